@@ -1,0 +1,82 @@
+// History is stored in this neutral form. Each provider translates it, the same way every time.
+import type { ThinkingLevel } from '../../config/schema.ts';
+import type { Image } from '../../system/images.ts';
+
+export type TextBlock = { type: 'text'; text: string };
+export type ImageBlock = { type: 'image' } & Image;
+export type ResultBlock = { type: 'result'; callId: string; text: string; images?: Image[]; failed: boolean };
+export type CallBlock = { type: 'call'; id: string; name: string; input: unknown };
+/** Opaque to us, and given back only to the endpoint that `origin` names. */
+export type ReasoningBlock = { type: 'reasoning'; origin: string; data: unknown };
+
+export type UserBlock = TextBlock | ImageBlock | ResultBlock;
+export type AssistantBlock = TextBlock | CallBlock | ReasoningBlock;
+
+/**
+ * Results come first in a user message, one for each call of the assistant message before it. Two
+ * user messages can be neighbours, and an assistant message can be empty.
+ */
+export type Message = { role: 'user'; blocks: UserBlock[] } | { role: 'assistant'; blocks: AssistantBlock[] };
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema of an object. */
+  schema: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  /** The provider's own id of the model. */
+  model: string;
+  system: string;
+  tools: ToolSpec[];
+  /** The provider maps it to the nearest level that the model supports. */
+  thinking: ThinkingLevel;
+  messages: Message[];
+  /** Keeps the tool list, and so the cache, but allows no call. */
+  forbidTools?: boolean;
+}
+
+/** In tokens. The four do not overlap. */
+export interface Usage {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+}
+
+export interface ModelReply {
+  /** Holds calls only when `stop` is `calls`: one from a reply that was cut off may be half written. */
+  blocks: AssistantBlock[];
+  stop: 'end' | 'calls' | 'cut' | 'refusal';
+  usage: Usage;
+}
+
+export type ModelFailure =
+  /** No connection could be made. */
+  | 'unreachable'
+  /** Overloaded, rate-limited, or a stream that broke or stalled. Worth another try. */
+  | 'busy'
+  | 'key'
+  | 'balance'
+  | 'unknown-model'
+  | 'overflow'
+  /** Stored reasoning was not accepted. */
+  | 'signature'
+  | 'rejected';
+
+/** The one vocabulary of failed requests. `message` is the provider's own words. */
+export class ModelError extends Error {
+  constructor(
+    readonly failure: ModelFailure,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+export interface Provider {
+  /** One attempt: retrying belongs to the caller. Rejects with a `ModelError`, unless `signal` aborted it. */
+  complete(request: ModelRequest, onText: (delta: string) => void, signal: AbortSignal): Promise<ModelReply>;
+}

@@ -1,0 +1,35 @@
+/** One program with its arguments, unquoted. A word that is known only at run time is `undefined`. */
+export type Words = readonly (string | undefined)[];
+
+export interface AnalysedCommand {
+  /** As written, with the program's name unchanged: `./ls` stays `./ls`. */
+  words: Words;
+  /** A known program with known harmless flags, whose every path is in `reads`. */
+  readOnly: boolean;
+  /**
+   * What a narrow Allow button may offer: the program and its subcommand, such as `npm test`. Never
+   * for a shell, an interpreter, a wrapper or a destructive program.
+   */
+  family?: string;
+}
+
+/** What a command line would do, as far as its syntax tree and the disk can tell. */
+export interface ShellAnalysis {
+  /**
+   * The line is nothing but `commands` joined by pipes, `;`, `&&`, `||` or new lines, with literal words
+   * and redirects. Only then can it be read-only, or be covered by an `allow` rule.
+   */
+  plain: boolean;
+  commands: AnalysedCommand[];
+  /**
+   * Every command anywhere in the line, for `ask` and `deny` rules: also in substitutions and loops, and
+   * behind `env`, `sudo`, `xargs` or `bash -c`, each with the folder taken off the program's name.
+   */
+  mentioned: Words[];
+  /** Part of the line could not be looked into (unparsable, too big, too deep), so `mentioned` may lack commands. */
+  opaque: boolean;
+  /** Real paths that it plainly reads, whether or not it is read-only. Globs are expanded. */
+  reads: { path: string; recursive: boolean }[];
+  /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */
+  writes: { path: string; redirect: boolean }[];
+}

@@ -1,0 +1,182 @@
+// Channels only carry. Splitting, ordering, retries and typed answers are written once, in the core.
+import type { Logger } from 'pino';
+import { Problem } from '../i18n/problem.ts';
+import type { Text } from '../i18n/text.ts';
+
+/** Where a message goes. Plain data, so that it survives a restart. */
+export interface Address {
+  /** The key of the channel, or of any other carrier. */
+  channel: string;
+  chat: string;
+  /** A topic or thread, which has a session of its own. */
+  thread?: string;
+}
+
+export interface Sender {
+  id: string;
+  name: string;
+  /** The platform's language tag for this person, if it has one. */
+  language?: string;
+}
+
+/** A place in a chat's time line, for telling whether an answer was written after its card arrived. */
+export interface Moment {
+  /** The message's number, only where the platform numbers a chat's messages in order. */
+  order?: number;
+  /** The platform's own clock, in milliseconds. */
+  time: number;
+}
+
+/** A file that has not been downloaded: nothing is fetched until the sender is admitted. */
+export interface Attachment {
+  kind: 'image' | 'voice' | 'file';
+  /** As the sender gave it. The core makes it safe. */
+  name: string;
+  /** Whatever `download` needs. */
+  ref: string;
+}
+
+interface EventBase {
+  /** The platform's id, unique within the channel for ever. A repeat is dropped. */
+  id: string;
+  address: Address;
+  /** Whether only this person and the bot are in the chat. */
+  direct: boolean;
+  sender: Sender;
+}
+
+export interface InboundMessage extends EventBase {
+  kind: 'message';
+  /** Without the mention of the bot, and `/command@bot` as `/command`. */
+  text: string;
+  attachments: Attachment[];
+  quote?: { text: string; attachments: Attachment[] };
+  /** Direct, a mention of the bot, a reply to it, or a command that is not for another bot. */
+  addressed: boolean;
+  /** More of the same message may follow: an item of an album, or a piece of a long paste. */
+  partial?: boolean;
+  moment: Moment;
+}
+
+export interface InboundPress extends EventBase {
+  kind: 'press';
+  /** The `command` of the button. */
+  command: string;
+  /** The message that carried the button. */
+  messageId?: string;
+  /** Whatever `acknowledge` needs. */
+  ref: string;
+}
+
+export type InboundEvent = InboundMessage | InboundPress;
+
+/** Every platform's button can carry this much. */
+export const MAX_COMMAND_BYTES = 64;
+
+/** A press means exactly what typing its command means, so every button has a typed form. */
+export interface Button {
+  label: string;
+  command: string;
+  style?: 'success' | 'danger';
+}
+
+/** One piece of Markdown that the core has already cut to size. */
+export interface TextPart {
+  kind: 'text';
+  markdown: string;
+  /** In rows. An edit without them removes them. */
+  buttons?: Button[][];
+  /** Progress, which must not ring the phone. */
+  silent?: boolean;
+  /** The platform refused the formatting: send the same words with none. */
+  unformatted?: boolean;
+}
+
+export interface FilePart {
+  kind: 'file';
+  name: string;
+  data: Buffer;
+  /** Show it inline if the platform can. */
+  image: boolean;
+}
+
+export type Part = TextPart | FilePart;
+
+export interface Receipt {
+  messageId: string;
+  moment: Moment;
+}
+
+export type SendFailure =
+  /** A rate limit, an outage or a lost connection. */
+  | 'retry'
+  /** Nothing can be sent here until the person writes again. */
+  | 'hold'
+  /** The platform refused the markup or the buttons. */
+  | 'format'
+  /** The credentials are wrong or dead. */
+  | 'sign-in'
+  | 'permanent';
+
+/** The one vocabulary of failed sends. Any other error counts as `retry`. */
+export class SendError extends Problem {
+  constructor(
+    readonly failure: SendFailure,
+    text: Text,
+    readonly retryAfterMs?: number,
+  ) {
+    super(text);
+  }
+}
+
+export interface Limits {
+  /** The most that `measure` may return for one part. */
+  length: number;
+  /** 0 where files cannot be sent. */
+  fileBytes: number;
+  buttons: boolean;
+  /** A rate that must not be passed, where passing it costs more than a short refusal. */
+  pace?: { sends: number; perMs: number };
+  /** The least time between two updates of a progress message. */
+  progressGapMs: number;
+}
+
+/** The sending half of a channel. A group robot is only this. Every method rejects with a `SendError`. */
+export interface Carrier {
+  limits(address: Address): Limits;
+  /** The length of this Markdown once rendered, in the platform's own unit. */
+  measure(markdown: string): number;
+  /** Resolves only when the platform has accepted it. `key` is the same on every retry of the same part. */
+  send(address: Address, part: Part, key: string): Promise<Receipt>;
+  /** An edit that changes nothing succeeds. */
+  edit?(address: Address, messageId: string, part: TextPart): Promise<void>;
+  remove?(address: Address, messageId: string): Promise<void>;
+  /** Shows that work is under way, for about five seconds. */
+  typing?(address: Address): Promise<void>;
+}
+
+export type Health = { state: 'connecting' | 'up' } | { state: 'down'; reason: Text };
+
+/** What the gateway gives a channel. */
+export interface ChannelHost {
+  /** Resolves once the events are on the disk. Only then move the platform's cursor, or acknowledge. */
+  receive(events: InboundEvent[]): Promise<void>;
+  /** The true state of receiving. Repeats are harmless. */
+  report(health: Health): void;
+  /** Says that what was held for this address can be sent now, although nobody wrote. */
+  release(address: Address): void;
+  /** Strings that outlive a restart, such as a cursor. */
+  state: { get(key: string): string | undefined; set(key: string, value: string): void };
+  /** The commands, for a platform that shows a menu. */
+  menu: readonly { name: string; summary: Text }[];
+  log: Logger;
+}
+
+export interface Channel extends Carrier {
+  /** Receives until `signal` aborts, reconnecting by itself. It never waits for the agent. */
+  run(signal: AbortSignal): Promise<void>;
+  /** Rejects with a `SendError`: `retry` is tried again, and any other is told to the sender. */
+  download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer>;
+  /** Stops a button's spinner, and shows `toast` to the presser alone. */
+  acknowledge?(press: InboundPress, toast: string | undefined): Promise<void>;
+}

@@ -1,0 +1,31 @@
+import { type Text, t } from './text.ts';
+
+export function duration(ms: number): Text {
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (ms < 9950) {
+    const short = Number((ms / 1000).toFixed(1));
+    return t(`${short} s`, `${short} 秒`);
+  }
+  if (minutes === 0) return t(`${seconds} s`, `${seconds} 秒`);
+  if (minutes < 10 && seconds % 60) return t(`${minutes} min ${seconds % 60} s`, `${minutes} 分 ${seconds % 60} 秒`);
+  if (hours === 0) return t(`${minutes} min`, `${minutes} 分钟`);
+  if (hours < 48) return t(`${hours} h`, `${hours} 小时`);
+  const days = Math.floor(hours / 24);
+  return t(`${days} days`, `${days} 天`);
+}
+
+export function dollars(usd: number): string {
+  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+/** The start of a text in at most `length` UTF-16 units, with no character cut in half. */
+export function clipped(value: string, length: number): string {
+  return value.length <= length ? value : `${value.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…`;
+}

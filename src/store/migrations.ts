@@ -1,0 +1,27 @@
+import type Sqlite from 'better-sqlite3';
+import { Problem } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+import { CORE_TABLES } from './tables/core.ts';
+import { FILE_TABLES } from './tables/files.ts';
+import { PROCESS_TABLES } from './tables/processes.ts';
+
+/** Migration n takes a database from `user_version` n to n + 1. A released one is never edited. */
+const MIGRATIONS: readonly string[] = [CORE_TABLES + FILE_TABLES + PROCESS_TABLES];
+
+/** Brings the database up to date in one transaction, so that a failure leaves the old data usable. */
+export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] = MIGRATIONS): void {
+  const version = Number(sqlite.pragma('user_version', { simple: true }));
+  if (version > migrations.length) {
+    throw new Problem(
+      t(
+        `${sqlite.name} was written by a newer Nodgate. Upgrade Nodgate to open it; nothing was changed.`,
+        `${sqlite.name} 由更新版本的 Nodgate 写入。请升级 Nodgate 后再打开，数据未作改动。`,
+      ),
+    );
+  }
+  if (version === migrations.length) return;
+  sqlite.transaction(() => {
+    for (const migration of migrations.slice(version)) sqlite.exec(migration);
+    sqlite.pragma(`user_version = ${migrations.length}`);
+  })();
+}

@@ -1,0 +1,68 @@
+// Outgoing connections, direct or through a proxy. The proxy libraries load only when one is used.
+import type { Agent } from 'node:http';
+import { messageOf, Problem } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+
+const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
+
+function isExempt(url: URL, noProxy: string): boolean {
+  const port = url.port || (/^(https|wss):/.test(url.protocol) ? '443' : '80');
+  return noProxy
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((entry) => entry.replace(/^\*?\./, '').replace(new RegExp(`:${port}$`), ''))
+    .some((host) => host === '*' || url.hostname === host || url.hostname.endsWith(`.${host}`));
+}
+
+/**
+ * The proxy for `address`: the one configured for its service, else the environment's, which never
+ * applies to this machine. `NO_PROXY` exempts from both. Throws on a proxy that cannot be used.
+ */
+export function proxyFor(address: string, configured: string | undefined, env = process.env): string | undefined {
+  const url = new URL(address);
+  const variable = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
+  if (isExempt(url, variable('NO_PROXY') ?? '')) return undefined;
+  const inherited =
+    variable(/^(https|wss):/.test(url.protocol) ? 'HTTPS_PROXY' : 'HTTP_PROXY') || variable('ALL_PROXY');
+  const chosen = configured ?? (LOOPBACK.test(url.hostname) ? undefined : inherited);
+  if (!chosen) return undefined;
+  const proxy = chosen.includes('://') ? chosen : `http://${chosen}`;
+  if (/^https?:\/\//i.test(proxy) && URL.canParse(proxy)) return proxy;
+  const scheme = proxy.split('://')[0];
+  throw new Problem(
+    t(
+      `The ${scheme}:// proxy cannot be used. Give an HTTP proxy, such as http://127.0.0.1:7890.`,
+      `无法使用这个 ${scheme}:// 代理。请改用 HTTP 代理，例如 http://127.0.0.1:7890。`,
+    ),
+  );
+}
+
+const proxiedFetches = new Map<string, typeof fetch>();
+
+/** A `fetch` that goes through `proxy`, or straight out without one. */
+export async function fetchVia(proxy: string | undefined): Promise<typeof fetch> {
+  if (!proxy) return fetch;
+  const undici = await import('undici');
+  let proxied = proxiedFetches.get(proxy);
+  if (!proxied) {
+    const dispatcher = new undici.ProxyAgent(proxy);
+    // undici's own `fetch` is used because Node's may be of another version than the dispatcher.
+    const send = undici.fetch as unknown as (input: unknown, init: object) => Promise<Response>;
+    proxied = (input, init) => send(input, { ...init, dispatcher });
+    proxiedFetches.set(proxy, proxied);
+  }
+  return proxied;
+}
+
+/** The same for libraries built on `node:http`. */
+export async function agentVia(proxy: string): Promise<Agent> {
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
+  return new HttpsProxyAgent(proxy, { keepAlive: true });
+}
+
+/** The innermost reason of a network failure, such as `ECONNREFUSED`. A code is preferred: messages can hold URLs. */
+export function networkReason(error: unknown): string {
+  if (error instanceof Error && error.cause) return networkReason(error.cause);
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : messageOf(error);
+}

@@ -1,0 +1,57 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { Problem } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+
+const MAX_LINKS = 40;
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+export function expandHome(path: string, home = homedir()): string {
+  return path === '~' || path.startsWith('~/') ? home + path.slice(1) : path;
+}
+
+/** A path as short as a phone wants it. */
+export function tildePath(path: string, home = homedir()): string {
+  return home !== sep && isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+}
+
+/** Whether `path` is `folder` or lies inside it. Both must be real paths. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/**
+ * Where the system would really read or write, even if nothing is there yet. `..` is left for the
+ * system to follow, since `link/..` is the parent of the link's target, not of the link.
+ */
+export function realPath(path: string, cwd: string): string {
+  return resolveLinks(isAbsolute(path) ? path : cwd + sep + path, { left: MAX_LINKS, path });
+}
+
+function resolveLinks(path: string, links: { left: number; path: string }): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP'].includes(errorCode(error) ?? '')) throw error;
+  }
+  const parent = resolveLinks(dirname(path), links);
+  const entry = join(parent, basename(path));
+  const target = linkTarget(entry);
+  if (target === undefined) return entry;
+  if (links.left-- === 0) {
+    throw new Problem(t(`${links.path} is a loop of symbolic links.`, `${links.path} 的符号链接形成了循环。`));
+  }
+  return resolveLinks(isAbsolute(target) ? target : parent + sep + target, links);
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,93 @@
+// Tools describe, policy decides: `plan` changes nothing, and only the gate calls `run`.
+import type { z } from 'zod';
+import type { Address } from '../channels/contract.ts';
+import type { Text } from '../i18n/text.ts';
+import type { Image } from '../system/images.ts';
+
+/** What a call would do to the world. Every path is a real path. */
+export type Effect =
+  /** `recursive`: it would also read whatever lies below, without skipping the context's `hidden` paths. */
+  | { kind: 'read'; path: string; recursive?: boolean }
+  | { kind: 'write'; path: string }
+  /** A command line, which the gate takes apart into what it reads, writes and runs. */
+  | { kind: 'shell'; command: string; cwd: string }
+  /** Leaves a process running after the call has ended. */
+  | { kind: 'background' }
+  | { kind: 'settings' }
+  /** Sends to another chat or group than the one that asked. */
+  | { kind: 'send' }
+  /** Adds a folder to the session's scope. */
+  | { kind: 'widen'; path: string }
+  /** Needs the person's answer, which `run` is given. */
+  | { kind: 'question'; choices: string[] };
+
+/** Where a call happens. */
+export interface CallContext {
+  sessionId: number;
+  turnId: number;
+  callId: number;
+  /** The chat that the turn answers. */
+  address: Address;
+  /** The working folder, as a real path. When it is `folder`, it may not exist yet. */
+  cwd: string;
+  /** The session's own folder. It and its `input/ work/ output/ tmp/` are made on first use. */
+  folder: string;
+  /** Whether a listing or search must skip this real path: credentials and the gateway's home. */
+  isHidden(path: string): boolean;
+}
+
+/** What a card shows of a call, beside its title. */
+export interface Preview {
+  /** Shown whole and fenced: the command, the diff, the text to send. */
+  block?: { language: string; text: string };
+  /** Short lines of Markdown, with outside text escaped. */
+  lines?: Text[];
+  /** Identifies what the call depends on, such as a file's content. If it changes under a card, nothing runs. */
+  fingerprint?: string;
+}
+
+export interface ToolResult {
+  /** For the model. The gate masks secrets in it, and cuts it if it is long. */
+  text: string;
+  images?: Image[];
+  failed?: boolean;
+  /** Database work that commits together with the result, and so happens exactly once. */
+  commit?: () => void;
+}
+
+export interface Plan {
+  /** A few plain words for the top of the card: "Run a command". */
+  title: Text;
+  /** What the call is about, for its one line of progress: the command, or a path. */
+  subject: string;
+  effects: Effect[];
+  /** Called before `run`, and only if the policy does not refuse the effects, so it may read. Throw if the call cannot work. */
+  preview?(): Preview | Promise<Preview>;
+  /** Does exactly what was previewed, and stops soon after `signal` aborts. An error becomes a failed result. */
+  run(signal: AbortSignal, answer: string | undefined): ToolResult | Promise<ToolResult>;
+  /** All that it changes is in `commit`, so a crash before the result leaves nothing half done. */
+  atomic?: boolean;
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  /** For the model. Every word of a listed tool is sent with every request. */
+  description: string;
+  input: z.ZodType<Input>;
+  /** In the small fixed set that is always offered. The others are found with `find_tools`. */
+  listed?: boolean;
+  /** More words that `find_tools` matches, in both languages. */
+  keywords?: string;
+  /** The string field of the input that Edit on a card replaces. */
+  editable?: string;
+  /** Throws, with the cause and the next step, if the input makes no sense. Reads no file's content. */
+  plan(input: Input, context: CallContext): Plan;
+}
+
+/** Infers the type of `plan`'s input from the schema. */
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool;
+}
+
+/** A result longer than this many characters is cut to its head and tail. */
+export const MAX_RESULT_LENGTH = 30_000;
