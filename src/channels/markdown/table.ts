@@ -1,0 +1,40 @@
+// Two layouts for where tables are not drawn. Each takes a function that renders a cell's content.
+import type { Tokens } from 'marked';
+import { childrenOf, type Token } from './parse.ts';
+import { displayWidth } from './width.ts';
+
+type RenderCell = (tokens: Token[]) => string;
+
+function cellsOf(table: Tokens.Table, render: RenderCell): string[][] {
+  return [table.header, ...table.rows].map((row) => row.map((cell) => render(childrenOf(cell))));
+}
+
+/** Aligned columns for a fixed-width font, unless they need more than `maxWidth`. `render` must add no markup. */
+export function tableAsGrid(table: Tokens.Table, render: RenderCell, maxWidth: number): string | undefined {
+  const rows = cellsOf(table, render);
+  const widths = table.header.map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, displayWidth(row[column] ?? '')), 1),
+  );
+  const rule = widths.map((width) => '-'.repeat(width)).join('  ');
+  if (rule.length > maxWidth) return undefined;
+  const padded = (cell: string, column: number): string => {
+    const padding = ' '.repeat((widths[column] ?? 0) - displayWidth(cell));
+    return table.align[column] === 'right' ? padding + cell : cell + padding;
+  };
+  return rows
+    .map((row) => row.map(padded).join('  ').trimEnd())
+    .toSpliced(1, 0, rule)
+    .join('\n');
+}
+
+/** Suits any font and width: two columns as a list of pairs, and more as one labelled record a row. */
+export function tableAsRecords(table: Tokens.Table, render: RenderCell): string {
+  const [header = [], ...rows] = cellsOf(table, render);
+  const pair = (cells: (string | undefined)[]): string => cells.filter(Boolean).join(': ');
+  if (header.length <= 2 || rows.length === 0) {
+    return [header.filter(Boolean).join(' / '), ...rows.map((row) => `• ${pair(row)}`)].filter(Boolean).join('\n');
+  }
+  const record = (row: string[]): string =>
+    row.map((cell, column) => (column ? '  ' : '• ') + pair([header[column], cell || '–'])).join('\n');
+  return rows.map(record).join('\n\n');
+}
