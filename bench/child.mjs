@@ -1,0 +1,65 @@
+// Runs one subject in a folder of its own, and leaves neither behind, however the benchmark ends.
+import { execFileSync, spawn } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const PATIENCE_SECONDS = 10;
+
+function residentBytes(pid) {
+  const kilobytes =
+    process.platform === 'linux'
+      ? /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]
+      : execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' });
+  return Number(kilobytes) * 1024;
+}
+
+export function launch(subject, setting) {
+  const folder = mkdtempSync(join(tmpdir(), 'nodgate-bench-'));
+  const { args, env } = subject.prepare({ ...setting, folder });
+  const spawnedAt = performance.now();
+  // The user's own tokens, proxies and NODE_OPTIONS are left out.
+  const child = spawn(process.execPath, [subject.script, ...args], {
+    cwd: folder,
+    env: { PATH: process.env.PATH, HOME: folder, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (chunk) => {
+      output = (output + chunk).slice(-2000);
+    });
+  }
+  const ended = new Promise((resolve) => {
+    child.on('close', (code, signal) => resolve(`it exited with ${signal ?? `code ${code}`}`));
+    child.on('error', (error) => resolve(error.message));
+  });
+
+  function remove() {
+    child.kill('SIGKILL');
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+  process.once('exit', remove);
+
+  return {
+    spawnedAt,
+    residentBytes: () => residentBytes(child.pid),
+    /** Waits for `promise`. If the subject dies or stays silent, the error says what it did not do. */
+    expect(what, promise) {
+      let timer;
+      return new Promise((resolve, reject) => {
+        const fail = (why) =>
+          reject(new Error(`${subject.name} did not ${what}: ${why}.\nIts last output:\n${output.trim() || '(none)'}`));
+        timer = setTimeout(fail, PATIENCE_SECONDS * 1000, `nothing came in ${PATIENCE_SECONDS} s`);
+        ended.then(fail);
+        promise.then(resolve);
+      }).finally(() => clearTimeout(timer));
+    },
+    async stop() {
+      process.off('exit', remove);
+      remove();
+      await ended;
+    },
+  };
+}

@@ -1,0 +1,44 @@
+// Measures what the gateway costs beside a bare bot on the same libraries: `npm run bench`.
+// A missed aim is printed and is not an error, because a busy machine can cause one.
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { report } from './report.mjs';
+import { runRound } from './round.mjs';
+import { bareBot, gateway } from './subjects.mjs';
+
+const ROUNDS = 7;
+/** A slow machine gets fewer rounds rather than a longer wait. */
+const LAST_START_SECONDS = 35;
+const DEADLINE_SECONDS = 58;
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+async function compare(subjects) {
+  const results = subjects.map((subject) => ({ ...subject, rounds: [] }));
+  // Unrecorded, so that neither pays for a cold disk cache or for this process warming up.
+  for (const subject of subjects) await runRound(subject);
+  for (let round = 0; round < ROUNDS; round++) {
+    // They take turns to go first, so that a drift in the machine's speed falls on both.
+    for (const result of round % 2 ? results.toReversed() : results) result.rounds.push(await runRound(result));
+    if (process.uptime() > LAST_START_SECONDS) break;
+  }
+  return results;
+}
+
+// A signal would skip the exit handlers, which end the running subject.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+const tooSlow = `The benchmark did not finish in ${DEADLINE_SECONDS} s. Run it again when the machine is idle.`;
+setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
+
+if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
+if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
+try {
+  console.log(report(...(await compare([gateway, bareBot]))));
+} catch (error) {
+  fail(error.message);
+}

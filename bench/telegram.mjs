@@ -1,0 +1,72 @@
+// A Telegram that answers at once and refuses nothing. The strict one, for correctness, is in test/fakes.
+import { fieldsOf, replyJson, serve } from './serve.mjs';
+
+const BOT = { id: 1, is_bot: true, first_name: 'Bench', username: 'bench_bot' };
+
+export async function startTelegram() {
+  const awaited = new Set();
+  let updates = [];
+  let lastId = 0;
+  let openPoll;
+  let onPoll;
+  const firstPoll = new Promise((resolve) => {
+    onPoll = resolve;
+  });
+
+  const succeed = (response, result) => replyJson(response, { ok: true, result });
+  const message = (from, chatId, text) => ({
+    message_id: ++lastId,
+    date: Math.floor(Date.now() / 1000),
+    from,
+    chat: { id: Number(chatId), type: 'private' },
+    text,
+  });
+
+  function answerPoll() {
+    if (!openPoll) return;
+    succeed(openPoll, updates);
+    openPoll = undefined;
+  }
+
+  function getUpdates({ offset = 0, timeout = 0 }, response) {
+    onPoll(performance.now());
+    updates = updates.filter((update) => update.update_id >= offset);
+    openPoll = response;
+    if (updates.length > 0 || timeout === 0) answerPoll();
+  }
+
+  function sendMessage({ chat_id, text = '', disable_notification }, response) {
+    const now = performance.now();
+    succeed(response, message(BOT, chat_id, text));
+    // A silent message is a preview. The reply is the one that rings the phone.
+    if (disable_notification) return;
+    for (const reply of awaited) {
+      if (reply.chatId !== Number(chat_id) || !text.includes(reply.words)) continue;
+      awaited.delete(reply);
+      reply.resolve(now);
+    }
+  }
+
+  const server = await serve((url, body, response) => {
+    const method = url.pathname.split('/').at(-1);
+    if (method === 'getUpdates') getUpdates(fieldsOf(body), response);
+    else if (method === 'sendMessage') sendMessage(fieldsOf(body), response);
+    else succeed(response, method === 'getMe' ? BOT : true);
+  });
+
+  return {
+    ...server,
+    /** Resolves with the time of the first `getUpdates`. */
+    firstPoll,
+    /** Hands over all of `[{ chatId, text }]` in one batch. */
+    deliver(messages) {
+      for (const { chatId, text } of messages) {
+        const sent = message({ id: chatId, is_bot: false, first_name: 'Owner', language_code: 'en' }, chatId, text);
+        updates.push({ update_id: sent.message_id, message: sent });
+      }
+      answerPoll();
+    },
+    /** Resolves with the time at which the chat gets a reply that holds `words`. */
+    replyTo: (chatId, words) => new Promise((resolve) => awaited.add({ chatId, words, resolve })),
+  };
+}
