@@ -1,0 +1,118 @@
+// Markdown as Telegram's HTML. Every character of the source is escaped, so each tag in the result is one of ours.
+import type { Tokens } from 'marked';
+import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
+import { inlineAsText } from '../markdown/plain.ts';
+import { tableAsGrid, tableAsRecords } from '../markdown/table.ts';
+
+/** The columns of code that a phone shows without wrapping. */
+const PHONE_WIDTH = 34;
+const STYLE_TAGS = { strong: 'b', em: 'i', del: 's' } as const;
+/** Any other scheme could mention a person or act in the app. A host with no dot is dropped by Telegram. */
+const LINKABLE = /^(?:https?:\/\/[^\s/.]+\.[^\s/]|mailto:)\S*$/i;
+
+export function toHtml(markdown: string): string {
+  const html = blocks(parseMarkdown(markdown));
+  // Telegram refuses a message with nothing to see, such as an empty code block.
+  return visibleText(html).trim() ? html : escaped(markdown);
+}
+
+/** What is left of `toHtml`'s result once Telegram has read the markup. */
+export function visibleText(html: string): string {
+  return html
+    .replace(/<[^>]*>/g, '')
+    .replaceAll('&lt;', '<')
+    .replaceAll('&gt;', '>')
+    .replaceAll('&amp;', '&');
+}
+
+function escaped(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+function blocks(tokens: Token[]): string {
+  let html = '';
+  let gap = '';
+  for (const token of tokens) {
+    if (token.type === 'space') gap &&= '\n\n';
+    else {
+      html += gap + block(token);
+      gap = token.type === 'checkbox' ? '' : '\n';
+    }
+  }
+  return html;
+}
+
+function block(token: Token): string {
+  switch (token.type) {
+    case 'code':
+      return codeBlock(token.text, token.lang);
+    case 'heading':
+      return styled('b', inlines(childrenOf(token)));
+    case 'blockquote':
+      return `<blockquote>${blocks(childrenOf(token)).replace(/<\/?blockquote>/g, '')}</blockquote>`;
+    case 'list':
+      return list(token);
+    case 'table': {
+      const grid = tableAsGrid(token, inlineAsText, PHONE_WIDTH);
+      return grid ? codeBlock(grid) : tableAsRecords(token, inlines);
+    }
+    case 'hr':
+      return '────────';
+    default:
+      return inline(token);
+  }
+}
+
+function codeBlock(code: string, info = ''): string {
+  const language = /^[\w+#.-]{1,32}(?=\s|$)/.exec(info)?.[0];
+  return `<pre>${language ? `<code class="language-${language}">${escaped(code)}</code>` : escaped(code)}</pre>`;
+}
+
+function list({ items, ordered, start, loose }: Tokens.List): string {
+  return items
+    .map((item, index) => (ordered ? `${Number(start) + index}. ` : '• ') + indented(blocks(childrenOf(item))))
+    .join(loose ? '\n\n' : '\n');
+}
+
+/** Code must stay fit to copy, so a block is passed over whole, and like a quote it starts at the margin. */
+function indented(html: string): string {
+  return html.replace(/<(pre|blockquote)>.*?<\/\1>|\n(?!\n|<pre>|<blockquote>)/gs, (found) =>
+    found === '\n' ? '\n    ' : found,
+  );
+}
+
+function inlines(tokens: Token[]): string {
+  return tokens.map(inline).join('');
+}
+
+function inline(token: Token): string {
+  switch (token.type) {
+    case 'strong':
+    case 'em':
+    case 'del':
+      return styled(STYLE_TAGS[token.type], inlines(childrenOf(token)));
+    case 'codespan':
+      return `<code>${escaped(token.text)}</code>`;
+    case 'link':
+    case 'image':
+      return link(token);
+    default:
+      return 'tokens' in token && token.tokens ? inlines(childrenOf(token)) : escaped(inlineAsText([token]));
+  }
+}
+
+/** Code may not lie inside a style, so the style stops before it and goes on after it. */
+function styled(tag: string, html: string): string {
+  return html
+    .split(/(<code>[^<]*<\/code>)/)
+    .map((piece) => (!piece || piece.startsWith('<code>') ? piece : `<${tag}>${piece}</${tag}>`))
+    .join('');
+}
+
+function link(token: Tokens.Link | Tokens.Image): string {
+  if (!LINKABLE.test(token.href)) return escaped(inlineAsText([token]));
+  // A link can hold neither code nor another link.
+  const label = inlines(childrenOf(token)).replace(/<\/?(?:code|a)\b[^>]*>/g, '');
+  const href = escaped(token.href);
+  return `<a href="${href.replaceAll('"', '&quot;')}">${visibleText(label).trim() ? label : href}</a>`;
+}

@@ -1,0 +1,78 @@
+// Turns updates into the core's events. Their ids name the bot and the message, never the update:
+// another token, or a quiet week, starts the updates' numbering again.
+import type { Address, InboundEvent, InboundMessage, InboundPress, Sender } from '../contract.ts';
+import { type Chats, messageIdOf } from './chats.ts';
+import { attachmentsOf, fullName, isBotName, mentionsBot, wordsOf } from './content.ts';
+import type { Bot, Message, Place, Press, Update, User } from './updates.ts';
+
+/** Apps cut a long paste at a break somewhere before 4096, and do not mark the pieces. */
+const PASTE_PIECE_LENGTH = 3500;
+const COMMAND = /^([/／]\w+)(?:@(\w+))?(?=\s|$)/;
+
+/** Returns nothing for what no person said to the bot, such as a notice that someone joined. */
+export function eventOf({ message, callback_query }: Update, bot: Bot, chats: Chats): InboundEvent | undefined {
+  if (callback_query) return pressOf(callback_query, bot, chats);
+  if (message?.migrate_to_chat_id) chats.migrated(message.chat.id, message.migrate_to_chat_id);
+  if (message?.migrate_from_chat_id) chats.migrated(message.migrate_from_chat_id, message.chat.id);
+  return message && messageOf(message, bot, chats);
+}
+
+function origin(place: Place, user: User, chats: Chats): { address: Address; direct: boolean; sender: Sender } {
+  // Outside a topic, `message_thread_id` only names a chain of replies.
+  const topic = place.is_topic_message ? place.message_thread_id : undefined;
+  return {
+    address: chats.addressOf(place.chat.id, topic),
+    direct: place.chat.type === 'private',
+    sender: { id: String(user.id), name: fullName(user) || String(user.id), language: user.language_code },
+  };
+}
+
+function pressOf({ id, from, message, data }: Press, bot: Bot, chats: Chats): InboundPress {
+  const source = origin(message, from, chats);
+  const messageId = messageIdOf(source.address, message.chat.id, message.message_id);
+  return { kind: 'press', id: `${bot.id}:press:${id}`, ...source, command: data, messageId, ref: id };
+}
+
+function messageOf(message: Message, bot: Bot, chats: Chats): InboundMessage | undefined {
+  // A channel or an anonymous admin writes under a stand-in account that they all share.
+  if (!message.from || message.from.is_bot || message.sender_chat) return undefined;
+  const words = wordsOf(message, bot);
+  const attachments = attachmentsOf(message);
+  const mentioned = mentionsBot(message, bot);
+  if (!words && !mentioned && attachments.length === 0) return undefined;
+
+  const source = origin(message, message.from, chats);
+  const text = withForwardNote(words, message);
+  const [command, name = '', recipient] = COMMAND.exec(text) ?? [];
+  const ownCommand = command !== undefined && (recipient === undefined || isBotName(recipient, bot));
+  const repliesToBot = repliedTo(message)?.from?.id === bot.id;
+  return {
+    kind: 'message',
+    id: `${bot.id}:${message.chat.id}:${message.message_id}`,
+    ...source,
+    text: ownCommand ? name + text.slice(command.length) : text,
+    attachments,
+    quote: quoteOf(message, bot),
+    addressed: source.direct || (command ? ownCommand : mentioned || repliesToBot),
+    partial: message.media_group_id !== undefined || (message.text ?? '').length >= PASTE_PIECE_LENGTH,
+    moment: { order: message.message_id, time: message.date * 1000 },
+  };
+}
+
+/** Forwarded words are someone else's, so a forwarded `yes` or `/mode` must not read as the sender's own. */
+function withForwardNote(words: string, { forward_origin: from }: Message): string {
+  if (!from || !words) return words;
+  const author = from.sender_user ? fullName(from.sender_user) : from.sender_user_name;
+  return `[Forwarded from ${author ?? (from.sender_chat ?? from.chat)?.title ?? 'someone'}]\n${words}`;
+}
+
+/** In a topic, a message that answers nothing is marked as a reply to the topic's opening. */
+function repliedTo({ reply_to_message: original }: Message): Message['reply_to_message'] {
+  return original?.forum_topic_created ? undefined : original;
+}
+
+function quoteOf(message: Message, bot: Bot): InboundMessage['quote'] {
+  const original = repliedTo(message) ?? message.external_reply ?? {};
+  const quote = { text: message.quote?.text ?? wordsOf(original, bot), attachments: attachmentsOf(original) };
+  return quote.text || quote.attachments.length > 0 ? quote : undefined;
+}

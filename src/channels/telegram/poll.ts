@@ -1,0 +1,138 @@
+// The long poll. Telegram forgets an update once a later call passes its id, so the offset moves only
+// after the gateway has stored it. The offset itself needs no storing: a repeat is dropped by its id.
+import { z } from 'zod';
+import { textOf } from '../../i18n/problem.ts';
+import { type ChannelHost, type InboundEvent, SendError } from '../contract.ts';
+import type { Api } from './api.ts';
+import type { Chats } from './chats.ts';
+import { Refusal, refusedWith } from './errors.ts';
+import { eventOf } from './inbound.ts';
+import { publishMenu } from './menu.ts';
+import { type Bot, botSchema, UPDATE_KINDS, updateSchema } from './updates.ts';
+
+const FIRST_WAIT_MS = 250;
+/** A rival poller or a bad token needs a person, so asking again soon only makes noise. */
+const FIRST_WAIT_FOR_A_PERSON_MS = 5000;
+const LONGEST_WAIT_MS = 30_000;
+/** A poll that no rival cuts short in this time shows that the rival has gone. */
+const RIVAL_SECONDS = 10;
+
+const batchSchema = z.array(z.unknown());
+const numbered = z.object({ update_id: z.number() });
+
+export class Poller {
+  #offset: number | undefined;
+  #bot: Promise<Bot> | undefined;
+  #menuDue = true;
+
+  constructor(
+    private readonly api: Api,
+    private readonly chats: Chats,
+    private readonly host: ChannelHost,
+    private readonly pollSeconds: number,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run(): Promise<void> {
+    this.host.report({ state: 'connecting' });
+    // While the link is in doubt, a poll that returns at once tells the truth sooner than a long one.
+    let seconds = 0;
+    let failures = 0;
+    while (!this.signal.aborted) {
+      try {
+        await this.#poll(seconds);
+        seconds = this.pollSeconds;
+        failures = 0;
+      } catch (error) {
+        if (this.signal.aborted) return;
+        const reason = textOf(error);
+        this.host.log.debug({ reason: reason.en }, 'Telegram poll failed');
+        this.host.report({ state: 'down', reason });
+        seconds = isConflict(error) ? Math.min(RIVAL_SECONDS, this.pollSeconds) : 0;
+        await pause(waitAfter(error, failures++), this.signal);
+      }
+    }
+  }
+
+  async #poll(seconds: number): Promise<void> {
+    const began = performance.now();
+    const [updates, bot] = await this.#fetch(seconds);
+    const events = updates.flatMap((update) => this.#translate(update, bot) ?? []);
+    if (events.length > 0) await this.host.receive(events);
+    // An offset is sent until it has done its work. Kept longer, it would swallow updates numbered afresh.
+    const ids = updates.flatMap((update) => numbered.safeParse(update).data?.update_id ?? []);
+    this.#offset = ids.length > 0 ? Math.max(...ids) + 1 : undefined;
+    this.host.report({ state: 'up' });
+    if (this.#menuDue) void this.#publishMenu();
+    // A relay that never holds a poll open must not make this loop spin.
+    const hasty = seconds > 0 && ids.length === 0 && performance.now() - began < FIRST_WAIT_MS;
+    if (hasty) await pause(FIRST_WAIT_MS, this.signal);
+  }
+
+  async #fetch(seconds: number): Promise<[unknown[], Bot]> {
+    const updates = this.#getUpdates(seconds).catch(async (error) => {
+      if (!refusedWith(error, /webhook is active/)) throw error;
+      this.host.log.warn('Removing the Telegram webhook, which keeps updates from being polled');
+      await this.api.call('deleteWebhook', {}, { signal: this.signal });
+      return this.#getUpdates(seconds);
+    });
+    // Asked beside the poll, not before it. A failure is forgotten, so that the next poll asks again.
+    this.#bot ??= this.api.ask('getMe', {}, botSchema, { signal: this.signal });
+    const bot = this.#bot;
+    bot.catch(() => {
+      this.#bot = undefined;
+    });
+    return [await updates, await bot];
+  }
+
+  #getUpdates(seconds: number): Promise<unknown[]> {
+    const params = { offset: this.#offset, timeout: seconds, allowed_updates: UPDATE_KINDS };
+    // Telegram answers even a quiet poll when its time is up, so a longer silence is a dead link.
+    const deadlineMs = this.pollSeconds * 1500 + 2000;
+    return this.api.ask('getUpdates', params, batchSchema, { signal: this.signal, deadlineMs });
+  }
+
+  #translate(update: unknown, bot: Bot): InboundEvent | undefined {
+    const { data, error } = updateSchema.safeParse(update);
+    if (data?.message || data?.callback_query) return eventOf(data, bot, this.chats);
+    const fault = error ? z.prettifyError(error) : 'unknown kind';
+    this.host.log.warn({ ...numbered.safeParse(update).data, fault }, 'Skipped a Telegram update');
+    return undefined;
+  }
+
+  async #publishMenu(): Promise<void> {
+    this.#menuDue = false;
+    try {
+      await publishMenu(this.api, this.host.menu, this.signal);
+    } catch (error) {
+      if (this.signal.aborted) return;
+      this.host.log.warn({ reason: textOf(error).en }, 'Could not set the Telegram command menu');
+      if (!(error instanceof SendError) || error.failure !== 'retry') return;
+      await pause(error.retryAfterMs ?? 0, this.signal);
+      this.#menuDue = true;
+    }
+  }
+}
+
+function isConflict(error: unknown): boolean {
+  return error instanceof Refusal && error.answer.error_code === 409;
+}
+
+function waitAfter(error: unknown, failures: number): number {
+  const refusal = error instanceof Refusal ? error : undefined;
+  const first = isConflict(error) || refusal?.failure === 'sign-in' ? FIRST_WAIT_FOR_A_PERSON_MS : FIRST_WAIT_MS;
+  return Math.max(refusal?.retryAfterMs ?? 0, Math.min(LONGEST_WAIT_MS, first * 2 ** failures));
+}
+
+/** Waits, or stops waiting when `signal` aborts. */
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', end);
+      resolve();
+    };
+    const timer = setTimeout(end, signal.aborted ? 0 : ms);
+    signal.addEventListener('abort', end);
+  });
+}

@@ -1,0 +1,84 @@
+// The fields of Telegram's updates that are read. The rest are ignored.
+import { z } from 'zod';
+
+const user = z.object({
+  id: z.number(),
+  is_bot: z.boolean().optional(),
+  first_name: z.string().default(''),
+  last_name: z.string().optional(),
+  username: z.string().optional(),
+  language_code: z.string().optional(),
+});
+
+const entity = z.object({
+  type: z.string(),
+  offset: z.number(),
+  length: z.number(),
+  url: z.string().optional(),
+  user: user.optional(),
+});
+
+const file = z.object({ file_id: z.string(), file_name: z.string().optional(), mime_type: z.string().optional() });
+const titled = z.object({ title: z.string().optional() });
+
+const content = z.object({
+  text: z.string().optional(),
+  entities: z.array(entity).optional(),
+  caption: z.string().optional(),
+  caption_entities: z.array(entity).optional(),
+  photo: z.array(file.extend({ width: z.number().default(0), height: z.number().default(0) })).optional(),
+  document: file.optional(),
+  audio: file.optional(),
+  video: file.optional(),
+  video_note: file.optional(),
+  voice: file.optional(),
+  sticker: z.object({ emoji: z.string().optional() }).optional(),
+  location: z.object({ latitude: z.number(), longitude: z.number() }).optional(),
+  venue: z.object({ title: z.string(), address: z.string() }).optional(),
+  contact: z.object({ first_name: z.string(), last_name: z.string().optional(), phone_number: z.string() }).optional(),
+  poll: z.object({ question: z.string(), options: z.array(z.object({ text: z.string() })) }).optional(),
+});
+
+const place = z.object({
+  message_id: z.number(),
+  chat: z.object({ id: z.number(), type: z.string() }),
+  message_thread_id: z.number().optional(),
+  is_topic_message: z.boolean().optional(),
+});
+
+const message = z.object({
+  ...place.shape,
+  ...content.shape,
+  date: z.number(),
+  from: user.optional(),
+  sender_chat: titled.optional(),
+  media_group_id: z.string().optional(),
+  reply_to_message: content.extend({ from: user.optional(), forum_topic_created: z.unknown().optional() }).optional(),
+  external_reply: content.optional(),
+  quote: z.object({ text: z.string() }).optional(),
+  forward_origin: z
+    .object({
+      sender_user: user.optional(),
+      sender_user_name: z.string().optional(),
+      sender_chat: titled.optional(),
+      chat: titled.optional(),
+    })
+    .optional(),
+  migrate_to_chat_id: z.number().optional(),
+  migrate_from_chat_id: z.number().optional(),
+});
+
+const press = z.object({ id: z.string(), from: user, message: place, data: z.string() });
+
+export const botSchema = z.object({ id: z.number(), username: z.string() });
+export const updateSchema = z.object({ message: message.optional(), callback_query: press.optional() });
+export const UPDATE_KINDS = Object.keys(updateSchema.shape);
+
+export type Bot = z.output<typeof botSchema>;
+export type User = z.output<typeof user>;
+export type Entity = z.output<typeof entity>;
+export type Content = z.output<typeof content>;
+export type Place = z.output<typeof place>;
+export type Message = z.output<typeof message>;
+export type Press = z.output<typeof press>;
+export type Update = z.output<typeof updateSchema>;

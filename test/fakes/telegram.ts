@@ -1,0 +1,106 @@
+// A strict Telegram on loopback, and the people who use it. The bot's privacy mode is off.
+import { expect, onTestFinished } from 'vitest';
+import { eventually, listen } from '../support/util.ts';
+import { TelegramServer } from './telegram-server.ts';
+
+const fits = (text, wanted) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text));
+
+function person(id, name = `User ${id}`, language) {
+  return { id, is_bot: false, first_name: name, language_code: language };
+}
+
+/** The mentions and commands that Telegram marks by itself. */
+function entitiesIn(text) {
+  return [...text.matchAll(/(?<![\w/])(?:@\w{4,}|\/\w+(?:@\w+)?(?![\w/]))/g)].map(({ 0: found, index }) => ({
+    type: found.startsWith('@') ? 'mention' : 'bot_command',
+    offset: index,
+    length: found.length,
+  }));
+}
+
+export class FakeTelegram extends TelegramServer {
+  url;
+  #people = new Map();
+
+  /** Closes with the test, and fails it if a malformed call is left in `refusals`. */
+  static async start() {
+    const telegram = new FakeTelegram();
+    onTestFinished(() => expect(telegram.refusals, 'calls that Telegram refused as malformed').toEqual([]));
+    telegram.url = (await listen((request, body, response) => telegram.serve(request, body, response))).url;
+    return telegram;
+  }
+
+  /** Someone writes. Negative chats are supergroups, `date` is in ms, and `extra` adds raw fields. */
+  say(words, options = {}) {
+    const { from = 1001, chat = from, thread, replyTo, mention, date, album, photo, document, voice } = options;
+    const known = this.#people.get(from);
+    const sender = person(from, options.name ?? known?.first_name, options.language ?? known?.language_code);
+    const text = mention ? `@${this.bot.username} ${words ?? ''}`.trim() : words;
+    const [textField, entitiesField] =
+      photo || document || voice ? ['caption', 'caption_entities'] : ['text', 'entities'];
+    const wire = {
+      ...this.envelope(sender, chat, thread, date),
+      ...(text && { [textField]: text, [entitiesField]: entitiesIn(text) }),
+      ...(album && { media_group_id: String(album) }),
+      ...(photo && { photo: this.photoSizes(photo) }),
+      ...(document && { document: { ...this.stored(document.data), file_name: document.name } }),
+      ...(voice && { voice: { ...this.stored(voice === true ? 'OggS' : voice), duration: 2, mime_type: 'audio/ogg' } }),
+      ...options.extra,
+    };
+    if (replyTo) wire.reply_to_message = { ...this.records.get(replyTo).wire, reply_to_message: undefined };
+    else if (thread) {
+      // In a topic, whatever answers nothing else answers the message that opened the topic.
+      const opening = { message_id: thread, date: wire.date, from: this.bot, chat: wire.chat };
+      wire.reply_to_message = { ...opening, forum_topic_created: { name: 'Topic' } };
+    }
+    this.#people.set(from, sender);
+    this.chats.set(chat, (this.chats.get(chat) ?? new Set()).add(thread));
+    this.blocked.delete(chat);
+    const message = { id: wire.message_id, chat, thread, text };
+    this.records.set(message, { wire, update: this.updates.push({ message: wire }) });
+    return message;
+  }
+
+  /** Presses any button that the message has ever shown: a phone's copy can be out of date. */
+  press(message, label, { from = 1001 } = {}) {
+    const { wire, shown } = this.records.get(message);
+    const button = shown.find(({ text }) => text === label) ?? shown.find(({ text }) => fits(text, label));
+    if (!button) throw new Error(`No button ${label} among: ${shown.map(({ text }) => text).join(', ')}`);
+    const press = { id: String(9000 + this.presses.size), at: Date.now(), answered: false, toast: undefined };
+    const sender = this.#people.get(from) ?? person(from);
+    const query = { id: press.id, from: sender, chat_instance: '1', message: wire, data: button.callback_data };
+    this.presses.set(press.id, press);
+    this.records.set(press, { update: this.updates.push({ callback_query: query }) });
+    return press;
+  }
+
+  /** Offers the update of a message or press again, even if it was confirmed. */
+  redeliver(message) {
+    this.updates.repeat(this.records.get(message).update);
+  }
+
+  confirmed(message) {
+    return this.updates.confirmed(this.records.get(message).update);
+  }
+
+  /** Turns a group into a supergroup, which has a new id. */
+  migrate(chat, to) {
+    this.migrated.set(chat, to);
+    this.chats.set(to, new Set());
+  }
+
+  /** Waits for a message of the bot's that holds this text. */
+  async sees(wanted, { chat } = {}) {
+    const inChat = () => this.messages.filter((message) => chat === undefined || message.chat === Number(chat));
+    try {
+      return await eventually(`the bot to say ${wanted}`, () => inChat().find(({ text }) => fits(text, wanted)));
+    } catch (error) {
+      const said = inChat().map(({ text, file }) => `\n- ${file?.name ?? text.slice(0, 300)}`);
+      throw new Error(`${error.message}. It said:${said.join('') || ' nothing'}`);
+    }
+  }
+
+  async polling() {
+    await eventually('a pending getUpdates', () => this.updates.polling);
+  }
+}
