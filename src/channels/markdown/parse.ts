@@ -7,11 +7,12 @@ export type Token = MarkedToken;
 /** The lexer recurses, and rescans a paragraph for each mark. Past these limits the marks stay as text. */
 const MAX_DEPTH = 12;
 const MAX_MARKS = 2000;
+const MAX_COLUMNS = 64;
 
 const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\uff00-\uffef]/u;
 const STRONG = /^\*\*(?![\s*])(?:(?!\*\*).)+(?<![\s*])\*\*(?!\*)/s;
 const STRUCK = /^~~(?![\s~])(?:(?!~~).)+(?<![\s~])~~(?!~)/s;
-const URL_BEFORE_CJK = /^(?:https?:\/\/|www\.)[^\s<，。、；：！？（）【】《》「」“”]*/i;
+const ADDRESS = /^(?:https?:\/\/|www\.)[^\s<，。、；：！？（）【】《》「」“”]*/i;
 
 /** GFM wants a space on the far side of `**注意：**`, and Chinese is written with none. */
 function cjkSpan(pattern: RegExp, src: string, masked: string): string | undefined {
@@ -37,6 +38,7 @@ class ChatTokenizer extends Tokenizer {
 
   /** GFM drops the cells that a row has too many, as after the pipe in `ls | wc`. The last cell takes them. */
   override table(src: string): Tokens.Table | undefined {
+    if ((src.split('\n', 1)[0] ?? '').split('|').length > MAX_COLUMNS) return undefined;
     const token = super.table(src);
     const lines = token?.raw.split('\n').slice(2) ?? [];
     token?.rows.forEach((row, index) => {
@@ -68,17 +70,19 @@ class ChatTokenizer extends Tokenizer {
     return raw ? { type: 'del', ...this.#doubled(raw) } : super.del(src, masked, before);
   }
 
-  override url(src: string): Tokens.Link | undefined {
-    return super.url(URL_BEFORE_CJK.exec(src)?.[0] ?? src);
-  }
-
   #doubled(raw: string): Omit<Tokens.Strong, 'type'> {
     const text = raw.slice(2, -2);
     return { raw, text, tokens: this.lexer.inlineTokens(text) };
   }
 }
 
-function literal(text: string): Tokens.Text {
+/** A bare address ends at Chinese punctuation, which no space precedes. */
+function bareAddress(this: { lexer: Lexer }, src: string): Tokens.Link | undefined {
+  const address = this.lexer.state.inLink ? undefined : ADDRESS.exec(src)?.[0];
+  return address ? this.lexer.options.tokenizer?.url(address) : undefined;
+}
+
+export function literal(text: string): Tokens.Text {
   return { type: 'text', raw: text, text };
 }
 
@@ -92,11 +96,8 @@ class BoundedLexer extends Lexer {
   }
 
   override inlineTokens(src: string, tokens: LooseToken[] = []): LooseToken[] {
-    if (
-      this.#depth >= MAX_DEPTH ||
-      (src.match(/\\.|([*_~[])/g)?.filter((mark) => mark.length === 1).length ?? 0) > MAX_MARKS
-    )
-      tokens.push(literal(src));
+    const marks = src.replace(/\\.|[^*_~[)\\]+/gs, '').length;
+    if (this.#depth >= MAX_DEPTH || marks > MAX_MARKS) tokens.push(literal(src));
     else this.#deeper(() => super.inlineTokens(src, tokens));
     return tokens;
   }
@@ -109,7 +110,8 @@ class BoundedLexer extends Lexer {
 }
 
 export function parseMarkdown(markdown: string): Token[] {
-  return [...new BoundedLexer({ gfm: true, tokenizer: new ChatTokenizer() }).lex(markdown)] as Token[];
+  const extensions = { inline: [bareAddress], renderers: {}, childTokens: {} };
+  return [...new BoundedLexer({ gfm: true, tokenizer: new ChatTokenizer(), extensions }).lex(markdown)] as Token[];
 }
 
 /** What a token or table cell holds, typed so that a `switch` on `type` narrows. */
