@@ -1,0 +1,100 @@
+// A child runs in a process group of its own, which a watcher ends when its pipe from the gateway closes.
+// A stop and the gateway's death, even by kill -9, are therefore one and the same path.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LEADER, SWEPT, WATCHER } from './process-scripts.ts';
+
+/** The output normally closes right after the program exits. If it takes longer than this, a child holds it. */
+const CLOSING_MS = 100;
+
+export interface ProcessOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Ends the program and its children. */
+  signal: AbortSignal;
+  /** Standard output and standard error, in the order written. */
+  onOutput(chunk: Buffer): void;
+}
+
+export interface Ending {
+  /** As a shell gives it: 128 plus the signal's number, if one killed it. Missing if the whole group was killed. */
+  status: number | undefined;
+  /** `signal` aborted before the program exited. */
+  interrupted: boolean;
+  /** It exited while children of its own were running, and they were ended. */
+  leftChildren: boolean;
+}
+
+/**
+ * Runs a program with no input and no terminal, and resolves once it and its children are gone.
+ *
+ * Two things can outlive it. One is a true daemon, which has left the group and closed its output by the time the
+ * program exits by itself, as after `pm2 start`. The other is a child that the watcher cannot find or signal: one
+ * of another user, or one that left the group and either cleared its environment or runs where there is no /proc.
+ */
+export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<Ending> {
+  const mark = randomUUID();
+  const watcher = spawn('sh', ['-c', WATCHER, 'nodgate-watcher', mark], {
+    cwd: '/',
+    env: { PATH: process.env.PATH },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  await once(watcher, 'spawn');
+  // Writing fails only if the watcher was killed, which its exit reports.
+  watcher.stdin.on('error', () => {});
+  try {
+    if (options.signal.aborted) return { status: undefined, interrupted: true, leftChildren: false };
+    const leader = spawn('sh', ['-c', LEADER, 'nodgate-command', ...argv], {
+      cwd: options.cwd,
+      env: { ...options.env, NODGATE_PROCESS: mark },
+      // A new session, which has no terminal that a password prompt could wait on.
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore', watcher.stdin, 'pipe'],
+    });
+    await once(leader, 'spawn');
+    return await supervise(leader, watcher, options);
+  } finally {
+    watcher.stdin.destroy();
+  }
+}
+
+async function supervise(leader: ChildProcess, watcher: ChildProcess, options: ProcessOptions): Promise<Ending> {
+  const { signal } = options;
+  const stop = (): void => void watcher.stdin?.destroy();
+  const swept = once(watcher, 'exit').then(([code, killedBy]) => {
+    if (killedBy) killUnwatched(leader);
+    return code === SWEPT;
+  });
+  const closed = once(leader, 'close');
+  leader.stdout?.on('data', options.onOutput);
+  signal.addEventListener('abort', stop);
+  if (signal.aborted) stop();
+
+  const status = await statusOf(leader);
+  signal.removeEventListener('abort', stop);
+  const interrupted = signal.aborted;
+  if (!interrupted) {
+    await Promise.race([closed, sleep(CLOSING_MS, undefined, { ref: false })]);
+    watcher.stdin?.end('exited\n');
+  }
+  await closed;
+  return { status, interrupted, leftChildren: (await swept) && !interrupted };
+}
+
+function statusOf(leader: ChildProcess): Promise<number | undefined> {
+  return new Promise((resolve) => {
+    leader.stdio[4]?.on('data', (line) => resolve(Number(String(line)))).on('close', () => resolve(undefined));
+  });
+}
+
+/** Someone has killed the watcher, and the group must not run on without one. */
+function killUnwatched(leader: ChildProcess): void {
+  try {
+    if (leader.pid) process.kill(-leader.pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}

@@ -1,0 +1,77 @@
+import { constants } from 'node:os';
+import { duration } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { type Ending, runProcess } from '../../system/process.ts';
+import type { CommandOutput } from './output.ts';
+
+export interface Command {
+  line: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number | undefined;
+  output: CommandOutput;
+}
+
+export interface CommandResult {
+  /** Masked and cut. */
+  output: string;
+  /** How it ended and what to do about it, for the model. */
+  outcome: string;
+  failed: boolean;
+}
+
+/** What sudo, su, ssh, git and others print when they have nowhere to ask. */
+const WANTED_TERMINAL =
+  /a (terminal|password) is required|no tty present|must be run from a terminal|terminal prompts disabled|could not read (Username|Password)|Permission denied \([\w,-]*(publickey|password)|Host key verification failed|not a (tty|terminal)|\/dev\/tty\b|^Password:|需要密码|需要一个终端/im;
+
+const TERMINAL_ADVICE =
+  'There is no terminal here, so a password or confirmation prompt cannot be answered. Use a way that does not prompt (a key, a credential helper, a flag such as -y), or ask the person to run it in their own terminal. Never ask for a password in the chat.';
+
+const LEFTOVER_ADVICE =
+  'It left processes running, which were ended. To keep one, run it with background: true and without & or nohup.';
+
+/** Runs a line in bash until it ends, times out or is aborted. Never rejects. */
+export async function runCommand(command: Command, signal: AbortSignal): Promise<CommandResult> {
+  const { line, cwd, env, timeoutMs, output } = command;
+  const stop = new AbortController();
+  const interruptAs = (outcome: string) => (): void => stop.abort(outcome);
+  const onAbort = interruptAs('Stopped before it finished, with its children.');
+  const timer = timeoutMs === undefined ? undefined : setTimeout(interruptAs(timedOut(timeoutMs)), timeoutMs);
+  signal.addEventListener('abort', onAbort);
+  if (signal.aborted) onAbort();
+  try {
+    // Without --norc, some builds of bash read ~/.bashrc when the gateway was started over ssh.
+    const argv = ['bash', '--norc', '-c', '--', line];
+    const ending = await runProcess(argv, { cwd, env, signal: stop.signal, onOutput: (chunk) => output.write(chunk) });
+    if (ending.interrupted) return { output: output.end(), outcome: String(stop.signal.reason), failed: true };
+    return resultOf(ending, output.end());
+  } catch (error) {
+    return { output: output.end(), outcome: `Could not start: ${messageOf(error)}.`, failed: true };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+  }
+}
+
+/** The output, with the outcome on a line of its own below. */
+export function report(output: string, outcome: string): string {
+  return `${output.trimEnd() || '(no output)'}\n[${outcome}]`;
+}
+
+function timedOut(ms: number): string {
+  return `Timed out after ${duration(ms).en}, and was ended with its children. If it needs longer, raise timeout_seconds or leave it running with background: true.`;
+}
+
+function resultOf({ status, leftChildren }: Ending, output: string): CommandResult {
+  const failed = status !== 0;
+  const sentences = [statusSentence(status)];
+  if (leftChildren) sentences.push(LEFTOVER_ADVICE);
+  if (failed && WANTED_TERMINAL.test(output.slice(-2000))) sentences.push(TERMINAL_ADVICE);
+  return { output, outcome: sentences.join(' '), failed };
+}
+
+function statusSentence(status: number | undefined): string {
+  if (status === undefined) return 'Killed by a signal, with its whole process group.';
+  const signal = Object.entries(constants.signals).find(([, number]) => number === status - 128)?.[0];
+  return signal ? `Exit code ${status} (${signal}).` : `Exit code ${status}.`;
+}

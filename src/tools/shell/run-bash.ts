@@ -1,0 +1,144 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { clipped, size } from '../../i18n/format.ts';
+import { code, plain, revealed } from '../../i18n/markdown.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { type CallContext, defineTool, type Effect, type Preview, type Tool, type ToolResult } from '../contract.ts';
+import type { BackgroundProcesses } from './background.ts';
+import { type Command, report, runCommand } from './command.ts';
+import { commandEnvironment } from './environment.ts';
+import { CommandOutput } from './output.ts';
+
+const DEFAULT_SECONDS = 120;
+const MAX_SECONDS = 3600;
+const MAX_BACKGROUND_SECONDS = 7 * 24 * 3600;
+/** Linux takes no single argument of 128 KB or more. */
+const MAX_COMMAND_BYTES = 120 * 1024;
+const PURPOSE_LENGTH = 120;
+
+export interface ShellDependencies {
+  /** The gateway's environment, without its secrets. */
+  env: () => NodeJS.ProcessEnv;
+  mask: (text: string) => string;
+  background: BackgroundProcesses;
+}
+
+const schema = z.object({
+  command: z.string(),
+  purpose: z.string().optional().describe("A few words for the approval card, in the person's language"),
+  timeout_seconds: z.number().positive().optional().describe(`Default ${DEFAULT_SECONDS}, at most ${MAX_SECONDS}`),
+  background: z.boolean().optional().describe('For servers and long jobs, instead of &. You are told when it ends'),
+});
+type Input = z.infer<typeof schema>;
+
+export function runBash(dependencies: ShellDependencies): Tool {
+  return defineTool({
+    name: 'run_bash',
+    description: 'Run a bash command in the working folder. Each call is a new shell, with no stdin or terminal.',
+    input: schema,
+    listed: true,
+    editable: 'command',
+    plan(input, context) {
+      checkCommand(input.command);
+      const effects: Effect[] = [{ kind: 'shell', command: input.command, cwd: context.cwd }];
+      if (input.background) effects.push({ kind: 'background' });
+      return {
+        title: t('Run a command', '运行命令'),
+        subject: input.command,
+        effects,
+        preview() {
+          checkWorkingFolder(context);
+          if (input.background) dependencies.background.checkRoom(context.sessionId);
+          return previewOf(input, context.cwd);
+        },
+        run: (signal) => run(input, context, dependencies, signal),
+      };
+    },
+  });
+}
+
+function checkCommand(command: string): void {
+  const bytes = Buffer.byteLength(command);
+  if (bytes > MAX_COMMAND_BYTES) {
+    throw new Problem(
+      t(
+        `The command is ${size(bytes)}, and the limit is ${size(MAX_COMMAND_BYTES)}. Write it to a file and run that.`,
+        `命令长 ${size(bytes)}，超过了 ${size(MAX_COMMAND_BYTES)} 的上限。请先写入文件再运行。`,
+      ),
+    );
+  }
+  if (command.includes('\0')) {
+    throw new Problem(
+      t(
+        "A command cannot hold a NUL character. To print one, use printf '\\0'.",
+        "命令中不能含有 NUL 字符。如需输出它，请用 printf '\\0'。",
+      ),
+    );
+  }
+  if (!command.trim()) throw new Problem(t('The command is empty. Give one to run.', '命令为空，请给出要运行的命令。'));
+}
+
+function checkWorkingFolder({ cwd, folder }: CallContext): void {
+  if (cwd === folder || (existsSync(cwd) && statSync(cwd).isDirectory())) return;
+  throw new Problem(
+    t(
+      `The working folder ${cwd} is missing. Restore it, or choose another with /folder.`,
+      `找不到工作目录 ${cwd}。请恢复它，或用 /folder 另选一个。`,
+    ),
+  );
+}
+
+function previewOf({ command, purpose, background }: Input, cwd: string): Preview {
+  const folder = code(tildePath(cwd));
+  const lines = [
+    background
+      ? t(`In ${folder}, in the background`, `目录：${folder}，后台运行`)
+      : t(`In ${folder}`, `目录：${folder}`),
+  ];
+  // Nothing checks the purpose against the command, so the card says whose words they are.
+  const words = plain(revealed(clipped(purpose?.trim() ?? '', PURPOSE_LENGTH)));
+  if (words) lines.push(t(`The agent says: “${words}”`, `助手的说明：“${words}”`));
+  return { block: { language: 'sh', text: command }, lines };
+}
+
+async function run(
+  input: Input,
+  context: CallContext,
+  { env, mask, background }: ShellDependencies,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  checkWorkingFolder(context);
+  makeSessionFolders(context);
+  const command: Command = {
+    line: input.command,
+    cwd: context.cwd,
+    env: commandEnvironment(env(), context.folder),
+    timeoutMs: timeoutOf(input),
+    output: new CommandOutput(mask, context),
+  };
+  if (input.background && !signal.aborted) {
+    const id = background.start(command, context);
+    return {
+      text: `Started as background process ${id}. You will be told when it ends, so do not poll. To read its output or stop it, call_tool manage_process {action: "read" | "stop", id: ${id}}.`,
+    };
+  }
+  const { output, outcome, failed } = await runCommand(command, signal);
+  return { text: report(output, outcome), failed };
+}
+
+function makeSessionFolders({ cwd, folder }: CallContext): void {
+  try {
+    mkdirSync(join(folder, 'tmp'), { recursive: true });
+  } catch (error) {
+    // On a full disk, the commands that find and free space must still run.
+    if (!existsSync(cwd)) throw error;
+  }
+}
+
+function timeoutOf({ timeout_seconds: seconds, background }: Input): number | undefined {
+  if (!background) return Math.min(seconds ?? DEFAULT_SECONDS, MAX_SECONDS) * 1000;
+  return seconds && Math.min(seconds, MAX_BACKGROUND_SECONDS) * 1000;
+}

@@ -1,0 +1,62 @@
+// From the bytes that programs print to the text that a terminal would have left on the screen.
+import { isUtf8 } from 'node:buffer';
+
+const NEW_LINE = 0x0a;
+const ESCAPE = 0x1b;
+const LONGEST_ESCAPE = 64;
+
+/** Colours and cursor moves, titles and links, the short escapes, and lone control characters. */
+const ESCAPES =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is for
+  /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
+
+export function terminalText(bytes: Buffer): string {
+  // NUL stays visible, because it is all that separates the names from `find -print0`.
+  const text = decoded(bytes).replace(ESCAPES, '').replaceAll('\0', '␀');
+  return text.includes('\r') ? text.split('\n').map(lastDrawn).join('\n') : text;
+}
+
+/** How many of the bytes can be read without those to come: whole lines, and most of one longer than `longestLine`. */
+export function readableLength(bytes: Buffer, longestLine: number): number {
+  const lineStart = bytes.lastIndexOf(NEW_LINE) + 1;
+  if (bytes.length - lineStart <= longestLine) return lineStart;
+  const lastEscape = bytes.lastIndexOf(ESCAPE);
+  if (lastEscape >= bytes.length - LONGEST_ESCAPE) return lastEscape;
+  // A character is at most four bytes long, so one of these ends falls between two.
+  const ends = [0, 1, 2, 3].map((back) => bytes.length - back);
+  return (
+    ends.find((end) => isUtf8(bytes.subarray(lineStart, end))) ??
+    ends.find((end) => !decodedLine(bytes.subarray(lineStart, end)).endsWith('\ufffd')) ??
+    bytes.length
+  );
+}
+
+/** A progress bar redraws its line after each carriage return. */
+function lastDrawn(line: string): string {
+  return line.split('\r').findLast(Boolean) ?? '';
+}
+
+/** Line by line, since one command can print UTF-8 messages around a GBK file. */
+function decoded(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  let text = '';
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf(NEW_LINE, start) + 1 || bytes.length;
+    text += decodedLine(bytes.subarray(start, end));
+    start = end;
+  }
+  return text;
+}
+
+function decodedLine(bytes: Buffer): string {
+  const utf8 = bytes.toString();
+  const broken = count(utf8, /\ufffd/g);
+  // UTF-8 that `head -c` or `cut` has broken off is often valid GBK by chance, but most of it still reads as UTF-8.
+  if (broken === 0 || count(utf8, /[\u0800-\ufffc]/g) > broken) return utf8;
+  const gbk = new TextDecoder('gb18030').decode(bytes);
+  return count(gbk, /\ufffd/g) < broken ? gbk : utf8;
+}
+
+function count(text: string, pattern: RegExp): number {
+  return text.match(pattern)?.length ?? 0;
+}

@@ -1,0 +1,66 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { Database } from '../../../src/store/database.ts';
+import { BackgroundProcesses } from '../../../src/tools/shell/background.ts';
+import { shellTools } from '../../../src/tools/shell/index.ts';
+import { eventually, scratchFolder } from '../../support/util.ts';
+
+export const SECRET = 'sk-test-0123456789abcdefghij';
+export const address = { channel: 'test', chat: '1001' };
+
+/** The shell tools of a gateway whose files are all under `root`. */
+export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {}) {
+  const db = new Database(join(root, 'state.db'));
+  const ended = [];
+  const background = new BackgroundProcesses(db, (end) => {
+    onEnd(end);
+    ended.push(end);
+  });
+  onTestFinished(() => {
+    background.close();
+    db.close();
+  });
+  const [bash, manage] = shellTools({
+    env: () => ({ PATH: process.env.PATH, HOME: root, ...env }),
+    mask: (text) => text.replaceAll(SECRET, '[secret]'),
+    background,
+  });
+  const folder = join(root, '会话 1');
+  const base = { sessionId: 1, turnId: 1, callId: 7, address, cwd: folder, folder, isHidden: () => false };
+  const plan = (input, context) => bash.plan(bash.input.parse(input), { ...base, ...context });
+  return {
+    root,
+    folder,
+    db,
+    background,
+    ended,
+    plan,
+    run: (command, input, signal = new AbortController().signal) => plan({ command, ...input }).run(signal),
+    manage: (input, context) => manage.plan(manage.input.parse(input), { ...base, ...context }).run(),
+  };
+}
+
+/** A zombie is dead, however long its new parent takes to notice. */
+export function isAlive(pid) {
+  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  if (error) throw error;
+  return /^\s*[^Z\s]/.test(stdout);
+}
+
+/** Waits until a command has written `count` process ids to the file `pids`. */
+export function pidsIn(folder, count) {
+  const path = join(folder, 'pids');
+  return eventually(`${count} process ids`, () => {
+    const pids = existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean).map(Number) : [];
+    return pids.length === count && pids;
+  });
+}
+
+/** Only Linux can find a child that has left its process group. */
+export const findsStrays = process.platform === 'linux';
+
+export function spillPath(text) {
+  return / in (\/.*\.txt) …\]/.exec(text)[1];
+}
