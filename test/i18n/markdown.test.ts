@@ -4,7 +4,16 @@ import { childrenOf, parseMarkdown } from '../../src/channels/markdown/parse.ts'
 import { toPlainText } from '../../src/channels/markdown/plain.ts';
 import { code, fenced, plain, revealed } from '../../src/i18n/markdown.ts';
 
-const PIECES = [...'\\`*_[]()<>~|&#-+=.!: \n\r\t1a中\u202e', '```', '**', '&#65;', '👩‍💻', '](x)'];
+const PIECES = [
+  ...'\\`*_[]()<>~|&#-+=.!: \n\r\t1a中\u202e',
+  '```',
+  '**',
+  '&#65;',
+  '👩‍💻',
+  '](x)',
+  'https://a.io/',
+  'www.a',
+];
 const outside = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 12 }).map((all) => all.join(''));
 const check = (predicate) => fc.assert(fc.property(outside, predicate), { numRuns: 1000 });
 

@@ -76,10 +76,15 @@ class ChatTokenizer extends Tokenizer {
   }
 }
 
-/** A bare address ends at Chinese punctuation, which no space precedes. */
+/** A bare address ends at Chinese punctuation, which no space precedes, and its escapes count as they do in text. */
 function bareAddress(this: { lexer: Lexer }, src: string): Tokens.Link | undefined {
   const address = this.lexer.state.inLink ? undefined : ADDRESS.exec(src)?.[0];
-  return address ? this.lexer.options.tokenizer?.url(address) : undefined;
+  const link = address && this.lexer.options.tokenizer?.url(address);
+  if (!link) return undefined;
+  // Final punctuation has been left out, and the backslash that escapes it goes with it.
+  const raw = link.raw.replace(/(\\.)|\\$/g, '$1');
+  const text = raw.replace(/\\([!-/:-@[-`{-~])/g, '$1');
+  return { ...link, raw, text, href: link.href.slice(0, -link.raw.length) + text, tokens: [literal(text)] };
 }
 
 export function literal(text: string): Tokens.Text {
