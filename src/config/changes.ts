@@ -1,0 +1,48 @@
+import { both, type Text, t } from '../i18n/text.ts';
+import type { ChannelConfig, Config } from './schema.ts';
+
+function listChanges(label: Text, before: readonly string[] = [], after: readonly string[] = []): Text[] {
+  const only = (these: readonly string[], others: readonly string[]): string[] =>
+    [...new Set(these)].filter((entry) => !others.includes(entry));
+  return [
+    ...only(after, before).map((entry) => t(`${label.en} added: ${entry}`, `新增${label.zh}：${entry}`)),
+    ...only(before, after).map((entry) => t(`${label.en} removed: ${entry}`, `移除${label.zh}：${entry}`)),
+  ];
+}
+
+function valueChange(label: Text, before: string, after: string): Text[] {
+  const colon = t(': ', '：');
+  return before === after ? [] : [both((language) => `${label[language]}${colon[language]}${before} → ${after}`)];
+}
+
+function channelChanges(previous: Config, next: Config, name: string): Text[] {
+  const channelOf = ({ channels }: Config): ChannelConfig | undefined => new Map(Object.entries(channels)).get(name);
+  const [before, after] = [channelOf(previous), channelOf(next)];
+  const modeChanges = valueChange(
+    t(`Default mode in ${name}`, `${name} 的默认模式`),
+    before?.defaults.mode ?? defaultMode(previous),
+    after?.defaults.mode ?? defaultMode(next),
+  );
+  return [
+    ...listChanges(t(`Owner in ${name}`, ` ${name} 所有者`), before?.allowFrom, after?.allowFrom),
+    ...listChanges(t(`Guest in ${name}`, ` ${name} 访客`), before?.guests, after?.guests),
+    ...(after && (before?.defaults.mode || after.defaults.mode) ? modeChanges : []),
+  ];
+}
+
+function defaultMode(config: Config): string {
+  return config.defaults.mode ?? 'ask';
+}
+
+/** Plain lines for the owner about edits to who is admitted and to what runs unasked. Escape them for Markdown. */
+export function guardedChanges(previous: Config, next: Config): Text[] {
+  const [before, after] = [previous.approval, next.approval];
+  return [
+    ...Object.keys({ ...previous.channels, ...next.channels }).flatMap((name) => channelChanges(previous, next, name)),
+    ...valueChange(t('Default mode', '默认模式'), defaultMode(previous), defaultMode(next)),
+    ...valueChange(t('Base of custom mode', '自定义模式的基础模式'), before.base, after.base),
+    ...listChanges(t('Allow rule', '允许规则'), before.allow, after.allow),
+    ...listChanges(t('Ask rule', '询问规则'), before.ask, after.ask),
+    ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
+  ];
+}

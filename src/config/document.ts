@@ -1,0 +1,131 @@
+// The config file as text: its syntax, its values, and the line that each is on.
+import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { type Text, t } from '../i18n/text.ts';
+import { type Fault, quoted } from './faults.ts';
+import { trimmed } from './fields.ts';
+import type { Path } from './shape.ts';
+
+const STRING_OR_COMMENT = /"(?:[^"\\\r\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+/** Web pages and Chinese keyboards produce spaces that JSON does not know. */
+const ODD_SPACE = new RegExp(`(${STRING_OR_COMMENT.source})|[\\p{Zs}\\u200b\\ufeff]`, 'gu');
+
+const PLAIN_FOR: Record<string, string> = {
+  ...Object.fromEntries([...'“”‘’「」'].map((quote) => [quote, '"'])),
+  ...Object.fromEntries([...'＂，：｛｝［］'].map((mark) => [mark, mark.normalize('NFKC')])),
+  '、': ',',
+  '【': '[',
+  '】': ']',
+};
+
+const BACKSLASH = t('Write each backslash twice (\\\\), or use /.', '反斜杠要写两次（\\\\），或改用 /。');
+const STRAY = t(
+  'This cannot be read. Keys and texts go in "double quotes", and comments start with //.',
+  '无法识别。键和文本要放在英文双引号里，注释以 // 开头。',
+);
+const SYNTAX_ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, Text>> = {
+  CommaExpected: t('A comma is missing here, or at the end of the line before.', '这里或上一行末尾缺少逗号。'),
+  ColonExpected: t('A colon is missing after the key.', '键的后面缺少冒号。'),
+  ValueExpected: t('A value is missing, or a comma or bracket is one too many.', '缺少值，或多了一个逗号或括号。'),
+  CloseBraceExpected: t('A closing } is missing.', '缺少右花括号 }。'),
+  CloseBracketExpected: t('A closing ] is missing.', '缺少右方括号 ]。'),
+  EndOfFileExpected: t(
+    'Text follows the end of the settings. Check the { and }.',
+    '配置结束后还有内容，请检查 { 和 } 是否配对。',
+  ),
+  UnexpectedEndOfString: t('A closing " is missing.', '缺少结尾的双引号 "。'),
+  UnexpectedEndOfComment: t('A comment is missing its closing */.', '注释缺少结尾的 */。'),
+  InvalidEscapeCharacter: BACKSLASH,
+  InvalidUnicode: BACKSLASH,
+};
+
+export class Document {
+  /** Nothing, if the file holds only spaces and comments. */
+  readonly root: Node | undefined;
+  readonly #errors: ParseError[] = [];
+
+  constructor(readonly text: string) {
+    const spaced = text.replace(ODD_SPACE, (_, kept: string | undefined) => kept ?? ' ');
+    this.root = parseTree(spaced, this.#errors, { allowTrailingComma: true, allowEmptyContent: true });
+  }
+
+  get isBlank(): boolean {
+    return !this.root && this.#errors.length === 0;
+  }
+
+  /** Only the first syntax error is given: the rest mostly follow from it. */
+  faults(): Fault[] {
+    const [error] = this.#errors;
+    if (error) return [this.#syntaxFault(error)];
+    return this.root ? this.#duplicatesIn(this.root) : [];
+  }
+
+  value(): unknown {
+    return this.root ? this.#valueOf(this.root) : {};
+  }
+
+  nodeAt(path: Path): Node | undefined {
+    return this.root && findNodeAtLocation(this.root, [...path]);
+  }
+
+  /** The line of a setting or, if it is not written, of the nearest section around it. */
+  lineOf(path: Path): number | undefined {
+    if (path.length === 0) return undefined;
+    const node = this.nodeAt(path);
+    if (!node) return this.lineOf(path.slice(0, -1));
+    return this.#lineAt((node.parent?.type === 'property' ? node.parent : node).offset);
+  }
+
+  #lineAt(offset: number): number {
+    return this.text.slice(0, offset).split(/\r\n?|\n/).length;
+  }
+
+  #valueOf(node: Node): unknown {
+    const children = node.children ?? [];
+    if (node.type === 'array') return children.map((child) => this.#valueOf(child));
+    if (node.type === 'object') {
+      // A setting that is null or blank counts as left out.
+      const entries = children
+        .map(({ children: [key, value] = [] }): [string, unknown] => [key?.value, value && this.#valueOf(value)])
+        .filter(([, value]) => value !== null && (typeof value !== 'string' || trimmed(value)));
+      return Object.fromEntries(entries);
+    }
+    // Some platforms' ids have more digits than a JavaScript number keeps.
+    const isLong = node.type === 'number' && Math.abs(node.value) > Number.MAX_SAFE_INTEGER;
+    return isLong ? this.text.slice(node.offset, node.offset + node.length) : node.value;
+  }
+
+  #syntaxFault({ error, offset }: ParseError): Fault {
+    const line = this.#lineAt(offset);
+    const source = this.text.split(/\r\n?|\n/)[line - 1] ?? '';
+    // A curly quote can also end up inside what looks like a string.
+    const mark = [...source.replace(STRING_OR_COMMENT, ''), ...(source.match(/[“”](?=\s*[:,])/) ?? [])].find(
+      (character) => PLAIN_FOR[character],
+    );
+    if (!mark) return { line, text: SYNTAX_ADVICE[printParseErrorCode(error)] ?? STRAY };
+    return {
+      line,
+      text: t(
+        `${mark} is a full-width or curly mark. Type a plain ${PLAIN_FOR[mark]} in its place.`,
+        `${mark} 是中文（全角）标点，请改成英文的 ${PLAIN_FOR[mark]}`,
+      ),
+    };
+  }
+
+  /** JSON lets the last of two equal keys win, which would silently drop, say, a list of deny rules. */
+  #duplicatesIn(node: Node): Fault[] {
+    const children = node.children ?? [];
+    const keys = node.type === 'object' ? children.flatMap((property) => property.children?.[0] ?? []) : [];
+    const here = keys.flatMap((key) => {
+      const first = keys.find(({ value }) => value === key.value);
+      if (!first || first === key) return [];
+      const [name, earlier] = [quoted(key.value), this.#lineAt(first.offset)];
+      const text = t(
+        `${name} is already set on line ${earlier}. Merge the two.`,
+        `${name} 已在第 ${earlier} 行设置过，请合并成一处。`,
+      );
+      return [{ line: this.#lineAt(key.offset), text }];
+    });
+    return [...here, ...children.flatMap((child) => this.#duplicatesIn(child))];
+  }
+}

@@ -1,0 +1,23 @@
+// Environment variables that mean something without being named in the config.
+
+interface Implied {
+  group: string;
+  name: string;
+  /** Setting → variable. A section exists as soon as its `required` variable is set. */
+  required: Record<string, string>;
+  optional?: Record<string, string>;
+}
+
+export const IMPLIED_SECTIONS: readonly Implied[] = [
+  { group: 'channels', name: 'telegram', required: { token: 'TELEGRAM_BOT_TOKEN' } },
+  {
+    group: 'providers',
+    name: 'anthropic',
+    required: { apiKey: 'ANTHROPIC_API_KEY' },
+    optional: { baseUrl: 'ANTHROPIC_BASE_URL' },
+  },
+];
+
+/** Keys of models and bots. Those of developers' tools, such as `GH_TOKEN`, are left for the commands that need them. */
+export const SECRET_VARIABLE =
+  /^(ANTHROPIC|CLAUDE_CODE|OPENAI|AZURE_OPENAI|OPENROUTER|DEEPSEEK|GEMINI|MISTRAL|GROQ|XAI|MOONSHOT|KIMI|DASHSCOPE|ZHIPUAI|MINIMAX|SILICONFLOW|TELEGRAM|DISCORD|SLACK|FEISHU|LARK|DINGTALK|WECOM|WECHAT|QQ|ONEBOT)_(\w+_)?(KEY|TOKEN|SECRET)$/i;

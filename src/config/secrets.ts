@@ -1,0 +1,104 @@
+import { isAbsolute } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
+import { trimmed } from './fields.ts';
+import type { Config } from './schema.ts';
+import { SECRET_VARIABLE } from './schema-variables.ts';
+import { mapStrings, secrecyAt } from './shape.ts';
+
+export const MASK = '[redacted]';
+
+/** Anything shorter turns up in ordinary text, which masking would garble. */
+const SHORTEST = 8;
+
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
+const PROXY_VARIABLE = /_proxy$/i;
+
+/** Commands cannot work without these, even if a password happens to be part of one. */
+const ESSENTIAL_VARIABLE = /^(PATH|HOME|USER|LOGNAME|SHELL|PWD|TMPDIR)$/i;
+
+/** Whether a text holds something generated, which words, dates and model names are not. */
+export function looksGenerated(value: string): boolean {
+  const runs = value.match(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]{16,}/gi) ?? [];
+  return runs.some((run) => /\d/.test(run) && /[a-z]/i.test(run));
+}
+
+/** The password and secret parameters of an address, and the last part of its path if `isSecret` says so. */
+function credentialsIn(address: string, isSecret = (_part: string): boolean => false): string[] {
+  const whole = address.includes('://') ? address : `http://${address}`;
+  if (!URL.canParse(whole)) return [];
+  const { username, password, searchParams, pathname } = new URL(whole);
+  // With its user name, even a short password is distinct enough to mask.
+  const login = password ? [password, `${username}:${password}`] : [];
+  return [
+    ...login.flatMap((part) => [part, percentDecoded(part)]),
+    ...[...searchParams].filter(([name]) => SECRET_NAME.test(name)).map(([, value]) => value),
+    ...pathname.split('/').filter(Boolean).slice(-1).filter(isSecret),
+  ];
+}
+
+export function secretsInConfig(config: Config): string[] {
+  const found: string[] = [];
+  mapStrings(config, (value, path) => {
+    const secrecy = secrecyAt(path);
+    if (secrecy) found.push(...(secrecy === 'value' ? [value] : credentialsIn(value, () => secrecy === 'webhook')));
+    return value;
+  });
+  return found;
+}
+
+export function secretsInEnvironment(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env).flatMap(([name, value = '']) => {
+    if (PROXY_VARIABLE.test(name)) return credentialsIn(value);
+    return SECRET_VARIABLE.test(name) ? [value] : [];
+  });
+}
+
+/** `.env` also holds folders, ids and model names, so its values are judged by name and by look. */
+export function secretsInDotenv(variables: NodeJS.ProcessEnv): string[] {
+  return Object.entries(variables).flatMap(([name, value = '']) => {
+    if (PROXY_VARIABLE.test(name) || value.includes('://')) return credentialsIn(value, looksGenerated);
+    const isPath = isAbsolute(value) || /^(~|\.\.?)\//.test(value);
+    // Base64 can begin with a slash too.
+    if (SECRET_NAME.test(name)) return !isPath || looksGenerated(value) ? [value] : [];
+    return !isPath && looksGenerated(value) ? [value] : [];
+  });
+}
+
+/** The ways a secret is written in addresses, in JSON, and in JSON that is quoted in a log line. */
+function spellings(secret: string): string[] {
+  const escaped = (value: string): string => JSON.stringify(value).slice(1, -1);
+  const encoded = [encodeURIComponent(secret.toWellFormed()), new URLSearchParams({ s: secret }).toString().slice(2)];
+  const lowerCased = encoded.map((value) => value.replace(/%../g, (code) => code.toLowerCase()));
+  const json = [escaped(secret), escaped(secret).replaceAll('/', '\\/')];
+  return [secret, ...encoded, ...lowerCased, ...json, ...json.map(escaped)];
+}
+
+/** Every secret seen since the start. None is forgotten: a replaced key may still work. */
+export class Secrets {
+  readonly #spellings = new Set<string>();
+  #pattern: RegExp | undefined;
+
+  learn(secrets: readonly string[]): void {
+    const known = this.#spellings.size;
+    const distinct = secrets.map(trimmed).filter((secret) => secret.length >= SHORTEST);
+    for (const spelling of distinct.flatMap(spellings)) this.#spellings.add(spelling);
+    if (this.#spellings.size === known) return;
+    // Longest first, so that a secret which begins with another is masked whole.
+    const ordered = [...this.#spellings].sort((a, b) => b.length - a.length);
+    this.#pattern = new RegExp(ordered.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  }
+
+  /** Mask a text before cutting it: half a secret is not recognised. */
+  mask(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
+  }
+
+  /** An environment for commands. Proxy variables stay, password and all, or nothing could go online. */
+  scrub(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+    const kept = ([name, value = '']: [string, string | undefined]): boolean =>
+      PROXY_VARIABLE.test(name) ||
+      ESSENTIAL_VARIABLE.test(name) ||
+      (!SECRET_VARIABLE.test(name) && this.mask(value) === value);
+    return Object.fromEntries(Object.entries(env).filter(kept));
+  }
+}

@@ -1,0 +1,171 @@
+// The config in force. It only ever moves from one good config to the next.
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Problem, textOf } from '../i18n/problem.ts';
+import { both, joined, type Text, t } from '../i18n/text.ts';
+import { Document } from './document.ts';
+import { parseDotenv } from './dotenv.ts';
+import { withEntry, withSetting } from './edit.ts';
+import { readText, replaceText, stampOf } from './files.ts';
+import { type Loaded, load, variablesOf } from './load.ts';
+import type { Config } from './schema.ts';
+import { MASK, Secrets, secretsInConfig, secretsInDotenv, secretsInEnvironment } from './secrets.ts';
+import { mapStrings, type Path } from './shape.ts';
+import { Watcher } from './watcher.ts';
+
+export interface ConfigListeners {
+  changed(next: Config, previous: Config): void;
+  /** Called once for each edit that cannot be loaded. */
+  broken(problem: Text): void;
+}
+
+/** The text of both files. */
+interface Sources {
+  config: string;
+  dotenv: string;
+}
+
+const EMPTIED = t(
+  'config.json is empty or gone. Put it back, or write {} in it to clear every setting.',
+  'config.json 被清空或删除了。请恢复它；若要清除全部设置，请在其中写入 {}。',
+);
+
+export class ConfigStore {
+  readonly secrets = new Secrets();
+  readonly #paths: readonly [config: string, dotenv: string];
+  #good: Loaded & { sources: Sources };
+  /** What was last found on disk, good or not. */
+  #seen: Sources | undefined;
+  #stamp: string | undefined;
+  #problem: Text | undefined;
+  #listeners: ConfigListeners | undefined;
+  #watcher: Watcher | undefined;
+
+  /** Throws a `Problem` if the config is broken. A missing or empty file is no config. */
+  constructor(
+    home: string,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    this.#paths = [join(home, 'config.json'), join(home, '.env')];
+    this.secrets.learn(secretsInEnvironment(env));
+    this.#seen = this.#read();
+    this.#good = { ...this.#load(this.#seen), sources: this.#seen };
+  }
+
+  /** The config as last loaded: the same object until a setting changes. */
+  get current(): Config {
+    return this.#good.config;
+  }
+
+  /** The config as it is on disk now. Cheap enough for every call; listeners have run when it returns. */
+  refresh(): Config {
+    const stamp = stampOf(this.#paths);
+    if (stamp === undefined || stamp !== this.#stamp) {
+      this.#stamp = stamp;
+      this.#reload({ mayBeSaving: this.#watcher !== undefined });
+    }
+    return this.current;
+  }
+
+  watch(listeners: ConfigListeners): void {
+    this.close();
+    this.#listeners = listeners;
+    this.#watcher = new Watcher(this.#paths, () => this.#reload({ mayBeSaving: false }));
+    // An edit may have come before the watch, and a broken one has not been reported yet.
+    this.#seen = undefined;
+    this.#problem = undefined;
+    this.#watcher.touch();
+  }
+
+  /** Saves one setting, or removes it if `value` is undefined. It applies at once, and no listener is called for it. */
+  write(path: Path, value: unknown): void {
+    this.#save((text) => withSetting(text, path, this.#asWritten(path, value)));
+  }
+
+  /** The same for one more entry of a list. */
+  append(path: Path, value: unknown): void {
+    this.#save((text) => withEntry(text, path, this.#asWritten(path, value)));
+  }
+
+  close(): void {
+    this.#watcher?.close();
+    this.#watcher = undefined;
+    this.#listeners = undefined;
+  }
+
+  #read(): Sources {
+    return { config: readText(this.#paths[0]), dotenv: readText(this.#paths[1]) };
+  }
+
+  #load(sources: Sources): Loaded {
+    const dotenv = parseDotenv(sources.dotenv);
+    this.secrets.learn([...secretsInDotenv(dotenv), ...secretsInEnvironment(dotenv)]);
+    try {
+      const loaded = load(new Document(sources.config), variablesOf(dotenv, this.env));
+      this.secrets.learn(secretsInConfig(loaded.config));
+      return loaded;
+    } catch (error) {
+      throw new Problem(both((language) => this.secrets.mask(textOf(error)[language])));
+    }
+  }
+
+  #adopt(loaded: Loaded, sources: Sources): void {
+    const config = isDeepStrictEqual(loaded.config, this.current) ? this.current : loaded.config;
+    this.#good = { ...loaded, config, sources };
+    this.#seen = sources;
+    this.#problem = undefined;
+  }
+
+  #isEmptied(sources: Sources): boolean {
+    return new Document(sources.config).isBlank && !new Document(this.#good.sources.config).isBlank;
+  }
+
+  #reload({ mayBeSaving }: { mayBeSaving: boolean }): void {
+    const previous = this.current;
+    let sources: Sources | undefined;
+    try {
+      sources = this.#read();
+      if (isDeepStrictEqual(sources, this.#seen)) return;
+      const isEmptied = this.#isEmptied(sources);
+      // Halfway through a save, a file is empty or gone. The watcher looks again once it has settled.
+      if (mayBeSaving && (isEmptied || (!sources.dotenv && this.#good.sources.dotenv))) {
+        this.#watcher?.touch();
+        return;
+      }
+      if (isEmptied) throw new Problem(EMPTIED);
+      this.#adopt(this.#load(sources), sources);
+    } catch (error) {
+      const isRepeat = !sources && isDeepStrictEqual(textOf(error), this.#problem);
+      this.#seen = sources;
+      this.#problem = textOf(error);
+      if (!isRepeat) this.#listeners?.broken(this.#problem);
+      return;
+    }
+    if (this.current !== previous) this.#listeners?.changed(this.current, previous);
+  }
+
+  #save(edit: (text: string) => string): void {
+    this.#reload({ mayBeSaving: false });
+    if (this.#problem) {
+      throw new Problem(joined([t('Nothing was saved. Fix this first:', '未保存。请先修正：'), this.#problem]));
+    }
+    const sources = { ...this.#good.sources, config: edit(this.#good.sources.config) };
+    const loaded = this.#load(sources);
+    replaceText(this.#paths[0], sources.config);
+    this.#adopt(loaded, sources);
+  }
+
+  /** A value that was read from `current` goes back as the reference it came from, and a mask never goes back. */
+  #asWritten(path: Path, value: unknown): unknown {
+    const references = this.#good.references.filter((known) => path.every((key, at) => key === known.path[at]));
+    return mapStrings(value, (text) => {
+      if (!text.includes(MASK)) return references.find((known) => known.value === text)?.written ?? text;
+      throw new Problem(
+        t(
+          `Nothing was saved: ${MASK} stands for a hidden secret. Edit config.json yourself.`,
+          `未保存：${MASK} 代表被隐藏的密钥。请直接编辑 config.json。`,
+        ),
+      );
+    });
+  }
+}
