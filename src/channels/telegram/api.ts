@@ -5,7 +5,6 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { TelegramConfig } from '../../config/schema.ts';
-import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
 import { SendError } from '../contract.ts';
@@ -84,14 +83,6 @@ export class Api {
 }
 
 async function connect({ token, apiRoot, proxy: configuredProxy }: TelegramConfig): Promise<Client> {
-  if (!/^https?:\/\//.test(apiRoot) || !URL.canParse(apiRoot)) {
-    throw new Problem(
-      t(
-        'channels.telegram.apiRoot must be an address such as https://api.telegram.org.',
-        'channels.telegram.apiRoot 必须是网址，例如 https://api.telegram.org。',
-      ),
-    );
-  }
   const proxy = proxyFor(apiRoot, configuredProxy);
   const { Agent } = apiRoot.startsWith('https:') ? https : http;
   // Without the last slash, a path in the root is lost.

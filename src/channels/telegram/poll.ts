@@ -1,7 +1,8 @@
 // The long poll. Telegram forgets an update once a later call passes its id, so the offset moves only
 // after the gateway has stored it. The offset itself needs no storing: a repeat is dropped by its id.
 import { z } from 'zod';
-import { textOf } from '../../i18n/problem.ts';
+import { Problem, textOf } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
 import { type ChannelHost, type InboundEvent, SendError } from '../contract.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
@@ -58,7 +59,7 @@ export class Poller {
     const began = performance.now();
     const [updates, bot] = await this.#fetch(seconds);
     const events = updates.flatMap((update) => this.#translate(update, bot) ?? []);
-    if (events.length > 0) await this.host.receive(events);
+    if (events.length > 0) await this.#store(events);
     // An offset is sent until it has done its work. Kept longer, it would swallow updates numbered afresh.
     const ids = updates.flatMap((update) => numbered.safeParse(update).data?.update_id ?? []);
     this.#offset = ids.length > 0 ? Math.max(...ids) + 1 : undefined;
@@ -98,6 +99,17 @@ export class Poller {
     const fault = error ? z.prettifyError(error) : 'unknown kind';
     this.host.log.warn({ ...numbered.safeParse(update).data, fault }, 'Skipped a Telegram update');
     return undefined;
+  }
+
+  async #store(events: InboundEvent[]): Promise<void> {
+    try {
+      await this.host.receive(events);
+    } catch (error) {
+      const { en, zh } = textOf(error);
+      throw new Problem(
+        t(`New messages cannot be stored, so they wait at Telegram: ${en}`, `新消息存不下来，暂时留在 Telegram：${zh}`),
+      );
+    }
   }
 
   async #publishMenu(): Promise<void> {
