@@ -1,0 +1,57 @@
+// Failures in our own vocabulary. Relays keep Anthropic's statuses only loosely, so the words count too.
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import { messageOf } from '../../../i18n/problem.ts';
+import { networkReason } from '../../../system/http.ts';
+import { ModelError, type ModelFailure } from '../contract.ts';
+
+const BALANCE = /billing|credit balance|spend_limit|usage limits|insufficient.(balance|quota)|余额不足|额度不足/i;
+const OVERFLOW = /prompt (is )?too long|context (window|length|limit)|too (much media|many images)/i;
+const SIGNATURE = /signature.*thinking|thinking.*(signature|cannot be modified)|invalid.*redacted_thinking/i;
+const NO_SUCH_MODEL = /model_not_found|(unknown|invalid|no such) model|model.* (not found|not exist)/i;
+
+/** The connection was made, then lost: often a kept-alive one that the other end had closed. */
+const DROPPED = new Set(['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_HEADERS_TIMEOUT']);
+
+/** An error page can be any size, and this text reaches a phone. */
+const LONGEST_MESSAGE = 500;
+
+function failureOf(status: number | undefined, words: string): ModelFailure {
+  if (status === 401) return 'key';
+  if (status === 402 || BALANCE.test(words)) return 'balance';
+  if (status === 429) return 'busy';
+  if (status === 413 || OVERFLOW.test(words)) return 'overflow';
+  if (SIGNATURE.test(words)) return 'signature';
+  if (NO_SUCH_MODEL.test(words) || (status === 404 && /model/i.test(words))) return 'unknown-model';
+  // A 403 is also how a region is turned away, and a new key would not help there.
+  if (status === 403 && /permission_error|authentication|key|token/i.test(words)) return 'key';
+  // An error event in the stream has no status.
+  return status === undefined || status === 408 || status === 409 || status >= 500 ? 'busy' : 'rejected';
+}
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const waits = [
+    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ];
+  return waits.find((wait) => wait >= 0);
+}
+
+/** For a `fetch` that failed before any response. */
+export function connectionError(host: string, error: unknown): ModelError {
+  const reason = networkReason(error);
+  const inHandshake = error instanceof Error && /before secure TLS/.test(messageOf(error.cause));
+  return new ModelError(DROPPED.has(reason) && !inHandshake ? 'busy' : 'unreachable', `${host}: ${reason}`);
+}
+
+export function modelErrorOf(error: unknown): ModelError {
+  if (error instanceof ModelError) return error;
+  if (error instanceof APIConnectionTimeoutError) return new ModelError('busy', 'The model stopped responding.');
+  if (error instanceof APIConnectionError || !(error instanceof APIError)) {
+    return new ModelError('busy', `The reply broke off: ${networkReason(error)}`);
+  }
+  const message = (typeof error.apiMessage === 'string' && error.apiMessage) || error.message;
+  const shown = message.slice(0, LONGEST_MESSAGE).toWellFormed();
+  const failure = failureOf(error.status, `${error.type} ${error.errorCode} ${shown}`);
+  return new ModelError(failure, shown, retryAfterMs(error.headers));
+}
