@@ -1,0 +1,68 @@
+import { clipped } from '../../i18n/format.ts';
+import { withLf } from './line-ends.ts';
+
+const CONTEXT_LINES = 2;
+const CONTEXT_WIDTH = 160;
+// The work is bounded by counting, not by the clock: a card must come out the same every time.
+const MAX_CHANGED_LINES = 1500;
+const MAX_COMPARISONS = 50_000_000;
+
+export interface Diff {
+  text: string;
+  added: number;
+  removed: number;
+}
+
+interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  lines: string[];
+}
+
+function linesOf(text: string): string[] {
+  return text ? text.split(/(?<=\n)/) : [];
+}
+
+/** Everything from the first difference to the last, as one replacement: longer than need be, but true. */
+function coarseHunk(old: string[], next: string[]): Hunk {
+  const shorter = Math.min(old.length, next.length);
+  let head = 0;
+  while (head < shorter && old[head] === next[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  const signed = (sign: string, lines: string[]): string[] =>
+    lines.slice(head, lines.length - tail).map((line) => sign + line.replace(/\n$/, ''));
+  const [removed, added] = [signed('-', old), signed('+', next)];
+  const start = head + 1;
+  return {
+    oldStart: start,
+    oldLines: removed.length,
+    newStart: start,
+    newLines: added.length,
+    lines: removed.concat(added),
+  };
+}
+
+async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
+  const [old, next] = [linesOf(before), linesOf(after)];
+  if (!before || !after) return [coarseHunk(old, next)];
+  const { structuredPatch } = await import('diff');
+  const maxEditLength = Math.min(MAX_CHANGED_LINES, Math.ceil(MAX_COMPARISONS / (old.length + next.length)));
+  // A missing last line end is only worth a remark when that is what changes.
+  const end = before.endsWith('\n') || after.endsWith('\n') ? '' : '\n';
+  const patch = structuredPatch('', '', before + end, after + end, '', '', { context: CONTEXT_LINES, maxEditLength });
+  return patch?.hunks ?? [coarseHunk(old, next)];
+}
+
+/** A unified diff for a phone: no file header and little context, but every changed line whole. */
+export async function diffOf(before: string, after: string): Promise<Diff> {
+  const lines = (await hunksBetween(withLf(before), withLf(after))).flatMap((hunk) => {
+    const body = hunk.lines.map((line) => (line.startsWith(' ') ? clipped(line, CONTEXT_WIDTH) : line));
+    const header = `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`;
+    return before && after ? [header].concat(body) : body;
+  });
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  return { text: lines.join('\n'), added: count('+'), removed: count('-') };
+}

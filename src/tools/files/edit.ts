@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { size } from '../../i18n/format.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { type CallContext, defineTool, type Plan, type Tool } from '../contract.ts';
+import { MAX_WHOLE_BYTES, pathInput, resolved } from './disk.ts';
+import { spliced, withLf } from './line-ends.ts';
+import { fileProblem, MISSING } from './problems.ts';
+import { changeTo, draftOf, type TextChange, textFile } from './text-change.ts';
+import type { Draft, Writer } from './writer.ts';
+
+const MAX_EDITS = 64;
+const MAX_BATCH_BYTES = 4 * MAX_WHOLE_BYTES;
+
+const editInput = z.object({ path: pathInput, old_text: z.string().min(1), new_text: z.string() });
+type Edit = z.infer<typeof editInput>;
+
+const NO_MATCH = t(
+  'does not contain old_text. Read the file, and copy the text exactly, spaces included.',
+  '中找不到 old_text。请先读取文件，再连同空格原样复制。',
+);
+const DAMAGED = t(
+  'has bytes that are not valid in its encoding, and an edit would lose them. Use a command.',
+  '含有不符合其编码的字节，编辑会丢失它们。请改用命令处理。',
+);
+const TOO_MUCH = t(
+  `These files come to over ${size(MAX_BATCH_BYTES)}. Edit fewer at a time.`,
+  `这些文件合计超过 ${size(MAX_BATCH_BYTES)}，请分批编辑。`,
+);
+
+function severalMatches(text: string, first: number, second: number): Text {
+  const [a, b] = [first, second].map((index) => text.slice(0, index).split('\n').length);
+  return t(
+    `contains old_text more than once, first on lines ${a} and ${b}. Include more of the text around it.`,
+    `中有多处 old_text（最先在第 ${a} 行和第 ${b} 行）。请多带一些上下文。`,
+  );
+}
+
+/** The edited text, or why the edit does not fit. */
+function applied(text: string, edit: Edit): string | Text {
+  const plain = withLf(text);
+  const wanted = edit.old_text.replaceAll('\r\n', '\n');
+  const start = plain.indexOf(wanted);
+  if (start === -1) return NO_MATCH;
+  const again = plain.indexOf(wanted, start + 1);
+  return again === -1
+    ? spliced(text, start, start + wanted.length, edit.new_text)
+    : severalMatches(plain, start, again);
+}
+
+/** Applies, in order, those of `edits` that are for `path`. */
+async function editedFile(path: string, edits: Edit[], writer: Writer, context: CallContext): Promise<TextChange> {
+  const file = await textFile(path, writer.target(path, context));
+  if (!file.old) throw fileProblem(path, MISSING);
+  if (file.damaged) throw fileProblem(path, DAMAGED);
+  let { text } = file;
+  for (const [index, edit] of edits.entries()) {
+    if (edit.path !== path) continue;
+    const result = applied(text, edit);
+    if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
+    text = result;
+  }
+  return changeTo(file, text);
+}
+
+function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {
+  const edits = inputs.map((edit) => ({ ...edit, path: resolved(edit.path, context) }));
+  const paths = [...new Set(edits.map((edit) => edit.path))];
+  const prepare = async (): Promise<Draft> => {
+    const changes: TextChange[] = [];
+    for (const path of paths) {
+      changes.push(await editedFile(path, edits, writer, context));
+      if (changes.reduce((sum, { old }) => sum + (old?.size ?? 0), 0) > MAX_BATCH_BYTES) throw new Problem(TOO_MUCH);
+    }
+    return draftOf(changes);
+  };
+  return {
+    title:
+      paths.length > 1 ? t(`Edit ${paths.length} files`, `修改 ${paths.length} 个文件`) : t('Edit a file', '修改文件'),
+    subject: paths.map((path) => tildePath(path)).join(', '),
+    effects: paths.map((path) => ({ kind: 'write', path })),
+    ...writer.steps(context, prepare),
+  };
+}
+
+export function editFileTool(writer: Writer): Tool {
+  return defineTool({
+    name: 'edit_file',
+    description: 'Replace old_text, which must occur exactly once in the file, with new_text.',
+    input: editInput,
+    listed: true,
+    editable: 'path',
+    plan: (edit, context) => planEdits([edit], writer, context),
+  });
+}
+
+export function editFilesTool(writer: Writer): Tool {
+  return defineTool({
+    name: 'edit_files',
+    description: `Make up to ${MAX_EDITS} edits like edit_file, in order, in one or more files: one approval, all or nothing.`,
+    input: z.object({ edits: z.array(editInput).min(1).max(MAX_EDITS) }),
+    keywords: 'batch multiple several replace refactor patch 批量 多个 文件 编辑 修改 替换 重构',
+    plan: ({ edits }, context) => planEdits(edits, writer, context),
+  });
+}

@@ -1,0 +1,130 @@
+import { closeSync } from 'node:fs';
+import { basename, dirname, extname, parse } from 'node:path';
+import { z } from 'zod';
+import { size } from '../../i18n/format.ts';
+import type { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { imageForModel, imageFormat } from '../../system/images.ts';
+import { tildePath } from '../../system/paths.ts';
+import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
+import { chunksOf, entryAt, openFile, pathInput, readStart, resolved, type Snapshot, snapshotOf } from './disk.ts';
+import { documentFormat, documentText } from './documents.ts';
+import { decode, decodeStream, detectEncoding } from './encoding.ts';
+import { pathLine, visibleEntries } from './folders.ts';
+import { withLf } from './line-ends.ts';
+import { type Page, type Position, pageOf } from './page.ts';
+import { explaining, fileProblem, MISSING } from './problems.ts';
+import type { SeenFiles } from './seen.ts';
+
+const PAGE_LINES = 500;
+const MAX_PICTURE_BYTES = 20 * 1024 ** 2;
+
+type OpenFile = Snapshot & { path: string; fd: number };
+
+/** Whether two names differ only in case, spacing, extension, a suffix or a slip of two letters. */
+function isNear(wanted: string, name: string): boolean {
+  const stem = (value: string): string =>
+    parse(value.normalize('NFKC'))
+      .name.toLowerCase()
+      .replace(/[\s_-]/g, '');
+  const [a, b] = [stem(wanted), stem(name)];
+  const shorter = Math.min(a.length, b.length);
+  let head = 0;
+  while (head < shorter && a[head] === b[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const same = head + tail;
+  return a === b || (same >= 2 && (head === shorter || Math.max(a.length, b.length) - same <= Math.min(2, same - 1)));
+}
+
+async function missing(path: string, context: CallContext): Promise<Problem> {
+  const { entries } = await visibleEntries(dirname(path), context).catch(() => ({ entries: [] }));
+  const near = entries
+    .map(({ name }) => name)
+    .filter((name) => !name.startsWith('.') && isNear(basename(path), name))
+    .slice(0, 5)
+    .join(', ');
+  return fileProblem(path, near ? t(`does not exist. Similar names: ${near}`, `不存在。相近的名称：${near}`) : MISSING);
+}
+
+function lineCount(text: string): number {
+  let lines = text && !text.endsWith('\n') ? 1 : 0;
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+/** The page, and in brackets what the model needs to know about it. `extent` is the size of the whole. */
+function withNotes({ text, next }: Page, start: Position, extent: string, charset = 'UTF-8'): string {
+  if (!text) return start.line * start.column === 1 ? '[The file is empty.]' : `[That is past the end (${extent}).]`;
+  const notes = charset === 'UTF-8' ? [] : [`Encoding: ${charset}.`];
+  if (next?.line === start.line) {
+    notes.push(`This line goes on (file: ${extent}). Continue with offset ${next.line}, column ${next.column}.`);
+  } else if (next) {
+    notes.push(`Lines ${start.line}-${next.line - 1} (file: ${extent}). Continue with offset ${next.line}.`);
+  }
+  return notes.length > 0 ? `${text}\n[${notes.join(' ')}]` : text;
+}
+
+async function pictureResult(file: OpenFile): Promise<ToolResult> {
+  const name = `${file.path} (${size(file.size)})`;
+  if (file.size > MAX_PICTURE_BYTES)
+    return { text: `${name} is a picture over ${size(MAX_PICTURE_BYTES)}. Shrink it first.` };
+  const image = await imageForModel(readStart(file.fd, MAX_PICTURE_BYTES));
+  return image ? { text: `Picture: ${name}`, images: [image] } : { text: `${name} is a damaged picture.` };
+}
+
+async function contentOf(file: OpenFile, start: Position, limit: number, signal: AbortSignal): Promise<ToolResult> {
+  const { path, fd, bytes } = file;
+  if (imageFormat(bytes)) return pictureResult(file);
+  const format = documentFormat(path, bytes);
+  if (format) {
+    const page = await pageOf(documentText(path, fd, format, signal), start, limit);
+    return { text: withNotes(page, start, `${format}, ${size(file.size)}`) };
+  }
+  const encoding = detectEncoding(bytes);
+  if (!encoding) {
+    const kind = extname(path) ? `binary ${extname(path)} file` : 'binary file';
+    return { text: `${path} is a ${kind} of ${size(file.size)}, and cannot be shown as text.` };
+  }
+  const text = file.whole ? withLf(await decode(bytes, encoding)) : undefined;
+  const page = await pageOf(text === undefined ? decodeStream(chunksOf(fd, signal), encoding) : [text], start, limit);
+  const extent = text === undefined ? size(file.size) : `${lineCount(text)} lines`;
+  return { text: withNotes(page, start, extent, encoding.charset) };
+}
+
+export function readFileTool(seen: SeenFiles): Tool {
+  return defineTool({
+    name: 'read_file',
+    description: `Read text, PDF, docx, xlsx or a picture, ${PAGE_LINES} lines at a time. offset is the first line (from 1); column continues a very long line.`,
+    input: z.object({
+      path: pathInput,
+      offset: z.number().min(0).optional(),
+      limit: z.number().min(1).optional(),
+      column: z.number().min(0).optional(),
+    }),
+    listed: true,
+    editable: 'path',
+    plan(input, context) {
+      const path = resolved(input.path, context);
+      const start = { line: Math.floor(input.offset ?? 1) || 1, column: Math.floor(input.column ?? 1) || 1 };
+      const read = async (signal: AbortSignal): Promise<ToolResult> => {
+        if (!entryAt(path)) throw await missing(path, context);
+        const fd = openFile(path);
+        try {
+          const file = { ...snapshotOf(fd), path, fd };
+          const result = await contentOf(file, start, input.limit ?? PAGE_LINES, signal);
+          return { ...result, commit: () => seen.note(context.sessionId, path, file.version) };
+        } finally {
+          closeSync(fd);
+        }
+      };
+      return {
+        title: t('Read a file', '读取文件'),
+        subject: tildePath(path),
+        effects: [{ kind: 'read', path }],
+        preview: () => ({ lines: [pathLine(path)] }),
+        run: (signal) => explaining(path, () => read(signal)),
+      };
+    },
+  });
+}

@@ -1,0 +1,108 @@
+// ripgrep reads a whole tree in one encoding. So the tree is searched once for each, and a hit counts
+// only in the pass that suits its file, judged just as `read_file` would.
+import { closeSync } from 'node:fs';
+import { z } from 'zod';
+import { code } from '../../i18n/markdown.ts';
+import { t } from '../../i18n/text.ts';
+import { isWithin, tildePath } from '../../system/paths.ts';
+import { type CallContext, defineTool, type Tool } from '../contract.ts';
+import { MAX_WHOLE_BYTES, openFile, readStart, resolved, shortPath } from './disk.ts';
+import { detectEncoding, type Encoding } from './encoding.ts';
+import { listing, previewLook, rootEntry } from './folders.ts';
+import { explaining, fileProblem } from './problems.ts';
+import { type Hit, ripgrep } from './ripgrep.ts';
+
+const MAX_HITS = 100;
+const MAX_SEARCH_MS = 30_000;
+/** `auto` is UTF-8, or whatever a BOM says. */
+const PASSES = ['auto', 'GBK', 'Windows-1252', 'UTF-16LE', 'UTF-16BE'];
+
+const searchInput = z.object({ query: z.string().min(1), path: z.string().optional(), regex: z.boolean().optional() });
+type Search = z.infer<typeof searchInput>;
+
+function passFor(encoding: Encoding | undefined): string | undefined {
+  return encoding?.bom || encoding?.charset === 'UTF-8' ? 'auto' : encoding?.charset;
+}
+
+function encodingAt(path: string): Encoding | undefined {
+  const fd = openFile(path);
+  try {
+    return detectEncoding(readStart(fd, MAX_WHOLE_BYTES));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** The pass that suits a file, or nothing for one that must not or cannot be shown. */
+function passAt(path: string, root: string, context: CallContext): string | undefined {
+  try {
+    return isWithin(path, root) && !context.isHidden(path) ? passFor(encodingAt(path)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function passesOver(root: string, context: CallContext): string[][] {
+  const stats = rootEntry(root, context);
+  if (!stats) return [];
+  // Other text read as UTF-16 is one endless line, which ripgrep would hold in memory.
+  if (stats.isDirectory())
+    return PASSES.map((pass) => (pass.startsWith('UTF-16') ? [pass, `--max-filesize=${MAX_WHOLE_BYTES}`] : [pass]));
+  const pass = passFor(encodingAt(root));
+  if (pass) return [[pass]];
+  throw fileProblem(root, t('is not a text file. Try read_file.', '不是文本文件，请尝试直接读取。'));
+}
+
+async function* hitsIn(root: string, search: Search, context: CallContext, signal: AbortSignal): AsyncGenerator<Hit> {
+  const suited = new Map<string, string | undefined>();
+  for (const [pass, ...limits] of passesOver(root, context)) {
+    const options = [`--encoding=${pass}`, ...limits, ...(search.regex ? [] : ['--fixed-strings'])];
+    for await (const hit of ripgrep(options, search.query, root, signal)) {
+      if (!suited.has(hit.path)) suited.set(hit.path, passAt(hit.path, root, context));
+      if (suited.get(hit.path) === pass) yield hit;
+    }
+  }
+}
+
+async function searchIn(root: string, search: Search, context: CallContext, signal: AbortSignal): Promise<string> {
+  const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
+  const hits: Hit[] = [];
+  try {
+    for await (const hit of hitsIn(root, search, context, AbortSignal.any([signal, deadline]))) {
+      if (hits.push(hit) > MAX_HITS) break;
+    }
+  } catch (error) {
+    if (!deadline.aborted) throw error;
+  }
+  const lines = hits
+    .slice(0, MAX_HITS)
+    .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
+    .map(({ path, line, text }) => `${shortPath(path, context.cwd)}:${line}: ${text}`);
+  const advice = `${deadline.aborted ? 'The search ran out of time' : 'There are more matches'}. Narrow the query or path.`;
+  return (
+    listing(lines, deadline.aborted || hits.length > MAX_HITS, advice) ||
+    '[No matches. Binary files, documents and what git ignores were not searched.]'
+  );
+}
+
+export function searchFilesTool(): Tool {
+  return defineTool({
+    name: 'search_files',
+    description:
+      'Find lines containing query in a folder (default: the working folder) or file. Literal unless regex; lower case matches any case.',
+    input: searchInput,
+    listed: true,
+    editable: 'path',
+    plan(search, context) {
+      const path = resolved(search.path ?? '.', context);
+      const query = code(search.query);
+      return {
+        title: t('Search in files', '搜索文件内容'),
+        subject: `${search.query} · ${tildePath(path)}`,
+        effects: [{ kind: 'read', path }],
+        preview: () => previewLook(path, context, t(`Looking for ${query}`, `搜索 ${query}`)),
+        run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, signal)) }),
+      };
+    },
+  });
+}

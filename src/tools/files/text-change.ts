@@ -1,0 +1,86 @@
+// A change to a text file: from its bytes to text, and from the new text to bytes and a card.
+import { size } from '../../i18n/format.ts';
+import { code, revealed } from '../../i18n/markdown.ts';
+import { t, verbatim } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { type Diff, diffOf } from './diff.ts';
+import { MAX_WHOLE_BYTES, type Snapshot } from './disk.ts';
+import { documentFormat } from './documents.ts';
+import { decode, detectEncoding, type Encoding, encode, exactEncoding, UTF8 } from './encoding.ts';
+import type { Write } from './journal.ts';
+import { fileProblem } from './problems.ts';
+import type { Draft } from './writer.ts';
+
+export interface TextFile {
+  path: string;
+  old: Snapshot | undefined;
+  text: string;
+  encoding: Encoding;
+  /** Some of its bytes are not valid in its encoding, so `text` does not hold all of it. */
+  damaged: boolean;
+}
+
+export type TextChange = Write & { diff: Diff };
+
+/** A file that is not there yet is empty, and UTF-8. */
+export async function textFile(path: string, old: Snapshot | undefined): Promise<TextFile> {
+  if (!old) return { path, old, text: '', encoding: UTF8, damaged: false };
+  if (!old.whole) {
+    const [actual, limit] = [size(old.size), size(MAX_WHOLE_BYTES)];
+    throw fileProblem(
+      path,
+      t(
+        `is ${actual}, and only files up to ${limit} can be changed this way. Use a command.`,
+        `有 ${actual}，超过了 ${limit} 的编辑上限，请改用命令处理。`,
+      ),
+    );
+  }
+  const detected = documentFormat(path, old.bytes) ? undefined : detectEncoding(old.bytes);
+  if (!detected) {
+    throw fileProblem(
+      path,
+      t(
+        'is not a text file, and text would ruin it. Write to another path.',
+        '不是文本文件，写入文本会损坏它。请换一个路径。',
+      ),
+    );
+  }
+  const text = await decode(old.bytes, detected);
+  const exact = await exactEncoding(text, old.bytes, detected);
+  return { path, old, text, encoding: exact ?? detected, damaged: !exact };
+}
+
+async function unencodable({ path, encoding }: TextFile, text: string): Promise<Error> {
+  let culprit = '';
+  for (culprit of new Set(text)) if (!(await encode(culprit, encoding))) break;
+  const shown = revealed(culprit);
+  return fileProblem(
+    path,
+    t(
+      `is in ${encoding.charset}, which cannot hold "${shown}". Leave that out, or convert the file first.`,
+      `的编码是 ${encoding.charset}，无法保存“${shown}”。请去掉该字符，或先转换文件编码。`,
+    ),
+  );
+}
+
+export async function changeTo(file: TextFile, text: string): Promise<TextChange> {
+  const content = await encode(text, file.encoding);
+  if (!content) throw await unencodable(file, text);
+  return { path: file.path, old: file.old, content, diff: await diffOf(file.text, text) };
+}
+
+function tally({ added, removed }: Diff): string {
+  return `+${added} −${removed}`;
+}
+
+export function draftOf(changes: TextChange[]): Draft {
+  const heading = (path: string): string =>
+    changes.length > 1 ? `=== ${tildePath(path).replaceAll('\n', '\\n')}\n` : '';
+  const text = changes.map(({ path, diff }) => heading(path) + diff.text).join('\n\n');
+  const lines = changes.map(({ path, diff }) => verbatim(`${code(tildePath(path))} ${tally(diff)}`));
+  return {
+    writes: changes,
+    preview: text ? { lines, block: { language: 'diff', text } } : { lines },
+    report: changes.map(({ path, old, diff }) => `${old ? 'Changed' : 'Created'} ${path} (${tally(diff)})`).join('\n'),
+  };
+}

@@ -1,0 +1,69 @@
+// What the writing tools share: a change is worked out once, shown, and then written exactly so.
+import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
+import type { CallContext, Plan, Preview } from '../contract.ts';
+import { type Snapshot, snapshotAt, versionOf } from './disk.ts';
+import type { Journal, Write } from './journal.ts';
+import { explained } from './problems.ts';
+import type { SeenFiles } from './seen.ts';
+import { missingFolder } from './staging.ts';
+
+export interface Draft {
+  writes: Write[];
+  preview: Omit<Preview, 'fingerprint'>;
+  /** What the model is told once it is done. */
+  report: string;
+}
+
+function contentVersion({ content }: Write): string {
+  return Buffer.isBuffer(content) ? versionOf(content) : content.snapshot.version;
+}
+
+function fingerprintOf(writes: Write[]): string {
+  const facts = writes.map((write) => [write.path, write.old?.version, contentVersion(write)]);
+  return versionOf(Buffer.from(JSON.stringify(facts)));
+}
+
+export class Writer {
+  constructor(
+    private readonly journal: Journal,
+    private readonly seen: SeenFiles,
+  ) {}
+
+  /** What a write to `path` would replace. Throws if it must not or cannot be replaced. */
+  target(path: string, context: CallContext): Snapshot | undefined {
+    const old = snapshotAt(path);
+    this.seen.requireCurrent(context.sessionId, path, old);
+    try {
+      // A rename would replace even a read-only file.
+      if (old) accessSync(path, constants.W_OK);
+      accessSync(dirname(missingFolder(path) ?? path), constants.W_OK);
+    } catch (error) {
+      throw explained(error, path);
+    }
+    return old;
+  }
+
+  /** The `preview` and `run` of a plan, both served by one call of `prepare`. */
+  steps(context: CallContext, prepare: () => Draft | Promise<Draft>): Pick<Plan, 'preview' | 'run'> {
+    let draft: Draft | Promise<Draft> | undefined;
+    const prepared = (): Draft | Promise<Draft> => {
+      draft ??= prepare();
+      return draft;
+    };
+    return {
+      preview: async () => {
+        const { preview, writes } = await prepared();
+        return { ...preview, fingerprint: fingerprintOf(writes) };
+      },
+      run: async (signal) => {
+        const { writes, report } = await prepared();
+        const versions = await this.journal.write(context, writes, signal);
+        const commit = (): void => {
+          for (const [path, version] of versions) this.seen.note(context.sessionId, path, version);
+        };
+        return { text: report, commit };
+      },
+    };
+  }
+}
