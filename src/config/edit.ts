@@ -6,7 +6,7 @@ import { isSection } from './fields.ts';
 import type { Path } from './shape.ts';
 
 const TRIVIA = /^(?:[\s\u200b]|\/\/.*|\/\*[\s\S]*?\*\/)*/;
-const REST_OF_LINE = /^(?:[ \t,]|\/\*.*?\*\/)*(?:\/\/.*)?(?=[\r\n])/;
+const REST_OF_LINE = /^(?:[ \t,]|\/\*(?:(?!\*\/).)*\*\/)*(?:\/\/.*)?(?=[\r\n])/;
 
 function endOf(node: Node): number {
   return node.offset + node.length;

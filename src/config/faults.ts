@@ -33,13 +33,17 @@ export function problemOf(faults: readonly Fault[]): Problem {
 }
 
 /** Something from the file, unless it could be a secret that was pasted in the wrong place. */
-export function quoted(value: string): string {
+function shown(value: string): string {
   const isRisky = looksGenerated(value) || /[\w-]{24}|:\/\/|:.*@|^sk-|^\d+:/.test(value);
-  return isRisky ? '"…"' : `"${revealed(clipped(value, 60).replace(/[\r\n]/g, ' '))}"`;
+  return isRisky ? '…' : revealed(clipped(value, 60).replace(/[\r\n]/g, ' '));
+}
+
+export function quoted(value: string): string {
+  return `"${shown(value)}"`;
 }
 
 export function nameOf(path: Path): string {
-  return path.filter((key) => typeof key === 'string').join('.') || 'config.json';
+  return path.flatMap((key) => (typeof key === 'string' ? shown(key) : [])).join('.') || 'config.json';
 }
 
 function didYouMean(name: string | undefined): Text | undefined {

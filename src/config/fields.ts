@@ -182,7 +182,8 @@ export const rule = tidied(
         '规则是工具名（write_file）或前缀（mcp__*），后面可加英文冒号和参数的开头（run_bash:npm test）。',
       ),
     ),
-  (typed) => typed.replace(/\s*:\s*/, ':'),
+  // A pasted no-break space would leave a deny rule that looks right and matches nothing.
+  (typed) => typed.replace(/\s*:\s*/, ':').replaceAll('\u00a0', ' '),
 );
 
 /** A whole channel, or one chat in it as `channel:chatId`. */

@@ -15,9 +15,12 @@ function distance(from: string, to: string): number {
   return cost(oneBack, to.length);
 }
 
-/** A word without the case and separators that people vary. */
+/** A word without the case, width and separators that people vary. */
 export function folded(word: string): string {
-  return word.toLowerCase().replace(/[\s_-]/g, '');
+  return word
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]/g, '');
 }
 
 /** What `typed` most likely meant: a candidate a few slips away, else one that holds it or is held by it. */
