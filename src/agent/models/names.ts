@@ -52,7 +52,12 @@ export function matchName<T extends Named>(name: string, models: readonly T[]): 
   if (!fitting.length) return { candidates: words.length ? related : newestOfEach(models) };
 
   const newest = newestOfEach(fitting);
-  const namedInFull = newest.filter(({ model }) => parseName(model).words.every((word) => words.includes(word)));
-  const [model, rival] = namedInFull.length ? namedInFull : newest;
-  return model && !rival ? { model } : { candidates: newest };
+  const model = newest.find((plain) => newest.every((other) => other === plain || isVariant(other, plain)));
+  return model ? { model } : { candidates: newest };
+}
+
+/** As `claude-haiku-thinking` is of the same provider's `claude-haiku`. */
+function isVariant(model: Named, plain: Named): boolean {
+  const { words } = parseName(model.model);
+  return model.provider === plain.provider && parseName(plain.model).words.every((word) => words.includes(word));
 }
