@@ -1,4 +1,4 @@
-// The two POSIX shell scripts around a child process. A waiting `sh` costs about a megabyte; Node would cost forty.
+// The two POSIX shell scripts around a child process. A waiting `sh` costs far less than a second Node.
 
 /**
  * Leads the process group, and runs its arguments in it. It names the group to the watcher on descriptor 3
@@ -27,7 +27,8 @@ export const SWEPT = 3;
  * and does not wait for zombies, which some containers never collect.
  */
 export const WATCHER = `
-mark=$1
+trap '' HUP INT TERM
+mark=NODGATE_PROCESS=$1
 read -r group || exit
 matching() { printf '%s\\n' /proc/[0-9]*/"$1" | xargs grep -ls "$2" | cut -d/ -f3; }
 member=") [^Z] [0-9]* $group "

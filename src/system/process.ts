@@ -36,9 +36,11 @@ export interface Ending {
  */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<Ending> {
   const mark = randomUUID();
-  const watcher = spawn('sh', ['-c', WATCHER, 'nodgate-watcher', mark], {
+  const watching = invocation('group-watcher', WATCHER, [mark]);
+  const leading = invocation('group-leader', LEADER, argv);
+  const watcher = spawn('sh', watching.args, {
     cwd: '/',
-    env: { PATH: process.env.PATH },
+    env: { PATH: process.env.PATH, ...watching.env },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
@@ -47,9 +49,9 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   watcher.stdin.on('error', () => {});
   try {
     if (options.signal.aborted) return { status: undefined, interrupted: true, leftChildren: false };
-    const leader = spawn('sh', ['-c', LEADER, 'nodgate-command', ...argv], {
+    const leader = spawn('sh', leading.args, {
       cwd: options.cwd,
-      env: { ...options.env, NODGATE_PROCESS: mark },
+      env: { ...options.env, ...leading.env, NODGATE_PROCESS: mark },
       // A new session, which has no terminal that a password prompt could wait on.
       detached: true,
       stdio: ['ignore', 'pipe', 'ignore', watcher.stdin, 'pipe'],
@@ -61,6 +63,17 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   }
 }
 
+/**
+ * Hands `sh` a script and its arguments through the environment, which the script then clears. On the command line
+ * they would be found by `pgrep -f server` and killed by `pkill -f sleep`.
+ */
+function invocation(name: string, script: string, args: readonly string[]): { args: string[]; env: NodeJS.ProcessEnv } {
+  const values = Object.fromEntries(args.map((value, index) => [`NODGATE_ARG_${index}`, value]));
+  const names = Object.keys(values);
+  const prelude = `set -- ${names.map((key) => `"$${key}"`).join(' ')}; unset NODGATE_SCRIPT ${names.join(' ')}`;
+  return { args: ['-c', 'eval "$NODGATE_SCRIPT"', name], env: { ...values, NODGATE_SCRIPT: `${prelude}\n${script}` } };
+}
+
 async function supervise(leader: ChildProcess, watcher: ChildProcess, options: ProcessOptions): Promise<Ending> {
   const { signal } = options;
   const stop = (): void => void watcher.stdin?.destroy();
@@ -69,7 +82,12 @@ async function supervise(leader: ChildProcess, watcher: ChildProcess, options: P
     return code === SWEPT;
   });
   const closed = once(leader, 'close');
-  leader.stdout?.on('data', options.onOutput);
+  leader.stdout?.on('data', (chunk) => {
+    options.onOutput(chunk);
+    // One chunk for each round of the event loop, so that a flood cannot hold up other chats, or its own stop.
+    leader.stdout?.pause();
+    setImmediate(() => leader.stdout?.resume());
+  });
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
 

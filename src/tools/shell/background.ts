@@ -121,7 +121,8 @@ export class BackgroundProcesses {
 
   /** Resolves when the process and its children are gone. */
   async stop(sessionId: number, id: number): Promise<void> {
-    if (this.running(sessionId).some((running) => running.id === id)) this.#stop(id);
+    if (!this.running(sessionId).some((running) => running.id === id)) return;
+    this.#stop(id);
     await this.#live.get(id)?.recorded;
   }
 

@@ -4,6 +4,7 @@ import { isUtf8 } from 'node:buffer';
 const NEW_LINE = 0x0a;
 const ESCAPE = 0x1b;
 const LONGEST_ESCAPE = 64;
+const GBK = new TextDecoder('gb18030');
 
 /** Colours and cursor moves, titles and links, the short escapes, and lone control characters. */
 const ESCAPES =
@@ -53,7 +54,7 @@ function decodedLine(bytes: Buffer): string {
   const broken = count(utf8, /\ufffd/g);
   // UTF-8 that `head -c` or `cut` has broken off is often valid GBK by chance, but most of it still reads as UTF-8.
   if (broken === 0 || count(utf8, /[\u0800-\ufffc]/g) > broken) return utf8;
-  const gbk = new TextDecoder('gb18030').decode(bytes);
+  const gbk = GBK.decode(bytes);
   return count(gbk, /\ufffd/g) < broken ? gbk : utf8;
 }
 

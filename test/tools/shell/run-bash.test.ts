@@ -74,6 +74,12 @@ describe('a run', () => {
     expect((await shell().run('echo ok #'.padEnd(120 * 1024, 'x'))).text).toBe('ok\n[Exit code 0.]');
   });
 
+  test('does not find its own wrappers when it looks for a process', async () => {
+    const { run, root } = shell();
+    expect((await run(`pgrep -f ${root}/server`)).text).toBe('(no output)\n[Exit code 1.]');
+    expect((await run('env | grep -o ^NODGATE_[A-Z]*')).text).toBe('NODGATE_PROCESS\n[Exit code 0.]');
+  });
+
   test('reads no start-up file and imports no function', async () => {
     const env = { SSH_CLIENT: '127.0.0.1 1 22', BASH_ENV: '../.bashrc', 'BASH_FUNC_ls%%': '() { echo fake; }' };
     const { run, root } = shell({ env });
