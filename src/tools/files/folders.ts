@@ -1,5 +1,5 @@
 // What listing, finding and searching share.
-import type { Dirent, Stats } from 'node:fs';
+import { accessSync, constants, type Dirent, type Stats } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { code } from '../../i18n/markdown.ts';
@@ -32,6 +32,8 @@ export function previewLook(root: string, context: CallContext, ...more: Text[])
 /** What is at `root`. Nothing means one of the session's own folders, which is empty until first used. */
 export function rootEntry(root: string, context: CallContext): Stats | undefined {
   const stats = entryAt(root);
+  // An unreadable folder must not pass for one with no matches.
+  if (stats) accessSync(root, constants.R_OK);
   if (stats || SESSION_FOLDERS.some((name) => root === join(context.folder, name))) return stats;
   throw fileProblem(root, MISSING);
 }

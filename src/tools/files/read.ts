@@ -2,7 +2,7 @@ import { closeSync } from 'node:fs';
 import { basename, dirname, extname, parse } from 'node:path';
 import { z } from 'zod';
 import { size } from '../../i18n/format.ts';
-import type { Problem } from '../../i18n/problem.ts';
+import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { imageForModel, imageFormat } from '../../system/images.ts';
 import { tildePath } from '../../system/paths.ts';
@@ -92,6 +92,12 @@ async function contentOf(file: OpenFile, start: Position, limit: number, signal:
   return { text: withNotes(page, start, extent, encoding.charset) };
 }
 
+/** A damaged document still counts as seen, or it could never be replaced once it had changed. */
+function unreadable(error: unknown): ToolResult {
+  if (error instanceof Problem) return { text: error.message, failed: true };
+  throw error;
+}
+
 export function readFileTool(seen: SeenFiles): Tool {
   return defineTool({
     name: 'read_file',
@@ -112,7 +118,7 @@ export function readFileTool(seen: SeenFiles): Tool {
         const fd = openFile(path);
         try {
           const file = { ...snapshotOf(fd), path, fd };
-          const result = await contentOf(file, start, input.limit ?? PAGE_LINES, signal);
+          const result = await contentOf(file, start, input.limit ?? PAGE_LINES, signal).catch(unreadable);
           return { ...result, commit: () => seen.note(context.sessionId, path, file.version) };
         } finally {
           closeSync(fd);

@@ -3,6 +3,7 @@
 import { closeSync } from 'node:fs';
 import { z } from 'zod';
 import { code } from '../../i18n/markdown.ts';
+import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
@@ -17,7 +18,11 @@ const MAX_SEARCH_MS = 30_000;
 /** `auto` is UTF-8, or whatever a BOM says. */
 const PASSES = ['auto', 'GBK', 'Windows-1252', 'UTF-16LE', 'UTF-16BE'];
 
-const searchInput = z.object({ query: z.string().min(1), path: z.string().optional(), regex: z.boolean().optional() });
+const searchInput = z.object({
+  query: z.string().min(1).max(2000),
+  path: z.string().optional(),
+  regex: z.boolean().optional(),
+});
 type Search = z.infer<typeof searchInput>;
 
 function passFor(encoding: Encoding | undefined): string | undefined {
@@ -94,6 +99,9 @@ export function searchFilesTool(): Tool {
     listed: true,
     editable: 'path',
     plan(search, context) {
+      if (/[\0\r\n]/.test(search.query)) {
+        throw new Problem(t('Search for one line of text at a time.', '一次只能搜索一行文字。'));
+      }
       const path = resolved(search.path ?? '.', context);
       const query = code(search.query);
       return {

@@ -35,12 +35,15 @@ export function openDesk(files = {}) {
       folder: join(root, 'session'),
       isHidden: (path) => isWithin(path, join(cwd, 'secrets')),
     },
-    restart() {
+    reopen() {
       desk.db?.close();
       desk.db = new Database(desk.database);
       desk.journal = new Journal(desk.db);
-      desk.journal.recover();
       desk.tools = fileTools(desk.db, desk.journal);
+    },
+    restart() {
+      desk.reopen();
+      desk.journal.recover();
     },
     plan(name, input) {
       const tool = desk.tools.find((candidate) => candidate.name === name);

@@ -1,0 +1,151 @@
+import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { MAX_RESULT_LENGTH } from '../../../src/tools/contract.ts';
+import { ENCODINGS, openDesk } from './desk.ts';
+
+/** A project with a hidden folder, a pipe, and links that lead out of it, into the hidden folder and in a circle. */
+function openProject() {
+  const desk = openDesk({
+    '.env.example': 'needle',
+    'src/a.ts': 'one\nNeedle two\n',
+    'src/深 层/报告 (1).MD': 'a.b',
+    'node_modules/x/b.ts': '',
+    'secrets/private.ts': 'needle',
+    '../outside/private.ts': 'needle',
+  });
+  symlinkSync('../outside', desk.path('out'));
+  symlinkSync('secrets/private.ts', desk.path('key'));
+  symlinkSync('.', desk.path('src/loop'));
+  execFileSync('mkfifo', [desk.path('pipe')]);
+  return desk;
+}
+
+describe('list_dir', () => {
+  test('puts folders first, and leaves out what is hidden', async () => {
+    expect(await openProject().call('list_dir', { path: '.' })).toBe(
+      'node_modules/\nsrc/\n.env.example (6 B)\nkey (link)\nout (link)\npipe (device, pipe or socket)',
+    );
+  });
+
+  test('says what is wrong with a path', async () => {
+    const desk = openProject();
+    await expect(desk.call('list_dir', { path: 'none' })).rejects.toThrow('does not exist');
+    await expect(desk.call('list_dir', { path: 'pipe' })).rejects.toThrow('is not a folder');
+    await expect(desk.call('list_dir', { path: 'secrets' })).rejects.toThrow('is private');
+  });
+});
+
+describe('find_files', () => {
+  test.each([
+    ['**/*.{ts,md}', 'src/a.ts\nsrc/深 层/报告 (1).MD'],
+    ['**/报告 (1).*', 'src/深 层/报告 (1).MD'],
+    ['src/', 'src/a.ts\nsrc/loop\nsrc/深 层/'],
+    ['src/a.ts', 'src/a.ts'],
+    ['**/node_modules/**/*.ts', 'node_modules/x/b.ts'],
+    ['*.ts', '[Nothing found. Only **/ looks in subfolders.]'],
+  ])('finds %s', async (pattern, found) => {
+    expect(await openProject().call('find_files', { pattern })).toBe(found);
+  });
+
+  test('declares the real folder that it looks in', async () => {
+    const desk = openProject();
+    const outside = join(desk.root, 'outside');
+    for (const pattern of ['../outside/*.ts', 'out/**', `${outside}/*`]) {
+      expect(desk.plan('find_files', { pattern }).effects).toEqual([{ kind: 'read', path: outside }]);
+      expect(await desk.call('find_files', { pattern })).toBe(join(outside, 'private.ts'));
+    }
+    expect(() => desk.plan('find_files', { pattern: '*/../../outside/*' })).toThrow('before any wildcard');
+  });
+
+  test('stays inside that folder, however the pattern is spelled', async () => {
+    const desk = openProject();
+    const parts = [
+      '*',
+      '**',
+      '..',
+      '{.,x}.',
+      '\\.\\.',
+      '{out,x}',
+      '{../outside,x}',
+      `{${desk.root},x}`,
+      'outside',
+      'secrets',
+      '[s]ecrets',
+    ];
+    const pattern = fc.tuple(
+      fc.constantFrom('*', '**', '{.,}', '[.].', '{out,x}', '[s]ecrets'),
+      fc.array(fc.constantFrom(...parts), { maxLength: 3 }),
+    );
+    await fc.assert(
+      fc.asyncProperty(pattern, async ([first, rest]) => {
+        const found = await desk
+          .call('find_files', { pattern: [first, ...rest].join('/') })
+          .catch((error) => error.text.en);
+        expect(found).not.toMatch(/private|secrets|outside/);
+      }),
+    );
+  });
+});
+
+describe('search_files', () => {
+  test('skips what is hidden, links and pipes', async () => {
+    expect(await openProject().call('search_files', { query: 'needle' })).toBe(
+      '.env.example:1: needle\nsrc/a.ts:2: Needle two',
+    );
+  });
+
+  test.each([{ query: '预算' }, { query: 'total' }, { query: '^\\p{Han}+ total$', regex: true }])(
+    'finds %j once in every encoding',
+    async (search) => {
+      const names = Object.keys(ENCODINGS);
+      const desk = openDesk(
+        Object.fromEntries(names.map((name) => [name, ENCODINGS[name]('first line\r\n年度预算 total\r\n')])),
+      );
+      const lines = names.map((name) => `${name}:2: 年度预算 total`);
+      expect((await desk.call('search_files', search)).split('\n').sort()).toEqual(lines.toSorted());
+      for (const [at, path] of names.entries())
+        expect(await desk.call('search_files', { ...search, path })).toBe(lines[at]);
+    },
+  );
+
+  test("takes the query as text, whatever the user's own ripgrep settings", async () => {
+    const desk = openDesk({ a: '--files $(x) a.b\naxb\n', '../rgrc': '--invert-match\n' });
+    vi.stubEnv('RIPGREP_CONFIG_PATH', join(desk.root, 'rgrc'));
+    onTestFinished(() => vi.unstubAllEnvs());
+    for (const query of ['--files', '$(x)', 'a.b'])
+      expect(await desk.call('search_files', { query })).toBe('a:1: --files $(x) a.b');
+  });
+
+  test.each([
+    [{ query: '(', regex: true }, 'unclosed group'],
+    [{ query: 'a\nb' }, 'one line'],
+    [{ query: 'a', path: 'pipe' }, 'device, pipe or socket'],
+    [{ query: 'a', path: 'none' }, 'does not exist'],
+    [{ query: 'a', path: 'key' }, 'is private'],
+  ])('says what is wrong with %j', async (search, message) => {
+    await expect(openProject().call('search_files', search)).rejects.toThrow(message);
+  });
+
+  test('shows only the start of a giant line, and nothing of a binary', async () => {
+    const desk = openDesk({ line: Buffer.alloc(10_000_000, 'needle '), binary: 'needle\0\x01\x02' });
+    expect(await desk.call('search_files', { query: 'needle' })).toMatch(/^line:1: needle .{0,400}$/);
+  });
+});
+
+test('a crowded folder gives bounded results that say so', async () => {
+  const desk = openDesk(
+    Object.fromEntries(Array.from({ length: 600 }, (_, at) => [`${at}${'n'.repeat(80)}`, 'needle'])),
+  );
+  for (const [name, input] of [
+    ['list_dir', {}],
+    ['find_files', { pattern: '*' }],
+    ['search_files', { query: 'needle' }],
+  ]) {
+    const text = await desk.call(name, input);
+    expect(text.length).toBeLessThan(MAX_RESULT_LENGTH);
+    expect(text).toMatch(/Narrow .*\]$/);
+  }
+});
