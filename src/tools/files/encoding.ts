@@ -56,12 +56,14 @@ export function detectEncoding(bytes: Buffer): Encoding | undefined {
   const marked = BOMS.find(([, mark]) => bytes.toString('hex', 0, 3).startsWith(mark))?.[0];
   const sample = bytes.subarray(0, SAMPLE_BYTES);
   if (marked) return sampled(sample, marked).includes('\0') ? undefined : { charset: marked, bom: true };
+  const controls = count(sample.toString('latin1'), CONTROL);
+  // Exports and logs can hold a stray NUL and still be text.
+  if (isUtf8(bytes) && (controls <= sample.length / 50 || !sample.includes(0))) return UTF8;
   if (sample.includes(0)) {
     const charset = bytes.length % 2 === 0 ? unmarkedUtf16(sample) : undefined;
     return charset && { charset, bom: false };
   }
-  if (isUtf8(bytes)) return UTF8;
-  if (count(sample.toString('latin1'), CONTROL) > sample.length / 20) return undefined;
+  if (controls > sample.length / 20) return undefined;
   return { charset: likeliestCharset(bytes), bom: false };
 }
 

@@ -79,6 +79,11 @@ test('Chinese is found to be GBK however late it starts', async () => {
   expect(await desk.call('read_file', { path: 'a', offset: 20_001 })).toBe('联通\n\n[Encoding: GBK.]');
 });
 
+test('a stray NUL does not make a binary of a text', async () => {
+  const text = `name\0,size\n${numbered(9)}`;
+  expect(await openDesk({ a: text }).call('read_file', { path: 'a' })).toBe(text);
+});
+
 describe('what is not text', () => {
   test('a binary is named', async () => {
     const desk = openDesk({
