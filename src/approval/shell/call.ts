@@ -1,0 +1,60 @@
+import { basename, delimiter, isAbsolute, join } from 'node:path';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { entryExists } from './disk.ts';
+import { withoutGlobalOptions } from './family.ts';
+import type { Line } from './line.ts';
+import { PROGRAMS } from './programs/list.ts';
+import { type Call, unknownProgram } from './programs/program.ts';
+import { locate, touch } from './touch.ts';
+import { UNKNOWN } from './words/pattern.ts';
+
+interface Setting extends Pick<Call, 'folder' | 'piped' | 'input' | 'unordered'> {
+  line: Line;
+  script(source: string, folder: string): void;
+}
+
+const BUILT_IN = new Set(['echo', 'printf', 'pwd', 'true', 'false', ':', 'test', '[', 'type', 'command']);
+
+/** Hands fully expanded words to their program's entry in the table. Returns whether the call is read-only. */
+export function judgeCall(words: string[], setting: Setting): boolean {
+  const [name, ...args] = words;
+  if (name === undefined) return false;
+  const { line, unordered } = setting;
+  for (const form of [words, ...withoutGlobalOptions(words)]) line.mention(form);
+  const program = PROGRAMS.get(basename(name)) ?? unknownProgram;
+  const harmless = program(args, callIn(setting));
+  return harmless && isInstalled(name, line) && ![...unordered].some((word) => word.startsWith('-'));
+}
+
+function callIn(setting: Setting): Call {
+  const { line, folder, piped, input, unordered } = setting;
+  return {
+    place: line.place,
+    folder,
+    piped,
+    input,
+    unordered,
+    touch: (access, word, depth) => touch(line, folder, access, word, depth),
+    enter(word) {
+      const { path, certain } = locate(line, folder, word);
+      return callIn({ ...setting, folder: certain && path ? path : `/${UNKNOWN}` });
+    },
+    run: (words) => line.within(() => judgeCall(words, setting)),
+    script: (source) => setting.script(source, folder),
+    mention: (words) => line.mention(words),
+    giveUp: () => line.giveUp(),
+  };
+}
+
+/** Whether the name leads to the system's own program, rather than to a function or a file of the project. */
+function isInstalled(name: string, { place: { env, cwd } }: Line): boolean {
+  if (name.includes('/')) return /^(\/usr)?\/bin\/[^/]+$/.test(name);
+  if (env[`BASH_FUNC_${name}%%`] !== undefined) return false;
+  if (BUILT_IN.has(name)) return true;
+  const folders = (env.PATH ?? '/usr/bin:/bin').split(delimiter);
+  const projects = [cwd, realPath(cwd, '/')].filter((path) => path !== '/');
+  const isLocal = (folder: string): boolean => !isAbsolute(folder) || projects.some((path) => isWithin(folder, path));
+  if (!folders.some(isLocal)) return true;
+  const first = folders.find((folder) => !isAbsolute(folder) || entryExists(join(folder, name)));
+  return first === undefined || !isLocal(first);
+}

@@ -1,0 +1,69 @@
+import { basename } from 'node:path';
+import { PROGRAMS } from './programs/list.ts';
+import { isKnown } from './words/pattern.ts';
+
+function names(list: string): Set<string> {
+  return new Set(list.trim().split(/\s+/));
+}
+
+const HAS_SUBCOMMANDS = names(`
+  git gh glab hg svn npm pnpm yarn bun pip pip3 pipx uv poetry pdm conda mamba cargo rustup go dotnet swift flutter
+  mvn mvnw gradle gradlew make just task rake bundle gem composer mix docker docker-compose podman kubectl helm
+  terraform tofu aws gcloud az systemctl launchctl apt apt-get dnf yum brew snap pm2 nodgate`);
+
+/** Subcommands that only group others, so the next word is part of the name: `npm run build`. */
+const GROUPS = names(`run run-script compose container image volume network system stash remote worktree pr issue repo
+  release workflow pip mod`);
+
+/** Subcommands that destroy something, or run whatever they are given. */
+const RISKY_SUBCOMMANDS = names(`
+  exec x dlx eval shell tool create init api config alias submodule bisect rebase filter-branch difftool mergetool
+  rm rmi remove uninstall purge autoremove prune delete destroy drop clear clean reset restore checkout switch branch
+  push publish unpublish apply kill stop down disable mask reboot poweroff halt gc reflog update-ref`);
+
+/** Here `run` takes any program or image, not one of the project's own scripts. */
+const RUNS_ANYTHING = names('uv poetry pdm pipx conda mamba rustup go docker docker-compose podman kubectl');
+
+/** Besides those in the table of programs, which holds the shells, the wrappers and what changes files. */
+const NEVER_OFFERED = new RegExp(
+  `^(${`python pypy node nodejs deno tsx ts-node ruby irb perl php lua luajit Rscript R julia java osascript pwsh
+  powershell cmd fish csh tcsh expect tclsh sqlite psql mysql mongosh redis-cli gdb vi vim nvim emacs ed ex less man
+  source \\. export set alias bunx pnpx uvx ssh scp sftp rsync nc ncat socat curl wget tmux screen script parallel
+  chroot nsenter unshare systemd-run at crontab kill pkill killall shutdown reboot halt poweroff mkfs.* fdisk parted
+  wipefs diskutil mount umount iptables nft ufw passwd userdel usermod dropdb tar zip patch open xdg-open aws gcloud az`
+    .split(/\s+/)
+    .join('|')})[\\d.]*(\\.exe)?$`,
+  'i',
+);
+
+/** The leading words that a narrow Allow button may offer, if the command has such a name. */
+export function familyOf(words: string[]): string | undefined {
+  const [path = ''] = words;
+  const name = basename(path).toLowerCase();
+  if (!words.every(isKnown) || !/^[\w./+-]+$/.test(path) || NEVER_OFFERED.test(name)) return undefined;
+  if (!HAS_SUBCOMMANDS.has(name)) return PROGRAMS.has(name) && !/^(mkdir|touch)$/.test(name) ? undefined : path;
+  const length = GROUPS.has(words[1] ?? '') && !(name === 'cargo' && words[1] === 'run') ? 2 : 1;
+  const subcommands = words.slice(1, 1 + length);
+  const risky = (word: string): boolean =>
+    !/^[a-z][\w:.-]*$/i.test(word) ||
+    RISKY_SUBCOMMANDS.has(word) ||
+    NEVER_OFFERED.test(word) ||
+    (word === 'run' && RUNS_ANYTHING.has(name));
+  return subcommands.length < length || subcommands.some(risky) ? undefined : [path, ...subcommands].join(' ');
+}
+
+/**
+ * `kubectl -n web delete pod` is also `kubectl delete pod`. Not knowing which options take a value, this gives
+ * every reading. Git's options are known, so its entry in the table gives the exact one.
+ */
+export function withoutGlobalOptions([path = '', ...args]: string[]): string[][] {
+  const name = basename(path);
+  if (name === 'git' || !HAS_SUBCOMMANDS.has(name)) return [];
+  const forms: string[][] = [];
+  for (const [index, word] of args.entries()) {
+    if (/^[-+]/.test(word)) continue;
+    if (index > 0) forms.push([name, ...args.slice(index)]);
+    if (!/^-[^=]*$/.test(args[index - 1] ?? '') || forms.length > 32) break;
+  }
+  return forms;
+}

@@ -1,0 +1,106 @@
+import { defineFlags, hasFlag, type Options, parseOptions } from '../programs/options.ts';
+import { type Call, looks, type Program, subcommands, touchExisting, type Usage } from '../programs/program.ts';
+import { UNKNOWN } from '../words/pattern.ts';
+import { checksSignatures } from './config.ts';
+import { readRepository } from './repository.ts';
+
+const GLOBAL_FLAGS = `-pPv -Cc= --no-pager --paginate --no-optional-locks --literal-pathspecs --bare --version
+  --no-replace-objects --git-dir= --work-tree= --namespace= --config-env= --attr-source=`;
+const HARMLESS_GLOBAL = /^(-[CPv]|--(no-pager|no-optional-locks|literal-pathspecs|version))$/;
+
+const DIFF = `-abpRsuwWz -BCMU[=] -GS= --patch --no-patch --raw --numstat --shortstat --summary --compact-summary
+  --name-only --name-status --check --exit-code --quiet --minimal --patience --histogram --text --binary --full-index
+  --no-color --no-prefix --no-renames --no-ext-diff --no-textconv --function-context --ignore-all-space
+  --ignore-space-change --ignore-space-at-eol --ignore-blank-lines --ignore-cr-at-eol --stat[=] --dirstat[=]
+  --unified[=] --color[=] --color-words[=] --color-moved[=] --word-diff[=] --find-renames[=] --find-copies[=]
+  --relative[=] --abbrev[=] --ignore-submodules[=] --diff-filter=`;
+
+const HISTORY = `-EFgi -NUM -n= --all --oneline --graph --reverse --merges --no-merges --first-parent --left-right
+  --cherry-pick --topo-order --date-order --ancestry-path --full-history --parents --abbrev-commit --no-decorate
+  --simplify-by-decoration --relative-date --all-match --invert-grep --regexp-ignore-case --no-walk[=] --branches[=]
+  --tags[=] --remotes[=] --decorate[=] --pretty[=] --format[=] --date= --max-count= --skip= --since= --after= --until=
+  --before= --author= --committer= --grep=`;
+
+const REFS = '--contains[=] --no-contains[=] --merged[=] --no-merged[=] --points-at= --sort= --format= --color[=]';
+
+/** Its operands are revisions or paths; one that exists is read, since `git diff` compares any two files. */
+function reading(flags: string, only?: Usage['only'], operands: Usage['operands'] = ['text']): Program {
+  const parse = looks({
+    flags,
+    operands,
+    only(options, call) {
+      const paths = options.operands.slice(operands[0] === 'script' && !hasFlag(options, '-e') ? 1 : 0);
+      const seen = paths.map((word) => touchExisting(word, call, 'tree'));
+      // Git hands arguments on between its parsers, and not all of them honour `--` or know which flags take values.
+      const words = [...options.operands, ...options.values.map(({ word }) => word)];
+      const flaglike = words.some((word) => /^--./s.test(word)) || paths.some((word) => word.startsWith('-'));
+      return !seen.includes(false) && !flaglike && (only?.(options, call) ?? true);
+    },
+  });
+  // The order of a glob's matches does not matter to a list of paths.
+  return (args, call) => parse(args, operands[0] === 'text' ? { ...call, unordered: new Set() } : call);
+}
+
+/** Without one of these flags, an operand is the name of a branch or tag to create. */
+function lists(options: Options): boolean {
+  return options.operands.length === 0 || hasFlag(options, '-l --list --contains --no-contains --merged --no-merged');
+}
+
+/** Other settings may hold tokens. */
+function showsPlainSetting({ operands }: Options): boolean {
+  return operands.length === 1 && /^(user|core|init|pull|push|branch)\.|^remote\..+\.url$/.test(operands[0] ?? '');
+}
+
+const log = reading(`${DIFF} ${HISTORY} -cm -L= --cc --follow`);
+const reflog = subcommands(HISTORY, { '': log, show: log });
+
+const subcommand = subcommands('', {
+  status: reading(`-bsvz -u[=] --short --branch --long --verbose --show-stash --no-renames --porcelain[=]
+    --untracked-files[=] --ignored[=] --ignore-submodules[=]`),
+  log,
+  show: log,
+  reflog,
+  diff: reading(`${DIFF} --cached --staged --merge-base --no-index`),
+  'diff-tree': reading(`${DIFF} -r --no-commit-id --root`),
+  shortlog: reading(`${HISTORY} -ens --summary --numbered --email`),
+  'rev-list': reading(`${HISTORY} --count --objects --max-parents[=]`),
+  blame: reading('-beflnpstw -CM[=] -L= --porcelain --line-porcelain --show-email --date='),
+  grep: reading(
+    `-acEFhHiIlLnoPqvwW -ABC= -e=script --cached --line-number --ignore-case --count --name-only --files-with-matches
+      --word-regexp --fixed-strings --extended-regexp --heading --break --color[=]`,
+    undefined,
+    ['script', 'text'],
+  ),
+  branch: reading(`${REFS} -alrv --all --list --remotes --verbose --show-current --no-color`, lists),
+  tag: reading(`${REFS} -l -n[=] --list`, lists),
+  'for-each-ref': reading(`${REFS} --count=`),
+  'show-ref': reading('-dq --heads --tags --head --verify --quiet --hash[=]'),
+  'symbolic-ref': reading('-q --short --quiet', ({ operands }) => operands.length === 1),
+  'rev-parse':
+    reading(`-q --verify --quiet --short[=] --abbrev-ref[=] --symbolic-full-name --show-toplevel --show-prefix
+    --show-cdup --git-dir --git-common-dir --absolute-git-dir --is-inside-work-tree --is-shallow-repository`),
+  'merge-base': reading('-a --all --is-ancestor --fork-point'),
+  describe: reading('--all --tags --always --long --contains --exact-match --abbrev[=] --match='),
+  'ls-files': reading(`-cdimostuz --cached --deleted --modified --others --ignored --stage --unmerged --directory --eol
+    --exclude-standard --full-name --error-unmatch`),
+  'ls-tree': reading('-dlrtz --long --name-only --full-name --full-tree'),
+  'cat-file': reading('-epst'),
+  'check-ignore': reading('-nqv --verbose --no-index'),
+  'count-objects': reading('-vH'),
+  config: reading('--get --local --global', showsPlainSetting),
+  remote: subcommands('-v --verbose', { '': looks({}), 'get-url': reading('--push --all') }),
+  stash: subcommands('', { list: log, show: reading(DIFF) }),
+  worktree: subcommands('', { list: looks({ flags: '-v --porcelain' }) }),
+});
+
+export function git(args: string[], outer: Call): boolean {
+  const { flags, values, operands, known } = parseOptions(args, defineFlags(GLOBAL_FLAGS), true);
+  outer.mention(['git', ...operands]);
+  // The subcommand may be further on, or an alias that was just defined.
+  if (!known || values.some(({ word }) => /^alias\./i.test(word))) outer.mention(['git', UNKNOWN]);
+  const harmless = known && flags.every((flag) => HARMLESS_GLOBAL.test(flag)) && !args.some(checksSignatures);
+  if (operands.length === 0) return harmless;
+  const call = values.filter(({ flag }) => flag === '-C').reduce((inner, { word }) => inner.enter(word), outer);
+  const ordered = !values.some(({ word }) => outer.unordered.has(word));
+  return subcommand(operands, call) && readRepository(call) && harmless && ordered;
+}

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { expandHome } from '../../../system/paths.ts';
+import { absolute, entryExists, statOf } from '../disk.ts';
+
+/** A setting by section and key, in lower case. The subsection is dropped: `diff.pdf.textconv` is `diff.textconv`. */
+export type Setting = readonly [name: string, value: string];
+
+const MAX_BYTES = 32 * 1024 * 1024;
+const MAX_FILES = 16;
+const LINE = /^(?:\[([\w-]+)(?:\.[\w.-]*|\s+"(?:\\.|[^"\\])*")?\]\s*)?(?:[#;].*|([a-z][\w-]*)\s*(?:=(.*))?)?$/is;
+
+/** In the sections that reading commands consult, the keys that neither name a program or a file nor fetch. */
+const HARMLESS_KEYS = new Map(
+  Object.entries({
+    core: `repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks autocrlf eol
+      safecrlf quotepath longpaths abbrev whitespace commentchar editor sshcommand hookspath worktree excludesfile
+      sparsecheckout sparsecheckoutcone untrackedcache preloadindex fscache compression sharedrepository`,
+    diff: 'algorithm renames renamelimit colormoved context mnemonicprefix noprefix indentheuristic xfuncname tool',
+    log: 'date decorate follow abbrevcommit',
+    extensions: 'objectformat worktreeconfig refstorage relativeworktrees',
+    gpg: 'format',
+    blame: 'date',
+    filter: '',
+    pager: '',
+    hook: '',
+    mailmap: '',
+  }).map(([section, keys]) => [section, keys.split(/\s+/)]),
+);
+
+export function isHarmless([name, value]: Setting): boolean {
+  const [section = '', key = ''] = name.split('.');
+  if (name === 'core.fsmonitor') return value === 'false';
+  if (name === 'blame.ignorerevsfile') return value === '.git-blame-ignore-revs';
+  // A partial clone fetches what it lacks, and so do the helpers of Git LFS.
+  if (/^remote\.(promisor|partialclonefilter)$|^lfs\.(path|clean|smudge)$/.test(name)) return false;
+  return !checksSignatures(value) && (HARMLESS_KEYS.get(section)?.includes(key) ?? true);
+}
+
+/** These format codes run gpg. */
+export function checksSignatures(text: string): boolean {
+  return /%[-+ ]?G|\(\*?signature|^[-*]*signature/.test(text);
+}
+
+/** The settings of config files and all that they may include. Throws on anything git might read differently. */
+export function readSettings(paths: string[], home: string): Setting[] {
+  const files = [...paths];
+  const settings: Setting[] = [];
+  for (const file of files) {
+    for (const [name, value] of parse(readSmall(file)?.toString() ?? '')) {
+      if (/^include(if)?\.path$/.test(name)) files.push(settingPath(value, dirname(file), home));
+      else settings.push([name, value]);
+    }
+    if (files.length > MAX_FILES) throw new Error('Too many included files');
+  }
+  return settings;
+}
+
+export function settingPath(value: string, folder: string, home: string): string {
+  const path = expandHome(value.replace(/^"([^"]*)"$/, '$1'), home);
+  if (/["\\#;\t\uFFFD]|^[~%:]|^\/(proc|dev)\//.test(path)) throw new Error('Not a simple path');
+  return absolute(path, folder);
+}
+
+/** The content of a file, if it is there. Throws on a pipe or a huge file, which would hold up the gateway. */
+export function readSmall(path: string): Buffer | undefined {
+  if (!entryExists(path)) return undefined;
+  const stats = statOf(path);
+  if (!stats?.isFile() || stats.size > MAX_BYTES) throw new Error('Not an ordinary file');
+  return readFileSync(path);
+}
+
+function parse(text: string): Setting[] {
+  let section = '';
+  return text.split('\n').flatMap((raw): Setting[] => {
+    const line = raw.trim();
+    const match = LINE.exec(line);
+    if (!match || line.endsWith('\\')) throw new Error('Not a simple line');
+    const [, header, key, value = ''] = match;
+    section = header ?? section;
+    return key ? [[`${section}.${key}`.toLowerCase(), value.trim()]] : [];
+  });
+}

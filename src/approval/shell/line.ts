@@ -1,0 +1,93 @@
+import { basename } from 'node:path';
+import type { AnalysedCommand, ShellAnalysis } from './analysis.ts';
+import { toWords } from './words/pattern.ts';
+
+export interface Place {
+  cwd: string;
+  /** The user's, for `~` and `$HOME`. */
+  home: string;
+  /** What the command will get. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** A unit is about one look at the disk, so the worst line takes a fraction of a second. */
+const BUDGET = 20_000;
+const MAX_WRAPPERS = 16;
+
+/** With one of these set, bash runs a file first or changes how it expands words. */
+const SHELL_SETTINGS = ['BASH_ENV', 'BASHOPTS', 'SHELLOPTS', 'GLOBIGNORE', 'POSIXLY_CORRECT'];
+
+/** What has been found so far in one command line. */
+export class Line {
+  readonly place: Place;
+  plain = true;
+  /** The shell may no longer behave as a fresh one, so no command is known to be read-only. */
+  altered: boolean;
+  /** Values given on the line itself: a best guess, never grounds for running unasked. */
+  readonly assigned = new Map<string, string>();
+  readonly commands: AnalysedCommand[] = [];
+  /** Commands whose verdict depends on which files exist, and those that create files by a redirect. */
+  readonly relyingOnDisk = new Set<AnalysedCommand>();
+  readonly redirecting = new Set<AnalysedCommand>();
+  #opaque = false;
+  #budget = BUDGET;
+  #depth = 0;
+  readonly #mentioned = new Map<string, readonly string[]>();
+  readonly #reads = new Map<string, boolean>();
+  readonly #writes = new Map<string, boolean>();
+
+  constructor(place: Place) {
+    this.place = place;
+    this.altered = SHELL_SETTINGS.some((name) => place.env[name] !== undefined);
+  }
+
+  spend(units: number): void {
+    this.#budget -= units;
+    if (this.#budget < 0) throw new RangeError('The command is too big to analyse');
+  }
+
+  /** Looks behind a wrapper. To an allow rule the line is still the wrapper alone, whatever is found there. */
+  within(look: () => void): void {
+    const { plain, commands } = this;
+    const count = commands.length;
+    if (++this.#depth > MAX_WRAPPERS) throw new RangeError('The command is wrapped too deeply');
+    look();
+    this.#depth--;
+    this.plain = plain && !this.#opaque;
+    commands.length = count;
+  }
+
+  giveUp(): void {
+    this.#opaque = true;
+    this.plain = false;
+  }
+
+  mention([name = '', ...args]: readonly string[]): void {
+    this.spend(1 + args.length / 20);
+    const words = [basename(name), ...args];
+    this.#mentioned.set(JSON.stringify(words), words);
+  }
+
+  read(path: string, recursive: boolean): void {
+    this.#reads.set(path, recursive || this.#reads.get(path) === true);
+  }
+
+  write(path: string, redirect: boolean): void {
+    this.#writes.set(path, redirect || this.#writes.get(path) === true);
+  }
+
+  result(): ShellAnalysis {
+    // `echo > ./-o; sort *` would plant a flag after its glob was judged.
+    for (const command of this.relyingOnDisk) {
+      if (this.redirecting.size > (this.redirecting.has(command) ? 1 : 0)) command.readOnly = false;
+    }
+    return {
+      plain: this.plain,
+      commands: this.commands,
+      mentioned: [...this.#mentioned.values()].map(toWords),
+      opaque: this.#opaque,
+      reads: [...this.#reads].map(([path, recursive]) => ({ path, recursive })),
+      writes: [...this.#writes].map(([path, redirect]) => ({ path, redirect })),
+    };
+  }
+}

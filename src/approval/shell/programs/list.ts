@@ -1,0 +1,18 @@
+import { git } from '../git/commands.ts';
+import { CHANGING } from './changing.ts';
+import { FILES } from './files.ts';
+import type { Program } from './program.ts';
+import { SCRIPTED } from './scripted.ts';
+import { SEARCH } from './search.ts';
+import { SYSTEM } from './system.ts';
+import { TEXT } from './text.ts';
+import { VERSIONS } from './versions.ts';
+import { WRAPPERS } from './wrappers.ts';
+
+/**
+ * Every program that is known, by name. To add one, list its harmless flags in the file of its family. Leave out
+ * a flag that takes a value in GNU's version but not in BSD's: there the "value" would be a file nobody judged.
+ */
+export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
+  Object.entries({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH, ...SYSTEM, ...VERSIONS, ...CHANGING, ...WRAPPERS, git }),
+);

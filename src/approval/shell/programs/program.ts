@@ -1,0 +1,116 @@
+import { absolute, entryExists } from '../disk.ts';
+import type { Place } from '../line.ts';
+import type { Access, Depth } from '../touch.ts';
+import { defineFlags, type Flags, hasFlag, type Options, parseOptions, type Role } from './options.ts';
+
+/** What a program's entry may ask about its call, and how it reports what the call does. */
+export interface Call {
+  place: Place;
+  /** The real folder that it runs in. */
+  folder: string;
+  piped: boolean;
+  /** The here-document or here-string that it is fed. */
+  input: string | undefined;
+  /** Words from a glob with several matches. The locale decides their order, so they may only be paths. */
+  unordered: ReadonlySet<string>;
+  /** Records a path. True if that is a look, and everything it shows is now on record. */
+  touch(access: Access, word: string, depth?: Depth): boolean;
+  /** The same call in another folder. */
+  enter(folder: string): Call;
+  /** It runs this command, or this shell source. */
+  run(words: string[]): void;
+  script(source: string): void;
+  /** Another way to write this call, for `ask` and `deny` rules. */
+  mention(words: string[]): void;
+  /** It runs a command that cannot be made out. */
+  giveUp(): void;
+}
+
+/** Reports what a call touches, and returns whether it is read-only. */
+export type Program = (args: string[], call: Call) => boolean;
+
+export type Programs = Record<string, Program>;
+
+export interface Usage {
+  /** The flags that do no harm beyond what their role says, in the notation of `defineFlags`. */
+  flags?: string;
+  /** The role of each operand; the last one repeats. A `script` given by a flag takes the place of the first. */
+  operands?: Role[];
+  /** Other flags after which the first operand is no longer the script. */
+  scriptless?: string;
+  /** Flags end at the first operand. */
+  ordered?: boolean;
+  /** The flags that make it descend into folders, or `true` if it always does. */
+  recursive?: string | true;
+  /** The flags that make it follow the links it meets on the way down. */
+  follows?: string | true;
+  /** Whether it looks at the current folder when given no path. */
+  here?: true | ((options: Options, call: Call) => boolean);
+  /** Variables that give it options which the command line does not show. */
+  unlessSet?: string;
+  safeScript?(script: string): boolean;
+  /** A last condition for being read-only. */
+  only?(options: Options, call: Call): boolean;
+}
+
+/** A program that is read-only when used as described. */
+export function looks(usage: Usage): Program {
+  let flags: Flags | undefined;
+  return (args, call) => {
+    flags ??= defineFlags(usage.flags ?? '');
+    const options = parseOptions(args, flags, usage.ordered);
+    const harmless = judgeWords(usage, options, call);
+    const configured = usage.unlessSet?.split(' ').some((name) => call.place.env[name]);
+    return harmless && options.known && !configured && (usage.only?.(options, call) ?? true);
+  };
+}
+
+/** A program that is never read-only, described for the sake of the paths that it touches. */
+export function changes(usage: Usage): Program {
+  return looks({ ...usage, only: () => false });
+}
+
+/** Picks by the first operand, or `''` if there is none. Only the listed flags may come before it. */
+export function subcommands(globalFlags: string, table: Programs): Program {
+  const programs = new Map(Object.entries(table));
+  return (args, call) => {
+    const { operands, known } = parseOptions(args, defineFlags(globalFlags), true);
+    const [name = '', ...rest] = operands;
+    const program = programs.get(name) ?? unknownProgram;
+    return program(program === unknownProgram ? args : rest, call) && known && !call.unordered.has(name);
+  };
+}
+
+/** Nothing is known, except that a word which names an existing file is probably read. */
+export function unknownProgram(args: string[], call: Call): boolean {
+  for (const word of args) touchExisting(word.replace(/^(--?[\w-]+=|\w+=(?=@))?@?/, ''), call);
+  return false;
+}
+
+export function touchExisting(word: string, call: Call, depth?: Depth): boolean {
+  return !entryExists(absolute(word, call.folder)) || call.touch('read', word, depth);
+}
+
+function judgeWords(usage: Usage, options: Options, call: Call): boolean {
+  const applies = (flags: string | true | undefined): boolean => flags === true || hasFlag(options, flags ?? '');
+  const tree = applies(usage.follows) ? 'links' : 'tree';
+  const depth = applies(usage.recursive) ? tree : 'entry';
+  const judge = (role: Role | undefined, word: string, reach?: Depth): boolean => {
+    if (role === undefined) return false;
+    if (role !== 'text' && role !== 'script') return call.touch(role, word, reach);
+    return !call.unordered.has(word) && (role === 'text' || (usage.safeScript?.(word) ?? true));
+  };
+
+  const scripted = options.values.some(({ role }) => role === 'script') || applies(usage.scriptless);
+  const roles = (usage.operands ?? []).filter((role) => role !== 'script' || !scripted);
+  const last = roles.at(-1);
+  const pathless = options.operands.length < roles.length;
+  const here = pathless && (usage.here === true || usage.here?.(options, call));
+  const verdicts = [
+    ...options.values.map(({ role, word }) => judge(role, word)),
+    ...options.operands.map((word, index) => judge(roles[index] ?? last, word, depth)),
+    ...(last === 'read' || last === 'list' ? options.late.map((word) => touchExisting(word, call, depth)) : []),
+    !here || judge(last, '.', depth),
+  ];
+  return !verdicts.includes(false);
+}

@@ -1,0 +1,127 @@
+// What operators look at. Forms that print an environment (`env`, `systemctl show`, `docker inspect`) or never
+// end (`journalctl -f`, `free -s`) are left out on purpose.
+import { hasFlag, type Options } from './options.ts';
+import { looks, type Programs, subcommands } from './program.ts';
+
+const bare = looks({});
+
+/** BSD's `e` prints environments, and procps reads `-e` that way too if the options make no sense otherwise. */
+function hidesEnvironments(options: Options): boolean {
+  const { flags, operands, values } = options;
+  if (values.some(({ word }) => /env/i.test(word))) return false;
+  if (!flags.includes('-e')) return operands.every((word) => /^([acfjlmruvwxH]+|[\d,]+)$/.test(word));
+  const letters = flags.filter((flag) => !/^--(sort|forest|no-headers?)$/.test(flag)).join('');
+  const sensible = /^(-[eAwo])+$/.test(letters) || /^(-[eAwfFlL])+$/.test(letters);
+  return sensible && operands.length === 0;
+}
+
+const LSOF_WORD = /^(-[nPt]*(i(TCP|UDP|tcp|udp)?(:\d+)?|p\d*)?|-sTCP:[A-Z]+|(tcp|udp)?:\d+|\d+)$/;
+
+const SYSTEMCTL = `-alq -nt= --user --system --all --full --quiet --failed --plain --no-pager --no-legend --lines=
+  --type= --state=`;
+const units = looks({ flags: SYSTEMCTL, operands: ['text'] });
+
+const DOCKER = { unlessSet: 'DOCKER_HOST DOCKER_CONTEXT' };
+const dockerList = looks({
+  ...DOCKER,
+  flags: '-alqs -fn= --all --latest --quiet --size --no-trunc --digests --filter= --format= --last=',
+  operands: ['text'],
+});
+const dockerLogs = looks({ ...DOCKER, flags: '-t -n= --timestamps --tail= --since= --until=', operands: ['text'] });
+const dockerGroup = subcommands('', { ls: dockerList, list: dockerList });
+
+export const SYSTEM: Programs = {
+  whoami: bare,
+  arch: bare,
+  nproc: looks({ flags: '--all' }),
+  id: looks({ flags: '-gGnru', operands: ['text'] }),
+  groups: looks({ operands: ['text'] }),
+  who: looks({ flags: '-abHqru' }),
+  w: looks({ flags: '-hs' }),
+  uname: looks({ flags: '-aimnoprsv --all' }),
+  hostname: looks({ flags: '-sI' }),
+  sw_vers: bare,
+  lsb_release: looks({ flags: '-acdirs' }),
+  locale: looks({ flags: '-a' }),
+  date: looks({
+    flags: '-uR -I[=] -dv= -r=list --utc --date= --iso-8601[=] --rfc-3339= --rfc-email',
+    operands: ['text'],
+    // Any other operand sets the clock.
+    only: ({ operands }) => operands.every((word) => word.startsWith('+')),
+  }),
+  cal: looks({ flags: '-3y', operands: ['text'] }),
+  which: looks({ flags: '-a', operands: ['text'] }),
+  type: looks({ flags: '-apPt', operands: ['text'] }),
+  uptime: looks({ flags: '-ps --pretty --since' }),
+  free: looks({ flags: '-bghklmtw --human --mega --giga --si --total --wide' }),
+  // It shows only the file system that a path is on, so `df -h /` is no look at `/`.
+  df: looks({
+    flags:
+      '-ahHiklmPT -Btx= --human-readable --inodes --local --total --print-type --output[=] --type= --exclude-type=',
+    operands: ['text'],
+  }),
+  ps: looks({
+    flags: '-aAcefFHjlLmrTwx -oCpuU= --sort= --pid= --ppid= --user= --forest --no-header --no-headers',
+    operands: ['text'],
+    unlessSet: 'PS_PERSONALITY CMD_ENV',
+    only: hidesEnvironments,
+  }),
+  pgrep: looks({ flags: '-acfilnovx -uUP= --full --list-full --count --exact', operands: ['text'] }),
+  pidof: looks({ flags: '-sx', operands: ['text'] }),
+  pstree: looks({ flags: '-aAlnpsu', operands: ['text'] }),
+  top: looks({
+    flags: '-bcH -nop=',
+    only: (options) =>
+      hasFlag(options, '-b') &&
+      hasFlag(options, '-n') &&
+      options.values.every(({ flag, word }) => flag !== '-n' || /^[1-3]$/.test(word)),
+  }),
+  vmstat: looks({ flags: '-adstw -S=' }),
+  lscpu: looks({ flags: '-J' }),
+  lsblk: looks({ flags: '-abdfJlmnp -o=' }),
+  lsof: (args) => args.every((word) => LSOF_WORD.test(word)),
+  ss: looks({ flags: '-46aeHilmnopstuwx' }),
+  netstat: looks({ flags: '-46aeilnprstu' }),
+  ip: (args) =>
+    /^(-(4|6|s|br|brief) )*(a|addr|address|r|route|link|neigh)( (show|list)( dev)?( \w+)?)?$/.test(args.join(' ')),
+  dmesg: looks({ flags: '-kTtx -l= --ctime --level=' }),
+  'nvidia-smi': looks({ flags: '-L --query-gpu= --format=' }),
+  systemctl: subcommands(SYSTEMCTL, {
+    '': units,
+    status: units,
+    'is-active': units,
+    'is-enabled': units,
+    'is-failed': units,
+    'is-system-running': units,
+    'list-units': units,
+    'list-unit-files': units,
+    'list-timers': units,
+    'list-sockets': units,
+    'list-dependencies': units,
+  }),
+  journalctl: looks({
+    flags: `-aeklqrx -NUM -bn[=] -gopStuU= --user --system --no-pager --reverse --quiet --utc --dmesg --no-hostname
+      --disk-usage --list-boots --boot[=] --lines[=] --unit= --user-unit= --since= --until= --priority= --output=
+      --grep= --identifier=`,
+    operands: ['text'],
+  }),
+  docker: subcommands('-v --version', {
+    '': bare,
+    ps: dockerList,
+    images: dockerList,
+    version: dockerList,
+    logs: dockerLogs,
+    port: dockerList,
+    stats: looks({
+      ...DOCKER,
+      flags: '-a --all --no-stream --format=',
+      operands: ['text'],
+      only: (options) => hasFlag(options, '--no-stream'),
+    }),
+    container: subcommands('', { ls: dockerList, ps: dockerList, logs: dockerLogs }),
+    image: dockerGroup,
+    volume: dockerGroup,
+    network: dockerGroup,
+    system: subcommands('', { df: looks({ ...DOCKER, flags: '-v' }) }),
+  }),
+};

@@ -1,0 +1,97 @@
+import { readlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { realPath } from '../../system/paths.ts';
+import { absolute, attempt, listFolder, statOf } from './disk.ts';
+import type { Line } from './line.ts';
+import { isKnown } from './words/pattern.ts';
+
+/** `list` sees names and sizes, `read` sees content, and `remove` acts on a link rather than its target. */
+export type Access = 'list' | 'read' | 'write' | 'remove';
+
+/** How far into a folder: not at all, all the way, or also through the links inside it. */
+export type Depth = 'entry' | 'tree' | 'links';
+
+const STREAMS = /^\/dev\/(null|stdout|stderr|fd\/[12])$/;
+const INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0)$/;
+/** Files that hold other processes' secrets or never end, and the names that bash and gawk treat as sockets. */
+const NOT_FILES = /^\/proc\/(.*\/)?(environ|mem|kcore|kmsg)$|^\/(dev\/(tcp|udp)|inet[46]?)\//;
+const MAX_ENTRIES = 20_000;
+
+export function isStream(word: string): boolean {
+  return STREAMS.test(word);
+}
+
+/** Records what a word names. True if that is a look, and everything it shows is now in `reads`. */
+export function touch(line: Line, folder: string, access: Access, word: string, depth: Depth = 'entry'): boolean {
+  const looks = access === 'list' || access === 'read';
+  if (word === '' || isStream(word)) return looks;
+  if (access === 'read' && INPUT.test(word) && !statOf(`${folder}/-`)) return true;
+  const { path, certain } = locate(line, folder, word, access === 'remove');
+  if (path === undefined) return false;
+  if (!looks) {
+    line.write(path, false);
+    return false;
+  }
+  const stats = statOf(path);
+  const recursive = depth !== 'entry' && !stats?.isFile();
+  line.read(path, recursive);
+  if (access === 'read') {
+    const special = stats !== undefined && !stats.isFile() && !stats.isDirectory();
+    if (special || NOT_FILES.test(path) || (recursive && /^\/($|(proc|dev)(\/|$))/.test(path))) return false;
+  }
+  return certain && (depth !== 'links' || !recursive || followLinks(line, path, access));
+}
+
+/** The real path of a word, if it has one, and whether the command is sure to end up at the same place. */
+export function locate(
+  line: Line,
+  folder: string,
+  word: string,
+  keepLink = false,
+): { path?: string; certain: boolean } {
+  const written = absolute(word, folder);
+  if (!isKnown(written) || written.length > 4096) return { certain: false };
+  line.spend(1 + (word.split('/').length / 4) ** 2);
+  const path = attempt(() =>
+    keepLink && !/(\/|(^|\/)\.\.?)$/.test(word)
+      ? join(realPath(dirname(written), '/'), basename(written))
+      : realPath(written, '/'),
+  );
+  if (path === undefined) return { certain: false };
+  const direct = path === written.replace(/\/\.?(?=\/|$)/g, '');
+  return { path, certain: (direct || !throughOwnProcess(line, written)) && !/^\/dev\/(tcp|udp|fd)\//.test(written) };
+}
+
+/** `/proc/self` and `/dev/fd` lead the command somewhere other than where they lead the gateway. */
+function throughOwnProcess(line: Line, path: string): boolean {
+  let folder = '/';
+  for (const name of path.split('/').filter(Boolean)) {
+    line.spend(0.25);
+    const entry = join(folder, name);
+    if (/^\/(proc\/(thread-)?self|dev\/fd)$/.test(entry)) return true;
+    const target = statOf(entry) && attempt(() => readlinkSync(entry));
+    if (target && throughOwnProcess(line, absolute(target, folder))) return true;
+    folder = target ? realPath(entry, '/') : entry;
+  }
+  return false;
+}
+
+/** Adds what the links under `root` lead to. False if the tree is too big to tell, or holds a pipe or device. */
+function followLinks(line: Line, root: string, access: Access): boolean {
+  const folders = new Set([root]);
+  let left = MAX_ENTRIES;
+  for (const folder of folders) {
+    const entries = listFolder(folder) ?? [];
+    line.spend(0.5);
+    left -= entries.length;
+    if (left < 0) return false;
+    for (const entry of entries.filter((each) => !each.isFile())) {
+      const path = join(folder, entry.name);
+      if (entry.name.includes('\uFFFD')) return false;
+      if (entry.isDirectory()) folders.add(path);
+      else if (!touch(line, folder, access, path, 'tree')) return false;
+      else if (statOf(path)?.isDirectory()) folders.add(realPath(path, '/'));
+    }
+  }
+  return true;
+}
