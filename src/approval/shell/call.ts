@@ -20,9 +20,10 @@ export function judgeCall(words: string[], setting: Setting): boolean {
   const [name, ...args] = words;
   if (name === undefined) return false;
   const { line, unordered } = setting;
-  for (const form of [words, ...withoutGlobalOptions(words)]) line.mention(form);
-  const program = PROGRAMS.get(basename(name)) ?? unknownProgram;
-  const harmless = program(args, callIn(setting));
+  // Where file names ignore case, `GIT push` works too.
+  const program = basename(name).toLowerCase();
+  for (const form of [words, [program, ...args], ...withoutGlobalOptions(program, args)]) line.mention(form);
+  const harmless = (PROGRAMS.get(program) ?? unknownProgram)(args, callIn(setting)) && name.endsWith(program);
   return harmless && isInstalled(name, line) && ![...unordered].some((word) => word.startsWith('-'));
 }
 

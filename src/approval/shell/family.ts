@@ -17,7 +17,7 @@ const GROUPS = names(`run run-script compose container image volume network syst
 
 /** Subcommands that destroy something, or run whatever they are given. */
 const RISKY_SUBCOMMANDS = names(`
-  exec x dlx eval shell tool create init api config alias submodule bisect rebase filter-branch difftool mergetool
+  exec x dlx eval shell tool create init api config alias submodule bisect rebase filter-branch difftool mergetool grep
   rm rmi remove uninstall purge autoremove prune delete destroy drop clear clean reset restore checkout switch branch
   push publish unpublish apply kill stop down disable mask reboot poweroff halt gc reflog update-ref`);
 
@@ -29,6 +29,7 @@ const NEVER_OFFERED = new RegExp(
   `^(${`python pypy node nodejs deno tsx ts-node ruby irb perl php lua luajit Rscript R julia java osascript pwsh
   powershell cmd fish csh tcsh expect tclsh sqlite psql mysql mongosh redis-cli gdb vi vim nvim emacs ed ex less man
   source \\. export set alias bunx pnpx uvx ssh scp sftp rsync nc ncat socat curl wget tmux screen script parallel
+  pkexec runuser run0 gtimeout ltrace chrt unbuffer xvfb-run cross-env dotenv direnv nodemon entr fd
   chroot nsenter unshare systemd-run at crontab kill pkill killall shutdown reboot halt poweroff mkfs.* fdisk parted
   wipefs diskutil mount umount iptables nft ufw passwd userdel usermod dropdb tar zip patch open xdg-open aws gcloud az`
     .split(/\s+/)
@@ -56,8 +57,7 @@ export function familyOf(words: string[]): string | undefined {
  * `kubectl -n web delete pod` is also `kubectl delete pod`. Not knowing which options take a value, this gives
  * every reading. Git's options are known, so its entry in the table gives the exact one.
  */
-export function withoutGlobalOptions([path = '', ...args]: string[]): string[][] {
-  const name = basename(path);
+export function withoutGlobalOptions(name: string, args: string[]): string[][] {
   if (name === 'git' || !HAS_SUBCOMMANDS.has(name)) return [];
   const forms: string[][] = [];
   for (const [index, word] of args.entries()) {

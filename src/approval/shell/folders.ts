@@ -18,6 +18,9 @@ export interface Outcome {
   failed: Folder[];
 }
 
+/** Each `cd` that may fail doubles the possibilities. */
+const MAX_FOLDERS = 64;
+
 const NOWHERE: Folder = { real: `/${UNKNOWN}`, logical: `/${UNKNOWN}` };
 
 export function startingFolder(real: string, { PWD }: NodeJS.ProcessEnv): Folder {
@@ -26,7 +29,9 @@ export function startingFolder(real: string, { PWD }: NodeJS.ProcessEnv): Folder
 }
 
 export function either(...lists: Folder[][]): Folder[] {
-  return [...new Map(lists.flat().map((folder) => [folder.logical, folder])).values()];
+  const folders = new Map(lists.flat().map((folder) => [folder.logical, folder]));
+  if (folders.size > MAX_FOLDERS) throw new RangeError('Too many possible folders');
+  return [...folders.values()];
 }
 
 /** Follows `cd`, recording its target as read. `failed` is empty when the folder is there to enter. */

@@ -39,10 +39,10 @@ function judgeFile({ operator, target }: Redirect, line: Line, folder: Folder): 
     return false;
   }
   const written = target ? expandWord(target, homeOnly(line)) : [];
-  // Bash expands the target of `>&` a second time.
-  const twice = operator === '>&' && !/^[\w./-]+$/.test(target?.text ?? '');
+  // Bash expands the target of `>&` a second time, so even a quoted `$(…)` in it runs.
+  if (operator === '>&' && !/^[\w./-]+$/.test(target?.text ?? '')) line.giveUp();
   if (written.length !== 1 || written.some((each) => !isKnown(each) || isGlob(each))) line.plain = false;
-  if (twice || operator === '<>') line.plain = false;
+  if (operator === '<>') line.plain = false;
 
   const patterns = target ? expandWord(target, likelyValues(line, folder)) : [];
   const words = patterns.flatMap((pattern) => expandPattern(pattern, line, folder)).filter((word) => !isStream(word));

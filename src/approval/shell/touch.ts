@@ -24,7 +24,9 @@ export function isStream(word: string): boolean {
 /** Records what a word names. True if that is a look, and everything it shows is now in `reads`. */
 export function touch(line: Line, folder: string, access: Access, word: string, depth: Depth = 'entry'): boolean {
   const looks = access === 'list' || access === 'read';
-  if (word === '' || isStream(word)) return looks;
+  if (word === '' || word === '/dev/null') return looks;
+  // Reading its own output would never end.
+  if (isStream(word)) return access === 'list';
   if (access === 'read' && INPUT.test(word) && !statOf(`${folder}/-`)) return true;
   const { path, certain } = locate(line, folder, word, access === 'remove');
   if (path === undefined) return false;

@@ -27,7 +27,8 @@ const WORD_SYNTAX = new Set<SyntaxNode['type']>([
 
 /** Visits every command in `source`, following the folders that the shell may be in when it gets there. */
 export function walkSource(source: string, start: Start): void {
-  start.line.spend(5 + source.length / 100);
+  // The parser's time grows with the square of the number of here-documents.
+  start.line.spend(source.length / 100 + source.split('<<').length * 5);
   // Bash joins continued lines before it looks for `$(` or `<(`.
   if (/[$<>]\\\n/.test(source)) start.line.giveUp();
   walk(parse(source), { ...start, walkSource: walkInner });
@@ -40,7 +41,8 @@ function walkInner(source: string, scene: Scene): void {
 }
 
 function walk(node: SyntaxNode, scene: Scene): Outcome {
-  scene.line.spend(0.1);
+  // The parser goes over a nested expansion's text once more for each level.
+  scene.line.spend(/Expansion$|Substitution$/.test(node.type) ? (node.end - node.pos) / 20 : 0.1);
   switch (node.type) {
     case 'Script':
       if (node.errors?.length) scene.line.giveUp();

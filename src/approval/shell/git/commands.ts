@@ -8,12 +8,15 @@ const GLOBAL_FLAGS = `-pPv -Cc= --no-pager --paginate --no-optional-locks --lite
   --no-replace-objects --git-dir= --work-tree= --namespace= --config-env= --attr-source=`;
 const HARMLESS_GLOBAL = /^(-[CPv]|--(no-pager|no-optional-locks|literal-pathspecs|version))$/;
 
+/** Other settings may hold tokens. */
+const PLAIN_SETTING = /^(user\.(name|email)|(core|init|pull|push)\.\w+|remote\..+\.url)$/;
+
 const DIFF = `-abpRsuwWz -BCMU[=] -GS= --patch --no-patch --raw --numstat --shortstat --summary --compact-summary
   --name-only --name-status --check --exit-code --quiet --minimal --patience --histogram --text --binary --full-index
   --no-color --no-prefix --no-renames --no-ext-diff --no-textconv --function-context --ignore-all-space
   --ignore-space-change --ignore-space-at-eol --ignore-blank-lines --ignore-cr-at-eol --stat[=] --dirstat[=]
   --unified[=] --color[=] --color-words[=] --color-moved[=] --word-diff[=] --find-renames[=] --find-copies[=]
-  --relative[=] --abbrev[=] --ignore-submodules[=] --diff-filter=`;
+  --relative[=] --abbrev[=] --ignore-submodules[=] --diff-filter= --output=write`;
 
 const HISTORY = `-EFgi -NUM -n= --all --oneline --graph --reverse --merges --no-merges --first-parent --left-right
   --cherry-pick --topo-order --date-order --ancestry-path --full-history --parents --abbrev-commit --no-decorate
@@ -24,8 +27,9 @@ const HISTORY = `-EFgi -NUM -n= --all --oneline --graph --reverse --merges --no-
 const REFS = '--contains[=] --no-contains[=] --merged[=] --no-merged[=] --points-at= --sort= --format= --color[=]';
 
 /** Its operands are revisions or paths; one that exists is read, since `git diff` compares any two files. */
-function reading(flags: string, only?: Usage['only'], operands: Usage['operands'] = ['text']): Program {
+function reading(flags: string, { only, ordered, operands = ['text'] }: Usage = {}): Program {
   const parse = looks({
+    ordered,
     flags,
     operands,
     only(options, call) {
@@ -46,9 +50,8 @@ function lists(options: Options): boolean {
   return options.operands.length === 0 || hasFlag(options, '-l --list --contains --no-contains --merged --no-merged');
 }
 
-/** Other settings may hold tokens. */
 function showsPlainSetting({ operands }: Options): boolean {
-  return operands.length === 1 && /^(user|core|init|pull|push|branch)\.|^remote\..+\.url$/.test(operands[0] ?? '');
+  return operands.length === 1 && PLAIN_SETTING.test(operands[0] ?? '');
 }
 
 const log = reading(`${DIFF} ${HISTORY} -cm -L= --cc --follow`);
@@ -68,14 +71,13 @@ const subcommand = subcommands('', {
   grep: reading(
     `-acEFhHiIlLnoPqvwW -ABC= -e=script --cached --line-number --ignore-case --count --name-only --files-with-matches
       --word-regexp --fixed-strings --extended-regexp --heading --break --color[=]`,
-    undefined,
-    ['script', 'text'],
+    { operands: ['script', 'text'] },
   ),
-  branch: reading(`${REFS} -alrv --all --list --remotes --verbose --show-current --no-color`, lists),
-  tag: reading(`${REFS} -l -n[=] --list`, lists),
+  branch: reading(`${REFS} -alrv --all --list --remotes --verbose --show-current --no-color`, { only: lists }),
+  tag: reading(`${REFS} -l -n[=] --list`, { only: lists }),
   'for-each-ref': reading(`${REFS} --count=`),
   'show-ref': reading('-dq --heads --tags --head --verify --quiet --hash[=]'),
-  'symbolic-ref': reading('-q --short --quiet', ({ operands }) => operands.length === 1),
+  'symbolic-ref': reading('-q --short --quiet', { ordered: true, only: ({ operands }) => operands.length === 1 }),
   'rev-parse':
     reading(`-q --verify --quiet --short[=] --abbrev-ref[=] --symbolic-full-name --show-toplevel --show-prefix
     --show-cdup --git-dir --git-common-dir --absolute-git-dir --is-inside-work-tree --is-shallow-repository`),
@@ -87,7 +89,8 @@ const subcommand = subcommands('', {
   'cat-file': reading('-epst'),
   'check-ignore': reading('-nqv --verbose --no-index'),
   'count-objects': reading('-vH'),
-  config: reading('--get --local --global', showsPlainSetting),
+  // After the name, even `--get` is a value to set.
+  config: reading('--get --local --global', { ordered: true, only: showsPlainSetting }),
   remote: subcommands('-v --verbose', { '': looks({}), 'get-url': reading('--push --all') }),
   stash: subcommands('', { list: log, show: reading(DIFF) }),
   worktree: subcommands('', { list: looks({ flags: '-v --porcelain' }) }),

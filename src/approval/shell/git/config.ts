@@ -32,9 +32,10 @@ export function isHarmless([name, value]: Setting): boolean {
   const [section = '', key = ''] = name.split('.');
   if (name === 'core.fsmonitor') return value === 'false';
   if (name === 'blame.ignorerevsfile') return value === '.git-blame-ignore-revs';
-  // A partial clone fetches what it lacks, and so do the helpers of Git LFS.
+  if (name === 'status.submodulesummary') return false;
+  // A partial clone fetches what it lacks, and Git LFS runs its extensions from the user's own filter.
   if (/^remote\.(promisor|partialclonefilter)$|^lfs\.(path|clean|smudge)$/.test(name)) return false;
-  return !checksSignatures(value) && (HARMLESS_KEYS.get(section)?.includes(key) ?? true);
+  return !checksSignatures(value.replaceAll('"', '')) && (HARMLESS_KEYS.get(section)?.includes(key) ?? true);
 }
 
 /** These format codes run gpg. */

@@ -99,11 +99,13 @@ function submodules(gitFolder: string, hashLength: number): string[] {
   const paths: string[] = [];
   for (let mode = index.indexOf(GITLINK); mode >= 0; mode = index.indexOf(GITLINK, mode + 1)) {
     if (index.readUInt32BE(4) > 3) throw new Error('An index with compressed paths');
+    // Entries are aligned, so a match anywhere else is no mode.
+    if (mode % 8 !== 4) continue;
     // The mode is followed by owner, group, size, hash, flags (twice as long if extended) and the path.
     const flags = mode + 16 + hashLength;
     const start = flags + ((index[flags] ?? 0) & 0x40 ? 4 : 2);
     const path = index.toString('utf8', start, Math.max(start, index.indexOf(0, start)));
-    if (path.includes('\uFFFD') && mode % 8 === 4) throw new Error('A path that is not UTF-8');
+    if (path.includes('\uFFFD')) throw new Error('A path that is not UTF-8');
     paths.push(path);
   }
   return paths;

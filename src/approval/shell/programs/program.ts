@@ -77,7 +77,9 @@ export function subcommands(globalFlags: string, table: Programs): Program {
     const { operands, known } = parseOptions(args, defineFlags(globalFlags), true);
     const [name = '', ...rest] = operands;
     const program = programs.get(name) ?? unknownProgram;
-    return program(program === unknownProgram ? args : rest, call) && known && !call.unordered.has(name);
+    // `git stash -- list` stashes a file named "list".
+    const named = known && args.at(-operands.length - 1) !== '--' && !call.unordered.has(name);
+    return program(program === unknownProgram ? args : rest, call) && named;
   };
 }
 

@@ -9,7 +9,7 @@ const grep = looks({
     --fixed-strings --perl-regexp --ignore-case --invert-match --word-regexp --line-regexp --count --only-matching
     --files-with-matches --files-without-match --quiet --silent --no-messages --with-filename --no-filename --text
     --line-number --byte-offset --null --line-buffered --recursive --dereference-recursive --no-group-separator
-    --color[=] --colour[=] --context[=] --after-context= --before-context= --max-count= --include= --exclude=
+    --color[=] --colour[=] --after-context= --before-context= --max-count= --include= --exclude=
     --exclude-dir= --binary-files=`,
   operands: ['script', 'read'],
   scriptless: '-f --file',

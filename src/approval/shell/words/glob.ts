@@ -14,14 +14,16 @@ export interface Globbed {
 
 type Token = '*' | ((char: string) => boolean);
 
+const MAX_LENGTH = 1000;
 const MAX_PATHS = 2000;
 const TOKEN = /\\.|\[[!^]?(?:\\.|[^\\!^]|(?<=[!^])[!^])(?:\\.|[^\\\]])*\]|./gsu;
 
 export function isGlob(pattern: string): boolean {
-  return /[*?]|\[.*\]/s.test(pattern.replace(/\\./gs, '_'));
+  return /[*?]|^[^[]*\[.*\]/s.test(pattern.replace(/\\./gs, '_'));
 }
 
 export function expandGlob(pattern: string, folder: string, spend: (units: number) => void): Globbed {
+  if (pattern.length > MAX_LENGTH) return { matches: [], listed: [], certain: false };
   const segments = dropQuoteMarks(pattern)
     .replace(/\\(.)/gs, (pair, char) => (char === '/' ? char : pair))
     .split('/');
