@@ -27,8 +27,8 @@ const WORD_SYNTAX = new Set<SyntaxNode['type']>([
 
 /** Visits every command in `source`, following the folders that the shell may be in when it gets there. */
 export function walkSource(source: string, start: Start): void {
-  // The parser's time grows with the square of the number of here-documents.
-  start.line.spend(source.length / 100 + source.split('<<').length * 5);
+  // The parser's time grows with the length of the text times the here-documents and substitutions in it.
+  start.line.spend(5 + (source.length / 100) * (1 + source.split(/<<|[$<>]\(/).length / 50));
   // Bash joins continued lines before it looks for `$(` or `<(`.
   if (/[$<>]\\\n/.test(source)) start.line.giveUp();
   walk(parse(source), { ...start, walkSource: walkInner });
