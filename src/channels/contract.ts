@@ -118,7 +118,7 @@ export type SendFailure =
   | 'sign-in'
   | 'permanent';
 
-/** The one vocabulary of failed sends. Any other error counts as `retry`. */
+/** The one vocabulary of failed sends. Any other error is taken for a bug, and is tried only a few times. */
 export class SendError extends Problem {
   constructor(
     readonly failure: SendFailure,

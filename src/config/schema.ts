@@ -104,3 +104,8 @@ export type ProviderConfig = z.output<typeof provider>;
 export type ChannelConfig = z.output<z.ZodObject<typeof channel>>;
 export type TelegramConfig = z.output<typeof telegram>;
 export type TargetConfig = z.output<typeof target>;
+
+/** The channels' sections by name, for code that treats them all alike. */
+export function channelsOf(config: Config): Record<string, ChannelConfig | undefined> {
+  return config.channels;
+}

@@ -10,7 +10,7 @@ export function duration(ms: number): Text {
   }
   if (minutes === 0) return t(`${seconds} s`, `${seconds} 秒`);
   if (minutes < 10 && seconds % 60) return t(`${minutes} min ${seconds % 60} s`, `${minutes} 分 ${seconds % 60} 秒`);
-  if (hours === 0) return t(`${minutes} min`, `${minutes} 分钟`);
+  if (minutes < 120) return t(`${minutes} min`, `${minutes} 分钟`);
   if (hours < 48) return t(`${hours} h`, `${hours} 小时`);
   const days = Math.floor(hours / 24);
   return t(`${days} days`, `${days} 天`);
@@ -21,7 +21,7 @@ export function dollars(usd: number): string {
 }
 
 export function size(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes * 1.0001)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
 }
 

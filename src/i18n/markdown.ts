@@ -3,23 +3,30 @@ import { both, type Text } from './text.ts';
 
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]|(?! )\p{Zs}/gu;
 
-/** Spells out characters that hide or reorder text, so that what is read is what is there. */
-export function revealed(value: string): string {
-  return value.replace(INVISIBLE, (character) =>
-    character === '\n' || character === '\t' ? character : `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
+/** What misleads even in prose, where the joiners and selectors of emoji do no harm. */
+const MISLEADING = /[\p{Cc}\p{Bidi_Control}\u200b\u2060-\u2064]/gu;
+
+function spelled(character: string): string {
+  return character === '\n' || character === '\t' ? character : `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }
 
-/** Outside text as one line of plain words. */
+/** Spells out characters that hide or reorder text, so that what is read is what is there. */
+export function revealed(value: string): string {
+  return value.replace(INVISIBLE, spelled);
+}
+
+/** Outside text as one line of plain words, in which not even a web address becomes a link. */
 export function plain(value: string): string {
   return value
     .replace(/\s+/g, ' ')
     .trim()
-    .replace(/[\\`*_[\]<>~|&#]|^[-+=]|(?<=^\d+)[.)]/g, '\\$&');
+    .replace(MISLEADING, spelled)
+    .replace(/[\\`*_[\]<>~|&#]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
 
+/** The same for a text of the gateway's that holds outside text, such as a `Problem`. Its lines are kept. */
 export function plainText(text: Text): Text {
-  return both((language) => plain(text[language]));
+  return both((language) => text[language].split('\n').map(plain).join('\n'));
 }
 
 function backticksAround(value: string, atLeast: number): string {
@@ -30,13 +37,19 @@ function backticksAround(value: string, atLeast: number): string {
 /** A name or path as inline code. */
 export function code(value: string): string {
   const line = revealed(value).replaceAll('\n', '\\n');
+  if (!line.trim()) return `\`${line || ' '}\``;
   const ticks = backticksAround(line, 1);
   const padding = /^[` ]|[` ]$/.test(line) ? ' ' : '';
   return `${ticks}${padding}${line}${padding}${ticks}`;
 }
 
-/** A block that nothing inside can close. */
-export function fenced(value: string, language = ''): string {
+/** A block that nothing inside can close, so every character arrives as it is. */
+export function literally(value: string, language = ''): string {
   const ticks = backticksAround(value, 3);
-  return `${ticks}${language}\n${revealed(value)}\n${ticks}`;
+  return `${ticks}${language}\n${value}\n${ticks}`;
+}
+
+/** A block for a person to check, in which nothing is invisible. */
+export function fenced(value: string, language = ''): string {
+  return literally(revealed(value), language);
 }

@@ -50,7 +50,7 @@ export function reportsOn({ chats }: TargetConfig, { channel, chat }: Address): 
 
 /** Markdown that fits one message of any robot. The first line, which a locked phone shows, is enough by itself. */
 export function noticeOf(task: FinishedTask, { includeAnswer }: TargetConfig): Text {
-  const title = literal(clipped(task.title.trim(), TITLE_LENGTH));
+  const title = plain(clipped(task.title.trim(), TITLE_LENGTH));
   const headline = joined([OUTCOMES[task.outcome], title !== '' && verbatim(title)], ' · ');
   const figures = both((language) => `${duration(task.workedMs)[language]} · ${plain(dollars(task.usd))}`);
   const excerpt = includeAnswer ? excerptOf(task.answer) : '';
@@ -63,10 +63,5 @@ function excerptOf(answer: string): string {
     .map((line) => line.trim())
     .filter(Boolean);
   const start = lines.slice(0, EXCERPT_LINES).join('\n') + (lines.length > EXCERPT_LINES ? ' …' : '');
-  return clipped(start, EXCERPT_LENGTH).split('\n').map(literal).join('\n');
-}
-
-/** Markdown reads no escapes inside a bare web address, so the address is kept from being seen as one. */
-function literal(line: string): string {
-  return plain(line).replace(/:(?=\/\/)|(?<=www)\./gi, '\\$&');
+  return clipped(start, EXCERPT_LENGTH).split('\n').map(plain).join('\n');
 }

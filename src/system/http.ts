@@ -30,10 +30,13 @@ export function proxyFor(address: string, configured: string | undefined, env = 
   const proxy = chosen.includes('://') ? chosen : `http://${chosen}`;
   if (/^https?:\/\//i.test(proxy) && URL.canParse(proxy)) return proxy;
   const scheme = proxy.split('://')[0];
+  const fault = /^https?$/i.test(scheme ?? '')
+    ? t("The proxy's address is malformed.", '代理地址格式有误。')
+    : t(`The ${scheme}:// proxy cannot be used.`, `无法使用这个 ${scheme}:// 代理。`);
   throw new Problem(
     t(
-      `The ${scheme}:// proxy cannot be used. Give an HTTP proxy, such as http://127.0.0.1:7890.`,
-      `无法使用这个 ${scheme}:// 代理。请改用 HTTP 代理，例如 http://127.0.0.1:7890。`,
+      `${fault.en} Give an HTTP proxy, such as http://127.0.0.1:7890.`,
+      `${fault.zh}请改用 HTTP 代理，例如 http://127.0.0.1:7890。`,
     ),
   );
 }
@@ -48,8 +51,14 @@ export async function fetchVia(proxy: string | undefined): Promise<typeof fetch>
   if (!proxied) {
     const dispatcher = new undici.ProxyAgent(proxy);
     // undici's own `fetch` is used because Node's may be of another version than the dispatcher.
-    const send = undici.fetch as unknown as (input: unknown, init: object) => Promise<Response>;
-    proxied = (input, init) => send(input, { ...init, dispatcher });
+    const send = undici.fetch as unknown as (url: string, init: object) => Promise<Response>;
+    proxied = async (input, init) => {
+      // It does not know Node's FormData or Request, so Node encodes the body first.
+      const request = new Request(input, init);
+      const { url, method, headers, redirect } = request;
+      const body = request.body && Buffer.from(await request.arrayBuffer());
+      return send(url, { method, headers: [...headers], body, redirect, signal: init?.signal, dispatcher });
+    };
     proxiedFetches.set(proxy, proxied);
   }
   return proxied;

@@ -1,1 +1,175 @@
-export const CORE_TABLES = ``;
+// Times are milliseconds since 1970. An `address` is a packed Address. Every query that runs per step
+// has an index, mostly a partial one over the work in flight, so its cost does not grow with the past.
+export const CORE_TABLES = `
+CREATE TABLE channel_state (
+  channel TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
+  PRIMARY KEY (channel, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE paired_owners (person TEXT PRIMARY KEY, name TEXT NOT NULL, paired_at INTEGER NOT NULL) STRICT;
+CREATE TABLE strangers (person TEXT PRIMARY KEY, told_at INTEGER NOT NULL) STRICT;
+
+CREATE TABLE inbox (
+  id INTEGER PRIMARY KEY,
+  channel TEXT NOT NULL,
+  event_id TEXT NOT NULL,
+  address TEXT NOT NULL,
+  event TEXT,                       -- NULL once handled; the row stays, to recognise a repeat
+  received_at INTEGER NOT NULL,
+  UNIQUE (channel, event_id)
+) STRICT;
+CREATE INDEX inbox_waiting ON inbox (address, id) WHERE event IS NOT NULL;
+
+CREATE TABLE chats (
+  address TEXT PRIMARY KEY,
+  direct INTEGER NOT NULL,
+  language TEXT NOT NULL,
+  owner TEXT,                       -- the owner who last spoke here
+  seen_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE outbox (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  address TEXT NOT NULL,
+  place INTEGER NOT NULL,           -- its order among the address's pending rows
+  key TEXT,                         -- names a message that will be revised or retracted
+  session_id INTEGER,
+  state TEXT NOT NULL CHECK (state IN ('pending', 'sent', 'failed')),
+  content TEXT,                     -- NULL on a pending row: remove the message
+  revision INTEGER NOT NULL DEFAULT 0,
+  rest TEXT,                        -- the parts still to send, once some have gone
+  due_at INTEGER NOT NULL DEFAULT 0,
+  receipt TEXT,
+  error TEXT,
+  created_at INTEGER NOT NULL,
+  file BLOB
+) STRICT;
+CREATE INDEX outbox_pending ON outbox (address, place) WHERE state = 'pending';
+CREATE INDEX outbox_failed ON outbox (created_at) WHERE state = 'failed';
+CREATE INDEX outbox_keys ON outbox (key) WHERE key IS NOT NULL;
+
+CREATE TABLE holds (
+  address TEXT PRIMARY KEY,
+  until INTEGER,                    -- NULL: until the person writes or the channel is back
+  firm INTEGER NOT NULL,            -- the platform named the time, so nothing lifts it early
+  attempts INTEGER NOT NULL,
+  reason TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sessions (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  code TEXT NOT NULL UNIQUE,
+  address TEXT NOT NULL,            -- where it was last spoken to
+  title TEXT,
+  folder TEXT NOT NULL,
+  chosen TEXT NOT NULL,             -- settings that override the config
+  guest TEXT,                       -- the name of the guest who last spoke in it
+  briefed TEXT NOT NULL DEFAULT '{}', -- the facts that the model has been told in this epoch
+  epoch_hash TEXT,
+  epoch_entry INTEGER NOT NULL DEFAULT 0,
+  active_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX sessions_recent ON sessions (active_at) WHERE title IS NOT NULL;
+
+CREATE TABLE chat_sessions (
+  address TEXT PRIMARY KEY,
+  session_id INTEGER,
+  chosen TEXT NOT NULL DEFAULT '{}', -- what a new session here starts with
+  show_tools INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE folders (
+  session_id INTEGER NOT NULL, path TEXT NOT NULL, read_only INTEGER NOT NULL,
+  PRIMARY KEY (session_id, path)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE mailbox (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('waking', 'quiet', 'held')),
+  address TEXT NOT NULL,
+  person TEXT,
+  summary TEXT NOT NULL,
+  blocks TEXT NOT NULL
+) STRICT;
+CREATE INDEX mailbox_session ON mailbox (session_id, id);
+
+CREATE TABLE history (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL,
+  role TEXT NOT NULL CHECK (role IN ('user', 'assistant')),
+  created_at INTEGER NOT NULL,
+  blocks TEXT NOT NULL
+) STRICT;
+CREATE INDEX history_session ON history (session_id, id);
+CREATE TRIGGER history_is_append_only BEFORE UPDATE ON history BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
+
+CREATE TABLE turns (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL,
+  address TEXT NOT NULL,
+  person TEXT,
+  title TEXT NOT NULL,
+  model TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('running', 'sleeping', 'paused', 'ended')),
+  outcome TEXT NOT NULL DEFAULT 'done',
+  answer TEXT NOT NULL DEFAULT '',
+  starts INTEGER NOT NULL DEFAULT 0, -- of the gateway, since this turn last finished a step
+  steps INTEGER NOT NULL DEFAULT 0,
+  usd REAL NOT NULL DEFAULT 0,
+  allowed_from_steps INTEGER NOT NULL DEFAULT 0,
+  allowed_from_usd REAL NOT NULL DEFAULT 0,
+  worked_ms INTEGER NOT NULL DEFAULT 0,
+  counted_at INTEGER NOT NULL,
+  started_at INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX turns_one_at_a_time ON turns (session_id) WHERE state != 'ended';
+
+CREATE TABLE calls (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL,
+  turn_id INTEGER NOT NULL,
+  entry_id INTEGER NOT NULL,        -- the reply that made it
+  position INTEGER NOT NULL,
+  use_id TEXT NOT NULL,             -- its id in the history
+  tool TEXT NOT NULL,
+  input TEXT NOT NULL,
+  replaces INTEGER,                 -- the call that a person edited into this one
+  state TEXT NOT NULL,
+  told TEXT NOT NULL DEFAULT 'nothing' CHECK (told IN ('nothing', 'pending', 'result')),
+  subject TEXT NOT NULL DEFAULT '',
+  card_id INTEGER,
+  shown TEXT,                       -- what its card showed
+  answer TEXT,
+  repeatable INTEGER NOT NULL DEFAULT 0,
+  since INTEGER NOT NULL,           -- when it entered its state
+  took_ms INTEGER,
+  result TEXT
+) STRICT;
+CREATE INDEX calls_untold ON calls (session_id, entry_id, position) WHERE told != 'result';
+CREATE INDEX calls_turn ON calls (turn_id, entry_id, position);
+
+CREATE TABLE cards (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  code TEXT NOT NULL UNIQUE,        -- never reused, so an old button cannot decide a new card
+  queue TEXT NOT NULL,
+  session_id INTEGER NOT NULL,
+  about TEXT NOT NULL,
+  content TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('queued', 'open', 'closed')),
+  expires_at INTEGER,
+  editor TEXT,                      -- the owner whose next message is the correction
+  decision TEXT,
+  repeated INTEGER NOT NULL DEFAULT 0, -- it expired, and has been asked for again
+  closed_at INTEGER
+) STRICT;
+CREATE UNIQUE INDEX cards_one_at_a_time ON cards (queue) WHERE state = 'open';
+CREATE INDEX cards_waiting ON cards (session_id, id) WHERE state != 'closed';
+
+CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL, allowed_from_usd REAL NOT NULL DEFAULT 0) STRICT;
+
+CREATE TABLE sent_files (
+  session_id INTEGER NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL,
+  PRIMARY KEY (session_id, path)
+) STRICT, WITHOUT ROWID;
+`;

@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { connectSocket, serveSocket } from '../../../src/system/socket.ts';
-import { scratchFolder } from '../../support/util.ts';
+import { connectSocket, serveSocket } from '../../src/system/socket.ts';
+import { scratchFolder } from '../support/util.ts';
 
 async function serveEcho(home) {
   const server = await serveSocket(home, 'echo', z.string(), async (peer) => {

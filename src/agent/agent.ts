@@ -1,0 +1,165 @@
+// What the rest of the gateway can ask of the agent. Each request only stores something, and wakes the loop.
+import type { CardContent } from '../approval/card.ts';
+import type { Cards } from '../approval/cards.ts';
+import { duration } from '../i18n/format.ts';
+import { plain } from '../i18n/markdown.ts';
+import { type Text, t, verbatim } from '../i18n/text.ts';
+import type { Person } from '../outbox/chats.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import { notice, quoted } from './blocks.ts';
+import { type Lifecycle, queueOf } from './lifecycle.ts';
+import type { TurnLoop } from './loop.ts';
+import { joins, type Letter, type Mailbox } from './mailbox.ts';
+import type { Sessions } from './sessions.ts';
+import type { Settings } from './settings.ts';
+import type { Turn, Turns } from './turns.ts';
+
+/** A turn that the gateway died under this often, without finishing a step, is probably what kills it. */
+const MOST_STARTS = 5;
+const SHUTDOWN_GRACE_MS = 2000;
+
+const SET_ASIDE = t(
+  `⚠️ Nodgate went down ${MOST_STARTS} times while working on this, so the task was set aside. /new starts afresh.`,
+  `⚠️ 处理这个任务时 Nodgate 连续中断了 ${MOST_STARTS} 次，任务已搁置。可用 /new 开启新会话。`,
+);
+const IN_LINE = t("I'm on someone else's request. Yours is in line.", '正在处理别人的请求，你的已排队。');
+
+interface Dependencies {
+  db: Database;
+  sessions: Sessions;
+  settings: Settings;
+  turns: Turns;
+  cards: Cards;
+  mailbox: Mailbox;
+  lifecycle: Lifecycle;
+  loop: TurnLoop;
+  outbox: Outbox;
+}
+
+export class Agent {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Begins a turn, or joins the one in hand at its next step. */
+  tell(sessionId: number, letter: Letter): void {
+    const { db, turns, cards, mailbox, lifecycle, outbox } = this.deps;
+    db.transaction(() => {
+      const turn = turns.current(sessionId);
+      if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'remark' });
+      const atLimit = turn && cards.openIn(queueOf(turn))?.about.kind === 'limit';
+      // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
+      if (turn && atLimit && letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');
+      else if (!atLimit) this.resume(sessionId);
+      mailbox.post(sessionId, 'waking', letter);
+      this.#wake(sessionId);
+    });
+  }
+
+  /** Asks an owner before acting on a message that is no longer fresh. */
+  tellIfStillWanted(sessionId: number, letter: Letter, ageMs: number): void {
+    const { db, cards, mailbox } = this.deps;
+    const age = duration(ageMs);
+    const content: CardContent = {
+      title: t('Still want this?', '还需要处理吗？'),
+      subject: letter.summary,
+      lines: [
+        t(`Sent ${age.en} ago, while Nodgate was offline:`, `这条消息发于 ${age.zh}前，当时 Nodgate 不在线：`),
+        verbatim(`“${plain(letter.summary)}”`),
+      ],
+      guest: letter.person?.owner ? undefined : letter.person?.name,
+      form: { kind: 'confirm', yes: t('Run it', '执行'), no: t('Skip', '跳过') },
+    };
+    db.transaction(() => {
+      const id = mailbox.post(sessionId, 'held', letter);
+      cards.show(cards.add(`message:${id}`, sessionId, { kind: 'message', id }, content), content, letter.address);
+    });
+  }
+
+  /** Lets the model know something with its next request, without causing one. */
+  note(sessionId: number, text: string): void {
+    const { sessions, mailbox } = this.deps;
+    mailbox.post(sessionId, 'quiet', {
+      address: sessions.byId(sessionId).address,
+      summary: '',
+      blocks: [notice(text)],
+    });
+  }
+
+  /** Stops the session's work, or for a guest only their own. Returns whether there was any. */
+  stop(sessionId: number, by: Person): boolean {
+    const { db, turns, cards, mailbox, lifecycle, loop } = this.deps;
+    const isTheirs = ({ person }: { person?: Person }): boolean => by.owner || person?.id === by.id;
+    return db.transaction(() => {
+      const turn = turns.current(sessionId);
+      const queued = mailbox.waiting(sessionId).filter((mail) => mail.state === 'waking' && isTheirs(mail));
+      for (const mail of queued) mailbox.mark(mail.id, 'quiet');
+      if (turn && isTheirs(turn)) {
+        lifecycle.cutShort(
+          turn,
+          'stopped',
+          'The person stopped the previous task. Do not take it up again unless asked.',
+        );
+        db.afterCommit(() => loop.interrupt(sessionId));
+      }
+      const voided = by.owner ? cards.voidAll(sessionId) : 0;
+      this.#wake(sessionId);
+      return (turn !== undefined && isTheirs(turn)) || queued.length > 0 || voided > 0;
+    });
+  }
+
+  /** Carries on with a paused turn, on the session's current model. Returns whether there was one. */
+  resume(sessionId: number): boolean {
+    const turn = this.deps.turns.current(sessionId);
+    if (turn?.state !== 'paused') return false;
+    this.#adoptModel(turn);
+    this.deps.turns.setState(turn.id, 'running');
+    this.#wake(sessionId);
+    return true;
+  }
+
+  /** A turn that is not at work takes the session's new model at once. Returns whether one keeps the old. */
+  modelChanged(sessionId: number): boolean {
+    const turn = this.deps.turns.current(sessionId);
+    if (turn?.state === 'sleeping') this.#adoptModel(turn);
+    this.resume(sessionId);
+    return turn?.state === 'running';
+  }
+
+  /** A message for this session will never arrive. If it was a card, nothing can be approved, so nothing runs. */
+  undeliverable(sessionId: number, key: string | undefined, what: string, reason: Text): void {
+    const { turns, cards, lifecycle, loop, db } = this.deps;
+    this.note(sessionId, `${what} could not be delivered: ${quoted(reason.en)}`);
+    const turn = turns.current(sessionId);
+    if (key && cards.undeliverable(key)?.about.kind === 'call' && turn) {
+      lifecycle.end(turn, 'failed');
+      db.afterCommit(() => loop.interrupt(sessionId));
+    }
+  }
+
+  /** Picks up after a start. The loop finds out for itself where each turn was. */
+  recover(): void {
+    const { db, turns, cards, mailbox, lifecycle } = this.deps;
+    db.transaction(() => {
+      for (const turn of turns.countStart()) {
+        if (turn.starts >= MOST_STARTS) lifecycle.abandon(turn, SET_ASIDE);
+        else this.#wake(turn.sessionId);
+      }
+      for (const sessionId of mailbox.sessionsWithWakingMail()) this.#wake(sessionId);
+    });
+    cards.recover();
+  }
+
+  async close(): Promise<void> {
+    await this.deps.loop.close(SHUTDOWN_GRACE_MS);
+    this.deps.turns.forgiveStarts();
+  }
+
+  #adoptModel(turn: Turn): void {
+    const { sessions, settings, turns } = this.deps;
+    turns.setModel(turn.id, settings.model(sessions.byId(turn.sessionId)));
+  }
+
+  #wake(sessionId: number): void {
+    this.deps.db.afterCommit(() => this.deps.loop.wake(sessionId));
+  }
+}

@@ -1,0 +1,92 @@
+// Builds the agent from its parts.
+import type { Logger } from 'pino';
+import type { Cards } from '../approval/cards.ts';
+import type { Gate } from '../approval/gate.ts';
+import type { Address } from '../channels/contract.ts';
+import type { Config } from '../config/schema.ts';
+import type { Chats } from '../outbox/chats.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import type { Alarms } from '../system/alarms.ts';
+import type { FileSender } from '../tools/chat/file-sender.ts';
+import type { Tool } from '../tools/contract.ts';
+import { Agent } from './agent.ts';
+import { Briefing } from './briefing.ts';
+import { Budget } from './budget.ts';
+import { CallRunner } from './call-runner.ts';
+import { CallStep } from './call-step.ts';
+import { Calls } from './calls.ts';
+import { applyDecision } from './decisions.ts';
+import { Examiner } from './examiner.ts';
+import { History } from './history.ts';
+import { Lifecycle, type Report } from './lifecycle.ts';
+import { TurnLoop } from './loop.ts';
+import { Mailbox } from './mailbox.ts';
+import { Models } from './models/models.ts';
+import { Progress } from './progress.ts';
+import { RequestStep } from './request-step.ts';
+import { Sessions } from './sessions.ts';
+import { Settings } from './settings.ts';
+import { Toolbox } from './toolbox.ts';
+import { requestAccess } from './tools/request-access.ts';
+import { updateSessionSettings } from './tools/update-session-settings.ts';
+import { Turns } from './turns.ts';
+
+interface Dependencies {
+  db: Database;
+  config(): Config;
+  log: Logger;
+  alarms: Alarms;
+  outbox: Outbox;
+  chats: Chats;
+  cards: Cards;
+  gate: Gate;
+  files: FileSender;
+  tools: Tool[];
+  sessionsRoot: string;
+  mask(text: string): string;
+  typing(address: Address): void;
+  onReport(report: Report): void;
+}
+
+export interface AgentParts {
+  agent: Agent;
+  sessions: Sessions;
+  settings: Settings;
+  turns: Turns;
+  models: Models;
+  budget: Budget;
+  toolbox: Toolbox;
+  examiner: Examiner;
+}
+
+/** Each part declares the few of these that it uses, and sees no others. */
+export function assembleAgent(outside: Dependencies): AgentParts {
+  const { db, config, log, cards } = outside;
+  const models = new Models(config, log);
+  const sessions = new Sessions(db, config, outside.sessionsRoot);
+  const settings = new Settings(config, models, sessions);
+  const turns = new Turns(db);
+  const budget = new Budget(db, turns, config);
+  const toolbox = new Toolbox([
+    ...outside.tools,
+    updateSessionSettings(sessions, settings, models),
+    requestAccess(sessions),
+  ]);
+  const shared = { sessions, settings, turns, models, budget, toolbox };
+  const stores = { ...outside, ...shared, calls: new Calls(db), history: new History(db), mailbox: new Mailbox(db) };
+
+  const progress = new Progress(stores);
+  const lifecycle = new Lifecycle({ ...stores, progress });
+  const parts = { ...stores, progress, lifecycle };
+  const examiner = new Examiner(parts);
+  const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner(parts) });
+  const requestStep = new RequestStep({ ...parts, briefing: new Briefing(parts) });
+  const loop = new TurnLoop({ ...parts, callStep, requestStep });
+
+  cards.onClosed = (card, decision) => {
+    applyDecision({ ...parts, interrupt: (sessionId) => loop.interrupt(sessionId) }, card, decision);
+    db.afterCommit(() => loop.wake(card.sessionId));
+  };
+  return { ...shared, examiner, agent: new Agent({ ...parts, loop }) };
+}

@@ -1,0 +1,117 @@
+// Record the intent, act, record the outcome. A call found between the two records is never run again,
+// unless running it twice can do no harm.
+import type { Cards } from '../approval/cards.ts';
+import { clipped } from '../i18n/format.ts';
+import { code } from '../i18n/markdown.ts';
+import { messageOf } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import { MAX_RESULT_LENGTH, type ToolResult } from '../tools/contract.ts';
+import { fitResult } from '../tools/spill.ts';
+import type { Call, CallResult, Calls, Settled } from './calls.ts';
+import type { Examined } from './examiner.ts';
+import type { Progress } from './progress.ts';
+import type { Turn, Turns } from './turns.ts';
+
+/** Characters for all the results of one reply, of which each keeps at least a little. */
+const BATCH_LENGTH = 100_000;
+const LEAST_LENGTH = 2000;
+
+const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
+happened. It was not run again. Check the current state before deciding what to do.`;
+
+interface Dependencies {
+  db: Database;
+  turns: Turns;
+  calls: Calls;
+  cards: Cards;
+  outbox: Outbox;
+  progress: Progress;
+  mask(text: string): string;
+}
+
+export class CallRunner {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Runs calls side by side. */
+  async run(turn: Turn, admitted: Examined[], signal: AbortSignal): Promise<void> {
+    const { db, calls, progress } = this.deps;
+    db.transaction(() => {
+      for (const { call, plan, verdict } of admitted) {
+        this.#withdrawUnshownCard(call);
+        calls.start(call.id, clipped(plan.subject, 500), verdict.reads || plan.atomic === true);
+      }
+      progress.showCalls(turn);
+    });
+    if (admitted.some(({ verdict }) => !verdict.reads)) await db.durable();
+    const failure = (await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)))).find(
+      (outcome) => outcome.status === 'rejected',
+    );
+    if (failure) throw failure.reason;
+  }
+
+  /** For a call that is stored as running although nothing runs it. */
+  cutOff(turn: Turn, call: Call): void {
+    const { db, calls, outbox } = this.deps;
+    db.transaction(() => {
+      if (call.repeatable && call.turnId === turn.id) return calls.rewind(call.id);
+      if (call.repeatable) return this.settle(turn, call, 'void', { text: 'Not finished: the turn ended first.' });
+      this.settle(
+        turn,
+        call,
+        'unknown',
+        { text: UNKNOWN },
+        t('Cut off while running: outcome unknown.', '执行中被打断，结果未知。'),
+      );
+      const what = code(clipped(call.subject || call.tool, 120));
+      outbox.send(turn.address, {
+        text: t(
+          `⚠️ Outcome unknown: Nodgate went down during ${what}. It was not run again.`,
+          `⚠️ 结果未知：执行 ${what} 时 Nodgate 中断了。没有重新执行。`,
+        ),
+      });
+    });
+  }
+
+  /** `onCard` tells the person what became of a call that they had approved. */
+  settle(turn: Turn, call: Call, state: Settled, result: CallResult, onCard?: Text): void {
+    const { db, turns, calls, cards, progress, mask } = this.deps;
+    db.transaction(() => {
+      this.#withdrawUnshownCard(call);
+      calls.settle(call.id, state, { ...result, text: mask(result.text) }, clipped(call.subject, 500));
+      if (state !== 'done' && call.cardId !== undefined && call.shown) {
+        cards.annotate(call.cardId, onCard ?? t('It did not succeed.', '执行未成功。'));
+      }
+      turns.stepFinished(turn.id);
+      progress.showCalls(turn);
+    });
+  }
+
+  async #runOne(turn: Turn, { call, plan, context }: Examined, signal: AbortSignal): Promise<void> {
+    const { db, turns, calls, mask } = this.deps;
+    let result: ToolResult;
+    try {
+      result = signal.aborted ? { text: 'Not run: stopped first.', failed: true } : await plan.run(signal, call.answer);
+    } catch (error) {
+      result = { text: messageOf(error), failed: true };
+    }
+    // Aborted though its turn goes on: the gateway is shutting down, and the next start will find it cut off.
+    if (signal.aborted && result.failed && turns.byId(turn.id).state !== 'ended') return;
+    const share = Math.max(LEAST_LENGTH, Math.floor(BATCH_LENGTH / calls.batchOf(call).length));
+    const text = fitResult(mask(result.text) || '(no output)', Math.min(MAX_RESULT_LENGTH, share), context);
+    const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : undefined;
+    db.transaction(() => {
+      result.commit?.();
+      const ran = { ...calls.byId(call.id), subject: plan.subject };
+      this.settle(turn, ran, result.failed ? 'failed' : 'done', { text, images: result.images }, stopped);
+    });
+  }
+
+  /** A call can lose its reason to ask while it waits its turn, as when an earlier card was answered with Always allow. */
+  #withdrawUnshownCard({ id, cardId, shown }: Call): void {
+    if (cardId === undefined || shown) return;
+    this.deps.cards.withdraw(cardId);
+    this.deps.calls.setCard(id, undefined);
+  }
+}

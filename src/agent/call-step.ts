@@ -1,0 +1,167 @@
+// Takes a call through the gate: refuse it, ask for it, or run it. A call is judged afresh each time it
+// comes here, so the last word before a run is always the current policy's.
+import type { Cards } from '../approval/cards.ts';
+import { messageOf } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+import type { Database } from '../store/database.ts';
+import type { CallRunner } from './call-runner.ts';
+import { type Call, type Calls, isSame } from './calls.ts';
+import type { Examined, Examiner, Judged } from './examiner.ts';
+import { queueOf } from './lifecycle.ts';
+import type { Progress } from './progress.ts';
+import type { Turn } from './turns.ts';
+
+const MOST_READS_AT_ONCE = 8;
+
+interface Dependencies {
+  db: Database;
+  calls: Calls;
+  cards: Cards;
+  examiner: Examiner;
+  runner: CallRunner;
+  progress: Progress;
+}
+
+export class CallStep {
+  constructor(private readonly deps: Dependencies) {}
+
+  async advance(turn: Turn, [call, ...following]: [Call, ...Call[]], signal: AbortSignal): Promise<void> {
+    const { db, runner } = this.deps;
+    if (call.state === 'running') return runner.cutOff(turn, call);
+    const examined = await this.#admit(turn, call, signal);
+    if (!examined) return;
+    const { verdict, digest, withheld } = examined;
+
+    const approval = call.state === 'approved' ? call.shown : undefined;
+    if (approval && approval.digest !== digest) {
+      const text =
+        'Not run: what it would do changed after the card was shown. Look at the current state, then call again.';
+      return runner.settle(
+        turn,
+        call,
+        'failed',
+        { text },
+        t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。'),
+      );
+    }
+    if (verdict.kind === 'ask' && approval?.reason !== verdict.reason.en) {
+      return db.transaction(() => this.#ask(turn, examined, following));
+    }
+    if (withheld) return runner.settle(turn, call, 'failed', { text: withheld });
+    const neighbours = verdict.reads ? await this.#neighbouringReads(turn, following, signal) : [];
+    await runner.run(turn, [examined, ...neighbours], signal);
+  }
+
+  /** Examines the call, or settles it if it cannot go ahead. */
+  async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
+    const { examiner, runner } = this.deps;
+    let examined: Examined;
+    try {
+      const judged = examiner.judge(turn, call);
+      if (this.#turnAway(turn, judged)) return undefined;
+      examined = await examiner.examine(judged);
+    } catch (error) {
+      signal.throwIfAborted();
+      runner.settle(turn, call, 'failed', { text: messageOf(error) });
+      return undefined;
+    }
+    signal.throwIfAborted();
+    return examined;
+  }
+
+  #turnAway(turn: Turn, { call, plan, verdict }: Judged): boolean {
+    const { calls, runner } = this.deps;
+    const named = { ...call, subject: plan.subject };
+    if (verdict.kind === 'refuse') {
+      const { en, zh } = verdict.reason;
+      runner.settle(
+        turn,
+        named,
+        'refused',
+        { text: `Refused by the owner's policy: ${en}.` },
+        t(`Not run: ${en}.`, `未执行：${zh}。`),
+      );
+      return true;
+    }
+    if (call.state !== 'planned' || call.edited || (verdict.reads && verdict.kind === 'allow')) return false;
+    const twin = calls
+      .untold(call.sessionId)
+      .find((other) => other.told === 'pending' && other.entryId < call.entryId && isSame(other, call));
+    if (twin?.turnId === turn.id) {
+      runner.settle(turn, named, 'refused', {
+        text: `Not queued twice: this is the pending call ${twin.useId}, whose result you will be given.`,
+      });
+      return true;
+    }
+    const asksItself = verdict.kind === 'ask' && call.cardId !== undefined;
+    if (asksItself || verdict.reads || !calls.batchOf(call).some(({ state }) => state === 'denied')) return false;
+    runner.settle(turn, named, 'void', { text: 'Skipped: an earlier call of the same reply was denied.' });
+    return true;
+  }
+
+  #ask(turn: Turn, examined: Examined, following: Call[]): void {
+    const { calls, cards, examiner, progress } = this.deps;
+    const { call, plan, verdict, digest } = examined;
+    if (call.state === 'approved') this.#supersede(call);
+    const queued = call.state === 'approved' ? undefined : call.cardId;
+    const cardId = queued ?? this.#queueCard(turn, examined);
+    // Later calls that will ask too get their places now, so that this card can say "1 of 3".
+    if (queued === undefined) {
+      for (const later of following.filter((each) => each.cardId === undefined)) {
+        const judged = this.#tryJudge(turn, later);
+        if (judged?.verdict.kind === 'ask') this.#queueCard(turn, judged);
+      }
+    }
+    const busy = cards.openIn(queueOf(turn)) !== undefined;
+    calls.wait(
+      call.id,
+      plan.subject,
+      busy || verdict.kind !== 'ask' ? undefined : { digest, reason: verdict.reason.en },
+    );
+    progress.showCalls(turn);
+    if (busy) return;
+    const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined);
+    const place = { index: asking.findIndex(({ id }) => id === call.id) + 1, of: asking.length };
+    cards.show(cardId, { ...examiner.cardFor(examined), place }, turn.address);
+  }
+
+  #supersede({ cardId }: Call): void {
+    const why = t('Not run yet: there is a new reason to ask.', '尚未执行：有新的原因需要再次确认。');
+    if (cardId !== undefined) this.deps.cards.annotate(cardId, why);
+  }
+
+  #queueCard(turn: Turn, judged: Judged): number {
+    const { calls, cards, examiner } = this.deps;
+    const cardId = cards.add(
+      queueOf(turn),
+      turn.sessionId,
+      { kind: 'call', id: judged.call.id },
+      examiner.cardFor(judged),
+    );
+    calls.setCard(judged.call.id, cardId);
+    return cardId;
+  }
+
+  /** The reads that come straight after, and need no card. Anything else is left for its own step. */
+  async #neighbouringReads(turn: Turn, following: Call[], signal: AbortSignal): Promise<Examined[]> {
+    const reads: Examined[] = [];
+    for (const call of following.slice(0, MOST_READS_AT_ONCE - 1)) {
+      const judged = call.state === 'planned' ? this.#tryJudge(turn, call) : undefined;
+      if (judged?.verdict.kind !== 'allow' || !judged.verdict.reads) break;
+      const examined = await this.deps.examiner.examine(judged).catch(() => undefined);
+      if (!examined) break;
+      reads.push(examined);
+    }
+    signal.throwIfAborted();
+    return reads;
+  }
+
+  /** A call that makes no sense is told so when its own step comes. */
+  #tryJudge(turn: Turn, call: Call): Judged | undefined {
+    try {
+      return this.deps.examiner.judge(turn, call);
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,193 @@
+// planned ─▶ waiting ─▶ approved ─▶ running ─▶ done | failed | unknown
+//    └▶ refused  └▶ denied | expired            any that has not run ─▶ void
+import type { Database } from '../store/database.ts';
+import type { Image } from '../system/images.ts';
+
+const UNSETTLED = ['planned', 'waiting', 'approved', 'running'] as const;
+
+export type Settled = 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'expired' | 'void';
+export type CallState = (typeof UNSETTLED)[number] | Settled;
+
+export interface CallResult {
+  text: string;
+  images?: Image[];
+}
+
+/** What a card showed. An approval holds only for a call that still matches it. */
+export interface Shown {
+  digest: string;
+  reason: string;
+}
+
+export interface Call {
+  id: number;
+  sessionId: number;
+  turnId: number;
+  /** The reply that made it. The calls of one reply are a batch. */
+  entryId: number;
+  useId: string;
+  tool: string;
+  input: unknown;
+  edited: boolean;
+  state: CallState;
+  /** What the model has been told of it. */
+  told: 'nothing' | 'pending' | 'result';
+  subject: string;
+  cardId?: number;
+  shown?: Shown;
+  /** The person's answer, if it was a question. */
+  answer?: string;
+  /** It may run again if it is cut off. */
+  repeatable: boolean;
+  since: number;
+  tookMs?: number;
+}
+
+interface Row {
+  id: number;
+  session_id: number;
+  turn_id: number;
+  entry_id: number;
+  use_id: string;
+  tool: string;
+  input: string;
+  replaces: number | null;
+  state: CallState;
+  told: Call['told'];
+  subject: string;
+  card_id: number | null;
+  shown: string | null;
+  answer: string | null;
+  repeatable: number;
+  since: number;
+  took_ms: number | null;
+}
+
+const COLUMNS = `id, session_id, turn_id, entry_id, use_id, tool, input, replaces, state, told, subject, card_id, shown,
+  answer, repeatable, since, took_ms`;
+const IN_ORDER = 'ORDER BY entry_id, position, id';
+
+export function isSettled({ state }: Pick<Call, 'state'>): boolean {
+  return !UNSETTLED.some((each) => each === state);
+}
+
+export function isSame(a: Call, b: Call): boolean {
+  return a.tool === b.tool && JSON.stringify(a.input) === JSON.stringify(b.input);
+}
+
+export class Calls {
+  constructor(private readonly db: Database) {}
+
+  plan(turn: { id: number; sessionId: number }, entryId: number, made: Pick<Call, 'useId' | 'tool' | 'input'>[]): void {
+    for (const [position, { useId, tool, input }] of made.entries()) {
+      this.db.run(
+        `INSERT INTO calls (session_id, turn_id, entry_id, position, use_id, tool, input, state, since)
+         VALUES (?, ?, ?, ?, ?, ?, ?, 'planned', ?)`,
+        ...[turn.sessionId, turn.id, entryId, position, useId, tool, JSON.stringify(input ?? {}), Date.now()],
+      );
+    }
+  }
+
+  /** Voids a call and plans a linked one in its place, which answers for it in the history. */
+  replace(id: number, input: unknown): void {
+    this.db.run(
+      `INSERT INTO calls (session_id, turn_id, entry_id, position, use_id, tool, input, replaces, state, told, since)
+       SELECT session_id, turn_id, entry_id, position, use_id, tool, ?, id, 'planned', told, ? FROM calls WHERE id = ?`,
+      JSON.stringify(input),
+      Date.now(),
+      id,
+    );
+    this.db.run(`UPDATE calls SET state = 'void', told = 'result', card_id = NULL WHERE id = ?`, id);
+  }
+
+  byId(id: number): Call {
+    const [call] = this.#calls('id = ?', id);
+    if (!call) throw new Error(`call ${id} does not exist`);
+    return call;
+  }
+
+  /** The session's calls whose result the model has not had. */
+  untold(sessionId: number): Call[] {
+    return this.#calls(`session_id = ? AND told != 'result' ${IN_ORDER}`, sessionId);
+  }
+
+  batchOf({ turnId, entryId }: Call): Call[] {
+    return this.#calls(`turn_id = ? AND entry_id = ? ${IN_ORDER}`, turnId, entryId);
+  }
+
+  latest(turnId: number, most: number): Call[] {
+    return this.#calls('turn_id = ? ORDER BY entry_id DESC, position DESC, id DESC LIMIT ?', turnId, most).reverse();
+  }
+
+  setCard(id: number, cardId: number | undefined): void {
+    this.db.run('UPDATE calls SET card_id = ? WHERE id = ?', cardId ?? null, id);
+  }
+
+  wait(id: number, subject: string, shown: Shown | undefined): void {
+    this.db.run(
+      `UPDATE calls SET state = 'waiting', subject = ?, shown = ?, since = ? WHERE id = ?`,
+      ...[subject, shown ? JSON.stringify(shown) : null, Date.now(), id],
+    );
+  }
+
+  approve(id: number, answer: string | undefined): void {
+    this.db.run(
+      `UPDATE calls SET state = 'approved', answer = ? WHERE id = ? AND state = 'waiting'`,
+      answer ?? null,
+      id,
+    );
+  }
+
+  start(id: number, subject: string, repeatable: boolean): void {
+    this.db.run(
+      `UPDATE calls SET state = 'running', subject = ?, repeatable = ?, since = ? WHERE id = ?`,
+      ...[subject, Number(repeatable), Date.now(), id],
+    );
+  }
+
+  /** Lets a call that was cut off run again. An approval that it had still stands. */
+  rewind(id: number): void {
+    this.db.run(`UPDATE calls SET state = iif(shown IS NULL, 'planned', 'approved') WHERE id = ?`, id);
+  }
+
+  settle(id: number, state: Settled, result: CallResult, subject?: string): void {
+    this.db.run(
+      `UPDATE calls SET took_ms = iif(state = 'running', ? - since, NULL), state = ?, result = ?,
+         subject = coalesce(?, subject) WHERE id = ?`,
+      ...[Date.now(), state, JSON.stringify(result), subject ?? null, id],
+    );
+  }
+
+  toldPending(id: number): void {
+    this.db.run(`UPDATE calls SET told = 'pending' WHERE id = ?`, id);
+  }
+
+  /** Hands the result over to the history, which keeps it from then on. */
+  takeResult(id: number): CallResult {
+    const row = this.db.get<{ result: string }>('SELECT result FROM calls WHERE id = ?', id);
+    this.db.run(`UPDATE calls SET told = 'result', result = NULL WHERE id = ?`, id);
+    return JSON.parse(row?.result ?? '{"text":""}');
+  }
+
+  #calls(where: string, ...parameters: number[]): Call[] {
+    return this.db.all<Row>(`SELECT ${COLUMNS} FROM calls WHERE ${where}`, ...parameters).map((row) => ({
+      id: row.id,
+      sessionId: row.session_id,
+      turnId: row.turn_id,
+      entryId: row.entry_id,
+      useId: row.use_id,
+      tool: row.tool,
+      input: JSON.parse(row.input),
+      edited: row.replaces !== null,
+      state: row.state,
+      told: row.told,
+      subject: row.subject,
+      cardId: row.card_id ?? undefined,
+      shown: row.shown ? JSON.parse(row.shown) : undefined,
+      answer: row.answer ?? undefined,
+      repeatable: row.repeatable === 1,
+      since: row.since,
+      tookMs: row.took_ms ?? undefined,
+    }));
+  }
+}

@@ -1,0 +1,95 @@
+// What follows from a card's decision. It runs in the transaction that closed the card.
+import { type Card, type Decision, grantOf } from '../approval/card.ts';
+import { askAgainButton } from '../approval/card-view.ts';
+import type { Gate } from '../approval/gate.ts';
+import { clipped } from '../i18n/format.ts';
+import { code } from '../i18n/markdown.ts';
+import { t } from '../i18n/text.ts';
+import type { Database } from '../store/database.ts';
+import { quoted } from './blocks.ts';
+import type { Budget } from './budget.ts';
+import type { Calls } from './calls.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { Mailbox } from './mailbox.ts';
+import type { Toolbox } from './toolbox.ts';
+import type { Turn, Turns } from './turns.ts';
+
+interface Dependencies {
+  db: Database;
+  turns: Turns;
+  calls: Calls;
+  mailbox: Mailbox;
+  budget: Budget;
+  lifecycle: Lifecycle;
+  toolbox: Toolbox;
+  gate: Gate;
+  interrupt(sessionId: number): void;
+}
+
+export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
+  const { kind, id } = card.about;
+  if (kind === 'call') decideCall(deps, card, decision);
+  else if (kind === 'limit') decideLimit(deps, id, decision);
+  else if (decision.kind === 'approve') deps.mailbox.mark(id, 'waking');
+  else deps.mailbox.take(id);
+}
+
+function decideLimit({ turns, budget, lifecycle }: Dependencies, turnId: number, decision: Decision): void {
+  const turn = turns.byId(turnId);
+  if (turn.state === 'ended') return;
+  if (decision.kind !== 'approve') {
+    lifecycle.cutShort(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
+    return;
+  }
+  // The limit may have passed meanwhile, as at midnight, and then there is nothing to grant.
+  if (budget.reached(turn)) budget.renew(turn);
+  turns.setState(turn.id, 'running');
+}
+
+function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
+  const { db, turns, calls, toolbox, gate } = deps;
+  const call = calls.byId(card.about.id);
+  const turn = turns.byId(call.turnId);
+  if (turn.state === 'paused') turns.setState(turn.id, 'running');
+  switch (decision.kind) {
+    case 'edit':
+      calls.replace(call.id, { ...Object(call.input), [toolbox.get(call.tool)?.editable ?? '']: decision.text });
+      break;
+    case 'deny':
+      calls.settle(call.id, 'denied', { text: denial(card, decision.reason) });
+      break;
+    case 'void':
+      calls.settle(call.id, 'void', { text: 'Not run: its card was cancelled.' });
+      break;
+    case 'expired':
+      calls.settle(call.id, 'expired', {
+        text: 'Not run: nobody answered its card in time, which counts as a denial.',
+      });
+      endUnanswered(deps, turn, card);
+      break;
+    default: {
+      calls.approve(call.id, decision.kind === 'answer' ? decision.text : undefined);
+      const grant = grantOf(card);
+      if (grant) db.afterCommit(() => gate.grant(call.sessionId, grant));
+    }
+  }
+}
+
+function denial({ content }: Card, reason: string | undefined): string {
+  if (content.form.kind === 'question') return 'The person skipped the question.';
+  const because = reason ? ` Their reason: ${quoted(reason)}.` : '';
+  return `The person denied this call, and it did not run.${because} Do not try it again; look for a way they would accept, or ask.`;
+}
+
+function endUnanswered({ db, lifecycle, interrupt }: Dependencies, turn: Turn, card: Card): void {
+  if (turn.state === 'ended') return;
+  const what = code(clipped(card.content.subject, 80));
+  lifecycle.end(turn, 'failed', {
+    text: t(
+      `⌛ Nobody answered about ${what} in time, so the task has ended.`,
+      `⌛ ${what} 没有及时得到答复，任务已结束。`,
+    ),
+    buttons: [[askAgainButton(card)]],
+  });
+  db.afterCommit(() => interrupt(turn.sessionId));
+}

@@ -1,0 +1,98 @@
+// Works out what a call would do and what the policy says to that, without changing anything.
+import { createHash } from 'node:crypto';
+import type { CardContent } from '../approval/card.ts';
+import type { Gate } from '../approval/gate.ts';
+import type { Grant, Verdict } from '../approval/policy.ts';
+import { messageOf } from '../i18n/problem.ts';
+import type { CallContext, Plan, Preview, Tool } from '../tools/contract.ts';
+import type { Call } from './calls.ts';
+import type { Sessions } from './sessions.ts';
+import type { Settings } from './settings.ts';
+import type { Toolbox } from './toolbox.ts';
+import type { Turn } from './turns.ts';
+
+type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input'>;
+
+export interface Judged<Made = Call> {
+  call: Made;
+  tool: Tool;
+  plan: Plan;
+  verdict: Verdict;
+  context: CallContext;
+  guest?: string;
+}
+
+export interface Examined extends Judged {
+  preview: Preview;
+  /** Why it cannot work, held back until an owner has approved. */
+  withheld?: string;
+  /** Of all that an approval rests on. */
+  digest: string;
+}
+
+interface Dependencies {
+  sessions: Sessions;
+  settings: Settings;
+  toolbox: Toolbox;
+  gate: Gate;
+}
+
+export class Examiner {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Reads no file's content. Throws if the call makes no sense. */
+  judge<Made extends Proposal>(turn: Pick<Turn, 'id' | 'address'>, call: Made): Judged<Made> {
+    const { sessions, settings, toolbox, gate } = this.deps;
+    const { tool, input } = toolbox.parse(call.tool, call.input);
+    const rights = settings.rights(sessions.byId(call.sessionId));
+    const context: CallContext = {
+      sessionId: call.sessionId,
+      turnId: turn.id,
+      callId: call.id,
+      address: turn.address,
+      cwd: rights.cwd,
+      folder: rights.folder,
+      isHidden: gate.hiddenPaths(),
+    };
+    const plan = tool.plan(input, context);
+    return { call, tool, plan, context, guest: rights.guest, verdict: gate.judge(tool.name, plan.effects, rights) };
+  }
+
+  /** For a call that is not refused. Throws if it cannot work. */
+  async examine(judged: Judged): Promise<Examined> {
+    const { call, plan, verdict } = judged;
+    const withDigest = (preview: Preview, withheld?: string): Examined => {
+      const digest = createHash('sha256')
+        .update(JSON.stringify([plan.effects, preview]))
+        .digest('base64');
+      return { ...judged, preview, withheld, digest };
+    };
+    const rawInput = { block: { language: 'json', text: JSON.stringify(call.input, null, 1) } };
+    try {
+      return withDigest((await plan.preview?.()) ?? rawInput);
+    } catch (error) {
+      // "That text is not in the file" would tell, unasked, what a file out of scope holds.
+      if (verdict.kind === 'ask' && verdict.outside) return withDigest(rawInput, messageOf(error));
+      throw error;
+    }
+  }
+
+  /** Without a preview, it is good enough for a list of what waits. */
+  cardFor({ call, tool, plan, verdict, guest, preview }: Judged & { preview?: Preview }): CardContent {
+    const asking = verdict.kind === 'ask' ? verdict : undefined;
+    const shown = { title: plan.title, subject: plan.subject, block: preview?.block, lines: preview?.lines, guest };
+    const question = plan.effects.find((effect) => effect.kind === 'question');
+    if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };
+
+    const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
+    const offer = asking?.offer ?? {};
+    const folder = offer.paths && this.deps.gate.folderAround(offer.paths);
+    const always: Grant | undefined = offer.tool
+      ? { kind: 'tool', tool: offer.tool }
+      : folder
+        ? { kind: 'folder', path: folder }
+        : undefined;
+    const narrow: Grant | undefined = offer.command ? { kind: 'command', words: offer.command.split(' ') } : undefined;
+    return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };
+  }
+}

@@ -1,0 +1,128 @@
+// How a turn begins, pauses and ends, with everything that must commit together with that.
+import type { Cards } from '../approval/cards.ts';
+import type { Address } from '../channels/contract.ts';
+import { type Text, t } from '../i18n/text.ts';
+import type { Chats } from '../outbox/chats.ts';
+import type { Outgoing } from '../outbox/message.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import type { FileSender } from '../tools/chat/file-sender.ts';
+import { notice } from './blocks.ts';
+import { type Calls, isSettled } from './calls.ts';
+import { joins, type Mailbox } from './mailbox.ts';
+import type { Progress } from './progress.ts';
+import type { Sessions } from './sessions.ts';
+import type { Settings } from './settings.ts';
+import type { Outcome, Turn, Turns } from './turns.ts';
+
+const ENDED_FIRST = t('Not run: the task ended first.', '未执行：任务已先行结束。');
+
+/** A turn that has ended or cannot go on, for whoever is to be told. */
+export interface Report {
+  sessionId: number;
+  address: Address;
+  title: string;
+  outcome: Outcome;
+  workedMs: number;
+  usd: number;
+  answer: string;
+}
+
+/** Why a turn did not end with an answer, for the person. */
+export type Explanation = Outgoing & { text: Text };
+
+interface Dependencies {
+  db: Database;
+  sessions: Sessions;
+  settings: Settings;
+  turns: Turns;
+  calls: Calls;
+  cards: Cards;
+  mailbox: Mailbox;
+  outbox: Outbox;
+  chats: Chats;
+  files: FileSender;
+  progress: Progress;
+  /** Runs in the turn's transaction. */
+  onReport(report: Report): void;
+}
+
+/** The queue in which a turn's cards come one at a time. */
+export function queueOf({ sessionId }: Pick<Turn, 'sessionId'>): string {
+  return `session:${sessionId}`;
+}
+
+export class Lifecycle {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Begins a turn if the mailbox holds something that wants one. */
+  begin(sessionId: number): Turn | undefined {
+    const { db, sessions, settings, turns, mailbox } = this.deps;
+    const mail = mailbox.waiting(sessionId).find(({ state }) => state === 'waking');
+    if (!mail) return undefined;
+    const { address, person, summary } = mail;
+    return db.transaction(() => {
+      sessions.spokenTo(sessionId, address, summary, person && !person.owner ? person.name : undefined);
+      const model = settings.model(sessions.byId(sessionId));
+      return turns.begin({ sessionId, address, person, title: summary, model });
+    });
+  }
+
+  /** Waits for a person, after a failure. */
+  pause(turn: Turn, why: Explanation): void {
+    const { db, turns, outbox, progress } = this.deps;
+    db.transaction(() => {
+      if (!turns.setState(turn.id, 'paused')) return;
+      outbox.send(turn.address, why);
+      progress.dropPreview(turn);
+      this.#report(turn.id, 'failed', why);
+    });
+  }
+
+  end(turn: Turn, outcome: Outcome, why?: Explanation): void {
+    const { db, sessions, turns, calls, cards, outbox, files, progress } = this.deps;
+    db.transaction(() => {
+      if (!turns.setState(turn.id, 'ended')) return;
+      cards.voidAll(turn.sessionId, queueOf(turn));
+      // A running call is settled by the step that runs it, which knows how far it got.
+      for (const call of calls.untold(turn.sessionId).filter((each) => !isSettled(each) && each.state !== 'running')) {
+        calls.settle(call.id, 'void', { text: 'Not run: the turn ended first.' });
+        if (call.state === 'approved' && call.cardId) cards.annotate(call.cardId, ENDED_FIRST);
+      }
+      progress.showCalls(turn);
+      if (why) outbox.send(turn.address, why);
+      progress.dropPreview(turn);
+      if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
+      this.#report(turn.id, outcome, why);
+    });
+  }
+
+  /** Ends a turn before its time. What was said meanwhile is kept for the next, but does not begin one. */
+  cutShort(turn: Turn, outcome: Outcome, forModel: string, why?: Explanation): void {
+    const { db, mailbox } = this.deps;
+    db.transaction(() => {
+      this.end(turn, outcome, why);
+      for (const mail of mailbox.waiting(turn.sessionId).filter((each) => joins(each, turn)))
+        mailbox.mark(mail.id, 'quiet');
+      mailbox.post(turn.sessionId, 'quiet', { address: turn.address, summary: '', blocks: [notice(forModel)] });
+    });
+  }
+
+  abandon(turn: Turn, why: Text): void {
+    this.cutShort(turn, 'failed', 'The previous task was abandoned after an error in the gateway.', { text: why });
+  }
+
+  #report(turnId: number, outcome: Outcome, why: Explanation | undefined): void {
+    const { turns, chats, onReport } = this.deps;
+    const { sessionId, address, title, workedMs, usd, answer } = turns.byId(turnId);
+    onReport({
+      sessionId,
+      address,
+      title,
+      outcome,
+      workedMs,
+      usd,
+      answer: why?.text[chats.language(address)] ?? answer,
+    });
+  }
+}

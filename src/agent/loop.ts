@@ -1,0 +1,140 @@
+// The turn loop: a small driver around `nextStep`. It never awaits a person; it returns, and is woken.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Cards } from '../approval/cards.ts';
+import type { Config } from '../config/schema.ts';
+import { plain } from '../i18n/markdown.ts';
+import { messageOf } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+import type { Alarms } from '../system/alarms.ts';
+import type { CallStep } from './call-step.ts';
+import type { Calls } from './calls.ts';
+import type { History } from './history.ts';
+import { type Lifecycle, queueOf } from './lifecycle.ts';
+import { joins, type Mailbox } from './mailbox.ts';
+import { nextStep, type Step } from './next-step.ts';
+import type { Progress } from './progress.ts';
+import type { RequestStep } from './request-step.ts';
+import type { Turn, Turns } from './turns.ts';
+
+const RETRY_MS = 5000;
+
+interface Dependencies {
+  turns: Turns;
+  calls: Calls;
+  cards: Cards;
+  history: History;
+  mailbox: Mailbox;
+  lifecycle: Lifecycle;
+  callStep: CallStep;
+  requestStep: RequestStep;
+  progress: Progress;
+  alarms: Alarms;
+  config(): Config;
+  log: Logger;
+}
+
+export class TurnLoop {
+  readonly #drivers = new Map<number, Promise<void>>();
+  readonly #steps = new Map<number, AbortController>();
+  #closed = false;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Says that something stored about the session has changed. Safe to call at any time. */
+  wake(sessionId: number): void {
+    if (this.#closed || this.#drivers.has(sessionId)) return;
+    this.#drivers.set(
+      sessionId,
+      Promise.resolve().then(() => this.#drive(sessionId)),
+    );
+  }
+
+  /** Aborts the step in hand. End the turn first, or the step is simply taken again. */
+  interrupt(sessionId: number): void {
+    this.#steps.get(sessionId)?.abort();
+  }
+
+  /** Gives the steps in hand a moment to finish. What is cut off carries on after the next start. */
+  async close(graceMs: number): Promise<void> {
+    this.#closed = true;
+    const stopped = Promise.all(this.#drivers.values());
+    await Promise.race([stopped, sleep(graceMs, undefined, { ref: false })]);
+    for (const step of this.#steps.values()) step.abort();
+    await Promise.race([stopped, sleep(graceMs, undefined, { ref: false })]);
+  }
+
+  async #drive(sessionId: number): Promise<void> {
+    const { turns, lifecycle, callStep, requestStep, progress, alarms } = this.deps;
+    const alarm = `session:${sessionId}`;
+    alarms.cancel(alarm);
+    try {
+      while (!this.#closed) {
+        const turn = turns.current(sessionId) ?? lifecycle.begin(sessionId);
+        if (!turn || turn.state === 'paused') return;
+        const step = this.#stepFor(turn);
+        if (step.kind === 'end') {
+          lifecycle.end(turn, turn.outcome);
+        } else if (step.kind === 'sleep') {
+          turns.setState(turn.id, 'sleeping');
+          if (step.until) alarms.set(alarm, step.until, () => this.wake(sessionId));
+          return;
+        } else {
+          if (turn.state === 'sleeping') turns.setState(turn.id, 'running');
+          progress.working(turn);
+          await this.#abortable(sessionId, (signal) =>
+            step.kind === 'calls' ? callStep.advance(turn, step.calls, signal) : requestStep.run(turn, signal),
+          );
+        }
+      }
+    } catch (error) {
+      alarms.set(alarm, Date.now() + (this.#fail(sessionId, error) ? 0 : RETRY_MS), () => this.wake(sessionId));
+    } finally {
+      progress.idle(sessionId);
+      this.#drivers.delete(sessionId);
+    }
+  }
+
+  #stepFor(turn: Turn): Step {
+    const { calls, cards, history, mailbox, config } = this.deps;
+    const { sessionId } = turn;
+    return nextStep({
+      calls: calls.untold(sessionId),
+      lastRole: history.lastRole(sessionId),
+      hasMail: mailbox.waiting(sessionId).some((mail) => mail.state === 'waking' && joins(mail, turn)),
+      cardOpen: cards.openIn(queueOf(turn)) !== undefined,
+      deferMs: config().approval.deferSeconds * 1000,
+      now: Date.now(),
+    });
+  }
+
+  async #abortable(sessionId: number, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const step = new AbortController();
+    this.#steps.set(sessionId, step);
+    try {
+      await work(step.signal);
+    } catch (error) {
+      if (!step.signal.aborted) throw error;
+    } finally {
+      this.#steps.delete(sessionId);
+    }
+  }
+
+  /** Ends the turn that met a bug. If even that cannot be stored, as on a full disk, the step is tried again later. */
+  #fail(sessionId: number, error: unknown): boolean {
+    const { turns, lifecycle, log } = this.deps;
+    log.error({ err: error, sessionId }, 'a step failed');
+    try {
+      const turn = turns.current(sessionId);
+      const cause = plain(messageOf(error));
+      if (turn)
+        lifecycle.abandon(
+          turn,
+          t(`⚠️ Nodgate hit an error and stopped this task: ${cause}`, `⚠️ Nodgate 出错，任务已中止：${cause}`),
+        );
+      return turn !== undefined;
+    } catch {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,69 @@
+// What a person is told when a model fails: the cause, and the next step.
+import { clipped } from '../../i18n/format.ts';
+import { code, plain } from '../../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import type { ModelError, ModelFailure, ModelReply } from './contract.ts';
+
+const REJECTED = (model: string): Text =>
+  t(
+    `${model} rejected the request. If it happens again, /new starts afresh.`,
+    `${model} 拒绝了这次请求。如果反复出现，可用 /new 开启新会话。`,
+  );
+
+const ADVICE: Record<ModelFailure, (model: string) => Text> = {
+  unreachable: (model) =>
+    t(
+      `${model} cannot be reached. Check the computer's network or proxy, then try again or pick another model.`,
+      `连不上 ${model}。请检查电脑的网络或代理，然后重试，或换一个模型。`,
+    ),
+  busy: (model) =>
+    t(
+      `${model} is overloaded or not answering. Try again, or pick another model.`,
+      `${model} 繁忙或没有响应。可以重试，或换一个模型。`,
+    ),
+  key: (model) =>
+    t(
+      `The API key for ${model} was not accepted. Correct it in the config, then try again.`,
+      `${model} 的 API 密钥无效。请在配置中更正后重试。`,
+    ),
+  balance: (model) =>
+    t(
+      `The account for ${model} is out of credit. Top it up, or pick another model.`,
+      `${model} 的账户余额不足。请充值，或换一个模型。`,
+    ),
+  'unknown-model': (model) =>
+    t(`No configured provider offers ${model}. Pick another model.`, `已配置的服务商都没有 ${model}。请换一个模型。`),
+  overflow: (model) =>
+    t(
+      `This conversation is too long for ${model}. /new starts afresh.`,
+      `这段对话对 ${model} 来说太长了。可用 /new 开启新会话。`,
+    ),
+  signature: REJECTED,
+  rejected: REJECTED,
+};
+
+export function failureText(error: ModelError, model: string): Text {
+  const advice = ADVICE[error.failure](plain(model));
+  return joined([
+    t(`⚠️ ${advice.en}`, `⚠️ ${advice.zh}`),
+    error.message !== '' && verbatim(code(clipped(error.message, 200))),
+  ]);
+}
+
+/** What to add to a reply that is not a whole answer. */
+export function shortfall({ stop }: ModelReply, text: string): Text | undefined {
+  if (stop === 'cut')
+    return t(
+      '⚠️ The reply was cut off at its length limit. Say "go on" for more.',
+      '⚠️ 回复达到长度上限，被截断了。回复“继续”可接着输出。',
+    );
+  if (stop === 'refusal') {
+    return t(
+      '⚠️ The model declined this request. Put it another way, or pick another model with /model.',
+      '⚠️ 模型拒绝了这个请求。可以换个说法，或用 /model 换一个模型。',
+    );
+  }
+  return stop === 'end' && !text
+    ? t('The model finished without a reply. Write again to go on.', '模型没有给出回复。再发一条消息即可继续。')
+    : undefined;
+}

@@ -1,0 +1,45 @@
+// Given what is stored, what is the next step? Starting, resuming and recovering all ask just this. Pure.
+import { type Call, isSettled } from './calls.ts';
+
+export interface Situation {
+  /** Those whose result the model has not had, in order. */
+  calls: Call[];
+  lastRole: 'user' | 'assistant' | undefined;
+  /** Something in the mailbox wants an answer. */
+  hasMail: boolean;
+  cardOpen: boolean;
+  deferMs: number;
+  now: number;
+}
+
+export type Step =
+  /** Take the first of these further. The rest are what follows it in the same reply. */
+  | { kind: 'calls'; calls: [Call, ...Call[]] }
+  | { kind: 'request' }
+  | { kind: 'sleep'; until?: number }
+  | { kind: 'end' };
+
+export function nextStep({ calls, lastRole, hasMail, cardOpen, deferMs, now }: Situation): Step {
+  const unsettled = calls.filter((call) => !isSettled(call));
+  // The calls of one reply keep their order, so only the first unsettled one of each can move.
+  const heads = unsettled.filter((call, index) => call.entryId !== unsettled[index - 1]?.entryId);
+  const movable = heads.find((call) => call.state !== 'waiting' || !cardOpen);
+  if (movable) {
+    const following = unsettled.filter((call) => call.entryId === movable.entryId && call !== movable);
+    return { kind: 'calls', calls: [movable, ...following] };
+  }
+  if (hasMail) return { kind: 'request' };
+
+  // A reply's results go back together, unless one of its cards keeps them waiting for too long.
+  const news = calls.filter((call) => call.told === 'nothing' || isSettled(call));
+  const dueTimes = news.map((call) => {
+    const head = heads.find(({ entryId }) => entryId === call.entryId);
+    return head ? head.since + deferMs : now;
+  });
+  // The model cannot be asked anything until every call of its last reply has some answer.
+  const unanswered = dueTimes.filter((_, index) => news[index]?.told === 'nothing');
+  const until = Math.min(...(unanswered.length > 0 ? unanswered : dueTimes));
+  if (until <= now || lastRole === 'user') return { kind: 'request' };
+  if (unsettled.length === 0) return { kind: 'end' };
+  return Number.isFinite(until) ? { kind: 'sleep', until } : { kind: 'sleep' };
+}

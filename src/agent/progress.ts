@@ -1,0 +1,110 @@
+// What a chat shows while a turn works: typing, the reply as it is written, and a line for each call.
+import type { Address } from '../channels/contract.ts';
+import { clipped, duration } from '../i18n/format.ts';
+import { code } from '../i18n/markdown.ts';
+import { joined, type Text, verbatim } from '../i18n/text.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Call, CallState, Calls } from './calls.ts';
+import type { Sessions } from './sessions.ts';
+import type { Turn } from './turns.ts';
+
+/** A reply that comes sooner than these needs no sign of life, and costs no extra call. */
+const TYPING_AFTER_MS = 250;
+const PREVIEW_EVERY_MS = 700;
+const TYPING_EVERY_MS = 4500;
+const MOST_LINES = 12;
+
+// biome-ignore format: a table
+const ICONS: Record<CallState, string> = {
+  planned: '▫️', waiting: '🔐', approved: '▫️', running: '⏳', done: '✅', failed: '❌',
+  unknown: '❔', refused: '🚫', denied: '🚫', expired: '⌛', void: '⏹',
+};
+
+export interface Preview {
+  append(delta: string): void;
+  /** Begins again from nothing, showing `status` meanwhile. */
+  restart(status: Text): void;
+  close(): void;
+}
+
+interface Dependencies {
+  outbox: Outbox;
+  calls: Calls;
+  sessions: Sessions;
+  typing(address: Address): void;
+}
+
+export class Progress {
+  readonly #typing = new Map<number, NodeJS.Timeout>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  working({ sessionId, address }: Turn): void {
+    const show = (): void => {
+      this.deps.typing(address);
+      this.#typing.set(sessionId, setTimeout(show, TYPING_EVERY_MS));
+    };
+    if (!this.#typing.has(sessionId)) this.#typing.set(sessionId, setTimeout(show, TYPING_AFTER_MS));
+  }
+
+  idle(sessionId: number): void {
+    clearTimeout(this.#typing.get(sessionId));
+    this.#typing.delete(sessionId);
+  }
+
+  /** Shows a reply as it streams in. It is an outbox row, so one left by a crash is still removed. */
+  preview(turn: Turn, signal: AbortSignal): Preview {
+    let text = '';
+    let timer: NodeJS.Timeout | undefined;
+    const put = (words: string | Text): void => {
+      try {
+        if (!signal.aborted) this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
+      } catch {
+        // A database that cannot be written is reported by the step, and a preview is not worth a crash.
+      }
+    };
+    const close = (): void => {
+      clearTimeout(timer);
+      timer = undefined;
+    };
+    const show = (): void => {
+      timer = undefined;
+      if (text.trim()) put(text);
+    };
+    return {
+      append: (delta) => {
+        text += delta;
+        timer ??= setTimeout(show, PREVIEW_EVERY_MS);
+      },
+      restart: (status) => {
+        close();
+        text = '';
+        put(status);
+      },
+      close,
+    };
+  }
+
+  dropPreview(turn: Turn): void {
+    this.deps.outbox.retract(previewKey(turn));
+  }
+
+  showCalls(turn: Turn): void {
+    const { outbox, calls, sessions } = this.deps;
+    if (!sessions.showsTools(turn.address)) return;
+    const latest = calls.latest(turn.id, MOST_LINES + 1);
+    const lines = latest.map((call, index) =>
+      index === 0 && latest.length > MOST_LINES ? verbatim('⋯') : lineFor(call),
+    );
+    if (lines.length > 0) outbox.put(`calls:${turn.id}`, turn.address, { text: joined(lines), tone: 'progress' });
+  }
+}
+
+function previewKey(turn: Turn): string {
+  return `preview:${turn.id}`;
+}
+
+function lineFor({ state, tool, subject, tookMs }: Call): Text {
+  const what = code(clipped(`${tool} ${subject.replace(/\s+/g, ' ')}`.trim(), 60));
+  return joined([verbatim(`${ICONS[state]} ${what}`), tookMs !== undefined && duration(tookMs)], ' ');
+}

@@ -1,0 +1,177 @@
+import { join } from 'node:path';
+import type { ScopeFolder } from '../approval/concerns.ts';
+import type { Address } from '../channels/contract.ts';
+import type { Config, Defaults } from '../config/schema.ts';
+import { pack, unpack } from '../outbox/address.ts';
+import { freshCode } from '../store/codes.ts';
+import type { Database } from '../store/database.ts';
+import { wallClock } from '../system/calendar.ts';
+
+export interface Session {
+  id: number;
+  code: string;
+  /** Where it was last spoken to. */
+  address: Address;
+  title?: string;
+  folder: string;
+  /** What has been set for this session. The rest follows the config. */
+  chosen: Defaults;
+  /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
+  guest?: string;
+  activeAt: number;
+}
+
+interface Row {
+  id: number;
+  code: string;
+  address: string;
+  title: string | null;
+  folder: string;
+  chosen: string;
+  guest: string | null;
+  active_at: number;
+}
+
+/** Sessions, and which one is current in each chat. */
+export class Sessions {
+  constructor(
+    private readonly db: Database,
+    private readonly config: () => Config,
+    /** Where the sessions' folders go. */
+    private readonly root: string,
+  ) {}
+
+  /** The chat's current session, begun now if it has none. */
+  at(chat: Address): Session {
+    const [current] = this.#sessions(
+      'SELECT sessions.* FROM chat_sessions JOIN sessions ON id = session_id WHERE chat_sessions.address = ?',
+      pack(chat),
+    );
+    return current ?? this.begin(chat);
+  }
+
+  begin(chat: Address): Session {
+    const now = Date.now();
+    const code = freshCode((each) => this.byCode(each) !== undefined);
+    const { id } = this.db.run(
+      `INSERT INTO sessions (code, address, folder, chosen, active_at)
+       VALUES (?, ?, ?, coalesce((SELECT chosen FROM chat_sessions WHERE address = ?), '{}'), ?)`,
+      code,
+      pack(chat),
+      join(this.root, `${wallClock(now, this.config().timezone).date}-${code}`),
+      pack(chat),
+      now,
+    );
+    this.attach(chat, id);
+    return this.byId(id);
+  }
+
+  attach(chat: Address, sessionId: number): void {
+    this.db.run(
+      'INSERT INTO chat_sessions (address, session_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET session_id = excluded.session_id',
+      pack(chat),
+      sessionId,
+    );
+  }
+
+  /** The chat's next message begins a new session. */
+  detach(chat: Address): void {
+    this.db.run('UPDATE chat_sessions SET session_id = NULL WHERE address = ?', pack(chat));
+  }
+
+  chatsOf(sessionId: number): Address[] {
+    return this.db
+      .all<{ address: string }>('SELECT address FROM chat_sessions WHERE session_id = ?', sessionId)
+      .map(({ address }) => unpack(address));
+  }
+
+  byId(id: number): Session {
+    const [session] = this.#sessions('SELECT * FROM sessions WHERE id = ?', id);
+    if (!session) throw new Error(`session ${id} does not exist`);
+    return session;
+  }
+
+  byCode(code: string): Session | undefined {
+    return this.#sessions('SELECT * FROM sessions WHERE code = ?', code.toLowerCase())[0];
+  }
+
+  /** The latest sessions that were spoken in and have `words` in their title. */
+  recent(words: string, most: number): Session[] {
+    return this.#sessions(
+      'SELECT * FROM sessions WHERE title IS NOT NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
+      words,
+      most,
+    );
+  }
+
+  /** Its first words become its title. */
+  spokenTo(id: number, chat: Address, words: string, guest: string | undefined): void {
+    this.db.run(
+      'UPDATE sessions SET address = ?, title = coalesce(title, ?), guest = coalesce(?, guest), active_at = ? WHERE id = ?',
+      pack(chat),
+      words,
+      guest ?? null,
+      Date.now(),
+      id,
+    );
+  }
+
+  choose(id: number, choice: Defaults): void {
+    this.db.run('UPDATE sessions SET chosen = json_patch(chosen, ?) WHERE id = ?', JSON.stringify(choice), id);
+  }
+
+  /** Makes a choice that the chat's later sessions start with too. */
+  chooseForChat(chat: Address, choice: Defaults): void {
+    this.choose(this.at(chat).id, choice);
+    this.db.run(
+      'UPDATE chat_sessions SET chosen = json_patch(chosen, ?) WHERE address = ?',
+      JSON.stringify(choice),
+      pack(chat),
+    );
+  }
+
+  showsTools(chat: Address): boolean {
+    return !!this.db.get('SELECT 1 FROM chat_sessions WHERE address = ? AND show_tools', pack(chat));
+  }
+
+  showTools(chat: Address, on: boolean): void {
+    this.db.run(
+      'INSERT INTO chat_sessions (address, show_tools) VALUES (?, ?) ON CONFLICT DO UPDATE SET show_tools = excluded.show_tools',
+      pack(chat),
+      Number(on),
+    );
+  }
+
+  /** The folders added to a session's scope. */
+  folders(id: number): ScopeFolder[] {
+    return this.db
+      .all<{ path: string; read_only: number }>('SELECT path, read_only FROM folders WHERE session_id = ?', id)
+      .map(({ path, read_only }) => ({ path, readOnly: read_only === 1 }));
+  }
+
+  addFolder(id: number, { path, readOnly }: ScopeFolder): void {
+    this.db.run(
+      'INSERT OR REPLACE INTO folders (session_id, path, read_only) VALUES (?, ?, ?)',
+      id,
+      path,
+      Number(readOnly),
+    );
+  }
+
+  removeFolder(id: number, path: string): boolean {
+    return this.db.run('DELETE FROM folders WHERE session_id = ? AND path = ?', id, path).changes > 0;
+  }
+
+  #sessions(sql: string, ...parameters: (string | number)[]): Session[] {
+    return this.db.all<Row>(sql, ...parameters).map((row) => ({
+      id: row.id,
+      code: row.code,
+      address: unpack(row.address),
+      title: row.title ?? undefined,
+      folder: row.folder,
+      chosen: JSON.parse(row.chosen),
+      guest: row.guest ?? undefined,
+      activeAt: row.active_at,
+    }));
+  }
+}

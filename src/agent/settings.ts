@@ -1,0 +1,51 @@
+// What applies to a session: its own choices, else its channel's defaults, else the config's.
+import type { Rights } from '../approval/gate.ts';
+import { type Config, channelsOf, type Defaults, type Mode, type ThinkingLevel } from '../config/schema.ts';
+import { expandHome, realPath } from '../system/paths.ts';
+import type { Models } from './models/models.ts';
+import type { Session, Sessions } from './sessions.ts';
+
+export class Settings {
+  constructor(
+    private readonly config: () => Config,
+    private readonly models: Models,
+    private readonly sessions: Sessions,
+  ) {}
+
+  /** A full id, or the name as written if no configured provider has such a model. */
+  model(session: Session): string {
+    const name = this.#setting(session, 'model');
+    if (name === undefined) return this.models.fallback().id;
+    const found = this.models.resolve(name);
+    return 'model' in found ? found.model.id : name;
+  }
+
+  thinking(session: Session): ThinkingLevel {
+    return this.#setting(session, 'thinking') ?? 'medium';
+  }
+
+  mode(session: Session): Mode {
+    return this.#setting(session, 'mode') ?? 'ask';
+  }
+
+  rights(session: Session): Rights {
+    const { id: sessionId, guest } = session;
+    const folder = realPath(session.folder, '/');
+    const own = { path: folder, readOnly: false };
+    const mode = this.mode(session);
+    if (guest !== undefined) return { sessionId, mode, guest, folder, cwd: folder, scope: [own] };
+    const workspace = this.#setting(session, 'workspace');
+    const cwd = workspace ? realPath(expandHome(workspace), '/') : folder;
+    const scope = [
+      ...(cwd === folder ? [] : [{ path: cwd, readOnly: false }]),
+      own,
+      ...this.sessions.folders(sessionId),
+    ];
+    return { sessionId, mode, folder, cwd, scope };
+  }
+
+  #setting<Key extends keyof Defaults>(session: Session, key: Key): Defaults[Key] {
+    const config = this.config();
+    return session.chosen[key] ?? channelsOf(config)[session.address.channel]?.defaults[key] ?? config.defaults[key];
+  }
+}

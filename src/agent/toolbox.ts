@@ -1,0 +1,116 @@
+// A small fixed list of tools is always offered. The rest are found and called through two of them,
+// so the list never changes and the first request stays small however many tools there are.
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { t } from '../i18n/text.ts';
+import { defineTool, type Tool } from '../tools/contract.ts';
+import type { CallBlock, ToolSpec } from './models/contract.ts';
+
+const MOST_FOUND = 6;
+
+const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
+
+function specOf({ name, description, input }: Tool): ToolSpec {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
+    io: 'input',
+    // The bounds of a safe integer tell a model nothing, and would be paid for in every request.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { name, description, schema };
+}
+
+export class Toolbox {
+  readonly #tools: Map<string, Tool>;
+  readonly #hashes = new Map<string, string>();
+  #specs: ToolSpec[] | undefined;
+
+  constructor(tools: Tool[]) {
+    const all = [...tools, findTools(tools.filter(({ listed }) => !listed)), callTool];
+    this.#tools = new Map(all.map((tool) => [tool.name, tool]));
+  }
+
+  specs(): ToolSpec[] {
+    this.#specs ??= [...this.#tools.values()].filter(({ listed }) => listed).map(specOf);
+    return this.#specs;
+  }
+
+  /** Identifies an epoch: everything that comes before the history in a request. */
+  hashWith(system: string): string {
+    const hash =
+      this.#hashes.get(system) ??
+      createHash('sha256')
+        .update(JSON.stringify([system, this.specs()]))
+        .digest('hex');
+    this.#hashes.set(system, hash);
+    return hash;
+  }
+
+  get(name: string): Tool | undefined {
+    return this.#tools.get(name);
+  }
+
+  /** Rules and cards see the inner tool of a `call_tool`. */
+  unwrap({ name, input }: Pick<CallBlock, 'name' | 'input'>): { tool: string; input: unknown } {
+    const inner = name === callTool.name ? wrapped.safeParse(input).data : undefined;
+    return inner ? this.unwrap(inner) : { tool: name, input };
+  }
+
+  /** An input with `argument` in every required field, for trying a call against the policy. */
+  sample(tool: Tool, argument: string): unknown {
+    const required = z.array(z.string()).catch([]).parse(specOf(tool).schema.required);
+    return Object.fromEntries(required.map((field) => [field, argument]));
+  }
+
+  /** The tool and its validated input. Throws what the model needs in order to get it right. */
+  parse(name: string, input: unknown): { tool: Tool; input: unknown } {
+    const tool = this.get(name);
+    if (!tool) throw new Error(`There is no tool named ${name}. Look for one with find_tools.`);
+    const parsed = tool.input.safeParse(input);
+    if (parsed.success) return { tool, input: parsed.data };
+    throw new Error(`Invalid input.\n${z.prettifyError(parsed.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
+  }
+}
+
+const callTool = defineTool({
+  name: 'call_tool',
+  description: 'Call a tool that find_tools returned.',
+  input: wrapped,
+  listed: true,
+  plan: () => {
+    throw new Error('call_tool is unwrapped before it is planned');
+  },
+});
+
+function findTools(tools: Tool[]): Tool {
+  const search = (query: string): Tool[] => {
+    const asked = query.toLowerCase();
+    const terms: string[] = asked.match(/[\p{L}\p{N}_]{2,}/gu) ?? [];
+    const score = ({ name, description, keywords = '' }: Tool): number =>
+      10 * Number(terms.includes(name)) +
+      3 *
+        `${name.replaceAll('_', ' ')} ${keywords}`.split(/[\s,]+/).filter((word) => word && asked.includes(word))
+          .length +
+      terms.filter((term) => term.length > 3 && description.toLowerCase().includes(term)).length;
+    return tools.filter((tool) => score(tool) > 0).sort((a, b) => score(b) - score(a));
+  };
+  return defineTool({
+    name: 'find_tools',
+    description: `Find more tools by name or purpose, with their input schemas. Among them: ${tools.map(({ name }) => name).join(', ')}.`,
+    input: z.object({ query: z.string() }),
+    listed: true,
+    plan: ({ query }) => ({
+      title: t('Find tools', '查找工具'),
+      subject: query,
+      effects: [],
+      run: () => {
+        const found = search(query).slice(0, MOST_FOUND);
+        if (found.length === 0)
+          return { text: `Nothing matches. There are: ${tools.map(({ name }) => name).join(', ')}.` };
+        return { text: found.map((tool) => JSON.stringify(specOf(tool))).join('\n') };
+      },
+    }),
+  });
+}

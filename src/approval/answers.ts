@@ -1,0 +1,49 @@
+// When a message without a card's code counts as an answer to it. Pure.
+import type { Moment } from '../channels/contract.ts';
+import type { Answer, Card } from './card.ts';
+
+const WORDS = {
+  approve: ['y', 'yes', 'ok', 'okay', 'approve', 'allow', '批准', '同意', '可以', '允许', '确认', '是', '好', '好的'],
+  always: ['always', 'always allow', '总是允许', '本会话总是允许'],
+  deny: ['n', 'no', 'deny', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否'],
+} as const;
+const GO_ON = ['continue', '继续'];
+
+/** Case, width and final punctuation aside. A question mark stays: `ok?` is not consent. */
+export function normalised(text: string): string {
+  return text
+    .normalize('NFKC')
+    .trim()
+    .toLowerCase()
+    .replace(/(?<![\s.,!~。、])[\s.,!~。、]+$/, '');
+}
+
+function wordAnswer(text: string): Answer | undefined {
+  const word = normalised(text);
+  const kind = (['approve', 'always', 'deny'] as const).find((each) => WORDS[each].some((known) => known === word));
+  return kind && { kind };
+}
+
+/** Whether a message might answer a card whatever the card is, and so should not wait behind a download. */
+export function soundsLikeAnswer(text: string): boolean {
+  return wordAnswer(text) !== undefined;
+}
+
+/** A choice's number stands for the choice; anything else is the person's own answer. */
+export function chosen(choices: string[], text: string): string {
+  const word = normalised(text);
+  return (/^\d+$/.test(word) && choices[Number(word) - 1]) || text.trim();
+}
+
+/** What a whole message would say to this card. Other text never approves. */
+export function bareAnswer({ content: { form }, editor }: Card, text: string, personId: string): Answer | undefined {
+  if (form.kind === 'question') return { kind: 'answer', text: chosen(form.choices, text) };
+  if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
+  return wordAnswer(text) ?? (editor === personId ? { kind: 'edit', text } : undefined);
+}
+
+/** Whether the answer was certainly written after the card arrived. A tie does not count. */
+export function cameAfter(answer: Moment, card: Moment | undefined): boolean {
+  if (!card) return false;
+  return answer.order !== undefined && card.order !== undefined ? answer.order > card.order : answer.time > card.time;
+}

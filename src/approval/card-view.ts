@@ -1,0 +1,158 @@
+// How a card looks: what, where and why while it is open, and the outcome afterwards. Pure.
+import { clipped } from '../i18n/format.ts';
+import { code, fenced, plain, plainText, revealed } from '../i18n/markdown.ts';
+import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Action, Outgoing } from '../outbox/message.ts';
+import { tildePath } from '../system/paths.ts';
+import { type Card, type CardContent, grantOf } from './card.ts';
+import type { Grant } from './policy.ts';
+
+/** What fits on a phone's screen together with the buttons. */
+const MOST = { characters: 900, lines: 24 };
+const EXCERPT = { characters: 160, lines: 4 };
+const ICON = { approval: '🔐', question: '❓', confirm: '⏸' };
+
+export function openView({ content, code: id }: Card): Outgoing {
+  const { form, place, reason, guest, block } = content;
+  const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
+  const grant = form.kind === 'approval' && form.always;
+  return {
+    preface: block && isLong(block.text) ? fenced(block.text, block.language) : undefined,
+    text: joined([
+      joined([heading(ICON[form.kind], content.title), position, verbatim(code(id))], ' · '),
+      ...body(content),
+      form.kind === 'question' &&
+        joined(form.choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`))),
+      form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
+      guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
+      form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
+      grant && t(`${grantLabel(grant).en}: ${reach(grant).en}.`, `${grantLabel(grant).zh}：${reach(grant).zh}。`),
+    ]),
+    buttons: buttonsOf(content, id),
+    typed: typedForm(content, id),
+  };
+}
+
+/** `afterwards` says what went wrong once it had been approved. */
+export function closedView(card: Card, afterwards?: Text): Outgoing {
+  const { content, decision } = card;
+  const { icon, word } = outcomeOf(card);
+  const grant = grantOf(card);
+  const by = decision && 'by' in decision && verbatim(plain(clipped(decision.by.name, 40)));
+  const said = decision && ('text' in decision ? decision.text : 'reason' in decision ? decision.reason : undefined);
+  return {
+    text: joined([
+      joined([heading(icon, word), plainText(content.title), by], ' · '),
+      ...body(content),
+      !!said && verbatim(`→ ${decision?.kind === 'edit' ? code(clipped(said, 200)) : plain(clipped(said, 200))}`),
+      grant && t(`From now on: ${reach(grant).en}.`, `此后：${reach(grant).zh}。`),
+      afterwards && both((language) => `⚠️ ${afterwards[language]}`),
+    ]),
+  };
+}
+
+export function outcomeOf({ content: { form }, decision }: Card): { icon: string; word: Text } {
+  switch (decision?.kind) {
+    case 'approve':
+    case 'always':
+    case 'allow':
+      return { icon: '✅', word: t('Approved', '已批准') };
+    case 'answer':
+      return { icon: '✅', word: t('Answered', '已回答') };
+    case 'deny':
+      return { icon: '🚫', word: form.kind === 'approval' ? t('Denied', '已拒绝') : t('Declined', '已取消') };
+    case 'edit':
+      return { icon: '✏️', word: t('Edited', '已修改') };
+    case 'expired':
+      return { icon: '⌛', word: t('Expired', '已过期') };
+    default:
+      return { icon: '⏹', word: t('Cancelled', '已作废') };
+  }
+}
+
+export function askAgainButton(card: Card): Action {
+  return { label: t('Ask again', '重新询问'), command: `/again ${card.code}` };
+}
+
+/** What a grant lets through, as a clause. */
+export function reach(grant: Grant): Text {
+  if (grant.kind === 'folder') {
+    const folder = code(tildePath(grant.path));
+    return t(`${folder} is read unasked in this session`, `本会话内读取 ${folder} 不再询问`);
+  }
+  const what = code(grant.kind === 'tool' ? grant.tool : grant.words.join(' '));
+  return t(`${what} runs unasked in this session`, `本会话内 ${what} 不再询问`);
+}
+
+function heading(icon: string, title: Text): Text {
+  return both((language) => `${icon} **${plain(title[language])}**`);
+}
+
+function isLong(text: string): boolean {
+  return revealed(text).length > MOST.characters || text.split('\n').length > MOST.lines;
+}
+
+function body({ block, lines = [] }: CardContent): Text[] {
+  if (!block) return lines;
+  if (!isLong(block.text)) return [verbatim(fenced(block.text, block.language)), ...lines];
+  // Both ends are shown, since a long command's sting tends to be in its tail.
+  const shown = revealed(block.text);
+  const head = shown.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
+  const tail = shown.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
+  const excerpt = fenced(`${head}\n⋯\n${tail}`.toWellFormed(), block.language);
+  return [
+    verbatim(excerpt),
+    t('**Shortened here. All of it is above.**', '**此处有省略，完整内容见上方。**'),
+    ...lines,
+  ];
+}
+
+function grantLabel(grant: Grant): Text {
+  if (grant.kind === 'tool') return t('Always allow', '本会话总是允许');
+  if (grant.kind === 'folder') return t('Allow this folder', '允许此文件夹');
+  return t(`Allow ${grant.words.join(' ')}`, `允许 ${grant.words.join(' ')}`);
+}
+
+function buttonsOf({ form }: CardContent, id: string): Action[][] {
+  const approve = (label: Text): Action => ({ label, command: `/approve ${id}`, style: 'success' });
+  const deny = (label: Text): Action => ({ label, command: `/deny ${id}`, style: 'danger' });
+  if (form.kind === 'confirm') return [[approve(form.yes), deny(form.no)]];
+  if (form.kind === 'question') {
+    const pick = (choice: string, index: number): Action[] => [
+      { label: verbatim(`${index + 1}. ${clipped(choice, 40)}`), command: `/answer ${id} ${index + 1}` },
+    ];
+    return [...form.choices.map(pick), [{ label: t('Skip', '跳过'), command: `/deny ${id}` }]];
+  }
+  const rows: (Action | false | undefined)[][] = [
+    [
+      approve(t('Approve', '批准')),
+      form.editable !== undefined && { label: t('Edit', '修改'), command: `/edit ${id}` },
+      deny(t('Deny', '拒绝')),
+    ],
+    [
+      form.narrow && { label: grantLabel(form.narrow), command: `/allow ${id}` },
+      form.always && { label: grantLabel(form.always), command: `/always ${id}` },
+    ],
+  ];
+  return rows.map((row) => row.filter((action) => !!action)).filter((row) => row.length > 0);
+}
+
+function typedForm(content: CardContent, id: string): Text {
+  if (content.form.kind === 'question') {
+    return t(
+      `Reply with a number or your answer. \`/deny ${id}\` skips.`,
+      `回复序号或你的回答。\`/deny ${id}\` 跳过。`,
+    );
+  }
+  const words: Record<string, Text> = { [`/approve ${id}`]: verbatim('y'), [`/deny ${id}`]: verbatim('n') };
+  const lines = buttonsOf(content, id)
+    .flat()
+    .map(({ label, command }) => {
+      const short = words[command];
+      const how = short
+        ? t(`\`${short.en}\` or \`${command}\``, `\`${short.zh}\` 或 \`${command}\``)
+        : verbatim(`\`${command}\``);
+      return t(`${plain(label.en)}: ${how.en}`, `${plain(label.zh)}：${how.zh}`);
+    });
+  return joined(lines);
+}

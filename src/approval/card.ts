@@ -1,0 +1,55 @@
+import type { Text } from '../i18n/text.ts';
+import type { Person } from '../outbox/chats.ts';
+import type { Preview } from '../tools/contract.ts';
+import type { Grant } from './policy.ts';
+
+/** What a card asks, as data. It is rendered anew for each chat and each state. */
+export interface CardContent extends Pick<Preview, 'block' | 'lines'> {
+  title: Text;
+  /** One line, for lists. */
+  subject: string;
+  reason?: Text;
+  /** The guest on whose behalf it asks. */
+  guest?: string;
+  place?: { index: number; of: number };
+  form: /** `editable` is the text that Edit replaces. */
+    | { kind: 'approval'; editable?: string; always?: Grant; narrow?: Grant }
+    | { kind: 'question'; choices: string[] }
+    | { kind: 'confirm'; yes: Text; no: Text };
+}
+
+/** What an owner can say to a card. */
+export type Answer =
+  | { kind: 'approve' | 'always' | 'allow' }
+  | { kind: 'deny'; reason?: string }
+  | { kind: 'edit' | 'answer'; text: string };
+
+export type Decision = (Answer & { by: Person }) | { kind: 'expired' | 'void' };
+
+export interface Card {
+  id: number;
+  code: string;
+  sessionId: number;
+  /** What waits for the decision. The queue only passes it back. */
+  about: { kind: 'call' | 'limit' | 'message'; id: number };
+  content: CardContent;
+  state: 'queued' | 'open' | 'closed';
+  expiresAt?: number;
+  /** The owner who pressed Edit, and whose next message is the correction. */
+  editor?: string;
+  decision?: Decision;
+}
+
+/** Whether the card offers this answer. Nothing counts that it did not offer. */
+export function offers({ form }: CardContent, answer: Answer['kind']): boolean {
+  if (answer === 'deny') return true;
+  if (form.kind === 'question') return answer === 'answer';
+  if (form.kind === 'confirm' || answer === 'approve') return answer === 'approve';
+  return { always: !!form.always, allow: !!form.narrow, edit: form.editable !== undefined, answer: false }[answer];
+}
+
+/** What the decision allowed for the rest of the session. */
+export function grantOf({ content: { form }, decision }: Card): Grant | undefined {
+  if (form.kind !== 'approval') return undefined;
+  return decision?.kind === 'always' ? form.always : decision?.kind === 'allow' ? form.narrow : undefined;
+}

@@ -1,0 +1,200 @@
+// The card queue. A queue shows one card at a time, and one conditional UPDATE closes a card, once.
+import type { Address, Moment } from '../channels/contract.ts';
+import type { Config } from '../config/schema.ts';
+import { type Text, t } from '../i18n/text.ts';
+import { pack } from '../outbox/address.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import { freshCode } from '../store/codes.ts';
+import type { Database } from '../store/database.ts';
+import type { Alarms } from '../system/alarms.ts';
+import type { Card, CardContent, Decision } from './card.ts';
+import { closedView, openView } from './card-view.ts';
+
+const ASKED_ELSEWHERE = t("Waiting for an owner's approval.", '正在等待主人批准。');
+
+interface Row {
+  id: number;
+  code: string;
+  session_id: number;
+  about: string;
+  content: string;
+  state: Card['state'];
+  expires_at: number | null;
+  editor: string | null;
+  decision: string | null;
+}
+
+interface Dependencies {
+  db: Database;
+  outbox: Outbox;
+  alarms: Alarms;
+  config(): Config;
+  /** The chat itself if an owner is in it, else an owner's private chat. */
+  chatWithOwner(near: Address): Address;
+}
+
+export class Cards {
+  /** Runs in the transaction that closed the card, so a decision and its consequence commit together. */
+  onClosed: (card: Card, decision: Decision) => void = () => {};
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Adds a card that nobody sees until `show`. */
+  add(queue: string, sessionId: number, about: Card['about'], content: CardContent): number {
+    const { db } = this.deps;
+    return db.run(
+      `INSERT INTO cards (code, queue, session_id, about, content, state) VALUES (?, ?, ?, ?, ?, 'queued')`,
+      freshCode((code) => !!db.get('SELECT 1 FROM cards WHERE code = ?', code)),
+      queue,
+      sessionId,
+      JSON.stringify(about),
+      JSON.stringify(content),
+    ).id;
+  }
+
+  /** Opens a queued card with what is true now. Its queue must have no other open. */
+  show(id: number, content: CardContent, chat: Address): void {
+    const { db, outbox, config, chatWithOwner } = this.deps;
+    const expiresAt = Math.ceil(Date.now() + config().approval.expireMinutes * 60_000);
+    const [card] = this.#cards(
+      `UPDATE cards SET state = 'open', content = ?, expires_at = ? WHERE id = ? AND state = 'queued' RETURNING *`,
+      JSON.stringify(content),
+      expiresAt,
+      id,
+    );
+    if (!card) return;
+    const destination = chatWithOwner(chat);
+    this.post(card, destination);
+    if (pack(destination) !== pack(chat)) outbox.send(chat, { text: ASKED_ELSEWHERE, tone: 'remark' });
+    db.afterCommit(() => this.#expireInTime(card));
+  }
+
+  /** Sends a copy of an open card. Every copy works, and every copy shows the outcome. */
+  post(card: Card, chat: Address): void {
+    this.deps.outbox.send(chat, openView(card), { key: keyOf(card), sessionId: card.sessionId });
+  }
+
+  /** Takes back a card that was never shown. */
+  withdraw(id: number): void {
+    this.deps.db.run(`DELETE FROM cards WHERE id = ? AND state = 'queued'`, id);
+  }
+
+  /** Returns the card as it then stands, and whether this decision is the one that counts. */
+  close(id: number, decision: Decision): { card: Card; counted: boolean } {
+    const { db, outbox, alarms } = this.deps;
+    return db.transaction(() => {
+      const now = Date.now();
+      const [card] = this.#cards(
+        `UPDATE cards SET state = 'closed', closed_at = ?, decision = iif(expires_at > ?, ?, '{"kind":"expired"}')
+         WHERE id = ? AND state = 'open' RETURNING *`,
+        now,
+        now,
+        JSON.stringify(decision),
+        id,
+      );
+      if (!card?.decision) return { card: this.byId(id), counted: false };
+      outbox.revise(keyOf(card), closedView(card));
+      db.afterCommit(() => alarms.cancel(keyOf(card)));
+      this.onClosed(card, card.decision);
+      return { card, counted: card.decision.kind === decision.kind };
+    });
+  }
+
+  /** Voids a session's waiting cards: those of one queue, or all. */
+  voidAll(sessionId: number, queue?: string): number {
+    const cards = this.#cards(
+      `SELECT * FROM cards WHERE session_id = ? AND state != 'closed' AND queue = coalesce(?, queue)`,
+      sessionId,
+      queue ?? null,
+    );
+    for (const { id, state } of cards) {
+      if (state === 'open') this.close(id, { kind: 'void' });
+      else this.withdraw(id);
+    }
+    return cards.length;
+  }
+
+  /** Voids the card under an outbox key if no copy of it could be delivered. */
+  undeliverable(key: string): Card | undefined {
+    const card = this.waiting().find((each) => keyOf(each) === key);
+    return card && this.deps.outbox.copies(key).length === 0 ? this.close(card.id, { kind: 'void' }).card : undefined;
+  }
+
+  /** Adds to an approved card that its call did not go as approved. */
+  annotate(id: number, afterwards: Text): void {
+    const card = this.byId(id);
+    if (card.state === 'closed') this.deps.outbox.revise(keyOf(card), closedView(card, afterwards));
+  }
+
+  /** A button was pressed on this message, so it is a copy of the card even if a crash lost its receipt. */
+  pressedOn(card: Card, chat: Address, messageId: string): void {
+    const { outbox } = this.deps;
+    const isNew = outbox.adopt(keyOf(card), chat, messageId);
+    if (isNew && card.state === 'closed') outbox.revise(keyOf(card), closedView(card));
+  }
+
+  awaitCorrection(id: number, personId: string): void {
+    this.deps.db.run(`UPDATE cards SET editor = ? WHERE id = ? AND state = 'open'`, personId, id);
+  }
+
+  /** True only the first time, so that a double tap on Ask again asks once. */
+  claimRepeat(id: number): boolean {
+    return this.deps.db.run('UPDATE cards SET repeated = 1 WHERE id = ? AND NOT repeated', id).changes > 0;
+  }
+
+  /** Sets the expiry alarms again after a start. */
+  recover(): void {
+    for (const card of this.waiting()) this.#expireInTime(card);
+  }
+
+  byId(id: number): Card {
+    const [card] = this.#cards('SELECT * FROM cards WHERE id = ?', id);
+    if (!card) throw new Error(`card ${id} does not exist`);
+    return card;
+  }
+
+  byCode(code: string): Card | undefined {
+    return this.#cards(`SELECT * FROM cards WHERE code = ? AND state != 'queued'`, code.toLowerCase())[0];
+  }
+
+  openIn(queue: string): Card | undefined {
+    return this.#cards(`SELECT * FROM cards WHERE queue = ? AND state = 'open'`, queue)[0];
+  }
+
+  /** Every open and queued card, by session and in order. */
+  waiting(): Card[] {
+    return this.#cards(`SELECT * FROM cards WHERE state != 'closed' ORDER BY session_id, id`);
+  }
+
+  /** The cards that are open in a chat, and when each first arrived there, if it has. */
+  openAt(chat: Address): { card: Card; arrived?: Moment }[] {
+    const keys = this.deps.db.all<{ id: number }>(`SELECT id FROM cards WHERE state = 'open'`);
+    return keys.flatMap(({ id }) => {
+      const here = this.deps.outbox.copies(keyOf({ id })).filter(({ address }) => pack(address) === pack(chat));
+      return here.length > 0 ? [{ card: this.byId(id), arrived: here[0]?.receipt?.moment }] : [];
+    });
+  }
+
+  #expireInTime(card: Card): void {
+    if (card.expiresAt === undefined) return;
+    this.deps.alarms.set(keyOf(card), card.expiresAt, () => this.close(card.id, { kind: 'expired' }));
+  }
+
+  #cards(sql: string, ...parameters: (string | number | null)[]): Card[] {
+    return this.deps.db.all<Row>(sql, ...parameters).map((row) => ({
+      id: row.id,
+      code: row.code,
+      sessionId: row.session_id,
+      about: JSON.parse(row.about),
+      content: JSON.parse(row.content),
+      state: row.state,
+      expiresAt: row.expires_at ?? undefined,
+      editor: row.editor ?? undefined,
+      decision: row.decision ? JSON.parse(row.decision) : undefined,
+    }));
+  }
+}
+
+function keyOf({ id }: { id: number }): string {
+  return `card:${id}`;
+}

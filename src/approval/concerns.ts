@@ -1,0 +1,96 @@
+// Sorts what a call would do into the rows of the mode table. Pure.
+import { sep } from 'node:path';
+import { isWithin } from '../system/paths.ts';
+import type { Effect } from '../tools/contract.ts';
+import { isCredential, type Places, touches } from './places.ts';
+import type { ShellAnalysis } from './shell/analysis.ts';
+
+export type Row =
+  | 'look'
+  | 'write'
+  | 'command'
+  | 'background'
+  | 'settings'
+  | 'send'
+  | 'read-outside'
+  | 'write-outside'
+  | 'runs-later'
+  | 'credentials'
+  | 'widen'
+  | 'question'
+  | 'protected'
+  | 'read-only'
+  | 'gateway-home';
+
+export interface Concern {
+  row: Row;
+  path?: string;
+  /** A shell redirect, which is a write of its own. */
+  redirect?: boolean;
+}
+
+export interface ScopeFolder {
+  path: string;
+  readOnly: boolean;
+}
+
+/** An effect, with a command line already taken apart. */
+export type Act = Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; line: ShellAnalysis };
+
+export interface Ground {
+  scope: ScopeFolder[];
+  places: Places;
+}
+
+export function concernsOf(act: Act, ground: Ground): Concern[] {
+  switch (act.kind) {
+    case 'read':
+      return [{ row: readRow(act, ground), path: act.path }];
+    case 'write':
+      return [{ row: writeRow(act.path, ground), path: act.path }];
+    case 'widen':
+      return [{ row: isProtected(act.path, ground.places) ? 'protected' : 'widen', path: act.path }];
+    case 'shell': {
+      const { plain, commands, reads, writes } = act.line;
+      return [
+        { row: plain && commands.every(({ readOnly }) => readOnly) ? 'look' : 'command' },
+        ...reads.map((read) => ({ row: readRow(read, ground), path: read.path })),
+        ...writes.map(({ path, redirect }) => ({ row: writeRow(path, ground), path, redirect })),
+      ];
+    }
+    default:
+      return [{ row: act.kind }];
+  }
+}
+
+export function isProtected(path: string, places: Places): boolean {
+  return (
+    path.toLowerCase().split(sep).includes('.git') || touches(path, places.gatewayHome) || isCredential(path, places)
+  );
+}
+
+function holdsCredentials(folder: string, places: Places): boolean {
+  return folder === '/proc' || places.credentials.some(({ path, exists }) => exists && touches(path, folder));
+}
+
+function readRow(read: { path: string; recursive?: boolean; namesOnly?: boolean }, { scope, places }: Ground): Row {
+  const { path, recursive, namesOnly } = read;
+  const holdsHome = recursive && touches(places.gatewayHome, path);
+  // `du ~` sees the names in the gateway's home but nothing in them, so it may ask where `grep -r` is refused.
+  if (touches(path, places.gatewayHome) || (holdsHome && !namesOnly)) return 'gateway-home';
+  if (holdsHome || isCredential(path, places) || (recursive && holdsCredentials(path, places))) return 'credentials';
+  return scope.some((folder) => isWithin(path, folder.path)) ? 'look' : 'read-outside';
+}
+
+function writeRow(path: string, { scope, places }: Ground): Row {
+  // Removing or moving a folder takes along what it holds.
+  if (isProtected(path, places) || touches(places.gatewayHome, path) || holdsCredentials(path, places))
+    return 'protected';
+  if (scope.some((folder) => folder.readOnly && touches(folder.path, path))) return 'read-only';
+  const [nearest] = scope
+    .filter((folder) => (folder.readOnly ? touches : isWithin)(path, folder.path))
+    .sort((a, b) => b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly));
+  if (nearest?.readOnly) return 'read-only';
+  if (places.runsLater().some((place) => touches(path, place.path))) return 'runs-later';
+  return nearest ? 'write' : 'write-outside';
+}

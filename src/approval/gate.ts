@@ -1,0 +1,93 @@
+// The one gate that every call passes. It gathers the facts; the policy decides.
+import { dirname } from 'node:path';
+import type { Config, Mode } from '../config/schema.ts';
+import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
+import type { Effect } from '../tools/contract.ts';
+import { type Act, isProtected, type ScopeFolder } from './concerns.ts';
+import { isHidden, type Places, placesOn } from './places.ts';
+import { decide, type Grant, type Verdict } from './policy.ts';
+import { analyseShell } from './shell/analyse.ts';
+
+/** What a session may do, at this moment. */
+export interface Rights {
+  sessionId: number;
+  mode: Mode;
+  cwd: string;
+  /** The session's own folder. */
+  folder: string;
+  scope: ScopeFolder[];
+  guest?: string;
+}
+
+interface Dependencies {
+  /** Reads the file again if it has changed, so that a new rule holds on the very next call. */
+  freshConfig(): Config;
+  gatewayHome: string;
+  userHome: string;
+  /** The environment that a session's commands get. */
+  env(sessionFolder: string): NodeJS.ProcessEnv;
+}
+
+export class Gate {
+  /** In memory on purpose: what a button allowed ends with a restart. */
+  readonly #grants = new Map<number, Grant[]>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  judge(tool: string, effects: Effect[], rights: Rights): Verdict {
+    const { userHome } = this.deps;
+    const rules = this.deps.freshConfig().approval;
+    const env = this.deps.env(rights.folder);
+    const acts = effects.map(
+      (effect): Act =>
+        effect.kind === 'shell'
+          ? { kind: 'shell', line: analyseShell(effect.command, { cwd: effect.cwd, home: userHome, env }) }
+          : effect,
+    );
+    return decide({
+      ...rights,
+      tool,
+      acts,
+      rules,
+      places: this.#places(env),
+      grants: this.grants(rights.sessionId),
+      resolve: (path) => realPath(expandHome(path, userHome), rights.cwd),
+    });
+  }
+
+  grants(sessionId: number): readonly Grant[] {
+    return this.#grants.get(sessionId) ?? [];
+  }
+
+  grant(sessionId: number, grant: Grant): void {
+    this.#grants.set(sessionId, [...this.grants(sessionId), grant]);
+  }
+
+  revokeAll(sessionId: number): void {
+    this.#grants.delete(sessionId);
+  }
+
+  /** A test for the paths that listings and searches skip. */
+  hiddenPaths(): (path: string) => boolean {
+    let places: Places | undefined;
+    return (path) => {
+      places ??= this.#places();
+      return isHidden(path, places);
+    };
+  }
+
+  isProtected(path: string): boolean {
+    return isProtected(path, this.#places());
+  }
+
+  /** The one folder that holds all of `paths`, unless that would be the whole disk or the user's home. */
+  folderAround(paths: string[]): string | undefined {
+    const folders = paths.map((path) => (isFolder(path) ? path : dirname(path)));
+    const around = folders.find((folder) => folders.every((other) => isWithin(other, folder)));
+    return around && !isWithin(realPath(this.deps.userHome, '/'), around) ? around : undefined;
+  }
+
+  #places(env: NodeJS.ProcessEnv = {}): Places {
+    return placesOn({ gatewayHome: this.deps.gatewayHome, userHome: this.deps.userHome, env });
+  }
+}

@@ -1,0 +1,147 @@
+// The whole policy, as one pure function: allow, ask with a reason, or refuse with a reason.
+import type { Config, Mode } from '../config/schema.ts';
+import { code } from '../i18n/markdown.ts';
+import { type Text, t } from '../i18n/text.ts';
+import { isWithin } from '../system/paths.ts';
+import { type Act, type Concern, concernsOf, type Ground, type Row } from './concerns.ts';
+import { reasonFor } from './reasons.ts';
+import { catches, cover, coverLine, lineOf, type Rule, rulesFor } from './rules.ts';
+
+/** `each`: asks each time, whatever has been allowed for the session. */
+type Level = 'run' | 'ask' | 'each' | 'refuse';
+
+const COLUMN = { ask: 0, 'auto-edit': 1, 'full-auto': 2 } as const;
+
+/** Strictest first: a card gives the reason of the first row that asks. */
+// biome-ignore format: a table
+const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
+  'gateway-home':  ['refuse', 'refuse', 'refuse'],
+  protected:       ['refuse', 'refuse', 'refuse'],
+  'read-only':     ['refuse', 'refuse', 'refuse'],
+  question:        ['each',   'each',   'each'],
+  widen:           ['each',   'each',   'each'],
+  credentials:     ['each',   'each',   'run'],
+  'runs-later':    ['each',   'each',   'run'],
+  'write-outside': ['each',   'each',   'run'],
+  background:      ['ask',    'ask',    'run'],
+  command:         ['ask',    'ask',    'run'],
+  settings:        ['ask',    'ask',    'run'],
+  send:            ['ask',    'ask',    'run'],
+  'read-outside':  ['ask',    'ask',    'run'],
+  write:           ['ask',    'run',    'run'],
+  look:            ['run',    'run',    'run'],
+};
+
+const ROWS = Object.keys(TABLE);
+const READS: Row[] = ['look', 'read-outside', 'credentials'];
+const NO_RULE_OPENS: Row[] = ['question', 'widen', 'credentials'];
+
+/** What a button has allowed for the rest of a session. */
+export type Grant =
+  { kind: 'tool'; tool: string } | { kind: 'command'; words: string[] } | { kind: 'folder'; path: string };
+
+export interface Case extends Ground {
+  tool: string;
+  acts: Act[];
+  mode: Mode;
+  rules: Config['approval'];
+  grants: readonly Grant[];
+  /** The name of the guest, once one has spoken in the session. */
+  guest?: string;
+  /** The real path of a rule's argument. */
+  resolve(path: string): string;
+}
+
+export type Verdict = {
+  /** It changes nothing, so it may run beside its neighbours, and again after a crash. */
+  reads: boolean;
+} & (
+  | { kind: 'allow' }
+  | { kind: 'refuse'; reason: Text }
+  | {
+      kind: 'ask';
+      reason: Text;
+      /** What may be allowed for the session besides. For a read out of scope, the paths that it reads. */
+      offer: { tool?: string; command?: string; paths?: string[] };
+      /** It touches something out of scope, so even the way it fails must not be told unasked. */
+      outside: boolean;
+    }
+);
+
+export function decide(call: Case): Verdict {
+  const { tool, acts, rules, guest } = call;
+  const concerns = acts
+    .flatMap((act) => concernsOf(act, call))
+    .sort((a, b) => ROWS.indexOf(a.row) - ROWS.indexOf(b.row));
+  const reads = concerns.every(({ row }) => READS.includes(row));
+  const mode = guest ? 'ask' : call.mode === 'custom' ? rules.base : call.mode;
+  const levelOf = ({ row }: Concern): Level => TABLE[row][COLUMN[mode]];
+  const custom = call.mode === 'custom';
+  const deny = rulesFor(tool, rules.deny, call.resolve);
+
+  const denied = deny.find((rule) => catches(rule, acts) === 'yes');
+  if (denied) return { kind: 'refuse', reads, reason: ruleReason('deny', denied) };
+  const barred = concerns.find((concern) => levelOf(concern) === 'refuse');
+  if (barred) return { kind: 'refuse', reads, reason: reasonFor(barred) };
+
+  const outside = concerns.some(({ row, path }) => path !== undefined && row !== 'look' && row !== 'write');
+  const suspected = deny.find((rule) => catches(rule, acts) === 'maybe');
+  if (suspected) return { kind: 'ask', reads, outside, offer: {}, reason: ruleReason('maybe', suspected) };
+  const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => catches(rule, acts) !== 'no');
+  if (asked) return { kind: 'ask', reads, outside, offer: {}, reason: ruleReason('ask', asked) };
+
+  const allow = custom && !guest ? rulesFor(tool, rules.allow, call.resolve) : [];
+  const open = concerns
+    .filter((concern) => levelOf(concern) !== 'run')
+    .filter(notOpenedBy(allow, acts, levelOf))
+    .filter((concern) => guest || levelOf(concern) === 'each' || !isGranted(concern, call, allow));
+  const [first] = open;
+  if (!first) return { kind: 'allow', reads };
+  const once = guest || levelOf(first) === 'each';
+  return { kind: 'ask', reads, outside, reason: reasonFor(first), offer: once ? {} : offerFor(open, call) };
+}
+
+function notOpenedBy(allow: Rule[], acts: Act[], levelOf: (concern: Concern) => Level): (concern: Concern) => boolean {
+  const covered = cover(allow, acts);
+  const wholeTool = allow.some(({ words }) => words.length === 0);
+  const line = lineOf(acts);
+  // In `npm test; cat /etc/passwd` the rule for `npm test` says nothing about what `cat` reads.
+  const allNamed = !line || wholeTool || coverLine(allow, { ...line, commands: line.commands.map(asCommand) });
+  return (concern) => {
+    if (!covered || NO_RULE_OPENS.includes(concern.row)) return true;
+    if (concern.redirect) return !(wholeTool && levelOf(concern) === 'ask');
+    if (concern.row === 'background') return !wholeTool;
+    return concern.row === 'read-outside' && !allNamed;
+  };
+}
+
+function asCommand<Command>(command: Command): Command {
+  return { ...command, readOnly: false };
+}
+
+function isGranted(concern: Concern, { tool, acts, grants }: Case, allow: Rule[]): boolean {
+  if (grants.some((grant) => grant.kind === 'tool' && grant.tool === tool)) return true;
+  const { row, path, redirect } = concern;
+  if (row === 'read-outside')
+    return grants.some((grant) => grant.kind === 'folder' && isWithin(path ?? '', grant.path));
+  const line = lineOf(acts);
+  if (!line || redirect || (row !== 'command' && row !== 'write')) return false;
+  const granted = grants.flatMap((grant) => (grant.kind === 'command' ? [{ words: grant.words, open: false }] : []));
+  return coverLine([...granted, ...allow], line);
+}
+
+function offerFor(open: Concern[], { tool, acts }: Case): { tool?: string; command?: string; paths?: string[] } {
+  if (open.every(({ row }) => row === 'read-outside')) return { paths: open.flatMap(({ path }) => path ?? []) };
+  const line = lineOf(acts);
+  const families = new Set(line?.commands.filter(({ readOnly }) => !readOnly).map(({ family }) => family));
+  // The narrow button is offered only if it alone would have let this call through.
+  const enough = open.every(({ row, redirect }) => row === 'command' || (row === 'write' && !redirect));
+  return { tool, command: line?.plain && enough && families.size === 1 ? [...families][0] : undefined };
+}
+
+function ruleReason(list: 'deny' | 'ask' | 'maybe', { text }: Rule): Text {
+  const rule = code(text);
+  if (list === 'deny') return t(`the rule ${rule} denies it`, `规则 ${rule} 禁止这项操作`);
+  if (list === 'ask') return t(`the rule ${rule} asks for it`, `规则 ${rule} 要求先询问`);
+  return t(`it cannot be checked against the deny rule ${rule}`, `无法确定它是否违反禁止规则 ${rule}`);
+}

@@ -1,0 +1,30 @@
+import { code } from '../i18n/markdown.ts';
+import { type Text, t } from '../i18n/text.ts';
+import { tildePath } from '../system/paths.ts';
+import type { Concern, Row } from './concerns.ts';
+
+const REASONS: Record<Row, (path: string) => Text> = {
+  look: () => t('it only reads', '只是读取'),
+  write: () => t('it changes a file', '会修改文件'),
+  command: () => t('not a known read-only command', '不是已知的只读命令'),
+  background: () => t('it keeps running in the background', '会在后台持续运行'),
+  settings: () => t('it changes the settings of this session', '会更改本会话的设置'),
+  send: () => t('it sends a message outside this chat', '会向本对话之外发送消息'),
+  question: () => t('it needs your answer', '需要你的回答'),
+  widen: () => t('it opens another folder to the agent', '会向助手开放新的文件夹'),
+  'read-outside': (path) =>
+    t(`it reads ${path}, outside the session's folders`, `要读取 ${path}，不在本会话的文件夹内`),
+  'write-outside': (path) =>
+    t(`it changes ${path}, outside the session's folders`, `要修改 ${path}，不在本会话的文件夹内`),
+  'runs-later': (path) => t(`it changes ${path}, which can run by itself later`, `要修改 ${path}，它以后可能自动运行`),
+  credentials: (path) => t(`it reads ${path}, which holds credentials`, `要读取 ${path}，其中含有凭据`),
+  protected: (path) => t(`${path} is protected, or holds something that is`, `${path} 受保护，或包含受保护的内容`),
+  'read-only': (path) => t(`${path} is read-only in this session`, `${path} 在本会话中是只读的`),
+  'gateway-home': (path) =>
+    t(`reading ${path} would reach Nodgate's own data`, `读取 ${path} 会涉及 Nodgate 自身的数据`),
+};
+
+/** Why a call asks or is refused, as a clause of Markdown. */
+export function reasonFor({ row, path }: Concern): Text {
+  return REASONS[row](code(tildePath(path ?? '')));
+}

@@ -1,0 +1,89 @@
+// Rules such as `run_bash:npm test`, `write_file:~/notes` and `mcp__*`. Pure.
+import { basename } from 'node:path';
+import { isWithin } from '../system/paths.ts';
+import type { Act } from './concerns.ts';
+import type { ShellAnalysis, Words } from './shell/analysis.ts';
+
+export interface Rule {
+  text: string;
+  /** The argument as a command's first words. Empty for a rule that names only a tool. */
+  words: string[];
+  /** The argument as a real path. */
+  path(): string;
+  /** The argument ended in `*`, so it may end in the middle of a word or name. */
+  open: boolean;
+}
+
+/** The rules of a list that are about this tool. */
+export function rulesFor(tool: string, texts: readonly string[], resolve: (path: string) => string): Rule[] {
+  return texts.flatMap((text) => {
+    const [, name = '', argument = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
+    const pattern = name.trim();
+    if (pattern.endsWith('*') ? !tool.startsWith(pattern.slice(0, -1)) : pattern !== tool) return [];
+    const prefix = argument.trim().replace(/:?\*+$/, '');
+    const words = [...prefix.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
+    return [{ text, words, path: () => resolve(prefix.trim()), open: /[^\s/:*]\*+$/.test(argument.trim()) }];
+  });
+}
+
+/** `maybe`: the command is put together at run time, and might turn out to be the rule's. */
+export type Catch = 'yes' | 'maybe' | 'no';
+
+/** For `deny` and `ask`: whether any part of the call matches. */
+export function catches(rule: Rule, acts: Act[]): Catch {
+  if (rule.words.length === 0) return 'yes';
+  const paths = acts.flatMap(pathsOf);
+  if (paths.length > 0) {
+    const prefix = rule.path().toLowerCase();
+    const isPath = /^[/~.]/.test(rule.words[0] ?? '') || !lineOf(acts);
+    if (isPath && paths.some((path) => path.toLowerCase().startsWith(prefix))) return 'yes';
+  }
+  const line = lineOf(acts);
+  if (!line) return 'no';
+  const bare = { ...rule, words: rule.words.map((word, index) => (index === 0 ? basename(word) : word)) };
+  const found = line.mentioned.map((words) => startsWith(words, bare));
+  if (found.includes('yes')) return 'yes';
+  return line.opaque || found.includes('maybe') ? 'maybe' : 'no';
+}
+
+/** For `allow`: whether the rules together cover all of the call. */
+export function cover(rules: Rule[], acts: Act[]): boolean {
+  if (rules.length === 0) return false;
+  if (rules.some(({ words }) => words.length === 0)) return true;
+  const line = lineOf(acts);
+  if (line) return coverLine(rules, line);
+  const paths = acts.flatMap(pathsOf);
+  return paths.length > 0 && paths.every((path) => rules.some((rule) => coversPath(rule, path)));
+}
+
+export function coversPath(rule: Rule, path: string): boolean {
+  return rule.open ? path.startsWith(rule.path()) : isWithin(path, rule.path());
+}
+
+/** Every command that is not read-only starts with one of the prefixes, and at least one command does. */
+export function coverLine(prefixes: Pick<Rule, 'words' | 'open'>[], line: ShellAnalysis): boolean {
+  const covered = line.commands.map(({ words }) => prefixes.some((prefix) => startsWith(words, prefix) === 'yes'));
+  return (
+    line.plain && covered.includes(true) && line.commands.every(({ readOnly }, index) => readOnly || covered[index])
+  );
+}
+
+export function lineOf(acts: Act[]): ShellAnalysis | undefined {
+  return acts.find((act) => act.kind === 'shell')?.line;
+}
+
+function pathsOf(act: Act): string[] {
+  if (act.kind === 'shell') return [...act.line.reads, ...act.line.writes].map(({ path }) => path);
+  return 'path' in act ? [act.path] : [];
+}
+
+function startsWith(words: Words, prefix: Pick<Rule, 'words' | 'open'>): Catch {
+  for (const [index, wanted] of prefix.words.entries()) {
+    if (index >= words.length) return 'no';
+    const word = words[index];
+    if (word === undefined) return 'maybe';
+    const partly = prefix.open && index === prefix.words.length - 1;
+    if (partly ? !word.startsWith(wanted) : word !== wanted) return 'no';
+  }
+  return 'yes';
+}

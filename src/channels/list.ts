@@ -1,0 +1,31 @@
+// Every channel, one line each. A channel's code is imported only when it is opened.
+import type { Config } from '../config/schema.ts';
+import type { Channel, ChannelHost } from './contract.ts';
+
+/** Always on. Only the machine's user can reach it, so whoever speaks there is an owner. */
+export const TERMINAL = 'terminal';
+
+export interface ChannelEntry {
+  open(host: ChannelHost): Promise<Channel>;
+  /** A person's id is also the id of the private chat with them, so an owner can be reached before they write. */
+  chatIsPerson?: boolean;
+}
+
+function entry<Settings>(
+  settings: Settings | undefined,
+  load: () => Promise<(settings: Settings, host: ChannelHost) => Channel>,
+  traits: Omit<ChannelEntry, 'open'> = {},
+): ChannelEntry | undefined {
+  return settings === undefined ? undefined : { ...traits, open: async (host) => (await load())(settings, host) };
+}
+
+/** The channels that are on, by name. */
+export function channelEntries({ channels }: Config, home: string): Map<string, ChannelEntry> {
+  const all = {
+    telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
+      chatIsPerson: true,
+    }),
+    [TERMINAL]: entry(home, async () => (await import('./terminal/channel.ts')).createTerminal),
+  };
+  return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));
+}

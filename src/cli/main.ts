@@ -1,0 +1,75 @@
+#!/usr/bin/env node
+// Each command's code is loaded only when it is the one that runs.
+import { parseArgs } from 'node:util';
+import { Problem, textOf } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+import { errorCode } from '../system/paths.ts';
+import { say, warn } from './output.ts';
+
+const USAGE = t(
+  `Usage: nodgate <command>
+
+  start                       Run the gateway. With no chat app set up, opens the terminal chat.
+  chat                        Chat in this terminal, through the running gateway or one of its own.
+  notify [--to name] <text>   Post to the group robots. Reads standard input if there is no text.
+  pair                        Show a one-time code that makes its sender an owner.
+  --version
+
+Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
+  `用法：nodgate <命令>
+
+  start                       运行网关。未配置聊天应用时，会打开终端对话。
+  chat                        在终端里对话：加入正在运行的网关，没有则自行启动。
+  notify [--to 名称] <文本>   向群机器人发通知。不给文本则读取标准输入。
+  pair                        显示一次性配对码，发送它的人将成为主人。
+  --version
+
+所有数据保存在 NODGATE_HOME（默认 ~/.nodgate）。`,
+);
+
+/** Each resolves to the exit code. */
+const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
+  start: async (args) => {
+    parseArgs({ args });
+    return (await import('./start.ts')).start();
+  },
+  chat: async (args) => {
+    parseArgs({ args });
+    return (await import('./chat.ts')).chat();
+  },
+  notify: async (args) => (await import('./notify.ts')).notify(args),
+  pair: async () => (await import('./pair.ts')).pair(),
+};
+
+async function main([name = '--help', ...args]: string[]): Promise<number> {
+  if (name === '--version' || name === '-v') {
+    console.log((await import('../system/version.ts')).VERSION);
+    return 0;
+  }
+  if (name === 'help' || [name, args[0]].some((word) => word === '--help' || word === '-h')) {
+    say(USAGE);
+    return 0;
+  }
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (!command)
+    throw new Problem(t(`There is no command "${name}".\n\n${USAGE.en}`, `没有“${name}”这个命令。\n\n${USAGE.zh}`));
+  try {
+    return await command(args);
+  } catch (error) {
+    if (!errorCode(error)?.startsWith('ERR_PARSE_ARGS')) throw error;
+    const given = args.join(' ');
+    throw new Problem(
+      t(
+        `"nodgate ${name}" does not take: ${given}\n\n${USAGE.en}`,
+        `“nodgate ${name}”不接受这些参数：${given}\n\n${USAGE.zh}`,
+      ),
+    );
+  }
+}
+
+const exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
+  warn(textOf(error));
+  return 1;
+});
+// An idle keep-alive connection must not hold the process. The empty write lets a pipe drain first.
+process.stdout.write('', () => process.exit(exitCode));

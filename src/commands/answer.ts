@@ -1,0 +1,83 @@
+// Answering a card, whether by a button, a command with its code, or a bare word.
+import { bareAnswer, cameAfter } from '../approval/answers.ts';
+import { type Answer, type Card, offers } from '../approval/card.ts';
+import { askAgainButton, outcomeOf } from '../approval/card-view.ts';
+import type { Cards } from '../approval/cards.ts';
+import type { Address, Moment } from '../channels/contract.ts';
+import { t } from '../i18n/text.ts';
+import type { Person } from '../outbox/chats.ts';
+import type { Reply } from './contract.ts';
+
+function tooLate(card: Card): Reply {
+  if (card.decision?.kind === 'expired') {
+    const text = t('⌛ That card has expired, and nothing was run.', '⌛ 这张卡片已过期，没有执行任何操作。');
+    return { text, buttons: card.about.kind === 'call' ? [[askAgainButton(card)]] : undefined };
+  }
+  const { en, zh } = outcomeOf(card).word;
+  return { aside: t(`That card is already settled: ${en.toLowerCase()}.`, `这张卡片已经处理过了：${zh}。`) };
+}
+
+/** The card itself shows the outcome, so a decision that counts needs no reply. */
+export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person): Reply {
+  if (card.state === 'closed') return tooLate(card);
+  if (!offers(card.content, answer.kind)) {
+    return { aside: t('This card does not offer that. It is still open.', '这张卡片没有这个选项，仍在等待答复。') };
+  }
+  const closed = cards.close(card.id, { ...answer, by });
+  return closed.counted ? undefined : tooLate(closed.card);
+}
+
+/**
+ * Takes a message that names no card as the answer to one, if it is beyond doubt which and that the person
+ * had it before them. Returns nothing if the message is not an answer at all.
+ */
+export function answerWithoutCode(
+  cards: Cards,
+  said: { chat: Address; by: Person; moment: Moment },
+  meaning: (card: Card) => Answer | undefined,
+): { reply: Reply } | undefined {
+  const open = cards.openAt(said.chat);
+  const candidates = open.flatMap((each) => {
+    const answer = meaning(each.card);
+    return answer ? [{ ...each, answer }] : [];
+  });
+  const [first] = candidates;
+  if (!first) return undefined;
+  const { card, arrived, answer } = first;
+  const fresh = cameAfter(said.moment, arrived);
+  // Free text that is not certainly for the card is simply a message.
+  if ('text' in answer && (!fresh || candidates.length > 1)) return undefined;
+  if (!('text' in answer) && open.length > 1) {
+    const example = `/${answer.kind} ${card.code}`;
+    return {
+      reply: {
+        text: t(
+          `More than one card is open here. Use its buttons or its code, as in \`${example}\`.`,
+          `这里有多张卡片在等待。请点卡片上的按钮，或带上编号，例如 \`${example}\`。`,
+        ),
+      },
+    };
+  }
+  if (!fresh) {
+    return {
+      reply: {
+        text: t(
+          'That was sent before the card arrived, so it does not count. Read the card, then answer again.',
+          '这条回复发在卡片送达之前，所以不算数。请看过卡片后再回复一次。',
+        ),
+      },
+    };
+  }
+  return { reply: answerCard(cards, card, answer, said.by) };
+}
+
+/** For a whole message such as `y`, a choice's number, or the correction that Edit asked for. */
+export function answerByMessage(
+  cards: Cards,
+  said: { chat: Address; by: Person; moment: Moment },
+  text: string,
+): { reply: Reply } | undefined {
+  return said.by.owner && text.trim()
+    ? answerWithoutCode(cards, said, (card) => bareAnswer(card, text.trim(), said.by.id))
+    : undefined;
+}

@@ -1,0 +1,135 @@
+import type { Agent } from '../agent/agent.ts';
+import { notice, quoted } from '../agent/blocks.ts';
+import type { Sessions } from '../agent/sessions.ts';
+import { chosen } from '../approval/answers.ts';
+import { type Answer, type Card, offers } from '../approval/card.ts';
+import type { Cards } from '../approval/cards.ts';
+import { clipped } from '../i18n/format.ts';
+import { code, fenced, plainText } from '../i18n/markdown.ts';
+import { Problem } from '../i18n/problem.ts';
+import { joined, t, verbatim } from '../i18n/text.ts';
+import { answerCard, answerWithoutCode } from './answer.ts';
+import type { Command, Invocation, Reply } from './contract.ts';
+import { firstWord } from './parse.ts';
+
+const MOST_LISTED = 10;
+const MOST_SENT_AGAIN = 5;
+const NONE_WAITING = t('No card is waiting.', '没有等待处理的卡片。');
+
+interface Dependencies {
+  agent: Agent;
+  sessions: Sessions;
+  cards: Cards;
+}
+
+export function cardCommands({ agent, sessions, cards }: Dependencies): Command[] {
+  const named = ({ args, chat, pressedOn }: Invocation): [card: Card, rest: string] => {
+    const [word, rest] = firstWord(args);
+    const card = cards.byCode(word);
+    if (!card) {
+      const typed = clipped(word, 20);
+      throw new Problem(
+        t(
+          `No card has the code "${typed}". /pending shows what is waiting.`,
+          `没有编号为“${typed}”的卡片。用 /pending 查看待处理的卡片。`,
+        ),
+      );
+    }
+    if (pressedOn) cards.pressedOn(card, chat, pressedOn);
+    return [card, rest];
+  };
+
+  const answering = (name: string, answerOf: (rest: string, card: Card) => Answer): Command => ({
+    name,
+    urgent: true,
+    run: (invocation) => {
+      const { args, chat, person: by, moment } = invocation;
+      if (!args && moment) {
+        const bare = answerWithoutCode(cards, { chat, by, moment }, (card) => answerOf('', card));
+        return bare ? bare.reply : { aside: NONE_WAITING };
+      }
+      const [card, rest] = named(invocation);
+      return answerCard(cards, card, answerOf(rest, card), by);
+    },
+  });
+
+  const plainly = (kind: 'approve' | 'always' | 'allow'): Command =>
+    answering(kind, (rest, card) => {
+      if (!rest) return { kind };
+      throw new Problem(
+        t(
+          `Nothing was approved: an approval takes no conditions. Use /edit ${card.code} or /deny ${card.code} with your reason.`,
+          `没有批准：批准不能附带条件。请用 /edit ${card.code} 修改，或用 /deny ${card.code} 加上理由。`,
+        ),
+      );
+    });
+
+  const edit = (invocation: Invocation): Reply => {
+    const [card, text] = named(invocation);
+    const { form } = card.content;
+    if (text || card.state === 'closed' || !offers(card.content, 'edit') || form.kind !== 'approval') {
+      return answerCard(cards, card, { kind: 'edit', text }, invocation.person);
+    }
+    cards.awaitCorrection(card.id, invocation.person.id);
+    const ask = invocation.direct
+      ? t(
+          '✏️ Send the corrected version as your next message. It is now:',
+          '✏️ 请在下一条消息里发送修改后的内容。目前是：',
+        )
+      : t(
+          '✏️ Reply to this message with the corrected version. It is now:',
+          '✏️ 请回复这条消息，发送修改后的内容。目前是：',
+        );
+    return { text: joined([ask, verbatim(fenced(form.editable ?? ''))]) };
+  };
+
+  const again = (invocation: Invocation): Reply => {
+    const [card] = named(invocation);
+    if (card.about.kind !== 'call' || card.decision?.kind !== 'expired' || !cards.claimRepeat(card.id)) {
+      return { aside: t('There is nothing to ask again.', '没有需要重新询问的内容。') };
+    }
+    const { subject } = card.content;
+    agent.tell(card.sessionId, {
+      address: sessions.byId(card.sessionId).address,
+      person: invocation.person,
+      summary: clipped(subject, 80),
+      blocks: [
+        notice(
+          `The owner is back. Make the call that expired (${quoted(clipped(subject, 200))}) again, and carry on with that task.`,
+        ),
+      ],
+    });
+    return undefined;
+  };
+
+  const pending = ({ chat, direct, session }: Invocation): Reply => {
+    // A group sees only its own cards.
+    const waiting = cards.waiting().filter(({ sessionId }) => direct || sessionId === session.id);
+    if (waiting.length === 0) return { text: NONE_WAITING };
+    const again = waiting.filter(({ state }) => state === 'open').slice(0, MOST_SENT_AGAIN);
+    for (const card of again) cards.post(card, chat);
+    const rest = waiting.filter((card) => !again.includes(card));
+    if (rest.length === 0) return undefined;
+    const lines = rest
+      .slice(0, MOST_LISTED)
+      .map(({ content }) => joined([plainText(content.title), verbatim(code(clipped(content.subject, 50)))], ' '));
+    return {
+      text: joined([t(`${rest.length} more to come:`, `后面还有 ${rest.length} 项：`), ...lines]),
+      tone: 'remark',
+    };
+  };
+
+  return [
+    { name: 'pending', summary: t('Show the waiting cards again', '重新显示待处理的卡片'), run: pending },
+    plainly('approve'),
+    plainly('always'),
+    plainly('allow'),
+    answering('deny', (reason) => ({ kind: 'deny', reason: reason || undefined })),
+    answering('answer', (text, { content: { form }, code: id }) => {
+      if (!text) throw new Problem(t(`Add your answer: /answer ${id} …`, `请加上你的回答：/answer ${id} …`));
+      return { kind: 'answer', text: form.kind === 'question' ? chosen(form.choices, text) : text };
+    }),
+    { name: 'edit', urgent: true, run: edit },
+    { name: 'again', run: again },
+  ];
+}

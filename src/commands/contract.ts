@@ -1,0 +1,39 @@
+import type { Session } from '../agent/sessions.ts';
+import type { Address, Moment } from '../channels/contract.ts';
+import type { Text } from '../i18n/text.ts';
+import type { Person } from '../outbox/chats.ts';
+import type { Outgoing } from '../outbox/message.ts';
+
+export interface Invocation {
+  /** All that follows the command's name, trimmed. */
+  args: string;
+  chat: Address;
+  direct: boolean;
+  person: Person;
+  /** The chat's current session. */
+  session: Session;
+  /** When it was typed. Absent if a button was pressed. */
+  moment?: Moment;
+  /** The message whose button was pressed. */
+  pressedOn?: string;
+}
+
+export type Reply =
+  | Outgoing
+  /** One plain line. After a press only the presser sees it, where the platform can do that. */
+  | { aside: Text }
+  /** Work that cannot be part of a transaction. It begins after the commit, so it never happens twice. */
+  | { later(): Promise<Outgoing> }
+  | undefined;
+
+export interface Command {
+  name: string;
+  /** Its line in the menu and in /help. Without one it is not listed. */
+  summary?: Text;
+  /** Guests may use it too. */
+  guests?: boolean;
+  /** Goes ahead of messages that are still being received. */
+  urgent?: boolean;
+  /** Runs in the transaction that takes the event from the inbox. A `Problem` that it throws becomes the reply. */
+  run(invocation: Invocation): Reply;
+}

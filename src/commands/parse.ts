@@ -1,0 +1,18 @@
+import { normalised } from '../approval/answers.ts';
+
+const STOP = ['stop', '停止'];
+
+/** `/name args` in any case and width, or a bare "stop". A path such as `/tmp/a.log` is no command. */
+export function parseCommand(text: string): { name: string; args: string } | undefined {
+  if (text.length < 20 && STOP.includes(normalised(text))) return { name: 'stop', args: '' };
+  const [head, name] = /^\s*[/／]([a-zａ-ｚ_]+)(?:@\w+)?(?=\s|$)/i.exec(text) ?? [];
+  return head && name
+    ? { name: name.normalize('NFKC').toLowerCase(), args: text.slice(head.length).trim() }
+    : undefined;
+}
+
+/** The first word, in lower case, and the rest as it was written. */
+export function firstWord(args: string): [word: string, rest: string] {
+  const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
+  return [word.normalize('NFKC').toLowerCase(), rest];
+}

@@ -1,0 +1,111 @@
+import type { Examiner } from '../agent/examiner.ts';
+import { MODE_NAMES } from '../agent/labels.ts';
+import type { Settings } from '../agent/settings.ts';
+import type { Toolbox } from '../agent/toolbox.ts';
+import type { ConfigStore } from '../config/store.ts';
+import { code } from '../i18n/markdown.ts';
+import { Problem } from '../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Command, Invocation } from './contract.ts';
+import { firstWord } from './parse.ts';
+
+const LISTS = { deny: t('Deny', '禁止'), ask: t('Ask', '询问'), allow: t('Allow', '允许') };
+type List = keyof typeof LISTS;
+const NAMES = Object.keys(LISTS) as List[];
+
+const USAGE = t(
+  'Add: `/rules allow run_bash:npm test` (or `ask`, `deny`)\nRemove: `/rules remove <rule>`\nTest: `/rules test git push`',
+  '添加：`/rules allow run_bash:npm test`（或 `ask`、`deny`）\n删除：`/rules remove <规则>`\n测试：`/rules test git push`',
+);
+
+interface Dependencies {
+  store: ConfigStore;
+  settings: Settings;
+  toolbox: Toolbox;
+  examiner: Examiner;
+}
+
+export function rulesCommand({ store, settings, toolbox, examiner }: Dependencies): Command {
+  const idleNote = ({ session }: Invocation, list: List): Text | false => {
+    const mode = settings.mode(session);
+    return (
+      list !== 'deny' &&
+      mode !== 'custom' &&
+      t(`(idle in ${mode} mode; see /mode)`, `（在“${MODE_NAMES[mode].zh}”模式下不生效，见 /mode）`)
+    );
+  };
+
+  const show = (invocation: Invocation): Text => {
+    const { approval } = store.current;
+    const sections = NAMES.filter((list) => approval[list].length > 0).map((list) =>
+      joined([
+        joined([t(`**${LISTS[list].en}**`, `**${LISTS[list].zh}**`), idleNote(invocation, list)], ' '),
+        ...approval[list].map((rule) => verbatim(code(rule))),
+      ]),
+    );
+    const rest = t(
+      `In custom mode, the rest goes as in ${approval.base} mode.`,
+      `自定义模式下，其余操作按“${MODE_NAMES[approval.base].zh}”处理。`,
+    );
+    return joined([...(sections.length > 0 ? sections : [t('No rules yet.', '还没有规则。')]), rest, USAGE], '\n\n');
+  };
+
+  const add = (invocation: Invocation, list: List, rule: string): Text => {
+    const [tool = ''] = rule.split(':');
+    if (!tool.endsWith('*') && !toolbox.get(tool.trim())) {
+      throw new Problem(
+        t(
+          `A rule starts with a tool's name. For a command, write run_bash:${rule}`,
+          `规则要以工具名开头。如果是命令，请写成 run_bash:${rule}`,
+        ),
+      );
+    }
+    if (!store.current.approval[list].includes(rule)) store.append(['approval', list], rule);
+    return joined(
+      [
+        t(`${LISTS[list].en} rule saved: ${code(rule)}`, `已保存${LISTS[list].zh}规则：${code(rule)}`),
+        idleNote(invocation, list),
+      ],
+      ' ',
+    );
+  };
+
+  const remove = (rule: string): Text => {
+    const lists = NAMES.filter((list) => store.current.approval[list].includes(rule));
+    if (lists.length === 0)
+      throw new Problem(
+        t(`There is no rule ${rule}. /rules lists them.`, `没有 ${rule} 这条规则。用 /rules 查看列表。`),
+      );
+    for (const list of lists) store.write(['approval', list, store.current.approval[list].indexOf(rule)], undefined);
+    return t(`Removed: ${code(rule)}`, `已删除：${code(rule)}`);
+  };
+
+  const test = ({ session, chat }: Invocation, text: string): Text => {
+    const [, name = '', rest = ''] = /^(\w+)(?::|\s|$)\s*(.*)$/s.exec(text) ?? [];
+    const named = toolbox.get(name);
+    const tool = named ?? toolbox.get('run_bash');
+    const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
+    const { verdict } = examiner.judge(
+      { id: 0, address: chat },
+      { id: 0, sessionId: session.id, tool: tool?.name ?? name, input },
+    );
+    if (verdict.kind === 'allow') return t('✅ It would run unasked.', '✅ 会直接执行，不询问。');
+    const { en, zh } = verdict.reason;
+    return verdict.kind === 'ask'
+      ? t(`🔐 It would ask: ${en}.`, `🔐 会先询问：${zh}。`)
+      : t(`🚫 It would be refused: ${en}.`, `🚫 会被拒绝：${zh}。`);
+  };
+
+  return {
+    name: 'rules',
+    summary: t('Show, add and test approval rules', '查看、添加和测试审批规则'),
+    run: (invocation) => {
+      const [verb, rest] = firstWord(invocation.args.replace(/^add\s+/i, ''));
+      const list = NAMES.find((name) => name === verb || LISTS[name].zh === verb);
+      if (!verb) return { text: show(invocation) };
+      if (rest && list) return { text: add(invocation, list, rest) };
+      if (rest && verb === 'remove') return { text: remove(rest) };
+      return { text: rest && verb === 'test' ? test(invocation, rest) : USAGE };
+    },
+  };
+}

@@ -1,0 +1,142 @@
+import type { Agent } from '../agent/agent.ts';
+import type { Session, Sessions } from '../agent/sessions.ts';
+import type { Turns } from '../agent/turns.ts';
+import type { Gate } from '../approval/gate.ts';
+import { clipped, duration } from '../i18n/format.ts';
+import { code, plain } from '../i18n/markdown.ts';
+import { Problem } from '../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Chats } from '../outbox/chats.ts';
+import { inRows, type Outgoing } from '../outbox/message.ts';
+import type { BackgroundProcesses } from '../tools/shell/background.ts';
+import type { Command, Invocation } from './contract.ts';
+
+const MOST_LISTED = 8;
+
+interface Dependencies {
+  agent: Agent;
+  sessions: Sessions;
+  turns: Turns;
+  chats: Chats;
+  gate: Gate;
+  background: BackgroundProcesses;
+}
+
+export function titleOf({ title }: Session): Text {
+  return title ? verbatim(plain(clipped(title, 40))) : t('New session', '新会话');
+}
+
+export function sessionCommands({ agent, sessions, turns, chats, gate, background }: Dependencies): Command[] {
+  const stop = ({ session, person }: Invocation): boolean => {
+    const hadProcesses = person.owner && background.stopSession(session.id) > 0;
+    return agent.stop(session.id, person) || hadProcesses;
+  };
+
+  const listing = (found: Session[], current: Session): Outgoing => {
+    if (found.length === 0)
+      return { text: t('No sessions yet. Send a message to begin one.', '还没有会话。发一条消息即可开始。') };
+    const lines = found.map((session) => {
+      const age = duration(Math.max(60_000, Date.now() - session.activeAt));
+      const name = joined(
+        [verbatim(`${session.id === current.id ? '▶ ' : ''}${code(session.code)}`), titleOf(session)],
+        ' ',
+      );
+      return joined([name, verbatim(session.address.channel), t(`${age.en} ago`, `${age.zh}前`)], ' · ');
+    });
+    const buttons = found.map((session) => ({
+      label: verbatim(clipped(session.title ?? '', 18)),
+      command: `/switch ${session.code}`,
+    }));
+    return {
+      text: joined(lines),
+      buttons: inRows(buttons, 2),
+      typed: t('`/switch <code>` opens one.', '用 `/switch <编号>` 切换。'),
+    };
+  };
+
+  const privately =
+    (run: Command['run']): Command['run'] =>
+    (invocation) =>
+      invocation.direct
+        ? run(invocation)
+        : { aside: t('Use this in a private chat with me.', '请在和我的私聊里使用这个命令。') };
+
+  return [
+    {
+      name: 'new',
+      summary: t('Start a new session', '开始新会话'),
+      guests: true,
+      run: (invocation) => {
+        const { session, person, chat } = invocation;
+        const turn = turns.current(session.id);
+        if (turn && !person.owner && turn.person?.id !== person.id) {
+          return {
+            aside: t(
+              "Someone else's task is still going. Try again when it ends.",
+              '别人的任务还在进行，请等它结束后再试。',
+            ),
+          };
+        }
+        const stopped = stop(invocation);
+        gate.revokeAll(session.id);
+        sessions.begin(chat);
+        return {
+          text: stopped
+            ? t('New session. The task in hand was stopped.', '已开始新会话，之前的任务已停止。')
+            : t('New session.', '已开始新会话。'),
+        };
+      },
+    },
+    {
+      name: 'stop',
+      summary: t('Stop the task in hand', '停止当前任务'),
+      guests: true,
+      urgent: true,
+      run: (invocation) => {
+        if (stop(invocation)) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
+        return {
+          aside: invocation.person.owner
+            ? t('Nothing is running.', '现在没有正在进行的任务。')
+            : t('Nothing of yours is running.', '现在没有你的任务。'),
+        };
+      },
+    },
+    {
+      name: 'retry',
+      guests: true,
+      run: ({ session }) =>
+        agent.resume(session.id)
+          ? undefined
+          : { aside: t('Nothing is waiting to be tried again.', '没有需要重试的任务。') },
+    },
+    {
+      name: 'sessions',
+      summary: t('List recent sessions', '查看最近的会话'),
+      run: privately(({ session }) => listing(sessions.recent('', MOST_LISTED), session)),
+    },
+    {
+      name: 'switch',
+      summary: t('Go back to another session', '切换到另一个会话'),
+      run: privately(({ args, chat, session }) => {
+        const byCode = sessions.byCode(args);
+        const found = byCode ? [byCode] : sessions.recent(args, MOST_LISTED);
+        const [target] = found;
+        if (args && !target)
+          throw new Problem(
+            t(
+              `No session matches "${args}". /sessions lists them.`,
+              `没有找到“${args}”这个会话。用 /sessions 查看列表。`,
+            ),
+          );
+        if (!args || !target || found.length > 1) return listing(found, session);
+        // What is said in private must not surface in a group or a guest's chat that shared the session.
+        for (const other of sessions.chatsOf(target.id)) {
+          if (!chats.isDirect(other) || !chats.ownerSeenIn(other)) sessions.detach(other);
+        }
+        sessions.attach(chat, target.id);
+        const title = titleOf(target);
+        return { text: t(`Now in: ${title.en}`, `已切换到：${title.zh}`) };
+      }),
+    },
+  ];
+}

@@ -1,0 +1,160 @@
+import type { Agent } from '../agent/agent.ts';
+import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
+import { modelButtons } from '../agent/models/buttons.ts';
+import { type Models, nearestLevel } from '../agent/models/models.ts';
+import type { Sessions } from '../agent/sessions.ts';
+import type { Settings } from '../agent/settings.ts';
+import { normalised } from '../approval/answers.ts';
+import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
+import { clipped } from '../i18n/format.ts';
+import { plain } from '../i18n/markdown.ts';
+import { both, joined, type Text, t } from '../i18n/text.ts';
+import { type Action, inRows } from '../outbox/message.ts';
+import type { Command } from './contract.ts';
+
+const MODE_MEANINGS: Record<Mode, Text> = {
+  ask: t('asks before any write or command', '写文件、执行命令前都先问你'),
+  'auto-edit': t('edits files in scope, asks before commands', '直接修改范围内的文件，执行命令前问你'),
+  'full-auto': t(
+    'runs any command unasked, with your full power on this computer',
+    '不再询问，以你的全部权限执行任何命令',
+  ),
+  custom: t('follows your /rules', '按你的 /rules 规则处理'),
+};
+
+interface Dependencies {
+  agent: Agent;
+  sessions: Sessions;
+  settings: Settings;
+  models: Models;
+}
+
+/** A choice by its key or by its name in either language. */
+function pick<Key extends string>(keys: readonly Key[], names: Record<Key, Text>, typed: string): Key | undefined {
+  const word = normalised(typed).replace(/[\s_]+/g, '-');
+  return keys.find((key) => key === word || names[key].zh === word);
+}
+
+function choices<Key extends string>(
+  command: string,
+  keys: readonly Key[],
+  names: Record<Key, Text>,
+  current: Key,
+): Action[] {
+  return keys.map((key) => ({
+    label: both((language) => `${key === current ? '✓ ' : ''}${names[key][language]}`),
+    command: `/${command} ${key}`,
+  }));
+}
+
+function notAChoice(args: string): Text | false {
+  const typed = plain(clipped(args, 40));
+  return args !== '' && t(`"${typed}" is not one of the choices.`, `没有“${typed}”这个选项。`);
+}
+
+export function settingCommands({ agent, sessions, settings, models }: Dependencies): Command[] {
+  return [
+    {
+      name: 'model',
+      summary: t('Show or switch the model', '查看或切换模型'),
+      run: ({ args, chat, session }) => {
+        const currentId = settings.model(session);
+        const found = args ? models.resolve(args) : { candidates: models.featured() };
+        if ('candidates' in found) {
+          const [typed, current] = [plain(clipped(args, 40)), plain(models.info(currentId)?.label ?? currentId)];
+          const text = args
+            ? t(`"${typed}" does not name one model. Pick one:`, `“${typed}”对应不到唯一的模型，请选择：`)
+            : t(`Model: **${current}**`, `当前模型：**${current}**`);
+          return { text, buttons: modelButtons(found.candidates, currentId) };
+        }
+        sessions.chooseForChat(chat, { model: found.model.id });
+        const label = plain(found.model.label);
+        return {
+          text: agent.modelChanged(session.id)
+            ? t(`Model: **${label}**, once the task in hand ends.`, `当前任务结束后改用 **${label}**。`)
+            : t(`Model: **${label}**`, `已切换到 **${label}**。`),
+        };
+      },
+    },
+    {
+      name: 'think',
+      summary: t('Set how hard it thinks', '设置思考强度'),
+      run: ({ args, chat, session }) => {
+        const chosen = pick(THINKING_LEVELS, THINKING_NAMES, args);
+        if (chosen) sessions.chooseForChat(chat, { thinking: chosen });
+        const level = chosen ?? settings.thinking(session);
+        const model = models.info(settings.model(session));
+        const nearest = THINKING_NAMES[model ? nearestLevel(model, level) : level];
+        const name = THINKING_NAMES[level];
+        const text = joined([
+          !chosen && notAChoice(args),
+          t(`Thinking: **${name.en}**`, `思考强度：**${name.zh}**`),
+          model &&
+            nearest !== name &&
+            t(
+              `The nearest that ${plain(model.label)} has is ${nearest.en}.`,
+              `${plain(model.label)} 最接近的档位是“${nearest.zh}”。`,
+            ),
+        ]);
+        return {
+          text,
+          buttons: chosen ? undefined : inRows(choices('think', THINKING_LEVELS, THINKING_NAMES, level), 3),
+        };
+      },
+    },
+    {
+      name: 'mode',
+      summary: t('Set what needs your approval', '设置哪些操作需要批准'),
+      run: ({ args, chat, session }) => {
+        const explained = (mode: Mode): Text =>
+          t(
+            `**${MODE_NAMES[mode].en}**: ${MODE_MEANINGS[mode].en}.`,
+            `**${MODE_NAMES[mode].zh}**：${MODE_MEANINGS[mode].zh}。`,
+          );
+        const limited =
+          session.guest !== undefined &&
+          t(
+            'A guest has spoken in this session, so every change asks until /new.',
+            '有访客在本会话中发过言，在 /new 之前每次改动都会询问。',
+          );
+        const chosen = pick(MODES, MODE_NAMES, args);
+        if (chosen) {
+          sessions.chooseForChat(chat, { mode: chosen });
+          return { text: joined([joined([t('Mode: ', '模式已设为'), explained(chosen)], ''), limited]) };
+        }
+        const current = settings.mode(session);
+        const name = MODE_NAMES[current];
+        return {
+          text: joined(
+            [
+              notAChoice(args),
+              t(`Mode: **${name.en}**`, `当前模式：**${name.zh}**`),
+              joined(MODES.map(explained)),
+              limited,
+            ],
+            '\n\n',
+          ),
+          buttons: inRows(choices('mode', MODES, MODE_NAMES, current), 2),
+        };
+      },
+    },
+    {
+      name: 'tools',
+      summary: t('Show or hide tool calls', '显示或隐藏工具调用'),
+      run: ({ args, chat }) => {
+        const names = { on: t('on', '开'), off: t('off', '关') };
+        const chosen = pick(['on', 'off'], names, args);
+        if (chosen) sessions.showTools(chat, chosen === 'on');
+        const on = sessions.showsTools(chat);
+        const state = on
+          ? t('Tool calls are shown.', '工具调用：显示。')
+          : t('Tool calls are hidden. Cards always show.', '工具调用：隐藏。审批卡片始终显示。');
+        if (chosen) return { text: state };
+        return {
+          text: joined([notAChoice(args), state]),
+          buttons: [choices('tools', ['on', 'off'], names, on ? 'on' : 'off')],
+        };
+      },
+    },
+  ];
+}

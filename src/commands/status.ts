@@ -1,0 +1,101 @@
+import type { Budget } from '../agent/budget.ts';
+import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
+import type { Models } from '../agent/models/models.ts';
+import type { Settings } from '../agent/settings.ts';
+import type { Turn, Turns } from '../agent/turns.ts';
+import { reach } from '../approval/card-view.ts';
+import type { Cards } from '../approval/cards.ts';
+import type { Gate } from '../approval/gate.ts';
+import type { Health } from '../channels/contract.ts';
+import { dollars, duration } from '../i18n/format.ts';
+import { code, plain, plainText } from '../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Outbox, Undelivered } from '../outbox/outbox.ts';
+import { tildePath } from '../system/paths.ts';
+import type { BackgroundProcesses } from '../tools/shell/background.ts';
+import type { Command } from './contract.ts';
+import { titleOf } from './sessions.ts';
+
+const MOST_UNDELIVERED = 8;
+
+interface Dependencies {
+  settings: Settings;
+  turns: Turns;
+  models: Models;
+  budget: Budget;
+  cards: Cards;
+  gate: Gate;
+  outbox: Outbox;
+  background: BackgroundProcesses;
+  health(): Map<string, Health>;
+}
+
+function activity(turn: Turn | undefined): Text {
+  if (!turn) return t('Idle', '空闲');
+  if (turn.state === 'sleeping') return t('Waiting for an answer to a card', '等待卡片答复');
+  if (turn.state === 'paused') return t('Paused. /retry goes on, /stop gives up.', '已暂停。/retry 继续，/stop 放弃。');
+  const since = duration(Date.now() - turn.startedAt);
+  return t(`Working for ${since.en} · ${dollars(turn.usd)}`, `进行中，已用 ${since.zh} · ${dollars(turn.usd)}`);
+}
+
+function channelLine([name, health]: [string, Health]): Text {
+  if (health.state === 'up') return t(`🟢 ${name}: receiving`, `🟢 ${name}：接收正常`);
+  if (health.state !== 'down') return t(`🟡 ${name}: connecting`, `🟡 ${name}：连接中`);
+  const why = plainText(health.reason);
+  return t(`🔴 ${name}: down. ${why.en}`, `🔴 ${name}：接收中断。${why.zh}`);
+}
+
+function undeliveredLine({ address, count, failed, reason }: Undelivered): Text {
+  const where = plain(`${address.channel} ${address.chat}`);
+  const why = plainText(reason);
+  return failed
+    ? t(`❌ ${count} undelivered to ${where}. ${why.en}`, `❌ 发往 ${where} 的 ${count} 条消息未送达。${why.zh}`)
+    : t(`⏳ ${count} held for ${where}. ${why.en}`, `⏳ 发往 ${where} 的 ${count} 条消息在等待发送。${why.zh}`);
+}
+
+export function statusCommand({
+  settings,
+  turns,
+  models,
+  budget,
+  cards,
+  gate,
+  outbox,
+  background,
+  health,
+}: Dependencies): Command {
+  return {
+    name: 'status',
+    summary: t('Show what is going on', '查看当前状态'),
+    urgent: true,
+    run: ({ session }) => {
+      const modelId = settings.model(session);
+      const model = plain(models.info(modelId)?.label ?? modelId);
+      const thinking = THINKING_NAMES[settings.thinking(session)];
+      const { mode, cwd, guest } = settings.rights(session);
+      const folder = code(tildePath(cwd));
+      const waiting = cards.waiting().length;
+      const processes = background.running(session.id).length;
+      const today = dollars(budget.today().usd);
+      const title = titleOf(session);
+      const about = joined([
+        t(`**${title.en}** · ${code(session.code)}`, `**${title.zh}** · ${code(session.code)}`),
+        activity(turns.current(session.id)),
+        t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度${thinking.zh}`),
+        guest === undefined
+          ? t(`Mode: ${mode}`, `模式：${MODE_NAMES[mode].zh}`)
+          : t("Mode: a guest's, until /new", '模式：访客权限，直到 /new'),
+        ...gate.grants(session.id).map((grant) => joined([verbatim('✓'), reach(grant)], ' ')),
+        t(`Folder: ${folder}`, `文件夹：${folder}`),
+        processes > 0 && t(`Background processes: ${processes}`, `后台进程：${processes} 个`),
+        waiting > 0 && t(`Cards waiting: ${waiting} (/pending)`, `待处理卡片：${waiting} 张（/pending）`),
+        t(`Spent today: ${today}`, `今日花费：${today}`),
+      ]);
+      const links = joined([
+        ...[...health()].map(channelLine),
+        ...outbox.undelivered().slice(0, MOST_UNDELIVERED).map(undeliveredLine),
+      ]);
+      return { text: joined([about, links], '\n\n') };
+    },
+  };
+}

@@ -1,0 +1,114 @@
+// Keeps the configured channels running, each on its own: one's failure never touches another.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Channel, ChannelHost, Health } from '../channels/contract.ts';
+import type { ChannelEntry } from '../channels/list.ts';
+import { type Config, channelsOf } from '../config/schema.ts';
+import { textOf } from '../i18n/problem.ts';
+import type { Database } from '../store/database.ts';
+
+const RESTART_AFTER_MS = 5000;
+const CLOSE_WITHIN_MS = 1000;
+
+interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu'> {
+  db: Database;
+  config(): Config;
+  entries(): Map<string, ChannelEntry>;
+  log: Logger;
+  /** It can send: it has been opened, or has come back. */
+  onReady(name: string): void;
+}
+
+interface Running {
+  connection: string;
+  stop: AbortController;
+  health: Health;
+  channel?: Channel;
+  stopped?: Promise<void>;
+}
+
+export class Channels {
+  readonly #running = new Map<string, Running>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  get(name: string): Channel | undefined {
+    return this.#running.get(name)?.channel;
+  }
+
+  health(): Map<string, Health> {
+    return new Map([...this.#running].map(([name, { health }]) => [name, health]));
+  }
+
+  /** Starts, restarts and stops channels to match the config. Who is admitted is not a reason to reconnect. */
+  sync(): void {
+    const entries = this.deps.entries();
+    for (const [name, running] of this.#running) {
+      if (entries.has(name)) continue;
+      running.stop.abort();
+      this.#running.delete(name);
+    }
+    for (const [name, entry] of entries) {
+      const { allowFrom: _, guests: __, defaults: ___, ...settings } = channelsOf(this.deps.config())[name] ?? {};
+      const connection = JSON.stringify(settings);
+      const previous = this.#running.get(name);
+      if (previous?.connection === connection) continue;
+      previous?.stop.abort();
+      const running: Running = { connection, stop: new AbortController(), health: { state: 'connecting' } };
+      this.#running.set(name, running);
+      running.stopped = this.#keepRunning(name, entry, running, previous);
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const { stop } of this.#running.values()) stop.abort();
+    await soon(Promise.all([...this.#running.values()].map(({ stopped }) => stopped)));
+  }
+
+  async #keepRunning(
+    name: string,
+    entry: ChannelEntry,
+    running: Running,
+    previous: Running | undefined,
+  ): Promise<void> {
+    const { signal } = running.stop;
+    const host = this.#hostFor(name, running);
+    if (previous) await soon(previous.stopped);
+    while (!signal.aborted) {
+      try {
+        running.channel = await entry.open(host);
+        if (signal.aborted) return;
+        this.deps.onReady(name);
+        await running.channel.run(signal);
+      } catch (error) {
+        host.report({ state: 'down', reason: textOf(error) });
+      }
+      await sleep(RESTART_AFTER_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  #hostFor(name: string, running: Running): ChannelHost {
+    const { db, receive, release, menu, onReady } = this.deps;
+    const log = this.deps.log.child({ channel: name });
+    const report = (health: Health): void => {
+      if (running.stop.signal.aborted || JSON.stringify(health) === JSON.stringify(running.health)) return;
+      running.health = health;
+      if (health.state === 'down') log.warn(`not receiving: ${health.reason.en}`);
+      if (health.state !== 'up') return;
+      log.info('receiving');
+      onReady(name);
+    };
+    const state: ChannelHost['state'] = {
+      get: (key) =>
+        db.get<{ value: string }>('SELECT value FROM channel_state WHERE channel = ? AND key = ?', name, key)?.value,
+      set: (key, value) =>
+        void db.run('INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)', name, key, value),
+    };
+    return { receive, release, menu, log, report, state };
+  }
+}
+
+/** Closing can hang on a dead link, and is then not waited for. */
+function soon(closed: Promise<unknown> | undefined): Promise<unknown> {
+  return Promise.race([closed, sleep(CLOSE_WITHIN_MS, undefined, { ref: false })]);
+}

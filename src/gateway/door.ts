@@ -1,0 +1,119 @@
+// All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
+import type { Logger } from 'pino';
+import type { InboundMessage } from '../channels/contract.ts';
+import type { Command } from '../commands/contract.ts';
+import { firstWord } from '../commands/parse.ts';
+import { type Config, channelsOf } from '../config/schema.ts';
+import { clipped } from '../i18n/format.ts';
+import { code, plain } from '../i18n/markdown.ts';
+import { Problem } from '../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Chats } from '../outbox/chats.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import { Pairing } from './pairing.ts';
+import { type People, personId } from './people.ts';
+
+const QUIET_MS = 3_600_000;
+
+const WELCOME = t(
+  '✅ You are now an owner. Tell me what to do on this computer, or see /help.',
+  '✅ 配对成功，你现在是主人了。告诉我要在这台电脑上做什么，或用 /help 查看命令。',
+);
+
+interface Dependencies {
+  db: Database;
+  config(): Config;
+  people: People;
+  chats: Chats;
+  outbox: Outbox;
+  log: Logger;
+  /** Shows a line on this machine's terminal, and keeps it out of the log. */
+  announce(text: Text): void;
+}
+
+export class Door {
+  readonly pairing = new Pairing();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Shows a code if some channel has no owner yet. */
+  offerPairing(): void {
+    const { config, people, announce } = this.deps;
+    const owners = people.owners();
+    const ownerless = Object.entries(channelsOf(config())).some(
+      ([name, on]) => on && !owners.some((id) => id.startsWith(`${name}:`)),
+    );
+    if (ownerless && this.pairing.hasExpired) announce(this.pairing.issue());
+  }
+
+  /** Returns whether the sender is now an owner. */
+  pair(message: InboundMessage, guess: string): boolean {
+    const { people, chats, outbox, log, announce } = this.deps;
+    const id = personId(message);
+    const outcome = this.pairing.redeem(id, guess);
+    if (outcome === 'wrong') announce(t(`${id} sent a wrong pairing code.`, `${id} 发来的配对码不正确。`));
+    if (outcome !== 'paired') return false;
+    const name = clipped(message.sender.name, 60);
+    const who = `${plain(name)} (${code(id)})`;
+    for (const chat of people.ownersChats()) {
+      outbox.send(chat, {
+        text: t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为主人。详见 /owners。`),
+      });
+    }
+    people.pair(id, name);
+    chats.seen(message, { id, name, owner: true });
+    outbox.send(message.address, { text: WELCOME });
+    log.info({ person: id }, 'paired as an owner');
+    return true;
+  }
+
+  turnAway(message: InboundMessage): void {
+    const { db, chats, outbox, log } = this.deps;
+    const now = Date.now();
+    this.offerPairing();
+    const { changes } = db.run(
+      'INSERT INTO strangers (person, told_at) VALUES (?, ?) ON CONFLICT DO UPDATE SET told_at = excluded.told_at WHERE told_at <= ?',
+      ...[personId(message), now, now - QUIET_MS],
+    );
+    if (changes === 0) return;
+    log.info({ person: personId(message), chat: message.address.chat }, 'turned a stranger away');
+    const id = code(message.sender.id);
+    const line = t(
+      `This bot is private. Your id is ${id}. If it is yours, send /pair with the code shown on its computer.`,
+      `这是私人机器人。你的 ID 是 ${id}。如果它是你的，请发送 /pair 加上电脑上显示的配对码。`,
+    );
+    outbox.send(message.address, { text: line[chats.languageFor(message)] });
+  }
+}
+
+export function ownersCommand(people: People): Command {
+  return {
+    name: 'owners',
+    summary: t('List owners, or remove a paired one', '查看主人，或移除已配对的人'),
+    run: ({ args }) => {
+      const [verb, id] = firstWord(args);
+      if (verb === 'remove' && !people.unpair(id)) {
+        throw new Problem(
+          t(
+            `"${id}" is not a paired owner. Others are removed in the config's allowFrom.`,
+            `“${id}”不是通过配对加入的主人。其他人请在配置的 allowFrom 中移除。`,
+          ),
+        );
+      }
+      const paired = people.paired();
+      const lines = people.owners().map((owner) => {
+        const name = paired.find((each) => each.id === owner)?.name;
+        return joined(
+          [verbatim(code(owner)), name === undefined ? t('from the config', '来自配置') : verbatim(plain(name))],
+          ' · ',
+        );
+      });
+      const how = t(
+        'Add one with `nodgate pair` on the computer. Remove a paired one with `/owners remove <id>`.',
+        '在电脑上运行 `nodgate pair` 可添加主人；用 `/owners remove <ID>` 可移除已配对的人。',
+      );
+      return { text: joined([lines.length > 0 && joined(lines), how], '\n\n') };
+    },
+  };
+}

@@ -1,0 +1,138 @@
+// Wires the parts together, starts them in order, and stops them in order.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assembleAgent } from '../agent/assemble.ts';
+import { Cards } from '../approval/cards.ts';
+import { Gate } from '../approval/gate.ts';
+import type { Address, Channel, Health } from '../channels/contract.ts';
+import { type ChannelEntry, channelEntries } from '../channels/list.ts';
+import { allCommands } from '../commands/list.ts';
+import type { Text } from '../i18n/text.ts';
+import { Delivery } from '../outbox/delivery.ts';
+import { ROBOTS } from '../outbox/robots.ts';
+import { FileSender } from '../tools/chat/file-sender.ts';
+import { Journal } from '../tools/files/journal.ts';
+import { BackgroundProcesses } from '../tools/shell/background.ts';
+import { commandEnvironment } from '../tools/shell/environment.ts';
+import { Channels } from './channels.ts';
+import { serveControl } from './control.ts';
+import { Door, ownersCommand } from './door.ts';
+import type { Foundation } from './foundation.ts';
+import { Inbox } from './inbox.ts';
+import { Notices } from './notices.ts';
+import { People } from './people.ts';
+import { Replies } from './replies.ts';
+import { Router } from './router.ts';
+import { Tidings } from './tidings.ts';
+import { builtInTools } from './tools.ts';
+
+const FLUSH_WITHIN_MS = 2000;
+
+export interface Gateway {
+  health(): Map<string, Health>;
+  /** Whatever is unfinished carries on after the next start. */
+  stop(): Promise<void>;
+}
+
+interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  /** Shows a line to the person at this machine. */
+  announce(text: Text): void;
+}
+
+export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
+  const { home, store, config, db, log, chats, outbox } = base;
+  const env = (): NodeJS.ProcessEnv => store.secrets.scrub(ownEnv);
+  const entries = (): Map<string, ChannelEntry> => channelEntries(config(), home);
+  const channel = (name: string): Channel | undefined => channels.get(name);
+  const health = (): Map<string, Health> => channels.health();
+  const release = (address: Address): void => delivery.release(address);
+
+  // Going out
+  const notices = new Notices(base);
+  const delivery = new Delivery({
+    ...base,
+    carrierFor: (address) => notices.robotAt(address) ?? channel(address.channel),
+    onFailed: (message, reason) => tidings.undelivered(message, reason),
+  });
+
+  // Working
+  const people = new People(db, config, chats, entries);
+  const cards = new Cards({ ...base, chatWithOwner: (near) => people.chatWithOwner(near) });
+  const gate = new Gate({
+    ...base,
+    gatewayHome: home,
+    userHome: homedir(),
+    env: (folder) => commandEnvironment(env(), folder),
+  });
+  const journal = new Journal(db);
+  const files = new FileSender(db, outbox);
+  const background = new BackgroundProcesses(db, (ended) => tidings.processEnded(ended));
+  const workshop = { ...base, people, cards, gate, journal, files, background };
+  const agentParts = assembleAgent({
+    ...workshop,
+    tools: builtInTools({ ...workshop, env }),
+    sessionsRoot: join(homedir(), 'Nodgate', 'Sessions'),
+    typing: (address) =>
+      void channel(address.channel)
+        ?.typing?.(address)
+        .catch(() => {}),
+    onReport: (report) => notices.report(report),
+  });
+  const parts = { ...workshop, ...agentParts, channel, release };
+  const tidings = new Tidings(parts);
+
+  // Coming in
+  const door = new Door({ ...parts, announce });
+  const commands = allCommands({ ...parts, health }, [ownersCommand(people)]);
+  const inbox = new Inbox({ ...base, router: new Router({ ...parts, door, commands, replies: new Replies(parts) }) });
+  const channels: Channels = new Channels({
+    ...parts,
+    entries,
+    menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
+    receive: (events) => inbox.receive(events),
+    onReady: (name) => {
+      delivery.releaseChannel(name);
+      inbox.resume(name);
+    },
+  });
+
+  journal.recover();
+  background.recover();
+  agentParts.agent.recover();
+  channels.sync();
+  delivery.releaseChannel(ROBOTS);
+  door.offerPairing();
+  store.watch({
+    broken: (problem) => tidings.configBroken(problem),
+    changed: (next, previous) => {
+      log.level = next.logLevel;
+      channels.sync();
+      delivery.releaseChannel(ROBOTS);
+      door.offerPairing();
+      tidings.configChanged(next, previous);
+    },
+  });
+  const control = await serveControl(home, (request) => {
+    store.refresh();
+    return request.op === 'pair'
+      ? { lines: [door.pairing.issue()], exitCode: 0 }
+      : notices.post(request.text, request.target, delivery);
+  });
+
+  return {
+    health,
+    stop: async () => {
+      control.close();
+      store.close();
+      inbox.close();
+      await agentParts.agent.close();
+      background.close();
+      await Promise.race([delivery.idle(), sleep(FLUSH_WITHIN_MS, undefined, { ref: false })]);
+      delivery.close();
+      await channels.close();
+      base.close();
+    },
+  };
+}

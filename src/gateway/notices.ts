@@ -1,0 +1,72 @@
+// Notices to group robots: of finished tasks, and from `nodgate notify`.
+import type { Report } from '../agent/lifecycle.ts';
+import type { Address, Carrier } from '../channels/contract.ts';
+import type { Config, TargetConfig } from '../config/schema.ts';
+import { literally } from '../i18n/markdown.ts';
+import { joined, t, verbatim } from '../i18n/text.ts';
+import { isDue, noticeOf, reportsOn } from '../notify/notice.ts';
+import { createRobot } from '../notify/robots.ts';
+import type { Chats } from '../outbox/chats.ts';
+import type { Delivery } from '../outbox/delivery.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import { ROBOTS, robotAddress, robotsNamed } from '../outbox/robots.ts';
+import type { Database } from '../store/database.ts';
+import type { ControlAnswer } from './control.ts';
+
+const FATES = {
+  sent: t('sent', '已发送'),
+  failed: t('not delivered.', '未送达。'),
+  pending: t('not delivered yet; the gateway will keep trying.', '暂未送达，网关会继续重试。'),
+};
+
+interface Dependencies {
+  db: Database;
+  config(): Config;
+  chats: Chats;
+  outbox: Outbox;
+}
+
+export class Notices {
+  readonly #robots = new WeakMap<TargetConfig, Carrier>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  robotAt({ channel, chat }: Address): Carrier | undefined {
+    const { targets } = this.deps.config().notify;
+    const target = channel === ROBOTS && Object.hasOwn(targets, chat) ? targets[chat] : undefined;
+    if (target && !this.#robots.has(target)) this.#robots.set(target, createRobot(target));
+    return target && this.#robots.get(target);
+  }
+
+  /** Joins the transaction that ends the turn, so a notice is neither lost nor sent for a turn that did not end. */
+  report(task: Report): void {
+    const { config, chats, outbox } = this.deps;
+    const { notify } = config();
+    if (!isDue(notify, task)) return;
+    for (const [name, target] of Object.entries(notify.targets)) {
+      if (!reportsOn(target, task.address)) continue;
+      const text = noticeOf(task, target)[chats.language(task.address)];
+      outbox.send(robotAddress(name), { text }, { sessionId: task.sessionId });
+    }
+  }
+
+  /** Sends a script's text as it is, and says how far it got at the first try. */
+  async post(text: string, only: string | undefined, delivery: Delivery): Promise<ControlAnswer> {
+    const { db, config, outbox } = this.deps;
+    const sent = db.transaction(() =>
+      robotsNamed(only, config()).map((target) => {
+        delivery.release(robotAddress(target));
+        return { target, id: outbox.send(robotAddress(target), { text: literally(text) }) };
+      }),
+    );
+    await Promise.all(sent.map(({ target }) => delivery.idle(robotAddress(target))));
+    const fates = sent.map(({ target, id }) => ({ target, ...outbox.fate(id) }));
+    const states = fates.map(({ state }) => state);
+    return {
+      lines: fates.map(({ target, state, reason }) =>
+        joined([verbatim(`${target}:`), FATES[state], state !== 'sent' && reason], ' '),
+      ),
+      exitCode: states.includes('failed') ? 1 : states.includes('pending') ? 2 : 0,
+    };
+  }
+}

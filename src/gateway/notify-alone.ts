@@ -1,0 +1,21 @@
+import { Delivery } from '../outbox/delivery.ts';
+import type { ControlAnswer } from './control.ts';
+import { openFoundation } from './foundation.ts';
+import { Notices } from './notices.ts';
+
+/** Posts a notice while no gateway runs. It goes through the outbox all the same, so the next start retries it. */
+export async function notifyAlone(
+  env: NodeJS.ProcessEnv,
+  text: string,
+  target: string | undefined,
+): Promise<ControlAnswer> {
+  const base = openFoundation(env, () => false);
+  const notices = new Notices(base);
+  const delivery = new Delivery({ ...base, carrierFor: (address) => notices.robotAt(address), onFailed: () => {} });
+  try {
+    return await notices.post(text, target, delivery);
+  } finally {
+    delivery.close();
+    base.close();
+  }
+}

@@ -1,0 +1,151 @@
+// Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
+import type { Agent } from '../agent/agent.ts';
+import type { Sessions } from '../agent/sessions.ts';
+import { soundsLikeAnswer } from '../approval/answers.ts';
+import type { Cards } from '../approval/cards.ts';
+import type { Address, Channel, InboundEvent, InboundMessage } from '../channels/contract.ts';
+import { answerByMessage } from '../commands/answer.ts';
+import type { Command, Reply } from '../commands/contract.ts';
+import { parseCommand } from '../commands/parse.ts';
+import type { Config } from '../config/schema.ts';
+import { code, plainText } from '../i18n/markdown.ts';
+import { Problem, textOf } from '../i18n/problem.ts';
+import { t } from '../i18n/text.ts';
+import type { Chats, Person } from '../outbox/chats.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import { staleness } from './arrivals.ts';
+import type { Door } from './door.ts';
+import { type Download, downloadAll, safeName } from './downloads.ts';
+import { letterOf } from './letters.ts';
+import type { People } from './people.ts';
+import { failureReply, type Replies } from './replies.ts';
+
+const OWNERS_ONLY = t('Only an owner can do that.', '只有主人可以这样操作。');
+
+interface Dependencies {
+  db: Database;
+  agent: Agent;
+  sessions: Sessions;
+  cards: Cards;
+  chats: Chats;
+  people: People;
+  door: Door;
+  replies: Replies;
+  outbox: Outbox;
+  commands: Command[];
+  freshConfig(): Config;
+  channel(name: string): Channel | undefined;
+  /** The person wrote, so what was held for them can go. */
+  release(address: Address): void;
+  mask(text: string): string;
+}
+
+function commandIn(event: InboundEvent): { name: string; args: string } | undefined {
+  return parseCommand(event.kind === 'press' ? event.command : event.text);
+}
+
+export class Router {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Presses, stops and answers never wait behind an album or a download. */
+  isUrgent(event: InboundEvent): boolean {
+    if (event.kind === 'press') return true;
+    if (event.partial || event.attachments.length > 0) return false;
+    return (
+      !!this.#command(event)?.urgent ||
+      (soundsLikeAnswer(event.text) && this.deps.cards.openAt(event.address).length > 0)
+    );
+  }
+
+  /** Begins to fetch the files that routing will need, if there are any. Nothing is fetched for a stranger. */
+  download(event: InboundEvent, signal: AbortSignal): Promise<Download[]> | undefined {
+    const { freshConfig, people, channel } = this.deps;
+    freshConfig();
+    if (event.kind === 'press' || !event.addressed) return undefined;
+    const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
+    if (attachments.length === 0 || this.#command(event) || !people.identify(event)) return undefined;
+    return downloadAll(channel(event.address.channel), attachments, signal);
+  }
+
+  /** Runs in the transaction that takes the event from the inbox. */
+  route(event: InboundEvent, downloads: Download[]): void {
+    const { people, door, chats, replies, release } = this.deps;
+    if (event.kind === 'message' && !event.addressed) return;
+    const person = people.identify(event);
+    const typed = commandIn(event);
+    if (event.kind === 'message' && typed?.name === 'pair' && !person?.owner && door.pair(event, typed.args)) return;
+    if (!person) {
+      if (event.kind === 'message') door.turnAway(event);
+      else replies.toast(event, OWNERS_ONLY);
+      return;
+    }
+    chats.seen(event, person);
+    release(event.address);
+    replies.send(event, this.#act(event, person, downloads));
+  }
+
+  apologise(event: InboundEvent, error: unknown): void {
+    if (this.deps.people.identify(event)) this.deps.replies.send(event, failureReply(error));
+  }
+
+  #command(event: InboundEvent): Command | undefined {
+    const name = commandIn(event)?.name;
+    return this.deps.commands.find((command) => command.name === name);
+  }
+
+  #act(event: InboundEvent, person: Person, downloads: Download[]): Reply {
+    const typed = commandIn(event);
+    const command = this.#command(event);
+    if (typed && command) return this.#run(command, typed.args, event, person);
+    if (typed?.name === 'pair') {
+      return {
+        text: person.owner
+          ? t('You are an owner already.', '你已经是主人了。')
+          : t('That code is wrong or has expired.', '配对码不正确或已过期。'),
+      };
+    }
+    // "/tmp is full" is a message, but "/modle" alone is a slip.
+    if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0)) {
+      return {
+        aside: t(
+          `There is no command /${typed?.name}. /help lists them.`,
+          `没有 /${typed?.name} 这个命令。用 /help 查看列表。`,
+        ),
+      };
+    }
+    const said = { chat: event.address, by: person, moment: event.moment };
+    const answered = event.attachments.length === 0 ? answerByMessage(this.deps.cards, said, event.text) : undefined;
+    return answered ? answered.reply : this.#tellAgent(event, person, downloads);
+  }
+
+  #run(command: Command, args: string, event: InboundEvent, person: Person): Reply {
+    const { db, sessions } = this.deps;
+    if (!person.owner && !command.guests) return { aside: OWNERS_ONLY };
+    const { address: chat, direct } = event;
+    const how = event.kind === 'press' ? { pressedOn: event.messageId } : { moment: event.moment };
+    try {
+      return db.transaction(() => command.run({ args, chat, direct, person, session: sessions.at(chat), ...how }));
+    } catch (error) {
+      if (error instanceof Problem) return { text: plainText(textOf(error)) };
+      throw error;
+    }
+  }
+
+  #tellAgent(message: InboundMessage, person: Person, downloads: Download[]): Reply {
+    const { agent, sessions, outbox, mask } = this.deps;
+    for (const download of downloads.filter((each) => 'problem' in each)) {
+      const [name, why] = [code(safeName(download.attachment.name)), plainText(download.problem)];
+      outbox.send(message.address, { text: t(`⚠️ ${name} did not arrive. ${why.en}`, `⚠️ 没有收到 ${name}。${why.zh}`) });
+    }
+    if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
+      return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
+    }
+    const session = sessions.at(message.address);
+    const letter = letterOf(message, person, downloads, { folder: session.folder, mask });
+    const age = staleness(message, Date.now());
+    if (age) agent.tellIfStillWanted(session.id, letter, age);
+    else agent.tell(session.id, letter);
+    return undefined;
+  }
+}

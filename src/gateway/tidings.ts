@@ -1,0 +1,83 @@
+// What the gateway says of its own accord: a config edit, a message that was lost, a process that ended.
+import type { Logger } from 'pino';
+import type { Agent } from '../agent/agent.ts';
+import { lateOutput, notice, quoted } from '../agent/blocks.ts';
+import type { Sessions } from '../agent/sessions.ts';
+import { guardedChanges } from '../config/changes.ts';
+import type { Config } from '../config/schema.ts';
+import { clipped } from '../i18n/format.ts';
+import { code, plain, plainText } from '../i18n/markdown.ts';
+import { joined, type Text, t } from '../i18n/text.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Pending } from '../outbox/queue.ts';
+import { ROBOTS } from '../outbox/robots.ts';
+import type { EndedProcess } from '../tools/shell/background.ts';
+import type { People } from './people.ts';
+
+interface Dependencies {
+  agent: Agent;
+  sessions: Sessions;
+  people: People;
+  outbox: Outbox;
+  log: Logger;
+}
+
+export class Tidings {
+  constructor(private readonly deps: Dependencies) {}
+
+  configChanged(next: Config, previous: Config): void {
+    this.deps.log.info('the config was reloaded');
+    const changes = guardedChanges(previous, next).map(plainText);
+    if (changes.length > 0)
+      this.#tellOwners(joined([t('⚙️ **The config was edited**', '⚙️ **配置已更改**'), ...changes]));
+  }
+
+  configBroken(problem: Text): void {
+    this.deps.log.warn(`the config was not reloaded: ${problem.en}`);
+    const heading = t(
+      '⚠️ **The edited config was not loaded.** The last good one still applies.',
+      '⚠️ **修改后的配置未能加载**，仍在使用之前的配置。',
+    );
+    this.#tellOwners(joined([heading, plainText(problem)]));
+  }
+
+  /** What is said about it belongs to no session, so its own failure is not reported in turn. */
+  undelivered({ address, sessionId, key, file, message }: Pending, reason: Text): void {
+    const { agent, sessions, outbox } = this.deps;
+    if (sessionId === undefined) return;
+    const name = String(message?.text);
+    const what = file
+      ? t(`The file ${code(name)}`, `文件 ${code(name)} `)
+      : address.channel === ROBOTS
+        ? t(`The notice to ${plain(address.chat)}`, `发往 ${plain(address.chat)} 的通知`)
+        : t('A message', '有一条消息');
+    const why = plainText(reason);
+    outbox.send(sessions.byId(sessionId).address, {
+      text: t(`⚠️ ${what.en} could not be delivered. ${why.en}`, `⚠️ ${what.zh}未能送达。${why.zh}`),
+    });
+    agent.undeliverable(sessionId, key, what.en, reason);
+  }
+
+  processEnded({ sessionId, address, id, command, outcome, tail, lost }: EndedProcess): void {
+    const { agent, outbox } = this.deps;
+    const summary = clipped(command.replace(/\s+/g, ' '), 120);
+    const news = `Background process ${id} (${quoted(summary)}) has ended. ${outcome}`;
+    if (!lost) {
+      const blocks = [notice(`${news} Tell the person briefly.`), lateOutput(tail)];
+      agent.tell(sessionId, { address, summary, blocks });
+      return;
+    }
+    // Left to the person: a restart must not by itself spend money, or start the process again.
+    agent.note(sessionId, news);
+    outbox.send(address, {
+      text: t(
+        `⚠️ The background command ${code(summary)} ended when Nodgate stopped.`,
+        `⚠️ 后台命令 ${code(summary)} 已随 Nodgate 停止而结束。`,
+      ),
+    });
+  }
+
+  #tellOwners(text: Text): void {
+    for (const chat of this.deps.people.ownersChats()) this.deps.outbox.send(chat, { text });
+  }
+}

@@ -1,0 +1,29 @@
+import type { Button } from '../channels/contract.ts';
+import type { Text } from '../i18n/text.ts';
+
+/** Markdown: a person's or model's own words, or the gateway's in both languages. */
+export type Words = string | Text;
+
+export interface Action extends Omit<Button, 'label'> {
+  label: Text;
+}
+
+export interface Outgoing {
+  text: Words;
+  /** Sent whole before `text`, which does not go unless this did. */
+  preface?: Words;
+  buttons?: Action[][];
+  /** How to answer where buttons cannot be shown. Without it, each button's command is listed. */
+  typed?: Text;
+  /** A `remark` is silent. So is `progress`, which is also shown only where it can be updated in place. */
+  tone?: 'remark' | 'progress';
+}
+
+export interface OutgoingFile {
+  name: string;
+  data: Buffer;
+}
+
+export function inRows(actions: Action[], width: number): Action[][] {
+  return actions.flatMap((_, index) => (index % width === 0 ? [actions.slice(index, index + width)] : []));
+}

@@ -1,0 +1,158 @@
+// A row is what a chat should show. Writing one joins the caller's transaction; delivery makes it so.
+import type { Address, Receipt } from '../channels/contract.ts';
+import type { Text } from '../i18n/text.ts';
+import type { Database } from '../store/database.ts';
+import { pack, unpack } from './address.ts';
+import type { Outgoing, OutgoingFile } from './message.ts';
+
+export interface SendOptions {
+  /** Lets the message, and every other sent under this key, be revised or retracted. */
+  key?: string;
+  /** The session to tell if it cannot be delivered. */
+  sessionId?: number;
+}
+
+export interface Copy {
+  address: Address;
+  /** Absent until the platform has accepted it. */
+  receipt?: Receipt;
+}
+
+export interface Undelivered {
+  address: Address;
+  count: number;
+  /** Given up on. Otherwise it is still waiting. */
+  failed: boolean;
+  reason: Text;
+}
+
+const LAST_PLACE = `(SELECT coalesce(max(place), 0) + 1 FROM outbox WHERE address = ? AND state = 'pending')`;
+const FAILURES_SHOWN_MS = 24 * 3_600_000;
+
+export class Outbox {
+  /** Called after a commit that left something to deliver. */
+  onPending: (address: Address) => void = () => {};
+
+  constructor(
+    private readonly db: Database,
+    private readonly mask: (text: string) => string,
+  ) {}
+
+  send(address: Address, message: Outgoing, options: SendOptions = {}): number {
+    return this.#insert(address, this.#serialised(message), null, options);
+  }
+
+  /** The bytes are stored now, so what arrives is what was approved, whatever happens to the file. */
+  sendFile(address: Address, { name, data }: OutgoingFile, options: SendOptions = {}): number {
+    return this.#insert(address, JSON.stringify({ text: name }), data, options);
+  }
+
+  /** Replaces the text of every message under `key`. Updates that outrun delivery merge into the last. */
+  revise(key: string, message: Outgoing): boolean {
+    return this.#change(key, this.#serialised(message));
+  }
+
+  /** Sends the message under `key`, or updates it if there is one. */
+  put(key: string, address: Address, message: Outgoing): void {
+    if (!this.revise(key, message)) this.send(address, message, { key });
+  }
+
+  retract(key: string): void {
+    if (this.#change(key, null)) this.db.run('UPDATE outbox SET key = NULL, due_at = 0 WHERE key = ?', key);
+  }
+
+  copies(key: string): Copy[] {
+    return this.db
+      .all<{ address: string; receipt: string | null }>(
+        `SELECT address, receipt FROM outbox WHERE key = ? AND state != 'failed' ORDER BY id`,
+        key,
+      )
+      .map((row) => ({ address: unpack(row.address), receipt: row.receipt ? JSON.parse(row.receipt) : undefined }));
+  }
+
+  /** Takes charge of a copy whose receipt was lost in a crash, so that revisions reach it too. */
+  adopt(key: string, address: Address, messageId: string): boolean {
+    const here = pack(address);
+    if (this.copies(key).some((copy) => pack(copy.address) === here && copy.receipt?.messageId === messageId)) {
+      return false;
+    }
+    const receipt: Receipt = { messageId, moment: { time: Date.now() } };
+    this.db.run(
+      `INSERT INTO outbox (address, place, key, state, receipt, created_at) VALUES (?, 0, ?, 'sent', ?, ?)`,
+      here,
+      key,
+      JSON.stringify(receipt),
+      Date.now(),
+    );
+    return true;
+  }
+
+  /** How far one message has got, with the reason if it is held up or has failed. */
+  fate(id: number): { state: 'pending' | 'sent' | 'failed'; reason?: Text } {
+    const row = this.db.get<{ state: 'pending' | 'sent' | 'failed'; reason: string | null }>(
+      'SELECT state, coalesce(error, reason) AS reason FROM outbox LEFT JOIN holds USING (address) WHERE id = ?',
+      id,
+    );
+    return { state: row?.state ?? 'failed', reason: row?.reason ? JSON.parse(row.reason) : undefined };
+  }
+
+  /** What is held up now, and what has failed within a day. */
+  undelivered(): Undelivered[] {
+    return this.db
+      .all<{ address: string; count: number; failed: number; reason: string }>(
+        `SELECT address, count(*) AS count, 0 AS failed, reason FROM outbox JOIN holds USING (address)
+         WHERE state = 'pending' GROUP BY address
+         UNION ALL
+         SELECT address, count(*), 1, error FROM outbox WHERE state = 'failed' AND created_at > ? GROUP BY address, error`,
+        Date.now() - FAILURES_SHOWN_MS,
+      )
+      .map((row) => ({
+        ...row,
+        address: unpack(row.address),
+        failed: row.failed === 1,
+        reason: JSON.parse(row.reason),
+      }));
+  }
+
+  #insert(address: Address, content: string, file: Buffer | null, { key, sessionId }: SendOptions): number {
+    const packed = pack(address);
+    const { id } = this.db.run(
+      `INSERT INTO outbox (address, place, key, session_id, state, content, file, created_at)
+       VALUES (?, ${LAST_PLACE}, ?, ?, 'pending', ?, ?, ?)`,
+      packed,
+      packed,
+      key ?? null,
+      sessionId ?? null,
+      content,
+      file,
+      Date.now(),
+    );
+    this.db.afterCommit(() => this.onPending(address));
+    return id;
+  }
+
+  #change(key: string, content: string | null): boolean {
+    const rows = this.db.all<{ id: number; address: string; content: string | null }>(
+      `SELECT id, address, content FROM outbox WHERE key = ? AND state != 'failed'`,
+      key,
+    );
+    for (const row of rows.filter((each) => each.content !== content)) {
+      // A message that has not gone yet keeps its place; a change to one that has goes to the back.
+      this.db.run(
+        `UPDATE outbox SET content = ?, revision = revision + 1, rest = NULL, state = 'pending',
+           place = iif(receipt IS NULL, place, ${LAST_PLACE}) WHERE id = ?`,
+        content,
+        row.address,
+        row.id,
+      );
+      this.db.afterCommit(() => this.onPending(unpack(row.address)));
+    }
+    return rows.length > 0;
+  }
+
+  #serialised(message: Outgoing): string {
+    return JSON.stringify(message, (_key, value: unknown) =>
+      typeof value === 'string' ? this.mask(value).toWellFormed() : value,
+    );
+  }
+}

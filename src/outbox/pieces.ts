@@ -1,0 +1,75 @@
+// Cuts one message into what a platform can take. Pure.
+import {
+  type Button,
+  type Carrier,
+  type Limits,
+  MAX_COMMAND_BYTES,
+  type Part,
+  type TextPart,
+} from '../channels/contract.ts';
+import { splitMarkdown } from '../channels/markdown/split.ts';
+import { code, plain } from '../i18n/markdown.ts';
+import { type Language, t } from '../i18n/text.ts';
+import type { Outgoing, Words } from './message.ts';
+
+/** Nobody scrolls through more than this in a chat. */
+const LONGEST_INLINE = 12_000;
+const LEAD_LENGTH = 600;
+const IN_THE_FILE = t('_The whole reply is in the file._', '_完整回复见文件。_');
+
+/** A part as plain data, which can wait in a row. */
+export type Piece = (TextPart & { typed?: string }) | { kind: 'document'; name: string; text: string };
+
+export function piecesOf(
+  message: Outgoing,
+  language: Language,
+  carrier: Pick<Carrier, 'measure'>,
+  limits: Limits,
+): Piece[] {
+  const say = (words: Words): string => (typeof words === 'string' ? words : words[language]);
+  const buttons = (message.buttons ?? []).map((row) => row.map((action) => ({ ...action, label: say(action.label) })));
+  const typed = buttons.length === 0 ? '' : message.typed ? say(message.typed) : listed(buttons.flat());
+  // Room is kept for the typed form even where there are buttons, in case the platform refuses them.
+  const fits = (markdown: string): boolean => carrier.measure(withTyped(markdown, typed)) <= limits.length;
+  const texts = (markdown: string, silent: boolean): TextPart[] =>
+    splitMarkdown(markdown, fits).map((part) => ({ kind: 'text', markdown: part, silent }));
+  const tooLong = (markdown: string): boolean =>
+    markdown.length > LONGEST_INLINE && Buffer.byteLength(markdown) <= limits.fileBytes;
+
+  const text = say(message.text);
+  if (message.tone === 'progress') return texts(text, true).slice(-1);
+  const silent = message.tone === 'remark';
+  if (tooLong(text) && !typed) {
+    const [lead] = splitMarkdown(text.slice(0, 2 * LEAD_LENGTH), (markdown) => markdown.length <= LEAD_LENGTH);
+    return [...texts(`${lead}\n\n${say(IN_THE_FILE)}`, silent), { kind: 'document', name: 'reply.md', text }];
+  }
+
+  const preface = say(message.preface ?? '');
+  const before: Piece[] = tooLong(preface) ? [{ kind: 'document', name: 'request.txt', text: preface }] : [];
+  if (preface && before.length === 0) before.push(...texts(preface, true));
+  const body = texts(text, silent);
+  const last = body.pop();
+  if (!last) return before;
+  const pressable =
+    limits.buttons && buttons.flat().every(({ command }) => Buffer.byteLength(command) <= MAX_COMMAND_BYTES);
+  const end = typed && pressable ? { ...last, buttons, typed } : { ...last, markdown: withTyped(last.markdown, typed) };
+  return [...before, ...body, end];
+}
+
+/** Ways to send a piece, best first: as it is, without formatting, and with the typed form for its buttons. */
+export function renditions(piece: Piece): Part[] {
+  if (piece.kind === 'document')
+    return [{ kind: 'file', name: piece.name, data: Buffer.from(piece.text), image: false }];
+  const { typed, ...part } = piece;
+  const unformatted = { ...part, unformatted: true };
+  if (!typed) return [part, unformatted];
+  return [part, unformatted, { ...unformatted, markdown: withTyped(part.markdown, typed), buttons: undefined }];
+}
+
+function listed(buttons: Button[]): string {
+  return buttons.map(({ label, command }) => `${code(command)} ${plain(label)}`).join('\n');
+}
+
+function withTyped(markdown: string, typed: string): string {
+  return typed ? `${markdown}\n\n${typed}` : markdown;
+}

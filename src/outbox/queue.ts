@@ -1,0 +1,125 @@
+// Delivery's side of the outbox tables: what goes next, and what became of it.
+import type { Address, Receipt } from '../channels/contract.ts';
+import type { Text } from '../i18n/text.ts';
+import type { Database } from '../store/database.ts';
+import { pack, unpack } from './address.ts';
+import type { Outgoing } from './message.ts';
+import type { Piece } from './pieces.ts';
+
+export interface Pending {
+  id: number;
+  address: Address;
+  key?: string;
+  sessionId?: number;
+  /** Absent when the message is to be removed. */
+  message?: Outgoing;
+  file?: Buffer;
+  revision: number;
+  rest?: Piece[];
+  dueAt: number;
+  receipt?: Receipt;
+  createdAt: number;
+}
+
+export interface Hold {
+  /** Absent: until the person writes or the channel is back. */
+  until?: number;
+  /** The platform named the time, so nothing lifts it early. */
+  firm: boolean;
+  attempts: number;
+}
+
+interface Row {
+  id: number;
+  key: string | null;
+  session_id: number | null;
+  content: string | null;
+  file: Buffer | null;
+  revision: number;
+  rest: string | null;
+  due_at: number;
+  receipt: string | null;
+  created_at: number;
+}
+
+export class Queue {
+  constructor(private readonly db: Database) {}
+
+  addresses(): Address[] {
+    return this.db
+      .all<{ address: string }>(`SELECT DISTINCT address FROM outbox WHERE state = 'pending'`)
+      .map(({ address }) => unpack(address));
+  }
+
+  /** The first in order. A progress update that is not due yet holds nothing up. */
+  next(address: Address): Pending | undefined {
+    const row = this.db.get<Row>(
+      `SELECT * FROM outbox WHERE id =
+         (SELECT id FROM outbox WHERE address = ? AND state = 'pending' ORDER BY max(due_at, ?), place LIMIT 1)`,
+      pack(address),
+      Date.now(),
+    );
+    return (
+      row && {
+        id: row.id,
+        address,
+        key: row.key ?? undefined,
+        sessionId: row.session_id ?? undefined,
+        message: row.content ? JSON.parse(row.content) : undefined,
+        file: row.file ?? undefined,
+        revision: row.revision,
+        rest: row.rest ? JSON.parse(row.rest) : undefined,
+        dueAt: row.due_at,
+        receipt: row.receipt ? JSON.parse(row.receipt) : undefined,
+        createdAt: row.created_at,
+      }
+    );
+  }
+
+  sentSome({ id, revision }: Pending, rest: Piece[]): void {
+    this.db.run('UPDATE outbox SET rest = ? WHERE id = ? AND revision = ?', JSON.stringify(rest), id, revision);
+  }
+
+  /** A row that was revised while it was in flight stays pending, now as an edit. */
+  sent({ id, revision }: Pending, receipt: Receipt, nextUpdateAt: number): void {
+    this.db.run(
+      `UPDATE outbox SET state = iif(revision = ?, 'sent', 'pending'), receipt = ?, rest = NULL, file = NULL,
+         due_at = iif(content IS NULL, 0, ?) WHERE id = ?`,
+      revision,
+      JSON.stringify(receipt),
+      nextUpdateAt,
+      id,
+    );
+  }
+
+  failed({ id }: Pending, reason: Text): void {
+    this.db.run(`UPDATE outbox SET state = 'failed', error = ?, file = NULL WHERE id = ?`, JSON.stringify(reason), id);
+  }
+
+  drop({ id }: Pending): void {
+    this.db.run('DELETE FROM outbox WHERE id = ?', id);
+  }
+
+  holdOn(address: Address): Hold | undefined {
+    const row = this.db.get<{ until: number | null; firm: number; attempts: number }>(
+      'SELECT until, firm, attempts FROM holds WHERE address = ?',
+      pack(address),
+    );
+    return row && { until: row.until ?? undefined, firm: row.firm === 1, attempts: row.attempts };
+  }
+
+  hold(address: Address, { until, firm, attempts }: Hold, reason: Text): void {
+    this.db.run(
+      'INSERT OR REPLACE INTO holds (address, until, firm, attempts, reason) VALUES (?, ?, ?, ?, ?)',
+      pack(address),
+      until === undefined ? null : Math.ceil(until),
+      Number(firm),
+      attempts,
+      JSON.stringify(reason),
+    );
+  }
+
+  lift(address: Address): void {
+    this.db.run('DELETE FROM holds WHERE address = ? AND NOT (firm AND until > ?)', pack(address), Date.now());
+  }
+}

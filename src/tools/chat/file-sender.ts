@@ -1,0 +1,116 @@
+// Sends files to a chat, and remembers which, so that none goes twice unchanged.
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readFileSync, type Stats } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Address } from '../../channels/contract.ts';
+import { size } from '../../i18n/format.ts';
+import { code, plainText } from '../../i18n/markdown.ts';
+import { Problem, textOf } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import { realPath, tildePath } from '../../system/paths.ts';
+
+/** No chat app takes more from a bot. */
+const MOST_BYTES = 50 * 1024 * 1024;
+const MOST_FILES_A_TURN = 10;
+const MOST_DEPTH = 4;
+
+export interface Sendable {
+  path: string;
+  data: Buffer;
+  stamp: string;
+}
+
+export function stampOf(stats: Stats): string {
+  return `${stats.size}:${stats.mtimeMs}`;
+}
+
+export function assertSendable(path: string, stats: Stats): void {
+  const name = basename(path);
+  if (!stats.isFile())
+    throw new Problem(
+      t(`${name} is not a file. Pack a folder into an archive first.`, `${name} 不是文件。文件夹请先打包。`),
+    );
+  if (stats.size === 0) throw new Problem(t(`${name} is empty.`, `${name} 是空文件。`));
+  if (stats.size > MOST_BYTES) {
+    const [is, most] = [size(stats.size), size(MOST_BYTES)];
+    throw new Problem(t(`${name} is ${is}; at most ${most} can be sent.`, `${name} 有 ${is}，最多只能发送 ${most}。`));
+  }
+}
+
+/** Reads a real path without following a link put there since, and without waiting on a pipe. */
+export function readSendable(path: string): Sendable {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(file);
+    assertSendable(path, stats);
+    return { path, data: readFileSync(file), stamp: stampOf(stats) };
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Regular files only: a link in `output/` must not carry a file from elsewhere past the gate. */
+function filesIn(folder: string, depth = 0): { path: string; stamp: string }[] {
+  try {
+    if (depth > MOST_DEPTH || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+    return readdirSync(folder)
+      .filter((name) => !name.startsWith('.'))
+      .flatMap((name) => {
+        const path = join(folder, name);
+        const stats = lstatSync(path);
+        return stats.isFile() ? [{ path, stamp: stampOf(stats) }] : filesIn(path, depth + 1);
+      });
+  } catch {
+    return [];
+  }
+}
+
+export class FileSender {
+  constructor(
+    private readonly db: Database,
+    private readonly outbox: Outbox,
+  ) {}
+
+  send(sessionId: number, address: Address, file: Sendable): void {
+    this.outbox.sendFile(address, { name: basename(file.path), data: file.data }, { sessionId });
+    this.#remember(sessionId, file);
+  }
+
+  /** Sends what is new or changed in the session's `output/`. */
+  sendNewOutput(session: { id: number; folder: string }, address: Address): void {
+    const output = join(realPath(session.folder, '/'), 'output');
+    const fresh = filesIn(output).filter(
+      ({ path, stamp }) =>
+        !this.db.get(
+          'SELECT 1 FROM sent_files WHERE session_id = ? AND path = ? AND stamp = ?',
+          session.id,
+          path,
+          stamp,
+        ),
+    );
+    for (const file of fresh) this.#remember(session.id, file);
+    for (const { path } of fresh.slice(0, MOST_FILES_A_TURN)) {
+      let file: Sendable;
+      try {
+        file = readSendable(path);
+      } catch (error) {
+        const why = plainText(textOf(error));
+        this.outbox.send(address, { text: t(`Not sent: ${why.en}`, `未发送：${why.zh}`), tone: 'remark' });
+        continue;
+      }
+      this.send(session.id, address, file);
+    }
+    const left = fresh.length - MOST_FILES_A_TURN;
+    const where = code(tildePath(output));
+    if (left > 0)
+      this.outbox.send(address, {
+        text: t(`${left} more in ${where}.`, `另有 ${left} 个文件在 ${where}。`),
+        tone: 'remark',
+      });
+  }
+
+  #remember(sessionId: number, { path, stamp }: Omit<Sendable, 'data'>): void {
+    this.db.run('INSERT OR REPLACE INTO sent_files (session_id, path, stamp) VALUES (?, ?, ?)', sessionId, path, stamp);
+  }
+}
