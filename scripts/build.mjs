@@ -1,12 +1,14 @@
-// Compiles src/ into a fresh dist/ and makes the bin executable.
-import { execFileSync } from 'node:child_process';
+// Bundles src/ into dist/. Node opens a few chunks much faster than hundreds of modules, and whatever
+// the source imports on first use stays a chunk of its own. Types are checked by `npm run check`.
 import { chmodSync, rmSync } from 'node:fs';
+import { build } from 'rolldown';
 
 rmSync('dist', { recursive: true, force: true });
-try {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
-} catch {
-  rmSync('dist', { recursive: true, force: true });
-  process.exit(1);
-}
+await build({
+  input: { 'cli/main': 'src/cli/main.ts' },
+  platform: 'node',
+  external: /^[^./]/,
+  // As deep as the source folders, so that `../..` is the package from either.
+  output: { dir: 'dist', chunkFileNames: 'chunks/[name].js' },
+});
 chmodSync('dist/cli/main.js', 0o755);

@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { isWithin } from '../system/paths.ts';
 import type { Effect } from '../tools/contract.ts';
 import { isCredential, type Places, touches } from './places.ts';
-import type { ShellAnalysis } from './shell/analysis.ts';
+import type { Read, ShellAnalysis } from './shell/analysis.ts';
 
 export type Row =
   | 'look'
@@ -73,7 +73,7 @@ function holdsCredentials(folder: string, places: Places): boolean {
   return folder === '/proc' || places.credentials.some(({ path, exists }) => exists && touches(path, folder));
 }
 
-function readRow(read: { path: string; recursive?: boolean; namesOnly?: boolean }, { scope, places }: Ground): Row {
+function readRow(read: Partial<Read> & { path: string }, { scope, places }: Ground): Row {
   const { path, recursive, namesOnly } = read;
   const holdsHome = recursive && touches(places.gatewayHome, path);
   // `du ~` sees the names in the gateway's home but nothing in them, so it may ask where `grep -r` is refused.

@@ -37,7 +37,7 @@ export class Gate {
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
     const { userHome } = this.deps;
     const rules = this.deps.freshConfig().approval;
-    const env = this.deps.env(rights.folder);
+    const env = { ...this.deps.env(rights.folder), NODGATE_HOME: this.deps.gatewayHome };
     const acts = effects.map(
       (effect): Act =>
         effect.kind === 'shell'

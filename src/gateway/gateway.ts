@@ -95,6 +95,8 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     onReady: (name) => {
       delivery.releaseChannel(name);
       inbox.resume(name);
+      // Not sooner: loading an SDK would delay the channels' first connection.
+      if ([...health().values()].every(({ state }) => state !== 'connecting')) agentParts.models.warmUp();
     },
   });
 

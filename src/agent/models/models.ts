@@ -27,7 +27,7 @@ function splitId(id: string): [provider: string, model: string] {
 }
 
 export class Models {
-  private readonly connected = new Map<string, { fingerprint: string; provider: Provider }>();
+  readonly #connected = new Map<string, { fingerprint: string; provider: Provider }>();
 
   constructor(
     private readonly config: () => Config,
@@ -36,7 +36,7 @@ export class Models {
 
   /** Every model on offer, the newest of each family first. */
   list(): ModelInfo[] {
-    const all = this.configured().flatMap(([name, settings]) => offeredBy(name, settings));
+    const all = this.#configured().flatMap(([name, settings]) => offeredBy(name, settings));
     return all.length ? [...new Set([...newestOfEach(all), ...all])] : [PRACTICE];
   }
 
@@ -49,7 +49,7 @@ export class Models {
   resolve(roughName: string): { model: ModelInfo } | { candidates: ModelInfo[] } {
     const name = roughName.normalize('NFKC').trim().toLowerCase();
     const [prefix, rest] = splitId(name);
-    const named = this.configured().find(([provider]) => provider.toLowerCase() === prefix.trim());
+    const named = this.#configured().find(([provider]) => provider.toLowerCase() === prefix.trim());
     const wanted = named ? rest.trim() : name;
     const models = named ? offeredBy(...named) : this.list();
 
@@ -64,15 +64,15 @@ export class Models {
 
   /** For an exact `provider/model`, listed or not. Nothing when that provider is not configured. */
   info(id: string): ModelInfo | undefined {
-    if (id === PRACTICE.id) return this.configured().length ? undefined : PRACTICE;
+    if (id === PRACTICE.id) return this.#configured().length ? undefined : PRACTICE;
     const [provider, model] = splitId(id);
-    const settings = this.settingsOf(provider);
+    const settings = this.#settingsOf(provider);
     return settings && model ? describe(provider, settings, model) : undefined;
   }
 
   /** The model to use when the config names none. */
   fallback(): ModelInfo {
-    const [first] = this.configured();
+    const [first] = this.#configured();
     if (!first) return PRACTICE;
     const { everyday } = PROVIDER_TYPES[first[1].type];
     const newest = newestOfEach(offeredBy(...first));
@@ -83,7 +83,7 @@ export class Models {
   async provider(model: ModelInfo): Promise<Provider> {
     if (model.id === PRACTICE.id) return (await import('./practice.ts')).practiceProvider;
     const name = model.provider;
-    const settings = this.settingsOf(name);
+    const settings = this.#settingsOf(name);
     if (!settings) {
       throw new Problem(
         t(
@@ -93,20 +93,27 @@ export class Models {
       );
     }
     const fingerprint = JSON.stringify(settings);
-    const known = this.connected.get(name);
+    const known = this.#connected.get(name);
     if (known?.fingerprint === fingerprint) return known.provider;
     const { connect } = await PROVIDER_TYPES[settings.type].load();
     const provider = await connect(settings);
-    this.connected.set(name, { fingerprint, provider });
+    this.#connected.set(name, { fingerprint, provider });
     this.log.debug({ provider: name }, 'model provider loaded');
     return provider;
   }
 
-  private configured(): [name: string, settings: ProviderConfig][] {
+  /** Loads the default model's SDK ahead of the first message, which would otherwise wait for it. */
+  warmUp(): void {
+    const found = this.resolve(this.config().defaults.model ?? '');
+    // Whatever is wrong is told when a message needs the model.
+    this.provider('model' in found ? found.model : this.fallback()).catch(() => {});
+  }
+
+  #configured(): [name: string, settings: ProviderConfig][] {
     return Object.entries(this.config().providers);
   }
 
-  private settingsOf(provider: string): ProviderConfig | undefined {
-    return this.configured().find(([name]) => name === provider)?.[1];
+  #settingsOf(provider: string): ProviderConfig | undefined {
+    return this.#configured().find(([name]) => name === provider)?.[1];
   }
 }

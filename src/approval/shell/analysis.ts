@@ -13,6 +13,13 @@ export interface AnalysedCommand {
   family?: string;
 }
 
+export interface Read {
+  path: string;
+  recursive: boolean;
+  /** It sees names and sizes, as `ls`, `du` and `find` do, but no content. */
+  namesOnly?: boolean;
+}
+
 /** What a command line would do, as far as its syntax tree and the disk can tell. */
 export interface ShellAnalysis {
   /**
@@ -29,7 +36,7 @@ export interface ShellAnalysis {
   /** Part of the line could not be looked into (unparsable, too big, too deep), so `mentioned` may lack commands. */
   opaque: boolean;
   /** Real paths that it plainly reads, whether or not it is read-only. Globs are expanded. */
-  reads: { path: string; recursive: boolean }[];
+  reads: Read[];
   /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */
   writes: { path: string; redirect: boolean }[];
 }

@@ -50,7 +50,7 @@ export function changeFolder(line: Line, from: Folder, args: string[]): Outcome 
   const physical = { real: bySystem.path, logical: bySystem.path };
   const alternatives = byText.path === bySystem.path ? [] : [physical];
   const ok = args[0] === '-P' ? [physical] : [{ real: byText.path, logical }, ...alternatives];
-  for (const { real } of ok) line.read(real, false);
+  for (const { real } of ok) line.read(real, false, true);
   return { ok, failed: canEnter(absolute(path, from.real)) ? [] : [from] };
 }
 

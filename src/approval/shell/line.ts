@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { AnalysedCommand, ShellAnalysis } from './analysis.ts';
+import type { AnalysedCommand, Read, ShellAnalysis } from './analysis.ts';
 import { toWords } from './words/pattern.ts';
 
 export interface Place {
@@ -33,7 +33,7 @@ export class Line {
   #budget = BUDGET;
   #depth = 0;
   readonly #mentioned = new Map<string, readonly string[]>();
-  readonly #reads = new Map<string, boolean>();
+  readonly #reads = new Map<string, Read>();
   readonly #writes = new Map<string, boolean>();
 
   constructor(place: Place) {
@@ -68,8 +68,10 @@ export class Line {
     this.#mentioned.set(JSON.stringify(words), words);
   }
 
-  read(path: string, recursive: boolean): void {
-    this.#reads.set(path, recursive || this.#reads.get(path) === true);
+  read(path: string, recursive: boolean, namesOnly = false): void {
+    const earlier = this.#reads.get(path);
+    const read = { path, recursive: recursive || earlier?.recursive === true };
+    this.#reads.set(path, namesOnly && (!earlier || earlier.namesOnly) ? { ...read, namesOnly } : read);
   }
 
   write(path: string, redirect: boolean): void {
@@ -86,7 +88,7 @@ export class Line {
       commands: this.commands,
       mentioned: [...this.#mentioned.values()].map(toWords),
       opaque: this.#opaque,
-      reads: [...this.#reads].map(([path, recursive]) => ({ path, recursive })),
+      reads: [...this.#reads.values()],
       writes: [...this.#writes].map(([path, redirect]) => ({ path, redirect })),
     };
   }

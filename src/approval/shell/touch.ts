@@ -36,7 +36,7 @@ export function touch(line: Line, folder: string, access: Access, word: string, 
   }
   const stats = statOf(path);
   const recursive = depth !== 'entry' && !stats?.isFile();
-  line.read(path, recursive);
+  line.read(path, recursive, access === 'list');
   if (access === 'read') {
     const special = stats !== undefined && !stats.isFile() && !stats.isDirectory();
     if (special || NOT_FILES.test(path) || (recursive && /^\/($|(proc|dev)(\/|$))/.test(path))) return false;

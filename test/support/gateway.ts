@@ -1,0 +1,179 @@
+// The built gateway as a real process, in a home of its own, between a fake Telegram and a fake model.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { onTestFailed, onTestFinished } from 'vitest';
+import { FakeAnthropic } from '../fakes/anthropic.ts';
+import { FakeTelegram } from '../fakes/telegram.ts';
+import { eventually, scratchFolder } from './util.ts';
+
+export const OWNER = 1001;
+
+const BIN = resolve(process.env.NODGATE_BIN ?? 'dist/cli/main.js');
+
+const isPlain = (value) => value?.constructor === Object;
+
+function overlaid(base, changes) {
+  if (!isPlain(base) || !isPlain(changes)) return changes;
+  const keys = new Set([...Object.keys(base), ...Object.keys(changes)]);
+  return Object.fromEntries(
+    [...keys].map((key) => [key, key in changes ? overlaid(base[key], changes[key]) : base[key]]),
+  );
+}
+
+/** A user's machine: a home folder with a project in it, on which `nodgate` can be run. */
+export class Machine {
+  root = scratchFolder();
+  home = join(this.root, '.nodgate');
+  project = join(this.root, 'project');
+  env = { PATH: process.env.PATH, HOME: this.root, NODGATE_HOME: this.home, LANG: 'C.UTF-8', TZ: 'UTC' };
+  config = {};
+  #gateway;
+
+  constructor() {
+    mkdirSync(this.project);
+  }
+
+  /** Lays `changes` over the config, and saves it in one step. `undefined` removes a key. */
+  configure(changes) {
+    this.config = overlaid(this.config, changes);
+    this.write(join(this.home, 'config.new'), JSON.stringify(this.config, null, 2));
+    renameSync(join(this.home, 'config.new'), join(this.home, 'config.json'));
+  }
+
+  /** Runs `nodgate …args`. `exited` resolves to the exit code, and `output` grows with what it prints. */
+  spawn(args, { stdin = 'ignore', env } = {}) {
+    const child = spawn(process.execPath, [BIN, ...args], {
+      cwd: this.root,
+      env: { ...this.env, ...env },
+      stdio: [stdin, 'pipe', 'pipe'],
+    });
+    const run = { child, output: '', exited: once(child, 'close').then(([code]) => code) };
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (text) => {
+        run.output += text;
+      });
+    }
+    onTestFailed(() => console.error(`nodgate ${args.join(' ')} printed:\n${run.output.slice(-3000)}`));
+    onTestFinished(async () => {
+      child.kill('SIGKILL');
+      await run.exited;
+    });
+    return run;
+  }
+
+  /** What the latest gateway has printed. */
+  get log() {
+    return this.#gateway.output;
+  }
+
+  async start() {
+    this.#gateway = this.spawn(['start']);
+    await eventually('the gateway to start', () => {
+      if (this.#gateway.child.exitCode !== null) throw new Error(`The gateway exited: ${this.log}`);
+      return this.log.includes('"started"');
+    });
+  }
+
+  /** Resolves to the exit code. */
+  kill(signal = 'SIGKILL') {
+    this.#gateway.child.kill(signal);
+    return this.#gateway.exited;
+  }
+
+  async restart(signal) {
+    await this.kill(signal);
+    await this.start();
+  }
+
+  /** Relative names are in the project. */
+  path(name) {
+    return resolve(this.project, name);
+  }
+
+  write(name, content) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content);
+  }
+
+  /** Nothing if the file does not exist. */
+  read(name) {
+    return existsSync(this.path(name)) ? readFileSync(this.path(name), 'utf8') : undefined;
+  }
+}
+
+export class World extends Machine {
+  telegram;
+  model;
+  #tasks = 0;
+
+  /** Sets everything up, with `changes` laid over a working config. The gateway is not started. */
+  static async create(changes = {}) {
+    const world = new World();
+    world.telegram = await FakeTelegram.start();
+    world.model = await FakeAnthropic.start();
+    world.configure({
+      providers: { anthropic: { type: 'anthropic', apiKey: world.model.apiKey, baseUrl: world.model.url } },
+      defaults: { workspace: world.project },
+      channels: { telegram: { token: world.telegram.token, apiRoot: world.telegram.url, allowFrom: [OWNER] } },
+    });
+    world.configure(changes);
+    return world;
+  }
+
+  static async start(changes) {
+    const world = await World.create(changes);
+    await world.start();
+    return world;
+  }
+
+  /** Scripts the model for a task. Saying `words` begins it, and after `steps` the model answers `answer`. */
+  task(...steps) {
+    const number = ++this.#tasks;
+    const answer = `Answer ${number}.`;
+    return Object.assign(this.model.script(`Task ${number}.`, ...steps, answer), { answer });
+  }
+
+  /** The owner asks for such a task. */
+  ask(...steps) {
+    const task = this.task(...steps);
+    return Object.assign(task, { message: this.telegram.say(task.words) });
+  }
+
+  /** The same, to its answer. It also shows that all that was sent before has been dealt with. */
+  async turn(...steps) {
+    const task = this.ask(...steps);
+    await this.telegram.sees(task.answer);
+    return task;
+  }
+
+  /** Says something, and returns the next message that the bot sends to that chat. */
+  reply(text, options) {
+    const { id, chat } = this.telegram.say(text, options);
+    return eventually(`a reply to ${text}`, () =>
+      this.telegram.messages.find((each) => each.id > id && each.chat === chat),
+    );
+  }
+
+  /** The cards that still have their buttons. */
+  get cards() {
+    return this.telegram.messages.filter(({ buttons }) =>
+      buttons.some(({ callback_data }) => callback_data.startsWith('/deny ')),
+    );
+  }
+
+  card(text = '') {
+    return eventually(`an open card with "${text}"`, () => this.cards.find((card) => card.text.includes(text)));
+  }
+
+  /** How many of the bot's messages hold this text. */
+  count(text) {
+    return this.telegram.messages.filter((message) => message.text.includes(text)).length;
+  }
+}
+
+/** The code by which an open card can be answered. */
+export function codeOf(card) {
+  return card.buttons[0].callback_data.split(' ')[1];
+}
