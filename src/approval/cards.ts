@@ -10,7 +10,7 @@ import type { Alarms } from '../system/alarms.ts';
 import type { Card, CardContent, Decision } from './card.ts';
 import { closedView, openView } from './card-view.ts';
 
-const ASKED_ELSEWHERE = t("Waiting for an owner's approval.", '正在等待主人批准。');
+const ASKED_ELSEWHERE = t("Waiting for an owner's approval.", '正在等待所有者批准。');
 
 interface Row {
   id: number;

@@ -21,7 +21,7 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
   start                       运行网关。未配置聊天应用时，会打开终端对话。
   chat                        在终端里对话：加入正在运行的网关，没有则自行启动。
   notify [--to 名称] <文本>   向群机器人发通知。不给文本则读取标准输入。
-  pair                        显示一次性配对码，发送它的人将成为主人。
+  pair                        显示一次性配对码，发送它的人将成为所有者。
   --version
 
 所有数据保存在 NODGATE_HOME（默认 ~/.nodgate）。`,

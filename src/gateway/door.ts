@@ -18,7 +18,7 @@ const QUIET_MS = 3_600_000;
 
 const WELCOME = t(
   '✅ You are now an owner. Tell me what to do on this computer, or see /help.',
-  '✅ 配对成功，你现在是主人了。告诉我要在这台电脑上做什么，或用 /help 查看命令。',
+  '✅ 配对成功，你现在是所有者了。告诉我要在这台电脑上做什么，或用 /help 查看命令。',
 );
 
 interface Dependencies {
@@ -58,7 +58,7 @@ export class Door {
     const who = `${plain(name)} (${code(id)})`;
     for (const chat of people.ownersChats()) {
       outbox.send(chat, {
-        text: t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为主人。详见 /owners。`),
+        text: t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为所有者。详见 /owners。`),
       });
     }
     people.pair(id, name);
@@ -90,14 +90,14 @@ export class Door {
 export function ownersCommand(people: People): Command {
   return {
     name: 'owners',
-    summary: t('List owners, or remove a paired one', '查看主人，或移除已配对的人'),
+    summary: t('List owners, or remove a paired one', '查看所有者，或移除已配对的人'),
     run: ({ args }) => {
       const [verb, id] = firstWord(args);
       if (verb === 'remove' && !people.unpair(id)) {
         throw new Problem(
           t(
             `"${id}" is not a paired owner. Others are removed in the config's allowFrom.`,
-            `“${id}”不是通过配对加入的主人。其他人请在配置的 allowFrom 中移除。`,
+            `“${id}”不是通过配对加入的所有者。其他人请在配置的 allowFrom 中移除。`,
           ),
         );
       }
@@ -111,7 +111,7 @@ export function ownersCommand(people: People): Command {
       });
       const how = t(
         'Add one with `nodgate pair` on the computer. Remove a paired one with `/owners remove <id>`.',
-        '在电脑上运行 `nodgate pair` 可添加主人；用 `/owners remove <ID>` 可移除已配对的人。',
+        '在电脑上运行 `nodgate pair` 可添加所有者；用 `/owners remove <ID>` 可移除已配对的人。',
       );
       return { text: joined([lines.length > 0 && joined(lines), how], '\n\n') };
     },

@@ -19,7 +19,7 @@ export class Pairing {
     this.#guessers = [];
     return t(
       `To become an owner, send this to the bot within ${LIFETIME_MINUTES} minutes:  /pair ${this.#code}`,
-      `请在 ${LIFETIME_MINUTES} 分钟内把这条消息发给机器人，即可成为主人：  /pair ${this.#code}`,
+      `请在 ${LIFETIME_MINUTES} 分钟内把这条消息发给机器人，即可成为所有者：  /pair ${this.#code}`,
     );
   }
 

@@ -21,7 +21,7 @@ import { letterOf } from './letters.ts';
 import type { People } from './people.ts';
 import { failureReply, type Replies } from './replies.ts';
 
-const OWNERS_ONLY = t('Only an owner can do that.', '只有主人可以这样操作。');
+const OWNERS_ONLY = t('Only an owner can do that.', '只有所有者可以这样操作。');
 
 interface Dependencies {
   db: Database;
@@ -101,7 +101,7 @@ export class Router {
     if (typed?.name === 'pair') {
       return {
         text: person.owner
-          ? t('You are an owner already.', '你已经是主人了。')
+          ? t('You are an owner already.', '你已经是所有者了。')
           : t('That code is wrong or has expired.', '配对码不正确或已过期。'),
       };
     }
