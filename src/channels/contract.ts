@@ -86,8 +86,10 @@ export interface TextPart {
   markdown: string;
   /** In rows. An edit without them removes them. */
   buttons?: Button[][];
-  /** Progress, which must not ring the phone. */
+  /** Must not ring the phone. */
   silent?: boolean;
+  /** Will be edited again and again, and perhaps removed. */
+  progress?: boolean;
   /** The platform refused the formatting: send the same words with none. */
   unformatted?: boolean;
 }

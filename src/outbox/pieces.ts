@@ -37,7 +37,10 @@ export function piecesOf(
     markdown.length > LONGEST_INLINE && Buffer.byteLength(markdown) <= limits.fileBytes;
 
   const text = say(message.text);
-  if (message.tone === 'progress') return texts(text, true).slice(-1);
+  if (message.tone === 'progress')
+    return texts(text, true)
+      .slice(-1)
+      .map((part) => ({ ...part, progress: true }));
   const silent = message.tone === 'remark';
   if (tooLong(text) && !typed) {
     const [lead] = splitMarkdown(text.slice(0, 2 * LEAD_LENGTH), (markdown) => markdown.length <= LEAD_LENGTH);

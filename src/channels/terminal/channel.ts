@@ -73,7 +73,7 @@ class Terminal implements Channel {
     const markdown = part.kind === 'text' ? part.markdown : `📎 ${code(await saved(this.home, part))}`;
     if (this.#clients.size === 0) throw nobodyThere();
     const id = randomUUID();
-    const message: FromGateway = { type: 'show', id, markdown, progress: part.kind === 'text' && !!part.silent };
+    const message: FromGateway = { type: 'show', id, markdown, progress: part.kind === 'text' && !!part.progress };
     return new Promise((resolve, reject) => {
       this.#unshown.set(id, { message, resolve, reject });
       this.#tell(message);
@@ -81,7 +81,7 @@ class Terminal implements Channel {
   }
 
   async edit(_: Address, id: string, part: TextPart): Promise<void> {
-    this.#tell({ type: 'edit', id, markdown: part.markdown, progress: !!part.silent });
+    this.#tell({ type: 'edit', id, markdown: part.markdown, progress: !!part.progress });
   }
 
   async remove(_: Address, id: string): Promise<void> {

@@ -125,7 +125,7 @@ describe('the client', () => {
     const chat = await openChat(gateway);
     chat.input.end('hi');
     await gateway.heard(1);
-    await gateway.send('draft', { silent: true });
+    await gateway.send('draft', { progress: true });
     const { messageId } = await gateway.send('Run?\n`ls`');
     await gateway.channel.edit(address, messageId, { kind: 'text', markdown: '**Approved**\n`ls`' });
     expect(await chat.outcome).toBe('left');
@@ -162,7 +162,7 @@ describe('the client', () => {
     const gateway = await startGateway();
     const chat = await openChat(gateway, true);
     chat.input.write('half');
-    const { messageId } = await gateway.send('中'.repeat(11), { silent: true });
+    const { messageId } = await gateway.send('中'.repeat(11), { progress: true });
     chat.text = '';
     await gateway.channel.remove(address, messageId);
     await eventually('the prompt', () => chat.text.includes('› half'));
