@@ -1,6 +1,7 @@
 // What the rest of the gateway can ask of the agent. Each request only stores something, and wakes the loop.
-import type { CardContent } from '../approval/card.ts';
+import type { Card, CardContent } from '../approval/card.ts';
 import type { Cards } from '../approval/cards.ts';
+import type { Address } from '../channels/contract.ts';
 import { duration } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../i18n/text.ts';
@@ -42,17 +43,23 @@ export class Agent {
 
   /** Begins a turn, or joins the one in hand at its next step. */
   tell(sessionId: number, letter: Letter): void {
-    const { db, turns, cards, mailbox, lifecycle, outbox } = this.deps;
-    db.transaction(() => {
-      const turn = turns.current(sessionId);
-      if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'remark' });
-      const atLimit = turn && cards.openIn(queueOf(turn))?.about.kind === 'limit';
-      // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
-      if (turn && atLimit && letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');
-      else if (!atLimit) this.resume(sessionId);
-      mailbox.post(sessionId, 'waking', letter);
-      this.#wake(sessionId);
+    this.deps.db.transaction(() => {
+      this.#makeWayFor(sessionId, letter);
+      this.deps.mailbox.post(sessionId, 'waking', letter);
     });
+  }
+
+  /** The same for mail that was held until an owner wanted it. */
+  release(mailId: number): void {
+    const mail = this.deps.mailbox.mark(mailId, 'waking');
+    if (mail) this.#makeWayFor(mail.sessionId, mail);
+  }
+
+  /** Gives a chat a new session in place of the one it shared, along with what it said there that is still unanswered. */
+  moveOut(sessionId: number, chat: Address): void {
+    const { id } = this.deps.sessions.begin(chat);
+    this.deps.mailbox.move(sessionId, chat, id);
+    this.#wake(id);
   }
 
   /** Asks an owner before acting on a message that is no longer fresh. */
@@ -87,7 +94,7 @@ export class Agent {
 
   /** Stops the session's work, or for a guest only their own. Returns whether there was any. */
   stop(sessionId: number, by: Person): boolean {
-    const { db, turns, cards, mailbox, lifecycle, loop } = this.deps;
+    const { db, turns, cards, mailbox, lifecycle } = this.deps;
     const isTheirs = ({ person }: { person?: Person }): boolean => by.owner || person?.id === by.id;
     return db.transaction(() => {
       const turn = turns.current(sessionId);
@@ -99,7 +106,6 @@ export class Agent {
           'stopped',
           'The person stopped the previous task. Do not take it up again unless asked.',
         );
-        db.afterCommit(() => loop.interrupt(sessionId));
       }
       const voided = by.owner ? cards.voidAll(sessionId) : 0;
       this.#wake(sessionId);
@@ -111,6 +117,9 @@ export class Agent {
   resume(sessionId: number): boolean {
     const turn = this.deps.turns.current(sessionId);
     if (turn?.state !== 'paused') return false;
+    // If the limit still holds, the next step asks again.
+    const card = this.#limitCard(turn);
+    if (card) this.deps.cards.close(card.id, { kind: 'void' });
     this.#adoptModel(turn);
     this.deps.turns.setState(turn.id, 'running');
     this.#wake(sessionId);
@@ -127,13 +136,10 @@ export class Agent {
 
   /** A message for this session will never arrive. If it was a card, nothing can be approved, so nothing runs. */
   undeliverable(sessionId: number, key: string | undefined, what: string, reason: Text): void {
-    const { turns, cards, lifecycle, loop, db } = this.deps;
+    const { turns, cards, lifecycle } = this.deps;
     this.note(sessionId, `${what} could not be delivered: ${quoted(reason.en)}`);
     const turn = turns.current(sessionId);
-    if (key && cards.undeliverable(key)?.about.kind === 'call' && turn) {
-      lifecycle.end(turn, 'failed');
-      db.afterCommit(() => loop.interrupt(sessionId));
-    }
+    if (key && cards.undeliverable(key)?.about.kind === 'call' && turn) lifecycle.end(turn, 'failed');
   }
 
   /** Picks up after a start. The loop finds out for itself where each turn was. */
@@ -152,6 +158,21 @@ export class Agent {
   async close(): Promise<void> {
     await this.deps.loop.close(SHUTDOWN_GRACE_MS);
     this.deps.turns.forgiveStarts();
+  }
+
+  #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
+    const { turns, lifecycle, outbox } = this.deps;
+    const turn = turns.current(sessionId);
+    if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'remark' });
+    if (!turn || !this.#limitCard(turn)) this.resume(sessionId);
+    // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
+    else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');
+    this.#wake(sessionId);
+  }
+
+  #limitCard(turn: Turn): Card | undefined {
+    const card = this.deps.cards.openIn(queueOf(turn));
+    return card?.about.kind === 'limit' ? card : undefined;
   }
 
   #adoptModel(turn: Turn): void {

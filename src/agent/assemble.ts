@@ -77,16 +77,17 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const stores = { ...outside, ...shared, calls: new Calls(db), history: new History(db), mailbox: new Mailbox(db) };
 
   const progress = new Progress(stores);
-  const lifecycle = new Lifecycle({ ...stores, progress });
+  const lifecycle = new Lifecycle({ ...stores, progress, interrupt: (sessionId) => loop.interrupt(sessionId) });
   const parts = { ...stores, progress, lifecycle };
   const examiner = new Examiner(parts);
   const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner(parts) });
   const requestStep = new RequestStep({ ...parts, briefing: new Briefing(parts) });
-  const loop = new TurnLoop({ ...parts, callStep, requestStep });
+  const loop: TurnLoop = new TurnLoop({ ...parts, callStep, requestStep });
+  const agent = new Agent({ ...parts, loop });
 
   cards.onClosed = (card, decision) => {
-    applyDecision({ ...parts, interrupt: (sessionId) => loop.interrupt(sessionId) }, card, decision);
+    applyDecision({ ...parts, agent }, card, decision);
     db.afterCommit(() => loop.wake(card.sessionId));
   };
-  return { ...shared, examiner, agent: new Agent({ ...parts, loop }) };
+  return { ...shared, examiner, agent };
 }

@@ -6,6 +6,7 @@ import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
 import { t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
+import type { Agent } from './agent.ts';
 import { quoted } from './blocks.ts';
 import type { Budget } from './budget.ts';
 import type { Calls } from './calls.ts';
@@ -23,20 +24,20 @@ interface Dependencies {
   lifecycle: Lifecycle;
   toolbox: Toolbox;
   gate: Gate;
-  interrupt(sessionId: number): void;
+  agent: Agent;
 }
 
 export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
   const { kind, id } = card.about;
   if (kind === 'call') decideCall(deps, card, decision);
   else if (kind === 'limit') decideLimit(deps, id, decision);
-  else if (decision.kind === 'approve') deps.mailbox.mark(id, 'waking');
+  else if (decision.kind === 'approve') deps.agent.release(id);
   else deps.mailbox.take(id);
 }
 
 function decideLimit({ turns, budget, lifecycle }: Dependencies, turnId: number, decision: Decision): void {
   const turn = turns.byId(turnId);
-  if (turn.state === 'ended') return;
+  if (decision.kind === 'void' || turn.state === 'ended') return;
   if (decision.kind !== 'approve') {
     lifecycle.cutShort(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
     return;
@@ -81,8 +82,7 @@ function denial({ content }: Card, reason: string | undefined): string {
   return `The person denied this call, and it did not run.${because} Do not try it again; look for a way they would accept, or ask.`;
 }
 
-function endUnanswered({ db, lifecycle, interrupt }: Dependencies, turn: Turn, card: Card): void {
-  if (turn.state === 'ended') return;
+function endUnanswered({ lifecycle }: Dependencies, turn: Turn, card: Card): void {
   const what = code(clipped(card.content.subject, 80));
   lifecycle.end(turn, 'failed', {
     text: t(
@@ -91,5 +91,4 @@ function endUnanswered({ db, lifecycle, interrupt }: Dependencies, turn: Turn, c
     ),
     buttons: [[askAgainButton(card)]],
   });
-  db.afterCommit(() => interrupt(turn.sessionId));
 }

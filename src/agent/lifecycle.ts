@@ -43,6 +43,8 @@ interface Dependencies {
   chats: Chats;
   files: FileSender;
   progress: Progress;
+  /** Aborts the step that the session has in hand. */
+  interrupt(sessionId: number): void;
   /** Runs in the turn's transaction. */
   onReport(report: Report): void;
 }
@@ -94,22 +96,26 @@ export class Lifecycle {
       progress.dropPreview(turn);
       if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
       this.#report(turn.id, outcome, why);
+      db.afterCommit(() => this.deps.interrupt(turn.sessionId));
     });
   }
 
-  /** Ends a turn before its time. What was said meanwhile is kept for the next, but does not begin one. */
+  /** Ends a turn before its time, and leaves the model a word on why. */
   cutShort(turn: Turn, outcome: Outcome, forModel: string, why?: Explanation): void {
     const { db, mailbox } = this.deps;
     db.transaction(() => {
       this.end(turn, outcome, why);
-      for (const mail of mailbox.waiting(turn.sessionId).filter((each) => joins(each, turn)))
-        mailbox.mark(mail.id, 'quiet');
       mailbox.post(turn.sessionId, 'quiet', { address: turn.address, summary: '', blocks: [notice(forModel)] });
     });
   }
 
+  /** What was said meanwhile may be what broke it, so it is kept for the next turn but does not begin one. */
   abandon(turn: Turn, why: Text): void {
-    this.cutShort(turn, 'failed', 'The previous task was abandoned after an error in the gateway.', { text: why });
+    const { db, mailbox } = this.deps;
+    db.transaction(() => {
+      for (const mail of mailbox.waiting(turn.sessionId)) if (joins(mail, turn)) mailbox.mark(mail.id, 'quiet');
+      this.cutShort(turn, 'failed', 'The previous task was abandoned after an error in the gateway.', { text: why });
+    });
   }
 
   #report(turnId: number, outcome: Outcome, why: Explanation | undefined): void {

@@ -50,7 +50,7 @@ export class TurnLoop {
     );
   }
 
-  /** Aborts the step in hand. End the turn first, or the step is simply taken again. */
+  /** Aborts the step in hand. Unless its turn has ended, the step is simply taken again. */
   interrupt(sessionId: number): void {
     this.#steps.get(sessionId)?.abort();
   }

@@ -20,8 +20,11 @@ export interface Letter {
 
 export interface Mail extends Omit<Letter, 'blocks'> {
   id: number;
+  sessionId: number;
   state: State;
 }
+
+const COLUMNS = 'id, session_id AS sessionId, state, address, person, summary';
 
 /** A guest's message never joins another's turn. */
 export function joins({ person }: Pick<Mail, 'person'>, turn: { person?: Person }): boolean {
@@ -45,16 +48,7 @@ export class Mailbox {
 
   /** In order, without what is held. */
   waiting(sessionId: number): Mail[] {
-    return this.db
-      .all<{ id: number; state: State; address: string; person: string | null; summary: string }>(
-        `SELECT id, state, address, person, summary FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`,
-        sessionId,
-      )
-      .map((row) => ({
-        ...row,
-        address: unpack(row.address),
-        person: row.person ? JSON.parse(row.person) : undefined,
-      }));
+    return this.#mail(`SELECT ${COLUMNS} FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`, sessionId);
   }
 
   /** Removes it. Call this in the transaction that appends its blocks to the history. */
@@ -63,13 +57,33 @@ export class Mailbox {
     return JSON.parse(row?.blocks ?? '[]');
   }
 
-  mark(id: number, state: State): void {
-    this.db.run('UPDATE mailbox SET state = ? WHERE id = ?', state, id);
+  mark(id: number, state: State): Mail | undefined {
+    return this.#mail(`UPDATE mailbox SET state = ? WHERE id = ? RETURNING ${COLUMNS}`, state, id)[0];
+  }
+
+  /** Moves what people in one chat have said to another session. */
+  move(from: number, chat: Address, to: number): void {
+    this.db.run(
+      'UPDATE mailbox SET session_id = ? WHERE session_id = ? AND address = ? AND person IS NOT NULL',
+      to,
+      from,
+      pack(chat),
+    );
   }
 
   sessionsWithWakingMail(): number[] {
     return this.db
       .all<{ id: number }>(`SELECT DISTINCT session_id AS id FROM mailbox WHERE state = 'waking'`)
       .map(({ id }) => id);
+  }
+
+  #mail(sql: string, ...parameters: (string | number)[]): Mail[] {
+    return this.db
+      .all<Omit<Mail, 'address' | 'person'> & { address: string; person: string | null }>(sql, ...parameters)
+      .map((row) => ({
+        ...row,
+        address: unpack(row.address),
+        person: row.person ? JSON.parse(row.person) : undefined,
+      }));
   }
 }

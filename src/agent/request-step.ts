@@ -122,7 +122,7 @@ export class RequestStep {
   }
 
   #askToContinue(turn: Turn, why: Text): void {
-    const { db, turns, cards } = this.deps;
+    const { db, turns, cards, outbox } = this.deps;
     const content: CardContent = {
       title: t('Limit reached', '已达上限'),
       subject: turn.title,
@@ -132,7 +132,17 @@ export class RequestStep {
     db.transaction(() => {
       turns.setState(turn.id, 'paused');
       // Behind another card it just waits: that card's decision resumes the turn, which comes here again.
-      if (cards.openIn(queueOf(turn))) return;
+      const open = cards.openIn(queueOf(turn));
+      if (open) {
+        const id = code(open.code);
+        outbox.send(turn.address, {
+          text: t(
+            `⏸ A limit has been reached. Answer card ${id} first, or /stop.`,
+            `⏸ 已达上限。请先处理卡片 ${id}，或用 /stop 停止。`,
+          ),
+        });
+        return;
+      }
       cards.show(
         cards.add(queueOf(turn), turn.sessionId, { kind: 'limit', id: turn.id }, content),
         content,

@@ -74,11 +74,6 @@ export class Sessions {
     );
   }
 
-  /** The chat's next message begins a new session. */
-  detach(chat: Address): void {
-    this.db.run('UPDATE chat_sessions SET session_id = NULL WHERE address = ?', pack(chat));
-  }
-
   chatsOf(sessionId: number): Address[] {
     return this.db
       .all<{ address: string }>('SELECT address FROM chat_sessions WHERE session_id = ?', sessionId)

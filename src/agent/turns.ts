@@ -68,6 +68,11 @@ export class Turns {
     return this.#turns(`session_id = ? AND state != 'ended'`, sessionId)[0];
   }
 
+  /** The turns that answer in a chat, whichever session is current there. */
+  at(chat: Address): Turn[] {
+    return this.#turns(`state != 'ended' AND address = ?`, pack(chat));
+  }
+
   /** Notes a start of the gateway on every running turn, and returns all that have not ended. */
   countStart(): Turn[] {
     this.db.run(
@@ -118,7 +123,7 @@ export class Turns {
     this.db.run('UPDATE turns SET address = ? WHERE id = ?', pack(address), id);
   }
 
-  #turns(where: string, ...parameters: number[]): Turn[] {
+  #turns(where: string, ...parameters: (string | number)[]): Turn[] {
     return this.db.all<Row>(`SELECT ${COLUMNS} FROM turns WHERE ${where}`, ...parameters).map((row) => ({
       ...row,
       address: unpack(row.address),

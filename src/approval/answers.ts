@@ -36,10 +36,21 @@ export function chosen(choices: string[], text: string): string {
 }
 
 /** What a whole message would say to this card. Other text never approves. */
-export function bareAnswer({ content: { form }, editor }: Card, text: string, personId: string): Answer | undefined {
-  if (form.kind === 'question') return { kind: 'answer', text: chosen(form.choices, text) };
+export function bareAnswer(
+  card: Card,
+  text: string,
+  from: { personId: string; sessionId: number },
+): Answer | undefined {
+  const { form } = card.content;
+  if (form.kind === 'question') {
+    const answer = chosen(form.choices, text);
+    // Words that were meant for the writer's own session must not end up in another's, such as a guest's.
+    return card.sessionId === from.sessionId || form.choices.includes(answer)
+      ? { kind: 'answer', text: answer }
+      : undefined;
+  }
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
-  return wordAnswer(text) ?? (editor === personId ? { kind: 'edit', text } : undefined);
+  return wordAnswer(text) ?? (card.editor === from.personId ? { kind: 'edit', text } : undefined);
 }
 
 /** Whether the answer was certainly written after the card arrived. A tie does not count. */

@@ -26,7 +26,11 @@ export function openView({ content, code: id }: Card): Outgoing {
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
       guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
       form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
-      grant && t(`${grantLabel(grant).en}: ${reach(grant).en}.`, `若选“${grantLabel(grant).zh.replace('本会话', '')}”，${reach(grant).zh}。`),
+      grant &&
+        t(
+          `${grantLabel(grant).en}: ${reach(grant).en}.`,
+          `若选“${grantLabel(grant).zh.replace('本会话', '')}”，${reach(grant).zh}。`,
+        ),
     ]),
     buttons: buttonsOf(content, id),
     typed: typedForm(content, id),

@@ -69,7 +69,8 @@ export type Verdict = {
 );
 
 export function decide(call: Case): Verdict {
-  const { tool, acts, rules, guest } = call;
+  const { tool, acts, rules } = call;
+  const guest = call.guest !== undefined;
   const concerns = acts
     .flatMap((act) => concernsOf(act, call))
     .sort((a, b) => ROWS.indexOf(a.row) - ROWS.indexOf(b.row));

@@ -8,6 +8,12 @@ import { t } from '../i18n/text.ts';
 import type { Person } from '../outbox/chats.ts';
 import type { Reply } from './contract.ts';
 
+interface Said {
+  chat: Address;
+  by: Person;
+  moment: Moment;
+}
+
 function tooLate(card: Card): Reply {
   if (card.decision?.kind === 'expired') {
     const text = t('⌛ That card has expired, and nothing was run.', '⌛ 这张卡片已过期，没有执行任何操作。');
@@ -33,7 +39,7 @@ export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person)
  */
 export function answerWithoutCode(
   cards: Cards,
-  said: { chat: Address; by: Person; moment: Moment },
+  said: Said,
   meaning: (card: Card) => Answer | undefined,
 ): { reply: Reply } | undefined {
   const open = cards.openAt(said.chat);
@@ -74,10 +80,10 @@ export function answerWithoutCode(
 /** For a whole message such as `y`, a choice's number, or the correction that Edit asked for. */
 export function answerByMessage(
   cards: Cards,
-  said: { chat: Address; by: Person; moment: Moment },
+  said: Said,
   text: string,
+  sessionId: number,
 ): { reply: Reply } | undefined {
-  return said.by.owner && text.trim()
-    ? answerWithoutCode(cards, said, (card) => bareAnswer(card, text.trim(), said.by.id))
-    : undefined;
+  if (!said.by.owner || !text.trim()) return undefined;
+  return answerWithoutCode(cards, said, (card) => bareAnswer(card, text.trim(), { personId: said.by.id, sessionId }));
 }

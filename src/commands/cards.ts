@@ -8,6 +8,7 @@ import { clipped } from '../i18n/format.ts';
 import { code, fenced, plainText } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
+import { pack } from '../outbox/address.ts';
 import { answerCard, answerWithoutCode } from './answer.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
 import { firstWord } from './parse.ts';
@@ -84,13 +85,15 @@ export function cardCommands({ agent, sessions, cards }: Dependencies): Command[
   };
 
   const again = (invocation: Invocation): Reply => {
-    const [card] = named(invocation);
+    const [card] = named({ ...invocation, pressedOn: undefined });
     if (card.about.kind !== 'call' || card.decision?.kind !== 'expired' || !cards.claimRepeat(card.id)) {
       return { aside: t('There is nothing to ask again.', '没有需要重新询问的内容。') };
     }
     const { subject } = card.content;
+    const { address } = sessions.byId(card.sessionId);
+    if (pack(address) === pack(invocation.chat)) sessions.attach(address, card.sessionId);
     agent.tell(card.sessionId, {
-      address: sessions.byId(card.sessionId).address,
+      address,
       person: invocation.person,
       summary: clipped(subject, 80),
       blocks: [

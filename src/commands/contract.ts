@@ -14,6 +14,8 @@ export interface Invocation {
   session: Session;
   /** When it was typed. Absent if a button was pressed. */
   moment?: Moment;
+  /** A /stop has cancelled earlier messages of this person's that were still being received. */
+  overtook?: boolean;
   /** The message whose button was pressed. */
   pressedOn?: string;
 }

@@ -69,7 +69,8 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
       run: (invocation) => {
         const { session, person, chat } = invocation;
         const turn = turns.current(session.id);
-        if (turn && !person.owner && turn.person?.id !== person.id) {
+        const othersWork = (turn && turn.person?.id !== person.id) || background.running(session.id).length > 0;
+        if (othersWork && !person.owner) {
           return {
             aside: t(
               "Someone else's task is still going. Try again when it ends.",
@@ -93,9 +94,13 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
       guests: true,
       urgent: true,
       run: (invocation) => {
-        if (stop(invocation)) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
+        const { chat, person, overtook } = invocation;
+        // With nothing in hand, it is meant for a task that was left running here by /switch.
+        const leftRunning = (): boolean =>
+          turns.at(chat).filter((turn) => agent.stop(turn.sessionId, person)).length > 0;
+        if (stop(invocation) || overtook || leftRunning()) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
         return {
-          aside: invocation.person.owner
+          aside: person.owner
             ? t('Nothing is running.', '现在没有正在进行的任务。')
             : t('Nothing of yours is running.', '现在没有你的任务。'),
         };
@@ -131,7 +136,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         if (!args || !target || found.length > 1) return listing(found, session);
         // What is said in private must not surface in a group or a guest's chat that shared the session.
         for (const other of sessions.chatsOf(target.id)) {
-          if (!chats.isDirect(other) || !chats.ownerSeenIn(other)) sessions.detach(other);
+          if (!chats.isDirect(other) || !chats.ownerSeenIn(other)) agent.moveOut(target.id, other);
         }
         sessions.attach(chat, target.id);
         const title = titleOf(target);

@@ -19,8 +19,8 @@ interface Dependencies {
 }
 
 export class Inbox {
-  /** For each chat, the rows whose files are being fetched. */
-  readonly #fetching = new Map<string, number[]>();
+  /** The rows whose files are being fetched. */
+  readonly #fetching = new Set<number>();
   readonly #closed = new AbortController();
 
   constructor(private readonly deps: Dependencies) {}
@@ -50,73 +50,83 @@ export class Inbox {
     this.#closed.abort();
   }
 
-  /** A chat's events are handled in order, except that urgent ones pass a message that is still incomplete. */
+  /** Each person's events are handled in order, except that urgent ones pass a message that is still incomplete. */
   #pump(chat: string): void {
-    const { alarms, router, log } = this.deps;
-    const later = (at: number): void => alarms.set(`inbox:${chat}`, at, () => this.#pump(chat));
     if (this.#closed.signal.aborted) return;
     try {
-      let blocked = this.#fetching.has(chat);
+      const now = Date.now();
+      const heldUp: Whole[] = [];
       for (const whole of this.#waiting(chat)) {
-        if (blocked && !router.isUrgent(whole.event)) continue;
-        if (whole.completeAt > Date.now()) {
-          later(whole.completeAt);
-          blocked = true;
-          continue;
-        }
-        const downloads = router.download(whole.event, this.#closed.signal);
-        if (downloads) this.#handleWhenFetched(chat, whole, downloads);
-        else this.#handle(whole, []);
-        blocked ||= downloads !== undefined;
+        const ahead = heldUp.filter(({ event }) => event.sender.id === whole.event.sender.id);
+        if (!this.#take(chat, whole, ahead)) heldUp.push(whole);
       }
+      const incomplete = heldUp.map(({ completeAt }) => completeAt).filter((at) => at > now);
+      if (incomplete.length > 0) this.#pumpAt(chat, Math.min(...incomplete));
     } catch (error) {
-      log.error({ err: error }, 'the inbox could not be read or written');
-      later(Date.now() + RETRY_MS);
+      this.#retry(chat, error);
     }
   }
 
+  /** Returns false if it has to wait. */
+  #take(chat: string, whole: Whole, ahead: Whole[]): boolean {
+    const { router } = this.deps;
+    if (whole.ids.some((id) => this.#fetching.has(id)) || whole.completeAt > Date.now()) return false;
+    if (ahead.length > 0 && !router.isUrgent(whole.event)) return false;
+    const downloads = router.download(whole.event, this.#closed.signal);
+    if (downloads) this.#handleWhenFetched(chat, whole, downloads);
+    // A stop is meant for what came before it too.
+    else this.#handle(whole, [], router.isStop(whole.event) ? ahead.flatMap(({ ids }) => ids) : []);
+    return downloads === undefined;
+  }
+
   #waiting(chat: string): Whole[] {
-    const fetching = this.#fetching.get(chat) ?? [];
     const arrivals = this.deps.db
       .all<{ id: number; event: string; receivedAt: number }>(
         'SELECT id, event, received_at AS receivedAt FROM inbox WHERE address = ? AND event IS NOT NULL ORDER BY id',
         chat,
       )
-      .filter(({ id }) => !fetching.includes(id))
       .map((row) => ({ ...row, event: JSON.parse(row.event) }));
     return assemble(arrivals, Date.now());
   }
 
   #handleWhenFetched(chat: string, whole: Whole, downloads: Promise<Download[]>): void {
-    const { alarms, log } = this.deps;
-    this.#fetching.set(chat, whole.ids);
+    for (const id of whole.ids) this.#fetching.add(id);
     downloads
+      .finally(() => {
+        for (const id of whole.ids) this.#fetching.delete(id);
+      })
       .then((files) => {
-        this.#fetching.delete(chat);
         if (this.#closed.signal.aborted) return;
-        this.#handle(whole, files);
+        this.#handle(whole, files, []);
         this.#pump(chat);
       })
-      .catch((error: unknown) => {
-        this.#fetching.delete(chat);
-        log.error({ err: error }, 'a message with files could not be stored');
-        alarms.set(`inbox:${chat}`, Date.now() + RETRY_MS, () => this.#pump(chat));
-      });
+      .catch((error: unknown) => this.#retry(chat, error));
   }
 
-  #handle({ ids, event }: Whole, files: Download[]): void {
+  #handle({ ids, event }: Whole, files: Download[], cancelled: number[]): void {
     const { db, router, log } = this.deps;
+    const take = (id: number): boolean =>
+      db.run('UPDATE inbox SET event = NULL WHERE id = ? AND event IS NOT NULL', id).changes > 0;
     const takingIt = (act: () => void): void =>
       db.transaction(() => {
-        for (const id of ids) db.run('UPDATE inbox SET event = NULL WHERE id = ?', id);
-        act();
+        cancelled.forEach(take);
+        if (ids.filter(take).length > 0) act();
       });
     try {
-      takingIt(() => router.route(event, files));
+      takingIt(() => router.route(event, files, cancelled.length > 0));
     } catch (error) {
       // One event that always fails must not block its chat. If the database is at fault, this throws too and it stays.
       log.error({ err: error }, 'an event could not be handled');
       takingIt(() => router.apologise(event, error));
     }
+  }
+
+  #retry(chat: string, error: unknown): void {
+    this.deps.log.error({ err: error }, 'the inbox could not be read or written');
+    this.#pumpAt(chat, Date.now() + RETRY_MS);
+  }
+
+  #pumpAt(chat: string, at: number): void {
+    this.deps.alarms.set(`inbox:${chat}`, at, () => this.#pump(chat));
   }
 }

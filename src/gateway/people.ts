@@ -25,7 +25,7 @@ export class People {
     const owner = this.#isOwner(id);
     const guests = channelsOf(this.config())[address.channel]?.guests ?? [];
     const admitted = owner || guests.includes(sender.id) || (!direct && guests.includes(address.chat));
-    return admitted ? { id, name: clipped(sender.name, 60), owner } : undefined;
+    return admitted ? { id, name: clipped(sender.name.trim() || sender.id, 60), owner } : undefined;
   }
 
   /** The ids of the owners in chat apps. */

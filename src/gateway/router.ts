@@ -5,7 +5,7 @@ import { soundsLikeAnswer } from '../approval/answers.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Address, Channel, InboundEvent, InboundMessage } from '../channels/contract.ts';
 import { answerByMessage } from '../commands/answer.ts';
-import type { Command, Reply } from '../commands/contract.ts';
+import type { Command, Invocation, Reply } from '../commands/contract.ts';
 import { parseCommand } from '../commands/parse.ts';
 import type { Config } from '../config/schema.ts';
 import { code, plainText } from '../i18n/markdown.ts';
@@ -58,6 +58,10 @@ export class Router {
     );
   }
 
+  isStop(event: InboundEvent): boolean {
+    return commandIn(event)?.name === 'stop';
+  }
+
   /** Begins to fetch the files that routing will need, if there are any. Nothing is fetched for a stranger. */
   download(event: InboundEvent, signal: AbortSignal): Promise<Download[]> | undefined {
     const { freshConfig, people, channel } = this.deps;
@@ -69,7 +73,7 @@ export class Router {
   }
 
   /** Runs in the transaction that takes the event from the inbox. */
-  route(event: InboundEvent, downloads: Download[]): void {
+  route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
     const { people, door, chats, replies, release } = this.deps;
     if (event.kind === 'message' && !event.addressed) return;
     const person = people.identify(event);
@@ -82,7 +86,7 @@ export class Router {
     }
     chats.seen(event, person);
     release(event.address);
-    replies.send(event, this.#act(event, person, downloads));
+    replies.send(event, this.#act(event, person, downloads, overtook));
   }
 
   apologise(event: InboundEvent, error: unknown): void {
@@ -94,10 +98,10 @@ export class Router {
     return this.deps.commands.find((command) => command.name === name);
   }
 
-  #act(event: InboundEvent, person: Person, downloads: Download[]): Reply {
+  #act(event: InboundEvent, person: Person, downloads: Download[], overtook: boolean): Reply {
     const typed = commandIn(event);
     const command = this.#command(event);
-    if (typed && command) return this.#run(command, typed.args, event, person);
+    if (typed && command) return this.#run(command, event, { args: typed.args, person, overtook });
     if (typed?.name === 'pair') {
       return {
         text: person.owner
@@ -114,18 +118,22 @@ export class Router {
         ),
       };
     }
+    const { cards, sessions } = this.deps;
     const said = { chat: event.address, by: person, moment: event.moment };
-    const answered = event.attachments.length === 0 ? answerByMessage(this.deps.cards, said, event.text) : undefined;
+    const answered =
+      event.attachments.length === 0
+        ? answerByMessage(cards, said, event.text, sessions.at(event.address).id)
+        : undefined;
     return answered ? answered.reply : this.#tellAgent(event, person, downloads);
   }
 
-  #run(command: Command, args: string, event: InboundEvent, person: Person): Reply {
+  #run(command: Command, event: InboundEvent, given: Pick<Invocation, 'args' | 'person' | 'overtook'>): Reply {
     const { db, sessions } = this.deps;
-    if (!person.owner && !command.guests) return { aside: OWNERS_ONLY };
+    if (!given.person.owner && !command.guests) return { aside: OWNERS_ONLY };
     const { address: chat, direct } = event;
     const how = event.kind === 'press' ? { pressedOn: event.messageId } : { moment: event.moment };
     try {
-      return db.transaction(() => command.run({ args, chat, direct, person, session: sessions.at(chat), ...how }));
+      return db.transaction(() => command.run({ ...given, chat, direct, session: sessions.at(chat), ...how }));
     } catch (error) {
       if (error instanceof Problem) return { text: plainText(textOf(error)) };
       throw error;

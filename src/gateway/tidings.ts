@@ -58,8 +58,9 @@ export class Tidings {
     agent.undeliverable(sessionId, key, what.en, reason);
   }
 
-  processEnded({ sessionId, address, id, command, outcome, tail, lost }: EndedProcess): void {
-    const { agent, outbox } = this.deps;
+  processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {
+    const { agent, sessions, outbox } = this.deps;
+    const { address } = sessions.byId(sessionId);
     const summary = clipped(command.replace(/\s+/g, ' '), 120);
     const news = `Background process ${id} (${quoted(summary)}) has ended. ${outcome}`;
     if (!lost) {

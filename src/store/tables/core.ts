@@ -27,6 +27,7 @@ CREATE TABLE chats (
   owner TEXT,                       -- the owner who last spoke here
   seen_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX chats_of_owners ON chats (owner, seen_at) WHERE direct AND owner IS NOT NULL;
 
 CREATE TABLE outbox (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -77,6 +78,7 @@ CREATE TABLE chat_sessions (
   chosen TEXT NOT NULL DEFAULT '{}', -- what a new session here starts with
   show_tools INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX chat_sessions_session ON chat_sessions (session_id);
 
 CREATE TABLE folders (
   session_id INTEGER NOT NULL, path TEXT NOT NULL, read_only INTEGER NOT NULL,
@@ -93,6 +95,7 @@ CREATE TABLE mailbox (
   blocks TEXT NOT NULL
 ) STRICT;
 CREATE INDEX mailbox_session ON mailbox (session_id, id);
+CREATE INDEX mailbox_waking ON mailbox (session_id) WHERE state = 'waking';
 
 CREATE TABLE history (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -3,7 +3,6 @@ export const PROCESS_TABLES = `
 CREATE TABLE processes (
   id         INTEGER PRIMARY KEY AUTOINCREMENT,
   session_id INTEGER NOT NULL,
-  address    TEXT NOT NULL, -- JSON: the chat that hears of its end
   command    TEXT NOT NULL,
   started_at INTEGER NOT NULL,
   outcome    TEXT,

@@ -90,7 +90,10 @@ export class FileSender {
         ),
     );
     for (const file of fresh) this.#remember(session.id, file);
+    let [left, bytes] = [fresh.length, 0];
     for (const { path } of fresh.slice(0, MOST_FILES_A_TURN)) {
+      if (bytes >= MOST_BYTES) break;
+      left--;
       let file: Sendable;
       try {
         file = readSendable(path);
@@ -99,9 +102,9 @@ export class FileSender {
         this.outbox.send(address, { text: t(`Not sent: ${why.en}`, `未发送：${why.zh}`), tone: 'remark' });
         continue;
       }
+      bytes += file.data.length;
       this.send(session.id, address, file);
     }
-    const left = fresh.length - MOST_FILES_A_TURN;
     const where = code(tildePath(output));
     if (left > 0)
       this.outbox.send(address, {

@@ -1,5 +1,4 @@
 // A background command is a row from before it starts, so its end is reported once, even if the gateway dies first.
-import type { Address } from '../../channels/contract.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
@@ -19,7 +18,6 @@ const LOST = 'Lost in a restart: it was ended with the gateway, and was not star
 
 export interface EndedProcess {
   sessionId: number;
-  address: Address;
   id: number;
   command: string;
   /** For the model. */
@@ -83,13 +81,12 @@ export class BackgroundProcesses {
   }
 
   /** Returns the process's id. */
-  start(command: Command, { sessionId, address }: Pick<CallContext, 'sessionId' | 'address'>): number {
+  start(command: Command, { sessionId }: Pick<CallContext, 'sessionId'>): number {
     this.checkRoom(sessionId);
     this.#forgetOld(sessionId);
     const { id } = this.db.run(
-      'INSERT INTO processes (session_id, address, command, started_at) VALUES (?, ?, ?, ?)',
+      'INSERT INTO processes (session_id, command, started_at) VALUES (?, ?, ?)',
       sessionId,
-      JSON.stringify(address),
       command.line,
       Date.now(),
     );
@@ -159,16 +156,16 @@ export class BackgroundProcesses {
   }
 
   #report(id: number, outcome: string): void {
-    const row = this.db.get<{ sessionId: number; address: string; command: string; output: string }>(
+    const row = this.db.get<{ sessionId: number; command: string; output: string }>(
       `UPDATE processes SET outcome = ? WHERE id = ? AND outcome IS NULL
-       RETURNING session_id AS sessionId, address, command, output`,
+       RETURNING session_id AS sessionId, command, output`,
       outcome,
       id,
     );
     if (!row) return;
     const { sessionId, command } = row;
     const tail = tailOf(row.output.trimEnd(), TAIL_LENGTH);
-    this.onEnd({ sessionId, address: JSON.parse(row.address), id, command, outcome, tail, lost: outcome === LOST });
+    this.onEnd({ sessionId, id, command, outcome, tail, lost: outcome === LOST });
   }
 
   #forgetOld(sessionId: number): void {

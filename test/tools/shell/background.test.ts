@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { eventually } from '../../support/util.ts';
-import { address, isAlive, pidsIn, SECRET, shell } from './support.ts';
+import { isAlive, pidsIn, SECRET, shell } from './support.ts';
 
 const background = true;
 const SERVER = 'echo listening; sleep 600 & echo $! >> pids; wait';
@@ -24,9 +24,7 @@ test('a background command outlives its call, and its end is reported once with 
   await eventually('the end', () => gateway.ended.length);
   gateway.background.recover();
   const tail = expect.stringMatching(/^.{1,2000}$(?<=5000\n\[secret\])/s);
-  expect(gateway.ended).toEqual([
-    { sessionId: 1, address, id: 1, command, outcome: 'Exit code 2.', tail, lost: false },
-  ]);
+  expect(gateway.ended).toEqual([{ sessionId: 1, id: 1, command, outcome: 'Exit code 2.', tail, lost: false }]);
   expect(gateway.background.running(1)).toEqual([]);
   expect((await gateway.manage({ action: 'read', id: 1, lines: 2 })).text).toMatch(
     /^\[… Earlier .* lines: 5002 …\]\n5000\n\[secret\]\n\[Exit code 2.\]$/,
@@ -100,7 +98,7 @@ test('a shutdown ends it, and the next start reports that once', async () => {
   second.background.recover();
   second.background.recover();
   expect(first.ended).toEqual([]);
-  expect(second.ended).toMatchObject([{ id: 1, address, tail: 'listening', lost: true }]);
+  expect(second.ended).toMatchObject([{ id: 1, tail: 'listening', lost: true }]);
 });
 
 test('an end that could not be passed on is not marked as reported', async () => {

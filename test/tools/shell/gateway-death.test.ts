@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, scratchFolder } from '../../support/util.ts';
-import { address, findsStrays, isAlive, pidsIn, shell } from './support.ts';
+import { findsStrays, isAlive, pidsIn, shell } from './support.ts';
 
 /** The processes whose parent is `pid`, with their command lines. */
 function childrenOf(pid) {
@@ -32,9 +32,7 @@ test("nothing outlives a kill -9 of the gateway's whole group, and the next star
 
   const { background, ended } = shell({ root });
   background.recover();
-  expect(ended).toMatchObject([
-    { sessionId: 1, address, command, outcome: expect.stringMatching(/^Lost/), lost: true },
-  ]);
+  expect(ended).toMatchObject([{ sessionId: 1, command, outcome: expect.stringMatching(/^Lost/), lost: true }]);
 });
 
 test('a command does not run on once its watcher is killed', async () => {

@@ -8,7 +8,7 @@ import { shellTools } from '../../../src/tools/shell/index.ts';
 import { eventually, scratchFolder } from '../../support/util.ts';
 
 export const SECRET = 'sk-test-0123456789abcdefghij';
-export const address = { channel: 'test', chat: '1001' };
+const address = { channel: 'test', chat: '1001' };
 
 /** The shell tools of a gateway whose files are all under `root`. */
 export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {}) {
