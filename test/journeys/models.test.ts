@@ -1,0 +1,200 @@
+// Switching models and thinking, and models that fail.
+import { describe, expect, test } from 'vitest';
+import { call, FakeAnthropic, userText } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually, listen } from '../support/util.ts';
+import { bash, FULL_AUTO, held, labelsOf } from './kit.ts';
+
+const [SONNET, OPUS] = ['claude-sonnet-5-6', 'claude-opus-5-6'];
+
+const change = (settings) => call('update_session_settings', { reason: 'A hard problem', ...settings });
+const look = call('list_dir', { path: '.' });
+const settingsOf = ({ model, output_config }) => [model, output_config?.effort];
+const blocksOf = (request) => request.messages.flatMap(({ content }) => content);
+const signersIn = (request) =>
+  blocksOf(request)
+    .filter(({ type }) => type === 'thinking')
+    .map(({ signature }) => JSON.parse(Buffer.from(signature.split('.')[0], 'base64url')).model);
+
+describe('update_session_settings', () => {
+  test('thinking applies from the next request and the model from the next turn, in this session only', async () => {
+    const world = await World.start();
+    const step = held(look);
+    const task = world.ask(change({ model: 'opus', thinking: 'high' }), step);
+    const card = await world.card();
+    for (const line of [`${SONNET} → ${OPUS}`, 'medium → high', 'A hard problem']) expect(card.text).toContain(line);
+    world.telegram.press(card, 'Approve');
+    await step.reached();
+    const joining = world.ask();
+    await world.reply('/status');
+    step.release();
+    await world.telegram.sees(joining.answer);
+
+    await world.restart();
+    const next = await world.turn();
+    expect(userText(next.requests[0])).toContain(task.words);
+    await world.reply('/new');
+    await world.turn();
+    expect(world.model.requests.map(settingsOf)).toEqual([
+      [SONNET, 'medium'],
+      [SONNET, 'high'],
+      [SONNET, 'high'],
+      [OPUS, 'high'],
+      [SONNET, 'medium'],
+    ]);
+  });
+
+  test('a restart in the middle of the turn does not bring the new model forward', async () => {
+    const world = await World.start({ language: 'zh' });
+    const task = world.ask(change({ model: 'Opus 5.5', reason: '你要求换成 opus' }), bash('touch a'));
+    const card = await world.card('切换模型');
+    await world.reply('/status');
+    await world.restart();
+    world.telegram.press(card, '批准');
+    const second = await world.card('touch a');
+    await world.reply('/status');
+    await world.restart();
+    world.telegram.press(second, '批准');
+    await world.telegram.sees(task.answer);
+    await world.turn();
+
+    expect(world.model.requests.map(({ model }) => model)).toEqual([SONNET, SONNET, SONNET, 'claude-opus-5-5']);
+  });
+
+  test('an unknown or ambiguous name, a mode and a denial all change nothing', async () => {
+    const world = await World.start();
+    const task = world.ask(
+      change({ model: 'zebra', thinking: 'max' }),
+      change({ model: 'claude' }),
+      change({ thinking: 'low', mode: 'full-auto' }),
+      change({ model: 'haiku' }),
+    );
+    world.telegram.press(await world.card('haiku'), 'Deny');
+    await world.telegram.sees(task.answer);
+
+    expect(task.results.map(({ failed }) => failed)).toEqual([true, true, true, true]);
+    for (const { text } of task.results.slice(0, 2)) expect(text).toMatch(/Candidates:.*opus.*sonnet/);
+    expect(world.telegram.messages).toHaveLength(2);
+    expect((await world.reply('/status')).text).toContain('Model: Sonnet 5.6, thinking medium\nMode: ask');
+  });
+});
+
+describe('/model and /think', () => {
+  test('their buttons mark the current choice and apply, at once to a turn that sleeps', async () => {
+    const world = await World.start();
+    const task = world.ask(bash('touch a'));
+    const card = await world.card();
+    const [models, levels] = [await world.reply('/model'), await world.reply('/think')];
+    expect(labelsOf(models)).toContain('✓ Sonnet 5.6');
+    expect(labelsOf(levels)).toEqual(['off', 'low', '✓ medium', 'high', 'xhigh', 'max']);
+    const presses = [world.telegram.press(models, 'Opus'), world.telegram.press(levels, 'xhigh')];
+    await eventually('the spinners to stop', () => presses.every(({ answered }) => answered));
+    world.telegram.press(card, 'Approve');
+    await world.telegram.sees(task.answer);
+
+    expect(settingsOf(task.requests[1])).toEqual([OPUS, 'xhigh']);
+  });
+
+  test('signed reasoning stays with the provider that made it, and each request begins with the one before', async () => {
+    const relay = await FakeAnthropic.start();
+    const world = await World.start({
+      ...FULL_AUTO,
+      providers: { relay: { type: 'anthropic', apiKey: relay.apiKey, baseUrl: relay.url, models: [SONNET] } },
+    });
+    for (const model of [SONNET, OPUS]) {
+      await world.reply(`/model anthropic/${model}`);
+      await world.turn(look);
+    }
+    await world.reply(`/model relay/${SONNET}`);
+    await world.reply('a second opinion, please');
+    for (const command of [`/model anthropic/${SONNET}`, '/think low', '/mode ask']) await world.reply(command);
+    await world.restart('SIGTERM');
+    await world.turn(look);
+
+    const { requests } = world.model;
+    expect(relay.requests.map(signersIn)).toEqual([[]]);
+    expect(signersIn(requests.at(-1))).toEqual([SONNET, SONNET, OPUS, OPUS, SONNET]);
+    const spelt = (request) =>
+      [request.system, request.tools, blocksOf(request)].flat().map(({ cache_control: _, ...block }) => block);
+    for (const [index, request] of requests.slice(1).entries()) {
+      const before = spelt(requests[index]);
+      expect(spelt(request).slice(0, before.length)).toEqual(before);
+    }
+  });
+});
+
+describe('failures', () => {
+  test('a model that cannot be reached offers the others, and choosing one finishes the task', async () => {
+    const { server, url } = await listen(() => {});
+    const world = await World.start({
+      providers: { local: { type: 'anthropic', apiKey: 'unused', baseUrl: url, models: ['llama-9'] } },
+      defaults: { model: 'local/llama-9' },
+    });
+    server.close();
+    const task = world.ask();
+    const failure = await world.telegram.sees('llama-9 cannot be reached');
+    expect(labelsOf(failure)).toEqual(expect.arrayContaining(['Try again', 'Opus 5.6']));
+    expect(labelsOf(failure)).not.toContain('llama-9');
+    expect((await world.reply('/status')).text).toContain('Paused');
+    world.telegram.say('/model opus');
+
+    await world.telegram.sees(task.answer);
+    expect(task.requests.map(({ model }) => model)).toEqual([OPUS]);
+    expect(world.count('Trying again')).toBe(0);
+  });
+
+  test('a wrong key is named once, and Try again works when the config is corrected', async () => {
+    const world = await World.start({ language: 'zh', providers: { anthropic: { apiKey: 'sk-ant-wrong-key' } } });
+    const task = world.ask();
+    const failure = await world.telegram.sees('API 密钥无效');
+    await world.reply('/status');
+    await world.restart();
+    world.configure({ providers: { anthropic: { apiKey: world.model.apiKey } } });
+    world.telegram.press(failure, '重试');
+
+    await world.telegram.sees(task.answer);
+    expect(world.count('API 密钥无效')).toBe(1);
+  });
+
+  test('a stream that breaks, errs or stalls is tried again: its call runs once, and no preview is left', async () => {
+    const world = await World.start({ ...FULL_AUTO, providers: { anthropic: { stallSeconds: 1 } } });
+    const faults = ['break', undefined, 'error-event', undefined, 'stall'];
+    world.model.intercept = () => faults.shift();
+    const task = world.ask(bash('echo ran >> log.txt'), look);
+    await eventually('the answer', () => world.telegram.messages.some(({ silent }) => !silent));
+    await eventually('the preview to go', () => world.telegram.messages.length === 1);
+
+    expect(world.telegram.messages[0].text).toBe(task.answer);
+    expect(world.read('log.txt')).toBe('ran\n');
+    expect(world.model.requests).toHaveLength(6);
+  });
+
+  test('a reply cut off in its reasoning or halfway through a call runs nothing, and the next turn works', async () => {
+    const world = await World.start(FULL_AUTO);
+    const halves = [
+      { type: 'thinking', thinking: 'Hmm, so' },
+      { ...bash(''), json: '{"command": "touch half' },
+    ];
+    for (const block of halves) {
+      const { words } = world.task({ blocks: [block], stop: 'max_tokens' });
+      expect((await world.reply(words)).text).toContain('cut off');
+      await world.turn();
+    }
+    expect(world.read('half')).toBeUndefined();
+    expect(world.model.requests).toHaveLength(4);
+  });
+
+  test('a signature error causes one retry without the old reasoning, and never a loop', async () => {
+    const world = await World.start();
+    const first = await world.turn();
+    const refusal = { status: 400, type: 'invalid_request_error', message: 'Invalid `signature` in `thinking` block' };
+    world.model.intercept = (request) => (signersIn(request).length > 0 ? refusal : undefined);
+    const second = await world.turn();
+    expect(userText(second.requests[0])).toContain(first.words);
+    expect(world.model.requests.map((request) => signersIn(request).length)).toEqual([0, 1, 0]);
+
+    world.model.intercept = () => refusal;
+    expect((await world.reply('again')).text).toContain('rejected the request');
+    expect(world.model.requests).toHaveLength(5);
+  });
+});

@@ -1,0 +1,56 @@
+// Strangers reach nothing, and pairing makes an owner.
+import { expect, test } from 'vitest';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+
+const STRANGER = 666;
+
+const codeIn = (output) => /\/pair (\d+)/.exec(output)?.[1];
+
+test('a stranger gets one line with their id, even across a restart, and reaches no model, file or command', async () => {
+  const world = await World.start();
+  const from = STRANGER;
+  const modes = await world.reply('/mode', { chat: -100500 });
+  expect((await world.reply('hello', { from, language: 'zh-hans' })).text).toContain(`你的 ID 是 ${STRANGER}`);
+  await world.restart('SIGTERM');
+  world.telegram.say('/status', { from });
+  world.telegram.say('/pair 00000000', { from });
+  world.telegram.say('read this', { from, document: { name: 'a.txt', data: Buffer.from('a') } });
+  world.telegram.say('hello', { from, chat: -100500, mention: true });
+  const press = world.telegram.press(modes, 'full-auto', { from });
+  await eventually('the press to be answered', () => press.answered);
+
+  expect(press.toast).toContain('只有所有者');
+  expect((await world.reply('/status', { chat: -100500 })).text).toContain('Mode: ask');
+  expect(world.telegram.messages).toHaveLength(3);
+  expect(world.telegram.calls.map(({ method }) => method)).not.toContain('getFile');
+  expect(world.model.requests).toEqual([]);
+});
+
+test('an empty list admits nobody; the code on the terminal makes one owner, for good, and stays out of the log', async () => {
+  const world = await World.start({ channels: { telegram: { allowFrom: [] } } });
+  const code = codeIn(world.log);
+  expect((await world.reply('hello')).text).toContain('This bot is private');
+  world.telegram.say('/pair 1234');
+  expect((await world.reply(`/pair ${code}`)).text).toContain('You are now an owner');
+  expect((await world.reply(`/pair ${code}`, { from: STRANGER })).text).toContain('This bot is private');
+  expect(world.log.split('\n').filter((line) => line.startsWith('{') && line.includes(code))).toEqual([]);
+
+  await world.restart();
+  await world.turn();
+  expect(codeIn(world.log)).toBeUndefined();
+  expect(world.model.requests).toHaveLength(1);
+});
+
+test('nodgate pair adds an owner, the others are told, and /owners remove shuts them out again', async () => {
+  const world = await World.start();
+  const pair = world.spawn(['pair']);
+  expect(await pair.exited).toBe(0);
+  await world.reply(`/pair ${codeIn(pair.output)}`, { from: 1002, name: 'Mei *Lin*' });
+  await world.telegram.sees('Mei *Lin* (telegram:1002) has paired', { chat: 1001 });
+  expect((await world.reply('hello', { from: 1002 })).text).toBe('OK.');
+
+  expect((await world.reply('/owners remove telegram:1001')).text).toContain('allowFrom');
+  expect((await world.reply('/owners remove telegram:1002')).text).not.toContain('1002');
+  expect((await world.reply('hello', { from: 1002 })).text).toContain('This bot is private');
+});
