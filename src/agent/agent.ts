@@ -163,7 +163,7 @@ export class Agent {
   #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
-    if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'remark' });
+    if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'quiet' });
     if (!turn || !this.#limitCard(turn)) this.resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
     else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');

@@ -19,7 +19,6 @@ import { failureText, shortfall } from './models/failures.ts';
 import type { ModelInfo, Models } from './models/models.ts';
 import { withRetries } from './models/retry.ts';
 import type { Progress } from './progress.ts';
-import { SYSTEM_PROMPT } from './prompt.ts';
 import type { Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -50,18 +49,19 @@ export class RequestStep {
   constructor(private readonly deps: Dependencies) {}
 
   async run(stored: Turn, signal: AbortSignal): Promise<void> {
-    const { db, history, briefing, budget, lifecycle, models, toolbox, log } = this.deps;
+    const { db, sessions, settings, history, briefing, budget, lifecycle, models, toolbox, log } = this.deps;
     if (this.#endIfStuck(stored)) return;
     const limit = budget.reached(stored);
     if (limit) return this.#askToContinue(stored, limit);
+    const system = settings.systemPrompt(sessions.byId(stored.sessionId));
     const turn = db.transaction(() => {
-      history.enterEpoch(stored.sessionId, toolbox.hashWith(SYSTEM_PROMPT));
+      history.enterEpoch(stored.sessionId, toolbox.hashWith(system));
       return briefing.append(stored);
     });
     const model = models.info(turn.model);
     try {
       if (!model) throw new ModelError('unknown-model', '');
-      const reply = await this.#complete(turn, model, signal);
+      const reply = await this.#complete(turn, model, system, signal);
       signal.throwIfAborted();
       db.transaction(() => this.#store(turn, model, reply));
     } catch (error) {
@@ -75,14 +75,14 @@ export class RequestStep {
     }
   }
 
-  async #complete(turn: Turn, model: ModelInfo, signal: AbortSignal): Promise<ModelReply> {
+  async #complete(turn: Turn, model: ModelInfo, system: string, signal: AbortSignal): Promise<ModelReply> {
     const { sessions, settings, history, progress, models, toolbox } = this.deps;
     const provider = await models.provider(model);
     const preview = progress.preview(turn, signal);
     const attempt = (): Promise<ModelReply> => {
       const thinking = settings.thinking(sessions.byId(turn.sessionId));
       const messages = history.messages(turn.sessionId);
-      const request = { model: model.model, system: SYSTEM_PROMPT, tools: toolbox.specs(), thinking, messages };
+      const request = { model: model.model, system, tools: toolbox.specs(), thinking, messages };
       return provider.complete(request, preview.append, signal);
     };
     const patiently = (): Promise<ModelReply> => withRetries(attempt, () => preview.restart(RETRYING), signal);
@@ -91,7 +91,7 @@ export class RequestStep {
     } catch (error) {
       if (!(error instanceof ModelError && error.failure === 'signature')) throw error;
       // It would be refused for ever, so a new epoch leaves the stored reasoning behind.
-      history.beginEpoch(turn.sessionId, toolbox.hashWith(SYSTEM_PROMPT));
+      history.beginEpoch(turn.sessionId, toolbox.hashWith(system));
       return await patiently();
     } finally {
       preview.close();

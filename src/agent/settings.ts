@@ -1,8 +1,16 @@
-// What applies to a session: its own choices, else its channel's defaults, else the config's.
+// What applies to a session: its own choices, else its channel's defaults, else its agent's, else the config's.
 import type { Rights } from '../approval/gate.ts';
-import { type Config, channelsOf, type Defaults, type Mode, type ThinkingLevel } from '../config/schema.ts';
+import {
+  type AgentConfig,
+  type Config,
+  channelsOf,
+  type Defaults,
+  type Mode,
+  type ThinkingLevel,
+} from '../config/schema.ts';
 import { expandHome, realPath } from '../system/paths.ts';
 import type { Models } from './models/models.ts';
+import { SYSTEM_PROMPT } from './prompt.ts';
 import type { Session, Sessions } from './sessions.ts';
 
 export class Settings {
@@ -28,12 +36,18 @@ export class Settings {
     return this.#setting(session, 'mode') ?? 'ask';
   }
 
+  systemPrompt(session: Session): string {
+    const persona = this.#agent(session)?.persona;
+    return persona ? `${SYSTEM_PROMPT}\n\nYour role, as the owner set it\n${persona}` : SYSTEM_PROMPT;
+  }
+
   rights(session: Session): Rights {
     const { id: sessionId, guest } = session;
     const folder = realPath(session.folder, '/');
     const own = { path: folder, readOnly: false };
     const mode = this.mode(session);
-    if (guest !== undefined) return { sessionId, mode, guest, folder, cwd: folder, scope: [own] };
+    const tools = this.#agent(session)?.tools;
+    if (guest !== undefined) return { sessionId, mode, tools, guest, folder, cwd: folder, scope: [own] };
     const workspace = this.#setting(session, 'workspace');
     const cwd = workspace ? realPath(expandHome(workspace), '/') : folder;
     const scope = [
@@ -41,11 +55,23 @@ export class Settings {
       own,
       ...this.sessions.folders(sessionId),
     ];
-    return { sessionId, mode, folder, cwd, scope };
+    return { sessionId, mode, tools, folder, cwd, scope };
   }
 
   #setting<Key extends keyof Defaults>(session: Session, key: Key): Defaults[Key] {
     const config = this.config();
-    return session.chosen[key] ?? channelsOf(config)[session.address.channel]?.defaults[key] ?? config.defaults[key];
+    const agent: Defaults | undefined = this.#agent(session);
+    return (
+      session.chosen[key] ??
+      channelsOf(config)[session.address.channel]?.defaults[key] ??
+      agent?.[key] ??
+      config.defaults[key]
+    );
+  }
+
+  #agent({ address }: Session): AgentConfig | undefined {
+    const config = this.config();
+    const name = channelsOf(config)[address.channel]?.agent;
+    return name === undefined ? undefined : config.agents[name];
   }
 }

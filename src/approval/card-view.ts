@@ -44,9 +44,13 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
   const grant = grantOf(card);
   const by = decision && 'by' in decision && verbatim(plain(clipped(decision.by.name, 40)));
   const said = decision && ('text' in decision ? decision.text : 'reason' in decision ? decision.reason : undefined);
+  const headline = joined([heading(icon, word), plainText(content.title), by], ' · ');
   return {
+    // A card that closes before it has been delivered is no longer worth a scarce send.
+    tone: 'remark',
+    brief: headline,
     text: joined([
-      joined([heading(icon, word), plainText(content.title), by], ' · '),
+      headline,
       ...body(content),
       !!said && verbatim(`→ ${decision?.kind === 'edit' ? code(clipped(said, 200)) : plain(clipped(said, 200))}`),
       grant && t(`From now on: ${reach(grant).en}.`, `此后：${reach(grant).zh}。`),

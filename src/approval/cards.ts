@@ -65,7 +65,7 @@ export class Cards {
     if (!card) return;
     const destination = chatWithOwner(chat);
     this.post(card, destination);
-    if (pack(destination) !== pack(chat)) outbox.send(chat, { text: ASKED_ELSEWHERE, tone: 'remark' });
+    if (pack(destination) !== pack(chat)) outbox.send(chat, { text: ASKED_ELSEWHERE, tone: 'quiet' });
     db.afterCommit(() => this.#expireInTime(card));
   }
 

@@ -1,6 +1,6 @@
 // The one gate that every call passes. It gathers the facts; the policy decides.
 import { dirname } from 'node:path';
-import type { Config, Mode } from '../config/schema.ts';
+import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import type { Effect } from '../tools/contract.ts';
 import { type Act, isProtected, type ScopeFolder } from './concerns.ts';
@@ -17,6 +17,7 @@ export interface Rights {
   folder: string;
   scope: ScopeFolder[];
   guest?: string;
+  tools?: AgentConfig['tools'];
 }
 
 interface Dependencies {

@@ -1,11 +1,11 @@
 // The whole policy, as one pure function: allow, ask with a reason, or refuse with a reason.
-import type { Config, Mode } from '../config/schema.ts';
+import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { code } from '../i18n/markdown.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { isWithin } from '../system/paths.ts';
 import { type Act, type Concern, concernsOf, type Ground, type Row } from './concerns.ts';
 import { reasonFor } from './reasons.ts';
-import { catches, cover, coverLine, lineOf, type Rule, rulesFor } from './rules.ts';
+import { catches, cover, coverLine, lineOf, namesTool, type Rule, rulesFor } from './rules.ts';
 
 /** `each`: asks each time, whatever has been allowed for the session. */
 type Level = 'run' | 'ask' | 'each' | 'refuse';
@@ -35,6 +35,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
 const ROWS = Object.keys(TABLE);
 const READS: Row[] = ['look', 'read-outside', 'credentials'];
 const NO_RULE_OPENS: Row[] = ['question', 'widen', 'credentials'];
+const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
 /** What a button has allowed for the rest of a session. */
 export type Grant =
@@ -48,6 +49,8 @@ export interface Case extends Ground {
   grants: readonly Grant[];
   /** The name of the guest, once one has spoken in the session. */
   guest?: string;
+  /** The lists of the session's agent. */
+  tools?: AgentConfig['tools'];
   /** The real path of a rule's argument. */
   resolve(path: string): string;
 }
@@ -80,6 +83,7 @@ export function decide(call: Case): Verdict {
   const custom = call.mode === 'custom';
   const deny = rulesFor(tool, rules.deny, call.resolve);
 
+  if (!isAmong(tool, call.tools)) return { kind: 'refuse', reads, reason: NOT_THIS_AGENTS };
   const denied = deny.find((rule) => catches(rule, acts) === 'yes');
   if (denied) return { kind: 'refuse', reads, reason: ruleReason('deny', denied) };
   const barred = concerns.find((concern) => levelOf(concern) === 'refuse');
@@ -100,6 +104,11 @@ export function decide(call: Case): Verdict {
   if (!first) return { kind: 'allow', reads };
   const once = guest || levelOf(first) === 'each';
   return { kind: 'ask', reads, outside, reason: reasonFor(first), offer: once ? {} : offerFor(open, call) };
+}
+
+function isAmong(tool: string, lists: Case['tools']): boolean {
+  const has = (patterns: string[]): boolean => patterns.some((pattern) => namesTool(pattern, tool));
+  return !lists || (!has(lists.deny) && (!lists.allow || has(lists.allow)));
 }
 
 function notOpenedBy(allow: Rule[], acts: Act[], levelOf: (concern: Concern) => Level): (concern: Concern) => boolean {

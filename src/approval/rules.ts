@@ -14,12 +14,15 @@ export interface Rule {
   open: boolean;
 }
 
+export function namesTool(pattern: string, tool: string): boolean {
+  return pattern.endsWith('*') ? tool.startsWith(pattern.slice(0, -1)) : pattern === tool;
+}
+
 /** The rules of a list that are about this tool. */
 export function rulesFor(tool: string, texts: readonly string[], resolve: (path: string) => string): Rule[] {
   return texts.flatMap((text) => {
     const [, name = '', argument = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
-    const pattern = name.trim();
-    if (pattern.endsWith('*') ? !tool.startsWith(pattern.slice(0, -1)) : pattern !== tool) return [];
+    if (!namesTool(name.trim(), tool)) return [];
     const prefix = argument.trim().replace(/:?\*+$/, '');
     const words = [...prefix.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
     return [{ text, words, path: () => resolve(prefix.trim()), open: /[^\s/:*]\*+$/.test(argument.trim()) }];

@@ -139,7 +139,11 @@ export interface Limits {
   buttons: boolean;
   /** A rate that must not be passed, where passing it costs more than a short refusal. */
   pace?: { sends: number; perMs: number };
-  /** The least time between two updates of a progress message. */
+  /** How many more sends the platform will take before the person writes again, where it rations them. At 0, `send` holds. */
+  sendsLeft?: number;
+  /** Every send is paid for out of some quota, so progress is never worth one. */
+  frugal?: boolean;
+  /** The least time between two updates of a progress message or, where sends are rationed, between two remarks. */
   progressGapMs: number;
 }
 
@@ -174,11 +178,18 @@ export interface ChannelHost {
   log: Logger;
 }
 
+export interface PressResponse {
+  /** For the presser alone: why the press did nothing. */
+  toast?: string;
+  /** What the pressed message should now show, for a platform that changes it only in answer to a press. */
+  shows?: TextPart;
+}
+
 export interface Channel extends Carrier {
   /** Receives until `signal` aborts, reconnecting by itself. It never waits for the agent. */
   run(signal: AbortSignal): Promise<void>;
   /** Rejects with a `SendError`: `retry` is tried again, and any other is told to the sender. */
   download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer>;
-  /** Stops a button's spinner, and shows `toast` to the presser alone. */
-  acknowledge?(press: InboundPress, toast: string | undefined): Promise<void>;
+  /** Called once for every press, as soon as it is stored. Resolves to whether `toast` was shown; if not, the core sends it. */
+  acknowledge?(press: InboundPress, response: PressResponse): Promise<boolean>;
 }

@@ -1,7 +1,7 @@
 // Answering a card, whether by a button, a command with its code, or a bare word.
 import { bareAnswer, cameAfter } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
-import { askAgainButton, outcomeOf } from '../approval/card-view.ts';
+import { askAgainButton, closedView, outcomeOf } from '../approval/card-view.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Address, Moment } from '../channels/contract.ts';
 import { t } from '../i18n/text.ts';
@@ -20,7 +20,10 @@ function tooLate(card: Card): Reply {
     return { text, buttons: card.about.kind === 'call' ? [[askAgainButton(card)]] : undefined };
   }
   const { en, zh } = outcomeOf(card).word;
-  return { aside: t(`That card is already settled: ${en.toLowerCase()}.`, `这张卡片已经处理过了：${zh}。`) };
+  return {
+    aside: t(`That card is already settled: ${en.toLowerCase()}.`, `这张卡片已经处理过了：${zh}。`),
+    shows: closedView(card),
+  };
 }
 
 /** The card itself shows the outcome, so a decision that counts needs no reply. */
@@ -30,7 +33,7 @@ export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person)
     return { aside: t('This card does not offer that. It is still open.', '这张卡片没有这个选项，仍在等待答复。') };
   }
   const closed = cards.close(card.id, { ...answer, by });
-  return closed.counted ? undefined : tooLate(closed.card);
+  return closed.counted ? { shows: closedView(closed.card) } : tooLate(closed.card);
 }
 
 /**

@@ -118,7 +118,7 @@ export function cardCommands({ agent, sessions, cards }: Dependencies): Command[
       .map(({ content }) => joined([plainText(content.title), verbatim(code(clipped(content.subject, 50)))], ' '));
     return {
       text: joined([t(`${rest.length} more to come:`, `后面还有 ${rest.length} 项：`), ...lines]),
-      tone: 'remark',
+      tone: 'quiet',
     };
   };
 

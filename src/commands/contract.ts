@@ -23,7 +23,9 @@ export interface Invocation {
 export type Reply =
   | Outgoing
   /** One plain line. After a press only the presser sees it, where the platform can do that. */
-  | { aside: Text }
+  | { aside: Text; shows?: Outgoing }
+  /** Nothing to say: the message that carried the button says it. */
+  | { shows: Outgoing }
   /** Work that cannot be part of a transaction. It begins after the commit, so it never happens twice. */
   | { later(): Promise<Outgoing> }
   | undefined;

@@ -1,6 +1,12 @@
 import { normalised } from '../approval/answers.ts';
 
 const STOP = ['stop', '停止'];
+const MORE = ['more', '/more', '继续', '更多'];
+
+/** Any message fetches what was held. These are sent for that alone. */
+export function asksForMore(text: string): boolean {
+  return text.length < 20 && MORE.includes(normalised(text));
+}
 
 /** `/name args` in any case and width, or a bare "stop". A path such as `/tmp/a.log` is no command. */
 export function parseCommand(text: string): { name: string; args: string } | undefined {

@@ -106,6 +106,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         };
       },
     },
+    { name: 'more', guests: true, run: () => ({ aside: t('There is no more.', '没有更多内容了。') }) },
     {
       name: 'retry',
       guests: true,

@@ -15,7 +15,7 @@ export interface Advice {
 /** Metadata that marks a secret: the whole value, the credentials in an address, or also an address's last part. */
 export type Secrecy = 'value' | 'address' | 'webhook';
 
-function advise(en: string, zh: string, suggest?: Advice['suggest']): { params: Advice; abort: true } {
+export function advise(en: string, zh: string, suggest?: Advice['suggest']): { params: Advice; abort: true } {
   return { params: { advice: t(en, zh), suggest }, abort: true };
 }
 
@@ -170,6 +170,18 @@ export const timezone = tidied(
   ),
   // Only the case is corrected: the runtime's own name for a zone can be an outdated one.
   (typed) => [zoneNamed(typed)].find((zone) => zone?.toLowerCase() === typed.toLowerCase()) ?? typed,
+);
+
+export const toolName = tidied(
+  z
+    .string()
+    .refine(
+      (value) => /^([\w.-]+\*?|\*)$/.test(value),
+      advise(
+        'Give the name of a tool (write_file), or a prefix (mcp__*).',
+        '请填写工具名（write_file）或前缀（mcp__*）。',
+      ),
+    ),
 );
 
 export const rule = tidied(

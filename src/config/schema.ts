@@ -1,26 +1,14 @@
 // Every setting. After a change here, run `node scripts/config-schema.mjs`.
 import { z } from 'zod';
 import * as field from './fields.ts';
+import { nearest } from './nearest.ts';
+import { telegram } from './schema-channels/telegram.ts';
+import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 
-export const MODES = ['ask', 'auto-edit', 'full-auto', 'custom'] as const;
-export type Mode = (typeof MODES)[number];
-
-export const THINKING_LEVELS = ['off', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
-export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
+export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
 
 const PROVIDER_TYPES = ['anthropic'] as const;
 const TARGET_TYPES = ['feishu', 'dingtalk', 'wecom'] as const;
-
-const positive = field.number(z.number().positive());
-const seconds = field.number(z.number().min(0));
-const proxy = field.proxy.optional().describe('An HTTP proxy for this service alone, such as http://127.0.0.1:7890.');
-
-const defaults = z.strictObject({
-  model: field.text.optional().describe('The model, as provider/model.'),
-  thinking: field.choice(THINKING_LEVELS).optional().describe('How hard the model thinks.'),
-  mode: field.choice(MODES).optional().describe('What runs without asking.'),
-  workspace: field.folder.optional().describe('The working folder: a full path, or one that starts with ~/.'),
-});
 
 const provider = z.strictObject({
   type: field.choice(PROVIDER_TYPES).describe("The API it speaks. May be left out when it is the provider's name."),
@@ -31,21 +19,18 @@ const provider = z.strictObject({
   stallSeconds: positive.default(90).describe('How long a silent request is waited for.'),
 });
 
-const channel = {
-  allowFrom: field.list(field.id).default([]).describe('Ids of the owners, who chat, approve and change settings.'),
-  guests: field.list(field.id).default([]).describe('Ids of people or groups who may only chat.'),
-  defaults: defaults.prefault({}).describe('Overrides the top-level defaults in this channel.'),
-};
-
-const telegram = z.strictObject({
-  ...channel,
-  token: field.token.describe("The bot's token, from @BotFather."),
-  apiRoot: field.root.default('https://api.telegram.org').describe("The Bot API's address."),
-  proxy,
-  pollSeconds: field.number(z.number().int().min(1).max(50)).default(30).describe('How long one poll stays open.'),
-});
-
 const channels = z.strictObject({ telegram: telegram.optional().describe('A Telegram bot.') });
+
+const agent = defaults.extend({
+  persona: field.text.optional().describe('What is added to the system prompt.'),
+  tools: z
+    .strictObject({
+      allow: field.list(field.toolName).optional().describe('The only tools that it may use. The default is all.'),
+      deny: field.list(field.toolName).default([]).describe('Tools that it may not use.'),
+    })
+    .prefault({})
+    .describe('Names of tools, or prefixes that end in *.'),
+});
 
 const rules = field.list(field.rule).default([]);
 
@@ -86,23 +71,40 @@ const notify = z.strictObject({
   targets: field.named(target, TARGET_TYPES).default({}).describe('Group robots, by a name of your choosing.'),
 });
 
-export const configSchema = z.strictObject({
+const settings = z.strictObject({
   language: field.choice(['auto', 'en', 'zh']).default('auto').describe("The language of the gateway's own texts."),
   timezone: field.timezone.optional().describe("A zone such as Asia/Shanghai. The default is the machine's."),
   logLevel: field.choice(['debug', 'info', 'warn', 'error']).default('info').describe('How much is logged.'),
   providers: field.named(provider, PROVIDER_TYPES).default({}).describe('Model providers, by a name of your choosing.'),
   defaults: defaults.prefault({}).describe('What a new session starts with.'),
   channels: channels.prefault({}).describe('The chat apps to connect to.'),
+  forwardHeld: field.flag
+    .default(false)
+    .describe(
+      "Whether a card or answer that one app cannot deliver is also sent to an owner's private chat in another.",
+    ),
+  agents: field.named(agent, []).default({}).describe('Personas with their own defaults and tools, by name.'),
   approval: approval.prefault({}).describe('Rules and timing of approvals. Deny beats ask, and ask beats allow.'),
   limits: limits.prefault({}).describe('Where a turn stops and offers to continue.'),
   notify: notify.prefault({}).describe('Notices to group robots when a turn ends.'),
 });
 
-export type Config = z.output<typeof configSchema>;
+export const configSchema = settings.superRefine((config, context) => {
+  const names = Object.keys(config.agents);
+  for (const [name, channel] of Object.entries(channelsOf(config))) {
+    if (channel?.agent === undefined || names.includes(channel.agent)) continue;
+    const advice = field.advise('Name one of the agents under "agents".', '请填写 "agents" 中已有的名称。', (typed) =>
+      nearest(typed, names),
+    );
+    context.addIssue({ code: 'custom', path: ['channels', name, 'agent'], params: advice.params });
+  }
+});
+
+export type Config = z.output<typeof settings>;
 export type Defaults = z.output<typeof defaults>;
 export type ProviderConfig = z.output<typeof provider>;
-export type ChannelConfig = z.output<z.ZodObject<typeof channel>>;
-export type TelegramConfig = z.output<typeof telegram>;
+export type ChannelConfig = z.output<z.ZodObject<typeof everyChannel>>;
+export type AgentConfig = z.output<typeof agent>;
 export type TargetConfig = z.output<typeof target>;
 
 /** The channels' sections by name, for code that treats them all alike. */

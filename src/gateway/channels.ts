@@ -4,8 +4,10 @@ import type { Logger } from 'pino';
 import type { Channel, ChannelHost, Health } from '../channels/contract.ts';
 import type { ChannelEntry } from '../channels/list.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
+import { everyChannel } from '../config/schema-shared.ts';
 import { textOf } from '../i18n/problem.ts';
 import type { Database } from '../store/database.ts';
+import { pause } from '../system/pause.ts';
 
 const RESTART_AFTER_MS = 5000;
 const CLOSE_WITHIN_MS = 1000;
@@ -49,8 +51,8 @@ export class Channels {
       this.#running.delete(name);
     }
     for (const [name, entry] of entries) {
-      const { allowFrom: _, guests: __, defaults: ___, ...settings } = channelsOf(this.deps.config())[name] ?? {};
-      const connection = JSON.stringify(settings);
+      const settings = Object.entries(channelsOf(this.deps.config())[name] ?? {});
+      const connection = JSON.stringify(settings.filter(([key]) => !(key in everyChannel)));
       const previous = this.#running.get(name);
       if (previous?.connection === connection) continue;
       previous?.stop.abort();
@@ -83,7 +85,7 @@ export class Channels {
       } catch (error) {
         host.report({ state: 'down', reason: textOf(error) });
       }
-      await sleep(RESTART_AFTER_MS, undefined, { signal }).catch(() => {});
+      await pause(RESTART_AFTER_MS, signal);
     }
   }
 

@@ -1,13 +1,13 @@
 // Fetches the files of a message whose sender is admitted, and saves them under safe names.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Attachment, type Channel, SendError } from '../channels/contract.ts';
 import { clipped } from '../i18n/format.ts';
 import { textOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { type Image, imageForModel } from '../system/images.ts';
 import { errorCode } from '../system/paths.ts';
+import { pause } from '../system/pause.ts';
 
 const WAITS_MS = [500, 2000, 5000, 15_000];
 /** At three bytes a character, well within a file name's 255. */
@@ -29,7 +29,7 @@ async function downloadOne(
     } catch (error) {
       const wait = error instanceof SendError && error.failure === 'retry' ? WAITS_MS[tries] : undefined;
       if (wait === undefined || signal.aborted) return { attachment, problem: textOf(error) };
-      await sleep(wait, undefined, { signal }).catch(() => {});
+      await pause(wait, signal);
     }
   }
 }

@@ -47,13 +47,14 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const entries = (): Map<string, ChannelEntry> => channelEntries(config(), home);
   const channel = (name: string): Channel | undefined => channels.get(name);
   const health = (): Map<string, Health> => channels.health();
-  const release = (address: Address): void => delivery.release(address);
+  const release = (address: Address): boolean => delivery.release(address);
 
   // Going out
   const notices = new Notices(base);
   const delivery = new Delivery({
     ...base,
     carrierFor: (address) => notices.robotAt(address) ?? channel(address.channel),
+    onHeld: (address) => tidings.held(address),
     onFailed: (message, reason) => tidings.undelivered(message, reason),
   });
 

@@ -11,7 +11,12 @@ export async function notifyAlone(
 ): Promise<ControlAnswer> {
   const base = openFoundation(env, () => false);
   const notices = new Notices(base);
-  const delivery = new Delivery({ ...base, carrierFor: (address) => notices.robotAt(address), onFailed: () => {} });
+  const delivery = new Delivery({
+    ...base,
+    carrierFor: (address) => notices.robotAt(address),
+    onHeld: () => {},
+    onFailed: () => {},
+  });
   try {
     return await notices.post(text, target, delivery);
   } finally {

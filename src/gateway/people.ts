@@ -53,10 +53,15 @@ export class People {
     return this.db.run('DELETE FROM paired_owners WHERE person = ?', id).changes > 0;
   }
 
+  /** Whether an owner has spoken in this chat. */
+  hasOwner(chat: Address): boolean {
+    const seen = this.chats.ownerSeenIn(chat);
+    return seen !== undefined && this.#isOwner(seen);
+  }
+
   /** `near` itself if an owner has spoken there; else an owner's private chat, in the same app if possible. */
   chatWithOwner(near: Address): Address {
-    const seen = this.chats.ownerSeenIn(near);
-    if (seen && this.#isOwner(seen)) return near;
+    if (this.hasOwner(near)) return near;
     const chats = this.ownersChats();
     return chats.find(({ channel }) => channel === near.channel) ?? chats[0] ?? near;
   }

@@ -8,6 +8,7 @@ import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outgoing } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
+import { piecesOf } from '../outbox/pieces.ts';
 import type { Database } from '../store/database.ts';
 
 interface Dependencies {
@@ -27,27 +28,39 @@ export class Replies {
   constructor(private readonly deps: Dependencies) {}
 
   send(event: InboundEvent, reply: Reply): void {
-    const { db, outbox, channel } = this.deps;
+    const { db, outbox } = this.deps;
     const say = (message: Outgoing): void => void outbox.send(event.address, message);
-    if (reply && 'aside' in reply) {
-      const aloud = (): void => say({ text: plainText(reply.aside) });
-      if (event.kind === 'press' && channel(event.address.channel)?.acknowledge) this.toast(event, reply.aside, aloud);
-      else aloud();
-      return;
-    }
-    if (event.kind === 'press') this.toast(event, undefined);
+    const aside = reply && 'aside' in reply ? reply.aside : undefined;
+    const aloud = (): void => aside && say({ text: plainText(aside) });
+    if (event.kind === 'press')
+      this.acknowledge(event, { aside, shows: reply && 'shows' in reply ? reply.shows : undefined }, aloud);
+    else aloud();
     if (reply && 'later' in reply) db.afterCommit(() => this.#unwatched(reply.later().catch(failureReply).then(say)));
-    else if (reply) say(reply);
+    if (reply && 'text' in reply) say(reply);
   }
 
-  /** `otherwise` runs if the press is too old to be answered, as after a restart. */
-  toast(press: InboundPress, text: Text | undefined, otherwise?: () => void): void {
-    const { db, chats, channel } = this.deps;
-    const acknowledge = async (): Promise<void> => {
+  /** `otherwise` runs if the aside was not shown: the platform cannot, or the press is too old, as after a restart. */
+  acknowledge(press: InboundPress, { aside, shows }: { aside?: Text; shows?: Outgoing }, otherwise?: () => void): void {
+    const { db, chats } = this.deps;
+    const acknowledge = async (): Promise<boolean> => {
+      const channel = this.deps.channel(press.address.channel);
+      if (!channel?.acknowledge) return false;
+      const language = chats.languageFor(press);
+      const piece = shows && piecesOf(shows, language, channel, channel.limits(press.address)).at(-1);
       await db.durable();
-      await channel(press.address.channel)?.acknowledge?.(press, text?.[chats.languageFor(press)]);
+      return channel.acknowledge(press, {
+        toast: aside?.[language],
+        shows: piece?.kind === 'text' ? piece : undefined,
+      });
     };
-    db.afterCommit(() => this.#unwatched(acknowledge().catch(() => otherwise?.())));
+    const unlessShown = (shown: boolean): void => (shown ? undefined : otherwise?.());
+    db.afterCommit(() =>
+      this.#unwatched(
+        acknowledge()
+          .catch(() => false)
+          .then(unlessShown),
+      ),
+    );
   }
 
   #unwatched(work: Promise<void>): void {

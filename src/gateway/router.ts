@@ -6,7 +6,7 @@ import type { Cards } from '../approval/cards.ts';
 import type { Address, Channel, InboundEvent, InboundMessage } from '../channels/contract.ts';
 import { answerByMessage } from '../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../commands/contract.ts';
-import { parseCommand } from '../commands/parse.ts';
+import { asksForMore, parseCommand } from '../commands/parse.ts';
 import type { Config } from '../config/schema.ts';
 import { code, plainText } from '../i18n/markdown.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
@@ -36,8 +36,8 @@ interface Dependencies {
   commands: Command[];
   freshConfig(): Config;
   channel(name: string): Channel | undefined;
-  /** The person wrote, so what was held for them can go. */
-  release(address: Address): void;
+  /** The person wrote, so what was held for them can go. Returns whether anything was. */
+  release(address: Address): boolean;
   mask(text: string): string;
 }
 
@@ -81,11 +81,12 @@ export class Router {
     if (event.kind === 'message' && typed?.name === 'pair' && !person?.owner && door.pair(event, typed.args)) return;
     if (!person) {
       if (event.kind === 'message') door.turnAway(event);
-      else replies.toast(event, OWNERS_ONLY);
+      else replies.acknowledge(event, { aside: OWNERS_ONLY });
       return;
     }
     chats.seen(event, person);
-    release(event.address);
+    const wasHeld = release(event.address);
+    if (wasHeld && event.kind === 'message' && downloads.length === 0 && asksForMore(event.text)) return;
     replies.send(event, this.#act(event, person, downloads, overtook));
   }
 

@@ -3,6 +3,8 @@ import type { Logger } from 'pino';
 import type { Agent } from '../agent/agent.ts';
 import { lateOutput, notice, quoted } from '../agent/blocks.ts';
 import type { Sessions } from '../agent/sessions.ts';
+import type { Address } from '../channels/contract.ts';
+import { TERMINAL } from '../channels/list.ts';
 import { guardedChanges } from '../config/changes.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
@@ -19,6 +21,7 @@ interface Dependencies {
   sessions: Sessions;
   people: People;
   outbox: Outbox;
+  config(): Config;
   log: Logger;
 }
 
@@ -56,6 +59,16 @@ export class Tidings {
       text: t(`⚠️ ${what.en} could not be delivered. ${why.en}`, `⚠️ ${what.zh}未能送达。${why.zh}`),
     });
     agent.undeliverable(sessionId, key, what.en, reason);
+  }
+
+  /** Offers what waits for an owner in one app in another as well. A card then works in both. */
+  held(address: Address): void {
+    const { config, people, outbox } = this.deps;
+    if (!config().forwardHeld || !people.hasOwner(address)) return;
+    const elsewhere = people.ownersChats().find(({ channel }) => channel !== address.channel && channel !== TERMINAL);
+    const { channel } = address;
+    const intro = t(`↪️ This cannot be delivered on ${channel} right now:`, `↪️ 以下内容暂时无法通过 ${channel} 送达：`);
+    if (elsewhere) outbox.offerElsewhere(address, elsewhere, { text: intro, tone: 'quiet' });
   }
 
   processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {

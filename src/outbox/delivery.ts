@@ -1,19 +1,19 @@
 // Each chat gets its messages in order, one at a time. Nothing is marked as sent that was not accepted.
 import type { Logger } from 'pino';
-import { type Address, type Carrier, type Part, type Receipt, SendError } from '../channels/contract.ts';
-import { size } from '../i18n/format.ts';
+import { type Address, type Carrier, SendError } from '../channels/contract.ts';
 import { textOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
-import { imageFormat } from '../system/images.ts';
 import { pack } from './address.ts';
 import type { Chats } from './chats.ts';
 import type { Outbox } from './outbox.ts';
 import { Pace } from './pace.ts';
-import { piecesOf, renditions } from './pieces.ts';
 import { type Hold, type Pending, Queue } from './queue.ts';
+import { economise, isRationed } from './thrift.ts';
+import { settleUnshowable, transmit } from './transmit.ts';
 
+const NEVER = Number.POSITIVE_INFINITY;
 const LONGEST_BACKOFF_MS = 60_000;
 /** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
@@ -26,6 +26,8 @@ interface Dependencies {
   alarms: Alarms;
   log: Logger;
   carrierFor(address: Address): Carrier | undefined;
+  /** Something waits for a chat that cannot be reached until the person acts. */
+  onHeld(address: Address): void;
   /** Runs in the transaction that gives a message up. */
   onFailed(message: Pending, reason: Text): void;
 }
@@ -34,6 +36,8 @@ export class Delivery {
   readonly #queue: Queue;
   readonly #pace = new Pace();
   readonly #draining = new Map<string, Promise<void>>();
+  /** Chats that were released during a send, whose refusal is then already out of date. */
+  readonly #released = new Set<string>();
   #closed = false;
 
   constructor(private readonly deps: Dependencies) {
@@ -47,11 +51,13 @@ export class Delivery {
     this.#draining.set(key, this.#drain(address, key));
   }
 
-  /** Tries again now, because the person wrote or the channel is back. */
-  release(address: Address): void {
-    if (!this.#queue.holdOn(address)) return;
+  /** Tries again now, because the person wrote or the channel is back. Returns whether anything was held. */
+  release(address: Address): boolean {
+    if (this.#draining.has(pack(address))) this.#released.add(pack(address));
+    if (!this.#queue.holdOn(address)) return false;
     this.#queue.lift(address);
     this.deps.db.afterCommit(() => this.wake(address));
+    return this.#queue.next(address) !== undefined;
   }
 
   releaseChannel(channel: string): void {
@@ -72,65 +78,66 @@ export class Delivery {
   }
 
   async #drain(address: Address, key: string): Promise<void> {
-    const later = (at: number): void => this.deps.alarms.set(`outbox:${key}`, at, () => this.wake(address));
+    const { db, alarms, chats, log } = this.deps;
+    const later = (at: number): void => alarms.set(`outbox:${key}`, at, () => this.wake(address));
     try {
-      for (await this.deps.db.durable(); !this.#closed; ) {
-        const row = this.#queue.next(address);
-        if (!row) return;
-        const hold = this.#queue.holdOn(address);
-        if (hold && hold.until === undefined) return;
-        const carrier = this.deps.carrierFor(address);
-        if (!carrier) return this.#queue.hold(address, { firm: false, attempts: 0 }, NOT_CONFIGURED);
-        const { pace } = carrier.limits(address);
-        const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, pace));
-        if (dueAt > Date.now()) return later(dueAt);
-        this.#pace.count(address, pace);
-        await this.deps.db.durable();
-        await this.#attempt(row, carrier, hold);
+      for (await db.durable(); !this.#closed; ) {
+        const next = this.#nextFor(address);
+        if (typeof next === 'number') return Number.isFinite(next) ? later(next) : undefined;
+        const { row, carrier, hold } = next;
+        this.#released.delete(key);
+        await db.durable();
+        try {
+          await transmit(row, carrier, this.#queue, chats.language(address));
+          if (hold) this.#queue.lift(address);
+        } catch (error) {
+          if (!this.#closed) this.#setBack(row, error, (hold?.attempts ?? 0) + 1);
+        }
       }
     } catch (error) {
       if (this.#closed) return;
-      this.deps.log.error({ err: error }, 'the outbox could not be read or written');
+      log.error({ err: error }, 'the outbox could not be read or written');
       later(Date.now() + 5000);
     } finally {
       this.#draining.delete(key);
+      this.#released.delete(key);
     }
   }
 
-  async #attempt(row: Pending, carrier: Carrier, hold: Hold | undefined): Promise<void> {
-    try {
-      await this.#deliverNextPart(row, carrier);
-      if (hold) this.#queue.lift(row.address);
-    } catch (error) {
-      if (!this.#closed) this.#setBack(row, error, (hold?.attempts ?? 0) + 1);
+  /** What to send now, or else when to look again. */
+  #nextFor(address: Address): { row: Pending; carrier: Carrier; hold?: Hold } | number {
+    const carrier = this.deps.carrierFor(address);
+    let row = this.#queue.next(address);
+    while (row && carrier && settleUnshowable(row, carrier, this.#queue)) row = this.#queue.next(address);
+    if (!row) return NEVER;
+    const hold = this.#queue.holdOn(address);
+    if (hold && hold.until === undefined) {
+      if (carrier) this.deps.onHeld(address);
+      return NEVER;
     }
-  }
-
-  async #deliverNextPart(row: Pending, carrier: Carrier): Promise<void> {
-    const { address, message, receipt } = row;
+    if (!carrier) {
+      this.#queue.hold(address, { firm: false, attempts: 0 }, NOT_CONFIGURED);
+      return NEVER;
+    }
     const limits = carrier.limits(address);
-    if (!message || (message.tone === 'progress' && !carrier.edit)) {
-      if (receipt) await carrier.remove?.(address, receipt.messageId);
-      return this.#queue.drop(row);
+    const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, limits.pace));
+    if (dueAt > Date.now()) return dueAt;
+    if (row.message?.tone === 'remark' && !row.receipt && !row.rest && isRationed(limits)) {
+      const freeAt = this.#pace.lastAt(address) + limits.progressGapMs;
+      const saving = economise(
+        this.#queue.unsent(address),
+        limits,
+        this.deps.chats.language(address),
+        freeAt,
+        Date.now(),
+      );
+      this.#queue.save(saving);
+      if (saving.waitUntil) return saving.waitUntil;
+      if (saving.rewrite?.id !== row.id) return this.#nextFor(address);
+      row = { ...row, message: saving.rewrite.message };
     }
-    const done = (accepted: Receipt): void =>
-      this.#queue.sent(row, accepted, message.tone === 'progress' ? Date.now() + limits.progressGapMs : 0);
-    const send = (part: Part, left: number): Promise<Receipt> =>
-      carrier.send(address, part, `${row.createdAt.toString(36)}-${row.id}-${row.revision}-${left}`);
-
-    if (row.file) return done(await send(filePart(String(message.text), row.file, limits.fileBytes), 0));
-    const pieces = row.rest ?? piecesOf(message, this.deps.chats.language(address), carrier, limits);
-    const piece = receipt ? pieces.at(-1) : pieces[0];
-    if (!piece) return this.#queue.drop(row);
-    if (receipt) {
-      await firstAccepted(renditions(piece), async (part) => {
-        if (part.kind === 'text') await carrier.edit?.(address, receipt.messageId, part);
-      });
-      return done(receipt);
-    }
-    const rest = pieces.slice(1);
-    const accepted = await firstAccepted(renditions(piece), (part) => send(part, rest.length));
-    return rest.length > 0 ? this.#queue.sentSome(row, rest) : done(accepted);
+    this.#pace.count(address, limits);
+    return { row, carrier, hold };
   }
 
   #setBack(row: Pending, error: unknown, attempts: number): void {
@@ -144,7 +151,7 @@ export class Delivery {
       const firm = known?.retryAfterMs !== undefined;
       this.#queue.hold(row.address, { until: Date.now() + wait, firm, attempts }, reason);
     } else if (failure === 'hold' || failure === 'sign-in') {
-      this.#queue.hold(row.address, { firm: false, attempts }, reason);
+      if (!this.#released.has(pack(row.address))) this.#queue.hold(row.address, { firm: false, attempts }, reason);
     } else {
       db.transaction(() => {
         this.#queue.lift(row.address);
@@ -156,30 +163,4 @@ export class Delivery {
       });
     }
   }
-}
-
-function filePart(name: string, data: Buffer, most: number): Part {
-  if (data.length <= most) return { kind: 'file', name, data, image: imageFormat(data) !== undefined };
-  throw new SendError(
-    'permanent',
-    t(
-      `${name} is ${size(data.length)}, and this app takes files of up to ${size(most)}.`,
-      `${name} 有 ${size(data.length)}，而这个应用最多只能发送 ${size(most)} 的文件。`,
-    ),
-  );
-}
-
-/** Steps down to a plainer part when the platform refuses its markup, or refuses one that has buttons. */
-async function firstAccepted<Result>(parts: Part[], send: (part: Part) => Promise<Result>): Promise<Result> {
-  let refusal: unknown;
-  for (const part of parts) {
-    try {
-      return await send(part);
-    } catch (error) {
-      const failure = error instanceof SendError ? error.failure : undefined;
-      if (failure !== 'format' && !(failure === 'permanent' && part.kind === 'text' && part.buttons)) throw error;
-      refusal = error;
-    }
-  }
-  throw refusal;
 }

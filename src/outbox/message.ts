@@ -1,8 +1,12 @@
 import type { Button } from '../channels/contract.ts';
-import type { Text } from '../i18n/text.ts';
+import type { Language, Text } from '../i18n/text.ts';
 
 /** Markdown: a person's or model's own words, or the gateway's in both languages. */
 export type Words = string | Text;
+
+export function inLanguage(words: Words, language: Language): string {
+  return typeof words === 'string' ? words : words[language];
+}
 
 export interface Action extends Omit<Button, 'label'> {
   label: Text;
@@ -15,8 +19,13 @@ export interface Outgoing {
   buttons?: Action[][];
   /** How to answer where buttons cannot be shown. Without it, each button's command is listed. */
   typed?: Text;
-  /** A `remark` is silent. So is `progress`, which is also shown only where it can be updated in place. */
-  tone?: 'remark' | 'progress';
+  /**
+   * Each of these is silent. A `remark` may also be merged or dropped where sends are rationed, and
+   * `progress` is shown only where it can be updated in place.
+   */
+  tone?: 'quiet' | 'remark' | 'progress';
+  /** For a revision: a remark to send in its place where messages cannot be edited. */
+  brief?: Text;
 }
 
 export interface OutgoingFile {

@@ -1,7 +1,8 @@
 import type { Address, Limits } from '../channels/contract.ts';
 import { pack } from './address.ts';
+import { isRationed } from './thrift.ts';
 
-/** A sliding window of recent sends for each chat whose platform punishes haste. Topics share their chat's. */
+/** A sliding window of recent sends for each chat whose platform punishes haste or rations sends. Topics share their chat's. */
 export class Pace {
   readonly #recent = new Map<string, number[]>();
 
@@ -10,10 +11,14 @@ export class Pace {
     return pace && oldest ? oldest + pace.perMs : 0;
   }
 
-  count(address: Address, pace: Limits['pace']): void {
-    if (!pace) return;
+  lastAt(address: Address): number {
+    return this.#recent.get(chatOf(address))?.at(-1) ?? 0;
+  }
+
+  count(address: Address, limits: Limits): void {
+    if (!limits.pace && !isRationed(limits)) return;
     const key = chatOf(address);
-    this.#recent.set(key, [...(this.#recent.get(key) ?? []), Date.now()].slice(-pace.sends));
+    this.#recent.set(key, [...(this.#recent.get(key) ?? []), Date.now()].slice(-(limits.pace?.sends ?? 1)));
   }
 }
 

@@ -10,7 +10,8 @@ import {
 import { splitMarkdown } from '../channels/markdown/split.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { type Language, t } from '../i18n/text.ts';
-import type { Outgoing, Words } from './message.ts';
+import { inLanguage, type Outgoing, type Words } from './message.ts';
+import { MORE_WAITING } from './thrift.ts';
 
 /** Nobody scrolls through more than this in a chat. */
 const LONGEST_INLINE = 12_000;
@@ -26,11 +27,13 @@ export function piecesOf(
   carrier: Pick<Carrier, 'measure'>,
   limits: Limits,
 ): Piece[] {
-  const say = (words: Words): string => (typeof words === 'string' ? words : words[language]);
+  const say = (words: Words): string => inLanguage(words, language);
   const buttons = (message.buttons ?? []).map((row) => row.map((action) => ({ ...action, label: say(action.label) })));
   const typed = buttons.length === 0 ? '' : message.typed ? say(message.typed) : listed(buttons.flat());
   // Room is kept for the typed form even where there are buttons, in case the platform refuses them.
-  const fits = (markdown: string): boolean => carrier.measure(withTyped(markdown, typed)) <= limits.length;
+  // Likewise for saying that there is more, since any part may get the last send.
+  const footer = limits.sendsLeft === undefined ? typed : withFooter(say(MORE_WAITING), typed);
+  const fits = (markdown: string): boolean => carrier.measure(withFooter(markdown, footer)) <= limits.length;
   const texts = (markdown: string, silent: boolean): TextPart[] =>
     splitMarkdown(markdown, fits).map((part) => ({ kind: 'text', markdown: part, silent }));
   const tooLong = (markdown: string): boolean =>
@@ -41,7 +44,7 @@ export function piecesOf(
     return texts(text, true)
       .slice(-1)
       .map((part) => ({ ...part, progress: true }));
-  const silent = message.tone === 'remark';
+  const silent = message.tone !== undefined;
   if (tooLong(text) && !typed) {
     const [lead] = splitMarkdown(text.slice(0, 2 * LEAD_LENGTH), (markdown) => markdown.length <= LEAD_LENGTH);
     return [...texts(`${lead}\n\n${say(IN_THE_FILE)}`, silent), { kind: 'document', name: 'reply.md', text }];
@@ -55,7 +58,8 @@ export function piecesOf(
   if (!last) return before;
   const pressable =
     limits.buttons && buttons.flat().every(({ command }) => Buffer.byteLength(command) <= MAX_COMMAND_BYTES);
-  const end = typed && pressable ? { ...last, buttons, typed } : { ...last, markdown: withTyped(last.markdown, typed) };
+  const end =
+    typed && pressable ? { ...last, buttons, typed } : { ...last, markdown: withFooter(last.markdown, typed) };
   return [...before, ...body, end];
 }
 
@@ -66,13 +70,13 @@ export function renditions(piece: Piece): Part[] {
   const { typed, ...part } = piece;
   const unformatted = { ...part, unformatted: true };
   if (!typed) return [part, unformatted];
-  return [part, unformatted, { ...unformatted, markdown: withTyped(part.markdown, typed), buttons: undefined }];
+  return [part, unformatted, { ...unformatted, markdown: withFooter(part.markdown, typed), buttons: undefined }];
 }
 
 function listed(buttons: Button[]): string {
   return buttons.map(({ label, command }) => `${code(command)} ${plain(label)}`).join('\n');
 }
 
-function withTyped(markdown: string, typed: string): string {
-  return typed ? `${markdown}\n\n${typed}` : markdown;
+export function withFooter(markdown: string, footer: string): string {
+  return footer ? `${markdown}\n\n${footer}` : markdown;
 }

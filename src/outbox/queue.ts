@@ -5,6 +5,7 @@ import type { Database } from '../store/database.ts';
 import { pack, unpack } from './address.ts';
 import type { Outgoing } from './message.ts';
 import type { Piece } from './pieces.ts';
+import type { Saving, Unsent } from './thrift.ts';
 
 export interface Pending {
   id: number;
@@ -76,6 +77,49 @@ export class Queue {
     );
   }
 
+  /** The messages that have not begun to go, in order, without progress. */
+  unsent(address: Address): Unsent[] {
+    return this.db
+      .all<{ id: number; content: string; isFile: number }>(
+        `SELECT id, content, file IS NOT NULL AS isFile FROM outbox
+         WHERE address = ? AND state = 'pending' AND receipt IS NULL AND rest IS NULL
+           AND content IS NOT NULL AND content ->> 'tone' IS NOT 'progress' ORDER BY place`,
+        pack(address),
+      )
+      .map(({ id, content, isFile }) => ({ id, message: JSON.parse(content), isFile: isFile === 1 }));
+  }
+
+  /** Whether anything that must be delivered waits besides this row. */
+  hasMoreThan({ id, address }: Pending): boolean {
+    return !!this.db.get(
+      `SELECT 1 FROM outbox WHERE address = ? AND state = 'pending' AND id != ? AND receipt IS NULL
+         AND content IS NOT NULL AND coalesce(content ->> 'tone', 'quiet') = 'quiet'`,
+      pack(address),
+      id,
+    );
+  }
+
+  save({ drop, rewrite, postpone }: Saving): void {
+    this.db.transaction(() => {
+      for (const id of drop) this.drop({ id });
+      if (rewrite)
+        this.db.run('UPDATE outbox SET content = ? WHERE id = ?', JSON.stringify(rewrite.message), rewrite.id);
+      if (!postpone) return;
+      const pair = [postpone.id, postpone.behind];
+      const both = this.db.get<{ sum: number }>('SELECT sum(place) AS sum FROM outbox WHERE id IN (?, ?)', ...pair);
+      this.db.run('UPDATE outbox SET place = ? - place WHERE id IN (?, ?)', both?.sum ?? 0, ...pair);
+    });
+  }
+
+  /** Turns an edit that cannot be made into a message of its own. */
+  resendAs({ id }: Pending, message: Outgoing): void {
+    this.db.run(
+      'UPDATE outbox SET content = ?, key = NULL, session_id = NULL, receipt = NULL WHERE id = ?',
+      JSON.stringify(message),
+      id,
+    );
+  }
+
   sentSome({ id, revision }: Pending, rest: Piece[]): void {
     this.db.run('UPDATE outbox SET rest = ? WHERE id = ? AND revision = ?', JSON.stringify(rest), id, revision);
   }
@@ -96,7 +140,7 @@ export class Queue {
     this.db.run(`UPDATE outbox SET state = 'failed', error = ?, file = NULL WHERE id = ?`, JSON.stringify(reason), id);
   }
 
-  drop({ id }: Pending): void {
+  drop({ id }: Pick<Pending, 'id'>): void {
     this.db.run('DELETE FROM outbox WHERE id = ?', id);
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { schemaText } from '../../scripts/config-schema.mjs';
 import { configSchema } from '../../src/config/schema.ts';
@@ -14,7 +14,10 @@ test('the JSON Schema is fresh (else run node scripts/config-schema.mjs)', () =>
 });
 
 test('every setting is described, and named in the docs', () => {
-  const docs = readFileSync('docs/configuration.md', 'utf8');
+  const docs = readdirSync('docs', { recursive: true })
+    .filter((page) => page.endsWith('.md'))
+    .map((page) => readFileSync(`docs/${page}`, 'utf8'))
+    .join('');
   for (const [key, { description }] of settingsIn(JSON.parse(schemaText(configSchema)))) {
     expect(description, key).toBeTruthy();
     expect(docs).toMatch(new RegExp(`[\`.]${key}[\`.]`));

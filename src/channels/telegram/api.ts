@@ -4,7 +4,7 @@ import https from 'node:https';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import type { TelegramConfig } from '../../config/schema.ts';
+import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
 import { t } from '../../i18n/text.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
 import { SendError } from '../contract.ts';

@@ -1,4 +1,4 @@
-import type { TelegramConfig } from '../../config/schema.ts';
+import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
 import { clipped } from '../../i18n/format.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { Api } from './api.ts';
@@ -17,9 +17,10 @@ export function createTelegram(config: TelegramConfig, host: ChannelHost): Chann
     ...createCarrier(api, chats),
     run: (signal) => new Poller(api, chats, host, config.pollSeconds, signal).run(),
     download: (attachment, signal) => api.download(attachment.ref, signal),
-    acknowledge: (press, toast) =>
+    acknowledge: (press, { toast }) =>
       api
         .call('answerCallbackQuery', { callback_query_id: press.ref, text: toast && clipped(toast, MAX_TOAST) })
-        .catch(ignoring(/query is too old/)),
+        .then(() => true, ignoring(/query is too old/))
+        .then(Boolean),
   };
 }

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { pause } from '../../system/pause.ts';
 import { type ChannelHost, type InboundEvent, SendError } from '../contract.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
@@ -134,17 +135,4 @@ function waitAfter(error: unknown, failures: number): number {
   const refusal = error instanceof Refusal ? error : undefined;
   const first = isConflict(error) || refusal?.failure === 'sign-in' ? FIRST_WAIT_FOR_A_PERSON_MS : FIRST_WAIT_MS;
   return Math.max(refusal?.retryAfterMs ?? 0, Math.min(LONGEST_WAIT_MS, first * 2 ** failures));
-}
-
-/** Waits, or stops waiting when `signal` aborts. */
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal.aborted ? 0 : ms);
-    signal.addEventListener('abort', end);
-  });
 }

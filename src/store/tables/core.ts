@@ -40,6 +40,7 @@ CREATE TABLE outbox (
   revision INTEGER NOT NULL DEFAULT 0,
   rest TEXT,                        -- the parts still to send, once some have gone
   due_at INTEGER NOT NULL DEFAULT 0,
+  offered INTEGER NOT NULL DEFAULT 0, -- a copy has gone to another app
   receipt TEXT,
   error TEXT,
   created_at INTEGER NOT NULL,

@@ -99,7 +99,7 @@ export class FileSender {
         file = readSendable(path);
       } catch (error) {
         const why = plainText(textOf(error));
-        this.outbox.send(address, { text: t(`Not sent: ${why.en}`, `未发送：${why.zh}`), tone: 'remark' });
+        this.outbox.send(address, { text: t(`Not sent: ${why.en}`, `未发送：${why.zh}`), tone: 'quiet' });
         continue;
       }
       bytes += file.data.length;
@@ -109,7 +109,7 @@ export class FileSender {
     if (left > 0)
       this.outbox.send(address, {
         text: t(`${left} more in ${where}.`, `另有 ${left} 个文件在 ${where}。`),
-        tone: 'remark',
+        tone: 'quiet',
       });
   }
 

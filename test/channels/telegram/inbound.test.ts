@@ -202,7 +202,7 @@ test('a press names who pressed, and is acknowledged with a toast that fits', as
   expect(pressed).toMatchObject({ kind: 'press', command: '/approve k3', messageId, sender: { id: '1002' } });
   expect(pressed.address).toEqual(address(GROUP, '77'));
 
-  await channel.acknowledge(pressed, '好'.repeat(300));
+  expect(await channel.acknowledge(pressed, { toast: '好'.repeat(300) })).toBe(true);
   expect(press).toMatchObject({ answered: true, toast: `${'好'.repeat(199)}…` });
-  await expect(channel.acknowledge(pressed, 'too late')).resolves.toBeUndefined();
+  await expect(channel.acknowledge(pressed, { toast: 'too late' })).resolves.toBe(false);
 });

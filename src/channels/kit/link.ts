@@ -1,0 +1,119 @@
+// A WebSocket as a loop of frames, which ends with an error when the link closes or falls silent.
+import { on, once } from 'node:events';
+import WebSocket from 'ws';
+import { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { agentVia, proxyFor } from '../../system/http.ts';
+import { SendError } from '../contract.ts';
+import { type Route, unreachable } from './request.ts';
+
+const HANDSHAKE_MS = 15_000;
+const MOST_FRAME_BYTES = 8 * 1024 * 1024;
+/** Some frame, if only a pong, has to come this often until the adapter sets its protocol's own time. */
+const SILENCE_MS = 30_000;
+
+export class LinkClosed extends Problem {
+  constructor(
+    { name }: Route,
+    readonly code: number,
+  ) {
+    super(t(`The connection to ${name.en} was closed (${code}).`, `与${name.zh}的连接已断开（${code}）。`));
+  }
+}
+
+/** The server answered, but would not open a socket. */
+export class LinkRefused extends Problem {
+  constructor(
+    { name }: Route,
+    readonly status: number,
+    readonly headers: Record<string, unknown>,
+  ) {
+    super(t(`${name.en} refused the connection (HTTP ${status}).`, `${name.zh}拒绝了连接（HTTP ${status}）。`));
+  }
+}
+
+export interface Link {
+  /** In order. Ends quietly after `close` or an abort; throws if the other end closes, fails or falls silent. */
+  frames: AsyncIterable<Buffer>;
+  /** Text goes as a text frame, and bytes as a binary one. Throws a `SendError` once the link has closed. */
+  send(frame: string | Uint8Array): void;
+  /** Calls `beat` this often, by default with a WebSocket ping, and gives up after two beats' silence. */
+  heartbeat(everyMs: number, beat?: () => void): void;
+  /** Never waits for the other end, which may be gone. */
+  close(): void;
+}
+
+interface Options {
+  signal: AbortSignal;
+  headers?: Record<string, string>;
+  mostFrameBytes?: number;
+}
+
+export async function openLink(route: Route, url: string, { signal, headers, mostFrameBytes }: Options): Promise<Link> {
+  const proxy = proxyFor(url, route.proxy);
+  const agent = proxy ? await agentVia(proxy) : undefined;
+  signal.throwIfAborted();
+  const socket = new WebSocket(url, {
+    agent,
+    headers,
+    handshakeTimeout: HANDSHAKE_MS,
+    maxPayload: mostFrameBytes ?? MOST_FRAME_BYTES,
+  });
+  let failure: Error | undefined;
+  let closing = false;
+  let beats: NodeJS.Timeout | undefined;
+  const end = (why?: Error): void => {
+    if (!closing) failure = why;
+    closing = true;
+    socket.terminate();
+  };
+  const close = (): void => end();
+  const silent = (): void =>
+    end(new Problem(t(`The connection to ${route.name.en} has gone silent.`, `与${route.name.zh}的连接没有响应了。`)));
+  let silence = setTimeout(silent, SILENCE_MS);
+
+  // Listening from before it opens, so that a first frame that comes with the handshake is not missed.
+  const messages = on(socket, 'message', { close: ['close'] });
+  for (const event of ['message', 'ping', 'pong']) socket.on(event, () => silence.refresh());
+  socket.on('unexpected-response', (_, response) =>
+    end(new LinkRefused(route, response.statusCode ?? 0, response.headers)),
+  );
+  socket.on('error', (error) => end(unreachable(route, error)));
+  socket.prependOnceListener('close', (code: number) => {
+    end(new LinkClosed(route, code));
+    clearTimeout(silence);
+    clearInterval(beats);
+    signal.removeEventListener('abort', close);
+  });
+  signal.addEventListener('abort', close);
+  await once(socket, 'open').catch((error: unknown) => {
+    throw failure ?? error;
+  });
+
+  async function* frames(): AsyncGenerator<Buffer> {
+    try {
+      for await (const [frame] of messages) yield frame;
+    } catch (error) {
+      throw failure ?? error;
+    } finally {
+      close();
+    }
+    if (failure) throw failure;
+  }
+
+  return {
+    frames: frames(),
+    close,
+    send: (frame) => {
+      if (socket.readyState === WebSocket.OPEN) socket.send(frame);
+      else throw new SendError('retry', new LinkClosed(route, 1006).text);
+    },
+    heartbeat: (everyMs, beat = () => socket.ping()) => {
+      if (closing) return;
+      clearInterval(beats);
+      clearTimeout(silence);
+      beats = setInterval(() => socket.readyState === WebSocket.OPEN && beat(), everyMs);
+      silence = setTimeout(silent, 2 * everyMs + Math.min(everyMs, 5000));
+    },
+  };
+}

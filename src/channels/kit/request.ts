@@ -1,0 +1,153 @@
+// HTTP for adapters: through the channel's proxy, within a deadline and a size, and failing in the channels' vocabulary.
+import { size } from '../../i18n/format.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+import { SendError } from '../contract.ts';
+
+const DEADLINE_MS = 15_000;
+const DOWNLOAD_DEADLINE_MS = 120_000;
+const MOST_ANSWER_BYTES = 8 * 1024 * 1024;
+const MOST_REDIRECTS = 3;
+/** A file is held in memory on its way in. */
+export const MOST_DOWNLOAD_BYTES = 50 * 1024 * 1024;
+
+/** Whom a request goes to, and by which way. */
+export interface Route {
+  /** The platform, as a person calls it. */
+  name: Text;
+  proxy: string | undefined;
+}
+
+export interface Ask {
+  method?: string;
+  headers?: Record<string, string>;
+  /** Sent as JSON. */
+  json?: unknown;
+  body?: Buffer | FormData;
+  deadlineMs?: number;
+  mostBytes?: number;
+  signal?: AbortSignal;
+}
+
+export interface Answer {
+  status: number;
+  headers: Headers;
+  body: Buffer;
+  /** Nothing if the body is not JSON. */
+  json(): unknown;
+}
+
+/** The deadline passed. For a long poll that can be routine. */
+export class TimedOut extends SendError {
+  constructor({ name }: Route) {
+    super('retry', t(`${name.en} did not answer in time.`, `${name.zh}没有及时响应。`));
+  }
+}
+
+export function unreachable({ name }: Route, error: unknown): SendError {
+  const why = networkReason(error);
+  return new SendError(
+    'retry',
+    t(
+      `Cannot reach ${name.en} (${why}). Check the network or the proxy.`,
+      `连不上${name.zh}（${why}）。请检查网络或代理。`,
+    ),
+  );
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Resolves for any status, and follows no redirect. Its errors never hold the address, which can be a credential. */
+export async function request(route: Route, url: string, ask: Ask = {}): Promise<Answer> {
+  const { json, deadlineMs = DEADLINE_MS, mostBytes = MOST_ANSWER_BYTES, signal } = ask;
+  const body = json === undefined ? ask.body : JSON.stringify(json);
+  const headers = { ...(json !== undefined && { 'content-type': 'application/json' }), ...ask.headers };
+  // Not `AbortSignal.any`, which on Node 20 leaks a little into a long-lived signal with every request.
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const timer = setTimeout(abort, deadlineMs);
+  signal?.addEventListener('abort', abort);
+  try {
+    signal?.throwIfAborted();
+    const send = await fetchVia(proxyFor(url, route.proxy));
+    const method = ask.method ?? (body === undefined ? 'GET' : 'POST');
+    const response = await send(url, { method, headers, body, redirect: 'manual', signal: stop.signal });
+    const data = await atMost(response, mostBytes);
+    return { status: response.status, headers: response.headers, body: data, json: () => parseJson(data.toString()) };
+  } catch (error) {
+    if (error instanceof SendError) throw error;
+    if (error instanceof Problem) throw new SendError('sign-in', error.text);
+    throw stop.signal.aborted && !signal?.aborted ? new TimedOut(route) : unreachable(route, error);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+async function atMost(response: Response, mostBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of response.body ?? []) {
+    length += chunk.length;
+    if (length > mostBytes || Number(response.headers.get('content-length')) > mostBytes) {
+      const most = size(mostBytes);
+      throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/**
+ * Whether an address that the platform named is its own: over HTTPS on one of its `domains`, or at one of the
+ * `roots` in the config. Any other could point the gateway at this machine or its network.
+ */
+export function isOwnAddress(
+  address: string,
+  domains: readonly string[],
+  roots: readonly (string | undefined)[],
+): boolean {
+  if (!URL.canParse(address)) return false;
+  const { protocol, hostname, host } = new URL(address);
+  if (roots.some((root) => root && new URL(root).host === host)) return true;
+  return (
+    /^(https|wss):$/.test(protocol) && domains.some((domain) => hostname === domain || hostname.endsWith(`.${domain}`))
+  );
+}
+
+/** Fetches a file from an address that the platform named. `isOwn` judges it, and each redirect. */
+export async function download(route: Route, url: string, isOwn: (url: string) => boolean, ask: Ask): Promise<Answer> {
+  const { name } = route;
+  let address = url;
+  for (let redirects = 0; redirects <= MOST_REDIRECTS && isOwn(address); redirects++) {
+    const answer = await request(route, address, {
+      deadlineMs: DOWNLOAD_DEADLINE_MS,
+      mostBytes: MOST_DOWNLOAD_BYTES,
+      ...ask,
+    });
+    const { status } = answer;
+    if (status === 200) return answer;
+    const location = status >= 300 && status < 400 && answer.headers.get('location');
+    if (!location || !URL.canParse(location, address)) {
+      throw new SendError(
+        status >= 500 || status === 429 ? 'retry' : 'permanent',
+        t(
+          `${name.en} did not hand it over (HTTP ${status}). Send it again.`,
+          `${name.zh}没有提供这个文件（HTTP ${status}），请重新发送。`,
+        ),
+      );
+    }
+    address = new URL(location, address).href;
+  }
+  throw new SendError(
+    'permanent',
+    t(`Its address is not one of ${name.en}'s, so it was not fetched.`, `文件地址不属于${name.zh}，因此没有下载。`),
+  );
+}

@@ -1,0 +1,39 @@
+/** An access token that is fetched once for all who need it, and again shortly before it expires. */
+export class Token {
+  #current: Promise<string> | undefined;
+  #goodUntil = 0;
+
+  /** `fetch` says for how long its token can be used, with the platform's margin already taken off. */
+  constructor(private readonly fetch: () => Promise<{ token: string; goodForMs: number }>) {}
+
+  get(): Promise<string> {
+    if (this.#current && Date.now() < this.#goodUntil) return this.#current;
+    this.#goodUntil = Number.POSITIVE_INFINITY;
+    this.#current = this.fetch().then(
+      ({ token, goodForMs }) => {
+        this.#goodUntil = Date.now() + goodForMs;
+        return token;
+      },
+      (error: unknown) => {
+        this.forget();
+        throw error;
+      },
+    );
+    return this.#current;
+  }
+
+  forget(): void {
+    this.#current = undefined;
+  }
+
+  /** Calls with the token, and once more with a new one if the platform did not accept it. */
+  async use<Answer>(
+    call: (token: string) => Promise<Answer>,
+    wasRefused: (answer: Answer) => boolean,
+  ): Promise<Answer> {
+    const answer = await call(await this.get());
+    if (!wasRefused(answer)) return answer;
+    this.forget();
+    return call(await this.get());
+  }
+}
