@@ -5,6 +5,7 @@ import type { Cards } from '../approval/cards.ts';
 import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
 import { type Text, t } from '../i18n/text.ts';
+import type { Chats } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import type { Briefing } from './briefing.ts';
@@ -42,6 +43,7 @@ interface Dependencies {
   models: Models;
   toolbox: Toolbox;
   outbox: Outbox;
+  chats: Chats;
   log: Logger;
 }
 
@@ -99,7 +101,7 @@ export class RequestStep {
   }
 
   #store(turn: Turn, model: ModelInfo, reply: ModelReply): void {
-    const { turns, calls, history, budget, progress, toolbox, outbox } = this.deps;
+    const { turns, calls, history, budget, progress, toolbox, outbox, chats } = this.deps;
     const { sessionId, address } = turn;
     const text = reply.blocks
       .flatMap((block) => (block.type === 'text' ? [block.text] : []))
@@ -115,7 +117,12 @@ export class RequestStep {
 
     calls.plan(turn, history.append(sessionId, { role: 'assistant', blocks: reply.blocks }), made);
     budget.spend(usd);
-    turns.replied(turn.id, usd, missing ? 'failed' : 'done', text);
+    turns.replied(
+      turn.id,
+      usd,
+      missing ? 'failed' : 'done',
+      `${missing?.[chats.language(address)] ?? ''}\n${text}`.trim(),
+    );
     if (text) outbox.send(address, { text, tone: made.length > 0 ? 'remark' : undefined }, { sessionId });
     if (missing) outbox.send(address, { text: missing });
     progress.dropPreview(turn);

@@ -7,8 +7,8 @@ import { chatIn } from './terminal.ts';
 export async function chat(): Promise<number> {
   const home = openHome(process.env);
   if (!(await isGatewayRunning(home))) return (await import('./start.ts')).start(() => true);
-  if ((await chatIn(home, languageHere())) === 'left') return 0;
-  warn(
+  if ((await chatIn(home, await languageHere())) === 'left') return 0;
+  await warn(
     t(
       'The gateway has stopped. Nothing is lost: start it again to carry on.',
       '网关已停止。内容不会丢失，重新启动即可继续。',

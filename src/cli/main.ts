@@ -47,7 +47,7 @@ async function main([name = '--help', ...args]: string[]): Promise<number> {
     return 0;
   }
   if (name === 'help' || [name, args[0]].some((word) => word === '--help' || word === '-h')) {
-    say(USAGE);
+    await say(USAGE);
     return 0;
   }
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
@@ -67,8 +67,8 @@ async function main([name = '--help', ...args]: string[]): Promise<number> {
   }
 }
 
-const exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
-  warn(textOf(error));
+const exitCode = await main(process.argv.slice(2)).catch(async (error: unknown) => {
+  await warn(textOf(error));
   return 1;
 });
 // An idle keep-alive connection must not hold the process. The empty write lets a pipe drain first.

@@ -2,8 +2,10 @@ import { text as readAll } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { openHome } from '../config/home.ts';
 import { askGateway } from '../gateway/control.ts';
+import { notifyAlone } from '../gateway/notify-alone.ts';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
+import { takeOrJoin } from './home-in-use.ts';
 import { printAnswer } from './output.ts';
 
 /** A robot takes about 20 messages a minute, so a longer text would tie it up. */
@@ -29,8 +31,9 @@ export async function notify(args: string[]): Promise<number> {
       ),
     );
   }
-  const answer = await askGateway(openHome(process.env), { op: 'notify', text, target: values.to });
-  return printAnswer(
-    answer ?? (await (await import('../gateway/notify-alone.ts')).notifyAlone(process.env, text, values.to)),
+  const answer = await takeOrJoin(
+    () => notifyAlone(process.env, text, values.to),
+    () => askGateway(openHome(process.env), { op: 'notify', text, target: values.to }),
   );
+  return printAnswer(answer);
 }

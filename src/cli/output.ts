@@ -3,20 +3,33 @@ import type { ControlAnswer } from '../gateway/control.ts';
 import { type Language, machineLanguage, type Text } from '../i18n/text.ts';
 
 /** The config's language if it names one, else the machine's. */
-export function languageHere(config?: Config): Language {
+export function languageIn(config: Config | undefined): Language {
   return !config || config.language === 'auto' ? machineLanguage(process.env) : config.language;
 }
 
-export function say(text: Text, language = languageHere()): void {
-  console.log(text[language]);
+/** For a command that has not loaded the config, and must speak even if it is broken. */
+export async function languageHere(): Promise<Language> {
+  const [{ homePath }, { ConfigStore }] = await Promise.all([
+    import('../config/home.ts'),
+    import('../config/store.ts'),
+  ]);
+  try {
+    return languageIn(new ConfigStore(homePath(process.env), process.env).current);
+  } catch {
+    return languageIn(undefined);
+  }
 }
 
-export function warn(text: Text, language = languageHere()): void {
-  console.error(text[language]);
+export async function say(text: Text): Promise<void> {
+  console.log(text[await languageHere()]);
+}
+
+export async function warn(text: Text): Promise<void> {
+  console.error(text[await languageHere()]);
 }
 
 /** Returns the exit code. */
-export function printAnswer({ lines, exitCode }: ControlAnswer): number {
-  for (const line of lines) (exitCode === 0 ? say : warn)(line);
+export async function printAnswer({ lines, exitCode }: ControlAnswer): Promise<number> {
+  for (const line of lines) await (exitCode === 0 ? say : warn)(line);
   return exitCode;
 }

@@ -1,11 +1,12 @@
 import { fstatSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { TERMINAL } from '../channels/list.ts';
+import { openHome } from '../config/home.ts';
 import type { Config } from '../config/schema.ts';
+import { isGatewayRunning } from '../gateway/control.ts';
 import { openFoundation } from '../gateway/foundation.ts';
-import { type Gateway, startGateway } from '../gateway/gateway.ts';
-import { Problem } from '../i18n/problem.ts';
-import { languageHere, warn } from './output.ts';
+import { startGateway } from '../gateway/gateway.ts';
+import { type Text, t } from '../i18n/text.ts';
+import { takeOrJoin } from './home-in-use.ts';
+import { languageIn } from './output.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -26,36 +27,31 @@ function signalled(): Promise<void> {
   });
 }
 
-async function terminalReady(gateway: Gateway): Promise<void> {
-  for (; ; await sleep(5)) {
-    const health = gateway.health().get(TERMINAL);
-    if (health?.state === 'up') return;
-    if (health?.state === 'down') throw new Problem(health.reason);
-  }
-}
-
 /** Runs the gateway until a signal comes or, if `chatting`, until the person leaves the terminal chat. */
 export async function start(chatting: (config: Config) => boolean = hasOnlyTheTerminal): Promise<number> {
   const stopSignal = signalled();
   // Log lines would break into the chat.
-  const base = openFoundation(process.env, (config) => !chatting(config));
-  const { log, config, home } = base;
+  const base = await takeOrJoin(
+    () => openFoundation(process.env, (config) => !chatting(config)),
+    async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
+  );
+  const { log, config, home, mask } = base;
+  const announce = (text: Text): void => console.error(mask(text[languageIn(config())]));
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
   process.on('uncaughtException', (error) => {
     log.fatal({ err: error }, 'crashed');
-    warn({ en: base.mask(`Nodgate crashed: ${error.message}`), zh: base.mask(`Nodgate 崩溃了：${error.message}`) });
+    announce(t(`Nodgate crashed: ${error.message}`, `Nodgate 崩溃了：${error.message}`));
     process.exit(1);
   });
 
   const gateway = await startGateway(base, {
     env: process.env,
-    announce: (text) => warn(text, languageHere(config())),
+    announce,
   });
   log.info({ home }, 'started');
   const inTerminal = async (): Promise<unknown> => {
     const { chatIn } = await import('./terminal.ts');
-    await terminalReady(gateway);
-    return chatIn(home, languageHere(config()));
+    return chatIn(home, languageIn(config()));
   };
   try {
     await Promise.race([stopSignal, ...(chatting(config()) ? [inTerminal()] : [])]);

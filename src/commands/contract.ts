@@ -22,6 +22,8 @@ export interface Invocation {
 
 export type Reply =
   | Outgoing
+  /** The rest of what the person wrote, which then goes to the agent as their message. */
+  | (Outgoing & { andSay: string })
   /** One plain line. After a press only the presser sees it, where the platform can do that. */
   | { aside: Text; shows?: Outgoing }
   /** Nothing to say: the message that carried the button says it. */

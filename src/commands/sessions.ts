@@ -67,7 +67,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
       summary: t('Start a new session', '开始新会话'),
       guests: true,
       run: (invocation) => {
-        const { session, person, chat } = invocation;
+        const { args, session, person, chat } = invocation;
         const turn = turns.current(session.id);
         const othersWork = (turn && turn.person?.id !== person.id) || background.running(session.id).length > 0;
         if (othersWork && !person.owner) {
@@ -81,11 +81,10 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         const stopped = stop(invocation);
         gate.revokeAll(session.id);
         sessions.begin(chat);
-        return {
-          text: stopped
-            ? t('New session. The task in hand was stopped.', '已开始新会话，之前的任务已停止。')
-            : t('New session.', '已开始新会话。'),
-        };
+        const text = stopped
+          ? t('New session. The task in hand was stopped.', '已开始新会话，之前的任务已停止。')
+          : t('New session.', '已开始新会话。');
+        return args ? { text, andSay: args } : { text };
       },
     },
     {

@@ -13,7 +13,7 @@ import { type Action, inRows } from '../outbox/message.ts';
 import type { Command } from './contract.ts';
 
 const MODE_MEANINGS: Record<Mode, Text> = {
-  ask: t('asks before any write or command', '写文件、执行命令前都先问你'),
+  ask: t('you approve every write and command', '写文件、执行命令前都先问你'),
   'auto-edit': t('edits files in scope, asks before commands', '直接修改范围内的文件，执行命令前问你'),
   'full-auto': t(
     'runs any command unasked, with your full power on this computer',
@@ -120,7 +120,7 @@ export function settingCommands({ agent, sessions, settings, models }: Dependenc
         const chosen = pick(MODES, MODE_NAMES, args);
         if (chosen) {
           sessions.chooseForChat(chat, { mode: chosen });
-          return { text: joined([joined([t('Mode: ', '模式已设为'), explained(chosen)], ''), limited]) };
+          return { text: joined([joined([t('Mode set to ', '模式已设为'), explained(chosen)], ''), limited]) };
         }
         const current = settings.mode(session);
         const name = MODE_NAMES[current];

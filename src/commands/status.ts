@@ -11,6 +11,7 @@ import { dollars, duration } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Outbox, Undelivered } from '../outbox/outbox.ts';
+import { ROBOTS } from '../outbox/robots.ts';
 import { tildePath } from '../system/paths.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command } from './contract.ts';
@@ -46,11 +47,13 @@ function channelLine([name, health]: [string, Health]): Text {
 }
 
 function undeliveredLine({ address, count, failed, reason }: Undelivered): Text {
-  const where = plain(`${address.channel} ${address.chat}`);
+  const chat = plain(address.chat);
+  const where =
+    address.channel === ROBOTS ? t(`group robot ${chat}`, `群机器人 ${chat}`) : verbatim(`${address.channel} ${chat}`);
   const why = plainText(reason);
   return failed
-    ? t(`❌ ${count} undelivered to ${where}. ${why.en}`, `❌ 发往 ${where} 的 ${count} 条消息未送达。${why.zh}`)
-    : t(`⏳ ${count} held for ${where}. ${why.en}`, `⏳ 发往 ${where} 的 ${count} 条消息在等待发送。${why.zh}`);
+    ? t(`❌ ${count} undelivered to ${where.en}. ${why.en}`, `❌ 发往 ${where.zh} 的 ${count} 条消息未送达。${why.zh}`)
+    : t(`⏳ ${count} held for ${where.en}. ${why.en}`, `⏳ 发往 ${where.zh} 的 ${count} 条消息在等待发送。${why.zh}`);
 }
 
 export function statusCommand({
@@ -69,8 +72,10 @@ export function statusCommand({
     summary: t('Show what is going on', '查看当前状态'),
     urgent: true,
     run: ({ session }) => {
-      const modelId = settings.model(session);
-      const model = plain(models.info(modelId)?.label ?? modelId);
+      const turn = turns.current(session.id);
+      const label = (id: string): string => plain(models.info(id)?.label ?? id);
+      const next = label(settings.model(session));
+      const model = turn ? label(turn.model) : next;
       const thinking = THINKING_NAMES[settings.thinking(session)];
       const { mode, cwd, guest } = settings.rights(session);
       const folder = code(tildePath(cwd));
@@ -80,8 +85,9 @@ export function statusCommand({
       const title = titleOf(session);
       const about = joined([
         t(`**${title.en}** · ${code(session.code)}`, `**${title.zh}** · ${code(session.code)}`),
-        activity(turns.current(session.id)),
-        t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度${thinking.zh}`),
+        activity(turn),
+        t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度：${thinking.zh}`),
+        model !== next && t(`From the next task: ${next}`, `下个任务起改用：${next}`),
         guest === undefined
           ? t(`Mode: ${mode}`, `模式：${MODE_NAMES[mode].zh}`)
           : t("Mode: a guest's, until /new", '模式：访客权限，直到 /new'),

@@ -23,7 +23,7 @@ export function undoCommand({ agent, journal }: { agent: Agent; journal: Journal
         const undone = await journal.undo(session.id);
         const commands = t('What commands did is not undone.', '命令造成的改动不会被撤销。');
         if (!undone)
-          return { text: joined([t('There is no file change to undo.', '没有可撤销的文件修改。'), commands], ' ') };
+          return { text: joined([t('There is no file change to undo.', '没有可撤销的文件修改。'), commands]) };
         const { restored, removed, skipped } = undone;
         agent.note(
           session.id,

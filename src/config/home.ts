@@ -5,9 +5,13 @@ import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { errorCode, expandHome } from '../system/paths.ts';
 
+export function homePath(env: NodeJS.ProcessEnv): string {
+  return resolve(expandHome(env.NODGATE_HOME?.trim() || '~/.nodgate', env.HOME || homedir()));
+}
+
 /** Makes the gateway's home, closes it to other users, and returns its real path. */
 export function openHome(env: NodeJS.ProcessEnv): string {
-  const home = resolve(expandHome(env.NODGATE_HOME?.trim() || '~/.nodgate', env.HOME || homedir()));
+  const home = homePath(env);
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     const { mode, uid } = statSync(home);

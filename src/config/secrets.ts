@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
+import { plain } from '../i18n/markdown.ts';
 import { trimmed } from './fields.ts';
 import type { Config } from './schema.ts';
 import { SECRET_VARIABLE } from './schema-variables.ts';
@@ -70,7 +71,7 @@ function spellings(secret: string): string[] {
   const encoded = [encodeURIComponent(secret.toWellFormed()), new URLSearchParams({ s: secret }).toString().slice(2)];
   const lowerCased = encoded.map((value) => value.replace(/%../g, (code) => code.toLowerCase()));
   const json = [escaped(secret), escaped(secret).replaceAll('/', '\\/')];
-  return [secret, ...encoded, ...lowerCased, ...json, ...json.map(escaped)];
+  return [secret, plain(secret), ...encoded, ...lowerCased, ...json, ...json.map(escaped)];
 }
 
 /** Every secret seen since the start. None is forgotten: a replaced key may still work. */

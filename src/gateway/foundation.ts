@@ -30,8 +30,9 @@ export interface Foundation {
 /** Throws a `Problem` if the config is broken or another gateway has the home. */
 export function openFoundation(env: NodeJS.ProcessEnv, logsToStderr: (config: Config) => boolean): Foundation {
   const home = openHome(env);
-  const store = new ConfigStore(home, env);
+  // First, since a running gateway may be getting by on the last good config.
   const unlock = lockHome(home);
+  const store = new ConfigStore(home, env);
   const config = (): Config => store.current;
   const mask = (text: string): string => store.secrets.mask(text);
   const log = createLog({ folder: join(home, 'logs'), level: config().logLevel, stderr: logsToStderr(config()), mask });

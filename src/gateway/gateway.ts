@@ -30,7 +30,6 @@ import { builtInTools } from './tools.ts';
 const FLUSH_WITHIN_MS = 2000;
 
 export interface Gateway {
-  health(): Map<string, Health>;
   /** Whatever is unfinished carries on after the next start. */
   stop(): Promise<void>;
 }
@@ -125,7 +124,6 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   });
 
   return {
-    health,
     stop: async () => {
       control.close();
       store.close();

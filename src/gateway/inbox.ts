@@ -16,6 +16,7 @@ interface Dependencies {
   alarms: Alarms;
   router: Router;
   log: Logger;
+  mask(text: string): string;
 }
 
 export class Inbox {
@@ -27,12 +28,14 @@ export class Inbox {
 
   /** Resolves when the events are on the disk. Work on them does not wait for that. */
   async receive(events: InboundEvent[]): Promise<void> {
-    const { db } = this.deps;
+    const { db, mask } = this.deps;
+    // A secret that someone pastes is not stored, and so can be neither echoed nor sent to a model.
+    const masked = (key: string, value: unknown): unknown => (key === 'text' ? mask(String(value)) : value);
     db.transaction(() => {
       for (const event of events) {
         db.run(
           'INSERT OR IGNORE INTO inbox (channel, event_id, address, event, received_at) VALUES (?, ?, ?, ?, ?)',
-          ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event), Date.now()],
+          ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event, masked), Date.now()],
         );
       }
     });

@@ -22,14 +22,9 @@ function fileBlocks(download: Download, folder: string): UserBlock[] {
   return download.image ? [saved, { type: 'image', ...download.image }] : [saved];
 }
 
-export function letterOf(
-  message: InboundMessage,
-  person: Person,
-  downloads: Download[],
-  { folder, mask }: { folder: string; mask(text: string): string },
-): Letter {
-  const text = mask(message.text).trim();
-  const quote = mask(message.quote?.text ?? '').trim();
+export function letterOf(message: InboundMessage, person: Person, downloads: Download[], folder: string): Letter {
+  const text = message.text.trim();
+  const quote = message.quote?.text.trim() ?? '';
   const blocks: UserBlock[] = [];
   if (!message.direct || !person.owner)
     blocks.push(notice(`From ${person.owner ? 'the owner' : 'the guest'} ${quoted(person.name)}.`));

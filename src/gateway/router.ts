@@ -8,6 +8,7 @@ import { answerByMessage } from '../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../commands/contract.ts';
 import { asksForMore, parseCommand } from '../commands/parse.ts';
 import type { Config } from '../config/schema.ts';
+import { clipped, duration } from '../i18n/format.ts';
 import { code, plainText } from '../i18n/markdown.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
@@ -38,11 +39,22 @@ interface Dependencies {
   channel(name: string): Channel | undefined;
   /** The person wrote, so what was held for them can go. Returns whether anything was. */
   release(address: Address): boolean;
-  mask(text: string): string;
 }
 
 function commandIn(event: InboundEvent): { name: string; args: string } | undefined {
   return parseCommand(event.kind === 'press' ? event.command : event.text);
+}
+
+function stillWanted({ name, args }: { name: string; args: string }, ageMs: number): Reply {
+  const command = `/${name} ${args}`.trim();
+  const [age, shown] = [duration(ageMs), code(clipped(command, 200))];
+  return {
+    text: t(
+      `${shown} was sent ${age.en} ago, while Nodgate was offline, so it was not run.`,
+      `${shown} 发于 ${age.zh}前，当时 Nodgate 不在线，因此没有执行。`,
+    ),
+    buttons: [[{ label: t('Run it now', '现在执行'), command }]],
+  };
 }
 
 export class Router {
@@ -102,7 +114,14 @@ export class Router {
   #act(event: InboundEvent, person: Person, downloads: Download[], overtook: boolean): Reply {
     const typed = commandIn(event);
     const command = this.#command(event);
-    if (typed && command) return this.#run(command, event, { args: typed.args, person, overtook });
+    const age = event.kind === 'message' ? staleness(event, Date.now()) : undefined;
+    if (typed && command && age && person.owner && !command.urgent && !command.guests) return stillWanted(typed, age);
+    if (typed && command) {
+      const reply = this.#run(command, event, { args: typed.args, person, overtook });
+      if (!reply || !('andSay' in reply) || event.kind === 'press') return reply;
+      this.deps.outbox.send(event.address, reply);
+      return this.#tellAgent({ ...event, text: reply.andSay }, person, downloads);
+    }
     if (typed?.name === 'pair') {
       return {
         text: person.owner
@@ -142,7 +161,7 @@ export class Router {
   }
 
   #tellAgent(message: InboundMessage, person: Person, downloads: Download[]): Reply {
-    const { agent, sessions, outbox, mask } = this.deps;
+    const { agent, sessions, outbox } = this.deps;
     for (const download of downloads.filter((each) => 'problem' in each)) {
       const [name, why] = [code(safeName(download.attachment.name)), plainText(download.problem)];
       outbox.send(message.address, { text: t(`⚠️ ${name} did not arrive. ${why.en}`, `⚠️ 没有收到 ${name}。${why.zh}`) });
@@ -151,7 +170,7 @@ export class Router {
       return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
     }
     const session = sessions.at(message.address);
-    const letter = letterOf(message, person, downloads, { folder: session.folder, mask });
+    const letter = letterOf(message, person, downloads, session.folder);
     const age = staleness(message, Date.now());
     if (age) agent.tellIfStillWanted(session.id, letter, age);
     else agent.tell(session.id, letter);

@@ -5,11 +5,13 @@ import { lateOutput, notice, quoted } from '../agent/blocks.ts';
 import type { Sessions } from '../agent/sessions.ts';
 import type { Address } from '../channels/contract.ts';
 import { TERMINAL } from '../channels/list.ts';
+import { toPlainText } from '../channels/markdown/plain.ts';
 import { guardedChanges } from '../config/changes.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
-import { joined, type Text, t } from '../i18n/text.ts';
+import { both, joined, type Text, t } from '../i18n/text.ts';
+import { inLanguage } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Pending } from '../outbox/queue.ts';
 import { ROBOTS } from '../outbox/robots.ts';
@@ -49,11 +51,14 @@ export class Tidings {
     const { agent, sessions, outbox } = this.deps;
     if (sessionId === undefined) return;
     const name = String(message?.text);
+    const start = both((language) =>
+      plain(clipped(toPlainText(inLanguage(message?.text ?? '', language).slice(0, 200)), 30)),
+    );
     const what = file
       ? t(`The file ${code(name)}`, `文件 ${code(name)} `)
       : address.channel === ROBOTS
         ? t(`The notice to ${plain(address.chat)}`, `发往 ${plain(address.chat)} 的通知`)
-        : t('A message', '有一条消息');
+        : t(`A message (“${start.en}”)`, `消息“${start.zh}”`);
     const why = plainText(reason);
     outbox.send(sessions.byId(sessionId).address, {
       text: t(`⚠️ ${what.en} could not be delivered. ${why.en}`, `⚠️ ${what.zh}未能送达。${why.zh}`),

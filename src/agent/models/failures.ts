@@ -54,8 +54,8 @@ export function failureText(error: ModelError, model: string): Text {
 export function shortfall({ stop }: ModelReply, text: string): Text | undefined {
   if (stop === 'cut')
     return t(
-      '⚠️ The reply was cut off at its length limit. Say "go on" for more.',
-      '⚠️ 回复达到长度上限，被截断了。回复“继续”可接着输出。',
+      '⚠️ The reply was cut off at its length limit. Say "go on" to have it carry on.',
+      '⚠️ 回复达到长度上限，被截断了。回复“继续”可让它接着做。',
     );
   if (stop === 'refusal') {
     return t(
