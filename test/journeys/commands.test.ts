@@ -27,7 +27,7 @@ const REPLIES = [
   ['/think zebra', '"zebra" is not one of the choices', '没有“zebra”这个选项'],
   ['/think off', 'The nearest that Sonnet', '最接近的档位是“低”'],
   ['/mode', 'Mode: ask', '当前模式：询问我批准'],
-  ['/mode 替我批准', 'Mode: auto-edit', '模式已设为替我批准'],
+  ['/mode 替我批准', 'Mode set to auto-edit', '模式已设为替我批准'],
   ['/tools', 'hidden', '隐藏'],
   ['/rules', 'No rules yet.', '还没有规则。'],
   ['/folder', 'Working folder: ~/project', '工作文件夹：~/project'],

@@ -6,7 +6,7 @@ test("a chat's topics share one sliding window, and other chats have their own",
   onTestFinished(() => vi.useRealTimers());
   const [pace, limit, chat] = [new Pace(), { sends: 2, perMs: 60_000 }, { channel: 'app', chat: 'a' }];
   const freeAfterSending = (thread) => {
-    pace.count({ ...chat, thread }, limit);
+    pace.count({ ...chat, thread }, { pace: limit });
     vi.advanceTimersByTime(1000);
     return pace.freeAt(chat, limit);
   };
