@@ -16,6 +16,7 @@ export const proxy = field.proxy
 
 export const defaults = z.strictObject({
   model: field.text.optional().describe('The model, as provider/model.'),
+  fallbackModel: field.text.optional().describe('The model that takes over a task while the usual one is down.'),
   thinking: field.choice(THINKING_LEVELS).optional().describe('How hard the model thinks.'),
   mode: field.choice(MODES).optional().describe('What runs without asking.'),
   workspace: field.folder.optional().describe('The working folder: a full path, or one that starts with ~/.'),

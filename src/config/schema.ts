@@ -3,21 +3,13 @@ import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
 import { telegram } from './schema-channels/telegram.ts';
+import { providers } from './schema-providers.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 
+export type { ProviderConfig } from './schema-providers.ts';
 export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
 
-const PROVIDER_TYPES = ['anthropic'] as const;
 const TARGET_TYPES = ['feishu', 'dingtalk', 'wecom'] as const;
-
-const provider = z.strictObject({
-  type: field.choice(PROVIDER_TYPES).describe("The API it speaks. May be left out when it is the provider's name."),
-  apiKey: field.token.optional().describe('The API key.'),
-  baseUrl: field.root.optional().describe("The API's address, if not the usual one."),
-  proxy,
-  models: field.list(field.text).default([]).describe('Ids of the models that it serves.'),
-  stallSeconds: positive.default(90).describe('How long a silent request is waited for.'),
-});
 
 const channels = z.strictObject({ telegram: telegram.optional().describe('A Telegram bot.') });
 
@@ -50,6 +42,10 @@ const limits = z.strictObject({
     .number(z.number().int().positive())
     .default(100)
     .describe('Model requests that one turn may make before it asks to continue.'),
+  contextTokens: field
+    .number(z.number().int().min(8000))
+    .default(200_000)
+    .describe('The most context that is used, even if the model takes more: a long one makes every request dear.'),
 });
 
 const target = z.strictObject({
@@ -75,7 +71,7 @@ const settings = z.strictObject({
   language: field.choice(['auto', 'en', 'zh']).default('auto').describe("The language of the gateway's own texts."),
   timezone: field.timezone.optional().describe("A zone such as Asia/Shanghai. The default is the machine's."),
   logLevel: field.choice(['debug', 'info', 'warn', 'error']).default('info').describe('How much is logged.'),
-  providers: field.named(provider, PROVIDER_TYPES).default({}).describe('Model providers, by a name of your choosing.'),
+  providers: providers.default({}).describe('Model providers, by a name of your choosing.'),
   defaults: defaults.prefault({}).describe('What a new session starts with.'),
   channels: channels.prefault({}).describe('The chat apps to connect to.'),
   forwardHeld: field.flag
@@ -102,7 +98,6 @@ export const configSchema = settings.superRefine((config, context) => {
 
 export type Config = z.output<typeof settings>;
 export type Defaults = z.output<typeof defaults>;
-export type ProviderConfig = z.output<typeof provider>;
 export type ChannelConfig = z.output<z.ZodObject<typeof everyChannel>>;
 export type AgentConfig = z.output<typeof agent>;
 export type TargetConfig = z.output<typeof target>;

@@ -76,7 +76,13 @@ export class ModelError extends Error {
   }
 }
 
+export interface Listener {
+  onText(delta: string): void;
+  /** Called before a rejection, an abort included, with what the attempt is known to have used all the same. */
+  onWasted(usage: Usage): void;
+}
+
 export interface Provider {
   /** One attempt: retrying belongs to the caller. Rejects with a `ModelError`, unless `signal` aborted it. */
-  complete(request: ModelRequest, onText: (delta: string) => void, signal: AbortSignal): Promise<ModelReply>;
+  complete(request: ModelRequest, listener: Listener, signal: AbortSignal): Promise<ModelReply>;
 }
