@@ -9,10 +9,11 @@ import type { Person } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
+import type { History } from './history.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import type { TurnLoop } from './loop.ts';
 import { joins, type Letter, type Mailbox } from './mailbox.ts';
-import type { Sessions } from './sessions.ts';
+import type { Session, Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
 
@@ -32,6 +33,7 @@ interface Dependencies {
   settings: Settings;
   turns: Turns;
   cards: Cards;
+  history: History;
   mailbox: Mailbox;
   lifecycle: Lifecycle;
   loop: TurnLoop;
@@ -80,6 +82,22 @@ export class Agent {
       const id = mailbox.post(sessionId, 'held', letter);
       cards.show(cards.add(`message:${id}`, sessionId, { kind: 'message', id }, content), content, letter.address);
     });
+  }
+
+  /** Compacts at once if the session is idle or paused, and otherwise before its next request. */
+  compact(session: Session, address: Address, person: Person): 'begun' | 'later' | 'empty' {
+    const { history, turns, settings } = this.deps;
+    if (!history.lastRole(session.id)) return 'empty';
+    const turn = turns.current(session.id);
+    if (turn?.errand) this.resume(session.id);
+    else if (turn) history.askForCompaction(session.id);
+    else
+      turns.begin(
+        { sessionId: session.id, address, person, title: '/compact', model: settings.model(session) },
+        'compact',
+      );
+    this.#wake(session.id);
+    return !turn || turn.errand || this.resume(session.id) ? 'begun' : 'later';
   }
 
   /** Lets the model know something with its next request, without causing one. */
@@ -163,7 +181,9 @@ export class Agent {
   #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
-    if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'quiet' });
+    // An errand that has failed must not stand between a person and an answer.
+    if (turn?.errand && turn.state === 'paused') lifecycle.end(turn, 'failed');
+    else if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'quiet' });
     if (!turn || !this.#limitCard(turn)) this.resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
     else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');

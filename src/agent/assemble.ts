@@ -11,21 +11,25 @@ import type { Alarms } from '../system/alarms.ts';
 import type { FileSender } from '../tools/chat/file-sender.ts';
 import type { Tool } from '../tools/contract.ts';
 import { Agent } from './agent.ts';
+import { Brakes } from './brakes.ts';
 import { Briefing } from './briefing.ts';
 import { Budget } from './budget.ts';
 import { CallRunner } from './call-runner.ts';
 import { CallStep } from './call-step.ts';
 import { Calls } from './calls.ts';
+import { Compactor } from './compaction/compactor.ts';
 import { applyDecision } from './decisions.ts';
 import { Examiner } from './examiner.ts';
 import { History } from './history.ts';
 import { Lifecycle, type Report } from './lifecycle.ts';
 import { TurnLoop } from './loop.ts';
 import { Mailbox } from './mailbox.ts';
+import { ModelCaller } from './model-caller.ts';
 import { Models } from './models/models.ts';
 import { Progress } from './progress.ts';
 import { RequestStep } from './request-step.ts';
 import { Sessions } from './sessions.ts';
+import { Setbacks } from './setbacks.ts';
 import { Settings } from './settings.ts';
 import { Toolbox } from './toolbox.ts';
 import { requestAccess } from './tools/request-access.ts';
@@ -81,7 +85,15 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const parts = { ...stores, progress, lifecycle };
   const examiner = new Examiner(parts);
   const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner(parts) });
-  const requestStep = new RequestStep({ ...parts, briefing: new Briefing(parts) });
+  const caller = new ModelCaller(models, budget);
+  const requestStep = new RequestStep({
+    ...parts,
+    caller,
+    briefing: new Briefing(parts),
+    brakes: new Brakes(parts),
+    compactor: new Compactor({ ...parts, caller }),
+    setbacks: new Setbacks(parts),
+  });
   const loop: TurnLoop = new TurnLoop({ ...parts, callStep, requestStep });
   const agent = new Agent({ ...parts, loop });
 

@@ -51,10 +51,12 @@ export class Briefing {
     if (spoken && pack(spoken.address) !== pack(turn.address)) turns.moveTo(turn.id, spoken.address);
     const current = { ...turn, address: spoken?.address ?? turn.address };
 
-    const news = history.untold(turn.sessionId, this.#facts(current, mail.length > 0));
+    const news = history.untold(turn.sessionId, this.#facts(current, mail.length > 0 || turn.compactions > 0));
     const facts = news.length > 0 ? [notice(news.join('\n'))] : [];
-    const blocks = [...results, ...late, ...facts, ...mail.flatMap(({ id }) => mailbox.take(id))];
-    if (blocks.length > 0) history.append(turn.sessionId, { role: 'user', blocks });
+    const own = [...results, ...late, ...facts];
+    const blocks = [...own, ...mail.flatMap(({ id }) => mailbox.take(id))];
+    if (blocks.length > 0)
+      history.append(turn, { role: 'user', blocks }, { mailFrom: mail.length > 0 ? own.length : undefined });
     return current;
   }
 

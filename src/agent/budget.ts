@@ -4,11 +4,17 @@ import { dollars } from '../i18n/format.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import { wallClock } from '../system/calendar.ts';
+import type { Usage } from './models/contract.ts';
+import { costOf } from './models/cost.ts';
+import type { ModelInfo } from './models/models.ts';
 import type { Turn, Turns } from './turns.ts';
 
-interface Day {
+const DAY_MS = 86_400_000;
+
+export interface Spending extends Usage {
+  model: string;
+  requests: number;
   usd: number;
-  allowedFromUsd: number;
 }
 
 export class Budget {
@@ -18,25 +24,48 @@ export class Budget {
     private readonly config: () => Config,
   ) {}
 
-  spend(usd: number): void {
-    this.db.run(
-      'INSERT INTO spending (day, usd) VALUES (?, ?) ON CONFLICT DO UPDATE SET usd = usd + excluded.usd',
+  spend(turn: Turn, model: ModelInfo, usage: Usage): void {
+    const usd = costOf(model, usage);
+    const tokens = [usage.input, usage.cacheRead, usage.cacheWrite, usage.output].map(Math.round);
+    this.db.transaction(() => {
+      this.db.run(
+        `INSERT INTO spending (day, model, requests, usd, input, cache_read, cache_write, output) VALUES (?, ?, 1, ?, ?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET requests = requests + 1, usd = usd + excluded.usd, input = input + excluded.input,
+           cache_read = cache_read + excluded.cache_read, cache_write = cache_write + excluded.cache_write, output = output + excluded.output`,
+        ...[this.#date(), model.id, usd, ...tokens],
+      );
+      this.db.run('UPDATE turns SET usd = usd + ? WHERE id = ?', usd, turn.id);
+      this.db.run('UPDATE sessions SET usd = usd + ? WHERE id = ?', usd, turn.sessionId);
+    });
+  }
+
+  /** Over so many days, today included, by the config's time zone. */
+  spentIn(days: number): number {
+    const sql = 'SELECT total(usd) AS usd FROM spending WHERE day BETWEEN ? AND ?';
+    const today = this.#date();
+    return this.db.get<{ usd: number }>(sql, days === 1 ? today : this.#date(days - 1), today)?.usd ?? 0;
+  }
+
+  /** The dearest first. */
+  todayByModel(): Spending[] {
+    return this.db.all(
+      `SELECT model, requests, usd, input, cache_read AS cacheRead, cache_write AS cacheWrite, output
+       FROM spending WHERE day = ? ORDER BY usd DESC`,
       this.#date(),
-      usd,
     );
   }
 
-  today(): Day {
-    const sql = 'SELECT usd, allowed_from_usd AS allowedFromUsd FROM spending WHERE day = ?';
-    return this.db.get<Day>(sql, this.#date()) ?? { usd: 0, allowedFromUsd: 0 };
+  /** What today may cost before a turn asks. */
+  dayLimit(): number {
+    const renewed = this.db.get<{ usd: number }>('SELECT usd FROM allowances WHERE day = ?', this.#date());
+    return (renewed?.usd ?? 0) + this.config().limits.dayUsd;
   }
 
   /** Why the turn may not make another request, if it may not. */
   reached(turn: Turn): Text | undefined {
     const { turnUsd, dayUsd, turnSteps } = this.config().limits;
-    const day = this.today();
-    if (this.#isSpent(day)) {
-      const [spent, more] = [dollars(day.usd), dollars(dayUsd)];
+    if (this.#isDaySpent()) {
+      const [spent, more] = [dollars(this.spentIn(1)), dollars(dayUsd)];
       return t(`Today has cost ${spent}. Allow another ${more}?`, `今天已花费 ${spent}。再追加 ${more} 吗？`);
     }
     if (turn.usd - turn.allowedFromUsd >= turnUsd) {
@@ -52,16 +81,16 @@ export class Budget {
 
   /** Grants again the allowance that `reached` names. */
   renew(turn: Turn): void {
-    if (this.#isSpent(this.today()))
-      this.db.run('UPDATE spending SET allowed_from_usd = usd WHERE day = ?', this.#date());
+    if (this.#isDaySpent())
+      this.db.run('INSERT OR REPLACE INTO allowances (day, usd) VALUES (?, ?)', this.#date(), this.spentIn(1));
     else this.turns.renewAllowance(turn.id);
   }
 
-  #isSpent(day: Day): boolean {
-    return day.usd - day.allowedFromUsd >= this.config().limits.dayUsd;
+  #isDaySpent(): boolean {
+    return this.spentIn(1) >= this.dayLimit();
   }
 
-  #date(): string {
-    return wallClock(Date.now(), this.config().timezone).date;
+  #date(daysAgo = 0): string {
+    return wallClock(Date.now() - daysAgo * DAY_MS, this.config().timezone).date;
   }
 }

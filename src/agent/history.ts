@@ -5,54 +5,91 @@ import type { Message } from './models/contract.ts';
 /** Named facts about a session, as sentences for the model. */
 export type Facts = Record<string, string>;
 
+export interface Notes {
+  /** On a reply: how many tokens the provider counted, the reply included. */
+  measured?: number;
+  /** On a user entry: where its blocks from the mailbox begin. */
+  mailFrom?: number;
+}
+
+export type Entry = Message & Notes & { turnId: number };
+
+interface Row {
+  role: Message['role'];
+  blocks: string;
+  turnId: number;
+  measured: number | null;
+  mailFrom: number | null;
+  earlier: number;
+}
+
+const COLUMNS =
+  'role, blocks, turn_id AS turnId, measured, mail_from AS mailFrom, history.id <= epoch_entry AS earlier';
+
 export class History {
   constructor(private readonly db: Database) {}
 
-  append(sessionId: number, { role, blocks }: Message): number {
+  append(
+    turn: { id: number; sessionId: number },
+    { role, blocks }: Message,
+    { measured, mailFrom }: Notes = {},
+  ): number {
     return this.db.run(
-      'INSERT INTO history (session_id, role, blocks, created_at) VALUES (?, ?, ?, ?)',
-      sessionId,
-      role,
-      JSON.stringify(blocks),
-      Date.now(),
+      'INSERT INTO history (session_id, turn_id, role, measured, mail_from, blocks, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ...[turn.sessionId, turn.id, role, measured ?? null, mailFrom ?? null, JSON.stringify(blocks), Date.now()],
     ).id;
   }
 
+  /** Begins an epoch whose requests start with this entry. All before it stays stored, and is no longer sent. */
+  restartWith(turn: { id: number; sessionId: number }, summary: Message): void {
+    this.beginEpoch(turn.sessionId);
+    this.db.run(
+      'UPDATE sessions SET context_entry = ?, compaction_asked = 0 WHERE id = ?',
+      this.append(turn, summary),
+      turn.sessionId,
+    );
+  }
+
   lastRole(sessionId: number): Message['role'] | undefined {
-    return this.db.get<Pick<Message, 'role'>>(
-      'SELECT role FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1',
-      sessionId,
-    )?.role;
+    const sql = 'SELECT role FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1';
+    return this.db.get<Pick<Message, 'role'>>(sql, sessionId)?.role;
   }
 
   /** What the model is sent. Reasoning from earlier epochs is left out for good. */
-  messages(sessionId: number): Message[] {
-    return this.db
-      .all<{ role: Message['role']; blocks: string; earlier: number }>(
-        `SELECT role, blocks, history.id <= epoch_entry AS earlier
-         FROM history JOIN sessions ON sessions.id = session_id WHERE session_id = ? ORDER BY history.id`,
-        sessionId,
-      )
-      .map(({ role, blocks, earlier }) => {
-        const message: Message = { role, blocks: JSON.parse(blocks) };
-        if (message.role === 'user' || !earlier) return message;
-        return { ...message, blocks: message.blocks.filter(({ type }) => type !== 'reasoning') };
-      });
+  context(sessionId: number): Entry[] {
+    return this.#entries('sessions.id = ? AND history.id >= context_entry', sessionId);
+  }
+
+  /** The entries of a turn that hold what was said to it, whether or not they are still sent. */
+  mailOf(turn: { id: number; sessionId: number }): Entry[] {
+    return this.#entries('sessions.id = ? AND turn_id = ? AND mail_from IS NOT NULL', turn.sessionId, turn.id);
   }
 
   /** Begins an epoch if the system prompt and tools, known by their hash, are not those of the current one. */
   enterEpoch(sessionId: number, hash: string): void {
-    if (!this.db.get('SELECT 1 FROM sessions WHERE id = ? AND epoch_hash = ?', sessionId, hash))
-      this.beginEpoch(sessionId, hash);
-  }
-
-  beginEpoch(sessionId: number, hash: string): void {
-    this.db.run(
-      `UPDATE sessions SET epoch_hash = ?, briefed = '{}',
-         epoch_entry = coalesce((SELECT max(id) FROM history WHERE session_id = sessions.id), 0) WHERE id = ?`,
+    const { changes } = this.db.run(
+      'UPDATE sessions SET epoch_hash = ? WHERE id = ? AND epoch_hash IS NOT ?',
       hash,
       sessionId,
+      hash,
     );
+    if (changes > 0) this.beginEpoch(sessionId);
+  }
+
+  beginEpoch(sessionId: number): void {
+    this.db.run(
+      `UPDATE sessions SET briefed = '{}',
+         epoch_entry = coalesce((SELECT max(id) FROM history WHERE session_id = sessions.id), 0) WHERE id = ?`,
+      sessionId,
+    );
+  }
+
+  askForCompaction(sessionId: number): void {
+    this.db.run('UPDATE sessions SET compaction_asked = 1 WHERE id = ?', sessionId);
+  }
+
+  isCompactionAsked(sessionId: number): boolean {
+    return !!this.db.get('SELECT 1 FROM sessions WHERE id = ? AND compaction_asked', sessionId);
   }
 
   /** The facts that the model has not been told in this epoch. They count as told from now on. */
@@ -64,5 +101,24 @@ export class History {
       this.db.run('UPDATE sessions SET briefed = ? WHERE id = ?', JSON.stringify({ ...told, ...facts }), sessionId);
     }
     return news;
+  }
+
+  #entries(where: string, ...parameters: number[]): Entry[] {
+    return this.db
+      .all<Row>(
+        `SELECT ${COLUMNS} FROM sessions JOIN history ON sessions.id = session_id WHERE ${where} ORDER BY history.id`,
+        ...parameters,
+      )
+      .map(({ role, blocks, turnId, measured, mailFrom, earlier }) => {
+        const entry: Entry = {
+          role,
+          blocks: JSON.parse(blocks),
+          turnId,
+          measured: measured ?? undefined,
+          mailFrom: mailFrom ?? undefined,
+        };
+        if (entry.role === 'user' || !earlier) return entry;
+        return { ...entry, blocks: entry.blocks.filter(({ type }) => type !== 'reasoning') };
+      });
   }
 }

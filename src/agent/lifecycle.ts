@@ -120,7 +120,8 @@ export class Lifecycle {
 
   #report(turnId: number, outcome: Outcome, why: Explanation | undefined): void {
     const { turns, chats, onReport } = this.deps;
-    const { sessionId, address, title, workedMs, usd, answer } = turns.byId(turnId);
+    const { sessionId, address, title, workedMs, usd, answer, errand } = turns.byId(turnId);
+    if (errand) return;
     onReport({
       sessionId,
       address,

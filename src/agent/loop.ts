@@ -65,7 +65,7 @@ export class TurnLoop {
   }
 
   async #drive(sessionId: number): Promise<void> {
-    const { turns, lifecycle, callStep, requestStep, progress, alarms } = this.deps;
+    const { turns, lifecycle, progress, alarms } = this.deps;
     const alarm = `session:${sessionId}`;
     alarms.cancel(alarm);
     try {
@@ -82,9 +82,7 @@ export class TurnLoop {
         } else {
           if (turn.state === 'sleeping') turns.setState(turn.id, 'running');
           progress.working(turn);
-          await this.#abortable(sessionId, (signal) =>
-            step.kind === 'calls' ? callStep.advance(turn, step.calls, signal) : requestStep.run(turn, signal),
-          );
+          await this.#take(step, turn);
         }
       }
     } catch (error) {
@@ -99,6 +97,7 @@ export class TurnLoop {
     const { calls, cards, history, mailbox, config } = this.deps;
     const { sessionId } = turn;
     return nextStep({
+      errand: turn.errand !== null,
       calls: calls.untold(sessionId),
       lastRole: history.lastRole(sessionId),
       hasMail: mailbox.waiting(sessionId).some((mail) => mail.state === 'waking' && joins(mail, turn)),
@@ -108,15 +107,18 @@ export class TurnLoop {
     });
   }
 
-  async #abortable(sessionId: number, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    const step = new AbortController();
-    this.#steps.set(sessionId, step);
+  async #take(step: Step, turn: Turn): Promise<void> {
+    const { callStep, requestStep } = this.deps;
+    const stop = new AbortController();
+    this.#steps.set(turn.sessionId, stop);
     try {
-      await work(step.signal);
+      if (step.kind === 'calls') await callStep.advance(turn, step.calls, stop.signal);
+      else if (step.kind === 'errand') await requestStep.compactOnly(turn, stop.signal);
+      else await requestStep.run(turn, stop.signal);
     } catch (error) {
-      if (!step.signal.aborted) throw error;
+      if (!stop.signal.aborted) throw error;
     } finally {
-      this.#steps.delete(sessionId);
+      this.#steps.delete(turn.sessionId);
     }
   }
 

@@ -2,6 +2,8 @@
 import { type Call, isSettled } from './calls.ts';
 
 export interface Situation {
+  /** The turn was begun for one errand, and not to answer anyone. */
+  errand?: boolean;
   /** Those whose result the model has not had, in order. */
   calls: Call[];
   lastRole: 'user' | 'assistant' | undefined;
@@ -16,10 +18,12 @@ export type Step =
   /** Take the first of these further. The rest are what follows it in the same reply. */
   | { kind: 'calls'; calls: [Call, ...Call[]] }
   | { kind: 'request' }
+  | { kind: 'errand' }
   | { kind: 'sleep'; until?: number }
   | { kind: 'end' };
 
-export function nextStep({ calls, lastRole, hasMail, cardOpen, deferMs, now }: Situation): Step {
+export function nextStep({ errand, calls, lastRole, hasMail, cardOpen, deferMs, now }: Situation): Step {
+  if (errand) return { kind: 'errand' };
   const unsettled = calls.filter((call) => !isSettled(call));
   // The calls of one reply keep their order, so only the first unsettled one of each can move.
   const heads = unsettled.filter((call, index) => call.entryId !== unsettled[index - 1]?.entryId);

@@ -18,6 +18,7 @@ export interface Session {
   chosen: Defaults;
   /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
   guest?: string;
+  usd: number;
   activeAt: number;
 }
 
@@ -29,6 +30,7 @@ interface Row {
   folder: string;
   chosen: string;
   guest: string | null;
+  usd: number;
   active_at: number;
 }
 
@@ -166,6 +168,7 @@ export class Sessions {
       folder: row.folder,
       chosen: JSON.parse(row.chosen),
       guest: row.guest ?? undefined,
+      usd: row.usd,
       activeAt: row.active_at,
     }));
   }

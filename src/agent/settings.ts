@@ -9,7 +9,7 @@ import {
   type ThinkingLevel,
 } from '../config/schema.ts';
 import { expandHome, realPath } from '../system/paths.ts';
-import type { Models } from './models/models.ts';
+import type { ModelInfo, Models } from './models/models.ts';
 import { SYSTEM_PROMPT } from './prompt.ts';
 import type { Session, Sessions } from './sessions.ts';
 
@@ -26,6 +26,12 @@ export class Settings {
     if (name === undefined) return this.models.fallback().id;
     const found = this.models.resolve(name);
     return 'model' in found ? found.model.id : name;
+  }
+
+  fallbackModel(session: Session): ModelInfo | undefined {
+    const name = this.#setting(session, 'fallbackModel');
+    const found = name === undefined ? undefined : this.models.resolve(name);
+    return found && 'model' in found ? found.model : undefined;
   }
 
   thinking(session: Session): ThinkingLevel {

@@ -22,6 +22,10 @@ export interface Turn {
   answer: string;
   /** How often the gateway has started since this turn last finished a step. */
   starts: number;
+  /** Set if it only does this, and answers nobody. */
+  errand: 'compact' | null;
+  /** Since its last reply. */
+  compactions: number;
   steps: number;
   usd: number;
   /** Where the current allowance began. */
@@ -35,6 +39,7 @@ export interface Turn {
 type Row = Omit<Turn, 'address' | 'person'> & { address: string; person: string | null };
 
 const COLUMNS = `id, session_id AS sessionId, address, person, title, model, state, outcome, answer, starts, steps, usd,
+  errand, compactions,
   allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt`;
 /** Takes the time twice. */
 const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - counted_at), 0), counted_at = ?`;
@@ -42,16 +47,17 @@ const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - co
 export class Turns {
   constructor(private readonly db: Database) {}
 
-  begin(turn: Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'>): Turn {
+  begin(turn: Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'>, errand: Turn['errand'] = null): Turn {
     const now = Date.now();
     const { id } = this.db.run(
-      `INSERT INTO turns (session_id, address, person, title, model, state, counted_at, started_at)
-       VALUES (?, ?, ?, ?, ?, 'running', ?, ?)`,
+      `INSERT INTO turns (session_id, address, person, title, model, errand, state, counted_at, started_at)
+       VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?)`,
       turn.sessionId,
       pack(turn.address),
       turn.person ? JSON.stringify(turn.person) : null,
       turn.title,
       turn.model,
+      errand,
       now,
       now,
     );
@@ -100,14 +106,18 @@ export class Turns {
     this.db.run(`UPDATE turns SET ${COUNT_WORK}, starts = 0 WHERE id = ?`, now, now, id);
   }
 
-  replied(id: number, usd: number, outcome: Outcome, answer: string): void {
+  replied(id: number, outcome: Outcome, answer: string): void {
     this.db.run(
-      'UPDATE turns SET steps = steps + 1, usd = usd + ?, outcome = ?, answer = ? WHERE id = ?',
-      usd,
+      'UPDATE turns SET steps = steps + 1, compactions = 0, outcome = ?, answer = ? WHERE id = ?',
       outcome,
       answer,
       id,
     );
+    this.stepFinished(id);
+  }
+
+  compacted(id: number): void {
+    this.db.run('UPDATE turns SET compactions = compactions + 1 WHERE id = ?', id);
     this.stepFinished(id);
   }
 
@@ -116,7 +126,7 @@ export class Turns {
   }
 
   setModel(id: number, model: string): void {
-    this.db.run('UPDATE turns SET model = ? WHERE id = ?', model, id);
+    this.db.run('UPDATE turns SET model = ?, compactions = 0 WHERE id = ?', model, id);
   }
 
   moveTo(id: number, address: Address): void {

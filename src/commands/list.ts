@@ -1,5 +1,6 @@
 import { cardCommands } from './cards.ts';
 import type { Command } from './contract.ts';
+import { costCommand } from './cost.ts';
 import { folderCommand } from './folder.ts';
 import { helpCommands } from './help.ts';
 import { rulesCommand } from './rules.ts';
@@ -14,6 +15,7 @@ const MAKERS = [
   statusCommand,
   cardCommands,
   settingCommands,
+  costCommand,
   rulesCommand,
   folderCommand,
   undoCommand,

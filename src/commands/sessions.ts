@@ -105,6 +105,17 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         };
       },
     },
+    {
+      name: 'compact',
+      summary: t('Summarise the conversation to save tokens', '把对话压缩成摘要，节省 token'),
+      run: ({ session, chat, person }) => {
+        const when = agent.compact(session, chat, person);
+        if (when === 'empty') return { text: t('There is nothing to summarise yet.', '还没有可以压缩的对话。') };
+        return when === 'later'
+          ? { text: t("It will be summarised before the model's next step.", '会在模型的下一步之前压缩。') }
+          : undefined;
+      },
+    },
     { name: 'more', guests: true, run: () => ({ aside: t('There is no more.', '没有更多内容了。') }) },
     {
       name: 'retry',

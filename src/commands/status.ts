@@ -81,7 +81,7 @@ export function statusCommand({
       const folder = code(tildePath(cwd));
       const waiting = cards.waiting().length;
       const processes = background.running(session.id).length;
-      const today = dollars(budget.today().usd);
+      const today = dollars(budget.spentIn(1));
       const title = titleOf(session);
       const about = joined([
         t(`**${title.en}** · ${code(session.code)}`, `**${title.zh}** · ${code(session.code)}`),

@@ -52,6 +52,13 @@ export interface ModelReply {
   usage: Usage;
 }
 
+export function textOfReply({ blocks }: ModelReply): string {
+  return blocks
+    .flatMap((block) => (block.type === 'text' ? [block.text] : []))
+    .join('\n\n')
+    .trim();
+}
+
 export type ModelFailure =
   /** No connection could be made. */
   | 'unreachable'

@@ -35,8 +35,8 @@ const ADVICE: Record<ModelFailure, (model: string) => Text> = {
     t(`No configured provider offers ${model}. Pick another model.`, `已配置的服务商都没有 ${model}。请换一个模型。`),
   overflow: (model) =>
     t(
-      `This conversation is too long for ${model}. /new starts afresh.`,
-      `这段对话对 ${model} 来说太长了。可用 /new 开启新会话。`,
+      `Even summarised, this conversation is too long for ${model}. Pick another model, or /new starts afresh.`,
+      `这段对话即使压缩后对 ${model} 来说仍然太长。请换一个模型，或用 /new 开启新会话。`,
     ),
   signature: REJECTED,
   rejected: REJECTED,

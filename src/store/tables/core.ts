@@ -68,7 +68,10 @@ CREATE TABLE sessions (
   guest TEXT,                       -- the name of the guest who last spoke in it
   briefed TEXT NOT NULL DEFAULT '{}', -- the facts that the model has been told in this epoch
   epoch_hash TEXT,
-  epoch_entry INTEGER NOT NULL DEFAULT 0,
+  epoch_entry INTEGER NOT NULL DEFAULT 0, -- the last entry whose reasoning is left out
+  context_entry INTEGER NOT NULL DEFAULT 0, -- the first entry that is sent
+  compaction_asked INTEGER NOT NULL DEFAULT 0,
+  usd REAL NOT NULL DEFAULT 0,
   active_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX sessions_recent ON sessions (active_at) WHERE title IS NOT NULL;
@@ -101,7 +104,10 @@ CREATE INDEX mailbox_waking ON mailbox (session_id) WHERE state = 'waking';
 CREATE TABLE history (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   session_id INTEGER NOT NULL,
+  turn_id INTEGER NOT NULL,
   role TEXT NOT NULL CHECK (role IN ('user', 'assistant')),
+  measured INTEGER,
+  mail_from INTEGER,
   created_at INTEGER NOT NULL,
   blocks TEXT NOT NULL
 ) STRICT;
@@ -119,6 +125,8 @@ CREATE TABLE turns (
   outcome TEXT NOT NULL DEFAULT 'done',
   answer TEXT NOT NULL DEFAULT '',
   starts INTEGER NOT NULL DEFAULT 0, -- of the gateway, since this turn last finished a step
+  errand TEXT,                      -- set if it only does this for the gateway, and answers nobody
+  compactions INTEGER NOT NULL DEFAULT 0, -- since its last reply
   steps INTEGER NOT NULL DEFAULT 0,
   usd REAL NOT NULL DEFAULT 0,
   allowed_from_steps INTEGER NOT NULL DEFAULT 0,
@@ -170,7 +178,14 @@ CREATE TABLE cards (
 CREATE UNIQUE INDEX cards_one_at_a_time ON cards (queue) WHERE state = 'open';
 CREATE INDEX cards_waiting ON cards (session_id, id) WHERE state != 'closed';
 
-CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL, allowed_from_usd REAL NOT NULL DEFAULT 0) STRICT;
+CREATE TABLE spending (
+  day TEXT NOT NULL, model TEXT NOT NULL, requests INTEGER NOT NULL, usd REAL NOT NULL,
+  input INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, output INTEGER NOT NULL,
+  PRIMARY KEY (day, model)
+) STRICT, WITHOUT ROWID;
+
+-- What a day had cost when its allowance was last granted again.
+CREATE TABLE allowances (day TEXT PRIMARY KEY, usd REAL NOT NULL) STRICT, WITHOUT ROWID;
 
 CREATE TABLE sent_files (
   session_id INTEGER NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL,

@@ -1,0 +1,53 @@
+// How big a history is, without a tokeniser. The guesses err on the large side. Pure.
+import type { Entry } from '../history.ts';
+import type { AssistantBlock, UserBlock } from '../models/contract.ts';
+
+/** Room is left for the reply, and for a tokeniser that counts differently. */
+const FULL_SHARE = 0.75;
+/** The system prompt and the tool list. */
+const FIXED_TOKENS = 2000;
+const IMAGE_TOKENS = 2500;
+/** Providers also limit a request's pictures and bytes. */
+const MOST_IMAGES = 60;
+const MOST_IMAGE_BYTES = 16_000_000;
+
+/** A Chinese character takes three bytes and about a token; an English one, one byte and about a third. */
+export function tokensIn(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 3);
+}
+
+/** Keeps the head and the tail. */
+export function shortened(text: string, tokens: number): string {
+  const keep = Math.floor((text.length * tokens) / Math.max(1, tokensIn(text)) / 2);
+  if (2 * keep >= text.length) return text;
+  return `${text.slice(0, keep)}\n[… ${text.length - 2 * keep} characters left out …]\n${text.slice(text.length - keep)}`.toWellFormed();
+}
+
+function imagesIn(block: UserBlock | AssistantBlock): { base64: string }[] {
+  return block.type === 'image' ? [block] : block.type === 'result' ? (block.images ?? []) : [];
+}
+
+function blocksOf(entries: Entry[]): (UserBlock | AssistantBlock)[] {
+  return entries.flatMap(({ blocks }): (UserBlock | AssistantBlock)[] => blocks);
+}
+
+function estimate(entries: Entry[]): number {
+  return blocksOf(entries).reduce((sum, block) => {
+    const text = 'text' in block ? block.text : block.type === 'image' ? '' : JSON.stringify(block);
+    return sum + tokensIn(text) + IMAGE_TOKENS * imagesIn(block).length;
+  }, 0);
+}
+
+/** The provider's own last count, and a guess for what has come since. */
+export function sizeOf(entries: Entry[]): number {
+  const counted = entries.findLastIndex(({ measured }) => measured);
+  return (entries[counted]?.measured ?? FIXED_TOKENS) + estimate(entries.slice(counted + 1));
+}
+
+export function isFull(entries: Entry[], window: number): boolean {
+  const images = blocksOf(entries).flatMap(imagesIn);
+  if (images.length > MOST_IMAGES || images.reduce((sum, { base64 }) => sum + base64.length, 0) > MOST_IMAGE_BYTES)
+    return true;
+  // In a tiny window the fixed part alone can be most of it, and a summary would then gain nothing.
+  return sizeOf(entries) > window * FULL_SHARE && estimate(entries) > window / 4;
+}

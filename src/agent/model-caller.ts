@@ -1,0 +1,41 @@
+// Every request to a model goes through here, so every one is retried alike and paid for, whatever becomes of it.
+import { t } from '../i18n/text.ts';
+import type { Budget } from './budget.ts';
+import type { Listener, ModelReply, ModelRequest } from './models/contract.ts';
+import type { ModelInfo, Models } from './models/models.ts';
+import { withRetries } from './models/retry.ts';
+import type { Preview } from './progress.ts';
+import type { Turn } from './turns.ts';
+
+const RETRYING = t('_The model is not answering. Trying again…_', '_模型没有响应，正在重试…_');
+
+export class ModelCaller {
+  constructor(
+    private readonly models: Models,
+    private readonly budget: Budget,
+  ) {}
+
+  /** `request` is asked for again on each attempt. */
+  async call(
+    turn: Turn,
+    model: ModelInfo,
+    request: () => Omit<ModelRequest, 'model'>,
+    signal: AbortSignal,
+    preview?: Preview,
+  ): Promise<ModelReply> {
+    const provider = await this.models.provider(model);
+    const listener: Listener = {
+      onText: (delta) => preview?.append(delta),
+      onWasted: (usage) => this.budget.spend(turn, model, usage),
+    };
+    try {
+      const attempt = (): Promise<ModelReply> =>
+        provider.complete({ ...request(), model: model.model }, listener, signal);
+      const reply = await withRetries(attempt, () => preview?.restart(RETRYING), signal);
+      this.budget.spend(turn, model, reply.usage);
+      return reply;
+    } finally {
+      preview?.close();
+    }
+  }
+}
