@@ -27,9 +27,14 @@ async function setUp(settings = {}) {
     providers: { main: { type: 'anthropic', apiKey: fake.apiKey, baseUrl: fake.url, ...settings } },
   });
   const models = new Models(() => config, silentLog);
+  const wasted = [];
   const ask = async (messages, { onText = () => {}, signal = new AbortController().signal, ...more } = {}) => {
     const request = { model: SONNET, system: 'Be brief.', tools, thinking: 'medium', messages, ...more };
-    return (await models.provider(models.fallback())).complete(request, onText, signal);
+    return (await models.provider(models.fallback())).complete(
+      request,
+      { onText, onWasted: (usage) => wasted.push(usage) },
+      signal,
+    );
   };
   /** Asks, then appends the reply and a result for each of its calls. */
   const step = async (history, more) => {
@@ -44,7 +49,7 @@ async function setUp(settings = {}) {
     expect(error).toBeInstanceOf(ModelError);
     return error;
   };
-  return { fake, models, settings: config.providers.main, ask, step, failure };
+  return { fake, models, settings: config.providers.main, ask, step, failure, wasted };
 }
 
 describe('a reply', () => {
@@ -306,9 +311,10 @@ describe('a failure', () => {
     ['break', /before it was complete/],
     ['error-event', /Overloaded/],
   ])('of the stream (%s) is busy', async (fault, message) => {
-    const { fake, failure } = await setUp({ stallSeconds: /hang|stall/.test(fault) ? 0.1 : 60 });
+    const { fake, failure, wasted } = await setUp({ stallSeconds: /hang|stall/.test(fault) ? 0.1 : 60 });
     fake.intercept = () => fault;
     expect(await failure()).toMatchObject({ failure: 'busy', message: expect.stringMatching(message) });
+    expect(wasted.map(({ input }) => input > 0)).toEqual(fault === 'hang' ? [] : [true]);
   });
 
   test.each([

@@ -3,7 +3,7 @@ import type { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import type { ProviderConfig } from '../../../config/schema.ts';
 import { fetchVia, proxyFor } from '../../../system/http.ts';
-import { ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
+import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
 import { connectionError, modelErrorOf } from './errors.ts';
 import { endpointOf, factsOf, OFFICIAL_URL } from './lineup.ts';
 import { ReplyBuilder } from './reply.ts';
@@ -44,19 +44,19 @@ export async function connect(config: ProviderConfig): Promise<Provider> {
         }),
     ],
   });
-  return { complete: (request, onText, signal) => complete(client, request, onText, signal) };
+  return { complete: (request, listener, signal) => complete(client, request, listener, signal) };
 }
 
 async function complete(
   client: BaseAnthropic,
   request: ModelRequest,
-  onText: (delta: string) => void,
+  listener: Listener,
   signal: AbortSignal,
 ): Promise<ModelReply> {
   const facts = factsOf(request.model);
   // Claude models accept each other's thinking. Anything else that a relay serves gets only its own.
   const origin = facts.isClaude ? client.baseURL : `${client.baseURL}#${request.model}`;
-  const builder = new ReplyBuilder(origin, onText);
+  const builder = new ReplyBuilder(origin, (delta) => listener.onText(delta));
   try {
     const { data: events, response } = await client
       .post<Stream<RawMessageStreamEvent>>('/v1/messages', {
@@ -69,9 +69,11 @@ async function complete(
     for await (const event of events) builder.add(event);
     throwIfUnfinished(builder, response);
   } catch (error) {
-    signal.throwIfAborted();
     // A connection that fails after the last event has cost nothing.
-    if (!builder.complete) throw modelErrorOf(error);
+    if (builder.complete && !signal.aborted) return builder.reply();
+    if (Object.values(builder.usage).some(Boolean)) listener.onWasted(builder.usage);
+    signal.throwIfAborted();
+    throw modelErrorOf(error);
   }
   return builder.reply();
 }

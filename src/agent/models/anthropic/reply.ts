@@ -32,7 +32,7 @@ export class ReplyBuilder {
   /** Whether the whole reply has arrived. */
   complete = false;
   private readonly drafts = new Map<number, Draft>();
-  private readonly usage: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+  readonly usage: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
   private stopReason: string | null = null;
 
   constructor(
