@@ -6,7 +6,7 @@ import { telegram } from './schema-channels/telegram.ts';
 import { providers } from './schema-providers.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 
-export type { ProviderConfig } from './schema-providers.ts';
+export type { ModelConfig, Preset, ProviderConfig } from './schema-providers.ts';
 export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
 
 const TARGET_TYPES = ['feishu', 'dingtalk', 'wecom'] as const;

@@ -1,17 +1,7 @@
 // What the Messages API refuses. The model table is kept apart from the product's, so that one checks the other.
 import { z } from 'zod';
 import { blocksOf, isThinking } from './anthropic-signatures.ts';
-
-export class Refusal extends Error {
-  constructor(message, status = 400, type = 'invalid_request_error') {
-    super(message);
-    Object.assign(this, { status, type });
-  }
-}
-
-export function refuse(message, status?, type?) {
-  throw new Refusal(message, status, type);
-}
+import { refuse, refuseLoneSurrogates } from './model.ts';
 
 const efforts = ['low', 'medium', 'high', 'xhigh', 'max'];
 const current = { types: ['adaptive'], efforts, context: 1_000_000, output: 128_000, images: 600, systemRole: true };
@@ -25,7 +15,7 @@ const v46 = {
 };
 const v45 = { ...v46, types: ['enabled', 'disabled'], efforts: [], context: 200_000, output: 64_000, images: 100 };
 
-export const MODELS = {
+const MODELS = {
   'claude-opus-5-6': current,
   'claude-opus-5-5': current,
   'claude-sonnet-5-6': current,
@@ -43,6 +33,24 @@ export const MODELS = {
   'claude-opus-4-5': { ...v45, prefill: true },
   'claude-haiku-4-5': { ...v45, prefill: true },
 };
+
+const flags = (all, had) => Object.fromEntries(all.map((name) => [name, { supported: had.includes(name) }]));
+
+/** The entries of `GET /v1/models`. */
+export function listedModels() {
+  return Object.entries(MODELS).map(([id, model]) => ({
+    type: 'model',
+    id,
+    lifecycle: 'active',
+    max_input_tokens: model.context,
+    max_tokens: model.output,
+    capabilities: {
+      image_input: { supported: true },
+      effort: { supported: model.efforts.length > 0, ...flags(efforts, model.efforts) },
+      thinking: { supported: true, types: flags(['adaptive', 'enabled', 'disabled', 'between_tools'], model.types) },
+    },
+  }));
+}
 
 const cache_control = z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() }).optional();
 const kind = (type, shape = {}) => z.strictObject({ type: z.literal(type), ...shape });
@@ -197,12 +205,9 @@ function checkImages(images, model) {
 }
 
 /** Throws a `Refusal`, or returns the size of the prompt in tokens. */
-export function check(raw, betas) {
+export function check(raw, betas, contextTokens) {
   if (raw.bytes > 32 * 2 ** 20) refuse('Request exceeds the maximum size', 413, 'request_too_large');
-  JSON.stringify(raw, (key, value) => {
-    if (key.isWellFormed() && (typeof value !== 'string' || value.isWellFormed())) return value;
-    return refuse('The request body is not valid JSON: no low surrogate in string');
-  });
+  refuseLoneSurrogates(raw);
   const { data: request, error } = body.safeParse(raw);
   if (error) {
     const [{ path, code, keys, message }] = error.issues;
@@ -224,6 +229,7 @@ export function check(raw, betas) {
 
   const imageBytes = images.reduce((sum, { source }) => sum + source.data.length, 0);
   const tokens = Math.ceil((raw.bytes - imageBytes) / 4) + images.length * 1500;
-  if (tokens > model.context) refuse(`prompt is too long: ${tokens} tokens > ${model.context} maximum`);
+  const most = contextTokens ?? model.context;
+  if (tokens > most) refuse(`prompt is too long: ${tokens} tokens > ${most} maximum`);
   return tokens;
 }

@@ -4,16 +4,20 @@ import type { Usage } from './contract.ts';
 export interface Price extends Record<keyof Usage, number> {
   /** A request whose prompt is longer than `overTokens` costs `factor` times as much, output included. */
   longPrompt?: { overTokens: number; factor: number };
+  /** A request at any other hour costs `factor` times as much. */
+  offPeak?: { peakHoursUtc: readonly number[]; factor: number };
 }
 
-/** The cost of one request, in USD. */
+/** The cost of one request that is made now, in USD. */
 export function costOf({ price }: { price: Price }, usage: Usage): number {
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
   const factor = price.longPrompt && prompt > price.longPrompt.overTokens ? price.longPrompt.factor : 1;
+  const { offPeak } = price;
+  const discount = offPeak && !offPeak.peakHoursUtc.includes(new Date().getUTCHours()) ? offPeak.factor : 1;
   const millionths =
     usage.input * price.input +
     usage.cacheRead * price.cacheRead +
     usage.cacheWrite * price.cacheWrite +
     usage.output * price.output;
-  return (millionths * factor) / 1_000_000;
+  return (millionths * factor * discount) / 1_000_000;
 }

@@ -1,24 +1,30 @@
-// The models that the config makes usable. Every answer follows the config as it is now.
+// The models that the config makes usable. Every answer follows the config as it is now, and none waits on the network.
 import type { Logger } from 'pino';
 import type { Config, ProviderConfig } from '../../config/schema.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { type ModelInfo, PRACTICE, PROVIDER_TYPES } from './catalogue.ts';
+import { type Endpoint, endpointOf } from './catalogue/endpoint.ts';
+import { type ModelFacts, type ModelInfo, PRACTICE } from './catalogue/facts.ts';
+import type { Listed } from './catalogue/listing.ts';
+import { Lists } from './catalogue/lists.ts';
+import { newestOfEach } from './catalogue/names.ts';
+import { type Resolution, resolveAmong } from './catalogue/resolve.ts';
+import { Shelf } from './catalogue/shelf.ts';
 import type { Provider } from './contract.ts';
-import { matchName, newestOfEach, parseName } from './names.ts';
 
-export type { ModelInfo } from './catalogue.ts';
+export type { ModelInfo } from './catalogue/facts.ts';
 export { nearestLevel } from './levels.ts';
 
-function describe(provider: string, settings: ProviderConfig, model: string): ModelInfo {
-  const { label, contextTokens, seesImages, price, levels } = PROVIDER_TYPES[settings.type].facts(model);
-  return { id: `${provider}/${model}`, provider, model, label, contextTokens, seesImages, price, levels };
-}
+type Connect = (endpoint: Endpoint, factsOf: (model: string) => ModelFacts) => Promise<Provider>;
 
-function offeredBy(provider: string, settings: ProviderConfig): ModelInfo[] {
-  const models = new Set(PROVIDER_TYPES[settings.type].offered(settings));
-  return [...models].map((model) => describe(provider, settings, model));
-}
+const PROVIDER_TYPES: Record<ProviderConfig['type'], () => Promise<{ connect: Connect }>> = {
+  anthropic: () => import('./anthropic/provider.ts'),
+  openai: () => import('./openai/provider.ts'),
+};
+
+const DAY_MS = 86_400_000;
+const MOST_FEATURED = 10;
+const MOST_FEATURED_EACH = 4;
 
 /** Splits at the first slash: a model's own id can hold more. */
 function splitId(id: string): [provider: string, model: string] {
@@ -27,64 +33,66 @@ function splitId(id: string): [provider: string, model: string] {
 }
 
 export class Models {
-  readonly #connected = new Map<string, { fingerprint: string; provider: Provider }>();
+  readonly #lists: Lists;
+  readonly #shelved = new Map<string, { fingerprint: string; listed: readonly Listed[]; shelf: Shelf }>();
+  readonly #connected = new WeakMap<Shelf, Provider>();
 
+  /** `listsPath` is the file that keeps the providers' lists of models between runs. */
   constructor(
     private readonly config: () => Config,
     private readonly log: Logger,
-  ) {}
+    listsPath?: string,
+  ) {
+    this.#lists = new Lists(listsPath, log);
+  }
 
   /** Every model on offer, the newest of each family first. */
   list(): ModelInfo[] {
-    const all = this.#configured().flatMap(([name, settings]) => offeredBy(name, settings));
+    const all = this.#shelves().flatMap(({ offered }) => offered);
     return all.length ? [...new Set([...newestOfEach(all), ...all])] : [PRACTICE];
   }
 
-  /** The few that are worth a button. */
+  /** The few that are worth a button, shared out among the providers. */
   featured(): ModelInfo[] {
-    return newestOfEach(this.list());
+    const shelves = this.#shelves().filter(({ offered }) => offered.length);
+    const share = Math.max(1, Math.min(MOST_FEATURED_EACH, Math.floor(MOST_FEATURED / shelves.length)));
+    return shelves.length ? shelves.flatMap(({ offered }) => newestOfEach(offered).slice(0, share)) : [PRACTICE];
   }
 
   /** Reads a name as a person would say it. A model that is not listed needs its exact `provider/model`. */
-  resolve(roughName: string): { model: ModelInfo } | { candidates: ModelInfo[] } {
-    const name = roughName.normalize('NFKC').trim().toLowerCase();
+  resolve(roughName: string): Resolution {
+    const name = roughName.normalize('NFKC').trim();
+    if (/^(practice\/)?practice$/i.test(name) && this.info(PRACTICE.id)) return { model: PRACTICE };
     const [prefix, rest] = splitId(name);
-    const named = this.#configured().find(([provider]) => provider.toLowerCase() === prefix.trim());
+    const shelves = this.#shelves();
+    const named = shelves.find((shelf) => shelf.name.toLowerCase() === prefix.trim().toLowerCase());
     const wanted = named ? rest.trim() : name;
-    const models = named ? offeredBy(...named) : this.list();
 
-    const [exact, twin] = models.filter(({ model }) => model.toLowerCase() === wanted);
-    if (exact && !twin) return { model: exact };
-    const match = matchName(wanted, models);
-    if ('candidates' in match && named && PROVIDER_TYPES[named[1].type].isOwnId(wanted)) {
-      return { model: describe(...named, wanted) };
-    }
-    return match;
+    const found = resolveAmong(named ? [named] : shelves, wanted);
+    if ('model' in found) return found;
+    if (named?.couldServe(wanted)) return { model: named.describe(wanted) };
+    return found.candidates.length ? found : { candidates: this.featured() };
   }
 
   /** For an exact `provider/model`, listed or not. Nothing when that provider is not configured. */
   info(id: string): ModelInfo | undefined {
-    if (id === PRACTICE.id) return this.#configured().length ? undefined : PRACTICE;
+    if (id === PRACTICE.id) return this.fallback() === PRACTICE ? PRACTICE : undefined;
     const [provider, model] = splitId(id);
-    const settings = this.#settingsOf(provider);
-    return settings && model ? describe(provider, settings, model) : undefined;
+    return model ? this.#shelfOf(provider)?.describe(model) : undefined;
   }
 
   /** The model to use when the config names none. */
   fallback(): ModelInfo {
-    const [first] = this.#configured();
-    if (!first) return PRACTICE;
-    const { everyday } = PROVIDER_TYPES[first[1].type];
-    const newest = newestOfEach(offeredBy(...first));
-    return newest.find(({ model }) => parseName(model).words.includes(everyday)) ?? newest[0] ?? PRACTICE;
+    const first = this.#shelves().find(({ offered }) => offered.length);
+    return first?.everyday() ?? PRACTICE;
   }
 
   /** Loads the SDK on first use. Rejects with a `Problem` when the provider is gone or its settings are unusable. */
   async provider(model: ModelInfo): Promise<Provider> {
     if (model.id === PRACTICE.id) return (await import('./practice.ts')).practiceProvider;
     const name = model.provider;
-    const settings = this.#settingsOf(name);
-    if (!settings) {
+    const shelf = this.#shelfOf(name);
+    if (!shelf) {
       throw new Problem(
         t(
           `The provider "${name}" is no longer in the config. Pick another model with /model.`,
@@ -92,28 +100,47 @@ export class Models {
         ),
       );
     }
-    const fingerprint = JSON.stringify(settings);
-    const known = this.#connected.get(name);
-    if (known?.fingerprint === fingerprint) return known.provider;
-    const { connect } = await PROVIDER_TYPES[settings.type].load();
-    const provider = await connect(settings);
-    this.#connected.set(name, { fingerprint, provider });
+    const known = this.#connected.get(shelf);
+    if (known) return known;
+    const { connect } = await PROVIDER_TYPES[shelf.endpoint.type]();
+    const provider = await connect(shelf.endpoint, (id) => shelf.describe(id));
+    this.#connected.set(shelf, provider);
     this.log.debug({ provider: name }, 'model provider loaded');
     return provider;
   }
 
-  /** Loads the default model's SDK ahead of the first message, which would otherwise wait for it. */
+  /** Loads the default model's SDK ahead of the first message, and any list of models that is a day old. */
   warmUp(): void {
     const found = this.resolve(this.config().defaults.model ?? '');
     // Whatever is wrong is told when a message needs the model.
     this.provider('model' in found ? found.model : this.fallback()).catch(() => {});
+    void this.#refresh(DAY_MS);
   }
 
-  #configured(): [name: string, settings: ProviderConfig][] {
-    return Object.entries(this.config().providers);
+  /** Asks every provider for its list now, as when a name does not resolve. Takes seconds at most, and never rejects. */
+  async refresh(): Promise<void> {
+    await this.#refresh(0);
   }
 
-  #settingsOf(provider: string): ProviderConfig | undefined {
-    return this.#configured().find(([name]) => name === provider)?.[1];
+  #refresh(maxAgeMs: number): Promise<void> {
+    const endpoints = this.#shelves().map(({ endpoint }) => endpoint);
+    return this.#lists.refresh(endpoints, maxAgeMs);
+  }
+
+  #shelves(): Shelf[] {
+    return Object.entries(this.config().providers).map(([name, settings]) => {
+      const fingerprint = JSON.stringify(settings);
+      const known = this.#shelved.get(name);
+      const endpoint = known?.fingerprint === fingerprint ? known.shelf.endpoint : endpointOf(name, settings);
+      const listed = this.#lists.of(endpoint);
+      if (known?.shelf.endpoint === endpoint && known.listed === listed) return known.shelf;
+      const shelf = new Shelf(name, endpoint, listed);
+      this.#shelved.set(name, { fingerprint, listed, shelf });
+      return shelf;
+    });
+  }
+
+  #shelfOf(provider: string): Shelf | undefined {
+    return this.#shelves().find(({ name }) => name === provider);
   }
 }

@@ -79,9 +79,11 @@ describe('a rough name', () => {
   const served = ['anthropic/claude-opus-4.8', 'claude-haiku-4-5', 'claude-haiku-4-5-thinking', 'MiniMax-M3'];
   const two = modelsOf({ anthropic: direct, 中转: relay(...served) });
 
-  test('never chooses between providers', () => {
-    expect(ids(two.resolve('opus').candidates)).toEqual(['anthropic/claude-opus-5-6', `中转/${served[0]}`]);
-    expect(two.resolve('claude-haiku-4-5').model).toBeUndefined();
+  test("means the maker's own provider, and never chooses between relays", () => {
+    expect(two.resolve('opus').model.id).toBe('anthropic/claude-opus-5-6');
+    expect(two.resolve('claude-haiku-4-5').model.provider).toBe('anthropic');
+    const relays = modelsOf({ a: relay(...served), b: relay(...served) });
+    expect(ids(relays.resolve('opus').candidates)).toEqual([`a/${served[0]}`, `b/${served[0]}`]);
     expect(two.resolve('中转/opus').model.model).toBe(served[0]);
     expect(two.resolve('minimax').model.model).toBe('MiniMax-M3');
   });

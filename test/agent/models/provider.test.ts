@@ -1,55 +1,16 @@
 import fc from 'fast-check';
-import sharp from 'sharp';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { ModelError } from '../../../src/agent/models/contract.ts';
-import { Models } from '../../../src/agent/models/models.ts';
-import { configSchema, THINKING_LEVELS } from '../../../src/config/schema.ts';
+import { THINKING_LEVELS } from '../../../src/config/schema.ts';
 import { call, FakeAnthropic, userText } from '../../fakes/anthropic.ts';
-import { eventually, listen, silentLog } from '../../support/util.ts';
+import { eventually, listen } from '../../support/util.ts';
+import { anyHistory, assistant, clientOf, image, kinds, result, text, unmarked, user } from './support.ts';
 
 const SONNET = 'claude-sonnet-5-6';
-const tools = ['read_file', 'call_tool'].map((name) => ({ name, description: name, schema: { type: 'object' } }));
-const text = (words) => ({ type: 'text', text: words });
-const user = (...blocks) => ({ role: 'user', blocks: blocks.map((each) => (each.type ? each : text(each))) });
-const assistant = (...blocks) => ({ role: 'assistant', blocks });
-const result = (callId, words, more = {}) => ({ type: 'result', callId, text: words, failed: false, ...more });
-const kinds = (blocks) => blocks.map(({ type }) => type);
 const sent = (request) => request.messages.flatMap(({ content }) => content);
-const unmarked = (value) => JSON.parse(JSON.stringify(value, (key, v) => (key === 'cache_control' ? undefined : v)));
-const png = await sharp({ create: { width: 2, height: 2, channels: 3, background: 'red' } })
-  .png()
-  .toBuffer();
-const image = { mediaType: 'image/png', base64: png.toString('base64') };
 
 async function setUp(settings = {}) {
   const fake = await FakeAnthropic.start();
-  const config = configSchema.parse({
-    providers: { main: { type: 'anthropic', apiKey: fake.apiKey, baseUrl: fake.url, ...settings } },
-  });
-  const models = new Models(() => config, silentLog);
-  const wasted = [];
-  const ask = async (messages, { onText = () => {}, signal = new AbortController().signal, ...more } = {}) => {
-    const request = { model: SONNET, system: 'Be brief.', tools, thinking: 'medium', messages, ...more };
-    return (await models.provider(models.fallback())).complete(
-      request,
-      { onText, onWasted: (usage) => wasted.push(usage) },
-      signal,
-    );
-  };
-  /** Asks, then appends the reply and a result for each of its calls. */
-  const step = async (history, more) => {
-    const reply = await ask(history, more);
-    const calls = reply.blocks.filter(({ type }) => type === 'call');
-    history.push(assistant(...reply.blocks));
-    if (calls.length) history.push(user(...calls.map(({ id }) => result(id, 'done'))));
-    return reply;
-  };
-  const failure = async (messages = [user('hi')], more = {}) => {
-    const error = await ask(messages, more).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(ModelError);
-    return error;
-  };
-  return { fake, models, settings: config.providers.main, ask, step, failure, wasted };
+  return { fake, ...clientOf({ main: { type: 'anthropic', apiKey: fake.apiKey, baseUrl: fake.url, ...settings } }) };
 }
 
 describe('a reply', () => {
@@ -182,24 +143,7 @@ describe('thinking', () => {
 describe('a request', () => {
   test('is valid for any history, and begins with the one before', async () => {
     const { fake, ask } = await setUp();
-    const words = fc.constantFrom('', ' \n', 'hi', '好\ud83d', '\\ud83d', '\\\udc00');
-    const id = fc.constantFrom('a', 'functions.read:0', 'functions_read_0', '', '1_a', 'x'.repeat(70));
-    const input = fc.oneof(words, fc.constant(null), fc.dictionary(words, words));
-    const said = fc.oneof(
-      words.map(text),
-      fc.record({ type: fc.constant('call'), id, name: id, input }),
-      fc.constant({ type: 'reasoning', origin: 'elsewhere', data: 'x' }),
-    );
-    const told = fc.oneof(
-      words.map(text),
-      fc.constant({ type: 'image', ...image }),
-      fc.tuple(id, words, fc.boolean()).map(([to, out, failed]) => result(to, out, { failed, images: [image] })),
-    );
-    const message = fc.oneof(
-      fc.array(said, { maxLength: 4 }).map((blocks) => assistant(...blocks)),
-      fc.array(told, { maxLength: 4 }).map((blocks) => user(...blocks)),
-    );
-    const messages = fc.array(message, { maxLength: 6 });
+    const messages = anyHistory();
     const model = fc.constantFrom(SONNET, 'claude-haiku-4-5');
     await fc.assert(
       fc.asyncProperty(messages, messages, model, async (before, after, model) => {

@@ -1,35 +1,34 @@
-import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk';
+import {
+  APIConnectionError,
+  APIConnectionTimeoutError,
+  APIError,
+  BaseAnthropic,
+  type ClientOptions,
+} from '@anthropic-ai/sdk';
 import type { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
-import type { ProviderConfig } from '../../../config/schema.ts';
 import { fetchVia, proxyFor } from '../../../system/http.ts';
+import { isClaude } from '../catalogue/claude.ts';
+import { ANTHROPIC_URL, type Endpoint } from '../catalogue/endpoint.ts';
+import type { ModelFacts } from '../catalogue/facts.ts';
 import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
-import { connectionError, modelErrorOf } from './errors.ts';
-import { endpointOf, factsOf, OFFICIAL_URL } from './lineup.ts';
+import { brokeOff, connectionError, notAStream, refusalError, stalled, unfinished } from '../errors.ts';
+import { withoutVariable } from '../wire.ts';
 import { ReplyBuilder } from './reply.ts';
 import { requestBody } from './request.ts';
 
-/** No option stops the SDK from sending `ANTHROPIC_CUSTOM_HEADERS`, which may hold another program's secrets. */
-function isolatedClient(options: ClientOptions): BaseAnthropic {
-  const inherited = process.env.ANTHROPIC_CUSTOM_HEADERS;
-  delete process.env.ANTHROPIC_CUSTOM_HEADERS;
-  const client = new BaseAnthropic(options);
-  if (inherited !== undefined) process.env.ANTHROPIC_CUSTOM_HEADERS = inherited;
-  return client;
-}
-
 /** Makes no request. Throws a `Problem` for a proxy that cannot be used. */
-export async function connect(config: ProviderConfig): Promise<Provider> {
-  const baseURL = endpointOf(config.baseUrl);
+export async function connect(config: Endpoint, factsOf: (model: string) => ModelFacts): Promise<Provider> {
+  const baseURL = config.baseUrl;
   // A local relay may want no key, but without one the SDK would go looking for its own.
   const apiKey = config.apiKey || 'none';
   const { host } = new URL(baseURL);
   const stallMs = Math.ceil(config.stallSeconds * 1000);
-  const client = isolatedClient({
+  const options: ClientOptions = {
     baseURL,
     apiKey,
     // The SDK sends the key as a bearer token. Many relays read only the older header.
-    defaultHeaders: baseURL === OFFICIAL_URL ? {} : { 'x-api-key': apiKey },
+    defaultHeaders: baseURL === ANTHROPIC_URL ? {} : { 'x-api-key': apiKey },
     fetch: await fetchVia(proxyFor(baseURL, config.proxy)),
     maxRetries: 0,
     timeout: stallMs,
@@ -43,19 +42,22 @@ export async function connect(config: ProviderConfig): Promise<Provider> {
           throw error instanceof Error && error.name === 'AbortError' ? error : connectionError(host, error);
         }),
     ],
-  });
-  return { complete: (request, listener, signal) => complete(client, request, listener, signal) };
+  };
+  const client = withoutVariable('ANTHROPIC_CUSTOM_HEADERS', () => new BaseAnthropic(options));
+  return {
+    complete: (request, listener, signal) => complete(client, factsOf(request.model), request, listener, signal),
+  };
 }
 
 async function complete(
   client: BaseAnthropic,
+  facts: ModelFacts,
   request: ModelRequest,
   listener: Listener,
   signal: AbortSignal,
 ): Promise<ModelReply> {
-  const facts = factsOf(request.model);
   // Claude models accept each other's thinking. Anything else that a relay serves gets only its own.
-  const origin = facts.isClaude ? client.baseURL : `${client.baseURL}#${request.model}`;
+  const origin = isClaude(request.model) ? client.baseURL : `${client.baseURL}#${request.model}`;
   const builder = new ReplyBuilder(origin, (delta) => listener.onText(delta));
   try {
     const { data: events, response } = await client
@@ -81,7 +83,14 @@ async function complete(
 function throwIfUnfinished(builder: ReplyBuilder, response: Response): void {
   if (builder.complete) return;
   const type = response.headers.get('content-type') ?? '';
-  throw /html|json/.test(type)
-    ? new ModelError('rejected', `The answer was ${type}, not a model's stream. Check the provider's baseUrl.`)
-    : new ModelError('busy', 'The reply ended before it was complete.');
+  throw /html|json/.test(type) ? notAStream(type) : unfinished();
+}
+
+function modelErrorOf(error: unknown): ModelError {
+  if (error instanceof ModelError) return error;
+  if (error instanceof APIConnectionTimeoutError) return stalled();
+  if (error instanceof APIConnectionError || !(error instanceof APIError)) return brokeOff(error);
+  const message = (typeof error.apiMessage === 'string' && error.apiMessage) || error.message;
+  const { status, headers } = error;
+  return refusalError({ status, codes: `${error.errorCode} ${error.type}`, message, headers });
 }

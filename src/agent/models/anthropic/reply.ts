@@ -2,6 +2,7 @@
 import type { RawContentBlockDelta, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
 import type { AssistantBlock, ModelReply, Usage } from '../contract.ts';
+import { parseOrNothing } from '../wire.ts';
 
 const count = z.number().nonnegative().nullish().catch(undefined);
 const usageSchema = z
@@ -109,13 +110,5 @@ export class ReplyBuilder {
     }
     if (draft.type === 'thinking' && !draft.signature) return [];
     return [{ type: 'reasoning', origin: this.origin, data: draft }];
-  }
-}
-
-function parseOrNothing(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

@@ -1,22 +1,16 @@
 import type { MessageCreateParamsStreaming as Body, Tool } from '@anthropic-ai/sdk/resources/messages';
-import type { ThinkingLevel } from '../../../config/schema.ts';
+import { isClaude } from '../catalogue/claude.ts';
+import type { ModelFacts } from '../catalogue/facts.ts';
 import type { ModelRequest } from '../contract.ts';
+import { textBlocks } from '../history.ts';
 import { nearestLevel } from '../levels.ts';
-import { isThinking, textBlocks, translate, type WireMessage } from './history.ts';
-import type { ClaudeFacts } from './lineup.ts';
+import { OUTPUT_TOKENS, wellFormedJson } from '../wire.ts';
+import { isThinking, translate, type WireMessage } from './history.ts';
 
-/** Thinking counts as output, so deeper levels get more room. */
-const OUTPUT_TOKENS: Record<ThinkingLevel, number> = {
-  off: 32_000,
-  low: 32_000,
-  medium: 32_000,
-  high: 64_000,
-  xhigh: 128_000,
-  max: 128_000,
-};
+const SMALLEST_BUDGET = 1024;
 
 /** The JSON text of a streaming request. */
-export function requestBody(request: ModelRequest, facts: ClaudeFacts, origin: string): string {
+export function requestBody(request: ModelRequest, facts: ModelFacts, origin: string): string {
   const messages = translate(request.messages, { origin, seesImages: facts.seesImages });
   const system = textBlocks(request.system);
   const tools = request.tools.map(
@@ -31,12 +25,12 @@ export function requestBody(request: ModelRequest, facts: ClaudeFacts, origin: s
   const body: Body = {
     model: request.model,
     stream: true,
-    ...thinkingSettings(nearestLevel(facts, request.thinking), facts, messages),
+    ...thinkingSettings(request, facts, messages),
     ...(tools.length > 0 && { tools, ...(request.forbidTools && { tool_choice: { type: 'none' } }) }),
     ...(system.length > 0 && { system }),
     messages,
   };
-  return withoutLoneSurrogates(JSON.stringify(body));
+  return wellFormedJson(body);
 }
 
 function markForCache(block: object | undefined): void {
@@ -44,20 +38,25 @@ function markForCache(block: object | undefined): void {
 }
 
 function thinkingSettings(
-  level: ThinkingLevel,
-  facts: ClaudeFacts,
+  request: ModelRequest,
+  facts: ModelFacts,
   messages: readonly WireMessage[],
 ): Pick<Body, 'max_tokens' | 'thinking' | 'output_config'> {
-  const max_tokens = Math.min(OUTPUT_TOKENS[level], facts.outputTokens);
-  if (level === 'off' || (facts.thinking === 'budget' && isMidTurnWithoutThinking(messages))) {
-    return { max_tokens, thinking: { type: facts.off } };
+  const level = nearestLevel(facts, request.thinking);
+  const max_tokens = Math.min(OUTPUT_TOKENS[level], facts.outputTokens ?? OUTPUT_TOKENS.off);
+  if (facts.control === 'none') return { max_tokens };
+  // Other makers' models speak the oldest dialect of this API.
+  const isAdaptive = facts.control === 'effort' && isClaude(request.model);
+  if (level === 'off' || (!isAdaptive && facts.levels.includes('off') && isMidTurnWithoutThinking(messages))) {
+    return { max_tokens, thinking: { type: facts.off ?? 'disabled' } };
   }
-  if (facts.thinking === 'adaptive') {
+  if (isAdaptive) {
     // Summaries keep data flowing through a long think, which would otherwise look like a stall.
     return { max_tokens, thinking: { type: 'adaptive', display: 'summarized' }, output_config: { effort: level } };
   }
   const share = level === 'low' ? 1 / 8 : level === 'medium' ? 1 / 4 : 1 / 2;
-  return { max_tokens, thinking: { type: 'enabled', budget_tokens: max_tokens * share } };
+  const budget_tokens = Math.max(SMALLEST_BUDGET, Math.floor(max_tokens * share));
+  return { max_tokens, thinking: { type: 'enabled', budget_tokens } };
 }
 
 /** A model with a thinking budget cannot start to think halfway through a run of tool calls. */
@@ -68,13 +67,4 @@ function isMidTurnWithoutThinking(messages: readonly WireMessage[]): boolean {
     opening = message.content.some(({ type }) => type === 'tool_use') ? (opening ?? message) : undefined;
   }
   return opening !== undefined && !isThinking(opening.content[0]);
-}
-
-/**
- * Half an emoji, anywhere in a request, has it refused. `JSON.stringify` escapes only the halves that
- * stand alone, so one pass over its output finds them all. Escaped backslashes are matched to skip them.
- */
-function withoutLoneSurrogates(json: string): string {
-  if (!json.includes('\\ud')) return json;
-  return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found === '\\\\' ? found : '\\ufffd'));
 }

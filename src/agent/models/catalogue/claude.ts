@@ -1,31 +1,17 @@
-// The Claude models, and a careful guess for any other id that an Anthropic-style endpoint serves.
-import { THINKING_LEVELS, type ThinkingLevel } from '../../../config/schema.ts';
-import type { Lineup, ModelFacts } from '../catalogue.ts';
+// The Claude models, and a careful guess for one that is not listed.
+import { THINKING_LEVELS } from '../../../config/schema.ts';
 import type { Price } from '../cost.ts';
-import { compareVersions, parseName } from '../names.ts';
-
-export const OFFICIAL_URL = 'https://api.anthropic.com';
+import type { ModelFacts } from './facts.ts';
+import { compareVersions, parseName } from './names.ts';
 
 /** What the models of one generation share. */
-interface Traits {
-  contextTokens: number;
-  outputTokens: number;
-  levels: readonly ThinkingLevel[];
-  thinking: 'adaptive' | 'budget';
-  /** The thinking type that stands for `off`, where `levels` has it. */
-  off: 'disabled' | 'between_tools';
-}
-
-export interface ClaudeFacts extends ModelFacts, Traits {
-  isClaude: boolean;
-}
+type Traits = Omit<ModelFacts, 'label' | 'seesImages' | 'price'>;
 
 const OPTIONAL: Traits = {
   contextTokens: 1_000_000,
   outputTokens: 128_000,
   levels: THINKING_LEVELS,
-  thinking: 'adaptive',
-  off: 'disabled',
+  control: 'effort',
 };
 const ALWAYS_ON: Traits = { ...OPTIONAL, levels: ['low', 'medium', 'high', 'xhigh', 'max'] };
 const BETWEEN_TOOLS: Traits = { ...OPTIONAL, off: 'between_tools' };
@@ -34,8 +20,7 @@ const BUDGET: Traits = {
   contextTokens: 200_000,
   outputTokens: 64_000,
   levels: ['off', 'low', 'medium', 'high'],
-  thinking: 'budget',
-  off: 'disabled',
+  control: 'switch',
 };
 
 function usd(input: number, output: number, cacheRead: number): Price {
@@ -67,22 +52,16 @@ const LINEUP: readonly Row[] = [
 /** On the dear side, so that a spending limit stops too early rather than too late. */
 const UNKNOWN_CLAUDE_PRICE = usd(10, 50, 1);
 
-/** Another vendor's model behind the same API: assume the oldest dialect, and little else. */
-const STRANGER = {
-  ...BUDGET,
-  contextTokens: 128_000,
-  outputTokens: 32_000,
-  price: usd(3, 15, 0.3),
-  seesImages: false,
-  isClaude: false,
-};
+export const CLAUDE_IDS = LINEUP.map(([family, version]) => `claude-${family}-${version.join('-')}`);
 
-export function factsOf(model: string): ClaudeFacts {
+export function isClaude(model: string): boolean {
+  return parseName(model).words.some((word) => word === 'claude' || LINEUP.some(([family]) => family === word));
+}
+
+export function claudeFacts(model: string): ModelFacts {
   const { words, version } = parseName(model);
   const family = LINEUP.filter(([name]) => words.includes(name));
-  if (!family.length && !words.includes('claude')) return { ...STRANGER, label: model };
-
-  const claude = { label: labelOf(model), seesImages: true, isClaude: true };
+  const claude = { label: labelOf(model), seesImages: true };
   const notNewer = family.find((row) => !version.length || compareVersions(row[1], version) <= 0);
   const nearest = notNewer ?? family.at(-1);
   if (!nearest) return { ...claude, ...ALWAYS_ON, price: UNKNOWN_CLAUDE_PRICE };
@@ -100,18 +79,3 @@ function labelOf(model: string): string {
   const [, initial, rest, version] = OWN_ID.exec(model) ?? [];
   return initial && version ? `${initial.toUpperCase()}${rest} ${version.replace('-', '.')}` : model;
 }
-
-/** Without a final `/v1`, which many relays print and the SDK adds by itself. */
-export function endpointOf(baseUrl: string | undefined): string {
-  return baseUrl?.trim().replace(/(\/+v1(\/messages)?)?\/*$/, '') || OFFICIAL_URL;
-}
-
-export const claudeLineup: Lineup = {
-  offered({ baseUrl, models }) {
-    if (models.length && endpointOf(baseUrl) !== OFFICIAL_URL) return models;
-    return [...LINEUP.map(([family, version]) => `claude-${family}-${version.join('-')}`), ...models];
-  },
-  everyday: 'sonnet',
-  isOwnId: (model) => OWN_ID.test(model),
-  facts: factsOf,
-};

@@ -1,8 +1,18 @@
-// Failures in our own vocabulary. Relays keep Anthropic's statuses only loosely, so the words count too.
-import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
-import { messageOf } from '../../../i18n/problem.ts';
-import { networkReason } from '../../../system/http.ts';
-import { ModelError, type ModelFailure } from '../contract.ts';
+// Failures in our own vocabulary. Vendors and relays keep to the statuses only loosely, so the words count too.
+import { messageOf } from '../../i18n/problem.ts';
+import { networkReason } from '../../system/http.ts';
+import { ModelError, type ModelFailure } from './contract.ts';
+
+/** How one vendor words its failures. */
+export type ErrorWords = Partial<Record<ModelFailure, RegExp>>;
+
+interface Refusal {
+  status: number | undefined;
+  /** The error's code, then its type. */
+  codes: string;
+  message: string;
+  headers: Headers | undefined;
+}
 
 const BALANCE = /billing|credit balance|spend_limit|usage limits|insufficient.(balance|quota)|余额不足|额度不足/i;
 const OVERFLOW = /prompt (is )?too long|context (window|length|limit)|too (much media|many images)/i;
@@ -44,14 +54,26 @@ export function connectionError(host: string, error: unknown): ModelError {
   return new ModelError(DROPPED.has(reason) && !inHandshake ? 'busy' : 'unreachable', `${host}: ${reason}`);
 }
 
-export function modelErrorOf(error: unknown): ModelError {
-  if (error instanceof ModelError) return error;
-  if (error instanceof APIConnectionTimeoutError) return new ModelError('busy', 'The model stopped responding.');
-  if (error instanceof APIConnectionError || !(error instanceof APIError)) {
-    return new ModelError('busy', `The reply broke off: ${networkReason(error)}`);
-  }
-  const message = (typeof error.apiMessage === 'string' && error.apiMessage) || error.message;
+/** For an error that the provider itself reported. */
+export function refusalError({ status, codes, message, headers }: Refusal, own: ErrorWords = {}): ModelError {
   const shown = message.slice(0, LONGEST_MESSAGE).toWellFormed();
-  const failure = failureOf(error.status, `${error.type} ${error.errorCode} ${shown}`);
-  return new ModelError(failure, shown, retryAfterMs(error.headers));
+  const words = `${codes} ${shown}`;
+  const known = (Object.keys(own) as ModelFailure[]).find((failure) => own[failure]?.test(words));
+  return new ModelError(known ?? failureOf(status, words), shown, retryAfterMs(headers));
+}
+
+export function stalled(): ModelError {
+  return new ModelError('busy', 'The model stopped responding.');
+}
+
+export function brokeOff(error: unknown): ModelError {
+  return new ModelError('busy', `The reply broke off: ${networkReason(error)}`);
+}
+
+export function unfinished(reason = ''): ModelError {
+  return new ModelError('busy', `The reply ended before it was complete${reason && ` (${reason.slice(0, 60)})`}.`);
+}
+
+export function notAStream(type: string): ModelError {
+  return new ModelError('rejected', `The answer was ${type}, not a model's stream. Check the provider's baseUrl.`);
 }

@@ -1,0 +1,119 @@
+// Who makes which models, and what is known of them, whichever provider serves them.
+import type { Preset, ThinkingLevel } from '../../../config/schema.ts';
+import type { Price } from '../cost.ts';
+import { CLAUDE_IDS, claudeFacts, isClaude } from './claude.ts';
+import { type ModelFacts, UNKNOWN, UNSTEERED } from './facts.ts';
+import { compareVersions, parseName } from './names.ts';
+
+type Thinking = Pick<ModelFacts, 'control' | 'levels'>;
+type Row = readonly [id: string, price: Price, traits: Thinking & Partial<ModelFacts>];
+
+export interface Maker {
+  /** The provider that is its own. */
+  home: Preset | 'anthropic';
+  /** What its ids start with. */
+  word: string;
+  ids: readonly string[];
+  /** The words of the family to use when none is named. */
+  everyday: string;
+  /** Answers for any id, by guessing where it must. A guessed price is never zero. */
+  facts(model: string): ModelFacts;
+}
+
+const SWITCH: Thinking = { control: 'switch', levels: ['off', 'medium'] };
+const effort = (...levels: ThinkingLevel[]): Thinking => ({ control: 'effort', levels });
+const ALWAYS_ON = effort('low', 'high', 'max');
+
+/** From 5.4 on, chat completions take tools only with thinking off. */
+const GPT = { ...effort('off'), contextTokens: 272_000 };
+const KIMI_2 = { contextTokens: 262_144 };
+
+function usd(input: number, output: number, cacheRead: number, more?: Partial<Price>): Price {
+  return { input, output, cacheRead, cacheWrite: input, ...more };
+}
+
+const OFF_PEAK = { offPeak: { peakHoursUtc: [1, 2, 3, 6, 7, 8, 9], factor: 0.5 } };
+const long = (overTokens: number, factor: number): Partial<Price> => ({ longPrompt: { overTokens, factor } });
+
+/** The first row is the everyday model, and the newest of a family comes before the rest of it. */
+function maker(home: Preset, word: string, rows: readonly [Row, ...Row[]]): Maker {
+  return {
+    home,
+    word,
+    ids: rows.map(([id]) => id),
+    everyday: parseName(rows[0][0]).family,
+    facts(model) {
+      const { family, version } = parseName(model);
+      const nearest = rows.find(([id]) => {
+        const row = parseName(id);
+        return row.family === family && (!version.length || compareVersions(row.version, version) <= 0);
+      });
+      if (!nearest) return { ...UNKNOWN, label: model };
+      const [, price, traits] = nearest;
+      return { label: model, contextTokens: 1_000_000, outputTokens: 64_000, seesImages: true, price, ...traits };
+    },
+  };
+}
+
+export const CLAUDE: Maker = {
+  home: 'anthropic',
+  word: 'claude',
+  ids: CLAUDE_IDS,
+  everyday: 'claude sonnet',
+  facts: claudeFacts,
+};
+
+export const MAKERS: readonly Maker[] = [
+  CLAUDE,
+  maker('deepseek', 'deepseek', [
+    ['deepseek-flash', usd(0.3, 1.2, 0.006, OFF_PEAK), effort('off', 'low', 'high', 'max')],
+    ['deepseek-v4-pro', usd(1.32, 3.96, 0.044, OFF_PEAK), { ...effort('off', 'high', 'max'), seesImages: false }],
+  ]),
+  // Alibaba's prices differ by region. These are resellers', rounded up.
+  maker('qwen', 'qwen', [
+    ['qwen4-max', usd(2, 6, 0.25), effort('off', 'low', 'high', 'xhigh')],
+    ['qwen3.8-max', usd(2, 6, 0.25), effort('off', 'low', 'medium', 'xhigh')],
+    ['qwen3.8-flash', usd(0.15, 0.5, 0.02), effort('off', 'low', 'medium', 'xhigh')],
+    ['qwen3.7-plus', usd(0.4, 1.6, 0.08, long(256_000, 3)), SWITCH],
+  ]),
+  maker('kimi', 'kimi', [
+    ['kimi-k3.1-pro', usd(2, 10, 0.2), ALWAYS_ON],
+    ['kimi-k3', usd(3, 15, 0.3), ALWAYS_ON],
+    ['kimi-k2.7-code', usd(0.95, 4, 0.19), { ...UNSTEERED, ...KIMI_2 }],
+    ['kimi-k2.6', usd(0.95, 4, 0.16), { ...SWITCH, ...KIMI_2 }],
+  ]),
+  maker('glm', 'glm', [
+    ['glm-5.4', usd(1.4, 4.4, 0.26), ALWAYS_ON],
+    ['glm-5.3', usd(1.4, 4.4, 0.26), { ...ALWAYS_ON, seesImages: false }],
+    ['glm-5.3-flash', usd(0.15, 0.5, 0.03), ALWAYS_ON],
+  ]),
+  maker('minimax', 'minimax', [
+    ['MiniMax-M4', usd(0.8, 3.1, 0.05), UNSTEERED],
+    ['MiniMax-M3', usd(0.3, 1.2, 0.06, long(512_000, 2)), SWITCH],
+    ['MiniMax-M3.1-Flash', usd(0.15, 0.6, 0.015), UNSTEERED],
+  ]),
+  maker('openai', 'gpt', [
+    ['gpt-6-sol', usd(2, 10, 0.2, { cacheWrite: 2.5 }), GPT],
+    ['gpt-6.1-terra', usd(1, 5, 0.05, { cacheWrite: 1.25 }), GPT],
+    ['gpt-6-luna', usd(0.1, 0.5, 0.01, { cacheWrite: 0.125 }), GPT],
+    ['gpt-5.6-sol', usd(4, 20, 0.4, { cacheWrite: 5 }), GPT],
+    ['gpt-5.6-terra', usd(2, 12, 0.2, { cacheWrite: 2.5 }), GPT],
+    ['gpt-5.6-luna', usd(0.2, 1.2, 0.02, { cacheWrite: 0.25 }), GPT],
+    ['gpt-5.5', usd(5, 30, 0.5), GPT],
+    ['gpt-5.4', usd(2.5, 15, 0.25), GPT],
+    ['gpt-5.2', usd(1.75, 14, 0.175), { ...GPT, ...effort('off', 'low', 'medium', 'high', 'xhigh') }],
+  ]),
+];
+
+/** A relay often puts the maker's name and a slash before an id. */
+const bare = (model: string): string => model.slice(model.lastIndexOf('/') + 1);
+
+export function makerOf(model: string): Maker | undefined {
+  const { words } = parseName(bare(model));
+  return isClaude(model) ? CLAUDE : MAKERS.find(({ word }) => words.includes(word));
+}
+
+export function builtInFacts(model: string): ModelFacts {
+  const made = makerOf(model);
+  return made === CLAUDE ? made.facts(model) : { ...(made?.facts(bare(model)) ?? UNKNOWN), label: model };
+}

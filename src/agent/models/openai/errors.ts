@@ -1,0 +1,37 @@
+// An error's body has many shapes, and can come with status 200 or inside the stream.
+import { z } from 'zod';
+import type { ModelError } from '../contract.ts';
+import { type ErrorWords, refusalError } from '../errors.ts';
+
+const word = z.union([z.string(), z.number()]).transform(String).catch('');
+
+const flat = z.object({
+  code: word,
+  type: word,
+  message: z.string(),
+  /** OpenRouter's copy of what the model's own vendor said. */
+  metadata: z.object({ raw: z.string() }).optional().catch(undefined),
+});
+type Fault = z.output<typeof flat>;
+
+/** MiniMax's, in which 0 is success. */
+const baseResponse = z.object({ base_resp: z.object({ status_code: z.number().positive(), status_msg: word }) });
+
+const faultSchema = z.union([
+  baseResponse.transform(({ base_resp }): Fault => {
+    return { code: String(base_resp.status_code), type: '', message: base_resp.status_msg };
+  }),
+  z.object({ error: flat }).transform(({ error }) => error),
+  z.object({ error: z.string() }).transform(({ error }): Fault => ({ code: '', type: '', message: error })),
+  flat,
+]);
+
+/** The failure that `body` reports, if any. There is no status once the answer has begun as a success. */
+export function errorIn(body: unknown, own?: ErrorWords, status?: number, headers?: Headers): ModelError | undefined {
+  const fault = faultSchema.safeParse(body).data;
+  if (!fault) return undefined;
+  const { code, type, metadata } = fault;
+  const message = metadata ? `${fault.message}: ${metadata.raw}` : fault.message;
+  const implied = /^[45]\d\d$/.test(code) ? Number(code) : /^\d{4}$/.test(code) ? 400 : undefined;
+  return refusalError({ status: status ?? implied, codes: `${code} ${type}`, message, headers }, own);
+}
