@@ -1,0 +1,128 @@
+// A conversation outgrows its model, and goes on.
+import { expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+import { bash, held } from './kit.ts';
+
+const TOLD = 'was summarised';
+const TOO_LONG = { status: 400, type: 'invalid_request_error', message: 'prompt is too long: 9 tokens > 8 maximum' };
+
+const isSummary = (request) => !request.tools?.length;
+const summaries = (world) => world.model.requests.filter(isSummary);
+const lastText = (world) => userText(world.model.requests.at(-1));
+const filler = (word, tokens) => `${word} `.repeat((tokens * 3) / (word.length + 1));
+const read = (path) => call('read_file', { path });
+
+async function start(changes) {
+  const world = await World.create(changes);
+  world.model.script('Summarise all of the above', 'The person likes apples.');
+  world.write('old.txt', filler('stale', 8000));
+  await world.start();
+  return world;
+}
+
+test('before it overflows: the task stays word for word with its latest result, and the rest is summarised', async () => {
+  const world = await start({ limits: { contextTokens: 16_000 } });
+  world.write('new.txt', `${filler('fresh', 8000)}THE END`);
+  await world.turn(read('old.txt'));
+  const step = (request) => (userText(request).includes('THE END') ? 'Finished.' : read('new.txt'));
+  world.model.script('Compare them, but keep the 3rd line', step, step);
+  world.telegram.say('Compare them, but keep the 3rd line');
+  await world.telegram.sees('Finished.');
+
+  for (const kept of ['likes apples', 'Compare them, but keep the 3rd line', 'THE END', 'Approval mode: ask']) {
+    expect(lastText(world)).toContain(kept);
+  }
+  expect(lastText(world)).not.toContain('stale');
+  expect(userText(summaries(world)[0])).toContain('stale');
+  expect(world.count(TOLD)).toBe(1);
+  await world.turn();
+  expect(summaries(world)).toHaveLength(1);
+});
+
+test('when the provider says that it is too long, but not when a person does', async () => {
+  const world = await start();
+  await world.turn(read('old.txt'));
+  await world.reply('context overflow: prompt is too long');
+  expect(summaries(world)).toEqual([]);
+
+  world.model.intercept = (request) => (request.bytes > 25_000 ? TOO_LONG : undefined);
+  await world.turn();
+  expect(lastText(world)).toContain('likes apples');
+  expect(world.count(TOLD)).toBe(1);
+});
+
+test('it is bounded: after two that do not help, the task pauses and says why', async () => {
+  const world = await start();
+  await world.turn(read('old.txt'));
+  world.model.intercept = (request) => (isSummary(request) ? undefined : TOO_LONG);
+  const task = world.ask();
+  await world.telegram.sees('Even summarised');
+  expect(world.count(TOLD)).toBe(2);
+
+  world.model.intercept = () => undefined;
+  world.telegram.say('/retry');
+  await world.telegram.sees(task.answer);
+});
+
+test('a summary that fails changes nothing, and the next message is answered from the whole history', async () => {
+  const world = await start();
+  await world.turn(read('old.txt'));
+  world.model.script('Summarise all of the above', { blocks: [], stop: 'refusal' });
+  expect((await world.reply('/compact')).text).toContain('no summary');
+  await world.turn();
+
+  expect(lastText(world)).toContain('stale');
+  expect(world.count(TOLD)).toBe(0);
+});
+
+test('/compact makes one request, which is paid for, and outlives kill -9', async () => {
+  const world = await start();
+  expect((await world.reply('/compact')).text).toContain('nothing to summarise');
+  await world.turn(read('old.txt'));
+  world.model.intercept = () => 'hang';
+  world.telegram.say('/compact');
+  await eventually('the request', () => summaries(world).length);
+  world.model.intercept = () => undefined;
+  await world.restart();
+  await world.telegram.sees(TOLD);
+  expect((await world.reply('/cost')).text).toContain('3 requests');
+
+  await world.restart();
+  await world.turn();
+  expect(world.model.requests).toHaveLength(5);
+  expect(lastText(world)).toContain('likes apples');
+  expect(lastText(world)).not.toContain('stale');
+});
+
+test('a call that waits on its card is restated, runs once, and hands over its result', async () => {
+  const world = await start({ approval: { deferSeconds: 0 } });
+  const waiting = held('Waiting.');
+  world.ask(bash('echo once | tee -a log.txt'), waiting);
+  const card = await world.card();
+  await waiting.reached();
+  expect((await world.reply('/compact')).text).toContain('next step');
+  waiting.release();
+  await world.telegram.sees('Waiting.');
+
+  // The scripts count replies, which the summary takes away, so the latest words decide from here on.
+  world.model.script('Any news?', 'None yet.', 'It ran.');
+  world.telegram.say('Any news?');
+  await world.telegram.sees('None yet.');
+  expect(lastText(world)).toMatch(/likes apples[\s\S]*tee -a log\.txt.* is pending/);
+  world.telegram.press(card, 'Approve');
+  await world.telegram.sees('It ran.');
+  expect(lastText(world)).toMatch(/is now done[\s\S]*once/);
+  expect(world.read('log.txt')).toBe('once\n');
+});
+
+test('the results of a stopped task are not lost to a summary made before the next', async () => {
+  const world = await start();
+  world.ask(bash('touch never'));
+  await world.card();
+  await world.reply('/stop');
+  await world.reply('/compact');
+  await world.turn();
+  expect(lastText(world)).toMatch(/touch never.* is now void/);
+});

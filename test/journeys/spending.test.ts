@@ -1,0 +1,140 @@
+// Spending stops where it is told, and a model that fails says so once.
+import { expect, test } from 'vitest';
+import { call, FakeAnthropic } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+import { bash, FULL_AUTO } from './kit.ts';
+
+const look = call('list_dir', { path: '.' });
+const text = (words) => ({ type: 'text', text: words });
+/** Sonnet's output is $10 a million. */
+const costing = (usd, block) => ({ blocks: [block], usage: { input_tokens: 0, output_tokens: usd * 100_000 } });
+
+test('cost counts cache reads and writes at their own prices, and the day survives a restart', async () => {
+  const world = await World.start();
+  const usage = {
+    input_tokens: 100_000,
+    cache_read_input_tokens: 700_000,
+    cache_creation_input_tokens: 200_000,
+    output_tokens: 10_000,
+  };
+  world.ask({ blocks: [text('Counted.')], usage });
+  await world.telegram.sees('Counted.');
+  await world.restart();
+  await world.reply('/new');
+
+  // 0.20 + 0.07 + 0.50 + 0.10
+  const { text: said } = await world.reply('/cost');
+  for (const line of [
+    'This session: $0.00',
+    'Today: $0.87 of $20.00',
+    'Sonnet 5.6 $0.87 · 1 request',
+    '1.0M in (70% from cache), 10K out',
+  ]) {
+    expect(said).toContain(line);
+  }
+});
+
+test('a turn stops at its limit before the next request, and Continue grants the same again', async () => {
+  const world = await World.start({ limits: { turnUsd: 1 } });
+  const task = world.ask(costing(0.6, look), costing(0.6, look), costing(0.6, look), costing(0.6, look));
+  const first = await world.card('This task has cost $1.20. Allow another $1.00?');
+  expect(task.requests).toHaveLength(2);
+  await world.restart();
+  world.telegram.press(first, 'Continue');
+  const second = await world.card('$2.40');
+  expect(task.requests).toHaveLength(4);
+
+  world.telegram.press(second, 'Stop');
+  await eventually('the card to close', () => world.cards.length === 0);
+  await world.turn();
+  expect(task.requests).toHaveLength(4);
+});
+
+test('the step limit asks too, and a raised limit with /retry takes its card away', async () => {
+  const world = await World.start({ limits: { turnSteps: 2 } });
+  const task = world.ask(look, look, look);
+  await world.card('2 steps');
+  world.configure({ limits: { turnSteps: 10 } });
+  world.telegram.say('/retry');
+  await world.telegram.sees(task.answer);
+  expect(world.cards).toEqual([]);
+});
+
+test("once the day's limit is spent nothing is asked of the model, in any session or after a restart, until an owner agrees", async () => {
+  const world = await World.start({ limits: { dayUsd: 1 } });
+  world.ask(costing(1, text('Dear.')));
+  await world.telegram.sees('Dear.');
+  await world.restart();
+  await world.reply('/new');
+  const task = world.ask();
+  await world.card('Today has cost $1.00');
+  await world.reply('/status');
+  expect(world.model.requests).toHaveLength(1);
+
+  world.telegram.say('继续');
+  await world.telegram.sees(task.answer);
+  expect((await world.reply('/cost')).text).toContain('$2.00');
+});
+
+test('an attempt that breaks off is paid for too', async () => {
+  const world = await World.start();
+  world.model.intercept = () => (world.model.requests.length <= 2 ? 'break' : undefined);
+  world.ask({ blocks: [text('Third time.')], usage: { input_tokens: 100_000, output_tokens: 0 } });
+  await eventually('the answer', () =>
+    world.telegram.messages.some((each) => each.text === 'Third time.' && !each.silent),
+  );
+  expect((await world.reply('/cost')).text).toMatch(/\$0\.60 · 3 requests/);
+});
+
+test('the same call failing five times running stops the turn, however its purpose is worded', async () => {
+  const world = await World.start(FULL_AUTO);
+  const tries = Array.from({ length: 9 }, (_, index) =>
+    call('run_bash', { command: 'exit 3', purpose: `Try ${index}` }),
+  );
+  const task = world.ask(bash('exit 1'), ...tries);
+  await world.telegram.sees('failed 5 times in a row');
+  expect(task.requests).toHaveLength(6);
+  await world.turn();
+});
+
+test('a fallback model takes over a task when the provider is down, and says so; the next task tries the usual one', async () => {
+  const spare = await FakeAnthropic.start();
+  const world = await World.start({
+    providers: { spare: { type: 'anthropic', apiKey: spare.apiKey, baseUrl: spare.url } },
+    defaults: { model: 'anthropic/sonnet', fallbackModel: 'spare/haiku' },
+  });
+  await world.turn(look);
+  world.model.intercept = () => ({ status: 529, type: 'overloaded_error', headers: { 'retry-after': '0' } });
+  spare.script('Carry on', 'From the spare.');
+  world.telegram.say('Carry on');
+  await world.telegram.sees('From the spare.');
+  expect(world.count('Sonnet 5.6 is down, so Haiku 5.5 takes over')).toBe(1);
+
+  world.model.intercept = () => undefined;
+  await world.turn();
+  world.model.intercept = () => ({ status: 401, type: 'authentication_error' });
+  expect((await world.reply('And now?')).text).toContain('API key');
+  expect(spare.requests).toHaveLength(1);
+});
+
+test('a wrong key, an empty balance, an unknown model, a refusal and an empty reply each give one message, and the next turn works', async () => {
+  const world = await World.start();
+  const refusals = [
+    [{ status: 401, type: 'authentication_error', message: 'invalid x-api-key' }, 'API key'],
+    [{ status: 400, type: 'invalid_request_error', message: 'Your credit balance is too low' }, 'out of credit'],
+    [{ status: 404, type: 'not_found_error', message: 'model: claude-sonnet-5-6' }, 'Pick another model'],
+  ];
+  const replies = [
+    [{ blocks: [], stop: 'refusal' }, 'declined'],
+    [{ blocks: [], stop: 'end_turn' }, 'without a reply'],
+  ];
+  for (const [failure, said] of [...refusals, ...replies]) {
+    const before = world.telegram.messages.length;
+    world.model.intercept = () => (failure.status ? failure : undefined);
+    expect((await world.reply(world.task(failure).words)).text).toContain(said);
+    world.model.intercept = () => undefined;
+    const next = await world.turn();
+    expect(world.telegram.messages.slice(before + 1).map((each) => each.text)).toEqual([next.answer]);
+  }
+});
