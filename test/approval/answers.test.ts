@@ -1,0 +1,60 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { bareAnswer, cameAfter } from '../../src/approval/answers.ts';
+import { offers } from '../../src/approval/card.ts';
+
+const cardWith = (form, editor) => ({ content: { form }, editor, sessionId: 1 });
+const approval = cardWith({ kind: 'approval' });
+const meaning = (text, card = approval, from = {}) =>
+  bareAnswer(card, text, { personId: 'owner', sessionId: 1, ...from });
+
+test.each([
+  ['approve', ['y', 'Y', 'yes', 'YES!', 'Ok.', ' ok ', 'ｏｋ', 'allow', '批准', '同意。', '可以！', '允许', '好的～']],
+  ['always', ['always', 'Always allow', '总是允许', '本会话总是允许。']],
+  ['deny', ['n', 'No.', '拒绝', '不同意', '不可以！']],
+  [undefined, ['ok?', '可以？', '可以吗', 'yes, but use staging', 'not ok', 'y\nn', '"yes"', '1', '', '。', '继续']],
+])('the words for %s', (kind, texts) => {
+  for (const text of texts) expect.soft(meaning(text)?.kind, text).toBe(kind);
+});
+
+test('a word of consent within other words approves nothing', () => {
+  const other = fc.stringMatching(/^[a-z\u4e00-\u4eff]{1,12}$/).filter((word) => word !== 'always');
+  fc.assert(
+    fc.property(fc.constantFrom('y', 'ok', '同意'), fc.constantFrom(' ', ', ', '，', '\n'), other, (yes, gap, word) => {
+      expect([meaning(yes + gap + word), meaning(word + gap + yes)]).toEqual([undefined, undefined]);
+    }),
+  );
+});
+
+test("a question takes a choice's number, or else the text as it is", () => {
+  const question = cardWith({ kind: 'question', choices: ['Red', 'Blue'] });
+  const answers = ['2', '２。', '3', '0', 'yes', '2 or 1'].map((text) => meaning(text, question).text);
+  expect(answers).toEqual(['Blue', 'Blue', '3', '0', 'yes', '2 or 1']);
+  expect(['2', 'yes'].map((text) => meaning(text, question, { sessionId: 2 })?.text)).toEqual(['Blue', undefined]);
+});
+
+test('only the owner who pressed Edit corrects by message, and can still deny', () => {
+  const editing = cardWith({ kind: 'approval', editable: 'ls' }, 'owner');
+  expect(meaning('ls -A', editing)).toEqual({ kind: 'edit', text: 'ls -A' });
+  expect(meaning('n', editing)).toEqual({ kind: 'deny' });
+  expect(meaning('ls -A', editing, { personId: 'another' })).toBeUndefined();
+});
+
+test('an answer counts only after its card: by order where there is one, else by time, and never on a tie', () => {
+  const card = { order: 5, time: 1000 };
+  const answers = [{ order: 6, time: 0 }, { time: 1001 }, { order: 4, time: 2000 }, card, { time: 1000 }];
+  expect(answers.map((answer) => cameAfter(answer, card))).toEqual([true, true, false, false, false]);
+  expect(cameAfter(card, undefined)).toBe(false);
+});
+
+test('a card takes only the answers that it offers', () => {
+  const taken = (form) =>
+    ['approve', 'always', 'allow', 'edit', 'answer', 'deny'].filter((kind) => offers({ form }, kind)).join(' ');
+  const grant = { kind: 'tool', tool: 'run_bash' };
+  expect(taken({ kind: 'approval' })).toBe('approve deny');
+  expect(taken({ kind: 'approval', editable: '', always: grant, narrow: grant })).toBe(
+    'approve always allow edit deny',
+  );
+  expect(taken({ kind: 'question', choices: [] })).toBe('answer deny');
+  expect(taken({ kind: 'confirm' })).toBe('approve deny');
+});

@@ -1,0 +1,91 @@
+// A guest only chats. Whatever more they want, an owner is asked for, each time.
+import { expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { codeOf, OWNER, World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+
+const bash = (command, more) => call('run_bash', { command, ...more });
+const GROUP = -500;
+const MIA = { from: 2002, name: 'Mia' };
+const MIA_IN_GROUP = { ...MIA, chat: GROUP, mention: true };
+const OWNER_IN_GROUP = { chat: GROUP, mention: true };
+
+const start = (mode) => World.start({ defaults: { mode }, channels: { telegram: { guests: [MIA.from, GROUP] } } });
+
+function ask(world, who, ...steps) {
+  const task = world.task(...steps);
+  world.telegram.say(task.words, who);
+  return task;
+}
+
+test("even in full-auto a guest has only the session's folder, and each card goes to the owner by name", async () => {
+  const world = await start('full-auto');
+  world.write('plans.txt', 'private plans');
+  const task = ask(world, MIA, bash('touch a; pwd'), bash('ls'), call('read_file', { path: world.path('plans.txt') }));
+  const card = await world.card('touch a');
+  expect(card).toMatchObject({ chat: OWNER, text: expect.stringContaining('For guest Mia') });
+  expect(card.buttons.map(({ text }) => text)).toEqual(['Approve', 'Edit', 'Deny']);
+  await world.telegram.sees('Waiting for an owner', { chat: MIA.from });
+  for (const text of [`/approve ${codeOf(card)}`, '/mode full-auto', '/folder add /', '/rules allow *', '/pending']) {
+    expect((await world.reply(text, MIA)).text).toBe('Only an owner can do that.');
+  }
+  world.telegram.say('y');
+  world.telegram.press(await world.card('plans.txt'), 'Deny');
+  await world.telegram.sees(task.answer, { chat: MIA.from });
+
+  expect(task.results[0].text).toContain('/Nodgate/Sessions/');
+  expect(task.results.map(({ failed }) => failed)).toEqual([false, false, true]);
+  expect(world.read('a')).toBeUndefined();
+});
+
+test("in a group a guest cannot decide, stop or join the owner's turn, and limits the session until /new", async () => {
+  const world = await start('auto-edit');
+  const owners = ask(world, OWNER_IN_GROUP, bash('touch a'));
+  const card = await world.card();
+  const tap = world.telegram.press(card, 'Approve', MIA);
+  await eventually('the tap to be answered', () => tap.answered);
+  expect(tap.toast).toBe('Only an owner can do that.');
+  expect((await world.reply('yes', MIA_IN_GROUP)).text).toContain('in line');
+  expect((await world.reply('/new', MIA_IN_GROUP)).text).toContain("Someone else's task");
+  const guests = ask(world, MIA_IN_GROUP);
+  await eventually('the second message to wait', () => world.count('in line') === 2);
+  expect(world.cards).toEqual([card]);
+
+  world.telegram.say(`/approve ${codeOf(card)}`);
+  await world.telegram.sees(guests.answer);
+  expect(world.count(owners.answer)).toBe(1);
+  expect(userText(owners.requests.at(-1))).not.toContain(guests.words);
+  expect(world.read('a')).toBe('');
+
+  const write = call('write_file', { path: 'b', content: 'x' });
+  ask(world, OWNER_IN_GROUP, write);
+  expect((await world.card('Nodgate/Sessions')).text).toContain('guest');
+  expect((await world.reply('/stop', MIA_IN_GROUP)).text).toBe('Nothing of yours is running.');
+  await world.reply('/new', OWNER_IN_GROUP);
+  await world.telegram.sees(ask(world, OWNER_IN_GROUP, write).answer);
+  expect(world.read('b')).toBe('x');
+});
+
+test("a guest's /stop and /new end their own work: its card, and its background command", async () => {
+  const world = await start('ask');
+  for (const command of ['/stop', '/new']) {
+    ask(world, MIA, bash('touch a'));
+    const card = await world.card();
+    world.telegram.say(command, MIA);
+    await eventually('the card to be cancelled', () => card.text.includes('Cancelled'));
+  }
+  const task = ask(world, MIA, bash('sleep 600', { background: true }));
+  world.telegram.press(await world.card(), 'Approve');
+  await world.telegram.sees(task.answer);
+  await world.reply('/help', MIA);
+  expect((await world.reply('/stop', MIA)).text).toContain('Stopped');
+});
+
+test("what the owner writes to their own session never answers a question in a guest's", async () => {
+  const world = await start('ask');
+  const guests = ask(world, MIA, call('ask_user', { question: 'Which colour?' }));
+  await world.card('Which colour?');
+  const owners = world.ask();
+  await eventually('either to go on', () => owners.requests.length || guests.results.length);
+  expect(guests.results).toEqual([]);
+});

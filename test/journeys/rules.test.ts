@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { call } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+
+const bash = (command) => call('run_bash', { command });
+
+/** Waits for a reply by its content, since a change of rules is also announced. */
+async function say(world, text, wanted) {
+  const { id } = world.telegram.say(text);
+  await eventually(wanted, () => world.telegram.messages.some((each) => each.id > id && each.text.includes(wanted)));
+}
+
+test('/rules adds, tests, lists and removes rules, and says which are idle', async () => {
+  const world = await World.start();
+  await say(world, '/rules', 'No rules yet');
+  await say(world, '/rules allow run_bash:touch', 'idle in ask mode');
+  await say(world, '/rules test touch a', 'It would ask');
+  await say(world, '/rules deny run_bash:git push', 'Deny rule saved');
+  await say(world, '/rules test sudo git push', 'refused: the rule run_bash:git push');
+  await say(world, '/rules test write_file:~/.ssh/config', 'protected');
+  await say(world, '/rules', 'Deny\nrun_bash:git push\n\nAllow (idle');
+  await world.reply('/mode custom');
+  await say(world, '/rules test touch b', 'run unasked');
+  await world.turn(bash('touch a'));
+  expect([world.read('a'), world.read('b')]).toEqual(['', undefined]);
+
+  await say(world, '/rules remove run_bash:touch', 'Removed');
+  expect(JSON.parse(world.read('../.nodgate/config.json')).approval).toEqual({
+    allow: [],
+    deny: ['run_bash:git push'],
+  });
+  world.ask(bash('touch b'));
+  await world.card('touch b');
+});
+
+test('/rules explains what it cannot take, and tests any tool', async () => {
+  const world = await World.start();
+  const replies = {
+    '/rules deny git push': /write run_bash:git push/,
+    '/rules deny git push*': /A rule is a tool/,
+    '/rules remove nothing': /There is no rule/,
+    '/rules allow': /Add: /,
+    '/rules test edit_files:notes.txt': /It would ask/,
+    '/rules test manage_process': /run unasked/,
+  };
+  for (const [text, reply] of Object.entries(replies)) expect.soft((await world.reply(text)).text, text).toMatch(reply);
+  expect(JSON.parse(world.read('../.nodgate/config.json')).approval).toBeUndefined();
+});
+
+test('an edit of the rules holds on the very next call, also behind call_tool and over Always allow', async () => {
+  const world = await World.start({ defaults: { mode: 'custom' }, approval: { base: 'auto-edit' } });
+  const after = (approval, step) => () => {
+    world.configure({ approval });
+    return step;
+  };
+  const task = world.ask(
+    bash('touch a'),
+    after({ deny: ['copy_*'] }, call('call_tool', { name: 'copy_file', input: { from: 'a', to: 'b' } })),
+    after({ ask: ['run_bash:touch'] }, bash('touch c')),
+  );
+  world.telegram.press(await world.card('touch a'), 'Always allow');
+  const card = await world.card('touch c');
+  expect(card.text).toContain('the rule run_bash:touch asks for it');
+  expect(card.buttons.map(({ text }) => text)).toEqual(['Approve', 'Edit', 'Deny']);
+  expect(task.results[1].text).toMatch(/Refused.*copy_\*/);
+  expect(world.read('b')).toBeUndefined();
+  await world.telegram.sees('The config was edited');
+});

@@ -1,0 +1,80 @@
+import { symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { call } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+
+const read = (path) => call('read_file', { path });
+const write = (path) => call('write_file', { path, content: 'new\n' });
+const failures = (task) => task.results.map(({ failed }) => failed);
+
+test('/folder adds, lists, removes and sets folders, for this session only', async () => {
+  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  world.write('../My 资料/a.txt', 'alpha');
+  world.write('../site/index.html', '');
+  await world.reply('/folder add "~/My 资料" 只读');
+  expect((await world.reply('/folder add ../site')).text).toMatch(/Added: ~\/My 资料 \(read-only\)\nAdded: ~\/site/);
+  const task = await world.turn([read('~/My 资料/a.txt'), write('~/My 资料/b.txt'), write('~/site/b.txt')]);
+  expect(failures(task)).toEqual([false, true, false]);
+  expect(task.results[1].text).toContain('read-only');
+
+  expect((await world.reply('/folder add ~/.nodgate')).text).toContain('protected');
+  expect((await world.reply('/folder add ~/nowhere')).text).toContain('There is no folder');
+  expect((await world.reply('/folder remove ~/My 资料')).text).not.toContain('资料');
+  expect((await world.reply('/folder set ~/site')).text).toContain('Working folder: ~/site');
+  await world.turn(write('c.txt'));
+  expect(world.read('../site/c.txt')).toBe('new\n');
+  await world.reply('/new');
+  expect((await world.reply('/folder')).text).not.toContain('~/site');
+});
+
+test('request_access asks even in full-auto, and its folder outlives a restart', async () => {
+  const world = await World.start({ defaults: { mode: 'full-auto' } });
+  world.write('../docs/a.txt', 'alpha');
+  const access = (path) => call('request_access', { path, read_only: true, reason: 'To read the manual' });
+  const task = world.ask(access('~/.ssh'), access('~/docs'));
+  const card = await world.card('~/docs, read-only');
+  expect(card.text).toContain('To read the manual');
+  expect(card.buttons.map(({ text }) => text)).toEqual(['Approve', 'Edit', 'Deny']);
+  world.telegram.press(card, 'Approve');
+  await world.telegram.sees(task.answer);
+  expect(failures(task)).toEqual([true, false]);
+
+  await world.reply('/mode ask');
+  await world.restart();
+  expect(failures(await world.turn([read('~/docs/a.txt'), write('~/docs/b.txt')]))).toEqual([false, true]);
+});
+
+test("with the home as working folder in full-auto, no tool reaches the gateway's files or writes credentials", async () => {
+  const world = await World.start({ defaults: { mode: 'full-auto', workspace: '~' } });
+  world.write('../.ssh/id_rsa', 'needle in a key');
+  world.write('../.nodgate/private.txt', 'needle at home');
+  world.write('a.txt', 'needle in the project');
+  symlinkSync(world.home, world.path('link'));
+  const task = await world.turn([
+    call('search_files', { query: 'needle' }),
+    call('find_files', { pattern: '**/{private.txt,id_rsa,a.txt}' }),
+    read('project/link/private.txt'),
+    call('copy_file', { from: '.nodgate/private.txt', to: 'copy' }),
+    call('send_file', { path: '.nodgate/private.txt' }),
+    call('run_bash', { command: 'grep -r needle .' }),
+    write('.nodgate/config.json'),
+    write('.ssh/authorized_keys'),
+  ]);
+  const [searched, found, ...refused] = task.results.map(({ text }) => text);
+  for (const text of [searched, found]) {
+    expect(text).toContain('a.txt');
+    expect(text).not.toMatch(/id_rsa|private/);
+  }
+  expect(refused).toEqual(Array(6).fill(expect.stringMatching(/^Refused/)));
+});
+
+test('an edit out of scope tells nothing about the file before an owner has approved', async () => {
+  const world = await World.start();
+  world.write('../diary.txt', 'dear diary');
+  const guess = (old_text) => call('edit_file', { path: '../diary.txt', old_text, new_text: 'guessed' });
+  const task = world.ask(guess('absent'), guess('dear'));
+  world.telegram.press(await world.card('absent'), 'Deny');
+  world.telegram.press(await world.card('dear'), 'Deny');
+  await world.telegram.sees(task.answer);
+  expect(task.results[0]).toEqual(task.results[1]);
+});

@@ -1,0 +1,92 @@
+// The file and shell tools as a turn uses them.
+import { execFileSync } from 'node:child_process';
+import { truncateSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+
+const bash = (command, more) => call('run_bash', { command, ...more });
+const write = (path, content) => call('write_file', { path, content });
+const FULL_AUTO = { defaults: { mode: 'full-auto' } };
+
+test('calls keep their order, except that neighbouring reads run together', async () => {
+  const world = await World.start(FULL_AUTO);
+  const ordered = await world.turn([write('a', 'one'), bash('cat a'), bash('echo two > a'), bash('cat a')]);
+  expect([ordered.results[1].text, ordered.results[3].text].join()).toMatch(/^one.*two/s);
+
+  // A sparse file takes no room, but minutes to read.
+  const endless = `endless-${process.pid}`;
+  world.write(endless, '');
+  truncateSync(world.path(endless), 2 ** 40);
+  const [first, second, later] = ['-l', '-w', '-m'].map((flag) => `wc ${flag} ${endless}`);
+  const isRunning = (command) => execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' }).includes(command);
+  world.ask([bash(first), bash(second), write('b', 'x'), bash(later)]);
+  await eventually('both to be running', () => isRunning(first) && isRunning(second));
+  expect(isRunning(later)).toBe(false);
+  await world.reply('/stop');
+  await eventually('both to end', () => !isRunning(first) && !isRunning(second));
+  expect(world.read('b')).toBeUndefined();
+});
+
+test('output is capped singly and in total, and all of it is kept where it can be read unasked', async () => {
+  const world = await World.start();
+  const log = (lines) => `first\n${`${'x'.repeat(99)}\n`.repeat(lines)}last\n`;
+  world.write('huge.log', log(50_000));
+  world.write('big.log', log(600));
+  const task = await world.turn(bash('cat huge.log'), Array(10).fill(bash('cat big.log')));
+  const [huge, ...ten] = task.results.map(({ text }) => text);
+  const keptAt = (text) => /\/\S*Nodgate\/Sessions\/[\w./-]*\w/.exec(text)[0];
+  expect(huge.length).toBeLessThanOrEqual(30_000);
+  expect(ten.join('').length).toBeLessThanOrEqual(100_000);
+  for (const text of [huge, ...ten]) expect(text).toMatch(/^first.*last/s);
+  expect(world.read(keptAt(huge)) === log(50_000)).toBe(true);
+  expect(world.read(keptAt(ten[9])).includes(log(600)), 'the file named holds the whole output').toBe(true);
+  expect((await world.turn(bash(`tail -1 ${keptAt(huge)}`))).results[0].text).toContain('last');
+});
+
+test("a batch is one card; /undo takes back the last turn's writes, but not what changed since", async () => {
+  const world = await World.start();
+  expect((await world.reply('/undo')).text).toContain('no file change to undo');
+  for (const name of ['a.txt', 'b.txt']) world.write(name, 'old\r\n');
+  const edits = ['a.txt', 'b.txt'].map((path) => ({ path, old_text: 'old', new_text: 'new' }));
+  const task = world.ask(call('edit_files', { edits }), write('c.txt', 'made'));
+  const card = await world.card('a.txt');
+  expect(card.text).toMatch(/a\.txt.*-old\n\+new.*b\.txt.*-old\n\+new/s);
+  world.telegram.press(card, 'Approve');
+  world.telegram.press(await world.card('c.txt'), 'Approve');
+  await world.telegram.sees(task.answer);
+  expect(world.read('a.txt')).toBe('new\r\n');
+  world.write('b.txt', 'mine');
+
+  world.telegram.say('/undo');
+  const { text } = await world.telegram.sees('Restored');
+  expect(text).toMatch(/a\.txt.*Removed.*c\.txt.*Changed since.*b\.txt.*commands did is not undone/s);
+  expect(['a.txt', 'b.txt', 'c.txt'].map((name) => world.read(name))).toEqual(['old\r\n', 'mine', undefined]);
+  expect(userText((await world.turn()).requests[0])).toContain('The person undid');
+});
+
+test('a background command asks, leaves the chat free, and reports back when it ends', async () => {
+  const world = await World.start();
+  const report = world.model.script('has ended', 'The build failed.');
+  const command = 'until test -e go; do sleep 0.02; done; echo built-$((6*7)); exit 3';
+  const task = world.ask(bash(command, { background: true }));
+  world.telegram.press(await world.card('in the background'), 'Approve');
+  await world.telegram.sees(task.answer);
+  expect((await world.turn(call('manage_process', { action: 'list' }))).results[0].text).toContain('Running');
+  world.write('go', '');
+  await world.telegram.sees('The build failed.');
+  expect(userText(report.requests[0])).toMatch(/has ended\..*3.*<nodgate-output>\s+built-42/s);
+});
+
+test("a command gets none of the gateway's secrets, and what it leaves in output/ goes back", async () => {
+  const world = await World.create({ defaults: { mode: 'full-auto', workspace: undefined } });
+  world.env.ANTHROPIC_API_KEY = world.model.apiKey;
+  await world.start();
+  const task = await world.turn(bash('mkdir -p output; env > output/环境.txt'));
+  const { file } = await eventually('the file', () => world.telegram.messages.find((message) => message.file));
+  expect(task.results[0].failed).toBe(false);
+  expect(file.name).toBe('环境.txt');
+  expect(file.data.toString()).toContain('TMPDIR=');
+  expect(file.data.toString()).not.toContain('ANTHROPIC_API_KEY');
+});
