@@ -2,6 +2,7 @@
 // A missed aim is printed and is not an error, because a busy machine can cause one.
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
+import { policyMs } from './policy.mjs';
 import { report } from './report.mjs';
 import { runRound } from './round.mjs';
 import { bareBot, gateway } from './subjects.mjs';
@@ -38,7 +39,7 @@ setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
 if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
 if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
 try {
-  console.log(report(...(await compare([gateway, bareBot]))));
+  console.log(report(...(await compare([gateway, bareBot])), await policyMs()));
 } catch (error) {
   fail(error.message);
 }

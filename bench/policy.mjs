@@ -1,0 +1,86 @@
+// Times the gate's decision on ordinary commands: with a config file, rules, a repository and a full environment.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { median } from './round.mjs';
+
+const PASSES = 100;
+
+/** With the verdict that each must get, so that a wrong answer cannot pass for a quick one. */
+const COMMANDS = {
+  'ls -la': 'allow',
+  'cat README.md | head -20': 'allow',
+  'grep -rn TODO src': 'allow',
+  'git status': 'allow',
+  'npm test 2>&1 | tail': 'allow',
+  'make build > build.log': 'ask',
+  'git push': 'refuse',
+};
+
+const CONFIG = { approval: { allow: ['run_bash:npm test'], ask: ['send_*'], deny: ['run_bash:git push'] } };
+const FILES = ['.ssh/id_rsa', '.npmrc', '.bashrc', 'app/README.md', 'app/src/a.ts', 'app/src/lib/b.ts'];
+
+/** Bundled as the build does it, since a test runner's loader slows every call between modules. */
+async function loadSource() {
+  const { build } = await import('rolldown');
+  const modules = ['approval/gate', 'config/store', 'tools/shell/environment'].map((name) =>
+    fileURLToPath(new URL(`../src/${name}.ts`, import.meta.url)),
+  );
+  const source = modules.map((path) => `export * from ${JSON.stringify(path)};`).join('\n');
+  // Under node_modules, where the bundle finds the packages that it imports.
+  const file = fileURLToPath(new URL('../node_modules/.cache/nodgate-bench/policy.mjs', import.meta.url));
+  await build({
+    input: './entry',
+    platform: 'node',
+    external: /^[^./]/,
+    plugins: [{ resolveId: (id) => (id === './entry' ? id : null), load: (id) => (id === './entry' ? source : null) }],
+    output: { file, codeSplitting: false },
+  });
+  return import(file);
+}
+
+function furnish(home) {
+  const write = (name, text) => {
+    mkdirSync(dirname(join(home, name)), { recursive: true });
+    writeFileSync(join(home, name), text);
+  };
+  for (const name of FILES) write(name, '');
+  write('.nodgate/config.json', JSON.stringify(CONFIG));
+  execFileSync('git', ['init', '--quiet', join(home, 'app')]);
+}
+
+function time(command, judge) {
+  const began = performance.now();
+  const { kind } = judge(command);
+  const tookMs = performance.now() - began;
+  if (kind !== COMMANDS[command]) throw new Error(`The policy's verdict on "${command}" was ${kind}.`);
+  return tookMs;
+}
+
+/** The median time of a decision, in milliseconds, for the slowest of the commands. */
+export async function policyMs() {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'nodgate-bench-')));
+  try {
+    furnish(home);
+    const { Gate, ConfigStore, commandEnvironment } = await loadSource();
+    const [gatewayHome, cwd, folder] = ['.nodgate', 'app', 'session'].map((name) => join(home, name));
+    const env = { ...process.env, HOME: home };
+    const store = new ConfigStore(gatewayHome, env);
+    const gate = new Gate({
+      freshConfig: () => store.refresh(),
+      gatewayHome,
+      userHome: home,
+      env: (sessionFolder) => commandEnvironment(store.secrets.scrub(env), sessionFolder),
+    });
+    const scope = [cwd, folder].map((path) => ({ path, readOnly: false }));
+    const rights = { sessionId: 1, mode: 'custom', cwd, folder, scope };
+    const judge = (command) => gate.judge('run_bash', [{ kind: 'shell', command, cwd }], rights);
+    const commands = Object.keys(COMMANDS);
+    const passes = Array.from({ length: PASSES }, () => commands.map((command) => time(command, judge)));
+    return Math.max(...commands.map((_, index) => median(passes.map((pass) => pass[index]))));
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
