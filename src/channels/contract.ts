@@ -137,6 +137,8 @@ export interface Limits {
   /** 0 where files cannot be sent. */
   fileBytes: number;
   buttons: boolean;
+  /** Buttons may fail to show or to work without a refusal, so their commands are printed too. */
+  alsoTyped?: boolean;
   /** A rate that must not be passed, where passing it costs more than a short refusal. */
   pace?: { sends: number; perMs: number };
   /** How many more sends the platform will take before the person writes again, where it rations them. At 0, `send` holds. */
@@ -175,6 +177,8 @@ export interface ChannelHost {
   state: { get(key: string): string | undefined; set(key: string, value: string): void };
   /** The commands, for a platform that shows a menu. */
   menu: readonly { name: string; summary: Text }[];
+  /** The gateway's home, where add-ons are installed. */
+  home: string;
   log: Logger;
 }
 
@@ -186,6 +190,8 @@ export interface PressResponse {
 }
 
 export interface Channel extends Carrier {
+  /** It speaks as a real person's account, whose friends must get no line from a bot. */
+  personal?: boolean;
   /** Receives until `signal` aborts, reconnecting by itself. It never waits for the agent. */
   run(signal: AbortSignal): Promise<void>;
   /** Rejects with a `SendError`: `retry` is tried again, and any other is told to the sender. */

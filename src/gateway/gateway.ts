@@ -43,7 +43,7 @@ interface Surroundings {
 export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
   const { home, store, config, db, log, chats, outbox } = base;
   const env = (): NodeJS.ProcessEnv => store.secrets.scrub(ownEnv);
-  const entries = (): Map<string, ChannelEntry> => channelEntries(config(), home);
+  const entries = (): Map<string, ChannelEntry> => channelEntries(config());
   const channel = (name: string): Channel | undefined => channels.get(name);
   const health = (): Map<string, Health> => channels.health();
   const release = (address: Address): boolean => delivery.release(address);

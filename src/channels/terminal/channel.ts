@@ -48,13 +48,10 @@ class Terminal implements Channel {
     { message: FromGateway; resolve(receipt: Receipt): void; reject(error: Error): void }
   >();
 
-  constructor(
-    private readonly home: string,
-    private readonly host: ChannelHost,
-  ) {}
+  constructor(private readonly host: ChannelHost) {}
 
   async run(signal: AbortSignal): Promise<void> {
-    const server = await serveSocket(this.home, SOCKET, fromClient, (client: Client) => void this.#serve(client));
+    const server = await serveSocket(this.host.home, SOCKET, fromClient, (client: Client) => void this.#serve(client));
     this.host.report({ state: 'up' });
     if (!signal.aborted) await once(signal, 'abort');
     server.close();
@@ -70,7 +67,7 @@ class Terminal implements Channel {
   }
 
   async send(_: Address, part: Part): Promise<Receipt> {
-    const markdown = part.kind === 'text' ? part.markdown : `📎 ${code(await saved(this.home, part))}`;
+    const markdown = part.kind === 'text' ? part.markdown : `📎 ${code(await saved(this.host.home, part))}`;
     if (this.#clients.size === 0) throw nobodyThere();
     const id = randomUUID();
     const message: FromGateway = { type: 'show', id, markdown, progress: part.kind === 'text' && !!part.progress };
@@ -143,6 +140,6 @@ class Terminal implements Channel {
   }
 }
 
-export function createTerminal(home: string, host: ChannelHost): Channel {
-  return new Terminal(home, host);
+export function createTerminal(host: ChannelHost): Channel {
+  return new Terminal(host);
 }
