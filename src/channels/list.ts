@@ -20,12 +20,12 @@ function entry<Settings>(
 }
 
 /** The channels that are on, by name. */
-export function channelEntries({ channels }: Config, home: string): Map<string, ChannelEntry> {
+export function channelEntries({ channels }: Config): Map<string, ChannelEntry> {
   const all = {
     telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
       chatIsPerson: true,
     }),
-    [TERMINAL]: entry(home, async () => (await import('./terminal/channel.ts')).createTerminal),
+    [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));
 }

@@ -1,6 +1,6 @@
 // All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
 import type { Logger } from 'pino';
-import type { InboundMessage } from '../channels/contract.ts';
+import type { Channel, InboundMessage } from '../channels/contract.ts';
 import type { Command } from '../commands/contract.ts';
 import { firstWord } from '../commands/parse.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
@@ -27,6 +27,7 @@ interface Dependencies {
   people: People;
   chats: Chats;
   outbox: Outbox;
+  channel(name: string): Channel | undefined;
   log: Logger;
   /** Shows a line on this machine's terminal, and keeps it out of the log. */
   announce(text: Text): void;
@@ -78,6 +79,7 @@ export class Door {
     );
     if (changes === 0) return;
     log.info({ person: personId(message), chat: message.address.chat }, 'turned a stranger away');
+    if (this.deps.channel(message.address.channel)?.personal) return;
     const id = code(message.sender.id);
     const line = t(
       `This bot is private. Your id is ${id}. If it is yours, send /pair with the code shown on its computer.`,

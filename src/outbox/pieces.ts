@@ -30,9 +30,16 @@ export function piecesOf(
   const say = (words: Words): string => inLanguage(words, language);
   const buttons = (message.buttons ?? []).map((row) => row.map((action) => ({ ...action, label: say(action.label) })));
   const typed = buttons.length === 0 ? '' : message.typed ? say(message.typed) : listed(buttons.flat());
+  const commands = limits.alsoTyped
+    ? buttons
+        .flat()
+        .map(({ command }) => code(command))
+        .join(' · ')
+    : '';
   // Room is kept for the typed form even where there are buttons, in case the platform refuses them.
   // Likewise for saying that there is more, since any part may get the last send.
-  const footer = limits.sendsLeft === undefined ? typed : withFooter(say(MORE_WAITING), typed);
+  const longer = commands.length > typed.length ? commands : typed;
+  const footer = limits.sendsLeft === undefined ? longer : withFooter(say(MORE_WAITING), longer);
   const fits = (markdown: string): boolean => carrier.measure(withFooter(markdown, footer)) <= limits.length;
   const texts = (markdown: string, silent: boolean): TextPart[] =>
     splitMarkdown(markdown, fits).map((part) => ({ kind: 'text', markdown: part, silent }));
@@ -58,9 +65,9 @@ export function piecesOf(
   if (!last) return before;
   const pressable =
     limits.buttons && buttons.flat().every(({ command }) => Buffer.byteLength(command) <= MAX_COMMAND_BYTES);
-  const end =
-    typed && pressable ? { ...last, buttons, typed } : { ...last, markdown: withFooter(last.markdown, typed) };
-  return [...before, ...body, end];
+  if (!typed || !pressable) return [...before, ...body, { ...last, markdown: withFooter(last.markdown, typed) }];
+  const end = limits.alsoTyped ? { markdown: withFooter(last.markdown, commands) } : { typed };
+  return [...before, ...body, { ...last, buttons, ...end }];
 }
 
 /** Ways to send a piece, best first: as it is, without formatting, and with the typed form for its buttons. */
@@ -69,8 +76,8 @@ export function renditions(piece: Piece): Part[] {
     return [{ kind: 'file', name: piece.name, data: Buffer.from(piece.text), image: false }];
   const { typed, ...part } = piece;
   const unformatted = { ...part, unformatted: true };
-  if (!typed) return [part, unformatted];
-  return [part, unformatted, { ...unformatted, markdown: withFooter(part.markdown, typed), buttons: undefined }];
+  if (!part.buttons) return [part, unformatted];
+  return [part, unformatted, { ...unformatted, markdown: withFooter(part.markdown, typed ?? ''), buttons: undefined }];
 }
 
 function listed(buttons: Button[]): string {

@@ -15,7 +15,8 @@ afterEach(() => void vi.unstubAllEnvs().useRealTimers());
 
 async function startGateway(home = scratchFolder(), state = new Map()) {
   const [events, released, reports] = [[], [], []];
-  const channel = createTerminal(home, {
+  const channel = createTerminal({
+    home,
     receive: async (batch) => void events.push(...batch),
     report: (health) => reports.push(health),
     release: (to) => released.push(to),
