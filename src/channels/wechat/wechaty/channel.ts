@@ -1,0 +1,99 @@
+// WeChat through wechaty: a personal account, driven by whichever puppet the config names.
+import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import { size } from '../../../i18n/format.ts';
+import { Problem } from '../../../i18n/problem.ts';
+import { t } from '../../../i18n/text.ts';
+import { type Channel, type ChannelHost, type Part, SendError } from '../../contract.ts';
+import { MOST_DOWNLOAD_BYTES } from '../../kit/request.ts';
+import { toPlainText } from '../../markdown/plain.ts';
+import { Account, puppetFailed } from './account.ts';
+import { within } from './deadline.ts';
+import { type Bot, type Library, loadLibrary } from './library.ts';
+
+const LONGEST_TEXT = 2000;
+const MOST_FILE_BYTES = 25 * 1024 * 1024;
+const TEXT_WITHIN_MS = 30_000;
+const FILE_WITHIN_MS = 120_000;
+
+/** Rejects, saying what to do, if wechaty or the puppet is not installed. Nothing is started until `run`. */
+export async function createWechaty(config: WechatConfig, host: ChannelHost): Promise<Channel> {
+  if (config.proxy) {
+    throw new Problem(
+      t(
+        'A puppet makes its own connections, and cannot be given a proxy. Remove channels.wechat.proxy.',
+        'puppet 自行建立连接，无法为它指定代理。请删除 channels.wechat.proxy。',
+      ),
+    );
+  }
+  const library = await loadLibrary(config, host);
+  const account = new Account(library, host);
+  const pace = { sends: 1, perMs: config.sendGapSeconds * 1000 };
+  return {
+    // Frugal, because every send adds to the risk of a ban.
+    limits: () => ({
+      length: LONGEST_TEXT,
+      fileBytes: MOST_FILE_BYTES,
+      buttons: false,
+      pace,
+      frugal: true,
+      progressGapMs: 0,
+    }),
+    measure: (markdown) => rendered(markdown).length,
+    run: (signal) => account.run(signal),
+    send: async ({ chat }, part, key) => {
+      const id = await deliver(account.bot, library, chat, part).catch((error: unknown) => {
+        if (error instanceof SendError) throw error;
+        // A puppet's errors do not say whether trying again can help, so the core tries only a few times.
+        throw account.isLoggedIn ? new Problem(puppetFailed(error)) : new SendError('sign-in', puppetFailed(error));
+      });
+      return { messageId: id || key, moment: { time: account.now() } };
+    },
+    download: async ({ ref }) => {
+      try {
+        return await within(FILE_WITHIN_MS, fileOf(account.bot, ref));
+      } catch (error) {
+        // After a restart the login is usually a moment away.
+        if (!account.isLoggedIn) throw new SendError('retry', t('WeChat is not logged in.', '微信未登录。'));
+        throw error instanceof SendError ? error : new SendError('retry', puppetFailed(error));
+      }
+    },
+  };
+}
+
+/** A name followed by U+2005 is how WeChat writes a mention. */
+function rendered(markdown: string): string {
+  return toPlainText(markdown).replaceAll('\u2005', ' ');
+}
+
+/** Through the puppet, which takes a person's id or a room's alike. It shows an image inline, going by its name. */
+function deliver({ puppet }: Bot, library: Library, chat: string, part: Part): Promise<string | undefined> {
+  return part.kind === 'text'
+    ? within(TEXT_WITHIN_MS, puppet.messageSendText(chat, rendered(part.markdown)))
+    : within(FILE_WITHIN_MS, puppet.messageSendFile(chat, library.fileBox(part.name, part.data)));
+}
+
+async function fileOf(bot: Bot, id: string): Promise<Buffer> {
+  const message = await bot.Message.find({ id });
+  if (!message) {
+    throw new SendError(
+      'permanent',
+      t('The puppet no longer has it. Send it again.', 'puppet 已找不到它，请重新发送。'),
+    );
+  }
+  const file = await message.toFileBox();
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  refuseIfOver(file.size);
+  for await (const chunk of await file.toStream()) {
+    length += chunk.length;
+    refuseIfOver(length);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function refuseIfOver(bytes: number): void {
+  if (bytes <= MOST_DOWNLOAD_BYTES) return;
+  const most = size(MOST_DOWNLOAD_BYTES);
+  throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
+}
