@@ -7,16 +7,12 @@ import { messageOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
-import { MAX_RESULT_LENGTH, type ToolResult } from '../tools/contract.ts';
+import type { ToolResult } from '../tools/contract.ts';
 import { fitResult } from '../tools/spill.ts';
 import type { Call, CallResult, Calls, Settled } from './calls.ts';
 import type { Examined } from './examiner.ts';
 import type { Progress } from './progress.ts';
 import type { Turn, Turns } from './turns.ts';
-
-/** Characters for all the results of one reply, of which each keeps at least a little. */
-const BATCH_LENGTH = 100_000;
-const LEAST_LENGTH = 2000;
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
@@ -80,9 +76,10 @@ export class CallRunner {
     db.transaction(() => {
       this.#withdrawUnshownCard(call);
       calls.settle(call.id, state, { ...result, text: mask(result.text) }, clipped(call.subject, 500));
-      if (state !== 'done' && call.cardId !== undefined && call.shown) {
-        cards.annotate(call.cardId, onCard ?? t('It did not succeed.', '执行未成功。'));
-      }
+      // A correction that needed no card of its own answers on the card that was edited.
+      const card = call.shown ? call.cardId : calls.editedCard(call.id);
+      if (state !== 'done' && card !== undefined)
+        cards.annotate(card, onCard ?? t('It did not succeed.', '执行未成功。'));
       turns.stepFinished(turn.id);
       progress.showCalls(turn);
     });
@@ -98,8 +95,7 @@ export class CallRunner {
     }
     // Aborted though its turn goes on: the gateway is shutting down, and the next start will find it cut off.
     if (signal.aborted && result.failed && turns.byId(turn.id).state !== 'ended') return;
-    const share = Math.max(LEAST_LENGTH, Math.floor(BATCH_LENGTH / calls.batchOf(call).length));
-    const text = fitResult(mask(result.text) || '(no output)', Math.min(MAX_RESULT_LENGTH, share), context);
+    const text = fitResult(mask(result.text) || '(no output)', context.room, context);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : undefined;
     db.transaction(() => {
       result.commit?.();

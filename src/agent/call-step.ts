@@ -4,6 +4,7 @@ import type { Cards } from '../approval/cards.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
+import { MAX_RESULT_LENGTH } from '../tools/contract.ts';
 import type { CallRunner } from './call-runner.ts';
 import { type Call, type Calls, isSame } from './calls.ts';
 import type { Examined, Examiner, Judged } from './examiner.ts';
@@ -12,6 +13,9 @@ import type { Progress } from './progress.ts';
 import type { Turn } from './turns.ts';
 
 const MOST_READS_AT_ONCE = 8;
+/** Characters for all the results of one reply, of which each keeps at least a little. */
+const BATCH_LENGTH = 100_000;
+const LEAST_LENGTH = 3000;
 
 interface Dependencies {
   db: Database;
@@ -44,7 +48,7 @@ export class CallStep {
         t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。'),
       );
     }
-    if (verdict.kind === 'ask' && approval?.reason !== verdict.reason.en) {
+    if (verdict.kind === 'ask' && approval?.grounds !== verdict.grounds) {
       return db.transaction(() => this.#ask(turn, examined, following));
     }
     if (withheld) return runner.settle(turn, call, 'failed', { text: withheld });
@@ -57,7 +61,7 @@ export class CallStep {
     const { examiner, runner } = this.deps;
     let examined: Examined;
     try {
-      const judged = examiner.judge(turn, call);
+      const judged = examiner.judge(turn, call, this.#roomFor(call));
       if (this.#turnAway(turn, judged)) return undefined;
       examined = await examiner.examine(judged);
     } catch (error) {
@@ -116,11 +120,11 @@ export class CallStep {
     calls.wait(
       call.id,
       plan.subject,
-      busy || verdict.kind !== 'ask' ? undefined : { digest, reason: verdict.reason.en },
+      busy || verdict.kind !== 'ask' ? undefined : { digest, grounds: verdict.grounds },
     );
     progress.showCalls(turn);
     if (busy) return;
-    const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined);
+    const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined && each.state !== 'void');
     const place = { index: asking.findIndex(({ id }) => id === call.id) + 1, of: asking.length };
     cards.show(cardId, { ...examiner.cardFor(examined), place }, turn.address);
   }
@@ -156,10 +160,16 @@ export class CallStep {
     return reads;
   }
 
+  /** The results of one reply are capped together as well as singly. */
+  #roomFor(call: Call): number {
+    const share = Math.floor(BATCH_LENGTH / this.deps.calls.batchOf(call).length);
+    return Math.min(MAX_RESULT_LENGTH, Math.max(LEAST_LENGTH, share));
+  }
+
   /** A call that makes no sense is told so when its own step comes. */
   #tryJudge(turn: Turn, call: Call): Judged | undefined {
     try {
-      return this.deps.examiner.judge(turn, call);
+      return this.deps.examiner.judge(turn, call, this.#roomFor(call));
     } catch {
       return undefined;
     }

@@ -1,5 +1,6 @@
 // planned ─▶ waiting ─▶ approved ─▶ running ─▶ done | failed | unknown
 //    └▶ refused  └▶ denied | expired            any that has not run ─▶ void
+import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../store/database.ts';
 import type { Image } from '../system/images.ts';
 
@@ -16,7 +17,7 @@ export interface CallResult {
 /** What a card showed. An approval holds only for a call that still matches it. */
 export interface Shown {
   digest: string;
-  reason: string;
+  grounds: string;
 }
 
 export interface Call {
@@ -71,8 +72,10 @@ export function isSettled({ state }: Pick<Call, 'state'>): boolean {
   return !UNSETTLED.some((each) => each === state);
 }
 
+/** Words for the card, which a model rephrases each time, make no difference. */
 export function isSame(a: Call, b: Call): boolean {
-  return a.tool === b.tool && JSON.stringify(a.input) === JSON.stringify(b.input);
+  const essence = ({ input }: Call): unknown => ({ ...Object(input), purpose: undefined, reason: undefined });
+  return a.tool === b.tool && isDeepStrictEqual(essence(a), essence(b));
 }
 
 export class Calls {
@@ -97,7 +100,13 @@ export class Calls {
       Date.now(),
       id,
     );
-    this.db.run(`UPDATE calls SET state = 'void', told = 'result', card_id = NULL WHERE id = ?`, id);
+    this.db.run(`UPDATE calls SET state = 'void', told = 'result' WHERE id = ?`, id);
+  }
+
+  /** The card on which a person edited another call into this one. */
+  editedCard(id: number): number | undefined {
+    const sql = 'SELECT card_id AS card FROM calls WHERE id = (SELECT replaces FROM calls WHERE id = ?)';
+    return this.db.get<{ card: number }>(sql, id)?.card;
   }
 
   byId(id: number): Call {

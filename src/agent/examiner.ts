@@ -4,7 +4,7 @@ import type { CardContent } from '../approval/card.ts';
 import type { Gate } from '../approval/gate.ts';
 import type { Grant, Verdict } from '../approval/policy.ts';
 import { messageOf } from '../i18n/problem.ts';
-import type { CallContext, Plan, Preview, Tool } from '../tools/contract.ts';
+import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
 import type { Call } from './calls.ts';
 import type { Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
@@ -41,7 +41,7 @@ export class Examiner {
   constructor(private readonly deps: Dependencies) {}
 
   /** Reads no file's content. Throws if the call makes no sense. */
-  judge<Made extends Proposal>(turn: Pick<Turn, 'id' | 'address'>, call: Made): Judged<Made> {
+  judge<Made extends Proposal>(turn: Pick<Turn, 'id' | 'address'>, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
     const { sessions, settings, toolbox, gate } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
     const rights = settings.rights(sessions.byId(call.sessionId));
@@ -52,7 +52,8 @@ export class Examiner {
       address: turn.address,
       cwd: rights.cwd,
       folder: rights.folder,
-      isHidden: gate.hiddenPaths(),
+      room,
+      isHidden: gate.hiddenPaths(tool.name, rights),
     };
     const plan = tool.plan(input, context);
     return { call, tool, plan, context, guest: rights.guest, verdict: gate.judge(tool.name, plan.effects, rights) };
@@ -88,7 +89,7 @@ export class Examiner {
     const offer = asking?.offer ?? {};
     const folder = offer.paths && this.deps.gate.folderAround(offer.paths);
     const always: Grant | undefined = offer.tool
-      ? { kind: 'tool', tool: offer.tool }
+      ? { kind: 'tool', tool: offer.tool, covers: tool.covers }
       : folder
         ? { kind: 'folder', path: folder }
         : undefined;

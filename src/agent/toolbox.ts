@@ -22,6 +22,14 @@ function specOf({ name, description, input }: Tool): ToolSpec {
   return { name, description, schema };
 }
 
+function sampleOf(schema: unknown, argument: string): unknown {
+  const { type, enum: choices, items, required = [], properties } = Object(schema);
+  if (type === 'array') return [sampleOf(items, argument)];
+  if (type === 'object')
+    return Object.fromEntries(required.map((field: string) => [field, sampleOf(properties[field], argument)]));
+  return choices?.[0] ?? (type === 'string' ? argument : 1);
+}
+
 export class Toolbox {
   readonly #tools: Map<string, Tool>;
   readonly #hashes = new Map<string, string>();
@@ -60,8 +68,7 @@ export class Toolbox {
 
   /** An input with `argument` in every required field, for trying a call against the policy. */
   sample(tool: Tool, argument: string): unknown {
-    const required = z.array(z.string()).catch([]).parse(specOf(tool).schema.required);
-    return Object.fromEntries(required.map((field) => [field, argument]));
+    return sampleOf(specOf(tool).schema, argument);
   }
 
   /** The tool and its validated input. Throws what the model needs in order to get it right. */

@@ -15,7 +15,6 @@ const ICON = { approval: '🔐', question: '❓', confirm: '⏸' };
 export function openView({ content, code: id }: Card): Outgoing {
   const { form, place, reason, guest, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
-  const grant = form.kind === 'approval' && form.always;
   return {
     preface: block && isLong(block.text) ? fenced(block.text, block.language) : undefined,
     text: joined([
@@ -26,11 +25,7 @@ export function openView({ content, code: id }: Card): Outgoing {
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
       guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
       form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
-      grant &&
-        t(
-          `${grantLabel(grant).en}: ${reach(grant).en}.`,
-          `若选“${grantLabel(grant).zh.replace('本会话', '')}”，${reach(grant).zh}。`,
-        ),
+      form.kind === 'approval' && grantsLine(form),
     ]),
     buttons: buttonsOf(content, id),
     typed: typedForm(content, id),
@@ -88,8 +83,25 @@ export function reach(grant: Grant): Text {
     const folder = code(tildePath(grant.path));
     return t(`${folder} is read unasked in this session`, `本会话内读取 ${folder} 不再询问`);
   }
+  if (grant.kind === 'tool' && grant.covers) {
+    return t(`${grant.covers.en} runs unasked in this session`, `本会话内${grant.covers.zh}都不再询问`);
+  }
   const what = code(grant.kind === 'tool' ? grant.tool : grant.words.join(' '));
   return t(`${what} runs unasked in this session`, `本会话内 ${what} 不再询问`);
+}
+
+function grantsLine({ always, narrow }: { always?: Grant; narrow?: Grant }): Text | undefined {
+  if (!always) return undefined;
+  const { en, zh } = reach(always);
+  const line = t(`${grantLabel(always).en}: ${en}.`, `若选“${grantLabel(always).zh.replace('本会话', '')}”，${zh}。`);
+  return joined(
+    [
+      line,
+      narrow &&
+        t(` ${plain(grantLabel(narrow).en)}: just that one.`, `“${plain(grantLabel(narrow).zh)}”则只限这一种。`),
+    ],
+    '',
+  );
 }
 
 function heading(icon: string, title: Text): Text {
@@ -102,17 +114,15 @@ function isLong(text: string): boolean {
 
 function body({ block, lines = [] }: CardContent): Text[] {
   if (!block) return lines;
-  if (!isLong(block.text)) return [verbatim(fenced(block.text, block.language)), ...lines];
+  // A diff means little until its file is known; a command comes first, to show in a notification.
+  const placed = (shown: Text[]): Text[] => (block.language === 'diff' ? [...lines, ...shown] : [...shown, ...lines]);
+  if (!isLong(block.text)) return placed([verbatim(fenced(block.text, block.language))]);
   // Both ends are shown, since a long command's sting tends to be in its tail.
   const shown = revealed(block.text);
   const head = shown.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
   const tail = shown.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
   const excerpt = fenced(`${head}\n⋯\n${tail}`.toWellFormed(), block.language);
-  return [
-    verbatim(excerpt),
-    t('**Shortened here. All of it is above.**', '**此处有省略，完整内容见上方。**'),
-    ...lines,
-  ];
+  return placed([verbatim(excerpt), t('**Shortened here. All of it is above.**', '**此处有省略，完整内容见上方。**')]);
 }
 
 function grantLabel(grant: Grant): Text {

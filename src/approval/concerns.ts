@@ -2,7 +2,7 @@
 import { sep } from 'node:path';
 import { isWithin } from '../system/paths.ts';
 import type { Effect } from '../tools/contract.ts';
-import { isCredential, type Places, touches } from './places.ts';
+import { isCredential, isGateways, isHidden, type Places, touches } from './places.ts';
 import type { Read, ShellAnalysis } from './shell/analysis.ts';
 
 export type Row =
@@ -27,6 +27,7 @@ export interface Concern {
   path?: string;
   /** A shell redirect, which is a write of its own. */
   redirect?: boolean;
+  namesOnly?: boolean;
 }
 
 export interface ScopeFolder {
@@ -54,7 +55,7 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
       const { plain, commands, reads, writes } = act.line;
       return [
         { row: plain && commands.every(({ readOnly }) => readOnly) ? 'look' : 'command' },
-        ...reads.map((read) => ({ row: readRow(read, ground), path: read.path })),
+        ...reads.map((read) => ({ row: readRow(read, ground), path: read.path, namesOnly: read.namesOnly })),
         ...writes.map(({ path, redirect }) => ({ row: writeRow(path, ground), path, redirect })),
       ];
     }
@@ -64,9 +65,11 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
 }
 
 export function isProtected(path: string, places: Places): boolean {
-  return (
-    path.toLowerCase().split(sep).includes('.git') || touches(path, places.gatewayHome) || isCredential(path, places)
-  );
+  return path.toLowerCase().split(sep).includes('.git') || isHidden(path, places);
+}
+
+function holdsGateway(folder: string, places: Places): boolean {
+  return places.gateway.some((place) => touches(place, folder));
 }
 
 function holdsCredentials(folder: string, places: Places): boolean {
@@ -75,17 +78,16 @@ function holdsCredentials(folder: string, places: Places): boolean {
 
 function readRow(read: Partial<Read> & { path: string }, { scope, places }: Ground): Row {
   const { path, recursive, namesOnly } = read;
-  const holdsHome = recursive && touches(places.gatewayHome, path);
+  const holdsHome = recursive && holdsGateway(path, places);
   // `du ~` sees the names in the gateway's home but nothing in them, so it may ask where `grep -r` is refused.
-  if (touches(path, places.gatewayHome) || (holdsHome && !namesOnly)) return 'gateway-home';
+  if (isGateways(path, places) || (holdsHome && !namesOnly)) return 'gateway-home';
   if (holdsHome || isCredential(path, places) || (recursive && holdsCredentials(path, places))) return 'credentials';
   return scope.some((folder) => isWithin(path, folder.path)) ? 'look' : 'read-outside';
 }
 
 function writeRow(path: string, { scope, places }: Ground): Row {
   // Removing or moving a folder takes along what it holds.
-  if (isProtected(path, places) || touches(places.gatewayHome, path) || holdsCredentials(path, places))
-    return 'protected';
+  if (isProtected(path, places) || holdsGateway(path, places) || holdsCredentials(path, places)) return 'protected';
   if (scope.some((folder) => folder.readOnly && touches(folder.path, path))) return 'read-only';
   const [nearest] = scope
     .filter((folder) => (folder.readOnly ? touches : isWithin)(path, folder.path))

@@ -6,6 +6,7 @@ import type { Effect } from '../tools/contract.ts';
 import { type Act, isProtected, type ScopeFolder } from './concerns.ts';
 import { isHidden, type Places, placesOn } from './places.ts';
 import { decide, type Grant, type Verdict } from './policy.ts';
+import { catches, type Rule, rulesFor } from './rules.ts';
 import { analyseShell } from './shell/analyse.ts';
 
 /** What a session may do, at this moment. */
@@ -52,7 +53,7 @@ export class Gate {
       rules,
       places: this.#places(env),
       grants: this.grants(rights.sessionId),
-      resolve: (path) => realPath(expandHome(path, userHome), rights.cwd),
+      resolve: this.#resolverAt(rights.cwd),
     });
   }
 
@@ -69,11 +70,13 @@ export class Gate {
   }
 
   /** A test for the paths that listings and searches skip. */
-  hiddenPaths(): (path: string) => boolean {
+  hiddenPaths(tool: string, { cwd }: Pick<Rights, 'cwd'>): (path: string) => boolean {
     let places: Places | undefined;
+    let denied: Rule[] | undefined;
     return (path) => {
       places ??= this.#places();
-      return isHidden(path, places);
+      denied ??= rulesFor(tool, this.deps.freshConfig().approval.deny, this.#resolverAt(cwd));
+      return isHidden(path, places) || denied.some((rule) => catches(rule, [{ kind: 'read', path }]) === 'yes');
     };
   }
 
@@ -86,6 +89,17 @@ export class Gate {
     const folders = paths.map((path) => (isFolder(path) ? path : dirname(path)));
     const around = folders.find((folder) => folders.every((other) => isWithin(other, folder)));
     return around && !isWithin(realPath(this.deps.userHome, '/'), around) ? around : undefined;
+  }
+
+  /** A rule's argument need not be a path at all, and then matches none. */
+  #resolverAt(cwd: string): (path: string) => string {
+    return (path) => {
+      try {
+        return realPath(expandHome(path, this.deps.userHome), cwd);
+      } catch {
+        return '\0';
+      }
+    };
   }
 
   #places(env: NodeJS.ProcessEnv = {}): Places {

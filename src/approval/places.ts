@@ -1,6 +1,6 @@
 // The places on this machine that the policy treats specially, by their real paths.
 import { lstatSync } from 'node:fs';
-import { delimiter, isAbsolute, join, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isWithin, realPath } from '../system/paths.ts';
 
@@ -21,6 +21,7 @@ const START_UP = [
 ];
 const SYSTEM_START_UP = ['/etc', '/var/spool/cron', '/Library/LaunchAgents', '/Library/LaunchDaemons'];
 
+const SETTINGS = ['config.json', '.env'];
 const OWN_CODE = fileURLToPath(new URL('../..', import.meta.url));
 
 export interface Place {
@@ -29,7 +30,8 @@ export interface Place {
 }
 
 export interface Places {
-  gatewayHome: string;
+  /** The gateway's home, and wherever its files really are. */
+  gateway: string[];
   credentials: Place[];
   /** Looked up only for a write. */
   runsLater(): Place[];
@@ -41,20 +43,32 @@ export function placesOn(machine: { gatewayHome: string; userHome: string; env: 
   const inHome = (names: string[]): string[] => names.map((name) => join(home, name));
   // Whatever is put on the PATH could stand in for `ls`, which runs unasked.
   const programs = (machine.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const locate = locator();
   return {
-    gatewayHome: machine.gatewayHome,
-    credentials: [...inHome(CREDENTIALS), ...SYSTEM_CREDENTIALS].map(located),
-    runsLater: () => [...inHome(START_UP), ...SYSTEM_START_UP, ...programs, OWN_CODE].map(located),
+    // Its settings may be links into a folder of dotfiles.
+    gateway: [machine.gatewayHome, ...SETTINGS.map((name) => locate(join(machine.gatewayHome, name)).path)],
+    credentials: [...inHome(CREDENTIALS), ...SYSTEM_CREDENTIALS].map(locate),
+    runsLater: () => [...inHome(START_UP), ...SYSTEM_START_UP, ...programs, OWN_CODE].map(locate),
   };
 }
 
-function located(path: string): Place {
-  try {
-    if (lstatSync(path, { throwIfNoEntry: false })) return { path: realPath(path, sep), exists: true };
-  } catch {
-    // Out of our reach, and so out of a command's too.
-  }
-  return { path, exists: false };
+/** Most of the places do not exist. Finding that out without an exception, and each folder once, keeps a decision fast. */
+function locator(): (path: string) => Place {
+  const known = new Map<string, Place>();
+  const look = (path: string): Place => {
+    try {
+      if (lstatSync(path, { throwIfNoEntry: false })) return { path: realPath(path, sep), exists: true };
+    } catch {
+      // Out of our reach, and so out of a command's too.
+    }
+    return { path: join(locate(dirname(path)).path, basename(path)), exists: false };
+  };
+  const locate = (path: string): Place => {
+    const place = known.get(path) ?? look(path);
+    known.set(path, place);
+    return place;
+  };
+  return locate;
 }
 
 /** Like `isWithin`, but blind to letter case, as the disks of macOS and Windows are. For guarding, never for allowing. */
@@ -69,7 +83,11 @@ export function isCredential(path: string, places: Places): boolean {
   return PROCESS_SECRETS.test(path) || places.credentials.some((place) => touches(path, place.path));
 }
 
+export function isGateways(path: string, places: Places): boolean {
+  return places.gateway.some((place) => touches(path, place));
+}
+
 /** What listings and searches skip. */
 export function isHidden(path: string, places: Places): boolean {
-  return touches(path, places.gatewayHome) || isCredential(path, places);
+  return isGateways(path, places) || isCredential(path, places);
 }

@@ -1,7 +1,7 @@
 // The whole policy, as one pure function: allow, ask with a reason, or refuse with a reason.
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { code } from '../i18n/markdown.ts';
-import { type Text, t } from '../i18n/text.ts';
+import { joined, type Text, t } from '../i18n/text.ts';
 import { isWithin } from '../system/paths.ts';
 import { type Act, type Concern, concernsOf, type Ground, type Row } from './concerns.ts';
 import { reasonFor } from './reasons.ts';
@@ -39,7 +39,9 @@ const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无�
 
 /** What a button has allowed for the rest of a session. */
 export type Grant =
-  { kind: 'tool'; tool: string } | { kind: 'command'; words: string[] } | { kind: 'folder'; path: string };
+  | { kind: 'tool'; tool: string; covers?: Text }
+  | { kind: 'command'; words: string[] }
+  | { kind: 'folder'; path: string };
 
 export interface Case extends Ground {
   tool: string;
@@ -55,6 +57,13 @@ export interface Case extends Ground {
   resolve(path: string): string;
 }
 
+/** What may be allowed for the session besides. For a read out of scope, the paths that it reads. */
+interface Offer {
+  tool?: string;
+  command?: string;
+  paths?: string[];
+}
+
 export type Verdict = {
   /** It changes nothing, so it may run beside its neighbours, and again after a crash. */
   reads: boolean;
@@ -64,10 +73,11 @@ export type Verdict = {
   | {
       kind: 'ask';
       reason: Text;
-      /** What may be allowed for the session besides. For a read out of scope, the paths that it reads. */
-      offer: { tool?: string; command?: string; paths?: string[] };
+      offer: Offer;
       /** It touches something out of scope, so even the way it fails must not be told unasked. */
       outside: boolean;
+      /** All that the asking rests on. An approval holds only while this stays the same. */
+      grounds: string;
     }
 );
 
@@ -89,11 +99,25 @@ export function decide(call: Case): Verdict {
   const barred = concerns.find((concern) => levelOf(concern) === 'refuse');
   if (barred) return { kind: 'refuse', reads, reason: reasonFor(barred) };
 
-  const outside = concerns.some(({ row, path }) => path !== undefined && row !== 'look' && row !== 'write');
+  const weighty = concerns.filter(({ row }) => row !== 'look');
+  const outside = weighty.filter(({ row, path }) => path !== undefined && row !== 'write' && row !== 'widen');
+  const ask = (reason: Text, offer: Offer = {}): Verdict => {
+    return {
+      kind: 'ask',
+      reads,
+      reason,
+      offer,
+      outside: outside.length > 0,
+      grounds: JSON.stringify([reason.en, weighty]),
+    };
+  };
+  // A rule must not hide a graver reason.
+  const byRule = (reason: Text): Verdict =>
+    ask(joined([reason, outside[0] && joined([t(', and ', '，而且'), reasonFor(outside[0])], '')], ''));
   const suspected = deny.find((rule) => catches(rule, acts) === 'maybe');
-  if (suspected) return { kind: 'ask', reads, outside, offer: {}, reason: ruleReason('maybe', suspected) };
+  if (suspected) return byRule(ruleReason('maybe', suspected));
   const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => catches(rule, acts) !== 'no');
-  if (asked) return { kind: 'ask', reads, outside, offer: {}, reason: ruleReason('ask', asked) };
+  if (asked) return byRule(ruleReason('ask', asked));
 
   const allow = custom && !guest ? rulesFor(tool, rules.allow, call.resolve) : [];
   const open = concerns
@@ -103,7 +127,7 @@ export function decide(call: Case): Verdict {
   const [first] = open;
   if (!first) return { kind: 'allow', reads };
   const once = guest || levelOf(first) === 'each';
-  return { kind: 'ask', reads, outside, reason: reasonFor(first), offer: once ? {} : offerFor(open, call) };
+  return ask(reasonFor(first), once ? {} : offerFor(open, call));
 }
 
 function isAmong(tool: string, lists: Case['tools']): boolean {
@@ -140,7 +164,7 @@ function isGranted(concern: Concern, { tool, acts, grants }: Case, allow: Rule[]
   return coverLine([...granted, ...allow], line);
 }
 
-function offerFor(open: Concern[], { tool, acts }: Case): { tool?: string; command?: string; paths?: string[] } {
+function offerFor(open: Concern[], { tool, acts }: Case): Offer {
   if (open.every(({ row }) => row === 'read-outside')) return { paths: open.flatMap(({ path }) => path ?? []) };
   const line = lineOf(acts);
   const families = new Set(line?.commands.filter(({ readOnly }) => !readOnly).map(({ family }) => family));

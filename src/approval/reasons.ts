@@ -25,6 +25,11 @@ const REASONS: Record<Row, (path: string) => Text> = {
 };
 
 /** Why a call asks or is refused, as a clause of Markdown. */
-export function reasonFor({ row, path }: Concern): Text {
-  return REASONS[row](code(tildePath(path ?? '')));
+export function reasonFor({ row, path, redirect, namesOnly }: Concern): Text {
+  const shown = code(tildePath(path ?? ''));
+  if (row === 'write' && redirect) return t(`it writes to ${shown}`, `会写入 ${shown}`);
+  if (row === 'credentials' && namesOnly) {
+    return t(`it lists what is in ${shown}, private folders included`, `会列出 ${shown} 里的内容，包括私密文件夹`);
+  }
+  return REASONS[row](shown);
 }

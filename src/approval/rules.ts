@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { isWithin } from '../system/paths.ts';
 import type { Act } from './concerns.ts';
+import { touches } from './places.ts';
 import type { ShellAnalysis, Words } from './shell/analysis.ts';
 
 export interface Rule {
@@ -25,7 +26,12 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
     if (!namesTool(name.trim(), tool)) return [];
     const prefix = argument.trim().replace(/:?\*+$/, '');
     const words = [...prefix.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
-    return [{ text, words, path: () => resolve(prefix.trim()), open: /[^\s/:*]\*+$/.test(argument.trim()) }];
+    let real: string | undefined;
+    const path = (): string => {
+      real ??= resolve(prefix.trim());
+      return real;
+    };
+    return [{ text, words, path, open: /[^\s/:*]\*+$/.test(argument.trim()) }];
   });
 }
 
@@ -35,13 +41,11 @@ export type Catch = 'yes' | 'maybe' | 'no';
 /** For `deny` and `ask`: whether any part of the call matches. */
 export function catches(rule: Rule, acts: Act[]): Catch {
   if (rule.words.length === 0) return 'yes';
-  const paths = acts.flatMap(pathsOf);
-  if (paths.length > 0) {
-    const prefix = rule.path().toLowerCase();
-    const isPath = /^[/~.]/.test(rule.words[0] ?? '') || !lineOf(acts);
-    if (isPath && paths.some((path) => path.toLowerCase().startsWith(prefix))) return 'yes';
-  }
   const line = lineOf(acts);
+  const isPath = !line || /^[/~.]/.test(rule.words[0] ?? '');
+  const reaches = ({ path, deep }: Touched): boolean =>
+    path.toLowerCase().startsWith(rule.path().toLowerCase()) || (deep && touches(rule.path(), path));
+  if (isPath && acts.flatMap(pathsOf).some(reaches)) return 'yes';
   if (!line) return 'no';
   const bare = { ...rule, words: rule.words.map((word, index) => (index === 0 ? basename(word) : word)) };
   const found = line.mentioned.map((words) => startsWith(words, bare));
@@ -56,10 +60,10 @@ export function cover(rules: Rule[], acts: Act[]): boolean {
   const line = lineOf(acts);
   if (line) return coverLine(rules, line);
   const paths = acts.flatMap(pathsOf);
-  return paths.length > 0 && paths.every((path) => rules.some((rule) => coversPath(rule, path)));
+  return paths.length > 0 && paths.every(({ path }) => rules.some((rule) => coversPath(rule, path)));
 }
 
-export function coversPath(rule: Rule, path: string): boolean {
+function coversPath(rule: Rule, path: string): boolean {
   return rule.open ? path.startsWith(rule.path()) : isWithin(path, rule.path());
 }
 
@@ -75,9 +79,17 @@ export function lineOf(acts: Act[]): ShellAnalysis | undefined {
   return acts.find((act) => act.kind === 'shell')?.line;
 }
 
-function pathsOf(act: Act): string[] {
-  if (act.kind === 'shell') return [...act.line.reads, ...act.line.writes].map(({ path }) => path);
-  return 'path' in act ? [act.path] : [];
+interface Touched {
+  path: string;
+  /** What lies below is read or removed with it. */
+  deep: boolean;
+}
+
+function pathsOf(act: Act): Touched[] {
+  if (act.kind !== 'shell')
+    return 'path' in act ? [{ path: act.path, deep: act.kind !== 'read' || !!act.recursive }] : [];
+  const reads = act.line.reads.map(({ path, recursive, namesOnly }) => ({ path, deep: recursive && !namesOnly }));
+  return [...reads, ...act.line.writes.map(({ path }) => ({ path, deep: true }))];
 }
 
 function startsWith(words: Words, prefix: Pick<Rule, 'words' | 'open'>): Catch {

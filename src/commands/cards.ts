@@ -66,7 +66,9 @@ export function cardCommands({ agent, sessions, cards }: Dependencies): Command[
     });
 
   const edit = (invocation: Invocation): Reply => {
-    const [card, text] = named(invocation);
+    const [only, another] = cards.openAt(invocation.chat);
+    if (!invocation.args && !only) return { aside: NONE_WAITING };
+    const [card, text] = !invocation.args && only && !another ? [only.card, ''] : named(invocation);
     const { form } = card.content;
     if (text || card.state === 'closed' || !offers(card.content, 'edit') || form.kind !== 'approval') {
       return answerCard(cards, card, { kind: 'edit', text }, invocation.person);

@@ -6,7 +6,7 @@ import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
-import type { Chats } from '../outbox/chats.ts';
+import type { Chats, Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command, Invocation } from './contract.ts';
@@ -27,8 +27,9 @@ export function titleOf({ title }: Session): Text {
 }
 
 export function sessionCommands({ agent, sessions, turns, chats, gate, background }: Dependencies): Command[] {
+  const beganBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
   const stop = ({ session, person }: Invocation): boolean => {
-    const hadProcesses = person.owner && background.stopSession(session.id) > 0;
+    const hadProcesses = background.stopSession(session.id, (turnId) => person.owner || beganBy(person, turnId)) > 0;
     return agent.stop(session.id, person) || hadProcesses;
   };
 
@@ -69,7 +70,9 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
       run: (invocation) => {
         const { args, session, person, chat } = invocation;
         const turn = turns.current(session.id);
-        const othersWork = (turn && turn.person?.id !== person.id) || background.running(session.id).length > 0;
+        const othersWork =
+          (turn && turn.person?.id !== person.id) ||
+          background.running(session.id).some(({ turnId }) => !beganBy(person, turnId));
         if (othersWork && !person.owner) {
           return {
             aside: t(

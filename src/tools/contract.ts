@@ -32,7 +32,9 @@ export interface CallContext {
   cwd: string;
   /** The session's own folder. It and its `input/ work/ output/ tmp/` are made on first use. */
   folder: string;
-  /** Whether a listing or search must skip this real path: credentials and the gateway's home. */
+  /** How many characters of its result the model is given, at most `MAX_RESULT_LENGTH`. */
+  room: number;
+  /** Whether a listing or search must skip this real path: credentials, the gateway's home, and what a rule denies. */
   isHidden(path: string): boolean;
 }
 
@@ -78,6 +80,8 @@ export interface Tool<Input = unknown> {
   listed?: boolean;
   /** More words that `find_tools` matches, in both languages. */
   keywords?: string;
+  /** What Always allow lets through, if that is more than the tool's name suggests. */
+  covers?: Text;
   /** The string field of the input that Edit on a card replaces. */
   editable?: string;
   /** Throws, with the cause and the next step, if the input makes no sense. Reads no file's content. */

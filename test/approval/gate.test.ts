@@ -176,7 +176,13 @@ describe('places', () => {
   test('listings and searches skip credentials and the home, and nothing else', () => {
     const { gate, real } = machine();
     const paths = ['~/.ssh/id_rsa', '~/.nodgate', '~/.sshd', '~/.bashrc', 'notes.txt'];
-    expect(paths.map(real).map(gate.hiddenPaths())).toEqual([true, true, false, false, false]);
+    expect(paths.map(real).map(gate.hiddenPaths('search_files', { cwd: '/' }))).toEqual([
+      true,
+      true,
+      false,
+      false,
+      false,
+    ]);
   });
 
   test('credentials and start-up files yet to be made are known behind a linked ~/.config', () => {

@@ -31,7 +31,7 @@ test('a card says what, where and why in either language, and afterwards the out
     'In ~/project',
     'The agent says: “Make room”',
     'Why ask: not a known read-only command.',
-    'Always allow: run_bash runs unasked in this session.',
+    'Always allow: any command runs unasked in this session. Allow mkdir: just that one.',
   ]);
   expect(labels(card)).toEqual(['Approve', 'Edit', 'Deny', 'Allow mkdir', 'Always allow']);
   expect(existsSync(world.path('build'))).toBe(false);

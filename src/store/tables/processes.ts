@@ -3,6 +3,7 @@ export const PROCESS_TABLES = `
 CREATE TABLE processes (
   id         INTEGER PRIMARY KEY AUTOINCREMENT,
   session_id INTEGER NOT NULL,
+  turn_id    INTEGER NOT NULL,
   command    TEXT NOT NULL,
   started_at INTEGER NOT NULL,
   outcome    TEXT,

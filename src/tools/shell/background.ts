@@ -81,12 +81,13 @@ export class BackgroundProcesses {
   }
 
   /** Returns the process's id. */
-  start(command: Command, { sessionId }: Pick<CallContext, 'sessionId'>): number {
+  start(command: Command, { sessionId, turnId }: Pick<CallContext, 'sessionId' | 'turnId'>): number {
     this.checkRoom(sessionId);
     this.#forgetOld(sessionId);
     const { id } = this.db.run(
-      'INSERT INTO processes (session_id, command, started_at) VALUES (?, ?, ?)',
+      'INSERT INTO processes (session_id, turn_id, command, started_at) VALUES (?, ?, ?, ?)',
       sessionId,
+      turnId,
       command.line,
       Date.now(),
     );
@@ -99,8 +100,11 @@ export class BackgroundProcesses {
     return id;
   }
 
-  running(sessionId: number): { id: number; command: string }[] {
-    return this.db.all('SELECT id, command FROM processes WHERE session_id = ? AND outcome IS NULL', sessionId);
+  running(sessionId: number): { id: number; turnId: number }[] {
+    return this.db.all(
+      'SELECT id, turn_id AS turnId FROM processes WHERE session_id = ? AND outcome IS NULL',
+      sessionId,
+    );
   }
 
   list(sessionId: number): ProcessSummary[] {
@@ -124,8 +128,8 @@ export class BackgroundProcesses {
   }
 
   /** Returns how many were running. */
-  stopSession(sessionId: number): number {
-    const running = this.running(sessionId);
+  stopSession(sessionId: number, startedIn = (_turnId: number): boolean => true): number {
+    const running = this.running(sessionId).filter(({ turnId }) => startedIn(turnId));
     for (const { id } of running) this.#stop(id);
     return running.length;
   }

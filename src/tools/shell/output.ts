@@ -1,10 +1,10 @@
 // Output is decoded, cleaned, masked and only then cut, a piece at a time. No secret reaches the file either.
-import { type CallContext, MAX_RESULT_LENGTH } from '../contract.ts';
+import type { CallContext } from '../contract.ts';
 import { Excerpt } from '../spill.ts';
 import { readableLength, terminalText } from './terminal-text.ts';
 
 /** Leaves room in a result for the outcome and advice. */
-const SHOWN_LENGTH = MAX_RESULT_LENGTH - 1000;
+const OUTCOME_LENGTH = 1000;
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const LONGEST_LINE = 8192;
 /** This much text is held back, so that a secret which arrives in pieces is masked whole. */
@@ -17,9 +17,9 @@ export class CommandOutput {
 
   constructor(
     private readonly mask: (text: string) => string,
-    place: Pick<CallContext, 'folder' | 'callId'>,
+    place: Pick<CallContext, 'folder' | 'callId' | 'room'>,
   ) {
-    this.#excerpt = new Excerpt(SHOWN_LENGTH, place, MAX_FILE_BYTES);
+    this.#excerpt = new Excerpt(place.room - OUTCOME_LENGTH, place, MAX_FILE_BYTES);
   }
 
   write(chunk: Buffer): void {

@@ -41,6 +41,7 @@ export function runBash(dependencies: ShellDependencies): Tool {
     input: schema,
     listed: true,
     editable: 'command',
+    covers: t('any command', '任何命令'),
     plan(input, context) {
       checkCommand(input.command);
       const effects: Effect[] = [{ kind: 'shell', command: input.command, cwd: context.cwd }];

@@ -18,7 +18,7 @@ test('a background command outlives its call, and its end is reported once with 
   expect((await gateway.run(command, { background }, call.signal)).text).toMatch(/background process 1\b/);
   call.abort();
   await printed(gateway, 1, 'ready\n[Running for');
-  expect(gateway.background.running(1)).toEqual([{ id: 1, command }]);
+  expect(gateway.background.running(1)).toEqual([{ id: 1, turnId: 1 }]);
 
   writeFileSync(join(gateway.folder, 'go'), '');
   await eventually('the end', () => gateway.ended.length);

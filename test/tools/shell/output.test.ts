@@ -12,7 +12,7 @@ const gbk = (text) => iconv.encode(text, 'gbk');
 
 /** All that is kept of `bytes` when they arrive `step` at a time. */
 function kept(bytes, step, folder) {
-  const output = new CommandOutput(mask, { folder, callId: 1 });
+  const output = new CommandOutput(mask, { folder, callId: 1, room: 30_000 });
   for (let at = 0; at < bytes.length; at += step) output.write(bytes.subarray(at, at + step));
   const text = output.end();
   return text.includes('[… Cut here') ? readFileSync(spillPath(text), 'utf8') : text;
@@ -60,7 +60,7 @@ test('a long line of GBK is not split inside a character', () => {
 });
 
 test('looking at the output so far does not change what is kept', () => {
-  const output = new CommandOutput(mask, { folder: scratchFolder(), callId: 1 });
+  const output = new CommandOutput(mask, { folder: scratchFolder(), callId: 1, room: 30_000 });
   const line = `${'x'.repeat(990)} ${SECRET}\n`;
   for (let count = 0; count < 50; count++) {
     output.write(Buffer.from(line));

@@ -28,7 +28,16 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     background,
   });
   const folder = join(root, '会话 1');
-  const base = { sessionId: 1, turnId: 1, callId: 7, address, cwd: folder, folder, isHidden: () => false };
+  const base = {
+    sessionId: 1,
+    turnId: 1,
+    callId: 7,
+    room: 30_000,
+    address,
+    cwd: folder,
+    folder,
+    isHidden: () => false,
+  };
   const plan = (input, context) => bash.plan(bash.input.parse(input), { ...base, ...context });
   return {
     root,
