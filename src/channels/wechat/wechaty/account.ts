@@ -2,7 +2,7 @@
 // heartbeat stops, and a puppet offers a new code after a logout. Only one that does neither is replaced.
 import { renderUnicodeCompact } from 'uqr';
 import { clipped } from '../../../i18n/format.ts';
-import { messageOf } from '../../../i18n/problem.ts';
+import { messageOf, Problem } from '../../../i18n/problem.ts';
 import { type Text, t } from '../../../i18n/text.ts';
 import { pause } from '../../../system/pause.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
@@ -25,6 +25,7 @@ const LOGGED_OUT = t(
 );
 
 export function puppetFailed(error: unknown): Text {
+  if (error instanceof Problem) return error.text;
   const why = clipped(messageOf(error), 200);
   return t(`The puppet failed: ${why}`, `puppet 出错：${why}`);
 }

@@ -14,6 +14,8 @@ const LONGEST_TEXT = 2000;
 const MOST_FILE_BYTES = 25 * 1024 * 1024;
 const TEXT_WITHIN_MS = 30_000;
 const FILE_WITHIN_MS = 120_000;
+/** About a minute of the core's back-off. A puppet's errors do not say whether trying again can help. */
+const MOST_TRIES = 8;
 
 /** Rejects, saying what to do, if wechaty or the puppet is not installed. Nothing is started until `run`. */
 export async function createWechaty(config: WechatConfig, host: ChannelHost): Promise<Channel> {
@@ -28,7 +30,9 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
   const library = await loadLibrary(config, host);
   const account = new Account(library, host);
   const pace = { sends: 1, perMs: config.sendGapSeconds * 1000 };
+  const failedTries = new Map<string, number>();
   return {
+    personal: true,
     // Frugal, because every send adds to the risk of a ban.
     limits: () => ({
       length: LONGEST_TEXT,
@@ -41,12 +45,17 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
     measure: (markdown) => rendered(markdown).length,
     run: (signal) => account.run(signal),
     send: async ({ chat }, part, key) => {
-      const id = await deliver(account.bot, library, chat, part).catch((error: unknown) => {
-        if (error instanceof SendError) throw error;
-        // A puppet's errors do not say whether trying again can help, so the core tries only a few times.
-        throw account.isLoggedIn ? new Problem(puppetFailed(error)) : new SendError('sign-in', puppetFailed(error));
-      });
-      return { messageId: id || key, moment: { time: account.now() } };
+      const { bot } = account;
+      const tries = (failedTries.get(key) ?? 0) + 1;
+      failedTries.delete(key);
+      try {
+        const id = await deliver(bot, library, chat, part);
+        return { messageId: id || key, moment: { time: account.now() } };
+      } catch (error) {
+        const failure = !account.isLoggedIn ? 'sign-in' : tries < MOST_TRIES ? 'retry' : 'permanent';
+        if (failure === 'retry') failedTries.set(key, tries);
+        throw new SendError(failure, puppetFailed(error));
+      }
     },
     download: async ({ ref }) => {
       try {
