@@ -1,0 +1,141 @@
+// The link to the OneBot client, and the state of the QQ account behind it. The two fail separately.
+import { z } from 'zod';
+import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
+import { t } from '../../i18n/text.ts';
+import { type ChannelHost, SendError } from '../contract.ts';
+import { type Link, LinkRefused, openLink } from '../kit/link.ts';
+import { LinkDown, stayConnected } from '../kit/reconnect.ts';
+import { parseJson, type Route } from '../kit/request.ts';
+import { Actions, type Call, DEADLINE_MS, NOT_CONNECTED, Refused } from './actions.ts';
+import * as frames from './frames.ts';
+
+const BEAT_MS = 30_000;
+/** Files come as base64 in one frame. */
+const MOST_FRAME_BYTES = 64 * 1024 * 1024;
+const BAD_TOKEN = 1403;
+const THIS_MACHINE = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
+
+const TOKEN_REFUSED = t(
+  "The OneBot client does not accept the token. Compare channels.onebot.token with its WebSocket server's.",
+  'OneBot 客户端不接受这个 token。请核对 channels.onebot.token 与它的 WebSocket 服务器设置。',
+);
+const TOKEN_NEEDED = t(
+  'A OneBot client on another machine needs a token, or anyone could use the account. Set one there and in channels.onebot.token.',
+  'OneBot 客户端不在本机时必须设置 token，否则任何人都能操控这个账号。请在客户端和 channels.onebot.token 中都填上。',
+);
+const LOGGED_OUT = t(
+  'The QQ account is logged out. Log in again in the OneBot client.',
+  'QQ 账号已掉线。请在 OneBot 客户端里重新登录。',
+);
+
+export class Client {
+  readonly route: Route;
+  #actions: Actions | undefined;
+  /** Set once the client has answered on this link. */
+  #ready: { up(): void; online: boolean } | undefined;
+
+  constructor(
+    private readonly config: OnebotConfig,
+    private readonly host: ChannelHost,
+  ) {
+    this.route = { name: t('OneBot', ' OneBot 客户端'), proxy: config.proxy };
+  }
+
+  readonly call: Call = (...action) =>
+    this.#actions?.call(...action) ?? Promise.reject(new SendError('retry', NOT_CONNECTED));
+
+  /** For what needs the account. While that is logged out it fails with `sign-in`, so the core holds it. */
+  readonly act: Call = async (...action) => {
+    if (!this.#ready) throw new SendError('retry', NOT_CONNECTED);
+    this.#requireAccount();
+    try {
+      return await this.call(...action);
+    } catch (error) {
+      // A refusal can be the first sign of a logout.
+      if (error instanceof Refused) await this.#checkAccount();
+      this.#requireAccount();
+      throw error;
+    }
+  };
+
+  /** `onMessage` must not wait for anything: the loop that calls it also reads the answers to actions. */
+  run(signal: AbortSignal, onMessage: (message: frames.Message) => void): Promise<void> {
+    return stayConnected(this.host, signal, async (up) => {
+      const link = await this.#open(signal);
+      const actions = new Actions(this.route, link);
+      this.#actions = actions;
+      let failure: unknown;
+      this.#greet(link, actions, up).catch((error: unknown) => {
+        failure = error;
+        link.close();
+      });
+      try {
+        for await (const frame of link.frames) this.#read(frame, actions, onMessage);
+        if (failure) throw failure;
+      } finally {
+        this.#actions = undefined;
+        this.#ready = undefined;
+        actions.abandon();
+      }
+    });
+  }
+
+  async #open(signal: AbortSignal): Promise<Link> {
+    const { url, token } = this.config;
+    if (!token && !THIS_MACHINE.test(new URL(url).hostname)) throw new LinkDown(TOKEN_NEEDED, Number.POSITIVE_INFINITY);
+    const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+    try {
+      return await openLink(this.route, url, { signal, headers, mostFrameBytes: MOST_FRAME_BYTES });
+    } catch (error) {
+      const unauthorised = error instanceof LinkRefused && [401, 403].includes(error.status);
+      throw unauthorised ? new SendError('sign-in', TOKEN_REFUSED) : error;
+    }
+  }
+
+  /** An open socket proves nothing: NapCat opens one for a wrong token too. */
+  async #greet(link: Link, actions: Actions, up: () => void): Promise<void> {
+    await actions.call('get_login_info', {}, z.object({ user_id: frames.id }), DEADLINE_MS.lookUp);
+    const online = await this.#isOnline();
+    if (this.#actions !== actions) return;
+    this.#ready = { up, online: true };
+    this.#setOnline(online ?? true);
+    // The client's own heartbeat can be turned off, so it is asked.
+    link.heartbeat(BEAT_MS, () => void this.#checkAccount());
+  }
+
+  #read(frame: Buffer, actions: Actions, onMessage: (message: frames.Message) => void): void {
+    const json = parseJson(frame.toString());
+    const answer = frames.answer.safeParse(json).data;
+    if (answer?.retcode === BAD_TOKEN && !answer.echo) throw new SendError('sign-in', TOKEN_REFUSED);
+    const event = frames.event.safeParse(json).data;
+    if (answer) actions.settle(answer);
+    else if (!event) this.host.log.warn({ bytes: frame.length }, 'skipped a malformed frame');
+    else if (event.post_type === 'meta_event') this.#setOnline(event.status?.online);
+    else if (event.post_type === 'notice' && event.notice_type === 'bot_offline') this.#setOnline(false);
+    else if (event.post_type === 'message') {
+      this.#setOnline(true);
+      onMessage(event);
+    }
+  }
+
+  /** Nothing if the client does not say. */
+  async #isOnline(): Promise<boolean | null | undefined> {
+    return (await this.call('get_status', {}, frames.status, DEADLINE_MS.lookUp).catch(() => undefined))?.online;
+  }
+
+  async #checkAccount(): Promise<void> {
+    this.#setOnline(await this.#isOnline());
+  }
+
+  /** The link stays open through a logout: nothing is replayed, so the first message after the login must find it. */
+  #setOnline(online: boolean | null | undefined): void {
+    if (!this.#ready || typeof online !== 'boolean') return;
+    this.#ready.online = online;
+    if (online) this.#ready.up();
+    else this.host.report({ state: 'down', reason: LOGGED_OUT });
+  }
+
+  #requireAccount(): void {
+    if (this.#ready?.online === false) throw new SendError('sign-in', LOGGED_OUT);
+  }
+}

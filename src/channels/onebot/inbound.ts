@@ -1,0 +1,103 @@
+// Turns messages into the core's events. A quote or a transcript takes a further action, which holds up only its own chat.
+import { z } from 'zod';
+import { messageOf } from '../../i18n/problem.ts';
+import type { Attachment, ChannelHost, InboundMessage } from '../contract.ts';
+import { type Call, DEADLINE_MS } from './actions.ts';
+import { addressOf } from './chats.ts';
+import { mentions, wordsOf } from './content.ts';
+import { attachmentsOf } from './files.ts';
+import { type Message, type StoredMessage, storedMessage } from './frames.ts';
+
+const TRANSCRIPT_DEADLINE_MS = 15_000;
+/** QQ has no `/command@bot`, and its groups are full of other bots. Only a command that names a card is surely ours. */
+const ANSWERS_A_CARD = /^[/／](approve|always|allow|deny|edit|answer|again)\s+[a-z\d]+(\s|$)/i;
+const QUOTE_MISSING = { text: '[A message that could not be fetched]', attachments: [] };
+
+/** The account's own messages, an anonymous member's and the system's are nobody's to answer. */
+function isFromPerson({ user_id, self_id, sub_type }: Message): boolean {
+  return user_id !== self_id && sub_type !== 'anonymous' && sub_type !== 'notice';
+}
+
+/** Ids are only 32 bits, so a look-up can find some other chat's message. */
+function isInSameChat(found: StoredMessage, message: Message): boolean {
+  if (found.message_type !== message.message_type) return false;
+  if (message.message_type === 'group') return (found.group_id ?? message.group_id) === message.group_id;
+  return [message.user_id, message.self_id].includes(found.sender.user_id);
+}
+
+export class Inbound {
+  /** For each chat with messages on their way to the core, the last of them. */
+  readonly #latest = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly call: Call,
+    private readonly host: Pick<ChannelHost, 'receive' | 'log'>,
+  ) {}
+
+  /** Returns at once. Look-ups run side by side, and each chat's events still reach the core in order. */
+  take(message: Message): void {
+    if (!isFromPerson(message)) return;
+    const { chat } = addressOf(message);
+    const stored: Promise<void> = Promise.all([this.#eventOf(message), this.#latest.get(chat)])
+      .then(([event]) => event && this.host.receive([event]))
+      .catch((error: unknown) => this.host.log.error({ err: error }, 'a message could not be stored'))
+      .finally(() => this.#latest.get(chat) === stored && this.#latest.delete(chat));
+    this.#latest.set(chat, stored);
+  }
+
+  /** Resolves when all that was taken is stored. */
+  async idle(): Promise<void> {
+    await Promise.all(this.#latest.values());
+  }
+
+  /** Nothing for a group's own talk: a real account hears all of it, and none of it should be stored. */
+  async #eventOf(message: Message): Promise<InboundMessage | undefined> {
+    const { self_id: account, user_id: person, message: segments, sender, time } = message;
+    const direct = message.message_type === 'private';
+    const quotedId = segments.find(({ type }) => type === 'reply')?.data.id;
+    const quoted = quotedId ? await this.#quoted(quotedId, message) : undefined;
+    const called = mentions(segments, account) || quoted?.sender.user_id === account;
+    if (!direct && !called && !ANSWERS_A_CARD.test(wordsOf(segments, account))) return undefined;
+
+    const content = await this.#contentOf(message, account);
+    if (!content.text && content.attachments.length === 0 && !called && !quotedId) return undefined;
+    const address = addressOf(message);
+    return {
+      kind: 'message',
+      // A 32-bit id comes round again, but not in the same chat and the same second.
+      id: [account, address.chat, time, message.message_id].join(':'),
+      address,
+      direct,
+      sender: { id: person, name: sender.card || sender.nickname || person },
+      ...content,
+      quote: quoted ? await this.#contentOf(quoted, account) : quotedId ? QUOTE_MISSING : undefined,
+      addressed: true,
+      moment: { time: time * 1000 },
+    };
+  }
+
+  async #quoted(id: string, message: Message): Promise<StoredMessage | undefined> {
+    const found = await this.#lookUp('get_msg', id, storedMessage, DEADLINE_MS.lookUp);
+    return found && isInSameChat(found, message) ? found : undefined;
+  }
+
+  async #contentOf(
+    { message_id, message: segments }: Message | StoredMessage,
+    account: string,
+  ): Promise<{ text: string; attachments: Attachment[] }> {
+    const attachments = attachmentsOf(segments);
+    const heard = attachments.some(({ kind }) => kind === 'voice')
+      ? await this.#lookUp('fetch_ptt_text', message_id, z.object({ text: z.string().trim() }), TRANSCRIPT_DEADLINE_MS)
+      : undefined;
+    if (!heard?.text) return { text: wordsOf(segments, account), attachments };
+    return { text: `[Voice] ${heard.text}`, attachments: attachments.filter(({ kind }) => kind !== 'voice') };
+  }
+
+  /** Nothing is replayed, so a message goes on without whatever cannot be had. */
+  #lookUp<Data>(action: string, id: string, shape: z.ZodType<Data>, deadlineMs: number): Promise<Data | undefined> {
+    return this.call(action, { message_id: Number(id) }, shape, deadlineMs).catch((error: unknown) => {
+      this.host.log.info(`went on without ${action}: ${messageOf(error)}`);
+      return undefined;
+    });
+  }
+}

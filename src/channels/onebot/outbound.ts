@@ -1,0 +1,77 @@
+// Messages always go as arrays. In a string, a CQ code in the model's text would be obeyed.
+import { z } from 'zod';
+import type { Address, Carrier, FilePart, Limits, Moment, Receipt } from '../contract.ts';
+import { toPlainText } from '../markdown/plain.ts';
+import { DEADLINE_MS, Refused } from './actions.ts';
+import { targetOf } from './chats.ts';
+import type { Client } from './client.ts';
+import { MOST_FILE_BYTES } from './files.ts';
+import { id } from './frames.ts';
+import type { Segment } from './segments.ts';
+
+/** QQ publishes no limit. This is 1500 Chinese characters. */
+const MOST_TEXT_BYTES = 4500;
+const BURST = 5;
+const REMARK_GAP_MS = 15_000;
+const TYPING = 1;
+/** Later than any answer, so that none is taken to have been written after it. */
+const UNKNOWN_MOMENT: Moment = { time: Number.MAX_SAFE_INTEGER };
+
+export function createCarrier(client: Client, sendsPerMinute: number): Carrier {
+  const limits: Limits = {
+    length: MOST_TEXT_BYTES,
+    fileBytes: MOST_FILE_BYTES,
+    buttons: false,
+    pace: { sends: BURST, perMs: (BURST * 60_000) / sendsPerMinute },
+    // No quota runs out, but a chatty account gets banned, so remarks are merged as if one did.
+    sendsLeft: Number.POSITIVE_INFINITY,
+    progressGapMs: REMARK_GAP_MS,
+  };
+  return {
+    limits: () => limits,
+    measure: (markdown) => Buffer.byteLength(toPlainText(markdown)),
+    send: async (address, part, key) =>
+      part.kind === 'text'
+        ? sendText(client, address, toPlainText(part.markdown))
+        : sendFile(client, address, part).then(() => ({ messageId: key, moment: UNKNOWN_MOMENT })),
+    typing: async (address) => {
+      const { scope, target } = targetOf(address);
+      if (scope === 'group') return;
+      await client.call('set_input_status', { ...target, event_type: TYPING }, z.unknown(), DEADLINE_MS.lookUp);
+    },
+  };
+}
+
+async function post(client: Client, address: Address, segment: Segment, deadlineMs: number): Promise<string> {
+  const { scope, target } = targetOf(address);
+  const params = { ...target, message: [segment] };
+  return (await client.act(`send_${scope}_msg`, params, z.object({ message_id: id }), deadlineMs)).message_id;
+}
+
+/**
+ * Ids are not ordered, and this machine's clock is not QQ's, so the message is read back for its time. Both it and
+ * an answer then have QQ's whole seconds: one from a later second was surely written later, and a tie does not count.
+ */
+async function sendText(client: Client, address: Address, text: string): Promise<Receipt> {
+  const messageId = await post(client, address, { type: 'text', data: { text } }, DEADLINE_MS.send);
+  const moment = await client
+    .call('get_msg', { message_id: Number(messageId) }, z.object({ time: z.number().positive() }), DEADLINE_MS.lookUp)
+    .then(
+      ({ time }) => ({ time: time * 1000 }),
+      () => UNKNOWN_MOMENT,
+    );
+  return { messageId, moment };
+}
+
+/** The client may be on another machine, so it gets the content and never a path. */
+async function sendFile(client: Client, address: Address, { name, data, image }: FilePart): Promise<void> {
+  const { scope, target } = targetOf(address);
+  const file = `base64://${data.toString('base64')}`;
+  const upload = (): Promise<unknown> =>
+    client.act(`upload_${scope}_file`, { ...target, file, name }, z.unknown(), DEADLINE_MS.transfer);
+  const inline = (): Promise<unknown> =>
+    post(client, address, { type: 'image', data: { file } }, DEADLINE_MS.transfer).catch((error: unknown) =>
+      error instanceof Refused ? upload() : Promise.reject(error),
+    );
+  await (image ? inline() : upload());
+}
