@@ -25,7 +25,7 @@ const MAY_IMPORT = {
 };
 
 const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
-const MAY_NAME_PLATFORMS = /^(channels\/(list\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema)/;
+const MAY_NAME_PLATFORMS = /^(channels\/((list|logins)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema)/;
 
 function faultsIn(file) {
   const folder = file.split('/')[0];

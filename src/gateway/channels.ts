@@ -12,7 +12,7 @@ import { pause } from '../system/pause.ts';
 const RESTART_AFTER_MS = 5000;
 const CLOSE_WITHIN_MS = 1000;
 
-interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu' | 'home'> {
+interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu' | 'home' | 'announce'> {
   db: Database;
   config(): Config;
   entries(): Map<string, ChannelEntry>;
@@ -90,7 +90,7 @@ export class Channels {
   }
 
   #hostFor(name: string, running: Running): ChannelHost {
-    const { db, receive, release, menu, home, onReady } = this.deps;
+    const { db, receive, release, menu, home, announce, onReady } = this.deps;
     const log = this.deps.log.child({ channel: name });
     const report = (health: Health): void => {
       if (running.stop.signal.aborted || JSON.stringify(health) === JSON.stringify(running.health)) return;
@@ -106,7 +106,7 @@ export class Channels {
       set: (key, value) =>
         void db.run('INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)', name, key, value),
     };
-    return { receive, release, menu, home, log, report, state };
+    return { receive, release, menu, home, announce, log, report, state };
   }
 }
 

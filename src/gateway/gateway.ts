@@ -90,6 +90,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const channels: Channels = new Channels({
     ...parts,
     entries,
+    announce,
     menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
     receive: (events) => inbox.receive(events),
     onReady: (name) => {

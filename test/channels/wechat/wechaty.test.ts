@@ -24,11 +24,12 @@ const text = (markdown) => ({ kind: 'text', markdown });
 
 /** The real channel, running on a host that records what it is given. */
 async function running(wechat) {
-  const [events, health, logged, home] = [[], [], [], scratchFolder()];
+  const [events, health, logged, announced, home] = [[], [], [], [], scratchFolder()];
   await installWechaty(home);
   const channel = await createWechaty(schema.parse(wechat.config), {
     home,
     receive: async (batch) => void events.push(...batch),
+    announce: ({ en }) => announced.push(en),
     report: (state) => health.push(state),
     log: pino({}, { write: (line) => logged.push(line) }),
   });
@@ -43,6 +44,7 @@ async function running(wechat) {
     channel,
     health,
     logged,
+    announced,
     stop,
     up: () => eventually('the login', () => health.at(-1)?.state === 'up' && wechat.ready.size > 0),
     down: (words) => eventually(`down: ${words}`, () => health.at(-1)?.reason?.en.includes(words)),
@@ -82,11 +84,9 @@ describe('on the mock puppet', () => {
   });
 
   test('it is down until the code is scanned and again after a logout, and sends nothing meanwhile', async () => {
-    const terminal = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
-    onTestFinished(() => terminal.mockRestore());
     const wechat = await FakeWechat.start();
     wechat.remembersLogin = false;
-    const { channel, health, up, down, stop } = await running(wechat);
+    const { channel, health, announced, up, down, stop } = await running(wechat);
     const refused = () =>
       expect(channel.send(to(OWNER), text('Hi'), 'k')).rejects.toMatchObject({ failure: 'sign-in' });
     await eventually('the puppet to connect', () => wechat.links.size);
@@ -98,7 +98,7 @@ describe('on the mock puppet', () => {
     wechat.tell({ op: 'scan', qrcode, status: 3 });
     await down('Confirm the login');
     const drawn = renderUnicodeCompact(qrcode, { border: 2 });
-    expect(terminal.mock.calls.filter(([chunk]) => String(chunk).includes(drawn))).toHaveLength(1);
+    expect(announced).toEqual([drawn]);
     await refused();
 
     wechat.login();

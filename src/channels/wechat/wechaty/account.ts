@@ -3,7 +3,7 @@
 import { renderUnicodeCompact } from 'uqr';
 import { clipped } from '../../../i18n/format.ts';
 import { messageOf, Problem } from '../../../i18n/problem.ts';
-import { type Text, t } from '../../../i18n/text.ts';
+import { type Text, t, verbatim } from '../../../i18n/text.ts';
 import { pause } from '../../../system/pause.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
@@ -116,7 +116,7 @@ export class Account {
             `请用微信扫描 Nodgate 终端上的二维码，或把这段内容生成二维码再扫：${qrcode}`,
           ),
         );
-        if (qrcode !== shown) process.stderr.write(`${renderUnicodeCompact(qrcode, { border: 2 })}\n`);
+        if (qrcode !== shown) this.host.announce(verbatim(renderUnicodeCompact(qrcode, { border: 2 })));
         shown = qrcode;
       }
     });
