@@ -116,10 +116,11 @@ export function isOwnAddress(
 ): boolean {
   if (!URL.canParse(address)) return false;
   const { protocol, hostname, host } = new URL(address);
-  if (roots.some((root) => root && new URL(root).host === host)) return true;
-  return (
-    /^(https|wss):$/.test(protocol) && domains.some((domain) => hostname === domain || hostname.endsWith(`.${domain}`))
-  );
+  const secure = /^(https|wss):$/.test(protocol);
+  const isAt = (root: URL): boolean =>
+    root.host === host && (secure || (/^(http|ws):$/.test(protocol) && /^(http|ws):$/.test(root.protocol)));
+  if (roots.some((root) => root && isAt(new URL(root)))) return true;
+  return secure && domains.some((domain) => hostname === domain || hostname.endsWith(`.${domain}`));
 }
 
 /** Fetches a file from an address that the platform named. `isOwn` judges it, and each redirect. */

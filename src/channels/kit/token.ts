@@ -31,9 +31,11 @@ export class Token {
     call: (token: string) => Promise<Answer>,
     wasRefused: (answer: Answer) => boolean,
   ): Promise<Answer> {
-    const answer = await call(await this.get());
+    const used = this.get();
+    const answer = await call(await used);
     if (!wasRefused(answer)) return answer;
-    this.forget();
+    // Another caller may have replaced it already, and on some platforms each new token ends the one before.
+    if (this.#current === used) this.forget();
     return call(await this.get());
   }
 }
