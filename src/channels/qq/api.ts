@@ -1,0 +1,87 @@
+// Every request to QQ passes through here.
+import { z } from 'zod';
+import type { QqConfig } from '../../config/schema-channels/qq.ts';
+import { t } from '../../i18n/text.ts';
+import { SendError } from '../contract.ts';
+import { type Answer, type Ask, download, isOwnAddress, type Route, request } from '../kit/request.ts';
+import { Token } from '../kit/token.ts';
+import { causeOf, refusalIn, unreadable } from './errors.ts';
+
+/** The API and its socket, the hosts of people's files, and the store that takes uploads. */
+const DOMAINS = ['qq.com', 'qq.com.cn', 'qpic.cn', 'gtimg.cn', 'ugcimg.cn', 'myqcloud.com', 'tencentcos.cn'];
+/** QQ hands out the same token again until its last minute. */
+const RENEW_WITH_SECONDS_LEFT = 50;
+
+const issued = z.object({ access_token: z.string().min(1), expires_in: z.coerce.number() });
+
+export class Api {
+  readonly route: Route;
+  readonly token = new Token(() => this.#fetchToken());
+  #aheadMs = 0;
+
+  constructor(private readonly config: QqConfig) {
+    this.route = { name: t('QQ', 'QQ'), proxy: config.proxy };
+  }
+
+  /** The time on QQ's clock, to the second. A wrong clock here must not make every message look too old to answer. */
+  now(): number {
+    return Date.now() + this.#aheadMs;
+  }
+
+  async call<Result>(path: string, shape: z.ZodType<Result>, ask: Ask = {}): Promise<Result> {
+    const answer = await this.token.use(
+      (token) =>
+        request(this.route, this.config.apiRoot + path, { ...ask, headers: { authorization: `QQBot ${token}` } }),
+      (first) => causeOf(refusalIn(first)) === 'token',
+    );
+    return this.#read(answer, shape);
+  }
+
+  /** Throws unless an address that QQ named is one of its own. */
+  own(address: string): string {
+    if (this.#isOwn(address)) return address;
+    throw new SendError(
+      'permanent',
+      t('QQ named an address that is not its own, so it was not used.', 'QQ 给出的地址不属于 QQ，因此没有使用。'),
+    );
+  }
+
+  /** A file's address may come without a scheme, or with `http`. */
+  async download(address: string, signal: AbortSignal): Promise<Buffer> {
+    const url = address.replace(/^(?:(?:http:)?\/\/|(?!\w+:\/\/))/, `${new URL(this.config.apiRoot).protocol}//`);
+    return (await download(this.route, url, (each) => this.#isOwn(each), { signal })).body;
+  }
+
+  #isOwn(address: string): boolean {
+    return isOwnAddress(address, DOMAINS, [this.config.apiRoot]);
+  }
+
+  async #fetchToken(): Promise<{ token: string; goodForMs: number }> {
+    const { appId, secret, apiRoot, tokenRoot = apiRoot } = this.config;
+    const json = { appId, clientSecret: secret };
+    const answer = await request(this.route, `${tokenRoot}/app/getAppAccessToken`, { json });
+    try {
+      const { access_token, expires_in } = this.#read(answer, issued);
+      return { token: access_token, goodForMs: (expires_in - RENEW_WITH_SECONDS_LEFT) * 1000 };
+    } catch (error) {
+      // Whatever is wrong here is no reason to give up the message that needed the token.
+      throw error instanceof SendError && error.failure === 'permanent' ? new SendError('sign-in', error.text) : error;
+    }
+  }
+
+  #read<Result>(answer: Answer, shape: z.ZodType<Result>): Result {
+    this.#aheadMs = Date.parse(answer.headers.get('date') ?? '') - Date.now() || 0;
+    const refusal = refusalIn(answer);
+    if (refusal) throw refusal;
+    const result = shape.safeParse(answer.json());
+    if (!result.success) throw unreadable();
+    return result.data;
+  }
+}
+
+/** QQ writes a time as ISO text or in seconds. */
+export const timestamp = z
+  .union([z.number(), z.string()])
+  .transform((value) => Number(value) * 1000 || Date.parse(String(value)) || undefined)
+  .optional()
+  .catch(undefined);

@@ -1,0 +1,55 @@
+// The shapes of QQ's events, as far as they are read.
+import { z } from 'zod';
+import { timestamp } from './api.ts';
+
+const id = z.string().min(1);
+const words = z.string().catch('');
+const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+const attachment = z.object({
+  content_type: words,
+  url: words,
+  filename: words,
+  voice_wav_url: words,
+  asr_refer_text: words,
+});
+
+const content = z.object({ content: words, attachments: listOf(attachment) });
+
+export const message = content.extend({
+  id,
+  timestamp,
+  group_openid: words,
+  author: z.object({ user_openid: words, member_openid: words, username: words, bot: z.boolean().catch(false) }),
+  mentions: listOf(z.object({ id: words, member_openid: words, is_you: z.boolean().catch(false) })),
+  message_type: z.number().catch(0),
+  msg_elements: listOf(content),
+  message_scene: z.object({ ext: listOf(z.string()) }).catch({ ext: [] }),
+});
+
+export const interaction = z.object({
+  id,
+  timestamp,
+  user_openid: words,
+  group_openid: words,
+  group_member_openid: words,
+  data: z.object({ resolved: z.object({ button_data: words }) }),
+});
+
+/** Someone turned active messages on or off. */
+export const switched = z.object({ openid: words, group_openid: words });
+
+export type Content = z.output<typeof content>;
+export type Message = z.output<typeof message>;
+export type Interaction = z.output<typeof interaction>;
+
+export interface Dispatch {
+  name: string;
+  /** The frame's own id, which is not the one in `data`. */
+  id: string | undefined;
+  data: unknown;
+}

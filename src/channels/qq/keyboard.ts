@@ -1,0 +1,68 @@
+// Buttons within QQ's limits: five rows of five, and ten characters to a label. Pure.
+import { clipped } from '../../i18n/format.ts';
+import { code, plain } from '../../i18n/markdown.ts';
+import type { Button } from '../contract.ts';
+
+const MOST_ROWS = 5;
+const MOST_IN_A_ROW = 5;
+const MOST_LABEL = 10;
+const STYLES = { success: 1, danger: 3 };
+const CALLBACK = 1;
+/** The gateway checks who pressed. */
+const EVERYONE = { type: 2 };
+
+/** Cut short, these would no longer say what they grant. */
+const ABRIDGED = new Map([
+  ['Always allow', 'Always'],
+  ['Allow this folder', 'Allow dir'],
+]);
+
+function start(label: string): string {
+  const words = label.slice(0, MOST_LABEL).replace(/\s+\S*$/, '');
+  return words.length > MOST_LABEL / 2 && words.length < MOST_LABEL ? `${words}…` : clipped(label, MOST_LABEL);
+}
+
+function end(label: string): string {
+  return `…${label.slice(1 - MOST_LABEL).replace(/^[\p{Surrogate}\s]+/u, '')}`;
+}
+
+/** Keeps the start of a long label, else its end, else numbers it: whichever first tells it from the others. */
+function shortLabel(label: string, labels: string[]): string {
+  if (label.length <= MOST_LABEL) return label;
+  const cut = [start, end].find((way) => labels.every((other) => other === label || way(other) !== way(label)));
+  return ABRIDGED.get(label) ?? cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, MOST_LABEL);
+}
+
+function refolded(rows: Button[][]): Button[][] {
+  if (rows.length <= MOST_ROWS && rows.every((row) => row.length <= MOST_IN_A_ROW)) return rows;
+  const all = rows.flat();
+  const width = Math.ceil(all.length / MOST_ROWS);
+  return Array.from({ length: Math.ceil(all.length / width) }, (_, row) => all.slice(row * width, (row + 1) * width));
+}
+
+export function fitsKeyboard(rows: Button[][]): boolean {
+  return rows.flat().length <= MOST_ROWS * MOST_IN_A_ROW;
+}
+
+/** No `group_id`: with one, a press that decides nothing, such as Edit, would grey out the rest. */
+export function keyboardOf(rows: Button[][], alter: (label: string) => string): object {
+  const labels = rows.flat().map(({ label }) => label);
+  const key = ({ label: whole, command, style }: Button, id: string): object => {
+    const label = alter(shortLabel(whole, labels));
+    return {
+      id,
+      render_data: { label, visited_label: label, style: style ? STYLES[style] : 0 },
+      action: { type: CALLBACK, data: command, permission: EVERYONE, unsupport_tips: alter(command) },
+    };
+  };
+  const keys = refolded(rows).map((row, y) => ({ buttons: row.map((button, x) => key(button, `b${y}${x}`)) }));
+  return { content: { rows: keys } };
+}
+
+/** Each whole label with its typed form, since labels are cut and some versions of the app show no buttons. */
+export function legendOf(rows: Button[][]): string {
+  return rows
+    .flat()
+    .map(({ label, command }) => `${plain(label)} ${code(command)}`)
+    .join('\n');
+}

@@ -1,0 +1,56 @@
+// Text as QQ should show it. Every mark in the result is one of ours, and every link shows its target. Pure.
+import { code, literally } from '../../i18n/markdown.ts';
+import { parseMarkdown } from '../markdown/parse.ts';
+import { blocksAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
+
+/** Only what could be read as markup, since QQ's dialect is unpublished and a needless backslash might show. */
+const MARKUP =
+  /[\\`*]|~(?=~|$)|^~|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![\s\d=])|\](?=[(:]|$)|&(?=#?\w+;|$)|(?<=^ *)[#>=+-]/gmu;
+/** The gap inside QQ's tags, which mention people and send commands, and inside its own links, which do too. */
+const LIVE = /(?<=<)(?=@|#\d|qqbot-|emoji:|faceType)|(?<=@)(?=everyone)|(?<=mqq\w{0,20})(?=:\/\/)/gi;
+const PLAIN_ADDRESS = /^https?:\/\/[^\s\\`*<>[\]]+$/i;
+const WRAPS = { strong: '**', heading: '**', em: '*', del: '~~' };
+
+const unescaped = (text: string): string => text.replace(/\\(.)/g, '$1');
+
+const STYLE: TextStyle = {
+  literal: (text) => text.replace(MARKUP, '\\$&'),
+  mark: (kind, rendered) => {
+    if (kind === 'code') return literally(unescaped(rendered));
+    if (kind === 'codespan') return code(unescaped(rendered));
+    if (kind === 'link') return PLAIN_ADDRESS.test(unescaped(rendered)) ? unescaped(rendered) : rendered;
+    return rendered && WRAPS[kind] + rendered + WRAPS[kind];
+  },
+};
+
+/** QQ may obey a tag even in code or plain text, where no escape works. A zero-width space breaks it unseen. */
+function inert(text: string): string {
+  return text.replace(LIVE, '\u200b');
+}
+
+export function asMarkdown(markdown: string): string {
+  return inert(blocksAsText(parseMarkdown(markdown), STYLE).trim() || STYLE.literal(markdown));
+}
+
+export function asPlainText(markdown: string): string {
+  const text = toPlainText(markdown);
+  return inert(text.trim() ? text : markdown);
+}
+
+/** The dots of a domain, of a file name that looks like one, and of an IP address. */
+const LINK_DOTS = /(?<=[\p{L}\p{N}_-])\.(?=[a-z]{2})|\b\d{1,3}(?:\.\d{1,3}){3}\b/giu;
+const STAND_INS = [...'∙⋅◦●◆'];
+
+/**
+ * How to get a text past the URL filter, and the note that must go with it. The stand-in for a dot is one
+ * that the text does not hold, so a command can be read back exactly. Nothing if that would not help.
+ */
+export function unlinking(text: string): { alter(text: string): string; note: string } | undefined {
+  const dot = STAND_INS.find((each) => !text.includes(each));
+  if (!dot || text.search(LINK_DOTS) < 0) return undefined;
+  return {
+    alter: (words) => words.replace(LINK_DOTS, (found) => found.replaceAll('.', dot)),
+    // A channel is not told the chat's language.
+    note: `⚠️ QQ 不允许链接，上文的“${dot}”实为“.”\nQQ refuses links: each "${dot}" above is really "."`,
+  };
+}
