@@ -11,8 +11,10 @@ const USAGE = t(
 
   start                       Run the gateway. With no chat app set up, opens the terminal chat.
   chat                        Chat in this terminal, through the running gateway or one of its own.
+  login <channel>             Log in to a chat app by scanning a QR code.
   notify [--to name] <text>   Post to the group robots. Reads standard input if there is no text.
   pair                        Show a one-time code that makes its sender an owner.
+  add <add-on>                Install an optional part that is left out to keep Nodgate small.
   --version
 
 Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
@@ -20,8 +22,10 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
 
   start                       运行网关。未配置聊天应用时，会打开终端对话。
   chat                        在终端里对话：加入正在运行的网关，没有则自行启动。
+  login <渠道>                扫码登录聊天应用。
   notify [--to 名称] <文本>   向群机器人发通知。不给文本则读取标准输入。
   pair                        显示一次性配对码，发送它的人将成为所有者。
+  add <附加组件>              安装默认未包含的可选组件。
   --version
 
 所有数据保存在 NODGATE_HOME（默认 ~/.nodgate）。`,
@@ -37,7 +41,9 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
     parseArgs({ args });
     return (await import('./chat.ts')).chat();
   },
+  login: async (args) => (await import('./login.ts')).login(args),
   notify: async (args) => (await import('./notify.ts')).notify(args),
+  add: async (args) => (await import('./add.ts')).add(args),
   pair: async () => (await import('./pair.ts')).pair(),
 };
 

@@ -1,0 +1,81 @@
+// Every call that carries the bot's token goes through here.
+import type { z } from 'zod';
+import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import { type Text, t } from '../../../i18n/text.ts';
+import { VERSION } from '../../../system/version.ts';
+import { type ChannelHost, SendError } from '../../contract.ts';
+import { type Ask, type Route, request } from '../../kit/request.ts';
+import { type Hosts, hostsOf } from './hosts.ts';
+import { bodyOf, postHeaders, Refusal, routeOf } from './wire.ts';
+
+const STALE_TOKEN = -14;
+/** The `Date` header drops the milliseconds, and is a moment old when it arrives. */
+const DATE_STEP_MS = 1000;
+
+const NO_LOGIN = t(
+  'WeChat is not logged in. Run "nodgate login wechat" and scan the code.',
+  '微信尚未登录。请运行“nodgate login wechat”并扫码。',
+);
+const LOGIN_DIED = t(
+  'The WeChat login has expired. Run "nodgate login wechat" and scan again.',
+  '微信登录已失效。请运行“nodgate login wechat”重新扫码。',
+);
+
+export class Api {
+  readonly hosts: Hosts;
+  readonly route: Route;
+  #signedOut: Text | undefined;
+  #skewMs = 0;
+
+  constructor(
+    private readonly config: WechatConfig,
+    private readonly host: Pick<ChannelHost, 'report'>,
+  ) {
+    this.hosts = hostsOf(config);
+    this.route = routeOf(config);
+    this.#signedOut = config.token ? undefined : NO_LOGIN;
+  }
+
+  /** Why nothing can be called. A dead token never recovers, so from then on Tencent is left alone. */
+  get signedOut(): Text | undefined {
+    return this.#signedOut;
+  }
+
+  /** The time by Tencent's clock, which stamps people's messages. */
+  now(): number {
+    return Date.now() + this.#skewMs;
+  }
+
+  async call<Body>(
+    method: string,
+    fields: object,
+    schema: z.ZodType<Body>,
+    ask: Pick<Ask, 'deadlineMs' | 'signal'> = {},
+  ): Promise<Body> {
+    if (this.#signedOut) throw new SendError('sign-in', this.#signedOut);
+    const { token, channelVersion } = this.config;
+    // The server reads the first three numbers as a version of Tencent's own client.
+    const base_info = { channel_version: `${channelVersion}/nodgate-${VERSION}`, bot_agent: `Nodgate/${VERSION}` };
+    const answer = await request(this.route, `${this.hosts.api}/ilink/bot/${method}`, {
+      ...ask,
+      headers: { ...postHeaders(this.config), Authorization: `Bearer ${token}` },
+      json: { ...fields, base_info },
+    });
+    this.#setClock(Date.parse(answer.headers.get('date') ?? ''));
+    try {
+      return bodyOf(answer, schema);
+    } catch (error) {
+      if (answer.status !== 401 && !(error instanceof Refusal && error.code === STALE_TOKEN)) throw error;
+      this.#signedOut = LOGIN_DIED;
+      this.host.report({ state: 'down', reason: LOGIN_DIED });
+      throw new SendError('sign-in', LOGIN_DIED);
+    }
+  }
+
+  /** This machine's clock is finer, and is kept while it agrees. Otherwise the guess errs late, so an early `y` fails. */
+  #setClock(date: number): void {
+    if (Number.isNaN(date)) return;
+    const ahead = Date.now() - date;
+    this.#skewMs = ahead >= 0 && ahead < 2 * DATE_STEP_MS ? 0 : DATE_STEP_MS - ahead;
+  }
+}

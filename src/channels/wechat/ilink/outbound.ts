@@ -1,0 +1,95 @@
+// Sends, within what the ledger allows.
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import { t } from '../../../i18n/text.ts';
+import { type Address, type Carrier, type Limits, type Part, type Receipt, SendError } from '../../contract.ts';
+import { MOST_DOWNLOAD_BYTES } from '../../kit/request.ts';
+import { toPlainText } from '../../markdown/plain.ts';
+import type { Api } from './api.ts';
+import type { Ledger } from './ledger.ts';
+import { toWechatMarkdown } from './markdown.ts';
+import { uploadFile } from './media.ts';
+import { ITEM, MESSAGE_FROM, messageId } from './messages.ts';
+import type { Quotes } from './quotes.ts';
+import { Refusal } from './wire.ts';
+
+/** The real limit is unpublished, and somewhere above this. */
+const LONGEST_TEXT = 1800;
+const PROGRESS_GAP_MS = 30_000;
+const FINISHED = 2;
+/** The day is over, the sends are used up, or the account is throttled. Trying again seems to prolong the last. */
+const NO_MORE_SENDS = -2;
+
+const UNTIL_THEY_WRITE = t(
+  'WeChat takes no more from the bot until you write to it there.',
+  '微信暂时不允许机器人再发消息，在微信里给它发一条消息即可继续接收。',
+);
+const NOT_DELIVERED = t(
+  'WeChat took the message but did not confirm it, so it probably did not arrive. Tencent may have restricted this bot.',
+  '微信收下了消息却没有确认，很可能没有送达。这个机器人可能被腾讯限制了。',
+);
+
+const sent = z.object({ message_id: messageId });
+
+export class Outbound implements Carrier {
+  constructor(
+    private readonly api: Api,
+    private readonly ledger: Ledger,
+    private readonly quotes: Quotes,
+    private readonly config: Pick<WechatConfig, 'sendGapSeconds'>,
+  ) {}
+
+  limits({ chat }: Address): Limits {
+    const sendsLeft = this.ledger.sendsLeft(chat);
+    return {
+      length: LONGEST_TEXT,
+      fileBytes: MOST_DOWNLOAD_BYTES,
+      buttons: false,
+      // Holding calls nobody, so it need not wait its turn.
+      pace: { sends: 1, perMs: sendsLeft > 0 ? this.config.sendGapSeconds * 1000 : 0 },
+      sendsLeft,
+      progressGapMs: PROGRESS_GAP_MS,
+    };
+  }
+
+  measure(markdown: string): number {
+    return toWechatMarkdown(markdown).length;
+  }
+
+  async send({ chat: person }: Address, part: Part): Promise<Receipt> {
+    const { api, ledger, quotes } = this;
+    if (api.signedOut) throw new SendError('sign-in', api.signedOut);
+    if (ledger.sendsLeft(person) === 0) throw new SendError('hold', UNTIL_THEY_WRITE);
+    const answering = ledger.latestMessage(person);
+    const id = await this.#post(person, part).catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.code !== NO_MORE_SENDS) throw error;
+      ledger.close(person, answering);
+      throw new SendError('hold', UNTIL_THEY_WRITE);
+    });
+    // A restricted account is told that all is well, and only the missing id shows otherwise. Resending does not help.
+    if (!id) throw new SendError('permanent', NOT_DELIVERED);
+    const text = part.kind === 'text' ? toPlainText(part.markdown) : `[File: ${part.name}]`;
+    quotes.keep(person, id, { text, attachments: [] });
+    return { messageId: id, moment: { time: api.now() } };
+  }
+
+  async #post(person: string, part: Part): Promise<string | undefined> {
+    const { api, ledger } = this;
+    const item =
+      part.kind === 'text'
+        ? { type: ITEM.text, text_item: { text: toWechatMarkdown(part.markdown) } }
+        : await uploadFile(api, person, part);
+    const msg = {
+      from_user_id: '',
+      to_user_id: person,
+      // New on every try. iLink does not drop a repeated one but refuses it, just as if the sends were used up.
+      client_id: randomUUID(),
+      message_type: MESSAGE_FROM.bot,
+      message_state: FINISHED,
+      context_token: ledger.contextToken(person),
+      item_list: [item],
+    };
+    return (await ledger.spend(person, () => api.call('sendmessage', { msg }, sent))).message_id;
+  }
+}

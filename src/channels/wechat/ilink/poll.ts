@@ -1,0 +1,113 @@
+// The long poll. The cursor moves only once the gateway has stored what came before it.
+import { z } from 'zod';
+import { pause } from '../../../system/pause.ts';
+import type { ChannelHost, InboundMessage } from '../../contract.ts';
+import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
+import { TimedOut } from '../../kit/request.ts';
+import type { Api } from './api.ts';
+import { eventOf } from './inbound.ts';
+import type { Ledger } from './ledger.ts';
+import { batch, message } from './messages.ts';
+import type { Quotes } from './quotes.ts';
+import { Refusal } from './wire.ts';
+
+const USUAL_HOLD_MS = 35_000;
+const LONGEST_HOLD_MS = 120_000;
+/** A refusal comes at once, so a poll that is still open after this long has been accepted. */
+const ACCEPTED_AFTER_MS = 1000;
+const SHORTEST_EMPTY_POLL_MS = 250;
+const WAIT_AFTER_REFUSAL_MS = 2000;
+const GOODBYE_MS = 500;
+
+interface Dependencies {
+  api: Api;
+  ledger: Ledger;
+  quotes: Quotes;
+  host: ChannelHost;
+  bot: string;
+}
+
+export class Poller {
+  #holdMs = USUAL_HOLD_MS;
+  /** Polls in a row that got no answer at all. */
+  #silences = 0;
+
+  constructor(
+    private readonly deps: Dependencies,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run(): Promise<void> {
+    const { api, host } = this.deps;
+    await stayConnected(host, this.signal, (up) =>
+      this.#listen(up).catch((error: unknown) => {
+        if (api.signedOut) throw new LinkDown(api.signedOut, Number.POSITIVE_INFINITY);
+        throw error instanceof Refusal ? new LinkDown(error.text, WAIT_AFTER_REFUSAL_MS) : error;
+      }),
+    );
+    await api.call('msg/notifystop', {}, z.unknown(), { deadlineMs: GOODBYE_MS }).catch(() => {});
+  }
+
+  async #listen(up: () => void): Promise<void> {
+    const { deps, signal } = this;
+    let greeted = false;
+    deps.api.call('msg/notifystart', {}, z.object({}), { signal }).then(
+      () => {
+        greeted = true;
+      },
+      () => {},
+    );
+    // A quiet chat's first poll lasts half a minute, which is too long to go on saying "connecting".
+    const accepted = setTimeout(
+      () => greeted && this.#silences === 0 && !deps.api.signedOut && up(),
+      ACCEPTED_AFTER_MS,
+    );
+    try {
+      while (!signal.aborted) await this.#poll(up);
+    } finally {
+      clearTimeout(accepted);
+    }
+  }
+
+  async #poll(up: () => void): Promise<void> {
+    const { api, host, bot } = this.deps;
+    const [cursorKey, askedAt, began] = [`cursor:${bot}`, api.now(), performance.now()];
+    const answer = await this.#fetch(host.state.get(cursorKey) ?? '');
+    if (!answer) return;
+    const events = (answer.msgs ?? []).flatMap((each) => this.#take(each, askedAt) ?? []);
+    if (events.length > 0) await host.receive(events);
+    if (answer.get_updates_buf) host.state.set(cursorKey, answer.get_updates_buf);
+    if (!api.signedOut) up();
+    // A relay that never holds a poll open must not make this loop spin.
+    if (events.length === 0) await pause(Math.max(0, began + SHORTEST_EMPTY_POLL_MS - performance.now()), this.signal);
+  }
+
+  /** One poll that runs out of time is routine. Two in a row are a dead link. */
+  async #fetch(cursor: string): Promise<z.output<typeof batch> | undefined> {
+    const ask = { signal: this.signal, deadlineMs: this.#holdMs * 1.25 + 500 };
+    try {
+      const answer = await this.deps.api.call('getupdates', { get_updates_buf: cursor }, batch, ask);
+      const holdMs = answer.longpolling_timeout_ms ?? 0;
+      if (holdMs > 0) this.#holdMs = Math.min(holdMs, LONGEST_HOLD_MS);
+      this.#silences = 0;
+      return answer;
+    } catch (error) {
+      if (error instanceof TimedOut && ++this.#silences === 1) return undefined;
+      throw error;
+    }
+  }
+
+  /** The ledger is credited before the core hears of the message, since the core then sends what was held. */
+  #take(raw: unknown, askedAt: number): InboundMessage | undefined {
+    const { ledger, quotes, host } = this.deps;
+    const { data, error } = message.safeParse(raw);
+    if (error) host.log.warn({ fault: z.prettifyError(error) }, 'Skipped a WeChat message');
+    const event = data && eventOf(data, quotes, askedAt);
+    if (!event) return undefined;
+    const { id, sender, moment } = event;
+    if (ledger.credit(sender.id, { id, time: moment.time }, data.context_token ?? undefined)) {
+      quotes.keep(sender.id, id, event);
+    }
+    return event;
+  }
+}

@@ -1,0 +1,65 @@
+// What every iLink request and answer has in common, before and after the login.
+import { randomInt } from 'node:crypto';
+import { z } from 'zod';
+import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import { clipped } from '../../../i18n/format.ts';
+import { t } from '../../../i18n/text.ts';
+import { SendError } from '../../contract.ts';
+import { type Answer, parseJson, type Route } from '../../kit/request.ts';
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
+
+const verdict = z.object({ ret: z.number().nullish(), errcode: z.number().nullish(), errmsg: z.string().nullish() });
+
+/** iLink answered, with an error code. */
+export class Refusal extends SendError {
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
+    const why = clipped(`${code} ${message}`.trim(), 120);
+    super('permanent', t(`WeChat refused the request (${why}).`, `微信拒绝了请求（${why}）。`));
+  }
+}
+
+export function routeOf({ proxy }: WechatConfig): Route {
+  return { name: t('WeChat', '微信'), proxy };
+}
+
+export function appHeaders({ channelVersion }: WechatConfig): Record<string, string> {
+  const packed = channelVersion.split('.').reduce((sum, part) => (sum << 8) | (Number(part) & 0xff), 0);
+  return { 'iLink-App-Id': 'bot', 'iLink-App-ClientVersion': String(packed) };
+}
+
+export function postHeaders(config: WechatConfig): Record<string, string> {
+  return { ...appHeaders(config), AuthorizationType: 'ilink_bot_token', 'X-WECHAT-UIN': btoa(`${randomInt(2 ** 32)}`) };
+}
+
+/** Ids are 64-bit and can come as bare numbers, which `JSON.parse` would round. Those become strings. */
+export function parseKeepingIds(json: string): unknown {
+  const isTooBig = (token: string): boolean => /^\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return parseJson(json.replace(STRING_OR_NUMBER, (token) => (isTooBig(token) ? `"${token}"` : token)));
+}
+
+/** The body of a successful answer. An error comes as HTTP 200, with its code in either of two fields. */
+export function bodyOf<Body>({ status, body }: Answer, schema: z.ZodType<Body>): Body {
+  if (status !== 200) {
+    throw new SendError(
+      status >= 500 || status === 429 || status === 408 ? 'retry' : 'permanent',
+      t(`WeChat answered with HTTP ${status}.`, `微信返回了 HTTP ${status}。`),
+    );
+  }
+  const json = parseKeepingIds(body.toString());
+  const { ret, errcode, errmsg } = verdict.safeParse(json).data ?? {};
+  const code = errcode || ret;
+  if (code) throw new Refusal(code, errmsg ?? '');
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  throw new SendError(
+    'retry',
+    t(
+      "The answer did not come from WeChat's bot API. Check proxy and apiRoot.",
+      '收到的响应不是来自微信机器人接口。请检查 proxy 和 apiRoot。',
+    ),
+  );
+}

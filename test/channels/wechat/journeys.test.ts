@@ -1,0 +1,118 @@
+// The send budget, through the real gateway.
+import { expect, test } from 'vitest';
+import { call } from '../../fakes/anthropic.ts';
+import { FakeTelegram } from '../../fakes/telegram.ts';
+import { bash, joinChat } from '../../journeys/kit.ts';
+import { eventually } from '../../support/util.ts';
+import { onPlatform } from '../contract.ts';
+import { startPlatform } from './support.ts';
+
+async function start(changes) {
+  const platform = await startPlatform();
+  return { wechat: platform.wechat, ...(await onPlatform(platform, changes)) };
+}
+
+function throttle(wechat) {
+  wechat.intercept = (method) => (method === 'sendmessage' ? { ret: -2, errmsg: 'rate limited' } : undefined);
+  return () => {
+    wechat.intercept = () => undefined;
+  };
+}
+
+test('a 30-step task with a remark at every step and three typed approvals ends with its answer', async () => {
+  const { wechat, machine, model, sees, approve } = await start();
+  const asking = [8, 16, 24];
+  const steps = Array.from({ length: 30 }, (_, step) => [
+    `Step ${step}.`,
+    asking.includes(step) ? bash(`echo ${step} >> log.txt`) : call('list_dir', { path: '.' }),
+  ]);
+  model.script('Do it all.', ...steps, 'All thirty are done.');
+  wechat.say('Do it all.');
+  for (const step of asking) approve(await sees(`echo ${step} >> log.txt`));
+  await sees('All thirty are done.');
+
+  expect(machine.read('log.txt')).toBe('8\n16\n24\n');
+  expect(model.requests).toHaveLength(31);
+  expect(wechat.callsTo('sendmessage')).toHaveLength(wechat.messages.length);
+  expect(wechat.messages.length).toBeLessThan(15);
+});
+
+test.each([
+  ['Write it all.', 'Reply /more', '/more'],
+  ['全部写出来', '回复“继续”', '继续'],
+])('an answer longer than the sends left (%s) is held across kill -9, and fetched', async (words, note, more) => {
+  const { wechat, machine, model, connected, sees } = await start({ channels: { wechat: { sendsPerMessage: 3 } } });
+  const paragraphs = Array.from({ length: 5 }, (_, index) => `Part ${index}: ${'字'.repeat(1500)}`);
+  model.script(words, paragraphs.join('\n\n'));
+  wechat.say(words);
+  expect(await sees(note)).toBe(wechat.messages[2]);
+  await eventually('the hold', () => machine.log.includes('"hold"'));
+
+  await machine.kill();
+  await eventually('the poll to end', () => wechat.polls.size === 0);
+  await machine.start();
+  await connected();
+  const terminal = await joinChat(machine);
+  expect(await terminal.type('/status', 'until you write')).toContain('1 held for wechat');
+  expect(wechat.messages).toHaveLength(3);
+
+  wechat.say(more);
+  await sees('Part 4');
+  expect(wechat.messages.map(({ text }) => text.split('\n')[0])).toEqual(paragraphs);
+  expect(model.requests).toHaveLength(1);
+});
+
+test('after -2 nothing is tried again, even on reconnecting or restarting, until the person writes', async () => {
+  const { wechat, machine, model, connected, sees } = await start();
+  const relent = throttle(wechat);
+  model.script('Hello.', 'The answer.');
+  wechat.say('Hello.');
+  await eventually('the hold', () => machine.log.includes('"hold"'));
+  wechat.drop();
+  await connected();
+  await machine.restart();
+  await eventually('the channel to be up', () => /"wechat".*"receiving"/.test(machine.log));
+  expect(wechat.callsTo('sendmessage')).toHaveLength(1);
+
+  relent();
+  wechat.say('/more');
+  await sees('The answer.');
+  expect(wechat.callsTo('sendmessage')).toHaveLength(2);
+});
+
+test('a held card and answer are offered on Telegram, where the card works', async () => {
+  const telegram = await FakeTelegram.start();
+  const { wechat, machine, model, sees } = await start({
+    forwardHeld: true,
+    channels: { telegram: { token: telegram.token, apiRoot: telegram.url, allowFrom: [1001] } },
+  });
+  const relent = throttle(wechat);
+  model.script('Log it.', bash('echo once >> log.txt'), 'Logged.');
+  wechat.say('Log it.');
+  const card = await telegram.sees('echo once');
+  expect(telegram.messages[0].text).toContain('cannot be delivered on wechat');
+  telegram.press(card, 'Approve');
+  await telegram.sees('Logged.');
+  telegram.say('/status');
+  await telegram.sees('held for wechat');
+  expect(machine.read('log.txt')).toBe('once\n');
+  expect(wechat.callsTo('sendmessage')).toHaveLength(1);
+
+  relent();
+  wechat.say('/more');
+  await sees('Logged.');
+  expect(wechat.messages.map(({ text }) => text).join()).not.toContain('/approve');
+});
+
+test('a card that WeChat swallows runs nothing, is not resent, and shows as undelivered', async () => {
+  const { wechat, machine, model } = await start();
+  wechat.intercept = (method) => (method === 'sendmessage' ? { ret: 0 } : undefined);
+  model.script('Log it.', bash('echo once >> log.txt'), 'It could not be asked.');
+  wechat.say('Log it.');
+  await eventually('the warning', () => machine.log.includes('did not confirm'));
+  const terminal = await joinChat(machine);
+  expect(await terminal.type('/status', 'restricted')).toContain('undelivered to wechat');
+
+  expect(wechat.callsTo('sendmessage').filter((body) => JSON.stringify(body).includes('/approve'))).toHaveLength(1);
+  expect(machine.read('log.txt')).toBeUndefined();
+});
