@@ -1,0 +1,116 @@
+// Between the core's addresses and Discord's channels. A private chat is addressed by the person, and a thread under its parent.
+import { z } from 'zod';
+import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
+import { t } from '../../i18n/text.ts';
+import { type Address, type ChannelHost, SendError } from '../contract.ts';
+import type { Api } from './api.ts';
+import { CODE, ignoring, unlessPassing } from './errors.ts';
+import { CHANNEL, type ChannelInfo, channelSchema, identified, type Message, snowflake } from './payloads.ts';
+import { type Stored, stored } from './stored.ts';
+
+const THREAD_TYPES = [10, 11, 12];
+/** Each costs a request whenever a new session begins. */
+const MOST_DMS = 40;
+const MOST_ROOMS = 200;
+
+/** Every message up to `readTo` has been dealt with. */
+const dmSchema = z.object({ person: snowflake, channel: snowflake, readTo: snowflake });
+/** A server's channel, or a thread in `parent`. */
+const roomSchema = z.object({ id: snowflake, parent: snowflake.optional() });
+export type Dm = z.output<typeof dmSchema>;
+type Room = z.output<typeof roomSchema>;
+
+export function privately(person: string): Address {
+  return { channel: 'discord', chat: person };
+}
+
+function addressOf({ id, parent }: Room): Address {
+  return parent ? { channel: 'discord', chat: parent, thread: id } : { channel: 'discord', chat: id };
+}
+
+export class Chats {
+  readonly #dms: Stored<Dm[]>;
+  readonly #rooms: Stored<Room[]>;
+
+  constructor(
+    private readonly api: Api,
+    state: ChannelHost['state'],
+    private readonly config: DiscordConfig,
+  ) {
+    // A token starts with the bot's id, so these outlast a reset of the token, but not a change of bot.
+    const [bot = ''] = config.token.split('.');
+    this.#dms = stored(state, 'dms', bot, z.array(dmSchema));
+    this.#rooms = stored(state, 'rooms', bot, z.array(roomSchema));
+  }
+
+  /** The most recently used first. */
+  dms(): Dm[] {
+    return this.#dms.get() ?? [];
+  }
+
+  /** Also moves a known chat's `readTo`, but never back. */
+  noteDm(dm: Dm): void {
+    const all = this.dms();
+    const known = all.find(({ channel }) => channel === dm.channel);
+    const newer = known && BigInt(known.readTo) > BigInt(dm.readTo) ? known : dm;
+    const recent = [newer, ...all.filter(({ person }) => person !== dm.person)];
+    this.#dms.set(recent.filter(({ person }, index) => index < MOST_DMS || this.config.allowFrom.includes(person)));
+  }
+
+  /** Remembers a server's channel or thread, and returns its address. */
+  noteRoom({ id, type, parent_id }: ChannelInfo): Address {
+    // The parent of anything else is a category.
+    const room = { id, parent: (THREAD_TYPES.includes(type) && parent_id) || undefined };
+    const others = (this.#rooms.get() ?? []).filter((each) => each.id !== id);
+    this.#rooms.set([room, ...others].slice(0, MOST_ROOMS));
+    return addressOf(room);
+  }
+
+  /** A message in a server does not name its thread's parent, so that is asked for once. */
+  async roomOf({ channel_id: id, channel_type }: Message): Promise<Address> {
+    const known = this.#room(id);
+    if (known) return addressOf(known);
+    const asked =
+      channel_type === CHANNEL.text
+        ? undefined
+        : await this.api.ask(channelSchema, 'get', `/channels/${id}`).catch(unlessPassing);
+    return this.noteRoom(asked ?? { id, type: CHANNEL.text });
+  }
+
+  /** The id of the channel that takes this address's messages. */
+  async channelAt({ chat, thread }: Address): Promise<string> {
+    const id = thread ?? chat;
+    if (!snowflake.safeParse(id).success) {
+      throw new SendError(
+        'permanent',
+        t(`${id} is not a Discord id, which is all digits.`, `${id} 不是 Discord ID，ID 应当全是数字。`),
+      );
+    }
+    if (thread || this.#room(id)) return id;
+    const dm = this.dms().find(({ person }) => person === id);
+    if (dm) return dm.channel;
+    return (await this.#isRoom(id)) ? id : this.#openDm(id);
+  }
+
+  #room(id: string): Room | undefined {
+    return this.#rooms.get()?.find((room) => room.id === id);
+  }
+
+  /** An id does not show whether it is a person's or a channel's. */
+  async #isRoom(id: string): Promise<boolean> {
+    if (this.config.allowFrom.includes(id)) return false;
+    const info = await this.api.ask(channelSchema, 'get', `/channels/${id}`).catch(ignoring(CODE.unknownChannel));
+    if (info) this.noteRoom(info);
+    return info !== undefined;
+  }
+
+  async #openDm(person: string): Promise<string> {
+    const opened = identified.extend({ last_message_id: snowflake.nullish() });
+    const { id, last_message_id } = await this.api.ask(opened, 'post', '/users/@me/channels', {
+      body: { recipient_id: person },
+    });
+    // What was said before this gateway knew the chat is not for it to act on.
+    this.noteDm({ person, channel: id, readTo: last_message_id ?? id });
+    return id;
+  }
+}

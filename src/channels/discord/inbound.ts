@@ -1,0 +1,67 @@
+// Discord's messages and interactions as the core's events. Pure. The bracketed notes are for the model.
+import type { Address, Attachment, ChannelHost, InboundEvent, InboundMessage, Sender } from '../contract.ts';
+import { CHANNEL, type Content, type Interaction, type Message, timeOf, type User } from './payloads.ts';
+
+/** An ordinary message and a reply. The rest are notices, such as that of a pin. */
+const WRITTEN_TYPES = [0, 19];
+const VOICE_FLAG = 8192;
+const EXTENSION = /\.\w+$/;
+const PASTE = '[The message was too long for Discord, which attached it as message.txt. Read that as the message.]';
+
+/** Whether a person said it to the bot. Other talk in a server is never stored. */
+export function isForBot(message: Message, bot: string, menu: ChannelHost['menu']): boolean {
+  const { author, content, mentions, referenced_message: original } = message;
+  if (author.bot || author.id === bot || message.webhook_id || !WRITTEN_TYPES.includes(message.type)) return false;
+  if (!message.guild_id || original?.author.id === bot || mentions.some(({ id }) => id === bot)) return true;
+  const command = /^[/／](\w+)(?=\s|$)/.exec(content)?.[1]?.toLowerCase();
+  return menu.some(({ name }) => name === command);
+}
+
+export function messageOf(message: Message, address: Address, bot: string): InboundMessage {
+  const isPaste = message.attachments.some(({ filename }) => filename === 'message.txt');
+  // Forwarded words are someone else's, so like a reply's they are a quote, and never a command or an approval.
+  const quoted = message.message_snapshots[0]?.message ?? message.referenced_message;
+  return {
+    kind: 'message',
+    id: message.id,
+    address,
+    direct: !message.guild_id,
+    sender: senderOf(message.author),
+    text: wordsOf(message, bot) || (isPaste ? PASTE : ''),
+    attachments: attachmentsOf(message),
+    quote: quoted ? { text: wordsOf(quoted, bot), attachments: attachmentsOf(quoted) } : undefined,
+    addressed: true,
+    moment: { time: timeOf(message.id) },
+  };
+}
+
+/** A press, or a slash command as if it had been typed. */
+export function eventOf(
+  { id, channel, locale, message, data }: Interaction,
+  user: User,
+  address: Address,
+): InboundEvent {
+  const source = { id, address, direct: channel.type === CHANNEL.direct, sender: senderOf(user, locale) };
+  if ('custom_id' in data)
+    return { kind: 'press', ...source, command: data.custom_id, messageId: message?.id, ref: id };
+  const text = [`/${data.name}`, ...data.options.map(({ value }) => value)].join(' ');
+  return { kind: 'message', ...source, text, attachments: [], addressed: true, moment: { time: timeOf(id) } };
+}
+
+function senderOf({ id, username, global_name }: User, language?: string): Sender {
+  return { id, name: global_name || username || id, language };
+}
+
+function wordsOf({ content, sticker_items: stickers }: Content, bot: string): string {
+  const words = content.replace(new RegExp(`<@!?${bot}>[,:，：]? *`, 'g'), '').trim();
+  return words || stickers.map(({ name }) => `[Sticker ${name}]`).join(' ');
+}
+
+function attachmentsOf({ attachments, flags }: Content): Attachment[] {
+  return attachments.map(({ filename, title, url, content_type: type }) => ({
+    kind: flags & VOICE_FLAG ? 'voice' : /^image\/(jpeg|png|webp|gif)/.test(type ?? '') ? 'image' : 'file',
+    // Discord strips a file's name down to ASCII, and keeps the original, less its extension, as the title.
+    name: title ? title + (EXTENSION.exec(filename)?.[0] ?? '') : filename,
+    ref: url,
+  }));
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { clipped } from '../../i18n/format.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { ChannelHost } from '../contract.ts';
+import type { Api } from './api.ts';
+import { stored } from './stored.ts';
+
+const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
+const MAX_COMMANDS = 100;
+const MAX_DESCRIPTION = 100;
+const STRING_OPTION = 3;
+const IN_SERVERS_AND_DMS = [0, 1];
+
+function described({ en, zh }: Text): object {
+  const chinese = clipped(zh, MAX_DESCRIPTION);
+  return {
+    description: clipped(en, MAX_DESCRIPTION),
+    description_localizations: { 'zh-CN': chinese, 'zh-TW': chinese },
+  };
+}
+
+/** Registers the slash commands, unless they are as last time: Discord rations changes to them. */
+export async function publishMenu(
+  api: Api,
+  { menu, state }: Pick<ChannelHost, 'menu' | 'state'>,
+  application: string,
+): Promise<void> {
+  const argument = { type: STRING_OPTION, name: 'text', ...described(t('What follows the command', '命令后面的内容')) };
+  // One name that Discord dislikes would lose the whole menu.
+  const commands = menu
+    .filter(({ name }) => COMMAND_NAME.test(name))
+    .slice(0, MAX_COMMANDS)
+    .map(({ name, summary }) => ({ name, ...described(summary), contexts: IN_SERVERS_AND_DMS, options: [argument] }));
+  const published = stored(state, 'menu', JSON.stringify([application, commands]), z.boolean());
+  if (published.get()) return;
+  await api.call('put', `/applications/${application}/commands`, { body: commands });
+  published.set(true);
+}

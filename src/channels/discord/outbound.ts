@@ -1,0 +1,79 @@
+// Sends one part as one message. Splitting, ordering and retries are the core's.
+import type { RequestData } from 'discord.js';
+import { clipped } from '../../i18n/format.ts';
+import { t } from '../../i18n/text.ts';
+import { type Button, type Carrier, type Limits, type Part, SendError, type TextPart } from '../contract.ts';
+import type { Api } from './api.ts';
+import type { Chats } from './chats.ts';
+import { CODE, ignoring } from './errors.ts';
+import { toDiscord } from './markdown.ts';
+import { identified, timeOf } from './payloads.ts';
+import { digest } from './stored.ts';
+
+export const FLAG = { noPreviews: 4, ephemeral: 64, silent: 4096 } as const;
+export const NO_PINGS = { parse: [], replied_user: false } as const;
+
+/** Edits seem to share a channel's five sends in five seconds, so progress leaves room for the answer. */
+const LIMITS: Limits = { length: 2000, fileBytes: 10 * 1024 * 1024, buttons: true, progressGapMs: 2000 };
+const GRID = 5;
+const MAX_LABEL = 80;
+const COMPONENT = { row: 1, button: 2 };
+const STYLE = { plain: 2, success: 3, danger: 4 };
+
+export function createCarrier(api: Api, chats: Chats): Carrier {
+  return {
+    limits: () => LIMITS,
+    measure: (markdown) => toDiscord(markdown).length,
+    send: async (address, part, key) => {
+      const path = `/channels/${await chats.channelAt(address)}/messages` as const;
+      const { id } = await api.ask(identified, 'post', path, newMessage(part, key));
+      return { messageId: id, moment: { time: timeOf(id) } };
+    },
+    edit: async (address, messageId, part) => {
+      const path = `/channels/${await chats.channelAt(address)}/messages/${messageId}` as const;
+      await api.ask(identified, 'patch', path, { body: { ...textFields(part), flags: FLAG.noPreviews } });
+    },
+    remove: async (address, messageId) => {
+      const path = `/channels/${await chats.channelAt(address)}/messages/${messageId}` as const;
+      await api.call('delete', path).catch(ignoring(CODE.unknownMessage));
+    },
+    typing: async (address) => {
+      await api.call('post', `/channels/${await chats.channelAt(address)}/typing`);
+    },
+  };
+}
+
+function newMessage(part: Part, key: string): RequestData {
+  // Discord answers a repeat of a recent nonce with the first message.
+  const once = { nonce: digest(key), enforce_nonce: true };
+  if (part.kind === 'file') {
+    const name = part.name.replace(/["\\/\p{C}\p{Zl}\p{Zp}]/gu, '_').trim() || 'file';
+    return { body: { ...once, allowed_mentions: NO_PINGS }, files: [{ name, data: part.data }] };
+  }
+  // A preview would make Discord fetch an address that the model wrote, with whatever it put there.
+  return { body: { ...once, ...textFields(part), flags: FLAG.noPreviews | (part.silent ? FLAG.silent : 0) } };
+}
+
+/** `unformatted` changes nothing: Discord refuses no markup, and would read plain text as Markdown all the same. */
+function textFields({ markdown, buttons = [] }: TextPart): object {
+  const components = rowsOf(buttons).map((row) => ({
+    type: COMPONENT.row,
+    components: row.map(({ label, command, style }) => ({
+      type: COMPONENT.button,
+      style: STYLE[style ?? 'plain'],
+      label: clipped(label, MAX_LABEL).toWellFormed(),
+      custom_id: command,
+    })),
+  }));
+  return { content: toDiscord(markdown), components, allowed_mentions: NO_PINGS };
+}
+
+/** Rows that do not fit Discord's grid are filled afresh. */
+function rowsOf(rows: Button[][]): Button[][] {
+  if (rows.length <= GRID && rows.every(({ length }) => length > 0 && length <= GRID)) return rows;
+  const all = rows.flat();
+  if (all.length > GRID * GRID) {
+    throw new SendError('format', t('Discord shows at most 25 buttons.', 'Discord 最多只能显示 25 个按钮。'));
+  }
+  return Array.from({ length: Math.ceil(all.length / GRID) }, (_, row) => all.slice(row * GRID, (row + 1) * GRID));
+}

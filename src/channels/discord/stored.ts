@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import type { z } from 'zod';
+import type { ChannelHost } from '../contract.ts';
+import { parseJson } from '../kit/request.ts';
+
+export interface Stored<Value> {
+  get(): Value | undefined;
+  set(value: Value | undefined): void;
+}
+
+/** As long as a nonce may be. */
+export function digest(text: string): string {
+  return createHash('sha256').update(text).digest('base64url').slice(0, 25);
+}
+
+/** A value that outlives a restart, and counts only while `scope`, such as the token, stays the same. */
+export function stored<Value>(
+  state: ChannelHost['state'],
+  key: string,
+  scope: string,
+  schema: z.ZodType<Value>,
+): Stored<Value> {
+  const mark = digest(scope);
+  return {
+    get: () => {
+      const saved = state.get(key);
+      return saved?.startsWith(mark) ? schema.safeParse(parseJson(saved.slice(mark.length))).data : undefined;
+    },
+    set: (value) => state.set(key, mark + JSON.stringify(value ?? null)),
+  };
+}
