@@ -149,7 +149,11 @@ function buttonsOf({ form }: CardContent, id: string): Action[][] {
     ],
     [
       form.narrow && { label: grantLabel(form.narrow), command: `/allow ${id}` },
-      form.always && { label: grantLabel(form.always), command: `/always ${id}` },
+      form.always && {
+        label: grantLabel(form.always),
+        short: form.always.kind === 'folder' ? t('Allow dir', '允许此文件夹') : t('Always', '本会话总是允许'),
+        command: `/always ${id}`,
+      },
     ],
   ];
   return rows.map((row) => row.filter((action) => !!action)).filter((row) => row.length > 0);

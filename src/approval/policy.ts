@@ -132,7 +132,7 @@ export function decide(call: Case): Verdict {
 
 function isAmong(tool: string, lists: Case['tools']): boolean {
   const has = (patterns: string[]): boolean => patterns.some((pattern) => namesTool(pattern, tool));
-  return !lists || (!has(lists.deny) && (!lists.allow || has(lists.allow)));
+  return !lists || (!has(lists.deny) && (!lists.allow || has([...lists.allow, 'find_tools'])));
 }
 
 function notOpenedBy(allow: Rule[], acts: Act[], levelOf: (concern: Concern) => Level): (concern: Concern) => boolean {

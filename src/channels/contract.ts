@@ -76,6 +76,8 @@ export const MAX_COMMAND_BYTES = 64;
 /** A press means exactly what typing its command means, so every button has a typed form. */
 export interface Button {
   label: string;
+  /** At most ten characters, where cutting the label would change its meaning. */
+  short?: string;
   command: string;
   style?: 'success' | 'danger';
 }

@@ -13,7 +13,7 @@ export interface ChannelEntry {
 
 function entry<Settings>(
   settings: Settings | undefined,
-  load: () => Promise<(settings: Settings, host: ChannelHost) => Channel>,
+  load: () => Promise<(settings: Settings, host: ChannelHost) => Channel | Promise<Channel>>,
   traits: Omit<ChannelEntry, 'open'> = {},
 ): ChannelEntry | undefined {
   return settings === undefined ? undefined : { ...traits, open: async (host) => (await load())(settings, host) };
@@ -23,6 +23,14 @@ function entry<Settings>(
 export function channelEntries({ channels }: Config): Map<string, ChannelEntry> {
   const all = {
     telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
+      chatIsPerson: true,
+    }),
+    wechat: entry(channels.wechat, async () => (await import('./wechat/channel.ts')).createWechat),
+    qq: entry(channels.qq, async () => (await import('./qq/channel.ts')).createQq, { chatIsPerson: true }),
+    onebot: entry(channels.onebot, async () => (await import('./onebot/channel.ts')).createOnebot, {
+      chatIsPerson: true,
+    }),
+    discord: entry(channels.discord, async () => (await import('./discord/channel.ts')).createDiscord, {
       chatIsPerson: true,
     }),
     [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },

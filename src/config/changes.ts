@@ -26,7 +26,21 @@ function channelChanges(previous: Config, next: Config, name: string): Text[] {
   return [
     ...listChanges(t(`Owner in ${name}`, ` ${name} 所有者`), before?.allowFrom, after?.allowFrom),
     ...listChanges(t(`Guest in ${name}`, ` ${name} 访客`), before?.guests, after?.guests),
+    ...valueChange(t(`Agent in ${name}`, `${name} 的助手`), before?.agent ?? '—', after?.agent ?? '—'),
     ...(after && (before?.defaults.mode || after.defaults.mode) ? modeChanges : []),
+  ];
+}
+
+function agentChanges(previous: Config, next: Config, name: string): Text[] {
+  const [before, after] = [previous.agents[name], next.agents[name]];
+  return [
+    ...valueChange(t(`Mode of agent ${name}`, `助手 ${name} 的模式`), before?.mode ?? '—', after?.mode ?? '—'),
+    ...listChanges(
+      t(`Tool allowed to ${name}`, `助手 ${name} 的可用工具`),
+      before?.tools.allow ?? ['*'],
+      after?.tools.allow ?? ['*'],
+    ),
+    ...listChanges(t(`Tool denied to ${name}`, `助手 ${name} 的禁用工具`), before?.tools.deny, after?.tools.deny),
   ];
 }
 
@@ -39,6 +53,7 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
   const [before, after] = [previous.approval, next.approval];
   return [
     ...Object.keys({ ...previous.channels, ...next.channels }).flatMap((name) => channelChanges(previous, next, name)),
+    ...Object.keys({ ...previous.agents, ...next.agents }).flatMap((name) => agentChanges(previous, next, name)),
     ...valueChange(t('Default mode', '默认模式'), defaultMode(previous), defaultMode(next)),
     ...valueChange(t('Base of custom mode', '自定义模式的基础模式'), before.base, after.base),
     ...listChanges(t('Allow rule', '允许规则'), before.allow, after.allow),

@@ -91,6 +91,9 @@ export function withSetting(text: string, path: Path, value: unknown): string {
     return withSetting(`${text.trim() && text.trimEnd() + newLine}{}${newLine}`, path, value);
   }
   const node = document.nodeAt(path);
+  if (node?.type === 'array' && Array.isArray(value) && value.length >= (node.children?.length ?? 0)) {
+    return value.reduce<string>((result, entry, at) => withSetting(result, [...path, at], entry), text);
+  }
   if (node?.type !== 'object' || !isSection(value)) return applyEdits(text, editsFor(document, path, value));
   // Key by key, so that the comments inside a section outlive it being written whole.
   const present = (node.children ?? []).map((property): string => property.children?.[0]?.value);

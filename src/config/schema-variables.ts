@@ -10,6 +10,7 @@ interface Implied {
 
 export const IMPLIED_SECTIONS: readonly Implied[] = [
   { group: 'channels', name: 'telegram', required: { token: 'TELEGRAM_BOT_TOKEN' } },
+  { group: 'channels', name: 'discord', required: { token: 'DISCORD_BOT_TOKEN' } },
   {
     group: 'providers',
     name: 'anthropic',

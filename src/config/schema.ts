@@ -2,7 +2,11 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
+import { discord } from './schema-channels/discord.ts';
+import { onebot } from './schema-channels/onebot.ts';
+import { qq } from './schema-channels/qq.ts';
 import { telegram } from './schema-channels/telegram.ts';
+import { wechat } from './schema-channels/wechat.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 
 export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
@@ -19,7 +23,13 @@ const provider = z.strictObject({
   stallSeconds: positive.default(90).describe('How long a silent request is waited for.'),
 });
 
-const channels = z.strictObject({ telegram: telegram.optional().describe('A Telegram bot.') });
+const channels = z.strictObject({
+  telegram: telegram.optional().describe('A Telegram bot.'),
+  wechat: wechat.optional().describe('A WeChat bot, or a personal account through wechaty.'),
+  qq: qq.optional().describe("A bot on QQ's official API."),
+  onebot: onebot.optional().describe('A QQ account, through a OneBot v11 client such as NapCat.'),
+  discord: discord.optional().describe('A Discord bot.'),
+});
 
 const agent = defaults.extend({
   persona: field.text.optional().describe('What is added to the system prompt.'),

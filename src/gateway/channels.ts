@@ -17,6 +17,8 @@ interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu' 
   config(): Config;
   entries(): Map<string, ChannelEntry>;
   log: Logger;
+  /** What a channel stores can hold what someone pasted. */
+  mask(text: string): string;
   /** It can send: it has been opened, or has come back. */
   onReady(name: string): void;
 }
@@ -104,7 +106,12 @@ export class Channels {
       get: (key) =>
         db.get<{ value: string }>('SELECT value FROM channel_state WHERE channel = ? AND key = ?', name, key)?.value,
       set: (key, value) =>
-        void db.run('INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)', name, key, value),
+        void db.run(
+          'INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)',
+          name,
+          key,
+          this.deps.mask(value),
+        ),
     };
     return { receive, release, menu, home, announce, log, report, state };
   }

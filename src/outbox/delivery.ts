@@ -51,13 +51,14 @@ export class Delivery {
     this.#draining.set(key, this.#drain(address, key));
   }
 
-  /** Tries again now, because the person wrote or the channel is back. Returns whether anything was held. */
+  /** Tries again now, because the person wrote or the channel is back. Returns whether anything was waiting. */
   release(address: Address): boolean {
     if (this.#draining.has(pack(address))) this.#released.add(pack(address));
-    if (!this.#queue.holdOn(address)) return false;
-    this.#queue.lift(address);
-    this.deps.db.afterCommit(() => this.wake(address));
-    return this.#queue.next(address) !== undefined;
+    if (this.#queue.holdOn(address)) {
+      this.#queue.lift(address);
+      this.deps.db.afterCommit(() => this.wake(address));
+    }
+    return this.#queue.hasWaiting(address);
   }
 
   releaseChannel(channel: string): void {

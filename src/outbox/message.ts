@@ -8,8 +8,9 @@ export function inLanguage(words: Words, language: Language): string {
   return typeof words === 'string' ? words : words[language];
 }
 
-export interface Action extends Omit<Button, 'label'> {
+export interface Action extends Omit<Button, 'label' | 'short'> {
   label: Text;
+  short?: Text;
 }
 
 export interface Outgoing {

@@ -28,7 +28,9 @@ export function piecesOf(
   limits: Limits,
 ): Piece[] {
   const say = (words: Words): string => inLanguage(words, language);
-  const buttons = (message.buttons ?? []).map((row) => row.map((action) => ({ ...action, label: say(action.label) })));
+  const buttons = (message.buttons ?? []).map((row) =>
+    row.map((action) => ({ ...action, label: say(action.label), short: action.short && say(action.short) })),
+  );
   const typed = buttons.length === 0 ? '' : message.typed ? say(message.typed) : listed(buttons.flat());
   const commands = limits.alsoTyped
     ? buttons

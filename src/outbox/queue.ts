@@ -89,13 +89,13 @@ export class Queue {
       .map(({ id, content, isFile }) => ({ id, message: JSON.parse(content), isFile: isFile === 1 }));
   }
 
-  /** Whether anything that must be delivered waits besides this row. */
-  hasMoreThan({ id, address }: Pending): boolean {
+  /** Whether anything that must be delivered waits, other than the row `besides`. */
+  hasWaiting(address: Address, besides = 0): boolean {
     return !!this.db.get(
       `SELECT 1 FROM outbox WHERE address = ? AND state = 'pending' AND id != ? AND receipt IS NULL
          AND content IS NOT NULL AND coalesce(content ->> 'tone', 'quiet') = 'quiet'`,
       pack(address),
-      id,
+      besides,
     );
   }
 

@@ -42,7 +42,8 @@ export async function transmit(row: Pending, carrier: Carrier, queue: Queue, lan
   const rest = pieces.slice(1);
   const key = `${row.createdAt.toString(36)}-${row.id}-${row.revision}-${rest.length}`;
   // The last send says how to get the rest, unless it is a card, which is answered anyway.
-  const isLastOfMore = limits.sendsLeft === 1 && (rest.length > 0 || (!message.buttons && queue.hasMoreThan(row)));
+  const isLastOfMore =
+    limits.sendsLeft === 1 && (rest.length > 0 || (!message.buttons && queue.hasWaiting(address, row.id)));
   const telling = isLastOfMore
     ? parts.flatMap((part) => withNote(part, MORE_WAITING[language], carrier, limits.length))
     : parts;

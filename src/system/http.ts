@@ -3,7 +3,7 @@ import type { Agent } from 'node:http';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
+export const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 
 function isExempt(url: URL, noProxy: string): boolean {
   const port = url.port || (/^(https|wss):/.test(url.protocol) ? '443' : '80');

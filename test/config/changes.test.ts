@@ -35,3 +35,17 @@ test('is silent about order and about other settings', () => {
     [],
   );
 });
+
+test("covers an agent's rights, and which agent answers in a channel", () => {
+  const before = {
+    agents: { helper: { tools: { allow: ['read_file'], deny: ['run_bash'] } } },
+    ...telegram({ agent: 'helper' }),
+  };
+  expect(changes(before, { agents: { helper: { mode: 'full-auto' } }, ...telegram({}) }).map(({ en }) => en)).toEqual([
+    'Agent in telegram: helper → —',
+    'Mode of agent helper: — → full-auto',
+    'Tool allowed to helper added: *',
+    'Tool allowed to helper removed: read_file',
+    'Tool denied to helper removed: run_bash',
+  ]);
+});

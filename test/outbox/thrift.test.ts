@@ -10,7 +10,10 @@ const NEVER = Number.POSITIVE_INFINITY;
 const KINDS = {
   remark: (text) => ({ message: { text, tone: 'remark' }, isFile: false }),
   answer: (text) => ({ message: { text }, isFile: false }),
-  card: (text) => ({ message: { text, buttons: [[{ label: t('Yes', '是'), command: '/y' }]] }, isFile: false }),
+  card: (text) => ({
+    message: { text: t(text, text), buttons: [[{ label: t('Yes', '是'), command: '/y' }]] },
+    isFile: false,
+  }),
   file: (text) => ({ message: { text }, isFile: true }),
 };
 
@@ -21,6 +24,13 @@ const decide = (kinds, limits, freeAt = NOW) => economise(queueOf(kinds.split(' 
 describe('economise', () => {
   test('a channel is rationed when it counts sends, even at none, or pays for each', () => {
     expect([{}, { sendsLeft: 0 }, { frugal: true }].map(isRationed)).toEqual([false, true, true]);
+  });
+
+  test('a long remark never goes by itself, and an open code block in one does not swallow the answer', () => {
+    const queue = [{ id: 1, ...KINDS.remark(`\`\`\`sh\n${'x'.repeat(9000)}`) }];
+    expect(economise(queue, { sendsLeft: 10 }, 'en', NOW, NOW)).toEqual({ drop: [], waitUntil: NEVER });
+    const { rewrite } = economise([...queue, { id: 2, ...KINDS.answer('Done.') }], { sendsLeft: 10 }, 'en', NOW, NOW);
+    expect(rewrite.message.text).toMatch(/x\n```\n\nDone\.$/);
   });
 
   test('the latest three remarks go as one while sends are plenty', () => {
@@ -80,7 +90,7 @@ describe('the last send', () => {
       send: async (_address, part) => outcome.sent.push(part.markdown ?? part.name),
     };
     const queue = {
-      hasMoreThan: () => othersWait,
+      hasWaiting: () => othersWait,
       sent: () => Object.assign(outcome, { row: 'sent' }),
       sentSome: () => Object.assign(outcome, { row: 'begun' }),
     };

@@ -1,7 +1,9 @@
 // The link to the OneBot client, and the state of the QQ account behind it. The two fail separately.
+
 import { z } from 'zod';
 import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
 import { t } from '../../i18n/text.ts';
+import { LOOPBACK } from '../../system/http.ts';
 import { type ChannelHost, SendError } from '../contract.ts';
 import { type Link, LinkRefused, openLink } from '../kit/link.ts';
 import { LinkDown, stayConnected } from '../kit/reconnect.ts';
@@ -13,7 +15,6 @@ const BEAT_MS = 30_000;
 /** Files come as base64 in one frame. */
 const MOST_FRAME_BYTES = 64 * 1024 * 1024;
 const BAD_TOKEN = 1403;
-const THIS_MACHINE = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 
 const TOKEN_REFUSED = t(
   "The OneBot client does not accept the token. Compare channels.onebot.token with its WebSocket server's.",
@@ -82,7 +83,7 @@ export class Client {
 
   async #open(signal: AbortSignal): Promise<Link> {
     const { url, token } = this.config;
-    if (!token && !THIS_MACHINE.test(new URL(url).hostname)) throw new LinkDown(TOKEN_NEEDED, Number.POSITIVE_INFINITY);
+    if (!token && !LOOPBACK.test(new URL(url).hostname)) throw new LinkDown(TOKEN_NEEDED, Number.POSITIVE_INFINITY);
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
     try {
       return await openLink(this.route, url, { signal, headers, mostFrameBytes: MOST_FRAME_BYTES });

@@ -11,12 +11,6 @@ const CALLBACK = 1;
 /** The gateway checks who pressed. */
 const EVERYONE = { type: 2 };
 
-/** Cut short, these would no longer say what they grant. */
-const ABRIDGED = new Map([
-  ['Always allow', 'Always'],
-  ['Allow this folder', 'Allow dir'],
-]);
-
 function start(label: string): string {
   const words = label.slice(0, MOST_LABEL).replace(/\s+\S*$/, '');
   return words.length > MOST_LABEL / 2 && words.length < MOST_LABEL ? `${words}…` : clipped(label, MOST_LABEL);
@@ -30,7 +24,7 @@ function end(label: string): string {
 function shortLabel(label: string, labels: string[]): string {
   if (label.length <= MOST_LABEL) return label;
   const cut = [start, end].find((way) => labels.every((other) => other === label || way(other) !== way(label)));
-  return ABRIDGED.get(label) ?? cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, MOST_LABEL);
+  return cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, MOST_LABEL);
 }
 
 function refolded(rows: Button[][]): Button[][] {
@@ -47,8 +41,8 @@ export function fitsKeyboard(rows: Button[][]): boolean {
 /** No `group_id`: with one, a press that decides nothing, such as Edit, would grey out the rest. */
 export function keyboardOf(rows: Button[][], alter: (label: string) => string): object {
   const labels = rows.flat().map(({ label }) => label);
-  const key = ({ label: whole, command, style }: Button, id: string): object => {
-    const label = alter(shortLabel(whole, labels));
+  const key = ({ label: whole, short, command, style }: Button, id: string): object => {
+    const label = alter(shortLabel(short ?? whole, labels));
     return {
       id,
       render_data: { label, visited_label: label, style: style ? STYLES[style] : 0 },

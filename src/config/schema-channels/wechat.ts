@@ -25,7 +25,7 @@ export const wechat = z.strictObject({
     .number(z.number().int().min(2))
     .default(10)
     .describe('How many messages iLink lets the bot send after each one that it gets.'),
-  sendGapSeconds: seconds.default(1).describe('The least time between two sends over iLink.'),
+  sendGapSeconds: seconds.default(1).describe('The least time between two sends.'),
   puppet: field.text.optional().describe("The package of wechaty's puppet, such as wechaty-puppet-padlocal."),
   puppetToken: field.token.optional().describe("The token of the puppet's service, if it needs one."),
 });

@@ -51,13 +51,11 @@ test('no text can mention anyone, load a picture, or hide a target behind a labe
 });
 
 test('long labels stay understandable and distinct, and are spelled out with their commands', () => {
-  expect(labelsOf('Approve', 'Always allow', 'Allow npm test', '本会话总是允许')).toEqual([
-    'Approve',
-    'Always',
-    'Allow npm…',
-    '本会话总是允许',
-  ]);
-  expect(labelsOf('Allow this folder', '1. Use the staging server')).toEqual(['Allow dir', '1. Use…']);
+  expect(labelsOf('Approve', 'Allow npm test', '本会话总是允许')).toEqual(['Approve', 'Allow npm…', '本会话总是允许']);
+  expect(labelsOf('1. Use the staging server')).toEqual(['1. Use…']);
+  expect(JSON.stringify(keyboardOf([[{ label: 'Always allow', short: 'Always', command: '/a' }]], String))).toContain(
+    '"label":"Always"',
+  );
   expect(labelsOf('Claude Opus 5.6', 'Claude Haiku 5.6')).toEqual(['…Opus 5.6', '…Haiku 5.6']);
   expect(labelsOf('The very first of the bunch', 'The very last of the bunch')).toEqual(['1) The ve…', '2) The ve…']);
   expect(legendOf([[{ label: 'Allow npm test', command: '/allow k3fa' }]])).toBe('Allow npm test `/allow k3fa`');
