@@ -1,4 +1,5 @@
 // Builds the agent from its parts.
+import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Cards } from '../approval/cards.ts';
 import type { Gate } from '../approval/gate.ts';
@@ -37,6 +38,7 @@ import { updateSessionSettings } from './tools/update-session-settings.ts';
 import { Turns } from './turns.ts';
 
 interface Dependencies {
+  home: string;
   db: Database;
   config(): Config;
   log: Logger;
@@ -67,7 +69,7 @@ export interface AgentParts {
 /** Each part declares the few of these that it uses, and sees no others. */
 export function assembleAgent(outside: Dependencies): AgentParts {
   const { db, config, log, cards } = outside;
-  const models = new Models(config, log);
+  const models = new Models(config, log, join(outside.home, 'models.json'));
   const sessions = new Sessions(db, config, outside.sessionsRoot);
   const settings = new Settings(config, models, sessions);
   const turns = new Turns(db);

@@ -1,7 +1,8 @@
 // Every request to a model goes through here, so every one is retried alike and paid for, whatever becomes of it.
+import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import type { Budget } from './budget.ts';
-import type { Listener, ModelReply, ModelRequest } from './models/contract.ts';
+import { type Listener, ModelError, type ModelReply, type ModelRequest } from './models/contract.ts';
 import type { ModelInfo, Models } from './models/models.ts';
 import { withRetries } from './models/retry.ts';
 import type { Preview } from './progress.ts';
@@ -23,7 +24,9 @@ export class ModelCaller {
     signal: AbortSignal,
     preview?: Preview,
   ): Promise<ModelReply> {
-    const provider = await this.models.provider(model);
+    const provider = await this.models.provider(model).catch((error: unknown) => {
+      throw error instanceof Problem ? new ModelError('unreachable', error.message) : error;
+    });
     const listener: Listener = {
       onText: (delta) => preview?.append(delta),
       onWasted: (usage) => this.budget.spend(turn, model, usage),

@@ -9,8 +9,9 @@ import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
-import { type Action, inRows } from '../outbox/message.ts';
-import type { Command } from './contract.ts';
+import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
+import type { Database } from '../store/database.ts';
+import type { Command, Invocation } from './contract.ts';
 
 const MODE_MEANINGS: Record<Mode, Text> = {
   ask: t('you approve every write and command', '写文件、执行命令前都先问你'),
@@ -23,6 +24,7 @@ const MODE_MEANINGS: Record<Mode, Text> = {
 };
 
 interface Dependencies {
+  db: Database;
   agent: Agent;
   sessions: Sessions;
   settings: Settings;
@@ -52,28 +54,35 @@ function notAChoice(args: string): Text | false {
   return args !== '' && t(`"${typed}" is not one of the choices.`, `没有“${typed}”这个选项。`);
 }
 
-export function settingCommands({ agent, sessions, settings, models }: Dependencies): Command[] {
+export function settingCommands({ db, agent, sessions, settings, models }: Dependencies): Command[] {
+  const chooseModel = ({ args, chat, session }: Invocation): Outgoing => {
+    const currentId = settings.model(session);
+    const found = args ? models.resolve(args) : { candidates: models.featured() };
+    if ('candidates' in found) {
+      const [typed, current] = [plain(clipped(args, 40)), plain(models.info(currentId)?.label ?? currentId)];
+      const text = args
+        ? t(`"${typed}" does not name one model. Pick one:`, `“${typed}”对应不到唯一的模型，请选择：`)
+        : t(`Model: **${current}**`, `当前模型：**${current}**`);
+      return { text, buttons: modelButtons(found.candidates, currentId) };
+    }
+    sessions.chooseForChat(chat, { model: found.model.id });
+    const label = plain(found.model.label);
+    return {
+      text: agent.modelChanged(session.id)
+        ? t(`Model: **${label}**, once the task in hand ends.`, `当前任务结束后改用 **${label}**。`)
+        : t(`Model: **${label}**`, `已切换到 **${label}**。`),
+    };
+  };
+
   return [
     {
       name: 'model',
       summary: t('Show or switch the model', '查看或切换模型'),
-      run: ({ args, chat, session }) => {
-        const currentId = settings.model(session);
-        const found = args ? models.resolve(args) : { candidates: models.featured() };
-        if ('candidates' in found) {
-          const [typed, current] = [plain(clipped(args, 40)), plain(models.info(currentId)?.label ?? currentId)];
-          const text = args
-            ? t(`"${typed}" does not name one model. Pick one:`, `“${typed}”对应不到唯一的模型，请选择：`)
-            : t(`Model: **${current}**`, `当前模型：**${current}**`);
-          return { text, buttons: modelButtons(found.candidates, currentId) };
-        }
-        sessions.chooseForChat(chat, { model: found.model.id });
-        const label = plain(found.model.label);
-        return {
-          text: agent.modelChanged(session.id)
-            ? t(`Model: **${label}**, once the task in hand ends.`, `当前任务结束后改用 **${label}**。`)
-            : t(`Model: **${label}**`, `已切换到 **${label}**。`),
-        };
+      run: (invocation) => {
+        const { args } = invocation;
+        if (!args || 'model' in models.resolve(args)) return chooseModel(invocation);
+        // It may be newer than the providers' lists.
+        return { later: () => models.refresh().then(() => db.transaction(() => chooseModel(invocation))) };
       },
     },
     {

@@ -12,11 +12,13 @@ import { pause } from '../system/pause.ts';
 const RESTART_AFTER_MS = 5000;
 const CLOSE_WITHIN_MS = 1000;
 
-interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu'> {
+interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu' | 'home' | 'announce'> {
   db: Database;
   config(): Config;
   entries(): Map<string, ChannelEntry>;
   log: Logger;
+  /** What a channel stores can hold what someone pasted. */
+  mask(text: string): string;
   /** It can send: it has been opened, or has come back. */
   onReady(name: string): void;
 }
@@ -90,7 +92,7 @@ export class Channels {
   }
 
   #hostFor(name: string, running: Running): ChannelHost {
-    const { db, receive, release, menu, onReady } = this.deps;
+    const { db, receive, release, menu, home, announce, onReady } = this.deps;
     const log = this.deps.log.child({ channel: name });
     const report = (health: Health): void => {
       if (running.stop.signal.aborted || JSON.stringify(health) === JSON.stringify(running.health)) return;
@@ -104,9 +106,14 @@ export class Channels {
       get: (key) =>
         db.get<{ value: string }>('SELECT value FROM channel_state WHERE channel = ? AND key = ?', name, key)?.value,
       set: (key, value) =>
-        void db.run('INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)', name, key, value),
+        void db.run(
+          'INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)',
+          name,
+          key,
+          this.deps.mask(value),
+        ),
     };
-    return { receive, release, menu, log, report, state };
+    return { receive, release, menu, home, announce, log, report, state };
   }
 }
 

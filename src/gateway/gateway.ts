@@ -43,7 +43,7 @@ interface Surroundings {
 export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
   const { home, store, config, db, log, chats, outbox } = base;
   const env = (): NodeJS.ProcessEnv => store.secrets.scrub(ownEnv);
-  const entries = (): Map<string, ChannelEntry> => channelEntries(config(), home);
+  const entries = (): Map<string, ChannelEntry> => channelEntries(config());
   const channel = (name: string): Channel | undefined => channels.get(name);
   const health = (): Map<string, Health> => channels.health();
   const release = (address: Address): boolean => delivery.release(address);
@@ -90,6 +90,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const channels: Channels = new Channels({
     ...parts,
     entries,
+    announce,
     menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
     receive: (events) => inbox.receive(events),
     onReady: (name) => {
@@ -110,6 +111,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     broken: (problem) => tidings.configBroken(problem),
     changed: (next, previous) => {
       log.level = next.logLevel;
+      agentParts.models.warmUp();
       channels.sync();
       delivery.releaseChannel(ROBOTS);
       door.offerPairing();

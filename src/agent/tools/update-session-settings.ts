@@ -13,6 +13,8 @@ export function updateSessionSettings(sessions: Sessions, settings: Settings, mo
   const resolved = (name: string): ModelInfo => {
     const found = models.resolve(name);
     if ('model' in found) return found.model;
+    // It may be newer than the providers' lists, and then the next try finds it.
+    void models.refresh();
     throw new Error(
       `Nothing changed: "${name}" is not exactly one model. Candidates: ${found.candidates.map(({ id }) => id).join(', ')}.`,
     );
