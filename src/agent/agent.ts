@@ -90,7 +90,7 @@ export class Agent {
     if (!history.lastRole(session.id)) return 'empty';
     const turn = turns.current(session.id);
     if (turn?.errand) this.resume(session.id);
-    else if (turn) history.askForCompaction(session.id);
+    else if (turn) history.setCompactionAsked(session.id, true);
     else
       turns.begin(
         { sessionId: session.id, address, person, title: '/compact', model: settings.model(session) },

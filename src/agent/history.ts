@@ -84,8 +84,8 @@ export class History {
     );
   }
 
-  askForCompaction(sessionId: number): void {
-    this.db.run('UPDATE sessions SET compaction_asked = 1 WHERE id = ?', sessionId);
+  setCompactionAsked(sessionId: number, asked: boolean): void {
+    this.db.run('UPDATE sessions SET compaction_asked = ? WHERE id = ?', Number(asked), sessionId);
   }
 
   isCompactionAsked(sessionId: number): boolean {

@@ -62,7 +62,8 @@ export class RequestStep {
 
   /** The whole of a turn that `/compact` began. */
   async compactOnly(turn: Turn, signal: AbortSignal): Promise<void> {
-    const { compactor, lifecycle } = this.deps;
+    const { brakes, compactor, lifecycle } = this.deps;
+    if (turn.compactions === 0 && brakes.apply(turn)) return;
     await this.#withModel(turn, signal, async (model, window) => {
       if (turn.compactions === 0) await compactor.compact(turn, model, window, signal);
       lifecycle.end(turn, 'done');

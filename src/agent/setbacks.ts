@@ -4,6 +4,7 @@ import { plain } from '../i18n/markdown.ts';
 import { t } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
+import type { History } from './history.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { modelButtons } from './models/buttons.ts';
 import type { ModelError, ModelFailure } from './models/contract.ts';
@@ -21,6 +22,7 @@ interface Dependencies {
   sessions: Sessions;
   settings: Settings;
   turns: Turns;
+  history: History;
   lifecycle: Lifecycle;
   models: Models;
   outbox: Outbox;
@@ -31,7 +33,7 @@ export class Setbacks {
   constructor(private readonly deps: Dependencies) {}
 
   modelFailed(turn: Turn, error: ModelError): void {
-    const { db, sessions, settings, turns, lifecycle, models, outbox, log } = this.deps;
+    const { db, sessions, settings, turns, history, lifecycle, models, outbox, log } = this.deps;
     log.warn({ model: turn.model, failure: error.failure }, `the model failed: ${error.message}`);
     const label = models.info(turn.model)?.label ?? turn.model;
     const spare = DOWN.includes(error.failure) ? settings.fallbackModel(sessions.byId(turn.sessionId)) : undefined;
@@ -49,6 +51,8 @@ export class Setbacks {
       });
       return;
     }
+    // A `/compact` that cannot be done must not stand before every later request.
+    history.setCompactionAsked(turn.sessionId, false);
     const others = models.featured().filter(({ id }) => id !== turn.model);
     lifecycle.pause(turn, {
       text: failureText(error, label),

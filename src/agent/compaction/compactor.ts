@@ -15,7 +15,7 @@ import { pagesOf, transcriptOf } from './transcript.ts';
 
 /** The most requests for one summary, and how often it starts over with smaller pages. */
 const MOST_PAGES = 4;
-const MOST_SHRINKS = 2;
+const MOST_SHRINKS = 5;
 /** Shares of the window: a page of transcript, and each of the summary, the task and the latest results. */
 const PAGE_SHARE = 0.45;
 const PART_SHARE = 0.12;
@@ -43,9 +43,9 @@ export class Compactor {
   async compact(turn: Turn, model: ModelInfo, window: number, signal: AbortSignal): Promise<void> {
     const { db, history, calls, turns, outbox } = this.deps;
     const entries = history.context(turn.sessionId);
-    const summary = await this.#summarise(turn, model, entries, window, signal);
+    const { summary, room } = await this.#summarise(turn, model, entries, window, signal);
     signal.throwIfAborted();
-    const part = window * PART_SHARE;
+    const part = room * PART_SHARE;
     db.transaction(() => {
       // The replies that made these calls are no longer sent, so their results can only come as late ones.
       for (const call of calls.untold(turn.sessionId)) calls.toldPending(call.id);
@@ -65,13 +65,14 @@ export class Compactor {
     });
   }
 
+  /** `room` is the window, or the part of it that the provider turned out to take. */
   async #summarise(
     turn: Turn,
     model: ModelInfo,
     entries: Entry[],
     window: number,
     signal: AbortSignal,
-  ): Promise<string> {
+  ): Promise<{ summary: string; room: number }> {
     for (let shrinks = 0; ; shrinks++) {
       const room = window / 2 ** shrinks;
       const lines = transcriptOf(entries, {
@@ -84,10 +85,9 @@ export class Compactor {
           const request = requestFor(shortened(summary, room * PART_SHARE), page, room);
           const reply = await this.deps.caller.call(turn, model, () => request, signal);
           summary = textOfReply(reply);
-          if (!summary || reply.stop === 'refusal')
-            throw new ModelError('rejected', 'It wrote no summary of the conversation.');
+          if (!summary || reply.stop === 'refusal') throw new ModelError('no-summary', '');
         }
-        return summary;
+        return { summary, room };
       } catch (error) {
         if (shrinks === MOST_SHRINKS || !(error instanceof ModelError && error.failure === 'overflow')) throw error;
       }
@@ -126,7 +126,7 @@ export class Compactor {
 function latestResults(turn: Turn, entries: Entry[], tokens: number): UserBlock[] {
   const reply = entries.findLastIndex(({ role }) => role === 'assistant');
   if (entries[reply]?.turnId !== turn.id) return [];
-  const lines = transcriptOf(entries.slice(reply), { words: RESULT_TOKENS, data: tokens }).filter(
+  const lines = transcriptOf(entries.slice(reply), { words: tokens, data: tokens }).filter(
     (line) => !line.startsWith('User:'),
   );
   return [

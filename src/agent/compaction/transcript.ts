@@ -1,8 +1,16 @@
 // A history as plain text, which any model can read whatever it holds and however long it is. Pure.
-import { quoted } from '../blocks.ts';
+import { NOTICE_TAG, OUTPUT_TAG, quoted } from '../blocks.ts';
 import type { Entry } from '../history.ts';
 import type { AssistantBlock, UserBlock } from '../models/contract.ts';
 import { shortened, tokensIn } from './size.ts';
+
+/** Not all text on the user's side is the person's: notices and late results come there too. */
+function spoken(role: Entry['role'], text: string, tokens: number): string {
+  const short = shortened(text, tokens);
+  if (role === 'assistant') return `Agent: ${short}`;
+  if (text.startsWith(`<${OUTPUT_TAG}>`)) return `Data: ${quoted(short)}`;
+  return `${text.startsWith(`<${NOTICE_TAG}>`) ? 'Gateway' : 'User'}: ${short}`;
+}
 
 function lineFor(
   role: Entry['role'],
@@ -11,7 +19,7 @@ function lineFor(
 ): string[] {
   switch (block.type) {
     case 'text':
-      return [`${role === 'user' ? 'User' : 'Agent'}: ${shortened(block.text, most.words)}`];
+      return [spoken(role, block.text, most.words)];
     case 'call':
       return [`Agent calls ${block.name}: ${shortened(quoted(block.input), most.data)}`];
     case 'result':

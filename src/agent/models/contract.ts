@@ -70,6 +70,7 @@ export type ModelFailure =
   | 'overflow'
   /** Stored reasoning was not accepted. */
   | 'signature'
+  | 'no-summary'
   | 'rejected';
 
 /** The one vocabulary of failed requests. `message` is the provider's own words. */

@@ -38,6 +38,11 @@ const ADVICE: Record<ModelFailure, (model: string) => Text> = {
       `Even summarised, this conversation is too long for ${model}. Pick another model, or /new starts afresh.`,
       `这段对话即使压缩后对 ${model} 来说仍然太长。请换一个模型，或用 /new 开启新会话。`,
     ),
+  'no-summary': (model) =>
+    t(
+      `${model} wrote no summary, so the conversation is unchanged. Try again, or pick another model.`,
+      `${model} 没能写出摘要，对话保持原样。可以重试，或换一个模型。`,
+    ),
   signature: REJECTED,
   rejected: REJECTED,
 };
