@@ -91,6 +91,12 @@ export class FakeOpenAI extends FakeModel {
     return fake.listen('/v1');
   }
 
+  /** Serves and lists a model that no catalogue knows. */
+  release(id) {
+    this.#vendor = { ...this.#vendor, models: { ...this.#vendor.models, [id]: {} } };
+    this.listed.push({ id, object: 'model' });
+  }
+
   keysIn(headers) {
     return [headers.authorization?.replace(/^Bearer /, '')];
   }

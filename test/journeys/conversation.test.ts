@@ -1,20 +1,15 @@
 // Talking to the agent: what reaches the model, and what comes back.
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { OWNER, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, held } from './kit.ts';
+import { bash, FULL_AUTO, held, picture } from './kit.ts';
 
 const GROUP = -100500;
 const HOUR = 3_600_000;
 
-const picture = (background) =>
-  sharp({ create: { width: 40, height: 30, channels: 3, background } })
-    .jpeg()
-    .toBuffer();
 const imagesIn = (request) => request.messages.flatMap(({ content }) => content).filter(({ type }) => type === 'image');
 const pathsIn = (request) => [...userText(request).matchAll(/is at "(.*?)"/g)].map(([, path]) => path);
 const outputOf = (request) => join(/Session folder[^"]*"(.*?)"/.exec(userText(request))[1], 'output');

@@ -1,10 +1,17 @@
 // Small moves that many journeys make.
+import sharp from 'sharp';
 import { call } from '../fakes/anthropic.ts';
+import { FakeOpenAI } from '../fakes/openai.ts';
 import { eventually } from '../support/util.ts';
 
 export const FULL_AUTO = { defaults: { mode: 'full-auto' } };
 
 export const bash = (command) => call('run_bash', { command });
+
+export const picture = (background) =>
+  sharp({ create: { width: 40, height: 30, channels: 3, background } })
+    .jpeg()
+    .toBuffer();
 
 /** A model step that keeps its `reply` back until `release()`. `reached()` waits for its request. */
 export function held(reply) {
@@ -39,3 +46,11 @@ export async function joinChat(machine) {
 }
 
 export const labelsOf = (message) => message.buttons.map(({ text }) => text);
+
+/** Starts a fake of each vendor, and makes it a provider of that name. */
+export async function addVendors(world, ...names) {
+  const fakes = await Promise.all(names.map((name) => FakeOpenAI.start(name)));
+  const sections = fakes.map(({ apiKey, url }, at) => [names[at], { apiKey, baseUrl: url }]);
+  world.configure({ providers: Object.fromEntries(sections) });
+  return fakes;
+}
