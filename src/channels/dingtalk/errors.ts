@@ -1,0 +1,78 @@
+// DingTalk's refusals in the channels' vocabulary.
+import { z } from 'zod';
+import { clipped } from '../../i18n/format.ts';
+import { t } from '../../i18n/text.ts';
+import { SendError } from '../contract.ts';
+import type { Answer } from '../kit/request.ts';
+
+const refusal = z.object({ code: z.string(), message: z.string().catch('') });
+
+export function isPassing({ status }: Answer): boolean {
+  return status >= 500 || status === 429;
+}
+
+export function busy(): SendError {
+  return new SendError('retry', t('DingTalk is busy or is limiting the rate.', '钉钉服务繁忙或正在限流。'));
+}
+
+export function notDingtalk({ status }: Answer): SendError {
+  return new SendError(
+    'retry',
+    t(
+      `The answer (HTTP ${status}) did not come from DingTalk's API. Check "proxy" and "apiRoot".`,
+      `收到的响应（HTTP ${status}）不是来自钉钉接口。请检查 proxy 和 apiRoot。`,
+    ),
+  );
+}
+
+export function refused(failure: 'format' | 'permanent', reason: string): SendError {
+  const why = clipped(reason, 200);
+  return new SendError(failure, t(`DingTalk refused it (${why}).`, `钉钉拒绝了请求（${why}）。`));
+}
+
+/** A permission that the app lacks, an address that is not on its list, or a quota that is spent. */
+export class Forbidden extends SendError {
+  constructor(reason: string) {
+    const why = clipped(reason, 200);
+    super(
+      'permanent',
+      t(
+        `DingTalk does not allow it (${why}). Check the app's permissions, IP list and monthly quota.`,
+        `钉钉不允许此操作（${why}）。请检查应用的权限、IP 白名单和本月调用额度。`,
+      ),
+    );
+  }
+}
+
+export function isStaleToken(answer: Answer): boolean {
+  return answer.status === 401 || refusal.safeParse(answer.json()).data?.code === 'InvalidAuthentication';
+}
+
+/** For an answer of the OpenAPI that is not a success. */
+export function apiError(answer: Answer): SendError {
+  if (isPassing(answer)) return busy();
+  if (isStaleToken(answer)) return wrongCredentials();
+  const { data } = refusal.safeParse(answer.json());
+  if (!data) return notDingtalk(answer);
+  if (/qps|throttl|too\.?fast/i.test(data.code)) return busy();
+  const reason = `${data.code}: ${data.message}`;
+  if (answer.status === 403) return new Forbidden(reason);
+  return refused(data.code.includes('msgParam') ? 'format' : 'permanent', reason);
+}
+
+/** The same for a call that holds little but the credentials, so that a bad request means bad credentials. */
+export function signInError(answer: Answer): SendError {
+  const error = apiError(answer);
+  if (error instanceof Forbidden) return new SendError('sign-in', error.text);
+  return error.failure === 'retry' ? error : wrongCredentials();
+}
+
+function wrongCredentials(): SendError {
+  return new SendError(
+    'sign-in',
+    t(
+      `DingTalk does not accept the credentials. Compare "appId" and "secret" with the app's Client ID and Client Secret.`,
+      '钉钉不接受这组凭证。请核对 appId、secret 与应用的 Client ID、Client Secret 是否一致。',
+    ),
+  );
+}

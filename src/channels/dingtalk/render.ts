@@ -1,0 +1,87 @@
+// Markdown as DingTalk shows it. Nothing here writes a link, an image or a tag, so any in the result can be broken. Pure.
+import { clipped } from '../../i18n/format.ts';
+import { code, literally } from '../../i18n/markdown.ts';
+import { parseMarkdown } from '../markdown/parse.ts';
+import { blocksAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
+
+/** Has no width, so what it breaks still reads exactly as it was written. */
+export const BREAK = '\u200b';
+/** Stands for a line end in code, while the others are doubled. */
+const KEPT_LINE_END = '\0';
+const TITLE_LENGTH = 40;
+
+/** Marks between a word's letters vanish when it is shown. */
+const despiteMarks = (word: string): string => [...word].map((letter) => `${letter}[*~\`]*`).join('');
+/** A tap on a `dtmd:` link sends a message in the reader's name, such as an approval. */
+const APP_SCHEME = new RegExp(`(?:${despiteMarks('dtmd')}|${despiteMarks('dingtalk')})(?=:[*~\`]*/)|dtmd(?=:)`, 'gi');
+/** Everyone, a phone number or an id. Only a message's `at` field is known to notify, so `@decorator` stays fit to copy. */
+const MENTION = /@(?=all\b|所有人|\+?\d{5})/gi;
+/** The start of a link's target, a tag or a character reference. */
+const OPENING = /\](?=[(:])|<(?=[a-z!/?])|&(?=#?\w+;)/gi;
+/** What would be read as a mark. An underscore inside a word is not. */
+const MARK = /[\\*`]|~(?=~)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+const LAYOUT = /[\n\t]| {2}|^(?:[ >]|(?:#+|[-+]|\d+[.)]) )/;
+
+/** The same words to the eye, unable to mention anyone or to act for the reader. */
+export function inert(text: string): string {
+  return text.toWellFormed().replace(APP_SCHEME, `$&${BREAK}`).replace(MENTION, `$&${BREAK}`);
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(.)/g, '$1');
+}
+
+const STYLE: TextStyle = {
+  literal: (text) => text.replaceAll(KEPT_LINE_END, '\ufffd').replace(MARK, '\\$&'),
+  mark: (kind, text) => {
+    switch (kind) {
+      case 'code':
+        return literally(unescaped(text)).replaceAll('\n', KEPT_LINE_END);
+      case 'codespan':
+        return code(unescaped(text));
+      case 'heading':
+        return `### ${text}`;
+      case 'strong':
+        return `**${text}**`;
+      case 'em':
+        return `*${text}*`;
+      case 'del':
+        return `~~${text}~~`;
+      case 'link':
+        return unescaped(text);
+    }
+  },
+};
+
+export function toMarkdown(markdown: string): string {
+  const text = blocksAsText(parseMarkdown(markdown), STYLE)
+    // DingTalk joins lines that have no blank one between them, and would take an indent for code.
+    .replace(/\n+( *)/g, (_, indent: string) => `\n\n${'\u00a0'.repeat(indent.length)}`)
+    .replaceAll(KEPT_LINE_END, '\n');
+  return inert(text.trim() ? text : markdown).replace(OPENING, `$&${BREAK}`);
+}
+
+export function toText(markdown: string): string {
+  const text = toPlainText(markdown);
+  return inert(text.trim() ? text : markdown);
+}
+
+/** What a notification and the list of chats show. */
+export function titleOf(markdown: string): string {
+  const [line = ''] = toText(markdown).trim().split('\n');
+  return clipped(line, TITLE_LENGTH).replace(OPENING, `$&${BREAK}`);
+}
+
+/** Code is not in DingTalk's documented Markdown. This is the code that an app which does not know it would alter. */
+export function fragileCode(markdown: string): string[] {
+  const found: string[] = [];
+  blocksAsText(parseMarkdown(markdown), {
+    literal: (text) => text,
+    mark: (kind, text) => {
+      const marked = text.search(MARK) >= 0 || text.search(OPENING) >= 0;
+      if ((kind === 'code' && (marked || LAYOUT.test(text))) || (kind === 'codespan' && marked)) found.push(text);
+      return text;
+    },
+  });
+  return found;
+}
