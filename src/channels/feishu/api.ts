@@ -1,0 +1,83 @@
+// Every request to the Open Platform passes through here.
+import { z } from 'zod';
+import type { FeishuConfig } from '../../config/schema-channels/feishu.ts';
+import { t } from '../../i18n/text.ts';
+import { SendError } from '../contract.ts';
+import { type Answer, type Ask, isOwnAddress, MOST_DOWNLOAD_BYTES, type Route, request } from '../kit/request.ts';
+import { Token } from '../kit/token.ts';
+import { notFeishu, Refusal, STALE_TOKEN } from './errors.ts';
+
+const DOMAINS = ['feishu.cn', 'larksuite.com', 'larkoffice.com'];
+const TOKEN_MARGIN_S = 300;
+export const TRANSFER_DEADLINE_MS = 120_000;
+
+const verdict = z.object({ code: z.number(), msg: z.string().catch('') });
+const grant = z.object({ tenant_access_token: z.string(), expire: z.number() });
+export const linkSettings = z.object({ PingInterval: z.number().positive().max(3600) });
+const endpoint = z.object({
+  data: z.object({ URL: z.string(), ClientConfig: linkSettings.catch({ PingInterval: 90 }) }),
+});
+
+function failureOf(answer: Answer): SendError {
+  const { data } = verdict.safeParse(answer.json());
+  return data?.code ? new Refusal(data.code, data.msg, answer) : notFeishu(answer.status);
+}
+
+/** A refusal can come with HTTP 200, so only the code in the body counts. */
+function read<Result>(answer: Answer, shape: z.ZodType<Result>): Result {
+  const body = answer.json();
+  const result = shape.safeParse(body);
+  if (verdict.safeParse(body).data?.code !== 0 || !result.success) throw failureOf(answer);
+  return result.data;
+}
+
+export class Api {
+  readonly route: Route;
+  readonly #token = new Token(() => this.#signIn());
+
+  constructor(private readonly config: FeishuConfig) {
+    this.route = { name: t('Feishu', '飞书'), proxy: config.proxy };
+  }
+
+  async call<Result>(path: string, shape: z.ZodType<Result>, ask: Ask = {}): Promise<Result> {
+    return read(await this.#authorised(path, ask), shape);
+  }
+
+  async download(path: string, signal: AbortSignal): Promise<Buffer> {
+    const ask = { signal, deadlineMs: TRANSFER_DEADLINE_MS, mostBytes: MOST_DOWNLOAD_BYTES };
+    const answer = await this.#authorised(path, ask);
+    if (answer.status !== 200) throw failureOf(answer);
+    return answer.body;
+  }
+
+  /** An address that is good for one connection. */
+  async endpoint(signal: AbortSignal): Promise<{ url: string; pingSeconds: number }> {
+    const { apiRoot, appId, secret } = this.config;
+    const json = { AppID: appId, AppSecret: secret };
+    const { data } = read(await request(this.route, `${apiRoot}/callback/ws/endpoint`, { json, signal }), endpoint);
+    if (isOwnAddress(data.URL, DOMAINS, [apiRoot]))
+      return { url: data.URL, pingSeconds: data.ClientConfig.PingInterval };
+    throw new SendError(
+      'sign-in',
+      t(
+        'The address given for the connection is not Feishu\'s. Check "apiRoot".',
+        '返回的长连接地址不属于飞书，请检查 apiRoot。',
+      ),
+    );
+  }
+
+  #authorised(path: string, ask: Ask): Promise<Answer> {
+    const url = `${this.config.apiRoot}/open-apis/${path}`;
+    return this.#token.use(
+      (token) => request(this.route, url, { ...ask, headers: { authorization: `Bearer ${token}` } }),
+      (answer) => answer.status !== 200 && STALE_TOKEN.includes(verdict.safeParse(answer.json()).data?.code ?? 0),
+    );
+  }
+
+  async #signIn(): Promise<{ token: string; goodForMs: number }> {
+    const { apiRoot, appId, secret } = this.config;
+    const url = `${apiRoot}/open-apis/auth/v3/tenant_access_token/internal`;
+    const granted = read(await request(this.route, url, { json: { app_id: appId, app_secret: secret } }), grant);
+    return { token: granted.tenant_access_token, goodForMs: (granted.expire - TOKEN_MARGIN_S) * 1000 };
+  }
+}

@@ -1,0 +1,94 @@
+// Every text goes as a card, the one kind of message that has both Markdown and buttons and can be replaced at will.
+import { clipped } from '../../i18n/format.ts';
+import type { Address, Button, TextPart } from '../contract.ts';
+import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
+import { toPlainText } from '../markdown/plain.ts';
+import { isInertCode, toCardMarkdown } from './markdown.ts';
+
+/** A request may have 30 KB and 200 components. The rest of each is for the frame and the buttons. */
+export const MOST_BYTES = 22_000;
+const MOST_COMPONENTS = 140;
+const MOST_TABLES = 4;
+const SUMMARY_LENGTH = 80;
+const BUTTON_TYPES = { success: 'primary', danger: 'danger' } as const;
+
+/** The id of a private chat's address is the person's open id. */
+export function isPrivate({ chat }: Address): boolean {
+  return chat.startsWith('ou_');
+}
+
+function plainText(content: string): object {
+  return { tag: 'plain_text', content };
+}
+
+function plainBlock(content: string): object {
+  return { tag: 'div', text: plainText(content) };
+}
+
+/** Nothing in it is read as markup, a long line wraps, and the shade shows where it ends. */
+function shadedBlock(content: string): object {
+  const column = { tag: 'column', width: 'weighted', weight: 1, padding: '8px', elements: [plainBlock(content)] };
+  return { tag: 'column_set', background_style: 'grey', columns: [column] };
+}
+
+function withNested(token: Token): Token[] {
+  if (token.type === 'list') return token.items.flatMap(childrenOf).flatMap(withNested);
+  return token.type === 'blockquote' ? childrenOf(token).flatMap(withNested) : [token];
+}
+
+/** With `toCheck`, someone is about to approve what the code says, so none of it may scroll out of sight. */
+function elementsOf(tokens: Token[], toCheck: boolean): object[] {
+  const elements: object[] = [];
+  let prose: Token[] = [];
+  const endProse = (): void => {
+    const content = toCardMarkdown(prose);
+    if (content) elements.push({ tag: 'markdown', content });
+    prose = [];
+  };
+  for (const token of tokens) {
+    if (withNested(token).some((each) => each.type === 'code' && (toCheck || !isInertCode(each.text)))) {
+      endProse();
+      elements.push(token.type === 'code' ? shadedBlock(token.text) : plainBlock(toPlainText(token.raw)));
+    } else prose.push(token);
+  }
+  endProse();
+  return elements;
+}
+
+/** A press names neither its thread nor the kind of its chat, so the button carries both. */
+function buttonRow(buttons: Button[], address: Address): object {
+  const columns = buttons.map(({ label, command, style }) => {
+    const behaviors = [{ type: 'callback', value: { command, direct: isPrivate(address), thread: address.thread } }];
+    const button = { tag: 'button', type: style ? BUTTON_TYPES[style] : 'default', text: plainText(label), behaviors };
+    return { tag: 'column', width: 'auto', elements: [button] };
+  });
+  return { tag: 'column_set', flex_mode: 'flow', columns };
+}
+
+export function cardOf({ markdown, buttons = [], unformatted }: TextPart, address: Address): object {
+  const words = toPlainText(markdown);
+  const body = unformatted ? [plainBlock(words)] : elementsOf(parseMarkdown(markdown), buttons.length > 0);
+  // What the chat list and a phone's notification show.
+  const summary = { content: clipped(words.replace(/\s+/g, ' ').replaceAll('<', '＜'), SUMMARY_LENGTH) };
+  return {
+    schema: '2.0',
+    config: { update_multi: true, enable_forward: buttons.length === 0, summary },
+    body: { elements: [...body, ...buttons.map((row) => buttonRow(row, address))] },
+  };
+}
+
+/** The bytes of its largest rendering, or more if its tables or components take a greater share of their own limits. */
+export function measure(markdown: string): number {
+  const tokens = parseMarkdown(markdown);
+  const tables = tokens.flatMap(withNested).filter(({ type }) => type === 'table').length;
+  const renderings = [elementsOf(tokens, false), elementsOf(tokens, true), [plainBlock(toPlainText(markdown))]];
+  const sizes = renderings.flatMap((elements) => {
+    const json = JSON.stringify(elements);
+    // A card is JSON inside a JSON string.
+    return [
+      Buffer.byteLength(JSON.stringify(json)),
+      ((json.split('{"tag":').length - 1) / MOST_COMPONENTS) * MOST_BYTES,
+    ];
+  });
+  return Math.ceil(Math.max(...sizes, (tables / MOST_TABLES) * MOST_BYTES));
+}

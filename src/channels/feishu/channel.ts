@@ -1,0 +1,24 @@
+import type { FeishuConfig } from '../../config/schema-channels/feishu.ts';
+import type { Channel, ChannelHost } from '../contract.ts';
+import { stayConnected } from '../kit/reconnect.ts';
+import { Api } from './api.ts';
+import { connect } from './connection.ts';
+import { Inbound } from './inbound.ts';
+import { Lookups } from './lookups.ts';
+import { Memo } from './memo.ts';
+import { createCarrier } from './outbound.ts';
+import { Presses } from './presses.ts';
+
+/** Signs in on first use, so it can be made, and can send, without `run`. */
+export function createFeishu(config: FeishuConfig, host: ChannelHost): Channel {
+  const api = new Api(config);
+  const sent = new Memo(host.state, 'sent');
+  const inbound = new Inbound(host, new Lookups(api, host), sent);
+  const presses = new Presses();
+  return {
+    ...createCarrier(api, sent),
+    run: (signal) => stayConnected(host, signal, (up) => connect({ api, host, inbound, presses }, signal, up)),
+    download: (attachment, signal) => api.download(attachment.ref, signal),
+    acknowledge: async (press, response) => presses.respond(press, response),
+  };
+}

@@ -1,0 +1,93 @@
+// What a message says and carries, whichever of Feishu's kinds it is.
+import { z } from 'zod';
+import { literally } from '../../i18n/markdown.ts';
+import type { Attachment } from '../contract.ts';
+import { parseJson } from '../kit/request.ts';
+
+export interface Source {
+  id: string;
+  type: string;
+  /** JSON, whose shape depends on `type`. */
+  content: string;
+  /** What each placeholder, such as `@_user_1`, should read as. */
+  mentions: Map<string, string>;
+}
+
+export interface Content {
+  text: string;
+  attachments: Attachment[];
+}
+
+const optional = z.string().optional().catch(undefined);
+const element = z.object({
+  tag: optional,
+  text: optional,
+  href: optional,
+  language: optional,
+  user_id: optional,
+  user_name: optional,
+  emoji_type: optional,
+  image_key: optional,
+  file_key: optional,
+  file_name: optional,
+});
+const post = z.object({ title: optional, content: z.array(z.array(element)) });
+type Element = z.output<typeof element>;
+
+export function contentOf({ id, type, content, mentions }: Source): Content {
+  const body = parseJson(content);
+  const rich = type === 'post' ? post.safeParse(body).data : undefined;
+  const single = element.safeParse(body).data ?? {};
+  const lines = rich ? [[{ text: rich.title }], ...rich.content] : [[{ ...single, tag: type }]];
+  const attachments = lines.flat().flatMap((each) => attachmentOf(each, id) ?? []);
+  const words = type === 'interactive' ? cardWords(body) : lines.map((line) => line.map(wordsOf).join(''));
+  const text = words
+    .join('\n')
+    .replace(/@_(?:user_\d+|all)/g, (key) => mentions.get(key) ?? key.replace('_all', 'all'));
+  const unread = !rich && !text && type !== 'text' && attachments.length === 0;
+  return { text: unread ? `[A message of the kind "${type}", which cannot be read]` : text.trim(), attachments };
+}
+
+function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_type }: Element): string {
+  switch (tag) {
+    case 'a':
+      return href && href !== text ? `${text} (${href})` : text;
+    case 'at':
+      return user_id?.startsWith('@_') ? user_id : `@${user_name ?? user_id}`;
+    case 'code_block':
+      return literally(text.replace(/\n$/, ''), language?.toLowerCase());
+    case 'emotion':
+      return `[${emoji_type}]`;
+    case 'hr':
+      return '---';
+    case 'text':
+    case 'md':
+    case undefined:
+      return text;
+    default:
+      return '';
+  }
+}
+
+/** A card is someone else's words, so a forwarded one must never read as a command or an approval. */
+function cardWords(card: unknown): string[] {
+  const within = (value: unknown): string[] =>
+    Object.entries(value && typeof value === 'object' ? value : {}).flatMap(([key, inner]) => {
+      if (typeof inner !== 'string') return key === 'config' ? [] : within(inner);
+      return ['title', 'text', 'content'].includes(key) ? [inner] : [];
+    });
+  const unescaped = (words: string): string => words.replace(/&#(\d{2,3});/g, (_, code) => String.fromCharCode(code));
+  return ['[Card]', ...within(card).map(unescaped)];
+}
+
+function attachmentOf({ tag, image_key, file_key, file_name }: Element, messageId: string): Attachment | undefined {
+  const ref = (key: string, type: string): string =>
+    `im/v1/messages/${encodeURIComponent(messageId)}/resources/${encodeURIComponent(key)}?type=${type}`;
+  if (image_key && (tag === 'image' || tag === 'img')) {
+    return { kind: 'image', name: 'image.jpg', ref: ref(image_key, 'image') };
+  }
+  // A sticker and a folder have a key too, but cannot be fetched.
+  if (!file_key || !['audio', 'file', 'media'].includes(tag ?? '')) return undefined;
+  if (tag === 'audio') return { kind: 'voice', name: 'voice.ogg', ref: ref(file_key, 'file') };
+  return { kind: 'file', name: file_name ?? 'video.mp4', ref: ref(file_key, 'file') };
+}

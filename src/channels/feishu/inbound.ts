@@ -1,0 +1,107 @@
+// Turns Feishu's events into the core's. A message is known by its own id, since a repeat may have a new event id.
+import { z } from 'zod';
+import type { ChannelHost, InboundMessage, InboundPress } from '../contract.ts';
+import { contentOf } from './content.ts';
+import type { Lookups } from './lookups.ts';
+import { Memo } from './memo.ts';
+
+const id = z.string().min(1);
+const person = z.object({ open_id: id });
+
+export const envelope = z.object({ header: z.object({ event_id: id, event_type: z.string() }), event: z.unknown() });
+
+export const messageEvent = z.object({
+  sender: z.object({ sender_id: person, sender_type: z.string() }),
+  message: z.object({
+    message_id: id,
+    chat_id: id,
+    chat_type: z.string(),
+    create_time: z.coerce.number(),
+    message_type: z.string(),
+    content: z.string(),
+    root_id: z.string().nullish(),
+    parent_id: z.string().nullish(),
+    thread_id: z.string().nullish(),
+    mentions: z
+      .array(z.object({ key: z.string(), name: z.string(), id: person.optional().catch(undefined) }))
+      .nullish(),
+  }),
+});
+
+export const pressEvent = z.object({
+  operator: person,
+  action: z.object({ value: z.object({ command: z.string(), direct: z.boolean(), thread: z.string().optional() }) }),
+  context: z.object({ open_message_id: id, open_chat_id: id }),
+});
+
+export class Inbound {
+  /** Whose messages in which threads have already brought the thread's first message along. */
+  readonly #introduced: Memo;
+  /** Each message is stored after the one before it, however long its look-ups take. */
+  #previous: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly host: Pick<ChannelHost, 'receive' | 'state'>,
+    private readonly lookups: Lookups,
+    private readonly sent: Memo,
+  ) {
+    this.#introduced = new Memo(host.state, 'threads');
+  }
+
+  /** Resolves once it is on the disk, or is known to be none of the bot's business. */
+  storeMessage(event: z.output<typeof messageEvent>, botId: string): Promise<void> {
+    const stored = Promise.all([this.#messageOf(event, botId), this.#previous]).then(async ([message]) => {
+      if (!message) return;
+      await this.host.receive([message]);
+      const { thread } = message.address;
+      // A command reaches no model, so it shows none the first message.
+      if (thread && !/^[/／]/.test(message.text)) this.#introduced.set(`${thread} ${message.sender.id}`);
+    });
+    this.#previous = Promise.allSettled([this.#previous, stored]).then(() => {});
+    return stored;
+  }
+
+  storePress({ operator, action, context }: z.output<typeof pressEvent>, eventId: string): Promise<void> {
+    const { command, direct, thread } = action.value;
+    const press: InboundPress = {
+      kind: 'press',
+      id: `press:${eventId}`,
+      address: { channel: 'feishu', chat: direct ? operator.open_id : context.open_chat_id, thread },
+      direct,
+      sender: { id: operator.open_id, name: this.lookups.knownName(operator.open_id) },
+      command,
+      messageId: context.open_message_id,
+      ref: eventId,
+    };
+    return this.host.receive([press]);
+  }
+
+  async #messageOf(
+    { sender, message }: z.output<typeof messageEvent>,
+    botId: string,
+  ): Promise<InboundMessage | undefined> {
+    const { message_id: id, message_type: type, content, parent_id: parent } = message;
+    const from = sender.sender_id.open_id;
+    const direct = message.chat_type === 'p2p';
+    const named = message.mentions ?? [];
+    const addressed = direct || named.some((each) => each.id?.open_id === botId) || this.sent.has(parent ?? '');
+    if (sender.sender_type !== 'user' || !addressed) return undefined;
+
+    // Outside a thread, `root_id` only names a chain of replies. Inside one, every message replies to the first.
+    const thread = message.thread_id ? message.root_id || id : undefined;
+    const quoted = parent === thread && this.#introduced.has(`${thread} ${from}`) ? undefined : parent;
+    const [name, quote] = await Promise.all([this.lookups.name(from), quoted ? this.lookups.quote(quoted) : undefined]);
+    const mentions = new Map(named.map((each) => [each.key, each.id?.open_id === botId ? '' : `@${each.name}`]));
+    return {
+      kind: 'message',
+      id,
+      address: { channel: 'feishu', chat: direct ? from : message.chat_id, thread },
+      direct,
+      sender: { id: from, name },
+      ...contentOf({ id, type, content, mentions }),
+      quote,
+      addressed,
+      moment: { time: message.create_time },
+    };
+  }
+}
