@@ -6,7 +6,7 @@ import { inlineAsText } from '../markdown/plain.ts';
 const MARKS = { strong: '**', em: '*', del: '~~' } as const;
 const RULES = { left: ':---', center: ':---:', right: '---:' } as const;
 /** A colon opens an emoji's name, and ends the scheme of a link into the app. */
-const LIVE = /[\\`*_~[\]<>&#|$]|:(?=\S)|!$|(?<=^ *)[-+=]|(?<=^ *\d+)[.)]/gm;
+const LIVE = /[\\`*_~[\]<>&#|$]|:(?!\s)|(?<=www)\.|!$|(?<=^ *)[-+=]|(?<=^ *\d+)[.)]/gim;
 /** An `applink` address acts in the app instead of opening a page. */
 const LINKABLE = /^https?:\/\/(?!applink\.)[a-z\d-]+(?:\.[a-z\d-]+)+(?::\d+)?(?:[/?#]\S*)?$/i;
 
@@ -15,8 +15,12 @@ export function isInertCode(code: string): boolean {
   return !/<\s*[a-z/@]|&#?\w+;|```/i.test(code);
 }
 
+function entity(mark: string): string {
+  return `&#${mark.charCodeAt(0)};`;
+}
+
 function escaped(text: string): string {
-  return text.replace(LIVE, (mark) => `&#${mark.charCodeAt(0)};`);
+  return text.replace(LIVE, entity);
 }
 
 /** Code blocks must have passed `isInertCode`. */
@@ -73,6 +77,8 @@ function inline(token: Token): string {
     case 'em':
     case 'del':
       return styled(MARKS[token.type], inlines(token));
+    case 'escape':
+      return entity(token.text);
     case 'codespan':
       return isInertCode(token.text) && !/[`|]|^ | $/.test(token.text) ? `\`${token.text}\`` : escaped(token.text);
     case 'link':
