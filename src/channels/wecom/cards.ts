@@ -1,0 +1,139 @@
+// A template card holds about a hundred characters, so the words go first, as a message, and the card has only the buttons.
+import { createHash } from 'node:crypto';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { clipped } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import type { Button, ChannelHost, InboundPress, PressResponse, TextPart } from '../contract.ts';
+import { toPlainText } from '../markdown/plain.ts';
+import type { Connection } from './connection.ts';
+import { isFinal } from './errors.ts';
+import type { Pushes } from './pushes.ts';
+import { inert } from './render.ts';
+import { Shelf } from './shelf.ts';
+
+const MOST = { buttons: 6, title: 26, description: 30, subtitle: 112 };
+const STYLES = { success: 1, danger: 3, other: 2 };
+const ANSWER_WITHIN_MS = 5000;
+const CARDS_KEPT = 50;
+
+const faceSchema = z.object({
+  main_title: z.object({ title: z.string(), desc: z.string().optional() }),
+  button_list: z.array(z.object({ text: z.string(), style: z.number(), key: z.string() })),
+});
+type Face = z.output<typeof faceSchema>;
+
+/** `shown` is the digest of the last words that the chat has seen of the card. */
+const recordSchema = z.object({ face: faceSchema, shown: z.string() });
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+}
+
+export function isCard(messageId: string): boolean {
+  return messageId.startsWith('card_');
+}
+
+/** Only the first line is shown, so a card never holds part of a command. */
+function faceOf({ markdown, buttons = [] }: TextPart): Face {
+  const [headline = ''] = inert(toPlainText(markdown)).trim().split('\n');
+  const [first, ...rest] = headline.split(' · ');
+  const title = clipped(first || '…', MOST.title);
+  const all = [...new Map(buttons.flat().map((button) => [button.command, button])).values()];
+  // The last is the way out, such as Skip. Those left off can still be typed.
+  const kept = all.filter((_, index) => index < MOST.buttons - 1 || index === all.length - 1);
+  // A card must have a button, so a settled one has one that is no command.
+  const shown: Button[] = kept.length > 0 ? kept : [{ label: title, command: 'settled' }];
+  return {
+    main_title: { title, desc: clipped(rest.join(' · '), MOST.description) || undefined },
+    button_list: shown.map(({ label, command, style }) => ({
+      text: inert(label),
+      style: STYLES[style ?? 'other'],
+      key: command,
+    })),
+  };
+}
+
+export class Cards {
+  readonly #sent: Shelf<z.output<typeof recordSchema>>;
+  /** The presses that can still be answered, by their request. */
+  readonly #presses = new Map<string, { cardId?: string; over: Promise<void>; end(): void }>();
+  readonly #log: Logger;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly pushes: Pushes,
+    private readonly say: (chat: string, part: TextPart) => Promise<void>,
+    { state, log }: Pick<ChannelHost, 'state' | 'log'>,
+  ) {
+    this.#sent = new Shelf(state, 'cards', recordSchema, CARDS_KEPT);
+    this.#log = log;
+  }
+
+  /** Returns the card's id. */
+  async send(chat: string, part: TextPart, key: string): Promise<string> {
+    const id = `card_${digest(`${chat} ${key}`)}`;
+    const face = faceOf(part);
+    if (!this.#sent.get(id)) {
+      await this.say(chat, part);
+      this.#sent.set(id, { face, shown: digest(part.markdown) });
+    }
+    try {
+      await this.pushes.push(chat, { msgtype: 'template_card', template_card: templateOf(id, face) });
+    } catch (error) {
+      // The words have arrived with their typed form. So, perhaps, have the buttons: a repeated id is refused too.
+      if (!isFinal(error)) throw error;
+      this.#log.warn(`a card's buttons were refused: ${error.message}`);
+    }
+    return id;
+  }
+
+  /** A card changes only in answer to a press. An outcome that no press has shown is said in a new message. */
+  async revise(chat: string, id: string, part: TextPart): Promise<void> {
+    await Promise.all([...this.#presses.values()].filter(({ cardId }) => cardId === id).map(({ over }) => over));
+    if (this.#sent.get(id)?.shown === digest(part.markdown)) return;
+    await this.say(chat, part);
+    this.#remember(id, part);
+  }
+
+  pressed({ ref, messageId }: InboundPress): void {
+    let end = (): void => {};
+    const over = new Promise<void>((resolve) => {
+      end = resolve;
+      setTimeout(resolve, ANSWER_WITHIN_MS).unref();
+    }).then(() => void this.#presses.delete(ref));
+    this.#presses.set(ref, { cardId: messageId, over, end });
+  }
+
+  /** Resolves to whether the toast was shown. */
+  async answer({ ref, messageId: id, sender }: InboundPress, { shows, toast }: PressResponse): Promise<boolean> {
+    const press = this.#presses.get(ref);
+    const face = shows ? faceOf(shows) : this.#sent.get(id ?? '')?.face;
+    const note = toast && toast.length <= MOST.subtitle ? inert(toast) : undefined;
+    try {
+      if (!press || !id || !face) return false;
+      const update = {
+        response_type: 'update_template_card',
+        template_card: { ...templateOf(id, face), sub_title_text: note },
+        // A toast is the same card with a line added, which only the presser sees.
+        userids: shows ? undefined : [sender.id],
+      };
+      await this.connection.ask('aibot_respond_update_msg', update, ref);
+      if (shows) this.#remember(id, shows);
+      return note !== undefined;
+    } catch (error) {
+      this.#log.warn(`a press was not answered: ${messageOf(error)}`);
+      return false;
+    } finally {
+      press?.end();
+    }
+  }
+
+  #remember(id: string, part: TextPart): void {
+    this.#sent.set(id, { face: faceOf(part), shown: digest(part.markdown) });
+  }
+}
+
+function templateOf(id: string, face: Face): object {
+  return { card_type: 'button_interaction', task_id: id, ...face };
+}

@@ -1,0 +1,72 @@
+// WeCom's callbacks as events.
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import type { InboundEvent, Moment } from '../contract.ts';
+import { contentOf, contentSchema, withoutMention } from './content.ts';
+
+/** How long a message that carries no time may have been on its way. */
+const TRANSIT_MS = 2000;
+const LAGS_KEPT = 8;
+
+const press = z.object({ event_key: z.string().optional(), task_id: z.string().optional() });
+const callbackSchema = contentSchema
+  .extend({
+    msgid: z.string().min(1),
+    chattype: z.enum(['single', 'group']).optional(),
+    chatid: z.string().optional(),
+    from: z.object({ userid: z.string().min(1) }),
+    create_time: z.number().positive().optional().catch(undefined),
+    quote: contentSchema.optional().catch(undefined),
+    // WeCom's plugin reads a press from the nested object, and its SDK from the event itself.
+    event: press.extend({ eventtype: z.string(), template_card_event: press.optional() }).optional(),
+  })
+  .refine(({ chattype, chatid }) => chattype !== 'group' || chatid, { path: ['chatid'] });
+
+export class Inbound {
+  /** By how much the latest messages arrived after their own time. Below zero, this machine's clock is behind. */
+  #lags: number[] = [];
+
+  constructor(private readonly log: Logger) {}
+
+  eventOf(body: unknown, requestId: string): InboundEvent | undefined {
+    const { data, error } = callbackSchema.safeParse(body);
+    if (!data) {
+      this.log.warn({ at: error.issues.map(({ path }) => path.join('.')) }, 'a malformed callback was skipped');
+      return undefined;
+    }
+    const { userid } = data.from;
+    const group = data.chattype === 'single' ? undefined : data.chatid;
+    const base = {
+      id: data.msgid,
+      address: { channel: 'wecom', chat: group || userid },
+      direct: !group,
+      sender: { id: userid, name: userid },
+    };
+    if (data.event) {
+      const { event_key: command, task_id: messageId } = data.event.template_card_event ?? data.event;
+      if (data.event.eventtype !== 'template_card_event' || !command?.startsWith('/')) return undefined;
+      return { ...base, kind: 'press', command, messageId, ref: requestId };
+    }
+    const { text, attachments } = contentOf(data);
+    return {
+      ...base,
+      kind: 'message',
+      text: group ? withoutMention(text) : text,
+      attachments,
+      quote: data.quote && contentOf(data.quote),
+      // In a group, WeCom hands over only what mentions the bot.
+      addressed: true,
+      moment: this.#writtenAt(data.create_time),
+    };
+  }
+
+  /**
+   * An acknowledgement has no time, so a receipt can only be on this machine's clock, and a message has to be too.
+   * Every doubt makes the message earlier: a `y` that must be repeated costs less than one that counts unseen.
+   */
+  #writtenAt(seconds: number | undefined): Moment {
+    if (seconds === undefined) return { time: Date.now() - TRANSIT_MS };
+    this.#lags = [...this.#lags, Date.now() - seconds * 1000].slice(-LAGS_KEPT);
+    return { time: seconds * 1000 + Math.min(0, ...this.#lags) };
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { ChannelHost } from '../contract.ts';
+import { parseJson } from '../kit/request.ts';
+
+/** The latest few records of one kind, which outlive a restart. */
+export class Shelf<Value> {
+  readonly #records: Map<string, Value>;
+
+  constructor(
+    private readonly state: ChannelHost['state'],
+    private readonly name: string,
+    schema: z.ZodType<Value>,
+    private readonly most: number,
+  ) {
+    const stored = z.array(z.tuple([z.string(), schema])).safeParse(parseJson(state.get(name) ?? ''));
+    this.#records = new Map(stored.data);
+  }
+
+  get(key: string): Value | undefined {
+    return this.#records.get(key);
+  }
+
+  entries(): [string, Value][] {
+    return [...this.#records];
+  }
+
+  set(key: string, value: Value): void {
+    this.#records.delete(key);
+    this.#records.set(key, value);
+    for (const old of [...this.#records.keys()].slice(0, -this.most)) this.#records.delete(old);
+    this.#save();
+  }
+
+  delete(key: string): void {
+    if (this.#records.delete(key)) this.#save();
+  }
+
+  #save(): void {
+    this.state.set(this.name, JSON.stringify(this.entries()));
+  }
+}

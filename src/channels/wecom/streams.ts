@@ -1,0 +1,125 @@
+// Progress is a stream in reply to the chat's latest message. It cannot be deleted, so the next message takes its place.
+import { randomUUID } from 'node:crypto';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { messageOf } from '../../i18n/problem.ts';
+import type { ChannelHost } from '../contract.ts';
+import type { Connection } from './connection.ts';
+import { isFinal, Refusal } from './errors.ts';
+import type { Pushes } from './pushes.ts';
+import { Shelf } from './shelf.ts';
+
+/** Both count from the message that is answered. WeCom lets a stream expire after six minutes, or by another account ten. */
+const OPEN_WITHIN_MS = 240_000;
+const FINISH_AFTER_MS = 270_000;
+/** For how long after that a busy WeCom is asked again. */
+const GRACE_MS = 90_000;
+const SWEEP_EVERY_MS = 10_000;
+const MOST_OPEN = 20;
+
+const streamSchema = z.object({
+  requestId: z.string(),
+  id: z.string(),
+  /** The progress message that it shows. */
+  messageId: z.string(),
+  content: z.string(),
+  finishAt: z.number(),
+});
+type Stream = z.output<typeof streamSchema>;
+
+export class Streams {
+  /** By chat, the message that a stream could answer. Each is used once. */
+  readonly #unanswered = new Map<string, { requestId: string; at: number }>();
+  readonly #open: Shelf<Stream>;
+  readonly #log: Logger;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly pushes: Pushes,
+    { state, log }: Pick<ChannelHost, 'state' | 'log'>,
+  ) {
+    this.#open = new Shelf(state, 'streams', streamSchema, MOST_OPEN);
+    this.#log = log;
+  }
+
+  heard(chat: string, requestId: string): void {
+    this.#unanswered.set(chat, { requestId, at: Date.now() });
+  }
+
+  /** No stream begins in this chat until somebody writes again. */
+  rest(chat: string): void {
+    this.#unanswered.delete(chat);
+  }
+
+  canShow(chat: string): boolean {
+    return this.#open.get(chat) !== undefined || this.#unanswered.has(chat);
+  }
+
+  /** Shows nothing if there is no message left to answer: a preview that was pushed would stay for ever. */
+  async begin(chat: string, messageId: string, content: string): Promise<void> {
+    const stream = this.#open.get(chat) ?? this.#fresh(chat);
+    if (!stream) return;
+    // Stored first, so that a stream cut off by a crash is still finished.
+    this.#open.set(chat, { ...stream, messageId, content });
+    await this.update(chat, messageId, content);
+  }
+
+  async update(chat: string, messageId: string, content: string): Promise<void> {
+    const stream = this.#open.get(chat);
+    if (stream?.messageId !== messageId) return;
+    this.#open.set(chat, { ...stream, content });
+    if (!(await this.#write(chat, stream, content, false))) this.#open.delete(chat);
+  }
+
+  /** Resolves to whether there was a stream, and it now shows `content`. */
+  async finishWith(chat: string, content: string): Promise<boolean> {
+    const stream = this.#open.get(chat);
+    if (!stream) return false;
+    // Taken at once, so that the sweep and a message cannot both finish it.
+    this.#open.delete(chat);
+    try {
+      return await this.#write(chat, stream, content, true);
+    } catch (error) {
+      if (!this.#open.get(chat)) this.#open.set(chat, stream);
+      throw error;
+    }
+  }
+
+  /** Ends a stream whose place nothing has taken. */
+  async abandon(chat: string, messageId: string): Promise<void> {
+    const stream = this.#open.get(chat);
+    if (stream?.messageId === messageId) await this.finishWith(chat, `${stream.content}\n\n…`);
+  }
+
+  /** Finishes the streams whose time is up, until the function that it returns is called. */
+  sweep(): () => void {
+    const timer = setInterval(() => {
+      const now = Date.now();
+      for (const [chat, { at }] of this.#unanswered) if (now - at > OPEN_WITHIN_MS) this.rest(chat);
+      for (const [chat, { messageId }] of this.#open.entries().filter(([, { finishAt }]) => finishAt <= now)) {
+        this.abandon(chat, messageId).catch((error) => this.#log.debug(`a stream is still open: ${messageOf(error)}`));
+      }
+    }, SWEEP_EVERY_MS);
+    return () => clearInterval(timer);
+  }
+
+  #fresh(chat: string): Omit<Stream, 'messageId' | 'content'> | undefined {
+    const message = this.#unanswered.get(chat);
+    this.rest(chat);
+    return message && { requestId: message.requestId, id: randomUUID(), finishAt: message.at + FINISH_AFTER_MS };
+  }
+
+  /** Resolves to false if WeCom will have no more of this stream. */
+  async #write(chat: string, { requestId, id, finishAt }: Stream, content: string, finish: boolean): Promise<boolean> {
+    try {
+      await this.connection.ask('aibot_respond_msg', { msgtype: 'stream', stream: { id, content, finish } }, requestId);
+      this.pushes.count(chat);
+      return true;
+    } catch (error) {
+      const isOver = isFinal(error) || (error instanceof Refusal && Date.now() > finishAt + GRACE_MS);
+      if (!isOver) throw error;
+      this.#log.warn(`a stream was given up: ${messageOf(error)}`);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { call } from '../../fakes/anthropic.ts';
+import { FakeWecom } from '../../fakes/wecom.ts';
+import { eventually, sleep } from '../../support/util.ts';
+import { keepsTheChannelContract, onPlatform } from '../contract.ts';
+
+async function startPlatform() {
+  const wecom = await FakeWecom.start();
+  const who = (stranger) => ({ from: stranger ? 'stranger' : 'owner' });
+  const buttonsOf = (words) =>
+    eventually('the buttons', () => wecom.messages.slice(wecom.messages.indexOf(words)).find(({ card }) => card));
+  const firstSeen = new Map();
+  return {
+    wecom,
+    buttonsOf,
+    channel: 'wecom',
+    config: { botId: wecom.botId, secret: wecom.secret, apiRoot: wecom.url, allowFrom: ['owner'] },
+    connections: () => Number(wecom.socket !== undefined),
+    say: async (text, { stranger, file } = {}) => {
+      // WeCom's times are whole seconds, and nobody answers within the second in which the card came.
+      if (text === '同意') await sleep(1010 - (Date.now() % 1000));
+      return wecom.say(text, { ...who(stranger), file });
+    },
+    repeat: (body) => wecom.deliver(body),
+    messages: () => wecom.messages.filter(({ chat }) => chat === 'owner'),
+    // A second press comes from a phone that still shows the first buttons.
+    approve: async (words, { stranger } = {}) => {
+      if (!firstSeen.has(words)) firstSeen.set(words, { ...(await buttonsOf(words)) });
+      wecom.press(firstSeen.get(words), /Approve|批准/, who(stranger));
+    },
+    drop: () => wecom.drop(),
+  };
+}
+
+keepsTheChannelContract('WeCom', startPlatform);
+
+test('an early y does not count, a press settles the card in place, and a redelivery after a restart is dropped', async () => {
+  const platform = await startPlatform();
+  const { wecom } = platform;
+  const { machine, model, connected, sees, approve, turn } = await onPlatform(platform);
+  model.script('Make it.', call('run_bash', { command: 'touch made.txt' }), 'Made.');
+  const request = wecom.say('Make it.');
+  const words = await sees('touch made.txt');
+  const buttons = await platform.buttonsOf(words);
+  expect(words.text).toContain(buttons.card.button_list[0].key);
+
+  wecom.say('y', { create_time: request.create_time });
+  await sees('before the card arrived');
+  expect(machine.read('made.txt')).toBeUndefined();
+
+  await approve(words);
+  await sees('Made.');
+  expect(buttons.card.main_title.title).toBe('✅ Approved');
+  expect(wecom.messages.filter(({ text }) => text?.includes('Approved'))).toEqual([]);
+
+  await machine.kill();
+  await eventually('the connection to go', () => !wecom.socket);
+  await machine.start();
+  await connected();
+  const asked = model.requests.length;
+  wecom.deliver({ ...request, create_time: request.create_time - 7 * 3600 });
+  await turn();
+  expect(model.requests).toHaveLength(asked + 1);
+  expect(wecom.messages.filter(({ card }) => card)).toHaveLength(1);
+});
