@@ -34,7 +34,8 @@ const STYLE: TextStyle = {
       case 'code':
         return literally(unescaped(text));
       case 'codespan':
-        return code(unescaped(text));
+        // A bare address just before it can swallow the first backtick, and what is inside is then live.
+        return code(unescaped(text)).replace(/<(?=[a-z/])|\](?=\()/gi, `$&${BREAK}`);
       case 'heading':
         return `### ${text}`;
       case 'strong':

@@ -30,7 +30,7 @@ test('no text makes a mention, a tag, an image or a link into the app', () => {
       expect(content).not.toMatch(/<@|@all|<think|wxwork:\//);
       expect(marked.parse(content)).not.toMatch(/<font|<img|<a href="(?!https:)/);
     }),
-    { numRuns: 500 },
+    { numRuns: 500, examples: [['[a](https://a.example/b)`<font color="x">`']] },
   );
 });
 
