@@ -25,6 +25,13 @@ export function channelEntries({ channels }: Config): Map<string, ChannelEntry> 
     telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
       chatIsPerson: true,
     }),
+    feishu: entry(channels.feishu, async () => (await import('./feishu/channel.ts')).createFeishu, {
+      chatIsPerson: true,
+    }),
+    dingtalk: entry(channels.dingtalk, async () => (await import('./dingtalk/channel.ts')).createDingtalk, {
+      chatIsPerson: true,
+    }),
+    wecom: entry(channels.wecom, async () => (await import('./wecom/channel.ts')).createWecom, { chatIsPerson: true }),
     [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));

@@ -2,7 +2,10 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
+import { dingtalk } from './schema-channels/dingtalk.ts';
+import { feishu } from './schema-channels/feishu.ts';
 import { telegram } from './schema-channels/telegram.ts';
+import { wecom } from './schema-channels/wecom.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 
 export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
@@ -19,7 +22,12 @@ const provider = z.strictObject({
   stallSeconds: positive.default(90).describe('How long a silent request is waited for.'),
 });
 
-const channels = z.strictObject({ telegram: telegram.optional().describe('A Telegram bot.') });
+const channels = z.strictObject({
+  telegram: telegram.optional().describe('A Telegram bot.'),
+  feishu: feishu.optional().describe('A Feishu or Lark app with a bot.'),
+  dingtalk: dingtalk.optional().describe('A DingTalk app with a robot in Stream mode.'),
+  wecom: wecom.optional().describe('A WeCom smart robot in API mode.'),
+});
 
 const agent = defaults.extend({
   persona: field.text.optional().describe('What is added to the system prompt.'),
