@@ -26,13 +26,20 @@ export function channelEntries({ channels }: Config): Map<string, ChannelEntry> 
       chatIsPerson: true,
     }),
     wechat: entry(channels.wechat, async () => (await import('./wechat/channel.ts')).createWechat),
-    qq: entry(channels.qq, async () => (await import('./qq/channel.ts')).createQq, { chatIsPerson: true }),
+    qq: entry(channels.qq, async () => (await import('./qq/channel.ts')).createQq),
     onebot: entry(channels.onebot, async () => (await import('./onebot/channel.ts')).createOnebot, {
       chatIsPerson: true,
     }),
     discord: entry(channels.discord, async () => (await import('./discord/channel.ts')).createDiscord, {
       chatIsPerson: true,
     }),
+    feishu: entry(channels.feishu, async () => (await import('./feishu/channel.ts')).createFeishu, {
+      chatIsPerson: true,
+    }),
+    dingtalk: entry(channels.dingtalk, async () => (await import('./dingtalk/channel.ts')).createDingtalk, {
+      chatIsPerson: true,
+    }),
+    wecom: entry(channels.wecom, async () => (await import('./wecom/channel.ts')).createWecom, { chatIsPerson: true }),
     [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));

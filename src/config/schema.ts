@@ -2,11 +2,14 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
+import { dingtalk } from './schema-channels/dingtalk.ts';
 import { discord } from './schema-channels/discord.ts';
+import { feishu } from './schema-channels/feishu.ts';
 import { onebot } from './schema-channels/onebot.ts';
 import { qq } from './schema-channels/qq.ts';
 import { telegram } from './schema-channels/telegram.ts';
 import { wechat } from './schema-channels/wechat.ts';
+import { wecom } from './schema-channels/wecom.ts';
 import { providers } from './schema-providers.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 
@@ -21,6 +24,9 @@ const channels = z.strictObject({
   qq: qq.optional().describe("A bot on QQ's official API."),
   onebot: onebot.optional().describe('A QQ account, through a OneBot v11 client such as NapCat.'),
   discord: discord.optional().describe('A Discord bot.'),
+  feishu: feishu.optional().describe('A Feishu or Lark app with a bot.'),
+  dingtalk: dingtalk.optional().describe('A DingTalk app with a robot in Stream mode.'),
+  wecom: wecom.optional().describe('A WeCom smart robot in API mode.'),
 });
 
 const agent = defaults.extend({
