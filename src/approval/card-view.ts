@@ -15,10 +15,13 @@ const ICON = { approval: '🔐', question: '❓', confirm: '⏸' };
 export function openView({ content, code: id }: Card): Outgoing {
   const { form, place, reason, guest, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
+  // Where code is plain text, this tells a command's own lines from the card's.
+  const lines = block?.language === 'sh' ? block.text.trim().split('\n').length : 1;
+  const length = lines > 1 && t(`${lines} lines`, `共 ${lines} 行`);
   return {
     preface: block && isLong(block.text) ? fenced(block.text, block.language) : undefined,
     text: joined([
-      joined([heading(ICON[form.kind], content.title), position, verbatim(code(id))], ' · '),
+      joined([heading(ICON[form.kind], content.title), length, position, verbatim(code(id))], ' · '),
       ...body(content),
       form.kind === 'question' &&
         joined(form.choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`))),
@@ -39,7 +42,7 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
   const grant = grantOf(card);
   const by = decision && 'by' in decision && verbatim(plain(clipped(decision.by.name, 40)));
   const said = decision && ('text' in decision ? decision.text : 'reason' in decision ? decision.reason : undefined);
-  const headline = joined([heading(icon, word), plainText(content.title), by], ' · ');
+  const headline = joined([heading(icon, word), plainText(content.title), by, verbatim(code(card.code))], ' · ');
   return {
     // A card that closes before it has been delivered is no longer worth a scarce send.
     tone: 'remark',

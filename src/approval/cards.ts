@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { pack } from '../outbox/address.ts';
 import type { Outbox } from '../outbox/outbox.ts';
-import { freshCode } from '../store/codes.ts';
+import { codesIn, freshCode } from '../store/codes.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
 import type { Card, CardContent, Decision } from './card.ts';
@@ -155,6 +155,13 @@ export class Cards {
 
   byCode(code: string): Card | undefined {
     return this.#cards(`SELECT * FROM cards WHERE code = ? AND state != 'queued'`, code.toLowerCase())[0];
+  }
+
+  /** The first card whose code is in this text, which for a quoted card is its own. */
+  namedIn(text: string): Card | undefined {
+    return codesIn(text.slice(0, 200))
+      .map((code) => this.byCode(code))
+      .find(Boolean);
   }
 
   openIn(queue: string): Card | undefined {

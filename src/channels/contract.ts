@@ -124,6 +124,9 @@ export type SendFailure =
 
 /** The one vocabulary of failed sends. Any other error is taken for a bug, and is tried only a few times. */
 export class SendError extends Problem {
+  /** The request went out, and only its answer is missing. */
+  mayHaveArrived = false;
+
   constructor(
     readonly failure: SendFailure,
     text: Text,
@@ -186,6 +189,12 @@ export interface ChannelHost {
   log: Logger;
 }
 
+/** For a platform that tells a file's name only when it is fetched. */
+export interface Named {
+  name?: string;
+  data: Buffer;
+}
+
 export interface PressResponse {
   /** For the presser alone: why the press did nothing. */
   toast?: string;
@@ -199,7 +208,7 @@ export interface Channel extends Carrier {
   /** Receives until `signal` aborts, reconnecting by itself. It never waits for the agent. */
   run(signal: AbortSignal): Promise<void>;
   /** Rejects with a `SendError`: `retry` is tried again, and any other is told to the sender. */
-  download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer>;
+  download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer | Named>;
   /** Called once for every press, as soon as it is stored. Resolves to whether `toast` was shown; if not, the core sends it. */
   acknowledge?(press: InboundPress, response: PressResponse): Promise<boolean>;
 }

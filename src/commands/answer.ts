@@ -12,6 +12,8 @@ interface Said {
   chat: Address;
   by: Person;
   moment: Moment;
+  /** The message that it replies to. */
+  quote?: string;
 }
 
 function tooLate(card: Card): Reply {
@@ -53,6 +55,8 @@ export function answerWithoutCode(
   const [first] = candidates;
   if (!first) return undefined;
   const { card, arrived, answer } = first;
+  const quoted = said.quote === undefined ? undefined : cards.namedIn(said.quote);
+  if (quoted?.state === 'closed') return 'text' in answer ? undefined : { reply: tooLate(quoted) };
   const fresh = cameAfter(said.moment, arrived);
   // Free text that is not certainly for the card is simply a message.
   if ('text' in answer && (!fresh || candidates.length > 1)) return undefined;

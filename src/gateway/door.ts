@@ -1,6 +1,6 @@
 // All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
 import type { Logger } from 'pino';
-import type { Channel, InboundMessage } from '../channels/contract.ts';
+import type { Address, Channel, InboundMessage } from '../channels/contract.ts';
 import type { Command } from '../commands/contract.ts';
 import { firstWord } from '../commands/parse.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
@@ -28,6 +28,7 @@ interface Dependencies {
   chats: Chats;
   outbox: Outbox;
   channel(name: string): Channel | undefined;
+  release(address: Address): void;
   log: Logger;
   /** Shows a line on this machine's terminal, and keeps it out of the log. */
   announce(text: Text): void;
@@ -64,6 +65,7 @@ export class Door {
     }
     people.pair(id, name);
     chats.seen(message, { id, name, owner: true });
+    this.deps.release(message.address);
     outbox.send(message.address, { text: WELCOME });
     log.info({ person: id }, 'paired as an owner');
     return true;

@@ -24,8 +24,9 @@ async function downloadOne(
     return { attachment, problem: t('This channel cannot fetch files.', '这个渠道无法接收文件。') };
   for (let tries = 0; ; tries++) {
     try {
-      const data = await channel.download(attachment, signal);
-      return { attachment, data, image: await imageForModel(data) };
+      const file = await channel.download(attachment, signal);
+      const { name = attachment.name, data } = Buffer.isBuffer(file) ? { data: file } : file;
+      return { attachment: { ...attachment, name }, data, image: await imageForModel(data) };
     } catch (error) {
       const wait = error instanceof SendError && error.failure === 'retry' ? WAITS_MS[tries] : undefined;
       if (wait === undefined || signal.aborted) return { attachment, problem: textOf(error) };

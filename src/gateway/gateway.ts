@@ -53,6 +53,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const delivery = new Delivery({
     ...base,
     carrierFor: (address) => notices.robotAt(address) ?? channel(address.channel),
+    isBusy: (address) => agentParts.turns.at(address).some(({ state }) => state === 'running'),
     onHeld: (address) => tidings.held(address),
     onFailed: (message, reason) => tidings.undelivered(message, reason),
   });

@@ -14,6 +14,7 @@ export async function notifyAlone(
   const delivery = new Delivery({
     ...base,
     carrierFor: (address) => notices.robotAt(address),
+    isBusy: () => false,
     onHeld: () => {},
     onFailed: () => {},
   });

@@ -139,7 +139,7 @@ export class Router {
       };
     }
     const { cards, sessions } = this.deps;
-    const said = { chat: event.address, by: person, moment: event.moment };
+    const said = { chat: event.address, by: person, moment: event.moment, quote: event.quote?.text };
     const answered =
       event.attachments.length === 0
         ? answerByMessage(cards, said, event.text, sessions.at(event.address).id)

@@ -66,14 +66,16 @@ export class Tidings {
     agent.undeliverable(sessionId, key, what.en, reason);
   }
 
-  /** Offers what waits for an owner in one app in another as well. A card then works in both. */
+  /** Offers what waits for an owner in one app in the others as well. A card then works in each. */
   held(address: Address): void {
     const { config, people, outbox } = this.deps;
     if (!config().forwardHeld || !people.hasOwner(address)) return;
-    const elsewhere = people.ownersChats().find(({ channel }) => channel !== address.channel && channel !== TERMINAL);
+    const others = people.ownersChats().filter(({ channel }) => channel !== address.channel && channel !== TERMINAL);
+    // One chat in each app, since any of them may turn out to be held too.
+    const elsewhere = others.filter((chat) => others.find(({ channel }) => channel === chat.channel) === chat);
     const { channel } = address;
     const intro = t(`↪️ This cannot be delivered on ${channel} right now:`, `↪️ 以下内容暂时无法通过 ${channel} 送达：`);
-    if (elsewhere) outbox.offerElsewhere(address, elsewhere, { text: intro, tone: 'quiet' });
+    if (elsewhere.length > 0) outbox.offerElsewhere(address, elsewhere, { text: intro, tone: 'quiet' });
   }
 
   processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {

@@ -9,6 +9,7 @@ import { pack } from './address.ts';
 import type { Chats } from './chats.ts';
 import type { Outbox } from './outbox.ts';
 import { Pace } from './pace.ts';
+import { piecesOf } from './pieces.ts';
 import { type Hold, type Pending, Queue } from './queue.ts';
 import { economise, isRationed } from './thrift.ts';
 import { settleUnshowable, transmit } from './transmit.ts';
@@ -17,6 +18,9 @@ const NEVER = Number.POSITIVE_INFINITY;
 const LONGEST_BACKOFF_MS = 60_000;
 /** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
+const TRIES_IN_DOUBT = 3;
+/** About half a minute of an outage. */
+const TRIES_BEFORE_ELSEWHERE = 6;
 const NOT_CONFIGURED = t('It is not running. Check its part of the config.', '该渠道没有在运行，请检查它的配置。');
 
 interface Dependencies {
@@ -26,7 +30,9 @@ interface Dependencies {
   alarms: Alarms;
   log: Logger;
   carrierFor(address: Address): Carrier | undefined;
-  /** Something waits for a chat that cannot be reached until the person acts. */
+  /** Whether a turn that answers in this chat has yet to end. */
+  isBusy(address: Address): boolean;
+  /** Something waits for a chat that cannot be reached for now. */
   onHeld(address: Address): void;
   /** Runs in the transaction that gives a message up. */
   onFailed(message: Pending, reason: Text): void;
@@ -79,20 +85,21 @@ export class Delivery {
   }
 
   async #drain(address: Address, key: string): Promise<void> {
-    const { db, alarms, chats, log } = this.deps;
+    const { db, alarms, chats, isBusy, log } = this.deps;
     const later = (at: number): void => alarms.set(`outbox:${key}`, at, () => this.wake(address));
     try {
       for (await db.durable(); !this.#closed; ) {
         const next = this.#nextFor(address);
         if (typeof next === 'number') return Number.isFinite(next) ? later(next) : undefined;
         const { row, carrier, hold } = next;
+        const hadSends = (carrier.limits(address).sendsLeft ?? 0) > 0;
         this.#released.delete(key);
         await db.durable();
         try {
-          await transmit(row, carrier, this.#queue, chats.language(address));
+          await transmit(row, carrier, this.#queue, chats.language(address), () => isBusy(address));
           if (hold) this.#queue.lift(address);
         } catch (error) {
-          if (!this.#closed) this.#setBack(row, error, (hold?.attempts ?? 0) + 1);
+          if (!this.#closed) this.#setBack(row, error, (hold?.attempts ?? 0) + 1, hadSends);
         }
       }
     } catch (error) {
@@ -112,39 +119,36 @@ export class Delivery {
     while (row && carrier && settleUnshowable(row, carrier, this.#queue)) row = this.#queue.next(address);
     if (!row) return NEVER;
     const hold = this.#queue.holdOn(address);
-    if (hold && hold.until === undefined) {
-      if (carrier) this.deps.onHeld(address);
-      return NEVER;
-    }
-    if (!carrier) {
-      this.#queue.hold(address, { firm: false, attempts: 0 }, NOT_CONFIGURED);
-      return NEVER;
-    }
+    if (!carrier && !hold) this.#queue.hold(address, { firm: false, attempts: 0 }, NOT_CONFIGURED);
+    if (hold && hold.attempts >= (hold.until === undefined ? 1 : TRIES_BEFORE_ELSEWHERE)) this.deps.onHeld(address);
+    if (!carrier || (hold && hold.until === undefined)) return NEVER;
     const limits = carrier.limits(address);
     const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, limits.pace));
     if (dueAt > Date.now()) return dueAt;
     if (row.message?.tone === 'remark' && !row.receipt && !row.rest && isRationed(limits)) {
       const freeAt = this.#pace.lastAt(address) + limits.progressGapMs;
-      const saving = economise(
-        this.#queue.unsent(address),
+      const language = this.deps.chats.language(address);
+      const sendsFor = (text: string): number => piecesOf({ text }, language, carrier, limits).length;
+      const saving = economise(this.#queue.unsent(address), {
         limits,
-        this.deps.chats.language(address),
-        freeAt,
-        Date.now(),
-      );
-      this.#queue.save(saving);
-      if (saving.waitUntil) return saving.waitUntil;
-      if (saving.rewrite?.id !== row.id) return this.#nextFor(address);
-      row = { ...row, message: saving.rewrite.message };
+        language,
+        sendsFor,
+        freeAt: freeAt > Date.now() ? freeAt : undefined,
+      });
+      this.#queue.save(address, saving);
+      return saving.waitUntil ?? this.#nextFor(address);
     }
     this.#pace.count(address, limits);
     return { row, carrier, hold };
   }
 
-  #setBack(row: Pending, error: unknown, attempts: number): void {
+  #setBack(row: Pending, error: unknown, attempts: number, hadSends: boolean): void {
     const { db, log, onFailed } = this.deps;
     const known = error instanceof SendError ? error : undefined;
-    const failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
+    let failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
+    // Each try of a send that may have arrived can be one more copy, so the next waits for a sign of life.
+    const doubtful = known?.mayHaveArrived === true && attempts >= TRIES_IN_DOUBT;
+    if (doubtful || (failure === 'hold' && hadSends)) failure = this.#queue.suspect(row) ? 'permanent' : 'hold';
     const reason = textOf(error);
     log.warn({ address: row.address, failure, attempts, err: known ? undefined : error }, `not sent: ${reason.en}`);
     if (failure === 'retry') {

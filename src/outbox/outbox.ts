@@ -87,19 +87,19 @@ export class Outbox {
     return true;
   }
 
-  /** Copies the cards and answers that are held for one chat to another, after `intro`. Each is copied only once. */
-  offerElsewhere(from: Address, to: Address, intro: Outgoing): void {
+  /** Copies the cards and answers that are held for one chat to others, after `intro`. Each is copied only once. */
+  offerElsewhere(from: Address, others: Address[], intro: Outgoing): void {
     this.db.transaction(() => {
       const held = this.db.all<{ id: number; key: string | null; content: string; file: Buffer | null }>(
         `SELECT id, key, content, file FROM outbox WHERE address = ? AND state = 'pending' AND NOT offered
            AND session_id IS NOT NULL AND receipt IS NULL AND content ->> 'tone' IS NULL AND content IS NOT NULL ORDER BY place`,
         pack(from),
       );
-      if (held.length > 0) this.send(to, intro);
-      for (const { id, key, content, file } of held) {
-        this.#insert(to, content, file, { key: key ?? undefined });
-        this.db.run('UPDATE outbox SET offered = 1 WHERE id = ?', id);
+      for (const to of held.length > 0 ? others : []) {
+        this.send(to, intro);
+        for (const { key, content, file } of held) this.#insert(to, content, file, { key: key ?? undefined });
       }
+      for (const { id } of held) this.db.run('UPDATE outbox SET offered = 1 WHERE id = ?', id);
     });
   }
 

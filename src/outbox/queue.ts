@@ -43,6 +43,10 @@ interface Row {
   created_at: number;
 }
 
+const SUSPECTS = `address = ? AND state = 'pending' AND refusals >= 2`;
+/** Long enough for the reply to what the person has just written. */
+const SUSPECTS_WAIT_MS = 15_000;
+
 export class Queue {
   constructor(private readonly db: Database) {}
 
@@ -99,16 +103,26 @@ export class Queue {
     );
   }
 
-  save({ drop, rewrite, postpone }: Saving): void {
+  save(address: Address, { drop, rewrite, first }: Saving): void {
     this.db.transaction(() => {
       for (const id of drop) this.drop({ id });
       if (rewrite)
         this.db.run('UPDATE outbox SET content = ? WHERE id = ?', JSON.stringify(rewrite.message), rewrite.id);
-      if (!postpone) return;
-      const pair = [postpone.id, postpone.behind];
-      const both = this.db.get<{ sum: number }>('SELECT sum(place) AS sum FROM outbox WHERE id IN (?, ?)', ...pair);
-      this.db.run('UPDATE outbox SET place = ? - place WHERE id IN (?, ?)', both?.sum ?? 0, ...pair);
+      if (first === undefined) return;
+      this.db.run(
+        `UPDATE outbox SET place = (SELECT min(place) - 1 FROM outbox WHERE address = ? AND state = 'pending') WHERE id = ?`,
+        ...[pack(address), first],
+      );
     });
+  }
+
+  /**
+   * Notes a refusal that may be this message's own fault. From the second on, others get to go first.
+   * Returns whether one has gone since, which shows that it is.
+   */
+  suspect({ id }: Pending): boolean {
+    const sql = 'UPDATE outbox SET refusals = refusals + 1 WHERE id = ? RETURNING passed';
+    return this.db.get<{ passed: number }>(sql, id)?.passed === 1;
   }
 
   /** Turns an edit that cannot be made into a message of its own. */
@@ -125,7 +139,8 @@ export class Queue {
   }
 
   /** A row that was revised while it was in flight stays pending, now as an edit. */
-  sent({ id, revision }: Pending, receipt: Receipt, nextUpdateAt: number): void {
+  sent({ id, address, revision }: Pending, receipt: Receipt, nextUpdateAt: number): void {
+    this.db.run(`UPDATE outbox SET passed = 1 WHERE ${SUSPECTS}`, pack(address));
     this.db.run(
       `UPDATE outbox SET state = iif(revision = ?, 'sent', 'pending'), receipt = ?, rest = NULL, file = NULL,
          due_at = iif(content IS NULL, 0, ?) WHERE id = ?`,
@@ -164,6 +179,7 @@ export class Queue {
   }
 
   lift(address: Address): void {
+    this.db.run(`UPDATE outbox SET due_at = ? WHERE ${SUSPECTS}`, Date.now() + SUSPECTS_WAIT_MS, pack(address));
     this.db.run('DELETE FROM holds WHERE address = ? AND NOT (firm AND until > ?)', pack(address), Date.now());
   }
 }

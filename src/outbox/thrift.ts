@@ -6,9 +6,9 @@ import { inLanguage, type Outgoing } from './message.ts';
 
 /** For the full text of a long command, its card, and the answer. */
 const RESERVED_SENDS = 3;
-/** So that remarks sent by themselves never take more than one send. */
+/** A longer remark is no mere progress: it can be late, but is never dropped. Three short ones fit in one send. */
+const LONGEST_TRIFLE = 400;
 const MOST_MERGED = 3;
-const LONGEST_ALONE = 400;
 
 export const MORE_WAITING = t('_There is more. Reply /more to get it._', '_后面还有内容，回复“继续”即可接收。_');
 
@@ -23,12 +23,21 @@ export interface Unsent {
   isFile: boolean;
 }
 
+export interface Means {
+  limits: Pick<Limits, 'sendsLeft' | 'frugal'>;
+  language: Language;
+  /** How many sends a text would take. */
+  sendsFor(text: string): number;
+  /** When the next remark may go, if that is still to come. */
+  freeAt: number | undefined;
+}
+
 export interface Saving {
   drop: number[];
   /** The next to go, with the text that it should now have. */
   rewrite?: { id: number; message: Outgoing };
-  /** A remark that changes places with what follows it. */
-  postpone?: { id: number; behind: number };
+  /** What goes ahead of the remarks that are left. */
+  first?: number;
   /** Only remarks are waiting, and must go on waiting: until this time, or until something follows them. */
   waitUntil?: number;
 }
@@ -40,30 +49,34 @@ function closed(markdown: string): string {
   return fence ? `${markdown}\n${fence}` : markdown;
 }
 
-/** What to do about the remarks at the head of a chat's queue. `freeAt` is when progress may next be sent. */
-export function economise(queue: Unsent[], limits: Limits, language: Language, freeAt: number, now: number): Saving {
+/** What to do about the remarks at the head of a chat's queue. */
+export function economise(queue: Unsent[], { limits, language, sendsFor, freeAt }: Means): Saving {
   const count = queue.findIndex(({ message }) => message.tone !== 'remark');
   const remarks = count < 0 ? queue : queue.slice(0, count);
   const following = queue[remarks.length];
   const last = remarks.at(-1);
   if (!last) return { drop: [] };
-  const all = remarks.map(({ id }) => id);
   const textOf = ({ message }: Unsent): string => inLanguage(message.text, language);
+  const merged = (parts: Unsent[]): string => parts.map(textOf).map(closed).join('\n\n');
+  const allBut = (kept: Unsent[]): number[] => remarks.filter((each) => !kept.includes(each)).map(({ id }) => id);
+  const weighty = remarks.filter((each) => textOf(each).length > LONGEST_TRIFLE);
+  // The last one can be the substance of the answer, or all that is said about a file.
+  const worthKeeping = [...new Set([...weighty, last])];
 
-  // The last remark can be the substance of the answer, and rides along with it. Only with the model's own
-  // words: the text of a card or a reply to a command must be the gateway's alone.
+  // They ride along only with the model's own words: a card, or a reply to a command, must be the gateway's alone.
   if (following && !following.isFile && typeof following.message.text === 'string') {
-    const text = `${closed(textOf(last))}\n\n${textOf(following)}`;
-    return { drop: all, rewrite: { id: following.id, message: { ...following.message, text } } };
+    const message = { ...following.message, text: merged([...worthKeeping, following]) };
+    return { drop: allBut([]), rewrite: { id: following.id, message } };
   }
-  const isShort = (remark: Unsent): boolean => textOf(remark).length <= LONGEST_ALONE;
-  const affordable = isShort(last) && !limits.frugal && (limits.sendsLeft ?? Number.POSITIVE_INFINITY) > RESERVED_SENDS;
-  if (affordable && (following || freeAt <= now)) {
-    const text = remarks.slice(-MOST_MERGED).filter(isShort).map(textOf).map(closed).join('\n\n');
-    return { drop: all.slice(0, -1), rewrite: { id: last.id, message: { text, tone: 'remark' } } };
+  const text = merged(weighty.length > 0 ? worthKeeping : remarks.slice(-MOST_MERGED));
+  const spare = (limits.sendsLeft ?? Number.POSITIVE_INFINITY) - RESERVED_SENDS;
+  const affordable = sendsFor(text) <= spare && (!limits.frugal || (weighty.length > 0 && !!following));
+  // After a word from the gateway, such as that the task has stopped, no answer may come to carry them.
+  const lastChance = weighty.length > 0 && !!following && !following.isFile && !following.message.buttons;
+  if (lastChance || (affordable && (following || !freeAt))) {
+    return { drop: allBut([last]), rewrite: { id: last.id, message: { text, tone: 'quiet' } } };
   }
-  // What is said just before a file is often all that is said about it, so it waits for the answer that follows.
-  if (following?.isFile) return { drop: all.slice(0, -1), postpone: { id: last.id, behind: following.id } };
-  if (following) return { drop: all };
-  return { drop: all.slice(0, -MOST_MERGED), waitUntil: affordable ? freeAt : Number.POSITIVE_INFINITY };
+  if (following) return { drop: allBut(following.isFile ? worthKeeping : weighty), first: following.id };
+  const waitUntil = affordable && freeAt ? freeAt : Number.POSITIVE_INFINITY;
+  return { drop: allBut([...weighty, ...remarks.slice(-MOST_MERGED)]), waitUntil };
 }

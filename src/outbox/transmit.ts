@@ -18,7 +18,13 @@ export function settleUnshowable(row: Pending, carrier: Carrier, queue: Queue): 
   return true;
 }
 
-export async function transmit(row: Pending, carrier: Carrier, queue: Queue, language: Language): Promise<void> {
+export async function transmit(
+  row: Pending,
+  carrier: Carrier,
+  queue: Queue,
+  language: Language,
+  moreIsComing: () => boolean,
+): Promise<void> {
   const { address, message, receipt } = row;
   if (!message) {
     if (receipt) await carrier.remove?.(address, receipt.messageId);
@@ -43,7 +49,8 @@ export async function transmit(row: Pending, carrier: Carrier, queue: Queue, lan
   const key = `${row.createdAt.toString(36)}-${row.id}-${row.revision}-${rest.length}`;
   // The last send says how to get the rest, unless it is a card, which is answered anyway.
   const isLastOfMore =
-    limits.sendsLeft === 1 && (rest.length > 0 || (!message.buttons && queue.hasWaiting(address, row.id)));
+    limits.sendsLeft === 1 &&
+    (rest.length > 0 || (!message.buttons && (queue.hasWaiting(address, row.id) || moreIsComing())));
   const telling = isLastOfMore
     ? parts.flatMap((part) => withNote(part, MORE_WAITING[language], carrier, limits.length))
     : parts;

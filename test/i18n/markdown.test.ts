@@ -18,7 +18,10 @@ const outside = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 
 const check = (predicate) => fc.assert(fc.property(outside, predicate), { numRuns: 1000 });
 
 test('plain text reads back as one line of the same words', () => {
-  check((value) => void expect(toPlainText(plain(value))).toBe(value.replace(/\s+/g, ' ').trim()));
+  check(
+    (value) =>
+      void expect(toPlainText(plain(value))).toBe(value.replace(/\s+/g, ' ').trim().replaceAll('\u202e', '\\u{202e}')),
+  );
 });
 
 test('inline code reads back as one span', () => {

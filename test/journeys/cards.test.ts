@@ -37,7 +37,7 @@ test('a card says what, where and why in either language, and afterwards the out
   expect(existsSync(world.path('build'))).toBe(false);
   await answer(world, '', 'Approve');
   await world.telegram.sees(task.answer);
-  expect(card.text).toMatch(/^✅ Approved · Run a command · User 1001\s+mkdir build/);
+  expect(card.text).toMatch(/^✅ Approved · Run a command · User 1001 · \w+\s+mkdir build/);
   expect(existsSync(world.path('build'))).toBe(true);
 
   world.configure({ language: 'zh' });

@@ -103,3 +103,18 @@ test('a question is answered by a button, a number or free text, or skipped, eve
     'skipped the question.',
   ]);
 });
+
+test('a y in reply to a settled card does not approve the open one', async () => {
+  const world = await World.start();
+  const task = world.ask([bash('touch a'), bash('touch b')]);
+  const first = await world.card('touch a');
+  world.telegram.press(first, 'Approve');
+  const second = await world.card('touch b');
+  await world.reply('/status');
+  expect((await world.reply('y', { replyTo: first })).text).toContain('already settled');
+  expect(world.read('b')).toBeUndefined();
+
+  world.telegram.say('y', { replyTo: second });
+  await world.telegram.sees(task.answer);
+  expect(world.read('b')).toBe('');
+});

@@ -4,11 +4,12 @@ import { t } from '../../src/i18n/text.ts';
 import { economise, isRationed, MORE_WAITING } from '../../src/outbox/thrift.ts';
 import { transmit } from '../../src/outbox/transmit.ts';
 
-const NOW = 1000;
 const LATER = 31_000;
 const NEVER = Number.POSITIVE_INFINITY;
 const KINDS = {
   remark: (text) => ({ message: { text, tone: 'remark' }, isFile: false }),
+  report: (text) => ({ message: { text: text.padEnd(2000, '.'), tone: 'remark' }, isFile: false }),
+  notice: (text) => ({ message: { text: t(text, text) }, isFile: false }),
   answer: (text) => ({ message: { text }, isFile: false }),
   card: (text) => ({
     message: { text: t(text, text), buttons: [[{ label: t('Yes', '是'), command: '/y' }]] },
@@ -19,24 +20,23 @@ const KINDS = {
 
 /** Each message's id is its place from 1, and its text is its kind and id. */
 const queueOf = (kinds) => kinds.map((kind, index) => ({ id: index + 1, ...KINDS[kind](`${kind}${index + 1}`) }));
-const decide = (kinds, limits, freeAt = NOW) => economise(queueOf(kinds.split(' ')), limits, 'en', freeAt, NOW);
+const means = (limits, freeAt) => ({
+  limits,
+  language: 'zh',
+  freeAt,
+  sendsFor: (text) => Math.ceil(text.length / 1800),
+});
+const decide = (kinds, limits, freeAt) => economise(queueOf(kinds.split(' ')), means(limits, freeAt));
 
 describe('economise', () => {
   test('a channel is rationed when it counts sends, even at none, or pays for each', () => {
     expect([{}, { sendsLeft: 0 }, { frugal: true }].map(isRationed)).toEqual([false, true, true]);
   });
 
-  test('a long remark never goes by itself, and an open code block in one does not swallow the answer', () => {
-    const queue = [{ id: 1, ...KINDS.remark(`\`\`\`sh\n${'x'.repeat(9000)}`) }];
-    expect(economise(queue, { sendsLeft: 10 }, 'en', NOW, NOW)).toEqual({ drop: [], waitUntil: NEVER });
-    const { rewrite } = economise([...queue, { id: 2, ...KINDS.answer('Done.') }], { sendsLeft: 10 }, 'en', NOW, NOW);
-    expect(rewrite.message.text).toMatch(/x\n```\n\nDone\.$/);
-  });
-
   test('the latest three remarks go as one while sends are plenty', () => {
     expect(decide('remark remark remark remark', { sendsLeft: 4 })).toEqual({
       drop: [1, 2, 3],
-      rewrite: { id: 4, message: { text: 'remark2\n\nremark3\n\nremark4', tone: 'remark' } },
+      rewrite: { id: 4, message: { text: 'remark2\n\nremark3\n\nremark4', tone: 'quiet' } },
     });
   });
 
@@ -46,43 +46,60 @@ describe('economise', () => {
     expect(decide('remark', { frugal: true })).toEqual({ drop: [], waitUntil: NEVER });
   });
 
-  test('the last remark rides along with an answer, in the language of the chat', () => {
-    const queue = [...queueOf(['remark', 'remark']), { id: 3, ...KINDS.answer(t('Done', '完成')) }];
-    expect(economise(queue, { sendsLeft: 1 }, 'zh', LATER, NOW)).toEqual({
+  test("the last remark rides along with the model's answer, with its code block closed, but not with the gateway's", () => {
+    const queue = [
+      ...queueOf(['remark']),
+      { id: 2, ...KINDS.remark('```sh\nls') },
+      { id: 3, ...KINDS.answer('Done.') },
+    ];
+    expect(economise(queue, means({ sendsLeft: 1 }, LATER))).toEqual({
       drop: [1, 2],
-      rewrite: { id: 3, message: { text: 'remark2\n\n完成' } },
+      rewrite: { id: 3, message: { text: '```sh\nls\n```\n\nDone.' } },
     });
+    expect(decide('remark notice', { sendsLeft: 1 })).toEqual({ drop: [1], first: 2 });
   });
 
   test('before a card, remarks go by themselves without waiting, or not at all', () => {
     expect(decide('remark card', { sendsLeft: 4 }, LATER).rewrite.id).toBe(1);
-    expect(decide('remark remark card', { sendsLeft: 3 })).toEqual({ drop: [1, 2] });
+    expect(decide('remark remark card', { sendsLeft: 3 })).toEqual({ drop: [1, 2], first: 3 });
   });
 
   test('a remark that cannot be afforded before a file moves behind it', () => {
-    expect(decide('remark remark file', { sendsLeft: 2 })).toEqual({ drop: [1], postpone: { id: 2, behind: 3 } });
+    expect(decide('remark remark file', { sendsLeft: 2 })).toEqual({ drop: [1], first: 3 });
   });
 
-  test('only remarks are ever dropped or kept waiting, no card is rewritten, and the reserve is never spent', () => {
+  test('a long remark goes if the reserve is left after it, else lets a card pass, and goes when no answer is coming', () => {
+    expect(decide('report card', { sendsLeft: 5 }).rewrite.id).toBe(1);
+    expect(decide('report card', { sendsLeft: 4 })).toEqual({ drop: [], first: 2 });
+    expect(decide('report notice', { sendsLeft: 1 }).rewrite.id).toBe(1);
+  });
+
+  test('only short remarks are ever lost, no card is rewritten, and each decision is a step forward', () => {
     const kinds = fc.array(fc.constantFrom(...Object.keys(KINDS)), { maxLength: 8 });
     fc.assert(
-      fc.property(kinds, fc.nat(10), fc.constantFrom(NOW, LATER), (rest, sendsLeft, freeAt) => {
-        const all = ['remark', ...rest];
-        const { drop, rewrite, waitUntil } = decide(all.join(' '), { sendsLeft }, freeAt);
-        expect(drop.filter((id) => all[id - 1] !== 'remark')).toEqual([]);
-        if (waitUntil) expect(new Set(all)).toEqual(new Set(['remark']));
-        else expect(rewrite ?? drop[0] ?? all[1] === 'file').toBeTruthy();
-        if (!rewrite) return;
-        expect(sendsLeft > 3 ? ['remark', 'answer'] : ['answer']).toContain(all[rewrite.id - 1]);
-        expect(rewrite.message.text.endsWith(all[rewrite.id - 1] + rewrite.id)).toBe(true);
-      }),
+      fc.property(
+        fc.constantFrom('remark', 'report'),
+        kinds,
+        fc.nat(10),
+        fc.constantFrom(undefined, LATER),
+        (head, rest, sendsLeft, freeAt) => {
+          const all = [head, ...rest];
+          const { drop, rewrite, first, waitUntil } = decide(all.join(' '), { sendsLeft }, freeAt);
+          for (const id of drop.filter((each) => all[each - 1] !== 'remark')) {
+            expect(rewrite.message.text).toContain(`report${id}`);
+          }
+          if (waitUntil) expect(all.filter((kind) => kind !== 'remark' && kind !== 'report')).toEqual([]);
+          else expect(rewrite ?? first).toBeTruthy();
+          if (rewrite) expect(['remark', 'report', 'answer']).toContain(all[rewrite.id - 1]);
+        },
+      ),
     );
   });
 });
 
 describe('the last send', () => {
   /** Takes one step with one send left. Returns what was sent, and what became of the row. */
-  async function lastSend({ message, isFile }, { othersWait = false, length = 200 } = {}) {
+  async function lastSend({ message, isFile }, { othersWait = false, busy = false, length = 200 } = {}) {
     const outcome = { sent: [], row: 'waiting' };
     const carrier = {
       limits: () => ({ length, fileBytes: 100, buttons: false, sendsLeft: 1, progressGapMs: 0 }),
@@ -95,7 +112,7 @@ describe('the last send', () => {
       sentSome: () => Object.assign(outcome, { row: 'begun' }),
     };
     const row = { id: 1, revision: 0, createdAt: 0, message, file: isFile ? Buffer.from('x') : undefined };
-    await transmit(row, carrier, queue, 'en');
+    await transmit(row, carrier, queue, 'en', () => busy);
     return outcome;
   }
 
@@ -115,6 +132,10 @@ describe('the last send', () => {
       sent: [MORE_WAITING.en],
       row: 'waiting',
     });
+  });
+
+  test('says so too while the turn is still at work', async () => {
+    expect((await lastSend(KINDS.file('a.pdf'), { busy: true })).sent).toEqual([MORE_WAITING.en]);
   });
 
   test('leaves a card as it is, since its answer fetches the rest', async () => {

@@ -40,6 +40,8 @@ export interface Answer {
 
 /** The deadline passed. For a long poll that can be routine. */
 export class TimedOut extends SendError {
+  override mayHaveArrived = true;
+
   constructor({ name }: Route) {
     super('retry', t(`${name.en} did not answer in time.`, `${name.zh}没有及时响应。`));
   }
@@ -47,13 +49,15 @@ export class TimedOut extends SendError {
 
 export function unreachable({ name }: Route, error: unknown): SendError {
   const why = networkReason(error);
-  return new SendError(
+  const failure = new SendError(
     'retry',
     t(
       `Cannot reach ${name.en} (${why}). Check the network or the proxy.`,
       `连不上${name.zh}（${why}）。请检查网络或代理。`,
     ),
   );
+  failure.mayHaveArrived = ['ECONNRESET', 'UND_ERR_SOCKET'].includes(why);
+  return failure;
 }
 
 export function parseJson(text: string): unknown {

@@ -66,12 +66,7 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
     edit: ({ chat }, id, part) => (isCard(id) ? cards.revise(chat, id, part) : streams.update(chat, id, render(part))),
     remove: ({ chat }, id) => streams.abandon(chat, id),
     acknowledge: (press, response) => cards.answer(press, response),
-    download: async (attachment, signal) => {
-      const { name, data } = await fetchMedia(route, config.apiRoot, attachment.ref, signal);
-      // Only the download tells a file's name, and that has to wait until the sender is admitted.
-      attachment.name = name ?? attachment.name;
-      return data;
-    },
+    download: ({ ref }, signal) => fetchMedia(route, config.apiRoot, ref, signal),
     run: (signal) =>
       stayConnected(host, signal, (subscribed) => connection.listen({ subscribed, callback }, signal)).finally(
         streams.sweep(),

@@ -41,6 +41,8 @@ CREATE TABLE outbox (
   rest TEXT,                        -- the parts still to send, once some have gone
   due_at INTEGER NOT NULL DEFAULT 0,
   offered INTEGER NOT NULL DEFAULT 0, -- a copy has gone to another app
+  refusals INTEGER NOT NULL DEFAULT 0, -- that may be its own fault
+  passed INTEGER NOT NULL DEFAULT 0, -- another message has gone since
   receipt TEXT,
   error TEXT,
   created_at INTEGER NOT NULL,

@@ -116,3 +116,32 @@ test('a card that WeChat swallows runs nothing, is not resent, and shows as unde
   expect(wechat.callsTo('sendmessage').filter((body) => JSON.stringify(body).includes('/approve'))).toHaveLength(1);
   expect(machine.read('log.txt')).toBeUndefined();
 });
+
+test('a task that spends its sends on files says with the last one how to get the answer', async () => {
+  const { wechat, machine, model, sees } = await start({ channels: { wechat: { sendsPerMessage: 3 } } });
+  machine.write('a.txt', 'a');
+  const whenSent = (count, step) => () =>
+    eventually('the files', () => wechat.messages.length >= count).then(() => step);
+  const send = call('send_file', { path: 'a.txt' });
+  model.script('Send them.', send, send, send, whenSent(3, 'All sent.'));
+  wechat.say('Send them.');
+  expect(await sees('Reply /more')).toBe(wechat.messages[2]);
+  wechat.say('/more');
+  await sees('All sent.');
+  expect(wechat.messages.filter(({ file }) => file)).toHaveLength(3);
+});
+
+test('a message that is always refused lets later ones pass', async () => {
+  const { wechat, machine, model, sees } = await start();
+  wechat.intercept = (method, body) =>
+    method === 'sendmessage' && JSON.stringify(body).includes('Forbidden words.') ? { ret: -2 } : undefined;
+  const holds = (count) => eventually('a hold', () => machine.log.split('"failure":"hold"').length > count);
+  model.script('Say it.', 'Forbidden words.');
+  wechat.say('Say it.');
+  await holds(1);
+  wechat.say('/more');
+  await holds(2);
+  wechat.say('/status');
+  await sees('Spent today');
+  expect(wechat.messages).toHaveLength(1);
+});

@@ -94,7 +94,7 @@ describe('on the mock puppet', () => {
 
     const qrcode = 'https://login.test/l/abc';
     for (const status of [2, 2]) wechat.tell({ op: 'scan', qrcode, status });
-    await down(qrcode);
+    await down('Scan the code on');
     wechat.tell({ op: 'scan', qrcode, status: 3 });
     await down('Confirm the login');
     const drawn = renderUnicodeCompact(qrcode, { border: 2 });

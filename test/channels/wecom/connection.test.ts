@@ -111,6 +111,6 @@ test('the proxy carries the socket and downloads', async () => {
   const { channel, becomes, hear } = run(wecom, { proxy: proxy.url });
   await becomes('up');
   const { attachments } = await hear('', { file: { name: 'a.txt', data: Buffer.from('A') } });
-  expect(String(await channel.download(attachments[0], new AbortController().signal))).toBe('A');
+  expect(String((await channel.download(attachments[0], new AbortController().signal)).data)).toBe('A');
   expect(proxy.tunnels).toHaveLength(2);
 });

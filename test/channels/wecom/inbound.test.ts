@@ -50,8 +50,8 @@ test('a file is decrypted and named, and one that is damaged, expired, too large
   const { wecom, channel, hear } = await connected();
   const fetched = async (file) => {
     const [attachment] = (await hear('', { msgtype: 'video', video: file })).attachments;
-    const data = await channel.download(attachment, signal);
-    return [attachment.name, String(data)];
+    const { name = attachment.name, data } = await channel.download(attachment, signal);
+    return [name, String(data)];
   };
   const refused = (file, why) =>
     expect(fetched(file)).rejects.toMatchObject({ failure: 'permanent', message: expect.stringMatching(why) });

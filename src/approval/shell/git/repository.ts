@@ -24,7 +24,7 @@ export function readRepository(call: Call): boolean {
   const cwd = realPath(place.cwd, '/');
   const above = root !== cwd && isWithin(cwd, root);
   const personal = above && holdsPersonalFiles(root, place);
-  const seen = call.touch('list', above && !personal ? folder : root, 'tree');
+  const seen = call.touch('read', above && !personal ? folder : root, 'tree');
   return attempt(() => isQuiet(root, call, new Set())) === true && seen && !personal;
 }
 
@@ -58,7 +58,7 @@ function isQuiet(root: string, call: Call, seen: Set<string>): boolean {
   // A `.git` that points at another repository, which does not point back, is a look into that one.
   const belongs =
     own === dotGit ? shared === own : workTrees.length > 0 || pointer(join(own, 'gitdir'), own) === dotGit;
-  if (!belongs || !isWithin(own, shared)) call.touch('list', shared, 'tree');
+  if (!belongs || !isWithin(own, shared)) call.touch('read', shared, 'tree');
 
   const hashLength = settings.some(([name, value]) => name === 'extensions.objectformat' && /256/.test(value))
     ? 32

@@ -45,7 +45,8 @@ export function parseKeepingIds(json: string): unknown {
 export function bodyOf<Body>({ status, body }: Answer, schema: z.ZodType<Body>): Body {
   if (status !== 200) {
     throw new SendError(
-      status >= 500 || status === 429 || status === 408 ? 'retry' : 'permanent',
+      // Tencent's own refusals come as 200, so this is something on the way, and may pass.
+      'retry',
       t(`WeChat answered with HTTP ${status}.`, `微信返回了 HTTP ${status}。`),
     );
   }

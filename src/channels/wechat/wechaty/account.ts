@@ -110,12 +110,7 @@ export class Account {
       if (SCANNED.includes(status)) {
         if (!this.isLoggedIn) changed(t('Scanned. Confirm the login on the phone.', '已扫码，请在手机上确认登录。'));
       } else if (qrcode) {
-        changed(
-          t(
-            `Scan the code on Nodgate's terminal with WeChat, or a QR code made from ${qrcode}`,
-            `请用微信扫描 Nodgate 终端上的二维码，或把这段内容生成二维码再扫：${qrcode}`,
-          ),
-        );
+        changed(t("Scan the code on Nodgate's terminal with WeChat.", '请用微信扫描 Nodgate 终端上的二维码。'));
         if (qrcode !== shown) this.host.announce(verbatim(renderUnicodeCompact(qrcode, { border: 2 })));
         shown = qrcode;
       }
