@@ -116,7 +116,7 @@ class Scene {
     this.#fault = undefined;
     this.command({ text: `/model ${model}` });
     await this.settle();
-    await this.world.telegram.sees(this.#ask([]));
+    await this.world.telegram.sees(this.#ask([look, look]));
   }
 
   async #hangInRequest() {

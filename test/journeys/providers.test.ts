@@ -58,7 +58,10 @@ describe('a switch to a smaller model', () => {
   /** Claude reads and says so much, then waits on a card, and the task moves to a model that reads 8,000 tokens. */
   async function switchInMidTask(turns, facts) {
     const models = [{ id: 'deepseek-flash', ...facts }];
-    const { world, fake } = await start('deepseek', { providers: { deepseek: { models } } });
+    const { world, fake } = await start('deepseek', {
+      providers: { deepseek: { models } },
+      limits: { contextTokens: 1_000_000 },
+    });
     fake.contextTokens = 8000;
     fake.script('Summarise all of the above', 'The person likes apples.');
     fake.script(TASK, 'Renamed.');
@@ -84,9 +87,9 @@ describe('a switch to a smaller model', () => {
   });
 
   test('does so too when the catalogue overstates its window many times over', async () => {
-    const fake = await switchInMidTask(6, {});
+    const fake = await switchInMidTask(11, {});
     expect(new Set(fake.refusals.splice(0))).toEqual(new Set(["This model's maximum context length is 8000 tokens."]));
-    expect(fake.requests.length).toBeLessThanOrEqual(10);
+    expect(fake.requests.length).toBeLessThanOrEqual(12);
   });
 });
 
