@@ -5,13 +5,14 @@ import { posix } from 'node:path';
 const BASE = ['store/', 'config/', 'i18n/', 'system/'];
 const SENDING = ['outbox/', 'channels/contract.ts'];
 const AGENT = ['agent/', 'approval/', 'tools/', ...SENDING];
-const GATEWAY = ['gateway/', 'commands/', 'channels/', 'notify/', ...AGENT];
+const GATEWAY = ['gateway/', 'commands/', 'automations/', 'channels/', 'notify/', ...AGENT];
 
 /** What each folder of src/ may import, besides itself and the base. */
 const MAY_IMPORT = {
   cli: GATEWAY,
   gateway: GATEWAY,
-  commands: AGENT,
+  commands: ['automations/', ...AGENT],
+  automations: AGENT,
   agent: AGENT,
   approval: ['tools/contract.ts', ...SENDING],
   tools: SENDING,

@@ -9,11 +9,12 @@ import type { Person } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
+import { UNATTENDED } from './errands.ts';
 import type { History } from './history.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import type { TurnLoop } from './loop.ts';
 import { joins, type Letter, type Mailbox } from './mailbox.ts';
-import type { Session, Sessions } from './sessions.ts';
+import type { Charter, Session, Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
 
@@ -89,7 +90,7 @@ export class Agent {
     const { history, turns, settings } = this.deps;
     if (!history.lastRole(session.id)) return 'empty';
     const turn = turns.current(session.id);
-    if (turn?.errand) this.resume(session.id);
+    if (turn?.errand === 'compact') this.resume(session.id);
     else if (turn) history.setCompactionAsked(session.id, true);
     else
       turns.begin(
@@ -97,7 +98,24 @@ export class Agent {
         'compact',
       );
     this.#wake(session.id);
-    return !turn || turn.errand || this.resume(session.id) ? 'begun' : 'later';
+    return !turn || turn.errand === 'compact' || this.resume(session.id) ? 'begun' : 'later';
+  }
+
+  /**
+   * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
+   * answer and a failure reach `letter.address`. It never pauses on a failure: it ends, and is reported.
+   */
+  runUnattended(letter: Omit<Letter, 'person'>, charter: Charter): number {
+    const { db, sessions, settings, turns, mailbox } = this.deps;
+    const { address, summary: title } = letter;
+    return db.transaction(() => {
+      const { id } = sessions.create(address, charter);
+      sessions.spokenTo(id, address, title, undefined);
+      turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
+      mailbox.post(id, 'waking', { ...letter, blocks: [notice(UNATTENDED), ...letter.blocks] });
+      this.#wake(id);
+      return id;
+    });
   }
 
   /** Lets the model know something with its next request, without causing one. */
@@ -181,8 +199,8 @@ export class Agent {
   #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
-    // An errand that has failed must not stand between a person and an answer.
-    if (turn?.errand && turn.state === 'paused') lifecycle.end(turn, 'failed');
+    // Neither an offer nor an errand that is stuck may stand between a person and an answer.
+    if (turn?.errand === 'offer' || (turn?.errand && turn.state === 'paused')) lifecycle.end(turn, 'stopped');
     else if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'quiet' });
     if (!turn || !this.#limitCard(turn)) this.resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.

@@ -13,7 +13,7 @@ import type { FileSender } from '../tools/chat/file-sender.ts';
 import type { Tool } from '../tools/contract.ts';
 import { Agent } from './agent.ts';
 import { Brakes } from './brakes.ts';
-import { Briefing } from './briefing.ts';
+import { Briefing, type Informer } from './briefing.ts';
 import { Budget } from './budget.ts';
 import { CallRunner } from './call-runner.ts';
 import { CallStep } from './call-step.ts';
@@ -49,6 +49,7 @@ interface Dependencies {
   gate: Gate;
   files: FileSender;
   tools: Tool[];
+  informers: Informer[];
   sessionsRoot: string;
   mask(text: string): string;
   typing(address: Address): void;

@@ -4,13 +4,14 @@ import { clipped } from '../i18n/format.ts';
 import { pack } from '../outbox/address.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { wallClock, zoneName } from '../system/calendar.ts';
+import type { Audience } from '../tools/contract.ts';
 import { defused, lateOutput, notice, quoted } from './blocks.ts';
 import { type Call, type Calls, isSettled } from './calls.ts';
 import type { Facts, History } from './history.ts';
 import { joins, type Mailbox } from './mailbox.ts';
 import type { ResultBlock, UserBlock } from './models/contract.ts';
 import type { Sessions } from './sessions.ts';
-import type { Settings } from './settings.ts';
+import { audienceOf, type Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
 
 const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
@@ -24,7 +25,19 @@ const MODES: Record<Mode, string> = {
   custom: "the owner's rules decide what asks",
 };
 
+export interface Occasion {
+  sessionId: number;
+  cwd: string;
+  audience: Audience;
+  /** The first words of the task. */
+  words: string;
+}
+
+/** Is asked before every request, so it must be cheap. A fact is told when it changes, and must quote outside text. */
+export type Informer = (occasion: Occasion) => Facts;
+
 interface Dependencies {
+  informers: Informer[];
   sessions: Sessions;
   settings: Settings;
   history: History;
@@ -87,9 +100,9 @@ export class Briefing {
   }
 
   #facts(turn: Turn, withTime: boolean): Facts {
-    const { sessions, settings, chats, config } = this.deps;
+    const { sessions, settings, chats, config, informers } = this.deps;
     const session = sessions.byId(turn.sessionId);
-    const { mode, cwd, folder, scope, guest } = settings.rights(session);
+    const { mode, cwd, folder, scope, guest, exactCommands = [] } = settings.rights(session);
     const added = scope.filter(({ path, readOnly }) => readOnly || (path !== cwd && path !== folder));
     const { timezone, notify } = config();
     const facts: Facts = {
@@ -102,8 +115,14 @@ export class Briefing {
           : 'A guest has spoken here: only the session folder is in scope, and an owner must approve each change.',
       folders: `Working folder: ${quoted(cwd)}. Session folder, with input/ work/ output/ tmp/: ${quoted(folder)}.`,
       scope: `Also in scope: ${added.map(({ path, readOnly }) => quoted(path) + (readOnly ? ' (read-only)' : '')).join(', ') || 'nothing'}.`,
+      ...(exactCommands.length > 0 && {
+        commands: `These run unasked, if given to run_bash exactly so: ${exactCommands.map(quoted).join(', ')}.`,
+      }),
       targets: `Group robots: ${Object.keys(notify.targets).map(quoted).join(', ') || 'none'}.`,
     };
+    const audience = audienceOf({ guest }, chats.isDirect(turn.address));
+    for (const inform of informers)
+      Object.assign(facts, inform({ sessionId: session.id, cwd, audience, words: turn.title }));
     if (!withTime) return facts;
     const { weekday, date, time } = wallClock(Date.now(), timezone);
     return { time: `Now: ${weekday} ${date} ${time}, ${zoneName(timezone)}.`, ...facts };

@@ -89,6 +89,6 @@ function endUnanswered({ lifecycle }: Dependencies, turn: Turn, card: Card): voi
       `⌛ Nobody answered about ${what} in time, so the task has ended.`,
       `⌛ ${what} 没有及时得到答复，任务已结束。`,
     ),
-    buttons: [[askAgainButton(card)]],
+    buttons: turn.errand ? undefined : [[askAgainButton(card)]],
   });
 }

@@ -1,13 +1,14 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
 import { createHash } from 'node:crypto';
 import type { CardContent } from '../approval/card.ts';
-import type { Gate } from '../approval/gate.ts';
+import type { Gate, Rights } from '../approval/gate.ts';
 import type { Grant, Verdict } from '../approval/policy.ts';
 import { messageOf } from '../i18n/problem.ts';
+import type { Chats } from '../outbox/chats.ts';
 import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
 import type { Call } from './calls.ts';
 import type { Sessions } from './sessions.ts';
-import type { Settings } from './settings.ts';
+import { audienceOf, type Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
 import type { Turn } from './turns.ts';
 
@@ -35,16 +36,26 @@ interface Dependencies {
   settings: Settings;
   toolbox: Toolbox;
   gate: Gate;
+  chats: Chats;
 }
 
 export class Examiner {
   constructor(private readonly deps: Dependencies) {}
 
   /** Reads no file's content. Throws if the call makes no sense. */
-  judge<Made extends Proposal>(turn: Pick<Turn, 'id' | 'address'>, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
-    const { sessions, settings, toolbox, gate } = this.deps;
+  judge<Made extends Proposal>(
+    turn: Pick<Turn, 'id' | 'address'> & Partial<Pick<Turn, 'errand'>>,
+    call: Made,
+    room = MAX_RESULT_LENGTH,
+  ): Judged<Made> {
+    const { sessions, settings, toolbox, gate, chats } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
-    const rights = settings.rights(sessions.byId(call.sessionId));
+    const usual = settings.rights(sessions.byId(call.sessionId));
+    // An offer is a question, in any mode, and nothing else can be done in it.
+    const rights: Rights =
+      turn.errand === 'offer'
+        ? { ...usual, mode: 'ask', tools: { allow: ['save_skill'], deny: usual.tools?.deny ?? [] } }
+        : usual;
     const context: CallContext = {
       sessionId: call.sessionId,
       turnId: turn.id,
@@ -53,6 +64,7 @@ export class Examiner {
       cwd: rights.cwd,
       folder: rights.folder,
       room,
+      audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
     };
     const plan = tool.plan(input, context);
@@ -84,6 +96,8 @@ export class Examiner {
     const shown = { title: plan.title, subject: plan.subject, block: preview?.block, lines: preview?.lines, guest };
     const question = plan.effects.find((effect) => effect.kind === 'question');
     if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };
+
+    if (preview?.offer) return { ...shown, form: { kind: 'confirm', ...preview.offer } };
 
     const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
     const offer = asking?.offer ?? {};

@@ -2,8 +2,8 @@
 import type { Database } from '../store/database.ts';
 import type { Message } from './models/contract.ts';
 
-/** Named facts about a session, as sentences for the model. */
-export type Facts = Record<string, string>;
+/** Named facts about a session, as sentences for the model. One given as a function is worked out once an epoch. */
+export type Facts = Record<string, string | (() => string | undefined)>;
 
 export interface Notes {
   /** On a reply: how many tokens the provider counted, the reply included. */
@@ -95,11 +95,14 @@ export class History {
   /** The facts that the model has not been told in this epoch. They count as told from now on. */
   untold(sessionId: number, facts: Facts): string[] {
     const row = this.db.get<{ briefed: string }>('SELECT briefed FROM sessions WHERE id = ?', sessionId);
-    const told: Facts = JSON.parse(row?.briefed ?? '{}');
-    const news = Object.entries(facts).flatMap(([name, fact]) => (told[name] === fact ? [] : [fact]));
-    if (news.length > 0) {
-      this.db.run('UPDATE sessions SET briefed = ? WHERE id = ?', JSON.stringify({ ...told, ...facts }), sessionId);
-    }
+    const told: Record<string, string> = JSON.parse(row?.briefed ?? '{}');
+    const changed = Object.entries(facts).filter(([name, fact]) =>
+      typeof fact === 'string' ? told[name] !== fact : !(name in told),
+    );
+    if (changed.length === 0) return [];
+    for (const [name, fact] of changed) told[name] = typeof fact === 'string' ? fact : '';
+    this.db.run('UPDATE sessions SET briefed = ? WHERE id = ?', JSON.stringify(told), sessionId);
+    const news = changed.flatMap(([, fact]) => (typeof fact === 'string' ? fact : fact()) || []);
     return news;
   }
 

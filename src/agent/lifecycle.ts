@@ -1,7 +1,8 @@
 // How a turn begins, pauses and ends, with everything that must commit together with that.
 import type { Cards } from '../approval/cards.ts';
 import type { Address } from '../channels/contract.ts';
-import { type Text, t } from '../i18n/text.ts';
+import { plain } from '../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outgoing } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
@@ -9,6 +10,8 @@ import type { Database } from '../store/database.ts';
 import type { FileSender } from '../tools/chat/file-sender.ts';
 import { notice } from './blocks.ts';
 import { type Calls, isSettled } from './calls.ts';
+import { OFFER, wasHardWon } from './errands.ts';
+import type { History } from './history.ts';
 import { joins, type Mailbox } from './mailbox.ts';
 import type { Progress } from './progress.ts';
 import type { Sessions } from './sessions.ts';
@@ -26,6 +29,8 @@ export interface Report {
   workedMs: number;
   usd: number;
   answer: string;
+  /** An automation's run. If it is done and `answer` is empty, it had nothing to report. */
+  unattended: boolean;
 }
 
 /** Why a turn did not end with an answer, for the person. */
@@ -37,6 +42,7 @@ interface Dependencies {
   settings: Settings;
   turns: Turns;
   calls: Calls;
+  history: History;
   cards: Cards;
   mailbox: Mailbox;
   outbox: Outbox;
@@ -52,6 +58,11 @@ interface Dependencies {
 /** The queue in which a turn's cards come one at a time. */
 export function queueOf({ sessionId }: Pick<Turn, 'sessionId'>): string {
   return `session:${sessionId}`;
+}
+
+/** News of an automation comes out of the blue, so it says which. */
+export function titled({ errand, title }: Turn, why: Explanation): Explanation {
+  return errand === 'automation' ? { ...why, text: joined([verbatim(`⏰ **${plain(title)}**`), why.text]) } : why;
 }
 
 export class Lifecycle {
@@ -70,9 +81,28 @@ export class Lifecycle {
     });
   }
 
-  /** Waits for a person, after a failure. */
+  /** Ends a turn that has nothing left to do. A hard-won success is followed, once a session, by the offer of a skill. */
+  finish(turn: Turn): void {
+    const { db, sessions, turns, calls, history, chats } = this.deps;
+    const { sessionId, address, person, model } = turn;
+    db.transaction(() => {
+      this.end(turn, turn.outcome);
+      const succeeded =
+        turn.outcome === 'done' && turn.steps > 2 && !turn.errand && person?.owner && chats.isDirect(address);
+      if (!succeeded || !wasHardWon(calls.latest(turn.id, 100))) return;
+      if (sessions.byId(sessionId).guest !== undefined || !sessions.claimOffer(sessionId)) return;
+      const offer = turns.begin({ sessionId, address, title: turn.title, model }, 'offer');
+      history.append(offer, { role: 'user', blocks: [notice(OFFER)] });
+    });
+  }
+
+  /** Waits for a person, after a failure. Where nobody is watching, it ends instead. */
   pause(turn: Turn, why: Explanation): void {
     const { db, turns, outbox, progress } = this.deps;
+    if (turn.errand === 'automation' || turn.errand === 'offer') {
+      this.end(turn, 'failed', { text: why.text });
+      return;
+    }
     db.transaction(() => {
       if (!turns.setState(turn.id, 'paused')) return;
       outbox.send(turn.address, why);
@@ -92,7 +122,7 @@ export class Lifecycle {
         if (call.state === 'approved' && call.cardId) cards.annotate(call.cardId, ENDED_FIRST);
       }
       progress.showCalls(turn);
-      if (why) outbox.send(turn.address, why);
+      if (why && turn.errand !== 'offer') outbox.send(turn.address, titled(turn, why));
       progress.dropPreview(turn);
       if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
       this.#report(turn.id, outcome, why);
@@ -121,8 +151,9 @@ export class Lifecycle {
   #report(turnId: number, outcome: Outcome, why: Explanation | undefined): void {
     const { turns, chats, onReport } = this.deps;
     const { sessionId, address, title, workedMs, usd, answer, errand } = turns.byId(turnId);
-    if (errand) return;
+    if (errand && errand !== 'automation') return;
     onReport({
+      unattended: errand !== null,
       sessionId,
       address,
       title,

@@ -74,7 +74,7 @@ export class TurnLoop {
         if (!turn || turn.state === 'paused') return;
         const step = this.#stepFor(turn);
         if (step.kind === 'end') {
-          lifecycle.end(turn, turn.outcome);
+          lifecycle.finish(turn);
         } else if (step.kind === 'sleep') {
           turns.setState(turn.id, 'sleeping');
           if (step.until) alarms.set(alarm, step.until, () => this.wake(sessionId));
@@ -97,12 +97,12 @@ export class TurnLoop {
     const { calls, cards, history, mailbox, config } = this.deps;
     const { sessionId } = turn;
     return nextStep({
-      errand: turn.errand !== null,
+      errand: turn.errand === 'compact',
       calls: calls.untold(sessionId),
       lastRole: history.lastRole(sessionId),
       hasMail: mailbox.waiting(sessionId).some((mail) => mail.state === 'waking' && joins(mail, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
-      deferMs: config().approval.deferSeconds * 1000,
+      deferMs: turn.errand ? Number.POSITIVE_INFINITY : config().approval.deferSeconds * 1000,
       now: Date.now(),
     });
   }

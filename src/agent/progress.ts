@@ -39,7 +39,8 @@ export class Progress {
 
   constructor(private readonly deps: Dependencies) {}
 
-  working({ sessionId, address }: Turn): void {
+  working({ sessionId, address, errand }: Turn): void {
+    if (errand && errand !== 'compact') return;
     const show = (): void => {
       this.deps.typing(address);
       this.#typing.set(sessionId, setTimeout(show, TYPING_EVERY_MS));
@@ -58,7 +59,8 @@ export class Progress {
     let timer: NodeJS.Timeout | undefined;
     const put = (words: string | Text): void => {
       try {
-        if (!signal.aborted) this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
+        if (!signal.aborted && !turn.errand)
+          this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
       } catch {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
       }
@@ -91,7 +93,7 @@ export class Progress {
 
   showCalls(turn: Turn): void {
     const { outbox, calls, sessions } = this.deps;
-    if (!sessions.showsTools(turn.address)) return;
+    if (turn.errand || !sessions.showsTools(turn.address)) return;
     const latest = calls.latest(turn.id, MOST_LINES + 1);
     const lines = latest.map((call, index) =>
       index === 0 && latest.length > MOST_LINES ? verbatim('⋯') : lineFor(call),

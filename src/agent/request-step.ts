@@ -6,11 +6,13 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import type { Brakes } from './brakes.ts';
 import type { Briefing } from './briefing.ts';
+import type { Budget } from './budget.ts';
 import { type Calls, isSettled } from './calls.ts';
 import type { Compactor } from './compaction/compactor.ts';
 import { isFull, sizeOf } from './compaction/size.ts';
+import { spoken } from './errands.ts';
 import type { Entry, History } from './history.ts';
-import type { Lifecycle } from './lifecycle.ts';
+import { type Lifecycle, titled } from './lifecycle.ts';
 import type { ModelCaller } from './model-caller.ts';
 import { ModelError, type ModelReply, textOfReply } from './models/contract.ts';
 import { shortfall } from './models/failures.ts';
@@ -35,6 +37,7 @@ interface Dependencies {
   history: History;
   briefing: Briefing;
   brakes: Brakes;
+  budget: Budget;
   caller: ModelCaller;
   compactor: Compactor;
   setbacks: Setbacks;
@@ -51,6 +54,9 @@ export class RequestStep {
 
   async run(stored: Turn, signal: AbortSignal): Promise<void> {
     const { db, sessions, settings, history, briefing, brakes, toolbox } = this.deps;
+    // An offer is worth one request, and no card about limits.
+    if (stored.errand === 'offer' && (stored.steps > 0 || this.deps.budget.reached(stored)))
+      return this.deps.lifecycle.end(stored, 'done');
     if (brakes.apply(stored)) return;
     const system = settings.systemPrompt(sessions.byId(stored.sessionId));
     const turn = db.transaction(() => {
@@ -146,13 +152,18 @@ export class RequestStep {
     );
     // With a card still open there is nothing more to say, and the card says it.
     const waiting = calls.untold(sessionId).some((call) => !isSettled(call));
-    const missing = waiting && reply.stop === 'end' ? undefined : shortfall(reply, text);
+    const missing = (waiting && reply.stop === 'end') || turn.errand === 'offer' ? undefined : shortfall(reply, text);
+    const said = spoken(turn, text, made.length === 0 && !waiting);
     const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
 
     calls.plan(turn, history.append(turn, { role: 'assistant', blocks }, { measured }), made);
-    turns.replied(turn.id, missing ? 'failed' : 'done', `${missing?.[chats.language(address)] ?? ''}\n${text}`.trim());
-    if (text) outbox.send(address, { text, tone: made.length > 0 ? 'remark' : undefined }, { sessionId });
-    if (missing) outbox.send(address, { text: missing });
+    turns.replied(
+      turn.id,
+      missing ? 'failed' : 'done',
+      `${missing?.[chats.language(address)] ?? ''}\n${said && text}`.trim(),
+    );
+    if (said) outbox.send(address, { text: said, tone: made.length > 0 ? 'remark' : undefined }, { sessionId });
+    if (missing) outbox.send(address, titled(turn, { text: missing }));
     progress.dropPreview(turn);
   }
 }

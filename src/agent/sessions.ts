@@ -1,11 +1,23 @@
 import { join } from 'node:path';
 import type { ScopeFolder } from '../approval/concerns.ts';
 import type { Address } from '../channels/contract.ts';
-import type { Config, Defaults } from '../config/schema.ts';
+import type { Config, Defaults, Mode } from '../config/schema.ts';
 import { pack, unpack } from '../outbox/address.ts';
 import { freshCode } from '../store/codes.ts';
 import type { Database } from '../store/database.ts';
 import { wallClock } from '../system/calendar.ts';
+
+/** Exactly the rights on an automation's card. A session that has one inherits no others. */
+export interface Charter {
+  mode: Exclude<Mode, 'custom'>;
+  /** One of the config's `agents`. */
+  agent?: string;
+  /** A real path. Without it, the run's own folder. */
+  workspace?: string;
+  folders: ScopeFolder[];
+  /** Command lines that run unasked, each only exactly as written. */
+  commands: string[];
+}
 
 export interface Session {
   id: number;
@@ -18,6 +30,7 @@ export interface Session {
   chosen: Defaults;
   /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
   guest?: string;
+  charter?: Charter;
   usd: number;
   activeAt: number;
 }
@@ -30,6 +43,7 @@ interface Row {
   folder: string;
   chosen: string;
   guest: string | null;
+  charter: string | null;
   usd: number;
   active_at: number;
 }
@@ -53,19 +67,33 @@ export class Sessions {
   }
 
   begin(chat: Address): Session {
+    const session = this.create(chat);
+    this.attach(chat, session.id);
+    return session;
+  }
+
+  /** A session that is not yet current anywhere. */
+  create(chat: Address, charter?: Charter): Session {
     const now = Date.now();
     const code = freshCode((each) => this.byCode(each) !== undefined);
     const { id } = this.db.run(
-      `INSERT INTO sessions (code, address, folder, chosen, active_at)
-       VALUES (?, ?, ?, coalesce((SELECT chosen FROM chat_sessions WHERE address = ?), '{}'), ?)`,
+      `INSERT INTO sessions (code, address, folder, chosen, charter, active_at)
+       VALUES (?, ?, ?, coalesce(?, (SELECT chosen FROM chat_sessions WHERE address = ?), '{}'), ?, ?)`,
       code,
       pack(chat),
       join(this.root, `${wallClock(now, this.config().timezone).date}-${code}`),
+      charter ? JSON.stringify({ mode: charter.mode, workspace: charter.workspace }) : null,
       pack(chat),
+      charter ? JSON.stringify(charter) : null,
       now,
     );
-    this.attach(chat, id);
+    for (const folder of charter?.folders ?? []) this.addFolder(id, folder);
     return this.byId(id);
+  }
+
+  /** True only the first time. */
+  claimOffer(id: number): boolean {
+    return this.db.run('UPDATE sessions SET offered = 1 WHERE id = ? AND NOT offered', id).changes > 0;
   }
 
   attach(chat: Address, sessionId: number): void {
@@ -95,7 +123,7 @@ export class Sessions {
   /** The latest sessions that were spoken in and have `words` in their title. */
   recent(words: string, most: number): Session[] {
     return this.#sessions(
-      'SELECT * FROM sessions WHERE title IS NOT NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
+      'SELECT * FROM sessions WHERE title IS NOT NULL AND charter IS NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
       words,
       most,
     );
@@ -168,6 +196,7 @@ export class Sessions {
       folder: row.folder,
       chosen: JSON.parse(row.chosen),
       guest: row.guest ?? undefined,
+      charter: row.charter ? JSON.parse(row.charter) : undefined,
       usd: row.usd,
       activeAt: row.active_at,
     }));

@@ -9,9 +9,15 @@ import {
   type ThinkingLevel,
 } from '../config/schema.ts';
 import { expandHome, realPath } from '../system/paths.ts';
+import type { Audience } from '../tools/contract.ts';
+import { NOT_UNATTENDED } from './errands.ts';
 import type { ModelInfo, Models } from './models/models.ts';
 import { SYSTEM_PROMPT } from './prompt.ts';
 import type { Session, Sessions } from './sessions.ts';
+
+export function audienceOf({ guest }: Pick<Rights, 'guest'>, direct: boolean): Audience {
+  return guest !== undefined ? 'guest' : direct ? 'private' : 'group';
+}
 
 export class Settings {
   constructor(
@@ -48,20 +54,21 @@ export class Settings {
   }
 
   rights(session: Session): Rights {
-    const { id: sessionId, guest } = session;
+    const { id: sessionId, guest, charter } = session;
     const folder = realPath(session.folder, '/');
     const own = { path: folder, readOnly: false };
-    const mode = this.mode(session);
-    const tools = this.#agent(session)?.tools;
-    if (guest !== undefined) return { sessionId, mode, tools, guest, folder, cwd: folder, scope: [own] };
-    const workspace = this.#setting(session, 'workspace');
-    const cwd = workspace ? realPath(expandHome(workspace), '/') : folder;
-    const scope = [
-      ...(cwd === folder ? [] : [{ path: cwd, readOnly: false }]),
-      own,
-      ...this.sessions.folders(sessionId),
-    ];
-    return { sessionId, mode, tools, folder, cwd, scope };
+    const listed = this.#agent(session)?.tools;
+    const tools = charter ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...NOT_UNATTENDED] } : listed;
+    const rights = { sessionId, mode: this.mode(session), tools, folder, exactCommands: charter?.commands };
+    if (guest !== undefined) return { ...rights, guest, cwd: folder, scope: [own] };
+
+    const real = (path: string): string => realPath(expandHome(path), '/');
+    const workspace = charter ? session.chosen.workspace : this.#setting(session, 'workspace');
+    const cwd = workspace ? real(workspace) : folder;
+    const notes = charter ? undefined : this.config().notes.folder;
+    const writable = new Set([cwd, folder, ...(notes ? [real(notes)] : [])]);
+    const scope = [...[...writable].map((path) => ({ path, readOnly: false })), ...this.sessions.folders(sessionId)];
+    return { ...rights, cwd, scope };
   }
 
   #setting<Key extends keyof Defaults>(session: Session, key: Key): Defaults[Key] {
@@ -75,9 +82,9 @@ export class Settings {
     );
   }
 
-  #agent({ address }: Session): AgentConfig | undefined {
+  #agent({ address, charter }: Session): AgentConfig | undefined {
     const config = this.config();
-    const name = channelsOf(config)[address.channel]?.agent;
+    const name = charter ? charter.agent : channelsOf(config)[address.channel]?.agent;
     return name === undefined ? undefined : config.agents[name];
   }
 }

@@ -2,6 +2,7 @@ import type { Address } from '../channels/contract.ts';
 import { pack, unpack } from '../outbox/address.ts';
 import type { Person } from '../outbox/chats.ts';
 import type { Database } from '../store/database.ts';
+import type { Errand } from './errands.ts';
 
 /** `sleeping` on a card; `paused` by a limit or a model that failed, until a person acts. */
 export type TurnState = 'running' | 'sleeping' | 'paused' | 'ended';
@@ -22,8 +23,8 @@ export interface Turn {
   answer: string;
   /** How often the gateway has started since this turn last finished a step. */
   starts: number;
-  /** Set if it only does this, and answers nobody. */
-  errand: 'compact' | null;
+  /** Set if the gateway began it for its own ends. */
+  errand: Errand | null;
   /** Since its last reply. */
   compactions: number;
   steps: number;

@@ -21,7 +21,15 @@ export function openView({ content, code: id }: Card): Outgoing {
   return {
     preface: block && isLong(block.text) ? fenced(block.text, block.language) : undefined,
     text: joined([
-      joined([heading(ICON[form.kind], content.title), length, position, verbatim(code(id))], ' · '),
+      joined(
+        [
+          heading(form.kind === 'confirm' && form.view !== undefined ? '💡' : ICON[form.kind], content.title),
+          length,
+          position,
+          verbatim(code(id)),
+        ],
+        ' · ',
+      ),
       ...body(content),
       form.kind === 'question' &&
         joined(form.choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`))),
@@ -137,7 +145,10 @@ function grantLabel(grant: Grant): Text {
 function buttonsOf({ form }: CardContent, id: string): Action[][] {
   const approve = (label: Text): Action => ({ label, command: `/approve ${id}`, style: 'success' });
   const deny = (label: Text): Action => ({ label, command: `/deny ${id}`, style: 'danger' });
-  if (form.kind === 'confirm') return [[approve(form.yes), deny(form.no)]];
+  if (form.kind === 'confirm') {
+    const view = form.view === undefined ? [] : [{ label: t('View', '查看'), command: `/view ${id}` }];
+    return [[...view, approve(form.yes), deny(form.no)]];
+  }
   if (form.kind === 'question') {
     const pick = (choice: string, index: number): Action[] => [
       { label: verbatim(`${index + 1}. ${clipped(choice, 40)}`), command: `/answer ${id} ${index + 1}` },

@@ -15,7 +15,7 @@ export interface CardContent extends Pick<Preview, 'block' | 'lines'> {
   form: /** `editable` is the text that Edit replaces. */
     | { kind: 'approval'; editable?: string; always?: Grant; narrow?: Grant }
     | { kind: 'question'; choices: string[] }
-    | { kind: 'confirm'; yes: Text; no: Text };
+    | { kind: 'confirm'; yes: Text; no: Text; view?: string };
 }
 
 /** What an owner can say to a card. */

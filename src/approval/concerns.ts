@@ -12,6 +12,8 @@ export type Row =
   | 'background'
   | 'settings'
   | 'send'
+  | 'save'
+  | 'automate'
   | 'read-outside'
   | 'write-outside'
   | 'runs-later'
@@ -36,7 +38,7 @@ export interface ScopeFolder {
 }
 
 /** An effect, with a command line already taken apart. */
-export type Act = Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; line: ShellAnalysis };
+export type Act = Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; command: string; line: ShellAnalysis };
 
 export interface Ground {
   scope: ScopeFolder[];

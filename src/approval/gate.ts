@@ -18,6 +18,8 @@ export interface Rights {
   folder: string;
   scope: ScopeFolder[];
   guest?: string;
+  /** Command lines that an automation's card showed. */
+  exactCommands?: string[];
   tools?: AgentConfig['tools'];
 }
 
@@ -43,7 +45,11 @@ export class Gate {
     const acts = effects.map(
       (effect): Act =>
         effect.kind === 'shell'
-          ? { kind: 'shell', line: analyseShell(effect.command, { cwd: effect.cwd, home: userHome, env }) }
+          ? {
+              kind: 'shell',
+              command: effect.command,
+              line: analyseShell(effect.command, { cwd: effect.cwd, home: userHome, env }),
+            }
           : effect,
     );
     return decide({

@@ -20,12 +20,14 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   'read-only':     ['refuse', 'refuse', 'refuse'],
   question:        ['each',   'each',   'each'],
   widen:           ['each',   'each',   'each'],
+  automate:        ['each',   'each',   'each'],
   credentials:     ['each',   'each',   'run'],
   'runs-later':    ['each',   'each',   'run'],
   'write-outside': ['each',   'each',   'run'],
   background:      ['ask',    'ask',    'run'],
   command:         ['ask',    'ask',    'run'],
   settings:        ['ask',    'ask',    'run'],
+  save:            ['ask',    'ask',    'run'],
   send:            ['ask',    'ask',    'run'],
   'read-outside':  ['ask',    'ask',    'run'],
   write:           ['ask',    'run',    'run'],
@@ -34,7 +36,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
 
 const ROWS = Object.keys(TABLE);
 const READS: Row[] = ['look', 'read-outside', 'credentials'];
-const NO_RULE_OPENS: Row[] = ['question', 'widen', 'credentials'];
+const NO_RULE_OPENS: Row[] = ['question', 'widen', 'automate', 'credentials'];
 const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
 /** What a button has allowed for the rest of a session. */
@@ -51,6 +53,7 @@ export interface Case extends Ground {
   grants: readonly Grant[];
   /** The name of the guest, once one has spoken in the session. */
   guest?: string;
+  exactCommands?: string[];
   /** The lists of the session's agent. */
   tools?: AgentConfig['tools'];
   /** The real path of a rule's argument. */
@@ -118,6 +121,11 @@ export function decide(call: Case): Verdict {
   if (suspected) return byRule(ruleReason('maybe', suspected));
   const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => catches(rule, acts) !== 'no');
   if (asked) return byRule(ruleReason('ask', asked));
+
+  // Only as it was shown: in the foreground, and with nothing added.
+  const [only, another] = acts;
+  if (only?.kind === 'shell' && !another && call.exactCommands?.includes(only.command.trim()))
+    return { kind: 'allow', reads };
 
   const allow = custom && !guest ? rulesFor(tool, rules.allow, call.resolve) : [];
   const open = concerns

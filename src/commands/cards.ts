@@ -135,6 +135,16 @@ export function cardCommands({ agent, sessions, cards }: Dependencies): Command[
       return { kind: 'answer', text: form.kind === 'question' ? chosen(form.choices, text) : text };
     }),
     { name: 'edit', urgent: true, run: edit },
+    {
+      name: 'view',
+      run: (invocation) => {
+        const { form } = named(invocation)[0].content;
+        const view = form.kind === 'confirm' ? form.view : undefined;
+        return view === undefined
+          ? { aside: t('This card has nothing more to show.', '这张卡片没有更多内容。') }
+          : { text: verbatim(fenced(view)) };
+      },
+    },
     { name: 'again', run: again },
   ];
 }

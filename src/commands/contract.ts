@@ -12,6 +12,8 @@ export interface Invocation {
   person: Person;
   /** The chat's current session. */
   session: Session;
+  /** Where the files that came with it were saved, for a command that `takesFiles`. */
+  files: string[];
   /** When it was typed. Absent if a button was pressed. */
   moment?: Moment;
   /** A /stop has cancelled earlier messages of this person's that were still being received. */
@@ -38,6 +40,8 @@ export interface Command {
   summary?: Text;
   /** Guests may use it too. */
   guests?: boolean;
+  /** Files sent with it, or in the message that it replies to, are saved to the session's `input/`. */
+  takesFiles?: boolean;
   /** Goes ahead of messages that are still being received. */
   urgent?: boolean;
   /** Runs in the transaction that takes the event from the inbox. A `Problem` that it throws becomes the reply. */

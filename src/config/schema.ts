@@ -12,6 +12,8 @@ import { wechat } from './schema-channels/wechat.ts';
 import { wecom } from './schema-channels/wecom.ts';
 import { providers } from './schema-providers.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
+import { skills } from './schema-skills.ts';
+import { webhooks } from './schema-webhooks.ts';
 
 export type { ModelConfig, Preset, ProviderConfig } from './schema-providers.ts';
 export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
@@ -96,6 +98,14 @@ const settings = z.strictObject({
       "Whether a card or answer that one app cannot deliver is also sent to an owner's private chat in another.",
     ),
   agents: field.named(agent, []).default({}).describe('Personas with their own defaults and tools, by name.'),
+  skills: skills.prefault({}).describe('Where skills are found.'),
+  notes: z
+    .strictObject({
+      folder: field.folder.optional().describe("A Markdown vault, which joins the scope of owners' sessions."),
+    })
+    .prefault({})
+    .describe('Your notes.'),
+  webhooks: webhooks.prefault({}).describe('The listener for automations that a webhook triggers.'),
   approval: approval.prefault({}).describe('Rules and timing of approvals. Deny beats ask, and ask beats allow.'),
   limits: limits.prefault({}).describe('Where a turn stops and offers to continue.'),
   notify: notify.prefault({}).describe('Notices to group robots when a turn ends.'),

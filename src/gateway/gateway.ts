@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assembleAgent } from '../agent/assemble.ts';
+import { type AgentParts, assembleAgent } from '../agent/assemble.ts';
 import { Cards } from '../approval/cards.ts';
 import { Gate } from '../approval/gate.ts';
 import type { Address, Channel, Health } from '../channels/contract.ts';
@@ -18,6 +18,7 @@ import { commandEnvironment } from '../tools/shell/environment.ts';
 import { Channels } from './channels.ts';
 import { serveControl } from './control.ts';
 import { Door, ownersCommand } from './door.ts';
+import { FEATURES } from './features/list.ts';
 import type { Foundation } from './foundation.ts';
 import { Inbox } from './inbox.ts';
 import { Notices } from './notices.ts';
@@ -71,22 +72,30 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const files = new FileSender(db, outbox);
   const background = new BackgroundProcesses(db, (ended) => tidings.processEnded(ended));
   const workshop = { ...base, people, cards, gate, journal, files, background };
-  const agentParts = assembleAgent({
+  const features = FEATURES.map((make) => make({ ...workshop, built: () => agentParts }));
+  const agentParts: AgentParts = assembleAgent({
     ...workshop,
-    tools: builtInTools({ ...workshop, env }),
+    tools: [...builtInTools({ ...workshop, env }), ...features.flatMap(({ tools }) => tools)],
+    informers: features.flatMap(({ inform }) => inform ?? []),
     sessionsRoot: join(homedir(), 'Nodgate', 'Sessions'),
     typing: (address) =>
       void channel(address.channel)
         ?.typing?.(address)
         .catch(() => {}),
-    onReport: (report) => notices.report(report),
+    onReport: (report) => {
+      notices.report(report);
+      for (const feature of features) feature.onReport?.(report);
+    },
   });
   const parts = { ...workshop, ...agentParts, channel, release };
   const tidings = new Tidings(parts);
 
   // Coming in
   const door = new Door({ ...parts, announce });
-  const commands = allCommands({ ...parts, health }, [ownersCommand(people)]);
+  const commands = allCommands({ ...parts, health }, [
+    ...features.flatMap((feature) => feature.commands ?? []),
+    ownersCommand(people),
+  ]);
   const inbox = new Inbox({ ...base, router: new Router({ ...parts, door, commands, replies: new Replies(parts) }) });
   const channels: Channels = new Channels({
     ...parts,
@@ -106,6 +115,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   background.recover();
   agentParts.agent.recover();
   channels.sync();
+  for (const feature of features) feature.start?.();
   delivery.releaseChannel(ROBOTS);
   door.offerPairing();
   store.watch({
@@ -116,6 +126,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       channels.sync();
       delivery.releaseChannel(ROBOTS);
       door.offerPairing();
+      for (const feature of features) feature.configChanged?.();
       tidings.configChanged(next, previous);
     },
   });
@@ -131,6 +142,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       control.close();
       store.close();
       inbox.close();
+      for (const feature of features) feature.close?.();
       await agentParts.agent.close();
       background.close();
       await Promise.race([delivery.idle(), sleep(FLUSH_WITHIN_MS, undefined, { ref: false })]);

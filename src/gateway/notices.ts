@@ -42,7 +42,9 @@ export class Notices {
   report(task: Report): void {
     const { config, chats, outbox } = this.deps;
     const { notify } = config();
-    if (!isDue(notify, task)) return;
+    // An automation's failure is always told, and its silence never.
+    if (task.unattended && task.outcome === 'done' && !task.answer) return;
+    if (!isDue(notify, task) && !(task.unattended && task.outcome === 'failed' && notify.when !== 'never')) return;
     for (const [name, target] of Object.entries(notify.targets)) {
       if (!reportsOn(target, task.address)) continue;
       const text = noticeOf(task, target)[chats.language(task.address)];

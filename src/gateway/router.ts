@@ -1,4 +1,5 @@
 // Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
+import { join } from 'node:path';
 import type { Agent } from '../agent/agent.ts';
 import type { Sessions } from '../agent/sessions.ts';
 import { soundsLikeAnswer } from '../approval/answers.ts';
@@ -17,7 +18,7 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { staleness } from './arrivals.ts';
 import type { Door } from './door.ts';
-import { type Download, downloadAll, safeName } from './downloads.ts';
+import { type Download, downloadAll, safeName, saveInto } from './downloads.ts';
 import { letterOf } from './letters.ts';
 import type { People } from './people.ts';
 import { failureReply, type Replies } from './replies.ts';
@@ -80,7 +81,8 @@ export class Router {
     freshConfig();
     if (event.kind === 'press' || !event.addressed) return undefined;
     const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
-    if (attachments.length === 0 || this.#command(event) || !people.identify(event)) return undefined;
+    const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
+    if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
     return downloadAll(channel(event.address.channel), attachments, signal);
   }
 
@@ -117,7 +119,12 @@ export class Router {
     const age = event.kind === 'message' ? staleness(event, Date.now()) : undefined;
     if (typed && command && age && person.owner && !command.urgent && !command.guests) return stillWanted(typed, age);
     if (typed && command) {
-      const reply = this.#run(command, event, { args: typed.args, person, overtook });
+      const reply = this.#run(command, event, {
+        args: typed.args,
+        person,
+        overtook,
+        files: this.#saved(event, downloads),
+      });
       if (!reply || !('andSay' in reply) || event.kind === 'press') return reply;
       this.deps.outbox.send(event.address, reply);
       return this.#tellAgent({ ...event, text: reply.andSay }, person, downloads);
@@ -147,7 +154,11 @@ export class Router {
     return answered ? answered.reply : this.#tellAgent(event, person, downloads);
   }
 
-  #run(command: Command, event: InboundEvent, given: Pick<Invocation, 'args' | 'person' | 'overtook'>): Reply {
+  #run(
+    command: Command,
+    event: InboundEvent,
+    given: Pick<Invocation, 'args' | 'person' | 'overtook' | 'files'>,
+  ): Reply {
     const { db, sessions } = this.deps;
     if (!given.person.owner && !command.guests) return { aside: OWNERS_ONLY };
     const { address: chat, direct } = event;
@@ -160,12 +171,24 @@ export class Router {
     }
   }
 
-  #tellAgent(message: InboundMessage, person: Person, downloads: Download[]): Reply {
-    const { agent, sessions, outbox } = this.deps;
+  #saved({ address }: InboundEvent, downloads: Download[]): string[] {
+    if (downloads.length === 0) return [];
+    this.#reportMissing(address, downloads);
+    const folder = join(this.deps.sessions.at(address).folder, 'input');
+    return downloads.flatMap((each) => ('data' in each ? [saveInto(folder, each.attachment.name, each.data)] : []));
+  }
+
+  #reportMissing(address: Address, downloads: Download[]): void {
+    const { outbox } = this.deps;
     for (const download of downloads.filter((each) => 'problem' in each)) {
       const [name, why] = [code(safeName(download.attachment.name)), plainText(download.problem)];
-      outbox.send(message.address, { text: t(`⚠️ ${name} did not arrive. ${why.en}`, `⚠️ 没有收到 ${name}。${why.zh}`) });
+      outbox.send(address, { text: t(`⚠️ ${name} did not arrive. ${why.en}`, `⚠️ 没有收到 ${name}。${why.zh}`) });
     }
+  }
+
+  #tellAgent(message: InboundMessage, person: Person, downloads: Download[]): Reply {
+    const { agent, sessions } = this.deps;
+    this.#reportMissing(message.address, downloads);
     if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
       return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
     }

@@ -1,12 +1,28 @@
 import type Sqlite from 'better-sqlite3';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
+import { AUTOMATIONS_TABLES } from './tables/automations.ts';
+import { CALENDAR_TABLES } from './tables/calendar.ts';
 import { CORE_TABLES } from './tables/core.ts';
 import { FILE_TABLES } from './tables/files.ts';
+import { KNOWLEDGE_TABLES } from './tables/knowledge.ts';
+import { MEMORY_TABLES } from './tables/memory.ts';
+import { MESSAGING_TABLES } from './tables/messaging.ts';
 import { PROCESS_TABLES } from './tables/processes.ts';
 
 /** Migration n takes a database from `user_version` n to n + 1. A released one is never edited. */
-const MIGRATIONS: readonly string[] = [CORE_TABLES + FILE_TABLES + PROCESS_TABLES];
+const MIGRATIONS: readonly string[] = [
+  [
+    CORE_TABLES,
+    FILE_TABLES,
+    PROCESS_TABLES,
+    MEMORY_TABLES,
+    KNOWLEDGE_TABLES,
+    AUTOMATIONS_TABLES,
+    CALENDAR_TABLES,
+    MESSAGING_TABLES,
+  ].join(''),
+];
 
 /** Brings the database up to date in one transaction, so that a failure leaves the old data usable. */
 export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] = MIGRATIONS): void {

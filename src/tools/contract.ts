@@ -14,12 +14,18 @@ export type Effect =
   /** Leaves a process running after the call has ended. */
   | { kind: 'background' }
   | { kind: 'settings' }
+  /** Stores something that outlives the session: a memory, a skill, an event, a reminder. */
+  | { kind: 'save' }
+  /** Stores or sets off an agent task that runs with nobody watching. */
+  | { kind: 'automate' }
   /** Sends to another chat or group than the one that asked. */
   | { kind: 'send' }
   /** Adds a folder to the session's scope. */
   | { kind: 'widen'; path: string }
   /** Needs the person's answer, which `run` is given. */
   | { kind: 'question'; choices: string[] };
+
+export type Audience = 'private' | 'group' | 'guest';
 
 /** Where a call happens. */
 export interface CallContext {
@@ -32,6 +38,8 @@ export interface CallContext {
   cwd: string;
   /** The session's own folder. It and its `input/ work/ output/ tmp/` are made on first use. */
   folder: string;
+  /** Who can read the replies: only owners, a group that no guest has spoken in, or a guest. */
+  audience: Audience;
   /** How many characters of its result the model is given, at most `MAX_RESULT_LENGTH`. */
   room: number;
   /** Whether a listing or search must skip this real path: credentials, the gateway's home, and what a rule denies. */
@@ -44,6 +52,8 @@ export interface Preview {
   block?: { language: string; text: string };
   /** Short lines of Markdown, with outside text escaped. */
   lines?: Text[];
+  /** Makes the card an offer to take or leave, with these labels, and a View button that sends `view`. */
+  offer?: { yes: Text; no: Text; view: string };
   /** Identifies what the call depends on, such as a file's content. If it changes under a card, nothing runs. */
   fingerprint?: string;
 }

@@ -72,11 +72,13 @@ CREATE TABLE sessions (
   epoch_hash TEXT,
   epoch_entry INTEGER NOT NULL DEFAULT 0, -- the last entry whose reasoning is left out
   context_entry INTEGER NOT NULL DEFAULT 0, -- the first entry that is sent
+  charter TEXT,                     -- the rights of an automation's run
+  offered INTEGER NOT NULL DEFAULT 0, -- the model has had its chance to offer a skill
   compaction_asked INTEGER NOT NULL DEFAULT 0,
   usd REAL NOT NULL DEFAULT 0,
   active_at INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX sessions_recent ON sessions (active_at) WHERE title IS NOT NULL;
+CREATE INDEX sessions_recent ON sessions (active_at) WHERE title IS NOT NULL AND charter IS NULL;
 
 CREATE TABLE chat_sessions (
   address TEXT PRIMARY KEY,
@@ -127,7 +129,7 @@ CREATE TABLE turns (
   outcome TEXT NOT NULL DEFAULT 'done',
   answer TEXT NOT NULL DEFAULT '',
   starts INTEGER NOT NULL DEFAULT 0, -- of the gateway, since this turn last finished a step
-  errand TEXT,                      -- set if it only does this for the gateway, and answers nobody
+  errand TEXT,                      -- set if the gateway began it for its own ends
   compactions INTEGER NOT NULL DEFAULT 0, -- since its last reply
   steps INTEGER NOT NULL DEFAULT 0,
   usd REAL NOT NULL DEFAULT 0,
