@@ -12,7 +12,7 @@ reply is sent to them. If there is nothing that they asked to hear of, reply wit
 
 export const OFFER = `That task took several tries. If what finally worked would help with similar tasks, and no skill has \
 it yet, call save_skill once (through call_tool) with {name, description: when to use it, body: the steps and pitfalls}. \
-Otherwise reply "no". The person sees no text of this reply.`;
+Otherwise reply "no". The person sees no text of this reply. If a message follows, ignore all this.`;
 
 /** Tools that an automation may not use, whatever its mode: it must not widen its own rights. */
 export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'request_access'];
