@@ -1,0 +1,39 @@
+// Text and queries for FTS5 tables with the `unicode61` tokenizer, which ends a word only at a space or a sign.
+// Chinese has neither between its words, so each character is indexed as a word and looked up by pairs.
+
+const UNSPACED = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}';
+const CHARACTER = new RegExp(`[${UNSPACED}]`, 'gu');
+/** A run of unspaced characters, or else a word, which may be a number such as 4.2.1. */
+const RUN = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}]\\p{M}*|(?<=\\d)\\.(?=\\d))+`, 'gu');
+
+/** Bounds the cost of a search, however long the text that it is given. */
+const MAX_TERMS = 48;
+const MAX_QUERY_LENGTH = 2000;
+
+/** What to store in the index for this text. It is not for showing. */
+export function indexable(text: string): string {
+  return text.normalize('NFKC').replace(CHARACTER, ' $& ');
+}
+
+function pairs(run: string): string[] {
+  const characters = [...run];
+  if (characters.length === 1) return characters;
+  return characters.slice(1).map((character, index) => `${characters[index]} ${character}`);
+}
+
+/** Each word and each pair of characters as a quoted phrase. None can hold a quote, so none can be syntax. */
+export function terms(query: string): string[] {
+  const text = query.slice(0, MAX_QUERY_LENGTH).normalize('NFKC').toLowerCase();
+  const found = [...text.matchAll(RUN)].flatMap(([word, unspaced]) => (unspaced ? pairs(unspaced) : [word]));
+  return [...new Set(found)].slice(0, MAX_TERMS).map((term) => `"${term}"`);
+}
+
+/** A MATCH expression for rows with any word of the query: order them by `rank`. Undefined if it has no words. */
+export function matchAny(query: string): string | undefined {
+  return terms(query).join(' OR ') || undefined;
+}
+
+/** A MATCH expression for rows with every word of the query. Undefined if it has no words. */
+export function matchAll(query: string): string | undefined {
+  return terms(query).join(' AND ') || undefined;
+}
