@@ -1,0 +1,80 @@
+// Personal memories and project entries. Every read names its scopes, so none can reach the wrong audience.
+import type { Database } from '../../store/database.ts';
+import { indexable, matchAny } from '../../store/full-text.ts';
+import { PERSONAL } from './scope.ts';
+
+export interface Memory {
+  id: number;
+  scope: string;
+  kind: 'semantic' | 'procedural' | 'session' | 'project';
+  /** Empty for a project entry. */
+  title: string;
+  content: string;
+  savedAt: number;
+}
+
+const COLUMNS = 'id, scope, kind, title, content, saved_at AS savedAt';
+const IN_SCOPES = 'scope IN (SELECT value FROM json_each(?))';
+const UNFADED = "(kind <> 'session' OR saved_at >= ?)";
+
+export class Memories {
+  constructor(private readonly db: Database) {}
+
+  /** Replaces a personal memory of the same title, or a project entry of the same text. */
+  save({ scope, kind, title, content }: Omit<Memory, 'id' | 'savedAt'>): void {
+    const { db } = this;
+    db.transaction(() => {
+      if (scope === PERSONAL) db.run("DELETE FROM memories WHERE scope = '' AND title = ?", title);
+      else db.run('DELETE FROM memories WHERE scope = ? AND content = ?', scope, content);
+      const { id } = db.run(
+        'INSERT INTO memories (scope, kind, title, content, saved_at) VALUES (?, ?, ?, ?, ?)',
+        ...[scope, kind, title, content, Date.now()],
+      );
+      db.run('INSERT INTO memory_words (rowid, words) VALUES (?, ?)', id, indexable(`${title}\n${content}`));
+    });
+  }
+
+  forget(id: number): void {
+    this.db.run('DELETE FROM memories WHERE id = ?', id);
+  }
+
+  byId(scopes: string[], id: number): Memory | undefined {
+    return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE id = ? AND ${IN_SCOPES}`, id, JSON.stringify(scopes));
+  }
+
+  titled(title: string): Memory | undefined {
+    return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE scope = '' AND title = ?`, title);
+  }
+
+  /** Every scope that holds something. */
+  scopes(): string[] {
+    return this.db.all<Pick<Memory, 'scope'>>('SELECT DISTINCT scope FROM memories').map(({ scope }) => scope);
+  }
+
+  /** Newest first, from the id `from` down. */
+  list(scopes: string[], most: number, from = Number.MAX_SAFE_INTEGER): Memory[] {
+    return this.db.all(
+      `SELECT ${COLUMNS} FROM memories WHERE ${IN_SCOPES} AND id <= ? ORDER BY id DESC LIMIT ?`,
+      ...[JSON.stringify(scopes), from, most],
+    );
+  }
+
+  /** Best match first. Session memories from before `fadedBefore` are left out. */
+  search(scopes: string[], query: string, most: number, fadedBefore = 0): Memory[] {
+    const match = matchAny(query);
+    if (!match) return [];
+    return this.db.all(
+      `SELECT ${COLUMNS} FROM memory_words CROSS JOIN memories ON id = memory_words.rowid
+       WHERE memory_words MATCH ? AND ${IN_SCOPES} AND ${UNFADED} ORDER BY rank, id DESC LIMIT ?`,
+      ...[match, JSON.stringify(scopes), fadedBefore, most],
+    );
+  }
+
+  /** Newest first, but session memories after all the others. */
+  recent(scope: string, most: number, fadedBefore: number): Memory[] {
+    return this.db.all(
+      `SELECT ${COLUMNS} FROM memories WHERE scope = ? AND ${UNFADED} ORDER BY kind <> 'session' DESC, id DESC LIMIT ?`,
+      ...[scope, fadedBefore, most],
+    );
+  }
+}
