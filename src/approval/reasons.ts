@@ -10,7 +10,7 @@ const REASONS: Record<Row, (path: string) => Text> = {
   background: () => t('it keeps running in the background', '会在后台持续运行'),
   settings: () => t('it changes the settings of this session', '会更改本会话的设置'),
   send: () => t('it sends a message outside this chat', '会向本对话之外发送消息'),
-  save: () => t('it is kept after this session', '会在本会话之后继续保留'),
+  save: () => t('it changes what is kept after this session', '会改动本会话之后仍保留的内容'),
   automate: () => t('it lets the agent work while nobody watches', '会让助手在无人值守时执行任务'),
   question: () => t('it needs your answer', '需要你的回答'),
   widen: () => t('it opens another folder to the agent', '会向助手开放新的文件夹'),
