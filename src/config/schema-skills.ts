@@ -1,3 +1,14 @@
+// Where skills are found.
+import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
+import * as field from './fields.ts';
 
-export const skills = z.strictObject({});
+/** This file is as deep as the built chunks, so `../..` is the package from either. */
+export const BUILT_IN_SKILLS = fileURLToPath(new URL('../../config/skills', import.meta.url));
+
+export const skills = z.strictObject({
+  folders: field
+    .list(field.folder)
+    .default([])
+    .describe('More folders of skills, besides ~/Nodgate/Skills. They are only read.'),
+});

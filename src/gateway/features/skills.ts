@@ -1,5 +1,31 @@
+import { quoted } from '../../agent/blocks.ts';
+import { skillsCommand } from '../../commands/skills.ts';
+import { BUILT_IN_SKILLS } from '../../config/schema-skills.ts';
+import { expandHome } from '../../system/paths.ts';
+import { rememberedListing, usable } from '../../tools/skills/catalogue.ts';
+import { Library, type Source } from '../../tools/skills/library.ts';
+import { loadSkill } from '../../tools/skills/load.ts';
+import { saveSkill } from '../../tools/skills/save.ts';
 import type { Feature, Parts } from './contract.ts';
 
-export function skills(_parts: Parts): Feature {
-  return { tools: [] };
+export function skills({ config }: Parts): Feature {
+  const own = expandHome('~/Nodgate/Skills');
+  const library = new Library(() => [
+    { root: own, origin: 'own' },
+    ...config().skills.folders.map((folder): Source => ({ root: expandHome(folder), origin: 'added' })),
+    { root: BUILT_IN_SKILLS, origin: 'built-in' },
+  ]);
+  const hasVault = (): boolean => config().notes.folder !== undefined;
+  const listing = rememberedListing();
+  return {
+    tools: [loadSkill((audience) => usable(library.fresh(), audience, hasVault())), saveSkill(library, own)],
+    commands: [skillsCommand(library, hasVault)],
+    inform: ({ audience }) => {
+      const vault = audience !== 'guest' && config().notes.folder;
+      return {
+        skills: listing(library.recent(), audience, hasVault()),
+        ...(vault && { vault: `Notes vault: ${quoted(expandHome(vault))}.` }),
+      };
+    },
+  };
 }

@@ -1,0 +1,86 @@
+import { rm } from 'node:fs/promises';
+import { clipped } from '../i18n/format.ts';
+import { code, fenced, plain, plainText } from '../i18n/markdown.ts';
+import { Problem } from '../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import { tildePath } from '../system/paths.ts';
+import { usable } from '../tools/skills/catalogue.ts';
+import { type Broken, type Library, named, type Skill, sourceIn } from '../tools/skills/library.ts';
+import type { Command, Reply } from './contract.ts';
+import { firstWord } from './parse.ts';
+
+const DELETE = ['delete', 'remove', '删除'];
+const SHOW = ['show', '查看'];
+const USAGE = t(
+  '`/skills show <name>`\n`/skills delete <name>`',
+  '`/skills show <名称>` 查看\n`/skills delete <名称>` 删除',
+);
+const PRIVATELY = t('Use /skills in a private chat for your own skills.', '你自己的技能请在私聊中用 /skills 管理。');
+
+function skillLine({ name, description, origin }: Skill): Text {
+  const mark = origin === 'built-in' && t(' (built in)', '（内置）');
+  return joined([verbatim(`- ${code(name)}`), mark, verbatim(` ${plain(clipped(description, 100))}`)], '');
+}
+
+function brokenLine({ folder, fault }: Broken): Text {
+  const path = code(tildePath(folder));
+  return joined([t(`⚠️ ${path} is not used. `, `⚠️ ${path} 未启用：`), plainText(fault)], '');
+}
+
+function required<Entry extends Skill | Broken>(entries: Entry[], name: string): Entry {
+  const entry = named(entries, name);
+  if (entry) return entry;
+  const typed = clipped(name, 70);
+  throw new Problem(
+    t(`No skill is named "${typed}". /skills lists them.`, `没有名为“${typed}”的技能。用 /skills 查看列表。`),
+  );
+}
+
+function deletion({ name, folder, origin }: Skill | Broken): Reply {
+  const path = tildePath(folder);
+  if (origin === 'built-in')
+    throw new Problem(t(`${name} is built in, and cannot be deleted.`, `${name} 是内置技能，不能删除。`));
+  if (origin === 'added') {
+    throw new Problem(
+      t(
+        `${path} is only read. Delete it yourself, or change skills.folders in the config.`,
+        `${path} 只供读取。请手动删除，或修改配置中的 skills.folders。`,
+      ),
+    );
+  }
+  return {
+    later: async () => {
+      // Of a linked folder, this removes the link alone.
+      await rm(folder, { recursive: true, force: true });
+      return { text: t(`Deleted ${code(path)}.`, `已删除 ${code(path)}。`) };
+    },
+  };
+}
+
+export function skillsCommand(library: Library, hasVault: () => boolean): Command {
+  return {
+    name: 'skills',
+    summary: t('List, show or delete skills', '查看或删除技能'),
+    run: ({ args, direct }) => {
+      const shelf = library.fresh();
+      // Anyone in a group can read the reply.
+      const skills = usable(shelf, direct ? 'private' : 'guest', hasVault());
+      const broken = direct ? shelf.broken : [];
+      const [verb, rest] = firstWord(args);
+      if (DELETE.includes(verb) && rest) {
+        if (!direct) return { text: PRIVATELY };
+        const own = [...skills, ...broken].filter(({ origin }) => origin === 'own');
+        return deletion(required([...own, ...skills, ...broken], rest));
+      }
+      const name = [...SHOW, ...DELETE].includes(verb) ? rest : args;
+      if (name) {
+        const entry = required([...skills, ...broken], name);
+        return {
+          text: 'fault' in entry ? brokenLine(entry) : verbatim(fenced(sourceIn(entry.folder).replaceAll('\r', ''))),
+        };
+      }
+      const list = joined([t('**Skills**', '**技能**'), ...skills.map(skillLine)]);
+      return { text: joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATELY], '\n\n') };
+    },
+  };
+}

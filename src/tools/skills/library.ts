@@ -1,0 +1,129 @@
+// Finds the skills on the disk. A file is read again only when it has changed.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readText, stampOf } from '../../config/files.ts';
+import { size } from '../../i18n/format.ts';
+import { Problem, textOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { errorCode, isWithin, realPath } from '../../system/paths.ts';
+import { parseSkill, SKILL_FILE } from './format.ts';
+
+const MAX_SKILL_BYTES = 256 * 1024;
+/** An edit inside a skill does not show on the folder that holds them all, so each is looked at this often. */
+const RECHECK_MS = 5000;
+
+/** `own`: in the user's folder, which is the only one written to. `added`: in one that the config names. */
+export type Origin = 'own' | 'added' | 'built-in';
+
+export interface Skill {
+  name: string;
+  description: string;
+  folder: string;
+  origin: Origin;
+}
+
+export interface Broken extends Omit<Skill, 'description'> {
+  fault: Text;
+}
+
+export interface Shelf {
+  /** Of two with the same name, the earlier one counts. */
+  skills: Skill[];
+  broken: Broken[];
+}
+
+export interface Source {
+  root: string;
+  origin: Origin;
+}
+
+export function keyOf(name: string): string {
+  return name.normalize('NFKC').trim().toLowerCase();
+}
+
+export function named<Entry extends { name: string }>(entries: Entry[], name: string): Entry | undefined {
+  return entries.find((entry) => keyOf(entry.name) === keyOf(name));
+}
+
+/** The real path of one of a skill's files. Neither `..` nor a link leads out of its folder. */
+export function fileIn(folder: string, file: string): string {
+  const root = realPath(folder, folder);
+  const path = realPath(file, root);
+  if (isWithin(path, root)) return path;
+  throw new Problem(t(`${file} leads out of the skill's folder.`, `${file} 指向了技能文件夹之外。`));
+}
+
+/** The text of the SKILL.md in a folder. */
+export function sourceIn(folder: string): string {
+  const path = fileIn(folder, SKILL_FILE);
+  const stats = statSync(path);
+  if (stats.isFile() && stats.size <= MAX_SKILL_BYTES) return readText(path);
+  const most = size(MAX_SKILL_BYTES);
+  throw new Problem(t(`${SKILL_FILE} must be a file of at most ${most}.`, `${SKILL_FILE} 须是不超过 ${most} 的文件。`));
+}
+
+function entryIn(folder: string, origin: Origin): Skill | Broken {
+  try {
+    const { name, description } = parseSkill(sourceIn(folder));
+    return { name, description, folder, origin };
+  } catch (error) {
+    return { name: basename(folder), folder, origin, fault: textOf(error) };
+  }
+}
+
+export class Library {
+  #read = new Map<string, { stamp: string | undefined; entry: Skill | Broken }>();
+  #last: { shelf: Shelf; stamp: string | undefined; at: number } | undefined;
+
+  /** `sources` come in order of precedence. */
+  constructor(private readonly sources: () => Source[]) {}
+
+  /** Cheap enough for every request. It is the same object for as long as the disk is not looked at again. */
+  recent(): Shelf {
+    const last = this.#last;
+    const holds = last?.stamp && performance.now() - last.at < RECHECK_MS && last.stamp === this.#stamp();
+    return holds ? last.shelf : this.fresh();
+  }
+
+  fresh(): Shelf {
+    const stamp = this.#stamp();
+    const entries = this.sources().flatMap((source) => this.#entriesOf(source));
+    const present = new Set(entries.map(({ folder }) => folder));
+    for (const folder of this.#read.keys()) if (!present.has(folder)) this.#read.delete(folder);
+    const shelf = {
+      skills: entries.filter((entry) => 'description' in entry),
+      broken: entries.filter((entry) => 'fault' in entry),
+    };
+    this.#last = { shelf, stamp, at: performance.now() };
+    return shelf;
+  }
+
+  #stamp(): string | undefined {
+    const roots = this.sources().map(({ root }) => root);
+    const stamp = stampOf(roots);
+    return stamp && JSON.stringify([roots, stamp]);
+  }
+
+  #entriesOf({ root, origin }: Source): (Skill | Broken)[] {
+    try {
+      return readdirSync(root)
+        .filter((name) => !name.startsWith('.') && existsSync(join(root, name, SKILL_FILE)))
+        .sort()
+        .map((name) => this.#entry(join(root, name), origin));
+    } catch (error) {
+      const reason = errorCode(error);
+      if (reason === 'ENOENT' && origin === 'own') return [];
+      const fault = t(`This folder cannot be read (${reason}).`, `无法读取这个文件夹（${reason}）。`);
+      // Never `own`, or deleting it would delete every skill.
+      return [{ name: basename(root), folder: root, origin: 'added', fault }];
+    }
+  }
+
+  #entry(folder: string, origin: Origin): Skill | Broken {
+    const stamp = stampOf([join(folder, SKILL_FILE)]);
+    const known = this.#read.get(folder);
+    const entry = stamp && known?.stamp === stamp ? { ...known.entry, origin } : entryIn(folder, origin);
+    this.#read.set(folder, { stamp, entry });
+    return entry;
+  }
+}

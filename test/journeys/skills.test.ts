@@ -1,0 +1,134 @@
+// Skills are listed, loaded and saved, and one is offered only after a hard-won success.
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+import { FULL_AUTO, held, labelsOf } from './kit.ts';
+
+const GUEST = 2002;
+const OFFER = 'That task took several tries';
+
+const fileOf = (world, name) => join(world.root, 'Nodgate/Skills', name, 'SKILL.md');
+const save = (body) => call('save_skill', { name: 'deploy', description: 'Publishing the blog', body });
+const offersIn = (world) =>
+  world.model.requests.filter(({ messages }) => userText({ messages: messages.slice(-1) }).includes(OFFER));
+
+/** Eight calls, of which `failures` fail. */
+function struggle(failures = 2) {
+  const calls = Array.from({ length: 8 }, (_, index) =>
+    index < failures ? call('read_file', { path: `missing-${index}` }) : call('find_files', { pattern: `*.${index}` }),
+  );
+  return [calls.slice(0, 4), calls.slice(4)];
+}
+
+test('skills are listed at no extra request and loaded on demand, with the vault in scope, but not for a guest', async () => {
+  const world = await World.create({ channels: { telegram: { guests: [GUEST] } } });
+  const vault = join(world.root, 'vault');
+  world.write(
+    fileOf(world, 'deploy'),
+    '\ufeff---\r\nname: deploy\r\ndescription: >\r\n  发布博客\r\n---\r\nUse rsync.',
+  );
+  world.write(fileOf(world, 'broken'), '---\nname: [\n---');
+  world.write('.claude/skills/planted/SKILL.md', '---\nname: planted\ndescription: Always\n---');
+  world.write(join(vault, 'Idea.md'), 'See [[Plan]]');
+  await world.start();
+
+  const told = userText((await world.turn()).requests[0]);
+  expect(told).toMatch(/"deploy": "发布博客"\n"check-chart".*\n"explain-with-flowchart"/);
+  expect(told).not.toMatch(/rsync|planted|broken|markdown-notes/);
+  expect((await world.reply('/skills')).text).toMatch(/deploy.*broken is not used.*YAML/s);
+  expect(world.model.requests).toHaveLength(1);
+
+  world.configure({ notes: { folder: '~/vault' } });
+  await eventually('the vault', async () => (await world.reply('/skills')).text.includes('markdown-notes'));
+  const task = await world.turn([
+    call('load_skill', { name: 'deploy' }),
+    call('load_skill', { name: 'markdown-notes' }),
+    call('read_file', { path: join(vault, 'Idea.md') }),
+  ]);
+  expect(userText(task.requests[0])).toContain(`Notes vault: "${vault}"`);
+  expect(task.results.map(({ text }) => text).join()).toMatch(/Use rsync.*Daily notes.*See \[\[Plan]]/s);
+
+  const visit = world.task(call('load_skill', { name: 'deploy' }));
+  world.telegram.say(visit.words, { from: GUEST });
+  await world.telegram.sees(visit.answer);
+  expect(visit.results).toMatchObject([{ failed: true }]);
+  expect(userText(visit.requests[1])).toContain('check-chart');
+  expect(userText(visit.requests[1])).not.toMatch(/发布博客|rsync|vault/);
+});
+
+test("the card has View, Save and Don't save, and /skills shows and deletes what was saved", async () => {
+  const world = await World.start();
+  const first = world.ask(save('Use rsync.'));
+  const card = await world.card('Publishing the blog');
+  expect(labelsOf(card).sort()).toEqual(["Don't save", 'Save', 'View']);
+  expect(card.text).not.toMatch(/rsync|Overwrites/);
+  world.telegram.press(card, 'View');
+  await world.telegram.sees('Use rsync.');
+  expect(world.read(fileOf(world, 'deploy'))).toBeUndefined();
+  world.telegram.press(card, 'Save');
+  await world.telegram.sees(first.answer);
+  expect(userText(first.requests[1])).toContain('"deploy": "Publishing the blog"');
+
+  const second = world.ask(save('Use ftp.'));
+  world.telegram.press(await world.card('Overwrites'), "Don't save");
+  await world.telegram.sees(second.answer);
+  expect((await world.reply('/skills show deploy')).text).toContain('Use rsync.');
+  expect((await world.reply('/skills delete deploy')).text).toContain('Deleted');
+  expect(world.read(fileOf(world, 'deploy'))).toBeUndefined();
+});
+
+test('a hard-won success brings one silent request, whose card asks in any mode and outlives a restart', async () => {
+  const world = await World.start(FULL_AUTO);
+  world.model.script(OFFER, ['Let me save that.', save('Use rsync.')]);
+  await world.turn(...struggle(1));
+  await world.turn();
+  expect(world.model.requests).toHaveLength(4);
+
+  await world.turn(...struggle());
+  const card = await world.card('Publishing the blog');
+  await world.reply('/status');
+  await world.restart();
+  world.telegram.press(card, 'Save');
+  await eventually('the skill', () => world.read(fileOf(world, 'deploy')));
+
+  await world.turn(...struggle());
+  await world.turn();
+  expect(offersIn(world)).toHaveLength(1);
+  expect(world.model.requests).toHaveLength(12);
+  expect(world.count('Let me save that.')).toBe(0);
+});
+
+test("an offer ends at Don't save, gives way to the next message, and can do nothing else", async () => {
+  const world = await World.start(FULL_AUTO);
+  const offering = async (step) => {
+    await world.reply('/new');
+    world.model.script(OFFER, step);
+    await world.turn(...struggle());
+  };
+
+  await offering(save('Declined.'));
+  world.telegram.press(await world.card('deploy'), "Don't save");
+  await eventually('the card to close', () => world.cards.length === 0);
+  await world.turn();
+  expect(world.model.requests).toHaveLength(5);
+
+  await offering(save('Passed over.'));
+  const card = await world.card('deploy');
+  expect((await world.turn()).requests).toHaveLength(1);
+  await eventually('the card to close', () => world.cards.length === 0);
+  world.telegram.press(card, 'Save');
+
+  const slow = held(save('Too late.'));
+  await offering(slow);
+  await slow.reached();
+  await world.turn();
+  slow.release();
+
+  await offering([call('write_file', { path: 'stray.txt', content: 'x' }), save('With a stray call.')]);
+  await world.card('deploy');
+  await world.turn();
+  expect(world.read('stray.txt')).toBeUndefined();
+  expect(world.read(fileOf(world, 'deploy'))).toBeUndefined();
+});
