@@ -12,6 +12,13 @@ export interface Person {
   owner: boolean;
 }
 
+export interface KnownChat {
+  address: Address;
+  direct: boolean;
+  /** The name of whoever last spoke there, as they chose it. */
+  speaker: string;
+}
+
 interface Row {
   address: string;
   direct: number;
@@ -38,12 +45,14 @@ export class Chats {
 
   seen(event: InboundEvent, person: Person): void {
     this.db.run(
-      `INSERT INTO chats (address, direct, language, owner, seen_at) VALUES (?, ?, ?, ?, ?)
-       ON CONFLICT DO UPDATE SET language = excluded.language, owner = coalesce(excluded.owner, owner), seen_at = excluded.seen_at`,
+      `INSERT INTO chats (address, direct, language, owner, speaker, seen_at) VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET language = excluded.language, owner = coalesce(excluded.owner, owner),
+         speaker = excluded.speaker, seen_at = excluded.seen_at`,
       pack(event.address),
       Number(event.direct),
       this.#detect(event),
       person.owner ? person.id : null,
+      person.name,
       Date.now(),
     );
   }
@@ -74,6 +83,15 @@ export class Chats {
          WHERE direct AND owner IS NOT NULL GROUP BY owner ORDER BY latest DESC`,
       )
       .map(({ owner, address }) => ({ owner, address: unpack(address) }));
+  }
+
+  /** The most recently used first. */
+  known(): KnownChat[] {
+    return this.db
+      .all<{ address: string; direct: number; speaker: string }>(
+        'SELECT address, direct, speaker FROM chats ORDER BY seen_at DESC',
+      )
+      .map(({ address, direct, speaker }) => ({ address: unpack(address), direct: direct === 1, speaker }));
   }
 
   #configured(): Language | undefined {

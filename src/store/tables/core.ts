@@ -25,6 +25,7 @@ CREATE TABLE chats (
   direct INTEGER NOT NULL,
   language TEXT NOT NULL,
   owner TEXT,                       -- the owner who last spoke here
+  speaker TEXT NOT NULL,            -- the name of whoever last spoke here
   seen_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX chats_of_owners ON chats (owner, seen_at) WHERE direct AND owner IS NOT NULL;
