@@ -1,0 +1,41 @@
+import type { Logger } from 'pino';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import { Finder } from './finder.ts';
+import { Imports } from './imports.ts';
+import { Indexer } from './indexer.ts';
+import { Library } from './library.ts';
+
+interface Dependencies {
+  db: Database;
+  outbox: Outbox;
+  log: Logger;
+  /** A test for the paths that must stay out, by the rules of this moment. */
+  barred(): (path: string) => boolean;
+}
+
+export interface KnowledgeBase extends Pick<Dependencies, 'barred'> {
+  library: Library;
+  imports: Imports;
+  indexer: Indexer;
+  finder: Finder;
+}
+
+interface Guard {
+  hiddenPaths(tool: string, where: { cwd: string }): (path: string) => boolean;
+  isProtected(path: string): boolean;
+}
+
+/** What the agent may not read must not reach it through a search either. */
+export function barredBy(gate: Guard, cwd: string): Dependencies['barred'] {
+  return () => {
+    const isHidden = gate.hiddenPaths('read_file', { cwd });
+    return (path) => isHidden(path) || gate.isProtected(path);
+  };
+}
+
+export function openKnowledge({ db, outbox, log, barred }: Dependencies): KnowledgeBase {
+  const [library, imports] = [new Library(db), new Imports(db, outbox)];
+  const indexer = new Indexer({ library, imports, barred, log });
+  return { library, imports, indexer, barred, finder: new Finder(library, indexer, barred) };
+}

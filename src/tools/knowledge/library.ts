@@ -1,0 +1,167 @@
+// The documents and their index. A search sees one whole reading of a file, or none.
+import { parse, sep } from 'node:path';
+import type { Database } from '../../store/database.ts';
+import { indexable, terms } from '../../store/full-text.ts';
+import type { Passage } from './passages.ts';
+
+export interface Document {
+  id: number;
+  path: string;
+  source: string;
+  stamp: string;
+}
+
+export interface Hit extends Passage {
+  document: Document;
+}
+
+const COLUMNS = 'id, path, source, stamp';
+const KEPT = `state IN ('ready', 'stale')`;
+const ERASED_AT_ONCE = 200;
+/** Ranked before their documents are looked up, with room for those that turn out not to be ready. */
+const CANDIDATES = 100;
+/** A word is common if it is in a fifth of all passages, and in at least this many. */
+const COMMON_FROM = 500;
+const COMMON_TERMS_USED = 3;
+
+/** An SQL test that `path` is a given path or lies below it, with its parameters. */
+export function atOrBelow(path: string): [test: string, ...parameters: string[]] {
+  return ['(path = ? OR instr(path, ?) = 1)', path, path.endsWith(sep) ? path : path + sep];
+}
+
+export class Library {
+  constructor(private readonly db: Database) {}
+
+  isEmpty(): boolean {
+    return !this.db.get(`SELECT 1 FROM knowledge_documents WHERE ${KEPT} LIMIT 1`);
+  }
+
+  /** How many passages there are, leaving out those of one file if it is given. */
+  passageCount(except = ''): number {
+    const sql = `SELECT total(passages) AS count FROM knowledge_documents WHERE ${KEPT} AND path != ?`;
+    return this.db.get<{ count: number }>(sql, except)?.count ?? 0;
+  }
+
+  /** What was added, latest first. */
+  sources(): { source: string; documents: number; unreadable: number }[] {
+    return this.db.all(
+      `SELECT source, count(*) AS documents, sum(passages = 0) AS unreadable FROM knowledge_documents
+       WHERE ${KEPT} GROUP BY source ORDER BY max(id) DESC`,
+    );
+  }
+
+  /** The documents and added folders whose path ends in this name. */
+  named(name: string): string[] {
+    const sql = `SELECT path FROM (SELECT path FROM knowledge_documents WHERE ${KEPT}
+      UNION SELECT source FROM knowledge_documents WHERE ${KEPT}) WHERE substr(path, -length(?)) = ?`;
+    return this.db.all<{ path: string }>(sql, sep + name, sep + name).map(({ path }) => path);
+  }
+
+  isCurrent(path: string, stamp: string): boolean {
+    const sql = `SELECT 1 FROM knowledge_documents WHERE path = ? AND stamp = ? AND +state = 'ready' AND passages > 0`;
+    return !!this.db.get(sql, path, stamp);
+  }
+
+  readyAfter(id: number, limit: number): Document[] {
+    const sql = `SELECT ${COLUMNS} FROM knowledge_documents WHERE state = 'ready' AND id > ? ORDER BY id LIMIT ?`;
+    return this.db.all(sql, id, limit);
+  }
+
+  first(state: 'stale' | 'gone'): Document | undefined {
+    return this.db.get(`SELECT ${COLUMNS} FROM knowledge_documents WHERE state = ? LIMIT 1`, state);
+  }
+
+  mark(id: number, state: 'stale' | 'gone'): void {
+    this.db.run(`UPDATE knowledge_documents SET state = ? WHERE id = ? AND state != 'gone'`, state, id);
+  }
+
+  /** Returns how many documents there were at or below this path. A reading under way is dropped too. */
+  remove(path: string): number {
+    const [test, ...parameters] = atOrBelow(path);
+    const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE ${test} AND`;
+    this.db.run(`${sql} state = 'draft'`, ...parameters);
+    return this.db.run(`${sql} ${KEPT}`, ...parameters).changes;
+  }
+
+  draft(file: Omit<Document, 'id'>): Document {
+    const sql = `INSERT INTO knowledge_documents (path, source, stamp, state) VALUES (?, ?, ?, 'draft')`;
+    return { ...file, id: this.db.run(sql, file.path, file.source, file.stamp).id };
+  }
+
+  dropDrafts(): void {
+    this.db.run(`UPDATE knowledge_documents SET state = 'gone' WHERE state = 'draft'`);
+  }
+
+  append({ id, path }: Document, passages: Passage[]): void {
+    this.db.transaction(() => {
+      for (const { place, text } of passages) {
+        const sql = 'INSERT INTO knowledge_passages (document_id, place, text) VALUES (?, ?, ?)';
+        const row = this.db.run(sql, id, JSON.stringify(place), text);
+        const words = [parse(path).name, place.heading ?? place.sheet, text].join('\n');
+        this.db.run('INSERT INTO knowledge_index (rowid, words) VALUES (?, ?)', row.id, indexable(words));
+      }
+      this.db.run('UPDATE knowledge_documents SET passages = passages + ? WHERE id = ?', passages.length, id);
+    });
+  }
+
+  /** Puts a draft in the place of the file's earlier reading, unless the file was removed meanwhile. */
+  publish({ id, path }: Document): void {
+    this.db.transaction(() => {
+      this.db.run(`UPDATE knowledge_documents SET state = 'gone' WHERE path = ? AND id != ?`, path, id);
+      this.db.run(`UPDATE knowledge_documents SET state = 'ready' WHERE id = ? AND state = 'draft'`, id);
+    });
+  }
+
+  /** Replaces a stale reading by one with no passages, which stays until the file changes again. */
+  blank({ id, path, source }: Document, stamp: string): void {
+    this.db.transaction(() => {
+      const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE id = ? AND state = 'stale'`;
+      if (this.db.run(sql, id).changes > 0) this.publish(this.draft({ path, source, stamp }));
+    });
+  }
+
+  /** Erases some of a document that is gone, and at last its row. */
+  eraseSome(id: number): void {
+    this.db.transaction(() => {
+      const sql = 'SELECT id FROM knowledge_passages WHERE document_id = ? LIMIT ?';
+      const passages = this.db.all<{ id: number }>(sql, id, ERASED_AT_ONCE);
+      for (const passage of passages) {
+        this.db.run('DELETE FROM knowledge_index WHERE rowid = ?', passage.id);
+        this.db.run('DELETE FROM knowledge_passages WHERE id = ?', passage.id);
+      }
+      if (passages.length < ERASED_AT_ONCE) this.db.run('DELETE FROM knowledge_documents WHERE id = ?', id);
+    });
+  }
+
+  /** The best passages first, of the files that `mayShow`. */
+  search(query: string, limit: number, mayShow: (path: string) => boolean): Hit[] {
+    const match = this.#telling(terms(query)).join(' OR ');
+    if (!match) return [];
+    const rows = this.db.all<Document & { place: string; text: string }>(
+      `SELECT documents.id, path, source, stamp, place, text
+       FROM (SELECT rowid, bm25(knowledge_index) AS score FROM knowledge_index(?) ORDER BY score LIMIT ?) AS found
+       CROSS JOIN knowledge_passages AS passages ON passages.id = found.rowid
+       CROSS JOIN knowledge_documents AS documents ON documents.id = document_id
+       WHERE state = 'ready' ORDER BY score`,
+      match,
+      CANDIDATES,
+    );
+    const hits: Hit[] = [];
+    for (const { place, text, ...document } of rows) {
+      if (hits.length === limit) break;
+      if (mayShow(document.path)) hits.push({ document, place: JSON.parse(place), text });
+    }
+    return hits;
+  }
+
+  /** Common words such as "the" barely change the order, yet would have nearly every passage ranked. */
+  #telling(all: string[]): string[] {
+    const common = Math.max(COMMON_FROM, Math.ceil(this.passageCount() / 5));
+    const sql = 'SELECT count(*) AS count FROM (SELECT 1 FROM knowledge_index(?) LIMIT ?)';
+    const present = all
+      .map((term) => ({ term, count: this.db.get<{ count: number }>(sql, term, common)?.count ?? 0 }))
+      .filter(({ count }) => count > 0);
+    const rare = present.filter(({ count }) => count < common);
+    return (rare.length > 0 ? rare : present.slice(0, COMMON_TERMS_USED)).map(({ term }) => term);
+  }
+}
