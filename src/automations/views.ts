@@ -1,0 +1,131 @@
+// How automations look to a person: on a card, in a list and in a notice. Pure.
+import { MODE_NAMES } from '../agent/labels.ts';
+import type { Charter } from '../agent/sessions.ts';
+import { dollars } from '../i18n/format.ts';
+import { code, fenced, plain, plainText } from '../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Action, Outgoing } from '../outbox/message.ts';
+import { tildePath } from '../system/paths.ts';
+import type { Preview } from '../tools/contract.ts';
+import type { Automation, Draft } from './automations.ts';
+import type { Run, RunState } from './runs.ts';
+import { stamp, type Trigger } from './trigger.ts';
+
+export const VERBS = {
+  run: t('Run now', '立即运行'),
+  pause: t('Pause', '暂停'),
+  resume: t('Resume', '恢复'),
+  delete: t('Delete', '删除'),
+};
+
+export type Verb = keyof typeof VERBS;
+
+const RUN_STATES: Record<RunState, Text> = {
+  queued: t('⏳ waiting', '⏳ 排队中'),
+  running: t('▶️ running', '▶️ 运行中'),
+  done: t('✅ done', '✅ 完成'),
+  silent: t('✅ nothing to report', '✅ 无需汇报'),
+  failed: t('❌ failed', '❌ 失败'),
+  stopped: t('⏹ stopped', '⏹ 已中止'),
+  skipped: t('⏭ skipped: the last run had not ended', '⏭ 已跳过：上一次还没结束'),
+};
+
+const UNITS: [seconds: number, name: Text][] = [
+  [86_400, t('d', '天')],
+  [3600, t('h', '小时')],
+  [60, t('min', '分钟')],
+];
+
+/** Exactly, where `duration` would round. */
+function everyText(seconds: number): Text {
+  const [size, unit] = UNITS.find(([each]) => seconds % each === 0) ?? [1, t('s', '秒')];
+  return t(`every ${seconds / size} ${unit.en}`, `每 ${seconds / size} ${unit.zh}`);
+}
+
+function triggerText(trigger: Trigger): Text {
+  if (trigger.kind === 'cron') return verbatim(`cron ${code(trigger.pattern)}`);
+  if (trigger.kind === 'interval') return everyText(trigger.ms / 1000);
+  return trigger.kind === 'once' ? t('once', '仅一次') : t('on a webhook call', '由 Webhook 触发');
+}
+
+export function nextRunText(at: number, zone: string): Text {
+  return t(`Next run: ${stamp(at, zone)} (${plain(zone)})`, `下次运行：${stamp(at, zone)}（${plain(zone)}）`);
+}
+
+function charterLines({ agent, mode, workspace, folders, commands }: Charter): Text[] {
+  const shown = (path: string): Text => verbatim(code(tildePath(path)));
+  const places = [
+    workspace
+      ? joined([shown(workspace), t(' (working folder)', '（工作文件夹）')], '')
+      : t('its own', '它自己的文件夹'),
+    ...folders.map(({ path, readOnly }) => joined([shown(path), readOnly && t(' (read-only)', '（只读）')], '')),
+  ];
+  const who = agent === undefined ? t('default', '默认') : verbatim(code(agent));
+  return [
+    t(`Agent: ${who.en} · Mode: ${MODE_NAMES[mode].en}`, `助手：${who.zh} · 模式：${MODE_NAMES[mode].zh}`),
+    joined([t('Folders: ', '文件夹：'), joined(places, ', ')], ''),
+    mode === 'full-auto'
+      ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
+      : commands.length > 0
+        ? t('These commands run unasked:', '以下命令不经询问直接执行：')
+        : t('Only read-only commands run unasked.', '只有只读命令不经询问直接执行。'),
+    ...commands.map((command) => verbatim(fenced(command, 'sh'))),
+  ];
+}
+
+/** All that an approval of it rests on. */
+export function previewOf({ name, trigger, zone, job }: Draft, nextAt: number | undefined): Preview {
+  return {
+    block: { language: '', text: job.text },
+    lines: [
+      joined([verbatim(`**${plain(name)}**`), triggerText(trigger)], ' · '),
+      ...(nextAt === undefined ? [] : [nextRunText(nextAt, zone)]),
+      ...(job.kind === 'task' ? charterLines(job.charter) : []),
+    ],
+  };
+}
+
+export function summaryOf({ code: id, name, trigger, state, dueAt, zone }: Automation): Text {
+  const status = { active: undefined, paused: t('⏸ paused', '⏸ 已暂停'), finished: t('finished', '已结束') }[state];
+  return joined([
+    joined([verbatim(`${code(id)} **${plain(name)}**`), triggerText(trigger), status], ' · '),
+    dueAt !== null && nextRunText(dueAt, zone),
+  ]);
+}
+
+export function detailsOf(automation: Automation): Text {
+  const { job } = automation;
+  const rights = job.kind === 'task' ? charterLines(job.charter) : [];
+  return joined([summaryOf(automation), verbatim(fenced(job.text)), ...rights]);
+}
+
+export function runText({ at, state, late, usd, gist }: Run, zone: string): Text {
+  const parts = [verbatim(stamp(at, zone)), RUN_STATES[state], late === 1 && t('late', '补跑')];
+  return joined([...parts, usd > 0 && verbatim(dollars(usd)), gist !== '' && verbatim(plain(gist))], ' · ');
+}
+
+export function button(verb: Verb, { code: id }: Automation): Action {
+  return { label: VERBS[verb], command: `/schedules ${verb} ${id}` };
+}
+
+export function historyButton({ code: id }: Automation): Action {
+  return { label: t('History', '运行记录'), command: `/schedules history ${id}` };
+}
+
+export function pausedNotice(automation: Automation, why: Text): Outgoing {
+  const name = plain(automation.name);
+  return {
+    text: joined([t(`⏸ **${name}** has been paused.`, `⏸ **${name}** 已暂停。`), plainText(why)]),
+    buttons: [[button('resume', automation), historyButton(automation)]],
+  };
+}
+
+export function tokenNotice(name: string, url: string, token: string): Outgoing {
+  const example = fenced(`curl ${url} -H 'Authorization: Bearer ${token}' -d 'hello'`, 'sh');
+  return {
+    text: t(
+      `🔑 The webhook for **${plain(name)}**. Its token is shown only this once.\n${example}`,
+      `🔑 **${plain(name)}** 的 Webhook。令牌只显示这一次。\n${example}`,
+    ),
+  };
+}
