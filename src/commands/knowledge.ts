@@ -95,7 +95,7 @@ function listing({ library, imports }: KnowledgeBase): Text {
 
 /** Starts a little before the longest of the query's words that the passage holds. */
 function excerpt(text: string, query: string): string {
-  const words = terms(query).map((term) => term.replace(/[" ]/g, ''));
+  const words = terms(query).map((term) => term.replace(/["*]/g, ''));
   const lower = text.toLowerCase();
   const word = words.sort((a, b) => b.length - a.length).find((each) => lower.includes(each));
   const from = Math.max(0, lower.indexOf(word ?? '') - EXCERPT_LEAD);

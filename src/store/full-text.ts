@@ -1,8 +1,9 @@
 // Text and queries for FTS5 tables with the `unicode61` tokenizer, which ends a word only at a space or a sign.
-// Chinese has neither between its words, so each character is indexed as a word and looked up by pairs.
+// Chinese has neither between its words, so each pair of neighbouring characters is indexed as a word.
+// Single characters would do too, but looking up phrases of common ones is several times slower.
 
 const UNSPACED = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}';
-const CHARACTER = new RegExp(`[${UNSPACED}]`, 'gu');
+const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu');
 /** A run of unspaced characters, or else a word, which may be a number such as 4.2.1. */
 const RUN = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}]\\p{M}*|(?<=\\d)\\.(?=\\d))+`, 'gu');
 
@@ -10,22 +11,27 @@ const RUN = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}]\\p{M
 const MAX_TERMS = 48;
 const MAX_QUERY_LENGTH = 2000;
 
+/** Each character with the next, and the last by itself: so every character begins a word. */
+function pairs(run: string): string[] {
+  return [...run].map((character, index, all) => character + (all[index + 1] ?? ''));
+}
+
 /** What to store in the index for this text. It is not for showing. */
 export function indexable(text: string): string {
-  return text.normalize('NFKC').replace(CHARACTER, ' $& ');
+  return text.normalize('NFKC').replace(UNSPACED_RUN, (run) => ` ${pairs(run).join(' ')} `);
 }
 
-function pairs(run: string): string[] {
-  const characters = [...run];
-  if (characters.length === 1) return characters;
-  return characters.slice(1).map((character, index) => `${characters[index]} ${character}`);
+/** A lone character is looked up as the start of a pair. */
+function termsOfRun(run: string): string[] {
+  const whole = pairs(run).slice(0, -1);
+  return whole.length > 0 ? whole.map((pair) => `"${pair}"`) : [`"${run}"*`];
 }
 
-/** Each word and each pair of characters as a quoted phrase. None can hold a quote, so none can be syntax. */
+/** Each word and each pair of characters, quoted. None can hold a quote, so none can be syntax. */
 export function terms(query: string): string[] {
   const text = query.slice(0, MAX_QUERY_LENGTH).normalize('NFKC').toLowerCase();
-  const found = [...text.matchAll(RUN)].flatMap(([word, unspaced]) => (unspaced ? pairs(unspaced) : [word]));
-  return [...new Set(found)].slice(0, MAX_TERMS).map((term) => `"${term}"`);
+  const found = [...text.matchAll(RUN)].flatMap(([word, run]) => (run ? termsOfRun(run) : [`"${word}"`]));
+  return [...new Set(found)].slice(0, MAX_TERMS);
 }
 
 /** A MATCH expression for rows with any word of the query: order them by `rank`. Undefined if it has no words. */
