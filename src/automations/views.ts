@@ -68,7 +68,7 @@ function charterLines({ agent, mode, workspace, folders, commands }: Charter): T
       ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
       : commands.length > 0
         ? t('These commands run unasked:', '以下命令不经询问直接执行：')
-        : t('Only read-only commands run unasked.', '只有只读命令不经询问直接执行。'),
+        : t('No command is approved in advance.', '没有预先批准的命令。'),
     ...commands.map((command) => verbatim(fenced(command, 'sh'))),
   ];
 }
