@@ -1,5 +1,20 @@
+import { zoneName } from '../../system/calendar.ts';
+import { manageCalendar } from '../../tools/calendar/manage.ts';
+import { Reminders } from '../../tools/calendar/reminders.ts';
+import { EventStore } from '../../tools/calendar/store.ts';
 import type { Feature, Parts } from './contract.ts';
 
-export function calendar(_parts: Parts): Feature {
-  return { tools: [] };
+export function calendar({ db, alarms, outbox, log, people, config }: Parts): Feature {
+  const events = new EventStore(db);
+  const zone = (): string => zoneName(config().timezone);
+  const reminders = new Reminders({
+    ...{ db, events, alarms, outbox, log, zone },
+    chatFor: (address) => (people.hasOwner(address) ? address : people.ownersChats()[0]),
+  });
+  return {
+    tools: [manageCalendar(events, zone, () => db.afterCommit(() => reminders.arm()))],
+    start: () => reminders.resume(),
+    configChanged: () => reminders.resume(),
+    close: () => reminders.close(),
+  };
 }

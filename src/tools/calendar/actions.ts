@@ -1,0 +1,194 @@
+// What each action would do, worked out without changing anything. Loading this loads the iCalendar library.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import ICAL from 'ical.js';
+import type { Address } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code } from '../../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import type { Preview, ToolResult } from '../contract.ts';
+import { entryAt, snapshotAt, versionOf } from '../files/disk.ts';
+import { fileProblem, MISSING } from '../files/problems.ts';
+import { detailLines, listLine, occurrenceLines, whenText } from './describe.ts';
+import { changed, changedOnce, created, occurrenceOn, without } from './edit.ts';
+import { bundled, exported, faultLine, readIcs } from './ics-file.ts';
+import type { Input } from './input.ts';
+import { type Occurrence, Series } from './series.ts';
+import type { Entry, EventStore, StoredEvent } from './store.ts';
+import { DAY, instantOf, readTime, wallAt, writeTime } from './wall.ts';
+import { type Component, Zones } from './zones.ts';
+
+const MOST_LISTED = 100;
+const MOST_FAULTS = 20;
+const MOST_IMPORTED = 10_000;
+
+export interface Prepared {
+  preview: Preview;
+  finish(): ToolResult;
+}
+
+function faultsNote(heading: string, faults: string[]): string[] {
+  return faults.length > 0 ? [`${heading} (${faults.length}):`, ...faults.slice(0, MOST_FAULTS)] : [];
+}
+
+export class Actions {
+  readonly #zones: Zones;
+
+  constructor(
+    private readonly events: EventStore,
+    private readonly address: Address,
+    private readonly zone: string,
+  ) {
+    this.#zones = new Zones(zone);
+  }
+
+  list(input: Input): Prepared {
+    const { zone } = this;
+    const first = readTime(input.from ?? writeTime(wallAt(Date.now(), zone), true)).wall;
+    const last = input.to ? readTime(input.to) : { wall: first + 6 * DAY, allDay: true };
+    const [from, to] = [instantOf(first, zone), instantOf(last.wall + (last.allDay ? DAY : 0), zone)];
+    if (to <= from) throw new Error('The range ends before it starts.');
+    const range = `${writeTime(first, true)} – ${writeTime(last.wall, true)}`;
+    const finish = (): ToolResult => {
+      const faults: string[] = [];
+      const found = this.events.around(from, to).flatMap(({ id, ics }) => {
+        try {
+          const series = Series.parse(ics, this.#zones);
+          return series.between(from, to, MOST_LISTED + 1).map((one) => ({ id, one, rule: series.rule?.toString() }));
+        } catch (error) {
+          faults.push(faultLine(`id ${id}`, error));
+          return [];
+        }
+      });
+      const shown = found.sort((a, b) => a.one.start.at - b.one.start.at).slice(0, MOST_LISTED);
+      const lines = shown.map(({ id, one, rule }) => listLine(id, one, rule, zone));
+      if (found.length > shown.length) lines.push('There are more. List a shorter range.');
+      return {
+        text: [`${range} (${zone}):`, lines.join('\n') || 'No events.', ...faultsNote('Not shown', faults)].join('\n'),
+      };
+    };
+    return { preview: { lines: [verbatim(range)] }, finish };
+  }
+
+  add(input: Input): Prepared {
+    const series = created(input, this.#zones);
+    return this.#saving(series, series.first, input, []);
+  }
+
+  update(input: Input): Prepared {
+    const { ics } = this.#stored(input.id);
+    const old = Series.parse(ics, this.#zones);
+    const one = input.occurrence && old.recurs ? occurrenceOn(old, input.occurrence) : undefined;
+    const series = one ? changedOnce(old, one, input) : changed(old, input);
+    const was = joined(occurrenceLines(one ?? old.first, this.zone), ' · ');
+    const notes = [t(`Was: ${was.en}`, `原为：${was.zh}`)];
+    if (one) notes.push(t('Only this occurrence.', '仅修改这一次。'));
+    if (old.hasExceptions && !series.hasExceptions) {
+      notes.push(t('Changes to single occurrences are dropped.', '对单次日程的修改将被清除。'));
+    }
+    const { preview, finish } = this.#saving(series, one ? series.latest : series.first, input, notes);
+    return { preview: { ...preview, fingerprint: versionOf(Buffer.from(ics)) }, finish };
+  }
+
+  delete(input: Input): Prepared {
+    const { id, ics } = this.#stored(input.id);
+    const series = Series.parse(ics, this.#zones);
+    const one = input.occurrence ? occurrenceOn(series, input.occurrence) : undefined;
+    const rest = one && series.recurs ? without(series, one).entry(Date.now()) : undefined;
+    const lines = occurrenceLines(one ?? series.first, this.zone);
+    if (series.recurs)
+      lines.push(one ? t('Only this occurrence.', '仅删除这一次。') : t('With every repeat.', '连同所有重复日程。'));
+    const commit = (): void => (rest ? this.events.put(rest, this.address) : this.events.remove(id));
+    return {
+      preview: { lines, fingerprint: versionOf(Buffer.from(ics)) },
+      finish: () => ({ text: 'Deleted.', commit }),
+    };
+  }
+
+  async import(path: string): Promise<Prepared> {
+    const snapshot = snapshotAt(path);
+    if (!snapshot) throw fileProblem(path, MISSING);
+    if (!snapshot.whole) throw new Error(`${path} is over 8 MB. Export a shorter range.`);
+    const { groups, definitions, faults } = await readIcs(snapshot.bytes);
+    if (groups.size > MOST_IMPORTED) throw new Error(`It has over ${MOST_IMPORTED} events. Export a shorter range.`);
+    const entries: Entry[] = [];
+    for (const [uid, group] of groups) {
+      await breathe();
+      try {
+        entries.push(this.#merged(uid, group, definitions).entry(Date.now()));
+      } catch (error) {
+        faults.push(faultLine(String(group[0]?.getFirstPropertyValue('summary') ?? uid), error));
+      }
+    }
+    if (entries.length === 0) throw new Error(['It has no usable event.', ...faultsNote('Corrupt', faults)].join('\n'));
+    const known = entries.filter(({ uid }) => this.events.byUid(uid)).length;
+    const fresh = entries.length - known;
+    const counts = t(
+      `${fresh} new, ${known} replaced, ${faults.length} unreadable`,
+      `新增 ${fresh} 项，覆盖 ${known} 项，${faults.length} 项无法读取`,
+    );
+    return {
+      preview: { lines: [verbatim(code(tildePath(path))), counts], fingerprint: snapshot.version },
+      finish: () => ({
+        text: [`Imported: ${counts.en}.`, ...faultsNote('Tell the person that these were left out', faults)].join('\n'),
+        commit: () => {
+          for (const entry of entries) this.events.put(entry, this.address);
+        },
+      }),
+    };
+  }
+
+  export(id: number | undefined, path: string): Prepared {
+    const stored = id === undefined ? this.events.all() : [this.#stored(id)];
+    if (stored.length === 0) throw new Error('The calendar is empty.');
+    const finish = (): ToolResult => {
+      const calendars = stored.map(({ ics }) => ICAL.Component.fromString(ics));
+      const all = (name: string): Component[] => calendars.flatMap((each) => each.getAllSubcomponents(name));
+      if (entryAt(path)) throw new Error(`${path} exists already. Export again.`);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, `${exported(all('vevent'), all('vtimezone'))}\r\n`, { flag: 'wx' });
+      return { text: `Wrote ${stored.length} events to ${path}. It is sent with your answer.` };
+    };
+    return {
+      preview: {
+        lines: [t(`Events: ${stored.length}`, `共 ${stored.length} 项日程`), verbatim(code(tildePath(path)))],
+      },
+      finish,
+    };
+  }
+
+  #stored(id: number | undefined): StoredEvent {
+    const stored = id === undefined ? undefined : this.events.byId(id);
+    if (!stored) throw new Error('Give the id of an event. The action list shows them.');
+    return stored;
+  }
+
+  /** A file that holds only changed occurrences, as an updated invitation does, adds to the stored series. */
+  #merged(uid: string, group: Component[], definitions: Component[]): Series {
+    const stored = group.every((event) => event.hasProperty('recurrence-id')) ? this.events.byUid(uid) : undefined;
+    const old = (name: string): Component[] =>
+      stored ? ICAL.Component.fromString(stored.ics).getAllSubcomponents(name) : [];
+    return new Series(bundled([...old('vevent'), ...group], [...definitions, ...old('vtimezone')]), this.#zones);
+  }
+
+  #saving(series: Series, shown: Occurrence, input: Input, notes: Text[]): Prepared {
+    const entry = series.entry(Date.now());
+    if (input.remind?.length && entry.remindAt === undefined) {
+      const now = writeTime(wallAt(Date.now(), this.zone), false);
+      throw new Error(`Every reminder would be in the past: it is ${now} in ${this.zone}. Check start and remind.`);
+    }
+    const rule = shown.event.replaces ? undefined : series.rule?.toString();
+    const lines = [...occurrenceLines(shown, input.zone ?? this.zone), ...detailLines(shown, rule), ...notes];
+    const past = !rule && shown.end < Date.now() ? ' That is in the past.' : '';
+    const title = JSON.stringify(clipped(shown.event.text('summary'), 200));
+    return {
+      preview: { lines, block: input.notes ? { language: '', text: input.notes } : undefined },
+      finish: () => ({
+        text: `Saved ${title}: ${whenText(shown, this.zone).en} (${this.zone}).${past}`,
+        commit: () => this.events.put(entry, this.address),
+      }),
+    };
+  }
+}

@@ -1,0 +1,64 @@
+import { clipped } from '../../i18n/format.ts';
+import { code, plain } from '../../i18n/markdown.ts';
+import { both, joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import type { Occurrence } from './series.ts';
+import { DAY, MINUTE, wallAt, writeTime } from './wall.ts';
+
+const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
+
+function dayText(wall: number): Text {
+  const [date, weekday] = [writeTime(wall, true), new Date(wall).getUTCDay()];
+  return t(`${WEEKDAYS[weekday]} ${date}`, `${date} 周${'日一二三四五六'[weekday]}`);
+}
+
+/** "Mon 2027-03-01 09:30–10:30", as the clock in `zone` shows it. */
+export function whenText({ event, start, end }: Occurrence, zone: string): Text {
+  if (start.allDay) {
+    const days = joined([dayText(start.wall), event.length > DAY && dayText(start.wall + event.length - DAY)], ' – ');
+    return joined([days, t(', all day', '，全天')], '');
+  }
+  const [from, to] = [wallAt(start.at, zone), wallAt(end, zone)];
+  const clock = (wall: number): string => writeTime(wall, false).slice(11, 16);
+  const sameDay = writeTime(from, true) === writeTime(to, true);
+  return both((language) => {
+    const until = sameDay ? `–${clock(to)}` : ` – ${dayText(to)[language]} ${clock(to)}`;
+    return `${dayText(from)[language]} ${clock(from)}${end > start.at ? until : ''}`;
+  });
+}
+
+/** The title, time and place. */
+export function occurrenceLines(one: Occurrence, zone: string): Text[] {
+  const [title, location] = ['summary', 'location'].map((name) => plain(clipped(one.event.text(name), 200)));
+  return [
+    title ? verbatim(`**${title}**`) : t('**Untitled**', '**无标题**'),
+    joined([whenText(one, zone), !one.start.allDay && verbatim(`(${plain(zone)})`)], ' '),
+    ...(location ? [verbatim(`📍 ${location}`)] : []),
+  ];
+}
+
+function offsetText(offset: number): Text {
+  const minutes = Math.round(Math.abs(offset) / MINUTE);
+  if (minutes === 0) return t('at the start', '开始时');
+  const { en, zh } =
+    minutes % 60 ? t(`${minutes} min`, `${minutes} 分钟`) : t(`${minutes / 60} h`, `${minutes / 60} 小时`);
+  return offset < 0 ? t(`${en} before`, `提前 ${zh}`) : t(`${en} after the start`, `开始后 ${zh}`);
+}
+
+export function detailLines({ event }: Occurrence, rule: string | undefined): Text[] {
+  const reminders = joined(event.offsets.map(offsetText), ', ');
+  return [
+    ...(rule ? [t(`Repeats: ${code(rule)}`, `重复：${code(rule)}`)] : []),
+    ...(reminders.en ? [t(`Reminder: ${reminders.en}`, `提醒：${reminders.zh}`)] : []),
+  ];
+}
+
+/** One line for the model. What came from a file is quoted. */
+export function listLine(id: number, one: Occurrence, rule: string | undefined, zone: string): string {
+  const quoted = (name: string): string => JSON.stringify(clipped(one.event.text(name), 200));
+  const labelled = ['location', 'description'].filter((name) => one.event.text(name));
+  return [
+    `id ${id}: ${whenText(one, zone).en} ${quoted('summary')}`,
+    ...labelled.map((name) => `${name}: ${quoted(name)}`),
+    ...detailLines(one, rule).map(({ en }) => en),
+  ].join(' | ');
+}

@@ -1,0 +1,91 @@
+// Reads a file event by event, so that one that is corrupt costs only itself.
+import { createHash } from 'node:crypto';
+import ICAL from 'ical.js';
+import { clipped } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { decode, detectEncoding, UTF8 } from '../files/encoding.ts';
+import { calendarOf } from './series.ts';
+import { type Component, definitionOf, isKnown, writeDefinition } from './zones.ts';
+
+const FOLD = /\r?\n[ \t]/g;
+/** A date that is not marked as one, which the library would read as a broken time. */
+const BARE_DATE = /^(DTSTART|DTEND|EXDATE|RECURRENCE-ID)(?:;TZID=[^:;\n]*)?:(?=\d{8}(?:,|$))/gim;
+const YEARS_DEFINED = 20;
+
+export interface IcsFile {
+  /** The VEVENTs of each UID. */
+  groups: Map<string, Component[]>;
+  definitions: Component[];
+  faults: string[];
+}
+
+async function unfolded(bytes: Buffer): Promise<string> {
+  const wide = detectEncoding(bytes);
+  if (wide?.charset.startsWith('UTF-16')) return (await decode(bytes, wide)).replace(FOLD, '');
+  // Before decoding, since some programs fold a line in the middle of a character.
+  const whole = Buffer.from(bytes.toString('latin1').replace(FOLD, ''), 'latin1');
+  return decode(whole, detectEncoding(whole) ?? UTF8);
+}
+
+function blocksOf(text: string, name: string): string[] {
+  const end = new RegExp(`(?<=^END:${name})`, 'im');
+  const [, ...pieces] = text.split(new RegExp(`^BEGIN:${name}`, 'im'));
+  return pieces.map((piece) => `BEGIN:${name}${piece.split(end, 1)[0]}`);
+}
+
+export function faultLine(name: string, error: unknown): string {
+  return `${JSON.stringify(clipped(name, 60))}: ${clipped(messageOf(error), 160)}`;
+}
+
+/** An event with no UID gets one from its title and start, so that it too is the same on the next import. */
+function uidOf(event: Component): string {
+  if (!event.getFirstPropertyValue('uid')) {
+    const identity = JSON.stringify(['summary', 'dtstart'].map((name) => event.getFirstProperty(name)));
+    event.updatePropertyWithValue('uid', createHash('sha256').update(identity).digest('hex').slice(0, 32));
+  }
+  return String(event.getFirstPropertyValue('uid'));
+}
+
+export async function readIcs(bytes: Buffer): Promise<IcsFile> {
+  const text = await unfolded(bytes);
+  if (!/^\W*BEGIN:VCALENDAR/i.test(text)) throw new Error('That is not an iCalendar file. Export one as .ics.');
+  const file: IcsFile = { groups: new Map(), definitions: [], faults: [] };
+  for (const block of [...blocksOf(text, 'VTIMEZONE'), ...blocksOf(text, 'VEVENT')]) {
+    try {
+      const component = ICAL.Component.fromString(block.replace(BARE_DATE, '$1;VALUE=DATE:'));
+      if (component.name === 'vtimezone') file.definitions.push(component);
+      else {
+        const uid = uidOf(component);
+        const group = file.groups.get(uid) ?? [];
+        group.push(component);
+        file.groups.set(uid, group);
+      }
+    } catch (error) {
+      file.faults.push(faultLine(/^(?:SUMMARY|TZID)[^:\n]*:(.*)/im.exec(block)?.[1] ?? 'Untitled', error));
+    }
+  }
+  return file;
+}
+
+function zonesNamedBy(events: Component[]): string[] {
+  return [
+    ...new Set(events.flatMap((event) => event.getAllProperties().flatMap((each) => each.toJSON()[1].tzid ?? []))),
+  ];
+}
+
+/** A calendar of these events and the zones that they name. Of two versions of an event, the later stays. */
+export function bundled(events: Component[], definitions: Component[]): Component {
+  const keyOf = (event: Component): string =>
+    JSON.stringify([event.getFirstPropertyValue('uid'), event.getFirstProperty('recurrence-id')?.toJSON()[3]]);
+  const distinct = [...new Map(events.map((event) => [keyOf(event), event])).values()];
+  return calendarOf([...zonesNamedBy(distinct).flatMap((tzid) => definitionOf(tzid, definitions) ?? []), ...distinct]);
+}
+
+/** The standard wants every zone defined in the file, also one that is stored by its name alone. */
+export function exported(events: Component[], definitions: Component[]): Component {
+  const year = new Date().getUTCFullYear();
+  const starts = events.map((event) => Number.parseInt(event.getFirstProperty('dtstart')?.toJSON()[3], 10));
+  const [from, to] = [Date.UTC(Math.max(1970, Math.min(year, ...starts) - 1), 0), Date.UTC(year + YEARS_DEFINED, 0)];
+  const missing = zonesNamedBy(events).filter((tzid) => !definitionOf(tzid, definitions) && isKnown(tzid));
+  return bundled(events, [...definitions, ...missing.map((tzid) => writeDefinition(tzid, from, to))]);
+}

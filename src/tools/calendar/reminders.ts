@@ -1,0 +1,90 @@
+// A reminder enters the outbox in the transaction that moves its event's due time on, so it goes exactly once.
+import type { Logger } from 'pino';
+import type { Address } from '../../channels/contract.ts';
+import { joined, t } from '../../i18n/text.ts';
+import { unpack } from '../../outbox/address.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import type { Alarms } from '../../system/alarms.ts';
+import { occurrenceLines } from './describe.ts';
+import type { Series } from './series.ts';
+import type { EventStore, StoredEvent } from './store.ts';
+import { MINUTE } from './wall.ts';
+
+const ALARM = 'calendar';
+const LATE_AFTER_MS = 2 * MINUTE;
+
+interface Dependencies {
+  db: Database;
+  events: EventStore;
+  alarms: Alarms;
+  outbox: Outbox;
+  log: Logger;
+  zone(): string;
+  /** Where to remind of an event that was saved in this chat, which may no longer be an owner's. */
+  chatFor(address: Address): Address | undefined;
+}
+
+export class Reminders {
+  #closed = false;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** For a start, and for a change of the config. */
+  resume(): void {
+    const { events, zone } = this.deps;
+    if (events.soonestReminder() !== undefined) events.rezone(zone());
+    this.arm();
+  }
+
+  arm(): void {
+    const at = this.deps.events.soonestReminder();
+    if (at === undefined) this.deps.alarms.cancel(ALARM);
+    else this.#ringAt(at);
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  #ringAt(at: number): void {
+    if (this.#closed) return;
+    this.deps.alarms.set(ALARM, at, () =>
+      this.#ring().catch((error: unknown) => {
+        this.deps.log.error({ err: error }, 'calendar reminders could not be stored');
+        this.#ringAt(Date.now() + MINUTE);
+      }),
+    );
+  }
+
+  async #ring(): Promise<void> {
+    const [{ Series }, { Zones }] = await Promise.all([import('./series.ts'), import('./zones.ts')]);
+    if (this.#closed) return;
+    const { db, events } = this.deps;
+    const zones = new Zones(this.deps.zone());
+    const now = Date.now();
+    db.transaction(() => {
+      for (const event of events.due(now)) this.#remind(event, () => Series.parse(event.ics, zones), now);
+    });
+    this.arm();
+  }
+
+  #remind({ id, address, remindedTo }: StoredEvent, read: () => Series, now: number): void {
+    const { events, outbox, log, chatFor } = this.deps;
+    const zone = this.deps.zone();
+    let found: Partial<ReturnType<Series['reminders']>> = {};
+    try {
+      found = read().reminders(remindedTo, now);
+    } catch (error) {
+      // One event must not hold up the others' reminders.
+      log.error({ err: error, event: id }, 'the reminders of an event could not be worked out');
+    }
+    const { due, next } = found;
+    events.advance(id, { remindedTo: Math.max(now, remindedTo), remindAt: next?.at, zone });
+    const chat = chatFor(unpack(address));
+    if (!due || !chat) return;
+    const heading =
+      now - due.at > LATE_AFTER_MS ? t('⏰ Reminder (late)', '⏰ 日程提醒（补发）') : t('⏰ Reminder', '⏰ 日程提醒');
+    outbox.send(chat, { text: joined([heading, ...occurrenceLines(due.of, zone)]) });
+  }
+}

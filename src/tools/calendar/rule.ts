@@ -1,0 +1,61 @@
+// Expands an RRULE in wall time, so that 09:00 stays 09:00 when the clocks change.
+import ICAL from 'ical.js';
+import { DAY, readTime, type Written, writeTime } from './wall.ts';
+
+export type Rule = InstanceType<typeof ICAL.Recur>;
+
+const MOST_STEPS = 10_000;
+const MOST_INTERVAL = 1000;
+const PERIODS: Record<string, number> = { HOURLY: DAY / 24, DAILY: DAY, WEEKLY: 7 * DAY };
+
+export function assertUsable(rule: Rule): void {
+  if (!/^(HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)$/.test(rule.freq) || rule.interval > MOST_INTERVAL) {
+    throw new Error(
+      `A repeat needs FREQ=HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY, and an INTERVAL up to ${MOST_INTERVAL}.`,
+    );
+  }
+}
+
+/** Whole periods before `from` need no visit, unless they are counted. One is kept, as the library never tests its start. */
+function skipAhead(rule: Rule, first: number, from: number): number {
+  const period = (PERIODS[rule.freq] ?? 0) * rule.interval;
+  if (!period || rule.count) return first;
+  return first + Math.max(0, Math.floor((from - first) / period) - 1) * period;
+}
+
+/** The library moves a yearly 29 February to 1 March, where the standard leaves that year out. */
+function isSpill({ freq, parts }: Rule, firstDay: number, day: number): boolean {
+  if (freq !== 'YEARLY' || parts.BYDAY || parts.BYYEARDAY || parts.BYWEEKNO) return false;
+  return (parts.BYMONTHDAY ?? [firstDay]).every((wanted) => wanted > 0 && wanted !== day);
+}
+
+/** The starts from `from` on, in order. UNTIL is left to the caller, who knows the zone. */
+export function* startsOf(rule: Rule, first: Written, from: number): Generator<number> {
+  let steps = 0;
+  const step = (): void => {
+    if (++steps > MOST_STEPS) throw new Error('Its repeat rule takes too long to work out. Check the rule.');
+  };
+  // The library searches for ever for a day that never comes, such as a daily 30 February.
+  class Bounded extends ICAL.RecurIterator {
+    override check_contracting_rules(): boolean {
+      step();
+      return super.check_contracting_rules();
+    }
+    override increment_month(): void {
+      step();
+      super.increment_month();
+    }
+  }
+  const endless = rule.clone();
+  endless.until = null;
+  endless.count = null;
+  const dtstart = ICAL.Time.fromDateTimeString(writeTime(skipAhead(rule, first.wall, from), false));
+  const iterator = new Bounded({ rule: endless, dtstart });
+  let left = rule.count ?? Number.POSITIVE_INFINITY;
+  for (let next = iterator.next(); next && left > 0; next = iterator.next()) {
+    if (isSpill(rule, dtstart.day, next.day)) continue;
+    left--;
+    const { wall } = readTime(next.toString());
+    if (wall >= from) yield wall;
+  }
+}

@@ -1,0 +1,78 @@
+// Reads one VEVENT. Times are taken as they are written, since the library would turn a 13th month into January.
+import ICAL from 'ical.js';
+import { clipped } from '../../i18n/format.ts';
+import { DAY, readTime, type Written } from './wall.ts';
+import type { Component, Zone, Zones } from './zones.ts';
+
+const MOST_REMINDERS = 10;
+
+export interface Stamp extends Written {
+  tzid: string | undefined;
+  zone: Zone;
+  at: number;
+}
+
+export class VEvent {
+  readonly start: Stamp;
+  /** In milliseconds. For an all-day event, whole days of 24 hours. */
+  readonly length: number;
+  /** Which occurrence of its series it replaces. */
+  readonly replaces: Stamp | undefined;
+  /** When to remind, in milliseconds after the start. */
+  readonly offsets: number[];
+
+  constructor(
+    readonly component: Component,
+    private readonly zones: Zones,
+    private readonly definitions: Component[],
+  ) {
+    const [start] = this.stamps('dtstart');
+    if (!start) throw new Error('It has no start.');
+    this.start = start;
+    this.length = this.#length();
+    if (this.length < 0) throw new Error('It ends before it starts.');
+    [this.replaces] = this.stamps('recurrence-id');
+    const offsets = component.getAllSubcomponents('valarm').flatMap((alarm) => this.#offset(alarm));
+    this.offsets = [...new Set(offsets)].slice(0, MOST_REMINDERS);
+  }
+
+  get cancelled(): boolean {
+    return this.text('status').toUpperCase() === 'CANCELLED';
+  }
+
+  text(name: string): string {
+    return clipped(String(this.component.getFirstPropertyValue(name) ?? '').trim(), 2000);
+  }
+
+  stamps(name: string): Stamp[] {
+    return this.component.getAllProperties(name).flatMap((property) => {
+      const [, { tzid }, , ...values] = property.toJSON();
+      // Of a period, only the start counts.
+      return values.map((value: unknown) => this.stamp(String([value].flat()[0]), tzid));
+    });
+  }
+
+  stamp(text: string, named: string | undefined): Stamp {
+    const written = readTime(text);
+    const tzid = written.allDay || written.utc ? undefined : named;
+    const zone = this.zones.get(written.utc ? 'UTC' : (tzid ?? this.zones.home), this.definitions);
+    return { ...written, tzid, zone, at: zone(written.wall) };
+  }
+
+  #length(): number {
+    const [end] = this.stamps('dtend');
+    const duration = this.component.getFirstPropertyValue('duration');
+    const stated = duration instanceof ICAL.Duration ? duration.toSeconds() * 1000 : 0;
+    if (!this.start.allDay) return end ? end.at - this.start.at : stated;
+    return (end ? end.wall - this.start.wall : stated) || DAY;
+  }
+
+  #offset(alarm: Component): number[] {
+    const trigger = alarm.getFirstProperty('trigger');
+    // Apple writes an alarm of this kind to say that there is none.
+    if (!trigger || alarm.getFirstPropertyValue('action') === 'NONE') return [];
+    const [, { related }, type, value] = trigger.toJSON();
+    if (type !== 'duration') return [this.stamp(value, undefined).at - this.start.at];
+    return [ICAL.Duration.fromString(value).toSeconds() * 1000 + (related === 'END' ? this.length : 0)];
+  }
+}

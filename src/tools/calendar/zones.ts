@@ -1,0 +1,107 @@
+import ICAL from 'ical.js';
+import { wallClock } from '../../system/calendar.ts';
+import { DAY, instantOf, MINUTE, wallAt, writeTime } from './wall.ts';
+
+export type Component = InstanceType<typeof ICAL.Component>;
+
+/** Turns a wall time into an instant. */
+export type Zone = (wall: number) => number;
+
+/** The commonest of Windows' names, less " Standard Time". Any other is read from the file's own definition. */
+const WINDOWS: Record<string, string> = {
+  China: 'Asia/Shanghai',
+  Taipei: 'Asia/Taipei',
+  Singapore: 'Asia/Singapore',
+  Tokyo: 'Asia/Tokyo',
+  Korea: 'Asia/Seoul',
+  India: 'Asia/Kolkata',
+  'SE Asia': 'Asia/Bangkok',
+  Arabian: 'Asia/Dubai',
+  'AUS Eastern': 'Australia/Sydney',
+  'New Zealand': 'Pacific/Auckland',
+  GMT: 'Europe/London',
+  'W. Europe': 'Europe/Berlin',
+  Romance: 'Europe/Paris',
+  'Central Europe': 'Europe/Budapest',
+  'Central European': 'Europe/Warsaw',
+  Russian: 'Europe/Moscow',
+  Eastern: 'America/New_York',
+  Central: 'America/Chicago',
+  Mountain: 'America/Denver',
+  Pacific: 'America/Los_Angeles',
+  'E. South America': 'America/Sao_Paulo',
+};
+
+function standardName(tzid: string): string {
+  return tzid.replace(/^(.+) Standard Time$/, (whole, short: string) => WINDOWS[short] ?? whole);
+}
+
+export function isKnown(tzid: string): boolean {
+  try {
+    return Boolean(wallClock(0, standardName(tzid)));
+  } catch {
+    return false;
+  }
+}
+
+function definedBy(component: Component): Zone {
+  const rules = component.getAllSubcomponents().flatMap((part) => part.getAllProperties('rrule'));
+  // The library expands these without a bound, which only a yearly rule has of itself.
+  if (rules.some((rule) => rule.toJSON()[3].freq !== 'YEARLY')) throw new Error('Its time zone is badly defined.');
+  const zone = new ICAL.Timezone(component);
+  return (wall) => wall - 1000 * zone.utcOffset(ICAL.Time.fromDateTimeString(writeTime(wall, false)));
+}
+
+export function definitionOf(tzid: string, definitions: Component[]): Component | undefined {
+  return definitions.find((each) => each.getFirstPropertyValue('tzid') === tzid);
+}
+
+/** Writes out a known zone's clock changes within a time, for programs that do not know it by name. */
+export function writeDefinition(tzid: string, from: number, to: number): Component {
+  const offsetAt = (instant: number): number => wallAt(instant, standardName(tzid)) - instant;
+  const definition = new ICAL.Component('vtimezone');
+  definition.addPropertyWithValue('tzid', tzid);
+  const addChange = (at: number, before: number, after: number): void => {
+    const change = new ICAL.Component(after > before ? 'daylight' : 'standard');
+    change.addPropertyWithValue('dtstart', ICAL.Time.fromDateTimeString(writeTime(at + before, false)));
+    change.addPropertyWithValue('tzoffsetfrom', ICAL.UtcOffset.fromSeconds(before / 1000));
+    change.addPropertyWithValue('tzoffsetto', ICAL.UtcOffset.fromSeconds(after / 1000));
+    definition.addSubcomponent(change);
+  };
+  let offset = offsetAt(from);
+  addChange(from, offset, offset);
+  for (let at = from; at < to; ) {
+    const stride = [14 * DAY, DAY, 60 * MINUTE, MINUTE].find((each) => offsetAt(at + each) === offset);
+    at += stride ?? MINUTE;
+    if (stride) continue;
+    addChange(at, offset, offsetAt(at));
+    offset = offsetAt(at);
+  }
+  return definition;
+}
+
+/** The zones of one piece of work. Reading a definition is slow, so each is read once. */
+export class Zones {
+  readonly #named = new Map<string, Zone | undefined>();
+  readonly #defined = new Map<string, Zone>();
+
+  /** `home` is the zone of dates and of floating times. */
+  constructor(readonly home: string) {}
+
+  get(tzid: string, definitions: Component[]): Zone {
+    if (!this.#named.has(tzid)) {
+      const name = standardName(tzid);
+      this.#named.set(tzid, isKnown(tzid) ? (wall) => instantOf(wall, name) : undefined);
+    }
+    return this.#named.get(tzid) ?? this.#fromFile(tzid, definitions);
+  }
+
+  #fromFile(tzid: string, definitions: Component[]): Zone {
+    const definition = definitionOf(tzid, definitions);
+    if (!definition) throw new Error(`The time zone ${JSON.stringify(tzid)} is unknown. Use one like Asia/Shanghai.`);
+    const key = definition.toString();
+    const zone = this.#defined.get(key) ?? definedBy(definition);
+    this.#defined.set(key, zone);
+    return zone;
+  }
+}

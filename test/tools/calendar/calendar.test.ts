@@ -1,0 +1,242 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import ICAL from 'ical.js';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { calendar } from '../../../src/gateway/features/calendar.ts';
+import { Outbox } from '../../../src/outbox/outbox.ts';
+import { Database } from '../../../src/store/database.ts';
+import { Alarms } from '../../../src/system/alarms.ts';
+import { startsOf } from '../../../src/tools/calendar/rule.ts';
+import { DAY, instantOf, wallAt } from '../../../src/tools/calendar/wall.ts';
+import { scratchFolder, silentLog } from '../../support/util.ts';
+
+const CHAT = { channel: 'telegram', chat: '1' };
+
+beforeEach(() => {
+  vi.useFakeTimers({ now: Date.parse('2027-03-01T00:00Z'), toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+  return () => vi.useRealTimers();
+});
+
+function desk(timezone = 'Asia/Shanghai') {
+  const folder = scratchFolder();
+  const db = new Database(join(folder, 'db'));
+  const alarms = new Alarms(expect.unreachable);
+  const config = { timezone };
+  const people = { hasOwner: () => true };
+  const parts = { db, alarms, outbox: new Outbox(db, String), log: silentLog, people, config: () => config };
+  let feature = calendar(parts);
+  onTestFinished(() => db.close());
+  const context = { address: CHAT, cwd: folder, folder, callId: 1, audience: 'private' };
+  const call = async (input) => {
+    const [tool] = feature.tools;
+    const plan = tool.plan(tool.input.parse(input), context);
+    const { lines } = await plan.preview();
+    const { text, commit } = await plan.run();
+    db.transaction(() => commit?.());
+    return { text, card: lines.map(({ en }) => en).join('\n'), effects: plan.effects.map(({ kind }) => kind) };
+  };
+  return {
+    ...{ call, folder, config },
+    add: (fields) => call({ action: 'add', title: 'A', ...fields }),
+    list: async (from, to) => (await call({ action: 'list', from, to })).text.split('\n').slice(1),
+    import: (content) => {
+      writeFileSync(join(folder, 'in.ics'), content);
+      return call({ action: 'import', path: 'in.ics' });
+    },
+    /** Stops, and starts again at `time`. Returns every message so far. */
+    startAt: async (time) => {
+      feature.close();
+      alarms.clear();
+      vi.setSystemTime(Date.parse(time));
+      feature = calendar(parts);
+      feature.start();
+      await vi.advanceTimersByTimeAsync(1);
+      await vi.dynamicImportSettled();
+      return db.all('SELECT content FROM outbox').map(({ content }) => JSON.parse(content).text.en);
+    },
+  };
+}
+
+const event = (uid, ...lines) => ['BEGIN:VEVENT', `UID:${uid}`, ...lines, 'END:VEVENT'];
+const file = (...lines) => ['BEGIN:VCALENDAR', 'VERSION:2.0', ...lines.flat(), 'END:VCALENDAR', ''].join('\r\n');
+const alarm = (...lines) => ['BEGIN:VALARM', ...lines, 'END:VALARM'];
+const times = (lines) => lines.map((line) => /\d\d-\d\d \d\d:\d\d/.exec(line)?.[0]);
+
+describe('events', () => {
+  test('the card shows title, weekday, time and zone, and the list shows local time', async () => {
+    const { add, list } = desk();
+    const saved = await add({ title: '*Call*', start: '2027-03-02T09:00', zone: 'Asia/Tokyo', remind: [15] });
+    expect(saved.card).toBe('**\\*Call\\***\nTue 2027-03-02 09:00–10:00 (Asia/Tokyo)\nReminder: 15 min before');
+    expect(saved.effects).toEqual(['save']);
+    await add({ title: 'Trip', start: '2027-03-03', end: '2027-03-04' });
+    expect(times(await list('2027-03-02', '2027-03-02'))).toEqual(['03-02 08:00']);
+    expect(await list('2027-03-04')).toEqual(['id 2: Wed 2027-03-03 – Thu 2027-03-04, all day "Trip"']);
+    expect(await list('2027-03-05')).toEqual(['No events.']);
+  });
+
+  test('a repeat keeps its hour when the clocks change, and single occurrences move and go', async () => {
+    const { add, list, call } = desk('America/New_York');
+    await add({ start: '2027-03-12T09:00', repeat: 'FREQ=DAILY;UNTIL=20270316' });
+    await call({ action: 'delete', id: 1, occurrence: '2027-03-12' });
+    await call({ action: 'update', id: 1, occurrence: '2027-03-15', start: '2027-03-18T11:00' });
+    await call({ action: 'update', id: 1, title: 'B' });
+    expect(times(await list('2027-03-12'))).toEqual(['03-13 09:00', '03-14 09:00', '03-16 09:00', '03-18 11:00']);
+    await call({ action: 'delete', id: 1, occurrence: '2027-03-18' });
+    expect(await list('2027-03-12')).toHaveLength(3);
+    expect((await call({ action: 'update', id: 1, start: '2027-03-16T10:00' })).card).toContain('are dropped');
+    expect((await call({ action: 'delete', id: 1 })).card).toContain('every repeat');
+    expect(await list('2027-03-12')).toEqual(['No events.']);
+  });
+
+  test.each([
+    ['2027-01-31', 'FREQ=MONTHLY;COUNT=3', ['2027-01-31', '2027-03-31', '2027-05-31']],
+    ['2027-03-26', 'FREQ=MONTHLY;BYDAY=-1FR;COUNT=2', ['2027-03-26', '2027-04-30']],
+    ['2028-02-29', 'FREQ=YEARLY;COUNT=2', ['2028-02-29', '2032-02-29']],
+  ])('from %s, %s falls only on days that exist', async (start, repeat, days) => {
+    const { add, list } = desk();
+    await add({ start, repeat });
+    expect((await list('2027-01-01', '2040-01-01')).map((line) => /\d{4}-\d\d-\d\d/.exec(line)[0])).toEqual(days);
+  });
+
+  test('an endless repeat is listed only so far', async () => {
+    const { add, list } = desk();
+    await add({ start: '2001-01-01T00:00', repeat: 'FREQ=HOURLY' });
+    const lines = await list('2027-01-01', '2999-01-01');
+    expect(lines).toHaveLength(101);
+    expect(lines.at(-1)).toContain('There are more');
+  });
+
+  test.each([
+    [{ start: '2027-02-30' }, 'no date or time'],
+    [{ start: 'tomorrow' }, 'no date or time'],
+    [{ end: '2027-03-02T08:00' }, 'after the start'],
+    [{ end: '2027-03-03' }, 'both as dates'],
+    [{ zone: 'Mars/Base' }, 'is unknown'],
+    [{ repeat: 'FREQ=WEEKLY;DAY=MO' }, 'DAY=MO is no part'],
+    [{ repeat: 'FREQ=SECONDLY' }, 'needs FREQ'],
+    [{ repeat: 'FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30' }, 'takes too long'],
+    [{ start: '2026-03-02T09:00', remind: [5] }, 'in the past'],
+  ])('%j is refused with the reason', async (fields, reason) => {
+    await expect(desk().add({ start: '2027-03-02T09:00', ...fields })).rejects.toThrow(reason);
+  });
+
+  test('a skipped time moves on, and a repeated one is its first', () => {
+    const at = (wall) => new Date(instantOf(Date.parse(`${wall}Z`), 'America/New_York')).toISOString();
+    expect(at('2027-03-14T02:30')).toBe('2027-03-14T07:30:00.000Z');
+    expect(at('2027-11-07T01:30')).toBe('2027-11-07T05:30:00.000Z');
+    expect(wallAt(Date.parse('2027-03-14T07:30Z'), 'America/New_York')).toBe(Date.parse('2027-03-14T03:30Z'));
+  });
+
+  test('skipping ahead in a rule gives what walking there gives', () => {
+    const parts = fc.constantFrom('', ';BYDAY=MO,TH', ';BYDAY=SU,TU;WKST=SU', ';BYMONTH=3,4');
+    const rules = fc.tuple(fc.constantFrom('DAILY', 'WEEKLY'), fc.integer({ min: 1, max: 3 }), parts);
+    const property = fc.property(rules, fc.nat(6), fc.nat(200), ([freq, interval, more], day, ahead) => {
+      const rule = ICAL.Recur.fromString(`FREQ=${freq};INTERVAL=${interval}${more}`);
+      const first = { wall: Date.UTC(2027, 2, 1 + day, 9) };
+      const from = first.wall + ahead * DAY;
+      const three = (starts) => {
+        const found = [];
+        for (const wall of starts) if (wall >= from && found.push(wall) === 3) break;
+        return found;
+      };
+      expect(three(startsOf(rule, first, from))).toEqual(three(startsOf(rule, first, first.wall)));
+    });
+    fc.assert(property);
+  });
+});
+
+describe('files', () => {
+  const custom = ['BEGIN:VTIMEZONE', 'TZID:Customized Time Zone', 'BEGIN:STANDARD', 'DTSTART:16010101T000000'];
+  const mixed = file(
+    [...custom, 'TZOFFSETFROM:+0300', 'TZOFFSETTO:+0300', 'END:STANDARD', 'END:VTIMEZONE'],
+    event('a', 'SUMMARY:Windows', 'DTSTART;TZID="Pacific Standard Time":20270301T170000'),
+    event('b', 'SUMMARY:Own zone', 'DTSTART;TZID=Customized Time Zone:20270302T050000'),
+    event('c', 'SUMMARY:Floating', 'DTSTART:20270302T110000'),
+    event('d', 'SUMMARY:Month 13', 'DTSTART:20271301T110000'),
+    event('e', 'SUMMARY:Torn', 'no colon here'),
+    ['BEGIN:VEVENT', 'SUMMARY:Unended'],
+    event('f', 'SUMMARY:Daily', 'DTSTART:20270302T040000Z', 'RRULE:FREQ=DAILY;COUNT=3', 'EXDATE:20270303T040000Z'),
+    event('f', 'SUMMARY:Moved', 'RECURRENCE-ID:20270304T040000Z', 'DTSTART:20270304T060000Z'),
+    event('g', 'SUMMARY:Off', 'DTSTART:20270302T040000Z', 'STATUS:CANCELLED'),
+  );
+  const expected = ['03-02 09:00', '03-02 10:00', '03-02 11:00', '03-02 12:00', '03-04 14:00'];
+
+  test('corrupt events are named, the rest go in, and a second import makes no doubles', async () => {
+    const own = desk();
+    const { text, effects } = await own.import(`\ufeff${mixed}`);
+    expect(effects).toEqual(['save', 'read']);
+    expect(text).toContain('5 new, 0 replaced, 3 unreadable');
+    for (const name of ['Month 13', 'Torn', 'Unended']) expect(text).toContain(name);
+    expect((await own.import(Buffer.from(`\ufeff${mixed}`, 'utf16le'))).text).toContain('0 new, 5 replaced');
+    expect(times(await own.list())).toEqual(expected);
+    await own.import(file(event('f', 'RECURRENCE-ID:20270304T040000Z', 'DTSTART:20270304T070000Z')));
+    expect(times(await own.list())).toEqual(expected.with(-1, '03-04 15:00'));
+    await expect(own.import('hello')).rejects.toThrow('not an iCalendar file');
+  });
+
+  test('a line folded inside a character is read whole', async () => {
+    const own = desk();
+    const bytes = Buffer.from(file(event('a', 'SUMMARY:周会\\, 二楼', 'DTSTART:20270302')));
+    const cut = bytes.indexOf('会') + 1;
+    await own.import(Buffer.concat([bytes.subarray(0, cut), Buffer.from('\r\n '), bytes.subarray(cut)]));
+    expect(await own.list()).toEqual(['id 1: Tue 2027-03-02, all day "周会, 二楼"']);
+    await own.call({ action: 'export' });
+    expect(readFileSync(join(own.folder, 'output/calendar-1.ics'), 'utf8')).toContain(
+      'DTSTART;VALUE=DATE:20270302\r\n',
+    );
+  });
+
+  test('an export defines its zones, and imports as the same calendar', async () => {
+    const [own, other] = [desk(), desk()];
+    await own.import(mixed);
+    await own.add({ title: 'Summer', start: '2027-07-01T09:00', zone: 'Europe/Berlin', notes: 'a;b\nEND:VEVENT' });
+    await own.call({ action: 'export' });
+    const text = readFileSync(join(own.folder, 'output/calendar-1.ics'), 'utf8');
+    const summer = ICAL.Component.fromString(text).getAllSubcomponents('vevent').at(-1);
+    expect(summer.getFirstPropertyValue('dtstart').toJSDate()).toEqual(new Date('2027-07-01T07:00Z'));
+    await other.import(text);
+    expect(await other.list('2027-01-01', '2027-12-31')).toEqual(await own.list('2027-01-01', '2027-12-31'));
+  });
+});
+
+describe('reminders', () => {
+  test('each goes once across restarts, and those that were missed catch up as one, marked late', async () => {
+    const { add, startAt } = desk();
+    await add({ start: '2027-03-02T09:00', repeat: 'FREQ=DAILY', remind: [10] });
+    expect(await startAt('2027-03-02T00:49Z')).toEqual([]);
+    const first = '⏰ Reminder\n**A**\nTue 2027-03-02 09:00–10:00 (Asia/Shanghai)';
+    expect(await startAt('2027-03-02T00:50Z')).toEqual([first]);
+    expect(await startAt('2027-03-02T00:51Z')).toEqual([first]);
+    expect(await startAt('2027-03-08T05:00Z')).toEqual([first, expect.stringMatching(/\(late\).*2027-03-08/s)]);
+    expect(await startAt('2027-03-08T06:00Z')).toHaveLength(2);
+    expect(await startAt('2027-03-09T00:50Z')).toHaveLength(3);
+  });
+
+  test("a file's alarms ring, but not past ones, Apple's placeholder or a deleted event's", async () => {
+    const own = desk();
+    const timed = (uid, day, ...lines) =>
+      event(uid, `SUMMARY:${uid}`, `DTSTART:${day}T040000Z`, 'DURATION:PT1H', ...lines);
+    await own.import(
+      file(
+        timed('end', 20270302, ...alarm('TRIGGER;RELATED=END:-PT5M')),
+        timed('gone', 20270302, ...alarm('TRIGGER:-PT5M')),
+        timed('past', 20270202, ...alarm('TRIGGER:-PT5M')),
+        timed('none', 20270302, ...alarm('ACTION:NONE', 'TRIGGER:-PT5M')),
+        timed('fixed', 20270309, ...alarm('TRIGGER;VALUE=DATE-TIME:20270302T045500Z')),
+      ),
+    );
+    await own.call({ action: 'delete', id: 2 });
+    expect(await own.startAt('2027-03-02T04:54Z')).toEqual([]);
+    const titles = (await own.startAt('2027-03-02T04:55Z')).map((text) => text.split('\n')[1]);
+    expect(titles).toEqual(['**end**', '**fixed**']);
+  });
+
+  test("an all-day event's reminder follows a change of zone", async () => {
+    const { add, startAt, config } = desk('UTC');
+    await add({ start: '2027-03-03', remind: [-540] });
+    config.timezone = 'Asia/Shanghai';
+    expect(await startAt('2027-03-03T00:59Z')).toEqual([]);
+    expect(await startAt('2027-03-03T01:00Z')).toEqual([expect.stringContaining('Reminder\n')]);
+  });
+});
