@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { median } from './round.mjs';
 
@@ -77,6 +78,8 @@ export async function policyMs() {
     const scope = [cwd, folder].map((path) => ({ path, readOnly: false }));
     const rights = { sessionId: 1, mode: 'custom', cwd, folder, scope };
     const judge = (command) => gate.judge('run_bash', [{ kind: 'shell', command, cwd }], rights);
+    // For its first two seconds a config file is read anew each time, since its timestamp could hide an edit.
+    await sleep(2100);
     const commands = Object.keys(COMMANDS);
     const passes = Array.from({ length: PASSES }, () => commands.map((command) => time(command, judge)));
     return Math.max(...commands.map((_, index) => median(passes.map((pass) => pass[index]))));

@@ -78,12 +78,15 @@ function spellings(secret: string): string[] {
 export class Secrets {
   readonly #spellings = new Set<string>();
   #pattern: RegExp | undefined;
+  /** Asked for with every call that is judged, and the gateway's environment does not change. */
+  #scrubbed = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
 
   learn(secrets: readonly string[]): void {
     const known = this.#spellings.size;
     const distinct = secrets.map(trimmed).filter((secret) => secret.length >= SHORTEST);
     for (const spelling of distinct.flatMap(spellings)) this.#spellings.add(spelling);
     if (this.#spellings.size === known) return;
+    this.#scrubbed = new WeakMap();
     // Longest first, so that a secret which begins with another is masked whole.
     const ordered = [...this.#spellings].sort((a, b) => b.length - a.length);
     this.#pattern = new RegExp(ordered.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
@@ -100,6 +103,8 @@ export class Secrets {
       PROXY_VARIABLE.test(name) ||
       ESSENTIAL_VARIABLE.test(name) ||
       (!SECRET_VARIABLE.test(name) && this.mask(value) === value);
-    return Object.fromEntries(Object.entries(env).filter(kept));
+    const scrubbed = this.#scrubbed.get(env) ?? Object.fromEntries(Object.entries(env).filter(kept));
+    this.#scrubbed.set(env, scrubbed);
+    return scrubbed;
   }
 }

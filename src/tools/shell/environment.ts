@@ -32,10 +32,19 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
 };
 
+/** Every call that is judged needs it, and it is the same each time. */
+const tidied = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
+
 /** The environment of a session's commands. `env` must be free of secrets already. */
 export function commandEnvironment(env: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
+  const common = tidied.get(env) ?? tidy(env);
+  tidied.set(env, common);
+  return { ...common, TMPDIR: join(folder, 'tmp') };
+}
+
+function tidy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !DROPPED.some((pattern) => pattern.test(name)));
-  return { ...Object.fromEntries(kept), ...UNATTENDED, PATH: searchPath(env.PATH ?? ''), TMPDIR: join(folder, 'tmp') };
+  return { ...Object.fromEntries(kept), ...UNATTENDED, PATH: searchPath(env.PATH ?? '') };
 }
 
 /** Without what npm put in front, and without relative folders, through which `ls` could be a file in the project. */
