@@ -1,7 +1,7 @@
 // The words and files of each type of message. Pure.
 import { z } from 'zod';
 import type { Attachment } from '../contract.ts';
-import { BREAK } from './render.ts';
+import { BREAK } from '../markdown/marks.ts';
 
 const optional = z.string().nullish();
 

@@ -1,11 +1,10 @@
 // Markdown as DingTalk shows it. Nothing here writes a link, an image or a tag, so any in the result can be broken. Pure.
 import { clipped } from '../../i18n/format.ts';
 import { code, literally } from '../../i18n/markdown.ts';
+import { broken, styled, withoutBackslashes } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
 
-/** Has no width, so what it breaks still reads exactly as it was written. */
-export const BREAK = '\u200b';
 /** Stands for a line end in code, while the others are doubled. */
 const KEPT_LINE_END = '\0';
 const TITLE_LENGTH = 40;
@@ -14,6 +13,8 @@ const TITLE_LENGTH = 40;
 const despiteMarks = (word: string): string => [...word].map((letter) => `${letter}[*~\`]*`).join('');
 /** A tap on a `dtmd:` link sends a message in the reader's name, such as an approval. */
 const APP_SCHEME = new RegExp(`(?:${despiteMarks('dtmd')}|${despiteMarks('dingtalk')})(?=:[*~\`]*/)|dtmd(?=:)`, 'gi');
+/** The same links in the form of a web address. */
+const APP_HOST = new RegExp(`${despiteMarks('applink')}(?=\\.[*~\`]*${despiteMarks('dingtalk')})`, 'gi');
 /** Everyone, a phone number or an id. Only a message's `at` field is known to notify, so `@decorator` stays fit to copy. */
 const MENTION = /@(?=all\b|所有人|\+?\d{5})/gi;
 /** The start of a link's target, a tag or a character reference. */
@@ -24,11 +25,7 @@ const LAYOUT = /[\n\t]| {2}|^(?:[ >]|(?:#+|[-+]|\d+[.)]) )/;
 
 /** The same words to the eye, unable to mention anyone or to act for the reader. */
 export function inert(text: string): string {
-  return text.toWellFormed().replace(APP_SCHEME, `$&${BREAK}`).replace(MENTION, `$&${BREAK}`);
-}
-
-function unescaped(text: string): string {
-  return text.replace(/\\(.)/g, '$1');
+  return [APP_SCHEME, APP_HOST, MENTION].reduce(broken, text.toWellFormed());
 }
 
 const STYLE: TextStyle = {
@@ -36,19 +33,13 @@ const STYLE: TextStyle = {
   mark: (kind, text) => {
     switch (kind) {
       case 'code':
-        return literally(unescaped(text)).replaceAll('\n', KEPT_LINE_END);
+        return literally(withoutBackslashes(text)).replaceAll('\n', KEPT_LINE_END);
       case 'codespan':
-        return code(unescaped(text));
-      case 'heading':
-        return `### ${text}`;
-      case 'strong':
-        return `**${text}**`;
-      case 'em':
-        return `*${text}*`;
-      case 'del':
-        return `~~${text}~~`;
+        return code(withoutBackslashes(text));
       case 'link':
-        return unescaped(text);
+        return withoutBackslashes(text);
+      default:
+        return styled(kind, text);
     }
   },
 };
@@ -58,7 +49,7 @@ export function toMarkdown(markdown: string): string {
     // DingTalk joins lines that have no blank one between them, and would take an indent for code.
     .replace(/\n+( *)/g, (_, indent: string) => `\n\n${'\u00a0'.repeat(indent.length)}`)
     .replaceAll(KEPT_LINE_END, '\n');
-  return inert(text.trim() ? text : markdown).replace(OPENING, `$&${BREAK}`);
+  return broken(inert(text.trim() ? text : markdown), OPENING);
 }
 
 export function toText(markdown: string): string {
@@ -69,7 +60,7 @@ export function toText(markdown: string): string {
 /** What a notification and the list of chats show. */
 export function titleOf(markdown: string): string {
   const [line = ''] = toText(markdown).trim().split('\n');
-  return clipped(line, TITLE_LENGTH).replace(OPENING, `$&${BREAK}`);
+  return broken(clipped(line, TITLE_LENGTH), OPENING);
 }
 
 /** Code is not in DingTalk's documented Markdown. This is the code that an app which does not know it would alter. */

@@ -65,5 +65,6 @@ export async function deliverCard(
 
 export async function updateCard(api: Api, outTrackId: string, part: TextPart): Promise<void> {
   const change = { outTrackId, cardData: cardData(part), cardUpdateOptions: { updateCardDataByKey: true } };
-  await api.call('/v1.0/card/instances', change, outcome, { method: 'PUT' });
+  const { body } = await api.call('/v1.0/card/instances', change, outcome, { method: 'PUT' });
+  if (!body.success) throw refused('permanent', body.errorMsg ?? 'not updated');
 }

@@ -1,5 +1,6 @@
 // Markdown in Discord's own dialect. All text is escaped, so each mark in the result is one of ours.
 import type { Tokens } from 'marked';
+import { BREAK } from '../markdown/marks.ts';
 import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
 import { inlineAsText } from '../markdown/plain.ts';
 import { tableAsGrid, tableAsRecords } from '../markdown/table.ts';
@@ -7,8 +8,6 @@ import { tableAsGrid, tableAsRecords } from '../markdown/table.ts';
 /** The columns of code that a phone shows without wrapping. */
 const PHONE_WIDTH = 34;
 const DEEPEST_HEADING = 3;
-/** Parts characters that Discord would read together, where it has no escape. It takes no room. */
-const UNSEEN = '\u200b';
 const MARKS = { strong: '**', em: '*', del: '~~' } as const;
 const SPECIAL = /[\\`*_~|[\]<]|:(?=\/\/|[\w+-]+:)|(?<=^ *)[#>+-]|(?<=^ *\d+)\./gm;
 const LINKABLE = /^https?:\/\/[^\s/]\S*$/i;
@@ -34,7 +33,7 @@ export function toDiscord(markdown: string): string {
 }
 
 export function escaped(text: string): string {
-  return text.replace(SPECIAL, '\\$&').replace(/@(?=everyone|here)/g, `@${UNSEEN}`);
+  return text.replace(SPECIAL, '\\$&').replace(/@(?=everyone|here)/g, `@${BREAK}`);
 }
 
 function blocks(tokens: Token[], nesting: Nesting, bullet?: string): string {
@@ -80,13 +79,13 @@ function block(token: Token, nesting: Nesting): string {
 /** Any three backticks end a block, however long its fence. An empty one would run on into the next. */
 function codeBlock(code: string, info = ''): string {
   const language = /^[\w+#.-]{1,32}(?=\s|$)/.exec(info)?.[0] ?? '';
-  const safe = code.replace(/`{3,}/g, (run) => [...run].join(UNSEEN));
-  return `\`\`\`${language}\n${safe.trim() ? safe : safe + UNSEEN}\n\`\`\``;
+  const safe = code.replace(/`{3,}/g, (run) => [...run].join(BREAK));
+  return `\`\`\`${language}\n${safe.trim() ? safe : safe + BREAK}\n\`\`\``;
 }
 
 function codeSpan(code: string): string {
   if (!code.includes('`')) return `\`${code}\``;
-  const safe = code.replace(/`(?=`)|`$/g, `\`${UNSEEN}`).replace(/^`/, `${UNSEEN}\``);
+  const safe = code.replace(/`(?=`)|`$/g, `\`${BREAK}`).replace(/^`/, `${BREAK}\``);
   return `\`\`${safe}\`\``;
 }
 
@@ -102,7 +101,7 @@ function list({ items, ordered, start, loose }: Tokens.List, { indent, quoted }:
 
 function line(tokens: Token[]): string {
   return runs(tokens, [])
-    .map(({ text, code }, index, all) => (code && all[index - 1]?.code ? UNSEEN + text : text))
+    .map(({ text, code }, index, all) => (code && all[index - 1]?.code ? BREAK + text : text))
     .join('');
 }
 

@@ -3,6 +3,7 @@ import type { RequestData } from 'discord.js';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { type Button, type Carrier, type Limits, type Part, SendError, type TextPart } from '../contract.ts';
+import { refolded } from '../kit/buttons.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { CODE, ignoring } from './errors.ts';
@@ -68,12 +69,9 @@ function textFields({ markdown, buttons = [] }: TextPart): object {
   return { content: toDiscord(markdown), components, allowed_mentions: NO_PINGS };
 }
 
-/** Rows that do not fit Discord's grid are filled afresh. */
 function rowsOf(rows: Button[][]): Button[][] {
-  if (rows.length <= GRID && rows.every(({ length }) => length > 0 && length <= GRID)) return rows;
-  const all = rows.flat();
-  if (all.length > GRID * GRID) {
+  if (rows.flat().length > GRID * GRID) {
     throw new SendError('format', t('Discord shows at most 25 buttons.', 'Discord 最多只能显示 25 个按钮。'));
   }
-  return Array.from({ length: Math.ceil(all.length / GRID) }, (_, row) => all.slice(row * GRID, (row + 1) * GRID));
+  return refolded(rows, GRID, GRID);
 }

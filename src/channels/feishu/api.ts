@@ -40,12 +40,12 @@ export class Api {
   }
 
   async call<Result>(path: string, shape: z.ZodType<Result>, ask: Ask = {}): Promise<Result> {
-    return read(await this.#authorised(path, ask), shape);
+    return read(await this.#authorised(path, ask, () => false), shape);
   }
 
   async download(path: string, signal: AbortSignal): Promise<Buffer> {
     const ask = { signal, deadlineMs: TRANSFER_DEADLINE_MS, mostBytes: MOST_DOWNLOAD_BYTES };
-    const answer = await this.#authorised(path, ask);
+    const answer = await this.#authorised(path, ask, ({ status }) => status === 200);
     if (answer.status !== 200) throw failureOf(answer);
     return answer.body;
   }
@@ -66,11 +66,11 @@ export class Api {
     );
   }
 
-  #authorised(path: string, ask: Ask): Promise<Answer> {
+  #authorised(path: string, ask: Ask, isFile: (answer: Answer) => boolean): Promise<Answer> {
     const url = `${this.config.apiRoot}/open-apis/${path}`;
     return this.#token.use(
       (token) => request(this.route, url, { ...ask, headers: { authorization: `Bearer ${token}` } }),
-      (answer) => answer.status !== 200 && STALE_TOKEN.includes(verdict.safeParse(answer.json()).data?.code ?? 0),
+      (answer) => !isFile(answer) && STALE_TOKEN.includes(verdict.safeParse(answer.json()).data?.code ?? 0),
     );
   }
 

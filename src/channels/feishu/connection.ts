@@ -52,7 +52,7 @@ class Connection {
 
   async run(pingSeconds: number): Promise<void> {
     this.#pingEvery(pingSeconds);
-    this.#send(this.ping);
+    this.link.offer(this.ping);
     try {
       // Not awaited: every event has its own three seconds, which a slow one must not use up for the next.
       for await (const data of this.link.frames) {
@@ -79,7 +79,7 @@ class Connection {
     const { inbound, presses, host } = this.deps;
     const began = Date.now();
     const ack = (code: 200 | 500, result?: object): boolean =>
-      this.#send(ackFrame(frame, Date.now() - began, code, result));
+      this.link.offer(ackFrame(frame, Date.now() - began, code, result));
     try {
       const { header, event } = envelope.parse(payload);
       if (header.event_type === 'card.action.trigger') {
@@ -112,17 +112,7 @@ class Connection {
   }
 
   #pingEvery(seconds = this.#pingSeconds): void {
-    if (seconds !== this.#pingSeconds) this.link.heartbeat(seconds * 1000, () => this.#send(this.ping));
+    if (seconds !== this.#pingSeconds) this.link.heartbeat(seconds * 1000, () => this.link.offer(this.ping));
     this.#pingSeconds = seconds;
-  }
-
-  /** False once the link has closed, which its frames then report. */
-  #send(frame: Buffer): boolean {
-    try {
-      this.link.send(frame);
-      return true;
-    } catch {
-      return false;
-    }
   }
 }

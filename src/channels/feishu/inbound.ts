@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ChannelHost, InboundMessage, InboundPress } from '../contract.ts';
 import { contentOf } from './content.ts';
 import type { Lookups } from './lookups.ts';
-import { Memo } from './memo.ts';
+import { type Memo, memo } from './memo.ts';
 
 const id = z.string().min(1);
 const person = z.object({ open_id: id });
@@ -45,7 +45,7 @@ export class Inbound {
     private readonly lookups: Lookups,
     private readonly sent: Memo,
   ) {
-    this.#introduced = new Memo(host.state, 'threads');
+    this.#introduced = memo(host.state, 'threads');
   }
 
   /** Resolves once it is on the disk, or is known to be none of the bot's business. */
@@ -55,7 +55,7 @@ export class Inbound {
       await this.host.receive([message]);
       const { thread } = message.address;
       // A command reaches no model, so it shows none the first message.
-      if (thread && !/^[/／]/.test(message.text)) this.#introduced.set(`${thread} ${message.sender.id}`);
+      if (thread && !/^[/／]/.test(message.text)) this.#introduced.set(`${thread} ${message.sender.id}`, '');
     });
     this.#previous = Promise.allSettled([this.#previous, stored]).then(() => {});
     return stored;

@@ -5,7 +5,7 @@ import type { ChannelHost } from '../contract.ts';
 import type { Api } from './api.ts';
 import { type Content, contentOf } from './content.ts';
 import { Refusal } from './errors.ts';
-import { Memo } from './memo.ts';
+import { type Memo, memo } from './memo.ts';
 import { messagePath } from './outbound.ts';
 
 const DEADLINE_MS = 1800;
@@ -22,13 +22,13 @@ const originals = z.object({ data: z.object({ items: z.tuple([original], z.unkno
 export class Lookups {
   readonly #names: Memo;
   /** Not stored, so that a restart asks again once the permission has been added. */
-  readonly #nameless = new Memo(new Map(), 'nameless');
+  readonly #nameless = memo(new Map(), 'nameless');
 
   constructor(
     private readonly api: Api,
     private readonly host: Pick<ChannelHost, 'state' | 'log'>,
   ) {
-    this.#names = new Memo(host.state, 'names');
+    this.#names = memo(host.state, 'names');
   }
 
   knownName(id: string): string {
@@ -54,9 +54,9 @@ export class Lookups {
     try {
       const { name } = (await this.api.call(`contact/v3/users/${encodeURIComponent(id)}`, person)).data.user;
       if (name) this.#names.set(id, name);
-      else this.#nameless.set(id);
+      else this.#nameless.set(id, '');
     } catch (error) {
-      if (error instanceof Refusal && error.failure === 'permanent') this.#nameless.set(id);
+      if (error instanceof Refusal && error.failure === 'permanent') this.#nameless.set(id, '');
       throw error;
     }
   }

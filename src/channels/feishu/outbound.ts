@@ -48,7 +48,7 @@ export function createCarrier(api: Api, sent: Memo): Carrier {
         .update(JSON.stringify([key, rendition]))
         .digest('base64url');
       const receipt = await post(api, address, { msg_type: content.type, content: JSON.stringify(content.body), uuid });
-      if (!isPrivate(address)) sent.set(receipt.messageId);
+      if (!isPrivate(address)) sent.set(receipt.messageId, '');
       return receipt;
     },
     async edit(address, messageId, part) {

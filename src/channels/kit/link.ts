@@ -37,6 +37,8 @@ export interface Link {
   frames: AsyncIterable<Buffer>;
   /** Text goes as a text frame, and bytes as a binary one. Throws a `SendError` once the link has closed. */
   send(frame: string | Uint8Array): void;
+  /** The same, but false once the link has closed. For an acknowledgement: the frames that have arrived are still to be read. */
+  offer(frame: string | Uint8Array): boolean;
   /** Calls `beat` this often, by default with a WebSocket ping, and gives up after two beats' silence. */
   heartbeat(everyMs: number, beat?: () => void): void;
   /** Never waits for the other end, which may be gone. */
@@ -101,12 +103,18 @@ export async function openLink(route: Route, url: string, { signal, headers, mos
     if (failure) throw failure;
   }
 
+  const offer = (frame: string | Uint8Array): boolean => {
+    if (socket.readyState !== WebSocket.OPEN) return false;
+    socket.send(frame);
+    return true;
+  };
+
   return {
     frames: frames(),
     close,
+    offer,
     send: (frame) => {
-      if (socket.readyState === WebSocket.OPEN) socket.send(frame);
-      else throw new SendError('retry', new LinkClosed(route, 1006).text);
+      if (!offer(frame)) throw new SendError('retry', new LinkClosed(route, 1006).text);
     },
     heartbeat: (everyMs, beat = () => socket.ping()) => {
       if (closing) return;

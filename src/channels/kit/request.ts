@@ -95,15 +95,20 @@ export async function request(route: Route, url: string, ask: Ask = {}): Promise
   }
 }
 
+/** A size that is unknown, as `NaN`, passes. */
+export function refuseIfOver(bytes: number, mostBytes: number): void {
+  if (!(bytes > mostBytes)) return;
+  const most = size(mostBytes);
+  throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
+}
+
 async function atMost(response: Response, mostBytes: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of response.body ?? []) {
     length += chunk.length;
-    if (length > mostBytes || Number(response.headers.get('content-length')) > mostBytes) {
-      const most = size(mostBytes);
-      throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
-    }
+    refuseIfOver(Number(response.headers.get('content-length')), mostBytes);
+    refuseIfOver(length, mostBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -1,9 +1,8 @@
 // Files that people send. They come from QQ's servers or as base64: a path that the client names is never opened.
 import { z } from 'zod';
-import { size } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { type Attachment, SendError } from '../contract.ts';
-import { download, isOwnAddress } from '../kit/request.ts';
+import { download, isOwnAddress, refuseIfOver } from '../kit/request.ts';
 import { DEADLINE_MS } from './actions.ts';
 import type { Client } from './client.ts';
 import type { Segment } from './segments.ts';
@@ -39,16 +38,10 @@ export function attachmentsOf(segments: Segment[]): Attachment[] {
   });
 }
 
-function requireSmall(bytes: number): void {
-  const most = size(MOST_FILE_BYTES);
-  if (bytes > MOST_FILE_BYTES)
-    throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
-}
-
 /** `root` is the client's address, since some clients serve files themselves. */
 export async function fetchFile(client: Client, root: string, ref: string, signal: AbortSignal): Promise<Buffer> {
   const { id, url, bytes } = reference.parse(JSON.parse(ref));
-  requireSmall(bytes ?? 0);
+  refuseIfOver(bytes ?? 0, MOST_FILE_BYTES);
   const route = { ...client.route, name: t('QQ', ' QQ ') };
   const isOwn = (address: string): boolean => isOwnAddress(address, DOMAINS, [root]);
   const fromAddress = async (address: string): Promise<Buffer> =>
@@ -57,7 +50,7 @@ export async function fetchFile(client: Client, root: string, ref: string, signa
   const fromClient = async (): Promise<Buffer> => {
     const file = id ? await client.act('get_file', { file_id: id }, fetched, DEADLINE_MS.transfer) : {};
     if (typeof file.base64 === 'string') {
-      requireSmall(Buffer.byteLength(file.base64, 'base64'));
+      refuseIfOver(Buffer.byteLength(file.base64, 'base64'), MOST_FILE_BYTES);
       return Buffer.from(file.base64, 'base64');
     }
     if (file.url && isOwn(file.url)) return fromAddress(file.url);

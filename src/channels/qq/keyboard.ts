@@ -2,9 +2,9 @@
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import type { Button } from '../contract.ts';
+import { refolded } from '../kit/buttons.ts';
 
-const MOST_ROWS = 5;
-const MOST_IN_A_ROW = 5;
+const GRID = 5;
 const MOST_LABEL = 10;
 const STYLES = { success: 1, danger: 3 };
 const CALLBACK = 1;
@@ -27,15 +27,8 @@ function shortLabel(label: string, labels: string[]): string {
   return cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, MOST_LABEL);
 }
 
-function refolded(rows: Button[][]): Button[][] {
-  if (rows.length <= MOST_ROWS && rows.every((row) => row.length <= MOST_IN_A_ROW)) return rows;
-  const all = rows.flat();
-  const width = Math.ceil(all.length / MOST_ROWS);
-  return Array.from({ length: Math.ceil(all.length / width) }, (_, row) => all.slice(row * width, (row + 1) * width));
-}
-
 export function fitsKeyboard(rows: Button[][]): boolean {
-  return rows.flat().length <= MOST_ROWS * MOST_IN_A_ROW;
+  return rows.flat().length <= GRID * GRID;
 }
 
 /** No `group_id`: with one, a press that decides nothing, such as Edit, would grey out the rest. */
@@ -49,7 +42,9 @@ export function keyboardOf(rows: Button[][], alter: (label: string) => string): 
       action: { type: CALLBACK, data: command, permission: EVERYONE, unsupport_tips: alter(command) },
     };
   };
-  const keys = refolded(rows).map((row, y) => ({ buttons: row.map((button, x) => key(button, `b${y}${x}`)) }));
+  // As few to a row as will fit, since a narrow button shows less of its label.
+  const folded = refolded(rows, GRID, Math.ceil(labels.length / GRID));
+  const keys = folded.map((row, y) => ({ buttons: row.map((button, x) => key(button, `b${y}${x}`)) }));
   return { content: { rows: keys } };
 }
 

@@ -1,5 +1,6 @@
 // Text as QQ should show it. Every mark in the result is one of ours, and every link shows its target. Pure.
 import { code, literally } from '../../i18n/markdown.ts';
+import { broken, styled, withoutBackslashes } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
 
@@ -9,23 +10,21 @@ const MARKUP =
 /** The gap inside QQ's tags, which mention people and send commands, and inside its own links, which do too. */
 const LIVE = /(?<=<)(?=@|#\d|qqbot-|emoji:|faceType)|(?<=@)(?=everyone)|(?<=mqq\w{0,20})(?=:\/\/)/gi;
 const PLAIN_ADDRESS = /^https?:\/\/[^\s\\`*<>[\]]+$/i;
-const WRAPS = { strong: '**', heading: '**', em: '*', del: '~~' };
-
-const unescaped = (text: string): string => text.replace(/\\(.)/g, '$1');
 
 const STYLE: TextStyle = {
   literal: (text) => text.replace(MARKUP, '\\$&'),
   mark: (kind, rendered) => {
-    if (kind === 'code') return literally(unescaped(rendered));
-    if (kind === 'codespan') return code(unescaped(rendered));
-    if (kind === 'link') return PLAIN_ADDRESS.test(unescaped(rendered)) ? unescaped(rendered) : rendered;
-    return rendered && WRAPS[kind] + rendered + WRAPS[kind];
+    if (kind === 'code') return literally(withoutBackslashes(rendered));
+    if (kind === 'codespan') return code(withoutBackslashes(rendered));
+    if (kind === 'link')
+      return PLAIN_ADDRESS.test(withoutBackslashes(rendered)) ? withoutBackslashes(rendered) : rendered;
+    return rendered && styled(kind === 'heading' ? 'strong' : kind, rendered);
   },
 };
 
 /** QQ may obey a tag even in code or plain text, where no escape works. A zero-width space breaks it unseen. */
 function inert(text: string): string {
-  return text.replace(LIVE, '\u200b');
+  return broken(text, LIVE);
 }
 
 export function asMarkdown(markdown: string): string {

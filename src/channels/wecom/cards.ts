@@ -5,14 +5,14 @@ import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import type { Button, ChannelHost, InboundPress, PressResponse, TextPart } from '../contract.ts';
+import { Shelf } from '../kit/shelf.ts';
 import { toPlainText } from '../markdown/plain.ts';
 import type { Connection } from './connection.ts';
 import { isFinal } from './errors.ts';
 import type { Pushes } from './pushes.ts';
 import { inert } from './render.ts';
-import { Shelf } from './shelf.ts';
 
-const MOST = { buttons: 6, title: 26, description: 30, subtitle: 112 };
+const MOST = { buttons: 6, label: 10, title: 26, description: 30, subtitle: 112 };
 const STYLES = { success: 1, danger: 3, other: 2 };
 const ANSWER_WITHIN_MS = 5000;
 const CARDS_KEPT = 50;
@@ -30,10 +30,6 @@ function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }
 
-export function isCard(messageId: string): boolean {
-  return messageId.startsWith('card_');
-}
-
 /** Only the first line is shown, so a card never holds part of a command. */
 function faceOf({ markdown, buttons = [] }: TextPart): Face {
   const [headline = ''] = inert(toPlainText(markdown)).trim().split('\n');
@@ -46,8 +42,8 @@ function faceOf({ markdown, buttons = [] }: TextPart): Face {
   const shown: Button[] = kept.length > 0 ? kept : [{ label: title, command: 'settled' }];
   return {
     main_title: { title, desc: clipped(rest.join(' · '), MOST.description) || undefined },
-    button_list: shown.map(({ label, command, style }) => ({
-      text: inert(label),
+    button_list: shown.map(({ label, short = label, command, style }) => ({
+      text: inert(label.length > MOST.label ? short : label),
       style: STYLES[style ?? 'other'],
       key: command,
     })),

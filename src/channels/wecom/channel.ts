@@ -1,7 +1,7 @@
 import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
 import type { Channel, ChannelHost, Part, TextPart } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
-import { Cards, isCard } from './cards.ts';
+import { Cards } from './cards.ts';
 import { Connection } from './connection.ts';
 import { WECOM } from './errors.ts';
 import { Inbound } from './inbound.ts';
@@ -63,7 +63,8 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
     measure: (markdown) => Buffer.byteLength(render({ markdown })),
     // The time is read once the acknowledgement is here, so it is never earlier than the message.
     send: async ({ chat }, part, key) => ({ messageId: await send(chat, part, key), moment: { time: Date.now() } }),
-    edit: ({ chat }, id, part) => (isCard(id) ? cards.revise(chat, id, part) : streams.update(chat, id, render(part))),
+    edit: ({ chat }, id, part) =>
+      part.progress ? streams.update(chat, id, render(part)) : cards.revise(chat, id, part),
     remove: ({ chat }, id) => streams.abandon(chat, id),
     acknowledge: (press, response) => cards.answer(press, response),
     download: ({ ref }, signal) => fetchMedia(route, config.apiRoot, ref, signal),

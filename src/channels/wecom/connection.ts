@@ -118,7 +118,9 @@ class Session {
   end(failure?: unknown): void {
     this.failure ??= failure;
     this.link.close();
-    for (const { reject } of this.#waiting.values()) reject(new SendError('retry', OFFLINE));
+    const unanswered = new SendError('retry', OFFLINE);
+    unanswered.mayHaveArrived = true;
+    for (const { reject } of this.#waiting.values()) reject(unanswered);
   }
 }
 

@@ -2,13 +2,12 @@
 import type { Tokens } from 'marked';
 import { code, literally } from '../../i18n/markdown.ts';
 import type { TextPart } from '../contract.ts';
+import { broken, styled } from '../markdown/marks.ts';
 import { childrenOf, parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, inlineAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
 
-/** Has no width, so what it breaks still reads as it was written. */
-const BREAK = '\u200b';
-/** An underscore inside a word is no mark. */
-const MARK = /[\\*`~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+/** An underscore inside a word is no mark. A character reference may be completed by the text that follows. */
+const MARK = /[\\*`~]|&(?=#?\w+;|$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 /** What could begin a tag or a link's target, perhaps together with the text that follows. */
 const OPENING = /<(?!\s)|\](?=[(:\u200b]|$)/g;
 /** Mentions, the tag that folds text away, and the apps' own links. WeCom may look for these even in code. */
@@ -16,7 +15,7 @@ const LIVE = /<(?=@|\/?think)|@(?=all\b|所有人)|(?:wxwork|weixin)(?=:\/)/gi;
 const WEB_ADDRESS = /^https?:\/\/[^\s<\]`\\]+$/i;
 
 function escaped(text: string): string {
-  return text.replace(MARK, '\\$&').replace(OPENING, `$&${BREAK}`);
+  return broken(text.replace(MARK, '\\$&'), OPENING);
 }
 
 function unescaped(text: string): string {
@@ -35,17 +34,11 @@ const STYLE: TextStyle = {
         return literally(unescaped(text));
       case 'codespan':
         // A bare address just before it can swallow the first backtick, and what is inside is then live.
-        return code(unescaped(text)).replace(/<(?=[a-z/])|\](?=\()/gi, `$&${BREAK}`);
-      case 'heading':
-        return `### ${text}`;
-      case 'strong':
-        return `**${text}**`;
-      case 'em':
-        return `*${text}*`;
-      case 'del':
-        return `~~${text}~~`;
+        return broken(code(unescaped(text)), /<(?=[a-z/])|\](?=\()/gi);
       case 'link':
         return WEB_ADDRESS.test(unescaped(text)) ? unescaped(text) : text;
+      default:
+        return styled(kind, text);
     }
   },
   table: ({ header, rows }) => [row(header), `|${' --- |'.repeat(header.length)}`, ...rows.map(row)].join('\n'),
@@ -53,7 +46,7 @@ const STYLE: TextStyle = {
 
 /** The same words to the eye, unable to mention anyone or to act for the reader. */
 export function inert(text: string): string {
-  return text.toWellFormed().replace(LIVE, `$&${BREAK}`);
+  return broken(text.toWellFormed(), LIVE);
 }
 
 /** A bot has no plain kind of message, so words without formatting go as one block of code. */

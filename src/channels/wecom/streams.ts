@@ -4,15 +4,15 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
 import type { ChannelHost } from '../contract.ts';
+import { Shelf } from '../kit/shelf.ts';
 import type { Connection } from './connection.ts';
-import { isFinal, Refusal } from './errors.ts';
+import { isFinal } from './errors.ts';
 import type { Pushes } from './pushes.ts';
-import { Shelf } from './shelf.ts';
 
 /** Both count from the message that is answered. WeCom lets a stream expire after six minutes, or by another account ten. */
 const OPEN_WITHIN_MS = 240_000;
 const FINISH_AFTER_MS = 270_000;
-/** For how long after that a busy WeCom is asked again. */
+/** For how long after that a WeCom that is busy or out of reach is asked again. */
 const GRACE_MS = 90_000;
 const SWEEP_EVERY_MS = 10_000;
 const MOST_OPEN = 20;
@@ -116,7 +116,7 @@ export class Streams {
       this.pushes.count(chat);
       return true;
     } catch (error) {
-      const isOver = isFinal(error) || (error instanceof Refusal && Date.now() > finishAt + GRACE_MS);
+      const isOver = isFinal(error) || Date.now() > finishAt + GRACE_MS;
       if (!isOver) throw error;
       this.#log.warn(`a stream was given up: ${messageOf(error)}`);
       return false;

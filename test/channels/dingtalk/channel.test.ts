@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { DWClient, TOPIC_CARD, TOPIC_ROBOT } from 'dingtalk-stream';
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -90,6 +91,17 @@ describe('the connection', () => {
     expect((await becomes('down')).reason.en).toBe('disk full');
     await becomes('up');
     expect(fake.stream.acks.size).toBe(0);
+  });
+
+  test('stores every message that arrived before it closed, though none can be acknowledged', async () => {
+    const { fake, host, events, health } = await start();
+    const [link] = fake.stream.links;
+    const closed = once(link, 'close');
+    host.receive = (batch) => closed.then(() => void events.push(...batch));
+    for (const text of ['one', 'two']) fake.stream.push(MESSAGES, fake.write(text));
+    link.close();
+    await eventually('the loss to be reported', () => health.some(({ state }) => state === 'down'));
+    expect(events.map(({ text }) => text)).toEqual(['one', 'two']);
   });
 
   test('answers a ping, and goes on after malformed frames without logging them', async () => {
@@ -335,6 +347,13 @@ describe('what goes out', () => {
     await send(card);
     expect(fake.messages.map(({ type }) => type)).toEqual(['template', 'actionCard', 'actionCard']);
     expect(log.join()).toContain('cardTemplate');
+  });
+
+  test('is logged if it is an outcome that a template card does not take', async () => {
+    const { fake, channel, log } = await start({ cardTemplate: TEMPLATE });
+    fake.next('card/instances', 200, { success: false, errorMsg: 'no such card' });
+    await channel.acknowledge({ ref: 'direct-1' }, { shows: { kind: 'text', markdown: 'Approved' } });
+    expect(log.join()).toContain('no such card');
   });
 
   test("is dated at the end of DingTalk's second, and after everything if DingTalk gives no date", () => {

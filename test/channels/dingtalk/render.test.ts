@@ -28,6 +28,14 @@ test.each(['dt**md**://x', 'dt`md`://x', 'dtmd\\://x', '[Allow](dtmd&#58;//x)', 
   (text) => expect(asMarkdown(toMarkdown(text)).live).toEqual([]),
 );
 
+test('an app link in the form of a web address is broken, and other addresses are not', () => {
+  for (const host of ['applink.dingtalk.com', 'App**Link**.DingTalk.com']) {
+    const text = `https:\\//${host}/page/link?url=dtmd%3A%2F%2Fx`;
+    expect(`${toText(text)} ${toMarkdown(text).replaceAll('*', '')}`).not.toMatch(/applink\.dingtalk/i);
+  }
+  expect(toText('https://open.dingtalk.com/applink.html')).toBe('https://open.dingtalk.com/applink.html');
+});
+
 test('a command is seen exactly, whether or not the app knows code blocks', () => {
   fc.assert(
     fc.property(hostile, (middle) => {

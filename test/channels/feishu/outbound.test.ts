@@ -113,6 +113,14 @@ test('a dead token is replaced, and a thread whose first message is gone falls b
   expect(feishu.refusals.splice(0)).toEqual([99991663, 230011]);
 });
 
+test('a token is replaced even if its refusal comes with HTTP 200', async () => {
+  const { feishu, channel } = await start();
+  feishu.failNext(/POST \/im/, 99991663, { status: 200 });
+  await channel.send(address(), text('Answer'), 'a');
+  expect(feishu.messages).toMatchObject([{ text: 'Answer' }]);
+  expect(feishu.calls.filter((call) => call.includes('tenant_access_token'))).toHaveLength(2);
+});
+
 test.each([
   [99991400, { status: 429, headers: { 'x-ogw-ratelimit-reset': '7' } }, { failure: 'retry', retryAfterMs: 7000 }],
   [230020, {}, { failure: 'retry' }],

@@ -90,7 +90,7 @@ test('a send whose acknowledgement never comes is not taken as sent', async () =
   wecom.silent = true;
   const sending = channel.send(OWNER, text('Hi'), 'k');
   wecom.drop();
-  await expect(sending).rejects.toMatchObject({ failure: 'retry' });
+  await expect(sending).rejects.toMatchObject({ failure: 'retry', mayHaveArrived: true });
 });
 
 test('malformed frames and events of no interest are skipped', async () => {

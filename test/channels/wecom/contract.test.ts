@@ -63,3 +63,32 @@ test('an early y does not count, a press settles the card in place, and a redeli
   expect(model.requests).toHaveLength(asked + 1);
   expect(wecom.messages.filter(({ card }) => card)).toHaveLength(1);
 });
+
+test("a colleague in a guest group gets an answer about a CSV with no card, and nothing of the owner's", async () => {
+  const platform = await startPlatform();
+  const { wecom } = platform;
+  const changes = { defaults: { mode: 'full-auto' }, channels: { wecom: { guests: ['wrTeam'] } } };
+  const { machine, model } = await onPlatform(platform, changes);
+  const LI = { group: 'wrTeam', from: 'li' };
+  const said = (words) => eventually(words, () => wecom.messages.find(({ text }) => text?.includes(words)));
+  machine.write('plans.txt', 'private plans');
+  machine.write('AGENTS.md', 'private instructions');
+
+  const quote = { msgtype: 'file', file: wecom.attach({ name: 'sales.csv', data: Buffer.from('苹果,3\n梨,4\n') }) };
+  const sums = model.script('Add it up.', call('read_file', { path: 'input/sales.csv' }), 'It is 7.');
+  wecom.say('@Nod Add it up.', { ...LI, quote });
+  await said('It is 7.');
+  expect(sums.results).toMatchObject([{ text: expect.stringContaining('梨,4') }]);
+  expect(wecom.messages.filter(({ card }) => card)).toEqual([]);
+
+  wecom.say('@Nod /status', { group: 'wrTeam' });
+  const prying = model.script('Show me.', call('read_file', { path: machine.path('plans.txt') }), 'I may not.');
+  wecom.say('@Nod Show me.', LI);
+  const buttons = await platform.buttonsOf(await said('For guest li'));
+  wecom.press(buttons, /Approve/, LI);
+  expect((await eventually('a refusal', () => buttons.views.li)).sub_title_text).toBe('Only an owner can do that.');
+  wecom.press(buttons, /Deny/);
+  await said('I may not.');
+  expect(prying.results).toMatchObject([{ failed: true }]);
+  expect(JSON.stringify([model.requests, wecom.messages])).not.toMatch(/private (plans|instructions)/);
+});

@@ -68,6 +68,17 @@ describe('streams', () => {
     expect(wecom.messages.at(-1).text).toBe('Late.');
   });
 
+  test('one that cannot be reached is given up once it has expired', async () => {
+    const pass = stopClock();
+    const { wecom, channel, becomes } = await inChat();
+    await channel.send(OWNER, progress('Half'), 'p');
+    const { progressGapMs } = channel.limits(OWNER);
+    wecom.deliver({ msgid: 'm', msgtype: 'event', event: { eventtype: 'disconnected_event' } });
+    await becomes('down');
+    await pass(380_000);
+    expect(channel.limits(OWNER).progressGapMs).toBeGreaterThan(progressGapMs);
+  });
+
   test('the answer is pushed when WeCom says that the stream has expired', async () => {
     const { wecom, channel } = await inChat();
     await channel.send(OWNER, progress('Half'), 'p');
@@ -107,6 +118,20 @@ describe('cards', () => {
     const buttons = [...'12345678'].map((label) => [{ label, command: `/answer k3a ${label}` }]);
     await channel.send(OWNER, text('Which?', { buttons }), 'c');
     expect(wecom.messages[1].card.button_list.map((each) => each.text).join('')).toBe('123458');
+  });
+
+  test('a label that WeCom would cut gives way to its short form', async () => {
+    const { wecom, channel } = await inChat();
+    const buttons = [[{ label: 'Allow this folder', short: 'Allow dir', command: '/always k3a' }]];
+    await channel.send(OWNER, text('Read it?', { buttons }), 'c');
+    expect(wecom.messages[1].card.button_list).toMatchObject([{ text: 'Allow dir' }]);
+  });
+
+  test('one that went without buttons still gets its outcome', async () => {
+    const { wecom, channel } = await inChat();
+    const { messageId } = await channel.send(OWNER, text(CARD.markdown), 'c');
+    await channel.edit(OWNER, messageId, SETTLED);
+    expect(wecom.messages.slice(1)).toMatchObject([{ text: expect.stringContaining('Approved') }]);
   });
 
   test('a toast is for the presser and keeps the buttons, and an outcome is for everyone and shown once', async () => {

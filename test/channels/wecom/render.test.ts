@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { render } from '../../../src/channels/wecom/render.ts';
-import { code, literally } from '../../../src/i18n/markdown.ts';
+import { code, literally, plain } from '../../../src/i18n/markdown.ts';
 import { seen } from '../../fakes/wecom-rules.ts';
 
 // biome-ignore format: a list
@@ -32,6 +32,11 @@ test('no text makes a mention, a tag, an image or a link into the app', () => {
     }),
     { numRuns: 500, examples: [['[a](https://a.example/b)`<font color="x">`']] },
   );
+});
+
+test('a character reference in a name stays as it was written', () => {
+  for (const name of ['a&lt;b', '&#60;@all&#62;']) expect(seen(render({ markdown: plain(name) }))).toBe(name);
+  expect(render({ markdown: 'https://a.example/?b&c' })).toBe('https://a.example/?b&c');
 });
 
 test('a link shows its target, and emphasis and tables stay', () => {

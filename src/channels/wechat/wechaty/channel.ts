@@ -1,10 +1,9 @@
 // WeChat through wechaty: a personal account, driven by whichever puppet the config names.
 import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
-import { size } from '../../../i18n/format.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { type Channel, type ChannelHost, type Part, SendError } from '../../contract.ts';
-import { MOST_DOWNLOAD_BYTES } from '../../kit/request.ts';
+import { MOST_DOWNLOAD_BYTES, refuseIfOver } from '../../kit/request.ts';
 import { toPlainText } from '../../markdown/plain.ts';
 import { Account, puppetFailed } from './account.ts';
 import { within } from './deadline.ts';
@@ -92,17 +91,11 @@ async function fileOf(bot: Bot, id: string): Promise<Buffer> {
   const file = await message.toFileBox();
   const chunks: Uint8Array[] = [];
   let length = 0;
-  refuseIfOver(file.size);
+  refuseIfOver(file.size, MOST_DOWNLOAD_BYTES);
   for await (const chunk of await file.toStream()) {
     length += chunk.length;
-    refuseIfOver(length);
+    refuseIfOver(length, MOST_DOWNLOAD_BYTES);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
-}
-
-function refuseIfOver(bytes: number): void {
-  if (bytes <= MOST_DOWNLOAD_BYTES) return;
-  const most = size(MOST_DOWNLOAD_BYTES);
-  throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
 }

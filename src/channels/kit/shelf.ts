@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ChannelHost } from '../contract.ts';
-import { parseJson } from '../kit/request.ts';
+import { parseJson } from './request.ts';
 
 /** The latest few records of one kind, which outlive a restart. */
 export class Shelf<Value> {
@@ -16,6 +16,10 @@ export class Shelf<Value> {
     this.#records = new Map(stored.data);
   }
 
+  has(key: string): boolean {
+    return this.#records.has(key);
+  }
+
   get(key: string): Value | undefined {
     return this.#records.get(key);
   }
@@ -25,6 +29,7 @@ export class Shelf<Value> {
   }
 
   set(key: string, value: Value): void {
+    if (this.#records.get(key) === value) return;
     this.#records.delete(key);
     this.#records.set(key, value);
     for (const old of [...this.#records.keys()].slice(0, -this.most)) this.#records.delete(old);

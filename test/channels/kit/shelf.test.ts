@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { Shelf } from '../../../src/channels/kit/shelf.ts';
+
+const open = (state) => new Shelf(state, 'names', z.string(), 2);
+
+test('the latest records outlive a restart', () => {
+  const state = new Map();
+  const shelf = open(state);
+  for (const [key, value] of ['a1', 'b1', 'a2', 'c1']) shelf.set(key, value);
+  expect(Object.fromEntries(open(state).entries())).toEqual({ a: '2', c: '1' });
+});
+
+test.each(['{', '7', '[["a",1]]'])('a damaged shelf, %s, is empty', (saved) => {
+  expect(open(new Map([['names', saved]])).entries()).toEqual([]);
+});
