@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { median } from './round.mjs';
+import { loadSource } from './source.mjs';
 
 const FILES = 250;
 const PASSAGES_PER_FILE = 40;
@@ -22,24 +22,6 @@ const QUERIES = {
   'escape stair': PLANTED.en,
   'what is the minimum width of a stair in the building': PLANTED.en,
 };
-
-/** Bundled as the build does it, since a test runner's loader slows every call between modules. */
-async function loadSource() {
-  const { build } = await import('rolldown');
-  const source = ['tools/knowledge/index', 'store/database', 'outbox/outbox', 'approval/gate', 'config/store']
-    .map((name) => `export * from ${JSON.stringify(fileURLToPath(new URL(`../src/${name}.ts`, import.meta.url)))};`)
-    .join('\n');
-  // Under node_modules, where the bundle finds the packages that it imports.
-  const file = fileURLToPath(new URL('../node_modules/.cache/nodgate-bench/knowledge.mjs', import.meta.url));
-  await build({
-    input: './entry',
-    platform: 'node',
-    external: /^[^./]/,
-    plugins: [{ resolveId: (id) => (id === './entry' ? id : null), load: (id) => (id === './entry' ? source : null) }],
-    output: { file, codeSplitting: false },
-  });
-  return import(file);
-}
 
 /** Seeded prose whose words follow Zipf's law, so that the commonest are in nearly every passage. */
 function writer() {
@@ -78,7 +60,13 @@ async function time(query, finder) {
 /** The median time of a search with its look for changed files, in milliseconds, for the slowest of the queries. */
 export async function knowledgeMs() {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'nodgate-bench-')));
-  const { openKnowledge, barredBy, Database, Outbox, Gate, ConfigStore } = await loadSource();
+  const { openKnowledge, barredBy, Database, Outbox, Gate, ConfigStore } = await loadSource('knowledge', [
+    'tools/knowledge/index',
+    'store/database',
+    'outbox/outbox',
+    'approval/gate',
+    'config/store',
+  ]);
   const [gatewayHome, folder] = ['.nodgate', 'documents'].map((name) => join(home, name));
   mkdirSync(gatewayHome);
   writeFileSync(join(gatewayHome, 'config.json'), '{}');

@@ -4,8 +4,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { median } from './round.mjs';
+import { loadSource } from './source.mjs';
 
 const PASSES = 100;
 
@@ -22,25 +22,6 @@ const COMMANDS = {
 
 const CONFIG = { approval: { allow: ['run_bash:npm test'], ask: ['send_*'], deny: ['run_bash:git push'] } };
 const FILES = ['.ssh/id_rsa', '.npmrc', '.bashrc', 'app/README.md', 'app/src/a.ts', 'app/src/lib/b.ts'];
-
-/** Bundled as the build does it, since a test runner's loader slows every call between modules. */
-async function loadSource() {
-  const { build } = await import('rolldown');
-  const modules = ['approval/gate', 'config/store', 'tools/shell/environment'].map((name) =>
-    fileURLToPath(new URL(`../src/${name}.ts`, import.meta.url)),
-  );
-  const source = modules.map((path) => `export * from ${JSON.stringify(path)};`).join('\n');
-  // Under node_modules, where the bundle finds the packages that it imports.
-  const file = fileURLToPath(new URL('../node_modules/.cache/nodgate-bench/policy.mjs', import.meta.url));
-  await build({
-    input: './entry',
-    platform: 'node',
-    external: /^[^./]/,
-    plugins: [{ resolveId: (id) => (id === './entry' ? id : null), load: (id) => (id === './entry' ? source : null) }],
-    output: { file, codeSplitting: false },
-  });
-  return import(file);
-}
 
 function furnish(home) {
   const write = (name, text) => {
@@ -65,7 +46,11 @@ export async function policyMs() {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'nodgate-bench-')));
   try {
     furnish(home);
-    const { Gate, ConfigStore, commandEnvironment } = await loadSource();
+    const { Gate, ConfigStore, commandEnvironment } = await loadSource('policy', [
+      'approval/gate',
+      'config/store',
+      'tools/shell/environment',
+    ]);
     const [gatewayHome, cwd, folder] = ['.nodgate', 'app', 'session'].map((name) => join(home, name));
     const env = { ...process.env, HOME: home };
     const store = new ConfigStore(gatewayHome, env);

@@ -36,14 +36,15 @@ function table(rows) {
   return rows.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
 }
 
-/** `measured` and `yardstick` are each `{ name, rounds }`. */
-export function report(measured, yardstick, policyMs) {
+/** `measured` and `yardstick` are each `{ name, rounds }`. `alone` holds `[title, milliseconds, aim]` with no twin. */
+export function report(measured, yardstick, alone) {
   const rows = ROWS.map(({ title, key, show, aim, absolute }) => {
     const [ours, bare] = [measured, yardstick].map(({ rounds }) => median(rounds.map((round) => round[key])));
     const verdict = aim ? [aim.label, aim.isMet(ours, bare) ? 'met' : 'MISSED'] : ['', ''];
     return [title, show(ours), show(bare), absolute ? '' : `${(ours / bare).toFixed(2)}x`, ...verdict];
   });
-  rows.push(['Policy decision', `${policyMs.toFixed(2)} ms`, '', '', '< 1 ms', policyMs < 1 ? 'met' : 'MISSED']);
+  for (const [title, value, aim] of alone)
+    rows.push([title, `${value.toFixed(2)} ms`, '', '', `< ${aim} ms`, value < aim ? 'met' : 'MISSED']);
   const processor = `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${availableParallelism()} cores`;
   return [
     table([['', measured.name, yardstick.name, 'Ratio', 'Aim', ''], ...rows]),

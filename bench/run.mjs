@@ -2,15 +2,17 @@
 // A missed aim is printed and is not an error, because a busy machine can cause one.
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
+import { knowledgeMs } from './knowledge.mjs';
 import { policyMs } from './policy.mjs';
 import { report } from './report.mjs';
 import { runRound } from './round.mjs';
+import { idleSchedulesCpuMs } from './schedules.mjs';
 import { bareBot, gateway } from './subjects.mjs';
 
 const ROUNDS = 7;
 /** A slow machine gets fewer rounds rather than a longer wait. */
 const LAST_START_SECONDS = 35;
-const DEADLINE_SECONDS = 58;
+const DEADLINE_SECONDS = 120;
 
 function fail(message) {
   console.error(message);
@@ -39,7 +41,13 @@ setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
 if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
 if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
 try {
-  console.log(report(...(await compare([gateway, bareBot])), await policyMs()));
+  const compared = await compare([gateway, bareBot]);
+  const alone = [
+    ['Policy decision', await policyMs(), 1],
+    ['Search of 10,000 passages', await knowledgeMs(), 20],
+    ['CPU a second, 1,000 schedules', await idleSchedulesCpuMs(), 1],
+  ];
+  console.log(report(...compared, alone));
 } catch (error) {
   fail(error.message);
 }

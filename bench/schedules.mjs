@@ -3,28 +3,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { loadSource } from './source.mjs';
 
 const SCHEDULES = 1000;
 const HOUR = 3_600_000;
 const SETTLE_MS = 1000;
-
-async function loadSource() {
-  const { build } = await import('rolldown');
-  const source = ['automations/automations', 'automations/scheduler', 'store/database', 'system/alarms']
-    .map((name) => `export * from ${JSON.stringify(fileURLToPath(new URL(`../src/${name}.ts`, import.meta.url)))};`)
-    .join('\n');
-  // Under node_modules, where the bundle finds the packages that it imports.
-  const file = fileURLToPath(new URL('../node_modules/.cache/nodgate-bench/schedules.mjs', import.meta.url));
-  await build({
-    input: './entry',
-    platform: 'node',
-    external: /^[^./]/,
-    plugins: [{ resolveId: (id) => (id === './entry' ? id : null), load: (id) => (id === './entry' ? source : null) }],
-    output: { file, codeSplitting: false },
-  });
-  return import(file);
-}
 
 function draft(index) {
   const trigger =
@@ -37,7 +20,12 @@ function draft(index) {
 
 /** The whole process's CPU time, in milliseconds for each second of waiting with 1,000 schedules. */
 export async function idleSchedulesCpuMs(seconds = 3) {
-  const { Alarms, Automations, Database, Scheduler } = await loadSource();
+  const { Alarms, Automations, Database, Scheduler } = await loadSource('schedules', [
+    'automations/automations',
+    'automations/scheduler',
+    'store/database',
+    'system/alarms',
+  ]);
   const folder = mkdtempSync(join(tmpdir(), 'nodgate-bench-'));
   const db = new Database(join(folder, 'bench.db'));
   const alarms = new Alarms((error) => {

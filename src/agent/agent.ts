@@ -133,6 +133,9 @@ export class Agent {
     const { db, turns, cards, mailbox, lifecycle } = this.deps;
     const isTheirs = ({ person }: { person?: Person }): boolean => by.owner || person?.id === by.id;
     return db.transaction(() => {
+      const offer = turns.current(sessionId);
+      // An open offer is not work that anyone would know to be in hand.
+      if (offer?.errand === 'offer' && by.owner) lifecycle.end(offer, 'stopped');
       const turn = turns.current(sessionId);
       const queued = mailbox.waiting(sessionId).filter((mail) => mail.state === 'waking' && isTheirs(mail));
       for (const mail of queued) mailbox.mark(mail.id, 'quiet');

@@ -1,6 +1,6 @@
 // When a message without a card's code counts as an answer to it. Pure.
 import type { Moment } from '../channels/contract.ts';
-import type { Answer, Card } from './card.ts';
+import { type Answer, type Card, isOffer } from './card.ts';
 
 const WORDS = {
   approve: ['y', 'yes', 'ok', 'okay', 'approve', 'allow', '批准', '同意', '可以', '允许', '确认', '是', '好', '好的'],
@@ -49,6 +49,8 @@ export function bareAnswer(
       ? { kind: 'answer', text: answer }
       : undefined;
   }
+  // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
+  if (isOffer(form)) return undefined;
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
   return wordAnswer(text) ?? (card.editor === from.personId ? { kind: 'edit', text } : undefined);
 }

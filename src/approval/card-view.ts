@@ -4,7 +4,7 @@ import { code, fenced, plain, plainText, revealed } from '../i18n/markdown.ts';
 import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Action, Outgoing } from '../outbox/message.ts';
 import { tildePath } from '../system/paths.ts';
-import { type Card, type CardContent, grantOf } from './card.ts';
+import { type Card, type CardContent, grantOf, isOffer } from './card.ts';
 import type { Grant } from './policy.ts';
 
 /** What fits on a phone's screen together with the buttons. */
@@ -22,12 +22,7 @@ export function openView({ content, code: id }: Card): Outgoing {
     preface: block && isLong(block.text) ? fenced(block.text, block.language) : undefined,
     text: joined([
       joined(
-        [
-          heading(form.kind === 'confirm' && form.view !== undefined ? '💡' : ICON[form.kind], content.title),
-          length,
-          position,
-          verbatim(code(id)),
-        ],
+        [heading(isOffer(form) ? '💡' : ICON[form.kind], content.title), length, position, verbatim(code(id))],
         ' · ',
       ),
       ...body(content),
@@ -184,7 +179,7 @@ function typedForm(content: CardContent, id: string): Text {
   const lines = buttonsOf(content, id)
     .flat()
     .map(({ label, command }) => {
-      const short = words[command];
+      const short = isOffer(content.form) ? undefined : words[command];
       const how = short
         ? t(`\`${short.en}\` or \`${command}\``, `\`${short.zh}\` 或 \`${command}\``)
         : verbatim(`\`${command}\``);

@@ -40,6 +40,10 @@ export interface Card {
   decision?: Decision;
 }
 
+export function isOffer(form: CardContent['form']): boolean {
+  return form.kind === 'confirm' && form.view !== undefined;
+}
+
 /** Whether the card offers this answer. Nothing counts that it did not offer. */
 export function offers({ form }: CardContent, answer: Answer['kind']): boolean {
   if (answer === 'deny') return true;

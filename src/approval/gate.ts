@@ -40,7 +40,7 @@ export class Gate {
 
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
     const { userHome } = this.deps;
-    const rules = this.deps.freshConfig().approval;
+    const { approval: rules, skills } = this.deps.freshConfig();
     const env = { ...this.deps.env(rights.folder), NODGATE_HOME: this.deps.gatewayHome };
     const acts = effects.map(
       (effect): Act =>
@@ -57,7 +57,7 @@ export class Gate {
       tool,
       acts,
       rules,
-      places: this.#places(env),
+      places: this.#places(env, skills.folders),
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
     });
@@ -108,7 +108,8 @@ export class Gate {
     };
   }
 
-  #places(env: NodeJS.ProcessEnv = {}): Places {
-    return placesOn({ gatewayHome: this.deps.gatewayHome, userHome: this.deps.userHome, env });
+  #places(env: NodeJS.ProcessEnv = {}, skills: string[] = []): Places {
+    const { gatewayHome, userHome } = this.deps;
+    return placesOn({ gatewayHome, userHome, env, skills: skills.map((folder) => expandHome(folder, userHome)) });
   }
 }

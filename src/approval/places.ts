@@ -13,11 +13,12 @@ const CREDENTIALS = [
 ];
 const SYSTEM_CREDENTIALS = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private'];
 
-/** What a shell, the desktop or git runs without being asked. Relative to the user's home. */
+/** What a shell, the desktop, git or a later session runs without being asked. Relative to the user's home. */
 const START_UP = [
   ...['.profile', '.bashrc', '.bash_profile', '.bash_login', '.bash_logout', '.bash_aliases', '.config/fish'],
   ...['.zshenv', '.zprofile', '.zshrc', '.zlogin', '.zlogout', '.xprofile', '.gitconfig', '.config/git'],
   ...['.config/autostart', '.config/systemd', '.config/environment.d', 'Library/LaunchAgents'],
+  'Nodgate/Skills',
 ];
 const SYSTEM_START_UP = ['/etc', '/var/spool/cron', '/Library/LaunchAgents', '/Library/LaunchDaemons'];
 
@@ -38,7 +39,12 @@ export interface Places {
 }
 
 /** Looks afresh each time, since a link can be made at any moment. */
-export function placesOn(machine: { gatewayHome: string; userHome: string; env: NodeJS.ProcessEnv }): Places {
+export function placesOn(machine: {
+  gatewayHome: string;
+  userHome: string;
+  env: NodeJS.ProcessEnv;
+  skills: string[];
+}): Places {
   const home = realPath(machine.userHome, sep);
   const inHome = (names: string[]): string[] => names.map((name) => join(home, name));
   // Whatever is put on the PATH could stand in for `ls`, which runs unasked.
@@ -48,7 +54,7 @@ export function placesOn(machine: { gatewayHome: string; userHome: string; env: 
     // Its settings may be links into a folder of dotfiles.
     gateway: [machine.gatewayHome, ...SETTINGS.map((name) => locate(join(machine.gatewayHome, name)).path)],
     credentials: [...inHome(CREDENTIALS), ...SYSTEM_CREDENTIALS].map(locate),
-    runsLater: () => [...inHome(START_UP), ...SYSTEM_START_UP, ...programs, OWN_CODE].map(locate),
+    runsLater: () => [...inHome(START_UP), ...SYSTEM_START_UP, ...programs, ...machine.skills, OWN_CODE].map(locate),
   };
 }
 

@@ -1,12 +1,11 @@
 // Between moments and what the wall clock shows. A `wall` is that reading, counted as if the zone were UTC.
-import { wallClock } from '../system/calendar.ts';
+import { wallAt } from '../system/calendar.ts';
 
 export const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
 
 export function offsetAt(at: number, zone: string): number {
-  const { date, time } = wallClock(at, zone);
-  return Date.parse(`${date}T${time}Z`) - Math.floor(at / MINUTE) * MINUTE;
+  return wallAt(at, zone) - at;
 }
 
 /**

@@ -38,8 +38,3 @@ export function terms(query: string): string[] {
 export function matchAny(query: string): string | undefined {
   return terms(query).join(' OR ') || undefined;
 }
-
-/** A MATCH expression for rows with every word of the query. Undefined if it has no words. */
-export function matchAll(query: string): string | undefined {
-  return terms(query).join(' AND ') || undefined;
-}

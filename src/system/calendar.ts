@@ -30,6 +30,13 @@ export function wallClock(at: number, timeZone: string | undefined): { date: str
   };
 }
 
+/** The same reading as a number: the milliseconds that it would be if the zone were UTC. */
+export function wallAt(at: number, timeZone: string): number {
+  const minute = Math.floor(at / 60_000) * 60_000;
+  const { date, time } = wallClock(minute, timeZone);
+  return Date.parse(`${date.padStart(10, '0')}T${time}Z`) + at - minute;
+}
+
 let machineZone: string | undefined;
 
 export function zoneName(timeZone: string | undefined): string {

@@ -32,6 +32,13 @@ const REPLIES = [
   ['/rules', 'No rules yet.', '还没有规则。'],
   ['/folder', 'Working folder: ~/project', '工作文件夹：~/project'],
   ['/undo', 'no file change to undo', '没有可撤销的文件修改'],
+  ['/cost', 'This session: $0.00', '本会话：$0.00'],
+  ['/compact', 'nothing to summarise', '还没有可以压缩的对话'],
+  ['/memory', 'Nothing is remembered', '还没有记忆'],
+  ['/knowledge', 'is empty', '知识库是空的'],
+  ['/schedules', 'No schedules', '还没有定时任务'],
+  ['/inbox', 'is empty', '收件箱是空的'],
+  ['/skills', 'built in', '内置'],
   ['/owners', 'telegram:1001 · from the config', 'telegram:1001 · 来自配置'],
   ['/pair 123', 'an owner already', '已经是所有者'],
   ['/modle', 'There is no command /modle', '没有 /modle 这个命令'],
@@ -43,7 +50,8 @@ describe.each(['en', 'zh'])('in %s', (language) => {
     for (const [command, en, zh] of REPLIES) {
       const { text } = await world.reply(command);
       expect.soft(text, command).toContain(language === 'en' ? en : zh);
-      expect.soft(HAN.test(text), command).toBe(language === 'zh');
+      // A skill's trigger is its author's text, and the built-in ones name their words in both languages.
+      if (command !== '/skills') expect.soft(HAN.test(text), command).toBe(language === 'zh');
       expect.soft(text, command).not.toMatch(/\*\*|`|\\|undefined|\[object/);
     }
     expect(world.model.requests).toEqual([]);

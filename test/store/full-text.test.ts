@@ -1,7 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { indexable, matchAll, matchAny } from '../../src/store/full-text.ts';
+import { indexable, matchAny } from '../../src/store/full-text.ts';
 
 const TEXTS = [
   '明年的预算是三百万元',
@@ -38,20 +38,13 @@ test.each([
   expect(searcher()(matchAny(query))).toEqual(found);
 });
 
-test('matchAll needs every word', () => {
-  const search = searcher();
-  expect(search(matchAll('会议 room'))).toEqual([1]);
-  expect(search(matchAll('会议 budget'))).toEqual([]);
-});
-
 test('no text is query syntax', () => {
   const search = searcher();
   const syntax = fc.constantFrom('"', '＂', '*', '^', '(', ')', ':', '-', ' OR ', 'NEAR(', '\0', '预');
   const part = fc.oneof(syntax, fc.string({ unit: 'binary' }));
   fc.assert(
     fc.property(fc.array(part), (parts) => {
-      const any = search(matchAny(parts.join('')));
-      expect(any).toEqual(expect.arrayContaining(search(matchAll(parts.join('')))));
+      expect(search(matchAny(`${parts.join('')} room`))).toContain(1);
     }),
   );
 });

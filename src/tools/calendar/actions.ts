@@ -7,6 +7,7 @@ import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { wallAt } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Preview, ToolResult } from '../contract.ts';
 import { entryAt, snapshotAt, versionOf } from '../files/disk.ts';
@@ -17,7 +18,7 @@ import { bundled, exported, faultLine, readIcs } from './ics-file.ts';
 import type { Input } from './input.ts';
 import { type Occurrence, Series } from './series.ts';
 import type { Entry, EventStore, StoredEvent } from './store.ts';
-import { DAY, instantOf, readTime, wallAt, writeTime } from './wall.ts';
+import { DAY, instantOf, readTime, writeTime } from './wall.ts';
 import { type Component, Zones } from './zones.ts';
 
 const MOST_LISTED = 100;

@@ -1,8 +1,9 @@
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { both, joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { wallAt } from '../../system/calendar.ts';
 import type { Occurrence } from './series.ts';
-import { DAY, MINUTE, wallAt, writeTime } from './wall.ts';
+import { DAY, MINUTE, writeTime } from './wall.ts';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 

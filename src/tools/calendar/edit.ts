@@ -2,10 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import ICAL from 'ical.js';
 import { messageOf } from '../../i18n/problem.ts';
+import { wallAt } from '../../system/calendar.ts';
 import type { Fields } from './input.ts';
 import { calendarOf, copyOf, type Occurrence, Series } from './series.ts';
 import type { Stamp, VEvent } from './vevent.ts';
-import { DAY, instantOf, MINUTE, readTime, wallAt, writeTime } from './wall.ts';
+import { DAY, instantOf, MINUTE, readTime, writeTime } from './wall.ts';
 import type { Component, Zones } from './zones.ts';
 
 type Time = Pick<Stamp, 'wall' | 'allDay' | 'utc' | 'tzid'>;

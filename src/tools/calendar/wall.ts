@@ -1,5 +1,5 @@
 // A wall time is what a clock shows, held as the milliseconds that it would be in UTC.
-import { wallClock } from '../../system/calendar.ts';
+import { wallAt } from '../../system/calendar.ts';
 
 export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
@@ -22,12 +22,6 @@ export function readTime(text: string): Written {
 
 export function writeTime(wall: number, allDay: boolean): string {
   return new Date(wall).toISOString().slice(0, allDay ? 10 : 19);
-}
-
-export function wallAt(instant: number, zone: string): number {
-  const minute = Math.floor(instant / MINUTE) * MINUTE;
-  const { date, time } = wallClock(minute, zone);
-  return Date.parse(`${date.padStart(10, '0')}T${time}Z`) + instant - minute;
 }
 
 /** As RFC 5545 has it: a repeated time is its first, and a skipped one uses the offset from before the gap. */

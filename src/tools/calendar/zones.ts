@@ -1,6 +1,6 @@
 import ICAL from 'ical.js';
-import { wallClock } from '../../system/calendar.ts';
-import { DAY, instantOf, MINUTE, wallAt, writeTime } from './wall.ts';
+import { wallAt, wallClock } from '../../system/calendar.ts';
+import { DAY, instantOf, MINUTE, writeTime } from './wall.ts';
 
 export type Component = InstanceType<typeof ICAL.Component>;
 

@@ -7,8 +7,9 @@ import { calendar } from '../../../src/gateway/features/calendar.ts';
 import { Outbox } from '../../../src/outbox/outbox.ts';
 import { Database } from '../../../src/store/database.ts';
 import { Alarms } from '../../../src/system/alarms.ts';
+import { wallAt } from '../../../src/system/calendar.ts';
 import { startsOf } from '../../../src/tools/calendar/rule.ts';
-import { DAY, instantOf, wallAt } from '../../../src/tools/calendar/wall.ts';
+import { DAY, instantOf } from '../../../src/tools/calendar/wall.ts';
 import { scratchFolder, silentLog } from '../../support/util.ts';
 
 const CHAT = { channel: 'telegram', chat: '1' };
