@@ -32,6 +32,8 @@ const REPLIES = [
   ['/rules', 'No rules yet.', '还没有规则。'],
   ['/folder', 'Working folder: ~/project', '工作文件夹：~/project'],
   ['/undo', 'no file change to undo', '没有可撤销的文件修改'],
+  ['/cost', 'This session: $0.00', '本会话：$0.00'],
+  ['/compact', 'nothing to summarise', '还没有可以压缩的对话'],
   ['/owners', 'telegram:1001 · from the config', 'telegram:1001 · 来自配置'],
   ['/pair 123', 'an owner already', '已经是所有者'],
   ['/modle', 'There is no command /modle', '没有 /modle 这个命令'],
