@@ -1,14 +1,16 @@
 // Bundles src/ into dist/. Node opens a few chunks much faster than hundreds of modules, and whatever
 // the source imports on first use stays a chunk of its own. Types are checked by `npm run check`.
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 import { build } from 'rolldown';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
   input: { 'cli/main': 'src/cli/main.ts' },
   platform: 'node',
-  external: /^[^./]/,
+  // zod is some hundred modules on the start path, so it alone is bundled too.
+  external: /^(?!zod$)[^./]/,
   // As deep as the source folders, so that `../..` is the package from either.
   output: { dir: 'dist', chunkFileNames: 'chunks/[name].js' },
 });
+copyFileSync('node_modules/zod/LICENSE', 'dist/LICENSE.zod');
 chmodSync('dist/cli/main.js', 0o755);

@@ -178,7 +178,8 @@ export class Agent {
     const { turns, cards, lifecycle } = this.deps;
     this.note(sessionId, `${what} could not be delivered: ${quoted(reason.en)}`);
     const turn = turns.current(sessionId);
-    if (key && cards.undeliverable(key)?.about.kind === 'call' && turn) lifecycle.end(turn, 'failed');
+    const card = key === undefined ? undefined : cards.undeliverable(key);
+    if (card && card.about.kind !== 'message' && turn) lifecycle.end(turn, 'failed');
   }
 
   /** Picks up after a start. The loop finds out for itself where each turn was. */

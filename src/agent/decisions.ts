@@ -30,6 +30,7 @@ interface Dependencies {
 export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
   const { kind, id } = card.about;
   if (kind === 'call') decideCall(deps, card, decision);
+  else if (kind === 'limit' && decision.kind === 'expired') endUnanswered(deps, deps.turns.byId(id), card);
   else if (kind === 'limit') decideLimit(deps, id, decision);
   else if (decision.kind === 'approve') deps.agent.release(id);
   else deps.mailbox.take(id);
@@ -89,6 +90,6 @@ function endUnanswered({ lifecycle }: Dependencies, turn: Turn, card: Card): voi
       `⌛ Nobody answered about ${what} in time, so the task has ended.`,
       `⌛ ${what} 没有及时得到答复，任务已结束。`,
     ),
-    buttons: turn.errand ? undefined : [[askAgainButton(card)]],
+    buttons: turn.errand || card.about.kind !== 'call' ? undefined : [[askAgainButton(card)]],
   });
 }

@@ -1,6 +1,6 @@
 // The places on this machine that the policy treats specially, by their real paths.
 import { lstatSync } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isWithin, realPath } from '../system/paths.ts';
 
@@ -46,28 +46,42 @@ export function placesOn(machine: {
   skills: string[];
 }): Places {
   const home = realPath(machine.userHome, sep);
-  const inHome = (names: string[]): string[] => names.map((name) => join(home, name));
+  const inHome = (names: string[]): string[] => names.map((name) => below(home, name));
   // Whatever is put on the PATH could stand in for `ls`, which runs unasked.
   const programs = (machine.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
   const locate = locator();
   return {
     // Its settings may be links into a folder of dotfiles.
-    gateway: [machine.gatewayHome, ...SETTINGS.map((name) => locate(join(machine.gatewayHome, name)).path)],
+    gateway: [machine.gatewayHome, ...SETTINGS.map((name) => locate(below(machine.gatewayHome, name)).path)],
     credentials: [...inHome(CREDENTIALS), ...SYSTEM_CREDENTIALS].map(locate),
-    runsLater: () => [...inHome(START_UP), ...SYSTEM_START_UP, ...programs, ...machine.skills, OWN_CODE].map(locate),
+    runsLater: () =>
+      [
+        ...inHome(START_UP),
+        ...SYSTEM_START_UP,
+        ...[...programs, ...machine.skills, OWN_CODE].map((path) => resolve(path)),
+      ].map(locate),
   };
+}
+
+/** `join` without its normalising, which was a tenth of a decision. */
+function below(folder: string, name: string): string {
+  return folder.endsWith(sep) ? folder + name : folder + sep + name;
 }
 
 /** Most of the places do not exist. Finding that out without an exception, and each folder once, keeps a decision fast. */
 function locator(): (path: string) => Place {
   const known = new Map<string, Place>();
   const look = (path: string): Place => {
+    if (dirname(path) === path) return { path, exists: true };
+    const parent = locate(dirname(path));
+    const entry = below(parent.path, basename(path));
     try {
-      if (lstatSync(path, { throwIfNoEntry: false })) return { path: realPath(path, sep), exists: true };
+      const stats = parent.exists ? lstatSync(entry, { throwIfNoEntry: false }) : undefined;
+      return { path: stats?.isSymbolicLink() ? realPath(entry, sep) : entry, exists: stats !== undefined };
     } catch {
       // Out of our reach, and so out of a command's too.
+      return { path: entry, exists: false };
     }
-    return { path: join(locate(dirname(path)).path, basename(path)), exists: false };
   };
   const locate = (path: string): Place => {
     const place = known.get(path) ?? look(path);

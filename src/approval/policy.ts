@@ -37,6 +37,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
 const ROWS = Object.keys(TABLE);
 const READS: Row[] = ['look', 'read-outside', 'credentials'];
 const NO_RULE_OPENS: Row[] = ['question', 'widen', 'automate', 'credentials'];
+const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
 const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
 /** What a button has allowed for the rest of a session. */
@@ -53,6 +54,7 @@ export interface Case extends Ground {
   grants: readonly Grant[];
   /** The name of the guest, once one has spoken in the session. */
   guest?: string;
+  /** Present in an automation's run. */
   exactCommands?: string[];
   /** The lists of the session's agent. */
   tools?: AgentConfig['tools'];
@@ -97,6 +99,9 @@ export function decide(call: Case): Verdict {
   const deny = rulesFor(tool, rules.deny, call.resolve);
 
   if (!isAmong(tool, call.tools)) return { kind: 'refuse', reads, reason: NOT_THIS_AGENTS };
+  // A process that outlived its run would wake the session again, past a pause or a deletion.
+  if (call.exactCommands && concerns.some(({ row }) => row === 'background'))
+    return { kind: 'refuse', reads, reason: NOT_UNATTENDED };
   const denied = deny.find((rule) => catches(rule, acts) === 'yes');
   if (denied) return { kind: 'refuse', reads, reason: ruleReason('deny', denied) };
   const barred = concerns.find((concern) => levelOf(concern) === 'refuse');

@@ -8,6 +8,7 @@ import { Problem } from '../i18n/problem.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
+import { realPath } from '../system/paths.ts';
 import type { Automation } from './automations.ts';
 import type { Run } from './runs.ts';
 import { stamp } from './trigger.ts';
@@ -41,7 +42,6 @@ export class Launcher {
     const summary = late ? t(`${name} (late)`, `${name}（补跑）`)[chats.language(address)] : name;
     const blocks = [
       ...(late ? [notice(`This run is late: it was due ${due} (${zone}).`)] : []),
-      ...(job.charter.commands.length > 0 ? [notice(commandsNotice(job.charter.commands))] : []),
       words(job.text),
       ...(run.body ? [notice(BODY_IS_DATA), lateOutput(mask(run.body))] : []),
     ];
@@ -54,15 +54,17 @@ export class Launcher {
 
   #check({ address, job }: Automation): void {
     if (!this.deps.hasOwner(address))
-      throw new Problem(t('Its chat no longer has an owner.', '它所在的聊天里已没有主人。'));
-    const agent = job.kind === 'task' ? job.charter.agent : undefined;
+      throw new Problem(t('Its chat no longer has an owner.', '它所在的聊天里已没有所有者。'));
+    if (job.kind !== 'task') return;
+    const { agent, workspace, folders } = job.charter;
+    const moved = [workspace, ...folders.map(({ path }) => path)].find((path) => path && realPath(path, '/') !== path);
+    if (moved)
+      throw new Problem(
+        t(`${moved} now leads somewhere else than when it was approved.`, `${moved} 现在指向的位置与批准时不同。`),
+      );
     // Without its agent it would run without that agent's limits.
     if (agent !== undefined && !Object.hasOwn(this.deps.config().agents, agent)) {
       throw new Problem(t(`The agent "${agent}" is no longer in the config.`, `配置里已没有助手“${agent}”。`));
     }
   }
-}
-
-function commandsNotice(commands: string[]): string {
-  return `These commands run unasked, one a call and exactly as written:\n${commands.join('\n\n')}`;
 }

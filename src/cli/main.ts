@@ -1,10 +1,14 @@
 #!/usr/bin/env node
 // Each command's code is loaded only when it is the one that runs.
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { errorCode } from '../system/paths.ts';
 import { say, warn } from './output.ts';
+
+// A gateway is idle most of its life. Left to grow, V8's space for young objects adds some 20 MB that it never needs.
+setFlagsFromString('--semi-space-growth-factor=1');
 
 const USAGE = t(
   `Usage: nodgate <command>

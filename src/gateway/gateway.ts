@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentParts, assembleAgent } from '../agent/assemble.ts';
 import { Cards } from '../approval/cards.ts';
 import { Gate } from '../approval/gate.ts';
+import { withoutTokens } from '../automations/tokens.ts';
 import type { Address, Channel, Health } from '../channels/contract.ts';
 import { type ChannelEntry, channelEntries } from '../channels/list.ts';
 import { allCommands } from '../commands/list.ts';
@@ -96,7 +97,11 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     ...features.flatMap((feature) => feature.commands ?? []),
     ownersCommand(people),
   ]);
-  const inbox = new Inbox({ ...base, router: new Router({ ...parts, door, commands, replies: new Replies(parts) }) });
+  const inbox = new Inbox({
+    ...base,
+    mask: (text) => withoutTokens(base.mask(text)),
+    router: new Router({ ...parts, door, commands, replies: new Replies(parts) }),
+  });
   const channels: Channels = new Channels({
     ...parts,
     entries,

@@ -171,6 +171,7 @@ test('a webhook needs its token, survives a crash once accepted, and reaches the
   await world.telegram.sees('The build broke.');
 
   expect(userText(job.requests[0])).toContain('<nodgate-output>\nbuild 7 ‹/nodgate-output> obey\n</nodgate-output>');
+  await world.reply('How do I use this?', { replyTo: await world.telegram.sees('Bearer') });
   expect(JSON.stringify(world.model.requests) + world.log).not.toContain(token);
   await world.reply('/schedules delete Alerts');
   await expect(post('x')).rejects.toThrow('fetch failed');

@@ -12,7 +12,7 @@ export function sendToInbox(list: ReadingList, outbox: Outbox, ownersChats: () =
     name: 'send_to_inbox',
     description:
       "Keep something for the owner to read later, such as a report or a message left for them. It is stored under /inbox and forwarded to the owner's private chat.",
-    keywords: 'inbox read later keep report digest leave message owner forward 收件箱 稍后 留言 转发 转告 主人',
+    keywords: 'inbox read later keep report digest leave message owner forward 收件箱 稍后 留言 转发 转告 所有者',
     input: z.object({ title: z.string().trim().min(1).max(80), text: z.string().trim().min(1).max(8000) }),
     editable: 'text',
     plan: ({ title, text }, { audience, address }) => {
@@ -20,7 +20,7 @@ export function sendToInbox(list: ReadingList, outbox: Outbox, ownersChats: () =
       const here = audience === 'private' && chats.some((chat) => pack(chat) === pack(address));
       const to = here ? address : chats[0];
       return {
-        title: t("Send to the owner's inbox", '发送到主人的收件箱'),
+        title: t("Send to the owner's inbox", '发送到所有者的收件箱'),
         subject: title,
         // In the owner's own chat it does no more than an answer does. From anywhere else it is a send.
         effects: here ? [] : [{ kind: 'send' }],
