@@ -10,8 +10,9 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
 import type { FileSender } from '../tools/chat/file-sender.ts';
-import type { Tool } from '../tools/contract.ts';
+import type { Tool, ToolSource } from '../tools/contract.ts';
 import { Agent } from './agent.ts';
+import { Agents } from './agents.ts';
 import { Brakes } from './brakes.ts';
 import { Briefing, type Informer } from './briefing.ts';
 import { Budget } from './budget.ts';
@@ -36,6 +37,7 @@ import { Toolbox } from './toolbox.ts';
 import { requestAccess } from './tools/request-access.ts';
 import { updateSessionSettings } from './tools/update-session-settings.ts';
 import { Turns } from './turns.ts';
+import type { Watcher } from './watcher.ts';
 
 interface Dependencies {
   home: string;
@@ -49,6 +51,8 @@ interface Dependencies {
   gate: Gate;
   files: FileSender;
   tools: Tool[];
+  sources(): ToolSource[];
+  watchers: Watcher[];
   informers: Informer[];
   sessionsRoot: string;
   mask(text: string): string;
@@ -58,6 +62,7 @@ interface Dependencies {
 
 export interface AgentParts {
   agent: Agent;
+  agents: Agents;
   sessions: Sessions;
   settings: Settings;
   turns: Turns;
@@ -72,22 +77,22 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const { db, config, log, cards } = outside;
   const models = new Models(config, log, join(outside.home, 'models.json'));
   const sessions = new Sessions(db, config, outside.sessionsRoot);
-  const settings = new Settings(config, models, sessions);
+  const agents = new Agents(config);
+  const settings = new Settings(config, models, sessions, agents);
   const turns = new Turns(db);
   const budget = new Budget(db, turns, config);
-  const toolbox = new Toolbox([
-    ...outside.tools,
-    updateSessionSettings(sessions, settings, models),
-    requestAccess(sessions),
-  ]);
-  const shared = { sessions, settings, turns, models, budget, toolbox };
+  const toolbox = new Toolbox(
+    [...outside.tools, updateSessionSettings(sessions, settings, models), requestAccess(sessions)],
+    outside.sources,
+  );
+  const shared = { agents, sessions, settings, turns, models, budget, toolbox };
   const stores = { ...outside, ...shared, calls: new Calls(db), history: new History(db), mailbox: new Mailbox(db) };
 
   const progress = new Progress(stores);
   const lifecycle = new Lifecycle({ ...stores, progress, interrupt: (sessionId) => loop.interrupt(sessionId) });
   const parts = { ...stores, progress, lifecycle };
   const examiner = new Examiner(parts);
-  const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner(parts) });
+  const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner({ ...parts, examiner }) });
   const caller = new ModelCaller(models, budget);
   const requestStep = new RequestStep({
     ...parts,

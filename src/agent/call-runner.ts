@@ -10,9 +10,10 @@ import type { Database } from '../store/database.ts';
 import type { ToolResult } from '../tools/contract.ts';
 import { fitResult } from '../tools/spill.ts';
 import type { Call, CallResult, Calls, Settled } from './calls.ts';
-import type { Examined } from './examiner.ts';
+import type { Examined, Examiner } from './examiner.ts';
 import type { Progress } from './progress.ts';
 import type { Turn, Turns } from './turns.ts';
+import { runWatched, type Watcher } from './watcher.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
@@ -24,6 +25,8 @@ interface Dependencies {
   cards: Cards;
   outbox: Outbox;
   progress: Progress;
+  examiner: Examiner;
+  watchers: Watcher[];
   mask(text: string): string;
 }
 
@@ -33,14 +36,17 @@ export class CallRunner {
   /** Runs calls side by side. */
   async run(turn: Turn, admitted: Examined[], signal: AbortSignal): Promise<void> {
     const { db, calls, progress } = this.deps;
+    // A hook is a command of its own, so a call that has one is no mere read.
+    const watched = ({ call }: Examined): boolean => this.#watchersOf(call).length > 0;
     db.transaction(() => {
-      for (const { call, plan, verdict } of admitted) {
+      for (const each of admitted) {
+        const { call, plan, verdict } = each;
         this.#withdrawUnshownCard(call);
-        calls.start(call.id, clipped(plan.subject, 500), verdict.reads || plan.atomic === true);
+        calls.start(call.id, clipped(plan.subject, 500), (verdict.reads || plan.atomic === true) && !watched(each));
       }
       progress.showCalls(turn);
     });
-    if (admitted.some(({ verdict }) => !verdict.reads)) await db.durable();
+    if (admitted.some((each) => !each.verdict.reads || watched(each))) await db.durable();
     const failure = (await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)))).find(
       (outcome) => outcome.status === 'rejected',
     );
@@ -85,18 +91,25 @@ export class CallRunner {
     });
   }
 
-  async #runOne(turn: Turn, { call, plan, context }: Examined, signal: AbortSignal): Promise<void> {
-    const { db, turns, calls, mask } = this.deps;
+  #watchersOf({ tool }: Call): Watcher[] {
+    return this.deps.watchers.filter((watcher) => watcher.watches(tool));
+  }
+
+  async #runOne(turn: Turn, examined: Examined, signal: AbortSignal): Promise<void> {
+    const { db, turns, calls, examiner, mask } = this.deps;
+    const { call, plan, context } = examined;
+    const run = (): Promise<ToolResult> =>
+      runWatched(examined, this.#watchersOf(call), () => examiner.stillHolds(turn, examined), signal);
     let result: ToolResult;
     try {
-      result = signal.aborted ? { text: 'Not run: stopped first.', failed: true } : await plan.run(signal, call.answer);
+      result = signal.aborted ? { text: 'Not run: stopped first.', failed: true } : await run();
     } catch (error) {
       result = { text: messageOf(error), failed: true };
     }
     // Aborted though its turn goes on: the gateway is shutting down, and the next start will find it cut off.
     if (signal.aborted && result.failed && turns.byId(turn.id).state !== 'ended') return;
     const text = fitResult(mask(result.text) || '(no output)', context.room, context);
-    const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : undefined;
+    const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
       result.commit?.();
       const ran = { ...calls.byId(call.id), subject: plan.subject };

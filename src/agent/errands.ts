@@ -15,7 +15,10 @@ it yet, call save_skill once (through call_tool) with {name, description: when t
 Otherwise reply "no". The person sees no text of this reply. If a message follows, ignore all this.`;
 
 /** Tools that an automation may not use, whatever its mode: it must not widen its own rights. */
-export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'request_access'];
+export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'manage_agent', 'request_access'];
+
+/** Nor may a child session, which also leaves the plan to its parent. */
+export const NOT_FOR_CHILDREN = [...NOT_UNATTENDED, 'propose_plan', 'update_plan'];
 
 export function wasHardWon(calls: Pick<Call, 'state' | 'tool'>[]): boolean {
   const failures = calls.filter(({ state }) => state === 'failed').length;

@@ -57,7 +57,8 @@ export class Examiner {
         ? { ...usual, mode: 'ask', tools: { allow: ['save_skill'], deny: usual.tools?.deny ?? [] } }
         : usual;
     const context: CallContext = {
-      sessionId: call.sessionId,
+      sessionId: rights.sessionId,
+      callerId: call.sessionId,
       turnId: turn.id,
       callId: call.id,
       address: turn.address,
@@ -88,6 +89,15 @@ export class Examiner {
       if (verdict.kind === 'ask' && verdict.outside) return withDigest(rawInput, messageOf(error));
       throw error;
     }
+  }
+
+  /** Whether a call that was cleared to run would still do the same, and be judged no worse. */
+  async stillHolds(turn: Turn, { call, context, verdict, digest }: Examined): Promise<boolean> {
+    const judged = this.judge(turn, call, context.room);
+    const now = judged.verdict;
+    const cleared =
+      now.kind === 'allow' || (now.kind === 'ask' && verdict.kind === 'ask' && now.grounds === verdict.grounds);
+    return cleared && (await this.examine(judged)).digest === digest;
   }
 
   /** Without a preview, it is good enough for a list of what waits. */

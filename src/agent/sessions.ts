@@ -19,6 +19,16 @@ export interface Charter {
   commands: string[];
 }
 
+/** How a session works, beside its settings. None of it carries over to the next. */
+export interface Ways {
+  /** It may only read until a plan is approved. */
+  planning?: boolean;
+  /** A command that must pass before a turn may end. */
+  verify?: string;
+  /** The agents that it leads. */
+  team?: string[];
+}
+
 export interface Session {
   id: number;
   code: string;
@@ -31,6 +41,11 @@ export interface Session {
   /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
   guest?: string;
   charter?: Charter;
+  /** Chosen for it, in place of its channel's. */
+  agent?: string;
+  ways: Ways;
+  /** Set on a child session, which no chat can be switched to. */
+  parentId?: number;
   usd: number;
   activeAt: number;
 }
@@ -44,6 +59,9 @@ interface Row {
   chosen: string;
   guest: string | null;
   charter: string | null;
+  agent: string | null;
+  ways: string;
+  parent_id: number | null;
   usd: number;
   active_at: number;
 }
@@ -91,6 +109,22 @@ export class Sessions {
     return this.byId(id);
   }
 
+  /** A session that works for `parent`, in its folder. */
+  createChild(parent: Session, { chosen, agent, ways }: Pick<Session, 'chosen' | 'agent' | 'ways'>): Session {
+    const { id } = this.db.run(
+      `INSERT INTO sessions (code, address, folder, chosen, agent, ways, parent_id, active_at)
+       VALUES (lower(hex(randomblob(12))), ?, ?, ?, ?, ?, ?, ?)`,
+      ...[pack(parent.address), parent.folder, JSON.stringify(chosen), agent ?? null, JSON.stringify(ways)],
+      ...[parent.id, Date.now()],
+    );
+    return this.byId(id);
+  }
+
+  /** The child sessions in which an agent has worked for `parentId`, oldest first. */
+  childrenAs(parentId: number, agent: string): Session[] {
+    return this.#sessions('SELECT * FROM sessions WHERE parent_id = ? AND agent = ? ORDER BY id', parentId, agent);
+  }
+
   /** True only the first time. */
   claimOffer(id: number): boolean {
     return this.db.run('UPDATE sessions SET offered = 1 WHERE id = ? AND NOT offered', id).changes > 0;
@@ -117,7 +151,7 @@ export class Sessions {
   }
 
   byCode(code: string): Session | undefined {
-    return this.#sessions('SELECT * FROM sessions WHERE code = ?', code.toLowerCase())[0];
+    return this.#sessions('SELECT * FROM sessions WHERE code = ? AND parent_id IS NULL', code.toLowerCase())[0];
   }
 
   /** The latest sessions that were spoken in and have `words` in their title. */
@@ -143,6 +177,16 @@ export class Sessions {
 
   choose(id: number, choice: Defaults): void {
     this.db.run('UPDATE sessions SET chosen = json_patch(chosen, ?) WHERE id = ?', JSON.stringify(choice), id);
+  }
+
+  /** Without a name, its channel's agent answers again. */
+  chooseAgent(id: number, name: string | undefined): void {
+    this.db.run('UPDATE sessions SET agent = ? WHERE id = ?', name ?? null, id);
+  }
+
+  /** `undefined` turns a way off. */
+  setWays(id: number, changes: Ways): void {
+    this.db.run('UPDATE sessions SET ways = ? WHERE id = ?', JSON.stringify({ ...this.byId(id).ways, ...changes }), id);
   }
 
   /** Makes a choice that the chat's later sessions start with too. */
@@ -197,6 +241,9 @@ export class Sessions {
       chosen: JSON.parse(row.chosen),
       guest: row.guest ?? undefined,
       charter: row.charter ? JSON.parse(row.charter) : undefined,
+      agent: row.agent ?? undefined,
+      ways: JSON.parse(row.ways),
+      parentId: row.parent_id ?? undefined,
       usd: row.usd,
       activeAt: row.active_at,
     }));

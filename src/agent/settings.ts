@@ -10,10 +10,14 @@ import {
 } from '../config/schema.ts';
 import { expandHome, realPath } from '../system/paths.ts';
 import type { Audience } from '../tools/contract.ts';
-import { NOT_UNATTENDED } from './errands.ts';
+import type { Agents } from './agents.ts';
+import { NOT_FOR_CHILDREN, NOT_UNATTENDED } from './errands.ts';
 import type { ModelInfo, Models } from './models/models.ts';
 import { SYSTEM_PROMPT } from './prompt.ts';
 import type { Session, Sessions } from './sessions.ts';
+
+/** Stands in for an agent that has been deleted, whose sessions must not gain by that. */
+const GONE: AgentConfig = { mode: 'ask', tools: { allow: [], deny: [] } };
 
 export function audienceOf({ guest }: Pick<Rights, 'guest'>, direct: boolean): Audience {
   return guest !== undefined ? 'guest' : direct ? 'private' : 'group';
@@ -24,6 +28,7 @@ export class Settings {
     private readonly config: () => Config,
     private readonly models: Models,
     private readonly sessions: Sessions,
+    private readonly agents: Agents,
   ) {}
 
   /** A full id, or the name as written if no configured provider has such a model. */
@@ -53,13 +58,33 @@ export class Settings {
     return persona ? `${SYSTEM_PROMPT}\n\nYour role, as the owner set it\n${persona}` : SYSTEM_PROMPT;
   }
 
+  /** The name of the agent that answers in it, if any does. */
+  agentName({ address, charter, agent, parentId }: Session): string | undefined {
+    if (parentId !== undefined) return agent ?? this.agentName(this.sessions.byId(parentId));
+    return charter ? charter.agent : (agent ?? channelsOf(this.config())[address.channel]?.agent);
+  }
+
   rights(session: Session): Rights {
+    return session.parentId === undefined ? this.#ownRights(session) : this.#childRights(session, session.parentId);
+  }
+
+  /** Its parent's rights as they are now, less whatever its own agent lacks. */
+  #childRights(child: Session, parentId: number): Rights {
+    const parents = this.rights(this.sessions.byId(parentId));
+    const own = child.agent === undefined ? undefined : this.#agent(child);
+    const tools = { allow: own?.tools.allow, deny: [...(own?.tools.deny ?? []), ...NOT_FOR_CHILDREN] };
+    const limits = [...(parents.limits ?? []), { tools, ...(own?.mode && { mode: own.mode }) }];
+    return { ...parents, planning: parents.planning || child.ways.planning, limits };
+  }
+
+  #ownRights(session: Session): Rights {
     const { id: sessionId, guest, charter } = session;
     const folder = realPath(session.folder, '/');
     const own = { path: folder, readOnly: false };
     const listed = this.#agent(session)?.tools;
     const tools = charter ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...NOT_UNATTENDED] } : listed;
-    const rights = { sessionId, mode: this.mode(session), tools, folder, exactCommands: charter?.commands };
+    const { planning } = session.ways;
+    const rights = { sessionId, mode: this.mode(session), tools, planning, folder, exactCommands: charter?.commands };
     if (guest !== undefined) return { ...rights, guest, cwd: folder, scope: [own] };
 
     const real = (path: string): string => realPath(expandHome(path), '/');
@@ -82,9 +107,8 @@ export class Settings {
     );
   }
 
-  #agent({ address, charter }: Session): AgentConfig | undefined {
-    const config = this.config();
-    const name = charter ? charter.agent : channelsOf(config)[address.channel]?.agent;
-    return name === undefined ? undefined : config.agents[name];
+  #agent(session: Session): AgentConfig | undefined {
+    const name = this.agentName(session);
+    return name === undefined ? undefined : (this.agents.get(name) ?? GONE);
   }
 }

@@ -2,15 +2,14 @@
 // so the list never changes and the first request stays small however many tools there are.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { t } from '../i18n/text.ts';
-import { defineTool, type Tool } from '../tools/contract.ts';
+import { defineTool, type Tool, type ToolSource } from '../tools/contract.ts';
 import type { CallBlock, ToolSpec } from './models/contract.ts';
-
-const MOST_FOUND = 6;
+import { findTools } from './tools/find-tools.ts';
 
 const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
 
-function specOf({ name, description, input }: Tool): ToolSpec {
+function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
+  if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',
     // The bounds of a safe integer tell a model nothing, and would be paid for in every request.
@@ -35,8 +34,12 @@ export class Toolbox {
   readonly #hashes = new Map<string, string>();
   #specs: ToolSpec[] | undefined;
 
-  constructor(tools: Tool[]) {
-    const all = [...tools, findTools(tools.filter(({ listed }) => !listed)), callTool];
+  constructor(
+    tools: Tool[],
+    private readonly sources: () => ToolSource[] = () => [],
+  ) {
+    const unlisted = tools.filter(({ listed }) => !listed);
+    const all = [...tools, findTools(unlisted, sources, specOf), callTool];
     this.#tools = new Map(all.map((tool) => [tool.name, tool]));
   }
 
@@ -57,7 +60,18 @@ export class Toolbox {
   }
 
   get(name: string): Tool | undefined {
-    return this.#tools.get(name);
+    const loaded = (): Tool[] => this.#sourcesOf(name).flatMap((source) => source.tools());
+    return this.#tools.get(name) ?? loaded().find((tool) => tool.name === name);
+  }
+
+  /** The built-in ones. */
+  names(): string[] {
+    return [...this.#tools.keys()];
+  }
+
+  /** Loads the source of a tool that is not built in, as after a restart. */
+  async load(name: string, signal: AbortSignal): Promise<void> {
+    if (!this.#tools.has(name)) await Promise.all(this.#sourcesOf(name).map((source) => source.load(signal)));
   }
 
   /** Rules and cards see the inner tool of a `call_tool`. */
@@ -79,6 +93,10 @@ export class Toolbox {
     if (parsed.success) return { tool, input: parsed.data };
     throw new Error(`Invalid input.\n${z.prettifyError(parsed.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
   }
+
+  #sourcesOf(name: string): ToolSource[] {
+    return this.sources().filter(({ prefix }) => name.startsWith(prefix));
+  }
 }
 
 const callTool = defineTool({
@@ -90,34 +108,3 @@ const callTool = defineTool({
     throw new Error('call_tool is unwrapped before it is planned');
   },
 });
-
-function findTools(tools: Tool[]): Tool {
-  const search = (query: string): Tool[] => {
-    const asked = query.toLowerCase();
-    const terms: string[] = asked.match(/[\p{L}\p{N}_]{2,}/gu) ?? [];
-    const score = ({ name, description, keywords = '' }: Tool): number =>
-      10 * Number(terms.includes(name)) +
-      3 *
-        `${name.replaceAll('_', ' ')} ${keywords}`.split(/[\s,]+/).filter((word) => word && asked.includes(word))
-          .length +
-      terms.filter((term) => term.length > 3 && description.toLowerCase().includes(term)).length;
-    return tools.filter((tool) => score(tool) > 0).sort((a, b) => score(b) - score(a));
-  };
-  return defineTool({
-    name: 'find_tools',
-    description: `Find more tools by name or purpose, with their input schemas. Among them: ${tools.map(({ name }) => name).join(', ')}.`,
-    input: z.object({ query: z.string() }),
-    listed: true,
-    plan: ({ query }) => ({
-      title: t('Find tools', '查找工具'),
-      subject: query,
-      effects: [],
-      run: () => {
-        const found = search(query).slice(0, MOST_FOUND);
-        if (found.length === 0)
-          return { text: `Nothing matches. There are: ${tools.map(({ name }) => name).join(', ')}.` };
-        return { text: found.map((tool) => JSON.stringify(specOf(tool))).join('\n') };
-      },
-    }),
-  });
-}

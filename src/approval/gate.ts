@@ -1,11 +1,12 @@
 // The one gate that every call passes. It gathers the facts; the policy decides.
 import { dirname } from 'node:path';
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
+import { selfRunning } from '../config/self-running.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import type { Effect } from '../tools/contract.ts';
 import { type Act, isProtected, type ScopeFolder } from './concerns.ts';
 import { isHidden, type Places, placesOn } from './places.ts';
-import { decide, type Grant, type Verdict } from './policy.ts';
+import { type Case, decide, type Grant, stricter, type Verdict } from './policy.ts';
 import { catches, type Rule, rulesFor } from './rules.ts';
 import { analyseShell } from './shell/analyse.ts';
 
@@ -21,7 +22,12 @@ export interface Rights {
   /** Command lines that an automation's card showed. */
   exactCommands?: string[];
   tools?: AgentConfig['tools'];
+  planning?: boolean;
+  /** What a subtask's own agent and each ancestor's allow. A call has to pass every one of them too. */
+  limits?: Limit[];
 }
+
+export type Limit = Partial<Pick<Rights, 'mode' | 'tools'>>;
 
 interface Dependencies {
   /** Reads the file again if it has changed, so that a new rule holds on the very next call. */
@@ -40,7 +46,7 @@ export class Gate {
 
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
     const { userHome } = this.deps;
-    const { approval: rules, skills } = this.deps.freshConfig();
+    const config = this.deps.freshConfig();
     const env = { ...this.deps.env(rights.folder), NODGATE_HOME: this.deps.gatewayHome };
     const acts = effects.map(
       (effect): Act =>
@@ -52,15 +58,16 @@ export class Gate {
             }
           : effect,
     );
-    return decide({
+    const call: Case = {
       ...rights,
       tool,
       acts,
-      rules,
-      places: this.#places(env, skills.folders),
+      rules: config.approval,
+      places: this.#places(env, selfRunning(config)),
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
-    });
+    };
+    return (rights.limits ?? []).map((limit) => decide({ ...call, ...limit })).reduce(stricter, decide(call));
   }
 
   grants(sessionId: number): readonly Grant[] {
@@ -108,8 +115,8 @@ export class Gate {
     };
   }
 
-  #places(env: NodeJS.ProcessEnv = {}, skills: string[] = []): Places {
+  #places(env: NodeJS.ProcessEnv = {}, configured: string[] = []): Places {
     const { gatewayHome, userHome } = this.deps;
-    return placesOn({ gatewayHome, userHome, env, skills: skills.map((folder) => expandHome(folder, userHome)) });
+    return placesOn({ gatewayHome, userHome, env, configured: configured.map((path) => expandHome(path, userHome)) });
   }
 }

@@ -43,7 +43,8 @@ export function placesOn(machine: {
   gatewayHome: string;
   userHome: string;
   env: NodeJS.ProcessEnv;
-  skills: string[];
+  /** What the config names that runs by itself. */
+  configured: string[];
 }): Places {
   const home = realPath(machine.userHome, sep);
   const inHome = (names: string[]): string[] => names.map((name) => below(home, name));
@@ -58,7 +59,7 @@ export function placesOn(machine: {
       [
         ...inHome(START_UP),
         ...SYSTEM_START_UP,
-        ...[...programs, ...machine.skills, OWN_CODE].map((path) => resolve(path)),
+        ...[...programs, ...machine.configured, OWN_CODE].map((path) => resolve(path)),
       ].map(locate),
   };
 }

@@ -19,6 +19,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   protected:       ['refuse', 'refuse', 'refuse'],
   'read-only':     ['refuse', 'refuse', 'refuse'],
   question:        ['each',   'each',   'each'],
+  plan:            ['each',   'each',   'each'],
   widen:           ['each',   'each',   'each'],
   automate:        ['each',   'each',   'each'],
   credentials:     ['each',   'each',   'run'],
@@ -26,17 +27,21 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   'write-outside': ['each',   'each',   'run'],
   background:      ['ask',    'ask',    'run'],
   command:         ['ask',    'ask',    'run'],
+  external:        ['ask',    'ask',    'run'],
   settings:        ['ask',    'ask',    'run'],
   save:            ['ask',    'ask',    'run'],
   send:            ['ask',    'ask',    'run'],
   'read-outside':  ['ask',    'ask',    'run'],
   write:           ['ask',    'run',    'run'],
+  delegate:        ['run',    'run',    'run'],
   look:            ['run',    'run',    'run'],
 };
 
 const ROWS = Object.keys(TABLE);
 const READS: Row[] = ['look', 'read-outside', 'credentials'];
-const NO_RULE_OPENS: Row[] = ['question', 'widen', 'automate', 'credentials'];
+const NO_RULE_OPENS: Row[] = ['question', 'plan', 'widen', 'automate', 'credentials'];
+const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
+const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
 const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
@@ -58,6 +63,8 @@ export interface Case extends Ground {
   exactCommands?: string[];
   /** The lists of the session's agent. */
   tools?: AgentConfig['tools'];
+  /** It may only read, whatever the mode. */
+  planning?: boolean;
   /** The real path of a rule's argument. */
   resolve(path: string): string;
 }
@@ -99,6 +106,8 @@ export function decide(call: Case): Verdict {
   const deny = rulesFor(tool, rules.deny, call.resolve);
 
   if (!isAmong(tool, call.tools)) return { kind: 'refuse', reads, reason: NOT_THIS_AGENTS };
+  if (call.planning && concerns.some(({ row }) => !WHILE_PLANNING.includes(row)))
+    return { kind: 'refuse', reads, reason: PLANNING };
   // A process that outlived its run would wake the session again, past a pause or a deletion.
   if (call.exactCommands && concerns.some(({ row }) => row === 'background'))
     return { kind: 'refuse', reads, reason: NOT_UNATTENDED };
@@ -141,6 +150,15 @@ export function decide(call: Case): Verdict {
   if (!first) return { kind: 'allow', reads };
   const once = guest || levelOf(first) === 'each';
   return ask(reasonFor(first), once ? {} : offerFor(open, call));
+}
+
+/** Of two verdicts on one call, the one that lets less through. */
+export function stricter(a: Verdict, b: Verdict): Verdict {
+  const rank = (verdict: Verdict): number => {
+    if (verdict.kind !== 'ask') return verdict.kind === 'allow' ? 0 : 3;
+    return Object.keys(verdict.offer).length > 0 ? 1 : 2;
+  };
+  return rank(b) > rank(a) ? b : a;
 }
 
 function isAmong(tool: string, lists: Case['tools']): boolean {

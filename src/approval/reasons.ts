@@ -8,6 +8,10 @@ const REASONS: Record<Row, (path: string) => Text> = {
   write: () => t('it changes a file', '会修改文件'),
   command: () => t('not a known read-only command', '不是已知的只读命令'),
   background: () => t('it keeps running in the background', '会在后台持续运行'),
+  external: () =>
+    t('it is not built in, so Nodgate cannot tell what it does', '这不是内置工具，Nodgate 无法判断它会做什么'),
+  delegate: () => t('it starts subtasks', '会启动子任务'),
+  plan: () => t('it ends plan mode', '会结束计划模式'),
   settings: () => t('it changes the settings of this session', '会更改本会话的设置'),
   send: () => t('it sends a message outside this chat', '会向本对话之外发送消息'),
   save: () => t('it changes what is kept after this session', '会改动本会话之后仍保留的内容'),

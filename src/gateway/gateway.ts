@@ -19,6 +19,7 @@ import { commandEnvironment } from '../tools/shell/environment.ts';
 import { Channels } from './channels.ts';
 import { serveControl } from './control.ts';
 import { Door, ownersCommand } from './door.ts';
+import type { Connector, Feature } from './features/contract.ts';
 import { FEATURES } from './features/list.ts';
 import type { Foundation } from './foundation.ts';
 import { Inbox } from './inbox.ts';
@@ -73,10 +74,16 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const files = new FileSender(db, outbox);
   const background = new BackgroundProcesses(db, (ended) => tidings.processEnded(ended));
   const workshop = { ...base, people, cards, gate, journal, files, background };
-  const features = FEATURES.map((make) => make({ ...workshop, built: () => agentParts }));
+  const connectors = (): Connector[] => [
+    ...[...health()].map(([name, state]) => ({ kind: 'channel', name, health: state })),
+    ...features.flatMap((feature) => feature.connectors?.() ?? []),
+  ];
+  const features: Feature[] = FEATURES.map((make) => make({ ...workshop, env, connectors, built: () => agentParts }));
   const agentParts: AgentParts = assembleAgent({
     ...workshop,
     tools: [...builtInTools({ ...workshop, env }), ...features.flatMap(({ tools }) => tools)],
+    sources: () => features.flatMap((feature) => feature.sources?.() ?? []),
+    watchers: features.flatMap(({ watcher }) => watcher ?? []),
     informers: features.flatMap(({ inform }) => inform ?? []),
     sessionsRoot: join(homedir(), 'Nodgate', 'Sessions'),
     typing: (address) =>

@@ -1,10 +1,12 @@
 import type Sqlite from 'better-sqlite3';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
+import { AGENT_TABLES } from './tables/agents.ts';
 import { AUTOMATIONS_TABLES } from './tables/automations.ts';
 import { CALENDAR_TABLES } from './tables/calendar.ts';
 import { CORE_TABLES } from './tables/core.ts';
 import { FILE_TABLES } from './tables/files.ts';
+import { HOOK_TABLES } from './tables/hooks.ts';
 import { KNOWLEDGE_TABLES } from './tables/knowledge.ts';
 import { MEMORY_TABLES } from './tables/memory.ts';
 import { MESSAGING_TABLES } from './tables/messaging.ts';
@@ -21,6 +23,8 @@ const MIGRATIONS: readonly string[] = [
     AUTOMATIONS_TABLES,
     CALENDAR_TABLES,
     MESSAGING_TABLES,
+    AGENT_TABLES,
+    HOOK_TABLES,
   ].join(''),
 ];
 

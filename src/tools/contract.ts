@@ -13,6 +13,12 @@ export type Effect =
   | { kind: 'shell'; command: string; cwd: string }
   /** Leaves a process running after the call has ended. */
   | { kind: 'background' }
+  /** Runs code that is not ours, a plugin's or an MCP server's, which may do anything. */
+  | { kind: 'external' }
+  /** Starts subtasks, whose own calls are judged one by one. */
+  | { kind: 'delegate' }
+  /** Ends plan mode. */
+  | { kind: 'plan'; text: string }
   | { kind: 'settings' }
   /** Stores something that outlives the session: a memory, a skill, an event, a reminder. */
   | { kind: 'save' }
@@ -29,8 +35,11 @@ export type Audience = 'private' | 'group' | 'guest';
 
 /** Where a call happens. */
 export interface CallContext {
+  /** The session and the turn that the person knows. A subtask works on their behalf. */
   sessionId: number;
   turnId: number;
+  /** The session whose model made the call: the same, or a subtask's. */
+  callerId: number;
   callId: number;
   /** The chat that the turn answers. */
   address: Address;
@@ -63,8 +72,12 @@ export interface ToolResult {
   text: string;
   images?: Image[];
   failed?: boolean;
+  /** Why it failed, for the card on which it was approved. Markdown. */
+  onCard?: Text;
   /** Database work that commits together with the result, and so happens exactly once. */
   commit?: () => void;
+  /** `commit` hands the call to subtasks, and its real result comes when they end. */
+  delegated?: boolean;
 }
 
 export interface Plan {
@@ -86,6 +99,8 @@ export interface Tool<Input = unknown> {
   /** For the model. Every word of a listed tool is sent with every request. */
   description: string;
   input: z.ZodType<Input>;
+  /** The JSON Schema that the model is shown, for a tool that came with one. Otherwise it is made from `input`. */
+  schema?: Record<string, unknown>;
   /** In the small fixed set that is always offered. The others are found with `find_tools`. */
   listed?: boolean;
   /** More words that `find_tools` matches, in both languages. */
@@ -96,6 +111,16 @@ export interface Tool<Input = unknown> {
   editable?: string;
   /** Throws, with the cause and the next step, if the input makes no sense. Reads no file's content. */
   plan(input: Input, context: CallContext): Plan;
+}
+
+/** Tools that are unknown until something has been loaded or started. They are never listed, only found. */
+export interface ToolSource {
+  /** What the name of each begins with, such as `plugin__jira__`. */
+  prefix: string;
+  /** Those that are known by now. */
+  tools(): Tool[];
+  /** Quick once it has succeeded. Rejects with the cause and the next step. */
+  load(signal: AbortSignal): Promise<void>;
 }
 
 /** Infers the type of `plan`'s input from the schema. */

@@ -2,9 +2,11 @@
 import type { AgentParts } from '../../agent/assemble.ts';
 import type { Informer } from '../../agent/briefing.ts';
 import type { Report } from '../../agent/lifecycle.ts';
+import type { Watcher } from '../../agent/watcher.ts';
 import type { Gate } from '../../approval/gate.ts';
+import type { Health } from '../../channels/contract.ts';
 import type { Command } from '../../commands/contract.ts';
-import type { Tool } from '../../tools/contract.ts';
+import type { Tool, ToolSource } from '../../tools/contract.ts';
 import type { Foundation } from '../foundation.ts';
 import type { People } from '../people.ts';
 
@@ -12,12 +14,26 @@ import type { People } from '../people.ts';
 export interface Parts extends Foundation {
   people: People;
   gate: Gate;
+  /** The gateway's environment, without its secrets. */
+  env(): NodeJS.ProcessEnv;
+  /** Of the channels, and of what the features connect to. */
+  connectors(): Connector[];
   /** The agent is built from the features' tools, so this can be called only once the gateway has started. */
   built(): AgentParts;
 }
 
+/** Something outside that the gateway talks to. `idle`: it has not been needed yet. */
+export interface Connector {
+  kind: string;
+  name: string;
+  health: Health | { state: 'idle' };
+}
+
 export interface Feature {
   tools: Tool[];
+  sources?(): ToolSource[];
+  watcher?: Watcher;
+  connectors?(): Connector[];
   commands?: Command[];
   inform?: Informer;
   /** Runs in the transaction that ends a turn. */

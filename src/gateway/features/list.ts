@@ -1,9 +1,28 @@
+import { agents } from './agents.ts';
 import { automations } from './automations.ts';
 import { calendar } from './calendar.ts';
+import { checklist } from './checklist.ts';
+import { connectors } from './connectors.ts';
 import type { Feature, Parts } from './contract.ts';
+import { hooks } from './hooks.ts';
+import { instructions } from './instructions.ts';
 import { knowledge } from './knowledge.ts';
 import { memory } from './memory.ts';
 import { messaging } from './messaging.ts';
+import { plugins } from './plugins.ts';
 import { skills } from './skills.ts';
 
-export const FEATURES: ((parts: Parts) => Feature)[] = [memory, skills, knowledge, automations, calendar, messaging];
+export const FEATURES: ((parts: Parts) => Feature)[] = [
+  agents,
+  instructions,
+  checklist,
+  memory,
+  skills,
+  knowledge,
+  automations,
+  calendar,
+  messaging,
+  hooks,
+  plugins,
+  connectors,
+];

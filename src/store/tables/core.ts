@@ -73,6 +73,10 @@ CREATE TABLE sessions (
   epoch_hash TEXT,
   epoch_entry INTEGER NOT NULL DEFAULT 0, -- the last entry whose reasoning is left out
   context_entry INTEGER NOT NULL DEFAULT 0, -- the first entry that is sent
+  agent TEXT,                       -- the one chosen for it, in place of its channel's
+  ways TEXT NOT NULL DEFAULT '{}',  -- plan mode, the /verify command, the team
+  parent_id INTEGER,                -- of a child session: a subtask, a team member or a fork
+  inherits_to INTEGER,              -- the last entry of its parent's history that it is sent too
   charter TEXT,                     -- the rights of an automation's run
   offered INTEGER NOT NULL DEFAULT 0, -- the model has had its chance to offer a skill
   compaction_asked INTEGER NOT NULL DEFAULT 0,
@@ -80,6 +84,7 @@ CREATE TABLE sessions (
   active_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX sessions_recent ON sessions (active_at) WHERE title IS NOT NULL AND charter IS NULL;
+CREATE INDEX sessions_children ON sessions (parent_id) WHERE parent_id IS NOT NULL;
 
 CREATE TABLE chat_sessions (
   address TEXT PRIMARY KEY,

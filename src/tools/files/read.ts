@@ -119,7 +119,7 @@ export function readFileTool(seen: SeenFiles): Tool {
         try {
           const file = { ...snapshotOf(fd), path, fd };
           const result = await contentOf(file, start, input.limit ?? PAGE_LINES, signal).catch(unreadable);
-          return { ...result, commit: () => seen.note(context.sessionId, path, file.version) };
+          return { ...result, commit: () => seen.note(context.callerId, path, file.version) };
         } finally {
           closeSync(fd);
         }

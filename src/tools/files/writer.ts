@@ -33,7 +33,7 @@ export class Writer {
   /** What a write to `path` would replace. Throws if it must not or cannot be replaced. */
   target(path: string, context: CallContext): Snapshot | undefined {
     const old = snapshotAt(path);
-    this.seen.requireCurrent(context.sessionId, path, old);
+    this.seen.requireCurrent(context.callerId, path, old);
     try {
       // A rename would replace even a read-only file.
       if (old) accessSync(path, constants.W_OK);
@@ -60,7 +60,7 @@ export class Writer {
         const { writes, report } = await prepared();
         const versions = await this.journal.write(context, writes, signal);
         const commit = (): void => {
-          for (const [path, version] of versions) this.seen.note(context.sessionId, path, version);
+          for (const [path, version] of versions) this.seen.note(context.callerId, path, version);
         };
         return { text: report, commit };
       },

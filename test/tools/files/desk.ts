@@ -29,6 +29,7 @@ export function openDesk(files = {}) {
     database: join(root, 'state.db'),
     context: {
       sessionId: 1,
+      callerId: 1,
       turnId: 1,
       callId: 1,
       cwd,
