@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
+import { agent, builtInAgents } from './schema-agents.ts';
 import { dingtalk } from './schema-channels/dingtalk.ts';
 import { discord } from './schema-channels/discord.ts';
 import { feishu } from './schema-channels/feishu.ts';
@@ -15,6 +16,7 @@ import { defaults, type everyChannel, positive, proxy, seconds } from './schema-
 import { skills } from './schema-skills.ts';
 import { webhooks } from './schema-webhooks.ts';
 
+export type { AgentConfig } from './schema-agents.ts';
 export type { ModelConfig, Preset, ProviderConfig } from './schema-providers.ts';
 export { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from './schema-shared.ts';
 
@@ -29,17 +31,6 @@ const channels = z.strictObject({
   feishu: feishu.optional().describe('A Feishu or Lark app with a bot.'),
   dingtalk: dingtalk.optional().describe('A DingTalk app with a robot in Stream mode.'),
   wecom: wecom.optional().describe('A WeCom smart robot in API mode.'),
-});
-
-const agent = defaults.extend({
-  persona: field.text.optional().describe('What is added to the system prompt.'),
-  tools: z
-    .strictObject({
-      allow: field.list(field.toolName).optional().describe('The only tools that it may use. The default is all.'),
-      deny: field.list(field.toolName).default([]).describe('Tools that it may not use.'),
-    })
-    .prefault({})
-    .describe('Names of tools, or prefixes that end in *.'),
 });
 
 const rules = field.list(field.rule).default([]);
@@ -112,11 +103,14 @@ const settings = z.strictObject({
 });
 
 export const configSchema = settings.superRefine((config, context) => {
-  const names = Object.keys(config.agents);
   for (const [name, channel] of Object.entries(channelsOf(config))) {
-    if (channel?.agent === undefined || names.includes(channel.agent)) continue;
-    const advice = field.advise('Name one of the agents under "agents".', '请填写 "agents" 中已有的名称。', (typed) =>
-      nearest(typed, names),
+    if (channel?.agent === undefined) continue;
+    const names = [...Object.keys(config.agents), ...builtInAgents().keys()];
+    if (names.includes(channel.agent)) continue;
+    const advice = field.advise(
+      'Name one of the agents under "agents", or a built-in one.',
+      '请填写 "agents" 中已有的名称，或内置助手的名称。',
+      (typed) => nearest(typed, names),
     );
     context.addIssue({ code: 'custom', path: ['channels', name, 'agent'], params: advice.params });
   }
@@ -125,7 +119,6 @@ export const configSchema = settings.superRefine((config, context) => {
 export type Config = z.output<typeof settings>;
 export type Defaults = z.output<typeof defaults>;
 export type ChannelConfig = z.output<z.ZodObject<typeof everyChannel>>;
-export type AgentConfig = z.output<typeof agent>;
 export type TargetConfig = z.output<typeof target>;
 
 /** The channels' sections by name, for code that treats them all alike. */
