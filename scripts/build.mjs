@@ -5,7 +5,7 @@ import { build } from 'rolldown';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  input: { 'cli/main': 'src/cli/main.ts' },
+  input: { 'cli/main': 'src/cli/main.ts', 'plugins/host': 'src/tools/plugins/host.ts' },
   platform: 'node',
   // zod is some hundred modules on the start path, so it alone is bundled too.
   external: /^(?!zod$)[^./]/,

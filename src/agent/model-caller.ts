@@ -3,6 +3,7 @@ import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import type { Budget } from './budget.ts';
 import { type Listener, ModelError, type ModelReply, type ModelRequest } from './models/contract.ts';
+import { failureText } from './models/failures.ts';
 import type { ModelInfo, Models } from './models/models.ts';
 import { withRetries } from './models/retry.ts';
 import type { Preview } from './progress.ts';
@@ -36,7 +37,12 @@ export class ModelCaller {
         provider.complete({ ...request(), model: model.model }, listener, signal);
       const reply = await withRetries(attempt, () => preview?.restart(RETRYING), signal);
       this.budget.spend(turn, model, reply.usage);
+      this.models.health.set(model.provider, { state: 'up' });
       return reply;
+    } catch (error) {
+      if (error instanceof ModelError && !signal.aborted)
+        this.models.health.set(model.provider, { state: 'down', reason: failureText(error, model.label) });
+      throw error;
     } finally {
       preview?.close();
     }

@@ -64,6 +64,11 @@ export class Toolbox {
     return this.#tools.get(name) ?? loaded().find((tool) => tool.name === name);
   }
 
+  /** Whether the name is one of a plugin's or a server's, loaded or not. */
+  isExternal(name: string): boolean {
+    return this.#sourcesOf(name).length > 0;
+  }
+
   /** The built-in ones. */
   names(): string[] {
     return [...this.#tools.keys()];

@@ -1,5 +1,7 @@
 // What may stand before and after a call that the gate has cleared. It can block or annotate, and has no way to approve.
+import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
+import { messageOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { CallContext, ToolResult } from '../tools/contract.ts';
 import type { Examined } from './examiner.ts';
@@ -34,7 +36,7 @@ export async function runWatched(
   for (const watcher of watchers) {
     const { block, notes: more } = await watcher.before(watched, signal);
     if (block) {
-      const onCard = t(`Not run: ${plain(block.en)}`, `未执行：${plain(block.zh)}`);
+      const onCard = t(`Not run: ${plain(clipped(block.en, 300))}`, `未执行：${plain(clipped(block.zh, 300))}`);
       return { text: `Not run: ${block.en}`, failed: true, onCard };
     }
     notes.push(...more);
@@ -42,7 +44,12 @@ export async function runWatched(
   // A hook takes time and has the owner's power, so the last word before the run must be the policy's again.
   if (watchers.length > 0 && !(await stillHolds())) return CHANGED;
   if (signal.aborted) return { text: 'Not run: stopped first.', failed: true };
-  const result = await plan.run(signal, call.answer);
+  let result: ToolResult;
+  try {
+    result = await plan.run(signal, call.answer);
+  } catch (error) {
+    result = { text: messageOf(error), failed: true };
+  }
   for (const watcher of watchers) notes.push(...(await watcher.after(watched, result, signal)));
   return { ...result, text: [result.text, ...notes].join('\n') };
 }

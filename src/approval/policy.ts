@@ -175,7 +175,8 @@ function notOpenedBy(allow: Rule[], acts: Act[], levelOf: (concern: Concern) => 
   return (concern) => {
     if (!covered || NO_RULE_OPENS.includes(concern.row)) return true;
     if (concern.redirect) return !(wholeTool && levelOf(concern) === 'ask');
-    if (concern.row === 'background') return !wholeTool;
+    // A rule about a path or a command must not open code that merely says it keeps to them.
+    if (concern.row === 'background' || concern.row === 'external') return !wholeTool;
     return concern.row === 'read-outside' && !allNamed;
   };
 }

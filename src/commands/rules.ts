@@ -2,6 +2,8 @@ import type { Examiner } from '../agent/examiner.ts';
 import { MODE_NAMES } from '../agent/labels.ts';
 import type { Settings } from '../agent/settings.ts';
 import type { Toolbox } from '../agent/toolbox.ts';
+import type { Gate } from '../approval/gate.ts';
+import type { Verdict } from '../approval/policy.ts';
 import type { ConfigStore } from '../config/store.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -23,9 +25,10 @@ interface Dependencies {
   settings: Settings;
   toolbox: Toolbox;
   examiner: Examiner;
+  gate: Gate;
 }
 
-export function rulesCommand({ store, settings, toolbox, examiner }: Dependencies): Command {
+export function rulesCommand({ store, settings, toolbox, examiner, gate }: Dependencies): Command {
   const idleNote = ({ session }: Invocation, list: List): Text | false => {
     const mode = settings.mode(session);
     return (
@@ -52,7 +55,7 @@ export function rulesCommand({ store, settings, toolbox, examiner }: Dependencie
 
   const add = (invocation: Invocation, list: List, rule: string): Text => {
     const [tool = ''] = rule.split(':');
-    if (!tool.endsWith('*') && !toolbox.get(tool.trim())) {
+    if (!tool.endsWith('*') && !toolbox.get(tool.trim()) && !toolbox.isExternal(tool)) {
       throw new Problem(
         t(
           `A rule starts with a tool's name. For a command, write run_bash:${rule}`,
@@ -80,8 +83,10 @@ export function rulesCommand({ store, settings, toolbox, examiner }: Dependencie
     return t(`Removed: ${code(rule)}`, `已删除：${code(rule)}`);
   };
 
-  const test = ({ session, chat }: Invocation, text: string): Text => {
-    const [, name = '', rest = ''] = /^(\w+)(?::|\s|$)\s*(.*)$/s.exec(text) ?? [];
+  const judge = ({ session, chat }: Invocation, text: string): Verdict => {
+    const [, name = '', rest = ''] = /^([\w.-]+)(?::|\s|$)\s*(.*)$/s.exec(text) ?? [];
+    // Only a real input tells what else such a tool declares, so it is judged by what they all have.
+    if (toolbox.isExternal(name)) return gate.judge(name, [{ kind: 'external' }], settings.rights(session));
     const named = toolbox.get(name);
     const tool = named ?? toolbox.get('run_bash');
     const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
@@ -89,6 +94,11 @@ export function rulesCommand({ store, settings, toolbox, examiner }: Dependencie
       { id: 0, address: chat },
       { id: 0, sessionId: session.id, tool: tool?.name ?? name, input },
     );
+    return verdict;
+  };
+
+  const test = (invocation: Invocation, text: string): Text => {
+    const verdict = judge(invocation, text);
     if (verdict.kind === 'allow') return t('✅ It would run unasked.', '✅ 会直接执行，不询问。');
     const { en, zh } = verdict.reason;
     return verdict.kind === 'ask'

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { both, type Text, t } from '../i18n/text.ts';
 import type { ChannelConfig, Config } from './schema.ts';
+import type { HookConfig } from './schema-hooks.ts';
 
 function listChanges(label: Text, before: readonly string[] = [], after: readonly string[] = []): Text[] {
   const only = (these: readonly string[], others: readonly string[]): string[] =>
@@ -44,6 +46,27 @@ function agentChanges(previous: Config, next: Config, name: string): Text[] {
   ];
 }
 
+function hookChanges(previous: Config, next: Config): Text[] {
+  const lines = ({ hooks }: Config): string[] =>
+    Object.entries(hooks).flatMap(([moment, list]) =>
+      list.map(({ command, tools }: HookConfig) => `${moment}${tools ? ` (${tools.join(', ')})` : ''} → ${command}`),
+    );
+  return listChanges(t('Hook', '钩子'), lines(previous), lines(next));
+}
+
+/** Settings are secrets, so only the fact of their change is told. */
+function pluginChanges(previous: Config, next: Config): Text[] {
+  const lines = ({ plugins }: Config): string[] =>
+    Object.entries(plugins).map(([name, { path }]) => `${name} → ${path}`);
+  const edited = Object.entries(next.plugins).filter(
+    ([name, { settings }]) => !isDeepStrictEqual(previous.plugins[name]?.settings ?? settings, settings),
+  );
+  return [
+    ...listChanges(t('Plugin', '插件'), lines(previous), lines(next)),
+    ...edited.map(([name]) => t(`Settings of plugin ${name} changed`, `插件 ${name} 的设置已更改`)),
+  ];
+}
+
 function defaultMode(config: Config): string {
   return config.defaults.mode ?? 'ask';
 }
@@ -59,5 +82,7 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
     ...listChanges(t('Allow rule', '允许规则'), before.allow, after.allow),
     ...listChanges(t('Ask rule', '询问规则'), before.ask, after.ask),
     ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
+    ...hookChanges(previous, next),
+    ...pluginChanges(previous, next),
   ];
 }

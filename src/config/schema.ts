@@ -11,6 +11,7 @@ import { qq } from './schema-channels/qq.ts';
 import { telegram } from './schema-channels/telegram.ts';
 import { wechat } from './schema-channels/wechat.ts';
 import { wecom } from './schema-channels/wecom.ts';
+import { hooks, plugins } from './schema-hooks.ts';
 import { providers } from './schema-providers.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 import { skills } from './schema-skills.ts';
@@ -96,6 +97,8 @@ const settings = z.strictObject({
     })
     .prefault({})
     .describe('Your notes.'),
+  hooks: hooks.prefault({}).describe('Commands that run around tool calls and at the end of a turn.'),
+  plugins: plugins.default({}).describe('Local modules that add tools, by a name of your choosing.'),
   webhooks: webhooks.prefault({}).describe('The listener for automations that a webhook triggers.'),
   approval: approval.prefault({}).describe('Rules and timing of approvals. Deny beats ask, and ask beats allow.'),
   limits: limits.prefault({}).describe('Where a turn stops and offers to continue.'),

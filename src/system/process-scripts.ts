@@ -1,4 +1,4 @@
-// The two POSIX shell scripts around a child process. A waiting `sh` costs far less than a second Node.
+// The POSIX shell scripts around a child process. A waiting `sh` costs far less than a second Node.
 
 /**
  * Leads the process group, and runs its arguments in it. It names the group to the watcher on descriptor 3
@@ -14,6 +14,9 @@ exec 3>&-
 trap : TERM
 { trap : TERM; (exec "$@" 2>&1 4>&-); echo $? >&4; } | { trap '' TERM; exec cat; }
 `;
+
+/** Gives a program its input through a real pipe too, so that it can open `/dev/stdin`. */
+export const PIPED = 'cat 2>/dev/null | "$@"';
 
 /** The watcher's exit code when it had to end something. */
 export const SWEPT = 3;

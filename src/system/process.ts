@@ -4,7 +4,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LEADER, SWEPT, WATCHER } from './process-scripts.ts';
+import { LEADER, PIPED, SWEPT, WATCHER } from './process-scripts.ts';
 
 /** The output normally closes right after the program exits. If it takes longer than this, a child holds it. */
 const CLOSING_MS = 100;
@@ -12,6 +12,8 @@ const CLOSING_MS = 100;
 export interface ProcessOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Its standard input. Without this it has none. */
+  input?: string;
   /** Ends the program and its children. */
   signal: AbortSignal;
   /** Standard output and standard error, in the order written. */
@@ -28,16 +30,17 @@ export interface Ending {
 }
 
 /**
- * Runs a program with no input and no terminal, and resolves once it and its children are gone.
+ * Runs a program with no terminal, and resolves once it and its children are gone.
  *
  * Two things can outlive it. One is a true daemon, which has left the group and closed its output by the time the
  * program exits by itself, as after `pm2 start`. The other is a child that the watcher cannot find or signal: one
  * of another user, or one that left the group and either cleared its environment or runs where there is no /proc.
  */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<Ending> {
+  const { input } = options;
   const mark = randomUUID();
   const watching = invocation('group-watcher', WATCHER, [mark]);
-  const leading = invocation('group-leader', LEADER, argv);
+  const leading = invocation('group-leader', LEADER, input === undefined ? argv : ['sh', '-c', PIPED, 'sh', ...argv]);
   const watcher = spawn('sh', watching.args, {
     cwd: '/',
     env: { PATH: process.env.PATH, ...watching.env },
@@ -54,9 +57,11 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
       env: { ...options.env, ...leading.env, NODGATE_PROCESS: mark },
       // A new session, which has no terminal that a password prompt could wait on.
       detached: true,
-      stdio: ['ignore', 'pipe', 'ignore', watcher.stdin, 'pipe'],
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'ignore', watcher.stdin, 'pipe'],
     });
     await once(leader, 'spawn');
+    // A program need not read its input.
+    leader.stdin?.on('error', () => {}).end(input);
     return await supervise(leader, watcher, options);
   } finally {
     watcher.stdin.destroy();

@@ -1,5 +1,6 @@
 // The models that the config makes usable. Every answer follows the config as it is now, and none waits on the network.
 import type { Logger } from 'pino';
+import type { Health } from '../../channels/contract.ts';
 import type { Config, ProviderConfig } from '../../config/schema.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -33,6 +34,8 @@ function splitId(id: string): [provider: string, model: string] {
 }
 
 export class Models {
+  /** How the latest request to each provider went. */
+  readonly health = new Map<string, Health>();
   readonly #lists: Lists;
   readonly #shelved = new Map<string, { fingerprint: string; listed: readonly Listed[]; shelf: Shelf }>();
   readonly #connected = new WeakMap<Shelf, Provider>();

@@ -1,5 +1,36 @@
+import { join } from 'node:path';
+import { HookRunner } from '../../agent/hooks/runner.ts';
+import { ToolHooks } from '../../agent/hooks/tool-hooks.ts';
+import { TurnHooks } from '../../agent/hooks/turn-hooks.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
 import type { Feature, Parts } from './contract.ts';
 
-export function hooks(_parts: Parts): Feature {
-  return { tools: [] };
+export function hooks({ home, db, config, log, mask, env, chats, people, outbox, built }: Parts): Feature {
+  const runner = new HookRunner({ folder: join(home, 'hooks'), env: () => ownersEnvironment(env()), mask });
+  const atEnd = new TurnHooks({
+    ...{ db, config, runner, log },
+    // What a hook prints is not for a group or a guest.
+    tellOwner: (near, text) => {
+      log.warn(text.en);
+      const chat = chats.isDirect(near) && people.hasOwner(near) ? near : people.ownersChats()[0];
+      if (chat) outbox.send(chat, { text });
+    },
+  });
+  return {
+    tools: [],
+    watcher: new ToolHooks(config, runner),
+    onReport: ({ sessionId, address, outcome, title, answer, workedMs, usd, unattended }) =>
+      atEnd.queue(address, () => {
+        const { sessions, settings, turns } = built();
+        const paused = turns.at(address).some((turn) => turn.sessionId === sessionId && turn.state === 'paused');
+        return {
+          ...{ session: sessionId, channel: address.channel, chat: address.chat },
+          cwd: settings.rights(sessions.byId(sessionId)).cwd,
+          outcome: paused ? 'paused' : outcome,
+          ...{ title, answer, workedMs, usd, unattended },
+        };
+      }),
+    start: () => atEnd.start(),
+    close: () => atEnd.close(),
+  };
 }

@@ -37,9 +37,14 @@ const tidied = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
 
 /** The environment of a session's commands. `env` must be free of secrets already. */
 export function commandEnvironment(env: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
+  return { ...ownersEnvironment(env), TMPDIR: join(folder, 'tmp') };
+}
+
+/** That of hooks and plugins, whose temporary files stay out of the session's reach. */
+export function ownersEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const common = tidied.get(env) ?? tidy(env);
   tidied.set(env, common);
-  return { ...common, TMPDIR: join(folder, 'tmp') };
+  return common;
 }
 
 function tidy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

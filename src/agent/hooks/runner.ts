@@ -1,0 +1,86 @@
+// Runs one hook, and says in words how it went.
+import { mkdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { HookConfig } from '../../config/schema-hooks.ts';
+import { clipped, duration } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { type Exchanged, exchange } from '../../system/process-exchange.ts';
+import { terminalText } from '../../tools/shell/terminal-text.ts';
+import { tailOf } from '../../tools/spill.ts';
+
+const OBJECTS = 2;
+const OUTPUT_LENGTH = 2000;
+/** Far more than is shown, so that what is shown was masked whole. */
+const KEEP_BYTES = 64 * 1024;
+
+export interface HookResult {
+  /** Masked and cut. */
+  output: string;
+  /** It exited with 2, which is a considered no. */
+  objects: boolean;
+  /** Any other way of not exiting with 0, as the rest of a sentence that begins with the hook's name. */
+  fault?: Text;
+}
+
+interface Dependencies {
+  /** Where hooks run. The agent cannot write there, so `./check.sh` is never a project's file. */
+  folder: string;
+  env(): NodeJS.ProcessEnv;
+  mask(text: string): string;
+}
+
+export class HookRunner {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** The program, or the script that it is given. Other arguments may be private. */
+  nameOf({ command }: HookConfig): string {
+    const words = this.deps.mask(command).split(/[\s"';|&]+/);
+    const [program = 'hook', script = ''] = words.filter((word) => word && !word.includes('='));
+    return clipped(basename(/^[^:]*\.(sh|py|rb|[cm]?[jt]s)$/.test(script) ? script : program), 40);
+  }
+
+  /** One line of JSON, for a hook's standard input. */
+  encode(event: Record<string, unknown>): string {
+    return `${JSON.stringify(event, (_, value) => (typeof value === 'string' ? this.deps.mask(value) : value))}\n`;
+  }
+
+  /** Never rejects. */
+  async run(hook: HookConfig, input: string, signal: AbortSignal): Promise<HookResult> {
+    const { folder, env, mask } = this.deps;
+    try {
+      mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      return { output: '', objects: false, fault: notStarted(messageOf(error)) };
+    }
+    const timeoutMs = hook.timeoutSeconds * 1000;
+    const options = { cwd: folder, env: env(), input, signal, timeoutMs, keepBytes: KEEP_BYTES };
+    const ended = await exchange(['bash', '--norc', '-c', '--', hook.command], options);
+    const printed = mask(terminalText(ended.output)).trim();
+    return {
+      output: printed.length > OUTPUT_LENGTH ? `…${tailOf(printed, OUTPUT_LENGTH)}` : printed,
+      objects: ended.how === 'exited' && ended.status === OBJECTS,
+      fault: faultOf(ended, timeoutMs),
+    };
+  }
+}
+
+function notStarted(reason: string): Text {
+  return t(`could not start (${reason})`, `无法启动（${reason}）`);
+}
+
+function faultOf(ended: Exchanged, timeoutMs: number): Text | undefined {
+  switch (ended.how) {
+    case 'not-started':
+      return notStarted(ended.reason);
+    case 'timed-out':
+      return t(`timed out after ${duration(timeoutMs).en}`, `运行 ${duration(timeoutMs).zh}后超时`);
+    case 'stopped':
+      return t('was stopped', '已被停止');
+    case 'killed':
+      return t('was killed', '被强制结束');
+    case 'exited':
+      if (ended.status === 0 || ended.status === OBJECTS) return undefined;
+      return t(`failed with exit code ${ended.status}`, `运行失败，退出码 ${ended.status}`);
+  }
+}

@@ -1,0 +1,118 @@
+// End-of-turn hooks are rows that commit with the turn's end. They run one at a time, in order, and at most once.
+import { createHash } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { Address } from '../../channels/contract.ts';
+import type { Config } from '../../config/schema.ts';
+import type { HookConfig } from '../../config/schema-hooks.ts';
+import { code, fenced, plainText } from '../../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { pack, unpack } from '../../outbox/address.ts';
+import type { Database } from '../../store/database.ts';
+import { tailOf } from '../../tools/spill.ts';
+import type { HookResult, HookRunner } from './runner.ts';
+
+const TOLD_LENGTH = 300;
+
+interface Run {
+  id: number;
+  command: string;
+  name: string;
+  event: string;
+  address: string;
+}
+
+interface Dependencies {
+  db: Database;
+  config(): Config;
+  runner: HookRunner;
+  log: Logger;
+  tellOwner(near: Address, text: Text): void;
+}
+
+function digestOf({ command }: HookConfig): string {
+  return createHash('sha256').update(command).digest('base64');
+}
+
+export class TurnHooks {
+  readonly #closing = new AbortController();
+  /** Nothing runs before `start` has dealt with what was cut off. */
+  #work: Promise<void> | undefined;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Call it in the transaction that ends the turn. */
+  queue(address: Address, facts: () => Record<string, unknown>): void {
+    const { db, config, runner } = this.deps;
+    for (const hook of config().hooks.turnEnd) {
+      db.run(
+        'INSERT INTO hook_runs (command, name, event, address) VALUES (?, ?, ?, ?)',
+        digestOf(hook),
+        runner.nameOf(hook),
+        runner.encode({ event: 'turnEnd', ...facts() }),
+        pack(address),
+      );
+      db.afterCommit(() => this.#wake());
+    }
+  }
+
+  start(): void {
+    for (const run of this.deps.db.all<Run>('SELECT * FROM hook_runs WHERE running')) {
+      const name = code(run.name);
+      this.#finish(
+        run,
+        t(
+          `⚠️ Outcome unknown: Nodgate went down during the end-of-turn hook ${name}. It was not run again.`,
+          `⚠️ 结果未知：运行任务结束钩子 ${name} 时 Nodgate 中断了。没有重新运行。`,
+        ),
+      );
+    }
+    this.#work = Promise.resolve();
+    this.#wake();
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #wake(): void {
+    this.#work = this.#work
+      ?.then(() => this.#runWaiting())
+      .catch((error: unknown) => this.deps.log.error({ err: error }, 'end-of-turn hooks could not be run'));
+  }
+
+  async #runWaiting(): Promise<void> {
+    const { db, config, runner } = this.deps;
+    const { signal } = this.#closing;
+    while (!signal.aborted) {
+      const run = db.get<Run>('SELECT * FROM hook_runs WHERE NOT running ORDER BY id LIMIT 1');
+      if (!run) return;
+      const hook = config().hooks.turnEnd.find((each) => digestOf(each) === run.command);
+      // The owner has taken it out of the config since.
+      if (!hook) {
+        this.#finish(run);
+        continue;
+      }
+      db.run('UPDATE hook_runs SET running = 1 WHERE id = ?', run.id);
+      await db.durable();
+      const ran = await runner.run(hook, run.event, signal);
+      if (!signal.aborted) this.#finish(run, failureOf(run.name, ran));
+    }
+  }
+
+  #finish({ id, address }: Run, news?: Text): void {
+    const { db, tellOwner } = this.deps;
+    db.transaction(() => {
+      db.run('DELETE FROM hook_runs WHERE id = ?', id);
+      if (news) tellOwner(unpack(address), news);
+    });
+  }
+}
+
+function failureOf(name: string, { output, objects, fault }: HookResult): Text | undefined {
+  const how = objects ? t('reports a problem', '报告了问题') : fault && plainText(fault);
+  if (!how) return undefined;
+  return joined([
+    t(`⚠️ The end-of-turn hook ${code(name)} ${how.en}.`, `⚠️ 任务结束钩子 ${code(name)} ${how.zh}。`),
+    output !== '' && verbatim(fenced(tailOf(output, TOLD_LENGTH))),
+  ]);
+}
