@@ -9,7 +9,7 @@ import type { Person } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
-import { UNATTENDED } from './errands.ts';
+import { isFork, UNATTENDED } from './errands.ts';
 import type { History } from './history.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import type { TurnLoop } from './loop.ts';
@@ -38,6 +38,7 @@ interface Dependencies {
   mailbox: Mailbox;
   lifecycle: Lifecycle;
   loop: TurnLoop;
+  wake(sessionId: number): void;
   outbox: Outbox;
 }
 
@@ -62,7 +63,7 @@ export class Agent {
   moveOut(sessionId: number, chat: Address): void {
     const { id } = this.deps.sessions.begin(chat);
     this.deps.mailbox.move(sessionId, chat, id);
-    this.#wake(id);
+    this.deps.wake(id);
   }
 
   /** Asks an owner before acting on a message that is no longer fresh. */
@@ -88,7 +89,7 @@ export class Agent {
   /** Compacts at once if the session is idle or paused, and otherwise before its next request. */
   compact(session: Session, address: Address, person: Person): 'begun' | 'later' | 'empty' {
     const { history, turns, settings } = this.deps;
-    if (!history.lastRole(session.id)) return 'empty';
+    if (!history.last(session.id)) return 'empty';
     const turn = turns.current(session.id);
     if (turn?.errand === 'compact') this.resume(session.id);
     else if (turn) history.setCompactionAsked(session.id, true);
@@ -97,7 +98,7 @@ export class Agent {
         { sessionId: session.id, address, person, title: '/compact', model: settings.model(session) },
         'compact',
       );
-    this.#wake(session.id);
+    this.deps.wake(session.id);
     return !turn || turn.errand === 'compact' || this.resume(session.id) ? 'begun' : 'later';
   }
 
@@ -113,7 +114,7 @@ export class Agent {
       sessions.spokenTo(id, address, title, undefined);
       turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
       mailbox.post(id, 'waking', { ...letter, blocks: [notice(UNATTENDED), ...letter.blocks] });
-      this.#wake(id);
+      this.deps.wake(id);
       return id;
     });
   }
@@ -133,9 +134,8 @@ export class Agent {
     const { db, turns, cards, mailbox, lifecycle } = this.deps;
     const isTheirs = ({ person }: { person?: Person }): boolean => by.owner || person?.id === by.id;
     return db.transaction(() => {
-      const offer = turns.current(sessionId);
-      // An open offer is not work that anyone would know to be in hand.
-      if (offer?.errand === 'offer' && by.owner) lifecycle.end(offer, 'stopped');
+      const forks = by.owner ? turns.family(sessionId).filter(isFork) : [];
+      for (const fork of forks) lifecycle.end(fork, 'stopped');
       const turn = turns.current(sessionId);
       const queued = mailbox.waiting(sessionId).filter((mail) => mail.state === 'waking' && isTheirs(mail));
       for (const mail of queued) mailbox.mark(mail.id, 'quiet');
@@ -147,8 +147,10 @@ export class Agent {
         );
       }
       const voided = by.owner ? cards.voidAll(sessionId) : 0;
-      this.#wake(sessionId);
-      return (turn !== undefined && isTheirs(turn)) || queued.length > 0 || voided > 0;
+      this.deps.wake(sessionId);
+      // An open offer is not work that anyone would know to be in hand.
+      const asked = forks.some(({ errand }) => errand === 'aside');
+      return (turn !== undefined && isTheirs(turn)) || asked || queued.length > 0 || voided > 0;
     });
   }
 
@@ -161,7 +163,7 @@ export class Agent {
     if (card) this.deps.cards.close(card.id, { kind: 'void' });
     this.#adoptModel(turn);
     this.deps.turns.setState(turn.id, 'running');
-    this.#wake(sessionId);
+    this.deps.wake(sessionId);
     return true;
   }
 
@@ -188,9 +190,9 @@ export class Agent {
     db.transaction(() => {
       for (const turn of turns.countStart()) {
         if (turn.starts >= MOST_STARTS) lifecycle.abandon(turn, SET_ASIDE);
-        else this.#wake(turn.sessionId);
+        else this.deps.wake(turn.sessionId);
       }
-      for (const sessionId of mailbox.sessionsWithWakingMail()) this.#wake(sessionId);
+      for (const sessionId of mailbox.sessionsWithWakingMail()) this.deps.wake(sessionId);
     });
     cards.recover();
   }
@@ -203,13 +205,14 @@ export class Agent {
   #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
-    // Neither an offer nor an errand that is stuck may stand between a person and an answer.
-    if (turn?.errand === 'offer' || (turn?.errand && turn.state === 'paused')) lifecycle.end(turn, 'stopped');
+    // Neither an offer's card nor an errand that is stuck may stand between a person and an answer.
+    for (const each of turns.family(sessionId)) if (each.errand === 'offer') lifecycle.end(each, 'stopped');
+    if (turn?.errand && turn.state === 'paused') lifecycle.end(turn, 'stopped');
     else if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'quiet' });
     if (!turn || !this.#limitCard(turn)) this.resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
     else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');
-    this.#wake(sessionId);
+    this.deps.wake(sessionId);
   }
 
   #limitCard(turn: Turn): Card | undefined {
@@ -220,9 +223,5 @@ export class Agent {
   #adoptModel(turn: Turn): void {
     const { sessions, settings, turns } = this.deps;
     turns.setModel(turn.id, settings.model(sessions.byId(turn.sessionId)));
-  }
-
-  #wake(sessionId: number): void {
-    this.deps.db.afterCommit(() => this.deps.loop.wake(sessionId));
   }
 }

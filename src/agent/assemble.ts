@@ -19,9 +19,11 @@ import { Budget } from './budget.ts';
 import { CallRunner } from './call-runner.ts';
 import { CallStep } from './call-step.ts';
 import { Calls } from './calls.ts';
+import { Children } from './children.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { applyDecision } from './decisions.ts';
 import { Examiner } from './examiner.ts';
+import { Finisher } from './finisher.ts';
 import { History } from './history.ts';
 import { Lifecycle, type Report } from './lifecycle.ts';
 import { TurnLoop } from './loop.ts';
@@ -34,9 +36,13 @@ import { Sessions } from './sessions.ts';
 import { Setbacks } from './setbacks.ts';
 import { Settings } from './settings.ts';
 import { Toolbox } from './toolbox.ts';
+import { brainstorm, debate } from './tools/brainstorm.ts';
+import { delegate, gather } from './tools/delegate.ts';
+import { proposePlan } from './tools/propose-plan.ts';
 import { requestAccess } from './tools/request-access.ts';
 import { updateSessionSettings } from './tools/update-session-settings.ts';
 import { Turns } from './turns.ts';
+import { Verifier } from './verifier.ts';
 import type { Watcher } from './watcher.ts';
 
 interface Dependencies {
@@ -70,6 +76,7 @@ export interface AgentParts {
   budget: Budget;
   toolbox: Toolbox;
   examiner: Examiner;
+  children: Children;
 }
 
 /** Each part declares the few of these that it uses, and sees no others. */
@@ -81,16 +88,34 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const settings = new Settings(config, models, sessions, agents);
   const turns = new Turns(db);
   const budget = new Budget(db, turns, config);
-  const toolbox = new Toolbox(
-    [...outside.tools, updateSessionSettings(sessions, settings, models), requestAccess(sessions)],
-    outside.sources,
-  );
-  const shared = { agents, sessions, settings, turns, models, budget, toolbox };
-  const stores = { ...outside, ...shared, calls: new Calls(db), history: new History(db), mailbox: new Mailbox(db) };
+  const wake = (sessionId: number): void => db.afterCommit(() => loop.wake(sessionId));
+  const shared = { agents, sessions, settings, turns, models, budget };
+  const stores = {
+    ...outside,
+    ...shared,
+    wake,
+    calls: new Calls(db),
+    history: new History(db),
+    mailbox: new Mailbox(db),
+  };
 
   const progress = new Progress(stores);
-  const lifecycle = new Lifecycle({ ...stores, progress, interrupt: (sessionId) => loop.interrupt(sessionId) });
-  const parts = { ...stores, progress, lifecycle };
+  const children = new Children({ ...stores, progress, sequels: { delegate: gather, brainstorm: debate } });
+  const own = [
+    updateSessionSettings(sessions, settings, models),
+    requestAccess(sessions),
+    proposePlan(sessions),
+    delegate(children, agents),
+    brainstorm(children),
+  ];
+  const toolbox = new Toolbox([...outside.tools, ...own], outside.sources);
+  const lifecycle = new Lifecycle({
+    ...stores,
+    progress,
+    interrupt: (sessionId) => loop.interrupt(sessionId),
+    onEnded: (turn) => children.ended(turn),
+  });
+  const parts = { ...stores, progress, children, toolbox, lifecycle };
   const examiner = new Examiner(parts);
   const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner({ ...parts, examiner }) });
   const caller = new ModelCaller(models, budget);
@@ -102,12 +127,10 @@ export function assembleAgent(outside: Dependencies): AgentParts {
     compactor: new Compactor({ ...parts, caller }),
     setbacks: new Setbacks(parts),
   });
-  const loop: TurnLoop = new TurnLoop({ ...parts, callStep, requestStep });
+  const finisher = new Finisher({ ...parts, verifier: new Verifier(parts) });
+  const loop: TurnLoop = new TurnLoop({ ...parts, finisher, callStep, requestStep });
   const agent = new Agent({ ...parts, loop });
 
-  cards.onClosed = (card, decision) => {
-    applyDecision({ ...parts, agent }, card, decision);
-    db.afterCommit(() => loop.wake(card.sessionId));
-  };
-  return { ...shared, examiner, agent };
+  cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
+  return { ...shared, toolbox, children, examiner, agent };
 }

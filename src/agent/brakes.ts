@@ -8,10 +8,15 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import type { Budget } from './budget.ts';
 import { type Calls, isSame } from './calls.ts';
+import { isFork } from './errands.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import type { Turn, Turns } from './turns.ts';
 
 const MOST_REPEATED_FAILURES = 5;
+const SPENT = t(
+  "⏸ Today's spending limit has been reached. Send it as an ordinary message to be offered more.",
+  '⏸ 今天的花费已达上限。把问题作为普通消息发送，即可追加额度。',
+);
 
 interface Dependencies {
   db: Database;
@@ -28,11 +33,16 @@ export class Brakes {
 
   /** Returns whether the turn has been ended or paused. */
   apply(turn: Turn): boolean {
+    const { db, turns, budget, lifecycle } = this.deps;
     const stuck = this.#stuckOn(turn);
-    const limit = stuck ? undefined : this.deps.budget.reached(turn);
-    if (stuck) this.deps.lifecycle.end(turn, 'failed', { text: stuck });
-    if (limit) this.deps.db.transaction(() => this.#askToContinue(turn, limit));
-    return !!(stuck ?? limit);
+    const limit = budget.reached(turns.rootOf(turn));
+    // A fork is worth one request, and no card about limits.
+    if (isFork(turn) && turn.steps > 0) lifecycle.end(turn, 'done');
+    else if (isFork(turn) && limit) lifecycle.end(turn, 'failed', { text: SPENT });
+    else if (stuck) lifecycle.end(turn, 'failed', { text: stuck });
+    else if (limit) db.transaction(() => this.#askToContinue(turn, limit));
+    else return false;
+    return true;
   }
 
   #stuckOn(turn: Turn): Text | undefined {
@@ -49,8 +59,10 @@ export class Brakes {
 
   #askToContinue(turn: Turn, why: Text): void {
     const { turns, cards, outbox } = this.deps;
+    const isKnown = turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
     turns.setState(turn.id, 'paused');
     const open = cards.openIn(queueOf(turn));
+    if (open && isKnown) return;
     if (open) {
       // That card's decision resumes the turn, which then comes here again.
       const id = code(open.code);
@@ -63,12 +75,12 @@ export class Brakes {
     }
     const content: CardContent = {
       title: t('Limit reached', '已达上限'),
-      subject: turn.title,
+      subject: turns.rootOf(turn).title,
       lines: [why],
       form: { kind: 'confirm', yes: t('Continue', '继续'), no: t('Stop', '停止') },
     };
     cards.show(
-      cards.add(queueOf(turn), turn.sessionId, { kind: 'limit', id: turn.id }, content),
+      cards.add(queueOf(turn), turn.rootSessionId, { kind: 'limit', id: turn.rootTurnId }, content),
       content,
       turn.address,
     );

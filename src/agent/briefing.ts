@@ -5,6 +5,7 @@ import { pack } from '../outbox/address.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { wallClock, zoneName } from '../system/calendar.ts';
 import type { Audience } from '../tools/contract.ts';
+import type { Agents } from './agents.ts';
 import { defused, lateOutput, notice, quoted } from './blocks.ts';
 import { type Call, type Calls, isSettled } from './calls.ts';
 import type { Facts, History } from './history.ts';
@@ -13,10 +14,13 @@ import type { ResultBlock, UserBlock } from './models/contract.ts';
 import type { Sessions } from './sessions.ts';
 import { audienceOf, type Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
+import { waysFact } from './ways.ts';
 
 const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
 the result afterwards. Do not call it again or work around it. Go on with what does not depend on it; if nothing is left, \
 end your reply in one short line. If it is no longer wanted, ask the person to deny it.`;
+
+const UNDER_WAY = 'Pending: its subtasks are at work, and you will be given the result. Do not call it again.';
 
 const MODES: Record<Mode, string> = {
   ask: 'reads in scope run at once; writes and other commands ask the person',
@@ -38,6 +42,7 @@ export type Informer = (occasion: Occasion) => Facts;
 
 interface Dependencies {
   informers: Informer[];
+  agents: Agents;
   sessions: Sessions;
   settings: Settings;
   history: History;
@@ -77,7 +82,12 @@ export class Briefing {
     const { calls } = this.deps;
     if (!isSettled(call)) {
       calls.toldPending(call.id);
-      return { type: 'result', callId: call.useId, text: PENDING, failed: false };
+      return {
+        type: 'result',
+        callId: call.useId,
+        text: call.state === 'delegated' ? UNDER_WAY : PENDING,
+        failed: false,
+      };
     }
     const { text, images } = calls.takeResult(call.id);
     return {
@@ -100,9 +110,9 @@ export class Briefing {
   }
 
   #facts(turn: Turn, withTime: boolean): Facts {
-    const { sessions, settings, chats, config, informers } = this.deps;
+    const { sessions, settings, chats, config, informers, agents } = this.deps;
     const session = sessions.byId(turn.sessionId);
-    const { mode, cwd, folder, scope, guest, exactCommands = [] } = settings.rights(session);
+    const { sessionId, mode, cwd, folder, scope, guest, planning, exactCommands = [] } = settings.rights(session);
     const added = scope.filter(({ path, readOnly }) => readOnly || (path !== cwd && path !== folder));
     const { timezone, notify } = config();
     const facts: Facts = {
@@ -118,11 +128,11 @@ export class Briefing {
       ...(exactCommands.length > 0 && {
         commands: `These run unasked, if given to run_bash exactly so: ${exactCommands.map(quoted).join(', ')}.`,
       }),
+      ways: waysFact(turn, session, planning === true, agents),
       targets: `Group robots: ${Object.keys(notify.targets).map(quoted).join(', ') || 'none'}.`,
     };
     const audience = audienceOf({ guest }, chats.isDirect(turn.address));
-    for (const inform of informers)
-      Object.assign(facts, inform({ sessionId: session.id, cwd, audience, words: turn.title }));
+    for (const inform of informers) Object.assign(facts, inform({ sessionId, cwd, audience, words: turn.title }));
     if (!withTime) return facts;
     const { weekday, date, time } = wallClock(Date.now(), timezone);
     return { time: `Now: ${weekday} ${date} ${time}, ${zoneName(timezone)}.`, ...facts };

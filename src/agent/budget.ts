@@ -34,8 +34,8 @@ export class Budget {
            cache_read = cache_read + excluded.cache_read, cache_write = cache_write + excluded.cache_write, output = output + excluded.output`,
         ...[this.#date(), model.id, usd, ...tokens],
       );
-      this.db.run('UPDATE turns SET usd = usd + ? WHERE id = ?', usd, turn.id);
-      this.db.run('UPDATE sessions SET usd = usd + ? WHERE id = ?', usd, turn.sessionId);
+      this.db.run('UPDATE turns SET usd = usd + ? WHERE id IN (?, ?)', usd, turn.id, turn.rootTurnId);
+      this.db.run('UPDATE sessions SET usd = usd + ? WHERE id = ?', usd, turn.rootSessionId);
     });
   }
 

@@ -111,10 +111,22 @@ export class CallRunner {
     const text = fitResult(mask(result.text) || '(no output)', context.room, context);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
+      if (result.delegated) return this.#handOver(turn, call, result);
       result.commit?.();
       const ran = { ...calls.byId(call.id), subject: plan.subject };
       this.settle(turn, ran, result.failed ? 'failed' : 'done', { text, images: result.images }, stopped);
     });
+  }
+
+  #handOver(turn: Turn, call: Call, { commit }: ToolResult): void {
+    const { turns, calls } = this.deps;
+    if (turns.byId(turn.id).state === 'ended') {
+      this.settle(turn, call, 'void', { text: 'Not run: stopped first.' });
+      return;
+    }
+    calls.delegate(call.id);
+    commit?.();
+    turns.stepFinished(turn.id);
   }
 
   /** A call can lose its reason to ask while it waits its turn, as when an earlier card was answered with Always allow. */

@@ -142,7 +142,7 @@ export class CallStep {
     const { calls, cards, examiner } = this.deps;
     const cardId = cards.add(
       queueOf(turn),
-      turn.sessionId,
+      turn.rootSessionId,
       { kind: 'call', id: judged.call.id },
       examiner.cardFor(judged),
     );

@@ -1,10 +1,10 @@
 // planned ─▶ waiting ─▶ approved ─▶ running ─▶ done | failed | unknown
-//    └▶ refused  └▶ denied | expired            any that has not run ─▶ void
+//    └▶ refused  └▶ denied | expired   └▶ delegated ─▶ done | failed       any that is not running ─▶ void
 import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../store/database.ts';
 import type { Image } from '../system/images.ts';
 
-const UNSETTLED = ['planned', 'waiting', 'approved', 'running'] as const;
+const UNSETTLED = ['planned', 'waiting', 'approved', 'running', 'delegated'] as const;
 
 export type Settled = 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'expired' | 'void';
 export type CallState = (typeof UNSETTLED)[number] | Settled;
@@ -31,8 +31,10 @@ export interface Call {
   input: unknown;
   edited: boolean;
   state: CallState;
-  /** What the model has been told of it. */
-  told: 'nothing' | 'pending' | 'result';
+  /** Who made it. Only the model's own are in the history. */
+  origin: 'model' | 'verify';
+  /** What the model has been told of it. `never`: it is not the model's, and is unsettled. */
+  told: 'nothing' | 'pending' | 'result' | 'never';
   subject: string;
   cardId?: number;
   shown?: Shown;
@@ -54,6 +56,7 @@ interface Row {
   input: string;
   replaces: number | null;
   state: CallState;
+  origin: Call['origin'];
   told: Call['told'];
   subject: string;
   card_id: number | null;
@@ -64,7 +67,7 @@ interface Row {
   took_ms: number | null;
 }
 
-const COLUMNS = `id, session_id, turn_id, entry_id, use_id, tool, input, replaces, state, told, subject, card_id, shown,
+const COLUMNS = `id, session_id, turn_id, entry_id, use_id, tool, input, replaces, state, origin, told, subject, card_id, shown,
   answer, repeatable, since, took_ms`;
 const IN_ORDER = 'ORDER BY entry_id, position, id';
 
@@ -91,11 +94,25 @@ export class Calls {
     }
   }
 
+  /** A call that the model did not make. It passes the same gate, and its maker takes its result. */
+  planFor(
+    origin: Call['origin'],
+    turn: { id: number; sessionId: number },
+    entryId: number,
+    made: Pick<Call, 'tool' | 'input'>,
+  ): void {
+    this.db.run(
+      `INSERT INTO calls (session_id, turn_id, entry_id, position, use_id, tool, input, state, origin, told, since)
+       VALUES (?, ?, ?, 0, '', ?, ?, 'planned', ?, 'never', ?)`,
+      ...[turn.sessionId, turn.id, entryId, made.tool, JSON.stringify(made.input), origin, Date.now()],
+    );
+  }
+
   /** Voids a call and plans a linked one in its place, which answers for it in the history. */
   replace(id: number, input: unknown): void {
     this.db.run(
-      `INSERT INTO calls (session_id, turn_id, entry_id, position, use_id, tool, input, replaces, state, told, since)
-       SELECT session_id, turn_id, entry_id, position, use_id, tool, ?, id, 'planned', told, ? FROM calls WHERE id = ?`,
+      `INSERT INTO calls (session_id, turn_id, entry_id, position, use_id, tool, input, replaces, state, origin, told, since)
+       SELECT session_id, turn_id, entry_id, position, use_id, tool, ?, id, 'planned', origin, told, ? FROM calls WHERE id = ?`,
       JSON.stringify(input),
       Date.now(),
       id,
@@ -118,6 +135,10 @@ export class Calls {
   /** The session's calls whose result the model has not had. */
   untold(sessionId: number): Call[] {
     return this.#calls(`session_id = ? AND told != 'result' ${IN_ORDER}`, sessionId);
+  }
+
+  madeFor(origin: Call['origin'], turnId: number): Call[] {
+    return this.#calls(`turn_id = ? AND origin = ? ${IN_ORDER}`, turnId, origin);
   }
 
   batchOf({ turnId, entryId }: Call): Call[] {
@@ -154,6 +175,10 @@ export class Calls {
     );
   }
 
+  delegate(id: number): void {
+    this.db.run(`UPDATE calls SET state = 'delegated' WHERE id = ?`, id);
+  }
+
   /** Lets a call that was cut off run again. An approval that it had still stands. */
   rewind(id: number): void {
     this.db.run(`UPDATE calls SET state = iif(shown IS NULL, 'planned', 'approved') WHERE id = ?`, id);
@@ -161,14 +186,14 @@ export class Calls {
 
   settle(id: number, state: Settled, result: CallResult, subject?: string): void {
     this.db.run(
-      `UPDATE calls SET took_ms = iif(state = 'running', ? - since, NULL), state = ?, result = ?,
-         subject = coalesce(?, subject) WHERE id = ?`,
+      `UPDATE calls SET took_ms = iif(state IN ('running', 'delegated'), ? - since, NULL), state = ?, result = ?,
+         told = iif(told = 'never', 'result', told), subject = coalesce(?, subject) WHERE id = ?`,
       ...[Date.now(), state, JSON.stringify(result), subject ?? null, id],
     );
   }
 
   toldPending(id: number): void {
-    this.db.run(`UPDATE calls SET told = 'pending' WHERE id = ?`, id);
+    this.db.run(`UPDATE calls SET told = 'pending' WHERE id = ? AND told = 'nothing'`, id);
   }
 
   /** Hands the result over to the history, which keeps it from then on. */
@@ -178,7 +203,7 @@ export class Calls {
     return JSON.parse(row?.result ?? '{"text":""}');
   }
 
-  #calls(where: string, ...parameters: number[]): Call[] {
+  #calls(where: string, ...parameters: (number | string)[]): Call[] {
     return this.db.all<Row>(`SELECT ${COLUMNS} FROM calls WHERE ${where}`, ...parameters).map((row) => ({
       id: row.id,
       sessionId: row.session_id,
@@ -189,6 +214,7 @@ export class Calls {
       input: JSON.parse(row.input),
       edited: row.replaces !== null,
       state: row.state,
+      origin: row.origin,
       told: row.told,
       subject: row.subject,
       cardId: row.card_id ?? undefined,

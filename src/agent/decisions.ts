@@ -1,6 +1,7 @@
 // What follows from a card's decision. It runs in the transaction that closed the card.
 import { type Card, type Decision, grantOf } from '../approval/card.ts';
 import { askAgainButton } from '../approval/card-view.ts';
+import type { Cards } from '../approval/cards.ts';
 import type { Gate } from '../approval/gate.ts';
 import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
@@ -25,6 +26,8 @@ interface Dependencies {
   toolbox: Toolbox;
   gate: Gate;
   agent: Agent;
+  cards: Cards;
+  wake(sessionId: number): void;
 }
 
 export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
@@ -34,6 +37,16 @@ export function applyDecision(deps: Dependencies, card: Card, decision: Decision
   else if (kind === 'limit') decideLimit(deps, id, decision);
   else if (decision.kind === 'approve') deps.agent.release(id);
   else deps.mailbox.take(id);
+  if (kind !== 'message') moveQueue(deps, card.sessionId);
+}
+
+/** Wakes whoever the card held up, the one with the oldest card first. One that is still at a limit pauses again. */
+function moveQueue({ turns, calls, cards, wake }: Dependencies, sessionId: number): void {
+  for (const { about } of cards.waitingIn(sessionId)) if (about.kind === 'call') wake(calls.byId(about.id).sessionId);
+  for (const turn of turns.family(sessionId)) {
+    if (turn.state === 'paused') turns.setState(turn.id, 'running');
+    wake(turn.sessionId);
+  }
 }
 
 function decideLimit({ turns, budget, lifecycle }: Dependencies, turnId: number, decision: Decision): void {
@@ -45,14 +58,12 @@ function decideLimit({ turns, budget, lifecycle }: Dependencies, turnId: number,
   }
   // The limit may have passed meanwhile, as at midnight, and then there is nothing to grant.
   if (budget.reached(turn)) budget.renew(turn);
-  turns.setState(turn.id, 'running');
 }
 
 function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
   const { db, turns, calls, toolbox, gate } = deps;
   const call = calls.byId(card.about.id);
   const turn = turns.byId(call.turnId);
-  if (turn.state === 'paused') turns.setState(turn.id, 'running');
   switch (decision.kind) {
     case 'edit':
       calls.replace(call.id, { ...Object(call.input), [toolbox.get(call.tool)?.editable ?? '']: decision.text });
@@ -67,18 +78,22 @@ function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
       calls.settle(call.id, 'expired', {
         text: 'Not run: nobody answered its card in time, which counts as a denial.',
       });
-      endUnanswered(deps, turn, card);
+      endUnanswered(deps, turns.rootOf(turn), card);
       break;
     default: {
       calls.approve(call.id, decision.kind === 'answer' ? decision.text : undefined);
       const grant = grantOf(card);
-      if (grant) db.afterCommit(() => gate.grant(call.sessionId, grant));
+      if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
     }
   }
 }
 
 function denial({ content }: Card, reason: string | undefined): string {
   if (content.form.kind === 'question') return 'The person skipped the question.';
+  if (content.form.kind === 'plan') {
+    const next = reason ? `Their note: ${quoted(reason)}. Revise it and propose it again.` : 'Ask what should change.';
+    return `The person sent the plan back. ${next}`;
+  }
   const because = reason ? ` Their reason: ${quoted(reason)}.` : '';
   return `The person denied this call, and it did not run.${because} Do not try it again; look for a way they would accept, or ask.`;
 }

@@ -1,18 +1,52 @@
 // Turns that the gateway begins for its own ends, and how much of each the chat gets to see. Pure.
 import { plain } from '../i18n/markdown.ts';
-import type { Call } from './calls.ts';
 
-/** `compact`: only summarises. `offer`: one request, in which the model may offer a skill. `automation`: a stored task. */
-export type Errand = 'compact' | 'offer' | 'automation';
+/**
+ * `compact`: only summarises. `automation`: a stored task. The rest run in child sessions: a `subtask` works for a
+ * call; an `offer` of a skill and an `aside` (/btw) are forks, one request from the parent's context.
+ */
+export type Errand = 'compact' | 'automation' | 'subtask' | 'offer' | 'aside';
+
+type Having = { errand: Errand | null };
+
+interface Manner {
+  typing: boolean;
+  /** Its reply streams, and its calls are shown. */
+  live: boolean;
+  /** After a failure it waits for a person, where the others end. */
+  pauses: boolean;
+  /** The chat is told why it failed. */
+  explains: boolean;
+  /** Its end is a task's end, for notices and hooks. */
+  reported: boolean;
+}
+
+// biome-ignore format: a table
+const MANNERS: Record<Errand | 'none', Manner> = {
+  none:       { typing: true,  live: true,  pauses: true,  explains: true,  reported: true },
+  compact:    { typing: true,  live: false, pauses: true,  explains: true,  reported: false },
+  automation: { typing: false, live: false, pauses: false, explains: true,  reported: true },
+  subtask:    { typing: true,  live: false, pauses: false, explains: false, reported: false },
+  offer:      { typing: false, live: false, pauses: false, explains: false, reported: false },
+  aside:      { typing: true,  live: false, pauses: false, explains: true,  reported: false },
+};
+
+export function mannerOf({ errand }: Having): Manner {
+  return MANNERS[errand ?? 'none'];
+}
+
+export function isFork({ errand }: Having): boolean {
+  return errand === 'offer' || errand === 'aside';
+}
+
+export function isChild(turn: Having): boolean {
+  return turn.errand === 'subtask' || isFork(turn);
+}
 
 export const NOTHING_TO_REPORT = 'NOTHING_TO_REPORT';
 
 export const UNATTENDED = `This is a run of an automation that the owner set up, and nobody is watching. Only your last \
 reply is sent to them. If there is nothing that they asked to hear of, reply with exactly ${NOTHING_TO_REPORT}.`;
-
-export const OFFER = `That task took several tries. If what finally worked would help with similar tasks, and no skill has \
-it yet, call save_skill once (through call_tool) with {name, description: when to use it, body: the steps and pitfalls}. \
-Otherwise reply "no". The person sees no text of this reply. If a message follows, ignore all this.`;
 
 /** Tools that an automation may not use, whatever its mode: it must not widen its own rights. */
 export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'manage_agent', 'request_access'];
@@ -20,14 +54,10 @@ export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'ma
 /** Nor may a child session, which also leaves the plan to its parent. */
 export const NOT_FOR_CHILDREN = [...NOT_UNATTENDED, 'propose_plan', 'update_plan'];
 
-export function wasHardWon(calls: Pick<Call, 'state' | 'tool'>[]): boolean {
-  const failures = calls.filter(({ state }) => state === 'failed').length;
-  return calls.length >= 8 && failures >= 2 && !calls.some(({ tool }) => tool === 'save_skill');
-}
-
 /** What the chat gets of a reply. Nothing, as an empty string. */
-export function spoken(turn: { errand: Errand | null; title: string }, text: string, isFinal: boolean): string {
+export function spoken(turn: Having & { title: string }, text: string, isFinal: boolean): string {
   if (!turn.errand) return text;
+  if (turn.errand === 'aside') return text && `💬 **${plain(turn.title)}**\n\n${text}`;
   // Only by itself: a report that merely mentions the word is still a report.
   const isSilence = text.replace(/[\s*`.。]/g, '') === NOTHING_TO_REPORT;
   return turn.errand === 'automation' && isFinal && text && !isSilence ? `⏰ **${plain(turn.title)}**\n\n${text}` : '';

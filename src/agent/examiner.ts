@@ -12,7 +12,8 @@ import { audienceOf, type Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
 import type { Turn } from './turns.ts';
 
-type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input'>;
+type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin'>;
+type Occasion = Pick<Turn, 'rootTurnId' | 'address' | 'errand' | 'title'>;
 
 export interface Judged<Made = Call> {
   call: Made;
@@ -21,6 +22,7 @@ export interface Judged<Made = Call> {
   verdict: Verdict;
   context: CallContext;
   guest?: string;
+  subtask?: string;
 }
 
 export interface Examined extends Judged {
@@ -39,27 +41,26 @@ interface Dependencies {
   chats: Chats;
 }
 
+function rightsFor({ errand }: Occasion, { origin }: Proposal, usual: Rights): Rights {
+  // The owner typed this very command. What is refused in every mode still is.
+  if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
+  // An offer is a question, in any mode, and nothing else can be done in it.
+  if (errand !== 'offer') return usual;
+  return { ...usual, limits: [...(usual.limits ?? []), { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } }] };
+}
+
 export class Examiner {
   constructor(private readonly deps: Dependencies) {}
 
   /** Reads no file's content. Throws if the call makes no sense. */
-  judge<Made extends Proposal>(
-    turn: Pick<Turn, 'id' | 'address'> & Partial<Pick<Turn, 'errand'>>,
-    call: Made,
-    room = MAX_RESULT_LENGTH,
-  ): Judged<Made> {
+  judge<Made extends Proposal>(turn: Occasion, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
-    const usual = settings.rights(sessions.byId(call.sessionId));
-    // An offer is a question, in any mode, and nothing else can be done in it.
-    const rights: Rights =
-      turn.errand === 'offer'
-        ? { ...usual, mode: 'ask', tools: { allow: ['save_skill'], deny: usual.tools?.deny ?? [] } }
-        : usual;
+    const rights = rightsFor(turn, call, settings.rights(sessions.byId(call.sessionId)));
     const context: CallContext = {
       sessionId: rights.sessionId,
       callerId: call.sessionId,
-      turnId: turn.id,
+      turnId: turn.rootTurnId,
       callId: call.id,
       address: turn.address,
       cwd: rights.cwd,
@@ -69,7 +70,16 @@ export class Examiner {
       isHidden: gate.hiddenPaths(tool.name, rights),
     };
     const plan = tool.plan(input, context);
-    return { call, tool, plan, context, guest: rights.guest, verdict: gate.judge(tool.name, plan.effects, rights) };
+    const subtask = turn.errand === 'subtask' ? turn.title : undefined;
+    return {
+      call,
+      tool,
+      plan,
+      context,
+      subtask,
+      guest: rights.guest,
+      verdict: gate.judge(tool.name, plan.effects, rights),
+    };
   }
 
   /** For a call that is not refused. Throws if it cannot work. */
@@ -101,12 +111,20 @@ export class Examiner {
   }
 
   /** Without a preview, it is good enough for a list of what waits. */
-  cardFor({ call, tool, plan, verdict, guest, preview }: Judged & { preview?: Preview }): CardContent {
+  cardFor({ call, tool, plan, verdict, guest, subtask, preview }: Judged & { preview?: Preview }): CardContent {
     const asking = verdict.kind === 'ask' ? verdict : undefined;
-    const shown = { title: plan.title, subject: plan.subject, block: preview?.block, lines: preview?.lines, guest };
+    const shown = {
+      title: plan.title,
+      subject: plan.subject,
+      block: preview?.block,
+      lines: preview?.lines,
+      guest,
+      subtask,
+    };
     const question = plan.effects.find((effect) => effect.kind === 'question');
     if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };
-
+    const proposed = plan.effects.find((effect) => effect.kind === 'plan');
+    if (proposed) return { ...shown, form: { kind: 'plan', editable: proposed.text } };
     if (preview?.offer) return { ...shown, form: { kind: 'confirm', ...preview.offer } };
 
     const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');

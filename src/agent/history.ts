@@ -50,19 +50,36 @@ export class History {
     );
   }
 
-  lastRole(sessionId: number): Message['role'] | undefined {
-    const sql = 'SELECT role FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1';
-    return this.db.get<Pick<Message, 'role'>>(sql, sessionId)?.role;
+  last(sessionId: number): { id: number; role: Message['role'] } | undefined {
+    return this.db.get('SELECT id, role FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1', sessionId);
+  }
+
+  /** Lets a new child go on from its parent's entries up to `lastId`. Nothing is copied, and the prompt cache still hits. */
+  inherit(childId: number, lastId: number): void {
+    this.db.run(
+      `UPDATE sessions SET inherits_to = ?, (briefed, epoch_hash, epoch_entry, context_entry) =
+         (SELECT briefed, epoch_hash, epoch_entry, context_entry FROM sessions AS parent WHERE parent.id = sessions.parent_id)
+       WHERE id = ?`,
+      lastId,
+      childId,
+    );
   }
 
   /** What the model is sent. Reasoning from earlier epochs is left out for good. */
   context(sessionId: number): Entry[] {
-    return this.#entries('sessions.id = ? AND history.id >= context_entry', sessionId);
+    return this.#lineage(sessionId, Number.MAX_SAFE_INTEGER).flatMap(({ id, lastId }) =>
+      this.#entries(sessionId, 'session_id = ? AND history.id BETWEEN context_entry AND ?', id, lastId),
+    );
   }
 
   /** The entries of a turn that hold what was said to it, whether or not they are still sent. */
   mailOf(turn: { id: number; sessionId: number }): Entry[] {
-    return this.#entries('sessions.id = ? AND turn_id = ? AND mail_from IS NOT NULL', turn.sessionId, turn.id);
+    return this.#entries(
+      turn.sessionId,
+      'session_id = ? AND turn_id = ? AND mail_from IS NOT NULL',
+      turn.sessionId,
+      turn.id,
+    );
   }
 
   /** Begins an epoch if the system prompt and tools, known by their hash, are not those of the current one. */
@@ -79,7 +96,7 @@ export class History {
   beginEpoch(sessionId: number): void {
     this.db.run(
       `UPDATE sessions SET briefed = '{}',
-         epoch_entry = coalesce((SELECT max(id) FROM history WHERE session_id = sessions.id), 0) WHERE id = ?`,
+         epoch_entry = coalesce((SELECT max(id) FROM history WHERE session_id = sessions.id), inherits_to, 0) WHERE id = ?`,
       sessionId,
     );
   }
@@ -106,10 +123,19 @@ export class History {
     return news;
   }
 
-  #entries(where: string, ...parameters: number[]): Entry[] {
+  /** The sessions whose entries a session is sent, the eldest first. */
+  #lineage(id: number, lastId: number): { id: number; lastId: number }[] {
+    const sql = 'SELECT parent_id AS id, inherits_to AS lastId FROM sessions WHERE id = ? AND inherits_to IS NOT NULL';
+    const parent = this.db.get<{ id: number; lastId: number }>(sql, id);
+    return [...(parent ? this.#lineage(parent.id, parent.lastId) : []), { id, lastId }];
+  }
+
+  /** As `readerId` sees them, by its own epoch. */
+  #entries(readerId: number, where: string, ...parameters: number[]): Entry[] {
     return this.db
       .all<Row>(
-        `SELECT ${COLUMNS} FROM sessions JOIN history ON sessions.id = session_id WHERE ${where} ORDER BY history.id`,
+        `SELECT ${COLUMNS} FROM sessions CROSS JOIN history WHERE sessions.id = ? AND ${where} ORDER BY history.id`,
+        readerId,
         ...parameters,
       )
       .map(({ role, blocks, turnId, measured, mailFrom, earlier }) => {

@@ -10,8 +10,7 @@ import type { Database } from '../store/database.ts';
 import type { FileSender } from '../tools/chat/file-sender.ts';
 import { notice } from './blocks.ts';
 import { type Calls, isSettled } from './calls.ts';
-import { OFFER, wasHardWon } from './errands.ts';
-import type { History } from './history.ts';
+import { isChild, mannerOf } from './errands.ts';
 import { joins, type Mailbox } from './mailbox.ts';
 import type { Progress } from './progress.ts';
 import type { Sessions } from './sessions.ts';
@@ -19,6 +18,7 @@ import type { Settings } from './settings.ts';
 import type { Outcome, Turn, Turns } from './turns.ts';
 
 const ENDED_FIRST = t('Not run: the task ended first.', '未执行：任务已先行结束。');
+const SUBTASKS_STOPPED = 'The turn ended first, and its subtasks were stopped. Part of their work may be done.';
 
 /** A turn that has ended or cannot go on, for whoever is to be told. */
 export interface Report {
@@ -42,7 +42,6 @@ interface Dependencies {
   settings: Settings;
   turns: Turns;
   calls: Calls;
-  history: History;
   cards: Cards;
   mailbox: Mailbox;
   outbox: Outbox;
@@ -53,11 +52,12 @@ interface Dependencies {
   interrupt(sessionId: number): void;
   /** Runs in the turn's transaction. */
   onReport(report: Report): void;
+  onEnded(turn: Turn): void;
 }
 
-/** The queue in which a turn's cards come one at a time. */
-export function queueOf({ sessionId }: Pick<Turn, 'sessionId'>): string {
-  return `session:${sessionId}`;
+/** The queue in which the cards of a session and its children come one at a time. */
+export function queueOf({ rootSessionId }: Pick<Turn, 'rootSessionId'>): string {
+  return `session:${rootSessionId}`;
 }
 
 /** News of an automation comes out of the blue, so it says which. */
@@ -81,25 +81,10 @@ export class Lifecycle {
     });
   }
 
-  /** Ends a turn that has nothing left to do. A hard-won success is followed, once a session, by the offer of a skill. */
-  finish(turn: Turn): void {
-    const { db, sessions, turns, calls, history, chats } = this.deps;
-    const { sessionId, address, person, model } = turn;
-    db.transaction(() => {
-      this.end(turn, turn.outcome);
-      const succeeded =
-        turn.outcome === 'done' && turn.steps > 2 && !turn.errand && person?.owner && chats.isDirect(address);
-      if (!succeeded || !wasHardWon(calls.latest(turn.id, 100))) return;
-      if (sessions.byId(sessionId).guest !== undefined || !sessions.claimOffer(sessionId)) return;
-      const offer = turns.begin({ sessionId, address, title: turn.title, model }, 'offer');
-      history.append(offer, { role: 'user', blocks: [notice(OFFER)] });
-    });
-  }
-
   /** Waits for a person, after a failure. Where nobody is watching, it ends instead. */
   pause(turn: Turn, why: Explanation): void {
     const { db, turns, outbox, progress } = this.deps;
-    if (turn.errand === 'automation' || turn.errand === 'offer') {
+    if (!mannerOf(turn).pauses) {
       this.end(turn, 'failed', { text: why.text });
       return;
     }
@@ -112,20 +97,18 @@ export class Lifecycle {
   }
 
   end(turn: Turn, outcome: Outcome, why?: Explanation): void {
-    const { db, sessions, turns, calls, cards, outbox, files, progress } = this.deps;
+    const { db, sessions, turns, mailbox, outbox, files, progress } = this.deps;
     db.transaction(() => {
-      if (!turns.setState(turn.id, 'ended')) return;
-      cards.voidAll(turn.sessionId, queueOf(turn));
-      // A running call is settled by the step that runs it, which knows how far it got.
-      for (const call of calls.untold(turn.sessionId).filter((each) => !isSettled(each) && each.state !== 'running')) {
-        calls.settle(call.id, 'void', { text: 'Not run: the turn ended first.' });
-        if (call.state === 'approved' && call.cardId) cards.annotate(call.cardId, ENDED_FIRST);
-      }
+      if (!turns.end(turn.id, outcome, why?.text.en)) return;
+      this.#cancelCalls(turn);
       progress.showCalls(turn);
-      if (why && turn.errand !== 'offer') outbox.send(turn.address, titled(turn, why));
+      if (why && mannerOf(turn).explains) outbox.send(turn.address, titled(turn, why));
       progress.dropPreview(turn);
-      if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
+      // A child's mail was for this turn alone, and its files go back with its root's answer.
+      if (isChild(turn)) mailbox.clear(turn.sessionId);
+      else if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
       this.#report(turn.id, outcome, why);
+      this.deps.onEnded(turn);
       db.afterCommit(() => this.deps.interrupt(turn.sessionId));
     });
   }
@@ -148,10 +131,25 @@ export class Lifecycle {
     });
   }
 
+  /** A running call is left to the step that runs it, which knows how far it got. */
+  #cancelCalls(turn: Turn): void {
+    const { turns, calls, cards } = this.deps;
+    const left = calls.untold(turn.sessionId).filter((call) => !isSettled(call) && call.state !== 'running');
+    const isLeft = (id: number | null): boolean => left.some((call) => call.id === id);
+    for (const child of turns.family(turn.rootSessionId)) if (isLeft(child.callId)) this.end(child, 'stopped');
+    cards.voidAll(turn.rootSessionId, ({ about: { kind, id } }) =>
+      kind === 'call' ? isLeft(id) : kind === 'limit' && id === turn.id,
+    );
+    for (const { id, state, cardId } of left.filter((call) => !isSettled(calls.byId(call.id)))) {
+      calls.settle(id, 'void', { text: state === 'delegated' ? SUBTASKS_STOPPED : 'Not run: the turn ended first.' });
+      if (state === 'approved' && cardId) cards.annotate(cardId, ENDED_FIRST);
+    }
+  }
+
   #report(turnId: number, outcome: Outcome, why: Explanation | undefined): void {
     const { turns, chats, onReport } = this.deps;
     const { sessionId, address, title, workedMs, usd, answer, errand } = turns.byId(turnId);
-    if (errand && errand !== 'automation') return;
+    if (!mannerOf({ errand }).reported) return;
     onReport({
       unattended: errand !== null,
       sessionId,

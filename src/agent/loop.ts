@@ -9,6 +9,7 @@ import { t } from '../i18n/text.ts';
 import type { Alarms } from '../system/alarms.ts';
 import type { CallStep } from './call-step.ts';
 import type { Calls } from './calls.ts';
+import type { Finisher } from './finisher.ts';
 import type { History } from './history.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import { joins, type Mailbox } from './mailbox.ts';
@@ -26,6 +27,7 @@ interface Dependencies {
   history: History;
   mailbox: Mailbox;
   lifecycle: Lifecycle;
+  finisher: Finisher;
   callStep: CallStep;
   requestStep: RequestStep;
   progress: Progress;
@@ -65,7 +67,7 @@ export class TurnLoop {
   }
 
   async #drive(sessionId: number): Promise<void> {
-    const { turns, lifecycle, progress, alarms } = this.deps;
+    const { turns, lifecycle, finisher, progress, alarms } = this.deps;
     const alarm = `session:${sessionId}`;
     alarms.cancel(alarm);
     try {
@@ -74,7 +76,7 @@ export class TurnLoop {
         if (!turn || turn.state === 'paused') return;
         const step = this.#stepFor(turn);
         if (step.kind === 'end') {
-          lifecycle.finish(turn);
+          finisher.finish(turn);
         } else if (step.kind === 'sleep') {
           turns.setState(turn.id, 'sleeping');
           if (step.until) alarms.set(alarm, step.until, () => this.wake(sessionId));
@@ -99,7 +101,7 @@ export class TurnLoop {
     return nextStep({
       errand: turn.errand === 'compact',
       calls: calls.untold(sessionId),
-      lastRole: history.lastRole(sessionId),
+      lastRole: history.last(sessionId)?.role,
       hasMail: mailbox.waiting(sessionId).some((mail) => mail.state === 'waking' && joins(mail, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
       deferMs: turn.errand ? Number.POSITIVE_INFINITY : config().approval.deferSeconds * 1000,

@@ -57,6 +57,10 @@ export class Mailbox {
     return JSON.parse(row?.blocks ?? '[]');
   }
 
+  clear(sessionId: number): void {
+    this.db.run('DELETE FROM mailbox WHERE session_id = ?', sessionId);
+  }
+
   mark(id: number, state: State): Mail | undefined {
     return this.#mail(`UPDATE mailbox SET state = ? WHERE id = ? RETURNING ${COLUMNS}`, state, id)[0];
   }

@@ -27,7 +27,7 @@ export function nextStep({ errand, calls, lastRole, hasMail, cardOpen, deferMs, 
   const unsettled = calls.filter((call) => !isSettled(call));
   // The calls of one reply keep their order, so only the first unsettled one of each can move.
   const heads = unsettled.filter((call, index) => call.entryId !== unsettled[index - 1]?.entryId);
-  const movable = heads.find((call) => call.state !== 'waiting' || !cardOpen);
+  const movable = heads.find(({ state }) => state !== 'delegated' && (state !== 'waiting' || !cardOpen));
   if (movable) {
     const following = unsettled.filter((call) => call.entryId === movable.entryId && call !== movable);
     return { kind: 'calls', calls: [movable, ...following] };
@@ -38,7 +38,8 @@ export function nextStep({ errand, calls, lastRole, hasMail, cardOpen, deferMs, 
   const news = calls.filter((call) => call.told === 'nothing' || isSettled(call));
   const dueTimes = news.map((call) => {
     const head = heads.find(({ entryId }) => entryId === call.entryId);
-    return head ? head.since + deferMs : now;
+    if (!head) return now;
+    return head.state === 'delegated' ? Number.POSITIVE_INFINITY : head.since + deferMs;
   });
   // The model cannot be asked anything until every call of its last reply has some answer.
   const unanswered = dueTimes.filter((_, index) => news[index]?.told === 'nothing');

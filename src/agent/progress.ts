@@ -1,12 +1,13 @@
-// What a chat shows while a turn works: typing, the reply as it is written, and a line for each call.
+// What a chat shows while a turn works: typing, the reply as it is written, and a line for each call or subtask.
 import type { Address } from '../channels/contract.ts';
 import { clipped, duration } from '../i18n/format.ts';
-import { code } from '../i18n/markdown.ts';
-import { joined, type Text, verbatim } from '../i18n/text.ts';
+import { code, plain } from '../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Call, CallState, Calls } from './calls.ts';
+import { mannerOf } from './errands.ts';
 import type { Sessions } from './sessions.ts';
-import type { Turn } from './turns.ts';
+import type { Turn, Turns } from './turns.ts';
 
 /** A reply that comes sooner than these needs no sign of life, and costs no extra call. */
 const TYPING_AFTER_MS = 250;
@@ -16,7 +17,7 @@ const MOST_LINES = 12;
 
 // biome-ignore format: a table
 const ICONS: Record<CallState, string> = {
-  planned: '▫️', waiting: '🔐', approved: '▫️', running: '⏳', done: '✅', failed: '❌',
+  planned: '▫️', waiting: '🔐', approved: '▫️', running: '⏳', delegated: '⏳', done: '✅', failed: '❌',
   unknown: '❔', refused: '🚫', denied: '🚫', expired: '⌛', void: '⏹',
 };
 
@@ -31,6 +32,7 @@ interface Dependencies {
   outbox: Outbox;
   calls: Calls;
   sessions: Sessions;
+  turns: Turns;
   typing(address: Address): void;
 }
 
@@ -39,8 +41,9 @@ export class Progress {
 
   constructor(private readonly deps: Dependencies) {}
 
-  working({ sessionId, address, errand }: Turn): void {
-    if (errand && errand !== 'compact') return;
+  working(turn: Turn): void {
+    const { sessionId, address } = turn;
+    if (!mannerOf(this.deps.turns.rootOf(turn)).typing) return;
     const show = (): void => {
       this.deps.typing(address);
       this.#typing.set(sessionId, setTimeout(show, TYPING_EVERY_MS));
@@ -59,7 +62,7 @@ export class Progress {
     let timer: NodeJS.Timeout | undefined;
     const put = (words: string | Text): void => {
       try {
-        if (!signal.aborted && !turn.errand)
+        if (!signal.aborted && mannerOf(turn).live)
           this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
       } catch {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
@@ -93,13 +96,34 @@ export class Progress {
 
   showCalls(turn: Turn): void {
     const { outbox, calls, sessions } = this.deps;
-    if (turn.errand || !sessions.showsTools(turn.address)) return;
+    if (turn.errand === 'subtask') this.#showSubtasks(turn);
+    if (!mannerOf(turn).live || !sessions.showsTools(turn.address)) return;
     const latest = calls.latest(turn.id, MOST_LINES + 1);
     const lines = latest.map((call, index) =>
       index === 0 && latest.length > MOST_LINES ? verbatim('⋯') : lineFor(call),
     );
     if (lines.length > 0) outbox.put(`calls:${turn.id}`, turn.address, { text: joined(lines), tone: 'progress' });
   }
+
+  /** One message for all the subtasks of a task, at any depth and in any round. */
+  #showSubtasks(subtask: Turn): void {
+    const { outbox, turns, calls } = this.deps;
+    const root = turns.rootOf(subtask);
+    if (!mannerOf(root).live) return;
+    const latest = new Map(turns.subtasksOf(root.id).map((turn) => [`${turn.callId} ${turn.sessionId}`, turn]));
+    const all = [...latest.values()];
+    const tally = `${all.filter(({ state }) => state === 'ended').length}/${all.length}`;
+    const lines = all.slice(-MOST_LINES).map((turn) => subtaskLine(turn, calls.untold(turn.sessionId)));
+    const text = joined([t(`**Subtasks** · ${tally}`, `**子任务** · ${tally}`), ...lines]);
+    outbox.put(`subtasks:${root.id}`, root.address, { text, tone: 'progress' });
+  }
+}
+
+function subtaskLine({ state, outcome, title, workedMs }: Turn, untold: Call[]): Text {
+  const name = plain(title);
+  if (state === 'ended')
+    return joined([verbatim(`${ICONS[outcome === 'stopped' ? 'void' : outcome]} ${name}`), duration(workedMs)], ' · ');
+  return verbatim(`${untold.some((call) => call.state === 'waiting') ? ICONS.waiting : ICONS.running} ${name}`);
 }
 
 function previewKey(turn: Turn): string {

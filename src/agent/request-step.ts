@@ -6,11 +6,10 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import type { Brakes } from './brakes.ts';
 import type { Briefing } from './briefing.ts';
-import type { Budget } from './budget.ts';
 import { type Calls, isSettled } from './calls.ts';
 import type { Compactor } from './compaction/compactor.ts';
 import { isFull, sizeOf } from './compaction/size.ts';
-import { spoken } from './errands.ts';
+import { mannerOf, spoken } from './errands.ts';
 import type { Entry, History } from './history.ts';
 import { type Lifecycle, titled } from './lifecycle.ts';
 import type { ModelCaller } from './model-caller.ts';
@@ -23,6 +22,7 @@ import type { Setbacks } from './setbacks.ts';
 import type { Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
 import type { Turn, Turns } from './turns.ts';
+import { checkOf } from './verifier.ts';
 
 /** In a row, with no reply between them. */
 const MOST_COMPACTIONS = 2;
@@ -37,7 +37,6 @@ interface Dependencies {
   history: History;
   briefing: Briefing;
   brakes: Brakes;
-  budget: Budget;
   caller: ModelCaller;
   compactor: Compactor;
   setbacks: Setbacks;
@@ -54,9 +53,6 @@ export class RequestStep {
 
   async run(stored: Turn, signal: AbortSignal): Promise<void> {
     const { db, sessions, settings, history, briefing, brakes, toolbox } = this.deps;
-    // An offer is worth one request, and no card about limits.
-    if (stored.errand === 'offer' && (stored.steps > 0 || this.deps.budget.reached(stored)))
-      return this.deps.lifecycle.end(stored, 'done');
     if (brakes.apply(stored)) return;
     const system = settings.systemPrompt(sessions.byId(stored.sessionId));
     const turn = db.transaction(() => {
@@ -128,6 +124,7 @@ export class RequestStep {
           tools: toolbox.specs(),
           thinking: settings.thinking(sessions.byId(turn.sessionId)),
           messages,
+          forbidTools: turn.errand === 'aside',
         }),
         signal,
         progress.preview(turn, signal),
@@ -143,7 +140,7 @@ export class RequestStep {
   }
 
   #store(turn: Turn, reply: ModelReply): void {
-    const { turns, calls, history, progress, toolbox, outbox, chats } = this.deps;
+    const { sessions, turns, calls, history, progress, toolbox, outbox, chats } = this.deps;
     const { sessionId, address } = turn;
     const { blocks, usage } = reply;
     const text = textOfReply(reply);
@@ -152,18 +149,20 @@ export class RequestStep {
     );
     // With a card still open there is nothing more to say, and the card says it.
     const waiting = calls.untold(sessionId).some((call) => !isSettled(call));
-    const missing = (waiting && reply.stop === 'end') || turn.errand === 'offer' ? undefined : shortfall(reply, text);
+    const missing = waiting && reply.stop === 'end' ? undefined : shortfall(reply, text);
     const said = spoken(turn, text, made.length === 0 && !waiting);
     const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
 
     calls.plan(turn, history.append(turn, { role: 'assistant', blocks }, { measured }), made);
     turns.replied(
-      turn.id,
+      turn,
       missing ? 'failed' : 'done',
-      `${missing?.[chats.language(address)] ?? ''}\n${said && text}`.trim(),
+      `${missing?.[chats.language(address)] ?? ''}\n${said || turn.errand === 'subtask' ? text : ''}`.trim(),
     );
-    if (said) outbox.send(address, { text: said, tone: made.length > 0 ? 'remark' : undefined }, { sessionId });
-    if (missing) outbox.send(address, titled(turn, { text: missing }));
+    // An answer that has yet to be checked is only a claim, so the phone rings for the verdict instead.
+    const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
+    if (said) outbox.send(address, { text: said, tone }, { sessionId: turn.rootSessionId });
+    if (missing && mannerOf(turn).explains) outbox.send(address, titled(turn, { text: missing }));
     progress.dropPreview(turn);
   }
 }

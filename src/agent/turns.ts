@@ -4,7 +4,7 @@ import type { Person } from '../outbox/chats.ts';
 import type { Database } from '../store/database.ts';
 import type { Errand } from './errands.ts';
 
-/** `sleeping` on a card; `paused` by a limit or a model that failed, until a person acts. */
+/** `sleeping` on a card or on subtasks; `paused` by a limit or a model that failed, until a person acts. */
 export type TurnState = 'running' | 'sleeping' | 'paused' | 'ended';
 export type Outcome = 'done' | 'failed' | 'stopped';
 
@@ -25,6 +25,12 @@ export interface Turn {
   starts: number;
   /** Set if the gateway began it for its own ends. */
   errand: Errand | null;
+  /** The session that the person knows, whose card queue it uses: its own, unless that is a child. */
+  rootSessionId: number;
+  /** The turn whose budget and stop it shares: itself, unless it is a subtask. */
+  rootTurnId: number;
+  /** The call that waits for it, if it is a subtask. */
+  callId: number | null;
   /** Since its last reply. */
   compactions: number;
   steps: number;
@@ -37,10 +43,13 @@ export interface Turn {
   startedAt: number;
 }
 
+type Beginning = Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'> &
+  Partial<Pick<Turn, 'rootSessionId' | 'rootTurnId' | 'callId'>>;
+
 type Row = Omit<Turn, 'address' | 'person'> & { address: string; person: string | null };
 
 const COLUMNS = `id, session_id AS sessionId, address, person, title, model, state, outcome, answer, starts, steps, usd,
-  errand, compactions,
+  errand, compactions, root_session_id AS rootSessionId, coalesce(root_turn_id, id) AS rootTurnId, call_id AS callId,
   allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt`;
 /** Takes the time twice. */
 const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - counted_at), 0), counted_at = ?`;
@@ -48,17 +57,20 @@ const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - co
 export class Turns {
   constructor(private readonly db: Database) {}
 
-  begin(turn: Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'>, errand: Turn['errand'] = null): Turn {
+  begin(turn: Beginning, errand: Turn['errand'] = null): Turn {
     const now = Date.now();
     const { id } = this.db.run(
-      `INSERT INTO turns (session_id, address, person, title, model, errand, state, counted_at, started_at)
-       VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?)`,
+      `INSERT INTO turns (session_id, address, person, title, model, errand, root_session_id, root_turn_id, call_id,
+         state, counted_at, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?)`,
       turn.sessionId,
       pack(turn.address),
       turn.person ? JSON.stringify(turn.person) : null,
       turn.title,
       turn.model,
       errand,
+      turn.rootSessionId ?? turn.sessionId,
+      turn.rootTurnId ?? null,
+      turn.callId ?? null,
       now,
       now,
     );
@@ -73,6 +85,20 @@ export class Turns {
 
   current(sessionId: number): Turn | undefined {
     return this.#turns(`session_id = ? AND state != 'ended'`, sessionId)[0];
+  }
+
+  /** The unfinished turns of a session and of all its children. */
+  family(rootSessionId: number): Turn[] {
+    return this.#turns(`root_session_id = ? AND state != 'ended' ORDER BY id`, rootSessionId);
+  }
+
+  /** At any depth, finished or not. */
+  subtasksOf(rootTurnId: number): Turn[] {
+    return this.#turns('root_turn_id = ? ORDER BY id', rootTurnId);
+  }
+
+  rootOf(turn: Turn): Turn {
+    return turn.rootTurnId === turn.id ? turn : this.byId(turn.rootTurnId);
   }
 
   /** The turns that answer in a chat, whichever session is current there. */
@@ -107,7 +133,9 @@ export class Turns {
     this.db.run(`UPDATE turns SET ${COUNT_WORK}, starts = 0 WHERE id = ?`, now, now, id);
   }
 
-  replied(id: number, outcome: Outcome, answer: string): void {
+  /** A subtask's step counts against its root's allowance too. */
+  replied({ id, rootTurnId }: Turn, outcome: Outcome, answer: string): void {
+    if (rootTurnId !== id) this.db.run('UPDATE turns SET steps = steps + 1 WHERE id = ?', rootTurnId);
     this.db.run(
       'UPDATE turns SET steps = steps + 1, compactions = 0, outcome = ?, answer = ? WHERE id = ?',
       outcome,
@@ -115,6 +143,18 @@ export class Turns {
       id,
     );
     this.stepFinished(id);
+  }
+
+  /** Returns whether it had not ended yet. */
+  end(id: number, outcome: Outcome, answer: string | undefined): boolean {
+    if (!this.setState(id, 'ended')) return false;
+    this.db.run('UPDATE turns SET outcome = ?, answer = coalesce(?, answer) WHERE id = ?', outcome, answer ?? null, id);
+    return true;
+  }
+
+  /** For the time that its subtasks worked while it slept. */
+  addWork(id: number, ms: number): void {
+    this.db.run('UPDATE turns SET worked_ms = worked_ms + ? WHERE id = ?', ms, id);
   }
 
   compacted(id: number): void {

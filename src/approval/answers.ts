@@ -3,9 +3,25 @@ import type { Moment } from '../channels/contract.ts';
 import { type Answer, type Card, isOffer } from './card.ts';
 
 const WORDS = {
-  approve: ['y', 'yes', 'ok', 'okay', 'approve', 'allow', '批准', '同意', '可以', '允许', '确认', '是', '好', '好的'],
+  approve: [
+    'y',
+    'yes',
+    'ok',
+    'okay',
+    'approve',
+    'allow',
+    '批准',
+    '同意',
+    '可以',
+    '允许',
+    '确认',
+    '是',
+    '好',
+    '好的',
+    '批准并开始',
+  ],
   always: ['always', 'always allow', '总是允许', '本会话总是允许'],
-  deny: ['n', 'no', 'deny', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否'],
+  deny: ['n', 'no', 'deny', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否', '退回'],
 } as const;
 const GO_ON = ['continue', '继续'];
 
@@ -52,7 +68,16 @@ export function bareAnswer(
   // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
   if (isOffer(form)) return undefined;
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
-  return wordAnswer(text) ?? (card.editor === from.personId ? { kind: 'edit', text } : undefined);
+  const word = wordAnswer(text);
+  if (word) return word;
+  if (card.editor === from.personId) return { kind: 'edit', text };
+  // Whatever else is said to a plan is what should change in it.
+  return form.kind === 'plan' && card.sessionId === from.sessionId ? { kind: 'deny', reason: text } : undefined;
+}
+
+/** It carries the person's own words, which might equally be a message. */
+export function isFreeText(answer: Answer): boolean {
+  return 'text' in answer || (answer.kind === 'deny' && answer.reason !== undefined);
 }
 
 /** Whether the answer was certainly written after the card arrived. A tie does not count. */

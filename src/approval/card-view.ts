@@ -10,16 +10,16 @@ import type { Grant } from './policy.ts';
 /** What fits on a phone's screen together with the buttons. */
 const MOST = { characters: 900, lines: 24 };
 const EXCERPT = { characters: 160, lines: 4 };
-const ICON = { approval: '🔐', question: '❓', confirm: '⏸' };
+const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
 export function openView({ content, code: id }: Card): Outgoing {
-  const { form, place, reason, guest, block } = content;
+  const { form, place, reason, guest, subtask, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
   // Where code is plain text, this tells a command's own lines from the card's.
   const lines = block?.language === 'sh' ? block.text.trim().split('\n').length : 1;
   const length = lines > 1 && t(`${lines} lines`, `共 ${lines} 行`);
   return {
-    preface: block && isLong(block.text) ? fenced(block.text, block.language) : undefined,
+    preface: prefaceOf(content),
     text: joined([
       joined(
         [heading(isOffer(form) ? '💡' : ICON[form.kind], content.title), length, position, verbatim(code(id))],
@@ -29,6 +29,7 @@ export function openView({ content, code: id }: Card): Outgoing {
       form.kind === 'question' &&
         joined(form.choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`))),
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
+      subtask !== undefined && t(`For subtask “${plain(subtask)}”`, `来自子任务“${plain(subtask)}”`),
       guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
       form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
       form.kind === 'approval' && grantsLine(form),
@@ -69,6 +70,7 @@ export function outcomeOf({ content: { form }, decision }: Card): { icon: string
     case 'answer':
       return { icon: '✅', word: t('Answered', '已回答') };
     case 'deny':
+      if (form.kind === 'plan') return { icon: '↩️', word: t('Sent back', '已退回') };
       return { icon: '🚫', word: form.kind === 'approval' ? t('Denied', '已拒绝') : t('Declined', '已取消') };
     case 'edit':
       return { icon: '✏️', word: t('Edited', '已修改') };
@@ -118,7 +120,16 @@ function isLong(text: string): boolean {
   return revealed(text).length > MOST.characters || text.split('\n').length > MOST.lines;
 }
 
-function body({ block, lines = [] }: CardContent): Text[] {
+/** What is too long for the card, to be sent whole before it. */
+function prefaceOf({ form, block }: CardContent): string | undefined {
+  if (form.kind === 'plan') return isLong(form.editable) ? form.editable : undefined;
+  return block && isLong(block.text) ? fenced(block.text, block.language) : undefined;
+}
+
+function body({ form, block, lines = [] }: CardContent): Text[] {
+  // A plan is prose, and approving it allows no call, so it is shown as a reply would be.
+  if (form.kind === 'plan')
+    return [isLong(form.editable) ? t('The plan is above.', '计划见上方。') : verbatim(`\n${form.editable}\n`)];
   if (!block) return lines;
   // A diff means little until its file is known; a command comes first, to show in a notification.
   const placed = (shown: Text[]): Text[] => (block.language === 'diff' ? [...lines, ...shown] : [...shown, ...lines]);
@@ -140,6 +151,11 @@ function grantLabel(grant: Grant): Text {
 function buttonsOf({ form }: CardContent, id: string): Action[][] {
   const approve = (label: Text): Action => ({ label, command: `/approve ${id}`, style: 'success' });
   const deny = (label: Text): Action => ({ label, command: `/deny ${id}`, style: 'danger' });
+  const edit: Action = { label: t('Edit', '修改'), command: `/edit ${id}` };
+  if (form.kind === 'plan') {
+    const start = { ...approve(t('Approve and start', '批准并开始')), short: t('Start', '批准并开始') };
+    return [[start], [edit, deny(t('Send back', '退回'))]];
+  }
   if (form.kind === 'confirm') {
     const view = form.view === undefined ? [] : [{ label: t('View', '查看'), command: `/view ${id}` }];
     return [[...view, approve(form.yes), deny(form.no)]];
@@ -151,11 +167,7 @@ function buttonsOf({ form }: CardContent, id: string): Action[][] {
     return [...form.choices.map(pick), [{ label: t('Skip', '跳过'), command: `/deny ${id}` }]];
   }
   const rows: (Action | false | undefined)[][] = [
-    [
-      approve(t('Approve', '批准')),
-      form.editable !== undefined && { label: t('Edit', '修改'), command: `/edit ${id}` },
-      deny(t('Deny', '拒绝')),
-    ],
+    [approve(t('Approve', '批准')), form.editable !== undefined && edit, deny(t('Deny', '拒绝'))],
     [
       form.narrow && { label: grantLabel(form.narrow), command: `/allow ${id}` },
       form.always && {

@@ -11,9 +11,12 @@ export interface CardContent extends Pick<Preview, 'block' | 'lines'> {
   reason?: Text;
   /** The guest on whose behalf it asks. */
   guest?: string;
+  /** The name of the subtask that asks. */
+  subtask?: string;
   place?: { index: number; of: number };
   form: /** `editable` is the text that Edit replaces. */
     | { kind: 'approval'; editable?: string; always?: Grant; narrow?: Grant }
+    | { kind: 'plan'; editable: string }
     | { kind: 'question'; choices: string[] }
     | { kind: 'confirm'; yes: Text; no: Text; view?: string };
 }
@@ -48,6 +51,7 @@ export function isOffer(form: CardContent['form']): boolean {
 export function offers({ form }: CardContent, answer: Answer['kind']): boolean {
   if (answer === 'deny') return true;
   if (form.kind === 'question') return answer === 'answer';
+  if (form.kind === 'plan') return answer === 'approve' || answer === 'edit';
   if (form.kind === 'confirm' || answer === 'approve') return answer === 'approve';
   return { always: !!form.always, allow: !!form.narrow, edit: form.editable !== undefined, answer: false }[answer];
 }

@@ -100,13 +100,9 @@ export class Cards {
     });
   }
 
-  /** Voids a session's waiting cards: those of one queue, or all. */
-  voidAll(sessionId: number, queue?: string): number {
-    const cards = this.#cards(
-      `SELECT * FROM cards WHERE session_id = ? AND state != 'closed' AND queue = coalesce(?, queue)`,
-      sessionId,
-      queue ?? null,
-    );
+  /** Voids those of a session's waiting cards that pass the test, and returns how many. */
+  voidAll(sessionId: number, test: (card: Card) => boolean = () => true): number {
+    const cards = this.waitingIn(sessionId).filter(test);
     for (const { id, state } of cards) {
       if (state === 'open') this.close(id, { kind: 'void' });
       else this.withdraw(id);
@@ -171,6 +167,11 @@ export class Cards {
   /** Every open and queued card, by session and in order. */
   waiting(): Card[] {
     return this.#cards(`SELECT * FROM cards WHERE state != 'closed' ORDER BY session_id, id`);
+  }
+
+  /** The same for one session and its children. */
+  waitingIn(sessionId: number): Card[] {
+    return this.#cards(`SELECT * FROM cards WHERE session_id = ? AND state != 'closed' ORDER BY id`, sessionId);
   }
 
   /** The cards that are open in a chat, and when each first arrived there, if it has. */

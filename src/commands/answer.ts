@@ -1,5 +1,5 @@
 // Answering a card, whether by a button, a command with its code, or a bare word.
-import { bareAnswer, cameAfter } from '../approval/answers.ts';
+import { bareAnswer, cameAfter, isFreeText } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
 import { askAgainButton, closedView, outcomeOf } from '../approval/card-view.ts';
 import type { Cards } from '../approval/cards.ts';
@@ -56,11 +56,11 @@ export function answerWithoutCode(
   if (!first) return undefined;
   const { card, arrived, answer } = first;
   const quoted = said.quote === undefined ? undefined : cards.namedIn(said.quote);
-  if (quoted?.state === 'closed') return 'text' in answer ? undefined : { reply: tooLate(quoted) };
+  if (quoted?.state === 'closed') return isFreeText(answer) ? undefined : { reply: tooLate(quoted) };
   const fresh = cameAfter(said.moment, arrived);
   // Free text that is not certainly for the card is simply a message.
-  if ('text' in answer && (!fresh || candidates.length > 1)) return undefined;
-  if (!('text' in answer) && open.length > 1) {
+  if (isFreeText(answer) && (!fresh || candidates.length > 1)) return undefined;
+  if (!isFreeText(answer) && open.length > 1) {
     const example = `/${answer.kind} ${card.code}`;
     return {
       reply: {

@@ -70,7 +70,7 @@ export function cardCommands({ agent, sessions, cards }: Dependencies): Command[
     if (!invocation.args && !only) return { aside: NONE_WAITING };
     const [card, text] = !invocation.args && only && !another ? [only.card, ''] : named(invocation);
     const { form } = card.content;
-    if (text || card.state === 'closed' || !offers(card.content, 'edit') || form.kind !== 'approval') {
+    if (text || card.state === 'closed' || !offers(card.content, 'edit') || !('editable' in form)) {
       return answerCard(cards, card, { kind: 'edit', text }, invocation.person);
     }
     cards.awaitCorrection(card.id, invocation.person.id);

@@ -8,6 +8,7 @@ import { sessionCommands } from './sessions.ts';
 import { settingCommands } from './settings.ts';
 import { statusCommand } from './status.ts';
 import { undoCommand } from './undo.ts';
+import { wayCommands } from './ways.ts';
 
 /** In the order of the menu. */
 const MAKERS = [
@@ -19,6 +20,7 @@ const MAKERS = [
   rulesCommand,
   folderCommand,
   undoCommand,
+  wayCommands,
 ];
 
 /** What all of them need together: a union of functions can only be called with the intersection of their parameters. */

@@ -91,8 +91,8 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
     const tool = named ?? toolbox.get('run_bash');
     const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
     const { verdict } = examiner.judge(
-      { id: 0, address: chat },
-      { id: 0, sessionId: session.id, tool: tool?.name ?? name, input },
+      { rootTurnId: 0, address: chat, errand: null, title: '' },
+      { id: 0, sessionId: session.id, tool: tool?.name ?? name, input, origin: 'model' },
     );
     return verdict;
   };

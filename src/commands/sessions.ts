@@ -99,7 +99,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         const { chat, person, overtook } = invocation;
         // With nothing in hand, it is meant for a task that was left running here by /switch.
         const leftRunning = (): boolean =>
-          turns.at(chat).filter((turn) => agent.stop(turn.sessionId, person)).length > 0;
+          turns.at(chat).filter((turn) => agent.stop(turn.rootSessionId, person)).length > 0;
         if (stop(invocation) || overtook || leftRunning()) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
         return {
           aside: person.owner

@@ -16,6 +16,7 @@ import { tildePath } from '../system/paths.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command } from './contract.ts';
 import { titleOf } from './sessions.ts';
+import { waysShown } from './ways.ts';
 
 const MOST_UNDELIVERED = 8;
 
@@ -31,8 +32,12 @@ interface Dependencies {
   health(): Map<string, Health>;
 }
 
-function activity(turn: Turn | undefined): Text {
+function activity(turn: Turn | undefined, family: Turn[]): Text {
   if (!turn) return t('Idle', '空闲');
+  const subtasks = family.filter(({ errand }) => errand === 'subtask').length;
+  const spent = dollars(turn.usd);
+  if (turn.state === 'sleeping' && subtasks > 0)
+    return t(`Subtasks in hand: ${subtasks} · ${spent}`, `${subtasks} 个子任务进行中 · ${spent}`);
   if (turn.state === 'sleeping') return t('Waiting for an answer to a card', '等待卡片答复');
   if (turn.state === 'paused') return t('Paused. /retry goes on, /stop gives up.', '已暂停。/retry 继续，/stop 放弃。');
   const since = duration(Date.now() - turn.startedAt);
@@ -85,12 +90,13 @@ export function statusCommand({
       const title = titleOf(session);
       const about = joined([
         t(`**${title.en}** · ${code(session.code)}`, `**${title.zh}** · ${code(session.code)}`),
-        activity(turn),
+        activity(turn, turns.family(session.id)),
         t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度：${thinking.zh}`),
         model !== next && t(`From the next task: ${next}`, `下个任务起改用：${next}`),
         guest === undefined
           ? t(`Mode: ${mode}`, `模式：${MODE_NAMES[mode].zh}`)
           : t("Mode: a guest's, until /new", '模式：访客权限，直到 /new'),
+        ...waysShown(session, settings.agentName(session)),
         ...gate.grants(session.id).map((grant) => joined([verbatim('✓'), reach(grant)], ' ')),
         t(`Folder: ${folder}`, `文件夹：${folder}`),
         processes > 0 && t(`Background processes: ${processes}`, `后台进程：${processes} 个`),

@@ -54,3 +54,7 @@ export async function addVendors(world, ...names) {
   world.configure({ providers: Object.fromEntries(sections) });
   return fakes;
 }
+
+/** A call that hands each scripted task to a subtask. */
+export const delegating = (...tasks) =>
+  call('delegate', { tasks: tasks.map(({ words, title, agent }) => ({ task: words, title, agent })) });

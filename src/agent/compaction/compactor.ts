@@ -5,6 +5,7 @@ import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
 import { lateOutput, notice, quoted } from '../blocks.ts';
 import type { Calls } from '../calls.ts';
+import { isChild } from '../errands.ts';
 import type { Entry, History } from '../history.ts';
 import type { ModelCaller } from '../model-caller.ts';
 import { ModelError, type ModelRequest, textOfReply, type UserBlock } from '../models/contract.ts';
@@ -61,7 +62,8 @@ export class Compactor {
       history.restartWith(turn, { role: 'user', blocks });
       turns.compacted(turn.id);
       const after = sizeOf(history.context(turn.sessionId));
-      outbox.send(turn.address, { text: told(sizeOf(entries), after), tone: 'quiet' });
+      // A child's summary loses nothing that the person would have to repeat.
+      if (!isChild(turn)) outbox.send(turn.address, { text: told(sizeOf(entries), after), tone: 'quiet' });
     });
   }
 

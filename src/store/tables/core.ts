@@ -136,6 +136,9 @@ CREATE TABLE turns (
   answer TEXT NOT NULL DEFAULT '',
   starts INTEGER NOT NULL DEFAULT 0, -- of the gateway, since this turn last finished a step
   errand TEXT,                      -- set if the gateway began it for its own ends
+  root_session_id INTEGER NOT NULL, -- the session that the person knows: its own, unless that is a child
+  root_turn_id INTEGER,             -- of a subtask: the turn whose budget and stop it shares
+  call_id INTEGER,                  -- of a subtask: the call that waits for it
   compactions INTEGER NOT NULL DEFAULT 0, -- since its last reply
   steps INTEGER NOT NULL DEFAULT 0,
   usd REAL NOT NULL DEFAULT 0,
@@ -146,6 +149,8 @@ CREATE TABLE turns (
   started_at INTEGER NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX turns_one_at_a_time ON turns (session_id) WHERE state != 'ended';
+CREATE INDEX turns_family ON turns (root_session_id) WHERE state != 'ended';
+CREATE INDEX turns_subtasks ON turns (root_turn_id) WHERE root_turn_id IS NOT NULL;
 
 CREATE TABLE calls (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -158,7 +163,8 @@ CREATE TABLE calls (
   input TEXT NOT NULL,
   replaces INTEGER,                 -- the call that a person edited into this one
   state TEXT NOT NULL,
-  told TEXT NOT NULL DEFAULT 'nothing' CHECK (told IN ('nothing', 'pending', 'result')),
+  told TEXT NOT NULL DEFAULT 'nothing' CHECK (told IN ('nothing', 'pending', 'result', 'never')),
+  origin TEXT NOT NULL DEFAULT 'model',
   subject TEXT NOT NULL DEFAULT '',
   card_id INTEGER,
   shown TEXT,                       -- what its card showed

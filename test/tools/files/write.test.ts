@@ -135,7 +135,7 @@ describe('a file that changed', () => {
     await desk.call('edit_file', edit('a', 'one', '1'));
     desk.put('a', 'mine');
     await expect(desk.call('write_file', { path: 'a', content: 'x' })).rejects.toThrow('changed since');
-    desk.context.sessionId = 2;
+    desk.context.callerId = 2;
     await desk.call('write_file', { path: 'a', content: 'x' });
     expect(desk.tree()).toEqual({ a: 'x' });
   });

@@ -1,0 +1,218 @@
+// Subtasks, brainstorms, teams and side questions are all child sessions.
+import { describe, expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+import { bash, delegating, FULL_AUTO, held } from './kit.ts';
+
+const look = call('list_dir', { path: '.' });
+const costing = (usd, block) => ({ blocks: [block], usage: { input_tokens: 0, output_tokens: usd * 100_000 } });
+
+describe('subtasks', () => {
+  test('that each need an approval ask one at a time, across kill -9, and each command runs once', async () => {
+    const world = await World.start();
+    const names = ['north', 'south', 'west'];
+    const parts = names.map((name) => world.task(bash(`echo ${name} >> log`)));
+    const task = world.ask(delegating(...parts.map((part, at) => ({ ...part, title: names[at] }))));
+    await world.telegram.sees(/(🔐 \w+\s*){3}/u);
+
+    const order = [];
+    for (const turn of [0, 1, 2]) {
+      const card = await eventually('the next card', () =>
+        world.cards.find(({ text }) => !order.some((name) => text.includes(name))),
+      );
+      await world.reply('/status');
+      expect(world.cards).toEqual([card]);
+      order.push(/For subtask “(\w+)”/.exec(card.text)[1]);
+      expect(card.text).toContain(`echo ${order.at(-1)}`);
+      if (turn === 1) await world.restart();
+      world.telegram.press(card, 'Approve');
+      await world.telegram.sees(new RegExp(`Subtasks · ${turn + 1}/3`));
+    }
+    await world.telegram.sees(task.answer);
+    expect(world.read('log')).toBe(`${order.join('\n')}\n`);
+    expect(order.toSorted()).toEqual(names);
+    for (const { answer } of parts) {
+      expect(task.results[0].text).toContain(answer);
+      expect(world.count(answer)).toBe(0);
+    }
+    expect(world.count('Subtasks ·')).toBe(1);
+    expect(task.requests).toHaveLength(2);
+  });
+
+  test('run side by side; one inherits the context, and an expert starts afresh on its own model', async () => {
+    const world = await World.start({ agents: { sage: { persona: 'You are a sage.', model: 'opus' } } });
+    const earlier = await world.turn();
+    const steps = [held('One.'), held('Two.')];
+    const [heir, expert] = steps.map((step) => world.task(step));
+    const task = world.ask(delegating(heir, { ...expert, agent: 'sage' }));
+    await Promise.all(steps.map((step) => step.reached()));
+    for (const step of steps) step.release();
+    await world.telegram.sees(task.answer);
+
+    const [[parents], [heirs], [experts]] = [task, heir, expert].map(({ requests }) => requests);
+    expect(userText(heirs)).toContain(earlier.words);
+    expect([heirs.system, heirs.tools, heirs.model]).toEqual([parents.system, parents.tools, parents.model]);
+    expect(userText(experts)).not.toContain(earlier.words);
+    expect(JSON.stringify(experts.system)).toContain('You are a sage.');
+    expect(experts.model).toContain('opus');
+  });
+
+  test('resume after kill -9, where a command that was cut off is not run again', async () => {
+    const world = await World.start(FULL_AUTO);
+    const thinking = held('Thought.');
+    const [cut, slow] = [world.task(bash('echo ran >> log; sleep 600')), world.task(thinking)];
+    const task = world.ask(delegating(cut, slow));
+    await thinking.reached();
+    await eventually('the command', () => world.read('log'));
+    await world.kill();
+    thinking.release();
+    await world.start();
+    await world.telegram.sees(task.answer);
+    expect(cut.results[0].text).toContain('Outcome unknown');
+    expect(task.results[0].text).toContain('Thought.');
+    expect(world.read('log')).toBe('ran\n');
+  });
+
+  test('end at /stop with their commands and cards, and the next turn is told', async () => {
+    const world = await World.start({ defaults: { mode: 'custom' }, approval: { allow: ['run_bash:bash'] } });
+    const running = world.task(bash(`bash -c 'echo $$ > pid; sleep 600'`));
+    const task = world.ask(delegating(running, world.task(delegating(world.task(bash('touch deep'))))));
+    const card = await world.card('touch deep');
+    const pid = Number(await eventually('the command', () => world.read('pid')));
+    await world.reply('/stop');
+    await eventually('the command to end', () => !world.read(`/proc/${pid}/stat`)?.includes(') S'));
+    await world.telegram.sees(/(⏹ Task \d\. · .*\s*){3}/u);
+    world.telegram.press(card, 'Approve');
+    const asked = world.model.requests.length;
+    await world.turn();
+    expect(world.model.requests).toHaveLength(asked + 1);
+    expect(task.results[0].text).toContain('its subtasks were stopped');
+    expect(world.read('deep')).toBeUndefined();
+  });
+
+  test('let the person talk meanwhile, and their files and writes belong to the task', async () => {
+    const world = await World.start(FULL_AUTO);
+    const slow = held([
+      call('write_file', { path: 'a.txt', content: 'x' }),
+      bash('mkdir -p $TMPDIR/../output; echo hi > $TMPDIR/../output/made.txt'),
+    ]);
+    const part = world.task(slow);
+    const first = world.ask(delegating(part));
+    await slow.reached();
+    world.model.script('How is it going?', 'Still at it.', 'All in.');
+    world.telegram.say('How is it going?');
+    await world.telegram.sees('Still at it.');
+    expect(first.results[0].text).toContain('subtasks are at work');
+    slow.release();
+    await world.telegram.sees('All in.');
+    expect(userText(world.model.requests.at(-1))).toContain(part.answer);
+    await eventually('the file', () => world.telegram.messages.some(({ file }) => file?.name === 'made.txt'));
+    await world.reply('/undo');
+    expect(world.read('a.txt')).toBeUndefined();
+  });
+
+  test("spend from their parent's budget, and stop together on one card", async () => {
+    const world = await World.start({ limits: { turnUsd: 1 } });
+    const steps = [held(costing(0.6, look)), held(costing(0.6, look))];
+    const parts = steps.map((step) => world.task(step, look, look));
+    const task = world.ask(delegating(...parts));
+    await Promise.all(steps.map((step) => step.reached()));
+    for (const step of steps) step.release();
+    const card = await world.card('This task has cost $1.2');
+    expect((await world.reply('/cost')).text).toContain('This session: $1.2');
+    await world.restart();
+    expect(world.cards).toEqual([card]);
+    world.telegram.press(card, 'Continue');
+    await world.telegram.sees(task.answer);
+    for (const { answer } of parts) expect(task.results[0].text).toContain(answer);
+  });
+
+  test('report a failure to their parent, while an expired card ends the whole task', async () => {
+    const world = await World.start({ approval: { expireMinutes: 0.005 } });
+    const [good, bad] = [world.task(), world.task()];
+    world.model.intercept = (request) =>
+      userText(request).includes(bad.words) && !userText(request).includes(good.answer)
+        ? { status: 400, type: 'invalid_request_error', message: 'No such luck' }
+        : undefined;
+    const task = await world.turn(delegating(good, bad));
+    expect(task.results[0].text).toMatch(/\(done\).*\(failed\).*No such luck/s);
+    expect(world.count('No such luck')).toBe(0);
+
+    world.model.intercept = () => undefined;
+    const second = world.ask(delegating(world.task(bash('touch a')), world.task(bash('touch b'))));
+    await world.telegram.sees('Nobody answered');
+    expect((await world.reply('/status')).text).toContain('Idle');
+    expect([world.cards, second.requests.length]).toEqual([[], 1]);
+  });
+
+  test('are bounded in depth and number', async () => {
+    const world = await World.start();
+    const deepest = world.task(delegating(world.task()));
+    await world.turn(delegating(world.task(delegating(deepest))));
+    expect(deepest.results[0].text).toContain('cannot delegate');
+
+    const part = world.task();
+    const many = (count) => delegating(...Array(count).fill(part));
+    const task = await world.turn(
+      many(7),
+      many(6),
+      many(6),
+      many(6),
+      many(6),
+      many(1),
+      delegating({ ...part, agent: 'nobody' }),
+    );
+    expect(part.requests).toHaveLength(24);
+    expect(task.results[5].text).toContain('0 are left');
+    expect(task.results[6].text).toContain('There is no agent "nobody"');
+  });
+});
+
+test('a brainstorm has each viewpoint criticise the others, reading only, before the agent concludes', async () => {
+  const world = await World.start(FULL_AUTO);
+  const [cheap, safe] = [
+    world.model.script('viewpoint: Cheap', bash('touch a'), 'Use a file.', 'Backups are overkill.'),
+    world.model.script('viewpoint: Safe', 'Use a database.', 'A file gets corrupted.'),
+  ];
+  const task = await world.turn(call('brainstorm', { topic: 'Storage', viewpoints: ['Cheap', 'Safe'] }));
+  expect(userText(cheap.requests.at(-1))).toContain('Use a database.');
+  expect(userText(safe.requests.at(-1))).toContain('Use a file.');
+  expect(task.results[0].text).toMatch(/Use a file.*Use a database.*overkill.*corrupted.*Now conclude/s);
+  expect(world.read('a')).toBeUndefined();
+});
+
+test('a team turns plan mode off and refuses it, and each member remembers its own work', async () => {
+  const world = await World.start({ agents: { ann: { persona: 'Writes.' }, bob: { persona: 'Checks.' } } });
+  await world.reply('/plan');
+  const [draft, check, redraft] = [world.task(), world.task(), world.task()];
+  const task = world.task(delegating({ ...draft, agent: 'ann' }, { ...check, agent: 'bob' }));
+  expect((await world.reply(`/team Ann，bob：${task.words}`)).text).toMatch(/ann, bob.*Plan mode is now off/s);
+  await world.telegram.sees(task.answer);
+  expect(userText(task.requests[0])).toContain('You lead a team: ann');
+  expect((await world.reply('/plan')).text).toContain('/team off');
+
+  await world.restart('SIGTERM');
+  await world.turn(delegating({ ...redraft, agent: 'ann' }));
+  expect(userText(redraft.requests[0])).toContain(draft.words);
+  expect(userText(redraft.requests[0])).not.toContain(check.words);
+  await world.reply('/team off');
+  expect((await world.reply('/plan')).text).toContain('I only read');
+});
+
+test('/btw answers from the full context in mid-turn, without tools, and leaves no trace', async () => {
+  const world = await World.start();
+  const earlier = await world.turn(look);
+  const task = world.ask(bash('touch a'));
+  const card = await world.card();
+  const aside = world.model.script('why touch?', 'To make the file.');
+  expect((await world.reply('/btw why touch?')).text).toMatch(/why touch\?\s+To make the file/);
+  const [request] = aside.requests;
+  expect(userText(request)).toMatch(new RegExp(`${earlier.words}.*${task.words}.*touch a.*waiting`, 's'));
+  expect([request.tool_choice, request.tools]).toEqual([{ type: 'none' }, task.requests[0].tools]);
+
+  world.telegram.press(card, 'Approve');
+  await world.telegram.sees(task.answer);
+  expect(task.requests).toHaveLength(2);
+  expect(JSON.stringify(task.requests[1])).not.toMatch(/why touch|To make the file/);
+});

@@ -1,0 +1,77 @@
+// With /verify, a turn is a success only once the owner's command passes.
+import { expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { FakeRobot } from '../fakes/robots.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+
+const CHECK = 'echo run >> runs; grep -q good state || { echo "state is $(cat state)"; exit 1; }';
+const write = (content) => call('write_file', { path: 'state', content });
+
+async function verifying(command, changes = {}) {
+  const robot = await FakeRobot.start('wecom');
+  const notify = { when: 'always', targets: { team: robot.target } };
+  const world = await World.start({ defaults: { mode: 'auto-edit' }, notify, ...changes });
+  await world.reply(`/verify ${command}`);
+  return { world, robot };
+}
+
+test('it fails twice and then passes, with no card, and only the verdict rings', async () => {
+  const { world, robot } = await verifying(CHECK);
+  const task = world.ask(write('bad'), 'First try.', write('worse'), 'Second try.', write('good'));
+  const verdict = await world.telegram.sees('Verified');
+  expect(world.read('runs')).toBe('run\n'.repeat(3));
+  expect(userText(task.requests.at(-1))).toMatch(/fix 1 of 3.*state is bad.*fix 2 of 3.*state is worse/s);
+  expect(world.telegram.messages.slice(1).filter(({ silent }) => !silent)).toEqual([verdict]);
+  expect(world.count('Fixing')).toBe(2);
+  expect((await robot.sees(task.answer)).text).toContain('✅');
+  expect(robot.messages).toHaveLength(1);
+
+  await world.reply('/verify off');
+  await world.turn();
+  expect(world.read('runs')).toBe('run\n'.repeat(3));
+});
+
+test('a last failure is a failure in the chat, in the notice and for the model', async () => {
+  const { world, robot } = await verifying(CHECK);
+  world.ask(write('bad'), 'All done.', 'All done.', 'All done.', 'All done.');
+  expect((await world.telegram.sees('Not done')).text).toMatch(/still fails after 3 fixes.*state is bad/s);
+  expect((await robot.sees('still fails')).text).toContain('❌');
+  expect(world.read('runs')).toBe('run\n'.repeat(4));
+  expect(world.count('Verified')).toBe(0);
+
+  await world.reply('/verify off');
+  expect(userText((await world.turn()).requests[0])).toContain('The person has been told');
+});
+
+test('a run that kill -9 cuts off is reported, and does not count as passed', async () => {
+  const { world } = await verifying('test -e began || { touch began; sleep 600; }');
+  const task = world.ask('Done.');
+  await eventually('the check', () => world.read('began') === '');
+  await world.restart();
+  await world.telegram.sees('Outcome unknown');
+  const verdict = await world.telegram.sees('Verified');
+  expect((await world.telegram.sees(task.answer)).id).toBeLessThan(verdict.id);
+});
+
+test('it stops at /stop, and yields to a deny rule', async () => {
+  const { world } = await verifying('touch began; sleep 600', { approval: { deny: ['run_bash:git push'] } });
+  world.ask();
+  await eventually('the check', () => world.read('began') === '');
+  await world.reply('/stop');
+  await world.reply('/verify git push');
+  const task = world.ask();
+  await world.telegram.sees('Not verified');
+  expect(task.requests).toHaveLength(1);
+});
+
+test("a guest's turn does not set it off, and neither does a plan", async () => {
+  const { world } = await verifying('touch ran', { channels: { telegram: { guests: [-500] } } });
+  await world.reply('/plan');
+  await world.turn();
+  const group = { chat: -500, mention: true };
+  await world.reply(`/verify touch ${world.path('ran')}`, group);
+  expect((await world.reply('hello', { ...group, from: 2002 })).silent).toBe(false);
+  expect((await world.reply('/verify true', group)).text).toContain('A guest has spoken');
+  expect(world.read('ran')).toBeUndefined();
+});
