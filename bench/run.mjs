@@ -8,6 +8,7 @@ import { report } from './report.mjs';
 import { runRound } from './round.mjs';
 import { idleSchedulesCpuMs } from './schedules.mjs';
 import { bareBot, gateway } from './subjects.mjs';
+import { subtasksMs } from './subtasks.mjs';
 
 const ROUNDS = 7;
 /** A slow machine gets fewer rounds rather than a longer wait. */
@@ -45,6 +46,7 @@ try {
   const alone = [
     ['Policy decision', await policyMs(), 1],
     ['Search of 10,000 passages', await knowledgeMs(), 20],
+    ['Subtasks of 0.5, 0.75 and 1 s', await subtasksMs([500, 750, 1000]), 1200],
     ['CPU a second, 1,000 schedules', await idleSchedulesCpuMs(), 1],
   ];
   console.log(report(...compared, alone));

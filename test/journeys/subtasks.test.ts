@@ -75,14 +75,16 @@ describe('subtasks', () => {
   });
 
   test('end at /stop with their commands and cards, and the next turn is told', async () => {
-    const world = await World.start({ defaults: { mode: 'custom' }, approval: { allow: ['run_bash:bash'] } });
-    const running = world.task(bash(`bash -c 'echo $$ > pid; sleep 600'`));
-    const task = world.ask(delegating(running, world.task(delegating(world.task(bash('touch deep'))))));
+    const world = await World.start({ ...FULL_AUTO, agents: { timid: { mode: 'ask' } } });
+    const running = world.task(bash('echo $$ > pid; sleep 600'));
+    const task = world.ask(
+      delegating(running, world.task(delegating({ ...world.task(bash('touch deep')), agent: 'timid' }))),
+    );
     const card = await world.card('touch deep');
     const pid = Number(await eventually('the command', () => world.read('pid')));
     await world.reply('/stop');
     await eventually('the command to end', () => !world.read(`/proc/${pid}/stat`)?.includes(') S'));
-    await world.telegram.sees(/(⏹ Task \d\. · .*\s*){3}/u);
+    await world.telegram.sees(/(⏹ .*Task \d\. · .*\s*){3}/u);
     world.telegram.press(card, 'Approve');
     const asked = world.model.requests.length;
     await world.turn();
@@ -100,14 +102,13 @@ describe('subtasks', () => {
     const part = world.task(slow);
     const first = world.ask(delegating(part));
     await slow.reached();
-    world.model.script('How is it going?', 'Still at it.', 'All in.');
+    world.model.script('How is it going?', 'Still at it.');
     world.telegram.say('How is it going?');
     await world.telegram.sees('Still at it.');
     expect(first.results[0].text).toContain('subtasks are at work');
     slow.release();
-    await world.telegram.sees('All in.');
-    expect(userText(world.model.requests.at(-1))).toContain(part.answer);
     await eventually('the file', () => world.telegram.messages.some(({ file }) => file?.name === 'made.txt'));
+    expect(userText(world.model.requests.at(-1))).toMatch(new RegExp(`is now done.*${part.answer}`, 's'));
     await world.reply('/undo');
     expect(world.read('a.txt')).toBeUndefined();
   });
