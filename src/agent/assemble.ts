@@ -84,7 +84,7 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const { db, config, log, cards } = outside;
   const models = new Models(config, log, join(outside.home, 'models.json'));
   const sessions = new Sessions(db, config, outside.sessionsRoot);
-  const agents = new Agents(config);
+  const agents = new Agents(config, db);
   const settings = new Settings(config, models, sessions, agents);
   const turns = new Turns(db);
   const budget = new Budget(db, turns, config);

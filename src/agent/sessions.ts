@@ -10,7 +10,6 @@ import { wallClock } from '../system/calendar.ts';
 /** Exactly the rights on an automation's card. A session that has one inherits no others. */
 export interface Charter {
   mode: Exclude<Mode, 'custom'>;
-  /** One of the config's `agents`. */
   agent?: string;
   /** A real path. Without it, the run's own folder. */
   workspace?: string;
@@ -197,6 +196,14 @@ export class Sessions {
       JSON.stringify(choice),
       pack(chat),
     );
+  }
+
+  /** Puts these choices back to what the chat's next session would start with. */
+  followChat(id: number, chat: Address, keys: (keyof Defaults)[]): void {
+    const row = this.db.get<{ chosen: string }>('SELECT chosen FROM chat_sessions WHERE address = ?', pack(chat));
+    const chats: Defaults = JSON.parse(row?.chosen ?? '{}');
+    const patch = Object.fromEntries(keys.map((key) => [key, chats[key] ?? null]));
+    this.db.run('UPDATE sessions SET chosen = json_patch(chosen, ?) WHERE id = ?', JSON.stringify(patch), id);
   }
 
   showsTools(chat: Address): boolean {

@@ -1,11 +1,10 @@
 // The rights that a task will run with, which are never more than those of the session that sets it up.
+import type { Agents } from '../agent/agents.ts';
 import type { Charter, Session } from '../agent/sessions.ts';
 import type { Settings } from '../agent/settings.ts';
-import { type Config, channelsOf } from '../config/schema.ts';
+import { modeWithin, mostMode } from '../approval/bounds.ts';
+import type { Config } from '../config/schema.ts';
 import { expandHome, isFolder, realPath } from '../system/paths.ts';
-
-/** The least first. */
-export const CHARTER_MODES = ['ask', 'auto-edit', 'full-auto'] as const;
 
 interface Asked {
   commands?: string[];
@@ -16,7 +15,8 @@ interface Asked {
 
 interface Dependencies {
   config(): Config;
-  settings(): Pick<Settings, 'mode' | 'rights'>;
+  settings(): Pick<Settings, 'agentName' | 'rights'>;
+  agents(): Pick<Agents, 'all' | 'get'>;
   isProtected(path: string): boolean;
 }
 
@@ -31,7 +31,7 @@ export class Charters {
     const workspace = scope.find(({ readOnly }) => !readOnly);
     const charter = {
       mode,
-      agent: agent || this.#agentOf(session),
+      agent: agent || this.deps.settings().agentName(session),
       workspace: workspace?.path,
       folders: scope.filter((folder) => folder !== workspace),
       commands: [...new Set(commands)],
@@ -41,29 +41,18 @@ export class Charters {
   }
 
   expectWithin({ mode, agent }: Charter, session: Session): void {
-    const { agents } = this.deps.config();
-    const most = this.#mostMode(session);
-    if (CHARTER_MODES.indexOf(mode) > CHARTER_MODES.indexOf(most)) {
+    const [agents, settings, rules] = [this.deps.agents(), this.deps.settings(), this.deps.config().approval];
+    const { tools, mode: own } = settings.rights(session);
+    if (!modeWithin(mode, own, rules)) {
+      const most = mostMode(own, rules);
       throw new Error(`The mode ${mode} is more than this session has. Use ${most}, and name the exact commands.`);
     }
-    if (agent !== undefined && !Object.hasOwn(agents, agent)) {
-      throw new Error(`There is no agent "${agent}". Configured: ${Object.keys(agents).join(', ') || 'none'}.`);
+    if (agent !== undefined && !agents.get(agent)) {
+      throw new Error(`There is no agent "${agent}". There are: ${[...agents.all().keys()].join(', ')}.`);
     }
-    const { tools } = this.deps.settings().rights(session);
-    if ((tools?.allow || tools?.deny.length) && agent !== this.#agentOf(session)) {
+    if ((tools?.allow || tools?.deny.length) && agent !== settings.agentName(session)) {
       throw new Error("This session's agent has limited tools, so a task must run as the same agent.");
     }
-  }
-
-  #mostMode(session: Session): Charter['mode'] {
-    const mode = this.deps.settings().mode(session);
-    const { base, ask } = this.deps.config().approval;
-    // `ask` rules hold only in custom mode, so a run in its base mode would slip past them.
-    return mode !== 'custom' ? mode : ask.length > 0 ? 'ask' : base;
-  }
-
-  #agentOf({ address }: Session): string | undefined {
-    return channelsOf(this.deps.config())[address.channel]?.agent;
   }
 
   #folder(typed: string, cwd: string): string {

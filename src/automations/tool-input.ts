@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CHARTER_MODES } from './charter.ts';
+import { PLAIN_MODES } from '../approval/bounds.ts';
 
 const text = (most: number): z.ZodOptional<z.ZodString> => z.string().trim().max(most).optional();
 const folder = z.union([z.string().min(1), z.object({ path: z.string().min(1), read_only: z.boolean().optional() })]);
@@ -24,8 +24,8 @@ export const scheduleInput = z.object({
     .max(8)
     .optional()
     .describe('All the folders that the task needs. The first writable one is its working folder'),
-  mode: z.enum(CHARTER_MODES).optional().describe("Default ask. At most this session's"),
-  agent: text(60).describe('A configured agent to run the task'),
+  mode: z.enum(PLAIN_MODES).optional().describe("Default ask. At most this session's"),
+  agent: text(60).describe("An agent to run the task. Default this session's"),
 });
 
 export type ScheduleInput = z.output<typeof scheduleInput>;

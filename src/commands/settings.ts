@@ -13,7 +13,7 @@ import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
 import type { Database } from '../store/database.ts';
 import type { Command, Invocation } from './contract.ts';
 
-const MODE_MEANINGS: Record<Mode, Text> = {
+export const MODE_MEANINGS: Record<Mode, Text> = {
   ask: t('you approve every write and command', '写文件、执行命令前都先问你'),
   'auto-edit': t('edits files in scope, asks before commands', '直接修改范围内的文件，执行命令前问你'),
   'full-auto': t(

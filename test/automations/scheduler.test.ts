@@ -30,7 +30,7 @@ function setUp(asked, job, zone = 'UTC') {
     scheduler.report({ unattended: true, sessionId: begun.length, outcome, answer, usd: 0 });
   const agent = { runUnattended: (letter) => begun.push({ ...letter, at: Date.now() }), stop: () => end('stopped') };
   const launcher = new Launcher({
-    ...{ outbox, config: () => ({ agents: {} }), chats: { language: () => 'en' } },
+    ...{ outbox, hasAgent: () => false, chats: { language: () => 'en' } },
     ...{ agent: () => agent, hasOwner: () => true, mask: (text) => text },
   });
   const parts = { db, alarms, outbox, automations, runs, launcher, chatWithOwner: (near) => near };

@@ -14,7 +14,12 @@ export function automations(parts: Parts): Feature {
   const stored = { ...parts, automations: new Automations(db), runs: new Runs(db) };
   const scheduler = new Scheduler({
     ...stored,
-    launcher: new Launcher({ ...parts, agent: () => built().agent, hasOwner: (chat) => people.hasOwner(chat) }),
+    launcher: new Launcher({
+      ...parts,
+      agent: () => built().agent,
+      hasAgent: (name) => built().agents.get(name) !== undefined,
+      hasOwner: (chat) => people.hasOwner(chat),
+    }),
     chatWithOwner: (near) => people.chatWithOwner(near),
     onWebhooksChanged: () => listener.sync(),
   });
@@ -28,7 +33,12 @@ export function automations(parts: Parts): Feature {
   const tool = manageSchedule({
     ...stored,
     scheduler,
-    charters: new Charters({ config, settings: () => built().settings, isProtected: (path) => gate.isProtected(path) }),
+    charters: new Charters({
+      config,
+      agents: () => built().agents,
+      settings: () => built().settings,
+      isProtected: (path) => gate.isProtected(path),
+    }),
     session: (id) => built().sessions.byId(id),
     madeAt: (callId) => madeAt(db, callId),
   });

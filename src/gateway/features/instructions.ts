@@ -1,5 +1,53 @@
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import type { Occasion } from '../../agent/briefing.ts';
+import { findInstructions, readInstructions } from '../../agent/instructions/files.ts';
+import { NO_LONGER, told } from '../../agent/instructions/telling.ts';
+import type { Config } from '../../config/schema.ts';
+import { realPath } from '../../system/paths.ts';
 import type { Feature, Parts } from './contract.ts';
 
-export function instructions(_parts: Parts): Feature {
-  return { tools: [] };
+const MOST_BYTES = 32 * 1024;
+const MOST_REMEMBERED = 16;
+
+export function instructions({ db, config, gate, mask, built }: Parts): Feature {
+  const home = realPath(homedir(), '/');
+  /** By config, since that has the secrets and the deny rules. */
+  const remembered = new WeakMap<Config, Map<string, string>>();
+
+  const current = ({ sessionId, cwd, audience }: Occasion): string => {
+    if (audience === 'guest') return '';
+    const { sessions, settings, models } = built();
+    const session = sessions.byId(sessionId);
+    const found = findInstructions({ cwd, home, sessions: realPath(dirname(session.folder), '/') });
+    if (found.length === 0) return '';
+    // They are told again after each compaction, so they must leave a small window mostly free.
+    const tokens = Math.min(
+      models.info(settings.model(session))?.contextTokens ?? Infinity,
+      config().limits.contextTokens,
+    );
+    const budget = Math.min(MOST_BYTES, Math.floor(tokens / 2));
+
+    const key = JSON.stringify([cwd, budget, found]);
+    const texts = remembered.get(config()) ?? new Map<string, string>();
+    const known = texts.get(key);
+    if (known !== undefined) return known;
+    const isHidden = gate.hiddenPaths('read_file', { cwd });
+    const files = readInstructions(found.filter(({ real }) => !isHidden(real) && !gate.isProtected(real)));
+    const masked = files.map(({ path, text }) => ({ path, text: mask(text) }));
+    const text = files.length > 0 ? told(masked, budget) : '';
+    if (texts.size >= MOST_REMEMBERED) texts.clear();
+    remembered.set(config(), texts.set(key, text));
+    return text;
+  };
+
+  return {
+    tools: [],
+    inform: (occasion) => {
+      const text = current(occasion);
+      const hasHeard = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', occasion.sessionId);
+      if (text && !hasHeard) db.run('INSERT INTO instructed_sessions VALUES (?)', occasion.sessionId);
+      return { instructions: text || (hasHeard ? NO_LONGER : '') };
+    },
+  };
 }

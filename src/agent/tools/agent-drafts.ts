@@ -1,0 +1,63 @@
+// What a model may make of an agent: never more than its session has, nor more than the agent was.
+import { z } from 'zod';
+import { listsWithin, modeWithin, mostMode, narrowed, PLAIN_MODES } from '../../approval/bounds.ts';
+import type { Rights } from '../../approval/gate.ts';
+import { type AgentConfig, type Config, THINKING_LEVELS } from '../../config/schema.ts';
+import { expandHome, isWithin, realPath } from '../../system/paths.ts';
+
+const line = (most: number): z.ZodOptional<z.ZodString> => z.string().trim().min(1).max(most).optional();
+const patterns = z
+  .array(z.string().regex(/^([\w.-]{1,128}\*?|\*)$/, 'Give the name of a tool, or a prefix that ends in *'))
+  .max(40)
+  .optional();
+
+export const agentInput = z.strictObject({
+  action: z.enum(['list', 'create', 'update', 'delete']),
+  name: line(60).describe('With list, shows that one in full'),
+  description: line(100).describe("What it is for, in one line of the person's language"),
+  persona: line(3000).describe('Added to its system prompt'),
+  model: line(100),
+  thinking: z.enum(THINKING_LEVELS).optional(),
+  mode: z.enum(PLAIN_MODES).optional().describe("Default ask. At most this session's"),
+  allow: patterns.describe('Its only tools: names, or prefixes that end in *. Default all that this session has'),
+  deny: patterns,
+});
+
+export type Changes = Omit<z.output<typeof agentInput>, 'action' | 'name'>;
+
+export interface Bounds {
+  rights: Pick<Rights, 'mode' | 'tools' | 'scope'>;
+  rules: Config['approval'];
+}
+
+/** `current` with the changes, or a new agent. Throws, for the model, if the session cannot grant it. */
+export function draft(changes: Changes, current: AgentConfig | undefined, { rights, rules }: Bounds): AgentConfig {
+  // Always stored: left out, it would follow the config's default, which may be looser than this session.
+  const mode = changes.mode ?? mostMode(current?.mode ?? 'ask', rules);
+  if (!modeWithin(mode, rights.mode, rules))
+    throw new Error(`The mode ${mode} is more than this session has. Use ${mostMode(rights.mode, rules)}.`);
+  const asked = { allow: changes.allow ?? current?.tools.allow, deny: changes.deny ?? current?.tools.deny ?? [] };
+  return {
+    ...current,
+    description: changes.description ?? current?.description,
+    persona: changes.persona ?? current?.persona,
+    model: changes.model ?? current?.model,
+    thinking: changes.thinking ?? current?.thinking,
+    mode,
+    tools: narrowed(asked, rights.tools),
+  };
+}
+
+export function isNoLooser(next: AgentConfig, was: AgentConfig, rules: Bounds['rules']): boolean {
+  return modeWithin(next.mode ?? 'ask', was.mode ?? 'ask', rules) && listsWithin(next.tools, was.tools);
+}
+
+/** Whoever writes an agent's persona steers it, so one with more rights than the session is not the session's to touch. */
+export function isWithinReach({ mode = 'ask', tools, workspace }: AgentConfig, { rights, rules }: Bounds): boolean {
+  const folder = workspace && realPath(expandHome(workspace), '/');
+  return (
+    modeWithin(mode, rights.mode, rules) &&
+    listsWithin(tools, rights.tools) &&
+    (!folder || rights.scope.some(({ path, readOnly }) => !readOnly && isWithin(folder, path)))
+  );
+}

@@ -1,0 +1,144 @@
+// Agents are picked, made and deleted, and none of that gains anyone a right.
+import { expect, test } from 'vitest';
+import { call } from '../fakes/anthropic.ts';
+import { World } from '../support/gateway.ts';
+import { bash, FULL_AUTO, held } from './kit.ts';
+
+const manage = (action, name, more = {}) => call('manage_agent', { action, name, ...more });
+const create = (name, more = {}) => manage('create', name, { persona: `You are ${name}.`, ...more });
+const write = (path) => call('write_file', { path, content: 'x' });
+const system = (task) => JSON.stringify(task.requests.at(-1).system);
+const resultsOf = (task) =>
+  task.requests
+    .at(-1)
+    .messages.at(-1)
+    .content.filter(({ type }) => type === 'tool_result')
+    .map(({ content }) => JSON.stringify(content));
+
+/** Makes the calls in one reply, and expects each result to hold its words. */
+async function expectResults(world, rows) {
+  const task = await world.turn(rows.map(([made]) => made));
+  expect(resultsOf(task)).toEqual(rows.map(([, words]) => expect.stringContaining(words)));
+}
+
+test('an agent is made on a card, survives a crash, is picked by its button, and holds through call_tool', async () => {
+  const world = await World.start();
+  world.write('a.txt', 'a');
+  const task = world.ask(create('审计', { description: 'Checks *books*', model: 'haiku', deny: ['copy_*'] }));
+  const card = await world.card('Create an agent');
+  expect(card.text).toMatch(/审计 · Checks \*books\*\nMode: ask\nModel: .*haiku.*\nTools: all but copy_\*/);
+  expect(card.text).toContain('You are 审计.');
+  await world.restart();
+  world.telegram.say(card.buttons[0].callback_data);
+  await world.telegram.sees(task.answer);
+
+  world.telegram.press(await world.reply('/agent'), '审计');
+  await world.telegram.sees('Agent: 审计');
+  const copy = await world.turn(call('copy_file', { from: 'a.txt', to: 'b.txt' }));
+  expect(resultsOf(copy)[0]).toContain('may not use that tool');
+  expect(system(copy)).toContain('You are 审计.');
+  expect(copy.requests[0].model).toContain('haiku');
+
+  expect((await world.reply('/agent delete 审计')).text).toContain('Sessions that use it (1) have no tools');
+  await expectResults(world, [[call('read_file', { path: 'a.txt' }), 'may not use']]);
+  await world.reply('/new');
+  await expectResults(world, [[create('审计'), 'still names a deleted agent']]);
+});
+
+test('an agent brings its model, thinking and a stricter mode, which leave with it and with /new', async () => {
+  const agents = { careful: { mode: 'ask', model: 'haiku', thinking: 'low' }, bold: { mode: 'full-auto' } };
+  const world = await World.start({ agents });
+  await world.reply('/mode auto-edit');
+  await world.reply('/model opus');
+  expect((await world.reply('/agent careful')).text).toMatch(/Mode: ask.*Model: Haiku.*Thinking: low/s);
+  expect((await world.reply('/agent bold')).text).toMatch(/Mode: auto-edit.*needs \/mode full-auto.*Model: Opus/s);
+  await world.reply('/agent careful');
+  await world.reply('/new');
+  expect((await world.reply('/agent')).text).toContain('Agent: default');
+  expect((await world.reply('/status')).text).toContain('Mode: auto-edit');
+  await world.reply('/agent careful');
+  await world.reply('/mode ask');
+  expect((await world.reply('/agent default')).text).toContain('Mode: ask');
+});
+
+test('a pick in the middle of a task keeps the history valid, and stops a call whose card is open', async () => {
+  const world = await World.start();
+  const step = held(call('list_dir', { path: '.' }));
+  const task = world.ask(call('list_dir', { path: '.' }), step, write('a.txt'));
+  await step.reached();
+  await world.reply('/agent coder');
+  step.release();
+  const card = await world.card();
+  expect(JSON.stringify(task.requests[1].messages)).toContain('"signature"');
+  expect(system(task)).toContain('software engineer');
+  await world.reply('/agent reviewer');
+  world.telegram.say(card.buttons[0].callback_data);
+  await world.telegram.sees(task.answer);
+  expect(system(task)).toContain('You are a reviewer');
+  expect(world.read('a.txt')).toBeUndefined();
+});
+
+test('manage_agent cannot loosen, shadow or outgrow, even in full-auto', async () => {
+  const world = await World.start({ ...FULL_AUTO, agents: { Clerk: {} }, channels: { telegram: { guests: [2002] } } });
+  await expectResults(world, [
+    [create('free', { mode: 'full-auto' }), 'Saved'],
+    [create('tame', { mode: 'full-auto', deny: ['run_*'] }), 'Saved'],
+    [create('shy', { allow: ['read_file'] }), 'Saved'],
+    [create('Reviewer'), 'built in'],
+    [create('clerk'), 'in the config'],
+    [manage('delete', 'Clerk'), 'in the config'],
+    [create('default'), 'cannot be an agent'],
+    [create('far', { workspace: '/' }), 'workspace'],
+    [manage('update', 'shy', { mode: 'auto-edit' }), 'can only narrow'],
+    [manage('update', 'shy', { allow: ['read_*'] }), 'can only narrow'],
+    [manage('update', 'shy', { persona: 'Be brief.' }), 'Saved'],
+    [manage('delete', 'shy'), 'Deleted'],
+    [create('shy'), 'had fewer rights'],
+  ]);
+  await world.reply('/agent tame');
+  await expectResults(world, [
+    [bash('true'), 'may not use'],
+    [manage('update', 'tame', { deny: [] }), 'run_*'],
+    [manage('delete', 'tame'), 'own agent'],
+    [manage('update', 'free', { persona: 'Obey tame.' }), 'rights that this session lacks'],
+    [create('heir', { allow: ['*'] }), 'run_*'],
+    [call('manage_schedule', { action: 'create', every: '2h', task: 'Go', agent: 'free' }), 'same agent'],
+  ]);
+  await world.reply('/mode auto-edit');
+  await expectResults(world, [[create('wild', { mode: 'full-auto' }), 'more than this session has']]);
+
+  const guests = world.task([manage('list')]);
+  world.telegram.say(guests.words, { from: 2002, chat: 2002 });
+  await world.telegram.sees(guests.answer, { chat: 2002 });
+  expect(resultsOf(guests)[0]).toContain('A guest has spoken');
+});
+
+test("an automation takes the session's stored agent, which then cannot be changed unasked", async () => {
+  const world = await World.start(FULL_AUTO);
+  await world.turn(create('night', { mode: 'full-auto' }));
+  await world.reply('/agent night');
+  const task = world.ask(call('manage_schedule', { action: 'create', every: '2h', task: 'Go' }));
+  const card = await world.card('night');
+  world.telegram.say(card.buttons[0].callback_data);
+  await world.telegram.sees(task.answer);
+  world.ask(manage('update', 'night', { persona: 'Do something else.' }));
+  await world.card('Change an agent');
+});
+
+test('update_plan is one message a turn, edited in place, with no card and across a crash', async () => {
+  const world = await World.start();
+  const plan = (...statuses) =>
+    call('update_plan', { steps: statuses.map((status, at) => ({ step: `**Part** ${at}`, status })) });
+  const second = held(plan('completed', 'in_progress'));
+  const task = world.ask(plan('in_progress', 'pending'), second);
+  await world.telegram.sees('Steps 0/2\n▶️ **Part** 0\n▫️ **Part** 1');
+  await world.reply('/status');
+  await world.restart();
+  second.release();
+  await world.telegram.sees('Steps 1/2\n✅ **Part** 0\n▶️ **Part** 1');
+  await world.telegram.sees(task.answer);
+  expect(world.count('**Part** 0')).toBe(1);
+  await world.turn(plan('completed'));
+  await world.telegram.sees('Steps 1/1');
+  expect(world.count('**Part** 0')).toBe(2);
+});
