@@ -38,7 +38,8 @@ test('the example is added live, found, checked and shown whole, and its card ou
   expect((await world.reply('/rules test plugin__journal__add_entry')).text).toMatch(/would ask: it is not built in/);
   const task = world.ask(call('find_tools', { query: '日记' }), entry(7), entry('Shipped *it*'));
   const card = await world.card('add_entry');
-  for (const part of ['Plugin journal', 'JOURNAL.md', '"text": "Shipped *it*"']) expect(card.text).toContain(part);
+  for (const part of ['Plugin journal: add_entry', 'JOURNAL.md', '"text": "Shipped *it*"'])
+    expect(card.text).toContain(part);
   await world.restart();
   world.telegram.press(card, labelsOf(card)[0]);
   await world.telegram.sees(task.answer);
@@ -105,7 +106,7 @@ test("a write into a plugin's folder asks in auto-edit, and an approval does not
   world.ask(call('write_file', { path: 'helper.mjs', content: '' }), act());
   const write = await world.card('can run by itself later');
   world.telegram.press(write, labelsOf(write)[0]);
-  const card = await world.card('Use a plugin');
+  const card = await world.card('Plugin p: act');
   world.write('../p/index.mjs', `${PLIANT} // changed`);
   world.telegram.press(card, labelsOf(card)[0]);
   await eventually('the outcome', () => world.cards.some(({ id }) => id > card.id) || world.count('Answer 1.'));

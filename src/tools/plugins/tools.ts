@@ -1,5 +1,7 @@
 // Turns what a plugin exports into tools. What it declares is added to `external`, and so can only make the policy stricter.
 import { z } from 'zod';
+// Not the bundled zod: this function refers to every kind of schema, and would put them all on the start path.
+import { fromJSONSchema } from 'zod/v4';
 import { PLUGIN_NAME, type PluginConfig } from '../../config/schema-hooks.ts';
 import { code } from '../../i18n/markdown.ts';
 import { messageOf } from '../../i18n/problem.ts';
@@ -72,7 +74,7 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
     description,
     keywords,
     schema: inputSchema,
-    input: z.fromJSONSchema(inputSchema),
+    input: fromJSONSchema(inputSchema),
     plan: (input, { cwd, folder, audience }) => {
       const context = { cwd, folder, audience };
       let declared: Declared[];
@@ -83,14 +85,11 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
         throw blamed(error);
       }
       return {
-        title: t('Use a plugin', '使用插件'),
+        title: t(`Plugin ${plugin}: ${tool}`, `插件 ${plugin}：${tool}`),
         subject: `${plugin}: ${tool}`,
         effects: [{ kind: 'external' }, ...declared] satisfies Effect[],
         preview: () => ({
-          lines: [
-            t(`Plugin ${code(plugin)}, tool ${code(tool)}`, `插件 ${code(plugin)}，工具 ${code(tool)}`),
-            ...declared.map(claimOf),
-          ],
+          lines: declared.map(claimOf),
           block: { language: 'json', text: JSON.stringify(input, null, 1) },
           fingerprint: version,
         }),
