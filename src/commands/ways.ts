@@ -94,11 +94,11 @@ function verify({ sessions }: Dependencies, { args, session }: Invocation): Repl
 }
 
 /** The names that a text starts with, and the rest of it. */
-function leadingNames(text: string, known: string[]): [names: string[], rest: string] {
+function leadingNames(text: string, agents: Agents): [names: string[], rest: string] {
   const [lead = '', word = ''] = /^([^\s,，、:：]+)[\s,，、:：]*/.exec(text) ?? [];
-  const name = known.find((each) => each.toLowerCase() === word.toLowerCase());
+  const name = agents.named(word);
   if (!name) return [[], text];
-  const [more, rest] = leadingNames(text.slice(lead.length), known);
+  const [more, rest] = leadingNames(text.slice(lead.length), agents);
   return [[...new Set([name, ...more])], rest];
 }
 
@@ -114,7 +114,7 @@ function team({ sessions, agents }: Dependencies, { args, session }: Invocation)
   );
   const current = session.ways.team;
   if (!args && !current) return { text: usage };
-  const [named, task] = leadingNames(isOn(args) ? '' : args, known);
+  const [named, task] = leadingNames(isOn(args) ? '' : args, agents);
   const members = named.length > 0 ? named : (current ?? known.slice(0, MOST_AT_ONCE));
   sessions.setWays(session.id, { team: members, planning: undefined });
   const text = joined([
