@@ -189,7 +189,9 @@ export class Agent {
     const { db, turns, cards, mailbox, lifecycle } = this.deps;
     db.transaction(() => {
       for (const turn of turns.countStart()) {
-        if (turn.starts >= MOST_STARTS) lifecycle.abandon(turn, SET_ASIDE);
+        // Its caller's connection ended with the last gateway.
+        if (turn.errand === 'visit') lifecycle.end(turn, 'stopped');
+        else if (turn.starts >= MOST_STARTS) lifecycle.abandon(turn, SET_ASIDE);
         else this.deps.wake(turn.sessionId);
       }
       for (const sessionId of mailbox.sessionsWithWakingMail()) this.deps.wake(sessionId);

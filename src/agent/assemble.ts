@@ -43,6 +43,7 @@ import { requestAccess } from './tools/request-access.ts';
 import { updateSessionSettings } from './tools/update-session-settings.ts';
 import { Turns } from './turns.ts';
 import { Verifier } from './verifier.ts';
+import { Visits } from './visits.ts';
 import type { Watcher } from './watcher.ts';
 
 interface Dependencies {
@@ -77,6 +78,7 @@ export interface AgentParts {
   toolbox: Toolbox;
   examiner: Examiner;
   children: Children;
+  visits: Visits;
 }
 
 /** Each part declares the few of these that it uses, and sees no others. */
@@ -113,8 +115,12 @@ export function assembleAgent(outside: Dependencies): AgentParts {
     ...stores,
     progress,
     interrupt: (sessionId) => loop.interrupt(sessionId),
-    onEnded: (turn) => children.ended(turn),
+    onEnded: (turn) => {
+      children.ended(turn);
+      visits.ended(turn);
+    },
   });
+  const visits: Visits = new Visits({ ...stores, lifecycle });
   const parts = { ...stores, progress, children, toolbox, lifecycle };
   const examiner = new Examiner(parts);
   const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner({ ...parts, examiner }) });
@@ -132,5 +138,5 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const agent = new Agent({ ...parts, loop });
 
   cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
-  return { ...shared, toolbox, children, examiner, agent };
+  return { ...shared, toolbox, children, visits, examiner, agent };
 }

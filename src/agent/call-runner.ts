@@ -18,6 +18,9 @@ import { runWatched, type Watcher } from './watcher.ts';
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
 
+/** How often a call may come back to the gate with something new. */
+const MOST_FOUND = 5;
+
 interface Dependencies {
   db: Database;
   turns: Turns;
@@ -111,21 +114,24 @@ export class CallRunner {
     const text = fitResult(mask(result.text) || '(no output)', context.room, context);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
-      if (result.delegated) return this.#handOver(turn, call, result);
+      if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);
       result.commit?.();
       const ran = { ...calls.byId(call.id), subject: plan.subject };
       this.settle(turn, ran, result.failed ? 'failed' : 'done', { text, images: result.images }, stopped);
     });
   }
 
-  #handOver(turn: Turn, call: Call, { commit }: ToolResult): void {
+  /** For a result that is not yet the call's last word. */
+  #keepOpen(turn: Turn, call: Call, { needs, commit }: ToolResult): void {
     const { turns, calls } = this.deps;
-    if (turns.byId(turn.id).state === 'ended') {
-      this.settle(turn, call, 'void', { text: 'Not run: stopped first.' });
-      return;
+    if (turns.byId(turn.id).state === 'ended') this.settle(turn, call, 'void', { text: 'Not run: stopped first.' });
+    else if (call.found.length >= MOST_FOUND)
+      this.settle(turn, call, 'failed', { text: 'Given up: it kept leading elsewhere.' });
+    else if (needs) calls.replan(call.id, [...call.found, ...needs]);
+    else {
+      calls.delegate(call.id);
+      commit?.();
     }
-    calls.delegate(call.id);
-    commit?.();
     turns.stepFinished(turn.id);
   }
 

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../store/database.ts';
 import type { Image } from '../system/images.ts';
+import type { Effect } from '../tools/contract.ts';
 
 const UNSETTLED = ['planned', 'waiting', 'approved', 'running', 'delegated'] as const;
 
@@ -32,10 +33,12 @@ export interface Call {
   edited: boolean;
   state: CallState;
   /** Who made it. Only the model's own are in the history. */
-  origin: 'model' | 'verify';
+  origin: 'model' | 'verify' | 'visitor';
   /** What the model has been told of it. `never`: it is not the model's, and is unsettled. */
   told: 'nothing' | 'pending' | 'result' | 'never';
   subject: string;
+  /** Effects that it came upon while running. */
+  found: Effect[];
   cardId?: number;
   shown?: Shown;
   /** The person's answer, if it was a question. */
@@ -59,6 +62,7 @@ interface Row {
   origin: Call['origin'];
   told: Call['told'];
   subject: string;
+  found: string | null;
   card_id: number | null;
   shown: string | null;
   answer: string | null;
@@ -67,7 +71,7 @@ interface Row {
   took_ms: number | null;
 }
 
-const COLUMNS = `id, session_id, turn_id, entry_id, use_id, tool, input, replaces, state, origin, told, subject, card_id, shown,
+const COLUMNS = `id, session_id, turn_id, entry_id, use_id, tool, input, replaces, state, origin, told, subject, found, card_id, shown,
   answer, repeatable, since, took_ms`;
 const IN_ORDER = 'ORDER BY entry_id, position, id';
 
@@ -175,6 +179,12 @@ export class Calls {
     );
   }
 
+  /** Sends it back to the gate, where an approval that it had no longer counts. */
+  replan(id: number, found: Effect[]): void {
+    const sql = `UPDATE calls SET state = 'planned', found = ?, card_id = NULL, shown = NULL WHERE id = ?`;
+    this.db.run(sql, JSON.stringify(found), id);
+  }
+
   delegate(id: number): void {
     this.db.run(`UPDATE calls SET state = 'delegated' WHERE id = ?`, id);
   }
@@ -217,6 +227,7 @@ export class Calls {
       origin: row.origin,
       told: row.told,
       subject: row.subject,
+      found: JSON.parse(row.found ?? '[]'),
       cardId: row.card_id ?? undefined,
       shown: row.shown ? JSON.parse(row.shown) : undefined,
       answer: row.answer ?? undefined,

@@ -3,9 +3,10 @@ import { plain } from '../i18n/markdown.ts';
 
 /**
  * `compact`: only summarises. `automation`: a stored task. The rest run in child sessions: a `subtask` works for a
- * call; an `offer` of a skill and an `aside` (/btw) are forks, one request from the parent's context.
+ * call; an `offer` of a skill and an `aside` (/btw) are forks, one request from the parent's context; a `visit` is
+ * one call by another program, with no model.
  */
-export type Errand = 'compact' | 'automation' | 'subtask' | 'offer' | 'aside';
+export type Errand = 'compact' | 'automation' | 'subtask' | 'offer' | 'aside' | 'visit';
 
 type Having = { errand: Errand | null };
 
@@ -29,6 +30,7 @@ const MANNERS: Record<Errand | 'none', Manner> = {
   subtask:    { typing: true,  live: false, pauses: false, explains: false, reported: false },
   offer:      { typing: false, live: false, pauses: false, explains: false, reported: false },
   aside:      { typing: true,  live: false, pauses: false, explains: true,  reported: false },
+  visit:      { typing: false, live: false, pauses: false, explains: false, reported: false },
 };
 
 export function mannerOf({ errand }: Having): Manner {
@@ -40,7 +42,7 @@ export function isFork({ errand }: Having): boolean {
 }
 
 export function isChild(turn: Having): boolean {
-  return turn.errand === 'subtask' || isFork(turn);
+  return turn.errand === 'subtask' || turn.errand === 'visit' || isFork(turn);
 }
 
 export const NOTHING_TO_REPORT = 'NOTHING_TO_REPORT';

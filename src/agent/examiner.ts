@@ -3,7 +3,10 @@ import { createHash } from 'node:crypto';
 import type { CardContent } from '../approval/card.ts';
 import type { Gate, Rights } from '../approval/gate.ts';
 import type { Grant, Verdict } from '../approval/policy.ts';
+import { clipped } from '../i18n/format.ts';
+import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
 import type { Call } from './calls.ts';
@@ -12,7 +15,7 @@ import { audienceOf, type Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
 import type { Turn } from './turns.ts';
 
-type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin'>;
+type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found'>;
 type Occasion = Pick<Turn, 'rootTurnId' | 'address' | 'errand' | 'title'>;
 
 export interface Judged<Made = Call> {
@@ -22,7 +25,7 @@ export interface Judged<Made = Call> {
   verdict: Verdict;
   context: CallContext;
   guest?: string;
-  subtask?: string;
+  from?: Text;
 }
 
 export interface Examined extends Judged {
@@ -41,12 +44,21 @@ interface Dependencies {
   chats: Chats;
 }
 
+const NEED_A_MODEL = ['delegate', 'brainstorm'];
+
 function rightsFor({ errand }: Occasion, { origin }: Proposal, usual: Rights): Rights {
   // The owner typed this very command. What is refused in every mode still is.
   if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
+  if (origin === 'visitor') return { ...usual, limits: [...(usual.limits ?? []), { tools: { deny: NEED_A_MODEL } }] };
   // An offer is a question, in any mode, and nothing else can be done in it.
   if (errand !== 'offer') return usual;
   return { ...usual, limits: [...(usual.limits ?? []), { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } }] };
+}
+
+function askerOf({ errand, title }: Occasion): Text | undefined {
+  const name = plain(clipped(title, 60));
+  if (errand === 'subtask') return t(`For subtask “${name}”`, `来自子任务“${name}”`);
+  return errand === 'visit' ? t(`Asked by ${name}`, `请求方：${name}`) : undefined;
 }
 
 export class Examiner {
@@ -56,6 +68,7 @@ export class Examiner {
   judge<Made extends Proposal>(turn: Occasion, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
+    if (tool.visitorsOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
     const rights = rightsFor(turn, call, settings.rights(sessions.byId(call.sessionId)));
     const context: CallContext = {
       sessionId: rights.sessionId,
@@ -65,18 +78,20 @@ export class Examiner {
       address: turn.address,
       cwd: rights.cwd,
       folder: rights.folder,
+      scope: rights.scope,
+      found: call.found,
       room,
       audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
     };
-    const plan = tool.plan(input, context);
-    const subtask = turn.errand === 'subtask' ? turn.title : undefined;
+    const planned = tool.plan(input, context);
+    const plan = { ...planned, effects: [...planned.effects, ...call.found] };
     return {
       call,
       tool,
       plan,
       context,
-      subtask,
+      from: askerOf(turn),
       guest: rights.guest,
       verdict: gate.judge(tool.name, plan.effects, rights),
     };
@@ -111,7 +126,7 @@ export class Examiner {
   }
 
   /** Without a preview, it is good enough for a list of what waits. */
-  cardFor({ call, tool, plan, verdict, guest, subtask, preview }: Judged & { preview?: Preview }): CardContent {
+  cardFor({ call, tool, plan, verdict, guest, from, preview }: Judged & { preview?: Preview }): CardContent {
     const asking = verdict.kind === 'ask' ? verdict : undefined;
     const shown = {
       title: plan.title,
@@ -119,7 +134,7 @@ export class Examiner {
       block: preview?.block,
       lines: preview?.lines,
       guest,
-      subtask,
+      from,
     };
     const question = plan.effects.find((effect) => effect.kind === 'question');
     if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };

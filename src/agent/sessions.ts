@@ -120,8 +120,12 @@ export class Sessions {
   }
 
   /** The child sessions in which an agent has worked for `parentId`, oldest first. */
-  childrenAs(parentId: number, agent: string): Session[] {
-    return this.#sessions('SELECT * FROM sessions WHERE parent_id = ? AND agent = ? ORDER BY id', parentId, agent);
+  childrenAs(parentId: number, agent: string | undefined): Session[] {
+    return this.#sessions(
+      'SELECT * FROM sessions WHERE parent_id = ? AND agent IS ? ORDER BY id',
+      parentId,
+      agent ?? null,
+    );
   }
 
   /** True only the first time. */
@@ -238,7 +242,7 @@ export class Sessions {
     return this.db.run('DELETE FROM folders WHERE session_id = ? AND path = ?', id, path).changes > 0;
   }
 
-  #sessions(sql: string, ...parameters: (string | number)[]): Session[] {
+  #sessions(sql: string, ...parameters: (string | number | null)[]): Session[] {
     return this.db.all<Row>(sql, ...parameters).map((row) => ({
       id: row.id,
       code: row.code,

@@ -38,7 +38,7 @@ export class Toolbox {
     tools: Tool[],
     private readonly sources: () => ToolSource[] = () => [],
   ) {
-    const unlisted = tools.filter(({ listed }) => !listed);
+    const unlisted = tools.filter(({ listed, visitorsOnly }) => !listed && !visitorsOnly);
     const all = [...tools, findTools(unlisted, sources, specOf), callTool];
     this.#tools = new Map(all.map((tool) => [tool.name, tool]));
   }

@@ -50,6 +50,7 @@ export async function runWatched(
   } catch (error) {
     result = { text: messageOf(error), failed: true };
   }
+  if (result.needs) return result;
   for (const watcher of watchers) notes.push(...(await watcher.after(watched, result, signal)));
   return { ...result, text: [result.text, ...notes].join('\n') };
 }

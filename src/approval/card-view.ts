@@ -13,7 +13,7 @@ const EXCERPT = { characters: 160, lines: 4 };
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
 export function openView({ content, code: id }: Card): Outgoing {
-  const { form, place, reason, guest, subtask, block } = content;
+  const { form, place, reason, guest, from, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
   // Where code is plain text, this tells a command's own lines from the card's.
   const lines = block?.language === 'sh' ? block.text.trim().split('\n').length : 1;
@@ -29,7 +29,7 @@ export function openView({ content, code: id }: Card): Outgoing {
       form.kind === 'question' &&
         joined(form.choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`))),
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
-      subtask !== undefined && t(`For subtask “${plain(subtask)}”`, `来自子任务“${plain(subtask)}”`),
+      from,
       guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
       form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
       form.kind === 'approval' && grantsLine(form),

@@ -11,8 +11,8 @@ export interface CardContent extends Pick<Preview, 'block' | 'lines'> {
   reason?: Text;
   /** The guest on whose behalf it asks. */
   guest?: string;
-  /** The name of the subtask that asks. */
-  subtask?: string;
+  /** A line that names who asks, if that is a subtask or another program. */
+  from?: Text;
   place?: { index: number; of: number };
   form: /** `editable` is the text that Edit replaces. */
     | { kind: 'approval'; editable?: string; always?: Grant; narrow?: Grant }

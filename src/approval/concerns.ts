@@ -12,6 +12,12 @@ export type Row =
   | 'background'
   | 'external'
   | 'delegate'
+  | 'script'
+  | 'script-network'
+  | 'install'
+  | 'consent'
+  | 'private-address'
+  | 'gateway-port'
   | 'plan'
   | 'settings'
   | 'send'
@@ -30,6 +36,7 @@ export type Row =
 export interface Concern {
   row: Row;
   path?: string;
+  url?: string;
   /** A shell redirect, which is a write of its own. */
   redirect?: boolean;
   namesOnly?: boolean;
@@ -48,6 +55,8 @@ export interface Ground {
   places: Places;
 }
 
+const REACHES = { public: 'look', private: 'private-address', gateway: 'gateway-port' } as const;
+
 export function concernsOf(act: Act, ground: Ground): Concern[] {
   switch (act.kind) {
     case 'read':
@@ -56,6 +65,10 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
       return [{ row: writeRow(act.path, ground), path: act.path }];
     case 'widen':
       return [{ row: isProtected(act.path, ground.places) ? 'protected' : 'widen', path: act.path }];
+    case 'fetch':
+      return [{ row: REACHES[act.reach], url: act.url }];
+    case 'script':
+      return [{ row: act.network ? 'script-network' : 'script' }];
     case 'shell': {
       const { plain, commands, reads, writes } = act.line;
       return [

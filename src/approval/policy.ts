@@ -15,31 +15,37 @@ const COLUMN = { ask: 0, 'auto-edit': 1, 'full-auto': 2 } as const;
 /** Strictest first: a card gives the reason of the first row that asks. */
 // biome-ignore format: a table
 const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
-  'gateway-home':  ['refuse', 'refuse', 'refuse'],
-  protected:       ['refuse', 'refuse', 'refuse'],
-  'read-only':     ['refuse', 'refuse', 'refuse'],
-  question:        ['each',   'each',   'each'],
-  plan:            ['each',   'each',   'each'],
-  widen:           ['each',   'each',   'each'],
-  automate:        ['each',   'each',   'each'],
-  credentials:     ['each',   'each',   'run'],
-  'runs-later':    ['each',   'each',   'run'],
-  'write-outside': ['each',   'each',   'run'],
-  background:      ['ask',    'ask',    'run'],
-  command:         ['ask',    'ask',    'run'],
-  external:        ['ask',    'ask',    'run'],
-  settings:        ['ask',    'ask',    'run'],
-  save:            ['ask',    'ask',    'run'],
-  send:            ['ask',    'ask',    'run'],
-  'read-outside':  ['ask',    'ask',    'run'],
-  write:           ['ask',    'run',    'run'],
-  delegate:        ['run',    'run',    'run'],
-  look:            ['run',    'run',    'run'],
+  'gateway-home':    ['refuse', 'refuse', 'refuse'],
+  'gateway-port':    ['refuse', 'refuse', 'refuse'],
+  protected:         ['refuse', 'refuse', 'refuse'],
+  'read-only':       ['refuse', 'refuse', 'refuse'],
+  question:          ['each',   'each',   'each'],
+  consent:           ['each',   'each',   'each'],
+  plan:              ['each',   'each',   'each'],
+  widen:             ['each',   'each',   'each'],
+  automate:          ['each',   'each',   'each'],
+  credentials:       ['each',   'each',   'run'],
+  'runs-later':      ['each',   'each',   'run'],
+  'write-outside':   ['each',   'each',   'run'],
+  'private-address': ['each',   'each',   'run'],
+  'script-network':  ['each',   'each',   'run'],
+  background:        ['ask',    'ask',    'run'],
+  command:           ['ask',    'ask',    'run'],
+  external:          ['ask',    'ask',    'run'],
+  install:           ['ask',    'ask',    'run'],
+  settings:          ['ask',    'ask',    'run'],
+  save:              ['ask',    'ask',    'run'],
+  send:              ['ask',    'ask',    'run'],
+  'read-outside':    ['ask',    'ask',    'run'],
+  write:             ['ask',    'run',    'run'],
+  script:            ['run',    'run',    'run'],
+  delegate:          ['run',    'run',    'run'],
+  look:              ['run',    'run',    'run'],
 };
 
 const ROWS = Object.keys(TABLE);
-const READS: Row[] = ['look', 'read-outside', 'credentials'];
-const NO_RULE_OPENS: Row[] = ['question', 'plan', 'widen', 'automate', 'credentials'];
+const READS: Row[] = ['look', 'read-outside', 'credentials', 'private-address'];
+const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials'];
 const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');

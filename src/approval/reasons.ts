@@ -1,3 +1,4 @@
+import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { tildePath } from '../system/paths.ts';
@@ -11,6 +12,12 @@ const REASONS: Record<Row, (path: string) => Text> = {
   external: () =>
     t('it is not built in, so Nodgate cannot tell what it does', '这不是内置工具，Nodgate 无法判断它会做什么'),
   delegate: () => t('it starts subtasks', '会启动子任务'),
+  script: () => t('it runs a script in the sandbox', '会在沙箱中运行脚本'),
+  'script-network': () => t('the script can use the network', '脚本可以访问网络'),
+  install: () => t('it installs packages', '会安装软件包'),
+  consent: () => t('another program is waiting for your decision', '另一个程序在等你决定'),
+  'private-address': (url) => t(`${url} is on this computer or a private network`, `${url} 位于本机或内网`),
+  'gateway-port': (url) => t(`${url} is Nodgate itself`, `${url} 是 Nodgate 自己的地址`),
   plan: () => t('it ends plan mode', '会结束计划模式'),
   settings: () => t('it changes the settings of this session', '会更改本会话的设置'),
   send: () => t('it sends a message outside this chat', '会向本对话之外发送消息'),
@@ -31,8 +38,8 @@ const REASONS: Record<Row, (path: string) => Text> = {
 };
 
 /** Why a call asks or is refused, as a clause of Markdown. */
-export function reasonFor({ row, path, redirect, namesOnly }: Concern): Text {
-  const shown = code(tildePath(path ?? ''));
+export function reasonFor({ row, path, url, redirect, namesOnly }: Concern): Text {
+  const shown = code(url === undefined ? tildePath(path ?? '') : clipped(url, 200));
   if (row === 'write' && redirect) return t(`it writes to ${shown}`, `会写入 ${shown}`);
   if (row === 'credentials' && namesOnly) {
     return t(`it lists what is in ${shown}, private folders included`, `会列出 ${shown} 里的内容，包括私密文件夹`);

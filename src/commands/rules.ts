@@ -92,7 +92,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
     const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
     const { verdict } = examiner.judge(
       { rootTurnId: 0, address: chat, errand: null, title: '' },
-      { id: 0, sessionId: session.id, tool: tool?.name ?? name, input, origin: 'model' },
+      { id: 0, sessionId: session.id, tool: tool?.name ?? name, input, origin: 'model', found: [] },
     );
     return verdict;
   };

@@ -12,9 +12,13 @@ import { telegram } from './schema-channels/telegram.ts';
 import { wechat } from './schema-channels/wechat.ts';
 import { wecom } from './schema-channels/wecom.ts';
 import { hooks, plugins } from './schema-hooks.ts';
+import { servers } from './schema-mcp.ts';
+import { serve } from './schema-mcp-serve.ts';
 import { providers } from './schema-providers.ts';
+import { python, sandbox } from './schema-sandbox.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 import { skills } from './schema-skills.ts';
+import { fetch, search } from './schema-web.ts';
 import { webhooks } from './schema-webhooks.ts';
 
 export type { AgentConfig } from './schema-agents.ts';
@@ -99,6 +103,17 @@ const settings = z.strictObject({
     .describe('Your notes.'),
   hooks: hooks.prefault({}).describe('Commands that run around tool calls and at the end of a turn.'),
   plugins: plugins.default({}).describe('Local modules that add tools, by a name of your choosing.'),
+  mcp: z
+    .strictObject({
+      servers: servers.default({}).describe('MCP servers whose tools the agent may use, by a name of your choosing.'),
+      serve: serve.prefault({}).describe('Lets other programs use this gateway as an MCP server.'),
+    })
+    .prefault({})
+    .describe('The Model Context Protocol, both ways.'),
+  search: search.prefault({}).describe('The engines behind web_search.'),
+  fetch: fetch.prefault({}).describe('How web_fetch reads pages.'),
+  sandbox: sandbox.prefault({}).describe('The sandbox for scripts and commands.'),
+  python: python.prefault({}).describe("The gateway's own Python environment."),
   webhooks: webhooks.prefault({}).describe('The listener for automations that a webhook triggers.'),
   approval: approval.prefault({}).describe('Rules and timing of approvals. Deny beats ask, and ask beats allow.'),
   limits: limits.prefault({}).describe('Where a turn stops and offers to continue.'),

@@ -22,6 +22,8 @@ export interface Foundation {
   log: Logger;
   db: Database;
   alarms: Alarms;
+  /** The ports that the gateway itself listens on, which no tool may reach. */
+  ports: Set<number>;
   chats: Chats;
   outbox: Outbox;
   close(): void;
@@ -40,6 +42,7 @@ export function openFoundation(env: NodeJS.ProcessEnv, logsToStderr: (config: Co
   const alarms = new Alarms((error) => log.error({ err: error }, 'a timed task failed'));
   return {
     ...{ home, store, config, mask, log, db, alarms },
+    ports: new Set(),
     freshConfig: () => store.refresh(),
     chats: new Chats(db, config, machineLanguage(env)),
     outbox: new Outbox(db, mask),

@@ -15,6 +15,13 @@ export type Effect =
   | { kind: 'background' }
   /** Runs code that is not ours, a plugin's or an MCP server's, which may do anything. */
   | { kind: 'external' }
+  /** Reaches a web address. `reach` is where that leads, as far as is known: a name counts as public until it is resolved. */
+  | { kind: 'fetch'; url: string; reach: 'public' | 'private' | 'gateway' }
+  /** Runs code in the sandbox. */
+  | { kind: 'script'; network: boolean }
+  | { kind: 'install' }
+  /** Does nothing but ask an owner for a yes or no, on behalf of another program. */
+  | { kind: 'consent' }
   /** Starts subtasks, whose own calls are judged one by one. */
   | { kind: 'delegate' }
   /** Ends plan mode. */
@@ -47,6 +54,10 @@ export interface CallContext {
   cwd: string;
   /** The session's own folder. It and its `input/ work/ output/ tmp/` are made on first use. */
   folder: string;
+  /** The folders in scope, as real paths. */
+  scope: readonly { path: string; readOnly: boolean }[];
+  /** What earlier runs of this call gave as `needs`. The gate has cleared all of it by the time `run` is called. */
+  found: readonly Effect[];
   /** Who can read the replies: only owners, a group that no guest has spoken in, or a guest. */
   audience: Audience;
   /** How many characters of its result the model is given, at most `MAX_RESULT_LENGTH`. */
@@ -78,6 +89,11 @@ export interface ToolResult {
   commit?: () => void;
   /** `commit` hands the call to subtasks, and its real result comes when they end. */
   delegated?: boolean;
+  /**
+   * It came upon something that was not in its plan, such as a redirect to a private address, and stopped with nothing
+   * changed. The call is judged again with these effects added, and then run from the start.
+   */
+  needs?: Effect[];
 }
 
 export interface Plan {
@@ -103,6 +119,8 @@ export interface Tool<Input = unknown> {
   schema?: Record<string, unknown>;
   /** In the small fixed set that is always offered. The others are found with `find_tools`. */
   listed?: boolean;
+  /** Only for other programs that call the gateway. A model can neither find nor call it. */
+  visitorsOnly?: boolean;
   /** More words that `find_tools` matches, in both languages. */
   keywords?: string;
   /** What Always allow lets through, if that is more than the tool's name suggests. */

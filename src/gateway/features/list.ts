@@ -7,10 +7,14 @@ import type { Feature, Parts } from './contract.ts';
 import { hooks } from './hooks.ts';
 import { instructions } from './instructions.ts';
 import { knowledge } from './knowledge.ts';
+import { mcpIn } from './mcp-in.ts';
 import { memory } from './memory.ts';
 import { messaging } from './messaging.ts';
 import { plugins } from './plugins.ts';
+import { scripts } from './scripts.ts';
 import { skills } from './skills.ts';
+import { visitors } from './visitors.ts';
+import { web } from './web.ts';
 
 export const FEATURES: ((parts: Parts) => Feature)[] = [
   agents,
@@ -24,5 +28,9 @@ export const FEATURES: ((parts: Parts) => Feature)[] = [
   messaging,
   hooks,
   plugins,
+  mcpIn,
+  visitors,
+  web,
+  scripts,
   connectors,
 ];

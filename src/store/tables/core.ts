@@ -166,6 +166,7 @@ CREATE TABLE calls (
   told TEXT NOT NULL DEFAULT 'nothing' CHECK (told IN ('nothing', 'pending', 'result', 'never')),
   origin TEXT NOT NULL DEFAULT 'model',
   subject TEXT NOT NULL DEFAULT '',
+  found TEXT,                       -- effects that it came upon while running
   card_id INTEGER,
   shown TEXT,                       -- what its card showed
   answer TEXT,
