@@ -8,7 +8,7 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import type { Budget } from './budget.ts';
 import { type Calls, isSame } from './calls.ts';
-import { isFork } from './errands.ts';
+import { isChild, isFork } from './errands.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import type { Turn, Turns } from './turns.ts';
 
@@ -59,7 +59,8 @@ export class Brakes {
 
   #askToContinue(turn: Turn, why: Text): void {
     const { turns, cards, outbox } = this.deps;
-    const isKnown = turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
+    // A parent gets here because it was spoken to, and that must not be met with silence.
+    const isKnown = isChild(turn) && turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
     turns.setState(turn.id, 'paused');
     const open = cards.openIn(queueOf(turn));
     if (open && isKnown) return;

@@ -29,12 +29,15 @@ interface Dependencies {
 }
 
 export class CallStep {
+  /** By root session: settles once the calls that were woken to show their cards have been examined. */
+  readonly #lines = new Map<number, Promise<unknown>>();
+
   constructor(private readonly deps: Dependencies) {}
 
   async advance(turn: Turn, [call, ...following]: [Call, ...Call[]], signal: AbortSignal): Promise<void> {
     const { db, runner } = this.deps;
     if (call.state === 'running') return runner.cutOff(turn, call);
-    const examined = await this.#admit(turn, call, signal);
+    const examined = await this.#admitInLine(turn, call, signal);
     if (!examined) return;
     const { verdict, digest, withheld } = examined;
 
@@ -56,6 +59,24 @@ export class CallStep {
     if (withheld) return runner.settle(turn, call, 'failed', { text: withheld });
     const neighbours = verdict.reads ? await this.#neighbouringReads(turn, following, signal) : [];
     await runner.run(turn, [examined, ...neighbours], signal);
+  }
+
+  /** Subtasks are woken oldest card first, but a diff takes longer to prepare than a command, which must not overtake it. */
+  #admitInLine(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
+    const { rootSessionId: root } = turn;
+    const ahead = this.#lines.get(root);
+    const admitted = this.#admit(turn, call, signal).then(async (examined) => {
+      if (examined?.verdict.kind === 'ask' && call.state !== 'approved') await ahead;
+      if (examined) signal.throwIfAborted();
+      return examined;
+    });
+    if (call.state === 'waiting') {
+      const line: Promise<unknown> = Promise.allSettled([ahead, admitted]).then(
+        () => this.#lines.get(root) === line && this.#lines.delete(root),
+      );
+      this.#lines.set(root, line);
+    }
+    return admitted;
   }
 
   /** Examines the call, or settles it if it cannot go ahead. */

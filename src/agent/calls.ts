@@ -145,6 +145,12 @@ export class Calls {
     return this.#calls(`turn_id = ? AND origin = ? ${IN_ORDER}`, turnId, origin);
   }
 
+  /** How many of those ran without success and have had their result taken. */
+  failuresTaken(origin: Call['origin'], turnId: number): number {
+    const where = `turn_id = ? AND origin = ? AND state IN ('failed', 'unknown') AND result IS NULL`;
+    return this.#calls(where, turnId, origin).length;
+  }
+
   batchOf({ turnId, entryId }: Call): Call[] {
     return this.#calls(`turn_id = ? AND entry_id = ? ${IN_ORDER}`, turnId, entryId);
   }

@@ -110,12 +110,15 @@ export class Progress {
     const { outbox, turns, calls } = this.deps;
     const root = turns.rootOf(subtask);
     if (!mannerOf(root).live) return;
-    const latest = new Map(turns.subtasksOf(root.id).map((turn) => [`${turn.callId} ${turn.sessionId}`, turn]));
+    const begun = turns.subtasksOf(root.id);
+    const latest = new Map(begun.map((turn) => [`${turn.callId} ${turn.sessionId}`, turn]));
     const all = [...latest.values()];
     const tally = `${all.filter(({ state }) => state === 'ended').length}/${all.length}`;
     const lines = all.slice(-MOST_LINES).map((turn) => subtaskLine(turn, calls.untold(turn.sessionId)));
     const text = joined([t(`**Subtasks** · ${tally}`, `**子任务** · ${tally}`), ...lines]);
-    outbox.put(`subtasks:${root.id}`, root.address, { text, tone: 'progress' });
+    // Where nothing can be edited, the list goes once, as they start.
+    const brief = begun.every(({ steps, state }) => steps === 0 && state !== 'ended') ? text : undefined;
+    outbox.put(`subtasks:${root.id}`, root.address, { text, tone: 'progress', brief });
   }
 }
 

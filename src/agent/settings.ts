@@ -81,9 +81,11 @@ export class Settings {
     const { id: sessionId, guest, charter } = session;
     const folder = realPath(session.folder, '/');
     const own = { path: folder, readOnly: false };
-    const listed = this.#agent(session)?.tools;
-    const tools = charter ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...NOT_UNATTENDED] } : listed;
     const { planning } = session.ways;
+    const lists = this.#agent(session)?.tools;
+    // Plan mode needs its way out, whatever the agent was made for.
+    const listed = planning && lists?.allow ? { ...lists, allow: [...lists.allow, 'propose_plan'] } : lists;
+    const tools = charter ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...NOT_UNATTENDED] } : listed;
     const rights = { sessionId, mode: this.mode(session), tools, planning, folder, exactCommands: charter?.commands };
     if (guest !== undefined) return { ...rights, guest, cwd: folder, scope: [own] };
 

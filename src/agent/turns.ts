@@ -170,8 +170,9 @@ export class Turns {
     this.db.run('UPDATE turns SET model = ?, compactions = 0 WHERE id = ?', model, id);
   }
 
+  /** With its subtasks, whose cards must come to where the person now is. */
   moveTo(id: number, address: Address): void {
-    this.db.run('UPDATE turns SET address = ? WHERE id = ?', pack(address), id);
+    this.db.run('UPDATE turns SET address = ? WHERE id = ? OR root_turn_id = ?', pack(address), id, id);
   }
 
   #turns(where: string, ...parameters: (string | number)[]): Turn[] {

@@ -39,8 +39,7 @@ export class Verifier {
     const { sessions, calls, history, outbox } = this.deps;
     const command = checkOf(turn, sessions.byId(turn.sessionId));
     if (command === undefined || turn.outcome !== 'done') return true;
-    const runs = calls.madeFor('verify', turn.id);
-    const run = runs.at(-1);
+    const run = calls.madeFor('verify', turn.id).at(-1);
     const entryId = history.last(turn.sessionId)?.id ?? 0;
     // A run says nothing about what the model has done since.
     if (run?.entryId !== entryId) {
@@ -52,7 +51,8 @@ export class Verifier {
     }
     const { text: output } = calls.takeResult(run.id);
     if (run.state !== 'done') {
-      this.#failed(turn, run, runs.filter(({ state }) => state !== 'done').length, output);
+      // A run that a message overtook was never shown to the model, and so uses up no fix.
+      this.#failed(turn, run, calls.failuresTaken('verify', turn.id), output);
       return false;
     }
     const what = shown(run);
@@ -61,18 +61,15 @@ export class Verifier {
   }
 
   #failed(turn: Turn, run: Call, failures: number, output: string): void {
-    const { mailbox, lifecycle, outbox } = this.deps;
+    const { history, mailbox, lifecycle, outbox } = this.deps;
     const { sessionId, address } = turn;
     const what = shown(run);
     const ran = run.state === 'failed' || run.state === 'unknown';
     const news = `The owner's check ${quoted(run.subject)} did not pass, so the task is not done.`;
     if (ran && failures <= MOST_FIXES) {
       const next = `Fix the cause, not the check, then reply; it will be run again. This is fix ${failures} of ${MOST_FIXES}.`;
-      mailbox.post(sessionId, 'waking', {
-        address,
-        summary: turn.title,
-        blocks: [notice(`${news} ${next}`), lateOutput(output)],
-      });
+      // Not as mail, which would begin a turn of its own if this one were stopped before reading it.
+      history.append(turn, { role: 'user', blocks: [notice(`${news} ${next}`), lateOutput(output)] }, { mailFrom: 0 });
       const count = `${failures}/${MOST_FIXES}`;
       outbox.send(address, {
         text: t(`🔁 ${what} failed. Fixing, ${count}.`, `🔁 ${what} 未通过，正在修复（${count}）。`),

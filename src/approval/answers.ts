@@ -10,6 +10,7 @@ const WORDS = {
     'okay',
     'approve',
     'allow',
+    'approve and start',
     '批准',
     '同意',
     '可以',
@@ -21,7 +22,7 @@ const WORDS = {
     '批准并开始',
   ],
   always: ['always', 'always allow', '总是允许', '本会话总是允许'],
-  deny: ['n', 'no', 'deny', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否', '退回'],
+  deny: ['n', 'no', 'deny', 'send back', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否', '退回'],
 } as const;
 const GO_ON = ['continue', '继续'];
 

@@ -79,3 +79,14 @@ test('a long plan arrives whole before its card, and Send back without a note st
   await world.reply('/new');
   expect((await world.reply('/status')).text).not.toContain('Plan mode');
 });
+
+test("an agent whose list lacks propose_plan can still propose, and the button's label can be typed", async () => {
+  const world = await World.start({ ...FULL_AUTO, agents: { scribe: { tools: { allow: ['write_file'] } } } });
+  await world.reply('/agent scribe');
+  await world.reply('/plan');
+  const task = world.ask(propose('Write it'), write('a'));
+  await world.card('Write it');
+  world.telegram.say('Approve and start');
+  await world.telegram.sees(task.answer);
+  expect(world.read('a')).toBe('x');
+});

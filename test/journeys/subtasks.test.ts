@@ -147,6 +147,43 @@ describe('subtasks', () => {
     expect([world.cards, second.requests.length]).toEqual([[], 1]);
   });
 
+  test('get their cards in the order in which they asked, though a diff is slower to prepare', async () => {
+    const world = await World.start();
+    const steps = [bash('touch first'), call('write_file', { path: 'second', content: 'x' }), bash('touch third')].map(
+      held,
+    );
+    world.ask(delegating(...steps.map((step) => world.task(step))));
+    for (const [at, step] of steps.entries()) {
+      step.release();
+      await world.telegram.sees(new RegExp(`🔐 Task ${at + 1}`, 'u'));
+    }
+    world.telegram.press(await world.card('touch first'), 'Approve');
+    expect(
+      (await eventually('the next card', () => world.cards.find(({ text }) => !text.includes('first')))).text,
+    ).toContain('second');
+  });
+
+  test("that are at a limit behind another's card do not leave a message unanswered", async () => {
+    const world = await World.start({ limits: { turnSteps: 3 } });
+    const step = held(look);
+    world.ask(delegating(world.task(bash('touch a')), world.task(step, look)));
+    await world.card('touch a');
+    step.release();
+    await world.telegram.sees('A limit has been reached');
+    expect((await world.reply('Hello?')).text).toContain('Answer card');
+  });
+
+  test('follow the person to another chat', async () => {
+    const world = await World.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
+    const steps = [held(look), bash('touch a')];
+    world.ask(delegating(world.task(...steps)));
+    await steps[0].reached();
+    await world.reply('/switch Task', { from: 1002, chat: 1002 });
+    await world.reply('Over here', { from: 1002, chat: 1002 });
+    steps[0].release();
+    expect(String((await world.card('touch a')).chat)).toBe('1002');
+  });
+
   test('are bounded in depth and number', async () => {
     const world = await World.start();
     const deepest = world.task(delegating(world.task()));

@@ -75,3 +75,25 @@ test("a guest's turn does not set it off, and neither does a plan", async () => 
   expect((await world.reply('/verify true', group)).text).toContain('A guest has spoken');
   expect(world.read('ran')).toBeUndefined();
 });
+
+test('a task that is stopped at a limit between a failure and its fix stays stopped', async () => {
+  const { world } = await verifying('false', { limits: { turnSteps: 1 } });
+  world.ask();
+  const card = await world.card('Limit reached');
+  world.telegram.press(card, 'Stop');
+  await world.telegram.sees('Declined');
+  await world.restart();
+  expect((await world.reply('/status')).text).toContain('Idle');
+  expect(world.model.requests).toHaveLength(1);
+});
+
+test('a message that arrives during a run is answered, and uses up no fix', async () => {
+  const { world } = await verifying('touch began; until test -e go; do sleep 0.05; done; false');
+  world.ask();
+  await eventually('the check', () => world.read('began') === '');
+  const second = world.ask();
+  await world.reply('/status');
+  world.write('go', '');
+  await world.telegram.sees('Not done');
+  expect([world.count(second.answer), world.count('Fixing')]).toEqual([1, 3]);
+});

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakeTelegram } from '../../fakes/telegram.ts';
-import { bash, joinChat } from '../../journeys/kit.ts';
+import { bash, delegating, held, joinChat } from '../../journeys/kit.ts';
 import { eventually } from '../../support/util.ts';
 import { onPlatform } from '../contract.ts';
 import { startPlatform } from './support.ts';
@@ -144,4 +144,15 @@ test('a message that is always refused lets later ones pass', async () => {
   wechat.say('/status');
   await sees('Spent today');
   expect(wechat.messages).toHaveLength(1);
+});
+
+test('subtasks are listed once, as they start', async () => {
+  const { wechat, model, sees } = await start();
+  const step = held(call('list_dir', { path: '.' }));
+  model.script('Split it.', delegating(model.script('Look around.', step, 'Seen.')), 'All joined.');
+  wechat.say('Split it.');
+  await sees('Subtasks · 0/1');
+  step.release();
+  await sees('All joined.');
+  expect(wechat.messages).toHaveLength(2);
 });
