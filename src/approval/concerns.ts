@@ -12,6 +12,7 @@ export type Row =
   | 'background'
   | 'external'
   | 'delegate'
+  | 'halt'
   | 'script'
   | 'script-network'
   | 'install'

@@ -40,6 +40,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   write:             ['ask',    'run',    'run'],
   script:            ['run',    'run',    'run'],
   delegate:          ['run',    'run',    'run'],
+  halt:              ['run',    'run',    'run'],
   look:              ['run',    'run',    'run'],
 };
 

@@ -12,6 +12,7 @@ const REASONS: Record<Row, (path: string) => Text> = {
   external: () =>
     t('it is not built in, so Nodgate cannot tell what it does', '这不是内置工具，Nodgate 无法判断它会做什么'),
   delegate: () => t('it starts subtasks', '会启动子任务'),
+  halt: () => t('it stops a process', '会停止一个进程'),
   script: () => t('it runs a script in the sandbox', '会在沙箱中运行脚本'),
   'script-network': () => t('the script can use the network', '脚本可以访问网络'),
   install: () => t('it installs packages', '会安装软件包'),

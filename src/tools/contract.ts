@@ -24,6 +24,8 @@ export type Effect =
   | { kind: 'consent' }
   /** Starts subtasks, whose own calls are judged one by one. */
   | { kind: 'delegate' }
+  /** Ends a process that the session began. It never asks, but it is no mere read. */
+  | { kind: 'halt' }
   /** Ends plan mode. */
   | { kind: 'plan'; text: string }
   | { kind: 'settings' }

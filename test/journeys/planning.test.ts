@@ -90,3 +90,15 @@ test("an agent whose list lacks propose_plan can still propose, and the button's
   await world.telegram.sees(task.answer);
   expect(world.read('a')).toBe('x');
 });
+
+test('plan mode may look at a background process, and may not stop it', async () => {
+  const world = await World.start(FULL_AUTO);
+  await world.turn(call('run_bash', { command: 'sleep 60', background: true }));
+  await world.reply('/plan');
+  const task = await world.turn(['stop', 'read'].map((action) => call('manage_process', { action, id: 1 })));
+  expect(task.results.map(({ text }) => /only reading|running/i.exec(text)?.[0].toLowerCase())).toEqual([
+    'only reading',
+    'running',
+  ]);
+  await world.reply('/stop');
+});

@@ -30,7 +30,7 @@ export function manageProcess(background: BackgroundProcesses): Tool {
       return {
         title: action === 'read' ? t("Read a process's output", '查看进程输出') : t('Stop a process', '停止进程'),
         subject: `#${id}`,
-        effects: [],
+        effects: action === 'stop' ? [{ kind: 'halt' }] : [],
         async run() {
           if (action === 'stop') await background.stop(sessionId, id);
           const found = background.read(sessionId, id);
