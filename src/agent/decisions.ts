@@ -33,8 +33,7 @@ interface Dependencies {
 export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
   const { kind, id } = card.about;
   if (kind === 'call') decideCall(deps, card, decision);
-  else if (kind === 'limit' && decision.kind === 'expired') endUnanswered(deps, deps.turns.byId(id), card);
-  else if (kind === 'limit') decideLimit(deps, id, decision);
+  else if (kind === 'limit') decideLimit(deps, card, decision);
   else if (decision.kind === 'approve') deps.agent.release(id);
   else deps.mailbox.take(id);
   if (kind !== 'message') moveQueue(deps, card.sessionId);
@@ -47,17 +46,23 @@ function moveQueue({ turns, calls, cards, wake }: Dependencies, sessionId: numbe
     if (turn.state === 'paused') turns.setState(turn.id, 'running');
     wake(turn.sessionId);
   }
+  // If the card ended the turn, someone may be in line.
+  wake(sessionId);
 }
 
-function decideLimit({ turns, budget, lifecycle }: Dependencies, turnId: number, decision: Decision): void {
-  const turn = turns.byId(turnId);
-  if (decision.kind === 'void' || turn.state === 'ended') return;
-  if (decision.kind !== 'approve') {
-    lifecycle.cutShort(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
+function decideLimit(deps: Dependencies, card: Card, { kind }: Decision): void {
+  const { turns, budget, mailbox, lifecycle } = deps;
+  const turn = turns.byId(card.about.id);
+  if (kind === 'void' || turn.state === 'ended') return;
+  if (kind === 'approve') {
+    // The limit may have passed meanwhile, as at midnight, and then there is nothing to grant.
+    if (budget.reached(turn)) budget.renew(turn);
     return;
   }
-  // The limit may have passed meanwhile, as at midnight, and then there is nothing to grant.
-  if (budget.reached(turn)) budget.renew(turn);
+  // The message that met the limit must not begin the same task again.
+  mailbox.hush(turn);
+  if (kind === 'expired') endUnanswered(deps, turn, card);
+  else lifecycle.cutShort(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
 }
 
 function decideCall(deps: Dependencies, card: Card, decision: Decision): void {

@@ -1,7 +1,7 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
 import { createHash } from 'node:crypto';
 import type { CardContent } from '../approval/card.ts';
-import type { Gate, Rights } from '../approval/gate.ts';
+import type { Gate, Limit, Rights } from '../approval/gate.ts';
 import type { Grant, Verdict } from '../approval/policy.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
@@ -10,6 +10,7 @@ import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
 import type { Call } from './calls.ts';
+import type { Errand } from './errands.ts';
 import type { Sessions } from './sessions.ts';
 import { audienceOf, type Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -44,15 +45,19 @@ interface Dependencies {
   chats: Chats;
 }
 
-const NEED_A_MODEL = ['delegate', 'brainstorm'];
+const ERRAND_LIMITS: Partial<Record<Errand, Limit>> = {
+  // An offer is a question, in any mode, and nothing else can be done in it.
+  offer: { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } },
+  // Its request forbids calls, but not every provider heeds that.
+  aside: { tools: { deny: ['*'] } },
+  visit: { tools: { deny: ['delegate', 'brainstorm'] } },
+};
 
 function rightsFor({ errand }: Occasion, { origin }: Proposal, usual: Rights): Rights {
   // The owner typed this very command. What is refused in every mode still is.
   if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
-  if (origin === 'visitor') return { ...usual, limits: [...(usual.limits ?? []), { tools: { deny: NEED_A_MODEL } }] };
-  // An offer is a question, in any mode, and nothing else can be done in it.
-  if (errand !== 'offer') return usual;
-  return { ...usual, limits: [...(usual.limits ?? []), { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } }] };
+  const limit = errand && ERRAND_LIMITS[errand];
+  return limit ? { ...usual, limits: [...(usual.limits ?? []), limit] } : usual;
 }
 
 function askerOf({ errand, title }: Occasion): Text | undefined {

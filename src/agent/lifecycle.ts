@@ -11,7 +11,7 @@ import type { FileSender } from '../tools/chat/file-sender.ts';
 import { notice } from './blocks.ts';
 import { type Calls, isSettled } from './calls.ts';
 import { isChild, mannerOf } from './errands.ts';
-import { joins, type Mailbox } from './mailbox.ts';
+import type { Mailbox } from './mailbox.ts';
 import type { Progress } from './progress.ts';
 import type { Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
@@ -126,7 +126,7 @@ export class Lifecycle {
   abandon(turn: Turn, why: Text): void {
     const { db, mailbox } = this.deps;
     db.transaction(() => {
-      for (const mail of mailbox.waiting(turn.sessionId)) if (joins(mail, turn)) mailbox.mark(mail.id, 'quiet');
+      mailbox.hush(turn);
       this.cutShort(turn, 'failed', 'The previous task was abandoned after an error in the gateway.', { text: why });
     });
   }

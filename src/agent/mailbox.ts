@@ -57,6 +57,11 @@ export class Mailbox {
     return JSON.parse(row?.blocks ?? '[]');
   }
 
+  /** What would have joined this turn is kept for the next, but does not begin one. */
+  hush(turn: { sessionId: number; person?: Person }): void {
+    for (const mail of this.waiting(turn.sessionId)) if (joins(mail, turn)) this.mark(mail.id, 'quiet');
+  }
+
   clear(sessionId: number): void {
     this.db.run('DELETE FROM mailbox WHERE session_id = ?', sessionId);
   }

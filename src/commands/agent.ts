@@ -22,9 +22,10 @@ import { MODE_MEANINGS } from './settings.ts';
 const MOST_BUTTONS = 12;
 const BROUGHT = ['model', 'thinking', 'mode'] as const;
 const USAGE = t(
-  '`/agent <name>` picks one. To make one, just ask.',
-  '`/agent <名称>` 选用。想新建助手，直接告诉我即可。',
+  '`/agent <name>` picks one, and `/agent default` goes back.',
+  '`/agent <名称>` 选用，`/agent default` 恢复默认。',
 );
+const MAKING = t('To make one, just ask.', '想新建助手，直接告诉我即可。');
 const DELETE_USAGE = t('`/agent delete <name>` deletes a saved one.', '`/agent delete <名称>` 删除保存的助手。');
 
 interface Dependencies {
@@ -69,8 +70,12 @@ function listing(deps: Dependencies, session: Session): Outgoing {
     .slice(0, MOST_BUTTONS);
   const back = session.agent === undefined ? [] : [{ label: t('Default', '恢复默认'), command: '/agent default' }];
   const lines = joined(all.map(([name, each]) => agentLine(agents, name, each)));
-  const usage = joined([USAGE, all.some(([name]) => agents.origin(name) === 'stored') && DELETE_USAGE]);
-  return { text: joined([heading(deps, session), lines, usage], '\n\n'), buttons: inRows([...picks, ...back], 3) };
+  const usage = joined([MAKING, all.some(([name]) => agents.origin(name) === 'stored') && DELETE_USAGE]);
+  return {
+    text: joined([heading(deps, session), lines, usage], '\n\n'),
+    buttons: inRows([...picks, ...back], 3),
+    typed: USAGE,
+  };
 }
 
 /** An agent's model and thinking replace earlier choices, and its mode does if it is stricter. They leave with it. */

@@ -140,3 +140,15 @@ test('a wrong key, an empty balance, an unknown model, a refusal and an empty re
     expect(world.telegram.messages.slice(before + 1).map((each) => each.text)).toEqual([next.answer]);
   }
 });
+
+test('Stop at a limit that a new message met does not ask again, even after a restart', async () => {
+  const world = await World.start({ limits: { dayUsd: 1 } });
+  world.ask(costing(1.5, text('Dear.')));
+  await world.telegram.sees('Dear.');
+  const stopped = world.ask();
+  world.telegram.press(await world.card('Today has cost'), 'Stop');
+  await eventually('the card to close', () => world.cards.length === 0);
+  await world.restart('SIGTERM');
+  expect((await world.reply('/status')).text).toContain('Idle');
+  expect([world.cards, stopped.requests]).toEqual([[], []]);
+});
