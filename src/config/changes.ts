@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { both, type Text, t } from '../i18n/text.ts';
 import type { ChannelConfig, Config } from './schema.ts';
 import type { HookConfig } from './schema-hooks.ts';
+import { type McpServerConfig, mcpServersOf } from './schema-mcp.ts';
+import { Secrets, secretsInConfig } from './secrets.ts';
 
 function listChanges(label: Text, before: readonly string[] = [], after: readonly string[] = []): Text[] {
   const only = (these: readonly string[], others: readonly string[]): string[] =>
@@ -67,6 +69,22 @@ function pluginChanges(previous: Config, next: Config): Text[] {
   ];
 }
 
+/** Of an address only the host is told, and of variables and headers only the fact of their change. */
+function mcpChanges(previous: Config, next: Config): Text[] {
+  const secrets = new Secrets();
+  secrets.learn([previous, next].flatMap(secretsInConfig));
+  const lineOf = ({ name, command, args, url }: McpServerConfig): string =>
+    `${name} → ${url ? new URL(url).host : secrets.mask([command, ...args].join(' '))}`;
+  const [before, after] = [mcpServersOf(previous), mcpServersOf(next)];
+  const edited = after.filter((now) =>
+    before.some((was) => lineOf(was) === lineOf(now) && !isDeepStrictEqual(was, now)),
+  );
+  return [
+    ...listChanges(t('MCP server', ' MCP 服务器'), before.map(lineOf), after.map(lineOf)),
+    ...edited.map(({ name }) => t(`Settings of MCP server ${name} changed`, `MCP 服务器 ${name} 的设置已更改`)),
+  ];
+}
+
 function defaultMode(config: Config): string {
   return config.defaults.mode ?? 'ask';
 }
@@ -84,5 +102,6 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
     ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
     ...hookChanges(previous, next),
     ...pluginChanges(previous, next),
+    ...mcpChanges(previous, next),
   ];
 }

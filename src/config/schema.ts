@@ -12,7 +12,7 @@ import { telegram } from './schema-channels/telegram.ts';
 import { wechat } from './schema-channels/wechat.ts';
 import { wecom } from './schema-channels/wecom.ts';
 import { hooks, plugins } from './schema-hooks.ts';
-import { servers } from './schema-mcp.ts';
+import { refuseNamesakes, servers } from './schema-mcp.ts';
 import { serve } from './schema-mcp-serve.ts';
 import { providers } from './schema-providers.ts';
 import { python, sandbox } from './schema-sandbox.ts';
@@ -106,10 +106,12 @@ const settings = z.strictObject({
   mcp: z
     .strictObject({
       servers: servers.default({}).describe('MCP servers whose tools the agent may use, by a name of your choosing.'),
+      mcpServers: servers.default({}).describe('Another name for servers.'),
       serve: serve.prefault({}).describe('Lets other programs use this gateway as an MCP server.'),
     })
     .prefault({})
     .describe('The Model Context Protocol, both ways.'),
+  mcpServers: servers.default({}).describe('More of mcp.servers, so that a block from another client can be pasted.'),
   search: search.prefault({}).describe('The engines behind web_search.'),
   fetch: fetch.prefault({}).describe('How web_fetch reads pages.'),
   sandbox: sandbox.prefault({}).describe('The sandbox for scripts and commands.'),
@@ -121,6 +123,7 @@ const settings = z.strictObject({
 });
 
 export const configSchema = settings.superRefine((config, context) => {
+  refuseNamesakes(config, context);
   for (const [name, channel] of Object.entries(channelsOf(config))) {
     if (channel?.agent === undefined) continue;
     const names = [...Object.keys(config.agents), ...builtInAgents().keys()];

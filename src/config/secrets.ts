@@ -3,6 +3,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { plain } from '../i18n/markdown.ts';
 import { trimmed } from './fields.ts';
 import type { Config } from './schema.ts';
+import { mcpEntries } from './schema-mcp.ts';
 import { SECRET_VARIABLE } from './schema-variables.ts';
 import { mapStrings, secrecyAt } from './shape.ts';
 
@@ -37,8 +38,32 @@ function credentialsIn(address: string, isSecret = (_part: string): boolean => f
   ];
 }
 
+const PLAIN_HEADER = /^(accept(-\w+)?|content-type|user-agent|origin|referer|mcp-protocol-version)$/i;
+
+/** A server's arguments and variables hold folders and switches too, so they are judged like those of `.env`. */
+function secretsOfMcpServers(config: Config): string[] {
+  const withoutScheme = (value: string): string => value.replace(/^(Bearer|Basic|Token)\s+/i, '');
+  return mcpEntries(config).flatMap(({ entry: { args, env, headers, url, serverUrl } }) => {
+    const options = args.map((arg, at): [string, string] => {
+      const [, name, value = arg] = /^([\w-]+)(?:=|:(?!\/\/) ?)(.+)/s.exec(arg) ?? [];
+      const option = name ?? /^--[\w-]+$/.exec(args[at - 1] ?? '')?.[0] ?? '';
+      return [option.replaceAll('-', '_'), arg.startsWith('-') && !name ? '' : value];
+    });
+    return [
+      ...[...Object.entries(env), ...options].flatMap(([name, value]) =>
+        secretsInDotenv({ [name.replace(/^authorization$/i, 'AUTH')]: withoutScheme(value) }),
+      ),
+      ...Object.entries(headers).flatMap(([name, value]) => (PLAIN_HEADER.test(name) ? [] : [withoutScheme(value)])),
+      ...(url ?? serverUrl ?? '')
+        .split(/[/?&=]/)
+        .slice(3)
+        .filter(looksGenerated),
+    ];
+  });
+}
+
 export function secretsInConfig(config: Config): string[] {
-  const found: string[] = [];
+  const found = secretsOfMcpServers(config);
   mapStrings(config, (value, path) => {
     const secrecy = secrecyAt(path);
     if (secrecy) found.push(...(secrecy === 'value' ? [value] : credentialsIn(value, () => secrecy === 'webhook')));

@@ -1,4 +1,6 @@
+import { expandHome, isFolder } from '../system/paths.ts';
 import type { Config } from './schema.ts';
+import { type McpServerConfig, mcpServersOf } from './schema-mcp.ts';
 
 const WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()`=])+/gs;
 const QUOTING = /"([^"]*)"|'([^']*)'|\\(.)/gs;
@@ -13,11 +15,27 @@ export function pathsNamedIn(command: string): string[] {
   });
 }
 
+/** What comes before a folder that holds the server's own code, as in `uv --directory ~/server run main.py`. */
+const BEFORE_CODE = /(^|\/)(node|tsx|bun|deno|python[\d.]*|npx|uvx|run|-y|-C|--(directory|project|prefix|from|cwd))$/;
+
+/** Any other folder among its arguments is one that it works on, and may well be the workspace. */
+function programsOf({ command = '', args, cwd }: McpServerConfig): string[] {
+  const words = [command, ...args.flatMap((arg) => (/^--[\w-]+=/.test(arg) ? arg.split(/=(.*)/s, 2) : [arg]))];
+  const named = words.flatMap((word, at) =>
+    (/^~?\/[^/]/.test(word) ? [word] : pathsNamedIn(word)).filter(
+      (path) => BEFORE_CODE.test(words[at - 1] ?? '') || !isFolder(expandHome(path)),
+    ),
+  );
+  return cwd ? [cwd, ...named] : named;
+}
+
 /** The files and folders named in the config that run, or instruct the agent, without anyone being asked. */
-export function selfRunning({ skills, hooks, plugins }: Config): string[] {
+export function selfRunning(config: Config): string[] {
+  const { skills, hooks, plugins } = config;
   return [
     ...skills.folders,
     ...Object.values(hooks).flatMap((list) => list.flatMap(({ command }) => pathsNamedIn(command))),
     ...Object.values(plugins).map(({ path }) => path),
+    ...mcpServersOf(config).flatMap(programsOf),
   ];
 }

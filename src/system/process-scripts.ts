@@ -18,6 +18,9 @@ trap : TERM
 /** Gives a program its input through a real pipe too, so that it can open `/dev/stdin`. */
 export const PIPED = 'cat 2>/dev/null | "$@"';
 
+/** Moves a program's standard output to descriptor 5, apart from its standard error. */
+export const APART = 'exec "$@" >&5 5>&-';
+
 /** The watcher's exit code when it had to end something. */
 export const SWEPT = 3;
 

@@ -3,8 +3,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { Duplex, type Readable, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LEADER, PIPED, SWEPT, WATCHER } from './process-scripts.ts';
+import { APART, LEADER, PIPED, SWEPT, WATCHER } from './process-scripts.ts';
 
 /** The output normally closes right after the program exits. If it takes longer than this, a child holds it. */
 const CLOSING_MS = 100;
@@ -18,6 +19,8 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** Standard output and standard error, in the order written. */
   onOutput(chunk: Buffer): void;
+  /** For a program that is talked to while it runs, in place of `input`. `onOutput` then gets only standard error. */
+  converse?(stdin: Writable, stdout: Readable): void;
 }
 
 export interface Ending {
@@ -37,10 +40,11 @@ export interface Ending {
  * of another user, or one that left the group and either cleared its environment or runs where there is no /proc.
  */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<Ending> {
-  const { input } = options;
+  const { input, converse } = options;
+  const wrapper = converse ? APART : input !== undefined && PIPED;
   const mark = randomUUID();
   const watching = invocation('group-watcher', WATCHER, [mark]);
-  const leading = invocation('group-leader', LEADER, input === undefined ? argv : ['sh', '-c', PIPED, 'sh', ...argv]);
+  const leading = invocation('group-leader', LEADER, wrapper ? ['sh', '-c', wrapper, 'sh', ...argv] : argv);
   const watcher = spawn('sh', watching.args, {
     cwd: '/',
     env: { PATH: process.env.PATH, ...watching.env },
@@ -57,11 +61,13 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
       env: { ...options.env, ...leading.env, NODGATE_PROCESS: mark },
       // A new session, which has no terminal that a password prompt could wait on.
       detached: true,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'ignore', watcher.stdin, 'pipe'],
+      stdio: [wrapper ? 'pipe' : 'ignore', 'pipe', 'ignore', watcher.stdin, 'pipe', converse ? 'pipe' : 'ignore'],
     });
     await once(leader, 'spawn');
     // A program need not read its input.
-    leader.stdin?.on('error', () => {}).end(input);
+    const [stdin, stdout] = [leader.stdin?.on('error', () => {}), leader.stdio.at(5)];
+    if (stdin && stdout instanceof Duplex) converse?.(stdin, stdout);
+    else stdin?.end(input);
     return await supervise(leader, watcher, options);
   } finally {
     watcher.stdin.destroy();

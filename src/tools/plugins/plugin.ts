@@ -8,13 +8,14 @@ import { messageOf } from '../../i18n/problem.ts';
 import { verbatim } from '../../i18n/text.ts';
 import { errorCode, expandHome, isFolder } from '../../system/paths.ts';
 import type { Tool, ToolSource } from '../contract.ts';
+import { SharedWork } from '../external.ts';
 import type { PluginModule } from './module.ts';
 
 export class Plugin implements ToolSource {
   readonly prefix: string;
   #loaded: { module: PluginModule; version: string; tools: Tool[] } | undefined;
   #module: PluginModule | undefined;
-  #loading: Promise<void> | undefined;
+  readonly #loading = new SharedWork(() => this.#refresh());
   #fault: string | undefined;
   #closed = false;
 
@@ -29,24 +30,15 @@ export class Plugin implements ToolSource {
   get health(): Health | { state: 'idle' } {
     const fault = this.#fault ?? this.#loaded?.module.fault;
     if (fault) return { state: 'down', reason: verbatim(fault) };
-    return { state: this.#loaded ? 'up' : this.#loading ? 'connecting' : 'idle' };
+    return { state: this.#loaded ? 'up' : this.#loading.isRunning ? 'connecting' : 'idle' };
   }
 
   tools(): Tool[] {
     return this.#loaded?.tools ?? [];
   }
 
-  /** A stop ends only this caller's wait: another session may be waiting too. */
   load(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const stop = (): void => reject(signal.reason);
-      signal.addEventListener('abort', stop);
-      this.#loading ??= this.#refresh().finally(() => {
-        this.#loading = undefined;
-      });
-      this.#loading.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
-    });
+    return this.#loading.join(signal);
   }
 
   close(): void {

@@ -8,6 +8,7 @@ import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { expandHome, realPath, tildePath } from '../../system/paths.ts';
 import type { Effect, Tool } from '../contract.ts';
+import { externalPreview } from '../external.ts';
 import type { PluginModule } from './module.ts';
 
 const exportedTools = z
@@ -88,11 +89,7 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
         title: t(`Plugin ${plugin}: ${tool}`, `插件 ${plugin}：${tool}`),
         subject: `${plugin}: ${tool}`,
         effects: [{ kind: 'external' }, ...declared] satisfies Effect[],
-        preview: () => ({
-          lines: declared.map(claimOf),
-          block: { language: 'json', text: JSON.stringify(input, null, 1) },
-          fingerprint: version,
-        }),
+        preview: () => externalPreview(input, version, declared.map(claimOf)),
         run: async (signal) => {
           const request = { tool, input, context: { ...context, settings: config.settings } };
           const value = await module.run(request, config.timeoutSeconds * 1000, signal).catch((error: unknown) => {

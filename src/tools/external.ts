@@ -1,0 +1,31 @@
+// What the tools of plugins and of MCP servers have in common.
+import type { Text } from '../i18n/text.ts';
+import type { Preview } from './contract.ts';
+
+/** Nobody knows what such a tool makes of its input, so the card shows all of it. `version` identifies what would run. */
+export function externalPreview(input: unknown, version: string, lines: Text[] = []): Preview {
+  return { lines, block: { language: 'json', text: JSON.stringify(input, null, 1) }, fingerprint: version };
+}
+
+/** Callers that come while `work` runs share it. A stop ends only that caller's wait: another may be waiting too. */
+export class SharedWork<Value> {
+  #running: Promise<Value> | undefined;
+
+  constructor(private readonly work: () => Promise<Value>) {}
+
+  get isRunning(): boolean {
+    return this.#running !== undefined;
+  }
+
+  join(signal: AbortSignal): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const stop = (): void => reject(signal.reason);
+      signal.addEventListener('abort', stop);
+      this.#running ??= this.work().finally(() => {
+        this.#running = undefined;
+      });
+      this.#running.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+    });
+  }
+}

@@ -1,0 +1,51 @@
+// Servers at an address, over streamable HTTP or the older SSE transport.
+import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { McpServerConfig } from '../../config/schema-mcp.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+
+const GOODBYE_MS = 1000;
+
+export async function remoteTransport({ url = '', headers, proxy, isLegacy }: McpServerConfig): Promise<Transport> {
+  const options = { fetch: await fetchVia(proxyFor(url, proxy)), requestInit: { headers } };
+  return new (isLegacy ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options);
+}
+
+/** Lets the server free what it holds for this client, if it answers soon. */
+export async function endSession(transport: Transport): Promise<void> {
+  if (!(transport instanceof StreamableHTTPClientTransport)) return;
+  const late = new Promise((resolve) => setTimeout(resolve, GOODBYE_MS).unref());
+  await Promise.race([transport.terminateSession().catch(() => {}), late]);
+}
+
+function statusOf(error: unknown): number | undefined {
+  const status = error instanceof StreamableHTTPError || error instanceof SseError ? error.code : undefined;
+  return status && status >= 300 ? status : undefined;
+}
+
+/** How a server of the older kind answers the first POST. */
+export function suggestsLegacy(error: unknown): boolean {
+  return [404, 405].includes(statusOf(error) ?? 0);
+}
+
+/** The server turned the request away unread. The protocol says 404; servers built on the SDK's examples say 400. */
+export function isSessionGone(error: unknown, transport: Transport): boolean {
+  if (!(error instanceof StreamableHTTPError) || !transport.sessionId) return false;
+  return error.code === 404 || (error.code === 400 && /session.?id|not initialized/i.test(error.message));
+}
+
+/** The SDK reports a broken stream, but leaves the calls that were on it waiting. */
+export function streamFault(error: Error): 'fatal' | 'suspect' | undefined {
+  if (error instanceof SseError) return 'fatal';
+  return error.message.startsWith('SSE stream disconnected') ? 'suspect' : undefined;
+}
+
+export function remoteReason(error: unknown): string {
+  const status = statusOf(error);
+  if (status === 401 || status === 403)
+    return `It refused access (HTTP ${status}). Check the token in its "headers"; signing in with OAuth is not supported.`;
+  if (status) return `It answered HTTP ${status}. ${messageOf(error).replace(/^.*?endpoint: /, '')}`;
+  return error instanceof Error && error.cause ? `The connection failed (${networkReason(error)}).` : messageOf(error);
+}
