@@ -120,9 +120,9 @@ export function assembleAgent(outside: Dependencies): AgentParts {
       visits.ended(turn);
     },
   });
-  const visits: Visits = new Visits({ ...stores, lifecycle });
   const parts = { ...stores, progress, children, toolbox, lifecycle };
   const examiner = new Examiner(parts);
+  const visits: Visits = new Visits({ ...parts, examiner });
   const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner({ ...parts, examiner }) });
   const caller = new ModelCaller(models, budget);
   const requestStep = new RequestStep({

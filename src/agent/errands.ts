@@ -56,6 +56,9 @@ export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'ma
 /** Nor may a child session, which also leaves the plan to its parent. */
 export const NOT_FOR_CHILDREN = [...NOT_UNATTENDED, 'propose_plan', 'update_plan'];
 
+/** Nor may a visitor use these, having no model of the gateway's behind it. */
+export const NEED_A_MODEL = ['delegate', 'brainstorm'];
+
 /** What the chat gets of a reply. Nothing, as an empty string. */
 export function spoken(turn: Having & { title: string }, text: string, isFinal: boolean): string {
   if (!turn.errand) return text;

@@ -10,7 +10,7 @@ import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
 import type { Call } from './calls.ts';
-import type { Errand } from './errands.ts';
+import { type Errand, NEED_A_MODEL } from './errands.ts';
 import type { Sessions } from './sessions.ts';
 import { audienceOf, type Settings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -50,12 +50,14 @@ const ERRAND_LIMITS: Partial<Record<Errand, Limit>> = {
   offer: { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } },
   // Its request forbids calls, but not every provider heeds that.
   aside: { tools: { deny: ['*'] } },
-  visit: { tools: { deny: ['delegate', 'brainstorm'] } },
+  visit: { tools: { deny: NEED_A_MODEL } },
 };
 
-function rightsFor({ errand }: Occasion, { origin }: Proposal, usual: Rights): Rights {
+function rightsFor({ errand }: Occasion, { origin }: Proposal, tool: Tool, usual: Rights): Rights {
   // The owner typed this very command. What is refused in every mode still is.
   if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
+  // These only reach the owner, and no agent's list was written with them in mind.
+  if (tool.visitorsOnly) return { ...usual, tools: undefined, limits: [] };
   const limit = errand && ERRAND_LIMITS[errand];
   return limit ? { ...usual, limits: [...(usual.limits ?? []), limit] } : usual;
 }
@@ -74,7 +76,7 @@ export class Examiner {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
     if (tool.visitorsOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
-    const rights = rightsFor(turn, call, settings.rights(sessions.byId(call.sessionId)));
+    const rights = rightsFor(turn, call, tool, settings.rights(sessions.byId(call.sessionId)));
     const context: CallContext = {
       sessionId: rights.sessionId,
       callerId: call.sessionId,

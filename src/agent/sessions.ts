@@ -182,6 +182,11 @@ export class Sessions {
     this.db.run('UPDATE sessions SET chosen = json_patch(chosen, ?) WHERE id = ?', JSON.stringify(choice), id);
   }
 
+  /** Forgets every other choice. */
+  chooseOnly(id: number, choice: Defaults): void {
+    this.db.run('UPDATE sessions SET chosen = ? WHERE id = ?', JSON.stringify(choice), id);
+  }
+
   /** Without a name, its channel's agent answers again. */
   chooseAgent(id: number, name: string | undefined): void {
     this.db.run('UPDATE sessions SET agent = ? WHERE id = ?', name ?? null, id);

@@ -8,7 +8,7 @@ import { findTools } from './tools/find-tools.ts';
 
 const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
 
-function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
+export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
   if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',

@@ -5,12 +5,25 @@ import type { Address } from '../channels/contract.ts';
 import type { Defaults, Mode } from '../config/schema.ts';
 import type { Database } from '../store/database.ts';
 import { type Call, type CallResult, type CallState, type Calls, isSettled } from './calls.ts';
+import type { Examiner } from './examiner.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Sessions } from './sessions.ts';
+import type { Toolbox } from './toolbox.ts';
 import type { Turn, Turns } from './turns.ts';
 
 /** For one visitor. More would only be a flood of cards. */
 const MOST_AT_ONCE = 16;
+
+type Chosen = Defaults & { mode: Mode };
+type Made = Pick<Call, 'tool' | 'input'>;
+
+export interface Visitor {
+  sessionId: number;
+  /** Where its cards go. */
+  chat: Address;
+  /** What its cards call it. */
+  name: string;
+}
 
 export interface VisitResult extends CallResult {
   state: CallState;
@@ -24,45 +37,71 @@ interface Dependencies {
   turns: Turns;
   calls: Calls;
   lifecycle: Lifecycle;
+  toolbox: Toolbox;
+  examiner: Examiner;
   wake(sessionId: number): void;
 }
 
 export class Visits {
-  readonly #waiting = new Map<number, (result: VisitResult) => void>();
+  readonly #waiting = new Map<number, { resolve(result: VisitResult): void; leave(): void }>();
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** A session for one visitor, whose cards go to `chat`. Its mode is never the one chosen in that chat. */
-  open(chat: Address, chosen: Defaults & { mode: Mode }, agent?: string): number {
+  /** A session for one visitor. Nothing that was chosen in `chat` carries over to it. */
+  open(chat: Address, chosen: Chosen, agent?: string): number {
     const { db, sessions } = this.deps;
     return db.transaction(() => {
       const { id } = sessions.create(chat);
-      sessions.choose(id, chosen);
-      sessions.chooseAgent(id, agent);
+      this.choose(id, chosen, agent);
       return id;
     });
   }
 
-  /** `visitor` is the name that its cards show. Aborting voids the card, or stops the call. */
-  async call(
-    sessionId: number,
-    visitor: string,
-    made: Pick<Call, 'tool' | 'input'>,
-    signal: AbortSignal,
-  ): Promise<VisitResult> {
+  /** Holds for its calls that are waiting, too. */
+  choose(sessionId: number, chosen: Chosen, agent?: string): void {
+    const { db, sessions } = this.deps;
+    db.transaction(() => {
+      sessions.chooseOnly(sessionId, chosen);
+      sessions.chooseAgent(sessionId, agent);
+    });
+  }
+
+  /** Aborting voids the card, or stops the call. */
+  async call(visitor: Visitor, made: Made, signal: AbortSignal): Promise<VisitResult> {
     const { db, turns, lifecycle } = this.deps;
     signal.throwIfAborted();
-    if (turns.family(sessionId).length >= MOST_AT_ONCE)
+    if (turns.family(visitor.sessionId).length >= MOST_AT_ONCE)
       return { state: 'refused', text: `Not run: ${MOST_AT_ONCE} calls are in hand already. Wait for them.` };
-    const turn = db.transaction(() => this.#begin(sessionId, visitor, made));
+    const turn = db.transaction(() => this.#begin(visitor, made));
     const leave = (): void => lifecycle.end(turn, 'stopped');
     signal.addEventListener('abort', leave);
     try {
-      return await new Promise((resolve) => this.#waiting.set(turn.id, resolve));
+      return await new Promise((resolve) => this.#waiting.set(turn.id, { resolve, leave }));
     } finally {
       signal.removeEventListener('abort', leave);
       this.#waiting.delete(turn.id);
     }
+  }
+
+  /** Whether the call would raise a card. One that makes no sense would not. */
+  async wouldAsk({ sessionId, chat, name }: Visitor, made: Made, signal: AbortSignal): Promise<boolean> {
+    const { toolbox, examiner } = this.deps;
+    try {
+      await toolbox.load(made.tool, signal);
+      const { verdict } = examiner.judge(
+        { rootTurnId: 0, address: chat, errand: 'visit', title: name },
+        { ...made, id: 0, sessionId, origin: 'visitor', found: [] },
+      );
+      return verdict.kind === 'ask';
+    } catch {
+      return false;
+    }
+  }
+
+  /** Before the gateway stops, while the cards can still be shown to be void. */
+  dismiss(): void {
+    // The last first, or each void card would bring up the next.
+    for (const { leave } of [...this.#waiting.values()].reverse()) leave();
   }
 
   /** Runs in the transaction that ends any turn. */
@@ -73,17 +112,17 @@ export class Visits {
     const result: VisitResult = isSettled(call)
       ? { ...calls.takeResult(call.id), state: call.state, edited: call.edited ? call.input : undefined }
       : { state: 'unknown', text: 'Stopped while it was running, so part of it may have happened.' };
-    db.afterCommit(() => this.#waiting.get(id)?.(result));
+    db.afterCommit(() => this.#waiting.get(id)?.resolve(result));
   }
 
-  #begin(rootSessionId: number, title: string, made: Pick<Call, 'tool' | 'input'>): Turn {
+  #begin({ sessionId: rootSessionId, chat, name }: Visitor, made: Made): Turn {
     const { sessions, turns, calls, wake } = this.deps;
     const root = sessions.byId(rootSessionId);
     // The same child as before where it can be, so that a write is checked against what the visitor last read.
     const { id: sessionId } =
       sessions.childrenAs(root.id, undefined).find(({ id }) => !turns.current(id) && calls.untold(id).length === 0) ??
       sessions.createChild(root, { chosen: {}, ways: {} });
-    const turn = turns.begin({ sessionId, rootSessionId, address: root.address, title, model: '' }, 'visit');
+    const turn = turns.begin({ sessionId, rootSessionId, address: chat, title: name, model: '' }, 'visit');
     calls.planFor('visitor', turn, 0, made);
     wake(sessionId);
     return turn;

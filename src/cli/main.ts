@@ -18,6 +18,8 @@ const USAGE = t(
   login <channel>             Log in to a chat app by scanning a QR code.
   notify [--to name] <text>   Post to the group robots. Reads standard input if there is no text.
   pair                        Show a one-time code that makes its sender an owner.
+  mcp [--print]               Serve MCP on stdio. In a terminal, prints the command that connects Claude Code.
+  hook [--print]              Send Claude Code's or Codex's prompts to your phone. In a terminal, prints the settings.
   add <add-on>                Install an optional part that is left out to keep Nodgate small.
   --version
 
@@ -29,6 +31,8 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
   login <渠道>                扫码登录聊天应用。
   notify [--to 名称] <文本>   向群机器人发通知。不给文本则读取标准输入。
   pair                        显示一次性配对码，发送它的人将成为所有者。
+  mcp [--print]               通过 stdio 提供 MCP 服务。在终端里运行则显示连接 Claude Code 的命令。
+  hook [--print]              把 Claude Code 或 Codex 的权限请求发到手机。在终端里运行则显示所需设置。
   add <附加组件>              安装默认未包含的可选组件。
   --version
 
@@ -48,6 +52,8 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   login: async (args) => (await import('./login.ts')).login(args),
   notify: async (args) => (await import('./notify.ts')).notify(args),
   add: async (args) => (await import('./add.ts')).add(args),
+  mcp: async (args) => (await import('./mcp.ts')).mcp(args),
+  hook: async (args) => (await import('./hook.ts')).hook(args),
   pair: async () => (await import('./pair.ts')).pair(),
 };
 

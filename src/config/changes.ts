@@ -85,6 +85,16 @@ function mcpChanges(previous: Config, next: Config): Text[] {
   ];
 }
 
+function serveChanges({ mcp: { serve: before } }: Config, { mcp: { serve: after } }: Config): Text[] {
+  return (['enabled', 'port', 'mode', 'agent', 'workspace'] as const).flatMap((key) =>
+    valueChange(
+      t(`Access for MCP clients (${key})`, `MCP 客户端的访问设置（${key}）`),
+      String(before[key] ?? '—'),
+      String(after[key] ?? '—'),
+    ),
+  );
+}
+
 function defaultMode(config: Config): string {
   return config.defaults.mode ?? 'ask';
 }
@@ -100,6 +110,7 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
     ...listChanges(t('Allow rule', '允许规则'), before.allow, after.allow),
     ...listChanges(t('Ask rule', '询问规则'), before.ask, after.ask),
     ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
+    ...serveChanges(previous, next),
     ...hookChanges(previous, next),
     ...pluginChanges(previous, next),
     ...mcpChanges(previous, next),

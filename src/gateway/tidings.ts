@@ -80,7 +80,9 @@ export class Tidings {
 
   processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {
     const { agent, sessions, outbox } = this.deps;
-    const { address } = sessions.byId(sessionId);
+    const { address, title } = sessions.byId(sessionId);
+    // Nobody has spoken in a visitor's session, and no model is to begin working there.
+    if (title === undefined) return;
     const summary = clipped(command.replace(/\s+/g, ' '), 120);
     const news = `Background process ${id} (${quoted(summary)}) has ended. ${outcome}`;
     if (!lost) {

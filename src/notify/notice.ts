@@ -57,7 +57,7 @@ export function noticeOf(task: FinishedTask, { includeAnswer }: TargetConfig): T
   return joined([joined([headline, figures]), excerpt !== '' && verbatim(excerpt)], '\n\n');
 }
 
-function excerptOf(answer: string): string {
+export function excerptOf(answer: string): string {
   const lines = toPlainText(clipped(answer, SOURCE_LENGTH))
     .split('\n')
     .map((line) => line.trim())

@@ -6,13 +6,17 @@ import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, w
 import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { ZodType } from 'zod';
 import { errorCode } from './paths.ts';
 
 /** macOS has the least room for a socket's path. A longer one is cut short without a word. */
 const MAX_PATH_BYTES = 103;
 const MAX_LINE_LENGTH = 4 * 1024 * 1024;
 const WINDOWS = process.platform === 'win32';
+
+/** A zod schema, or anything else that throws at what it does not accept. */
+interface Schema<In> {
+  parse(value: unknown): In;
+}
 
 export interface Peer<In, Out> {
   /** Does nothing once the connection has closed. */
@@ -23,7 +27,7 @@ export interface Peer<In, Out> {
   close(): void;
 }
 
-async function* messagesFrom<In>(socket: Socket, schema: ZodType<In>): AsyncGenerator<In> {
+async function* messagesFrom<In>(socket: Socket, schema: Schema<In>): AsyncGenerator<In> {
   let unfinished = '';
   try {
     for await (const chunk of socket.iterator({ destroyOnReturn: false })) {
@@ -40,7 +44,7 @@ async function* messagesFrom<In>(socket: Socket, schema: ZodType<In>): AsyncGene
   }
 }
 
-function peerOn<In, Out>(socket: Socket, schema: ZodType<In>): Peer<In, Out> {
+function peerOn<In, Out>(socket: Socket, schema: Schema<In>): Peer<In, Out> {
   socket.setEncoding('utf8').on('error', () => socket.destroy());
   return {
     send(message) {
@@ -71,7 +75,7 @@ async function withAddress<T>(folder: string, file: string, use: (address: strin
 export async function serveSocket<In, Out>(
   home: string,
   name: string,
-  schema: ZodType<In>,
+  schema: Schema<In>,
   onPeer: (peer: Peer<In, Out>) => void,
 ): Promise<{ close(): void }> {
   const folder = resolve(home, 'sockets');
@@ -101,7 +105,7 @@ export async function serveSocket<In, Out>(
 export async function connectSocket<In, Out>(
   home: string,
   name: string,
-  schema: ZodType<In>,
+  schema: Schema<In>,
 ): Promise<Peer<In, Out> | undefined> {
   try {
     return await withAddress(resolve(home, 'sockets'), name, async (address) => {

@@ -10,7 +10,7 @@ import { eventually, scratchFolder } from './util.ts';
 
 export const OWNER = 1001;
 
-const BIN = resolve(process.env.NODGATE_BIN ?? 'dist/cli/main.js');
+export const BIN = resolve(process.env.NODGATE_BIN ?? 'dist/cli/main.js');
 
 const isPlain = (value) => value?.constructor === Object;
 

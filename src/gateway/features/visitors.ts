@@ -1,5 +1,52 @@
+import { z } from 'zod';
+import type { Address } from '../../channels/contract.ts';
+import { serveSocket } from '../../system/socket.ts';
+import { HOOK_SOCKET, MCP_SOCKET } from '../visitors/addresses.ts';
+import { Clients } from '../visitors/clients.ts';
+import { Entrances } from '../visitors/entrances.ts';
+import { HookEvents, hookEvent } from '../visitors/hook-events.ts';
+import { ownerTools } from '../visitors/owner-tools.ts';
+import { hookPermission } from '../visitors/permission.ts';
 import type { Feature, Parts } from './contract.ts';
 
-export function visitors(_parts: Parts): Feature {
-  return { tools: [] };
+/** Other programs that call the gateway: MCP clients, and the hooks of Claude Code and Codex. */
+export function visitors(parts: Parts): Feature {
+  const { home, log, outbox, people, connectors, built } = parts;
+  const ownersChat = (): Address | undefined => {
+    const chats = people.ownersChats();
+    const working = connectors().filter(({ kind, health }) => kind === 'channel' && health.state === 'up');
+    return chats.find(({ channel }) => working.some(({ name }) => name === channel)) ?? chats[0];
+  };
+  const tools = ownerTools(outbox, (turnId) => built().turns.byId(turnId).title);
+  const clients = new Clients({ ...parts, ownersChat, ownerTools: tools });
+  const hooks = new HookEvents({ ...parts, ownersChat });
+  const entrances = new Entrances({
+    ...parts,
+    clients,
+    tellOwner: (text) => {
+      for (const chat of people.ownersChats()) outbox.send(chat, { text });
+    },
+  });
+  const logged = (error: unknown): void => log.warn({ err: error }, 'could not serve another program');
+  const sockets: { close(): void }[] = [];
+  return {
+    tools: [...tools, hookPermission],
+    start: () => {
+      const opening = [
+        serveSocket(home, HOOK_SOCKET, hookEvent, (peer) => hooks.serve(peer).catch(logged)),
+        serveSocket(home, MCP_SOCKET, z.looseObject({}), (peer) => entrances.welcome(peer).catch(logged)),
+      ];
+      for (const each of opening) each.then((socket) => sockets.push(socket), logged);
+      entrances.sync().catch(logged);
+    },
+    configChanged: () => {
+      clients.followConfig();
+      entrances.sync().catch(logged);
+    },
+    close: () => {
+      built().visits.dismiss();
+      entrances.close();
+      for (const socket of sockets) socket.close();
+    },
+  };
 }

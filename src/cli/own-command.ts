@@ -1,0 +1,26 @@
+// How another program starts this same Nodgate, for the settings that are printed for it.
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { homePath } from '../config/home.ts';
+
+export function shellWord(word: string): string {
+  if (process.platform === 'win32') return /^[\w./:=-]+$/.test(word) ? word : `"${word}"`;
+  return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function ownCommand(): string {
+  const script = realpathSync(process.argv[1] ?? '');
+  const first = (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, 'nodgate'))
+    .find((path) => existsSync(path));
+  // npm puts such a folder on the PATH only for as long as its command runs.
+  const isInstalled = first && !first.includes('node_modules') && realpathSync(first) === script;
+  return isInstalled ? 'nodgate' : [process.execPath, script].map(shellWord).join(' ');
+}
+
+/** The assignment that the other program needs, unless the home is the usual one. */
+export function homeVariable(): string | undefined {
+  const home = homePath(process.env);
+  return home === homePath({ HOME: process.env.HOME }) ? undefined : `NODGATE_HOME=${shellWord(home)}`;
+}

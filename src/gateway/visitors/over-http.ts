@@ -1,0 +1,131 @@
+// MCP's streamable HTTP, on loopback and behind the guard.
+import { randomUUID } from 'node:crypto';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { plain } from '../../i18n/markdown.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { refusalOf } from '../../system/guard.ts';
+import type { Parts } from '../features/contract.ts';
+import { MAX_MESSAGE_BYTES, MCP_PATH } from './addresses.ts';
+import type { Clients } from './clients.ts';
+import { serverFor } from './server.ts';
+
+const ALARM = 'mcp-http';
+const RETRY_MS = 60_000;
+const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 20_000, connectionsCheckingInterval: 10_000 };
+/** Few clients say goodbye, so the session that has been idle longest makes room. */
+const MOST_SESSIONS = 64;
+
+interface Session {
+  transport: StreamableHTTPServerTransport;
+  /** Its connections that are open. */
+  open: number;
+}
+
+interface Dependencies extends Pick<Parts, 'alarms' | 'log' | 'ports'> {
+  clients: Clients;
+  token(): string;
+  isOn(): boolean;
+  tellOwner(text: Text): void;
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  // Closing spares reading the rest of a refused body.
+  response.writeHead(status, { 'content-type': 'application/json', connection: 'close' });
+  response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32_000, message } }));
+}
+
+export class HttpEntrance {
+  /** The least recently used first. */
+  readonly #sessions = new Map<string, Session>();
+  readonly #server = createServer(TIMEOUTS, (request, response) =>
+    this.#serve(request, response).catch((error: unknown) => {
+      this.deps.log.warn({ err: error }, 'an MCP request failed');
+      response.destroy();
+    }),
+  );
+
+  constructor(
+    private readonly deps: Dependencies,
+    private readonly port: number,
+  ) {}
+
+  /** Keeps trying, since the port may be held for a while by something else. The owner is told once. */
+  open(): void {
+    const { alarms, log, ports, tellOwner } = this.deps;
+    const listen = (): void => void this.#server.listen(this.port, '127.0.0.1');
+    this.#server.on('listening', () => {
+      ports.add(this.port);
+      log.info({ port: this.port }, 'serving MCP over HTTP');
+    });
+    this.#server.on('error', (error) => {
+      log.warn({ err: error }, 'cannot serve MCP over HTTP');
+      if (!this.#server.listening) alarms.set(ALARM, Date.now() + RETRY_MS, listen);
+    });
+    this.#server.once('error', (error) => {
+      const why = plain(messageOf(error));
+      tellOwner(
+        t(
+          `⚠️ MCP clients cannot connect over HTTP: ${why}. Free the port, or change \`mcp.serve.port\`.`,
+          `⚠️ MCP 客户端无法通过 HTTP 连接：${why}。请释放端口，或修改 \`mcp.serve.port\`。`,
+        ),
+      );
+    });
+    listen();
+  }
+
+  close(): void {
+    this.deps.alarms.cancel(ALARM);
+    if (this.#server.listening) this.deps.ports.delete(this.port);
+    for (const { transport } of this.#sessions.values()) void transport.close();
+    this.#server.close().closeAllConnections();
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const refusal = refusalOf(request.headers, this.deps.token());
+    if (refusal) return refuse(response, refusal.status, `${refusal.reason} See "nodgate mcp --print".`);
+    if (!this.deps.isOn()) return refuse(response, 503, 'The MCP server has been turned off.');
+    if (request.url?.split('?')[0] !== MCP_PATH) return refuse(response, 404, `MCP is served at ${MCP_PATH}.`);
+    const id = request.headers['mcp-session-id']?.toString();
+    if (id === undefined && !this.#makeRoom()) return refuse(response, 503, 'Too many clients are connected.');
+    const session = id === undefined ? await this.#begin() : this.#resume(id);
+    if (!session) return refuse(response, 404, 'That session has ended. Initialize a new one.');
+
+    const dropped = new AbortController();
+    session.open++;
+    response.on('close', () => {
+      session.open--;
+      dropped.abort();
+    });
+    const auth = { token: '', clientId: '', scopes: [], extra: { dropped: dropped.signal } };
+    await session.transport.handleRequest(Object.assign(request, { auth }), response);
+  }
+
+  /** It is kept only if the request turns out to be an `initialize`. */
+  async #begin(): Promise<Session> {
+    const transport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: randomUUID,
+      maxRequestBodySize: MAX_MESSAGE_BYTES,
+      onsessioninitialized: (id) => void this.#sessions.set(id, session),
+    });
+    const session: Session = { transport, open: 0 };
+    transport.onclose = () => this.#sessions.delete(transport.sessionId ?? '');
+    await serverFor(this.deps.clients, (id) => transport.closeSSEStream(id)).connect(transport);
+    return session;
+  }
+
+  #resume(id: string): Session | undefined {
+    const session = this.#sessions.get(id);
+    this.#sessions.delete(id);
+    if (session) this.#sessions.set(id, session);
+    return session;
+  }
+
+  #makeRoom(): boolean {
+    if (this.#sessions.size < MOST_SESSIONS) return true;
+    const idle = [...this.#sessions.values()].find(({ open }) => open === 0);
+    void idle?.transport.close();
+    return idle !== undefined;
+  }
+}

@@ -1,0 +1,138 @@
+// `nodgate hook`, given the events that Claude Code and Codex document.
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { FakeRobot } from '../fakes/robots.ts';
+import { BIN, codeOf, Machine, World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
+import { labelsOf } from './kit.ts';
+
+const FROM = { session_id: 's1', cwd: '/srv/my_shop', transcript_path: '/home/me/.claude/projects/s1.jsonl' };
+const SILENT = { code: 0, output: '' };
+
+const asking = (tool_name, tool_input) => ({ ...FROM, hook_event_name: 'PermissionRequest', tool_name, tool_input });
+const BASH = asking('Bash', { command: 'rm -rf build', description: 'Clean up' });
+
+function hook(machine, event) {
+  const run = machine.spawn(['hook'], { stdin: 'pipe' });
+  run.child.stdin.end(typeof event === 'string' ? event : JSON.stringify(event));
+  return Object.assign(
+    run.exited.then((code) => ({ code, output: run.output })),
+    { child: run.child },
+  );
+}
+
+async function decisionOf(run) {
+  const { code, output } = await run;
+  const { hookEventName, decision } = JSON.parse(output).hookSpecificOutput;
+  expect([code, hookEventName]).toEqual([0, 'PermissionRequest']);
+  return decision;
+}
+
+test('a request is a card in any mode and under any agent, and its decision is printed', async () => {
+  const world = await World.start({
+    defaults: { mode: 'full-auto' },
+    agents: { looker: { tools: { allow: ['read_file'] } } },
+    channels: { telegram: { agent: 'looker' } },
+  });
+  const approved = hook(world, BASH);
+  const card = await world.card('rm -rf build');
+  for (const part of ['my_shop: Run a command', '/srv/my_shop', 'Clean up', 'Asked by Claude Code'])
+    expect(card.text).toContain(part);
+  expect(labelsOf(card)).toEqual(['Approve', 'Deny']);
+  world.telegram.press(card, 'Approve');
+  expect(await decisionOf(approved)).toEqual({ behavior: 'allow' });
+
+  const denied = hook(world, { ...BASH, transcript_path: '/home/me/.codex/sessions/a.jsonl' });
+  world.telegram.say(`/deny ${codeOf(await world.card('Asked by Codex'))} keep the cache`);
+  expect(await decisionOf(denied)).toEqual({ behavior: 'deny', message: expect.stringContaining('keep the cache') });
+});
+
+test('a card shows all of the input', async () => {
+  const world = await World.start();
+  const cases = [
+    [asking('Write', { file_path: '/srv/a.txt', content: 'one\ntwo\n' }), ['/srv/a.txt', '+one\n+two']],
+    [
+      asking('Edit', { file_path: '/srv/b.ts', old_string: 'x = 1', new_string: 'x = 2', replace_all: true }),
+      ['/srv/b.ts', '-x = 1\n+x = 2', 'replace_all: true'],
+    ],
+    [asking('Bash', { command: 'make', dangerouslyDisableSandbox: true }), ['dangerouslyDisableSandbox: true']],
+    [asking('Bash', { command: ['git', 'push'] }), ['"push"']],
+    [asking('WebFetch', { url: 'https://a.example/' }), ['WebFetch', '"url": "https://a.example/"']],
+  ];
+  for (const [event, parts] of cases) {
+    const run = hook(world, event);
+    const card = await world.card(parts[0]);
+    for (const part of parts) expect(card.text).toContain(part);
+    world.telegram.say(`/approve ${codeOf(card)}`);
+    expect(await decisionOf(run)).toEqual({ behavior: 'allow' });
+  }
+  const long = `echo ${'a'.repeat(700)} middle ${'b'.repeat(700)}`;
+  hook(world, asking('Bash', { command: long }));
+  await world.telegram.sees(long);
+});
+
+test('with no gateway, bad input, too much to show or no answer, it prints nothing and exits 0', async () => {
+  const world = await World.create({ approval: { expireMinutes: 0.005 } });
+  expect(await hook(world, BASH)).toEqual(SILENT);
+  await world.start();
+  for (const event of ['', '{oops', 'null', { ...BASH, cwd: 5 }, { ...FROM, hook_event_name: 'PreToolUse' }])
+    expect(await hook(world, event)).toEqual(SILENT);
+  expect(await hook(world, asking('Write', { file_path: 'a', content: 'x'.repeat(40_000) }))).toEqual(SILENT);
+  await world.telegram.sees('Claude Code is waiting at the computer');
+  expect(await hook(world, BASH)).toEqual(SILENT);
+  await world.telegram.sees('Expired');
+});
+
+test('the card is void once the hook or the gateway is killed', async () => {
+  const world = await World.start();
+  const [killed, orphaned] = [
+    hook(world, BASH),
+    hook(world, { ...asking('Bash', { command: 'make' }), session_id: 's2' }),
+  ];
+  const [first, second] = [await world.card('rm -rf build'), await world.card('make')];
+  killed.child.kill('SIGKILL');
+  await eventually('the first card to be void', () => first.text.includes('Cancelled'));
+  expect(world.cards).toEqual([second]);
+  await world.restart();
+  expect(await orphaned).toEqual(SILENT);
+  await eventually('the second card to be void', () => second.text.includes('Cancelled'));
+});
+
+test('a finished run is told to the owner, and to robots if they hear of every task', async () => {
+  const robot = await FakeRobot.start('wecom');
+  const world = await World.start({ notify: { targets: { team: { ...robot.target, includeAnswer: false } } } });
+  const stop = { ...FROM, hook_event_name: 'Stop' };
+  expect(await hook(world, { ...stop, last_assistant_message: '**Fixed** the cart.' })).toEqual(SILENT);
+  expect((await world.telegram.sees('the cart')).text).toBe('🏁 my_shop: Claude Code has finished\nFixed the cart.');
+  world.configure({ notify: { when: 'always' } });
+  await hook(world, { ...stop, cwd: '/srv/blog', last_assistant_message: 'Private words.' });
+  await robot.sees('blog');
+  expect(robot.messages.map(({ text }) => text)).toEqual([expect.not.stringContaining('Private')]);
+});
+
+test('--print gives settings to paste', async () => {
+  const machine = new Machine();
+  const run = machine.spawn(['hook', '--print']);
+  await run.exited;
+  const { hooks } = JSON.parse(/^\{.*^\}/ms.exec(run.output)[0]);
+  expect(Object.keys(hooks)).toEqual(['PermissionRequest', 'Stop']);
+  expect(hooks.PermissionRequest[0].hooks).toEqual([
+    { type: 'command', command: expect.stringMatching(/main\.js hook$/), timeout: 600 },
+  ]);
+});
+
+test('it loads no package, and little of its own', () => {
+  const files = new Set([BIN, resolve(BIN, '../../chunks/hook.js')]);
+  let size = 0;
+  for (const file of files) {
+    const source = readFileSync(file, 'utf8');
+    size += source.length;
+    for (const [, path] of source.matchAll(/^import .*?"([^"]+)";$/gm)) {
+      expect(path).toMatch(/^(node:|\.)/);
+      if (path.startsWith('.')) files.add(resolve(dirname(file), path));
+    }
+  }
+  expect(files.size).toBeGreaterThan(2);
+  expect(size).toBeLessThan(40_000);
+});
