@@ -1,9 +1,10 @@
 // `nodgate hook`, given the events that Claude Code and Codex document.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { FakeRobot } from '../fakes/robots.ts';
-import { BIN, codeOf, Machine, World } from '../support/gateway.ts';
+import { BIN, codeOf, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
 import { labelsOf } from './kit.ts';
 
@@ -111,15 +112,20 @@ test('a finished run is told to the owner, and to robots if they hear of every t
   expect(robot.messages.map(({ text }) => text)).toEqual([expect.not.stringContaining('Private')]);
 });
 
-test('--print gives settings to paste', async () => {
-  const machine = new Machine();
-  const run = machine.spawn(['hook', '--print']);
+test('--print gives settings whose command reaches this gateway, wherever its home is', async () => {
+  const world = await World.create();
+  world.home = resolve(world.root, "Jo's $home");
+  world.env.NODGATE_HOME = world.home;
+  world.configure({});
+  await world.start();
+  const run = world.spawn(['hook', '--print']);
   await run.exited;
   const { hooks } = JSON.parse(/^\{.*^\}/ms.exec(run.output)[0]);
-  expect(Object.keys(hooks)).toEqual(['PermissionRequest', 'Stop']);
-  expect(hooks.PermissionRequest[0].hooks).toEqual([
-    { type: 'command', command: expect.stringMatching(/main\.js hook$/), timeout: 600 },
-  ]);
+  const [{ command }] = hooks.Stop[0].hooks;
+  expect(hooks.PermissionRequest[0].hooks).toEqual([{ type: 'command', command, timeout: 600 }]);
+  const input = JSON.stringify({ ...FROM, hook_event_name: 'Stop' });
+  execFileSync('/bin/sh', ['-c', command], { input, env: { HOME: world.root } });
+  await world.telegram.sees('has finished');
 });
 
 test('it loads no package, and little of its own', () => {

@@ -269,7 +269,7 @@ describe('HTTP', () => {
     const run = world.spawn(['mcp', '--print']);
     await run.exited;
     expect(run.output).toContain(`${world.url} --header 'Authorization: Bearer ${token}'`);
-    expect(run.output).toMatch(/claude mcp add nodgate .*--env NODGATE_HOME=\S+ -- \S+ \S+main\.js mcp\n/);
+    expect(run.output).toMatch(/claude mcp add nodgate --scope user -- \S+ \S+main\.js mcp\n/);
     world.write('copy.txt', token);
     expect((await (await connect(world)).use('read_file', { path: 'copy.txt' })).text).toContain('[redacted]');
   });
