@@ -8,6 +8,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { call } from '../fakes/anthropic.ts';
 import { BIN, codeOf, Machine, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
 import { labelsOf } from './kit.ts';
@@ -207,6 +208,24 @@ describe('nodgate mcp', () => {
     expect((await client.use('message_owner', { text: 'Hello' })).text).toContain('No owner can be reached');
     expect((await client.use('run_bash', { command: 'touch x' })).text).toContain('No owner can be reached');
     expect((await client.use('read_file', { path: 'notes.txt' })).text).toContain('milk');
+  });
+
+  test('one gateway reaches another, and both policies apply', async () => {
+    const far = await serving();
+    const office = { command: process.execPath, args: [BIN, 'mcp'], env: { NODGATE_HOME: far.home } };
+    const near = await World.start({ mcp: { servers: { office } } });
+    const task = near.ask(call('mcp__office__run_bash', { command: 'touch there; echo from afar' }));
+    near.telegram.press(await near.card('touch there'), 'Approve');
+    far.telegram.press(await far.card('touch there'), 'Approve');
+    await near.telegram.sees(task.answer);
+    expect(task.results[0].text).toContain('from afar');
+    expect([far.read('there'), near.read('there')]).toEqual(['', undefined]);
+
+    near.ask(call('mcp__office__run_bash', { command: 'touch never' }));
+    near.telegram.press(await near.card('touch never'), 'Approve');
+    const card = await far.card('touch never');
+    near.telegram.say('/stop');
+    await voided(card);
   });
 
   test('a flood of messages is cut off, under any name', async () => {
