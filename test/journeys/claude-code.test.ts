@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { FakeRobot } from '../fakes/robots.ts';
 import { BIN, codeOf, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
-import { labelsOf } from './kit.ts';
+import { joinChat, labelsOf } from './kit.ts';
 
 const FROM = { session_id: 's1', cwd: '/srv/my_shop', transcript_path: '/home/me/.claude/projects/s1.jsonl' };
 const SILENT = { code: 0, output: '' };
@@ -98,6 +98,23 @@ test('the card is void once the hook or the gateway is killed', async () => {
   await world.restart();
   expect(await orphaned).toEqual(SILENT);
   await eventually('the second card to be void', () => second.text.includes('Cancelled'));
+});
+
+test('the terminal gets the card only if there is no phone', async () => {
+  const world = await World.start();
+  const terminal = await joinChat(world);
+  await terminal.type('/status', 'ask');
+  const first = hook(world, BASH);
+  world.telegram.press(await world.card('rm -rf build'), 'Approve');
+  await first;
+  expect(terminal.output).not.toContain('rm -rf build');
+
+  world.configure({ channels: { telegram: { allowFrom: [] } } });
+  await eventually('the edit to be told', () => terminal.output.includes('removed'));
+  const second = hook(world, BASH);
+  await eventually('the card', () => terminal.output.includes('/deny'));
+  await terminal.type('y', 'Approved');
+  expect(await decisionOf(second)).toEqual({ behavior: 'allow' });
 });
 
 test('a finished run is told to the owner, and to robots if they hear of every task', async () => {
