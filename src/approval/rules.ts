@@ -1,9 +1,10 @@
-// Rules such as `run_bash:npm test`, `write_file:~/notes` and `mcp__*`. Pure.
+// Rules such as `run_bash:npm test`, `write_file:~/notes`, `web_fetch:example.com/docs` and `mcp__*`. Pure.
 import { basename } from 'node:path';
 import { isWithin } from '../system/paths.ts';
 import type { Act } from './concerns.ts';
 import { touches } from './places.ts';
 import type { ShellAnalysis, Words } from './shell/analysis.ts';
+import { catchesUrl, coversUrl } from './url-rules.ts';
 
 export interface Rule {
   text: string;
@@ -41,6 +42,7 @@ export type Catch = 'yes' | 'maybe' | 'no';
 /** For `deny` and `ask`: whether any part of the call matches. */
 export function catches(rule: Rule, acts: Act[]): Catch {
   if (rule.words.length === 0) return 'yes';
+  if (acts.some((act) => act.kind === 'fetch' && catchesUrl(rule, act.url, act.addresses))) return 'yes';
   const line = lineOf(acts);
   const isPath = !line || /^[/~.]/.test(rule.words[0] ?? '');
   const reaches = ({ path, deep }: Touched): boolean =>
@@ -59,8 +61,14 @@ export function cover(rules: Rule[], acts: Act[]): boolean {
   if (rules.some(({ words }) => words.length === 0)) return true;
   const line = lineOf(acts);
   if (line) return coverLine(rules, line);
+  // A public address needs no rule, and a rule for one says nothing about where it redirects to.
+  const urls = acts.flatMap((act) => (act.kind === 'fetch' && act.reach !== 'public' ? act.url : []));
   const paths = acts.flatMap(pathsOf);
-  return paths.length > 0 && paths.every(({ path }) => rules.some((rule) => coversPath(rule, path)));
+  return (
+    urls.length + paths.length > 0 &&
+    urls.every((url) => rules.some((rule) => coversUrl(rule, url))) &&
+    paths.every(({ path }) => rules.some((rule) => coversPath(rule, path)))
+  );
 }
 
 function coversPath(rule: Rule, path: string): boolean {

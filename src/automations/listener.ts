@@ -27,11 +27,19 @@ const ANSWERS = {
 
 type Answer = keyof typeof ANSWERS;
 
+interface Wanted {
+  origin: string;
+  port: number;
+  server?: Server;
+}
+
 interface Dependencies {
   db: Database;
   config(): Config;
   alarms: Alarms;
   log: Logger;
+  /** The gateway's own, which no tool may reach. */
+  ports: Set<number>;
   automations: Automations;
   scheduler: Scheduler;
   tellOwner(text: Text): void;
@@ -46,7 +54,7 @@ export function webhookUrl(config: Config, automationCode: string): string {
 }
 
 export class Listener {
-  #wanted: { origin: string; server?: Server } | undefined;
+  #wanted: Wanted | undefined;
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -57,7 +65,7 @@ export class Listener {
     if (origin === this.#wanted?.origin) return;
     this.close();
     if (!origin) return;
-    const wanted: { origin: string; server?: Server } = { origin };
+    const wanted: Wanted = { origin, port: webhooks.port };
     this.#wanted = wanted;
     void import('node:http').then(({ createServer }) => {
       if (this.#wanted !== wanted) return;
@@ -68,15 +76,19 @@ export class Listener {
 
   close(): void {
     this.deps.alarms.cancel(ALARM);
+    if (this.#wanted?.server?.listening) this.deps.ports.delete(this.#wanted.port);
     this.#wanted?.server?.close().closeAllConnections();
     this.#wanted = undefined;
   }
 
   /** Keeps trying, since the port may be held for a while by something else. The owner is told once. */
   #listen(server: Server, webhooks: Config['webhooks']): void {
-    const { alarms, log, tellOwner } = this.deps;
+    const { alarms, log, ports, tellOwner } = this.deps;
     const listen = (): void => void server.listen(webhooks.port, webhooks.host);
-    server.on('listening', () => log.info({ origin: originOf(webhooks) }, 'listening for webhooks'));
+    server.on('listening', () => {
+      ports.add(webhooks.port);
+      log.info({ origin: originOf(webhooks) }, 'listening for webhooks');
+    });
     server.on('error', (error) => {
       log.warn({ err: error }, 'cannot listen for webhooks');
       if (!server.listening && this.#wanted?.server === server) alarms.set(ALARM, Date.now() + RETRY_MS, listen);

@@ -98,7 +98,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
   };
 
   const test = (invocation: Invocation, text: string): Text => {
-    const verdict = judge(invocation, text);
+    const verdict = judge(invocation, /^https?:\/\//i.test(text) ? `web_fetch:${text}` : text);
     if (verdict.kind === 'allow') return t('✅ It would run unasked.', '✅ 会直接执行，不询问。');
     const { en, zh } = verdict.reason;
     return verdict.kind === 'ask'

@@ -31,11 +31,12 @@ function programsOf({ command = '', args, cwd }: McpServerConfig): string[] {
 
 /** The files and folders named in the config that run, or instruct the agent, without anyone being asked. */
 export function selfRunning(config: Config): string[] {
-  const { skills, hooks, plugins } = config;
+  const { skills, hooks, plugins, fetch } = config;
   return [
     ...skills.folders,
     ...Object.values(hooks).flatMap((list) => list.flatMap(({ command }) => pathsNamedIn(command))),
     ...Object.values(plugins).map(({ path }) => path),
     ...mcpServersOf(config).flatMap(programsOf),
+    ...[fetch.obscura?.command ?? ''].filter((command) => /^~?\//.test(command)),
   ];
 }

@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import type { Address } from '../channels/contract.ts';
 import type { Text } from '../i18n/text.ts';
+import type { Reach } from '../system/addresses.ts';
 import type { Image } from '../system/images.ts';
 
 /** What a call would do to the world. Every path is a real path. */
@@ -15,8 +16,8 @@ export type Effect =
   | { kind: 'background' }
   /** Runs code that is not ours, a plugin's or an MCP server's, which may do anything. */
   | { kind: 'external' }
-  /** Reaches a web address. `reach` is where that leads, as far as is known: a name counts as public until it is resolved. */
-  | { kind: 'fetch'; url: string; reach: 'public' | 'private' | 'gateway' }
+  /** Reaches a web address. `reach` and `addresses` are where that leads, as far as is known before a name is resolved or after. */
+  | { kind: 'fetch'; url: string; reach: Reach; addresses?: string[] }
   /** Runs code in the sandbox. */
   | { kind: 'script'; network: boolean }
   | { kind: 'install' }

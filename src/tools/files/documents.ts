@@ -54,6 +54,21 @@ const READERS = {
         for (const row of sheet.data) await print(row.map(cellText).join('\t').trimEnd());
       }`,
   },
+  /** Its `data` is the JSON of `{ url, html }`. It prints nothing for a page with no text. */
+  HTML: {
+    library: 'linkedom',
+    // With `useAsync`, Defuddle would tell other sites' APIs what is being read.
+    script: String.raw`
+      const { Defuddle } = await import('defuddle/node');
+      const page = JSON.parse(data);
+      const html = /<html[\s>]/i.test(page.html) && /<body[\s>]/i.test(page.html)
+        ? page.html
+        : '<html><body>' + page.html.replace(/<(!doctype|\/?(html|head|body))(\s[^>]*)?>/gi, '') + '</body></html>';
+      const { document } = library.default.parseHTML(html);
+      const { title, content } = await Defuddle(document, page.url, { markdown: true, useAsync: false });
+      const text = content.replace(/!\[([^\]]*)\]\(data:[^)]*\)/g, '$1').trim();
+      if (text) await print((title ? '# ' + title + '\n\n' : '') + text);`,
+  },
 };
 
 export type DocumentFormat = keyof typeof READERS;
@@ -89,19 +104,22 @@ const TOO_HEAVY = t(
   `读取所需内存超过 ${size(MAX_MEMORY_BYTES)} 或时间超过 ${MAX_SECONDS} 秒。请拆分文件，或只导出需要的部分。`,
 );
 
-/** The text of the document open as `fd`. Reading stops when the caller has had enough. */
+/** The text of the document in `source`, an open file or its bytes. Reading stops when the caller has had enough. */
 export async function* documentText(
   path: string,
-  fd: number,
+  source: number | Buffer,
   format: DocumentFormat,
   signal: AbortSignal,
 ): AsyncGenerator<string> {
   const library = createRequire(import.meta.url).resolve(READERS[format].library);
   const child = spawn(process.execPath, ['-e', programFor(format), library], {
-    stdio: [fd, 'pipe', 'pipe'],
+    stdio: [typeof source === 'number' ? source : 'pipe', 'pipe', 'pipe'],
+    // A script's imports are looked for from here.
+    cwd: import.meta.dirname,
     env: {},
     signal,
   });
+  if (typeof source !== 'number') child.stdin?.on('error', () => {}).end(source);
   const ended = Promise.all([child.stderr && textOfStream(child.stderr), once(child, 'close')]);
   ended.catch(() => {});
   try {

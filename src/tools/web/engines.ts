@@ -1,0 +1,135 @@
+// The search engines. Each turns a query into hits, or throws with the cause and the next step.
+import { z } from 'zod';
+import type { EngineName } from '../../config/schema-web.ts';
+import { USER_AGENT } from './download.ts';
+import { askJson, askText, bearer, type Service } from './service.ts';
+
+export interface Hit {
+  title: string;
+  url: string;
+  text: string;
+  date?: string | null;
+}
+
+interface Engine {
+  label: string;
+  baseUrl?: string;
+  needs?: 'apiKey' | 'baseUrl';
+  /** Of a query, in characters. */
+  longest: number;
+  search(service: Service, query: string, count: number, signal: AbortSignal): Promise<Hit[]>;
+}
+
+const text = z.string().catch('');
+const date = z.string().nullish().catch(undefined);
+const link = { title: text, url: text };
+
+const BOT_CHECK =
+  'It answered with a bot check. Try again later, or set up an engine with a key, such as search.tavily.';
+
+export const ENGINES: Record<EngineName, Engine> = {
+  tavily: {
+    label: 'Tavily',
+    baseUrl: 'https://api.tavily.com',
+    needs: 'apiKey',
+    longest: 400,
+    async search(service, query, count, signal) {
+      const asking = { path: '/search', headers: bearer(service), body: { query, max_results: count } };
+      const shape = z.object({ results: z.array(z.object({ ...link, content: text, published_date: date })) });
+      const { results } = await askJson(service, asking, shape, signal);
+      return results.map((hit) => ({ ...hit, text: hit.content, date: hit.published_date }));
+    },
+  },
+  brave: {
+    label: 'Brave',
+    baseUrl: 'https://api.search.brave.com',
+    needs: 'apiKey',
+    longest: 400,
+    async search(service, q, count, signal) {
+      const asking = {
+        path: `/res/v1/web/search?${new URLSearchParams({ q, count: String(count) })}`,
+        headers: { 'x-subscription-token': service.apiKey ?? '' },
+        advice: { 422: 'Check search.brave.apiKey, or try another query.' },
+      };
+      const results = z.array(z.object({ ...link, description: text, age: date }));
+      const { web } = await askJson(service, asking, z.object({ web: z.object({ results }).optional() }), signal);
+      const { parseHTML } = await import('linkedom');
+      const bare = (html: string): string => parseHTML(`<p>${html}</p>`).document.documentElement.textContent ?? '';
+      return (web?.results ?? []).map(({ title, url, description, age }) => {
+        return { title: bare(title), url, text: bare(description), date: age };
+      });
+    },
+  },
+  searxng: {
+    label: 'SearXNG',
+    needs: 'baseUrl',
+    longest: 2000,
+    async search(service, q, _count, signal) {
+      const asking = {
+        path: `/search?${new URLSearchParams({ q, format: 'json' })}`,
+        advice: {
+          401: 'Put the user name and password in search.searxng.baseUrl.',
+          403: "Add json to search.formats in the instance's settings.yml.",
+          429: "The instance's bot check refused it. Turn off its limiter, or use an instance of your own.",
+        },
+      };
+      const shape = z.object({
+        results: z.array(z.object({ ...link, content: text, publishedDate: date })),
+        unresponsive_engines: z.array(z.array(z.string())).catch([]),
+      });
+      const { results, unresponsive_engines: silent } = await askJson(service, asking, shape, signal);
+      if (results.length === 0 && silent.length > 0) {
+        throw new Error(
+          `Its own engines failed (${silent.map((each) => each.join(': ')).join(', ')}). Try again later.`,
+        );
+      }
+      return results.map((hit) => ({ ...hit, text: hit.content, date: hit.publishedDate }));
+    },
+  },
+  deepseek: {
+    label: 'DeepSeek',
+    baseUrl: 'https://api.deepseek.com',
+    needs: 'apiKey',
+    longest: 128,
+    async search(service, query, count, signal) {
+      const asking = {
+        path: '/v1/tools/search',
+        headers: bearer(service),
+        body: { query, count, need_content: false },
+      };
+      const shape = z.object({ results: z.array(z.object({ ...link, snippet: text, summary: text, date })) });
+      const { results } = await askJson(service, asking, shape, signal);
+      return results.map((hit) => ({ ...hit, text: hit.summary || hit.snippet }));
+    },
+  },
+  duckduckgo: {
+    label: 'DuckDuckGo',
+    baseUrl: 'https://html.duckduckgo.com',
+    longest: 499,
+    async search(service, q, _count, signal) {
+      const asking = {
+        path: '/html/',
+        headers: { 'user-agent': USER_AGENT, referer: `${new URL(service.baseUrl).origin}/` },
+        body: new URLSearchParams({ q, kl: 'wt-wt' }),
+        advice: { 403: BOT_CHECK, 418: BOT_CHECK, 429: BOT_CHECK },
+      };
+      return hitsOnPage(await askText(service, asking, signal));
+    },
+  },
+};
+
+async function hitsOnPage(html: string): Promise<Hit[]> {
+  const { document } = (await import('linkedom')).parseHTML(html);
+  if (document.querySelector('#challenge-form')) throw new Error(BOT_CHECK);
+  if (!document.querySelector('#links')) throw new Error('Its page has no list of results. Set up another engine.');
+  return [...document.querySelectorAll('#links > .web-result:not(.result--ad)')].map((result) => {
+    const anchor = result.querySelector('h2 a');
+    const href = anchor?.getAttribute('href') ?? '';
+    const [, wrapping] = /^(?:(?:https:)?\/\/duckduckgo\.com)?\/l\/\?(.*)/.exec(href) ?? [];
+    return {
+      title: anchor?.textContent ?? '',
+      url: new URLSearchParams(wrapping).get('uddg') ?? href,
+      text: result.querySelector('.result__snippet')?.textContent ?? '',
+    };
+  });
+}

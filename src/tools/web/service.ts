@@ -1,0 +1,151 @@
+// One request to a search or reading service that the owner has set up. Errors say what to do next.
+import { unescape as percentDecoded } from 'node:querystring';
+import { z } from 'zod';
+import type { Config } from '../../config/schema.ts';
+import { clipped, size } from '../../i18n/format.ts';
+import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+
+const MOST_BYTES = 8 * 1024 ** 2;
+
+export interface Account {
+  apiKey?: string;
+  baseUrl?: string;
+  proxy?: string;
+}
+
+export interface Service extends Account {
+  baseUrl: string;
+  /** Its section of the config, such as `search.brave`. */
+  section: string;
+  timeoutSeconds: number;
+}
+
+export interface Asking {
+  path: string;
+  headers?: Record<string, string>;
+  /** Sent as a form, or else as JSON. */
+  body?: object;
+  /** What a status means at this service, where that is not the usual. */
+  advice?: Record<number, string>;
+}
+
+const complaint = z.union([
+  z.object({ detail: z.object({ error: z.string() }) }).transform(({ detail }) => detail.error),
+  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
+  z.object({ error: z.object({ detail: z.string() }) }).transform(({ error }) => error.detail),
+  z.object({ error: z.string() }).transform(({ error }) => error),
+]);
+
+export function bearer({ apiKey }: Account): Record<string, string> {
+  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+}
+
+/** A provider's key goes with that provider's address, so that a relay's key is not sent to DeepSeek. */
+export function deepseekAccount(own: Account | undefined, providers: Config['providers']): Account {
+  if (own?.apiKey) return own;
+  const [, provider] =
+    Object.entries(providers).find(
+      ([name, { preset, baseUrl = '', apiKey }]) =>
+        apiKey &&
+        ((preset ?? name.toLowerCase()) === 'deepseek' || /^https:\/\/api\.deepseek\.com(\/|$)/.test(baseUrl)),
+    ) ?? [];
+  const baseUrl = own?.baseUrl ?? provider?.baseUrl?.replace(/\/(v1|anthropic|beta)$/, '');
+  return { apiKey: provider?.apiKey, baseUrl, proxy: provider?.proxy };
+}
+
+/** Runs `work` with a signal that also aborts after `seconds`, and then throws `late`. */
+export async function within<Result>(
+  seconds: number,
+  late: string,
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const clock = new AbortController();
+  const timer = setTimeout(() => clock.abort(), seconds * 1000);
+  try {
+    return await work(AbortSignal.any([signal, clock.signal]));
+  } catch (error) {
+    signal.throwIfAborted();
+    throw clock.signal.aborted ? new Error(late) : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Nothing, as soon as there are more than `most` bytes. */
+export async function collected(chunks: AsyncIterable<Uint8Array>, most: number): Promise<Buffer | undefined> {
+  const kept: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > most) return undefined;
+    kept.push(chunk);
+  }
+  return Buffer.concat(kept);
+}
+
+export async function askText(service: Service, asking: Asking, signal: AbortSignal): Promise<string> {
+  const { section, timeoutSeconds } = service;
+  const url = new URL(service.baseUrl + asking.path);
+  const headers = new Headers(asking.headers);
+  // An instance of one's own often sits behind a password, which `fetch` refuses to take from the address.
+  if (url.username && !headers.has('authorization')) {
+    const login = Buffer.from(percentDecoded(`${url.username}:${url.password}`));
+    headers.set('authorization', `Basic ${login.toString('base64')}`);
+  }
+  url.username = url.password = '';
+  const form = asking.body instanceof URLSearchParams ? asking.body : undefined;
+  if (asking.body && !form) headers.set('content-type', 'application/json');
+  const body = form ?? JSON.stringify(asking.body);
+  const send = await fetchVia(proxyFor(url.href, service.proxy));
+  const check = `Check the network, or set ${section.split('.')[0]}.proxy.`;
+
+  return within(timeoutSeconds, `No answer within ${timeoutSeconds} s. ${check}`, signal, async (signal) => {
+    const unreachable = (error: unknown): never => {
+      throw new Error(`Cannot reach ${url.host} (${networkReason(error)}). ${check}`);
+    };
+    // A redirect would take the key along.
+    const init = { method: body ? 'POST' : 'GET', headers, body, signal, redirect: 'manual' } as const;
+    const response = await send(url, init).catch(unreachable);
+    const bytes = response.body ? await collected(response.body, MOST_BYTES).catch(unreachable) : '';
+    if (bytes === undefined) throw new Error(`Its answer is over ${size(MOST_BYTES)}. Check ${section}.baseUrl.`);
+    if (response.ok) return bytes.toString();
+    const said = complaint.safeParse(jsonIn(bytes.toString())).data;
+    const advice = asking.advice?.[response.status] ?? adviceFor(response.status, section);
+    throw new Error(`HTTP ${response.status}${said ? ` (${clipped(said, 300)})` : ''}. ${advice}`);
+  });
+}
+
+export async function askJson<Answer>(
+  service: Service,
+  asking: Asking,
+  shape: z.ZodType<Answer>,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const text = await askText(
+    service,
+    { ...asking, headers: { accept: 'application/json', ...asking.headers } },
+    signal,
+  );
+  const answer = shape.safeParse(jsonIn(text));
+  if (answer.success) return answer.data;
+  const said = complaint.safeParse(jsonIn(text)).data;
+  if (said) throw new Error(clipped(said, 300));
+  throw new Error(`It did not answer as its API does, perhaps with a bot check. Check ${service.section}.baseUrl.`);
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function adviceFor(status: number, section: string): string {
+  if (status === 401 || status === 403) return `Check ${section}.apiKey.`;
+  if ([402, 432, 433].includes(status)) return 'The balance or quota is used up. Top it up.';
+  if (status === 429) return 'Too many requests. Try again in a minute.';
+  if (status >= 500) return 'The service is down. Try again later.';
+  return status === 400 || status === 422 ? 'It refused the request. Try another.' : `Check ${section}.baseUrl.`;
+}
