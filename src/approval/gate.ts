@@ -1,13 +1,15 @@
 // The one gate that every call passes. It gathers the facts; the policy decides.
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { selfRunning } from '../config/self-running.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
+import { entriesOf } from '../system/sandbox/layers.ts';
 import type { Effect } from '../tools/contract.ts';
 import { type Act, isProtected, type ScopeFolder } from './concerns.ts';
 import { isHidden, type Places, placesOn } from './places.ts';
 import { type Case, decide, type Grant, stricter, type Verdict } from './policy.ts';
-import { catches, type Rule, rulesFor } from './rules.ts';
+import { catches, lineOf, type Rule, rulesFor } from './rules.ts';
 import { analyseShell } from './shell/analyse.ts';
 
 /** What a session may do, at this moment. */
@@ -38,6 +40,24 @@ interface Dependencies {
   env(sessionFolder: string): NodeJS.ProcessEnv;
 }
 
+/** A script with no sandbox is an ordinary command, so what stops a command stops it. */
+function asCommand(rules: Config['approval']): Config['approval'] {
+  const widened = (list: string[]): string[] => [
+    ...list,
+    ...list.map((rule) => rule.replace(/^run_bash\b/, 'run_script')),
+  ];
+  return { ...rules, deny: widened(rules.deny), ask: widened(rules.ask) };
+}
+
+/** A rule's path is a prefix, in any letter case, so it can catch several entries of a folder. */
+function caughtBy(prefix: string): string[] {
+  const start = basename(prefix).toLowerCase();
+  const entries = entriesOf(dirname(prefix)).filter(({ name }) => name.toLowerCase().startsWith(start));
+  // A link that merely has such a name is judged by its target, as everywhere.
+  const others = entries.filter((entry) => !entry.isSymbolicLink()).map(({ name }) => join(dirname(prefix), name));
+  return [prefix, ...others];
+}
+
 export class Gate {
   /** In memory on purpose: what a button allowed ends with a restart. */
   readonly #grants = new Map<number, Grant[]>();
@@ -62,7 +82,7 @@ export class Gate {
       ...rights,
       tool,
       acts,
-      rules: config.approval,
+      rules: tool === 'run_script' && lineOf(acts) ? asCommand(config.approval) : config.approval,
       places: this.#places(env, selfRunning(config)),
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
@@ -90,6 +110,24 @@ export class Gate {
       places ??= this.#places();
       denied ??= rulesFor(tool, this.deps.freshConfig().approval.deny, this.#resolverAt(cwd));
       return isHidden(path, places) || denied.some((rule) => catches(rule, [{ kind: 'read', path }]) === 'yes');
+    };
+  }
+
+  /** What a sandbox guards. */
+  privatePlaces(): { userHome: string; gateway: string[]; credentials: string[] } {
+    const { gateway, credentials } = this.#places();
+    const existing = credentials.map(({ path }) => path).filter((path) => existsSync(path));
+    return { userHome: realPath(this.deps.userHome, '/'), gateway, credentials: existing };
+  }
+
+  /** What the rules keep a script from reading. It cannot stop to ask, so a path in `ask` counts too. */
+  unreadable(cwd: string): { paths: string[]; all: boolean } {
+    const { deny, ask } = this.deps.freshConfig().approval;
+    const resolve = this.#resolverAt(cwd);
+    const rules = ['read_file', 'run_script'].flatMap((tool) => rulesFor(tool, [...deny, ...ask], resolve));
+    return {
+      paths: rules.filter(({ words }) => words.length > 0).flatMap((rule) => caughtBy(rule.path())),
+      all: rulesFor('read_file', deny, resolve).some(({ words }) => words.length === 0),
     };
   }
 

@@ -95,6 +95,15 @@ function serveChanges({ mcp: { serve: before } }: Config, { mcp: { serve: after 
   );
 }
 
+function sandboxChanges({ sandbox: before }: Config, { sandbox: after }: Config): Text[] {
+  if (before.commands === after.commands) return [];
+  return [
+    after.commands
+      ? t('Sandbox for commands turned on', '命令沙箱已开启')
+      : t('Sandbox for commands turned off: they now have your full power', '命令沙箱已关闭：命令将拥有你的全部权限'),
+  ];
+}
+
 function defaultMode(config: Config): string {
   return config.defaults.mode ?? 'ask';
 }
@@ -111,6 +120,7 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
     ...listChanges(t('Ask rule', '询问规则'), before.ask, after.ask),
     ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
     ...serveChanges(previous, next),
+    ...sandboxChanges(previous, next),
     ...hookChanges(previous, next),
     ...pluginChanges(previous, next),
     ...mcpChanges(previous, next),

@@ -1,4 +1,5 @@
 // The built-in tools, one line for each family.
+import type { Gate } from '../approval/gate.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
@@ -11,12 +12,14 @@ import type { Tool } from '../tools/contract.ts';
 import { fileTools } from '../tools/files/index.ts';
 import type { Journal } from '../tools/files/journal.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
+import { type Confine, confinement } from '../tools/shell/confinement.ts';
 import { shellTools } from '../tools/shell/index.ts';
 import { systemInfo } from '../tools/system/info.ts';
 
 interface Dependencies {
   db: Database;
   config(): Config;
+  gate: Gate;
   outbox: Outbox;
   journal: Journal;
   background: BackgroundProcesses;
@@ -26,10 +29,15 @@ interface Dependencies {
   mask(text: string): string;
 }
 
-export function builtInTools({ db, config, outbox, journal, background, files, env, mask }: Dependencies): Tool[] {
+export function commandConfinement({ config, gate, env }: Pick<Dependencies, 'config' | 'gate' | 'env'>): Confine {
+  return confinement({ isOn: () => config().sandbox.commands, places: () => gate.privatePlaces(), env });
+}
+
+export function builtInTools(deps: Dependencies): Tool[] {
+  const { db, config, outbox, journal, background, files, env, mask } = deps;
   return [
     ...fileTools(db, journal),
-    ...shellTools({ env, mask, background }),
+    ...shellTools({ env, mask, background, confine: commandConfinement(deps) }),
     askUser,
     sendFile(files),
     sendNotification(outbox, config),

@@ -21,6 +21,8 @@ export interface ProcessOptions {
   onOutput(chunk: Buffer): void;
   /** For a program that is talked to while it runs, in place of `input`. `onOutput` then gets only standard error. */
   converse?(stdin: Writable, stdout: Readable): void;
+  /** Is given the process from which the program and its children descend. */
+  onStart?(pid: number): void;
 }
 
 export interface Ending {
@@ -64,6 +66,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
       stdio: [wrapper ? 'pipe' : 'ignore', 'pipe', 'ignore', watcher.stdin, 'pipe', converse ? 'pipe' : 'ignore'],
     });
     await once(leader, 'spawn');
+    if (leader.pid) options.onStart?.(leader.pid);
     // A program need not read its input.
     const [stdin, stdout] = [leader.stdin?.on('error', () => {}), leader.stdio.at(5)];
     if (stdin && stdout instanceof Duplex) converse?.(stdin, stdout);

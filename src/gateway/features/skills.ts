@@ -8,13 +8,19 @@ import { loadSkill } from '../../tools/skills/load.ts';
 import { saveSkill } from '../../tools/skills/save.ts';
 import type { Feature, Parts } from './contract.ts';
 
-export function skills({ config }: Parts): Feature {
-  const own = expandHome('~/Nodgate/Skills');
-  const library = new Library(() => [
-    { root: own, origin: 'own' },
+const OWN = '~/Nodgate/Skills';
+
+export function skillLibrary(config: Parts['config']): Library {
+  return new Library(() => [
+    { root: expandHome(OWN), origin: 'own' },
     ...config().skills.folders.map((folder): Source => ({ root: expandHome(folder), origin: 'added' })),
     { root: BUILT_IN_SKILLS, origin: 'built-in' },
   ]);
+}
+
+export function skills({ config }: Parts): Feature {
+  const own = expandHome(OWN);
+  const library = skillLibrary(config);
   const hasVault = (): boolean => config().notes.folder !== undefined;
   const listing = rememberedListing();
   return {

@@ -6,10 +6,15 @@ import type { CommandOutput } from './output.ts';
 
 export interface Command {
   line: string;
+  /** The words that start it in a sandbox, or none. */
+  launcher: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
   timeoutMs: number | undefined;
+  /** What the model is advised after a timeout. */
+  ifTooSlow: string;
   output: CommandOutput;
+  onStart?(pid: number): void;
 }
 
 export interface CommandResult {
@@ -32,17 +37,24 @@ const LEFTOVER_ADVICE =
 
 /** Runs a line in bash until it ends, times out or is aborted. Never rejects. */
 export async function runCommand(command: Command, signal: AbortSignal): Promise<CommandResult> {
-  const { line, cwd, env, timeoutMs, output } = command;
+  const { line, launcher, cwd, env, timeoutMs, ifTooSlow, output, onStart } = command;
   const stop = new AbortController();
   const interruptAs = (outcome: string) => (): void => stop.abort(outcome);
   const onAbort = interruptAs('Stopped before it finished, with its children.');
-  const timer = timeoutMs === undefined ? undefined : setTimeout(interruptAs(timedOut(timeoutMs)), timeoutMs);
+  const timer =
+    timeoutMs === undefined ? undefined : setTimeout(interruptAs(timedOut(timeoutMs, ifTooSlow)), timeoutMs);
   signal.addEventListener('abort', onAbort);
   if (signal.aborted) onAbort();
   try {
     // Without --norc, some builds of bash read ~/.bashrc when the gateway was started over ssh.
-    const argv = ['bash', '--norc', '-c', '--', line];
-    const ending = await runProcess(argv, { cwd, env, signal: stop.signal, onOutput: (chunk) => output.write(chunk) });
+    const argv = [...launcher, 'bash', '--norc', '-c', '--', line];
+    const ending = await runProcess(argv, {
+      cwd,
+      env,
+      signal: stop.signal,
+      onStart,
+      onOutput: (chunk) => output.write(chunk),
+    });
     if (ending.interrupted) return { output: output.end(), outcome: String(stop.signal.reason), failed: true };
     return resultOf(ending, output.end());
   } catch (error) {
@@ -53,13 +65,18 @@ export async function runCommand(command: Command, signal: AbortSignal): Promise
   }
 }
 
+/** A line that bash takes as exactly these words. */
+export function commandLine(words: string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+}
+
 /** The output, with the outcome on a line of its own below. */
 export function report(output: string, outcome: string): string {
   return `${output.trimEnd() || '(no output)'}\n[${outcome}]`;
 }
 
-function timedOut(ms: number): string {
-  return `Timed out after ${duration(ms).en}, and was ended with its children. If it needs longer, raise timeout_seconds or leave it running with background: true.`;
+function timedOut(ms: number, advice: string): string {
+  return `Timed out after ${duration(ms).en}, and was ended with its children. ${advice}`;
 }
 
 function resultOf({ status, leftChildren }: Ending, output: string): CommandResult {

@@ -18,8 +18,9 @@ export class CommandOutput {
   constructor(
     private readonly mask: (text: string) => string,
     place: Pick<CallContext, 'folder' | 'callId' | 'room'>,
+    maxFileBytes = MAX_FILE_BYTES,
   ) {
-    this.#excerpt = new Excerpt(place.room - OUTCOME_LENGTH, place, MAX_FILE_BYTES);
+    this.#excerpt = new Excerpt(place.room - OUTCOME_LENGTH, place, maxFileBytes);
   }
 
   write(chunk: Buffer): void {

@@ -9,6 +9,7 @@ import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Effect, type Preview, type Tool, type ToolResult } from '../contract.ts';
 import type { BackgroundProcesses } from './background.ts';
 import { type Command, report, runCommand } from './command.ts';
+import type { Confine } from './confinement.ts';
 import { commandEnvironment } from './environment.ts';
 import { CommandOutput } from './output.ts';
 
@@ -24,6 +25,7 @@ export interface ShellDependencies {
   env: () => NodeJS.ProcessEnv;
   mask: (text: string) => string;
   background: BackgroundProcesses;
+  confine: Confine;
 }
 
 const schema = z.object({
@@ -52,6 +54,7 @@ export function runBash(dependencies: ShellDependencies): Tool {
         effects,
         preview() {
           checkWorkingFolder(context);
+          dependencies.confine();
           if (input.background) dependencies.background.checkRoom(context.sessionId);
           return previewOf(input, context.cwd);
         },
@@ -108,16 +111,18 @@ function previewOf({ command, purpose, background }: Input, cwd: string): Previe
 async function run(
   input: Input,
   context: CallContext,
-  { env, mask, background }: ShellDependencies,
+  { env, mask, background, confine }: ShellDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   checkWorkingFolder(context);
   makeSessionFolders(context);
   const command: Command = {
     line: input.command,
+    launcher: confine(),
     cwd: context.cwd,
     env: commandEnvironment(env(), context.folder),
     timeoutMs: timeoutOf(input),
+    ifTooSlow: 'If it needs longer, raise timeout_seconds or leave it running with background: true.',
     output: new CommandOutput(mask, context),
   };
   if (input.background && !signal.aborted) {

@@ -26,6 +26,7 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     env: () => ({ PATH: process.env.PATH, HOME: root, ...env }),
     mask: (text) => text.replaceAll(SECRET, '[secret]'),
     background,
+    confine: () => [],
   });
   const folder = join(root, '会话 1');
   const base = {

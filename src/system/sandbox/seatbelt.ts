@@ -1,0 +1,47 @@
+// The command line that puts a program in a jail on macOS. In a profile, the last rule that matches holds. Pure.
+import { type Jail, type Layer, stacked } from './jail.ts';
+
+const SCRIPT = [
+  '(deny default)',
+  '(allow process-exec process-fork sysctl-read ipc-posix-sem ipc-posix-shm file-read-metadata)',
+  '(allow signal process-info* (target same-sandbox))',
+  '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.logger"))',
+  '(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))',
+  '(allow file-read* file-write-data file-ioctl (literal "/dev/null") (literal "/dev/dtracehelper") (subpath "/dev/fd"))',
+];
+
+/** Internet addresses, and of the Unix sockets only the name resolver's. */
+const NETWORK = [
+  '(allow system-socket)',
+  '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
+  '(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.trustd.agent"))',
+];
+
+function rules({ access }: Layer, path: string): string[] {
+  const below = `(subpath ${path})`;
+  switch (access) {
+    case 'read':
+      return [`(allow file-read* ${below})`, `(deny file-write* ${below})`];
+    case 'write':
+      return [`(allow file-read* file-write* ${below})`, `(deny file-write-unlink (literal ${path}))`];
+    case 'link':
+      return [`(allow file-read* (literal ${path}))`];
+    case 'none':
+      // Its own entry stays visible, as the way to a deeper layer.
+      return [
+        `(deny file-read* file-write* network-outbound ${below})`,
+        `(allow file-read-metadata (literal ${path}))`,
+      ];
+  }
+}
+
+/** The words to put before a program's own. Paths are parameters, so that no name can become part of the profile. */
+export function seatbelt(program: string, jail: Jail): string[] {
+  const layers = stacked(jail);
+  const profile = [
+    '(version 1)',
+    ...(jail.kind === 'command' ? ['(allow default)'] : [...SCRIPT, ...(jail.network ? NETWORK : [])]),
+    ...layers.flatMap((layer, index) => rules(layer, `(param "P${index}")`)),
+  ];
+  return [program, ...layers.flatMap(({ path }, index) => ['-D', `P${index}=${path}`]), '-p', profile.join('\n'), '--'];
+}

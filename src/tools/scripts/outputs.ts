@@ -1,0 +1,89 @@
+// Copies what a script left in ./out/ to the session's output/. The gateway can read far more than the script
+// could, so it follows no link and opens nothing but plain files.
+import { constants } from 'node:fs';
+import { type FileHandle, lstat, mkdir, open, readdir, rm } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { size } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { errorCode, realPath } from '../../system/paths.ts';
+
+const MOST_ENTRIES = 500;
+const MOST_BYTES = 1024 ** 3;
+const MOST_NAMED = 20;
+
+/** Makes the folder, unless a link would put it somewhere else. */
+export async function ownFolder(path: string): Promise<string> {
+  if (realPath(path, '/') !== path) throw new Error(`${path} is behind a link. Remove the link, and try again.`);
+  await mkdir(path, { recursive: true });
+  return path;
+}
+
+async function createBeside(folder: string, wanted: string): Promise<[path: string, file: FileHandle]> {
+  const { name, ext } = parse(wanted.replace(/\p{C}/gu, '_'));
+  for (let number = 1; ; number++) {
+    const path = join(folder, `${name}${number > 1 ? `-${number}` : ''}${ext}`);
+    try {
+      return [path, await open(path, 'wx')];
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+class Collection {
+  readonly saved: string[] = [];
+  readonly skipped: string[] = [];
+  #entries = 0;
+  #bytes = 0;
+
+  async take(from: string, folder: string, name: string, shown: string): Promise<void> {
+    try {
+      const stats = await lstat(from);
+      if (stats.isFile() && shown !== 'out') return await this.#copy(from, folder, name);
+      if (!stats.isDirectory()) throw new Error('a link or special file');
+      // Git runs what a repository's config names.
+      if (name.toLowerCase() === '.git') throw new Error('protected');
+      for (const entry of (await readdir(from)).sort()) {
+        if (++this.#entries > MOST_ENTRIES) throw new Error(`all after ${MOST_ENTRIES} files; put them in an archive`);
+        await this.take(join(from, entry), join(folder, name), entry, `${shown}/${entry}`);
+      }
+    } catch (error) {
+      if (errorCode(error) !== 'ENOENT') this.skipped.push(`${JSON.stringify(shown)} (${messageOf(error)})`);
+    }
+  }
+
+  async #copy(from: string, folder: string, name: string): Promise<void> {
+    if (name.toLowerCase() === '.git') throw new Error('protected');
+    const source = await open(from, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      const stats = await source.stat();
+      if (!stats.isFile() || stats.nlink > 1 || realPath(from, '/') !== from) throw new Error('a link or special file');
+      if (this.#bytes + stats.size > MOST_BYTES) throw new Error(`over ${size(MOST_BYTES)} in all`);
+      this.#bytes += stats.size;
+      const [path, target] = await createBeside(await ownFolder(folder), name);
+      await pipeline(source.createReadStream(), target.createWriteStream()).catch(async (error) => {
+        await rm(path, { force: true });
+        throw error;
+      });
+      this.saved.push(`${path} (${size(stats.size)})`);
+    } finally {
+      await source.close();
+    }
+  }
+}
+
+function listed(heading: string, lines: string[]): string[] {
+  const more = lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : [];
+  return lines.length > 0 ? [heading, ...lines.slice(0, MOST_NAMED), ...more] : [];
+}
+
+/** Returns lines for the model. Both folders are real paths. */
+export async function collectOutputs(runFolder: string, sessionFolder: string): Promise<string[]> {
+  const out = join(runFolder, 'out');
+  const collection = new Collection();
+  await collection.take(out, sessionFolder, 'output', 'out');
+  const { saved, skipped } = collection;
+  if (skipped.length === 0) await rm(out, { recursive: true, force: true }).catch(() => {});
+  return [...listed('Saved, and not yet sent (send_file sends one):', saved), ...listed('Not copied:', skipped)];
+}

@@ -1,0 +1,122 @@
+// One run of a script: a fresh folder, the jail, the limits, and what it left behind.
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { outgrows } from '../../system/sandbox/memory.ts';
+import type { WorkingSandbox } from '../../system/sandbox/probe.ts';
+import type { CallContext, ToolResult } from '../contract.ts';
+import { chartSettings, chineseFont } from '../python/charts.ts';
+import { type Command, type CommandResult, commandLine, report, runCommand } from '../shell/command.ts';
+import { commandEnvironment } from '../shell/environment.ts';
+import { CommandOutput } from '../shell/output.ts';
+import { interpreterFor, type Language, startOf } from './languages.ts';
+import { collectOutputs, ownFolder } from './outputs.ts';
+import type { ScriptDependencies } from './run-script.ts';
+import { scriptEnvironment, scriptLayers } from './surroundings.ts';
+
+const OUTPUT_BYTES = 64 * 1024;
+
+export interface Script {
+  language: Language;
+  code: string;
+  network: boolean;
+  seconds: number;
+  skillFolder: string | undefined;
+  /** Without one, it runs as an ordinary command. */
+  sandbox: WorkingSandbox | undefined;
+}
+
+/** What a failure's last words suggest. */
+function advice(output: string, { sandbox, network }: Script, memoryMb: number): string[] {
+  const hints: [applies: unknown, sign: RegExp, hint: string][] = [
+    [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
+    [true, /MemoryError|out of memory|allocation failed|cannot allocate/i, tooBig(memoryMb)],
+    [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
+    [
+      sandbox,
+      /Read-only file system|EROFS|No such file|ENOENT|Permission denied|EACCES/,
+      "The sandbox reads only the session's folders, by absolute path, and writes only ./, ./out/ and $TMPDIR.",
+    ],
+    [
+      sandbox && !network,
+      /name resolution|not known|unreachable|resolve host|Connection refused|EAI_AGAIN|ENOTFOUND|ECONNREFUSED/i,
+      'There is no network without network: true.',
+    ],
+  ];
+  return hints.filter(([applies, sign]) => applies && sign.test(output.slice(-2000))).map(([, , hint]) => hint);
+}
+
+function tooBig(memoryMb: number): string {
+  return `A script may use ${memoryMb} MB of memory. Work on the data in pieces.`;
+}
+
+async function runWithin(memoryMb: number, command: Command, signal: AbortSignal): Promise<CommandResult> {
+  const stop = new AbortController();
+  const onAbort = (): void => stop.abort();
+  let outgrown = false;
+  const onStart = async (pid: number): Promise<void> => {
+    outgrown = await outgrows(pid, memoryMb, stop.signal);
+    stop.abort();
+  };
+  signal.addEventListener('abort', onAbort);
+  if (signal.aborted) onAbort();
+  const line = `ulimit -c 0; ulimit -d ${memoryMb * 1024} 2>/dev/null; exec ${command.line}`;
+  const result = await runCommand({ ...command, line, onStart }, stop.signal);
+  signal.removeEventListener('abort', onAbort);
+  stop.abort();
+  return outgrown ? { ...result, outcome: `Ended for its size. ${tooBig(memoryMb)}` } : result;
+}
+
+export async function run(
+  script: Script,
+  context: CallContext,
+  deps: ScriptDependencies,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  const { language, network, sandbox, skillFolder } = script;
+  const { pythonFolder } = deps;
+  const places = deps.places();
+  const env = deps.env();
+  const machine = { env, userHome: places.userHome, pythonFolder };
+  const interpreter = await interpreterFor(language, machine);
+  // A shell script may call the other two.
+  const others = language === 'bash' ? (['python', 'node'] as const) : [];
+  const helpers = await Promise.all(others.map((other) => interpreterFor(other, machine).catch(() => [])));
+  const interpreters = [...helpers.flat(), interpreter];
+  const font = language === 'node' ? undefined : await chineseFont(env);
+
+  const folder = realPath(context.folder, '/');
+  const scratch = join(folder, 'tmp');
+  const cwd = mkdtempSync(join(await ownFolder(join(scratch, 'runs')), `${context.callId}-`));
+  const support = join(cwd, '.nodgate');
+  const { file, text, flags } = startOf(language, script.code);
+  for (const each of [join(cwd, 'out'), support]) mkdirSync(each);
+  writeFileSync(join(cwd, file), text);
+  if (skillFolder) symlinkSync(skillFolder, join(cwd, 'skill'));
+
+  const denied = deps.denied(context.cwd);
+  const scope = context.scope.map(({ path }) => path).filter((path) => !denied.all || isWithin(path, folder));
+  const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? [], font?.file ?? []].flat();
+  const launcher = sandbox?.launcher({
+    kind: 'script',
+    layers: scriptLayers({ ...places, reads, denied: denied.paths, pythonFolder, scratch, cwd }),
+    ...{ network, cwd, sharedMemory: support },
+  });
+  const programs = interpreters.map(({ program }) => program);
+  const memoryMb = deps.memoryMb();
+  const command: Command = {
+    line: commandLine([interpreter.program, ...flags, file]),
+    launcher: launcher ?? [],
+    cwd,
+    env: {
+      ...(sandbox ? scriptEnvironment(env, { scratch, programs, network }) : commandEnvironment(env, folder)),
+      ...chartSettings(support, font),
+    },
+    timeoutMs: script.seconds * 1000,
+    ifTooSlow: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
+    output: new CommandOutput(deps.mask, context, OUTPUT_BYTES),
+  };
+  const { output, outcome, failed } = await runWithin(memoryMb, command, signal);
+  const ending = [outcome, ...(failed ? advice(output, script, memoryMb) : [])].join(' ');
+  return { text: [report(output, ending), ...(await collectOutputs(cwd, folder))].join('\n'), failed };
+}

@@ -1,0 +1,48 @@
+// `sandbox.commands`: a command keeps the machine, but loses the gateway's home and cannot change credentials.
+import { Problem } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { isWithin } from '../../system/paths.ts';
+import type { Layer } from '../../system/sandbox/jail.ts';
+import { hidden, pinned } from '../../system/sandbox/layers.ts';
+import { machineSandbox } from '../../system/sandbox/probe.ts';
+import { ownersEnvironment } from './environment.ts';
+
+/** Real paths, of which only the credentials are sure to exist. */
+export interface PrivatePlaces {
+  userHome: string;
+  gateway: string[];
+  credentials: string[];
+}
+
+interface Dependencies {
+  isOn(): boolean;
+  places(): PrivatePlaces;
+  env(): NodeJS.ProcessEnv;
+}
+
+/** Gives the words to put before a command's own, with one folder left `writable`. Throws rather than let it run bare. */
+export type Confine = (writable?: string) => string[];
+
+export function sandboxRequired(problem: Text): Problem {
+  return new Problem(
+    t(
+      `Not run: sandbox.commands is on, but there is no sandbox for this. ${problem.en} Or an owner can turn sandbox.commands off in the config.`,
+      `未运行：已开启 sandbox.commands，但没有可用的沙箱。${problem.zh}也可由所有者在配置中关闭 sandbox.commands。`,
+    ),
+  );
+}
+
+export function confinement({ isOn, places, env }: Dependencies): Confine {
+  return (writable) => {
+    if (!isOn()) return [];
+    const sandbox = machineSandbox(ownersEnvironment(env()));
+    if (!sandbox.works) throw sandboxRequired(sandbox.problem);
+    const { userHome, gateway, credentials } = places();
+    const guarded = [...credentials.map((path): Layer => ({ access: 'read', path })), ...gateway.flatMap(hidden)];
+    const pins = guarded
+      .flatMap(({ path }) => pinned(path, userHome))
+      .filter((pin) => !guarded.some(({ path }) => isWithin(pin.path, path)));
+    const opened: Layer[] = writable ? [{ access: 'write', path: writable }] : [];
+    return sandbox.launcher({ kind: 'command', layers: [...pins, ...guarded, ...opened] });
+  };
+}
