@@ -41,7 +41,7 @@ for row in csv.DictReader(open(${/is at (".*?")/.exec(userText(request))[1]}, en
 open("out/汇总.csv", "w").writelines(f"{city},{total}\\n" for city, total in totals.items())
 print(len(totals), "个城市")`);
     const result = (request) => join(folderOf(request), 'output/汇总.csv');
-    const task = world.task(summarise, (request) => call('send_file', { path: result(request) }));
+    const task = world.task(summarise);
     const data = iconv.encode('城市,金额\r\n北京,10\r\n上海,5\r\n北京,7\r\n', 'gbk');
     world.telegram.say(task.words, { ...sender, document: { name: '销售.csv', data } });
     await world.telegram.sees(task.answer, { chat: sender.from });

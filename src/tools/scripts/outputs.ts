@@ -85,5 +85,5 @@ export async function collectOutputs(runFolder: string, sessionFolder: string): 
   await collection.take(out, sessionFolder, 'output', 'out');
   const { saved, skipped } = collection;
   if (skipped.length === 0) await rm(out, { recursive: true, force: true }).catch(() => {});
-  return [...listed('Saved, and not yet sent (send_file sends one):', saved), ...listed('Not copied:', skipped)];
+  return [...listed('Copied to output/:', saved), ...listed('Not copied:', skipped)];
 }
