@@ -16,6 +16,7 @@ export type Row =
   | 'script'
   | 'script-network'
   | 'install'
+  | 'control'
   | 'consent'
   | 'private-address'
   | 'gateway-port'

@@ -32,6 +32,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   background:        ['ask',    'ask',    'run'],
   command:           ['ask',    'ask',    'run'],
   external:          ['ask',    'ask',    'run'],
+  control:           ['ask',    'ask',    'run'],
   install:           ['ask',    'ask',    'run'],
   settings:          ['ask',    'ask',    'run'],
   save:              ['ask',    'ask',    'run'],

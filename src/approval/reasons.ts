@@ -15,6 +15,7 @@ const REASONS: Record<Row, (path: string) => Text> = {
   halt: () => t('it stops a process', '会停止一个进程'),
   script: () => t('it runs a script in the sandbox', '会在沙箱中运行脚本'),
   'script-network': () => t('the script can use the network', '脚本可以访问网络'),
+  control: () => t('it acts on this computer in your name', '会以你的身份操作这台电脑'),
   install: () => t('it installs packages', '会安装软件包'),
   consent: () => t('another program is waiting for your decision', '另一个程序在等你决定'),
   'private-address': (url) => t(`${url} is on this computer or a private network`, `${url} 位于本机或内网`),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
 import { agent, builtInAgents } from './schema-agents.ts';
+import { browser } from './schema-browser.ts';
 import { dingtalk } from './schema-channels/dingtalk.ts';
 import { discord } from './schema-channels/discord.ts';
 import { feishu } from './schema-channels/feishu.ts';
@@ -11,6 +12,7 @@ import { qq } from './schema-channels/qq.ts';
 import { telegram } from './schema-channels/telegram.ts';
 import { wechat } from './schema-channels/wechat.ts';
 import { wecom } from './schema-channels/wecom.ts';
+import { desktop } from './schema-desktop.ts';
 import { hooks, plugins } from './schema-hooks.ts';
 import { refuseNamesakes, servers } from './schema-mcp.ts';
 import { serve } from './schema-mcp-serve.ts';
@@ -18,6 +20,8 @@ import { providers } from './schema-providers.ts';
 import { python, sandbox } from './schema-sandbox.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 import { skills } from './schema-skills.ts';
+import { speech } from './schema-speech.ts';
+import { vision } from './schema-vision.ts';
 import { fetch, search } from './schema-web.ts';
 import { webhooks } from './schema-webhooks.ts';
 
@@ -116,6 +120,10 @@ const settings = z.strictObject({
   fetch: fetch.prefault({}).describe('How web_fetch reads pages.'),
   sandbox: sandbox.prefault({}).describe('The sandbox for scripts and commands.'),
   python: python.prefault({}).describe("The gateway's own Python environment."),
+  vision: vision.prefault({}).describe('How read_image and check_image read pictures.'),
+  speech: speech.optional().describe('The service that transcribes voice messages.'),
+  browser: browser.prefault({}).describe('The browser that the agent drives.'),
+  desktop: desktop.prefault({}).describe("The agent's use of this computer's screen, mouse and keyboard."),
   webhooks: webhooks.prefault({}).describe('The listener for automations that a webhook triggers.'),
   approval: approval.prefault({}).describe('Rules and timing of approvals. Deny beats ask, and ask beats allow.'),
   limits: limits.prefault({}).describe('Where a turn stops and offers to continue.'),

@@ -21,6 +21,8 @@ export type Effect =
   /** Runs code in the sandbox. */
   | { kind: 'script'; network: boolean }
   | { kind: 'install' }
+  /** Acts in a browser or on the desktop as the owner would, which can do whatever a command can. */
+  | { kind: 'control' }
   /** Does nothing but ask an owner for a yes or no, on behalf of another program. */
   | { kind: 'consent' }
   /** Starts subtasks, whose own calls are judged one by one. */

@@ -1,10 +1,13 @@
 import { agents } from './agents.ts';
 import { automations } from './automations.ts';
+import { browser } from './browser.ts';
 import { calendar } from './calendar.ts';
 import { checklist } from './checklist.ts';
 import { connectors } from './connectors.ts';
 import type { Feature, Parts } from './contract.ts';
+import { desktop } from './desktop.ts';
 import { hooks } from './hooks.ts';
+import { images } from './images.ts';
 import { instructions } from './instructions.ts';
 import { knowledge } from './knowledge.ts';
 import { mcpIn } from './mcp-in.ts';
@@ -32,5 +35,8 @@ export const FEATURES: ((parts: Parts) => Feature)[] = [
   visitors,
   web,
   scripts,
+  images,
+  browser,
+  desktop,
   connectors,
 ];
