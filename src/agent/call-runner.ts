@@ -12,11 +12,18 @@ import { fitResult } from '../tools/spill.ts';
 import type { Call, CallResult, Calls, Settled } from './calls.ts';
 import type { Examined, Examiner } from './examiner.ts';
 import type { Progress } from './progress.ts';
+import { ScriptLock } from './script-lock.ts';
 import type { Turn, Turns } from './turns.ts';
 import { runWatched, type Watcher } from './watcher.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
+
+const MOVED: ToolResult = {
+  text: 'Not run: a script changed where its paths lead. Look at the current state, then call again.',
+  failed: true,
+  onCard: t('Not run: a script changed its files first.', '未执行：相关文件已被脚本改动。'),
+};
 
 /** How often a call may come back to the gate with something new. */
 const MOST_FOUND = 5;
@@ -34,6 +41,8 @@ interface Dependencies {
 }
 
 export class CallRunner {
+  readonly #lock = new ScriptLock();
+
   constructor(private readonly deps: Dependencies) {}
 
   /** Runs calls side by side. */
@@ -101,8 +110,11 @@ export class CallRunner {
   async #runOne(turn: Turn, examined: Examined, signal: AbortSignal): Promise<void> {
     const { db, turns, calls, examiner, mask } = this.deps;
     const { call, plan, context } = examined;
+    const stillHolds = (): Promise<boolean> => examiner.stillHolds(turn, examined);
     const run = (): Promise<ToolResult> =>
-      runWatched(examined, this.#watchersOf(call), () => examiner.stillHolds(turn, examined), signal);
+      this.#lock.hold(turn, examined, signal, async (isStale) =>
+        isStale && !(await stillHolds()) ? MOVED : runWatched(examined, this.#watchersOf(call), stillHolds, signal),
+      );
     let result: ToolResult;
     try {
       result = signal.aborted ? { text: 'Not run: stopped first.', failed: true } : await run();

@@ -8,7 +8,7 @@ import { call, userText } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
 import { needsSandbox, pathWith } from '../support/programs.ts';
 import { eventually, listen } from '../support/util.ts';
-import { bash, FULL_AUTO } from './kit.ts';
+import { bash, delegating, FULL_AUTO, held } from './kit.ts';
 
 const script = (language) => (code, more) => call('run_script', { language, code, ...more });
 const [python, node, shell] = ['python', 'node', 'bash'].map(script);
@@ -105,6 +105,35 @@ print(len(totals), "个城市")`);
     expect(texts(task)[0]).toContain('plans: no\nletters: no');
   });
 
+  test.each(['a subtask', 'another guest'])('a read by %s waits for a script, and is judged again', async (who) => {
+    const world = await World.start({ channels: { telegram: { guests: [MIA.from, 2003] } } });
+    world.write('plans.txt', 'private plans');
+    const sessions = join(world.root, 'Nodgate/Sessions');
+    const scratch = () =>
+      (existsSync(sessions) ? readdirSync(sessions) : [])
+        .map((name) => join(sessions, name, 'tmp'))
+        .find((path) => existsSync(join(path, 'ready')));
+    const linker = world.task(
+      shell(`cd $TMPDIR; touch ready; until [ -e go ]; do sleep 0.02; done; ln -s ${world.project} link`),
+    );
+    const pause = held(bash('cat tmp/link/plans.txt'));
+    const reader = world.task(pause);
+    if (who === 'a subtask') world.telegram.say(world.task(delegating(linker, reader)).words, MIA);
+    else {
+      world.telegram.say(linker.words, MIA);
+      world.telegram.say(reader.words, { from: 2003 });
+    }
+    await eventually('the script', scratch);
+    await pause.reached();
+    pause.release();
+    // An owner's reads do not wait for a guest's script.
+    await world.turn(bash('ls'), bash('cat plans.txt'));
+    expect(reader.results).toEqual([]);
+    world.write(join(scratch(), 'go'), '');
+    await eventually('the read to end', () => reader.results.length);
+    expect(texts(reader)[0]).toContain(who === 'a subtask' ? 'Not run: a script changed' : 'No such file');
+  });
+
   test('the network takes a card each time, and never includes Unix sockets', async () => {
     const world = await World.start();
     const { url } = await listen((_request, _body, response) => response.end('hello'));
@@ -151,6 +180,33 @@ for (const [name, to] of Object.entries(${JSON.stringify({ ...sockets, web: { ho
     for (const text of [bigPython, bigNode, bigTogether]) expect(text).toContain('256 MB of memory');
     expect(loud).toContain('the end');
     expect(readFileSync(/ in (\/.*\.txt) …/.exec(loud)[1]).length).toBeLessThanOrEqual(64 * 1024);
+  });
+
+  test.runIf(onLinux)('it can hold no memory that the limit would not see', async () => {
+    const world = await World.start();
+    const task = await world.turn(
+      shell(
+        trying({
+          python: `python3 -c 'import ctypes, os'`,
+          memfd: `python3 -c 'import os; os.memfd_create("x")'`,
+          segment: `python3 -c 'import ctypes; assert ctypes.CDLL(None).shmget(0, 4096, 0o1600) >= 0'`,
+          tmpfs: 'unshare -Um --keep-caps -c mount -t tmpfs none out',
+        }),
+      ),
+    );
+    expect(worked(texts(task)[0])).toEqual(['python']);
+  });
+
+  test('a folder of the scope that a script has turned into a link opens nothing', async () => {
+    const world = await World.start();
+    world.write('../other/x', 'elsewhere');
+    const [folder] = texts(await world.turn(shell('mkdir -p $TMPDIR/a/b; echo $TMPDIR/a/b')))[0].split('\n');
+    await world.reply(`/folder add ${folder}`);
+    const task = await world.turn(
+      shell(`cd $TMPDIR && mv a old && mkdir a && ln -s ${world.root}/other a/b`),
+      shell(`cat ${world.root}/other/x`),
+    );
+    expect(texts(task).at(-1)).toContain('No such file');
   });
 
   test('out/ is copied without overwriting, and never through a link or special file', async () => {

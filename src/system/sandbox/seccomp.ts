@@ -7,15 +7,19 @@ interface Calls {
   socketpair: number;
   /** add_key, request_key and keyctl: the kernel's keyrings hold credentials too. */
   keys: number[];
+  /** memfd_create, shmget and mount: memory held through these counts against no process, and so against no limit. */
+  memory: number[];
 }
 
 const CALLS: Partial<Record<NodeJS.Architecture, Calls>> = {
-  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, keys: [248, 249, 250] },
-  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, keys: [217, 218, 219] },
-  arm: { audit: 0x40000028, socket: 281, socketpair: 288, keys: [309, 310, 311] },
+  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, keys: [248, 249, 250], memory: [319, 29, 165] },
+  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, keys: [217, 218, 219], memory: [279, 194, 40] },
+  arm: { audit: 0x40000028, socket: 281, socketpair: 288, keys: [309, 310, 311], memory: [385, 307, 21] },
 };
 /** It can open sockets without the calls above. */
 const IO_URING_SETUP = 425;
+/** The newer way to mount. */
+const FSOPEN = 430;
 const X32_CALLS = 0x40000000;
 const [AF_INET, AF_INET6, AF_NETLINK] = [2, 10, 16];
 const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 5, 0xf];
@@ -42,7 +46,7 @@ export function socketFilter(architecture: NodeJS.Architecture): Buffer | undefi
     ...unlessIs(calls.audit, EPERM),
     load(NUMBER),
     ...ifAtLeast(X32_CALLS, EPERM),
-    ...[IO_URING_SETUP, ...calls.keys].flatMap((number) => ifIs(number, EPERM)),
+    ...[IO_URING_SETUP, FSOPEN, ...calls.keys, ...calls.memory].flatMap((number) => ifIs(number, EPERM)),
     ...ifIs(calls.socket, load(FIRST_ARGUMENT), ...allowOnly(AF_INET, AF_INET6, AF_NETLINK)),
     // Pipes to children are pairs. One of datagrams could still send to any address.
     ...ifIs(calls.socketpair, load(SECOND_ARGUMENT), and(SOCK_TYPE_MASK), ...allowOnly(SOCK_STREAM, SOCK_SEQPACKET)),

@@ -71,8 +71,8 @@ function confinementOf(sandbox: Sandbox, network: boolean | undefined): Text[] {
   return [
     network
       ? t(
-          "In the sandbox, **with network**: it could send out what is in the session's folders.",
-          '在沙箱中运行，**可以联网**：本会话文件夹里的内容可能被发送出去。',
+          "In the sandbox, **with network**: it could send out what is in the session's folders, and reach local services.",
+          '在沙箱中运行，**可以联网**：可能把本会话能读取的文件发送出去，也能访问本机和内网的服务。',
         )
       : t('In the sandbox, with no network.', '在沙箱中运行，不能联网。'),
   ];

@@ -95,7 +95,10 @@ export async function run(
   if (skillFolder) symlinkSync(skillFolder, join(cwd, 'skill'));
 
   const denied = deps.denied(context.cwd);
-  const scope = context.scope.map(({ path }) => path).filter((path) => !denied.all || isWithin(path, folder));
+  const scope = context.scope
+    .map(({ path }) => path)
+    // Each was a real path when it was added. A link that has taken its place opens nothing.
+    .filter((path) => realPath(path, '/') === path && (!denied.all || isWithin(path, folder)));
   const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? [], font?.file ?? []].flat();
   const launcher = sandbox?.launcher({
     kind: 'script',
