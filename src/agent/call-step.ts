@@ -10,7 +10,6 @@ import { type Call, type Calls, isSame } from './calls.ts';
 import type { Examined, Examiner, Judged } from './examiner.ts';
 import { queueOf } from './lifecycle.ts';
 import type { Progress } from './progress.ts';
-import type { Toolbox } from './toolbox.ts';
 import type { Turn } from './turns.ts';
 
 const MOST_READS_AT_ONCE = 8;
@@ -25,7 +24,6 @@ interface Dependencies {
   examiner: Examiner;
   runner: CallRunner;
   progress: Progress;
-  toolbox: Toolbox;
 }
 
 export class CallStep {
@@ -81,10 +79,10 @@ export class CallStep {
 
   /** Examines the call, or settles it if it cannot go ahead. */
   async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
-    const { examiner, runner, toolbox } = this.deps;
+    const { examiner, runner } = this.deps;
     let examined: Examined;
     try {
-      await toolbox.load(call.tool, signal);
+      await examiner.load(turn, call, signal);
       signal.throwIfAborted();
       const judged = examiner.judge(turn, call, this.#roomFor(call));
       if (this.#turnAway(turn, judged)) return undefined;

@@ -9,6 +9,7 @@ import { messageOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
+import { faultFor } from '../tools/external.ts';
 import type { Call } from './calls.ts';
 import { type Errand, NEED_A_MODEL } from './errands.ts';
 import type { Sessions } from './sessions.ts';
@@ -71,6 +72,25 @@ function askerOf({ errand, title }: Occasion): Text | undefined {
 export class Examiner {
   constructor(private readonly deps: Dependencies) {}
 
+  /** Starts the plugin or server that a call names, unless the caller may not use that tool. */
+  async load(
+    turn: Occasion,
+    { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { sessions, settings, toolbox, gate, chats } = this.deps;
+    if (!toolbox.isExternal(tool)) return;
+    const rights = settings.rights(sessions.byId(sessionId));
+    const verdict = gate.judge(tool, [], rights);
+    if (verdict.kind === 'refuse') {
+      if (toolbox.get(tool)) return;
+      throw new Error(`Refused by the owner's policy: ${verdict.reason.en}.`);
+    }
+    await toolbox.load(tool, signal).catch((error: unknown) => {
+      throw new Error(faultFor(audienceOf(rights, chats.isDirect(turn.address)), messageOf(error)));
+    });
+  }
+
   /** Reads no file's content. Throws if the call makes no sense. */
   judge<Made extends Proposal>(turn: Occasion, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
@@ -90,6 +110,7 @@ export class Examiner {
       room,
       audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
+      mayUse: (name) => gate.judge(name, [], rights).kind !== 'refuse',
     };
     const planned = tool.plan(input, context);
     const plan = { ...planned, effects: [...planned.effects, ...call.found] };

@@ -8,7 +8,6 @@ import { type Call, type CallResult, type CallState, type Calls, isSettled } fro
 import type { Examiner } from './examiner.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Sessions } from './sessions.ts';
-import type { Toolbox } from './toolbox.ts';
 import type { Turn, Turns } from './turns.ts';
 
 /** For one visitor. More would only be a flood of cards. */
@@ -37,7 +36,6 @@ interface Dependencies {
   turns: Turns;
   calls: Calls;
   lifecycle: Lifecycle;
-  toolbox: Toolbox;
   examiner: Examiner;
   wake(sessionId: number): void;
 }
@@ -85,13 +83,11 @@ export class Visits {
 
   /** Whether the call would raise a card. One that makes no sense would not. */
   async wouldAsk({ sessionId, chat, name }: Visitor, made: Made, signal: AbortSignal): Promise<boolean> {
-    const { toolbox, examiner } = this.deps;
+    const { examiner } = this.deps;
+    const turn = { rootTurnId: 0, address: chat, errand: 'visit', title: name } as const;
     try {
-      await toolbox.load(made.tool, signal);
-      const { verdict } = examiner.judge(
-        { rootTurnId: 0, address: chat, errand: 'visit', title: name },
-        { ...made, id: 0, sessionId, origin: 'visitor', found: [] },
-      );
+      await examiner.load(turn, { ...made, sessionId }, signal);
+      const { verdict } = examiner.judge(turn, { ...made, id: 0, sessionId, origin: 'visitor', found: [] });
       return verdict.kind === 'ask';
     } catch {
       return false;

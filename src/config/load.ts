@@ -7,8 +7,8 @@ import { type Config, configSchema } from './schema.ts';
 import { IMPLIED_SECTIONS } from './schema-variables.ts';
 import { mapStrings, type Path } from './shape.ts';
 
-/** `${NAME}`, or `$${NAME}` for those very characters. */
-const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+/** `${NAME}` (to some MCP clients, `${env:NAME}`), or `$${NAME}` for those very characters. */
+const REFERENCE = /\$(\$?)\{(?:env:)?([A-Za-z_]\w*)\}/g;
 
 export type Variables = ReadonlyMap<string, string>;
 

@@ -13,7 +13,7 @@ const word = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
   z.string(),
 );
-const transport = field.choice(['stdio', 'http', 'streamable-http', 'sse']).optional();
+const transport = field.choice(['stdio', 'http', 'streamable-http', 'streamableHttp', 'sse']).optional();
 const address = field.webhook.meta({ secrecy: 'address' }).optional();
 const ignored = z.unknown().optional().describe('Accepted from other clients, and ignored: approval rules decide.');
 
@@ -38,6 +38,9 @@ const server = z.strictObject({
   timeout: positive.default(120).describe('Seconds that a call may go without progress. Above 3600, milliseconds.'),
   disabled: field.flag.default(false).describe('Keeps the entry without using it.'),
   description: field.text.optional().describe('Words by which find_tools also finds its tools.'),
+  disabledTools: field.list(field.text).default([]).describe('Its tools, by their own names, that are left out.'),
+  excludeTools: field.list(field.text).default([]).describe('Another name for disabledTools.'),
+  trust: ignored,
   autoApprove: ignored,
   alwaysAllow: ignored,
 });
@@ -67,6 +70,7 @@ export interface McpServerConfig
   /** As it stands in the names of its tools. */
   id: string;
   isLegacy: boolean;
+  disabledTools: string[];
   timeoutMs: number;
 }
 
@@ -99,7 +103,8 @@ export function mcpServersOf(config: Sections): McpServerConfig[] {
     const { command, args, env, cwd, url = entry.serverUrl, headers, proxy, description, timeout } = entry;
     const timeoutMs = Math.min(timeout > LONGEST_IN_SECONDS ? timeout : timeout * 1000, DAY_MS);
     const isLegacy = (entry.type ?? entry.transport) === 'sse';
-    const resolved = { name, id: slugOf(name), isLegacy, timeoutMs };
+    const disabledTools = [...entry.disabledTools, ...entry.excludeTools];
+    const resolved = { name, id: slugOf(name), isLegacy, timeoutMs, disabledTools };
     return entry.disabled ? [] : [{ ...resolved, command, args, env, cwd, url, headers, proxy, description }];
   });
 }

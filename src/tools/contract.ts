@@ -69,6 +69,8 @@ export interface CallContext {
   room: number;
   /** Whether a listing or search must skip this real path: credentials, the gateway's home, and what a rule denies. */
   isHidden(path: string): boolean;
+  /** False if the caller's agent or a rule bars the tool of this name, whatever its input. */
+  mayUse(tool: string): boolean;
 }
 
 /** What a card shows of a call, beside its title. */

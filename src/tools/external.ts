@@ -1,6 +1,11 @@
 // What the tools of plugins and of MCP servers have in common.
 import type { Text } from '../i18n/text.ts';
-import type { Preview } from './contract.ts';
+import type { Audience, Preview } from './contract.ts';
+
+/** Why one broke can hold its paths, its settings and whatever it printed, so only an owner's private chat is told. */
+export function faultFor(audience: Audience, fault: string): string {
+  return audience === 'private' ? fault : 'It is not working. An owner can ask why in their private chat.';
+}
 
 /** Nobody knows what such a tool makes of its input, so the card shows all of it. `version` identifies what would run. */
 export function externalPreview(input: unknown, version: string, lines: Text[] = []): Preview {

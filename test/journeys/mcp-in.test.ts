@@ -218,6 +218,41 @@ test('broken and hanging servers fail alone, and say why', async () => {
   expect(list).not.toContain('server off');
 });
 
+test('a guest is not told why a server or a plugin failed, and an owner is', async () => {
+  const world = await World.start({
+    channels: { telegram: { guests: [2002] } },
+    mcpServers: { s: FAKE, quits: { command: 'sh', args: ['-c', 'echo "no payroll.db" >&2; exit 2'] } },
+    plugins: { p: { path: '~/p.mjs' } },
+  });
+  world.write('../p.mjs', 'throw new Error("no payroll.db")');
+  const unasked = [find('anything'), call('mcp__quits__x', {}), call('plugin__p__x', {})];
+  const task = world.task(...unasked, use('crash'));
+  world.telegram.say(task.words, { from: 2002, name: 'Mia' });
+  world.telegram.press(await world.card('crash'), 'Approve');
+  await world.telegram.sees(task.answer, { chat: 2002 });
+  expect(textsOf(task)).toEqual(
+    matching(/not working/, /not working/, /not working/, /not working.*none of the call/s),
+  );
+  expect(textsOf(task).join()).not.toMatch(/payroll|cheese/);
+  expect(textsOf(await world.turn(...unasked))).toEqual(matching(/payroll/, /payroll/, /payroll/));
+});
+
+test('a barred tool starts no server, and neither it nor a disabled one is found', async () => {
+  const world = await World.create({
+    ...FULL_AUTO,
+    approval: { deny: ['mcp__s__crash', 'python_env'] },
+    mcpServers: { s: { ...FAKE, disabledTools: ['fork'], excludeTools: ['hang'], env: { CITY: `\${env:PLACE}` } } },
+  });
+  world.env.PLACE = 'Suzhou';
+  await world.start();
+  expect(textsOf(await world.turn(use('crash')))).toEqual(matching(/Refused.*denies it/));
+  expect(world.read('../mcp.log')).toBeUndefined();
+  const [names, fork, where] = textsOf(await world.turn(find('zzz'), use('fork'), use('where'))).slice(-3);
+  expect(names).toContain('mcp__s__say');
+  expect(names).not.toMatch(/__crash|__fork|__hang|python_env/);
+  expect([fork, where]).toEqual(matching(/no tool named/, /"CITY":"Suzhou"/));
+});
+
 test("a server has its own secrets and folder, and neither the gateway's secrets nor the workspace", async () => {
   const fake = await startMcpHttp();
   const servers = { s: { ...FAKE, env: { MY_TOKEN: `\${PHRASE}`, LEVEL: 'production' } }, far: fake.config };

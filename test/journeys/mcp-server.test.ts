@@ -236,6 +236,17 @@ describe('nodgate mcp', () => {
     expect((await other.use('message_owner', { text: 'More' })).text).toContain('at most 20');
   });
 
+  test('so is one through the inbox', async () => {
+    const world = await serving();
+    await world.reply('/help');
+    const client = await connect(world);
+    const results = [];
+    for (let count = 0; count < 21; count++) results.push(await client.use('send_to_inbox', { title: 't', text: 'x' }));
+    expect(results.filter(({ isError }) => isError)).toEqual([
+      { isError: true, text: expect.stringContaining('at most 20') },
+    ]);
+  });
+
   test("the end of a client's background command starts no model", async () => {
     const world = await serving({ mode: 'full-auto' });
     const client = await connect(world);

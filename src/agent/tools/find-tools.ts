@@ -3,7 +3,8 @@ import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
-import { defineTool, type Tool, type ToolSource } from '../../tools/contract.ts';
+import { type Audience, defineTool, type Tool, type ToolSource } from '../../tools/contract.ts';
+import { faultFor } from '../../tools/external.ts';
 import type { ToolSpec } from '../models/contract.ts';
 
 const MOST_FOUND = 6;
@@ -37,7 +38,7 @@ function search(tools: Tool[], query: string): Tool[] {
 const slow = new WeakSet<ToolSource>();
 
 /** A source that fails or hangs costs only its own tools. Returns a line if it did. It goes on loading meanwhile. */
-async function load(source: ToolSource, query: string, signal: AbortSignal): Promise<string[]> {
+async function load(source: ToolSource, query: string, audience: Audience, signal: AbortSignal): Promise<string[]> {
   const { prefix } = source;
   const done = new AbortController();
   const loading = source.load(signal).then(
@@ -45,7 +46,7 @@ async function load(source: ToolSource, query: string, signal: AbortSignal): Pro
       slow.delete(source);
       return [];
     },
-    (error: unknown) => [`The tools ${prefix}* are unavailable: ${messageOf(error)}`],
+    (error: unknown) => [`The tools ${prefix}* are unavailable: ${faultFor(audience, messageOf(error))}`],
   );
   const patience = query.includes(prefix) ? Number.POSITIVE_INFINITY : slow.has(source) ? GLANCE_MS : PATIENCE_MS;
   const lines = await Promise.race([loading, pause(patience, done.signal)]);
@@ -62,15 +63,17 @@ export function findTools(builtIn: Tool[], sources: () => ToolSource[], specOf: 
     description: `Find more tools by name or purpose, with their input schemas: those of the owner's plugins and MCP servers, and ${namesOf(builtIn)}.`,
     input: z.object({ query: z.string() }),
     listed: true,
-    plan: ({ query }) => ({
+    plan: ({ query }, { audience, mayUse }) => ({
       title: t('Find tools', '查找工具'),
       subject: query,
       effects: [],
       run: async (signal) => {
         // Asking for a built-in tool by its name starts nobody's server.
         const isKnown = builtIn.some(({ name }) => query.split(/\W+/).includes(name) && name.includes('_'));
-        const faults = isKnown ? [] : await Promise.all(sources().map((source) => load(source, query, signal)));
-        const all = [...builtIn, ...sources().flatMap((source) => source.tools())];
+        const faults = isKnown
+          ? []
+          : await Promise.all(sources().map((source) => load(source, query, audience, signal)));
+        const all = [...builtIn, ...sources().flatMap((source) => source.tools())].filter(({ name }) => mayUse(name));
         const found = search(all, query);
         const lines = found.slice(0, MOST_FOUND).map((tool) => JSON.stringify(specOf(tool)));
         if (found.slice(0, MOST_FOUND).some((tool) => !builtIn.includes(tool))) lines.unshift(OUTSIDE);

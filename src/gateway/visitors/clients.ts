@@ -14,7 +14,7 @@ import { Allowance } from './allowance.ts';
 const NOWHERE: Address = { channel: TERMINAL, chat: 'nobody' };
 const NO_OWNER =
   'No owner can be reached: Nodgate knows no private chat with one. An owner has to message its bot once, or run "nodgate chat".';
-const ALSO_REACH_OWNER = ['ask_user', 'send_file'];
+const ALSO_REACH_OWNER = ['ask_user', 'send_file', 'send_to_inbox'];
 
 export const BARRED = [...NOT_FOR_CHILDREN, ...NEED_A_MODEL];
 

@@ -3,9 +3,10 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { hashedName, type McpServerConfig } from '../../config/schema-mcp.ts';
 import { clipped } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import type { Tool, ToolResult } from '../contract.ts';
-import { externalPreview } from '../external.ts';
+import type { Audience, Tool, ToolResult } from '../contract.ts';
+import { externalPreview, faultFor } from '../external.ts';
 import type { Outcome } from './connection.ts';
 import { resultOf } from './result.ts';
 import { inputOf, shownSchema } from './schema.ts';
@@ -26,7 +27,10 @@ interface Server {
   mask(text: string): string;
 }
 
-function failureOf(server: string, { failure, reason }: Extract<Outcome, { failure: string }>): ToolResult {
+function failureOf(server: string, outcome: Extract<Outcome, { failure: string }>, audience: Audience): ToolResult {
+  const { failure } = outcome;
+  // A refusal is the server's answer to a call that was allowed, like any result.
+  const reason = failure === 'refused' ? outcome.reason : faultFor(audience, outcome.reason);
   if (failure !== 'unknown')
     return { text: `The MCP server ${server} answered with an error. ${reason}`, failed: true };
   return {
@@ -43,7 +47,7 @@ export function toolsOf({ config, prefix, call, mask }: Server, listed: unknown[
   const tools = new Map<string, Tool<Record<string, unknown>>>();
   for (const entry of listed) {
     const tool = listedTool.safeParse(entry).data;
-    if (!tool || tool.execution?.taskSupport === 'required') continue;
+    if (!tool || tool.execution?.taskSupport === 'required' || config.disabledTools.includes(tool.name)) continue;
     const name = /^[\w.-]{1,128}$/.test(tool.name) ? tool.name : hashedName(tool.name);
     if (tools.has(name)) continue;
     tools.set(name, {
@@ -54,14 +58,16 @@ export function toolsOf({ config, prefix, call, mask }: Server, listed: unknown[
         .replace(/[^\p{L}\p{N}]+/gu, ' '),
       schema: shownSchema(tool.inputSchema),
       input: inputOf(tool.inputSchema),
-      plan: (input, { folder }) => ({
+      plan: (input, { folder, audience }) => ({
         title: t(`MCP ${config.name}: ${name}`, `MCP ${config.name}：${name}`),
         subject: `${config.name}: ${name}`,
         effects: [{ kind: 'external' }],
         preview: () => externalPreview(input, version),
         run: async (signal) => {
-          const outcome = await call(tool.name, input, signal);
-          return 'result' in outcome ? resultOf(outcome.result, folder) : failureOf(config.name, outcome);
+          const outcome = await call(tool.name, input, signal).catch((error: unknown) => {
+            throw new Error(faultFor(audience, messageOf(error)));
+          });
+          return 'result' in outcome ? resultOf(outcome.result, folder) : failureOf(config.name, outcome, audience);
         },
       }),
     });

@@ -8,7 +8,7 @@ import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { expandHome, realPath, tildePath } from '../../system/paths.ts';
 import type { Effect, Tool } from '../contract.ts';
-import { externalPreview } from '../external.ts';
+import { externalPreview, faultFor } from '../external.ts';
 import type { PluginModule } from './module.ts';
 
 const exportedTools = z
@@ -69,7 +69,7 @@ function claimOf(effect: Declared): Text {
 }
 
 export function toolsOf({ name: plugin, prefix, config, module, version }: Loaded, exported: unknown): Tool[] {
-  const blamed = (error: unknown): Error => new Error(`The plugin ${plugin} failed. ${messageOf(error)}`);
+  const blamed = (why: string): Error => new Error(`The plugin ${plugin} failed. ${why}`);
   return checked(exportedTools, exported, 'tools').map(({ name: tool, description, keywords, inputSchema }) => ({
     name: prefix + tool,
     description,
@@ -83,7 +83,7 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
         const claims = checked(declaredEffects, module.effects({ tool, input, context }), 'effects');
         declared = claims.map((effect) => located(effect, cwd));
       } catch (error) {
-        throw blamed(error);
+        throw blamed(faultFor(audience, messageOf(error)));
       }
       return {
         title: t(`Plugin ${plugin}: ${tool}`, `插件 ${plugin}：${tool}`),
@@ -93,7 +93,7 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
         run: async (signal) => {
           const request = { tool, input, context: { ...context, settings: config.settings } };
           const value = await module.run(request, config.timeoutSeconds * 1000, signal).catch((error: unknown) => {
-            throw blamed(error);
+            throw blamed(messageOf(error));
           });
           return { text: typeof value === 'string' ? value : value === null ? 'Done.' : JSON.stringify(value) };
         },
