@@ -5,7 +5,12 @@ import { build } from 'rolldown';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  input: { 'cli/main': 'src/cli/main.ts', 'plugins/host': 'src/tools/plugins/host.ts' },
+  input: {
+    'cli/main': 'src/cli/main.ts',
+    'plugins/host': 'src/tools/plugins/host.ts',
+    'filters/flowchart': 'src/tools/flowchart/filter.ts',
+    'filters/silk': 'src/gateway/voice/silk-filter.ts',
+  },
   platform: 'node',
   // zod is some hundred modules on the start path, so it alone is bundled too.
   external: /^(?!zod$)[^./]/,

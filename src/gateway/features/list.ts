@@ -6,6 +6,7 @@ import { checklist } from './checklist.ts';
 import { connectors } from './connectors.ts';
 import type { Feature, Parts } from './contract.ts';
 import { desktop } from './desktop.ts';
+import { flowcharts } from './flowcharts.ts';
 import { hooks } from './hooks.ts';
 import { images } from './images.ts';
 import { instructions } from './instructions.ts';
@@ -36,6 +37,7 @@ export const FEATURES: ((parts: Parts) => Feature)[] = [
   web,
   scripts,
   images,
+  flowcharts,
   browser,
   desktop,
   connectors,
