@@ -104,6 +104,19 @@ function sandboxChanges({ sandbox: before }: Config, { sandbox: after }: Config)
   ];
 }
 
+function desktopChanges({ desktop: before }: Config, { desktop: after }: Config): Text[] {
+  const switched = after.enabled
+    ? t(
+        'Desktop control turned on: the agent can see the screen, click and type',
+        '桌面控制已开启：助手可以查看屏幕、点击和输入',
+      )
+    : t('Desktop control turned off', '桌面控制已关闭');
+  return [
+    ...(before.enabled === after.enabled ? [] : [switched]),
+    ...valueChange(t('Display for desktop control', '桌面控制使用的显示'), before.display ?? '—', after.display ?? '—'),
+  ];
+}
+
 function defaultMode(config: Config): string {
   return config.defaults.mode ?? 'ask';
 }
@@ -121,6 +134,7 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
     ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
     ...serveChanges(previous, next),
     ...sandboxChanges(previous, next),
+    ...desktopChanges(previous, next),
     ...hookChanges(previous, next),
     ...pluginChanges(previous, next),
     ...mcpChanges(previous, next),
