@@ -20,7 +20,7 @@ import { providers } from './schema-providers.ts';
 import { python, sandbox } from './schema-sandbox.ts';
 import { defaults, type everyChannel, positive, proxy, seconds } from './schema-shared.ts';
 import { skills } from './schema-skills.ts';
-import { speech } from './schema-speech.ts';
+import { checkSpeech, speech } from './schema-speech.ts';
 import { vision } from './schema-vision.ts';
 import { fetch, search } from './schema-web.ts';
 import { webhooks } from './schema-webhooks.ts';
@@ -132,6 +132,7 @@ const settings = z.strictObject({
 
 export const configSchema = settings.superRefine((config, context) => {
   refuseNamesakes(config, context);
+  checkSpeech(config, context);
   for (const [name, channel] of Object.entries(channelsOf(config))) {
     if (channel?.agent === undefined) continue;
     const names = [...Object.keys(config.agents), ...builtInAgents().keys()];

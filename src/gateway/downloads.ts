@@ -8,12 +8,16 @@ import { type Text, t } from '../i18n/text.ts';
 import { type Image, imageForModel } from '../system/images.ts';
 import { errorCode } from '../system/paths.ts';
 import { pause } from '../system/pause.ts';
+import type { Hear, Heard } from './voice/hearing.ts';
 
 const WAITS_MS = [500, 2000, 5000, 15_000];
 /** At three bytes a character, well within a file name's 255. */
 const LONGEST_NAME = 70;
 
-export type Download = { attachment: Attachment } & ({ data: Buffer; image?: Image } | { problem: Text });
+export type Download = { attachment: Attachment } & (
+  | { data: Buffer; image?: Image; heard?: Heard }
+  | { problem: Text }
+);
 
 async function downloadOne(
   channel: Channel | undefined,
@@ -42,6 +46,19 @@ export function downloadAll(
   signal: AbortSignal,
 ): Promise<Download[]> {
   return Promise.all(attachments.map((attachment) => downloadOne(channel, attachment, signal)));
+}
+
+/** Adds what was heard in each voice message. */
+export function withTranscripts(downloads: Download[], hear: Hear, signal: AbortSignal): Promise<Download[]> {
+  return Promise.all(
+    downloads.map(async (each) =>
+      'data' in each && each.attachment.kind === 'voice' ? { ...each, heard: await hear(each.data, signal) } : each,
+    ),
+  );
+}
+
+export function heardIn(download: Download): Heard | undefined {
+  return 'data' in download ? download.heard : undefined;
 }
 
 /** One plain name: no folders, nothing hidden or invisible, and nothing that a shell or a program would act on. */

@@ -29,6 +29,7 @@ import { Replies } from './replies.ts';
 import { Router } from './router.ts';
 import { Tidings } from './tidings.ts';
 import { builtInTools } from './tools.ts';
+import { hearing } from './voice/hearing.ts';
 
 const FLUSH_WITHIN_MS = 2000;
 
@@ -104,10 +105,11 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     ...features.flatMap((feature) => feature.commands ?? []),
     ownersCommand(people),
   ]);
+  const mask = (text: string): string => withoutTokens(base.mask(text));
   const inbox = new Inbox({
     ...base,
-    mask: (text) => withoutTokens(base.mask(text)),
-    router: new Router({ ...parts, door, commands, replies: new Replies(parts) }),
+    mask,
+    router: new Router({ ...parts, door, commands, replies: new Replies(parts), hear: hearing({ config, env, mask }) }),
   });
   const channels: Channels = new Channels({
     ...parts,

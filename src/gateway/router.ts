@@ -18,10 +18,11 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { staleness } from './arrivals.ts';
 import type { Door } from './door.ts';
-import { type Download, downloadAll, safeName, saveInto } from './downloads.ts';
-import { letterOf } from './letters.ts';
+import { type Download, downloadAll, heardIn, safeName, saveInto, withTranscripts } from './downloads.ts';
+import { isUnheard, letterOf } from './letters.ts';
 import type { People } from './people.ts';
 import { failureReply, type Replies } from './replies.ts';
+import { echoOf, type Hear } from './voice/hearing.ts';
 
 const OWNERS_ONLY = t('Only an owner can do that.', '只有所有者可以这样操作。');
 
@@ -36,6 +37,7 @@ interface Dependencies {
   replies: Replies;
   outbox: Outbox;
   commands: Command[];
+  hear: Hear;
   freshConfig(): Config;
   channel(name: string): Channel | undefined;
   /** The person wrote, so what was held for them can go. Returns whether anything was. */
@@ -77,13 +79,14 @@ export class Router {
 
   /** Begins to fetch the files that routing will need, if there are any. Nothing is fetched for a stranger. */
   download(event: InboundEvent, signal: AbortSignal): Promise<Download[]> | undefined {
-    const { freshConfig, people, channel } = this.deps;
+    const { freshConfig, people, channel, hear } = this.deps;
     freshConfig();
     if (event.kind === 'press' || !event.addressed) return undefined;
     const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
     const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
     if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
-    return downloadAll(channel(event.address.channel), attachments, signal);
+    const downloads = downloadAll(channel(event.address.channel), attachments, signal);
+    return command ? downloads : downloads.then((files) => withTranscripts(files, hear, signal));
   }
 
   /** Runs in the transaction that takes the event from the inbox. */
@@ -187,8 +190,10 @@ export class Router {
   }
 
   #tellAgent(message: InboundMessage, person: Person, downloads: Download[]): Reply {
-    const { agent, sessions } = this.deps;
+    const { agent, sessions, outbox } = this.deps;
     this.#reportMissing(message.address, downloads);
+    for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
+    if (isUnheard(message, downloads)) return undefined;
     if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
       return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
     }

@@ -1,0 +1,96 @@
+// One recording to a service that speaks OpenAI's transcription API.
+import { z } from 'zod';
+import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
+import type { Config } from '../../config/schema.ts';
+import type { SpeechConfig } from '../../config/schema-speech.ts';
+import { clipped, duration } from '../../i18n/format.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+import { pause } from '../../system/pause.ts';
+
+const WAITS_MS = [500, 2000];
+const PATH = '/audio/transcriptions';
+const AGAIN = t('Send it again, or type it.', '请重发，或改用文字。');
+
+const transcript = z.object({ text: z.string() });
+const message = z.object({ message: z.string() }).transform((body) => body.message);
+const complaint = z.union([z.object({ error: message.or(z.string()) }).transform((body) => body.error), message]);
+
+export interface Service extends SpeechConfig {
+  url: string;
+  mask(text: string): string;
+}
+
+type Attempt = { text: string } | { problem: Text; passing: boolean };
+
+export function serviceOf(speech: SpeechConfig, providers: Config['providers'], mask: Service['mask']): Service {
+  const provider = speech.provider === undefined ? undefined : providers[speech.provider];
+  const lent = provider && endpointOf(speech.provider ?? '', provider);
+  // People paste a bare host as often as the whole address of the request.
+  const root = new URL(lent?.baseUrl ?? speech.baseUrl ?? '');
+  root.pathname = (root.pathname === '/' ? '/v1' : root.pathname.replace(PATH, '')) + PATH;
+  return { ...speech, url: root.href, apiKey: speech.apiKey ?? lent?.apiKey, proxy: speech.proxy ?? lent?.proxy, mask };
+}
+
+function adviceFor(status: number): Text {
+  if (status === 401 || status === 403)
+    return t('Check the API key for "speech".', '请检查 "speech" 所用的 API 密钥。');
+  if (status === 429 || status >= 500) return AGAIN;
+  return t('Check the address and model under "speech" in the config.', '请检查配置中 "speech" 的地址和模型。');
+}
+
+async function attempt(service: Service, file: File, signal: AbortSignal): Promise<Attempt> {
+  const { url, apiKey, model, language } = service;
+  const send = await fetchVia(proxyFor(url, service.proxy));
+  const body = new FormData();
+  body.set('model', model);
+  if (language) body.set('language', language);
+  body.set('file', file);
+  try {
+    const headers: Record<string, string> = apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+    const response = await send(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+    const { status, ok } = response;
+    const answer: unknown = await response.json().catch(() => undefined);
+    const heard = ok ? transcript.safeParse(answer).data : undefined;
+    if (heard) return heard;
+    const said = clipped(service.mask(complaint.safeParse(answer).data ?? ''), 160);
+    const [what, advice] = [said ? `${status}: ${said}` : status, adviceFor(status)];
+    return {
+      problem: t(
+        `The speech service gave no transcript (HTTP ${what}). ${advice.en}`,
+        `语音识别服务没有返回文字（HTTP ${what}）。${advice.zh}`,
+      ),
+      passing: status === 429 || status >= 500,
+    };
+  } catch (error) {
+    const reason = service.mask(networkReason(error));
+    return {
+      problem: t(
+        `The speech service cannot be reached (${reason}). Check the network, and "speech" in the config.`,
+        `无法连接语音识别服务（${reason}）。请检查网络和配置中的 "speech"。`,
+      ),
+      passing: true,
+    };
+  }
+}
+
+/** Throws a `Problem` with the cause and the next step. */
+export async function transcribe(service: Service, file: File, stop: AbortSignal): Promise<string> {
+  const timeoutMs = Math.ceil(service.timeoutSeconds * 1000);
+  const timeout = AbortSignal.timeout(timeoutMs);
+  const signal = AbortSignal.any([stop, timeout]);
+  for (let tries = 0; ; tries++) {
+    const result = await attempt(service, file, signal);
+    if ('text' in result) return service.mask(result.text).toWellFormed().trim();
+    if (timeout.aborted) {
+      const { en, zh } = duration(timeoutMs);
+      throw new Problem(
+        t(`The speech service did not answer in ${en}. ${AGAIN.en}`, `语音识别服务 ${zh}内没有响应。${AGAIN.zh}`),
+      );
+    }
+    const wait = result.passing && !stop.aborted ? WAITS_MS[tries] : undefined;
+    if (wait === undefined) throw new Problem(result.problem);
+    await pause(wait, signal);
+  }
+}
