@@ -1,0 +1,228 @@
+// What the console's page and its server say to each other. Types only, so that the page can import it.
+// Every request carries `Authorization: Bearer <token>` and `Accept-Language: en | zh`, and every string for people
+// comes back in that language. A failure is a status with `Failure` as its body. Times are milliseconds since 1970.
+
+/** Rendered, and sanitised, by the page. Any other string is plain text. */
+export type Markdown = string;
+
+export interface Failure {
+  error: string;
+}
+
+/** A press means exactly what typing its command means. */
+export interface Action {
+  label: string;
+  command: string;
+  style?: 'success' | 'danger';
+}
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+export interface SessionSummary {
+  code: string;
+  /** Empty until it has been spoken in. */
+  title: string;
+  channel: string;
+  kind: 'private' | 'group' | 'guest' | 'automation';
+  state: 'idle' | 'working' | 'waiting' | 'paused';
+  activeAt: number;
+  usd: number;
+}
+
+/** Its bytes are at `GET /api/files/<ref>`. */
+export interface FileRef {
+  ref: string;
+  name: string;
+  bytes: number;
+  image: boolean;
+}
+
+export type CallState = 'waiting' | 'running' | 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'void';
+
+export type Item = { id: string; at: number } & (
+  | { kind: 'said'; text: string; who: string; files: FileRef[] }
+  | { kind: 'reply'; text: Markdown }
+  /** `diff` is unified. `output` is cut to a few thousand characters. */
+  | { kind: 'call'; tool: string; subject: string; state: CallState; tookMs?: number; diff?: string; output?: string }
+  /** The gateway's own words: a command's reply, a checklist, a verdict, a failure. */
+  | { kind: 'note'; text: Markdown; actions: Action[] }
+  | { kind: 'file'; file: FileRef }
+);
+
+export interface SessionView extends SessionSummary {
+  /** Oldest first. */
+  items: Item[];
+  /** Pass it as `before` for the items before these. */
+  earlier?: string;
+  /** The reply as far as it has been written. */
+  streaming?: Markdown;
+  /** Each is changed by its command: `/model <value>`, `/think <value>`, `/mode <value>`. */
+  pills: Record<'model' | 'think' | 'mode', { current: Choice; choices: Choice[] }>;
+  /** Plan mode, the agent, the team and the check, where they are on. */
+  ways: Markdown[];
+  /** `remove` is the command that takes it out of the scope. */
+  folders: { path: string; role: 'working' | 'session' | 'notes' | 'added'; readOnly: boolean; remove?: string }[];
+  /** What is in its `input/` and `output/`. */
+  files: FileRef[];
+}
+
+export interface TrayCard {
+  code: string;
+  kind: 'approval' | 'question' | 'plan' | 'confirm';
+  session: { code: string; title: string };
+  title: string;
+  subject: string;
+  /** Whole, with invisible characters spelled out. A plan's language is `markdown`. */
+  block?: { language: string; text: string };
+  /** The folder, who asks, why, and what the Allow buttons would cover. */
+  lines: Markdown[];
+  /** What `/edit <code> <text>` replaces. A question also takes `/answer <code> <text>`, and `/deny <code>` a reason. */
+  editable?: string;
+  /** Without Edit. None while it is queued behind another card of its session. */
+  actions: Action[];
+  expiresAt?: number;
+}
+
+/** All that is on every page. */
+export interface Overview {
+  version: string;
+  /** Set if the config names one. */
+  language?: 'en' | 'zh';
+  /** The latest first. */
+  sessions: SessionSummary[];
+  /** Of every session, the oldest first. */
+  tray: TrayCard[];
+  commands: { name: string; summary: string }[];
+  /** How many connectors are down, or chats have messages held. */
+  troubles: number;
+}
+
+export interface HealthPage {
+  connectors: { kind: string; name: string; state: 'up' | 'down' | 'connecting' | 'idle'; reason?: string }[];
+  undelivered: { channel: string; chat: string; count: number; failed: boolean; reason: string }[];
+}
+
+export interface CostPage {
+  dayLimitUsd: number;
+  /** The last 30, the oldest first, empty ones included. */
+  days: { date: string; usd: number; models: { model: string; usd: number; requests: number }[] }[];
+}
+
+export interface AuditPage {
+  /** The latest first. */
+  entries: {
+    code: string;
+    at: number;
+    session: { code: string; title: string };
+    title: string;
+    subject: string;
+    block?: { language: string; text: string };
+    decision: 'approved' | 'denied' | 'edited' | 'answered' | 'expired' | 'void';
+    /** The decision in words, with what it allowed for the session or what was said. */
+    detail: Markdown;
+    by?: { name: string; channel: string };
+    /** What then became of the call. */
+    result?: CallState;
+  }[];
+  earlier?: string;
+}
+
+export interface SchedulesPage {
+  schedules: {
+    code: string;
+    name: string;
+    state: 'active' | 'paused' | 'finished';
+    nextAt?: number;
+    when: Markdown;
+    details: Markdown;
+    runs: Markdown[];
+    actions: Action[];
+  }[];
+}
+
+export interface MemoriesPage {
+  memories: {
+    id: number;
+    kind: string;
+    title: string;
+    content: string;
+    project?: string;
+    savedAt: number;
+    remove: string;
+  }[];
+}
+
+export interface SkillsPage {
+  skills: {
+    name: string;
+    description: string;
+    origin: 'own' | 'added' | 'built-in';
+    source: string;
+    fault?: string;
+    remove?: string;
+  }[];
+}
+
+export interface AgentView {
+  name: string;
+  /** Only a stored one can be changed here. Any can be saved under a new name. */
+  origin: 'config' | 'stored' | 'built-in';
+  description: string;
+  persona: string;
+  model?: string;
+  mode?: string;
+  /** The names from `AgentsPage.tools` that it may use. */
+  tools: string[];
+}
+
+export interface AgentsPage {
+  agents: AgentView[];
+  /** Every tool, and a prefix ending in `*` for each plugin and MCP server. */
+  tools: { name: string; group: string }[];
+  models: Choice[];
+  modes: Choice[];
+}
+
+/** `GET /api/<name>`. Those that list take `?q=` and `?before=` where it makes sense. */
+export interface Pages {
+  overview: Overview;
+  health: HealthPage;
+  cost: CostPage;
+  audit: AuditPage;
+  schedules: SchedulesPage;
+  memories: MemoriesPage;
+  skills: SkillsPage;
+  agents: AgentsPage;
+}
+
+// GET /api/sessions/<code>?before=   a `SessionView`
+// GET /api/changes                   an event stream, with an event whenever anything above may have changed
+// PUT /api/agents/<name>             an `AgentView` without `name` and `origin`; DELETE removes it
+
+/** `POST /api/say`: a message or a typed command. With no `session`, it begins a new one. */
+export interface Saying {
+  /** Made by the page. Sending the same again is harmless. */
+  id: string;
+  session?: string;
+  text: string;
+  /** From `POST /api/uploads?name=`, whose body is the file and whose answer is a `FileRef`. */
+  files: string[];
+}
+
+/** `POST /api/press`: an action, a pill, Stop. `session` is needed where the command is about one. */
+export interface Pressing {
+  id: string;
+  session?: string;
+  command: string;
+}
+
+/** The answer to both, once it is on the disk. */
+export interface Taken {
+  /** The session to show now: `/new` and `/switch` change it. */
+  session?: string;
+  /** Why a press did nothing, or what it did where no session shows that. */
+  toast?: Markdown;
+}
