@@ -100,6 +100,7 @@ export class Examiner {
     const context: CallContext = {
       sessionId: rights.sessionId,
       callerId: call.sessionId,
+      visit: turn.errand === 'visit',
       turnId: turn.rootTurnId,
       callId: call.id,
       address: turn.address,

@@ -52,6 +52,8 @@ export interface CallContext {
   turnId: number;
   /** The session whose model made the call: the same, or a subtask's. */
   callerId: number;
+  /** Another program made the call. Each of its calls has a `callerId` of its own. */
+  visit?: boolean;
   callId: number;
   /** The chat that the turn answers. */
   address: Address;

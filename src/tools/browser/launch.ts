@@ -1,0 +1,64 @@
+// Finds a browser, and starts the process that drives it.
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expandHome } from '../../system/paths.ts';
+import { runProcess } from '../../system/process.ts';
+import { findProgram } from '../../system/programs.ts';
+import { Link } from './link.ts';
+import type { Gateway, Host } from './protocol.ts';
+
+const HOST = fileURLToPath(new URL('../browser/host.js', import.meta.url));
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
+const MAC_APPS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
+/** A browser runs strangers' code, so it is given only what it needs to start and find its fonts. */
+const PASSED_ON = /^(PATH|HOME|USER|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_\w+|FONTCONFIG_\w+|LD_LIBRARY_PATH)$/;
+
+export function findBrowser(command: string | undefined, env: NodeJS.ProcessEnv): string {
+  if (command) {
+    const path = expandHome(command);
+    const named = findProgram([basename(path)], path.includes('/') ? { PATH: dirname(path) } : env);
+    if (named) return named;
+    throw new Error(`browser.command is ${command}, which is not a program here. The owner has to correct it.`);
+  }
+  const bundles = ['/Applications', join(homedir(), 'Applications')].flatMap((folder) =>
+    MAC_APPS.map((app) => join(folder, `${app}.app/Contents/MacOS`)),
+  );
+  const found = findProgram(NAMES, env) ?? findProgram(MAC_APPS, { PATH: bundles.join(delimiter) });
+  if (found) return found;
+  throw new Error(
+    'No browser was found. The owner can install Chromium, Chrome or Edge (on Debian: apt install chromium), ' +
+      'or give its path as browser.command. web_fetch reads pages without one.',
+  );
+}
+
+/** The host and its browsers end when `signal` aborts, or the gateway dies. */
+export function startHost(
+  gateway: Gateway,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+  onEnd: () => void,
+): Promise<Link<Host>> {
+  return new Promise((resolve, reject) => {
+    let link: Link<Host> | undefined;
+    let lastWords = '';
+    const ended = (): void => {
+      const error = new Error(`The browser has closed. Open the page again. ${lastWords}`.trim());
+      link?.break(error);
+      reject(error);
+      onEnd();
+    };
+    runProcess([process.execPath, HOST], {
+      cwd: '/',
+      env: Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
+      signal,
+      onOutput: (chunk) => {
+        lastWords = (lastWords + chunk).slice(-500);
+      },
+      converse: (stdin, stdout) => {
+        link = new Link(stdout, stdin, gateway);
+        resolve(link);
+      },
+    }).then(ended, ended);
+  });
+}
