@@ -3,13 +3,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../src/system/programs.ts';
 import { call } from '../fakes/anthropic.ts';
 import { startProxy } from '../fakes/proxy.ts';
 import { redirect, served, startSite } from '../fakes/web.ts';
-import { World } from '../support/gateway.ts';
-import { eventually, scratchFolder } from '../support/util.ts';
+import { BIN, World } from '../support/gateway.ts';
+import { eventually, listen, scratchFolder } from '../support/util.ts';
 import { FULL_AUTO } from './kit.ts';
 
 const CHROMIUM = findProgram(['chromium', 'google-chrome'], process.env);
@@ -30,6 +32,7 @@ async function online(pages, changes = {}) {
   const proxy = await startProxy(site.url);
   const world = await World.create({ fetch: { proxy: proxy.url }, ...changes });
   world.env.NODE_OPTIONS = `--import=${new URL('../support/hosts.mjs', import.meta.url)}`;
+  world.env.TMPDIR = scratchFolder();
   await world.start();
   const result = async (step) => told(await world.turn(step));
   return { world, site, proxy, result };
@@ -122,6 +125,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     if (existsSync('/proc')) expect(processesOf(world).length).toBeGreaterThan(1);
     await world.restart();
     if (existsSync('/proc')) await eventually('the browser to end', () => processesOf(world).length === 0);
+    await eventually('its profile to go', () => readdirSync(world.env.TMPDIR).length === 0);
     await approve(world, again);
     expect(told(again)).toContain('no page is open');
     expect(site.seen).not.toContain('site.test/clicked');
@@ -159,6 +163,8 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     await result(open('http://site.test/'));
     expect(inside.seen.join()).not.toMatch(/img|fetch|frame/);
 
+    site.pages['/by-number'] = redirect(`${inside.url}/wiki`);
+    await approve(world, world.ask(open('http://site.test/by-number')), `Leads to ${inside.url}/wiki`);
     const both = world.ask(open('http://site.test/', { also: [inside.url] }));
     await approve(world, both, 'may also reach');
     await eventually('the WebSocket', () => inside.seen.includes(`127.0.0.1:${inside.port}/ws`));
@@ -192,6 +198,23 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     await world.telegram.sees(task.answer);
     expect(task.results[0].text).toContain('only in a private chat');
     expect(told(task)).toContain('no page is open');
+  });
+
+  test("an MCP client keeps its page from call to call, and the gateway's port is refused", async () => {
+    const { server, url } = await listen(() => {});
+    const { port } = server.address();
+    await once(server.close(), 'close');
+    const pages = { '/': FORM, '/gateway': redirect(`${url}/mcp`) };
+    const { world, result } = await online(pages, { ...FULL_AUTO, mcp: { serve: { enabled: true, port } } });
+    await eventually('the HTTP server', () => world.log.includes('serving MCP over HTTP'));
+    expect(await result(open('http://site.test/gateway'))).toContain("the gateway's own ports");
+
+    const client = new Client({ name: 'tester', version: '1' });
+    onTestFinished(() => client.close());
+    await client.connect(new StdioClientTransport({ command: process.execPath, args: [BIN, 'mcp'], env: world.env }));
+    const use = (input) => client.callTool({ name: 'call_tool', arguments: { name: 'browser', input } });
+    await use({ action: 'open', url: 'http://site.test/' });
+    expect((await use({ action: 'read' })).content[0].text).toContain('订茶');
   });
 
   test('a file loads only what is in scope', async () => {

@@ -1,4 +1,8 @@
 // A program of its own, so that Playwright's memory is given back when no page is open.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Browser, type BrowserContext, chromium } from 'playwright-core';
 import { Link } from '../link.ts';
 import type { Gateway, Host, Source } from '../protocol.ts';
@@ -17,13 +21,22 @@ const FLAGS = [
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
 ];
 
+/** The watcher kills what is left two seconds after its TERM. */
+const LEAVING_MS = 700;
+
+const scratch = mkdtempSync(join(tmpdir(), 'browser-'));
 const browsers = new Map<string, Promise<Browser>>();
 const sessions = new Map<string, Tabs>();
 
 async function launch(program: string): Promise<Browser> {
   try {
     // Chromium refuses to start as root with its sandbox on.
-    return await chromium.launch({ executablePath: program, chromiumSandbox: process.getuid?.() !== 0, args: FLAGS });
+    return await chromium.launch({
+      executablePath: program,
+      chromiumSandbox: process.getuid?.() !== 0,
+      args: FLAGS,
+      handleSIGTERM: false,
+    });
   } catch (error) {
     const cause = /sandboxing failed|No usable sandbox/i.test(String(error))
       ? 'This system does not let it use its sandbox. The owner can install Chrome or Chromium as a system package'
@@ -90,10 +103,15 @@ const host: Host = {
 
 async function leave(): Promise<void> {
   // A browser that was attached to only loses our contexts, and goes on.
-  await Promise.allSettled([...browsers.values()].map(async (browser) => (await browser).close()));
+  const closing = [...browsers.values()].map(async (browser) => (await browser).close());
+  await Promise.race([Promise.allSettled(closing), sleep(LEAVING_MS)]);
+  // After Playwright's own handler, which kills a browser that is still there.
+  process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
   process.exit(0);
 }
 
+// The profile, and whatever else they write, goes in one folder that is removed at the end.
+process.env.TMPDIR = scratch;
 const link = new Link<Gateway>(process.stdin, process.stdout, host);
 process.stdout.on('error', () => {});
 process.stdin.on('close', leave);

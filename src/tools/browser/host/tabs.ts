@@ -156,7 +156,7 @@ export class Tabs {
     page.on('requestfailed', (request) => {
       const isPage = request.isNavigationRequest() && request.frame() === page.mainFrame();
       // A download, or a newer navigation, aborts one.
-      if (isPage && request.failure()?.errorText !== 'net::ERR_ABORTED') this.#unreached = request.url();
+      if (isPage && request.failure()?.errorText !== 'net::ERR_ABORTED') this.#unreached ??= request.url();
     });
     page.on('download', (file) => this.#note(`Not downloaded: ${file.url()}. web_fetch can read documents.`));
     page.on('filechooser', () => this.#note('The page asked for a file. Uploading is not supported.'));
@@ -166,12 +166,13 @@ export class Tabs {
   /** Playwright's routes see only the first request of a chain. */
   async #screenRedirects(page: Page): Promise<void> {
     const session = await this.context.newCDPSession(page);
-    session.on('Fetch.requestPaused', async ({ requestId, request, redirectedRequestId }) => {
-      const reply =
-        !redirectedRequestId || (await this.mayLoad(request.url))
-          ? session.send('Fetch.continueRequest', { requestId })
-          : session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
-      await reply.catch(ignore);
+    const { targetInfo } = await session.send('Target.getTargetInfo');
+    session.on('Fetch.requestPaused', async ({ requestId, request, redirectedRequestId, resourceType, frameId }) => {
+      if (!redirectedRequestId || (await this.mayLoad(request.url)))
+        return void session.send('Fetch.continueRequest', { requestId }).catch(ignore);
+      // Playwright will report only the address that redirected.
+      if (resourceType === 'Document' && frameId === targetInfo.targetId) this.#unreached = request.url;
+      session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }).catch(ignore);
     });
     await session.send('Fetch.enable');
   }
