@@ -146,7 +146,8 @@ export class Browsing {
     guard.takeStopped();
     // Only an `open` can be run again from the start.
     if (stop?.needs && opening) return { text: '', needs: [stop.needs] };
-    const cause = /ERR_(CERT|SSL)\w+/.exec(view.failure ?? '')?.[0] ?? 'its server does not answer';
+    const [tls] = /ERR_(CERT|SSL)\w+/.exec(view.failure ?? '') ?? [];
+    const cause = tls ? `its secure connection cannot be trusted (${tls})` : 'its server does not answer';
     const lead = opening ? 'Cannot open' : `${view.failure ?? 'Done'}, but it led to a page that did not load:`;
     const advice = stop?.needs ? ' Open it to ask for it.' : '';
     return { text: `${lead} ${url.href}: ${stop?.why ?? cause}.${advice}`, failed: true };

@@ -48,7 +48,7 @@ function deed(step: Step, target: Target): Text {
 
 function stepLine(step: Step, target: Target, page: string): Text {
   const [frame, to] = [siteOf(target.within), address(target.leadsTo)];
-  const submits = step.action === 'key' || target.role === 'button';
+  const submits = target.role === 'button' || (step.action === 'key' && !!step.text?.endsWith('Enter'));
   const isElsewhere = target.role === 'link' || (submits && siteOf(target.leadsTo) !== siteOf(page));
   return joined(
     [
