@@ -8,6 +8,7 @@ await build({
   input: {
     'cli/main': 'src/cli/main.ts',
     'plugins/host': 'src/tools/plugins/host.ts',
+    'images/host': 'src/tools/images/ocr/host.ts',
     'browser/host': 'src/tools/browser/host/main.ts',
     'filters/flowchart': 'src/tools/flowchart/filter.ts',
     'filters/silk': 'src/gateway/voice/silk-filter.ts',

@@ -79,6 +79,7 @@ export interface AgentParts {
   examiner: Examiner;
   children: Children;
   visits: Visits;
+  caller: ModelCaller;
 }
 
 /** Each part declares the few of these that it uses, and sees no others. */
@@ -138,5 +139,5 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const agent = new Agent({ ...parts, loop });
 
   cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
-  return { ...shared, toolbox, children, visits, examiner, agent };
+  return { ...shared, toolbox, children, visits, examiner, caller, agent };
 }

@@ -13,6 +13,14 @@ export interface Addon {
 }
 
 export const ADDONS: Readonly<Record<string, Addon>> = {
+  ocr: {
+    packages: { 'tesseract.js': '7.0.0', '@tesseract.js-data/eng': '1.0.0', '@tesseract.js-data/chi_sim': '1.0.0' },
+    next: () =>
+      t(
+        'Chinese and English in pictures can now be read offline, with no restart. To use it even when the chat model sees, set in config.json:\n  "vision": { "reader": "local" }',
+        '现在可以离线识别图片中的中英文，无需重启。如果希望聊天模型能看图时也用它，请在 config.json 中设置：\n  "vision": { "reader": "local" }',
+      ),
+  },
   wechaty: {
     packages: { wechaty: '1.20.2', 'file-box': '1.5.5' },
     extra: t('puppet package', 'puppet 包名'),

@@ -7,6 +7,7 @@ import { CALENDAR_TABLES } from './tables/calendar.ts';
 import { CORE_TABLES } from './tables/core.ts';
 import { FILE_TABLES } from './tables/files.ts';
 import { HOOK_TABLES } from './tables/hooks.ts';
+import { IMAGE_TABLES } from './tables/images.ts';
 import { KNOWLEDGE_TABLES } from './tables/knowledge.ts';
 import { MEMORY_TABLES } from './tables/memory.ts';
 import { MESSAGING_TABLES } from './tables/messaging.ts';
@@ -17,6 +18,7 @@ const MIGRATIONS: readonly string[] = [
   [
     CORE_TABLES,
     FILE_TABLES,
+    IMAGE_TABLES,
     PROCESS_TABLES,
     MEMORY_TABLES,
     KNOWLEDGE_TABLES,

@@ -8,7 +8,7 @@ export interface Reader {
   seesImages: boolean;
 }
 
-const UNSEEN = '(an image, which this model cannot see)';
+const UNSEEN = '(an image, which this model cannot see; read_image reads the text in its file)';
 const LOST = { text: 'No result was recorded: outcome unknown.', failed: true };
 
 /** The APIs refuse blank text. */

@@ -134,7 +134,9 @@ describe('a request', () => {
     await ask(history, { model: 'deepseek-v4-pro' });
     expect(fake.requests[0].messages.slice(3).map(({ role }) => role)).toEqual(['tool', 'tool', 'user']);
     expect(kinds(fake.requests[0].messages[5].content)).toEqual(['text', 'image_url']);
-    expect(userText(fake.requests[1])).toBe('see\n(an image, which this model cannot see)\nx');
+    expect(userText(fake.requests[1])).toBe(
+      'see\n(an image, which this model cannot see; read_image reads the text in its file)\nx',
+    );
   });
 
   test('takes nothing from the environment', async () => {

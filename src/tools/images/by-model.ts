@@ -1,0 +1,65 @@
+// Reading and reviewing by a model that sees. It gets one picture and no tools, so words in the picture can order nothing.
+import sharp from 'sharp';
+import { z } from 'zod';
+import { type Image, imageForModel } from '../../system/images.ts';
+import { DEFECTS, type Finding, type Line, line, scaled } from './contract.ts';
+import type { Picture } from './picture.ts';
+
+export interface Viewer {
+  label: string;
+  ask(question: string, image: Image, signal: AbortSignal): Promise<{ text: string; cut: boolean }>;
+}
+
+const QUESTIONS = {
+  text: 'Transcribe all the text in this picture exactly, in reading order, line by line. Add nothing. If it has no text, say so, and say in one sentence what it shows.',
+  table:
+    'Transcribe each table in this picture as an HTML <table>, with rowspan and colspan for merged cells. Keep empty cells. Answer with the HTML alone, or say that there is no table.',
+};
+
+const review = z.array(z.object({ kind: z.enum(DEFECTS), detail: z.string(), certain: z.boolean() }));
+
+async function shrunk({ png }: Picture): Promise<Image> {
+  const image = await imageForModel(png);
+  if (!image) throw new Error('The picture could not be prepared for a model. Save it as a PNG, and try again.');
+  return image;
+}
+
+function listIn<List>(viewer: Viewer, text: string, shape: z.ZodType<List>): List {
+  try {
+    return shape.parse(JSON.parse(text.slice(text.indexOf('['), text.lastIndexOf(']') + 1)));
+  } catch {
+    throw new Error(`${viewer.label} did not answer in the form that was asked for. Try again, or crop the picture.`);
+  }
+}
+
+export async function transcribed(
+  viewer: Viewer,
+  picture: Picture,
+  mode: 'text' | 'table',
+  signal: AbortSignal,
+): Promise<string> {
+  const { text, cut } = await viewer.ask(QUESTIONS[mode], await shrunk(picture), signal);
+  const bare = text.replace(/^```\w*\n([\s\S]*)\n```$/, '$1');
+  return cut ? `${bare}\n[Cut off at the model's length limit. Crop the picture to read the rest.]` : bare;
+}
+
+/** The boxes are in the original's pixels. */
+export async function located(viewer: Viewer, picture: Picture, signal: AbortSignal): Promise<Line[]> {
+  const image = await shrunk(picture);
+  const { width, height } = await sharp(Buffer.from(image.base64, 'base64')).metadata();
+  const question = `This picture is ${width}×${height} pixels. List each line of text in it, in reading order. Answer with JSON alone: [{"text":"…","box":[left,top,right,bottom]}], in pixels.`;
+  const { text } = await viewer.ask(question, image, signal);
+  return listIn(viewer, text, z.array(line)).map((each) => ({ ...each, box: scaled(each.box, picture.width / width) }));
+}
+
+export async function reviewed(
+  viewer: Viewer,
+  picture: Picture,
+  expected: string[],
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  const question = `Inspect the text of this chart or map. It should show each of: ${JSON.stringify(expected)}.
+Report only text that is missing, garbled (empty boxes, mojibake), cut-off or overlapping.
+Answer with JSON alone, [] if all is well: [{"kind":"${DEFECTS.join('|')}","detail":"which text, and where","certain":true}]`;
+  return listIn(viewer, (await viewer.ask(question, await shrunk(picture), signal)).text, review);
+}

@@ -1,0 +1,65 @@
+// OCR and all work on pixels happen in a process of their own, for one job. So they never hold up the gateway,
+// a stop is a kill, and nothing stays in memory afterwards.
+import { fileURLToPath } from 'node:url';
+import { clipped } from '../../i18n/format.ts';
+import { exchange } from '../../system/process-exchange.ts';
+import { type Line, type Outcome, outcome, scaled, type Task } from './contract.ts';
+import type { Picture } from './picture.ts';
+import { linesFromService, type OcrService } from './service.ts';
+
+/** Beside the chunk that this file is built into. */
+const HOST = fileURLToPath(new URL('../images/host.js', import.meta.url));
+const TIMEOUT_MINUTES = 3;
+
+export interface Ocr {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  /** Without one, the add-on reads. */
+  service?: OcrService;
+}
+
+export interface Job {
+  home: string;
+  task: Task;
+  /** In base64. */
+  png: string;
+  /** What a service has read already. */
+  lines?: Line[];
+}
+
+async function hosted(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Outcome> {
+  const limits = { timeoutMs: TIMEOUT_MINUTES * 60_000, keepBytes: 8 * 1024 ** 2 };
+  const ended = await exchange([process.execPath, HOST], {
+    ...limits,
+    cwd: job.home,
+    env,
+    input: JSON.stringify(job),
+    signal,
+  });
+  signal.throwIfAborted();
+  if (ended.how === 'timed-out') throw new Error(`OCR took over ${TIMEOUT_MINUTES} minutes. Crop the picture.`);
+  // Tesseract chatters, so the answer is the last line.
+  const last = ended.output.toString().trim().split('\n').at(-1) ?? '';
+  if (ended.how === 'exited' && ended.status === 0) return outcome.parse(JSON.parse(last));
+  const advice = job.lines ? 'Try a smaller picture.' : 'If it happens again, the owner can run: nodgate add ocr';
+  throw new Error(`OCR failed (${clipped(last, 300) || ended.how}). ${advice}`);
+}
+
+/** The boxes are in the original's pixels. */
+export async function byOcr(
+  { home, env, service }: Ocr,
+  { png, scale }: Picture,
+  task: Task,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const read = service && (await linesFromService(service, png, signal));
+  const { lines, table, findings } =
+    read && task.do === 'lines'
+      ? outcome.parse({ lines: read })
+      : await hosted({ home, task, png: png.toString('base64'), lines: read }, env, signal);
+  return {
+    table,
+    lines: lines.map((each) => ({ ...each, box: scaled(each.box, scale) })),
+    findings: findings.map((each) => ({ ...each, box: each.box && scaled(each.box, scale) })),
+  };
+}

@@ -1,0 +1,113 @@
+// Pictures read by a model or by an OCR service.
+import sharp from 'sharp';
+import { expect, test } from 'vitest';
+import { call } from '../fakes/anthropic.ts';
+import { FakePaddleOcr } from '../fakes/paddle-ocr.ts';
+import { World } from '../support/gateway.ts';
+import { CELLS, cellBox, chart, note, TABLE_HTML, TOFU, table } from '../tools/images/pictures.ts';
+import { resultOf } from '../tools/images/support.ts';
+import { addVendors } from './kit.ts';
+
+const BLIND = { defaults: { model: 'deepseek/deepseek-v4-pro' } };
+
+async function withService() {
+  const service = await FakePaddleOcr.start();
+  const world = await World.start({
+    vision: { reader: 'service', service: { baseUrl: service.url, apiKey: service.apiKey } },
+  });
+  return { world, service };
+}
+
+test('the chat model reads a shrunk, upright photo, and its boxes are scaled back', async () => {
+  const world = await World.start();
+  const look = world.model.script('List each line', '```json\n[{"text":"出口","box":[10,20,110,60]}]\n```');
+  const photo = sharp(await note())
+    .resize(3136, 2000)
+    .withMetadata({ orientation: 6 })
+    .jpeg()
+    .toBuffer();
+  const { text } = await resultOf(world, 'read_image', { path: 'a.jpg', mode: 'layout' }, photo);
+  expect(text).toContain('[20,40,220,120] 出口');
+  const [{ source }] = look.requests[0].messages[0].content;
+  expect(await sharp(Buffer.from(source.data, 'base64')).metadata()).toMatchObject({ width: 1000, height: 1568 });
+});
+
+test("the model's reading is paid from the turn's budget", async () => {
+  const world = await World.start({ limits: { turnUsd: 1 } });
+  const look = world.model.script('Transcribe all', { blocks: ['Dear'], usage: { output_tokens: 1_000_000 } });
+  world.write('a.png', await note());
+  const read = call('read_image', { path: 'a.png' });
+  world.ask(read, read);
+  await world.card('This task has cost');
+  expect(look.requests).toHaveLength(1);
+});
+
+test('a model that cannot see is led to read_image, learns how to turn it on, and is served by vision.model', async () => {
+  const world = await World.create(BLIND);
+  const [blind] = await addVendors(world, 'deepseek');
+  await world.start();
+  let turns = 0;
+  async function asked() {
+    const number = ++turns;
+    const read = (request) =>
+      call('read_image', {
+        path: /[^\s"]*input\/[^\s"]+\.jpg/.exec(
+          request.messages.map(({ content }) => JSON.stringify(content)).join(),
+        )[0],
+      });
+    const task = blind.script(`Photo ${number}.`, read, `Done ${number}.`);
+    world.telegram.say(task.words, {
+      photo: await sharp(await note())
+        .jpeg()
+        .toBuffer(),
+    });
+    await world.telegram.sees(`Done ${number}.`);
+    expect(JSON.stringify(task.requests[0].messages.at(-1))).toContain('read_image');
+    return task.requests[1].messages.at(-1).content;
+  }
+  expect(await asked()).toMatch(/is off.*nodgate add ocr.*vision\.model.*vision\.service/);
+
+  world.configure({ vision: { model: 'deepseek/deepseek-v4-pro' } });
+  await world.restart();
+  expect(await asked()).toContain('is not a model known to see');
+
+  world.configure({ vision: { model: 'sonnet' } });
+  await world.restart();
+  world.model.script('Transcribe all', 'Invoice number 4821');
+  expect(await asked()).toContain('Invoice number 4821');
+});
+
+test("a service's lines fill the table's cells, and a wrong token is named", async () => {
+  const { world, service } = await withService();
+  service.lines = CELLS.filter((cell) => cell[4]).map((cell) => {
+    const [x, y, width, height] = cellBox(cell);
+    return { text: cell[4], box: [x + 20, y + 15, x + width - 20, y + height - 15] };
+  });
+  expect((await resultOf(world, 'read_image', { path: 't.png', mode: 'table' }, table())).text).toContain(TABLE_HTML);
+  expect((await resultOf(world, 'read_image', { path: 't.png', mode: 'layout' })).text).toContain(
+    '[220,55,500,85] Sales',
+  );
+  expect(service.requests[0]).toMatchObject({ useDocUnwarping: false, useDocOrientationClassify: false });
+  service.apiKey = 'another';
+  expect(await resultOf(world, 'read_image', { path: 't.png' })).toEqual({
+    failed: true,
+    text: expect.stringContaining('Check vision.service.apiKey'),
+  });
+});
+
+test("a model's second look adds findings and softens a miss, but neither hides a defect nor passes by babbling", async () => {
+  const { world } = await withService();
+  const checked = async (says, expected, changes?) => {
+    world.model.script('Inspect the text', says);
+    return (await resultOf(world, 'check_image', { path: 'c.png', expected }, chart(changes))).text;
+  };
+  expect(await checked('[]', [])).toMatch(/^pass \(checked by the OCR service and .+\)$/);
+  expect(await checked('[{"kind":"overlapping","detail":"the legend","certain":true}]', [])).toMatch(
+    /^fail.*\n- overlapping: the legend/,
+  );
+  expect(await checked('[]', ['Pale note'])).toMatch(/^warn.*\n- missing \(perhaps\)/);
+  expect(await checked('[]', [], { title: TOFU })).toMatch(/^fail.*\n- garbled/);
+  expect(await checked('Looks nice!', ['Pale note'])).toMatch(
+    /^fail \(checked by the OCR service\).*did not answer in the form/s,
+  );
+});
