@@ -22,6 +22,7 @@ import { addOcr, resultOf, skipWithoutOcr } from '../tools/images/support.ts';
 import { held } from './kit.ts';
 
 skipWithoutOcr();
+vi.setConfig({ testTimeout: 120_000 });
 
 async function withOcr() {
   const world = await World.start({ vision: { reader: 'local', review: false } });

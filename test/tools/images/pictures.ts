@@ -45,7 +45,7 @@ export function table() {
 
 export const TITLE = '各地区销售额';
 export const MONTHS = ['January', 'February', 'September', 'October'];
-export const CHART_TEXTS = [TITLE, 'Revenue (USD)', ...MONTHS];
+export const CHART_TEXTS = [TITLE, 'Revenue (USD)', '2025', ...MONTHS];
 
 /** What a font draws for six characters that it lacks. Drawn, because fontconfig would find another font. */
 export const TOFU = [0, 1, 2, 3, 4, 5]
@@ -61,5 +61,9 @@ export function chart({ title = text(270, 34, TITLE, 18), ticks = MONTHS, slant 
   });
   const scale = [0, 1, 2, 3].map((at) => text(72, 405 - at * 100, `${at * 100}`, 13, 'text-anchor="end"'));
   const axis = text(30, 270, 'Revenue (USD)', 14, 'transform="rotate(-90 30 270)"');
-  return render(640, 490, title, rect(80, 50, 520, 350, 'fill="none" stroke="black"'), bars, scale, axis);
+  const legend =
+    rect(95, 60, 80, 26, 'fill="none" stroke="black"') +
+    rect(100, 68, 28, 10, 'fill="#1f77b4"') +
+    text(138, 78, '2025', 13);
+  return render(640, 490, title, rect(80, 50, 520, 350, 'fill="none" stroke="black"'), bars, scale, axis, legend);
 }

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { beforeEach, expect } from 'vitest';
 import { pathWithNpm } from '../../addons/npm.ts';
 import { call } from '../../fakes/anthropic.ts';
+import { eventually } from '../../support/util.ts';
 
 const PACKAGES = resolve('test/addons/node_modules');
 
@@ -22,5 +23,8 @@ export async function addOcr(world) {
 /** The result of one call, in a turn of its own, on a file with this content. */
 export async function resultOf(world, tool, input, content?) {
   if (content) world.write(input.path, await content);
-  return (await world.turn(call(tool, input))).results[0];
+  const task = world.ask(call(tool, input));
+  // OCR is slow on a busy machine.
+  await eventually(`the result of ${tool}`, () => world.count(task.answer), 60_000);
+  return task.results[0];
 }

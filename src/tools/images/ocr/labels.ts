@@ -1,6 +1,6 @@
 // A chart's text is scattered, small and often turned, which defeats page OCR. So each label is found from the
 // pixels, lifted off its background, levelled, and read alone.
-import { around, type Box, heightOf, widthOf } from '../contract.ts';
+import { around, type Box, heightOf, holdsMiddle, widthOf } from '../contract.ts';
 import { type Engine, spaced } from './engine.ts';
 import { clusters, type Grey, greyOf, imageOf, type Spot, spotsOf } from './pixels.ts';
 
@@ -63,6 +63,12 @@ function sameLine(a: Label, b: Label): boolean {
   return a.degrees === 0 && b.degrees === 0 && x < thick * 0.8 && y < -thin / 2;
 }
 
+/** An outline around text, such as a legend's. Characters like 国 are square. */
+function isFrame({ box, points }: Spot, spots: Spot[]): boolean {
+  if (widthOf(box) < heightOf(box) * 1.6 || points.length > widthOf(box) * heightOf(box) * 0.3) return false;
+  return spots.filter((other) => holdsMiddle(box, other.box)).length > 2;
+}
+
 export function labelsIn({ data, width, height }: Grey): Label[] {
   const tallest = Math.max(80, Math.min(width, height) / 8);
   // Bars and markers are solid, and axes and curves are sparse.
@@ -85,7 +91,10 @@ export function labelsIn({ data, width, height }: Grey): Label[] {
   const reach = (spot: Spot): number =>
     Math.min(sizeOf(spot), 1.6 * Math.min(widthOf(spot.box), heightOf(spot.box)) + 6);
   const near = (a: Spot, b: Spot): boolean => distance(a.box, b.box) < 0.4 * Math.max(reach(a), reach(b));
-  const words = clusters(spots, near).map((word) => labelOf(word, width));
+  const words = clusters(
+    spots.filter((spot) => !isFrame(spot, spots)),
+    near,
+  ).map((word) => labelOf(word, width));
   return clusters(words, sameLine)
     .map((line) =>
       labelOf(
