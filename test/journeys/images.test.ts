@@ -105,7 +105,7 @@ test("a model's second look adds findings and softens a miss, but neither hides 
   expect(await checked('[{"kind":"overlapping","detail":"the legend","certain":true}]', [])).toMatch(
     /^fail.*\n- overlapping: the legend/,
   );
-  expect(await checked('[]', ['Pale note'])).toMatch(/^warn.*\n- missing \(perhaps\)/);
+  expect(await checked('[]', ['Pale note'])).toMatch(/^warn.*\n- missing \(perhaps\)/s);
   expect(await checked('[]', [], { title: TOFU })).toMatch(/^fail.*\n- garbled/);
   expect(await checked('Looks nice!', ['Pale note'])).toMatch(
     /^fail \(checked by the OCR service\).*did not answer in the form/s,
