@@ -112,6 +112,10 @@ export class Turns {
       `UPDATE turns SET starts = starts + (state = 'running'), counted_at = ? WHERE state != 'ended'`,
       Date.now(),
     );
+    return this.unended();
+  }
+
+  unended(): Turn[] {
     return this.#turns(`state != 'ended'`);
   }
 

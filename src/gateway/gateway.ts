@@ -27,6 +27,7 @@ import { Notices } from './notices.ts';
 import { People } from './people.ts';
 import { Replies } from './replies.ts';
 import { Router } from './router.ts';
+import { statusOf } from './status.ts';
 import { Tidings } from './tidings.ts';
 import { builtInTools } from './tools.ts';
 import { hearing } from './voice/hearing.ts';
@@ -146,6 +147,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   });
   const control = await serveControl(home, (request) => {
     store.refresh();
+    if (request.op === 'status') return { lines: [], exitCode: 0, status: statusOf({ ...parts, connectors }) };
     return request.op === 'pair'
       ? { lines: [door.pairing.issue()], exitCode: 0 }
       : notices.post(request.text, request.target, delivery);

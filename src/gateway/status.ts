@@ -1,0 +1,44 @@
+// The gateway's state as data, for `nodgate status` and `nodgate doctor`.
+import type { Turn } from '../agent/turns.ts';
+import type { Card } from '../approval/card.ts';
+import { both, type Text } from '../i18n/text.ts';
+import type { Undelivered } from '../outbox/outbox.ts';
+import { VERSION } from '../system/version.ts';
+import type { GatewayStatus } from './control.ts';
+import type { Connector } from './features/contract.ts';
+
+interface Dependencies {
+  connectors(): Connector[];
+  outbox: { undelivered(): Undelivered[] };
+  cards: { waiting(): Card[] };
+  turns: { unended(): Turn[] };
+  budget: { spentIn(days: number): number };
+  mask(text: string): string;
+}
+
+export function statusOf({ connectors, outbox, cards, turns, budget, mask }: Dependencies): GatewayStatus {
+  const masked = (reason: Text): Text => both((language) => mask(reason[language]));
+  const tasks = turns.unended().filter(({ sessionId, rootSessionId }) => sessionId === rootSessionId);
+  const tasksThatAre = (wanted: Turn['state']): number => tasks.filter(({ state }) => state === wanted).length;
+  return {
+    version: VERSION,
+    pid: process.pid,
+    uptimeSeconds: Math.floor(process.uptime()),
+    connectors: connectors().map(({ kind, name, health }) => ({
+      kind,
+      name,
+      state: health.state,
+      reason: health.state === 'down' ? masked(health.reason) : undefined,
+    })),
+    undelivered: outbox.undelivered().map(({ address: { channel, chat }, count, failed, reason }) => ({
+      channel,
+      chat,
+      count,
+      state: failed ? 'failed' : 'held',
+      reason: masked(reason),
+    })),
+    openCards: cards.waiting().filter(({ state }) => state === 'open').length,
+    turns: { running: tasksThatAre('running'), waiting: tasksThatAre('sleeping'), paused: tasksThatAre('paused') },
+    todayUsd: budget.spentIn(1),
+  };
+}
