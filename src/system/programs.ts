@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { isFolder } from './paths.ts';
 
 function isProgram(path: string): boolean {
@@ -24,4 +25,9 @@ export function answerOf([program = '', ...args]: string[], env: NodeJS.ProcessE
   return new Promise((resolve) => {
     execFile(program, args, { cwd: '/', env, timeout: 20_000 }, (error, stdout) => resolve(error ? undefined : stdout));
   });
+}
+
+/** The command for one of the build's other entries, each of which runs as a process of its own. */
+export function ownProgram(entry: 'browser/host' | 'images/host' | 'filters/flowchart' | 'filters/silk'): string[] {
+  return [process.execPath, fileURLToPath(new URL(`../../dist/${entry}.js`, import.meta.url))];
 }

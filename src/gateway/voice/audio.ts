@@ -2,8 +2,8 @@
 import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { filtered, ownFilter } from '../../system/process-filter.ts';
-import { findProgram } from '../../system/programs.ts';
+import { filtered } from '../../system/process-filter.ts';
+import { findProgram, ownProgram } from '../../system/programs.ts';
 
 /** OpenAI's limit, which others have copied. */
 const MOST_BYTES = 25_000_000;
@@ -52,7 +52,7 @@ function wavOf(samples: Buffer): Buffer {
 }
 
 function decoderFor(start: string, env: NodeJS.ProcessEnv): string[] {
-  if (/^.?#!SILK_V3/s.test(start)) return [...ownFilter('silk'), String(RATE)];
+  if (/^.?#!SILK_V3/s.test(start)) return [...ownProgram('filters/silk'), String(RATE)];
   if (!start.startsWith('#!AMR')) throw new Problem(UNREADABLE);
   const ffmpeg = findProgram(['ffmpeg'], env);
   if (!ffmpeg) throw new Problem(NO_FFMPEG);

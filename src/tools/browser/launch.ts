@@ -1,14 +1,12 @@
 // Finds a browser, and starts the process that drives it.
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expandHome } from '../../system/paths.ts';
 import { runProcess } from '../../system/process.ts';
-import { findProgram } from '../../system/programs.ts';
+import { findProgram, ownProgram } from '../../system/programs.ts';
 import { Link } from './link.ts';
 import type { Gateway, Host } from './protocol.ts';
 
-const HOST = fileURLToPath(new URL('../browser/host.js', import.meta.url));
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
 const MAC_APPS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
 /** A browser runs strangers' code, so it is given only what it needs to start and find its fonts. */
@@ -48,7 +46,7 @@ export function startHost(
       reject(error);
       onEnd();
     };
-    runProcess([process.execPath, HOST], {
+    runProcess(ownProgram('browser/host'), {
       cwd: '/',
       env: Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
       signal,

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { imageForModel } from '../../system/images.ts';
 import { realPath } from '../../system/paths.ts';
-import { filtered, ownFilter } from '../../system/process-filter.ts';
+import { filtered } from '../../system/process-filter.ts';
+import { ownProgram } from '../../system/programs.ts';
 import type { ToolResult } from '../contract.ts';
 import { isStillReal } from '../files/disk.ts';
 import { chineseFont } from '../python/charts.ts';
@@ -41,7 +42,7 @@ export async function draw(
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const font = await chineseFont(env);
-  const command = [...ownFilter('flowchart'), ...(font ? [font.family] : [])];
+  const command = [...ownProgram('filters/flowchart'), ...(font ? [font.family] : [])];
   const result = await filtered(command, dot, { ...LIMITS, env, signal });
   if (result.how === 'failed') throw new Error(result.complaint || 'Graphviz crashed. Simplify the graph.');
   if (result.how !== 'done') throw new Error('The graph is too complex to draw in time. Simplify it, or split it.');

@@ -1,14 +1,12 @@
 // OCR and all work on pixels happen in a process of their own, for one job. So they never hold up the gateway,
 // a stop is a kill, and nothing stays in memory afterwards.
-import { fileURLToPath } from 'node:url';
 import { clipped } from '../../i18n/format.ts';
 import { exchange } from '../../system/process-exchange.ts';
+import { ownProgram } from '../../system/programs.ts';
 import { type Line, type Outcome, outcome, scaled, type Task } from './contract.ts';
 import type { Picture } from './picture.ts';
 import { linesFromService, type OcrService } from './service.ts';
 
-/** Beside the chunk that this file is built into. */
-const HOST = fileURLToPath(new URL('../images/host.js', import.meta.url));
 const TIMEOUT_MINUTES = 3;
 
 export interface Ocr {
@@ -29,7 +27,7 @@ export interface Job {
 
 async function hosted(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Outcome> {
   const limits = { timeoutMs: TIMEOUT_MINUTES * 60_000, keepBytes: 8 * 1024 ** 2 };
-  const ended = await exchange([process.execPath, HOST], {
+  const ended = await exchange(ownProgram('images/host'), {
     ...limits,
     cwd: job.home,
     env,
