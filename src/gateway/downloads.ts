@@ -90,3 +90,9 @@ export function saveInto(folder: string, name: string, data: Buffer): string {
     }
   }
 }
+
+/** Saves those that arrived into the session's `input/`, and returns their paths. */
+export function saveAll(sessionFolder: string, downloads: Download[]): string[] {
+  const folder = join(sessionFolder, 'input');
+  return downloads.flatMap((each) => ('data' in each ? [saveInto(folder, each.attachment.name, each.data)] : []));
+}

@@ -1,6 +1,6 @@
 // Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
-import { join } from 'node:path';
 import type { Agent } from '../agent/agent.ts';
+import { quoted } from '../agent/blocks.ts';
 import type { Sessions } from '../agent/sessions.ts';
 import { soundsLikeAnswer } from '../approval/answers.ts';
 import type { Cards } from '../approval/cards.ts';
@@ -18,7 +18,7 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { staleness } from './arrivals.ts';
 import type { Door } from './door.ts';
-import { type Download, downloadAll, heardIn, safeName, saveInto, withTranscripts } from './downloads.ts';
+import { type Download, downloadAll, heardIn, safeName, saveAll, withTranscripts } from './downloads.ts';
 import { isUnheard, letterOf } from './letters.ts';
 import type { People } from './people.ts';
 import { failureReply, type Replies } from './replies.ts';
@@ -177,8 +177,7 @@ export class Router {
   #saved({ address }: InboundEvent, downloads: Download[]): string[] {
     if (downloads.length === 0) return [];
     this.#reportMissing(address, downloads);
-    const folder = join(this.deps.sessions.at(address).folder, 'input');
-    return downloads.flatMap((each) => ('data' in each ? [saveInto(folder, each.attachment.name, each.data)] : []));
+    return saveAll(this.deps.sessions.at(address).folder, downloads);
   }
 
   #reportMissing(address: Address, downloads: Download[]): void {
@@ -193,7 +192,13 @@ export class Router {
     const { agent, sessions, outbox } = this.deps;
     this.#reportMissing(message.address, downloads);
     for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
-    if (isUnheard(message, downloads)) return undefined;
+    if (isUnheard(message, downloads)) {
+      const session = sessions.at(message.address);
+      const paths = saveAll(session.folder, downloads).map(quoted).join(', ');
+      // A note joins anyone's turn, so nothing of a guest's goes in one.
+      if (person.owner) agent.note(session.id, `A voice message was not understood. What came is kept at ${paths}.`);
+      return undefined;
+    }
     if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
       return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
     }

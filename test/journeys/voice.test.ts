@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { encode } from 'silk-wasm';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/system/programs.ts';
@@ -72,6 +72,15 @@ test('with no service the owner is told how to set one, and no model is asked', 
   await world.telegram.sees(task.answer);
   expect(world.model.requests).toHaveLength(1);
   expect(userText(task.requests[0])).toContain('A voice message with no transcript');
+});
+
+test('a recording that was not understood is kept, and the agent learns where with the next message', async () => {
+  const world = await World.start();
+  await world.reply(undefined, { voice: 'OggS my words' });
+  await world.restart();
+  const task = await world.turn();
+  const [path] = /\/[^"\s]+\/input\/[^"\s]+/.exec(userText(task.requests[0])) ?? [];
+  expect(readFileSync(path, 'utf8')).toBe('OggS my words');
 });
 
 test('silence, damage, refusals and timeouts are each told, and a passing fault is retried', async () => {
