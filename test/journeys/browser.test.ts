@@ -104,6 +104,52 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     expect(proxy.tunnels).toEqual([]);
   });
 
+  test('going back never sends a form again', async () => {
+    const { world, site, result } = await online({
+      '/': html('<form method="post" action="/pay"><button>Pay</button></form>'),
+      '/pay': html('<a href="/next">Next</a>'),
+      '/next': html('<h1>Receipt</h1>'),
+    });
+    let outline = await result(open('http://site.test/'));
+    for (const name of ['Pay', 'Next']) {
+      const task = world.ask(browser('click', { ref: refIn(outline, name) }));
+      await approve(world, task, name);
+      outline = told(task);
+    }
+    const back = await result(browser('back'));
+    expect(site.seen.filter((each) => each.endsWith('/pay'))).toHaveLength(1);
+    expect(back).toMatch(/would send a form again.*Receipt/s);
+  });
+
+  test('a card shows where any link leads, and no text passes for another step', async () => {
+    const { world, result } = await online({
+      '/': html('<textarea aria-label="Note"></textarea><a role="button" href="/delete">Save</a>'),
+    });
+    const outline = await result(open('http://site.test/'));
+    const steps = [
+      { action: 'type', ref: refIn(outline, 'Note'), text: 'a\n\n(2) b' },
+      { action: 'click', ref: refIn(outline, 'Save') },
+    ];
+    world.ask(browser('steps', { steps }));
+    const { text } = await world.card();
+    expect.soft(text).toContain('Click button Save, which goes to http://site.test/delete');
+    expect(text).toContain('(1) "a\\n\\n(2) b"');
+  });
+
+  test('a look taken while a card waits does not let its page close', async () => {
+    const { world, site, result } = await online(
+      { '/': html(`<button onclick="fetch('/clicked')">Save</button>`) },
+      { approval: { deferSeconds: 1 } },
+    );
+    const outline = await result(open('http://site.test/'));
+    world.configure({ browser: { idleMinutes: 0.0001 } });
+    const task = world.ask(browser('click', { ref: refIn(outline, 'Save') }), browser('read'), browser('scroll'));
+    const card = await world.card();
+    await eventually('the looks', () => task.requests.length > 3);
+    world.telegram.press(card, 'Approve');
+    await eventually('the click', () => site.seen.some((each) => each.endsWith('/clicked')));
+  });
+
   test('nothing is done if the element changed under the card, or the gateway was killed', async () => {
     let change;
     const { world, site, result } = await online({

@@ -65,8 +65,8 @@ export class Browsing {
     return this.windows.inTurn(context, async () => {
       const window = this.#window(context);
       const scene = await this.#bounded(window, 1, window.host.call('describe', { id: window.id, refs }));
-      // The page has to be there still when its card is answered.
-      this.windows.keep(window, this.deps.config().approval.expireMinutes);
+      window.awaited = true;
+      this.windows.keep(window);
       return scene;
     });
   }
@@ -88,7 +88,8 @@ export class Browsing {
   async #move(window: Window, move: Move, signal: AbortSignal): Promise<View> {
     signal.throwIfAborted();
     const waits = 2 + (move.action === 'steps' ? move.steps.length : 1);
-    this.windows.keep(window, this.deps.config().approval.expireMinutes);
+    if (move.action === 'steps') window.awaited = false;
+    this.windows.keep(window, true);
     try {
       const view = await this.#bounded(window, waits, window.host.call('move', { id: window.id, move }), signal);
       window.url = view.url;

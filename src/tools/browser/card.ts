@@ -39,7 +39,7 @@ function nameOf({ role, label }: Target): Text {
 
 function deed(step: Step, target: Target): Text {
   const { en, zh } = nameOf(target);
-  const text = isLong(step) ? t('the text shown', '所示文字') : verbatim(code(step.text ?? ''));
+  const text = isLong(step) ? t('the text above', '上方的文字') : verbatim(code(step.text ?? ''));
   if (step.action === 'click') return t(`Click ${en}`, `点击${zh}`);
   if (step.action === 'key') return t(`Press ${text.en} in ${en}`, `在${zh} 按 ${text.zh}`);
   if (step.action === 'select') return t(`Choose ${text.en} in ${en}`, `在${zh} 选择 ${text.zh}`);
@@ -49,7 +49,7 @@ function deed(step: Step, target: Target): Text {
 function stepLine(step: Step, target: Target, page: string): Text {
   const [frame, to] = [siteOf(target.within), address(target.leadsTo)];
   const submits = target.role === 'button' || (step.action === 'key' && !!step.text?.endsWith('Enter'));
-  const isElsewhere = target.role === 'link' || (submits && siteOf(target.leadsTo) !== siteOf(page));
+  const isElsewhere = !target.inForm || (submits && siteOf(target.leadsTo) !== siteOf(page));
   return joined(
     [
       deed(step, target),
@@ -67,7 +67,9 @@ export function stepsPreview(steps: Step[], scene: Scene, own: boolean): Preview
     const step = steps[at];
     return step ? joined([verbatim(number(at)), stepLine(step, target, scene.url)], '') : [];
   });
-  const long = steps.flatMap((step, at) => (isLong(step) ? number(at) + step.text : []));
+  // Among several steps a text is quoted, so that it cannot pass for another step's.
+  const shown = (text = ''): string => (steps.length > 1 ? JSON.stringify(text) : text);
+  const long = steps.flatMap((step, at) => (isLong(step) ? number(at) + shown(step.text) : []));
   return {
     block: long.length > 0 ? { language: 'text', text: long.join('\n\n') } : undefined,
     lines: [t(`On ${address(scene.url)}`, `页面：${address(scene.url)}`), ...(own ? [LOGGED_IN] : []), ...lines],

@@ -18,6 +18,8 @@ export interface Target {
   within: string;
   /** Where its link leads, or its form is sent. */
   leadsTo: string;
+  /** Otherwise `leadsTo` is a link's, whatever role the page gives it. */
+  inForm: boolean;
 }
 
 /** All that an approval of some steps rests on. */

@@ -33,6 +33,8 @@ export interface Window {
   host: Link<Host>;
   guard: Guard;
   proxy: PageProxy;
+  /** A card for input to it may be waiting, and needs the page to be there still. */
+  awaited?: boolean;
   idle?: NodeJS.Timeout;
 }
 
@@ -103,7 +105,9 @@ export class Windows {
   }
 
   /** Puts off closing it. */
-  keep(window: Window, minutes = this.around.config().browser.idleMinutes): void {
+  keep(window: Window, inUse = window.awaited): void {
+    const { approval, browser } = this.around.config();
+    const minutes = inUse ? approval.expireMinutes : browser.idleMinutes;
     const [key] = [...this.#windows].find(([, each]) => each === window) ?? [];
     if (!key) return;
     this.#windows.delete(key);
@@ -114,7 +118,10 @@ export class Windows {
 
   /** No card of that session's waits any more. */
   turnEnded(sessionId: number): void {
-    for (const window of [...this.#windows.values()]) if (window.sessionId === sessionId) this.keep(window);
+    for (const window of [...this.#windows.values()].filter((each) => each.sessionId === sessionId)) {
+      window.awaited = false;
+      this.keep(window);
+    }
   }
 
   close(window: Window | undefined): void {

@@ -50,13 +50,13 @@ function labelOf(found: Node): string {
 const locate = (page: Page, ref: string): Locator => page.locator(`aria-ref=${ref}`);
 
 /** Runs in the page. */
-function placeOf(element: Element): Pick<Target, 'within' | 'leadsTo'> {
+function placeOf(element: Element): Pick<Target, 'within' | 'leadsTo' | 'inForm'> {
   const { form } = element;
   const address = form
     ? (element.getAttribute('formaction') ?? form.getAttribute('action') ?? '')
     : element.closest('a[href]')?.getAttribute('href');
   const leadsTo = address && URL.canParse(address, element.baseURI) ? new URL(address, element.baseURI).href : '';
-  return { within: element.ownerDocument.URL, leadsTo };
+  return { within: element.ownerDocument.URL, leadsTo, inForm: !!form };
 }
 
 /** An element keeps its reference only while its role and name stay the same. */
@@ -66,8 +66,9 @@ export async function targetsOf(page: Page, refs: string[]): Promise<Target[]> {
     refs.map(async (ref) => {
       const found = nodes.find((each) => each.ref === ref);
       if (!found) throw new Error(`${ref} is not on the page, or has changed. Read the page again.`);
-      const { within, leadsTo } = await locate(page, ref).evaluate(placeOf, undefined, { timeout: READY_MS });
-      return { role: found.role, label: clipped(labelOf(found), 300), within: `${within}`, leadsTo: `${leadsTo}` };
+      const { within, leadsTo, inForm } = await locate(page, ref).evaluate(placeOf, undefined, { timeout: READY_MS });
+      const label = clipped(labelOf(found), 300);
+      return { role: found.role, label, within: `${within}`, leadsTo: `${leadsTo}`, inForm: !!inForm };
     }),
   );
 }

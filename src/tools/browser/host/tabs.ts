@@ -13,6 +13,8 @@ const MOST_EVENTS = 10;
 const QUIET_MS = 250;
 const MOST_PAUSES = 12;
 
+const RESENDS = 'Going back would send a form again, so that was stopped. Open an address instead';
+
 const ignore = (): void => {};
 
 export class Tabs {
@@ -23,6 +25,8 @@ export class Tabs {
   #unreached: string | undefined;
   #accepting = false;
   #stirred = false;
+  /** From a `back` until the next move: whether the page there turned out to be the answer to a form. */
+  #goingBack: { resends: boolean } | undefined;
   readonly #requests = new Set<Request>();
   readonly #screened = new WeakMap<Page, Promise<void>>();
 
@@ -42,7 +46,13 @@ export class Tabs {
     await context.route(
       () => true,
       async (route) => {
-        const allowed = await this.mayLoad(route.request().url());
+        const request = route.request();
+        // Headless Chromium sends the form again without asking, and `back` has no card.
+        if (this.#goingBack && request.isNavigationRequest() && request.method() !== 'GET') {
+          this.#goingBack.resends = true;
+          return route.abort('aborted').catch(ignore);
+        }
+        const allowed = await this.mayLoad(request.url());
         await (allowed ? route.continue() : route.abort('blockedbyclient')).catch(ignore);
       },
     );
@@ -61,8 +71,10 @@ export class Tabs {
 
   async move(move: Move): Promise<View> {
     this.#unreached = undefined;
-    const failure = await this.#make(move).then(() => undefined, reasonOf);
+    this.#goingBack = move.action === 'back' ? { resends: false } : undefined;
+    const fault = await this.#make(move).then(() => undefined, reasonOf);
     if (move.action !== 'screenshot') await this.#settle();
+    const failure = this.#goingBack?.resends ? RESENDS : fault;
     const page = this.#page();
     const view = { url: page.url(), title: '', failure, unreached: this.#unreached, events: this.#events.splice(0) };
     if (view.unreached || (failure && move.action === 'open')) return view;
