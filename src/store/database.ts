@@ -12,6 +12,8 @@ const flush = promisify(fdatasync);
  * once `durable()` has resolved, so await that before an acknowledgement or a side effect.
  */
 export class Database {
+  /** Called before each write. Transactions are synchronous, so whatever it defers runs after the commit. */
+  onWrite: () => void = () => {};
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>();
   readonly #wal: number;
@@ -100,7 +102,9 @@ export class Database {
       statement = this.#sqlite.prepare<Parameter[]>(sql);
       this.#statements.set(sql, statement);
     }
-    if (!statement.readonly) this.#dirty = true;
+    if (statement.readonly) return statement;
+    this.#dirty = true;
+    this.onWrite();
     return statement;
   }
 }
