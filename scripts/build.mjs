@@ -2,6 +2,7 @@
 // the source imports on first use stays a chunk of its own. Types are checked by `npm run check`.
 import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 import { build } from 'rolldown';
+import { build as buildPage } from 'vite';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -18,6 +19,21 @@ await build({
   external: /^(?!zod$)[^./]/,
   // As deep as the source folders, so that `../..` is the package from either.
   output: { dir: 'dist', chunkFileNames: 'chunks/[name].js' },
+});
+await buildPage({
+  root: 'src/console/page',
+  configFile: false,
+  logLevel: 'warn',
+  build: {
+    outDir: '../../../dist/console',
+    emptyOutDir: false,
+    // The first with light-dark() and nested CSS.
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    // The content policy allows nothing inline.
+    assetsInlineLimit: 0,
+    modulePreload: false,
+    license: { fileName: 'LICENSES.md' },
+  },
 });
 copyFileSync('node_modules/zod/LICENSE', 'dist/LICENSE.zod');
 chmodSync('dist/cli/main.js', 0o755);

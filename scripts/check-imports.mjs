@@ -26,6 +26,9 @@ const MAY_IMPORT = {
   system: [],
 };
 
+/** The console's page runs in a browser, and knows the gateway only by its API. */
+const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'i18n/'];
+
 const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
 const MAY_NAME_PLATFORMS = /^(channels\/((list|logins)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema)/;
 
@@ -33,7 +36,7 @@ function faultsIn(file) {
   const folder = file.split('/')[0];
   if (!MAY_IMPORT[folder]) return [`is in a folder that this check does not know`];
   const source = readFileSync(`src/${file}`, 'utf8');
-  const allowed = [`${folder}/`, ...BASE, ...MAY_IMPORT[folder]];
+  const allowed = file.startsWith('console/page/') ? PAGE_MAY_IMPORT : [`${folder}/`, ...BASE, ...MAY_IMPORT[folder]];
   const faults = [...source.matchAll(/(?:from|import)\s*\(?'(\.[^']+)'/g)]
     .map(([, path]) => posix.join(posix.dirname(file), path))
     .filter((target) => !allowed.some((prefix) => target.startsWith(prefix)))
@@ -44,7 +47,7 @@ function faultsIn(file) {
 
 const files = readdirSync('src', { recursive: true })
   .map((name) => name.replaceAll('\\', '/'))
-  .filter((name) => name.endsWith('.ts'));
+  .filter((name) => /\.tsx?$/.test(name));
 const faults = files.flatMap((file) => faultsIn(file).map((fault) => `src/${file} ${fault}`));
 console.log(faults.length ? faults.join('\n') : `Imports point one way in ${files.length} files.`);
 process.exitCode = faults.length ? 1 : 0;

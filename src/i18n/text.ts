@@ -30,6 +30,6 @@ export function languageOf(tag: string | undefined): Language {
   return /^zh/i.test(tag ?? '') ? 'zh' : 'en';
 }
 
-export function machineLanguage(env: NodeJS.ProcessEnv): Language {
+export function machineLanguage(env: Record<string, string | undefined>): Language {
   return languageOf(env.LC_ALL || env.LC_MESSAGES || env.LANG);
 }

@@ -1,0 +1,94 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
+import type { Overview } from '../api.ts';
+import { useCell } from './kit/cell.ts';
+import { followChanges, link, token } from './kit/gateway.ts';
+import { useLive } from './kit/live.ts';
+import { Notices } from './kit/notices.tsx';
+import { drawerOpen, Empty } from './kit/parts.tsx';
+import { chosenLanguage, language, t, titleOf } from './kit/words.ts';
+import { Locked } from './locked.tsx';
+import { pages } from './pages/list.ts';
+import { theme } from './preferences.tsx';
+import { route, sessionHref } from './route.ts';
+import { NewSession, Session } from './session/session.tsx';
+import { Sidebar } from './sidebar.tsx';
+import { Tray } from './tray/tray.tsx';
+
+export function App(): VNode {
+  const key = useCell(token);
+  const state = useCell(link);
+  const look = useCell(theme);
+  const tongue = useCell(language);
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = look;
+    document.documentElement.lang = t('en', 'zh-CN');
+  }, [look, tongue]);
+  useEffect(() => {
+    const following = new AbortController();
+    if (key) void followChanges(following.signal);
+    return () => following.abort();
+  }, [key]);
+  if (!key || state === 'refused') return <Locked wasRefused={!!key} />;
+  return <Console key={key} isAway={state === 'away'} />;
+}
+
+function Console({ isAway }: { isAway: boolean }): VNode {
+  const { data: overview, error } = useLive<Overview>('overview');
+  const path = useCell(route);
+  const isOpen = useCell(drawerOpen);
+  const [place, code] = path;
+  const page = pages().find(({ name }) => name === place);
+  const session = overview?.sessions.find((each) => each.code === code);
+  const waiting = overview?.tray.length ? `(${overview.tray.length}) ` : '';
+  const title = page?.title ?? (session && titleOf(session));
+  const close = (): void => {
+    drawerOpen.value = false;
+  };
+
+  useEffect(close, [path]);
+  useEffect(() => {
+    document.title = `${waiting}${title ? `${title} · ` : ''}Nodgate`;
+  }, [waiting, title]);
+  useLayoutEffect(() => {
+    if (overview?.language && !chosenLanguage.value) language.value = overview.language;
+  }, [overview?.language]);
+  useEffect(() => {
+    if (!overview || place) return;
+    const latest = overview.tray[0]?.session ?? overview.sessions[0];
+    location.replace(latest ? sessionHref(latest.code) : '#/new');
+  }, [!overview, path]);
+
+  if (!overview) return <main class="alone">{error && <Empty icon="alert" title={error} />}</main>;
+  return (
+    <div class={isOpen ? 'shell drawer-open' : 'shell'}>
+      <button type="button" class="skip button" onClick={() => document.querySelector('main')?.focus()}>
+        {t('Skip to the content', '跳到正文')}
+      </button>
+      <Sidebar overview={overview} isOpen={isOpen} onClose={close} />
+      <button type="button" class="scrim" tabIndex={-1} aria-label={t('Close the menu', '关闭菜单')} onClick={close} />
+      <main tabIndex={-1}>
+        {isAway && (
+          <p class="away" role="alert">
+            {t(
+              'Nodgate is away. Reconnecting… What you have typed is kept.',
+              'Nodgate 已断开，正在重连……已输入的内容不会丢失。',
+            )}
+          </p>
+        )}
+        {page && (
+          <>
+            <page.View title={page.title} />
+            <div class="column dock">
+              <Tray cards={overview.tray} startsFolded />
+            </div>
+          </>
+        )}
+        {!page &&
+          place &&
+          (code ? <Session key={code} code={code} overview={overview} /> : <NewSession overview={overview} />)}
+      </main>
+      <Notices />
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+// Data that keeps itself current.
+import { useEffect, useState } from 'preact/hooks';
+import { changes, get } from './gateway.ts';
+import { language } from './words.ts';
+
+export interface Live<T> {
+  /** The last that arrived. It stays while the gateway is away. */
+  data?: T;
+  error?: string;
+}
+
+function useLoaded<T>(key: string, load: () => Promise<T>): Live<T> {
+  const [live, setLive] = useState<Live<T>>({});
+  useEffect(() => {
+    let isWanted = true;
+    let isLoading = false;
+    // One request at a time, so that answers come in order and a burst of changes costs one more.
+    async function refresh(): Promise<void> {
+      if (isLoading) return;
+      isLoading = true;
+      const seen = changes.value;
+      const next = await load().then(
+        (data) => ({ data, error: undefined }),
+        (error: Error) => ({ error: error.message }),
+      );
+      isLoading = false;
+      if (!isWanted) return;
+      setLive((last) => ({ ...last, ...next }));
+      if (seen !== changes.value) void refresh();
+    }
+    void refresh();
+    const stop = changes.watch(refresh);
+    return () => {
+      isWanted = false;
+      stop();
+    };
+  }, [key, language.value]);
+  return live;
+}
+
+export function useLive<T>(path: string): Live<T> {
+  return useLoaded(path, () => get<T>(path));
+}
+
+/** The latest page first. All are fetched afresh, since new items move the edges between them. */
+export function usePages<T extends { earlier?: string }>(path: string, q = ''): Live<T[]> & { more?: () => void } {
+  const [count, setCount] = useState(1);
+  const live = useLoaded(`${path} ${count} ${q}`, async () => {
+    const pages: T[] = [];
+    let before: string | undefined;
+    do {
+      const page = await get<T>(`${path}?${new URLSearchParams({ ...(q && { q }), ...(before && { before }) })}`);
+      pages.push(page);
+      before = page.earlier;
+    } while (before && pages.length < count);
+    return pages;
+  });
+  return { ...live, more: live.data?.at(-1)?.earlier ? () => setCount(count + 1) : undefined };
+}

@@ -1,0 +1,182 @@
+// Small pieces that several pages share.
+import type { ComponentChildren, VNode } from 'preact';
+import type { Action, CallState } from '../../api.ts';
+import { Cell, useCell } from './cell.ts';
+import { Icon, IconButton, type IconName } from './icon.tsx';
+import type { Live } from './live.ts';
+import { confirmFirst } from './notices.tsx';
+import { press } from './press.ts';
+import { t } from './words.ts';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'quiet';
+
+/** On a narrow screen the sidebar is a drawer. */
+export const drawerOpen = new Cell(false);
+
+export function Header({
+  title,
+  detail,
+  children,
+}: {
+  title: string;
+  detail?: string;
+  children?: ComponentChildren;
+}): VNode {
+  const toggle = (): void => {
+    drawerOpen.value = !drawerOpen.value;
+  };
+  return (
+    <header class="header">
+      <IconButton
+        icon="menu"
+        class="narrow-only"
+        label={t('Menu', '菜单')}
+        expanded={useCell(drawerOpen)}
+        onClick={toggle}
+      />
+      <div class="header-words">
+        <h1>{title}</h1>
+        {detail && <p>{detail}</p>}
+      </div>
+      {children}
+    </header>
+  );
+}
+
+interface PageProps<T> {
+  title: string;
+  detail: string;
+  live: Live<T>;
+  tools?: ComponentChildren;
+  children: (data: T) => ComponentChildren;
+}
+
+export function Page<T>({ title, detail, live, tools, children }: PageProps<T>): VNode {
+  return (
+    <>
+      <Header title={title} detail={detail} />
+      <div class="scroller">
+        <div class="column page" aria-busy={!live.data && !live.error}>
+          {tools}
+          {live.data ? children(live.data) : live.error && <Empty icon="alert" title={live.error} />}
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function Empty({
+  icon,
+  title,
+  children,
+}: {
+  icon: IconName;
+  title: string;
+  children?: ComponentChildren;
+}): VNode {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export const NoMatch = (): VNode => <Empty icon="search" title={t('Nothing matches', '没有匹配的结果')} />;
+
+export function Badge({ tone = 'quiet', children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+export function Search({
+  label,
+  value,
+  onInput,
+}: {
+  label: string;
+  value: string;
+  onInput: (value: string) => void;
+}): VNode {
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+export function matches(query: string, ...texts: string[]): boolean {
+  const text = texts.join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** With `about`, a destructive action first asks about the thing of that name. */
+export function Actions({
+  actions,
+  session,
+  about,
+}: {
+  actions: Action[];
+  session?: string;
+  about?: string;
+}): VNode | null {
+  if (actions.length === 0) return null;
+  const act = ({ label, command, style }: Action): unknown =>
+    about && style === 'danger' ? confirmFirst(label, about, () => press(command, session)) : press(command, session);
+  return (
+    <div class="buttons">
+      {actions.map((action) => (
+        <button
+          key={action.command}
+          type="button"
+          class={`button small ${action.style ?? ''}`}
+          onClick={() => act(action)}
+        >
+          {action.label}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Delete({
+  name,
+  act,
+  verb = t('Delete', '删除'),
+}: {
+  name: string;
+  act: () => unknown;
+  verb?: string;
+}): VNode {
+  return <IconButton icon="trash" label={`${verb} ${name}`} onClick={() => confirmFirst(verb, name, act)} />;
+}
+
+export function callState(state: CallState): { word: string; tone: Tone; icon: IconName } {
+  const states: Record<CallState, [string, Tone, IconName]> = {
+    waiting: [t('Waiting', '等待中'), 'warn', 'clock'],
+    running: [t('Running', '运行中'), 'good', 'ring'],
+    done: [t('Done', '已完成'), 'good', 'check'],
+    failed: [t('Failed', '失败'), 'bad', 'alert'],
+    unknown: [t('Cut off', '被中断'), 'warn', 'question'],
+    refused: [t('Refused', '不允许'), 'bad', 'close'],
+    denied: [t('Denied', '已拒绝'), 'bad', 'close'],
+    void: [t('Cancelled', '已作废'), 'quiet', 'close'],
+  };
+  const [word, tone, icon] = states[state];
+  return { word, tone, icon };
+}
+
+/** A key that an input method is using. Safari ends the composition first, and only the code 229 tells. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === 229;
+}

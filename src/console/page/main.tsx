@@ -1,0 +1,13 @@
+import { render } from 'preact';
+import { App } from './app.tsx';
+import { followAddress } from './route.ts';
+import './styles/base.css';
+import './styles/shell.css';
+import './styles/text.css';
+import './styles/session.css';
+import './styles/composer.css';
+import './styles/tray.css';
+import './styles/pages.css';
+
+followAddress();
+render(<App />, document.body);

@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import type { AgentsPage, AgentView } from '../../api.ts';
+import { useDraft } from '../kit/cell.ts';
+import { change } from '../kit/gateway.ts';
+import { Icon } from '../kit/icon.tsx';
+import { useLive } from '../kit/live.ts';
+import { attempt } from '../kit/notices.tsx';
+import { Badge, Delete, Page } from '../kit/parts.tsx';
+import { t } from '../kit/words.ts';
+import { AgentForm, agentPath, type Editing } from './agent-form.tsx';
+
+export function Agents({ title }: { title: string }): VNode {
+  const draft = useDraft<Editing | undefined>('agent', undefined);
+  const edit = (editing?: Editing): void => {
+    draft.value = editing;
+  };
+  return (
+    <Page
+      title={title}
+      detail={t('Each has its own instructions, model and tools', '每个助手都有自己的设定、模型和工具')}
+      live={useLive<AgentsPage>('agents')}
+    >
+      {(page) => {
+        if (draft.value) return <AgentForm page={page} agent={draft.value} onChange={edit} />;
+        const blank = {
+          isNew: true,
+          name: '',
+          description: '',
+          persona: '',
+          tools: page.tools.map(({ name }) => name),
+        };
+        return (
+          <>
+            <div class="buttons">
+              <button type="button" class="button success" onClick={() => edit(blank)}>
+                <Icon name="plus" />
+                {t('New agent', '新建助手')}
+              </button>
+            </div>
+            <ul class="rows">
+              {page.agents.map((agent) => (
+                <Row key={agent.name} agent={agent} page={page} onEdit={edit} />
+              ))}
+            </ul>
+          </>
+        );
+      }}
+    </Page>
+  );
+}
+
+function Row({
+  agent,
+  page,
+  onEdit,
+}: {
+  agent: AgentView;
+  page: AgentsPage;
+  onEdit: (editing: Editing) => void;
+}): VNode {
+  const { origin, ...fields } = agent;
+  const { name, tools } = agent;
+  const isStored = origin === 'stored';
+  const origins = {
+    stored: t('Yours', '自建'),
+    config: t('From the config', '来自配置'),
+    'built-in': t('Built in', '内置'),
+  };
+  const count = t(`${tools.length} of ${page.tools.length} tools`, `可用 ${tools.length}/${page.tools.length} 个工具`);
+  const mode = page.modes.find(({ value }) => value === agent.mode)?.label;
+  const verb = isStored ? t('Edit', '修改') : t('Copy', '复制');
+  return (
+    <li>
+      <div class="row-head">
+        <h2>{name}</h2>
+        <span class="grows">
+          <Badge>{origins[origin]}</Badge>
+        </span>
+        {isStored && <Delete name={name} act={() => attempt(() => change('DELETE', agentPath(name)))} />}
+        <button
+          type="button"
+          class="button small"
+          aria-label={`${verb} ${name}`}
+          onClick={() => onEdit({ ...fields, isNew: !isStored, name: isStored ? name : `${name}-2` })}
+        >
+          {verb}
+        </button>
+      </div>
+      {agent.description && <p class="hint">{agent.description}</p>}
+      <details>
+        <summary class="meta">
+          {[agent.model, mode, count].filter(Boolean).join(' · ')} <Icon name="right" />
+        </summary>
+        <p class="tool-names">
+          {tools.map((tool) => (
+            <code key={tool}>{tool}</code>
+          ))}
+        </p>
+      </details>
+    </li>
+  );
+}

@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { AuditPage } from '../../api.ts';
+import { Code } from '../kit/code.tsx';
+import { Icon } from '../kit/icon.tsx';
+import { usePages } from '../kit/live.ts';
+import { Markdown } from '../kit/markdown.tsx';
+import { Badge, callState, Empty, NoMatch, Page, Search, type Tone } from '../kit/parts.tsx';
+import { channelName, t, timeOf, titleOf } from '../kit/words.ts';
+import { sessionHref } from '../route.ts';
+
+type Entry = AuditPage['entries'][number];
+
+export function Audit({ title }: { title: string }): VNode {
+  const [query, setQuery] = useState('');
+  const live = usePages<AuditPage>('audit', query.trim());
+  const none = (
+    <Empty icon="audit" title={t('No decisions yet', '还没有审批记录')}>
+      {t(
+        'Every approval, denial and answer is recorded here, with who gave it.',
+        '每一次批准、拒绝和回答都会记在这里，包括是谁做的决定。',
+      )}
+    </Empty>
+  );
+  return (
+    <Page
+      title={title}
+      detail={t('Who decided what, and what came of it', '谁批准了什么，结果如何')}
+      live={live}
+      tools={<Search label={t('Search decisions', '搜索审批记录')} value={query} onInput={setQuery} />}
+    >
+      {(pages) => {
+        const entries = pages.flatMap((page) => page.entries);
+        if (entries.length === 0 && !live.more) return query ? <NoMatch /> : none;
+        return (
+          <>
+            <ul class="rows">
+              {entries.map((entry) => (
+                <Row key={entry.code} entry={entry} />
+              ))}
+            </ul>
+            {live.more && (
+              <button type="button" class="button earlier" onClick={live.more}>
+                {t('Show earlier ones', '查看更早的记录')}
+              </button>
+            )}
+          </>
+        );
+      }}
+    </Page>
+  );
+}
+
+function Row({ entry }: { entry: Entry }): VNode {
+  const decisions: Record<Entry['decision'], [Tone, string]> = {
+    approved: ['good', t('Approved', '已批准')],
+    answered: ['good', t('Answered', '已回答')],
+    denied: ['bad', t('Denied', '已拒绝')],
+    edited: ['warn', t('Edited', '已修改')],
+    expired: ['quiet', t('Expired', '已过期')],
+    void: ['quiet', t('Cancelled', '已作废')],
+  };
+  const [tone, word] = decisions[entry.decision];
+  const { by, result, block, session } = entry;
+  const outcome = entry.decision === 'approved' && result && callState(result).word;
+  return (
+    <li>
+      <details>
+        <summary>
+          <span class="row-head">
+            <strong>{entry.title}</strong>
+            <span class="subject">{entry.subject}</span>
+            <Badge tone={tone}>{word}</Badge>
+            <Icon name="right" />
+          </span>
+          <span class="meta">
+            {[timeOf(entry.at), by?.name, by && channelName(by.channel), outcome].filter(Boolean).join(' · ')}
+          </span>
+        </summary>
+        <div class="row-more">
+          {block && <Code {...block} />}
+          <Markdown text={entry.detail} />
+          <p class="meta">
+            <a href={sessionHref(session.code)}>{titleOf(session)}</a> · {entry.code}
+          </p>
+        </div>
+      </details>
+    </li>
+  );
+}

@@ -1,0 +1,46 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { MemoriesPage } from '../../api.ts';
+import { useLive } from '../kit/live.ts';
+import { Delete, Empty, NoMatch, Page, Search } from '../kit/parts.tsx';
+import { press } from '../kit/press.ts';
+import { dateOf, t } from '../kit/words.ts';
+
+export function Memories({ title }: { title: string }): VNode {
+  const [query, setQuery] = useState('');
+  const live = useLive<MemoriesPage>(query.trim() ? `memories?q=${encodeURIComponent(query.trim())}` : 'memories');
+  const none = (
+    <Empty icon="memory" title={t('Nothing is remembered yet', '还没有记忆')}>
+      {t(
+        'Say “Remember that I deploy on Fridays”, and later sessions will know.',
+        '说一句“记住我每周五发版”，以后的会话就都知道了。',
+      )}
+    </Empty>
+  );
+  return (
+    <Page
+      title={title}
+      detail={t('What the agent keeps between sessions', '助手跨会话记住的内容')}
+      live={live}
+      tools={<Search label={t('Search memories', '搜索记忆')} value={query} onInput={setQuery} />}
+    >
+      {({ memories }) => {
+        if (memories.length === 0) return query ? <NoMatch /> : none;
+        return (
+          <ul class="rows">
+            {memories.map(({ id, kind, title, content, project, savedAt, remove }) => (
+              <li key={id}>
+                <div class="row-head">
+                  <h2 class="grows">{title}</h2>
+                  <Delete name={title} act={() => press(remove)} />
+                </div>
+                <p class="verbatim">{content}</p>
+                <p class="meta">{[kind, project, dateOf(savedAt)].filter(Boolean).join(' · ')}</p>
+              </li>
+            ))}
+          </ul>
+        );
+      }}
+    </Page>
+  );
+}

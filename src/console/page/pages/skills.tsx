@@ -1,0 +1,42 @@
+import type { VNode } from 'preact';
+import type { SkillsPage } from '../../api.ts';
+import { useLive } from '../kit/live.ts';
+import { Badge, Delete, Empty, Page } from '../kit/parts.tsx';
+import { press } from '../kit/press.ts';
+import { t } from '../kit/words.ts';
+
+export function Skills({ title }: { title: string }): VNode {
+  const origins = { own: t('Yours', '自建'), added: t('Added', '已添加'), 'built-in': t('Built in', '内置') };
+  return (
+    <Page
+      title={title}
+      detail={t('Know-how that the agent loads when a task calls for it', '助手在需要时才加载的做事方法')}
+      live={useLive<SkillsPage>('skills')}
+    >
+      {({ skills }) =>
+        skills.length === 0 ? (
+          <Empty icon="skill" title={t('No skills yet', '还没有技能')}>
+            {t('After a job well done, say “Save this as a skill”.', '做完一件事后，说一句“把这个存成技能”即可。')}
+          </Empty>
+        ) : (
+          <ul class="rows">
+            {skills.map(({ name, description, origin, source, fault, remove }) => (
+              <li key={`${source} ${name}`}>
+                <div class="row-head">
+                  <h2>{name}</h2>
+                  <span class="grows">
+                    <Badge>{origins[origin]}</Badge>
+                  </span>
+                  {remove && <Delete name={name} act={() => press(remove)} />}
+                </div>
+                <p class="hint">{description}</p>
+                {fault && <p class="fault">{fault}</p>}
+                {origin !== 'built-in' && <p class="meta">{source}</p>}
+              </li>
+            ))}
+          </ul>
+        )
+      }
+    </Page>
+  );
+}

@@ -1,0 +1,32 @@
+import type { VNode } from 'preact';
+import { stored } from './kit/cell.ts';
+import { IconButton } from './kit/icon.tsx';
+import { chosenLanguage, language, t } from './kit/words.ts';
+
+const NEXT = { system: 'light', light: 'dark', dark: 'system' } as const;
+
+export const theme = stored<keyof typeof NEXT>('localStorage', 'theme', 'system');
+
+export function Preferences(): VNode {
+  const names = {
+    system: t('Theme: as the system', '主题：跟随系统'),
+    light: t('Theme: light', '主题：浅色'),
+    dark: t('Theme: dark', '主题：深色'),
+  };
+  const other = language.value === 'en' ? 'zh' : 'en';
+  const translate = (): void => {
+    chosenLanguage.value = other;
+    language.value = other;
+  };
+  const restyle = (): void => {
+    theme.value = NEXT[theme.value];
+  };
+  return (
+    <div class="preferences">
+      <button type="button" class="button plain small" lang={other} onClick={translate}>
+        {t('中文', 'English')}
+      </button>
+      <IconButton icon={theme.value} label={names[theme.value]} onClick={restyle} />
+    </div>
+  );
+}

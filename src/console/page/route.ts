@@ -1,0 +1,20 @@
+// The fragment is the route: `#/cost`, `#/sessions/<code>`. On the first visit it brings the token.
+import { Cell } from './kit/cell.ts';
+import { token } from './kit/gateway.ts';
+
+export const route = new Cell<string[]>([]);
+
+export const sessionHref = (code: string): string => `#/sessions/${code}`;
+
+export function followAddress(): void {
+  const read = (): void => {
+    const given = /^#token=([!-~]+)$/.exec(location.hash)?.[1];
+    if (given) {
+      token.value = given;
+      history.replaceState(null, '', location.pathname);
+    }
+    route.value = location.hash.split('/').slice(1).filter(Boolean);
+  };
+  addEventListener('hashchange', read);
+  read();
+}

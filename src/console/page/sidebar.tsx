@@ -1,0 +1,87 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Overview, SessionSummary } from '../api.ts';
+import { Icon } from './kit/icon.tsx';
+import { Badge, matches, Search } from './kit/parts.tsx';
+import { channelName, dateOf, isToday, t, timeOf, titleOf } from './kit/words.ts';
+import { pages } from './pages/list.ts';
+import { Preferences } from './preferences.tsx';
+import { sessionHref } from './route.ts';
+import { kindOf } from './session/session.tsx';
+
+interface Props {
+  overview: Overview;
+  isOpen: boolean;
+  onClose: () => void;
+}
+
+const current = (href: string): 'page' | undefined => (location.hash === href ? 'page' : undefined);
+
+export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
+  const [query, setQuery] = useState('');
+  const first = useRef<HTMLAnchorElement>(null);
+  useEffect(() => {
+    if (isOpen) first.current?.focus();
+  }, [isOpen]);
+  const found = overview.sessions.filter((each) => matches(query, titleOf(each), channelName(each.channel), each.code));
+  return (
+    <aside class="sidebar" aria-label={t('Sidebar', '侧栏')} onKeyDown={({ key }) => key === 'Escape' && onClose()}>
+      <div class="brand">
+        <Icon name="logo" />
+        <strong>Nodgate</strong>
+        <a ref={first} class="button small" href="#/new" aria-label={t('New session', '新建会话')}>
+          <Icon name="plus" />
+          {t('New', '新建')}
+        </a>
+      </div>
+      <Search label={t('Search sessions', '搜索会话')} value={query} onInput={setQuery} />
+      <nav class="sessions" aria-label={t('Sessions', '会话')}>
+        {found.map((session) => (
+          <SessionLink key={session.code} session={session} onClick={onClose} />
+        ))}
+        {found.length === 0 && (
+          <p class="hint">
+            {query
+              ? t('Nothing matches', '没有匹配的结果')
+              : t('Sessions from every chat show here.', '各个聊天里的会话都会显示在这里。')}
+          </p>
+        )}
+      </nav>
+      <nav class="places" aria-label={t('Pages', '页面')}>
+        {pages().map(({ name, title, icon }) => (
+          <a key={name} href={`#/${name}`} aria-current={current(`#/${name}`)} onClick={onClose}>
+            <Icon name={icon} />
+            {title}
+            {name === 'health' && overview.troubles > 0 && <Badge tone="bad">{overview.troubles}</Badge>}
+          </a>
+        ))}
+      </nav>
+      <div class="sidebar-foot">
+        <span class="hint">v{overview.version}</span>
+        <Preferences />
+      </div>
+    </aside>
+  );
+}
+
+function SessionLink({ session, onClick }: { session: SessionSummary; onClick: () => void }): VNode {
+  const { code, state, activeAt } = session;
+  const states = {
+    working: t('Working', '进行中'),
+    waiting: t('Needs you', '等你处理'),
+    paused: t('Paused', '已暂停'),
+  };
+  return (
+    <a href={sessionHref(code)} aria-current={current(sessionHref(code))} onClick={onClick}>
+      <span class="session-title">{titleOf(session)}</span>
+      <span class="meta">
+        <span class="grows">{kindOf(session)}</span>
+        {state === 'idle' ? (
+          <span>{isToday(activeAt) ? timeOf(activeAt) : dateOf(activeAt)}</span>
+        ) : (
+          <span class={`state ${state}`}>{states[state]}</span>
+        )}
+      </span>
+    </a>
+  );
+}

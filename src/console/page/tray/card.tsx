@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Action, TrayCard } from '../../api.ts';
+import { useDraft } from '../kit/cell.ts';
+import { Code } from '../kit/code.tsx';
+import { Icon } from '../kit/icon.tsx';
+import { Markdown } from '../kit/markdown.tsx';
+import { press } from '../kit/press.ts';
+import { t, timeOf, titleOf } from '../kit/words.ts';
+import { sessionHref } from '../route.ts';
+import { type Reply, ReplyForm } from './reply-form.tsx';
+
+export const ICONS = { approval: 'shield', question: 'question', plan: 'plan', confirm: 'alert' } as const;
+
+interface Props {
+  card: TrayCard;
+  isElsewhere: boolean;
+  /** Until then a click may have been meant for what was here before. */
+  isSettled: boolean;
+}
+
+export function Card({ card, isElsewhere, isSettled }: Props): VNode {
+  const { code, kind, block, editable } = card;
+  const draft = useDraft<Reply | undefined>(`card:${code}`, undefined);
+  const [isSending, setSending] = useState(false);
+  const isQueued = card.actions.length === 0;
+  const isReady = isSettled && !isSending;
+  const reply = draft.value ?? (kind === 'question' && !isQueued ? { verb: 'answer' as const, text: '' } : undefined);
+  const write = (next?: Reply): void => {
+    draft.value = next;
+  };
+
+  async function decide(command: string): Promise<void> {
+    if (!isReady) return;
+    setSending(true);
+    if (await press(command)) write(undefined);
+    setSending(false);
+  }
+  const button = ({ label, command, style }: Action): VNode => (
+    <button
+      key={command}
+      type="button"
+      class={`button ${style ?? ''}`}
+      aria-disabled={!isReady}
+      onClick={() => decide(command)}
+    >
+      {label}
+    </button>
+  );
+  const opener = (label: string, next: Reply): VNode => (
+    <button type="button" class="button plain" onClick={() => write(next)}>
+      {label}
+    </button>
+  );
+
+  return (
+    <article class={`card ${kind}`} tabIndex={-1} aria-label={card.title}>
+      <div class="card-head">
+        <Icon name={ICONS[kind]} />
+        <h2>{card.title}</h2>
+        {isElsewhere && <a href={sessionHref(card.session.code)}>{titleOf(card.session)}</a>}
+        <span class="meta">
+          {card.expiresAt && t(`until ${timeOf(card.expiresAt)} · `, `${timeOf(card.expiresAt)} 过期 · `)}
+          {code}
+        </span>
+      </div>
+      {block && (kind === 'plan' ? <Markdown text={block.text} /> : <Code {...block} />)}
+      <div class="card-lines">
+        {card.lines.map((line) => (
+          <Markdown key={line} text={line} />
+        ))}
+      </div>
+      {isQueued && (
+        <p class="hint">
+          {t(
+            'This comes up once the one before it in its session is settled.',
+            '同一会话里排在前面的处理完后，才轮到这一项。',
+          )}
+        </p>
+      )}
+      {!isQueued && (!reply || reply.verb === 'answer') && (
+        <div class="buttons">
+          {card.actions.map(button)}
+          <span class="card-more">
+            {editable !== undefined && opener(t('Edit', '修改'), { verb: 'edit', text: editable })}
+            {kind === 'approval' && opener(t('Deny with a reason', '拒绝并说明'), { verb: 'deny', text: '' })}
+            {kind === 'plan' && opener(t('Ask for changes', '提修改意见'), { verb: 'deny', text: '' })}
+          </span>
+        </div>
+      )}
+      {reply && (
+        <ReplyForm
+          key={reply.verb}
+          reply={reply}
+          isPlan={kind === 'plan'}
+          isReady={isReady}
+          onChange={write}
+          onSend={() => decide(`/${reply.verb} ${code} ${reply.text}`)}
+        />
+      )}
+    </article>
+  );
+}

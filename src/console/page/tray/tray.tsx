@@ -1,0 +1,74 @@
+// Everything that waits for a person, from every session.
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { TrayCard } from '../../api.ts';
+import { Icon } from '../kit/icon.tsx';
+import { t } from '../kit/words.ts';
+import { Card, ICONS } from './card.tsx';
+
+/** Longer than a double click, and than it takes to notice that the card has changed. */
+const SETTLE_MS = 700;
+
+interface Props {
+  cards: TrayCard[];
+  /** The session on screen. Cards of the others link to theirs. */
+  session?: string;
+  startsFolded?: boolean;
+}
+
+export function Tray({ cards, session, startsFolded = false }: Props): VNode | null {
+  const [isFolded, setFolded] = useState(startsFolded);
+  const [chosen, setChosen] = useState<string>();
+  const tray = useRef<HTMLElement>(null);
+  const open = cards.find(({ code }) => code === chosen) ?? cards[0];
+  const isSettled = useSettled(JSON.stringify([isFolded, open, cards.map(({ code }) => code)]));
+
+  // The keyboard goes on to the next card, but to none of its buttons: a second Enter must decide nothing.
+  const hadFocus = tray.current?.contains(document.activeElement);
+  useLayoutEffect(() => {
+    if (!hadFocus || document.activeElement !== document.body) return;
+    (tray.current?.querySelector('article') ?? document.querySelector<HTMLElement>('.composer textarea'))?.focus({
+      preventScroll: true,
+    });
+  });
+  useLayoutEffect(() => tray.current?.querySelector('article')?.scrollIntoView({ block: 'nearest' }), [open?.code]);
+
+  if (!open) return null;
+  return (
+    <section ref={tray} class="tray" aria-label={t('Approval tray', '审批栏')}>
+      <button type="button" class="tray-bar" aria-expanded={!isFolded} onClick={() => setFolded(!isFolded)}>
+        <span class="count">{cards.length}</span>
+        <strong aria-live="polite">{t('Waiting for you', '等你处理')}</strong>
+        <span class="subject">{isFolded && (open.subject || open.title)}</span>
+        <Icon name="down" />
+      </button>
+      {!isFolded && (
+        <div class="tray-cards">
+          {cards.map((card) =>
+            card === open ? (
+              <Card key={card.code} card={card} isElsewhere={card.session.code !== session} isSettled={isSettled} />
+            ) : (
+              <button key={card.code} type="button" class="tray-line" onClick={() => setChosen(card.code)}>
+                <Icon name={ICONS[card.kind]} />
+                <span class="tray-title">{card.title}</span>
+                <span class="subject">{card.subject}</span>
+                <span class="meta">{card.code}</span>
+              </button>
+            ),
+          )}
+        </div>
+      )}
+    </section>
+  );
+}
+
+/** False from the very render in which `layout` changes, until it has stood still for a moment. */
+function useSettled(layout: string): boolean {
+  const [settled, setSettled] = useState<string>();
+  useEffect(() => {
+    setSettled(undefined);
+    const timer = setTimeout(() => setSettled(layout), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [layout]);
+  return settled === layout;
+}
