@@ -5,7 +5,7 @@ import type { Database } from '../store/database.ts';
 import type { Image } from '../system/images.ts';
 import type { Effect } from '../tools/contract.ts';
 
-const UNSETTLED = ['planned', 'waiting', 'approved', 'running', 'delegated'] as const;
+export const UNSETTLED = ['planned', 'waiting', 'approved', 'running', 'delegated'] as const;
 
 export type Settled = 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'expired' | 'void';
 export type CallState = (typeof UNSETTLED)[number] | Settled;

@@ -20,6 +20,10 @@ const USAGE = t(
   pair                        Show a one-time code that makes its sender an owner.
   mcp [--print]               Serve MCP on stdio. In a terminal, prints the command that connects Claude Code.
   hook [--print]              Send Claude Code's or Codex's prompts to your phone. In a terminal, prints the settings.
+  status [--json]             Show whether the gateway runs, and how its channels are.
+  service install|uninstall   Keep the gateway running in the background. --keep-awake holds off sleep.
+  backup <file> [--force]     Save the database, settings and skills in one file, also while it runs.
+  restore <file>              Go back to a backup. What it replaces is kept.
   add <add-on>                Install an optional part that is left out to keep Nodgate small.
   --version
 
@@ -33,6 +37,10 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
   pair                        显示一次性配对码，发送它的人将成为所有者。
   mcp [--print]               通过 stdio 提供 MCP 服务。在终端里运行则显示连接 Claude Code 的命令。
   hook [--print]              把 Claude Code 或 Codex 的权限请求发到手机。在终端里运行则显示所需设置。
+  status [--json]             查看网关是否在运行，以及各渠道的状态。
+  service install|uninstall   让网关常驻后台。加 --keep-awake 可阻止休眠。
+  backup <文件> [--force]     把数据库、配置和技能存为一个文件，运行中也可以。
+  restore <文件>              从备份恢复，被替换的内容会保留。
   add <附加组件>              安装默认未包含的可选组件。
   --version
 
@@ -54,6 +62,10 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   add: async (args) => (await import('./add.ts')).add(args),
   mcp: async (args) => (await import('./mcp.ts')).mcp(args),
   hook: async (args) => (await import('./hook.ts')).hook(args),
+  status: async (args) => (await import('./status.ts')).status(args),
+  service: async (args) => (await import('./service.ts')).service(args),
+  backup: async (args) => (await import('./backup.ts')).backup(args),
+  restore: async (args) => (await import('./restore.ts')).restore(args),
   pair: async () => (await import('./pair.ts')).pair(),
 };
 

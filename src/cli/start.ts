@@ -28,15 +28,22 @@ function signalled(): Promise<void> {
 }
 
 /** Runs the gateway until a signal comes or, if `chatting`, until the person leaves the terminal chat. */
-export async function start(chatting: (config: Config) => boolean = hasOnlyTheTerminal): Promise<number> {
+export async function start(
+  chatting: (config: Config) => boolean = hasOnlyTheTerminal,
+  { isService = false } = {},
+): Promise<number> {
   const stopSignal = signalled();
-  // Log lines would break into the chat.
+  // Log lines would break into the chat, and others may read what a service prints.
   const base = await takeOrJoin(
-    () => openFoundation(process.env, (config) => !chatting(config)),
+    () => openFoundation(process.env, (config) => !isService && !chatting(config)),
     async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
   );
   const { log, config, home, mask } = base;
-  const announce = (text: Text): void => console.error(mask(text[languageIn(config())]));
+  const announce = (text: Text): void => {
+    const line = mask(text[languageIn(config())]);
+    if (isService) log.info(line.replace(/#token=\S+/g, ''));
+    else console.error(line);
+  };
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
   process.on('uncaughtException', (error) => {
     log.fatal({ err: error }, 'crashed');

@@ -46,6 +46,12 @@ function withImplied(settings: unknown, variables: Variables): unknown {
   return result;
 }
 
+/** The names of the variables that a config reads, the well-known ones that are set included. */
+export function variablesUsed(document: Document, variables: Variables): Set<string> {
+  const references = JSON.stringify(withImplied(document.value(), variables)).matchAll(REFERENCE);
+  return new Set([...references].flatMap(([, isEscaped, name]) => (name && !isEscaped ? [name] : [])));
+}
+
 function unsetVariable(path: Path, variable: string): Finding {
   return {
     path,

@@ -5,6 +5,7 @@ import * as field from './fields.ts';
 
 /** This file is as deep as the built chunks, so `../..` is the package from either. */
 export const BUILT_IN_SKILLS = fileURLToPath(new URL('../../config/skills', import.meta.url));
+export const OWN_SKILLS = '~/Nodgate/Skills';
 
 export const skills = z.strictObject({
   folders: field

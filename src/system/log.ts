@@ -1,5 +1,5 @@
 // Lines are written as they happen, so a crash loses none, and no failure to write one reaches the caller.
-import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdirSync, renameSync, statSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Logger, pino, stdSerializers, stdTimeFunctions } from 'pino';
 import { revealed } from '../i18n/markdown.ts';
@@ -12,6 +12,27 @@ export interface LogOptions {
   level: string;
   stderr: boolean;
   mask(text: string): string;
+}
+
+export function logPath(folder: string): string {
+  return join(folder, 'nodgate.log');
+}
+
+/** Where launchd puts what the process prints. */
+export function serviceOutputPath(folder: string): string {
+  return join(folder, 'service.log');
+}
+
+/** launchd holds the file open to append, and never rotates it. So it is copied and emptied, not renamed. */
+export function rotateServiceOutput(folder: string): void {
+  const path = serviceOutputPath(folder);
+  try {
+    if (statSync(path).size < FULL_BYTES) return;
+    copyFileSync(path, `${path}.1`);
+    truncateSync(path);
+  } catch {
+    // Only launchd makes the file, and a full disk must not keep the gateway from starting.
+  }
 }
 
 /** The file is opened for each line, so it can be deleted or rotated from outside at any time. */
@@ -45,7 +66,7 @@ function printLine(line: string): void {
 }
 
 export function createLog({ folder, level, stderr, mask }: LogOptions): Logger {
-  const toFile = (line: string): void => appendLine(join(folder, 'nodgate.log'), line);
+  const toFile = (line: string): void => appendLine(logPath(folder), line);
   const outputs = stderr ? [toFile, printLine] : [toFile];
   const write = (line: string): void => {
     const masked = mask(line);

@@ -15,6 +15,7 @@ import { mcpIn } from './mcp-in.ts';
 import { memory } from './memory.ts';
 import { messaging } from './messaging.ts';
 import { plugins } from './plugins.ts';
+import { pruning } from './pruning.ts';
 import { scripts } from './scripts.ts';
 import { skills } from './skills.ts';
 import { visitors } from './visitors.ts';
@@ -40,5 +41,6 @@ export const FEATURES: ((parts: Parts) => Feature)[] = [
   flowcharts,
   browser,
   desktop,
+  pruning,
   connectors,
 ];

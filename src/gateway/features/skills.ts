@@ -1,6 +1,6 @@
 import { quoted } from '../../agent/blocks.ts';
 import { skillsCommand } from '../../commands/skills.ts';
-import { BUILT_IN_SKILLS } from '../../config/schema-skills.ts';
+import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema-skills.ts';
 import { expandHome } from '../../system/paths.ts';
 import { rememberedListing, usable } from '../../tools/skills/catalogue.ts';
 import { Library, type Source } from '../../tools/skills/library.ts';
@@ -8,18 +8,16 @@ import { loadSkill } from '../../tools/skills/load.ts';
 import { saveSkill } from '../../tools/skills/save.ts';
 import type { Feature, Parts } from './contract.ts';
 
-const OWN = '~/Nodgate/Skills';
-
 export function skillLibrary(config: Parts['config']): Library {
   return new Library(() => [
-    { root: expandHome(OWN), origin: 'own' },
+    { root: expandHome(OWN_SKILLS), origin: 'own' },
     ...config().skills.folders.map((folder): Source => ({ root: expandHome(folder), origin: 'added' })),
     { root: BUILT_IN_SKILLS, origin: 'built-in' },
   ]);
 }
 
 export function skills({ config }: Parts): Feature {
-  const own = expandHome(OWN);
+  const own = expandHome(OWN_SKILLS);
   const library = skillLibrary(config);
   const hasVault = (): boolean => config().notes.folder !== undefined;
   const listing = rememberedListing();

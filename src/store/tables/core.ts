@@ -150,6 +150,7 @@ CREATE TABLE turns (
 ) STRICT;
 CREATE UNIQUE INDEX turns_one_at_a_time ON turns (session_id) WHERE state != 'ended';
 CREATE INDEX turns_family ON turns (root_session_id) WHERE state != 'ended';
+CREATE INDEX turns_ended ON turns (session_id) WHERE state = 'ended';
 CREATE INDEX turns_subtasks ON turns (root_turn_id) WHERE root_turn_id IS NOT NULL;
 
 CREATE TABLE calls (
@@ -208,4 +209,12 @@ CREATE TABLE sent_files (
   session_id INTEGER NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL,
   PRIMARY KEY (session_id, path)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER session_pruned AFTER DELETE ON sessions BEGIN
+  DELETE FROM folders WHERE session_id = old.id;
+  DELETE FROM mailbox WHERE session_id = old.id;
+  DELETE FROM seen_files WHERE session_id = old.id;
+  DELETE FROM image_checks WHERE session_id = old.id;
+  DELETE FROM instructed_sessions WHERE session_id = old.id;
+END;
 `;

@@ -17,7 +17,7 @@ import {
   tempBeside,
 } from './staging.ts';
 
-const KEPT_MS = 14 * 24 * 3_600_000;
+export const KEPT_MS = 14 * 24 * 3_600_000;
 
 export interface Write {
   path: string;

@@ -1,0 +1,109 @@
+import { closeSync, existsSync, fsyncSync, lstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import Sqlite from 'better-sqlite3';
+import { homePath } from '../config/home.ts';
+import { size } from '../i18n/format.ts';
+import { messageOf, Problem } from '../i18n/problem.ts';
+import { joined, t } from '../i18n/text.ts';
+import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
+import { addFiles, DATABASE, readBackup, SETTINGS, SKILLS } from './backup/archive.ts';
+import { say } from './output.ts';
+import { shellWord } from './own-command.ts';
+
+const USAGE = t('Usage: nodgate backup <file> [--force]', '用法：nodgate backup <文件> [--force]');
+
+function using<Result>(sqlite: Sqlite.Database, work: (sqlite: Sqlite.Database) => Result): Result {
+  try {
+    return work(sqlite);
+  } finally {
+    sqlite.close();
+  }
+}
+
+/** The file gets its name only once it is whole and checked. */
+function write(home: string, file: string): { names: string[]; links: string[] } {
+  const draft = `${file}.${process.pid}.tmp`;
+  const descriptor = openSync(draft, 'wx', 0o600);
+  try {
+    // One read transaction: the copy is of one moment, and the gateway goes on writing meanwhile.
+    using(new Sqlite(join(home, DATABASE), { fileMustExist: true }), (live) =>
+      live.prepare('VACUUM INTO ?').run(draft),
+    );
+    const links = using(new Sqlite(draft), (archive) => addFiles(archive, home));
+    fsyncSync(descriptor);
+    const names = readBackup(draft).map(({ name }) => name);
+    closeSync(descriptor);
+    renameSync(draft, file);
+    return { names, links };
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function expectPossible(home: string, file: string, force: boolean): void {
+  if (!existsSync(join(home, DATABASE)))
+    throw new Problem(
+      t(
+        `There is nothing to back up: Nodgate has not run in ${home} yet.`,
+        `没有可备份的内容：Nodgate 还没有在 ${home} 运行过。`,
+      ),
+    );
+  if (isFolder(file))
+    throw new Problem(
+      t(
+        `${file} is a folder. Name a file, such as nodgate.sqlar.`,
+        `${file} 是文件夹。请指定文件名，例如 nodgate.sqlar。`,
+      ),
+    );
+  if (!lstatSync(file, { throwIfNoEntry: false })) return;
+  if (!force)
+    throw new Problem(
+      t(
+        `${file} exists. Choose another name, or add --force to replace it.`,
+        `${file} 已存在。请换个名字，或加上 --force 覆盖它。`,
+      ),
+    );
+  const live = [DATABASE, `${DATABASE}-wal`, ...SETTINGS].map((name) => realPath(name, home));
+  if (live.includes(realPath(file, '/')))
+    throw new Problem(
+      t(`${file} is one of Nodgate's own files. Choose another name.`, `${file} 是 Nodgate 自己的文件，请换个名字。`),
+    );
+}
+
+export async function backup(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { force: { type: 'boolean' } } });
+  const [given, ...more] = positionals;
+  if (!given || more.length > 0) throw new Problem(USAGE);
+  const [home, file] = [homePath(process.env), resolve(expandHome(given))];
+  expectPossible(home, file, values.force === true);
+  let written: ReturnType<typeof write>;
+  try {
+    written = write(home, file);
+  } catch (error) {
+    const reason = errorCode(error) ?? messageOf(error);
+    throw new Problem(
+      t(
+        `No backup was written to ${file} (${reason}). Check that its folder exists, has room and can be written to.`,
+        `未能写入备份 ${file}（${reason}）。请确认所在文件夹存在、空间充足且可写。`,
+      ),
+      { cause: error },
+    );
+  }
+  const { names, links } = written;
+  const skills = new Set(names.filter((name) => name.startsWith(`${SKILLS}/`)).map((name) => name.split('/')[1])).size;
+  const settings = SETTINGS.filter((name) => names.includes(name));
+  const bytes = size(statSync(file).size);
+  await say(
+    joined([
+      t(`Saved and checked ${file} (${bytes}).`, `已保存并校验 ${file}（${bytes}）。`),
+      t(
+        `It holds ${['the database', ...settings, `skills (${skills})`].join(', ')}. Keep it as private as your keys.`,
+        `内含${['数据库', ...settings, `${skills} 个技能`].join('、')}。请像密钥一样妥善保管。`,
+      ),
+      ...links.map((link) => t(`Left out, as it is a link: ${link}`, `这是链接，未备份：${link}`)),
+      t(`To go back to it: nodgate restore ${shellWord(file)}`, `恢复方法：nodgate restore ${shellWord(file)}`),
+    ]),
+  );
+  return 0;
+}

@@ -1,0 +1,67 @@
+// A backup is a copy of the database with the other files in one more table, which makes it a standard
+// SQLite Archive (https://sqlite.org/sqlar.html): one file, which SQLite itself can check and unpack.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { z } from 'zod';
+import { OWN_SKILLS } from '../../config/schema-skills.ts';
+import { expandHome } from '../../system/paths.ts';
+
+export const DATABASE = 'nodgate.db';
+export const SETTINGS = ['config.json', '.env'];
+export const SKILLS = 'skills';
+const MAKE_TABLE = 'CREATE TABLE sqlar (name TEXT PRIMARY KEY, mode INT, mtime INT, sz INT, data BLOB)';
+/** They can be large, and can be fetched again. */
+const LEFT_OUT = ['node_modules', '.git', '.venv', '__pycache__'];
+
+function isKnownName(name: string): boolean {
+  const [first, ...rest] = name.split(process.platform === 'win32' ? /[\\/]/ : '/');
+  const staysInside = rest.length > 0 && rest.every((part) => !['', '.', '..'].includes(part));
+  return SETTINGS.includes(name) || (first === SKILLS && staysInside);
+}
+
+const entry = z.object({ name: z.string().refine(isKnownName), mode: z.number(), data: z.instanceof(Buffer) });
+export type Entry = z.infer<typeof entry>;
+
+export function skillsFolder(): string {
+  return expandHome(OWN_SKILLS);
+}
+
+/** Adds the settings and the skills to a copy of the database. Returns the links among the skills, which it leaves out. */
+export function addFiles(archive: Sqlite.Database, home: string): string[] {
+  archive.exec(MAKE_TABLE);
+  const insert = archive.prepare('INSERT INTO sqlar VALUES (?, ?, ?, ?, ?)');
+  const links: string[] = [];
+  const add = (name: string, path: string): void => {
+    const [{ mode, mtimeMs }, data] = [statSync(path), readFileSync(path)];
+    insert.run(name, mode, Math.floor(mtimeMs / 1000), data.length, data);
+  };
+  const addFolder = (name: string, folder: string): void => {
+    for (const each of readdirSync(folder, { withFileTypes: true })) {
+      const [inner, path] = [`${name}/${each.name}`, join(folder, each.name)];
+      if (each.isFile()) add(inner, path);
+      else if (each.isSymbolicLink()) links.push(path);
+      else if (each.isDirectory() && !LEFT_OUT.includes(each.name)) addFolder(inner, path);
+    }
+  };
+  archive.transaction(() => {
+    for (const name of SETTINGS) if (existsSync(join(home, name))) add(name, join(home, name));
+    if (existsSync(skillsFolder())) addFolder(SKILLS, skillsFolder());
+  })();
+  return links;
+}
+
+/** Checks the whole of a backup, and returns its files. Throws if it is damaged or is something else. */
+export function readBackup(path: string): Entry[] {
+  const archive = new Sqlite(path, { readonly: true, fileMustExist: true });
+  try {
+    const verdict = archive.pragma('integrity_check', { simple: true });
+    if (verdict !== 'ok') throw new Error(String(verdict));
+    archive.prepare('SELECT 1 FROM sessions, history, cards LIMIT 1').get();
+    const entries = entry.array().safeParse(archive.prepare('SELECT name, mode, data FROM sqlar').all());
+    if (!entries.success) throw new Error('it holds a file that does not belong');
+    return entries.data;
+  } finally {
+    archive.close();
+  }
+}

@@ -1,0 +1,85 @@
+// A gateway takes up whatever its database has in flight. In a backup, all of that may have been done since,
+// so it is called off before a gateway sees it.
+import Sqlite from 'better-sqlite3';
+import { notice } from '../../agent/blocks.ts';
+import { UNSETTLED } from '../../agent/calls.ts';
+import { Automations } from '../../automations/automations.ts';
+import { nextTime } from '../../automations/trigger.ts';
+import { Database } from '../../store/database.ts';
+
+const UNKNOWN = 'The gateway was restored from a backup. This may or may not have run. Do not repeat it unless asked.';
+const CALLED_OFF =
+  'The gateway was restored from a backup, and the task in hand was called off. It may have been finished since. Do not take it up again unless asked.';
+
+function callOffWork(db: Database, now: number): void {
+  db.run(`DELETE FROM mailbox WHERE state != 'quiet'`);
+  db.run(
+    `INSERT INTO mailbox (session_id, state, address, summary, blocks)
+     SELECT session_id, 'quiet', address, '', ? FROM turns WHERE state != 'ended' AND session_id = root_session_id`,
+    JSON.stringify([notice(CALLED_OFF)]),
+  );
+  db.run(`UPDATE turns SET state = 'ended', outcome = 'stopped' WHERE state != 'ended'`);
+  db.run(
+    `UPDATE calls SET state = 'unknown', result = ?, told = iif(told = 'never', 'result', told)
+     WHERE state IN (SELECT value FROM json_each(?))`,
+    JSON.stringify({ text: UNKNOWN }),
+    JSON.stringify(UNSETTLED),
+  );
+  db.run(`DELETE FROM cards WHERE state = 'queued'`);
+  db.run(`UPDATE cards SET state = 'closed', closed_at = ?, decision = '{"kind":"void"}' WHERE state = 'open'`, now);
+  db.run('UPDATE processes SET outcome = ? WHERE outcome IS NULL', 'Its outcome was lost when a backup was restored.');
+  db.run('UPDATE inbox SET event = NULL WHERE event IS NOT NULL');
+  db.run(`DELETE FROM outbox WHERE state = 'pending'`);
+  db.run('DELETE FROM holds');
+  db.run('DELETE FROM hook_runs');
+  // A start would take these for half-made writes, and put the old content back.
+  db.run('DELETE FROM file_writes WHERE done = 0');
+}
+
+function skipWhatFellDue(db: Database, now: number): void {
+  const automations = new Automations(db);
+  db.run(`UPDATE automation_runs SET state = 'stopped', body = NULL WHERE state IN ('queued', 'running')`);
+  for (const { id, trigger, zone } of automations.due(now)) {
+    if (trigger.kind === 'once') automations.setState(id, 'finished');
+    else automations.setState(id, 'active', nextTime(trigger, zone, now));
+  }
+  db.run('UPDATE calendar_events SET reminded_to = max(reminded_to, ?) WHERE remind_at IS NOT NULL', now);
+}
+
+/** Turns a copy of a backup into a database that a gateway can start on. Returns how many tasks it called off. */
+export function settle(path: string): number {
+  const db = new Database(path);
+  try {
+    return db.transaction(() => {
+      const tasks = db.all(`SELECT 1 FROM turns WHERE state != 'ended' AND session_id = root_session_id`).length;
+      db.run('DROP TABLE sqlar');
+      callOffWork(db, Date.now());
+      skipWhatFellDue(db, Date.now());
+      return tasks;
+    });
+  } finally {
+    db.close();
+  }
+}
+
+/**
+ * The platforms have not gone back in time. With the newer database's cursors and ids, a message that
+ * it handled is not fetched and acted on again. Returns false if that database cannot be read.
+ */
+export function carryOverReceived(path: string, newer: string): boolean {
+  const sqlite = new Sqlite(path);
+  try {
+    sqlite.prepare('ATTACH ? AS newer').run(newer);
+    sqlite.exec(`
+      BEGIN;
+      INSERT OR IGNORE INTO inbox (channel, event_id, address, received_at)
+        SELECT channel, event_id, address, received_at FROM newer.inbox;
+      INSERT OR REPLACE INTO channel_state SELECT channel, key, value FROM newer.channel_state;
+      COMMIT`);
+    return true;
+  } catch {
+    return false;
+  } finally {
+    sqlite.close();
+  }
+}

@@ -1,0 +1,120 @@
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { openHome } from '../config/home.ts';
+import { HomeInUse, lockHome } from '../gateway/lock.ts';
+import { messageOf, Problem } from '../i18n/problem.ts';
+import { joined, type Text, t } from '../i18n/text.ts';
+import { expandHome } from '../system/paths.ts';
+import { DATABASE, type Entry, readBackup, SETTINGS, SKILLS, skillsFolder } from './backup/archive.ts';
+import { carryOverReceived, settle } from './backup/settle.ts';
+import { say } from './output.ts';
+
+const USAGE = t('Usage: nodgate restore <file>', '用法：nodgate restore <文件>');
+const STILL_RUNNING = t(
+  'Nodgate is running, so nothing was restored. Stop it first: Ctrl+C in its terminal, or "nodgate service uninstall".',
+  'Nodgate 正在运行，未作恢复。请先停止它：在它的终端里按 Ctrl+C，或运行“nodgate service uninstall”。',
+);
+const MAY_COME_AGAIN = t(
+  '⚠️ There is no record here of what arrived after the backup, so a chat app may deliver some of it again. A message over an hour old asks before it runs.',
+  '⚠️ 这里没有备份之后的收信记录，聊天应用可能会重发其中一些消息。超过一小时的消息会先询问再执行。',
+);
+
+function checked(file: string): Entry[] {
+  try {
+    if (existsSync(file)) return readBackup(file);
+  } catch (error) {
+    const reason = messageOf(error);
+    throw new Problem(
+      t(
+        `${file} is damaged, or is not a Nodgate backup (${reason}). Nothing was changed.`,
+        `${file} 已损坏，或不是 Nodgate 的备份（${reason}）。未作任何改动。`,
+      ),
+    );
+  }
+  throw new Problem(t(`There is no file ${file}.`, `找不到文件 ${file}。`));
+}
+
+function lock(home: string): () => void {
+  try {
+    return lockHome(home);
+  } catch (error) {
+    throw error instanceof HomeInUse ? new Problem(STILL_RUNNING) : error;
+  }
+}
+
+/** The skills may be on another disk. Only those that the backup has are replaced. */
+function swapSkills(entries: Entry[], staged: string, kept: string): void {
+  for (const skill of new Set(entries.flatMap(({ name }) => name.split('/').slice(1, 2)))) {
+    const place = join(skillsFolder(), skill);
+    if (existsSync(place)) cpSync(place, join(kept, SKILLS, skill), { recursive: true, verbatimSymlinks: true });
+    rmSync(place, { recursive: true, force: true });
+    cpSync(join(staged, SKILLS, skill), place, { recursive: true });
+  }
+}
+
+/** Everything is made ready in `staged` before anything is replaced. */
+function replace(home: string, file: string, entries: Entry[], staged: string): Text {
+  const database = join(staged, DATABASE);
+  copyFileSync(file, database);
+  chmodSync(database, 0o600);
+  const tasks = settle(database);
+  const knowsReceived = existsSync(join(home, DATABASE)) && carryOverReceived(database, join(home, DATABASE));
+  for (const { name, mode, data } of entries) {
+    mkdirSync(dirname(join(staged, name)), { recursive: true });
+    writeFileSync(join(staged, name), data, { mode: SETTINGS.includes(name) ? 0o600 : mode & 0o755, flush: true });
+  }
+
+  const kept = mkdtempSync(join(home, `before-restore-${new Date().toISOString().slice(0, 10)}-`));
+  const restored = [DATABASE, ...SETTINGS].filter((name) => existsSync(join(staged, name)));
+  // A write-ahead log that stayed behind would be applied to the restored database.
+  for (const name of [...restored, `${DATABASE}-wal`, `${DATABASE}-shm`]) {
+    if (existsSync(join(home, name))) renameSync(join(home, name), join(kept, name));
+  }
+  for (const name of restored) renameSync(join(staged, name), join(home, name));
+  swapSkills(entries, staged, kept);
+  const keptSomething = readdirSync(kept).length > 0;
+  if (!keptSomething) rmSync(kept, { recursive: true });
+  return joined([
+    t(`Restored ${file}.`, `已恢复 ${file}。`),
+    keptSomething && t(`What it replaced is kept in ${kept}.`, `被替换的内容保留在 ${kept}。`),
+    tasks > 0 &&
+      t(
+        `Tasks that were unfinished in the backup (${tasks}) are called off, so that nothing runs twice.`,
+        `备份时尚未完成的 ${tasks} 个任务已取消，以免重复执行。`,
+      ),
+    !knowsReceived && MAY_COME_AGAIN,
+    t(
+      'Owners and rules are as they were then. Now run "nodgate start" or "nodgate service install".',
+      '所有者和规则已回到备份时的状态。现在可以运行“nodgate start”或“nodgate service install”。',
+    ),
+  ]);
+}
+
+export async function restore(args: string[]): Promise<number> {
+  const [given, ...more] = parseArgs({ args, allowPositionals: true }).positionals;
+  if (!given || more.length > 0) throw new Problem(USAGE);
+  const file = resolve(expandHome(given));
+  const entries = checked(file);
+  const home = openHome(process.env);
+  const unlock = lock(home);
+  const staged = mkdtempSync(join(home, 'restoring-'));
+  try {
+    await say(replace(home, file, entries, staged));
+  } finally {
+    rmSync(staged, { recursive: true, force: true });
+    unlock();
+  }
+  return 0;
+}

@@ -1,0 +1,96 @@
+// Each table is walked a few rows at a time, so a step costs the same however much there is and needs no index by age.
+import type { Database } from '../../store/database.ts';
+import { KEPT_MS as UNDO_KEPT_MS } from '../../tools/files/journal.ts';
+
+const DAY_MS = 24 * 3_600_000;
+export const KEPT_MS = 30 * DAY_MS;
+/** Far longer than any platform holds on to an event that it might deliver again. */
+const IDS_KEPT_MS = 90 * DAY_MS;
+
+interface Sweep {
+  table: string;
+  /** Takes the two ends of the batch, and the time before which a row is old. */
+  sql: string;
+  keptMs?: number;
+  /** Fewer where a row can hold a file. */
+  atOnce?: number;
+}
+
+const BATCH = 'rowid > ? AND rowid <= ?';
+
+/** Of a session `s`: it is old, and nothing that could still read it is in hand. */
+const AT_REST = `s.active_at < ?
+  AND NOT EXISTS (SELECT 1 FROM turns WHERE state != 'ended' AND turns.session_id IN
+    (s.id, s.parent_id, (SELECT parent_id FROM sessions p WHERE p.id = s.parent_id)))
+  AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.session_id = s.id AND outcome IS NULL)`;
+const CHILD = 's.parent_id IS NOT NULL AND s.agent IS NULL';
+const FORGOTTEN_RUN = `s.charter IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM chat_sessions WHERE chat_sessions.session_id = s.id)
+  AND s.id NOT IN (SELECT session_id FROM automation_runs WHERE session_id IS NOT NULL)`;
+
+function ofSpent(table: string, kind: string): string {
+  return `EXISTS (SELECT 1 FROM sessions s WHERE s.id = ${table}.session_id AND (${kind}) AND ${AT_REST})`;
+}
+
+function deleting(table: string, test: string): Sweep {
+  return { table, sql: `DELETE FROM ${table} WHERE ${BATCH} AND ${test}` };
+}
+
+const SWEEPS: Sweep[] = [
+  { ...deleting('inbox', 'received_at < ? AND event IS NULL'), keptMs: IDS_KEPT_MS },
+  deleting('strangers', 'told_at < ?'),
+  deleting(
+    'outbox',
+    `state != 'pending' AND created_at < ?
+     AND coalesce(key, '') NOT IN (SELECT 'card:' || id FROM cards WHERE state != 'closed')`,
+  ),
+  deleting('processes', 'started_at < ? AND outcome IS NOT NULL'),
+  {
+    table: 'file_writes',
+    // A whole turn at a time, since half an undo is worse than none.
+    sql: `DELETE FROM file_writes WHERE done = 1 AND (session_id, turn_id) IN
+      (SELECT session_id, turn_id FROM file_writes WHERE ${BATCH} AND at < ?
+         AND turn_id NOT IN (SELECT id FROM turns WHERE state != 'ended'))`,
+    keptMs: UNDO_KEPT_MS,
+    atOnce: 10,
+  },
+  {
+    table: 'sessions',
+    // A team finds its members' sessions by agent. Without one, a child is never taken up again.
+    sql: `UPDATE sessions AS s SET agent = NULL WHERE ${BATCH} AND s.parent_id IS NOT NULL AND s.agent IS NOT NULL AND ${AT_REST}
+      AND s.agent NOT IN (SELECT value FROM sessions p, json_each(p.ways, '$.team') WHERE p.id = s.parent_id)`,
+  },
+  { ...deleting('history', ofSpent('history', `${CHILD} OR ${FORGOTTEN_RUN}`)), atOnce: 50 },
+  // A call that had a card belongs to the audit, and keeps its turn and its session's row with it.
+  deleting('calls', `card_id IS NULL AND ${ofSpent('calls', `${CHILD} OR ${FORGOTTEN_RUN}`)}`),
+  deleting('turns', `${ofSpent('turns', CHILD)} AND NOT EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id)`),
+  {
+    table: 'sessions',
+    sql: `DELETE FROM sessions AS s WHERE ${BATCH} AND ${CHILD} AND ${AT_REST}
+      AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended')
+      AND NOT EXISTS (SELECT 1 FROM sessions c WHERE c.parent_id = s.id)`,
+  },
+];
+
+/** The ends of one batch after another, to the end of the table. */
+export function* batchesOf(db: Database, table: string, atOnce = 200): Generator<[after: number, last: number]> {
+  const sql = `SELECT max(n) AS last FROM (SELECT rowid AS n FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ?)`;
+  for (let after = 0; ; ) {
+    const last = db.get<{ last: number | null }>(sql, after, atOnce)?.last;
+    if (!last) return;
+    yield [after, last];
+    after = last;
+  }
+}
+
+/** Returns how many rows it changed. SQLite uses their pages again, so the file stops growing. */
+export async function pruneRows(db: Database, now: number, pause: () => Promise<void>): Promise<number> {
+  let changed = 0;
+  for (const { table, sql, keptMs = KEPT_MS, atOnce } of SWEEPS) {
+    for (const batch of batchesOf(db, table, atOnce)) {
+      changed += db.run(sql, ...batch, now - keptMs).changes;
+      await pause();
+    }
+  }
+  return changed;
+}

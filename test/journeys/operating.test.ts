@@ -1,0 +1,225 @@
+import { readdirSync, readFileSync, statSync, symlinkSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { pruning } from '../../src/gateway/features/pruning.ts';
+import { pruneFiles } from '../../src/gateway/pruning/files.ts';
+import { pruneRows } from '../../src/gateway/pruning/rows.ts';
+import { Database } from '../../src/store/database.ts';
+import { call } from '../fakes/anthropic.ts';
+import { Machine, World } from '../support/gateway.ts';
+import { eventually, scratchFolder, silentLog } from '../support/util.ts';
+import { bash, delegating, FULL_AUTO, held } from './kit.ts';
+
+const DAY_MS = 86_400_000;
+const refusal = (words) => ({ code: 1, output: expect.stringContaining(words) });
+
+async function run(machine, ...args) {
+  const command = machine.spawn(args);
+  return { code: await command.exited, output: command.output };
+}
+
+function databaseOf({ home }) {
+  const db = new Database(join(home, 'nodgate.db'));
+  onTestFinished(() => db.close());
+  return db;
+}
+
+describe('status', () => {
+  test('tells a stopped, a well and a suspended gateway apart, with the same keys', async () => {
+    const world = await World.create();
+    const stopped = await run(world, 'status', '--json');
+    expect([stopped.code, JSON.parse(stopped.output).state]).toEqual([3, 'stopped']);
+    await world.start();
+    world.ask(bash('touch x'));
+    await world.card();
+    const well = await run(world, 'status', '--json');
+    const report = JSON.parse(well.output);
+    expect(report).toMatchObject({ state: 'ok', openCards: 1, heldMessages: 0, turns: { running: 0, waiting: 1 } });
+    expect(report.connectors).toContainEqual({ kind: 'channel', name: 'telegram', state: 'up', reason: null });
+    expect(report.todayUsd).toBeGreaterThan(0);
+    expect([well.code, Object.keys(report)]).toEqual([0, Object.keys(JSON.parse(stopped.output))]);
+
+    world.write(join(world.home, 'console-address'), 'http://127.0.0.1:1/\n');
+    world.write(join(world.home, 'console-token'), 'the-console-token\n');
+    const { output } = await run(world, 'status');
+    expect(output).toContain('Console: http://127.0.0.1:1/\n');
+    expect(output + (await run(world, 'status', '--json')).output).not.toContain('the-console-token');
+    process.kill(report.pid, 'SIGSTOP');
+    expect(await run(world, 'status')).toEqual({ code: 2, output: expect.stringContaining('does not answer') });
+  });
+
+  test('names a channel that is down, and a config that keeps the gateway from starting', async () => {
+    const world = await World.start({ channels: { telegram: { token: `123456:${'wrong'.repeat(7)}` } } });
+    await eventually('the fault', async () => (await run(world, 'status')).code === 1);
+    expect((await run(world, 'status')).output).toContain('channel telegram: down');
+    await world.kill();
+    world.configure({ langauge: 'en' });
+    expect(await run(world, 'status')).toEqual({ code: 3, output: expect.stringContaining('langauge') });
+  });
+});
+
+describe('backup and restore', () => {
+  test('bring back history, settings and skills, and nothing that was done since is done again', async () => {
+    const world = await World.start();
+    const skill = join(world.root, 'Nodgate/Skills/tea/SKILL.md');
+    world.write(skill, 'old');
+    world.write(join(world.home, '.env'), 'A=1\n');
+    const early = await world.turn();
+    const task = world.ask(bash('echo once >> log'));
+    const card = await world.card();
+    expect((await run(world, 'backup', 'b.sqlar')).output).toContain('config.json, .env, skills (1)');
+    expect(statSync(join(world.root, 'b.sqlar')).mode & 0o777).toBe(0o600);
+    world.telegram.press(card, 'Approve');
+    await world.telegram.sees(task.answer);
+    const late = await world.turn();
+    world.write(skill, 'new');
+    world.write(join(world.home, '.env'), 'A=2\n');
+    expect(await run(world, 'restore', 'b.sqlar')).toEqual(refusal('Stop it first'));
+
+    await world.kill();
+    const { output } = await run(world, 'restore', 'b.sqlar');
+    const [, kept] = /kept in (.+)\.$/m.exec(output);
+    expect(
+      [skill, join(kept, 'skills/tea/SKILL.md'), join(world.home, '.env'), join(kept, '.env')].map((path) =>
+        world.read(path),
+      ),
+    ).toEqual(['old', 'new', 'A=1\n', 'A=2\n']);
+    expect(databaseOf({ home: kept }).all('SELECT 1 FROM turns')).toHaveLength(3);
+    await world.start();
+    world.telegram.press(card, 'Approve');
+    world.telegram.redeliver(late.message);
+    const heard = JSON.stringify((await world.turn()).requests[0]);
+    expect([early.answer, 'may or may not have run', late.words].map((words) => heard.includes(words))).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    expect([world.read('log'), world.count(task.answer), world.count(late.answer)]).toEqual(['once\n', 1, 1]);
+  });
+
+  test('on an empty home, an approved call, an unsent reply and a schedule that fell due all stay undone', async () => {
+    const world = await World.start();
+    const early = await world.turn();
+    world.ask(bash('echo again >> log'));
+    await world.card();
+    await world.kill();
+    const db = databaseOf(world);
+    db.run(`UPDATE calls SET state = 'approved'`);
+    db.run(`UPDATE turns SET state = 'running' WHERE state = 'sleeping'`);
+    db.run(`UPDATE outbox SET state = 'pending', receipt = NULL`);
+    db.run(`INSERT INTO automations (code, name, address, trigger, zone, job, state, due_at)
+      SELECT 'abcd', 'once', address, '{"kind":"once","at":1}', 'UTC', '{}', 'active', 1 FROM chats`);
+    await run(world, 'backup', 'b.sqlar');
+
+    world.home = world.env.NODGATE_HOME = join(world.root, 'other');
+    expect((await run(world, 'restore', 'b.sqlar')).output).toContain('(1) are called off');
+    await world.start();
+    await world.turn();
+    expect([world.read('log'), world.count(early.answer)]).toEqual([undefined, 1]);
+    expect(databaseOf(world).all('SELECT 1 FROM automation_runs')).toEqual([]);
+  });
+
+  test('refuse to overwrite, and refuse a file that is damaged or reaches outside', async () => {
+    expect(await run(new Machine(), 'backup', 'b')).toEqual(refusal('nothing to back up'));
+    const world = await World.start();
+    const file = join(world.root, 'b');
+    world.write(file, 'mine');
+    expect(await run(world, 'backup', 'b')).toEqual(refusal('--force'));
+    expect(await run(world, 'restore', 'b')).toEqual(refusal('not a Nodgate backup'));
+    expect(world.read(file)).toBe('mine');
+    expect(await run(world, 'backup', 'no/b')).toEqual(refusal('ENOENT'));
+    expect(await run(world, 'backup', '--force', '.nodgate/nodgate.db')).toEqual(refusal('own files'));
+    expect((await run(world, 'backup', '--force', 'b')).code).toBe(0);
+    await world.kill();
+    world.write(join(world.root, 'cut'), readFileSync(file).subarray(0, 50_000));
+    expect(await run(world, 'restore', 'cut')).toEqual(refusal('damaged'));
+    const archive = new Database(file);
+    archive.run(`UPDATE sqlar SET name = 'skills/../../escaped'`);
+    archive.close();
+    expect(await run(world, 'restore', 'b')).toEqual(refusal('does not belong'));
+    expect(readdirSync(world.home).filter((name) => name.includes('restor'))).toEqual([]);
+  });
+});
+
+describe('pruning', () => {
+  const noPause = async () => {};
+  const counts = (db, ...tables) => tables.map((table) => db.all(`SELECT 1 FROM ${table}`).length);
+
+  test('takes what is spent, and leaves the conversation, the audit and the work in hand', async () => {
+    const world = await World.start({ defaults: { mode: 'auto-edit' } });
+    await world.turn(call('write_file', { path: 'a.txt', content: 'a' }));
+    const plain = world.task(call('list_dir', { path: '.' }));
+    const task = world.ask(delegating(plain, world.task(bash('touch asked'))));
+    world.telegram.press(await world.card(), 'Approve');
+    await world.telegram.sees(task.answer);
+    await world.reply('/new');
+    const waiting = world.ask(delegating(world.task(), world.task(bash('touch later'))));
+    const card = await world.card('later');
+    await world.kill('SIGTERM');
+
+    const db = databaseOf(world);
+    const real = 'history WHERE session_id IN (SELECT id FROM sessions WHERE parent_id IS NULL)';
+    const lasting = () => counts(db, real, 'cards', 'calls WHERE card_id', `outbox WHERE state = 'pending'`);
+    const [before, received] = [lasting(), counts(db, 'inbox')];
+    expect(counts(db, 'file_writes', 'sessions WHERE parent_id')).toEqual([1, 4]);
+    expect(await pruneRows(db, Date.now() + 13 * DAY_MS, noPause)).toBe(0);
+    await pruneRows(db, Date.now() + 31 * DAY_MS, noPause);
+    expect(counts(db, 'file_writes', 'sessions WHERE parent_id', `outbox WHERE state = 'sent'`)).toEqual([0, 3, 1]);
+    expect(counts(db, '(SELECT DISTINCT session_id FROM history)')).toEqual([4]);
+    expect(counts(db, 'inbox')).toEqual(received);
+    await pruneRows(db, Date.now() + 91 * DAY_MS, noPause);
+    expect([counts(db, 'inbox'), lasting()]).toEqual([[0], before]);
+    db.close();
+
+    await world.start();
+    world.telegram.press(card, 'Approve');
+    await world.telegram.sees(waiting.answer);
+    expect(world.read('later')).toBe('');
+  });
+
+  test('removes old spill files and script folders, never through a link or while the session works', async () => {
+    const world = await World.start(FULL_AUTO);
+    await world.turn(bash('seq 100000'));
+    const db = databaseOf(world);
+    const tmp = join(db.get('SELECT folder FROM sessions').folder, 'tmp');
+    const [spill] = readdirSync(tmp);
+    expect(spill).toMatch(/^output-/);
+    world.write(join(tmp, 'notes.txt'), 'mine');
+    world.write('7-abcdef/keep', 'mine');
+    symlinkSync(world.project, join(tmp, 'runs'));
+    const later = Date.now() + 31 * DAY_MS;
+    expect(await pruneFiles(db, Date.now(), noPause)).toBe(0);
+    const step = held('Done.');
+    world.ask(step);
+    await step.reached();
+    expect(await pruneFiles(db, later, noPause)).toBe(0);
+    step.release();
+    await world.telegram.sees('Done.');
+    expect(await pruneFiles(db, later, noPause)).toBe(1);
+    expect(readdirSync(tmp)).toEqual(['notes.txt', 'runs']);
+
+    unlinkSync(join(tmp, 'runs'));
+    world.write(join(tmp, 'runs/8-abcdef/main.py'), '');
+    symlinkSync(world.project, join(tmp, 'runs/8-abcdef/skill'));
+    expect(await pruneFiles(db, later, noPause)).toBe(1);
+    expect([readdirSync(join(tmp, 'runs')), world.read('7-abcdef/keep')]).toEqual([[], 'mine']);
+  });
+
+  test('begins well after the start, goes in batches, and ends with the gateway', async () => {
+    const home = scratchFolder();
+    const db = databaseOf({ home });
+    for (let at = 0; at < 1000; at++) db.run('INSERT INTO strangers VALUES (?, 1)', `p${at}`);
+    const asked = [];
+    const alarms = { set: (_key, at, ring) => asked.push({ at, ring }), cancel: () => asked.splice(0) };
+    const feature = pruning({ home, db, alarms, log: silentLog });
+    feature.start();
+    expect(asked[0].at).toBeGreaterThan(Date.now() + 60_000);
+    for (const left of [800, 600]) {
+      asked.shift().ring();
+      await eventually('the next pause', () => asked.length > 0);
+      expect(counts(db, 'strangers')).toEqual([left]);
+    }
+    feature.close();
+    expect(asked).toEqual([]);
+  });
+});
