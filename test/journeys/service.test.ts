@@ -69,7 +69,7 @@ describe('systemd', () => {
     await eventually('sleep to be held off', () => world.read(join(bin, 'sleep')) === 'held off');
     const open = world.read(join(units, 'nodgate.service')) + journal() + first.output;
     for (const value of Object.values(shell)) expect(open).not.toContain(value);
-    expect(open).not.toContain('#token=');
+    expect(open + world.read(join(world.home, 'logs/nodgate.log'))).not.toContain('#token=');
     expect(world.read(join(world.home, 'service-env.json'))).toContain(shell.https_proxy);
     expect(world.read(join(world.home, '.env'))).not.toContain('UNRELATED');
     for (const name of ['.env', 'service-env.json']) expect(statSync(join(world.home, name)).mode & 0o777).toBe(0o600);
