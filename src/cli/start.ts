@@ -41,7 +41,7 @@ export async function start(
   const { log, config, home, mask } = base;
   const announce = (text: Text): void => {
     const line = mask(text[languageIn(config())]);
-    if (isService) log.info(line.replace(/#token=\S+/g, ''));
+    if (isService) log.info(line.replace(/#token=\S*/g, ''));
     else console.error(line);
   };
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
