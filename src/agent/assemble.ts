@@ -80,6 +80,8 @@ export interface AgentParts {
   children: Children;
   visits: Visits;
   caller: ModelCaller;
+  calls: Calls;
+  progress: Progress;
 }
 
 /** Each part declares the few of these that it uses, and sees no others. */
@@ -139,5 +141,5 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const agent = new Agent({ ...parts, loop });
 
   cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
-  return { ...shared, toolbox, children, visits, examiner, caller, agent };
+  return { ...shared, toolbox, children, visits, examiner, caller, agent, progress, calls: stores.calls };
 }

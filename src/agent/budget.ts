@@ -55,6 +55,18 @@ export class Budget {
     );
   }
 
+  /** So many days up to today, the oldest first, each with its dearest model first. */
+  byDay(days: number): { date: string; models: Pick<Spending, 'model' | 'usd' | 'requests'>[] }[] {
+    const today = Date.parse(this.#date());
+    return Array.from({ length: days }, (_, index) => {
+      const date = new Date(today - (days - 1 - index) * DAY_MS).toISOString().slice(0, 10);
+      return {
+        date,
+        models: this.db.all('SELECT model, usd, requests FROM spending WHERE day = ? ORDER BY usd DESC', date),
+      };
+    });
+  }
+
   /** What today may cost before a turn asks. */
   dayLimit(): number {
     const renewed = this.db.get<{ usd: number }>('SELECT usd FROM allowances WHERE day = ?', this.#date());

@@ -155,6 +155,17 @@ export class Calls {
     return this.#calls(`turn_id = ? AND entry_id = ? ${IN_ORDER}`, turnId, entryId);
   }
 
+  /** Those of a turn that belong to these entries of its history. */
+  between(turnId: number, firstEntry: number, lastEntry: number): Call[] {
+    return this.#calls(`turn_id = ? AND entry_id BETWEEN ? AND ? ${IN_ORDER}`, turnId, firstEntry, lastEntry);
+  }
+
+  /** Nothing once the history has taken it. */
+  heldOutput(id: number): string | undefined {
+    const sql = `SELECT result ->> 'text' AS text FROM calls WHERE id = ? AND result IS NOT NULL`;
+    return this.db.get<{ text: string }>(sql, id)?.text;
+  }
+
   latest(turnId: number, most: number): Call[] {
     return this.#calls('turn_id = ? ORDER BY entry_id DESC, position DESC, id DESC LIMIT ?', turnId, most).reverse();
   }

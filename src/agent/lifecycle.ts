@@ -60,6 +60,11 @@ export function queueOf({ rootSessionId }: Pick<Turn, 'rootSessionId'>): string 
   return `session:${rootSessionId}`;
 }
 
+/** The outbox key of what explains why a turn paused or failed, by which it is found in whichever chat. */
+export function setbackKey({ id }: Pick<Turn, 'id'>): string {
+  return `setback:${id}`;
+}
+
 /** News of an automation comes out of the blue, so it says which. */
 export function titled({ errand, title }: Turn, why: Explanation): Explanation {
   return errand === 'automation' ? { ...why, text: joined([verbatim(`⏰ **${plain(title)}**`), why.text]) } : why;
@@ -90,7 +95,7 @@ export class Lifecycle {
     }
     db.transaction(() => {
       if (!turns.setState(turn.id, 'paused')) return;
-      outbox.send(turn.address, why);
+      outbox.send(turn.address, why, { key: setbackKey(turn) });
       progress.dropPreview(turn);
       this.#report(turn.id, 'failed', why);
     });
@@ -102,7 +107,7 @@ export class Lifecycle {
       if (!turns.end(turn.id, outcome, why?.text.en)) return;
       this.#cancelCalls(turn);
       progress.showCalls(turn);
-      if (why && mannerOf(turn).explains) outbox.send(turn.address, titled(turn, why));
+      if (why && mannerOf(turn).explains) outbox.send(turn.address, titled(turn, why), { key: setbackKey(turn) });
       progress.dropPreview(turn);
       // A child's mail was for this turn alone, and its files go back with its root's answer.
       if (isChild(turn)) mailbox.clear(turn.sessionId);

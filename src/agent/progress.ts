@@ -3,6 +3,7 @@ import type { Address } from '../channels/contract.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Words } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Call, CallState, Calls } from './calls.ts';
 import { mannerOf } from './errands.ts';
@@ -37,6 +38,9 @@ interface Dependencies {
 }
 
 export class Progress {
+  /** Called when a `draft` has changed. */
+  onDraft: () => void = () => {};
+  readonly #drafts = new Map<number, Words>();
   readonly #typing = new Map<number, NodeJS.Timeout>();
 
   constructor(private readonly deps: Dependencies) {}
@@ -68,7 +72,13 @@ export class Progress {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
       }
     };
+    const draft = (words: Words): void => {
+      if (signal.aborted || !mannerOf(turn).live) return;
+      this.#drafts.set(turn.id, words);
+      this.onDraft();
+    };
     const close = (): void => {
+      this.#drafts.delete(turn.id);
       clearTimeout(timer);
       timer = undefined;
     };
@@ -79,18 +89,26 @@ export class Progress {
     return {
       append: (delta) => {
         text += delta;
+        draft(text);
         timer ??= setTimeout(show, PREVIEW_EVERY_MS);
       },
       restart: (status) => {
         close();
         text = '';
+        draft(status);
         put(status);
       },
       close,
     };
   }
 
+  /** The reply as far as it has been written, whether or not its chat can show that. */
+  draft(turn: Turn): Words | undefined {
+    return this.#drafts.get(turn.id);
+  }
+
   dropPreview(turn: Turn): void {
+    this.#drafts.delete(turn.id);
     this.deps.outbox.retract(previewKey(turn));
   }
 
@@ -105,17 +123,21 @@ export class Progress {
     if (lines.length > 0) outbox.put(`calls:${turn.id}`, turn.address, { text: joined(lines), tone: 'progress' });
   }
 
-  /** One message for all the subtasks of a task, at any depth and in any round. */
-  #showSubtasks(subtask: Turn): void {
-    const { outbox, turns, calls } = this.deps;
-    const root = turns.rootOf(subtask);
-    if (!mannerOf(root).live) return;
-    const begun = turns.subtasksOf(root.id);
+  subtaskList(begun: Turn[]): Text {
     const latest = new Map(begun.map((turn) => [`${turn.callId} ${turn.sessionId}`, turn]));
     const all = [...latest.values()];
     const tally = `${all.filter(({ state }) => state === 'ended').length}/${all.length}`;
-    const lines = all.slice(-MOST_LINES).map((turn) => subtaskLine(turn, calls.untold(turn.sessionId)));
-    const text = joined([t(`**Subtasks** · ${tally}`, `**子任务** · ${tally}`), ...lines]);
+    const lines = all.slice(-MOST_LINES).map((turn) => subtaskLine(turn, this.deps.calls.untold(turn.sessionId)));
+    return joined([t(`**Subtasks** · ${tally}`, `**子任务** · ${tally}`), ...lines]);
+  }
+
+  /** One message for all the subtasks of a task, at any depth and in any round. */
+  #showSubtasks(subtask: Turn): void {
+    const { outbox, turns } = this.deps;
+    const root = turns.rootOf(subtask);
+    if (!mannerOf(root).live) return;
+    const begun = turns.subtasksOf(root.id);
+    const text = this.subtaskList(begun);
     // Where nothing can be edited, the list goes once, as they start.
     const brief = begun.every(({ steps, state }) => steps === 0 && state !== 'ended') ? text : undefined;
     outbox.put(`subtasks:${root.id}`, root.address, { text, tone: 'progress', brief });

@@ -9,9 +9,9 @@ import type { Briefing } from './briefing.ts';
 import { type Calls, isSettled } from './calls.ts';
 import type { Compactor } from './compaction/compactor.ts';
 import { isFull, sizeOf } from './compaction/size.ts';
-import { mannerOf, spoken } from './errands.ts';
+import { isChild, mannerOf, spoken } from './errands.ts';
 import type { Entry, History } from './history.ts';
-import { type Lifecycle, titled } from './lifecycle.ts';
+import { type Lifecycle, setbackKey, titled } from './lifecycle.ts';
 import type { ModelCaller } from './model-caller.ts';
 import { ModelError, type ModelReply, textOfReply } from './models/contract.ts';
 import { shortfall } from './models/failures.ts';
@@ -161,8 +161,9 @@ export class RequestStep {
     );
     // An answer that has yet to be checked is only a claim, so the phone rings for the verdict instead.
     const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
-    if (said) outbox.send(address, { text: said, tone }, { sessionId: turn.rootSessionId });
-    if (missing && mannerOf(turn).explains) outbox.send(address, titled(turn, { text: missing }));
+    if (said) outbox.send(address, { text: said, tone, recorded: !isChild(turn) }, { sessionId: turn.rootSessionId });
+    if (missing && mannerOf(turn).explains)
+      outbox.send(address, titled(turn, { text: missing }), { key: setbackKey(turn) });
     progress.dropPreview(turn);
   }
 }

@@ -76,11 +76,14 @@ export class Sessions {
 
   /** The chat's current session, begun now if it has none. */
   at(chat: Address): Session {
-    const [current] = this.#sessions(
+    return this.currentAt(chat) ?? this.begin(chat);
+  }
+
+  currentAt(chat: Address): Session | undefined {
+    return this.#sessions(
       'SELECT sessions.* FROM chat_sessions JOIN sessions ON id = session_id WHERE chat_sessions.address = ?',
       pack(chat),
-    );
-    return current ?? this.begin(chat);
+    )[0];
   }
 
   begin(chat: Address): Session {
@@ -161,6 +164,15 @@ export class Sessions {
   recent(words: string, most: number): Session[] {
     return this.#sessions(
       'SELECT * FROM sessions WHERE title IS NOT NULL AND charter IS NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
+      words,
+      most,
+    );
+  }
+
+  /** The same for automations' runs. */
+  recentRuns(words: string, most: number): Session[] {
+    return this.#sessions(
+      'SELECT * FROM sessions WHERE charter IS NOT NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
       words,
       most,
     );

@@ -3,9 +3,9 @@ import type { Rights } from '../approval/gate.ts';
 import {
   type AgentConfig,
   type Config,
-  channelsOf,
   type Defaults,
   type Mode,
+  sectionOf,
   type ThinkingLevel,
 } from '../config/schema.ts';
 import { expandHome, realPath } from '../system/paths.ts';
@@ -61,7 +61,7 @@ export class Settings {
   /** The name of the agent that answers in it, if any does. */
   agentName({ address, charter, agent, parentId }: Session): string | undefined {
     if (parentId !== undefined) return agent ?? this.agentName(this.sessions.byId(parentId));
-    return charter ? charter.agent : (agent ?? channelsOf(this.config())[address.channel]?.agent);
+    return charter ? charter.agent : (agent ?? sectionOf(this.config(), address.channel)?.agent);
   }
 
   rights(session: Session): Rights {
@@ -103,7 +103,7 @@ export class Settings {
     const agent: Defaults | undefined = this.#agent(session);
     return (
       session.chosen[key] ??
-      channelsOf(config)[session.address.channel]?.defaults[key] ??
+      sectionOf(config, session.address.channel)?.defaults[key] ??
       agent?.[key] ??
       config.defaults[key]
     );

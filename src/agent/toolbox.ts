@@ -74,6 +74,11 @@ export class Toolbox {
     return [...this.#tools.keys()];
   }
 
+  /** What the names of each plugin's and server's tools begin with. */
+  prefixes(): string[] {
+    return this.sources().map(({ prefix }) => prefix);
+  }
+
   /** Loads the source of a tool that is not built in, as after a restart. */
   async load(name: string, signal: AbortSignal): Promise<void> {
     if (!this.#tools.has(name)) await Promise.all(this.#sourcesOf(name).map((source) => source.load(signal)));

@@ -13,7 +13,7 @@ const EXCERPT = { characters: 160, lines: 4 };
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
 export function openView({ content, code: id }: Card): Outgoing {
-  const { form, place, reason, guest, from, block } = content;
+  const { form, place, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
   // Where code is plain text, this tells a command's own lines from the card's.
   const lines = block?.language === 'sh' ? block.text.trim().split('\n').length : 1;
@@ -26,26 +26,45 @@ export function openView({ content, code: id }: Card): Outgoing {
         ' · ',
       ),
       ...body(content),
-      form.kind === 'question' &&
-        joined(form.choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`))),
+      form.kind === 'question' && numbered(form.choices),
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
-      from,
-      guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
-      form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
-      form.kind === 'approval' && grantsLine(form),
+      ...groundsOf(content),
     ]),
     buttons: buttonsOf(content, id),
     typed: typedForm(content, id),
   };
 }
 
+export function numbered(choices: string[]): Text {
+  return joined(choices.map((choice, index) => verbatim(`${index + 1}\\. ${plain(choice)}`)));
+}
+
+/** Who asks, why, and what the Allow buttons would cover. */
+export function groundsOf({ form, reason, guest, from }: CardContent): Text[] {
+  return [
+    from,
+    guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
+    form.kind === 'approval' && reason && t(`Why ask: ${reason.en}.`, `询问原因：${reason.zh}。`),
+    form.kind === 'approval' && grantsLine(form),
+  ].filter((line) => !!line);
+}
+
+/** What was said with the decision, and what it allowed for the session. */
+export function sequelOf(card: Card): Text[] {
+  const { decision } = card;
+  const grant = grantOf(card);
+  const said = decision && ('text' in decision ? decision.text : 'reason' in decision ? decision.reason : undefined);
+  return [
+    !!said && verbatim(`→ ${decision?.kind === 'edit' ? code(clipped(said, 200)) : plain(clipped(said, 200))}`),
+    grant && t(`From now on: ${reach(grant).en}.`, `此后：${reach(grant).zh}。`),
+  ].filter((line) => !!line);
+}
+
 /** `afterwards` says what went wrong once it had been approved. */
 export function closedView(card: Card, afterwards?: Text): Outgoing {
   const { content, decision } = card;
   const { icon, word } = outcomeOf(card);
-  const grant = grantOf(card);
   const by = decision && 'by' in decision && verbatim(plain(clipped(decision.by.name, 40)));
-  const said = decision && ('text' in decision ? decision.text : 'reason' in decision ? decision.reason : undefined);
   const headline = joined([heading(icon, word), plainText(content.title), by, verbatim(code(card.code))], ' · ');
   return {
     // A card that closes before it has been delivered is no longer worth a scarce send.
@@ -54,8 +73,7 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
     text: joined([
       headline,
       ...body(content),
-      !!said && verbatim(`→ ${decision?.kind === 'edit' ? code(clipped(said, 200)) : plain(clipped(said, 200))}`),
-      grant && t(`From now on: ${reach(grant).en}.`, `此后：${reach(grant).zh}。`),
+      ...sequelOf(card),
       afterwards && both((language) => `⚠️ ${afterwards[language]}`),
     ]),
   };
@@ -148,7 +166,7 @@ function grantLabel(grant: Grant): Text {
   return t(`Allow ${grant.words.join(' ')}`, `允许 ${grant.words.join(' ')}`);
 }
 
-function buttonsOf({ form }: CardContent, id: string): Action[][] {
+export function buttonsOf({ form }: CardContent, id: string): Action[][] {
   const approve = (label: Text): Action => ({ label, command: `/approve ${id}`, style: 'success' });
   const deny = (label: Text): Action => ({ label, command: `/deny ${id}`, style: 'danger' });
   const edit: Action = { label: t('Edit', '修改'), command: `/edit ${id}` };

@@ -41,6 +41,7 @@ export interface Card {
   /** The owner who pressed Edit, and whose next message is the correction. */
   editor?: string;
   decision?: Decision;
+  closedAt?: number;
 }
 
 export function isOffer(form: CardContent['form']): boolean {

@@ -22,6 +22,7 @@ interface Row {
   expires_at: number | null;
   editor: string | null;
   decision: string | null;
+  closed_at: number | null;
 }
 
 interface Dependencies {
@@ -143,8 +144,12 @@ export class Cards {
     for (const card of this.waiting()) this.#expireInTime(card);
   }
 
+  find(id: number): Card | undefined {
+    return this.#cards('SELECT * FROM cards WHERE id = ?', id)[0];
+  }
+
   byId(id: number): Card {
-    const [card] = this.#cards('SELECT * FROM cards WHERE id = ?', id);
+    const card = this.find(id);
     if (!card) throw new Error(`card ${id} does not exist`);
     return card;
   }
@@ -174,6 +179,16 @@ export class Cards {
     return this.#cards(`SELECT * FROM cards WHERE session_id = ? AND state != 'closed' ORDER BY id`, sessionId);
   }
 
+  /** The latest first, from before the card `beforeId`, with `words` in their subject. */
+  closed(words: string, most: number, beforeId?: number): Card[] {
+    const before = beforeId === undefined ? undefined : this.find(beforeId);
+    return this.#cards(
+      `SELECT * FROM cards WHERE closed_at IS NOT NULL AND (closed_at, id) < (?, ?)
+         AND instr(lower(content ->> 'subject'), lower(?)) ORDER BY closed_at DESC, id DESC LIMIT ?`,
+      ...[before?.closedAt ?? Number.MAX_SAFE_INTEGER, beforeId ?? 0, words, most],
+    );
+  }
+
   /** The cards that are open in a chat, and when each first arrived there, if it has. */
   openAt(chat: Address): { card: Card; arrived?: Moment }[] {
     const keys = this.deps.db.all<{ id: number }>(`SELECT id FROM cards WHERE state = 'open'`);
@@ -199,6 +214,7 @@ export class Cards {
       expiresAt: row.expires_at ?? undefined,
       editor: row.editor ?? undefined,
       decision: row.decision ? JSON.parse(row.decision) : undefined,
+      closedAt: row.closed_at ?? undefined,
     }));
   }
 }

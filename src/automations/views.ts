@@ -42,7 +42,7 @@ function everyText(seconds: number): Text {
   return t(`every ${seconds / size} ${unit.en}`, `每 ${seconds / size} ${unit.zh}`);
 }
 
-function triggerText(trigger: Trigger): Text {
+export function triggerText(trigger: Trigger): Text {
   if (trigger.kind === 'cron') return verbatim(`cron ${code(trigger.pattern)}`);
   if (trigger.kind === 'interval') return everyText(trigger.ms / 1000);
   return trigger.kind === 'once' ? t('once', '仅一次') : t('on a webhook call', '由 Webhook 触发');
@@ -93,10 +93,12 @@ export function summaryOf({ code: id, name, trigger, state, dueAt, zone }: Autom
   ]);
 }
 
+export function jobText({ job }: Automation): Text {
+  return joined([verbatim(fenced(job.text)), ...(job.kind === 'task' ? charterLines(job.charter) : [])]);
+}
+
 export function detailsOf(automation: Automation): Text {
-  const { job } = automation;
-  const rights = job.kind === 'task' ? charterLines(job.charter) : [];
-  return joined([summaryOf(automation), verbatim(fenced(job.text)), ...rights]);
+  return joined([summaryOf(automation), jobText(automation)]);
 }
 
 export function runText({ at, state, late, usd, gist }: Run, zone: string): Text {

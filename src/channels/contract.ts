@@ -183,7 +183,7 @@ export interface ChannelHost {
   /** The commands, for a platform that shows a menu. */
   menu: readonly { name: string; summary: Text }[];
   /** Shows something to the person at this machine, such as a code to scan, and keeps it out of the log. */
-  announce(text: Text): void;
+  announce(text: Text, secret?: string): void;
   /** The gateway's home, where add-ons are installed. */
   home: string;
   log: Logger;

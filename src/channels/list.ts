@@ -1,9 +1,17 @@
 // Every channel, one line each. A channel's code is imported only when it is opened.
 import type { Config } from '../config/schema.ts';
 import type { Channel, ChannelHost } from './contract.ts';
+import type { ConsoleHost } from './web/channel.ts';
 
-/** Always on. Only the machine's user can reach it, so whoever speaks there is an owner. */
+/** Always on. */
 export const TERMINAL = 'terminal';
+/** The console. On unless it is turned off. */
+export const WEB = 'web';
+
+/** Only the machine's user can reach these, so whoever speaks there is an owner, but one who may have walked away. */
+export function isAtDesk(channel: string): boolean {
+  return channel === TERMINAL || channel === WEB;
+}
 
 export interface ChannelEntry {
   open(host: ChannelHost): Promise<Channel>;
@@ -19,8 +27,8 @@ function entry<Settings>(
   return settings === undefined ? undefined : { ...traits, open: async (host) => (await load())(settings, host) };
 }
 
-/** The channels that are on, by name. */
-export function channelEntries({ channels }: Config): Map<string, ChannelEntry> {
+/** The channels that are on, by name. The console is among them only if there is something for it to serve. */
+export function channelEntries({ channels }: Config, served?: ConsoleHost): Map<string, ChannelEntry> {
   const all = {
     telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
       chatIsPerson: true,
@@ -41,6 +49,11 @@ export function channelEntries({ channels }: Config): Map<string, ChannelEntry> 
     }),
     wecom: entry(channels.wecom, async () => (await import('./wecom/channel.ts')).createWecom, { chatIsPerson: true }),
     [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },
+    [WEB]: served &&
+      channels.web?.enabled !== false && {
+        open: async (host: ChannelHost) =>
+          (await import('./web/channel.ts')).createWeb(channels.web?.port, host, served),
+      },
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));
 }

@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { openHome } from '../config/home.ts';
-import type { Config } from '../config/schema.ts';
+import { type Config, channelsOf } from '../config/schema.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
 import { openFoundation } from '../gateway/foundation.ts';
 import { startGateway } from '../gateway/gateway.ts';
@@ -13,7 +13,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** With no chat app there is only the terminal, unless nobody is there, as under a service manager. */
 function hasOnlyTheTerminal(config: Config): boolean {
   const nobodyThere = !process.stdin.isTTY && fstatSync(0).isCharacterDevice();
-  return !nobodyThere && Object.values(config.channels).every((channel) => !channel);
+  return !nobodyThere && Object.values(channelsOf(config)).every((channel) => !channel);
 }
 
 /** A second signal finds no listener, and so ends the process at once. */
@@ -39,10 +39,10 @@ export async function start(
     async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
   );
   const { log, config, home, mask } = base;
-  const announce = (text: Text): void => {
+  const announce = (text: Text, secret = ''): void => {
     const line = mask(text[languageIn(config())]);
     if (isService) log.info(line.replace(/#token=\S*/g, ''));
-    else console.error(line);
+    else console.error(line + secret);
   };
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
   process.on('uncaughtException', (error) => {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { consoleAddressPath, consoleTokenPath } from '../channels/web/places.ts';
 import { readText } from '../config/files.ts';
 import { homePath } from '../config/home.ts';
 import { ConfigStore } from '../config/store.ts';
@@ -81,7 +82,7 @@ function undeliveredLine({ channel, chat, count, state, reason }: GatewayStatus[
 
 /** The token opens the console, so it is shown only on a terminal, never to a pipe or a file. */
 function consoleLine(home: string): Text | false {
-  const [address, token] = ['console-address', 'console-token'].map((name) => readText(join(home, name)).trim());
+  const [address, token] = [consoleAddressPath(home), consoleTokenPath(home)].map((path) => readText(path).trim());
   const link = process.stdout.isTTY && token ? `${address}#token=${token}` : address;
   return !!address && t(`Console: ${link}`, `控制台：${link}`);
 }

@@ -29,7 +29,7 @@ function isVerb(word: string): word is Verb {
   return Object.hasOwn(VERBS, word);
 }
 
-function buttonsFor(automation: Automation): Action[][] {
+export function buttonsFor(automation: Automation): Action[][] {
   const toggle = automation.state === 'finished' ? [] : ([automation.state === 'paused' ? 'resume' : 'pause'] as const);
   return [
     [button('run', automation), ...toggle.map((verb) => button(verb, automation))],

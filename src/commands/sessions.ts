@@ -26,6 +26,16 @@ export function titleOf({ title }: Session): Text {
   return title ? verbatim(plain(clipped(title, 40))) : t('New session', '新会话');
 }
 
+/** What is said in private must not surface in a group or a guest's chat that shared the session. */
+export function makePrivate(
+  { agent, sessions, chats }: Pick<Dependencies, 'agent' | 'sessions' | 'chats'>,
+  sessionId: number,
+): void {
+  for (const other of sessions.chatsOf(sessionId)) {
+    if (!chats.isDirect(other) || !chats.ownerSeenIn(other)) agent.moveOut(sessionId, other);
+  }
+}
+
 export function sessionCommands({ agent, sessions, turns, chats, gate, background }: Dependencies): Command[] {
   const beganBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
   const stop = ({ session, person }: Invocation): boolean => {
@@ -148,10 +158,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
             ),
           );
         if (!args || !target || found.length > 1) return listing(found, session);
-        // What is said in private must not surface in a group or a guest's chat that shared the session.
-        for (const other of sessions.chatsOf(target.id)) {
-          if (!chats.isDirect(other) || !chats.ownerSeenIn(other)) agent.moveOut(target.id, other);
-        }
+        makePrivate({ agent, sessions, chats }, target.id);
         sessions.attach(chat, target.id);
         const title = titleOf(target);
         return { text: t(`Now in: ${title.en}`, `已切换到：${title.zh}`) };

@@ -20,7 +20,8 @@ function valueChange(label: Text, before: string, after: string): Text[] {
 }
 
 function channelChanges(previous: Config, next: Config, name: string): Text[] {
-  const channelOf = ({ channels }: Config): ChannelConfig | undefined => new Map(Object.entries(channels)).get(name);
+  const channelOf = ({ channels }: Config): (Partial<ChannelConfig> & Pick<ChannelConfig, 'defaults'>) | undefined =>
+    new Map(Object.entries(channels)).get(name);
   const [before, after] = [channelOf(previous), channelOf(next)];
   const modeChanges = valueChange(
     t(`Default mode in ${name}`, `${name} 的默认模式`),

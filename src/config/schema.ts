@@ -10,6 +10,7 @@ import { feishu } from './schema-channels/feishu.ts';
 import { onebot } from './schema-channels/onebot.ts';
 import { qq } from './schema-channels/qq.ts';
 import { telegram } from './schema-channels/telegram.ts';
+import { web } from './schema-channels/web.ts';
 import { wechat } from './schema-channels/wechat.ts';
 import { wecom } from './schema-channels/wecom.ts';
 import { desktop } from './schema-desktop.ts';
@@ -40,6 +41,7 @@ const channels = z.strictObject({
   feishu: feishu.optional().describe('A Feishu or Lark app with a bot.'),
   dingtalk: dingtalk.optional().describe('A DingTalk app with a robot in Stream mode.'),
   wecom: wecom.optional().describe('A WeCom smart robot in API mode.'),
+  web: web.optional().describe('The web console, which is on unless it is turned off here.'),
 });
 
 const rules = field.list(field.rule).default([]);
@@ -133,7 +135,7 @@ const settings = z.strictObject({
 export const configSchema = settings.superRefine((config, context) => {
   refuseNamesakes(config, context);
   checkSpeech(config, context);
-  for (const [name, channel] of Object.entries(channelsOf(config))) {
+  for (const [name, channel] of Object.entries(config.channels)) {
     if (channel?.agent === undefined) continue;
     const names = [...Object.keys(config.agents), ...builtInAgents().keys()];
     if (names.includes(channel.agent)) continue;
@@ -151,7 +153,12 @@ export type Defaults = z.output<typeof defaults>;
 export type ChannelConfig = z.output<z.ZodObject<typeof everyChannel>>;
 export type TargetConfig = z.output<typeof target>;
 
-/** The channels' sections by name, for code that treats them all alike. */
-export function channelsOf(config: Config): Record<string, ChannelConfig | undefined> {
-  return config.channels;
+/** The chat apps' sections by name, for code that treats them all alike. The console is no chat app. */
+export function channelsOf({ channels: { web: _, ...apps } }: Config): Record<string, ChannelConfig | undefined> {
+  return apps;
+}
+
+/** The section of any channel, the console included. */
+export function sectionOf(config: Config, channel: string): Pick<ChannelConfig, 'defaults' | 'agent'> | undefined {
+  return channel === 'web' ? config.channels.web : channelsOf(config)[channel];
 }

@@ -153,6 +153,7 @@ export interface MemoriesPage {
     savedAt: number;
     remove: string;
   }[];
+  earlier?: string;
 }
 
 export interface SkillsPage {

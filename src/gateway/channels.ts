@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Channel, ChannelHost, Health } from '../channels/contract.ts';
 import type { ChannelEntry } from '../channels/list.ts';
-import { type Config, channelsOf } from '../config/schema.ts';
+import { type Config, sectionOf } from '../config/schema.ts';
 import { everyChannel } from '../config/schema-shared.ts';
 import { textOf } from '../i18n/problem.ts';
 import type { Database } from '../store/database.ts';
@@ -21,6 +21,7 @@ interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu' 
   mask(text: string): string;
   /** It can send: it has been opened, or has come back. */
   onReady(name: string): void;
+  onHealth(): void;
 }
 
 interface Running {
@@ -53,7 +54,7 @@ export class Channels {
       this.#running.delete(name);
     }
     for (const [name, entry] of entries) {
-      const settings = Object.entries(channelsOf(this.deps.config())[name] ?? {});
+      const settings = Object.entries(sectionOf(this.deps.config(), name) ?? {});
       const connection = JSON.stringify(settings.filter(([key]) => !(key in everyChannel)));
       const previous = this.#running.get(name);
       if (previous?.connection === connection) continue;
@@ -97,6 +98,7 @@ export class Channels {
     const report = (health: Health): void => {
       if (running.stop.signal.aborted || JSON.stringify(health) === JSON.stringify(running.health)) return;
       running.health = health;
+      this.deps.onHealth();
       if (health.state === 'down') log.warn(`not receiving: ${health.reason.en}`);
       if (health.state !== 'up') return;
       log.info('receiving');

@@ -17,6 +17,7 @@ import { Journal } from '../tools/files/journal.ts';
 import { BackgroundProcesses } from '../tools/shell/background.ts';
 import { commandEnvironment } from '../tools/shell/environment.ts';
 import { Channels } from './channels.ts';
+import { consoleHost } from './console.ts';
 import { serveControl } from './control.ts';
 import { Door, ownersCommand } from './door.ts';
 import type { Connector, Feature } from './features/contract.ts';
@@ -41,14 +42,15 @@ export interface Gateway {
 
 interface Surroundings {
   env: NodeJS.ProcessEnv;
-  /** Shows a line to the person at this machine. */
-  announce(text: Text): void;
+  /** Shows a line to the person at this machine. `secret` ends the line, and alone is not masked. */
+  announce(text: Text, secret?: string): void;
 }
 
 export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
   const { home, store, config, db, log, chats, outbox } = base;
   const env = (): NodeJS.ProcessEnv => store.secrets.scrub(ownEnv);
-  const entries = (): Map<string, ChannelEntry> => channelEntries(config());
+  const served = consoleHost(base, () => ({ ...parts, commands, connectors, features }));
+  const entries = (): Map<string, ChannelEntry> => channelEntries(config(), served);
   const channel = (name: string): Channel | undefined => channels.get(name);
   const health = (): Map<string, Health> => channels.health();
   const release = (address: Address): boolean => delivery.release(address);
@@ -118,6 +120,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     announce,
     menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
     receive: (events) => inbox.receive(events),
+    onHealth: served.changed,
     onReady: (name) => {
       delivery.releaseChannel(name);
       inbox.resume(name);
@@ -126,6 +129,8 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     },
   });
 
+  db.onWrite = served.changed;
+  agentParts.progress.onDraft = served.changed;
   journal.recover();
   background.recover();
   agentParts.agent.recover();
@@ -143,6 +148,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       door.offerPairing();
       for (const feature of features) feature.configChanged?.();
       tidings.configChanged(next, previous);
+      served.changed();
     },
   });
   const control = await serveControl(home, (request) => {

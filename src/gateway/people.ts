@@ -1,6 +1,6 @@
 // Who is admitted. An empty list admits nobody.
 import type { Address, InboundEvent } from '../channels/contract.ts';
-import { type ChannelEntry, TERMINAL } from '../channels/list.ts';
+import { type ChannelEntry, isAtDesk } from '../channels/list.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import type { Chats, Person } from '../outbox/chats.ts';
@@ -66,7 +66,7 @@ export class People {
     return chats.find(({ channel }) => channel === near.channel) ?? chats[0] ?? near;
   }
 
-  /** A private chat for each owner, the most recently used first. The terminal counts only if there is no other. */
+  /** A private chat for each owner, the most recently used first. One at the desk counts only if there is no other. */
   ownersChats(): Address[] {
     const channels = this.channels();
     const known = this.chats
@@ -77,13 +77,13 @@ export class People {
       return channels.get(channel)?.chatIsPerson && !known.some(({ owner }) => owner === id) ? [{ channel, chat }] : [];
     });
     const all = [...known.map(({ address }) => address), ...silent];
-    const inApps = all.filter(({ channel }) => channel !== TERMINAL);
+    const inApps = all.filter(({ channel }) => !isAtDesk(channel));
     return inApps.length > 0 ? inApps : all;
   }
 
   #isOwner(id: string): boolean {
     const [channel = '', person = ''] = id.split(/:(.*)/s);
-    if (channel === TERMINAL || channelsOf(this.config())[channel]?.allowFrom.includes(person)) return true;
+    if (isAtDesk(channel) || channelsOf(this.config())[channel]?.allowFrom.includes(person)) return true;
     return !!this.db.get('SELECT 1 FROM paired_owners WHERE person = ?', id);
   }
 }

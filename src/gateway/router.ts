@@ -8,6 +8,7 @@ import type { Address, Channel, InboundEvent, InboundMessage } from '../channels
 import { answerByMessage } from '../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../commands/contract.ts';
 import { asksForMore, parseCommand } from '../commands/parse.ts';
+import { makePrivate } from '../commands/sessions.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plainText } from '../i18n/markdown.ts';
@@ -203,6 +204,8 @@ export class Router {
       return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
     }
     const session = sessions.at(message.address);
+    // The console joins a session without /switch.
+    if (message.direct && person.owner) makePrivate(this.deps, session.id);
     const letter = letterOf(message, person, downloads, session.folder);
     const age = staleness(message, Date.now());
     if (age) agent.tellIfStillWanted(session.id, letter, age);

@@ -4,7 +4,7 @@ import type { Agent } from '../agent/agent.ts';
 import { lateOutput, notice, quoted } from '../agent/blocks.ts';
 import type { Sessions } from '../agent/sessions.ts';
 import type { Address } from '../channels/contract.ts';
-import { TERMINAL } from '../channels/list.ts';
+import { isAtDesk } from '../channels/list.ts';
 import { toPlainText } from '../channels/markdown/plain.ts';
 import { guardedChanges } from '../config/changes.ts';
 import type { Config } from '../config/schema.ts';
@@ -70,7 +70,7 @@ export class Tidings {
   held(address: Address): void {
     const { config, people, outbox } = this.deps;
     if (!config().forwardHeld || !people.hasOwner(address)) return;
-    const others = people.ownersChats().filter(({ channel }) => channel !== address.channel && channel !== TERMINAL);
+    const others = people.ownersChats().filter(({ channel }) => channel !== address.channel && !isAtDesk(channel));
     // One chat in each app, since any of them may turn out to be held too.
     const elsewhere = others.filter((chat) => others.find(({ channel }) => channel === chat.channel) === chat);
     const { channel } = address;

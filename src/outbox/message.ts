@@ -27,6 +27,8 @@ export interface Outgoing {
   tone?: 'quiet' | 'remark' | 'progress';
   /** For a revision: a remark to send in its place where messages cannot be edited. */
   brief?: Text;
+  /** It is a reply that its session's history holds too. */
+  recorded?: boolean;
 }
 
 export interface OutgoingFile {

@@ -4,6 +4,7 @@ import { t } from '../i18n/text.ts';
 import { AGENT_TABLES } from './tables/agents.ts';
 import { AUTOMATIONS_TABLES } from './tables/automations.ts';
 import { CALENDAR_TABLES } from './tables/calendar.ts';
+import { CONSOLE_INDEXES } from './tables/console.ts';
 import { CORE_TABLES } from './tables/core.ts';
 import { FILE_TABLES } from './tables/files.ts';
 import { HOOK_TABLES } from './tables/hooks.ts';
@@ -27,6 +28,7 @@ const MIGRATIONS: readonly string[] = [
     MESSAGING_TABLES,
     AGENT_TABLES,
     HOOK_TABLES,
+    CONSOLE_INDEXES,
   ].join(''),
 ];
 

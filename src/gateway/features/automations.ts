@@ -45,6 +45,9 @@ export function automations(parts: Parts): Feature {
   return {
     tools: [tool],
     commands: [schedulesCommand({ ...stored, scheduler })],
+    pages: {
+      schedules: async (query) => (await import('../../console/views/schedules.ts')).schedulesPage(stored, query),
+    },
     onReport: (report) => scheduler.report(report),
     start: () => {
       scheduler.arm();

@@ -6,6 +6,7 @@ import type { Watcher } from '../../agent/watcher.ts';
 import type { Gate } from '../../approval/gate.ts';
 import type { Health } from '../../channels/contract.ts';
 import type { Command } from '../../commands/contract.ts';
+import type { PageMakers } from '../../console/page-makers.ts';
 import type { Tool, ToolSource } from '../../tools/contract.ts';
 import type { Foundation } from '../foundation.ts';
 import type { People } from '../people.ts';
@@ -36,6 +37,8 @@ export interface Feature {
   connectors?(): Connector[];
   commands?: Command[];
   inform?: Informer;
+  /** What it shows in the console. */
+  pages?: Partial<PageMakers>;
   /** Runs in the transaction that ends a turn. */
   onReport?(report: Report): void;
   /** Picks up stored work after a start. */

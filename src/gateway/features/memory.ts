@@ -17,6 +17,9 @@ export function memory({ db, config, built }: Parts): Feature {
       forgetMemory(memories),
     ],
     commands: [memoryCommand(memories, () => built().settings)],
+    pages: {
+      memories: async (query) => (await import('../../console/views/memories.ts')).memoriesPage(memories, query),
+    },
     inform: (occasion) => recall(memories, occasion, config().timezone),
   };
 }

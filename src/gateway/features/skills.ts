@@ -24,6 +24,7 @@ export function skills({ config }: Parts): Feature {
   return {
     tools: [loadSkill((audience) => usable(library.fresh(), audience, hasVault())), saveSkill(library, own)],
     commands: [skillsCommand(library, hasVault)],
+    pages: { skills: async (query) => (await import('../../console/views/skills.ts')).skillsPage(library, query) },
     inform: ({ audience }) => {
       const vault = audience !== 'guest' && config().notes.folder;
       return {

@@ -11,7 +11,7 @@ import type { Database } from '../../store/database.ts';
 import { realPath, tildePath } from '../../system/paths.ts';
 
 /** No chat app takes more from a bot. */
-const MOST_BYTES = 50 * 1024 * 1024;
+export const MOST_BYTES = 50 * 1024 * 1024;
 const MOST_FILES_A_TURN = 10;
 const MOST_DEPTH = 4;
 
@@ -51,7 +51,7 @@ export function readSendable(path: string): Sendable {
 }
 
 /** Regular files only: a link in `output/` must not carry a file from elsewhere past the gate. */
-function filesIn(folder: string, depth = 0): { path: string; stamp: string }[] {
+export function filesIn(folder: string, depth = 0): { path: string; stamp: string }[] {
   try {
     if (depth > MOST_DEPTH || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
     return readdirSync(folder)

@@ -13,6 +13,7 @@ const STEP_LENGTH = 80;
 const ICONS = { pending: '▫️', in_progress: '▶️', completed: '✅' };
 
 const step = z.object({ step: z.string().trim().min(1), status: z.enum(['pending', 'in_progress', 'completed']) });
+export const planInput = z.strictObject({ steps: z.array(step).min(1).max(MOST_STEPS) });
 
 interface Dependencies {
   outbox: Pick<Outbox, 'put'>;
@@ -21,7 +22,7 @@ interface Dependencies {
   isWatched(turnId: number): boolean;
 }
 
-function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): Outgoing {
+export function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): Outgoing {
   const done = steps.filter(({ status }) => status === 'completed').length;
   const head = t(`**Steps ${done}/${steps.length}**`, `**进度 ${done}/${steps.length}**`);
   // Masked first: a secret that has been cut or escaped is no longer recognised.
@@ -39,7 +40,7 @@ export function updatePlan({ outbox, mask, isWatched }: Dependencies): Tool {
     name: 'update_plan',
     description:
       'Show the person a live checklist, for a task of four or more steps. Give the whole list each time, along with your next call.',
-    input: z.strictObject({ steps: z.array(step).min(1).max(MOST_STEPS) }),
+    input: planInput,
     // No model goes looking for a way to show progress.
     listed: true,
     plan: ({ steps }, { turnId, address }) => ({

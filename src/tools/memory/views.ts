@@ -5,7 +5,7 @@ import { wallClock } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Memory } from './memories.ts';
 
-const KINDS = {
+export const KINDS = {
   semantic: t('Fact', '事实'),
   procedural: t('How-to', '做法'),
   session: t('Session note', '会话记录'),

@@ -1,0 +1,137 @@
+// The console as a channel. This much loads on every start: it listens, and hands each request on.
+// The page reads what was sent to it from the outbox's own rows, so a send needs no open tab.
+import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { DEFAULT_CONSOLE_PORT } from '../../config/schema-channels/web.ts';
+import { messageOf, Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import {
+  type Address,
+  type Attachment,
+  type Channel,
+  type ChannelHost,
+  type InboundEvent,
+  type InboundPress,
+  type Limits,
+  type Part,
+  type PressResponse,
+  type Receipt,
+  SendError,
+} from '../contract.ts';
+import { keep, kept } from './kept-files.ts';
+import { consoleAddressPath } from './places.ts';
+
+const ACKNOWLEDGED_WITHIN_MS = 2000;
+
+/** The way in for what the page says. Resolves once it is on the disk, to a press's toast if it has one. */
+export type Take = (event: InboundEvent) => Promise<string | undefined>;
+
+/** What the gateway gives this channel, beside what every channel gets. */
+export interface ConsoleHost {
+  ports: Set<number>;
+  token(): string;
+  serve(request: IncomingMessage, response: ServerResponse, take: Take): Promise<void>;
+}
+
+async function listen(server: Server, port: number): Promise<number> {
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  return (server.address() as AddressInfo).port;
+}
+
+class Web implements Channel {
+  readonly #presses = new Map<string, (toast: string | undefined) => void>();
+
+  constructor(
+    private readonly port: number | undefined,
+    private readonly host: ChannelHost,
+    private readonly served: ConsoleHost,
+  ) {}
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { host, served } = this;
+    const server = createServer((request, response) =>
+      served.serve(request, response, this.#take).catch((error: unknown) => {
+        host.log.error({ err: error }, 'a request to the console failed');
+        response.destroy();
+      }),
+    );
+    // One that a crash left behind may be another program's by now.
+    rmSync(consoleAddressPath(host.home), { force: true });
+    const port = await this.#listen(server);
+    const address = `http://127.0.0.1:${port}/`;
+    try {
+      served.ports.add(port);
+      writeFileSync(consoleAddressPath(host.home), `${address}\n`, { mode: 0o600 });
+      host.announce(t(`Console: ${address}#token=`, `控制台：${address}#token=`), served.token());
+      host.report({ state: 'up' });
+      if (!signal.aborted) await once(signal, 'abort');
+    } finally {
+      server.close().closeAllConnections();
+      served.ports.delete(port);
+      rmSync(consoleAddressPath(host.home), { force: true });
+    }
+  }
+
+  limits(): Limits {
+    return { length: Number.MAX_SAFE_INTEGER, fileBytes: 256 * 1024 * 1024, buttons: true, progressGapMs: 1000 };
+  }
+
+  measure(markdown: string): number {
+    return markdown.length;
+  }
+
+  /** A file's receipt is its ref, since the outbox lets go of the bytes. */
+  async send(_: Address, part: Part, key: string): Promise<Receipt> {
+    const messageId = part.kind === 'file' ? await keep(this.host.home, part.name, part.data) : key;
+    return { messageId, moment: { time: Date.now() } };
+  }
+
+  async edit(): Promise<void> {}
+
+  async remove(): Promise<void> {}
+
+  async download({ ref }: Attachment): Promise<Buffer> {
+    return readFile(kept(this.host.home, ref)?.path ?? '').catch(() => {
+      throw new SendError('permanent', t('It is no longer here. Attach it again.', '文件已不存在，请重新添加。'));
+    });
+  }
+
+  async acknowledge({ id }: InboundPress, { toast }: PressResponse): Promise<boolean> {
+    this.#presses.get(id)?.(toast);
+    return this.#presses.has(id);
+  }
+
+  readonly #take: Take = async (event) => {
+    if (event.kind === 'message') return this.host.receive([event]).then(() => undefined);
+    const acknowledged = new Promise<string | undefined>((resolve) => {
+      this.#presses.set(event.id, resolve);
+      setTimeout(() => resolve(undefined), ACKNOWLEDGED_WITHIN_MS).unref();
+    });
+    try {
+      await this.host.receive([event]);
+      return await acknowledged;
+    } finally {
+      this.#presses.delete(event.id);
+    }
+  };
+
+  #listen(server: Server): Promise<number> {
+    const { port } = this;
+    return listen(server, port ?? DEFAULT_CONSOLE_PORT).catch((error: unknown) => {
+      if (port === undefined) return listen(server, 0);
+      throw new Problem(
+        t(
+          `Port ${port} cannot be used (${messageOf(error)}). Free it, or change channels.web.port.`,
+          `无法使用端口 ${port}（${messageOf(error)}）。请释放该端口，或修改 channels.web.port。`,
+        ),
+      );
+    });
+  }
+}
+
+export function createWeb(port: number | undefined, host: ChannelHost, served: ConsoleHost): Channel {
+  return new Web(port, host, served);
+}

@@ -1,0 +1,43 @@
+// Reading a request within limits, and refusing one with its cause.
+import type { IncomingMessage } from 'node:http';
+import type { z } from 'zod';
+import { size } from '../i18n/format.ts';
+import { Problem } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
+
+const MOST_JSON_BYTES = 1024 * 1024;
+
+export class HttpProblem extends Problem {
+  constructor(
+    readonly status: number,
+    text: Text,
+  ) {
+    super(text);
+  }
+}
+
+export async function bodyOf(request: IncomingMessage, most: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  // What is too much is read and dropped: a browser that is cut off while sending never sees the answer.
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes <= most) chunks.push(chunk);
+  }
+  if (bytes <= most) return Buffer.concat(chunks);
+  throw new HttpProblem(413, t(`That is too large. The most is ${size(most)}.`, `内容太大，最多 ${size(most)}。`));
+}
+
+export async function jsonOf<Value>(request: IncomingMessage, schema: z.ZodType<Value>): Promise<Value> {
+  const body = await bodyOf(request, MOST_JSON_BYTES);
+  let value: unknown;
+  try {
+    value = JSON.parse(body.toString());
+  } catch {
+    throw new Problem(t('The body must be JSON.', '请求体必须是 JSON。'));
+  }
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
+  throw new Problem(t(`The request is not valid. ${faults[0]}`, `请求内容有误。${faults[0]}`));
+}

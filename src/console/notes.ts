@@ -1,0 +1,62 @@
+// What the gateway has said in the console's chats. The outbox's rows are the record, in both languages.
+import { setbackKey } from '../agent/lifecycle.ts';
+import type { Address } from '../channels/contract.ts';
+import { WEB } from '../channels/list.ts';
+import type { Language } from '../i18n/text.ts';
+import { pack } from '../outbox/address.ts';
+import { inLanguage, type Outgoing } from '../outbox/message.ts';
+import type { Database } from '../store/database.ts';
+import { FOR_THE_CONSOLE } from '../store/tables/console.ts';
+import type { Action } from './api.ts';
+
+/** The chat for presses that are about no session. */
+export const DESK: Address = { channel: WEB, chat: 'desk' };
+
+export function chatOf({ code }: { code: string }): Address {
+  return { channel: WEB, chat: code };
+}
+
+export function actionsOf(buttons: Outgoing['buttons'], language: Language): Action[] {
+  return (buttons ?? []).flat().map(({ label, command, style }) => ({ label: label[language], command, style }));
+}
+
+export function wordsOf({ message: { preface, text } }: Note, language: Language): string {
+  return [preface, text].flatMap((words) => (words ? [inLanguage(words, language)] : [])).join('\n\n');
+}
+
+export interface Note {
+  id: number;
+  at: number;
+  message: Outgoing;
+  /** Its receipt's id, which for a file is its ref. */
+  sentAs: string | null;
+}
+
+export class Notes {
+  constructor(private readonly db: Database) {}
+
+  /** The latest first. Replies, cards, setbacks and progress are left out: a session shows those from their own records. */
+  in(chat: Address, most: number, beforeId = Number.MAX_SAFE_INTEGER): Note[] {
+    return this.#notes(
+      `${FOR_THE_CONSOLE} AND address = ? AND id < ? AND file IS NULL AND coalesce(key, '') NOT GLOB 'card:*'
+         AND coalesce(key, '') NOT GLOB 'setback:*' AND content ->> 'tone' IS NOT 'progress'
+         AND content ->> 'recorded' IS NOT 1 ORDER BY id DESC LIMIT ?`,
+      ...[pack(chat), beforeId, most],
+    );
+  }
+
+  /** Why a turn paused or failed, in whichever chat that was said. */
+  setbacksOf(turnId: number): Note[] {
+    return this.#notes('key = ? ORDER BY id', setbackKey({ id: turnId }));
+  }
+
+  #notes(where: string, ...parameters: (string | number)[]): Note[] {
+    return this.db
+      .all<Omit<Note, 'message'> & { content: string }>(
+        `SELECT id, created_at AS at, content, receipt ->> 'messageId' AS sentAs FROM outbox
+         WHERE content IS NOT NULL AND ${where}`,
+        ...parameters,
+      )
+      .map(({ content, ...note }) => ({ ...note, message: JSON.parse(content) }));
+  }
+}

@@ -1,0 +1,145 @@
+// The console's routes. Host and Origin are checked on everything, and the token on all but the page's own files.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Take } from '../channels/web/channel.ts';
+import { keep } from '../channels/web/kept-files.ts';
+import { Problem, textOf } from '../i18n/problem.ts';
+import { languageOf, t } from '../i18n/text.ts';
+import { refusalOf } from '../system/guard.ts';
+import { MOST_BYTES } from '../tools/chat/file-sender.ts';
+import type { FileRef } from './api.ts';
+import { NOT_FOUND, serveAsset } from './assets.ts';
+import { Changes } from './changes.ts';
+import { Files } from './files.ts';
+import { bodyOf, HttpProblem, jsonOf } from './http.ts';
+import { Intake, pressing, saying, sessionNamed } from './intake.ts';
+import { Notes } from './notes.ts';
+import type { PageMakers, Query } from './page-makers.ts';
+import type { ConsoleParts } from './parts.ts';
+import { Transcript } from './transcript.ts';
+import { agentDraft, agentsPage, removeAgent, saveAgent } from './views/agents.ts';
+import { auditPage } from './views/cards.ts';
+import { costPage, healthPage, overview } from './views/overview.ts';
+import { sessionView } from './views/session.ts';
+
+const LONGEST_NAME = 255;
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; form-action 'none'; base-uri 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+  'cross-origin-resource-policy': 'same-origin',
+  'cache-control': 'no-store',
+};
+
+const REFUSALS = {
+  401: t(
+    'The token is missing or wrong. Open the address that "nodgate status" prints.',
+    '令牌缺失或不正确。请打开“nodgate status”显示的地址。',
+  ),
+  403: t(
+    'The console answers only its own page, at 127.0.0.1 or localhost.',
+    '控制台只响应它自己的页面，请通过 127.0.0.1 或 localhost 访问。',
+  ),
+};
+
+interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  /** What follows the route's name in the path. */
+  name: string;
+  parameters: URLSearchParams;
+  query: Query;
+  take: Take;
+}
+
+/** What it returns is sent as JSON, unless it has answered by itself. */
+type Route = (exchange: Exchange) => unknown;
+
+export class ConsoleServer {
+  readonly changes = new Changes();
+  readonly #routes: Map<string, Route>;
+
+  constructor(
+    private readonly parts: ConsoleParts,
+    private readonly token: () => string,
+  ) {
+    const deps = {
+      ...parts,
+      files: new Files(parts),
+      notes: new Notes(parts.db),
+      transcript: new Transcript(parts.db),
+    };
+    const intake = new Intake(deps);
+    const own: Partial<PageMakers> = {
+      overview: (query) => overview(deps, query),
+      health: (query) => healthPage(deps, query),
+      cost: () => costPage(deps),
+      audit: (query) => auditPage(deps, query),
+      agents: (query) => agentsPage(deps, query),
+    };
+    const pages = [own, ...parts.features.map((feature) => feature.pages ?? {})].flatMap((each) =>
+      Object.entries(each),
+    );
+    this.#routes = new Map<string, Route>([
+      ...pages.map(([name, make]): [string, Route] => [`GET ${name}`, ({ query }) => make(query)]),
+      ['GET sessions/*', ({ name, query }) => sessionView(deps, sessionNamed(deps, name), query)],
+      ['GET changes', ({ response }) => this.changes.follow(response)],
+      ['GET files/*', ({ name, response }) => deps.files.serve(name, response)],
+      ['POST uploads', (exchange) => this.#upload(exchange, deps.files)],
+      ['POST say', async ({ request, query, take }) => intake.say(await jsonOf(request, saying), query.language, take)],
+      [
+        'POST press',
+        async ({ request, query, take }) => intake.press(await jsonOf(request, pressing), query.language, take),
+      ],
+      ['PUT agents/*', async ({ request, name }) => saveAgent(deps, name, await jsonOf(request, agentDraft))],
+      ['DELETE agents/*', ({ name }) => removeAgent(deps, name)],
+    ]);
+  }
+
+  async serve(request: IncomingMessage, response: ServerResponse, take: Take): Promise<void> {
+    const language = languageOf(request.headers['accept-language']);
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    try {
+      const { pathname, searchParams: parameters } = new URL(request.url ?? '/', 'http://localhost');
+      const [, api, route = '', ...rest] = pathname.split('/');
+      const refusal = refusalOf(request.headers, this.token());
+      if (refusal && (refusal.status === 403 || api === 'api'))
+        throw new HttpProblem(refusal.status, REFUSALS[refusal.status]);
+      if (api !== 'api' && request.method === 'GET') return await serveAsset(pathname, response);
+      const run = api === 'api' && this.#routes.get(`${request.method} ${route}${rest.length > 0 ? '/*' : ''}`);
+      if (!run) throw new HttpProblem(404, NOT_FOUND);
+      const query = { language, q: parameters.get('q')?.trim() ?? '', before: parameters.get('before') ?? undefined };
+      const result = await run({
+        request,
+        response,
+        name: decodeURIComponent(rest.join('/')),
+        parameters,
+        query,
+        take,
+      });
+      if (!response.headersSent) this.#answer(response, 200, result ?? {});
+    } catch (error) {
+      const isTheirs = error instanceof Problem || error instanceof URIError;
+      if (!isTheirs) this.parts.log.error({ err: error }, 'a request to the console failed');
+      const status = error instanceof HttpProblem ? error.status : isTheirs ? 400 : 500;
+      this.#answer(response, status, { error: textOf(error)[language] });
+    }
+  }
+
+  async #upload({ request, parameters }: Exchange, files: Files): Promise<FileRef | undefined> {
+    const name = parameters.get('name');
+    if (!name || name.length > LONGEST_NAME)
+      throw new Problem(
+        t(`Give the file a name of up to ${LONGEST_NAME} characters.`, `请提供文件名，最长 ${LONGEST_NAME} 个字符。`),
+      );
+    return files.kept(await keep(this.parts.home, name, await bodyOf(request, MOST_BYTES)));
+  }
+
+  #answer(response: ServerResponse, status: number, body: unknown): void {
+    const json = JSON.stringify(body, (_, value: unknown) =>
+      typeof value === 'string' ? this.parts.mask(value) : value,
+    );
+    response.writeHead(status, { 'content-type': 'application/json; charset=utf-8' }).end(json);
+  }
+}

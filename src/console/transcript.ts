@@ -1,0 +1,129 @@
+// A session's history as a person would tell it: without reasoning, pictures' bytes or the notices to the model.
+import { basename } from 'node:path';
+import { NOTICE_TAG, OUTPUT_TAG } from '../agent/blocks.ts';
+import type { AssistantBlock, UserBlock } from '../agent/models/contract.ts';
+import type { Database } from '../store/database.ts';
+
+const MOST_REMEMBERED = 1000;
+const OUTPUT_ENDS = 2000;
+
+// Outside text cannot carry these tags, so only the gateway's own notices match.
+const FROM = new RegExp(`^<${NOTICE_TAG}>From the (?:owner|guest) (".*")\\.<`, 's');
+const ATTACHED = new RegExp(`^<${NOTICE_TAG}>(?:An attached file|A voice message)[^"]* is at (".*")\\.<`, 's');
+const LATE = new RegExp(`^<${NOTICE_TAG}>The pending call (\\S+) `);
+const OUTPUT = new RegExp(`^<${OUTPUT_TAG}>\\n(.*)\\n</${OUTPUT_TAG}>$`, 's');
+const QUOTE = '[In reply to:]\n';
+
+export interface Utterance {
+  /** Named only in a group, or if a guest. */
+  who?: string;
+  text: string;
+  /** Their names in `input/`. */
+  files: string[];
+}
+
+export interface Passage {
+  id: number;
+  turnId: number;
+  at: number;
+  said: Utterance[];
+  reply: string;
+  /** By the id that the model gave the call. `late` ones replace a word that it was pending. */
+  outputs: { useId: string; text: string; late: boolean }[];
+}
+
+type Block = UserBlock | AssistantBlock;
+
+export function bothEnds(text: string): string {
+  if (text.length <= 2 * OUTPUT_ENDS) return text;
+  return `${text.slice(0, OUTPUT_ENDS)}\n⋯\n${text.slice(-OUTPUT_ENDS)}`.toWellFormed();
+}
+
+function textsOf(blocks: Block[]): string[] {
+  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : []));
+}
+
+/** A letter is who it is from, what it quotes, its files, and last its words. */
+function utterancesIn(mail: Block[]): Utterance[] {
+  const all: Utterance[] = [];
+  let current: Utterance = { text: '', files: [] };
+  const finish = (): void => {
+    if (current.text || current.files.length > 0) all.push(current);
+    current = { text: '', files: [] };
+  };
+  for (const text of textsOf(mail)) {
+    const [who, path] = [FROM.exec(text)?.[1], ATTACHED.exec(text)?.[1]];
+    if (who) {
+      finish();
+      current.who = JSON.parse(who);
+    } else if (path) current.files.push(basename(JSON.parse(path)));
+    else if (text.startsWith(QUOTE)) current.text += `${text.slice(QUOTE.length)}\n\n`;
+    else if (!text.startsWith(`<${NOTICE_TAG}>`) && !OUTPUT.test(text)) {
+      current.text += text;
+      finish();
+    }
+  }
+  finish();
+  return all;
+}
+
+function outputsIn(blocks: Block[]): Passage['outputs'] {
+  const results = blocks.flatMap((block) =>
+    block.type === 'result' ? [{ useId: block.callId, text: bothEnds(block.text), late: false }] : [],
+  );
+  const late = textsOf(blocks).flatMap((notice, index, texts) => {
+    const useId = LATE.exec(notice)?.[1];
+    return useId ? [{ useId, text: bothEnds(OUTPUT.exec(texts[index + 1] ?? '')?.[1] ?? ''), late: true }] : [];
+  });
+  return [...results, ...late];
+}
+
+export class Transcript {
+  /** An entry never changes, and can hold megabytes of pictures, so each is read once. */
+  readonly #read = new Map<number, Passage>();
+
+  constructor(private readonly db: Database) {}
+
+  /** The latest first. */
+  before(sessionId: number, entryId: number, most: number): Passage[] {
+    return this.#passages('id < ? ORDER BY id DESC', sessionId, entryId, most);
+  }
+
+  /** The oldest first. */
+  from(sessionId: number, entryId: number, most: number): Passage[] {
+    return this.#passages('id >= ? ORDER BY id', sessionId, entryId, most);
+  }
+
+  /** What has been said that the model has not heard yet. */
+  unheard(sessionId: number): { id: number; name: string; said: Utterance[] }[] {
+    return this.db
+      .all<{ id: number; name: string; blocks: string }>(
+        `SELECT id, person ->> 'name' AS name, blocks FROM mailbox WHERE session_id = ? AND person IS NOT NULL ORDER BY id`,
+        sessionId,
+      )
+      .map(({ blocks, ...mail }) => ({ ...mail, said: utterancesIn(JSON.parse(blocks)) }));
+  }
+
+  #passages(which: string, ...parameters: number[]): Passage[] {
+    if (this.#read.size > MOST_REMEMBERED) this.#read.clear();
+    return this.db
+      .all<{ id: number }>(`SELECT id FROM history WHERE session_id = ? AND ${which} LIMIT ?`, ...parameters)
+      .flatMap(({ id }) => this.#read.get(id) ?? this.#load(id));
+  }
+
+  #load(id: number): Passage[] {
+    return this.db
+      .all<{ turnId: number; at: number; role: string; mailFrom: number | null; stored: string }>(
+        'SELECT turn_id AS turnId, created_at AS at, role, mail_from AS mailFrom, blocks AS stored FROM history WHERE id = ?',
+        id,
+      )
+      .map(({ turnId, at, role, mailFrom, stored }) => {
+        const blocks: Block[] = JSON.parse(stored);
+        const said = mailFrom === null ? [] : utterancesIn(blocks.slice(mailFrom));
+        const reply = role === 'assistant' ? textsOf(blocks).join('\n\n').trim() : '';
+        const passage = { id, turnId, at, said, reply, outputs: role === 'user' ? outputsIn(blocks) : [] };
+        this.#read.set(id, passage);
+        return passage;
+      });
+  }
+}

@@ -1,0 +1,84 @@
+// Cards in the tray while they wait, and in the audit afterwards.
+import type { Card, Decision } from '../../approval/card.ts';
+import { buttonsOf, groundsOf, numbered, outcomeOf, sequelOf } from '../../approval/card-view.ts';
+import { revealed } from '../../i18n/markdown.ts';
+import { joined, type Language } from '../../i18n/text.ts';
+import type { AuditPage, TrayCard } from '../api.ts';
+import { actionsOf } from '../notes.ts';
+import type { Query } from '../page-makers.ts';
+import type { ConsoleParts } from '../parts.ts';
+import { stateOf } from './calls.ts';
+
+const PAGE = 50;
+/** A button shows this much of a choice. */
+const CHOICE_ON_BUTTON = 40;
+
+// biome-ignore format: a table
+const DECISIONS: Record<Decision['kind'], AuditPage['entries'][number]['decision']> = {
+  approve: 'approved', always: 'approved', allow: 'approved', deny: 'denied',
+  edit: 'edited', answer: 'answered', expired: 'expired', void: 'void',
+};
+
+type Dependencies = Pick<ConsoleParts, 'cards' | 'sessions' | 'calls'>;
+
+function blockOf({ content: { form, block } }: Card): TrayCard['block'] {
+  if (form.kind === 'plan') return { language: 'markdown', text: form.editable };
+  const whole = form.kind === 'confirm' && form.view !== undefined ? { language: '', text: form.view } : block;
+  // The page renders `markdown`, and only a plan is prose: anything else is approved as it is written.
+  return whole && { language: whole.language === 'markdown' ? '' : whole.language, text: revealed(whole.text) };
+}
+
+function faceOf(
+  { sessions }: Dependencies,
+  card: Card,
+  language: Language,
+): Pick<TrayCard, 'code' | 'session' | 'title' | 'subject' | 'block'> {
+  const { code, title = '' } = sessions.byId(card.sessionId);
+  const { content } = card;
+  return {
+    code: card.code,
+    session: { code, title },
+    title: content.title[language],
+    subject: revealed(content.subject),
+    block: blockOf(card),
+  };
+}
+
+export function tray(deps: Dependencies, language: Language): TrayCard[] {
+  const waiting = deps.cards.waiting().sort((a, b) => a.id - b.id);
+  return waiting.map((card) => {
+    const { content, code, state, expiresAt } = card;
+    const { form, lines = [] } = content;
+    const isCut = form.kind === 'question' && form.choices.some((choice) => choice.length > CHOICE_ON_BUTTON);
+    const actions = state === 'open' ? actionsOf(buttonsOf(content, code), language) : [];
+    return {
+      ...faceOf(deps, card, language),
+      kind: form.kind,
+      lines: [...lines, ...(isCut ? [numbered(form.choices)] : []), ...groundsOf(content)].map(
+        (line) => line[language],
+      ),
+      editable: state === 'open' && 'editable' in form ? form.editable : undefined,
+      actions: actions.filter(({ command }) => command !== `/edit ${code}` && command !== `/view ${code}`),
+      expiresAt,
+    };
+  });
+}
+
+export function auditPage(deps: Dependencies, { language, q, before }: Query): AuditPage {
+  const found = deps.cards.closed(q, PAGE + 1, Number(before) || undefined);
+  const entries = found.slice(0, PAGE).map((card) => {
+    const { decision, about, closedAt = 0 } = card;
+    const by = decision && 'by' in decision ? decision.by : undefined;
+    const kind = DECISIONS[decision?.kind ?? 'void'];
+    const call = about.kind === 'call' && kind === 'approved' ? deps.calls.byId(about.id) : undefined;
+    return {
+      ...faceOf(deps, card, language),
+      at: closedAt,
+      decision: kind,
+      detail: joined([outcomeOf(card).word, ...sequelOf(card)], ' · ')[language],
+      by: by && { name: by.name, channel: by.id.split(':')[0] ?? '' },
+      result: call && stateOf(call),
+    };
+  });
+  return { entries, earlier: found.length > PAGE ? String(found[PAGE - 1]?.id) : undefined };
+}

@@ -1,0 +1,141 @@
+// One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
+import { NOTHING_TO_REPORT } from '../../agent/errands.ts';
+import type { Session } from '../../agent/sessions.ts';
+import type { Turn } from '../../agent/turns.ts';
+import { plain } from '../../i18n/markdown.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { type Language, t } from '../../i18n/text.ts';
+import { inLanguage } from '../../outbox/message.ts';
+import { checklist, planInput } from '../../tools/chat/update-plan.ts';
+import type { Item, SessionView } from '../api.ts';
+import type { Files } from '../files.ts';
+import { actionsOf, chatOf, DESK, type Note, type Notes, wordsOf } from '../notes.ts';
+import type { Query } from '../page-makers.ts';
+import type { ConsoleParts } from '../parts.ts';
+import type { Passage, Transcript, Utterance } from '../transcript.ts';
+import { callItem } from './calls.ts';
+
+const PAGE = 60;
+const LATEST = Number.MAX_SAFE_INTEGER;
+const SILENCE = t('_Nothing to report._', '_没有需要汇报的内容。_');
+const AUTOMATION = t('Automation', '自动任务');
+
+export interface Sources extends Pick<ConsoleParts, 'sessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'mask'> {
+  transcript: Transcript;
+  notes: Notes;
+  files: Files;
+}
+
+/** A cursor names the first entry and the first note of the page after. */
+function cursorIn(before: string | undefined): { entry: number; note: number } {
+  if (!before) return { entry: LATEST, note: LATEST };
+  const [, entry, note] = /^(\d{1,16})-(\d{1,16})$/.exec(before) ?? [];
+  if (!entry) throw new Problem(t('"before" must be the "earlier" of a page.', '“before”必须是某一页的“earlier”值。'));
+  return { entry: Number(entry), note: Number(note) };
+}
+
+export class Items {
+  constructor(
+    private readonly deps: Sources,
+    private readonly session: Session,
+    private readonly language: Language,
+  ) {}
+
+  page(before: Query['before']): Pick<SessionView, 'items' | 'earlier'> {
+    const { transcript, notes, sessions } = this.deps;
+    const { session } = this;
+    const cursor = cursorIn(before);
+    const chats = [chatOf(session), ...(sessions.currentAt(DESK)?.id === session.id ? [DESK] : [])];
+    const allPassages = transcript.before(session.id, cursor.entry, PAGE + 1);
+    const allNotes = chats.flatMap((chat) => notes.in(chat, PAGE + 1, cursor.note)).sort((a, b) => b.id - a.id);
+    // The page begins where the first of the two runs out, so that neither has a gap.
+    const floor = Math.max(allPassages[PAGE]?.at ?? 0, allNotes[PAGE]?.at ?? 0);
+    const passages = allPassages
+      .slice(0, PAGE)
+      .filter(({ at }) => at >= floor)
+      .reverse();
+    const noted = allNotes
+      .slice(0, PAGE)
+      .filter(({ at }) => at >= floor)
+      .reverse();
+    const later = before ? transcript.from(session.id, cursor.entry, PAGE) : [];
+
+    const told = [...new Set(passages.map(({ turnId }) => turnId))].flatMap((id) => this.#turn(id, passages, later));
+    const items = [...told, ...noted.map((note) => this.#note(note))].sort((a, b) => a.at - b.at);
+    return {
+      items: before ? items : [...items, ...this.#unheard(Math.max(session.activeAt, items.at(-1)?.at ?? 0))],
+      earlier: floor > 0 ? `${passages[0]?.id ?? cursor.entry}-${noted[0]?.id ?? cursor.note}` : undefined,
+    };
+  }
+
+  #turn(turnId: number, page: Passage[], later: Passage[]): Item[] {
+    const { turns, calls } = this.deps;
+    const turn = turns.byId(turnId);
+    const own = page.filter((passage) => passage.turnId === turnId);
+    const made = calls.between(turnId, own[0]?.id ?? 0, own.at(-1)?.id ?? 0);
+    const lastPlan = made.findLast(({ tool, state }) => tool === 'update_plan' && state === 'done');
+    const items = own.flatMap(({ id, at, said, reply }): Item[] => [
+      ...this.#said(`said-${id}`, at, said, turn.person?.name ?? AUTOMATION[this.language]),
+      ...(reply ? [{ kind: 'reply' as const, id: `reply-${id}`, at, text: this.#reply(turn, reply) }] : []),
+      ...made
+        .filter(({ entryId }) => entryId === id)
+        .flatMap((call): Item[] => {
+          if (call.tool === 'update_plan' && call.state === 'done')
+            return call === lastPlan ? this.#checklist(call, at) : [];
+          const following = [...page.filter((passage) => passage.id > id), ...later];
+          return [callItem(this.deps, call, at, following), ...this.#subtasks(turn, call, at)];
+        }),
+    ]);
+    // They go with a turn's last entry, and so are on one page only.
+    return later[0]?.turnId === turnId ? items : [...items, ...this.#setbacks(turn, own.at(-1)?.at ?? 0)];
+  }
+
+  #reply({ errand }: Turn, text: string): string {
+    return errand === 'automation' && text === NOTHING_TO_REPORT ? SILENCE[this.language] : text;
+  }
+
+  #said(id: string, at: number, said: Utterance[], speaker: string): Item[] {
+    return said.map(({ who = speaker, text, files }, index) => ({
+      ...{ kind: 'said', id: `${id}-${index}`, at, who, text },
+      files: files.flatMap((name) => this.deps.files.inSession(this.session, `input/${name}`) ?? []),
+    }));
+  }
+
+  #unheard(at: number): Item[] {
+    const waiting = this.deps.transcript.unheard(this.session.id);
+    return waiting.flatMap(({ id, name, said }) => this.#said(`mail-${id}`, at, said, name));
+  }
+
+  #checklist({ id, input }: { id: number; input: unknown }, at: number): Item[] {
+    const { text } = checklist(planInput.safeParse(input).data?.steps ?? [], this.deps.mask);
+    return [{ kind: 'note', id: `checklist-${id}`, at, text: inLanguage(text, this.language), actions: [] }];
+  }
+
+  #subtasks(turn: Turn, call: { id: number }, at: number): Item[] {
+    const { turns, progress } = this.deps;
+    const begun = turns.subtasksOf(turn.id).filter(({ callId }) => callId === call.id);
+    if (begun.length === 0) return [];
+    return [
+      { kind: 'note', id: `subtasks-${call.id}`, at, text: progress.subtaskList(begun)[this.language], actions: [] },
+    ];
+  }
+
+  #setbacks(turn: Turn, at: number): Item[] {
+    const said = this.deps.notes.setbacksOf(turn.id).map((note) => this.#note(note));
+    if (said.length > 0 || turn.state !== 'ended' || turn.outcome !== 'failed') return said;
+    // The message itself has been pruned.
+    return [{ kind: 'note', id: `failure-${turn.id}`, at, text: plain(turn.answer.split('\n')[0] ?? ''), actions: [] }];
+  }
+
+  #note(note: Note): Item {
+    const where = { id: `note-${note.id}`, at: note.at };
+    const file = this.deps.files.kept(note.sentAs ?? '');
+    if (file) return { kind: 'file', ...where, file };
+    return {
+      kind: 'note',
+      ...where,
+      text: wordsOf(note, this.language),
+      actions: actionsOf(note.message.buttons, this.language),
+    };
+  }
+}

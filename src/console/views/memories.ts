@@ -1,0 +1,22 @@
+import { tildePath } from '../../system/paths.ts';
+import type { Memories } from '../../tools/memory/memories.ts';
+import { PERSONAL } from '../../tools/memory/scope.ts';
+import { KINDS } from '../../tools/memory/views.ts';
+import type { MemoriesPage } from '../api.ts';
+import type { Query } from '../page-makers.ts';
+
+const PAGE = 100;
+
+export function memoriesPage(memories: Memories, { language, q, before }: Query): MemoriesPage {
+  const scopes = memories.scopes();
+  const found = q ? memories.search(scopes, q, PAGE) : memories.list(scopes, PAGE + 1, Number(before) || undefined);
+  return {
+    memories: found.slice(0, PAGE).map(({ id, scope, kind, title, content, savedAt }) => ({
+      ...{ id, title, content, savedAt },
+      kind: KINDS[kind][language],
+      project: scope === PERSONAL ? undefined : tildePath(scope),
+      remove: `/memory delete ${id}`,
+    })),
+    earlier: found[PAGE]?.id.toString(),
+  };
+}

@@ -1,0 +1,77 @@
+import { type Language, t } from '../../i18n/text.ts';
+import { VERSION } from '../../system/version.ts';
+import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
+import { DESK, type Notes } from '../notes.ts';
+import type { Query } from '../page-makers.ts';
+import type { ConsoleParts } from '../parts.ts';
+import { tray } from './cards.ts';
+import { summaryOf } from './session.ts';
+
+const MOST_SESSIONS = 50;
+/** Fewer, so that a job that runs every minute does not push the conversations off the list. */
+const MOST_RUNS = 10;
+const DAYS = 30;
+const NOTICES = t('Notices', '通知');
+
+type Dependencies = ConsoleParts & { notes: Notes };
+
+/** What the gateway tells an owner whose only chat is the console must be somewhere to be read. */
+function notices(deps: Dependencies, language: Language): SessionSummary | undefined {
+  const [session, [last]] = [deps.sessions.currentAt(DESK), deps.notes.in(DESK, 1)];
+  if (!session || !last) return undefined;
+  return {
+    ...summaryOf(deps, session),
+    title: session.title ?? NOTICES[language],
+    activeAt: Math.max(last.at, session.activeAt),
+  };
+}
+
+export function overview(deps: Dependencies, query: Query): Overview {
+  const { sessions, commands, config } = deps;
+  const { language, q } = query;
+  const desk = q ? undefined : notices(deps, language);
+  const listed = [...sessions.recent(q, MOST_SESSIONS), ...sessions.recentRuns(q, MOST_RUNS)]
+    .filter(({ code }) => code !== desk?.code)
+    .map((session) => summaryOf(deps, session));
+  const { connectors, undelivered } = healthPage(deps, query);
+  const configured = config().language;
+  return {
+    version: VERSION,
+    language: configured === 'auto' ? undefined : configured,
+    sessions: [...listed, ...(desk ? [desk] : [])].sort((a, b) => b.activeAt - a.activeAt),
+    tray: tray(deps, language),
+    commands: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary: summary[language] }] : [])),
+    troubles:
+      connectors.filter(({ state }) => state === 'down').length + undelivered.filter(({ failed }) => !failed).length,
+  };
+}
+
+export function healthPage(
+  { connectors, outbox }: Pick<ConsoleParts, 'connectors' | 'outbox'>,
+  { language }: Query,
+): HealthPage {
+  return {
+    connectors: connectors().map(({ kind, name, health }) => ({
+      ...{ kind, name, state: health.state },
+      reason: health.state === 'down' ? health.reason[language] : undefined,
+    })),
+    undelivered: outbox.undelivered().map(({ address: { channel, chat }, count, failed, reason }) => ({
+      channel,
+      chat,
+      count,
+      failed,
+      reason: reason[language],
+    })),
+  };
+}
+
+export function costPage({ budget, models }: Pick<ConsoleParts, 'budget' | 'models'>): CostPage {
+  return {
+    dayLimitUsd: budget.dayLimit(),
+    days: budget.byDay(DAYS).map((day) => ({
+      date: day.date,
+      usd: day.models.reduce((sum, { usd }) => sum + usd, 0),
+      models: day.models.map((spent) => ({ ...spent, model: models.info(spent.model)?.label ?? spent.model })),
+    })),
+  };
+}

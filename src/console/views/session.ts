@@ -1,0 +1,91 @@
+import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
+import type { Session } from '../../agent/sessions.ts';
+import { waysShown } from '../../commands/ways.ts';
+import { MODES, THINKING_LEVELS } from '../../config/schema.ts';
+import { type Language, type Text, t } from '../../i18n/text.ts';
+import { inLanguage } from '../../outbox/message.ts';
+import { tildePath } from '../../system/paths.ts';
+import type { Choice, SessionSummary, SessionView } from '../api.ts';
+import type { Query } from '../page-makers.ts';
+import type { ConsoleParts } from '../parts.ts';
+import { Items, type Sources } from './items.ts';
+
+const GUEST_RIGHTS = t('A guest has spoken here: every change asks', '有访客发过言：每次改动都会询问');
+
+type Dependencies = Sources & Pick<ConsoleParts, 'settings' | 'models' | 'chats'>;
+
+export function summaryOf(
+  { turns, cards, chats }: Pick<ConsoleParts, 'turns' | 'cards' | 'chats'>,
+  { id, code, title, address, charter, guest, activeAt, usd }: Session,
+): SessionSummary {
+  const turn = turns.current(id);
+  const asking = cards.waitingIn(id).some(({ state }) => state === 'open');
+  const shared = title !== undefined && !chats.isDirect(address);
+  return {
+    ...{ code, activeAt, usd, title: title ?? '', channel: address.channel },
+    kind: charter ? 'automation' : guest !== undefined ? 'guest' : shared ? 'group' : 'private',
+    state: asking ? 'waiting' : !turn ? 'idle' : turn.state === 'paused' ? 'paused' : 'working',
+  };
+}
+
+export function choicesOf<Key extends string>(
+  keys: readonly Key[],
+  names: Record<Key, Text>,
+  language: Language,
+): Choice[] {
+  return keys.map((value) => ({ value, label: names[value][language] }));
+}
+
+export function modelChoices({ models }: Pick<ConsoleParts, 'models'>): Choice[] {
+  return models.featured().map(({ id, label, provider }, _, all) => ({
+    value: id,
+    label: all.some((other) => other.label === label && other.id !== id) ? `${label} (${provider})` : label,
+  }));
+}
+
+function pill(value: string, choices: Choice[], label = value): { current: Choice; choices: Choice[] } {
+  const current = choices.find((choice) => choice.value === value);
+  return current ? { current, choices } : { current: { value, label }, choices: [{ value, label }, ...choices] };
+}
+
+function foldersOf({ settings, sessions }: Dependencies, session: Session): SessionView['folders'] {
+  const { cwd, folder, scope } = settings.rights(session);
+  const added = session.guest === undefined ? sessions.folders(session.id) : [];
+  return [
+    ...scope.slice(0, scope.length - added.length).map(({ path, readOnly }) => ({
+      path: tildePath(path),
+      readOnly,
+      role: path === cwd ? ('working' as const) : path === folder ? ('session' as const) : ('notes' as const),
+    })),
+    ...added.map(({ path, readOnly }) => ({
+      path: tildePath(path),
+      readOnly,
+      role: 'added' as const,
+      remove: `/folder remove "${path}"`,
+    })),
+  ];
+}
+
+export function sessionView(deps: Dependencies, session: Session, { language, before }: Query): SessionView {
+  const { turns, progress, settings, models, files } = deps;
+  const turn = turns.current(session.id);
+  const draft = turn && progress.draft(turn);
+  const model = settings.model(session);
+  const ways = [
+    ...waysShown(session, settings.agentName(session)),
+    ...(session.guest === undefined ? [] : [GUEST_RIGHTS]),
+  ];
+  return {
+    ...summaryOf(deps, session),
+    ...new Items(deps, session, language).page(before),
+    streaming: draft && inLanguage(draft, language),
+    pills: {
+      model: pill(model, modelChoices(deps), models.info(model)?.label),
+      think: pill(settings.thinking(session), choicesOf(THINKING_LEVELS, THINKING_NAMES, language)),
+      mode: pill(settings.mode(session), choicesOf(MODES, MODE_NAMES, language)),
+    },
+    ways: ways.map((way) => way[language]),
+    folders: foldersOf(deps, session),
+    files: files.of(session),
+  };
+}
