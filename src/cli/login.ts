@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { renderUnicodeCompact } from 'uqr';
-import { type Credentials, LOGINS, type LoginScreen } from '../channels/logins.ts';
+import { type Credentials, LOGINS, type Login, type LoginScreen } from '../channels/logins.ts';
 import { Document } from '../config/document.ts';
 import { isSection } from '../config/fields.ts';
 import { readText, replaceText } from '../config/files.ts';
 import { openHome } from '../config/home.ts';
-import { channelsOf } from '../config/schema.ts';
+import { type Config, channelsOf } from '../config/schema.ts';
 import { ConfigStore } from '../config/store.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
 import { revealed } from '../i18n/markdown.ts';
@@ -47,18 +47,29 @@ export async function login(args: string[]): Promise<number> {
   }
   const home = openHome(process.env);
   const store = new ConfigStore(home, process.env);
-  // A login can kill the token before it, so first a setting is saved as it stands, to prove that saving works.
-  store.write(['language'], asWritten(home).language);
-
   const screen = terminalScreen(languageIn(store.current));
-  const credentials = await (await load())(store.current, screen);
-  if (credentials) save(store, home, channel, credentials);
-  screen.say(credentials ? (credentials.owner ? OWNER : NO_OWNER) : STILL_GOOD);
+  screen.say(await logIn({ home, store }, channel, await load(), screen));
   screen.say((await isGatewayRunning(home)) ? WRITE_TO_IT : START_IT);
   return 0;
 }
 
-function terminalScreen(language: Language): LoginScreen {
+/** Runs a login with `config`, saves what it brings, and resolves to how it ended. */
+export async function logIn(
+  { home, store }: { home: string; store: ConfigStore },
+  channel: string,
+  run: Login,
+  screen: LoginScreen,
+  config: Config = store.current,
+): Promise<Text> {
+  // A login can kill the token before it, so first a setting is saved as it stands, to prove that saving works.
+  store.write(['language'], asWritten(home).language);
+  const credentials = await run(config, screen);
+  if (!credentials) return STILL_GOOD;
+  save(store, home, channel, credentials);
+  return credentials.owner ? OWNER : NO_OWNER;
+}
+
+export function terminalScreen(language: Language): LoginScreen {
   let lines: AsyncIterator<string> | undefined;
   const say = (text: Text): void => console.log(text[language]);
   return {
@@ -82,7 +93,7 @@ function terminalScreen(language: Language): LoginScreen {
 }
 
 /** A section of the file itself: with its references, and without defaults. */
-function asWritten(home: string, ...path: string[]): Record<string, unknown> {
+export function asWritten(home: string, ...path: string[]): Record<string, unknown> {
   const sectionOf = (value: unknown): Record<string, unknown> => (isSection(value) ? value : {});
   const file = new Document(readText(join(home, 'config.json'))).value();
   return path.reduce((section, key) => sectionOf(section[key]), sectionOf(file));

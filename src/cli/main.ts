@@ -13,6 +13,8 @@ setFlagsFromString('--semi-space-growth-factor=1');
 const USAGE = t(
   `Usage: nodgate <command>
 
+  init                        Set up a model, a chat app and its owner. See nodgate init --help.
+  doctor                      Check the set-up, and say how to fix what is wrong.
   start                       Run the gateway. With no chat app set up, opens the terminal chat.
   chat                        Chat in this terminal, through the running gateway or one of its own.
   login <channel>             Log in to a chat app by scanning a QR code.
@@ -30,6 +32,8 @@ const USAGE = t(
 Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
   `用法：nodgate <命令>
 
+  init                        配置模型、聊天应用和所有者。参数见 nodgate init --help。
+  doctor                      检查配置和运行环境，并给出修复办法。
   start                       运行网关。未配置聊天应用时，会打开终端对话。
   chat                        在终端里对话：加入正在运行的网关，没有则自行启动。
   login <渠道>                扫码登录聊天应用。
@@ -49,6 +53,11 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
 
 /** Each resolves to the exit code. */
 const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
+  init: async (args) => (await import('./init/init.ts')).init(args),
+  doctor: async (args) => {
+    parseArgs({ args });
+    return (await import('./doctor/doctor.ts')).doctor();
+  },
   start: async (args) => {
     parseArgs({ args });
     return (await import('./start.ts')).start();
@@ -74,7 +83,7 @@ async function main([name = '--help', ...args]: string[]): Promise<number> {
     console.log((await import('../system/version.ts')).VERSION);
     return 0;
   }
-  if (name === 'help' || [name, args[0]].some((word) => word === '--help' || word === '-h')) {
+  if (name === 'help' || [name, name !== 'init' && args[0]].some((word) => word === '--help' || word === '-h')) {
     await say(USAGE);
     return 0;
   }

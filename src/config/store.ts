@@ -82,7 +82,13 @@ export class ConfigStore {
     this.#save((text) => withSetting(text, path, this.#asWritten(path, value)));
   }
 
-  /** The same for one more entry of a list. */
+  /** The config that `write` would make, so that it can be tried first. Throws a `Problem` if it would be broken. */
+  preview(path: Path, value: unknown): Config {
+    const { sources } = this.#good;
+    return this.#load({ ...sources, config: withSetting(sources.config, path, value) }).config;
+  }
+
+  /** Like `write`, for one more entry of a list. */
   append(path: Path, value: unknown): void {
     this.#save((text) => withEntry(text, path, this.#asWritten(path, value)));
   }

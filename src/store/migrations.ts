@@ -15,7 +15,7 @@ import { MESSAGING_TABLES } from './tables/messaging.ts';
 import { PROCESS_TABLES } from './tables/processes.ts';
 
 /** Migration n takes a database from `user_version` n to n + 1. A released one is never edited. */
-const MIGRATIONS: readonly string[] = [
+export const MIGRATIONS: readonly string[] = [
   [
     CORE_TABLES,
     FILE_TABLES,

@@ -37,7 +37,7 @@ export class Api {
   readonly route: Route;
   readonly robotCode: string;
   readonly #root: string;
-  readonly #token = new Token(async () => {
+  readonly token = new Token(async () => {
     const { appId: appKey, secret: appSecret } = this.config;
     const { accessToken, expireIn } = await this.#signIn('/v1.0/oauth2/accessToken', { appKey, appSecret }, granted);
     return { token: accessToken, goodForMs: (expireIn - TOKEN_MARGIN_SECONDS) * 1000 };
@@ -80,7 +80,7 @@ export class Api {
     shape: z.ZodType<Body>,
     ask: { method?: 'PUT'; signal?: AbortSignal } = {},
   ): Promise<{ body: Body; moment: Moment }> {
-    const answer = await this.#token.use((token) => {
+    const answer = await this.token.use((token) => {
       const headers = { ...ACCEPT, 'x-acs-dingtalk-access-token': token };
       return request(this.route, this.#root + path, { ...ask, json, headers });
     }, isStaleToken);
@@ -93,7 +93,7 @@ export class Api {
     const body = new FormData();
     body.set('media', new Blob([new Uint8Array(data)]), name);
     const root = this.config.apiRoot ?? 'https://oapi.dingtalk.com';
-    const answer = await this.#token.use(
+    const answer = await this.token.use(
       (token) => {
         const query = new URLSearchParams({ access_token: token, type });
         return request(this.route, `${root}/media/upload?${query}`, { body, deadlineMs: UPLOAD_DEADLINE_MS });

@@ -33,7 +33,7 @@ function read<Result>(answer: Answer, shape: z.ZodType<Result>): Result {
 
 export class Api {
   readonly route: Route;
-  readonly #token = new Token(() => this.#signIn());
+  readonly token = new Token(() => this.#signIn());
 
   constructor(private readonly config: FeishuConfig) {
     this.route = { name: t('Feishu', '飞书'), proxy: config.proxy };
@@ -68,7 +68,7 @@ export class Api {
 
   #authorised(path: string, ask: Ask, isFile: (answer: Answer) => boolean): Promise<Answer> {
     const url = `${this.config.apiRoot}/open-apis/${path}`;
-    return this.#token.use(
+    return this.token.use(
       (token) => request(this.route, url, { ...ask, headers: { authorization: `Bearer ${token}` } }),
       (answer) => !isFile(answer) && STALE_TOKEN.includes(verdict.safeParse(answer.json()).data?.code ?? 0),
     );

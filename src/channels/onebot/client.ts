@@ -37,7 +37,7 @@ export class Client {
 
   constructor(
     private readonly config: OnebotConfig,
-    private readonly host: ChannelHost,
+    private readonly host: Pick<ChannelHost, 'report' | 'log'>,
   ) {
     this.route = { name: t('OneBot', ' OneBot 客户端'), proxy: config.proxy };
   }

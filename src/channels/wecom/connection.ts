@@ -9,7 +9,7 @@ import { type Link, openLink } from '../kit/link.ts';
 import { parseJson, type Route, TimedOut } from '../kit/request.ts';
 import { evicted, isFinal, NOT_SUBSCRIBED, refusalOf, wrongCredentials } from './errors.ts';
 
-const ROOT = 'https://openws.work.weixin.qq.com';
+export const ROOT = 'https://openws.work.weixin.qq.com';
 const PING_EVERY_MS = 30_000;
 const ACK_WITHIN_MS = 15_000;
 const OFFLINE = t('There is no connection to WeCom.', '目前没有连上企业微信。');

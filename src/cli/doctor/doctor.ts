@@ -1,0 +1,123 @@
+// `nodgate doctor`: one line for each finding. It changes nothing.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { SETUPS } from '../../channels/setups.ts';
+import { homePath } from '../../config/home.ts';
+import { type Config, channelsOf } from '../../config/schema.ts';
+import { Secrets, secretsInEnvironment } from '../../config/secrets.ts';
+import { ConfigStore } from '../../config/store.ts';
+import { textOf } from '../../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { checkChannel } from '../checks/channel.ts';
+import { type Finding, fault, faultOf, inTime, note, ok, printable, warning } from '../checks/finding.ts';
+import { channelHealth } from '../checks/gateway.ts';
+import { checkKey, modelsIn } from '../checks/provider.ts';
+import { languageIn } from '../output.ts';
+import { watchClock } from './clock.ts';
+import { checkDatabase, checkDisk, checkOwners, checkPermissions, checkSandbox, checkWorkspaces } from './machine.ts';
+import { checkProxies } from './proxies.ts';
+
+type Line = Finding & { topic: Text };
+
+const MARKS: Record<Finding['level'], string> = { ok: '✓', note: '·', warning: '!', fault: '✗' };
+const COLOURS: Record<Finding['level'], number> = { ok: 32, note: 2, warning: 33, fault: 31 };
+const MODEL = t('Model', '模型');
+
+/** A check that throws is a finding too, and does not stop the others. */
+async function about(topic: Text, check: () => Finding | Finding[] | Promise<Finding | Finding[]>): Promise<Line[]> {
+  try {
+    return [await check()].flat().map((finding) => ({ ...finding, topic }));
+  } catch (error) {
+    return [{ ...faultOf(error), topic }];
+  }
+}
+
+function openConfig(home: string): { store?: ConfigStore; findings: Finding[] } {
+  const path = join(home, 'config.json');
+  try {
+    const store = new ConfigStore(home, process.env);
+    const loads = ok(t(`${tildePath(path)} is valid.`, `${tildePath(path)} 没有问题。`));
+    const missing = note(t('There is no config.json. "nodgate init" writes one.', '还没有 config.json，可用“nodgate init”生成。'));
+    return { store, findings: [existsSync(path) ? loads : missing] };
+  } catch (error) {
+    const { en, zh } = textOf(error);
+    const faults = en.split('\n').map((line, at) => fault(t(line, zh.split('\n')[at] ?? line)));
+    const rest = t(`Correct ${tildePath(path)}, then run this again to check keys and folders too.`, `请修正 ${tildePath(path)}，然后再运行一次，以检查密钥和文件夹。`);
+    return { findings: [...faults, note(rest)] };
+  }
+}
+
+function checkDefaultModel(config: Config): Finding[] {
+  const providers = Object.keys(config.providers).map((name) => name.toLowerCase());
+  const { model = '' } = config.defaults;
+  const [, provider] = /^([^/]+)\//.exec(model.toLowerCase()) ?? [];
+  if (provider && !providers.includes(provider) && !('model' in modelsIn(config).resolve(model)))
+    return [fault(t(`defaults.model is ${model}, but no provider has that name. Pick a model with "nodgate init".`, `defaults.model 是 ${model}，但没有配置这个服务商。请用“nodgate init”重新选择。`))];
+  if (providers.length > 0) return [];
+  return [warning(t('There is none, so only the practice model answers. Add one with "nodgate init".', '尚未配置，目前只有练习模型。请用“nodgate init”添加。'))];
+}
+
+/** A running gateway knows best. A channel that it has not connected is tested here. */
+async function checkChannels(home: string, config: Config | undefined): Promise<Line[]> {
+  let health: Awaited<ReturnType<typeof channelHealth>>;
+  const answered = await inTime(async () => {
+    health = await channelHealth(home);
+    return health ? ok(t('It is running.', '正在运行。')) : note(t('It is not running. Start it with "nodgate start".', '没有在运行。可用“nodgate start”启动。'));
+  }, 3);
+  const gateway = answered.unreachable ? fault(t('It is running, but does not answer. Restart it.', '正在运行，但没有响应。请重启。')) : answered;
+  const lines = await Promise.all([...SETUPS].map(([channel, { name }]) =>
+    about(name, () => {
+      const known = health?.get(channel);
+      if (known?.state === 'up') return ok(t('The gateway is connected.', '网关已连接。'));
+      if (known?.state === 'down') return fault(known.reason);
+      return config && channelsOf(config)[channel] ? checkChannel(config, channel) : [];
+    })));
+  const none = note(t('There is none, so only the terminal can chat. Add one with "nodgate init".', '尚未配置，目前只能在终端里对话。可用“nodgate init”添加。'));
+  const channels = config && lines.flat().length === 0 ? [{ ...none, topic: t('Chat app', '聊天应用') }] : lines.flat();
+  return [{ ...gateway, topic: t('Gateway', '网关') }, ...channels];
+}
+
+function summaryOf(lines: Line[]): Text {
+  const [faults, warnings] = ['fault', 'warning'].map((level) => lines.filter((line) => line.level === level).length);
+  if (!faults && !warnings) return t('Nothing is wrong.', '一切正常。');
+  return t(`Faults: ${faults}. Warnings: ${warnings}.`, `${faults} 个故障，${warnings} 个警告。`);
+}
+
+export async function doctor(): Promise<number> {
+  const { env, stdout } = process;
+  const home = homePath(env);
+  const { store, findings } = openConfig(home);
+  const config = store?.current;
+  const secrets = store?.secrets ?? new Secrets();
+  secrets.learn(secretsInEnvironment(env));
+  const clock = watchClock();
+
+  // These block, so they are over before any deadline begins.
+  const local = [
+    about(t('Owner', '所有者'), () => (config ? checkOwners(home, config) : [])),
+    about(t('Project folder', '项目文件夹'), () => (config ? checkWorkspaces(config) : [])),
+    about(t('Sandbox', '沙箱'), () => checkSandbox(config, env)),
+    about(t('Permissions', '文件权限'), () => checkPermissions(home)),
+    about(t('Database', '数据库'), () => checkDatabase(home)),
+    about(t('Disk', '磁盘'), () => checkDisk(home)),
+  ];
+  const first = await Promise.all([
+    about(t('Config', '配置'), () => findings),
+    about(MODEL, () => (config ? checkDefaultModel(config) : [])),
+    ...Object.entries(config?.providers ?? {}).map(([name, settings]) =>
+      about(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : []))),
+    checkChannels(home, config),
+    about(t('Proxy', '代理'), () => checkProxies(config, env)),
+  ]);
+  const lines = [...first, await about(t('Clock', '时钟'), clock), ...(await Promise.all(local))].flat();
+
+  const language = languageIn(config);
+  for (const { level, topic, text } of lines) {
+    const mark = stdout.isTTY && stdout.hasColors() ? `\x1b[${COLOURS[level]}m${MARKS[level]}\x1b[0m` : MARKS[level];
+    const said = printable(topic[language] + t(': ', '：')[language] + text[language], secrets);
+    console.log(`${mark} ${said.replaceAll('\n', ' ')}`);
+  }
+  console.log(`\n${summaryOf(lines)[language]}`);
+  return lines.some(({ level }) => level === 'fault') ? 1 : 0;
+}

@@ -1,0 +1,91 @@
+// Asks for a section's fields, tests them, and saves them. After a failure the person decides how to go on.
+import type { Field } from '../../channels/setups.ts';
+import { isSection } from '../../config/fields.ts';
+import type { Config } from '../../config/schema.ts';
+import { joined, type Text, t } from '../../i18n/text.ts';
+import { type Finding, faultOf } from '../checks/finding.ts';
+import type { Screen } from './screen.ts';
+import { given, type Home, preview, type Section, save, type Values } from './sections.ts';
+
+export interface Desk extends Home {
+  screen: Screen;
+}
+
+export const SKIP = { value: 'skip', label: t('Skip', '跳过') } as const;
+
+const KEEPS = t(' (Enter keeps the present one)', '（回车沿用现有的）');
+const MAY_BE_EMPTY = t(' (Enter if there is none)', '（没有则直接回车）');
+const EMPTY_SKIPS = t(' (Enter skips this step)', '（直接回车跳过这一步）');
+
+function settingsAt(config: Config, path: string[]): Record<string, unknown> {
+  const found = path.reduce<unknown>((section, key) => (isSection(section) ? section[key] : undefined), config);
+  return isSection(found) ? found : {};
+}
+
+function askField(screen: Screen, field: Field, present: string | undefined): Promise<string> {
+  const { label, choices, secret, optional, initial } = field;
+  const hinted = (hint: Text | false): Text => joined([label, hint], '');
+  const ifEmpty = optional ? MAY_BE_EMPTY : EMPTY_SKIPS;
+  if (choices) return screen.choose(label, choices, initial ?? present);
+  if (secret) return screen.askSecret(hinted(present ? KEEPS : ifEmpty));
+  return screen.ask(hinted(!present && !initial && ifEmpty), initial?.endsWith('/') ? initial : (present ?? initial));
+}
+
+/** Only what changed, so that a `${…}` in the file stays. Nothing if a needed field was left empty. */
+async function askFields({ screen, store }: Desk, { path, fields, isLocal }: Section, values: Values): Promise<Values | undefined> {
+  const present = { ...settingsAt(store.current, path), ...values };
+  const answers = { ...values };
+  let hasMoved = false;
+  for (const field of fields) {
+    const { key, secret, optional, choices } = field;
+    // A secret is never carried over to another address.
+    const old: string | undefined = secret && hasMoved ? undefined : present[key]?.toString();
+    const isOwnChoice = old && choices && !isLocal && !choices.some(({ value }) => value === old);
+    if (isOwnChoice) continue;
+    const answer: string = (await askField(screen, field, old)) || (secret && old) || '';
+    if (!answer && !optional) return undefined;
+    if (answer && answer !== old) answers[key] = answer;
+    hasMoved ||= key === 'baseUrl' && answer !== old;
+  }
+  return answers;
+}
+
+async function attempt(desk: Desk, section: Section, values: Values): Promise<Finding & { isValid?: boolean }> {
+  try {
+    const config = preview(desk, section.path, values);
+    const test = (): Promise<Finding> => section.test(config);
+    return { ...(await (section.isLogin ? test() : desk.screen.during(t('Testing', '正在测试'), test))), isValid: true };
+  } catch (error) {
+    return faultOf(error);
+  }
+}
+
+/** Resolves to whether the section was saved. With `isKnown`, the first attempt asks nothing. */
+export async function fillIn(desk: Desk, section: Section, preset: Values, isKnown = false): Promise<boolean> {
+  const { screen } = desk;
+  let values = isKnown ? preset : await askFields(desk, section, preset);
+  while (values) {
+    const { isValid = false, ...finding } = await attempt(desk, section, values);
+    screen.report(finding);
+    const hasPassed = finding.level === 'ok' || finding.level === 'note';
+    const wantsProxy = !section.isLocal && (finding.unreachable === true || 'proxy' in values);
+    const next = hasPassed ? 'save' : await screen.choose(t('What now?', '接下来怎么做？'), [
+      wantsProxy && { value: 'proxy', label: t('Use a proxy', '使用代理') },
+      section.fields.length > 0 && { value: 'retype', label: t('Enter it again', '重新填写') },
+      isValid && { value: 'retry', label: t('Test again', '再试一次') },
+      isValid && !section.isLogin && { value: 'save', label: t('Save it anyway, and go on', '仍然保存，继续下一步') },
+      { value: 'skip', label: t('Go on without it', '不保存，继续下一步') },
+    ]);
+    if (next === 'skip') break;
+    if (next === 'save') {
+      save(desk, section.path, values);
+      return true;
+    }
+    if (next === 'retype') values = await askFields(desk, section, values);
+    else if (next === 'proxy') {
+      const proxy = await screen.ask(t('HTTP proxy, such as 127.0.0.1:7890', 'HTTP 代理地址，例如 127.0.0.1:7890'));
+      values = given({ ...values, proxy });
+    }
+  }
+  return false;
+}

@@ -1,0 +1,75 @@
+// Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as ever.
+import { SETUPS } from '../../channels/setups.ts';
+import { askGateway, isGatewayRunning } from '../../gateway/control.ts';
+import { joined, type Text, t } from '../../i18n/text.ts';
+import { pause } from '../../system/pause.ts';
+import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';
+import { channelHealth } from '../checks/gateway.ts';
+import { ownerless } from '../checks/stored.ts';
+import { type Desk, SKIP } from './form.ts';
+import { addOwner } from './sections.ts';
+
+const LOOK_EVERY_MS = 250;
+const CODE_LASTS_MS = 10 * 60_000;
+const LATER = t('Not paired yet. "nodgate start" shows a new code.', '尚未配对。运行“nodgate start”时会显示新的配对码。');
+
+export interface OwnGateway {
+  stop(): Promise<void>;
+}
+
+async function startOwnGateway(): Promise<OwnGateway> {
+  const [{ openFoundation }, { startGateway }] = await Promise.all([import('../../gateway/foundation.ts'), import('../../gateway/gateway.ts')]);
+  const base = openFoundation(process.env, () => false);
+  const logged = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
+  process.on('unhandledRejection', logged);
+  const gateway = await startGateway(base, { env: process.env, announce: () => {} });
+  return { stop: () => gateway.stop().finally(() => process.off('unhandledRejection', logged)) };
+}
+
+/** Ends when the channel has an owner, or has news of a failure other than `told`, or when waiting is over. */
+async function watch({ home, store }: Desk, channel: string, told: Text | undefined, over: AbortSignal): Promise<Finding> {
+  for (; !over.aborted; await pause(LOOK_EVERY_MS, over)) {
+    if (!ownerless(home, store.refresh()).includes(channel)) return ok(t('Paired. You are the owner.', '配对成功，你已是所有者。'));
+    const health = (await channelHealth(home))?.get(channel);
+    if (health?.state === 'down' && health.reason.en !== told?.en) return fault(health.reason);
+  }
+  return warning(LATER);
+}
+
+async function pairByCode(desk: Desk, channel: string): Promise<void> {
+  const { screen, home } = desk;
+  const issued = await askGateway(home, { op: 'pair' });
+  screen.say(joined([SETUPS.get(channel)?.onceConnected, ...(issued?.lines ?? [])], '\n\n'));
+  const expiry = AbortSignal.timeout(CODE_LASTS_MS);
+  let found: Finding | undefined;
+  do {
+    const told = found?.text;
+    found = await screen.during(t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）'), (enter) => watch(desk, channel, told, AbortSignal.any([enter, expiry])));
+    screen.report(found);
+  } while (found.level === 'fault');
+}
+
+/** Offers to pair in each chat app that has no owner. A gateway that it had to start is left for the caller to stop. */
+export async function pairOwners(desk: Desk): Promise<OwnGateway | undefined> {
+  const { screen, home, store } = desk;
+  let own: OwnGateway | undefined;
+  for (const channel of ownerless(home, store.refresh())) {
+    const name = SETUPS.get(channel)?.name ?? t(channel, channel);
+    const how = await screen.choose(t(`Who owns the bot on ${name.en}? It obeys nobody else.`, `谁是机器人的所有者（${name.zh}）？它只听所有者的指挥。`), [
+      { value: 'code', label: t('Me: I will send it a code', '是我：给机器人发送配对码') },
+      { value: 'id', label: t('Type a user id', '直接填写用户 ID') },
+      SKIP,
+    ]);
+    try {
+      const id = how === 'id' && (await screen.ask(t('User id (not a name)', '用户 ID（不是用户名）')));
+      if (id) screen.report(ok(addOwner(desk, channel, id)));
+      if (how !== 'code') continue;
+      if (!(await isGatewayRunning(home))) own = await startOwnGateway();
+      await pairByCode(desk, channel);
+    } catch (error) {
+      screen.report(faultOf(error));
+      screen.report(warning(LATER));
+    }
+  }
+  return own;
+}

@@ -1,0 +1,80 @@
+// The providers that init offers, and what it finds on this machine.
+import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
+import { fetchList } from '../../agent/models/catalogue/listing.ts';
+import type { Shelf } from '../../agent/models/catalogue/shelf.ts';
+import type { Field } from '../../channels/setups.ts';
+import type { Preset } from '../../config/schema.ts';
+import { IMPLIED_SECTIONS } from '../../config/schema-variables.ts';
+import { type Text, t, verbatim } from '../../i18n/text.ts';
+import { inTime, ok } from '../checks/finding.ts';
+import { checkKey, checkModel } from '../checks/provider.ts';
+import type { Section, Values } from './sections.ts';
+
+export interface Offer {
+  name: Text;
+  where: Text;
+  fields: readonly Field[];
+  fixed?: Values;
+}
+
+const KEY: Field = { key: 'apiKey', label: t('API key', 'API 密钥'), secret: true };
+const ADDRESS: Field = { key: 'baseUrl', label: t('API address', 'API 地址') };
+const FROM_RELAY = t("The address and the key are on the relay's own site.", '地址和密钥可以在中转站的网站上找到。');
+
+const vendor = (name: Text, site: string): Offer => ({ name, where: t(`Get a key at https://${site}`, `到 https://${site} 获取密钥`), fields: [KEY] });
+
+const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', Offer> = {
+  anthropic: vendor(verbatim('Claude'), 'platform.claude.com'),
+  deepseek: vendor(verbatim('DeepSeek'), 'platform.deepseek.com'),
+  qwen: vendor(t('Qwen', '通义千问'), 'bailian.console.aliyun.com'),
+  kimi: vendor(verbatim('Kimi'), 'platform.moonshot.cn'),
+  glm: vendor(t('GLM', '智谱 GLM'), 'open.bigmodel.cn'),
+  minimax: vendor(verbatim('MiniMax'), 'platform.minimaxi.com'),
+  openrouter: vendor(verbatim('OpenRouter'), 'openrouter.ai'),
+  openai: vendor(verbatim('OpenAI'), 'platform.openai.com'),
+  ollama: {
+    name: verbatim('Ollama'),
+    where: t("Ollama's usual context of 4,096 tokens is too small for real work.\nStart it with OLLAMA_CONTEXT_LENGTH=32768, and set contextTokens to match:\nsee docs/providers.md.",
+      'Ollama 默认只有 4096 token 的上下文，不够实际使用。\n请用 OLLAMA_CONTEXT_LENGTH=32768 启动，并把 contextTokens 设为相同的值，\n详见 docs/providers.md。'),
+    fields: [ADDRESS],
+  },
+  relay: { name: t("A relay with OpenAI's API", '中转站（OpenAI 接口）'), where: FROM_RELAY, fields: [ADDRESS, KEY], fixed: { type: 'openai' } },
+  'claude-relay': { name: t("A relay with Anthropic's API", '中转站（Anthropic 接口）'), where: FROM_RELAY, fields: [ADDRESS, KEY], fixed: { type: 'anthropic' } },
+};
+
+export const OFFERS: ReadonlyMap<string, Offer> = new Map(Object.entries(ALL));
+
+export function keyVariableOf(provider: string): string | undefined {
+  return IMPLIED_SECTIONS.find(({ group, name }) => group === 'providers' && name === provider)?.required.apiKey;
+}
+
+/** Reads OLLAMA_HOST as Ollama does: the scheme and the port may be left out. */
+export function ollamaAddress({ OLLAMA_HOST }: NodeJS.ProcessEnv): string {
+  const host = (OLLAMA_HOST?.trim() || 'localhost').replace(/\/+$/, '').replace(/^(\w+:\/\/)?(0\.0\.0\.0|(?=:\d))/, '$1localhost');
+  return host.includes('://') ? `${host}/v1` : `http://${host}${/:\d+$/.test(host) ? '' : ':11434'}/v1`;
+}
+
+export async function isOllamaAt(baseUrl: string): Promise<boolean> {
+  const { level } = await inTime(async () => {
+    await fetchList(endpointOf('ollama', { type: 'openai', baseUrl, models: [], stallSeconds: 1 }));
+    return ok(verbatim(baseUrl));
+  }, 1);
+  return level === 'ok';
+}
+
+/** `onShelf` hears which models the provider has. */
+export function providerSection(name: string, fields: readonly Field[], onShelf: (shelf: Shelf) => void): Section {
+  return {
+    path: ['providers', name],
+    fields,
+    test: (config) => {
+      const settings = config.providers[name];
+      if (!settings) throw new Error(`providers.${name} is missing`);
+      return checkKey(config, name, settings, onShelf);
+    },
+  };
+}
+
+export function modelSection(field: Omit<Field, 'key'>): Section {
+  return { path: ['defaults'], fields: [{ ...field, key: 'model' }], isLocal: true, test: (config) => checkModel(config, config.defaults.model ?? '') };
+}

@@ -1,0 +1,113 @@
+// The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
+import { LOGINS, type LoginScreen } from '../../channels/logins.ts';
+import type { Field, Setup } from '../../channels/setups.ts';
+import { channelsOf, type Config } from '../../config/schema.ts';
+import type { ConfigStore } from '../../config/store.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { both, joined, type Text, t } from '../../i18n/text.ts';
+import { createRobot } from '../../notify/robots.ts';
+import type { RobotSetup } from '../../notify/setups.ts';
+import { expandHome, isWithin, realPath, tildePath } from '../../system/paths.ts';
+import { checkChannel } from '../checks/channel.ts';
+import { type Finding, faultOf, inTime, ok } from '../checks/finding.ts';
+import { asWritten, logIn } from '../login.ts';
+import { languageIn } from '../output.ts';
+
+export interface Home {
+  home: string;
+  store: ConfigStore;
+}
+
+export type Values = Record<string, string>;
+
+export interface Section {
+  path: string[];
+  fields: readonly Field[];
+  /** Is given the config as it would be once saved. */
+  test(config: Config): Promise<Finding>;
+  /** The test is a login: it uses the screen, and without it there is nothing to save. */
+  isLogin?: boolean;
+  /** It names no service, so it has no proxy. */
+  isLocal?: boolean;
+}
+
+export function given(values: Record<string, string | undefined>): Values {
+  return Object.fromEntries(Object.entries(values).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+}
+
+function merged({ home }: Home, path: string[], values: Values): Record<string, unknown> {
+  return { ...asWritten(home, ...path), ...values };
+}
+
+/** Throws a `Problem` if the values are not valid. Its line numbers are left out, being those of an unsaved file. */
+export function preview(place: Home, path: string[], values: Values): Config {
+  place.store.refresh();
+  try {
+    return place.store.preview(path, merged(place, path, values));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    throw new Problem(both((language) => error.text[language].replace(/^config\.json\D+\d+(: | 行：)/gm, '')));
+  }
+}
+
+/** In one write, and over what the section already holds. */
+export function save(place: Home, path: string[], values: Values): void {
+  place.store.write(path, merged(place, path, values));
+}
+
+export function channelSection(place: Home, channel: string, { fields }: Setup<unknown>, screen?: LoginScreen): Section {
+  const path = ['channels', channel];
+  const load = LOGINS.get(channel);
+  if (!load || !screen) return { path, fields, test: (config) => checkChannel(config, channel) };
+  return { path, fields, isLogin: true, test: async (config) => logIn(place, channel, await load(), screen, config).then(ok, faultOf) };
+}
+
+const TEST_NOTICE = t('Nodgate will post here when a long task ends.', 'Nodgate 会在长任务结束时通知本群。');
+
+export function robotSection(type: string, { guarded }: RobotSetup): Section {
+  const guards: Field[] = [
+    { key: 'secret', label: t('Signing secret', '签名密钥'), secret: true, optional: true },
+    { key: 'keyword', label: t('Required keyword', '自定义关键词'), optional: true },
+  ];
+  return {
+    path: ['notify', 'targets', type],
+    fields: [{ key: 'url', label: t('Webhook address', 'Webhook 地址'), secret: true }, ...(guarded ? guards : [])],
+    test: (config) =>
+      inTime(async () => {
+        const target = config.notify.targets[type];
+        if (!target) throw new Error(`notify.targets.${type} is missing`);
+        const markdown = TEST_NOTICE[languageIn(config)];
+        await createRobot(target).send({ channel: type, chat: type }, { kind: 'text', markdown }, 'test');
+        return ok(t('A test message is in the group.', '测试消息已发到群里。'));
+      }),
+  };
+}
+
+export function addOwner({ store }: Home, channel: string, id: string): Text {
+  if (!channelsOf(store.refresh())[channel]?.allowFrom.includes(id)) store.append(['channels', channel, 'allowFrom'], id);
+  return t(`${id} is an owner.`, `${id} 已是所有者。`);
+}
+
+/** The real path of a folder as it was typed or dragged in. It need not exist. */
+export function folderAt({ home }: Home, typed: string): string {
+  const path = realPath(expandHome(typed.trim().replace(/^["'](.*)["']$/, '$1').replace(/^～/, '~')), process.cwd());
+  if (!isWithin(path, home)) return path;
+  throw new Problem(t("Nodgate's own folder is closed to the agent. Pick another.", 'Nodgate 自己的目录不向助手开放，请换一个。'));
+}
+
+export function saveWorkspace({ store }: Home, path: string): Text {
+  const shown = tildePath(path);
+  store.write(['defaults', 'workspace'], shown);
+  return t(`The agent works in ${shown}.`, `助手将在 ${shown} 中工作。`);
+}
+
+export function savedIn({ home }: Home): Text {
+  const path = `${tildePath(home)}/config.json`;
+  return t(`Settings are in ${path}.`, `设置保存在 ${path}。`);
+}
+
+export const NEXT = joined([
+  t('nodgate start             runs it in this terminal', 'nodgate start             在当前终端运行'),
+  t('nodgate service install   keeps it running, also after a reboot', 'nodgate service install   在后台常驻，重启后自动运行'),
+  t('nodgate doctor            checks everything', 'nodgate doctor            全面检查'),
+]);

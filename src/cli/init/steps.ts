@@ -1,0 +1,120 @@
+// The questions of `nodgate init`. Each step can be skipped, and offers first to keep what is there.
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import type { Shelf } from '../../agent/models/catalogue/shelf.ts';
+import { SETUPS } from '../../channels/setups.ts';
+import { channelsOf } from '../../config/schema.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { ROBOT_SETUPS } from '../../notify/setups.ts';
+import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
+import { faultOf, ok } from '../checks/finding.ts';
+import { asWritten } from '../login.ts';
+import { type Desk, fillIn, SKIP } from './form.ts';
+import { isOllamaAt, keyVariableOf, modelSection, OFFERS, ollamaAddress, providerSection } from './providers.ts';
+import type { Choice } from './screen.ts';
+import { channelSection, folderAt, robotSection, saveWorkspace, type Values } from './sections.ts';
+
+const MOST_MODELS = 12;
+
+/** The way past a step: first if there is something to keep, else last. */
+function withWayOut(choices: Choice<string>[], present: string | undefined, skip: Text = SKIP.label): Choice<string>[] {
+  const label = present ? t(`Keep ${present}`, `保留 ${present}`) : skip;
+  return present ? [{ ...SKIP, label }, ...choices] : [...choices, { ...SKIP, label }];
+}
+
+async function pickModel(desk: Desk, provider: string, shelf: Shelf | undefined): Promise<void> {
+  const everyday = shelf?.everyday();
+  const models = [...new Set([everyday ?? [], shelf?.offered ?? []].flat())];
+  const label = t('Which model?', '使用哪个模型？');
+  const choices = models.slice(0, MOST_MODELS).map(({ id, model }) => ({ value: id, label: verbatim(model) }));
+  const other = models.length === 0 || (await desk.screen.choose(label, [...choices, { value: '', label: t('Another…', '其他…') }]));
+  const typed = modelSection({ label: t('Model, as provider/model', '模型（服务商/模型）'), initial: `${provider}/` });
+  if (typeof other === 'string' && other) await fillIn(desk, typed, { model: other }, true);
+  else await fillIn(desk, typed, {});
+}
+
+export async function modelStep(desk: Desk, preset: Values): Promise<void> {
+  const { screen, store, home } = desk;
+  const { providers, defaults } = store.current;
+  const ollama = providers.ollama?.baseUrl ?? ollamaAddress(process.env);
+  const hasOllama = await isOllamaAt(ollama);
+  const written = asWritten(home, 'providers');
+  const foundOf = (name: string): Text | undefined => {
+    if (name === 'ollama' && hasOllama) return t('running', '正在运行');
+    if (name in written) return t('set up', '已配置');
+    return providers[name] && t(`key found in ${keyVariableOf(name)}`, `已在 ${keyVariableOf(name)} 找到密钥`);
+  };
+  const choices = [...OFFERS]
+    .toSorted(([a], [b]) => Number(!foundOf(a)) - Number(!foundOf(b)))
+    .map(([value, { name }]) => ({ value, label: joined([name, foundOf(value)], ' · ') }));
+  const present = defaults.model ?? Object.keys(written).join(', ');
+  const name = await screen.choose(t('Where does the model come from?', '使用哪家的模型？'), withWayOut(choices, present));
+  const offer = OFFERS.get(name);
+  if (!offer) return;
+
+  const isFound = name === 'ollama' ? hasOllama : name in providers && !(name in written);
+  if (!isFound || name === 'ollama') screen.say(offer.where);
+  let shelf: Shelf | undefined;
+  const section = providerSection(name, offer.fields, (found) => {
+    shelf = found;
+  });
+  const variable = isFound && keyVariableOf(name);
+  const values = {
+    ...offer.fixed,
+    ...(name === 'ollama' && !providers.ollama?.baseUrl && { baseUrl: ollama }),
+    ...(variable && { apiKey: `\${${variable}}` }),
+    ...preset,
+  };
+  if (await fillIn(desk, section, values, isFound)) await pickModel(desk, name, shelf);
+}
+
+export async function channelStep(desk: Desk, preset: Values): Promise<void> {
+  const { screen, store } = desk;
+  const channels = channelsOf(store.current);
+  const present = [...SETUPS].flatMap(([channel, { name }]) => (channels[channel] ? [name[screen.language]] : []));
+  const choices = [...SETUPS].map(([value, { name }]) => ({ value, label: name }));
+  const terminalOnly = t('Skip: chat in the terminal', '跳过，先在终端里对话');
+  const channel = await screen.choose(t('Which chat app will you write from?', '你想用哪个聊天应用？'), withWayOut(choices, present.join(', '), terminalOnly));
+  const setup = SETUPS.get(channel);
+  if (!setup) return;
+  screen.say(setup.where);
+  await fillIn(desk, channelSection(desk, channel, setup, screen), preset);
+}
+
+export async function folderStep(desk: Desk): Promise<void> {
+  const { screen, store } = desk;
+  const here = process.cwd();
+  // Files in the project are read without asking, which is too much for a whole home folder.
+  const isProject = !isWithin(homedir(), here) && !isWithin(here, desk.home);
+  const choices = [
+    ...(isProject ? [{ value: 'here', label: t(`This one: ${tildePath(here)}`, `当前文件夹：${tildePath(here)}`) }] : []),
+    { value: 'type', label: t('Type a path', '输入路径') },
+  ];
+  const own = t('Skip: each session gets its own', '跳过，每个会话使用各自的文件夹');
+  let choice = await screen.choose(t('Which folder should the agent work in?', '让助手在哪个文件夹里工作？'), withWayOut(choices, store.current.defaults.workspace, own));
+  for (; choice !== SKIP.value; choice = 'type') {
+    const typed = choice === 'here' ? here : await screen.ask(t('Folder (Enter skips this step)', '文件夹路径（直接回车跳过这一步）'));
+    if (!typed) return;
+    try {
+      const path = folderAt(desk, typed);
+      const shown = tildePath(path);
+      if (!isFolder(path) && !(await screen.confirm(t(`There is no folder at ${shown}. Make it?`, `文件夹 ${shown} 不存在，要创建吗？`)))) continue;
+      mkdirSync(path, { recursive: true });
+      return screen.report(ok(saveWorkspace(desk, path)));
+    } catch (error) {
+      screen.report(faultOf(error));
+    }
+  }
+}
+
+export async function robotStep(desk: Desk, preset: Values): Promise<void> {
+  const { screen, store } = desk;
+  const choices = [...ROBOT_SETUPS].map(([value, { name }]) => ({ value, label: name }));
+  const present = Object.keys(store.current.notify.targets).join(', ');
+  const question = t('Tell a group when a long task ends?', '长任务结束时，要通过群机器人通知吗？');
+  const type = await screen.choose(question, withWayOut(choices, present), SKIP.value);
+  const setup = ROBOT_SETUPS.get(type);
+  if (!setup) return;
+  screen.say(setup.where);
+  await fillIn(desk, robotSection(type, setup), preset);
+}
