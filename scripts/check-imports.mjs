@@ -30,7 +30,8 @@ const MAY_IMPORT = {
 const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'i18n/'];
 
 const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
-const MAY_NAME_PLATFORMS = /^(channels\/((list|logins|setups)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema)/;
+const MAY_NAME_PLATFORMS =
+  /^(channels\/((list|logins|setups)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema)/;
 
 function faultsIn(file) {
   const folder = file.split('/')[0];

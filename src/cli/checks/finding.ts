@@ -32,11 +32,17 @@ export function inTime<Found extends Finding>(
   const stop = new AbortController();
   return new Promise((resolve) => {
     const timer = setTimeout(() => {
-      const text = t(`No answer in ${seconds} seconds. Check the network or the proxy.`, `${seconds} 秒内没有响应。请检查网络或代理。`);
+      const text = t(
+        `No answer in ${seconds} seconds. Check the network or the proxy.`,
+        `${seconds} 秒内没有响应。请检查网络或代理。`,
+      );
       resolve({ ...fault(text), unreachable: true });
       stop.abort();
     }, seconds * 1000);
-    void check(stop.signal).catch(faultOf).then(resolve).finally(() => clearTimeout(timer));
+    void check(stop.signal)
+      .catch(faultOf)
+      .then(resolve)
+      .finally(() => clearTimeout(timer));
   });
 }
 

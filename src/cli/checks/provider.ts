@@ -16,10 +16,16 @@ import { type Finding, fault, inTime, note, ok, warning } from './finding.ts';
 const REPLY_SECONDS = 60;
 
 const KEY_WORKS = t('The key works.', '密钥有效。');
-const NO_LIST = t('It answers, but has no list of models, so the key is untested. If requests fail, check its address.', '地址有响应，但不提供模型列表，密钥尚未验证。如果请求失败，请检查地址。');
+const NO_LIST = t(
+  'It answers, but has no list of models, so the key is untested. If requests fail, check its address.',
+  '地址有响应，但不提供模型列表，密钥尚未验证。如果请求失败，请检查地址。',
+);
 const REFUSED = t('The request was refused. Check the address and the model.', '请求被拒绝。请检查地址和模型名。');
 const ADVICE: Partial<Record<ModelFailure, Text>> = {
-  unreachable: t('It cannot be reached. Check the address, the network or the proxy.', '连不上。请检查地址、网络或代理。'),
+  unreachable: t(
+    'It cannot be reached. Check the address, the network or the proxy.',
+    '连不上。请检查地址、网络或代理。',
+  ),
   key: t("The key was not accepted. Copy it again from the provider's site.", '密钥无效。请到服务商的网站重新复制。'),
   balance: t('The account is out of credit. Top it up.', '账户余额不足，请充值。'),
   busy: t('It is overloaded or not answering. Try again later.', '服务繁忙或没有响应，请稍后再试。'),
@@ -47,7 +53,10 @@ async function listOf(endpoint: Endpoint): Promise<Listed[] | undefined> {
     if (messageOf(error) === 'HTTP 401') throw new ModelError('key', '');
     const isSilent = error instanceof Error && error.name === 'TimeoutError';
     if (!isSilent && !(error instanceof TypeError)) return undefined;
-    throw new ModelError('unreachable', `${new URL(endpoint.baseUrl).host}: ${isSilent ? 'ETIMEDOUT' : networkReason(error)}`);
+    throw new ModelError(
+      'unreachable',
+      `${new URL(endpoint.baseUrl).host}: ${isSilent ? 'ETIMEDOUT' : networkReason(error)}`,
+    );
   }
 }
 
@@ -69,7 +78,12 @@ function explained(error: unknown): Finding {
 }
 
 /** Asks for the list of models, which is free. Only where that proves nothing is a model asked for one word. */
-export function checkKey(config: Config, name: string, settings: ProviderConfig, onShelf?: (shelf: Shelf) => void): Promise<Finding> {
+export function checkKey(
+  config: Config,
+  name: string,
+  settings: ProviderConfig,
+  onShelf?: (shelf: Shelf) => void,
+): Promise<Finding> {
   const endpoint = endpointOf(name, settings);
   const check = async (signal: AbortSignal): Promise<Finding> => {
     const listed = await listOf(endpoint);
@@ -78,7 +92,8 @@ export function checkKey(config: Config, name: string, settings: ProviderConfig,
     if (listed?.length === 0 && endpoint.vendor === 'ollama')
       return fault(t('It has no models. Get one with "ollama pull".', '还没有任何模型。请先用“ollama pull”下载一个。'));
     // OpenRouter shows its list to anyone.
-    if (listed && endpoint.vendor !== 'openrouter') return ok(settings.apiKey ? KEY_WORKS : t('It answers.', '连接正常。'));
+    if (listed && endpoint.vendor !== 'openrouter')
+      return ok(settings.apiKey ? KEY_WORKS : t('It answers.', '连接正常。'));
     const model = shelf.everyday();
     if (!model) return note(NO_LIST);
     await greet(config, model, signal);
@@ -91,7 +106,10 @@ export function checkKey(config: Config, name: string, settings: ProviderConfig,
 export function checkModel(config: Config, id: string): Promise<Finding> {
   return inTime(async (signal) => {
     const model = modelsIn(config).info(id);
-    if (!model) return fault(t(`No provider offers ${id}. Give it as provider/model.`, `没有服务商提供 ${id}。请写成 服务商/模型。`));
+    if (!model)
+      return fault(
+        t(`No provider offers ${id}. Give it as provider/model.`, `没有服务商提供 ${id}。请写成 服务商/模型。`),
+      );
     return greet(config, model, signal).then(() => ok(t(`${id} answers.`, `${id} 可以正常回复。`)), explained);
   }, REPLY_SECONDS);
 }

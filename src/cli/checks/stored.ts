@@ -23,7 +23,9 @@ export function reading<Result>(home: string, read: (sqlite: Sqlite.Database) =>
 /** Each as `channel:id`. */
 function pairedOwners(home: string): string[] {
   try {
-    return reading(home, (sqlite) => sqlite.prepare<[], string>('SELECT person FROM paired_owners').pluck().all()) ?? [];
+    return (
+      reading(home, (sqlite) => sqlite.prepare<[], string>('SELECT person FROM paired_owners').pluck().all()) ?? []
+    );
   } catch {
     // A damaged database is a finding of its own.
     return [];

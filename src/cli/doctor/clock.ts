@@ -26,7 +26,10 @@ export function watchClock(): () => Finding {
   subscribe('undici:request:headers', (event) => {
     const { request, response } = event as FetchEvent;
     const headers = Array.from(response.headers, String);
-    record(new URL(request.origin).hostname, headers.find((_, at) => at % 2 === 1 && /^date$/i.test(headers[at - 1] ?? '')));
+    record(
+      new URL(request.origin).hostname,
+      headers.find((_, at) => at % 2 === 1 && /^date$/i.test(headers[at - 1] ?? '')),
+    );
   });
   subscribe('http.client.response.finish', (event) => {
     const { request, response } = event as { request: ClientRequest; response: IncomingMessage };
@@ -40,8 +43,11 @@ export function watchClock(): () => Finding {
     const { host, aheadMs } = closest;
     if (Math.abs(aheadMs) <= TOLERANCE_MS) return ok(t(`It agrees with ${host}.`, `与 ${host} 一致。`));
     const { en, zh } = duration(Math.abs(aheadMs));
-    return warning(t(
-      `It is ${en} ${aheadMs > 0 ? 'ahead of' : 'behind'} ${host}, which upsets schedules and signed notices. Turn on automatic time (Linux: sudo timedatectl set-ntp true).`,
-      `比 ${host} ${aheadMs > 0 ? '快' : '慢'} ${zh}，会影响定时任务和加签通知。请开启自动对时（Linux：sudo timedatectl set-ntp true）。`));
+    return warning(
+      t(
+        `It is ${en} ${aheadMs > 0 ? 'ahead of' : 'behind'} ${host}, which upsets schedules and signed notices. Turn on automatic time (Linux: sudo timedatectl set-ntp true).`,
+        `比 ${host} ${aheadMs > 0 ? '快' : '慢'} ${zh}，会影响定时任务和加签通知。请开启自动对时（Linux：sudo timedatectl set-ntp true）。`,
+      ),
+    );
   };
 }

@@ -6,12 +6,12 @@ import { homePath } from '../../config/home.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import { Secrets, secretsInEnvironment } from '../../config/secrets.ts';
 import { ConfigStore } from '../../config/store.ts';
+import { type GatewayStatus, gatewayStatus } from '../../gateway/control.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { checkChannel } from '../checks/channel.ts';
-import { type Finding, fault, faultOf, inTime, note, ok, printable, warning } from '../checks/finding.ts';
-import { channelHealth } from '../checks/gateway.ts';
+import { type Finding, fault, faultOf, note, ok, printable, warning } from '../checks/finding.ts';
 import { checkKey, modelsIn } from '../checks/provider.ts';
 import { languageIn } from '../output.ts';
 import { watchClock } from './clock.ts';
@@ -38,12 +38,17 @@ function openConfig(home: string): { store?: ConfigStore; findings: Finding[] } 
   try {
     const store = new ConfigStore(home, process.env);
     const loads = ok(t(`${tildePath(path)} is valid.`, `${tildePath(path)} 没有问题。`));
-    const missing = note(t('There is no config.json. "nodgate init" writes one.', '还没有 config.json，可用“nodgate init”生成。'));
+    const missing = note(
+      t('There is no config.json. "nodgate init" writes one.', '还没有 config.json，可用“nodgate init”生成。'),
+    );
     return { store, findings: [existsSync(path) ? loads : missing] };
   } catch (error) {
     const { en, zh } = textOf(error);
     const faults = en.split('\n').map((line, at) => fault(t(line, zh.split('\n')[at] ?? line)));
-    const rest = t(`Correct ${tildePath(path)}, then run this again to check keys and folders too.`, `请修正 ${tildePath(path)}，然后再运行一次，以检查密钥和文件夹。`);
+    const rest = t(
+      `Correct ${tildePath(path)}, then run this again to check keys and folders too.`,
+      `请修正 ${tildePath(path)}，然后再运行一次，以检查密钥和文件夹。`,
+    );
     return { findings: [...faults, note(rest)] };
   }
 }
@@ -53,29 +58,53 @@ function checkDefaultModel(config: Config): Finding[] {
   const { model = '' } = config.defaults;
   const [, provider] = /^([^/]+)\//.exec(model.toLowerCase()) ?? [];
   if (provider && !providers.includes(provider) && !('model' in modelsIn(config).resolve(model)))
-    return [fault(t(`defaults.model is ${model}, but no provider has that name. Pick a model with "nodgate init".`, `defaults.model 是 ${model}，但没有配置这个服务商。请用“nodgate init”重新选择。`))];
+    return [
+      fault(
+        t(
+          `defaults.model is ${model}, but no provider has that name. Pick a model with "nodgate init".`,
+          `defaults.model 是 ${model}，但没有配置这个服务商。请用“nodgate init”重新选择。`,
+        ),
+      ),
+    ];
   if (providers.length > 0) return [];
-  return [warning(t('There is none, so only the practice model answers. Add one with "nodgate init".', '尚未配置，目前只有练习模型。请用“nodgate init”添加。'))];
+  return [
+    warning(
+      t(
+        'There is none, so only the practice model answers. Add one with "nodgate init".',
+        '尚未配置，目前只有练习模型。请用“nodgate init”添加。',
+      ),
+    ),
+  ];
 }
 
 /** A running gateway knows best. A channel that it has not connected is tested here. */
 async function checkChannels(home: string, config: Config | undefined): Promise<Line[]> {
-  let health: Awaited<ReturnType<typeof channelHealth>>;
-  const answered = await inTime(async () => {
-    health = await channelHealth(home);
-    return health ? ok(t('It is running.', '正在运行。')) : note(t('It is not running. Start it with "nodgate start".', '没有在运行。可用“nodgate start”启动。'));
-  }, 3);
-  const gateway = answered.unreachable ? fault(t('It is running, but does not answer. Restart it.', '正在运行，但没有响应。请重启。')) : answered;
-  const lines = await Promise.all([...SETUPS].map(([channel, { name }]) =>
-    about(name, () => {
-      const known = health?.get(channel);
-      if (known?.state === 'up') return ok(t('The gateway is connected.', '网关已连接。'));
-      if (known?.state === 'down') return fault(known.reason);
-      return config && channelsOf(config)[channel] ? checkChannel(config, channel) : [];
-    })));
-  const none = note(t('There is none, so only the terminal can chat. Add one with "nodgate init".', '尚未配置，目前只能在终端里对话。可用“nodgate init”添加。'));
+  let connectors: GatewayStatus['connectors'] = [];
+  const gateway = await about(t('Gateway', '网关'), async () => {
+    const status = await gatewayStatus(home);
+    if (!status)
+      return note(t('It is not running. Start it with "nodgate start".', '没有在运行。可用“nodgate start”启动。'));
+    connectors = status.connectors;
+    return ok(t(`It is running (process ${status.pid}).`, `正在运行（进程 ${status.pid}）。`));
+  });
+  const lines = await Promise.all(
+    [...SETUPS].map(([channel, { name }]) =>
+      about(name, () => {
+        const known = connectors.find((each) => each.kind === 'channel' && each.name === channel);
+        if (known?.state === 'up') return ok(t('The gateway is connected.', '网关已连接。'));
+        if (known?.reason) return fault(known.reason);
+        return config && channelsOf(config)[channel] ? checkChannel(config, channel) : [];
+      }),
+    ),
+  );
+  const none = note(
+    t(
+      'There is none, so only the terminal can chat. Add one with "nodgate init".',
+      '尚未配置，目前只能在终端里对话。可用“nodgate init”添加。',
+    ),
+  );
   const channels = config && lines.flat().length === 0 ? [{ ...none, topic: t('Chat app', '聊天应用') }] : lines.flat();
-  return [{ ...gateway, topic: t('Gateway', '网关') }, ...channels];
+  return [...gateway, ...channels];
 }
 
 function summaryOf(lines: Line[]): Text {
@@ -106,7 +135,8 @@ export async function doctor(): Promise<number> {
     about(t('Config', '配置'), () => findings),
     about(MODEL, () => (config ? checkDefaultModel(config) : [])),
     ...Object.entries(config?.providers ?? {}).map(([name, settings]) =>
-      about(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : []))),
+      about(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : [])),
+    ),
     checkChannels(home, config),
     about(t('Proxy', '代理'), () => checkProxies(config, env)),
   ]);

@@ -21,7 +21,12 @@ async function checkProxy(source: string, address: string, signal: AbortSignal):
     return ok(t(`${url.host} (${source}) takes connections.`, `${url.host}（${source}）可以连接。`));
   } catch (error) {
     const why = networkReason(error);
-    return warning(t(`${url.host} cannot be reached (${why}). Start the proxy, or correct ${source}.`, `连不上 ${url.host}（${why}）。请启动代理，或更正 ${source}。`));
+    return warning(
+      t(
+        `${url.host} cannot be reached (${why}). Start the proxy, or correct ${source}.`,
+        `连不上 ${url.host}（${why}）。请启动代理，或更正 ${source}。`,
+      ),
+    );
   } finally {
     socket.destroy();
   }
@@ -29,13 +34,20 @@ async function checkProxy(source: string, address: string, signal: AbortSignal):
 
 export async function checkProxies(config: Config | undefined, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const sources = new Map<string, string>();
-  for (const [name, value] of Object.entries(env)) if (value && /^(https?|all)_proxy$/i.test(name)) sources.set(value, name);
+  for (const [name, value] of Object.entries(env))
+    if (value && /^(https?|all)_proxy$/i.test(name)) sources.set(value, name);
   mapStrings(config, (value, path) => {
     if (path.at(-1) === 'proxy') sources.set(value, path.join('.'));
     return value;
   });
   if (sources.size === 0) return [ok(t('None is set: connections are direct.', '未设置，全部直连。'))];
-  const unusable = (source: string, error: unknown): Finding => warning(joined([verbatim(`${source}:`), textOf(error)], ' '));
-  return Promise.all([...sources].map(([address, source]) =>
-    inTime((signal) => checkProxy(source, address, signal).catch((error: unknown) => unusable(source, error))).then((found) => (found.unreachable ? warning(joined([verbatim(`${source}:`), found.text], ' ')) : found))));
+  const unusable = (source: string, error: unknown): Finding =>
+    warning(joined([verbatim(`${source}:`), textOf(error)], ' '));
+  return Promise.all(
+    [...sources].map(([address, source]) =>
+      inTime((signal) => checkProxy(source, address, signal).catch((error: unknown) => unusable(source, error))).then(
+        (found) => (found.unreachable ? warning(joined([verbatim(`${source}:`), found.text], ' ')) : found),
+      ),
+    ),
+  );
 }

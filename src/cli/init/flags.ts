@@ -40,11 +40,12 @@ A value such as '\${MY_KEY}' is saved as a reference, and keeps the secret out o
 
 const text = { type: 'string' } as const;
 const OPTIONS = {
-  ...{ provider: text, 'api-key': text, 'base-url': text, model: text },
-  ...{ channel: text, set: { type: 'string', multiple: true }, owner: text, workspace: text },
-  ...{ robot: text, 'robot-url': text, 'robot-secret': text, 'robot-keyword': text },
-  ...{ language: text, proxy: text, 'no-test': { type: 'boolean' }, help: { type: 'boolean', short: 'h' } },
+provider: text, 'api-key': text, 'base-url': text, model: text, channel: text, set: { type: 'string', multiple: true }, owner: text, workspace: text,
+robot: text, 'robot-url': text, 'robot-secret': text, 'robot-keyword': text, language: text, proxy: text, 'no-test': { type: 'boolean' }, help: { type: 'boolean', short: 'h' },
 } as const;
+
+/** Without prompts, each of these would be ignored unless its step is named. */
+const STEP_OF = [['api-key', 'provider'], ['base-url', 'provider'], ['set', 'channel'], ['robot-url', 'robot'], ['robot-secret', 'robot'], ['robot-keyword', 'robot']] as const;
 
 export type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 
@@ -58,12 +59,21 @@ export function parseFlags(args: string[]): Flags {
   } catch (error) {
     // Only a flag's name is repeated: any other word could be a secret.
     const [, flag] = /^(?:Unknown option|Option) '(--[a-z-]+)/.exec(messageOf(error)) ?? [];
-    throw withUsage(flag ? t(`${flag} is unknown, or lacks its value.`, `参数 ${flag} 不存在，或缺少取值。`) : t('Every value needs its flag.', '每个值前面都要有参数名。'));
+    throw withUsage(
+      flag
+        ? t(`${flag} is unknown, or lacks its value.`, `参数 ${flag} 不存在，或缺少取值。`)
+        : t('Every value needs its flag.', '每个值前面都要有参数名。'),
+    );
   }
 }
 
 export function namesAStep({ provider, model, channel, owner, workspace, robot }: Flags): boolean {
   return [provider, model, channel, owner, workspace, robot].some((value) => value !== undefined);
+}
+
+export function refuseStrays(flags: Flags): void {
+  const [flag, step] = STEP_OF.find(([flag, step]) => flags[flag] !== undefined && flags[step] === undefined) ?? [];
+  if (flag) throw withUsage(t(`--${flag} needs --${step}.`, `--${flag} 需要和 --${step} 一起使用。`));
 }
 
 /** What the flags say about each section, with prompts or without. */

@@ -26,21 +26,26 @@ function askField(screen: Screen, field: Field, present: string | undefined): Pr
   const { label, choices, secret, optional, initial } = field;
   const hinted = (hint: Text | false): Text => joined([label, hint], '');
   const ifEmpty = optional ? MAY_BE_EMPTY : EMPTY_SKIPS;
-  if (choices) return screen.choose(label, choices, initial ?? present);
+  if (choices) return screen.choose(label, choices, present);
   if (secret) return screen.askSecret(hinted(present ? KEEPS : ifEmpty));
-  return screen.ask(hinted(!present && !initial && ifEmpty), initial?.endsWith('/') ? initial : (present ?? initial));
+  return screen.ask(hinted(!present && !initial && ifEmpty), present ?? initial);
 }
 
 /** Only what changed, so that a `${…}` in the file stays. Nothing if a needed field was left empty. */
-async function askFields({ screen, store }: Desk, { path, fields, isLocal }: Section, values: Values): Promise<Values | undefined> {
+async function askFields(
+  { screen, store }: Desk,
+  { path, fields }: Section,
+  values: Values,
+): Promise<Values | undefined> {
   const present = { ...settingsAt(store.current, path), ...values };
   const answers = { ...values };
   let hasMoved = false;
   for (const field of fields) {
     const { key, secret, optional, choices } = field;
-    // A secret is never carried over to another address.
+    // One relay's key must not be sent to the next.
     const old: string | undefined = secret && hasMoved ? undefined : present[key]?.toString();
-    const isOwnChoice = old && choices && !isLocal && !choices.some(({ value }) => value === old);
+    // A value of the person's own, such as a stand-in address, is left alone.
+    const isOwnChoice = old && choices && !choices.some(({ value }) => value === old);
     if (isOwnChoice) continue;
     const answer: string = (await askField(screen, field, old)) || (secret && old) || '';
     if (!answer && !optional) return undefined;
@@ -54,7 +59,10 @@ async function attempt(desk: Desk, section: Section, values: Values): Promise<Fi
   try {
     const config = preview(desk, section.path, values);
     const test = (): Promise<Finding> => section.test(config);
-    return { ...(await (section.isLogin ? test() : desk.screen.during(t('Testing', '正在测试'), test))), isValid: true };
+    return {
+      ...(await (section.isLogin ? test() : desk.screen.during(t('Testing', '正在测试'), test))),
+      isValid: true,
+    };
   } catch (error) {
     return faultOf(error);
   }
@@ -69,13 +77,16 @@ export async function fillIn(desk: Desk, section: Section, preset: Values, isKno
     screen.report(finding);
     const hasPassed = finding.level === 'ok' || finding.level === 'note';
     const wantsProxy = !section.isLocal && (finding.unreachable === true || 'proxy' in values);
-    const next = hasPassed ? 'save' : await screen.choose(t('What now?', '接下来怎么做？'), [
-      wantsProxy && { value: 'proxy', label: t('Use a proxy', '使用代理') },
-      section.fields.length > 0 && { value: 'retype', label: t('Enter it again', '重新填写') },
-      isValid && { value: 'retry', label: t('Test again', '再试一次') },
-      isValid && !section.isLogin && { value: 'save', label: t('Save it anyway, and go on', '仍然保存，继续下一步') },
-      { value: 'skip', label: t('Go on without it', '不保存，继续下一步') },
-    ]);
+    const next = hasPassed
+      ? 'save'
+      : await screen.choose(t('What now?', '接下来怎么做？'), [
+          wantsProxy && { value: 'proxy', label: t('Use a proxy', '使用代理') },
+          section.fields.length > 0 && { value: 'retype', label: t('Enter it again', '重新填写') },
+          isValid && { value: 'retry', label: t('Test again', '再试一次') },
+          isValid &&
+            !section.isLogin && { value: 'save', label: t('Save it anyway, and go on', '仍然保存，继续下一步') },
+          { value: 'skip', label: t('Go on without it', '不保存，继续下一步') },
+        ]);
     if (next === 'skip') break;
     if (next === 'save') {
       save(desk, section.path, values);

@@ -10,7 +10,14 @@ import { channelStep, folderStep, modelStep, robotStep } from './steps.ts';
 
 async function pickLanguage({ store }: Home, screen: Screen): Promise<void> {
   const before = screen.language;
-  screen.language = await screen.choose(verbatim('Language / 语言'), [{ value: 'en', label: verbatim('English') }, { value: 'zh', label: verbatim('中文') }], before);
+  screen.language = await screen.choose(
+    verbatim('Language / 语言'),
+    [
+      { value: 'en', label: verbatim('English') },
+      { value: 'zh', label: verbatim('中文') },
+    ],
+    before,
+  );
   // Left on auto, each chat gets its own person's language.
   if (screen.language !== before) store.write(['language'], screen.language);
 }
@@ -23,7 +30,12 @@ export async function guided(place: Home, flags: Flags): Promise<number> {
   process.on('SIGINT', screen.interrupt);
   screen.open('Nodgate');
   if (!flags.language) await pickLanguage(place, screen);
-  screen.say(t('↑ ↓ and Enter choose. Each step is saved as you go, and Ctrl-C leaves.', '用 ↑ ↓ 选择，回车确认。每一步都会立即保存，Ctrl-C 可随时退出。'));
+  screen.say(
+    t(
+      '↑ ↓ and Enter choose. Each step is saved as you go, and Ctrl-C leaves.',
+      '用 ↑ ↓ 选择，回车确认。每一步都会立即保存，Ctrl-C 可随时退出。',
+    ),
+  );
 
   await modelStep(desk, presets.provider);
   await channelStep(desk, presets.channel);
@@ -38,6 +50,11 @@ export async function guided(place: Home, flags: Flags): Promise<number> {
   await own?.stop();
   process.off('SIGINT', screen.interrupt);
   if (isRunning) screen.close(t('Nodgate is running, and has taken up the changes.', 'Nodgate 正在运行，改动已生效。'));
-  else screen.close(starts ? t('Starting. Send it a message; Ctrl-C stops it.', '正在启动。给它发条消息试试吧，Ctrl-C 可停止。') : t('Done.', '配置完成。'));
+  else
+    screen.close(
+      starts
+        ? t('Starting. Send it a message; Ctrl-C stops it.', '正在启动。给它发条消息试试吧，Ctrl-C 可停止。')
+        : t('Done.', '配置完成。'),
+    );
   return starts ? (await import('../start.ts')).start() : 0;
 }

@@ -12,9 +12,16 @@ export async function init(args: string[]): Promise<number> {
   }
   const asks = !namesAStep(flags);
   if (asks && !(process.stdin.isTTY && process.stdout.isTTY))
-    throw withUsage(t('There is no terminal to ask in, so say what to set up with flags.', '当前不在终端里，无法提问。请用参数指定要配置的内容。'));
+    throw withUsage(
+      t(
+        'There is no terminal to ask in, so say what to set up with flags.',
+        '当前不在终端里，无法提问。请用参数指定要配置的内容。',
+      ),
+    );
   const home = openHome(process.env);
   const place = { home, store: new ConfigStore(home, process.env) };
   if (flags.language) place.store.write(['language'], flags.language);
-  return asks ? (await import('./guided.ts')).guided(place, flags) : (await import('./unattended.ts')).unattended(place, flags);
+  return asks
+    ? (await import('./guided.ts')).guided(place, flags)
+    : (await import('./unattended.ts')).unattended(place, flags);
 }

@@ -1,71 +1,100 @@
 // Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as ever.
-import { SETUPS } from '../../channels/setups.ts';
-import { askGateway, isGatewayRunning } from '../../gateway/control.ts';
+import { SETUPS, type Setup } from '../../channels/setups.ts';
+import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
 import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';
-import { channelHealth } from '../checks/gateway.ts';
 import { ownerless } from '../checks/stored.ts';
-import { type Desk, SKIP } from './form.ts';
-import { addOwner } from './sections.ts';
+import { type Desk, fillIn, SKIP } from './form.ts';
+import { addOwner, channelSection } from './sections.ts';
 
 const LOOK_EVERY_MS = 250;
 const CODE_LASTS_MS = 10 * 60_000;
-const LATER = t('Not paired yet. "nodgate start" shows a new code.', '尚未配对。运行“nodgate start”时会显示新的配对码。');
+const WAITING = t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）');
+const LATER = t('Not paired yet. While Nodgate runs, "nodgate pair" shows a new code.', '尚未配对。Nodgate 运行时，可用“nodgate pair”获取新的配对码。');
 
 export interface OwnGateway {
   stop(): Promise<void>;
 }
 
-async function startOwnGateway(): Promise<OwnGateway> {
-  const [{ openFoundation }, { startGateway }] = await Promise.all([import('../../gateway/foundation.ts'), import('../../gateway/gateway.ts')]);
+async function startOwnGateway({ screen }: Desk): Promise<OwnGateway> {
+  const [{ openFoundation }, { startGateway }] = await Promise.all([
+    import('../../gateway/foundation.ts'),
+    import('../../gateway/gateway.ts'),
+  ]);
   const base = openFoundation(process.env, () => false);
   const logged = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
   process.on('unhandledRejection', logged);
-  const gateway = await startGateway(base, { env: process.env, announce: () => {} });
+  // What it says on starting includes a code that is about to be replaced.
+  let hasStarted = false;
+  const gateway = await startGateway(base, { env: process.env, announce: (text) => hasStarted && screen.say(text) });
+  hasStarted = true;
   return { stop: () => gateway.stop().finally(() => process.off('unhandledRejection', logged)) };
 }
 
 /** Ends when the channel has an owner, or has news of a failure other than `told`, or when waiting is over. */
-async function watch({ home, store }: Desk, channel: string, told: Text | undefined, over: AbortSignal): Promise<Finding> {
+async function watch(
+  { home, store }: Desk,
+  channel: string,
+  told: Text | undefined,
+  over: AbortSignal,
+): Promise<Finding> {
   for (; !over.aborted; await pause(LOOK_EVERY_MS, over)) {
-    if (!ownerless(home, store.refresh()).includes(channel)) return ok(t('Paired. You are the owner.', '配对成功，你已是所有者。'));
-    const health = (await channelHealth(home))?.get(channel);
-    if (health?.state === 'down' && health.reason.en !== told?.en) return fault(health.reason);
+    if (!ownerless(home, store.refresh()).includes(channel))
+      return ok(t('Paired. You are the owner.', '配对成功，你已是所有者。'));
+    const health = (await gatewayStatus(home))?.connectors.find(
+      ({ kind, name }) => kind === 'channel' && name === channel,
+    );
+    if (health?.reason && health.reason.en !== told?.en) return fault(health.reason);
   }
   return warning(LATER);
 }
 
-async function pairByCode(desk: Desk, channel: string): Promise<void> {
+async function pairByCode(desk: Desk, channel: string, setup: Setup<unknown>): Promise<void> {
   const { screen, home } = desk;
   const issued = await askGateway(home, { op: 'pair' });
-  screen.say(joined([SETUPS.get(channel)?.onceConnected, ...(issued?.lines ?? [])], '\n\n'));
+  screen.say(joined([setup.onceConnected, ...(issued?.lines ?? [])], '\n\n'));
   const expiry = AbortSignal.timeout(CODE_LASTS_MS);
-  let found: Finding | undefined;
-  do {
-    const told = found?.text;
-    found = await screen.during(t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）'), (enter) => watch(desk, channel, told, AbortSignal.any([enter, expiry])));
+  let told: Text | undefined;
+  for (;;) {
+    const found = await screen.during(WAITING, (enter) => watch(desk, channel, told, AbortSignal.any([enter, expiry])));
     screen.report(found);
-  } while (found.level === 'fault');
+    if (found.level !== 'fault') return;
+    const next = await screen.choose(t('What now?', '接下来怎么做？'), [
+      { value: 'retype', label: t('Enter the credentials again', '重新填写凭据') },
+      { value: 'wait', label: t('Keep waiting', '继续等待') },
+      SKIP,
+    ]);
+    if (next === 'skip') return screen.report(warning(LATER));
+    told = next === 'wait' ? found.text : undefined;
+    if (next === 'retype') await fillIn(desk, channelSection(desk, channel, setup, screen), {});
+  }
 }
 
 /** Offers to pair in each chat app that has no owner. A gateway that it had to start is left for the caller to stop. */
 export async function pairOwners(desk: Desk): Promise<OwnGateway | undefined> {
   const { screen, home, store } = desk;
   let own: OwnGateway | undefined;
-  for (const channel of ownerless(home, store.refresh())) {
-    const name = SETUPS.get(channel)?.name ?? t(channel, channel);
-    const how = await screen.choose(t(`Who owns the bot on ${name.en}? It obeys nobody else.`, `谁是机器人的所有者（${name.zh}）？它只听所有者的指挥。`), [
-      { value: 'code', label: t('Me: I will send it a code', '是我：给机器人发送配对码') },
-      { value: 'id', label: t('Type a user id', '直接填写用户 ID') },
-      SKIP,
-    ]);
+  for (const [channel, setup] of SETUPS) {
+    if (!ownerless(home, store.refresh()).includes(channel)) continue;
+    const { name } = setup;
+    const how = await screen.choose(
+      t(
+        `Who owns the bot on ${name.en}? It obeys nobody else.`,
+        `谁是机器人的所有者（${name.zh}）？它只听所有者的指挥。`,
+      ),
+      [
+        { value: 'code', label: t('Me: I will send it a code', '是我：给机器人发送配对码') },
+        { value: 'id', label: t('Type a user id', '直接填写用户 ID') },
+        SKIP,
+      ],
+    );
     try {
       const id = how === 'id' && (await screen.ask(t('User id (not a name)', '用户 ID（不是用户名）')));
       if (id) screen.report(ok(addOwner(desk, channel, id)));
       if (how !== 'code') continue;
-      if (!(await isGatewayRunning(home))) own = await startOwnGateway();
-      await pairByCode(desk, channel);
+      if (!(await isGatewayRunning(home))) own = await startOwnGateway(desk);
+      await pairByCode(desk, channel, setup);
     } catch (error) {
       screen.report(faultOf(error));
       screen.report(warning(LATER));

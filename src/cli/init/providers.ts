@@ -21,7 +21,11 @@ const KEY: Field = { key: 'apiKey', label: t('API key', 'API 密钥'), secret: t
 const ADDRESS: Field = { key: 'baseUrl', label: t('API address', 'API 地址') };
 const FROM_RELAY = t("The address and the key are on the relay's own site.", '地址和密钥可以在中转站的网站上找到。');
 
-const vendor = (name: Text, site: string): Offer => ({ name, where: t(`Get a key at https://${site}`, `到 https://${site} 获取密钥`), fields: [KEY] });
+const vendor = (name: Text, site: string): Offer => ({
+  name,
+  where: t(`Get a key at https://${site}`, `到 https://${site} 获取密钥`),
+  fields: [KEY],
+});
 
 const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', Offer> = {
   anthropic: vendor(verbatim('Claude'), 'platform.claude.com'),
@@ -34,12 +38,24 @@ const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', Offer> = {
   openai: vendor(verbatim('OpenAI'), 'platform.openai.com'),
   ollama: {
     name: verbatim('Ollama'),
-    where: t("Ollama's usual context of 4,096 tokens is too small for real work.\nStart it with OLLAMA_CONTEXT_LENGTH=32768, and set contextTokens to match:\nsee docs/providers.md.",
-      'Ollama 默认只有 4096 token 的上下文，不够实际使用。\n请用 OLLAMA_CONTEXT_LENGTH=32768 启动，并把 contextTokens 设为相同的值，\n详见 docs/providers.md。'),
+    where: t(
+      "Ollama's usual context of 4,096 tokens is too small for real work.\nStart it with OLLAMA_CONTEXT_LENGTH=32768, and set contextTokens to match:\nsee docs/providers.md.",
+      'Ollama 默认只有 4096 token 的上下文，不够实际使用。\n请用 OLLAMA_CONTEXT_LENGTH=32768 启动，并把 contextTokens 设为相同的值，\n详见 docs/providers.md。',
+    ),
     fields: [ADDRESS],
   },
-  relay: { name: t("A relay with OpenAI's API", '中转站（OpenAI 接口）'), where: FROM_RELAY, fields: [ADDRESS, KEY], fixed: { type: 'openai' } },
-  'claude-relay': { name: t("A relay with Anthropic's API", '中转站（Anthropic 接口）'), where: FROM_RELAY, fields: [ADDRESS, KEY], fixed: { type: 'anthropic' } },
+  relay: {
+    name: t("A relay with OpenAI's API", '中转站（OpenAI 接口）'),
+    where: FROM_RELAY,
+    fields: [ADDRESS, KEY],
+    fixed: { type: 'openai' },
+  },
+  'claude-relay': {
+    name: t("A relay with Anthropic's API", '中转站（Anthropic 接口）'),
+    where: FROM_RELAY,
+    fields: [ADDRESS, KEY],
+    fixed: { type: 'anthropic' },
+  },
 };
 
 export const OFFERS: ReadonlyMap<string, Offer> = new Map(Object.entries(ALL));
@@ -50,7 +66,9 @@ export function keyVariableOf(provider: string): string | undefined {
 
 /** Reads OLLAMA_HOST as Ollama does: the scheme and the port may be left out. */
 export function ollamaAddress({ OLLAMA_HOST }: NodeJS.ProcessEnv): string {
-  const host = (OLLAMA_HOST?.trim() || 'localhost').replace(/\/+$/, '').replace(/^(\w+:\/\/)?(0\.0\.0\.0|(?=:\d))/, '$1localhost');
+  const host = (OLLAMA_HOST?.trim() || 'localhost')
+    .replace(/\/+$/, '')
+    .replace(/^(\w+:\/\/)?(0\.0\.0\.0|(?=:\d))/, '$1localhost');
   return host.includes('://') ? `${host}/v1` : `http://${host}${/:\d+$/.test(host) ? '' : ':11434'}/v1`;
 }
 
@@ -75,6 +93,9 @@ export function providerSection(name: string, fields: readonly Field[], onShelf:
   };
 }
 
-export function modelSection(field: Omit<Field, 'key'>): Section {
-  return { path: ['defaults'], fields: [{ ...field, key: 'model' }], isLocal: true, test: (config) => checkModel(config, config.defaults.model ?? '') };
-}
+export const MODEL_SECTION: Section = {
+  path: ['defaults'],
+  fields: [{ key: 'model', label: t('Model, as provider/model', '模型（写成 服务商/模型）') }],
+  isLocal: true,
+  test: (config) => checkModel(config, config.defaults.model ?? ''),
+};

@@ -8,7 +8,10 @@ import { type Finding, printable } from '../checks/finding.ts';
 import { terminalScreen } from '../login.ts';
 
 const INTERRUPTED = 130;
-const KEPT = t('Stopped. What was done is saved: "nodgate init" carries on.', '已中止。完成的步骤都已保存，运行“nodgate init”可继续。');
+const KEPT = t(
+  'Stopped. What was done is saved: "nodgate init" carries on.',
+  '已中止。完成的步骤都已保存，运行“nodgate init”可继续。',
+);
 const LOGS = { ok: 'success', note: 'info', warning: 'warn', fault: 'error' } as const;
 
 export interface Choice<Value> {
@@ -51,10 +54,19 @@ export class Screen implements LoginScreen {
     return trimmed(this.#answered(await clack.password({ message: this.#shown(question) })) ?? '');
   }
 
-  async choose<Value extends string>(question: Text, choices: readonly (Choice<Value> | false)[], initialValue?: Value): Promise<Value> {
+  async choose<Value extends string>(
+    question: Text,
+    choices: readonly (Choice<Value> | false)[],
+    initialValue?: Value,
+  ): Promise<Value> {
     const options = choices.flatMap((each) => (each ? [{ value: each.value, label: this.#shown(each.label) }] : []));
     // The library's line of instructions exists only in English.
-    const asked = clack.select<string>({ message: this.#shown(question), options, initialValue, showInstructions: false });
+    const asked = clack.select<string>({
+      message: this.#shown(question),
+      options,
+      initialValue,
+      showInstructions: false,
+    });
     return this.#answered(await asked) as Value;
   }
 
@@ -67,7 +79,13 @@ export class Screen implements LoginScreen {
   async during<Result>(text: Text, work: (enter: AbortSignal) => Promise<Result>): Promise<Result> {
     const enter = new AbortController();
     const onKey = (_: unknown, key?: { name?: string }): void => void (key?.name === 'return' && enter.abort());
-    const spinner = clack.spinner({ withGuide: false, cancelMessage: KEPT[this.language], onCancel: () => { process.exitCode = INTERRUPTED; } });
+    const spinner = clack.spinner({
+      withGuide: false,
+      cancelMessage: KEPT[this.language],
+      onCancel: () => {
+        process.exitCode = INTERRUPTED;
+      },
+    });
     spinner.start(this.#shown(text));
     process.stdin.on('keypress', onKey);
     try {

@@ -1,7 +1,7 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
 import { LOGINS, type LoginScreen } from '../../channels/logins.ts';
 import type { Field, Setup } from '../../channels/setups.ts';
-import { channelsOf, type Config } from '../../config/schema.ts';
+import { type Config, channelsOf } from '../../config/schema.ts';
 import type { ConfigStore } from '../../config/store.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { both, joined, type Text, t } from '../../i18n/text.ts';
@@ -55,11 +55,21 @@ export function save(place: Home, path: string[], values: Values): void {
   place.store.write(path, merged(place, path, values));
 }
 
-export function channelSection(place: Home, channel: string, { fields }: Setup<unknown>, screen?: LoginScreen): Section {
+export function channelSection(
+  place: Home,
+  channel: string,
+  { fields }: Setup<unknown>,
+  screen?: LoginScreen,
+): Section {
   const path = ['channels', channel];
   const load = LOGINS.get(channel);
   if (!load || !screen) return { path, fields, test: (config) => checkChannel(config, channel) };
-  return { path, fields, isLogin: true, test: async (config) => logIn(place, channel, await load(), screen, config).then(ok, faultOf) };
+  return {
+    path,
+    fields,
+    isLogin: true,
+    test: async (config) => logIn(place, channel, await load(), screen, config).then(ok, faultOf),
+  };
 }
 
 const TEST_NOTICE = t('Nodgate will post here when a long task ends.', 'Nodgate 会在长任务结束时通知本群。');
@@ -84,15 +94,26 @@ export function robotSection(type: string, { guarded }: RobotSetup): Section {
 }
 
 export function addOwner({ store }: Home, channel: string, id: string): Text {
-  if (!channelsOf(store.refresh())[channel]?.allowFrom.includes(id)) store.append(['channels', channel, 'allowFrom'], id);
+  if (!channelsOf(store.refresh())[channel]?.allowFrom.includes(id))
+    store.append(['channels', channel, 'allowFrom'], id);
   return t(`${id} is an owner.`, `${id} 已是所有者。`);
 }
 
 /** The real path of a folder as it was typed or dragged in. It need not exist. */
 export function folderAt({ home }: Home, typed: string): string {
-  const path = realPath(expandHome(typed.trim().replace(/^["'](.*)["']$/, '$1').replace(/^～/, '~')), process.cwd());
+  const path = realPath(
+    expandHome(
+      typed
+        .trim()
+        .replace(/^["'](.*)["']$/, '$1')
+        .replace(/^～/, '~'),
+    ),
+    process.cwd(),
+  );
   if (!isWithin(path, home)) return path;
-  throw new Problem(t("Nodgate's own folder is closed to the agent. Pick another.", 'Nodgate 自己的目录不向助手开放，请换一个。'));
+  throw new Problem(
+    t("Nodgate's own folder is closed to the agent. Pick another.", 'Nodgate 自己的目录不向助手开放，请换一个。'),
+  );
 }
 
 export function saveWorkspace({ store }: Home, path: string): Text {
@@ -108,6 +129,9 @@ export function savedIn({ home }: Home): Text {
 
 export const NEXT = joined([
   t('nodgate start             runs it in this terminal', 'nodgate start             在当前终端运行'),
-  t('nodgate service install   keeps it running, also after a reboot', 'nodgate service install   在后台常驻，重启后自动运行'),
+  t(
+    'nodgate service install   keeps it running, also after a reboot',
+    'nodgate service install   在后台常驻，重启后自动运行',
+  ),
   t('nodgate doctor            checks everything', 'nodgate doctor            全面检查'),
 ]);

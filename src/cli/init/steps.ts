@@ -10,7 +10,7 @@ import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
 import { faultOf, ok } from '../checks/finding.ts';
 import { asWritten } from '../login.ts';
 import { type Desk, fillIn, SKIP } from './form.ts';
-import { isOllamaAt, keyVariableOf, modelSection, OFFERS, ollamaAddress, providerSection } from './providers.ts';
+import { isOllamaAt, keyVariableOf, MODEL_SECTION, OFFERS, ollamaAddress, providerSection } from './providers.ts';
 import type { Choice } from './screen.ts';
 import { channelSection, folderAt, robotSection, saveWorkspace, type Values } from './sections.ts';
 
@@ -27,10 +27,9 @@ async function pickModel(desk: Desk, provider: string, shelf: Shelf | undefined)
   const models = [...new Set([everyday ?? [], shelf?.offered ?? []].flat())];
   const label = t('Which model?', '使用哪个模型？');
   const choices = models.slice(0, MOST_MODELS).map(({ id, model }) => ({ value: id, label: verbatim(model) }));
-  const other = models.length === 0 || (await desk.screen.choose(label, [...choices, { value: '', label: t('Another…', '其他…') }]));
-  const typed = modelSection({ label: t('Model, as provider/model', '模型（服务商/模型）'), initial: `${provider}/` });
-  if (typeof other === 'string' && other) await fillIn(desk, typed, { model: other }, true);
-  else await fillIn(desk, typed, {});
+  const another = { value: '', label: t('Another…', '其他…') };
+  const picked = choices.length > 0 ? await desk.screen.choose(label, [...choices, another]) : '';
+  await fillIn(desk, MODEL_SECTION, { model: picked || `${provider}/` }, picked !== '');
 }
 
 export async function modelStep(desk: Desk, preset: Values): Promise<void> {
@@ -48,7 +47,10 @@ export async function modelStep(desk: Desk, preset: Values): Promise<void> {
     .toSorted(([a], [b]) => Number(!foundOf(a)) - Number(!foundOf(b)))
     .map(([value, { name }]) => ({ value, label: joined([name, foundOf(value)], ' · ') }));
   const present = defaults.model ?? Object.keys(written).join(', ');
-  const name = await screen.choose(t('Where does the model come from?', '使用哪家的模型？'), withWayOut(choices, present));
+  const name = await screen.choose(
+    t('Where does the model come from?', '使用哪家的模型？'),
+    withWayOut(choices, present),
+  );
   const offer = OFFERS.get(name);
   if (!offer) return;
 
@@ -74,7 +76,10 @@ export async function channelStep(desk: Desk, preset: Values): Promise<void> {
   const present = [...SETUPS].flatMap(([channel, { name }]) => (channels[channel] ? [name[screen.language]] : []));
   const choices = [...SETUPS].map(([value, { name }]) => ({ value, label: name }));
   const terminalOnly = t('Skip: chat in the terminal', '跳过，先在终端里对话');
-  const channel = await screen.choose(t('Which chat app will you write from?', '你想用哪个聊天应用？'), withWayOut(choices, present.join(', '), terminalOnly));
+  const channel = await screen.choose(
+    t('Which chat app will you write from?', '你想用哪个聊天应用？'),
+    withWayOut(choices, present.join(', '), terminalOnly),
+  );
   const setup = SETUPS.get(channel);
   if (!setup) return;
   screen.say(setup.where);
@@ -87,18 +92,30 @@ export async function folderStep(desk: Desk): Promise<void> {
   // Files in the project are read without asking, which is too much for a whole home folder.
   const isProject = !isWithin(homedir(), here) && !isWithin(here, desk.home);
   const choices = [
-    ...(isProject ? [{ value: 'here', label: t(`This one: ${tildePath(here)}`, `当前文件夹：${tildePath(here)}`) }] : []),
+    ...(isProject
+      ? [{ value: 'here', label: t(`This one: ${tildePath(here)}`, `当前文件夹：${tildePath(here)}`) }]
+      : []),
     { value: 'type', label: t('Type a path', '输入路径') },
   ];
   const own = t('Skip: each session gets its own', '跳过，每个会话使用各自的文件夹');
-  let choice = await screen.choose(t('Which folder should the agent work in?', '让助手在哪个文件夹里工作？'), withWayOut(choices, store.current.defaults.workspace, own));
+  let choice = await screen.choose(
+    t('Which folder should the agent work in?', '让助手在哪个文件夹里工作？'),
+    withWayOut(choices, store.current.defaults.workspace, own),
+  );
   for (; choice !== SKIP.value; choice = 'type') {
-    const typed = choice === 'here' ? here : await screen.ask(t('Folder (Enter skips this step)', '文件夹路径（直接回车跳过这一步）'));
+    const typed =
+      choice === 'here'
+        ? here
+        : await screen.ask(t('Folder (Enter skips this step)', '文件夹路径（直接回车跳过这一步）'));
     if (!typed) return;
     try {
       const path = folderAt(desk, typed);
       const shown = tildePath(path);
-      if (!isFolder(path) && !(await screen.confirm(t(`There is no folder at ${shown}. Make it?`, `文件夹 ${shown} 不存在，要创建吗？`)))) continue;
+      if (
+        !isFolder(path) &&
+        !(await screen.confirm(t(`There is no folder at ${shown}. Make it?`, `文件夹 ${shown} 不存在，要创建吗？`)))
+      )
+        continue;
       mkdirSync(path, { recursive: true });
       return screen.report(ok(saveWorkspace(desk, path)));
     } catch (error) {

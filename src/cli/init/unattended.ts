@@ -11,12 +11,28 @@ import { modelsIn } from '../checks/provider.ts';
 import { ownerless } from '../checks/stored.ts';
 import { terminalScreen } from '../login.ts';
 import { languageIn } from '../output.ts';
-import { type Flags, presetsOf } from './flags.ts';
-import { modelSection, OFFERS, ollamaAddress, providerSection } from './providers.ts';
-import { addOwner, channelSection, folderAt, type Home, NEXT, preview, robotSection, type Section, save, savedIn, saveWorkspace, type Values } from './sections.ts';
+import { type Flags, presetsOf, refuseStrays } from './flags.ts';
+import { MODEL_SECTION, OFFERS, ollamaAddress, providerSection } from './providers.ts';
+import {
+  addOwner,
+  channelSection,
+  folderAt,
+  type Home,
+  NEXT,
+  preview,
+  robotSection,
+  type Section,
+  save,
+  savedIn,
+  saveWorkspace,
+  type Values,
+} from './sections.ts';
 
 const NOT_SAVED = t('This was not saved.', '此项未保存。');
-const WILL_PAIR = t('To become the owner, send the bot the code that "nodgate start" shows.', '把“nodgate start”显示的配对码发给机器人，即可成为所有者。');
+const WILL_PAIR = t(
+  'To become the owner, send the bot the code that "nodgate start" shows.',
+  '把“nodgate start”显示的配对码发给机器人，即可成为所有者。',
+);
 
 function named<Entry>(entries: ReadonlyMap<string, Entry>, name: string): Entry {
   const entry = entries.get(name);
@@ -27,6 +43,7 @@ function named<Entry>(entries: ReadonlyMap<string, Entry>, name: string): Entry 
 
 export async function unattended(place: Home, flags: Flags): Promise<number> {
   const { store, home } = place;
+  refuseStrays(flags);
   const presets = presetsOf(flags);
   const [provider, channel, robot] = [flags.provider, flags.channel, flags.robot].map((name) => name?.toLowerCase());
   const language = languageIn(store.current);
@@ -49,44 +66,58 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
   };
 
   let shelf: Shelf | undefined;
-  const hasProvider = provider === undefined || (await step('provider', async () => {
-    const known = store.current.providers[provider];
-    const fixed = known ? {} : { ...named(OFFERS, provider).fixed, ...(provider === 'ollama' && { baseUrl: ollamaAddress(process.env) }) };
-    if (!known && provider !== 'ollama' && !presets.provider.apiKey) return fault(t('Give its key with --api-key.', '请用 --api-key 提供密钥。'));
-    const section = providerSection(provider, [], (found) => {
-      shelf = found;
-    });
-    return fillIn(section, { ...fixed, ...presets.provider });
-  }));
+  const hasProvider =
+    provider === undefined ||
+    (await step('provider', async () => {
+      const known = store.current.providers[provider];
+      const fixed = known
+        ? {}
+        : { ...named(OFFERS, provider).fixed, ...(provider === 'ollama' && { baseUrl: ollamaAddress(process.env) }) };
+      if (!known && provider !== 'ollama' && !presets.provider.apiKey)
+        return fault(t('Give its key with --api-key.', '请用 --api-key 提供密钥。'));
+      const section = providerSection(provider, [], (found) => {
+        shelf = found;
+      });
+      return fillIn(section, { ...fixed, ...presets.provider });
+    }));
 
   const model = flags.model ?? (store.current.defaults.model ? undefined : shelf?.everyday()?.id);
   if (hasProvider && model !== undefined) {
     await step('model', () => {
       const name = provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model;
       const found = modelsIn(store.current).resolve(name);
-      return fillIn(modelSection({ label: t('Model', '模型') }), { model: 'model' in found ? found.model.id : name });
+      return fillIn(MODEL_SECTION, { model: 'model' in found ? found.model.id : name });
     });
   }
 
-  const hasChannel = channel === undefined || (await step('channel', async () => {
-    const screen = process.stdin.isTTY && !presets.channel.token ? terminalScreen(language) : undefined;
-    return fillIn(channelSection(place, channel, named(SETUPS, channel), screen), presets.channel);
-  }));
+  const hasChannel =
+    channel === undefined ||
+    (await step('channel', async () => {
+      const screen = process.stdin.isTTY && !presets.channel.token ? terminalScreen(language) : undefined;
+      return fillIn(channelSection(place, channel, named(SETUPS, channel), screen), presets.channel);
+    }));
 
   const { owner, workspace } = flags;
   if (hasChannel && owner !== undefined) {
     await step('owner', async () => {
-      const [only, another] = channel ? [channel] : [...SETUPS.keys()].filter((name) => channelsOf(store.current)[name]);
-      return only && !another ? ok(addOwner(place, only, owner)) : fault(t('Name the chat app with --channel.', '请用 --channel 指明聊天应用。'));
+      const [only, another] = channel
+        ? [channel]
+        : [...SETUPS.keys()].filter((name) => channelsOf(store.current)[name]);
+      return only && !another
+        ? ok(addOwner(place, only, owner))
+        : fault(t('Name the chat app with --channel.', '请用 --channel 指明聊天应用。'));
     });
   }
   if (workspace !== undefined) {
     await step('workspace', async () => {
       const path = folderAt(place, workspace);
-      return workspace.trim() && isFolder(path) ? ok(saveWorkspace(place, path)) : fault(t(`There is no folder at "${workspace}". Make it first.`, `文件夹“${workspace}”不存在，请先创建。`));
+      return workspace.trim() && isFolder(path)
+        ? ok(saveWorkspace(place, path))
+        : fault(t(`There is no folder at "${workspace}". Make it first.`, `文件夹“${workspace}”不存在，请先创建。`));
     });
   }
-  if (robot !== undefined) await step('robot', async () => fillIn(robotSection(robot, named(ROBOT_SETUPS, robot)), presets.robot));
+  if (robot !== undefined)
+    await step('robot', async () => fillIn(robotSection(robot, named(ROBOT_SETUPS, robot)), presets.robot));
 
   const ending: Text = joined([savedIn(place), ownerless(home, store.current).length > 0 && WILL_PAIR, NEXT]);
   if (exitCode === 0) console.log(`\n${ending[language]}`);
