@@ -77,6 +77,7 @@ test('every channel tells right credentials from wrong ones, without listening f
   const bad = await doctor(machine, { LANG: 'zh_CN.UTF-8' });
   expect([bad.code, bad.output.match(/^✗/gm).length]).toEqual([1, 6]);
   expect(bad.output).not.toContain('wrong-secret-123');
+  for (const fake of [dingtalk, discord, feishu]) expect(fake.refusals.splice(0)).toHaveLength(1);
 });
 
 test('each fault has a line, even beside a service that never answers', async () => {

@@ -105,6 +105,8 @@ describe('in a terminal', () => {
     await terminal.sees('Ctrl-D leaves');
     await terminal.press('Hello there', 'Enter');
     await terminal.sees('Hello from the model.');
+    await terminal.press('C-d');
+    await terminal.sees('[exit 0]');
   });
 
   test('offers what the machine has, and Ctrl-C keeps it', async (context) => {
@@ -126,6 +128,17 @@ describe('in a terminal', () => {
     await terminal.sees(/What was done is saved[\s\S]*\[exit 130\]/);
     expect(saved(machine).providers).toEqual({ anthropic: { apiKey: `\${ANTHROPIC_API_KEY}` } });
     expect(saved(machine).defaults.model).toContain('opus');
+  });
+
+  test('Ctrl-C while it waits for the code leaves no gateway behind', async (context) => {
+    const world = await newMachine(await World.create({ channels: { telegram: { allowFrom: [] } } }));
+    const terminal = await inTerminal(context, world, ['init', '--language', 'zh']);
+    for (const question of ['哪家的模型', '聊天应用', '哪个文件夹', '群机器人']) await terminal.type(question, '');
+    await terminal.pick('所有者', '是我');
+    await terminal.sees('正在等待');
+    await terminal.press('C-c');
+    await terminal.sees(/已中止[\s\S]*\[exit 130\]/);
+    expect((await run(world, ['pair'])).output).toContain('没有在运行');
   });
 
   test('beside a running gateway it changes only what is asked, and tells of a wrong secret', async (context) => {
@@ -155,6 +168,7 @@ describe('in a terminal', () => {
     expect(configText(world)).toContain(`"\${MY_KEY}", // mine`);
     expect(configText(world)).not.toContain(world.model.apiKey);
     expect(configText(world)).toContain(wecom.secret);
+    expect(wecom.takeRefusals()).toContain(853000);
     await world.turn();
   });
 });

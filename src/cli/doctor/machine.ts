@@ -74,7 +74,9 @@ export function checkDatabase(home: string): Finding[] {
       if (verdict !== 'ok') return damaged(verdict);
       if (version < MIGRATIONS.length)
         return note(t('It is sound, and is upgraded at the next start.', '完好，下次启动时会自动升级。'));
-      const bytes = size(Number(sqlite.prepare('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size').pluck().get()));
+      const bytes = size(
+        Number(sqlite.prepare('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size').pluck().get()),
+      );
       return ok(t(`It is sound (version ${version}, ${bytes}).`, `完好（版本 ${version}，${bytes}）。`));
     });
     return [found ?? note(t('There is none yet. The first start makes it.', '尚未创建，首次启动时会自动生成。'))];

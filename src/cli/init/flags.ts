@@ -40,12 +40,33 @@ A value such as '\${MY_KEY}' is saved as a reference, and keeps the secret out o
 
 const text = { type: 'string' } as const;
 const OPTIONS = {
-provider: text, 'api-key': text, 'base-url': text, model: text, channel: text, set: { type: 'string', multiple: true }, owner: text, workspace: text,
-robot: text, 'robot-url': text, 'robot-secret': text, 'robot-keyword': text, language: text, proxy: text, 'no-test': { type: 'boolean' }, help: { type: 'boolean', short: 'h' },
+  provider: text,
+  'api-key': text,
+  'base-url': text,
+  model: text,
+  channel: text,
+  set: { type: 'string', multiple: true },
+  owner: text,
+  workspace: text,
+  robot: text,
+  'robot-url': text,
+  'robot-secret': text,
+  'robot-keyword': text,
+  language: text,
+  proxy: text,
+  'no-test': { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
 } as const;
 
 /** Without prompts, each of these would be ignored unless its step is named. */
-const STEP_OF = [['api-key', 'provider'], ['base-url', 'provider'], ['set', 'channel'], ['robot-url', 'robot'], ['robot-secret', 'robot'], ['robot-keyword', 'robot']] as const;
+const STEP_OF = [
+  ['api-key', 'provider'],
+  ['base-url', 'provider'],
+  ['set', 'channel'],
+  ['robot-url', 'robot'],
+  ['robot-secret', 'robot'],
+  ['robot-keyword', 'robot'],
+] as const;
 
 export type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 

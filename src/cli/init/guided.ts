@@ -52,9 +52,7 @@ export async function guided(place: Home, flags: Flags): Promise<number> {
   if (isRunning) screen.close(t('Nodgate is running, and has taken up the changes.', 'Nodgate 正在运行，改动已生效。'));
   else
     screen.close(
-      starts
-        ? t('Starting. Send it a message; Ctrl-C stops it.', '正在启动。给它发条消息试试吧，Ctrl-C 可停止。')
-        : t('Done.', '配置完成。'),
+      starts ? t('Starting. Send it a message.', '正在启动。给它发条消息试试吧。') : t('Done.', '配置完成。'),
     );
   return starts ? (await import('../start.ts')).start() : 0;
 }

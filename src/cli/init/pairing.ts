@@ -11,7 +11,10 @@ import { addOwner, channelSection } from './sections.ts';
 const LOOK_EVERY_MS = 250;
 const CODE_LASTS_MS = 10 * 60_000;
 const WAITING = t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）');
-const LATER = t('Not paired yet. While Nodgate runs, "nodgate pair" shows a new code.', '尚未配对。Nodgate 运行时，可用“nodgate pair”获取新的配对码。');
+const LATER = t(
+  'Not paired yet. While Nodgate runs, "nodgate pair" shows a new code.',
+  '尚未配对。Nodgate 运行时，可用“nodgate pair”获取新的配对码。',
+);
 
 export interface OwnGateway {
   stop(): Promise<void>;
