@@ -79,19 +79,19 @@ export class Screen implements LoginScreen {
   async during<Result>(text: Text, work: (enter: AbortSignal) => Promise<Result>): Promise<Result> {
     const enter = new AbortController();
     const onKey = (_: unknown, key?: { name?: string }): void => void (key?.name === 'return' && enter.abort());
-    const spinner = clack.spinner({
-      withGuide: false,
-      cancelMessage: KEPT[this.language],
-      onCancel: () => {
-        process.exitCode = INTERRUPTED;
-      },
-    });
+    // At Ctrl-C the spinner ends the process itself, and as a success.
+    const onExit = (code: number): void => {
+      process.exitCode = code || INTERRUPTED;
+    };
+    const spinner = clack.spinner({ withGuide: false, cancelMessage: KEPT[this.language] });
+    process.on('exit', onExit);
     spinner.start(this.#shown(text));
     process.stdin.on('keypress', onKey);
     try {
       return await work(enter.signal);
     } finally {
       process.stdin.off('keypress', onKey);
+      process.off('exit', onExit);
       spinner.clear();
     }
   }
