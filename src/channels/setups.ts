@@ -38,7 +38,7 @@ export interface Setup<Settings> {
   check(settings: Settings, signal: AbortSignal): Promise<Checked>;
 }
 
-const ALL: { [Name in keyof Config['channels']]-?: Setup<NonNullable<Config['channels'][Name]>> } = {
+const ALL: { [Name in Exclude<keyof Config['channels'], 'web'>]: Setup<NonNullable<Config['channels'][Name]>> } = {
   telegram: telegramSetup,
   wechat: wechatSetup,
   feishu: feishuSetup,

@@ -28,9 +28,12 @@ async function startOwnGateway({ screen }: Desk): Promise<OwnGateway> {
   const base = openFoundation(process.env, () => false);
   const logged = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
   process.on('unhandledRejection', logged);
-  // What it says on starting includes a code that is about to be replaced.
+  // Left out: its first code, which is about to be replaced, and the console's address, which `start` shows.
   let hasStarted = false;
-  const gateway = await startGateway(base, { env: process.env, announce: (text) => hasStarted && screen.say(text) });
+  const gateway = await startGateway(base, {
+    env: process.env,
+    announce: (text, secret) => hasStarted && !secret && screen.say(text),
+  });
   hasStarted = true;
   return { stop: () => gateway.stop().finally(() => process.off('unhandledRejection', logged)) };
 }
