@@ -145,11 +145,11 @@ describe('failures and edits', () => {
     await world.start();
     const task = world.ask(bash('touch a'));
     const card = await world.card('touch a');
-    expect(loaded()).toEqual(['telegram', 'terminal']);
+    expect(loaded()).toEqual(['telegram', 'terminal', 'web']);
 
     world.configure({ channels: { onebot: qq.config(QQ_OWNER) } });
     const first = await onQq();
-    expect(loaded()).toEqual(['onebot', 'telegram', 'terminal']);
+    expect(loaded()).toEqual(['onebot', 'telegram', 'terminal', 'web']);
 
     const moved = await FakeOnebot.start();
     moved.clock += 60;
