@@ -31,7 +31,7 @@ const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'i18n/'];
 
 const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
 const MAY_NAME_PLATFORMS =
-  /^(channels\/((list|logins|setups)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema)/;
+  /^(channels\/((list|logins|setups)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema|console\/page\/kit\/channel-names)/;
 
 function faultsIn(file) {
   const folder = file.split('/')[0];

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Overview, SessionSummary } from '../api.ts';
+import { channelName } from './kit/channel-names.ts';
 import { Icon } from './kit/icon.tsx';
+import { useLive } from './kit/live.ts';
 import { Badge, matches, Search } from './kit/parts.tsx';
-import { channelName, dateOf, isToday, t, timeOf, titleOf } from './kit/words.ts';
+import { dateOf, isToday, t, timeOf, titleOf } from './kit/words.ts';
 import { pages } from './pages/list.ts';
 import { Preferences } from './preferences.tsx';
 import { sessionHref } from './route.ts';
@@ -23,7 +25,12 @@ export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
   useEffect(() => {
     if (isOpen) first.current?.focus();
   }, [isOpen]);
-  const found = overview.sessions.filter((each) => matches(query, titleOf(each), channelName(each.channel), each.code));
+  // The overview has only the latest sessions, so a search asks the gateway too.
+  const older = useLive<Overview>(query.trim() && `overview?q=${encodeURIComponent(query.trim())}`).data?.sessions;
+  const latest = overview.sessions.filter((each) =>
+    matches(query, titleOf(each), channelName(each.channel), each.code),
+  );
+  const found = [...latest, ...(older ?? []).filter(({ code }) => !latest.some((each) => each.code === code))];
   return (
     <aside class="sidebar" aria-label={t('Sidebar', '侧栏')} onKeyDown={({ key }) => key === 'Escape' && onClose()}>
       <div class="brand">

@@ -9,7 +9,7 @@ export interface Live<T> {
   error?: string;
 }
 
-function useLoaded<T>(key: string, load: () => Promise<T>): Live<T> {
+function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Live<T> {
   const [live, setLive] = useState<Live<T>>({});
   useEffect(() => {
     let isWanted = true;
@@ -38,8 +38,9 @@ function useLoaded<T>(key: string, load: () => Promise<T>): Live<T> {
   return live;
 }
 
+/** With an empty path, nothing is asked for. */
 export function useLive<T>(path: string): Live<T> {
-  return useLoaded(path, () => get<T>(path));
+  return useLoaded(path, async () => (path ? get<T>(path) : undefined));
 }
 
 /** The latest page first. All are fetched afresh, since new items move the edges between them. */

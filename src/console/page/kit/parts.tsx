@@ -85,6 +85,15 @@ export function Empty({
 
 export const NoMatch = (): VNode => <Empty icon="search" title={t('Nothing matches', '没有匹配的结果')} />;
 
+export function Earlier({ onClick }: { onClick?: () => void }): VNode | null {
+  if (!onClick) return null;
+  return (
+    <button type="button" class="button small earlier" onClick={onClick}>
+      {t('Show earlier ones', '查看更早的内容')}
+    </button>
+  );
+}
+
 export function Badge({ tone = 'quiet', children }: { tone?: Tone; children: ComponentChildren }): VNode {
   return <span class={`badge ${tone}`}>{children}</span>;
 }

@@ -28,9 +28,3 @@ export function isToday(at: number): boolean {
 export function titleOf(session: { title: string }): string {
   return session.title || t('New session', '新会话');
 }
-
-export function channelName(channel: string): string {
-  if (channel === 'console') return t('Console', '控制台');
-  if (channel === 'terminal') return t('Terminal', '终端');
-  return channel.charAt(0).toUpperCase() + channel.slice(1);
-}

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AuditPage } from '../../api.ts';
+import { channelName } from '../kit/channel-names.ts';
 import { Code } from '../kit/code.tsx';
 import { Icon } from '../kit/icon.tsx';
 import { usePages } from '../kit/live.ts';
 import { Markdown } from '../kit/markdown.tsx';
-import { Badge, callState, Empty, NoMatch, Page, Search, type Tone } from '../kit/parts.tsx';
-import { channelName, t, timeOf, titleOf } from '../kit/words.ts';
+import { Badge, callState, Earlier, Empty, NoMatch, Page, Search, type Tone } from '../kit/parts.tsx';
+import { t, timeOf, titleOf } from '../kit/words.ts';
 import { sessionHref } from '../route.ts';
 
 type Entry = AuditPage['entries'][number];
@@ -39,11 +40,7 @@ export function Audit({ title }: { title: string }): VNode {
                 <Row key={entry.code} entry={entry} />
               ))}
             </ul>
-            {live.more && (
-              <button type="button" class="button earlier" onClick={live.more}>
-                {t('Show earlier ones', '查看更早的记录')}
-              </button>
-            )}
+            <Earlier onClick={live.more} />
           </>
         );
       }}

@@ -1,8 +1,17 @@
 import type { VNode } from 'preact';
 import type { HealthPage } from '../../api.ts';
+import { channelName } from '../kit/channel-names.ts';
 import { useLive } from '../kit/live.ts';
 import { Badge, Page, type Tone } from '../kit/parts.tsx';
-import { channelName, t } from '../kit/words.ts';
+import { t } from '../kit/words.ts';
+
+const KINDS: Record<string, string> = {
+  channel: '渠道',
+  provider: '模型服务商',
+  plugin: '插件',
+  'MCP server': 'MCP 服务器',
+  'group robot': '群机器人',
+};
 
 export function Health({ title }: { title: string }): VNode {
   const states: Record<HealthPage['connectors'][number]['state'], [Tone, string]> = {
@@ -24,8 +33,8 @@ export function Health({ title }: { title: string }): VNode {
             {connectors.map(({ kind, name, state, reason }) => (
               <li key={`${kind} ${name}`}>
                 <div class="row-head">
-                  <h3>{channelName(name)}</h3>
-                  <span class="meta grows">{kind}</span>
+                  <h3>{kind === 'channel' ? channelName(name) : name}</h3>
+                  <span class="meta grows">{t(kind, KINDS[kind] ?? kind)}</span>
                   <Badge tone={states[state][0]}>{states[state][1]}</Badge>
                 </div>
                 {reason && <p class="hint">{reason}</p>}

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { MemoriesPage } from '../../api.ts';
-import { useLive } from '../kit/live.ts';
-import { Delete, Empty, NoMatch, Page, Search } from '../kit/parts.tsx';
+import { usePages } from '../kit/live.ts';
+import { Delete, Earlier, Empty, NoMatch, Page, Search } from '../kit/parts.tsx';
 import { press } from '../kit/press.ts';
 import { dateOf, t } from '../kit/words.ts';
 
 export function Memories({ title }: { title: string }): VNode {
   const [query, setQuery] = useState('');
-  const live = useLive<MemoriesPage>(query.trim() ? `memories?q=${encodeURIComponent(query.trim())}` : 'memories');
+  const live = usePages<MemoriesPage>('memories', query.trim());
   const none = (
     <Empty icon="memory" title={t('Nothing is remembered yet', '还没有记忆')}>
       {t(
@@ -24,21 +24,25 @@ export function Memories({ title }: { title: string }): VNode {
       live={live}
       tools={<Search label={t('Search memories', '搜索记忆')} value={query} onInput={setQuery} />}
     >
-      {({ memories }) => {
+      {(pages) => {
+        const memories = pages.flatMap((page) => page.memories);
         if (memories.length === 0) return query ? <NoMatch /> : none;
         return (
-          <ul class="rows">
-            {memories.map(({ id, kind, title, content, project, savedAt, remove }) => (
-              <li key={id}>
-                <div class="row-head">
-                  <h2 class="grows">{title}</h2>
-                  <Delete name={title} act={() => press(remove)} />
-                </div>
-                <p class="verbatim">{content}</p>
-                <p class="meta">{[kind, project, dateOf(savedAt)].filter(Boolean).join(' · ')}</p>
-              </li>
-            ))}
-          </ul>
+          <>
+            <ul class="rows">
+              {memories.map(({ id, kind, title, content, project, savedAt, remove }) => (
+                <li key={id}>
+                  <div class="row-head">
+                    <h2 class="grows">{title}</h2>
+                    <Delete name={title} act={() => press(remove)} />
+                  </div>
+                  <p class="verbatim">{content}</p>
+                  <p class="meta">{[kind, project, dateOf(savedAt)].filter(Boolean).join(' · ')}</p>
+                </li>
+              ))}
+            </ul>
+            <Earlier onClick={live.more} />
+          </>
         );
       }}
     </Page>

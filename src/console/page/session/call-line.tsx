@@ -11,6 +11,8 @@ export function CallLine({ call, onOpen }: { call: Extract<Item, { kind: 'call' 
   const [isOpen, setOpen] = useState(false);
   const { word, tone, icon } = callState(call.state);
   const took = call.tookMs && call.tookMs >= 100 ? worded(duration(call.tookMs)) : '';
+  // Once an edit has worked, its diff says it all.
+  const output = call.diff && call.state === 'done' ? undefined : call.output;
   const toggle = (): void => {
     if (!isOpen) onOpen();
     setOpen(!isOpen);
@@ -27,7 +29,7 @@ export function CallLine({ call, onOpen }: { call: Extract<Item, { kind: 'call' 
         <Icon name="right" />
       </button>
       {isOpen && call.diff && <Code text={call.diff.trimEnd()} language="diff" />}
-      {isOpen && call.output && <Code text={call.output.trimEnd()} />}
+      {isOpen && output && <Code text={output.trimEnd()} />}
       {isOpen && !call.diff && !call.output && <p class="hint">{t('No output.', '没有输出。')}</p>}
     </div>
   );

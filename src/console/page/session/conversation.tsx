@@ -3,10 +3,11 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Item, SessionView } from '../../api.ts';
 import { Icon, IconButton } from '../kit/icon.tsx';
 import { Markdown } from '../kit/markdown.tsx';
-import { Actions } from '../kit/parts.tsx';
+import { Actions, Earlier } from '../kit/parts.tsx';
 import { t, timeOf } from '../kit/words.ts';
 import { Attachment } from './attachment.tsx';
 import { CallLine } from './call-line.tsx';
+import { sends } from './draft.ts';
 
 /** This near to the end, the reader is taken to be following along. */
 const NEAR_PX = 60;
@@ -28,17 +29,19 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
     if (!box?.firstElementChild) return undefined;
     let top = 0;
     // Only scrolling up lets go of the end: content that grows moves the end away too.
-    box.onscroll = () => {
+    const measure = (): void => {
       const isNear = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_PX;
       follows.current = isNear || (follows.current && box.scrollTop >= top);
       top = box.scrollTop;
       setBehind(!follows.current);
     };
-    const sizes = new ResizeObserver(() => follows.current && toEnd());
+    box.onscroll = measure;
+    const sizes = new ResizeObserver(() => (follows.current ? toEnd() : measure()));
     sizes.observe(box);
     sizes.observe(box.firstElementChild);
     return () => sizes.disconnect();
   }, []);
+  useLayoutEffect(() => sends.watch(toEnd), []);
 
   const letGo = (): void => {
     follows.current = false;
@@ -46,11 +49,7 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
   return (
     <div class="scroller" ref={scroller}>
       <div class="column conversation" role="log" aria-label={t('Conversation', '对话')}>
-        {onEarlier && (
-          <button type="button" class="button small earlier" onClick={onEarlier}>
-            {t('Show earlier messages', '查看更早的消息')}
-          </button>
-        )}
+        <Earlier onClick={onEarlier} />
         {items.map((item) =>
           item.kind === 'call' ? (
             <CallLine key={item.id} call={item} onOpen={letGo} />

@@ -1,10 +1,13 @@
 // The message being written. It is cleared only once the gateway has it on disk.
 import { useState } from 'preact/hooks';
 import type { FileRef } from '../../api.ts';
-import { useDraft } from '../kit/cell.ts';
+import { Cell, useDraft } from '../kit/cell.ts';
 import { post, upload } from '../kit/gateway.ts';
 import { attempt, toast } from '../kit/notices.tsx';
 import { sessionHref } from '../route.ts';
+
+/** Counts them, so that the conversation can go to its end after each. */
+export const sends = new Cell(0);
 
 interface Content {
   text: string;
@@ -46,6 +49,7 @@ export function useMessage(session: string | undefined): Draft {
     const from = location.hash;
     write({ id });
     setSending(true);
+    sends.value++;
     await attempt(async () => {
       const taken = await post('say', { id, session, text: text.trim(), files: files.map(({ ref }) => ref) });
       // What was typed or attached meanwhile stays.

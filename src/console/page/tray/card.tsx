@@ -42,7 +42,8 @@ export function Card({ card, isElsewhere, isSettled }: Props): VNode {
       type="button"
       class={`button ${style ?? ''}`}
       aria-disabled={!isReady}
-      onClick={() => decide(command)}
+      // The first of a double click may have been on a menu that lay over this button.
+      onClick={({ detail }) => detail < 2 && decide(command)}
     >
       {label}
     </button>

@@ -51,7 +51,7 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
               <button key={card.code} type="button" class="tray-line" onClick={() => setChosen(card.code)}>
                 <Icon name={ICONS[card.kind]} />
                 <span class="tray-title">{card.title}</span>
-                <span class="subject">{card.subject}</span>
+                <span class={card.kind === 'approval' ? 'subject' : 'grows hint'}>{card.subject}</span>
                 <span class="meta">{card.code}</span>
               </button>
             ),
