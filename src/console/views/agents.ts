@@ -23,9 +23,10 @@ const GROUPS: [names: RegExp, group: Text][] = [
   [/memory|knowledge|skill/, t('Memory and knowledge', '记忆与知识')],
   [/image|chart/, t('Pictures', '图片')],
   [/^web_|browser|download/, t('Web', '网络')],
-  [/file|folder|director|glob|grep/, t('Files', '文件')],
-  [/^run_|process|desktop|system/, t('This computer', '这台电脑')],
+  [/file|folder|_dir|access/, t('Files', '文件')],
+  [/^run_|python|process|desktop|system/, t('This computer', '这台电脑')],
   [/schedule|calendar/, t('Schedules', '日程')],
+  [/agent|delegate|brainstorm|settings|connectors/, t('Agents and settings', '助手与设置')],
 ];
 const OTHER = t('Other', '其他');
 

@@ -72,7 +72,7 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
       </div>
       <label>
         {t('Instructions', '设定')}
-        <textarea required rows={4} {...bound('persona')} />
+        <textarea rows={4} {...bound('persona')} />
       </label>
       <h2 class="label">{t('Tools that it may use', '可以使用的工具')}</h2>
       <Checklist all={page.tools} chosen={agent.tools} onChange={(tools) => onChange({ ...agent, tools })} />
