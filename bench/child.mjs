@@ -1,6 +1,6 @@
 // Runs one subject in a folder of its own, and leaves neither behind, however the benchmark ends.
 import { execFileSync, spawn } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -12,6 +12,16 @@ function residentBytes(pid) {
       ? /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]
       : execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' });
   return Number(kilobytes) * 1024;
+}
+
+/** The time that all its threads have run. */
+function cpuMs(pid) {
+  if (process.platform === 'linux') {
+    const ran = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10);
+    return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + ran(thread), 0) / 1e6;
+  }
+  const clock = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
+  return clock.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0) * 1000;
 }
 
 export function launch(subject, setting) {
@@ -45,13 +55,14 @@ export function launch(subject, setting) {
   return {
     spawnedAt,
     residentBytes: () => residentBytes(child.pid),
+    cpuMs: () => cpuMs(child.pid),
     /** Waits for `promise`. If the subject dies or stays silent, the error says what it did not do. */
-    expect(what, promise) {
+    expect(what, promise, seconds = PATIENCE_SECONDS) {
       let timer;
       return new Promise((resolve, reject) => {
         const fail = (why) =>
           reject(new Error(`${subject.name} did not ${what}: ${why}.\nIts last output:\n${output.trim() || '(none)'}`));
-        timer = setTimeout(fail, PATIENCE_SECONDS * 1000, `nothing came in ${PATIENCE_SECONDS} s`);
+        timer = setTimeout(fail, seconds * 1000, `nothing came in ${seconds} s`);
         ended.then(fail);
         promise.then(resolve);
       }).finally(() => clearTimeout(timer));

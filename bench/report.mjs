@@ -1,4 +1,6 @@
 import { arch, availableParallelism, cpus, release, totalmem, type } from 'node:os';
+import { CROWD, WAVES } from './load.mjs';
+import { MESSAGES, SESSIONS } from './past.mjs';
 import { CHATS, median, REPLIES } from './round.mjs';
 
 const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
@@ -30,24 +32,56 @@ const ROWS = [
   },
 ];
 
+const PAST_ROWS = ROWS.filter(({ key }) => ['startMs', 'replyMs'].includes(key)).map((row) => ({
+  ...row,
+  aim: within(1.2),
+}));
+
 function table(rows) {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const padded = (cell, column) => (column === 0 ? cell.padEnd(widths[column]) : cell.padStart(widths[column]));
   return rows.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
 }
 
-/** `measured` and `yardstick` are each `{ name, rounds }`. `alone` holds `[title, milliseconds, aim]` with no twin. */
-export function report(measured, yardstick, alone) {
-  const rows = ROWS.map(({ title, key, show, aim, absolute }) => {
-    const [ours, bare] = [measured, yardstick].map(({ rounds }) => median(rounds.map((round) => round[key])));
-    const verdict = aim ? [aim.label, aim.isMet(ours, bare) ? 'met' : 'MISSED'] : ['', ''];
-    return [title, show(ours), show(bare), absolute ? '' : `${(ours / bare).toFixed(2)}x`, ...verdict];
+const verdict = (label, isMet) => [label, isMet ? 'met' : 'MISSED'];
+const times = (ours, other) => `${(ours / other).toFixed(2)}x`;
+
+function compared(rows, measured, yardstick) {
+  return rows.map(({ title, key, show, aim, absolute }) => {
+    const [ours, other] = [measured, yardstick].map(({ rounds }) => median(rounds.map((round) => round[key])));
+    const met = aim ? verdict(aim.label, aim.isMet(ours, other)) : ['', ''];
+    return [title, show(ours), show(other), absolute ? '' : times(ours, other), ...met];
   });
-  for (const [title, value, aim] of alone)
-    rows.push([title, `${value.toFixed(2)} ms`, '', '', `< ${aim} ms`, value < aim ? 'met' : 'MISSED']);
+}
+
+function loaded({ crowdMs, earlyBytes, lateBytes, restingBytes, idleCpuMs, idleRequests }) {
+  const level = verdict('<= 1.1x', lateBytes <= earlyBytes * 1.1);
+  const all = CROWD * WAVES;
+  return [
+    [`${CROWD} chats at once, all answered`, ms(crowdMs), '', ''],
+    [`Memory near ${all / 2} messages`, megabytes(earlyBytes), '', ''],
+    [`Memory near ${all} messages`, `${megabytes(lateBytes)}, ${times(lateBytes, earlyBytes)}`, ...level],
+    ['Memory at rest afterwards', megabytes(restingBytes), '', ''],
+    ['CPU a second at rest', `${idleCpuMs.toFixed(2)} ms`, ...verdict('< 1 ms', idleCpuMs < 1)],
+    ['Model requests at rest', count(idleRequests), ...verdict('= 0', idleRequests === 0)],
+  ];
+}
+
+/** The first three are each `{ name, rounds }`. `alone` holds `[title, milliseconds, aim]` with no twin. */
+export function report(measured, yardstick, withPast, load, alone) {
+  const single = alone.map(([title, value, aim]) => [
+    title,
+    `${value.toFixed(2)} ms`,
+    ...verdict(`< ${aim} ms`, value < aim),
+  ]);
+  const past = `${SESSIONS} sessions, ${MESSAGES} messages`;
   const processor = `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${availableParallelism()} cores`;
   return [
-    table([['', measured.name, yardstick.name, 'Ratio', 'Aim', ''], ...rows]),
+    table([['', measured.name, yardstick.name, 'Ratio', 'Aim', ''], ...compared(ROWS, measured, yardstick)]),
+    '',
+    table([[past, withPast.name, 'Empty', 'Ratio', 'Aim', ''], ...compared(PAST_ROWS, withPast, measured)]),
+    '',
+    table([...loaded(load), ...single]),
     '',
     `Medians of ${measured.rounds.length} interleaved rounds, against instant servers on loopback.`,
     `${processor}, ${(totalmem() / 1024 ** 3).toFixed(0)} GB; ${type()} ${release()} ${arch()}; Node ${process.version}`,

@@ -2,6 +2,7 @@
 import { fieldsOf, replyJson, serve } from './serve.mjs';
 
 const BOT = { id: 1, is_bot: true, first_name: 'Bench', username: 'bench_bot' };
+const MOST_UPDATES = 100;
 
 export async function startTelegram() {
   const awaited = new Set();
@@ -24,7 +25,7 @@ export async function startTelegram() {
 
   function answerPoll() {
     if (!openPoll) return;
-    succeed(openPoll, updates);
+    succeed(openPoll, updates.slice(0, MOST_UPDATES));
     openPoll = undefined;
   }
 
@@ -58,7 +59,7 @@ export async function startTelegram() {
     ...server,
     /** Resolves with the time of the first `getUpdates`. */
     firstPoll,
-    /** Hands over all of `[{ chatId, text }]` in one batch. */
+    /** Hands over all of `[{ chatId, text }]` at once. */
     deliver(messages) {
       for (const { chatId, text } of messages) {
         const sent = message({ id: chatId, is_bot: false, first_name: 'Owner', language_code: 'en' }, chatId, text);

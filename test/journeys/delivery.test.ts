@@ -13,7 +13,7 @@ describe('progress', () => {
   test('typing, then a silent preview, then the answer as a new message, and only then is the preview removed', async () => {
     const world = await World.start();
     const whole = 'One, then two, and at last three.';
-    const step = held({ blocks: [{ type: 'thinking', thinking: '' }, whole], deltaGapMs: 500 });
+    const step = held({ blocks: [{ type: 'thinking', thinking: '' }, whole], deltaGapMs: 1000 });
     world.ask(step);
     await eventually('typing', () => world.telegram.calls.some(({ params }) => params.action === 'typing'));
     step.release();

@@ -1,0 +1,56 @@
+// A gateway with a long past: the same program, started on a copy of a database of a million messages.
+import { closeSync, copyFileSync, fsyncSync, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { loadSource } from './source.mjs';
+import { gateway } from './subjects.mjs';
+
+export const SESSIONS = 10_000;
+export const MESSAGES = 1_000_000;
+const TURNS = MESSAGES / 2;
+const CHATS = 500;
+const WORDS = 'Some words of about the length that a message in a chat has, more or less, on an ordinary day.';
+
+/** What each of so many rows holds, by its number `n`. The chats are those that the benchmark then speaks in. */
+function rowsAt(now) {
+  const address = `json_array('telegram', CAST(1001 + n % ${CHATS} AS TEXT))`;
+  const session = `1 + n % ${SESSIONS}`;
+  const blocks = `json_array(json_object('type', 'text', 'text', '${WORDS}'))`;
+  // biome-ignore format: a table
+  return [
+    ['sessions', SESSIONS, { code: `'old' || n`, address, title: `'Task ' || n`, folder: `'/gone/' || n`, chosen: `'{}'`, active_at: `${now} - n` }],
+    ['history', MESSAGES, { session_id: `1 + n / 2 % ${SESSIONS}`, turn_id: '1 + n / 2', role: `iif(n % 2, 'assistant', 'user')`, blocks, created_at: now }],
+    ['turns', TURNS, { session_id: session, root_session_id: session, address, title: `'Task'`, model: `'m'`, state: `'ended'`, counted_at: now, started_at: now }],
+    ['inbox', TURNS, { channel: `'telegram'`, event_id: `'old' || n`, address, received_at: now }],
+    ['outbox', TURNS, { address, place: 1, session_id: session, state: `'sent'`, content: `json_object('text', '${WORDS}')`, created_at: now }],
+    ['calls', TURNS / 2, { session_id: session, turn_id: '1 + n', entry_id: '2 + 2 * n', position: 0, use_id: `'use' || n`, tool: `'run_bash'`, input: `'{"command":"ls"}'`, state: `'done'`, told: `'result'`, since: now }],
+    ['cards', TURNS / 10, { code: `'old' || n`, queue: `'session:' || (${session})`, session_id: session, about: `json_object('kind', 'call', 'id', 1 + n)`, content: `'{}'`, state: `'closed'`, closed_at: now }],
+  ];
+}
+
+export async function gatewayWithPast() {
+  const { Database } = await loadSource('past', ['store/database']);
+  const folder = mkdtempSync(join(tmpdir(), 'nodgate-bench-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const original = join(folder, 'past.db');
+  const db = new Database(original);
+  for (const [table, count, columns] of rowsAt(Date.now())) {
+    db.run(`WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT ${count})
+      INSERT INTO ${table} (${Object.keys(columns)}) SELECT ${Object.values(columns)} FROM numbers`);
+  }
+  db.close();
+  return {
+    ...gateway,
+    name: 'With a past',
+    prepare(setting) {
+      const prepared = gateway.prepare(setting);
+      const copy = join(prepared.env.NODGATE_HOME, 'nodgate.db');
+      copyFileSync(original, copy);
+      // Otherwise the gateway's first flush would wait for the copy.
+      const descriptor = openSync(copy, 'r+');
+      fsyncSync(descriptor);
+      closeSync(descriptor);
+      return prepared;
+    },
+  };
+}
