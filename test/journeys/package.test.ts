@@ -35,6 +35,9 @@ test('whatever is bundled brings its licence', () => {
 
 test('its own files, child programs and ripgrep are found, and Node warns of nothing', async () => {
   const world = await World.start({ ...FULL_AUTO, plugins: { journal: join(ROOT, 'config/plugins/journal.mjs') } });
+  const agents = JSON.stringify(await world.reply('/agent'));
+  for (const name of Object.keys(JSON.parse(read('config/agents.json')))) expect(agents).toContain(name);
+
   world.write('a.txt', 'quince jam');
   world.write('a.pdf', pdf(['疏散楼梯']));
   world.write('a.docx', docx(paragraph('damson')));
@@ -51,9 +54,6 @@ test('its own files, child programs and ripgrep are found, and Node warns of not
   const { results } = await world.turn(...checks.map(([step]) => step));
   expect(results.map(({ text }) => text)).toEqual(checks.map(([, words]) => expect.stringContaining(words)));
   expect(world.read('JOURNAL.md')).toContain('Installed');
-
-  const agents = JSON.stringify(await world.reply('/agent'));
-  for (const name of Object.keys(JSON.parse(read('config/agents.json')))) expect(agents).toContain(name);
 
   const { url } = await Desk.at(world);
   const page = await (await fetch(url)).text();
