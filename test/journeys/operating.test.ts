@@ -5,7 +5,7 @@ import { pruning } from '../../src/gateway/features/pruning.ts';
 import { pruneFiles } from '../../src/gateway/pruning/files.ts';
 import { pruneRows } from '../../src/gateway/pruning/rows.ts';
 import { Database } from '../../src/store/database.ts';
-import { call } from '../fakes/anthropic.ts';
+import { call, userText } from '../fakes/anthropic.ts';
 import { Machine, World } from '../support/gateway.ts';
 import { eventually, scratchFolder, silentLog } from '../support/util.ts';
 import { bash, delegating, FULL_AUTO, held } from './kit.ts';
@@ -23,6 +23,20 @@ function databaseOf({ home }) {
   onTestFinished(() => db.close());
   return db;
 }
+
+async function schedule(world, { words }) {
+  const asking = world.ask(call('manage_schedule', { action: 'create', name: 'Nightly', every: '1d', task: words }));
+  world.telegram.press(await world.card('Nightly'), 'Approve');
+  await world.telegram.sees(asking.answer);
+}
+
+async function formTeam(world) {
+  const first = world.task();
+  await world.reply(`/team ann, bob: ${first.words}`);
+  await world.telegram.sees(first.answer);
+}
+
+const TEAM = { ...FULL_AUTO, agents: { ann: { persona: 'You draft.' }, bob: { persona: 'You check.' } } };
 
 describe('status', () => {
   test('tells a stopped, a well and a suspended gateway apart, with the same keys', async () => {
@@ -119,6 +133,51 @@ describe('backup and restore', () => {
     expect(databaseOf(world).all('SELECT 1 FROM automation_runs')).toEqual([]);
   });
 
+  test('an old Delete button does not reach what is saved after a restore', async () => {
+    const world = await World.start(FULL_AUTO);
+    const remember = (title) => world.turn(call('save_memory', { title, content: `Likes ${title}`, kind: 'semantic' }));
+    await run(world, 'backup', 'b.sqlar');
+    await remember('tea');
+    const list = await world.reply('/memory');
+    await world.kill();
+    await run(world, 'restore', 'b.sqlar');
+    await world.start();
+    await remember('coffee');
+    const press = world.telegram.press(list, 'Delete 1');
+    await eventually('the press to be answered', () => press.answered);
+    expect(databaseOf(world).all('SELECT title FROM memories')).toEqual([{ title: 'coffee' }]);
+  });
+
+  test("a reminder that fell due, a scheduled run and a team member's work are not taken up again", async () => {
+    const world = await World.start(TEAM);
+    const event = (title, start) => call('manage_calendar', { action: 'add', title, start, remind: [0] });
+    await world.turn(event('Past', '2098-01-01T09:00'), event('Ahead', '2099-01-01T09:00'));
+    const [ofRun, ofMember] = [held(bash('echo run >> log')), held(bash('echo member >> log'))];
+    await schedule(world, world.task(ofRun));
+    await world.reply('/schedules run Nightly');
+    await ofRun.reached();
+    await formTeam(world);
+    world.ask(delegating({ ...world.task(ofMember), agent: 'ann' }));
+    await ofMember.reached();
+    await world.kill();
+    const db = databaseOf(world);
+    db.run(
+      `UPDATE calendar_events SET ics = replace(ics, '2098', '2020'), reminded_to = 1, remind_at = 2 WHERE id = 1`,
+    );
+    db.close();
+    await run(world, 'backup', 'b.sqlar');
+    expect((await run(world, 'restore', 'b.sqlar')).output).toContain('(2) are called off');
+
+    ofRun.release();
+    ofMember.release();
+    await world.start();
+    const restored = databaseOf(world);
+    await eventually('the calendar', () => restored.all('SELECT 1 FROM calendar_events WHERE remind_at').length === 1);
+    await world.turn(delegating({ ...world.task(bash('echo new >> log')), agent: 'ann' }));
+    expect([world.read('log'), world.count('⏰ Reminder')]).toEqual(['new\n', 0]);
+    expect(restored.all('SELECT state FROM automation_runs')).toEqual([{ state: 'stopped' }]);
+  });
+
   test('refuse to overwrite, and refuse a file that is damaged or reaches outside', async () => {
     expect(await run(new Machine(), 'backup', 'b')).toEqual(refusal('nothing to back up'));
     const world = await World.start();
@@ -175,6 +234,36 @@ describe('pruning', () => {
     world.telegram.press(card, 'Approve');
     await world.telegram.sees(waiting.answer);
     expect(world.read('later')).toBe('');
+  });
+
+  test("keeps a team member's memory, and a scheduled run that a person went on with", async () => {
+    const world = await World.start(TEAM);
+    const db = databaseOf(world);
+    const nightly = world.task();
+    await schedule(world, nightly);
+    for (const runs of [1, 2]) {
+      await world.reply('/schedules run Nightly');
+      await eventually('the run', () => counts(db, `automation_runs WHERE state = 'done'`)[0] === runs);
+    }
+    const [spokenIn] = db.all('SELECT id, code FROM sessions WHERE charter IS NOT NULL');
+    await world.reply(`/switch ${spokenIn.code}`);
+    await world.turn();
+    await world.reply('/new');
+    await formTeam(world);
+    const [draft, redraft] = [world.task(), world.task()];
+    await world.turn(delegating({ ...draft, agent: 'ann' }));
+    await world.kill('SIGTERM');
+
+    const runsKept = async () => {
+      await pruneRows(db, Date.now() + 31 * DAY_MS, noPause);
+      return db.all('SELECT id FROM sessions WHERE charter IS NOT NULL AND id IN (SELECT session_id FROM history)');
+    };
+    expect(await runsKept()).toHaveLength(2);
+    db.run('DELETE FROM automation_runs');
+    expect(await runsKept()).toEqual([{ id: spokenIn.id }]);
+    await world.start();
+    await world.turn(delegating({ ...redraft, agent: 'ann' }));
+    expect(userText(redraft.requests[0])).toContain(draft.words);
   });
 
   test('removes old spill files and script folders, never through a link or while the session works', async () => {

@@ -64,7 +64,8 @@ export function settle(path: string): number {
 
 /**
  * The platforms have not gone back in time. With the newer database's cursors and ids, a message that
- * it handled is not fetched and acted on again. Returns false if that database cannot be read.
+ * it handled is not fetched and acted on again. With its counters, a button that is still in a chat
+ * cannot name a row that is made later. Returns false if that database cannot be read.
  */
 export function carryOverReceived(path: string, newer: string): boolean {
   const sqlite = new Sqlite(path);
@@ -75,6 +76,9 @@ export function carryOverReceived(path: string, newer: string): boolean {
       INSERT OR IGNORE INTO inbox (channel, event_id, address, received_at)
         SELECT channel, event_id, address, received_at FROM newer.inbox;
       INSERT OR REPLACE INTO channel_state SELECT channel, key, value FROM newer.channel_state;
+      DELETE FROM main.sqlite_sequence AS own WHERE seq < (SELECT seq FROM newer.sqlite_sequence WHERE name = own.name);
+      INSERT INTO main.sqlite_sequence SELECT name, seq FROM newer.sqlite_sequence
+        WHERE name NOT IN (SELECT name FROM main.sqlite_sequence);
       COMMIT`);
     return true;
   } catch {

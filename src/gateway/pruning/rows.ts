@@ -24,7 +24,9 @@ const AT_REST = `s.active_at < ?
     (s.id, s.parent_id, (SELECT parent_id FROM sessions p WHERE p.id = s.parent_id)))
   AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.session_id = s.id AND outcome IS NULL)`;
 const CHILD = 's.parent_id IS NOT NULL AND s.agent IS NULL';
+/** A run that a person went on with is a conversation, and stays. */
 const FORGOTTEN_RUN = `s.charter IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended' AND person IS NOT NULL)
   AND NOT EXISTS (SELECT 1 FROM chat_sessions WHERE chat_sessions.session_id = s.id)
   AND s.id NOT IN (SELECT session_id FROM automation_runs WHERE session_id IS NOT NULL)`;
 
