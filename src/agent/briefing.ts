@@ -15,6 +15,7 @@ import type { Sessions } from './sessions.ts';
 import { audienceOf, type Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
 import { waysFact } from './ways.ts';
+import { lateCallNotice } from './wording.ts';
 
 const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
 the result afterwards. Do not call it again or work around it. Go on with what does not depend on it; if nothing is left, \
@@ -103,7 +104,7 @@ export class Briefing {
     const { text, images = [] } = this.deps.calls.takeResult(call.id);
     const which = `${call.tool} ${clipped(quoted(call.input), 200)}`;
     return [
-      notice(`The pending call ${call.useId} (${which}) is now ${call.state}. Its result follows.`),
+      lateCallNotice(call.useId, which, call.state),
       lateOutput(editNote(call) + text),
       ...images.map((image): UserBlock => ({ type: 'image', ...image })),
     ];

@@ -1,22 +1,16 @@
 // A session's history as a person would tell it: without reasoning, pictures' bytes or the notices to the model.
 import { basename } from 'node:path';
-import { NOTICE_TAG, OUTPUT_TAG } from '../agent/blocks.ts';
+import { NOTICE_TAG } from '../agent/blocks.ts';
 import type { AssistantBlock, UserBlock } from '../agent/models/contract.ts';
+import { filePathIn, lateCallIn, outputIn, quoteIn, type Speaker, senderIn } from '../agent/wording.ts';
 import type { Database } from '../store/database.ts';
 
 const MOST_REMEMBERED = 1000;
 const OUTPUT_ENDS = 2000;
 
-// Outside text cannot carry these tags, so only the gateway's own notices match.
-const FROM = new RegExp(`^<${NOTICE_TAG}>From the (?:owner|guest) (".*")\\.<`, 's');
-const ATTACHED = new RegExp(`^<${NOTICE_TAG}>(?:An attached file|A voice message)[^"]* is at (".*")\\.<`, 's');
-const LATE = new RegExp(`^<${NOTICE_TAG}>The pending call (\\S+) `);
-const OUTPUT = new RegExp(`^<${OUTPUT_TAG}>\\n(.*)\\n</${OUTPUT_TAG}>$`, 's');
-const QUOTE = '[In reply to:]\n';
-
 export interface Utterance {
   /** Named only in a group, or if a guest. */
-  who?: string;
+  who?: Speaker;
   text: string;
   /** Their names in `input/`. */
   files: string[];
@@ -52,13 +46,13 @@ function utterancesIn(mail: Block[]): Utterance[] {
     current = { text: '', files: [] };
   };
   for (const text of textsOf(mail)) {
-    const [who, path] = [FROM.exec(text)?.[1], ATTACHED.exec(text)?.[1]];
+    const [who, path, quote] = [senderIn(text), filePathIn(text), quoteIn(text)];
     if (who) {
       finish();
-      current.who = JSON.parse(who);
-    } else if (path) current.files.push(basename(JSON.parse(path)));
-    else if (text.startsWith(QUOTE)) current.text += `${text.slice(QUOTE.length)}\n\n`;
-    else if (!text.startsWith(`<${NOTICE_TAG}>`) && !OUTPUT.test(text)) {
+      current.who = who;
+    } else if (path) current.files.push(basename(path));
+    else if (quote) current.text += `${quote}\n\n`;
+    else if (!text.startsWith(`<${NOTICE_TAG}>`) && outputIn(text) === undefined) {
       current.text += text;
       finish();
     }
@@ -72,8 +66,8 @@ function outputsIn(blocks: Block[]): Passage['outputs'] {
     block.type === 'result' ? [{ useId: block.callId, text: bothEnds(block.text), late: false }] : [],
   );
   const late = textsOf(blocks).flatMap((notice, index, texts) => {
-    const useId = LATE.exec(notice)?.[1];
-    return useId ? [{ useId, text: bothEnds(OUTPUT.exec(texts[index + 1] ?? '')?.[1] ?? ''), late: true }] : [];
+    const useId = lateCallIn(notice);
+    return useId ? [{ useId, text: bothEnds(outputIn(texts[index + 1] ?? '') ?? ''), late: true }] : [];
   });
   return [...results, ...late];
 }

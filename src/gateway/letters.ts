@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { notice, quoted, words } from '../agent/blocks.ts';
 import type { Letter } from '../agent/mailbox.ts';
 import type { UserBlock } from '../agent/models/contract.ts';
+import { fileNotice, quoteBlock, senderNotice } from '../agent/wording.ts';
 import type { InboundMessage } from '../channels/contract.ts';
 import { clipped, size } from '../i18n/format.ts';
 import type { Person } from '../outbox/chats.ts';
@@ -40,8 +41,7 @@ function fileBlocks(download: Download, folder: string): UserBlock[] {
     return [notice(`The attached ${quoted(safeName(name))} could not be fetched, and the person has been told.`)];
   if (transcriptOf(download)) return [];
   const path = saveInto(join(folder, 'input'), name, download.data);
-  const what = kind === 'voice' ? 'A voice message with no transcript' : 'An attached file';
-  const saved = notice(`${what} (${size(download.data.length)}) is at ${quoted(path)}.`);
+  const saved = fileNotice(path, size(download.data.length), kind === 'voice');
   return download.image ? [saved, { type: 'image', ...download.image }] : [saved];
 }
 
@@ -51,9 +51,8 @@ export function letterOf(message: InboundMessage, person: Person, downloads: Dow
   // A quoted recording may be anyone's, and must not pass for the sender's own words.
   const quote = withVoice(message.quote?.text, ofQuote);
   const blocks: UserBlock[] = [];
-  if (!message.direct || !person.owner)
-    blocks.push(notice(`From ${person.owner ? 'the owner' : 'the guest'} ${quoted(person.name)}.`));
-  if (quote) blocks.push(words(`[In reply to:]\n${clipped(quote, LONGEST_QUOTE).replace(/^/gm, '> ')}`));
+  if (!message.direct || !person.owner) blocks.push(senderNotice(person));
+  if (quote) blocks.push(quoteBlock(clipped(quote, LONGEST_QUOTE)));
   blocks.push(...downloads.flatMap((download) => fileBlocks(download, folder)));
   if (text) blocks.push(words(text));
   const about = text || downloads.map(({ attachment }) => safeName(attachment.name)).join(', ') || quote;

@@ -2,7 +2,8 @@
 import { NOTHING_TO_REPORT } from '../../agent/errands.ts';
 import type { Session } from '../../agent/sessions.ts';
 import type { Turn } from '../../agent/turns.ts';
-import { plain } from '../../i18n/markdown.ts';
+import type { Speaker } from '../../agent/wording.ts';
+import { plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Language, t } from '../../i18n/text.ts';
 import { inLanguage } from '../../outbox/message.ts';
@@ -19,6 +20,8 @@ const PAGE = 60;
 const LATEST = Number.MAX_SAFE_INTEGER;
 const SILENCE = t('_Nothing to report._', '_没有需要汇报的内容。_');
 const AUTOMATION = t('Automation', '自动任务');
+const OWNER = t('Owner', '所有者');
+const GUEST = t('Guest', '访客');
 
 export interface Sources extends Pick<ConsoleParts, 'sessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'mask'> {
   transcript: Transcript;
@@ -75,7 +78,7 @@ export class Items {
     const made = calls.between(turnId, own[0]?.id ?? 0, own.at(-1)?.id ?? 0);
     const lastPlan = made.findLast(({ tool, state }) => tool === 'update_plan' && state === 'done');
     const items = own.flatMap(({ id, at, said, reply }): Item[] => [
-      ...this.#said(`said-${id}`, at, said, turn.person?.name ?? AUTOMATION[this.language]),
+      ...this.#said(`said-${id}`, at, said, this.#unnamedIn(turn)),
       ...(reply ? [{ kind: 'reply' as const, id: `reply-${id}`, at, text: this.#reply(turn, reply) }] : []),
       ...made
         .filter(({ entryId }) => entryId === id)
@@ -94,9 +97,21 @@ export class Items {
     return errand === 'automation' && text === NOTHING_TO_REPORT ? SILENCE[this.language] : text;
   }
 
+  /** A guest's words always say whose they are, so any others in a guest's turn are an owner's. */
+  #unnamedIn({ person }: Turn): string {
+    if (!person) return AUTOMATION[this.language];
+    return person.owner ? person.name : OWNER[this.language];
+  }
+
+  /** People choose their own names, so a guest's is marked, ahead of anything that it could hold. */
+  #name({ name, owner }: Speaker): string {
+    return owner ? name : `${GUEST[this.language]} · ${revealed(name)}`;
+  }
+
   #said(id: string, at: number, said: Utterance[], speaker: string): Item[] {
-    return said.map(({ who = speaker, text, files }, index) => ({
-      ...{ kind: 'said', id: `${id}-${index}`, at, who, text },
+    return said.map(({ who, text, files }, index) => ({
+      ...{ kind: 'said', id: `${id}-${index}`, at, text },
+      who: who ? this.#name(who) : speaker,
       files: files.flatMap((name) => this.deps.files.inSession(this.session, `input/${name}`) ?? []),
     }));
   }

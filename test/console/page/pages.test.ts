@@ -117,6 +117,10 @@ test('on a phone, in Chinese, nothing is wider than the screen and a long comman
     .evaluate((pre) => [pre.textContent, pre.scrollHeight - pre.clientHeight]);
   expect(shown).toEqual([command, 0]);
   expect(await tooWide()).toEqual([]);
+  // No card can be decided while the folders lie over its command.
+  await page.button('文件夹和文件').click();
+  await page.button('批准').waitFor({ state: 'hidden' });
+  await page.button('文件夹和文件').click();
   await page.button('拒绝').click();
   for (const name of PAGES) {
     await page.button('菜单').click();

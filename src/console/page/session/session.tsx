@@ -38,7 +38,7 @@ export function Session({ code, overview }: { code: string; overview: Overview }
           onClick={() => setShowsFolders(!showsFolders)}
         />
       </Header>
-      <div class="split">
+      <div class={view && showsFolders ? 'split with-folders' : 'split'}>
         <div class="talk">
           {isBlank && <Welcome />}
           {view && !isBlank && <Conversation view={view} items={items} onEarlier={more} />}
