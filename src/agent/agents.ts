@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import { type AgentConfig, agent, builtInAgents } from '../config/schema-agents.ts';
-import { clipped } from '../i18n/format.ts';
+import { caseless, clipped } from '../i18n/format.ts';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
@@ -17,10 +17,6 @@ export const AGENT_VERBS = {
   default: ['default', 'off', 'none', '默认'],
   delete: ['delete', 'remove', '删除'],
 };
-
-function folded(name: string): string {
-  return name.normalize('NFKC').toLowerCase();
-}
 
 /** Every agent, by name: the config's, then the stored ones, then those built in. */
 export class Agents {
@@ -53,12 +49,12 @@ export class Agents {
 
   /** The name of the agent that was meant, in whatever case and width it was typed. */
   named(typed: string): string | undefined {
-    return this.get(typed) ? typed : [...this.all().keys()].find((name) => folded(name) === folded(typed));
+    return this.get(typed) ? typed : [...this.all().keys()].find((name) => caseless(name) === caseless(typed));
   }
 
   /** The name under which an agent would be stored. Throws a `Problem` if it cannot be. */
   storable(typed: string): string {
-    const name = this.named(typed) ?? folded(typed);
+    const name = this.named(typed) ?? caseless(typed);
     const origin = this.origin(name);
     if (origin === 'config') {
       throw new Problem(

@@ -1,15 +1,13 @@
 // How a card looks: what, where and why while it is open, and the outcome afterwards. Pure.
 import { clipped } from '../i18n/format.ts';
-import { code, fenced, plain, plainText, revealed } from '../i18n/markdown.ts';
+import { code, plain, plainText } from '../i18n/markdown.ts';
 import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Action, Outgoing } from '../outbox/message.ts';
 import { tildePath } from '../system/paths.ts';
 import { type Card, type CardContent, grantOf, isOffer } from './card.ts';
+import { bodyOf, prefaceOf } from './card-body.ts';
 import type { Grant } from './policy.ts';
 
-/** What fits on a phone's screen together with the buttons. */
-const MOST = { characters: 900, lines: 24 };
-const EXCERPT = { characters: 160, lines: 4 };
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
 export function openView({ content, code: id }: Card): Outgoing {
@@ -25,7 +23,7 @@ export function openView({ content, code: id }: Card): Outgoing {
         [heading(isOffer(form) ? '💡' : ICON[form.kind], content.title), length, position, verbatim(code(id))],
         ' · ',
       ),
-      ...body(content),
+      ...bodyOf(content),
       form.kind === 'question' && numbered(form.choices),
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
       ...groundsOf(content),
@@ -72,7 +70,7 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
     brief: headline,
     text: joined([
       headline,
-      ...body(content),
+      ...bodyOf(content),
       ...sequelOf(card),
       afterwards && both((language) => `⚠️ ${afterwards[language]}`),
     ]),
@@ -132,32 +130,6 @@ function grantsLine({ always, narrow }: { always?: Grant; narrow?: Grant }): Tex
 
 function heading(icon: string, title: Text): Text {
   return both((language) => `${icon} **${plain(title[language])}**`);
-}
-
-function isLong(text: string): boolean {
-  return revealed(text).length > MOST.characters || text.split('\n').length > MOST.lines;
-}
-
-/** What is too long for the card, to be sent whole before it. */
-function prefaceOf({ form, block }: CardContent): string | undefined {
-  if (form.kind === 'plan') return isLong(form.editable) ? form.editable : undefined;
-  return block && isLong(block.text) ? fenced(block.text, block.language) : undefined;
-}
-
-function body({ form, block, lines = [] }: CardContent): Text[] {
-  // A plan is prose, and approving it allows no call, so it is shown as a reply would be.
-  if (form.kind === 'plan')
-    return [isLong(form.editable) ? t('The plan is above.', '计划见上方。') : verbatim(`\n${form.editable}\n`)];
-  if (!block) return lines;
-  // A diff means little until its file is known; a command comes first, to show in a notification.
-  const placed = (shown: Text[]): Text[] => (block.language === 'diff' ? [...lines, ...shown] : [...shown, ...lines]);
-  if (!isLong(block.text)) return placed([verbatim(fenced(block.text, block.language))]);
-  // Both ends are shown, since a long command's sting tends to be in its tail.
-  const shown = revealed(block.text);
-  const head = shown.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
-  const tail = shown.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
-  const excerpt = fenced(`${head}\n⋯\n${tail}`.toWellFormed(), block.language);
-  return placed([verbatim(excerpt), t('**Shortened here. All of it is above.**', '**此处有省略，完整内容见上方。**')]);
 }
 
 function grantLabel(grant: Grant): Text {

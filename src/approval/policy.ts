@@ -4,48 +4,10 @@ import { code } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import { isWithin } from '../system/paths.ts';
 import { type Act, type Concern, concernsOf, type Ground, type Row } from './concerns.ts';
+import { type Level, levelIn, strictestFirst } from './modes.ts';
 import { reasonFor } from './reasons.ts';
 import { catches, cover, coverLine, lineOf, namesTool, type Rule, rulesFor } from './rules.ts';
 
-/** `each`: asks each time, whatever has been allowed for the session. */
-type Level = 'run' | 'ask' | 'each' | 'refuse';
-
-const COLUMN = { ask: 0, 'auto-edit': 1, 'full-auto': 2 } as const;
-
-/** Strictest first: a card gives the reason of the first row that asks. */
-// biome-ignore format: a table
-const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
-  'gateway-home':    ['refuse', 'refuse', 'refuse'],
-  'gateway-port':    ['refuse', 'refuse', 'refuse'],
-  protected:         ['refuse', 'refuse', 'refuse'],
-  'read-only':       ['refuse', 'refuse', 'refuse'],
-  question:          ['each',   'each',   'each'],
-  consent:           ['each',   'each',   'each'],
-  plan:              ['each',   'each',   'each'],
-  widen:             ['each',   'each',   'each'],
-  automate:          ['each',   'each',   'each'],
-  credentials:       ['each',   'each',   'run'],
-  'runs-later':      ['each',   'each',   'run'],
-  'write-outside':   ['each',   'each',   'run'],
-  'private-address': ['each',   'each',   'run'],
-  'script-network':  ['each',   'each',   'run'],
-  background:        ['ask',    'ask',    'run'],
-  command:           ['ask',    'ask',    'run'],
-  external:          ['ask',    'ask',    'run'],
-  control:           ['ask',    'ask',    'run'],
-  install:           ['ask',    'ask',    'run'],
-  settings:          ['ask',    'ask',    'run'],
-  save:              ['ask',    'ask',    'run'],
-  send:              ['ask',    'ask',    'run'],
-  'read-outside':    ['ask',    'ask',    'run'],
-  write:             ['ask',    'run',    'run'],
-  script:            ['run',    'run',    'run'],
-  delegate:          ['run',    'run',    'run'],
-  halt:              ['run',    'run',    'run'],
-  look:              ['run',    'run',    'run'],
-};
-
-const ROWS = Object.keys(TABLE);
 const READS: Row[] = ['look', 'read-outside', 'credentials', 'private-address'];
 const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials'];
 const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
@@ -104,12 +66,10 @@ export type Verdict = {
 export function decide(call: Case): Verdict {
   const { tool, acts, rules } = call;
   const guest = call.guest !== undefined;
-  const concerns = acts
-    .flatMap((act) => concernsOf(act, call))
-    .sort((a, b) => ROWS.indexOf(a.row) - ROWS.indexOf(b.row));
+  const concerns = acts.flatMap((act) => concernsOf(act, call)).sort(strictestFirst);
   const reads = concerns.every(({ row }) => READS.includes(row));
   const mode = guest ? 'ask' : call.mode === 'custom' ? rules.base : call.mode;
-  const levelOf = ({ row }: Concern): Level => TABLE[row][COLUMN[mode]];
+  const levelOf = (concern: Concern): Level => levelIn(mode, concern);
   const custom = call.mode === 'custom';
   const deny = rulesFor(tool, rules.deny, call.resolve);
 

@@ -1,19 +1,12 @@
 // The webhook listener, which is open only while there is a webhook to call. A 202 means that the call is on the disk.
-import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import type { Logger } from 'pino';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Config } from '../config/schema.ts';
-import { code, plain } from '../i18n/markdown.ts';
-import { messageOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
-import type { Alarms } from '../system/alarms.ts';
+import { bearsToken } from '../system/guard.ts';
+import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../system/listening.ts';
 import type { Automation, Automations } from './automations.ts';
 import type { Scheduler } from './scheduler.ts';
-import { tokenFits } from './tokens.ts';
-
-const ALARM = 'webhooks';
-const RETRY_MS = 60_000;
-const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 20_000, connectionsCheckingInterval: 10_000 };
 
 const ANSWERS = {
   accepted: [202, 'Accepted.'],
@@ -29,20 +22,14 @@ type Answer = keyof typeof ANSWERS;
 
 interface Wanted {
   origin: string;
-  port: number;
-  server?: Server;
+  close?(): void;
 }
 
-interface Dependencies {
+interface Dependencies extends ListeningDependencies {
   db: Database;
   config(): Config;
-  alarms: Alarms;
-  log: Logger;
-  /** The gateway's own, which no tool may reach. */
-  ports: Set<number>;
   automations: Automations;
   scheduler: Scheduler;
-  tellOwner(text: Text): void;
 }
 
 function originOf({ host, port }: Config['webhooks']): string {
@@ -51,6 +38,13 @@ function originOf({ host, port }: Config['webhooks']): string {
 
 export function webhookUrl(config: Config, automationCode: string): string {
   return `${originOf(config.webhooks)}/hooks/${automationCode}`;
+}
+
+function complaint(why: string): Text {
+  return t(
+    `⚠️ Webhooks cannot be received: ${why}. Free the port, or change \`webhooks.port\`.`,
+    `⚠️ 无法接收 Webhook：${why}。请释放端口，或修改 \`webhooks.port\`。`,
+  );
 }
 
 export class Listener {
@@ -65,44 +59,18 @@ export class Listener {
     if (origin === this.#wanted?.origin) return;
     this.close();
     if (!origin) return;
-    const wanted: Wanted = { origin, port: webhooks.port };
+    const wanted: Wanted = { origin };
     this.#wanted = wanted;
     void import('node:http').then(({ createServer }) => {
       if (this.#wanted !== wanted) return;
-      wanted.server = createServer(TIMEOUTS, (request, response) => void this.#serve(request, response));
-      this.#listen(wanted.server, webhooks);
+      const server = createServer(REQUEST_TIMEOUTS, (request, response) => void this.#serve(request, response));
+      wanted.close = keepListening(server, { ...webhooks, name: 'webhooks', complaint }, this.deps);
     });
   }
 
   close(): void {
-    this.deps.alarms.cancel(ALARM);
-    if (this.#wanted?.server?.listening) this.deps.ports.delete(this.#wanted.port);
-    this.#wanted?.server?.close().closeAllConnections();
+    this.#wanted?.close?.();
     this.#wanted = undefined;
-  }
-
-  /** Keeps trying, since the port may be held for a while by something else. The owner is told once. */
-  #listen(server: Server, webhooks: Config['webhooks']): void {
-    const { alarms, log, ports, tellOwner } = this.deps;
-    const listen = (): void => void server.listen(webhooks.port, webhooks.host);
-    server.on('listening', () => {
-      ports.add(webhooks.port);
-      log.info({ origin: originOf(webhooks) }, 'listening for webhooks');
-    });
-    server.on('error', (error) => {
-      log.warn({ err: error }, 'cannot listen for webhooks');
-      if (!server.listening && this.#wanted?.server === server) alarms.set(ALARM, Date.now() + RETRY_MS, listen);
-    });
-    server.once('error', (error) => {
-      const [why, key] = [plain(messageOf(error)), code('webhooks.port')];
-      tellOwner(
-        t(
-          `⚠️ Webhooks cannot be received: ${why}. Free the port, or change ${key}.`,
-          `⚠️ 无法接收 Webhook：${why}。请释放端口，或修改 ${key}。`,
-        ),
-      );
-    });
-    listen();
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -130,9 +98,8 @@ export class Listener {
 
   #calledBy({ url = '', headers }: IncomingMessage): Automation | undefined {
     const [, id = ''] = /^\/hooks\/(\w+)\/?(?:\?|$)/.exec(url) ?? [];
-    const [, token = ''] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
     const automation = this.deps.automations.byCode(id);
-    return automation?.tokenHash && tokenFits(token, automation.tokenHash) ? automation : undefined;
+    return automation?.tokenHash && bearsToken(headers, automation.tokenHash) ? automation : undefined;
   }
 }
 

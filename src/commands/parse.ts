@@ -1,4 +1,5 @@
 import { normalised } from '../approval/answers.ts';
+import { caseless } from '../i18n/format.ts';
 
 const STOP = ['stop', '停止'];
 const MORE = ['more', '/more', '继续', '更多'];
@@ -12,13 +13,11 @@ export function asksForMore(text: string): boolean {
 export function parseCommand(text: string): { name: string; args: string } | undefined {
   if (text.length < 20 && STOP.includes(normalised(text))) return { name: 'stop', args: '' };
   const [head, name] = /^\s*[/／]([a-zａ-ｚ_]+)(?:@\w+)?(?=\s|$)/i.exec(text) ?? [];
-  return head && name
-    ? { name: name.normalize('NFKC').toLowerCase(), args: text.slice(head.length).trim() }
-    : undefined;
+  return head && name ? { name: caseless(name), args: text.slice(head.length).trim() } : undefined;
 }
 
 /** The first word, in lower case, and the rest as it was written. */
 export function firstWord(args: string): [word: string, rest: string] {
   const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
-  return [word.normalize('NFKC').toLowerCase(), rest];
+  return [caseless(word), rest];
 }

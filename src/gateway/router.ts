@@ -1,42 +1,33 @@
 // Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
-import type { Agent } from '../agent/agent.ts';
-import { quoted } from '../agent/blocks.ts';
-import type { Sessions } from '../agent/sessions.ts';
 import { soundsLikeAnswer } from '../approval/answers.ts';
 import type { Cards } from '../approval/cards.ts';
-import type { Address, Channel, InboundEvent, InboundMessage } from '../channels/contract.ts';
+import type { Address, Channel, InboundEvent } from '../channels/contract.ts';
 import { answerByMessage } from '../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../commands/contract.ts';
 import { asksForMore, parseCommand } from '../commands/parse.ts';
-import { makePrivate } from '../commands/sessions.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plainText } from '../i18n/markdown.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
-import type { Chats, Person } from '../outbox/chats.ts';
-import type { Outbox } from '../outbox/outbox.ts';
+import type { Person } from '../outbox/chats.ts';
 import type { Database } from '../store/database.ts';
 import { staleness } from './arrivals.ts';
 import type { Door } from './door.ts';
-import { type Download, downloadAll, heardIn, safeName, saveAll, withTranscripts } from './downloads.ts';
-import { isUnheard, letterOf } from './letters.ts';
+import { type Download, downloadAll, withTranscripts } from './downloads.ts';
+import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
 import type { People } from './people.ts';
 import { failureReply, type Replies } from './replies.ts';
-import { echoOf, type Hear } from './voice/hearing.ts';
+import type { Hear } from './voice/hearing.ts';
 
 const OWNERS_ONLY = t('Only an owner can do that.', '只有所有者可以这样操作。');
 
-interface Dependencies {
+interface Dependencies extends HandoverDependencies {
   db: Database;
-  agent: Agent;
-  sessions: Sessions;
   cards: Cards;
-  chats: Chats;
   people: People;
   door: Door;
   replies: Replies;
-  outbox: Outbox;
   commands: Command[];
   hear: Hear;
   freshConfig(): Config;
@@ -127,11 +118,11 @@ export class Router {
         args: typed.args,
         person,
         overtook,
-        files: this.#saved(event, downloads),
+        files: keepFiles(this.deps, event.address, downloads),
       });
       if (!reply || !('andSay' in reply) || event.kind === 'press') return reply;
       this.deps.outbox.send(event.address, reply);
-      return this.#tellAgent({ ...event, text: reply.andSay }, person, downloads);
+      return tellAgent(this.deps, { ...event, text: reply.andSay }, person, downloads);
     }
     if (typed?.name === 'pair') {
       return {
@@ -155,7 +146,7 @@ export class Router {
       event.attachments.length === 0
         ? answerByMessage(cards, said, event.text, sessions.at(event.address).id)
         : undefined;
-    return answered ? answered.reply : this.#tellAgent(event, person, downloads);
+    return answered ? answered.reply : tellAgent(this.deps, event, person, downloads);
   }
 
   #run(
@@ -173,43 +164,5 @@ export class Router {
       if (error instanceof Problem) return { text: plainText(textOf(error)) };
       throw error;
     }
-  }
-
-  #saved({ address }: InboundEvent, downloads: Download[]): string[] {
-    if (downloads.length === 0) return [];
-    this.#reportMissing(address, downloads);
-    return saveAll(this.deps.sessions.at(address).folder, downloads);
-  }
-
-  #reportMissing(address: Address, downloads: Download[]): void {
-    const { outbox } = this.deps;
-    for (const download of downloads.filter((each) => 'problem' in each)) {
-      const [name, why] = [code(safeName(download.attachment.name)), plainText(download.problem)];
-      outbox.send(address, { text: t(`⚠️ ${name} did not arrive. ${why.en}`, `⚠️ 没有收到 ${name}。${why.zh}`) });
-    }
-  }
-
-  #tellAgent(message: InboundMessage, person: Person, downloads: Download[]): Reply {
-    const { agent, sessions, outbox } = this.deps;
-    this.#reportMissing(message.address, downloads);
-    for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
-    if (isUnheard(message, downloads)) {
-      const session = sessions.at(message.address);
-      const paths = saveAll(session.folder, downloads).map(quoted).join(', ');
-      // A note joins anyone's turn, so nothing of a guest's goes in one.
-      if (person.owner) agent.note(session.id, `A voice message was not understood. What came is kept at ${paths}.`);
-      return undefined;
-    }
-    if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
-      return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
-    }
-    const session = sessions.at(message.address);
-    // The console joins a session without /switch.
-    if (message.direct && person.owner) makePrivate(this.deps, session.id);
-    const letter = letterOf(message, person, downloads, session.folder);
-    const age = staleness(message, Date.now());
-    if (age) agent.tellIfStillWanted(session.id, letter, age);
-    else agent.tell(session.id, letter);
-    return undefined;
   }
 }

@@ -29,3 +29,8 @@ export function size(bytes: number): string {
 export function clipped(value: string, length: number): string {
   return value.length <= length ? value : `${value.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…`;
 }
+
+/** For comparing what people type: letter case and full-width forms make no difference. */
+export function caseless(typed: string): string {
+  return typed.normalize('NFKC').toLowerCase();
+}

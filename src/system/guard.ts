@@ -20,20 +20,24 @@ export function tokenIn(path: string): string {
   return token;
 }
 
-function digest(token: string): Buffer {
-  return createHash('sha256').update(token).digest();
+/** A token is long and random, so a plain hash keeps it safe. */
+export function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+/** Whether a request bears the token that has this hash. How long it takes tells nothing. */
+export function bearsToken({ authorization = '' }: IncomingHttpHeaders, hash: string): boolean {
+  const [, given] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
+  return given !== undefined && timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hash));
 }
 
 /** Nothing if the request may go on. Any port passes in `Host`, since a tunnel's end may have another. */
-export function refusalOf(
-  { host = '', origin, authorization = '' }: IncomingHttpHeaders,
-  token: string,
-): Refusal | undefined {
+export function refusalOf(headers: IncomingHttpHeaders, token: string): Refusal | undefined {
+  const { host = '', origin } = headers;
   // A page whose own name has been pointed at 127.0.0.1 still sends that name.
   if (!LOCAL_HOST.test(host)) return { status: 403, reason: 'The Host header must be 127.0.0.1 or localhost.' };
   if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`)
     return { status: 403, reason: 'Requests from pages of another origin are refused.' };
-  const [, given] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
-  if (given && timingSafeEqual(digest(given), digest(token))) return undefined;
+  if (bearsToken(headers, hashOf(token))) return undefined;
   return { status: 401, reason: 'The token is missing or wrong. Send "Authorization: Bearer <token>".' };
 }

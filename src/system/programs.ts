@@ -27,7 +27,14 @@ export function answerOf([program = '', ...args]: string[], env: NodeJS.ProcessE
   });
 }
 
-/** The command for one of the build's other entries, each of which runs as a process of its own. */
-export function ownProgram(entry: 'browser/host' | 'images/host' | 'filters/flowchart' | 'filters/silk'): string[] {
-  return [process.execPath, fileURLToPath(new URL(`../../dist/${entry}.js`, import.meta.url))];
+/** The build's other entries, each of which runs apart from the gateway. */
+type Entry = 'browser/host' | 'images/host' | 'plugins/host' | 'filters/flowchart' | 'filters/silk';
+
+export function ownFile(entry: Entry): string {
+  return fileURLToPath(new URL(`../../dist/${entry}.js`, import.meta.url));
+}
+
+/** The command that runs one as a process of its own. */
+export function ownProgram(entry: Entry): string[] {
+  return [process.execPath, ownFile(entry)];
 }

@@ -252,7 +252,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     await once(server.close(), 'close');
     const pages = { '/': FORM, '/gateway': redirect(`${url}/mcp`) };
     const { world, result } = await online(pages, { ...FULL_AUTO, mcp: { serve: { enabled: true, port } } });
-    await eventually('the HTTP server', () => world.log.includes('serving MCP over HTTP'));
+    await eventually('the HTTP server', () => world.log.includes('listening for MCP clients'));
     expect(await result(open('http://site.test/gateway'))).toContain("the gateway's own ports");
 
     const client = new Client({ name: 'tester', version: '1' });

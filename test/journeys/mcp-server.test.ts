@@ -24,7 +24,7 @@ async function serving(serve = {}, rest = {}) {
   const { port, release } = await heldPort();
   await release();
   const world = await World.start({ ...rest, mcp: { serve: { enabled: true, port, ...serve } } });
-  await eventually('the HTTP server', () => world.log.includes('serving MCP over HTTP'));
+  await eventually('the HTTP server', () => world.log.includes('listening for MCP clients'));
   return Object.assign(world, { url: new URL(`http://127.0.0.1:${port}/mcp`) });
 }
 

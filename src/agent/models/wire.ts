@@ -21,14 +21,6 @@ export function wellFormedJson(body: object): string {
   return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found === '\\\\' ? found : '\\ufffd'));
 }
 
-export function parseOrNothing(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
-
 /** No option stops an SDK from sending the headers in its variable, which may hold another program's secrets. */
 export function withoutVariable<Client>(name: string, construct: () => Client): Client {
   const inherited = process.env[name];

@@ -1,7 +1,7 @@
 // What a later send needs to know about a chat, kept across restarts.
 import { z } from 'zod';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
-import { parseJson } from '../kit/request.ts';
 
 /** A chat whose webhook is pushed out is still reached, through the OpenAPI. */
 const MOST_WEBHOOKS = 100;

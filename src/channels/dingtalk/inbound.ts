@@ -1,7 +1,7 @@
 // Turns what DingTalk pushes into events, and notes what the replies will need.
 import { z } from 'zod';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost, InboundEvent } from '../contract.ts';
-import { parseJson } from '../kit/request.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { content, said } from './content.ts';

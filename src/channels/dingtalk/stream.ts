@@ -1,8 +1,8 @@
 // One Stream connection, for as long as it lasts. A push is acknowledged only once it is on the disk.
 import { z } from 'zod';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
 import { openLink } from '../kit/link.ts';
-import { parseJson } from '../kit/request.ts';
 import type { Api } from './api.ts';
 import { type Inbound, MESSAGES, PRESSES } from './inbound.ts';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { z } from 'zod';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
-import { parseJson } from '../kit/request.ts';
 
 export interface Stored<Value> {
   get(): Value | undefined;

@@ -2,9 +2,9 @@
 import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
 import { type Link, openLink } from '../kit/link.ts';
-import { parseJson } from '../kit/request.ts';
 import { type Api, linkSettings } from './api.ts';
 import { ackFrame, type Frame, Pieces, pingFrame, readFrame } from './frame.ts';
 import { envelope, type Inbound, messageEvent, pressEvent } from './inbound.ts';

@@ -1,8 +1,8 @@
 // What a message says and carries, whichever of Feishu's kinds it is.
 import { z } from 'zod';
 import { literally } from '../../i18n/markdown.ts';
+import { parseJson } from '../../system/json.ts';
 import type { Attachment } from '../contract.ts';
-import { parseJson } from '../kit/request.ts';
 
 export interface Source {
   id: string;

@@ -3,6 +3,7 @@ import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';
 
 const DEADLINE_MS = 15_000;
@@ -58,14 +59,6 @@ export function unreachable({ name }: Route, error: unknown): SendError {
   );
   failure.mayHaveArrived = ['ECONNRESET', 'UND_ERR_SOCKET'].includes(why);
   return failure;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Resolves for any status, and follows no redirect. Its errors never hold the address, which can be a credential. */

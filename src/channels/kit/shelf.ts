@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
-import { parseJson } from './request.ts';
 
 /** The latest few records of one kind, which outlive a restart. */
 export class Shelf<Value> {

@@ -4,10 +4,11 @@ import { z } from 'zod';
 import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
 import { t } from '../../i18n/text.ts';
 import { LOOPBACK } from '../../system/http.ts';
+import { parseJson } from '../../system/json.ts';
 import { type ChannelHost, SendError } from '../contract.ts';
 import { type Link, LinkRefused, openLink } from '../kit/link.ts';
 import { LinkDown, stayConnected } from '../kit/reconnect.ts';
-import { parseJson, type Route } from '../kit/request.ts';
+import type { Route } from '../kit/request.ts';
 import { Actions, type Call, DEADLINE_MS, NOT_CONNECTED, Refused } from './actions.ts';
 import * as frames from './frames.ts';
 

@@ -1,10 +1,10 @@
 // The event socket. Its place in the stream is stored only after each event is, so a restart resumes and loses nothing.
 import { z } from 'zod';
 import { type Text, t } from '../../i18n/text.ts';
+import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
 import { type Link, LinkClosed, openLink } from '../kit/link.ts';
 import { LinkDown } from '../kit/reconnect.ts';
-import { parseJson } from '../kit/request.ts';
 import type { Api } from './api.ts';
 import type { Dispatch } from './events.ts';
 

@@ -4,9 +4,10 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
 import { t } from '../../i18n/text.ts';
+import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';
 import { type Link, openLink } from '../kit/link.ts';
-import { parseJson, type Route, TimedOut } from '../kit/request.ts';
+import { type Route, TimedOut } from '../kit/request.ts';
 import { evicted, isFinal, NOT_SUBSCRIBED, refusalOf, wrongCredentials } from './errors.ts';
 
 export const ROOT = 'https://openws.work.weixin.qq.com';

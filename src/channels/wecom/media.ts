@@ -3,8 +3,9 @@ import { createDecipheriv, createHash } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { imageFormat } from '../../system/images.ts';
+import { parseJson } from '../../system/json.ts';
 import { type FilePart, SendError } from '../contract.ts';
-import { download, isOwnAddress, parseJson, type Route } from '../kit/request.ts';
+import { download, isOwnAddress, type Route } from '../kit/request.ts';
 import type { Connection } from './connection.ts';
 
 export const MOST_FILE_BYTES = 20 * 1024 * 1024;

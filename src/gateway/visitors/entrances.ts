@@ -48,7 +48,6 @@ export class Entrances {
     const { HttpEntrance } = await import('./over-http.ts');
     if (this.#wanted !== wanted) return;
     wanted.http = new HttpEntrance({ ...this.deps, token: this.#token, isOn: this.#isOn }, port);
-    wanted.http.open();
   }
 
   close(): void {

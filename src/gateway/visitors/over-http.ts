@@ -2,18 +2,13 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { plain } from '../../i18n/markdown.ts';
-import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { refusalOf } from '../../system/guard.ts';
-import type { Parts } from '../features/contract.ts';
+import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../../system/listening.ts';
 import { MAX_MESSAGE_BYTES, MCP_PATH } from './addresses.ts';
 import type { Clients } from './clients.ts';
 import { serverFor } from './server.ts';
 
-const ALARM = 'mcp-http';
-const RETRY_MS = 60_000;
-const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 20_000, connectionsCheckingInterval: 10_000 };
 /** Few clients say goodbye, so the session that has been idle longest makes room. */
 const MOST_SESSIONS = 64;
 
@@ -23,11 +18,10 @@ interface Session {
   open: number;
 }
 
-interface Dependencies extends Pick<Parts, 'alarms' | 'log' | 'ports'> {
+interface Dependencies extends ListeningDependencies {
   clients: Clients;
   token(): string;
   isOn(): boolean;
-  tellOwner(text: Text): void;
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {
@@ -36,50 +30,35 @@ function refuse(response: ServerResponse, status: number, message: string): void
   response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32_000, message } }));
 }
 
+function complaint(why: string): Text {
+  return t(
+    `⚠️ MCP clients cannot connect over HTTP: ${why}. Free the port, or change \`mcp.serve.port\`.`,
+    `⚠️ MCP 客户端无法通过 HTTP 连接：${why}。请释放端口，或修改 \`mcp.serve.port\`。`,
+  );
+}
+
+/** It listens from when it is made until it is closed. */
 export class HttpEntrance {
   /** The least recently used first. */
   readonly #sessions = new Map<string, Session>();
-  readonly #server = createServer(TIMEOUTS, (request, response) =>
-    this.#serve(request, response).catch((error: unknown) => {
-      this.deps.log.warn({ err: error }, 'an MCP request failed');
-      response.destroy();
-    }),
-  );
+  readonly #stopListening: () => void;
 
   constructor(
     private readonly deps: Dependencies,
-    private readonly port: number,
-  ) {}
-
-  /** Keeps trying, since the port may be held for a while by something else. The owner is told once. */
-  open(): void {
-    const { alarms, log, ports, tellOwner } = this.deps;
-    const listen = (): void => void this.#server.listen(this.port, '127.0.0.1');
-    this.#server.on('listening', () => {
-      ports.add(this.port);
-      log.info({ port: this.port }, 'serving MCP over HTTP');
-    });
-    this.#server.on('error', (error) => {
-      log.warn({ err: error }, 'cannot serve MCP over HTTP');
-      if (!this.#server.listening) alarms.set(ALARM, Date.now() + RETRY_MS, listen);
-    });
-    this.#server.once('error', (error) => {
-      const why = plain(messageOf(error));
-      tellOwner(
-        t(
-          `⚠️ MCP clients cannot connect over HTTP: ${why}. Free the port, or change \`mcp.serve.port\`.`,
-          `⚠️ MCP 客户端无法通过 HTTP 连接：${why}。请释放端口，或修改 \`mcp.serve.port\`。`,
-        ),
-      );
-    });
-    listen();
+    port: number,
+  ) {
+    const server = createServer(REQUEST_TIMEOUTS, (request, response) =>
+      this.#serve(request, response).catch((error: unknown) => {
+        deps.log.warn({ err: error }, 'an MCP request failed');
+        response.destroy();
+      }),
+    );
+    this.#stopListening = keepListening(server, { name: 'MCP clients', host: '127.0.0.1', port, complaint }, deps);
   }
 
   close(): void {
-    this.deps.alarms.cancel(ALARM);
-    if (this.#server.listening) this.deps.ports.delete(this.port);
     for (const { transport } of this.#sessions.values()) void transport.close();
-    this.#server.close().closeAllConnections();
+    this.#stopListening();
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -2,94 +2,12 @@
 // process with a limit on its time and memory, which also keeps the parsers out of the gateway's memory.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import { text as textOfStream } from 'node:stream/consumers';
 import { clipped, size } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { fileProblem } from './problems.ts';
-
-const MAX_MEMORY_BYTES = 640 * 1024 ** 2;
-const MAX_SECONDS = 30;
-
-/** Each script is given the `library`, its `libraryPath`, the file as `data`, and `print`. */
-const READERS = {
-  PDF: {
-    library: 'pdfjs-dist/legacy/build/pdf.mjs',
-    script: String.raw`
-      const cMapUrl = path.join(libraryPath, '../../../cmaps') + '/';
-      const options = { data: new Uint8Array(data), cMapUrl, cMapPacked: true, isEvalSupported: false, verbosity: 0 };
-      const pdf = await library.getDocument(options).promise;
-      for (let number = 1; number <= pdf.numPages; number++) {
-        const page = await pdf.getPage(number);
-        const { items } = await page.getTextContent();
-        const text = items.map((item) => item.str + (item.hasEOL ? '\n' : '')).join('').trim();
-        await print('[Page ' + number + ' of ' + pdf.numPages + ']\n' + (text || '[No text: it may be a scan.]'));
-        page.cleanup();
-      }`,
-  },
-  docx: {
-    library: 'mammoth',
-    // mammoth's own plain text puts every table cell on a line of its own, which loses the rows.
-    script: String.raw`
-      const between = { document: '\n', table: '\n', tableRow: '\t', tableCell: ' ' };
-      const leaves = { tab: '\t', break: '\n' };
-      const textOf = (node) => node.children?.map(textOf).join(between[node.type] ?? '') ?? leaves[node.type] ?? node.value ?? '';
-      let text;
-      const transformDocument = (document) => {
-        text = textOf(document);
-        return { ...document, children: [] };
-      };
-      await library.default.convertToHtml({ buffer: data }, { transformDocument });
-      await print(text);`,
-  },
-  xlsx: {
-    library: 'read-excel-file/node',
-    script: String.raw`
-      const cellText = (cell) => cell instanceof Date
-        ? cell.toISOString().replace(/(T00:00:00)?\.\d+Z$/, '')
-        : String(cell ?? '').replace(/[\t\r\n]+/g, ' ');
-      for (const sheet of await (library.default.default ?? library.default)(data)) {
-        await print('[Sheet ' + sheet.sheet + ']');
-        for (const row of sheet.data) await print(row.map(cellText).join('\t').trimEnd());
-      }`,
-  },
-  /** Its `data` is the JSON of `{ url, html }`. It prints nothing for a page with no text. */
-  HTML: {
-    library: 'linkedom',
-    // With `useAsync`, Defuddle would tell other sites' APIs what is being read.
-    script: String.raw`
-      const { Defuddle } = await import('defuddle/node');
-      const page = JSON.parse(data);
-      const html = /<html[\s>]/i.test(page.html) && /<body[\s>]/i.test(page.html)
-        ? page.html
-        : '<html><body>' + page.html.replace(/<(!doctype|\/?(html|head|body))(\s[^>]*)?>/gi, '') + '</body></html>';
-      const { document } = library.default.parseHTML(html);
-      const { title, content } = await Defuddle(document, page.url, { markdown: true, useAsync: false });
-      const text = content.replace(/!\[([^\]]*)\]\(data:[^)]*\)/g, '$1').trim();
-      if (text) await print((title ? '# ' + title + '\n\n' : '') + text);`,
-  },
-};
-
-export type DocumentFormat = keyof typeof READERS;
-
-/** Runs on a thread of its own, so it works while the parser spins, and after the gateway has died. */
-const WATCHDOG = `setInterval(() => {
-  if (process.memoryUsage.rss() > ${MAX_MEMORY_BYTES} || process.uptime() > ${MAX_SECONDS}) process.kill(process.pid, 'SIGKILL');
-}, 20)`;
-
-function programFor(format: DocumentFormat): string {
-  return String.raw`
-    new worker_threads.Worker(${JSON.stringify(WATCHDOG)}, { eval: true, execArgv: [] }).unref();
-    console.log = console.warn = console.error = () => {};
-    const print = (line) => new Promise((resolve) => process.stdout.write(line + '\n', resolve));
-    (async () => {
-      const libraryPath = process.argv[1];
-      const library = await import(url.pathToFileURL(libraryPath));
-      const data = fs.readFileSync(0);
-      ${READERS[format].script}
-    })().catch((error) => process.stderr.write(String(error?.message), () => process.exit(1)));`;
-}
+import { type DocumentFormat, libraryFor, MAX_MEMORY_BYTES, MAX_SECONDS, programFor } from './readers.ts';
 
 export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {
   const magic = start.toString('latin1', 0, 5);
@@ -111,8 +29,8 @@ export async function* documentText(
   format: DocumentFormat,
   signal: AbortSignal,
 ): AsyncGenerator<string> {
-  const library = createRequire(import.meta.url).resolve(READERS[format].library);
-  const child = spawn(process.execPath, ['-e', programFor(format), library], {
+  // Not `runProcess`: a reader starts no children, ends itself, and takes an open file as its input.
+  const child = spawn(process.execPath, ['-e', programFor(format), libraryFor(format)], {
     stdio: [typeof source === 'number' ? source : 'pipe', 'pipe', 'pipe'],
     // A script's imports are looked for from here.
     cwd: import.meta.dirname,

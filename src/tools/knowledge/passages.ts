@@ -1,7 +1,7 @@
 // Cuts a document's text into passages, each of which knows its place.
 import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { DocumentFormat } from '../files/documents.ts';
+import type { DocumentFormat } from '../files/readers.ts';
 
 export type Format = DocumentFormat | 'Markdown' | 'text';
 

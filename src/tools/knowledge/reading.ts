@@ -7,9 +7,10 @@ import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { errorCode } from '../../system/paths.ts';
 import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../files/disk.ts';
-import { type DocumentFormat, documentFormat, documentText } from '../files/documents.ts';
+import { documentFormat, documentText } from '../files/documents.ts';
 import { decodeStream, detectEncoding } from '../files/encoding.ts';
 import { explained, fileProblem } from '../files/problems.ts';
+import type { DocumentFormat } from '../files/readers.ts';
 import type { Format } from './passages.ts';
 
 const MAX_FILE_BYTES = 50 * 1024 ** 2;

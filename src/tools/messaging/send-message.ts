@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { caseless } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { KnownChat } from '../../outbox/chats.ts';
@@ -11,16 +12,12 @@ function idOf({ address: { channel, chat, thread } }: KnownChat): string {
   return `${channel}:${chat}${thread === undefined ? '' : `/${thread}`}`;
 }
 
-function folded(name: string): string {
-  return name.normalize('NFKC').toLowerCase();
-}
-
 /** People choose their own names, so an id comes first, and only a whole name counts. */
 function matching(wanted: string, chats: KnownChat[]): KnownChat[] {
   const byId = chats.filter((chat) => idOf(chat) === wanted);
   if (byId.length > 0) return byId;
   return chats.filter(
-    ({ address, direct, speaker }) => address.chat === wanted || (direct && folded(speaker) === folded(wanted)),
+    ({ address, direct, speaker }) => address.chat === wanted || (direct && caseless(speaker) === caseless(wanted)),
   );
 }
 
@@ -33,7 +30,7 @@ function chatNamed(wanted: string, chats: KnownChat[], audience: Audience): Know
   if (found[0] && found.length === 1) return found[0];
   const why = `${found.length > 1 ? 'Several chats are' : 'No known chat is'} named ${JSON.stringify(wanted)}.`;
   if (audience !== 'private') throw new Error(`${why} Chats are listed only in an owner's private chat.`);
-  const near = chats.filter((chat) => folded(candidateLine(chat)).includes(folded(wanted)));
+  const near = chats.filter((chat) => caseless(candidateLine(chat)).includes(caseless(wanted)));
   const candidates = found.length > 0 ? found : [...new Set([...near, ...chats])];
   const lines = candidates.slice(0, MOST_CANDIDATES).map(candidateLine);
   const advice = 'A chat is known once someone admitted has written in it. Pass an id; if in doubt, ask which.';

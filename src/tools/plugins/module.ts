@@ -1,18 +1,16 @@
 // The gateway's side of `host.ts`. A plugin that throws, exits or spins takes down a worker or a process, no more.
 import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { z } from 'zod';
 import { duration } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { exchange } from '../../system/process-exchange.ts';
+import { ownFile, ownProgram } from '../../system/programs.ts';
 import { terminalText } from '../shell/terminal-text.ts';
 import { tailOf } from '../spill.ts';
 import type { Request, Run, Setup } from './host.ts';
 
-/** Seen from the built chunks. */
-const HOST = fileURLToPath(new URL('../plugins/host.js', import.meta.url));
 const LOAD_MS = 15_000;
 /** Judging a call is synchronous, so the gateway stands still for this long at worst. */
 const EFFECTS_MS = 2000;
@@ -46,7 +44,7 @@ export class PluginModule {
   ) {
     const workerData: Setup = { file, port: this.#channel.port2, answered: this.#answered };
     const options = { workerData, transferList: [workerData.port], env: deps.env(), stdout: true, stderr: true };
-    this.#worker = new Worker(HOST, options);
+    this.#worker = new Worker(ownFile('plugins/host'), options);
     this.#worker.stdout.resume();
     this.#worker.stderr.resume();
     this.exported = new Promise((resolve, reject) => {
@@ -80,7 +78,7 @@ export class PluginModule {
     const { env, mask } = this.deps;
     const run: Run = { ...request, file: this.file, mark: randomUUID() };
     const options = { cwd: dirname(this.file), env: env(), input: JSON.stringify(run), keepBytes: KEEP_BYTES };
-    const ended = await exchange([process.execPath, HOST], { ...options, timeoutMs, signal });
+    const ended = await exchange(ownProgram('plugins/host'), { ...options, timeoutMs, signal });
     const json = new RegExp(`\n${run.mark}([^\n]*)\n`).exec(ended.output.toString())?.[1];
     if (json) return opened(json);
     if (ended.how === 'not-started') throw new Error(`It could not start: ${ended.reason}`);

@@ -4,8 +4,9 @@ import { STATUS_CODES } from 'node:http';
 import { clipped, size } from '../../i18n/format.ts';
 import { imageForModel, imageFormat } from '../../system/images.ts';
 import type { ToolResult } from '../contract.ts';
-import { type DocumentFormat, documentFormat, documentText } from '../files/documents.ts';
+import { documentFormat, documentText } from '../files/documents.ts';
 import { decode, detectEncoding } from '../files/encoding.ts';
+import type { DocumentFormat } from '../files/readers.ts';
 import { type Answer, Hopeless } from './download.ts';
 
 /** Declarations are looked for in this much of a page's start. */

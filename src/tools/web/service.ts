@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Config } from '../../config/schema.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+import { parseJson } from '../../system/json.ts';
 
 const MOST_BYTES = 8 * 1024 ** 2;
 
@@ -110,7 +111,7 @@ export async function askText(service: Service, asking: Asking, signal: AbortSig
     const bytes = response.body ? await collected(response.body, MOST_BYTES).catch(unreachable) : '';
     if (bytes === undefined) throw new Error(`Its answer is over ${size(MOST_BYTES)}. Check ${section}.baseUrl.`);
     if (response.ok) return bytes.toString();
-    const said = complaint.safeParse(jsonIn(bytes.toString())).data;
+    const said = complaint.safeParse(parseJson(bytes.toString())).data;
     const advice = asking.advice?.[response.status] ?? adviceFor(response.status, section);
     throw new Error(`HTTP ${response.status}${said ? ` (${clipped(said, 300)})` : ''}. ${advice}`);
   });
@@ -127,19 +128,11 @@ export async function askJson<Answer>(
     { ...asking, headers: { accept: 'application/json', ...asking.headers } },
     signal,
   );
-  const answer = shape.safeParse(jsonIn(text));
+  const answer = shape.safeParse(parseJson(text));
   if (answer.success) return answer.data;
-  const said = complaint.safeParse(jsonIn(text)).data;
+  const said = complaint.safeParse(parseJson(text)).data;
   if (said) throw new Error(clipped(said, 300));
   throw new Error(`It did not answer as its API does, perhaps with a bot check. Check ${service.section}.baseUrl.`);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function adviceFor(status: number, section: string): string {

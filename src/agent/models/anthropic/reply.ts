@@ -1,8 +1,8 @@
 // Builds a reply from stream events. Kinds of event, block and delta that we do not know are skipped.
 import type { RawContentBlockDelta, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
+import { parseJson } from '../../../system/json.ts';
 import type { AssistantBlock, ModelReply, Usage } from '../contract.ts';
-import { parseOrNothing } from '../wire.ts';
 
 const count = z.number().nonnegative().nullish().catch(undefined);
 const usageSchema = z
@@ -105,7 +105,7 @@ export class ReplyBuilder {
   private finish(draft: Draft): AssistantBlock[] {
     if (draft.type === 'text') return /\S/.test(draft.text) ? [draft] : [];
     if (draft.type === 'tool_use') {
-      const input = draft.json ? parseOrNothing(draft.json) : (draft.input ?? {});
+      const input = draft.json ? parseJson(draft.json) : (draft.input ?? {});
       return [{ type: 'call', id: draft.id, name: draft.name, input }];
     }
     if (draft.type === 'thinking' && !draft.signature) return [];

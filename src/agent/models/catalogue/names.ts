@@ -1,4 +1,6 @@
 // A model's name, exact or rough, is read as words and a version: `claude-opus-5-6` and `Opus 5.6` alike.
+import { caseless } from '../../../i18n/format.ts';
+
 interface Named {
   provider: string;
   model: string;
@@ -24,7 +26,7 @@ const NICKNAMES: [RegExp, string][] = [
 ];
 
 export function parseName(name: string): ParsedName {
-  const plain = name.normalize('NFKC').toLowerCase().replace(SNAPSHOT_DATE, ' ');
+  const plain = caseless(name).replace(SNAPSHOT_DATE, ' ');
   // A size, such as `27b`, is a word.
   const parts = plain.match(/\d+b\b|[a-z]+|\d+/g) ?? [];
   const words = [...new Set(parts.filter((part) => /\D/.test(part) && !FILLER.has(part)))];

@@ -1,11 +1,12 @@
 import { APIConnectionError, APIError, OpenAI } from 'openai';
 import { Stream } from 'openai/core/streaming';
 import { fetchVia, proxyFor } from '../../../system/http.ts';
+import { parseJson } from '../../../system/json.ts';
 import type { Endpoint } from '../catalogue/endpoint.ts';
 import type { ModelFacts } from '../catalogue/facts.ts';
 import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
 import { brokeOff, connectionError, notAStream, refusalError, stalled, unfinished } from '../errors.ts';
-import { parseOrNothing, withoutVariable } from '../wire.ts';
+import { withoutVariable } from '../wire.ts';
 import { chunkSchema } from './chunks.ts';
 import { errorIn } from './errors.ts';
 import { ReplyBuilder } from './reply.ts';
@@ -94,7 +95,7 @@ async function read(
   onBytes: () => void,
 ): Promise<void> {
   const type = response.headers.get('content-type') ?? '';
-  if (/html|\/json/.test(type)) throw errorIn(parseOrNothing(await response.text()), errors) ?? notAStream(type);
+  if (/html|\/json/.test(type)) throw errorIn(parseJson(await response.text()), errors) ?? notAStream(type);
   // Comment lines count as life, though the SDK hides them: they may be all that comes during a long think.
   const watched = new TransformStream<Uint8Array, Uint8Array>({
     transform(bytes, stream) {

@@ -1,9 +1,9 @@
 // Builds a reply from the chunks of a stream.
 import { randomBytes } from 'node:crypto';
+import { parseJson } from '../../../system/json.ts';
 import { tokensIn } from '../../compaction/size.ts';
 import type { AssistantBlock, CallBlock, ModelReply, ModelRequest, Usage } from '../contract.ts';
 import { legalId, textBlocks } from '../history.ts';
-import { parseOrNothing } from '../wire.ts';
 import type { CallPiece, Chunk, Delta } from './chunks.ts';
 import type { Reasoning } from './history.ts';
 import { ThinkTags } from './think-tags.ts';
@@ -120,7 +120,7 @@ export class ReplyBuilder {
       .map(({ id: given, name, json }) => {
         const id = legalId(given) === given && !taken.has(given) ? given : `call_${randomBytes(12).toString('hex')}`;
         taken.add(id);
-        return { type: 'call', id, name, input: json.trim() ? (parseOrNothing(json) ?? json) : {} };
+        return { type: 'call', id, name, input: json.trim() ? (parseJson(json) ?? json) : {} };
       });
   }
 

@@ -1,7 +1,7 @@
 // iLink takes only so many sends after each of a person's messages, for a day. This counts them across restarts.
 import { z } from 'zod';
+import { parseJson } from '../../../system/json.ts';
 import type { ChannelHost } from '../../contract.ts';
-import { parseJson } from '../../kit/request.ts';
 
 const WINDOW_MS = 24 * 3_600_000;
 const MOST_PEOPLE = 50;

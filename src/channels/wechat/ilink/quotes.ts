@@ -1,8 +1,8 @@
 // Newer phones quote a message by its id alone, so the latest messages of both sides are kept, in a ring.
 import { z } from 'zod';
 import { clipped } from '../../../i18n/format.ts';
+import { parseJson } from '../../../system/json.ts';
 import type { Attachment, ChannelHost } from '../../contract.ts';
-import { parseJson } from '../../kit/request.ts';
 
 const SLOTS = 200;
 const LONGEST_TEXT = 2000;

@@ -4,8 +4,9 @@ import { z } from 'zod';
 import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
 import { clipped } from '../../../i18n/format.ts';
 import { t } from '../../../i18n/text.ts';
+import { parseJson } from '../../../system/json.ts';
 import { SendError } from '../../contract.ts';
-import { type Answer, parseJson, type Route } from '../../kit/request.ts';
+import type { Answer, Route } from '../../kit/request.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 

@@ -1,0 +1,89 @@
+// The programs that turn each kind of document into text. Each ends itself when it passes its limits.
+import { createRequire } from 'node:module';
+
+export const MAX_MEMORY_BYTES = 640 * 1024 ** 2;
+export const MAX_SECONDS = 30;
+
+/** Each script is given the `library`, its `libraryPath`, the file as `data`, and `print`. */
+const READERS = {
+  PDF: {
+    library: 'pdfjs-dist/legacy/build/pdf.mjs',
+    script: String.raw`
+      const cMapUrl = path.join(libraryPath, '../../../cmaps') + '/';
+      const options = { data: new Uint8Array(data), cMapUrl, cMapPacked: true, isEvalSupported: false, verbosity: 0 };
+      const pdf = await library.getDocument(options).promise;
+      for (let number = 1; number <= pdf.numPages; number++) {
+        const page = await pdf.getPage(number);
+        const { items } = await page.getTextContent();
+        const text = items.map((item) => item.str + (item.hasEOL ? '\n' : '')).join('').trim();
+        await print('[Page ' + number + ' of ' + pdf.numPages + ']\n' + (text || '[No text: it may be a scan.]'));
+        page.cleanup();
+      }`,
+  },
+  docx: {
+    library: 'mammoth',
+    // mammoth's own plain text puts every table cell on a line of its own, which loses the rows.
+    script: String.raw`
+      const between = { document: '\n', table: '\n', tableRow: '\t', tableCell: ' ' };
+      const leaves = { tab: '\t', break: '\n' };
+      const textOf = (node) => node.children?.map(textOf).join(between[node.type] ?? '') ?? leaves[node.type] ?? node.value ?? '';
+      let text;
+      const transformDocument = (document) => {
+        text = textOf(document);
+        return { ...document, children: [] };
+      };
+      await library.default.convertToHtml({ buffer: data }, { transformDocument });
+      await print(text);`,
+  },
+  xlsx: {
+    library: 'read-excel-file/node',
+    script: String.raw`
+      const cellText = (cell) => cell instanceof Date
+        ? cell.toISOString().replace(/(T00:00:00)?\.\d+Z$/, '')
+        : String(cell ?? '').replace(/[\t\r\n]+/g, ' ');
+      for (const sheet of await (library.default.default ?? library.default)(data)) {
+        await print('[Sheet ' + sheet.sheet + ']');
+        for (const row of sheet.data) await print(row.map(cellText).join('\t').trimEnd());
+      }`,
+  },
+  /** Its `data` is the JSON of `{ url, html }`. It prints nothing for a page with no text. */
+  HTML: {
+    library: 'linkedom',
+    // With `useAsync`, Defuddle would tell other sites' APIs what is being read.
+    script: String.raw`
+      const { Defuddle } = await import('defuddle/node');
+      const page = JSON.parse(data);
+      const html = /<html[\s>]/i.test(page.html) && /<body[\s>]/i.test(page.html)
+        ? page.html
+        : '<html><body>' + page.html.replace(/<(!doctype|\/?(html|head|body))(\s[^>]*)?>/gi, '') + '</body></html>';
+      const { document } = library.default.parseHTML(html);
+      const { title, content } = await Defuddle(document, page.url, { markdown: true, useAsync: false });
+      const text = content.replace(/!\[([^\]]*)\]\(data:[^)]*\)/g, '$1').trim();
+      if (text) await print((title ? '# ' + title + '\n\n' : '') + text);`,
+  },
+};
+
+export type DocumentFormat = keyof typeof READERS;
+
+/** Runs on a thread of its own, so it works while the parser spins, and after the gateway has died. */
+const WATCHDOG = `setInterval(() => {
+  if (process.memoryUsage.rss() > ${MAX_MEMORY_BYTES} || process.uptime() > ${MAX_SECONDS}) process.kill(process.pid, 'SIGKILL');
+}, 20)`;
+
+/** For `node -e`, with the path of `libraryFor` as its argument and the document on standard input. */
+export function programFor(format: DocumentFormat): string {
+  return String.raw`
+    new worker_threads.Worker(${JSON.stringify(WATCHDOG)}, { eval: true, execArgv: [] }).unref();
+    console.log = console.warn = console.error = () => {};
+    const print = (line) => new Promise((resolve) => process.stdout.write(line + '\n', resolve));
+    (async () => {
+      const libraryPath = process.argv[1];
+      const library = await import(url.pathToFileURL(libraryPath));
+      const data = fs.readFileSync(0);
+      ${READERS[format].script}
+    })().catch((error) => process.stderr.write(String(error?.message), () => process.exit(1)));`;
+}
+
+export function libraryFor(format: DocumentFormat): string {
+  return createRequire(import.meta.url).resolve(READERS[format].library);
+}
