@@ -1,4 +1,5 @@
 // What the tools of plugins and of MCP servers have in common.
+import { isDeepStrictEqual } from 'node:util';
 import type { Text } from '../i18n/text.ts';
 import type { Audience, Preview } from './contract.ts';
 
@@ -10,6 +11,19 @@ export function faultFor(audience: Audience, fault: string): string {
 /** Nobody knows what such a tool makes of its input, so the card shows all of it. `version` identifies what would run. */
 export function externalPreview(input: unknown, version: string, lines: Text[] = []): Preview {
   return { lines, block: { language: 'json', text: JSON.stringify(input, null, 1) }, fingerprint: version };
+}
+
+/** Of `wanted`, those that `before` has with the same settings are kept as they are. The rest of `before` are closed. */
+export function reconciled<Source extends { prefix: string; config: unknown; close(): void }>(
+  before: Source[],
+  wanted: Source[],
+): Source[] {
+  const now = wanted.map(
+    (fresh) =>
+      before.find((old) => old.prefix === fresh.prefix && isDeepStrictEqual(old.config, fresh.config)) ?? fresh,
+  );
+  for (const old of before) if (!now.includes(old)) old.close();
+  return now;
 }
 
 /** Callers that come while `work` runs share it. A stop ends only that caller's wait: another may be waiting too. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { type McpServerConfig, mcpServersOf } from '../../config/schema-mcp.ts';
+import { reconciled } from '../../tools/external.ts';
 import { McpServer } from '../../tools/mcp/server.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';
 import type { Feature, Parts } from './contract.ts';
@@ -10,13 +10,8 @@ export function mcpIn({ config, env, mask, home }: Parts): Feature {
     new McpServer(settings, { env: () => ownersEnvironment(env()), mask, folder: join(home, 'mcp', settings.id) });
 
   let all: McpServer[] = [];
-  /** Keeps those whose settings are as they were. */
   const sync = (): void => {
-    const before = all;
-    all = mcpServersOf(config()).map(
-      (settings) => before.find((server) => isDeepStrictEqual(server.config, settings)) ?? serverFor(settings),
-    );
-    for (const server of before) if (!all.includes(server)) server.close();
+    all = reconciled(all, mcpServersOf(config()).map(serverFor));
   };
   sync();
   return {
