@@ -15,6 +15,7 @@ import type { Database } from '../store/database.ts';
 import { staleness } from './arrivals.ts';
 import type { Door } from './door.ts';
 import { type Download, downloadAll, withTranscripts } from './downloads.ts';
+import { Fetches } from './fetches.ts';
 import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
 import type { People } from './people.ts';
 import { failureReply, type Replies } from './replies.ts';
@@ -53,6 +54,8 @@ function stillWanted({ name, args }: { name: string; args: string }, ageMs: numb
 }
 
 export class Router {
+  readonly #fetches = new Fetches();
+
   constructor(private readonly deps: Dependencies) {}
 
   /** Presses, stops and answers never wait behind an album or a download. */
@@ -70,20 +73,23 @@ export class Router {
   }
 
   /** Begins to fetch the files that routing will need, if there are any. Nothing is fetched for a stranger. */
-  download(event: InboundEvent, signal: AbortSignal): Promise<Download[]> | undefined {
+  download(event: InboundEvent, closed: AbortSignal): Promise<Download[]> | undefined {
     const { freshConfig, people, channel, hear } = this.deps;
     freshConfig();
     if (event.kind === 'press' || !event.addressed) return undefined;
     const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
     const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
     if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
-    const downloads = downloadAll(channel(event.address.channel), attachments, signal);
-    return command ? downloads : downloads.then((files) => withTranscripts(files, hear, signal));
+    return this.#fetches.run(event, closed, async (signal) => {
+      const files = await downloadAll(channel(event.address.channel), attachments, signal);
+      return command ? files : withTranscripts(files, hear, signal);
+    });
   }
 
   /** Runs in the transaction that takes the event from the inbox. */
   route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
     const { people, door, chats, replies, release } = this.deps;
+    if (overtook) this.#fetches.stop(event);
     if (event.kind === 'message' && !event.addressed) return;
     const person = people.identify(event);
     const typed = commandIn(event);

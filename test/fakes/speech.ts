@@ -24,6 +24,8 @@ export class FakeSpeech {
   refusals = [];
   /** One for each request: a transcript, `{ status, body }`, or `{ hang: true }`. */
   answers = [];
+  /** How many requests that hung were given up by their sender. */
+  hungUp = 0;
 
   static async start() {
     const fake = new FakeSpeech();
@@ -54,6 +56,7 @@ export class FakeSpeech {
     this.requests.push({ model, language, format, ...(format === 'wav' && samplesOf(data)) });
     const answer = this.answers.shift() ?? refuse('The test expected no request.');
     if (typeof answer === 'string') replyJson(response, 200, { text: answer });
-    else if (!answer.hang) replyJson(response, answer.status, answer.body);
+    else if (answer.hang) response.on('close', () => this.hungUp++);
+    else replyJson(response, answer.status, answer.body);
   }
 }

@@ -41,6 +41,20 @@ test('a voice message is transcribed after admission, shown, masked, and outlive
   expect(world.count(`🎤 ${task.words} 密钥是 *[redacted]*`)).toBe(1);
 });
 
+test("stop ends its sender's transcription, and nothing comes of the recording", async () => {
+  const { world, speech, speak } = await listening();
+  await world.start();
+  speak({ hang: true }, { from: 2002 });
+  speak({ hang: true });
+  await eventually('both uploads', () => speech.requests.length === 2);
+  expect((await world.reply('stop')).text).toContain('Stopped');
+  await eventually('the upload to end', () => speech.hungUp > 0);
+  const task = await world.turn();
+  expect(userText(task.requests[0])).not.toMatch(/voice/i);
+  expect(world.count('not understood')).toBe(0);
+  expect(speech.hungUp).toBe(1);
+});
+
 test('a transcript neither answers a card nor runs a command, and a quoted one stays a quotation', async () => {
   const { world, speech, speak } = await listening();
   await world.start();
