@@ -1,0 +1,59 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { marked } from 'marked';
+import { expect, test } from 'vitest';
+
+const PAGES = ['README.md', 'README.zh.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((name) =>
+  name.endsWith('.md'),
+);
+
+function tokensOf(page, ...types) {
+  const found = [];
+  marked.walkTokens(marked.lexer(readFileSync(page, 'utf8')), (token) => {
+    if (types.includes(token.type)) found.push(token);
+  });
+  return found;
+}
+
+function linksOf(page) {
+  return tokensOf(page, 'link', 'image')
+    .filter(({ href }) => !URL.canParse(href))
+    .map(({ href }) => {
+      const [path, anchor] = decodeURI(href).split('#');
+      return { href, anchor, file: path ? posix.join(posix.dirname(page), path) : page };
+    });
+}
+
+/** As GitHub makes them. */
+function anchorsOf(page) {
+  return tokensOf(page, 'heading').map(({ text }) =>
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test('every relative link and anchor leads somewhere', () => {
+  const broken = PAGES.flatMap((page) =>
+    linksOf(page)
+      .filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor)))
+      .map(({ href }) => `${page}: ${href}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('every page can be reached from the README', () => {
+  const reached = new Set(['README.md']);
+  for (const page of reached) for (const { file } of linksOf(page)) if (PAGES.includes(file)) reached.add(file);
+  expect(PAGES.filter((page) => !reached.has(page))).toEqual([]);
+});
+
+test('every source file that a page names exists', () => {
+  const missing = PAGES.flatMap((page) =>
+    tokensOf(page, 'codespan')
+      .filter(({ text }) => /^(src|test|bench|scripts)\/[\w./-]+$/.test(text) && !existsSync(text))
+      .map(({ text }) => `${page}: ${text}`),
+  );
+  expect(missing).toEqual([]);
+});
