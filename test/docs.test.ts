@@ -50,7 +50,8 @@ test('every page can be reached from the README', () => {
 });
 
 test('every source file that a page names exists', () => {
-  const missing = PAGES.flatMap((page) =>
+  // That page names files for its reader to make.
+  const missing = PAGES.filter((page) => page !== 'docs/extending.md').flatMap((page) =>
     tokensOf(page, 'codespan')
       .filter(({ text }) => /^(src|test|bench|scripts)\/[\w./-]+$/.test(text) && !existsSync(text))
       .map(({ text }) => `${page}: ${text}`),
