@@ -53,7 +53,12 @@ export class Agent {
     });
   }
 
-  /** The same for mail that was held until an owner wanted it. */
+  /** How many of one person's messages await an answer, in any session. */
+  waitingFrom(person: Person): number {
+    return this.deps.mailbox.countFrom(person);
+  }
+
+  /** As `tell`, for mail that was held until an owner wanted it. */
   release(mailId: number): void {
     const mail = this.deps.mailbox.mark(mailId, 'waking');
     if (mail) this.#makeWayFor(mail.sessionId, mail);

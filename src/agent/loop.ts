@@ -6,6 +6,7 @@ import type { Config } from '../config/schema.ts';
 import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
+import { isOutage } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
 import type { CallStep } from './call-step.ts';
 import type { Calls } from './calls.ts';
@@ -124,10 +125,11 @@ export class TurnLoop {
     }
   }
 
-  /** Ends the turn that met a bug. If even that cannot be stored, as on a full disk, the step is tried again later. */
+  /** Ends the turn that met a bug. If nothing can be stored, as on a full disk, the step is tried again later. */
   #fail(sessionId: number, error: unknown): boolean {
     const { turns, lifecycle, log } = this.deps;
     log.error({ err: error, sessionId }, 'a step failed');
+    if (isOutage(error)) return false;
     try {
       const turn = turns.current(sessionId);
       const cause = plain(messageOf(error));

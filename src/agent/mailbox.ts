@@ -51,6 +51,11 @@ export class Mailbox {
     return this.#mail(`SELECT ${COLUMNS} FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`, sessionId);
   }
 
+  countFrom({ id }: Person): number {
+    const sql = `SELECT count(*) AS count FROM mailbox WHERE state != 'quiet' AND person ->> 'id' = ?`;
+    return this.db.get<{ count: number }>(sql, id)?.count ?? 0;
+  }
+
   /** Removes it. Call this in the transaction that appends its blocks to the history. */
   take(id: number): UserBlock[] {
     const row = this.db.get<{ blocks: string }>('DELETE FROM mailbox WHERE id = ? RETURNING blocks', id);

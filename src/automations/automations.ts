@@ -98,6 +98,10 @@ export class Automations {
     return this.#where('due_at <= ? ORDER BY due_at', now);
   }
 
+  dueAfter(now: number): Automation[] {
+    return this.#where('due_at > ?', now);
+  }
+
   soonest(): number | undefined {
     const sql = 'SELECT due_at AS at FROM automations WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1';
     return this.db.get<{ at: number }>(sql)?.at;

@@ -17,6 +17,8 @@ import { pausedNotice, type Verb } from './views.ts';
 const ALARM = 'automations';
 const LATE_AFTER_MS = 120_000;
 const RETRY_MS = 60_000;
+/** After a smaller step back, a time that comes round again has had its run. */
+const CLOCK_WAS_WRONG_MS = 3 * 3_600_000;
 const MOST_FAILURES = 3;
 const MOST_QUEUED = 20;
 const KEPT_FAILING = t(`It failed ${MOST_FAILURES} times running.`, `已连续失败 ${MOST_FAILURES} 次。`);
@@ -41,6 +43,16 @@ export class Scheduler {
     const at = this.deps.automations.soonest();
     if (at === undefined) this.deps.alarms.cancel(ALARM);
     else this.deps.alarms.set(ALARM, at, () => this.#ring());
+  }
+
+  /** Due times that were counted from a clock far ahead would otherwise not come for as long. */
+  clockSetBack(ms: number): void {
+    if (ms < CLOCK_WAS_WRONG_MS) return;
+    const { automations } = this.deps;
+    this.#change(() => {
+      for (const { id, state, trigger, zone } of automations.dueAfter(Date.now()))
+        automations.setState(id, state, nextTime(trigger, zone, Date.now()));
+    });
   }
 
   create(code: string, draft: Draft, tokenHash?: string): void {

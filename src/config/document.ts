@@ -1,14 +1,38 @@
 // The config file as text: its syntax, its values, and the line that each is on.
-import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  createScanner,
+  findNodeAtLocation,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import { Problem } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { type Fault, quoted } from './faults.ts';
 import { trimmed } from './fields.ts';
 import type { Path } from './shape.ts';
 
+const MOST_BYTES = 256 * 1024;
+const MOST_DEPTH = 32;
+const LONGEST_EXAMINED_LINE = 2000;
+
 const STRING_OR_COMMENT = /"(?:[^"\\\r\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
 
-/** Web pages and Chinese keyboards produce spaces that JSON does not know. */
-const ODD_SPACE = new RegExp(`(${STRING_OR_COMMENT.source})|[\\p{Zs}\\u200b\\ufeff]`, 'gu');
+/**
+ * Web pages and Chinese keyboards produce spaces that JSON does not know. Strings and comments are passed over,
+ * unclosed ones too, or each mark in them would begin another search for the end.
+ */
+const ODD_SPACE = /("(?:[^"\\\r\n]|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$))|[\p{Zs}\u200b\ufeff]/gu;
+
+const TOO_LARGE = t(
+  `config.json is over ${MOST_BYTES / 1024} KB. Check that it is the right file, and take out what is not a setting.`,
+  `config.json 超过了 ${MOST_BYTES / 1024} KB。请确认文件没有弄错，并删去与配置无关的内容。`,
+);
+const TOO_DEEP = t(
+  `config.json has brackets more than ${MOST_DEPTH} deep. Check that each { and [ is closed.`,
+  `config.json 的括号嵌套超过了 ${MOST_DEPTH} 层。请检查每个 { 和 [ 是否都已闭合。`,
+);
 
 const PLAIN_FOR: Record<string, string> = {
   ...Object.fromEntries([...'“”‘’「」'].map((quote) => [quote, '"'])),
@@ -39,13 +63,30 @@ const SYNTAX_ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, Text
   InvalidUnicode: BACKSLASH,
 };
 
+/** The parser recurses, and would run out of stack. */
+function isTooDeep(text: string): boolean {
+  const scanner = createScanner(text, true);
+  const closers: string[] = [];
+  while (scanner.getPosition() < text.length && closers.length <= MOST_DEPTH) {
+    scanner.scan();
+    const mark = text[scanner.getTokenOffset()];
+    if (mark === '{' || mark === '[') closers.push(mark === '{' ? '}' : ']');
+    else if (mark === closers.at(-1)) closers.pop();
+  }
+  return closers.length > MOST_DEPTH;
+}
+
 export class Document {
   /** Nothing, if the file holds only spaces and comments. */
   readonly root: Node | undefined;
   readonly #errors: ParseError[] = [];
+  #lineStarts: number[] | undefined;
 
+  /** Throws a `Problem` if it is too large or too deep to be a config. */
   constructor(readonly text: string) {
+    if (Buffer.byteLength(text) > MOST_BYTES) throw new Problem(TOO_LARGE);
     const spaced = text.replace(ODD_SPACE, (_, kept: string | undefined) => kept ?? ' ');
+    if (isTooDeep(spaced)) throw new Problem(TOO_DEEP);
     this.root = parseTree(spaced, this.#errors, { allowTrailingComma: true, allowEmptyContent: true });
   }
 
@@ -77,7 +118,9 @@ export class Document {
   }
 
   #lineAt(offset: number): number {
-    return this.text.slice(0, offset).split(/\r\n?|\n/).length;
+    this.#lineStarts ??= [...this.text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length);
+    const next = this.#lineStarts.findIndex((start) => start > offset);
+    return (next < 0 ? this.#lineStarts.length : next) + 1;
   }
 
   #valueOf(node: Node): unknown {
@@ -97,7 +140,7 @@ export class Document {
 
   #syntaxFault({ error, offset }: ParseError): Fault {
     const line = this.#lineAt(offset);
-    const source = this.text.split(/\r\n?|\n/)[line - 1] ?? '';
+    const source = this.text.split(/\r\n?|\n/)[line - 1]?.slice(0, LONGEST_EXAMINED_LINE) ?? '';
     // A curly quote can also end up inside what looks like a string.
     const mark = [...source.replace(STRING_OR_COMMENT, ''), ...(source.match(/[“”](?=\s*[:,])/) ?? [])].find(
       (character) => PLAIN_FOR[character],
@@ -116,8 +159,9 @@ export class Document {
   #duplicatesIn(node: Node): Fault[] {
     const children = node.children ?? [];
     const keys = node.type === 'object' ? children.flatMap((property) => property.children?.[0] ?? []) : [];
+    const firsts = new Map(keys.toReversed().map((key) => [key.value, key]));
     const here = keys.flatMap((key) => {
-      const first = keys.find(({ value }) => value === key.value);
+      const first = firsts.get(key.value);
       if (!first || first === key) return [];
       const [name, earlier] = [quoted(key.value), this.#lineAt(first.offset)];
       const text = t(

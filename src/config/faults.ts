@@ -10,6 +10,8 @@ import { looksGenerated } from './secrets.ts';
 import { keysAt, type Path, secrecyAt } from './shape.ts';
 
 const MOST_SHOWN = 5;
+/** Each unknown key is compared with every known one, and some other JSON file may have thousands. */
+const MOST_LOOKED_UP = 100;
 
 export interface Fault {
   line: number | undefined;
@@ -110,7 +112,8 @@ function adviceFor(issue: z.core.$ZodIssue, typed: string): Text {
 /** `written` is the config before its references were filled in, so that a variable's value is never shown. */
 export function findingsOf(issue: z.core.$ZodIssue, written: unknown): Finding[] {
   const path = issue.path as Path;
-  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.slice(0, MOST_LOOKED_UP).map((key) => unknownKey(path, key));
   const name = nameOf(path);
   // One entry stands for a list of one, so a path can go on past a plain value.
   const value = path.reduce((at, key) => (typeof at === 'object' && at ? Reflect.get(at, key) : at), written);

@@ -8,6 +8,7 @@ import { machineLanguage } from '../i18n/text.ts';
 import { Chats } from '../outbox/chats.ts';
 import { Outbox } from '../outbox/outbox.ts';
 import { Database } from '../store/database.ts';
+import { isOutage } from '../store/faults.ts';
 import { Alarms } from '../system/alarms.ts';
 import { createLog } from '../system/log.ts';
 import { lockHome } from './lock.ts';
@@ -39,7 +40,10 @@ export function openFoundation(env: NodeJS.ProcessEnv, logsToStderr: (config: Co
   const mask = (text: string): string => store.secrets.mask(text);
   const log = createLog({ folder: join(home, 'logs'), level: config().logLevel, stderr: logsToStderr(config()), mask });
   const db = new Database(join(home, 'nodgate.db'));
-  const alarms = new Alarms((error) => log.error({ err: error }, 'a timed task failed'));
+  const alarms = new Alarms((error) => {
+    log.error({ err: error }, 'a timed task failed');
+    return isOutage(error);
+  });
   return {
     ...{ home, store, config, mask, log, db, alarms },
     ports: new Set(),

@@ -17,6 +17,7 @@ import { Journal } from '../tools/files/journal.ts';
 import { BackgroundProcesses } from '../tools/shell/background.ts';
 import { commandEnvironment } from '../tools/shell/environment.ts';
 import { Channels } from './channels.ts';
+import { watchClock } from './clock-watch.ts';
 import { consoleHost } from './console.ts';
 import { serveControl } from './control.ts';
 import { Door, ownersCommand } from './door.ts';
@@ -29,6 +30,8 @@ import { People } from './people.ts';
 import { Replies } from './replies.ts';
 import { Router } from './router.ts';
 import { statusOf } from './status.ts';
+import { StorageWatch } from './storage-watch.ts';
+import { Throttle } from './throttle.ts';
 import { Tidings } from './tidings.ts';
 import { builtInTools } from './tools.ts';
 import { hearing } from './voice/hearing.ts';
@@ -101,6 +104,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   });
   const parts = { ...workshop, ...agentParts, channel, release };
   const tidings = new Tidings(parts);
+  const storage = new StorageWatch({ ...parts, announce });
 
   // Coming in
   const door = new Door({ ...parts, announce });
@@ -112,6 +116,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const inbox = new Inbox({
     ...base,
     mask,
+    throttle: new Throttle(parts),
     router: new Router({ ...parts, door, commands, replies: new Replies(parts), hear: hearing({ config, env, mask }) }),
   });
   const channels: Channels = new Channels({
@@ -131,9 +136,16 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
 
   db.onWrite = served.changed;
   agentParts.progress.onDraft = served.changed;
+  watchClock({
+    ...parts,
+    onSetBack: (ms) => {
+      for (const feature of features) feature.clockSetBack?.(ms);
+    },
+  });
   journal.recover();
   background.recover();
   agentParts.agent.recover();
+  storage.start();
   channels.sync();
   for (const feature of features) feature.start?.();
   delivery.releaseChannel(ROBOTS);
@@ -164,6 +176,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       control.close();
       store.close();
       inbox.close();
+      storage.close();
       for (const feature of features) feature.close?.();
       await agentParts.agent.close();
       background.close();

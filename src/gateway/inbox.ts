@@ -4,10 +4,12 @@ import type { Logger } from 'pino';
 import type { InboundEvent } from '../channels/contract.ts';
 import { pack } from '../outbox/address.ts';
 import type { Database } from '../store/database.ts';
+import { isOutage } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
 import { assemble, type Whole } from './arrivals.ts';
 import type { Download } from './downloads.ts';
 import type { Router } from './router.ts';
+import type { Throttle } from './throttle.ts';
 
 const RETRY_MS = 5000;
 
@@ -15,6 +17,7 @@ interface Dependencies {
   db: Database;
   alarms: Alarms;
   router: Router;
+  throttle: Throttle;
   log: Logger;
   mask(text: string): string;
 }
@@ -28,11 +31,12 @@ export class Inbox {
 
   /** Resolves when the events are on the disk. Work on them does not wait for that. */
   async receive(events: InboundEvent[]): Promise<void> {
-    const { db, mask } = this.deps;
+    const { db, alarms, mask, throttle } = this.deps;
+    alarms.followClock();
     // A secret that someone pastes is not stored, and so can be neither echoed nor sent to a model.
     const masked = (key: string, value: unknown): unknown => (key === 'text' ? mask(String(value)) : value);
     db.transaction(() => {
-      for (const event of events) {
+      for (const event of events.filter((each) => throttle.admits(each))) {
         db.run(
           'INSERT OR IGNORE INTO inbox (channel, event_id, address, event, received_at) VALUES (?, ?, ?, ?, ?)',
           ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event, masked), Date.now()],
@@ -118,7 +122,8 @@ export class Inbox {
     try {
       takingIt(() => router.route(event, files, cancelled.length > 0));
     } catch (error) {
-      // One event that always fails must not block its chat. If the database is at fault, this throws too and it stays.
+      if (isOutage(error)) throw error;
+      // One event that always fails must not block its chat.
       log.error({ err: error }, 'an event could not be handled');
       takingIt(() => router.apologise(event, error));
     }

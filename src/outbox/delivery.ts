@@ -4,6 +4,7 @@ import { type Address, type Carrier, SendError } from '../channels/contract.ts';
 import { textOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
+import { isOutage } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
 import { pack } from './address.ts';
 import type { Chats } from './chats.ts';
@@ -99,6 +100,7 @@ export class Delivery {
           await transmit(row, carrier, this.#queue, chats.language(address), () => isBusy(address));
           if (hold) this.#queue.lift(address);
         } catch (error) {
+          if (isOutage(error)) throw error;
           if (!this.#closed) this.#setBack(row, error, (hold?.attempts ?? 0) + 1, hadSends);
         }
       }

@@ -7,18 +7,22 @@ export class Pace {
   readonly #recent = new Map<string, number[]>();
 
   freeAt(address: Address, pace: Limits['pace']): number {
-    const oldest = pace && this.#recent.get(chatOf(address))?.at(-pace.sends);
+    const oldest = pace && this.#sends(address).at(-pace.sends);
     return pace && oldest ? oldest + pace.perMs : 0;
   }
 
   lastAt(address: Address): number {
-    return this.#recent.get(chatOf(address))?.at(-1) ?? 0;
+    return this.#sends(address).at(-1) ?? 0;
   }
 
   count(address: Address, limits: Limits): void {
     if (!limits.pace && !isRationed(limits)) return;
-    const key = chatOf(address);
-    this.#recent.set(key, [...(this.#recent.get(key) ?? []), Date.now()].slice(-(limits.pace?.sends ?? 1)));
+    this.#recent.set(chatOf(address), [...this.#sends(address), Date.now()].slice(-(limits.pace?.sends ?? 1)));
+  }
+
+  /** Without those that a clock set back has left in the future. */
+  #sends(address: Address): number[] {
+    return this.#recent.get(chatOf(address))?.filter((at) => at <= Date.now()) ?? [];
   }
 }
 

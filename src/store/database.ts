@@ -1,11 +1,17 @@
-import { closeSync, fdatasync, openSync } from 'node:fs';
+import { closeSync, fdatasync, openSync, statfsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import Sqlite from 'better-sqlite3';
-import { migrate } from './migrations.ts';
+import type Sqlite from 'better-sqlite3';
+import { explained, isOutage, StorageFault } from './faults.ts';
+import { openSqlite } from './open.ts';
 
 type Parameter = string | number | Buffer | null;
 
 const flush = promisify(fdatasync);
+
+/** Waiting for another program's lock stops the whole process, so it is brief, and not repeated while the lock lasts. */
+const LOCK_WAIT_MS = 1000;
+/** A full disk has room again when this much is free. With less, the next reply would fill it. */
+const ROOM_BYTES = 2 * 1024 * 1024;
 
 /**
  * The one SQLite file. A commit survives the death of the process at once; it survives a power cut
@@ -14,65 +20,78 @@ const flush = promisify(fdatasync);
 export class Database {
   /** Called before each write. Transactions are synchronous, so whatever it defers runs after the commit. */
   onWrite: () => void = () => {};
+  /** Called just before a `StorageFault` is thrown. */
+  onFault: (fault: StorageFault) => void = () => {};
   readonly #sqlite: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>();
   readonly #wal: number;
   #afterCommit: (() => void)[] = [];
+  #depth = 0;
+  /** An outage may have rolled the transaction back, so code that catches it must not go on to commit the rest. */
+  #doomedBy: StorageFault | undefined;
+  #waitsForLocks = false;
   #dirty = false;
   #flushing: Promise<void> = Promise.resolve();
   #nextFlush: Promise<void> | undefined;
 
-  constructor(path: string) {
-    closeSync(openSync(path, 'a', 0o600));
-    this.#sqlite = new Sqlite(path);
-    try {
-      this.#sqlite.pragma('journal_mode = WAL');
-      this.#sqlite.pragma('synchronous = NORMAL');
-      migrate(this.#sqlite);
-      // SQLite holds no lock on the log file, so a second descriptor cannot disturb its locking.
-      this.#wal = openSync(`${path}-wal`, 'r+');
-    } catch (error) {
-      this.#sqlite.close();
-      throw error;
-    }
+  constructor(private readonly path: string) {
+    this.#sqlite = this.#guarded(() => openSqlite(path));
+    // SQLite holds no lock on the log file, so a second descriptor cannot disturb its locking.
+    this.#wal = openSync(`${path}-wal`, 'r+');
+    this.#waitForLocks(true);
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
-    return this.#prepared(sql).get(...parameters) as Row | undefined;
+    return this.#guarded(() => this.#prepared(sql).get(...parameters) as Row | undefined);
   }
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.#prepared(sql).all(...parameters) as Row[];
+    return this.#guarded(() => this.#prepared(sql).all(...parameters) as Row[]);
   }
 
   /** Returns how many rows changed, and the id of the row that an INSERT added. */
   run(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
-    const { changes, lastInsertRowid } = this.#prepared(sql).run(...parameters);
+    const { changes, lastInsertRowid } = this.#guarded(() => this.#prepared(sql).run(...parameters));
     return { changes, id: Number(lastInsertRowid) };
   }
 
   /** Runs synchronous `work` all or nothing. Inside another transaction, it commits with that one. */
   transaction<Result>(work: () => Result): Result {
-    const outermost = !this.#sqlite.inTransaction;
+    const outermost = this.#depth === 0;
     const callbacksBefore = this.#afterCommit.length;
     let result: Result;
-    this.#prepared('SAVEPOINT work').run();
+    this.run('SAVEPOINT work');
+    this.#depth++;
     try {
       result = work();
-      this.#prepared('RELEASE work').run();
+      this.run('RELEASE work');
     } catch (error) {
       this.#afterCommit.length = callbacksBefore;
       // A full disk has rolled everything back already.
       if (this.#sqlite.inTransaction) this.#sqlite.exec(outermost ? 'ROLLBACK' : 'ROLLBACK TO work; RELEASE work');
       throw error;
+    } finally {
+      this.#depth--;
+      if (outermost) this.#doomedBy = undefined;
     }
     if (outermost) for (const callback of this.#afterCommit.splice(0)) callback();
     return result;
   }
 
+  hasRoom(): boolean {
+    const { bavail, bsize } = statfsSync(this.path);
+    return bavail * bsize >= ROOM_BYTES;
+  }
+
+  /** A write that changes nothing, to find out whether an outage is over. */
+  touch(): void {
+    this.run(`PRAGMA user_version = ${this.#sqlite.pragma('user_version', { simple: true })}`);
+    this.#waitForLocks(true);
+  }
+
   /** Calls back once the current transaction has committed, and never if it rolls back. */
   afterCommit(callback: () => void): void {
-    if (this.#sqlite.inTransaction) this.#afterCommit.push(callback);
+    if (this.#depth > 0) this.#afterCommit.push(callback);
     else callback();
   }
 
@@ -82,7 +101,7 @@ export class Database {
     const begin = (): Promise<void> => {
       this.#dirty = false;
       this.#nextFlush = undefined;
-      this.#flushing = this.#sqlite.open ? flush(this.#wal) : Promise.resolve();
+      this.#flushing = this.#sqlite.open ? flush(this.#wal).catch((error) => this.#fail(error)) : Promise.resolve();
       return this.#flushing;
     };
     this.#nextFlush ??= this.#flushing.then(begin, begin);
@@ -94,6 +113,29 @@ export class Database {
     this.#sqlite.close();
     const release = (): void => closeSync(this.#wal);
     this.#flushing.then(release, release);
+  }
+
+  #guarded<Result>(work: () => Result): Result {
+    if (this.#doomedBy) throw this.#doomedBy;
+    try {
+      return work();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(cause: unknown): never {
+    const error = explained(cause, this.path);
+    if (!(error instanceof StorageFault)) throw error;
+    if (this.#depth > 0 && isOutage(error)) this.#doomedBy = error;
+    if (error.kind === 'locked') this.#waitForLocks(false);
+    this.onFault(error);
+    throw error;
+  }
+
+  #waitForLocks(waits: boolean): void {
+    if (waits !== this.#waitsForLocks) this.#sqlite.pragma(`busy_timeout = ${waits ? LOCK_WAIT_MS : 0}`);
+    this.#waitsForLocks = waits;
   }
 
   #prepared(sql: string): Sqlite.Statement<Parameter[]> {

@@ -1,6 +1,8 @@
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
-import { Problem } from '../i18n/problem.ts';
+import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
+import { explained, StorageFault } from './faults.ts';
 import { AGENT_TABLES } from './tables/agents.ts';
 import { AUTOMATIONS_TABLES } from './tables/automations.ts';
 import { CALENDAR_TABLES } from './tables/calendar.ts';
@@ -32,8 +34,8 @@ export const MIGRATIONS: readonly string[] = [
   ].join(''),
 ];
 
-/** Brings the database up to date in one transaction, so that a failure leaves the old data usable. */
-export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] = MIGRATIONS): void {
+/** Throws if it is a version that these migrations do not know. */
+export function versionOf(sqlite: Sqlite.Database, migrations: readonly string[] = MIGRATIONS): number {
   const version = Number(sqlite.pragma('user_version', { simple: true }));
   if (version > migrations.length) {
     throw new Problem(
@@ -43,9 +45,41 @@ export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] =
       ),
     );
   }
+  return version;
+}
+
+/** The copy gets its name only once it is whole. */
+function backUp(sqlite: Sqlite.Database, version: number): void {
+  const copy = `${sqlite.name}.v${version}.bak`;
+  const draft = `${copy}.tmp`;
+  try {
+    writeFileSync(draft, '', { mode: 0o600 });
+    sqlite.prepare('VACUUM INTO ?').run(draft);
+    renameSync(draft, copy);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Backs the database up, then brings it up to date in one transaction, so that a failure leaves the old data usable. */
+export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] = MIGRATIONS): void {
+  const version = versionOf(sqlite, migrations);
   if (version === migrations.length) return;
-  sqlite.transaction(() => {
-    for (const migration of migrations.slice(version)) sqlite.exec(migration);
-    sqlite.pragma(`user_version = ${migrations.length}`);
-  })();
+  try {
+    if (version > 0) backUp(sqlite, version);
+    sqlite.transaction(() => {
+      for (const migration of migrations.slice(version)) sqlite.exec(migration);
+      sqlite.pragma(`user_version = ${migrations.length}`);
+    })();
+  } catch (cause) {
+    const fault = explained(cause, sqlite.name);
+    if (fault instanceof StorageFault) throw fault;
+    throw new Problem(
+      t(
+        `${sqlite.name} could not be upgraded (${messageOf(cause)}), and is as it was. Go back to the Nodgate that you had, and report this.`,
+        `${sqlite.name} 升级失败（${messageOf(cause)}），数据保持原样。请先换回之前的 Nodgate 版本，并反馈这个问题。`,
+      ),
+      { cause },
+    );
+  }
 }

@@ -1,20 +1,32 @@
 /** Timers stand still while a laptop sleeps, so the wall clock is looked at again this often. */
 const LONGEST_WAIT_MS = 60_000;
+const RETRY_MS = 5000;
+/** A smaller step of the clock is an ordinary correction. */
+export const JUMP_MS = 60_000;
+
+const clockOffset = (): number => Date.now() - performance.now();
 
 /** One timer for every due time. The times themselves are stored by their owners, who set them again on start. */
 export class Alarms {
+  /** The clock has moved by this much more than the time that passed. Forward, that may have been sleep. */
+  onJump: (ms: number) => void = () => {};
   readonly #due = new Map<string, { at: number; ring: () => void }>();
   #timer: NodeJS.Timeout | undefined;
+  #offset = clockOffset();
+  #held = false;
 
-  constructor(private readonly onError: (error: unknown) => void) {}
+  /** `onError` returns true if the alarm that failed should ring again a little later. */
+  constructor(private readonly onError: (error: unknown) => unknown) {}
 
   /** Replaces any alarm with the same key. `at` is a wall-clock time in milliseconds. */
   set(key: string, at: number, ring: () => void): void {
+    this.followClock();
     this.#due.set(key, { at, ring });
     this.#arm();
   }
 
   cancel(key: string): void {
+    this.followClock();
     if (this.#due.delete(key)) this.#arm();
   }
 
@@ -23,15 +35,36 @@ export class Alarms {
     this.#arm();
   }
 
+  /** Nothing rings until `release`. */
+  hold(): void {
+    this.#held = true;
+    this.#arm();
+  }
+
+  release(): void {
+    this.#held = false;
+    this.#arm();
+  }
+
+  /** When the clock goes back, each alarm keeps the wait that it had left. Whoever meant a date finds it early, and sets it again. */
+  followClock(): void {
+    const jump = Math.round(clockOffset() - this.#offset);
+    this.#offset += jump;
+    if (Math.abs(jump) <= JUMP_MS) return;
+    if (jump < 0) for (const alarm of this.#due.values()) alarm.at += jump;
+    this.onJump(jump);
+  }
+
   #arm(): void {
     clearTimeout(this.#timer);
-    if (this.#due.size === 0) return;
+    if (this.#held || this.#due.size === 0) return;
     let soonest = Number.POSITIVE_INFINITY;
     for (const { at } of this.#due.values()) soonest = Math.min(soonest, at);
     this.#timer = setTimeout(() => this.#ring(), Math.min(LONGEST_WAIT_MS, Math.max(0, soonest - Date.now())));
   }
 
   #ring(): void {
+    this.followClock();
     const now = Date.now();
     for (const [key, alarm] of [...this.#due]) {
       if (alarm.at > now || this.#due.get(key) !== alarm) continue;
@@ -39,7 +72,7 @@ export class Alarms {
       try {
         alarm.ring();
       } catch (error) {
-        this.onError(error);
+        if (this.onError(error) === true) this.#due.set(key, { ...alarm, at: now + RETRY_MS });
       }
     }
     this.#arm();

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../src/store/database.ts';
@@ -66,6 +66,19 @@ describe('transactions', () => {
     expect(notes()).toHaveLength(1);
   });
 
+  test('code that catches a full disk inside a transaction cannot commit the rest of it', () => {
+    const { db, heard, add, notes } = open();
+    db.get('PRAGMA max_page_count = 1');
+    const carryOn = () => {
+      add('before');
+      expect(() => add('x'.repeat(100_000))).toThrow(/full/);
+      add('after');
+    };
+    expect(() => db.transaction(carryOn)).toThrow(/Free some space/);
+    add('later');
+    expect([notes(), heard]).toEqual([['later'], ['later']]);
+  });
+
   test('commits outlive a close with a flush under way, in files that only the user can read', async () => {
     const { db, path, add } = open();
     add('first');
@@ -80,11 +93,36 @@ describe('transactions', () => {
 describe('migrations', () => {
   const [SEED, WIDEN] = [`${NOTES}; INSERT INTO notes VALUES ('old')`, 'ALTER TABLE notes ADD COLUMN tag TEXT'];
 
-  test('one that fails halfway leaves the old data usable, and each runs once when they can', () => {
-    const sqlite = new Sqlite(':memory:');
-    const notes = () => sqlite.prepare('SELECT * FROM notes').all();
+  function seeded() {
+    const sqlite = new Sqlite(join(scratchFolder(), 'test.db'));
+    onTestFinished(() => void sqlite.close());
     migrate(sqlite, [SEED]);
-    expect(() => migrate(sqlite, [SEED, WIDEN, 'DELETE FROM notes; DROP TABLE missing'])).toThrow('missing');
+    return sqlite;
+  }
+
+  test('the old data is copied first, to a file that only the user can read', () => {
+    const sqlite = seeded();
+    expect(readdirSync(dirname(sqlite.name))).toEqual(['test.db']);
+    migrate(sqlite, [SEED, 'DROP TABLE notes']);
+    const copy = new Sqlite(`${sqlite.name}.v1.bak`);
+    onTestFinished(() => void copy.close());
+    expect(copy.prepare('SELECT * FROM notes').all()).toEqual([{ text: 'old' }]);
+    expect([copy.pragma('user_version', { simple: true }), statSync(copy.name).mode & 0o777]).toEqual([1, 0o600]);
+  });
+
+  test('without a copy, none runs', () => {
+    const sqlite = seeded();
+    mkdirSync(`${sqlite.name}.v1.bak`);
+    expect(() => migrate(sqlite, [SEED, 'DROP TABLE notes'])).toThrow('cannot be written');
+    expect(sqlite.prepare('SELECT * FROM notes').all()).toEqual([{ text: 'old' }]);
+  });
+
+  test('one that fails halfway leaves the old data usable, and each runs once when they can', () => {
+    const sqlite = seeded();
+    const notes = () => sqlite.prepare('SELECT * FROM notes').all();
+    expect(() => migrate(sqlite, [SEED, WIDEN, 'DELETE FROM notes; DROP TABLE missing'])).toThrow(
+      /missing.*is as it was/,
+    );
     migrate(sqlite, [SEED]);
     expect(notes()).toEqual([{ text: 'old' }]);
 
@@ -92,17 +130,32 @@ describe('migrations', () => {
     migrate(sqlite, [SEED, WIDEN]);
     expect(notes()).toEqual([{ text: 'old', tag: null }]);
   });
+});
 
-  test("a newer Nodgate's database is refused, and left as it is", () => {
-    const { db, path, add } = open();
-    add('from the future');
-    db.run('PRAGMA user_version = 999');
-    db.close();
-    expect(() => new Database(path)).toThrow(/newer Nodgate.*Upgrade/);
+describe('a file that is refused keeps every byte', () => {
+  /** The files as a crash leaves them, with commits in the log. */
+  function crashed(sql) {
+    const { db, path } = open();
+    db.run(sql);
+    const copy = join(scratchFolder(), 'test.db');
+    for (const end of ['', '-wal']) copyFileSync(path + end, copy + end);
+    return copy;
+  }
 
-    const sqlite = new Sqlite(path);
-    onTestFinished(() => void sqlite.close());
-    expect(sqlite.pragma('user_version', { simple: true })).toBe(999);
-    expect(sqlite.prepare('SELECT text FROM notes').all()).toEqual([{ text: 'from the future' }]);
+  function expectRefused(path, message) {
+    const bytes = () => ['', '-wal'].map((end) => readFileSync(path + end).toString('base64'));
+    const before = bytes();
+    expect(() => new Database(path)).toThrow(message);
+    expect(bytes()).toEqual(before);
+  }
+
+  test("a newer Nodgate's, after a crash", () => {
+    expectRefused(crashed('PRAGMA user_version = 999'), /newer Nodgate.*Upgrade/);
+  });
+
+  test('an emptied one, whose log may hold all that is left', () => {
+    const path = crashed("INSERT INTO notes VALUES ('last words')");
+    truncateSync(path);
+    expectRefused(path, /is damaged.*nodgate restore/);
   });
 });

@@ -18,6 +18,8 @@ export interface Content {
   attachments: Attachment[];
 }
 
+const DEEPEST_CARD = 64;
+
 const optional = z.string().optional().catch(undefined);
 const element = z.object({
   tag: optional,
@@ -71,9 +73,9 @@ function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_typ
 
 /** A card is someone else's words, so a forwarded one must never read as a command or an approval. */
 function cardWords(card: unknown): string[] {
-  const within = (value: unknown): string[] =>
+  const within = (value: unknown, depth = 0): string[] =>
     Object.entries(value && typeof value === 'object' ? value : {}).flatMap(([key, inner]) => {
-      if (typeof inner !== 'string') return key === 'config' ? [] : within(inner);
+      if (typeof inner !== 'string') return key === 'config' || depth >= DEEPEST_CARD ? [] : within(inner, depth + 1);
       return ['title', 'text', 'content'].includes(key) ? [inner] : [];
     });
   const unescaped = (words: string): string => words.replace(/&#(\d{2,3});/g, (_, code) => String.fromCharCode(code));
@@ -82,7 +84,7 @@ function cardWords(card: unknown): string[] {
 
 function attachmentOf({ tag, image_key, file_key, file_name }: Element, messageId: string): Attachment | undefined {
   const ref = (key: string, type: string): string =>
-    `im/v1/messages/${encodeURIComponent(messageId)}/resources/${encodeURIComponent(key)}?type=${type}`;
+    `im/v1/messages/${encodeURIComponent(messageId.toWellFormed())}/resources/${encodeURIComponent(key.toWellFormed())}?type=${type}`;
   if (image_key && (tag === 'image' || tag === 'img')) {
     return { kind: 'image', name: 'image.jpg', ref: ref(image_key, 'image') };
   }

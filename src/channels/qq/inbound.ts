@@ -92,7 +92,7 @@ function originOf(person: string, name: string, group?: string): Origin | undefi
 
 function withoutOwnMention({ content, mentions }: Message): string {
   const own = mentions.filter(({ is_you }) => is_you).flatMap(({ id, member_openid }) => [id, member_openid]);
-  return content.replace(/<@!?([^>]+)> ?/g, (tag, id: string) => (own.includes(id) ? '' : tag));
+  return content.replace(/<@!?([^<>]+)> ?/g, (tag, id: string) => (own.includes(id) ? '' : tag));
 }
 
 function isForBot({ mentions, message_scene }: Message, text: string, ledger: Ledger): boolean {

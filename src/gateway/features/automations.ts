@@ -54,6 +54,7 @@ export function automations(parts: Parts): Feature {
       listener.sync();
     },
     configChanged: () => listener.sync(),
+    clockSetBack: (ms) => scheduler.clockSetBack(ms),
     close: () => listener.close(),
   };
 }

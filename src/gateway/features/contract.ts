@@ -44,5 +44,7 @@ export interface Feature {
   /** Picks up stored work after a start. */
   start?(): void;
   configChanged?(): void;
+  /** Runs in the transaction that records that the clock has gone back. */
+  clockSetBack?(ms: number): void;
   close?(): void;
 }

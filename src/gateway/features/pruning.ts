@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isClockInDoubt } from '../../store/clock.ts';
 import { rotateServiceOutput } from '../../system/log.ts';
 import type { Feature, Parts } from './contract.ts';
 
@@ -21,10 +22,12 @@ export function pruning({ home, db, alarms, log }: Pick<Parts, 'home' | 'db' | '
       import('../pruning/rows.ts'),
       import('../pruning/files.ts'),
     ]);
-    // Files first: on a full disk, deleting a row takes room too.
-    const files = await pruneFiles(db, Date.now(), pause);
-    const rows = await pruneRows(db, Date.now(), pause);
     rotateServiceOutput(join(home, 'logs'));
+    const now = Date.now();
+    if (isClockInDoubt(db, now)) return;
+    // Files first: on a full disk, deleting a row takes room too.
+    const files = await pruneFiles(db, now, pause);
+    const rows = await pruneRows(db, now, pause);
     if (files + rows > 0) log.info({ files, rows }, 'pruned');
   };
 

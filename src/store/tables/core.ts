@@ -6,6 +6,8 @@ CREATE TABLE channel_state (
   PRIMARY KEY (channel, key)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE clock (id INTEGER PRIMARY KEY CHECK (id = 1), seen_at INTEGER NOT NULL, doubted_until INTEGER NOT NULL) STRICT;
+
 CREATE TABLE paired_owners (person TEXT PRIMARY KEY, name TEXT NOT NULL, paired_at INTEGER NOT NULL) STRICT;
 CREATE TABLE strangers (person TEXT PRIMARY KEY, told_at INTEGER NOT NULL) STRICT;
 

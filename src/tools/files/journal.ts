@@ -2,6 +2,7 @@
 // turn are then the same step: put back each file that still holds exactly what was written to it.
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isClockInDoubt } from '../../store/clock.ts';
 import type { Database } from '../../store/database.ts';
 import type { CallContext } from '../contract.ts';
 import { entryAt, isStillReal, type Snapshot, snapshotAt } from './disk.ts';
@@ -176,6 +177,7 @@ export class Journal {
       );
       this.db.run(merged ? 'DELETE FROM file_writes WHERE id = ?' : 'UPDATE file_writes SET done = 1 WHERE id = ?', id);
     }
+    if (isClockInDoubt(this.db, Date.now())) return;
     this.db.run(
       `DELETE FROM file_writes WHERE done = 1 AND (session_id, turn_id) IN
          (SELECT session_id, turn_id FROM file_writes WHERE at < ? AND turn_id != ?)`,

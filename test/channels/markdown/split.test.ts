@@ -136,3 +136,12 @@ test.each(['a\n\n', 'word ', '中', '- a\n'])('the measuring of %j grows in step
   };
   expect(measured(8000)).toBeLessThan(measured(2000) * 5);
 });
+
+test.each(['>', '- ', '[', '*a', '`', '|', '\\', '<a '])(
+  'thousands of %j in a row still come out in parts that fit',
+  (mark) => {
+    const parts = splitMarkdown(`${mark.repeat(10_000)}end`, (part) => part.length <= 2000);
+    expect(parts.filter((part) => part.length > 2000)).toEqual([]);
+    expect(parts.at(-1)).toContain('end');
+  },
+);

@@ -1,0 +1,108 @@
+// While the database cannot be written, work waits and the owners are told, past the outbox, which is in it.
+import { randomUUID } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { Address, Carrier } from '../channels/contract.ts';
+import { plainText } from '../i18n/markdown.ts';
+import { joined, type Language, type Text, t } from '../i18n/text.ts';
+import type { Chats } from '../outbox/chats.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
+import { isOutage, type StorageFault } from '../store/faults.ts';
+import type { Alarms } from '../system/alarms.ts';
+import type { People } from './people.ts';
+
+const LOOK_EVERY_MS = 2000;
+/** A disk that hovers at full, or a damaged page that is read again and again, must not flood a chat. */
+const QUIET_MS = 10 * 60_000;
+
+const WAITING = t('Work waits, and carries on by itself afterwards.', '任务已暂停，问题解决后会自动继续。');
+const RECOVERED = t(
+  '✅ Nodgate can store things again, and carries on. If a message from the meantime gets no answer, send it again.',
+  '✅ Nodgate 已能正常保存，任务继续。这期间发的消息如果没有回复，请重发。',
+);
+
+interface Dependencies {
+  db: Database;
+  alarms: Alarms;
+  outbox: Outbox;
+  chats: Chats;
+  people: People;
+  log: Logger;
+  channel(name: string): Carrier | undefined;
+  announce(text: Text): void;
+}
+
+export class StorageWatch {
+  readonly #toldAt = new Map<string, number>();
+  /** As last read, since a damaged database may no longer say. */
+  #owners: { address: Address; language: Language }[] = [];
+  #timer: NodeJS.Timeout | undefined;
+  #owesAllClear = false;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  start(): void {
+    this.#readOwners();
+    // Not at once: the transaction that met it has yet to be rolled back.
+    this.deps.db.onFault = (fault) => queueMicrotask(() => this.#met(fault));
+  }
+
+  close(): void {
+    this.deps.db.onFault = () => {};
+    clearInterval(this.#timer);
+  }
+
+  #met(fault: StorageFault): void {
+    // A lock that is gone by the first look is not worth a message.
+    if (fault.kind !== 'locked') this.#tell(fault);
+    if (!isOutage(fault) || this.#timer) return;
+    // Every retry is an alarm. Held, none pays for a reply that cannot be kept, or repeats a send that cannot be recorded.
+    this.deps.alarms.hold();
+    this.#timer = setInterval(() => this.#look(fault), LOOK_EVERY_MS).unref();
+  }
+
+  #look(fault: StorageFault): void {
+    const { db, alarms, outbox, log } = this.deps;
+    try {
+      if (fault.kind === 'full' && !db.hasRoom()) throw fault;
+      db.transaction(() => {
+        db.touch();
+        if (this.#owesAllClear) for (const { address } of this.#owners) outbox.send(address, { text: RECOVERED });
+      });
+    } catch (error) {
+      this.#tell(isOutage(error) ? error : fault);
+      return;
+    }
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.#owesAllClear = false;
+    log.info('the database can be written again');
+    alarms.release();
+  }
+
+  #tell(fault: StorageFault): void {
+    const { log, channel, announce } = this.deps;
+    const last = this.#toldAt.get(fault.kind);
+    const isRepeat = isOutage(fault) && this.#owesAllClear;
+    if (last !== undefined && (isRepeat || performance.now() - last < QUIET_MS)) return;
+    this.#toldAt.set(fault.kind, performance.now());
+    this.#owesAllClear ||= isOutage(fault);
+    announce(fault.text);
+    this.#readOwners();
+    const text = joined([plainText(fault.text), isOutage(fault) && WAITING], '\n\n');
+    for (const { address, language } of this.#owners) {
+      channel(address.channel)
+        ?.send(address, { kind: 'text', markdown: `⚠️ ${text[language]}` }, randomUUID())
+        .catch((error: unknown) => log.warn({ err: error, address }, 'an owner could not be warned'));
+    }
+  }
+
+  #readOwners(): void {
+    const { people, chats, log } = this.deps;
+    try {
+      this.#owners = people.ownersChats().map((address) => ({ address, language: chats.language(address) }));
+    } catch (error) {
+      log.warn({ err: error }, "the owners' chats could not be read");
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { catches, cover, rulesFor } from '../../src/approval/rules.ts';
+import { analyseShell } from '../../src/approval/shell/analyse.ts';
+import { scratchFolder } from '../support/util.ts';
+
+function analyser() {
+  const cwd = scratchFolder();
+  return (command) => [{ kind: 'shell', line: analyseShell(command, { cwd, home: cwd, env: { PATH: '/usr/bin' } }) }];
+}
+
+const rules = (text) => rulesFor('run_bash', [`run_bash:${text}`], (path) => `/${path}`);
+
+test.each([
+  ['$(', ')'],
+  ['( ', ' )'],
+  ['{ ', '; }'],
+  ['"$(', ')"'],
+  ['${a:-$(', ')}'],
+  ['if true; then ', '; fi'],
+  ['cat <(', ')'],
+  ['env ', ''],
+  ['eval ', ''],
+  ['true | ', ''],
+  ['echo {a,b}{a,b}; ', ''],
+])('a command under thousands of %j is not lost to a deny rule', (open, close) => {
+  const acts = analyser()(`${open.repeat(5000)}shred x${close.repeat(5000)}`);
+  expect(catches(rules('shred')[0], acts)).not.toBe('no');
+  expect(cover(rules('true'), acts)).toBe(false);
+});
+
+test('whatever a rule says, a command that it would allow is one that it would deny', () => {
+  const analyse = analyser();
+  const word = fc.constantFrom('make', 'ma', 'all', '"a b"', "'", '"', '*', ':*', ':', '\n', '中', '\\', '$x', ';');
+  const words = fc.array(fc.oneof(word, fc.constant(' ')), { maxLength: 5 }).map((parts) => `make ${parts.join('')}`);
+  let allowed = 0;
+  const property = fc.property(words, words, (rule, command) => {
+    const acts = analyse(command);
+    const caught = catches(rules(rule)[0], acts);
+    if (!cover(rules(rule), acts)) return;
+    allowed++;
+    expect(caught).toBe('yes');
+  });
+  fc.assert(property, { numRuns: 500 });
+  expect(allowed).toBeGreaterThan(0);
+});

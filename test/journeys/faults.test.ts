@@ -1,0 +1,183 @@
+// The machine lets the gateway down: its disk, its database, its clock.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import Sqlite from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
+import { Database } from '../../src/store/database.ts';
+import { findProgram } from '../../src/system/programs.ts';
+import { call } from '../fakes/anthropic.ts';
+import { BIN, World } from '../support/gateway.ts';
+import { needs, needsSandbox } from '../support/programs.ts';
+import { eventually } from '../support/util.ts';
+import { bash, held } from './kit.ts';
+
+const DAY = 86_400_000;
+
+const databaseOf = (world) => join(world.home, 'nodgate.db');
+
+function connect(world) {
+  const sqlite = new Sqlite(databaseOf(world), { timeout: 20_000 });
+  onTestFinished(() => void sqlite.close());
+  return sqlite;
+}
+
+/** A send that cannot be recorded is made again, so tests that count sends begin with none in flight. */
+function settled(sqlite) {
+  const pending = sqlite.prepare(`SELECT 1 FROM outbox WHERE state = 'pending'`);
+  return eventually('the outbox to empty', () => !pending.get());
+}
+
+/** Starts the gateway with its home on a small disk in memory, which only it and `shell` can see. */
+async function startOnSmallDisk(world) {
+  renameSync(join(world.home, 'config.json'), join(world.root, 'config.json'));
+  const disk = ['--size', String(8 * 1024 * 1024), '--perms', '0700', '--tmpfs', world.home];
+  const script = 'cp config.json .nodgate/; exec 3<&0; (cd .nodgate && sh <&3) & exec "$0" "$1" start </dev/null';
+  const child = spawn(
+    'bwrap',
+    ['--die-with-parent', '--dev-bind', '/', '/', ...disk, 'sh', '-c', script, process.execPath, BIN],
+    { cwd: world.root, env: world.env },
+  );
+  const exited = once(child, 'exit');
+  onTestFinished(async () => {
+    child.stdin.end();
+    child.kill('SIGKILL');
+    await exited;
+  });
+  let output = '';
+  child.stdout.on('data', (text) => {
+    output += text;
+  });
+  child.stderr.resume();
+  return (command) => {
+    output = '';
+    child.stdin.write(`${command}; echo done\n`);
+    return eventually(command, () => output.includes('done'));
+  };
+}
+
+test('on a full disk the owner is told, nothing is acknowledged, and work goes on once there is room', async (context) => {
+  needsSandbox(context);
+  needs(context, findProgram(['bwrap'], process.env), 'bubblewrap');
+  const world = await World.create();
+  const shell = await startOnSmallDisk(world);
+  const step = held('Half done.');
+  const begun = world.model.script('Begin.', step);
+  world.telegram.say(begun.words);
+  await step.reached();
+
+  await shell('head -c 9000000 /dev/zero > ballast');
+  step.release();
+  const waiting = world.task();
+  const message = world.telegram.say(waiting.words, { chat: -500, mention: true });
+  expect((await world.telegram.sees('is full')).text).toContain('Free some space');
+  expect([world.telegram.confirmed(message), world.count('Half done.')]).toEqual([false, 0]);
+
+  await shell('rm ballast');
+  await world.telegram.sees('can store things again');
+  await world.telegram.sees('Half done.');
+  await world.telegram.sees(waiting.answer);
+  expect([world.count('is full'), world.count('hit an error')]).toEqual([1, 0]);
+});
+
+test('while another program holds the lock the owner is told, and a press is acted on once it is gone', async () => {
+  const world = await World.start();
+  const task = world.ask(bash('echo once >> ran'));
+  const card = await world.card();
+  const other = connect(world);
+  await settled(other);
+  other.exec('BEGIN IMMEDIATE');
+  world.telegram.press(card, 'Approve');
+  expect((await world.telegram.sees('has locked')).text).toContain('Close that program');
+  expect(world.read('ran')).toBeUndefined();
+
+  other.exec('ROLLBACK');
+  await world.telegram.sees(task.answer);
+  await world.telegram.sees('can store things again');
+  expect([world.read('ran'), world.count('has locked')]).toEqual(['once\n', 1]);
+});
+
+test.each([
+  ['with a bad header', (bytes) => bytes.fill('x', 0, 100), /is damaged.*nodgate restore/],
+  ['that is cut short', (bytes) => bytes.subarray(0, 20_000), /is damaged.*nodgate restore/],
+  ['from a newer version', (bytes) => bytes.fill(1, 62, 64), /newer Nodgate.*Upgrade/],
+])('a database %s is refused, and keeps every byte', async (_, spoil, message) => {
+  const world = await World.create();
+  new Database(databaseOf(world)).close();
+  const spoilt = spoil(readFileSync(databaseOf(world)));
+  writeFileSync(databaseOf(world), spoilt);
+  const run = world.spawn(['start']);
+  expect([await run.exited, run.output]).toEqual([1, expect.stringMatching(message)]);
+  expect(readFileSync(databaseOf(world)).equals(spoilt)).toBe(true);
+});
+
+test('a damaged page that is met while running is reported once, and the message stays at the chat app', async () => {
+  const world = await World.create();
+  new Database(databaseOf(world)).close();
+  const sqlite = connect(world);
+  const page = sqlite
+    .prepare(`SELECT rootpage FROM sqlite_schema WHERE name = 'sqlite_autoindex_inbox_1'`)
+    .pluck()
+    .get();
+  const size = sqlite.pragma('page_size', { simple: true });
+  sqlite.close();
+  writeFileSync(databaseOf(world), readFileSync(databaseOf(world)).fill(0xff, (page - 1) * size, page * size));
+  await world.start();
+  const { message } = world.ask();
+  expect((await world.telegram.sees('is damaged')).text).toContain('nodgate restore');
+  expect([world.telegram.confirmed(message), world.count('is damaged')]).toEqual([false, 1]);
+});
+
+/** Gives the gateway, and only it, a clock that is ahead by as much as the function that is returned says. */
+function movableClock(world) {
+  const file = world.path('../ahead');
+  world.write(
+    '../clock.mjs',
+    `import { readFileSync } from 'node:fs';
+     const now = Date.now;
+     Date.now = () => now() + Number(readFileSync(${JSON.stringify(file)}, 'utf8'));`,
+  );
+  world.env.NODE_OPTIONS = `--import ${pathToFileURL(world.path('../clock.mjs'))}`;
+  const setAhead = (ms) => {
+    writeFileSync(`${file}.new`, String(ms));
+    renameSync(`${file}.new`, file);
+  };
+  setAhead(0);
+  return setAhead;
+}
+
+test('a leap of years and back runs nothing unasked, and leaves schedules, cards and spending in order', async () => {
+  const world = await World.create();
+  const setAhead = movableClock(world);
+  await world.start();
+  const sqlite = connect(world);
+  const value = (sql) => sqlite.prepare(sql).pluck().get();
+  const scheduling = world.ask(call('manage_schedule', { action: 'create', every: '1d', reminder: 'Pills' }));
+  world.telegram.press(await world.card(), 'Approve');
+  await world.telegram.sees(scheduling.answer);
+  world.ask(bash('touch ran'));
+  await world.card('touch ran');
+  await settled(sqlite);
+
+  await world.kill();
+  const spent = value('SELECT total(usd) FROM spending');
+  setAhead(1000.5 * DAY);
+  await world.start();
+  await world.telegram.sees('1000 days ahead');
+  await eventually('the card to expire', () => value(`SELECT 1 FROM cards WHERE decision ->> 'kind' = 'expired'`));
+  await eventually('the reminder', () => value('SELECT count(*) FROM automation_runs'));
+  const doubted = world.ask();
+  await world.card('Still want this?');
+  await settled(sqlite);
+
+  setAhead(0);
+  world.telegram.say('/status');
+  await world.telegram.sees('went back 1000 days');
+  expect(value('SELECT due_at FROM automations')).toBeLessThan(Date.now() + DAY);
+  expect(value(`SELECT expires_at FROM cards WHERE state = 'open'`)).toBeLessThan(Date.now() + 7 * DAY);
+  expect(value('SELECT total(usd) FROM spending')).toBeGreaterThanOrEqual(spent);
+  expect([world.read('ran'), world.count(doubted.answer)]).toEqual([undefined, 0]);
+  expect(value('SELECT count(*) FROM automation_runs')).toBe(1);
+});
