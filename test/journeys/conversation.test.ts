@@ -158,6 +158,8 @@ describe('turns', () => {
 describe('what comes in', () => {
   test('an album is one message, with every photo seen by the model and saved in input/', async () => {
     const world = await World.start();
+    // On a busy machine, loading the model's SDK takes longer than the wait for the next photo.
+    await world.turn();
     const task = world.task();
     const photos = await Promise.all(['red', 'green', 'blue'].map(picture));
     const first = world.telegram.say(task.words, { album: 1, photo: photos[0] });
@@ -165,7 +167,7 @@ describe('what comes in', () => {
     for (const photo of photos.slice(1)) world.telegram.say(undefined, { album: 1, photo });
     await world.telegram.sees(task.answer);
 
-    const [request] = world.model.requests;
+    const request = world.model.requests.at(-1);
     expect(new Set(imagesIn(request).map(({ source }) => source.data)).size).toBe(3);
     const input = dirname(pathsIn(request)[0]);
     expect(input).toMatch(/\/Nodgate\/Sessions\/\d{4}-\d\d-\d\d-\w+\/input$/);

@@ -15,6 +15,8 @@ import type { ScriptDependencies } from './run-script.ts';
 import { scriptEnvironment, scriptLayers } from './surroundings.ts';
 
 const OUTPUT_BYTES = 64 * 1024;
+/** Node 24 reserves this much for compiled code as it starts. It is hardly touched, but `ulimit -d` counts it all. */
+const RESERVED_MB = 512;
 
 export interface Script {
   language: Language;
@@ -30,7 +32,7 @@ export interface Script {
 function advice(output: string, { sandbox, network }: Script, memoryMb: number): string[] {
   const hints: [applies: unknown, sign: RegExp, hint: string][] = [
     [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
-    [true, /MemoryError|out of memory|allocation failed|cannot allocate/i, tooBig(memoryMb)],
+    [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, tooBig(memoryMb)],
     [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
     [
       sandbox,
@@ -60,7 +62,7 @@ async function runWithin(memoryMb: number, command: Command, signal: AbortSignal
   };
   signal.addEventListener('abort', onAbort);
   if (signal.aborted) onAbort();
-  const line = `ulimit -c 0; ulimit -d ${memoryMb * 1024} 2>/dev/null; exec ${command.line}`;
+  const line = `ulimit -c 0; ulimit -d ${(memoryMb + RESERVED_MB) * 1024} 2>/dev/null; exec ${command.line}`;
   const result = await runCommand({ ...command, line, onStart }, stop.signal);
   signal.removeEventListener('abort', onAbort);
   stop.abort();
