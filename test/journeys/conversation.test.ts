@@ -167,12 +167,12 @@ describe('what comes in', () => {
     for (const photo of photos.slice(1)) world.telegram.say(undefined, { album: 1, photo });
     await world.telegram.sees(task.answer);
 
-    const request = world.model.requests.at(-1);
+    const [, request] = world.model.requests;
     expect(new Set(imagesIn(request).map(({ source }) => source.data)).size).toBe(3);
     const input = dirname(pathsIn(request)[0]);
     expect(input).toMatch(/\/Nodgate\/Sessions\/\d{4}-\d\d-\d\d-\w+\/input$/);
     expect(readdirSync(input)).toHaveLength(3);
-    expect(world.model.requests).toHaveLength(1);
+    expect(world.model.requests).toHaveLength(2);
   });
 
   test('a long paste in pieces is one message, and a quote reaches the model', async () => {
