@@ -15,7 +15,7 @@ const WIDE = { viewport: { width: 1200, height: 840 } };
 async function play(world, t) {
   async function chat(words, ...steps) {
     world.model.script(words, ...steps);
-    world.telegram.say(words, { name: t('Ada', '小林') });
+    world.telegram.say(words, { name: t('Owner', '所有者') });
   }
   async function finished(words, ...steps) {
     await chat(words, ...steps);
