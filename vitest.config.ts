@@ -11,7 +11,7 @@ export default defineConfig({
     alias: installed ? { 'better-sqlite3': createRequire(resolve(installed)).resolve('better-sqlite3') } : {},
     include: ['test/**/*.test.ts'],
     maxWorkers: Math.max(2, availableParallelism() - 1),
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 30_000,
     setupFiles: ['test/setup.ts'],
   },

@@ -38,8 +38,8 @@ export class Toolbox {
     tools: Tool[],
     private readonly sources: () => ToolSource[] = () => [],
   ) {
-    const unlisted = tools.filter(({ listed, visitorsOnly }) => !listed && !visitorsOnly);
-    const all = [...tools, findTools(unlisted, sources, specOf), callTool];
+    const findable = tools.filter(({ visitorsOnly }) => !visitorsOnly);
+    const all = [...tools, findTools(findable, sources, specOf), callTool];
     this.#tools = new Map(all.map((tool) => [tool.name, tool]));
   }
 

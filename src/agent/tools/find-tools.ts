@@ -60,7 +60,7 @@ export function findTools(builtIn: Tool[], sources: () => ToolSource[], specOf: 
   const namesOf = (tools: Tool[]): string => tools.map(({ name }) => name).join(', ');
   return defineTool({
     name: 'find_tools',
-    description: `Find more tools by name or purpose, with their input schemas: those of the owner's plugins and MCP servers, and ${namesOf(builtIn)}.`,
+    description: `Find more tools by name or purpose, with their input schemas: those of the owner's plugins and MCP servers, and ${namesOf(builtIn.filter(({ listed }) => !listed))}.`,
     input: z.object({ query: z.string() }),
     listed: true,
     plan: ({ query }, { audience, mayUse }) => ({
