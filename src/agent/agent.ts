@@ -9,6 +9,7 @@ import type { Person } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
+import type { CallRunner } from './call-runner.ts';
 import { isFork, UNATTENDED } from './errands.ts';
 import type { History } from './history.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
@@ -38,6 +39,7 @@ interface Dependencies {
   mailbox: Mailbox;
   lifecycle: Lifecycle;
   loop: TurnLoop;
+  runner: CallRunner;
   wake(sessionId: number): void;
   outbox: Outbox;
 }
@@ -191,7 +193,7 @@ export class Agent {
 
   /** Picks up after a start. The loop finds out for itself where each turn was. */
   recover(): void {
-    const { db, turns, cards, mailbox, lifecycle } = this.deps;
+    const { db, turns, cards, mailbox, lifecycle, runner } = this.deps;
     db.transaction(() => {
       for (const turn of turns.countStart()) {
         // Its caller's connection ended with the last gateway.
@@ -199,6 +201,7 @@ export class Agent {
         else if (turn.starts >= MOST_STARTS) lifecycle.abandon(turn, SET_ASIDE);
         else this.deps.wake(turn.sessionId);
       }
+      runner.reportOrphans();
       for (const sessionId of mailbox.sessionsWithWakingMail()) this.deps.wake(sessionId);
     });
     cards.recover();

@@ -126,7 +126,8 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const parts = { ...stores, progress, children, toolbox, lifecycle };
   const examiner = new Examiner(parts);
   const visits: Visits = new Visits({ ...parts, examiner });
-  const callStep = new CallStep({ ...parts, examiner, runner: new CallRunner({ ...parts, examiner }) });
+  const runner = new CallRunner({ ...parts, examiner });
+  const callStep = new CallStep({ ...parts, examiner, runner });
   const caller = new ModelCaller(models, budget);
   const requestStep = new RequestStep({
     ...parts,
@@ -138,7 +139,7 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   });
   const finisher = new Finisher({ ...parts, verifier: new Verifier(parts) });
   const loop: TurnLoop = new TurnLoop({ ...parts, finisher, callStep, requestStep });
-  const agent = new Agent({ ...parts, loop });
+  const agent = new Agent({ ...parts, loop, runner });
 
   cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
   return { ...shared, toolbox, children, visits, examiner, caller, agent, progress, calls: stores.calls };

@@ -88,6 +88,15 @@ export class CallRunner {
     });
   }
 
+  /** Call at a start. The loop never comes back to a turn that was stopped or set aside with a call still running. */
+  reportOrphans(): void {
+    const { turns, calls } = this.deps;
+    for (const call of calls.running()) {
+      const turn = turns.byId(call.turnId);
+      if (turn.state === 'ended' && !call.repeatable) this.cutOff(turn, call);
+    }
+  }
+
   /** `onCard` tells the person what became of a call that they had approved. */
   settle(turn: Turn, call: Call, state: Settled, result: CallResult, onCard?: Text): void {
     const { db, turns, calls, cards, progress, mask } = this.deps;

@@ -141,6 +141,10 @@ export class Calls {
     return this.#calls(`session_id = ? AND told != 'result' ${IN_ORDER}`, sessionId);
   }
 
+  running(): Call[] {
+    return this.#calls(`told != 'result' AND state = 'running'`);
+  }
+
   madeFor(origin: Call['origin'], turnId: number): Call[] {
     return this.#calls(`turn_id = ? AND origin = ? ${IN_ORDER}`, turnId, origin);
   }

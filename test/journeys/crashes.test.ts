@@ -1,4 +1,6 @@
 // Kill it at any moment: every message is answered, and nothing runs twice or unapproved.
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { FakeRobot } from '../fakes/robots.ts';
@@ -223,6 +225,19 @@ describe('kill -9', () => {
     expect(world.count(task.answer)).toBe(0);
     world.model.intercept = () => undefined;
     await world.turn();
+  });
+
+  test('for the fifth time, during a command: the unknown outcome is still told', async () => {
+    const world = await World.start({ defaults: { mode: 'full-auto' } });
+    world.ask(bash('echo ran >> log.txt; sleep 600'));
+    await eventually('the command to start', () => world.read('log.txt'));
+    await world.kill();
+    new Sqlite(join(world.home, 'nodgate.db')).exec('UPDATE turns SET starts = 4').close();
+    await world.start();
+
+    await world.telegram.sees('set aside');
+    await world.telegram.sees('Outcome unknown');
+    expect(world.read('log.txt')).toBe('ran\n');
   });
 });
 
