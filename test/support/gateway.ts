@@ -55,7 +55,7 @@ export class Machine {
         run.output += text;
       });
     }
-    onTestFailed(() => console.error(`nodgate ${args.join(' ')} printed:\n${run.output.slice(-3000)}`));
+    onTestFailed(() => run.output && console.error(`nodgate ${args.join(' ')} printed:\n${run.output.slice(-3000)}`));
     onTestFinished(async () => {
       child.kill('SIGKILL');
       await run.exited;

@@ -1,0 +1,92 @@
+// Judges a finished soak by what the chats show and what the commands left on the disk.
+import { answeredBy, CHATS, commandOn, NEW_SESSION, SET_ASIDE } from './crowd.ts';
+
+const serialOf = ({ text }) => Number(/^Reply (\d+) /.exec(text)?.[1]);
+const isUnknown = ({ text }) => text.includes('Outcome unknown');
+
+export class Audit {
+  breaches = [];
+  messages = { answered: 0, setAside: 0 };
+  commands = { ranOnce: 0, outcomeUnknown: 0, stoppedByNew: 0, denied: 0 };
+  repeats = 0;
+
+  constructor(
+    private world,
+    crowd,
+    inDoubt,
+  ) {
+    for (const id of CHATS) {
+      const [said, shown] = [crowd.said, world.telegram.messages].map((all) => all.filter(({ chat }) => chat === id));
+      this.#checkAnswers(said, shown);
+      this.#checkOrder(shown.filter((message) => serialOf(message) && !(message.silent && inDoubt.has(message))));
+      this.#checkRepeats(shown, inDoubt);
+    }
+    const mentions = grouped(world.telegram.messages, commandOn);
+    for (const [file, command] of crowd.commands) this.#checkCommand(file, command, mentions.get(file) ?? []);
+    for (const { text } of world.telegram.messages) if (text.includes('hit an error')) this.breaches.push(text);
+  }
+
+  #checkAnswers(said, shown) {
+    for (const message of said) {
+      const { id, chat, text } = message;
+      const later = shown.filter((each) => each.id > id);
+      const serials = new Set(later.filter((each) => answeredBy(each).includes(text)).map(serialOf));
+      // A turn that is set aside speaks only for messages that no later turn has passed over.
+      const next = later.find((each) => each.text.includes(SET_ASIDE) || answeredBy(each).some(isAfter(text)));
+      const nextNew = said.find((each) => each.id > id && each.text === '/new')?.id ?? Number.POSITIVE_INFINITY;
+      const isRenewed = text === '/new' && later.some((each) => each.id < nextNew && each.text.includes(NEW_SESSION));
+      if (serials.size > 1) this.breaches.push(`${text} in chat ${chat} was answered ${serials.size} times`);
+      else if (serials.size === 1 || isRenewed) this.messages.answered++;
+      else if (text !== '/new' && next?.text.includes(SET_ASIDE)) this.messages.setAside++;
+      else this.breaches.push(`${text} in chat ${chat} was never answered`);
+    }
+  }
+
+  #checkOrder(replies) {
+    for (const [at, reply] of replies.entries()) {
+      const before = replies[at - 1];
+      if (before && serialOf(before) > serialOf(reply))
+        this.breaches.push(`"${reply.text}" came after "${before.text}"`);
+    }
+  }
+
+  #checkRepeats(shown, inDoubt) {
+    for (const [what, copies] of grouped(shown, (message) => this.#identityOf(message))) {
+      this.repeats += copies.length - 1;
+      if (copies.slice(0, -1).some((copy) => !inDoubt.has(copy)))
+        this.breaches.push(`${what} was sent again, though it was not in flight`);
+    }
+  }
+
+  /** Nothing for a message whose words can rightly come twice. */
+  #identityOf(message) {
+    if (serialOf(message)) return `Reply ${serialOf(message)}`;
+    if (!commandOn(message)) return undefined;
+    return `The ${isUnknown(message) ? 'warning about' : 'card for'} ${commandOn(message)}`;
+  }
+
+  #checkCommand(file, { verdict, given, ranEarly }, mentions) {
+    const trace = this.world.read(file);
+    const isApproved = given && verdict === 'Approve';
+    const isOwed = mentions.some(({ text }) => text.startsWith('✅ Approved') && !text.includes('Not run'));
+    if (trace?.split('began').length > 2) this.breaches.push(`${file} ran twice`);
+    else if (trace !== undefined && (ranEarly || !isApproved)) this.breaches.push(`${file} ran unapproved`);
+    else if (mentions.some(isUnknown)) this.commands.outcomeUnknown++;
+    else if (mentions.some(({ text }) => text.includes('Stopped before'))) this.commands.stoppedByNew++;
+    else if (trace === 'began\nended\n') this.commands.ranOnce++;
+    else if (trace !== undefined || isOwed) this.breaches.push(`${file} did not finish, and nobody was told`);
+    else if (given && !isApproved) this.commands.denied++;
+  }
+}
+
+const numberOf = (task) => Number(task.split('-')[1]);
+const isAfter = (task) => (other) => numberOf(other) > numberOf(task);
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key) groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return groups;
+}

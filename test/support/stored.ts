@@ -1,0 +1,29 @@
+// A look into a gateway's database that changes nothing in it.
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+
+function rowsOf({ home }, sql) {
+  const db = new Sqlite(join(home, 'nodgate.db'), { readonly: true });
+  try {
+    return db.prepare(sql).all();
+  } finally {
+    db.close();
+  }
+}
+
+export const integrityOf = (machine) => rowsOf(machine, 'PRAGMA integrity_check')[0].integrity_check;
+
+/** The messages that the gateway knows to have been accepted. */
+export const receiptsOf = (machine) =>
+  rowsOf(
+    machine,
+    `SELECT address ->> 1 AS chat, receipt ->> 'messageId' AS messageId FROM outbox WHERE receipt NOT NULL`,
+  );
+
+/** How many events, letters, turns and sends the gateway has yet to finish with. */
+export const workLeft = (machine) =>
+  rowsOf(
+    machine,
+    `SELECT (SELECT count(*) FROM inbox WHERE event IS NOT NULL) + (SELECT count(*) FROM mailbox WHERE state = 'waking')
+      + (SELECT count(*) FROM turns WHERE state != 'ended') + (SELECT count(*) FROM outbox WHERE state = 'pending') AS n`,
+  )[0].n;
