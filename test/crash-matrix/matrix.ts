@@ -10,6 +10,8 @@ import { integrityOf, receiptsOf, workLeft } from '../support/stored.ts';
 import { eventually } from '../support/util.ts';
 
 const PRELOAD = new URL('die-at-commit.mjs', import.meta.url);
+/** Just before a commit, a command may have run or a message gone, and the database does not know. */
+const SIDE = process.env.CRASH_SIDE === 'after' ? 'after' : 'before';
 const BATCH = ['a.txt', 'b.txt'];
 /** Each card is known by a file that its call changes, which holds this until then. */
 const UNTOUCHED = { 'main.log': undefined, 'a.txt': 'old\n', 'part.log': undefined };
@@ -43,8 +45,8 @@ class Run {
   }
 
   /** Returns whether the gateway got as far as that commit. */
-  async crashAt(commit, side) {
-    const died = await this.#live({ NODE_OPTIONS: `--import=${PRELOAD}?commit=${commit}&side=${side}` });
+  async crashAt(commit) {
+    const died = await this.#live({ NODE_OPTIONS: `--import=${PRELOAD}?commit=${commit}&side=${SIDE}` });
     const receipts = this.world.telegram.messages.length > 0 ? receiptsOf(this.world) : [];
     if (died) await this.#live();
     this.#checkEffects();
@@ -128,13 +130,12 @@ class Run {
 }
 
 /** Goes on until a run ends without reaching its commit. */
-export async function crashAtEveryCommit(side) {
-  let commit = 0;
-  for (let died = true; died; ) {
+export async function crashAtEveryOtherCommit(first) {
+  for (let commit = first; ; commit += 2) {
     const run = await Run.create();
-    died = await run.crashAt(++commit, side).catch((error) => {
-      throw Object.assign(error, { message: `Killed ${side} commit ${commit}: ${error.message}` });
+    const died = await run.crashAt(commit).catch((error) => {
+      throw Object.assign(error, { message: `Killed ${SIDE} commit ${commit}: ${error.message}` });
     });
+    if (!died) return expect(commit, 'commits that were seen').toBeGreaterThan(30);
   }
-  expect(commit, 'commits that were seen').toBeGreaterThan(30);
 }
