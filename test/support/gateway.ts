@@ -1,7 +1,7 @@
 // The built gateway as a real process, in a home of its own, between a fake Telegram and a fake model.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFailed, onTestFinished } from 'vitest';
 import { FakeAnthropic } from '../fakes/anthropic.ts';
@@ -99,7 +99,13 @@ export class Machine {
 
   /** Nothing if the file does not exist. */
   read(name) {
-    return existsSync(this.path(name)) ? readFileSync(this.path(name), 'utf8') : undefined;
+    try {
+      return readFileSync(this.path(name), 'utf8');
+    } catch (error) {
+      // Not checked beforehand: it can go at any moment, as a process's entry in /proc does.
+      if (['ENOENT', 'ENOTDIR', 'ESRCH'].includes(error.code)) return undefined;
+      throw error;
+    }
   }
 }
 
