@@ -14,7 +14,7 @@ import type { Examined, Examiner } from './examiner.ts';
 import type { Progress } from './progress.ts';
 import { ScriptLock } from './script-lock.ts';
 import type { Turn, Turns } from './turns.ts';
-import { runWatched, type Watcher } from './watcher.ts';
+import { runWatched, STOPPED_FIRST, type Watcher } from './watcher.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
@@ -126,7 +126,7 @@ export class CallRunner {
       );
     let result: ToolResult;
     try {
-      result = signal.aborted ? { text: 'Not run: stopped first.', failed: true } : await run();
+      result = signal.aborted ? STOPPED_FIRST : await run();
     } catch (error) {
       result = { text: messageOf(error), failed: true };
     }
@@ -145,7 +145,7 @@ export class CallRunner {
   /** For a result that is not yet the call's last word. */
   #keepOpen(turn: Turn, call: Call, { needs, commit }: ToolResult): void {
     const { turns, calls } = this.deps;
-    if (turns.byId(turn.id).state === 'ended') this.settle(turn, call, 'void', { text: 'Not run: stopped first.' });
+    if (turns.byId(turn.id).state === 'ended') this.settle(turn, call, 'void', { text: STOPPED_FIRST.text });
     else if (call.found.length >= MOST_FOUND)
       this.settle(turn, call, 'failed', { text: 'Given up: it kept leading elsewhere.' });
     else if (needs) calls.replan(call.id, [...call.found, ...needs]);

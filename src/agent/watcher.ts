@@ -19,6 +19,8 @@ export interface Watcher {
   after(call: Watched, result: ToolResult, signal: AbortSignal): Promise<string[]>;
 }
 
+export const STOPPED_FIRST: ToolResult = { text: 'Not run: stopped first.', failed: true };
+
 const CHANGED: ToolResult = {
   text: 'Not run: what it would do, or the policy on it, changed while a hook ran. Look at the current state, then call again.',
   failed: true,
@@ -43,7 +45,7 @@ export async function runWatched(
   }
   // A hook takes time and has the owner's power, so the last word before the run must be the policy's again.
   if (watchers.length > 0 && !(await stillHolds())) return CHANGED;
-  if (signal.aborted) return { text: 'Not run: stopped first.', failed: true };
+  if (signal.aborted) return STOPPED_FIRST;
   let result: ToolResult;
   try {
     result = await plan.run(signal, call.answer);
