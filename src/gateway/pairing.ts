@@ -2,7 +2,7 @@
 import { randomInt, timingSafeEqual } from 'node:crypto';
 import { type Text, t } from '../i18n/text.ts';
 
-const LIFETIME_MINUTES = 10;
+export const LIFETIME_MINUTES = 10;
 const DIGITS = 8;
 const GUESSES_EACH = 5;
 const GUESSES_IN_ALL = 50;

@@ -1,6 +1,7 @@
 // Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as ever.
 import { SETUPS, type Setup } from '../../channels/setups.ts';
 import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
+import { LIFETIME_MINUTES } from '../../gateway/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
 import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';
@@ -9,7 +10,6 @@ import { type Desk, fillIn, SKIP } from './form.ts';
 import { addOwner, channelSection } from './sections.ts';
 
 const LOOK_EVERY_MS = 250;
-const CODE_LASTS_MS = 10 * 60_000;
 const WAITING = t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）');
 const LATER = t(
   'Not paired yet. While Nodgate runs, "nodgate pair" shows a new code.',
@@ -60,7 +60,7 @@ async function pairByCode(desk: Desk, channel: string, setup: Setup<unknown>): P
   const { screen, home } = desk;
   const issued = await askGateway(home, { op: 'pair' });
   screen.say(joined([setup.onceConnected, ...(issued?.lines ?? [])], '\n\n'));
-  const expiry = AbortSignal.timeout(CODE_LASTS_MS);
+  const expiry = AbortSignal.timeout(LIFETIME_MINUTES * 60_000);
   let told: Text | undefined;
   for (;;) {
     const found = await screen.during(WAITING, (enter) => watch(desk, channel, told, AbortSignal.any([enter, expiry])));
