@@ -64,8 +64,10 @@ class Web implements Channel {
     const address = `http://127.0.0.1:${port}/`;
     try {
       served.ports.add(port);
+      // The token comes first, so that whoever finds the address can open it.
+      const token = served.token();
       writeFileSync(consoleAddressPath(host.home), `${address}\n`, { mode: 0o600 });
-      host.announce(t(`Console: ${address}#token=`, `控制台：${address}#token=`), served.token());
+      host.announce(t(`Console: ${address}#token=`, `控制台：${address}#token=`), token);
       host.report({ state: 'up' });
       if (!signal.aborted) await once(signal, 'abort');
     } finally {
