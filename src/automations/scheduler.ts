@@ -6,6 +6,7 @@ import { clipped } from '../i18n/format.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
+import { isClockInDoubt } from '../store/clock.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
 import type { Automation, Automations, Draft } from './automations.ts';
@@ -22,6 +23,10 @@ const CLOCK_WAS_WRONG_MS = 3 * 3_600_000;
 const MOST_FAILURES = 3;
 const MOST_QUEUED = 20;
 const KEPT_FAILING = t(`It failed ${MOST_FAILURES} times running.`, `已连续失败 ${MOST_FAILURES} 次。`);
+const RAN_EARLY = t(
+  'It ran early, while the clock was wrong. Resume it to have it run again at its time.',
+  '时钟不准时它已提前运行过。如需到点再运行一次，请恢复它。',
+);
 
 interface Dependencies {
   db: Database;
@@ -35,6 +40,8 @@ interface Dependencies {
   onWebhooksChanged(): void;
 }
 
+const isLate = (dueAt: number): boolean => Date.now() - dueAt > LATE_AFTER_MS;
+
 export class Scheduler {
   constructor(private readonly deps: Dependencies) {}
 
@@ -45,11 +52,13 @@ export class Scheduler {
     else this.deps.alarms.set(ALARM, at, () => this.#ring());
   }
 
-  /** Due times that were counted from a clock far ahead would otherwise not come for as long. */
+  /** Undoes what a clock that was ahead did to the due times. */
   clockSetBack(ms: number): void {
-    if (ms < CLOCK_WAS_WRONG_MS) return;
     const { automations } = this.deps;
     this.#change(() => {
+      for (const automation of this.#leaptOver()) this.#setAgain(automation);
+      if (ms < CLOCK_WAS_WRONG_MS) return;
+      // Counted from a clock far ahead, these would otherwise not come for as long.
       for (const { id, state, trigger, zone } of automations.dueAfter(Date.now()))
         automations.setState(id, state, nextTime(trigger, zone, Date.now()));
     });
@@ -135,6 +144,21 @@ export class Scheduler {
     else this.#beginQueued(automation);
   }
 
+  /** One-offs that ran as overdue, and whose time is now still to come. One that ran on the dot is taken to have been right. */
+  #leaptOver(): Automation[] {
+    const { db, automations } = this.deps;
+    const sql = `SELECT DISTINCT code FROM automations JOIN automation_runs ON automation_id = automations.id
+                 WHERE automations.state = 'finished' AND late AND at > ?`;
+    return db.all<{ code: string }>(sql, Date.now()).flatMap(({ code }) => automations.byCode(code) ?? []);
+  }
+
+  /** A reminder can safely come twice. A task was approved for one run, so its owner decides. */
+  #setAgain(automation: Automation): void {
+    const { id, job, trigger, zone } = automation;
+    if (job.kind === 'task') this.#suspend(automation, RAN_EARLY);
+    else this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
+  }
+
   #ring(): void {
     const { db, alarms, automations } = this.deps;
     // Stays set if the database fails below, such as on a full disk.
@@ -144,7 +168,7 @@ export class Scheduler {
   }
 
   #fire(automation: Automation): void {
-    const { automations, runs } = this.deps;
+    const { db, automations, runs } = this.deps;
     const { id, trigger, zone, dueAt } = automation;
     const once = trigger.kind === 'once';
     if (once) automations.setState(id, 'finished');
@@ -152,14 +176,15 @@ export class Scheduler {
     // A single run has no next time to make up for it, so it waits instead.
     runs.add(id, !once && runs.running(id) ? 'skipped' : 'queued', dueAt ?? Date.now());
     this.#beginQueued(automation);
-    if (once) automations.forgetOldFinished();
+    // Those that a wrong clock has just set off may yet have to be set again.
+    if (once && !isLate(dueAt ?? Date.now()) && !isClockInDoubt(db, Date.now())) automations.forgetOldFinished();
   }
 
   #beginQueued(automation: Automation): void {
     const { db, runs, launcher } = this.deps;
     for (const run of runs.queued(automation.id)) {
       if (runs.running(automation.id)) return;
-      const late = Date.now() - run.at > LATE_AFTER_MS;
+      const late = isLate(run.at);
       try {
         db.transaction(() => runs.begin(run.id, late, launcher.launch(automation, run, late)));
       } catch (error) {

@@ -9,8 +9,12 @@ import { dollars, duration } from '../i18n/format.ts';
 import { revealed } from '../i18n/markdown.ts';
 import { textOf } from '../i18n/problem.ts';
 import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
+import { explained } from '../store/faults.ts';
+import { versionOf } from '../store/migrations.ts';
+import { expectWhole } from '../store/open.ts';
 import { logPath } from '../system/log.ts';
 import { tildePath } from '../system/paths.ts';
+import { databasePath, reading } from './checks/stored.ts';
 import { say } from './output.ts';
 
 /** 3 is what `systemctl status` and init scripts give for a service that is not running. */
@@ -23,6 +27,7 @@ const STATES = {
   down: { mark: '🔴', word: t('down', '中断') },
 };
 const KINDS: Record<string, string> = {
+  storage: '存储',
   channel: '渠道',
   provider: '模型服务',
   'group robot': '群机器人',
@@ -46,10 +51,25 @@ export function configProblem(home: string, env: NodeJS.ProcessEnv): Text | unde
   }
 }
 
+/** Why the database cannot be opened, if it cannot. */
+function databaseProblem(home: string): Text | undefined {
+  const path = databasePath(home);
+  try {
+    expectWhole(path);
+    reading(home, versionOf);
+    return undefined;
+  } catch (error) {
+    return textOf(explained(error, path));
+  }
+}
+
 async function look(home: string): Promise<Findings> {
   try {
     const gateway = await gatewayStatus(home);
-    if (!gateway) return { state: 'stopped', problems: [configProblem(home, process.env) ?? []].flat() };
+    if (!gateway) {
+      const problems = [configProblem(home, process.env), databaseProblem(home)];
+      return { state: 'stopped', problems: problems.flatMap((problem) => problem ?? []) };
+    }
     const isWell =
       gateway.connectors.every(({ state }) => state !== 'down') &&
       // What waits for a terminal waits for its person, and nothing is at fault.

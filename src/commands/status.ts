@@ -12,6 +12,7 @@ import { code, plain, plainText } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Outbox, Undelivered } from '../outbox/outbox.ts';
 import { ROBOTS } from '../outbox/robots.ts';
+import type { Database } from '../store/database.ts';
 import { tildePath } from '../system/paths.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command } from './contract.ts';
@@ -21,6 +22,7 @@ import { waysShown } from './ways.ts';
 const MOST_UNDELIVERED = 8;
 
 interface Dependencies {
+  db: Pick<Database, 'fault'>;
   settings: Settings;
   turns: Turns;
   models: Models;
@@ -62,6 +64,7 @@ function undeliveredLine({ address, count, failed, reason }: Undelivered): Text 
 }
 
 export function statusCommand({
+  db,
   settings,
   turns,
   models,
@@ -104,6 +107,7 @@ export function statusCommand({
         t(`Spent today: ${today}`, `今日花费：${today}`),
       ]);
       const links = joined([
+        db.fault && joined([verbatim('🔴'), plainText(db.fault.text)], ' '),
         ...[...health()].map(channelLine),
         ...outbox.undelivered().slice(0, MOST_UNDELIVERED).map(undeliveredLine),
       ]);

@@ -3,11 +3,13 @@ import type { Turn } from '../agent/turns.ts';
 import type { Card } from '../approval/card.ts';
 import { both, type Text } from '../i18n/text.ts';
 import type { Undelivered } from '../outbox/outbox.ts';
+import type { Database } from '../store/database.ts';
 import { VERSION } from '../system/version.ts';
 import type { GatewayStatus } from './control.ts';
 import type { Connector } from './features/contract.ts';
 
 interface Dependencies {
+  db: Pick<Database, 'fault'>;
   connectors(): Connector[];
   outbox: { undelivered(): Undelivered[] };
   cards: { waiting(): Card[] };
@@ -16,7 +18,11 @@ interface Dependencies {
   mask(text: string): string;
 }
 
-export function statusOf({ connectors, outbox, cards, turns, budget, mask }: Dependencies): GatewayStatus {
+function storage({ fault }: Dependencies['db']): Connector[] {
+  return fault ? [{ kind: 'storage', name: 'nodgate.db', health: { state: 'down', reason: fault.text } }] : [];
+}
+
+export function statusOf({ db, connectors, outbox, cards, turns, budget, mask }: Dependencies): GatewayStatus {
   const masked = (reason: Text): Text => both((language) => mask(reason[language]));
   const tasks = turns.unended().filter(({ sessionId, rootSessionId }) => sessionId === rootSessionId);
   const tasksThatAre = (wanted: Turn['state']): number => tasks.filter(({ state }) => state === wanted).length;
@@ -24,7 +30,7 @@ export function statusOf({ connectors, outbox, cards, turns, budget, mask }: Dep
     version: VERSION,
     pid: process.pid,
     uptimeSeconds: Math.floor(process.uptime()),
-    connectors: connectors().map(({ kind, name, health }) => ({
+    connectors: [...storage(db), ...connectors()].map(({ kind, name, health }) => ({
       kind,
       name,
       state: health.state,

@@ -42,9 +42,11 @@ export class StorageWatch {
   constructor(private readonly deps: Dependencies) {}
 
   start(): void {
+    const { db } = this.deps;
     this.#readOwners();
     // Not at once: the transaction that met it has yet to be rolled back.
-    this.deps.db.onFault = (fault) => queueMicrotask(() => this.#met(fault));
+    db.onFault = (fault) => queueMicrotask(() => this.#met(fault));
+    if (db.fault) db.onFault(db.fault);
   }
 
   close(): void {
@@ -66,7 +68,7 @@ export class StorageWatch {
     try {
       if (fault.kind === 'full' && !db.hasRoom()) throw fault;
       db.transaction(() => {
-        db.touch();
+        db.probe();
         if (this.#owesAllClear) for (const { address } of this.#owners) outbox.send(address, { text: RECOVERED });
       });
     } catch (error) {

@@ -29,6 +29,8 @@ export class Database {
   #depth = 0;
   /** An outage may have rolled the transaction back, so code that catches it must not go on to commit the rest. */
   #doomedBy: StorageFault | undefined;
+  #damage: StorageFault | undefined;
+  #outage: StorageFault | undefined;
   #waitsForLocks = false;
   #dirty = false;
   #flushing: Promise<void> = Promise.resolve();
@@ -39,6 +41,11 @@ export class Database {
     // SQLite holds no lock on the log file, so a second descriptor cannot disturb its locking.
     this.#wal = openSync(`${path}-wal`, 'r+');
     this.#waitForLocks(true);
+  }
+
+  /** What is wrong with the file: an outage until a `probe` succeeds, and damage for as long as it is open. */
+  get fault(): StorageFault | undefined {
+    return this.#outage ?? this.#damage;
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
@@ -84,9 +91,12 @@ export class Database {
   }
 
   /** A write that changes nothing, to find out whether an outage is over. */
-  touch(): void {
+  probe(): void {
     this.run(`PRAGMA user_version = ${this.#sqlite.pragma('user_version', { simple: true })}`);
     this.#waitForLocks(true);
+    this.afterCommit(() => {
+      this.#outage = undefined;
+    });
   }
 
   /** Calls back once the current transaction has committed, and never if it rolls back. */
@@ -127,6 +137,8 @@ export class Database {
   #fail(cause: unknown): never {
     const error = explained(cause, this.path);
     if (!(error instanceof StorageFault)) throw error;
+    if (error.kind === 'damaged') this.#damage = error;
+    else this.#outage = error;
     if (this.#depth > 0 && isOutage(error)) this.#doomedBy = error;
     if (error.kind === 'locked') this.#waitForLocks(false);
     this.onFault(error);

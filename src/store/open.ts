@@ -1,15 +1,43 @@
 // Opens the database's file, and writes nothing to one that is damaged or not ours to change.
-import { closeSync, openSync, statSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { StorageFault } from './faults.ts';
 import { migrate, versionOf } from './migrations.ts';
 
-const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+/** Every size of page is a multiple of this. */
+const LEAST_PAGE_BYTES = 512;
 
-/** A connection that may write folds a crash's log into the file as it closes, or deletes it if the file is empty. */
+const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+const hasLog = (path: string): boolean => sizeOf(`${path}-wal`) > 0;
+
+/** Throws if the file was cut. SQLite would take an empty one for a new database, and fill up half a page with zeros. */
+export function expectWhole(path: string): void {
+  if (!existsSync(path)) {
+    if (hasLog(path)) throw new StorageFault('damaged', path, 'the file is gone, but its log is not');
+    return;
+  }
+  const size = sizeOf(path);
+  // A page that a full disk cut off is still whole in the log.
+  if (size < LEAST_PAGE_BYTES || (size % LEAST_PAGE_BYTES > 0 && !hasLog(path)))
+    throw new StorageFault('damaged', path, size === 0 ? 'the file is empty' : 'the file is cut short');
+}
+
+/** The file gets its name only once it has a header, so an empty one is never what a killed first start left. */
+function create(path: string): void {
+  const draft = `${path}.new`;
+  for (const end of ['', '-journal', '-wal', '-shm']) rmSync(draft + end, { force: true });
+  writeFileSync(draft, '', { mode: 0o600 });
+  const sqlite = new Sqlite(draft);
+  try {
+    sqlite.exec('PRAGMA journal_mode = WAL');
+  } finally {
+    sqlite.close();
+  }
+  renameSync(draft, path);
+}
+
+/** A connection that may write folds a crash's log into the file as it closes. */
 function lookBeforeWriting(path: string): void {
-  if (sizeOf(`${path}-wal`) === 0) return;
-  if (sizeOf(path) === 0) throw new StorageFault('damaged', path, 'the file is empty, but its log is not');
   const sqlite = new Sqlite(path, { readonly: true });
   try {
     versionOf(sqlite);
@@ -19,14 +47,17 @@ function lookBeforeWriting(path: string): void {
 }
 
 export function openSqlite(path: string): Sqlite.Database {
-  lookBeforeWriting(path);
-  closeSync(openSync(path, 'a', 0o600));
+  expectWhole(path);
+  if (!existsSync(path)) create(path);
+  else if (hasLog(path)) lookBeforeWriting(path);
   const sqlite = new Sqlite(path);
   try {
     // First, since setting the journal's mode is a write.
     versionOf(sqlite);
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = NORMAL');
+    // Waits for another program's lock. A transaction that begins with a read would fail at once.
+    sqlite.exec('BEGIN IMMEDIATE; COMMIT');
     migrate(sqlite);
     return sqlite;
   } catch (error) {

@@ -38,6 +38,12 @@ function setUp(asked, job, zone = 'UTC') {
   scheduler.create('a2aa', { name: 'Job', address, zone, job, trigger: triggerFrom(asked, zone, Date.now()) });
   return {
     ...{ scheduler, sent, begun, end },
+    /** Moves the clock, and lets a minute pass. */
+    jump: (ms) => {
+      vi.setSystemTime(Date.now() + ms);
+      if (ms < 0) scheduler.clockSetBack(-ms);
+      vi.advanceTimersByTime(60_000);
+    },
     stored: () => automations.byCode('a2aa'),
     states: () => runs.latest(1).map(({ state }) => state),
     restart: () => {
@@ -70,6 +76,37 @@ test('a single reminder is sent once without the agent, and leaves no timer', ()
   const { sent, begun, stored } = setUp({ at: '20m' }, REMINDER);
   vi.advanceTimersByTime(24 * HOUR);
   expect([sent, begun, stored().state, vi.getTimerCount()]).toEqual([['⏰ Stretch'], [], 'finished', 0]);
+});
+
+test('single reminders that a wrong clock set off come again at their time, however many they are', () => {
+  const { scheduler, sent, stored, jump } = setUp({ at: '1h' }, REMINDER);
+  for (let more = 1; more < 12; more++) scheduler.create(`b${more}`, stored());
+  jump(2 * HOUR);
+  expect(sent.splice(0)).toEqual(Array(12).fill(expect.stringContaining('Late')));
+  jump(-2 * HOUR);
+  expect(sent).toEqual([]);
+  vi.advanceTimersByTime(HOUR);
+  expect(sent).toEqual(Array(12).fill('⏰ Stretch'));
+});
+
+test('a single task that a wrong clock set off runs again only if its owner resumes it', () => {
+  const { scheduler, sent, begun, stored, end, jump } = setUp({ at: '1h' }, task());
+  jump(8 * HOUR);
+  end('done');
+  jump(-8 * HOUR);
+  expect([sent, stored().state]).toEqual([[expect.stringContaining('ran early')], 'paused']);
+  scheduler.resume(stored());
+  expect(begun).toHaveLength(1);
+  vi.advanceTimersByTime(HOUR);
+  expect(begun.map(({ summary }) => summary)).toEqual(['Job (late)', 'Job']);
+});
+
+test('a reminder that came on time is not repeated by a clock that is wrongly behind for a while', () => {
+  const { sent, jump } = setUp({ at: '1h' }, REMINDER);
+  vi.advanceTimersByTime(2 * HOUR);
+  jump(-8 * HOUR);
+  jump(8 * HOUR);
+  expect(sent).toEqual(['⏰ Stretch']);
 });
 
 test('runs never overlap, and the history stays short', () => {

@@ -1,15 +1,16 @@
 // The machine lets the gateway down: its disk, its database, its clock.
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../src/store/database.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { call } from '../fakes/anthropic.ts';
-import { BIN, World } from '../support/gateway.ts';
+import { BIN, Machine, World } from '../support/gateway.ts';
 import { needs, needsSandbox } from '../support/programs.ts';
 import { eventually } from '../support/util.ts';
 import { bash, held } from './kit.ts';
@@ -30,16 +31,22 @@ function settled(sqlite) {
   return eventually('the outbox to empty', () => !pending.get());
 }
 
-/** Starts the gateway with its home on a small disk in memory, which only it and `shell` can see. */
+async function status(world) {
+  const run = world.spawn(['status']);
+  return [await run.exited, run.output];
+}
+
+/** Arguments for `bwrap` that put the home on a small disk in memory, which only `script` sees. `"$0" "$1"` is nodgate. */
+function onSmallDisk({ home }, script) {
+  const disk = ['--size', String(8 * 1024 * 1024), '--perms', '0700', '--tmpfs', home];
+  return ['--die-with-parent', '--dev-bind', '/', '/', ...disk, 'sh', '-c', script, process.execPath, BIN];
+}
+
+/** Returns a function that runs a command in the gateway's home. */
 async function startOnSmallDisk(world) {
   renameSync(join(world.home, 'config.json'), join(world.root, 'config.json'));
-  const disk = ['--size', String(8 * 1024 * 1024), '--perms', '0700', '--tmpfs', world.home];
   const script = 'cp config.json .nodgate/; exec 3<&0; (cd .nodgate && sh <&3) & exec "$0" "$1" start </dev/null';
-  const child = spawn(
-    'bwrap',
-    ['--die-with-parent', '--dev-bind', '/', '/', ...disk, 'sh', '-c', script, process.execPath, BIN],
-    { cwd: world.root, env: world.env },
-  );
+  const child = spawn('bwrap', onSmallDisk(world, script), { cwd: world.root, env: world.env });
   const exited = once(child, 'exit');
   onTestFinished(async () => {
     child.stdin.end();
@@ -82,6 +89,36 @@ test('on a full disk the owner is told, nothing is acknowledged, and work goes o
   expect([world.count('is full'), world.count('hit an error')]).toEqual([1, 0]);
 });
 
+test('a start on a full disk says so, be it the first or a later one, and the data is there once there is room', async (context) => {
+  needsSandbox(context);
+  needs(context, findProgram(['bwrap'], process.env), 'bubblewrap');
+  const machine = new Machine();
+  mkdirSync(machine.home);
+  const script = `cd .nodgate
+    full() { cat /dev/zero > ballast; "$0" "$1" start; echo "exit $?"; rm ballast; }
+    full "$1"; echo 'Remember me' | "$0" "$1" chat >/dev/null; before=$(cksum nodgate.db)
+    full "$1"; [ "$before" = "$(cksum nodgate.db)" ] && echo untouched
+    echo /sessions | "$0" "$1" chat`;
+  const { stdout } = await promisify(execFile)('bwrap', onSmallDisk(machine, `exec 2>&1 </dev/null; ${script}`), {
+    cwd: machine.root,
+    env: machine.env,
+  });
+  expect(stdout).toMatch(/(is full.*Free some space.*exit 1\n.*){2}untouched.*Remember me/s);
+});
+
+test('a start while another program holds the lock says so, and succeeds once it is gone', async () => {
+  const world = await World.create();
+  new Database(databaseOf(world)).close();
+  const other = connect(world).exec('BEGIN IMMEDIATE');
+  const task = world.ask();
+  const run = world.spawn(['start']);
+  expect([await run.exited, run.output]).toEqual([1, expect.stringMatching(/has locked.*Close that program/)]);
+
+  other.exec('ROLLBACK');
+  await world.start();
+  await world.telegram.sees(task.answer);
+});
+
 test('while another program holds the lock the owner is told, and a press is acted on once it is gone', async () => {
   const world = await World.start();
   const task = world.ask(bash('echo once >> ran'));
@@ -92,16 +129,20 @@ test('while another program holds the lock the owner is told, and a press is act
   world.telegram.press(card, 'Approve');
   expect((await world.telegram.sees('has locked')).text).toContain('Close that program');
   expect(world.read('ran')).toBeUndefined();
+  expect(await status(world)).toEqual([1, expect.stringMatching(/🔴 storage.*has locked/)]);
 
   other.exec('ROLLBACK');
   await world.telegram.sees(task.answer);
   await world.telegram.sees('can store things again');
   expect([world.read('ran'), world.count('has locked')]).toEqual(['once\n', 1]);
+  expect((await status(world))[1]).not.toContain('storage');
 });
 
 test.each([
   ['with a bad header', (bytes) => bytes.fill('x', 0, 100), /is damaged.*nodgate restore/],
   ['that is cut short', (bytes) => bytes.subarray(0, 20_000), /is damaged.*nodgate restore/],
+  ['that lacks its last bytes', (bytes) => bytes.subarray(0, -100), /is damaged.*nodgate restore/],
+  ['that is empty', (bytes) => bytes.subarray(0, 0), /is damaged \(the file is empty.*nodgate restore.*afresh/],
   ['from a newer version', (bytes) => bytes.fill(1, 62, 64), /newer Nodgate.*Upgrade/],
 ])('a database %s is refused, and keeps every byte', async (_, spoil, message) => {
   const world = await World.create();
@@ -110,21 +151,34 @@ test.each([
   writeFileSync(databaseOf(world), spoilt);
   const run = world.spawn(['start']);
   expect([await run.exited, run.output]).toEqual([1, expect.stringMatching(message)]);
+  expect(await status(world)).toEqual([3, expect.stringMatching(message)]);
   expect(readFileSync(databaseOf(world)).equals(spoilt)).toBe(true);
 });
 
-test('a damaged page that is met while running is reported once, and the message stays at the chat app', async () => {
+/** A gateway whose database has nonsense in the first page of this table or index. */
+async function startDamagedIn(name) {
   const world = await World.create();
   new Database(databaseOf(world)).close();
   const sqlite = connect(world);
-  const page = sqlite
-    .prepare(`SELECT rootpage FROM sqlite_schema WHERE name = 'sqlite_autoindex_inbox_1'`)
-    .pluck()
-    .get();
+  const page = sqlite.prepare('SELECT rootpage FROM sqlite_schema WHERE name = ?').pluck().get(name);
   const size = sqlite.pragma('page_size', { simple: true });
   sqlite.close();
   writeFileSync(databaseOf(world), readFileSync(databaseOf(world)).fill(0xff, (page - 1) * size, page * size));
   await world.start();
+  return world;
+}
+
+test('damage that spares the chat stays in both kinds of status', async () => {
+  const world = await startDamagedIn('automations');
+  world.telegram.say('/schedules');
+  await world.telegram.sees('is damaged');
+  world.telegram.say('/status');
+  expect((await world.telegram.sees('Spent today')).text).toMatch(/🔴.*is damaged.*nodgate restore/);
+  expect(await status(world)).toEqual([1, expect.stringMatching(/🔴 storage.*is damaged/)]);
+});
+
+test('a damaged page that is met while running is reported once, and the message stays at the chat app', async () => {
+  const world = await startDamagedIn('sqlite_autoindex_inbox_1');
   const { message } = world.ask();
   expect((await world.telegram.sees('is damaged')).text).toContain('nodgate restore');
   expect([world.telegram.confirmed(message), world.count('is damaged')]).toEqual([false, 1]);

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -88,6 +88,16 @@ describe('transactions', () => {
     await flushed;
     expect(open(path).notes()).toEqual(['first']);
   });
+});
+
+test('a first start that was killed while making the file leaves nothing in the way', () => {
+  const folder = scratchFolder();
+  for (const name of ['test.db.new', 'test.db.new-journal']) writeFileSync(join(folder, name), 'half written');
+  const { db, add, notes } = open(join(folder, 'test.db'));
+  add('first');
+  expect(notes()).toEqual(['first']);
+  db.close();
+  expect(readdirSync(folder)).toEqual(['test.db']);
 });
 
 describe('migrations', () => {
