@@ -190,7 +190,7 @@ export interface ChannelHost {
 }
 
 /** For a platform that tells a file's name only when it is fetched. */
-export interface Named {
+interface Named {
   name?: string;
   data: Buffer;
 }

@@ -20,7 +20,7 @@ export interface Field {
   choices?: readonly { value: string; label: Text }[];
 }
 
-export interface Checked {
+interface Checked {
   /** Something of use that the check found, such as the bot's address. */
   detail?: Text;
   /** Why the credentials could not be put to the test. */

@@ -137,7 +137,7 @@ export class Delivery {
         sendsFor,
         freeAt: freeAt > Date.now() ? freeAt : undefined,
       });
-      this.#queue.save(address, saving);
+      this.#queue.applySaving(address, saving);
       return saving.waitUntil ?? this.#nextFor(address);
     }
     this.#pace.count(address, limits);

@@ -5,14 +5,14 @@ import type { Database } from '../store/database.ts';
 import { pack, unpack } from './address.ts';
 import type { Outgoing, OutgoingFile } from './message.ts';
 
-export interface SendOptions {
+interface SendOptions {
   /** Lets the message, and every other sent under this key, be revised or retracted. */
   key?: string;
   /** The session to tell if it cannot be delivered. */
   sessionId?: number;
 }
 
-export interface Copy {
+interface Copy {
   address: Address;
   /** Absent until the platform has accepted it. */
   receipt?: Receipt;

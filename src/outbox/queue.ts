@@ -103,7 +103,7 @@ export class Queue {
     );
   }
 
-  save(address: Address, { drop, rewrite, first }: Saving): void {
+  applySaving(address: Address, { drop, rewrite, first }: Saving): void {
     this.db.transaction(() => {
       for (const id of drop) this.drop({ id });
       if (rewrite)

@@ -23,7 +23,7 @@ export interface Unsent {
   isFile: boolean;
 }
 
-export interface Means {
+interface Means {
   limits: Pick<Limits, 'sendsLeft' | 'frugal'>;
   language: Language;
   /** How many sends a text would take. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { closedView, openView } from '../../src/approval/card-view.ts';
 import { reasonFor } from '../../src/approval/reasons.ts';
-import { toHtml, visibleText } from '../../src/channels/telegram/html.ts';
+import { toHtml, visibleText } from '../../src/channels/telegram/render.ts';
 import { revealed } from '../../src/i18n/markdown.ts';
 import { t } from '../../src/i18n/text.ts';
 import { askUser } from '../../src/tools/chat/ask-user.ts';

@@ -7,12 +7,12 @@ import { messageSchema } from '../../src/channels/discord/payloads.ts';
 import * as feishu from '../../src/channels/feishu/content.ts';
 import { ackFrame, pingFrame, readFrame } from '../../src/channels/feishu/frame.ts';
 import * as onebot from '../../src/channels/onebot/content.ts';
-import { event as onebotEvent } from '../../src/channels/onebot/frames.ts';
+import { event as onebotEvent } from '../../src/channels/onebot/payloads.ts';
 import * as qq from '../../src/channels/qq/inbound.ts';
 import * as telegram from '../../src/channels/telegram/inbound.ts';
-import { updateSchema } from '../../src/channels/telegram/updates.ts';
+import { updateSchema } from '../../src/channels/telegram/payloads.ts';
 import * as wechat from '../../src/channels/wechat/ilink/inbound.ts';
-import { message as wechatMessage } from '../../src/channels/wechat/ilink/messages.ts';
+import { message as wechatMessage } from '../../src/channels/wechat/ilink/payloads.ts';
 import * as wecom from '../../src/channels/wecom/content.ts';
 import { silentLog as log } from '../support/util.ts';
 

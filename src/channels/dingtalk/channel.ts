@@ -4,9 +4,9 @@ import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';
 import { Chats } from './chats.ts';
+import { connect } from './connection.ts';
 import { Inbound } from './inbound.ts';
 import { createCarrier } from './outbound.ts';
-import { listen } from './stream.ts';
 import { updateCard } from './templates.ts';
 
 /** The socket only receives, so the channel can send without `run`. */
@@ -17,7 +17,7 @@ export function createDingtalk(config: DingtalkConfig, host: ChannelHost): Chann
   const inbound = new Inbound(api, chats, log);
   return {
     ...createCarrier(api, chats, log, config.cardTemplate),
-    run: (signal) => stayConnected(host, signal, (up) => listen({ api, inbound, host }, signal, up)),
+    run: (signal) => stayConnected(host, signal, (up) => connect({ api, inbound, host }, signal, up)),
     download: (attachment, signal) => api.download(attachment.ref, signal),
     acknowledge: async (press, { shows }) => {
       try {

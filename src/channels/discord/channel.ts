@@ -3,7 +3,7 @@ import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';
 import { Chats } from './chats.ts';
-import { connect } from './gateway.ts';
+import { connect } from './connection.ts';
 import { Intake } from './intake.ts';
 import { Interactions } from './interactions.ts';
 import { createCarrier } from './outbound.ts';

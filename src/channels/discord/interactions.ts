@@ -3,14 +3,14 @@ import type { Logger } from 'pino';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import type { Api } from './api.ts';
-import { escaped } from './markdown.ts';
 import { FLAG, NO_PINGS } from './outbound.ts';
 import { type Call, INTERACTION } from './payloads.ts';
+import { escaped } from './render.ts';
 
 /** Half of the time is left for the way there and back. */
 const ANSWER_WITHIN_MS = 1500;
 const KEPT_MS = 60_000;
-const MAX_TOAST = 600;
+const LONGEST_TOAST = 600;
 const CALLBACK = { reply: 4, nothingToShow: 6 };
 
 interface Open {
@@ -21,7 +21,7 @@ interface Open {
 }
 
 function forTheSenderAlone(text: string): object {
-  const content = escaped(clipped(text, MAX_TOAST)).toWellFormed();
+  const content = escaped(clipped(text, LONGEST_TOAST)).toWellFormed();
   return { content, flags: FLAG.ephemeral | FLAG.noPreviews, allowed_mentions: NO_PINGS };
 }
 

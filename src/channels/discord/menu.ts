@@ -6,15 +6,15 @@ import type { Api } from './api.ts';
 import { stored } from './stored.ts';
 
 const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
-const MAX_COMMANDS = 100;
-const MAX_DESCRIPTION = 100;
+const MOST_COMMANDS = 100;
+const LONGEST_DESCRIPTION = 100;
 const STRING_OPTION = 3;
 const IN_SERVERS_AND_DMS = [0, 1];
 
 function described({ en, zh }: Text): object {
-  const chinese = clipped(zh, MAX_DESCRIPTION);
+  const chinese = clipped(zh, LONGEST_DESCRIPTION);
   return {
-    description: clipped(en, MAX_DESCRIPTION),
+    description: clipped(en, LONGEST_DESCRIPTION),
     description_localizations: { 'zh-CN': chinese, 'zh-TW': chinese },
   };
 }
@@ -29,7 +29,7 @@ export async function publishMenu(
   // One name that Discord dislikes would lose the whole menu.
   const commands = menu
     .filter(({ name }) => COMMAND_NAME.test(name))
-    .slice(0, MAX_COMMANDS)
+    .slice(0, MOST_COMMANDS)
     .map(({ name, summary }) => ({ name, ...described(summary), contexts: IN_SERVERS_AND_DMS, options: [argument] }));
   const published = stored(state, 'menu', JSON.stringify([application, commands]), z.boolean());
   if (published.get()) return;

@@ -7,8 +7,8 @@ import { refolded } from '../kit/buttons.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { CODE, ignoring } from './errors.ts';
-import { toDiscord } from './markdown.ts';
 import { identified, timeOf } from './payloads.ts';
+import { toMarkdown } from './render.ts';
 import { digest } from './stored.ts';
 
 export const FLAG = { noPreviews: 4, ephemeral: 64, silent: 4096 } as const;
@@ -17,14 +17,14 @@ export const NO_PINGS = { parse: [], replied_user: false } as const;
 /** Edits seem to share a channel's five sends in five seconds, so progress leaves room for the answer. */
 const LIMITS: Limits = { length: 2000, fileBytes: 10 * 1024 * 1024, buttons: true, progressGapMs: 2000 };
 const GRID = 5;
-const MAX_LABEL = 80;
+const LONGEST_LABEL = 80;
 const COMPONENT = { row: 1, button: 2 };
 const STYLE = { plain: 2, success: 3, danger: 4 };
 
 export function createCarrier(api: Api, chats: Chats): Carrier {
   return {
     limits: () => LIMITS,
-    measure: (markdown) => toDiscord(markdown).length,
+    measure: (markdown) => toMarkdown(markdown).length,
     send: async (address, part, key) => {
       const path = `/channels/${await chats.channelAt(address)}/messages` as const;
       const { id } = await api.ask(identified, 'post', path, newMessage(part, key));
@@ -62,11 +62,11 @@ function textFields({ markdown, buttons = [] }: TextPart): object {
     components: row.map(({ label, command, style }) => ({
       type: COMPONENT.button,
       style: STYLE[style ?? 'plain'],
-      label: clipped(label, MAX_LABEL).toWellFormed(),
+      label: clipped(label, LONGEST_LABEL).toWellFormed(),
       custom_id: command,
     })),
   }));
-  return { content: toDiscord(markdown), components, allowed_mentions: NO_PINGS };
+  return { content: toMarkdown(markdown), components, allowed_mentions: NO_PINGS };
 }
 
 function rowsOf(rows: Button[][]): Button[][] {

@@ -3,7 +3,7 @@ import { clipped } from '../../i18n/format.ts';
 import type { Address, Button, TextPart } from '../contract.ts';
 import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
 import { toPlainText } from '../markdown/plain.ts';
-import { isInertCode, toCardMarkdown } from './markdown.ts';
+import { isInertCode, toMarkdown } from './render.ts';
 
 /** A request may have 30 KB and 200 components. The rest of each is for the frame and the buttons. */
 export const MOST_BYTES = 22_000;
@@ -41,7 +41,7 @@ function elementsOf(tokens: Token[], toCheck: boolean): object[] {
   const elements: object[] = [];
   let prose: Token[] = [];
   const endProse = (): void => {
-    const content = toCardMarkdown(prose);
+    const content = toMarkdown(prose);
     if (content) elements.push({ tag: 'markdown', content });
     prose = [];
   };

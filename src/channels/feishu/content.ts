@@ -4,7 +4,7 @@ import { literally } from '../../i18n/markdown.ts';
 import { parseJson } from '../../system/json.ts';
 import type { Attachment } from '../contract.ts';
 
-export interface Source {
+interface Source {
   id: string;
   type: string;
   /** JSON, whose shape depends on `type`. */

@@ -5,9 +5,9 @@ import { Lexer, type Token as LooseToken, type MarkedToken, Tokenizer, type Toke
 export type Token = MarkedToken;
 
 /** The lexer recurses, and rescans a paragraph for each mark. Past these limits the marks stay as text. */
-const MAX_DEPTH = 12;
-const MAX_MARKS = 2000;
-const MAX_COLUMNS = 64;
+const DEEPEST = 12;
+const MOST_MARKS = 2000;
+const MOST_COLUMNS = 64;
 
 const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\uff00-\uffef]/u;
 const STRONG = /^\*\*(?![\s*])(?:(?!\*\*).)+(?<![\s*])\*\*(?!\*)/s;
@@ -38,7 +38,7 @@ class ChatTokenizer extends Tokenizer {
 
   /** GFM drops the cells that a row has too many, as after the pipe in `ls | wc`. The last cell takes them. */
   override table(src: string): Tokens.Table | undefined {
-    if ((src.split('\n', 1)[0] ?? '').split('|').length > MAX_COLUMNS) return undefined;
+    if ((src.split('\n', 1)[0] ?? '').split('|').length > MOST_COLUMNS) return undefined;
     const token = super.table(src);
     const lines = token?.raw.split('\n').slice(2) ?? [];
     token?.rows.forEach((row, index) => {
@@ -95,14 +95,14 @@ class BoundedLexer extends Lexer {
   #depth = 0;
 
   override blockTokens(src: string, tokens: LooseToken[] = [], clipped = false): TokensList {
-    if (this.#depth >= MAX_DEPTH) tokens.push({ ...literal(src), type: 'paragraph', tokens: [literal(src)] });
+    if (this.#depth >= DEEPEST) tokens.push({ ...literal(src), type: 'paragraph', tokens: [literal(src)] });
     else this.#deeper(() => super.blockTokens(src, tokens, clipped));
     return tokens as TokensList;
   }
 
   override inlineTokens(src: string, tokens: LooseToken[] = []): LooseToken[] {
     const marks = src.replace(/\\.|[^*_~[)\\]+/gs, '').length;
-    if (this.#depth >= MAX_DEPTH || marks > MAX_MARKS) tokens.push(literal(src));
+    if (this.#depth >= DEEPEST || marks > MOST_MARKS) tokens.push(literal(src));
     else this.#deeper(() => super.inlineTokens(src, tokens));
     return tokens;
   }

@@ -5,7 +5,7 @@ import { t } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
 import type { Link } from '../kit/link.ts';
 import { type Route, TimedOut } from '../kit/request.ts';
-import type { Answer } from './frames.ts';
+import type { Answer } from './payloads.ts';
 
 export const DEADLINE_MS = {
   /** For what the client knows without asking QQ. */
@@ -19,7 +19,7 @@ export const DEADLINE_MS = {
 export type Call = <Data>(action: string, params: object, shape: z.ZodType<Data>, deadlineMs: number) => Promise<Data>;
 
 /** The client answered, but not with success. Asking again and again is what gets an account banned. */
-export class Refused extends SendError {
+export class Refusal extends SendError {
   constructor(action: string, why: string) {
     super(
       'permanent',
@@ -49,9 +49,9 @@ export class Actions {
     const outcome = await this.#outcome(echo, deadlineMs);
     if (outcome instanceof SendError) throw outcome;
     const { retcode, wording, message, data } = outcome;
-    if (retcode !== 0) throw new Refused(action, clipped(`${retcode} ${wording || message || ''}`.trim(), 120));
+    if (retcode !== 0) throw new Refusal(action, clipped(`${retcode} ${wording || message || ''}`.trim(), 120));
     const parsed = shape.safeParse(data);
-    if (!parsed.success) throw new Refused(action, clipped(JSON.stringify(data ?? null), 60));
+    if (!parsed.success) throw new Refusal(action, clipped(JSON.stringify(data ?? null), 60));
     return parsed.data;
   };
 

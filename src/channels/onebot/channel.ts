@@ -1,21 +1,21 @@
 import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
-import { Client } from './client.ts';
+import { Connection } from './connection.ts';
 import { fetchFile } from './files.ts';
 import { Inbound } from './inbound.ts';
 import { createCarrier } from './outbound.ts';
 
 /** Sends share the socket with events, so they fail with `retry` until `run` has connected. */
 export function createOnebot(config: OnebotConfig, host: ChannelHost): Channel {
-  const client = new Client(config, host);
-  const inbound = new Inbound(client.call, host);
+  const connection = new Connection(config, host);
+  const inbound = new Inbound(connection.call, host);
   return {
-    ...createCarrier(client, config.sendsPerMinute),
+    ...createCarrier(connection, config.sendsPerMinute),
     personal: true,
     run: async (signal) => {
-      await client.run(signal, (message) => inbound.take(message));
+      await connection.run(signal, (message) => inbound.take(message));
       await inbound.idle();
     },
-    download: ({ ref }, signal) => fetchFile(client, config.url, ref, signal),
+    download: ({ ref }, signal) => fetchFile(connection, config.url, ref, signal),
   };
 }

@@ -1,6 +1,6 @@
 // A group and a person can have the same number, so a group's address has a prefix.
 import type { Address } from '../contract.ts';
-import type { Message } from './frames.ts';
+import type { Message } from './payloads.ts';
 
 const GROUP = 'group:';
 

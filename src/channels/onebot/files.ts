@@ -4,7 +4,7 @@ import { t } from '../../i18n/text.ts';
 import { type Attachment, SendError } from '../contract.ts';
 import { download, isOwnAddress, refuseIfOver } from '../kit/request.ts';
 import { DEADLINE_MS } from './actions.ts';
-import type { Client } from './client.ts';
+import type { Connection } from './connection.ts';
 import type { Segment } from './segments.ts';
 
 /** As base64, this fits the 50 MB that NapCat takes in one frame. */
@@ -39,16 +39,21 @@ export function attachmentsOf(segments: Segment[]): Attachment[] {
 }
 
 /** `root` is the client's address, since some clients serve files themselves. */
-export async function fetchFile(client: Client, root: string, ref: string, signal: AbortSignal): Promise<Buffer> {
+export async function fetchFile(
+  connection: Connection,
+  root: string,
+  ref: string,
+  signal: AbortSignal,
+): Promise<Buffer> {
   const { id, url, bytes } = reference.parse(JSON.parse(ref));
   refuseIfOver(bytes ?? 0, MOST_FILE_BYTES);
-  const route = { ...client.route, name: t('QQ', ' QQ ') };
+  const route = { ...connection.route, name: t('QQ', ' QQ ') };
   const isOwn = (address: string): boolean => isOwnAddress(address, DOMAINS, [root]);
   const fromAddress = async (address: string): Promise<Buffer> =>
     (await download(route, address, isOwn, { signal, mostBytes: MOST_FILE_BYTES })).body;
 
   const fromClient = async (): Promise<Buffer> => {
-    const file = id ? await client.act('get_file', { file_id: id }, fetched, DEADLINE_MS.transfer) : {};
+    const file = id ? await connection.act('get_file', { file_id: id }, fetched, DEADLINE_MS.transfer) : {};
     if (typeof file.base64 === 'string') {
       refuseIfOver(Buffer.byteLength(file.base64, 'base64'), MOST_FILE_BYTES);
       return Buffer.from(file.base64, 'base64');

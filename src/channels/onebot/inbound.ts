@@ -6,7 +6,7 @@ import { type Call, DEADLINE_MS } from './actions.ts';
 import { addressOf } from './chats.ts';
 import { mentions, wordsOf } from './content.ts';
 import { attachmentsOf } from './files.ts';
-import { type Message, type StoredMessage, storedMessage } from './frames.ts';
+import { type Message, type StoredMessage, storedMessage } from './payloads.ts';
 
 const TRANSCRIPT_DEADLINE_MS = 15_000;
 /** QQ has no `/command@bot`, and its groups are full of other bots. Only a command that names a card is surely ours. */

@@ -2,11 +2,11 @@
 import { z } from 'zod';
 import type { Address, Carrier, FilePart, Limits, Moment, Receipt } from '../contract.ts';
 import { toPlainText } from '../markdown/plain.ts';
-import { DEADLINE_MS, Refused } from './actions.ts';
+import { DEADLINE_MS, Refusal } from './actions.ts';
 import { targetOf } from './chats.ts';
-import type { Client } from './client.ts';
+import type { Connection } from './connection.ts';
 import { MOST_FILE_BYTES } from './files.ts';
-import { id } from './frames.ts';
+import { id } from './payloads.ts';
 import type { Segment } from './segments.ts';
 
 /** QQ publishes no limit. This is 1500 Chinese characters. */
@@ -17,7 +17,7 @@ const TYPING = 1;
 /** Later than any answer, so that none is taken to have been written after it. */
 const UNKNOWN_MOMENT: Moment = { time: Number.MAX_SAFE_INTEGER };
 
-export function createCarrier(client: Client, sendsPerMinute: number): Carrier {
+export function createCarrier(connection: Connection, sendsPerMinute: number): Carrier {
   const limits: Limits = {
     length: MOST_TEXT_BYTES,
     fileBytes: MOST_FILE_BYTES,
@@ -32,29 +32,29 @@ export function createCarrier(client: Client, sendsPerMinute: number): Carrier {
     measure: (markdown) => Buffer.byteLength(toPlainText(markdown)),
     send: async (address, part, key) =>
       part.kind === 'text'
-        ? sendText(client, address, toPlainText(part.markdown))
-        : sendFile(client, address, part).then(() => ({ messageId: key, moment: UNKNOWN_MOMENT })),
+        ? sendText(connection, address, toPlainText(part.markdown))
+        : sendFile(connection, address, part).then(() => ({ messageId: key, moment: UNKNOWN_MOMENT })),
     typing: async (address) => {
       const { scope, target } = targetOf(address);
       if (scope === 'group') return;
-      await client.call('set_input_status', { ...target, event_type: TYPING }, z.unknown(), DEADLINE_MS.lookUp);
+      await connection.call('set_input_status', { ...target, event_type: TYPING }, z.unknown(), DEADLINE_MS.lookUp);
     },
   };
 }
 
-async function post(client: Client, address: Address, segment: Segment, deadlineMs: number): Promise<string> {
+async function post(connection: Connection, address: Address, segment: Segment, deadlineMs: number): Promise<string> {
   const { scope, target } = targetOf(address);
   const params = { ...target, message: [segment] };
-  return (await client.act(`send_${scope}_msg`, params, z.object({ message_id: id }), deadlineMs)).message_id;
+  return (await connection.act(`send_${scope}_msg`, params, z.object({ message_id: id }), deadlineMs)).message_id;
 }
 
 /**
  * Ids are not ordered, and this machine's clock is not QQ's, so the message is read back for its time. Both it and
  * an answer then have QQ's whole seconds: one from a later second was surely written later, and a tie does not count.
  */
-async function sendText(client: Client, address: Address, text: string): Promise<Receipt> {
-  const messageId = await post(client, address, { type: 'text', data: { text } }, DEADLINE_MS.send);
-  const moment = await client
+async function sendText(connection: Connection, address: Address, text: string): Promise<Receipt> {
+  const messageId = await post(connection, address, { type: 'text', data: { text } }, DEADLINE_MS.send);
+  const moment = await connection
     .call('get_msg', { message_id: Number(messageId) }, z.object({ time: z.number().positive() }), DEADLINE_MS.lookUp)
     .then(
       ({ time }) => ({ time: time * 1000 }),
@@ -64,14 +64,14 @@ async function sendText(client: Client, address: Address, text: string): Promise
 }
 
 /** The client may be on another machine, so it gets the content and never a path. */
-async function sendFile(client: Client, address: Address, { name, data, image }: FilePart): Promise<void> {
+async function sendFile(connection: Connection, address: Address, { name, data, image }: FilePart): Promise<void> {
   const { scope, target } = targetOf(address);
   const file = `base64://${data.toString('base64')}`;
   const upload = (): Promise<unknown> =>
-    client.act(`upload_${scope}_file`, { ...target, file, name }, z.unknown(), DEADLINE_MS.transfer);
+    connection.act(`upload_${scope}_file`, { ...target, file, name }, z.unknown(), DEADLINE_MS.transfer);
   const inline = (): Promise<unknown> =>
-    post(client, address, { type: 'image', data: { file } }, DEADLINE_MS.transfer).catch((error: unknown) =>
-      error instanceof Refused ? upload() : Promise.reject(error),
+    post(connection, address, { type: 'image', data: { file } }, DEADLINE_MS.transfer).catch((error: unknown) =>
+      error instanceof Refusal ? upload() : Promise.reject(error),
     );
   await (image ? inline() : upload());
 }

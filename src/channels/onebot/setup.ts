@@ -16,14 +16,14 @@ export const onebotSetup: Setup<OnebotConfig> = {
   ],
   // The client gives every connection its own copy of each event, so a second one takes nothing away.
   check: async (settings, signal) => {
-    const [{ Client }, { pino }] = await Promise.all([import('./client.ts'), import('pino')]);
+    const [{ Connection }, { pino }] = await Promise.all([import('./connection.ts'), import('pino')]);
     const done = new AbortController();
     let failure: Problem | undefined;
     const report = (health: Health): void => {
       if (health.state === 'down') failure = new Problem(health.reason);
       if (health.state !== 'connecting') done.abort();
     };
-    await new Client(settings, { report, log: pino({ enabled: false }) }).run(
+    await new Connection(settings, { report, log: pino({ enabled: false }) }).run(
       AbortSignal.any([signal, done.signal]),
       () => {},
     );

@@ -3,10 +3,10 @@ import type { QqConfig } from '../../config/schema-channels/qq.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';
+import { Connection } from './connection.ts';
 import { Inbound } from './inbound.ts';
 import { Ledger } from './ledger.ts';
 import { createCarrier } from './outbound.ts';
-import { Socket } from './socket.ts';
 
 const PRESS = { done: 0, failed: 1 };
 
@@ -15,10 +15,10 @@ export function createQq(config: QqConfig, host: ChannelHost): Channel {
   const api = new Api(config);
   const ledgerOf = (chat: string): Ledger => new Ledger(host.state, config, chat);
   const inbound = new Inbound(api, host, ledgerOf);
-  const socket = new Socket(api, host, `session:${config.appId}`, (event) => inbound.take(event));
+  const connection = new Connection(api, host, `session:${config.appId}`, (event) => inbound.take(event));
   return {
     ...createCarrier(api, config, ledgerOf),
-    run: (signal) => stayConnected(host, signal, (up) => socket.connect(signal, up)),
+    run: (signal) => stayConnected(host, signal, (up) => connection.connect(signal, up)),
     download: ({ ref }, signal) => api.download(ref, signal),
     // QQ shows only whether a press worked, so the reason is left for the core to send.
     acknowledge: async ({ ref }, { toast }) => {

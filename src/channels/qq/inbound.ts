@@ -1,6 +1,7 @@
 // Turns QQ's events into the core's, and enters in the ledger what each one permits.
 import type { Address, Attachment, ChannelHost, InboundEvent, InboundMessage } from '../contract.ts';
 import type { Api } from './api.ts';
+import type { Ledger } from './ledger.ts';
 import {
   type Content,
   type Dispatch,
@@ -9,8 +10,7 @@ import {
   type Message,
   message,
   switched,
-} from './events.ts';
-import type { Ledger } from './ledger.ts';
+} from './payloads.ts';
 
 const QUOTE = 103;
 const QUOTED_KEY = 'ref_msg_idx=';

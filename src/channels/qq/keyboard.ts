@@ -5,26 +5,26 @@ import type { Button } from '../contract.ts';
 import { refolded } from '../kit/buttons.ts';
 
 const GRID = 5;
-const MOST_LABEL = 10;
+const LONGEST_LABEL = 10;
 const STYLES = { success: 1, danger: 3 };
 const CALLBACK = 1;
 /** The gateway checks who pressed. */
 const EVERYONE = { type: 2 };
 
 function start(label: string): string {
-  const words = label.slice(0, MOST_LABEL).replace(/\s+\S*$/, '');
-  return words.length > MOST_LABEL / 2 && words.length < MOST_LABEL ? `${words}…` : clipped(label, MOST_LABEL);
+  const words = label.slice(0, LONGEST_LABEL).replace(/\s+\S*$/, '');
+  return words.length > LONGEST_LABEL / 2 && words.length < LONGEST_LABEL ? `${words}…` : clipped(label, LONGEST_LABEL);
 }
 
 function end(label: string): string {
-  return `…${label.slice(1 - MOST_LABEL).replace(/^[\p{Surrogate}\s]+/u, '')}`;
+  return `…${label.slice(1 - LONGEST_LABEL).replace(/^[\p{Surrogate}\s]+/u, '')}`;
 }
 
 /** Keeps the start of a long label, else its end, else numbers it: whichever first tells it from the others. */
 function shortLabel(label: string, labels: string[]): string {
-  if (label.length <= MOST_LABEL) return label;
+  if (label.length <= LONGEST_LABEL) return label;
   const cut = [start, end].find((way) => labels.every((other) => other === label || way(other) !== way(label)));
-  return cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, MOST_LABEL);
+  return cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, LONGEST_LABEL);
 }
 
 export function fitsKeyboard(rows: Button[][]): boolean {

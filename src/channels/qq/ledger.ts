@@ -11,7 +11,7 @@ const USABLE_SHARE_OF_WINDOW = 0.95;
 const REFUSAL_LASTS_MS = 86_400_000;
 
 /** What a passive reply names: a message or a press. */
-export type ReplyTo = { msg_id: string } | { event_id: string };
+type ReplyTo = { msg_id: string } | { event_id: string };
 
 /** The fields that make a send a passive reply. An active send has none. */
 export type Passage = (ReplyTo & { msg_seq: number }) | Record<string, never>;

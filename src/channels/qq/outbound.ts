@@ -4,10 +4,10 @@ import type { QqConfig } from '../../config/schema-channels/qq.ts';
 import { type Carrier, type Limits, type Part, type Receipt, SendError, type TextPart } from '../contract.ts';
 import { type Api, timestamp } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
+import { MOST_FILE_BYTES, upload } from './files.ts';
 import { fitsKeyboard, keyboardOf, legendOf } from './keyboard.ts';
 import type { Ledger, Passage } from './ledger.ts';
-import { asMarkdown, asPlainText, unlinking } from './render.ts';
-import { MOST_FILE_BYTES, upload } from './upload.ts';
+import { toMarkdown, toText, unlinking } from './render.ts';
 
 const REMARK_GAP_MS = 30_000;
 const [TEXT, MARKDOWN, MEDIA] = [0, 2, 7];
@@ -22,7 +22,7 @@ const sent = z.object({
 export function createCarrier(api: Api, config: QqConfig, ledgerOf: (chat: string) => Ledger): Carrier {
   return {
     limits: ({ chat }) => limitsOf(ledgerOf(chat), config),
-    measure: (markdown) => asMarkdown(markdown).length,
+    measure: (markdown) => toMarkdown(markdown).length,
     send: ({ chat }, part, key) => new Sending(api, ledgerOf(chat), key).send(part),
   };
 }
@@ -66,7 +66,7 @@ class Sending {
     // Buttons exist only under Markdown.
     if (pressable && (unformatted || !takesButtons(ledger) || !fitsKeyboard(buttons))) throw new Refusal('buttons');
     const isPlain = unformatted || ledger.isRefused('markdown');
-    const render = isPlain ? asPlainText : asMarkdown;
+    const render = isPlain ? toText : toMarkdown;
     const text = render(markdown) + (pressable ? `\n\n${render(legendOf(buttons))}` : '');
     const deliver = (content: string, alter: (label: string) => string): Promise<Receipt> => {
       const keyboard = pressable ? keyboardOf(buttons, alter) : undefined;

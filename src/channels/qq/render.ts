@@ -27,11 +27,11 @@ function inert(text: string): string {
   return broken(text, LIVE);
 }
 
-export function asMarkdown(markdown: string): string {
+export function toMarkdown(markdown: string): string {
   return inert(blocksAsText(parseMarkdown(markdown), STYLE).trim() || STYLE.literal(markdown));
 }
 
-export function asPlainText(markdown: string): string {
+export function toText(markdown: string): string {
   const text = toPlainText(markdown);
   return inert(text.trim() ? text : markdown);
 }

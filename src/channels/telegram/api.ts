@@ -12,7 +12,7 @@ import { notTelegram, sendErrorFrom, TOO_BIG_TO_DOWNLOAD, unreachable } from './
 
 const DEADLINE_MS = 30_000;
 const SLOWEST_BYTES_PER_MS = 100;
-const MAX_DOWNLOAD_BYTES = 20 * 1024 * 1024;
+const MOST_DOWNLOAD_BYTES = 20 * 1024 * 1024;
 
 /** The part of telegraf's client that is used. Its own typings stop at an older Bot API. */
 interface Client {
@@ -49,7 +49,7 @@ export class Api {
 
   async download(fileId: string, signal: AbortSignal): Promise<Buffer> {
     const file = await this.ask('getFile', { file_id: fileId }, z.object({ file_path: z.string() }), { signal });
-    return this.#request({ signal, deadlineMs: transferDeadlineMs(MAX_DOWNLOAD_BYTES) }, ({ options }, limited) => {
+    return this.#request({ signal, deadlineMs: transferDeadlineMs(MOST_DOWNLOAD_BYTES) }, ({ options }, limited) => {
       const url = new URL(`./file/bot${this.config.token}/${file.file_path}`, options.apiRoot);
       return fetchFile(url, options.agent, limited);
     });
@@ -124,7 +124,7 @@ async function fetchFile(url: URL, agent: http.Agent, signal: AbortSignal): Prom
   let bytes = 0;
   for await (const chunk of response) {
     bytes += chunk.length;
-    if (bytes > MAX_DOWNLOAD_BYTES) throw new SendError('permanent', TOO_BIG_TO_DOWNLOAD);
+    if (bytes > MOST_DOWNLOAD_BYTES) throw new SendError('permanent', TOO_BIG_TO_DOWNLOAD);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

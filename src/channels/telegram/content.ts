@@ -1,6 +1,6 @@
 // What a Telegram message says and carries. The bracketed notes are for the model.
 import type { Attachment } from '../contract.ts';
-import type { Bot, Content, Entity } from './updates.ts';
+import type { Bot, Content, Entity } from './payloads.ts';
 
 export function fullName(person: { first_name: string; last_name?: string }): string {
   return [person.first_name, person.last_name].filter(Boolean).join(' ');

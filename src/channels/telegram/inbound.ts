@@ -3,7 +3,7 @@
 import type { Address, InboundEvent, InboundMessage, InboundPress, Sender } from '../contract.ts';
 import { type Chats, messageIdOf } from './chats.ts';
 import { attachmentsOf, fullName, isBotName, mentionsBot, wordsOf } from './content.ts';
-import type { Bot, Message, Place, Press, Update, User } from './updates.ts';
+import type { Bot, Message, Place, Press, Update, User } from './payloads.ts';
 
 /** Apps cut a long paste at a break somewhere before 4096, and do not mark the pieces. */
 const PASTE_PIECE_LENGTH = 3500;

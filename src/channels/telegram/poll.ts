@@ -10,7 +10,7 @@ import type { Chats } from './chats.ts';
 import { Refusal, refusedWith } from './errors.ts';
 import { eventOf } from './inbound.ts';
 import { publishMenu } from './menu.ts';
-import { type Bot, botSchema, UPDATE_KINDS, updateSchema } from './updates.ts';
+import { type Bot, botSchema, UPDATE_KINDS, updateSchema } from './payloads.ts';
 
 const FIRST_WAIT_MS = 250;
 /** A rival poller or a bad token needs a person, so asking again soon only makes noise. */

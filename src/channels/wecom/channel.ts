@@ -4,8 +4,8 @@ import { stayConnected } from '../kit/reconnect.ts';
 import { Cards } from './cards.ts';
 import { Connection } from './connection.ts';
 import { WECOM } from './errors.ts';
+import { fetchFile, MOST_FILE_BYTES, upload } from './files.ts';
 import { Inbound } from './inbound.ts';
-import { fetchMedia, MOST_FILE_BYTES, upload } from './media.ts';
 import { Pushes } from './pushes.ts';
 import { render } from './render.ts';
 import { Streams } from './streams.ts';
@@ -67,9 +67,9 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
       part.progress ? streams.update(chat, id, render(part)) : cards.revise(chat, id, part),
     remove: ({ chat }, id) => streams.abandon(chat, id),
     acknowledge: (press, response) => cards.answer(press, response),
-    download: ({ ref }, signal) => fetchMedia(route, config.apiRoot, ref, signal),
+    download: ({ ref }, signal) => fetchFile(route, config.apiRoot, ref, signal),
     run: (signal) =>
-      stayConnected(host, signal, (subscribed) => connection.listen({ subscribed, callback }, signal)).finally(
+      stayConnected(host, signal, (subscribed) => connection.connect({ subscribed, callback }, signal)).finally(
         streams.sweep(),
       ),
   };

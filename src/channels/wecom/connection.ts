@@ -43,7 +43,7 @@ export class Connection {
   ) {}
 
   /** Lasts as long as one link. */
-  async listen(listener: Listener, signal: AbortSignal): Promise<void> {
+  async connect(listener: Listener, signal: AbortSignal): Promise<void> {
     const { apiRoot = ROOT, botId, secret } = this.config;
     const link = await openLink(this.route, apiRoot.replace(/^http/i, 'ws'), { signal });
     const session = new Session(link, this.route);

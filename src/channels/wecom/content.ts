@@ -1,7 +1,7 @@
 // The words and files of a message, or of the one that it quotes. Pure.
 import { z } from 'zod';
 import type { Attachment } from '../contract.ts';
-import { type Media, mediaSchema } from './media.ts';
+import { type Media, mediaSchema } from './files.ts';
 
 const words = z.object({ content: z.string() }).optional();
 const item = z.object({

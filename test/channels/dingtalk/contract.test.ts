@@ -1,4 +1,4 @@
 import { keepsTheChannelContract } from '../contract.ts';
-import { startPlatform } from './platform.ts';
+import { startPlatform } from './support.ts';
 
 keepsTheChannelContract('DingTalk', startPlatform);

@@ -3,7 +3,7 @@ import { call, userText } from '../../fakes/anthropic.ts';
 import { COLLEAGUE, GROUP, OWNER, TEMPLATE } from '../../fakes/dingtalk.ts';
 import { eventually } from '../../support/util.ts';
 import { onPlatform } from '../contract.ts';
-import { startPlatform } from './platform.ts';
+import { startPlatform } from './support.ts';
 
 const HOUR = 3_600_000;
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { keyboardOf, legendOf } from '../../../src/channels/qq/keyboard.ts';
-import { asMarkdown, asPlainText } from '../../../src/channels/qq/render.ts';
+import { toMarkdown, toText } from '../../../src/channels/qq/render.ts';
 import { fenced } from '../../../src/i18n/markdown.ts';
 import { checkText, seen } from '../../fakes/qq-rules.ts';
 
@@ -15,8 +15,8 @@ const labelsOf = (...labels) => {
 };
 
 test('styles survive, stray marks stay text, and a link shows its target', () => {
-  expect(asMarkdown('# Title\n**注意：**a_b')).toBe('**Title**\n**注意：**a_b');
-  expect(seen(asMarkdown('a_b <x> & **open [here](https://a.example/x_y)'))).toBe(
+  expect(toMarkdown('# Title\n**注意：**a_b')).toBe('**Title**\n**注意：**a_b');
+  expect(seen(toMarkdown('a_b <x> & **open [here](https://a.example/x_y)'))).toBe(
     'a_b <x> & **open here (https://a.example/x_y)',
   );
 });
@@ -25,8 +25,8 @@ test('a command is shown exactly as it is', () => {
   fc.assert(
     fc.property(soup([...MARKS, '[a](b)', '$']), (middle) => {
       const command = `echo ${middle};`;
-      expect(seen(asMarkdown(`Run:\n${fenced(command)}`))).toBe(`Run:\n${command}`);
-      expect(asPlainText(fenced(command))).toBe(command);
+      expect(seen(toMarkdown(`Run:\n${fenced(command)}`))).toBe(`Run:\n${command}`);
+      expect(toText(fenced(command))).toBe(command);
     }),
   );
 });
@@ -42,8 +42,8 @@ test('no text can mention anyone, load a picture, or hide a target behind a labe
   ];
   fc.assert(
     fc.property(soup([...MARKS, ...hostile, '!', '[', ']', '(', ')', '> ', '[ ] ', '<b>']), (source) => {
-      const markdown = asMarkdown(source);
-      expect(`${markdown} ${asPlainText(source)}`).not.toMatch(/<@|<qqbot|@everyone|mqqapi:/);
+      const markdown = toMarkdown(source);
+      expect(`${markdown} ${toText(source)}`).not.toMatch(/<@|<qqbot|@everyone|mqqapi:/);
       expect(marked.parse(markdown)).not.toMatch(/<img|<a href="(mqq|\/\/)/);
     }),
     { numRuns: 1000 },

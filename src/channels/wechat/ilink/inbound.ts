@@ -1,8 +1,8 @@
 // Turns iLink's messages into the core's events. The bracketed notes are for the model.
 import { createHash } from 'node:crypto';
 import type { Attachment, InboundMessage } from '../../contract.ts';
-import { refOf } from './media.ts';
-import { type Item, MESSAGE_FROM, type Message, type Reference } from './messages.ts';
+import { refOf } from './files.ts';
+import { type Item, MESSAGE_FROM, type Message, type Reference } from './payloads.ts';
 import type { Content, Quotes } from './quotes.ts';
 
 const UNREADABLE = '[A kind of message that cannot be read here]';

@@ -7,11 +7,11 @@ import { type Address, type Carrier, type Limits, type Part, type Receipt, SendE
 import { MOST_DOWNLOAD_BYTES } from '../../kit/request.ts';
 import { toPlainText } from '../../markdown/plain.ts';
 import type { Api } from './api.ts';
+import { upload } from './files.ts';
 import type { Ledger } from './ledger.ts';
-import { toWechatMarkdown } from './markdown.ts';
-import { uploadFile } from './media.ts';
-import { ITEM, MESSAGE_FROM, messageId } from './messages.ts';
+import { ITEM, MESSAGE_FROM, messageId } from './payloads.ts';
 import type { Quotes } from './quotes.ts';
+import { toMarkdown } from './render.ts';
 import { Refusal } from './wire.ts';
 
 /** The real limit is unpublished, and somewhere above this. */
@@ -54,7 +54,7 @@ export class Outbound implements Carrier {
   }
 
   measure(markdown: string): number {
-    return toWechatMarkdown(markdown).length;
+    return toMarkdown(markdown).length;
   }
 
   async send({ chat: person }: Address, part: Part): Promise<Receipt> {
@@ -78,8 +78,8 @@ export class Outbound implements Carrier {
     const { api, ledger } = this;
     const item =
       part.kind === 'text'
-        ? { type: ITEM.text, text_item: { text: toWechatMarkdown(part.markdown) } }
-        : await uploadFile(api, person, part);
+        ? { type: ITEM.text, text_item: { text: toMarkdown(part.markdown) } }
+        : await upload(api, person, part);
     const msg = {
       from_user_id: '',
       to_user_id: person,

@@ -7,7 +7,7 @@ import { TimedOut } from '../../kit/request.ts';
 import type { Api } from './api.ts';
 import { eventOf } from './inbound.ts';
 import type { Ledger } from './ledger.ts';
-import { batch, message } from './messages.ts';
+import { batch, message } from './payloads.ts';
 import type { Quotes } from './quotes.ts';
 import { Refusal } from './wire.ts';
 

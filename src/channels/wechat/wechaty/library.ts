@@ -8,7 +8,7 @@ import type { ChannelHost } from '../../contract.ts';
 
 const ADDON = 'wechaty';
 
-export interface FileBox {
+interface FileBox {
   /** -1 if it is not known. */
   size: number;
   toStream(): Promise<AsyncIterable<Uint8Array>>;

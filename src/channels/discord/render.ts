@@ -26,7 +26,7 @@ interface Nesting {
   quoted: boolean;
 }
 
-export function toDiscord(markdown: string): string {
+export function toMarkdown(markdown: string): string {
   const rendered = blocks(parseMarkdown(markdown), { indent: '', quoted: false });
   // Discord refuses a message with nothing in it.
   return (rendered.trim() ? rendered : escaped(markdown)).toWellFormed();

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toWechatMarkdown } from '../../../src/channels/wechat/ilink/markdown.ts';
+import { toMarkdown } from '../../../src/channels/wechat/ilink/render.ts';
 import { code, fenced, plain } from '../../../src/i18n/markdown.ts';
 import { asSeen } from '../../fakes/wechat-rules.ts';
 
@@ -17,7 +17,7 @@ test.each([
   ['| a | b |\n|-|-|\n| 1 | `ls \\| wc` |', 'a / b\n• 1: `ls | wc`'],
   ['[]()', '`[]()`'],
 ])('%j is sent as %j', (markdown, sent) => {
-  expect(toWechatMarkdown(markdown)).toBe(sent);
+  expect(toMarkdown(markdown)).toBe(sent);
 });
 
 test('commands, paths and outside words are seen exactly as they are', () => {
@@ -26,7 +26,7 @@ test('commands, paths and outside words are seen exactly as they are', () => {
     .string({ unit: piece, minLength: 1, maxLength: 20 })
     .map((each) => each.replace(/ +/g, ' ').trim())
     .filter(Boolean);
-  const seen = (markdown) => asSeen(toWechatMarkdown(markdown));
+  const seen = (markdown) => asSeen(toMarkdown(markdown));
   fc.assert(
     fc.property(value, value, (one, two) => {
       expect(seen(fenced(`${one}\n${two}`, 'sh'))).toBe(`${one}\n${two}`);

@@ -18,7 +18,7 @@ const DOMAINS = ['weixin.qq.com', 'qpic.cn', 'myqcloud.com'];
 export const mediaSchema = z.object({ url: z.string(), aeskey: z.string() });
 export type Media = z.output<typeof mediaSchema>;
 
-export async function fetchMedia(
+export async function fetchFile(
   route: Route,
   apiRoot: string | undefined,
   ref: string,

@@ -24,7 +24,7 @@ function escaped(text: string): string {
 }
 
 /** Code blocks must have passed `isInertCode`. */
-export function toCardMarkdown(tokens: Token[]): string {
+export function toMarkdown(tokens: Token[]): string {
   return tokens
     .filter(({ type }) => type !== 'space')
     .map((token) =>
@@ -42,7 +42,7 @@ function block(token: Token): string {
       // The two largest sizes fill a phone's screen.
       return `${'#'.repeat(Math.min(token.depth + 2, 6))} ${inlines(token)}`;
     case 'blockquote':
-      return toCardMarkdown(childrenOf(token)).replace(/^/gm, '> ');
+      return toMarkdown(childrenOf(token)).replace(/^/gm, '> ');
     case 'list':
       return token.items
         .map((item, index) => listItem(item, token.ordered ? `${Number(token.start) + index}. ` : '- '))
@@ -57,7 +57,7 @@ function block(token: Token): string {
 }
 
 function listItem(item: Tokens.ListItem, bullet: string): string {
-  return bullet + toCardMarkdown(childrenOf(item)).replaceAll('\n', `\n${' '.repeat(bullet.length)}`);
+  return bullet + toMarkdown(childrenOf(item)).replaceAll('\n', `\n${' '.repeat(bullet.length)}`);
 }
 
 function table({ header, align, rows }: Tokens.Table): string {

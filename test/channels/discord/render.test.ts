@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toDiscord } from '../../../src/channels/discord/markdown.ts';
+import { toMarkdown } from '../../../src/channels/discord/render.ts';
 import { splitMarkdown } from '../../../src/channels/markdown/split.ts';
 import { code, fenced, plain } from '../../../src/i18n/markdown.ts';
 import { asSeen } from '../../fakes/discord-markdown.ts';
@@ -8,7 +8,7 @@ import { asSeen } from '../../fakes/discord-markdown.ts';
 const PIECES = ['`', '```', '*', '**', '_', '~~', '||', '\\', '[', '](', ')', '<@1>', '@everyone', '# ', '> ', '-# '];
 const hostile = (...more) =>
   fc.array(fc.constantFrom(...PIECES, 'a', '中', ' ', 'https://a.example/', ...more), { maxLength: 14 });
-const seen = (markdown) => asSeen(toDiscord(markdown));
+const seen = (markdown) => asSeen(toMarkdown(markdown));
 
 test.each([
   ['**bold** _it_ ~~no~~ `a_b`', '**bold** *it* ~~no~~ `a_b`'],
@@ -26,7 +26,7 @@ test.each([
   ['见 https://a.example/a_b。', '见 <https://a.example/a_b>。'],
   ['[open](discord://x)', 'open (discord\\://x)'],
 ])('%j is sent as %j', (markdown, sent) => {
-  expect(toDiscord(markdown)).toBe(sent);
+  expect(toMarkdown(markdown)).toBe(sent);
 });
 
 test('any command is seen as it is, in one block', () => {
@@ -65,7 +65,7 @@ test('an empty block does not swallow the next', () => {
 test('text that doubles when escaped, and a long block, are split to fit with nothing lost', () => {
   const lines = Array.from({ length: 400 }, (_, index) => `第${index}行 👩‍💻 \`\`\``);
   const markdown = `${'<'.repeat(3700)}\n\n\`\`\`\`\n${lines.join('\n')}\n\`\`\`\``;
-  const sent = splitMarkdown(markdown, (part) => toDiscord(part).length <= 2000).map(toDiscord);
+  const sent = splitMarkdown(markdown, (part) => toMarkdown(part).length <= 2000).map(toMarkdown);
 
   expect(sent.every((content) => content.length <= 2000)).toBe(true);
   const parts = sent.map(asSeen);

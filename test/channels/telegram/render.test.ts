@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toHtml, visibleText } from '../../../src/channels/telegram/html.ts';
+import { toHtml, visibleText } from '../../../src/channels/telegram/render.ts';
 import { code, fenced, plain } from '../../../src/i18n/markdown.ts';
 import { readHtml } from '../../fakes/telegram-html.ts';
 

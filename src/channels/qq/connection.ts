@@ -6,7 +6,7 @@ import type { ChannelHost } from '../contract.ts';
 import { type Link, LinkClosed, openLink } from '../kit/link.ts';
 import { LinkDown } from '../kit/reconnect.ts';
 import type { Api } from './api.ts';
-import type { Dispatch } from './events.ts';
+import type { Dispatch } from './payloads.ts';
 
 const OP = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, reconnect: 7, invalidSession: 9, hello: 10 };
 /** Private and group messages, and button presses. */
@@ -55,7 +55,7 @@ const place = ready.extend({ seq: z.number() });
 type Frame = z.output<typeof frameShape>;
 type Place = z.output<typeof place>;
 
-export class Socket {
+export class Connection {
   /** Kept while it works, since asking for it is rate-limited. */
   #url: string | undefined;
 

@@ -21,7 +21,7 @@ function acknowledgement(messageId: string, data = '{}'): string {
 }
 
 /** Returns when DingTalk asks for a new connection, which is routine. */
-export async function listen(
+export async function connect(
   { api, inbound, host }: { api: Api; inbound: Inbound; host: Pick<ChannelHost, 'receive' | 'log'> },
   signal: AbortSignal,
   up: () => void,

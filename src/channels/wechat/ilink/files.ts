@@ -5,7 +5,7 @@ import { t } from '../../../i18n/text.ts';
 import { type FilePart, SendError } from '../../contract.ts';
 import { download, request } from '../../kit/request.ts';
 import type { Api } from './api.ts';
-import { ITEM, type Media } from './messages.ts';
+import { ITEM, type Media } from './payloads.ts';
 
 const CIPHER = 'aes-128-ecb';
 /** Not the numbers that items have. */
@@ -38,7 +38,7 @@ export async function fetchFile({ route, hosts }: Api, ref: string, signal: Abor
 }
 
 /** Uploads a file, and returns the item that sends it. */
-export async function uploadFile(api: Api, person: string, { name, data, image }: FilePart): Promise<object> {
+export async function upload(api: Api, person: string, { name, data, image }: FilePart): Promise<object> {
   const key = randomBytes(16);
   const cipher = createCipheriv(CIPHER, key, null);
   const encrypted = Buffer.concat([cipher.update(data), cipher.final()]);

@@ -1,5 +1,4 @@
 // The link to the OneBot client, and the state of the QQ account behind it. The two fail separately.
-
 import { z } from 'zod';
 import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
 import { t } from '../../i18n/text.ts';
@@ -9,8 +8,8 @@ import { type ChannelHost, SendError } from '../contract.ts';
 import { type Link, LinkRefused, openLink } from '../kit/link.ts';
 import { LinkDown, stayConnected } from '../kit/reconnect.ts';
 import type { Route } from '../kit/request.ts';
-import { Actions, type Call, DEADLINE_MS, NOT_CONNECTED, Refused } from './actions.ts';
-import * as frames from './frames.ts';
+import { Actions, type Call, DEADLINE_MS, NOT_CONNECTED, Refusal } from './actions.ts';
+import * as payloads from './payloads.ts';
 
 const BEAT_MS = 30_000;
 /** Files come as base64 in one frame. */
@@ -30,7 +29,7 @@ const LOGGED_OUT = t(
   'QQ 账号已掉线。请在 OneBot 客户端里重新登录。',
 );
 
-export class Client {
+export class Connection {
   readonly route: Route;
   #actions: Actions | undefined;
   /** Set once the client has answered on this link. */
@@ -54,14 +53,14 @@ export class Client {
       return await this.call(...action);
     } catch (error) {
       // A refusal can be the first sign of a logout.
-      if (error instanceof Refused) await this.#checkAccount();
+      if (error instanceof Refusal) await this.#checkAccount();
       this.#requireAccount();
       throw error;
     }
   };
 
   /** `onMessage` must not wait for anything: the loop that calls it also reads the answers to actions. */
-  run(signal: AbortSignal, onMessage: (message: frames.Message) => void): Promise<void> {
+  run(signal: AbortSignal, onMessage: (message: payloads.Message) => void): Promise<void> {
     return stayConnected(this.host, signal, async (up) => {
       const link = await this.#open(signal);
       const actions = new Actions(this.route, link);
@@ -96,7 +95,7 @@ export class Client {
 
   /** An open socket proves nothing: NapCat opens one for a wrong token too. */
   async #greet(link: Link, actions: Actions, up: () => void): Promise<void> {
-    await actions.call('get_login_info', {}, z.object({ user_id: frames.id }), DEADLINE_MS.lookUp);
+    await actions.call('get_login_info', {}, z.object({ user_id: payloads.id }), DEADLINE_MS.lookUp);
     const online = await this.#isOnline();
     if (this.#actions !== actions) return;
     this.#ready = { up, online: true };
@@ -105,11 +104,11 @@ export class Client {
     link.heartbeat(BEAT_MS, () => void this.#checkAccount());
   }
 
-  #read(frame: Buffer, actions: Actions, onMessage: (message: frames.Message) => void): void {
+  #read(frame: Buffer, actions: Actions, onMessage: (message: payloads.Message) => void): void {
     const json = parseJson(frame.toString());
-    const answer = frames.answer.safeParse(json).data;
+    const answer = payloads.answer.safeParse(json).data;
     if (answer?.retcode === BAD_TOKEN && !answer.echo) throw new SendError('sign-in', TOKEN_REFUSED);
-    const event = frames.event.safeParse(json).data;
+    const event = payloads.event.safeParse(json).data;
     if (answer) actions.settle(answer);
     else if (!event) this.host.log.warn({ bytes: frame.length }, 'skipped a malformed frame');
     else if (event.post_type === 'meta_event') this.#setOnline(event.status?.online);
@@ -122,7 +121,7 @@ export class Client {
 
   /** Nothing if the client does not say. */
   async #isOnline(): Promise<boolean | null | undefined> {
-    return (await this.call('get_status', {}, frames.status, DEADLINE_MS.lookUp).catch(() => undefined))?.online;
+    return (await this.call('get_status', {}, payloads.status, DEADLINE_MS.lookUp).catch(() => undefined))?.online;
   }
 
   async #checkAccount(): Promise<void> {

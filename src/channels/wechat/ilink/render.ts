@@ -23,7 +23,7 @@ const MARKS: Record<Parameters<TextStyle['mark']>[0], (text: string) => string> 
 
 const STYLE: TextStyle = { literal: (text) => text, mark: (kind, text) => MARKS[kind](text), table };
 
-export function toWechatMarkdown(markdown: string): string {
+export function toMarkdown(markdown: string): string {
   const rendered = blocksAsText(parseMarkdown(markdown).map(guarded), STYLE);
   // An empty text is refused.
   return rendered.trim() ? rendered : code(markdown);
