@@ -7,7 +7,7 @@ import type { Database } from '../store/database.ts';
 import { MAX_RESULT_LENGTH } from '../tools/contract.ts';
 import type { CallRunner } from './call-runner.ts';
 import { type Call, type Calls, isSame } from './calls.ts';
-import type { Examined, Examiner, Judged } from './examiner.ts';
+import { type Examined, type Examiner, type Judged, refusal } from './examiner.ts';
 import { queueOf } from './lifecycle.ts';
 import type { Progress } from './progress.ts';
 import type { Turn } from './turns.ts';
@@ -59,7 +59,10 @@ export class CallStep {
     await runner.run(turn, [examined, ...neighbours], signal);
   }
 
-  /** Subtasks are woken oldest card first, but a diff takes longer to prepare than a command, which must not overtake it. */
+  /**
+   * Subtasks are woken oldest card first, but a diff takes longer to prepare than a command, which must not overtake it.
+   * Only those being examined are waited for: an older card whose session is busy or paused holds up nobody.
+   */
   #admitInLine(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
     const { rootSessionId: root } = turn;
     const ahead = this.#lines.get(root);
@@ -101,13 +104,7 @@ export class CallStep {
     const named = { ...call, subject: plan.subject };
     if (verdict.kind === 'refuse') {
       const { en, zh } = verdict.reason;
-      runner.settle(
-        turn,
-        named,
-        'refused',
-        { text: `Refused by the owner's policy: ${en}.` },
-        t(`Not run: ${en}.`, `未执行：${zh}。`),
-      );
+      runner.settle(turn, named, 'refused', { text: refusal(verdict.reason) }, t(`Not run: ${en}.`, `未执行：${zh}。`));
       return true;
     }
     if (call.state !== 'planned' || call.edited || (verdict.reads && verdict.kind === 'allow')) return false;

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import type { CardContent } from '../approval/card.ts';
 import type { Gate, Limit, Rights } from '../approval/gate.ts';
 import type { Grant, Verdict } from '../approval/policy.ts';
+import type { Address } from '../channels/contract.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
@@ -69,25 +70,30 @@ function askerOf({ errand, title }: Occasion): Text | undefined {
   return errand === 'visit' ? t(`Asked by ${name}`, `请求方：${name}`) : undefined;
 }
 
+/** What the model is told. */
+export function refusal({ en }: Text): string {
+  return `Refused by the owner's policy: ${en}.`;
+}
+
 export class Examiner {
   constructor(private readonly deps: Dependencies) {}
 
   /** Starts the plugin or server that a call names, unless the caller may not use that tool. */
   async load(
-    turn: Occasion,
+    { address }: Pick<Turn, 'address'>,
     { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
     signal: AbortSignal,
   ): Promise<void> {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
     if (!toolbox.isExternal(tool)) return;
     const rights = settings.rights(sessions.byId(sessionId));
-    const verdict = gate.judge(tool, [], rights);
-    if (verdict.kind === 'refuse') {
+    const barred = gate.barredTools(rights)(tool);
+    if (barred) {
       if (toolbox.get(tool)) return;
-      throw new Error(`Refused by the owner's policy: ${verdict.reason.en}.`);
+      throw new Error(refusal(barred));
     }
     await toolbox.load(tool, signal).catch((error: unknown) => {
-      throw new Error(faultFor(audienceOf(rights, chats.isDirect(turn.address)), messageOf(error)));
+      throw new Error(faultFor(audienceOf(rights, chats.isDirect(address)), messageOf(error)));
     });
   }
 
@@ -97,6 +103,7 @@ export class Examiner {
     const { tool, input } = toolbox.parse(call.tool, call.input);
     if (tool.visitorsOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
     const rights = rightsFor(turn, call, tool, settings.rights(sessions.byId(call.sessionId)));
+    const barred = gate.barredTools(rights);
     const context: CallContext = {
       sessionId: rights.sessionId,
       callerId: call.sessionId,
@@ -111,7 +118,7 @@ export class Examiner {
       room,
       audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
-      mayUse: (name) => gate.judge(name, [], rights).kind !== 'refuse',
+      mayUse: (name) => !barred(name),
     };
     const planned = tool.plan(input, context);
     const plan = { ...planned, effects: [...planned.effects, ...call.found] };
@@ -124,6 +131,16 @@ export class Examiner {
       guest: rights.guest,
       verdict: gate.judge(tool.name, plan.effects, rights),
     };
+  }
+
+  /** The verdict on a call that nobody has made. */
+  dryRun(
+    address: Address,
+    made: Pick<Call, 'sessionId' | 'tool' | 'input'>,
+    origin: 'model' | 'visitor' = 'model',
+  ): Verdict {
+    const errand = origin === 'visitor' ? 'visit' : null;
+    return this.judge({ rootTurnId: 0, address, errand, title: '' }, { ...made, id: 0, origin, found: [] }).verdict;
   }
 
   /** For a call that is not refused. Throws if it cannot work. */

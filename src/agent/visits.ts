@@ -82,13 +82,11 @@ export class Visits {
   }
 
   /** Whether the call would raise a card. One that makes no sense would not. */
-  async wouldAsk({ sessionId, chat, name }: Visitor, made: Made, signal: AbortSignal): Promise<boolean> {
+  async wouldAsk({ sessionId, chat }: Visitor, made: Made, signal: AbortSignal): Promise<boolean> {
     const { examiner } = this.deps;
-    const turn = { rootTurnId: 0, address: chat, errand: 'visit', title: name } as const;
     try {
-      await examiner.load(turn, { ...made, sessionId }, signal);
-      const { verdict } = examiner.judge(turn, { ...made, id: 0, sessionId, origin: 'visitor', found: [] });
-      return verdict.kind === 'ask';
+      await examiner.load({ address: chat }, { ...made, sessionId }, signal);
+      return examiner.dryRun(chat, { ...made, sessionId }, 'visitor').kind === 'ask';
     } catch {
       return false;
     }

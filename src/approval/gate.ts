@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { selfRunning } from '../config/self-running.ts';
+import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import { entriesOf } from '../system/sandbox/layers.ts';
 import type { Effect } from '../tools/contract.ts';
@@ -31,6 +32,8 @@ export interface Rights {
 
 export type Limit = Partial<Pick<Rights, 'mode' | 'tools'>>;
 
+type Facts = Omit<Case, 'tool' | 'acts'>;
+
 interface Dependencies {
   /** Reads the file again if it has changed, so that a new rule holds on the very next call. */
   freshConfig(): Config;
@@ -38,6 +41,10 @@ interface Dependencies {
   userHome: string;
   /** The environment that a session's commands get. */
   env(sessionFolder: string): NodeJS.ProcessEnv;
+}
+
+function strictest(call: Case, { limits = [] }: Rights): Verdict {
+  return limits.map((limit) => decide({ ...call, ...limit })).reduce(stricter, decide(call));
 }
 
 /** A script with no sandbox is an ordinary command, so what stops a command stops it. */
@@ -65,29 +72,30 @@ export class Gate {
   constructor(private readonly deps: Dependencies) {}
 
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
-    const { userHome } = this.deps;
-    const config = this.deps.freshConfig();
-    const env = { ...this.deps.env(rights.folder), NODGATE_HOME: this.deps.gatewayHome };
+    const env = this.#envFor(rights);
     const acts = effects.map(
       (effect): Act =>
         effect.kind === 'shell'
           ? {
               kind: 'shell',
               command: effect.command,
-              line: analyseShell(effect.command, { cwd: effect.cwd, home: userHome, env }),
+              line: analyseShell(effect.command, { cwd: effect.cwd, home: this.deps.userHome, env }),
             }
           : effect,
     );
-    const call: Case = {
-      ...rights,
-      tool,
-      acts,
-      rules: tool === 'run_script' && lineOf(acts) ? asCommand(config.approval) : config.approval,
-      places: this.#places(env, selfRunning(config)),
-      grants: this.grants(rights.sessionId),
-      resolve: this.#resolverAt(rights.cwd),
+    const facts = this.#factsFor(rights, env);
+    const rules = tool === 'run_script' && lineOf(acts) ? asCommand(facts.rules) : facts.rules;
+    return strictest({ ...facts, tool, acts, rules }, rights);
+  }
+
+  /** A test for the tools that are refused whatever their input. It gathers the facts once, however many it is asked about. */
+  barredTools(rights: Rights): (tool: string) => Text | undefined {
+    let facts: Facts | undefined;
+    return (tool) => {
+      facts ??= this.#factsFor(rights, this.#envFor(rights));
+      const verdict = strictest({ ...facts, tool, acts: [] }, rights);
+      return verdict.kind === 'refuse' ? verdict.reason : undefined;
     };
-    return (rights.limits ?? []).map((limit) => decide({ ...call, ...limit })).reduce(stricter, decide(call));
   }
 
   grants(sessionId: number): readonly Grant[] {
@@ -140,6 +148,21 @@ export class Gate {
     const folders = paths.map((path) => (isFolder(path) ? path : dirname(path)));
     const around = folders.find((folder) => folders.every((other) => isWithin(other, folder)));
     return around && !isWithin(realPath(this.deps.userHome, '/'), around) ? around : undefined;
+  }
+
+  #envFor({ folder }: Rights): NodeJS.ProcessEnv {
+    return { ...this.deps.env(folder), NODGATE_HOME: this.deps.gatewayHome };
+  }
+
+  #factsFor(rights: Rights, env: NodeJS.ProcessEnv): Facts {
+    const config = this.deps.freshConfig();
+    return {
+      ...rights,
+      rules: config.approval,
+      places: this.#places(env, selfRunning(config)),
+      grants: this.grants(rights.sessionId),
+      resolve: this.#resolverAt(rights.cwd),
+    };
   }
 
   /** A rule's argument need not be a path at all, and then matches none. */

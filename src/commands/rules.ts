@@ -90,11 +90,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
     const named = toolbox.get(name);
     const tool = named ?? toolbox.get('run_bash');
     const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
-    const { verdict } = examiner.judge(
-      { rootTurnId: 0, address: chat, errand: null, title: '' },
-      { id: 0, sessionId: session.id, tool: tool?.name ?? name, input, origin: 'model', found: [] },
-    );
-    return verdict;
+    return examiner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
   };
 
   const test = (invocation: Invocation, text: string): Text => {
