@@ -74,7 +74,10 @@ export class Models {
     const found = resolveAmong(named ? [named] : shelves, wanted);
     if ('model' in found) return found;
     if (named?.couldServe(wanted)) return { model: named.describe(wanted) };
-    return found.candidates.length ? found : { candidates: this.featured() };
+    if (found.candidates.length) return found;
+    return {
+      candidates: named?.offered.length ? newestOfEach(named.offered).slice(0, MOST_FEATURED) : this.featured(),
+    };
   }
 
   /** For an exact `provider/model`, listed or not. Nothing when that provider is not configured. */

@@ -92,6 +92,9 @@ describe('a rough name', () => {
 
   test('that several makers use offers each, and every provider has a button', () => {
     expect(ids(all.resolve('pro').candidates)).toEqual(['deepseek/deepseek-v4-pro', 'kimi/kimi-k3.1-pro']);
+    for (const name of ['deepseek-chat', 'deepseek r1', 'deepseek/nope']) {
+      expect(ids(all.resolve(name).candidates), name).toEqual(['deepseek/deepseek-flash', 'deepseek/deepseek-v4-pro']);
+    }
     expect(all.featured().map(({ provider }) => provider)).toEqual(names);
     for (const model of all.list()) expect(all.resolve(model.id)).toEqual({ model });
   });

@@ -67,12 +67,15 @@ describe('a rough name', () => {
     expect(models.resolve(name)).toEqual({ model: claude(model) });
   });
 
-  test.each(['', 'claude', 'gpt-9', '最好的', 'other/opus', '99'])('"%s" offers the featured models', (name) => {
+  test.each(['', 'claude', 'gpt-9', '最好的', '99'])('"%s" offers the featured models', (name) => {
     expect(models.resolve(name)).toEqual({ candidates: models.featured() });
   });
 
   test('that is unclear offers what it could mean', () => {
     expect(models.resolve('5.6').candidates).toEqual([claude('opus-5-6'), claude('sonnet-5-6')]);
+    expect(models.resolve('haiku 4').candidates).toEqual([claude('haiku-4-5')]);
+    expect(models.resolve('other/opus')).toEqual({ candidates: [claude('opus-5-6')] });
+    expect(models.resolve('opus or sonnet').candidates).toEqual([claude('opus-5-6'), claude('sonnet-5-6')]);
     expect(models.resolve('haiku 9').candidates).toEqual([claude('haiku-5-5'), claude('haiku-4-5')]);
   });
 

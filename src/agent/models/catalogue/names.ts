@@ -22,6 +22,7 @@ const NICKNAMES: [RegExp, string][] = [
   [/月之暗面|moonshot(ai)?/g, 'kimi'],
   [/智谱|zhipu(ai)?|chatglm/g, 'glm'],
   [/海螺|稀宇/g, 'minimax'],
+  [/克劳德/g, 'claude'],
   [/chatgpt/g, 'gpt'],
 ];
 

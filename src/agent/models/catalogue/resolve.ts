@@ -1,7 +1,7 @@
 // From a name as a person says it to one model, or to the few that it could mean.
 import type { ModelInfo } from './facts.ts';
 import { CLAUDE, MAKERS, makerOf } from './makers.ts';
-import { fitting, newestOfEach, type ParsedName, parseRoughName, plainest } from './names.ts';
+import { fitting, newestOfEach, type ParsedName, parseName, parseRoughName, plainest } from './names.ts';
 import type { Shelf } from './shelf.ts';
 
 export type Resolution = { model: ModelInfo } | { candidates: ModelInfo[] };
@@ -25,7 +25,15 @@ export function resolveAmong(shelves: readonly Shelf[], name: string): Resolutio
     if (model) return { model };
     if (newest.length) return { candidates: newest.slice(0, MOST_CANDIDATES) };
   }
-  return { candidates: fitting(all, wanted.words).slice(0, MOST_CANDIDATES) };
+  return { candidates: nearest(all, wanted).slice(0, MOST_CANDIDATES) };
+}
+
+/** The same series, else other versions, else whatever shares a word: `deepseek-chat` is still about DeepSeek. */
+function nearest(models: ModelInfo[], { words, version }: ParsedName): ModelInfo[] {
+  const kin = fitting(models, words);
+  const series = kin.filter(({ model }) => parseName(model).version[0] === version[0]);
+  if (kin.length) return series.length ? series : kin;
+  return newestOfEach(words.flatMap((word) => fitting(models, [word])));
 }
 
 /** A maker's own provider beats one that passes its models on. */
