@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { call, FakeAnthropic } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO } from './kit.ts';
+import { addVendors, bash, FULL_AUTO } from './kit.ts';
 
 const look = call('list_dir', { path: '.' });
 const text = (words) => ({ type: 'text', text: words });
@@ -151,4 +151,28 @@ test('Stop at a limit that a new message met does not ask again, even after a re
   await world.restart('SIGTERM');
   expect((await world.reply('/status')).text).toContain('Idle');
   expect([world.cards, stopped.requests]).toEqual([[], []]);
+});
+
+test.each([
+  ['what OpenRouter charged', 'openrouter', { cost: 0.42, cost_details: { upstream_inference_cost: 0.4 } }, '$0.42'],
+  [
+    'its fee and the maker’s bill',
+    'openrouter',
+    { cost: 0.02, is_byok: true, cost_details: { upstream_inference_cost: 0.4 } },
+    '$0.42',
+  ],
+  ['the price, when only its fee is known', 'openrouter', { cost: 0.02, is_byok: true }, '$1.00'],
+  ['the price, when a cost could be in any currency', 'kimi', { cost: 7 }, '$1.00'],
+])('a request counts at %s', async (_, vendor, reported, spent) => {
+  const world = await World.create();
+  const [fake] = await addVendors(world, vendor);
+  const [{ id }] = fake.listed;
+  const models = [{ id, price: { input: 0, output: 10 } }];
+  world.configure({ providers: { [vendor]: { models } }, defaults: { model: `${vendor}/${id}` } });
+  fake.script('Count', { blocks: ['Counted.'], usage: { completion_tokens: 100_000, ...reported } });
+  await world.start();
+  world.telegram.say('Count');
+  await world.telegram.sees('Counted.');
+
+  expect((await world.reply('/cost')).text).toContain(`Today: ${spent}`);
 });

@@ -3,11 +3,11 @@ import type { ThinkingLevel } from '../../config/schema.ts';
 import type { Image } from '../../system/images.ts';
 
 export type TextBlock = { type: 'text'; text: string };
-export type ImageBlock = { type: 'image' } & Image;
+type ImageBlock = { type: 'image' } & Image;
 export type ResultBlock = { type: 'result'; callId: string; text: string; images?: Image[]; failed: boolean };
 export type CallBlock = { type: 'call'; id: string; name: string; input: unknown };
 /** Opaque to us, and given back only to the endpoint that `origin` names. */
-export type ReasoningBlock = { type: 'reasoning'; origin: string; data: unknown };
+type ReasoningBlock = { type: 'reasoning'; origin: string; data: unknown };
 
 export type UserBlock = TextBlock | ImageBlock | ResultBlock;
 export type AssistantBlock = TextBlock | CallBlock | ReasoningBlock;
@@ -37,12 +37,17 @@ export interface ModelRequest {
   forbidTools?: boolean;
 }
 
-/** In tokens. The four do not overlap. */
-export interface Usage {
+/** The four do not overlap. */
+export interface Tokens {
   input: number;
   cacheRead: number;
   cacheWrite: number;
   output: number;
+}
+
+export interface Usage extends Tokens {
+  /** What the provider says that it charged, which beats any price list. */
+  usd?: number;
 }
 
 export interface ModelReply {

@@ -1,7 +1,7 @@
-import type { Usage } from './contract.ts';
+import type { Tokens, Usage } from './contract.ts';
 
 /** In USD per million tokens. */
-export interface Price extends Record<keyof Usage, number> {
+export interface Price extends Record<keyof Tokens, number> {
   /** A request whose prompt is longer than `overTokens` costs `factor` times as much, output included. */
   longPrompt?: { overTokens: number; factor: number };
   /** A request at any other hour costs `factor` times as much. */
@@ -10,6 +10,7 @@ export interface Price extends Record<keyof Usage, number> {
 
 /** The cost of one request that is made now, in USD. */
 export function costOf({ price }: { price: Price }, usage: Usage): number {
+  if (usage.usd !== undefined) return usage.usd;
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
   const factor = price.longPrompt && prompt > price.longPrompt.overTokens ? price.longPrompt.factor : 1;
   const { offPeak } = price;

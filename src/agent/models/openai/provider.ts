@@ -61,7 +61,7 @@ async function complete(
   const dialect = dialectOf(endpoint.vendor, request.model);
   const origin = `${endpoint.baseUrl}/chat/completions#${request.model}`;
   const body = requestBody(request, facts, dialect, origin);
-  const builder = new ReplyBuilder(request, body, origin, (delta) => listener.onText(delta));
+  const builder = new ReplyBuilder(request, dialect, body, origin, (delta) => listener.onText(delta));
 
   const attempt = new AbortController();
   const stop = (): void => attempt.abort();

@@ -7,6 +7,7 @@ import { legalId, textBlocks } from '../history.ts';
 import type { CallPiece, Chunk, Delta } from './chunks.ts';
 import type { Reasoning } from './history.ts';
 import { ThinkTags } from './think-tags.ts';
+import type { Dialect } from './vendors.ts';
 
 /** Any other reason, such as `network_error`, is a failure. Some vendors say `stop` after calls. */
 const STOPS = new Map<string, 'end' | 'cut' | 'refusal'>([
@@ -41,6 +42,7 @@ export class ReplyBuilder {
 
   constructor(
     private readonly request: ModelRequest,
+    private readonly dialect: Dialect,
     private readonly body: string,
     private readonly origin: string,
     private readonly onText: (delta: string) => void,
@@ -66,11 +68,11 @@ export class ReplyBuilder {
 
   /** Estimated when the vendor sends none: a limit on spending must still be reached. */
   usage(): Usage {
-    if (this.reported) return this.reported;
+    if (this.reported) return this.dialect.reportsUsd ? this.reported : { ...this.reported, usd: undefined };
     const images = this.body.match(IMAGE_DATA)?.length ?? 0;
     const written = [this.reasoning, this.tags.thought, this.text, ...this.drafts.map(({ json }) => json)];
     const input = tokensIn(this.body.replace(IMAGE_DATA, '')) + images * IMAGE_TOKENS;
-    return { input: input, cacheRead: 0, cacheWrite: 0, output: tokensIn(written.join('')) };
+    return { input, cacheRead: 0, cacheWrite: 0, output: tokensIn(written.join('')) };
   }
 
   private extend(delta: Delta): void {

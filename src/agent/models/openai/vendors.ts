@@ -22,6 +22,8 @@ export interface Dialect {
   lengthField?: 'max_completion_tokens';
   /** Calls can then be forbidden only by leaving the tools out. */
   lacksToolChoice?: true;
+  /** The `cost` in its usage is known to be dollars. Another's may be yuan, or points. */
+  reportsUsd?: true;
   /** Matched against an error's code and message. */
   errors?: ErrorWords;
   /** What is different about a model when it is served this way. */
@@ -100,6 +102,7 @@ export const VENDORS: Record<Preset, Vendor> = {
     // Claude caches only when asked to.
     extras: (model) => (isClaude(model) ? { cache_control: { type: 'ephemeral' } } : {}),
     replay: 'reasoning_details',
+    reportsUsd: true,
     errors: { overflow: /maximum context length/, 'unknown-model': /not a valid model ID/ },
     // It turns a level into whatever the model takes, but cannot stop one that always thinks.
     serves: ({ levels, off }) => ({
