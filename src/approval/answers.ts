@@ -25,6 +25,8 @@ const WORDS = {
   deny: ['n', 'no', 'deny', 'send back', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否', '退回'],
 } as const;
 const GO_ON = ['continue', '继续'];
+/** Only the button's own word: `no, the other one` may answer something that the agent said. */
+const DENIAL_WITH_REASON = /^(?:deny|拒绝)\s*[,:，：]\s*(\S.*)$/is;
 
 /** Case, width and final punctuation aside. A question mark stays: `ok?` is not consent. */
 export function normalised(text: string): string {
@@ -72,8 +74,10 @@ export function bareAnswer(
   const word = wordAnswer(text);
   if (word) return word;
   if (card.editor === from.personId) return { kind: 'edit', text };
+  if (card.sessionId !== from.sessionId) return undefined;
   // Whatever else is said to a plan is what should change in it.
-  return form.kind === 'plan' && card.sessionId === from.sessionId ? { kind: 'deny', reason: text } : undefined;
+  const reason = form.kind === 'plan' ? text : form.kind === 'approval' && DENIAL_WITH_REASON.exec(text)?.[1];
+  return reason ? { kind: 'deny', reason } : undefined;
 }
 
 /** It carries the person's own words, which might equally be a message. */

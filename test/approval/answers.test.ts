@@ -17,6 +17,14 @@ test.each([
   for (const text of texts) expect.soft(meaning(text)?.kind, text).toBe(kind);
 });
 
+test('a typed denial may carry its reason', () => {
+  expect(meaning('拒绝，先备份')).toEqual({ kind: 'deny', reason: '先备份' });
+  expect(meaning('Deny: use staging')).toEqual({ kind: 'deny', reason: 'use staging' });
+  for (const text of ['deny guests the upload', '拒绝访问是什么意思', 'no, the other one'])
+    expect(meaning(text)).toBeUndefined();
+  expect(meaning('拒绝，先备份', approval, { sessionId: 2 })).toBeUndefined();
+});
+
 test('a word of consent within other words approves nothing', () => {
   const other = fc.stringMatching(/^[a-z\u4e00-\u4eff]{1,12}$/).filter((word) => word !== 'always');
   fc.assert(
