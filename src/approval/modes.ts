@@ -45,6 +45,7 @@ export function levelIn(mode: keyof typeof COLUMN, { row }: Concern): Level {
   return TABLE[row][COLUMN[mode]];
 }
 
+/** Within a row, reading what files hold is graver than seeing their names. */
 export function strictestFirst(a: Concern, b: Concern): number {
-  return ROWS.indexOf(a.row) - ROWS.indexOf(b.row);
+  return ROWS.indexOf(a.row) - ROWS.indexOf(b.row) || Number(!!a.namesOnly) - Number(!!b.namesOnly);
 }

@@ -105,6 +105,7 @@ describe('the mode table', () => {
   test('the reason is the gravest one, and names the real path', () => {
     const { judge, link, real } = machine();
     link('app/key', real('~/.ssh/id_rsa'));
+    expect(judge('cat ~/.s*/id*').reason.en).toMatch(/it reads .*id_rsa`, which holds cred/);
     expect(judge('npm test; cat key ../outside/secret.txt').reason.en).toMatch(/\.ssh\/id_rsa`, which holds cred/);
   });
 
