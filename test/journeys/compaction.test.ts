@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
-import { bash, held } from './kit.ts';
+import { bash, delegating, held } from './kit.ts';
 
 const TOLD = 'was summarised';
 const TOO_LONG = { status: 400, type: 'invalid_request_error', message: 'prompt is too long: 9 tokens > 8 maximum' };
@@ -165,4 +165,20 @@ test('/compact waits for Continue once the day is spent', async () => {
 
   world.telegram.press(card, 'Continue');
   await world.telegram.sees(TOLD);
+});
+
+test('a subtask that outgrows the window keeps its assignment, quietly, and its parent keeps its history', async () => {
+  const world = await start({ limits: { contextTokens: 16_000 } });
+  world.write('new.txt', `${filler('fresh', 8000)}THE END`);
+  await world.turn(read('old.txt'));
+  const step = (request) => (userText(request).includes('THE END') ? 'They differ.' : read('new.txt'));
+  const subtask = world.model.script('Compare them, but keep the 3rd line', step, step);
+  const parent = await world.turn(delegating(subtask));
+
+  const afterwards = userText(subtask.requests.at(-1));
+  expect(afterwards).toMatch(/likes apples[\s\S]*You are now a subtask[\s\S]*keep the 3rd line[\s\S]*THE END/);
+  expect(afterwards).not.toContain('stale');
+  expect(parent.results[0].text).toContain('They differ.');
+  expect(lastText(world)).toContain('stale');
+  expect(world.count(TOLD)).toBe(0);
 });
