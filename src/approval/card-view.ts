@@ -3,10 +3,9 @@ import { clipped } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Action, Outgoing } from '../outbox/message.ts';
-import { tildePath } from '../system/paths.ts';
 import { type Card, type CardContent, grantOf, isOffer } from './card.ts';
 import { bodyOf, prefaceOf } from './card-body.ts';
-import type { Grant } from './policy.ts';
+import { grantLabel, grantsLine, reach } from './grant-view.ts';
 
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
@@ -101,41 +100,8 @@ export function askAgainButton(card: Card): Action {
   return { label: t('Ask again', '重新询问'), command: `/again ${card.code}` };
 }
 
-/** What a grant lets through, as a clause. */
-export function reach(grant: Grant): Text {
-  if (grant.kind === 'folder') {
-    const folder = code(tildePath(grant.path));
-    return t(`${folder} is read unasked in this session`, `本会话内读取 ${folder} 不再询问`);
-  }
-  if (grant.kind === 'tool' && grant.covers) {
-    return t(`${grant.covers.en} runs unasked in this session`, `本会话内${grant.covers.zh}都不再询问`);
-  }
-  const what = code(grant.kind === 'tool' ? grant.tool : grant.words.join(' '));
-  return t(`${what} runs unasked in this session`, `本会话内 ${what} 不再询问`);
-}
-
-function grantsLine({ always, narrow }: { always?: Grant; narrow?: Grant }): Text | undefined {
-  if (!always) return undefined;
-  const { en, zh } = reach(always);
-  const line = t(`${grantLabel(always).en}: ${en}.`, `若选“${grantLabel(always).zh.replace('本会话', '')}”，${zh}。`);
-  return joined(
-    [
-      line,
-      narrow &&
-        t(` ${plain(grantLabel(narrow).en)}: just that one.`, `“${plain(grantLabel(narrow).zh)}”则只限这一种。`),
-    ],
-    '',
-  );
-}
-
 function heading(icon: string, title: Text): Text {
   return both((language) => `${icon} **${plain(title[language])}**`);
-}
-
-function grantLabel(grant: Grant): Text {
-  if (grant.kind === 'tool') return t('Always allow', '本会话总是允许');
-  if (grant.kind === 'folder') return t('Allow this folder', '允许此文件夹');
-  return t(`Allow ${grant.words.join(' ')}`, `允许 ${grant.words.join(' ')}`);
 }
 
 export function buttonsOf({ form }: CardContent, id: string): Action[][] {

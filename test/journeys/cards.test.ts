@@ -31,7 +31,7 @@ test('a card says what, where and why in either language, and afterwards the out
     'In ~/project',
     'The agent says: “Make room”',
     'Why ask: not a known read-only command.',
-    'Always allow: any command runs unasked in this session. Allow mkdir: just that one.',
+    'Always allow: any command runs unasked in this session. Allow mkdir: only that command does.',
   ]);
   expect(labels(card)).toEqual(['Approve', 'Edit', 'Deny', 'Allow mkdir', 'Always allow']);
   expect(existsSync(world.path('build'))).toBe(false);
