@@ -11,13 +11,16 @@ export interface Run {
   late: 0 | 1;
   body: string | null;
   sessionId: number | null;
+  /** What `/switch` takes. */
+  sessionCode: string | null;
   usd: number;
   /** The start of its answer, or of why it failed. */
   gist: string;
 }
 
 const KEPT = 20;
-const SELECT = 'SELECT id, state, at, late, body, session_id AS sessionId, usd, gist FROM automation_runs';
+const SELECT = `SELECT id, state, at, late, body, session_id AS sessionId, usd, gist,
+  (SELECT code FROM sessions WHERE sessions.id = session_id) AS sessionCode FROM automation_runs`;
 
 export class Runs {
   constructor(private readonly db: Database) {}

@@ -8,6 +8,7 @@ import type { Action, Outgoing } from '../outbox/message.ts';
 import { tildePath } from '../system/paths.ts';
 import type { Preview } from '../tools/contract.ts';
 import type { Automation, Draft } from './automations.ts';
+import { cronInWords } from './cron-words.ts';
 import type { Run, RunState } from './runs.ts';
 import { stamp, type Trigger } from './trigger.ts';
 
@@ -43,7 +44,7 @@ function everyText(seconds: number): Text {
 }
 
 export function triggerText(trigger: Trigger): Text {
-  if (trigger.kind === 'cron') return verbatim(`cron ${code(trigger.pattern)}`);
+  if (trigger.kind === 'cron') return cronInWords(trigger.pattern) ?? verbatim(`cron ${code(trigger.pattern)}`);
   if (trigger.kind === 'interval') return everyText(trigger.ms / 1000);
   return trigger.kind === 'once' ? t('once', '仅一次') : t('on a webhook call', '由 Webhook 触发');
 }
@@ -78,7 +79,7 @@ export function previewOf({ name, trigger, zone, job }: Draft, nextAt: number | 
   return {
     block: { language: '', text: job.text },
     lines: [
-      joined([verbatim(`**${plain(name)}**`), triggerText(trigger)], ' · '),
+      joined([name !== job.text && verbatim(`**${plain(name)}**`), triggerText(trigger)], ' · '),
       ...(nextAt === undefined ? [] : [nextRunText(nextAt, zone)]),
       ...(job.kind === 'task' ? charterLines(job.charter) : []),
     ],
@@ -101,9 +102,10 @@ export function detailsOf(automation: Automation): Text {
   return joined([summaryOf(automation), jobText(automation)]);
 }
 
-export function runText({ at, state, late, usd, gist }: Run, zone: string): Text {
+export function runText({ at, state, late, usd, gist, sessionCode }: Run, zone: string): Text {
   const parts = [verbatim(stamp(at, zone)), RUN_STATES[state], late === 1 && t('late', '补跑')];
-  return joined([...parts, usd > 0 && verbatim(dollars(usd)), gist !== '' && verbatim(plain(gist))], ' · ');
+  const extras = [usd > 0 && dollars(usd), sessionCode && code(sessionCode), plain(gist)];
+  return joined([...parts, ...extras.map((extra) => !!extra && verbatim(extra))], ' · ');
 }
 
 export function button(verb: Verb, { code: id }: Automation): Action {

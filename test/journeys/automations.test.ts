@@ -7,7 +7,7 @@ import { call, userText } from '../fakes/anthropic.ts';
 import { FakeRobot } from '../fakes/robots.ts';
 import { OWNER, World } from '../support/gateway.ts';
 import { eventually, listen } from '../support/util.ts';
-import { bash } from './kit.ts';
+import { bash, delegating } from './kit.ts';
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
@@ -49,7 +49,14 @@ test('a nightly check takes one card, runs unasked for three nights across resta
     world,
     create({ name: 'Disk', cron: '0 2 * * *', task, commands: [command], folders: ['.'] }),
   );
-  for (const shown of ['2025-06-02 02:00 (Asia/Shanghai)', 'Mode: ask', '~/project', command, task]) {
+  for (const shown of [
+    'every day at 02:00',
+    '2025-06-02 02:00 (Asia/Shanghai)',
+    'Mode: ask',
+    '~/project',
+    command,
+    task,
+  ]) {
     expect(text).toContain(shown);
   }
 
@@ -80,6 +87,34 @@ test('a nightly check takes one card, runs unasked for three nights across resta
   expect(world.read('extra')).toBe('');
 }, 60_000);
 
+test('subtasks of a run have its rights and no more, and the run can be stopped by name or opened', async () => {
+  const world = await World.start();
+  const granted = world.task(bash('touch granted'), call('manage_schedule', { action: 'list' }));
+  const other = world.task(bash('touch other'));
+  const job = world.task(delegating(granted, other));
+  await approved(
+    world,
+    create({ name: 'Both', every: '1d', task: job.words, commands: ['touch granted'], folders: ['.'] }),
+  );
+
+  world.telegram.say('/schedules run Both');
+  const card = await world.card('touch other');
+  await eventually('the granted subtask', () => granted.results.length === 2);
+  expect(granted.results.map(({ failed }) => failed)).toEqual([false, true]);
+  await world.restart();
+  world.telegram.press(card, 'Approve');
+  await world.telegram.sees(job.answer);
+  expect([world.read('granted'), world.read('other')]).toEqual(['', '']);
+  expect(world.count(other.answer)).toBe(0);
+
+  world.telegram.say('/schedules run Both');
+  await world.card('touch other');
+  world.telegram.say('/stop');
+  await world.telegram.sees('Stopped: Both');
+  const [, code] = /done · \S+ · (\w+)/.exec((await world.reply('/schedules history Both')).text);
+  expect((await world.reply(`/switch ${code}`)).text).toBe('Now in: Both');
+});
+
 test('a card approved much later still holds, and its reminder comes late with no model call', async () => {
   const world = await World.create();
   const noon = Date.parse('2025-06-02T12:00Z');
@@ -87,6 +122,7 @@ test('a card approved much later still holds, and its reminder comes late with n
   await world.start();
   const asking = world.ask(create({ at: '20m', reminder: 'Take the *tea* out' }));
   const card = await world.card('2025-06-02 12:20');
+  expect(card.text.split('Take the')).toHaveLength(2);
   setClock(world, noon + 10 * MINUTE);
   await world.restart();
   world.telegram.press(card, 'Approve');
