@@ -30,6 +30,16 @@ describe('edits', () => {
     expect((await world.reply('hello', { from: 1002 })).text).toContain('private');
   });
 
+  test('a rule that names no tool is pointed out once, at the start or when it is added', async () => {
+    const deny = ['runbash:git push', 'mcp__later__*', 'write_file'];
+    const world = await World.start({ approval: { deny } });
+    await world.telegram.sees('no tool is named runbash. Did you mean run_bash:git push?');
+    world.configure({ approval: { deny: [...deny, 'rm'] } });
+    await world.telegram.sees('Did you mean run_bash:rm?');
+    await world.turn();
+    expect(world.telegram.messages.flatMap(({ text }) => text.match(/does nothing/g) ?? [])).toHaveLength(2);
+  });
+
   test('a broken one is named once, with its line and the nearest key, and the last good config stays', async () => {
     const world = await World.start(FULL_AUTO);
     world.configure({ aproval: { deny: ['run_bash'] } });

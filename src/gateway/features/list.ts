@@ -16,6 +16,7 @@ import { memory } from './memory.ts';
 import { messaging } from './messaging.ts';
 import { plugins } from './plugins.ts';
 import { pruning } from './pruning.ts';
+import { ruleNames } from './rule-names.ts';
 import { scripts } from './scripts.ts';
 import { skills } from './skills.ts';
 import { visitors } from './visitors.ts';
@@ -42,5 +43,6 @@ export const FEATURES: ((parts: Parts) => Feature)[] = [
   browser,
   desktop,
   pruning,
+  ruleNames,
   connectors,
 ];
