@@ -28,8 +28,8 @@ const USAGE = t(
   '用法：nodgate service install [--keep-awake]\n      nodgate service uninstall',
 );
 const FROM_A_CACHE = t(
-  'This Nodgate runs from a package cache (npx), which can be emptied at any time. Run "npm install -g nodgate", then "nodgate service install".',
-  '当前的 Nodgate 来自包缓存（npx），随时可能被清除。请先运行“npm install -g nodgate”，再运行“nodgate service install”。',
+  'This Nodgate runs from a package cache (npx), which can be emptied at any time. Run "npm install && npm link" in a clone, then "nodgate service install".',
+  '当前的 Nodgate 来自包缓存（npx），随时可能被清除。请先在克隆的仓库里运行“npm install && npm link”，再运行“nodgate service install”。',
 );
 const NO_CHANNEL = t(
   'No chat app is set up yet. Add one with "nodgate init", or talk to it with "nodgate chat".',

@@ -1,8 +1,13 @@
 import { statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FakeAnthropic } from '../fakes/anthropic.ts';
+import { FakeDingtalk } from '../fakes/dingtalk.ts';
+import { FakeDiscord } from '../fakes/discord.ts';
+import { FakeFeishu } from '../fakes/feishu.ts';
+import { FakeOnebot } from '../fakes/onebot.ts';
 import { FakeOpenAI } from '../fakes/openai.ts';
 import { startProxy } from '../fakes/proxy.ts';
+import { FakeQq } from '../fakes/qq.ts';
 import { FakeRobot } from '../fakes/robots.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
 import { ANN, FakeWechat } from '../fakes/wechat.ts';
@@ -90,6 +95,26 @@ describe('in a terminal', () => {
       defaults: { workspace: '~/新项目' },
       channels: { wechat: { allowFrom: [ANN] } },
     });
+  });
+
+  test.for([
+    ['feishu', 'Feishu', FakeFeishu, { appId: 'App ID', secret: 'App Secret' }],
+    ['dingtalk', 'DingTalk', FakeDingtalk, { appId: 'Client ID', secret: 'Client Secret' }],
+    ['qq', 'QQ bot', FakeQq, { appId: 'AppID', secret: 'AppSecret' }],
+    ['discord', 'Discord', FakeDiscord, { token: 'Bot token' }],
+    ['onebot', 'OneBot', FakeOnebot, { token: 'Token' }],
+  ])('%s is asked for, tested and saved', async ([channel, label, Fake, questions], context) => {
+    const [machine, fake] = [await newMachine(), await Fake.start()];
+    const address = channel === 'onebot' ? `url=${fake.url}` : `apiRoot=${fake.config?.apiRoot ?? fake.url}`;
+    const terminal = await inTerminal(context, machine, ['init', '--set', address]);
+    await terminal.pick('Language', 'English');
+    await terminal.pick('model come from', 'Skip');
+    await terminal.pick('chat app', label);
+    if (channel === 'onebot') await terminal.type('WebSocket address', '');
+    for (const [key, question] of Object.entries(questions)) await terminal.type(question, fake[key]);
+    await terminal.asks('Which folder');
+    expect(terminal.screen).toContain('The credentials work');
+    for (const key of Object.keys(questions)) expect(saved(machine).channels[channel][key]).toBe(fake[key]);
   });
 
   test('a running Ollama and no chat app lead to the terminal chat', async (context) => {

@@ -119,7 +119,7 @@ describe('systemd', () => {
   test('nothing is installed from an npx cache, with a broken config, or without systemd', async () => {
     const { world, bin, manager, run, units } = await desk();
     const cached = installWith(installedIn(join(world.root, '.npm/_npx/1a2b')), world);
-    expect(cached).toMatchObject({ status: 1, stderr: expect.stringContaining('npm install -g nodgate') });
+    expect(cached).toMatchObject({ status: 1, stderr: expect.stringContaining('npm link') });
     const refusal = (words) => ({ code: 1, output: expect.stringContaining(words) });
     world.configure({ langauge: 'en' });
     expect(await run('service install')).toEqual(refusal('langauge'));
