@@ -31,9 +31,9 @@ function nameOf(extra: string): string {
 
 export async function add(args: string[]): Promise<number> {
   const [name, extra, ...rest] = parseArgs({ args, allowPositionals: true }).positionals;
-  if (name === undefined) throw withUsage(t('Name an add-on:', '请指定要安装的扩展：'));
+  if (name === undefined) throw withUsage(t('Name an add-on:', '请指定要安装的附加组件：'));
   const addon = Object.hasOwn(ADDONS, name) ? ADDONS[name] : undefined;
-  if (!addon) throw withUsage(t(`There is no add-on "${name}". Try:`, `没有“${name}”这个扩展。可用的有：`));
+  if (!addon) throw withUsage(t(`There is no add-on "${name}". Try:`, `没有“${name}”这个附加组件。可用的有：`));
   if (rest.length > 0 || (extra !== undefined && !addon.extra)) {
     throw withUsage(t('That is too many arguments. Try:', '参数太多了。用法：'));
   }

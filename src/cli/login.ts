@@ -40,8 +40,8 @@ export async function login(args: string[]): Promise<number> {
     const commands = [...LOGINS.keys()].map((name) => `nodgate login ${name}`).join(', ');
     throw new Problem(
       t(
-        `Name a channel that has a login: ${commands}. The others are set up in config.json.`,
-        `请指定支持登录的渠道：${commands}。其他渠道在 config.json 里配置。`,
+        `Name a channel that has a login: ${commands}. The others are set up with "nodgate init".`,
+        `请指定支持登录的渠道：${commands}。其他渠道请用“nodgate init”配置。`,
       ),
     );
   }

@@ -2,8 +2,9 @@
 // Each command's code is loaded only when it is the one that runs.
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
+import { nearest } from '../config/nearest.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
-import { t } from '../i18n/text.ts';
+import { joined, t } from '../i18n/text.ts';
 import { errorCode } from '../system/paths.ts';
 import { say, warn } from './output.ts';
 
@@ -78,6 +79,12 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   pair: async () => (await import('./pair.ts')).pair(),
 };
 
+function noSuchCommand(typed: string): Problem {
+  const meant = nearest(typed, Object.keys(COMMANDS));
+  const advice = meant ? t(`Did you mean "nodgate ${meant}"?`, `是不是想运行“nodgate ${meant}”？`) : USAGE;
+  return new Problem(joined([t(`There is no command "${typed}".`, `没有“${typed}”这个命令。`), advice], '\n\n'));
+}
+
 async function main([name = '--help', ...args]: string[]): Promise<number> {
   if (name === '--version' || name === '-v') {
     console.log((await import('../system/version.ts')).VERSION);
@@ -88,8 +95,7 @@ async function main([name = '--help', ...args]: string[]): Promise<number> {
     return 0;
   }
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
-  if (!command)
-    throw new Problem(t(`There is no command "${name}".\n\n${USAGE.en}`, `没有“${name}”这个命令。\n\n${USAGE.zh}`));
+  if (!command) throw noSuchCommand(name);
   try {
     return await command(args);
   } catch (error) {

@@ -40,6 +40,8 @@ export interface Command {
   summary?: Text;
   /** Guests may use it too. */
   guests?: boolean;
+  /** It is refused in a group, where anyone can read the reply. */
+  privateOnly?: boolean;
   /** Files sent with it, or in the message that it replies to, are saved to the session's `input/`. */
   takesFiles?: boolean;
   /** Goes ahead of messages that are still being received. */

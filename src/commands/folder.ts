@@ -4,9 +4,9 @@ import type { Gate } from '../approval/gate.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
-import { expandHome, isFolder, realPath, tildePath } from '../system/paths.ts';
+import { isFolder, realPath, tildePath } from '../system/paths.ts';
 import type { Command } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb, typedPath } from './parse.ts';
 
 const READ_ONLY = /\s+(?:(?:--)?read-?only|只读)$/i;
 const USAGE = t(
@@ -22,7 +22,7 @@ interface Dependencies {
 
 export function folderCommand({ sessions, settings, gate }: Dependencies): Command {
   const resolved = (session: Session, typed: string): string =>
-    realPath(expandHome(typed.replace(/^["'“‘](.*)["'”’]$/s, '$1').replace(/^～/, '~')), settings.rights(session).cwd);
+    realPath(typedPath(typed), settings.rights(session).cwd);
 
   const usable = (session: Session, typed: string): string => {
     if (session.guest !== undefined) {
@@ -63,13 +63,13 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
     name: 'folder',
     summary: t('Show or change the folders in scope', '查看或更改可用的文件夹'),
     run: ({ args, session }) => {
-      const [verb, rest] = firstWord(args);
+      const [verb, rest] = firstVerb(args);
       if (verb === 'add' && rest) {
         sessions.addFolder(session.id, {
           path: usable(session, rest.replace(READ_ONLY, '')),
           readOnly: READ_ONLY.test(rest),
         });
-      } else if (verb === 'remove' && rest) {
+      } else if (verb === 'delete' && rest) {
         const path = resolved(session, rest);
         if (!sessions.removeFolder(session.id, path)) {
           throw new Problem(

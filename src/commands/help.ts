@@ -1,4 +1,6 @@
-import { both, joined, t } from '../i18n/text.ts';
+import { nearest } from '../config/nearest.ts';
+import { both, joined, type Text, t } from '../i18n/text.ts';
+import type { Person } from '../outbox/chats.ts';
 import type { Command } from './contract.ts';
 
 const INTRO = t(
@@ -10,10 +12,23 @@ const ANSWERS = t(
   '卡片可以点按钮，也可以直接回复 `同意` 或 `拒绝`。用 `/deny <编号> <理由>` 可以说明原因。',
 );
 
+function listedFor({ owner }: Person, commands: Command[]): { name: string; summary: Text }[] {
+  return commands.flatMap(({ name, summary, guests }) => (summary && (owner || guests) ? [{ name, summary }] : []));
+}
+
+export function noSuchCommand(typed: string, commands: Command[], person: Person): Text {
+  const names = listedFor(person, commands).map(({ name }) => name);
+  const meant = nearest(typed, names);
+  const advice = meant
+    ? t(`Did you mean /${meant}?`, `是不是想用 /${meant}？`)
+    : t('/help lists them.', '用 /help 查看列表。');
+  return t(`There is no command /${typed}. ${advice.en}`, `没有 /${typed} 这个命令。${advice.zh}`);
+}
+
 export function helpCommands(others: Command[]): Command[] {
   const run: Command['run'] = ({ person }) => {
-    const lines = others.flatMap(({ name, summary, guests }) =>
-      summary && (person.owner || guests) ? [both((language) => `/${name} · ${summary[language]}`)] : [],
+    const lines = listedFor(person, others).map(({ name, summary }) =>
+      both((language) => `/${name} · ${summary[language]}`),
     );
     return { text: joined([INTRO, joined(lines), person.owner && ANSWERS], '\n\n') };
   };

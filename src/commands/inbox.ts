@@ -4,7 +4,7 @@ import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
 import { wallClock } from '../system/calendar.ts';
 import { deleteButton, itemText, type ReadingList } from '../tools/messaging/reading-list.ts';
 import type { Command, Reply } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb } from './parse.ts';
 
 const PAGE = 8;
 const GONE = t('That is not in the inbox. /inbox lists what is.', '收件箱里没有这一条。用 /inbox 查看列表。');
@@ -40,7 +40,7 @@ export function inboxCommand(list: ReadingList, timeZone: () => string | undefin
   const onNumber = (verb: string, number: number): Reply => {
     if (verb === 'page') return listing(number);
     if (verb === 'delete') return { aside: list.remove(number) ? t('Deleted.', '已删除。') : GONE };
-    if (verb !== 'read' && verb !== 'seen') return { text: USAGE };
+    if (!['read', 'show', 'seen'].includes(verb)) return { text: USAGE };
     const item = list.markRead(number);
     if (!item) return { aside: GONE };
     if (verb === 'seen') return { aside: t('Marked as read.', '已标为已读。') };
@@ -50,9 +50,9 @@ export function inboxCommand(list: ReadingList, timeZone: () => string | undefin
   return {
     name: 'inbox',
     summary: t('Read what was kept for you', '查看收件箱'),
-    run: ({ args, direct }) => {
-      if (!direct) return { aside: t('Use /inbox in a private chat with me.', '请在私聊中使用 /inbox。') };
-      const [verb, rest] = firstWord(args.normalize('NFKC').replace(/^(?=\d)/, 'read '));
+    privateOnly: true,
+    run: ({ args }) => {
+      const [verb, rest] = firstVerb(args.normalize('NFKC').replace(/^(?=\d)/, 'read '));
       if (!verb || verb === 'list') return listing(1);
       if (/^\d{1,15}$/.test(rest)) return onNumber(verb, Number(rest));
       if (verb !== 'clear' || (rest && rest !== 'all')) return { text: USAGE };

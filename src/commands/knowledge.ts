@@ -5,7 +5,7 @@ import { code, plain, plainText } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { terms } from '../store/full-text.ts';
-import { expandHome, realPath, tildePath } from '../system/paths.ts';
+import { realPath, tildePath } from '../system/paths.ts';
 import { explained, fileProblem, MISSING } from '../tools/files/problems.ts';
 import { documents } from '../tools/knowledge/imports.ts';
 import type { KnowledgeBase } from '../tools/knowledge/index.ts';
@@ -14,7 +14,7 @@ import type { Hit } from '../tools/knowledge/library.ts';
 import { placeName } from '../tools/knowledge/passages.ts';
 import { stampOf } from '../tools/knowledge/reading.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb, typedPath } from './parse.ts';
 
 const SOURCES_SHOWN = 30;
 const HITS_SHOWN = 4;
@@ -25,17 +25,12 @@ const USAGE = t(
   '`/knowledge add <path>`, or send it with a file\n`/knowledge search <words>`\n`/knowledge remove <name or path>`',
   '`/knowledge add <路径>` 添加，也可随文件发送\n`/knowledge search <关键词>` 搜索\n`/knowledge remove <名称或路径>` 移除',
 );
-const PRIVATE = t('Use /knowledge in a private chat.', '请在私聊中使用 /knowledge。');
 const NOTHING = t('Nothing found. Try the words that the documents use.', '没有找到。请换用文档中的说法。');
 const BEHIND = t('A changed document is still being read.', '有改动过的文档仍在读取中。');
 
-function unquoted(typed: string): string {
-  return typed.replace(/^["'“‘](.*)["'”’]$/s, '$1').replace(/^～/, '~');
-}
-
 function resolved(typed: string, cwd: string): string {
   try {
-    return realPath(expandHome(unquoted(typed)), cwd);
+    return realPath(typedPath(typed), cwd);
   } catch (error) {
     throw explained(error, clipped(typed, 200));
   }
@@ -54,7 +49,7 @@ function add({ imports, indexer, barred }: KnowledgeBase, paths: string[], { cha
 
 function remove({ library, imports, indexer }: KnowledgeBase, typed: string, cwd: string): Reply {
   const path = resolved(typed, cwd);
-  const named = library.named(unquoted(typed));
+  const named = library.named(typedPath(typed));
   if (named.length > 1 && !named.includes(path)) {
     const paths = named.slice(0, SOURCES_SHOWN).map((each) => verbatim(code(tildePath(each))));
     return { text: joined([t('Several have that name. Give the path:', '有多个同名项，请给出路径：'), ...paths]) };
@@ -122,10 +117,10 @@ export function knowledgeCommand(base: KnowledgeBase, cwdOf: (session: Session) 
     name: 'knowledge',
     summary: t('Add or search your documents', '添加或搜索知识库文档'),
     takesFiles: true,
+    privateOnly: true,
     run: (invocation) => {
-      const { args, direct, session, files } = invocation;
-      if (!direct) throw new Problem(PRIVATE);
-      const [verb, rest] = firstWord(args);
+      const { args, session, files } = invocation;
+      const [verb, rest] = firstVerb(args);
       const cwd = cwdOf(session);
       if ((verb === 'add' || !verb) && files.length > 0) {
         return add(
@@ -135,7 +130,7 @@ export function knowledgeCommand(base: KnowledgeBase, cwdOf: (session: Session) 
         );
       }
       if (verb === 'add' && rest) return add(base, [resolved(rest, cwd)], invocation);
-      if (verb === 'remove' && rest) return remove(base, rest, cwd);
+      if (verb === 'delete' && rest) return remove(base, rest, cwd);
       if (verb === 'search' && rest) return search(base, rest);
       return { text: joined([listing(base), verb !== 'list' && USAGE], '\n\n') };
     },

@@ -7,7 +7,7 @@ import type { Memories, Memory } from '../tools/memory/memories.ts';
 import { scopesAt } from '../tools/memory/scope.ts';
 import { labelOf } from '../tools/memory/views.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb } from './parse.ts';
 
 const PAGE = 6;
 const USAGE = t(
@@ -81,13 +81,13 @@ export function memoryCommand(memories: Memories, settings: () => Settings): Com
     run: (invocation) => {
       const { args, direct } = invocation;
       const scopes = scopesFor(invocation);
-      const [verb, rest] = firstWord(args);
-      if (['delete', 'remove', 'forget', '删除'].includes(verb)) return remove(scopes, numberIn(rest));
-      if (['', 'list', '列表'].includes(verb)) {
+      const [verb, rest] = firstVerb(args);
+      if (verb === 'delete') return remove(scopes, numberIn(rest));
+      if (!verb || verb === 'list') {
         const found = memories.list(scopes, PAGE + 1, numberIn(rest));
         return listing(found.slice(0, PAGE), rest ? NO_MATCH : EMPTY, direct, found[PAGE]);
       }
-      const query = ['search', '搜索'].includes(verb) ? rest : args;
+      const query = verb === 'search' ? rest : args;
       return query ? listing(memories.search(scopes, query, PAGE), NO_MATCH, direct) : { text: USAGE };
     },
   };

@@ -1,8 +1,23 @@
 import { normalised } from '../approval/answers.ts';
 import { caseless } from '../i18n/format.ts';
+import { expandHome } from '../system/paths.ts';
 
 const STOP = ['stop', '停止'];
 const MORE = ['more', '/more', '继续', '更多'];
+
+/** People guess at verbs, so every command takes the same ones. */
+const VERBS: Record<string, string[]> = {
+  list: ['列表'],
+  show: ['查看'],
+  add: ['添加'],
+  search: ['搜索'],
+  delete: ['remove', 'forget', '删除', '移除'],
+  set: ['设置'],
+  run: ['运行'],
+  pause: ['暂停'],
+  resume: ['恢复'],
+  history: ['记录'],
+};
 
 /** Any message fetches what was held. These are sent for that alone. */
 export function asksForMore(text: string): boolean {
@@ -20,4 +35,15 @@ export function parseCommand(text: string): { name: string; args: string } | und
 export function firstWord(args: string): [word: string, rest: string] {
   const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
   return [caseless(word), rest];
+}
+
+/** The same, with a verb's synonyms read as that verb. */
+export function firstVerb(args: string): [verb: string, rest: string] {
+  const [word, rest] = firstWord(args);
+  return [Object.keys(VERBS).find((verb) => VERBS[verb]?.includes(word)) ?? word, rest];
+}
+
+/** A path as it was typed or pasted: perhaps in quotes, or with a Chinese keyboard's tilde. */
+export function typedPath(typed: string): string {
+  return expandHome(typed.replace(/^["'“‘](.*)["'”’]$/s, '$1').replace(/^～/, '~'));
 }

@@ -7,7 +7,7 @@ import { plain } from '../i18n/markdown.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
 import type { Command } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb } from './parse.ts';
 
 const PAGE = 8;
 const NONE = t(
@@ -17,6 +17,10 @@ const NONE = t(
 const USAGE = t(
   '`/schedules run|pause|resume|delete|history <code>`',
   '`/schedules run|pause|resume|delete|history <编号>`：运行、暂停、恢复、删除、查看记录',
+);
+const OPENING = t(
+  'In a private chat, `/switch <code>` opens a run, to ask about it.',
+  '在私聊中用 `/switch <编号>` 可进入某次运行的会话，继续追问。',
 );
 
 interface Dependencies {
@@ -48,9 +52,12 @@ export function schedulesCommand({ automations, runs, scheduler }: Dependencies)
   };
 
   const history = (automation: Automation): Outgoing => {
-    const lines = runs.latest(automation.id).map((run) => runText(run, automation.zone));
+    const latest = runs.latest(automation.id);
+    const lines = latest.map((run) => runText(run, automation.zone));
     const body = lines.length > 0 ? joined(lines) : t('It has not run yet.', '还没有运行过。');
-    return { text: joined([summaryOf(automation), body], '\n\n') };
+    return {
+      text: joined([summaryOf(automation), body, latest.some(({ sessionCode }) => sessionCode) && OPENING], '\n\n'),
+    };
   };
 
   const change = (verb: Verb, automation: Automation): Outgoing => {
@@ -69,14 +76,14 @@ export function schedulesCommand({ automations, runs, scheduler }: Dependencies)
     summary: t('Reminders and automatic tasks', '提醒和定时任务'),
     run: ({ args, chat, direct }) => {
       const viewer = { chat, direct };
-      const [word, rest] = firstWord(args);
+      const [word, rest] = firstVerb(args);
       if (/^(list|\d{0,4})$/.test(word) && !rest) return listing(viewer, Number(word) || 1);
       if (word === 'history' || isVerb(word)) {
         if (!rest) return { text: USAGE };
         const automation = automations.find(rest, viewer);
         return word === 'history' ? history(automation) : change(word, automation);
       }
-      const automation = automations.find(args, viewer);
+      const automation = automations.find(word === 'show' && rest ? rest : args, viewer);
       return { text: detailsOf(automation), buttons: buttonsFor(automation) };
     },
   };

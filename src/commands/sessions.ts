@@ -65,13 +65,6 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
     };
   };
 
-  const privately =
-    (run: Command['run']): Command['run'] =>
-    (invocation) =>
-      invocation.direct
-        ? run(invocation)
-        : { aside: t('Use this in a private chat with me.', '请在和我的私聊里使用这个命令。') };
-
   return [
     {
       name: 'new',
@@ -107,10 +100,11 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
       urgent: true,
       run: (invocation) => {
         const { chat, person, overtook } = invocation;
-        // With nothing in hand, it is meant for a task that was left running here by /switch.
-        const leftRunning = (): boolean =>
-          turns.at(chat).filter((turn) => agent.stop(turn.rootSessionId, person)).length > 0;
-        if (stop(invocation) || overtook || leftRunning()) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
+        if (stop(invocation) || overtook) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
+        // With nothing in hand, it is meant for an automation's run, or a task that was left running here by /switch.
+        const others = [...new Set(turns.at(chat).map(({ rootSessionId }) => rootSessionId))];
+        const titles = others.filter((id) => agent.stop(id, person)).map((id) => titleOf(sessions.byId(id)));
+        if (titles.length > 0) return { text: joined([t('⏹ Stopped: ', '⏹ 已停止：'), joined(titles, ' · ')], '') };
         return {
           aside: person.owner
             ? t('Nothing is running.', '现在没有正在进行的任务。')
@@ -141,12 +135,14 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
     {
       name: 'sessions',
       summary: t('List recent sessions', '查看最近的会话'),
-      run: privately(({ session }) => listing(sessions.recent('', MOST_LISTED), session)),
+      privateOnly: true,
+      run: ({ session }) => listing(sessions.recent('', MOST_LISTED), session),
     },
     {
       name: 'switch',
       summary: t('Go back to another session', '切换到另一个会话'),
-      run: privately(({ args, chat, session }) => {
+      privateOnly: true,
+      run: ({ args, chat, session }) => {
         const byCode = sessions.byCode(args);
         const found = byCode ? [byCode] : sessions.recent(args, MOST_LISTED);
         const [target] = found;
@@ -162,7 +158,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         sessions.attach(chat, target.id);
         const title = titleOf(target);
         return { text: t(`Now in: ${title.en}`, `已切换到：${title.zh}`) };
-      }),
+      },
     },
   ];
 }

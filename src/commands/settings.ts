@@ -14,7 +14,7 @@ import type { Database } from '../store/database.ts';
 import type { Command, Invocation } from './contract.ts';
 
 export const MODE_MEANINGS: Record<Mode, Text> = {
-  ask: t('you approve every write and command', '写文件、执行命令前都先问你'),
+  ask: t('asks before any write, and any command that is not read-only', '写文件、执行非只读命令前都先问你'),
   'auto-edit': t('edits files in scope, asks before commands', '直接修改范围内的文件，执行命令前问你'),
   'full-auto': t(
     'runs any command unasked, with your full power on this computer',

@@ -7,10 +7,8 @@ import { tildePath } from '../system/paths.ts';
 import { usable } from '../tools/skills/catalogue.ts';
 import { type Broken, type Library, named, type Skill, sourceIn } from '../tools/skills/library.ts';
 import type { Command, Reply } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb } from './parse.ts';
 
-const DELETE = ['delete', 'remove', '删除'];
-const SHOW = ['show', '查看'];
 const USAGE = t(
   '`/skills show <name>`\n`/skills delete <name>`',
   '`/skills show <名称>` 查看\n`/skills delete <名称>` 删除',
@@ -66,13 +64,13 @@ export function skillsCommand(library: Library, hasVault: () => boolean): Comman
       // Anyone in a group can read the reply.
       const skills = usable(shelf, direct ? 'private' : 'guest', hasVault());
       const broken = direct ? shelf.broken : [];
-      const [verb, rest] = firstWord(args);
-      if (DELETE.includes(verb) && rest) {
+      const [verb, rest] = firstVerb(args);
+      if (verb === 'delete' && rest) {
         if (!direct) return { text: PRIVATELY };
         const own = [...skills, ...broken].filter(({ origin }) => origin === 'own');
         return deletion(required([...own, ...skills, ...broken], rest));
       }
-      const name = [...SHOW, ...DELETE].includes(verb) ? rest : args;
+      const name = ['list', 'show', 'delete'].includes(verb) ? rest : args;
       if (name) {
         const entry = required([...skills, ...broken], name);
         return {

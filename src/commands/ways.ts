@@ -130,7 +130,7 @@ function btw({ children }: Dependencies, { args, session, chat, person }: Invoca
     return {
       text: t(
         'Add a side question, which leaves the task in hand alone: `/btw what does that flag do?`',
-        '请加上要顺便问的问题，例如 `/btw 这个参数是什么意思？`。它不会打断当前任务。',
+        '请加上要顺便问的问题，它不会打断当前任务。例如：`/btw 这个参数是什么意思？`',
       ),
     };
   children.fork(session, 'aside', {

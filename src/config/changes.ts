@@ -132,7 +132,7 @@ export function guardedChanges(previous: Config, next: Config): Text[] {
     ...valueChange(t('Base of custom mode', '自定义模式的基础模式'), before.base, after.base),
     ...listChanges(t('Allow rule', '允许规则'), before.allow, after.allow),
     ...listChanges(t('Ask rule', '询问规则'), before.ask, after.ask),
-    ...listChanges(t('Deny rule', '拒绝规则'), before.deny, after.deny),
+    ...listChanges(t('Deny rule', '禁止规则'), before.deny, after.deny),
     ...serveChanges(previous, next),
     ...sandboxChanges(previous, next),
     ...desktopChanges(previous, next),

@@ -150,7 +150,7 @@ export class Document {
       line,
       text: t(
         `${mark} is a full-width or curly mark. Type a plain ${PLAIN_FOR[mark]} in its place.`,
-        `${mark} 是中文（全角）标点，请改成英文的 ${PLAIN_FOR[mark]}`,
+        `这里的 ${mark} 是中文（全角）标点，请改成英文的 ${PLAIN_FOR[mark]}`,
       ),
     };
   }

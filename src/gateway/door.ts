@@ -2,7 +2,7 @@
 import type { Logger } from 'pino';
 import type { Address, Channel, InboundMessage } from '../channels/contract.ts';
 import type { Command } from '../commands/contract.ts';
-import { firstWord } from '../commands/parse.ts';
+import { firstVerb } from '../commands/parse.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
@@ -96,8 +96,8 @@ export function ownersCommand(people: People): Command {
     name: 'owners',
     summary: t('List owners, or remove a paired one', '查看所有者，或移除已配对的人'),
     run: ({ args }) => {
-      const [verb, id] = firstWord(args);
-      if (verb === 'remove' && !people.unpair(id)) {
+      const [verb, id] = firstVerb(args);
+      if (verb === 'delete' && !people.unpair(id)) {
         throw new Problem(
           t(
             `"${id}" is not a paired owner. Others are removed in the config's allowFrom.`,

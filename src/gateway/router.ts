@@ -4,6 +4,7 @@ import type { Cards } from '../approval/cards.ts';
 import type { Address, Channel, InboundEvent } from '../channels/contract.ts';
 import { answerByMessage } from '../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../commands/contract.ts';
+import { noSuchCommand } from '../commands/help.ts';
 import { asksForMore, parseCommand } from '../commands/parse.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped, duration } from '../i18n/format.ts';
@@ -138,14 +139,8 @@ export class Router {
       };
     }
     // "/tmp is full" is a message, but "/modle" alone is a slip.
-    if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0)) {
-      return {
-        aside: t(
-          `There is no command /${typed?.name}. /help lists them.`,
-          `没有 /${typed?.name} 这个命令。用 /help 查看列表。`,
-        ),
-      };
-    }
+    if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
+      return { aside: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
     const { cards, sessions } = this.deps;
     const said = { chat: event.address, by: person, moment: event.moment, quote: event.quote?.text };
     const answered =
@@ -163,6 +158,8 @@ export class Router {
     const { db, sessions } = this.deps;
     if (!given.person.owner && !command.guests) return { aside: OWNERS_ONLY };
     const { address: chat, direct } = event;
+    if (command.privateOnly && !direct)
+      return { aside: t(`Use /${command.name} in a private chat with me.`, `请在私聊中使用 /${command.name}。`) };
     const how = event.kind === 'press' ? { pressedOn: event.messageId } : { moment: event.moment };
     try {
       return db.transaction(() => command.run({ ...given, chat, direct, session: sessions.at(chat), ...how }));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { firstWord, parseCommand } from '../../src/commands/parse.ts';
+import { firstVerb, firstWord, parseCommand } from '../../src/commands/parse.ts';
 
 test.each([
   ['/status', 'status', ''],
@@ -33,4 +33,13 @@ test('whatever follows a command reaches it as written', () => {
 test('only the first word loses its case and width', () => {
   expect(firstWord('ＡＤＤ　~/My Files\nＢ')).toEqual(['add', '~/My Files\nＢ']);
   expect(firstWord('')).toEqual(['', '']);
+});
+
+test.each([
+  ['Remove A', 'delete'],
+  ['删除 A', 'delete'],
+  ['暂停 A', 'pause'],
+  ['Zebra A', 'zebra'],
+])('the verb of %j is %s', (args, verb) => {
+  expect(firstVerb(args)).toEqual([verb, 'A']);
 });

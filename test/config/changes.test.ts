@@ -17,7 +17,7 @@ test('names who and what was added or removed', () => {
     t('Guest in telegram added: 1', '新增 telegram 访客：1'),
     t('Base of custom mode: ask → full-auto', '自定义模式的基础模式：ask → full-auto'),
     t('Allow rule added: mcp__*', '新增允许规则：mcp__*'),
-    t('Deny rule removed: run_bash:git push', '移除拒绝规则：run_bash:git push'),
+    t('Deny rule removed: run_bash:git push', '移除禁止规则：run_bash:git push'),
   ]);
 });
 

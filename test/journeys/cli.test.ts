@@ -34,7 +34,7 @@ describe('with no config', () => {
     const cases = [
       [[], 0, /^Usage/],
       [['--version'], 0, /^\d+\.\d+\.\d+/],
-      [['strat'], 1, /no command "strat"/],
+      [['strat'], 1, /no command "strat".*Did you mean "nodgate start"/s],
       [['start', '--fast'], 1, /--fast/],
       [['pair'], 1, /not running/],
       [['notify'], 1, /nothing to send/],

@@ -49,9 +49,10 @@ const REPLIES = [
   ['/schedules', 'No schedules', '还没有定时任务'],
   ['/inbox', 'is empty', '收件箱是空的'],
   ['/skills', 'built in', '内置'],
+  ['/skills list', 'built in', '内置'],
   ['/owners', 'telegram:1001 · from the config', 'telegram:1001 · 来自配置'],
   ['/pair 123', 'an owner already', '已经是所有者'],
-  ['/modle', 'There is no command /modle', '没有 /modle 这个命令'],
+  ['/modle', 'There is no command /modle. Did you mean /model?', '没有 /modle 这个命令。是不是想用 /model？'],
 ];
 
 describe.each(['en', 'zh'])('in %s', (language) => {
@@ -61,7 +62,7 @@ describe.each(['en', 'zh'])('in %s', (language) => {
       const { text } = await world.reply(command);
       expect.soft(text, command).toContain(language === 'en' ? en : zh);
       // A skill's trigger is its author's text, and the built-in ones name their words in both languages.
-      if (command !== '/skills') expect.soft(HAN.test(text), command).toBe(language === 'zh');
+      if (!command.startsWith('/skills')) expect.soft(HAN.test(text), command).toBe(language === 'zh');
       expect.soft(text, command).not.toMatch(/\*\*|`|\\|undefined|\[object/);
     }
     expect(world.model.requests).toEqual([]);

@@ -87,7 +87,7 @@ export async function pairOwners(desk: Desk): Promise<OwnGateway | undefined> {
     const how = await screen.choose(
       t(
         `Who owns the bot on ${name.en}? It obeys nobody else.`,
-        `谁是机器人的所有者（${name.zh}）？它只听所有者的指挥。`,
+        `${name.zh}：谁是机器人的所有者？它只听所有者的指挥。`,
       ),
       [
         { value: 'code', label: t('Me: I will send it a code', '是我：给机器人发送配对码') },

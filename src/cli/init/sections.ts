@@ -1,13 +1,14 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
 import { LOGINS, type LoginScreen } from '../../channels/logins.ts';
 import type { Field, Setup } from '../../channels/setups.ts';
+import { typedPath } from '../../commands/parse.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import type { ConfigStore } from '../../config/store.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { both, joined, type Text, t } from '../../i18n/text.ts';
 import { createRobot } from '../../notify/robots.ts';
 import type { RobotSetup } from '../../notify/setups.ts';
-import { expandHome, isWithin, realPath, tildePath } from '../../system/paths.ts';
+import { isWithin, realPath, tildePath } from '../../system/paths.ts';
 import { checkChannel } from '../checks/channel.ts';
 import { type Finding, faultOf, inTime, ok } from '../checks/finding.ts';
 import { asWritten, logIn } from '../login.ts';
@@ -101,15 +102,7 @@ export function addOwner({ store }: Home, channel: string, id: string): Text {
 
 /** The real path of a folder as it was typed or dragged in. It need not exist. */
 export function folderAt({ home }: Home, typed: string): string {
-  const path = realPath(
-    expandHome(
-      typed
-        .trim()
-        .replace(/^["'](.*)["']$/, '$1')
-        .replace(/^～/, '~'),
-    ),
-    process.cwd(),
-  );
+  const path = realPath(typedPath(typed.trim()), process.cwd());
   if (!isWithin(path, home)) return path;
   throw new Problem(
     t("Nodgate's own folder is closed to the agent. Pick another.", 'Nodgate 自己的目录不向助手开放，请换一个。'),
