@@ -15,6 +15,7 @@ import * as wechat from '../../src/channels/wechat/ilink/inbound.ts';
 import { message as wechatMessage } from '../../src/channels/wechat/ilink/payloads.ts';
 import * as wecom from '../../src/channels/wecom/content.ts';
 import { silentLog as log } from '../support/util.ts';
+import { spoilings, spoilt } from './spoil.ts';
 
 const nothing = () => undefined;
 const parsed = (schema, read) => (payload) => {
@@ -126,28 +127,6 @@ const READERS = [
     parsed(wechatMessage, (message) => wechat.eventOf(message, { find: nothing }, 1)),
   ],
 ];
-
-const isBranch = (value) => typeof value === 'object' && value !== null;
-const pathsIn = (value) =>
-  Object.entries(isBranch(value) ? value : {}).flatMap(([key, inner]) => [
-    [key],
-    ...pathsIn(inner).map((path) => [key, ...path]),
-  ]);
-
-const odd = fc.constantFrom(undefined, null, '', -1, 0.5, 1e308, '\ud800', '__proto__', [], [null], {});
-const spoilings = fc.array(fc.tuple(fc.nat(), fc.oneof(odd, fc.jsonValue({ maxDepth: 2 }))), {
-  minLength: 1,
-  maxLength: 3,
-});
-
-function spoilt(payload, changes) {
-  for (const [at, value] of changes) {
-    const paths = pathsIn(payload);
-    const path = paths[at % paths.length];
-    path.slice(0, -1).reduce((branch, key) => branch[key], payload)[path.at(-1)] = structuredClone(value);
-  }
-  return payload;
-}
 
 describe.each(READERS)('%s', (_, saying, read) => {
   test('a spoilt payload gives text or nothing', async () => {
