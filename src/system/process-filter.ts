@@ -20,8 +20,8 @@ export async function filtered(argv: readonly string[], input: Buffer | string, 
     cwd: '/',
     signal: AbortSignal.any([options.signal, full.signal]),
     keepBytes: KEPT_COMPLAINT,
-    converse: (stdin, stdout) => {
-      stdin.end(input);
+    input,
+    read: (stdout) => {
       stdout.on('data', (chunk: Buffer) => {
         bytes += chunk.length;
         if (bytes > options.mostBytes) full.abort();

@@ -13,13 +13,15 @@ const CLOSING_MS = 100;
 export interface ProcessOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Its standard input. Without this it has none. */
-  input?: string;
+  /** Its standard input: the content, or an open file. Without this it has none. */
+  input?: string | Buffer | number;
   /** Ends the program and its children. */
   signal: AbortSignal;
   /** Standard output and standard error, in the order written. */
   onOutput(chunk: Buffer): void;
-  /** For a program that is talked to while it runs, in place of `input`. `onOutput` then gets only standard error. */
+  /** Takes the standard output, to read to its end or destroy. `onOutput` then gets only standard error. */
+  read?(stdout: Readable): void;
+  /** For a program that is talked to while it runs, in place of `input` and `read`. */
   converse?(stdin: Writable, stdout: Readable): void;
   /** Is given the process from which the program and its children descend. */
   onStart?(pid: number): void;
@@ -42,8 +44,10 @@ export interface Ending {
  * of another user, or one that left the group and either cleared its environment or runs where there is no /proc.
  */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<Ending> {
-  const { input, converse } = options;
-  const wrapper = converse ? APART : input !== undefined && PIPED;
+  const { input, read, converse } = options;
+  const isApart = !!(read ?? converse);
+  const wrapper = isApart ? APART : input !== undefined && PIPED;
+  const source = typeof input === 'number' ? input : wrapper ? 'pipe' : 'ignore';
   const mark = randomUUID();
   const watching = invocation('group-watcher', WATCHER, [mark]);
   const leading = invocation('group-leader', LEADER, wrapper ? ['sh', '-c', wrapper, 'sh', ...argv] : argv);
@@ -63,13 +67,14 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
       env: { ...options.env, ...leading.env, NODGATE_PROCESS: mark },
       // A new session, which has no terminal that a password prompt could wait on.
       detached: true,
-      stdio: [wrapper ? 'pipe' : 'ignore', 'pipe', 'ignore', watcher.stdin, 'pipe', converse ? 'pipe' : 'ignore'],
+      stdio: [source, 'pipe', 'ignore', watcher.stdin, 'pipe', isApart ? 'pipe' : 'ignore'],
     });
     await once(leader, 'spawn');
     if (leader.pid) options.onStart?.(leader.pid);
     // A program need not read its input.
     const [stdin, stdout] = [leader.stdin?.on('error', () => {}), leader.stdio.at(5)];
-    if (stdin && stdout instanceof Duplex) converse?.(stdin, stdout);
+    if (stdout instanceof Duplex) read?.(stdout);
+    if (converse && stdin && stdout instanceof Duplex) converse(stdin, stdout);
     else stdin?.end(input);
     return await supervise(leader, watcher, options);
   } finally {

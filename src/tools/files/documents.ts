@@ -1,13 +1,11 @@
 // A small document can unpack to gigabytes or keep a parser busy for ever. So each is read by a short-lived
 // process with a limit on its time and memory, which also keeps the parsers out of the gateway's memory.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { extname } from 'node:path';
-import { text as textOfStream } from 'node:stream/consumers';
 import { clipped, size } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
+import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 import { fileProblem } from './problems.ts';
-import { type DocumentFormat, libraryFor, MAX_MEMORY_BYTES, MAX_SECONDS, programFor } from './readers.ts';
+import { type DocumentFormat, libraryFor, MAX_MEMORY_BYTES, MAX_SECONDS, programFor, UNREADABLE } from './readers.ts';
 
 export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {
   const magic = start.toString('latin1', 0, 5);
@@ -29,23 +27,14 @@ export async function* documentText(
   format: DocumentFormat,
   signal: AbortSignal,
 ): AsyncGenerator<string> {
-  // Not `runProcess`: a reader starts no children, ends itself, and takes an open file as its input.
-  const child = spawn(process.execPath, ['-e', programFor(format), libraryFor(format)], {
-    stdio: [typeof source === 'number' ? source : 'pipe', 'pipe', 'pipe'],
-    // A script's imports are looked for from here.
-    cwd: import.meta.dirname,
-    env: {},
-    signal,
-  });
-  if (typeof source !== 'number') child.stdin?.on('error', () => {}).end(source);
-  const ended = Promise.all([child.stderr && textOfStream(child.stderr), once(child, 'close')]);
-  ended.catch(() => {});
+  const argv = [process.execPath, '-e', programFor(format), libraryFor(format)];
   try {
-    yield* child.stdout?.setEncoding('utf8') ?? [];
-    const [complaint] = await ended;
-    if (child.exitCode === 0) return;
-    if (child.signalCode) throw fileProblem(path, TOO_HEAVY);
-    const reason = clipped(complaint ?? '', 200);
+    // A script's imports are looked for from `cwd`.
+    yield* streamed(argv, { cwd: import.meta.dirname, input: source, signal });
+  } catch (error) {
+    if (!(error instanceof ProgramFailed)) throw error;
+    if (error.status !== UNREADABLE) throw fileProblem(path, TOO_HEAVY);
+    const reason = clipped(error.message, 200);
     throw fileProblem(
       path,
       t(
@@ -53,7 +42,5 @@ export async function* documentText(
         `无法按 ${format} 读取（${reason}）。如果文件已损坏或设有密码，请另发一份。`,
       ),
     );
-  } finally {
-    child.kill('SIGKILL');
   }
 }

@@ -3,6 +3,8 @@ import { createRequire } from 'node:module';
 
 export const MAX_MEMORY_BYTES = 640 * 1024 ** 2;
 export const MAX_SECONDS = 30;
+/** A reader's exit code when its parser gives up. Node's own for an uncaught error is the same. */
+export const UNREADABLE = 1;
 
 /** Each script is given the `library`, its `libraryPath`, the file as `data`, and `print`. */
 const READERS = {
@@ -65,7 +67,7 @@ const READERS = {
 
 export type DocumentFormat = keyof typeof READERS;
 
-/** Runs on a thread of its own, so it works while the parser spins, and after the gateway has died. */
+/** Runs on a thread of its own, so it works while the parser spins. */
 const WATCHDOG = `setInterval(() => {
   if (process.memoryUsage.rss() > ${MAX_MEMORY_BYTES} || process.uptime() > ${MAX_SECONDS}) process.kill(process.pid, 'SIGKILL');
 }, 20)`;
@@ -81,7 +83,7 @@ export function programFor(format: DocumentFormat): string {
       const library = await import(url.pathToFileURL(libraryPath));
       const data = fs.readFileSync(0);
       ${READERS[format].script}
-    })().catch((error) => process.stderr.write(String(error?.message), () => process.exit(1)));`;
+    })().catch((error) => process.stderr.write(String(error?.message), () => process.exit(${UNREADABLE})));`;
 }
 
 export function libraryFor(format: DocumentFormat): string {

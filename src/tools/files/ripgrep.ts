@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { clipped } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 
 const FLAGS = [
   '--no-config',
@@ -36,20 +35,10 @@ export async function* ripgrep(
   signal: AbortSignal,
 ): AsyncGenerator<Hit> {
   const { rgPath } = await import('@vscode/ripgrep');
-  const child = spawn(rgPath, [...FLAGS, ...options, `--regexp=${query}`, '--', root], {
-    stdio: ['ignore', 'pipe', 'pipe'],
-    env: {},
-    signal,
-  });
-  const closed = once(child, 'close');
-  closed.catch(() => {});
-  let complaint = '';
-  child.stderr.setEncoding('utf8').on('data', (piece: string) => {
-    complaint = clipped(complaint + piece, 500);
-  });
+  const argv = [rgPath, ...FLAGS, ...options, `--regexp=${query}`, '--', root];
   try {
     let rest = '';
-    for await (const piece of child.stdout.setEncoding('utf8')) {
+    for await (const piece of streamed(argv, { cwd: '/', signal })) {
       const records = `${rest}${piece}`.split('\n');
       rest = records.pop() ?? '';
       for (const record of records) {
@@ -57,12 +46,12 @@ export async function* ripgrep(
         if (path) yield { path, line: Number(line), text: text.trimEnd() };
       }
     }
-    await closed;
-    // A file that could not be opened also gives 2, but silently.
-    if (child.exitCode === 2 && complaint) {
-      throw new Problem(t(`The query cannot be used: ${complaint.trim()}`, `搜索内容有误：${complaint.trim()}`));
-    }
-  } finally {
-    child.kill();
+  } catch (error) {
+    if (!(error instanceof ProgramFailed)) throw error;
+    // No match gives 1. A file that could not be opened also gives 2, but silently.
+    if (error.status === 1 || (error.status === 2 && !error.message)) return;
+    if (error.status !== 2) throw new Error(`ripgrep did not finish. ${error.message}`);
+    const complaint = clipped(error.message, 500);
+    throw new Problem(t(`The query cannot be used: ${complaint}`, `搜索内容有误：${complaint}`));
   }
 }

@@ -1,0 +1,45 @@
+// A program's output as it comes, for a caller that may have had enough before the end.
+import { PassThrough, pipeline } from 'node:stream';
+import { type ProcessOptions, runProcess } from './process.ts';
+
+const KEPT_COMPLAINT = 2000;
+
+/** The program did not exit with 0. The message is the start of its standard error. */
+export class ProgramFailed extends Error {
+  constructor(
+    readonly status: number | undefined,
+    complaint: string,
+  ) {
+    super(complaint);
+  }
+}
+
+/** The program gets no environment but the PATH, and is gone by the time the caller's loop is left. */
+export async function* streamed(
+  argv: readonly string[],
+  options: Pick<ProcessOptions, 'cwd' | 'input' | 'signal'>,
+): AsyncGenerator<string> {
+  const enough = new AbortController();
+  const output = new PassThrough({ encoding: 'utf8' });
+  let complaint = Buffer.alloc(0);
+  const running = runProcess(argv, {
+    ...options,
+    env: { PATH: process.env.PATH },
+    signal: AbortSignal.any([options.signal, enough.signal]),
+    read: (stdout) => pipeline(stdout, output, () => {}),
+    onOutput: (chunk) => {
+      complaint = Buffer.concat([complaint, chunk]).subarray(0, KEPT_COMPLAINT);
+    },
+  });
+  // If it never started, nothing else would end the output.
+  const gone = running.catch(() => {}).then(() => output.end());
+  try {
+    yield* output;
+    const { status } = await running;
+    options.signal.throwIfAborted();
+    if (status !== 0) throw new ProgramFailed(status, complaint.toString().trim());
+  } finally {
+    enough.abort();
+    await gone;
+  }
+}
