@@ -7,12 +7,21 @@ import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 import { fileProblem } from './problems.ts';
 import { type DocumentFormat, libraryFor, MAX_MEMORY_BYTES, MAX_SECONDS, programFor, UNREADABLE } from './readers.ts';
 
+/** Readers take a PDF's header from anywhere in this much, and sites that make one often put a BOM or a warning first. */
+const PDF_LEAD_BYTES = 1024;
+
 export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {
-  const magic = start.toString('latin1', 0, 5);
-  if (magic === '%PDF-') return 'PDF';
-  if (!magic.startsWith('PK\x03\x04')) return undefined;
-  if (/^\.doc[xm]$/i.test(extname(path))) return 'docx';
-  return /^\.xls[xm]$/i.test(extname(path)) ? 'xlsx' : undefined;
+  const [head, extension] = [start.toString('latin1', 0, PDF_LEAD_BYTES), extname(path).toLowerCase()];
+  if (/^(\xef\xbb\xbf|\s)*%PDF-/.test(head) || (extension === '.pdf' && head.includes('%PDF-'))) return 'PDF';
+  if (!head.startsWith('PK\x03\x04')) return undefined;
+  // Exports often have the new format under the old name.
+  if (/^\.doc[xm]?$/.test(extension)) return 'docx';
+  return /^\.xls[xm]?$/.test(extension) ? 'xlsx' : undefined;
+}
+
+/** Office's container from before 2007, which it still uses for a file with a password. */
+export function isOldOffice(path: string, start: Buffer): boolean {
+  return start.toString('hex', 0, 4) === 'd0cf11e0' && /^\.((doc|xls)[xm]?|wps|et)$/i.test(extname(path));
 }
 
 const TOO_HEAVY = t(

@@ -8,7 +8,7 @@ import { imageForModel, imageFormat } from '../../system/images.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
 import { chunksOf, entryAt, openFile, pathInput, readStart, resolved, type Snapshot, snapshotOf } from './disk.ts';
-import { documentFormat, documentText } from './documents.ts';
+import { documentFormat, documentText, isOldOffice } from './documents.ts';
 import { decode, decodeStream, detectEncoding } from './encoding.ts';
 import { pathLine, visibleEntries } from './folders.ts';
 import { withLf } from './line-ends.ts';
@@ -18,6 +18,8 @@ import type { SeenFiles } from './seen.ts';
 
 const PAGE_LINES = 500;
 const MAX_PICTURE_BYTES = 20 * 1024 ** 2;
+const OLD_OFFICE =
+  ' It is in an old Office format, or has a password. Convert it, or ask for a docx, xlsx or PDF with no password.';
 
 type OpenFile = Snapshot & { path: string; fd: number };
 
@@ -84,7 +86,8 @@ async function contentOf(file: OpenFile, start: Position, limit: number, signal:
   const encoding = detectEncoding(bytes);
   if (!encoding) {
     const kind = extname(path) ? `binary ${extname(path)} file` : 'binary file';
-    return { text: `${path} is a ${kind} of ${size(file.size)}, and cannot be shown as text.` };
+    const advice = isOldOffice(path, bytes) ? OLD_OFFICE : '';
+    return { text: `${path} is a ${kind} of ${size(file.size)}, and cannot be shown as text.${advice}` };
   }
   const text = file.whole ? withLf(await decode(bytes, encoding)) : undefined;
   const page = await pageOf(text === undefined ? decodeStream(chunksOf(fd, signal), encoding) : [text], start, limit);

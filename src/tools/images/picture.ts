@@ -1,6 +1,6 @@
-// Opens a picture. Its name, size, first bytes and header are each checked before any pixel is decoded.
+// Opens a picture. Its first bytes, size and header are each checked before any pixel is decoded.
+// Its name counts for nothing, since chat apps and browsers save one format under another's extension.
 import { closeSync, fstatSync } from 'node:fs';
-import { extname } from 'node:path';
 import sharp, { type Sharp } from 'sharp';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -15,18 +15,11 @@ const LONGEST_SIDE = 30_000;
 /** What is kept for reading: an A4 page at 300 dpi. */
 const WORKING_PIXELS = 9_000_000;
 
-const FORMATS: Readonly<Record<string, string>> = {
-  '.png': 'png',
-  '.jpg': 'jpeg',
-  '.jpeg': 'jpeg',
-  '.webp': 'webp',
-  '.bmp': 'bmp',
-  '.tif': 'tiff',
-  '.tiff': 'tiff',
-};
+const HEAD_BYTES = 32;
+
 const UNSUPPORTED = t(
-  'is not a png, jpg, webp, bmp or tif picture. Other formats are not read or converted: ask for one of these.',
-  '不是 png、jpg、webp、bmp 或 tif 图片。其他格式不会读取或转换，请改用以上格式。',
+  'is not a png, jpg, webp, bmp or tif picture, whatever its name. Other formats are not read or converted: ask for one of these.',
+  '的内容不是 png、jpg、webp、bmp 或 tif 图片。其他格式不会读取或转换，请改用以上格式。',
 );
 const DAMAGED = t('is damaged, and cannot be decoded. Ask for it again.', '已损坏，无法解码。请重新获取。');
 
@@ -41,16 +34,22 @@ export interface Picture {
   pages: number;
 }
 
-function formatOf(data: Buffer): string | undefined {
-  const start = data.toString('latin1', 0, 4);
+/** Nothing for a format that is not read. */
+function formatOf(head: Buffer): string | undefined {
+  const start = head.toString('latin1');
   if (/^(II[*+]\0|MM\0[*+])/.test(start)) return 'tiff';
-  return start.startsWith('BM') && data.length > 26 ? 'bmp' : imageFormat(data);
+  // The zeros are in the length of its header, and set it apart from a text.
+  if (/^BM.{13}\0{3}.{8}/s.test(start)) return 'bmp';
+  const format = imageFormat(head);
+  return format === 'gif' ? undefined : format;
 }
 
-function bytesOf(path: string): Buffer {
+function contentOf(path: string): { data: Buffer; format: string } {
   const fd = openFile(path);
   try {
-    if (fstatSync(fd).size <= MOST_BYTES) return readStart(fd, MOST_BYTES);
+    const format = formatOf(readStart(fd, HEAD_BYTES));
+    if (!format) throw fileProblem(path, UNSUPPORTED);
+    if (fstatSync(fd).size <= MOST_BYTES) return { data: readStart(fd, MOST_BYTES), format };
     throw fileProblem(path, t('is over the limit of 20 MB. Shrink or crop it.', '超过 20 MB 上限，请缩小或裁剪。'));
   } finally {
     closeSync(fd);
@@ -91,23 +90,7 @@ async function decoded(path: string, data: Buffer, format: string): Promise<Pict
 }
 
 export async function openPicture(path: string): Promise<Picture> {
-  const named = FORMATS[extname(path).toLowerCase()];
-  if (!named) throw fileProblem(path, UNSUPPORTED);
-  const data = bytesOf(path);
-  const format = formatOf(data);
-  if (!format || format === 'gif') {
-    const held = format ? t('a GIF', ' GIF') : t('something else', '其他内容');
-    throw fileProblem(path, t(`holds ${held.en}, so it ${UNSUPPORTED.en}`, `实际是${held.zh}，${UNSUPPORTED.zh}`));
-  }
-  if (format !== named) {
-    throw fileProblem(
-      path,
-      t(
-        `holds a ${format} picture, which contradicts its name. Copy it to a name that ends in .${format}.`,
-        `实际是 ${format} 图片，与文件名不符。请复制为以 .${format} 结尾的文件。`,
-      ),
-    );
-  }
+  const { data, format } = contentOf(path);
   return decoded(path, data, format).catch((error: unknown) => {
     throw error instanceof Problem ? error : fileProblem(path, DAMAGED);
   });

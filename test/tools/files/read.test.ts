@@ -85,6 +85,11 @@ test('a stray NUL does not make a binary of a text', async () => {
 });
 
 describe('what is not text', () => {
+  test('an old or locked Office file is named, with what to do', async () => {
+    const desk = openDesk({ 'a.xlsx': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]) });
+    expect(await desk.call('read_file', { path: 'a.xlsx' })).toContain('old Office format, or has a password');
+  });
+
   test('a binary is named', async () => {
     const desk = openDesk({
       'a.bin': Buffer.from(Array.from({ length: 2048 }, (_, at) => at % 256)),
@@ -143,6 +148,9 @@ test('a file swapped for a link after it was judged is not read', async () => {
 
 describe('documents', () => {
   test.each([
+    ['download', Buffer.concat([Buffer.from('\ufeff\r\n'), Buffer.from(pdf(['发票']))]), '[Page 1 of 1]\n发票\n'],
+    ['warned.pdf', Buffer.concat([Buffer.from('Notice: x\n'), Buffer.from(pdf(['发票']))]), '[Page 1 of 1]\n发票\n'],
+    ['导出.xls', xlsx('表', [['甲']]), '[Sheet 表]\n甲\n'],
     ['合同.pdf', pdf(['年度预算', '']), '[Page 1 of 2]\n年度预算\n[Page 2 of 2]\n[No text: it may be a scan.]\n'],
     [
       '纪要.DOCX',

@@ -26,6 +26,10 @@ test.each(['png', 'jpg', 'webp', 'bmp', 'tif'])('opens a %s in its colours', asy
   expect([r > 240, g < 15, b < 15]).toEqual([true, true, true]);
 });
 
+test.each(['saved.png', 'saved.jfif', 'saved'])('opens a JPEG that is named %s', async (name) => {
+  expect(await opened(name, red().jpeg().toBuffer())).toMatchObject({ width: 40, height: 30 });
+});
+
 test('a large sideways photo is turned upright and shrunk, and its true size is kept', async () => {
   const picture = await opened('a.jpg', red(8000, 4500).withMetadata({ orientation: 6 }).jpeg().toBuffer());
   expect(picture).toMatchObject({ width: 4500, height: 8000, scale: 2 });
@@ -47,11 +51,11 @@ async function hugeJpeg() {
 
 test.each([
   ['a.gif', () => red().gif().toBuffer(), 'is not a png, jpg, webp, bmp or tif'],
-  ['gif.png', () => red().gif().toBuffer(), 'holds a GIF'],
-  ['svg.png', () => '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', 'holds something else'],
-  ['empty.png', () => '', 'holds something else'],
-  ['jpeg.png', () => red().jpeg().toBuffer(), 'holds a jpeg picture, which contradicts its name'],
-  ['big.png', () => Buffer.alloc(21 * 1024 ** 2), 'over the limit of 20 MB'],
+  ['gif.png', () => red().gif().toBuffer(), 'is not a png'],
+  ['svg.png', () => '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', 'is not a png'],
+  ['empty.png', () => '', 'is not a png'],
+  ['cars.bmp', () => 'BMW, Audi and some other makes of car', 'is not a png'],
+  ['big.png', async () => Buffer.concat([await red().png().toBuffer()], 21 * 1024 ** 2), 'over the limit of 20 MB'],
   ['huge.bmp', hugeBmp, 'is 20000×20000 pixels'],
   ['huge.jpg', hugeJpeg, 'is 60000×60000 pixels'],
   ['half.png', async () => (await red().png().toBuffer()).subarray(0, 70), 'is damaged'],
