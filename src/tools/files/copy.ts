@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { size } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
@@ -33,6 +33,13 @@ function draftCopy(from: string, to: string, writer: Writer, context: CallContex
   };
 }
 
+/** As with `cp`, a file that is copied to a folder keeps its name. */
+function targetOf(from: string, to: string, context: CallContext): string {
+  const named = resolved(to, context);
+  const isFolder = to.endsWith('/') || statSync(named, { throwIfNoEntry: false })?.isDirectory();
+  return isFolder ? resolved(join(named, basename(from)), context) : named;
+}
+
 export function copyFileTool(writer: Writer): Tool {
   return defineTool({
     name: 'copy_file',
@@ -42,7 +49,7 @@ export function copyFileTool(writer: Writer): Tool {
     editable: 'to',
     plan(input, context) {
       const from = resolved(input.from, context);
-      const to = resolved(input.to.endsWith('/') ? input.to + basename(input.from) : input.to, context);
+      const to = targetOf(input.from, input.to, context);
       if (from === to) {
         throw fileProblem(
           to,

@@ -253,6 +253,12 @@ describe('copy_file', () => {
     expect((await desk.run(plan)).text).toContain('overwriting');
   });
 
+  test('copies into a folder that is named without a slash', async () => {
+    const desk = openDesk({ a: 'one', 'folder/b': 'two' });
+    await desk.call('copy_file', { from: 'a', to: 'folder' });
+    expect(desk.tree()).toMatchObject({ 'folder/a': 'one', 'folder/b': 'two' });
+  });
+
   test('refuses a source that changed after the preview', async () => {
     const desk = openDesk({ a: 'shown' });
     const plan = desk.plan('copy_file', { from: 'a', to: 'new/b' });
