@@ -104,6 +104,20 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     expect(proxy.tunnels).toEqual([]);
   });
 
+  test('a card says which way a click turns a box, and a box that has turned since is left alone', async () => {
+    const { world, result } = await online({
+      '/': html(`<label><input type="checkbox" checked onclick="gift.checked = true"> News</label>
+        <label><input type="checkbox" id="gift"> Gift</label> <button role="switch" aria-checked="true">Alerts</button>`),
+    });
+    const outline = await result(open('http://shop.test/'));
+    const steps = ['News', 'Gift', 'Alerts'].map((name) => ({ action: 'click', ref: refIn(outline, name) }));
+    const task = world.ask(browser('steps', { steps }));
+    expect(await approve(world, task)).toContain(
+      '(1) Untick checkbox News\n(2) Tick checkbox Gift\n(3) Turn off switch Alerts',
+    );
+    expect(told(task)).toMatch(/Step 2 was not done.*"Gift" \[checked\]/s);
+  });
+
   test('going back never sends a form again', async () => {
     const { world, site, result } = await online({
       '/': html('<form method="post" action="/pay"><button>Pay</button></form>'),

@@ -20,6 +20,8 @@ const ROLES: Record<string, Text> = {
   combobox: t('list', '下拉框'),
   listbox: t('list', '列表'),
   checkbox: t('checkbox', '复选框'),
+  menuitemcheckbox: t('menu item', '菜单项'),
+  switch: t('switch', '开关'),
   radio: t('radio button', '单选框'),
   option: t('option', '选项'),
   tab: t('tab', '标签页'),
@@ -37,10 +39,16 @@ function nameOf({ role, label }: Target): Text {
   return label ? t(`${kind.en} ${name}`, `${kind.zh} ${name}`) : t(`an unlabelled ${kind.en}`, `无名称的${kind.zh}`);
 }
 
+function clickVerb({ role, isOn }: Target): Text {
+  if (isOn === undefined) return t('Click', '点击');
+  if (role === 'switch') return isOn ? t('Turn off', '关闭') : t('Turn on', '打开');
+  return isOn ? t('Untick', '取消勾选') : t('Tick', '勾选');
+}
+
 function deed(step: Step, target: Target): Text {
   const { en, zh } = nameOf(target);
   const text = isLong(step) ? t('the text above', '上方的文字') : verbatim(code(step.text ?? ''));
-  if (step.action === 'click') return t(`Click ${en}`, `点击${zh}`);
+  if (step.action === 'click') return t(`${clickVerb(target).en} ${en}`, `${clickVerb(target).zh}${zh}`);
   if (step.action === 'key') return t(`Press ${text.en} in ${en}`, `在${zh} 按 ${text.zh}`);
   if (step.action === 'select') return t(`Choose ${text.en} in ${en}`, `在${zh} 选择 ${text.zh}`);
   return step.text ? t(`Type ${text.en} into ${en}`, `在${zh} 输入 ${text.zh}`) : t(`Clear ${en}`, `清空${zh}`);

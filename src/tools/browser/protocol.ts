@@ -20,6 +20,8 @@ export interface Target {
   leadsTo: string;
   /** Otherwise `leadsTo` is a link's, whatever role the page gives it. */
   inForm: boolean;
+  /** Only for a checkbox or switch, which a click turns the other way. */
+  isOn?: boolean;
 }
 
 /** All that an approval of some steps rests on. */

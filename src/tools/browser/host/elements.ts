@@ -14,12 +14,14 @@ const node = z.object({
   name: z.string().optional(),
   text: z.string().optional(),
   placeholder: z.string().optional(),
+  checked: z.unknown().optional(),
   children: z.array(z.unknown()).default([]),
 });
 type Node = z.infer<typeof node>;
 
 /** Their text is their value, which typing changes. */
 const FIELDS = ['textbox', 'searchbox', 'combobox', 'listbox', 'spinbutton', 'slider'];
+const TOGGLES = ['checkbox', 'menuitemcheckbox', 'switch'];
 
 /** The little of the DOM that is used. */
 interface Element {
@@ -47,6 +49,11 @@ function labelOf(found: Node): string {
   return [found, ...flattened(found.children)].flatMap(({ name, text }) => name ?? text ?? []).join(' ');
 }
 
+/** What a click does to a half-ticked box is up to the page. */
+function stateOf({ role, checked }: Node): Pick<Target, 'isOn'> {
+  return TOGGLES.includes(role) && checked !== 'mixed' ? { isOn: checked === true } : {};
+}
+
 const locate = (page: Page, ref: string): Locator => page.locator(`aria-ref=${ref}`);
 
 /** Runs in the page. */
@@ -68,7 +75,14 @@ export async function targetsOf(page: Page, refs: string[]): Promise<Target[]> {
       if (!found) throw new Error(`${ref} is not on the page, or has changed. Read the page again.`);
       const { within, leadsTo, inForm } = await locate(page, ref).evaluate(placeOf, undefined, { timeout: READY_MS });
       const label = clipped(labelOf(found), 300);
-      return { role: found.role, label, within: `${within}`, leadsTo: `${leadsTo}`, inForm: !!inForm };
+      return {
+        role: found.role,
+        label,
+        within: `${within}`,
+        leadsTo: `${leadsTo}`,
+        inForm: !!inForm,
+        ...stateOf(found),
+      };
     }),
   );
 }
