@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import sharp from 'sharp';
 import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../src/system/programs.ts';
@@ -79,6 +80,17 @@ test('after one card it clicks into a real window and types there, Chinese too',
     expect.stringMatching(/0\/2 steps done.*outside the screenshot, which is 1366×768/),
     expect.stringContaining(`display ${display} cannot be opened`),
   ]);
+});
+
+test('a Chinese card gives the cause of a failure in Chinese', async () => {
+  const world = await World.create({ language: 'zh', desktop: { enabled: true, display: ':77' } });
+  world.write('bin/maim', '#!/bin/sh\necho "Failed to open X display"\nexit 1\n');
+  chmodSync(world.path('bin/maim'), 0o755);
+  world.env.PATH = `${world.path('bin')}:${world.env.PATH}`;
+  await world.start();
+  world.ask(desktop(LOOK));
+  world.telegram.press(await world.card('查看屏幕'), '批准');
+  await world.telegram.sees('完成 0/1 步后中止。无法连接显示器 :77。');
 });
 
 test('it is off until configured, and never for a guest', async () => {

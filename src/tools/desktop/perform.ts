@@ -2,12 +2,12 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { plain } from '../../i18n/markdown.ts';
-import { messageOf } from '../../i18n/problem.ts';
-import { t } from '../../i18n/text.ts';
+import { plainText } from '../../i18n/markdown.ts';
+import { Problem, textOf } from '../../i18n/problem.ts';
+import { joined, type Text, t } from '../../i18n/text.ts';
 import type { Image } from '../../system/images.ts';
 import { pause } from '../../system/pause.ts';
-import { exchange } from '../../system/process-exchange.ts';
+import { type Exchanged, exchange } from '../../system/process-exchange.ts';
 import type { ToolResult } from '../contract.ts';
 import { available, type Seat } from './seat.ts';
 import type { Step } from './steps.ts';
@@ -28,10 +28,27 @@ function shownSize({ width, height }: Size): Size {
 function onScreen(step: Step, screen: Size): Step {
   if (!('x' in step)) return step;
   const { width, height } = shownSize(screen);
-  if (step.x >= width || step.y >= height)
-    throw new Error(`(${step.x}, ${step.y}) is outside the screenshot, which is ${width}×${height}.`);
+  if (step.x >= width || step.y >= height) {
+    const [position, shown] = [`(${step.x}, ${step.y})`, `${width}×${height}`];
+    throw new Problem(
+      t(`${position} is outside the screenshot, which is ${shown}.`, `位置 ${position} 超出了截图范围（${shown}）。`),
+    );
+  }
   const x = Math.floor(((step.x + 0.5) * screen.width) / width);
   return { ...step, x, y: Math.floor(((step.y + 0.5) * screen.height) / height) };
+}
+
+function whyFailed([program]: Command, ended: Exchanged, { env }: Seat): Text {
+  if (ended.how === 'timed-out') return t(`${program} did not finish in time.`, `${program} 运行超时。`);
+  const said = ended.output.toString().trim().slice(-300);
+  if (!/(open|connect to|create).{0,20}(display|X server)/i.test(said)) {
+    return t(`${program} failed. ${said}`.trim(), `${program} 运行失败。${said}`);
+  }
+  const name = env.DISPLAY ?? env.WAYLAND_DISPLAY;
+  return t(
+    `The display ${name} cannot be opened. Check that it is running, and "desktop.display" in the config.`,
+    `无法连接显示器 ${name}。请确认桌面正在运行，并检查配置中的 desktop.display。`,
+  );
 }
 
 class Hands {
@@ -46,12 +63,7 @@ class Hands {
     const timeoutMs = TIMEOUT_MS.base + (command.at(-1)?.length ?? 0) * TIMEOUT_MS.aCharacter;
     const ended = await exchange(command, { cwd: folder, env: seat.env, signal, timeoutMs, keepBytes: 2000 });
     if (ended.how === 'exited' && ended.status === 0) return;
-    const said = ended.output.toString().trim().slice(-300) || ended.how;
-    if (!/(open|connect to|create).{0,20}(display|X server)/i.test(said)) throw new Error(`${command[0]}: ${said}`);
-    const name = seat.env.DISPLAY ?? seat.env.WAYLAND_DISPLAY;
-    throw new Error(
-      `The display ${name} cannot be opened. Check that it is running, and "desktop.display" in the config.`,
-    );
+    throw new Problem(whyFailed(command, ended, seat));
   }
 
   /** The name is relative, since some programs read signs such as % in a path as patterns. */
@@ -100,13 +112,9 @@ export async function perform(
     }
     return { text: lines.join('\n'), images };
   } catch (error) {
-    const [done, why] = [`${lines.length}/${steps.length}`, messageOf(error)];
-    return {
-      text: [...lines, `Stopped with ${done} steps done. ${why}`].join('\n'),
-      images,
-      failed: true,
-      onCard: t(`Stopped with ${done} steps done. ${plain(why)}`, `完成 ${done} 步后中止。${plain(why)}`),
-    };
+    const done = `${lines.length}/${steps.length}`;
+    const why = joined([t(`Stopped with ${done} steps done. `, `完成 ${done} 步后中止。`), textOf(error)], '');
+    return { text: [...lines, why.en].join('\n'), images, failed: true, onCard: plainText(why) };
   } finally {
     if (images.length === 0) rmSync(folder, { recursive: true, force: true });
   }
