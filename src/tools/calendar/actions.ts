@@ -16,6 +16,7 @@ import { detailLines, listLine, occurrenceLines, whenText } from './describe.ts'
 import { changed, changedOnce, created, occurrenceOn, without } from './edit.ts';
 import { bundled, exported, faultLine, readIcs } from './ics-file.ts';
 import type { Input } from './input.ts';
+import { repeatText } from './repeat-text.ts';
 import { type Occurrence, Series } from './series.ts';
 import type { Entry, EventStore, StoredEvent } from './store.ts';
 import { DAY, instantOf, readTime, writeTime } from './wall.ts';
@@ -180,8 +181,9 @@ export class Actions {
       const now = writeTime(wallAt(Date.now(), this.zone), false);
       throw new Error(`Every reminder would be in the past: it is ${now} in ${this.zone}. Check start and remind.`);
     }
-    const rule = shown.event.replaces ? undefined : series.rule?.toString();
-    const lines = [...occurrenceLines(shown, input.zone ?? this.zone), ...detailLines(shown, rule), ...notes];
+    const rule = shown.event.replaces ? undefined : series.rule;
+    const zone = input.zone ?? this.zone;
+    const lines = [...occurrenceLines(shown, zone), ...detailLines(shown, rule && repeatText(rule, zone)), ...notes];
     const past = !rule && shown.end < Date.now() ? ' That is in the past.' : '';
     const title = JSON.stringify(clipped(shown.event.text('summary'), 200));
     return {

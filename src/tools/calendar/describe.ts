@@ -1,5 +1,5 @@
 import { clipped } from '../../i18n/format.ts';
-import { code, plain } from '../../i18n/markdown.ts';
+import { plain } from '../../i18n/markdown.ts';
 import { both, joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';
 import type { Occurrence } from './series.ts';
@@ -7,9 +7,14 @@ import { DAY, MINUTE, writeTime } from './wall.ts';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
+/** Sunday is 0. */
+export function weekdayText(day: number): Text {
+  return t(`${WEEKDAYS[day]}`, `周${'日一二三四五六'[day]}`);
+}
+
 function dayText(wall: number): Text {
-  const [date, weekday] = [writeTime(wall, true), new Date(wall).getUTCDay()];
-  return t(`${WEEKDAYS[weekday]} ${date}`, `${date} 周${'日一二三四五六'[weekday]}`);
+  const [date, weekday] = [writeTime(wall, true), weekdayText(new Date(wall).getUTCDay())];
+  return t(`${weekday.en} ${date}`, `${date} ${weekday.zh}`);
 }
 
 /** "Mon 2027-03-01 09:30–10:30", as the clock in `zone` shows it. */
@@ -45,10 +50,10 @@ function offsetText(offset: number): Text {
   return offset < 0 ? t(`${en} before`, `提前 ${zh}`) : t(`${en} after the start`, `开始后 ${zh}`);
 }
 
-export function detailLines({ event }: Occurrence, rule: string | undefined): Text[] {
+export function detailLines({ event }: Occurrence, repeat: Text | undefined): Text[] {
   const reminders = joined(event.offsets.map(offsetText), ', ');
   return [
-    ...(rule ? [t(`Repeats: ${code(rule)}`, `重复：${code(rule)}`)] : []),
+    ...(repeat ? [t(`Repeats: ${repeat.en}`, `重复：${repeat.zh}`)] : []),
     ...(reminders.en ? [t(`Reminder: ${reminders.en}`, `提醒：${reminders.zh}`)] : []),
   ];
 }
@@ -60,6 +65,6 @@ export function listLine(id: number, one: Occurrence, rule: string | undefined, 
   return [
     `id ${id}: ${whenText(one, zone).en} ${quoted('summary')}`,
     ...labelled.map((name) => `${name}: ${quoted(name)}`),
-    ...detailLines(one, rule).map(({ en }) => en),
+    ...detailLines(one, rule ? verbatim(rule) : undefined).map(({ en }) => en),
   ].join(' | ');
 }

@@ -8,6 +8,7 @@ import { Outbox } from '../../../src/outbox/outbox.ts';
 import { Database } from '../../../src/store/database.ts';
 import { Alarms } from '../../../src/system/alarms.ts';
 import { wallAt } from '../../../src/system/calendar.ts';
+import { repeatText } from '../../../src/tools/calendar/repeat-text.ts';
 import { startsOf } from '../../../src/tools/calendar/rule.ts';
 import { DAY, instantOf } from '../../../src/tools/calendar/wall.ts';
 import { scratchFolder, silentLog } from '../../support/util.ts';
@@ -239,5 +240,32 @@ describe('reminders', () => {
     config.timezone = 'Asia/Shanghai';
     expect(await startAt('2027-03-03T00:59Z')).toEqual([]);
     expect(await startAt('2027-03-03T01:00Z')).toEqual([expect.stringContaining('Reminder\n')]);
+  });
+});
+
+describe('a repeat rule on a card', () => {
+  test.each([
+    ['FREQ=DAILY;COUNT=3', 'every day, 3 times', '每天，共 3 次'],
+    ['FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,WE', 'every 2 weeks, on Mon, Wed', '每 2 周，周一、周三'],
+    ['FREQ=MONTHLY;BYDAY=-1FR,2TU', 'every month, on the last Fri, the second Tue', '每月，最后一个周五、第二个周二'],
+    [
+      'FREQ=MONTHLY;INTERVAL=3;BYMONTHDAY=15,-1',
+      'every 3 months, on day 15, the last day',
+      '每 3 个月，15 日、最后一天',
+    ],
+    ['FREQ=YEARLY;UNTIL=20301231T200000Z', 'every year, until 2031-01-01', '每年，到 2031-01-01 为止'],
+  ])('%s is put in words', (rule, en, zh) => {
+    expect(repeatText(ICAL.Recur.fromString(rule), 'Asia/Shanghai')).toEqual({ en, zh });
+  });
+
+  test.each(['FREQ=MONTHLY;BYDAY=MO,TU;BYSETPOS=1', 'FREQ=MONTHLY;BYDAY=FR;BYMONTHDAY=13', 'FREQ=MONTHLY;BYDAY=-2FR'])(
+    '%s is shown whole, since words would leave some of it out',
+    (rule) => expect(repeatText(ICAL.Recur.fromString(rule), 'UTC').zh).toBe(`\`${rule}\``),
+  );
+
+  test('the card has the words, and the model the rule', async () => {
+    const { add, list } = desk();
+    expect((await add({ start: '2027-03-02T09:00', repeat: 'FREQ=WEEKLY' })).card).toContain('Repeats: every week');
+    expect((await list('2027-03-02', '2027-03-02')).join()).toContain('Repeats: FREQ=WEEKLY');
   });
 });
