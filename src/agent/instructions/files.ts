@@ -1,7 +1,8 @@
 // Finds and reads a project's AGENTS.md and CLAUDE.md. No card shows these reads, so they never leave the project.
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
+import { openFile, readStart } from '../../tools/files/disk.ts';
 import { detectEncoding } from '../../tools/files/encoding.ts';
 import { projectOf } from '../../tools/memory/scope.ts';
 
@@ -73,11 +74,8 @@ export function findInstructions(where: Whereabouts): Found[] {
 function startOf(path: string): Buffer | undefined {
   let file: number | undefined;
   try {
-    // It may have become a link or a FIFO since it was looked at.
-    file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    const stats = fstatSync(file);
-    const bytes = Buffer.alloc(stats.isFile() ? Math.min(stats.size, MOST_READ) : 0);
-    return bytes.subarray(0, readSync(file, bytes));
+    file = openFile(path);
+    return readStart(file, MOST_READ);
   } catch {
     return undefined;
   } finally {
