@@ -1,0 +1,30 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { expect, onTestFinished, test } from 'vitest';
+import { eventually, scratchFolder } from '../../support/util.ts';
+
+const SEARCH = `import { ripgrep } from '../../../src/tools/files/ripgrep.ts';
+await ripgrep([], 'never found', process.argv[1], new AbortController().signal).next();`;
+
+test('a search that prints nothing does not outlive the gateway', async () => {
+  const path = join(scratchFolder(), 'pipe');
+  execFileSync('mkfifo', [path]);
+  const stdin = { contents: SEARCH, resolveDir: import.meta.dirname };
+  const { outputFiles } = await build({ stdin, bundle: true, format: 'esm', packages: 'external', write: false });
+  const gateway = spawn(process.execPath, ['--input-type=module', '-e', outputFiles[0].text, path], {
+    stdio: 'inherit',
+  });
+  onTestFinished(() => void gateway.kill('SIGKILL'));
+  // This waits for ripgrep to open the other end.
+  const pipe = await open(path, 'w');
+  onTestFinished(() => pipe.close());
+  gateway.kill('SIGKILL');
+  const refusal = () =>
+    pipe.write('\n').then(
+      () => undefined,
+      ({ code }) => code,
+    );
+  expect(await eventually('the pipe to lose its reader', refusal)).toBe('EPIPE');
+});
