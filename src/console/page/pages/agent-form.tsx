@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { AgentsPage, AgentView, Choice } from '../../api.ts';
 import { change } from '../kit/gateway.ts';
 import { attempt } from '../kit/notices.tsx';
@@ -18,7 +18,7 @@ interface Props {
 
 export function AgentForm({ page, agent, onChange }: Props): VNode {
   const first = useRef<HTMLInputElement>(null);
-  useEffect(() => first.current?.focus(), []);
+  useLayoutEffect(() => first.current?.focus(), []);
   const bound = (key: 'name' | 'description' | 'persona' | 'model' | 'mode') => ({
     class: 'field',
     value: agent[key] ?? '',

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Overview, SessionView } from '../../api.ts';
 import { Icon, IconButton } from '../kit/icon.tsx';
 import { isComposing } from '../kit/parts.tsx';
@@ -24,7 +24,7 @@ export function Composer({ session, view, commands }: Props): VNode {
   const picker = useRef<HTMLInputElement>(null);
   const menu = useCommandMenu(commands, draft.text, (text) => draft.write({ text }));
   const isDragging = useDrop(draft.attach);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!isTouch()) box.current?.focus();
   }, []);
 
@@ -110,7 +110,7 @@ function Attached({ draft: { files, uploading, write } }: { draft: Draft }): VNo
 /** Files may be dropped anywhere in the window. Returns whether some are over it. */
 function useDrop(attach: (files: Iterable<File>) => void): boolean {
   const [isOver, setOver] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     function onDrag(event: DragEvent): void {
       if (!event.dataTransfer?.types.includes('Files')) return;
