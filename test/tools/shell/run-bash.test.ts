@@ -1,9 +1,16 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_RESULT_LENGTH } from '../../../src/tools/contract.ts';
 import { findsStrays, isAlive, pidsIn, SECRET, shell, spillPath } from './support.ts';
+
+// The real pause, except where a test lengthens it.
+vi.mock('node:timers/promises', async (original) => {
+  const real = await original();
+  return { ...real, setTimeout: vi.fn(real.setTimeout) };
+});
 
 describe('the plan', () => {
   test('declares the command and changes nothing', async () => {
@@ -63,11 +70,19 @@ describe('a run', () => {
     ['kill -KILL 0', '(no output)\n[Killed by a signal, with its whole process group.]', true],
     ['cat; read line || echo no input', 'no input\n[Exit code 0.]', false],
     ['sleep 0.05 & wait; echo waited', 'waited\n[Exit code 0.]', false],
-    ['echo late > >(sleep 0.02; cat)', 'late\n[Exit code 0.]', false],
     ['yes | head -1', 'y\n[Exit code 0.]', false],
     [String.raw`printf '\033[31m1%%\r50%%\r100%%\033[0m\r\n\xd6\xd0\xce\xc4\n'`, '100%\n中文\n[Exit code 0.]', false],
   ])('reports %s', async (command, text, failed) => {
     expect(await shell().run(command)).toEqual({ text, failed });
+  });
+
+  test('keeps what a child prints just after the shell has exited', async () => {
+    // The moment that it is given does not run out, however slow the machine.
+    sleep.mockImplementationOnce(() => new Promise(() => {}));
+    expect(await shell().run('echo late > >(sleep 0.02; cat)')).toEqual({
+      text: 'late\n[Exit code 0.]',
+      failed: false,
+    });
   });
 
   test('takes the longest command that the plan accepts', async () => {
@@ -152,10 +167,15 @@ describe('children', () => {
 
   test('end at the timeout', async () => {
     const { run, folder } = shell();
-    const { text, failed } = await run(`${family}; echo begun; wait`, { timeout_seconds: 0.5 });
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    const result = run(`echo begun; ${family}; wait`, { timeout_seconds: 0.5 });
+    const pids = await pidsIn(folder, 2);
+    vi.advanceTimersByTime(500);
+    const { text, failed } = await result;
     expect(text).toMatch(/^begun\n\[Timed out after 0.5 s/);
     expect(failed).toBe(true);
-    expect((await pidsIn(folder, 2)).filter(isAlive)).toEqual([]);
+    expect(pids.filter(isAlive)).toEqual([]);
   });
 
   test('never start after a stop', async () => {
@@ -179,7 +199,9 @@ describe('children', () => {
 
   test.runIf(findsStrays)('that became daemons are left alone when the command ends by itself', async () => {
     const { run, folder } = shell();
-    const { text } = await run('setsid sleep 60 > /dev/null 2>&1 & echo $! >> pids');
+    const { text } = await run(
+      `setsid sh -c 'echo $$ >> pids; exec sleep 60' > /dev/null 2>&1 & until [ -s pids ]; do sleep 0.01; done`,
+    );
     const [pid] = await pidsIn(folder, 1);
     onTestFinished(() => void process.kill(pid));
     expect(text).toBe('(no output)\n[Exit code 0.]');
