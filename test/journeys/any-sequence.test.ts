@@ -92,8 +92,9 @@ class Scene {
     this.world.telegram.say(text);
   }
 
-  crash() {
-    return this.world.restart();
+  async crash() {
+    await this.world.kill();
+    await this.world.start();
   }
 
   async cutOff({ by, during }) {

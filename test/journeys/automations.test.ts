@@ -1,4 +1,5 @@
 // Reminders and unattended tasks, on a gateway whose clock is set at each start.
+
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -6,6 +7,7 @@ import { NOTHING_TO_REPORT } from '../../src/agent/errands.ts';
 import { call, userText } from '../fakes/anthropic.ts';
 import { FakeRobot } from '../fakes/robots.ts';
 import { OWNER, World } from '../support/gateway.ts';
+import { reservedPort } from '../support/ports.ts';
 import { eventually, listen } from '../support/util.ts';
 import { bash, delegating } from './kit.ts';
 
@@ -85,7 +87,7 @@ test('a nightly check takes one card, runs unasked for three nights across resta
   world.telegram.press(card, 'Approve');
   await world.telegram.sees('Went further.');
   expect(world.read('extra')).toBe('');
-}, 60_000);
+});
 
 test('subtasks of a run have its rights and no more, and the run can be stopped by name or opened', async () => {
   const world = await World.start();
@@ -183,8 +185,8 @@ test('a refused notice does not rerun the task, and a task that keeps failing pa
 });
 
 test('a webhook needs its token, survives a crash once accepted, and reaches the model as data', async () => {
-  const { server } = await listen(() => {});
-  const { port } = server.address();
+  const port = await reservedPort();
+  const { server } = await listen(() => {}, port);
   const world = await World.start({ webhooks: { port, maxBodyKb: 1 } });
   const job = world.model.script('Explain the alert', 'The build broke.');
   await approved(world, create({ name: 'Alerts', webhook: true, task: 'Explain the alert' }));

@@ -1,4 +1,5 @@
 // A real headless Chromium, on pages from loopback servers. Names ending in .test stand for the internet.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
@@ -11,7 +12,8 @@ import { call } from '../fakes/anthropic.ts';
 import { startProxy } from '../fakes/proxy.ts';
 import { redirect, served, startSite } from '../fakes/web.ts';
 import { BIN, World } from '../support/gateway.ts';
-import { eventually, listen, scratchFolder } from '../support/util.ts';
+import { reservedPort } from '../support/ports.ts';
+import { eventually, scratchFolder } from '../support/util.ts';
 import { FULL_AUTO } from './kit.ts';
 
 const CHROMIUM = findProgram(['chromium', 'google-chrome'], process.env);
@@ -175,7 +177,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     });
     const task = world.ask(browser('click', { ref: refIn(await result(open('http://site.test/')), 'Save') }));
     await world.card('Save');
-    change();
+    (await eventually('the page to wait', () => change))();
     await eventually('the change', () => site.seen.includes('site.test/changed'));
     await approve(world, task);
     expect(told(task)).toContain('has changed');
@@ -261,10 +263,8 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
   });
 
   test("an MCP client keeps its page from call to call, and the gateway's port is refused", async () => {
-    const { server, url } = await listen(() => {});
-    const { port } = server.address();
-    await once(server.close(), 'close');
-    const pages = { '/': FORM, '/gateway': redirect(`${url}/mcp`) };
+    const port = await reservedPort();
+    const pages = { '/': FORM, '/gateway': redirect(`http://127.0.0.1:${port}/mcp`) };
     const { world, result } = await online(pages, { ...FULL_AUTO, mcp: { serve: { enabled: true, port } } });
     await eventually('the HTTP server', () => world.log.includes('listening for MCP clients'));
     expect(await result(open('http://site.test/gateway'))).toContain("the gateway's own ports");

@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
+import { movableClock } from '../support/clock.ts';
 import { OWNER, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
 
 const calendar = (input) => call('manage_calendar', input);
 
 test('an event takes one card, reminds without the model, and is exported with the answer', async () => {
-  const world = await World.start({ timezone: 'Asia/Shanghai', channels: { telegram: { guests: [2002] } } });
+  const world = await World.create({ timezone: 'Asia/Shanghai', channels: { telegram: { guests: [2002] } } });
+  const setAhead = movableClock(world);
+  await world.start();
   const adding = world.ask(calendar({ action: 'add', title: 'Dentist', start: '2099-03-02T09:00', remind: [30] }));
   const card = await world.card('Dentist');
   expect(card.text).toContain('Mon 2099-03-02 09:00–10:00 (Asia/Shanghai)');
@@ -16,13 +19,17 @@ test('an event takes one card, reminds without the model, and is exported with t
 
   world.configure({ defaults: { mode: 'full-auto' } });
   await world.telegram.sees('The config was edited');
-  const soon = () => `${new Date(Date.now() + 2500).toISOString().slice(0, 19)}Z`;
-  const task = await world.turn(calendar({ action: 'export' }), calendar({ action: 'list', from: '2099-03-01' }), () =>
-    calendar({ action: 'add', title: 'Tea', start: soon(), remind: [0] }),
+  const soon = Date.now() + 5 * 60_000;
+  const task = await world.turn(
+    calendar({ action: 'export' }),
+    calendar({ action: 'list', from: '2099-03-01' }),
+    calendar({ action: 'add', title: 'Tea', start: `${new Date(soon).toISOString().slice(0, 19)}Z`, remind: [0] }),
   );
   expect(task.results[1].text).toContain('"Dentist"');
   await eventually('the export', () => world.telegram.messages.find(({ file }) => file?.name.endsWith('.ics')));
   const requests = world.model.requests.length;
+  setAhead(soon - Date.now());
+  world.telegram.say('/think');
   expect(await world.telegram.sees('⏰ Reminder')).toMatchObject({ chat: OWNER, text: expect.stringContaining('Tea') });
   expect(world.model.requests).toHaveLength(requests);
 

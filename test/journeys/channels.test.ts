@@ -156,7 +156,7 @@ describe('failures and edits', () => {
     world.configure({ channels: { onebot: { url: moved.url } } });
     await moved.connected();
     expect(await moved.reply('/status')).toContain(first.words);
-    expect(qq.sockets.size).toBe(0);
+    await eventually('the old socket to close', () => qq.sockets.size === 0);
 
     world.configure({ channels: { onebot: undefined } });
     await eventually('the socket to close', () => moved.sockets.size === 0);

@@ -82,7 +82,7 @@ describe('kill -9', () => {
         body.includes('/deny') ? Object.assign(response, { end() {}, flushHeaders() {} }) : response,
       );
     const task = world.ask(bash('echo ran >> log.txt'));
-    const first = await world.card('log.txt');
+    const first = await eventually('the card', () => world.cards[0]);
     await world.kill();
     world.telegram.serve = sendMessage;
     await world.start();

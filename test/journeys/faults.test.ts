@@ -3,13 +3,13 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../src/store/database.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { call } from '../fakes/anthropic.ts';
+import { movableClock } from '../support/clock.ts';
 import { BIN, Machine, World } from '../support/gateway.ts';
 import { needs, needsSandbox } from '../support/programs.ts';
 import { eventually } from '../support/util.ts';
@@ -183,24 +183,6 @@ test('a damaged page that is met while running is reported once, and the message
   expect((await world.telegram.sees('is damaged')).text).toContain('nodgate restore');
   expect([world.telegram.confirmed(message), world.count('is damaged')]).toEqual([false, 1]);
 });
-
-/** Gives the gateway, and only it, a clock that is ahead by as much as the function that is returned says. */
-function movableClock(world) {
-  const file = world.path('../ahead');
-  world.write(
-    '../clock.mjs',
-    `import { readFileSync } from 'node:fs';
-     const now = Date.now;
-     Date.now = () => now() + Number(readFileSync(${JSON.stringify(file)}, 'utf8'));`,
-  );
-  world.env.NODE_OPTIONS = `--import ${pathToFileURL(world.path('../clock.mjs'))}`;
-  const setAhead = (ms) => {
-    writeFileSync(`${file}.new`, String(ms));
-    renameSync(`${file}.new`, file);
-  };
-  setAhead(0);
-  return setAhead;
-}
 
 test('a leap of years and back runs nothing unasked, and leaves schedules, cards and spending in order', async () => {
   const world = await World.create();

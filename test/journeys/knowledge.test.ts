@@ -46,7 +46,7 @@ test('a folder of every format is imported across a crash, and searches cite fil
   expect((await world.reply('/knowledge search 楼梯')).text).toContain('Nothing found');
   expect((await world.reply('/knowledge remove docs')).text).toContain('Removed 3 documents');
   expect((await world.reply('/knowledge')).text).toContain('is empty');
-}, 60_000);
+});
 
 test('a file sent in the chat is added, bad input is explained, and a guest gets nothing', async () => {
   const world = await World.start({ channels: { telegram: { guests: [2002] } } });

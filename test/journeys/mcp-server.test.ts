@@ -1,8 +1,8 @@
 // The gateway as an MCP server, driven by the SDK's own client.
+
 import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { request } from 'node:http';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -10,19 +10,12 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { BIN, codeOf, Machine, World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
+import { reservedPort } from '../support/ports.ts';
+import { eventually, listen } from '../support/util.ts';
 import { labelsOf } from './kit.ts';
 
-async function heldPort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  return { port: server.address().port, release: () => once(server.close(), 'close') };
-}
-
 async function serving(serve = {}, rest = {}) {
-  const { port, release } = await heldPort();
-  await release();
+  const port = await reservedPort();
   const world = await World.start({ ...rest, mcp: { serve: { enabled: true, port, ...serve } } });
   await eventually('the HTTP server', () => world.log.includes('listening for MCP clients'));
   return Object.assign(world, { url: new URL(`http://127.0.0.1:${port}/mcp`) });
@@ -305,7 +298,7 @@ describe('HTTP', () => {
   });
 
   test('the owner is told of a port that is taken', async () => {
-    const { port } = await heldPort();
+    const { port } = (await listen(() => {})).server.address();
     const world = await World.start({ mcp: { serve: { enabled: true, port } } });
     await world.telegram.sees('MCP clients cannot connect over HTTP');
     await (await connect(world)).ping();

@@ -1,8 +1,10 @@
 // Switching models and thinking, and models that fail.
+
 import { describe, expect, test } from 'vitest';
 import { call, FakeAnthropic, userText } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
-import { eventually, listen } from '../support/util.ts';
+import { reservedPort } from '../support/ports.ts';
+import { eventually } from '../support/util.ts';
 import { bash, FULL_AUTO, held, labelsOf } from './kit.ts';
 
 const [SONNET, OPUS] = ['claude-sonnet-5-6', 'claude-opus-5-6'];
@@ -125,12 +127,11 @@ describe('/model and /think', () => {
 
 describe('failures', () => {
   test('a model that cannot be reached offers the others, and choosing one finishes the task', async () => {
-    const { server, url } = await listen(() => {});
+    const url = `http://127.0.0.1:${await reservedPort()}`;
     const world = await World.start({
       providers: { local: { type: 'anthropic', apiKey: 'unused', baseUrl: url, models: ['llama-9'] } },
       defaults: { model: 'local/llama-9' },
     });
-    server.close();
     const task = world.ask();
     const failure = await world.telegram.sees('llama-9 cannot be reached');
     expect(labelsOf(failure)).toEqual(expect.arrayContaining(['Try again', 'Opus 5.6']));

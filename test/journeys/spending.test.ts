@@ -21,9 +21,7 @@ test('cost counts cache reads and writes at their own prices, and the day surviv
   world.ask({ blocks: [text('Counted.')], usage });
   await world.telegram.sees('Counted.');
   await world.restart();
-  // Not the next message, which after kill -9 can be the answer again.
-  world.telegram.say('/new');
-  await world.telegram.sees('New session');
+  await world.reply('/new');
 
   // 0.20 + 0.07 + 0.50 + 0.10
   const { text: said } = await world.reply('/cost');

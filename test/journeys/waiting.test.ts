@@ -1,8 +1,10 @@
 // A card that nobody answers holds up only what depends on it, costs nothing, and in the end expires.
+
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
+import { movableClock } from '../support/clock.ts';
 import { World } from '../support/gateway.ts';
-import { eventually, sleep } from '../support/util.ts';
+import { eventually } from '../support/util.ts';
 
 const bash = (command, more) => call('run_bash', { command, ...more });
 const AT_ONCE = { approval: { deferSeconds: 0 } };
@@ -93,12 +95,16 @@ test('/stop and /new void the waiting cards, and a late tap runs nothing', async
 
 describe('an expired card', () => {
   test('ends the turn with nothing run; a late tap says so, and Ask again asks once', async () => {
-    const world = await World.start({ defaults: { mode: 'auto-edit' }, approval: { expireMinutes: 0.01 } });
+    const world = await World.create({ defaults: { mode: 'auto-edit' }, approval: { expireMinutes: 5 } });
+    const setAhead = movableClock(world);
+    await world.start();
     const task = world.ask([bash('touch made; echo ran >> log'), call('write_file', { path: 'after', content: 'x' })]);
+    await world.card();
+    setAhead(6 * 60_000);
+    world.telegram.say('/think');
     await world.telegram.sees('Nobody answered');
     const card = await world.telegram.sees('⌛ Expired');
     expect(card.buttons).toEqual([]);
-    world.configure({ approval: { expireMinutes: 60 } });
     world.telegram.press(card, 'Approve');
     const late = await world.telegram.sees('has expired, and nothing was run');
     expect([world.read('log'), world.read('after')]).toEqual([undefined, undefined]);
@@ -109,17 +115,18 @@ describe('an expired card', () => {
     const twice = world.telegram.press(late, 'Ask again');
     world.telegram.press(await world.card('log'), 'Approve');
     await world.telegram.sees('Done after all.');
-    expect(twice.toast).toContain('nothing to ask again');
+    expect(await eventually('the toast', () => twice.toast)).toContain('nothing to ask again');
     expect(world.read('log')).toBe('ran\n');
   });
 
   test('expires while the gateway is down too, even if Approve was pressed after its time', async () => {
-    const lifeMs = 1500;
-    const world = await World.start({ approval: { expireMinutes: lifeMs / 60_000 } });
+    const world = await World.create({ approval: { expireMinutes: 5 } });
+    const setAhead = movableClock(world);
+    await world.start();
     world.ask(bash('touch a'));
     const card = await world.card();
     await world.kill();
-    await sleep(lifeMs);
+    setAhead(6 * 60_000);
     world.telegram.press(card, 'Approve');
     await world.start();
     await world.telegram.sees('has expired');

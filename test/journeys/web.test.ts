@@ -3,7 +3,8 @@ import { call } from '../fakes/anthropic.ts';
 import { startProxy } from '../fakes/proxy.ts';
 import { redirect, served, startService, startSite } from '../fakes/web.ts';
 import { codeOf, World } from '../support/gateway.ts';
-import { eventually, listen } from '../support/util.ts';
+import { reservedPort } from '../support/ports.ts';
+import { eventually } from '../support/util.ts';
 
 const get = (url) => call('web_fetch', { url });
 const told = (task) => JSON.stringify(task.requests.at(-1).messages.at(-1));
@@ -67,9 +68,7 @@ test('rules hold at every step, and /rules tests an address', async () => {
 });
 
 test("the gateway's own port is refused even in full-auto", async () => {
-  const { server } = await listen(() => {});
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
+  const port = await reservedPort();
   const { world, site } = await online({ webhooks: { port }, defaults: { mode: 'full-auto' } });
   const task = world.ask(call('manage_schedule', { action: 'create', name: 'Alerts', webhook: true, task: 'Explain' }));
   world.telegram.say(`/approve ${codeOf(await world.card())}`);

@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { onTestFailed, onTestFinished } from 'vitest';
 import { FakeAnthropic } from '../fakes/anthropic.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
+import { receiptsOf, sendsDue } from './stored.ts';
 import { eventually, scratchFolder } from './util.ts';
 
 export const OWNER = 1001;
@@ -134,6 +135,12 @@ export class World extends Machine {
     return world;
   }
 
+  /** A send that a kill cuts off is made again, so this waits until there is none. `kill` does not. */
+  async restart(signal) {
+    await eventually('the sends to be recorded', () => sendsDue(this, 'telegram') === 0);
+    await super.restart(signal);
+  }
+
   /** Scripts the model for a task. Saying `words` begins it, and after `steps` the model answers `answer`. */
   task(...steps) {
     const number = ++this.#tasks;
@@ -169,8 +176,13 @@ export class World extends Machine {
     );
   }
 
+  /** Waits until the gateway too knows that it has arrived: before that, a typed answer is early and a kill doubles it. */
   card(text = '') {
-    return eventually(`an open card with "${text}"`, () => this.cards.find((card) => card.text.includes(text)));
+    const isRecorded = ({ id }) => receiptsOf(this).some(({ messageId }) => messageId === String(id));
+    return eventually(`an open card with "${text}"`, () => {
+      const card = this.cards.find((each) => each.text.includes(text));
+      return card && isRecorded(card) && card;
+    });
   }
 
   /** How many of the bot's messages hold this text. */

@@ -20,6 +20,14 @@ export const receiptsOf = (machine) =>
     `SELECT address ->> 1 AS chat, receipt ->> 'messageId' AS messageId FROM outbox WHERE receipt NOT NULL`,
   );
 
+/** How many sends to a channel are under way or next in line, and so neither held nor due only later. */
+export const sendsDue = (machine, channel) =>
+  rowsOf(
+    machine,
+    `SELECT count(*) AS n FROM outbox WHERE state = 'pending' AND address ->> 0 = '${channel}'
+      AND due_at <= ${Date.now()} AND address NOT IN (SELECT address FROM holds)`,
+  )[0].n;
+
 /** How many events, letters, turns and sends the gateway has yet to finish with. */
 export const workLeft = (machine) =>
   rowsOf(

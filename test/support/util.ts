@@ -28,14 +28,14 @@ export function scratchFolder() {
   return folder;
 }
 
-/** Serves `handle(request, body, response)` on a free loopback port until the test ends. */
-export async function listen(handle) {
+/** Serves `handle(request, body, response)` on a loopback port until the test ends. */
+export async function listen(handle, port = 0) {
   const server = createServer((request, response) => {
     const chunks = [];
     request.on('data', (chunk) => chunks.push(chunk));
     request.on('end', () => handle(request, Buffer.concat(chunks), response));
   });
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  await new Promise((resolve) => server.listen(port, '127.0.0.1', resolve));
   onTestFinished(() => {
     server.close();
     server.closeAllConnections();

@@ -50,9 +50,9 @@ export class FakeWechat {
   #files = new Map();
   #count = 0;
 
-  static async start() {
+  static async start(port = 0) {
     const wechat = new FakeWechat();
-    wechat.server = createServer((socket) => wechat.#serve(socket)).listen(0, '127.0.0.1');
+    wechat.server = createServer((socket) => wechat.#serve(socket)).listen(port, '127.0.0.1');
     await once(wechat.server, 'listening');
     wechat.token = `puppet-token-${wechat.server.address().port}`;
     onTestFinished(() => {

@@ -4,6 +4,7 @@ import { renderUnicodeCompact } from 'uqr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createWechaty } from '../../../src/channels/wechat/wechaty/channel.ts';
 import { wechat as schema } from '../../../src/config/schema-channels/wechat.ts';
+import { reservedPort } from '../../support/ports.ts';
 import { eventually, scratchFolder, silentLog } from '../../support/util.ts';
 import {
   FakeWechat,
@@ -114,8 +115,8 @@ describe('on the mock puppet', () => {
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
     onTestFinished(() => vi.useRealTimers());
     const inTime = (what, probe) => eventually(what, () => probe() || void vi.advanceTimersByTime(10_000));
-    const wechat = await FakeWechat.start();
-    const { port } = wechat.server.address();
+    const port = await reservedPort();
+    const wechat = await FakeWechat.start(port);
     await once(wechat.server.close(), 'close');
     const { health, up } = await running(wechat);
     const reported = (words) => health.some(({ reason }) => reason?.en.includes(words));

@@ -1,10 +1,12 @@
 // Talking to the agent from the desk.
+
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, userText } from '../../fakes/anthropic.ts';
 import { bash, FULL_AUTO, held, picture } from '../../journeys/kit.ts';
 import { openConsole } from '../../support/console-page.ts';
 import { World } from '../../support/gateway.ts';
+import { reservedPort } from '../../support/ports.ts';
 import { scratchFolder } from '../../support/util.ts';
 
 test('a model switch in chat moves the pill, and a pill set by keyboard shows in chat', async () => {
@@ -98,10 +100,9 @@ test('Enter sends, but not with Shift, in an input method, or while it picks a c
 });
 
 test('a draft outlasts a restart and a lost answer, and is said once', async () => {
-  const world = await World.start();
+  const world = await World.start({ channels: { web: { port: await reservedPort() } } });
   await world.turn();
   const page = await openConsole(world);
-  world.configure({ channels: { web: { port: Number(new URL(page.url()).port) } } });
   const task = world.task();
   await page.box.fill(task.words);
   await world.kill();
@@ -117,7 +118,7 @@ test('a draft outlasts a restart and a lost answer, and is said once', async () 
   await page.reload();
   expect(await page.box.inputValue()).toBe(task.words);
   await page.box.press('Enter');
-  await expect.poll(() => page.box.inputValue(), { timeout: 15_000 }).toBe('');
+  await expect.poll(() => page.box.inputValue()).toBe('');
   const last = world.task();
   await page.say(last.words);
   await page.sees(last.answer);
