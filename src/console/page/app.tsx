@@ -1,16 +1,17 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
 import type { Overview } from '../api.ts';
+import { closeDrawer, useDrawer } from './drawer.ts';
 import { useCell } from './kit/cell.ts';
 import { followChanges, link, token } from './kit/gateway.ts';
 import { useLive } from './kit/live.ts';
 import { Notices } from './kit/notices.tsx';
-import { drawerOpen, Empty } from './kit/parts.tsx';
+import { Empty } from './kit/parts.tsx';
 import { chosenLanguage, language, t, titleOf } from './kit/words.ts';
 import { Locked } from './locked.tsx';
 import { pages } from './pages/list.ts';
 import { theme } from './preferences.tsx';
-import { route, sessionHref } from './route.ts';
+import { NEW_HREF, route, sessionHref } from './route.ts';
 import { NewSession, Session } from './session/session.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { Tray } from './tray/tray.tsx';
@@ -36,17 +37,14 @@ export function App(): VNode {
 function Console({ isAway }: { isAway: boolean }): VNode {
   const { data: overview, error } = useLive<Overview>('overview');
   const path = useCell(route);
-  const isOpen = useCell(drawerOpen);
+  const isOpen = useDrawer();
   const [place, code] = path;
   const page = pages().find(({ name }) => name === place);
   const session = overview?.sessions.find((each) => each.code === code);
   const waiting = overview?.tray.length ? `(${overview.tray.length}) ` : '';
   const title = page?.title ?? (session && titleOf(session));
-  const close = (): void => {
-    drawerOpen.value = false;
-  };
 
-  useEffect(close, [path]);
+  useLayoutEffect(closeDrawer, [path]);
   useEffect(() => {
     document.title = `${waiting}${title ? `${title} · ` : ''}Nodgate`;
   }, [waiting, title]);
@@ -56,18 +54,24 @@ function Console({ isAway }: { isAway: boolean }): VNode {
   useEffect(() => {
     if (!overview || place) return;
     const latest = overview.tray[0]?.session ?? overview.sessions[0];
-    location.replace(latest ? sessionHref(latest.code) : '#/new');
+    location.replace(latest ? sessionHref(latest.code) : NEW_HREF);
   }, [!overview, path]);
 
   if (!overview) return <main class="alone">{error && <Empty icon="alert" title={error} />}</main>;
   return (
     <div class={isOpen ? 'shell drawer-open' : 'shell'}>
-      <button type="button" class="skip button" onClick={() => document.querySelector('main')?.focus()}>
+      <button type="button" class="skip button" inert={isOpen} onClick={() => document.querySelector('main')?.focus()}>
         {t('Skip to the content', '跳到正文')}
       </button>
-      <Sidebar overview={overview} isOpen={isOpen} onClose={close} />
-      <button type="button" class="scrim" tabIndex={-1} aria-label={t('Close the menu', '关闭菜单')} onClick={close} />
-      <main tabIndex={-1}>
+      <Sidebar overview={overview} />
+      <button
+        type="button"
+        class="scrim"
+        tabIndex={-1}
+        aria-label={t('Close the menu', '关闭菜单')}
+        onClick={closeDrawer}
+      />
+      <main tabIndex={-1} inert={isOpen}>
         {isAway && (
           <p class="away" role="alert">
             {t(

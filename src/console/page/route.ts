@@ -4,6 +4,7 @@ import { token } from './kit/gateway.ts';
 
 export const route = new Cell<string[]>([]);
 
+export const NEW_HREF = '#/new';
 export const sessionHref = (code: string): string => `#/sessions/${code}`;
 
 export function followAddress(): void {

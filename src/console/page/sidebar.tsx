@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { Overview, SessionSummary } from '../api.ts';
+import { closeDrawer } from './drawer.ts';
 import { channelName } from './kit/channel-names.ts';
 import { Icon } from './kit/icon.tsx';
 import { useLive } from './kit/live.ts';
@@ -8,23 +9,13 @@ import { Badge, matches, Search } from './kit/parts.tsx';
 import { dateOf, isToday, t, timeOf, titleOf } from './kit/words.ts';
 import { pages } from './pages/list.ts';
 import { Preferences } from './preferences.tsx';
-import { sessionHref } from './route.ts';
+import { NEW_HREF, sessionHref } from './route.ts';
 import { kindOf } from './session/session.tsx';
-
-interface Props {
-  overview: Overview;
-  isOpen: boolean;
-  onClose: () => void;
-}
 
 const current = (href: string): 'page' | undefined => (location.hash === href ? 'page' : undefined);
 
-export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
+export function Sidebar({ overview }: { overview: Overview }): VNode {
   const [query, setQuery] = useState('');
-  const first = useRef<HTMLAnchorElement>(null);
-  useEffect(() => {
-    if (isOpen) first.current?.focus();
-  }, [isOpen]);
   // The overview has only the latest sessions, so a search asks the gateway too.
   const older = useLive<Overview>(query.trim() && `overview?q=${encodeURIComponent(query.trim())}`).data?.sessions;
   const latest = overview.sessions.filter((each) =>
@@ -32,11 +23,11 @@ export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
   );
   const found = [...latest, ...(older ?? []).filter(({ code }) => !latest.some((each) => each.code === code))];
   return (
-    <aside class="sidebar" aria-label={t('Sidebar', '侧栏')} onKeyDown={({ key }) => key === 'Escape' && onClose()}>
+    <aside class="sidebar" aria-label={t('Sidebar', '侧栏')}>
       <div class="brand">
         <Icon name="logo" />
         <strong>Nodgate</strong>
-        <a ref={first} class="button small" href="#/new" aria-label={t('New session', '新建会话')}>
+        <a class="button small" href={NEW_HREF} onClick={closeDrawer} aria-label={t('New session', '新建会话')}>
           <Icon name="plus" />
           {t('New', '新建')}
         </a>
@@ -44,7 +35,7 @@ export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
       <Search label={t('Search sessions', '搜索会话')} value={query} onInput={setQuery} />
       <nav class="sessions" aria-label={t('Sessions', '会话')}>
         {found.map((session) => (
-          <SessionLink key={session.code} session={session} onClick={onClose} />
+          <SessionLink key={session.code} session={session} />
         ))}
         {found.length === 0 && (
           <p class="hint">
@@ -56,7 +47,7 @@ export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
       </nav>
       <nav class="places" aria-label={t('Pages', '页面')}>
         {pages().map(({ name, title, icon }) => (
-          <a key={name} href={`#/${name}`} aria-current={current(`#/${name}`)} onClick={onClose}>
+          <a key={name} href={`#/${name}`} aria-current={current(`#/${name}`)} onClick={closeDrawer}>
             <Icon name={icon} />
             {title}
             {name === 'health' && overview.troubles > 0 && <Badge tone="bad">{overview.troubles}</Badge>}
@@ -71,7 +62,7 @@ export function Sidebar({ overview, isOpen, onClose }: Props): VNode {
   );
 }
 
-function SessionLink({ session, onClick }: { session: SessionSummary; onClick: () => void }): VNode {
+function SessionLink({ session }: { session: SessionSummary }): VNode {
   const { code, state, activeAt } = session;
   const states = {
     working: t('Working', '进行中'),
@@ -79,7 +70,7 @@ function SessionLink({ session, onClick }: { session: SessionSummary; onClick: (
     paused: t('Paused', '已暂停'),
   };
   return (
-    <a href={sessionHref(code)} aria-current={current(sessionHref(code))} onClick={onClick}>
+    <a href={sessionHref(code)} aria-current={current(sessionHref(code))} onClick={closeDrawer}>
       <span class="session-title">{titleOf(session)}</span>
       <span class="meta">
         <span class="grows">{kindOf(session)}</span>

@@ -132,6 +132,33 @@ test('on a phone, in Chinese, nothing is wider than the screen and a long comman
   }
 });
 
+test('the keyboard stays out of what the open drawer covers, and goes back to the menu button', async () => {
+  const world = await World.start();
+  world.ask(bash('touch made'));
+  await world.card();
+  const page = await openConsole(world, PHONE);
+  await page.button('Approve').waitFor();
+  const menu = page.button('Menu');
+  await menu.press('Enter');
+  await page.locator('.sidebar :focus').waitFor();
+
+  const stops = await page.locator('a, button, input, textarea').count();
+  const covered = () => page.locator(':focus:not(.sidebar *)').allInnerTexts();
+  for (const key of ['Shift+Tab', ...Array(stops).fill('Tab')]) {
+    await page.keyboard.press(key);
+    expect(await covered()).toEqual([]);
+  }
+  await page.keyboard.press('Escape');
+  await menu.and(page.locator(':focus')).waitFor();
+
+  // A wide screen has no drawer to close.
+  await menu.press('Enter');
+  await page.locator('.sidebar :focus').waitFor();
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.button('Deny').click();
+  await page.tray.waitFor({ state: 'detached' });
+});
+
 test('the keyboard reaches every control with a name and a ring, and theme and language are remembered', async () => {
   const world = await World.start();
   world.ask(bash('touch made'));
