@@ -36,6 +36,12 @@ export interface Attachment {
   ref: string;
 }
 
+/** What a message says and carries. */
+export interface Content {
+  text: string;
+  attachments: Attachment[];
+}
+
 interface EventBase {
   /** The platform's id, unique within the channel for ever. A repeat is dropped. */
   id: string;
@@ -50,7 +56,7 @@ export interface InboundMessage extends EventBase {
   /** Without the mention of the bot, and `/command@bot` as `/command`. */
   text: string;
   attachments: Attachment[];
-  quote?: { text: string; attachments: Attachment[] };
+  quote?: Content;
   /** Direct, a mention of the bot, a reply to it, or a command that is not for another bot. */
   addressed: boolean;
   /** More of the same message may follow: an item of an album, or a piece of a long paste. */
@@ -190,7 +196,7 @@ export interface ChannelHost {
 }
 
 /** For a platform that tells a file's name only when it is fetched. */
-interface Named {
+export interface Named {
   name?: string;
   data: Buffer;
 }

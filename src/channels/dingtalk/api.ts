@@ -1,12 +1,13 @@
 // Every request to DingTalk that needs the app's credentials.
+
 import { z } from 'zod';
 import type { DingtalkConfig } from '../../config/schema-channels/dingtalk.ts';
-import { t } from '../../i18n/text.ts';
 import { VERSION } from '../../system/version.ts';
-import { type Moment, SendError } from '../contract.ts';
+import type { Moment } from '../contract.ts';
+import { foreignAddress, foreignAnswer, mayPass } from '../kit/errors.ts';
 import { type Answer, download, isOwnAddress, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
-import { apiError, busy, isPassing, isStaleToken, notDingtalk, refused, signInError } from './errors.ts';
+import { apiError, busy, DINGTALK, isStaleToken, refusal, signInError } from './errors.ts';
 
 const DOMAINS = ['dingtalk.com'];
 /** Files are kept in Alibaba Cloud's object storage. */
@@ -44,7 +45,7 @@ export class Api {
   });
 
   constructor(private readonly config: DingtalkConfig) {
-    this.route = { name: t('DingTalk', '钉钉'), proxy: config.proxy };
+    this.route = { name: DINGTALK, proxy: config.proxy };
     this.robotCode = config.robotCode ?? config.appId;
     this.#root = config.apiRoot ?? 'https://api.dingtalk.com';
   }
@@ -59,15 +60,7 @@ export class Api {
     const subscriptions = topics.map((topic) => ({ type: 'CALLBACK', topic }));
     const json = { clientId, clientSecret, ua: `nodgate/${VERSION}`, subscriptions };
     const { endpoint, ticket } = await this.#signIn('/v1.0/gateway/connections/open', json, opened, signal);
-    if (!this.isOwn(endpoint)) {
-      throw new SendError(
-        'retry',
-        t(
-          `The socket that was offered is not DingTalk's. Check "proxy" and "apiRoot".`,
-          '返回的长连接地址不属于钉钉。请检查 proxy 和 apiRoot。',
-        ),
-      );
-    }
+    if (!this.isOwn(endpoint)) throw foreignAddress(DINGTALK, 'retry');
     const url = new URL(endpoint);
     url.searchParams.set('ticket', ticket);
     return url.href;
@@ -100,10 +93,10 @@ export class Api {
       },
       (each) => STALE_TOKEN_CODES.includes(verdict.safeParse(each.json()).data?.errcode ?? 0),
     );
-    if (isPassing(answer)) throw busy();
+    if (mayPass(answer.status)) throw busy();
     const { errcode, errmsg, media_id } = bodyOf(answer, uploaded);
     if (errcode === 0 && media_id) return media_id;
-    throw errcode === -1 ? busy() : refused('permanent', `${errcode}: ${errmsg}`);
+    throw errcode === -1 ? busy() : refusal('permanent', `${errcode}: ${errmsg}`);
   }
 
   async download(downloadCode: string, signal: AbortSignal): Promise<Buffer> {
@@ -124,6 +117,6 @@ export class Api {
 
 export function bodyOf<Body>(answer: Answer, shape: z.ZodType<Body>): Body {
   const parsed = shape.safeParse(answer.json());
-  if (!parsed.success) throw notDingtalk(answer);
+  if (!parsed.success) throw foreignAnswer(DINGTALK, answer.status);
   return parsed.data;
 }

@@ -1,26 +1,26 @@
 // What a later send needs to know about a chat, kept across restarts.
+
 import { z } from 'zod';
-import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
+import { Shelf } from '../kit/shelf.ts';
 
 /** A chat whose webhook is pushed out is still reached, through the OpenAPI. */
 const MOST_WEBHOOKS = 100;
 const EXPIRY_MARGIN_MS = 60_000;
 
-const webhooks = z.array(z.object({ chat: z.string(), url: z.string(), expiresAt: z.number() })).catch([]);
-
 /** A chat's reply address. Whoever has it can speak as the robot, so it is never logged. */
-type Webhook = z.output<typeof webhooks>[number];
+const webhookSchema = z.object({ url: z.string(), expiresAt: z.number() });
+type Webhook = z.output<typeof webhookSchema>;
 
 export class Chats {
-  readonly #webhooksKey: string;
+  readonly #webhooks: Shelf<Webhook>;
 
   constructor(
     private readonly state: ChannelHost['state'],
     appId: string,
   ) {
     // Those of an app that was configured before would speak as that app's robot.
-    this.#webhooksKey = `webhooks:${appId}`;
+    this.#webhooks = new Shelf(state, `webhooks:${appId}`, webhookSchema, MOST_WEBHOOKS);
   }
 
   /** An admin chooses people's ids, so their form does not tell them from a group's. */
@@ -42,26 +42,17 @@ export class Chats {
   }
 
   webhook(chat: string): string | undefined {
-    return this.#live().find((each) => each.chat === chat)?.url;
+    const kept = this.#webhooks.get(chat);
+    return kept && kept.expiresAt - EXPIRY_MARGIN_MS > Date.now() ? kept.url : undefined;
   }
 
   /** A message that is delivered again brings an old address, which must not replace a newer one. */
-  keepWebhook(webhook: Webhook): void {
-    const live = this.#live();
-    if (live.some(({ chat, expiresAt }) => chat === webhook.chat && expiresAt > webhook.expiresAt)) return;
-    this.#save([...live.filter(({ chat }) => chat !== webhook.chat), webhook].slice(-MOST_WEBHOOKS));
+  keepWebhook(chat: string, webhook: Webhook): void {
+    if (webhook.expiresAt >= (this.#webhooks.get(chat)?.expiresAt ?? 0)) this.#webhooks.set(chat, webhook);
   }
 
-  forgetWebhook(url: string): void {
-    this.#save(this.#live().filter((each) => each.url !== url));
-  }
-
-  #live(): Webhook[] {
-    const stored = webhooks.parse(parseJson(this.state.get(this.#webhooksKey) ?? ''));
-    return stored.filter(({ expiresAt }) => expiresAt - EXPIRY_MARGIN_MS > Date.now());
-  }
-
-  #save(all: Webhook[]): void {
-    this.state.set(this.#webhooksKey, JSON.stringify(all));
+  /** A newer one may have come while `url` was being tried. */
+  forgetWebhook(chat: string, url: string): void {
+    if (this.#webhooks.get(chat)?.url === url) this.#webhooks.delete(chat);
   }
 }

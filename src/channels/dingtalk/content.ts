@@ -1,31 +1,18 @@
 // The words and files of each type of message. Pure.
-import { z } from 'zod';
-import type { Attachment } from '../contract.ts';
+
+import type { Attachment, Content } from '../contract.ts';
+import { fileOnly, transcript, unreadable, wordsOnly } from '../kit/content.ts';
 import { BREAK } from '../markdown/marks.ts';
+import type { Body } from './payloads.ts';
 
-const optional = z.string().nullish();
-
-export const content = z.object({
-  text: optional,
-  downloadCode: optional,
-  fileName: optional,
-  recognition: optional,
-  richText: z.array(z.object({ text: optional, downloadCode: optional })).nullish(),
-});
-
-interface Said {
-  text: string;
-  attachments: Attachment[];
-}
-
-export function said(type: string, body: z.output<typeof content>): Said {
-  const file = (kind: Attachment['kind'], name: string): Said => ({
-    text: body.downloadCode ? '' : `[A ${type} that DingTalk did not pass on]`,
-    attachments: body.downloadCode ? [{ kind, name, ref: body.downloadCode }] : [],
-  });
+export function contentOf(type: string, body: Body): Content {
+  const file = (kind: Attachment['kind'], name: string): Content =>
+    body.downloadCode
+      ? fileOnly(kind, name, body.downloadCode)
+      : wordsOnly(`[A ${type} that DingTalk did not pass on]`);
   switch (type) {
     case 'text':
-      return { text: tidied(body.text ?? ''), attachments: [] };
+      return wordsOnly(tidied(body.text ?? ''));
     case 'richText':
       return richText(body.richText ?? []);
     case 'picture':
@@ -35,13 +22,13 @@ export function said(type: string, body: z.output<typeof content>): Said {
     case 'video':
       return file('file', 'video.mp4');
     case 'audio':
-      return body.recognition ? { text: `[Voice] ${body.recognition}`, attachments: [] } : file('voice', 'voice.amr');
+      return body.recognition ? wordsOnly(transcript(body.recognition)) : file('voice', 'voice.amr');
     default:
-      return { text: `[A message of type ${type}, which cannot be read]`, attachments: [] };
+      return wordsOnly(unreadable(type));
   }
 }
 
-function richText(items: NonNullable<z.output<typeof content>['richText']>): Said {
+function richText(items: NonNullable<Body['richText']>): Content {
   const pictures = items.flatMap(({ downloadCode }) => (downloadCode ? [downloadCode] : []));
   return {
     text: tidied(items.map(({ text }) => text ?? '\n').join('')),

@@ -1,33 +1,22 @@
 // DingTalk's refusals in the channels' vocabulary.
+
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
+import { foreignAnswer, mayPass, refused, unavailable } from '../kit/errors.ts';
 import type { Answer } from '../kit/request.ts';
 
-const refusal = z.object({ code: z.string(), message: z.string().catch('') });
+export const DINGTALK = t('DingTalk', '钉钉');
 
-export function isPassing({ status }: Answer): boolean {
-  return status >= 500 || status === 429;
-}
+const errorBody = z.object({ code: z.string(), message: z.string().catch('') });
 
 export function busy(): SendError {
-  return new SendError('retry', t('DingTalk is busy or is limiting the rate.', '钉钉服务繁忙或正在限流。'));
+  return new SendError('retry', unavailable(DINGTALK));
 }
 
-export function notDingtalk({ status }: Answer): SendError {
-  return new SendError(
-    'retry',
-    t(
-      `The answer (HTTP ${status}) did not come from DingTalk's API. Check "proxy" and "apiRoot".`,
-      `收到的响应（HTTP ${status}）不是来自钉钉接口。请检查 proxy 和 apiRoot。`,
-    ),
-  );
-}
-
-export function refused(failure: 'format' | 'permanent', reason: string): SendError {
-  const why = clipped(reason, 200);
-  return new SendError(failure, t(`DingTalk refused it (${why}).`, `钉钉拒绝了请求（${why}）。`));
+export function refusal(failure: 'format' | 'permanent', reason: string): SendError {
+  return new SendError(failure, refused(DINGTALK, reason));
 }
 
 /** A permission that the app lacks, an address that is not on its list, or a quota that is spent. */
@@ -45,19 +34,19 @@ export class Forbidden extends SendError {
 }
 
 export function isStaleToken(answer: Answer): boolean {
-  return answer.status === 401 || refusal.safeParse(answer.json()).data?.code === 'InvalidAuthentication';
+  return answer.status === 401 || errorBody.safeParse(answer.json()).data?.code === 'InvalidAuthentication';
 }
 
 /** For an answer of the OpenAPI that is not a success. */
 export function apiError(answer: Answer): SendError {
-  if (isPassing(answer)) return busy();
+  if (mayPass(answer.status)) return busy();
   if (isStaleToken(answer)) return wrongCredentials();
-  const { data } = refusal.safeParse(answer.json());
-  if (!data) return notDingtalk(answer);
+  const { data } = errorBody.safeParse(answer.json());
+  if (!data) return foreignAnswer(DINGTALK, answer.status);
   if (/qps|throttl|too\.?fast/i.test(data.code)) return busy();
   const reason = `${data.code}: ${data.message}`;
   if (answer.status === 403) return new Forbidden(reason);
-  return refused(data.code.includes('msgParam') ? 'format' : 'permanent', reason);
+  return refusal(data.code.includes('msgParam') ? 'format' : 'permanent', reason);
 }
 
 /** The same for a call that holds little but the credentials, so that a bad request means bad credentials. */

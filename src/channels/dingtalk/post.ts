@@ -1,11 +1,13 @@
 // Takes one message to a chat: through its session webhook while that works, and then through the OpenAPI.
+
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { type ChannelHost, type Moment, SendError } from '../contract.ts';
+import { mayPass } from '../kit/errors.ts';
 import { request } from '../kit/request.ts';
 import { type Api, acceptedBy, bodyOf, verdict } from './api.ts';
 import type { Chats } from './chats.ts';
-import { busy, Forbidden, isPassing, refused } from './errors.ts';
+import { busy, Forbidden, refusal } from './errors.ts';
 import type { Message } from './messages.ts';
 
 /** The webhook is sound, but not this message: its type, a link, its wording or its size. */
@@ -40,14 +42,14 @@ export class Post {
     const url = this.chats.webhook(chat);
     if (!url || !this.api.isOwn(url)) return undefined;
     const answer = await request(this.api.route, url, { json });
-    if (isPassing(answer)) throw busy();
+    if (mayPass(answer.status)) throw busy();
     const { status } = answer;
     const { errcode, errmsg } = status === 200 ? bodyOf(answer, verdict) : { errcode: status, errmsg: '' };
     if (errcode === 0) return acceptedBy(answer);
     if (errcode === -1) throw busy();
-    if (BAD_CONTENT.includes(errcode)) throw refused('format', `${errcode}: ${errmsg}`);
+    if (BAD_CONTENT.includes(errcode)) throw refusal('format', `${errcode}: ${errmsg}`);
     this.log.info({ errcode }, 'the session webhook was refused, so the OpenAPI is used');
-    this.chats.forgetWebhook(url);
+    this.chats.forgetWebhook(chat, url);
     return undefined;
   }
 

@@ -3,7 +3,7 @@ import { clipped } from '../../i18n/format.ts';
 import { code, literally } from '../../i18n/markdown.ts';
 import { broken, styled, withoutBackslashes } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
-import { blocksAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
+import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
 
 /** Stands for a line end in code, while the others are doubled. */
 const KEPT_LINE_END = '\0';
@@ -53,8 +53,7 @@ export function toMarkdown(markdown: string): string {
 }
 
 export function toText(markdown: string): string {
-  const text = toPlainText(markdown);
-  return inert(text.trim() ? text : markdown);
+  return inert(toPlainMessage(markdown));
 }
 
 /** What a notification and the list of chats show. */

@@ -1,9 +1,9 @@
 // Cards made from a template. Their buttons are really pressed, and they can be changed afterwards.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { Moment, TextPart } from '../contract.ts';
 import type { Api } from './api.ts';
-import { refused } from './errors.ts';
+import { refusal } from './errors.ts';
 import { inert, toMarkdown } from './render.ts';
 
 const COLOURS = { success: 'blue', danger: 'red' };
@@ -52,19 +52,19 @@ export async function deliverCard(
 ): Promise<Moment> {
   const card = {
     cardTemplateId: template,
-    outTrackId: (group ? IN_GROUP : IN_PRIVATE) + createHash('sha256').update(key).digest('hex').slice(0, 32),
+    outTrackId: (group ? IN_GROUP : IN_PRIVATE) + hash('sha256', key).slice(0, 32),
     callbackType: 'STREAM',
     cardData: cardData(part),
     ...spaceOf(chat, group, api.robotCode),
   };
   const { body, moment } = await api.call('/v1.0/card/instances/createAndDeliver', card, delivered);
   const failed = [body, ...(body.result?.deliverResults ?? [])].find(({ success }) => !success);
-  if (failed) throw refused('permanent', failed.errorMsg ?? 'not delivered');
+  if (failed) throw refusal('permanent', failed.errorMsg ?? 'not delivered');
   return moment;
 }
 
 export async function updateCard(api: Api, outTrackId: string, part: TextPart): Promise<void> {
   const change = { outTrackId, cardData: cardData(part), cardUpdateOptions: { updateCardDataByKey: true } };
   const { body } = await api.call('/v1.0/card/instances', change, outcome, { method: 'PUT' });
-  if (!body.success) throw refused('permanent', body.errorMsg ?? 'not updated');
+  if (!body.success) throw refusal('permanent', body.errorMsg ?? 'not updated');
 }

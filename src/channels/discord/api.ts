@@ -1,12 +1,13 @@
 // Every call to Discord. discord.js keeps track of the rate limits; waiting and trying again are left to the core.
+
 import { createRequire } from 'node:module';
 import type * as DiscordJs from 'discord.js';
 import type { z } from 'zod';
 import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
-import { verbatim } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
+import { foreignAnswer } from '../kit/errors.ts';
 import { download, isOwnAddress, type Route, request } from '../kit/request.ts';
-import { notDiscord, Refusal, slowDown } from './errors.ts';
+import { DISCORD, Refusal, rateLimited } from './errors.ts';
 
 const DOMAINS = ['discord.gg', 'discordapp.com', 'discordapp.net'];
 const UPLOAD_DEADLINE_MS = 120_000;
@@ -26,7 +27,7 @@ export class Api {
   readonly #rest: DiscordJs.REST;
 
   constructor(private readonly config: DiscordConfig) {
-    this.route = { name: verbatim('Discord'), proxy: config.proxy };
+    this.route = { name: DISCORD, proxy: config.proxy };
     this.#rest = new this.#library.REST({
       api: `${config.apiRoot.replace(/\/api(\/v\d+)?$/, '')}/api`,
       retries: 0,
@@ -47,7 +48,7 @@ export class Api {
   /** A call whose answer matters. */
   async ask<Answer>(schema: z.ZodType<Answer>, ...call: Parameters<Api['call']>): Promise<Answer> {
     const answer = schema.safeParse(await this.call(...call));
-    if (!answer.success) throw notDiscord();
+    if (!answer.success) throw foreignAnswer(DISCORD);
     return answer.data;
   }
 
@@ -72,7 +73,7 @@ export class Api {
       ...(body instanceof FormData && { body, deadlineMs: UPLOAD_DEADLINE_MS }),
     });
     // The library would take a redirect for success.
-    if (answer.status >= 300 && answer.status < 400) throw notDiscord();
+    if (answer.status >= 300 && answer.status < 400) throw foreignAnswer(DISCORD);
     return new Response(answer.body.length > 0 ? answer.body : null, answer);
   }
 
@@ -80,10 +81,10 @@ export class Api {
   #translated(error: unknown): SendError {
     const { DiscordAPIError, HTTPError, RateLimitError } = this.#library;
     if (error instanceof SendError) return error;
-    if (error instanceof RateLimitError) return slowDown(Math.max(error.retryAfter, error.timeToReset));
+    if (error instanceof RateLimitError) return rateLimited(Math.max(error.retryAfter, error.timeToReset));
     if (error instanceof DiscordAPIError) return new Refusal(error.status, error.code, error.message);
     if (error instanceof HTTPError) return new Refusal(error.status);
     // Anything else is the library tripping over an answer that it cannot read.
-    return notDiscord();
+    return foreignAnswer(DISCORD);
   }
 }

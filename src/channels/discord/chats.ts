@@ -3,10 +3,10 @@ import { z } from 'zod';
 import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
 import { t } from '../../i18n/text.ts';
 import { type Address, type ChannelHost, SendError } from '../contract.ts';
+import { type Stored, stored } from '../kit/stored.ts';
 import type { Api } from './api.ts';
 import { CODE, ignoring, unlessPassing } from './errors.ts';
 import { CHANNEL, type ChannelInfo, channelSchema, identified, type Message, snowflake } from './payloads.ts';
-import { type Stored, stored } from './stored.ts';
 
 const THREAD_TYPES = [10, 11, 12];
 /** Each costs a request whenever a new session begins. */

@@ -1,13 +1,15 @@
 // One connection to Discord's gateway. The socket of discord.js is not used: it takes no proxy, reconnects
 // without backing off, and counts an event as received before anyone has stored it.
+
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { parseJson } from '../../system/json.ts';
+import { foreignAddress } from '../kit/errors.ts';
 import { type Link, LinkClosed, openLink } from '../kit/link.ts';
 import type { Api } from './api.ts';
-import { finalClose, notDiscord } from './errors.ts';
+import { DISCORD, finalClose } from './errors.ts';
 import type { Intake } from './intake.ts';
 import { type Sessions, startLimitSchema } from './sessions.ts';
 
@@ -57,7 +59,7 @@ async function addressFor({ api, sessions }: Dependencies): Promise<string> {
     const gateway = await api.ask(gatewaySchema, 'get', '/gateway/bot');
     if (!sessions.current) sessions.checkRation(gateway.session_start_limit);
     // The token is about to be sent there.
-    if (!api.isOwn(gateway.url)) throw notDiscord();
+    if (!api.isOwn(gateway.url)) throw foreignAddress(DISCORD, 'retry');
     url = gateway.url;
   }
   return new URL('?v=10&encoding=json', url).href;

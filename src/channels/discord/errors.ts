@@ -1,8 +1,11 @@
 // Discord's refusals and close codes, in the core's vocabulary.
-import { clipped } from '../../i18n/format.ts';
-import { type Text, t } from '../../i18n/text.ts';
+
+import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
+import { foreignAnswer, refused, slowDown, unavailable } from '../kit/errors.ts';
 import { LinkDown } from '../kit/reconnect.ts';
+
+export const DISCORD = verbatim('Discord');
 
 export const CODE = {
   unknownChannel: 10003,
@@ -41,7 +44,7 @@ export class Refusal extends SendError {
     readonly code?: number | string,
     description = '',
   ) {
-    super(...meaningOf(status, code, clipped(description.replace(/\s+/g, ' '), 200)));
+    super(...meaningOf(status, code, description));
   }
 }
 
@@ -50,16 +53,11 @@ function meaningOf(status: number, code: Refusal['code'], description: string): 
   if (status === 413 || code === CODE.tooLarge) {
     return ['permanent', t('The file is too large for Discord.', '文件太大，Discord 不接受。')];
   }
-  if (status >= 500) {
-    return ['retry', t(`Discord is not available (HTTP ${status}).`, `Discord 暂时不可用（HTTP ${status}）。`)];
-  }
-  if (typeof code !== 'number') return ['retry', notDiscord().text];
+  if (status >= 500) return ['retry', unavailable(DISCORD)];
+  if (typeof code !== 'number') return ['retry', foreignAnswer(DISCORD, status).text];
   if (code === CODE.closedDms || code === CODE.noSharedServer) return ['hold', NO_DMS];
   if (code === CODE.noAccess || code === CODE.noPermission) return ['permanent', NO_PERMISSION];
-  return [
-    code === CODE.badForm ? 'format' : 'permanent',
-    t(`Discord refused: ${description} (${code})`, `Discord 拒绝了请求：${description}（${code}）`),
-  ];
+  return [code === CODE.badForm ? 'format' : 'permanent', refused(DISCORD, `${code} ${description}`)];
 }
 
 /** A `catch` handler for a refusal that is an answer in itself. */
@@ -74,19 +72,8 @@ export function unlessPassing(error: unknown): undefined {
   if (!(error instanceof Refusal) || error.failure === 'retry' || error.failure === 'sign-in') throw error;
 }
 
-export function slowDown(waitMs: number): SendError {
-  const text = t('Discord asks the bot to slow down.', 'Discord 正在限流，稍后会重试。');
-  return new SendError('retry', text, waitMs > 0 ? waitMs : LEAST_WAIT_MS);
-}
-
-export function notDiscord(): SendError {
-  return new SendError(
-    'retry',
-    t(
-      "The answer did not come from Discord's API. Check the proxy and apiRoot.",
-      '收到的不是 Discord API 的响应。请检查代理和 apiRoot。',
-    ),
-  );
+export function rateLimited(waitMs: number): SendError {
+  return new SendError('retry', slowDown(DISCORD), waitMs > 0 ? waitMs : LEAST_WAIT_MS);
 }
 
 /** Nothing unless connecting again with the same settings would be refused again. */

@@ -1,6 +1,6 @@
 // Discord's messages and interactions as the core's events. Pure. The bracketed notes are for the model.
 import type { Address, Attachment, ChannelHost, InboundEvent, InboundMessage, Sender } from '../contract.ts';
-import { CHANNEL, type Content, type Interaction, type Message, timeOf, type User } from './payloads.ts';
+import { type Body, CHANNEL, type Interaction, type Message, timeOf, type User } from './payloads.ts';
 
 /** An ordinary message and a reply. The rest are notices, such as that of a pin. */
 const WRITTEN_TYPES = [0, 19];
@@ -52,12 +52,12 @@ function senderOf({ id, username, global_name }: User, language?: string): Sende
   return { id, name: global_name || username || id, language };
 }
 
-function wordsOf({ content, sticker_items: stickers }: Content, bot: string): string {
+function wordsOf({ content, sticker_items: stickers }: Body, bot: string): string {
   const words = content.replace(new RegExp(`<@!?${bot}>[,:，：]? *`, 'g'), '').trim();
   return words || stickers.map(({ name }) => `[Sticker ${name}]`).join(' ');
 }
 
-function attachmentsOf({ attachments, flags }: Content): Attachment[] {
+function attachmentsOf({ attachments, flags }: Body): Attachment[] {
   return attachments.map(({ filename, title, url, content_type: type }) => ({
     kind: flags & VOICE_FLAG ? 'voice' : /^image\/(jpeg|png|webp|gif)/.test(type ?? '') ? 'image' : 'file',
     // Discord strips a file's name down to ASCII, and keeps the original, less its extension, as the title.

@@ -1,9 +1,11 @@
 // Hands the gateway's events to the core, and fetches the direct messages that fell between two sessions.
+
 import { z } from 'zod';
 import type { ChannelHost } from '../contract.ts';
+import { foreignAnswer } from '../kit/errors.ts';
 import type { Api } from './api.ts';
 import { type Chats, type Dm, privately } from './chats.ts';
-import { notDiscord, unlessPassing } from './errors.ts';
+import { DISCORD, unlessPassing } from './errors.ts';
 import { eventOf, isForBot, messageOf } from './inbound.ts';
 import type { Interactions } from './interactions.ts';
 import { publishMenu } from './menu.ts';
@@ -49,7 +51,7 @@ export class Intake {
 
   #begin(data: unknown): void {
     const ready = this.#read(readySchema, data);
-    if (!ready) throw notDiscord();
+    if (!ready) throw foreignAnswer(DISCORD);
     this.deps.sessions.begin(ready);
   }
 

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { ChannelHost } from '../contract.ts';
+import { stored } from '../kit/stored.ts';
 import type { Api } from './api.ts';
-import { stored } from './stored.ts';
 
 const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
 const MOST_COMMANDS = 100;

@@ -1,4 +1,5 @@
 // Sends one part as one message. Splitting, ordering and retries are the core's.
+import { hash } from 'node:crypto';
 import type { RequestData } from 'discord.js';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
@@ -9,13 +10,13 @@ import type { Chats } from './chats.ts';
 import { CODE, ignoring } from './errors.ts';
 import { identified, timeOf } from './payloads.ts';
 import { toMarkdown } from './render.ts';
-import { digest } from './stored.ts';
 
 export const FLAG = { noPreviews: 4, ephemeral: 64, silent: 4096 } as const;
 export const NO_PINGS = { parse: [], replied_user: false } as const;
 
 /** Edits seem to share a channel's five sends in five seconds, so progress leaves room for the answer. */
 const LIMITS: Limits = { length: 2000, fileBytes: 10 * 1024 * 1024, buttons: true, progressGapMs: 2000 };
+const LONGEST_NONCE = 25;
 const GRID = 5;
 const LONGEST_LABEL = 80;
 const COMPONENT = { row: 1, button: 2 };
@@ -46,7 +47,7 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
 
 function newMessage(part: Part, key: string): RequestData {
   // Discord answers a repeat of a recent nonce with the first message.
-  const once = { nonce: digest(key), enforce_nonce: true };
+  const once = { nonce: hash('sha256', key, 'base64url').slice(0, LONGEST_NONCE), enforce_nonce: true };
   if (part.kind === 'file') {
     const name = part.name.replace(/["\\/\p{C}\p{Zl}\p{Zp}]/gu, '_').trim() || 'file';
     return { body: { ...once, allowed_mentions: NO_PINGS }, files: [{ name, data: part.data }] };

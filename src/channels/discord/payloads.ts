@@ -18,7 +18,6 @@ export const identified = z.object({ id: snowflake });
 export const channelSchema = identified.extend({
   type: z.number(),
   parent_id: snowflake.nullish(),
-  last_message_id: snowflake.nullish(),
 });
 
 const user = identified.extend({
@@ -84,7 +83,7 @@ export const readySchema = z.object({
 
 export type Call = z.output<typeof callSchema>;
 export type ChannelInfo = z.output<typeof channelSchema>;
-export type Content = z.output<typeof content>;
+export type Body = z.output<typeof content>;
 export type Interaction = z.output<typeof interactionSchema>;
 export type Message = z.output<typeof messageSchema>;
 export type Ready = z.output<typeof readySchema>;

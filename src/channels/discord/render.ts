@@ -1,14 +1,11 @@
 // Markdown in Discord's own dialect. All text is escaped, so each mark in the result is one of ours.
 import type { Tokens } from 'marked';
-import { BREAK } from '../markdown/marks.ts';
+import { BREAK, fenceLanguage, percentEncoded, WRAPS } from '../markdown/marks.ts';
 import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
 import { inlineAsText } from '../markdown/plain.ts';
-import { tableAsGrid, tableAsRecords } from '../markdown/table.ts';
+import { PHONE_WIDTH, tableAsGrid, tableAsRecords } from '../markdown/table.ts';
 
-/** The columns of code that a phone shows without wrapping. */
-const PHONE_WIDTH = 34;
 const DEEPEST_HEADING = 3;
-const MARKS = { strong: '**', em: '*', del: '~~' } as const;
 const SPECIAL = /[\\`*_~|[\]<]|:(?=\/\/|[\w+-]+:)|(?<=^ *)[#>+-]|(?<=^ *\d+)\./gm;
 const LINKABLE = /^https?:\/\/[^\s/]\S*$/i;
 /** A label that could pass for another address than the link's. */
@@ -77,10 +74,9 @@ function block(token: Token, nesting: Nesting): string {
 }
 
 /** Any three backticks end a block, however long its fence. An empty one would run on into the next. */
-function codeBlock(code: string, info = ''): string {
-  const language = /^[\w+#.-]{1,32}(?=\s|$)/.exec(info)?.[0] ?? '';
+function codeBlock(code: string, info?: string): string {
   const safe = code.replace(/`{3,}/g, (run) => [...run].join(BREAK));
-  return `\`\`\`${language}\n${safe.trim() ? safe : safe + BREAK}\n\`\`\``;
+  return `\`\`\`${fenceLanguage(info)}\n${safe.trim() ? safe : safe + BREAK}\n\`\`\``;
 }
 
 function codeSpan(code: string): string {
@@ -133,7 +129,7 @@ function inline(token: Token | string, marks: string[]): Run[] {
     case 'strong':
     case 'em':
     case 'del': {
-      const mark = MARKS[token.type];
+      const mark = WRAPS[token.type];
       const inner = runs(childrenOf(token), [...marks, mark]);
       return marks.includes(mark) ? inner : inner.map((run) => styled(run, mark));
     }
@@ -154,8 +150,7 @@ function styled(run: Run, mark: string): Run {
 /** Angle brackets end the address exactly, and keep Discord from previewing it. */
 function link(token: Tokens.Link | Tokens.Image): string {
   if (!LINKABLE.test(token.href)) return escaped(inlineAsText([token]));
-  const encoded = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
-  const target = `<${token.href.replace(/[<>()*`|\\]|~(?=~)/g, encoded)}>`;
+  const target = `<${percentEncoded(token.href, /[<>()*`|\\]|~(?=~)/g)}>`;
   const label = inlineAsText(childrenOf(token)).trim();
   if (!label || label === token.href || 'autolink' in token) return target;
   const isMaskable = !LIKE_AN_ADDRESS.test(label) && escaped(label) === label && !label.includes('\n');

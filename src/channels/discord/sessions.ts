@@ -4,8 +4,8 @@ import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
 import { t } from '../../i18n/text.ts';
 import type { ChannelHost } from '../contract.ts';
 import { LinkDown } from '../kit/reconnect.ts';
+import { type Stored, stored } from '../kit/stored.ts';
 import type { Ready } from './payloads.ts';
-import { type Stored, stored } from './stored.ts';
 
 const INTENT = { servers: 1, serverMessages: 512, directMessages: 4096, messageContent: 32_768 };
 /** Discord resets the token of a bot that identifies 1000 times in a day. These allow 164. */

@@ -1,11 +1,12 @@
 // Every request to the Open Platform passes through here.
+
 import { z } from 'zod';
 import type { FeishuConfig } from '../../config/schema-channels/feishu.ts';
-import { t } from '../../i18n/text.ts';
-import { SendError } from '../contract.ts';
+import type { SendError } from '../contract.ts';
+import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
 import { type Answer, type Ask, isOwnAddress, MOST_DOWNLOAD_BYTES, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
-import { notFeishu, Refusal, STALE_TOKEN } from './errors.ts';
+import { FEISHU, Refusal, STALE_TOKEN } from './errors.ts';
 
 const DOMAINS = ['feishu.cn', 'larksuite.com', 'larkoffice.com'];
 const TOKEN_MARGIN_S = 300;
@@ -20,7 +21,7 @@ const endpoint = z.object({
 
 function failureOf(answer: Answer): SendError {
   const { data } = verdict.safeParse(answer.json());
-  return data?.code ? new Refusal(data.code, data.msg, answer) : notFeishu(answer.status);
+  return data?.code ? new Refusal(data.code, data.msg, answer) : foreignAnswer(FEISHU, answer.status);
 }
 
 /** A refusal can come with HTTP 200, so only the code in the body counts. */
@@ -33,10 +34,10 @@ function read<Result>(answer: Answer, shape: z.ZodType<Result>): Result {
 
 export class Api {
   readonly route: Route;
-  readonly token = new Token(() => this.#signIn());
+  readonly token = new Token(() => this.#fetchToken());
 
   constructor(private readonly config: FeishuConfig) {
-    this.route = { name: t('Feishu', '飞书'), proxy: config.proxy };
+    this.route = { name: FEISHU, proxy: config.proxy };
   }
 
   async call<Result>(path: string, shape: z.ZodType<Result>, ask: Ask = {}): Promise<Result> {
@@ -55,15 +56,8 @@ export class Api {
     const { apiRoot, appId, secret } = this.config;
     const json = { AppID: appId, AppSecret: secret };
     const { data } = read(await request(this.route, `${apiRoot}/callback/ws/endpoint`, { json, signal }), endpoint);
-    if (isOwnAddress(data.URL, DOMAINS, [apiRoot]))
-      return { url: data.URL, pingSeconds: data.ClientConfig.PingInterval };
-    throw new SendError(
-      'sign-in',
-      t(
-        'The address given for the connection is not Feishu\'s. Check "apiRoot".',
-        '返回的长连接地址不属于飞书，请检查 apiRoot。',
-      ),
-    );
+    if (!isOwnAddress(data.URL, DOMAINS, [apiRoot])) throw foreignAddress(FEISHU, 'sign-in');
+    return { url: data.URL, pingSeconds: data.ClientConfig.PingInterval };
   }
 
   #authorised(path: string, ask: Ask, isFile: (answer: Answer) => boolean): Promise<Answer> {
@@ -74,7 +68,7 @@ export class Api {
     );
   }
 
-  async #signIn(): Promise<{ token: string; goodForMs: number }> {
+  async #fetchToken(): Promise<{ token: string; goodForMs: number }> {
     const { apiRoot, appId, secret } = this.config;
     const url = `${apiRoot}/open-apis/auth/v3/tenant_access_token/internal`;
     const granted = read(await request(this.route, url, { json: { app_id: appId, app_secret: secret } }), grant);

@@ -7,7 +7,8 @@ import type { ChannelHost } from '../contract.ts';
 import { type Link, openLink } from '../kit/link.ts';
 import { type Api, linkSettings } from './api.ts';
 import { ackFrame, type Frame, Pieces, pingFrame, readFrame } from './frame.ts';
-import { envelope, type Inbound, messageEvent, pressEvent } from './inbound.ts';
+import type { Inbound } from './inbound.ts';
+import { envelope, messageEvent, pressEvent } from './payloads.ts';
 import type { Presses } from './presses.ts';
 
 const RECOUNT_MS = 3_600_000;

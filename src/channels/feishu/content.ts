@@ -1,8 +1,10 @@
 // What a message says and carries, whichever of Feishu's kinds it is.
+
 import { z } from 'zod';
 import { literally } from '../../i18n/markdown.ts';
 import { parseJson } from '../../system/json.ts';
-import type { Attachment } from '../contract.ts';
+import type { Attachment, Content } from '../contract.ts';
+import { unreadable } from '../kit/content.ts';
 
 interface Source {
   id: string;
@@ -11,11 +13,6 @@ interface Source {
   content: string;
   /** What each placeholder, such as `@_user_1`, should read as. */
   mentions: Map<string, string>;
-}
-
-export interface Content {
-  text: string;
-  attachments: Attachment[];
 }
 
 const DEEPEST_CARD = 64;
@@ -47,7 +44,7 @@ export function contentOf({ id, type, content, mentions }: Source): Content {
     .join('\n')
     .replace(/@_(?:user_\d+|all)/g, (key) => mentions.get(key) ?? key.replace('_all', 'all'));
   const unread = !rich && !text && type !== 'text' && attachments.length === 0;
-  return { text: unread ? `[A message of the kind "${type}", which cannot be read]` : text.trim(), attachments };
+  return { text: unread ? unreadable(type) : text.trim(), attachments };
 }
 
 function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_type }: Element): string {

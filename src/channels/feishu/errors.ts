@@ -1,9 +1,11 @@
 // Feishu's refusals in the channels' vocabulary, each with its next step.
-import { clipped } from '../../i18n/format.ts';
+
 import { type Text, t } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
+import { mayPass, refused, slowDown, unavailable } from '../kit/errors.ts';
 import type { Answer } from '../kit/request.ts';
 
+export const FEISHU = t('Feishu', '飞书');
 export const STALE_TOKEN = [99991661, 99991663];
 const RECALLED = [230011, 230110];
 
@@ -66,8 +68,8 @@ const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
     ),
   ],
   [[230025, 230099], 'format', t('Feishu refused the card.', '飞书拒绝了这张卡片。')],
-  [[230020, 99991400], 'retry', t('Feishu asks to slow down.', '飞书要求放慢发送速度。')],
-  [[1, 230049, 1000040343], 'retry', t('Feishu is busy.', '飞书服务繁忙。')],
+  [[230020, 99991400], 'retry', slowDown(FEISHU)],
+  [[1, 230049, 1000040343], 'retry', unavailable(FEISHU)],
 ];
 
 export class Refusal extends SendError {
@@ -76,27 +78,14 @@ export class Refusal extends SendError {
     message: string,
     { status, headers }: Answer,
   ) {
-    const why = clipped(message, 200);
-    const [, failure, text] = KNOWN.find(([codes]) => codes.includes(code)) ?? [
-      [],
-      status >= 500 || status === 429 ? 'retry' : 'permanent',
-      t(`Feishu refused it: ${why}`, `飞书拒绝了请求：${why}`),
-    ];
+    const [, failure = mayPass(status) ? 'retry' : 'permanent', known] =
+      KNOWN.find(([codes]) => codes.includes(code)) ?? [];
+    const text = known ? t(`${known.en} (${code})`, `${known.zh}（${code}）`) : refused(FEISHU, `${code} ${message}`);
     const waitMs = Number(headers.get('x-ogw-ratelimit-reset')) * 1000;
-    super(failure, t(`${text.en} (${code})`, `${text.zh}（${code}）`), waitMs > 0 ? waitMs : undefined);
+    super(failure, text, waitMs > 0 ? waitMs : undefined);
   }
 }
 
 export function wasRecalled(error: unknown): boolean {
   return error instanceof Refusal && RECALLED.includes(error.code);
-}
-
-export function notFeishu(status: number): SendError {
-  return new SendError(
-    'retry',
-    t(
-      `The answer (HTTP ${status}) is not one of Feishu's. If this lasts, check "proxy" and "apiRoot".`,
-      `收到的响应（HTTP ${status}）不像来自飞书。如果持续出现，请检查 proxy 和 apiRoot。`,
-    ),
-  );
 }

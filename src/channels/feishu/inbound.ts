@@ -1,38 +1,10 @@
 // Turns Feishu's events into the core's. A message is known by its own id, since a repeat may have a new event id.
-import { z } from 'zod';
+
 import type { ChannelHost, InboundMessage, InboundPress } from '../contract.ts';
 import { contentOf } from './content.ts';
 import type { Lookups } from './lookups.ts';
 import { type Memo, memo } from './memo.ts';
-
-const id = z.string().min(1);
-const person = z.object({ open_id: id });
-
-export const envelope = z.object({ header: z.object({ event_id: id, event_type: z.string() }), event: z.unknown() });
-
-export const messageEvent = z.object({
-  sender: z.object({ sender_id: person, sender_type: z.string() }),
-  message: z.object({
-    message_id: id,
-    chat_id: id,
-    chat_type: z.string(),
-    create_time: z.coerce.number(),
-    message_type: z.string(),
-    content: z.string(),
-    root_id: z.string().nullish(),
-    parent_id: z.string().nullish(),
-    thread_id: z.string().nullish(),
-    mentions: z
-      .array(z.object({ key: z.string(), name: z.string(), id: person.optional().catch(undefined) }))
-      .nullish(),
-  }),
-});
-
-export const pressEvent = z.object({
-  operator: person,
-  action: z.object({ value: z.object({ command: z.string(), direct: z.boolean(), thread: z.string().optional() }) }),
-  context: z.object({ open_message_id: id, open_chat_id: id }),
-});
+import type { Message, Press } from './payloads.ts';
 
 export class Inbound {
   /** Whose messages in which threads have already brought the thread's first message along. */
@@ -49,7 +21,7 @@ export class Inbound {
   }
 
   /** Resolves once it is on the disk, or is known to be none of the bot's business. */
-  storeMessage(event: z.output<typeof messageEvent>, botId: string): Promise<void> {
+  storeMessage(event: Message, botId: string): Promise<void> {
     const stored = Promise.all([this.#messageOf(event, botId), this.#previous]).then(async ([message]) => {
       if (!message) return;
       await this.host.receive([message]);
@@ -61,7 +33,7 @@ export class Inbound {
     return stored;
   }
 
-  storePress({ operator, action, context }: z.output<typeof pressEvent>, eventId: string): Promise<void> {
+  storePress({ operator, action, context }: Press, eventId: string): Promise<void> {
     const { command, direct, thread } = action.value;
     const press: InboundPress = {
       kind: 'press',
@@ -76,10 +48,7 @@ export class Inbound {
     return this.host.receive([press]);
   }
 
-  async #messageOf(
-    { sender, message }: z.output<typeof messageEvent>,
-    botId: string,
-  ): Promise<InboundMessage | undefined> {
+  async #messageOf({ sender, message }: Message, botId: string): Promise<InboundMessage | undefined> {
     const { message_id: id, message_type: type, content, parent_id: parent } = message;
     const from = sender.sender_id.open_id;
     const direct = message.chat_type === 'p2p';

@@ -1,15 +1,17 @@
 // What an event leaves out: the sender's name, and the message that it quotes. Neither is worth a late acknowledgement.
+
 import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
-import type { ChannelHost } from '../contract.ts';
+import type { ChannelHost, Content } from '../contract.ts';
+import { QUOTE_MISSING } from '../kit/content.ts';
+import { within } from '../kit/deadline.ts';
 import type { Api } from './api.ts';
-import { type Content, contentOf } from './content.ts';
-import { Refusal } from './errors.ts';
+import { contentOf } from './content.ts';
+import { FEISHU, Refusal } from './errors.ts';
 import { type Memo, memo } from './memo.ts';
 import { messagePath } from './outbound.ts';
 
 const DEADLINE_MS = 1800;
-const UNREAD: Content = { text: '[The quoted message could not be read]', attachments: [] };
 
 const person = z.object({ data: z.object({ user: z.object({ name: z.string().optional() }) }) });
 const original = z.object({
@@ -44,7 +46,7 @@ export class Lookups {
     // Without the parameter, a card comes back as a line that asks for a newer app.
     const path = `${messagePath(id)}?card_msg_content_type=user_card_content`;
     const found = await this.#inTime('a quoted message', this.api.call(path, originals));
-    if (!found) return UNREAD;
+    if (!found) return QUOTE_MISSING;
     const [{ msg_type: type, body, mentions }] = found.data.items;
     const names = new Map(mentions.map(({ key, name }) => [key, `@${name}`]));
     return contentOf({ id, type, content: body.content, mentions: names });
@@ -62,18 +64,10 @@ export class Lookups {
   }
 
   /** The deadline is not the request's own, since it has to cover signing in too. */
-  async #inTime<Result>(what: string, work: Promise<Result>): Promise<Result | undefined> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error('It took too long.')), DEADLINE_MS);
-    });
-    try {
-      return await Promise.race([work, late]);
-    } catch (error) {
+  #inTime<Result>(what: string, work: Promise<Result>): Promise<Result | undefined> {
+    return within(DEADLINE_MS, FEISHU, work).catch((error: unknown) => {
       this.host.log.warn(`could not look up ${what}: ${messageOf(error)}`);
       return undefined;
-    } finally {
-      clearTimeout(timer);
-    }
+    });
   }
 }

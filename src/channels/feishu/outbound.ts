@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { type Address, type Carrier, type FilePart, type Limits, type Receipt, SendError } from '../contract.ts';
@@ -25,7 +25,7 @@ const accepted = z.object({ data: z.object({ message_id: z.string(), create_time
 const uploadedImage = z.object({ data: z.object({ image_key: z.string() }) });
 const uploadedFile = z.object({ data: z.object({ file_key: z.string() }) });
 
-interface Content {
+interface Payload {
   type: 'interactive' | 'image' | 'file';
   body: object;
 }
@@ -40,13 +40,11 @@ export function createCarrier(api: Api, sent: Memo): Carrier {
     limits: () => LIMITS,
     measure,
     async send(address, part, key) {
-      const content: Content =
+      const content: Payload =
         part.kind === 'text' ? { type: 'interactive', body: cardOf(part, address) } : await upload(api, part);
       // A plainer rendition has a uuid of its own, in case the refused one used its up.
       const rendition = part.kind === 'text' && [!part.unformatted, !part.buttons];
-      const uuid = createHash('sha256')
-        .update(JSON.stringify([key, rendition]))
-        .digest('base64url');
+      const uuid = hash('sha256', JSON.stringify([key, rendition]), 'base64url');
       const receipt = await post(api, address, { msg_type: content.type, content: JSON.stringify(content.body), uuid });
       if (!isPrivate(address)) sent.set(receipt.messageId, '');
       return receipt;
@@ -78,7 +76,7 @@ async function post(api: Api, address: Address, message: object): Promise<Receip
   return { messageId: data.message_id, moment: { time: data.create_time } };
 }
 
-async function upload(api: Api, { name, data, image }: FilePart): Promise<Content> {
+async function upload(api: Api, { name, data, image }: FilePart): Promise<Payload> {
   if (data.length === 0) {
     throw new SendError(
       'permanent',

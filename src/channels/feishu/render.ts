@@ -1,9 +1,10 @@
 // Markdown written out again for a card. A card reads tags such as <at>, so every mark in the result is one of ours.
+
 import type { Tokens } from 'marked';
+import { percentEncoded, WRAPS } from '../markdown/marks.ts';
 import { childrenOf, type Token } from '../markdown/parse.ts';
 import { inlineAsText } from '../markdown/plain.ts';
 
-const MARKS = { strong: '**', em: '*', del: '~~' } as const;
 const RULES = { left: ':---', center: ':---:', right: '---:' } as const;
 /** A colon opens an emoji's name, and ends the scheme of a link into the app. */
 const LIVE = /[\\`*_~[\]<>&#|$]|:(?!\s)|(?<=www)\.|!$|(?<=^ *)[-+=]|(?<=^ *\d+)[.)]/gim;
@@ -76,7 +77,7 @@ function inline(token: Token): string {
     case 'strong':
     case 'em':
     case 'del':
-      return styled(MARKS[token.type], inlines(token));
+      return styled(WRAPS[token.type], inlines(token));
     case 'escape':
       return entity(token.text);
     case 'codespan':
@@ -98,6 +99,6 @@ function styled(mark: string, content: string): string {
 /** An image is a link too: a card takes only uploaded ones. */
 function link(token: Tokens.Link | Tokens.Image): string {
   if (!LINKABLE.test(token.href)) return escaped(inlineAsText([token]));
-  const target = token.href.replace(/[()<>\\`|"]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  const target = percentEncoded(token.href, /[()<>\\`|"]/g);
   return `[${escaped(inlineAsText(childrenOf(token)) || token.href)}](${target})`;
 }

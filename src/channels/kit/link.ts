@@ -1,11 +1,12 @@
 // A WebSocket as a loop of frames, which ends with an error when the link closes or falls silent.
+
 import { on, once } from 'node:events';
 import WebSocket from 'ws';
 import { Problem } from '../../i18n/problem.ts';
-import { t } from '../../i18n/text.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
 import { SendError } from '../contract.ts';
-import { type Route, unreachable } from './request.ts';
+import { naming, unreachable } from './errors.ts';
+import type { Route } from './request.ts';
 
 const HANDSHAKE_MS = 15_000;
 const MOST_FRAME_BYTES = 8 * 1024 * 1024;
@@ -17,7 +18,7 @@ export class LinkClosed extends Problem {
     { name }: Route,
     readonly code: number,
   ) {
-    super(t(`The connection to ${name.en} was closed (${code}).`, `与${name.zh}的连接已断开（${code}）。`));
+    super(naming(`The connection to ${name.en} was closed (${code}).`, `与${name.zh}的连接已断开（${code}）。`));
   }
 }
 
@@ -28,7 +29,7 @@ export class LinkRefused extends Problem {
     readonly status: number,
     readonly headers: Record<string, unknown>,
   ) {
-    super(t(`${name.en} refused the connection (HTTP ${status}).`, `${name.zh}拒绝了连接（HTTP ${status}）。`));
+    super(naming(`${name.en} refused the connection (HTTP ${status}).`, `${name.zh}拒绝了连接（HTTP ${status}）。`));
   }
 }
 
@@ -71,7 +72,11 @@ export async function openLink(route: Route, url: string, { signal, headers, mos
   };
   const close = (): void => end();
   const silent = (): void =>
-    end(new Problem(t(`The connection to ${route.name.en} has gone silent.`, `与${route.name.zh}的连接没有响应了。`)));
+    end(
+      new Problem(
+        naming(`The connection to ${route.name.en} has gone silent.`, `与${route.name.zh}的连接没有响应了。`),
+      ),
+    );
   let silence = setTimeout(silent, SILENCE_MS);
 
   // Listening from before it opens, so that a first frame that comes with the handshake is not missed.
@@ -80,7 +85,7 @@ export async function openLink(route: Route, url: string, { signal, headers, mos
   socket.on('unexpected-response', (_, response) =>
     end(new LinkRefused(route, response.statusCode ?? 0, response.headers)),
   );
-  socket.on('error', (error) => end(unreachable(route, error)));
+  socket.on('error', (error) => end(unreachable(route.name, error)));
   socket.prependOnceListener('close', (code: number) => {
     end(new LinkClosed(route, code));
     clearTimeout(silence);

@@ -1,10 +1,13 @@
 // HTTP for adapters: through the channel's proxy, within a deadline and a size, and failing in the channels' vocabulary.
+
 import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+import { fetchVia, proxyFor } from '../../system/http.ts';
 import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';
+import { abortingAfter } from './deadline.ts';
+import { foreignAddress, mayPass, naming, TimedOut, unreachable } from './errors.ts';
 
 const DEADLINE_MS = 15_000;
 const DOWNLOAD_DEADLINE_MS = 120_000;
@@ -39,53 +42,24 @@ export interface Answer {
   json(): unknown;
 }
 
-/** The deadline passed. For a long poll that can be routine. */
-export class TimedOut extends SendError {
-  override mayHaveArrived = true;
-
-  constructor({ name }: Route) {
-    super('retry', t(`${name.en} did not answer in time.`, `${name.zh}没有及时响应。`));
-  }
-}
-
-export function unreachable({ name }: Route, error: unknown): SendError {
-  const why = networkReason(error);
-  const failure = new SendError(
-    'retry',
-    t(
-      `Cannot reach ${name.en} (${why}). Check the network or the proxy.`,
-      `连不上${name.zh}（${why}）。请检查网络或代理。`,
-    ),
-  );
-  failure.mayHaveArrived = ['ECONNRESET', 'UND_ERR_SOCKET'].includes(why);
-  return failure;
-}
-
 /** Resolves for any status, and follows no redirect. Its errors never hold the address, which can be a credential. */
 export async function request(route: Route, url: string, ask: Ask = {}): Promise<Answer> {
   const { json, deadlineMs = DEADLINE_MS, mostBytes = MOST_ANSWER_BYTES, signal } = ask;
   const body = json === undefined ? ask.body : JSON.stringify(json);
   const headers = { ...(json !== undefined && { 'content-type': 'application/json' }), ...ask.headers };
-  // Not `AbortSignal.any`, which on Node 20 leaks a little into a long-lived signal with every request.
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const timer = setTimeout(abort, deadlineMs);
-  signal?.addEventListener('abort', abort);
-  try {
-    signal?.throwIfAborted();
-    const send = await fetchVia(proxyFor(url, route.proxy));
-    const method = ask.method ?? (body === undefined ? 'GET' : 'POST');
-    const response = await send(url, { method, headers, body, redirect: 'manual', signal: stop.signal });
-    const data = await atMost(response, mostBytes);
-    return { status: response.status, headers: response.headers, body: data, json: () => parseJson(data.toString()) };
-  } catch (error) {
-    if (error instanceof SendError) throw error;
-    if (error instanceof Problem) throw new SendError('sign-in', error.text);
-    throw stop.signal.aborted && !signal?.aborted ? new TimedOut(route) : unreachable(route, error);
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', abort);
-  }
+  return abortingAfter(deadlineMs, signal, async (stop) => {
+    try {
+      const send = await fetchVia(proxyFor(url, route.proxy));
+      const method = ask.method ?? (body === undefined ? 'GET' : 'POST');
+      const response = await send(url, { method, headers, body, redirect: 'manual', signal: stop });
+      const data = await readAtMost(mostBytes, response.body ?? [], Number(response.headers.get('content-length')));
+      return { status: response.status, headers: response.headers, body: data, json: () => parseJson(data.toString()) };
+    } catch (error) {
+      if (error instanceof SendError) throw error;
+      if (error instanceof Problem) throw new SendError('sign-in', error.text);
+      throw stop.aborted && !signal?.aborted ? new TimedOut(route.name) : unreachable(route.name, error);
+    }
+  });
 }
 
 /** A size that is unknown, as `NaN`, passes. */
@@ -95,12 +69,17 @@ export function refuseIfOver(bytes: number, mostBytes: number): void {
   throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
 }
 
-async function atMost(response: Response, mostBytes: number): Promise<Buffer> {
+/** `declaredBytes` lets a stream that is too long be refused at its first chunk. */
+export async function readAtMost(
+  mostBytes: number,
+  stream: AsyncIterable<Uint8Array> | [],
+  declaredBytes = 0,
+): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of stream) {
     length += chunk.length;
-    refuseIfOver(Number(response.headers.get('content-length')), mostBytes);
+    refuseIfOver(declaredBytes, mostBytes);
     refuseIfOver(length, mostBytes);
     chunks.push(chunk);
   }
@@ -140,8 +119,8 @@ export async function download(route: Route, url: string, isOwn: (url: string) =
     const location = status >= 300 && status < 400 && answer.headers.get('location');
     if (!location || !URL.canParse(location, address)) {
       throw new SendError(
-        status >= 500 || status === 429 ? 'retry' : 'permanent',
-        t(
+        mayPass(status) ? 'retry' : 'permanent',
+        naming(
           `${name.en} did not hand it over (HTTP ${status}). Send it again.`,
           `${name.zh}没有提供这个文件（HTTP ${status}），请重新发送。`,
         ),
@@ -149,8 +128,5 @@ export async function download(route: Route, url: string, isOwn: (url: string) =
     }
     address = new URL(location, address).href;
   }
-  throw new SendError(
-    'permanent',
-    t(`Its address is not one of ${name.en}'s, so it was not fetched.`, `文件地址不属于${name.zh}，因此没有下载。`),
-  );
+  throw foreignAddress(name, 'permanent');
 }

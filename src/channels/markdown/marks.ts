@@ -12,9 +12,19 @@ export function withoutBackslashes(escaped: string): string {
   return escaped.replace(/\\(.)/g, '$1');
 }
 
-const WRAPS = { strong: '**', em: '*', del: '~~' };
+export const WRAPS = { strong: '**', em: '*', del: '~~' };
 
 /** Every heading is of one modest size. */
 export function styled(kind: keyof typeof WRAPS | 'heading', text: string): string {
   return kind === 'heading' ? `### ${text}` : WRAPS[kind] + text + WRAPS[kind];
+}
+
+/** Keeps the marks in an address from being read as markup. They must be ASCII. */
+export function percentEncoded(address: string, marks: RegExp): string {
+  return address.replace(marks, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+/** The language that a code block's opening fence names, if it is safe to write out again. */
+export function fenceLanguage(info = ''): string {
+  return /^[\w+#.-]{1,32}(?=\s|$)/.exec(info)?.[0] ?? '';
 }

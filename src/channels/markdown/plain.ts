@@ -18,15 +18,25 @@ export function toPlainText(markdown: string): string {
   return blocksAsText(parseMarkdown(markdown), PLAIN);
 }
 
+/** The same for sending: platforms refuse a blank message, which is all that an empty code block would leave. */
+export function toPlainMessage(markdown: string): string {
+  const text = toPlainText(markdown);
+  return text.trim() ? text : markdown;
+}
+
 export function blocksAsText(tokens: Token[], style: TextStyle): string {
+  return joinBlocks(tokens, (token) => block(token, style));
+}
+
+/** Blocks are a line apart, or a blank line where the source has one. A checkbox stays on its item's line. */
+export function joinBlocks(tokens: Token[], render: (token: Token) => string): string {
   let text = '';
   let gap = '';
   for (const token of tokens) {
     if (token.type === 'space') gap &&= '\n\n';
-    else if (token.type === 'checkbox') text += inline(token, style);
     else {
-      text += gap + block(token, style);
-      gap = '\n';
+      text += gap + render(token);
+      gap = token.type === 'checkbox' ? '' : '\n';
     }
   }
   return text;

@@ -3,6 +3,9 @@ import type { Tokens } from 'marked';
 import { childrenOf, type Token } from './parse.ts';
 import { displayWidth } from './width.ts';
 
+/** The columns of code that a phone shows without wrapping. */
+export const PHONE_WIDTH = 34;
+
 type RenderCell = (tokens: Token[]) => string;
 
 function cellsOf(table: Tokens.Table, render: RenderCell): string[][] {

@@ -1,10 +1,11 @@
 // Actions share the socket with events, and are answered in any order. Each is found again by its echo.
+
 import type { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
-import { t } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
+import { TimedOut } from '../kit/errors.ts';
 import type { Link } from '../kit/link.ts';
-import { type Route, TimedOut } from '../kit/request.ts';
+import { NOT_CONNECTED, ONEBOT, Refusal } from './errors.ts';
 import type { Answer } from './payloads.ts';
 
 export const DEADLINE_MS = {
@@ -18,30 +19,12 @@ export const DEADLINE_MS = {
 /** Runs an action and returns its data in `shape`. Rejects with a `SendError`. */
 export type Call = <Data>(action: string, params: object, shape: z.ZodType<Data>, deadlineMs: number) => Promise<Data>;
 
-/** The client answered, but not with success. Asking again and again is what gets an account banned. */
-export class Refusal extends SendError {
-  constructor(action: string, why: string) {
-    super(
-      'permanent',
-      t(
-        `The OneBot client could not do ${action} (${why}). See its log.`,
-        `OneBot 客户端没能完成 ${action}（${why}）。请查看它的日志。`,
-      ),
-    );
-  }
-}
-
-export const NOT_CONNECTED = t('The OneBot client is not connected.', 'OneBot 客户端未连接。');
-
 /** The actions of one link. */
 export class Actions {
   readonly #waiting = new Map<string, (outcome: Answer | SendError) => void>();
   #count = 0;
 
-  constructor(
-    private readonly route: Route,
-    private readonly link: Link,
-  ) {}
+  constructor(private readonly link: Link) {}
 
   readonly call: Call = async (action, params, shape, deadlineMs) => {
     const echo = String(++this.#count);
@@ -72,7 +55,7 @@ export class Actions {
         this.#waiting.delete(echo);
         resolve(outcome);
       };
-      const timer = setTimeout(() => settle(new TimedOut(this.route)), deadlineMs);
+      const timer = setTimeout(() => settle(new TimedOut(ONEBOT)), deadlineMs);
       this.#waiting.set(echo, settle);
     });
   }

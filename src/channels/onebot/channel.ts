@@ -16,6 +16,6 @@ export function createOnebot(config: OnebotConfig, host: ChannelHost): Channel {
       await connection.run(signal, (message) => inbound.take(message));
       await inbound.idle();
     },
-    download: ({ ref }, signal) => fetchFile(connection, config.url, ref, signal),
+    download: ({ ref }, signal) => fetchFile(connection, config, ref, signal),
   };
 }

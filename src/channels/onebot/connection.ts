@@ -1,14 +1,14 @@
 // The link to the OneBot client, and the state of the QQ account behind it. The two fail separately.
+
 import { z } from 'zod';
 import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
-import { t } from '../../i18n/text.ts';
 import { LOOPBACK } from '../../system/http.ts';
 import { parseJson } from '../../system/json.ts';
 import { type ChannelHost, SendError } from '../contract.ts';
 import { type Link, LinkRefused, openLink } from '../kit/link.ts';
 import { LinkDown, stayConnected } from '../kit/reconnect.ts';
-import type { Route } from '../kit/request.ts';
-import { Actions, type Call, DEADLINE_MS, NOT_CONNECTED, Refusal } from './actions.ts';
+import { Actions, type Call, DEADLINE_MS } from './actions.ts';
+import { LOGGED_OUT, NOT_CONNECTED, ONEBOT, Refusal, TOKEN_NEEDED, TOKEN_REFUSED } from './errors.ts';
 import * as payloads from './payloads.ts';
 
 const BEAT_MS = 30_000;
@@ -16,21 +16,7 @@ const BEAT_MS = 30_000;
 const MOST_FRAME_BYTES = 64 * 1024 * 1024;
 const BAD_TOKEN = 1403;
 
-const TOKEN_REFUSED = t(
-  "The OneBot client does not accept the token. Compare channels.onebot.token with its WebSocket server's.",
-  'OneBot 客户端不接受这个 token。请核对 channels.onebot.token 与它的 WebSocket 服务器设置。',
-);
-const TOKEN_NEEDED = t(
-  'A OneBot client on another machine needs a token, or anyone could use the account. Set one there and in channels.onebot.token.',
-  'OneBot 客户端不在本机时必须设置 token，否则任何人都能操控这个账号。请在客户端和 channels.onebot.token 中都填上。',
-);
-const LOGGED_OUT = t(
-  'The QQ account is logged out. Log in again in the OneBot client.',
-  'QQ 账号已掉线。请在 OneBot 客户端里重新登录。',
-);
-
 export class Connection {
-  readonly route: Route;
   #actions: Actions | undefined;
   /** Set once the client has answered on this link. */
   #ready: { up(): void; online: boolean } | undefined;
@@ -38,9 +24,7 @@ export class Connection {
   constructor(
     private readonly config: OnebotConfig,
     private readonly host: Pick<ChannelHost, 'report' | 'log'>,
-  ) {
-    this.route = { name: t('OneBot', ' OneBot 客户端'), proxy: config.proxy };
-  }
+  ) {}
 
   readonly call: Call = (...action) =>
     this.#actions?.call(...action) ?? Promise.reject(new SendError('retry', NOT_CONNECTED));
@@ -63,7 +47,7 @@ export class Connection {
   run(signal: AbortSignal, onMessage: (message: payloads.Message) => void): Promise<void> {
     return stayConnected(this.host, signal, async (up) => {
       const link = await this.#open(signal);
-      const actions = new Actions(this.route, link);
+      const actions = new Actions(link);
       this.#actions = actions;
       let failure: unknown;
       this.#greet(link, actions, up).catch((error: unknown) => {
@@ -82,11 +66,11 @@ export class Connection {
   }
 
   async #open(signal: AbortSignal): Promise<Link> {
-    const { url, token } = this.config;
+    const { url, token, proxy } = this.config;
     if (!token && !LOOPBACK.test(new URL(url).hostname)) throw new LinkDown(TOKEN_NEEDED, Number.POSITIVE_INFINITY);
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
     try {
-      return await openLink(this.route, url, { signal, headers, mostFrameBytes: MOST_FRAME_BYTES });
+      return await openLink({ name: ONEBOT, proxy }, url, { signal, headers, mostFrameBytes: MOST_FRAME_BYTES });
     } catch (error) {
       const unauthorised = error instanceof LinkRefused && [401, 403].includes(error.status);
       throw unauthorised ? new SendError('sign-in', TOKEN_REFUSED) : error;

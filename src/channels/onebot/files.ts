@@ -1,6 +1,8 @@
 // Files that people send. They come from QQ's servers or as base64: a path that the client names is never opened.
+
 import { z } from 'zod';
-import { t } from '../../i18n/text.ts';
+import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
+import { t, verbatim } from '../../i18n/text.ts';
 import { type Attachment, SendError } from '../contract.ts';
 import { download, isOwnAddress, refuseIfOver } from '../kit/request.ts';
 import { DEADLINE_MS } from './actions.ts';
@@ -38,16 +40,16 @@ export function attachmentsOf(segments: Segment[]): Attachment[] {
   });
 }
 
-/** `root` is the client's address, since some clients serve files themselves. */
+/** The client's own address counts as QQ's, since some clients serve files themselves. */
 export async function fetchFile(
   connection: Connection,
-  root: string,
+  { url: root, proxy }: OnebotConfig,
   ref: string,
   signal: AbortSignal,
 ): Promise<Buffer> {
   const { id, url, bytes } = reference.parse(JSON.parse(ref));
   refuseIfOver(bytes ?? 0, MOST_FILE_BYTES);
-  const route = { ...connection.route, name: t('QQ', ' QQ ') };
+  const route = { name: verbatim('QQ'), proxy };
   const isOwn = (address: string): boolean => isOwnAddress(address, DOMAINS, [root]);
   const fromAddress = async (address: string): Promise<Buffer> =>
     (await download(route, address, isOwn, { signal, mostBytes: MOST_FILE_BYTES })).body;

@@ -1,7 +1,9 @@
 // Turns messages into the core's events. A quote or a transcript takes a further action, which holds up only its own chat.
+
 import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
-import type { Attachment, ChannelHost, InboundMessage } from '../contract.ts';
+import type { ChannelHost, Content, InboundMessage } from '../contract.ts';
+import { QUOTE_MISSING, transcript } from '../kit/content.ts';
 import { type Call, DEADLINE_MS } from './actions.ts';
 import { addressOf } from './chats.ts';
 import { mentions, wordsOf } from './content.ts';
@@ -11,7 +13,6 @@ import { type Message, type StoredMessage, storedMessage } from './payloads.ts';
 const TRANSCRIPT_DEADLINE_MS = 15_000;
 /** QQ has no `/command@bot`, and its groups are full of other bots. Only a command that names a card is surely ours. */
 const ANSWERS_A_CARD = /^[/／](approve|always|allow|deny|edit|answer|again)\s+[a-z\d]+(\s|$)/i;
-const QUOTE_MISSING = { text: '[A message that could not be fetched]', attachments: [] };
 
 /** The account's own messages, an anonymous member's and the system's are nobody's to answer. */
 function isFromPerson({ user_id, self_id, sub_type }: Message): boolean {
@@ -81,16 +82,13 @@ export class Inbound {
     return found && isInSameChat(found, message) ? found : undefined;
   }
 
-  async #contentOf(
-    { message_id, message: segments }: Message | StoredMessage,
-    account: string,
-  ): Promise<{ text: string; attachments: Attachment[] }> {
+  async #contentOf({ message_id, message: segments }: Message | StoredMessage, account: string): Promise<Content> {
     const attachments = attachmentsOf(segments);
     const heard = attachments.some(({ kind }) => kind === 'voice')
       ? await this.#lookUp('fetch_ptt_text', message_id, z.object({ text: z.string().trim() }), TRANSCRIPT_DEADLINE_MS)
       : undefined;
     if (!heard?.text) return { text: wordsOf(segments, account), attachments };
-    return { text: `[Voice] ${heard.text}`, attachments: attachments.filter(({ kind }) => kind !== 'voice') };
+    return { text: transcript(heard.text), attachments: attachments.filter(({ kind }) => kind !== 'voice') };
   }
 
   /** Nothing is replayed, so a message goes on without whatever cannot be had. */

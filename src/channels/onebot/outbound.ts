@@ -1,10 +1,12 @@
 // Messages always go as arrays. In a string, a CQ code in the model's text would be obeyed.
+
 import { z } from 'zod';
 import type { Address, Carrier, FilePart, Limits, Moment, Receipt } from '../contract.ts';
-import { toPlainText } from '../markdown/plain.ts';
-import { DEADLINE_MS, Refusal } from './actions.ts';
+import { toPlainMessage } from '../markdown/plain.ts';
+import { DEADLINE_MS } from './actions.ts';
 import { targetOf } from './chats.ts';
 import type { Connection } from './connection.ts';
+import { Refusal } from './errors.ts';
 import { MOST_FILE_BYTES } from './files.ts';
 import { id } from './payloads.ts';
 import type { Segment } from './segments.ts';
@@ -29,10 +31,10 @@ export function createCarrier(connection: Connection, sendsPerMinute: number): C
   };
   return {
     limits: () => limits,
-    measure: (markdown) => Buffer.byteLength(toPlainText(markdown)),
+    measure: (markdown) => Buffer.byteLength(toPlainMessage(markdown)),
     send: async (address, part, key) =>
       part.kind === 'text'
-        ? sendText(connection, address, toPlainText(part.markdown))
+        ? sendText(connection, address, toPlainMessage(part.markdown))
         : sendFile(connection, address, part).then(() => ({ messageId: key, moment: UNKNOWN_MOMENT })),
     typing: async (address) => {
       const { scope, target } = targetOf(address);

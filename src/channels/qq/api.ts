@@ -1,11 +1,12 @@
 // Every request to QQ passes through here.
+
 import { z } from 'zod';
 import type { QqConfig } from '../../config/schema-channels/qq.ts';
-import { t } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
+import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
 import { type Answer, type Ask, download, isOwnAddress, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
-import { causeOf, refusalIn, unreadable } from './errors.ts';
+import { causeOf, QQ, refusalIn } from './errors.ts';
 
 /** The API and its socket, the hosts of people's files, and the store that takes uploads. */
 const DOMAINS = ['qq.com', 'qq.com.cn', 'qpic.cn', 'gtimg.cn', 'ugcimg.cn', 'myqcloud.com', 'tencentcos.cn'];
@@ -20,7 +21,7 @@ export class Api {
   #aheadMs = 0;
 
   constructor(private readonly config: QqConfig) {
-    this.route = { name: t('QQ', 'QQ'), proxy: config.proxy };
+    this.route = { name: QQ, proxy: config.proxy };
   }
 
   /** The time on QQ's clock, to the second. A wrong clock here must not make every message look too old to answer. */
@@ -40,10 +41,7 @@ export class Api {
   /** Throws unless an address that QQ named is one of its own. */
   own(address: string): string {
     if (this.#isOwn(address)) return address;
-    throw new SendError(
-      'permanent',
-      t('QQ named an address that is not its own, so it was not used.', 'QQ 给出的地址不属于 QQ，因此没有使用。'),
-    );
+    throw foreignAddress(QQ, 'permanent');
   }
 
   /** A file's address may come without a scheme, or with `http`. */
@@ -74,14 +72,7 @@ export class Api {
     const refusal = refusalIn(answer);
     if (refusal) throw refusal;
     const result = shape.safeParse(answer.json());
-    if (!result.success) throw unreadable();
+    if (!result.success) throw foreignAnswer(QQ);
     return result.data;
   }
 }
-
-/** QQ writes a time as ISO text or in seconds. */
-export const timestamp = z
-  .union([z.number(), z.string()])
-  .transform((value) => Number(value) * 1000 || Date.parse(String(value)) || undefined)
-  .optional()
-  .catch(undefined);

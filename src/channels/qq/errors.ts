@@ -1,10 +1,13 @@
 // QQ's refusals, in the channels' vocabulary.
+
 import { z } from 'zod';
-import { clipped } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
+import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
+import { foreignAnswer, refused, slowDown, unavailable } from '../kit/errors.ts';
 import type { Answer } from '../kit/request.ts';
+
+export const QQ = verbatim('QQ');
 
 interface Meaning {
   codes: number[];
@@ -32,10 +35,8 @@ const MEANINGS = {
     'QQ takes no more replies until you write again.', 'QQ 暂不允许继续回复，请再发一条消息。'),
   active: meaning([40034105, 40054013], 'hold',
     'Active messages are off in this QQ chat. Write again to get the rest.', '这个 QQ 聊天未开启主动消息，再发一条消息即可接收。'),
-  rate: meaning([40034100, 22009, 100001], 'retry',
-    'QQ asks the bot to slow down.', 'QQ 提示请求过于频繁。'),
-  outage: meaning([50055001, 50055002, 40093001], 'retry',
-    'QQ is having trouble.', 'QQ 服务暂时异常。'),
+  rate: { codes: [40034100, 22009, 100001], failure: 'retry', text: slowDown(QQ) },
+  outage: { codes: [50055001, 50055002, 40093001], failure: 'retry', text: unavailable(QQ) },
   link: meaning([304003, 40054010, 40034028], 'permanent',
     'QQ refused a link or file name in the message.', 'QQ 不允许发送消息中的链接或文件名。'),
   markdown: meaning([40034012, 40034127], 'format',
@@ -54,7 +55,7 @@ const MEANINGS = {
     'QQ does not take a file of this format or size.', 'QQ 不支持这种格式或大小的文件。'),
   fileQuota: meaning([40093002], 'permanent',
     "The bot has used up today's file quota on QQ.", '机器人今天的 QQ 文件额度已用完。'),
-};
+} satisfies Record<string, Meaning>;
 
 type Cause = keyof typeof MEANINGS;
 
@@ -66,16 +67,6 @@ export class Refusal extends SendError {
 
 export function causeOf(error: unknown): Cause | undefined {
   return error instanceof Refusal ? error.about : undefined;
-}
-
-export function unreadable(): SendError {
-  return new SendError(
-    'retry',
-    t(
-      "The answer did not come from QQ's bot API. Check apiRoot and the proxy.",
-      '收到的响应不是来自 QQ 机器人接口，请检查 apiRoot 和代理。',
-    ),
-  );
 }
 
 const errorCode = z.coerce.number().catch(0);
@@ -97,9 +88,8 @@ export function refusalIn(answer: Answer): Problem | undefined {
   if (known) return new Refusal(known);
   if (status === 401) return new Refusal('token');
   if (status === 429) return new Refusal('rate');
-  if (codes.length === 0) return status >= 500 ? new Refusal('outage') : unreadable();
-  const detail = clipped(`${codes.join('/')} ${body?.message}`.trim(), 200);
-  const text = t(`QQ refused it (${detail}).`, `QQ 拒绝了请求（${detail}）。`);
+  if (codes.length === 0) return status >= 500 ? new Refusal('outage') : foreignAnswer(QQ, status);
+  const text = refused(QQ, `${codes.join('/')} ${body?.message}`);
   // A 500 with an unknown code may pass or may not, so it gets the few tries that an unexplained error gets.
   return status === 500 ? new Problem(text) : new SendError(status > 500 ? 'retry' : 'permanent', text);
 }

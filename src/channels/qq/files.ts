@@ -1,8 +1,10 @@
 // Files go up in parts, for one chat at a time.
-import { createHash } from 'node:crypto';
+
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { type FilePart, SendError } from '../contract.ts';
+import { mayPass } from '../kit/errors.ts';
 import { request } from '../kit/request.ts';
 import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
@@ -19,10 +21,6 @@ const plan = z.object({
   parts: z.array(z.object({ index: z.coerce.number(), presigned_url: z.string() })),
 });
 const stored = z.object({ file_info: z.string() });
-
-function hash(algorithm: 'md5' | 'sha1', data: Buffer): string {
-  return createHash(algorithm).update(data).digest('hex');
-}
 
 /** Resolves to the `file_info` that a message can carry. A picture that QQ will not show goes as a file. */
 export async function upload(api: Api, chatPath: string, file: FilePart): Promise<string> {
@@ -59,7 +57,7 @@ async function uploadAs(file_type: number, api: Api, chatPath: string, { name, d
 }
 
 function partRefused(status: number): SendError {
-  if (status >= 500 || status === 429) return new Refusal('outage');
+  if (mayPass(status)) return new Refusal('outage');
   return new SendError(
     'permanent',
     t(`QQ's file store refused the upload (HTTP ${status}).`, `QQ 的文件服务拒绝了上传（HTTP ${status}）。`),

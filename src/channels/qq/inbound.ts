@@ -1,9 +1,11 @@
 // Turns QQ's events into the core's, and enters in the ledger what each one permits.
-import type { Address, Attachment, ChannelHost, InboundEvent, InboundMessage } from '../contract.ts';
+
+import type { Address, Attachment, ChannelHost, Content, InboundEvent, InboundMessage } from '../contract.ts';
+import { transcript } from '../kit/content.ts';
 import type { Api } from './api.ts';
 import type { Ledger } from './ledger.ts';
 import {
-  type Content,
+  type Body,
   type Dispatch,
   type Interaction,
   interaction,
@@ -102,15 +104,15 @@ function isForBot({ mentions, message_scene }: Message, text: string, ledger: Le
 }
 
 /** A voice message that comes with its transcript needs no download. */
-function contentOf({ content, attachments }: Content): { text: string; attachments: Attachment[] } {
-  const heard = attachments.flatMap(({ asr_refer_text }) => (asr_refer_text ? [`[Voice] ${asr_refer_text}`] : []));
+function contentOf({ content, attachments }: Body): Content {
+  const heard = attachments.flatMap(({ asr_refer_text }) => (asr_refer_text ? [transcript(asr_refer_text)] : []));
   return {
     text: [...heard, content.trim()].filter(Boolean).join('\n'),
     attachments: attachments.filter(({ asr_refer_text }) => !asr_refer_text).map(attachmentOf),
   };
 }
 
-function attachmentOf({ content_type, url, filename, voice_wav_url }: Content['attachments'][number]): Attachment {
+function attachmentOf({ content_type, url, filename, voice_wav_url }: Body['attachments'][number]): Attachment {
   if (voice_wav_url) return { kind: 'voice', name: 'voice.wav', ref: voice_wav_url };
   const kind = content_type === 'voice' ? 'voice' : content_type.startsWith('image') ? 'image' : 'file';
   return { kind, name: filename || kind, ref: url };

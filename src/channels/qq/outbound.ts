@@ -1,12 +1,14 @@
 // A send goes as a passive reply while one is left, then as an active message, and is otherwise held.
+
 import { z } from 'zod';
 import type { QqConfig } from '../../config/schema-channels/qq.ts';
 import { type Carrier, type Limits, type Part, type Receipt, SendError, type TextPart } from '../contract.ts';
-import { type Api, timestamp } from './api.ts';
+import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
 import { MOST_FILE_BYTES, upload } from './files.ts';
 import { fitsKeyboard, keyboardOf, legendOf } from './keyboard.ts';
 import type { Ledger, Passage } from './ledger.ts';
+import { timestamp } from './payloads.ts';
 import { toMarkdown, toText, unlinking } from './render.ts';
 
 const REMARK_GAP_MS = 30_000;

@@ -1,6 +1,12 @@
 // The shapes of QQ's events, as far as they are read.
 import { z } from 'zod';
-import { timestamp } from './api.ts';
+
+/** QQ writes a time as ISO text or in seconds. */
+export const timestamp = z
+  .union([z.number(), z.string()])
+  .transform((value) => Number(value) * 1000 || Date.parse(String(value)) || undefined)
+  .optional()
+  .catch(undefined);
 
 const id = z.string().min(1);
 const words = z.string().catch('');
@@ -43,7 +49,7 @@ export const interaction = z.object({
 /** Someone turned active messages on or off. */
 export const switched = z.object({ openid: words, group_openid: words });
 
-export type Content = z.output<typeof content>;
+export type Body = z.output<typeof content>;
 export type Message = z.output<typeof message>;
 export type Interaction = z.output<typeof interaction>;
 

@@ -2,7 +2,7 @@
 import { code, literally } from '../../i18n/markdown.ts';
 import { broken, styled, withoutBackslashes } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
-import { blocksAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
+import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
 
 /** Only what could be read as markup, since QQ's dialect is unpublished and a needless backslash might show. */
 const MARKUP =
@@ -32,8 +32,7 @@ export function toMarkdown(markdown: string): string {
 }
 
 export function toText(markdown: string): string {
-  const text = toPlainText(markdown);
-  return inert(text.trim() ? text : markdown);
+  return inert(toPlainMessage(markdown));
 }
 
 /** The dots of a domain, of a file name that looks like one, and of an IP address. */

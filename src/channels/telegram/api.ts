@@ -1,4 +1,5 @@
 // Every request to Telegram passes through here: it has a deadline, and fails with a `SendError` free of the token.
+
 import http from 'node:http';
 import https from 'node:https';
 import { createRequire } from 'node:module';
@@ -8,7 +9,10 @@ import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
 import { t } from '../../i18n/text.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
 import { SendError } from '../contract.ts';
-import { notTelegram, sendErrorFrom, TOO_BIG_TO_DOWNLOAD, unreachable } from './errors.ts';
+import { abortingAfter } from '../kit/deadline.ts';
+import { foreignAnswer } from '../kit/errors.ts';
+import { download, isOwnAddress } from '../kit/request.ts';
+import { sendErrorFrom, TELEGRAM, unreachable } from './errors.ts';
 
 const DEADLINE_MS = 30_000;
 const SLOWEST_BYTES_PER_MS = 100;
@@ -16,7 +20,7 @@ const MOST_DOWNLOAD_BYTES = 20 * 1024 * 1024;
 
 /** The part of telegraf's client that is used. Its own typings stop at an older Bot API. */
 interface Client {
-  options: { apiRoot: string; agent: http.Agent };
+  options: { agent: http.Agent };
   callApi(method: string, params: object, options: { signal: AbortSignal }): Promise<unknown>;
 }
 
@@ -40,53 +44,43 @@ export class Api {
   }
 
   ask<Result>(method: string, params: object, result: z.ZodType<Result>, options: CallOptions = {}): Promise<Result> {
-    return this.#request(options, async (client, signal) => {
-      const parsed = result.safeParse(await client.callApi(method, params, { signal }));
-      if (!parsed.success) throw notTelegram();
-      return parsed.data;
+    const { signal, deadlineMs = DEADLINE_MS } = options;
+    return abortingAfter(deadlineMs, signal, async (stop) => {
+      let client: Client | undefined;
+      try {
+        this.#client ??= connect(this.config);
+        client = await this.#client;
+        signal?.throwIfAborted();
+        const parsed = result.safeParse(await client.callApi(method, params, { signal: stop }));
+        if (!parsed.success) throw foreignAnswer(TELEGRAM);
+        return parsed.data;
+      } catch (error) {
+        if (signal?.aborted) throw new SendError('retry', t('The request was cancelled.', '请求已取消。'));
+        if (!stop.aborted) throw sendErrorFrom(error, this.config.token);
+        if (client) dropIdleSockets(client.options.agent);
+        throw unreachable('ETIMEDOUT');
+      }
     });
   }
 
   async download(fileId: string, signal: AbortSignal): Promise<Buffer> {
     const file = await this.ask('getFile', { file_id: fileId }, z.object({ file_path: z.string() }), { signal });
-    return this.#request({ signal, deadlineMs: transferDeadlineMs(MOST_DOWNLOAD_BYTES) }, ({ options }, limited) => {
-      const url = new URL(`./file/bot${this.config.token}/${file.file_path}`, options.apiRoot);
-      return fetchFile(url, options.agent, limited);
-    });
+    const { apiRoot, token, proxy } = this.config;
+    const url = new URL(`./file/bot${token}/${file.file_path}`, withLastSlash(apiRoot)).href;
+    const ask = { signal, deadlineMs: transferDeadlineMs(MOST_DOWNLOAD_BYTES), mostBytes: MOST_DOWNLOAD_BYTES };
+    return (await download({ name: TELEGRAM, proxy }, url, (each) => isOwnAddress(each, [], [apiRoot]), ask)).body;
   }
+}
 
-  async #request<Result>(
-    { signal, deadlineMs = DEADLINE_MS }: CallOptions,
-    perform: (client: Client, signal: AbortSignal) => Promise<Result>,
-  ): Promise<Result> {
-    // Not `AbortSignal.any`: on Node 20 a long-lived signal keeps a trace of every one made from it.
-    const request = new AbortController();
-    const abort = (): void => request.abort();
-    const timer = setTimeout(abort, deadlineMs);
-    signal?.addEventListener('abort', abort);
-    let client: Client | undefined;
-    try {
-      this.#client ??= connect(this.config);
-      client = await this.#client;
-      signal?.throwIfAborted();
-      return await perform(client, request.signal);
-    } catch (error) {
-      if (signal?.aborted) throw new SendError('retry', t('The request was cancelled.', '请求已取消。'));
-      if (!request.signal.aborted) throw sendErrorFrom(error, this.config.token);
-      if (client) dropIdleSockets(client.options.agent);
-      throw unreachable('ETIMEDOUT');
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', abort);
-    }
-  }
+/** Without it, a path in the root is lost. */
+function withLastSlash(root: string): string {
+  return root.replace(/\/*$/, '/');
 }
 
 async function connect({ token, apiRoot, proxy: configuredProxy }: TelegramConfig): Promise<Client> {
   const proxy = proxyFor(apiRoot, configuredProxy);
   const { Agent } = apiRoot.startsWith('https:') ? https : http;
-  // Without the last slash, a path in the root is lost.
-  const client = new (clientClass())(token, { apiRoot: apiRoot.replace(/\/*$/, '/') });
+  const client = new (clientClass())(token, { apiRoot: withLastSlash(apiRoot) });
   // Set afterwards, since the constructor discards the agent of an http:// root.
   client.options.agent = proxy ? await agentVia(proxy) : new Agent({ keepAlive: true, keepAliveMsecs: 10_000 });
   return client;
@@ -101,31 +95,4 @@ function clientClass(): new (token: string, options: { apiRoot: string }) => Cli
 /** When one connection has gone silent, as after a laptop's sleep, the idle ones are likely dead too. */
 function dropIdleSockets(agent: http.Agent): void {
   for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
-}
-
-async function fetchFile(url: URL, agent: http.Agent, signal: AbortSignal): Promise<Buffer> {
-  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-    // A request that is still waiting for its proxy does not notice the signal.
-    signal.addEventListener('abort', () => reject(signal.reason));
-    (url.protocol === 'https:' ? https : http).get(url, { agent, signal }, resolve).on('error', reject);
-  });
-  const status = response.statusCode ?? 0;
-  if (status !== 200) {
-    response.destroy();
-    throw new SendError(
-      status === 429 || status >= 500 ? 'retry' : 'permanent',
-      t(
-        `Telegram did not hand over the file (HTTP ${status}). Send it again.`,
-        `没能从 Telegram 取到文件（HTTP ${status}）。请重新发送。`,
-      ),
-    );
-  }
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of response) {
-    bytes += chunk.length;
-    if (bytes > MOST_DOWNLOAD_BYTES) throw new SendError('permanent', TOO_BIG_TO_DOWNLOAD);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

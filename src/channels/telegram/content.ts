@@ -1,6 +1,6 @@
 // What a Telegram message says and carries. The bracketed notes are for the model.
 import type { Attachment } from '../contract.ts';
-import type { Bot, Content, Entity } from './payloads.ts';
+import type { Body, Bot, Entity } from './payloads.ts';
 
 export function fullName(person: { first_name: string; last_name?: string }): string {
   return [person.first_name, person.last_name].filter(Boolean).join(' ');
@@ -10,7 +10,7 @@ export function isBotName(name: string, bot: Bot): boolean {
   return name.toLowerCase() === bot.username.toLowerCase();
 }
 
-function written(content: Content): { text: string; entities: Entity[] } {
+function written(content: Body): { text: string; entities: Entity[] } {
   return { text: content.text ?? content.caption ?? '', entities: content.entities ?? content.caption_entities ?? [] };
 }
 
@@ -19,13 +19,13 @@ function namesBot({ type, offset, length, user }: Entity, text: string, bot: Bot
   return type === 'mention' && isBotName(text.slice(offset + 1, offset + length), bot);
 }
 
-export function mentionsBot(content: Content, bot: Bot): boolean {
+export function mentionsBot(content: Body, bot: Bot): boolean {
   const { text, entities } = written(content);
   return entities.some((entity) => namesBot(entity, text, bot));
 }
 
 /** The words, without mentions of the bot, and with the address of each hidden link after its label. */
-export function wordsOf(content: Content, bot: Bot): string {
+export function wordsOf(content: Body, bot: Bot): string {
   const { text, entities } = written(content);
   let words = text;
   // From the end, so that the offsets still to be used stay true.
@@ -40,7 +40,7 @@ export function wordsOf(content: Content, bot: Bot): string {
   return (mentionsBot(content, bot) ? words.trimStart() : words) || noteOn(content);
 }
 
-function noteOn({ sticker, location, venue, contact, poll }: Content): string {
+function noteOn({ sticker, location, venue, contact, poll }: Body): string {
   if (sticker) return sticker.emoji ? `[Sticker ${sticker.emoji}]` : '[Sticker]';
   if (contact) return `[Contact: ${fullName(contact)}, ${contact.phone_number}]`;
   if (poll) return `[Poll: ${poll.question} (${poll.options.map(({ text }) => text).join(' / ')})]`;
@@ -49,7 +49,7 @@ function noteOn({ sticker, location, venue, contact, poll }: Content): string {
   return `[Location: ${location.latitude}, ${location.longitude}${name}]`;
 }
 
-export function attachmentsOf({ photo, document, audio, video, video_note, voice }: Content): Attachment[] {
+export function attachmentsOf({ photo, document, audio, video, video_note, voice }: Body): Attachment[] {
   const largest = photo?.toSorted((a, b) => a.width * a.height - b.width * b.height).at(-1);
   const pictureAsFile = /^image\/(jpeg|png|webp|gif)$/.test(document?.mime_type ?? '');
   const candidates = [

@@ -1,10 +1,14 @@
 // Telegram's refusals and the network's failures, in the core's vocabulary.
+
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
+import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { networkReason } from '../../system/http.ts';
 import { SendError, type SendFailure } from '../contract.ts';
+import { foreignAnswer, refused, slowDown, unavailable } from '../kit/errors.ts';
+
+export const TELEGRAM = verbatim('Telegram');
 
 const answerSchema = z.object({
   error_code: z.number(),
@@ -15,7 +19,7 @@ type Answer = z.output<typeof answerSchema>;
 
 const BAD_FORMAT = /can't parse|entit(y|ies)|button|reply.markup|too.long|text (is|must be non-)\s?empty/i;
 
-export const TOO_BIG_TO_DOWNLOAD = t(
+const TOO_BIG_TO_DOWNLOAD = t(
   'Telegram lets a bot download at most 20 MB. Send a smaller file, or a link to it.',
   'Telegram 机器人最多只能下载 20 MB 的文件。请发小一点的文件，或改发链接。',
 );
@@ -64,16 +68,11 @@ function meaningOf({ error_code: code, description }: Answer): [SendFailure, Tex
       ),
     ];
   }
-  if (code === 429) return ['retry', t('Telegram asks the bot to slow down.', 'Telegram 正在限流，稍后会重试。')];
-  if (code >= 500 || code === 408) {
-    return ['retry', t(`Telegram is not available (HTTP ${code}).`, `Telegram 暂时不可用（HTTP ${code}）。`)];
-  }
+  if (code === 429) return ['retry', slowDown(TELEGRAM)];
+  if (code >= 500 || code === 408) return ['retry', unavailable(TELEGRAM)];
   if (/blocked by the user|can't initiate conversation/i.test(description)) return ['hold', NOT_STARTED];
   if (/file is too big/i.test(description)) return ['permanent', TOO_BIG_TO_DOWNLOAD];
-  return [
-    BAD_FORMAT.test(description) ? 'format' : 'permanent',
-    t(`Telegram refused: ${description}`, `Telegram 拒绝了请求：${description}`),
-  ];
+  return [BAD_FORMAT.test(description) ? 'format' : 'permanent', refused(TELEGRAM, description)];
 }
 
 export function unreachable(reason: string): SendError {
@@ -86,16 +85,6 @@ export function unreachable(reason: string): SendError {
   );
 }
 
-export function notTelegram(): SendError {
-  return new SendError(
-    'retry',
-    t(
-      "The answer did not come from Telegram's Bot API. Check the proxy and apiRoot.",
-      '收到的不是 Telegram Bot API 的响应。请检查代理和 apiRoot。',
-    ),
-  );
-}
-
 /** The original error is left behind, not kept as a cause: it can hold the token, and the text that was sent. */
 export function sendErrorFrom(error: unknown, token: string): SendError {
   if (error instanceof SendError) return error;
@@ -103,8 +92,8 @@ export function sendErrorFrom(error: unknown, token: string): SendError {
   const scrubbed = (text: string): string => clipped(text.replace(/\/bot\d\S*/g, '/bot…').replaceAll(token, '…'), 200);
   if (error instanceof Error && 'response' in error) {
     const { data } = answerSchema.safeParse(error.response);
-    return data ? new Refusal({ ...data, description: scrubbed(data.description) }) : notTelegram();
+    return data ? new Refusal({ ...data, description: scrubbed(data.description) }) : foreignAnswer(TELEGRAM);
   }
-  if (error instanceof Error && 'type' in error && error.type === 'invalid-json') return notTelegram();
+  if (error instanceof Error && 'type' in error && error.type === 'invalid-json') return foreignAnswer(TELEGRAM);
   return unreachable(scrubbed(networkReason(error)));
 }

@@ -1,6 +1,6 @@
 // Turns updates into the core's events. Their ids name the bot and the message, never the update:
 // another token, or a quiet week, starts the updates' numbering again.
-import type { Address, InboundEvent, InboundMessage, InboundPress, Sender } from '../contract.ts';
+import type { Address, Content, InboundEvent, InboundMessage, InboundPress, Sender } from '../contract.ts';
 import { type Chats, messageIdOf } from './chats.ts';
 import { attachmentsOf, fullName, isBotName, mentionsBot, wordsOf } from './content.ts';
 import type { Bot, Message, Place, Press, Update, User } from './payloads.ts';
@@ -71,7 +71,7 @@ function repliedTo({ reply_to_message: original }: Message): Message['reply_to_m
   return original?.forum_topic_created ? undefined : original;
 }
 
-function quoteOf(message: Message, bot: Bot): InboundMessage['quote'] {
+function quoteOf(message: Message, bot: Bot): Content | undefined {
   const original = repliedTo(message) ?? message.external_reply ?? {};
   const quote = { text: message.quote?.text ?? wordsOf(original, bot), attachments: attachmentsOf(original) };
   return quote.text || quote.attachments.length > 0 ? quote : undefined;

@@ -14,7 +14,7 @@ import {
   SendError,
   type TextPart,
 } from '../contract.ts';
-import { toPlainText } from '../markdown/plain.ts';
+import { toPlainMessage, toPlainText } from '../markdown/plain.ts';
 import { type Api, transferDeadlineMs } from './api.ts';
 import { type Chats, isGroup, messageAt, messageIdOf } from './chats.ts';
 import { ignoring, NOT_STARTED, Refusal, refusedWith } from './errors.ts';
@@ -72,7 +72,7 @@ function measure(markdown: string): number {
 }
 
 function textParams({ markdown, unformatted, buttons = [] }: TextPart): object {
-  const text = unformatted ? toPlainText(markdown).trim() || markdown : toHtml(markdown);
+  const text = unformatted ? toPlainMessage(markdown) : toHtml(markdown);
   const rows = buttons.map((row) =>
     row.map(({ label, command, style }) => ({ text: label.toWellFormed(), callback_data: command, style })),
   );

@@ -1,11 +1,11 @@
 // Markdown as Telegram's HTML. Every character of the source is escaped, so each tag in the result is one of ours.
-import type { Tokens } from 'marked';
-import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
-import { inlineAsText } from '../markdown/plain.ts';
-import { tableAsGrid, tableAsRecords } from '../markdown/table.ts';
 
-/** The columns of code that a phone shows without wrapping. */
-const PHONE_WIDTH = 34;
+import type { Tokens } from 'marked';
+import { fenceLanguage } from '../markdown/marks.ts';
+import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
+import { inlineAsText, joinBlocks } from '../markdown/plain.ts';
+import { PHONE_WIDTH, tableAsGrid, tableAsRecords } from '../markdown/table.ts';
+
 const STYLE_TAGS = { strong: 'b', em: 'i', del: 's' } as const;
 /** Any other scheme could mention a person or act in the app. A host with no dot is dropped by Telegram. */
 const LINKABLE = /^(?:https?:\/\/[^\s/.]+\.[^\s/]|mailto:)\S*$/i;
@@ -30,16 +30,7 @@ function escaped(text: string): string {
 }
 
 function blocks(tokens: Token[]): string {
-  let html = '';
-  let gap = '';
-  for (const token of tokens) {
-    if (token.type === 'space') gap &&= '\n\n';
-    else {
-      html += gap + block(token);
-      gap = token.type === 'checkbox' ? '' : '\n';
-    }
-  }
-  return html;
+  return joinBlocks(tokens, block);
 }
 
 function block(token: Token): string {
@@ -63,8 +54,8 @@ function block(token: Token): string {
   }
 }
 
-function codeBlock(code: string, info = ''): string {
-  const language = /^[\w+#.-]{1,32}(?=\s|$)/.exec(info)?.[0];
+function codeBlock(code: string, info?: string): string {
+  const language = fenceLanguage(info);
   return `<pre>${language ? `<code class="language-${language}">${escaped(code)}</code>` : escaped(code)}</pre>`;
 }
 

@@ -1,5 +1,5 @@
 // The gateway's half of `nodgate chat`. It loads on every start, so all drawing is left to the client.
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -32,7 +32,7 @@ function nobodyThere(): SendError {
 
 /** The folder is named for the content, so a retry leaves one copy and two files of one name never meet. */
 async function saved(home: string, { name, data }: FilePart): Promise<string> {
-  const folder = join(home, 'downloads', createHash('sha256').update(data).digest('hex').slice(0, 12));
+  const folder = join(home, 'downloads', hash('sha256', data).slice(0, 12));
   const path = join(folder, basename(name).replace(/^\.*$/, 'file'));
   await mkdir(folder, { recursive: true });
   await writeFile(path, data, { flag: 'wx' }).catch((error: unknown) => {

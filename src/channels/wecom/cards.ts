@@ -1,5 +1,5 @@
 // A template card holds about a hundred characters, so the words go first, as a message, and the card has only the buttons.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
@@ -23,12 +23,8 @@ const faceSchema = z.object({
 });
 type Face = z.output<typeof faceSchema>;
 
-/** `shown` is the digest of the last words that the chat has seen of the card. */
+/** `shown` is a hash of the last words that the chat has seen of the card. */
 const recordSchema = z.object({ face: faceSchema, shown: z.string() });
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 32);
-}
 
 /** Only the first line is shown, so a card never holds part of a command. */
 function faceOf({ markdown, buttons = [] }: TextPart): Face {
@@ -68,11 +64,11 @@ export class Cards {
 
   /** Returns the card's id. */
   async send(chat: string, part: TextPart, key: string): Promise<string> {
-    const id = `card_${digest(`${chat} ${key}`)}`;
+    const id = `card_${hash('sha256', `${chat} ${key}`).slice(0, 32)}`;
     const face = faceOf(part);
     if (!this.#sent.get(id)) {
       await this.say(chat, part);
-      this.#sent.set(id, { face, shown: digest(part.markdown) });
+      this.#sent.set(id, { face, shown: hash('sha256', part.markdown) });
     }
     try {
       await this.pushes.push(chat, { msgtype: 'template_card', template_card: templateOf(id, face) });
@@ -87,7 +83,7 @@ export class Cards {
   /** A card changes only in answer to a press. An outcome that no press has shown is said in a new message. */
   async revise(chat: string, id: string, part: TextPart): Promise<void> {
     await Promise.all([...this.#presses.values()].filter(({ cardId }) => cardId === id).map(({ over }) => over));
-    if (this.#sent.get(id)?.shown === digest(part.markdown)) return;
+    if (this.#sent.get(id)?.shown === hash('sha256', part.markdown)) return;
     await this.say(chat, part);
     this.#remember(id, part);
   }
@@ -126,7 +122,7 @@ export class Cards {
   }
 
   #remember(id: string, part: TextPart): void {
-    this.#sent.set(id, { face: faceOf(part), shown: digest(part.markdown) });
+    this.#sent.set(id, { face: faceOf(part), shown: hash('sha256', part.markdown) });
   }
 }
 

@@ -3,7 +3,6 @@ import type { Channel, ChannelHost, Part, TextPart } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Cards } from './cards.ts';
 import { Connection } from './connection.ts';
-import { WECOM } from './errors.ts';
 import { fetchFile, MOST_FILE_BYTES, upload } from './files.ts';
 import { Inbound } from './inbound.ts';
 import { Pushes } from './pushes.ts';
@@ -17,8 +16,7 @@ const PROGRESS_GAP_MS = 5000;
 const UNSEEN_PROGRESS_GAP_MS = 60_000;
 
 export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
-  const route = { name: WECOM, proxy: config.proxy };
-  const connection = new Connection(config, route, host.log);
+  const connection = new Connection(config, host.log);
   const inbound = new Inbound(host.log);
   const pushes = new Pushes(connection);
   const streams = new Streams(connection, pushes, host);
@@ -67,7 +65,7 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
       part.progress ? streams.update(chat, id, render(part)) : cards.revise(chat, id, part),
     remove: ({ chat }, id) => streams.abandon(chat, id),
     acknowledge: (press, response) => cards.answer(press, response),
-    download: ({ ref }, signal) => fetchFile(route, config.apiRoot, ref, signal),
+    download: ({ ref }, signal) => fetchFile(config, ref, signal),
     run: (signal) =>
       stayConnected(host, signal, (subscribed) => connection.connect({ subscribed, callback }, signal)).finally(
         streams.sweep(),

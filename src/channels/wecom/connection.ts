@@ -1,4 +1,5 @@
 // The one socket, which carries everything: WeCom's callbacks, and our requests with their acknowledgements.
+
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import { z } from 'zod';
@@ -6,11 +7,11 @@ import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
 import { t } from '../../i18n/text.ts';
 import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';
+import { TimedOut } from '../kit/errors.ts';
 import { type Link, openLink } from '../kit/link.ts';
-import { type Route, TimedOut } from '../kit/request.ts';
-import { evicted, isFinal, NOT_SUBSCRIBED, refusalOf, wrongCredentials } from './errors.ts';
+import { evicted, isFinal, NOT_SUBSCRIBED, refusalOf, WECOM, wrongCredentials } from './errors.ts';
 
-export const ROOT = 'https://openws.work.weixin.qq.com';
+const ROOT = 'https://openws.work.weixin.qq.com';
 const PING_EVERY_MS = 30_000;
 const ACK_WITHIN_MS = 15_000;
 const OFFLINE = t('There is no connection to WeCom.', '目前没有连上企业微信。');
@@ -32,21 +33,24 @@ interface Listener {
   callback(body: unknown, requestId: string): Promise<void>;
 }
 
+export function openSocket({ apiRoot = ROOT, proxy }: WecomConfig, signal: AbortSignal): Promise<Link> {
+  return openLink({ name: WECOM, proxy }, apiRoot.replace(/^http/i, 'ws'), { signal });
+}
+
 export class Connection {
   #session: Session | undefined;
   readonly #lastUnder = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly config: WecomConfig,
-    private readonly route: Route,
     private readonly log: Logger,
   ) {}
 
   /** Lasts as long as one link. */
   async connect(listener: Listener, signal: AbortSignal): Promise<void> {
-    const { apiRoot = ROOT, botId, secret } = this.config;
-    const link = await openLink(this.route, apiRoot.replace(/^http/i, 'ws'), { signal });
-    const session = new Session(link, this.route);
+    const { botId, secret } = this.config;
+    const link = await openSocket(this.config, signal);
+    const session = new Session(link);
     session
       .ask('aibot_subscribe', { bot_id: botId, secret }, randomUUID())
       .then(() => {
@@ -92,15 +96,12 @@ class Session {
   failure: unknown;
   readonly #waiting = new Map<string, Waiting>();
 
-  constructor(
-    private readonly link: Link,
-    private readonly route: Route,
-  ) {}
+  constructor(private readonly link: Link) {}
 
   async ask(cmd: string, body: object | undefined, requestId: string): Promise<unknown> {
     this.link.send(JSON.stringify({ cmd, headers: { req_id: requestId }, body }));
     // The link goes too, or a late acknowledgement could pass for that of the next request under this id.
-    const timer = setTimeout(() => this.end(new TimedOut(this.route)), ACK_WITHIN_MS);
+    const timer = setTimeout(() => this.end(new TimedOut(WECOM)), ACK_WITHIN_MS);
     try {
       return await new Promise((resolve, reject) => this.#waiting.set(requestId, { resolve, reject }));
     } finally {

@@ -1,26 +1,10 @@
 // The words and files of a message, or of the one that it quotes. Pure.
-import { z } from 'zod';
-import type { Attachment } from '../contract.ts';
-import { type Media, mediaSchema } from './files.ts';
 
-const words = z.object({ content: z.string() }).optional();
-const item = z.object({
-  msgtype: z.string(),
-  text: words,
-  voice: words,
-  image: mediaSchema.optional(),
-  file: mediaSchema.optional(),
-  video: mediaSchema.optional(),
-});
+import type { Content } from '../contract.ts';
+import { fileOnly, transcript, unreadable, wordsOnly } from '../kit/content.ts';
+import type { Body } from './payloads.ts';
 
-export const contentSchema = item.extend({ mixed: z.object({ msg_item: z.array(item) }).optional() });
-
-interface Content {
-  text: string;
-  attachments: Attachment[];
-}
-
-export function contentOf(message: z.output<typeof contentSchema>): Content {
+export function contentOf(message: Body): Content {
   const parts = (message.mixed?.msg_item ?? [message]).map(itemOf);
   return {
     text: parts.flatMap(({ text }) => text || []).join('\n'),
@@ -28,17 +12,13 @@ export function contentOf(message: z.output<typeof contentSchema>): Content {
   };
 }
 
-function itemOf({ msgtype, text, voice, image, file, video }: z.output<typeof item>): Content {
-  if (text) return { text: text.content, attachments: [] };
-  if (voice) return { text: `[Voice] ${voice.content}`, attachments: [] };
-  if (image) return attached('image', 'image.jpg', image);
-  if (video) return attached('file', 'video.mp4', video);
-  if (file) return attached('file', 'file', file);
-  return { text: `[A message of a kind that cannot be read: ${msgtype}]`, attachments: [] };
-}
-
-function attached(kind: Attachment['kind'], name: string, media: Media): Content {
-  return { text: '', attachments: [{ kind, name, ref: JSON.stringify(media) }] };
+function itemOf({ msgtype, text, voice, image, file, video }: Body): Content {
+  if (text) return wordsOnly(text.content);
+  if (voice) return wordsOnly(transcript(voice.content));
+  if (image) return fileOnly('image', 'image.jpg', JSON.stringify(image));
+  if (video) return fileOnly('file', 'video.mp4', JSON.stringify(video));
+  if (file) return fileOnly('file', 'file', JSON.stringify(file));
+  return wordsOnly(unreadable(msgtype));
 }
 
 /** WeCom writes the bot's name into a group's text without saying where. It comes first, or is the only mention. */

@@ -1,7 +1,8 @@
 // WeCom's refusals, in the channels' vocabulary.
-import { clipped } from '../../i18n/format.ts';
+
 import { type Text, t } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
+import { refused, slowDown } from '../kit/errors.ts';
 import { LinkDown } from '../kit/reconnect.ts';
 
 export const WECOM = t('WeCom', '企业微信');
@@ -27,20 +28,14 @@ export class Refusal extends SendError {
 }
 
 export function refusalOf(code: number, message: string): Refusal {
-  const said = clipped(`${code} ${message}`.trim(), 120);
-  const refused = t(`WeCom refused it (${said}).`, `企业微信拒绝了请求（${said}）。`);
+  const text = refused(WECOM, `${code} ${message}`);
   switch (code) {
     case RATE_OR_UNOPENED:
     case OVER_RATE:
-      return new Refusal(
-        code,
-        'retry',
-        t(`WeCom is limiting the bot's rate (${code}).`, `企业微信限制了机器人的发送频率（${code}）。`),
-        RATE_WAIT_MS,
-      );
+      return new Refusal(code, 'retry', slowDown(WECOM), RATE_WAIT_MS);
     case BUSY:
     case NOT_SUBSCRIBED:
-      return new Refusal(code, 'retry', refused);
+      return new Refusal(code, 'retry', text);
     case UNKNOWN_CHAT:
       return new Refusal(
         code,
@@ -51,7 +46,7 @@ export function refusalOf(code: number, message: string): Refusal {
         ),
       );
     default:
-      return new Refusal(code, code === BAD_CONTENT ? 'format' : 'permanent', refused);
+      return new Refusal(code, code === BAD_CONTENT ? 'format' : 'permanent', text);
   }
 }
 

@@ -1,12 +1,17 @@
 // Files come encrypted from an address, and go in chunks over the socket.
-import { createDecipheriv, createHash } from 'node:crypto';
+
+import { createDecipheriv, hash } from 'node:crypto';
 import { z } from 'zod';
+import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
 import { t } from '../../i18n/text.ts';
 import { imageFormat } from '../../system/images.ts';
 import { parseJson } from '../../system/json.ts';
-import { type FilePart, SendError } from '../contract.ts';
-import { download, isOwnAddress, type Route } from '../kit/request.ts';
+import { type FilePart, type Named, SendError } from '../contract.ts';
+import { undecryptable } from '../kit/errors.ts';
+import { download, isOwnAddress } from '../kit/request.ts';
 import type { Connection } from './connection.ts';
+import { WECOM } from './errors.ts';
+import { mediaSchema } from './payloads.ts';
 
 export const MOST_FILE_BYTES = 20 * 1024 * 1024;
 const MOST_IMAGE_BYTES = 10 * 1024 * 1024;
@@ -15,17 +20,14 @@ const CHUNK_BYTES = 256 * 1024;
 const PADDED_TO = 32;
 const DOMAINS = ['weixin.qq.com', 'qpic.cn', 'myqcloud.com'];
 
-export const mediaSchema = z.object({ url: z.string(), aeskey: z.string() });
-export type Media = z.output<typeof mediaSchema>;
-
-export async function fetchFile(
-  route: Route,
-  apiRoot: string | undefined,
-  ref: string,
-  signal: AbortSignal,
-): Promise<{ name?: string; data: Buffer }> {
+export async function fetchFile({ apiRoot, proxy }: WecomConfig, ref: string, signal: AbortSignal): Promise<Named> {
   const { url, aeskey } = mediaSchema.parse(parseJson(ref));
-  const { body, headers } = await download(route, url, (each) => isOwnAddress(each, DOMAINS, [apiRoot]), { signal });
+  const { body, headers } = await download(
+    { name: WECOM, proxy },
+    url,
+    (each) => isOwnAddress(each, DOMAINS, [apiRoot]),
+    { signal },
+  );
   return { name: nameIn(headers.get('content-disposition') ?? ''), data: decrypted(body, aeskey) };
 }
 
@@ -40,7 +42,7 @@ function decrypted(data: Buffer, base64Key: string): Buffer {
       padding > 0 && padding <= PADDED_TO && padded.subarray(-padding).equals(Buffer.alloc(padding, padding));
     if (isSound) return padded.subarray(0, -padding);
   }
-  throw new SendError('permanent', t('It could not be decrypted. Send it again.', '文件解密失败，请重新发送。'));
+  throw undecryptable();
 }
 
 function nameIn(disposition: string): string | undefined {
@@ -60,7 +62,7 @@ export async function upload(connection: Connection, { name, data, image }: File
   const inline = image && data.length <= MOST_IMAGE_BYTES && ['png', 'jpeg'].includes(imageFormat(data) ?? '');
   const type = inline ? 'image' : 'file';
   const chunks = Math.ceil(data.length / CHUNK_BYTES);
-  const md5 = createHash('md5').update(data).digest('hex');
+  const md5 = hash('md5', data);
   const begun = await connection.ask('aibot_upload_media_init', {
     type,
     filename: name,

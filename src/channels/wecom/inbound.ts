@@ -1,26 +1,13 @@
 // WeCom's callbacks as events.
+
 import type { Logger } from 'pino';
-import { z } from 'zod';
 import type { InboundEvent, Moment } from '../contract.ts';
-import { contentOf, contentSchema, withoutMention } from './content.ts';
+import { contentOf, withoutMention } from './content.ts';
+import { callbackSchema } from './payloads.ts';
 
 /** How long a message that carries no time may have been on its way. */
 const TRANSIT_MS = 2000;
 const LAGS_KEPT = 8;
-
-const press = z.object({ event_key: z.string().optional(), task_id: z.string().optional() });
-const callbackSchema = contentSchema
-  .extend({
-    msgid: z.string().min(1),
-    chattype: z.enum(['single', 'group']).optional(),
-    chatid: z.string().optional(),
-    from: z.object({ userid: z.string().min(1) }),
-    create_time: z.number().positive().optional().catch(undefined),
-    quote: contentSchema.optional().catch(undefined),
-    // WeCom's plugin reads a press from the nested object, and its SDK from the event itself.
-    event: press.extend({ eventtype: z.string(), template_card_event: press.optional() }).optional(),
-  })
-  .refine(({ chattype, chatid }) => chattype !== 'group' || chatid, { path: ['chatid'] });
 
 export class Inbound {
   /** By how much the latest messages arrived after their own time. Below zero, this machine's clock is behind. */

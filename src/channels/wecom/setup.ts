@@ -13,13 +13,8 @@ export const wecomSetup: Setup<WecomConfig> = {
     { key: 'secret', label: verbatim('Secret'), secret: true },
   ],
   // Subscribing is the only test of a secret, and it would throw out a gateway that runs anywhere else.
-  check: async ({ apiRoot, proxy }, signal) => {
-    const [{ openLink }, { ROOT }, { WECOM }] = await Promise.all([
-      import('../kit/link.ts'),
-      import('./connection.ts'),
-      import('./errors.ts'),
-    ]);
-    (await openLink({ name: WECOM, proxy }, (apiRoot ?? ROOT).replace(/^http/i, 'ws'), { signal })).close();
+  check: async (settings, signal) => {
+    (await (await import('./connection.ts')).openSocket(settings, signal)).close();
     return {
       untested: t(
         'It can be reached. A bot has one connection, so the secret is tested only when Nodgate starts.',

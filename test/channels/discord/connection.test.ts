@@ -114,7 +114,7 @@ test("Discord's own count of identifies is respected too", async () => {
 test("the token is not sent to a socket that is not Discord's", async () => {
   const [discord, other] = [await FakeDiscord.start(), await FakeDiscord.start()];
   discord.root = other.url;
-  expect((await channelFor(discord).run('down')).reason.en).toContain('did not come from Discord');
+  expect((await channelFor(discord).run('down')).reason.en).toContain('not one of Discord');
   expect(other.gateway.identifies).toEqual([]);
 });
 

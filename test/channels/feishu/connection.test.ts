@@ -94,7 +94,7 @@ test("a connection address that is not the platform's own is not opened", async 
   feishu.socket.endpoint = () => other.socket.endpoint(new URL(other.url).host);
   const { run, becomes } = channelFor(feishu);
   run();
-  expect((await becomes('down')).reason.en).toContain("is not Feishu's");
+  expect((await becomes('down')).reason.en).toContain("not one of Feishu's");
   expect(other.socket.opened).toBe(0);
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { download, isOwnAddress, request, TimedOut } from '../../../src/channels/kit/request.ts';
+import { TimedOut } from '../../../src/channels/kit/errors.ts';
+import { download, isOwnAddress, request } from '../../../src/channels/kit/request.ts';
 import { verbatim } from '../../../src/i18n/text.ts';
 import { startProxy } from '../../fakes/proxy.ts';
 import { listen, replyJson } from '../../support/util.ts';

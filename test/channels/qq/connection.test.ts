@@ -116,7 +116,7 @@ test('a wrong secret is named, also when tokens come from an address of their ow
 test('a socket address that is not QQ’s never sees the token', async () => {
   const [qq, other] = [await FakeQq.start(), await FakeQq.start()];
   qq.namedRoot = other.url;
-  expect((await running(qq).becomes('down')).reason.en).toMatch(/not its own/);
+  expect((await running(qq).becomes('down')).reason.en).toMatch(/not one of QQ's/);
   expect(other.socket.frames).toEqual([]);
 });
 

@@ -1,26 +1,23 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
 import type { Channel, ChannelHost } from '../../contract.ts';
 import { Api } from './api.ts';
 import { fetchFile } from './files.ts';
 import { Ledger } from './ledger.ts';
-import { Outbound } from './outbound.ts';
+import { createCarrier } from './outbound.ts';
 import { Poller } from './poll.ts';
 import { Quotes } from './quotes.ts';
 import { Typing } from './typing.ts';
 
 export function createIlink(config: WechatConfig, host: ChannelHost): Channel {
   // A cursor and a ledger are one bot's, and scanning again can make a new bot.
-  const bot = config.botId ?? createHash('sha256').update(`${config.token}`).digest('hex').slice(0, 16);
+  const bot = config.botId ?? hash('sha256', `${config.token}`).slice(0, 16);
   const api = new Api(config, host);
   const ledger = new Ledger(host.state, { bot, sendsPerMessage: config.sendsPerMessage, now: () => api.now() });
   const quotes = new Quotes(host.state);
-  const outbound = new Outbound(api, ledger, quotes, config);
   const typing = new Typing(api, ledger);
   return {
-    limits: (address) => outbound.limits(address),
-    measure: (markdown) => outbound.measure(markdown),
-    send: (address, part) => outbound.send(address, part),
+    ...createCarrier(api, ledger, quotes, config.sendGapSeconds),
     typing: ({ chat }) => typing.show(chat),
     download: ({ ref }, signal) => fetchFile(api, ref, signal),
     run: (signal) => new Poller({ api, ledger, quotes, host, bot }, signal).run(),

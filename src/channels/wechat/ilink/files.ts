@@ -1,8 +1,10 @@
 // Files travel through Tencent's file store, each encrypted with a key of its own.
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
+
+import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../../i18n/text.ts';
 import { type FilePart, SendError } from '../../contract.ts';
+import { foreignAddress, undecryptable } from '../../kit/errors.ts';
 import { download, request } from '../../kit/request.ts';
 import type { Api } from './api.ts';
 import { ITEM, type Media } from './payloads.ts';
@@ -33,7 +35,7 @@ export async function fetchFile({ route, hosts }: Api, ref: string, signal: Abor
     const decipher = createDecipheriv(CIPHER, Buffer.from(key, 'hex'), null);
     return Buffer.concat([decipher.update(body), decipher.final()]);
   } catch {
-    throw new SendError('permanent', t('It could not be decrypted. Send it again.', '文件无法解密，请重新发送。'));
+    throw undecryptable();
   }
 }
 
@@ -49,7 +51,7 @@ export async function upload(api: Api, person: string, { name, data, image }: Fi
     media_type: image ? MEDIA_TYPE.image : MEDIA_TYPE.file,
     to_user_id: person,
     rawsize: data.length,
-    rawfilemd5: createHash('md5').update(data).digest('hex'),
+    rawfilemd5: hash('md5', data),
     filesize: encrypted.length,
     no_need_thumb: true,
   };
@@ -65,15 +67,7 @@ export async function upload(api: Api, person: string, { name, data, image }: Fi
 
 /** A file that the store keeps failing on is given up, so that it does not hold back the rest of the chat. */
 async function store({ route, hosts }: Api, address: string, body: Buffer): Promise<string> {
-  if (!hosts.isOwn(address)) {
-    throw new SendError(
-      'permanent',
-      t(
-        'WeChat named no upload address of its own, so the file was not sent.',
-        '微信没有给出属于它的上传地址，因此文件没有发送。',
-      ),
-    );
-  }
+  if (!hosts.isOwn(address)) throw foreignAddress(route.name, 'permanent');
   const ask = { body, headers: { 'content-type': 'application/octet-stream' }, deadlineMs: UPLOAD_DEADLINE_MS };
   for (let tries = 1; ; tries++) {
     const { status, headers } = await request(route, address, ask);

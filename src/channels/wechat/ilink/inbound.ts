@@ -1,12 +1,11 @@
-// Turns iLink's messages into the core's events. The bracketed notes are for the model.
-import { createHash } from 'node:crypto';
-import type { Attachment, InboundMessage } from '../../contract.ts';
+// Turns iLink's messages into the core's events.
+
+import { hash } from 'node:crypto';
+import type { Attachment, Content, InboundMessage } from '../../contract.ts';
+import { QUOTE_MISSING, transcript, unreadable, wordsOnly } from '../../kit/content.ts';
 import { refOf } from './files.ts';
 import { type Item, MESSAGE_FROM, type Message, type Reference } from './payloads.ts';
-import type { Content, Quotes } from './quotes.ts';
-
-const UNREADABLE = '[A kind of message that cannot be read here]';
-const FORGOTTEN = '[An earlier message, whose text is not available]';
+import type { Quotes } from './quotes.ts';
 
 /**
  * Returns nothing for the bot's own messages, and for a group's, whose answer could only go to a private chat.
@@ -20,13 +19,13 @@ export function eventOf(message: Message, quotes: Quotes, askedAt: number): Inbo
   const reference = items.find((item) => item.ref_msg)?.ref_msg;
   return {
     kind: 'message',
-    id: message.message_id ?? createHash('sha256').update(JSON.stringify(message)).digest('hex'),
+    id: message.message_id ?? hash('sha256', JSON.stringify(message)),
     address: { channel: 'wechat', chat: person },
     direct: true,
     addressed: true,
     // iLink gives no names.
     sender: { id: person, name: person.replace(/@.*/, '').slice(0, 8) },
-    text: text || (attachments.length > 0 || reference ? '' : UNREADABLE),
+    text: text || (attachments.length > 0 || reference ? '' : unreadable('unknown')),
     attachments,
     quote: reference ? quoteOf(reference, person, quotes) : undefined,
     moment: { time: message.create_time_ms || askedAt },
@@ -35,7 +34,7 @@ export function eventOf(message: Message, quotes: Quotes, askedAt: number): Inbo
 
 function contentOf(items: Item[]): Content {
   const words = items.map(
-    ({ text_item, voice_item }) => text_item?.text || (voice_item?.text && `[Voice] ${voice_item.text}`),
+    ({ text_item, voice_item }) => text_item?.text || (voice_item?.text && transcript(voice_item.text)),
   );
   return { text: words.filter(Boolean).join('\n'), attachments: items.flatMap(attachmentsOf) };
 }
@@ -56,5 +55,5 @@ function quoteOf({ title, message_item: item, svr_id }: Reference, person: strin
   const given = contentOf(item ? [item] : []);
   if (given.text || given.attachments.length > 0) return given;
   const id = svr_id ?? item?.msg_id;
-  return (id && quotes.find(person, id)) || { text: title || FORGOTTEN, attachments: [] };
+  return (id && quotes.find(person, id)) || (title ? wordsOnly(title) : QUOTE_MISSING);
 }

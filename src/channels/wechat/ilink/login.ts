@@ -1,10 +1,12 @@
 // Binds a bot to the WeChat account that scans a QR code.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { SendError } from '../../contract.ts';
+import { foreignAddress } from '../../kit/errors.ts';
 import { request } from '../../kit/request.ts';
 import type { Credentials, LoginScreen } from '../../logins.ts';
 import { type Hosts, hostsOf, isTencents } from './hosts.ts';
@@ -24,10 +26,6 @@ const BLOCKED = t('The digits were wrong too many times.', '数字输错次数�
 const GAVE_UP = t(
   'The login was not completed. Run "nodgate login wechat" to try again.',
   '登录没有完成。请重新运行“nodgate login wechat”。',
-);
-const FOREIGN_HOST = t(
-  "The login was sent on to an address that is not WeChat's, so it was stopped. Check proxy and apiRoot.",
-  '登录被转到了不属于微信的地址，已中止。请检查 proxy 和 apiRoot。',
 );
 const NO_TOKEN = t(
   'WeChat gave no token. Unbind the bot in WeChat, then run "nodgate login wechat" again.',
@@ -122,7 +120,7 @@ export class IlinkLogin {
   #rootAt(host: string): string {
     const configured = [this.#hosts.api, this.#hosts.cdn].map((root) => new URL(root)).find((url) => url.host === host);
     const root = configured?.origin ?? `https://${host}`;
-    if (!this.#hosts.isOwn(root)) throw new Problem(FOREIGN_HOST);
+    if (!this.#hosts.isOwn(root)) throw foreignAddress(routeOf(this.config).name, 'permanent');
     return root;
   }
 

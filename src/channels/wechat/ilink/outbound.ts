@@ -1,7 +1,6 @@
 // Sends, within what the ledger allows.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
 import { t } from '../../../i18n/text.ts';
 import { type Address, type Carrier, type Limits, type Part, type Receipt, SendError } from '../../contract.ts';
 import { MOST_DOWNLOAD_BYTES } from '../../kit/request.ts';
@@ -32,37 +31,25 @@ const NOT_DELIVERED = t(
 
 const sent = z.object({ message_id: messageId });
 
-export class Outbound implements Carrier {
-  constructor(
-    private readonly api: Api,
-    private readonly ledger: Ledger,
-    private readonly quotes: Quotes,
-    private readonly config: Pick<WechatConfig, 'sendGapSeconds'>,
-  ) {}
-
-  limits({ chat }: Address): Limits {
-    const sendsLeft = this.ledger.sendsLeft(chat);
+export function createCarrier(api: Api, ledger: Ledger, quotes: Quotes, sendGapSeconds: number): Carrier {
+  function limits({ chat }: Address): Limits {
+    const sendsLeft = ledger.sendsLeft(chat);
     return {
       length: LONGEST_TEXT,
       fileBytes: MOST_DOWNLOAD_BYTES,
       buttons: false,
       // Holding calls nobody, so it need not wait its turn.
-      pace: { sends: 1, perMs: sendsLeft > 0 ? this.config.sendGapSeconds * 1000 : 0 },
+      pace: { sends: 1, perMs: sendsLeft > 0 ? sendGapSeconds * 1000 : 0 },
       sendsLeft,
       progressGapMs: PROGRESS_GAP_MS,
     };
   }
 
-  measure(markdown: string): number {
-    return toMarkdown(markdown).length;
-  }
-
-  async send({ chat: person }: Address, part: Part): Promise<Receipt> {
-    const { api, ledger, quotes } = this;
+  async function send({ chat: person }: Address, part: Part): Promise<Receipt> {
     if (api.signedOut) throw new SendError('sign-in', api.signedOut);
     if (ledger.sendsLeft(person) === 0) throw new SendError('hold', UNTIL_THEY_WRITE);
     const answering = ledger.latestMessage(person);
-    const id = await this.#post(person, part).catch((error: unknown) => {
+    const id = await post(person, part).catch((error: unknown) => {
       if (!(error instanceof Refusal) || error.code !== NO_MORE_SENDS) throw error;
       ledger.close(person, answering);
       throw new SendError('hold', UNTIL_THEY_WRITE);
@@ -74,8 +61,7 @@ export class Outbound implements Carrier {
     return { messageId: id, moment: { time: api.now() } };
   }
 
-  async #post(person: string, part: Part): Promise<string | undefined> {
-    const { api, ledger } = this;
+  async function post(person: string, part: Part): Promise<string | undefined> {
     const item =
       part.kind === 'text'
         ? { type: ITEM.text, text_item: { text: toMarkdown(part.markdown) } }
@@ -92,4 +78,6 @@ export class Outbound implements Carrier {
     };
     return (await ledger.spend(person, () => api.call('sendmessage', { msg }, sent))).message_id;
   }
+
+  return { limits, measure: (markdown) => toMarkdown(markdown).length, send };
 }

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { pause } from '../../../system/pause.ts';
 import type { ChannelHost, InboundMessage } from '../../contract.ts';
+import { TimedOut } from '../../kit/errors.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
-import { TimedOut } from '../../kit/request.ts';
 import type { Api } from './api.ts';
 import { eventOf } from './inbound.ts';
 import type { Ledger } from './ledger.ts';

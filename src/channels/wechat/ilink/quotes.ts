@@ -2,16 +2,11 @@
 import { z } from 'zod';
 import { clipped } from '../../../i18n/format.ts';
 import { parseJson } from '../../../system/json.ts';
-import type { Attachment, ChannelHost } from '../../contract.ts';
+import type { ChannelHost, Content } from '../../contract.ts';
 
 const SLOTS = 200;
 const LONGEST_TEXT = 2000;
 const NEXT_SLOT = 'quote:next';
-
-export interface Content {
-  text: string;
-  attachments: Attachment[];
-}
 
 const kept = z.object({
   person: z.string(),

@@ -1,7 +1,9 @@
 // WeChat renders Markdown whether asked to or not, and knows no backslash escapes: a_b_c.pdf shows as abc.pdf.
 // So a word that only looks like markup is sent as inline code, where every character is kept.
+
 import type { Tokens } from 'marked';
 import { code, literally } from '../../../i18n/markdown.ts';
+import { percentEncoded } from '../../markdown/marks.ts';
 import { childrenOf, literal, parseMarkdown, type Token } from '../../markdown/parse.ts';
 import { blocksAsText, inlineAsText, type TextStyle } from '../../markdown/plain.ts';
 
@@ -18,7 +20,7 @@ const MARKS: Record<Parameters<TextStyle['mark']>[0], (text: string) => string> 
   heading: (text) => `### ${text}`,
   codespan: code,
   code: (text) => literally(text),
-  link: (address) => address.replace(/[*_`\\<>[\]]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`),
+  link: (address) => percentEncoded(address, /[*_`\\<>[\]]/g),
 };
 
 const STYLE: TextStyle = { literal: (text) => text, mark: (kind, text) => MARKS[kind](text), table };

@@ -1,13 +1,15 @@
 // What every iLink request and answer has in common, before and after the login.
+
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
 import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
-import { clipped } from '../../../i18n/format.ts';
 import { t } from '../../../i18n/text.ts';
 import { parseJson } from '../../../system/json.ts';
 import { SendError } from '../../contract.ts';
+import { foreignAnswer, refused } from '../../kit/errors.ts';
 import type { Answer, Route } from '../../kit/request.ts';
 
+const WECHAT = t('WeChat', '微信');
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
 const verdict = z.object({ ret: z.number().nullish(), errcode: z.number().nullish(), errmsg: z.string().nullish() });
@@ -18,13 +20,12 @@ export class Refusal extends SendError {
     readonly code: number,
     message: string,
   ) {
-    const why = clipped(`${code} ${message}`.trim(), 120);
-    super('permanent', t(`WeChat refused the request (${why}).`, `微信拒绝了请求（${why}）。`));
+    super('permanent', refused(WECHAT, `${code} ${message}`));
   }
 }
 
 export function routeOf({ proxy }: WechatConfig): Route {
-  return { name: t('WeChat', '微信'), proxy };
+  return { name: WECHAT, proxy };
 }
 
 export function appHeaders({ channelVersion }: WechatConfig): Record<string, string> {
@@ -44,24 +45,13 @@ export function parseKeepingIds(json: string): unknown {
 
 /** The body of a successful answer. An error comes as HTTP 200, with its code in either of two fields. */
 export function bodyOf<Body>({ status, body }: Answer, schema: z.ZodType<Body>): Body {
-  if (status !== 200) {
-    throw new SendError(
-      // Tencent's own refusals come as 200, so this is something on the way, and may pass.
-      'retry',
-      t(`WeChat answered with HTTP ${status}.`, `微信返回了 HTTP ${status}。`),
-    );
-  }
+  // Tencent's own refusals come as 200, so this is something on the way, and may pass.
+  if (status !== 200) throw foreignAnswer(WECHAT, status);
   const json = parseKeepingIds(body.toString());
   const { ret, errcode, errmsg } = verdict.safeParse(json).data ?? {};
   const code = errcode || ret;
   if (code) throw new Refusal(code, errmsg ?? '');
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw new SendError(
-    'retry',
-    t(
-      "The answer did not come from WeChat's bot API. Check proxy and apiRoot.",
-      '收到的响应不是来自微信机器人接口。请检查 proxy 和 apiRoot。',
-    ),
-  );
+  throw foreignAnswer(WECHAT);
 }

@@ -6,8 +6,8 @@ import { messageOf, Problem } from '../../../i18n/problem.ts';
 import { type Text, t, verbatim } from '../../../i18n/text.ts';
 import { pause } from '../../../system/pause.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
+import { within } from '../../kit/deadline.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
-import { within } from './deadline.ts';
 import { eventOf } from './inbound.ts';
 import type { Bot, Library, Message, Puppet } from './library.ts';
 
@@ -19,6 +19,7 @@ const READ_WITHIN_MS = 15_000;
 /** The states of a scan in which it waits for the person's phone. */
 const SCANNED = [3, 4];
 
+export const PUPPET = t('The puppet', 'puppet');
 const LOGGED_OUT = t(
   "WeChat is not logged in. Scan the code on Nodgate's terminal when it appears.",
   '微信未登录。请在 Nodgate 的终端出现二维码后扫码。',
@@ -120,7 +121,7 @@ export class Account {
   #hear(message: Message, bot: Bot): void {
     this.#reading = this.#reading
       .then(async () => {
-        const event = await within(READ_WITHIN_MS, eventOf(message, bot.currentUser));
+        const event = await within(READ_WITHIN_MS, PUPPET, eventOf(message, bot.currentUser));
         if (!event) return;
         this.#aheadMs = Math.max(this.#aheadMs, event.moment.time - Date.now());
         await this.host.receive([event]);

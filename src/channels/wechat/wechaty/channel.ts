@@ -3,10 +3,10 @@ import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { type Channel, type ChannelHost, type Part, SendError } from '../../contract.ts';
-import { MOST_DOWNLOAD_BYTES, refuseIfOver } from '../../kit/request.ts';
-import { toPlainText } from '../../markdown/plain.ts';
-import { Account, puppetFailed } from './account.ts';
-import { within } from './deadline.ts';
+import { within } from '../../kit/deadline.ts';
+import { MOST_DOWNLOAD_BYTES, readAtMost, refuseIfOver } from '../../kit/request.ts';
+import { toPlainMessage } from '../../markdown/plain.ts';
+import { Account, PUPPET, puppetFailed } from './account.ts';
 import { type Bot, type Library, loadLibrary } from './library.ts';
 
 const LONGEST_TEXT = 2000;
@@ -58,7 +58,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
     },
     download: async ({ ref }) => {
       try {
-        return await within(FILE_WITHIN_MS, fileOf(account.bot, ref));
+        return await within(FILE_WITHIN_MS, PUPPET, fileOf(account.bot, ref));
       } catch (error) {
         // After a restart the login is usually a moment away.
         if (!account.isLoggedIn) throw new SendError('retry', t('WeChat is not logged in.', '微信未登录。'));
@@ -70,14 +70,14 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
 
 /** A name followed by U+2005 is how WeChat writes a mention. */
 function rendered(markdown: string): string {
-  return toPlainText(markdown).replaceAll('\u2005', ' ');
+  return toPlainMessage(markdown).replaceAll('\u2005', ' ');
 }
 
 /** Through the puppet, which takes a person's id or a room's alike. It shows an image inline, going by its name. */
 function deliver({ puppet }: Bot, library: Library, chat: string, part: Part): Promise<string | undefined> {
   return part.kind === 'text'
-    ? within(TEXT_WITHIN_MS, puppet.messageSendText(chat, rendered(part.markdown)))
-    : within(FILE_WITHIN_MS, puppet.messageSendFile(chat, library.fileBox(part.name, part.data)));
+    ? within(TEXT_WITHIN_MS, PUPPET, puppet.messageSendText(chat, rendered(part.markdown)))
+    : within(FILE_WITHIN_MS, PUPPET, puppet.messageSendFile(chat, library.fileBox(part.name, part.data)));
 }
 
 async function fileOf(bot: Bot, id: string): Promise<Buffer> {
@@ -89,13 +89,6 @@ async function fileOf(bot: Bot, id: string): Promise<Buffer> {
     );
   }
   const file = await message.toFileBox();
-  const chunks: Uint8Array[] = [];
-  let length = 0;
   refuseIfOver(file.size, MOST_DOWNLOAD_BYTES);
-  for await (const chunk of await file.toStream()) {
-    length += chunk.length;
-    refuseIfOver(length, MOST_DOWNLOAD_BYTES);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return readAtMost(MOST_DOWNLOAD_BYTES, await file.toStream());
 }

@@ -1,6 +1,8 @@
 // Turns wechaty's messages into events. The account is a person's, so most of what it hears is not for the bot.
+
 import { z } from 'zod';
-import type { Attachment, InboundMessage } from '../../contract.ts';
+import type { Attachment, Content, InboundMessage } from '../../contract.ts';
+import { fileOnly, wordsOnly } from '../../kit/content.ts';
 import type { Contact, Message, Room } from './library.ts';
 
 /** wechaty's numbers for the kinds of message. Any other, such as a payment, a recall or a system line, is ignored. */
@@ -36,8 +38,6 @@ const facts = z.object({
   time: z.number().positive(),
 });
 
-type Content = Pick<InboundMessage, 'text' | 'attachments' | 'quote'>;
-
 /** Nothing if the message is not for the bot. Throws if it is malformed. */
 export async function eventOf(message: Message, self: Contact): Promise<InboundMessage | undefined> {
   const [talker, room] = [message.talker(), message.room()];
@@ -61,20 +61,20 @@ export async function eventOf(message: Message, self: Contact): Promise<InboundM
 async function contentOf(
   message: Message,
   { text, filename }: Pick<z.output<typeof facts>, 'text' | 'filename'>,
-): Promise<Content | undefined> {
+): Promise<(Content & { quote?: Content }) | undefined> {
   const type = message.type();
   if (type === TEXT) {
     const { quoted, own = text } = QUOTING.exec(text)?.groups ?? {};
-    return { text: own, attachments: [], ...(quoted && { quote: { text: quoted, attachments: [] } }) };
+    return { ...wordsOnly(own), ...(quoted && { quote: wordsOnly(quoted) }) };
   }
   if (type === LINK) {
     const link = await message.toUrlLink();
-    return { text: `[Link] ${link.title()} ${link.url()}`, attachments: [] };
+    return wordsOnly(`[Link] ${link.title()} ${link.url()}`);
   }
   // The text of any other kind is WeChat's XML.
   const [file, note] = [FILES[type], NOTES[type]];
-  if (file) return { text: '', attachments: [{ kind: file.kind, name: filename || file.name, ref: message.id }] };
-  return note === undefined ? undefined : { text: note, attachments: [] };
+  if (file) return fileOnly(file.kind, filename || file.name, message.id);
+  return note === undefined ? undefined : wordsOnly(note);
 }
 
 /** Nothing if the sender's own words do not name the bot: a puppet also counts `@all`, and a mention in a quotation. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { z } from 'zod';
 import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
@@ -8,11 +8,6 @@ export interface Stored<Value> {
   set(value: Value | undefined): void;
 }
 
-/** As long as a nonce may be. */
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('base64url').slice(0, 25);
-}
-
 /** A value that outlives a restart, and counts only while `scope`, such as the token, stays the same. */
 export function stored<Value>(
   state: ChannelHost['state'],
@@ -20,7 +15,7 @@ export function stored<Value>(
   scope: string,
   schema: z.ZodType<Value>,
 ): Stored<Value> {
-  const mark = digest(scope);
+  const mark = hash('sha256', scope);
   return {
     get: () => {
       const saved = state.get(key);
