@@ -138,7 +138,8 @@ export class Delivery {
         freeAt: freeAt > Date.now() ? freeAt : undefined,
       });
       this.#queue.applySaving(address, saving);
-      return saving.waitUntil ?? this.#nextFor(address);
+      if (saving.waitUntil === undefined) return this.#nextFor(address);
+      return Math.min(saving.waitUntil, this.#queue.nextDueAt(address) ?? NEVER);
     }
     this.#pace.count(address, limits);
     return { row, carrier, hold };

@@ -81,16 +81,23 @@ export class Queue {
     );
   }
 
-  /** The messages that have not begun to go, in order, without progress. */
+  /** The messages that have not begun to go, in order, without progress or a suspect that lets others pass. */
   unsent(address: Address): Unsent[] {
     return this.db
       .all<{ id: number; content: string; isFile: number }>(
         `SELECT id, content, file IS NOT NULL AS isFile FROM outbox
-         WHERE address = ? AND state = 'pending' AND receipt IS NULL AND rest IS NULL
+         WHERE address = ? AND state = 'pending' AND receipt IS NULL AND rest IS NULL AND due_at <= ?
            AND content IS NOT NULL AND content ->> 'tone' IS NOT 'progress' ORDER BY place`,
         pack(address),
+        Date.now(),
       )
       .map(({ id, content, isFile }) => ({ id, message: JSON.parse(content), isFile: isFile === 1 }));
+  }
+
+  /** When the next of those that are not due yet will be. */
+  nextDueAt(address: Address): number | undefined {
+    const sql = `SELECT min(due_at) AS at FROM outbox WHERE address = ? AND state = 'pending' AND due_at > ?`;
+    return this.db.get<{ at: number | null }>(sql, pack(address), Date.now())?.at ?? undefined;
   }
 
   /** Whether anything that must be delivered waits, other than the row `besides`. */
