@@ -1,3 +1,5 @@
+import { SendError } from '../contract.ts';
+
 /** An access token that is fetched once for all who need it, and again shortly before it expires. */
 export class Token {
   #current: Promise<string> | undefined;
@@ -16,7 +18,10 @@ export class Token {
       },
       (error: unknown) => {
         this.forget();
-        throw error;
+        // Whatever is wrong here is no reason to give up the message that needed the token.
+        throw error instanceof SendError && error.failure === 'permanent'
+          ? new SendError('sign-in', error.text)
+          : error;
       },
     );
     return this.#current;

@@ -2,7 +2,6 @@
 
 import { z } from 'zod';
 import type { QqConfig } from '../../config/schema-channels/qq.ts';
-import { SendError } from '../contract.ts';
 import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
 import { type Answer, type Ask, download, isOwnAddress, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
@@ -58,13 +57,8 @@ export class Api {
     const { appId, secret, apiRoot, tokenRoot = apiRoot } = this.config;
     const json = { appId, clientSecret: secret };
     const answer = await request(this.route, `${tokenRoot}/app/getAppAccessToken`, { json });
-    try {
-      const { access_token, expires_in } = this.#read(answer, issued);
-      return { token: access_token, goodForMs: (expires_in - RENEW_WITH_SECONDS_LEFT) * 1000 };
-    } catch (error) {
-      // Whatever is wrong here is no reason to give up the message that needed the token.
-      throw error instanceof SendError && error.failure === 'permanent' ? new SendError('sign-in', error.text) : error;
-    }
+    const { access_token, expires_in } = this.#read(answer, issued);
+    return { token: access_token, goodForMs: (expires_in - RENEW_WITH_SECONDS_LEFT) * 1000 };
   }
 
   #read<Result>(answer: Answer, shape: z.ZodType<Result>): Result {

@@ -121,6 +121,12 @@ test('a token is replaced even if its refusal comes with HTTP 200', async () => 
   expect(feishu.calls.filter((call) => call.includes('tenant_access_token'))).toHaveLength(2);
 });
 
+test('a token that is refused for an unknown reason holds the message, and does not give it up', async () => {
+  const { feishu, channel } = await start();
+  feishu.failNext(/tenant_access_token/, 10099);
+  await expect(channel.send(address(), text('hi'), 'k')).rejects.toMatchObject({ failure: 'sign-in' });
+});
+
 test.each([
   [99991400, { status: 429, headers: { 'x-ogw-ratelimit-reset': '7' } }, { failure: 'retry', retryAfterMs: 7000 }],
   [230020, {}, { failure: 'retry' }],
