@@ -1,4 +1,5 @@
 // Each channel's reader is given a real payload with parts of it spoilt. It may pass one over, but never throws or hangs.
+
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as dingtalk from '../../src/channels/dingtalk/inbound.ts';
@@ -14,6 +15,7 @@ import { updateSchema } from '../../src/channels/telegram/payloads.ts';
 import * as wechat from '../../src/channels/wechat/ilink/inbound.ts';
 import { message as wechatMessage } from '../../src/channels/wechat/ilink/payloads.ts';
 import * as wecom from '../../src/channels/wecom/content.ts';
+import { contentSchema } from '../../src/channels/wecom/payloads.ts';
 import { silentLog as log } from '../support/util.ts';
 import { spoilings, spoilt } from './spoil.ts';
 
@@ -96,7 +98,7 @@ const READERS = [
         ],
       },
     }),
-    parsed(wecom.contentSchema, (message) => ({ text: wecom.withoutMention(wecom.contentOf(message).text) })),
+    parsed(contentSchema, (message) => ({ text: wecom.withoutMention(wecom.contentOf(message).text) })),
   ],
   [
     'QQ',

@@ -25,6 +25,10 @@ export class TimedOut extends SendError {
   }
 }
 
+export function cancelled(): SendError {
+  return new SendError('retry', t('The request was cancelled.', '请求已取消。'));
+}
+
 export function unreachable(name: Text, error: unknown): SendError {
   const why = networkReason(error);
   const failure = new SendError(

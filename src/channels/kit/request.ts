@@ -1,5 +1,6 @@
 // HTTP for adapters: through the channel's proxy, within a deadline and a size, and failing in the channels' vocabulary.
 
+import { unescape as decoded } from 'node:querystring';
 import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
@@ -7,7 +8,7 @@ import { fetchVia, proxyFor } from '../../system/http.ts';
 import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';
 import { abortingAfter } from './deadline.ts';
-import { foreignAddress, mayPass, naming, TimedOut, unreachable } from './errors.ts';
+import { cancelled, foreignAddress, mayPass, naming, TimedOut, unreachable } from './errors.ts';
 
 const DEADLINE_MS = 15_000;
 const DOWNLOAD_DEADLINE_MS = 120_000;
@@ -46,20 +47,35 @@ export interface Answer {
 export async function request(route: Route, url: string, ask: Ask = {}): Promise<Answer> {
   const { json, deadlineMs = DEADLINE_MS, mostBytes = MOST_ANSWER_BYTES, signal } = ask;
   const body = json === undefined ? ask.body : JSON.stringify(json);
-  const headers = { ...(json !== undefined && { 'content-type': 'application/json' }), ...ask.headers };
   return abortingAfter(deadlineMs, signal, async (stop) => {
     try {
       const send = await fetchVia(proxyFor(url, route.proxy));
       const method = ask.method ?? (body === undefined ? 'GET' : 'POST');
-      const response = await send(url, { method, headers, body, redirect: 'manual', signal: stop });
+      const headers = new Headers({
+        ...(json !== undefined && { 'content-type': 'application/json' }),
+        ...ask.headers,
+      });
+      const { address, login } = withoutLogin(url);
+      if (login && !headers.has('authorization')) headers.set('authorization', login);
+      const response = await send(address, { method, headers, body, redirect: 'manual', signal: stop });
       const data = await readAtMost(mostBytes, response.body ?? [], Number(response.headers.get('content-length')));
       return { status: response.status, headers: response.headers, body: data, json: () => parseJson(data.toString()) };
     } catch (error) {
       if (error instanceof SendError) throw error;
       if (error instanceof Problem) throw new SendError('sign-in', error.text);
-      throw stop.aborted && !signal?.aborted ? new TimedOut(route.name) : unreachable(route.name, error);
+      if (signal?.aborted) throw cancelled();
+      throw stop.aborted ? new TimedOut(route.name) : unreachable(route.name, error);
     }
   });
+}
+
+/** `fetch` refuses an address that holds a name and password, as a relay's may. */
+function withoutLogin(url: string): { address: string; login?: string } {
+  const parsed = new URL(url);
+  if (!parsed.username && !parsed.password) return { address: url };
+  const pair = Buffer.from(decoded(`${parsed.username}:${parsed.password}`)).toString('base64');
+  const address = Object.assign(parsed, { username: '', password: '' }).href;
+  return { address, login: `Basic ${pair}` };
 }
 
 /** A size that is unknown, as `NaN`, passes. */

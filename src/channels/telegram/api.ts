@@ -6,11 +6,9 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
-import { t } from '../../i18n/text.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
-import { SendError } from '../contract.ts';
 import { abortingAfter } from '../kit/deadline.ts';
-import { foreignAnswer } from '../kit/errors.ts';
+import { cancelled, foreignAnswer } from '../kit/errors.ts';
 import { download, isOwnAddress } from '../kit/request.ts';
 import { sendErrorFrom, TELEGRAM, unreachable } from './errors.ts';
 
@@ -55,7 +53,7 @@ export class Api {
         if (!parsed.success) throw foreignAnswer(TELEGRAM);
         return parsed.data;
       } catch (error) {
-        if (signal?.aborted) throw new SendError('retry', t('The request was cancelled.', '请求已取消。'));
+        if (signal?.aborted) throw cancelled();
         if (!stop.aborted) throw sendErrorFrom(error, this.config.token);
         if (client) dropIdleSockets(client.options.agent);
         throw unreachable('ETIMEDOUT');

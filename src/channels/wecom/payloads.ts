@@ -12,7 +12,7 @@ const item = z.object({
   video: mediaSchema.optional(),
 });
 
-const contentSchema = item.extend({ mixed: z.object({ msg_item: z.array(item) }).optional() });
+export const contentSchema = item.extend({ mixed: z.object({ msg_item: z.array(item) }).optional() });
 
 const press = z.object({ event_key: z.string().optional(), task_id: z.string().optional() });
 export const callbackSchema = contentSchema

@@ -189,7 +189,7 @@ describe('the connection', () => {
     fake.next('connections/open', 200, { endpoint: elsewhere.url.replace('http', 'ws'), ticket: 't' });
     const { becomes, health, send, download } = open(fake);
     await becomes('up');
-    expect(health[1].reason.en).toContain("not DingTalk's");
+    expect(health[1].reason.en).toContain("not one of DingTalk's");
 
     await fake.say('hi', { sessionWebhook: `${elsewhere.url}/robot/sendBySession` });
     await send({ markdown: 'hello' });

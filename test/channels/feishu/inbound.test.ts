@@ -47,7 +47,7 @@ test('a mention in reply to a file brings that file, and a quote that cannot be 
   expect(await channel.download(quote.attachments[0], signal)).toEqual(file.data);
 
   feishu.failNext(/GET \/im/, 230027);
-  expect((await hears('again', { ...IN_GROUP, replyTo })).quote.text).toContain('could not be read');
+  expect((await hears('again', { ...IN_GROUP, replyTo })).quote.text).toContain('is not available');
 });
 
 test('a thread has an address of its own, which its replies and presses keep, and brings its first message once', async () => {

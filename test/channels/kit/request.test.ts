@@ -66,3 +66,9 @@ test('a download follows redirects only to the platform’s own addresses, and n
   expect(failures.map(({ failure }) => failure)).toEqual(['permanent', 'permanent', 'permanent', 'retry']);
   expect(asked).toEqual([]);
 });
+
+test("a relay's name and password in the address are sent as basic authentication", async () => {
+  const { url } = await listen(({ headers }, _body, response) => response.end(headers.authorization));
+  const answer = await request(route, url.replace('//', '//me:p%40ss@'));
+  expect(String(answer.body)).toBe(`Basic ${btoa('me:p@ss')}`);
+});

@@ -7,7 +7,7 @@ import { cqString, segment } from '../../fakes/onebot.ts';
 import { eventually, listen, scratchFolder } from '../../support/util.ts';
 import { connected, GROUP, holdBack, OWNER, STRANGER, stopTheClock } from './support.ts';
 
-const MISSING = '[A message that could not be fetched]';
+const MISSING = '[An earlier message, whose text is not available]';
 
 const text = (words) => segment('text', { text: words });
 const texts = (events) => events.map((event) => event.text);

@@ -48,7 +48,7 @@ test('a file that is oversized, garbled or at a foreign address is refused, and 
   await refused(fetched(running, { media: wechat.files.put(data), aeskey: 'abcd' }), /decrypted/);
   await refused(fetched(running, { media: { full_url: foreign.url } }), /not one of WeChat's/);
   wechat.intercept = (method) => (method === 'getuploadurl' ? { upload_full_url: foreign.url } : undefined);
-  await refused(channel.send(TO_ANN, file(), 'a'), /no upload address/);
+  await refused(channel.send(TO_ANN, file(), 'a'), /not one of WeChat's/);
 
   expect(visits).toBe(0);
   expect(await fetched(running, { media: wechat.files.put(data) })).toEqual(data);

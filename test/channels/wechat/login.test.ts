@@ -69,7 +69,7 @@ describe('the steps of a login', () => {
     const wechat = await FakeWechat.start();
     const foreign = await wechat.anotherHost();
     const redirect = { status: 'scaned_but_redirect', redirect_host: new URL(foreign).host };
-    await expect(run(wechat, [redirect])).rejects.toThrow(/not WeChat's/);
+    await expect(run(wechat, [redirect])).rejects.toThrow(/not one of WeChat's/);
     const { settings } = await run(wechat, [{ status: 'confirmed', baseurl: foreign }]);
     expect(settings).toEqual({ token: wechat.token, botId: wechat.botId });
   });
