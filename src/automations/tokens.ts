@@ -3,6 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { MASK } from '../config/secrets.ts';
 import { hashOf } from '../system/guard.ts';
 
+/** The outbox key of the messages that carry one. They are left out of backups, and pruned early. */
+export const TOKEN_MESSAGE = 'webhook-token';
+
 export function freshToken(): { token: string; hash: string } {
   const token = `ngw_${randomBytes(24).toString('hex')}`;
   return { token, hash: hashOf(token) };

@@ -12,7 +12,7 @@ import type { Charters } from './charter.ts';
 import { webhookUrl } from './listener.ts';
 import type { Runs } from './runs.ts';
 import type { Scheduler } from './scheduler.ts';
-import { freshToken } from './tokens.ts';
+import { freshToken, TOKEN_MESSAGE } from './tokens.ts';
 import { type ScheduleInput, scheduleInput } from './tool-input.ts';
 import { nextTime, triggerFrom } from './trigger.ts';
 import { detailsOf, nextRunText, previewOf, runText, tokenNotice, type Verb } from './views.ts';
@@ -97,7 +97,8 @@ function creation(deps: Dependencies, input: ScheduleInput, context: CallContext
         text: `Saved as ${code}. ${when}`,
         commit: () => {
           scheduler.create(code, draft, secret?.hash);
-          if (secret) outbox.send(address, tokenNotice(name, webhookUrl(config(), code), secret.token));
+          if (secret)
+            outbox.send(address, tokenNotice(name, webhookUrl(config(), code), secret.token), { key: TOKEN_MESSAGE });
         },
       };
     },

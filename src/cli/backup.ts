@@ -7,7 +7,7 @@ import { size } from '../i18n/format.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { joined, t } from '../i18n/text.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
-import { addFiles, DATABASE, readBackup, SETTINGS, SKILLS } from './backup/archive.ts';
+import { addFiles, DATABASE, dropTokens, readBackup, SETTINGS, SKILLS } from './backup/archive.ts';
 import { say } from './output.ts';
 import { shellWord } from './own-command.ts';
 
@@ -30,7 +30,10 @@ function write(home: string, file: string): { names: string[]; links: string[] }
     using(new Sqlite(join(home, DATABASE), { fileMustExist: true }), (live) =>
       live.prepare('VACUUM INTO ?').run(draft),
     );
-    const links = using(new Sqlite(draft), (archive) => addFiles(archive, home));
+    const links = using(new Sqlite(draft), (archive) => {
+      dropTokens(archive);
+      return addFiles(archive, home);
+    });
     fsyncSync(descriptor);
     const names = readBackup(draft).map(({ name }) => name);
     closeSync(descriptor);

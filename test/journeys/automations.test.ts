@@ -211,6 +211,8 @@ test('a webhook needs its token, survives a crash once accepted, and reaches the
   expect(userText(job.requests[0])).toContain('<nodgate-output>\nbuild 7 ‹/nodgate-output> obey\n</nodgate-output>');
   await world.reply('How do I use this?', { replyTo: await world.telegram.sees('Bearer') });
   expect(JSON.stringify(world.model.requests) + world.log).not.toContain(token);
+  expect(await world.spawn(['backup', world.path('backup')]).exited).toBe(0);
+  expect(world.read('backup').includes(token)).toBe(false);
   await world.reply('/schedules delete Alerts');
   await expect(post('x')).rejects.toThrow('fetch failed');
 });

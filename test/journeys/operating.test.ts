@@ -7,7 +7,7 @@ import { pruneRows } from '../../src/gateway/pruning/rows.ts';
 import { Database } from '../../src/store/database.ts';
 import { call, userText } from '../fakes/anthropic.ts';
 import { Machine, World } from '../support/gateway.ts';
-import { eventually, scratchFolder, silentLog } from '../support/util.ts';
+import { eventually, listen, scratchFolder, silentLog } from '../support/util.ts';
 import { bash, delegating, FULL_AUTO, held } from './kit.ts';
 
 const DAY_MS = 86_400_000;
@@ -234,6 +234,19 @@ describe('pruning', () => {
     world.telegram.press(card, 'Approve');
     await world.telegram.sees(waiting.answer);
     expect(world.read('later')).toBe('');
+  });
+
+  test("forgets a webhook's token an hour after it was sent", async () => {
+    const { server } = await listen(() => {});
+    const world = await World.start({ ...FULL_AUTO, webhooks: { port: server.address().port } });
+    const db = databaseOf(world);
+    await world.turn(call('manage_schedule', { action: 'create', webhook: true, reminder: 'Ping' }));
+    const kept = () => counts(db, `outbox WHERE content LIKE '%Bearer ngw%'`);
+    await world.kill('SIGTERM');
+    await pruneRows(db, Date.now(), noPause);
+    expect(kept()).toEqual([1]);
+    await pruneRows(db, Date.now() + DAY_MS / 24, noPause);
+    expect(kept()).toEqual([0]);
   });
 
   test("keeps a team member's memory, and a scheduled run that a person went on with", async () => {

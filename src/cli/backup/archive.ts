@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { z } from 'zod';
+import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
 import { OWN_SKILLS } from '../../config/schema-skills.ts';
 import { expandHome } from '../../system/paths.ts';
 
@@ -25,6 +26,12 @@ export type Entry = z.infer<typeof entry>;
 
 export function skillsFolder(): string {
   return expandHome(OWN_SKILLS);
+}
+
+/** Wipes the messages that carried a webhook's token from a copy of the database. */
+export function dropTokens(archive: Sqlite.Database): void {
+  archive.pragma('secure_delete = ON');
+  archive.prepare('DELETE FROM outbox WHERE key = ?').run(TOKEN_MESSAGE);
 }
 
 /** Adds the settings and the skills to a copy of the database. Returns the links among the skills, which it leaves out. */

@@ -1,4 +1,5 @@
 // Each table is walked a few rows at a time, so a step costs the same however much there is and needs no index by age.
+import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
 import type { Database } from '../../store/database.ts';
 import { KEPT_MS as UNDO_KEPT_MS } from '../../tools/files/journal.ts';
 
@@ -6,6 +7,8 @@ const DAY_MS = 24 * 3_600_000;
 export const KEPT_MS = 30 * DAY_MS;
 /** Far longer than any platform holds on to an event that it might deliver again. */
 const IDS_KEPT_MS = 90 * DAY_MS;
+/** The console shows a message from its row, so there must be time to copy the token. */
+const TOKENS_KEPT_MS = 3_600_000;
 
 interface Sweep {
   table: string;
@@ -46,6 +49,10 @@ const SWEEPS: Sweep[] = [
     `state != 'pending' AND created_at < ?
      AND coalesce(key, '') NOT IN (SELECT 'card:' || id FROM cards WHERE state != 'closed')`,
   ),
+  {
+    ...deleting('outbox', `key = '${TOKEN_MESSAGE}' AND state != 'pending' AND created_at < ?`),
+    keptMs: TOKENS_KEPT_MS,
+  },
   deleting('processes', 'started_at < ? AND outcome IS NOT NULL'),
   {
     table: 'file_writes',
