@@ -1,18 +1,15 @@
 // All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
 import type { Logger } from 'pino';
 import type { Address, Channel, InboundMessage } from '../channels/contract.ts';
-import type { Command } from '../commands/contract.ts';
-import { firstVerb } from '../commands/parse.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
-import { Problem } from '../i18n/problem.ts';
-import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { Pairing } from './pairing.ts';
-import { type People, personId } from './people.ts';
+import { type People, personId, tellOwners } from './people.ts';
 
 const QUIET_MS = 3_600_000;
 
@@ -58,11 +55,7 @@ export class Door {
     if (outcome !== 'paired') return false;
     const name = clipped(message.sender.name, 60);
     const who = `${plain(name)} (${code(id)})`;
-    for (const chat of people.ownersChats()) {
-      outbox.send(chat, {
-        text: t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为所有者。详见 /owners。`),
-      });
-    }
+    tellOwners(this.deps, t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为所有者。详见 /owners。`));
     people.pair(id, name);
     chats.seen(message, { id, name, owner: true });
     this.deps.release(message.address);
@@ -89,35 +82,4 @@ export class Door {
     );
     outbox.send(message.address, { text: line[chats.languageFor(message)] });
   }
-}
-
-export function ownersCommand(people: People): Command {
-  return {
-    name: 'owners',
-    summary: t('List owners, or remove a paired one', '查看所有者，或移除已配对的人'),
-    run: ({ args }) => {
-      const [verb, id] = firstVerb(args);
-      if (verb === 'delete' && !people.unpair(id)) {
-        throw new Problem(
-          t(
-            `"${id}" is not a paired owner. Others are removed in the config's allowFrom.`,
-            `“${id}”不是通过配对加入的所有者。其他人请在配置的 allowFrom 中移除。`,
-          ),
-        );
-      }
-      const paired = people.paired();
-      const lines = people.owners().map((owner) => {
-        const name = paired.find((each) => each.id === owner)?.name;
-        return joined(
-          [verbatim(code(owner)), name === undefined ? t('from the config', '来自配置') : verbatim(plain(name))],
-          ' · ',
-        );
-      });
-      const how = t(
-        'Add one with `nodgate pair` on the computer. Remove a paired one with `/owners remove <id>`.',
-        '在电脑上运行 `nodgate pair` 可添加所有者；用 `/owners remove <ID>` 可移除已配对的人。',
-      );
-      return { text: joined([lines.length > 0 && joined(lines), how], '\n\n') };
-    },
-  };
 }

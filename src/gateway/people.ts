@@ -3,11 +3,17 @@ import type { Address, InboundEvent } from '../channels/contract.ts';
 import { type ChannelEntry, isAtDesk } from '../channels/list.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
+import type { Text } from '../i18n/text.ts';
 import type { Chats, Person } from '../outbox/chats.ts';
+import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 
 export function personId({ address, sender }: InboundEvent): string {
   return `${address.channel}:${sender.id}`;
+}
+
+export function tellOwners({ people, outbox }: { people: People; outbox: Outbox }, text: Text): void {
+  for (const chat of people.ownersChats()) outbox.send(chat, { text });
 }
 
 export class People {

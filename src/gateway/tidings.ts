@@ -16,7 +16,7 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Pending } from '../outbox/queue.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { EndedProcess } from '../tools/shell/background.ts';
-import type { People } from './people.ts';
+import { type People, tellOwners } from './people.ts';
 
 interface Dependencies {
   agent: Agent;
@@ -34,7 +34,7 @@ export class Tidings {
     this.deps.log.info('the config was reloaded');
     const changes = guardedChanges(previous, next).map(plainText);
     if (changes.length > 0)
-      this.#tellOwners(joined([t('⚙️ **The config was edited**', '⚙️ **配置已更改**'), ...changes]));
+      tellOwners(this.deps, joined([t('⚙️ **The config was edited**', '⚙️ **配置已更改**'), ...changes]));
   }
 
   configBroken(problem: Text): void {
@@ -43,7 +43,7 @@ export class Tidings {
       '⚠️ **The edited config was not loaded.** The last good one still applies.',
       '⚠️ **修改后的配置未能加载**，仍在使用之前的配置。',
     );
-    this.#tellOwners(joined([heading, plainText(problem)]));
+    tellOwners(this.deps, joined([heading, plainText(problem)]));
   }
 
   /** What is said about it belongs to no session, so its own failure is not reported in turn. */
@@ -98,9 +98,5 @@ export class Tidings {
         `⚠️ 后台命令 ${code(summary)} 已随 Nodgate 停止而结束。`,
       ),
     });
-  }
-
-  #tellOwners(text: Text): void {
-    for (const chat of this.deps.people.ownersChats()) this.deps.outbox.send(chat, { text });
   }
 }

@@ -7,10 +7,11 @@ import { Runs } from '../../automations/runs.ts';
 import { Scheduler } from '../../automations/scheduler.ts';
 import { manageSchedule } from '../../automations/tool.ts';
 import { schedulesCommand } from '../../commands/schedules.ts';
+import { tellOwners } from '../people.ts';
 import type { Feature, Parts } from './contract.ts';
 
 export function automations(parts: Parts): Feature {
-  const { db, config, outbox, people, gate, built } = parts;
+  const { db, config, people, gate, built } = parts;
   const stored = { ...parts, automations: new Automations(db), runs: new Runs(db) };
   const scheduler = new Scheduler({
     ...stored,
@@ -26,9 +27,7 @@ export function automations(parts: Parts): Feature {
   const listener: Listener = new Listener({
     ...stored,
     scheduler,
-    tellOwner: (text) => {
-      for (const chat of people.ownersChats()) outbox.send(chat, { text });
-    },
+    tellOwner: (text) => tellOwners(parts, text),
   });
   const tool = manageSchedule({
     ...stored,

@@ -3,6 +3,7 @@
 import { nearest } from '../../config/nearest.ts';
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
+import { tellOwners } from '../people.ts';
 import type { Feature, Parts } from './contract.ts';
 
 /** A prefix, or a tool of a server or plugin, may match one that is not loaded yet. */
@@ -31,7 +32,7 @@ export function ruleNames({ config, people, outbox, log, built }: Parts): Featur
     if (complaints.length === 0) return;
     const text = joined(complaints);
     log.warn(text.en);
-    for (const chat of people.ownersChats()) outbox.send(chat, { text });
+    tellOwners({ people, outbox }, text);
   };
   return { tools: [], start: check, configChanged: check };
 }

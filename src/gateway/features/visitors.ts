@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Address } from '../../channels/contract.ts';
 import { serveSocket } from '../../system/socket.ts';
+import { tellOwners } from '../people.ts';
 import { HOOK_SOCKET, MCP_SOCKET } from '../visitors/addresses.ts';
 import { Clients } from '../visitors/clients.ts';
 import { Entrances } from '../visitors/entrances.ts';
@@ -23,9 +24,7 @@ export function visitors(parts: Parts): Feature {
   const entrances = new Entrances({
     ...parts,
     clients,
-    tellOwner: (text) => {
-      for (const chat of people.ownersChats()) outbox.send(chat, { text });
-    },
+    tellOwner: (text) => tellOwners(parts, text),
   });
   const logged = (error: unknown): void => log.warn({ err: error }, 'could not serve another program');
   const sockets: { close(): void }[] = [];
