@@ -46,6 +46,12 @@ describe('update_session_settings', () => {
     ]);
   });
 
+  test('a change that changes nothing raises no card', async () => {
+    const world = await World.start();
+    const task = await world.turn(change({ model: 'sonnet', thinking: 'medium' }));
+    expect(task.results[0].text).toMatch(/^Nothing to change/);
+  });
+
   test('a restart in the middle of the turn does not bring the new model forward', async () => {
     const world = await World.start({ language: 'zh' });
     const task = world.ask(change({ model: 'Opus 5.5', reason: '你要求换成 opus' }), bash('touch a'));

@@ -30,22 +30,34 @@ export function updateSessionSettings(sessions: Sessions, settings: Settings, mo
       reason: z.string().describe("One short line, in the person's language"),
     }),
     listed: true,
+    covers: t('any change of model or thinking', '切换模型和调整思考强度'),
     plan: ({ model: name, thinking, reason }, { sessionId }) => {
       if (!name && !thinking) throw new Error('Give a model, a thinking level, or both.');
       const session = sessions.byId(sessionId);
       const was = { model: settings.model(session), thinking: settings.thinking(session) };
       const old = models.info(was.model);
-      const model = name ? resolved(name) : undefined;
+      const named = name ? resolved(name) : undefined;
+      const model = named?.id === was.model ? undefined : named;
       const target = model ?? old;
+      const level = old ? nearestLevel(old, was.thinking) : was.thinking;
       const applied = thinking && target ? nearestLevel(target, thinking) : thinking;
+      if (!model && (applied ?? level) === level) {
+        const text = `Nothing to change: the model is ${was.model} and thinking is ${level} already.`;
+        return {
+          title: t('Keep the settings', '保持当前设置'),
+          subject: was.model,
+          effects: [],
+          run: () => ({ text }),
+        };
+      }
 
       const lines: Text[] = [];
       if (model) {
         const change = old?.provider === model.provider ? [old.model, model.model] : [was.model, model.id];
         lines.push(t(`Model: ${change.map(code).join(' → ')}`, `模型：${change.map(code).join(' → ')}`));
       }
-      if (applied) {
-        const [from, to] = [THINKING_NAMES[was.thinking], THINKING_NAMES[applied]];
+      if (applied && applied !== level) {
+        const [from, to] = [THINKING_NAMES[level], THINKING_NAMES[applied]];
         lines.push(t(`Thinking: ${from.en} → ${to.en}`, `思考强度：${from.zh} → ${to.zh}`));
       }
       const said = plain(clipped(reason, 200));
