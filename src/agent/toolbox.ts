@@ -21,12 +21,15 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
   return { name, description, schema };
 }
 
+/** What a rule's argument is compared with. */
+const RULED_FIELDS = ['command', 'path', 'url'];
+
 function sampleOf(schema: unknown, argument: string): unknown {
-  const { type, enum: choices, items, required = [], properties } = Object(schema);
+  const { type, enum: choices, items, required = [], properties = {} } = Object(schema);
   if (type === 'array') return [sampleOf(items, argument)];
-  if (type === 'object')
-    return Object.fromEntries(required.map((field: string) => [field, sampleOf(properties[field], argument)]));
-  return choices?.[0] ?? (type === 'string' ? argument : 1);
+  if (type !== 'object') return choices?.[0] ?? (type === 'string' ? argument : 1);
+  const fields = Object.keys(properties).filter((field) => required.includes(field) || RULED_FIELDS.includes(field));
+  return Object.fromEntries(fields.map((field) => [field, sampleOf(properties[field], argument)]));
 }
 
 export class Toolbox {
@@ -90,7 +93,7 @@ export class Toolbox {
     return inner ? this.unwrap(inner) : { tool: name, input };
   }
 
-  /** An input with `argument` in every required field, for trying a call against the policy. */
+  /** An input with `argument` in every field that is required or that rules look at, for trying a call against the policy. */
   sample(tool: Tool, argument: string): unknown {
     return sampleOf(specOf(tool).schema, argument);
   }

@@ -90,7 +90,19 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
     const named = toolbox.get(name);
     const tool = named ?? toolbox.get('run_bash');
     const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
-    return examiner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
+    try {
+      return examiner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
+    } catch (error) {
+      if (error instanceof Problem || !named) throw error;
+      const reason = gate.barredTools(settings.rights(session))(name);
+      if (reason) return { kind: 'refuse', reads: false, reason };
+      throw new Problem(
+        t(
+          `No rule refuses ${name} outright. Whether it asks depends on more than can be typed here.`,
+          `没有规则直接禁止 ${name}。是否询问取决于完整的参数，无法在这里测试。`,
+        ),
+      );
+    }
   };
 
   const test = (invocation: Invocation, text: string): Text => {

@@ -42,6 +42,8 @@ test('/rules explains what it cannot take, and tests any tool', async () => {
     '/rules remove nothing': /There is no rule/,
     '/rules allow': /Add: /,
     '/rules test edit_files:notes.txt': /It would ask/,
+    '/rules test desktop:click': /No rule refuses desktop outright/,
+    '/rules test browser:http://127.0.0.1:1/': /It would ask/,
     '/rules test manage_process': /run unasked/,
   };
   for (const [text, reply] of Object.entries(replies)) expect.soft((await world.reply(text)).text, text).toMatch(reply);
