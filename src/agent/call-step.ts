@@ -17,6 +17,8 @@ const MOST_READS_AT_ONCE = 8;
 const BATCH_LENGTH = 100_000;
 const LEAST_LENGTH = 3000;
 
+const CHANGED = t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。');
+
 interface Dependencies {
   db: Database;
   calls: Calls;
@@ -43,13 +45,7 @@ export class CallStep {
     if (approval && approval.digest !== digest) {
       const text =
         'Not run: what it would do changed after the card was shown. Look at the current state, then call again.';
-      return runner.settle(
-        turn,
-        call,
-        'failed',
-        { text },
-        t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。'),
-      );
+      return runner.settle(turn, call, 'failed', { text }, CHANGED);
     }
     if (verdict.kind === 'ask' && approval?.grounds !== verdict.grounds) {
       return db.transaction(() => this.#ask(turn, examined, following));
@@ -92,7 +88,7 @@ export class CallStep {
       examined = await examiner.examine(judged);
     } catch (error) {
       signal.throwIfAborted();
-      runner.settle(turn, call, 'failed', { text: messageOf(error) });
+      runner.settle(turn, call, 'failed', { text: messageOf(error) }, call.shown && CHANGED);
       return undefined;
     }
     signal.throwIfAborted();

@@ -67,6 +67,7 @@ function rightsFor({ errand }: Occasion, { origin }: Proposal, tool: Tool, usual
 function askerOf({ errand, title }: Occasion): Text | undefined {
   const name = plain(clipped(title, 60));
   if (errand === 'subtask') return t(`For subtask “${name}”`, `来自子任务“${name}”`);
+  if (errand === 'automation') return t(`For automation “${name}”`, `来自自动任务“${name}”`);
   return errand === 'visit' ? t(`Asked by ${name}`, `请求方：${name}`) : undefined;
 }
 

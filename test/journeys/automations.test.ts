@@ -81,6 +81,7 @@ test('a nightly check takes one card, runs unasked for three nights across resta
   world.model.script('Check the disk', bash(`${command} && touch extra`), 'Went further.');
   world.telegram.press(await world.reply('/schedules Disk'), 'Run now');
   const card = await world.card('touch extra');
+  expect(card.text).toContain('For automation “Disk”');
   await world.turn();
   expect((await world.reply('/schedules run Disk')).text).toContain('still running');
   expect(world.read('extra')).toBeUndefined();

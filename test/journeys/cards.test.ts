@@ -170,6 +170,18 @@ describe('under an open card', () => {
     for (const card of [changed, created]) expect(card.text).toMatch(/Not run.*changed/);
   });
 
+  test('the text to replace goes away: the card says why nothing ran', async () => {
+    const world = await World.start();
+    world.write('a.txt', 'one\n');
+    const task = world.ask(call('edit_file', { path: 'a.txt', old_text: 'one', new_text: 'two' }));
+    await world.card('a.txt');
+    world.write('a.txt', 'mine\n');
+    const card = await answer(world, 'a.txt', 'Approve');
+    await world.telegram.sees(task.answer);
+    await eventually('the reason on the card', () => /Not run.*changed/.test(card.text));
+    expect(world.read('a.txt')).toBe('mine\n');
+  });
+
   test('a link is swapped: the new target is not touched on the old approval', async () => {
     const world = await World.start();
     relink(world, 'link', 'inside');
