@@ -1,5 +1,5 @@
 // What can be wrong with the database's file, as opposed to a query, and what a person can do about it.
-import { messageOf, Problem } from '../i18n/problem.ts';
+import { Problem, textOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { errorCode, tildePath } from '../system/paths.ts';
 
@@ -12,7 +12,7 @@ const KINDS: [RegExp, Kind][] = [
   [/^(SQLITE_(IOERR|READONLY|CANTOPEN)|EIO$|EROFS$|EACCES$|EISDIR$)/, 'unwritable'],
 ];
 
-const ADVICE: Record<Kind, (path: string, cause: string) => Text> = {
+const ADVICE: Record<Kind, (path: string, cause: Text) => Text> = {
   full: (path) =>
     t(
       `The disk that holds ${path} is full, so nothing new can be stored. Free some space on it.`,
@@ -25,13 +25,13 @@ const ADVICE: Record<Kind, (path: string, cause: string) => Text> = {
     ),
   unwritable: (path, cause) =>
     t(
-      `${path} cannot be written (${cause}). Check its permissions, and the disk's space and health.`,
-      `无法写入 ${path}（${cause}）。请检查文件权限、磁盘空间和磁盘状况。`,
+      `${path} cannot be written (${cause.en}). Check its permissions, and the disk's space and health.`,
+      `无法写入 ${path}（${cause.zh}）。请检查文件权限、磁盘空间和磁盘状况。`,
     ),
   damaged: (path, cause) =>
     t(
-      `${path} is damaged (${cause}). With Nodgate stopped, run "nodgate restore" on a backup, or move nodgate.db* away to start afresh.`,
-      `${path} 已损坏（${cause}）。请在 Nodgate 停止后用“nodgate restore”恢复备份；或移走 nodgate.db*，从头开始。`,
+      `${path} is damaged (${cause.en}). With Nodgate stopped, run "nodgate restore" on a backup, or move nodgate.db* away to start afresh.`,
+      `${path} 已损坏（${cause.zh}）。请在 Nodgate 停止后用“nodgate restore”恢复备份；或移走 nodgate.db*，从头开始。`,
     ),
 };
 
@@ -41,7 +41,7 @@ export class StorageFault extends Problem {
     path: string,
     cause: unknown,
   ) {
-    super(ADVICE[kind](tildePath(path), messageOf(cause)), { cause });
+    super(ADVICE[kind](tildePath(path), textOf(cause)), { cause });
   }
 }
 

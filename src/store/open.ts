@@ -1,6 +1,8 @@
 // Opens the database's file, and writes nothing to one that is damaged or not ours to change.
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
+import { Problem } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
 import { StorageFault } from './faults.ts';
 import { migrate, versionOf } from './migrations.ts';
 
@@ -12,14 +14,15 @@ const hasLog = (path: string): boolean => sizeOf(`${path}-wal`) > 0;
 
 /** Throws if the file was cut. SQLite would take an empty one for a new database, and fill up half a page with zeros. */
 export function expectWhole(path: string): void {
+  const damaged = (how: Text): StorageFault => new StorageFault('damaged', path, new Problem(how));
   if (!existsSync(path)) {
-    if (hasLog(path)) throw new StorageFault('damaged', path, 'the file is gone, but its log is not');
+    if (hasLog(path)) throw damaged(t('the file is gone, but its log is not', '文件不见了，但它的日志还在'));
     return;
   }
   const size = sizeOf(path);
   // A page that a full disk cut off is still whole in the log.
   if (size < LEAST_PAGE_BYTES || (size % LEAST_PAGE_BYTES > 0 && !hasLog(path)))
-    throw new StorageFault('damaged', path, size === 0 ? 'the file is empty' : 'the file is cut short');
+    throw damaged(size === 0 ? t('the file is empty', '文件是空的') : t('the file is cut short', '文件不完整'));
 }
 
 /** The file gets its name only once it has a header, so an empty one is never what a killed first start left. */
