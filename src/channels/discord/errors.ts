@@ -53,7 +53,7 @@ function meaningOf(status: number, code: Refusal['code'], description: string): 
   if (status === 413 || code === CODE.tooLarge) {
     return ['permanent', t('The file is too large for Discord.', '文件太大，Discord 不接受。')];
   }
-  if (status >= 500) return ['retry', unavailable(DISCORD)];
+  if (status >= 500) return ['retry', unavailable(DISCORD, status)];
   if (typeof code !== 'number') return ['retry', foreignAnswer(DISCORD, status).text];
   if (code === CODE.closedDms || code === CODE.noSharedServer) return ['hold', NO_DMS];
   if (code === CODE.noAccess || code === CODE.noPermission) return ['permanent', NO_PERMISSION];

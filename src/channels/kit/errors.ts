@@ -11,6 +11,10 @@ export function naming(en: string, zh: string): Text {
   return t(en, zh.replace(/(?<=\p{sc=Han})(?=[a-z])|(?<=[a-z])(?=\p{sc=Han})/giu, ' '));
 }
 
+function statusNote(status: number | undefined): Text {
+  return status ? t(` (HTTP ${status})`, `（HTTP ${status}）`) : t('', '');
+}
+
 /** Whether an HTTP status is that of an outage or a rate limit. */
 export function mayPass(status: number): boolean {
   return status >= 500 || status === 429;
@@ -44,7 +48,7 @@ export function unreachable(name: Text, error: unknown): SendError {
 
 /** Something else answered, such as a proxy or a login page. */
 export function foreignAnswer(name: Text, status?: number): SendError {
-  const [en, zh] = status ? [` (HTTP ${status})`, `（HTTP ${status}）`] : ['', ''];
+  const { en, zh } = statusNote(status);
   return new SendError(
     'retry',
     naming(
@@ -69,8 +73,9 @@ export function slowDown(name: Text): Text {
   return naming(`${name.en} asks the bot to slow down.`, `${name.zh}正在限流，稍后会重试。`);
 }
 
-export function unavailable(name: Text): Text {
-  return naming(`${name.en} is busy or not available.`, `${name.zh}服务繁忙或暂时不可用。`);
+export function unavailable(name: Text, status?: number): Text {
+  const { en, zh } = statusNote(status);
+  return naming(`${name.en} is busy or not available${en}.`, `${name.zh}服务繁忙或暂时不可用${zh}。`);
 }
 
 /** For a refusal that has no advice of its own. `reason` is the platform's code and words. */

@@ -69,7 +69,7 @@ function meaningOf({ error_code: code, description }: Answer): [SendFailure, Tex
     ];
   }
   if (code === 429) return ['retry', slowDown(TELEGRAM)];
-  if (code >= 500 || code === 408) return ['retry', unavailable(TELEGRAM)];
+  if (code >= 500 || code === 408) return ['retry', unavailable(TELEGRAM, code)];
   if (/blocked by the user|can't initiate conversation/i.test(description)) return ['hold', NOT_STARTED];
   if (/file is too big/i.test(description)) return ['permanent', TOO_BIG_TO_DOWNLOAD];
   return [BAD_FORMAT.test(description) ? 'format' : 'permanent', refused(TELEGRAM, description)];
