@@ -7,6 +7,10 @@ import { DAY, MINUTE, writeTime } from './wall.ts';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
+export function listed(texts: Text[], zhMark: '、' | '，'): Text {
+  return t(joined(texts, ', ').en, joined(texts, zhMark).zh);
+}
+
 /** Sunday is 0. */
 export function weekdayText(day: number): Text {
   return t(`${WEEKDAYS[day]}`, `周${'日一二三四五六'[day]}`);
@@ -51,7 +55,7 @@ function offsetText(offset: number): Text {
 }
 
 export function detailLines({ event }: Occurrence, repeat: Text | undefined): Text[] {
-  const reminders = joined(event.offsets.map(offsetText), ', ');
+  const reminders = listed(event.offsets.map(offsetText), '、');
   return [
     ...(repeat ? [t(`Repeats: ${repeat.en}`, `重复：${repeat.zh}`)] : []),
     ...(reminders.en ? [t(`Reminder: ${reminders.en}`, `提醒：${reminders.zh}`)] : []),

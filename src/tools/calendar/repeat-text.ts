@@ -2,7 +2,7 @@
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';
-import { weekdayText } from './describe.ts';
+import { listed, weekdayText } from './describe.ts';
 import type { Rule } from './rule.ts';
 import { readTime, writeTime } from './wall.ts';
 
@@ -30,10 +30,6 @@ function dayText(part: string, value: string | number): Text | undefined {
   }
   const place = part === 'BYDAY' ? PLACES[String(value).slice(0, -2)] : undefined;
   return place && joined([place, weekdayText(WEEKDAYS.indexOf(String(value).slice(-2)))], '');
-}
-
-function listed(texts: Text[], zhMark: string): Text {
-  return t(texts.map(({ en }) => en).join(', '), texts.map(({ zh }) => zh).join(zhMark));
 }
 
 function endText({ count, until }: Rule, zone: string): Text[] {
