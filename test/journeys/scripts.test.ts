@@ -233,11 +233,16 @@ for (const [name, to] of Object.entries(${JSON.stringify({ ...sockets, web: { ho
       shell('ls', { skill: 'nothing' }),
       python('import win32com.client as c; c.Dispatch("Excel.Application")'),
       python('import no_such_package'),
+      shell('python3 skill/scripts/add.py'),
     );
     expect(texts(task)).toEqual(
-      [/^5\n.*(Read-only|not permitted)/s, /No skill has that name/, /office programs/, /python_env/].map((pattern) =>
-        expect.stringMatching(pattern),
-      ),
+      [
+        /^5\n.*(Read-only|not permitted)/s,
+        /No skill has that name/,
+        /office programs/,
+        /python_env/,
+        /only if `skill` names it/,
+      ].map((pattern) => expect.stringMatching(pattern)),
     );
   });
 

@@ -29,11 +29,12 @@ export interface Script {
 }
 
 /** What a failure's last words suggest. */
-function advice(output: string, { sandbox, network }: Script, memoryMb: number): string[] {
+function advice(output: string, { sandbox, network, skillFolder }: Script, memoryMb: number): string[] {
   const hints: [applies: unknown, sign: RegExp, hint: string][] = [
     [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
     [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, tooBig(memoryMb)],
     [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
+    [!skillFolder, /\bskill\//, "A skill's files are at ./skill/ only if `skill` names it."],
     [
       sandbox,
       /Read-only file system|EROFS|No such file|ENOENT|Permission denied|EACCES/,

@@ -31,7 +31,7 @@ function otherFiles(folder: string): string[] {
 function instructions({ name, folder }: Skill): string {
   const { body } = parseSkill(sourceIn(folder));
   const files = otherFiles(folder);
-  const more = `\n\n[Its other files, in ${folder}, load with \`file\`: ${files.join(', ')}]`;
+  const more = `\n\n[Its other files, in ${folder}, load with \`file\`, or run with run_script's \`skill\`: ${files.join(', ')}]`;
   return `Skill ${name}:\n\n${body}${files.length > 0 ? more : ''}`;
 }
 
