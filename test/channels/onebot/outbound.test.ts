@@ -90,3 +90,9 @@ test('typing shows in private chats only', async () => {
   await channel.typing(address());
   expect(qq.callsTo('set_input_status').map(({ params }) => params.user_id)).toEqual([OWNER]);
 });
+
+test('an empty code block goes as it was written, and not as a blank message', async () => {
+  const { qq, send } = await connected();
+  await send('```\n```');
+  expect(qq.callsTo('send_private_msg')[0].params.message).toEqual([{ type: 'text', data: { text: '```\n```' } }]);
+});
