@@ -10,12 +10,14 @@ import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
 import type { CallRunner } from './call-runner.ts';
+import type { ChatSessions } from './chat-sessions.ts';
 import { isFork, UNATTENDED } from './errands.ts';
 import type { History } from './history.ts';
 import { type Lifecycle, queueOf } from './lifecycle.ts';
 import type { TurnLoop } from './loop.ts';
 import { joins, type Letter, type Mailbox } from './mailbox.ts';
-import type { Charter, Session, Sessions } from './sessions.ts';
+import type { Charter, Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
 
@@ -32,6 +34,7 @@ const IN_LINE = t("I'm on someone else's request. Yours is in line.", '正在处
 interface Dependencies {
   db: Database;
   sessions: Sessions;
+  chatSessions: ChatSessions;
   settings: Settings;
   turns: Turns;
   cards: Cards;
@@ -68,7 +71,7 @@ export class Agent {
 
   /** Gives a chat a new session in place of the one it shared, along with what it said there that is still unanswered. */
   moveOut(sessionId: number, chat: Address): void {
-    const { id } = this.deps.sessions.begin(chat);
+    const { id } = this.deps.chatSessions.begin(chat);
     this.deps.mailbox.move(sessionId, chat, id);
     this.deps.wake(id);
   }
@@ -117,7 +120,7 @@ export class Agent {
     const { db, sessions, settings, turns, mailbox } = this.deps;
     const { address, summary: title } = letter;
     return db.transaction(() => {
-      const { id } = sessions.create(address, charter);
+      const { id } = sessions.create(address, { charter });
       sessions.spokenTo(id, address, title, undefined);
       turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
       mailbox.post(id, 'waking', { ...letter, blocks: [notice(UNATTENDED), ...letter.blocks] });

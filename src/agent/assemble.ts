@@ -19,6 +19,7 @@ import { Budget } from './budget.ts';
 import { CallRunner } from './call-runner.ts';
 import { CallStep } from './call-step.ts';
 import { Calls } from './calls.ts';
+import { ChatSessions } from './chat-sessions.ts';
 import { Children } from './children.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { applyDecision } from './decisions.ts';
@@ -71,6 +72,7 @@ export interface AgentParts {
   agent: Agent;
   agents: Agents;
   sessions: Sessions;
+  chatSessions: ChatSessions;
   settings: Settings;
   turns: Turns;
   models: Models;
@@ -94,7 +96,7 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const turns = new Turns(db);
   const budget = new Budget(db, turns, config);
   const wake = (sessionId: number): void => db.afterCommit(() => loop.wake(sessionId));
-  const shared = { agents, sessions, settings, turns, models, budget };
+  const shared = { agents, sessions, chatSessions: new ChatSessions(db, sessions), settings, turns, models, budget };
   const stores = {
     ...outside,
     ...shared,

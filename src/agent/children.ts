@@ -8,12 +8,14 @@ import { type CallContext, MAX_RESULT_LENGTH } from '../tools/contract.ts';
 import { fitResult } from '../tools/spill.ts';
 import type { Agents } from './agents.ts';
 import { notice, quoted } from './blocks.ts';
-import type { Call, Calls } from './calls.ts';
+import type { Call } from './call.ts';
+import type { Calls } from './calls.ts';
 import type { History } from './history.ts';
 import type { Mailbox } from './mailbox.ts';
 import type { UserBlock } from './models/contract.ts';
 import type { Progress } from './progress.ts';
-import type { Session, Sessions } from './sessions.ts';
+import type { Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import type { Turn, Turns } from './turns.ts';
 

@@ -11,7 +11,7 @@ import { type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
 import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../tools/contract.ts';
 import { faultFor } from '../tools/external.ts';
-import type { Call } from './calls.ts';
+import type { Call } from './call.ts';
 import { type Errand, NEED_A_MODEL } from './errands.ts';
 import type { Sessions } from './sessions.ts';
 import { audienceOf, type Settings } from './settings.ts';

@@ -2,7 +2,8 @@
 import type { Chats } from '../outbox/chats.ts';
 import type { Database } from '../store/database.ts';
 import { notice } from './blocks.ts';
-import type { Call, Calls } from './calls.ts';
+import type { Call } from './call.ts';
+import type { Calls } from './calls.ts';
 import type { Children } from './children.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Sessions } from './sessions.ts';

@@ -5,9 +5,10 @@ import { code, plain } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Words } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
-import type { Call, CallState, Calls } from './calls.ts';
+import type { Call, CallState } from './call.ts';
+import type { Calls } from './calls.ts';
+import type { ChatSessions } from './chat-sessions.ts';
 import { mannerOf } from './errands.ts';
-import type { Sessions } from './sessions.ts';
 import type { Turn, Turns } from './turns.ts';
 
 /** A reply that comes sooner than these needs no sign of life, and costs no extra call. */
@@ -32,7 +33,7 @@ export interface Preview {
 interface Dependencies {
   outbox: Outbox;
   calls: Calls;
-  sessions: Sessions;
+  chatSessions: ChatSessions;
   turns: Turns;
   typing(address: Address): void;
 }
@@ -113,9 +114,9 @@ export class Progress {
   }
 
   showCalls(turn: Turn): void {
-    const { outbox, calls, sessions } = this.deps;
+    const { outbox, calls, chatSessions } = this.deps;
     if (turn.errand === 'subtask') this.#showSubtasks(turn);
-    if (!mannerOf(turn).live || !sessions.showsTools(turn.address)) return;
+    if (!mannerOf(turn).live || !chatSessions.showsTools(turn.address)) return;
     const latest = calls.latest(turn.id, MOST_LINES + 1);
     const lines = latest.map((call, index) =>
       index === 0 && latest.length > MOST_LINES ? verbatim('⋯') : lineFor(call),

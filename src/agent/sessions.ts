@@ -1,53 +1,12 @@
 import { join } from 'node:path';
 import type { ScopeFolder } from '../approval/concerns.ts';
 import type { Address } from '../channels/contract.ts';
-import type { Config, Defaults, Mode } from '../config/schema.ts';
+import type { Config, Defaults } from '../config/schema.ts';
 import { pack, unpack } from '../outbox/address.ts';
 import { freshCode } from '../store/codes.ts';
 import type { Database } from '../store/database.ts';
 import { wallClock } from '../system/calendar.ts';
-
-/** Exactly the rights on an automation's card. A session that has one inherits no others. */
-export interface Charter {
-  mode: Exclude<Mode, 'custom'>;
-  agent?: string;
-  /** A real path. Without it, the run's own folder. */
-  workspace?: string;
-  folders: ScopeFolder[];
-  /** Command lines that run unasked, each only exactly as written. */
-  commands: string[];
-}
-
-/** How a session works, beside its settings. None of it carries over to the next. */
-export interface Ways {
-  /** It may only read until a plan is approved. */
-  planning?: boolean;
-  /** A command that must pass before a turn may end. */
-  verify?: string;
-  /** The agents that it leads. */
-  team?: string[];
-}
-
-export interface Session {
-  id: number;
-  code: string;
-  /** Where it was last spoken to. */
-  address: Address;
-  title?: string;
-  folder: string;
-  /** What has been set for this session. The rest follows the config. */
-  chosen: Defaults;
-  /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
-  guest?: string;
-  charter?: Charter;
-  /** Chosen for it, in place of its channel's. */
-  agent?: string;
-  ways: Ways;
-  /** Set on a child session, which no chat can be switched to. */
-  parentId?: number;
-  usd: number;
-  activeAt: number;
-}
+import type { Session, Ways } from './session.ts';
 
 interface Row {
   id: number;
@@ -65,7 +24,6 @@ interface Row {
   active_at: number;
 }
 
-/** Sessions, and which one is current in each chat. */
 export class Sessions {
   constructor(
     private readonly db: Database,
@@ -74,36 +32,16 @@ export class Sessions {
     private readonly root: string,
   ) {}
 
-  /** The chat's current session, begun now if it has none. */
-  at(chat: Address): Session {
-    return this.currentAt(chat) ?? this.begin(chat);
-  }
-
-  currentAt(chat: Address): Session | undefined {
-    return this.#sessions(
-      'SELECT sessions.* FROM chat_sessions JOIN sessions ON id = session_id WHERE chat_sessions.address = ?',
-      pack(chat),
-    )[0];
-  }
-
-  begin(chat: Address): Session {
-    const session = this.create(chat);
-    this.attach(chat, session.id);
-    return session;
-  }
-
-  /** A session that is not yet current anywhere. */
-  create(chat: Address, charter?: Charter): Session {
+  /** A session that is not yet current anywhere. A charter's choices stand in for `chosen`. */
+  create(chat: Address, { charter, chosen = {} }: Partial<Pick<Session, 'charter' | 'chosen'>> = {}): Session {
     const now = Date.now();
     const code = freshCode((each) => this.byCode(each) !== undefined);
     const { id } = this.db.run(
-      `INSERT INTO sessions (code, address, folder, chosen, charter, active_at)
-       VALUES (?, ?, ?, coalesce(?, (SELECT chosen FROM chat_sessions WHERE address = ?), '{}'), ?, ?)`,
+      'INSERT INTO sessions (code, address, folder, chosen, charter, active_at) VALUES (?, ?, ?, ?, ?, ?)',
       code,
       pack(chat),
       join(this.root, `${wallClock(now, this.config().timezone).date}-${code}`),
-      charter ? JSON.stringify({ mode: charter.mode, workspace: charter.workspace }) : null,
-      pack(chat),
+      JSON.stringify(charter ? { mode: charter.mode, workspace: charter.workspace } : chosen),
       charter ? JSON.stringify(charter) : null,
       now,
     );
@@ -134,20 +72,6 @@ export class Sessions {
   /** True only the first time. */
   claimOffer(id: number): boolean {
     return this.db.run('UPDATE sessions SET offered = 1 WHERE id = ? AND NOT offered', id).changes > 0;
-  }
-
-  attach(chat: Address, sessionId: number): void {
-    this.db.run(
-      'INSERT INTO chat_sessions (address, session_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET session_id = excluded.session_id',
-      pack(chat),
-      sessionId,
-    );
-  }
-
-  chatsOf(sessionId: number): Address[] {
-    return this.db
-      .all<{ address: string }>('SELECT address FROM chat_sessions WHERE session_id = ?', sessionId)
-      .map(({ address }) => unpack(address));
   }
 
   byId(id: number): Session {
@@ -190,7 +114,8 @@ export class Sessions {
     );
   }
 
-  choose(id: number, choice: Defaults): void {
+  /** `null` forgets a choice. */
+  choose(id: number, choice: { [Key in keyof Defaults]?: Defaults[Key] | null }): void {
     this.db.run('UPDATE sessions SET chosen = json_patch(chosen, ?) WHERE id = ?', JSON.stringify(choice), id);
   }
 
@@ -207,36 +132,6 @@ export class Sessions {
   /** `undefined` turns a way off. */
   setWays(id: number, changes: Ways): void {
     this.db.run('UPDATE sessions SET ways = ? WHERE id = ?', JSON.stringify({ ...this.byId(id).ways, ...changes }), id);
-  }
-
-  /** Makes a choice that the chat's later sessions start with too. */
-  chooseForChat(chat: Address, choice: Defaults): void {
-    this.choose(this.at(chat).id, choice);
-    this.db.run(
-      'UPDATE chat_sessions SET chosen = json_patch(chosen, ?) WHERE address = ?',
-      JSON.stringify(choice),
-      pack(chat),
-    );
-  }
-
-  /** Puts these choices back to what the chat's next session would start with. */
-  followChat(id: number, chat: Address, keys: (keyof Defaults)[]): void {
-    const row = this.db.get<{ chosen: string }>('SELECT chosen FROM chat_sessions WHERE address = ?', pack(chat));
-    const chats: Defaults = JSON.parse(row?.chosen ?? '{}');
-    const patch = Object.fromEntries(keys.map((key) => [key, chats[key] ?? null]));
-    this.db.run('UPDATE sessions SET chosen = json_patch(chosen, ?) WHERE id = ?', JSON.stringify(patch), id);
-  }
-
-  showsTools(chat: Address): boolean {
-    return !!this.db.get('SELECT 1 FROM chat_sessions WHERE address = ? AND show_tools', pack(chat));
-  }
-
-  showTools(chat: Address, on: boolean): void {
-    this.db.run(
-      'INSERT INTO chat_sessions (address, show_tools) VALUES (?, ?) ON CONFLICT DO UPDATE SET show_tools = excluded.show_tools',
-      pack(chat),
-      Number(on),
-    );
   }
 
   /** The folders added to a session's scope. */

@@ -14,7 +14,8 @@ import type { Agents } from './agents.ts';
 import { NOT_FOR_CHILDREN, NOT_UNATTENDED } from './errands.ts';
 import type { ModelInfo, Models } from './models/models.ts';
 import { SYSTEM_PROMPT } from './prompt.ts';
-import type { Session, Sessions } from './sessions.ts';
+import type { Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
 
 /** Stands in for an agent that has been deleted, whose sessions must not gain by that. */
 const GONE: AgentConfig = { mode: 'ask', tools: { allow: [], deny: [] } };

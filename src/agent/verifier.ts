@@ -6,11 +6,13 @@ import { joined, t, verbatim } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import { tailOf } from '../tools/spill.ts';
 import { lateOutput, notice, quoted } from './blocks.ts';
-import type { Call, Calls } from './calls.ts';
+import type { Call } from './call.ts';
+import type { Calls } from './calls.ts';
 import type { History } from './history.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Mailbox } from './mailbox.ts';
-import type { Session, Sessions } from './sessions.ts';
+import type { Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
 import type { Turn } from './turns.ts';
 
 export const MOST_FIXES = 3;

@@ -4,7 +4,8 @@
 import type { Address } from '../channels/contract.ts';
 import type { Defaults, Mode } from '../config/schema.ts';
 import type { Database } from '../store/database.ts';
-import { type Call, type CallResult, type CallState, type Calls, isSettled } from './calls.ts';
+import { type Call, type CallResult, type CallState, isSettled } from './call.ts';
+import type { Calls } from './calls.ts';
 import type { Examiner } from './examiner.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Sessions } from './sessions.ts';
@@ -45,7 +46,7 @@ export class Visits {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** A session for one visitor. Nothing that was chosen in `chat` carries over to it. */
+  /** A session for one visitor. */
   open(chat: Address, chosen: Chosen, agent?: string): number {
     const { db, sessions } = this.deps;
     return db.transaction(() => {

@@ -3,7 +3,7 @@ import { clipped } from '../i18n/format.ts';
 import type { Agents } from './agents.ts';
 import { quoted } from './blocks.ts';
 import { isChild } from './errands.ts';
-import type { Session } from './sessions.ts';
+import type { Session } from './session.ts';
 import type { Turn } from './turns.ts';
 import { checkOf } from './verifier.ts';
 

@@ -1,9 +1,11 @@
 import type { Agent } from '../agent/agent.ts';
 import { orphanLines, toolLines } from '../agent/agent-view.ts';
 import { AGENT_VERBS, type Agents } from '../agent/agents.ts';
+import type { ChatSessions } from '../agent/chat-sessions.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import type { Models } from '../agent/models/models.ts';
-import type { Session, Sessions } from '../agent/sessions.ts';
+import type { Session } from '../agent/session.ts';
+import type { Sessions } from '../agent/sessions.ts';
 import type { Settings } from '../agent/settings.ts';
 import { modeWithin } from '../approval/bounds.ts';
 import { MAX_COMMAND_BYTES } from '../channels/contract.ts';
@@ -32,6 +34,7 @@ interface Dependencies {
   agent: Agent;
   agents: Agents;
   sessions: Sessions;
+  chatSessions: ChatSessions;
   settings: Settings;
   models: Models;
 }
@@ -80,10 +83,10 @@ function listing(deps: Dependencies, session: Session): Outgoing {
 
 /** An agent's model and thinking replace earlier choices, and its mode does if it is stricter. They leave with it. */
 function choose(deps: Dependencies, { session, chat }: Invocation, name: string | undefined, config: Config): void {
-  const { agents, sessions, settings } = deps;
+  const { agents, sessions, chatSessions, settings } = deps;
   const [leaving, coming] = [session.agent, name].map((each) => (each === undefined ? undefined : agents.get(each)));
   const brought = BROUGHT.filter((key) => leaving?.[key] !== undefined && leaving[key] === session.chosen[key]);
-  sessions.followChat(session.id, chat, brought);
+  chatSessions.reset(session.id, chat, brought);
   sessions.chooseAgent(session.id, name);
   if (!coming) return;
   const { model, thinking, mode } = coming;

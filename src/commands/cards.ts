@@ -1,5 +1,6 @@
 import type { Agent } from '../agent/agent.ts';
 import { notice, quoted } from '../agent/blocks.ts';
+import type { ChatSessions } from '../agent/chat-sessions.ts';
 import type { Sessions } from '../agent/sessions.ts';
 import { chosen } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
@@ -20,10 +21,11 @@ const NONE_WAITING = t('No card is waiting.', '没有等待处理的卡片。');
 interface Dependencies {
   agent: Agent;
   sessions: Sessions;
+  chatSessions: ChatSessions;
   cards: Cards;
 }
 
-export function cardCommands({ agent, sessions, cards }: Dependencies): Command[] {
+export function cardCommands({ agent, sessions, chatSessions, cards }: Dependencies): Command[] {
   const named = ({ args, chat, pressedOn }: Invocation): [card: Card, rest: string] => {
     const [word, rest] = firstWord(args);
     const card = cards.byCode(word);
@@ -93,7 +95,7 @@ export function cardCommands({ agent, sessions, cards }: Dependencies): Command[
     }
     const { subject } = card.content;
     const { address } = sessions.byId(card.sessionId);
-    if (pack(address) === pack(invocation.chat)) sessions.attach(address, card.sessionId);
+    if (pack(address) === pack(invocation.chat)) chatSessions.attach(address, card.sessionId);
     agent.tell(card.sessionId, {
       address,
       person: invocation.person,

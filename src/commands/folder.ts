@@ -1,4 +1,5 @@
-import type { Session, Sessions } from '../agent/sessions.ts';
+import type { Session } from '../agent/session.ts';
+import type { Sessions } from '../agent/sessions.ts';
 import type { Settings } from '../agent/settings.ts';
 import type { Gate } from '../approval/gate.ts';
 import { code } from '../i18n/markdown.ts';

@@ -1,5 +1,7 @@
 import type { Agent } from '../agent/agent.ts';
-import type { Session, Sessions } from '../agent/sessions.ts';
+import type { ChatSessions } from '../agent/chat-sessions.ts';
+import type { Session } from '../agent/session.ts';
+import type { Sessions } from '../agent/sessions.ts';
 import type { Turns } from '../agent/turns.ts';
 import type { Gate } from '../approval/gate.ts';
 import { clipped, duration } from '../i18n/format.ts';
@@ -16,6 +18,7 @@ const MOST_LISTED = 8;
 interface Dependencies {
   agent: Agent;
   sessions: Sessions;
+  chatSessions: ChatSessions;
   turns: Turns;
   chats: Chats;
   gate: Gate;
@@ -28,15 +31,23 @@ export function titleOf({ title }: Session): Text {
 
 /** What is said in private must not surface in a group or a guest's chat that shared the session. */
 export function makePrivate(
-  { agent, sessions, chats }: Pick<Dependencies, 'agent' | 'sessions' | 'chats'>,
+  { agent, chatSessions, chats }: Pick<Dependencies, 'agent' | 'chatSessions' | 'chats'>,
   sessionId: number,
 ): void {
-  for (const other of sessions.chatsOf(sessionId)) {
+  for (const other of chatSessions.chatsOf(sessionId)) {
     if (!chats.isDirect(other) || !chats.ownerSeenIn(other)) agent.moveOut(sessionId, other);
   }
 }
 
-export function sessionCommands({ agent, sessions, turns, chats, gate, background }: Dependencies): Command[] {
+export function sessionCommands({
+  agent,
+  sessions,
+  chatSessions,
+  turns,
+  chats,
+  gate,
+  background,
+}: Dependencies): Command[] {
   const beganBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
   const stop = ({ session, person }: Invocation): boolean => {
     const hadProcesses = background.stopSession(session.id, (turnId) => person.owner || beganBy(person, turnId)) > 0;
@@ -86,7 +97,7 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
         }
         const stopped = stop(invocation);
         gate.revokeAll(session.id);
-        sessions.begin(chat);
+        chatSessions.begin(chat);
         const text = stopped
           ? t('New session. The task in hand was stopped.', '已开始新会话，之前的任务已停止。')
           : t('New session.', '已开始新会话。');
@@ -154,8 +165,8 @@ export function sessionCommands({ agent, sessions, turns, chats, gate, backgroun
             ),
           );
         if (!args || !target || found.length > 1) return listing(found, session);
-        makePrivate({ agent, sessions, chats }, target.id);
-        sessions.attach(chat, target.id);
+        makePrivate({ agent, chatSessions, chats }, target.id);
+        chatSessions.attach(chat, target.id);
         const title = titleOf(target);
         return { text: t(`Now in: ${title.en}`, `已切换到：${title.zh}`) };
       },

@@ -1,8 +1,8 @@
 import type { Agent } from '../agent/agent.ts';
+import type { ChatSessions } from '../agent/chat-sessions.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import { modelButtons } from '../agent/models/buttons.ts';
 import { type Models, nearestLevel } from '../agent/models/models.ts';
-import type { Sessions } from '../agent/sessions.ts';
 import type { Settings } from '../agent/settings.ts';
 import { normalised } from '../approval/answers.ts';
 import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
@@ -26,7 +26,7 @@ export const MODE_MEANINGS: Record<Mode, Text> = {
 interface Dependencies {
   db: Database;
   agent: Agent;
-  sessions: Sessions;
+  chatSessions: ChatSessions;
   settings: Settings;
   models: Models;
 }
@@ -54,7 +54,7 @@ function notAChoice(args: string): Text | false {
   return args !== '' && t(`"${typed}" is not one of the choices.`, `没有“${typed}”这个选项。`);
 }
 
-export function settingCommands({ db, agent, sessions, settings, models }: Dependencies): Command[] {
+export function settingCommands({ db, agent, chatSessions, settings, models }: Dependencies): Command[] {
   const chooseModel = ({ args, chat, session }: Invocation): Outgoing => {
     const currentId = settings.model(session);
     const found = args ? models.resolve(args) : { candidates: models.featured() };
@@ -65,7 +65,7 @@ export function settingCommands({ db, agent, sessions, settings, models }: Depen
         : t(`Model: **${current}**`, `当前模型：**${current}**`);
       return { text, buttons: modelButtons(found.candidates, currentId) };
     }
-    sessions.chooseForChat(chat, { model: found.model.id });
+    chatSessions.choose(chat, { model: found.model.id });
     const label = plain(found.model.label);
     return {
       text: agent.modelChanged(session.id)
@@ -90,7 +90,7 @@ export function settingCommands({ db, agent, sessions, settings, models }: Depen
       summary: t('Set how hard it thinks', '设置思考强度'),
       run: ({ args, chat, session }) => {
         const chosen = pick(THINKING_LEVELS, THINKING_NAMES, args);
-        if (chosen) sessions.chooseForChat(chat, { thinking: chosen });
+        if (chosen) chatSessions.choose(chat, { thinking: chosen });
         const level = chosen ?? settings.thinking(session);
         const model = models.info(settings.model(session));
         const nearest = THINKING_NAMES[model ? nearestLevel(model, level) : level];
@@ -128,7 +128,7 @@ export function settingCommands({ db, agent, sessions, settings, models }: Depen
           );
         const chosen = pick(MODES, MODE_NAMES, args);
         if (chosen) {
-          sessions.chooseForChat(chat, { mode: chosen });
+          chatSessions.choose(chat, { mode: chosen });
           return { text: joined([joined([t('Mode set to ', '模式已设为'), explained(chosen)], ''), limited]) };
         }
         const current = settings.mode(session);
@@ -153,8 +153,8 @@ export function settingCommands({ db, agent, sessions, settings, models }: Depen
       run: ({ args, chat }) => {
         const names = { on: t('on', '开'), off: t('off', '关') };
         const chosen = pick(['on', 'off'], names, args);
-        if (chosen) sessions.showTools(chat, chosen === 'on');
-        const on = sessions.showsTools(chat);
+        if (chosen) chatSessions.showTools(chat, chosen === 'on');
+        const on = chatSessions.showsTools(chat);
         const state = on
           ? t('Tool calls are shown.', '工具调用：显示。')
           : t('Tool calls are hidden. Cards always show.', '工具调用：隐藏。审批卡片始终显示。');

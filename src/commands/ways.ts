@@ -2,9 +2,12 @@
 import type { Agents } from '../agent/agents.ts';
 import { notice, words } from '../agent/blocks.ts';
 import { type Children, MOST_AT_ONCE } from '../agent/children.ts';
-import type { Session, Sessions } from '../agent/sessions.ts';
+import type { Session } from '../agent/session.ts';
+import type { Sessions } from '../agent/sessions.ts';
+import type { Settings } from '../agent/settings.ts';
 import { MOST_FIXES } from '../agent/verifier.ts';
 import { normalised } from '../approval/answers.ts';
+import type { Gate } from '../approval/gate.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, fenced, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -19,6 +22,8 @@ interface Dependencies {
   sessions: Sessions;
   agents: Agents;
   children: Children;
+  settings: Settings;
+  gate: Gate;
 }
 
 const isOff = (args: string): boolean => ['off', '关', '关闭', '退出'].includes(normalised(args));
@@ -102,7 +107,7 @@ function leadingNames(text: string, agents: Agents): [names: string[], rest: str
   return [[...new Set([name, ...more])], rest];
 }
 
-function team({ sessions, agents }: Dependencies, { args, session }: Invocation): Reply {
+function team({ sessions, agents, settings, gate }: Dependencies, { args, session }: Invocation): Reply {
   if (isOff(args)) {
     sessions.setWays(session.id, { team: undefined });
     return { text: t('The team has been dismissed.', '团队已解散。') };
@@ -114,6 +119,13 @@ function team({ sessions, agents }: Dependencies, { args, session }: Invocation)
   );
   const current = session.ways.team;
   if (!args && !current) return { text: usage };
+  if (gate.barredTools(settings.rights(session))('delegate'))
+    throw new Problem(
+      t(
+        'A team needs the tool delegate, which this agent or a rule bars. See /agent and /rules.',
+        '组队需要 delegate 工具，但当前助手或规则不允许使用它。请查看 /agent 和 /rules。',
+      ),
+    );
   const [named, task] = leadingNames(isOn(args) ? '' : args, agents);
   const members = named.length > 0 ? named : (current ?? known.slice(0, MOST_AT_ONCE));
   sessions.setWays(session.id, { team: members, planning: undefined });

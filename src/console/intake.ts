@@ -1,6 +1,6 @@
 // What the page says and presses becomes an event in the inbox, and so does just what it would in any chat.
 import { z } from 'zod';
-import type { Session } from '../agent/sessions.ts';
+import type { Session } from '../agent/session.ts';
 import type { Address, Attachment, InboundEvent, Sender } from '../channels/contract.ts';
 import { WEB } from '../channels/list.ts';
 import type { Take } from '../channels/web/channel.ts';
@@ -22,7 +22,7 @@ const about = { id: z.string().min(1).max(100), session: z.string().max(40).opti
 export const saying = z.object({ ...about, text: z.string(), files: z.array(z.string()).max(20).default([]) });
 export const pressing = z.object({ ...about, command: z.string().startsWith('/') });
 
-interface Dependencies extends Pick<ConsoleParts, 'db' | 'sessions' | 'mask'> {
+interface Dependencies extends Pick<ConsoleParts, 'db' | 'sessions' | 'chatSessions' | 'mask'> {
   files: Files;
   notes: Notes;
 }
@@ -46,7 +46,7 @@ export class Intake {
   constructor(private readonly deps: Dependencies) {}
 
   async say(said: Saying, language: Language, take: Take): Promise<Taken> {
-    const { sessions } = this.deps;
+    const { chatSessions } = this.deps;
     const { id, text, files } = said;
     if (!text.trim() && files.length === 0)
       throw new Problem(t('Write something, or attach a file.', '请输入内容或添加文件。'));
@@ -57,14 +57,14 @@ export class Intake {
       return this.say({ id: `${id}+`, session, text: command.args, files }, language, take);
     }
     const attachments = files.map((ref) => this.#attachment(ref));
-    const chat = this.#takenAt(id) ?? this.#enter(said.session ?? sessions.create(DESK).code);
+    const chat = this.#takenAt(id) ?? this.#enter(said.session ?? chatSessions.create(DESK).code);
     const moment = { time: Date.now() };
     await take({ kind: 'message', ...origin(id, chat, language), text, attachments, addressed: true, moment });
-    return { session: sessions.at(chat).code };
+    return { session: chatSessions.at(chat).code };
   }
 
   async press({ id, session, command }: Pressing, language: Language, take: Take): Promise<Taken> {
-    const { db, sessions, notes, mask } = this.deps;
+    const { db, chatSessions, notes, mask } = this.deps;
     const earlier = this.#takenAt(id);
     const chat = earlier ?? (session === undefined ? DESK : this.#enter(session));
     const [last] = notes.in(chat, 1);
@@ -72,7 +72,7 @@ export class Intake {
       ? await db.durable()
       : await take({ kind: 'press', ...origin(id, chat, language), command: mask(command), ref: id });
     const toast = aside ? plain(aside) : undefined;
-    if (session !== undefined) return { session: sessions.at(chat).code, toast };
+    if (session !== undefined) return { session: chatSessions.at(chat).code, toast };
     const [reply] = notes.in(chat, 1);
     return { toast: toast ?? (reply && reply.id !== last?.id ? wordsOf(reply, language) : undefined) };
   }
@@ -80,7 +80,7 @@ export class Intake {
   /** A session's chat, which /new or /switch may have left pointing at another. */
   #enter(code: string): Address {
     const session = sessionNamed(this.deps, code);
-    this.deps.sessions.attach(chatOf(session), session.id);
+    this.deps.chatSessions.attach(chatOf(session), session.id);
     return chatOf(session);
   }
 

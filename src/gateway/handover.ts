@@ -1,7 +1,7 @@
 // Hands a message and its files over to the chat's session, and tells the sender what did not come through.
 import type { Agent } from '../agent/agent.ts';
 import { quoted } from '../agent/blocks.ts';
-import type { Sessions } from '../agent/sessions.ts';
+import type { ChatSessions } from '../agent/chat-sessions.ts';
 import type { Address, InboundMessage } from '../channels/contract.ts';
 import type { Reply } from '../commands/contract.ts';
 import { makePrivate } from '../commands/sessions.ts';
@@ -22,7 +22,7 @@ const LINE_FULL = t(
 
 export interface HandoverDependencies {
   agent: Agent;
-  sessions: Sessions;
+  chatSessions: ChatSessions;
   chats: Chats;
   outbox: Outbox;
 }
@@ -36,13 +36,13 @@ function reportMissing(outbox: Outbox, address: Address, downloads: Download[]):
 
 /** Saves the files that came with a command, and returns their paths. */
 export function keepFiles(
-  { sessions, outbox }: HandoverDependencies,
+  { chatSessions, outbox }: HandoverDependencies,
   address: Address,
   downloads: Download[],
 ): string[] {
   if (downloads.length === 0) return [];
   reportMissing(outbox, address, downloads);
-  return saveAll(sessions.at(address).folder, downloads);
+  return saveAll(chatSessions.at(address).folder, downloads);
 }
 
 export function tellAgent(
@@ -51,12 +51,12 @@ export function tellAgent(
   person: Person,
   downloads: Download[],
 ): Reply {
-  const { agent, sessions, outbox } = deps;
+  const { agent, chatSessions, outbox } = deps;
   if (!person.owner && agent.waitingFrom(person) >= MOST_WAITING) return { text: LINE_FULL };
   reportMissing(outbox, message.address, downloads);
   for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
   if (isUnheard(message, downloads)) {
-    const session = sessions.at(message.address);
+    const session = chatSessions.at(message.address);
     const paths = saveAll(session.folder, downloads).map(quoted).join(', ');
     // A note joins anyone's turn, so nothing of a guest's goes in one.
     if (person.owner) agent.note(session.id, `A voice message was not understood. What came is kept at ${paths}.`);
@@ -65,7 +65,7 @@ export function tellAgent(
   if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
     return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
   }
-  const session = sessions.at(message.address);
+  const session = chatSessions.at(message.address);
   // The console joins a session without /switch.
   if (message.direct && person.owner) makePrivate(deps, session.id);
   const letter = letterOf(message, person, downloads, session.folder);

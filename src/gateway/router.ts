@@ -141,11 +141,11 @@ export class Router {
     // "/tmp is full" is a message, but "/modle" alone is a slip.
     if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
       return { aside: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
-    const { cards, sessions } = this.deps;
+    const { cards, chatSessions } = this.deps;
     const said = { chat: event.address, by: person, moment: event.moment, quote: event.quote?.text };
     const answered =
       event.attachments.length === 0
-        ? answerByMessage(cards, said, event.text, sessions.at(event.address).id)
+        ? answerByMessage(cards, said, event.text, chatSessions.at(event.address).id)
         : undefined;
     return answered ? answered.reply : tellAgent(this.deps, event, person, downloads);
   }
@@ -155,14 +155,14 @@ export class Router {
     event: InboundEvent,
     given: Pick<Invocation, 'args' | 'person' | 'overtook' | 'files'>,
   ): Reply {
-    const { db, sessions } = this.deps;
+    const { db, chatSessions } = this.deps;
     if (!given.person.owner && !command.guests) return { aside: OWNERS_ONLY };
     const { address: chat, direct } = event;
     if (command.privateOnly && !direct)
       return { aside: t(`Use /${command.name} in a private chat with me.`, `请在私聊中使用 /${command.name}。`) };
     const how = event.kind === 'press' ? { pressedOn: event.messageId } : { moment: event.moment };
     try {
-      return db.transaction(() => command.run({ ...given, chat, direct, session: sessions.at(chat), ...how }));
+      return db.transaction(() => command.run({ ...given, chat, direct, session: chatSessions.at(chat), ...how }));
     } catch (error) {
       if (error instanceof Problem) return { text: plainText(textOf(error)) };
       throw error;

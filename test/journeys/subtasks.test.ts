@@ -254,3 +254,9 @@ test('/btw answers from the full context in mid-turn, without tools, and leaves 
   expect(task.requests).toHaveLength(2);
   expect(JSON.stringify(task.requests[1])).not.toMatch(/why touch|To make the file/);
 });
+
+test('/team is refused where nothing may delegate', async () => {
+  const world = await World.start({ approval: { deny: ['delegate'] } });
+  expect((await world.reply('/team on')).text).toContain('A team needs the tool delegate');
+  expect((await world.reply('/plan')).text).not.toContain('/team off');
+});

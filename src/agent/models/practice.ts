@@ -18,8 +18,8 @@ const HOW_TO = t(
   '可以试试：\n- `运行 touch hello`\n- `写入 note.txt 早上好`\n- `读取 note.txt`\n- `想深一点`',
 );
 const FOOTER = t(
-  'This is the practice model, which is rule-based. For a real one, set a key such as `ANTHROPIC_API_KEY` or `DEEPSEEK_API_KEY` and start again.',
-  '这是练习模型，只按固定规则回复。想用真正的模型，请设置 `DEEPSEEK_API_KEY` 或 `ANTHROPIC_API_KEY` 等密钥后重新启动。',
+  'This is the practice model, which is rule-based. For a real one, run `nodgate init`, or start with a key such as `ANTHROPIC_API_KEY` set.',
+  '这是练习模型，只按固定规则回复。想用真正的模型，请运行 `nodgate init`，或设置 `DEEPSEEK_API_KEY` 等密钥后重新启动。',
 );
 
 function textsOf(blocks: UserBlock[]): string[] {

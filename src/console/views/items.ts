@@ -1,6 +1,6 @@
 // One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
 import { NOTHING_TO_REPORT } from '../../agent/errands.ts';
-import type { Session } from '../../agent/sessions.ts';
+import type { Session } from '../../agent/session.ts';
 import type { Turn } from '../../agent/turns.ts';
 import type { Speaker } from '../../agent/wording.ts';
 import { plain, revealed } from '../../i18n/markdown.ts';
@@ -23,7 +23,8 @@ const AUTOMATION = t('Automation', '自动任务');
 const OWNER = t('Owner', '所有者');
 const GUEST = t('Guest', '访客');
 
-export interface Sources extends Pick<ConsoleParts, 'sessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'mask'> {
+export interface Sources
+  extends Pick<ConsoleParts, 'sessions' | 'chatSessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'mask'> {
   transcript: Transcript;
   notes: Notes;
   files: Files;
@@ -45,10 +46,10 @@ export class Items {
   ) {}
 
   page(before: Query['before']): Pick<SessionView, 'items' | 'earlier'> {
-    const { transcript, notes, sessions } = this.deps;
+    const { transcript, notes, chatSessions } = this.deps;
     const { session } = this;
     const cursor = cursorIn(before);
-    const chats = [chatOf(session), ...(sessions.currentAt(DESK)?.id === session.id ? [DESK] : [])];
+    const chats = [chatOf(session), ...(chatSessions.currentAt(DESK)?.id === session.id ? [DESK] : [])];
     const allPassages = transcript.before(session.id, cursor.entry, PAGE + 1);
     const allNotes = chats.flatMap((chat) => notes.in(chat, PAGE + 1, cursor.note)).sort((a, b) => b.id - a.id);
     // The page begins where the first of the two runs out, so that neither has a gap.

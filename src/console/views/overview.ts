@@ -17,7 +17,7 @@ type Dependencies = ConsoleParts & { notes: Notes };
 
 /** What the gateway tells an owner whose only chat is the console must be somewhere to be read. */
 function notices(deps: Dependencies, language: Language): SessionSummary | undefined {
-  const [session, [last]] = [deps.sessions.currentAt(DESK), deps.notes.in(DESK, 1)];
+  const [session, [last]] = [deps.chatSessions.currentAt(DESK), deps.notes.in(DESK, 1)];
   if (!session || !last) return undefined;
   return {
     ...summaryOf(deps, session),
