@@ -3,7 +3,6 @@
 import type { Cards } from '../approval/cards.ts';
 import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
-import { messageOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
@@ -15,7 +14,7 @@ import type { Examined, Examiner } from './examiner.ts';
 import type { Progress } from './progress.ts';
 import { ScriptLock } from './script-lock.ts';
 import type { Turn, Turns } from './turns.ts';
-import { runWatched, STOPPED_FIRST, type Watcher } from './watcher.ts';
+import { failure, runWatched, STOPPED_FIRST, type Watcher } from './watcher.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
@@ -60,10 +59,9 @@ export class CallRunner {
       progress.showCalls(turn);
     });
     if (admitted.some((each) => !each.verdict.reads || watched(each))) await db.durable();
-    const failure = (await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)))).find(
-      (outcome) => outcome.status === 'rejected',
-    );
-    if (failure) throw failure.reason;
+    const outcomes = await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)));
+    const rejected = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (rejected) throw rejected.reason;
   }
 
   /** For a call that is stored as running although nothing runs it. */
@@ -129,7 +127,7 @@ export class CallRunner {
     try {
       result = signal.aborted ? STOPPED_FIRST : await run();
     } catch (error) {
-      result = { text: messageOf(error), failed: true };
+      result = failure(error);
     }
     // Aborted though its turn goes on: the gateway is shutting down, and the next start will find it cut off.
     if (signal.aborted && result.failed && turns.byId(turn.id).state !== 'ended') return;

@@ -53,8 +53,8 @@ reply is sent to them. If there is nothing that they asked to hear of, reply wit
 /** Tools that an automation may not use, whatever its mode: it must not widen its own rights. */
 export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'manage_agent', 'request_access'];
 
-/** Nor may a child session, which also leaves the plan to its parent. */
-export const NOT_FOR_CHILDREN = [...NOT_UNATTENDED, 'propose_plan', 'update_plan'];
+/** Nor may a child session, which also leaves the plan and any debate to its parent. */
+export const NOT_FOR_CHILDREN = [...NOT_UNATTENDED, 'propose_plan', 'update_plan', 'brainstorm'];
 
 /** Nor may a visitor use these, having no model of the gateway's behind it. */
 export const NEED_A_MODEL = ['delegate', 'brainstorm'];

@@ -32,6 +32,12 @@ function sampleOf(schema: unknown, argument: string): unknown {
   return Object.fromEntries(fields.map((field) => [field, sampleOf(properties[field], argument)]));
 }
 
+/** Some models write `null` for an argument that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  const fields = wrapped.shape.input.safeParse(input).data;
+  return fields ? Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) : input;
+}
+
 export class Toolbox {
   readonly #tools: Map<string, Tool>;
   readonly #hashes = new Map<string, string>();
@@ -103,8 +109,9 @@ export class Toolbox {
     const tool = this.get(name);
     if (!tool) throw new Error(`There is no tool named ${name}. Look for one with find_tools.`);
     const parsed = tool.input.safeParse(input);
-    if (parsed.success) return { tool, input: parsed.data };
-    throw new Error(`Invalid input.\n${z.prettifyError(parsed.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
+    const valid = parsed.success ? parsed : tool.input.safeParse(withoutNulls(input));
+    if (valid.success) return { tool, input: valid.data };
+    throw new Error(`Invalid input.\n${z.prettifyError(valid.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
   }
 
   #sourcesOf(name: string): ToolSource[] {

@@ -1,7 +1,7 @@
 // What may stand before and after a call that the gate has cleared. It can block or annotate, and has no way to approve.
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
-import { messageOf } from '../i18n/problem.ts';
+import { messageOf, Problem } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import type { CallContext, ToolResult } from '../tools/contract.ts';
 import type { Examined } from './examiner.ts';
@@ -27,6 +27,13 @@ const CHANGED: ToolResult = {
   onCard: t('Not run: things changed while a hook ran.', '未执行：钩子运行期间，相关内容发生了变化。'),
 };
 
+/** An expected failure is told on the card too, where the person would otherwise only read that it failed. */
+export function failure(error: unknown): ToolResult {
+  const why = error instanceof Problem ? error.text : undefined;
+  const onCard = why && t(`It failed: ${plain(clipped(why.en, 200))}`, `执行失败：${plain(clipped(why.zh, 200))}`);
+  return { text: messageOf(error), failed: true, onCard };
+}
+
 export async function runWatched(
   { call, plan, context }: Examined,
   watchers: Watcher[],
@@ -50,7 +57,7 @@ export async function runWatched(
   try {
     result = await plan.run(signal, call.answer);
   } catch (error) {
-    result = { text: messageOf(error), failed: true };
+    result = failure(error);
   }
   if (result.needs) return result;
   for (const watcher of watchers) notes.push(...(await watcher.after(watched, result, signal)));

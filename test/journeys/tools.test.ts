@@ -90,3 +90,14 @@ test("a command gets none of the gateway's secrets, and what it leaves in output
   expect(file.data.toString()).toContain('TMPDIR=');
   expect(file.data.toString()).not.toContain('ANTHROPIC_API_KEY');
 });
+
+test('null stands for an optional argument that is left out, and not for a required one', async () => {
+  const world = await World.start();
+  world.write('a.txt', 'marmalade');
+  const { results } = await world.turn(
+    call('read_file', { path: 'a.txt', offset: null }),
+    call('read_file', { path: null }),
+  );
+  expect(results[0].text).toContain('marmalade');
+  expect(results[1].text).toMatch(/^Invalid input/);
+});

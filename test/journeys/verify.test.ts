@@ -97,3 +97,10 @@ test('a message that arrives during a run is answered, and uses up no fix', asyn
   await world.telegram.sees('Not done');
   expect([world.count(second.answer), world.count('Fixing')]).toEqual([1, 3]);
 });
+
+test('a check that fails in silence is reported without the words meant for the model', async () => {
+  const world = await World.start({ language: 'zh' });
+  await world.reply('/verify false');
+  world.ask('改好了。', '又改了。', '再改了。', '还是改了。');
+  expect((await world.telegram.sees('未完成')).text).toMatch(/仍未通过。$/);
+});

@@ -92,3 +92,8 @@ function statusSentence(status: number | undefined): string {
   const signal = Object.entries(constants.signals).find(([, number]) => number === status - 128)?.[0];
   return signal ? `Exit code ${status} (${signal}).` : `Exit code ${status}.`;
 }
+
+/** What a command printed, for a person: its result without the words that only tell a model that it failed. */
+export function printedIn(result: string): string {
+  return result.replace(/(^\(no output\))?\n\[Exit code \d+\.\]$/, '');
+}
