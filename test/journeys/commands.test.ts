@@ -115,7 +115,7 @@ test('/new begins afresh with the choices made by command, and /sessions and /sw
   expect(list.text).toMatch(/^▶ \w+ about pears.*\n\w+ about apples/);
   world.telegram.press(list, 'about apples');
   await world.telegram.sees('Now in: about apples');
-  await world.reply('more');
+  await world.reply('tell me more');
   expect(userText(world.model.requests[2]).match(/apples|pears/g)).toEqual(['apples']);
 
   expect(labelsOf(await world.reply('/switch about'))).toHaveLength(2);

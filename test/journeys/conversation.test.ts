@@ -224,7 +224,7 @@ describe('what comes in', () => {
     expect((await say('about apples', 11)).thread).toBe(11);
     expect((await say('about pears', 12)).thread).toBe(12);
     expect((await say('/new', 12)).thread).toBe(12);
-    await say('more', 11);
+    await say('tell me more', 11);
 
     const heard = world.model.requests.map((request) => userText(request).match(/apples|pears/g));
     expect(heard).toEqual([['apples'], ['pears'], ['apples']]);

@@ -72,6 +72,8 @@ test("once the day's limit is spent nothing is asked of the model, in any sessio
   await world.reply('/status');
   expect(world.model.requests).toHaveLength(1);
 
+  // While something is unsent, this word only asks for that.
+  await world.sendsRecorded();
   world.telegram.say('继续');
   await world.telegram.sees(task.answer);
   expect((await world.reply('/cost')).text).toContain('$2.00');

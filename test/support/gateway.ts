@@ -135,9 +135,14 @@ export class World extends Machine {
     return world;
   }
 
+  /** The chat shows a message a moment before the gateway has recorded it as sent. */
+  sendsRecorded() {
+    return eventually('the sends to be recorded', () => sendsDue(this, 'telegram') === 0);
+  }
+
   /** A send that a kill cuts off is made again, so this waits until there is none. `kill` does not. */
   async restart(signal) {
-    await eventually('the sends to be recorded', () => sendsDue(this, 'telegram') === 0);
+    await this.sendsRecorded();
     await super.restart(signal);
   }
 
