@@ -2,7 +2,6 @@
 // Each command's code is loaded only when it is the one that runs.
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
-import { nearest } from '../config/nearest.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { joined, t } from '../i18n/text.ts';
 import { errorCode } from '../system/paths.ts';
@@ -79,7 +78,8 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   pair: async () => (await import('./pair.ts')).pair(),
 };
 
-function noSuchCommand(typed: string): Problem {
+async function noSuchCommand(typed: string): Promise<Problem> {
+  const { nearest } = await import('../config/nearest.ts');
   const meant = nearest(typed, Object.keys(COMMANDS));
   const advice = meant ? t(`Did you mean "nodgate ${meant}"?`, `是不是想运行“nodgate ${meant}”？`) : USAGE;
   return new Problem(joined([t(`There is no command "${typed}".`, `没有“${typed}”这个命令。`), advice], '\n\n'));
@@ -95,7 +95,7 @@ async function main([name = '--help', ...args]: string[]): Promise<number> {
     return 0;
   }
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
-  if (!command) throw noSuchCommand(name);
+  if (!command) throw await noSuchCommand(name);
   try {
     return await command(args);
   } catch (error) {
