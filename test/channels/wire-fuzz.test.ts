@@ -118,7 +118,6 @@ const PLATFORMS = {
     act: (fake) => {
       fake.say('Hello', { group: 777, mention: true });
       fake.say([fake.attach('file', file.data, { file: file.name })]);
-      fake.heartbeat();
     },
   },
   wechat: {
