@@ -11,7 +11,6 @@ import { textOf } from '../i18n/problem.ts';
 import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { explained } from '../store/faults.ts';
 import { versionOf } from '../store/migrations.ts';
-import { expectWhole } from '../store/open.ts';
 import { logPath } from '../system/log.ts';
 import { tildePath } from '../system/paths.ts';
 import { databasePath, reading } from './checks/stored.ts';
@@ -55,7 +54,6 @@ export function configProblem(home: string, env: NodeJS.ProcessEnv): Text | unde
 function databaseProblem(home: string): Text | undefined {
   const path = databasePath(home);
   try {
-    expectWhole(path);
     reading(home, versionOf);
     return undefined;
   } catch (error) {

@@ -181,12 +181,12 @@ describe('wechaty', () => {
       ...{ Fake: FakePuppet, create: createWechat },
       // wechaty's mock itself throws at an unknown id, so only the content is spoilt.
       wire: (fake) => {
-        fake.content = (fields) => fake.say('', { type: 'filename' in fields ? KIND.file : KIND.text, ...fields });
+        fake.content = (fields) => fake.say('', fields);
         return [fake, 'content'];
       },
       act: (fake) => {
-        fake.content({ text: 'Hello', timestamp: Date.now() });
-        fake.content({ text: '<msg/>', filename: file.name, timestamp: Date.now() });
+        fake.content({ type: KIND.text, text: 'Hello', timestamp: Date.now() });
+        fake.content({ type: KIND.file, text: '<msg/>', filename: file.name, timestamp: Date.now() });
       },
     };
     await expectToOutlastSpoiltFrames('wechat', puppet, home);

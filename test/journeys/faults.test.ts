@@ -177,6 +177,13 @@ test('damage that spares the chat stays in both kinds of status', async () => {
   expect(await status(world)).toEqual([1, expect.stringMatching(/🔴 storage.*is damaged/)]);
 });
 
+test('doctor does not take an emptied database for a sound one', async () => {
+  const world = await World.create();
+  writeFileSync(databaseOf(world), '', { mode: 0o600 });
+  const run = world.spawn(['doctor']);
+  expect([await run.exited, run.output]).toEqual([1, expect.stringContaining('the file is empty')]);
+});
+
 test('a damaged page that is met while running is reported once, and the message stays at the chat app', async () => {
   const world = await startDamagedIn('sqlite_autoindex_inbox_1');
   const { message } = world.ask();

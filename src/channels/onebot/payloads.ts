@@ -1,5 +1,6 @@
 // What a OneBot client sends, as far as it is used. Clients disagree on whether an id is a number or a string.
 import { z } from 'zod';
+import { unixSeconds } from '../kit/seconds.ts';
 import { segments } from './segments.ts';
 
 export const id = z.union([z.int().transform(String), z.string().regex(/^-?\d+$/)]);
@@ -15,7 +16,7 @@ export const answer = z.object({
   message: name,
 });
 
-const said = { time: z.number(), message_id: id, message: segments };
+const said = { time: unixSeconds, message_id: id, message: segments };
 
 /** As `get_msg` returns it. */
 export const storedMessage = z.object({

@@ -1,10 +1,13 @@
 // The shapes of QQ's events, as far as they are read.
 import { z } from 'zod';
+import { unixSeconds } from '../kit/seconds.ts';
 
 /** QQ writes a time as ISO text or in seconds. */
 export const timestamp = z
   .union([z.number(), z.string()])
-  .transform((value) => Number(value) * 1000 || Date.parse(String(value)) || undefined)
+  .transform(
+    (value) => (unixSeconds.safeParse(Number(value)).data ?? 0) * 1000 || Date.parse(String(value)) || undefined,
+  )
   .optional()
   .catch(undefined);
 

@@ -1,5 +1,6 @@
 // The fields of Telegram's updates that are read. The rest are ignored.
 import { z } from 'zod';
+import { unixSeconds } from '../kit/seconds.ts';
 
 const user = z.object({
   id: z.number(),
@@ -49,7 +50,7 @@ const place = z.object({
 const message = z.object({
   ...place.shape,
   ...content.shape,
-  date: z.number(),
+  date: unixSeconds,
   from: user.optional(),
   sender_chat: titled.optional(),
   media_group_id: z.string().optional(),

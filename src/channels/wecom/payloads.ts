@@ -1,5 +1,6 @@
 // The shapes of WeCom's callbacks, as far as they are read.
 import { z } from 'zod';
+import { unixSeconds } from '../kit/seconds.ts';
 
 export const mediaSchema = z.object({ url: z.string(), aeskey: z.string() });
 const words = z.object({ content: z.string() }).optional();
@@ -21,7 +22,7 @@ export const callbackSchema = contentSchema
     chattype: z.enum(['single', 'group']).optional(),
     chatid: z.string().optional(),
     from: z.object({ userid: z.string().min(1) }),
-    create_time: z.number().positive().optional().catch(undefined),
+    create_time: unixSeconds.positive().optional().catch(undefined),
     quote: contentSchema.optional().catch(undefined),
     // WeCom's plugin reads a press from the nested object, and its SDK from the event itself.
     event: press.extend({ eventtype: z.string(), template_card_event: press.optional() }).optional(),

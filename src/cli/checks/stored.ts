@@ -3,12 +3,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Config, channelsOf } from '../../config/schema.ts';
+import { expectWhole } from '../../store/open.ts';
 
 export const databasePath = (home: string): string => join(home, 'nodgate.db');
 
 /** Nothing if there is no database yet. */
 export function reading<Result>(home: string, read: (sqlite: Sqlite.Database) => Result): Result | undefined {
   const path = databasePath(home);
+  expectWhole(path);
   if (!existsSync(path)) return undefined;
   // A read-only connection cannot remove the side files that it makes, so it is used only where they exist.
   const sqlite = new Sqlite(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) });

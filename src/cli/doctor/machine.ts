@@ -6,6 +6,7 @@ import { mapStrings } from '../../config/shape.ts';
 import { size } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { StorageFault } from '../../store/faults.ts';
 import { MIGRATIONS } from '../../store/migrations.ts';
 import { expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
@@ -81,7 +82,7 @@ export function checkDatabase(home: string): Finding[] {
     });
     return [found ?? note(t('There is none yet. The first start makes it.', '尚未创建，首次启动时会自动生成。'))];
   } catch (error) {
-    return [damaged(messageOf(error))];
+    return [error instanceof StorageFault ? fault(error.text) : damaged(messageOf(error))];
   }
 }
 

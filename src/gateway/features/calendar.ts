@@ -1,3 +1,4 @@
+import { isClockInDoubt } from '../../store/clock.ts';
 import { zoneName } from '../../system/calendar.ts';
 import { manageCalendar } from '../../tools/calendar/manage.ts';
 import { Reminders } from '../../tools/calendar/reminders.ts';
@@ -15,6 +16,12 @@ export function calendar({ db, alarms, outbox, log, people, config }: Parts): Fe
     tools: [manageCalendar(events, zone, () => db.afterCommit(() => reminders.arm()))],
     start: () => reminders.resume(),
     configChanged: () => reminders.resume(),
+    clockSetBack: () => {
+      // Without a leap before it, the step back may be the wrong one, and old reminders would all come again.
+      if (!isClockInDoubt(db, Date.now())) return;
+      events.rewind(Date.now());
+      db.afterCommit(() => reminders.arm());
+    },
     close: () => reminders.close(),
   };
 }

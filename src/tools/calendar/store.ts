@@ -77,6 +77,11 @@ export class EventStore {
     this.db.run('UPDATE calendar_events SET remind_at = 0 WHERE remind_at IS NOT NULL AND zone != ?', zone);
   }
 
+  /** Reminders that count as dealt with up to a time that is still to come are due for a look. */
+  rewind(now: number): void {
+    this.db.run('UPDATE calendar_events SET reminded_to = ?, remind_at = 0 WHERE reminded_to > ?', now, now);
+  }
+
   advance(id: number, { remindedTo, remindAt, zone }: Progress): void {
     const sql = 'UPDATE calendar_events SET reminded_to = ?, remind_at = ?, zone = ? WHERE id = ?';
     this.db.run(sql, remindedTo, remindAt ?? null, zone, id);

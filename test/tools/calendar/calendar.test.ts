@@ -5,6 +5,7 @@ import ICAL from 'ical.js';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { calendar } from '../../../src/gateway/features/calendar.ts';
 import { Outbox } from '../../../src/outbox/outbox.ts';
+import { noteTime } from '../../../src/store/clock.ts';
 import { Database } from '../../../src/store/database.ts';
 import { Alarms } from '../../../src/system/alarms.ts';
 import { wallAt } from '../../../src/system/calendar.ts';
@@ -45,6 +46,12 @@ function desk(timezone = 'Asia/Shanghai') {
     import: (content) => {
       writeFileSync(join(folder, 'in.ics'), content);
       return call({ action: 'import', path: 'in.ics' });
+    },
+    /** The clock has been to `wrong`, and is back at `right`. */
+    setBack: (wrong, right) => {
+      noteTime(db, Date.parse(wrong), true);
+      vi.setSystemTime(Date.parse(right));
+      feature.clockSetBack(Date.parse(wrong) - Date.now());
     },
     /** Stops, and starts again at `time`. Returns every message so far. */
     startAt: async (time) => {
@@ -268,4 +275,12 @@ describe('a repeat rule on a card', () => {
     expect((await add({ start: '2027-03-02T09:00', repeat: 'FREQ=WEEKLY' })).card).toContain('Repeats: every week');
     expect((await list('2027-03-02', '2027-03-02')).join()).toContain('Repeats: FREQ=WEEKLY');
   });
+});
+
+test('a daily reminder goes on after the clock has leapt years ahead and come back', async () => {
+  const { add, startAt, setBack } = desk('UTC');
+  await add({ start: '2027-03-02 09:00', repeat: 'FREQ=DAILY', remind: [0] });
+  expect(await startAt('2030-01-01T12:00Z')).toHaveLength(1);
+  setBack('2030-01-01T12:00Z', '2027-03-01T01:00Z');
+  expect(await startAt('2027-03-02T09:00Z')).toHaveLength(2);
 });

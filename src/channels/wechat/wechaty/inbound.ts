@@ -62,7 +62,7 @@ async function contentOf(
   message: Message,
   { text, filename }: Pick<z.output<typeof facts>, 'text' | 'filename'>,
 ): Promise<(Content & { quote?: Content }) | undefined> {
-  const type = message.type();
+  const type = Number(message.type());
   if (type === TEXT) {
     const { quoted, own = text } = QUOTING.exec(text)?.groups ?? {};
     return { ...wordsOnly(own), ...(quoted && { quote: wordsOnly(quoted) }) };
