@@ -9,17 +9,17 @@ import type { Person } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
-import type { CallRunner } from './call-runner.ts';
-import type { ChatSessions } from './chat-sessions.ts';
-import { isFork, UNATTENDED } from './errands.ts';
-import type { History } from './history.ts';
-import { type Lifecycle, queueOf } from './lifecycle.ts';
+import type { CallRunner } from './calls/call-runner.ts';
 import type { TurnLoop } from './loop.ts';
-import { joins, type Letter, type Mailbox } from './mailbox.ts';
-import type { Charter, Session } from './session.ts';
-import type { Sessions } from './sessions.ts';
-import type { Settings } from './settings.ts';
-import type { Turn, Turns } from './turns.ts';
+import type { ChatSessions } from './sessions/chat-sessions.ts';
+import type { History } from './sessions/history.ts';
+import { joins, type Letter, type Mailbox } from './sessions/mailbox.ts';
+import type { Charter, Session } from './sessions/session.ts';
+import type { Sessions } from './sessions/sessions.ts';
+import type { Settings } from './sessions/settings.ts';
+import { isFork, UNATTENDED } from './turns/errands.ts';
+import { type Lifecycle, queueOf } from './turns/lifecycle.ts';
+import type { Turn, Turns } from './turns/turns.ts';
 
 /** A turn that the gateway died under this often, without finishing a step, is probably what kills it. */
 const MOST_STARTS = 5;

@@ -1,5 +1,5 @@
+import { type AgentConfig, agent, builtInAgents } from '../config/schema/agents.ts';
 import type { Config } from '../config/schema.ts';
-import { type AgentConfig, agent, builtInAgents } from '../config/schema-agents.ts';
 import { caseless, clipped } from '../i18n/format.ts';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';

@@ -8,16 +8,16 @@ import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { isOutage } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
-import type { CallStep } from './call-step.ts';
-import type { Calls } from './calls.ts';
-import type { Finisher } from './finisher.ts';
-import type { History } from './history.ts';
-import { type Lifecycle, queueOf } from './lifecycle.ts';
-import { joins, type Mailbox } from './mailbox.ts';
+import type { CallStep } from './calls/call-step.ts';
+import type { Calls } from './calls/calls.ts';
 import { nextStep, type Step } from './next-step.ts';
-import type { Progress } from './progress.ts';
-import type { RequestStep } from './request-step.ts';
-import type { Turn, Turns } from './turns.ts';
+import type { RequestStep } from './requests/request-step.ts';
+import type { History } from './sessions/history.ts';
+import { joins, type Mailbox } from './sessions/mailbox.ts';
+import type { Finisher } from './turns/finisher.ts';
+import { type Lifecycle, queueOf } from './turns/lifecycle.ts';
+import type { Progress } from './turns/progress.ts';
+import type { Turn, Turns } from './turns/turns.ts';
 
 const RETRY_MS = 5000;
 

@@ -1,5 +1,5 @@
 // Given what is stored, what is the next step? Starting, resuming and recovering all ask just this. Pure.
-import { type Call, isSettled } from './call.ts';
+import { type Call, isSettled } from './calls/call.ts';
 
 export interface Situation {
   /** The turn was begun for one errand, and not to answer anyone. */

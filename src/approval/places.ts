@@ -1,7 +1,8 @@
 // The places on this machine that the policy treats specially, by their real paths.
+
 import { lstatSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { packagePath } from '../system/package.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 
 /** Relative to the user's home. */
@@ -23,7 +24,7 @@ const START_UP = [
 const SYSTEM_START_UP = ['/etc', '/var/spool/cron', '/Library/LaunchAgents', '/Library/LaunchDaemons'];
 
 const SETTINGS = ['config.json', '.env'];
-const OWN_CODE = fileURLToPath(new URL('../..', import.meta.url));
+const OWN_CODE = packagePath();
 
 export interface Place {
   path: string;

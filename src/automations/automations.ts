@@ -1,5 +1,5 @@
 // The stored automations.
-import type { Charter } from '../agent/session.ts';
+import type { Charter } from '../agent/sessions/session.ts';
 import type { Address } from '../channels/contract.ts';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';

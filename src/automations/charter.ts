@@ -1,7 +1,7 @@
 // The rights that a task will run with, which are never more than those of the session that sets it up.
 import type { Agents } from '../agent/agents.ts';
-import type { Charter, Session } from '../agent/session.ts';
-import type { Settings } from '../agent/settings.ts';
+import type { Charter, Session } from '../agent/sessions/session.ts';
+import type { Settings } from '../agent/sessions/settings.ts';
 import { modeWithin, mostMode } from '../approval/bounds.ts';
 import type { Config } from '../config/schema.ts';
 import { expandHome, isFolder, realPath } from '../system/paths.ts';

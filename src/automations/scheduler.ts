@@ -1,6 +1,6 @@
 // Sets automations off. A run is recorded, begun and the due time moved on in one transaction, so a crash neither
 // loses nor doubles it. The next time is counted from now, which is why missed runs catch up only once.
-import type { Report } from '../agent/lifecycle.ts';
+import type { Report } from '../agent/turns/lifecycle.ts';
 import type { Address } from '../channels/contract.ts';
 import { clipped } from '../i18n/format.ts';
 import { Problem, textOf } from '../i18n/problem.ts';

@@ -1,5 +1,5 @@
 // `manage_schedule`. Times count from when the call was made, so that its card still matches when it is approved.
-import type { Session } from '../agent/session.ts';
+import type { Session } from '../agent/sessions/session.ts';
 import { timezone } from '../config/fields.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';

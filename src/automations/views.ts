@@ -1,6 +1,6 @@
 // How automations look to a person: on a card, in a list and in a notice. Pure.
 import { MODE_NAMES } from '../agent/labels.ts';
-import type { Charter } from '../agent/session.ts';
+import type { Charter } from '../agent/sessions/session.ts';
 import { dollars } from '../i18n/format.ts';
 import { code, fenced, plain, plainText } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { openHome } from '../config/home.ts';
-import { ADDONS } from '../config/schema-addons.ts';
+import { ADDONS } from '../config/schema/addons.ts';
 import { Problem } from '../i18n/problem.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import { installAddon } from '../system/addons.ts';

@@ -87,7 +87,7 @@ async function noSuchCommand(typed: string): Promise<Problem> {
 
 async function main([name = '--help', ...args]: string[]): Promise<number> {
   if (name === '--version' || name === '-v') {
-    console.log((await import('../system/version.ts')).VERSION);
+    console.log((await import('../system/package.ts')).VERSION);
     return 0;
   }
   if (name === 'help' || [name, name !== 'init' && args[0]].some((word) => word === '--help' || word === '-h')) {

@@ -1,7 +1,7 @@
 import type { Agent } from '../agent/agent.ts';
 import { notice, quoted } from '../agent/blocks.ts';
-import type { ChatSessions } from '../agent/chat-sessions.ts';
-import type { Sessions } from '../agent/sessions.ts';
+import type { ChatSessions } from '../agent/sessions/chat-sessions.ts';
+import type { Sessions } from '../agent/sessions/sessions.ts';
 import { chosen } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
 import type { Cards } from '../approval/cards.ts';

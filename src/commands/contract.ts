@@ -1,4 +1,4 @@
-import type { Session } from '../agent/session.ts';
+import type { Session } from '../agent/sessions/session.ts';
 import type { Address, Moment } from '../channels/contract.ts';
 import type { Text } from '../i18n/text.ts';
 import type { Person } from '../outbox/chats.ts';

@@ -1,6 +1,6 @@
-import type { Budget, Spending } from '../agent/budget.ts';
 import type { Models } from '../agent/models/models.ts';
-import type { Turns } from '../agent/turns.ts';
+import type { Budget, Spending } from '../agent/requests/budget.ts';
+import type { Turns } from '../agent/turns/turns.ts';
 import { dollars } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';

@@ -1,6 +1,6 @@
-import type { Session } from '../agent/session.ts';
-import type { Sessions } from '../agent/sessions.ts';
-import type { Settings } from '../agent/settings.ts';
+import type { Session } from '../agent/sessions/session.ts';
+import type { Sessions } from '../agent/sessions/sessions.ts';
+import type { Settings } from '../agent/sessions/settings.ts';
 import type { Gate } from '../approval/gate.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Session } from '../agent/session.ts';
+import type { Session } from '../agent/sessions/session.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';

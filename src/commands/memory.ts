@@ -1,4 +1,4 @@
-import { audienceOf, type Settings } from '../agent/settings.ts';
+import { audienceOf, type Settings } from '../agent/sessions/settings.ts';
 import { plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';

@@ -1,7 +1,7 @@
-import type { Examiner } from '../agent/examiner.ts';
+import type { Examiner } from '../agent/calls/examiner.ts';
+import type { Toolbox } from '../agent/calls/toolbox.ts';
 import { MODE_NAMES } from '../agent/labels.ts';
-import type { Settings } from '../agent/settings.ts';
-import type { Toolbox } from '../agent/toolbox.ts';
+import type { Settings } from '../agent/sessions/settings.ts';
 import type { Gate } from '../approval/gate.ts';
 import type { Verdict } from '../approval/policy.ts';
 import type { ConfigStore } from '../config/store.ts';

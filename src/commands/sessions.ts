@@ -1,8 +1,8 @@
 import type { Agent } from '../agent/agent.ts';
-import type { ChatSessions } from '../agent/chat-sessions.ts';
-import type { Session } from '../agent/session.ts';
-import type { Sessions } from '../agent/sessions.ts';
-import type { Turns } from '../agent/turns.ts';
+import type { ChatSessions } from '../agent/sessions/chat-sessions.ts';
+import type { Session } from '../agent/sessions/session.ts';
+import type { Sessions } from '../agent/sessions/sessions.ts';
+import type { Turns } from '../agent/turns/turns.ts';
 import type { Gate } from '../approval/gate.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';

@@ -1,9 +1,9 @@
 import type { Agent } from '../agent/agent.ts';
-import type { ChatSessions } from '../agent/chat-sessions.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import { modelButtons } from '../agent/models/buttons.ts';
 import { type Models, nearestLevel } from '../agent/models/models.ts';
-import type { Settings } from '../agent/settings.ts';
+import type { ChatSessions } from '../agent/sessions/chat-sessions.ts';
+import type { Settings } from '../agent/sessions/settings.ts';
 import { normalised } from '../approval/answers.ts';
 import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';

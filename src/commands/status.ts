@@ -1,8 +1,8 @@
-import type { Budget } from '../agent/budget.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import type { Models } from '../agent/models/models.ts';
-import type { Settings } from '../agent/settings.ts';
-import type { Turn, Turns } from '../agent/turns.ts';
+import type { Budget } from '../agent/requests/budget.ts';
+import type { Settings } from '../agent/sessions/settings.ts';
+import type { Turn, Turns } from '../agent/turns/turns.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Gate } from '../approval/gate.ts';
 import { reach } from '../approval/grant-view.ts';

@@ -1,11 +1,11 @@
 // Ways of working: /plan, /verify, /team and /btw.
 import type { Agents } from '../agent/agents.ts';
 import { notice, words } from '../agent/blocks.ts';
-import { type Children, MOST_AT_ONCE } from '../agent/children.ts';
-import type { Session } from '../agent/session.ts';
-import type { Sessions } from '../agent/sessions.ts';
-import type { Settings } from '../agent/settings.ts';
-import { MOST_FIXES } from '../agent/verifier.ts';
+import { type Children, MOST_AT_ONCE } from '../agent/sessions/children.ts';
+import type { Session } from '../agent/sessions/session.ts';
+import type { Sessions } from '../agent/sessions/sessions.ts';
+import type { Settings } from '../agent/sessions/settings.ts';
+import { MOST_FIXES } from '../agent/turns/verifier.ts';
 import { normalised } from '../approval/answers.ts';
 import type { Gate } from '../approval/gate.ts';
 import { clipped } from '../i18n/format.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { both, type Text, t } from '../i18n/text.ts';
+import type { HookConfig } from './schema/hooks.ts';
+import { type McpServerConfig, mcpServersOf } from './schema/mcp.ts';
 import type { ChannelConfig, Config } from './schema.ts';
-import type { HookConfig } from './schema-hooks.ts';
-import { type McpServerConfig, mcpServersOf } from './schema-mcp.ts';
 import { Secrets, secretsInConfig } from './secrets.ts';
 
 function listChanges(label: Text, before: readonly string[] = [], after: readonly string[] = []): Text[] {

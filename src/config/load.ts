@@ -3,8 +3,8 @@ import { t } from '../i18n/text.ts';
 import type { Document } from './document.ts';
 import { type Finding, findingsOf, nameOf, problemOf } from './faults.ts';
 import { isSection, trimmed } from './fields.ts';
+import { IMPLIED_SECTIONS } from './schema/variables.ts';
 import { type Config, configSchema } from './schema.ts';
-import { IMPLIED_SECTIONS } from './schema-variables.ts';
 import { mapStrings, type Path } from './shape.ts';
 
 /** `${NAME}` (to some MCP clients, `${env:NAME}`), or `$${NAME}` for those very characters. */

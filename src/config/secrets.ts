@@ -2,9 +2,9 @@ import { isAbsolute } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { plain } from '../i18n/markdown.ts';
 import { trimmed } from './fields.ts';
+import { mcpEntries } from './schema/mcp.ts';
+import { SECRET_VARIABLE } from './schema/variables.ts';
 import type { Config } from './schema.ts';
-import { mcpEntries } from './schema-mcp.ts';
-import { SECRET_VARIABLE } from './schema-variables.ts';
 import { mapStrings, secrecyAt } from './shape.ts';
 
 export const MASK = '[redacted]';

@@ -1,6 +1,6 @@
 import { expandHome, isFolder } from '../system/paths.ts';
+import { type McpServerConfig, mcpServersOf } from './schema/mcp.ts';
 import type { Config } from './schema.ts';
-import { type McpServerConfig, mcpServersOf } from './schema-mcp.ts';
 
 const WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()`=])+/gs;
 const QUOTING = /"([^"]*)"|'([^']*)'|\\(.)/gs;

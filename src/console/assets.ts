@@ -1,12 +1,15 @@
 // The built page.
+
 import { readFile } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 import { extname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { t } from '../i18n/text.ts';
+import { packagePath } from '../system/package.ts';
 import { HttpProblem } from './http.ts';
 
 /** This file is as deep as the built chunks, so `../..` is the package from either. */
-const FOLDER = new URL('../../dist/console/', import.meta.url);
+const FOLDER = pathToFileURL(packagePath('dist/console/'));
 /** No part begins with a dot, so none leads out of the folder. */
 const PLAIN_PATH = /^(\/[\w-][\w.-]*)+$/;
 

@@ -3,7 +3,7 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { basename, join, relative } from 'node:path';
-import type { Session } from '../agent/session.ts';
+import type { Session } from '../agent/sessions/session.ts';
 import { kept } from '../channels/web/kept-files.ts';
 import { t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';

@@ -1,6 +1,6 @@
 // What the page says and presses becomes an event in the inbox, and so does just what it would in any chat.
 import { z } from 'zod';
-import type { Session } from '../agent/session.ts';
+import type { Session } from '../agent/sessions/session.ts';
 import type { Address, Attachment, InboundEvent, Sender } from '../channels/contract.ts';
 import { WEB } from '../channels/list.ts';
 import type { Take } from '../channels/web/channel.ts';

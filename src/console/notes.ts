@@ -1,5 +1,5 @@
 // What the gateway has said in the console's chats. The outbox's rows are the record, in both languages.
-import { setbackKey } from '../agent/lifecycle.ts';
+import { setbackKey } from '../agent/turns/lifecycle.ts';
 import type { Address } from '../channels/contract.ts';
 import { WEB } from '../channels/list.ts';
 import type { Language } from '../i18n/text.ts';

@@ -1,5 +1,5 @@
 // Notices to group robots: of finished tasks, and from `nodgate notify`.
-import type { Report } from '../agent/lifecycle.ts';
+import type { Report } from '../agent/turns/lifecycle.ts';
 import type { Address, Carrier } from '../channels/contract.ts';
 import type { Config, TargetConfig } from '../config/schema.ts';
 import { literally } from '../i18n/markdown.ts';

@@ -1,10 +1,10 @@
 // The gateway's state as data, for `nodgate status` and `nodgate doctor`.
-import type { Turn } from '../agent/turns.ts';
+import type { Turn } from '../agent/turns/turns.ts';
 import type { Card } from '../approval/card.ts';
 import { both, type Text } from '../i18n/text.ts';
 import type { Undelivered } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
-import { VERSION } from '../system/version.ts';
+import { VERSION } from '../system/package.ts';
 import type { GatewayStatus } from './control.ts';
 import type { Connector } from './features/contract.ts';
 

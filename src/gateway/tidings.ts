@@ -2,7 +2,7 @@
 import type { Logger } from 'pino';
 import type { Agent } from '../agent/agent.ts';
 import { lateOutput, notice, quoted } from '../agent/blocks.ts';
-import type { Sessions } from '../agent/sessions.ts';
+import type { Sessions } from '../agent/sessions/sessions.ts';
 import type { Address } from '../channels/contract.ts';
 import { isAtDesk } from '../channels/list.ts';
 import { toPlainText } from '../channels/markdown/plain.ts';

@@ -1,8 +1,9 @@
 // Finding the machine's programs, and asking them short questions.
+
 import { execFile } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { packagePath } from './package.ts';
 import { isFolder } from './paths.ts';
 
 function isProgram(path: string): boolean {
@@ -31,7 +32,7 @@ export function answerOf([program = '', ...args]: string[], env: NodeJS.ProcessE
 type Entry = 'browser/host' | 'images/host' | 'plugins/host' | 'filters/flowchart' | 'filters/silk';
 
 export function ownFile(entry: Entry): string {
-  return fileURLToPath(new URL(`../../dist/${entry}.js`, import.meta.url));
+  return packagePath(`dist/${entry}.js`);
 }
 
 /** The command that runs one as a process of its own. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ADDONS } from '../../src/config/schema-addons.ts';
+import { ADDONS } from '../../src/config/schema/addons.ts';
 import { pathWithNpm } from '../addons/npm.ts';
 import { Machine } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';

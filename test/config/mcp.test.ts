@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { guardedChanges } from '../../src/config/changes.ts';
-import { mcpServersOf, slugOf } from '../../src/config/schema-mcp.ts';
+import { mcpServersOf, slugOf } from '../../src/config/schema/mcp.ts';
 import { selfRunning } from '../../src/config/self-running.ts';
 import { scratchFolder } from '../support/util.ts';
 import { loaded, open, refusal } from './support.ts';

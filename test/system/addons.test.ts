@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ADDONS } from '../../src/config/schema-addons.ts';
+import { ADDONS } from '../../src/config/schema/addons.ts';
 import { importAddon, installAddon } from '../../src/system/addons.ts';
 import { pathWithNpm } from '../addons/npm.ts';
 import { eventually, listen, replyJson, scratchFolder } from '../support/util.ts';

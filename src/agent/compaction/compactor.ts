@@ -4,13 +4,13 @@ import { type Text, t } from '../../i18n/text.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
 import { lateOutput, notice, quoted } from '../blocks.ts';
-import type { Calls } from '../calls.ts';
-import { isChild } from '../errands.ts';
-import type { Entry, History } from '../history.ts';
-import type { ModelCaller } from '../model-caller.ts';
+import type { Calls } from '../calls/calls.ts';
 import { ModelError, type ModelRequest, textOfReply, type UserBlock } from '../models/contract.ts';
 import type { ModelInfo } from '../models/models.ts';
-import type { Turn, Turns } from '../turns.ts';
+import type { ModelCaller } from '../requests/model-caller.ts';
+import type { Entry, History } from '../sessions/history.ts';
+import { isChild } from '../turns/errands.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
 import { shortened, sizeOf, tokensIn } from './size.ts';
 import { pagesOf, transcriptOf } from './transcript.ts';
 

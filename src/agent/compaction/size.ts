@@ -1,6 +1,7 @@
 // How big a history is, without a tokeniser. The guesses err on the large side. Pure.
-import type { Entry } from '../history.ts';
+
 import type { AssistantBlock, UserBlock } from '../models/contract.ts';
+import type { Entry } from '../sessions/history.ts';
 
 /** Room is left for the reply, and for a tokeniser that counts differently. */
 const FULL_SHARE = 0.75;

@@ -1,7 +1,7 @@
 // A history as plain text, which any model can read whatever it holds and however long it is. Pure.
 import { NOTICE_TAG, OUTPUT_TAG, quoted } from '../blocks.ts';
-import type { Entry } from '../history.ts';
 import type { AssistantBlock, UserBlock } from '../models/contract.ts';
+import type { Entry } from '../sessions/history.ts';
 import { shortened, tokensIn } from './size.ts';
 
 /** Not all text on the user's side is the person's: notices and late results come there too. */

@@ -1,7 +1,7 @@
 // Runs one hook, and says in words how it went.
 import { mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { HookConfig } from '../../config/schema-hooks.ts';
+import type { HookConfig } from '../../config/schema/hooks.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';

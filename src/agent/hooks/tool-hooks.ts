@@ -1,10 +1,10 @@
 // The hooks before and after a call. Only the exit code decides, so nothing that one prints can approve or edit.
 import { namesTool } from '../../approval/rules.ts';
+import type { HookConfig } from '../../config/schema/hooks.ts';
 import type { Config } from '../../config/schema.ts';
-import type { HookConfig } from '../../config/schema-hooks.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { ToolResult } from '../../tools/contract.ts';
-import type { Watched, Watcher } from '../watcher.ts';
+import type { Watched, Watcher } from '../calls/watcher.ts';
 import type { HookResult, HookRunner } from './runner.ts';
 
 type Moment = 'beforeTool' | 'afterTool';

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Address } from '../../channels/contract.ts';
+import type { HookConfig } from '../../config/schema/hooks.ts';
 import type { Config } from '../../config/schema.ts';
-import type { HookConfig } from '../../config/schema-hooks.ts';
 import { code, fenced, plainText } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { pack, unpack } from '../../outbox/address.ts';

@@ -4,8 +4,8 @@ import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { lateOutput, notice, words } from '../blocks.ts';
-import type { Assignment, Children, Sequel } from '../children.ts';
-import type { Turn } from '../turns.ts';
+import type { Assignment, Children, Sequel } from '../sessions/children.ts';
+import type { Turn } from '../turns/turns.ts';
 
 const MOST_VIEWPOINTS = 5;
 

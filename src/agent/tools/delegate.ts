@@ -4,7 +4,7 @@ import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import { notice, words } from '../blocks.ts';
-import { type Assignment, type Children, MOST_AT_ONCE, type Sequel } from '../children.ts';
+import { type Assignment, type Children, MOST_AT_ONCE, type Sequel } from '../sessions/children.ts';
 
 const BRIEF = `You are now a subtask, working beside others for an agent that waits for you. Do only the assignment \
 that follows, yourself. The person sees none of your text: your last reply goes to that agent, so make it a complete, \

@@ -7,8 +7,8 @@ import type { Agents } from '../agents.ts';
 import { quoted } from '../blocks.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../labels.ts';
 import type { Models } from '../models/models.ts';
-import type { Sessions } from '../sessions.ts';
-import type { Settings } from '../settings.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { Settings } from '../sessions/settings.ts';
 import { agentInput, type Bounds, type Changes, draft, isNoLooser, isWithinReach } from './agent-drafts.ts';
 
 interface Dependencies {

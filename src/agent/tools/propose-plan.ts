@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
-import type { Sessions } from '../sessions.ts';
+import type { Sessions } from '../sessions/sessions.ts';
 
 /** A longer one would arrive as a file, and be approved unread. */
 const MOST_CHARACTERS = 8000;

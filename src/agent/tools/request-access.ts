@@ -4,7 +4,7 @@ import { code, plain } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
 import { expandHome, isFolder, realPath, tildePath } from '../../system/paths.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
-import type { Sessions } from '../sessions.ts';
+import type { Sessions } from '../sessions/sessions.ts';
 
 export function requestAccess(sessions: Sessions): Tool {
   return defineTool({

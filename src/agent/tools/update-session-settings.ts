@@ -6,8 +6,8 @@ import { type Text, t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { THINKING_NAMES } from '../labels.ts';
 import { type ModelInfo, type Models, nearestLevel } from '../models/models.ts';
-import type { Sessions } from '../sessions.ts';
-import type { Settings } from '../settings.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { Settings } from '../sessions/settings.ts';
 
 export function updateSessionSettings(sessions: Sessions, settings: Settings, models: Models): Tool {
   const resolved = (name: string): ModelInfo => {

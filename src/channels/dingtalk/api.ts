@@ -1,8 +1,8 @@
 // Every request to DingTalk that needs the app's credentials.
 
 import { z } from 'zod';
-import type { DingtalkConfig } from '../../config/schema-channels/dingtalk.ts';
-import { VERSION } from '../../system/version.ts';
+import type { DingtalkConfig } from '../../config/schema/channels/dingtalk.ts';
+import { VERSION } from '../../system/package.ts';
 import type { Moment } from '../contract.ts';
 import { foreignAddress, foreignAnswer, mayPass } from '../kit/errors.ts';
 import { type Answer, download, isOwnAddress, type Route, request } from '../kit/request.ts';

@@ -1,4 +1,4 @@
-import type { DingtalkConfig } from '../../config/schema-channels/dingtalk.ts';
+import type { DingtalkConfig } from '../../config/schema/channels/dingtalk.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';

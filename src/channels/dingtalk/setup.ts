@@ -1,4 +1,4 @@
-import type { DingtalkConfig } from '../../config/schema-channels/dingtalk.ts';
+import type { DingtalkConfig } from '../../config/schema/channels/dingtalk.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

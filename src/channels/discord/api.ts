@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import type * as DiscordJs from 'discord.js';
 import type { z } from 'zod';
-import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
+import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { SendError } from '../contract.ts';
 import { foreignAnswer } from '../kit/errors.ts';
 import { download, isOwnAddress, type Route, request } from '../kit/request.ts';

@@ -1,4 +1,4 @@
-import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
+import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';

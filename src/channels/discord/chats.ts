@@ -1,6 +1,6 @@
 // Between the core's addresses and Discord's channels. A private chat is addressed by the person, and a thread under its parent.
 import { z } from 'zod';
-import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
+import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { t } from '../../i18n/text.ts';
 import { type Address, type ChannelHost, SendError } from '../contract.ts';
 import { type Stored, stored } from '../kit/stored.ts';

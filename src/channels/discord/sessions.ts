@@ -1,6 +1,6 @@
 // The gateway session, kept on the disk so that a restart can resume it, and the ration of new ones.
 import { z } from 'zod';
-import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
+import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { t } from '../../i18n/text.ts';
 import type { ChannelHost } from '../contract.ts';
 import { LinkDown } from '../kit/reconnect.ts';

@@ -1,4 +1,4 @@
-import type { DiscordConfig } from '../../config/schema-channels/discord.ts';
+import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

@@ -1,7 +1,7 @@
 // Every request to the Open Platform passes through here.
 
 import { z } from 'zod';
-import type { FeishuConfig } from '../../config/schema-channels/feishu.ts';
+import type { FeishuConfig } from '../../config/schema/channels/feishu.ts';
 import type { SendError } from '../contract.ts';
 import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
 import { type Answer, type Ask, isOwnAddress, MOST_DOWNLOAD_BYTES, type Route, request } from '../kit/request.ts';

@@ -1,4 +1,4 @@
-import type { FeishuConfig } from '../../config/schema-channels/feishu.ts';
+import type { FeishuConfig } from '../../config/schema/channels/feishu.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';

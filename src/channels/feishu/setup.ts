@@ -1,4 +1,4 @@
-import type { FeishuConfig } from '../../config/schema-channels/feishu.ts';
+import type { FeishuConfig } from '../../config/schema/channels/feishu.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

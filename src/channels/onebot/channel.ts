@@ -1,4 +1,4 @@
-import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
+import type { OnebotConfig } from '../../config/schema/channels/onebot.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { Connection } from './connection.ts';
 import { fetchFile } from './files.ts';

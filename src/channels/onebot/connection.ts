@@ -1,7 +1,7 @@
 // The link to the OneBot client, and the state of the QQ account behind it. The two fail separately.
 
 import { z } from 'zod';
-import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
+import type { OnebotConfig } from '../../config/schema/channels/onebot.ts';
 import { LOOPBACK } from '../../system/http.ts';
 import { parseJson } from '../../system/json.ts';
 import { type ChannelHost, SendError } from '../contract.ts';

@@ -1,7 +1,7 @@
 // Files that people send. They come from QQ's servers or as base64: a path that the client names is never opened.
 
 import { z } from 'zod';
-import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
+import type { OnebotConfig } from '../../config/schema/channels/onebot.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import { type Attachment, SendError } from '../contract.ts';
 import { download, isOwnAddress, refuseIfOver } from '../kit/request.ts';

@@ -1,4 +1,4 @@
-import type { OnebotConfig } from '../../config/schema-channels/onebot.ts';
+import type { OnebotConfig } from '../../config/schema/channels/onebot.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Health } from '../contract.ts';

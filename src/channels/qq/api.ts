@@ -1,7 +1,7 @@
 // Every request to QQ passes through here.
 
 import { z } from 'zod';
-import type { QqConfig } from '../../config/schema-channels/qq.ts';
+import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
 import { type Answer, type Ask, download, isOwnAddress, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { QqConfig } from '../../config/schema-channels/qq.ts';
+import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';

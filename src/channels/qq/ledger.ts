@@ -1,5 +1,5 @@
 // What may still be sent to one chat. It is all in the channel's state, so a restart forgets nothing.
-import type { QqConfig } from '../../config/schema-channels/qq.ts';
+import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import type { ChannelHost, Receipt } from '../contract.ts';
 
 const MOST_TICKETS = 4;

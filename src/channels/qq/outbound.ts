@@ -1,7 +1,7 @@
 // A send goes as a passive reply while one is left, then as an active message, and is otherwise held.
 
 import { z } from 'zod';
-import type { QqConfig } from '../../config/schema-channels/qq.ts';
+import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import { type Carrier, type Limits, type Part, type Receipt, SendError, type TextPart } from '../contract.ts';
 import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';

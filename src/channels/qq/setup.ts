@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { QqConfig } from '../../config/schema-channels/qq.ts';
+import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

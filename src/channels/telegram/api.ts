@@ -5,7 +5,7 @@ import https from 'node:https';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
+import type { TelegramConfig } from '../../config/schema/channels/telegram.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
 import { abortingAfter } from '../kit/deadline.ts';
 import { cancelled, foreignAnswer } from '../kit/errors.ts';

@@ -1,4 +1,4 @@
-import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
+import type { TelegramConfig } from '../../config/schema/channels/telegram.ts';
 import { clipped } from '../../i18n/format.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 import { Api } from './api.ts';

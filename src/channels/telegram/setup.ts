@@ -1,4 +1,4 @@
-import type { TelegramConfig } from '../../config/schema-channels/telegram.ts';
+import type { TelegramConfig } from '../../config/schema/channels/telegram.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

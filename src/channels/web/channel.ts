@@ -5,7 +5,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { DEFAULT_CONSOLE_PORT } from '../../config/schema-channels/web.ts';
+import { DEFAULT_CONSOLE_PORT } from '../../config/schema/channels/web.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import {

@@ -1,4 +1,4 @@
-import type { WechatConfig } from '../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../config/schema/channels/wechat.ts';
 import type { Channel, ChannelHost } from '../contract.ts';
 
 /** Only the chosen back end is loaded. */

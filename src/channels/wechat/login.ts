@@ -1,5 +1,5 @@
+import { wechat } from '../../config/schema/channels/wechat.ts';
 import type { Config } from '../../config/schema.ts';
-import { wechat } from '../../config/schema-channels/wechat.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Credentials, LoginScreen } from '../logins.ts';

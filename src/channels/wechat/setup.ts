@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { WechatConfig } from '../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../config/schema/channels/wechat.ts';
 import { t } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

@@ -1,4 +1,4 @@
-import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
+import type { WecomConfig } from '../../config/schema/channels/wecom.ts';
 import type { Channel, ChannelHost, Part, TextPart } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Cards } from './cards.ts';

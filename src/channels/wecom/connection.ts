@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
+import type { WecomConfig } from '../../config/schema/channels/wecom.ts';
 import { t } from '../../i18n/text.ts';
 import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';

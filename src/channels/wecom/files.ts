@@ -2,7 +2,7 @@
 
 import { createDecipheriv, hash } from 'node:crypto';
 import { z } from 'zod';
-import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
+import type { WecomConfig } from '../../config/schema/channels/wecom.ts';
 import { t } from '../../i18n/text.ts';
 import { imageFormat } from '../../system/images.ts';
 import { parseJson } from '../../system/json.ts';

@@ -1,4 +1,4 @@
-import type { WecomConfig } from '../../config/schema-channels/wecom.ts';
+import type { WecomConfig } from '../../config/schema/channels/wecom.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Setup } from '../setups.ts';
 

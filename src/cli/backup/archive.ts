@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { z } from 'zod';
 import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
-import { OWN_SKILLS } from '../../config/schema-skills.ts';
+import { OWN_SKILLS } from '../../config/schema/skills.ts';
 import { expandHome } from '../../system/paths.ts';
 
 export const DATABASE = 'nodgate.db';

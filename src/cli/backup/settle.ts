@@ -2,7 +2,7 @@
 // so it is called off before a gateway sees it.
 import Sqlite from 'better-sqlite3';
 import { notice } from '../../agent/blocks.ts';
-import { UNSETTLED } from '../../agent/call.ts';
+import { UNSETTLED } from '../../agent/calls/call.ts';
 import { Automations } from '../../automations/automations.ts';
 import { nextTime } from '../../automations/trigger.ts';
 import { Database } from '../../store/database.ts';

@@ -1,7 +1,7 @@
 // Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as ever.
 import { SETUPS, type Setup } from '../../channels/setups.ts';
 import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
-import { LIFETIME_MINUTES } from '../../gateway/pairing.ts';
+import { LIFETIME_MINUTES } from '../../gateway/intake/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
 import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { MODE_NAMES } from '../../agent/labels.ts';
 import { namesTool } from '../../approval/rules.ts';
+import { builtInAgents } from '../../config/schema/agents.ts';
 import { type AgentConfig, MODES } from '../../config/schema.ts';
-import { builtInAgents } from '../../config/schema-agents.ts';
 import { clipped } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';

@@ -1,6 +1,6 @@
 // A call as one line, with its diff and its output.
 import { z } from 'zod';
-import { type Call, isSettled } from '../../agent/call.ts';
+import { type Call, isSettled } from '../../agent/calls/call.ts';
 import { revealed } from '../../i18n/markdown.ts';
 import type { CallState, Item } from '../api.ts';
 import type { ConsoleParts } from '../parts.ts';

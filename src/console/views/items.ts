@@ -1,7 +1,8 @@
 // One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
-import { NOTHING_TO_REPORT } from '../../agent/errands.ts';
-import type { Session } from '../../agent/session.ts';
-import type { Turn } from '../../agent/turns.ts';
+
+import type { Session } from '../../agent/sessions/session.ts';
+import { NOTHING_TO_REPORT } from '../../agent/turns/errands.ts';
+import type { Turn } from '../../agent/turns/turns.ts';
 import type { Speaker } from '../../agent/wording.ts';
 import { plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';

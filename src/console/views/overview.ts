@@ -1,5 +1,5 @@
 import { type Language, t } from '../../i18n/text.ts';
-import { VERSION } from '../../system/version.ts';
+import { VERSION } from '../../system/package.ts';
 import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
 import { DESK, type Notes } from '../notes.ts';
 import type { Query } from '../page-makers.ts';

@@ -1,5 +1,5 @@
 import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
-import type { Session } from '../../agent/session.ts';
+import type { Session } from '../../agent/sessions/session.ts';
 import { waysShown } from '../../commands/ways.ts';
 import { MODES, THINKING_LEVELS } from '../../config/schema.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';

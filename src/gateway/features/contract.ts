@@ -1,8 +1,8 @@
 // A feature is a family of tools with its storage, its commands, and what the model should know of it.
 import type { AgentParts } from '../../agent/assemble.ts';
-import type { Informer } from '../../agent/briefing.ts';
-import type { Report } from '../../agent/lifecycle.ts';
-import type { Watcher } from '../../agent/watcher.ts';
+import type { Watcher } from '../../agent/calls/watcher.ts';
+import type { Informer } from '../../agent/requests/briefing.ts';
+import type { Report } from '../../agent/turns/lifecycle.ts';
 import type { Gate } from '../../approval/gate.ts';
 import type { Health } from '../../channels/contract.ts';
 import type { Command } from '../../commands/contract.ts';

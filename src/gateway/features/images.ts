@@ -1,4 +1,4 @@
-import { viewerFor } from '../../agent/viewer.ts';
+import { viewerFor } from '../../agent/requests/viewer.ts';
 import { checkImage } from '../../tools/images/check-image.ts';
 import { Checks } from '../../tools/images/checks.ts';
 import { readImage } from '../../tools/images/read-image.ts';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { Occasion } from '../../agent/briefing.ts';
 import { findInstructions, readInstructions } from '../../agent/instructions/files.ts';
 import { NO_LONGER, told } from '../../agent/instructions/telling.ts';
+import type { Occasion } from '../../agent/requests/briefing.ts';
 import type { Config } from '../../config/schema.ts';
 import { realPath } from '../../system/paths.ts';
 import type { Feature, Parts } from './contract.ts';

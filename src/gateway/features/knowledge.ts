@@ -1,4 +1,4 @@
-import type { Facts } from '../../agent/history.ts';
+import type { Facts } from '../../agent/sessions/history.ts';
 import { knowledgeCommand } from '../../commands/knowledge.ts';
 import { barredBy, openKnowledge } from '../../tools/knowledge/index.ts';
 import { searchKnowledge } from '../../tools/knowledge/search-knowledge.ts';

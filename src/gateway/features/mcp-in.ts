@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type McpServerConfig, mcpServersOf } from '../../config/schema-mcp.ts';
+import { type McpServerConfig, mcpServersOf } from '../../config/schema/mcp.ts';
 import { reconciled } from '../../tools/external.ts';
 import { McpServer } from '../../tools/mcp/server.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';

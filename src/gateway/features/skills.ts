@@ -1,6 +1,6 @@
 import { quoted } from '../../agent/blocks.ts';
 import { skillsCommand } from '../../commands/skills.ts';
-import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema-skills.ts';
+import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema/skills.ts';
 import { expandHome } from '../../system/paths.ts';
 import { rememberedListing, usable } from '../../tools/skills/catalogue.ts';
 import { Library, type Source } from '../../tools/skills/library.ts';

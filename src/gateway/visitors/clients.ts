@@ -1,8 +1,9 @@
 // What an MCP client is to the gateway: a visitor with a session of its own, under the rights in `mcp.serve`.
-import { NEED_A_MODEL, NOT_FOR_CHILDREN } from '../../agent/errands.ts';
+
+import { specOf } from '../../agent/calls/toolbox.ts';
 import type { ToolSpec } from '../../agent/models/contract.ts';
-import { specOf } from '../../agent/toolbox.ts';
-import type { VisitResult } from '../../agent/visits.ts';
+import type { VisitResult } from '../../agent/sessions/visits.ts';
+import { NEED_A_MODEL, NOT_FOR_CHILDREN } from '../../agent/turns/errands.ts';
 import type { Address } from '../../channels/contract.ts';
 import { TERMINAL } from '../../channels/list.ts';
 import { clipped } from '../../i18n/format.ts';

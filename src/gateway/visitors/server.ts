@@ -6,8 +6,8 @@ import {
   ListToolsRequestSchema,
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { VisitResult } from '../../agent/visits.ts';
-import { VERSION } from '../../system/version.ts';
+import type { VisitResult } from '../../agent/sessions/visits.ts';
+import { VERSION } from '../../system/package.ts';
 import { BARRED, type Clients } from './clients.ts';
 
 const FIRST_PROGRESS_MS = 1000;

@@ -1,8 +1,8 @@
 // One recording to a service that speaks OpenAI's transcription API.
 import { z } from 'zod';
 import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
+import type { SpeechConfig } from '../../config/schema/speech.ts';
 import type { Config } from '../../config/schema.ts';
-import type { SpeechConfig } from '../../config/schema-speech.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';

@@ -1,5 +1,5 @@
 // Which desktop there is, and whether it has the programs that some steps need.
-import type { DesktopConfig } from '../../config/schema-desktop.ts';
+import type { DesktopConfig } from '../../config/schema/desktop.ts';
 import { findProgram } from '../../system/programs.ts';
 import type { Step } from './steps.ts';
 import { type Command, macos, type System, wayland, x11 } from './systems.ts';

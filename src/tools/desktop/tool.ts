@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { DesktopConfig } from '../../config/schema-desktop.ts';
+import type { DesktopConfig } from '../../config/schema/desktop.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../contract.ts';
 import { checkPrograms, seatOf } from './seat.ts';

@@ -10,9 +10,9 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { McpServerConfig } from '../../config/schema-mcp.ts';
+import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { clipped, duration } from '../../i18n/format.ts';
-import { VERSION } from '../../system/version.ts';
+import { VERSION } from '../../system/package.ts';
 import { tailOf } from '../spill.ts';
 import { endSession, isSessionGone, remoteReason, remoteTransport, streamFault, suggestsLegacy } from './remote.ts';
 import { ProcessTransport, type Surroundings } from './stdio.ts';

@@ -2,7 +2,7 @@
 import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { McpServerConfig } from '../../config/schema-mcp.ts';
+import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
 

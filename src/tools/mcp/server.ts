@@ -1,6 +1,6 @@
 // One configured MCP server: started on first use, and again on the next use after it has died.
 import type { Health } from '../../channels/contract.ts';
-import type { McpServerConfig } from '../../config/schema-mcp.ts';
+import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { verbatim } from '../../i18n/text.ts';
 import type { Tool, ToolSource } from '../contract.ts';

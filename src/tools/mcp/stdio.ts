@@ -4,7 +4,7 @@ import type { Writable } from 'node:stream';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import type { McpServerConfig } from '../../config/schema-mcp.ts';
+import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { size } from '../../i18n/format.ts';
 import { expandHome, isFolder } from '../../system/paths.ts';
 import { type Ending, runProcess } from '../../system/process.ts';

@@ -1,7 +1,7 @@
 // Turns a server's list into tools. Nothing that it says of a tool reaches the policy, and only the name reaches a card.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { hashedName, type McpServerConfig } from '../../config/schema-mcp.ts';
+import { hashedName, type McpServerConfig } from '../../config/schema/mcp.ts';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';

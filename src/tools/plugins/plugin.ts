@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Health } from '../../channels/contract.ts';
-import type { PluginConfig } from '../../config/schema-hooks.ts';
+import type { PluginConfig } from '../../config/schema/hooks.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { verbatim } from '../../i18n/text.ts';
 import { errorCode, expandHome, isFolder } from '../../system/paths.ts';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 // Not the bundled zod: this function refers to every kind of schema, and would put them all on the start path.
 import { fromJSONSchema } from 'zod/v4';
-import { PLUGIN_NAME, type PluginConfig } from '../../config/schema-hooks.ts';
+import { PLUGIN_NAME, type PluginConfig } from '../../config/schema/hooks.ts';
 import { code } from '../../i18n/markdown.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';

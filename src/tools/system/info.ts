@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { duration, size } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { VERSION } from '../../system/version.ts';
+import { VERSION } from '../../system/package.ts';
 import { defineTool, type Tool } from '../contract.ts';
 
 export function systemInfo(timezone: () => string): Tool {

@@ -1,6 +1,6 @@
 // The search engines. Each turns a query into hits, or throws with the cause and the next step.
 import { z } from 'zod';
-import type { EngineName } from '../../config/schema-web.ts';
+import type { EngineName } from '../../config/schema/web.ts';
 import { USER_AGENT } from './download.ts';
 import { askJson, askText, bearer, type Service } from './service.ts';
 

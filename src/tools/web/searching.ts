@@ -1,6 +1,7 @@
 // Which engines are asked, and how their hits become one list.
+
+import { ENGINE_NAMES, type EngineName } from '../../config/schema/web.ts';
 import type { Config } from '../../config/schema.ts';
-import { ENGINE_NAMES, type EngineName } from '../../config/schema-web.ts';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import type { ToolResult } from '../contract.ts';

@@ -1,7 +1,7 @@
 // The two web tools. All that they do loads on first use.
 import { z } from 'zod';
+import { ENGINE_NAMES, MOST_RESULTS } from '../../config/schema/web.ts';
 import type { Config } from '../../config/schema.ts';
-import { ENGINE_NAMES, MOST_RESULTS } from '../../config/schema-web.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';

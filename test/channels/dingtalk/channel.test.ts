@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { acceptedBy } from '../../../src/channels/dingtalk/api.ts';
 import { createDingtalk } from '../../../src/channels/dingtalk/channel.ts';
 import { MOST_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
-import { dingtalk as schema } from '../../../src/config/schema-channels/dingtalk.ts';
+import { dingtalk as schema } from '../../../src/config/schema/channels/dingtalk.ts';
 import { fenced } from '../../../src/i18n/markdown.ts';
 import { FakeDingtalk, GROUP, MESSAGES, OWNER, PRESSES, TEMPLATE } from '../../fakes/dingtalk.ts';
 import { startProxy } from '../../fakes/proxy.ts';

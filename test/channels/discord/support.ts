@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { createDiscord } from '../../../src/channels/discord/channel.ts';
-import { discord as settingsSchema } from '../../../src/config/schema-channels/discord.ts';
+import { discord as settingsSchema } from '../../../src/config/schema/channels/discord.ts';
 import { t } from '../../../src/i18n/text.ts';
 import { FakeDiscord, OWNER } from '../../fakes/discord.ts';
 import { eventually, silentLog } from '../../support/util.ts';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { createFeishu } from '../../../src/channels/feishu/channel.ts';
-import { feishu as schema } from '../../../src/config/schema-channels/feishu.ts';
+import { feishu as schema } from '../../../src/config/schema/channels/feishu.ts';
 import { FakeFeishu, OWNER } from '../../fakes/feishu.ts';
 import { eventually, silentLog } from '../../support/util.ts';
 

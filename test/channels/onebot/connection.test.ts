@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { onebot } from '../../../src/config/schema-channels/onebot.ts';
+import { onebot } from '../../../src/config/schema/channels/onebot.ts';
 import { FakeOnebot } from '../../fakes/onebot.ts';
 import { startProxy } from '../../fakes/proxy.ts';
 import { eventually } from '../../support/util.ts';

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { onTestFinished, vi } from 'vitest';
 import { createOnebot } from '../../../src/channels/onebot/channel.ts';
-import { onebot } from '../../../src/config/schema-channels/onebot.ts';
+import { onebot } from '../../../src/config/schema/channels/onebot.ts';
 import { FakeOnebot } from '../../fakes/onebot.ts';
 import { eventually } from '../../support/util.ts';
 

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { createQq } from '../../../src/channels/qq/channel.ts';
-import { qq as schema } from '../../../src/config/schema-channels/qq.ts';
+import { qq as schema } from '../../../src/config/schema/channels/qq.ts';
 import { FakeQq, GROUP, OWNER, STRANGER } from '../../fakes/qq.ts';
 import { eventually, silentLog } from '../../support/util.ts';
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { MOST_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
 import { hostsOf } from '../../../src/channels/wechat/ilink/hosts.ts';
-import { wechat as schema } from '../../../src/config/schema-channels/wechat.ts';
+import { wechat as schema } from '../../../src/config/schema/channels/wechat.ts';
 import { startProxy } from '../../fakes/proxy.ts';
 import { FakeWechat } from '../../fakes/wechat.ts';
 import { listen } from '../../support/util.ts';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { createWechat } from '../../../src/channels/wechat/channel.ts';
-import { wechat as schema } from '../../../src/config/schema-channels/wechat.ts';
+import { wechat as schema } from '../../../src/config/schema/channels/wechat.ts';
 import { ANN, BOB, FakeWechat } from '../../fakes/wechat.ts';
 import { eventually } from '../../support/util.ts';
 

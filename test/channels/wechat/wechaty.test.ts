@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import { renderUnicodeCompact } from 'uqr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createWechaty } from '../../../src/channels/wechat/wechaty/channel.ts';
-import { wechat as schema } from '../../../src/config/schema-channels/wechat.ts';
+import { wechat as schema } from '../../../src/config/schema/channels/wechat.ts';
 import { reservedPort } from '../../support/ports.ts';
 import { eventually, scratchFolder, silentLog } from '../../support/util.ts';
 import {

@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
 import { createWecom } from '../../../src/channels/wecom/channel.ts';
-import { wecom as schema } from '../../../src/config/schema-channels/wecom.ts';
+import { wecom as schema } from '../../../src/config/schema/channels/wecom.ts';
 import { FakeWecom } from '../../fakes/wecom.ts';
 import { eventually, silentLog } from '../../support/util.ts';
 

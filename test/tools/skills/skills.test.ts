@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { skillsCommand } from '../../../src/commands/skills.ts';
-import { BUILT_IN_SKILLS } from '../../../src/config/schema-skills.ts';
+import { BUILT_IN_SKILLS } from '../../../src/config/schema/skills.ts';
 import { BUDGET, listing, usable } from '../../../src/tools/skills/catalogue.ts';
 import { Library } from '../../../src/tools/skills/library.ts';
 import { loadSkill } from '../../../src/tools/skills/load.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { ENGINE_NAMES } from '../../../src/config/schema/web.ts';
 import { configSchema } from '../../../src/config/schema.ts';
-import { ENGINE_NAMES } from '../../../src/config/schema-web.ts';
 import { webSearch } from '../../../src/tools/web/tools.ts';
 import { startService } from '../../fakes/web.ts';
 

@@ -1,8 +1,8 @@
 // Every call that carries the bot's token goes through here.
 import type { z } from 'zod';
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { type Text, t } from '../../../i18n/text.ts';
-import { VERSION } from '../../../system/version.ts';
+import { VERSION } from '../../../system/package.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
 import { type Ask, type Route, request } from '../../kit/request.ts';
 import { type Hosts, hostsOf } from './hosts.ts';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import type { Channel, ChannelHost } from '../../contract.ts';
 import { Api } from './api.ts';
 import { fetchFile } from './files.ts';

@@ -1,5 +1,5 @@
 // Where iLink lives, and which of the addresses that it names may be followed.
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { isOwnAddress } from '../../kit/request.ts';
 
 const API_ROOT = 'https://ilinkai.weixin.qq.com';

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { SendError } from '../../contract.ts';

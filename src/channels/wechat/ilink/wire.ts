@@ -2,7 +2,7 @@
 
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { t } from '../../../i18n/text.ts';
 import { parseJson } from '../../../system/json.ts';
 import { SendError } from '../../contract.ts';

@@ -1,6 +1,6 @@
 // The little of wechaty that is used, as structural types: it is an add-on, so its own types are not installed.
 import { join } from 'node:path';
-import type { WechatConfig } from '../../../config/schema-channels/wechat.ts';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { importAddon } from '../../../system/addons.ts';

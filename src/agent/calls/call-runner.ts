@@ -1,0 +1,164 @@
+// Record the intent, act, record the outcome. A call found between the two records is never run again,
+// unless running it twice can do no harm.
+import type { Cards } from '../../approval/cards.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code } from '../../i18n/markdown.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import type { ToolResult } from '../../tools/contract.ts';
+import { fitResult } from '../../tools/spill.ts';
+import type { Progress } from '../turns/progress.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
+import type { Call, CallResult, Settled } from './call.ts';
+import type { Calls } from './calls.ts';
+import type { Examined, Examiner } from './examiner.ts';
+import { ScriptLock } from './script-lock.ts';
+import { failure, runWatched, STOPPED_FIRST, type Watcher } from './watcher.ts';
+
+const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
+happened. It was not run again. Check the current state before deciding what to do.`;
+
+const MOVED: ToolResult = {
+  text: 'Not run: a script changed where its paths lead. Look at the current state, then call again.',
+  failed: true,
+  onCard: t('Not run: a script changed its files first.', '未执行：相关文件已被脚本改动。'),
+};
+
+/** How often a call may come back to the gate with something new. */
+const MOST_FOUND = 5;
+
+interface Dependencies {
+  db: Database;
+  turns: Turns;
+  calls: Calls;
+  cards: Cards;
+  outbox: Outbox;
+  progress: Progress;
+  examiner: Examiner;
+  watchers: Watcher[];
+  mask(text: string): string;
+}
+
+export class CallRunner {
+  readonly #lock = new ScriptLock();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Runs calls side by side. */
+  async run(turn: Turn, admitted: Examined[], signal: AbortSignal): Promise<void> {
+    const { db, calls, progress } = this.deps;
+    // A hook is a command of its own, so a call that has one is no mere read.
+    const watched = ({ call }: Examined): boolean => this.#watchersOf(call).length > 0;
+    db.transaction(() => {
+      for (const each of admitted) {
+        const { call, plan, verdict } = each;
+        this.#withdrawUnshownCard(call);
+        calls.start(call.id, clipped(plan.subject, 500), (verdict.reads || plan.atomic === true) && !watched(each));
+      }
+      progress.showCalls(turn);
+    });
+    if (admitted.some((each) => !each.verdict.reads || watched(each))) await db.durable();
+    const outcomes = await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)));
+    const rejected = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (rejected) throw rejected.reason;
+  }
+
+  /** For a call that is stored as running although nothing runs it. */
+  cutOff(turn: Turn, call: Call): void {
+    const { db, calls, outbox } = this.deps;
+    db.transaction(() => {
+      if (call.repeatable && call.turnId === turn.id) return calls.rewind(call.id);
+      if (call.repeatable) return this.settle(turn, call, 'void', { text: 'Not finished: the turn ended first.' });
+      this.settle(
+        turn,
+        call,
+        'unknown',
+        { text: UNKNOWN },
+        t('Cut off while running: outcome unknown.', '执行中被打断，结果未知。'),
+      );
+      const what = code(clipped(call.subject || call.tool, 120));
+      outbox.send(turn.address, {
+        text: t(
+          `⚠️ Outcome unknown: Nodgate went down during ${what}. It was not run again.`,
+          `⚠️ 结果未知：执行 ${what} 时 Nodgate 中断了。没有重新执行。`,
+        ),
+      });
+    });
+  }
+
+  /** Call at a start. The loop never comes back to a turn that was stopped or set aside with a call still running. */
+  reportOrphans(): void {
+    const { turns, calls } = this.deps;
+    for (const call of calls.running()) {
+      const turn = turns.byId(call.turnId);
+      if (turn.state === 'ended' && !call.repeatable) this.cutOff(turn, call);
+    }
+  }
+
+  /** `onCard` tells the person what became of a call that they had approved. */
+  settle(turn: Turn, call: Call, state: Settled, result: CallResult, onCard?: Text): void {
+    const { db, turns, calls, cards, progress, mask } = this.deps;
+    db.transaction(() => {
+      this.#withdrawUnshownCard(call);
+      calls.settle(call.id, state, { ...result, text: mask(result.text) }, clipped(call.subject, 500));
+      // A correction that needed no card of its own answers on the card that was edited.
+      const card = call.shown ? call.cardId : calls.editedCard(call.id);
+      if (state !== 'done' && card !== undefined)
+        cards.annotate(card, onCard ?? t('It did not succeed.', '执行未成功。'));
+      turns.stepFinished(turn.id);
+      progress.showCalls(turn);
+    });
+  }
+
+  #watchersOf({ tool }: Call): Watcher[] {
+    return this.deps.watchers.filter((watcher) => watcher.watches(tool));
+  }
+
+  async #runOne(turn: Turn, examined: Examined, signal: AbortSignal): Promise<void> {
+    const { db, turns, calls, examiner, mask } = this.deps;
+    const { call, plan, context } = examined;
+    const stillHolds = (): Promise<boolean> => examiner.stillHolds(turn, examined);
+    const run = (): Promise<ToolResult> =>
+      this.#lock.hold(turn, examined, signal, async (isStale) =>
+        isStale && !(await stillHolds()) ? MOVED : runWatched(examined, this.#watchersOf(call), stillHolds, signal),
+      );
+    let result: ToolResult;
+    try {
+      result = signal.aborted ? STOPPED_FIRST : await run();
+    } catch (error) {
+      result = failure(error);
+    }
+    // Aborted though its turn goes on: the gateway is shutting down, and the next start will find it cut off.
+    if (signal.aborted && result.failed && turns.byId(turn.id).state !== 'ended') return;
+    const text = fitResult(mask(result.text) || '(no output)', context.room, context);
+    const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
+    db.transaction(() => {
+      if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);
+      result.commit?.();
+      const ran = { ...calls.byId(call.id), subject: plan.subject };
+      this.settle(turn, ran, result.failed ? 'failed' : 'done', { text, images: result.images }, stopped);
+    });
+  }
+
+  /** For a result that is not yet the call's last word. */
+  #keepOpen(turn: Turn, call: Call, { needs, commit }: ToolResult): void {
+    const { turns, calls } = this.deps;
+    if (turns.byId(turn.id).state === 'ended') this.settle(turn, call, 'void', { text: STOPPED_FIRST.text });
+    else if (call.found.length >= MOST_FOUND)
+      this.settle(turn, call, 'failed', { text: 'Given up: it kept leading elsewhere.' });
+    else if (needs) calls.replan(call.id, [...call.found, ...needs]);
+    else {
+      calls.delegate(call.id);
+      commit?.();
+    }
+    turns.stepFinished(turn.id);
+  }
+
+  /** A call can lose its reason to ask while it waits its turn, as when an earlier card was answered with Always allow. */
+  #withdrawUnshownCard({ id, cardId, shown }: Call): void {
+    if (cardId === undefined || shown) return;
+    this.deps.cards.withdraw(cardId);
+    this.deps.calls.setCard(id, undefined);
+  }
+}

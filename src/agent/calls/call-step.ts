@@ -1,0 +1,194 @@
+// Takes a call through the gate: refuse it, ask for it, or run it. A call is judged afresh each time it
+// comes here, so the last word before a run is always the current policy's.
+import type { Cards } from '../../approval/cards.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import type { Database } from '../../store/database.ts';
+import { MAX_RESULT_LENGTH } from '../../tools/contract.ts';
+import { queueOf } from '../turns/lifecycle.ts';
+import type { Progress } from '../turns/progress.ts';
+import type { Turn } from '../turns/turns.ts';
+import { type Call, isSame } from './call.ts';
+import type { CallRunner } from './call-runner.ts';
+import type { Calls } from './calls.ts';
+import { type Examined, type Examiner, type Judged, refusal } from './examiner.ts';
+
+const MOST_READS_AT_ONCE = 8;
+/** Characters for all the results of one reply, of which each keeps at least a little. */
+const BATCH_LENGTH = 100_000;
+const LEAST_LENGTH = 3000;
+
+const CHANGED = t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。');
+
+interface Dependencies {
+  db: Database;
+  calls: Calls;
+  cards: Cards;
+  examiner: Examiner;
+  runner: CallRunner;
+  progress: Progress;
+}
+
+export class CallStep {
+  /** By root session: settles once the calls that were woken to show their cards have been examined. */
+  readonly #lines = new Map<number, Promise<unknown>>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  async advance(turn: Turn, [call, ...following]: [Call, ...Call[]], signal: AbortSignal): Promise<void> {
+    const { db, runner } = this.deps;
+    if (call.state === 'running') return runner.cutOff(turn, call);
+    const examined = await this.#admitInLine(turn, call, signal);
+    if (!examined) return;
+    const { verdict, digest, withheld } = examined;
+
+    const approval = call.state === 'approved' ? call.shown : undefined;
+    if (approval && approval.digest !== digest) {
+      const text =
+        'Not run: what it would do changed after the card was shown. Look at the current state, then call again.';
+      return runner.settle(turn, call, 'failed', { text }, CHANGED);
+    }
+    if (verdict.kind === 'ask' && approval?.grounds !== verdict.grounds) {
+      return db.transaction(() => this.#ask(turn, examined, following));
+    }
+    if (withheld) return runner.settle(turn, call, 'failed', { text: withheld });
+    const neighbours = verdict.reads ? await this.#neighbouringReads(turn, following, signal) : [];
+    await runner.run(turn, [examined, ...neighbours], signal);
+  }
+
+  /**
+   * Subtasks are woken oldest card first, but a diff takes longer to prepare than a command, which must not overtake it.
+   * Only those being examined are waited for: an older card whose session is busy or paused holds up nobody.
+   */
+  #admitInLine(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
+    const { rootSessionId: root } = turn;
+    const ahead = this.#lines.get(root);
+    const admitted = this.#admit(turn, call, signal).then(async (examined) => {
+      if (examined?.verdict.kind === 'ask' && call.state !== 'approved') await ahead;
+      if (examined) signal.throwIfAborted();
+      return examined;
+    });
+    if (call.state === 'waiting') {
+      const line: Promise<unknown> = Promise.allSettled([ahead, admitted]).then(
+        () => this.#lines.get(root) === line && this.#lines.delete(root),
+      );
+      this.#lines.set(root, line);
+    }
+    return admitted;
+  }
+
+  /** Examines the call, or settles it if it cannot go ahead. */
+  async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
+    const { examiner, runner } = this.deps;
+    let examined: Examined;
+    try {
+      await examiner.load(turn, call, signal);
+      signal.throwIfAborted();
+      const judged = examiner.judge(turn, call, this.#roomFor(call));
+      if (this.#turnAway(turn, judged)) return undefined;
+      examined = await examiner.examine(judged);
+    } catch (error) {
+      signal.throwIfAborted();
+      runner.settle(turn, call, 'failed', { text: messageOf(error) }, call.shown && CHANGED);
+      return undefined;
+    }
+    signal.throwIfAborted();
+    return examined;
+  }
+
+  #turnAway(turn: Turn, { call, plan, verdict }: Judged): boolean {
+    const { calls, runner } = this.deps;
+    const named = { ...call, subject: plan.subject };
+    if (verdict.kind === 'refuse') {
+      const { en, zh } = verdict.reason;
+      runner.settle(turn, named, 'refused', { text: refusal(verdict.reason) }, t(`Not run: ${en}.`, `未执行：${zh}。`));
+      return true;
+    }
+    if (call.state !== 'planned' || call.edited || (verdict.reads && verdict.kind === 'allow')) return false;
+    const twin = calls
+      .untold(call.sessionId)
+      .find((other) => other.told === 'pending' && other.entryId < call.entryId && isSame(other, call));
+    if (twin?.turnId === turn.id) {
+      runner.settle(turn, named, 'refused', {
+        text: `Not queued twice: this is the pending call ${twin.useId}, whose result you will be given.`,
+      });
+      return true;
+    }
+    const asksItself = verdict.kind === 'ask' && call.cardId !== undefined;
+    if (asksItself || verdict.reads || !calls.batchOf(call).some(({ state }) => state === 'denied')) return false;
+    runner.settle(turn, named, 'void', { text: 'Skipped: an earlier call of the same reply was denied.' });
+    return true;
+  }
+
+  #ask(turn: Turn, examined: Examined, following: Call[]): void {
+    const { calls, cards, examiner, progress } = this.deps;
+    const { call, plan, verdict, digest } = examined;
+    if (call.state === 'approved') this.#supersede(call);
+    const queued = call.state === 'approved' ? undefined : call.cardId;
+    const cardId = queued ?? this.#queueCard(turn, examined);
+    // Later calls that will ask too get their places now, so that this card can say "1 of 3".
+    if (queued === undefined) {
+      for (const later of following.filter((each) => each.cardId === undefined)) {
+        const judged = this.#tryJudge(turn, later);
+        if (judged?.verdict.kind === 'ask') this.#queueCard(turn, judged);
+      }
+    }
+    const busy = cards.openIn(queueOf(turn)) !== undefined;
+    calls.wait(
+      call.id,
+      plan.subject,
+      busy || verdict.kind !== 'ask' ? undefined : { digest, grounds: verdict.grounds },
+    );
+    progress.showCalls(turn);
+    if (busy) return;
+    const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined && each.state !== 'void');
+    const place = { index: asking.findIndex(({ id }) => id === call.id) + 1, of: asking.length };
+    cards.show(cardId, { ...examiner.cardFor(examined), place }, turn.address);
+  }
+
+  #supersede({ cardId }: Call): void {
+    const why = t('Not run yet: there is a new reason to ask.', '尚未执行：有新的原因需要再次确认。');
+    if (cardId !== undefined) this.deps.cards.annotate(cardId, why);
+  }
+
+  #queueCard(turn: Turn, judged: Judged): number {
+    const { calls, cards, examiner } = this.deps;
+    const cardId = cards.add(
+      queueOf(turn),
+      turn.rootSessionId,
+      { kind: 'call', id: judged.call.id },
+      examiner.cardFor(judged),
+    );
+    calls.setCard(judged.call.id, cardId);
+    return cardId;
+  }
+
+  /** The reads that come straight after, and need no card. Anything else is left for its own step. */
+  async #neighbouringReads(turn: Turn, following: Call[], signal: AbortSignal): Promise<Examined[]> {
+    const reads: Examined[] = [];
+    for (const call of following.slice(0, MOST_READS_AT_ONCE - 1)) {
+      const judged = call.state === 'planned' ? this.#tryJudge(turn, call) : undefined;
+      if (judged?.verdict.kind !== 'allow' || !judged.verdict.reads) break;
+      const examined = await this.deps.examiner.examine(judged).catch(() => undefined);
+      if (!examined) break;
+      reads.push(examined);
+    }
+    signal.throwIfAborted();
+    return reads;
+  }
+
+  /** The results of one reply are capped together as well as singly. */
+  #roomFor(call: Call): number {
+    const share = Math.floor(BATCH_LENGTH / this.deps.calls.batchOf(call).length);
+    return Math.min(MAX_RESULT_LENGTH, Math.max(LEAST_LENGTH, share));
+  }
+
+  /** A call that makes no sense is told so when its own step comes. */
+  #tryJudge(turn: Turn, call: Call): Judged | undefined {
+    try {
+      return this.deps.examiner.judge(turn, call, this.#roomFor(call));
+    } catch {
+      return undefined;
+    }
+  }
+}

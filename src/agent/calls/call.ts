@@ -1,0 +1,60 @@
+// What a call is.
+// planned ─▶ waiting ─▶ approved ─▶ running ─▶ done | failed | unknown
+//    └▶ refused  └▶ denied | expired   └▶ delegated ─▶ done | failed       any that is not running ─▶ void
+import { isDeepStrictEqual } from 'node:util';
+import type { Image } from '../../system/images.ts';
+import type { Effect } from '../../tools/contract.ts';
+
+export const UNSETTLED = ['planned', 'waiting', 'approved', 'running', 'delegated'] as const;
+
+export type Settled = 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'expired' | 'void';
+export type CallState = (typeof UNSETTLED)[number] | Settled;
+
+export interface CallResult {
+  text: string;
+  images?: Image[];
+}
+
+/** What a card showed. An approval holds only for a call that still matches it. */
+export interface Shown {
+  digest: string;
+  grounds: string;
+}
+
+export interface Call {
+  id: number;
+  sessionId: number;
+  turnId: number;
+  /** The reply that made it. The calls of one reply are a batch. */
+  entryId: number;
+  useId: string;
+  tool: string;
+  input: unknown;
+  edited: boolean;
+  state: CallState;
+  /** Who made it. Only the model's own are in the history. */
+  origin: 'model' | 'verify' | 'visitor';
+  /** What the model has been told of it. `never`: it is not the model's, and is unsettled. */
+  told: 'nothing' | 'pending' | 'result' | 'never';
+  subject: string;
+  /** Effects that it came upon while running. */
+  found: Effect[];
+  cardId?: number;
+  shown?: Shown;
+  /** The person's answer, if it was a question. */
+  answer?: string;
+  /** It may run again if it is cut off. */
+  repeatable: boolean;
+  since: number;
+  tookMs?: number;
+}
+
+export function isSettled({ state }: Pick<Call, 'state'>): boolean {
+  return !UNSETTLED.some((each) => each === state);
+}
+
+/** Words for the card, which a model rephrases each time, make no difference. */
+export function isSame(a: Call, b: Call): boolean {
+  const essence = ({ input }: Call): unknown => ({ ...Object(input), purpose: undefined, reason: undefined });
+  return a.tool === b.tool && isDeepStrictEqual(essence(a), essence(b));
+}

@@ -1,0 +1,115 @@
+// What follows from a card's decision. It runs in the transaction that closed the card.
+import { type Card, type Decision, grantOf } from '../../approval/card.ts';
+import { askAgainButton } from '../../approval/card-view.ts';
+import type { Cards } from '../../approval/cards.ts';
+import type { Gate } from '../../approval/gate.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code } from '../../i18n/markdown.ts';
+import { t } from '../../i18n/text.ts';
+import type { Database } from '../../store/database.ts';
+import type { Agent } from '../agent.ts';
+import { quoted } from '../blocks.ts';
+import type { Budget } from '../requests/budget.ts';
+import type { Mailbox } from '../sessions/mailbox.ts';
+import type { Lifecycle } from '../turns/lifecycle.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
+import type { Calls } from './calls.ts';
+import type { Toolbox } from './toolbox.ts';
+
+interface Dependencies {
+  db: Database;
+  turns: Turns;
+  calls: Calls;
+  mailbox: Mailbox;
+  budget: Budget;
+  lifecycle: Lifecycle;
+  toolbox: Toolbox;
+  gate: Gate;
+  agent: Agent;
+  cards: Cards;
+  wake(sessionId: number): void;
+}
+
+export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
+  const { kind, id } = card.about;
+  if (kind === 'call') decideCall(deps, card, decision);
+  else if (kind === 'limit') decideLimit(deps, card, decision);
+  else if (decision.kind === 'approve') deps.agent.release(id);
+  else deps.mailbox.take(id);
+  if (kind !== 'message') moveQueue(deps, card.sessionId);
+}
+
+/** Wakes whoever the card held up, the one with the oldest card first. One that is still at a limit pauses again. */
+function moveQueue({ turns, calls, cards, wake }: Dependencies, sessionId: number): void {
+  for (const { about } of cards.waitingIn(sessionId)) if (about.kind === 'call') wake(calls.byId(about.id).sessionId);
+  for (const turn of turns.family(sessionId)) {
+    if (turn.state === 'paused') turns.setState(turn.id, 'running');
+    wake(turn.sessionId);
+  }
+  // If the card ended the turn, someone may be in line.
+  wake(sessionId);
+}
+
+function decideLimit(deps: Dependencies, card: Card, { kind }: Decision): void {
+  const { turns, budget, mailbox, lifecycle } = deps;
+  const turn = turns.byId(card.about.id);
+  if (kind === 'void' || turn.state === 'ended') return;
+  if (kind === 'approve') {
+    // The limit may have passed meanwhile, as at midnight, and then there is nothing to grant.
+    if (budget.reached(turn)) budget.renew(turn);
+    return;
+  }
+  // The message that met the limit must not begin the same task again.
+  mailbox.hush(turn);
+  if (kind === 'expired') endUnanswered(deps, turn, card);
+  else lifecycle.cutShort(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
+}
+
+function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
+  const { db, turns, calls, toolbox, gate } = deps;
+  const call = calls.byId(card.about.id);
+  const turn = turns.byId(call.turnId);
+  switch (decision.kind) {
+    case 'edit':
+      calls.replace(call.id, { ...Object(call.input), [toolbox.get(call.tool)?.editable ?? '']: decision.text });
+      break;
+    case 'deny':
+      calls.settle(call.id, 'denied', { text: denial(card, decision.reason) });
+      break;
+    case 'void':
+      calls.settle(call.id, 'void', { text: 'Not run: its card was cancelled.' });
+      break;
+    case 'expired':
+      calls.settle(call.id, 'expired', {
+        text: 'Not run: nobody answered its card in time, which counts as a denial.',
+      });
+      endUnanswered(deps, turns.rootOf(turn), card);
+      break;
+    default: {
+      calls.approve(call.id, decision.kind === 'answer' ? decision.text : undefined);
+      const grant = grantOf(card);
+      if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
+    }
+  }
+}
+
+function denial({ content }: Card, reason: string | undefined): string {
+  if (content.form.kind === 'question') return 'The person skipped the question.';
+  if (content.form.kind === 'plan') {
+    const next = reason ? `Their note: ${quoted(reason)}. Revise it and propose it again.` : 'Ask what should change.';
+    return `The person sent the plan back. ${next}`;
+  }
+  const because = reason ? ` Their reason: ${quoted(reason)}.` : '';
+  return `The person denied this call, and it did not run.${because} Do not try it again; look for a way they would accept, or ask.`;
+}
+
+function endUnanswered({ lifecycle }: Dependencies, turn: Turn, card: Card): void {
+  const what = code(clipped(card.content.subject, 80));
+  lifecycle.end(turn, 'failed', {
+    text: t(
+      `⌛ Nobody answered about ${what} in time, so the task has ended.`,
+      `⌛ ${what} 没有及时得到答复，任务已结束。`,
+    ),
+    buttons: turn.errand || card.about.kind !== 'call' ? undefined : [[askAgainButton(card)]],
+  });
+}

@@ -1,0 +1,203 @@
+// Works out what a call would do and what the policy says to that, without changing anything.
+import { createHash } from 'node:crypto';
+import type { CardContent } from '../../approval/card.ts';
+import type { Gate, Limit, Rights } from '../../approval/gate.ts';
+import type { Grant, Verdict } from '../../approval/policy.ts';
+import type { Address } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import { plain } from '../../i18n/markdown.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Chats } from '../../outbox/chats.ts';
+import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../../tools/contract.ts';
+import { faultFor } from '../../tools/external.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { audienceOf, type Settings } from '../sessions/settings.ts';
+import { type Errand, NEED_A_MODEL } from '../turns/errands.ts';
+import type { Turn } from '../turns/turns.ts';
+import type { Call } from './call.ts';
+import type { Toolbox } from './toolbox.ts';
+
+type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found'>;
+type Occasion = Pick<Turn, 'rootTurnId' | 'address' | 'errand' | 'title'>;
+
+export interface Judged<Made = Call> {
+  call: Made;
+  tool: Tool;
+  plan: Plan;
+  verdict: Verdict;
+  context: CallContext;
+  guest?: string;
+  from?: Text;
+}
+
+export interface Examined extends Judged {
+  preview: Preview;
+  /** Why it cannot work, held back until an owner has approved. */
+  withheld?: string;
+  /** Of all that an approval rests on. */
+  digest: string;
+}
+
+interface Dependencies {
+  sessions: Sessions;
+  settings: Settings;
+  toolbox: Toolbox;
+  gate: Gate;
+  chats: Chats;
+}
+
+const ERRAND_LIMITS: Partial<Record<Errand, Limit>> = {
+  // An offer is a question, in any mode, and nothing else can be done in it.
+  offer: { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } },
+  // Its request forbids calls, but not every provider heeds that.
+  aside: { tools: { deny: ['*'] } },
+  visit: { tools: { deny: NEED_A_MODEL } },
+};
+
+function rightsFor({ errand }: Occasion, { origin }: Proposal, tool: Tool, usual: Rights): Rights {
+  // The owner typed this very command. What is refused in every mode still is.
+  if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
+  // These only reach the owner, and no agent's list was written with them in mind.
+  if (tool.visitorsOnly) return { ...usual, tools: undefined, limits: [] };
+  const limit = errand && ERRAND_LIMITS[errand];
+  return limit ? { ...usual, limits: [...(usual.limits ?? []), limit] } : usual;
+}
+
+function askerOf({ errand, title }: Occasion): Text | undefined {
+  const name = plain(clipped(title, 60));
+  if (errand === 'subtask') return t(`For subtask “${name}”`, `来自子任务“${name}”`);
+  if (errand === 'automation') return t(`For automation “${name}”`, `来自自动任务“${name}”`);
+  return errand === 'visit' ? t(`Asked by ${name}`, `请求方：${name}`) : undefined;
+}
+
+/** What the model is told. */
+export function refusal({ en }: Text): string {
+  return `Refused by the owner's policy: ${en}.`;
+}
+
+export class Examiner {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Starts the plugin or server that a call names, unless the caller may not use that tool. */
+  async load(
+    { address }: Pick<Turn, 'address'>,
+    { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { sessions, settings, toolbox, gate, chats } = this.deps;
+    if (!toolbox.isExternal(tool)) return;
+    const rights = settings.rights(sessions.byId(sessionId));
+    const barred = gate.barredTools(rights)(tool);
+    if (barred) {
+      if (toolbox.get(tool)) return;
+      throw new Error(refusal(barred));
+    }
+    await toolbox.load(tool, signal).catch((error: unknown) => {
+      throw new Error(faultFor(audienceOf(rights, chats.isDirect(address)), messageOf(error)));
+    });
+  }
+
+  /** Reads no file's content. Throws if the call makes no sense. */
+  judge<Made extends Proposal>(turn: Occasion, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
+    const { sessions, settings, toolbox, gate, chats } = this.deps;
+    const { tool, input } = toolbox.parse(call.tool, call.input);
+    if (tool.visitorsOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
+    const rights = rightsFor(turn, call, tool, settings.rights(sessions.byId(call.sessionId)));
+    const barred = gate.barredTools(rights);
+    const context: CallContext = {
+      sessionId: rights.sessionId,
+      callerId: call.sessionId,
+      visit: turn.errand === 'visit',
+      turnId: turn.rootTurnId,
+      callId: call.id,
+      address: turn.address,
+      cwd: rights.cwd,
+      folder: rights.folder,
+      scope: rights.scope,
+      found: call.found,
+      room,
+      audience: audienceOf(rights, chats.isDirect(turn.address)),
+      isHidden: gate.hiddenPaths(tool.name, rights),
+      mayUse: (name) => !barred(name),
+    };
+    const planned = tool.plan(input, context);
+    const plan = { ...planned, effects: [...planned.effects, ...call.found] };
+    return {
+      call,
+      tool,
+      plan,
+      context,
+      from: askerOf(turn),
+      guest: rights.guest,
+      verdict: gate.judge(tool.name, plan.effects, rights),
+    };
+  }
+
+  /** The verdict on a call that nobody has made. */
+  dryRun(
+    address: Address,
+    made: Pick<Call, 'sessionId' | 'tool' | 'input'>,
+    origin: 'model' | 'visitor' = 'model',
+  ): Verdict {
+    const errand = origin === 'visitor' ? 'visit' : null;
+    return this.judge({ rootTurnId: 0, address, errand, title: '' }, { ...made, id: 0, origin, found: [] }).verdict;
+  }
+
+  /** For a call that is not refused. Throws if it cannot work. */
+  async examine(judged: Judged): Promise<Examined> {
+    const { call, plan, verdict } = judged;
+    const withDigest = (preview: Preview, withheld?: string): Examined => {
+      const digest = createHash('sha256')
+        .update(JSON.stringify([plan.effects, preview]))
+        .digest('base64');
+      return { ...judged, preview, withheld, digest };
+    };
+    const rawInput = { block: { language: 'json', text: JSON.stringify(call.input, null, 1) } };
+    try {
+      return withDigest((await plan.preview?.()) ?? rawInput);
+    } catch (error) {
+      // "That text is not in the file" would tell, unasked, what a file out of scope holds.
+      if (verdict.kind === 'ask' && verdict.outside) return withDigest(rawInput, messageOf(error));
+      throw error;
+    }
+  }
+
+  /** Whether a call that was cleared to run would still do the same, and be judged no worse. */
+  async stillHolds(turn: Turn, { call, context, verdict, digest }: Examined): Promise<boolean> {
+    const judged = this.judge(turn, call, context.room);
+    const now = judged.verdict;
+    const cleared =
+      now.kind === 'allow' || (now.kind === 'ask' && verdict.kind === 'ask' && now.grounds === verdict.grounds);
+    return cleared && (await this.examine(judged)).digest === digest;
+  }
+
+  /** Without a preview, it is good enough for a list of what waits. */
+  cardFor({ call, tool, plan, verdict, guest, from, preview }: Judged & { preview?: Preview }): CardContent {
+    const asking = verdict.kind === 'ask' ? verdict : undefined;
+    const shown = {
+      title: plan.title,
+      subject: plan.subject,
+      block: preview?.block,
+      lines: preview?.lines,
+      guest,
+      from,
+    };
+    const question = plan.effects.find((effect) => effect.kind === 'question');
+    if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };
+    const proposed = plan.effects.find((effect) => effect.kind === 'plan');
+    if (proposed) return { ...shown, form: { kind: 'plan', editable: proposed.text } };
+    if (preview?.offer) return { ...shown, form: { kind: 'confirm', ...preview.offer } };
+
+    const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
+    const offer = asking?.offer ?? {};
+    const folder = offer.paths && this.deps.gate.folderAround(offer.paths);
+    const always: Grant | undefined = offer.tool
+      ? { kind: 'tool', tool: offer.tool, covers: tool.covers }
+      : folder
+        ? { kind: 'folder', path: folder }
+        : undefined;
+    const narrow: Grant | undefined = offer.command ? { kind: 'command', words: offer.command.split(' ') } : undefined;
+    return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };
+  }
+}

@@ -1,0 +1,59 @@
+// A script runs unasked, and can turn a folder in tmp/ into a link between the moment that another call's paths are
+// judged and the moment that they are used. So scripts and such calls take turns.
+import { EventEmitter, once } from 'node:events';
+import type { Turn } from '../turns/turns.ts';
+import type { Examined } from './examiner.ts';
+
+type Side = 'script' | 'paths';
+
+interface Party extends Record<Side, number> {
+  hasRunScript: boolean;
+}
+
+/** A command that is not read-only was not cleared for its paths, and may take long. */
+function sideOf({ plan: { effects }, verdict }: Examined): Side | undefined {
+  if (effects.some(({ kind }) => kind === 'script')) return 'script';
+  const restsOnPaths = effects.some(
+    ({ kind }) => kind === 'read' || kind === 'write' || (kind === 'shell' && verdict.reads),
+  );
+  return restsOnPaths ? 'paths' : undefined;
+}
+
+/** One guest, or one client, can have several sessions at work. */
+function partyOf({ errand }: Turn, { context }: Examined): string | number {
+  if (context.audience === 'guest') return 'guests';
+  return errand === 'visit' ? 'visitors' : context.sessionId;
+}
+
+export class ScriptLock {
+  readonly #parties = new Map<string | number, Party>();
+  readonly #news = new EventEmitter().setMaxListeners(0);
+
+  /** `isStale` tells `work` that a script may have run since the call was judged. */
+  async hold<Value>(
+    turn: Turn,
+    examined: Examined,
+    signal: AbortSignal,
+    work: (isStale: boolean) => Promise<Value>,
+  ): Promise<Value> {
+    const side = sideOf(examined);
+    if (!side) return work(false);
+    const key = partyOf(turn, examined);
+    const other = side === 'script' ? 'paths' : 'script';
+    let isStale = false;
+    while (this.#parties.get(key)?.[other]) {
+      isStale = true;
+      await once(this.#news, 'left', { signal });
+    }
+    const party = this.#parties.get(key) ?? { script: 0, paths: 0, hasRunScript: false };
+    this.#parties.set(key, party);
+    party[side]++;
+    if (side === 'script') party.hasRunScript = true;
+    try {
+      return await work(isStale || (side === 'paths' && party.hasRunScript));
+    } finally {
+      if (--party[side] === 0 && !party.hasRunScript) this.#parties.delete(key);
+      this.#news.emit('left');
+    }
+  }
+}

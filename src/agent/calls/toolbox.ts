@@ -1,0 +1,130 @@
+// A small fixed list of tools is always offered. The rest are found and called through two of them,
+// so the list never changes and the first request stays small however many tools there are.
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { defineTool, type Tool, type ToolSource } from '../../tools/contract.ts';
+import type { CallBlock, ToolSpec } from '../models/contract.ts';
+import { findTools } from '../tools/find-tools.ts';
+
+const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
+
+export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
+  if (given) return { name, description, schema: given };
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
+    io: 'input',
+    // The bounds of a safe integer tell a model nothing, and would be paid for in every request.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { name, description, schema };
+}
+
+/** What a rule's argument is compared with. */
+const RULED_FIELDS = ['command', 'path', 'url'];
+
+function sampleOf(schema: unknown, argument: string): unknown {
+  const { type, enum: choices, items, required = [], properties = {} } = Object(schema);
+  if (type === 'array') return [sampleOf(items, argument)];
+  if (type !== 'object') return choices?.[0] ?? (type === 'string' ? argument : 1);
+  const fields = Object.keys(properties).filter((field) => required.includes(field) || RULED_FIELDS.includes(field));
+  return Object.fromEntries(fields.map((field) => [field, sampleOf(properties[field], argument)]));
+}
+
+/** Some models write `null` for an argument that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  const fields = wrapped.shape.input.safeParse(input).data;
+  return fields ? Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) : input;
+}
+
+export class Toolbox {
+  readonly #tools: Map<string, Tool>;
+  readonly #hashes = new Map<string, string>();
+  #specs: ToolSpec[] | undefined;
+
+  constructor(
+    tools: Tool[],
+    private readonly sources: () => ToolSource[] = () => [],
+  ) {
+    const findable = tools.filter(({ visitorsOnly }) => !visitorsOnly);
+    const all = [...tools, findTools(findable, sources, specOf), callTool];
+    this.#tools = new Map(all.map((tool) => [tool.name, tool]));
+  }
+
+  specs(): ToolSpec[] {
+    this.#specs ??= [...this.#tools.values()].filter(({ listed }) => listed).map(specOf);
+    return this.#specs;
+  }
+
+  /** Identifies an epoch: everything that comes before the history in a request. */
+  hashWith(system: string): string {
+    const hash =
+      this.#hashes.get(system) ??
+      createHash('sha256')
+        .update(JSON.stringify([system, this.specs()]))
+        .digest('hex');
+    this.#hashes.set(system, hash);
+    return hash;
+  }
+
+  get(name: string): Tool | undefined {
+    const loaded = (): Tool[] => this.#sourcesOf(name).flatMap((source) => source.tools());
+    return this.#tools.get(name) ?? loaded().find((tool) => tool.name === name);
+  }
+
+  /** Whether the name is one of a plugin's or a server's, loaded or not. */
+  isExternal(name: string): boolean {
+    return this.#sourcesOf(name).length > 0;
+  }
+
+  /** The built-in ones. */
+  names(): string[] {
+    return [...this.#tools.keys()];
+  }
+
+  /** What the names of each plugin's and server's tools begin with. */
+  prefixes(): string[] {
+    return this.sources().map(({ prefix }) => prefix);
+  }
+
+  /** Loads the source of a tool that is not built in, as after a restart. */
+  async load(name: string, signal: AbortSignal): Promise<void> {
+    if (!this.#tools.has(name)) await Promise.all(this.#sourcesOf(name).map((source) => source.load(signal)));
+  }
+
+  /** Rules and cards see the inner tool of a `call_tool`. */
+  unwrap({ name, input }: Pick<CallBlock, 'name' | 'input'>): { tool: string; input: unknown } {
+    const inner = name === callTool.name ? wrapped.safeParse(input).data : undefined;
+    return inner ? this.unwrap(inner) : { tool: name, input };
+  }
+
+  /** An input with `argument` in every field that is required or that rules look at, for trying a call against the policy. */
+  sample(tool: Tool, argument: string): unknown {
+    return sampleOf(specOf(tool).schema, argument);
+  }
+
+  /** The tool and its validated input. Throws what the model needs in order to get it right. */
+  parse(name: string, input: unknown): { tool: Tool; input: unknown } {
+    const tool = this.get(name);
+    if (!tool) throw new Error(`There is no tool named ${name}. Look for one with find_tools.`);
+    const parsed = tool.input.safeParse(input);
+    const valid = parsed.success ? parsed : tool.input.safeParse(withoutNulls(input));
+    if (valid.success) return { tool, input: valid.data };
+    throw new Error(`Invalid input.\n${z.prettifyError(valid.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
+  }
+
+  #sourcesOf(name: string): ToolSource[] {
+    return this.sources().filter(({ prefix }) => name.startsWith(prefix));
+  }
+}
+
+const callTool = defineTool({
+  name: 'call_tool',
+  description: 'Call a tool that find_tools returned.',
+  input: wrapped,
+  listed: true,
+  plan: () => {
+    throw new Error('call_tool is unwrapped before it is planned');
+  },
+});

@@ -1,0 +1,50 @@
+// Every request to a model goes through here, so every one is retried alike and paid for, whatever becomes of it.
+import { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { type Listener, ModelError, type ModelReply, type ModelRequest } from '../models/contract.ts';
+import { failureText } from '../models/failures.ts';
+import type { ModelInfo, Models } from '../models/models.ts';
+import { withRetries } from '../models/retry.ts';
+import type { Preview } from '../turns/progress.ts';
+import type { Turn } from '../turns/turns.ts';
+import type { Budget } from './budget.ts';
+
+const RETRYING = t('_The model is not answering. Trying again…_', '_模型没有响应，正在重试…_');
+
+export class ModelCaller {
+  constructor(
+    private readonly models: Models,
+    private readonly budget: Budget,
+  ) {}
+
+  /** `request` is asked for again on each attempt. */
+  async call(
+    turn: Turn,
+    model: ModelInfo,
+    request: () => Omit<ModelRequest, 'model'>,
+    signal: AbortSignal,
+    preview?: Preview,
+  ): Promise<ModelReply> {
+    const provider = await this.models.provider(model).catch((error: unknown) => {
+      throw error instanceof Problem ? new ModelError('unreachable', error.message) : error;
+    });
+    const listener: Listener = {
+      onText: (delta) => preview?.append(delta),
+      onWasted: (usage) => this.budget.spend(turn, model, usage),
+    };
+    try {
+      const attempt = (): Promise<ModelReply> =>
+        provider.complete({ ...request(), model: model.model }, listener, signal);
+      const reply = await withRetries(attempt, () => preview?.restart(RETRYING), signal);
+      this.budget.spend(turn, model, reply.usage);
+      this.models.health.set(model.provider, { state: 'up' });
+      return reply;
+    } catch (error) {
+      if (error instanceof ModelError && !signal.aborted)
+        this.models.health.set(model.provider, { state: 'down', reason: failureText(error, model.label) });
+      throw error;
+    } finally {
+      preview?.close();
+    }
+  }
+}

@@ -1,0 +1,170 @@
+// One request to the model, or the compaction that has to come first. The reply, its calls and what the
+// chat shows commit together.
+import type { Config } from '../../config/schema.ts';
+import type { Chats } from '../../outbox/chats.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import { isSettled } from '../calls/call.ts';
+import type { Calls } from '../calls/calls.ts';
+import type { Toolbox } from '../calls/toolbox.ts';
+import type { Compactor } from '../compaction/compactor.ts';
+import { isFull, sizeOf } from '../compaction/size.ts';
+import { ModelError, type ModelReply, textOfReply } from '../models/contract.ts';
+import { shortfall } from '../models/failures.ts';
+import type { ModelInfo, Models } from '../models/models.ts';
+import type { Entry, History } from '../sessions/history.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { Settings } from '../sessions/settings.ts';
+import { isChild, mannerOf, spoken } from '../turns/errands.ts';
+import { type Lifecycle, setbackKey, titled } from '../turns/lifecycle.ts';
+import type { Progress } from '../turns/progress.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
+import { checkOf } from '../turns/verifier.ts';
+import type { Brakes } from './brakes.ts';
+import type { Briefing } from './briefing.ts';
+import type { ModelCaller } from './model-caller.ts';
+import type { Setbacks } from './setbacks.ts';
+
+/** In a row, with no reply between them. */
+const MOST_COMPACTIONS = 2;
+
+interface Dependencies {
+  db: Database;
+  config(): Config;
+  sessions: Sessions;
+  settings: Settings;
+  turns: Turns;
+  calls: Calls;
+  history: History;
+  briefing: Briefing;
+  brakes: Brakes;
+  caller: ModelCaller;
+  compactor: Compactor;
+  setbacks: Setbacks;
+  lifecycle: Lifecycle;
+  progress: Progress;
+  models: Models;
+  toolbox: Toolbox;
+  outbox: Outbox;
+  chats: Chats;
+}
+
+export class RequestStep {
+  constructor(private readonly deps: Dependencies) {}
+
+  async run(stored: Turn, signal: AbortSignal): Promise<void> {
+    const { db, sessions, settings, history, briefing, brakes, toolbox } = this.deps;
+    if (brakes.apply(stored)) return;
+    const system = settings.systemPrompt(sessions.byId(stored.sessionId));
+    const turn = db.transaction(() => {
+      history.enterEpoch(stored.sessionId, toolbox.hashWith(system));
+      return briefing.append(stored);
+    });
+    await this.#withModel(turn, signal, (model, window) => this.#askOrCompact(turn, model, system, window, signal));
+  }
+
+  /** The whole of a turn that `/compact` began. */
+  async compactOnly(turn: Turn, signal: AbortSignal): Promise<void> {
+    const { brakes, compactor, lifecycle } = this.deps;
+    if (turn.compactions === 0 && brakes.apply(turn)) return;
+    await this.#withModel(turn, signal, async (model, window) => {
+      if (turn.compactions === 0) await compactor.compact(turn, model, window, signal);
+      lifecycle.end(turn, 'done');
+    });
+  }
+
+  async #withModel(
+    turn: Turn,
+    signal: AbortSignal,
+    work: (model: ModelInfo, window: number) => Promise<void>,
+  ): Promise<void> {
+    const { models, setbacks, config } = this.deps;
+    try {
+      const model = models.info(turn.model);
+      if (!model) throw new ModelError('unknown-model', '');
+      await work(model, Math.min(model.contextTokens, config().limits.contextTokens));
+    } catch (error) {
+      if (!(error instanceof ModelError) || signal.aborted) throw error;
+      setbacks.modelFailed(turn, error);
+    }
+  }
+
+  /** After a compaction the loop comes back here, past the limits again and with the facts restated. */
+  async #askOrCompact(
+    turn: Turn,
+    model: ModelInfo,
+    system: string,
+    window: number,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { db, history, compactor } = this.deps;
+    const context = history.context(turn.sessionId);
+    if (history.isCompactionAsked(turn.sessionId) || (turn.compactions === 0 && isFull(context, window))) {
+      return compactor.compact(turn, model, window, signal);
+    }
+    try {
+      const reply = await this.#ask(turn, model, system, context, signal);
+      signal.throwIfAborted();
+      db.transaction(() => this.#store(turn, reply));
+    } catch (error) {
+      if (!(error instanceof ModelError && error.failure === 'overflow') || turn.compactions >= MOST_COMPACTIONS)
+        throw error;
+      // The provider knows better than the catalogue: the window is smaller than what it has just refused.
+      await compactor.compact(turn, model, Math.min(window, sizeOf(context)) * 0.8, signal);
+    }
+  }
+
+  async #ask(turn: Turn, model: ModelInfo, system: string, context: Entry[], signal: AbortSignal): Promise<ModelReply> {
+    const { sessions, settings, history, caller, progress, toolbox } = this.deps;
+    const askWith = (messages: Entry[]): Promise<ModelReply> =>
+      caller.call(
+        turn,
+        model,
+        () => ({
+          system,
+          tools: toolbox.specs(),
+          thinking: settings.thinking(sessions.byId(turn.sessionId)),
+          messages,
+          forbidTools: turn.errand === 'aside',
+        }),
+        signal,
+        progress.preview(turn, signal),
+      );
+    try {
+      return await askWith(context);
+    } catch (error) {
+      if (!(error instanceof ModelError && error.failure === 'signature')) throw error;
+      // It would be refused for ever, so a new epoch leaves the stored reasoning behind.
+      history.beginEpoch(turn.sessionId);
+      return askWith(history.context(turn.sessionId));
+    }
+  }
+
+  #store(turn: Turn, reply: ModelReply): void {
+    const { sessions, turns, calls, history, progress, toolbox, outbox, chats } = this.deps;
+    const { sessionId, address } = turn;
+    const { blocks, usage } = reply;
+    const text = textOfReply(reply);
+    const made = blocks.flatMap((block) =>
+      block.type === 'call' ? [{ useId: block.id, ...toolbox.unwrap(block) }] : [],
+    );
+    // With a card still open there is nothing more to say, and the card says it.
+    const waiting = calls.untold(sessionId).some((call) => !isSettled(call));
+    const missing = waiting && reply.stop === 'end' ? undefined : shortfall(reply, text);
+    const said = spoken(turn, text, made.length === 0 && !waiting);
+    const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
+
+    calls.plan(turn, history.append(turn, { role: 'assistant', blocks }, { measured }), made);
+    turns.replied(
+      turn,
+      missing ? 'failed' : 'done',
+      `${missing?.[chats.language(address)] ?? ''}\n${said || turn.errand === 'subtask' ? text : ''}`.trim(),
+    );
+    // An answer that has yet to be checked is only a claim, so the phone rings for the verdict instead.
+    const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
+    if (said) outbox.send(address, { text: said, tone, recorded: !isChild(turn) }, { sessionId: turn.rootSessionId });
+    if (missing && mannerOf(turn).explains)
+      outbox.send(address, titled(turn, { text: missing }), { key: setbackKey(turn) });
+    progress.dropPreview(turn);
+  }
+}

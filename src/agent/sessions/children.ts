@@ -1,0 +1,158 @@
+// Child sessions: the one mechanism under subtasks, brainstorms, teams and forks. A child's turn is an ordinary
+// turn, so it sleeps, asks and recovers like any other. What makes it a child is the root that it names.
+import type { Address } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import type { Person } from '../../outbox/chats.ts';
+import type { Database } from '../../store/database.ts';
+import { type CallContext, MAX_RESULT_LENGTH } from '../../tools/contract.ts';
+import { fitResult } from '../../tools/spill.ts';
+import type { Agents } from '../agents.ts';
+import { notice, quoted } from '../blocks.ts';
+import type { Call } from '../calls/call.ts';
+import type { Calls } from '../calls/calls.ts';
+import type { UserBlock } from '../models/contract.ts';
+import type { Progress } from '../turns/progress.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
+import type { History } from './history.ts';
+import type { Mailbox } from './mailbox.ts';
+import type { Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
+import type { Settings } from './settings.ts';
+
+export const MOST_AT_ONCE = 6;
+/** Child sessions for one task, however deep. */
+const MOST_IN_ALL = 24;
+/** A subtask may delegate, and its subtasks may not. */
+const MOST_DEPTH = 2;
+
+export interface Assignment {
+  title: string;
+  blocks: UserBlock[];
+  /** An expert starts from its assignment alone. Without one, the child goes on from its parent's context. */
+  agent?: string;
+  readOnly?: boolean;
+  /** A child of an earlier round, which carries on. */
+  sessionId?: number;
+}
+
+/** What follows once all of a call's subtasks have ended: another round, or the parts of the call's result. */
+export type Sequel = (ended: Turn[]) => { next: Assignment[] } | { parts: string[] };
+
+interface Dependencies {
+  db: Database;
+  agents: Agents;
+  sessions: Sessions;
+  settings: Settings;
+  turns: Turns;
+  calls: Calls;
+  history: History;
+  mailbox: Mailbox;
+  progress: Progress;
+  /** By the name of the tool that delegates. */
+  sequels: Record<string, Sequel>;
+  mask(text: string): string;
+  wake(sessionId: number): void;
+}
+
+export class Children {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Throws, for the model, if the call may not start so many. */
+  checkRoom({ callerId, turnId }: CallContext, wanted: number): void {
+    if (this.#depthOf(callerId) >= MOST_DEPTH) throw new Error('A subtask this deep cannot delegate. Do it yourself.');
+    const left = MOST_IN_ALL - this.deps.turns.subtasksOf(turnId).length;
+    if (wanted > left)
+      throw new Error(`One task may have ${MOST_IN_ALL} subtasks, and ${left} are left. Do the rest yourself.`);
+  }
+
+  /** Call in the transaction that marks the call as delegated. */
+  start(callId: number, assignments: Assignment[]): void {
+    const { sessions, settings, turns, calls, progress } = this.deps;
+    const { address, person, model, rootSessionId, rootTurnId, sessionId } = turns.byId(calls.byId(callId).turnId);
+    const parent = sessions.byId(sessionId);
+    const begun = assignments.map((assignment) => {
+      const child = this.#sessionFor(parent, assignment, model);
+      const where = { sessionId: child.id, address, person, rootSessionId, rootTurnId, callId };
+      const turn = turns.begin({ ...where, title: assignment.title, model: settings.model(child) }, 'subtask');
+      return this.#brief(turn, assignment.blocks);
+    });
+    if (begun[0]) progress.showCalls(begun[0]);
+  }
+
+  /** One request from a session's whole context, beside whatever it is doing, which leaves its history as it is. */
+  fork(parent: Session, errand: 'offer' | 'aside', asked: Assignment & { address: Address; person?: Person }): void {
+    const { db, settings, turns, calls } = this.deps;
+    const { address, person, title, blocks } = asked;
+    const model = turns.current(parent.id)?.model ?? settings.model(parent);
+    // The reply that made these is not inherited, and "what are you doing?" is the commonest side question.
+    const inHand = calls
+      .untold(parent.id)
+      .map(({ tool, input, state }) => notice(`Your call ${tool} ${clipped(quoted(input), 300)} is ${state}.`));
+    db.transaction(() => {
+      const { id: sessionId } = this.#sessionFor(parent, asked, model);
+      this.#brief(turns.begin({ sessionId, rootSessionId: parent.id, address, person, title, model }, errand), [
+        ...inHand,
+        ...blocks,
+      ]);
+    });
+  }
+
+  /** Runs in the transaction that ends any turn. The last subtask of a call to end takes that call further. */
+  ended({ callId, rootTurnId }: Turn): void {
+    if (callId === null) return;
+    const { turns, calls, sequels } = this.deps;
+    const call = calls.byId(callId);
+    const all = turns.subtasksOf(rootTurnId).filter((turn) => turn.callId === callId);
+    if (turns.byId(call.turnId).state === 'ended' || all.some(({ state }) => state !== 'ended')) return;
+    const sequel = sequels[call.tool]?.(all) ?? { parts: [] };
+    if ('next' in sequel) this.start(callId, sequel.next);
+    else this.#settle(call, all, sequel.parts);
+  }
+
+  #settle(call: Call, subtasks: Turn[], parts: string[]): void {
+    const { sessions, turns, calls, progress, mask, wake } = this.deps;
+    const place = { folder: sessions.byId(call.sessionId).folder, callId: call.id };
+    const share = Math.floor(MAX_RESULT_LENGTH / parts.length);
+    const text = parts.map((part) => fitResult(mask(part), share, place)).join('\n\n');
+    calls.settle(call.id, subtasks.some(({ outcome }) => outcome === 'done') ? 'done' : 'failed', { text });
+    turns.addWork(call.turnId, Math.max(...subtasks.map(({ workedMs }) => workedMs)));
+    progress.showCalls(turns.byId(call.turnId));
+    wake(call.sessionId);
+  }
+
+  #sessionFor(parent: Session, { agent, readOnly, sessionId }: Assignment, parentsModel: string): Session {
+    const { agents, sessions, settings, history, calls } = this.deps;
+    if (sessionId !== undefined) return sessions.byId(sessionId);
+    const expert = agent === undefined ? undefined : agents.get(agent);
+    const chosen = { model: expert?.model ?? parentsModel, thinking: expert?.thinking ?? settings.thinking(parent) };
+    const member = this.#idleMember(parent, agent);
+    if (member) {
+      sessions.choose(member.id, chosen);
+      return sessions.byId(member.id);
+    }
+    const child = sessions.createChild(parent, { chosen, agent, ways: { planning: readOnly } });
+    // A reply whose calls have no results yet cannot be sent to a model, so the inheritance stops short of it.
+    const unanswered = calls.untold(parent.id).find(({ told }) => told === 'nothing');
+    const lastId = unanswered ? unanswered.entryId - 1 : (history.last(parent.id)?.id ?? 0);
+    if (agent === undefined) history.inherit(child.id, lastId);
+    return child;
+  }
+
+  /** A member of a team keeps its session, and so its memory, from one assignment to the next. */
+  #idleMember(parent: Session, agent: string | undefined): Session | undefined {
+    const { sessions, turns } = this.deps;
+    if (agent === undefined || !parent.ways.team?.includes(agent)) return undefined;
+    return sessions.childrenAs(parent.id, agent).find(({ id }) => !turns.current(id));
+  }
+
+  #brief(turn: Turn, blocks: UserBlock[]): Turn {
+    this.deps.mailbox.post(turn.sessionId, 'waking', { address: turn.address, summary: turn.title, blocks });
+    this.deps.wake(turn.sessionId);
+    return turn;
+  }
+
+  #depthOf(sessionId: number): number {
+    const { parentId } = this.deps.sessions.byId(sessionId);
+    return parentId === undefined ? 0 : 1 + this.#depthOf(parentId);
+  }
+}

@@ -1,0 +1,153 @@
+// History only grows: models bind their reasoning, and the cache its hits, to everything before.
+import type { Database } from '../../store/database.ts';
+import type { Message } from '../models/contract.ts';
+
+/** Named facts about a session, as sentences for the model. One given as a function is worked out once an epoch. */
+export type Facts = Record<string, string | (() => string | undefined)>;
+
+export interface Notes {
+  /** On a reply: how many tokens the provider counted, the reply included. */
+  measured?: number;
+  /** On a user entry: where its blocks from the mailbox begin. */
+  mailFrom?: number;
+}
+
+export type Entry = Message & Notes & { turnId: number };
+
+interface Row {
+  role: Message['role'];
+  blocks: string;
+  turnId: number;
+  measured: number | null;
+  mailFrom: number | null;
+  earlier: number;
+}
+
+const COLUMNS =
+  'role, blocks, turn_id AS turnId, measured, mail_from AS mailFrom, history.id <= epoch_entry AS earlier';
+
+export class History {
+  constructor(private readonly db: Database) {}
+
+  append(
+    turn: { id: number; sessionId: number },
+    { role, blocks }: Message,
+    { measured, mailFrom }: Notes = {},
+  ): number {
+    return this.db.run(
+      'INSERT INTO history (session_id, turn_id, role, measured, mail_from, blocks, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ...[turn.sessionId, turn.id, role, measured ?? null, mailFrom ?? null, JSON.stringify(blocks), Date.now()],
+    ).id;
+  }
+
+  /** Begins an epoch whose requests start with this entry. All before it stays stored, and is no longer sent. */
+  restartWith(turn: { id: number; sessionId: number }, summary: Message): void {
+    this.beginEpoch(turn.sessionId);
+    this.db.run(
+      'UPDATE sessions SET context_entry = ?, compaction_asked = 0 WHERE id = ?',
+      this.append(turn, summary),
+      turn.sessionId,
+    );
+  }
+
+  last(sessionId: number): { id: number; role: Message['role'] } | undefined {
+    return this.db.get('SELECT id, role FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1', sessionId);
+  }
+
+  /** Lets a new child go on from its parent's entries up to `lastId`. Nothing is copied, and the prompt cache still hits. */
+  inherit(childId: number, lastId: number): void {
+    this.db.run(
+      `UPDATE sessions SET inherits_to = ?, (briefed, epoch_hash, epoch_entry, context_entry) =
+         (SELECT briefed, epoch_hash, epoch_entry, context_entry FROM sessions AS parent WHERE parent.id = sessions.parent_id)
+       WHERE id = ?`,
+      lastId,
+      childId,
+    );
+  }
+
+  /** What the model is sent. Reasoning from earlier epochs is left out for good. */
+  context(sessionId: number): Entry[] {
+    return this.#lineage(sessionId, Number.MAX_SAFE_INTEGER).flatMap(({ id, lastId }) =>
+      this.#entries(sessionId, 'session_id = ? AND history.id BETWEEN context_entry AND ?', id, lastId),
+    );
+  }
+
+  /** The entries of a turn that hold what was said to it, whether or not they are still sent. */
+  mailOf(turn: { id: number; sessionId: number }): Entry[] {
+    return this.#entries(
+      turn.sessionId,
+      'session_id = ? AND turn_id = ? AND mail_from IS NOT NULL',
+      turn.sessionId,
+      turn.id,
+    );
+  }
+
+  /** Begins an epoch if the system prompt and tools, known by their hash, are not those of the current one. */
+  enterEpoch(sessionId: number, hash: string): void {
+    const { changes } = this.db.run(
+      'UPDATE sessions SET epoch_hash = ? WHERE id = ? AND epoch_hash IS NOT ?',
+      hash,
+      sessionId,
+      hash,
+    );
+    if (changes > 0) this.beginEpoch(sessionId);
+  }
+
+  beginEpoch(sessionId: number): void {
+    this.db.run(
+      `UPDATE sessions SET briefed = '{}',
+         epoch_entry = coalesce((SELECT max(id) FROM history WHERE session_id = sessions.id), inherits_to, 0) WHERE id = ?`,
+      sessionId,
+    );
+  }
+
+  setCompactionAsked(sessionId: number, asked: boolean): void {
+    this.db.run('UPDATE sessions SET compaction_asked = ? WHERE id = ?', Number(asked), sessionId);
+  }
+
+  isCompactionAsked(sessionId: number): boolean {
+    return !!this.db.get('SELECT 1 FROM sessions WHERE id = ? AND compaction_asked', sessionId);
+  }
+
+  /** The facts that the model has not been told in this epoch. They count as told from now on. */
+  untold(sessionId: number, facts: Facts): string[] {
+    const row = this.db.get<{ briefed: string }>('SELECT briefed FROM sessions WHERE id = ?', sessionId);
+    const told: Record<string, string> = JSON.parse(row?.briefed ?? '{}');
+    const changed = Object.entries(facts).filter(([name, fact]) =>
+      typeof fact === 'string' ? told[name] !== fact : !(name in told),
+    );
+    if (changed.length === 0) return [];
+    for (const [name, fact] of changed) told[name] = typeof fact === 'string' ? fact : '';
+    this.db.run('UPDATE sessions SET briefed = ? WHERE id = ?', JSON.stringify(told), sessionId);
+    const news = changed.flatMap(([, fact]) => (typeof fact === 'string' ? fact : fact()) || []);
+    return news;
+  }
+
+  /** The sessions whose entries a session is sent, the eldest first. */
+  #lineage(id: number, lastId: number): { id: number; lastId: number }[] {
+    const sql = 'SELECT parent_id AS id, inherits_to AS lastId FROM sessions WHERE id = ? AND inherits_to IS NOT NULL';
+    const parent = this.db.get<{ id: number; lastId: number }>(sql, id);
+    return [...(parent ? this.#lineage(parent.id, parent.lastId) : []), { id, lastId }];
+  }
+
+  /** As `readerId` sees them, by its own epoch. */
+  #entries(readerId: number, where: string, ...parameters: number[]): Entry[] {
+    return this.db
+      .all<Row>(
+        `SELECT ${COLUMNS} FROM sessions CROSS JOIN history WHERE sessions.id = ? AND ${where} ORDER BY history.id`,
+        readerId,
+        ...parameters,
+      )
+      .map(({ role, blocks, turnId, measured, mailFrom, earlier }) => {
+        const entry: Entry = {
+          role,
+          blocks: JSON.parse(blocks),
+          turnId,
+          measured: measured ?? undefined,
+          mailFrom: mailFrom ?? undefined,
+        };
+        if (entry.role === 'user' || !earlier) return entry;
+        return { ...entry, blocks: entry.blocks.filter(({ type }) => type !== 'reasoning') };
+      });
+  }
+}

@@ -1,0 +1,103 @@
+// What waits to enter a session's history: people's messages, and the gateway's notices.
+import type { Address } from '../../channels/contract.ts';
+import { pack, unpack } from '../../outbox/address.ts';
+import type { Person } from '../../outbox/chats.ts';
+import type { Database } from '../../store/database.ts';
+import type { UserBlock } from '../models/contract.ts';
+
+/** `waking` mail starts a turn. `quiet` mail rides along with the next request. `held` mail awaits a card. */
+type State = 'waking' | 'quiet' | 'held';
+
+export interface Letter {
+  /** Where the answer goes. */
+  address: Address;
+  /** Absent on the gateway's own notices. */
+  person?: Person;
+  /** Its first words. */
+  summary: string;
+  blocks: UserBlock[];
+}
+
+export interface Mail extends Omit<Letter, 'blocks'> {
+  id: number;
+  sessionId: number;
+  state: State;
+}
+
+const COLUMNS = 'id, session_id AS sessionId, state, address, person, summary';
+
+/** A guest's message never joins another's turn. */
+export function joins({ person }: Pick<Mail, 'person'>, turn: { person?: Person }): boolean {
+  return !person || person.owner || person.id === turn.person?.id;
+}
+
+export class Mailbox {
+  constructor(private readonly db: Database) {}
+
+  post(sessionId: number, state: State, { address, person, summary, blocks }: Letter): number {
+    return this.db.run(
+      'INSERT INTO mailbox (session_id, state, address, person, summary, blocks) VALUES (?, ?, ?, ?, ?, ?)',
+      sessionId,
+      state,
+      pack(address),
+      person ? JSON.stringify(person) : null,
+      summary,
+      JSON.stringify(blocks),
+    ).id;
+  }
+
+  /** In order, without what is held. */
+  waiting(sessionId: number): Mail[] {
+    return this.#mail(`SELECT ${COLUMNS} FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`, sessionId);
+  }
+
+  countFrom({ id }: Person): number {
+    const sql = `SELECT count(*) AS count FROM mailbox WHERE state != 'quiet' AND person ->> 'id' = ?`;
+    return this.db.get<{ count: number }>(sql, id)?.count ?? 0;
+  }
+
+  /** Removes it. Call this in the transaction that appends its blocks to the history. */
+  take(id: number): UserBlock[] {
+    const row = this.db.get<{ blocks: string }>('DELETE FROM mailbox WHERE id = ? RETURNING blocks', id);
+    return JSON.parse(row?.blocks ?? '[]');
+  }
+
+  /** What would have joined this turn is kept for the next, but does not begin one. */
+  hush(turn: { sessionId: number; person?: Person }): void {
+    for (const mail of this.waiting(turn.sessionId)) if (joins(mail, turn)) this.mark(mail.id, 'quiet');
+  }
+
+  clear(sessionId: number): void {
+    this.db.run('DELETE FROM mailbox WHERE session_id = ?', sessionId);
+  }
+
+  mark(id: number, state: State): Mail | undefined {
+    return this.#mail(`UPDATE mailbox SET state = ? WHERE id = ? RETURNING ${COLUMNS}`, state, id)[0];
+  }
+
+  /** Moves what people in one chat have said to another session. */
+  move(from: number, chat: Address, to: number): void {
+    this.db.run(
+      'UPDATE mailbox SET session_id = ? WHERE session_id = ? AND address = ? AND person IS NOT NULL',
+      to,
+      from,
+      pack(chat),
+    );
+  }
+
+  sessionsWithWakingMail(): number[] {
+    return this.db
+      .all<{ id: number }>(`SELECT DISTINCT session_id AS id FROM mailbox WHERE state = 'waking'`)
+      .map(({ id }) => id);
+  }
+
+  #mail(sql: string, ...parameters: (string | number)[]): Mail[] {
+    return this.db
+      .all<Omit<Mail, 'address' | 'person'> & { address: string; person: string | null }>(sql, ...parameters)
+      .map((row) => ({
+        ...row,
+        address: unpack(row.address),
+        person: row.person ? JSON.parse(row.person) : undefined,
+      }));
+  }
+}

@@ -1,0 +1,117 @@
+// What applies to a session: its own choices, else its channel's defaults, else its agent's, else the config's.
+import type { Rights } from '../../approval/gate.ts';
+import {
+  type AgentConfig,
+  type Config,
+  type Defaults,
+  type Mode,
+  sectionOf,
+  type ThinkingLevel,
+} from '../../config/schema.ts';
+import { expandHome, realPath } from '../../system/paths.ts';
+import type { Audience } from '../../tools/contract.ts';
+import type { Agents } from '../agents.ts';
+import type { ModelInfo, Models } from '../models/models.ts';
+import { SYSTEM_PROMPT } from '../requests/prompt.ts';
+import { NOT_FOR_CHILDREN, NOT_UNATTENDED } from '../turns/errands.ts';
+import type { Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
+
+/** Stands in for an agent that has been deleted, whose sessions must not gain by that. */
+const GONE: AgentConfig = { mode: 'ask', tools: { allow: [], deny: [] } };
+
+export function audienceOf({ guest }: Pick<Rights, 'guest'>, direct: boolean): Audience {
+  return guest !== undefined ? 'guest' : direct ? 'private' : 'group';
+}
+
+export class Settings {
+  constructor(
+    private readonly config: () => Config,
+    private readonly models: Models,
+    private readonly sessions: Sessions,
+    private readonly agents: Agents,
+  ) {}
+
+  /** A full id, or the name as written if no configured provider has such a model. */
+  model(session: Session): string {
+    const name = this.#setting(session, 'model');
+    if (name === undefined) return this.models.fallback().id;
+    const found = this.models.resolve(name);
+    return 'model' in found ? found.model.id : name;
+  }
+
+  fallbackModel(session: Session): ModelInfo | undefined {
+    const name = this.#setting(session, 'fallbackModel');
+    const found = name === undefined ? undefined : this.models.resolve(name);
+    return found && 'model' in found ? found.model : undefined;
+  }
+
+  thinking(session: Session): ThinkingLevel {
+    return this.#setting(session, 'thinking') ?? 'medium';
+  }
+
+  mode(session: Session): Mode {
+    return this.#setting(session, 'mode') ?? 'ask';
+  }
+
+  systemPrompt(session: Session): string {
+    const persona = this.#agent(session)?.persona;
+    return persona ? `${SYSTEM_PROMPT}\n\nYour role, as the owner set it\n${persona}` : SYSTEM_PROMPT;
+  }
+
+  /** The name of the agent that answers in it, if any does. */
+  agentName({ address, charter, agent, parentId }: Session): string | undefined {
+    if (parentId !== undefined) return agent ?? this.agentName(this.sessions.byId(parentId));
+    return charter ? charter.agent : (agent ?? sectionOf(this.config(), address.channel)?.agent);
+  }
+
+  rights(session: Session): Rights {
+    return session.parentId === undefined ? this.#ownRights(session) : this.#childRights(session, session.parentId);
+  }
+
+  /** Its parent's rights as they are now, less whatever its own agent lacks. */
+  #childRights(child: Session, parentId: number): Rights {
+    const parents = this.rights(this.sessions.byId(parentId));
+    const own = child.agent === undefined ? undefined : this.#agent(child);
+    const tools = { allow: own?.tools.allow, deny: [...(own?.tools.deny ?? []), ...NOT_FOR_CHILDREN] };
+    const limits = [...(parents.limits ?? []), { tools, ...(own?.mode && { mode: own.mode }) }];
+    return { ...parents, planning: parents.planning || child.ways.planning, limits };
+  }
+
+  #ownRights(session: Session): Rights {
+    const { id: sessionId, guest, charter } = session;
+    const folder = realPath(session.folder, '/');
+    const own = { path: folder, readOnly: false };
+    const { planning } = session.ways;
+    const lists = this.#agent(session)?.tools;
+    // Plan mode needs its way out, whatever the agent was made for.
+    const listed = planning && lists?.allow ? { ...lists, allow: [...lists.allow, 'propose_plan'] } : lists;
+    const tools = charter ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...NOT_UNATTENDED] } : listed;
+    const rights = { sessionId, mode: this.mode(session), tools, planning, folder, exactCommands: charter?.commands };
+    if (guest !== undefined) return { ...rights, guest, cwd: folder, scope: [own] };
+
+    const real = (path: string): string => realPath(expandHome(path), '/');
+    const workspace = charter ? session.chosen.workspace : this.#setting(session, 'workspace');
+    const cwd = workspace ? real(workspace) : folder;
+    const notes = charter ? undefined : this.config().notes.folder;
+    const writable = new Set([cwd, folder, ...(notes ? [real(notes)] : [])]);
+    const scope = [...[...writable].map((path) => ({ path, readOnly: false })), ...this.sessions.folders(sessionId)];
+    return { ...rights, cwd, scope };
+  }
+
+  #setting<Key extends keyof Defaults>(session: Session, key: Key): Defaults[Key] {
+    const config = this.config();
+    const agent: Defaults | undefined = this.#agent(session);
+    return (
+      session.chosen[key] ??
+      sectionOf(config, session.address.channel)?.defaults[key] ??
+      agent?.[key] ??
+      config.defaults[key]
+    );
+  }
+
+  #agent(session: Session): AgentConfig | undefined {
+    const name = this.agentName(session);
+    return name === undefined ? undefined : (this.agents.get(name) ?? GONE);
+  }
+}

@@ -1,0 +1,189 @@
+import type { Address } from '../../channels/contract.ts';
+import { pack, unpack } from '../../outbox/address.ts';
+import type { Person } from '../../outbox/chats.ts';
+import type { Database } from '../../store/database.ts';
+import type { Errand } from './errands.ts';
+
+/** `sleeping` on a card or on subtasks; `paused` by a limit or a model that failed, until a person acts. */
+export type TurnState = 'running' | 'sleeping' | 'paused' | 'ended';
+export type Outcome = 'done' | 'failed' | 'stopped';
+
+export interface Turn {
+  id: number;
+  sessionId: number;
+  address: Address;
+  /** Who began it. Absent if the gateway did. */
+  person?: Person;
+  title: string;
+  /** Fixed when it begins, whatever the session switches to meanwhile. */
+  model: string;
+  state: TurnState;
+  /** As things stand after the latest reply. */
+  outcome: Outcome;
+  answer: string;
+  /** How often the gateway has started since this turn last finished a step. */
+  starts: number;
+  /** Set if the gateway began it for its own ends. */
+  errand: Errand | null;
+  /** The session that the person knows, whose card queue it uses: its own, unless that is a child. */
+  rootSessionId: number;
+  /** The turn whose budget and stop it shares: itself, unless it is a subtask. */
+  rootTurnId: number;
+  /** The call that waits for it, if it is a subtask. */
+  callId: number | null;
+  /** Since its last reply. */
+  compactions: number;
+  steps: number;
+  usd: number;
+  /** Where the current allowance began. */
+  allowedFromSteps: number;
+  allowedFromUsd: number;
+  /** Time spent running, so without the waits. */
+  workedMs: number;
+  startedAt: number;
+}
+
+type Beginning = Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'> &
+  Partial<Pick<Turn, 'rootSessionId' | 'rootTurnId' | 'callId'>>;
+
+type Row = Omit<Turn, 'address' | 'person'> & { address: string; person: string | null };
+
+const COLUMNS = `id, session_id AS sessionId, address, person, title, model, state, outcome, answer, starts, steps, usd,
+  errand, compactions, root_session_id AS rootSessionId, coalesce(root_turn_id, id) AS rootTurnId, call_id AS callId,
+  allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt`;
+/** Takes the time twice. */
+const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - counted_at), 0), counted_at = ?`;
+
+export class Turns {
+  constructor(private readonly db: Database) {}
+
+  begin(turn: Beginning, errand: Turn['errand'] = null): Turn {
+    const now = Date.now();
+    const { id } = this.db.run(
+      `INSERT INTO turns (session_id, address, person, title, model, errand, root_session_id, root_turn_id, call_id,
+         state, counted_at, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?)`,
+      turn.sessionId,
+      pack(turn.address),
+      turn.person ? JSON.stringify(turn.person) : null,
+      turn.title,
+      turn.model,
+      errand,
+      turn.rootSessionId ?? turn.sessionId,
+      turn.rootTurnId ?? null,
+      turn.callId ?? null,
+      now,
+      now,
+    );
+    return this.byId(id);
+  }
+
+  byId(id: number): Turn {
+    const [turn] = this.#turns('id = ?', id);
+    if (!turn) throw new Error(`turn ${id} does not exist`);
+    return turn;
+  }
+
+  current(sessionId: number): Turn | undefined {
+    return this.#turns(`session_id = ? AND state != 'ended'`, sessionId)[0];
+  }
+
+  /** The unfinished turns of a session and of all its children. */
+  family(rootSessionId: number): Turn[] {
+    return this.#turns(`root_session_id = ? AND state != 'ended' ORDER BY id`, rootSessionId);
+  }
+
+  /** At any depth, finished or not. */
+  subtasksOf(rootTurnId: number): Turn[] {
+    return this.#turns('root_turn_id = ? ORDER BY id', rootTurnId);
+  }
+
+  rootOf(turn: Turn): Turn {
+    return turn.rootTurnId === turn.id ? turn : this.byId(turn.rootTurnId);
+  }
+
+  /** The turns that answer in a chat, whichever session is current there. */
+  at(chat: Address): Turn[] {
+    return this.#turns(`state != 'ended' AND address = ?`, pack(chat));
+  }
+
+  /** Notes a start of the gateway on every running turn, and returns all that have not ended. */
+  countStart(): Turn[] {
+    this.db.run(
+      `UPDATE turns SET starts = starts + (state = 'running'), counted_at = ? WHERE state != 'ended'`,
+      Date.now(),
+    );
+    return this.unended();
+  }
+
+  unended(): Turn[] {
+    return this.#turns(`state != 'ended'`);
+  }
+
+  /** A clean shutdown is nobody's fault. */
+  forgiveStarts(): void {
+    const now = Date.now();
+    this.db.run(`UPDATE turns SET starts = 0, ${COUNT_WORK} WHERE state != 'ended'`, now, now);
+  }
+
+  /** An ended turn stays ended. */
+  setState(id: number, state: TurnState): boolean {
+    const now = Date.now();
+    const sql = `UPDATE turns SET ${COUNT_WORK}, state = ? WHERE id = ? AND state != 'ended'`;
+    return this.db.run(sql, now, now, state, id).changes > 0;
+  }
+
+  stepFinished(id: number): void {
+    const now = Date.now();
+    this.db.run(`UPDATE turns SET ${COUNT_WORK}, starts = 0 WHERE id = ?`, now, now, id);
+  }
+
+  /** A subtask's step counts against its root's allowance too. */
+  replied({ id, rootTurnId }: Turn, outcome: Outcome, answer: string): void {
+    if (rootTurnId !== id) this.db.run('UPDATE turns SET steps = steps + 1 WHERE id = ?', rootTurnId);
+    this.db.run(
+      'UPDATE turns SET steps = steps + 1, compactions = 0, outcome = ?, answer = ? WHERE id = ?',
+      outcome,
+      answer,
+      id,
+    );
+    this.stepFinished(id);
+  }
+
+  /** Returns whether it had not ended yet. */
+  end(id: number, outcome: Outcome, answer: string | undefined): boolean {
+    if (!this.setState(id, 'ended')) return false;
+    this.db.run('UPDATE turns SET outcome = ?, answer = coalesce(?, answer) WHERE id = ?', outcome, answer ?? null, id);
+    return true;
+  }
+
+  /** For the time that its subtasks worked while it slept. */
+  addWork(id: number, ms: number): void {
+    this.db.run('UPDATE turns SET worked_ms = worked_ms + ? WHERE id = ?', ms, id);
+  }
+
+  compacted(id: number): void {
+    this.db.run('UPDATE turns SET compactions = compactions + 1 WHERE id = ?', id);
+    this.stepFinished(id);
+  }
+
+  renewAllowance(id: number): void {
+    this.db.run('UPDATE turns SET allowed_from_steps = steps, allowed_from_usd = usd WHERE id = ?', id);
+  }
+
+  setModel(id: number, model: string): void {
+    this.db.run('UPDATE turns SET model = ?, compactions = 0 WHERE id = ?', model, id);
+  }
+
+  /** With its subtasks, whose cards must come to where the person now is. */
+  moveTo(id: number, address: Address): void {
+    this.db.run('UPDATE turns SET address = ? WHERE id = ? OR root_turn_id = ?', pack(address), id, id);
+  }
+
+  #turns(where: string, ...parameters: (string | number)[]): Turn[] {
+    return this.db.all<Row>(`SELECT ${COLUMNS} FROM turns WHERE ${where}`, ...parameters).map((row) => ({
+      ...row,
+      address: unpack(row.address),
+      person: row.person ? JSON.parse(row.person) : undefined,
+    }));
+  }
+}

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import * as field from '../../fields.ts';
+import { everyChannel, positive, proxy } from '../shared.ts';
+
+const count = (least: number): z.ZodType<number, unknown> => field.number(z.number().int().min(least));
+
+export const qq = z.strictObject({
+  ...everyChannel,
+  appId: field.id.describe("The bot's AppID, from q.qq.com."),
+  secret: field.token.describe("The bot's AppSecret."),
+  apiRoot: field.root.default('https://api.bot.qq.com').describe("The bot API's address."),
+  tokenRoot: field.root.optional().describe('The address that issues access tokens. The default is apiRoot.'),
+  proxy,
+  directReplies: count(2).default(4).describe('How many replies QQ allows to one message in a private chat.'),
+  directReplySeconds: positive.default(3600).describe('How long a message in a private chat can be replied to.'),
+  groupReplies: count(2).default(5).describe('How many replies QQ allows to one message in a group.'),
+  groupReplySeconds: positive.default(300).describe('How long a message in a group can be replied to.'),
+  activePerMinute: count(1).default(20).describe('How many messages that are not replies a chat may get in a minute.'),
+  messageLength: count(1000).default(4500).describe('The length in characters at which a reply is split.'),
+});
+
+export type QqConfig = z.output<typeof qq>;

@@ -1,0 +1,98 @@
+// Fetches the files of a message whose sender is admitted, and saves them under safe names.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { type Attachment, type Channel, SendError } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import { textOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { type Image, imageForModel } from '../../system/images.ts';
+import { errorCode } from '../../system/paths.ts';
+import { pause } from '../../system/pause.ts';
+import type { Hear, Heard } from '../voice/hearing.ts';
+
+const WAITS_MS = [500, 2000, 5000, 15_000];
+/** At three bytes a character, well within a file name's 255. */
+const LONGEST_NAME = 70;
+
+export type Download = { attachment: Attachment } & (
+  | { data: Buffer; image?: Image; heard?: Heard }
+  | { problem: Text }
+);
+
+async function downloadOne(
+  channel: Channel | undefined,
+  attachment: Attachment,
+  signal: AbortSignal,
+): Promise<Download> {
+  if (!channel?.download)
+    return { attachment, problem: t('This channel cannot fetch files.', '这个渠道无法接收文件。') };
+  for (let tries = 0; ; tries++) {
+    try {
+      const file = await channel.download(attachment, signal);
+      const { name = attachment.name, data } = Buffer.isBuffer(file) ? { data: file } : file;
+      return { attachment: { ...attachment, name }, data, image: await imageForModel(data) };
+    } catch (error) {
+      const wait = error instanceof SendError && error.failure === 'retry' ? WAITS_MS[tries] : undefined;
+      if (wait === undefined || signal.aborted) return { attachment, problem: textOf(error) };
+      await pause(wait, signal);
+    }
+  }
+}
+
+/** A file that cannot be had is reported in its place, and the rest still arrive. */
+export function downloadAll(
+  channel: Channel | undefined,
+  attachments: Attachment[],
+  signal: AbortSignal,
+): Promise<Download[]> {
+  return Promise.all(attachments.map((attachment) => downloadOne(channel, attachment, signal)));
+}
+
+/** Adds what was heard in each voice message. */
+export function withTranscripts(downloads: Download[], hear: Hear, signal: AbortSignal): Promise<Download[]> {
+  return Promise.all(
+    downloads.map(async (each) =>
+      'data' in each && each.attachment.kind === 'voice' ? { ...each, heard: await hear(each.data, signal) } : each,
+    ),
+  );
+}
+
+export function heardIn(download: Download): Heard | undefined {
+  return 'data' in download ? download.heard : undefined;
+}
+
+/** One plain name: no folders, nothing hidden or invisible, and nothing that a shell or a program would act on. */
+export function safeName(name: string): string {
+  const last = name.normalize('NFC').split(/[/\\]/).at(-1) ?? '';
+  const cleaned = last
+    .replace(/\p{C}/gu, '')
+    .replace(/[<>:"|?*$`;&'!]|[^\S ]/gu, '_')
+    .replace(/^[\s.~-]+|(?<![\s.])[\s.]+$/g, '');
+  const extension = extname(cleaned).length <= 10 ? extname(cleaned) : '';
+  return (clipped(cleaned.slice(0, cleaned.length - extension.length), LONGEST_NAME) || 'file') + extension;
+}
+
+/** Never overwrites: a second `a.csv` becomes `a-2.csv`. Returns the path. */
+export function saveInto(folder: string, name: string, data: Buffer): string {
+  mkdirSync(folder, { recursive: true });
+  const safe = safeName(name);
+  const extension = extname(safe);
+  for (let copy = 1; ; copy++) {
+    const path = join(
+      folder,
+      copy === 1 ? safe : `${safe.slice(0, safe.length - extension.length)}-${copy}${extension}`,
+    );
+    try {
+      writeFileSync(path, data, { flag: 'wx', flush: true });
+      return path;
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+/** Saves those that arrived into the session's `input/`, and returns their paths. */
+export function saveAll(sessionFolder: string, downloads: Download[]): string[] {
+  const folder = join(sessionFolder, 'input');
+  return downloads.flatMap((each) => ('data' in each ? [saveInto(folder, each.attachment.name, each.data)] : []));
+}

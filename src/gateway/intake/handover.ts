@@ -1,0 +1,76 @@
+// Hands a message and its files over to the chat's session, and tells the sender what did not come through.
+import type { Agent } from '../../agent/agent.ts';
+import { quoted } from '../../agent/blocks.ts';
+import type { ChatSessions } from '../../agent/sessions/chat-sessions.ts';
+import type { Address, InboundMessage } from '../../channels/contract.ts';
+import type { Reply } from '../../commands/contract.ts';
+import { makePrivate } from '../../commands/sessions.ts';
+import { code, plainText } from '../../i18n/markdown.ts';
+import { t } from '../../i18n/text.ts';
+import type { Chats, Person } from '../../outbox/chats.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import { echoOf } from '../voice/hearing.ts';
+import { staleness } from './arrivals.ts';
+import { type Download, heardIn, safeName, saveAll } from './downloads.ts';
+import { isUnheard, letterOf } from './letters.ts';
+
+const MOST_WAITING = 20;
+const LINE_FULL = t(
+  `${MOST_WAITING} of your messages are waiting already, so this one was not taken. Send it again once they are answered.`,
+  `你已有 ${MOST_WAITING} 条消息在排队，这条没有收下。请等它们处理完再发。`,
+);
+
+export interface HandoverDependencies {
+  agent: Agent;
+  chatSessions: ChatSessions;
+  chats: Chats;
+  outbox: Outbox;
+}
+
+function reportMissing(outbox: Outbox, address: Address, downloads: Download[]): void {
+  for (const download of downloads.filter((each) => 'problem' in each)) {
+    const [name, why] = [code(safeName(download.attachment.name)), plainText(download.problem)];
+    outbox.send(address, { text: t(`⚠️ ${name} did not arrive. ${why.en}`, `⚠️ 没有收到 ${name}。${why.zh}`) });
+  }
+}
+
+/** Saves the files that came with a command, and returns their paths. */
+export function keepFiles(
+  { chatSessions, outbox }: HandoverDependencies,
+  address: Address,
+  downloads: Download[],
+): string[] {
+  if (downloads.length === 0) return [];
+  reportMissing(outbox, address, downloads);
+  return saveAll(chatSessions.at(address).folder, downloads);
+}
+
+export function tellAgent(
+  deps: HandoverDependencies,
+  message: InboundMessage,
+  person: Person,
+  downloads: Download[],
+): Reply {
+  const { agent, chatSessions, outbox } = deps;
+  if (!person.owner && agent.waitingFrom(person) >= MOST_WAITING) return { text: LINE_FULL };
+  reportMissing(outbox, message.address, downloads);
+  for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
+  if (isUnheard(message, downloads)) {
+    const session = chatSessions.at(message.address);
+    const paths = saveAll(session.folder, downloads).map(quoted).join(', ');
+    // A note joins anyone's turn, so nothing of a guest's goes in one.
+    if (person.owner) agent.note(session.id, `A voice message was not understood. What came is kept at ${paths}.`);
+    return undefined;
+  }
+  if (!message.text.trim() && !message.quote?.text && !downloads.some((each) => 'data' in each)) {
+    return downloads.length > 0 ? undefined : { text: t('Here. What shall I do?', '在的，需要我做什么？') };
+  }
+  const session = chatSessions.at(message.address);
+  // The console joins a session without /switch.
+  if (message.direct && person.owner) makePrivate(deps, session.id);
+  const letter = letterOf(message, person, downloads, session.folder);
+  const age = staleness(message, Date.now());
+  if (age) agent.tellIfStillWanted(session.id, letter, age);
+  else agent.tell(session.id, letter);
+  return undefined;
+}

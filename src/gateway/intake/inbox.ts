@@ -1,0 +1,140 @@
+// An event is a row before the platform is told that we have it, and stops being one in the transaction
+// that acts on it. So each is acted on once, whenever the process dies.
+import type { Logger } from 'pino';
+import type { InboundEvent } from '../../channels/contract.ts';
+import { pack } from '../../outbox/address.ts';
+import type { Database } from '../../store/database.ts';
+import { isOutage } from '../../store/faults.ts';
+import type { Alarms } from '../../system/alarms.ts';
+import { assemble, type Whole } from './arrivals.ts';
+import type { Download } from './downloads.ts';
+import type { Router } from './router.ts';
+import type { Throttle } from './throttle.ts';
+
+const RETRY_MS = 5000;
+
+interface Dependencies {
+  db: Database;
+  alarms: Alarms;
+  router: Router;
+  throttle: Throttle;
+  log: Logger;
+  mask(text: string): string;
+}
+
+export class Inbox {
+  /** The rows whose files are being fetched. */
+  readonly #fetching = new Set<number>();
+  readonly #closed = new AbortController();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Resolves when the events are on the disk. Work on them does not wait for that. */
+  async receive(events: InboundEvent[]): Promise<void> {
+    const { db, alarms, mask, throttle } = this.deps;
+    alarms.followClock();
+    // A secret that someone pastes is not stored, and so can be neither echoed nor sent to a model.
+    const masked = (key: string, value: unknown): unknown => (key === 'text' ? mask(String(value)) : value);
+    db.transaction(() => {
+      for (const event of events.filter((each) => throttle.admits(each))) {
+        db.run(
+          'INSERT OR IGNORE INTO inbox (channel, event_id, address, event, received_at) VALUES (?, ?, ?, ?, ?)',
+          ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event, masked), Date.now()],
+        );
+      }
+    });
+    for (const chat of new Set(events.map(({ address }) => pack(address)))) this.#pump(chat);
+    await db.durable();
+  }
+
+  /** Takes up what a channel had received before the last stop. */
+  resume(channel: string): void {
+    const sql = 'SELECT DISTINCT address FROM inbox INDEXED BY inbox_waiting WHERE event IS NOT NULL AND channel = ?';
+    for (const { address } of this.deps.db.all<{ address: string }>(sql, channel)) this.#pump(address);
+  }
+
+  close(): void {
+    this.#closed.abort();
+  }
+
+  /** Each person's events are handled in order, except that urgent ones pass a message that is still incomplete. */
+  #pump(chat: string): void {
+    if (this.#closed.signal.aborted) return;
+    try {
+      const now = Date.now();
+      const heldUp: Whole[] = [];
+      for (const whole of this.#waiting(chat)) {
+        const ahead = heldUp.filter(({ event }) => event.sender.id === whole.event.sender.id);
+        if (!this.#take(chat, whole, ahead)) heldUp.push(whole);
+      }
+      const incomplete = heldUp.map(({ completeAt }) => completeAt).filter((at) => at > now);
+      if (incomplete.length > 0) this.#pumpAt(chat, Math.min(...incomplete));
+    } catch (error) {
+      this.#retry(chat, error);
+    }
+  }
+
+  /** Returns false if it has to wait. */
+  #take(chat: string, whole: Whole, ahead: Whole[]): boolean {
+    const { router } = this.deps;
+    if (whole.ids.some((id) => this.#fetching.has(id)) || whole.completeAt > Date.now()) return false;
+    if (ahead.length > 0 && !router.isUrgent(whole.event)) return false;
+    const downloads = router.download(whole.event, this.#closed.signal);
+    if (downloads) this.#handleWhenFetched(chat, whole, downloads);
+    // A stop is meant for what came before it too.
+    else this.#handle(whole, [], router.isStop(whole.event) ? ahead.flatMap(({ ids }) => ids) : []);
+    return downloads === undefined;
+  }
+
+  #waiting(chat: string): Whole[] {
+    const arrivals = this.deps.db
+      .all<{ id: number; event: string; receivedAt: number }>(
+        'SELECT id, event, received_at AS receivedAt FROM inbox WHERE address = ? AND event IS NOT NULL ORDER BY id',
+        chat,
+      )
+      .map((row) => ({ ...row, event: JSON.parse(row.event) }));
+    return assemble(arrivals, Date.now());
+  }
+
+  #handleWhenFetched(chat: string, whole: Whole, downloads: Promise<Download[]>): void {
+    for (const id of whole.ids) this.#fetching.add(id);
+    downloads
+      .finally(() => {
+        for (const id of whole.ids) this.#fetching.delete(id);
+      })
+      .then((files) => {
+        if (this.#closed.signal.aborted) return;
+        this.#handle(whole, files, []);
+        this.#pump(chat);
+      })
+      .catch((error: unknown) => this.#retry(chat, error));
+  }
+
+  #handle({ ids, event }: Whole, files: Download[], cancelled: number[]): void {
+    const { db, router, log } = this.deps;
+    const take = (id: number): boolean =>
+      db.run('UPDATE inbox SET event = NULL WHERE id = ? AND event IS NOT NULL', id).changes > 0;
+    const takingIt = (act: () => void): void =>
+      db.transaction(() => {
+        cancelled.forEach(take);
+        if (ids.filter(take).length > 0) act();
+      });
+    try {
+      takingIt(() => router.route(event, files, cancelled.length > 0));
+    } catch (error) {
+      if (isOutage(error)) throw error;
+      // One event that always fails must not block its chat.
+      log.error({ err: error }, 'an event could not be handled');
+      takingIt(() => router.apologise(event, error));
+    }
+  }
+
+  #retry(chat: string, error: unknown): void {
+    this.deps.log.error({ err: error }, 'the inbox could not be read or written');
+    this.#pumpAt(chat, Date.now() + RETRY_MS);
+  }
+
+  #pumpAt(chat: string, at: number): void {
+    this.deps.alarms.set(`inbox:${chat}`, at, () => this.#pump(chat));
+  }
+}

@@ -1,0 +1,44 @@
+// A one-time code, shown only on this machine, proves that a stranger is its owner.
+import { randomInt, timingSafeEqual } from 'node:crypto';
+import { type Text, t } from '../../i18n/text.ts';
+
+export const LIFETIME_MINUTES = 10;
+const DIGITS = 8;
+const GUESSES_EACH = 5;
+const GUESSES_IN_ALL = 50;
+
+export class Pairing {
+  #code: string | undefined;
+  #expiresAt = 0;
+  #guessers: string[] = [];
+
+  /** Replaces any earlier code, and returns what to tell the person at the machine. */
+  issue(): Text {
+    this.#code = String(randomInt(10 ** DIGITS)).padStart(DIGITS, '0');
+    this.#expiresAt = Date.now() + LIFETIME_MINUTES * 60_000;
+    this.#guessers = [];
+    return t(
+      `To become an owner, send this to the bot within ${LIFETIME_MINUTES} minutes:  /pair ${this.#code}`,
+      `请在 ${LIFETIME_MINUTES} 分钟内把这条消息发给机器人，即可成为所有者：  /pair ${this.#code}`,
+    );
+  }
+
+  /** A code that was used up stays the latest until its time is over, so guessing cannot hurry a new one. */
+  get hasExpired(): boolean {
+    return Date.now() >= this.#expiresAt;
+  }
+
+  /** `closed`: there is no code to guess at, or this person has had their guesses. */
+  redeem(personId: string, guess: string): 'paired' | 'wrong' | 'closed' {
+    const theirs = this.#guessers.filter((each) => each === personId).length;
+    if (!this.#code || this.hasExpired || theirs >= GUESSES_EACH || this.#guessers.length >= GUESSES_IN_ALL)
+      return 'closed';
+    const typed = Buffer.from(guess.normalize('NFKC').replace(/[\s-]/g, ''));
+    if (typed.length === DIGITS && timingSafeEqual(typed, Buffer.from(this.#code))) {
+      this.#code = undefined;
+      return 'paired';
+    }
+    this.#guessers.push(personId);
+    return 'wrong';
+  }
+}

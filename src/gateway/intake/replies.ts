@@ -1,0 +1,69 @@
+// Gets a command's reply to the person, and stops the spinner of the button that they pressed.
+import type { Logger } from 'pino';
+import type { Channel, InboundEvent, InboundPress } from '../../channels/contract.ts';
+import type { Reply } from '../../commands/contract.ts';
+import { plainText } from '../../i18n/markdown.ts';
+import { textOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Chats } from '../../outbox/chats.ts';
+import type { Outgoing } from '../../outbox/message.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import { piecesOf } from '../../outbox/pieces.ts';
+import type { Database } from '../../store/database.ts';
+
+interface Dependencies {
+  db: Database;
+  outbox: Outbox;
+  chats: Chats;
+  channel(name: string): Channel | undefined;
+  log: Logger;
+}
+
+export function failureReply(error: unknown): Outgoing {
+  const why = plainText(textOf(error));
+  return { text: t(`⚠️ That could not be done: ${why.en}`, `⚠️ 没能完成：${why.zh}`) };
+}
+
+export class Replies {
+  constructor(private readonly deps: Dependencies) {}
+
+  send(event: InboundEvent, reply: Reply): void {
+    const { db, outbox } = this.deps;
+    const say = (message: Outgoing): void => void outbox.send(event.address, message);
+    const aside = reply && 'aside' in reply ? reply.aside : undefined;
+    const aloud = (): void => aside && say({ text: plainText(aside) });
+    if (event.kind === 'press')
+      this.acknowledge(event, { aside, shows: reply && 'shows' in reply ? reply.shows : undefined }, aloud);
+    else aloud();
+    if (reply && 'later' in reply) db.afterCommit(() => this.#unwatched(reply.later().catch(failureReply).then(say)));
+    if (reply && 'text' in reply) say(reply);
+  }
+
+  /** `otherwise` runs if the aside was not shown: the platform cannot, or the press is too old, as after a restart. */
+  acknowledge(press: InboundPress, { aside, shows }: { aside?: Text; shows?: Outgoing }, otherwise?: () => void): void {
+    const { db, chats } = this.deps;
+    const acknowledge = async (): Promise<boolean> => {
+      const channel = this.deps.channel(press.address.channel);
+      if (!channel?.acknowledge) return false;
+      const language = chats.languageFor(press);
+      const piece = shows && piecesOf(shows, language, channel, channel.limits(press.address)).at(-1);
+      await db.durable();
+      return channel.acknowledge(press, {
+        toast: aside?.[language],
+        shows: piece?.kind === 'text' ? piece : undefined,
+      });
+    };
+    const unlessShown = (shown: boolean): void => (shown ? undefined : otherwise?.());
+    db.afterCommit(() =>
+      this.#unwatched(
+        acknowledge()
+          .catch(() => false)
+          .then(unlessShown),
+      ),
+    );
+  }
+
+  #unwatched(work: Promise<void>): void {
+    work.catch((error: unknown) => this.deps.log.error({ err: error }, 'a reply could not be stored'));
+  }
+}

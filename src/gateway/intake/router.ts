@@ -1,0 +1,171 @@
+// Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
+import { soundsLikeAnswer } from '../../approval/answers.ts';
+import type { Cards } from '../../approval/cards.ts';
+import type { Address, Channel, InboundEvent } from '../../channels/contract.ts';
+import { answerByMessage } from '../../commands/answer.ts';
+import type { Command, Invocation, Reply } from '../../commands/contract.ts';
+import { noSuchCommand } from '../../commands/help.ts';
+import { asksForMore, parseCommand } from '../../commands/parse.ts';
+import type { Config } from '../../config/schema.ts';
+import { clipped, duration } from '../../i18n/format.ts';
+import { code, plainText } from '../../i18n/markdown.ts';
+import { Problem, textOf } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import type { Person } from '../../outbox/chats.ts';
+import type { Database } from '../../store/database.ts';
+import type { People } from '../people.ts';
+import type { Hear } from '../voice/hearing.ts';
+import { staleness } from './arrivals.ts';
+import type { Door } from './door.ts';
+import { type Download, downloadAll, withTranscripts } from './downloads.ts';
+import { Fetches } from './fetches.ts';
+import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
+import { failureReply, type Replies } from './replies.ts';
+
+const OWNERS_ONLY = t('Only an owner can do that.', '只有所有者可以这样操作。');
+
+interface Dependencies extends HandoverDependencies {
+  db: Database;
+  cards: Cards;
+  people: People;
+  door: Door;
+  replies: Replies;
+  commands: Command[];
+  hear: Hear;
+  freshConfig(): Config;
+  channel(name: string): Channel | undefined;
+  /** The person wrote, so what was held for them can go. Returns whether anything was. */
+  release(address: Address): boolean;
+}
+
+function commandIn(event: InboundEvent): { name: string; args: string } | undefined {
+  return parseCommand(event.kind === 'press' ? event.command : event.text);
+}
+
+function stillWanted({ name, args }: { name: string; args: string }, ageMs: number): Reply {
+  const command = `/${name} ${args}`.trim();
+  const [age, shown] = [duration(ageMs), code(clipped(command, 200))];
+  return {
+    text: t(
+      `${shown} was sent ${age.en} ago, while Nodgate was offline, so it was not run.`,
+      `${shown} 发于 ${age.zh}前，当时 Nodgate 不在线，因此没有执行。`,
+    ),
+    buttons: [[{ label: t('Run it now', '现在执行'), command }]],
+  };
+}
+
+export class Router {
+  readonly #fetches = new Fetches();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Presses, stops and answers never wait behind an album or a download. */
+  isUrgent(event: InboundEvent): boolean {
+    if (event.kind === 'press') return true;
+    if (event.partial || event.attachments.length > 0) return false;
+    return (
+      !!this.#command(event)?.urgent ||
+      (soundsLikeAnswer(event.text) && this.deps.cards.openAt(event.address).length > 0)
+    );
+  }
+
+  isStop(event: InboundEvent): boolean {
+    return commandIn(event)?.name === 'stop';
+  }
+
+  /** Begins to fetch the files that routing will need, if there are any. Nothing is fetched for a stranger. */
+  download(event: InboundEvent, closed: AbortSignal): Promise<Download[]> | undefined {
+    const { freshConfig, people, channel, hear } = this.deps;
+    freshConfig();
+    if (event.kind === 'press' || !event.addressed) return undefined;
+    const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
+    const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
+    if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
+    return this.#fetches.run(event, closed, async (signal) => {
+      const files = await downloadAll(channel(event.address.channel), attachments, signal);
+      return command ? files : withTranscripts(files, hear, signal);
+    });
+  }
+
+  /** Runs in the transaction that takes the event from the inbox. */
+  route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
+    const { people, door, chats, replies, release } = this.deps;
+    if (overtook) this.#fetches.stop(event);
+    if (event.kind === 'message' && !event.addressed) return;
+    const person = people.identify(event);
+    const typed = commandIn(event);
+    if (event.kind === 'message' && typed?.name === 'pair' && !person?.owner && door.pair(event, typed.args)) return;
+    if (!person) {
+      if (event.kind === 'message') door.turnAway(event);
+      else replies.acknowledge(event, { aside: OWNERS_ONLY });
+      return;
+    }
+    chats.seen(event, person);
+    const wasHeld = release(event.address);
+    if (wasHeld && event.kind === 'message' && downloads.length === 0 && asksForMore(event.text)) return;
+    replies.send(event, this.#act(event, person, downloads, overtook));
+  }
+
+  apologise(event: InboundEvent, error: unknown): void {
+    if (this.deps.people.identify(event)) this.deps.replies.send(event, failureReply(error));
+  }
+
+  #command(event: InboundEvent): Command | undefined {
+    const name = commandIn(event)?.name;
+    return this.deps.commands.find((command) => command.name === name);
+  }
+
+  #act(event: InboundEvent, person: Person, downloads: Download[], overtook: boolean): Reply {
+    const typed = commandIn(event);
+    const command = this.#command(event);
+    const age = event.kind === 'message' ? staleness(event, Date.now()) : undefined;
+    if (typed && command && age && person.owner && !command.urgent && !command.guests) return stillWanted(typed, age);
+    if (typed && command) {
+      const reply = this.#run(command, event, {
+        args: typed.args,
+        person,
+        overtook,
+        files: keepFiles(this.deps, event.address, downloads),
+      });
+      if (!reply || !('andSay' in reply) || event.kind === 'press') return reply;
+      this.deps.outbox.send(event.address, reply);
+      return tellAgent(this.deps, { ...event, text: reply.andSay }, person, downloads);
+    }
+    if (typed?.name === 'pair') {
+      return {
+        text: person.owner
+          ? t('You are an owner already.', '你已经是所有者了。')
+          : t('That code is wrong or has expired.', '配对码不正确或已过期。'),
+      };
+    }
+    // "/tmp is full" is a message, but "/modle" alone is a slip.
+    if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
+      return { aside: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
+    const { cards, chatSessions } = this.deps;
+    const said = { chat: event.address, by: person, moment: event.moment, quote: event.quote?.text };
+    const answered =
+      event.attachments.length === 0
+        ? answerByMessage(cards, said, event.text, chatSessions.at(event.address).id)
+        : undefined;
+    return answered ? answered.reply : tellAgent(this.deps, event, person, downloads);
+  }
+
+  #run(
+    command: Command,
+    event: InboundEvent,
+    given: Pick<Invocation, 'args' | 'person' | 'overtook' | 'files'>,
+  ): Reply {
+    const { db, chatSessions } = this.deps;
+    if (!given.person.owner && !command.guests) return { aside: OWNERS_ONLY };
+    const { address: chat, direct } = event;
+    if (command.privateOnly && !direct)
+      return { aside: t(`Use /${command.name} in a private chat with me.`, `请在私聊中使用 /${command.name}。`) };
+    const how = event.kind === 'press' ? { pressedOn: event.messageId } : { moment: event.moment };
+    try {
+      return db.transaction(() => command.run({ ...given, chat, direct, session: chatSessions.at(chat), ...how }));
+    } catch (error) {
+      if (error instanceof Problem) return { text: plainText(textOf(error)) };
+      throw error;
+    }
+  }
+}
