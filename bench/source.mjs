@@ -6,8 +6,8 @@ const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export async function loadSource(name, modules) {
   const { build } = await import('rolldown');
   const source = modules.map((module) => `export * from ${JSON.stringify(pathOf(`../src/${module}.ts`))};`).join('\n');
-  // Under node_modules, where the bundle finds the packages that it imports.
-  const file = pathOf(`../node_modules/.cache/nodgate-bench/${name}.mjs`);
+  // Under node_modules, where the bundle finds the packages that it imports, and as deep as a chunk in dist/.
+  const file = pathOf(`../node_modules/.nodgate-bench/${name}.mjs`);
   await build({
     input: './entry',
     platform: 'node',
