@@ -58,14 +58,17 @@ export class Delivery {
     this.#draining.set(key, this.#drain(address, key));
   }
 
-  /** Tries again now, because the person wrote or the channel is back. Returns whether anything was waiting. */
+  /** Tries again now, because the person wrote. Returns whether anything was waiting for that, and not merely on its way. */
   release(address: Address): boolean {
     if (this.#draining.has(pack(address))) this.#released.add(pack(address));
-    if (this.#queue.holdOn(address)) {
+    const hold = this.#queue.holdOn(address);
+    if (hold) {
       this.#queue.lift(address);
       this.deps.db.afterCommit(() => this.wake(address));
     }
-    return this.#queue.hasWaiting(address);
+    const limits = this.deps.carrierFor(address)?.limits(address);
+    const needsThem = (!!hold && hold.until === undefined) || limits?.sendsLeft !== undefined;
+    return needsThem && this.#queue.hasWaiting(address);
   }
 
   releaseChannel(channel: string): void {

@@ -170,3 +170,16 @@ describe('the link', () => {
     expect([...new Set(proxy.tunnels)]).toEqual([new URL(world.telegram.url).host]);
   });
 });
+
+test('“继续” is a message, not a call for held replies, while one is merely being retried', async () => {
+  const world = await World.start();
+  let down = true;
+  world.telegram.intercept = refusingSends(() => down && { code: 429, parameters: { retry_after: 1 } });
+  world.ask();
+  await eventually('the refusal', () => world.log.includes('slow down'));
+  const more = world.model.script('继续', 'Going on.');
+  world.telegram.say('继续');
+  await eventually('the model to hear it', () => more.requests.length > 0);
+  down = false;
+  await world.telegram.sees('Going on.');
+});
