@@ -20,6 +20,8 @@ const LONGEST_BACKOFF_MS = 60_000;
 /** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
 const TRIES_IN_DOUBT = 3;
+/** The send itself may be what breaks the link, so from here on the channel's return is no sign of life. */
+const MOST_TRIES_IN_DOUBT = 2 * TRIES_IN_DOUBT;
 /** About half a minute of an outage. */
 const TRIES_BEFORE_ELSEWHERE = 6;
 const NOT_CONFIGURED = t('It is not running. Check its part of the config.', '该渠道没有在运行，请检查它的配置。');
@@ -45,6 +47,8 @@ export class Delivery {
   readonly #draining = new Map<string, Promise<void>>();
   /** Chats that were released during a send, whose refusal is then already out of date. */
   readonly #released = new Set<string>();
+  /** Each chat's tries that may have arrived, since a send last succeeded or the person wrote. */
+  readonly #doubts = new Map<string, number>();
   #closed = false;
 
   constructor(private readonly deps: Dependencies) {
@@ -60,6 +64,7 @@ export class Delivery {
 
   /** Tries again now, because the person wrote. Returns whether anything was waiting for that, and not merely on its way. */
   release(address: Address): boolean {
+    this.#doubts.delete(pack(address));
     if (this.#draining.has(pack(address))) this.#released.add(pack(address));
     const hold = this.#queue.holdOn(address);
     if (hold) {
@@ -73,6 +78,9 @@ export class Delivery {
 
   releaseChannel(channel: string): void {
     for (const address of this.#queue.addresses().filter((each) => each.channel === channel)) {
+      const key = pack(address);
+      if ((this.#doubts.get(key) ?? 0) >= MOST_TRIES_IN_DOUBT) continue;
+      if (this.#draining.has(key)) this.#released.add(key);
       this.#queue.lift(address);
       this.wake(address);
     }
@@ -101,6 +109,7 @@ export class Delivery {
         await db.durable();
         try {
           await transmit(row, carrier, this.#queue, chats.language(address), () => isBusy(address));
+          this.#doubts.delete(key);
           if (hold) this.#queue.lift(address);
         } catch (error) {
           if (isOutage(error)) throw error;
@@ -131,6 +140,8 @@ export class Delivery {
     const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, limits.pace));
     if (dueAt > Date.now()) return dueAt;
     if (row.message?.tone === 'remark' && !row.receipt && !row.rest && isRationed(limits)) {
+      // One that became a remark only later would be merged in ahead of those before it.
+      for (const update of this.#queue.briefs(address)) settleUnshowable(update, carrier, this.#queue);
       const freeAt = this.#pace.lastAt(address) + limits.progressGapMs;
       const language = this.deps.chats.language(address);
       const sendsFor = (text: string): number => piecesOf({ text }, language, carrier, limits).length;
@@ -148,12 +159,18 @@ export class Delivery {
     return { row, carrier, hold };
   }
 
+  #countDoubt(address: Address): number {
+    const count = (this.#doubts.get(pack(address)) ?? 0) + 1;
+    this.#doubts.set(pack(address), count);
+    return count;
+  }
+
   #setBack(row: Pending, error: unknown, attempts: number, hadSends: boolean): void {
     const { db, log, onFailed } = this.deps;
     const known = error instanceof SendError ? error : undefined;
     let failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
     // Each try of a send that may have arrived can be one more copy, so the next waits for a sign of life.
-    const doubtful = known?.mayHaveArrived === true && attempts >= TRIES_IN_DOUBT;
+    const doubtful = known?.mayHaveArrived === true && this.#countDoubt(row.address) % TRIES_IN_DOUBT === 0;
     if (doubtful || (failure === 'hold' && hadSends)) failure = this.#queue.suspect(row) ? 'permanent' : 'hold';
     const reason = textOf(error);
     log.warn({ address: row.address, failure, attempts, err: known ? undefined : error }, `not sent: ${reason.en}`);
@@ -164,6 +181,7 @@ export class Delivery {
     } else if (failure === 'hold' || failure === 'sign-in') {
       if (!this.#released.has(pack(row.address))) this.#queue.hold(row.address, { firm: false, attempts }, reason);
     } else {
+      this.#doubts.delete(pack(row.address));
       db.transaction(() => {
         this.#queue.lift(row.address);
         if (!row.message || row.message.tone === 'progress') return this.#queue.drop(row);

@@ -64,21 +64,17 @@ export class Queue {
       pack(address),
       Date.now(),
     );
-    return (
-      row && {
-        id: row.id,
-        address,
-        key: row.key ?? undefined,
-        sessionId: row.session_id ?? undefined,
-        message: row.content ? JSON.parse(row.content) : undefined,
-        file: row.file ?? undefined,
-        revision: row.revision,
-        rest: row.rest ? JSON.parse(row.rest) : undefined,
-        dueAt: row.due_at,
-        receipt: row.receipt ? JSON.parse(row.receipt) : undefined,
-        createdAt: row.created_at,
-      }
-    );
+    return row && pendingOf(row, address);
+  }
+
+  /** The waiting messages that have a form for apps that cannot edit. */
+  briefs(address: Address): Pending[] {
+    return this.db
+      .all<Row>(
+        `SELECT * FROM outbox WHERE address = ? AND state = 'pending' AND content ->> 'brief' IS NOT NULL`,
+        pack(address),
+      )
+      .map((row) => pendingOf(row, address));
   }
 
   /** The messages that have not begun to go, in order, without progress or a suspect that lets others pass. */
@@ -189,4 +185,20 @@ export class Queue {
     this.db.run(`UPDATE outbox SET due_at = ? WHERE ${SUSPECTS}`, Date.now() + SUSPECTS_WAIT_MS, pack(address));
     this.db.run('DELETE FROM holds WHERE address = ? AND NOT (firm AND until > ?)', pack(address), Date.now());
   }
+}
+
+function pendingOf(row: Row, address: Address): Pending {
+  return {
+    id: row.id,
+    address,
+    key: row.key ?? undefined,
+    sessionId: row.session_id ?? undefined,
+    message: row.content ? JSON.parse(row.content) : undefined,
+    file: row.file ?? undefined,
+    revision: row.revision,
+    rest: row.rest ? JSON.parse(row.rest) : undefined,
+    dueAt: row.due_at,
+    receipt: row.receipt ? JSON.parse(row.receipt) : undefined,
+    createdAt: row.created_at,
+  };
 }

@@ -60,8 +60,9 @@ export function economise(queue: Unsent[], { limits, language, sendsFor, freeAt 
   const merged = (parts: Unsent[]): string => parts.map(textOf).map(closed).join('\n\n');
   const allBut = (kept: Unsent[]): number[] => remarks.filter((each) => !kept.includes(each)).map(({ id }) => id);
   const weighty = remarks.filter((each) => textOf(each).length > LONGEST_TRIFLE);
-  // The last one can be the substance of the answer, or all that is said about a file.
-  const worthKeeping = [...new Set([...weighty, last])];
+  // The last that the model made can be the substance of the answer, or all that is said about a file.
+  const lastSaid = remarks.findLast(({ message }) => typeof message.text === 'string');
+  const worthKeeping = remarks.filter((each) => weighty.includes(each) || each === lastSaid || each === last);
 
   // They ride along only with the model's own words: a card, or a reply to a command, must be the gateway's alone.
   if (following && !following.isFile && typeof following.message.text === 'string') {
@@ -78,5 +79,5 @@ export function economise(queue: Unsent[], { limits, language, sendsFor, freeAt 
   }
   if (following) return { drop: allBut(following.isFile ? worthKeeping : weighty), first: following.id };
   const waitUntil = affordable && freeAt ? freeAt : Number.POSITIVE_INFINITY;
-  return { drop: allBut([...weighty, ...remarks.slice(-MOST_MERGED)]), waitUntil };
+  return { drop: allBut([...worthKeeping, ...remarks.slice(-MOST_MERGED)]), waitUntil };
 }

@@ -9,8 +9,8 @@ import { scratchFolder, silentLog } from '../support/util.ts';
 
 const CHAT = { channel: 'rationed', chat: '1' };
 
-/** A chat whose first message has been refused twice and now stands aside for others. The clock stands still. */
-async function behindASuspect(limits) {
+/** A chat that cannot edit, where `refusal` says what a send fails with. The clock stands still. */
+function chat(limits, refusal = () => undefined) {
   vi.useFakeTimers({ toFake: ['Date'] });
   const db = new Database(join(scratchFolder(), 'test.db'));
   const outbox = new Outbox(db, (text) => text);
@@ -19,7 +19,8 @@ async function behindASuspect(limits) {
     limits: () => ({ length: 1000, fileBytes: 0, buttons: false, progressGapMs: 0, ...limits }),
     measure: (markdown) => markdown.length,
     send: async (_address, { markdown }) => {
-      if (markdown.includes('Forbidden.')) throw new SendError('hold', verbatim('Refused.'));
+      const error = refusal(markdown);
+      if (error) throw error;
       return { messageId: String(sent.push(markdown)), moment: { time: 0 } };
     },
   };
@@ -39,6 +40,15 @@ async function behindASuspect(limits) {
     delivery.close();
     db.close();
   });
+  return { outbox, delivery, sent, alarms };
+}
+
+/** A chat whose first message has been refused twice and now stands aside for others. */
+async function behindASuspect(limits) {
+  const { outbox, delivery, sent, alarms } = chat(
+    limits,
+    (markdown) => markdown.includes('Forbidden.') && new SendError('hold', verbatim('Refused.')),
+  );
   outbox.send(CHAT, { text: 'Forbidden.' });
   for (let refusals = 0; refusals < 2; refusals++) {
     await delivery.idle();
@@ -62,4 +72,49 @@ test('a remark that is not worth a send does not keep the refused message from i
   outbox.send(CHAT, { text: 'Looking.', tone: 'remark' });
   await delivery.idle();
   expect([sent, alarms]).toEqual([[], [15_000]]);
+});
+
+test('a checklist that cannot be edited never goes backwards, nor costs the model its last remark', async () => {
+  const { outbox, delivery, sent } = chat({ sendsLeft: 10, progressGapMs: 15_000 });
+  const steps = (count) => () =>
+    outbox.put('list', CHAT, { text: verbatim(count), tone: 'progress', brief: verbatim(count) });
+  const says = (text, tone) => () => outbox.send(CHAT, { text, tone });
+  for (const step of [says('Hello.'), steps('0/3'), says('It is 42.', 'remark'), steps('3/3'), says('Done.')]) {
+    step();
+    await delivery.idle();
+  }
+  expect(sent).toEqual(['Hello.', 'It is 42.\n\n3/3\n\nDone.']);
+});
+
+const lost = (mayHaveArrived) => Object.assign(new SendError('retry', verbatim('No answer.')), { mayHaveArrived });
+
+test('a send that breaks the link each time is not repeated at every return of the channel', async () => {
+  const refusal = vi.fn(() => lost(true));
+  const { outbox, delivery, sent } = chat({}, refusal);
+  outbox.send(CHAT, { text: 'Done.' });
+  for (let returns = 0; returns < 20; returns++) {
+    await delivery.idle();
+    vi.setSystemTime(Date.now() + 60_000);
+    delivery.releaseChannel(CHAT.channel);
+  }
+  expect(refusal).toHaveBeenCalledTimes(6);
+  refusal.mockReturnValue(undefined);
+  delivery.release(CHAT);
+  await delivery.idle();
+  vi.setSystemTime(Date.now() + 60_000);
+  delivery.wake(CHAT);
+  await delivery.idle();
+  expect(sent).toEqual(['Done.']);
+});
+
+test('a long outage whose last try is in doubt ends with the reply delivered', async () => {
+  const failures = [...Array(8).fill(false), true].map(lost);
+  const { outbox, delivery, sent } = chat({}, () => failures.shift());
+  outbox.send(CHAT, { text: 'Done.' });
+  for (let minutes = 0; minutes < 12; minutes++) {
+    await delivery.idle();
+    vi.setSystemTime(Date.now() + 60_000);
+    delivery.wake(CHAT);
+  }
+  expect(sent).toEqual(['Done.']);
 });

@@ -45,7 +45,9 @@ export class Actions {
 
   /** The link is gone, so no answer will come. */
   abandon(): void {
-    for (const settle of this.#waiting.values()) settle(new SendError('retry', NOT_CONNECTED));
+    const unanswered = new SendError('retry', NOT_CONNECTED);
+    unanswered.mayHaveArrived = true;
+    for (const settle of this.#waiting.values()) settle(unanswered);
   }
 
   #outcome(echo: string, deadlineMs: number): Promise<Answer | SendError> {

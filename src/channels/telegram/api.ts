@@ -6,13 +6,14 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { TelegramConfig } from '../../config/schema/channels/telegram.ts';
-import { agentVia, proxyFor } from '../../system/http.ts';
+import { agentVia, networkReason, proxyFor } from '../../system/http.ts';
 import { abortingAfter } from '../kit/deadline.ts';
 import { cancelled, foreignAnswer } from '../kit/errors.ts';
 import { download, isOwnAddress } from '../kit/request.ts';
 import { sendErrorFrom, TELEGRAM, unreachable } from './errors.ts';
 
 const DEADLINE_MS = 30_000;
+const PROBE_MS = 5000;
 const SLOWEST_BYTES_PER_MS = 100;
 const MOST_DOWNLOAD_BYTES = 20 * 1024 * 1024;
 
@@ -54,11 +55,21 @@ export class Api {
         return parsed.data;
       } catch (error) {
         if (signal?.aborted) throw cancelled();
-        if (!stop.aborted) throw sendErrorFrom(error, this.config.token);
-        if (client) dropIdleSockets(client.options.agent);
-        throw unreachable('ETIMEDOUT');
+        if (stop.aborted && client) dropIdleSockets(client.options.agent);
+        const failure = stop.aborted ? unreachable('ETIMEDOUT') : sendErrorFrom(error, this.config.token);
+        const unanswered = stop.aborted || networkReason(error) === 'ECONNRESET';
+        if (unanswered && method.startsWith('send')) failure.mayHaveArrived = await this.#isReachable(signal);
+        throw failure;
       }
     });
+  }
+
+  /** Tells a lost answer from an outage, in which nothing arrives and so a send can be tried for as long as it takes. */
+  #isReachable(signal: AbortSignal | undefined): Promise<boolean> {
+    return this.ask('getMe', {}, z.unknown(), { signal, deadlineMs: PROBE_MS }).then(
+      () => true,
+      () => false,
+    );
   }
 
   async download(fileId: string, signal: AbortSignal): Promise<Buffer> {

@@ -115,7 +115,7 @@ describe('files', () => {
     const { telegram, send } = await start();
     telegram.intercept = () => 'drop';
     await expect(send(file('a.png', PNG, true))).rejects.toMatchObject({ failure: 'retry' });
-    expect(telegram.calls).toHaveLength(1);
+    expect(callsTo(telegram, 'sendDocument')).toEqual([]);
   });
 });
 
@@ -136,7 +136,7 @@ describe('failures', () => {
     const { telegram, send } = await start();
     telegram.intercept = () => verdict;
     await expect(send(text('hi'))).rejects.toMatchObject(expected);
-    expect(telegram.calls).toHaveLength(1);
+    expect(callsTo(telegram, 'sendMessage')).toHaveLength(1);
   });
 
   test('a person who has not started the bot is waited for, and an unknown group is not', async () => {
@@ -217,4 +217,12 @@ describe('routes', () => {
     run();
     expect((await becomes('down')).reason.en).toMatch(/socks5:\/\/ proxy cannot be used/);
   });
+});
+
+test('a send that is cut off may have arrived, unless Telegram cannot be reached at all', async () => {
+  const { telegram, send } = await start();
+  telegram.intercept = (method) => (method === 'sendMessage' ? 'drop' : undefined);
+  await expect(send(text('hi'))).rejects.toMatchObject({ failure: 'retry', mayHaveArrived: true });
+  telegram.intercept = () => 'drop';
+  await expect(send(text('hi'))).rejects.toMatchObject({ failure: 'retry', mayHaveArrived: false });
 });
