@@ -37,11 +37,17 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
     const path = resolved(session, typed);
     if (gate.isProtected(path))
       throw new Problem(
-        t(`${path} is protected, and cannot be opened to the agent.`, `${path} 受保护，不能向助手开放。`),
+        t(
+          `${tildePath(path)} is protected, and cannot be opened to the agent.`,
+          `${tildePath(path)} 受保护，不能向助手开放。`,
+        ),
       );
     if (!isFolder(path))
       throw new Problem(
-        t(`There is no folder at ${path}. Check the path.`, `${path} 不是一个已有的文件夹，请检查路径。`),
+        t(
+          `There is no folder at ${tildePath(path)}. Check the path.`,
+          `${tildePath(path)} 不是一个已有的文件夹，请检查路径。`,
+        ),
       );
     return path;
   };
@@ -75,8 +81,8 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
         if (!sessions.removeFolder(session.id, path)) {
           throw new Problem(
             t(
-              `${path} is not one of the added folders. /folder lists them.`,
-              `${path} 不在已添加的文件夹中。用 /folder 查看列表。`,
+              `${tildePath(path)} is not one of the added folders. /folder lists them.`,
+              `${tildePath(path)} 不在已添加的文件夹中。用 /folder 查看列表。`,
             ),
           );
         }

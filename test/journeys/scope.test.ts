@@ -17,8 +17,8 @@ test('/folder adds, lists, removes and sets folders, for this session only', asy
   expect(failures(task)).toEqual([false, true, false]);
   expect(task.results[1].text).toContain('read-only');
 
-  expect((await world.reply('/folder add ~/.nodgate')).text).toContain('protected');
-  expect((await world.reply('/folder add ~/nowhere')).text).toContain('There is no folder');
+  expect((await world.reply('/folder add ~/.nodgate')).text).toMatch(/^(\S+ )?~\/\.nodgate is protected/);
+  expect((await world.reply('/folder add ~/nowhere')).text).toContain('There is no folder at ~/nowhere.');
   expect((await world.reply('/folder remove ~/My 资料')).text).not.toContain('资料');
   expect((await world.reply('/folder set ~/site')).text).toContain('Working folder: ~/site');
   await world.turn(write('c.txt'));
