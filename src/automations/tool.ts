@@ -46,6 +46,7 @@ export function manageSchedule(deps: Dependencies): Tool {
     keywords:
       'schedule cron remind reminder timer later daily nightly weekly every recurring automation webhook 定时 提醒 每天 每晚 每周 闹钟 计划 自动化',
     input: scheduleInput,
+    covers: t('any change to reminders, or pausing or deleting of a task', '设置或更改提醒、暂停或删除定时任务'),
     plan: (input, context) => {
       if (context.audience === 'guest') throw new Error('Schedules are for owners, and a guest has spoken here.');
       if (input.action === 'create') return creation(deps, input, context);

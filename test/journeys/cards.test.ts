@@ -74,7 +74,9 @@ describe('for the rest of the session', () => {
   test('Always allow covers that tool but not what asks each time, and ends with /new or a restart', async () => {
     const world = await World.start();
     const task = world.ask([write('a'), write('b'), write('../outside'), bash('touch c')]);
-    expect((await answer(world, '1 of 4', 'Always allow')).text).toContain('From now on: write_file runs unasked');
+    expect((await answer(world, '1 of 4', 'Always allow')).text).toContain(
+      'From now on: any writing of a whole file in scope runs unasked',
+    );
     const outside = await world.card('outside');
     expect(labels(outside)).toEqual(['Approve', 'Edit', 'Deny']);
     expect((await world.reply(`/always ${codeOf(outside)}`)).text).toContain('does not offer that');

@@ -129,6 +129,7 @@ export function manageAgent(parts: () => Dependencies, config: () => Config): To
       'List, create, update or delete agents: named personas with a model, mode and tool limits. One never gets more rights than this session has, and an update cannot add any.',
     keywords: 'agent persona role expert assistant 助手 智能体 角色 人设 专家',
     input: agentInput,
+    covers: t('any change to a saved agent', '对助手的任何增删改'),
     plan: ({ action, name, ...asked }, { callerId, audience }) => {
       if (audience === 'guest') throw new Error('A guest has spoken in this session, so it cannot manage agents.');
       const { agents, sessions, settings, models } = parts();

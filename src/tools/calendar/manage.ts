@@ -39,6 +39,7 @@ export function manageCalendar(events: EventStore, zone: () => string, onChange:
     keywords:
       'calendar event meeting appointment agenda birthday remind ics ical 日历 日程 会议 行程 安排 生日 提醒 导入 导出',
     input,
+    covers: t('any calendar change, import or export', '日历的修改、导入和导出'),
     plan: (given, context) => {
       if (context.audience !== 'private')
         throw new Error("The calendar is private. Use it in an owner's private chat.");

@@ -16,6 +16,7 @@ export function sendNotification(outbox: Outbox, config: () => Config): Tool {
       target: z.string().optional().describe('A group robot. Default: all of them'),
       text: z.string().trim().min(1).max(4000),
     }),
+    covers: t('any sending of a notification', '发送任何通知'),
     editable: 'text',
     plan: ({ target, text }, { sessionId }) => {
       const targets = robotsNamed(target, config());

@@ -46,6 +46,7 @@ export function copyFileTool(writer: Writer): Tool {
     description: 'Copy one file of any kind, making folders and overwriting. End `to` with / to keep the name.',
     input: z.object({ from: pathInput, to: pathInput }),
     keywords: 'duplicate backup cp 复制 拷贝 备份 另存 文件',
+    covers: t('any copying of a file from anywhere into scope', '把任何位置的文件复制到可用文件夹'),
     editable: 'to',
     plan(input, context) {
       const from = resolved(input.from, context);

@@ -90,6 +90,7 @@ export function editFileTool(writer: Writer): Tool {
     description: 'Replace old_text, which must occur exactly once in the file, with new_text.',
     input: editInput,
     listed: true,
+    covers: t('any single edit of a file in scope', '在可用文件夹中修改单个文件'),
     editable: 'path',
     plan: (edit, context) => planEdits([edit], writer, context),
   });
@@ -101,6 +102,7 @@ export function editFilesTool(writer: Writer): Tool {
     description: `Make up to ${MAX_EDITS} edits like edit_file, in order, in one or more files: one approval, all or nothing.`,
     input: z.object({ edits: z.array(editInput).min(1).max(MAX_EDITS) }),
     keywords: 'batch multiple several replace refactor patch 批量 多个 文件 编辑 修改 替换 重构',
+    covers: t('any batch of edits to files in scope', '在可用文件夹中批量修改文件'),
     plan: ({ edits }, context) => planEdits(edits, writer, context),
   });
 }

@@ -15,6 +15,7 @@ export function writeFileTool(writer: Writer): Tool {
     description: 'Create or replace a text file, making its folders. Keeps its encoding and line ends.',
     input: z.object({ path: pathInput, content: z.string() }),
     listed: true,
+    covers: t('any writing of a whole file in scope', '在可用文件夹中写入文件'),
     editable: 'path',
     plan(input, context) {
       if (input.path.endsWith('/')) {

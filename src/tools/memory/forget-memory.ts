@@ -29,6 +29,7 @@ export function forgetMemory(memories: Memories): Tool {
     description: 'Delete a memory that is wrong or no longer wanted, by the id that search_memory gives.',
     keywords: 'delete remove memories 记忆 忘记 忘掉 删除',
     input: z.object({ id: z.int() }),
+    covers: t('any deletion of a memory', '删除任何记忆'),
     plan: ({ id }, context) => planToForget(memories, existing(memories, scopesAt(context), id)),
   });
 }

@@ -26,6 +26,7 @@ export function saveMemory(memories: Memories): Tool {
       content: z.string().trim().min(1).max(200),
       kind: z.enum(['semantic', 'procedural', 'session']),
     }),
+    covers: t('any saving of a memory', '保存任何记忆'),
     editable: 'content',
     plan: (input, { audience }) => {
       if (audience === 'guest') throw new Error(NONE_FOR_GUESTS);

@@ -17,6 +17,7 @@ export function updateProjectMemory(memories: Memories): Tool {
       id: z.int().optional().describe('The entry to replace or remove, as search_memory gives it'),
       content: z.string().trim().min(1).max(240).optional().describe('The text to add, or to replace it with'),
     }),
+    covers: t("any change to the project's memory", '对项目记忆的任何修改'),
     editable: 'content',
     plan: ({ action, id, content }, { audience, cwd }) => {
       if (audience === 'guest') throw new Error(NONE_FOR_GUESTS);

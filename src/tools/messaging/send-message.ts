@@ -58,6 +58,7 @@ export function sendMessage(outbox: Outbox, knownChats: () => KnownChat[]): Tool
         .describe("A person's name or a chat's id. Any other word lists the chats"),
       text: z.string().trim().min(1).max(4000),
     }),
+    covers: t('any sending of a message to another chat', '向其他对话发送任何消息'),
     editable: 'text',
     plan: ({ chat: wanted, text }, { audience, sessionId }) => {
       if (audience === 'guest') throw new Error('A guest cannot message other chats. send_to_inbox reaches the owner.');

@@ -14,6 +14,7 @@ export function sendToInbox(list: ReadingList, outbox: Outbox, ownersChats: () =
       "Keep something for the owner to read later, such as a report or a message left for them. It is stored under /inbox and forwarded to the owner's private chat.",
     keywords: 'inbox read later keep report digest leave message owner forward 收件箱 稍后 留言 转发 转告 所有者',
     input: z.object({ title: z.string().trim().min(1).max(80), text: z.string().trim().min(1).max(8000) }),
+    covers: t('any sending to the inbox', '向收件箱发送任何内容'),
     editable: 'text',
     plan: ({ title, text }, { audience, address }) => {
       const chats = ownersChats();

@@ -65,6 +65,7 @@ export function saveSkill(library: Library, root: string): Tool {
     description: 'Save a way of doing a task as a skill for later sessions. The same name overwrites.',
     keywords: 'skill procedure recipe workflow 技能 流程 做法 经验',
     input,
+    covers: t('any saving of a skill', '保存任何技能'),
     plan: (skill, { audience }) => {
       if (audience === 'guest') throw new Error('Skills cannot be saved in a session where a guest has spoken.');
       return {
