@@ -12,7 +12,7 @@ import { idleSchedulesCpuMs } from './schedules.mjs';
 import { bareBot, gateway } from './subjects.mjs';
 import { subtasksMs } from './subtasks.mjs';
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 /** A slow machine gets fewer rounds rather than a longer wait. */
 const LAST_START_SECONDS = 120;
 const DEADLINE_SECONDS = 600;

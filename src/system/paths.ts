@@ -1,10 +1,11 @@
-import { readlinkSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 
 const MAX_LINKS = 40;
+const IF_THERE = { throwIfNoEntry: false };
 
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
@@ -42,7 +43,8 @@ export function realPath(path: string, cwd: string): string {
 
 function resolveLinks(path: string, links: { left: number; path: string }): string {
   try {
-    return realpathSync.native(path);
+    // Many paths do not exist yet, and an error costs far more than a look.
+    if (statSync(path, IF_THERE)) return realpathSync.native(path);
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP'].includes(errorCode(error) ?? '')) throw error;
   }
@@ -58,7 +60,7 @@ function resolveLinks(path: string, links: { left: number; path: string }): stri
 
 function linkTarget(path: string): string | undefined {
   try {
-    return readlinkSync(path);
+    return lstatSync(path, IF_THERE)?.isSymbolicLink() ? readlinkSync(path) : undefined;
   } catch {
     return undefined;
   }

@@ -35,7 +35,7 @@ export class Brakes {
   /** Returns whether the turn has been ended or paused. */
   apply(turn: Turn): boolean {
     const { db, turns, budget, lifecycle } = this.deps;
-    const stuck = this.#stuckOn(turn);
+    const stuck = turn.steps > 0 && this.#stuckOn(turn);
     const limit = budget.reached(turns.rootOf(turn));
     // A fork is worth one request, and no card about limits.
     if (isFork(turn) && turn.steps > 0) lifecycle.end(turn, 'done');
