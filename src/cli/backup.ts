@@ -6,6 +6,8 @@ import { homePath } from '../config/home.ts';
 import { size } from '../i18n/format.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { joined, t } from '../i18n/text.ts';
+import { explained, StorageFault } from '../store/faults.ts';
+import { expectWhole } from '../store/open.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
 import { addFiles, DATABASE, dropTokens, readBackup, SETTINGS, SKILLS } from './backup/archive.ts';
 import { say } from './output.ts';
@@ -52,6 +54,7 @@ function expectPossible(home: string, file: string, force: boolean): void {
         `没有可备份的内容：Nodgate 还没有在 ${home} 运行过。`,
       ),
     );
+  expectWhole(join(home, DATABASE));
   if (isFolder(file))
     throw new Problem(
       t(
@@ -84,6 +87,8 @@ export async function backup(args: string[]): Promise<number> {
   try {
     written = write(home, file);
   } catch (error) {
+    const fault = explained(error, join(home, DATABASE));
+    if (fault instanceof StorageFault && fault.kind === 'damaged') throw fault;
     const reason = errorCode(error) ?? messageOf(error);
     throw new Problem(
       t(

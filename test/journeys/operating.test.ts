@@ -198,6 +198,17 @@ describe('backup and restore', () => {
     expect(await run(world, 'restore', 'b')).toEqual(refusal('does not belong'));
     expect(readdirSync(world.home).filter((name) => name.includes('restor'))).toEqual([]);
   });
+
+  test.each([
+    ['empty', ''],
+    ['no database', 'x'.repeat(4096)],
+  ])('a database that is %s is named as the cause, and the last backup stays', async (_, content) => {
+    const machine = new Machine();
+    machine.write(join(machine.home, 'nodgate.db'), content);
+    machine.write(join(machine.root, 'b'), 'the last');
+    expect(await run(machine, 'backup', '--force', 'b')).toEqual(refusal('nodgate.db is damaged'));
+    expect(machine.read(join(machine.root, 'b'))).toBe('the last');
+  });
 });
 
 describe('pruning', () => {

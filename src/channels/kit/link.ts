@@ -2,8 +2,10 @@
 
 import { on, once } from 'node:events';
 import WebSocket from 'ws';
+import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
+import { errorCode } from '../../system/paths.ts';
 import { SendError } from '../contract.ts';
 import { naming, unreachable } from './errors.ts';
 import type { Route } from './request.ts';
@@ -52,7 +54,18 @@ interface Options {
   mostFrameBytes?: number;
 }
 
-export async function openLink(route: Route, url: string, { signal, headers, mostFrameBytes }: Options): Promise<Link> {
+function tooLarge({ name }: Route, mostBytes: number): Problem {
+  const most = size(mostBytes);
+  return new Problem(
+    naming(
+      `${name.en} sent more than ${most} in one piece, which was not read. If a message goes unanswered, send it in smaller parts.`,
+      `${name.zh}一次发来的数据超过 ${most}，没有读取。如有消息未获回复，请分成几段重发。`,
+    ),
+  );
+}
+
+export async function openLink(route: Route, url: string, options: Options): Promise<Link> {
+  const { signal, headers, mostFrameBytes = MOST_FRAME_BYTES } = options;
   const proxy = proxyFor(url, route.proxy);
   const agent = proxy ? await agentVia(proxy) : undefined;
   signal.throwIfAborted();
@@ -60,7 +73,7 @@ export async function openLink(route: Route, url: string, { signal, headers, mos
     agent,
     headers,
     handshakeTimeout: HANDSHAKE_MS,
-    maxPayload: mostFrameBytes ?? MOST_FRAME_BYTES,
+    maxPayload: mostFrameBytes,
   });
   let failure: Error | undefined;
   let closing = false;
@@ -85,7 +98,13 @@ export async function openLink(route: Route, url: string, { signal, headers, mos
   socket.on('unexpected-response', (_, response) =>
     end(new LinkRefused(route, response.statusCode ?? 0, response.headers)),
   );
-  socket.on('error', (error) => end(unreachable(route.name, error)));
+  socket.on('error', (error) =>
+    end(
+      errorCode(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH'
+        ? tooLarge(route, mostFrameBytes)
+        : unreachable(route.name, error),
+    ),
+  );
   socket.prependOnceListener('close', (code: number) => {
     end(new LinkClosed(route, code));
     clearTimeout(silence);

@@ -61,10 +61,10 @@ test('a link that answers nothing is given up', async () => {
   expect(String(await drain(link))).toMatch(/gone silent/);
 });
 
-test('an oversized frame ends the link', async () => {
+test('an oversized frame ends the link, and the network is not blamed', async () => {
   const url = await serve((client) => client.send('x'.repeat(100)));
   const link = await openLink(route, url, { signal: stopper().signal, mostFrameBytes: 10 });
-  expect(await drain(link)).toMatchObject([{ failure: 'retry' }]);
+  expect(String(await drain(link))).toContain('sent more than 10 B in one piece');
 });
 
 test('a refused upgrade gives its status, and an abort ends a handshake that hangs', async () => {
