@@ -20,9 +20,18 @@ export function dollars(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }
 
-export function size(bytes: number): string {
+function inUnits(bytes: number, round: (tenths: number) => number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes * 1.0001)) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
+  return `${round((10 * bytes) / 1024 ** power) / 10} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+export function size(bytes: number): string {
+  return inUnits(bytes, Math.round);
+}
+
+/** Rounded up, so that what is just over a limit never reads as the limit itself. */
+export function oversize(bytes: number): string {
+  return inUnits(bytes, Math.ceil);
 }
 
 /** The start of a text in at most `length` UTF-16 units, with no character cut in half. */

@@ -1,6 +1,6 @@
 // Takes one outbox row one step further: sends its next part, edits its message, or removes it.
 import { type Carrier, type Part, type Receipt, SendError } from '../channels/contract.ts';
-import { size } from '../i18n/format.ts';
+import { oversize, size } from '../i18n/format.ts';
 import { type Language, t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
 import type { Outgoing } from './message.ts';
@@ -75,8 +75,8 @@ function filePart({ text }: Outgoing, data: Buffer, most: number): Part {
   throw new SendError(
     'permanent',
     t(
-      `${name} is ${size(data.length)}, and this app takes files of up to ${size(most)}.`,
-      `${name} 有 ${size(data.length)}，而这个应用最多只能发送 ${size(most)} 的文件。`,
+      `${name} is ${oversize(data.length)}, and this app takes files of up to ${size(most)}.`,
+      `${name} 有 ${oversize(data.length)}，而这个应用最多只能发送 ${size(most)} 的文件。`,
     ),
   );
 }

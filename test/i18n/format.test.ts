@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { clipped, dollars, duration, size } from '../../src/i18n/format.ts';
+import { clipped, dollars, duration, oversize, size } from '../../src/i18n/format.ts';
 
 test.each([
   [1234, '1.2 s', '1.2 秒'],
@@ -29,4 +29,8 @@ test('clipped text is well formed, short enough and the start of the whole', () 
       expect(value.startsWith(short.replace(/…$/, ''))).toBe(true);
     }),
   );
+});
+
+test('a size just over a limit does not read as the limit', () => {
+  expect([120 * 1024 + 1, 50 * 1024 ** 2 + 1, 60 * 1024 ** 2].map(oversize)).toEqual(['120.1 KB', '50.1 MB', '60 MB']);
 });

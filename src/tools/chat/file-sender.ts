@@ -2,7 +2,7 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Address } from '../../channels/contract.ts';
-import { size } from '../../i18n/format.ts';
+import { oversize, size } from '../../i18n/format.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -33,7 +33,7 @@ export function assertSendable(path: string, stats: Stats): void {
     );
   if (stats.size === 0) throw new Problem(t(`${name} is empty.`, `${name} 是空文件。`));
   if (stats.size > MOST_BYTES) {
-    const [is, most] = [size(stats.size), size(MOST_BYTES)];
+    const [is, most] = [oversize(stats.size), size(MOST_BYTES)];
     throw new Problem(t(`${name} is ${is}; at most ${most} can be sent.`, `${name} 有 ${is}，最多只能发送 ${most}。`));
   }
 }

@@ -1,5 +1,5 @@
 // A change to a text file: from its bytes to text, and from the new text to bytes and a card.
-import { size } from '../../i18n/format.ts';
+import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
@@ -26,7 +26,7 @@ export type TextChange = Write & { diff: Diff };
 export async function textFile(path: string, old: Snapshot | undefined): Promise<TextFile> {
   if (!old) return { path, old, text: '', encoding: UTF8, damaged: false };
   if (!old.whole) {
-    const [actual, limit] = [size(old.size), size(MAX_WHOLE_BYTES)];
+    const [actual, limit] = [oversize(old.size), size(MAX_WHOLE_BYTES)];
     throw fileProblem(
       path,
       t(

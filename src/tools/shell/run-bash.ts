@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { clipped, size } from '../../i18n/format.ts';
+import { clipped, oversize, size } from '../../i18n/format.ts';
 import { code, plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -69,8 +69,8 @@ function checkCommand(command: string): void {
   if (bytes > MAX_COMMAND_BYTES) {
     throw new Problem(
       t(
-        `The command is ${size(bytes)}, and the limit is ${size(MAX_COMMAND_BYTES)}. Write it to a file and run that.`,
-        `命令长 ${size(bytes)}，超过了 ${size(MAX_COMMAND_BYTES)} 的上限。请先写入文件再运行。`,
+        `The command is ${oversize(bytes)}, and the limit is ${size(MAX_COMMAND_BYTES)}. Write it to a file and run that.`,
+        `命令长 ${oversize(bytes)}，超过了 ${size(MAX_COMMAND_BYTES)} 的上限。请先写入文件再运行。`,
       ),
     );
   }
