@@ -25,10 +25,9 @@ function withinBudget(lines: string[]): string[] {
 
 function recalled(memories: Memories, scope: string, words: string, timeZone: string | undefined): string | undefined {
   const fadedBefore = Date.now() - FADES_AFTER_MS;
-  const candidates = [
-    ...memories.search([scope], words, MOST_RELEVANT, fadedBefore),
-    ...memories.recent(scope, MOST_RECENT, fadedBefore),
-  ];
+  const recent = memories.recent(scope, MOST_RECENT, fadedBefore);
+  if (recent.length === 0) return undefined;
+  const candidates = [...memories.search([scope], words, MOST_RELEVANT, fadedBefore), ...recent];
   const lines = withinBudget([...new Set(candidates.map((memory) => forModel(memory, timeZone)))]);
   if (lines.length === 0) return undefined;
   const heading =
