@@ -15,9 +15,19 @@ const USAGE = t(
 );
 const PRIVATELY = t('Use /skills in a private chat for your own skills.', '你自己的技能请在私聊中用 /skills 管理。');
 
+/** A skill's own description is written for the model, in one language. */
+const BUILT_IN: Record<string, Text> = {
+  'check-chart': t('Checks a chart or map before sending it.', '发送图表或地图前先检查一遍。'),
+  'explain-with-flowchart': t('Draws how a task was done.', '用流程图说明任务是怎么完成的。'),
+  'markdown-notes': t('Finds, writes and links your notes.', '查找、撰写和关联你的笔记。'),
+};
+
 function skillLine({ name, description, origin }: Skill): Text {
-  const mark = origin === 'built-in' && t(' (built in)', '（内置）');
-  return joined([verbatim(`- ${code(name)}`), mark, verbatim(` ${plain(clipped(description, 100))}`)], '');
+  const summary = origin === 'built-in' && BUILT_IN[name];
+  const words = summary
+    ? t(` (built in) ${summary.en}`, `（内置）${summary.zh}`)
+    : verbatim(` ${plain(clipped(description, 100))}`);
+  return joined([verbatim(`- ${code(name)}`), words], '');
 }
 
 function brokenLine({ folder, fault }: Broken): Text {

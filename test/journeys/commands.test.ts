@@ -61,8 +61,7 @@ describe.each(['en', 'zh'])('in %s', (language) => {
     for (const [command, en, zh] of REPLIES) {
       const { text } = await world.reply(command);
       expect.soft(text, command).toContain(language === 'en' ? en : zh);
-      // A skill's trigger is its author's text, and the built-in ones name their words in both languages.
-      if (!command.startsWith('/skills')) expect.soft(HAN.test(text), command).toBe(language === 'zh');
+      expect.soft(HAN.test(text), command).toBe(language === 'zh');
       expect.soft(text, command).not.toMatch(/\*\*|`|\\|undefined|\[object/);
     }
     expect(world.model.requests).toEqual([]);

@@ -135,3 +135,11 @@ test("/skills names what is broken, deletes only the user's own, and keeps them 
   expect(readdirSync(own)).toEqual([]);
   expect(readFileSync(join(root, 'elsewhere/SKILL.md'), 'utf8')).toContain('linked');
 });
+
+test('/skills describes every built-in skill in both languages', () => {
+  const { en, zh } = skillsCommand(setUp().library, () => true).run({ args: '', direct: true }).text;
+  for (const name of readdirSync(BUILT_IN_SKILLS)) {
+    expect(en).toContain(`\`${name}\` (built in) `);
+    expect(zh).toMatch(new RegExp(`\`${name}\`（内置）\\p{sc=Han}`, 'u'));
+  }
+});
