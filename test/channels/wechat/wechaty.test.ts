@@ -234,5 +234,14 @@ describe('on the mock puppet', () => {
 
     expect(errors.map(({ failure }) => failure)).toEqual([...Array(7).fill('retry'), 'permanent']);
     expect(errors[7].message).toContain('error 1205');
+    expect(errors.some(({ mayHaveArrived }) => mayHaveArrived)).toBe(false);
+  });
+
+  test('a send that the puppet is slow to confirm may have arrived', async () => {
+    const { channel } = await loggedIn();
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const sending = channel.send(to(OWNER), text('Hi'), 'k');
+    vi.advanceTimersByTime(30_000).useRealTimers();
+    await expect(sending).rejects.toMatchObject({ failure: 'retry', mayHaveArrived: true });
   });
 });

@@ -24,6 +24,10 @@ const LOGGED_OUT = t(
   "WeChat is not logged in. Scan the code on Nodgate's terminal when it appears.",
   '微信未登录。请在 Nodgate 的终端出现二维码后扫码。',
 );
+const SCAN = t(
+  `Scan the code on Nodgate's terminal with WeChat. If it runs as a service, stop that and use "nodgate start" to log in.`,
+  '请用微信扫描 Nodgate 终端上的二维码。如果它作为服务运行，请先停止服务，再用“nodgate start”登录。',
+);
 
 export function puppetFailed(error: unknown): Text {
   if (error instanceof Problem) return error.text;
@@ -111,7 +115,7 @@ export class Account {
       if (SCANNED.includes(status)) {
         if (!this.isLoggedIn) changed(t('Scanned. Confirm the login on the phone.', '已扫码，请在手机上确认登录。'));
       } else if (qrcode) {
-        changed(t("Scan the code on Nodgate's terminal with WeChat.", '请用微信扫描 Nodgate 终端上的二维码。'));
+        changed(SCAN);
         if (qrcode !== shown) this.host.announce(verbatim(renderUnicodeCompact(qrcode, { border: 2 })));
         shown = qrcode;
       }

@@ -4,6 +4,7 @@ import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { type Channel, type ChannelHost, type Part, SendError } from '../../contract.ts';
 import { within } from '../../kit/deadline.ts';
+import { TimedOut } from '../../kit/errors.ts';
 import { MOST_DOWNLOAD_BYTES, readAtMost, refuseIfOver } from '../../kit/request.ts';
 import { toPlainMessage } from '../../markdown/plain.ts';
 import { Account, PUPPET, puppetFailed } from './account.ts';
@@ -53,7 +54,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
       } catch (error) {
         const failure = !account.isLoggedIn ? 'sign-in' : tries < MOST_TRIES ? 'retry' : 'permanent';
         if (failure === 'retry') failedTries.set(key, tries);
-        throw new SendError(failure, puppetFailed(error));
+        throw Object.assign(new SendError(failure, puppetFailed(error)), { mayHaveArrived: error instanceof TimedOut });
       }
     },
     download: async ({ ref }) => {
