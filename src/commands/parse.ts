@@ -13,6 +13,7 @@ const VERBS: Record<string, string[]> = {
   search: ['搜索'],
   delete: ['remove', 'forget', '删除', '移除'],
   set: ['设置'],
+  test: ['测试'],
   run: ['运行'],
   pause: ['暂停'],
   resume: ['恢复'],

@@ -9,7 +9,7 @@ import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Command, Invocation } from './contract.ts';
-import { firstWord } from './parse.ts';
+import { firstVerb } from './parse.ts';
 
 const LISTS = { deny: t('Deny', '禁止'), ask: t('Ask', '询问'), allow: t('Allow', '允许') };
 type List = keyof typeof LISTS;
@@ -118,11 +118,12 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
     name: 'rules',
     summary: t('Show, add and test approval rules', '查看、添加和测试审批规则'),
     run: (invocation) => {
-      const [verb, rest] = firstWord(invocation.args.replace(/^add\s+/i, ''));
+      const typed = firstVerb(invocation.args);
+      const [verb, rest] = typed[0] === 'add' && typed[1] ? firstVerb(typed[1]) : typed;
       const list = NAMES.find((name) => name === verb || LISTS[name].zh === verb);
-      if (!verb) return { text: show(invocation) };
+      if (['', 'list', 'show'].includes(verb)) return { text: show(invocation) };
       if (rest && list) return { text: add(invocation, list, rest) };
-      if (rest && verb === 'remove') return { text: remove(rest) };
+      if (rest && verb === 'delete') return { text: remove(rest) };
       return { text: rest && verb === 'test' ? test(invocation, rest) : USAGE };
     },
   };
