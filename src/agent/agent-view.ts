@@ -25,8 +25,8 @@ export function orphanLines({ sessions, automations }: ReturnType<Agents['users'
       ),
     automations > 0 &&
       t(
-        `Automations that use it (${automations}) will fail. See /schedules.`,
-        `有 ${automations} 个自动任务在用它，之后会运行失败，见 /schedules。`,
+        `Automations that use it (${automations}) will be paused when next due. See /schedules.`,
+        `有 ${automations} 个自动任务在用它，到点时会被暂停，见 /schedules。`,
       ),
   ];
   return lines.filter((line) => line !== false);
