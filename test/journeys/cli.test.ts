@@ -20,7 +20,7 @@ describe('with no config', () => {
     const terminal = terminalOf(machine.spawn([command], { stdin: 'pipe', env: { LANG } }));
     expect(await terminal.type(request, card)).toContain('touch hello');
     expect(made()).toEqual([]);
-    expect(await terminal.type(yes, footer)).toContain('ANTHROPIC_API_KEY');
+    expect(await terminal.type(yes, footer)).toMatch(/nodgate init.*_API_KEY/);
     terminal.child.stdin.end();
 
     expect(await terminal.exited).toBe(0);
