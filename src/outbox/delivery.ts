@@ -19,9 +19,10 @@ const NEVER = Number.POSITIVE_INFINITY;
 const LONGEST_BACKOFF_MS = 60_000;
 /** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
-const TRIES_IN_DOUBT = 3;
-/** The send itself may be what breaks the link, so from here on the channel's return is no sign of life. */
-const MOST_TRIES_IN_DOUBT = 2 * TRIES_IN_DOUBT;
+/** Each try of a send that may have arrived can be one more copy, so after these they come a minute apart. */
+const QUICK_TRIES_IN_DOUBT = 3;
+/** The send itself may be what breaks the link, so from here on it waits for the person, and not for the channel. */
+const MOST_TRIES_IN_DOUBT = 6;
 /** About half a minute of an outage. */
 const TRIES_BEFORE_ELSEWHERE = 6;
 const NOT_CONFIGURED = t('It is not running. Check its part of the config.', '该渠道没有在运行，请检查它的配置。');
@@ -169,13 +170,15 @@ export class Delivery {
     const { db, log, onFailed } = this.deps;
     const known = error instanceof SendError ? error : undefined;
     let failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
-    // Each try of a send that may have arrived can be one more copy, so the next waits for a sign of life.
-    const doubtful = known?.mayHaveArrived === true && this.#countDoubt(row.address) % TRIES_IN_DOUBT === 0;
-    if (doubtful || (failure === 'hold' && hadSends)) failure = this.#queue.suspect(row) ? 'permanent' : 'hold';
+    const doubts = known?.mayHaveArrived ? this.#countDoubt(row.address) : 0;
+    const mayBeItsFault = doubts > 0 ? doubts % QUICK_TRIES_IN_DOUBT === 0 : failure === 'hold' && hadSends;
+    if (doubts >= MOST_TRIES_IN_DOUBT) failure = 'hold';
+    if (mayBeItsFault && this.#queue.suspect(row)) failure = 'permanent';
     const reason = textOf(error);
     log.warn({ address: row.address, failure, attempts, err: known ? undefined : error }, `not sent: ${reason.en}`);
     if (failure === 'retry') {
-      const wait = known?.retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, 500 * 2 ** (attempts - 1));
+      const backoff = doubts < QUICK_TRIES_IN_DOUBT ? 500 * 2 ** (attempts - 1) : LONGEST_BACKOFF_MS;
+      const wait = known?.retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, backoff);
       const firm = known?.retryAfterMs !== undefined;
       this.#queue.hold(row.address, { until: Date.now() + wait, firm, attempts }, reason);
     } else if (failure === 'hold' || failure === 'sign-in') {

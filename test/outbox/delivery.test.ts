@@ -107,6 +107,19 @@ test('a send that breaks the link each time is not repeated at every return of t
   expect(sent).toEqual(['Done.']);
 });
 
+test('a send that is cut off three times in a row goes a minute later, though nobody writes', async () => {
+  const failures = [true, true, true].map(lost);
+  const { outbox, delivery, sent, alarms } = chat({}, () => failures.shift());
+  outbox.send(CHAT, { text: 'Done.' });
+  for (let waits = 0; waits < 3; waits++) {
+    await delivery.idle();
+    vi.setSystemTime(Date.now() + alarms.at(-1));
+    delivery.wake(CHAT);
+  }
+  await delivery.idle();
+  expect([alarms, sent]).toEqual([[500, 1000, 60_000], ['Done.']]);
+});
+
 test('a long outage whose last try is in doubt ends with the reply delivered', async () => {
   const failures = [...Array(8).fill(false), true].map(lost);
   const { outbox, delivery, sent } = chat({}, () => failures.shift());
