@@ -55,6 +55,7 @@ test("with the home as working folder in full-auto, no tool reaches the gateway'
     call('find_files', { pattern: '**/{private.txt,id_rsa,a.txt}' }),
     read('project/link/private.txt'),
     call('copy_file', { from: '.nodgate/private.txt', to: 'copy' }),
+    call('copy_file', { from: 'project/a.txt', to: '.nodgate/private.txt/below' }),
     call('send_file', { path: '.nodgate/private.txt' }),
     call('run_bash', { command: 'grep -r needle .' }),
     write('.nodgate/config.json'),
@@ -65,7 +66,7 @@ test("with the home as working folder in full-auto, no tool reaches the gateway'
     expect(text).toContain('a.txt');
     expect(text).not.toMatch(/id_rsa|private/);
   }
-  expect(refused).toEqual(Array(6).fill(expect.stringMatching(/^Refused/)));
+  expect(refused).toEqual(Array(7).fill(expect.stringMatching(/^Refused/)));
 });
 
 test('an edit out of scope tells nothing about the file before an owner has approved', async () => {

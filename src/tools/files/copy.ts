@@ -1,10 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { size } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { tildePath } from '../../system/paths.ts';
+import { isFolder, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { pathInput, resolved, type Snapshot, snapshotAt } from './disk.ts';
 import { fileProblem, MISSING } from './problems.ts';
@@ -36,8 +36,7 @@ function draftCopy(from: string, to: string, writer: Writer, context: CallContex
 /** As with `cp`, a file that is copied to a folder keeps its name. */
 function targetOf(from: string, to: string, context: CallContext): string {
   const named = resolved(to, context);
-  const isFolder = to.endsWith('/') || statSync(named, { throwIfNoEntry: false })?.isDirectory();
-  return isFolder ? resolved(join(named, basename(from)), context) : named;
+  return to.endsWith('/') || isFolder(named) ? resolved(join(named, basename(from)), context) : named;
 }
 
 export function copyFileTool(writer: Writer): Tool {
