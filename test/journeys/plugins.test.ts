@@ -52,6 +52,16 @@ test('the example is added live, found, checked and shown whole, and its card ou
   expect(textsOf(await world.turn(entry('More')))[0]).toContain('There is no tool');
 });
 
+test('a card whose plugin no longer loads says so when it is approved', async () => {
+  const world = await withPlugins({ p: PLIANT }, {});
+  world.ask(act());
+  const card = await world.card('act');
+  world.write(join(world.root, 'p/index.mjs'), 'throw new Error("broken")');
+  await world.restart();
+  world.telegram.press(card, labelsOf(card)[0]);
+  await eventually('the card to say why', () => card.text.includes('the tool is not available'));
+});
+
 test.each([
   ['nothing', []],
   ['a read that a rule allows', [{ kind: 'read', path: 'a' }]],

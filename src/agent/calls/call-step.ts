@@ -19,6 +19,7 @@ const BATCH_LENGTH = 100_000;
 const LEAST_LENGTH = 3000;
 
 const CHANGED = t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。');
+const UNAVAILABLE = t('Not run: the tool is not available now.', '未执行：该工具目前不可用。');
 
 interface Dependencies {
   db: Database;
@@ -81,15 +82,17 @@ export class CallStep {
   async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
     const { examiner, runner } = this.deps;
     let examined: Examined;
+    let whyNot = UNAVAILABLE;
     try {
       await examiner.load(turn, call, signal);
       signal.throwIfAborted();
+      whyNot = CHANGED;
       const judged = examiner.judge(turn, call, this.#roomFor(call));
       if (this.#turnAway(turn, judged)) return undefined;
       examined = await examiner.examine(judged);
     } catch (error) {
       signal.throwIfAborted();
-      runner.settle(turn, call, 'failed', { text: messageOf(error) }, call.shown && CHANGED);
+      runner.settle(turn, call, 'failed', { text: messageOf(error) }, call.shown && whyNot);
       return undefined;
     }
     signal.throwIfAborted();
