@@ -7,7 +7,7 @@ const WEEKDAYS_ZH = '日一二三四五六';
 
 function daysOf(day: string, weekdays: string): Text {
   if (day !== '*') return t(`monthly on day ${Number(day)}`, `每月 ${Number(day)} 日`);
-  if (weekdays === '*') return t('every day', '每天');
+  if (weekdays === '*' || weekdays.includes('0-7')) return t('every day', '每天');
   const en = weekdays.replace(/\d/g, (digit) => WEEKDAYS[Number(digit) % 7] ?? digit);
   const zh = weekdays.replace(/\d/g, (digit) => `周${WEEKDAYS_ZH[Number(digit) % 7]}`);
   return t(
