@@ -123,7 +123,9 @@ export class Tabs {
       try {
         const now = await this.describe([step.ref]).catch(() => undefined);
         if (!isDeepStrictEqual(now, { ...shown, targets: [shown.targets[at]] }))
-          throw new Error(`the page or ${step.ref} has changed`);
+          throw new Error(
+            `the page or ${step.ref} has changed${at > 0 ? ', perhaps by an earlier step. Send it in a call of its own' : ''}`,
+          );
         begun = true;
         this.#accepting = step.accept === true;
         await perform(this.#page(), step);
