@@ -6,7 +6,7 @@ import { call, userText } from '../fakes/anthropic.ts';
 import { FakeRobot } from '../fakes/robots.ts';
 import { bash, delegating } from '../journeys/kit.ts';
 import { World } from '../support/gateway.ts';
-import { integrityOf, receiptsOf, workLeft } from '../support/stored.ts';
+import { hasOpenBatch, integrityOf, receiptsOf, workLeft } from '../support/stored.ts';
 import { eventually } from '../support/util.ts';
 
 const PRELOAD = new URL('die-at-commit.mjs', import.meta.url);
@@ -47,9 +47,11 @@ class Run {
   /** Returns whether the gateway got as far as that commit. */
   async crashAt(commit) {
     const died = await this.#live({ NODE_OPTIONS: `--import=${PRELOAD}?commit=${commit}&side=${SIDE}` });
-    const receipts = this.world.telegram.messages.length > 0 ? receiptsOf(this.world) : [];
+    const hasSpoken = this.world.telegram.messages.length > 0;
+    const receipts = hasSpoken ? receiptsOf(this.world) : [];
+    const cutTheBatch = hasSpoken && hasOpenBatch(this.world);
     if (died) await this.#live();
-    this.#checkEffects();
+    this.#checkEffects(cutTheBatch);
     this.#checkChat(died, receipts);
     this.#checkNotice(died, receipts);
     expect(this.world.model.refusals).toEqual([]);
@@ -87,7 +89,7 @@ class Run {
     }
   }
 
-  #checkEffects() {
+  #checkEffects(cutTheBatch) {
     const { world, task, part } = this;
     const [main, batch, delegated] = task.results;
     expect([...this.#approved]).toEqual(Object.keys(UNTOUCHED));
@@ -97,6 +99,7 @@ class Run {
     const [a, b] = BATCH.map((name) => world.read(name));
     expect(isWarning(batch) ? ['old\n', 'old, new\n'] : ['old, new\n']).toContain(a);
     expect(b, 'a batch is all or nothing').toBe(a);
+    if (cutTheBatch) expect(a, 'a batch that was cut off is rolled back').toBe('old\n');
     const results = [main, batch, part.results[0]];
     for (const result of results) expect(result.failed, result.text).toBe(isWarning(result));
     expect(world.telegram.messages.some(isWarning), 'the person hears it too').toBe(results.some(isWarning));

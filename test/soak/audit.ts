@@ -1,23 +1,25 @@
 // Judges a finished soak by what the chats show and what the commands left on the disk.
 import { answeredBy, CHATS, commandOn, NEW_SESSION, SET_ASIDE } from './crowd.ts';
 
+const KILLS_TO_SET_ASIDE = 5;
+
 const serialOf = ({ text }) => Number(/^Reply (\d+) /.exec(text)?.[1]);
 const isUnknown = ({ text }) => text.includes('Outcome unknown');
 
 export class Audit {
   breaches = [];
   messages = { answered: 0, setAside: 0 };
-  commands = { ranOnce: 0, outcomeUnknown: 0, stoppedByNew: 0, denied: 0 };
+  commands = { ranOnce: 0, outcomeUnknown: 0, stoppedByNew: 0, taskEndedFirst: 0, denied: 0 };
   repeats = 0;
 
   constructor(
     private world,
     crowd,
-    inDoubt,
+    { inDoubt, kills },
   ) {
     for (const id of CHATS) {
       const [said, shown] = [crowd.said, world.telegram.messages].map((all) => all.filter(({ chat }) => chat === id));
-      this.#checkAnswers(said, shown);
+      this.#checkAnswers(said, shown, kills);
       this.#checkOrder(shown.filter((message) => serialOf(message) && !(message.silent && inDoubt.has(message))));
       this.#checkRepeats(shown, inDoubt);
     }
@@ -26,7 +28,12 @@ export class Audit {
     for (const { text } of world.telegram.messages) if (text.includes('hit an error')) this.breaches.push(text);
   }
 
-  #checkAnswers(said, shown) {
+  #checkAnswers(said, shown, kills) {
+    // The chat does not show when a turn began, only that it was after its session did.
+    const killsOfSession = (message, notice) => {
+      const began = said.findLast(({ id, text }) => id < message.id && text === '/new')?.id ?? 0;
+      return kills.filter((at) => at >= began && at < notice.id).length;
+    };
     for (const message of said) {
       const { id, chat, text } = message;
       const later = shown.filter((each) => each.id > id);
@@ -37,8 +44,10 @@ export class Audit {
       const isRenewed = text === '/new' && later.some((each) => each.id < nextNew && each.text.includes(NEW_SESSION));
       if (serials.size > 1) this.breaches.push(`${text} in chat ${chat} was answered ${serials.size} times`);
       else if (serials.size === 1 || isRenewed) this.messages.answered++;
-      else if (text !== '/new' && next?.text.includes(SET_ASIDE)) this.messages.setAside++;
-      else this.breaches.push(`${text} in chat ${chat} was never answered`);
+      else if (text === '/new' || !next?.text.includes(SET_ASIDE))
+        this.breaches.push(`${text} in chat ${chat} was never answered`);
+      else if (killsOfSession(message, next) >= KILLS_TO_SET_ASIDE) this.messages.setAside++;
+      else this.breaches.push(`${text} in chat ${chat} was set aside too soon`);
     }
   }
 
@@ -68,13 +77,16 @@ export class Audit {
   #checkCommand(file, { verdict, given, ranEarly }, mentions) {
     const trace = this.world.read(file);
     const isApproved = given && verdict === 'Approve';
-    const isOwed = mentions.some(({ text }) => text.startsWith('✅ Approved') && !text.includes('Not run'));
+    const isOwed = mentions.some(({ text }) => text.startsWith('✅ Approved'));
+    const endedFirst = trace === undefined && mentions.some(({ text }) => text.includes('the task ended first'));
     if (trace?.split('began').length > 2) this.breaches.push(`${file} ran twice`);
     else if (trace !== undefined && (ranEarly || !isApproved)) this.breaches.push(`${file} ran unapproved`);
     else if (mentions.some(isUnknown)) this.commands.outcomeUnknown++;
     else if (mentions.some(({ text }) => text.includes('Stopped before'))) this.commands.stoppedByNew++;
     else if (trace === 'began\nended\n') this.commands.ranOnce++;
-    else if (trace !== undefined || isOwed) this.breaches.push(`${file} did not finish, and nobody was told`);
+    else if (endedFirst) this.commands.taskEndedFirst++;
+    else if (trace !== undefined || isOwed)
+      this.breaches.push(`${file} was approved, but neither finished nor was cut off`);
     else if (given && !isApproved) this.commands.denied++;
   }
 }

@@ -133,7 +133,7 @@ test(`${KILLS} kills under load from ${CHATS.length} chats lose nothing, with se
     clearInterval(people);
   }
 
-  const { breaches, messages, commands, repeats } = new Audit(world, crowd, weather.inDoubt);
+  const { breaches, messages, commands, repeats } = new Audit(world, crowd, weather);
   const integrity = integrityOf(world);
   const report = {
     seed: SEED,
@@ -154,4 +154,5 @@ test(`${KILLS} kills under load from ${CHATS.length} chats lose nothing, with se
   expect(breaches, `breaches with seed ${SEED}`).toEqual([]);
   expect(integrity).toBe('ok');
   expect(messages.answered).toBeGreaterThan(0);
+  expect(commands.ranOnce).toBeGreaterThan(0);
 });

@@ -1,4 +1,5 @@
 // What goes wrong around the gateway, and what is on the wire at any moment.
+import { receiptsOf } from '../support/stored.ts';
 import { dice } from './dice.ts';
 
 const BAD_GATEWAY = { code: 502, description: 'Bad Gateway' };
@@ -27,6 +28,8 @@ export class Weather {
   openSends = 0;
   /** Messages that the platform took, though the gateway may not have heard so. Only these may be repeated. */
   inDoubt = new Set();
+  /** The id of the newest message at each kill. */
+  kills = [];
   #spell = CALM;
   #lastSent = new Map();
   #spells;
@@ -50,11 +53,14 @@ export class Weather {
     this.#spell = CALM;
   }
 
-  /** A chat has one send in flight at most, so a death leaves only its last in doubt. */
+  /** A chat has one send in flight at most, so a death leaves only its last in doubt, unless its receipt was stored. */
   async afterKill() {
     // The answer to this comes behind whatever the dead process had written to its sockets.
     await (await fetch(this.world.telegram.url, { headers: { connection: 'close' } })).text();
-    for (const message of this.#lastSent.values()) this.inDoubt.add(message);
+    this.kills.push(this.world.telegram.lastMessageId);
+    if (this.#lastSent.size === 0) return;
+    const known = new Set(receiptsOf(this.world).map(({ messageId }) => Number(messageId)));
+    for (const message of this.#lastSent.values()) if (!known.has(message.id)) this.inDoubt.add(message);
     this.#lastSent.clear();
   }
 
