@@ -15,7 +15,7 @@ const ROWS = [
   { title: `Memory after ${REPLIES + 1} replies`, key: 'memoryBytes', show: megabytes, aim: within(1.5) },
   { title: 'Message to reply', key: 'replyMs', show: ms, aim: within(3) },
   { title: `${CHATS} chats at once`, key: 'crowdMs', show: ms, aim: within(3) },
-  { title: 'First reply', key: 'firstReplyMs', show: ms },
+  { title: 'Start to first reply', key: 'coldReplyMs', show: ms },
   {
     title: 'First model request',
     key: 'firstRequestBytes',

@@ -39,7 +39,7 @@ async function converse(child, telegram, anthropic) {
   const crowdMs = await ask(`${CHATS} chats at once`, others);
   return {
     startMs,
-    firstReplyMs,
+    coldReplyMs: startMs + firstReplyMs,
     replyMs: median(replyTimes),
     memoryBytes,
     crowdMs,
