@@ -9,6 +9,8 @@ import { say, warn } from './output.ts';
 
 // A gateway is idle most of its life. Left to grow, V8's space for young objects adds some 20 MB that it never needs.
 setFlagsFromString('--semi-space-growth-factor=1');
+// Where memory is plentiful, V8 lets garbage grow to three times what is live: some 100 MB under load, for no gain in speed.
+setFlagsFromString('--heap-growing-percent=50');
 
 const USAGE = t(
   `Usage: nodgate <command>
