@@ -17,7 +17,7 @@ import type { Command, Size } from './systems.ts';
 const MOST = { side: 1366, pixels: 1_100_000 };
 /** For a window to react before the next step. */
 const SETTLE_MS = 300;
-const TIMEOUT_MS = { base: 20_000, aCharacter: 100 };
+const TIMEOUT_MS = { base: 20_000, aCharacter: 300 };
 
 function shownSize({ width, height }: Size): Size {
   const scale = Math.min(1, MOST.side / Math.max(width, height), Math.sqrt(MOST.pixels / (width * height)));

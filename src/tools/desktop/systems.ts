@@ -17,8 +17,8 @@ export interface System {
   input(step: Input, screen: Size): Command[];
 }
 
-/** xdotool borrows a spare key for each character that the keyboard lacks, and windows need time to notice. */
-const KEY_GAP_MS = { ascii: 12, other: 80 };
+/** xdotool borrows a spare key for each character that the keyboard lacks, and a window that looks too late misses it. */
+const KEY_GAP_MS = { ascii: 12, other: 240 };
 
 const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
 const words = (...parts: (string | number)[]): string[] => parts.map(String);
