@@ -54,9 +54,10 @@ interface Options {
   mostFrameBytes?: number;
 }
 
-function tooLarge({ name }: Route, mostBytes: number): Problem {
+function tooLarge({ name }: Route, mostBytes: number): SendError {
   const most = size(mostBytes);
-  return new Problem(
+  return new SendError(
+    'retry',
     naming(
       `${name.en} sent more than ${most} in one piece, which was not read. If a message goes unanswered, send it in smaller parts.`,
       `${name.zh}一次发来的数据超过 ${most}，没有读取。如有消息未获回复，请分成几段重发。`,
