@@ -12,15 +12,15 @@ async function nodgate(machine, args, env) {
 
 describe('with no config', () => {
   test.each([
-    ['start', 'C.UTF-8', 'run touch hello', 'y', '/deny', 'rule-based'],
-    ['chat', 'zh_CN.UTF-8', '运行 touch hello', '同意', '拒绝', '练习模型'],
-  ])('%s (%s) opens the practice model, whose card is real', async (command, LANG, request, yes, card, footer) => {
+    ['start', 'C.UTF-8', 'run touch hello', 'y', '/deny', 'rule-based', 'ANTHROPIC_API_KEY'],
+    ['chat', 'zh_CN.UTF-8', '运行 touch hello', '同意', '拒绝', '练习模型', 'DEEPSEEK_API_KEY'],
+  ])('%s (%s) opens the practice model, whose card is real', async (command, LANG, request, yes, card, footer, key) => {
     const machine = new Machine();
     const made = () => readdirSync(machine.root, { recursive: true }).filter((path) => path.endsWith('hello'));
     const terminal = terminalOf(machine.spawn([command], { stdin: 'pipe', env: { LANG } }));
     expect(await terminal.type(request, card)).toContain('touch hello');
     expect(made()).toEqual([]);
-    expect(await terminal.type(yes, footer)).toMatch(/nodgate init.*_API_KEY/);
+    expect(await terminal.type(yes, footer)).toContain(key);
     terminal.child.stdin.end();
 
     expect(await terminal.exited).toBe(0);
