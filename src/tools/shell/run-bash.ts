@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { clipped, oversize, size } from '../../i18n/format.ts';
 import { code, plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { tildePath } from '../../system/paths.ts';
+import { isFolder, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Effect, type Preview, type Tool, type ToolResult } from '../contract.ts';
 import type { BackgroundProcesses } from './background.ts';
 import { type Command, report, runCommand } from './command.ts';
@@ -86,7 +86,7 @@ function checkCommand(command: string): void {
 }
 
 function checkWorkingFolder({ cwd, folder }: CallContext): void {
-  if (cwd === folder || (existsSync(cwd) && statSync(cwd).isDirectory())) return;
+  if (cwd === folder || isFolder(cwd)) return;
   throw new Problem(
     t(
       `The working folder ${cwd} is missing. Restore it, or choose another with /folder.`,
