@@ -8,6 +8,7 @@ import { median } from './round.mjs';
 import { loadSource } from './source.mjs';
 
 const PASSES = 100;
+const TRACKED_FILES = 2000;
 
 /** With the verdict that each must get, so that a wrong answer cannot pass for a quick one. */
 const COMMANDS = {
@@ -30,7 +31,9 @@ function furnish(home) {
   };
   for (const name of FILES) write(name, '');
   write('.nodgate/config.json', JSON.stringify(CONFIG));
+  for (let count = 0; count < TRACKED_FILES; count++) write(`app/src/part-${count % 40}/file-${count}.ts`, '');
   execFileSync('git', ['init', '--quiet', join(home, 'app')]);
+  execFileSync('git', ['add', '.'], { cwd: join(home, 'app') });
 }
 
 function time(command, judge) {
@@ -63,7 +66,7 @@ export async function policyMs() {
     const scope = [cwd, folder].map((path) => ({ path, readOnly: false }));
     const rights = { sessionId: 1, mode: 'custom', cwd, folder, scope };
     const judge = (command) => gate.judge('run_bash', [{ kind: 'shell', command, cwd }], rights);
-    // For its first two seconds a config file is read anew each time, since its timestamp could hide an edit.
+    // For its first two seconds a file is read anew each time, since its timestamp could hide an edit.
     await sleep(2100);
     const commands = Object.keys(COMMANDS);
     const passes = Array.from({ length: PASSES }, () => commands.map((command) => time(command, judge)));

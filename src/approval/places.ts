@@ -1,35 +1,33 @@
 // The places on this machine that the policy treats specially, by their real paths.
 
-import { lstatSync } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, resolve, sep } from 'node:path';
+import { delimiter, isAbsolute, resolve, sep } from 'node:path';
 import { packagePath } from '../system/package.ts';
 import { isWithin, realPath } from '../system/paths.ts';
+import { locate, type Place, type Route, routesTo } from './locate.ts';
 
 /** Relative to the user's home. */
-const CREDENTIALS = [
+const CREDENTIALS = routesTo([
   ...['.ssh', '.gnupg', '.netrc', '.git-credentials', '.config/git/credentials', '.password-store', '.vault-token'],
   ...['.aws', '.azure', '.aliyun', '.config/gcloud', '.kube', '.docker/config.json', '.config/rclone', '.config/gh'],
   ...['.npmrc', '.pypirc', '.cargo/credentials.toml', '.pgpass', '.my.cnf'],
   ...['.claude/.credentials.json', '.codex/auth.json', '.local/share/keyrings', 'Library/Keychains'],
-];
-const SYSTEM_CREDENTIALS = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private'];
+]);
+const SYSTEM_CREDENTIALS = routesTo(['/etc/shadow', '/etc/gshadow', '/etc/ssl/private']);
 
 /** What a shell, the desktop, git or a later session runs without being asked. Relative to the user's home. */
-const START_UP = [
+const START_UP = routesTo([
   ...['.profile', '.bashrc', '.bash_profile', '.bash_login', '.bash_logout', '.bash_aliases', '.config/fish'],
   ...['.zshenv', '.zprofile', '.zshrc', '.zlogin', '.zlogout', '.xprofile', '.gitconfig', '.config/git'],
   ...['.config/autostart', '.config/systemd', '.config/environment.d', 'Library/LaunchAgents'],
   'Nodgate/Skills',
-];
+]);
 const SYSTEM_START_UP = ['/etc', '/var/spool/cron', '/Library/LaunchAgents', '/Library/LaunchDaemons'];
 
-const SETTINGS = ['config.json', '.env'];
+const SETTINGS = routesTo(['config.json', '.env']);
 const OWN_CODE = packagePath();
 
-export interface Place {
-  path: string;
-  exists: boolean;
-}
+/** The PATH and the config seldom change between two decisions. */
+let latest: { key: string; routes: Route[] } | undefined;
 
 export interface Places {
   /** The gateway's home, and wherever its files really are. */
@@ -41,56 +39,31 @@ export interface Places {
 
 /** Looks afresh each time, since a link can be made at any moment. */
 export function placesOn(machine: {
+  /** A real path. */
   gatewayHome: string;
   userHome: string;
   env: NodeJS.ProcessEnv;
   /** What the config names that runs by itself. */
   configured: string[];
 }): Places {
-  const home = realPath(machine.userHome, sep);
-  const inHome = (names: string[]): string[] => names.map((name) => below(home, name));
-  // Whatever is put on the PATH could stand in for `ls`, which runs unasked.
-  const programs = (machine.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const locate = locator();
+  const { gatewayHome, env, configured } = machine;
+  const home = { path: realPath(machine.userHome, sep), exists: true };
+  let runsLater: Place[] | undefined;
   return {
     // Its settings may be links into a folder of dotfiles.
-    gateway: [machine.gatewayHome, ...SETTINGS.map((name) => locate(below(machine.gatewayHome, name)).path)],
-    credentials: [...inHome(CREDENTIALS), ...SYSTEM_CREDENTIALS].map(locate),
-    runsLater: () =>
-      [
-        ...inHome(START_UP),
-        ...SYSTEM_START_UP,
-        ...[...programs, ...machine.configured, OWN_CODE].map((path) => resolve(path)),
-      ].map(locate),
+    gateway: [gatewayHome, ...locate(SETTINGS, { path: gatewayHome, exists: true }).map(({ path }) => path)],
+    credentials: [...locate(CREDENTIALS, home), ...locate(SYSTEM_CREDENTIALS)],
+    runsLater: () => (runsLater ??= [...locate(START_UP, home), ...locate(programRoutes(env, configured))]),
   };
 }
 
-/** `join` without its normalising, which was a tenth of a decision. */
-function below(folder: string, name: string): string {
-  return folder.endsWith(sep) ? folder + name : folder + sep + name;
-}
-
-/** Most of the places do not exist. Finding that out without an exception, and each folder once, keeps a decision fast. */
-function locator(): (path: string) => Place {
-  const known = new Map<string, Place>();
-  const look = (path: string): Place => {
-    if (dirname(path) === path) return { path, exists: true };
-    const parent = locate(dirname(path));
-    const entry = below(parent.path, basename(path));
-    try {
-      const stats = parent.exists ? lstatSync(entry, { throwIfNoEntry: false }) : undefined;
-      return { path: stats?.isSymbolicLink() ? realPath(entry, sep) : entry, exists: stats !== undefined };
-    } catch {
-      // Out of our reach, and so out of a command's too.
-      return { path: entry, exists: false };
-    }
-  };
-  const locate = (path: string): Place => {
-    const place = known.get(path) ?? look(path);
-    known.set(path, place);
-    return place;
-  };
-  return locate;
+function programRoutes(env: NodeJS.ProcessEnv, configured: string[]): Route[] {
+  // Whatever is put on the PATH could stand in for `ls`, which runs unasked.
+  const onPath = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const paths = [...SYSTEM_START_UP, ...onPath, ...configured, OWN_CODE];
+  const key = paths.join('\0');
+  if (latest?.key !== key) latest = { key, routes: routesTo(paths.map((path) => resolve(path))) };
+  return latest.routes;
 }
 
 /** Like `isWithin`, but blind to letter case, as the disks of macOS and Windows are. For guarding, never for allowing. */

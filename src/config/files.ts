@@ -5,9 +5,6 @@ import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { errorCode, realPath } from '../system/paths.ts';
 
-/** File times are this coarse on some disks, so a younger file can change again without its stamp changing. */
-const COARSEST_CLOCK_MS = 2000;
-
 function encodingOf(bytes: Buffer): string | undefined {
   const start = bytes.toString('hex', 0, 2);
   if (start === 'fffe' || bytes[1] === 0) return 'utf-16le';
@@ -56,16 +53,5 @@ export function replaceText(path: string, text: string): void {
       ),
       { cause: error },
     );
-  }
-}
-
-/** A value that differs once any of the files has changed, or nothing when only reading them can tell. */
-export function stampOf(paths: readonly string[]): string | undefined {
-  try {
-    const stats = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-    if (stats.some((stat) => stat && Date.now() - stat.ctimeMs < COARSEST_CLOCK_MS)) return undefined;
-    return stats.map((stat) => stat && `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`).join();
-  } catch {
-    return undefined;
   }
 }

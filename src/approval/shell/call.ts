@@ -1,5 +1,5 @@
 import { basename, delimiter, isAbsolute, join } from 'node:path';
-import { isWithin, realPath } from '../../system/paths.ts';
+import { isWithin } from '../../system/paths.ts';
 import { entryExists } from './disk.ts';
 import { withoutGlobalOptions } from './family.ts';
 import type { Line } from './line.ts';
@@ -48,12 +48,12 @@ function callIn(setting: Setting): Call {
 }
 
 /** Whether the name leads to the system's own program, rather than to a function or a file of the project. */
-function isInstalled(name: string, { place: { env, cwd } }: Line): boolean {
+function isInstalled(name: string, { place: { env, cwd, realCwd } }: Line): boolean {
   if (name.includes('/')) return /^(\/usr)?\/bin\/[^/]+$/.test(name);
   if (env[`BASH_FUNC_${name}%%`] !== undefined) return false;
   if (BUILT_IN.has(name)) return true;
   const folders = (env.PATH ?? '/usr/bin:/bin').split(delimiter);
-  const projects = [cwd, realPath(cwd, '/')].filter((path) => path !== '/');
+  const projects = [cwd, realCwd].filter((path) => path !== '/');
   const isLocal = (folder: string): boolean => !isAbsolute(folder) || projects.some((path) => isWithin(folder, path));
   if (!folders.some(isLocal)) return true;
   const first = folders.find((folder) => !isAbsolute(folder) || entryExists(join(folder, name)));

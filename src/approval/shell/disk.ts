@@ -17,9 +17,14 @@ export function statOf(path: string): Stats | undefined {
   return attempt(() => statSync(path, { throwIfNoEntry: false }));
 }
 
+/** A link itself, not its target. */
+export function entryOf(path: string): Stats | undefined {
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
 /** True for a dangling link too. */
 export function entryExists(path: string): boolean {
-  return attempt(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+  return entryOf(path) !== undefined;
 }
 
 export function listFolder(path: string): Dirent[] | undefined {

@@ -4,6 +4,7 @@ import { toWords } from './words/pattern.ts';
 
 export interface Place {
   cwd: string;
+  realCwd: string;
   /** The user's, for `~` and `$HOME`. */
   home: string;
   /** What the command will get. */

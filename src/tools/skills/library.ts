@@ -1,11 +1,12 @@
 // Finds the skills on the disk. A file is read again only when it has changed.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { readText, stampOf } from '../../config/files.ts';
+import { readText } from '../../config/files.ts';
 import { size } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { errorCode, isWithin, realPath } from '../../system/paths.ts';
+import { stampOf } from '../../system/stamp.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 
 const MAX_SKILL_BYTES = 256 * 1024;

@@ -1,5 +1,5 @@
-import { appendFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { appendFileSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { makeWorld } from './world.ts';
 
 function withConfig(text) {
@@ -83,4 +83,46 @@ test('a repository of dotfiles is read as a whole', () => {
   write('home/notes/a.txt');
   commitAll('home');
   expect(analyse('git log -p', { cwd: `${home}/notes` }).reads).toEqual([{ path: home, recursive: true }]);
+});
+
+/** Every file now looks long settled, so that what it says is kept. */
+function ageAllFiles() {
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
+  onTestFinished(() => vi.useRealTimers());
+}
+
+test('a changed config is noticed, even with its size and time kept', () => {
+  const { cwd, write, unasked } = withConfig('[core]\neditor = ./x');
+  const config = `${cwd}/.git/config`;
+  const time = new Date(2020, 0);
+  utimesSync(config, time, time);
+  ageAllFiles();
+  expect(unasked('git status')).toBe(true);
+  const { size, ctimeMs } = statSync(config);
+  write('app/.git/config', readFileSync(config, 'utf8').replace('editor', 'pager '));
+  // The disk's clock must tick once, as it always has by the time that a file has settled.
+  do utimesSync(config, time, time);
+  while (statSync(config).ctimeMs === ctimeMs);
+  expect(statSync(config).size).toBe(size);
+  expect(unasked('git status')).toBe(false);
+});
+
+test('a submodule added later, or a link turned to another config, is noticed', () => {
+  const { cwd, git, commitAll, write, link, unasked } = makeWorld({ repository: true });
+  ageAllFiles();
+  write('app/vendor/a.txt');
+  commitAll('app/vendor');
+  git('app/vendor', 'config', 'core.fsmonitor', 'true');
+  expect(unasked('git status')).toBe(true);
+  git('app', 'add', 'vendor');
+  expect(unasked('git status')).toBe(false);
+
+  write('harmless.cfg');
+  write('harmful.cfg', '[core]\npager = ./x\n');
+  const verdicts = ['harmless.cfg', 'harmful.cfg'].map((target) => {
+    rmSync(`${cwd}/vendor/.git/config`);
+    link('app/vendor/.git/config', `../../../${target}`);
+    return unasked('git status');
+  });
+  expect(verdicts).toEqual([true, false]);
 });

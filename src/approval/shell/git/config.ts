@@ -1,12 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expandHome } from '../../../system/paths.ts';
-import { absolute, entryExists, statOf } from '../disk.ts';
+import { absolute } from '../disk.ts';
+import { readerOf } from './files.ts';
 
 /** A setting by section and key, in lower case. The subsection is dropped: `diff.pdf.textconv` is `diff.textconv`. */
 export type Setting = readonly [name: string, value: string];
 
-const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_FILES = 16;
 const LINE = /^(?:\[([\w-]+)(?:\.[\w.-]*|\s+"(?:\\.|[^"\\])*")?\]\s*)?(?:[#;].*|([a-z][\w-]*)\s*(?:=(.*))?)?$/is;
 
@@ -43,12 +42,14 @@ export function checksSignatures(text: string): boolean {
   return /%[-+ ]?G|\(\*?signature|^[-*]*signature/.test(text);
 }
 
+const settingsIn = readerOf((content) => parse(content.toString()));
+
 /** The settings of config files and all that they may include. Throws on anything git might read differently. */
 export function readSettings(paths: string[], home: string): Setting[] {
   const files = [...paths];
   const settings: Setting[] = [];
   for (const file of files) {
-    for (const [name, value] of parse(readSmall(file)?.toString() ?? '')) {
+    for (const [name, value] of settingsIn(file) ?? []) {
       if (/^include(if)?\.path$/.test(name)) files.push(settingPath(value, dirname(file), home));
       else settings.push([name, value]);
     }
@@ -61,14 +62,6 @@ export function settingPath(value: string, folder: string, home: string): string
   const path = expandHome(value.replace(/^"([^"]*)"$/, '$1'), home);
   if (/["\\#;\t\uFFFD]|^[~%:]|^\/(proc|dev)\//.test(path)) throw new Error('Not a simple path');
   return absolute(path, folder);
-}
-
-/** The content of a file, if it is there. Throws on a pipe or a huge file, which would hold up the gateway. */
-export function readSmall(path: string): Buffer | undefined {
-  if (!entryExists(path)) return undefined;
-  const stats = statOf(path);
-  if (!stats?.isFile() || stats.size > MAX_BYTES) throw new Error('Not an ordinary file');
-  return readFileSync(path);
 }
 
 function parse(text: string): Setting[] {

@@ -2,16 +2,22 @@
 // global config is trusted, as their PATH is.
 import { join } from 'node:path';
 import { isWithin, realPath } from '../../../system/paths.ts';
-import { ancestors, attempt, entryExists, listFolder, statOf } from '../disk.ts';
+import { ancestors, attempt, entryExists, entryOf, listFolder, statOf } from '../disk.ts';
 import type { Place } from '../line.ts';
 import type { Call } from '../programs/program.ts';
 import { isKnown } from '../words/pattern.ts';
-import { isHarmless, readSettings, readSmall, settingPath } from './config.ts';
+import { isHarmless, readSettings, settingPath } from './config.ts';
+import { readerOf } from './files.ts';
+import { submodules } from './submodules.ts';
 
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|(ALTERNATE_)?OBJECT_DIR\w+|EXTERNAL_DIFF|TRACE\w*)$/;
-/** The file mode of a submodule, as the index stores it. */
-const GITLINK = Buffer.from([0, 0, 0xe0, 0]);
 const MAX_REPOSITORIES = 64;
+const MAX_LINE = 8192;
+
+const lineIn = readerOf((content) => {
+  if (content.length > MAX_LINE) throw new Error('Not a one-line file');
+  return content.toString();
+});
 
 /** Records the repository around the call's folder as read. True if reading it starts no other program. */
 export function readRepository(call: Call): boolean {
@@ -21,7 +27,7 @@ export function readRepository(call: Call): boolean {
   if (root === undefined) return call.touch('list', '.');
 
   // Working in one package of a repository should not need a card for each `git status`.
-  const cwd = realPath(place.cwd, '/');
+  const cwd = place.realCwd;
   const above = root !== cwd && isWithin(cwd, root);
   const personal = above && holdsPersonalFiles(root, place);
   const seen = call.touch('read', above && !personal ? folder : root, 'tree');
@@ -45,7 +51,7 @@ function isQuiet(root: string, call: Call, seen: Set<string>): boolean {
   if (seen.add(root).size > MAX_REPOSITORIES) return false;
   const { home } = call.place;
   const dotGit = join(root, '.git');
-  const own = statOf(dotGit)?.isDirectory() ? realPath(dotGit, '/') : pointer(dotGit, root, 'gitdir: ');
+  const own = gitFolder(dotGit, root);
   if (own === undefined) return false;
   const shared = pointer(join(own, 'commondir'), own) ?? own;
   if (!isValid(own, shared)) return false;
@@ -60,23 +66,27 @@ function isQuiet(root: string, call: Call, seen: Set<string>): boolean {
     own === dotGit ? shared === own : workTrees.length > 0 || pointer(join(own, 'gitdir'), own) === dotGit;
   if (!belongs || !isWithin(own, shared)) call.touch('read', shared, 'tree');
 
-  const hashLength = settings.some(([name, value]) => name === 'extensions.objectformat' && /256/.test(value))
-    ? 32
-    : 20;
+  const sha256 = settings.some(([name, value]) => name === 'extensions.objectformat' && /256/.test(value));
   return (
     settings.every(isHarmless) &&
     workTrees.every((path) => path === root) &&
     !hooks.some((folder) => entryExists(join(folder, 'post-index-change'))) &&
-    submodules(own, hashLength)
+    submodules(own, sha256 ? 'sha256' : 'sha1')
       .filter((path) => entryExists(join(root, path, '.git')))
       .every((path) => isQuiet(realPath(path, root), call, seen))
   );
 }
 
+/** `.git` is the folder itself, a link to it, or a file that names it. */
+function gitFolder(dotGit: string, root: string): string | undefined {
+  if (entryOf(dotGit)?.isDirectory()) return dotGit;
+  return statOf(dotGit)?.isDirectory() ? realPath(dotGit, '/') : pointer(dotGit, root, 'gitdir: ');
+}
+
 /** Git passes over a broken `.git` and uses a repository further up, which has not been checked. */
 function isValid(own: string, shared: string): boolean {
   return (
-    /^(ref: refs\/|[\da-f]{40})/.test(readSmall(join(own, 'HEAD'))?.toString() ?? '') &&
+    /^(ref: refs\/|[\da-f]{40})/.test(lineIn(`${own}/HEAD`) ?? '') &&
     ['objects', 'refs'].every((name) => statOf(`${shared}/${name}/.`)?.isDirectory()) &&
     !entryExists(join(shared, 'objects/info/alternates'))
   );
@@ -84,29 +94,7 @@ function isValid(own: string, shared: string): boolean {
 
 /** The real path written in a one-line file. */
 function pointer(file: string, folder: string, prefix = ''): string | undefined {
-  const text = readSmall(file)?.toString();
+  const text = lineIn(file);
   if (!text?.startsWith(prefix)) return undefined;
   return realPath(text.slice(prefix.length).replace(/[\r\n]+$/, ''), folder);
-}
-
-/**
- * Git enters every submodule in the index, whether or not `.gitmodules` lists it. Searching for their mode is far
- * quicker than parsing each entry, and a chance match only yields a path with no repository in it.
- */
-function submodules(gitFolder: string, hashLength: number): string[] {
-  if (listFolder(gitFolder)?.some(({ name }) => name.startsWith('sharedindex.'))) throw new Error('A split index');
-  const index = readSmall(join(gitFolder, 'index')) ?? Buffer.alloc(0);
-  const paths: string[] = [];
-  for (let mode = index.indexOf(GITLINK); mode >= 0; mode = index.indexOf(GITLINK, mode + 1)) {
-    if (index.readUInt32BE(4) > 3) throw new Error('An index with compressed paths');
-    // Entries are aligned, so a match anywhere else is no mode.
-    if (mode % 8 !== 4) continue;
-    // The mode is followed by owner, group, size, hash, flags (twice as long if extended) and the path.
-    const flags = mode + 16 + hashLength;
-    const start = flags + ((index[flags] ?? 0) & 0x40 ? 4 : 2);
-    const path = index.toString('utf8', start, Math.max(start, index.indexOf(0, start)));
-    if (path.includes('\uFFFD')) throw new Error('A path that is not UTF-8');
-    paths.push(path);
-  }
-  return paths;
 }

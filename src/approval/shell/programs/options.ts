@@ -23,6 +23,9 @@ export interface Options {
   known: boolean;
 }
 
+/** Each list is read when its program is first met. */
+const defined = new Map<string, Flags>();
+
 /**
  * Reads a table's list of flags:
  *
@@ -33,6 +36,12 @@ export interface Options {
  *     -NUM                a bare number, as in `head -5`
  */
 export function defineFlags(list: string): Flags {
+  const flags = defined.get(list) ?? readFlags(list);
+  defined.set(list, flags);
+  return flags;
+}
+
+function readFlags(list: string): Flags {
   const flags = new Map<string, Flag>();
   for (const entry of list.split(/\s+/).filter(Boolean)) {
     const [, name = '', optional, roles] = /^(.+?)(?:(\[=\])|=(.*))?$/.exec(entry) ?? [];

@@ -1,7 +1,7 @@
 import { absolute, entryExists } from '../disk.ts';
 import type { Place } from '../line.ts';
 import type { Access, Depth } from '../touch.ts';
-import { defineFlags, type Flags, hasFlag, type Options, parseOptions, type Role } from './options.ts';
+import { defineFlags, hasFlag, type Options, parseOptions, type Role } from './options.ts';
 
 /** What a program's entry may ask about its call, and how it reports what the call does. */
 export interface Call {
@@ -55,10 +55,8 @@ export interface Usage {
 
 /** A program that is read-only when used as described. */
 export function looks(usage: Usage): Program {
-  let flags: Flags | undefined;
   return (args, call) => {
-    flags ??= defineFlags(usage.flags ?? '');
-    const options = parseOptions(args, flags, usage.ordered);
+    const options = parseOptions(args, defineFlags(usage.flags ?? ''), usage.ordered);
     const harmless = judgeWords(usage, options, call);
     const configured = usage.unlessSet?.split(' ').some((name) => call.place.env[name]);
     return harmless && options.known && !configured && (usage.only?.(options, call) ?? true);

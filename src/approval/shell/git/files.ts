@@ -1,0 +1,25 @@
+// Reads a repository's own files. An index can run to megabytes, so what a file said is kept until it changes.
+import { readFileSync } from 'node:fs';
+import { settledStamp } from '../../../system/stamp.ts';
+import { entryOf, statOf } from '../disk.ts';
+
+const MAX_BYTES = 32 * 1024 * 1024;
+const MAX_KEPT = 64;
+
+/** Gives nothing for a file that is not there. Throws on a pipe or a huge file, which would hold up the gateway. */
+export function readerOf<T>(parse: (content: Buffer) => T): (path: string) => T | undefined {
+  const kept = new Map<string, T>();
+  return (path) => {
+    const entry = entryOf(path);
+    if (!entry) return undefined;
+    const stats = entry.isSymbolicLink() ? statOf(path) : entry;
+    if (!stats?.isFile() || stats.size > MAX_BYTES) throw new Error('Not an ordinary file');
+    const stamp = settledStamp(stats);
+    if (stamp === undefined) return parse(readFileSync(path));
+    const key = `${stamp} ${path}`;
+    const value = kept.get(key) ?? parse(readFileSync(path));
+    if (kept.size >= MAX_KEPT) kept.clear();
+    kept.set(key, value);
+    return value;
+  };
+}
