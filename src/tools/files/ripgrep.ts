@@ -27,23 +27,29 @@ export interface Hit {
   text: string;
 }
 
+/** A file or folder, or a text that stands for the file at `path`. */
+export interface Haystack {
+  path: string;
+  text?: string;
+}
+
 /** The lines that match, as they are found. ripgrep is ended when the caller has had enough or `signal` aborts. */
 export async function* ripgrep(
   options: string[],
   query: string,
-  root: string,
+  { path: root, text: input }: Haystack,
   signal: AbortSignal,
 ): AsyncGenerator<Hit> {
   const { rgPath } = await import('@vscode/ripgrep');
-  const argv = [rgPath, ...FLAGS, ...options, `--regexp=${query}`, '--', root];
+  const argv = [rgPath, ...FLAGS, ...options, `--regexp=${query}`, '--', input === undefined ? root : '-'];
   try {
     let rest = '';
-    for await (const piece of streamed(argv, { cwd: '/', signal })) {
+    for await (const piece of streamed(argv, { cwd: '/', input, signal })) {
       const records = `${rest}${piece}`.split('\n');
       rest = records.pop() ?? '';
       for (const record of records) {
         const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(record) ?? [];
-        if (path) yield { path, line: Number(line), text: text.trimEnd() };
+        if (path) yield { path: input === undefined ? path : root, line: Number(line), text: text.trimEnd() };
       }
     }
   } catch (error) {

@@ -8,8 +8,9 @@ import { t } from '../../i18n/text.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, openFile, readStart, resolved, shortPath } from './disk.ts';
-import { detectEncoding, type Encoding } from './encoding.ts';
+import { decode, detectEncoding, type Encoding } from './encoding.ts';
 import { listing, previewLook, rootEntry } from './folders.ts';
+import { withLf } from './line-ends.ts';
 import { explaining, fileProblem } from './problems.ts';
 import { type Hit, ripgrep } from './ripgrep.ts';
 
@@ -29,19 +30,27 @@ function passFor(encoding: Encoding | undefined): string | undefined {
   return encoding?.bom || encoding?.charset === 'UTF-8' ? 'auto' : encoding?.charset;
 }
 
-function encodingAt(path: string): Encoding | undefined {
+function startOf(path: string): Buffer {
   const fd = openFile(path);
   try {
-    return detectEncoding(readStart(fd, MAX_WHOLE_BYTES));
+    return readStart(fd, MAX_WHOLE_BYTES);
   } finally {
     closeSync(fd);
   }
 }
 
+/** ripgrep takes a file whose lines end in a lone CR, as Excel for Mac can save them, for one line. */
+async function withCrLines(path: string): Promise<string | undefined> {
+  const bytes = startOf(path);
+  const encoding = bytes.length < MAX_WHOLE_BYTES && bytes.includes('\r') && detectEncoding(bytes);
+  const text = encoding ? await decode(bytes, encoding) : '';
+  return text.includes('\r') && !text.includes('\n') ? withLf(text) : undefined;
+}
+
 /** The pass that suits a file, or nothing for one that must not or cannot be shown. */
 function passAt(path: string, root: string, context: CallContext): string | undefined {
   try {
-    return isWithin(path, root) && !context.isHidden(path) ? passFor(encodingAt(path)) : undefined;
+    return isWithin(path, root) && !context.isHidden(path) ? passFor(detectEncoding(startOf(path))) : undefined;
   } catch {
     return undefined;
   }
@@ -53,18 +62,26 @@ function passesOver(root: string, context: CallContext): string[][] {
   // Other text read as UTF-16 is one endless line, which ripgrep would hold in memory.
   if (stats.isDirectory())
     return PASSES.map((pass) => (pass.startsWith('UTF-16') ? [pass, `--max-filesize=${MAX_WHOLE_BYTES}`] : [pass]));
-  const pass = passFor(encodingAt(root));
+  const pass = passFor(detectEncoding(startOf(root)));
   if (pass) return [[pass]];
   throw fileProblem(root, t('is not a text file. Try read_file.', '不是文本文件，请尝试直接读取。'));
 }
 
 async function* hitsIn(root: string, search: Search, context: CallContext, signal: AbortSignal): AsyncGenerator<Hit> {
   const suited = new Map<string, string | undefined>();
+  const literal = search.regex ? [] : ['--fixed-strings'];
   for (const [pass, ...limits] of passesOver(root, context)) {
-    const options = [`--encoding=${pass}`, ...limits, ...(search.regex ? [] : ['--fixed-strings'])];
-    for await (const hit of ripgrep(options, search.query, root, signal)) {
+    for await (const hit of ripgrep(
+      [`--encoding=${pass}`, ...limits, ...literal],
+      search.query,
+      { path: root },
+      signal,
+    )) {
       if (!suited.has(hit.path)) suited.set(hit.path, passAt(hit.path, root, context));
-      if (suited.get(hit.path) === pass) yield hit;
+      if (suited.get(hit.path) !== pass) continue;
+      const text = hit.line === 1 ? await withCrLines(hit.path).catch(() => undefined) : undefined;
+      if (text === undefined) yield hit;
+      else yield* ripgrep(literal, search.query, { path: hit.path, text }, signal);
     }
   }
 }

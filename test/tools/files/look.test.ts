@@ -111,6 +111,17 @@ describe('search_files', () => {
     },
   );
 
+  test.each([{ query: '预算' }, { query: '^\\p{Han}+ total$', regex: true }])(
+    'finds %j on the right lines where they end in a lone CR',
+    async (search) => {
+      const names = Object.keys(ENCODINGS);
+      const text = `${'first line '.repeat(50)}\r年度预算 total\rthird\r预算 total`;
+      const desk = openDesk(Object.fromEntries(names.map((name) => [name, ENCODINGS[name](text)])));
+      const lines = names.flatMap((name) => [`${name}:2: 年度预算 total`, `${name}:4: 预算 total`]);
+      expect((await desk.call('search_files', search)).split('\n').sort()).toEqual(lines.toSorted());
+    },
+  );
+
   test("takes the query as text, whatever the user's own ripgrep settings", async () => {
     const desk = openDesk({ a: '--files $(x) a.b\naxb\n', '../rgrc': '--invert-match\n' });
     vi.stubEnv('RIPGREP_CONFIG_PATH', join(desk.root, 'rgrc'));
