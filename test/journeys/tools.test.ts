@@ -101,3 +101,19 @@ test('null stands for an optional argument that is left out, and not for a requi
   expect(results[0].text).toContain('marmalade');
   expect(results[1].text).toMatch(/^Invalid input/);
 });
+
+test('a number, a list or an inner input in quotes is read as meant, and text stays text', async () => {
+  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  world.write('a.txt', 'one\ntwo\nthree\n');
+  const edits = JSON.stringify([{ path: 'a.txt', old_text: 'two', new_text: '2' }]);
+  const { results } = await world.turn(
+    call('read_file', { path: 'a.txt', offset: '2', limit: '1' }),
+    call('call_tool', { name: 'edit_files', input: JSON.stringify({ edits }) }),
+    call('write_file', { path: 'b.json', content: '{"a": 1}' }),
+    call('read_file', { path: 'a.txt', offset: 'true' }),
+  );
+  expect(results[0].text).toContain('two');
+  expect(results[0].text).not.toMatch(/\bone\b|three/);
+  expect([world.read('a.txt'), world.read('b.json')]).toEqual(['one\n2\nthree\n', '{"a": 1}']);
+  expect(results[3].text).toMatch(/^Invalid input.*received string/s);
+});

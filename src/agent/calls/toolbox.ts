@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { defineTool, type Tool, type ToolSource } from '../../tools/contract.ts';
 import type { CallBlock, ToolSpec } from '../models/contract.ts';
 import { findTools } from '../tools/find-tools.ts';
+import { unquoted, withoutNulls } from './slips.ts';
 
 const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
 
@@ -30,12 +31,6 @@ function sampleOf(schema: unknown, argument: string): unknown {
   if (type !== 'object') return choices?.[0] ?? (type === 'string' ? argument : 1);
   const fields = Object.keys(properties).filter((field) => required.includes(field) || RULED_FIELDS.includes(field));
   return Object.fromEntries(fields.map((field) => [field, sampleOf(properties[field], argument)]));
-}
-
-/** Some models write `null` for an argument that they mean to leave out. */
-function withoutNulls(input: unknown): unknown {
-  const fields = wrapped.shape.input.safeParse(input).data;
-  return fields ? Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) : input;
 }
 
 export class Toolbox {
@@ -93,8 +88,10 @@ export class Toolbox {
     if (!this.#tools.has(name)) await Promise.all(this.#sourcesOf(name).map((source) => source.load(signal)));
   }
 
-  /** Rules and cards see the inner tool of a `call_tool`. */
-  unwrap({ name, input }: Pick<CallBlock, 'name' | 'input'>): { tool: string; input: unknown } {
+  /** The call as it was meant, which is how rules, hooks and cards see it: for a `call_tool`, the inner one. */
+  unwrap({ name, input: written }: Pick<CallBlock, 'name' | 'input'>): { tool: string; input: unknown } {
+    const tool = this.get(name);
+    const input = tool ? unquoted(written, tool.input) : written;
     const inner = name === callTool.name ? wrapped.safeParse(input).data : undefined;
     return inner ? this.unwrap(inner) : { tool: name, input };
   }
