@@ -245,7 +245,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
       { action: 'type', ref: refIn(outline, 'Sum'), text: '1' },
       { action: 'click', ref: refIn(outline, 'Pay') },
     ];
-    expect(await result(browser('steps', { steps }))).toContain('Step 2 was not done');
+    expect(await result(browser('steps', { steps }))).toMatch(/Step 2 was not done.*by an earlier step/);
     expect(site.seen).not.toContain('site.test/paid');
     expect(await result(browser('click', { ref: refIn(outline, 'Freeze') }))).toContain('not respond');
     await result(browser('close'));

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
-import { bash, delegating, held } from './kit.ts';
+import { AT_NOON, bash, delegating, held } from './kit.ts';
 
 const TOLD = 'was summarised';
 const TOO_LONG = { status: 400, type: 'invalid_request_error', message: 'prompt is too long: 9 tokens > 8 maximum' };
@@ -156,7 +156,7 @@ test('a /compact that fails in the middle of a task does not hold up every later
 });
 
 test('/compact waits for Continue once the day is spent', async () => {
-  const world = await start({ limits: { dayUsd: 1 } });
+  const world = await start({ ...AT_NOON, limits: { dayUsd: 1 } });
   world.ask({ blocks: ['Dear.'], usage: { output_tokens: 150_000 } });
   await world.telegram.sees('Dear.');
   const card = await world.reply('/compact');

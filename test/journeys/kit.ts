@@ -6,6 +6,10 @@ import { eventually } from '../support/util.ts';
 
 export const FULL_AUTO = { defaults: { mode: 'full-auto' } };
 
+const hoursPastNoon = new Date().getUTCHours() - 12;
+/** A time zone in which the day will not end during a test. */
+export const AT_NOON = { timezone: `Etc/GMT${hoursPastNoon < 0 ? '' : '+'}${hoursPastNoon}` };
+
 export const bash = (command) => call('run_bash', { command });
 
 export const picture = (background) =>

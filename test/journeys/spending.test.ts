@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { call, FakeAnthropic } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
-import { addVendors, bash, FULL_AUTO } from './kit.ts';
+import { AT_NOON, addVendors, bash, FULL_AUTO } from './kit.ts';
 
 const look = call('list_dir', { path: '.' });
 const text = (words) => ({ type: 'text', text: words });
@@ -11,7 +11,7 @@ const text = (words) => ({ type: 'text', text: words });
 const costing = (usd, block) => ({ blocks: [block], usage: { input_tokens: 0, output_tokens: usd * 100_000 } });
 
 test('cost counts cache reads and writes at their own prices, and the day survives a restart', async () => {
-  const world = await World.start();
+  const world = await World.start(AT_NOON);
   const usage = {
     input_tokens: 100_000,
     cache_read_input_tokens: 700_000,
@@ -62,7 +62,7 @@ test('the step limit asks too, and a raised limit with /retry takes its card awa
 });
 
 test("once the day's limit is spent nothing is asked of the model, in any session or after a restart, until an owner agrees", async () => {
-  const world = await World.start({ limits: { dayUsd: 1 } });
+  const world = await World.start({ ...AT_NOON, limits: { dayUsd: 1 } });
   world.ask(costing(1, text('Dear.')));
   await world.telegram.sees('Dear.');
   await world.restart();
@@ -142,7 +142,7 @@ test('a wrong key, an empty balance, an unknown model, a refusal and an empty re
 });
 
 test('Stop at a limit that a new message met does not ask again, even after a restart', async () => {
-  const world = await World.start({ limits: { dayUsd: 1 } });
+  const world = await World.start({ ...AT_NOON, limits: { dayUsd: 1 } });
   world.ask(costing(1.5, text('Dear.')));
   await world.telegram.sees('Dear.');
   const stopped = world.ask();
@@ -164,7 +164,7 @@ test.each([
   ['the price, when only its fee is known', 'openrouter', { cost: 0.02, is_byok: true }, '$1.00'],
   ['the price, when a cost could be in any currency', 'kimi', { cost: 7 }, '$1.00'],
 ])('a request counts at %s', async (_, vendor, reported, spent) => {
-  const world = await World.create();
+  const world = await World.create(AT_NOON);
   const [fake] = await addVendors(world, vendor);
   const [{ id }] = fake.listed;
   const models = [{ id, price: { input: 0, output: 10 } }];
