@@ -6,6 +6,7 @@ import type { CardContent } from './card.ts';
 /** What fits on a phone's screen together with the buttons. */
 const MOST = { characters: 900, lines: 24 };
 const EXCERPT = { characters: 160, lines: 4 };
+const AROUND_CHANGE = 30;
 
 function isLong(text: string): boolean {
   return revealed(text).length > MOST.characters || text.split('\n').length > MOST.lines;
@@ -17,6 +18,33 @@ export function prefaceOf({ form, block }: CardContent): string | undefined {
   return block && isLong(block.text) ? fenced(block.text, block.language) : undefined;
 }
 
+/** A long command's sting tends to be in its tail. */
+function bothEnds(text: string): string {
+  const head = text.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
+  const tail = text.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
+  return `${head}\n⋯\n${tail}`;
+}
+
+/** Where one line replaces another, leaves out most of the start and the end that they share. */
+function narrowedDiff(diff: string): string {
+  const lines = diff.split('\n');
+  for (const [at, old] of lines.entries()) {
+    const next = lines[at + 1];
+    if (!old.startsWith('-') || !next?.startsWith('+') || lines[at - 1]?.[0] === '-' || lines[at + 2]?.[0] === '+')
+      continue;
+    const shorter = Math.min(old.length, next.length);
+    let head = 1;
+    while (head < shorter && old[head] === next[head]) head++;
+    let tail = 0;
+    while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+    const [from, cut] = [Math.max(1, head - AROUND_CHANGE), Math.max(0, tail - AROUND_CHANGE)];
+    const narrowed = (line: string): string =>
+      line[0] + (from > 1 ? '⋯' : '') + line.slice(from, line.length - cut) + (cut > 0 ? '⋯' : '');
+    lines.splice(at, 2, narrowed(old), narrowed(next));
+  }
+  return lines.join('\n');
+}
+
 export function bodyOf({ form, block, lines = [] }: CardContent): Text[] {
   // A plan is prose, and approving it allows no call, so it is shown as a reply would be.
   if (form.kind === 'plan')
@@ -25,10 +53,7 @@ export function bodyOf({ form, block, lines = [] }: CardContent): Text[] {
   // A diff means little until its file is known; a command comes first, to show in a notification.
   const placed = (shown: Text[]): Text[] => (block.language === 'diff' ? [...lines, ...shown] : [...shown, ...lines]);
   if (!isLong(block.text)) return placed([verbatim(fenced(block.text, block.language))]);
-  // Both ends are shown, since a long command's sting tends to be in its tail.
-  const shown = revealed(block.text);
-  const head = shown.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
-  const tail = shown.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
-  const excerpt = fenced(`${head}\n⋯\n${tail}`.toWellFormed(), block.language);
+  const gist = block.language === 'diff' ? narrowedDiff(block.text) : block.text;
+  const excerpt = fenced((isLong(gist) ? bothEnds(revealed(gist)) : gist).toWellFormed(), block.language);
   return placed([verbatim(excerpt), t('**Shortened here. All of it is above.**', '**此处有省略，完整内容见上方。**')]);
 }

@@ -1,6 +1,6 @@
 // A webhook's token.
 import { randomBytes } from 'node:crypto';
-import { MASK } from '../config/secrets.ts';
+import { MASK } from '../i18n/mask.ts';
 import { hashOf } from '../system/guard.ts';
 
 /** The outbox key of the messages that carry one. They are left out of backups, and pruned early. */

@@ -1,13 +1,12 @@
 import { isAbsolute } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { plain } from '../i18n/markdown.ts';
+import { MASK } from '../i18n/mask.ts';
 import { trimmed } from './fields.ts';
 import { mcpEntries } from './schema/mcp.ts';
 import { SECRET_VARIABLE } from './schema/variables.ts';
 import type { Config } from './schema.ts';
 import { mapStrings, secrecyAt } from './shape.ts';
-
-export const MASK = '[redacted]';
 
 /** Anything shorter turns up in ordinary text, which masking would garble. */
 const SHORTEST = 8;

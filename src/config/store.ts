@@ -1,6 +1,7 @@
 // The config in force. It only ever moves from one good config to the next.
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { MASK } from '../i18n/mask.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import { stampOf } from '../system/stamp.ts';
@@ -10,7 +11,7 @@ import { withEntry, withSetting } from './edit.ts';
 import { readText, replaceText } from './files.ts';
 import { type Loaded, load, variablesOf } from './load.ts';
 import type { Config } from './schema.ts';
-import { MASK, Secrets, secretsInConfig, secretsInDotenv, secretsInEnvironment } from './secrets.ts';
+import { Secrets, secretsInConfig, secretsInDotenv, secretsInEnvironment } from './secrets.ts';
 import { mapStrings, type Path } from './shape.ts';
 import { Watcher } from './watcher.ts';
 

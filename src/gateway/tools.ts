@@ -36,7 +36,7 @@ export function commandConfinement({ config, gate, env }: Pick<Dependencies, 'co
 export function builtInTools(deps: Dependencies): Tool[] {
   const { db, config, outbox, journal, background, files, env, mask } = deps;
   return [
-    ...fileTools(db, journal),
+    ...fileTools(db, journal, mask),
     ...shellTools({ env, mask, background, confine: commandConfinement(deps) }),
     askUser,
     sendFile(files),

@@ -3,6 +3,10 @@ import { both, type Text } from './text.ts';
 
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]|(?! )\p{Zs}/gu;
 
+/** The selector after a picture, and the joiner between two, are part of what is seen. */
+const EMOJI_PART =
+  /(?<=\p{Extended_Pictographic})\ufe0f|(?<=\p{Extended_Pictographic}\ufe0f?)\u200d(?=\p{Extended_Pictographic})/uy;
+
 /** What misleads even in prose, where the joiners and selectors of emoji do no harm. */
 const MISLEADING = /[\p{Cc}\p{Bidi_Control}\u200b\u2060-\u2064]/gu;
 
@@ -12,7 +16,10 @@ function spelled(character: string): string {
 
 /** Spells out characters that hide or reorder text, so that what is read is what is there. */
 export function revealed(value: string): string {
-  return value.replace(INVISIBLE, spelled);
+  return value.replace(INVISIBLE, (character, at: number) => {
+    EMOJI_PART.lastIndex = at;
+    return EMOJI_PART.test(value) ? character : spelled(character);
+  });
 }
 
 /** Outside text as one line of plain words, in which not even a web address becomes a link. */

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MASK, Secrets } from '../../src/config/secrets.ts';
+import { Secrets } from '../../src/config/secrets.ts';
+import { MASK } from '../../src/i18n/mask.ts';
 import { API_KEY, BOT_TOKEN, open } from './support.ts';
 
 test('masks what the schema marks as secret, and nothing else in the config', () => {

@@ -117,3 +117,40 @@ test('a number, a list or an inner input in quotes is read as meant, and text st
   expect([world.read('a.txt'), world.read('b.json')]).toEqual(['one\n2\nthree\n', '{"a": 1}']);
   expect(results[3].text).toMatch(/^Invalid input.*received string/s);
 });
+
+test('a file that holds a secret cannot be written back with the mask in its place', async () => {
+  const world = await World.start(FULL_AUTO);
+  const saved = (port) => `KEY=${world.config.channels.telegram.token}\nPORT=${port}\n`;
+  world.write('.env', saved(3000));
+  const { results } = await world.turn(
+    call('read_file', { path: '.env' }),
+    call('write_file', { path: '.env', content: 'KEY=[redacted]\nPORT=4000\n' }),
+    call('edit_file', { path: '.env', old_text: '[redacted]\nPORT=3000', new_text: '[redacted]\nPORT=4000' }),
+    call('edit_file', { path: '.env', old_text: 'PORT=3000', new_text: 'PORT=5000' }),
+  );
+  expect(results[0].text).toContain('KEY=[redacted]');
+  for (const { text } of results.slice(1, 3)) expect(text).toContain('Edit the text around it');
+  expect(world.read('.env')).toBe(saved(5000));
+});
+
+test('a write that would change nothing gets no card, and says that line ends are kept', async () => {
+  const world = await World.start();
+  world.write('run.sh', 'echo a\r\n');
+  const { results } = await world.turn(
+    call('read_file', { path: 'run.sh' }),
+    call('write_file', { path: 'run.sh', content: 'echo a\n' }),
+  );
+  expect(results[1].text).toMatch(/nothing to change.*line ends/);
+  expect(world.read('run.sh')).toBe('echo a\r\n');
+});
+
+test('a card shows a small change in a very long line', async () => {
+  const world = await World.start();
+  const filler = '"x":1,'.repeat(2000);
+  world.write('a.json', `{${filler}"note":"⚠️ 👩‍💻","version":"1.0.0",${filler}"y":2}`);
+  world.ask(
+    call('read_file', { path: 'a.json' }),
+    call('edit_file', { path: 'a.json', old_text: '1.0.0', new_text: '1.0.1' }),
+  );
+  expect((await world.card('Shortened here')).text).toMatch(/-⋯.*⚠️ 👩‍💻.*1\.0\.0.{30}⋯\n\+⋯.*1\.0\.1.{30}⋯/);
+});

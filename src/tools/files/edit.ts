@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { size } from '../../i18n/format.ts';
+import { MASK } from '../../i18n/mask.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
@@ -7,7 +8,7 @@ import { type CallContext, defineTool, type Plan, type Tool } from '../contract.
 import { MAX_WHOLE_BYTES, pathInput, resolved } from './disk.ts';
 import { spliced, withLf } from './line-ends.ts';
 import { fileProblem, MISSING } from './problems.ts';
-import { changeTo, draftOf, type TextChange, textFile } from './text-change.ts';
+import { changeTo, draftOf, MASKED, type TextChange, textFile } from './text-change.ts';
 import type { Draft, Writer } from './writer.ts';
 
 const MAX_EDITS = 64;
@@ -42,7 +43,7 @@ function applied(text: string, edit: Edit): string | Text {
   const plain = withLf(text);
   const wanted = edit.old_text.replaceAll('\r\n', '\n');
   const start = plain.indexOf(wanted);
-  if (start === -1) return NO_MATCH;
+  if (start === -1) return wanted.includes(MASK) ? MASKED : NO_MATCH;
   const again = plain.indexOf(wanted, start + 1);
   return again === -1
     ? spliced(text, start, start + wanted.length, edit.new_text)
@@ -61,7 +62,7 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
     if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
     text = result;
   }
-  return changeTo(file, text);
+  return changeTo(file, text, writer);
 }
 
 function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {

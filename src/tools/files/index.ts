@@ -11,9 +11,9 @@ import { SeenFiles } from './seen.ts';
 import { writeFileTool } from './write.ts';
 import { Writer } from './writer.ts';
 
-export function fileTools(db: Database, journal: Journal): Tool[] {
+export function fileTools(db: Database, journal: Journal, mask: (text: string) => string): Tool[] {
   const seen = new SeenFiles(db);
-  const writer = new Writer(journal, seen);
+  const writer = new Writer(journal, seen, mask);
   return [
     readFileTool(seen),
     listDirTool(),

@@ -3,6 +3,9 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 
+const LONGEST_LINE = 100_000;
+const SHOWN = { before: 80, total: 300 };
+
 const FLAGS = [
   '--no-config',
   '--no-ignore-global',
@@ -15,15 +18,16 @@ const FLAGS = [
   '--crlf',
   '--with-filename',
   '--line-number',
+  '--column',
   '--null',
-  '--max-columns=300',
+  `--max-columns=${LONGEST_LINE}`,
   '--max-columns-preview',
 ];
 
 export interface Hit {
   path: string;
   line: number;
-  /** The line, or the start of a long one. */
+  /** The line, or of a long one the part around the match. */
   text: string;
 }
 
@@ -31,6 +35,14 @@ export interface Hit {
 export interface Haystack {
   path: string;
   text?: string;
+}
+
+function around(line: string, matchByte: number): string {
+  if (line.length <= SHOWN.total) return line;
+  const match = Buffer.from(line).toString('utf8', 0, matchByte).length;
+  if (match >= LONGEST_LINE) return `${clipped(line, SHOWN.before)} [the match is far into this line]`;
+  const start = Math.max(0, match - SHOWN.before);
+  return (start > 0 ? '…' : '') + clipped(line.slice(start), SHOWN.total).toWellFormed();
 }
 
 /** The lines that match, as they are found. ripgrep is ended when the caller has had enough or `signal` aborts. */
@@ -48,8 +60,13 @@ export async function* ripgrep(
       const records = `${rest}${piece}`.split('\n');
       rest = records.pop() ?? '';
       for (const record of records) {
-        const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(record) ?? [];
-        if (path) yield { path: input === undefined ? path : root, line: Number(line), text: text.trimEnd() };
+        const [, path, line, column, text = ''] = /^([^\0]+)\0(\d+):(\d+):(.*)$/s.exec(record) ?? [];
+        if (path)
+          yield {
+            path: input === undefined ? path : root,
+            line: Number(line),
+            text: around(text.trimEnd(), Number(column) - 1),
+          };
       }
     }
   } catch (error) {

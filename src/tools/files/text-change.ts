@@ -1,6 +1,8 @@
 // A change to a text file: from its bytes to text, and from the new text to bytes and a card.
+
 import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
+import { MASK } from '../../i18n/mask.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type Diff, diffOf } from './diff.ts';
@@ -9,7 +11,7 @@ import { documentFormat } from './documents.ts';
 import { decode, detectEncoding, type Encoding, encode, exactEncoding, UTF8 } from './encoding.ts';
 import type { Write } from './journal.ts';
 import { fileProblem } from './problems.ts';
-import type { Draft } from './writer.ts';
+import type { Draft, Writer } from './writer.ts';
 
 export interface TextFile {
   path: string;
@@ -63,7 +65,18 @@ async function unencodable({ path, encoding }: TextFile, text: string): Promise<
   );
 }
 
-export async function changeTo(file: TextFile, text: string): Promise<TextChange> {
+export const MASKED = t(
+  `holds a secret that the agent sees only as ${MASK}. Edit the text around it, and leave that part out.`,
+  `含有密钥，助手只能看到 ${MASK}。请只修改它前后的内容，不要带上这一段。`,
+);
+
+/** A model that writes back what it read would put the mask where the secret was, and the masked diff would hide that. */
+function losesSecret(old: string, next: string, mask: Writer['mask']): boolean {
+  return next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
+}
+
+export async function changeTo(file: TextFile, text: string, { mask }: Writer): Promise<TextChange> {
+  if (losesSecret(file.text, text, mask)) throw fileProblem(file.path, MASKED);
   const content = await encode(text, file.encoding);
   if (!content) throw await unencodable(file, text);
   return { path: file.path, old: file.old, content, diff: await diffOf(file.text, text) };
@@ -73,7 +86,14 @@ function tally({ added, removed }: Diff): string {
   return `+${added} −${removed}`;
 }
 
+const NO_CHANGE = t(
+  'already has this text, so there is nothing to change. Its line ends and encoding are always kept: a command can convert them.',
+  '已经是这些内容，无需修改。换行符和编码总会保持原样，如需转换请用命令。',
+);
+
 export function draftOf(changes: TextChange[]): Draft {
+  const same = ({ old, content }: TextChange): boolean => Buffer.isBuffer(content) && !!old?.bytes.equals(content);
+  if (changes.every(same)) throw fileProblem(changes.map(({ path }) => path).join(', '), NO_CHANGE);
   const heading = (path: string): string =>
     changes.length > 1 ? `=== ${tildePath(path).replaceAll('\n', '\\n')}\n` : '';
   const text = changes.map(({ path, diff }) => heading(path) + diff.text).join('\n\n');

@@ -28,6 +28,8 @@ export class Writer {
   constructor(
     private readonly journal: Journal,
     private readonly seen: SeenFiles,
+    /** Hides the gateway's secrets, as is done to all that the model reads. */
+    readonly mask: (text: string) => string,
   ) {}
 
   /** What a write to `path` would replace. Throws if it must not or cannot be replaced. */

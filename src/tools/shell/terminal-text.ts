@@ -1,4 +1,4 @@
-// From the bytes that programs print to the text that a terminal would have left on the screen.
+// From the bytes that programs print to text without a terminal's colours and redraws.
 import { isUtf8 } from 'node:buffer';
 
 const NEW_LINE = 0x0a;
@@ -11,10 +11,19 @@ const ESCAPES =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is for
   /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 
+/** A percentage that is no cell of a table, a rate, or the time left. */
+const PROGRESS = /(^|[ ([:])\d{1,3}(\.\d{1,2})? ?%|(B|b|bits|it)\/s\b|\bETA\b|--:--/;
+const BAR = /[^\p{L}]/gu;
+
 export function terminalText(bytes: Buffer): string {
   // NUL stays visible, because it is all that separates the names from `find -print0`.
   const text = decoded(bytes).replace(ESCAPES, '').replaceAll('\0', '␀');
-  return text.includes('\r') ? text.split('\n').map(lastDrawn).join('\n') : text;
+  return text.includes('\r')
+    ? text
+        .split('\n')
+        .map((line) => (line.includes('\r') ? withoutRedraws(line) : line))
+        .join('\n')
+    : text;
 }
 
 /** How many of the bytes can be read without those to come: whole lines, and most of one longer than `longestLine`. */
@@ -32,9 +41,14 @@ export function readableLength(bytes: Buffer, longestLine: number): number {
   );
 }
 
-/** A progress bar redraws its line after each carriage return. */
-function lastDrawn(line: string): string {
-  return line.split('\r').findLast(Boolean) ?? '';
+/**
+ * A progress bar redraws its line after each carriage return, and only its last state is kept. Any other carriage return
+ * is made visible: `awk` or `cut` on a file with CRLF leaves them between the very values that were asked for.
+ */
+function withoutRedraws(line: string): string {
+  const parts = line.split('\r').filter((part) => part.trim());
+  const label = (part: string | undefined): string | undefined => part && /^\P{N}*/u.exec(part)?.[0].replace(BAR, '');
+  return parts.filter((part, at) => !PROGRESS.test(part) || label(part) !== label(parts[at + 1])).join('␍');
 }
 
 /** Line by line, since one command can print UTF-8 messages around a GBK file. */

@@ -40,7 +40,7 @@ export function openDesk(files = {}) {
       desk.db?.close();
       desk.db = new Database(desk.database);
       desk.journal = new Journal(desk.db);
-      desk.tools = fileTools(desk.db, desk.journal);
+      desk.tools = fileTools(desk.db, desk.journal, (text) => text);
     },
     restart() {
       desk.reopen();

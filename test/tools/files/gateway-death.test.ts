@@ -5,7 +5,7 @@ import { build } from 'rolldown';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, scratchFolder } from '../../support/util.ts';
 
-const SEARCH = "await ripgrep([], 'never found', process.argv[1], new AbortController().signal).next();";
+const SEARCH = "await ripgrep([], 'never found', { path: process.argv[1] }, new AbortController().signal).next();";
 
 test('a search that prints nothing does not outlive the gateway', async () => {
   const path = join(scratchFolder(), 'pipe');

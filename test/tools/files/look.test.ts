@@ -140,6 +140,16 @@ describe('search_files', () => {
     await expect(openProject().call('search_files', search)).rejects.toThrow(message);
   });
 
+  test('shows a match that comes late in a long line', async () => {
+    const desk = openDesk({
+      a: `${'很长的段落。'.repeat(500)}年度预算是十万。${'尾'.repeat(900)}`,
+      b: `${'x'.repeat(200_000)}预算`,
+    });
+    const [a, b] = (await desk.call('search_files', { query: '预算' })).split('\n');
+    expect(a).toMatch(/^a:1: ….{78}年度预算是十万。尾{200,300}…$/);
+    expect(b).toMatch(/^b:1: x+… \[the match is far into this line\]$/);
+  });
+
   test('shows only the start of a giant line, and nothing of a binary', async () => {
     const desk = openDesk({ line: Buffer.alloc(10_000_000, 'needle '), binary: 'needle\0\x01\x02' });
     expect(await desk.call('search_files', { query: 'needle' })).toMatch(/^line:1: needle .{0,400}$/);

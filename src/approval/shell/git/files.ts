@@ -17,9 +17,10 @@ export function readerOf<T>(parse: (content: Buffer) => T): (path: string) => T 
     const stamp = settledStamp(stats);
     if (stamp === undefined) return parse(readFileSync(path));
     const key = `${stamp} ${path}`;
-    const value = kept.get(key) ?? parse(readFileSync(path));
-    if (kept.size >= MAX_KEPT) kept.clear();
-    kept.set(key, value);
-    return value;
+    if (!kept.has(key)) {
+      if (kept.size >= MAX_KEPT) kept.clear();
+      kept.set(key, parse(readFileSync(path)));
+    }
+    return kept.get(key);
   };
 }
