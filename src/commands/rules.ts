@@ -4,6 +4,7 @@ import { MODE_NAMES } from '../agent/labels.ts';
 import type { Settings } from '../agent/sessions/settings.ts';
 import type { Gate } from '../approval/gate.ts';
 import type { Verdict } from '../approval/policy.ts';
+import { tidyRule } from '../config/rule.ts';
 import type { ConfigStore } from '../config/store.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -26,6 +27,24 @@ interface Dependencies {
   toolbox: Toolbox;
   examiner: Examiner;
   gate: Gate;
+}
+
+function noSuchTool(rule: string): Problem {
+  const [, tool = '', argument] = /^([\w.-]+)[:(](.+?)(?::\*)?\)?$/s.exec(rule) ?? [];
+  if (argument && !/^(bash|sh|shell)$/i.test(tool))
+    return new Problem(
+      t(
+        `There is no tool named ${tool}. The usual ones are run_bash, read_file, write_file and web_fetch; * is any.`,
+        `没有名为 ${tool} 的工具。常用的有 run_bash、read_file、write_file 和 web_fetch，* 表示所有工具。`,
+      ),
+    );
+  const meant = `run_bash:${argument ?? rule}`;
+  return new Problem(
+    t(
+      `A rule starts with a tool's name. For a command, write ${meant}`,
+      `规则要以工具名开头。如果是命令，请写成 ${meant}`,
+    ),
+  );
 }
 
 export function rulesCommand({ store, settings, toolbox, examiner, gate }: Dependencies): Command {
@@ -55,14 +74,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
 
   const add = (invocation: Invocation, list: List, rule: string): Text => {
     const [tool = ''] = rule.split(':');
-    if (!tool.endsWith('*') && !toolbox.get(tool.trim()) && !toolbox.isExternal(tool)) {
-      throw new Problem(
-        t(
-          `A rule starts with a tool's name. For a command, write run_bash:${rule}`,
-          `规则要以工具名开头。如果是命令，请写成 run_bash:${rule}`,
-        ),
-      );
-    }
+    if (!tool.endsWith('*') && !toolbox.get(tool) && !toolbox.isExternal(tool)) throw noSuchTool(rule);
     if (!store.current.approval[list].includes(rule)) store.append(['approval', list], rule);
     return joined(
       [
@@ -84,7 +96,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
   };
 
   const judge = ({ session, chat }: Invocation, text: string): Verdict => {
-    const [, name = '', rest = ''] = /^([\w.-]+)(?::|\s|$)\s*(.*)$/s.exec(text) ?? [];
+    const [, name = '', rest = ''] = /^([\w.-]+)(?:[:：\s]|$)\s*(.*)$/s.exec(text) ?? [];
     // Only a real input tells what else such a tool declares, so it is judged by what they all have.
     if (toolbox.isExternal(name)) return gate.judge(name, [{ kind: 'external' }], settings.rights(session));
     const named = toolbox.get(name);
@@ -122,8 +134,8 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
       const [verb, rest] = typed[0] === 'add' && typed[1] ? firstVerb(typed[1]) : typed;
       const list = NAMES.find((name) => name === verb || LISTS[name].zh === verb);
       if (['', 'list', 'show'].includes(verb)) return { text: show(invocation) };
-      if (rest && list) return { text: add(invocation, list, rest) };
-      if (rest && verb === 'delete') return { text: remove(rest) };
+      if (rest && list) return { text: add(invocation, list, tidyRule(rest)) };
+      if (rest && verb === 'delete') return { text: remove(tidyRule(rest)) };
       return { text: rest && verb === 'test' ? test(invocation, rest) : USAGE };
     },
   };

@@ -33,7 +33,7 @@ export function trimmed(value: string): string {
 }
 
 /** Tidies a string or number before `schema` sees it. */
-function tidied<Value>(schema: z.ZodType<Value>, tidy = (typed: string): unknown => typed): Field<Value> {
+export function tidied<Value>(schema: z.ZodType<Value>, tidy = (typed: string): unknown => typed): Field<Value> {
   return z.preprocess(
     (value) => (typeof value === 'string' || typeof value === 'number' ? tidy(trimmed(String(value))) : value),
     schema,
@@ -182,20 +182,6 @@ export const toolName = tidied(
         '请填写工具名（write_file）或前缀（mcp__*）。',
       ),
     ),
-);
-
-export const rule = tidied(
-  z
-    .string()
-    .refine(
-      (value) => /^([\w.-]+\*?|\*)(:.+)?$/s.test(value),
-      advise(
-        'A rule is a tool (write_file) or a prefix (mcp__*), then an optional ":" and the start of its argument (run_bash:npm test).',
-        '规则是工具名（write_file）或前缀（mcp__*），后面可加英文冒号和参数的开头（run_bash:npm test）。',
-      ),
-    ),
-  // A pasted no-break space would leave a deny rule that looks right and matches nothing.
-  (typed) => typed.replace(/\s*:\s*/, ':').replaceAll('\u00a0', ' '),
 );
 
 /** A whole channel, or one chat in it as `channel:chatId`. */

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
 import { nearest } from './nearest.ts';
+import { rule } from './rule.ts';
 import { agent, builtInAgents } from './schema/agents.ts';
 import { browser } from './schema/browser.ts';
 import { dingtalk } from './schema/channels/dingtalk.ts';
@@ -44,7 +45,7 @@ const channels = z.strictObject({
   web: web.optional().describe('The web console, which is on unless it is turned off here.'),
 });
 
-const rules = field.list(field.rule).default([]);
+const rules = field.list(rule).default([]);
 
 const approval = z.strictObject({
   base: field.choice(['ask', 'auto-edit', 'full-auto']).default('ask').describe('The mode that custom builds on.'),

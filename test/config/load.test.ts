@@ -139,7 +139,7 @@ describe('faults', () => {
     [{ limits: { dayUsd: 0 } }, 'Give more than 0'],
     [{ limits: { turnSteps: 1.5 } }, 'Give a whole number'],
     [{ approval: { deny: ['git push'] } }, 'approval.deny cannot be "git push". A rule is'],
-    [{ approval: { deny: ['run_bash：rm'] } }, 'A rule is'],
+    [{ approval: { deny: ['run bash:rm'] } }, 'A rule is'],
     [{ approval: { allow: ['run_bash:'] } }, 'A rule is'],
     [{ approval: { allow: ['*_file'] } }, 'A rule is'],
     [telegram({ pollSeconds: 99 }), 'Give at most 50'],

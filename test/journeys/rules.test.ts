@@ -39,6 +39,10 @@ test('/rules explains what it cannot take, and tests any tool', async () => {
   const replies = {
     '/rules deny git push': /write run_bash:git push/,
     '/rules deny git push*': /A rule is a tool/,
+    '/rules deny Bash(rm:*)': /write run_bash:rm$/,
+    '/rules deny writefile:a': /no tool named writefile/,
+    '/rules deny *:*.pem': /works only at its end/,
+    '/rules deny run_bash:git * main': /works only at its end/,
     '/rules remove nothing': /There is no rule/,
     '/rules 删除 nothing': /There is no rule/,
     '/rules 添加 禁止 git push': /write run_bash:git push/,
@@ -72,4 +76,12 @@ test('an edit of the rules holds on the very next call, also behind call_tool an
   expect(task.results[1].text).toMatch(/Refused.*copy_\*/);
   expect(world.read('b')).toBeUndefined();
   await world.telegram.sees('The config was edited');
+});
+
+test("a rule typed with a phone's colon and quotes holds", async () => {
+  const world = await World.start();
+  await say(world, '/rules deny run_bash：“rm -rf”', 'saved: run_bash:rm -rf');
+  await say(world, '/rules test rm -rf x', 'It would be refused');
+  await say(world, '/rules deny web_fetch:*.example.com', 'saved: web_fetch:*.example.com');
+  await say(world, '/rules remove run_bash：“rm -rf”', 'Removed');
 });
