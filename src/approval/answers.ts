@@ -24,6 +24,7 @@ const WORDS = {
   always: ['always', 'always allow', '总是允许', '本会话总是允许'],
   deny: ['n', 'no', 'deny', 'send back', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否', '退回'],
 } as const;
+const NEVER_MIND = ['cancel', 'never mind', 'nevermind', '算了', '取消', '不改了'];
 const GO_ON = ['continue', '继续'];
 /** Only the button's own word: `no, the other one` may answer something that the agent said. */
 const DENIAL_WITH_REASON = /^(?:deny|拒绝)\s*[,:，：]\s*(\S.*)$/is;
@@ -73,7 +74,8 @@ export function bareAnswer(
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
   const word = wordAnswer(text);
   if (word) return word;
-  if (card.editor === from.personId) return { kind: 'edit', text };
+  if (card.editor === from.personId)
+    return NEVER_MIND.includes(normalised(text)) ? { kind: 'deny' } : { kind: 'edit', text };
   if (card.sessionId !== from.sessionId) return undefined;
   // Whatever else is said to a plan is what should change in it.
   const reason = form.kind === 'plan' ? text : form.kind === 'approval' && DENIAL_WITH_REASON.exec(text)?.[1];

@@ -85,7 +85,11 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
           '✏️ Reply to this message with the corrected version. It is now:',
           '✏️ 请回复这条消息，发送修改后的内容。目前是：',
         );
-    return { text: joined([ask, verbatim(fenced(form.editable ?? ''))]) };
+    const wayOut = t(
+      'The card can still be approved or denied as it is.',
+      '不想改了，也可以直接批准或拒绝原来的卡片。',
+    );
+    return { text: joined([ask, verbatim(fenced(form.editable ?? '')), wayOut]) };
   };
 
   const again = (invocation: Invocation): Reply => {

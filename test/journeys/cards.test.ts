@@ -273,3 +273,18 @@ describe('when the platform refuses', () => {
     expect(world.cards).toEqual([]);
   });
 });
+
+test("an edit with a phone's quotes gets a warning, and one that is called off is a denial", async () => {
+  const world = await World.start();
+  const task = world.ask(bash('touch "“a”"'));
+  const first = await world.card('“a”');
+  expect(first.text).not.toContain('curly');
+  world.telegram.press(first, 'Edit');
+  await world.telegram.sees('Send the corrected');
+  world.telegram.say('touch “b c”');
+  world.telegram.press(await world.card('curly quotes'), 'Edit');
+  await world.telegram.sees(/corrected.*“b c”/s);
+  world.telegram.say('算了');
+  await world.telegram.sees(task.answer);
+  expect(task.results.at(-1).text).toMatch(/denied/i);
+});

@@ -95,6 +95,16 @@ function checkWorkingFolder({ cwd, folder }: CallContext): void {
   );
 }
 
+const PHONE_PUNCTUATION = t(
+  '⚠️ The shell takes curly quotes and long dashes for letters. If they are a slip, use Edit.',
+  '⚠️ 命令里的弯引号或长横线会被当成普通文字。如果是误输入，请点“修改”。',
+);
+
+/** A phone's keyboard turns `"` into `“` and `--` into `—`. Inside straight quotes or a here-document they are meant. */
+function hasPhonePunctuation(command: string): boolean {
+  return !command.includes('<<') && /[“”‘’]| [—–]\w/.test(command.replace(/"[^"]*"|'[^']*'/g, ''));
+}
+
 function previewOf({ command, purpose, background }: Input, cwd: string): Preview {
   const folder = code(tildePath(cwd));
   const lines = [
@@ -102,6 +112,7 @@ function previewOf({ command, purpose, background }: Input, cwd: string): Previe
       ? t(`In ${folder}, in the background`, `目录：${folder}，后台运行`)
       : t(`In ${folder}`, `目录：${folder}`),
   ];
+  if (hasPhonePunctuation(command)) lines.push(PHONE_PUNCTUATION);
   // Nothing checks the purpose against the command, so the card says whose words they are.
   const words = plain(revealed(clipped(purpose?.trim() ?? '', PURPOSE_LENGTH)));
   if (words) lines.push(t(`The agent says: “${words}”`, `助手的说明：“${words}”`));
