@@ -28,6 +28,7 @@ export type Row =
   | 'read-outside'
   | 'write-outside'
   | 'runs-later'
+  | 'near-protected'
   | 'credentials'
   | 'widen'
   | 'question'
@@ -76,7 +77,7 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
       return [
         { row: plain && commands.every(({ readOnly }) => readOnly) ? 'look' : 'command' },
         ...reads.map((read) => ({ row: readRow(read, ground), path: read.path, namesOnly: read.namesOnly })),
-        ...writes.map(({ path, redirect }) => ({ row: writeRow(path, ground), path, redirect })),
+        ...writes.map(({ path, redirect, into }) => ({ row: writeRow(path, ground, into), path, redirect })),
       ];
     }
     default:
@@ -105,14 +106,16 @@ function readRow(read: Partial<Read> & { path: string }, { scope, places }: Grou
   return scope.some((folder) => isWithin(path, folder.path)) ? 'look' : 'read-outside';
 }
 
-function writeRow(path: string, { scope, places }: Ground): Row {
-  // Removing or moving a folder takes along what it holds.
-  if (isProtected(path, places) || holdsGateway(path, places) || holdsCredentials(path, places)) return 'protected';
+function writeRow(path: string, { scope, places }: Ground, into = false): Row {
+  // Removing or moving a folder takes along what it holds. Unpacking there only might reach it.
+  const holdsProtected = holdsGateway(path, places) || holdsCredentials(path, places);
+  if (isProtected(path, places) || (holdsProtected && !into)) return 'protected';
   if (scope.some((folder) => folder.readOnly && touches(folder.path, path))) return 'read-only';
   const [nearest] = scope
     .filter((folder) => (folder.readOnly ? touches : isWithin)(path, folder.path))
     .sort((a, b) => b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly));
   if (nearest?.readOnly) return 'read-only';
+  if (holdsProtected) return 'near-protected';
   if (places.runsLater().some((place) => touches(path, place.path))) return 'runs-later';
   return nearest ? 'write' : 'write-outside';
 }

@@ -162,6 +162,7 @@ export class Gate {
       places: this.#places(env, selfRunning(config)),
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
+      exists: existsSync,
     };
   }
 

@@ -2,14 +2,24 @@
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { code } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
-import { isWithin } from '../system/paths.ts';
+import { isWithin, tildePath } from '../system/paths.ts';
 import { type Act, type Concern, concernsOf, type Ground, type Row } from './concerns.ts';
 import { type Level, levelIn, strictestFirst } from './modes.ts';
 import { reasonFor } from './reasons.ts';
-import { catches, cover, coverLine, lineOf, namesTool, type Rule, rulesFor } from './rules.ts';
+import {
+  type Catch,
+  catches,
+  cover,
+  coverLine,
+  folderHolding,
+  lineOf,
+  namesTool,
+  type Rule,
+  rulesFor,
+} from './rules.ts';
 
 const READS: Row[] = ['look', 'read-outside', 'credentials', 'private-address'];
-const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials'];
+const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials', 'near-protected'];
 const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
@@ -37,6 +47,7 @@ export interface Case extends Ground {
   planning?: boolean;
   /** The real path of a rule's argument. */
   resolve(path: string): string;
+  exists(path: string): boolean;
 }
 
 /** What may be allowed for the session besides. For a read out of scope, the paths that it reads. */
@@ -72,6 +83,7 @@ export function decide(call: Case): Verdict {
   const levelOf = (concern: Concern): Level => levelIn(mode, concern);
   const custom = call.mode === 'custom';
   const deny = rulesFor(tool, rules.deny, call.resolve);
+  const caught = (rule: Rule): Catch => catches(rule, acts, call.exists);
 
   if (!isAmong(tool, call.tools)) return { kind: 'refuse', reads, reason: NOT_THIS_AGENTS };
   if (call.planning && concerns.some(({ row }) => !WHILE_PLANNING.includes(row)))
@@ -79,8 +91,8 @@ export function decide(call: Case): Verdict {
   // A process that outlived its run would wake the session again, past a pause or a deletion.
   if (call.exactCommands && concerns.some(({ row }) => row === 'background'))
     return { kind: 'refuse', reads, reason: NOT_UNATTENDED };
-  const denied = deny.find((rule) => catches(rule, acts) === 'yes');
-  if (denied) return { kind: 'refuse', reads, reason: ruleReason('deny', denied) };
+  const denied = deny.find((rule) => caught(rule) === 'yes');
+  if (denied) return { kind: 'refuse', reads, reason: denial(denied, call) };
   const barred = concerns.find((concern) => levelOf(concern) === 'refuse');
   if (barred) return { kind: 'refuse', reads, reason: reasonFor(barred) };
 
@@ -99,9 +111,9 @@ export function decide(call: Case): Verdict {
   // A rule must not hide a graver reason.
   const byRule = (reason: Text): Verdict =>
     ask(joined([reason, outside[0] && joined([t(', and ', '，而且'), reasonFor(outside[0])], '')], ''));
-  const suspected = deny.find((rule) => catches(rule, acts) === 'maybe');
+  const suspected = deny.find((rule) => caught(rule) === 'maybe');
   if (suspected) return byRule(ruleReason('maybe', suspected));
-  const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => catches(rule, acts) !== 'no');
+  const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => caught(rule) !== 'no');
   if (asked) return byRule(ruleReason('ask', asked));
 
   // Only as it was shown: in the foreground, and with nothing added.
@@ -160,8 +172,8 @@ function isGranted(concern: Concern, { tool, acts, grants }: Case, allow: Rule[]
     return grants.some((grant) => grant.kind === 'folder' && isWithin(path ?? '', grant.path));
   const line = lineOf(acts);
   if (!line || redirect || (row !== 'command' && row !== 'write')) return false;
-  const granted = grants.flatMap((grant) => (grant.kind === 'command' ? [{ words: grant.words, open: false }] : []));
-  return coverLine([...granted, ...allow], line);
+  const families = grants.flatMap((grant) => (grant.kind === 'command' ? grant.words.join(' ') : []));
+  return coverLine(allow, line, families);
 }
 
 function offerFor(open: Concern[], { tool, acts }: Case): Offer {
@@ -173,9 +185,19 @@ function offerFor(open: Concern[], { tool, acts }: Case): Offer {
   return { tool, command: line?.plain && enough && families.size === 1 ? [...families][0] : undefined };
 }
 
-function ruleReason(list: 'deny' | 'ask' | 'maybe', { text }: Rule): Text {
+function denial(rule: Rule, { acts, exists }: Case): Text {
+  const folder = folderHolding(rule, acts);
+  const [text, shown] = [code(rule.text), code(tildePath(folder ?? ''))];
+  return folder && exists(rule.path())
+    ? t(
+        `it takes in all of ${shown}, and the rule ${text} denies a part of that`,
+        `涉及整个 ${shown}，而规则 ${text} 禁止访问其中一部分`,
+      )
+    : t(`the rule ${text} denies it`, `规则 ${text} 禁止这项操作`);
+}
+
+function ruleReason(list: 'ask' | 'maybe', { text }: Rule): Text {
   const rule = code(text);
-  if (list === 'deny') return t(`the rule ${rule} denies it`, `规则 ${rule} 禁止这项操作`);
   if (list === 'ask') return t(`the rule ${rule} asks for it`, `规则 ${rule} 要求先询问`);
   return t(`it cannot be checked against the deny rule ${rule}`, `无法确定它是否违反禁止规则 ${rule}`);
 }

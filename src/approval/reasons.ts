@@ -32,6 +32,11 @@ const REASONS: Record<Row, (path: string) => Text> = {
   'write-outside': (path) =>
     t(`it changes ${path}, outside the session's folders`, `要修改 ${path}，不在本会话的文件夹内`),
   'runs-later': (path) => t(`it changes ${path}, which can run by itself later`, `要修改 ${path}，它以后可能自动运行`),
+  'near-protected': (path) =>
+    t(
+      `it puts files into ${path}, where they could replace protected ones`,
+      `要往 ${path} 里放文件，可能覆盖其中受保护的内容`,
+    ),
   credentials: (path) => t(`it reads ${path}, which holds credentials`, `要读取 ${path}，其中含有凭据`),
   protected: (path) => t(`${path} is protected, or holds something that is`, `${path} 受保护，或包含受保护的内容`),
   'read-only': (path) => t(`${path} is read-only in this session`, `${path} 在本会话中是只读的`),

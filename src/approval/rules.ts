@@ -12,6 +12,8 @@ export interface Rule {
   words: string[];
   /** The argument as a real path. */
   path(): string;
+  /** It names no one tool, so a bare word in it may be a file as well as a command. */
+  anyTool: boolean;
   /** The argument ended in `*`, so it may end in the middle of a word or name. */
   open: boolean;
 }
@@ -32,7 +34,7 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
       real ??= resolve(prefix.trim());
       return real;
     };
-    return [{ text, words, path, open: /[^\s/:*]\*+$/.test(argument.trim()) }];
+    return [{ text, words, path, anyTool: name.trim().endsWith('*'), open: /[^\s/:*]\*+$/.test(argument.trim()) }];
   });
 }
 
@@ -40,19 +42,31 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
 export type Catch = 'yes' | 'maybe' | 'no';
 
 /** For `deny` and `ask`: whether any part of the call matches. */
-export function catches(rule: Rule, acts: Act[]): Catch {
+export function catches(rule: Rule, acts: Act[], exists?: (path: string) => boolean): Catch {
   if (rule.words.length === 0) return 'yes';
   if (acts.some((act) => act.kind === 'fetch' && catchesUrl(rule, act.url, act.addresses))) return 'yes';
   const line = lineOf(acts);
   const isPath = !line || /^[/~.]/.test(rule.words[0] ?? '');
+  // `*:sudo` must not stop a search of the working folder, where no such file is.
   const reaches = ({ path, deep }: Touched): boolean =>
-    path.toLowerCase().startsWith(rule.path().toLowerCase()) || (deep && touches(rule.path(), path));
-  if (isPath && acts.flatMap(pathsOf).some(reaches)) return 'yes';
+    namesPath(rule, path) || (deep && touches(rule.path(), path) && (isPath || !!exists?.(rule.path())));
+  if ((isPath || rule.anyTool) && acts.flatMap(pathsOf).some(reaches)) return 'yes';
   if (!line) return 'no';
   const bare = { ...rule, words: rule.words.map((word, index) => (index === 0 ? basename(word) : word)) };
   const found = line.mentioned.map((words) => startsWith(words, bare));
   if (found.includes('yes')) return 'yes';
   return line.opaque || found.includes('maybe') ? 'maybe' : 'no';
+}
+
+function namesPath(rule: Rule, path: string): boolean {
+  return path.toLowerCase().startsWith(rule.path().toLowerCase());
+}
+
+/** The folder for whose sake a call is caught, if the call names nothing of the rule's itself. */
+export function folderHolding(rule: Rule, acts: Act[]): string | undefined {
+  const touched = rule.words.length > 0 ? acts.flatMap(pathsOf) : [];
+  if (touched.some(({ path }) => namesPath(rule, path))) return undefined;
+  return touched.find(({ path, deep }) => deep && touches(rule.path(), path))?.path;
 }
 
 /** For `allow`: whether the rules together cover all of the call. */
@@ -75,9 +89,11 @@ function coversPath(rule: Rule, path: string): boolean {
   return rule.open ? path.startsWith(rule.path()) : isWithin(path, rule.path());
 }
 
-/** Every command that is not read-only starts with one of the prefixes, and at least one command does. */
-export function coverLine(prefixes: Pick<Rule, 'words' | 'open'>[], line: ShellAnalysis): boolean {
-  const covered = line.commands.map(({ words }) => prefixes.some((prefix) => startsWith(words, prefix) === 'yes'));
+/** Every command that is not read-only starts as a rule does or is of an allowed family, and at least one command is. */
+export function coverLine(rules: Rule[], line: ShellAnalysis, families: string[] = []): boolean {
+  const covered = line.commands.map(
+    ({ words, family = '' }) => families.includes(family) || rules.some((rule) => startsWith(words, rule) === 'yes'),
+  );
   return (
     line.plain && covered.includes(true) && line.commands.every(({ readOnly }, index) => readOnly || covered[index])
   );

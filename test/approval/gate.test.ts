@@ -310,6 +310,14 @@ describe('what a button allows', () => {
     }
   });
 
+  test('of an unknown program, the narrow button offers and covers only that very command', () => {
+    const { judge, expectAll } = machine();
+    expect(judge('service web status').offer.command).toBe('service web status');
+    const grants = [narrow('service web status'), narrow('./build.sh'), narrow('pytest')];
+    expectAll('runs', ['service web status | head', './build.sh', 'pytest -k a'], { grants });
+    expectAll('asks', ['service web restart', 'service web status now', './build.sh --deploy'], { grants });
+  });
+
   test('the narrow button covers nothing else', () => {
     const calls = ['npm publish', 'npm test; rm a', 'npm test > a', 'npm test; ls ..', 'X=1 npm test'];
     machine().expectAll('asks', [...calls, ['run_bash', 'background', 'npm test']], { grants: [narrow('npm test')] });
@@ -414,4 +422,40 @@ describe('whatever the mode, rules and grants', () => {
       { numRuns: 200 },
     );
   });
+});
+
+test('a bare name in a rule for any tool is a file to commands too, if there is such a file', () => {
+  const { expectAll, write: save } = machine();
+  save('app/secrets/key');
+  expectAll('refused', [read('secrets/key'), 'cat secrets/key', 'rm -r secrets', 'grep -r x .'], {
+    deny: ['*:secrets'],
+  });
+  expectAll('runs', ['grep -r x .', 'cat README.md'], { deny: ['*:sudo'] });
+  expectAll('runs', ['cat secrets/key'], { deny: ['run_bash:secrets'] });
+});
+
+test('a denied file in a repository stops the git commands that could show it, and no others', () => {
+  const { expectAll, judge, write: save } = machine({ repository: true });
+  save('app/.env');
+  const rules = { deny: ['*:.env'] };
+  expectAll('runs', ['git status -sb', 'git log --oneline --stat -5', 'git diff --stat', 'git branch -a'], rules);
+  const showing = [
+    'git diff',
+    'git diff --cached',
+    'git log -p',
+    'git log -Skey',
+    'git show',
+    'git status -v',
+    'git diff --stat -U1',
+  ];
+  expectAll('refused', showing, rules);
+  expect(judge('git diff', rules).reason.en).toMatch(/all of .*app.*denies a part/);
+});
+
+test('unpacking into the home folder asks each time, whatever is allowed, and into a protected one is refused', () => {
+  const { expectAll } = machine();
+  const calls = ['tar xzf logs.tgz -C ~', 'unzip logs.tgz -d ~', 'wget -P ~ http://example.com/a'];
+  expectAll('each', calls, { added: ['~'], allow: ['run_bash'], grants: [always('run_bash')] });
+  expectAll('runs', calls, { mode: 'full-auto' });
+  expectAll('refused', ['tar xzf logs.tgz -C ~/.ssh', 'unzip logs.tgz -d ~; rm -r ~'], { mode: 'full-auto' });
 });

@@ -7,8 +7,8 @@ export interface AnalysedCommand {
   /** A known program with known harmless flags, whose every path is in `reads`. */
   readOnly: boolean;
   /**
-   * What a narrow Allow button may offer: the program and its subcommand, such as `npm test`. Never
-   * for a shell, an interpreter, a wrapper or a destructive program.
+   * What a narrow Allow button may offer: the program and its subcommand, such as `npm test`, or the whole of
+   * an unknown command. Never for a shell, an interpreter, a wrapper or a destructive program.
    */
   family?: string;
 }
@@ -18,6 +18,13 @@ export interface Read {
   recursive: boolean;
   /** It sees names and sizes, as `ls`, `du` and `find` do, but no content. */
   namesOnly?: boolean;
+}
+
+export interface Write {
+  path: string;
+  redirect: boolean;
+  /** It only puts files into this folder, as unpacking does. */
+  into?: boolean;
 }
 
 /** What a command line would do, as far as its syntax tree and the disk can tell. */
@@ -38,5 +45,5 @@ export interface ShellAnalysis {
   /** Real paths that it plainly reads, whether or not it is read-only. Globs are expanded. */
   reads: Read[];
   /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */
-  writes: { path: string; redirect: boolean }[];
+  writes: Write[];
 }

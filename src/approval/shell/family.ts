@@ -11,6 +11,15 @@ const HAS_SUBCOMMANDS = names(`
   mvn mvnw gradle gradlew make just task rake bundle gem composer mix docker docker-compose podman kubectl helm
   terraform tofu aws gcloud az systemctl launchctl apt apt-get dnf yum brew snap pm2 nodgate`);
 
+/** These do one job, whatever their arguments. Of any other program, `x status` says nothing about `x stop`. */
+const DO_ONE_JOB = names(`
+  mkdir touch pytest tox nox mypy pyright ruff black isort flake8 pylint tsc eslint prettier biome vitest jest mocha vite
+  webpack gcc g++ cc clang clang++ rustc rustfmt gofmt javac cmake ctest ninja rspec rubocop phpunit shellcheck pandoc
+  pdflatex xelatex latexmk ffmpeg ffprobe`);
+
+/** What fits on a button. */
+const LONGEST_EXACT = 32;
+
 /** Subcommands that only group others, so the next word is part of the name: `npm run build`. */
 const GROUPS = names(`run run-script compose container image volume network system stash remote worktree pr issue repo
   release workflow pip mod`);
@@ -37,12 +46,13 @@ const NEVER_OFFERED = new RegExp(
   'i',
 );
 
-/** The leading words that a narrow Allow button may offer, if the command has such a name. */
+/** What a narrow Allow button may offer, and then covers: the words that name the command, or else all of it. */
 export function familyOf(words: string[]): string | undefined {
   const [path = ''] = words;
   const name = basename(path).toLowerCase();
   if (!words.every(isKnown) || !/^[\w./+-]+$/.test(path) || NEVER_OFFERED.test(name)) return undefined;
-  if (!HAS_SUBCOMMANDS.has(name)) return PROGRAMS.has(name) && !/^(mkdir|touch)$/.test(name) ? undefined : path;
+  if (DO_ONE_JOB.has(name)) return path;
+  if (!HAS_SUBCOMMANDS.has(name)) return PROGRAMS.has(name) ? undefined : exactly(words);
   const length = GROUPS.has(words[1] ?? '') && !(name === 'cargo' && words[1] === 'run') ? 2 : 1;
   const subcommands = words.slice(1, 1 + length);
   const risky = (word: string): boolean =>
@@ -51,6 +61,13 @@ export function familyOf(words: string[]): string | undefined {
     NEVER_OFFERED.test(word) ||
     (word === 'run' && RUNS_ANYTHING.has(name));
   return subcommands.length < length || subcommands.some(risky) ? undefined : [path, ...subcommands].join(' ');
+}
+
+function exactly(words: string[]): string | undefined {
+  const isSimple = (word: string): boolean =>
+    /^[\p{L}\p{N}_./+:=@,-]+$/u.test(word) && !RISKY_SUBCOMMANDS.has(word.replace(/^-+/, ''));
+  const whole = words.join(' ');
+  return whole.length <= LONGEST_EXACT && words.every(isSimple) ? whole : undefined;
 }
 
 /**

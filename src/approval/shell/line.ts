@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { AnalysedCommand, Read, ShellAnalysis } from './analysis.ts';
+import type { AnalysedCommand, Read, ShellAnalysis, Write } from './analysis.ts';
 import { toWords } from './words/pattern.ts';
 
 export interface Place {
@@ -35,7 +35,7 @@ export class Line {
   #depth = 0;
   readonly #mentioned = new Map<string, readonly string[]>();
   readonly #reads = new Map<string, Read>();
-  readonly #writes = new Map<string, boolean>();
+  readonly #writes = new Map<string, Write>();
 
   constructor(place: Place) {
     this.place = place;
@@ -75,8 +75,10 @@ export class Line {
     this.#reads.set(path, namesOnly && (!earlier || earlier.namesOnly) ? { ...read, namesOnly } : read);
   }
 
-  write(path: string, redirect: boolean): void {
-    this.#writes.set(path, redirect || this.#writes.get(path) === true);
+  write({ path, redirect, into }: Write): void {
+    const earlier = this.#writes.get(path);
+    const write = { path, redirect: redirect || earlier?.redirect === true };
+    this.#writes.set(path, into && (!earlier || earlier.into) ? { ...write, into } : write);
   }
 
   result(): ShellAnalysis {
@@ -90,7 +92,7 @@ export class Line {
       mentioned: [...this.#mentioned.values()].map(toWords),
       opaque: this.#opaque,
       reads: [...this.#reads.values()],
-      writes: [...this.#writes].map(([path, redirect]) => ({ path, redirect })),
+      writes: [...this.#writes.values()],
     };
   }
 }

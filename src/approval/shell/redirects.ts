@@ -60,6 +60,6 @@ function readFrom(word: string, line: Line, { real }: Folder): void {
 
 function writeTo(word: string, line: Line, { real }: Folder): void {
   const { path, certain } = locate(line, real, word);
-  if (path !== undefined) line.write(path, true);
+  if (path !== undefined) line.write({ path, redirect: true });
   if (!certain || statOf(path ?? '')?.isFile() === false) line.plain = false;
 }

@@ -5,8 +5,8 @@ import { absolute, attempt, listFolder, statOf } from './disk.ts';
 import type { Line } from './line.ts';
 import { isKnown } from './words/pattern.ts';
 
-/** `list` sees names and sizes, `read` sees content, and `remove` acts on a link rather than its target. */
-export type Access = 'list' | 'read' | 'write' | 'remove';
+/** `list` sees names and sizes, `read` sees content, `fill` puts files into a folder, and `remove` acts on a link, not its target. */
+export type Access = 'list' | 'read' | 'write' | 'fill' | 'remove';
 
 /** How far into a folder: not at all, all the way, or also through the links inside it. */
 export type Depth = 'entry' | 'tree' | 'links';
@@ -31,7 +31,7 @@ export function touch(line: Line, folder: string, access: Access, word: string, 
   const { path, certain } = locate(line, folder, word, access === 'remove');
   if (path === undefined) return false;
   if (!looks) {
-    line.write(path, false);
+    line.write({ path, redirect: false, ...(access === 'fill' && { into: true }) });
     return false;
   }
   const stats = statOf(path);

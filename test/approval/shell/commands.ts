@@ -2,6 +2,11 @@ import { lines } from './world.ts';
 
 /** Everyday looks that touch nothing but files and the process table, so a test may run them. */
 export const LOOKS = lines`
+  git -c core.quotepath=false status
+  tar -tzf logs.tgz
+  tar tvf logs.tgz | head
+  zcat logs.tgz | wc -c
+  unzip -l logs.tgz
   ls
   ls -la
   ls -lah src
@@ -181,6 +186,12 @@ export const LOOKS = lines`
 
 /** Everyday looks that ask a service or go over the whole machine: judged, never run. */
 export const SYSTEM_LOOKS = lines`
+  vmstat 1 3
+  last -5
+  mount | grep ext4
+  timedatectl
+  ifconfig -a
+  dpkg -l | grep nginx
   df -h
   df -h /
   systemctl status nginx
@@ -224,6 +235,25 @@ export const LOOKS_THAT_ASK = lines`
 
 /** Each of these writes, runs something else, hangs, uses the network or shows what it should not. Never run. */
 export const NOT_LOOKS = lines`
+  git -c core.quotepath=false -c core.pager=x log
+  git -c core.quotepath status
+  tar -xzf logs.tgz
+  tar -tf logs.tgz --to-command=x
+  tar -tIf x logs.tgz
+  tar -tf host:logs.tgz
+  tar -tf ../outside/secret.txt
+  zcat logs
+  zcat -f ../outside/secret.txt
+  unzip logs.tgz
+  unzip -l '*.tgz'
+  vmstat 1
+  mount -a
+  mount /mnt
+  timedatectl set-ntp off
+  hostnamectl set-hostname x
+  ifconfig eth0 down
+  dpkg --purge x
+  dpkg -l --admindir=/x
   rm notes.txt
   mv notes.txt n
   cp notes.txt n

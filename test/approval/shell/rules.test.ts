@@ -98,6 +98,9 @@ test('the narrow button is never offered for what runs or destroys anything', ()
     find . -delete
     awk -f x
     kill 1
+    service web stop
+    zfs destroy tank
+    ./deploy.sh 'a b'
     $x test
   `;
   expect(never.filter((command) => analyse(command).commands[0].family)).toEqual([]);

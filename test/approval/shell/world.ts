@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { analyseShell } from '../../../src/approval/shell/analyse.ts';
 import { isWithin } from '../../../src/system/paths.ts';
 import { scratchFolder } from '../../support/util.ts';
@@ -20,6 +21,9 @@ const FILES = {
   'app/src/b.ts': 'export const b = 2;\n',
   'app/src/lib/c.ts': 'export const c = 3;\n',
 };
+
+/** A tar archive with nothing in it. */
+const ARCHIVE = gzipSync(Buffer.alloc(10_240));
 
 /** A project in `app`, with a home folder and another folder beside it that both hold a secret. */
 export function makeWorld({ repository = false } = {}) {
@@ -57,6 +61,7 @@ export function makeWorld({ repository = false } = {}) {
   };
 
   for (const [path, text] of Object.entries(FILES)) write(path, text);
+  write('app/logs.tgz', ARCHIVE);
   if (repository) commitAll('app');
   return { root, cwd, home, env, write, link, git, commitAll, analyse, unasked };
 }

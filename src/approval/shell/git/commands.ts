@@ -6,7 +6,9 @@ import { readRepository } from './repository.ts';
 
 const GLOBAL_FLAGS = `-pPv -Cc= --no-pager --paginate --no-optional-locks --literal-pathspecs --bare --version
   --no-replace-objects --git-dir= --work-tree= --namespace= --config-env= --attr-source=`;
-const HARMLESS_GLOBAL = /^(-[CPv]|--(no-pager|no-optional-locks|literal-pathspecs|version))$/;
+const HARMLESS_GLOBAL = /^(-[cCPv]|--(no-pager|no-optional-locks|literal-pathspecs|version))$/;
+/** Without the first, git spells Chinese file names in octal. */
+const HARMLESS_SETTING = /^(core\.quotepath|color\.ui)=\w+$/i;
 
 /** Other settings may hold tokens. */
 const PLAIN_SETTING = /^(user\.(name|email)|(core|init|pull|push)\.\w+|remote\..+\.url)$/;
@@ -96,14 +98,43 @@ const subcommand = subcommands('', {
   worktree: subcommands('', { list: looks({ flags: '-v --porcelain' }) }),
 });
 
+/** With only these flags, a subcommand shows names, sizes and messages, and nothing of what a file holds. */
+const NAMES_ONLY = new Map(
+  Object.entries({
+    status: '-bsz -u[=] --short --branch --porcelain[=] --untracked-files[=] --ignored[=]',
+    log: `${HISTORY} --stat[=] --shortstat --name-only --name-status`,
+    diff: '--cached --staged --stat[=] --shortstat --name-only --name-status',
+    branch: '-alrv --all --list --remotes --verbose --show-current',
+    tag: '-l --list',
+    remote: '-v',
+    'rev-parse': '--short[=] --abbrev-ref[=] --show-toplevel --is-inside-work-tree',
+    'ls-files': '-cdmoz --others --exclude-standard',
+  }),
+);
+
+function showsContent([name = '', ...args]: string[]): boolean {
+  const flags = NAMES_ONLY.get(name);
+  if (flags === undefined) return true;
+  const options = parseOptions(args, defineFlags(flags));
+  const isPatch = name === 'diff' && !hasFlag(options, '--stat --shortstat --name-only --name-status');
+  return isPatch || !options.known || options.values.some(({ word }) => word.startsWith('-'));
+}
+
 export function git(args: string[], outer: Call): boolean {
   const { flags, values, operands, known } = parseOptions(args, defineFlags(GLOBAL_FLAGS), true);
   outer.mention(['git', ...operands]);
   // The subcommand may be further on, or an alias that was just defined.
   if (!known || values.some(({ word }) => /^alias\./i.test(word))) outer.mention(['git', UNKNOWN]);
-  const harmless = known && flags.every((flag) => HARMLESS_GLOBAL.test(flag)) && !args.some(checksSignatures);
+  const settings = values.filter(({ flag }) => flag === '-c');
+  const harmless =
+    known &&
+    flags.every((flag) => HARMLESS_GLOBAL.test(flag)) &&
+    settings.every(({ word }) => HARMLESS_SETTING.test(word)) &&
+    !args.some(checksSignatures);
   if (operands.length === 0) return harmless;
   const call = values.filter(({ flag }) => flag === '-C').reduce((inner, { word }) => inner.enter(word), outer);
   const ordered = !values.some(({ word }) => outer.unordered.has(word));
-  return subcommand(operands, call) && readRepository(call) && harmless && ordered;
+  return (
+    subcommand(operands, call) && readRepository(call, showsContent(operands) ? 'read' : 'list') && harmless && ordered
+  );
 }

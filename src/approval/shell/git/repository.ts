@@ -20,7 +20,7 @@ const lineIn = readerOf((content) => {
 });
 
 /** Records the repository around the call's folder as read. True if reading it starts no other program. */
-export function readRepository(call: Call): boolean {
+export function readRepository(call: Call, access: 'read' | 'list'): boolean {
   const { folder, place } = call;
   if (!isKnown(folder) || Object.keys(place.env).some((name) => REDIRECTING.test(name))) return false;
   const root = ancestors(folder).find((each) => entryExists(join(each, '.git')) || looksBare(each));
@@ -30,7 +30,7 @@ export function readRepository(call: Call): boolean {
   const cwd = place.realCwd;
   const above = root !== cwd && isWithin(cwd, root);
   const personal = above && holdsPersonalFiles(root, place);
-  const seen = call.touch('read', above && !personal ? folder : root, 'tree');
+  const seen = call.touch(access, above && !personal ? folder : root, 'tree');
   return attempt(() => isQuiet(root, call, new Set())) === true && seen && !personal;
 }
 

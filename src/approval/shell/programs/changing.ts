@@ -1,7 +1,8 @@
-// Never read-only. They are here so that a line which plainly writes a protected path can be refused.
+// Hardly ever read-only. They are here so that a line which plainly writes a protected path can be refused.
 import { basename } from 'node:path';
 import { absolute, statOf } from '../disk.ts';
 import type { Access } from '../touch.ts';
+import { listsTar, listsZip } from './archives.ts';
 import { defineFlags, flagValue, hasFlag, parseOptions } from './options.ts';
 import { changes, type Program, type Programs, unknownProgram } from './program.ts';
 
@@ -56,16 +57,17 @@ export const CHANGING: Programs = {
     for (const word of args) if (/^[io]f=/.test(word)) call.touch(word[0] === 'i' ? 'read' : 'write', word.slice(3));
     return false;
   },
-  wget: outputs('-OoP=write --output-document=write --directory-prefix=write'),
-  unzip: outputs('-d=write'),
+  wget: outputs('-Oo=write -P=fill --output-document=write --directory-prefix=fill'),
+  unzip: (args, call) => listsZip(args, call) || outputs('-d=fill')(args, call),
   tar(args, call) {
+    if (listsTar(args, call)) return true;
     const words = args.map((word, index) => (index === 0 && !word.startsWith('-') ? `-${word}` : word));
     const options = parseOptions(words, defineFlags('-fC= --file= --directory= --exclude='));
     const packs = hasFlag(options, '-c -r -u --create');
     const inner = call.enter(flagValue(options, '-C --directory') ?? '.');
     call.touch(packs ? 'write' : 'read', flagValue(options, '-f --file')?.replace(/^-$/, '') ?? '');
     if (packs) for (const word of options.operands) inner.touch('read', word, 'tree');
-    if (hasFlag(options, '-x --extract')) inner.touch('write', '.');
+    if (hasFlag(options, '-x --extract')) inner.touch('fill', '.');
     return false;
   },
   rsync: transfers('read', '-t -S -e= --exclude= --include='),

@@ -76,7 +76,19 @@ export const SYSTEM: Programs = {
       hasFlag(options, '-n') &&
       options.values.every(({ flag, word }) => flag !== '-n' || /^[1-3]$/.test(word)),
   }),
-  vmstat: looks({ flags: '-adstw -S=' }),
+  vmstat: looks({
+    flags: '-adstw -S=',
+    operands: ['text'],
+    // With a delay and no count it never ends.
+    only: ({ operands }) => /^([12] [1-5])?$/.test(operands.join(' ')),
+  }),
+  last: looks({ flags: '-aFiwx -NUM -n=', operands: ['text'] }),
+  mount: bare,
+  findmnt: looks({ flags: '-Dl -t=' }),
+  timedatectl: subcommands('--no-pager', { '': bare, status: bare }),
+  hostnamectl: subcommands('', { '': bare, status: bare }),
+  ifconfig: looks({ flags: '-a' }),
+  dpkg: ([action = '', ...names]) => /^-[lLs]$/.test(action) && names.every((name) => /^[\w*]/.test(name)),
   lscpu: looks({ flags: '-J' }),
   lsblk: looks({ flags: '-abdfJlmnp -o=' }),
   lsof: (args) => args.every((word) => LSOF_WORD.test(word)),

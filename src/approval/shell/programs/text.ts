@@ -1,4 +1,5 @@
 // Programs that print text, or pass it through.
+import { zcat } from './archives.ts';
 import { looks, type Programs } from './program.ts';
 
 const HEAD = '-qvz -NUM -nc= --quiet --silent --verbose --lines= --bytes=';
@@ -20,6 +21,7 @@ export const TEXT: Programs = {
     flags: '-AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-tabs --squeeze-blank',
     operands: ['read'],
   }),
+  zcat,
   head: looks({ flags: HEAD, operands: ['read'] }),
   tail: looks({
     flags: `${HEAD} -r`,
