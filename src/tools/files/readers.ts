@@ -19,6 +19,8 @@ const READERS = {
         const { items } = await page.getTextContent();
         const text = items.map((item) => item.str + (item.hasEOL ? '\n' : '')).join('').trim();
         await print('[Page ' + number + ' of ' + pdf.numPages + ']\n' + (text || '[No text: it may be a scan.]'));
+        const filled = (await page.getAnnotations()).filter(({ fieldValue }) => fieldValue?.length && fieldValue !== 'Off');
+        for (const line of new Set(filled.map((field) => '[Field ' + field.fieldName + '] ' + field.fieldValue))) await print(line);
         page.cleanup();
       }`,
   },
@@ -28,7 +30,23 @@ const READERS = {
     script: String.raw`
       const between = { document: '\n', table: '\n', tableRow: '\t', tableCell: ' ' };
       const leaves = { tab: '\t', break: '\n' };
-      const textOf = (node) => node.children?.map(textOf).join(between[node.type] ?? '') ?? leaves[node.type] ?? node.value ?? '';
+      const textOf = (node) => node.type === 'table' && node.children.every((row) => row.type === 'tableRow')
+        ? gridOf(node).map((row) => row.join('\t')).join('\n')
+        : node.children?.map(textOf).join(between[node.type] ?? '') ?? leaves[node.type] ?? node.value ?? '';
+      // A merged cell leaves its other places empty, so that the rest stay in their columns.
+      const gridOf = (table) => {
+        const grid = table.children.map(() => []);
+        table.children.forEach((row, y) => {
+          let x = 0;
+          for (const cell of row.children) {
+            while (grid[y][x] !== undefined) x++;
+            for (const covered of grid.slice(y, y + (cell.rowSpan ?? 1)))
+              for (let across = 0; across < (cell.colSpan ?? 1); across++) covered[x + across] = '';
+            grid[y][x] = textOf(cell);
+          }
+        });
+        return grid;
+      };
       let text;
       const transformDocument = (document) => {
         text = textOf(document);
@@ -40,12 +58,18 @@ const READERS = {
   xlsx: {
     library: 'read-excel-file/node',
     script: String.raw`
-      const cellText = (cell) => cell instanceof Date
-        ? cell.toISOString().replace(/(T00:00:00)?\.\d+Z$/, '')
-        : String(cell ?? '').replace(/[\t\r\n]+/g, ' ');
+      // Excel keeps fractions of days since this moment, so 09:05 can come out a hair short.
+      const [zero, dayOne] = [Date.UTC(1899, 11, 30) / 1000, Date.UTC(1900, 2, 1) / 1000];
+      const dateText = (date) => {
+        const seconds = Math.round(date / 1000);
+        const iso = new Date(seconds * 1000).toISOString().slice(0, 19);
+        if (seconds < zero || seconds >= dayOne) return iso.replace('T00:00:00', '');
+        return String(Math.floor((seconds - zero) / 3600)).padStart(2, '0') + iso.slice(13);
+      };
+      const cellText = (cell) => cell instanceof Date ? dateText(cell) : String(cell ?? '').replace(/[\t\r\n]+/g, ' ');
       for (const sheet of await (library.default.default ?? library.default)(data)) {
         await print('[Sheet ' + sheet.sheet + ']');
-        for (const row of sheet.data) await print(row.map(cellText).join('\t').trimEnd());
+        for (const row of sheet.data ?? []) await print(row.map(cellText).join('\t').trimEnd());
       }`,
   },
   /** Its `data` is the JSON of `{ url, html }`. It prints nothing for a page with no text. */

@@ -41,8 +41,14 @@ const SCHEMAS = 'http://schemas.openxmlformats.org';
 
 export const paragraph = (text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`;
 
+/** `^` goes on the cell above, and a text that ends in `>` is two columns wide. */
+function tableCell(text) {
+  const merge = text === '^' ? '<w:vMerge/>' : text.endsWith('>') ? '<w:gridSpan w:val="2"/>' : '';
+  return `<w:tc><w:tcPr>${merge}</w:tcPr>${paragraph(text.replace(/[>^]/, ''))}</w:tc>`;
+}
+
 export const table = (rows) =>
-  `<w:tbl>${rows.map((row) => `<w:tr>${row.map((cell) => `<w:tc>${paragraph(cell)}</w:tc>`).join('')}</w:tr>`).join('')}</w:tbl>`;
+  `<w:tbl>${rows.map((row) => `<w:tr>${row.map(tableCell).join('')}</w:tr>`).join('')}</w:tbl>`;
 
 export function docx(body) {
   return zip({
@@ -57,28 +63,31 @@ export function swollenDocx() {
   return zip({ 'word/document.xml': { data, size: 1024 ** 3, crc: 0 } });
 }
 
-export function xlsx(name, rows) {
+/** A cell is a text, a number, or `{ days }` for a date or time. With `chart`, a chart has a sheet of its own. */
+export function xlsx(name, rows, chart) {
   const cell = (value, at) =>
-    typeof value === 'number'
-      ? `<c r="${at}"><v>${value}</v></c>`
+    typeof value !== 'string'
+      ? `<c r="${at}"${value.days ? ' s="1"' : ''}><v>${value.days ?? value}</v></c>`
       : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
   const data = rows.map(
     (row, y) => `<row r="${y + 1}">${row.map((value, x) => cell(value, 'ABC'[x] + (y + 1))).join('')}</row>`,
   );
   const [main, links] = [`${SCHEMAS}/spreadsheetml/2006/main`, `${SCHEMAS}/officeDocument/2006/relationships`];
   return zip({
-    'xl/workbook.xml': `<workbook xmlns="${main}" xmlns:r="${links}"><sheets><sheet name="${name}" sheetId="1" r:id="a"/></sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="a" Type="${links}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
+    'xl/workbook.xml': `<workbook xmlns="${main}" xmlns:r="${links}"><sheets><sheet name="${name}" sheetId="1" r:id="a"/>${chart ? `<sheet name="${chart}" sheetId="2" r:id="b"/>` : ''}</sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="a" Type="${links}/worksheet" Target="worksheets/sheet1.xml"/><Relationship Id="b" Type="${links}/chartsheet" Target="chartsheets/sheet1.xml"/></Relationships>`,
+    'xl/styles.xml': `<styleSheet xmlns="${main}"><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>`,
     'xl/worksheets/sheet1.xml': `<worksheet xmlns="${main}"><sheetData>${data.join('')}</sheetData></worksheet>`,
   });
 }
 
 /** One page for each text, in a Chinese font that is not embedded, so that only a CMap can decode it. */
-export function pdf(texts) {
+export function pdf(texts, filledIn) {
+  const field = `/Annots [<< /Type /Annot /Subtype /Widget /FT /Tx /T (Name) /V (${filledIn}) /Rect [0 0 90 20] >>]`;
   const page = (text, index) => {
     const stream = text && `BT /F 12 Tf 20 100 Td <${iconv.encode(text, 'gbk').toString('hex')}> Tj ET`;
     return [
-      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
+      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R ${filledIn ? field : ''} >>`,
       `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
     ];
   };

@@ -150,6 +150,27 @@ describe('documents', () => {
   test.each([
     ['download', Buffer.concat([Buffer.from('\ufeff\r\n'), Buffer.from(pdf(['发票']))]), '[Page 1 of 1]\n发票\n'],
     ['warned.pdf', Buffer.concat([Buffer.from('Notice: x\n'), Buffer.from(pdf(['发票']))]), '[Page 1 of 1]\n发票\n'],
+    ['form.pdf', pdf(['姓名'], 'Li Lei'), '[Page 1 of 1]\n姓名\n[Field Name] Li Lei\n'],
+    [
+      'merged.docx',
+      docx(
+        table([
+          ['甲', '乙', '丙'],
+          ['^', '1', '2'],
+          ['合计>', '3'],
+        ]),
+      ),
+      '甲\t乙\t丙\n\t1\t2\n合计\t\t3\n',
+    ],
+    [
+      'times.xlsx',
+      xlsx(
+        '表',
+        [[{ days: 46000.37847222222 }, { days: 0.3784722222222222 }, { days: 1.25 }], [{ days: 46000 }]],
+        '图',
+      ),
+      '[Sheet 表]\n2025-12-09T09:05:00\t09:05:00\t30:00:00\n2025-12-09\n[Sheet 图]\n',
+    ],
     ['导出.xls', xlsx('表', [['甲']]), '[Sheet 表]\n甲\n'],
     ['合同.pdf', pdf(['年度预算', '']), '[Page 1 of 2]\n年度预算\n[Page 2 of 2]\n[No text: it may be a scan.]\n'],
     [
