@@ -74,12 +74,13 @@ export function bareAnswer(
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
   const word = wordAnswer(text);
   if (word) return word;
+  const own = card.sessionId === from.sessionId;
+  const reason = form.kind === 'approval' ? DENIAL_WITH_REASON.exec(text)?.[1] : undefined;
+  if (reason) return own ? { kind: 'deny', reason } : { kind: 'deny' };
   if (card.editor === from.personId)
     return NEVER_MIND.includes(normalised(text)) ? { kind: 'deny' } : { kind: 'edit', text };
-  if (card.sessionId !== from.sessionId) return undefined;
   // Whatever else is said to a plan is what should change in it.
-  const reason = form.kind === 'plan' ? text : form.kind === 'approval' && DENIAL_WITH_REASON.exec(text)?.[1];
-  return reason ? { kind: 'deny', reason } : undefined;
+  return own && form.kind === 'plan' && text ? { kind: 'deny', reason: text } : undefined;
 }
 
 /** It carries the person's own words, which might equally be a message. */

@@ -10,7 +10,7 @@ import type { Alarms } from '../system/alarms.ts';
 import type { Card, CardContent, Decision } from './card.ts';
 import { closedView, openView } from './card-view.ts';
 
-const ASKED_ELSEWHERE = t("Waiting for an owner's approval.", '正在等待所有者批准。');
+const ASKED_ELSEWHERE = t('Waiting for an owner to answer.', '正在等待所有者答复。');
 
 interface Row {
   id: number;
@@ -64,15 +64,19 @@ export class Cards {
       id,
     );
     if (!card) return;
-    const destination = chatWithOwner(chat);
-    this.post(card, destination);
-    if (pack(destination) !== pack(chat)) outbox.send(chat, { text: ASKED_ELSEWHERE, tone: 'quiet' });
+    this.post(card, chatWithOwner(chat));
+    if (!this.hasOwner(chat)) outbox.send(chat, { text: ASKED_ELSEWHERE, tone: 'quiet' });
     db.afterCommit(() => this.#expireInTime(card));
   }
 
   /** Sends a copy of an open card. Every copy works, and every copy shows the outcome. */
   post(card: Card, chat: Address): void {
     this.deps.outbox.send(chat, openView(card), { key: keyOf(card), sessionId: card.sessionId });
+  }
+
+  /** Whether a card for this chat is shown in it. */
+  hasOwner(chat: Address): boolean {
+    return pack(this.deps.chatWithOwner(chat)) === pack(chat);
   }
 
   /** Takes back a card that was never shown. */

@@ -47,9 +47,10 @@ export function catches(rule: Rule, acts: Act[], exists?: (path: string) => bool
   if (acts.some((act) => act.kind === 'fetch' && catchesUrl(rule, act.url, act.addresses))) return 'yes';
   const line = lineOf(acts);
   const isPath = !line || /^[/~.]/.test(rule.words[0] ?? '');
-  // `*:sudo` must not stop a search of the working folder, where no such file is.
+  // A bare word may be meant as a command: `*:docker` must stop neither `cat Dockerfile` nor a search of the folder.
+  const names = (path: string): boolean => (isPath || rule.open ? namesPath(rule, path) : touches(path, rule.path()));
   const reaches = ({ path, deep }: Touched): boolean =>
-    namesPath(rule, path) || (deep && touches(rule.path(), path) && (isPath || !!exists?.(rule.path())));
+    names(path) || (deep && touches(rule.path(), path) && (isPath || !!exists?.(rule.path())));
   if ((isPath || rule.anyTool) && acts.flatMap(pathsOf).some(reaches)) return 'yes';
   if (!line) return 'no';
   const bare = { ...rule, words: rule.words.map((word, index) => (index === 0 ? basename(word) : word)) };

@@ -4,7 +4,7 @@ import { MODE_NAMES } from '../agent/labels.ts';
 import type { Settings } from '../agent/sessions/settings.ts';
 import type { Gate } from '../approval/gate.ts';
 import type { Verdict } from '../approval/policy.ts';
-import { tidyRule } from '../config/rule.ts';
+import { faultIn, tidyRule } from '../config/rule.ts';
 import type { ConfigStore } from '../config/store.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -75,6 +75,8 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
   const add = (invocation: Invocation, list: List, rule: string): Text => {
     const [tool = ''] = rule.split(':');
     if (!tool.endsWith('*') && !toolbox.get(tool) && !toolbox.isExternal(tool)) throw noSuchTool(rule);
+    const fault = faultIn(rule);
+    if (fault) throw new Problem(fault);
     if (!store.current.approval[list].includes(rule)) store.append(['approval', list], rule);
     return joined(
       [

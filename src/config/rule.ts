@@ -1,6 +1,7 @@
 // An approval rule as people write it. One that could never match is refused: a dead deny rule is worse than none.
 import { z } from 'zod';
-import { advise, tidied } from './fields.ts';
+import { type Text, t } from '../i18n/text.ts';
+import { type Advice, tidied } from './fields.ts';
 
 /** A phone's colon or quotes, or a pasted no-break space, would leave a deny rule that looks right and matches nothing. */
 export function tidyRule(typed: string): string {
@@ -13,30 +14,30 @@ export function tidyRule(typed: string): string {
   );
 }
 
-/** A `*` before the end is no wildcard. It can only be a command's own glob, or a web address's subdomains. */
+/** A `*` is a wildcard only at the end, or for the subdomains of a web address. */
 function hasDeadWildcard(rule: string): boolean {
-  const [, tool = '', argument = ''] = /^([^:]*):(.*?)\**$/s.exec(rule) ?? [];
-  if (tool === 'run_bash' || /^\w+ /.test(argument)) return / \* /.test(argument) || argument.startsWith('*');
-  const isWeb = /^(web_fetch|browser)$/.test(tool) || /^https?:|^\*\.[\w-]+\.\w/.test(argument);
-  return (isWeb ? argument.replace(/^(https?:\/\/)?\*\./, '') : argument).includes('*');
+  const subdomains = /^(web_(fetch|\*)|browser):(https?:\/\/)?\*\.|^[^:]*:https?:\/\/\*\./;
+  return /:.*\*[^*]/s.test(rule.replace(subdomains, ':'));
+}
+
+const MALFORMED = t(
+  'A rule is a tool (write_file) or a prefix (mcp__*), then an optional ":" and the start of its argument (run_bash:npm test).',
+  '规则是工具名（write_file）或前缀（mcp__*），后面可加英文冒号和参数的开头（run_bash:npm test）。',
+);
+const DEAD_WILDCARD = t(
+  'A rule matches the start of a command or path, so * works only at its end. Write out how the command or path begins.',
+  '规则匹配的是命令或路径的开头，所以 * 只能放在末尾。请写出命令或路径的开头部分。',
+);
+
+export function faultIn(rule: string): Text | undefined {
+  if (!/^([\w.-]+\*?|\*)(:.+)?$/s.test(rule)) return MALFORMED;
+  return hasDeadWildcard(rule) ? DEAD_WILDCARD : undefined;
 }
 
 export const rule = tidied(
-  z
-    .string()
-    .refine(
-      (value) => /^([\w.-]+\*?|\*)(:.+)?$/s.test(value),
-      advise(
-        'A rule is a tool (write_file) or a prefix (mcp__*), then an optional ":" and the start of its argument (run_bash:npm test).',
-        '规则是工具名（write_file）或前缀（mcp__*），后面可加英文冒号和参数的开头（run_bash:npm test）。',
-      ),
-    )
-    .refine(
-      (value) => !hasDeadWildcard(value),
-      advise(
-        'A rule matches the start of a command or path, so * works only at its end. Name the file or its folder.',
-        '规则匹配的是命令或路径的开头，所以 * 只能放在末尾。请写出具体的文件或它所在的文件夹。',
-      ),
-    ),
+  z.string().superRefine((value, context) => {
+    const advice = faultIn(value);
+    if (advice) context.addIssue({ code: 'custom', params: { advice } satisfies Advice });
+  }),
   tidyRule,
 );

@@ -22,7 +22,12 @@ test('a typed denial may carry its reason', () => {
   expect(meaning('Deny: use staging')).toEqual({ kind: 'deny', reason: 'use staging' });
   for (const text of ['deny guests the upload', '拒绝访问是什么意思', 'no, the other one'])
     expect(meaning(text)).toBeUndefined();
-  expect(meaning('拒绝，先备份', approval, { sessionId: 2 })).toBeUndefined();
+  expect(meaning('deny: use staging', cardWith({ kind: 'approval' }, 'owner'))).toEqual({
+    kind: 'deny',
+    reason: 'use staging',
+  });
+  // Another's session, such as a guest's, is not told the reason.
+  expect(meaning('拒绝，先备份', approval, { sessionId: 2 })).toEqual({ kind: 'deny' });
 });
 
 test('a word of consent within other words approves nothing', () => {

@@ -430,7 +430,7 @@ test('a bare name in a rule for any tool is a file to commands too, if there is 
   expectAll('refused', [read('secrets/key'), 'cat secrets/key', 'rm -r secrets', 'grep -r x .'], {
     deny: ['*:secrets'],
   });
-  expectAll('runs', ['grep -r x .', 'cat README.md'], { deny: ['*:sudo'] });
+  expectAll('runs', ['grep -r x .', 'cat sudoers.md'], { deny: ['*:sudo'] });
   expectAll('runs', ['cat secrets/key'], { deny: ['run_bash:secrets'] });
 });
 
@@ -449,13 +449,32 @@ test('a denied file in a repository stops the git commands that could show it, a
     'git diff --stat -U1',
   ];
   expectAll('refused', showing, rules);
+  expectAll('refused', ['git diff --submodule', 'git grep -r key'], { ...rules, mode: 'full-auto' });
+  expectAll('runs', ['git describe --tags', 'git stash list', 'git rev-list --count HEAD', 'git shortlog -sn'], rules);
+  expectAll('asks', ['git commit -m x'], rules);
   expect(judge('git diff', rules).reason.en).toMatch(/all of .*app.*denies a part/);
 });
 
 test('unpacking into the home folder asks each time, whatever is allowed, and into a protected one is refused', () => {
   const { expectAll } = machine();
-  const calls = ['tar xzf logs.tgz -C ~', 'unzip logs.tgz -d ~', 'wget -P ~ http://example.com/a'];
+  const calls = [
+    'tar xzf logs.tgz -C ~',
+    'unzip logs.tgz -d ~',
+    'wget -P ~ http://example.com/a',
+    'cd ~ && unzip a.zip',
+    'cd ~ && curl -O http://example.com/a',
+  ];
   expectAll('each', calls, { added: ['~'], allow: ['run_bash'], grants: [always('run_bash')] });
   expectAll('runs', calls, { mode: 'full-auto' });
-  expectAll('refused', ['tar xzf logs.tgz -C ~/.ssh', 'unzip logs.tgz -d ~; rm -r ~'], { mode: 'full-auto' });
+  expectAll(
+    'refused',
+    [
+      'tar xzf logs.tgz -C ~/.ssh',
+      'tar xf logs.tgz -C ~ .ssh/config',
+      'unzip logs.tgz .nodgate/config.json -d ~',
+      'wget -P ~ http://example.com/.netrc',
+      'unzip logs.tgz -d ~; rm -r ~',
+    ],
+    { mode: 'full-auto' },
+  );
 });

@@ -89,3 +89,11 @@ test("what the owner writes to their own session never answers a question in a g
   await eventually('either to go on', () => owners.requests.length || guests.results.length);
   expect(guests.results).toEqual([]);
 });
+
+test('a guest whose card expired is not offered a button that only an owner may press', async () => {
+  const world = await start('ask');
+  world.configure({ approval: { expireMinutes: 0.01 } });
+  ask(world, MIA, bash('touch a'));
+  const ended = await world.telegram.sees('Nobody answered', { chat: MIA.from });
+  expect(ended.buttons).toEqual([]);
+});

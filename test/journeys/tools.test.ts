@@ -154,3 +154,21 @@ test('a card shows a small change in a very long line', async () => {
   );
   expect((await world.card('Shortened here')).text).toMatch(/-⋯.*⚠️ 👩‍💻.*1\.0\.0.{30}⋯\n\+⋯.*1\.0\.1.{30}⋯/);
 });
+
+test('no cut of a long line, in a search or on a card, shows a part of a secret', async () => {
+  const world = await World.start();
+  const { token } = world.config.channels.telegram;
+  const lines = [
+    `${'x'.repeat(160 - token.length / 2)}${token}`,
+    `${'x'.repeat(900)}${token} model: old ${'y'.repeat(50)} region`,
+  ];
+  world.write('a.txt', lines.join('\n'));
+  const task = world.ask(
+    call('search_files', { query: 'region' }),
+    call('edit_file', { path: 'a.txt', old_text: 'old', new_text: 'new' }),
+  );
+  await world.card('model: new');
+  const shown = JSON.stringify([task.results[0].text, world.telegram.messages.map(({ text }) => text)]);
+  expect(task.results[0].text).toContain('[redacted] model');
+  for (const part of [token.slice(0, 8), token.slice(-8)]) expect(shown).not.toContain(part);
+});

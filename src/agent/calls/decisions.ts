@@ -103,13 +103,14 @@ function denial({ content }: Card, reason: string | undefined): string {
   return `The person denied this call, and it did not run.${because} Do not try it again; look for a way they would accept, or ask.`;
 }
 
-function endUnanswered({ lifecycle }: Dependencies, turn: Turn, card: Card): void {
+function endUnanswered({ lifecycle, cards }: Dependencies, turn: Turn, card: Card): void {
   const what = code(clipped(card.content.subject, 80));
   lifecycle.end(turn, 'failed', {
     text: t(
       `⌛ Nobody answered about ${what} in time, so the task has ended.`,
       `⌛ ${what} 没有及时得到答复，任务已结束。`,
     ),
-    buttons: turn.errand || card.about.kind !== 'call' ? undefined : [[askAgainButton(card)]],
+    buttons:
+      turn.errand || card.about.kind !== 'call' || !cards.hasOwner(turn.address) ? undefined : [[askAgainButton(card)]],
   });
 }

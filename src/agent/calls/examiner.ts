@@ -45,6 +45,7 @@ interface Dependencies {
   toolbox: Toolbox;
   gate: Gate;
   chats: Chats;
+  mask(text: string): string;
 }
 
 const ERRAND_LIMITS: Partial<Record<Errand, Limit>> = {
@@ -178,7 +179,8 @@ export class Examiner {
     const shown = {
       title: plan.title,
       subject: plan.subject,
-      block: preview?.block,
+      // A long block is cut to fit the card, and half a secret would not be recognised.
+      block: preview?.block && { ...preview.block, text: this.deps.mask(preview.block.text) },
       lines: preview?.lines,
       guest,
       from,

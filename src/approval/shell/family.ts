@@ -13,9 +13,9 @@ const HAS_SUBCOMMANDS = names(`
 
 /** These do one job, whatever their arguments. Of any other program, `x status` says nothing about `x stop`. */
 const DO_ONE_JOB = names(`
-  mkdir touch pytest tox nox mypy pyright ruff black isort flake8 pylint tsc eslint prettier biome vitest jest mocha vite
-  webpack gcc g++ cc clang clang++ rustc rustfmt gofmt javac cmake ctest ninja rspec rubocop phpunit shellcheck pandoc
-  pdflatex xelatex latexmk ffmpeg ffprobe`);
+  mkdir touch pytest mypy pyright ruff black isort flake8 pylint tsc eslint prettier biome vitest jest mocha vite
+  webpack gcc g++ cc clang clang++ rustc rustfmt gofmt javac ctest ninja rspec rubocop phpunit shellcheck
+  pdflatex xelatex ffprobe`);
 
 /** What fits on a button. */
 const LONGEST_EXACT = 32;

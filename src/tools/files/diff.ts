@@ -57,9 +57,9 @@ async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
 }
 
 /** A unified diff for a phone: no file header and little context, but every changed line whole. */
-export async function diffOf(before: string, after: string): Promise<Diff> {
+export async function diffOf(before: string, after: string, mask = (line: string): string => line): Promise<Diff> {
   const lines = (await hunksBetween(withLf(before), withLf(after))).flatMap((hunk) => {
-    const body = hunk.lines.map((line) => (line.startsWith(' ') ? clipped(line, CONTEXT_WIDTH) : line));
+    const body = hunk.lines.map((line) => (line.startsWith(' ') ? clipped(mask(line), CONTEXT_WIDTH) : line));
     const header = `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`;
     return before && after ? [header].concat(body) : body;
   });

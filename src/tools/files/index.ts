@@ -1,3 +1,4 @@
+import type { Mask } from '../../i18n/mask.ts';
 import type { Database } from '../../store/database.ts';
 import type { Tool } from '../contract.ts';
 import { copyFileTool } from './copy.ts';
@@ -11,13 +12,13 @@ import { SeenFiles } from './seen.ts';
 import { writeFileTool } from './write.ts';
 import { Writer } from './writer.ts';
 
-export function fileTools(db: Database, journal: Journal, mask: (text: string) => string): Tool[] {
+export function fileTools(db: Database, journal: Journal, mask: Mask): Tool[] {
   const seen = new SeenFiles(db);
   const writer = new Writer(journal, seen, mask);
   return [
     readFileTool(seen),
     listDirTool(),
-    searchFilesTool(),
+    searchFilesTool(mask),
     writeFileTool(writer),
     editFileTool(writer),
     findFilesTool(),

@@ -3,8 +3,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 
-const LONGEST_LINE = 100_000;
-const SHOWN = { before: 80, total: 300 };
+export const LONGEST_LINE = 100_000;
 
 const FLAGS = [
   '--no-config',
@@ -27,22 +26,16 @@ const FLAGS = [
 export interface Hit {
   path: string;
   line: number;
-  /** The line, or of a long one the part around the match. */
+  /** The line, up to `LONGEST_LINE` characters. */
   text: string;
+  /** Where the match begins in the line, as UTF-8. */
+  byte: number;
 }
 
 /** A file or folder, or a text that stands for the file at `path`. */
 export interface Haystack {
   path: string;
   text?: string;
-}
-
-function around(line: string, matchByte: number): string {
-  if (line.length <= SHOWN.total) return line;
-  const match = Buffer.from(line).toString('utf8', 0, matchByte).length;
-  if (match >= LONGEST_LINE) return `${clipped(line, SHOWN.before)} [the match is far into this line]`;
-  const start = Math.max(0, match - SHOWN.before);
-  return (start > 0 ? '…' : '') + clipped(line.slice(start), SHOWN.total).toWellFormed();
 }
 
 /** The lines that match, as they are found. ripgrep is ended when the caller has had enough or `signal` aborts. */
@@ -65,7 +58,8 @@ export async function* ripgrep(
           yield {
             path: input === undefined ? path : root,
             line: Number(line),
-            text: around(text.trimEnd(), Number(column) - 1),
+            text: text.trimEnd(),
+            byte: Number(column) - 1,
           };
       }
     }

@@ -2,7 +2,9 @@
 // only in the pass that suits its file, judged just as `read_file` would.
 import { closeSync } from 'node:fs';
 import { z } from 'zod';
+import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
+import type { Mask } from '../../i18n/mask.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
@@ -12,9 +14,10 @@ import { decode, detectEncoding, type Encoding } from './encoding.ts';
 import { listing, previewLook, rootEntry } from './folders.ts';
 import { withLf } from './line-ends.ts';
 import { explaining, fileProblem } from './problems.ts';
-import { type Hit, ripgrep } from './ripgrep.ts';
+import { type Hit, LONGEST_LINE, ripgrep } from './ripgrep.ts';
 
 const MAX_HITS = 100;
+const SHOWN = { before: 80, total: 300 };
 const MAX_SEARCH_MS = 30_000;
 /** `auto` is UTF-8, or whatever a BOM says. */
 const PASSES = ['auto', 'GBK', 'Windows-1252', 'UTF-16LE', 'UTF-16BE'];
@@ -86,12 +89,28 @@ async function* hitsIn(root: string, search: Search, context: CallContext, signa
   }
 }
 
-async function searchIn(root: string, search: Search, context: CallContext, signal: AbortSignal): Promise<string> {
+/** Of a long line, the part around the match. It is masked first, since half a secret would not be recognised. */
+function around({ text, byte }: Hit, mask: Mask): string {
+  const line = mask(text);
+  if (line.length <= SHOWN.total) return line;
+  const before = Buffer.from(text).toString('utf8', 0, byte);
+  if (before.length >= LONGEST_LINE) return `${clipped(line, SHOWN.before)} [the match is far into this line]`;
+  const start = Math.max(0, mask(before).length - SHOWN.before);
+  return (start > 0 ? '…' : '') + clipped(line.slice(start), SHOWN.total).toWellFormed();
+}
+
+async function searchIn(
+  root: string,
+  search: Search,
+  context: CallContext,
+  mask: Mask,
+  signal: AbortSignal,
+): Promise<string> {
   const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
   const hits: Hit[] = [];
   try {
     for await (const hit of hitsIn(root, search, context, AbortSignal.any([signal, deadline]))) {
-      if (hits.push(hit) > MAX_HITS) break;
+      if (hits.push({ ...hit, text: around(hit, mask) }) > MAX_HITS) break;
     }
   } catch (error) {
     if (!deadline.aborted) throw error;
@@ -107,7 +126,7 @@ async function searchIn(root: string, search: Search, context: CallContext, sign
   );
 }
 
-export function searchFilesTool(): Tool {
+export function searchFilesTool(mask: Mask): Tool {
   return defineTool({
     name: 'search_files',
     description:
@@ -126,7 +145,7 @@ export function searchFilesTool(): Tool {
         subject: `${search.query} · ${tildePath(path)}`,
         effects: [{ kind: 'read', path }],
         preview: () => previewLook(path, context, t(`Looking for ${query}`, `搜索 ${query}`)),
-        run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, signal)) }),
+        run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, mask, signal)) }),
       };
     },
   });

@@ -2,7 +2,7 @@
 
 import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
-import { MASK } from '../../i18n/mask.ts';
+import { MASK, type Mask } from '../../i18n/mask.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type Diff, diffOf } from './diff.ts';
@@ -71,7 +71,7 @@ export const MASKED = t(
 );
 
 /** A model that writes back what it read would put the mask where the secret was, and the masked diff would hide that. */
-function losesSecret(old: string, next: string, mask: Writer['mask']): boolean {
+function losesSecret(old: string, next: string, mask: Mask): boolean {
   return next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
 }
 
@@ -79,7 +79,7 @@ export async function changeTo(file: TextFile, text: string, { mask }: Writer): 
   if (losesSecret(file.text, text, mask)) throw fileProblem(file.path, MASKED);
   const content = await encode(text, file.encoding);
   if (!content) throw await unencodable(file, text);
-  return { path: file.path, old: file.old, content, diff: await diffOf(file.text, text) };
+  return { path: file.path, old: file.old, content, diff: await diffOf(file.text, text, mask) };
 }
 
 function tally({ added, removed }: Diff): string {

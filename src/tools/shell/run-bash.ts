@@ -96,13 +96,13 @@ function checkWorkingFolder({ cwd, folder }: CallContext): void {
 }
 
 const PHONE_PUNCTUATION = t(
-  '⚠️ The shell takes curly quotes and long dashes for letters. If they are a slip, use Edit.',
+  '⚠️ The shell treats curly quotes and long dashes as ordinary text. If they are a slip, use Edit.',
   '⚠️ 命令里的弯引号或长横线会被当成普通文字。如果是误输入，请点“修改”。',
 );
 
 /** A phone's keyboard turns `"` into `“` and `--` into `—`. Inside straight quotes or a here-document they are meant. */
 function hasPhonePunctuation(command: string): boolean {
-  return !command.includes('<<') && /[“”‘’]| [—–]\w/.test(command.replace(/"[^"]*"|'[^']*'/g, ''));
+  return !command.includes('<<') && /[ =][“”‘’]| [—–]\w/.test(command.replace(/"[^"]*"|'[^']*'/g, ''));
 }
 
 function previewOf({ command, purpose, background }: Input, cwd: string): Preview {

@@ -30,6 +30,7 @@ test.each([
   ['a bar', '\r#    5.0%\r#### 80.0%\r     \r##### 100.0%\n', '##### 100.0%\n'],
   ['columns swapped in a CRLF file', '100\r 张三\n250\r 李四\n', '100␍ 张三\n250␍ 李四\n'],
   ['rows that end in CR', '2024,10%\r2025,20%\r张三 5%\r李四 7%\r', '2024,10%␍2025,20%␍张三 5%␍李四 7%'],
+  ['a counter', Array.from({ length: 50 }, (_, at) => `\rDone ${at}`).join(''), 'Done 0␍[48 redraws left out]␍Done 49'],
   ['NUL between names', 'a\0b\0', 'a␀b␀'],
   ['a secret with colour inside', SECRET.replace('test', '\x1b[31mtest\x1b[0m'), '[secret]'],
   ['GBK', gbk('找不到文件 a.txt\r\n'), '找不到文件 a.txt\n'],

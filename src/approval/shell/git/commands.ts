@@ -2,7 +2,9 @@ import { defineFlags, hasFlag, type Options, parseOptions } from '../programs/op
 import { type Call, looks, type Program, subcommands, touchExisting, type Usage } from '../programs/program.ts';
 import { UNKNOWN } from '../words/pattern.ts';
 import { checksSignatures } from './config.ts';
+import { DIFF, HISTORY, REFS } from './flags.ts';
 import { readRepository } from './repository.ts';
+import { SHOWS_FILES, showsContent } from './shown.ts';
 
 const GLOBAL_FLAGS = `-pPv -Cc= --no-pager --paginate --no-optional-locks --literal-pathspecs --bare --version
   --no-replace-objects --git-dir= --work-tree= --namespace= --config-env= --attr-source=`;
@@ -12,21 +14,6 @@ const HARMLESS_SETTING = /^(core\.quotepath|color\.ui)=\w+$/i;
 
 /** Other settings may hold tokens. */
 const PLAIN_SETTING = /^(user\.(name|email)|(core|init|pull|push)\.\w+|remote\..+\.url)$/;
-
-const DIFF = `-abpRsuwWz -BCMU[=] -GS= --patch --no-patch --raw --numstat --shortstat --summary --compact-summary
-  --name-only --name-status --check --exit-code --quiet --minimal --patience --histogram --text --binary --full-index
-  --no-color --no-prefix --no-renames --no-ext-diff --no-textconv --function-context --ignore-all-space
-  --ignore-space-change --ignore-space-at-eol --ignore-blank-lines --ignore-cr-at-eol --stat[=] --dirstat[=]
-  --unified[=] --color[=] --color-words[=] --color-moved[=] --word-diff[=] --find-renames[=] --find-copies[=]
-  --relative[=] --abbrev[=] --ignore-submodules[=] --diff-filter= --output=write`;
-
-const HISTORY = `-EFgi -NUM -n= --all --oneline --graph --reverse --merges --no-merges --first-parent --left-right
-  --cherry-pick --topo-order --date-order --ancestry-path --full-history --parents --abbrev-commit --no-decorate
-  --simplify-by-decoration --relative-date --all-match --invert-grep --regexp-ignore-case --no-walk[=] --branches[=]
-  --tags[=] --remotes[=] --decorate[=] --pretty[=] --format[=] --date= --max-count= --skip= --since= --after= --until=
-  --before= --author= --committer= --grep=`;
-
-const REFS = '--contains[=] --no-contains[=] --merged[=] --no-merged[=] --points-at= --sort= --format= --color[=]';
 
 /** Its operands are revisions or paths; one that exists is read, since `git diff` compares any two files. */
 function reading(flags: string, { only, ordered, operands = ['text'] }: Usage = {}): Program {
@@ -98,28 +85,6 @@ const subcommand = subcommands('', {
   worktree: subcommands('', { list: looks({ flags: '-v --porcelain' }) }),
 });
 
-/** With only these flags, a subcommand shows names, sizes and messages, and nothing of what a file holds. */
-const NAMES_ONLY = new Map(
-  Object.entries({
-    status: '-bsz -u[=] --short --branch --porcelain[=] --untracked-files[=] --ignored[=]',
-    log: `${HISTORY} --stat[=] --shortstat --name-only --name-status`,
-    diff: '--cached --staged --stat[=] --shortstat --name-only --name-status',
-    branch: '-alrv --all --list --remotes --verbose --show-current',
-    tag: '-l --list',
-    remote: '-v',
-    'rev-parse': '--short[=] --abbrev-ref[=] --show-toplevel --is-inside-work-tree',
-    'ls-files': '-cdmoz --others --exclude-standard',
-  }),
-);
-
-function showsContent([name = '', ...args]: string[]): boolean {
-  const flags = NAMES_ONLY.get(name);
-  if (flags === undefined) return true;
-  const options = parseOptions(args, defineFlags(flags));
-  const isPatch = name === 'diff' && !hasFlag(options, '--stat --shortstat --name-only --name-status');
-  return isPatch || !options.known || options.values.some(({ word }) => word.startsWith('-'));
-}
-
 export function git(args: string[], outer: Call): boolean {
   const { flags, values, operands, known } = parseOptions(args, defineFlags(GLOBAL_FLAGS), true);
   outer.mention(['git', ...operands]);
@@ -134,7 +99,7 @@ export function git(args: string[], outer: Call): boolean {
   if (operands.length === 0) return harmless;
   const call = values.filter(({ flag }) => flag === '-C').reduce((inner, { word }) => inner.enter(word), outer);
   const ordered = !values.some(({ word }) => outer.unordered.has(word));
-  return (
-    subcommand(operands, call) && readRepository(call, showsContent(operands) ? 'read' : 'list') && harmless && ordered
-  );
+  const reads = subcommand(operands, call);
+  if (!reads && !SHOWS_FILES.test(operands.join(' '))) return false;
+  return readRepository(call, showsContent(operands) ? 'read' : 'list') && reads && harmless && ordered;
 }

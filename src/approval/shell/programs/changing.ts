@@ -2,8 +2,8 @@
 import { basename } from 'node:path';
 import { absolute, statOf } from '../disk.ts';
 import type { Access } from '../touch.ts';
-import { listsTar, listsZip } from './archives.ts';
-import { defineFlags, flagValue, hasFlag, parseOptions } from './options.ts';
+import { putInto, tar, unzip } from './archives.ts';
+import { defineFlags, flagValue, hasFlag, type Options, parseOptions } from './options.ts';
 import { changes, type Program, type Programs, unknownProgram } from './program.ts';
 
 /** `cp` and its kin: the last operand is the target, or the folder that gets the others. */
@@ -29,6 +29,12 @@ const owns = changes({ flags: '--reference=list', operands: ['script', 'write'],
 function outputs(flags: string): Program {
   const program = changes({ flags });
   return (args, call) => program(args, call) || unknownProgram(args, call);
+}
+
+const CURL_FLAGS = '-o=write --output=write -XHdFuAeT=';
+
+function downloadNames({ operands }: Options): string[] {
+  return operands.flatMap((word) => /:\/\/.*\/([^/?#]+)(?:[?#]|$)/.exec(word)?.[1] ?? []);
 }
 
 export const CHANGING: Programs = {
@@ -57,20 +63,20 @@ export const CHANGING: Programs = {
     for (const word of args) if (/^[io]f=/.test(word)) call.touch(word[0] === 'i' ? 'read' : 'write', word.slice(3));
     return false;
   },
-  wget: outputs('-Oo=write -P=fill --output-document=write --directory-prefix=fill'),
-  unzip: (args, call) => listsZip(args, call) || outputs('-d=fill')(args, call),
-  tar(args, call) {
-    if (listsTar(args, call)) return true;
-    const words = args.map((word, index) => (index === 0 && !word.startsWith('-') ? `-${word}` : word));
-    const options = parseOptions(words, defineFlags('-fC= --file= --directory= --exclude='));
-    const packs = hasFlag(options, '-c -r -u --create');
-    const inner = call.enter(flagValue(options, '-C --directory') ?? '.');
-    call.touch(packs ? 'write' : 'read', flagValue(options, '-f --file')?.replace(/^-$/, '') ?? '');
-    if (packs) for (const word of options.operands) inner.touch('read', word, 'tree');
-    if (hasFlag(options, '-x --extract')) inner.touch('fill', '.');
-    return false;
+  wget(args, call) {
+    const options = parseOptions(args, defineFlags('-OoP= --output-document= --directory-prefix='));
+    const folder = flagValue(options, '-P --directory-prefix') ?? '.';
+    if (!hasFlag(options, '-O --output-document --spider')) putInto(folder, downloadNames(options), call);
+    return outputs('-Oo=write -P= --output-document=write --directory-prefix=')(args, call);
   },
+  unzip,
+  tar,
   rsync: transfers('read', '-t -S -e= --exclude= --include='),
   scp: transfers('read', '-iPoFJ='),
-  curl: (args, call) => args.join() === '--version' || outputs('-o=write --output=write -XHdFuAeT=')(args, call),
+  curl(args, call) {
+    if (args.join() === '--version') return true;
+    const options = parseOptions(args, defineFlags(CURL_FLAGS));
+    if (hasFlag(options, '-O --remote-name')) putInto('.', downloadNames(options), call);
+    return outputs(CURL_FLAGS)(args, call);
+  },
 };
