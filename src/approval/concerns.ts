@@ -110,12 +110,13 @@ function writeRow(path: string, { scope, places }: Ground, into = false): Row {
   // Removing or moving a folder takes along what it holds. Unpacking there only might reach it.
   const holdsProtected = holdsGateway(path, places) || holdsCredentials(path, places);
   if (isProtected(path, places) || (holdsProtected && !into)) return 'protected';
-  if (scope.some((folder) => folder.readOnly && touches(folder.path, path))) return 'read-only';
+  const holdsReadOnly = scope.some((folder) => folder.readOnly && touches(folder.path, path));
+  if (holdsReadOnly && !into) return 'read-only';
   const [nearest] = scope
     .filter((folder) => (folder.readOnly ? touches : isWithin)(path, folder.path))
     .sort((a, b) => b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly));
   if (nearest?.readOnly) return 'read-only';
-  if (holdsProtected) return 'near-protected';
+  if (holdsProtected || holdsReadOnly) return 'near-protected';
   if (places.runsLater().some((place) => touches(path, place.path))) return 'runs-later';
   return nearest ? 'write' : 'write-outside';
 }

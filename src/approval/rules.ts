@@ -114,7 +114,7 @@ function pathsOf(act: Act): Touched[] {
   if (act.kind !== 'shell')
     return 'path' in act ? [{ path: act.path, deep: act.kind !== 'read' || !!act.recursive }] : [];
   const reads = act.line.reads.map(({ path, recursive, namesOnly }) => ({ path, deep: recursive && !namesOnly }));
-  return [...reads, ...act.line.writes.map(({ path }) => ({ path, deep: true }))];
+  return [...reads, ...act.line.writes.map(({ path, into }) => ({ path, deep: !into }))];
 }
 
 function startsWith(words: Words, prefix: Pick<Rule, 'words' | 'open'>): Catch {

@@ -478,3 +478,12 @@ test('unpacking into the home folder asks each time, whatever is allowed, and in
     { mode: 'full-auto' },
   );
 });
+
+test('a denied file or a read-only folder does not stop a download beside it', () => {
+  const { expectAll } = machine();
+  const download = (name) => `wget http://example.com/${name}`;
+  expectAll('asks', [download('a.zip'), 'unzip a.zip'], { deny: ['*:notes.txt'] });
+  expectAll('refused', [download('notes.txt'), 'unzip a.zip notes.txt'], { deny: ['*:notes.txt'] });
+  expectAll('each', [download('a.zip')], { readOnly: ['src'] });
+  expectAll('refused', ['unzip a.zip -d src', 'unzip a.zip src/a.ts'], { readOnly: ['src'] });
+});
