@@ -481,9 +481,9 @@ test('unpacking into the home folder asks each time, whatever is allowed, and in
 
 test('a denied file or a read-only folder does not stop a download beside it', () => {
   const { expectAll } = machine();
-  const download = (name) => `wget http://example.com/${name}`;
+  const download = (name) => `wget 'http://example.com/${name}'`;
   expectAll('asks', [download('a.zip'), 'unzip a.zip'], { deny: ['*:notes.txt'] });
-  expectAll('refused', [download('notes.txt'), 'unzip a.zip notes.txt'], { deny: ['*:notes.txt'] });
+  expectAll('refused', [download('notes.txt?from=a/b'), 'unzip a.zip notes.txt'], { deny: ['*:notes.txt'] });
   expectAll('each', [download('a.zip')], { readOnly: ['src'] });
   expectAll('refused', ['unzip a.zip -d src', 'unzip a.zip src/a.ts'], { readOnly: ['src'] });
 });

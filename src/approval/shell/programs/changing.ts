@@ -34,7 +34,7 @@ function outputs(flags: string): Program {
 const CURL_FLAGS = '-o=write --output=write -XHdFuAeT=';
 
 function downloadNames({ operands }: Options): string[] {
-  return operands.flatMap((word) => /:\/\/.*\/([^/?#]+)(?:[?#]|$)/.exec(word)?.[1] ?? []);
+  return operands.filter((word) => URL.canParse(word)).map((word) => basename(new URL(word).pathname));
 }
 
 export const CHANGING: Programs = {
