@@ -1,6 +1,7 @@
 // What a card is about, fitted to a phone's screen. What does not fit goes whole before the card.
 import { fenced, revealed } from '../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../i18n/text.ts';
+import { sharedEnds } from '../system/shared-ends.ts';
 import type { CardContent } from './card.ts';
 
 /** What fits on a phone's screen together with the buttons. */
@@ -32,14 +33,10 @@ function narrowedDiff(diff: string): string {
     const next = lines[at + 1];
     if (!old.startsWith('-') || !next?.startsWith('+') || lines[at - 1]?.[0] === '-' || lines[at + 2]?.[0] === '+')
       continue;
-    const shorter = Math.min(old.length, next.length);
-    let head = 1;
-    while (head < shorter && old[head] === next[head]) head++;
-    let tail = 0;
-    while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
-    const [from, cut] = [Math.max(1, head - AROUND_CHANGE), Math.max(0, tail - AROUND_CHANGE)];
+    const { head, tail } = sharedEnds(old.slice(1), next.slice(1));
+    const [from, cut] = [Math.max(0, head - AROUND_CHANGE), Math.max(0, tail - AROUND_CHANGE)];
     const narrowed = (line: string): string =>
-      line[0] + (from > 1 ? '⋯' : '') + line.slice(from, line.length - cut) + (cut > 0 ? '⋯' : '');
+      line[0] + (from > 0 ? '⋯' : '') + line.slice(1 + from, line.length - cut) + (cut > 0 ? '⋯' : '');
     lines.splice(at, 2, narrowed(old), narrowed(next));
   }
   return lines.join('\n');

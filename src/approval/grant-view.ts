@@ -7,7 +7,7 @@ import type { Grant } from './policy.ts';
 export function grantLabel(grant: Grant): Text {
   if (grant.kind === 'tool') return t('Always allow', '本会话总是允许');
   if (grant.kind === 'folder') return t('Allow this folder', '允许此文件夹');
-  return t(`Allow ${grant.words.join(' ')}`, `允许 ${grant.words.join(' ')}`);
+  return t(`Allow ${grant.family}`, `允许 ${grant.family}`);
 }
 
 /** What a grant lets through, as a clause. */
@@ -19,7 +19,7 @@ export function reach(grant: Grant): Text {
   if (grant.kind === 'tool' && grant.covers) {
     return t(`${grant.covers.en} runs unasked in this session`, `本会话内${grant.covers.zh}都不再询问`);
   }
-  const what = code(grant.kind === 'tool' ? grant.tool : grant.words.join(' '));
+  const what = code(grant.kind === 'tool' ? grant.tool : grant.family);
   return t(`${what} runs unasked in this session`, `本会话内 ${what} 不再询问`);
 }
 

@@ -28,7 +28,7 @@ const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无�
 /** What a button has allowed for the rest of a session. */
 export type Grant =
   | { kind: 'tool'; tool: string; covers?: Text }
-  | { kind: 'command'; words: string[] }
+  | { kind: 'command'; family: string }
   | { kind: 'folder'; path: string };
 
 export interface Case extends Ground {
@@ -172,7 +172,7 @@ function isGranted(concern: Concern, { tool, acts, grants }: Case, allow: Rule[]
     return grants.some((grant) => grant.kind === 'folder' && isWithin(path ?? '', grant.path));
   const line = lineOf(acts);
   if (!line || redirect || (row !== 'command' && row !== 'write')) return false;
-  const families = grants.flatMap((grant) => (grant.kind === 'command' ? grant.words.join(' ') : []));
+  const families = grants.flatMap((grant) => (grant.kind === 'command' ? grant.family : []));
   return coverLine(allow, line, families);
 }
 

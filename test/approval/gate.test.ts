@@ -9,7 +9,7 @@ import { makeWorld } from './shell/world.ts';
 
 const BASES = ['ask', 'auto-edit', 'full-auto'];
 const always = (tool) => ({ kind: 'tool', tool });
-const narrow = (family) => ({ kind: 'command', words: family.split(' ') });
+const narrow = (family) => ({ kind: 'command', family });
 
 /** A call is a command line, or `[tool, kind of effect, ...paths]`. */
 const read = (path) => ['read_file', 'read', path];

@@ -199,7 +199,7 @@ export class Examiner {
       : folder
         ? { kind: 'folder', path: folder }
         : undefined;
-    const narrow: Grant | undefined = offer.command ? { kind: 'command', words: offer.command.split(' ') } : undefined;
+    const narrow: Grant | undefined = offer.command ? { kind: 'command', family: offer.command } : undefined;
     return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };
   }
 }

@@ -1,5 +1,6 @@
 // Slips that models make in a call's input, where what they meant is plain. Refusing one costs a request.
 import { z } from 'zod';
+import { parseJson } from '../../system/json.ts';
 
 const fieldsSchema = z.record(z.string(), z.unknown());
 
@@ -23,10 +24,6 @@ export function unquoted(input: unknown, schema: z.ZodType): unknown {
 }
 
 function jsonIn(value: unknown): unknown {
-  try {
-    const parsed: unknown = typeof value === 'string' ? JSON.parse(value) : undefined;
-    return typeof parsed === 'string' ? undefined : parsed;
-  } catch {
-    return undefined;
-  }
+  const parsed = typeof value === 'string' ? parseJson(value) : undefined;
+  return typeof parsed === 'string' ? undefined : parsed;
 }

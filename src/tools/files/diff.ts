@@ -1,4 +1,5 @@
 import { clipped } from '../../i18n/format.ts';
+import { sharedEnds } from '../../system/shared-ends.ts';
 import { withLf } from './line-ends.ts';
 
 const CONTEXT_LINES = 2;
@@ -27,11 +28,7 @@ function linesOf(text: string): string[] {
 
 /** Everything from the first difference to the last, as one replacement: longer than need be, but true. */
 function coarseHunk(old: string[], next: string[]): Hunk {
-  const shorter = Math.min(old.length, next.length);
-  let head = 0;
-  while (head < shorter && old[head] === next[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(old, next);
   const signed = (sign: string, lines: string[]): string[] =>
     lines.slice(head, lines.length - tail).map((line) => sign + line.replace(/\n$/, ''));
   const [removed, added] = [signed('-', old), signed('+', next)];

@@ -62,7 +62,7 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
     if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
     text = result;
   }
-  return changeTo(file, text, writer);
+  return changeTo(file, text, writer.mask);
 }
 
 function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {

@@ -6,6 +6,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { imageForModel, imageFormat } from '../../system/images.ts';
 import { tildePath } from '../../system/paths.ts';
+import { sharedEnds } from '../../system/shared-ends.ts';
 import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
 import { chunksOf, entryAt, openFile, pathInput, readStart, resolved, type Snapshot, snapshotOf } from './disk.ts';
 import { documentFormat, documentText, isOldOffice } from './documents.ts';
@@ -30,11 +31,8 @@ function isNear(wanted: string, name: string): boolean {
       .name.toLowerCase()
       .replace(/[\s_-]/g, '');
   const [a, b] = [stem(wanted), stem(name)];
+  const { head, tail } = sharedEnds(a, b);
   const shorter = Math.min(a.length, b.length);
-  let head = 0;
-  while (head < shorter && a[head] === b[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
   const same = head + tail;
   return a === b || (same >= 2 && (head === shorter || Math.max(a.length, b.length) - same <= Math.min(2, same - 1)));
 }

@@ -11,7 +11,7 @@ import { documentFormat } from './documents.ts';
 import { decode, detectEncoding, type Encoding, encode, exactEncoding, UTF8 } from './encoding.ts';
 import type { Write } from './journal.ts';
 import { fileProblem } from './problems.ts';
-import type { Draft, Writer } from './writer.ts';
+import type { Draft } from './writer.ts';
 
 export interface TextFile {
   path: string;
@@ -75,7 +75,7 @@ function losesSecret(old: string, next: string, mask: Mask): boolean {
   return next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
 }
 
-export async function changeTo(file: TextFile, text: string, { mask }: Writer): Promise<TextChange> {
+export async function changeTo(file: TextFile, text: string, mask: Mask): Promise<TextChange> {
   if (losesSecret(file.text, text, mask)) throw fileProblem(file.path, MASKED);
   const content = await encode(text, file.encoding);
   if (!content) throw await unencodable(file, text);

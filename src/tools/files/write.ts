@@ -29,7 +29,7 @@ export function writeFileTool(writer: Writer): Tool {
         ...writer.steps(context, async () => {
           const file = await textFile(path, writer.target(path, context));
           const content = file.encoding.bom ? input.content.replace(/^\ufeff/, '') : input.content;
-          return draftOf([await changeTo(file, withLineEndsOf(file.text, content), writer)]);
+          return draftOf([await changeTo(file, withLineEndsOf(file.text, content), writer.mask)]);
         }),
       };
     },

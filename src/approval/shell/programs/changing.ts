@@ -31,6 +31,7 @@ function outputs(flags: string): Program {
   return (args, call) => program(args, call) || unknownProgram(args, call);
 }
 
+const WGET_FLAGS = '-Oo=write -P= --output-document=write --directory-prefix=';
 const CURL_FLAGS = '-o=write --output=write -XHdFuAeT=';
 
 function downloadNames({ operands }: Options): string[] {
@@ -64,10 +65,10 @@ export const CHANGING: Programs = {
     return false;
   },
   wget(args, call) {
-    const options = parseOptions(args, defineFlags('-OoP= --output-document= --directory-prefix='));
+    const options = parseOptions(args, defineFlags(WGET_FLAGS));
     const folder = flagValue(options, '-P --directory-prefix') ?? '.';
     if (!hasFlag(options, '-O --output-document --spider')) putInto(folder, downloadNames(options), call);
-    return outputs('-Oo=write -P= --output-document=write --directory-prefix=')(args, call);
+    return outputs(WGET_FLAGS)(args, call);
   },
   unzip,
   tar,
