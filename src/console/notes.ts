@@ -6,8 +6,10 @@ import type { Language } from '../i18n/text.ts';
 import { pack } from '../outbox/address.ts';
 import { inLanguage, type Outgoing } from '../outbox/message.ts';
 import type { Database } from '../store/database.ts';
-import { FOR_THE_CONSOLE } from '../store/tables/console.ts';
 import type { Action } from './api.ts';
+
+/** The outbox rows that are for the console's chats, spelled as the index `outbox_console` has it. */
+const FOR_THE_CONSOLE = `substr(address, 1, 7) = '["web",'`;
 
 /** The chat for presses that are about no session. */
 export const DESK: Address = { channel: WEB, chat: 'desk' };

@@ -3,36 +3,11 @@ import type Sqlite from 'better-sqlite3';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { explained, StorageFault } from './faults.ts';
-import { AGENT_TABLES } from './tables/agents.ts';
-import { AUTOMATIONS_TABLES } from './tables/automations.ts';
-import { CALENDAR_TABLES } from './tables/calendar.ts';
-import { CONSOLE_INDEXES } from './tables/console.ts';
-import { CORE_TABLES } from './tables/core.ts';
-import { FILE_TABLES } from './tables/files.ts';
-import { HOOK_TABLES } from './tables/hooks.ts';
-import { IMAGE_TABLES } from './tables/images.ts';
-import { KNOWLEDGE_TABLES } from './tables/knowledge.ts';
-import { MEMORY_TABLES } from './tables/memory.ts';
-import { MESSAGING_TABLES } from './tables/messaging.ts';
-import { PROCESS_TABLES } from './tables/processes.ts';
+import { MIGRATION_1 } from './migrations/1.ts';
+import { MIGRATION_2 } from './migrations/2.ts';
 
 /** Migration n takes a database from `user_version` n to n + 1. A released one is never edited. */
-export const MIGRATIONS: readonly string[] = [
-  [
-    CORE_TABLES,
-    FILE_TABLES,
-    IMAGE_TABLES,
-    PROCESS_TABLES,
-    MEMORY_TABLES,
-    KNOWLEDGE_TABLES,
-    AUTOMATIONS_TABLES,
-    CALENDAR_TABLES,
-    MESSAGING_TABLES,
-    AGENT_TABLES,
-    HOOK_TABLES,
-    CONSOLE_INDEXES,
-  ].join(''),
-];
+export const MIGRATIONS: readonly string[] = [MIGRATION_1, MIGRATION_2];
 
 /** Throws if it is a version that these migrations do not know. */
 export function versionOf(sqlite: Sqlite.Database, migrations: readonly string[] = MIGRATIONS): number {

@@ -1,9 +1,10 @@
+import { createHash } from 'node:crypto';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../src/store/database.ts';
-import { migrate } from '../../src/store/migrations.ts';
+import { MIGRATIONS, migrate } from '../../src/store/migrations.ts';
 import { scratchFolder } from '../support/util.ts';
 
 const NOTES = 'CREATE TABLE IF NOT EXISTS notes (text TEXT)';
@@ -98,6 +99,12 @@ test('a first start that was killed while making the file leaves nothing in the 
   expect(notes()).toEqual(['first']);
   db.close();
   expect(readdirSync(folder)).toEqual(['test.db']);
+});
+
+test('a released migration is never edited', () => {
+  expect(createHash('sha256').update(MIGRATIONS[0]).digest('hex')).toBe(
+    'dcab7637d6dc34f0174d0a90628e427bf6bdc2cad3d48e70cefd7d9372857e28',
+  );
 });
 
 describe('migrations', () => {

@@ -1,6 +1,7 @@
+// Format 1. It is released, so it is never edited: a test holds its digest.
 // Times are milliseconds since 1970. An `address` is a packed Address. Every query that runs per step
 // has an index, mostly a partial one over the work in flight, so its cost does not grow with the past.
-export const CORE_TABLES = `
+export const MIGRATION_1 = `
 CREATE TABLE channel_state (
   channel TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
   PRIMARY KEY (channel, key)
@@ -219,4 +220,189 @@ CREATE TRIGGER session_pruned AFTER DELETE ON sessions BEGIN
   DELETE FROM image_checks WHERE session_id = old.id;
   DELETE FROM instructed_sessions WHERE session_id = old.id;
 END;
+
+-- What each session last read or wrote, so that it never overwrites a change it has not seen.
+CREATE TABLE seen_files (
+  session_id INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  version TEXT NOT NULL,
+  PRIMARY KEY (session_id, path)
+) STRICT, WITHOUT ROWID;
+
+-- One row for each file written, with what it takes to put the file back.
+CREATE TABLE file_writes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL,
+  turn_id INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  done INTEGER NOT NULL DEFAULT 0,  -- 0 until the whole batch is in place
+  path TEXT NOT NULL,
+  temp TEXT NOT NULL,
+  new_folder TEXT,                  -- the outermost folder made for the file
+  old_version TEXT,                 -- NULL: there was no file
+  new_version TEXT,                 -- NULL: the new content is not ready yet
+  old_content BLOB                  -- NULL: there was no file, or it was too big to keep
+) STRICT;
+CREATE INDEX file_writes_by_turn ON file_writes (session_id, turn_id, path);
+CREATE INDEX file_writes_by_age ON file_writes (at);
+CREATE INDEX file_writes_unfinished ON file_writes (id) WHERE done = 0;
+
+-- Only a session's latest turn is kept.
+CREATE TABLE image_checks (
+  turn_id INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  session_id INTEGER NOT NULL,
+  failures INTEGER NOT NULL,
+  PRIMARY KEY (turn_id, path)
+) STRICT;
+
+-- Commands that run in the background. One with no outcome at start-up died with the gateway.
+CREATE TABLE processes (
+  id         INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL,
+  turn_id    INTEGER NOT NULL,
+  command    TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  outcome    TEXT,
+  output     TEXT NOT NULL DEFAULT '' -- masked and cut; stored when it ends
+) STRICT;
+CREATE INDEX processes_by_session ON processes (session_id);
+CREATE INDEX processes_running ON processes (session_id) WHERE outcome IS NULL;
+
+-- A row is never changed and its id is never used again, so an old button cannot delete a newer text.
+CREATE TABLE memories (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  -- A project's folder, or '' for a personal memory. Only those have a title.
+  scope TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('semantic', 'procedural', 'session', 'project')),
+  title TEXT NOT NULL COLLATE NOCASE,
+  content TEXT NOT NULL,
+  saved_at INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX memories_by_title ON memories (title) WHERE scope = '';
+CREATE INDEX memories_by_standing ON memories (scope, kind <> 'session');
+
+CREATE VIRTUAL TABLE memory_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
+CREATE TRIGGER memory_forgotten AFTER DELETE ON memories BEGIN
+  DELETE FROM memory_words WHERE rowid = old.id;
+END;
+
+-- One reading of a file. It is written and erased in small steps, and searched only while it is ready.
+CREATE TABLE knowledge_documents (
+  id INTEGER PRIMARY KEY,
+  path TEXT NOT NULL,
+  source TEXT NOT NULL, -- what the owner added: this file, or a folder above it
+  stamp TEXT NOT NULL, -- differs once the file has changed
+  passages INTEGER NOT NULL DEFAULT 0,
+  state TEXT NOT NULL CHECK (state IN ('draft', 'ready', 'stale', 'gone'))
+) STRICT;
+CREATE INDEX knowledge_documents_by_path ON knowledge_documents (path);
+CREATE INDEX knowledge_documents_by_state ON knowledge_documents (state);
+
+CREATE TABLE knowledge_passages (
+  id INTEGER PRIMARY KEY,
+  document_id INTEGER NOT NULL,
+  place TEXT NOT NULL,
+  text TEXT NOT NULL
+) STRICT;
+CREATE INDEX knowledge_passages_by_document ON knowledge_passages (document_id);
+
+-- Its rowid is the passage's id.
+CREATE VIRTUAL TABLE knowledge_index USING fts5 (
+  words, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+
+CREATE TABLE knowledge_imports (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  address TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE knowledge_queue (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  import_id INTEGER NOT NULL,
+  source TEXT NOT NULL,
+  path TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('waiting', 'added', 'failed', 'skipped')),
+  problem TEXT
+) STRICT;
+CREATE INDEX knowledge_queue_by_import ON knowledge_queue (import_id, state);
+
+CREATE TABLE automations (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  code TEXT NOT NULL UNIQUE,
+  name TEXT NOT NULL,
+  address TEXT NOT NULL,
+  trigger TEXT NOT NULL,
+  zone TEXT NOT NULL,
+  job TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('active', 'paused', 'finished')),
+  due_at INTEGER,                   -- only while it is active, and never for a webhook
+  token_hash TEXT,                  -- only for a webhook
+  failures INTEGER NOT NULL DEFAULT 0 -- in a row
+) STRICT;
+CREATE INDEX automations_due ON automations (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX automations_webhooks ON automations (id) WHERE token_hash IS NOT NULL;
+CREATE INDEX automations_finished ON automations (id) WHERE state = 'finished';
+
+CREATE TABLE automation_runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  automation_id INTEGER NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('queued', 'running', 'done', 'silent', 'failed', 'stopped', 'skipped')),
+  at INTEGER NOT NULL,              -- when it was due
+  late INTEGER NOT NULL DEFAULT 0,
+  body TEXT,                        -- a webhook's, until its run begins
+  session_id INTEGER,
+  usd REAL NOT NULL DEFAULT 0,
+  gist TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX automation_runs_of ON automation_runs (automation_id, id);
+CREATE UNIQUE INDEX automation_runs_one_at_a_time ON automation_runs (automation_id) WHERE state = 'running';
+
+CREATE TABLE calendar_events (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  uid TEXT NOT NULL UNIQUE,
+  ics TEXT NOT NULL,                -- a VCALENDAR: the event, its changed occurrences and its zones
+  address TEXT NOT NULL,            -- the chat that its reminders go to
+  first_at INTEGER NOT NULL,        -- no occurrence lies outside these two, in any zone
+  last_at INTEGER NOT NULL,
+  reminded_to INTEGER NOT NULL,     -- reminders up to this time have been dealt with
+  remind_at INTEGER,                -- the next one
+  zone TEXT NOT NULL                -- the gateway's zone when that was worked out
+) STRICT;
+CREATE INDEX calendar_spans ON calendar_events (last_at, first_at);
+CREATE INDEX calendar_due ON calendar_events (remind_at, zone) WHERE remind_at IS NOT NULL;
+
+-- What /inbox shows. The table named inbox is another thing: events from the platforms.
+CREATE TABLE reading_list (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,   -- never reused, so an old button cannot reach a new item
+  title TEXT NOT NULL,
+  text TEXT NOT NULL,
+  from_guest INTEGER NOT NULL,
+  unread INTEGER NOT NULL DEFAULT 1,
+  created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reading_list_order ON reading_list (unread, id);
+
+CREATE TABLE agents (
+  name TEXT PRIMARY KEY,
+  definition TEXT NOT NULL,
+  retired INTEGER NOT NULL DEFAULT 0 -- deleted by a model, which may not bring it back with more rights
+) STRICT;
+
+-- The sessions that have been told a project's instructions, and so must hear when those stop applying.
+CREATE TABLE instructed_sessions (session_id INTEGER PRIMARY KEY) STRICT;
+
+-- End-of-turn hooks that are still to run. One that is running at start-up was cut off. A finished one is deleted.
+CREATE TABLE hook_runs (
+  id      INTEGER PRIMARY KEY,
+  command TEXT NOT NULL, -- a digest of it, since a command can hold a secret
+  name    TEXT NOT NULL,
+  event   TEXT NOT NULL, -- its standard input, masked
+  address TEXT NOT NULL,
+  running INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE INDEX outbox_console ON outbox (address, id) WHERE substr(address, 1, 7) = '["web",';
+CREATE INDEX sessions_runs ON sessions (active_at) WHERE charter IS NOT NULL;
+CREATE INDEX cards_decided ON cards (closed_at, id) WHERE closed_at IS NOT NULL;
 `;
