@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 
-function rowsOf({ home }, sql) {
+export function rowsOf({ home }, sql) {
   const db = new Sqlite(join(home, 'nodgate.db'), { readonly: true });
   try {
     return db.prepare(sql).all();
