@@ -1,11 +1,11 @@
-import type { Dirent } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { FileSystemAdapter } from 'tinyglobby';
 import { z } from 'zod';
 import { code } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { isWithin, tildePath } from '../../system/paths.ts';
+import { PathGlob } from '../../system/glob/path.ts';
+import { tildePath } from '../../system/paths.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { isStillReal, resolved, shortPath } from './disk.ts';
 import { listing, previewLook, rootEntry, visibleEntries } from './folders.ts';
@@ -13,6 +13,7 @@ import { explaining } from './problems.ts';
 
 const MAX_FOUND = 500;
 const MAX_VISITED = 200_000;
+const MAX_SEARCH_MS = 30_000;
 /** Entered only when the pattern names them. */
 const BULKY_FOLDERS = ['.git', 'node_modules'];
 
@@ -27,51 +28,65 @@ function split(pattern: string): { base: string; glob: string } {
   return { base: pattern.slice(0, start) || '.', glob };
 }
 
-/** A link is found by its own name, like a file, and never followed. */
-function asPlainEntry(entry: Dirent): Dirent {
-  return entry.isSymbolicLink() ? Object.assign(entry, { isFile: () => true, isSymbolicLink: () => false }) : entry;
+function compile(glob: string): PathGlob {
+  try {
+    return PathGlob.parse(glob);
+  } catch (error) {
+    throw new Problem(
+      t('The braces give too many names. Use * in place of some.', '花括号展开后的名称太多，请把一部分换成 *。'),
+      { cause: error },
+    );
+  }
 }
 
-async function find(base: string, glob: string, context: CallContext, signal: AbortSignal): Promise<string> {
-  const skipped = BULKY_FOLDERS.filter((name) => !glob.includes(name));
+/** Goes down from `base` by the names that it finds there, so no spelling of a pattern can lead out of it. */
+async function find(
+  base: string,
+  glob: PathGlob,
+  skipped: string[],
+  context: CallContext,
+  signal: AbortSignal,
+): Promise<string> {
+  const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
+  const breathe = timeSlicer();
+  const found: string[] = [];
+  const folders = [{ folder: base, rest: glob }];
   let visited = 0;
   let incomplete = false;
-  // The library sees the disk only through this, so no spelling of a pattern can take it out of `base`.
-  const entriesOf = async (folder: string): Promise<Dirent[]> => {
-    incomplete ||= visited > MAX_VISITED;
-    if (visited > MAX_VISITED || signal.aborted || !isWithin(folder, base) || !isStillReal(folder)) return [];
-    const { entries, cut } = await visibleEntries(folder, context);
-    visited += entries.length;
+  for (const { folder, rest } of folders) {
+    signal.throwIfAborted();
+    const { entries, cut } = await entriesOf(folder, context);
     incomplete ||= cut;
-    return entries.filter(({ name }) => !skipped.includes(name)).map(asPlainEntry);
-  };
-  // One folder at a time: a wide tree would otherwise use up the process's file descriptors.
-  let queue = Promise.resolve<Dirent[]>([]);
-  const readdir = (folder: string, _options: unknown, done: (error: null, entries: Dirent[]) => void): void => {
-    queue = queue.then(() => entriesOf(resolve(folder))).catch(() => []);
-    queue.then((entries) => done(null, entries));
-  };
-  const library = await import('tinyglobby');
-  // Brackets of this kind are common in names, as in "report (1).pdf", and rare in globs.
-  const found = await library.glob(glob.replace(/(?<!\\)[()]|^!/g, '\\$&'), {
-    cwd: base,
-    dot: true,
-    onlyFiles: false,
-    caseSensitiveMatch: false,
-    expandDirectories: false,
-    followSymbolicLinks: false,
-    fs: { readdir } as FileSystemAdapter,
-  });
-  signal.throwIfAborted();
+    for (const entry of entries.filter(({ name }) => !skipped.includes(name))) {
+      await breathe();
+      signal.throwIfAborted();
+      if (++visited > MAX_VISITED || deadline.aborted) return report(found, true, context);
+      const path = join(folder, entry.name);
+      // A link is found by its own name, like a file, and never followed.
+      const { matches, below } = rest.step(entry.name, entry.isDirectory());
+      if (matches) found.push(entry.isDirectory() ? `${path}/` : path);
+      if (below) folders.push({ folder: path, rest: below });
+    }
+  }
+  return report(found, incomplete, context);
+}
+
+/** A folder that cannot be read, or has just been replaced by a link, counts as empty. */
+async function entriesOf(folder: string, context: CallContext): ReturnType<typeof visibleEntries> {
+  const none = { entries: [], cut: false };
+  try {
+    return isStillReal(folder) ? await visibleEntries(folder, context) : none;
+  } catch {
+    return none;
+  }
+}
+
+function report(found: string[], incomplete: boolean, context: CallContext): string {
   const lines = found
-    .filter((name) => isWithin(resolve(base, name), base) && resolve(base, name) !== base)
     .sort()
-    .map((name) => shortPath(resolve(base, name), context.cwd) + (name.endsWith('/') ? '/' : ''));
-  return listing(
-    lines.slice(0, MAX_FOUND),
-    incomplete || lines.length > MAX_FOUND,
-    'There may be more. Narrow the pattern.',
-  );
+    .slice(0, MAX_FOUND)
+    .map((path) => shortPath(resolve(path), context.cwd) + (path.endsWith('/') ? '/' : ''));
+  return listing(lines, incomplete || found.length > MAX_FOUND, 'There may be more. Narrow the pattern.');
 }
 
 export function findFilesTool(): Tool {
@@ -85,8 +100,10 @@ export function findFilesTool(): Tool {
     plan({ pattern }, context) {
       const { base, glob } = split(pattern);
       const path = resolved(base, context);
+      const compiled = compile(glob);
+      const skipped = BULKY_FOLDERS.filter((name) => !glob.includes(name));
       const look = async (signal: AbortSignal): Promise<string> =>
-        rootEntry(path, context) ? find(path, glob, context, signal) : '';
+        rootEntry(path, context) ? find(path, compiled, skipped, context, signal) : '';
       return {
         title: t('Find files', '查找文件'),
         subject: join(tildePath(path), glob),

@@ -44,10 +44,23 @@ describe('find_files', () => {
     ['**/报告 (1).*', 'src/深 层/报告 (1).MD'],
     ['src/', 'src/a.ts\nsrc/loop\nsrc/深 层/'],
     ['src/a.ts', 'src/a.ts'],
+    ['**/', 'src/\nsrc/深 层/'],
     ['**/node_modules/**/*.ts', 'node_modules/x/b.ts'],
     ['*.ts', '[Nothing found. Only **/ looks in subfolders.]'],
   ])('finds %s', async (pattern, found) => {
     expect(await openProject().call('find_files', { pattern })).toBe(found);
+  });
+
+  test('answers a pattern of many wildcards beside a long name', async () => {
+    const name = 'n'.repeat(60);
+    const desk = openDesk({ [`${name}.txt`]: '', [`${name}.pdf`]: '' });
+    for (const times of [12, 30]) {
+      expect(await desk.call('find_files', { pattern: `${'?*'.repeat(times)}.pdf` })).toBe(`${name}.pdf`);
+    }
+  });
+
+  test('refuses braces that give too many names', () => {
+    expect(() => openDesk({}).plan('find_files', { pattern: '{a,b}'.repeat(60) })).toThrow('too many names');
   });
 
   test('declares the real folder that it looks in', async () => {

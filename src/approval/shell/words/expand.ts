@@ -1,5 +1,5 @@
 import type { Word, WordPart } from 'unbash';
-import { expandBraces } from './braces.ts';
+import { expandBraces } from '../../../system/glob/braces.ts';
 import { QUOTES, quote, UNKNOWN } from './pattern.ts';
 
 /** A variable's value, if it is known. */
@@ -8,7 +8,7 @@ export type Variables = (name: string) => string | undefined;
 /** The patterns that a word becomes once braces, `~` and variables are expanded. Globs come later. */
 export function expandWord(word: Word, variables: Variables): string[] {
   const pattern = toPattern(word, variables);
-  const patterns = pattern.includes('{') ? expandBraces(pattern) : [pattern];
+  const patterns = pattern.includes('{') ? expandBraces(pattern, () => UNKNOWN) : [pattern];
   if (patterns[0] === pattern) return pattern === '' ? [] : [expandTildes(pattern, variables)];
   // Braces go first and may build another variable's name: `$HOME{a,b}`, `{$,}X`.
   const doubt = /\$(?!\w+["/]|\{\w+\}|'[^']*')/.test(word.text) ? UNKNOWN : '';
