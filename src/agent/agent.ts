@@ -211,6 +211,7 @@ export class Agent {
   }
 
   async close(): Promise<void> {
+    this.deps.runner.beginStop();
     await this.deps.loop.close(SHUTDOWN_GRACE_MS);
     this.deps.turns.forgiveStarts();
   }

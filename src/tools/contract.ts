@@ -92,6 +92,8 @@ export interface ToolResult {
   text: string;
   images?: Image[];
   failed?: boolean;
+  /** With `failed`: it began and gave no result, as when its program died. The call is stored as "outcome unknown". */
+  cutOff?: boolean;
   /** Why it failed, for the card on which it was approved. Markdown. */
   onCard?: Text;
   /** Database work that commits together with the result, and so happens exactly once. */

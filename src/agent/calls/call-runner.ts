@@ -18,6 +18,9 @@ import { failure, runWatched, STOPPED_FIRST, type Watcher } from './watcher.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
+const NO_RESULT = `Outcome unknown: all, part or none of the call may have happened. It was not run again. Check the \
+current state before repeating it.`;
+const NO_RESULT_ON_CARD = t('No result came back: outcome unknown.', '没有收到结果，无法确定是否已执行。');
 
 const MOVED: ToolResult = {
   text: 'Not run: a script changed where its paths lead. Look at the current state, then call again.',
@@ -42,6 +45,7 @@ interface Dependencies {
 
 export class CallRunner {
   readonly #lock = new ScriptLock();
+  #isStopping = false;
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -62,6 +66,11 @@ export class CallRunner {
     const outcomes = await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)));
     const rejected = outcomes.find((outcome) => outcome.status === 'rejected');
     if (rejected) throw rejected.reason;
+  }
+
+  /** Call when the gateway begins to stop. A failure from then on may come from the stop, so it is not stored. */
+  beginStop(): void {
+    this.#isStopping = true;
   }
 
   /** For a call that is stored as running although nothing runs it. */
@@ -129,15 +138,17 @@ export class CallRunner {
     } catch (error) {
       result = failure(error);
     }
-    // Aborted though its turn goes on: the gateway is shutting down, and the next start will find it cut off.
-    if (signal.aborted && result.failed && turns.byId(turn.id).state !== 'ended') return;
+    // Its turn goes on after the next start, which will find it cut off.
+    if ((signal.aborted || this.#isStopping) && result.failed && turns.byId(turn.id).state !== 'ended') return;
     const text = fitResult(mask(result.text) || '(no output)', context.room, context);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);
       result.commit?.();
       const ran = { ...calls.byId(call.id), subject: plan.subject };
-      this.settle(turn, ran, result.failed ? 'failed' : 'done', { text, images: result.images }, stopped);
+      if (result.cutOff && !ran.repeatable)
+        this.settle(turn, ran, 'unknown', { text: `${text}\n${NO_RESULT}` }, stopped ?? NO_RESULT_ON_CARD);
+      else this.settle(turn, ran, result.failed ? 'failed' : 'done', { text, images: result.images }, stopped);
     });
   }
 

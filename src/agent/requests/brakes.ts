@@ -50,7 +50,8 @@ export class Brakes {
     const latest = this.deps.calls.latest(turn.id, MOST_REPEATED_FAILURES);
     const [first] = latest;
     if (!first || latest.length < MOST_REPEATED_FAILURES) return undefined;
-    if (!latest.every((call) => ['failed', 'refused'].includes(call.state) && isSame(call, first))) return undefined;
+    if (!latest.every((call) => ['failed', 'unknown', 'refused'].includes(call.state) && isSame(call, first)))
+      return undefined;
     const what = code(clipped(`${first.tool} ${first.subject}`.trim(), 80));
     return t(
       `⚠️ Stopped: ${what} failed ${latest.length} times in a row. Tell me how to go on.`,

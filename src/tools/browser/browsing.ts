@@ -1,5 +1,6 @@
 // Carries out what the gate has cleared, and says what came of it.
 import { clipped } from '../../i18n/format.ts';
+import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { imageForModel } from '../../system/images.ts';
 import type { FileSender } from '../chat/file-sender.ts';
@@ -57,7 +58,10 @@ export class Browsing {
     return this.windows.inTurn(call.context, async () => {
       const window = this.#window(call.context);
       if (reveals) window.sites.add(siteOf(reveals));
-      return this.#result(window, await this.#move(window, move, call.signal), call, false, send);
+      return this.#move(window, move, call.signal).then(
+        (view) => this.#result(window, view, call, false, send),
+        (error: unknown) => ({ text: messageOf(error), failed: true, cutOff: true }),
+      );
     });
   }
 

@@ -23,7 +23,11 @@ export interface CommandResult {
   /** How it ended and what to do about it, for the model. */
   outcome: string;
   failed: boolean;
+  /** Something outside ended it, as a shutdown does. */
+  cutOff?: boolean;
 }
+
+const KILLED = (['SIGHUP', 'SIGINT', 'SIGKILL', 'SIGTERM'] as const).map((name) => 128 + constants.signals[name]);
 
 /** What sudo, su, ssh, git and others print when they have nowhere to ask. */
 const WANTED_TERMINAL =
@@ -84,7 +88,7 @@ function resultOf({ status, leftChildren }: Ending, output: string): CommandResu
   const sentences = [statusSentence(status)];
   if (leftChildren) sentences.push(LEFTOVER_ADVICE);
   if (failed && WANTED_TERMINAL.test(output.slice(-2000))) sentences.push(TERMINAL_ADVICE);
-  return { output, outcome: sentences.join(' '), failed };
+  return { output, outcome: sentences.join(' '), failed, cutOff: status === undefined || KILLED.includes(status) };
 }
 
 function statusSentence(status: number | undefined): string {

@@ -142,8 +142,8 @@ async function run(
       text: `Started as background process ${id}. You will be told when it ends, so do not poll. To read its output or stop it, call_tool manage_process {action: "read" | "stop", id: ${id}}.`,
     };
   }
-  const { output, outcome, failed } = await runCommand(command, signal);
-  return { text: report(output, outcome), failed };
+  const { output, outcome, failed, cutOff } = await runCommand(command, signal);
+  return { text: report(output, outcome), failed, ...(cutOff && { cutOff }) };
 }
 
 function makeSessionFolders({ cwd, folder }: CallContext): void {

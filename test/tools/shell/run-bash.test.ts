@@ -66,14 +66,14 @@ describe('a run', () => {
   test.each([
     ['echo 1; echo 2 >&2; echo 3 > /dev/stdout; echo 4 > /dev/stderr', '1\n2\n3\n4\n[Exit code 0.]', false],
     ['echo no; exit 3', 'no\n[Exit code 3.]', true],
-    ['kill -KILL $$', '(no output)\n[Exit code 137 (SIGKILL).]', true],
-    ['kill -KILL 0', '(no output)\n[Killed by a signal, with its whole process group.]', true],
+    ['kill -KILL $$', '(no output)\n[Exit code 137 (SIGKILL).]', true, true],
+    ['kill -KILL 0', '(no output)\n[Killed by a signal, with its whole process group.]', true, true],
     ['cat; read line || echo no input', 'no input\n[Exit code 0.]', false],
     ['sleep 0.05 & wait; echo waited', 'waited\n[Exit code 0.]', false],
     ['yes | head -1', 'y\n[Exit code 0.]', false],
     [String.raw`printf '\033[31m1%%\r50%%\r100%%\033[0m\r\n\xd6\xd0\xce\xc4\n'`, '100%\n中文\n[Exit code 0.]', false],
-  ])('reports %s', async (command, text, failed) => {
-    expect(await shell().run(command)).toEqual({ text, failed });
+  ])('reports %s', async (command, text, failed, cutOff = undefined) => {
+    expect(await shell().run(command)).toEqual({ text, failed, cutOff });
   });
 
   test('keeps what a child prints just after the shell has exited', async () => {
