@@ -180,6 +180,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       storage.close();
       for (const feature of features) feature.close?.();
       await agentParts.agent.close();
+      for (const feature of features) feature.disconnect?.();
       background.close();
       await Promise.race([delivery.idle(), sleep(FLUSH_WITHIN_MS, undefined, { ref: false })]);
       delivery.close();

@@ -1,6 +1,7 @@
 // An MCP server on the SDK, with tools that misbehave on request. Run as a program, it serves stdio.
 import { spawn } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
@@ -18,6 +19,10 @@ export function mcpServer(note, more = []) {
     reply: ({ result }) => result,
     refuse: () => Promise.reject(new Error('No such ticket')),
     hang: (_, { signal }) => new Promise(() => signal.addEventListener('abort', () => note('cancelled'))),
+    finish: async () => {
+      while (!existsSync(`${process.env.HOME}/go`)) await sleep(20);
+      return text('finished');
+    },
     crash: () => process.stderr.write('out of cheese\n', () => process.exit(3)) && new Promise(() => {}),
     where: () => text(JSON.stringify({ cwd: process.cwd(), env: process.env })),
     fork: () => text([process.pid, spawn('sleep', ['600'], { stdio: 'ignore' }).pid]),

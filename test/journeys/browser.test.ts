@@ -13,6 +13,7 @@ import { startProxy } from '../fakes/proxy.ts';
 import { redirect, served, startSite } from '../fakes/web.ts';
 import { BIN, World } from '../support/gateway.ts';
 import { reservedPort } from '../support/ports.ts';
+import { callStates } from '../support/stored.ts';
 import { eventually, scratchFolder } from '../support/util.ts';
 import { FULL_AUTO } from './kit.ts';
 
@@ -250,6 +251,20 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     expect(await result(browser('click', { ref: refIn(outline, 'Freeze') }))).toContain('not respond');
     await result(browser('close'));
     expect(await result(open('http://site.test/'))).toContain('"Pay"');
+  });
+
+  test('a click during which the browser dies has an unknown outcome', async () => {
+    const { world, site, result } = await online(
+      { '/': html('<form action="/pay"><button>Pay</button></form>'), '/pay': () => {} },
+      FULL_AUTO,
+    );
+    const task = world.ask(browser('click', { ref: refIn(await result(open('http://site.test/')), 'Pay') }));
+    await eventually('the payment', () => site.seen.some((address) => address.includes('/pay')));
+    const host = processesOf(world).find((pid) => world.read(`/proc/${pid}/cmdline`)?.includes('browser/host'));
+    process.kill(Number(host), 'SIGKILL');
+    await world.telegram.sees(task.answer);
+    expect([callStates(world), told(task)]).toEqual([['done', 'unknown'], expect.stringContaining('Outcome unknown')]);
+    await eventually('the browser to end', () => processesOf(world).length === 0);
   });
 
   test("a guest gets neither the owner's browser nor the page that was open", async () => {

@@ -133,7 +133,7 @@ test('a crash, an error, a changed list and a timeout each leave the server usab
   );
   expect(textsOf(task)).toEqual(
     matching(
-      /code 3.*out of cheese.*not sent again/s,
+      /code 3.*out of cheese.*not run again/s,
       /No such ticket/,
       /no tool/,
       /grew/,
@@ -167,13 +167,13 @@ test('an expired session is renewed, but a call that may have run is never repea
   fake.sessions.clear();
   expect(await last(world.ask(use('say', { n: 2 })))).toBe('{"n":2}');
   fake.failAfterCall = true;
-  expect(await last(world.ask(use('say')))).toMatch(/HTTP 502.*not sent again/s);
+  expect(await last(world.ask(use('say')))).toMatch(/HTTP 502.*not run again/s);
   fake.failAfterCall = false;
   const cut = world.ask(use('hang'));
   await eventually('the call', () => fake.notes.includes('hang'));
   fake.sessions.clear();
   fake.server.closeAllConnections();
-  expect(await last(cut)).toMatch(/connection.*not sent again/s);
+  expect(await last(cut)).toMatch(/connection.*not run again/s);
   expect(await last(world.ask(use('say', { n: 4 })))).toBe('{"n":4}');
   expect(fake.notes).toEqual(['say', 'say', 'say', 'hang', 'say']);
 });

@@ -38,3 +38,5 @@ export const workLeft = (machine) =>
     `SELECT (SELECT count(*) FROM inbox WHERE event IS NOT NULL) + (SELECT count(*) FROM mailbox WHERE state = 'waking')
       + (SELECT count(*) FROM turns WHERE state != 'ended') + (SELECT count(*) FROM outbox WHERE state = 'pending') AS n`,
   )[0].n;
+
+export const callStates = (machine) => rowsOf(machine, 'SELECT state FROM calls ORDER BY id').map(({ state }) => state);

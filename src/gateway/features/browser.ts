@@ -37,6 +37,6 @@ export function browser({ config, freshConfig, env, ports, db, outbox }: Parts):
   return {
     tools: [browserTool({ network, rulesOn, load, loaded: () => browsing })],
     onReport: ({ sessionId }) => browsing?.windows.turnEnded(sessionId),
-    close: () => browsing?.windows.closeAll(),
+    disconnect: () => browsing?.windows.closeAll(),
   };
 }

@@ -46,5 +46,8 @@ export interface Feature {
   configChanged?(): void;
   /** Runs in the transaction that records that the clock has gone back. */
   clockSetBack?(ms: number): void;
+  /** Takes no more work: the gateway has begun to stop. */
   close?(): void;
+  /** Ends what its tools run on. The calls under way have had their time to finish. */
+  disconnect?(): void;
 }

@@ -19,7 +19,7 @@ export function mcpIn({ config, env, mask, home }: Parts): Feature {
     sources: () => all,
     connectors: () => all.map(({ config: { name }, health }) => ({ kind: 'MCP server', name, health })),
     configChanged: sync,
-    close: () => {
+    disconnect: () => {
       for (const server of all) server.close();
     },
   };

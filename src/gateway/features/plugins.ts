@@ -17,7 +17,7 @@ export function plugins({ config, env, mask }: Parts): Feature {
     sources: () => all,
     connectors: () => all.map(({ name, health }) => ({ kind: 'plugin', name, health })),
     configChanged: sync,
-    close: () => {
+    disconnect: () => {
       for (const plugin of all) plugin.close();
     },
   };

@@ -33,12 +33,7 @@ function failureOf(server: string, outcome: Extract<Outcome, { failure: string }
   const reason = failure === 'refused' ? outcome.reason : faultFor(audience, outcome.reason);
   if (failure !== 'unknown')
     return { text: `The MCP server ${server} answered with an error. ${reason}`, failed: true };
-  return {
-    text: `The MCP server ${server} gave no result. ${reason}
-All, part or none of the call may have happened. It was not sent again. Check the current state before repeating it.`,
-    failed: true,
-    onCard: t('No result came back: outcome unknown.', '没有收到结果，无法确定是否已执行。'),
-  };
+  return { text: `The MCP server ${server} gave no result. ${reason}`, failed: true, cutOff: true };
 }
 
 /** An entry that cannot be used costs only itself. */

@@ -24,6 +24,9 @@ function opened(json: unknown): unknown {
   return value;
 }
 
+/** `cutOff` says how its process ended without an answer. */
+type Outcome = { value: unknown } | { cutOff: string };
+
 interface Dependencies {
   env(): NodeJS.ProcessEnv;
   mask(text: string): string;
@@ -74,13 +77,13 @@ export class PluginModule {
   }
 
   /** In a new process, which ends with its children on a stop, a timeout or the gateway's death. */
-  async run(request: Request, timeoutMs: number, signal: AbortSignal): Promise<unknown> {
+  async run(request: Request, timeoutMs: number, signal: AbortSignal): Promise<Outcome> {
     const { env, mask } = this.deps;
     const run: Run = { ...request, file: this.file, mark: randomUUID() };
     const options = { cwd: dirname(this.file), env: env(), input: JSON.stringify(run), keepBytes: KEEP_BYTES };
     const ended = await exchange(ownProgram('plugins/host'), { ...options, timeoutMs, signal });
     const json = new RegExp(`\n${run.mark}([^\n]*)\n`).exec(ended.output.toString())?.[1];
-    if (json) return opened(json);
+    if (json) return { value: opened(json) };
     if (ended.how === 'not-started') throw new Error(`It could not start: ${ended.reason}`);
     const how = {
       stopped: 'was stopped',
@@ -89,7 +92,7 @@ export class PluginModule {
       exited: 'exited without an answer',
     }[ended.how];
     const printed = tailOf(mask(terminalText(ended.output)), 1000);
-    throw new Error(`It ${how}, and may have done part of its work.\n${printed}`.trim());
+    return { cutOff: `It ${how}.\n${printed}`.trim() };
   }
 
   close(why: string): Error {

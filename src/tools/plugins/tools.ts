@@ -92,9 +92,12 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
         preview: () => externalPreview(input, version, declared.map(claimOf)),
         run: async (signal) => {
           const request = { tool, input, context: { ...context, settings: config.settings } };
-          const value = await module.run(request, config.timeoutSeconds * 1000, signal).catch((error: unknown) => {
+          const outcome = await module.run(request, config.timeoutSeconds * 1000, signal).catch((error: unknown) => {
             throw blamed(messageOf(error));
           });
+          if ('cutOff' in outcome)
+            return { text: `The plugin ${plugin} gave no result. ${outcome.cutOff}`, failed: true, cutOff: true };
+          const { value } = outcome;
           return { text: typeof value === 'string' ? value : value === null ? 'Done.' : JSON.stringify(value) };
         },
       };
