@@ -101,7 +101,7 @@ export class Agent {
     const { history, turns, settings } = this.deps;
     if (!history.last(session.id)) return 'empty';
     const turn = turns.current(session.id);
-    if (turn?.errand === 'compact') this.resume(session.id);
+    if (turn?.errand === 'compact') this.#resume(session.id);
     else if (turn) history.setCompactionAsked(session.id, true);
     else
       turns.begin(
@@ -109,7 +109,7 @@ export class Agent {
         'compact',
       );
     this.deps.wake(session.id);
-    return !turn || turn.errand === 'compact' || this.resume(session.id) ? 'begun' : 'later';
+    return !turn || turn.errand === 'compact' || this.#resume(session.id) ? 'begun' : 'later';
   }
 
   /**
@@ -164,24 +164,17 @@ export class Agent {
     });
   }
 
-  /** Carries on with a paused turn, on the session's current model. Returns whether there was one. */
-  resume(sessionId: number): boolean {
-    const turn = this.deps.turns.current(sessionId);
-    if (turn?.state !== 'paused') return false;
-    // If the limit still holds, the next step asks again.
-    const card = this.#limitCard(turn);
-    if (card) this.deps.cards.close(card.id, { kind: 'void' });
-    this.#adoptModel(turn);
-    this.deps.turns.setState(turn.id, 'running');
-    this.deps.wake(sessionId);
-    return true;
+  /** Carries on with a paused turn for a person who asks. A guest may do so only for their own, and never past a limit. */
+  retry(turn: Turn, by: Person): boolean {
+    const mayRetry = by.owner || (turn.person?.id === by.id && !this.#limitCard(turn));
+    return turn.state === 'paused' && mayRetry && this.#resume(turn.sessionId);
   }
 
   /** A turn that is not at work takes the session's new model at once. Returns whether one keeps the old. */
   modelChanged(sessionId: number): boolean {
     const turn = this.deps.turns.current(sessionId);
     if (turn?.state === 'sleeping') this.#adoptModel(turn);
-    this.resume(sessionId);
+    this.#resume(sessionId);
     return turn?.state === 'running';
   }
 
@@ -216,17 +209,34 @@ export class Agent {
     this.deps.turns.forgiveStarts();
   }
 
+  /** Carries on with a paused turn, on the session's current model. Returns whether there was one. */
+  #resume(sessionId: number): boolean {
+    const turn = this.deps.turns.current(sessionId);
+    if (turn?.state !== 'paused') return false;
+    // If the limit still holds, the next step asks again.
+    const card = this.#limitCard(turn);
+    if (card) this.deps.cards.close(card.id, { kind: 'void' });
+    this.#adoptModel(turn);
+    this.deps.turns.setState(turn.id, 'running');
+    this.deps.wake(sessionId);
+    return true;
+  }
+
   #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
+    this.deps.wake(sessionId);
+    if (turn && !joins(letter, turn)) {
+      outbox.send(letter.address, { text: IN_LINE, tone: 'quiet', incidental: true });
+      // An owner's task stays as it is. Another guest's must not hold up the line.
+      if (turn.person?.owner !== false) return;
+    }
     // Neither an offer's card nor an errand that is stuck may stand between a person and an answer.
     for (const each of turns.family(sessionId)) if (each.errand === 'offer') lifecycle.end(each, 'stopped');
     if (turn?.errand && turn.state === 'paused') lifecycle.end(turn, 'stopped');
-    else if (turn && !joins(letter, turn)) outbox.send(letter.address, { text: IN_LINE, tone: 'quiet' });
-    if (!turn || !this.#limitCard(turn)) this.resume(sessionId);
+    if (!turn || !this.#limitCard(turn)) this.#resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
     else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');
-    this.deps.wake(sessionId);
   }
 
   #limitCard(turn: Turn): Card | undefined {

@@ -1,29 +1,19 @@
 // When a message without a card's code counts as an answer to it. Pure.
 import type { Moment } from '../channels/contract.ts';
-import { type Answer, type Card, isOffer } from './card.ts';
+import type { Answer, Card } from './card.ts';
 
-const WORDS = {
-  approve: [
-    'y',
-    'yes',
-    'ok',
-    'okay',
-    'approve',
-    'allow',
-    'approve and start',
-    '批准',
-    '同意',
-    '可以',
-    '允许',
-    '确认',
-    '是',
-    '好',
-    '好的',
-    '批准并开始',
-  ],
-  always: ['always', 'always allow', '总是允许', '本会话总是允许'],
-  deny: ['n', 'no', 'deny', 'send back', '拒绝', '不同意', '不可以', '不行', '不要', '不', '否', '退回'],
-} as const;
+/** A button's own word, which can only be meant for a card. */
+const EXPLICIT = {
+  approve: ['approve', 'approve and start', '批准', '批准并开始'],
+  always: ['always allow', '总是允许', '本会话总是允许'],
+  deny: ['deny', 'send back', '拒绝', '退回'],
+};
+/** Words that could just as well answer something that the agent said. */
+const CASUAL = {
+  approve: ['y', 'yes', 'ok', 'okay', 'allow', '同意', '可以', '允许', '确认', '是', '好', '好的'],
+  always: ['always'],
+  deny: ['n', 'no', '不同意', '不可以', '不行', '不要', '不', '否'],
+};
 const NEVER_MIND = ['cancel', 'never mind', 'nevermind', '算了', '取消', '不改了'];
 const GO_ON = ['continue', '继续'];
 /** Only the button's own word: `no, the other one` may answer something that the agent said. */
@@ -38,15 +28,27 @@ export function normalised(text: string): string {
     .replace(/(?<![\s.,!~。、])[\s.,!~。、]+$/, '');
 }
 
-function wordAnswer(text: string): Answer | undefined {
+function answerIn(words: typeof CASUAL, text: string): Answer | undefined {
   const word = normalised(text);
-  const kind = (['approve', 'always', 'deny'] as const).find((each) => WORDS[each].some((known) => known === word));
+  const kind = (['approve', 'always', 'deny'] as const).find((each) => words[each].includes(word));
   return kind && { kind };
+}
+
+function wordAnswer(text: string): Answer | undefined {
+  return answerIn(EXPLICIT, text) ?? answerIn(CASUAL, text);
 }
 
 /** Whether a message might answer a card whatever the card is, and so should not wait behind a download. */
 export function soundsLikeAnswer(text: string): boolean {
   return wordAnswer(text) !== undefined;
+}
+
+/** Whether a message answers this card only while nothing else has been said since the card, or by quoting it. */
+export function isCasual({ content: { form }, sessionId }: Card, text: string, from: { sessionId: number }): boolean {
+  const word = normalised(text);
+  if (answerIn(CASUAL, text)) return true;
+  if (form.kind === 'question') return /^\d+$/.test(word) || sessionId !== from.sessionId;
+  return form.kind === 'confirm' && GO_ON.includes(word);
 }
 
 /** A choice's number stands for the choice; anything else is the person's own answer. */
@@ -69,8 +71,6 @@ export function bareAnswer(
       ? { kind: 'answer', text: answer }
       : undefined;
   }
-  // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
-  if (isOffer(form)) return undefined;
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
   const word = wordAnswer(text);
   if (word) return word;

@@ -9,6 +9,10 @@ import { grantLabel, grantsLine, reach } from './grant-view.ts';
 
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
+/** They count for as long as the card is open, where a `y` counts only until something else is said. */
+const APPROVE_WORD = t('approve', '批准');
+const DENY_WORD = t('deny', '拒绝');
+
 export function openView({ content, code: id }: Card): Outgoing {
   const { form, place, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
@@ -96,6 +100,22 @@ export function outcomeOf({ content: { form }, decision }: Card): { icon: string
   }
 }
 
+/** For a person whose casual word went to the agent. It has no buttons, since it does not show all that they would approve. */
+export function reminderOf(waiting: Card[]): Outgoing {
+  const lines = waiting.flatMap(({ content: { title, subject, form }, code: id }) => {
+    const [yes, no] =
+      waiting.length > 1 ? [verbatim(`/approve ${id}`), verbatim(`/deny ${id}`)] : [APPROVE_WORD, DENY_WORD];
+    return [
+      joined([plainText(title), verbatim(code(clipped(subject.replace(/\s+/g, ' '), 60)))], ' '),
+      form.kind === 'question'
+        ? t(`Type \`/answer ${id}\` and your answer.`, `请发送 \`/answer ${id}\` 加上你的回答。`)
+        : t(`Type \`${yes.en}\` or \`${no.en}\`.`, `请回复 \`${yes.zh}\` 或 \`${no.zh}\`。`),
+    ];
+  });
+  const lead = t('⏳ That went to the agent. This card still waits:', '⏳ 这句话已转给助手，下面的卡片仍在等待：');
+  return { text: joined([lead, ...lines, t('/pending shows it again.', '用 /pending 可重新查看。')]), tone: 'quiet' };
+}
+
 export function askAgainButton(card: Card): Action {
   return { label: t('Ask again', '重新询问'), command: `/again ${card.code}` };
 }
@@ -143,11 +163,11 @@ function typedForm(content: CardContent, id: string): Text {
       `回复序号或你的回答。\`/deny ${id}\` 跳过。`,
     );
   }
-  const words: Record<string, Text> = { [`/approve ${id}`]: verbatim('y'), [`/deny ${id}`]: verbatim('n') };
+  const words: Record<string, Text> = { [`/approve ${id}`]: APPROVE_WORD, [`/deny ${id}`]: DENY_WORD };
   const lines = buttonsOf(content, id)
     .flat()
     .map(({ label, command }) => {
-      const short = isOffer(content.form) ? undefined : words[command];
+      const short = words[command];
       const how = short
         ? t(`\`${short.en}\` or \`${command}\``, `\`${short.zh}\` 或 \`${command}\``)
         : verbatim(`\`${command}\``);

@@ -7,9 +7,11 @@ import type { Outbox } from '../outbox/outbox.ts';
 import { codesIn, freshCode } from '../store/codes.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
+import { cameAfter } from './answers.ts';
 import type { Card, CardContent, Decision } from './card.ts';
 import { closedView, openView } from './card-view.ts';
 
+const KEY_PREFIX = 'card:';
 const ASKED_ELSEWHERE = t('Waiting for an owner to answer.', '正在等待所有者答复。');
 
 interface Row {
@@ -162,11 +164,22 @@ export class Cards {
     return this.#cards(`SELECT * FROM cards WHERE code = ? AND state != 'queued'`, code.toLowerCase())[0];
   }
 
-  /** The first card whose code is in this text, which for a quoted card is its own. */
-  namedIn(text: string): Card | undefined {
-    return codesIn(text.slice(0, 200))
+  /** The card that a quoted message is, known by the code in its heading. Other messages only mention a code. */
+  quotedIn(text: string): Card | undefined {
+    return (text.slice(0, 200).match(/·[\s`]{0,3}\w+/g) ?? [])
+      .flatMap(codesIn)
       .map((code) => this.byCode(code))
       .find(Boolean);
+  }
+
+  /** Whether an ordinary message had followed the card's first showing in a chat by the time that someone wrote there. */
+  hasTalkMovedOn(card: Card, chat: Address, written: Moment): boolean {
+    return this.deps.outbox.after(keyOf(card), chat).some(({ key, message: { text, tone, incidental }, receipt }) => {
+      // Progress in the model's own words is a reply that is still being written.
+      const isOrdinary =
+        !key?.startsWith(KEY_PREFIX) && !incidental && (tone !== 'progress' || typeof text === 'string');
+      return isOrdinary && !(receipt && cameAfter(receipt.moment, written));
+    });
   }
 
   openIn(queue: string): Card | undefined {
@@ -224,5 +237,5 @@ export class Cards {
 }
 
 function keyOf({ id }: { id: number }): string {
-  return `card:${id}`;
+  return KEY_PREFIX + id;
 }

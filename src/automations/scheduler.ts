@@ -135,7 +135,7 @@ export class Scheduler {
   report({ unattended, sessionId, outcome, answer, usd }: Report): void {
     const { automations, runs } = this.deps;
     const automation = unattended ? automations.runBy(sessionId) : undefined;
-    if (!automation) return;
+    if (!automation || outcome === 'paused') return;
     runs.end(automation.id, outcome === 'done' && !answer ? 'silent' : outcome, usd, clipped(answer, 80));
     const failures = outcome === 'done' ? 0 : automation.failures + Number(outcome === 'failed');
     automations.setFailures(automation.id, failures);

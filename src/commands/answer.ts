@@ -1,6 +1,6 @@
 // Answering a card, whether by a button, a command with its code, or a bare word.
-import { bareAnswer, cameAfter, isFreeText } from '../approval/answers.ts';
-import { type Answer, type Card, offers } from '../approval/card.ts';
+import { bareAnswer, cameAfter, isCasual, isFreeText } from '../approval/answers.ts';
+import { type Answer, type Card, isOffer, offers } from '../approval/card.ts';
 import { askAgainButton, closedView, outcomeOf } from '../approval/card-view.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Address, Moment } from '../channels/contract.ts';
@@ -15,6 +15,11 @@ interface Said {
   /** The message that it replies to. */
   quote?: string;
 }
+
+const TOO_EARLY = t(
+  'That was sent before the card arrived, so it does not count. Read the card, then answer again.',
+  '这条回复发在卡片送达之前，所以不算数。请看过卡片后再回复一次。',
+);
 
 function tooLate(card: Card): Reply {
   if (card.decision?.kind === 'expired') {
@@ -38,59 +43,59 @@ export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person)
   return closed.counted ? { shows: closedView(closed.card) } : tooLate(closed.card);
 }
 
+/** What became of a message: it was for a card, or it goes to the agent although these cards wait. */
+export type Taken = { reply: Reply } | { passedOver: Card[] };
+
 /**
- * Takes a message that names no card as the answer to one, if it is beyond doubt which and that the person
- * had it before them. Returns nothing if the message is not an answer at all.
+ * Takes a message that names no card as the answer to one, if it is beyond doubt which, that the person had it before
+ * them, and that the message was meant for it.
  */
 export function answerWithoutCode(
   cards: Cards,
   said: Said,
   meaning: (card: Card) => Answer | undefined,
-): { reply: Reply } | undefined {
-  const open = cards.openAt(said.chat);
-  const candidates = open.flatMap((each) => {
+  isCasualFor: (card: Card) => boolean = () => false,
+): Taken {
+  const quoted = said.quote ? cards.quotedIn(said.quote) : undefined;
+  const here = cards.openAt(said.chat);
+  const isQuoted = ({ card }: { card: Card }): boolean => card.id === quoted?.id;
+  const open = here.some(isQuoted) ? here.filter(isQuoted) : here;
+  const fitting = open.flatMap((each) => {
     const answer = meaning(each.card);
     return answer ? [{ ...each, answer }] : [];
   });
+  if (quoted?.state === 'closed')
+    return fitting.some(({ answer }) => !isFreeText(answer)) ? { reply: tooLate(quoted) } : { passedOver: [] };
+
+  // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
+  const isLatestWord = (card: Card): boolean =>
+    !said.quote && !isOffer(card.content.form) && !cards.hasTalkMovedOn(card, said.chat, said.moment);
+  const candidates = fitting.filter((each) => isQuoted(each) || !isCasualFor(each.card) || isLatestWord(each.card));
   const [first] = candidates;
-  if (!first) return undefined;
+  if (!first) return { passedOver: fitting.map(({ card }) => card) };
   const { card, arrived, answer } = first;
-  const quoted = said.quote === undefined ? undefined : cards.namedIn(said.quote);
-  if (quoted?.state === 'closed') return isFreeText(answer) ? undefined : { reply: tooLate(quoted) };
   const fresh = cameAfter(said.moment, arrived);
   // Free text that is not certainly for the card is simply a message.
-  if (isFreeText(answer) && (!fresh || candidates.length > 1)) return undefined;
+  if (isFreeText(answer) && (!fresh || candidates.length > 1)) return { passedOver: [] };
   if (!isFreeText(answer) && open.length > 1) {
     const example = `/${answer.kind} ${card.code}`;
-    return {
-      reply: {
-        text: t(
-          `More than one card is open here. Use its buttons or its code, as in \`${example}\`.`,
-          `这里有多张卡片在等待。请点卡片上的按钮，或带上编号，例如 \`${example}\`。`,
-        ),
-      },
-    };
+    const text = t(
+      `More than one card is open here. Use its buttons or its code, as in \`${example}\`.`,
+      `这里有多张卡片在等待。请点卡片上的按钮，或带上编号，例如 \`${example}\`。`,
+    );
+    return { reply: { text, incidental: true } };
   }
-  if (!fresh) {
-    return {
-      reply: {
-        text: t(
-          'That was sent before the card arrived, so it does not count. Read the card, then answer again.',
-          '这条回复发在卡片送达之前，所以不算数。请看过卡片后再回复一次。',
-        ),
-      },
-    };
-  }
-  return { reply: answerCard(cards, card, answer, said.by) };
+  return { reply: fresh ? answerCard(cards, card, answer, said.by) : { text: TOO_EARLY, incidental: true } };
 }
 
 /** For a whole message such as `y`, a choice's number, or the correction that Edit asked for. */
-export function answerByMessage(
-  cards: Cards,
-  said: Said,
-  text: string,
-  sessionId: number,
-): { reply: Reply } | undefined {
-  if (!said.by.owner || !text.trim()) return undefined;
-  return answerWithoutCode(cards, said, (card) => bareAnswer(card, text.trim(), { personId: said.by.id, sessionId }));
+export function answerByMessage(cards: Cards, said: Said, text: string, sessionId: number): Taken {
+  const [words, from] = [text.trim(), { personId: said.by.id, sessionId }];
+  if (!said.by.owner || !words) return { passedOver: [] };
+  return answerWithoutCode(
+    cards,
+    said,
+    (card) => bareAnswer(card, words, from),
+    (card) => isCasual(card, words, from),
+  );
 }

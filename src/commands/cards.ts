@@ -49,7 +49,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
       const { args, chat, person: by, moment } = invocation;
       if (!args && moment) {
         const bare = answerWithoutCode(cards, { chat, by, moment }, (card) => answerOf('', card));
-        return bare ? bare.reply : { aside: NONE_WAITING };
+        return 'reply' in bare ? bare.reply : { aside: NONE_WAITING };
       }
       const [card, rest] = named(invocation);
       return answerCard(cards, card, answerOf(rest, card), by);
@@ -89,7 +89,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
       'The card can still be approved or denied as it is.',
       '不想改了，也可以直接批准或拒绝原来的卡片。',
     );
-    return { text: joined([ask, verbatim(fenced(form.editable ?? '')), wayOut]) };
+    return { text: joined([ask, verbatim(fenced(form.editable ?? '')), wayOut]), incidental: true };
   };
 
   const again = (invocation: Invocation): Reply => {
@@ -127,6 +127,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     return {
       text: joined([t(`${rest.length} more to come:`, `后面还有 ${rest.length} 项：`), ...lines]),
       tone: 'quiet',
+      incidental: true,
     };
   };
 
@@ -148,7 +149,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
         const view = form.kind === 'confirm' ? form.view : undefined;
         return view === undefined
           ? { aside: t('This card has nothing more to show.', '这张卡片没有更多内容。') }
-          : { text: verbatim(fenced(view)) };
+          : { text: verbatim(fenced(view)), incidental: true };
       },
     },
     { name: 'again', run: again },

@@ -8,8 +8,8 @@ const INTRO = t(
   '告诉我要在这台电脑上做什么。有风险的操作，我会先问你。',
 );
 const ANSWERS = t(
-  'Answer a card with its buttons, or with `y` or `n`. `/deny <code> <reason>` says why.',
-  '卡片可以点按钮，也可以直接回复 `同意` 或 `拒绝`。用 `/deny <编号> <理由>` 可以说明原因。',
+  'Answer a card with its buttons, or with `approve` or `deny`. `/deny <code> <reason>` says why.',
+  '卡片可以点按钮，也可以直接回复 `批准` 或 `拒绝`。用 `/deny <编号> <理由>` 可以说明原因。',
 );
 
 function listedFor({ owner }: Person, commands: Command[]): { name: string; summary: Text }[] {
@@ -30,7 +30,7 @@ export function helpCommands(others: Command[]): Command[] {
     const lines = listedFor(person, others).map(({ name, summary }) =>
       both((language) => `/${name} · ${summary[language]}`),
     );
-    return { text: joined([INTRO, joined(lines), person.owner && ANSWERS], '\n\n') };
+    return { text: joined([INTRO, joined(lines), person.owner && ANSWERS], '\n\n'), incidental: true };
   };
   return [
     { name: 'help', summary: t('List the commands', '查看所有命令'), guests: true, run },

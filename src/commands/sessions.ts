@@ -138,10 +138,17 @@ export function sessionCommands({
     {
       name: 'retry',
       guests: true,
-      run: ({ session }) =>
-        agent.resume(session.id)
-          ? undefined
-          : { aside: t('Nothing is waiting to be tried again.', '没有需要重试的任务。') },
+      run: ({ args, session, person }) => {
+        // A button names its turn, so that an old one cannot set another going.
+        const turn = /^\d+$/.test(args) ? turns.find(Number(args)) : turns.current(session.id);
+        if (turn && agent.retry(turn, person)) return undefined;
+        return {
+          aside:
+            turn?.state === 'paused'
+              ? t('Only an owner can go on with that task.', '只有所有者可以继续那个任务。')
+              : t('Nothing is waiting to be tried again.', '没有需要重试的任务。'),
+        };
+      },
     },
     {
       name: 'sessions',

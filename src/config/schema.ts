@@ -79,7 +79,7 @@ const target = z.strictObject({
     .list(field.chat([...Object.keys(channels.shape), 'terminal']))
     .optional()
     .describe('Report only on these, each a channel or channel:chatId.'),
-  includeAnswer: field.flag.default(true).describe('Whether a notice holds the start of the answer.'),
+  includeAnswer: field.flag.default(false).describe('Whether a notice holds the start of the answer.'),
 });
 
 const notify = z.strictObject({

@@ -22,8 +22,11 @@ export function actionsOf(buttons: Outgoing['buttons'], language: Language): Act
   return (buttons ?? []).flat().map(({ label, command, style }) => ({ label: label[language], command, style }));
 }
 
-export function wordsOf({ message: { preface, text } }: Note, language: Language): string {
-  return [preface, text].flatMap((words) => (words ? [inLanguage(words, language)] : [])).join('\n\n');
+export function wordsOf({ message: { preface, text, footnote, recorded } }: Note, language: Language): string {
+  // A session shows a recorded reply from its history.
+  return [preface, !recorded && text, footnote]
+    .flatMap((words) => (words ? [inLanguage(words, language)] : []))
+    .join('\n\n');
 }
 
 export interface Note {
@@ -42,7 +45,7 @@ export class Notes {
     return this.#notes(
       `${FOR_THE_CONSOLE} AND address = ? AND id < ? AND file IS NULL AND coalesce(key, '') NOT GLOB 'card:*'
          AND coalesce(key, '') NOT GLOB 'setback:*' AND content ->> 'tone' IS NOT 'progress'
-         AND content ->> 'recorded' IS NOT 1 ORDER BY id DESC LIMIT ?`,
+         AND (content ->> 'recorded' IS NOT 1 OR content ->> 'footnote' IS NOT NULL) ORDER BY id DESC LIMIT ?`,
       ...[pack(chat), beforeId, most],
     );
   }

@@ -4,7 +4,7 @@ import type { Address, Carrier } from '../channels/contract.ts';
 import type { Config, TargetConfig } from '../config/schema.ts';
 import { literally } from '../i18n/markdown.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
-import { isDue, noticeOf, reportsOn } from '../notify/notice.ts';
+import { isDue, noticeOf, reportsOn, toldOf } from '../notify/notice.ts';
 import { createRobot } from '../notify/robots.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Delivery } from '../outbox/delivery.ts';
@@ -45,11 +45,15 @@ export class Notices {
     // An automation's failure is always told, and its silence never.
     if (task.unattended && task.outcome === 'done' && !task.answer) return;
     if (!isDue(notify, task) && !(task.unattended && task.outcome === 'failed' && notify.when !== 'never')) return;
-    for (const [name, target] of Object.entries(notify.targets)) {
-      if (!reportsOn(target, task.address)) continue;
+    const targets = Object.entries(notify.targets).filter(([, target]) => reportsOn(target, task.address));
+    if (targets.length === 0) return;
+    for (const [name, target] of targets) {
       const text = noticeOf(task, target)[chats.language(task.address)];
       outbox.send(robotAddress(name), { text }, { sessionId: task.sessionId });
     }
+    // A task that was stopped has written no last message.
+    if (task.outcome === 'stopped') outbox.send(task.address, { text: toldOf(targets), tone: 'quiet' });
+    else outbox.addFootnote(task.address, toldOf(targets));
   }
 
   /** Sends a script's text as it is, and says how far it got at the first try. */

@@ -8,7 +8,7 @@ import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 
 export interface FinishedTask {
   title: string;
-  outcome: 'done' | 'failed' | 'stopped';
+  outcome: 'done' | 'failed' | 'stopped' | 'paused';
   /** Without the time spent waiting for a person. */
   workedMs: number;
   usd: number;
@@ -28,6 +28,7 @@ const SOURCE_LENGTH = 4000;
 const OUTCOMES: Record<FinishedTask['outcome'], Text> = {
   done: t('✅ Done', '✅ 已完成'),
   failed: t('❌ Failed', '❌ 失败'),
+  paused: t('⏸ Paused', '⏸ 已暂停'),
   stopped: t('⏹ Stopped', '⏹ 已停止'),
 };
 
@@ -38,7 +39,7 @@ export function isDue({ when, afterSeconds }: Config['notify'], task: FinishedTa
     case 'long':
       return task.workedMs > afterSeconds * 1000;
     case 'failure':
-      return task.outcome === 'failed';
+      return task.outcome === 'failed' || task.outcome === 'paused';
     case 'always':
       return true;
   }
@@ -55,6 +56,15 @@ export function noticeOf(task: FinishedTask, { includeAnswer }: TargetConfig): T
   const figures = both((language) => `${duration(task.workedMs)[language]} · ${plain(dollars(task.usd))}`);
   const excerpt = includeAnswer ? excerptOf(task.answer) : '';
   return joined([joined([headline, figures]), excerpt !== '' && verbatim(excerpt)], '\n\n');
+}
+
+/** What the task's own chat is told, in a few words, about the groups that hear of it. */
+export function toldOf(targets: [name: string, target: TargetConfig][]): Text {
+  const names = targets.map(([name]) => plain(name));
+  const held = targets.some(([, { includeAnswer }]) => includeAnswer)
+    ? t('with the start of the answer', '含回复开头')
+    : t('without the answer', '不含回复内容');
+  return t(`📣 Notice to ${names.join(', ')}, ${held.en}.`, `📣 已通知群 ${names.join('、')}（${held.zh}）`);
 }
 
 export function excerptOf(answer: string): string {

@@ -29,6 +29,10 @@ export interface Outgoing {
   brief?: Text;
   /** It is a reply that its session's history holds too. */
   recorded?: boolean;
+  /** It asks nothing and brings no news, so an "ok" that follows is still meant for the card before it. */
+  incidental?: boolean;
+  /** A few words from the gateway below the text. */
+  footnote?: Text;
 }
 
 export interface OutgoingFile {

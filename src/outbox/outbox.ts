@@ -70,6 +70,34 @@ export class Outbox {
       .map((row) => ({ address: unpack(row.address), receipt: row.receipt ? JSON.parse(row.receipt) : undefined }));
   }
 
+  /** What the chat has been sent, or is about to be, since the first message under `key` there. */
+  after(key: string, address: Address): { key: string | null; message: Outgoing; receipt?: Receipt }[] {
+    return this.db
+      .all<{ key: string | null; content: string; receipt: string | null }>(
+        `SELECT key, content, receipt FROM outbox
+         WHERE id > (SELECT min(id) FROM outbox WHERE key = ? AND address = ? AND state != 'failed')
+           AND address = ? AND state != 'failed' AND content IS NOT NULL`,
+        ...[key, pack(address), pack(address)],
+      )
+      .map((row) => ({
+        key: row.key,
+        message: JSON.parse(row.content),
+        receipt: JSON.parse(row.receipt ?? 'null') ?? undefined,
+      }));
+  }
+
+  /** Puts a footnote below the message that was last written to a chat, or sends it alone if that has begun to go. */
+  addFootnote(address: Address, footnote: Text): void {
+    const { changes } = this.db.run(
+      `UPDATE outbox SET content = json_set(content, '$.footnote', json(?)), revision = revision + 1 WHERE id =
+         (SELECT max(id) FROM outbox WHERE address = ? AND state = 'pending' AND receipt IS NULL AND rest IS NULL
+            AND file IS NULL AND content IS NOT NULL AND content ->> 'tone' IS NULL)`,
+      JSON.stringify(footnote),
+      pack(address),
+    );
+    if (changes === 0) this.send(address, { text: footnote, tone: 'quiet' });
+  }
+
   /** Takes charge of a copy whose receipt was lost in a crash, so that revisions reach it too. */
   adopt(key: string, address: Address, messageId: string): boolean {
     const here = pack(address);

@@ -48,7 +48,8 @@ export function piecesOf(
   const tooLong = (markdown: string): boolean =>
     markdown.length > LONGEST_INLINE && Buffer.byteLength(markdown) <= limits.fileBytes;
 
-  const text = say(message.text);
+  const footnote = say(message.footnote ?? '');
+  const text = withFooter(say(message.text), footnote);
   if (message.tone === 'progress')
     return texts(text, true)
       .slice(-1)
@@ -56,7 +57,8 @@ export function piecesOf(
   const silent = message.tone !== undefined;
   if (tooLong(text) && !typed) {
     const [lead] = splitMarkdown(text.slice(0, 2 * LEAD_LENGTH), (markdown) => markdown.length <= LEAD_LENGTH);
-    return [...texts(`${lead}\n\n${say(IN_THE_FILE)}`, silent), { kind: 'document', name: 'reply.md', text }];
+    const caption = withFooter(`${lead}\n\n${say(IN_THE_FILE)}`, footnote);
+    return [...texts(caption, silent), { kind: 'document', name: 'reply.md', text: say(message.text) }];
   }
 
   const preface = say(message.preface ?? '');

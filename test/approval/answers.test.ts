@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bareAnswer, cameAfter } from '../../src/approval/answers.ts';
+import { bareAnswer, cameAfter, isCasual } from '../../src/approval/answers.ts';
 import { offers } from '../../src/approval/card.ts';
 
 const cardWith = (form, editor) => ({ content: { form }, editor, sessionId: 1 });
@@ -15,6 +15,18 @@ test.each([
   [undefined, ['ok?', '可以？', '可以吗', 'yes, but use staging', 'not ok', 'y\nn', '"yes"', '1', '', '。', '继续']],
 ])('the words for %s', (kind, texts) => {
   for (const text of texts) expect.soft(meaning(text)?.kind, text).toBe(kind);
+});
+
+test("only a button's own word is explicit", () => {
+  const casual = (card, texts, sessionId = 1) => texts.filter((text) => isCasual(card, text, { sessionId }));
+  const everyday = ['OK', 'y', 'yes!', '好的。', '可以', '同意', 'no', '不要', 'always', 'allow'];
+  expect(casual(approval, [...everyday, 'Approve', '批准', 'deny', '拒绝！', '总是允许', 'deny: not now'])).toEqual(
+    everyday,
+  );
+  expect(casual(cardWith({ kind: 'confirm' }), ['继续', 'approve'])).toEqual(['继续']);
+  const question = cardWith({ kind: 'question', choices: ['Red', 'Blue'] });
+  expect(casual(question, ['２', 'yes', 'Red', 'Green'])).toEqual(['２', 'yes']);
+  expect(casual(question, ['Red'], 2)).toEqual(['Red']);
 });
 
 test('a typed denial may carry its reason', () => {

@@ -50,7 +50,7 @@ describe('what people write', () => {
       url: 'https://robot.test/hook/x',
       keyword: '42',
       chats: ['telegram:-100', 'terminal'],
-      includeAnswer: true,
+      includeAnswer: false,
     });
   });
 

@@ -97,3 +97,25 @@ test('a guest whose card expired is not offered a button that only an owner may 
   const ended = await world.telegram.sees('Nobody answered', { chat: MIA.from });
   expect(ended.buttons).toEqual([]);
 });
+
+test("neither a guest's /retry nor their message touches the owner's spending card or paused task", async () => {
+  const world = await start('ask');
+  world.configure({ limits: { stepsPerTurn: 1 } });
+  ask(world, OWNER_IN_GROUP, bash('ls'), bash('pwd'));
+  const card = await world.card('Limit reached');
+  expect((await world.reply('/retry', MIA_IN_GROUP)).text).toBe('Only an owner can go on with that task.');
+  expect(world.cards).toEqual([card]);
+  await world.reply('/stop', OWNER_IN_GROUP);
+
+  world.model.intercept = () => ({ status: 402, message: 'billing' });
+  const owners = ask(world, OWNER_IN_GROUP);
+  const paused = await world.telegram.sees('out of credit');
+  world.model.intercept = () => undefined;
+  const guests = world.task();
+  expect((await world.reply(guests.words, MIA_IN_GROUP)).text).toContain('in line');
+  await world.reply('/help', MIA_IN_GROUP);
+  expect(world.count(owners.answer)).toBe(0);
+  world.telegram.press(paused, 'Try again');
+  await world.telegram.sees(guests.answer);
+  expect(world.count(owners.answer)).toBe(1);
+});

@@ -205,3 +205,18 @@ describe('failures', () => {
     expect(world.model.requests).toHaveLength(5);
   });
 });
+
+test('an old Try again button does not set a later task going', async () => {
+  const world = await World.start();
+  world.model.intercept = () => ({ status: 402, message: 'billing' });
+  const old = await world.reply('first');
+  await world.reply('/stop');
+  const task = world.task();
+  const latest = await world.reply(task.words);
+  world.model.intercept = () => undefined;
+  const tap = world.telegram.press(old, 'Try again');
+  await expect.poll(() => tap.toast).toBe('Nothing is waiting to be tried again.');
+  expect(world.count(task.answer)).toBe(0);
+  world.telegram.press(latest, 'Try again');
+  await world.telegram.sees(task.answer);
+});

@@ -46,6 +46,26 @@ describe('of finished tasks', () => {
     ]);
   });
 
+  test('by default a notice holds no answer, and the answer says which groups were told', async () => {
+    const robot = await FakeRobot.start('wecom');
+    const { includeAnswer: _, ...team } = robot.target;
+    const world = await World.start({ notify: { when: 'always', targets: { team } } });
+    world.model.script('What is my salary?', 'It is 4242.');
+    const answer = await world.reply('What is my salary?');
+    expect(answer.text).toBe('It is 4242.\n\n📣 Notice to team, without the answer.');
+    expect((await robot.sees('salary')).text).toMatch(/^✅ Done · What is my salary\?\s+\S+ \S*s · \S*\$[\d.]+$/);
+
+    world.configure({ notify: { targets: { team: { includeAnswer: true } } } });
+    world.model.script('写一篇长文', '很长。'.repeat(5000));
+    expect((await world.reply('写一篇长文')).text).toMatch(/完整回复见文件。\s+📣 已通知群 team（含回复开头）$/);
+
+    world.configure({ notify: { when: 'long' } });
+    world.model.script('再来一个', '好了。');
+    await world.telegram.sees('完整回复');
+    world.telegram.say('再来一个');
+    expect((await world.telegram.sees('好了。')).text).toBe('好了。');
+  });
+
   test('every target gets one, signed, short and mentioning nobody, unless it leaves out the answer or the chat', async () => {
     const feishu = await FakeRobot.start('feishu', { secret: 'feishu-secret', keyword: '构建' });
     const dingtalk = await FakeRobot.start('dingtalk', { secret: 'SECdingtalk-secret' });
@@ -76,7 +96,7 @@ describe('of finished tasks', () => {
     await world.start();
     world.model.intercept = () => ({ status: 402, message: 'billing' });
     await world.reply('first');
-    expect((await robot.sees('first')).text).toContain('out of credit');
+    expect((await robot.sees('first')).text).toMatch(/^⏸ Paused.*out of credit/s);
     await world.reply('/stop');
 
     world.model.intercept = () => undefined;

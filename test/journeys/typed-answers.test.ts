@@ -118,3 +118,72 @@ test('a y in reply to a settled card does not approve the open one', async () =>
   await world.telegram.sees(task.answer);
   expect(world.read('b')).toBe('');
 });
+
+async function movedOn(world) {
+  world.model.script('and convert the recipe', 'Shall I use metric units?');
+  world.telegram.say('and convert the recipe');
+  await world.telegram.sees('Shall I use metric units?');
+  await world.sendsRecorded();
+}
+
+test('once the talk has moved on, a casual word goes to the agent, and only an explicit one answers the card', async () => {
+  const world = await World.start({ language: 'en' });
+  world.model.script('好的', 'Metric it is.');
+  world.ask(bash('touch a'));
+  const card = await world.card();
+  await movedOn(world);
+
+  world.telegram.say('好的');
+  await world.telegram.sees('Metric it is.');
+  const reminder = await world.telegram.sees('still waits');
+  expect(reminder.text).toMatch(/Run a command touch a\nType approve or deny\./);
+  expect(userText(world.model.requests.at(-1))).toContain('did not answer the waiting card');
+
+  // Neither the reminder, nor quoting it, nor the card shown again, nor a restart makes such a word count.
+  world.telegram.say('/pending');
+  await eventually('the copy', () => world.cards.length === 2);
+  await world.restart();
+  for (const [index, [word, options]] of [['ok'], ['y', { replyTo: reminder }], ['no']].entries()) {
+    world.model.script(word, `Heard ${index}.`);
+    world.telegram.say(word, options);
+    await world.telegram.sees(`Heard ${index}.`);
+  }
+  expect([world.count('still waits'), world.cards[0], world.read('a')]).toEqual([4, card, undefined]);
+
+  world.telegram.say('批准');
+  await eventually('the command to run', () => world.read('a') === '');
+});
+
+test("a casual word counts when it quotes the card, and not for another session's card or another message", async () => {
+  const world = await World.start({ language: 'en' });
+  const earlier = await world.telegram.sees((await world.turn()).answer);
+  world.ask(bash('touch a'));
+  const card = await world.card();
+  world.model.script('ok', 'Noted.');
+  expect((await world.reply('ok', { replyTo: earlier })).text).toContain('still waits');
+  await world.telegram.sees('Noted.');
+
+  const other = world.task();
+  world.telegram.say(other.words, { chat: GROUP, mention: true });
+  await world.telegram.sees(other.answer, { chat: GROUP });
+  await world.reply(`/switch ${other.words}`);
+  await movedOn(world);
+  expect((await world.reply('可以')).text).toContain('still waits');
+  expect(world.read('a')).toBeUndefined();
+
+  world.telegram.say('ok', { replyTo: card });
+  await eventually('the command to run', () => world.read('a') === '');
+});
+
+test('looking at /status leaves a casual word counting, and a number is casual too', async () => {
+  const world = await World.start();
+  const task = world.ask([bash('touch a'), call('ask_user', { question: 'Colour?', choices: ['Red', 'Blue'] })]);
+  await world.card('touch a');
+  await world.reply('/status');
+  world.telegram.say('y');
+  const question = await world.card('Colour?');
+  await world.reply('/mode');
+  world.model.script('2', 'Two what?');
+  expect((await world.reply('2')).text).toContain(`Type /answer ${codeOf(question)} and your answer.`);
+  expect([world.read('a'), world.cards, world.count(task.answer)]).toEqual(['', [question], 0]);
+});

@@ -19,8 +19,8 @@ import { lateCallNotice } from '../wording.ts';
 import { waysFact } from './ways.ts';
 
 const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
-the result afterwards. Do not call it again or work around it. Go on with what does not depend on it; if nothing is left, \
-end your reply in one short line. If it is no longer wanted, ask the person to deny it.`;
+the result afterwards. Do not call it again or work around it. Go on with what does not depend on it; if nothing is left \
+and nothing new was asked, end your reply with no text, since the card says it all. If it is no longer wanted, ask the person to deny it.`;
 
 const UNDER_WAY = 'Pending: its subtasks are at work, and you will be given the result. Do not call it again.';
 

@@ -56,7 +56,7 @@ export class Setbacks {
     const others = models.featured().filter(({ id }) => id !== turn.model);
     lifecycle.pause(turn, {
       text: failureText(error, label),
-      buttons: [[{ label: t('Try again', '重试'), command: '/retry' }], ...modelButtons(others)],
+      buttons: [[{ label: t('Try again', '重试'), command: `/retry ${turn.id}` }], ...modelButtons(others)],
     });
   }
 }

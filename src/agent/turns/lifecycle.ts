@@ -26,7 +26,7 @@ export interface Report {
   sessionId: number;
   address: Address;
   title: string;
-  outcome: Outcome;
+  outcome: Outcome | 'paused';
   workedMs: number;
   usd: number;
   answer: string;
@@ -98,7 +98,7 @@ export class Lifecycle {
       if (!turns.setState(turn.id, 'paused')) return;
       outbox.send(turn.address, why, { key: setbackKey(turn) });
       progress.dropPreview(turn);
-      this.#report(turn.id, 'failed', why);
+      this.#report(turn.id, 'paused', why);
     });
   }
 
@@ -152,7 +152,7 @@ export class Lifecycle {
     }
   }
 
-  #report(turnId: number, outcome: Outcome, why: Explanation | undefined): void {
+  #report(turnId: number, outcome: Report['outcome'], why: Explanation | undefined): void {
     const { turns, chats, onReport } = this.deps;
     const { sessionId, address, title, workedMs, usd, answer, errand } = turns.byId(turnId);
     if (!mannerOf({ errand }).reported) return;

@@ -77,8 +77,12 @@ export class Turns {
     return this.byId(id);
   }
 
+  find(id: number): Turn | undefined {
+    return this.#turns('id = ?', id)[0];
+  }
+
   byId(id: number): Turn {
-    const [turn] = this.#turns('id = ?', id);
+    const turn = this.find(id);
     if (!turn) throw new Error(`turn ${id} does not exist`);
     return turn;
   }

@@ -75,6 +75,11 @@ export function channelSection(
 
 const TEST_NOTICE = t('Nodgate will post here when a long task ends.', 'Nodgate 会在长任务结束时通知本群。');
 
+export const NOTICE_HOLDS = t(
+  'A notice holds the first words of your request, the outcome, the time and the cost, but not the answer.',
+  '通知里有请求的开头几个字、结果、用时和花费，不含回复内容。',
+);
+
 export function robotSection(type: string, { guarded }: RobotSetup): Section {
   const guards: Field[] = [
     { key: 'secret', label: t('Signing secret', '签名密钥'), secret: true, optional: true },

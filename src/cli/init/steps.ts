@@ -12,7 +12,7 @@ import { asWritten } from '../login.ts';
 import { type Desk, fillIn, SKIP } from './form.ts';
 import { isOllamaAt, keyVariableOf, MODEL_SECTION, OFFERS, ollamaAddress, providerSection } from './providers.ts';
 import type { Choice } from './screen.ts';
-import { channelSection, folderAt, robotSection, saveWorkspace, type Values } from './sections.ts';
+import { channelSection, folderAt, NOTICE_HOLDS, robotSection, saveWorkspace, type Values } from './sections.ts';
 
 const MOST_MODELS = 12;
 
@@ -132,6 +132,7 @@ export async function robotStep(desk: Desk, preset: Values): Promise<void> {
   const type = await screen.choose(question, withWayOut(choices, present), SKIP.value);
   const setup = ROBOT_SETUPS.get(type);
   if (!setup) return;
+  screen.say(NOTICE_HOLDS);
   screen.say(setup.where);
   await fillIn(desk, robotSection(type, setup), preset);
 }

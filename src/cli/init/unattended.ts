@@ -19,6 +19,7 @@ import {
   folderAt,
   type Home,
   NEXT,
+  NOTICE_HOLDS,
   preview,
   robotSection,
   type Section,
@@ -119,7 +120,12 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
   if (robot !== undefined)
     await step('robot', async () => fillIn(robotSection(robot, named(ROBOT_SETUPS, robot)), presets.robot));
 
-  const ending: Text = joined([savedIn(place), ownerless(home, store.current).length > 0 && WILL_PAIR, NEXT]);
+  const ending: Text = joined([
+    robot !== undefined && NOTICE_HOLDS,
+    savedIn(place),
+    ownerless(home, store.current).length > 0 && WILL_PAIR,
+    NEXT,
+  ]);
   if (exitCode === 0) console.log(`\n${ending[language]}`);
   return exitCode;
 }

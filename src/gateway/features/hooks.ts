@@ -21,13 +21,11 @@ export function hooks({ home, db, config, log, mask, env, chats, people, outbox,
     watcher: new ToolHooks(config, runner),
     onReport: ({ sessionId, address, outcome, title, answer, workedMs, usd, unattended }) =>
       atEnd.queue(address, () => {
-        const { sessions, settings, turns } = built();
-        const paused = turns.at(address).some((turn) => turn.sessionId === sessionId && turn.state === 'paused');
+        const { sessions, settings } = built();
         return {
           ...{ session: sessionId, channel: address.channel, chat: address.chat },
           cwd: settings.rights(sessions.byId(sessionId)).cwd,
-          outcome: paused ? 'paused' : outcome,
-          ...{ title, answer, workedMs, usd, unattended },
+          ...{ outcome, title, answer, workedMs, usd, unattended },
         };
       }),
     start: () => atEnd.start(),

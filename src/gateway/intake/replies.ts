@@ -31,7 +31,7 @@ export class Replies {
     const { db, outbox } = this.deps;
     const say = (message: Outgoing): void => void outbox.send(event.address, message);
     const aside = reply && 'aside' in reply ? reply.aside : undefined;
-    const aloud = (): void => aside && say({ text: plainText(aside) });
+    const aloud = (): void => aside && say({ text: plainText(aside), incidental: true });
     if (event.kind === 'press')
       this.acknowledge(event, { aside, shows: reply && 'shows' in reply ? reply.shows : undefined }, aloud);
     else aloud();

@@ -1,7 +1,8 @@
 // Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
 import { soundsLikeAnswer } from '../../approval/answers.ts';
+import { reminderOf } from '../../approval/card-view.ts';
 import type { Cards } from '../../approval/cards.ts';
-import type { Address, Channel, InboundEvent } from '../../channels/contract.ts';
+import type { Address, Channel, InboundEvent, InboundMessage } from '../../channels/contract.ts';
 import { answerByMessage } from '../../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { noSuchCommand } from '../../commands/help.ts';
@@ -23,6 +24,7 @@ import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
 import { failureReply, type Replies } from './replies.ts';
 
 const OWNERS_ONLY = t('Only an owner can do that.', '只有所有者可以这样操作。');
+const NOT_AN_ANSWER = 'That message did not answer the waiting card. The person has been told how to.';
 
 interface Dependencies extends HandoverDependencies {
   db: Database;
@@ -141,13 +143,21 @@ export class Router {
     // "/tmp is full" is a message, but "/modle" alone is a slip.
     if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
       return { aside: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
-    const { cards, chatSessions } = this.deps;
-    const said = { chat: event.address, by: person, moment: event.moment, quote: event.quote?.text };
-    const answered =
-      event.attachments.length === 0
-        ? answerByMessage(cards, said, event.text, chatSessions.at(event.address).id)
-        : undefined;
-    return answered ? answered.reply : tellAgent(this.deps, event, person, downloads);
+    return this.#answerOrTell(event, person, downloads);
+  }
+
+  #answerOrTell(message: InboundMessage, person: Person, downloads: Download[]): Reply {
+    const { agent, cards, chatSessions } = this.deps;
+    if (message.attachments.length > 0) return tellAgent(this.deps, message, person, downloads);
+    const said = { chat: message.address, by: person, moment: message.moment, quote: message.quote?.text };
+    const { id: sessionId } = chatSessions.at(message.address);
+    const taken = answerByMessage(cards, said, message.text, sessionId);
+    if ('reply' in taken) return taken.reply;
+    const reply = tellAgent(this.deps, message, person, downloads);
+    // A new message voids some cards, such as an offer.
+    const waiting = taken.passedOver.filter(({ id }) => cards.byId(id).state === 'open');
+    if (waiting.some((card) => card.sessionId === sessionId)) agent.note(sessionId, NOT_AN_ANSWER);
+    return waiting.length > 0 ? reminderOf(waiting) : reply;
   }
 
   #run(
@@ -164,7 +174,7 @@ export class Router {
     try {
       return db.transaction(() => command.run({ ...given, chat, direct, session: chatSessions.at(chat), ...how }));
     } catch (error) {
-      if (error instanceof Problem) return { text: plainText(textOf(error)) };
+      if (error instanceof Problem) return { text: plainText(textOf(error)), incidental: true };
       throw error;
     }
   }

@@ -5,7 +5,7 @@ import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import { excerptOf, reportsOn } from '../../notify/notice.ts';
+import { excerptOf, reportsOn, toldOf } from '../../notify/notice.ts';
 import { robotAddress } from '../../outbox/robots.ts';
 import type { Peer } from '../../system/socket.ts';
 import type { Parts } from '../features/contract.ts';
@@ -111,12 +111,13 @@ export class HookEvents {
     const whole = joined([heading, excerpt !== '' && verbatim(excerpt)]);
     const { notify } = freshConfig();
     const chat = ownersChat();
+    // The event tells neither how long the run took nor whether it failed.
+    const targets = Object.entries(notify.when === 'always' ? notify.targets : {}).filter(([, target]) =>
+      chat ? reportsOn(target, chat) : !target.chats,
+    );
     db.transaction(() => {
-      if (chat) outbox.send(chat, { text: whole });
-      // The event tells neither how long the run took nor whether it failed.
-      if (notify.when !== 'always') return;
-      for (const [name, target] of Object.entries(notify.targets)) {
-        if (chat ? !reportsOn(target, chat) : target.chats) continue;
+      if (chat) outbox.send(chat, { text: whole, footnote: targets.length > 0 ? toldOf(targets) : undefined });
+      for (const [name, target] of targets) {
         const robot = robotAddress(name);
         outbox.send(robot, { text: (target.includeAnswer ? whole : heading)[chats.language(chat ?? robot)] });
       }
