@@ -58,8 +58,8 @@ export function memoryCommand(memories: Memories, settings: () => Settings): Com
     const rights = settings().rights(session);
     const audience = audienceOf(rights, direct);
     if (audience === 'guest') throw new Problem(NOT_WITH_GUESTS);
-    // In private every project shows, or the entries of a folder that is gone could never be deleted.
-    return audience === 'private' ? memories.scopes() : scopesAt({ audience, cwd: rights.cwd });
+    // In private every project and session shows, or what belongs to one that is gone could never be deleted.
+    return audience === 'private' ? memories.scopes() : scopesAt({ ...rights, audience });
   };
 
   const remove = (scopes: string[], id: number | undefined): Reply => {

@@ -2,8 +2,9 @@
 import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { World } from '../support/gateway.ts';
+import { rowsOf } from '../support/stored.ts';
 import { eventually } from '../support/util.ts';
-import { FULL_AUTO, labelsOf } from './kit.ts';
+import { delegating, FULL_AUTO, labelsOf } from './kit.ts';
 
 const GROUP = { chat: -500, mention: true };
 const MIA = { from: 2002, name: 'Mia' };
@@ -86,6 +87,51 @@ test('project memory follows the project, a group gets nothing personal, and a g
   expect((await world.reply('/memory', MIA)).text).toBe('Only an owner can do that.');
   await turnOf(world, { ...GROUP, ...MIA });
   expect((await world.reply('/memory', GROUP)).text).toContain('A guest has spoken');
+});
+
+test('no other session is told a session memory, or can find, replace or delete it, but the owner can', async () => {
+  const world = await World.start();
+  const saving = world.ask(save('Trip', 'Compared train fares', 'session'));
+  const card = await world.card();
+  expect(card.text).toContain('Only this session uses it');
+  world.telegram.press(card, 'Approve');
+  await world.telegram.sees(saving.answer);
+  const [{ code }] = rowsOf(world, 'SELECT code FROM sessions');
+
+  await world.reply('/new');
+  await world.reply('/mode full-auto');
+  const other = await world.turn(
+    call('search_memory'),
+    call('search_memory', { query: 'train trip' }),
+    call('forget_memory', { id: 1 }),
+    project('remove', { id: 1 }),
+    save('Trip', 'Prefers the aisle'),
+    save('Trip', 'Booked a hotel', 'session'),
+  );
+  expect(failures(other)).toEqual([false, false, true, true, false, false]);
+  expect(JSON.stringify(other.requests)).not.toMatch(/fares|in place of/);
+  expect((await world.reply('/memory')).text).toMatch(/hotel.*aisle.*fares/s);
+
+  await world.reply(`/switch ${code}`);
+  expect((await world.turn(call('search_memory'))).results[0].text.match(/hotel|aisle|fares/g)).toEqual([
+    'aisle',
+    'fares',
+  ]);
+  expect((await world.reply('/memory delete 3')).text).toContain('Booked a hotel');
+});
+
+test('a session shares its memories with its subtasks, and is told them again after compaction', async () => {
+  const world = await World.start(FULL_AUTO);
+  const subtask = world.task(call('search_memory'), save('Fares', 'The train costs 40', 'session'));
+  await world.turn(save('Fares', 'The train costs 55', 'session'), delegating(subtask));
+  expect(subtask.results.map(({ text }) => text)).toEqual([
+    expect.stringContaining('costs 55'),
+    expect.stringContaining('in place of'),
+  ]);
+  world.model.script('Summarise all of the above', 'They spoke of a trip.');
+  world.telegram.say('/compact');
+  await eventually('the summary', () => rowsOf(world, 'SELECT 1 FROM sessions WHERE context_entry > 0')[0]);
+  expect(heard(await world.turn())).toMatch(/Session notes\..*\n.*costs 40/);
 });
 
 test('/memory lists by pages, searches and deletes, and an old button deletes nothing newer', async () => {

@@ -282,9 +282,13 @@ describe('pruning', () => {
       await pruneRows(db, Date.now() + 31 * DAY_MS, noPause);
       return db.all('SELECT id FROM sessions WHERE charter IS NOT NULL AND id IN (SELECT session_id FROM history)');
     };
+    db.run(`INSERT INTO memories (scope, kind, title, content, saved_at)
+      SELECT 'session:' || id, 'session', 'Note', '', 0 FROM sessions WHERE charter IS NOT NULL`);
     expect(await runsKept()).toHaveLength(2);
+    expect(counts(db, 'memories')).toEqual([2]);
     db.run('DELETE FROM automation_runs');
     expect(await runsKept()).toEqual([{ id: spokenIn.id }]);
+    expect(db.all('SELECT scope FROM memories')).toEqual([{ scope: `session:${spokenIn.id}` }]);
     await world.start();
     await world.turn(delegating({ ...redraft, agent: 'ann' }));
     expect(userText(redraft.requests[0])).toContain(draft.words);

@@ -75,6 +75,8 @@ test('the migrations keep every row, with the values that it had', async () => {
 
   expect([before.version, after.version]).toEqual([1, MIGRATIONS.length]);
   expect(before.tables.history.length).toBeGreaterThan(40);
+  // What the migrations are meant to change.
+  for (const memory of before.tables.memories) if (memory.kind === 'session') memory.scope = 'session:';
   for (const [table, rows] of Object.entries(before.tables)) {
     expect(after.tables[table], table).toEqual(expect.arrayContaining(rows.map((row) => expect.objectContaining(row))));
   }
@@ -153,9 +155,12 @@ test("the last task's writes are undone, and memories, knowledge and the inbox a
   const fresh = { from: ABSENT };
   await world.telegram.sees('Second queued reply.');
   await world.reply('/new', fresh);
-  const task = await turnOf(world, fresh, call('search_knowledge', { query: 'doors' }));
+  const task = await turnOf(world, fresh, call('search_knowledge', { query: 'doors' }), call('search_memory'));
   for (const text of ['green tea', 'make ship', 'with tabs']) expect(userText(task.requests[0])).toContain(text);
   expect(task.results[0].text).toContain('teal');
+  // Its session was not recorded, so only the owner sees it.
+  expect(JSON.stringify(task.requests)).not.toContain('train fares');
+  expect((await world.reply('/memory delete 3')).text).toMatch(/Deleted.*train fares/s);
 });
 
 test('a webhook takes its old token, and a reminder, an event and a nightly task fall due', async () => {

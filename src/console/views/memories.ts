@@ -1,6 +1,5 @@
 import { tildePath } from '../../system/paths.ts';
 import type { Memories } from '../../tools/memory/memories.ts';
-import { PERSONAL } from '../../tools/memory/scope.ts';
 import { KINDS } from '../../tools/memory/views.ts';
 import type { MemoriesPage } from '../api.ts';
 import type { Query } from '../page-makers.ts';
@@ -14,7 +13,7 @@ export function memoriesPage(memories: Memories, { language, q, before }: Query)
     memories: found.slice(0, PAGE).map(({ id, scope, kind, title, content, savedAt }) => ({
       ...{ id, title, content, savedAt },
       kind: KINDS[kind][language],
-      project: scope === PERSONAL ? undefined : tildePath(scope),
+      project: kind === 'project' ? tildePath(scope) : undefined,
       remove: `/memory delete ${id}`,
     })),
     earlier: found[PAGE]?.id.toString(),

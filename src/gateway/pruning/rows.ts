@@ -2,6 +2,7 @@
 import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
 import type { Database } from '../../store/database.ts';
 import { KEPT_MS as UNDO_KEPT_MS } from '../../tools/files/journal.ts';
+import { SESSION_PREFIX } from '../../tools/memory/scope.ts';
 
 const DAY_MS = 24 * 3_600_000;
 export const KEPT_MS = 30 * DAY_MS;
@@ -70,6 +71,12 @@ const SWEEPS: Sweep[] = [
       AND s.agent NOT IN (SELECT value FROM sessions p, json_each(p.ways, '$.team') WHERE p.id = s.parent_id)`,
   },
   { ...deleting('history', ofSpent('history', `${CHILD} OR ${FORGOTTEN_RUN}`)), atOnce: 50 },
+  // Nothing can use a run's notes once its history is gone, and a daily run would leave more every day.
+  deleting(
+    'memories',
+    `kind = 'session' AND EXISTS (SELECT 1 FROM sessions s
+       WHERE s.id = substr(memories.scope, ${SESSION_PREFIX.length + 1}) AND ${FORGOTTEN_RUN} AND ${AT_REST})`,
+  ),
   // A call that had a card belongs to the audit, and keeps its turn and its session's row with it.
   deleting('calls', `card_id IS NULL AND ${ofSpent('calls', `${CHILD} OR ${FORGOTTEN_RUN}`)}`),
   deleting('turns', `${ofSpent('turns', CHILD)} AND NOT EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id)`),

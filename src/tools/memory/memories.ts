@@ -1,7 +1,6 @@
-// Personal memories and project entries. Every read names its scopes, so none can reach the wrong audience.
+// Personal memories, session notes and project entries. Every read names its scopes, so none reaches the wrong audience.
 import type { Database } from '../../store/database.ts';
 import { indexable, matchAny } from '../../store/full-text.ts';
-import { PERSONAL } from './scope.ts';
 
 export interface Memory {
   id: number;
@@ -15,17 +14,18 @@ export interface Memory {
 
 const COLUMNS = 'id, scope, kind, title, content, saved_at AS savedAt';
 const IN_SCOPES = 'scope IN (SELECT value FROM json_each(?))';
+const TITLED = "kind <> 'project' AND scope = ? AND title = ?";
 const UNFADED = "(kind <> 'session' OR saved_at >= ?)";
 
 export class Memories {
   constructor(private readonly db: Database) {}
 
-  /** Replaces a personal memory of the same title, or a project entry of the same text. */
+  /** Within its scope, it replaces a memory of the same title, or a project entry of the same text. */
   save({ scope, kind, title, content }: Omit<Memory, 'id' | 'savedAt'>): void {
     const { db } = this;
     db.transaction(() => {
-      if (scope === PERSONAL) db.run("DELETE FROM memories WHERE scope = '' AND title = ?", title);
-      else db.run('DELETE FROM memories WHERE scope = ? AND content = ?', scope, content);
+      if (kind === 'project') db.run('DELETE FROM memories WHERE scope = ? AND content = ?', scope, content);
+      else db.run(`DELETE FROM memories WHERE ${TITLED}`, scope, title);
       const { id } = db.run(
         'INSERT INTO memories (scope, kind, title, content, saved_at) VALUES (?, ?, ?, ?, ?)',
         ...[scope, kind, title, content, Date.now()],
@@ -42,8 +42,8 @@ export class Memories {
     return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE id = ? AND ${IN_SCOPES}`, id, JSON.stringify(scopes));
   }
 
-  titled(title: string): Memory | undefined {
-    return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE scope = '' AND title = ?`, title);
+  titled(scope: string, title: string): Memory | undefined {
+    return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE ${TITLED}`, scope, title);
   }
 
   /** Every scope that holds something. */
@@ -70,10 +70,10 @@ export class Memories {
     );
   }
 
-  /** Newest first, but session memories after all the others. */
+  /** Newest first. Session memories from before `fadedBefore` are left out. */
   recent(scope: string, most: number, fadedBefore: number): Memory[] {
     return this.db.all(
-      `SELECT ${COLUMNS} FROM memories WHERE scope = ? AND ${UNFADED} ORDER BY kind <> 'session' DESC, id DESC LIMIT ?`,
+      `SELECT ${COLUMNS} FROM memories WHERE scope = ? AND ${UNFADED} ORDER BY id DESC LIMIT ?`,
       ...[scope, fadedBefore, most],
     );
   }

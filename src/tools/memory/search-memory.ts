@@ -11,7 +11,7 @@ const MOST = 20;
 export function searchMemory(memories: Memories, config: () => Config): Tool {
   return defineTool({
     name: 'search_memory',
-    description: `Search saved memories and this project's entries. Gives the best ${MOST}, with their ids.`,
+    description: `Search personal memories, this session's notes and this project's entries. Gives the best ${MOST}, with their ids.`,
     keywords: 'recall remember memories 记忆 记得 回忆',
     input: z.object({
       query: z.string().trim().default('').describe('Words that the memory would hold. Default: list the latest'),

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../../../src/store/database.ts';
 import { Memories } from '../../../src/tools/memory/memories.ts';
 import { recall } from '../../../src/tools/memory/recall.ts';
-import { PERSONAL, projectOf } from '../../../src/tools/memory/scope.ts';
+import { PERSONAL, projectOf, sessionScope } from '../../../src/tools/memory/scope.ts';
 import { scratchFolder } from '../../support/util.ts';
 
 function setUp() {
@@ -13,9 +13,10 @@ function setUp() {
   const db = new Database(join(cwd, 'test.db'));
   onTestFinished(() => db.close());
   const memories = new Memories(db);
-  const save = (title, content, kind = 'semantic') => memories.save({ scope: PERSONAL, kind, title, content });
-  const told = (words, audience = 'private') =>
-    Object.values(recall(memories, { audience, cwd, words }, 'UTC'))
+  const save = (title, content, kind = 'semantic') =>
+    memories.save({ scope: kind === 'session' ? sessionScope(1) : PERSONAL, kind, title, content });
+  const told = (words, audience = 'private', sessionId = 1) =>
+    Object.values(recall(memories, { audience, cwd, sessionId, words }, 'UTC'))
       .flatMap((fact) => fact() ?? [])
       .join('\n');
   const fill = (count) => {
@@ -51,7 +52,7 @@ test('whatever is saved and said, recall keeps to its budget and no memory leave
   );
 });
 
-test('a session memory is dated, gives way to the others, and after a month is found only by searching', () => {
+test('a session memory is dated, comes after the others, and after a month is found only by searching', () => {
   vi.useFakeTimers({ toFake: ['Date'], now: Date.UTC(2030, 0, 1) });
   onTestFinished(() => vi.useRealTimers());
   const { memories, save, told } = setUp();
@@ -61,13 +62,27 @@ test('a session memory is dated, gives way to the others, and after a month is f
   expect(told('hello')).toContain('2030-01-01');
   vi.setSystemTime(Date.UTC(2030, 1, 1));
   expect(titlesOf(told('router'))).toEqual(['Tea']);
-  expect(memories.search([PERSONAL], 'router', 5)).toMatchObject([{ title: 'Outage' }]);
+  expect(memories.search([sessionScope(1)], 'router', 5)).toMatchObject([{ title: 'Outage' }]);
+});
+
+test('a session memory is told only to its session, in private, however many others there are', () => {
+  const { save, told, fill } = setUp();
+  save('Outage', 'Restarted the router', 'session');
+  fill(100);
+  expect(titlesOf(told('hello'))).toContain('Outage');
+  for (const [audience, sessionId] of [
+    ['private', 2],
+    ['private', 11],
+    ['group', 1],
+    ['guest', 1],
+  ])
+    expect(told('router', audience, sessionId)).not.toContain('router');
 });
 
 test('the same title replaces under a new id, and the old words are no longer found', () => {
   const { memories, save } = setUp();
   save('Drink', 'Coffee');
-  const old = memories.titled('Drink');
+  const old = memories.titled(PERSONAL, 'Drink');
   save('drink', 'Tea');
   expect(memories.list([PERSONAL], 5)).toMatchObject([{ content: 'Tea' }]);
   expect(memories.byId([PERSONAL], old.id)).toBeUndefined();

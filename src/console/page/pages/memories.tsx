@@ -20,7 +20,7 @@ export function Memories({ title }: { title: string }): VNode {
   return (
     <Page
       title={title}
-      detail={t('What the agent keeps between sessions', '助手跨会话记住的内容')}
+      detail={t('What the agent remembers', '助手记住的内容')}
       live={live}
       tools={<Search label={t('Search memories', '搜索记忆')} value={query} onInput={setQuery} />}
     >
