@@ -31,6 +31,7 @@ import { RequestStep } from './requests/request-step.ts';
 import { Setbacks } from './requests/setbacks.ts';
 import { ChatSessions } from './sessions/chat-sessions.ts';
 import { Children } from './sessions/children.ts';
+import { GuestSessions } from './sessions/guest-sessions.ts';
 import { History } from './sessions/history.ts';
 import { Mailbox } from './sessions/mailbox.ts';
 import { Sessions } from './sessions/sessions.ts';
@@ -119,6 +120,7 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const lifecycle = new Lifecycle({
     ...stores,
     progress,
+    guestSessions: new GuestSessions(stores),
     interrupt: (sessionId) => loop.interrupt(sessionId),
     onEnded: (turn) => {
       children.ended(turn);

@@ -1,13 +1,14 @@
-// The blocks that the console reads back from a history, each beside its reader.
+// The blocks that are read back from a history, each beside its reader.
 // A history is never rewritten, so a reader must go on taking every wording that its writer has had.
 import { NOTICE_TAG, notice, OUTPUT_TAG, quoted, words } from './blocks.ts';
-import type { TextBlock } from './models/contract.ts';
+import type { TextBlock, UserBlock } from './models/contract.ts';
 
 // Outside text cannot carry the tags, so only the gateway's own blocks match.
 const SENDER = new RegExp(`^<${NOTICE_TAG}>From the (owner|guest) (".*")\\.<`, 's');
 const FILE = new RegExp(`^<${NOTICE_TAG}>(?:An attached file|A voice message)[^"]* is at (".*")\\.<`, 's');
 const LATE_CALL = new RegExp(`^<${NOTICE_TAG}>The pending call (\\S+) `);
 const OUTPUT = new RegExp(`^<${OUTPUT_TAG}>\\n(.*)\\n</${OUTPUT_TAG}>$`, 's');
+const TAGGED = new RegExp(`^<(${NOTICE_TAG}|${OUTPUT_TAG})>`);
 const QUOTE = '[In reply to:]\n';
 
 export interface Speaker {
@@ -35,6 +36,11 @@ export function filePathIn(text: string): string | undefined {
   return path && JSON.parse(path);
 }
 
+/** The same notice for a file that has moved. */
+export function withFilePath(text: string, path: string): TextBlock {
+  return { type: 'text', text: text.replace(quoted(filePathIn(text)), () => quoted(path)) };
+}
+
 export function quoteBlock(quote: string): TextBlock {
   return words(QUOTE + quote.replace(/^/gm, '> '));
 }
@@ -56,4 +62,10 @@ export function lateCallIn(text: string): string | undefined {
 /** What `lateOutput` was given. */
 export function outputIn(text: string): string | undefined {
   return OUTPUT.exec(text)?.[1];
+}
+
+/** Whether a block of mail came from a person's message, and not from the gateway or a program. */
+export function isFromPerson(block: UserBlock): boolean {
+  if (block.type !== 'text') return block.type === 'image';
+  return !TAGGED.test(block.text) || SENDER.test(block.text) || FILE.test(block.text);
 }

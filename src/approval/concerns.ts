@@ -7,6 +7,7 @@ import type { Read, ShellAnalysis } from './shell/analysis.ts';
 
 export type Row =
   | 'look'
+  | 'machine'
   | 'write'
   | 'command'
   | 'background'
@@ -56,6 +57,8 @@ export type Act = Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; command:
 export interface Ground {
   scope: ScopeFolder[];
   places: Places;
+  /** The name of the guest, once one has spoken in the session. */
+  guest?: string;
 }
 
 const REACHES = { public: 'look', private: 'private-address', gateway: 'gateway-port' } as const;
@@ -71,18 +74,27 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
     case 'fetch':
       return [{ row: REACHES[act.reach], url: act.url }];
     case 'script':
-      return [{ row: act.network ? 'script-network' : 'script' }];
+      // Even in the sandbox it sees the system's files and settings.
+      return [{ row: act.network ? 'script-network' : 'script' }, ...forGuest(ground)];
     case 'shell': {
-      const { plain, commands, reads, writes } = act.line;
+      const { plain, commands, reads, writes, seesMachine } = act.line;
       return [
         { row: plain && commands.every(({ readOnly }) => readOnly) ? 'look' : 'command' },
+        ...(seesMachine ? forGuest(ground) : []),
         ...reads.map((read) => ({ row: readRow(read, ground), path: read.path, namesOnly: read.namesOnly })),
         ...writes.map(({ path, redirect, into }) => ({ row: writeRow(path, ground, into), path, redirect })),
       ];
     }
+    case 'machine':
+      return forGuest(ground);
     default:
       return [{ row: act.kind }];
   }
+}
+
+/** A look at the computer itself matters only where a guest would hear of it. */
+function forGuest({ guest }: Ground): Concern[] {
+  return guest === undefined ? [] : [{ row: 'machine' }];
 }
 
 export function isProtected(path: string, places: Places): boolean {

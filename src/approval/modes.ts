@@ -34,6 +34,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   send:              ['ask',    'ask',    'run'],
   'read-outside':    ['ask',    'ask',    'run'],
   write:             ['ask',    'run',    'run'],
+  machine:           ['ask',    'ask',    'ask'],
   script:            ['run',    'run',    'run'],
   delegate:          ['run',    'run',    'run'],
   halt:              ['run',    'run',    'run'],

@@ -18,7 +18,7 @@ import {
   rulesFor,
 } from './rules.ts';
 
-const READS: Row[] = ['look', 'read-outside', 'credentials', 'private-address'];
+const READS: Row[] = ['look', 'machine', 'read-outside', 'credentials', 'private-address'];
 const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials', 'near-protected'];
 const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
@@ -37,8 +37,6 @@ export interface Case extends Ground {
   mode: Mode;
   rules: Config['approval'];
   grants: readonly Grant[];
-  /** The name of the guest, once one has spoken in the session. */
-  guest?: string;
   /** Present in an automation's run. */
   exactCommands?: string[];
   /** The lists of the session's agent. */

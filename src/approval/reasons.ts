@@ -6,6 +6,7 @@ import type { Concern, Row } from './concerns.ts';
 
 const REASONS: Record<Row, (path: string) => Text> = {
   look: () => t('it only reads', '只是读取'),
+  machine: () => t('it would show a guest things about this computer', '会让访客看到这台电脑的信息'),
   write: () => t('it changes a file', '会修改文件'),
   command: () => t('not a known read-only command', '不是已知的只读命令'),
   background: () => t('it keeps running in the background', '会在后台持续运行'),

@@ -8,6 +8,7 @@ import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import { pack } from '../outbox/address.ts';
 import type { Chats, Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
@@ -49,9 +50,16 @@ export function sessionCommands({
   background,
 }: Dependencies): Command[] {
   const beganBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
-  const stop = ({ session, person }: Invocation): boolean => {
-    const hadProcesses = background.stopSession(session.id, (turnId) => person.owner || beganBy(person, turnId)) > 0;
-    return agent.stop(session.id, person) || hadProcesses;
+  const stop = ({ session, person, chat }: Invocation): boolean => {
+    // A guest's turn moves the chat to a new session, and leaves its processes in the old one.
+    const earlier =
+      session.guest === undefined
+        ? []
+        : background.sessionsWithAny().filter((id) => pack(sessions.byId(id).address) === pack(chat));
+    const stopped = [session.id, ...earlier].map((id) =>
+      background.stopSession(id, (turnId) => person.owner || beganBy(person, turnId)),
+    );
+    return agent.stop(session.id, person) || stopped.some((count) => count > 0);
   };
 
   const listing = (found: Session[], current: Session): Outgoing => {

@@ -12,6 +12,8 @@ export type Effect =
   | { kind: 'write'; path: string }
   /** A command line, which the gate takes apart into what it reads, writes and runs. */
   | { kind: 'shell'; command: string; cwd: string }
+  /** Looks at this computer itself, beyond any file. */
+  | { kind: 'machine' }
   /** Leaves a process running after the call has ended. */
   | { kind: 'background' }
   /** Runs code that is not ours, a plugin's or an MCP server's, which may do anything. */

@@ -100,7 +100,7 @@ test('a guest whose card expired is not offered a button that only an owner may 
 
 test("neither a guest's /retry nor their message touches the owner's spending card or paused task", async () => {
   const world = await start('ask');
-  world.configure({ limits: { stepsPerTurn: 1 } });
+  world.configure({ limits: { turnSteps: 1 } });
   ask(world, OWNER_IN_GROUP, bash('ls'), bash('pwd'));
   const card = await world.card('Limit reached');
   expect((await world.reply('/retry', MIA_IN_GROUP)).text).toBe('Only an owner can go on with that task.');
@@ -118,4 +118,62 @@ test("neither a guest's /retry nor their message touches the owner's spending ca
   world.telegram.press(paused, 'Try again');
   await world.telegram.sees(guests.answer);
   expect(world.count(owners.answer)).toBe(1);
+});
+
+test("a guest's turn gets the conversation and files that the group saw, and nothing else of the owner's", async () => {
+  const world = await start('full-auto');
+  world.write('AGENTS.md', 'The staging host is quokka.');
+  world.write('pay.txt', `Salaries: wombat\n${'filler\n'.repeat(6000)}`);
+  const memory = call('update_project_memory', { action: 'add', content: 'The client is numbat.' });
+  await world.telegram.sees(ask(world, OWNER_IN_GROUP, memory).answer);
+  await world.reply('/new', OWNER_IN_GROUP);
+  const leave = 'cd "$TMPDIR/.."; mkdir output work; echo agenda > output/agenda.txt; echo wombat > work/draft.txt';
+  const owners = world.task(bash('cat pay.txt'), bash(leave), bash('sleep 600', { background: true }));
+  world.telegram.say(owners.words, { ...OWNER_IN_GROUP, document: { name: 'menu.txt', data: Buffer.from('noodles') } });
+  await world.telegram.sees(owners.answer);
+  expect(JSON.stringify(owners.requests.at(-1))).toMatch(/(?=.*quokka)(?=.*numbat)(?=.*wombat)/);
+
+  const guests = world.task(
+    bash('find . -type f | sort'),
+    bash('cat input/*'),
+    call('manage_process', { action: 'list' }),
+  );
+  world.telegram.say(guests.words, { ...MIA_IN_GROUP, document: { name: 'mine.txt', data: Buffer.from(' and tea') } });
+  await world.telegram.sees(guests.answer);
+  expect(guests.results[0].text).toMatch(/^.\/input\/menu.txt\n.\/input\/mine.txt\n.\/output\/agenda.txt\n\[Exit/);
+  expect(guests.results[1].text).toContain('noodles and tea');
+  const heard = JSON.stringify(guests.requests);
+  expect(heard).not.toMatch(/quokka|numbat|wombat|pay\.txt|sleep 600/);
+  for (const seen of [owners.words, owners.answer]) expect(heard).toContain(seen);
+  const [, path] = /is at "([^"]*mine.txt)"/.exec(userText(guests.requests[0]));
+  expect(userText(guests.requests[0])).toContain(`Working folder: "${path.replace('/input/mine.txt', '')}"`);
+  expect(world.telegram.messages.filter(({ file }) => file)).toHaveLength(1);
+
+  // What the owner has read afterwards, in the session that they now share, does not reach the guest either.
+  const later = ask(world, OWNER_IN_GROUP, call('read_file', { path: world.path('pay.txt') }));
+  world.telegram.press(await world.card('pay.txt'), 'Approve');
+  await world.telegram.sees(later.answer);
+  const again = ask(world, MIA_IN_GROUP);
+  await world.telegram.sees(again.answer);
+  expect(JSON.stringify(again.requests)).not.toContain('wombat');
+  for (const seen of [owners.answer, guests.answer, later.answer])
+    expect(JSON.stringify(again.requests)).toContain(seen);
+  expect((await world.reply('/stop', OWNER_IN_GROUP)).text).toContain('Stopped');
+
+  // The owner still has the whole of their own session.
+  await world.reply(`/switch ${owners.words}`);
+  expect(JSON.stringify((await world.turn()).requests)).toContain('wombat');
+});
+
+test('whatever looks at the machine for a guest asks an owner', async () => {
+  const world = await start('full-auto');
+  const looks = [bash('ps aux'), bash('ls; whoami'), call('system_info', {}), call('python_env', { action: 'list' })];
+  const task = ask(world, MIA, bash('date; ls | wc -l'), ...looks);
+  for (const shown of ['ps aux', 'whoami', 'Look at the system', 'List Python packages']) {
+    const card = await world.card(shown);
+    expect(card.text).toContain('would show a guest things about this computer');
+    world.telegram.press(card, 'Deny');
+  }
+  await world.telegram.sees(task.answer, { chat: MIA.from });
+  expect(task.results.map(({ failed }) => failed)).toEqual([false, true, true, true, true]);
 });

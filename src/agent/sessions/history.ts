@@ -1,4 +1,6 @@
 // History only grows: models bind their reasoning, and the cache its hits, to everything before.
+import type { Address } from '../../channels/contract.ts';
+import { pack } from '../../outbox/address.ts';
 import type { Database } from '../../store/database.ts';
 import type { Message } from '../models/contract.ts';
 
@@ -13,6 +15,7 @@ export interface Notes {
 }
 
 export type Entry = Message & Notes & { turnId: number };
+export type SpokenEntry = Message & { turnId: number; at: number };
 
 interface Row {
   role: Message['role'];
@@ -80,6 +83,20 @@ export class History {
       turn.sessionId,
       turn.id,
     );
+  }
+
+  /** The latest entries of people's turns in one chat, oldest first. Of a user entry, only its mail. */
+  spokenIn(sessionId: number, chat: Address, most: number): SpokenEntry[] {
+    return this.db
+      .all<Pick<Row, 'role' | 'blocks' | 'turnId' | 'mailFrom'> & { at: number }>(
+        `SELECT role, blocks, turn_id AS turnId, mail_from AS mailFrom, created_at AS at
+         FROM history JOIN turns ON turns.id = turn_id
+         WHERE history.session_id = ? AND address = ? AND errand IS NULL AND (role = 'assistant' OR mail_from IS NOT NULL)
+         ORDER BY history.id DESC LIMIT ?`,
+        ...[sessionId, pack(chat), most],
+      )
+      .reverse()
+      .map(({ blocks, mailFrom, ...entry }) => ({ ...entry, blocks: JSON.parse(blocks).slice(mailFrom ?? 0) }));
   }
 
   /** Begins an epoch if the system prompt and tools, known by their hash, are not those of the current one. */

@@ -85,6 +85,12 @@ export class Mailbox {
     );
   }
 
+  rewrite(sessionId: number, change: (blocks: UserBlock[]) => UserBlock[]): void {
+    const sql = 'SELECT id, blocks FROM mailbox WHERE session_id = ?';
+    for (const { id, blocks } of this.db.all<{ id: number; blocks: string }>(sql, sessionId))
+      this.db.run('UPDATE mailbox SET blocks = ? WHERE id = ?', JSON.stringify(change(JSON.parse(blocks))), id);
+  }
+
   sessionsWithWakingMail(): number[] {
     return this.db
       .all<{ id: number }>(`SELECT DISTINCT session_id AS id FROM mailbox WHERE state = 'waking'`)

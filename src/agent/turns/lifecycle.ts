@@ -11,6 +11,7 @@ import type { FileSender } from '../../tools/chat/file-sender.ts';
 import { notice } from '../blocks.ts';
 import { isSettled } from '../calls/call.ts';
 import type { Calls } from '../calls/calls.ts';
+import type { GuestSessions } from '../sessions/guest-sessions.ts';
 import type { Mailbox } from '../sessions/mailbox.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Settings } from '../sessions/settings.ts';
@@ -40,6 +41,7 @@ export type Explanation = Outgoing & { text: Text };
 interface Dependencies {
   db: Database;
   sessions: Sessions;
+  guestSessions: GuestSessions;
   settings: Settings;
   turns: Turns;
   calls: Calls;
@@ -76,12 +78,17 @@ export class Lifecycle {
 
   /** Begins a turn if the mailbox holds something that wants one. */
   begin(sessionId: number): Turn | undefined {
-    const { db, sessions, settings, turns, mailbox } = this.deps;
+    const { db, sessions, settings, turns, mailbox, guestSessions } = this.deps;
     const mail = mailbox.waiting(sessionId).find(({ state }) => state === 'waking');
     if (!mail) return undefined;
     const { address, person, summary } = mail;
+    const guest = person && !person.owner ? person.name : undefined;
     return db.transaction(() => {
-      sessions.spokenTo(sessionId, address, summary, person && !person.owner ? person.name : undefined);
+      if (guest !== undefined && guestSessions.holdsUnseen(sessionId)) {
+        guestSessions.branch(sessionId, address);
+        return this.begin(sessionId);
+      }
+      sessions.spokenTo(sessionId, address, summary, guest);
       const model = settings.model(sessions.byId(sessionId));
       return turns.begin({ sessionId, address, person, title: summary, model });
     });

@@ -42,6 +42,8 @@ export interface ShellAnalysis {
   mentioned: Words[];
   /** Part of the line could not be looked into (unparsable, too big, too deep), so `mentioned` may lack commands. */
   opaque: boolean;
+  /** It runs a program that shows more than the files that it names, such as `ps`. */
+  seesMachine: boolean;
   /** Real paths that it plainly reads, whether or not it is read-only. Globs are expanded. */
   reads: Read[];
   /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */

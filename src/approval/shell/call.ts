@@ -3,7 +3,7 @@ import { isWithin } from '../../system/paths.ts';
 import { entryExists } from './disk.ts';
 import { withoutGlobalOptions } from './family.ts';
 import type { Line } from './line.ts';
-import { PROGRAMS } from './programs/list.ts';
+import { FILES_ONLY, PROGRAMS } from './programs/list.ts';
 import { type Call, unknownProgram } from './programs/program.ts';
 import { locate, touch } from './touch.ts';
 import { UNKNOWN } from './words/pattern.ts';
@@ -23,6 +23,7 @@ export function judgeCall(words: string[], setting: Setting): boolean {
   // Where file names ignore case, `GIT push` works too.
   const program = basename(name).toLowerCase();
   for (const form of [words, [program, ...args], ...withoutGlobalOptions(program, args)]) line.mention(form);
+  if (!FILES_ONLY.has(program)) line.seesMachine = true;
   const harmless = (PROGRAMS.get(program) ?? unknownProgram)(args, callIn(setting)) && name.endsWith(program);
   return harmless && isInstalled(name, line) && ![...unordered].some((word) => word.startsWith('-'));
 }

@@ -22,6 +22,7 @@ const SHELL_SETTINGS = ['BASH_ENV', 'BASHOPTS', 'SHELLOPTS', 'GLOBIGNORE', 'POSI
 export class Line {
   readonly place: Place;
   plain = true;
+  seesMachine = false;
   /** The shell may no longer behave as a fresh one, so no command is known to be read-only. */
   altered: boolean;
   /** Values given on the line itself: a best guess, never grounds for running unasked. */
@@ -91,6 +92,7 @@ export class Line {
       commands: this.commands,
       mentioned: [...this.#mentioned.values()].map(toWords),
       opaque: this.#opaque,
+      seesMachine: this.seesMachine,
       reads: [...this.#reads.values()],
       writes: [...this.#writes.values()],
     };

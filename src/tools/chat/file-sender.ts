@@ -14,6 +14,8 @@ import { realPath, tildePath } from '../../system/paths.ts';
 export const MOST_BYTES = 50 * 1024 * 1024;
 const MOST_FILES_A_TURN = 10;
 const MOST_DEPTH = 4;
+/** Before the stamp of a file that was passed over, which is not offered again either. */
+const NOT_SENT = 'not sent ';
 
 export interface Sendable {
   path: string;
@@ -74,7 +76,7 @@ export class FileSender {
 
   send(sessionId: number, address: Address, file: Sendable): void {
     this.outbox.sendFile(address, { name: basename(file.path), data: file.data }, { sessionId });
-    this.#remember(sessionId, file);
+    this.remember(sessionId, file);
   }
 
   /** Sends what is new or changed in the session's `output/`. */
@@ -83,13 +85,11 @@ export class FileSender {
     const fresh = filesIn(output).filter(
       ({ path, stamp }) =>
         !this.db.get(
-          'SELECT 1 FROM sent_files WHERE session_id = ? AND path = ? AND stamp = ?',
-          session.id,
-          path,
-          stamp,
+          'SELECT 1 FROM sent_files WHERE session_id = ? AND path = ? AND stamp IN (?, ?)',
+          ...[session.id, path, stamp, NOT_SENT + stamp],
         ),
     );
-    for (const file of fresh) this.#remember(session.id, file);
+    for (const file of fresh) this.remember(session.id, { ...file, stamp: NOT_SENT + file.stamp });
     let [left, bytes] = [fresh.length, 0];
     for (const { path } of fresh.slice(0, MOST_FILES_A_TURN)) {
       if (bytes >= MOST_BYTES) break;
@@ -113,7 +113,13 @@ export class FileSender {
       });
   }
 
-  #remember(sessionId: number, { path, stamp }: Omit<Sendable, 'data'>): void {
+  /** The files that went to the chat, with their stamps at the time. */
+  sentIn(sessionId: number): Omit<Sendable, 'data'>[] {
+    const sql = 'SELECT path, stamp FROM sent_files WHERE session_id = ? AND instr(stamp, ?) != 1';
+    return this.db.all(sql, sessionId, NOT_SENT);
+  }
+
+  remember(sessionId: number, { path, stamp }: Omit<Sendable, 'data'>): void {
     this.db.run('INSERT OR REPLACE INTO sent_files (session_id, path, stamp) VALUES (?, ?, ?)', sessionId, path, stamp);
   }
 }

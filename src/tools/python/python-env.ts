@@ -55,7 +55,12 @@ export function pythonEnv(deps: PythonDependencies): Tool {
     plan({ action, packages: typed = [] }, context): Plan {
       if (action === 'list') {
         const run = async () => (await import('./environment.ts')).listPackages(deps);
-        return { title: t('List Python packages', '列出 Python 软件包'), subject: '', effects: [], run };
+        return {
+          title: t('List Python packages', '列出 Python 软件包'),
+          subject: '',
+          effects: [{ kind: 'machine' }],
+          run,
+        };
       }
       const packages = [...new Set(typed.map(requirement))];
       if (packages.length === 0) throw new Problem(t('Name the packages to install.', '请给出要安装的软件包。'));

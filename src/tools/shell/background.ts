@@ -107,6 +107,11 @@ export class BackgroundProcesses {
     );
   }
 
+  sessionsWithAny(): number[] {
+    const sql = 'SELECT DISTINCT session_id AS id FROM processes WHERE outcome IS NULL';
+    return this.db.all<{ id: number }>(sql).map(({ id }) => id);
+  }
+
   list(sessionId: number): ProcessSummary[] {
     return this.db.all(`SELECT ${SUMMARY} FROM processes WHERE session_id = ? ORDER BY id`, sessionId);
   }

@@ -18,7 +18,7 @@ export function systemInfo(timezone: () => string): Tool {
     plan: (_input, { cwd }) => ({
       title: t('Look at the system', '查看系统信息'),
       subject: '',
-      effects: [],
+      effects: [{ kind: 'machine' }],
       async run() {
         const lines = [
           `Time: ${time(timezone())}`,

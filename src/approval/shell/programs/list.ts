@@ -16,3 +16,9 @@ import { WRAPPERS } from './wrappers.ts';
 export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
   Object.entries({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH, ...SYSTEM, ...VERSIONS, ...CHANGING, ...WRAPPERS, git }),
 );
+
+/** Those that show nothing of this computer but the files that they name, and the time. */
+export const FILES_ONLY: ReadonlySet<string> = new Set([
+  ...Object.keys({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH }),
+  ...['tar', 'unzip', 'date', 'cal'],
+]);

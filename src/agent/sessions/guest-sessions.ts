@@ -1,0 +1,109 @@
+// A guest learns only what their chat saw. A session that holds more is left as it is, and the chat goes on in a new one
+// that has the visible conversation and files alone. So nothing else that belongs to a session can reach a guest either.
+import { constants, copyFileSync, lstatSync, mkdirSync, type Stats } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import type { Address } from '../../channels/contract.ts';
+import { pack } from '../../outbox/address.ts';
+import type { Database } from '../../store/database.ts';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { type FileSender, stampOf } from '../../tools/chat/file-sender.ts';
+import type { AssistantBlock, Message, UserBlock } from '../models/contract.ts';
+import { filePathIn, isFromPerson, withFilePath } from '../wording.ts';
+import type { ChatSessions } from './chat-sessions.ts';
+import type { History, SpokenEntry } from './history.ts';
+import type { Mailbox } from './mailbox.ts';
+import type { Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
+
+/** How far back the conversation is carried over. */
+const MAX_ENTRIES = 200;
+
+interface Dependencies {
+  db: Database;
+  sessions: Sessions;
+  chatSessions: ChatSessions;
+  history: History;
+  mailbox: Mailbox;
+  files: FileSender;
+  mask(text: string): string;
+  wake(sessionId: number): void;
+}
+
+/** Copies a file to the same place in the new session's folder, if it passes the test. Returns its new path. */
+type Copy = (path: string, isAsSeen: (stats: Stats) => boolean) => string | undefined;
+
+export class GuestSessions {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Whether it began with someone else's turn, and so was told memories and instructions, or has their tool results. */
+  holdsUnseen(sessionId: number): boolean {
+    return !!this.deps.db.get(
+      `SELECT 1 FROM turns WHERE session_id = ? AND state = 'ended' AND person ->> 'owner' IS NOT 0
+         AND (id = (SELECT min(id) FROM turns WHERE session_id = ? AND state = 'ended')
+           OR EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id))`,
+      sessionId,
+      sessionId,
+    );
+  }
+
+  /** Moves the chat, and what it has said that is still unanswered, to a new session. Call inside a transaction. */
+  branch(sessionId: number, chat: Address): void {
+    const { sessions, chatSessions, history, mailbox, files, wake } = this.deps;
+    const old = sessions.byId(sessionId);
+    const next = sessions.create(chat, { chosen: old.chosen });
+    sessions.chooseAgent(next.id, old.agent);
+    sessions.setWays(next.id, old.ways);
+    if (chatSessions.chatsOf(old.id).some((each) => pack(each) === pack(chat))) chatSessions.attach(chat, next.id);
+
+    const copy = copier(old, next);
+    for (const entry of history.spokenIn(old.id, chat, MAX_ENTRIES)) {
+      const message = this.#visible(entry, copy);
+      const notes = message.role === 'user' ? { mailFrom: 0 } : {};
+      if (message.blocks.length > 0) history.append({ id: entry.turnId, sessionId: next.id }, message, notes);
+    }
+    for (const { path, stamp } of files.sentIn(old.id)) {
+      const copied = copy(path, (stats) => stampOf(stats) === stamp);
+      if (copied) files.remember(next.id, { path: copied, stamp: stampOf(lstatSync(copied)) });
+    }
+    mailbox.move(old.id, chat, next.id);
+    mailbox.rewrite(next.id, (blocks) => withFilesCopied(blocks, copy, Number.POSITIVE_INFINITY));
+    wake(next.id);
+  }
+
+  #visible(entry: SpokenEntry, copy: Copy): Message {
+    if (entry.role === 'user')
+      return { role: 'user', blocks: withFilesCopied(entry.blocks.filter(isFromPerson), copy, entry.at) };
+    const texts = entry.blocks.flatMap((block): AssistantBlock[] =>
+      block.type === 'text' ? [{ type: 'text', text: this.deps.mask(block.text) }] : [],
+    );
+    return { role: 'assistant', blocks: texts };
+  }
+}
+
+/** An attached file that has changed since `seenAt` is no longer what the chat saw, and is left behind. */
+function withFilesCopied(blocks: UserBlock[], copy: Copy, seenAt: number): UserBlock[] {
+  return blocks.flatMap((block) => {
+    const path = block.type === 'text' && filePathIn(block.text);
+    if (!path) return [block];
+    const copied = copy(path, ({ ctimeMs }) => Math.floor(ctimeMs) <= seenAt);
+    return copied ? [withFilePath(block.text, copied)] : [];
+  });
+}
+
+function copier(from: Session, to: Session): Copy {
+  const [source, target] = [realPath(from.folder, '/'), realPath(to.folder, '/')];
+  return (path, isAsSeen) => {
+    try {
+      const real = join(realPath(dirname(path), '/'), basename(path));
+      const stats = lstatSync(real);
+      if (!isWithin(real, source) || !stats.isFile() || !isAsSeen(stats)) return undefined;
+      const copied = join(target, relative(source, real));
+      mkdirSync(dirname(copied), { recursive: true });
+      copyFileSync(real, copied, constants.COPYFILE_FICLONE);
+      return copied;
+    } catch {
+      // It is gone, or there is no room for it. The guest is answered without it.
+      return undefined;
+    }
+  };
+}
