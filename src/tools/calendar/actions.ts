@@ -12,10 +12,11 @@ import { tildePath } from '../../system/paths.ts';
 import type { Preview, ToolResult } from '../contract.ts';
 import { entryAt, snapshotAt, versionOf } from '../files/disk.ts';
 import { fileProblem, MISSING } from '../files/problems.ts';
-import { detailLines, listLine, occurrenceLines, whenText } from './describe.ts';
+import { detailLines, listed, listLine, occurrenceLines, whenText } from './describe.ts';
 import { changed, changedOnce, created, occurrenceOn, without } from './edit.ts';
-import { bundled, exported, faultLine, readIcs } from './ics-file.ts';
+import { bundled, exported, faultLine, quoted, readIcs } from './ics-file.ts';
 import type { Input } from './input.ts';
+import { type Merged, merged } from './merge.ts';
 import { repeatText } from './repeat-text.ts';
 import { type Occurrence, Series } from './series.ts';
 import type { Entry, EventStore, StoredEvent } from './store.ts';
@@ -58,7 +59,9 @@ export class Actions {
       const found = this.events.around(from, to).flatMap(({ id, ics }) => {
         try {
           const series = Series.parse(ics, this.#zones);
-          return series.between(from, to, MOST_LISTED + 1).map((one) => ({ id, one, rule: series.rule?.toString() }));
+          return series
+            .between(from, to, MOST_LISTED + 1)
+            .map((one) => ({ id, one, rule: series.rules.join(' and ') }));
         } catch (error) {
           faults.push(faultLine(`id ${id}`, error));
           return [];
@@ -113,28 +116,52 @@ export class Actions {
     const snapshot = snapshotAt(path);
     if (!snapshot) throw fileProblem(path, MISSING);
     if (!snapshot.whole) throw new Error(`${path} is over 8 MB. Export a shorter range.`);
-    const { groups, definitions, faults } = await readIcs(snapshot.bytes);
+    const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes);
     if (groups.size > MOST_IMPORTED) throw new Error(`It has over ${MOST_IMPORTED} events. Export a shorter range.`);
     const entries: Entry[] = [];
+    const [outdated, partial]: [string[], string[]] = [[], []];
     for (const [uid, group] of groups) {
       await breathe();
+      const title = String(group[0]?.getFirstPropertyValue('summary') ?? uid);
       try {
-        entries.push(this.#merged(uid, group, definitions).entry(Date.now()));
+        const { series, keptNewer } = this.#merged(uid, group, definitions);
+        if (series) entries.push(series.entry(Date.now()));
+        if (keptNewer) outdated.push(quoted(title));
+        if (series?.main.replaces && series.events.some((each) => each.changesLater)) partial.push(quoted(title));
       } catch (error) {
-        faults.push(faultLine(String(group[0]?.getFirstPropertyValue('summary') ?? uid), error));
+        faults.push(faultLine(title, error));
       }
     }
-    if (entries.length === 0) throw new Error(['It has no usable event.', ...faultsNote('Corrupt', faults)].join('\n'));
+    const notes = [
+      ...faultsNote('Left out, as they cannot be read', faults),
+      ...faultsNote('Tasks and journal entries, left out as the calendar holds only events', tasks.map(quoted)),
+      ...faultsNote('The calendar has a newer version, which was kept. To go back, delete the event first', outdated),
+      ...faultsNote('Only one date was added: the file changes later ones too, of a series that is not here', partial),
+    ];
+    if (entries.length === 0) throw new Error(['It has no usable event.', ...notes].join('\n'));
     const known = entries.filter(({ uid }) => this.events.byUid(uid)).length;
     const fresh = entries.length - known;
-    const counts = t(
-      `${fresh} new, ${known} replaced, ${faults.length} unreadable`,
-      `新增 ${fresh} 项，覆盖 ${known} 项，${faults.length} 项无法读取`,
+    const counts = listed(
+      [
+        t(
+          `${fresh} new, ${known} replaced, ${faults.length} unreadable`,
+          `新增 ${fresh} 项，覆盖 ${known} 项，${faults.length} 项无法读取`,
+        ),
+        ...(outdated.length > 0
+          ? [t(`${outdated.length} kept as newer`, `${outdated.length} 项保留现有的较新版本`)]
+          : []),
+        ...(tasks.length > 0
+          ? [t(`${tasks.length} left out as tasks or notes`, `${tasks.length} 项待办或日志不导入`)]
+          : []),
+      ],
+      '，',
     );
     return {
       preview: { lines: [verbatim(code(tildePath(path))), counts], fingerprint: snapshot.version },
       finish: () => ({
-        text: [`Imported: ${counts.en}.`, ...faultsNote('Tell the person that these were left out', faults)].join('\n'),
+        text: [`Imported: ${counts.en}.${notes.length > 0 ? ' Tell the person the following.' : ''}`, ...notes].join(
+          '\n',
+        ),
         commit: () => {
           for (const entry of entries) this.events.put(entry, this.address);
         },
@@ -167,12 +194,11 @@ export class Actions {
     return stored;
   }
 
-  /** A file that holds only changed occurrences, as an updated invitation does, adds to the stored series. */
-  #merged(uid: string, group: Component[], definitions: Component[]): Series {
-    const stored = group.every((event) => event.hasProperty('recurrence-id')) ? this.events.byUid(uid) : undefined;
-    const old = (name: string): Component[] =>
-      stored ? ICAL.Component.fromString(stored.ics).getAllSubcomponents(name) : [];
-    return new Series(bundled([...old('vevent'), ...group], [...definitions, ...old('vtimezone')]), this.#zones);
+  #merged(uid: string, group: Component[], definitions: Component[]): Merged {
+    const ics = this.events.byUid(uid)?.ics;
+    const stored = ics === undefined ? undefined : Series.parse(ics, this.#zones);
+    const known = [...definitions, ...(stored?.calendar.getAllSubcomponents('vtimezone') ?? [])];
+    return merged(new Series(bundled(group, known), this.#zones), stored);
   }
 
   #saving(series: Series, shown: Occurrence, input: Input, notes: Text[]): Prepared {
@@ -181,10 +207,11 @@ export class Actions {
       const now = writeTime(wallAt(Date.now(), this.zone), false);
       throw new Error(`Every reminder would be in the past: it is ${now} in ${this.zone}. Check start and remind.`);
     }
-    const rule = shown.event.replaces ? undefined : series.rule;
     const zone = input.zone ?? this.zone;
-    const lines = [...occurrenceLines(shown, zone), ...detailLines(shown, rule && repeatText(rule, zone)), ...notes];
-    const past = !rule && shown.end < Date.now() ? ' That is in the past.' : '';
+    const rules = shown.event.replaces ? [] : series.rules.map((rule) => repeatText(rule, zone));
+    const repeat = rules.length > 0 ? listed(rules, '，') : undefined;
+    const lines = [...occurrenceLines(shown, zone), ...detailLines(shown, repeat), ...notes];
+    const past = !repeat && shown.end < Date.now() ? ' That is in the past.' : '';
     const title = JSON.stringify(clipped(shown.event.text('summary'), 200));
     return {
       preview: { lines, block: input.notes ? { language: '', text: input.notes } : undefined },

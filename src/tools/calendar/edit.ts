@@ -4,8 +4,8 @@ import ICAL from 'ical.js';
 import { messageOf } from '../../i18n/problem.ts';
 import { wallAt } from '../../system/calendar.ts';
 import type { Fields } from './input.ts';
-import { calendarOf, copyOf, type Occurrence, Series } from './series.ts';
-import type { Stamp, VEvent } from './vevent.ts';
+import { calendarOf, copyOf, type Occurrence, ownOccurrence, Series } from './series.ts';
+import { SOURCE_SEQUENCE, type Stamp, type VEvent } from './vevent.ts';
 import { DAY, instantOf, MINUTE, readTime, writeTime } from './wall.ts';
 import type { Component, Zones } from './zones.ts';
 
@@ -30,6 +30,10 @@ function setSpan(component: Component, start: Time, length: number): void {
   else component.addPropertyWithValue('duration', ICAL.Duration.fromSeconds(length / 1000));
 }
 
+function lengthOf({ event, start, end }: Occurrence): number {
+  return start.allDay ? event.length : end - start.at;
+}
+
 /** A new start keeps the length, unless an end comes with it. */
 function setTimes(component: Component, fields: Fields, zones: Zones, old: Occurrence | undefined): void {
   const tzid = fields.zone ?? zones.home;
@@ -39,7 +43,7 @@ function setTimes(component: Component, fields: Fields, zones: Zones, old: Occur
   if (!start) throw new Error('An event needs a start.');
   const end = fields.end ? readTime(fields.end) : undefined;
   if (end && end.allDay !== start.allDay) throw new Error('Give start and end both as dates, or both with a time.');
-  let length = old?.start.allDay === start.allDay ? old.event.length : start.allDay ? DAY : USUAL_LENGTH;
+  let length = old?.start.allDay === start.allDay ? lengthOf(old) : start.allDay ? DAY : USUAL_LENGTH;
   if (end?.allDay) length = end.wall + DAY - start.wall;
   else if (end) length = instant(end) - ('at' in start ? start.at : instant(start));
   if (end && length <= 0) throw new Error('The end must come after the start.');
@@ -82,7 +86,10 @@ function apply(component: Component, fields: Fields, zones: Zones, old?: Occurre
   if (!old || fields.start || fields.end || fields.zone) setTimes(component, fields, zones, old);
   if (fields.repeat !== undefined) setRule(component, fields.repeat);
   if (fields.remind) setReminders(component, fields.remind);
-  if (old) component.updatePropertyWithValue('sequence', Number(old.event.text('sequence')) + 1);
+  if (old) {
+    component.updatePropertyWithValue(SOURCE_SEQUENCE, String(old.event.revision));
+    component.updatePropertyWithValue('sequence', Number(old.event.text('sequence')) + 1);
+  }
   component.updatePropertyWithValue('dtstamp', ICAL.Time.fromJSDate(new Date(), true));
 }
 
@@ -108,30 +115,52 @@ export function changed(series: Series, fields: Fields): Series {
   const component = copyOf(main.component);
   apply(component, fields, zones, series.first);
   const edited = rebuilt(series, [main], [component]);
-  if (main.replaces || (edited.main.start.at === main.start.at && `${edited.rule}` === `${series.rule}`)) return edited;
-  clear(component, 'exdate');
-  return rebuilt(series, events, [component]);
+  if (main.replaces) return edited;
+  const later = events.filter(({ changesLater }) => changesLater);
+  // Even the old start is a new one for the occurrences that were moved away from it.
+  const sameStart = edited.main.start.at === main.start.at && !(fields.start && later.length > 0);
+  if (!sameStart || `${edited.rules}` !== `${series.rules}`) {
+    clear(component, 'exdate');
+    return rebuilt(series, events, [component]);
+  }
+  const { title, location, notes, remind } = fields;
+  const alike = later.map((event) => {
+    const copy = copyOf(event.component);
+    apply(copy, { title, location, notes, remind }, zones, ownOccurrence(event));
+    if (fields.end && event.start.allDay === main.start.allDay) setSpan(copy, event.start, edited.main.length);
+    return copy;
+  });
+  return rebuilt(series, [main, ...later], [component, ...alike]);
+}
+
+/** The events that stand for this occurrence and no other: one, or none. */
+function onlyFor({ event }: Occurrence): VEvent[] {
+  return event.replaces && !event.changesLater ? [event] : [];
+}
+
+/** A new event that stands for this occurrence alone. */
+function detached(one: Occurrence): Component {
+  const component = copyOf(one.event.component);
+  if (onlyFor(one).length > 0) return component;
+  clear(component, 'rrule', 'rdate', 'exdate', 'recurrence-id');
+  addTime(component, 'recurrence-id', one.slot);
+  setSpan(component, one.start, lengthOf(one));
+  return component;
 }
 
 export function changedOnce(series: Series, one: Occurrence, fields: Fields): Series {
   if (fields.repeat !== undefined) throw new Error('One occurrence cannot repeat. Leave out occurrence or repeat.');
-  const { event, start } = one;
-  const component = copyOf(event.component);
-  if (!event.replaces) {
-    clear(component, 'rrule', 'rdate', 'exdate');
-    addTime(component, 'recurrence-id', start);
-    setSpan(component, start, event.length);
-  }
+  const component = detached(one);
   apply(component, fields, series.zones, one);
-  return rebuilt(series, event.replaces ? [event] : [], [component]);
+  return rebuilt(series, onlyFor(one), [component]);
 }
 
-export function without(series: Series, { event, start }: Occurrence): Series {
+export function without(series: Series, one: Occurrence): Series {
   const { main } = series;
-  const component = copyOf(main.replaces ? event.component : main.component);
+  const component = main.replaces ? detached(one) : copyOf(main.component);
   if (main.replaces) component.updatePropertyWithValue('status', 'CANCELLED');
-  else addTime(component, 'exdate', event.replaces ?? start);
-  return rebuilt(series, main.replaces ? [event] : [main, event], [component]);
+  else addTime(component, 'exdate', one.slot);
+  return rebuilt(series, main.replaces ? onlyFor(one) : [main, ...onlyFor(one)], [component]);
 }
 
 /** The occurrence that starts on a day, or at a time, in the gateway's zone. */

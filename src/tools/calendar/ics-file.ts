@@ -11,12 +11,16 @@ const FOLD = /\r?\n[ \t]/g;
 /** A date that is not marked as one, which the library would read as a broken time. */
 const BARE_DATE = /^(DTSTART|DTEND|EXDATE|RECURRENCE-ID)(?:;TZID=[^:;\n]*)?:(?=\d{8}(?:,|$))/gim;
 const YEARS_DEFINED = 20;
+/** Such a file holds an answer, a proposed time or one more date. It must not replace the event. */
+const PARTIAL_METHODS = ['REPLY', 'COUNTER', 'DECLINECOUNTER', 'REFRESH', 'ADD'];
 
 export interface IcsFile {
   /** The VEVENTs of each UID. */
   groups: Map<string, Component[]>;
   definitions: Component[];
   faults: string[];
+  /** The titles of its tasks and journal entries, which a calendar of events cannot hold. */
+  tasks: string[];
 }
 
 async function unfolded(bytes: Buffer): Promise<string> {
@@ -33,8 +37,16 @@ function blocksOf(text: string, name: string): string[] {
   return pieces.map((piece) => `BEGIN:${name}${piece.split(end, 1)[0]}`);
 }
 
+function titleIn(block: string): string {
+  return /^(?:SUMMARY|TZID)[^:\n]*:(.*)/im.exec(block)?.[1] ?? 'Untitled';
+}
+
+export function quoted(title: string): string {
+  return JSON.stringify(clipped(title, 60));
+}
+
 export function faultLine(name: string, error: unknown): string {
-  return `${JSON.stringify(clipped(name, 60))}: ${clipped(messageOf(error), 160)}`;
+  return `${quoted(name)}: ${clipped(messageOf(error), 160)}`;
 }
 
 /** An event with no UID gets one from its title and start, so that it too is the same on the next import. */
@@ -49,19 +61,25 @@ function uidOf(event: Component): string {
 export async function readIcs(bytes: Buffer): Promise<IcsFile> {
   const text = await unfolded(bytes);
   if (!/^\W*BEGIN:VCALENDAR/i.test(text)) throw new Error('That is not an iCalendar file. Export one as .ics.');
-  const file: IcsFile = { groups: new Map(), definitions: [], faults: [] };
+  const method = /^METHOD:(\w+)/im.exec(text)?.[1]?.toUpperCase() ?? '';
+  if (PARTIAL_METHODS.includes(method)) {
+    throw new Error(`That is a message about an event (METHOD:${method}), not the event. Import the full invitation.`);
+  }
+  const tasks = [...blocksOf(text, 'VTODO'), ...blocksOf(text, 'VJOURNAL')].map(titleIn);
+  const file: IcsFile = { groups: new Map(), definitions: [], faults: [], tasks };
   for (const block of [...blocksOf(text, 'VTIMEZONE'), ...blocksOf(text, 'VEVENT')]) {
     try {
       const component = ICAL.Component.fromString(block.replace(BARE_DATE, '$1;VALUE=DATE:'));
       if (component.name === 'vtimezone') file.definitions.push(component);
       else {
+        if (method === 'CANCEL') component.updatePropertyWithValue('status', 'CANCELLED');
         const uid = uidOf(component);
         const group = file.groups.get(uid) ?? [];
         group.push(component);
         file.groups.set(uid, group);
       }
     } catch (error) {
-      file.faults.push(faultLine(/^(?:SUMMARY|TZID)[^:\n]*:(.*)/im.exec(block)?.[1] ?? 'Untitled', error));
+      file.faults.push(faultLine(titleIn(block), error));
     }
   }
   return file;
@@ -73,12 +91,9 @@ function zonesNamedBy(events: Component[]): string[] {
   ];
 }
 
-/** A calendar of these events and the zones that they name. Of two versions of an event, the later stays. */
+/** A calendar of these events and the zones that they name. */
 export function bundled(events: Component[], definitions: Component[]): Component {
-  const keyOf = (event: Component): string =>
-    JSON.stringify([event.getFirstPropertyValue('uid'), event.getFirstProperty('recurrence-id')?.toJSON()[3]]);
-  const distinct = [...new Map(events.map((event) => [keyOf(event), event])).values()];
-  return calendarOf([...zonesNamedBy(distinct).flatMap((tzid) => definitionOf(tzid, definitions) ?? []), ...distinct]);
+  return calendarOf([...zonesNamedBy(events).flatMap((tzid) => definitionOf(tzid, definitions) ?? []), ...events]);
 }
 
 /** The standard wants every zone defined in the file, also one that is stored by its name alone. */

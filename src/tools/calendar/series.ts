@@ -2,18 +2,33 @@
 import ICAL from 'ical.js';
 import { assertUsable, type Rule, startsOf } from './rule.ts';
 import type { Entry } from './store.ts';
-import { type Stamp, VEvent } from './vevent.ts';
+import { inZoneOf, type Stamp, VEvent } from './vevent.ts';
 import { DAY } from './wall.ts';
 import type { Component, Zones } from './zones.ts';
 
 /** More than any two zones are apart. */
 const SLACK = 2 * DAY;
 const NEVER = Date.UTC(9999, 0);
+/** Each rule is worked out once for each stretch. */
+const MAX_EXPANSIONS = 50;
 
 export interface Occurrence {
   event: VEvent;
   start: Stamp;
   end: number;
+  /** Where the series put it before any change. RECURRENCE-ID and EXDATE name it by this. */
+  slot: Stamp;
+}
+
+/** The slots from `from` to `to` take after `event`: the series' own, or one with RANGE=THISANDFUTURE. */
+interface Stretch {
+  event: VEvent;
+  from: number;
+  to: number;
+  /** How far they are moved, in wall time. */
+  shift: number;
+  /** Gives them their zone, and says whether they are all day. */
+  like: Stamp;
 }
 
 export interface Reminder {
@@ -21,8 +36,43 @@ export interface Reminder {
   of: Occurrence;
 }
 
-function occurrenceOf(event: VEvent, start: Stamp): Occurrence {
-  return { event, start, end: start.allDay ? start.zone(start.wall + event.length) : start.at + event.length };
+function occurrenceOf(event: VEvent, start: Stamp, slot: Stamp, length = event.length): Occurrence {
+  return { event, start, slot, end: start.allDay ? start.zone(start.wall + length) : start.at + length };
+}
+
+export function ownOccurrence(event: VEvent): Occurrence {
+  return occurrenceOf(event, event.start, event.replaces ?? event.start);
+}
+
+function placed({ event, shift, like }: Stretch, slot: Stamp, length?: number): Occurrence {
+  if (!event.replaces) return occurrenceOf(event, slot, slot, length);
+  const wall = slot.wall + shift;
+  return occurrenceOf(event, { ...like, wall, at: like.zone(wall) }, slot);
+}
+
+/** Whether an EXDATE or a RECURRENCE-ID means this slot. Some programs name a day by its midnight in their own zone. */
+export function names(name: Stamp, slot: Stamp): boolean {
+  if (name.allDay) return slot.wall >= name.wall && slot.wall < name.wall + DAY;
+  return name.at === slot.at || (slot.allDay && name.wall === slot.wall);
+}
+
+function stretchesOf(main: VEvent, events: VEvent[]): Stretch[] {
+  const { start } = main;
+  const later = events.flatMap((event) => {
+    const { replaces } = event;
+    if (!replaces || !event.changesLater) return [];
+    const byDate = replaces.allDay || (start.allDay && replaces.wall % DAY === 0);
+    const timeOfDay = start.wall - Math.floor(start.wall / DAY) * DAY;
+    const slot = byDate ? replaces.wall + timeOfDay : inZoneOf(start, replaces).wall;
+    const like = start.allDay || event.start.allDay ? event.start : inZoneOf(start, event.start);
+    return [{ event, from: start.zone(slot), shift: like.wall - slot, like }];
+  });
+  const all = [{ event: main, from: -NEVER, shift: 0, like: start }, ...later.sort((a, b) => a.from - b.from)];
+  return all.map((each, index) => ({ ...each, to: all[index + 1]?.from ?? NEVER }));
+}
+
+function distinct(occurrences: Occurrence[]): Occurrence[] {
+  return [...new Map(occurrences.map((one) => [one.slot.at, one])).values()];
 }
 
 export function calendarOf(components: Component[]): Component {
@@ -41,8 +91,8 @@ export class Series {
   readonly events: VEvent[];
   /** The event itself. An invitation to some occurrences of another's series has none, so its first stands in. */
   readonly main: VEvent;
-  readonly rule: Rule | undefined;
-  readonly #until: number;
+  readonly rules: Rule[];
+  readonly #stretches: Stretch[];
   readonly #leftOut: Stamp[];
 
   static parse(ics: string, zones: Zones): Series {
@@ -59,26 +109,23 @@ export class Series {
     const main = this.events.find(({ replaces }) => !replaces) ?? this.events[0];
     if (!main) throw new Error('It holds no event.');
     this.main = main;
-    const rule = main.component.getFirstPropertyValue('rrule');
-    this.rule = rule instanceof ICAL.Recur && !main.replaces ? rule : undefined;
-    if (this.rule) assertUsable(this.rule);
-    const until = this.rule?.until?.toString().replace(/^.{10}$/, '$&T23:59:59');
-    this.#until = until ? main.stamp(until, main.start.tzid).at : NEVER;
+    this.rules = main.replaces ? [] : main.rules;
+    this.#stretches =
+      main.replaces || main.cancelled ? [] : stretchesOf(main, this.events).filter(({ event }) => !event.cancelled);
     this.#leftOut = [...main.stamps('exdate'), ...this.events.flatMap(({ replaces }) => replaces ?? [])];
   }
 
   get first(): Occurrence {
-    return occurrenceOf(this.main, this.main.start);
+    return ownOccurrence(this.main);
   }
 
   /** The event that was written last, which after an edit is the edited one. */
   get latest(): Occurrence {
-    const event = this.events.at(-1) ?? this.main;
-    return occurrenceOf(event, event.start);
+    return ownOccurrence(this.events.at(-1) ?? this.main);
   }
 
   get recurs(): boolean {
-    return this.rule !== undefined || this.events.length > 1 || this.main.component.hasProperty('rdate');
+    return this.rules.length > 0 || this.events.length > 1 || this.main.component.hasProperty('rdate');
   }
 
   get hasExceptions(): boolean {
@@ -89,20 +136,27 @@ export class Series {
   between(from: number, to: number, limit: number): Occurrence[] {
     const touches = ({ start, end }: Occurrence): boolean => start.at < to && (end > from || start.at >= from);
     const repeats: Occurrence[] = [];
-    for (const each of this.#repeats(from - this.main.length)) {
-      if (each.start.at >= to || repeats.length === limit) break;
-      if (touches(each)) repeats.push(each);
+    for (const { stretch, rule } of this.#expansions()) {
+      const full = repeats.length + limit;
+      for (const each of this.#repeats(stretch, rule, from - stretch.event.length)) {
+        if (each.start.at >= to || repeats.length === full) break;
+        if (touches(each)) repeats.push(each);
+      }
     }
-    return [...this.#singles().filter(touches), ...repeats].sort((a, b) => a.start.at - b.start.at).slice(0, limit);
+    return [...this.#singles().filter(touches), ...distinct(repeats)]
+      .sort((a, b) => a.start.at - b.start.at)
+      .slice(0, limit);
   }
 
   /** The last reminder that fell due after `since`, and the first that is still to come. */
   reminders(since: number, now: number): { due: Reminder | undefined; next: Reminder | undefined } {
     const all = this.#singles().flatMap((of) => of.event.offsets.map((offset) => ({ at: of.start.at + offset, of })));
-    for (const offset of this.main.offsets) {
-      for (const of of this.#repeats(since - offset)) {
-        all.push({ at: of.start.at + offset, of });
-        if (of.start.at + offset > Math.max(since, now)) break;
+    for (const { stretch, rule } of this.#expansions()) {
+      for (const offset of stretch.event.offsets) {
+        for (const of of this.#repeats(stretch, rule, since - offset)) {
+          all.push({ at: of.start.at + offset, of });
+          if (of.start.at + offset > Math.max(since, now)) break;
+        }
       }
     }
     const open = all.filter(({ at }) => at > since).sort((a, b) => a.at - b.at);
@@ -111,46 +165,73 @@ export class Series {
 
   /** What to store. Reminders before `now` are over. */
   entry(now: number): Entry {
-    // This also refuses a rule that cannot be worked out, which would spoil every list.
-    const isOver = this.#repeats(now).next().done;
+    for (const rule of this.rules) assertUsable(rule);
+    const expansions = this.#expansions();
+    if (expansions.length > MAX_EXPANSIONS) throw new Error('It has too many repeat rules, or changes to them.');
+    const lastRepeats = expansions.map(({ stretch, rule }) => {
+      // This also refuses a rule that cannot be worked out, which would spoil every list.
+      const isOver = this.#repeats(stretch, rule, now).next().done;
+      return Math.min(this.#lastSlot(stretch, rule) + stretch.shift, isOver ? now : NEVER) + stretch.event.length;
+    });
     const singles = [this.first, ...this.#singles()];
-    const lastRepeat = this.rule ? Math.min(this.#until, isOver ? now : NEVER) + this.main.length : 0;
     return {
       uid: this.main.text('uid'),
       ics: this.calendar.toString(),
-      firstAt: Math.min(...singles.map(({ start }) => start.at)) - SLACK,
-      lastAt: Math.max(lastRepeat, ...singles.map(({ end }) => end)) + SLACK,
+      firstAt:
+        Math.min(
+          ...[...singles.map(({ start }) => start), ...this.#stretches.map(({ like }) => like)].map(({ at }) => at),
+        ) - SLACK,
+      lastAt: Math.max(0, ...lastRepeats, ...singles.map(({ end }) => end)) + SLACK,
       remindedTo: now,
       remindAt: this.reminders(now, now).next?.at,
       zone: this.zones.home,
     };
   }
 
-  #isLeftOut({ at, wall }: Stamp): boolean {
-    return this.#leftOut.some((out) => (out.allDay ? wall >= out.wall && wall < out.wall + DAY : out.at === at));
+  #isLeftOut(slot: Stamp): boolean {
+    return this.#leftOut.some((name) => names(name, slot));
+  }
+
+  #expansions(): { stretch: Stretch; rule: Rule }[] {
+    return this.#stretches.flatMap((stretch) => this.rules.map((rule) => ({ stretch, rule })));
+  }
+
+  #lastSlot({ to }: Stretch, rule: Rule): number {
+    const until = rule.until?.toString().replace(/^.{10}$/, '$&T23:59:59');
+    return Math.min(to - 1, until ? this.main.stamp(until, this.main.start.tzid).at : NEVER);
   }
 
   /** The occurrences that are written out: the first, the added and the changed. */
   #singles(): Occurrence[] {
     const { main, events } = this;
     if (main.cancelled && !main.replaces) return [];
-    const starts = main.replaces ? [] : [main.start, ...main.stamps('rdate')];
-    const distinct = [...new Map(starts.map((start) => [start.at, start])).values()];
+    const written = [{ start: main.start, length: undefined }, ...main.added].flatMap(({ start, length }) => {
+      const stretch = this.#stretches.find(({ from, to }) => start.at >= from && start.at < to);
+      if (!stretch || this.#isLeftOut(start)) return [];
+      return [placed(stretch, stretch.shift && !start.allDay ? inZoneOf(main.start, start) : start, length)];
+    });
+    // The first occurrence of a stretch can be changed or deleted alone, as any other can.
+    const alone = [
+      ...main.stamps('exdate'),
+      ...events.flatMap((each) => (each.changesLater ? [] : (each.replaces ?? []))),
+    ];
+    const changed = events.filter((each) => each.replaces && !each.cancelled).map(ownOccurrence);
     return [
-      ...distinct.filter((start) => !this.#isLeftOut(start)).map((start) => occurrenceOf(main, start)),
-      ...events.filter((each) => each.replaces && !each.cancelled).map((each) => occurrenceOf(each, each.start)),
+      ...distinct(written),
+      ...changed.filter(({ event, slot }) => !event.changesLater || !alone.some((name) => names(name, slot))),
     ];
   }
 
-  /** The others, which the rule gives, from a little before `from` on. */
-  *#repeats(from: number): Generator<Occurrence> {
-    const { main, rule } = this;
-    if (!rule || main.cancelled || from - SLACK > this.#until) return;
+  /** The others, which a rule gives, from a little before `from` on. */
+  *#repeats(stretch: Stretch, rule: Rule, from: number): Generator<Occurrence> {
+    const { main } = this;
+    const [first, last] = [Math.max(from - stretch.shift, stretch.from) - SLACK, this.#lastSlot(stretch, rule)];
+    if (first > last) return;
     const written = new Set([main.start, ...main.stamps('rdate')].map(({ at }) => at));
-    for (const wall of startsOf(rule, main.start, from - SLACK)) {
-      const start = { ...main.start, wall, at: main.start.zone(wall) };
-      if (start.at > this.#until) return;
-      if (!written.has(start.at) && !this.#isLeftOut(start)) yield occurrenceOf(main, start);
+    for (const wall of startsOf(rule, main.start, first)) {
+      const slot = { ...main.start, wall, at: main.start.zone(wall) };
+      if (slot.at > last) return;
+      if (slot.at >= stretch.from && !written.has(slot.at) && !this.#isLeftOut(slot)) yield placed(stretch, slot);
     }
   }
 }

@@ -1,15 +1,24 @@
 // Reads one VEVENT. Times are taken as they are written, since the library would turn a 13th month into January.
 import ICAL from 'ical.js';
 import { clipped } from '../../i18n/format.ts';
+import type { Rule } from './rule.ts';
 import { DAY, readTime, type Written } from './wall.ts';
 import type { Component, Zone, Zones } from './zones.ts';
 
 const MOST_REMINDERS = 10;
+/** An edit here raises SEQUENCE. This keeps the organiser's own, to compare their next invitation with. */
+export const SOURCE_SEQUENCE = 'x-nodgate-source-sequence';
 
 export interface Stamp extends Written {
   tzid: string | undefined;
   zone: Zone;
   at: number;
+}
+
+/** `stamp` as the clock of `like` shows it. */
+export function inZoneOf(like: Stamp, { at }: Stamp): Stamp {
+  const usingOffsetAt = (wall: number): number => at + wall - like.zone(wall);
+  return { ...like, wall: usingOffsetAt(usingOffsetAt(at)), at };
 }
 
 export class VEvent {
@@ -40,16 +49,44 @@ export class VEvent {
     return this.text('status').toUpperCase() === 'CANCELLED';
   }
 
+  /** THISANDFUTURE if it also changes the occurrences after the one that it replaces. */
+  get range(): string {
+    return String(this.component.getFirstProperty('recurrence-id')?.getParameter('range') ?? '').toUpperCase();
+  }
+
+  get changesLater(): boolean {
+    return this.range === 'THISANDFUTURE';
+  }
+
+  /** Which revision its organiser says it is. */
+  get revision(): number {
+    return Number(this.text(SOURCE_SEQUENCE) || this.text('sequence')) || 0;
+  }
+
+  get rules(): Rule[] {
+    const values = this.component.getAllProperties('rrule').map((each) => each.getFirstValue());
+    return values.filter((value) => value instanceof ICAL.Recur);
+  }
+
+  /** The dates of RDATE. One that is a period has a length of its own. */
+  get added(): { start: Stamp; length: number | undefined }[] {
+    return this.#values('rdate').map(({ parts: [first, end], tzid }) => {
+      const start = this.stamp(String(first), tzid);
+      if (!end) return { start, length: undefined };
+      const isDuration = ICAL.Duration.isValueString(end);
+      const length = isDuration
+        ? ICAL.Duration.fromString(end).toSeconds() * 1000
+        : this.stamp(end, tzid).at - start.at;
+      return { start, length };
+    });
+  }
+
   text(name: string): string {
     return clipped(String(this.component.getFirstPropertyValue(name) ?? '').trim(), 2000);
   }
 
   stamps(name: string): Stamp[] {
-    return this.component.getAllProperties(name).flatMap((property) => {
-      const [, { tzid }, , ...values] = property.toJSON();
-      // Of a period, only the start counts.
-      return values.map((value: unknown) => this.stamp(String([value].flat()[0]), tzid));
-    });
+    return this.#values(name).map(({ parts, tzid }) => this.stamp(String(parts[0]), tzid));
   }
 
   stamp(text: string, named: string | undefined): Stamp {
@@ -57,6 +94,13 @@ export class VEvent {
     const tzid = written.allDay || written.utc ? undefined : named;
     const zone = this.zones.get(written.utc ? 'UTC' : (tzid ?? this.zones.home), this.definitions);
     return { ...written, tzid, zone, at: zone(written.wall) };
+  }
+
+  #values(name: string): { parts: string[]; tzid: string | undefined }[] {
+    return this.component.getAllProperties(name).flatMap((property) => {
+      const [, { tzid }, , ...values] = property.toJSON();
+      return values.map((value: unknown) => ({ parts: [value].flat().map(String), tzid }));
+    });
   }
 
   #length(): number {

@@ -209,6 +209,129 @@ describe('files', () => {
   });
 });
 
+describe('an imported series', () => {
+  const berlin = (name, time) => `${name};TZID=Europe/Berlin:2027${time}00`;
+  const weekly = (...lines) =>
+    event('s', 'SUMMARY:Team', berlin('DTSTART', '0308T0900'), 'DURATION:PT1H', 'RRULE:FREQ=WEEKLY;COUNT=5', ...lines);
+  const once = (slot, start, ...lines) =>
+    event('s', 'SUMMARY:Once', berlin('RECURRENCE-ID', slot), berlin('DTSTART', start), ...lines);
+  const onward = (slot, start, ...lines) =>
+    event('s', 'SUMMARY:Later', berlin('RECURRENCE-ID;RANGE=THISANDFUTURE', slot), berlin('DTSTART', start), ...lines);
+  const moved = onward('0315T0900', '0316T1400', 'DURATION:PT30M');
+  const MOVED = ['03-08 09:00', '03-16 14:00', '03-23 14:00', '03-30 14:00', '04-06 14:00'];
+  const imported = async (...files) => {
+    const own = desk('Europe/Berlin');
+    let last;
+    for (const each of files) last = await own.import(each);
+    const all = () => own.list('2027-01-01', '2027-12-31');
+    return { ...own, ...last, all, times: async () => times(await all()) };
+  };
+
+  test.each([
+    ['in one file', [file(weekly(), moved)]],
+    ['in a later invitation', [file(weekly()), file(moved)]],
+    [
+      'written in UTC',
+      [
+        file(
+          weekly(),
+          event(
+            's',
+            'SUMMARY:Later',
+            'RECURRENCE-ID;RANGE=THISANDFUTURE:20270315T080000Z',
+            'DTSTART:20270316T130000Z',
+            'DURATION:PT30M',
+          ),
+        ),
+      ],
+    ],
+  ])('a change to this and future occurrences, %s, holds across a clock change', async (_, files) => {
+    const own = await imported(...files);
+    expect(await own.times()).toEqual(MOVED);
+    expect((await own.list('2027-04-06', '2027-04-06'))[0]).toContain('14:00–14:30 "Later"');
+  });
+
+  test('a second such change takes over, a cancelled one ends the series, and single changes stand', async () => {
+    const own = await imported(file(weekly(), moved, once('0322T0900', '0322T0700'), onward('0329T0900', '0324T1000')));
+    expect(await own.times()).toEqual(['03-08 09:00', '03-16 14:00', '03-22 07:00', '03-24 10:00', '03-31 10:00']);
+    await own.import(file(onward('0329T0900', '0329T0900', 'STATUS:CANCELLED')));
+    expect(await own.times()).toEqual(['03-08 09:00', '03-16 14:00', '03-22 07:00']);
+  });
+
+  test('moved occurrences are edited one by one or with the whole, remind at their time, and export', async () => {
+    const own = await imported(file(weekly(), moved));
+    await own.call({ action: 'update', id: 1, title: 'All', remind: [0] });
+    await own.call({ action: 'update', id: 1, occurrence: '2027-03-16', start: '2027-03-17T08:00' });
+    await own.call({ action: 'delete', id: 1, occurrence: '2027-03-23' });
+    expect(await own.times()).toEqual(['03-08 09:00', '03-17 08:00', '03-30 14:00', '04-06 14:00']);
+    await own.call({ action: 'delete', id: 1, occurrence: '2027-03-17' });
+    expect(await own.times()).toEqual(['03-08 09:00', '03-30 14:00', '04-06 14:00']);
+    await own.call({ action: 'export' });
+    const other = await imported(readFileSync(join(own.folder, 'output/calendar-1.ics')));
+    expect(await other.all()).toEqual(await own.all());
+    expect(await own.startAt('2027-03-30T12:00Z')).toEqual([expect.stringMatching(/Reminder\n.*All.*03-30 14:00/s)]);
+    await own.call({ action: 'update', id: 1, start: '2027-03-08T09:00' });
+    expect((await own.times()).at(-1)).toBe('04-05 09:00');
+  });
+
+  test('every rule gives its dates, each once, and a period has its own length', async () => {
+    const rule = 'RRULE:FREQ=DAILY;INTERVAL=14;UNTIL=20270420T000000Z';
+    const own = await imported(file(weekly(rule, 'RDATE;VALUE=PERIOD:20270310T080000Z/PT3H')));
+    const days = ['03-08', '03-10', '03-15', '03-22', '03-29', '04-05', '04-19'];
+    expect(await own.times()).toEqual(days.map((day) => `${day} 09:00`));
+    expect((await own.all())[1]).toMatch(/09:00–12:00.*FREQ=WEEKLY.* and FREQ=DAILY/);
+    expect(times(await own.list('2027-04-19'))).toEqual(['04-19 09:00']);
+  });
+
+  test('a day that is named by its midnight in another zone is replaced, not doubled', async () => {
+    const days = event('s', 'DTSTART:20270308', 'RRULE:FREQ=WEEKLY;COUNT=2');
+    const own = await imported(
+      file(days, event('s', 'RECURRENCE-ID;TZID=Asia/Tokyo:20270315T000000', 'DTSTART:20270316')),
+    );
+    expect((await own.all()).map((line) => /03-\d\d/.exec(line)[0])).toEqual(['03-08', '03-16']);
+  });
+
+  test('what the calendar cannot hold is named', async () => {
+    const odd = (title, ...lines) => event(title, `SUMMARY:${title}`, 'DTSTART:20270302T040000Z', ...lines);
+    const task = ['BEGIN:VTODO', 'SUMMARY:Pay rent', 'END:VTODO'];
+    const lunar = odd('Lunar', 'RRULE:RSCALE=CHINESE;FREQ=YEARLY');
+    const except = odd('Except', 'RRULE:FREQ=DAILY', 'EXRULE:FREQ=WEEKLY');
+    const prior = odd('Prior', 'RECURRENCE-ID;RANGE=THISANDPRIOR:20270302T040000Z');
+    const own = await imported(file(task, lunar, except, prior, moved));
+    expect(own.card).toContain('1 new, 0 replaced, 3 unreadable, 1 left out as tasks or notes');
+    expect(own.text).toMatch(/"Lunar".*RSCALE.*"Except".*EXRULE.*"Prior".*"Pay rent".*Only one date.*"Later"/s);
+    expect(await own.times()).toEqual(['03-16 14:00']);
+    await expect(own.import(file(task))).rejects.toThrow('"Pay rent"');
+  });
+
+  const invitation = (sequence, start) => event('s', 'SUMMARY:Talk', `SEQUENCE:${sequence}`, berlin('DTSTART', start));
+
+  test('an older invitation does not replace a newer one, and edits here do not make the next look old', async () => {
+    const own = await imported(file(invitation(2, '0309T1000'), invitation(1, '0308T1000')));
+    await expect(own.import(file(invitation(1, '0308T1000')))).rejects.toThrow(/newer version.*"Talk"/s);
+    expect(await own.times()).toEqual(['03-09 10:00']);
+    for (const title of ['B', 'C']) await own.call({ action: 'update', id: 1, title });
+    await own.import(file(invitation(3, '0310T1000')));
+    expect(await own.times()).toEqual(['03-10 10:00']);
+  });
+
+  test('a moved occurrence outlives older invitations, but not a new revision of its series', async () => {
+    const own = await imported(file(weekly()), file(once('0308T0900', '0309T0900', 'SEQUENCE:2')), file(weekly()));
+    expect(own.card).toContain('1 kept as newer');
+    await expect(own.import(file(once('0308T0900', '0310T0900', 'SEQUENCE:1')))).rejects.toThrow('newer version');
+    expect((await own.times()).slice(0, 2)).toEqual(['03-09 09:00', '03-15 09:00']);
+    await own.import(file(weekly('SEQUENCE:3')));
+    expect((await own.times())[0]).toBe('03-08 09:00');
+  });
+
+  test('a proposed time changes nothing, and a cancellation cancels', async () => {
+    const own = await imported(file(invitation(0, '0308T1000')));
+    await expect(own.import(file('METHOD:COUNTER', invitation(0, '0309T1000')))).rejects.toThrow('METHOD:COUNTER');
+    await own.import(file('METHOD:CANCEL', invitation(1, '0308T1000')));
+    expect(await own.all()).toEqual(['No events.']);
+  });
+});
+
 describe('reminders', () => {
   test('each goes once across restarts, and those that were missed catch up as one, marked late', async () => {
     const { add, startAt } = desk();

@@ -1,0 +1,75 @@
+// Joins what a file says of one UID to what is stored. Invitations arrive in any order, so SEQUENCE decides.
+import { bundled } from './ics-file.ts';
+import { names, Series } from './series.ts';
+import type { VEvent } from './vevent.ts';
+
+export interface Merged {
+  /** Undefined if all that the file says is out of date. */
+  series: Series | undefined;
+  /** Whether something stored was kept because it is newer than the file. */
+  keptNewer: boolean;
+}
+
+/** Throws for what would be shown at wrong times. */
+function assertSupported({ events, main }: Series): void {
+  for (const event of events) {
+    if (event.component.hasProperty('exrule'))
+      throw new Error('It leaves dates out by EXRULE, which is not supported.');
+    if (event.range && !event.changesLater) throw new Error(`RANGE=${event.range} is not supported.`);
+    if (
+      event.component
+        .getAllProperties('rrule')
+        .some((rule) => /RSCALE=(?!GREGORIAN;)|SKIP=(?!OMIT)/i.test(`${rule.toICALString()};`))
+    ) {
+      throw new Error('It repeats by RSCALE, as a lunar date does, which is not supported.');
+    }
+    if (event.changesLater && event.rules.length > 0 && `${event.rules}` !== `${main.rules}`) {
+      throw new Error('Its repeat rule changes partway, which is not supported.');
+    }
+  }
+}
+
+/** Whether both are the series' own event, or both change the same occurrence. */
+function sameSlot({ replaces: a }: VEvent, { replaces: b }: VEvent): boolean {
+  return a && b ? names(a, b) || names(b, a) : a === b;
+}
+
+/** Of two versions of an event, the higher revision stays, and of two equal ones the later. */
+function newest(events: VEvent[]): VEvent[] {
+  const keyOf = ({ replaces, changesLater }: VEvent): string => `${replaces?.at} ${changesLater}`;
+  return [...new Map(events.toSorted((a, b) => a.revision - b.revision).map((each) => [keyOf(each), each])).values()];
+}
+
+/** The stored events that the file need not repeat in order to keep them. */
+function lasting(stored: Series, main: VEvent | undefined): VEvent[] {
+  // An updated invitation may hold only the occurrences that changed.
+  if (!main) return stored.events;
+  // A new revision of the whole series starts afresh. The same revision may be from before an occurrence was moved.
+  if (!stored.main.replaces && main.revision > stored.main.revision) return [];
+  const deleted = main.stamps('exdate');
+  return stored.events.filter(
+    ({ replaces, revision }) => replaces && revision > main.revision && !deleted.some((name) => names(name, replaces)),
+  );
+}
+
+export function merged(incoming: Series, stored: Series | undefined): Merged {
+  const given = newest(incoming.events);
+  const main = given.find(({ replaces }) => !replaces);
+  const storedMain = stored?.events.find(({ replaces }) => !replaces);
+  if (main && storedMain && main.revision < storedMain.revision) return { series: undefined, keptNewer: true };
+  const old = stored ? lasting(stored, main) : [];
+  const taken = given.filter((event) => {
+    const rival = old.find((each) => sameSlot(each, event)) ?? (main ? undefined : storedMain);
+    return event.revision >= (rival?.revision ?? 0);
+  });
+  if (taken.length === 0) return { series: undefined, keptNewer: true };
+  // A change to one occurrence does not undo a change to all that follow it.
+  const kept = old.filter(
+    (each) => !taken.some((event) => sameSlot(each, event) && (event.changesLater || !each.changesLater)),
+  );
+  const definitions = [incoming, stored].flatMap((each) => each?.calendar.getAllSubcomponents('vtimezone') ?? []);
+  const components = [...kept, ...taken].map(({ component }) => component);
+  const series = new Series(bundled(components, definitions), incoming.zones);
+  assertSupported(series);
+  return { series, keptNewer: taken.length < given.length || (main !== undefined && kept.length > 0) };
+}
