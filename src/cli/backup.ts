@@ -5,11 +5,11 @@ import Sqlite from 'better-sqlite3';
 import { homePath } from '../config/home.ts';
 import { size } from '../i18n/format.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
-import { joined, t } from '../i18n/text.ts';
+import { joined, type Text, t } from '../i18n/text.ts';
 import { explained, StorageFault } from '../store/faults.ts';
 import { expectWhole } from '../store/open.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
-import { addFiles, DATABASE, dropTokens, readBackup, SETTINGS, SKILLS } from './backup/archive.ts';
+import { addFiles, DATABASE, dropTokens, HOOKS, readBackup, restOfHome, SETTINGS, SKILLS } from './backup/archive.ts';
 import { say } from './output.ts';
 import { shellWord } from './own-command.ts';
 
@@ -24,7 +24,7 @@ function using<Result>(sqlite: Sqlite.Database, work: (sqlite: Sqlite.Database) 
 }
 
 /** The file gets its name only once it is whole and checked. */
-function write(home: string, file: string): { names: string[]; links: string[] } {
+function write(home: string, file: string): { names: string[]; leftOut: Text[] } {
   const draft = `${file}.${process.pid}.tmp`;
   const descriptor = openSync(draft, 'wx', 0o600);
   try {
@@ -32,7 +32,7 @@ function write(home: string, file: string): { names: string[]; links: string[] }
     using(new Sqlite(join(home, DATABASE), { fileMustExist: true }), (live) =>
       live.prepare('VACUUM INTO ?').run(draft),
     );
-    const links = using(new Sqlite(draft), (archive) => {
+    const leftOut = using(new Sqlite(draft), (archive) => {
       dropTokens(archive);
       return addFiles(archive, home);
     });
@@ -40,7 +40,7 @@ function write(home: string, file: string): { names: string[]; links: string[] }
     const names = readBackup(draft).map(({ name }) => name);
     closeSync(descriptor);
     renameSync(draft, file);
-    return { names, links };
+    return { names, leftOut };
   } finally {
     rmSync(draft, { force: true });
   }
@@ -98,9 +98,10 @@ export async function backup(args: string[]): Promise<number> {
       { cause: error },
     );
   }
-  const { names, links } = written;
+  const { names, leftOut } = written;
   const skills = new Set(names.filter((name) => name.startsWith(`${SKILLS}/`)).map((name) => name.split('/')[1])).size;
-  const settings = SETTINGS.filter((name) => names.includes(name));
+  const settings = [...SETTINGS, `${HOOKS}/`].filter((held) => names.some((name) => name.startsWith(held)));
+  const rest = restOfHome(home).filter((name) => realPath(name, home) !== realPath(file, '/'));
   const bytes = size(statSync(file).size);
   await say(
     joined([
@@ -109,7 +110,9 @@ export async function backup(args: string[]): Promise<number> {
         `It holds ${['the database', ...settings, `skills (${skills})`].join(', ')}. Keep it as private as your keys.`,
         `内含${['数据库', ...settings, `${skills} 个技能`].join('、')}。请像密钥一样妥善保管。`,
       ),
-      ...links.map((link) => t(`Left out, as it is a link: ${link}`, `这是链接，未备份：${link}`)),
+      ...leftOut,
+      rest.length > 0 && t(`Left out, from ${home}: ${rest.join(', ')}`, `${home} 中未备份：${rest.join('、')}`),
+      t('Session folders and your projects are not in it.', '会话文件夹和你的项目不在备份中。'),
       t(`To go back to it: nodgate restore ${shellWord(file)}`, `恢复方法：nodgate restore ${shellWord(file)}`),
     ]),
   );

@@ -15,9 +15,9 @@ import { parseArgs } from 'node:util';
 import { openHome } from '../config/home.ts';
 import { HomeInUse, lockHome } from '../gateway/lock.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
-import { joined, type Text, t } from '../i18n/text.ts';
+import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { expandHome } from '../system/paths.ts';
-import { DATABASE, type Entry, readBackup, SETTINGS, SKILLS, skillsFolder } from './backup/archive.ts';
+import { DATABASE, type Entry, foldersOf, readBackup, SETTINGS } from './backup/archive.ts';
 import { carryOverReceived, settle } from './backup/settle.ts';
 import { say } from './output.ts';
 
@@ -54,13 +54,16 @@ function lock(home: string): () => void {
   }
 }
 
-/** The skills may be on another disk. Only those that the backup has are replaced. */
-function swapSkills(entries: Entry[], staged: string, kept: string): void {
-  for (const skill of new Set(entries.flatMap(({ name }) => name.split('/').slice(1, 2)))) {
-    const place = join(skillsFolder(), skill);
-    if (existsSync(place)) cpSync(place, join(kept, SKILLS, skill), { recursive: true, verbatimSymlinks: true });
-    rmSync(place, { recursive: true, force: true });
-    cpSync(join(staged, SKILLS, skill), place, { recursive: true });
+/** The skills may be on another disk. Only the skills and hooks that the backup has are replaced. */
+function swapFolders(home: string, staged: string, kept: string): void {
+  for (const [folder, path] of foldersOf(home)) {
+    if (!existsSync(join(staged, folder))) continue;
+    for (const name of readdirSync(join(staged, folder))) {
+      const place = join(path, name);
+      if (existsSync(place)) cpSync(place, join(kept, folder, name), { recursive: true, verbatimSymlinks: true });
+      rmSync(place, { recursive: true, force: true });
+      cpSync(join(staged, folder, name), place, { recursive: true });
+    }
   }
 }
 
@@ -69,7 +72,7 @@ function replace(home: string, file: string, entries: Entry[], staged: string): 
   const database = join(staged, DATABASE);
   copyFileSync(file, database);
   chmodSync(database, 0o600);
-  const tasks = settle(database);
+  const { tasks, skipped } = settle(database);
   const knowsReceived = existsSync(join(home, DATABASE)) && carryOverReceived(database, join(home, DATABASE));
   for (const { name, mode, data } of entries) {
     mkdirSync(dirname(join(staged, name)), { recursive: true });
@@ -83,7 +86,7 @@ function replace(home: string, file: string, entries: Entry[], staged: string): 
     if (existsSync(join(home, name))) renameSync(join(home, name), join(kept, name));
   }
   for (const name of restored) renameSync(join(staged, name), join(home, name));
-  swapSkills(entries, staged, kept);
+  swapFolders(home, staged, kept);
   const keptSomething = readdirSync(kept).length > 0;
   if (!keptSomething) rmSync(kept, { recursive: true });
   return joined([
@@ -94,6 +97,12 @@ function replace(home: string, file: string, entries: Entry[], staged: string): 
         `Tasks that were unfinished in the backup (${tasks}) are called off, so that nothing runs twice.`,
         `备份时尚未完成的 ${tasks} 个任务已取消，以免重复执行。`,
       ),
+    skipped.length > 0 &&
+      t(
+        '⚠️ These fell due after the backup and are skipped. Set again any that you still need:',
+        '⚠️ 以下提醒或任务在备份之后到期，已跳过。仍有需要的请重新设置：',
+      ),
+    ...skipped.map((line) => verbatim(`  ${line}`)),
     !knowsReceived && MAY_COME_AGAIN,
     t(
       'Owners and rules are as they were then. Now run "nodgate start" or "nodgate service install".',

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, symlinkSync, unlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { pruning } from '../../src/gateway/features/pruning.ts';
@@ -122,31 +122,54 @@ describe('backup and restore', () => {
     db.run(`UPDATE turns SET state = 'running' WHERE state = 'sleeping'`);
     db.run(`UPDATE outbox SET state = 'pending', receipt = NULL`);
     db.run(`INSERT INTO automations (code, name, address, trigger, zone, job, state, due_at)
-      SELECT 'abcd', 'once', address, '{"kind":"once","at":1}', 'UTC', '{}', 'active', 1 FROM chats`);
+      SELECT 'abcd', 'once', address, '{"kind":"once","at":1}', 'UTC', '{"text":"Pay\\nrent"}', 'active', 1 FROM chats`);
     await run(world, 'backup', 'b.sqlar');
 
     world.home = world.env.NODGATE_HOME = join(world.root, 'other');
-    expect((await run(world, 'restore', 'b.sqlar')).output).toContain('(1) are called off');
+    expect((await run(world, 'restore', 'b.sqlar')).output).toMatch(
+      /\(1\) are called off.*1970-01-01 00:00 {2}once: Pay rent/s,
+    );
     await world.start();
     await world.turn();
     expect([world.read('log'), world.count(early.answer)]).toEqual([undefined, 1]);
     expect(databaseOf(world).all('SELECT 1 FROM automation_runs')).toEqual([]);
   });
 
-  test('an old Delete button does not reach what is saved after a restore', async () => {
-    const world = await World.start(FULL_AUTO);
-    const remember = (title) => world.turn(call('save_memory', { title, content: `Likes ${title}`, kind: 'semantic' }));
-    await run(world, 'backup', 'b.sqlar');
-    await remember('tea');
-    const list = await world.reply('/memory');
+  test('hooks come back and can run, and what else lies in the home is named', async () => {
+    const world = await World.start();
     await world.kill();
-    await run(world, 'restore', 'b.sqlar');
-    await world.start();
-    await remember('coffee');
-    const press = world.telegram.press(list, 'Delete 1');
-    await eventually('the press to be answered', () => press.answered);
-    expect(databaseOf(world).all('SELECT title FROM memories')).toEqual([{ title: 'coffee' }]);
+    for (const name of ['hooks/check.sh', 'hooks/big.log', 'notes.txt']) world.write(join(world.home, name), name);
+    chmodSync(join(world.home, 'hooks/check.sh'), 0o755);
+    truncateSync(join(world.home, 'hooks/big.log'), 51 * 1024 * 1024);
+    const { output } = await run(world, 'backup', '.nodgate/b.sqlar');
+    expect(output).toMatch(/config.json, hooks\/, skills.*over 50 MB: \S+big.log\nLeft out, from \S+: notes.txt\n/s);
+
+    world.home = world.env.NODGATE_HOME = join(world.root, 'other');
+    world.write(join(world.home, 'hooks/newer.sh'), '');
+    await run(world, 'restore', '.nodgate/b.sqlar');
+    expect(readdirSync(join(world.home, 'hooks'))).toEqual(['check.sh', 'newer.sh']);
+    expect(statSync(join(world.home, 'hooks/check.sh')).mode & 0o100).toBe(0o100);
   });
+
+  test.each(['.nodgate', 'new-machine'])(
+    'an old Delete button does not reach what is saved after a restore to %s',
+    async (home) => {
+      const world = await World.start(FULL_AUTO);
+      const remember = (title) =>
+        world.turn(call('save_memory', { title, content: `Likes ${title}`, kind: 'semantic' }));
+      await run(world, 'backup', 'b.sqlar');
+      await remember('tea');
+      const list = await world.reply('/memory');
+      await world.kill();
+      world.home = world.env.NODGATE_HOME = join(world.root, home);
+      await run(world, 'restore', 'b.sqlar');
+      await world.start();
+      await remember('coffee');
+      const press = world.telegram.press(list, 'Delete 1');
+      await eventually('the press to be answered', () => press.answered);
+      expect(databaseOf(world).all('SELECT title FROM memories')).toEqual([{ title: 'coffee' }]);
+    },
+  );
 
   test("a reminder that fell due, a scheduled run and a team member's work are not taken up again", async () => {
     const world = await World.start(TEAM);
@@ -166,7 +189,9 @@ describe('backup and restore', () => {
     );
     db.close();
     await run(world, 'backup', 'b.sqlar');
-    expect((await run(world, 'restore', 'b.sqlar')).output).toContain('(2) are called off');
+    const { output } = await run(world, 'restore', 'b.sqlar');
+    expect(output).toMatch(/\(2\) are called off.*are skipped.* {2}Past\n/s);
+    expect(output).not.toContain('Ahead');
 
     ofRun.release();
     ofMember.release();

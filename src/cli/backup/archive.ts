@@ -6,26 +6,41 @@ import Sqlite from 'better-sqlite3';
 import { z } from 'zod';
 import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
 import { OWN_SKILLS } from '../../config/schema/skills.ts';
+import { type Text, t } from '../../i18n/text.ts';
 import { expandHome } from '../../system/paths.ts';
 
 export const DATABASE = 'nodgate.db';
 export const SETTINGS = ['config.json', '.env'];
 export const SKILLS = 'skills';
+export const HOOKS = 'hooks';
 const MAKE_TABLE = 'CREATE TABLE sqlar (name TEXT PRIMARY KEY, mode INT, mtime INT, sz INT, data BLOB)';
 /** They can be large, and can be fetched again. */
 const LEFT_OUT = ['node_modules', '.git', '.venv', '__pycache__'];
+/** Hooks run in their folder, so a log of theirs may lie there. It must not make the backup fail. */
+const MAX_HOOK_BYTES = 50 * 1024 * 1024;
+/** What the gateway makes again by itself, and nobody would miss. */
+const REMADE = /^(nodgate\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-address)$/;
 
 function isKnownName(name: string): boolean {
   const [first, ...rest] = name.split(process.platform === 'win32' ? /[\\/]/ : '/');
   const staysInside = rest.length > 0 && rest.every((part) => !['', '.', '..'].includes(part));
-  return SETTINGS.includes(name) || (first === SKILLS && staysInside);
+  return SETTINGS.includes(name) || ((first === SKILLS || first === HOOKS) && staysInside);
 }
 
 const entry = z.object({ name: z.string().refine(isKnownName), mode: z.number(), data: z.instanceof(Buffer) });
 export type Entry = z.infer<typeof entry>;
 
-export function skillsFolder(): string {
-  return expandHome(OWN_SKILLS);
+/** The folders that a backup holds: the name of each in it, and its place on this machine. */
+export function foldersOf(home: string): [name: string, path: string][] {
+  return [
+    [SKILLS, expandHome(OWN_SKILLS)],
+    [HOOKS, join(home, HOOKS)],
+  ];
+}
+
+/** The names in the home that a backup does not hold. */
+export function restOfHome(home: string): string[] {
+  return readdirSync(home).filter((name) => ![DATABASE, ...SETTINGS, HOOKS].includes(name) && !REMADE.test(name));
 }
 
 /** Wipes the messages that carried a webhook's token from a copy of the database. */
@@ -34,11 +49,11 @@ export function dropTokens(archive: Sqlite.Database): void {
   archive.prepare('DELETE FROM outbox WHERE key = ?').run(TOKEN_MESSAGE);
 }
 
-/** Adds the settings and the skills to a copy of the database. Returns the links among the skills, which it leaves out. */
-export function addFiles(archive: Sqlite.Database, home: string): string[] {
+/** Adds the settings, the skills and the hooks to a copy of the database. Returns a line for each file that it leaves out. */
+export function addFiles(archive: Sqlite.Database, home: string): Text[] {
   archive.exec(MAKE_TABLE);
   const insert = archive.prepare('INSERT INTO sqlar VALUES (?, ?, ?, ?, ?)');
-  const links: string[] = [];
+  const leftOut: Text[] = [];
   const add = (name: string, path: string): void => {
     const [{ mode, mtimeMs }, data] = [statSync(path), readFileSync(path)];
     insert.run(name, mode, Math.floor(mtimeMs / 1000), data.length, data);
@@ -46,16 +61,18 @@ export function addFiles(archive: Sqlite.Database, home: string): string[] {
   const addFolder = (name: string, folder: string): void => {
     for (const each of readdirSync(folder, { withFileTypes: true })) {
       const [inner, path] = [`${name}/${each.name}`, join(folder, each.name)];
-      if (each.isFile()) add(inner, path);
-      else if (each.isSymbolicLink()) links.push(path);
+      if (each.isSymbolicLink()) leftOut.push(t(`Left out, as it is a link: ${path}`, `这是链接，未备份：${path}`));
+      else if (inner.startsWith(`${HOOKS}/`) && statSync(path).size > MAX_HOOK_BYTES)
+        leftOut.push(t(`Left out, as it is over 50 MB: ${path}`, `超过 50 MB，未备份：${path}`));
+      else if (each.isFile()) add(inner, path);
       else if (each.isDirectory() && !LEFT_OUT.includes(each.name)) addFolder(inner, path);
     }
   };
   archive.transaction(() => {
     for (const name of SETTINGS) if (existsSync(join(home, name))) add(name, join(home, name));
-    if (existsSync(skillsFolder())) addFolder(SKILLS, skillsFolder());
+    for (const [name, path] of foldersOf(home)) if (existsSync(path)) addFolder(name, path);
   })();
-  return links;
+  return leftOut;
 }
 
 /** Checks the whole of a backup, and returns its files. Throws if it is damaged or is something else. */

@@ -4,12 +4,21 @@ import Sqlite from 'better-sqlite3';
 import { notice } from '../../agent/blocks.ts';
 import { UNSETTLED } from '../../agent/calls/call.ts';
 import { Automations } from '../../automations/automations.ts';
-import { nextTime } from '../../automations/trigger.ts';
+import { nextTime, stamp } from '../../automations/trigger.ts';
+import { MINUTE } from '../../automations/zones.ts';
+import { clipped } from '../../i18n/format.ts';
+import { lastSeen } from '../../store/clock.ts';
 import { Database } from '../../store/database.ts';
+import { Series } from '../../tools/calendar/series.ts';
+import { Zones } from '../../tools/calendar/zones.ts';
 
 const UNKNOWN = 'The gateway was restored from a backup. This may or may not have run. Do not repeat it unless asked.';
 const CALLED_OFF =
   'The gateway was restored from a backup, and the task in hand was called off. It may have been finished since. Do not take it up again unless asked.';
+
+/** The tables whose rows a Delete button names by id. */
+const NAMED_BY_BUTTONS = ['memories', 'reading_list'];
+const MIN_ID_GAP = 1000;
 
 function callOffWork(db: Database, now: number): void {
   db.run(`DELETE FROM mailbox WHERE state != 'quiet'`);
@@ -36,26 +45,50 @@ function callOffWork(db: Database, now: number): void {
   db.run('DELETE FROM file_writes WHERE done = 0');
 }
 
-function skipWhatFellDue(db: Database, now: number): void {
+/** Returns a line for each one-off job and calendar reminder that is skipped. A schedule that repeats just goes on. */
+function skipWhatFellDue(db: Database, now: number): string[] {
   const automations = new Automations(db);
+  const skipped: string[] = [];
+  const skip = (at: number, zone: string, what: string): void => {
+    skipped.push(`${stamp(at, zone)}  ${clipped(what.replace(/[\s\p{Cc}]+/gu, ' '), 200)}`);
+  };
   db.run(`UPDATE automation_runs SET state = 'stopped', body = NULL WHERE state IN ('queued', 'running')`);
-  for (const { id, trigger, zone } of automations.due(now)) {
-    if (trigger.kind === 'once') automations.setState(id, 'finished');
-    else automations.setState(id, 'active', nextTime(trigger, zone, now));
+  for (const { id, name, job, trigger, zone } of automations.due(now)) {
+    if (trigger.kind === 'once') {
+      automations.setState(id, 'finished');
+      skip(trigger.at, zone, name === job.text ? name : `${name}: ${job.text}`);
+    } else automations.setState(id, 'active', nextTime(trigger, zone, now));
+  }
+  const due = 'SELECT ics, remind_at AS at, zone FROM calendar_events WHERE remind_at BETWEEN 1 AND ? ORDER BY at';
+  for (const { ics, at, zone } of db.all<{ ics: string; at: number; zone: string }>(due, now)) {
+    skip(at, zone, Series.parse(ics, new Zones(zone)).main.text('summary'));
   }
   db.run('UPDATE calendar_events SET reminded_to = max(reminded_to, ?) WHERE remind_at IS NOT NULL', now);
+  return skipped;
 }
 
-/** Turns a copy of a backup into a database that a gateway can start on. Returns how many tasks it called off. */
-export function settle(path: string): number {
+/**
+ * Buttons in the chats name rows that were made after the backup, perhaps on a machine that is gone. So new rows
+ * begin well past those. The gap grows with time, which also keeps two restores of one backup apart.
+ */
+function skipUsedIds(db: Database, now: number): void {
+  const gap = MIN_ID_GAP + Math.max(0, Math.floor((now - (lastSeen(db) ?? now)) / MINUTE));
+  for (const table of NAMED_BY_BUTTONS) {
+    const { changes } = db.run('UPDATE sqlite_sequence SET seq = CAST(seq + ? AS INTEGER) WHERE name = ?', gap, table);
+    if (changes === 0) db.run('INSERT INTO sqlite_sequence VALUES (?, CAST(? AS INTEGER))', table, gap);
+  }
+}
+
+/** Turns a copy of a backup into a database that a gateway can start on. `tasks` is how many it called off. */
+export function settle(path: string): { tasks: number; skipped: string[] } {
   const db = new Database(path);
   try {
     return db.transaction(() => {
       const tasks = db.all(`SELECT 1 FROM turns WHERE state != 'ended' AND session_id = root_session_id`).length;
       db.run('DROP TABLE sqlar');
       callOffWork(db, Date.now());
-      skipWhatFellDue(db, Date.now());
-      return tasks;
+      skipUsedIds(db, Date.now());
+      return { tasks, skipped: skipWhatFellDue(db, Date.now()) };
     });
   } finally {
     db.close();
