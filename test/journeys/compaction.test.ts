@@ -53,6 +53,25 @@ test('when the provider says that it is too long, but not when a person does', a
   expect(world.count(TOLD)).toBe(1);
 });
 
+test('an instruction in the middle of a history many times the window is read, and the chat hears what was not', async () => {
+  const world = await start();
+  const reads = () => world.turn(Array(8).fill(read('old.txt')));
+  await reads();
+  await world.reply('Never touch the tax folder.');
+  for (let count = 0; count < 3; count++) await reads();
+  world.configure({ limits: { contextTokens: 8000 } });
+  await world.restart();
+  expect((await world.reply('/compact')).text).toContain('most tool output was not');
+  expect(summaries(world).map(userText).join()).toContain('Never touch the tax folder.');
+});
+
+test('the chat is warned when words of the person went unread, or the request could not be kept whole', async () => {
+  const world = await start({ limits: { contextTokens: 8000 } });
+  world.telegram.say(filler('word', 50_000));
+  expect((await world.telegram.sees(TOLD)).text).toMatch(/in the middle went unread.*too long for this model/s);
+  await eventually('the request', () => lastText(world).includes('lacks a stretch'));
+});
+
 test('it is bounded: after two that do not help, the task pauses and says why', async () => {
   const world = await start();
   await world.turn(read('old.txt'));
