@@ -1,4 +1,5 @@
 // What the rest of the gateway can ask of the agent. Each request only stores something, and wakes the loop.
+import type { AddressSources } from '../approval/address-sources.ts';
 import type { Card, CardContent } from '../approval/card.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Address } from '../channels/contract.ts';
@@ -38,6 +39,7 @@ interface Dependencies {
   settings: Settings;
   turns: Turns;
   cards: Cards;
+  addresses: AddressSources;
   history: History;
   mailbox: Mailbox;
   lifecycle: Lifecycle;
@@ -116,12 +118,13 @@ export class Agent {
    * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
    * answer and a failure reach `letter.address`. It never pauses on a failure: it ends, and is reported.
    */
-  runUnattended(letter: Omit<Letter, 'person'>, charter: Charter): number {
-    const { db, sessions, settings, turns, mailbox } = this.deps;
+  runUnattended(letter: Omit<Letter, 'person'>, { text, charter }: { text: string; charter: Charter }): number {
+    const { db, sessions, settings, turns, mailbox, addresses } = this.deps;
     const { address, summary: title } = letter;
     return db.transaction(() => {
       const { id } = sessions.create(address, { charter });
       sessions.spokenTo(id, address, title, undefined);
+      addresses.taskApproved(id, text);
       turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
       mailbox.post(id, 'waking', { ...letter, blocks: [notice(UNATTENDED), ...letter.blocks] });
       this.deps.wake(id);

@@ -1,8 +1,10 @@
 // Builds the agent from its parts.
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { AddressSources } from '../approval/address-sources.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Gate } from '../approval/gate.ts';
+import { Sites } from '../approval/sites.ts';
 import type { Address } from '../channels/contract.ts';
 import type { Config } from '../config/schema.ts';
 import type { Chats } from '../outbox/chats.ts';
@@ -72,6 +74,7 @@ interface Dependencies {
 export interface AgentParts {
   agent: Agent;
   agents: Agents;
+  sites: Sites;
   sessions: Sessions;
   chatSessions: ChatSessions;
   settings: Settings;
@@ -97,11 +100,22 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const turns = new Turns(db);
   const budget = new Budget(db, turns, config);
   const wake = (sessionId: number): void => db.afterCommit(() => loop.wake(sessionId));
-  const shared = { agents, sessions, chatSessions: new ChatSessions(db, sessions), settings, turns, models, budget };
+  const sites = new Sites(db);
+  const shared = {
+    sites,
+    agents,
+    sessions,
+    chatSessions: new ChatSessions(db, sessions),
+    settings,
+    turns,
+    models,
+    budget,
+  };
   const stores = {
     ...outside,
     ...shared,
     wake,
+    addresses: new AddressSources(db, sites),
     calls: new Calls(db),
     history: new History(db),
     mailbox: new Mailbox(db),

@@ -1,5 +1,6 @@
 // The blocks that are read back from a history, each beside its reader.
 // A history is never rewritten, so a reader must go on taking every wording that its writer has had.
+import { ownWords } from '../channels/contract.ts';
 import { NOTICE_TAG, notice, OUTPUT_TAG, quoted, words } from './blocks.ts';
 import type { TextBlock, UserBlock } from './models/contract.ts';
 
@@ -68,4 +69,16 @@ export function outputIn(text: string): string | undefined {
 export function isFromPerson(block: UserBlock): boolean {
   if (block.type !== 'text') return block.type === 'image';
   return !TAGGED.test(block.text) || SENDER.test(block.text) || FILE.test(block.text);
+}
+
+/** What its sender wrote themselves, if it is a block of their message. */
+export function ownWordsIn(block: UserBlock): string {
+  return block.type !== 'text' || TAGGED.test(block.text) || block.text.startsWith(QUOTE) ? '' : ownWords(block.text);
+}
+
+/** Whether it holds more than an owner's words and the gateway's: a result, a file, a quote, or someone else's words. */
+export function isOutside(block: UserBlock): boolean {
+  if (block.type !== 'text') return true;
+  if (!block.text.startsWith(`<${NOTICE_TAG}>`)) return ownWordsIn(block) !== block.text;
+  return FILE.test(block.text) || senderIn(block.text)?.owner === false;
 }

@@ -5,7 +5,15 @@ import type { Answer, Card } from './card.ts';
 /** A button's own word, which can only be meant for a card. */
 const EXPLICIT = {
   approve: ['approve', 'approve and start', '批准', '批准并开始'],
-  always: ['always allow', '总是允许', '本会话总是允许'],
+  always: [
+    'always allow',
+    '总是允许',
+    '本会话总是允许',
+    'allow this site',
+    '允许此网站',
+    'allow this folder',
+    '允许此文件夹',
+  ],
   deny: ['deny', 'send back', '拒绝', '退回'],
 };
 /** Words that could just as well answer something that the agent said. */

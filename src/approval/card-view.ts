@@ -5,7 +5,7 @@ import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Action, Outgoing } from '../outbox/message.ts';
 import { type Card, type CardContent, grantOf, isOffer } from './card.ts';
 import { bodyOf, prefaceOf } from './card-body.ts';
-import { grantLabel, grantsLine, reach } from './grant-view.ts';
+import { grantLabel, grantsLine, reach, shortLabel } from './grant-view.ts';
 
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
@@ -148,7 +148,7 @@ export function buttonsOf({ form }: CardContent, id: string): Action[][] {
       form.narrow && { label: grantLabel(form.narrow), command: `/allow ${id}` },
       form.always && {
         label: grantLabel(form.always),
-        short: form.always.kind === 'folder' ? t('Allow dir', '允许此文件夹') : t('Always', '本会话总是允许'),
+        short: shortLabel(form.always),
         command: `/always ${id}`,
       },
     ],

@@ -1,7 +1,8 @@
 // Sorts what a call would do into the rows of the mode table. Pure.
 import { sep } from 'node:path';
 import { isWithin } from '../system/paths.ts';
-import type { Effect } from '../tools/contract.ts';
+import type { Effect, Fetch } from '../tools/contract.ts';
+import type { AddressSource } from './address-sources.ts';
 import { isCredential, isGateways, isHidden, type Places, touches } from './places.ts';
 import type { Read, ShellAnalysis } from './shell/analysis.ts';
 
@@ -21,6 +22,8 @@ export type Row =
   | 'consent'
   | 'private-address'
   | 'gateway-port'
+  | 'made-up-address'
+  | 'link-over-limit'
   | 'plan'
   | 'settings'
   | 'send'
@@ -59,9 +62,17 @@ export interface Ground {
   places: Places;
   /** The name of the guest, once one has spoken in the session. */
   guest?: string;
+  /** Where a public address came from. Without this, each counts as made up. */
+  sourceOf?(step: Fetch): AddressSource;
 }
 
-const REACHES = { public: 'look', private: 'private-address', gateway: 'gateway-port' } as const;
+const REACHES = { private: 'private-address', gateway: 'gateway-port' } as const;
+const SOURCES = {
+  given: 'look',
+  link: 'look',
+  'link-over-limit': 'link-over-limit',
+  'made-up': 'made-up-address',
+} as const;
 
 export function concernsOf(act: Act, ground: Ground): Concern[] {
   switch (act.kind) {
@@ -72,7 +83,12 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
     case 'widen':
       return [{ row: isProtected(act.path, ground.places) ? 'protected' : 'widen', path: act.path }];
     case 'fetch':
-      return [{ row: REACHES[act.reach], url: act.url }];
+      return [
+        {
+          row: act.reach === 'public' ? SOURCES[ground.sourceOf?.(act) ?? 'made-up'] : REACHES[act.reach],
+          url: act.url,
+        },
+      ];
     case 'script':
       // Even in the sandbox it sees the system's files and settings.
       return [{ row: act.network ? 'script-network' : 'script' }, ...forGuest(ground)];

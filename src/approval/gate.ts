@@ -7,7 +7,7 @@ import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import { entriesOf } from '../system/sandbox/layers.ts';
 import type { Effect } from '../tools/contract.ts';
-import { type Act, isProtected, type ScopeFolder } from './concerns.ts';
+import { type Act, type Ground, isProtected, type ScopeFolder } from './concerns.ts';
 import { isHidden, type Places, placesOn } from './places.ts';
 import { type Case, decide, type Grant, stricter, type Verdict } from './policy.ts';
 import { catches, lineOf, type Rule, rulesFor } from './rules.ts';
@@ -28,6 +28,7 @@ export interface Rights {
   planning?: boolean;
   /** What a subtask's own agent and each ancestor's allow. A call has to pass every one of them too. */
   limits?: Limit[];
+  sourceOf?: Ground['sourceOf'];
 }
 
 export type Limit = Partial<Pick<Rights, 'mode' | 'tools'>>;

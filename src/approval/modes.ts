@@ -24,6 +24,8 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   'write-outside':   ['each',   'each',   'run'],
   'private-address': ['each',   'each',   'run'],
   'script-network':  ['each',   'each',   'run'],
+  'made-up-address': ['each',   'each',   'run'],
+  'link-over-limit': ['each',   'each',   'run'],
   background:        ['ask',    'ask',    'run'],
   command:           ['ask',    'ask',    'run'],
   external:          ['ask',    'ask',    'run'],

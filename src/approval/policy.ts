@@ -10,6 +10,7 @@ import {
   type Catch,
   catches,
   cover,
+  coverAddress,
   coverLine,
   folderHolding,
   lineOf,
@@ -17,19 +18,22 @@ import {
   type Rule,
   rulesFor,
 } from './rules.ts';
+import { siteOf } from './sites.ts';
 
-const READS: Row[] = ['look', 'machine', 'read-outside', 'credentials', 'private-address'];
+const OUTLETS: Row[] = ['made-up-address', 'link-over-limit'];
+const READS: Row[] = [...OUTLETS, 'look', 'machine', 'read-outside', 'credentials', 'private-address'];
 const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials', 'near-protected'];
 const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
 const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
-/** What a button has allowed for the rest of a session. */
+/** What a button has allowed: a site for good, and the others for the rest of a session. */
 export type Grant =
   | { kind: 'tool'; tool: string; covers?: Text }
   | { kind: 'command'; family: string }
-  | { kind: 'folder'; path: string };
+  | { kind: 'folder'; path: string }
+  | { kind: 'site'; host: string };
 
 export interface Case extends Ground {
   tool: string;
@@ -53,6 +57,7 @@ interface Offer {
   tool?: string;
   command?: string;
   paths?: string[];
+  site?: string;
 }
 
 export type Verdict = {
@@ -126,8 +131,8 @@ export function decide(call: Case): Verdict {
     .filter((concern) => guest || levelOf(concern) === 'each' || !isGranted(concern, call, allow));
   const [first] = open;
   if (!first) return { kind: 'allow', reads };
-  const once = guest || levelOf(first) === 'each';
-  return ask(reasonFor(first), once ? {} : offerFor(open, call));
+  if (guest) return ask(reasonFor(first));
+  return ask(reasonFor(first), levelOf(first) === 'each' ? siteOffer(open) : offerFor(open, call));
 }
 
 /** Of two verdicts on one call, the one that lets less through. */
@@ -151,6 +156,7 @@ function notOpenedBy(allow: Rule[], acts: Act[], levelOf: (concern: Concern) => 
   // In `npm test; cat /etc/passwd` the rule for `npm test` says nothing about what `cat` reads.
   const allNamed = !line || wholeTool || coverLine(allow, { ...line, commands: line.commands.map(asCommand) });
   return (concern) => {
+    if (concern.url && OUTLETS.includes(concern.row)) return !coverAddress(allow, concern.url);
     if (!covered || NO_RULE_OPENS.includes(concern.row)) return true;
     if (concern.redirect) return !(wholeTool && levelOf(concern) === 'ask');
     // A rule about a path or a command must not open code that merely says it keeps to them.
@@ -181,6 +187,14 @@ function offerFor(open: Concern[], { tool, acts }: Case): Offer {
   // The narrow button is offered only if it alone would have let this call through.
   const enough = open.every(({ row, redirect }) => row === 'command' || (row === 'write' && !redirect));
   return { tool, command: line?.plain && enough && families.size === 1 ? [...families][0] : undefined };
+}
+
+/** Offered only if it alone would have let this call through. */
+function siteOffer(open: Concern[]): Offer {
+  const [site, another] = new Set(
+    open.map(({ row, url }) => (url && OUTLETS.includes(row) ? siteOf(new URL(url)) : '')),
+  );
+  return site && another === undefined ? { site } : {};
 }
 
 function denial(rule: Rule, { acts, exists }: Case): Text {

@@ -2,6 +2,7 @@ import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { tildePath } from '../system/paths.ts';
+import { MAX_LINKS_FOLLOWED } from './address-sources.ts';
 import type { Concern, Row } from './concerns.ts';
 
 const REASONS: Record<Row, (path: string) => Text> = {
@@ -21,6 +22,16 @@ const REASONS: Record<Row, (path: string) => Text> = {
   consent: () => t('another program is waiting for your decision', '另一个程序在等你决定'),
   'private-address': (url) => t(`${url} is on this computer or a private network`, `${url} 位于本机或内网`),
   'gateway-port': (url) => t(`${url} is Nodgate itself`, `${url} 是 Nodgate 自己的地址`),
+  'made-up-address': () =>
+    t(
+      'you did not give this address, and an address can carry out what the agent has read',
+      '这个网址不是你给出的，而网址可以把助手读到的内容带出去',
+    ),
+  'link-over-limit': () =>
+    t(
+      `this task has already followed ${MAX_LINKS_FOLLOWED} links unasked`,
+      `这个任务已经自行打开了 ${MAX_LINKS_FOLLOWED} 个链接`,
+    ),
   plan: () => t('it ends plan mode', '会结束计划模式'),
   settings: () => t('it changes the settings of this session', '会更改本会话的设置'),
   send: () => t('it sends a message outside this chat', '会向本对话之外发送消息'),

@@ -76,14 +76,18 @@ export function cover(rules: Rule[], acts: Act[]): boolean {
   if (rules.some(({ words }) => words.length === 0)) return true;
   const line = lineOf(acts);
   if (line) return coverLine(rules, line);
-  // A public address needs no rule, and a rule for one says nothing about where it redirects to.
+  // A public address is judged by itself, and a rule for one says nothing about where it redirects to.
   const urls = acts.flatMap((act) => (act.kind === 'fetch' && act.reach !== 'public' ? act.url : []));
   const paths = acts.flatMap(pathsOf);
   return (
     urls.length + paths.length > 0 &&
-    urls.every((url) => rules.some((rule) => coversUrl(rule, url))) &&
+    urls.every((url) => coverAddress(rules, url)) &&
     paths.every(({ path }) => rules.some((rule) => coversPath(rule, path)))
   );
+}
+
+export function coverAddress(rules: Rule[], url: string): boolean {
+  return rules.some((rule) => rule.words.length === 0 || coversUrl(rule, url));
 }
 
 function coversPath(rule: Rule, path: string): boolean {

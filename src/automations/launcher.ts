@@ -44,7 +44,7 @@ export class Launcher {
       words(job.text),
       ...(run.body ? [notice(BODY_IS_DATA), lateOutput(mask(run.body))] : []),
     ];
-    return agent().runUnattended({ address, summary, blocks }, job.charter);
+    return agent().runUnattended({ address, summary, blocks }, job);
   }
 
   stop(sessionId: number): void {

@@ -1,6 +1,7 @@
 // How automations look to a person: on a card, in a list and in a notice. Pure.
 import { MODE_NAMES } from '../agent/labels.ts';
 import type { Charter } from '../agent/sessions/session.ts';
+import { hostsIn } from '../approval/address-sources.ts';
 import { dollars } from '../i18n/format.ts';
 import { code, fenced, plain, plainText } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
@@ -53,7 +54,8 @@ export function nextRunText(at: number, zone: string): Text {
   return t(`Next run: ${stamp(at, zone)} (${plain(zone)})`, `下次运行：${stamp(at, zone)}（${plain(zone)}）`);
 }
 
-function charterLines({ agent, mode, workspace, folders, commands }: Charter): Text[] {
+function charterLines({ agent, mode, workspace, folders, commands }: Charter, task: string): Text[] {
+  const hosts = hostsIn(task).map(code).join(', ');
   const shown = (path: string): Text => verbatim(code(tildePath(path)));
   const places = [
     workspace
@@ -65,6 +67,7 @@ function charterLines({ agent, mode, workspace, folders, commands }: Charter): T
   return [
     t(`Agent: ${who.en} · Mode: ${MODE_NAMES[mode].en}`, `助手：${who.zh} · 模式：${MODE_NAMES[mode].zh}`),
     joined([t('Folders: ', '文件夹：'), joined(places, ', ')], ''),
+    ...(hosts ? [t(`Sites that it opens unasked: ${hosts}`, `可直接访问的网站：${hosts}`)] : []),
     mode === 'full-auto'
       ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
       : commands.length > 0
@@ -81,7 +84,7 @@ export function previewOf({ name, trigger, zone, job }: Draft, nextAt: number | 
     lines: [
       joined([name !== job.text && verbatim(`**${plain(name)}**`), triggerText(trigger)], ' · '),
       ...(nextAt === undefined ? [] : [nextRunText(nextAt, zone)]),
-      ...(job.kind === 'task' ? charterLines(job.charter) : []),
+      ...(job.kind === 'task' ? charterLines(job.charter, job.text) : []),
     ],
   };
 }
@@ -95,7 +98,7 @@ export function summaryOf({ code: id, name, trigger, state, dueAt, zone }: Autom
 }
 
 export function jobText({ job }: Automation): Text {
-  return joined([verbatim(fenced(job.text)), ...(job.kind === 'task' ? charterLines(job.charter) : [])]);
+  return joined([verbatim(fenced(job.text)), ...(job.kind === 'task' ? charterLines(job.charter, job.text) : [])]);
 }
 
 export function detailsOf(automation: Automation): Text {

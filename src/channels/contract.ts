@@ -64,6 +64,14 @@ export interface InboundMessage extends EventBase {
   moment: Moment;
 }
 
+/** An adapter begins what the sender only passed on with one of these labels at the start of a line. */
+const PASSED_ON = /^\[(Forwarded |Card\]|Link\]|Poll:)/m;
+
+/** The part of a message's text that its sender wrote. */
+export function ownWords(text: string): string {
+  return text.slice(0, PASSED_ON.exec(text)?.index);
+}
+
 export interface InboundPress extends EventBase {
   kind: 'press';
   /** The `command` of the button. */

@@ -4,6 +4,7 @@ import { MODE_NAMES } from '../agent/labels.ts';
 import type { Settings } from '../agent/sessions/settings.ts';
 import type { Gate } from '../approval/gate.ts';
 import type { Verdict } from '../approval/policy.ts';
+import { type Sites, siteOf } from '../approval/sites.ts';
 import { faultIn, tidyRule } from '../config/rule.ts';
 import type { ConfigStore } from '../config/store.ts';
 import { code } from '../i18n/markdown.ts';
@@ -17,9 +18,10 @@ type List = keyof typeof LISTS;
 const NAMES = Object.keys(LISTS) as List[];
 
 const USAGE = t(
-  'Add: `/rules allow run_bash:npm test` (or `ask`, `deny`)\nRemove: `/rules remove <rule>`\nTest: `/rules test git push`',
-  '添加：`/rules allow run_bash:npm test`（或 `ask`、`deny`）\n删除：`/rules remove <规则>`\n测试：`/rules test git push`',
+  'Add: `/rules allow run_bash:npm test` (or `ask`, `deny`)\nRemove: `/rules remove <rule or site>`\nTest: `/rules test git push`',
+  '添加：`/rules allow run_bash:npm test`（或 `ask`、`deny`）\n删除：`/rules remove <规则或网站>`\n测试：`/rules test git push`',
 );
+const ALLOWED_SITES = t('**Allowed sites**, in every mode', '**已允许的网站**（所有模式下都生效）');
 
 interface Dependencies {
   store: ConfigStore;
@@ -27,6 +29,7 @@ interface Dependencies {
   toolbox: Toolbox;
   examiner: Examiner;
   gate: Gate;
+  sites: Sites;
 }
 
 function noSuchTool(rule: string): Problem {
@@ -47,7 +50,13 @@ function noSuchTool(rule: string): Problem {
   );
 }
 
-export function rulesCommand({ store, settings, toolbox, examiner, gate }: Dependencies): Command {
+/** It may be typed as a whole address. */
+function siteNamed(typed: string): string {
+  const address = typed.includes('://') ? typed : `https://${typed}`;
+  return URL.canParse(address) ? siteOf(new URL(address)) : typed;
+}
+
+export function rulesCommand({ store, settings, toolbox, examiner, gate, sites }: Dependencies): Command {
   const idleNote = ({ session }: Invocation, list: List): Text | false => {
     const mode = settings.mode(session);
     return (
@@ -69,7 +78,10 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
       `In custom mode, the rest goes as in ${approval.base} mode.`,
       `自定义模式下，其余操作按“${MODE_NAMES[approval.base].zh}”处理。`,
     );
-    return joined([...(sections.length > 0 ? sections : [t('No rules yet.', '还没有规则。')]), rest, USAGE], '\n\n');
+    const hosts = sites.list();
+    const allowed = hosts.length > 0 && joined([ALLOWED_SITES, ...hosts.map((host) => verbatim(code(host)))]);
+    const rules = sections.length > 0 ? sections : [t('No rules yet.', '还没有规则。')];
+    return joined([...rules, rest, allowed, USAGE], '\n\n');
   };
 
   const add = (invocation: Invocation, list: List, rule: string): Text => {
@@ -89,7 +101,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate }: Depen
 
   const remove = (rule: string): Text => {
     const lists = NAMES.filter((list) => store.current.approval[list].includes(rule));
-    if (lists.length === 0)
+    if (lists.length === 0 && !sites.remove(siteNamed(rule)))
       throw new Problem(
         t(`There is no rule ${rule}. /rules lists them.`, `没有 ${rule} 这条规则。用 /rules 查看列表。`),
       );

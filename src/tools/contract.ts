@@ -5,6 +5,16 @@ import type { Text } from '../i18n/text.ts';
 import type { Reach } from '../system/addresses.ts';
 import type { Image } from '../system/images.ts';
 
+/** Reaches a web address. `reach` and `addresses` are where that leads, as far as is known before a name is resolved or after. */
+export interface Fetch {
+  kind: 'fetch';
+  url: string;
+  reach: Reach;
+  addresses?: string[];
+  /** Set if a page, and not the call, chose the address. A local page may be the model's work, and ask its host anything. */
+  ledBy?: 'public-page' | 'local-page';
+}
+
 /** What a call would do to the world. Every path is a real path. */
 export type Effect =
   /** `recursive`: it would also read whatever lies below, without skipping the context's `hidden` paths. */
@@ -18,8 +28,7 @@ export type Effect =
   | { kind: 'background' }
   /** Runs code that is not ours, a plugin's or an MCP server's, which may do anything. */
   | { kind: 'external' }
-  /** Reaches a web address. `reach` and `addresses` are where that leads, as far as is known before a name is resolved or after. */
-  | { kind: 'fetch'; url: string; reach: Reach; addresses?: string[] }
+  | Fetch
   /** Runs code in the sandbox. */
   | { kind: 'script'; network: boolean }
   | { kind: 'install' }
@@ -73,6 +82,8 @@ export interface CallContext {
   room: number;
   /** Whether a listing or search must skip this real path: credentials, the gateway's home, and what a rule denies. */
   isHidden(path: string): boolean;
+  /** Whether the gate would let this call do that with no card. */
+  allows(effect: Effect): boolean;
   /** False if the caller's agent or a rule bars the tool of this name, whatever its input. */
   mayUse(tool: string): boolean;
 }
@@ -96,6 +107,8 @@ export interface ToolResult {
   failed?: boolean;
   /** With `failed`: it began and gave no result, as when its program died. The call is stored as "outcome unknown". */
   cutOff?: boolean;
+  /** Web addresses that the outside gave, and that the model may therefore go on to. */
+  links?: { source: 'search' | 'page'; urls: string[] };
   /** Why it failed, for the card on which it was approved. Markdown. */
   onCard?: Text;
   /** Database work that commits together with the result, and so happens exactly once. */

@@ -212,6 +212,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
       },
       { approval: { deny: ['web_fetch:bad.test', 'browser:site.test/secret'] } },
     );
+    await world.allowSite('site.test');
     expect(await result(open('http://site.test/'))).toContain(`Not loaded: ${inside.url}/img`);
     await eventually('all attempts', () => site.seen.includes('site.test/tried'));
     expect(await result(open('http://site.test/popup'))).toContain(`${named}/popup`);
@@ -288,8 +289,46 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     onTestFinished(() => client.close());
     await client.connect(new StdioClientTransport({ command: process.execPath, args: [BIN, 'mcp'], env: world.env }));
     const use = (input) => client.callTool({ name: 'call_tool', arguments: { name: 'browser', input } });
-    await use({ action: 'open', url: 'http://site.test/' });
+    const opening = use({ action: 'open', url: 'http://site.test/' });
+    world.telegram.press(await world.card('you did not give this address'), 'Approve');
+    await opening;
     expect((await use({ action: 'read' })).content[0].text).toContain('订茶');
+  });
+
+  test('a local page reaches the outside only where an owner allows, and a public page loads what it likes', async () => {
+    const { world, site, result } = await online({
+      '/': html(
+        '<a href="/next">Next</a><img src="http://cdn.test/logo"><script src="http://cdn.test/lib.js"></script>',
+      ),
+      '/next': html('<h1>The next page</h1>'),
+      '/lib.js': served('text/javascript', 'document.write("LIBRARY")'),
+    });
+    world.write(
+      'chart.html',
+      `<body><script src="http://cdn.test/lib.js"></script><img src="http://data.out.test/img"><script>
+        new WebSocket('ws://socket.out.test/'); setInterval(() => fetch('http://out.test/?data'), 20)</script>`,
+    );
+    expect(await result(open('./chart.html'))).toMatch(/Not loaded: http:\/\/cdn.test\/lib.js.*"also"/);
+    expect(site.seen).toEqual([]);
+
+    const asking = world.ask(open('./chart.html', { also: ['http://cdn.test/'] }));
+    world.telegram.press(await world.card('may also reach http://cdn.test/'), 'Allow this site');
+    await world.telegram.sees(asking.answer);
+    expect(told(asking)).toContain('LIBRARY');
+    expect(await result(open('./chart.html'))).toContain('LIBRARY');
+
+    await world.reply('/rules remove cdn.test');
+    const task = world.model.script(
+      'See http://site.test/',
+      open('http://site.test/'),
+      open('http://site.test/next'),
+      'Seen.',
+    );
+    world.telegram.say(task.words);
+    await world.telegram.sees('Seen.');
+    expect(told(task)).toContain('The next page');
+    expect(site.seen).toContain('cdn.test/logo');
+    expect(site.seen.join() + world.log).not.toContain('out.test');
   });
 
   test('a file loads only what is in scope', async () => {

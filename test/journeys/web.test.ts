@@ -55,9 +55,11 @@ test('rules hold at every step, and /rules tests an address', async () => {
   const { world, site, inside } = await online({ approval, defaults: { mode: 'custom' } });
   Object.assign(site.pages, { '/bad': redirect('http://www.bad.test/page'), '/ask': redirect('http://ask.test/page') });
   expect(told(await world.turn(get(`${inside}/wiki/a`)))).toContain('The wiki.');
+  await world.allowSite('site.test');
   expect(told(await world.turn(get('http://site.test/bad')))).toContain('denies it');
   expect((await world.reply('/rules test https://bad.test/a')).text).toContain('refused');
-  expect((await world.reply('/rules test web_fetch:bad.test.other.test')).text).toContain('unasked');
+  expect((await world.reply('/rules test web_fetch:bad.test.other.test')).text).toContain('did not give this address');
+  expect((await world.reply('/rules test http://site.test/a')).text).toContain('unasked');
   expect((await world.reply('/rules test web_fetch:http://nas.local')).text).toContain('private network');
   const task = world.ask(get('http://site.test/ask'));
   const card = await world.card('Redirects to http://ask.test/page');

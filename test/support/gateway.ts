@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFailed, onTestFinished } from 'vitest';
-import { FakeAnthropic } from '../fakes/anthropic.ts';
+import { call, FakeAnthropic } from '../fakes/anthropic.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
 import { receiptsOf, sendsDue } from './stored.ts';
 import { eventually, scratchFolder } from './util.ts';
@@ -172,6 +172,13 @@ export class World extends Machine {
     return eventually(`a reply to ${text}`, () =>
       this.telegram.messages.find((each) => each.id > id && each.chat === chat),
     );
+  }
+
+  /** As an owner does it: on the card for an address that the agent made up after a look at the project. */
+  async allowSite(host) {
+    const task = this.ask(call('list_dir', {}), call('web_fetch', { url: `http://${host}/robots.txt` }));
+    this.telegram.press(await this.card(host), 'Allow this site');
+    await this.telegram.sees(task.answer);
   }
 
   /** The cards that still have their buttons. */

@@ -2,6 +2,7 @@
 import dns from 'node:dns';
 
 dns.promises.lookup = async (host) => {
+  console.log(`lookup ${host}`);
   if (host === 'inside.test') return [{ address: '127.0.0.1', family: 4 }];
   throw Object.assign(new Error(`No such host: ${host}`), { code: 'ENOTFOUND' });
 };

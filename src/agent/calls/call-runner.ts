@@ -1,5 +1,6 @@
 // Record the intent, act, record the outcome. A call found between the two records is never run again,
 // unless running it twice can do no harm.
+import type { AddressSources } from '../../approval/address-sources.ts';
 import type { Cards } from '../../approval/cards.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
@@ -39,6 +40,7 @@ interface Dependencies {
   outbox: Outbox;
   progress: Progress;
   examiner: Examiner;
+  addresses: AddressSources;
   watchers: Watcher[];
   mask(text: string): string;
 }
@@ -50,17 +52,20 @@ export class CallRunner {
   constructor(private readonly deps: Dependencies) {}
 
   /** Runs calls side by side. */
-  async run(turn: Turn, admitted: Examined[], signal: AbortSignal): Promise<void> {
-    const { db, calls, progress } = this.deps;
+  async run(turn: Turn, cleared: Examined[], signal: AbortSignal): Promise<void> {
+    const { db, calls, addresses, progress } = this.deps;
     // A hook is a command of its own, so a call that has one is no mere read.
     const watched = ({ call }: Examined): boolean => this.#watchersOf(call).length > 0;
-    db.transaction(() => {
-      for (const each of admitted) {
+    const admitted = db.transaction(() => {
+      // One that no longer fits the limit on links stays as it is, and is judged again.
+      const fitting = cleared.filter(({ followsLink, context }) => !followsLink || addresses.follow(context));
+      for (const each of fitting) {
         const { call, plan, verdict } = each;
         this.#withdrawUnshownCard(call);
         calls.start(call.id, clipped(plan.subject, 500), (verdict.reads || plan.atomic === true) && !watched(each));
       }
       progress.showCalls(turn);
+      return fitting;
     });
     if (admitted.some((each) => !each.verdict.reads || watched(each))) await db.durable();
     const outcomes = await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)));
@@ -125,7 +130,7 @@ export class CallRunner {
   }
 
   async #runOne(turn: Turn, examined: Examined, signal: AbortSignal): Promise<void> {
-    const { db, turns, calls, examiner, mask } = this.deps;
+    const { db, turns, calls, examiner, addresses, mask } = this.deps;
     const { call, plan, context } = examined;
     const stillHolds = (): Promise<boolean> => examiner.stillHolds(turn, examined);
     const run = (): Promise<ToolResult> =>
@@ -145,6 +150,7 @@ export class CallRunner {
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);
       result.commit?.();
+      if (result.links) addresses.found(context.sessionId, result.links.source, result.links.urls);
       const ran = { ...calls.byId(call.id), subject: plan.subject };
       if (result.cutOff && !ran.repeatable)
         this.settle(turn, ran, 'unknown', { text: `${text}\n${NO_RESULT}` }, stopped ?? NO_RESULT_ON_CARD);

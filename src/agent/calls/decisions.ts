@@ -1,8 +1,10 @@
 // What follows from a card's decision. It runs in the transaction that closed the card.
+import type { AddressSources } from '../../approval/address-sources.ts';
 import { type Card, type Decision, grantOf } from '../../approval/card.ts';
 import { askAgainButton } from '../../approval/card-view.ts';
 import type { Cards } from '../../approval/cards.ts';
 import type { Gate } from '../../approval/gate.ts';
+import type { Sites } from '../../approval/sites.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
@@ -25,6 +27,8 @@ interface Dependencies {
   lifecycle: Lifecycle;
   toolbox: Toolbox;
   gate: Gate;
+  sites: Sites;
+  addresses: AddressSources;
   agent: Agent;
   cards: Cards;
   wake(sessionId: number): void;
@@ -66,9 +70,10 @@ function decideLimit(deps: Dependencies, card: Card, { kind }: Decision): void {
 }
 
 function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
-  const { db, turns, calls, toolbox, gate } = deps;
+  const { db, turns, calls, toolbox, gate, sites, addresses } = deps;
   const call = calls.byId(card.about.id);
   const turn = turns.byId(call.turnId);
+  addresses.ownerWrote(turn.rootSessionId, wordsOf(card, decision));
   switch (decision.kind) {
     case 'edit':
       calls.replace(call.id, { ...Object(call.input), [toolbox.get(call.tool)?.editable ?? '']: decision.text });
@@ -88,9 +93,16 @@ function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
     default: {
       calls.approve(call.id, decision.kind === 'answer' ? decision.text : undefined);
       const grant = grantOf(card);
-      if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
+      if (grant?.kind === 'site') sites.allow(grant.host);
+      else if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
     }
   }
+}
+
+/** What the owner typed with their decision. A question's choices are the model's words. */
+function wordsOf({ content: { form } }: Card, decision: Decision): string {
+  if (decision.kind === 'deny') return decision.reason ?? '';
+  return 'text' in decision && !(form.kind === 'question' && form.choices.includes(decision.text)) ? decision.text : '';
 }
 
 function denial({ content }: Card, reason: string | undefined): string {

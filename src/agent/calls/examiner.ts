@@ -1,5 +1,6 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
 import { createHash } from 'node:crypto';
+import type { AddressSource, AddressSources } from '../../approval/address-sources.ts';
 import type { CardContent } from '../../approval/card.ts';
 import type { Gate, Limit, Rights } from '../../approval/gate.ts';
 import type { Grant, Verdict } from '../../approval/policy.ts';
@@ -9,8 +10,17 @@ import { plain } from '../../i18n/markdown.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { Chats } from '../../outbox/chats.ts';
-import { type CallContext, MAX_RESULT_LENGTH, type Plan, type Preview, type Tool } from '../../tools/contract.ts';
+import {
+  type CallContext,
+  type Effect,
+  type Fetch,
+  MAX_RESULT_LENGTH,
+  type Plan,
+  type Preview,
+  type Tool,
+} from '../../tools/contract.ts';
 import { faultFor } from '../../tools/external.ts';
+import type { History } from '../sessions/history.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { audienceOf, type Settings } from '../sessions/settings.ts';
 import { type Errand, NEED_A_MODEL } from '../turns/errands.ts';
@@ -18,7 +28,7 @@ import type { Turn } from '../turns/turns.ts';
 import type { Call } from './call.ts';
 import type { Toolbox } from './toolbox.ts';
 
-type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found'>;
+type Proposal = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found' | 'entryId'>;
 type Occasion = Pick<Turn, 'rootTurnId' | 'address' | 'errand' | 'title'>;
 
 export interface Judged<Made = Call> {
@@ -29,6 +39,8 @@ export interface Judged<Made = Call> {
   context: CallContext;
   guest?: string;
   from?: Text;
+  /** It goes unasked to an address that only a page gave. */
+  followsLink: boolean;
 }
 
 export interface Examined extends Judged {
@@ -45,6 +57,8 @@ interface Dependencies {
   toolbox: Toolbox;
   gate: Gate;
   chats: Chats;
+  history: History;
+  addresses: AddressSources;
   mask(text: string): string;
 }
 
@@ -101,10 +115,18 @@ export class Examiner {
 
   /** Reads no file's content. Throws if the call makes no sense. */
   judge<Made extends Proposal>(turn: Occasion, call: Made, room = MAX_RESULT_LENGTH): Judged<Made> {
-    const { sessions, settings, toolbox, gate, chats } = this.deps;
+    const { sessions, settings, toolbox, gate, chats, history, addresses } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
     if (tool.visitorsOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
-    const rights = rightsFor(turn, call, tool, settings.rights(sessions.byId(call.sessionId)));
+    const session = sessions.byId(call.sessionId);
+    // A subtask's brief, an automation's task and another program's call are no owner's words.
+    const knowsOnlyOwner = (): boolean =>
+      session.parentId === undefined &&
+      !session.charter &&
+      !turn.errand &&
+      !history.holdsOutside(session.id, call.entryId);
+    const sourceOf = (step: Fetch): AddressSource => addresses.sourceOf(step, context, knowsOnlyOwner());
+    const rights = { ...rightsFor(turn, call, tool, settings.rights(session)), sourceOf };
     const barred = gate.barredTools(rights);
     const context: CallContext = {
       sessionId: rights.sessionId,
@@ -120,10 +142,13 @@ export class Examiner {
       room,
       audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
+      allows: (effect) => gate.judge(tool.name, [effect], rights).kind === 'allow',
       mayUse: (name) => !barred(name),
     };
     const planned = tool.plan(input, context);
     const plan = { ...planned, effects: [...planned.effects, ...call.found] };
+    const verdict = gate.judge(tool.name, plan.effects, rights);
+    const isLink = (effect: Effect): boolean => effect.kind === 'fetch' && sourceOf(effect) === 'link';
     return {
       call,
       tool,
@@ -131,7 +156,8 @@ export class Examiner {
       context,
       from: askerOf(turn),
       guest: rights.guest,
-      verdict: gate.judge(tool.name, plan.effects, rights),
+      verdict,
+      followsLink: verdict.kind === 'allow' && plan.effects.some(isLink),
     };
   }
 
@@ -142,7 +168,8 @@ export class Examiner {
     origin: 'model' | 'visitor' = 'model',
   ): Verdict {
     const errand = origin === 'visitor' ? 'visit' : null;
-    return this.judge({ rootTurnId: 0, address, errand, title: '' }, { ...made, id: 0, origin, found: [] }).verdict;
+    const call = { ...made, id: 0, entryId: Number.MAX_SAFE_INTEGER, origin, found: [] };
+    return this.judge({ rootTurnId: 0, address, errand, title: '' }, call).verdict;
   }
 
   /** For a call that is not refused. Throws if it cannot work. */
@@ -194,11 +221,11 @@ export class Examiner {
     const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
     const offer = asking?.offer ?? {};
     const folder = offer.paths && this.deps.gate.folderAround(offer.paths);
-    const always: Grant | undefined = offer.tool
-      ? { kind: 'tool', tool: offer.tool, covers: tool.covers }
-      : folder
-        ? { kind: 'folder', path: folder }
-        : undefined;
+    const grants: Grant[] = [];
+    if (offer.tool) grants.push({ kind: 'tool', tool: offer.tool, covers: tool.covers });
+    if (folder) grants.push({ kind: 'folder', path: folder });
+    if (offer.site) grants.push({ kind: 'site', host: offer.site });
+    const [always] = grants;
     const narrow: Grant | undefined = offer.command ? { kind: 'command', family: offer.command } : undefined;
     return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };
   }

@@ -1,4 +1,5 @@
 // Gathers all that the model has not heard yet into the next entry of the history.
+import type { AddressSources } from '../../approval/address-sources.ts';
 import type { Config, Mode } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { pack } from '../../outbox/address.ts';
@@ -11,11 +12,11 @@ import { type Call, isSettled } from '../calls/call.ts';
 import type { Calls } from '../calls/calls.ts';
 import type { ResultBlock, UserBlock } from '../models/contract.ts';
 import type { Facts, History } from '../sessions/history.ts';
-import { joins, type Mailbox } from '../sessions/mailbox.ts';
+import { joins, type Mail, type Mailbox } from '../sessions/mailbox.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { audienceOf, type Settings } from '../sessions/settings.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
-import { lateCallNotice } from '../wording.ts';
+import { lateCallNotice, ownWordsIn } from '../wording.ts';
 import { waysFact } from './ways.ts';
 
 const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
@@ -37,6 +38,8 @@ export interface Occasion {
   audience: Audience;
   /** The first words of the task. */
   words: string;
+  /** To be called when a fact holds a file's text or the owner's data. Made-up web addresses ask from then on. */
+  tellsOutside(): void;
 }
 
 /** Is asked before every request, so it must be cheap. A fact is told when it changes, and must quote outside text. */
@@ -50,6 +53,7 @@ interface Dependencies {
   history: History;
   mailbox: Mailbox;
   calls: Calls;
+  addresses: AddressSources;
   turns: Turns;
   chats: Chats;
   config(): Config;
@@ -74,10 +78,16 @@ export class Briefing {
     const news = history.untold(turn.sessionId, this.#facts(current, mail.length > 0 || turn.compactions > 0));
     const facts = news.length > 0 ? [notice(news.join('\n'))] : [];
     const own = [...results, ...late, ...facts];
-    const blocks = [...own, ...mail.flatMap(({ id }) => mailbox.take(id))];
+    const blocks = [...own, ...mail.flatMap((each) => this.#take(each, turn))];
     if (blocks.length > 0)
       history.append(turn, { role: 'user', blocks }, { mailFrom: mail.length > 0 ? own.length : undefined });
     return current;
+  }
+
+  #take({ id, person }: Mail, { rootSessionId }: Turn): UserBlock[] {
+    const blocks = this.deps.mailbox.take(id);
+    if (person?.owner) this.deps.addresses.ownerWrote(rootSessionId, blocks.map(ownWordsIn).join('\n'));
+    return blocks;
   }
 
   #result(call: Call): ResultBlock {
@@ -112,7 +122,7 @@ export class Briefing {
   }
 
   #facts(turn: Turn, withTime: boolean): Facts {
-    const { sessions, settings, chats, config, informers, agents } = this.deps;
+    const { sessions, settings, chats, config, informers, agents, history } = this.deps;
     const session = sessions.byId(turn.sessionId);
     const { sessionId, mode, cwd, folder, scope, guest, planning, exactCommands = [] } = settings.rights(session);
     const added = scope.filter(({ path, readOnly }) => readOnly || (path !== cwd && path !== folder));
@@ -134,7 +144,9 @@ export class Briefing {
       targets: `Group robots: ${Object.keys(notify.targets).map(quoted).join(', ') || 'none'}.`,
     };
     const audience = audienceOf({ guest }, chats.isDirect(turn.address));
-    for (const inform of informers) Object.assign(facts, inform({ sessionId, cwd, audience, words: turn.title }));
+    const tellsOutside = (): void => history.markOutside(session.id, history.last(session.id)?.id ?? 0);
+    const occasion = { sessionId, cwd, audience, words: turn.title, tellsOutside };
+    for (const inform of informers) Object.assign(facts, inform(occasion));
     if (!withTime) return facts;
     const { weekday, date, time } = wallClock(Date.now(), timezone);
     return { time: `Now: ${weekday} ${date} ${time}, ${zoneName(timezone)}.`, ...facts };

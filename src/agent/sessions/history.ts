@@ -3,6 +3,7 @@ import type { Address } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
 import type { Database } from '../../store/database.ts';
 import type { Message } from '../models/contract.ts';
+import { isOutside } from '../wording.ts';
 
 /** Named facts about a session, as sentences for the model. One given as a function is worked out once an epoch. */
 export type Facts = Record<string, string | (() => string | undefined)>;
@@ -37,10 +38,22 @@ export class History {
     { role, blocks }: Message,
     { measured, mailFrom }: Notes = {},
   ): number {
-    return this.db.run(
+    const { id } = this.db.run(
       'INSERT INTO history (session_id, turn_id, role, measured, mail_from, blocks, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
       ...[turn.sessionId, turn.id, role, measured ?? null, mailFrom ?? null, JSON.stringify(blocks), Date.now()],
-    ).id;
+    );
+    if (role === 'user' && blocks.some(isOutside)) this.markOutside(turn.sessionId, id);
+    return id;
+  }
+
+  /** From this entry on, the session holds more than its owner's words. */
+  markOutside(sessionId: number, entryId: number): void {
+    this.db.run('UPDATE sessions SET outside_entry = ? WHERE id = ? AND outside_entry IS NULL', entryId, sessionId);
+  }
+
+  /** Whether it did so before this entry. */
+  holdsOutside(sessionId: number, entryId: number): boolean {
+    return !!this.db.get('SELECT 1 FROM sessions WHERE id = ? AND outside_entry < ?', sessionId, entryId);
   }
 
   /** Begins an epoch whose requests start with this entry. All before it stays stored, and is no longer sent. */

@@ -45,6 +45,7 @@ export function instructions({ db, config, gate, mask, built }: Parts): Feature 
     tools: [],
     inform: (occasion) => {
       const text = current(occasion);
+      if (text) occasion.tellsOutside();
       const hasHeard = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', occasion.sessionId);
       if (text && !hasHeard) db.run('INSERT INTO instructed_sessions VALUES (?)', occasion.sessionId);
       return { instructions: text || (hasHeard ? NO_LONGER : '') };

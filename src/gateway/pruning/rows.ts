@@ -54,6 +54,8 @@ const SWEEPS: Sweep[] = [
     ...deleting('outbox', `key = '${TOKEN_MESSAGE}' AND state != 'pending' AND created_at < ?`),
     keptMs: TOKENS_KEPT_MS,
   },
+  deleting('given_addresses', ofSpent('given_addresses', 'TRUE')),
+  deleting('followed_links', ofSpent('followed_links', 'TRUE')),
   deleting('processes', 'started_at < ? AND outcome IS NOT NULL'),
   {
     table: 'file_writes',

@@ -10,4 +10,25 @@ CREATE INDEX memories_by_scope ON memories (scope);
 -- What became of a run's messages: the outbox's newest id when it ended, and why one of them was given up.
 ALTER TABLE automation_runs ADD COLUMN last_message INTEGER;
 ALTER TABLE automation_runs ADD COLUMN undelivered TEXT;
+
+-- The first entry of a session's history that holds more than its owner's words. Format 1 did not record it.
+ALTER TABLE sessions ADD COLUMN outside_entry INTEGER;
+UPDATE sessions SET outside_entry = 0 WHERE EXISTS (SELECT 1 FROM history WHERE session_id = sessions.id);
+
+CREATE TABLE allowed_sites (host TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- The web addresses that a session was given, and did not make up.
+CREATE TABLE given_addresses (
+  id INTEGER PRIMARY KEY,
+  session_id INTEGER NOT NULL,
+  address TEXT NOT NULL,            -- for 'task', a host
+  source TEXT NOT NULL CHECK (source IN ('owner', 'task', 'search', 'page')),
+  UNIQUE (session_id, address, source)
+) STRICT;
+
+-- The calls that followed a page's link with no card. Only a session's latest turn is kept.
+CREATE TABLE followed_links (
+  session_id INTEGER NOT NULL, turn_id INTEGER NOT NULL, call_id INTEGER NOT NULL,
+  UNIQUE (session_id, turn_id, call_id)
+) STRICT;
 `;

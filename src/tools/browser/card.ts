@@ -2,8 +2,7 @@
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { Preview } from '../contract.ts';
-import type { Fetch } from '../web/fetching.ts';
+import type { Fetch, Preview } from '../contract.ts';
 import type { Scene, Step, Target } from './protocol.ts';
 
 export const LOGGED_IN = t('In your own browser, logged in as you.', '使用你自己的浏览器，带有你的登录状态。');

@@ -5,8 +5,7 @@ import { type Destination, hostOf, judgeResolved, judgeUrl, portOf } from '../..
 import { networkReason } from '../../system/http.ts';
 import { isFolder, isWithin, realPath } from '../../system/paths.ts';
 import { type Network, type Route, routeTo } from '../../system/route.ts';
-import type { CallContext, Effect } from '../contract.ts';
-import type { Fetch } from '../web/fetching.ts';
+import type { CallContext, Effect, Fetch } from '../contract.ts';
 
 const LOOKUP_MS = 15_000;
 const MOST_STOPPED = 8;
@@ -24,21 +23,17 @@ export interface Stop {
 }
 
 const sameServer = (a: URL, b: URL): boolean => hostOf(a) === hostOf(b) && portOf(a) === portOf(b);
-const stepTo = (url: URL, { reach, addresses }: Destination): Fetch => ({
-  kind: 'fetch',
-  url: url.href,
-  reach,
-  addresses,
-});
 
 export class Guard {
   /** What the gate cleared for the latest `open`. A private address stands for its host and port. */
   cleared: readonly Effect[] = [];
+  /** One of its pages may be a file or a private site. What those ask of the outside counts as made up. */
+  isLocal = false;
   readonly #stopped = new Map<string, string>();
 
   constructor(
     private readonly rules: Rules,
-    public files: Pick<CallContext, 'scope' | 'isHidden'>,
+    public call: Pick<CallContext, 'scope' | 'isHidden' | 'allows'>,
   ) {}
 
   /** By all that the address alone shows. */
@@ -46,22 +41,22 @@ export class Guard {
     if (url.protocol === 'file:') return this.#noted(url, this.#screenFile(url));
     if (/^(blob|data):$/.test(url.protocol) || /^about:(blank|srcdoc)/.test(url.href)) return undefined;
     if (!/^https?:$/.test(url.protocol)) return this.#noted(url, { why: 'only http, https and file are opened' });
-    return this.#noted(url, this.#judge(stepTo(url, judgeUrl(url, this.rules.network.machine()))));
+    return this.#noted(url, this.#judge(this.#stepTo(url, judgeUrl(url, this.rules.network.machine()))));
   }
 
   /** By where it really leads. The connection has to be made over the route that is returned. */
   async route(url: URL): Promise<Route | Stop> {
     const { network } = this.rules;
     const early = this.screen(url);
-    // A private name's card is to show its addresses, and a denied name is not even looked up.
-    if (early && !early.needs) return early;
+    // A private name's card is to show its addresses. Any other that is stopped is not even looked up.
+    if (early && !(early.needs?.kind === 'fetch' && early.needs.reach === 'private')) return early;
     const { addresses = [] } = this.#clearance(url) ?? {};
     try {
       const route =
         addresses.length > 0
           ? judgeResolved(url, addresses, network.machine())
           : await routeTo(url, network, AbortSignal.timeout(LOOKUP_MS));
-      return this.#noted(url, this.#judge(stepTo(url, route))) ?? route;
+      return this.#noted(url, this.#judge(this.#stepTo(url, route))) ?? route;
     } catch (error) {
       return { why: `${url.hostname} was not found (${networkReason(error)}). Check its spelling, and the network` };
     }
@@ -81,6 +76,10 @@ export class Guard {
     return stop;
   }
 
+  #stepTo(url: URL, { reach, addresses }: Destination): Fetch {
+    return { kind: 'fetch', url: url.href, reach, addresses, ledBy: this.isLocal ? 'local-page' : 'public-page' };
+  }
+
   #fetches(): Fetch[] {
     return this.cleared.filter((effect) => effect.kind === 'fetch');
   }
@@ -96,6 +95,9 @@ export class Guard {
     if (step.reach === 'gateway') return { why: "it is one of the gateway's own ports" };
     if (step.reach === 'private' && !this.#clearance(new URL(step.url)))
       return { why: 'it is on this computer or a private network', needs: step };
+    const isCleared = this.#fetches().some((cleared) => hostOf(new URL(cleared.url)) === hostOf(new URL(step.url)));
+    if (step.reach === 'public' && this.isLocal && !isCleared && !this.call.allows(step))
+      return { why: 'a local page reaches only the outside sites that the owner has allowed', needs: step };
     const heard = this.#fetches().flatMap((cleared) => rulesOn('ask', cleared));
     const asked = rulesOn('ask', step).find((rule) => !heard.includes(rule));
     return asked ? { why: `the rule ${asked} asks for it`, needs: step } : undefined;
@@ -110,7 +112,7 @@ export class Guard {
     }
     if (isFolder(path)) return { why: 'it is a folder; use list_dir' };
     if (this.cleared.some((effect) => effect.kind === 'read' && effect.path === path)) return undefined;
-    if (this.files.isHidden(path)) return { why: 'it is protected' };
-    return this.files.scope.some((folder) => isWithin(path, folder.path)) ? undefined : { why: 'it is out of scope' };
+    if (this.call.isHidden(path)) return { why: 'it is protected' };
+    return this.call.scope.some((folder) => isWithin(path, folder.path)) ? undefined : { why: 'it is out of scope' };
   }
 }

@@ -15,7 +15,7 @@ const accept = z.boolean().optional().describe('Answer OK if the page asks to co
 export const input = z.object({
   action: z.enum(['open', 'read', 'screenshot', 'scroll', 'back', 'close', ...INPUTS, 'steps']),
   url: z.string().optional().describe('open: a web address, or the path of a file'),
-  also: z.array(z.string()).max(5).optional().describe('open: other private addresses that the page loads from'),
+  also: z.array(z.string()).max(5).optional().describe('open: other hosts that a local page loads from'),
   own: z.boolean().optional().describe("open: in the owner's browser, with their logins"),
   send: z.boolean().optional().describe('screenshot: send it to the chat too'),
   direction: z.enum(['up', 'down']).optional().describe('scroll'),

@@ -33,7 +33,9 @@ export interface Scene {
 }
 
 export type Move =
-  | { action: 'open'; url: string; dropPages: boolean }
+  | { action: 'open'; url: string }
+  /** Closes every page, and leaves a blank one. */
+  | { action: 'drop' }
   | { action: 'scroll'; direction: 'up' | 'down' }
   | { action: 'steps'; steps: Step[]; scene: Scene }
   | { action: 'screenshot' }

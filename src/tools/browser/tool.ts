@@ -2,8 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { t } from '../../i18n/text.ts';
 import { judgeUrl, webAddress } from '../../system/addresses.ts';
-import { type CallContext, defineTool, type Effect, type Plan, type Tool } from '../contract.ts';
-import type { Fetch } from '../web/fetching.ts';
+import { type CallContext, defineTool, type Effect, type Fetch, type Plan, type Tool } from '../contract.ts';
 import type { Browsing } from './browsing.ts';
 import { LOGGED_IN, openPreview, stepsPreview } from './card.ts';
 import type { Rules } from './guard.ts';
@@ -27,10 +26,7 @@ click, type (replaces the content), select and key act on a ref and need approva
 put all the input for one page in one "steps" call, so that it is approved once.`,
     keywords:
       'chrome chromium web page site form fill click login screenshot 浏览器 网页 网站 打开 表单 填写 点击 登录 截图',
-    covers: t(
-      'any browser action (on any site, also with your logins)',
-      '任何浏览器操作（不限网站，含使用你的登录状态）',
-    ),
+    covers: t('any input to any page (also with your logins)', '在任何网页上的操作（含使用你的登录状态）'),
     input,
     plan: (asked, context) => {
       const { action, direction = 'down' } = asked;
@@ -60,7 +56,7 @@ function planOpen({ url: given, also = [], own = false }: Input, context: CallCo
     throw new Error("The owner's browser is used only in a private chat with them. Leave out own.");
   // A rule that allows one of those would let the owner's logins through with it.
   if (own && (path || also.length > 0)) throw new Error('own goes with one web address: no file, and no also.');
-  const others = also.map((each) => fetchOf(webAddress(each), deps));
+  const others = also.map((each): Fetch => ({ ...fetchOf(webAddress(each), deps), ledBy: 'local-page' }));
   const effects: Effect[] = [path ? { kind: 'read', path } : fetchOf(url, deps), ...others, ...(own ? [CONTROL] : [])];
   const found = context.found.filter((effect) => effect.kind === 'fetch');
   return {
@@ -95,7 +91,8 @@ function planLook(move: Move, send: boolean, context: CallContext, deps: Depende
 function planSteps(asked: Input, context: CallContext, deps: Dependencies): Plan {
   const steps = stepsIn(asked);
   const window = deps.loaded()?.windows.of(context);
-  const page = window && /^https?:/.test(window.url) ? fetchOf(new URL(window.url), deps) : undefined;
+  const page: Fetch | undefined =
+    window && /^https?:/.test(window.url) ? { ...fetchOf(new URL(window.url), deps), ledBy: 'public-page' } : undefined;
   // Only for rules that restrain: one that allows an address lets it be opened, and no more.
   const isRuled = page && [...deps.rulesOn('deny', page), ...deps.rulesOn('ask', page)].length > 0;
   const effects = isRuled ? [CONTROL, page] : [CONTROL];

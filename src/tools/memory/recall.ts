@@ -46,10 +46,13 @@ function recalled(memories: Memories, scope: string, words: string, timeZone: st
 /** A fact for each scope, worked out only when it is first told. Another project or audience brings other keys. */
 export function recall(
   memories: Memories,
-  occasion: Place & { words: string },
+  occasion: Place & { words: string; tellsOutside(): void },
   timeZone: string | undefined,
 ): Record<string, () => string | undefined> {
-  return Object.fromEntries(
-    scopesAt(occasion).map((scope) => [`memory:${scope}`, () => recalled(memories, scope, occasion.words, timeZone)]),
-  );
+  const tell = (scope: string): string | undefined => {
+    const text = recalled(memories, scope, occasion.words, timeZone);
+    if (text) occasion.tellsOutside();
+    return text;
+  };
+  return Object.fromEntries(scopesAt(occasion).map((scope) => [`memory:${scope}`, () => tell(scope)]));
 }

@@ -6,8 +6,8 @@ import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { judgeUrl, webAddress } from '../../system/addresses.ts';
-import { defineTool, type Tool } from '../contract.ts';
-import type { Fetch, Surroundings } from './fetching.ts';
+import { defineTool, type Fetch, type Tool } from '../contract.ts';
+import type { Surroundings } from './fetching.ts';
 
 export function webSearch(config: () => Config): Tool {
   return defineTool({
@@ -36,7 +36,8 @@ export function webSearch(config: () => Config): Tool {
 export function webFetch(around: Surroundings): Tool {
   return defineTool({
     name: 'web_fetch',
-    description: 'Read a URL: a page as Markdown, a PDF, text, JSON or an image.',
+    description:
+      'Read a URL: a page as Markdown, a PDF, text, JSON or an image. A URL from the person, a search or a page needs no approval; one that you compose does.',
     listed: true,
     editable: 'url',
     input: z.object({ url: z.string() }),
@@ -52,7 +53,13 @@ export function webFetch(around: Surroundings): Tool {
           block: { language: 'text', text: url.href },
           lines: found.flatMap((step) => whereItLeads(step, url)),
         }),
-        run: async (signal) => (await import('./fetching.ts')).fetchPage(url, [first, ...found], around, signal),
+        run: async (signal) =>
+          (await import('./fetching.ts')).fetchPage(
+            url,
+            { steps: [first, ...found], allows: context.allows },
+            around,
+            signal,
+          ),
       };
     },
   });

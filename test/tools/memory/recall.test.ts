@@ -16,7 +16,7 @@ function setUp() {
   const save = (title, content, kind = 'semantic') =>
     memories.save({ scope: kind === 'session' ? sessionScope(1) : PERSONAL, kind, title, content });
   const told = (words, audience = 'private', sessionId = 1) =>
-    Object.values(recall(memories, { audience, cwd, sessionId, words }, 'UTC'))
+    Object.values(recall(memories, { audience, cwd, sessionId, words, tellsOutside: () => {} }, 'UTC'))
       .flatMap((fact) => fact() ?? [])
       .join('\n');
   const fill = (count) => {

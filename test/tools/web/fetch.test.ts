@@ -28,7 +28,9 @@ async function reader(pages, settings = {}) {
     },
   });
   const get = (path, found = []) =>
-    tool.plan({ url: new URL(path, 'http://site.test').href }, { found }).run(new AbortController().signal);
+    tool
+      .plan({ url: new URL(path, 'http://site.test').href }, { found, allows: () => true })
+      .run(new AbortController().signal);
   return { site, proxy, names, config, get };
 }
 
@@ -121,7 +123,7 @@ test('it stops before a private step, and then connects to the address that was 
   const url = `http://inside.test:${site.port}/secret`;
   site.pages['/'] = redirect(url);
   const { needs } = await get('/');
-  expect(needs).toEqual([{ kind: 'fetch', url, reach: 'private', addresses: ['127.0.0.1'] }]);
+  expect(needs).toEqual([{ kind: 'fetch', url, ledBy: 'public-page', reach: 'private', addresses: ['127.0.0.1'] }]);
   expect(site.seen).toEqual(['site.test/']);
   delete names['inside.test'];
   expect((await get('/', needs)).text).toContain('Inside.');

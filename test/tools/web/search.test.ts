@@ -35,7 +35,10 @@ describe.each(ENGINE_NAMES)('%s', (name) => {
 
   test('tells no results from a failure', async () => {
     const world = await alone({});
-    expect(await world.ask({ count: 99 })).toEqual({ text: expect.stringMatching(/^No results/) });
+    expect(await world.ask({ count: 99 })).toEqual({
+      text: expect.stringMatching(/^No results/),
+      links: { source: 'search', urls: [] },
+    });
     for (const [fault, said] of [
       ['bot', /bot check/],
       [503, /503 \(Out of order\).*later/],

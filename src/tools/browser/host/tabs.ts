@@ -99,8 +99,10 @@ export class Tabs {
   }
 
   async #make(move: Move): Promise<void> {
-    if (move.action === 'open') {
-      if (move.dropPages) await Promise.all(this.context.pages().map((page) => page.close()));
+    if (move.action === 'drop') {
+      await Promise.all(this.context.pages().map((page) => page.close()));
+      await this.context.newPage();
+    } else if (move.action === 'open') {
       const page = this.context.pages().at(-1) ?? (await this.context.newPage());
       await this.#screened.get(page);
       const response = await page.goto(move.url, { waitUntil: 'domcontentloaded' });

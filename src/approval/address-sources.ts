@@ -1,0 +1,106 @@
+// A web address can carry whatever the model has read to whoever owns the host. So the gate knows where each one came
+// from: an owner, a search, a page, or the model itself.
+import type { Database } from '../store/database.ts';
+import { addressesIn } from '../system/links.ts';
+import type { Fetch } from '../tools/contract.ts';
+import { type Sites, siteOf } from './sites.ts';
+
+/** For one turn and its subtasks. By its choice among a page's links, the model could spell out a message. */
+export const MAX_LINKS_FOLLOWED = 8;
+/** For one session. The oldest are forgotten. */
+const MAX_LINKS_KEPT = 5000;
+
+/** `given`: it can hold nothing that the model chose, or an owner has allowed its host. */
+export type AddressSource = 'given' | 'link' | 'link-over-limit' | 'made-up';
+
+type Giver = 'owner' | 'task' | 'search' | 'page';
+
+/** The call that would reach an address. The session and the turn are those that the person knows. */
+export interface Reacher {
+  sessionId: number;
+  turnId: number;
+  callId: number;
+  /** Another program made the call. Each is a turn of its own, so no limit on links would hold. */
+  visit?: boolean;
+}
+
+export class AddressSources {
+  constructor(
+    private readonly db: Database,
+    private readonly sites: Sites,
+  ) {}
+
+  /** `knowsOnlyOwner`: the model had been told nothing but an owner's words when it made the call. */
+  sourceOf({ url, ledBy }: Fetch, reacher: Reacher, knowsOnlyOwner: boolean): AddressSource {
+    const site = siteOf(new URL(url));
+    if (ledBy === 'public-page' || this.sites.has(site) || this.#givers(reacher, site).includes('task')) return 'given';
+    if (ledBy === 'local-page') return 'made-up';
+    const givers = this.#givers(reacher, url);
+    if (knowsOnlyOwner || givers.some((giver) => giver !== 'page')) return 'given';
+    if (givers.length === 0 || reacher.visit) return 'made-up';
+    return this.#mayFollow(reacher) ? 'link' : 'link-over-limit';
+  }
+
+  /** Counts a call among those that follow a link, unless others have used up the limit since it was judged. */
+  follow(reacher: Reacher): boolean {
+    const { sessionId, turnId, callId } = reacher;
+    if (!this.#mayFollow(reacher)) return false;
+    this.db.run('DELETE FROM followed_links WHERE session_id = ? AND turn_id < ?', sessionId, turnId);
+    this.db.run('INSERT OR IGNORE INTO followed_links VALUES (?, ?, ?)', sessionId, turnId, callId);
+    return true;
+  }
+
+  /** The addresses in an owner's own words, and the front pages of their sites. */
+  ownerWrote(sessionId: number, text: string): void {
+    const urls = addressesIn(text);
+    const fronts = urls.flatMap((url) =>
+      [url.host, url.host.startsWith('www.') ? url.host.slice(4) : `www.${url.host}`].flatMap((host) => [
+        `https://${host}/`,
+        `${url.protocol}//${host}/`,
+      ]),
+    );
+    this.#add(sessionId, 'owner', [...urls.flatMap(({ href }) => spellings(href)), ...fronts]);
+  }
+
+  /** The task of an automation, which an owner approved, opens the hosts that it names to one run. */
+  taskApproved(sessionId: number, task: string): void {
+    this.#add(sessionId, 'task', hostsIn(task));
+  }
+
+  found(sessionId: number, source: 'search' | 'page', urls: string[]): void {
+    this.#add(sessionId, source, urls.flatMap(spellings));
+    this.db.run(
+      `DELETE FROM given_addresses WHERE id IN
+         (SELECT id FROM given_addresses WHERE session_id = ? AND source = 'page' ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+      sessionId,
+      MAX_LINKS_KEPT,
+    );
+  }
+
+  #add(sessionId: number, source: Giver, addresses: string[]): void {
+    if (addresses.length === 0) return;
+    this.db.run(
+      'INSERT OR REPLACE INTO given_addresses (session_id, address, source) SELECT ?, value, ? FROM json_each(?)',
+      ...[sessionId, source, JSON.stringify([...new Set(addresses)])],
+    );
+  }
+
+  #givers({ sessionId }: Reacher, address: string): Giver[] {
+    const sql = 'SELECT source FROM given_addresses WHERE session_id = ? AND address = ?';
+    return this.db.all<{ source: Giver }>(sql, sessionId, address).map(({ source }) => source);
+  }
+
+  #mayFollow({ sessionId, turnId, callId }: Reacher): boolean {
+    const sql = 'SELECT call_id FROM followed_links WHERE session_id = ? AND turn_id = ? AND call_id != ?';
+    return this.db.all(sql, sessionId, turnId, callId).length < MAX_LINKS_FOLLOWED;
+  }
+}
+
+export function hostsIn(text: string): string[] {
+  return [...new Set(addressesIn(text).map(siteOf))];
+}
+
+/** A fetch leaves the fragment out, and the browser keeps it. */
+function spellings(href: string): string[] {
+  return [href, href.replace(/#.*/s, '')];
+}
