@@ -105,8 +105,16 @@ export function detailsOf(automation: Automation): Text {
   return joined([summaryOf(automation), jobText(automation)]);
 }
 
-export function runText({ at, state, late, usd, gist, sessionCode }: Run, zone: string): Text {
-  const parts = [verbatim(stamp(at, zone)), RUN_STATES[state], late === 1 && t('late', '补跑')];
+/** A run that went well is done only once its chat has what it sent. */
+function stateText({ state, held, undelivered }: Run): Text {
+  if (state !== 'done' && state !== 'silent') return RUN_STATES[state];
+  if (undelivered) return joined([t('❌ failed: not delivered', '❌ 失败：未送达'), plainText(undelivered)], ' · ');
+  return held ? t('⏳ held: not delivered yet', '⏳ 等待发送，尚未送达') : RUN_STATES[state];
+}
+
+export function runText(run: Run, zone: string): Text {
+  const { at, late, usd, gist, sessionCode } = run;
+  const parts = [verbatim(stamp(at, zone)), stateText(run), late === 1 && t('late', '补跑')];
   const extras = [usd > 0 && dollars(usd), sessionCode && code(sessionCode), plain(gist)];
   return joined([...parts, ...extras.map((extra) => !!extra && verbatim(extra))], ' · ');
 }

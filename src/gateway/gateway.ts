@@ -66,7 +66,10 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     carrierFor: (address) => notices.robotAt(address) ?? channel(address.channel),
     isBusy: (address) => agentParts.turns.at(address).some(({ state }) => state === 'running'),
     onHeld: (address) => tidings.held(address),
-    onFailed: (message, reason) => tidings.undelivered(message, reason),
+    onFailed: (message, reason) => {
+      for (const feature of features) feature.onUndelivered?.(message.id, reason);
+      tidings.undelivered(message, reason);
+    },
   });
 
   // Working

@@ -48,6 +48,7 @@ export function automations(parts: Parts): Feature {
       schedules: async (query) => (await import('../../console/views/schedules.ts')).schedulesPage(stored, query),
     },
     onReport: (report) => scheduler.report(report),
+    onUndelivered: (messageId, reason) => stored.runs.messageFailed(messageId, reason),
     start: () => {
       scheduler.arm();
       listener.sync();

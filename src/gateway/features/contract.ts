@@ -7,6 +7,7 @@ import type { Gate } from '../../approval/gate.ts';
 import type { Health } from '../../channels/contract.ts';
 import type { Command } from '../../commands/contract.ts';
 import type { PageMakers } from '../../console/page-makers.ts';
+import type { Text } from '../../i18n/text.ts';
 import type { Tool, ToolSource } from '../../tools/contract.ts';
 import type { Foundation } from '../foundation.ts';
 import type { People } from '../people.ts';
@@ -41,6 +42,8 @@ export interface Feature {
   pages?: Partial<PageMakers>;
   /** Runs in the transaction that ends a turn. */
   onReport?(report: Report): void;
+  /** Runs in the transaction that gives up the outbox row with this id. */
+  onUndelivered?(messageId: number, reason: Text): void;
   /** Picks up stored work after a start. */
   start?(): void;
   configChanged?(): void;

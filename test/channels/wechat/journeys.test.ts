@@ -2,7 +2,8 @@
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakeTelegram } from '../../fakes/telegram.ts';
-import { bash, delegating, held, joinChat } from '../../journeys/kit.ts';
+import { bash, delegating, FULL_AUTO, held, joinChat } from '../../journeys/kit.ts';
+import { sendsDue } from '../../support/stored.ts';
 import { eventually } from '../../support/util.ts';
 import { onPlatform } from '../contract.ts';
 import { startPlatform } from './support.ts';
@@ -155,4 +156,26 @@ test('subtasks are listed once, as they start', async () => {
   step.release();
   await sees('All joined.');
   expect(wechat.messages).toHaveLength(2);
+});
+
+test('a reminder that WeChat refuses for now is held in its history, and done once it arrives', async () => {
+  const { wechat, machine, model, sees } = await start(FULL_AUTO);
+  model.script(
+    'Remind me.',
+    call('manage_schedule', { action: 'create', every: '1d', name: 'Job', reminder: 'Stretch' }),
+    'Set.',
+  );
+  wechat.say('Remind me.');
+  await sees('Set.');
+  const recover = throttle(wechat);
+  const terminal = await joinChat(machine);
+  await terminal.type('/schedules run Job', 'Next run');
+  await eventually('the refusal', () => machine.log.includes('not sent'));
+  expect(await terminal.type('/schedules history Job', 'held')).not.toContain('done');
+
+  recover();
+  wechat.say('/more');
+  await sees('⏰ Stretch');
+  await eventually('the receipt', () => sendsDue(machine, 'wechat') === 0);
+  expect(await terminal.type('/schedules history Job', 'done')).not.toContain('held');
 });
