@@ -134,6 +134,8 @@ export type SendFailure =
   | 'format'
   /** The credentials are wrong or dead. */
   | 'sign-in'
+  /** The thread is deleted or closed, so its chat gets the message. Only for a thread that the whole chat could read. */
+  | 'thread-gone'
   | 'permanent';
 
 /** The one vocabulary of failed sends. Any other error is taken for a bug, and is tried only a few times. */

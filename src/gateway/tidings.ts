@@ -11,14 +11,19 @@ import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
-import { inLanguage } from '../outbox/message.ts';
+import type { Chats } from '../outbox/chats.ts';
+import { inLanguage, type Words } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Pending } from '../outbox/queue.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { EndedProcess } from '../tools/shell/background.ts';
 import { type People, tellOwners } from './people.ts';
 
+/** The outbox key of every message that reports a lost one, so that its own loss is not reported in the same chat. */
+const LOSS_REPORT = 'loss-report';
+
 interface Dependencies {
+  chats: Chats;
   agent: Agent;
   sessions: Sessions;
   people: People;
@@ -46,24 +51,14 @@ export class Tidings {
     tellOwners(this.deps, joined([heading, plainText(problem)]));
   }
 
-  /** What is said about it belongs to no session, so its own failure is not reported in turn. */
-  undelivered({ address, sessionId, key, file, message }: Pending, reason: Text): void {
-    const { agent, sessions, outbox } = this.deps;
-    if (sessionId === undefined) return;
-    const name = String(message?.text);
-    const start = both((language) =>
-      plain(clipped(toPlainText(inLanguage(message?.text ?? '', language).slice(0, 200)), 30)),
-    );
-    const what = file
-      ? t(`The file ${code(name)}`, `文件 ${code(name)} `)
-      : address.channel === ROBOTS
-        ? t(`The notice to ${plain(address.chat)}`, `发往 ${plain(address.chat)} 的通知`)
-        : t(`A message (“${start.en}”)`, `消息“${start.zh}”`);
-    const why = plainText(reason);
-    outbox.send(sessions.byId(sessionId).address, {
-      text: t(`⚠️ ${what.en} could not be delivered. ${why.en}`, `⚠️ ${what.zh}未能送达。${why.zh}`),
-    });
-    agent.undeliverable(sessionId, key, what.en, reason);
+  /** Tells the chat that waits for it. What a group cannot be told goes to an owner's private chat. */
+  undelivered(row: Pending, reason: Text): void {
+    const { address, sessionId, key, message } = row;
+    const { chats } = this.deps;
+    if (sessionId !== undefined) this.#reportLoss(row, reason);
+    else if (!message || message.tone || !chats.isKnown(address)) return;
+    else if (!chats.isDirect(address)) this.#passToOwner(row, message.text, reason);
+    else if (key !== LOSS_REPORT) this.#reportLoss(row, reason);
   }
 
   /** Offers what waits for an owner in one app in the others as well. A card then works in each. */
@@ -98,5 +93,35 @@ export class Tidings {
         `⚠️ 后台命令 ${code(summary)} 已随 Nodgate 停止而结束。`,
       ),
     });
+  }
+
+  #reportLoss({ address, sessionId, key, file, message }: Pending, reason: Text): void {
+    const { agent, sessions, outbox } = this.deps;
+    const name = String(message?.text);
+    const start = both((language) =>
+      plain(clipped(toPlainText(inLanguage(message?.text ?? '', language).slice(0, 200)), 30)),
+    );
+    const what = file
+      ? t(`The file ${code(name)}`, `文件 ${code(name)} `)
+      : address.channel === ROBOTS
+        ? t(`The notice to ${plain(address.chat)}`, `发往 ${plain(address.chat)} 的通知`)
+        : t(`A message (“${start.en}”)`, `消息“${start.zh}”`);
+    const why = plainText(reason);
+    const text = t(`⚠️ ${what.en} could not be delivered. ${why.en}`, `⚠️ ${what.zh}未能送达。${why.zh}`);
+    outbox.send(sessionId === undefined ? address : sessions.byId(sessionId).address, { text }, { key: LOSS_REPORT });
+    if (sessionId !== undefined) agent.undeliverable(sessionId, key, what.en, reason);
+  }
+
+  /** Without its buttons, which would act on the owner's chat. */
+  #passToOwner({ address, key }: Pending, words: Words, reason: Text): void {
+    const { people, outbox } = this.deps;
+    const chats = people.ownersChats();
+    const to = chats.find(({ channel }) => channel === address.channel) ?? chats[0];
+    if (!to) return;
+    const where = code(`${address.channel}:${address.chat}${address.thread ? `/${address.thread}` : ''}`);
+    const intro = t(`↪️ Nodgate could not post this in ${where}.`, `↪️ 以下内容无法发到 ${where}。`);
+    // A report of a loss names the reason itself.
+    const head = joined([intro, key !== LOSS_REPORT && plainText(reason)]);
+    outbox.send(to, { text: joined([head, both((language) => inLanguage(words, language))], '\n\n') });
   }
 }

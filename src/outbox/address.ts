@@ -9,3 +9,8 @@ export function unpack(packed: string): Address {
   const [channel, chat, thread] = JSON.parse(packed) as [string, string, string?];
   return thread === undefined ? { channel, chat } : { channel, chat, thread };
 }
+
+/** The chat that a thread is in. */
+export function withoutThread({ channel, chat }: Address): Address {
+  return { channel, chat };
+}

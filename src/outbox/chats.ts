@@ -2,7 +2,7 @@ import type { Address, InboundEvent } from '../channels/contract.ts';
 import type { Config } from '../config/schema.ts';
 import { type Language, languageOf } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
-import { pack, unpack } from './address.ts';
+import { pack, unpack, withoutThread } from './address.ts';
 
 /** Someone who has been admitted. */
 export interface Person {
@@ -55,6 +55,19 @@ export class Chats {
       person.name,
       Date.now(),
     );
+  }
+
+  /** Gives a thread's chat the thread's language and kind, if nobody has written in the chat itself. */
+  inheritFrom(thread: Address): void {
+    this.db.run(
+      `INSERT OR IGNORE INTO chats (address, direct, language, speaker, seen_at)
+       SELECT ?, direct, language, speaker, seen_at FROM chats WHERE address = ?`,
+      ...[pack(withoutThread(thread)), pack(thread)],
+    );
+  }
+
+  isKnown(address: Address): boolean {
+    return this.#row(address) !== undefined;
   }
 
   language(address: Address): Language {

@@ -6,7 +6,7 @@ import { type Text, t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import { isOutage } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
-import { pack } from './address.ts';
+import { pack, withoutThread } from './address.ts';
 import type { Chats } from './chats.ts';
 import type { Outbox } from './outbox.ts';
 import { Pace } from './pace.ts';
@@ -190,9 +190,18 @@ export class Delivery {
         if (!row.message || row.message.tone === 'progress') return this.#queue.drop(row);
         // An edit that fails, as when the person deleted the message, loses nothing that was not delivered.
         if (row.receipt) return this.#queue.sent(row, row.receipt, 0);
+        if (failure === 'thread-gone' && row.address.thread !== undefined) return this.#moveToChat(row);
         this.#queue.failed(row, reason);
         onFailed(row, reason);
       });
     }
+  }
+
+  /** The row itself moves, so that a card can be answered in words where it is shown. */
+  #moveToChat(row: Pending): void {
+    const chat = withoutThread(row.address);
+    this.deps.chats.inheritFrom(row.address);
+    this.#queue.move(row, chat);
+    this.deps.db.afterCommit(() => this.wake(chat));
   }
 }

@@ -4,6 +4,7 @@ import type { Text } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import { pack, unpack } from './address.ts';
 import type { Outgoing, OutgoingFile } from './message.ts';
+import { LAST_PLACE } from './queue.ts';
 
 interface SendOptions {
   /** Lets the message, and every other sent under this key, be revised or retracted. */
@@ -26,7 +27,6 @@ export interface Undelivered {
   reason: Text;
 }
 
-const LAST_PLACE = `(SELECT coalesce(max(place), 0) + 1 FROM outbox WHERE address = ? AND state = 'pending')`;
 const FAILURES_SHOWN_MS = 24 * 3_600_000;
 
 export class Outbox {

@@ -43,6 +43,7 @@ interface Row {
   created_at: number;
 }
 
+export const LAST_PLACE = `(SELECT coalesce(max(place), 0) + 1 FROM outbox WHERE address = ? AND state = 'pending')`;
 const SUSPECTS = `address = ? AND state = 'pending' AND refusals >= 2`;
 /** Long enough for the reply to what the person has just written. */
 const SUSPECTS_WAIT_MS = 15_000;
@@ -134,6 +135,14 @@ export class Queue {
       'UPDATE outbox SET content = ?, key = NULL, session_id = NULL, receipt = NULL WHERE id = ?',
       JSON.stringify(message),
       id,
+    );
+  }
+
+  /** Puts it last in line for another address. It begins again from its first part, under new send keys. */
+  move({ id }: Pending, to: Address): void {
+    this.db.run(
+      `UPDATE outbox SET address = ?, place = ${LAST_PLACE}, rest = NULL, revision = revision + 1 WHERE id = ?`,
+      ...[pack(to), pack(to), id],
     );
   }
 

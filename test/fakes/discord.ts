@@ -71,8 +71,8 @@ export class FakeDiscord {
   }
 
   /** A server's channel, which lies in a category, or a thread in `parent`. */
-  room(parent) {
-    return this.#add({ type: parent ? 11 : 0, guild_id: SERVER, parent_id: parent?.id ?? this.nextId() });
+  room(parent, type = parent ? 11 : 0) {
+    return this.#add({ type, guild_id: SERVER, parent_id: parent?.id ?? this.nextId() });
   }
 
   post(channel, fields) {

@@ -8,7 +8,8 @@ import type { Api } from './api.ts';
 import { CODE, ignoring, unlessPassing } from './errors.ts';
 import { CHANNEL, type ChannelInfo, channelSchema, identified, type Message, snowflake } from './payloads.ts';
 
-const THREAD_TYPES = [10, 11, 12];
+const PUBLIC_THREAD_TYPES = [10, 11];
+const THREAD_TYPES = [...PUBLIC_THREAD_TYPES, 12];
 /** Each costs a request whenever a new session begins. */
 const MOST_DMS = 40;
 const MOST_ROOMS = 200;
@@ -16,7 +17,7 @@ const MOST_ROOMS = 200;
 /** Every message up to `readTo` has been dealt with. */
 const dmSchema = z.object({ person: snowflake, channel: snowflake, readTo: snowflake });
 /** A server's channel, or a thread in `parent`. */
-const roomSchema = z.object({ id: snowflake, parent: snowflake.optional() });
+const roomSchema = z.object({ id: snowflake, parent: snowflake.optional(), isPublicThread: z.boolean().optional() });
 export type Dm = z.output<typeof dmSchema>;
 type Room = z.output<typeof roomSchema>;
 
@@ -60,7 +61,8 @@ export class Chats {
   /** Remembers a server's channel or thread, and returns its address. */
   noteRoom({ id, type, parent_id }: ChannelInfo): Address {
     // The parent of anything else is a category.
-    const room = { id, parent: (THREAD_TYPES.includes(type) && parent_id) || undefined };
+    const parent = (THREAD_TYPES.includes(type) && parent_id) || undefined;
+    const room = { id, parent, isPublicThread: PUBLIC_THREAD_TYPES.includes(type) };
     const others = (this.#rooms.get() ?? []).filter((each) => each.id !== id);
     this.#rooms.set([room, ...others].slice(0, MOST_ROOMS));
     return addressOf(room);
@@ -75,6 +77,11 @@ export class Chats {
         ? undefined
         : await this.api.ask(channelSchema, 'get', `/channels/${id}`).catch(unlessPassing);
     return this.noteRoom(asked ?? { id, type: CHANNEL.text });
+  }
+
+  /** Whether it is known that all who can read the parent channel could read this thread. */
+  isPublicThread({ thread }: Address): boolean {
+    return thread !== undefined && this.#room(thread)?.isPublicThread === true;
   }
 
   /** The id of the channel that takes this address's messages. */

@@ -15,7 +15,9 @@ export const CODE = {
   closedDms: 50007,
   noPermission: 50013,
   badForm: 50035,
+  archivedThread: 50083,
   noSharedServer: 50278,
+  lockedThread: 160005,
 } as const;
 
 const LEAST_WAIT_MS = 1000;

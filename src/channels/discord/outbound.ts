@@ -7,7 +7,7 @@ import { type Button, type Carrier, type Limits, type Part, SendError, type Text
 import { refolded } from '../kit/buttons.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
-import { CODE, ignoring } from './errors.ts';
+import { CODE, ignoring, Refusal } from './errors.ts';
 import { identified, timeOf } from './payloads.ts';
 import { toMarkdown } from './render.ts';
 
@@ -17,6 +17,7 @@ export const NO_PINGS = { parse: [], replied_user: false } as const;
 /** Edits seem to share a channel's five sends in five seconds, so progress leaves room for the answer. */
 const LIMITS: Limits = { length: 2000, fileBytes: 10 * 1024 * 1024, buttons: true, progressGapMs: 2000 };
 const LONGEST_NONCE = 25;
+const THREAD_GONE = [CODE.unknownChannel, CODE.archivedThread, CODE.lockedThread];
 const GRID = 5;
 const LONGEST_LABEL = 80;
 const COMPONENT = { row: 1, button: 2 };
@@ -28,7 +29,10 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
     measure: (markdown) => toMarkdown(markdown).length,
     send: async (address, part, key) => {
       const path = `/channels/${await chats.channelAt(address)}/messages` as const;
-      const { id } = await api.ask(identified, 'post', path, newMessage(part, key));
+      const { id } = await api.ask(identified, 'post', path, newMessage(part, key)).catch((error: unknown) => {
+        const isGone = error instanceof Refusal && THREAD_GONE.some((code) => code === error.code);
+        throw isGone && chats.isPublicThread(address) ? new SendError('thread-gone', error.text) : error;
+      });
       return { messageId: id, moment: { time: timeOf(id) } };
     },
     edit: async (address, messageId, part) => {

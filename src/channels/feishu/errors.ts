@@ -7,7 +7,7 @@ import type { Answer } from '../kit/request.ts';
 
 export const FEISHU = t('Feishu', '飞书');
 export const STALE_TOKEN = [99991661, 99991663];
-const RECALLED = [230011, 230110];
+const RECALLED = [230011, 230110, 231003];
 
 const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
   [
@@ -67,6 +67,7 @@ const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
       '消息被飞书的内容规则拦截，其中可能含有手机号或邮箱。',
     ),
   ],
+  [RECALLED, 'thread-gone', t('The message was recalled or deleted.', '消息已被撤回或删除。')],
   [[230025, 230099], 'format', t('Feishu refused the card.', '飞书拒绝了这张卡片。')],
   [[230020, 99991400], 'retry', slowDown(FEISHU)],
   [[1, 230049, 1000040343], 'retry', unavailable(FEISHU)],

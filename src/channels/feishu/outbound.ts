@@ -63,7 +63,7 @@ function unlessRecalled(error: unknown): undefined {
   if (!wasRecalled(error)) throw error;
 }
 
-/** A thread is written to by replying to its first message. If that was recalled, the chat itself gets the message. */
+/** A thread is written to by replying to its first message. */
 async function post(api: Api, address: Address, message: object): Promise<Receipt> {
   const inThread = (root: string): Promise<z.output<typeof accepted>> =>
     api.call(`${messagePath(root)}/reply`, accepted, { json: { ...message, reply_in_thread: true } });
@@ -71,8 +71,7 @@ async function post(api: Api, address: Address, message: object): Promise<Receip
     api.call(`im/v1/messages?receive_id_type=${isPrivate(address) ? 'open_id' : 'chat_id'}`, accepted, {
       json: { ...message, receive_id: address.chat },
     });
-  const replied = address.thread ? await inThread(address.thread).catch(unlessRecalled) : undefined;
-  const { data } = replied ?? (await inChat());
+  const { data } = await (address.thread ? inThread(address.thread) : inChat());
   return { messageId: data.message_id, moment: { time: data.create_time } };
 }
 

@@ -18,6 +18,7 @@ const answerSchema = z.object({
 type Answer = z.output<typeof answerSchema>;
 
 const BAD_FORMAT = /can't parse|entit(y|ies)|button|reply.markup|too.long|text (is|must be non-)\s?empty/i;
+const THREAD_GONE = /message thread not found|TOPIC_(DELETED|CLOSED)/i;
 
 const TOO_BIG_TO_DOWNLOAD = t(
   'Telegram lets a bot download at most 20 MB. Send a smaller file, or a link to it.',
@@ -71,6 +72,7 @@ function meaningOf({ error_code: code, description }: Answer): [SendFailure, Tex
   if (code === 429) return ['retry', slowDown(TELEGRAM)];
   if (code >= 500 || code === 408) return ['retry', unavailable(TELEGRAM, code)];
   if (/blocked by the user|can't initiate conversation/i.test(description)) return ['hold', NOT_STARTED];
+  if (THREAD_GONE.test(description)) return ['thread-gone', refused(TELEGRAM, description)];
   if (/file is too big/i.test(description)) return ['permanent', TOO_BIG_TO_DOWNLOAD];
   return [BAD_FORMAT.test(description) ? 'format' : 'permanent', refused(TELEGRAM, description)];
 }

@@ -103,12 +103,15 @@ test('a send that is repeated with its key arrives once, and an edit and a remov
   expect([feishu.messages, feishu.refusals.splice(0)]).toEqual([[], [230011]]);
 });
 
-test('a dead token is replaced, and a thread whose first message is gone falls back on its chat', async () => {
+test('a dead token is replaced, and a thread whose first message is gone hands over to its chat', async () => {
   const { feishu, channel } = await start();
   const { messageId } = await channel.send(address(GROUP), text('Root'), 'a');
   feishu.recall(feishu.messages[0]);
   feishu.tokens.clear();
-  await channel.send(address(GROUP, messageId), text('Answer'), 'b');
+  await expect(channel.send(address(GROUP, messageId), text('Answer'), 'b')).rejects.toMatchObject({
+    failure: 'thread-gone',
+  });
+  await channel.send(address(GROUP), text('Answer'), 'b');
   expect(feishu.messages).toMatchObject([{ chat: GROUP, text: 'Answer' }]);
   expect(feishu.refusals.splice(0)).toEqual([99991663, 230011]);
 });
