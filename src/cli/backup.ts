@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fsyncSync, lstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, fsyncSync, lstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import Sqlite from 'better-sqlite3';
@@ -10,6 +10,7 @@ import { explained, StorageFault } from '../store/faults.ts';
 import { expectWhole } from '../store/open.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
 import { addFiles, DATABASE, dropTokens, HOOKS, readBackup, restOfHome, SETTINGS, SKILLS } from './backup/archive.ts';
+import { whyReadOnly } from './checks/stored.ts';
 import { say } from './output.ts';
 import { shellWord } from './own-command.ts';
 
@@ -23,15 +24,43 @@ function using<Result>(sqlite: Sqlite.Database, work: (sqlite: Sqlite.Database) 
   }
 }
 
+const NEEDS_TO_WRITE = t(
+  'The database can be opened only in a folder that can be written to. Make it writable, or copy the folder elsewhere and set NODGATE_HOME to the copy.',
+  '数据库只能在可写的文件夹里打开。请让它可写，或把整个文件夹复制到别处，再把 NODGATE_HOME 设为那个副本。',
+);
+
+/** Opens the database and reads from it, so that a fault of the home is not blamed on the backup's folder. */
+function openLive(home: string): Sqlite.Database {
+  const path = join(home, DATABASE);
+  let live: Sqlite.Database | undefined;
+  try {
+    // Not `existsSync`, to which a home that cannot be entered looks empty.
+    if (!statSync(path, { throwIfNoEntry: false }))
+      throw new Problem(
+        t(
+          `There is nothing to back up: Nodgate has not run in ${home} yet.`,
+          `没有可备份的内容：Nodgate 还没有在 ${home} 运行过。`,
+        ),
+      );
+    expectWhole(path);
+    live = new Sqlite(path, { fileMustExist: true });
+    live.pragma('schema_version');
+    return live;
+  } catch (error) {
+    live?.close();
+    const fault = explained(error, path);
+    const why = fault instanceof StorageFault && fault.kind === 'unwritable' && whyReadOnly(home);
+    throw why ? new Problem(joined([t('No backup was written.', '未能写入备份。'), why, NEEDS_TO_WRITE])) : fault;
+  }
+}
+
 /** The file gets its name only once it is whole and checked. */
-function write(home: string, file: string): { names: string[]; leftOut: Text[] } {
+function write(live: Sqlite.Database, home: string, file: string): { names: string[]; leftOut: Text[] } {
   const draft = `${file}.${process.pid}.tmp`;
   const descriptor = openSync(draft, 'wx', 0o600);
   try {
     // One read transaction: the copy is of one moment, and the gateway goes on writing meanwhile.
-    using(new Sqlite(join(home, DATABASE), { fileMustExist: true }), (live) =>
-      live.prepare('VACUUM INTO ?').run(draft),
-    );
+    live.prepare('VACUUM INTO ?').run(draft);
     const leftOut = using(new Sqlite(draft), (archive) => {
       dropTokens(archive);
       return addFiles(archive, home);
@@ -47,14 +76,6 @@ function write(home: string, file: string): { names: string[]; leftOut: Text[] }
 }
 
 function expectPossible(home: string, file: string, force: boolean): void {
-  if (!existsSync(join(home, DATABASE)))
-    throw new Problem(
-      t(
-        `There is nothing to back up: Nodgate has not run in ${home} yet.`,
-        `没有可备份的内容：Nodgate 还没有在 ${home} 运行过。`,
-      ),
-    );
-  expectWhole(join(home, DATABASE));
   if (isFolder(file))
     throw new Problem(
       t(
@@ -85,8 +106,9 @@ export async function backup(args: string[]): Promise<number> {
   expectPossible(home, file, values.force === true);
   let written: ReturnType<typeof write>;
   try {
-    written = write(home, file);
+    written = using(openLive(home), (live) => write(live, home, file));
   } catch (error) {
+    if (error instanceof Problem) throw error;
     const fault = explained(error, join(home, DATABASE));
     if (fault instanceof StorageFault && fault.kind === 'damaged') throw fault;
     const reason = errorCode(error) ?? messageOf(error);

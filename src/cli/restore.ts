@@ -19,12 +19,17 @@ import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { expandHome } from '../system/paths.ts';
 import { DATABASE, type Entry, foldersOf, readBackup, SETTINGS } from './backup/archive.ts';
 import { carryOverReceived, settle } from './backup/settle.ts';
+import { whyReadOnly } from './checks/stored.ts';
 import { say } from './output.ts';
 
 const USAGE = t('Usage: nodgate restore <file>', '用法：nodgate restore <文件>');
 const STILL_RUNNING = t(
   'Nodgate is running, so nothing was restored. Stop it first: Ctrl+C in its terminal, or "nodgate service uninstall".',
   'Nodgate 正在运行，未作恢复。请先停止它：在它的终端里按 Ctrl+C，或运行“nodgate service uninstall”。',
+);
+const NEEDS_TO_WRITE = t(
+  'Nothing was restored. Make it writable, or set NODGATE_HOME to another folder.',
+  '未作恢复。请让它可写，或把 NODGATE_HOME 设为别的文件夹。',
 );
 const MAY_COME_AGAIN = t(
   '⚠️ There is no record here of what arrived after the backup, so a chat app may deliver some of it again. A message over an hour old asks before it runs.',
@@ -117,6 +122,8 @@ export async function restore(args: string[]): Promise<number> {
   const file = resolve(expandHome(given));
   const entries = checked(file);
   const home = openHome(process.env);
+  const readOnly = whyReadOnly(home);
+  if (readOnly) throw new Problem(joined([readOnly, NEEDS_TO_WRITE]));
   const unlock = lock(home);
   const staged = mkdtempSync(join(home, 'restoring-'));
   try {

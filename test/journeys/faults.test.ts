@@ -1,7 +1,7 @@
 // The machine lets the gateway down: its disk, its database, its clock.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
@@ -104,6 +104,40 @@ test('a start on a full disk says so, be it the first or a later one, and the da
     env: machine.env,
   });
   expect(stdout).toMatch(/(is full.*Free some space.*exit 1\n.*){2}untouched.*Remember me/s);
+});
+
+test('backup and restore name a home or a file that is the cause, and do not blame the destination', async (context) => {
+  needsSandbox(context);
+  needs(context, findProgram(['bwrap'], process.env), 'bubblewrap');
+  const machine = new Machine();
+  machine.configure({});
+  chmodSync(machine.home, 0o700);
+  new Database(databaseOf(machine)).close();
+  expect(await machine.spawn(['backup', 'good']).exited).toBe(0);
+  // Without its capabilities, even root is held to a file's permissions.
+  const refusal = (mounts, ...args) => {
+    const jail = ['--cap-drop', 'ALL', '--dev-bind', '/', '/', ...mounts, process.execPath, BIN, ...args];
+    return promisify(execFile)('bwrap', jail, { cwd: machine.root, env: machine.env }).catch(
+      ({ stdout, stderr }) => stdout + stderr,
+    );
+  };
+  const readOnly = ['--ro-bind', machine.home, machine.home];
+  expect(await refusal(readOnly, 'backup', 'b')).toMatch(/\.nodgate is on a read-only disk.*NODGATE_HOME/s);
+  expect(await refusal(readOnly, 'restore', 'good')).toMatch(/read-only disk.*Nothing was restored/s);
+  const advice = await refusal(readOnly, 'doctor');
+  expect(advice).toContain('read-only disk');
+  expect(advice).not.toMatch(/chown|start afresh/);
+  for (const [path, mode, cause] of [
+    [machine.home, 0o500, /may not write to \S+\.nodgate/],
+    [machine.home, 0, /may not write to \S+\.nodgate/],
+    [join(machine.home, 'config.json'), 0, /config\.json cannot be read/],
+  ]) {
+    chmodSync(path, mode);
+    const said = await refusal([], 'backup', 'b');
+    chmodSync(path, 0o700);
+    expect(said).toMatch(cause);
+  }
+  expect(machine.read('../b')).toBeUndefined();
 });
 
 test('a start while another program holds the lock says so, and succeeds once it is gone', async () => {

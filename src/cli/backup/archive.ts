@@ -6,8 +6,9 @@ import Sqlite from 'better-sqlite3';
 import { z } from 'zod';
 import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
 import { OWN_SKILLS } from '../../config/schema/skills.ts';
+import { messageOf, Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { expandHome } from '../../system/paths.ts';
+import { errorCode, expandHome } from '../../system/paths.ts';
 
 export const DATABASE = 'nodgate.db';
 export const SETTINGS = ['config.json', '.env'];
@@ -49,17 +50,33 @@ export function dropTokens(archive: Sqlite.Database): void {
   archive.prepare('DELETE FROM outbox WHERE key = ?').run(TOKEN_MESSAGE);
 }
 
+/** Names the file that could not be read, since any other failure is put down to the backup's folder. */
+function fromSource<Result>(path: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (cause) {
+    const reason = errorCode(cause) ?? messageOf(cause);
+    throw new Problem(
+      t(
+        `No backup was written: ${path} cannot be read (${reason}). Check its permissions.`,
+        `未能写入备份：无法读取 ${path}（${reason}）。请检查它的权限。`,
+      ),
+      { cause },
+    );
+  }
+}
+
 /** Adds the settings, the skills and the hooks to a copy of the database. Returns a line for each file that it leaves out. */
 export function addFiles(archive: Sqlite.Database, home: string): Text[] {
   archive.exec(MAKE_TABLE);
   const insert = archive.prepare('INSERT INTO sqlar VALUES (?, ?, ?, ?, ?)');
   const leftOut: Text[] = [];
   const add = (name: string, path: string): void => {
-    const [{ mode, mtimeMs }, data] = [statSync(path), readFileSync(path)];
+    const [{ mode, mtimeMs }, data] = fromSource(path, () => [statSync(path), readFileSync(path)] as const);
     insert.run(name, mode, Math.floor(mtimeMs / 1000), data.length, data);
   };
   const addFolder = (name: string, folder: string): void => {
-    for (const each of readdirSync(folder, { withFileTypes: true })) {
+    for (const each of fromSource(folder, () => readdirSync(folder, { withFileTypes: true }))) {
       const [inner, path] = [`${name}/${each.name}`, join(folder, each.name)];
       if (each.isSymbolicLink()) leftOut.push(t(`Left out, as it is a link: ${path}`, `这是链接，未备份：${path}`));
       else if (inner.startsWith(`${HOOKS}/`) && statSync(path).size > MAX_HOOK_BYTES)

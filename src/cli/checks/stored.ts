@@ -1,11 +1,26 @@
 // Looks into the database, whether or not a gateway has it, and changes nothing.
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Config, channelsOf } from '../../config/schema.ts';
+import { type Text, t } from '../../i18n/text.ts';
 import { expectWhole } from '../../store/open.ts';
+import { errorCode } from '../../system/paths.ts';
 
 export const databasePath = (home: string): string => join(home, 'nodgate.db');
+
+/** Why the home cannot be written to, if it is there and cannot. SQLite says only that it is unable to open a file. */
+export function whyReadOnly(home: string): Text | undefined {
+  try {
+    accessSync(home, constants.W_OK | constants.X_OK);
+    return undefined;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    return errorCode(error) === 'EROFS'
+      ? t(`${home} is on a read-only disk.`, `${home} 所在的磁盘是只读的。`)
+      : t(`This user may not write to ${home}.`, `当前用户没有 ${home} 的写入权限。`);
+  }
+}
 
 /** Nothing if there is no database yet. */
 export function reading<Result>(home: string, read: (sqlite: Sqlite.Database) => Result): Result | undefined {

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import { mapStrings } from '../../config/shape.ts';
 import { size } from '../../i18n/format.ts';
-import { messageOf } from '../../i18n/problem.ts';
+import { messageOf, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { StorageFault } from '../../store/faults.ts';
+import { explained, isOutage, StorageFault } from '../../store/faults.ts';
 import { MIGRATIONS } from '../../store/migrations.ts';
-import { expandHome, isFolder, tildePath } from '../../system/paths.ts';
+import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { type Finding, fault, note, ok, warning } from '../checks/finding.ts';
 import { databasePath, ownerless, reading } from '../checks/stored.ts';
@@ -43,7 +43,16 @@ export function checkPermissions(home: string): Finding[] {
     try {
       // Settings may be mounted read-only.
       accessSync(path, constants.R_OK | (path === home || path === databasePath(home) ? constants.W_OK : 0));
-    } catch {
+    } catch (error) {
+      if (errorCode(error) === 'EROFS')
+        return [
+          fault(
+            t(
+              `${shown} is on a read-only disk. Mount it for writing.`,
+              `${shown} 所在的磁盘是只读的，请以可写方式挂载。`,
+            ),
+          ),
+        ];
       const fix = `sudo chown "$USER" ${word} && chmod ${mode} ${word}`;
       return [fault(t(`You cannot use ${shown}. Run: ${fix}`, `你无权使用 ${shown}。请运行：${fix}`))];
     }
@@ -82,7 +91,9 @@ export function checkDatabase(home: string): Finding[] {
     });
     return [found ?? note(t('There is none yet. The first start makes it.', '尚未创建，首次启动时会自动生成。'))];
   } catch (error) {
-    return [error instanceof StorageFault ? fault(error.text) : damaged(messageOf(error))];
+    const cause = explained(error, databasePath(home));
+    // One that is only locked or read-only must not be thrown away.
+    return [error instanceof StorageFault || isOutage(cause) ? fault(textOf(cause)) : damaged(messageOf(error))];
   }
 }
 
