@@ -6,12 +6,14 @@ import { errorCode } from '../system/paths.ts';
 
 export class HomeInUse extends Problem {}
 
+export const lockPath = (home: string): string => join(home, 'gateway.lock');
+
 /**
  * One gateway for each home. SQLite is borrowed for its file lock, which the system drops when the
  * process dies, so a crash leaves nothing that blocks. Returns the function that unlocks.
  */
 export function lockHome(home: string): () => void {
-  const lock = new Sqlite(join(home, 'gateway.lock'), { timeout: 0 });
+  const lock = new Sqlite(lockPath(home), { timeout: 0 });
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {

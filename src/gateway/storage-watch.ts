@@ -4,10 +4,11 @@ import type { Logger } from 'pino';
 import type { Address, Carrier } from '../channels/contract.ts';
 import { plainText } from '../i18n/markdown.ts';
 import { joined, type Language, type Text, t } from '../i18n/text.ts';
+import { withoutThread } from '../outbox/address.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
-import { isOutage, type StorageFault } from '../store/faults.ts';
+import { isOutage, StorageFault } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
 import type { People } from './people.ts';
 
@@ -46,7 +47,7 @@ export class StorageWatch {
     this.#readOwners();
     // Not at once: the transaction that met it has yet to be rolled back.
     db.onFault = (fault) => queueMicrotask(() => this.#met(fault));
-    if (db.fault) db.onFault(db.fault);
+    if (db.fault instanceof StorageFault) db.onFault(db.fault);
   }
 
   close(): void {
@@ -93,8 +94,9 @@ export class StorageWatch {
     this.#readOwners();
     const text = joined([plainText(fault.text), isOutage(fault) && WAITING], '\n\n');
     for (const { address, language } of this.#owners) {
+      // Not to a topic: nothing would try again if it is gone.
       channel(address.channel)
-        ?.send(address, { kind: 'text', markdown: `⚠️ ${text[language]}` }, randomUUID())
+        ?.send(withoutThread(address), { kind: 'text', markdown: `⚠️ ${text[language]}` }, randomUUID())
         .catch((error: unknown) => log.warn({ err: error, address }, 'an owner could not be warned'));
     }
   }

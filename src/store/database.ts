@@ -1,7 +1,19 @@
-import { closeSync, fdatasync, openSync, statfsSync } from 'node:fs';
+import {
+  closeSync,
+  fdatasync,
+  fstatSync,
+  openSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statfsSync,
+  statSync,
+} from 'node:fs';
 import { promisify } from 'node:util';
 import type Sqlite from 'better-sqlite3';
+import { messageOf, type Problem } from '../i18n/problem.ts';
 import { explained, isOutage, StorageFault } from './faults.ts';
+import { copyDatabase } from './migrations.ts';
 import { openSqlite } from './open.ts';
 
 type Parameter = string | number | Buffer | null;
@@ -13,6 +25,15 @@ const LOCK_WAIT_MS = 1000;
 /** A full disk has room again when this much is free. With less, the next reply would fill it. */
 const ROOM_BYTES = 2 * 1024 * 1024;
 
+/** Whether the files that are open still have their names. SQLite itself goes on with a deleted file, and says nothing. */
+export type Place = 'in-place' | 'deleted' | 'replaced' | 'moved';
+
+/** A file keeps its number for as long as it is open. */
+function whatIsAt(path: string, open: Stats): 'same' | 'other' | 'nothing' {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return !found ? 'nothing' : found.ino === open.ino && found.dev === open.dev ? 'same' : 'other';
+}
+
 /**
  * The one SQLite file. A commit survives the death of the process at once; it survives a power cut
  * once `durable()` has resolved, so await that before an acknowledgement or a side effect.
@@ -22,9 +43,14 @@ export class Database {
   onWrite: () => void = () => {};
   /** Called just before a `StorageFault` is thrown. */
   onFault: (fault: StorageFault) => void = () => {};
-  readonly #sqlite: Sqlite.Database;
+  /** Is given what an `afterCommit` callback throws. */
+  onCallbackError: (error: unknown) => void = (error) => process.emitWarning(messageOf(error));
+  /** Set by whoever has found that the file was deleted, replaced or moved. */
+  displaced: Problem | undefined;
+  #sqlite: Sqlite.Database;
+  #file: Stats;
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>();
-  readonly #wal: number;
+  #wal: number;
   #afterCommit: (() => void)[] = [];
   #depth = 0;
   /** An outage may have rolled the transaction back, so code that catches it must not go on to commit the rest. */
@@ -36,16 +62,17 @@ export class Database {
   #flushing: Promise<void> = Promise.resolve();
   #nextFlush: Promise<void> | undefined;
 
-  constructor(private readonly path: string) {
+  constructor(private path: string) {
     this.#sqlite = this.#guarded(() => openSqlite(path));
+    this.#file = statSync(path);
     // SQLite holds no lock on the log file, so a second descriptor cannot disturb its locking.
     this.#wal = openSync(`${path}-wal`, 'r+');
     this.#waitForLocks(true);
   }
 
   /** What is wrong with the file: an outage until a `probe` succeeds, and damage for as long as it is open. */
-  get fault(): StorageFault | undefined {
-    return this.#outage ?? this.#damage;
+  get fault(): Problem | undefined {
+    return this.#outage ?? this.#damage ?? this.displaced;
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
@@ -81,13 +108,39 @@ export class Database {
       this.#depth--;
       if (outermost) this.#doomedBy = undefined;
     }
-    if (outermost) for (const callback of this.#afterCommit.splice(0)) callback();
+    if (outermost) for (const callback of this.#afterCommit.splice(0)) this.#callBack(callback);
     return result;
   }
 
   hasRoom(): boolean {
     const { bavail, bsize } = statfsSync(this.path);
     return bavail * bsize >= ROOM_BYTES;
+  }
+
+  place(): Place {
+    const wal = fstatSync(this.#wal);
+    const [file, log] = [whatIsAt(this.path, this.#file), whatIsAt(`${this.path}-wal`, wal)];
+    // The log has a name, but not this one: the folder was renamed, and commits are still kept there.
+    if (log !== 'same' && wal.nlink > 0 && file !== 'same') return 'moved';
+    if (file === 'other') return 'replaced';
+    return file === 'same' && log === 'same' ? 'in-place' : 'deleted';
+  }
+
+  /** Writes all that is stored to a new file at `path`, and goes on with that one. Call it outside a transaction. */
+  moveTo(path: string): void {
+    const draft = `${path}.new`;
+    copyDatabase(this.#sqlite, draft);
+    // SQLite would apply a log that stayed behind to whichever database has that name next.
+    if (path === this.path || whatIsAt(`${this.path}-wal`, fstatSync(this.#wal)) === 'same')
+      for (const end of ['-wal', '-shm']) rmSync(this.path + end, { force: true });
+    renameSync(draft, path);
+    const sqlite = openSqlite(path);
+    const wal = openSync(`${path}-wal`, 'r+');
+    this.close();
+    this.#statements.clear();
+    [this.path, this.#sqlite, this.#file, this.#wal] = [path, sqlite, statSync(path), wal];
+    this.#waitsForLocks = false;
+    this.#waitForLocks(true);
   }
 
   /** A write that changes nothing, to find out whether an outage is over. */
@@ -99,10 +152,10 @@ export class Database {
     });
   }
 
-  /** Calls back once the current transaction has committed, and never if it rolls back. */
+  /** Calls back once the current transaction has committed, and never if it rolls back. A throw fails nothing else. */
   afterCommit(callback: () => void): void {
     if (this.#depth > 0) this.#afterCommit.push(callback);
-    else callback();
+    else this.#callBack(callback);
   }
 
   /** Resolves when every commit so far is on the disk. Callers share one flush, off the main thread. */
@@ -121,8 +174,18 @@ export class Database {
   close(): void {
     if (!this.#sqlite.open) return;
     this.#sqlite.close();
-    const release = (): void => closeSync(this.#wal);
+    const wal = this.#wal;
+    const release = (): void => closeSync(wal);
     this.#flushing.then(release, release);
+  }
+
+  /** The commit stands whatever happens here, so its caller must not be told that it failed. */
+  #callBack(callback: () => void): void {
+    try {
+      callback();
+    } catch (error) {
+      this.onCallbackError(error);
+    }
   }
 
   #guarded<Result>(work: () => Result): Result {

@@ -24,8 +24,7 @@ export function versionOf(sqlite: Sqlite.Database, migrations: readonly string[]
 }
 
 /** The copy gets its name only once it is whole. */
-function backUp(sqlite: Sqlite.Database, version: number): void {
-  const copy = `${sqlite.name}.v${version}.bak`;
+export function copyDatabase(sqlite: Sqlite.Database, copy: string): void {
   const draft = `${copy}.tmp`;
   try {
     writeFileSync(draft, '', { mode: 0o600 });
@@ -41,7 +40,7 @@ export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] =
   const version = versionOf(sqlite, migrations);
   if (version === migrations.length) return;
   try {
-    if (version > 0) backUp(sqlite, version);
+    if (version > 0) copyDatabase(sqlite, `${sqlite.name}.v${version}.bak`);
     sqlite.transaction(() => {
       for (const migration of migrations.slice(version)) sqlite.exec(migration);
       sqlite.pragma(`user_version = ${migrations.length}`);

@@ -38,6 +38,22 @@ describe('transactions', () => {
     expect(heard).toEqual(['inner', 'outer', 'alone']);
   });
 
+  test('a callback that throws stops no other, and its commit does not look failed', () => {
+    const { db, heard, add, notes } = open();
+    const errors = [];
+    db.onCallbackError = ({ message }) => errors.push(message);
+    const fail = () => db.afterCommit(() => JSON.parse('{'));
+    const result = db.transaction(() => {
+      add('before');
+      fail();
+      add('after');
+      return 'committed';
+    });
+    fail();
+    expect([result, notes(), heard]).toEqual(['committed', ['before', 'after'], ['before', 'after']]);
+    expect(errors).toEqual([expect.stringContaining('JSON'), expect.stringContaining('JSON')]);
+  });
+
   test('a failure undoes all that is inside it, callbacks included', () => {
     const { db, heard, add, failing, notes } = open();
     expect(failing(() => db.transaction(() => add('lost')))).toThrow('halfway');
