@@ -1,7 +1,18 @@
 // Bundles src/ into dist/. Node opens a few chunks much faster than hundreds of modules, and whatever
 // the source imports on first use stays a chunk of its own. Types are checked by `npm run check`.
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { build } from 'rolldown';
 import { build as buildPage } from 'vite';
 
@@ -12,14 +23,55 @@ const LIGHTEST_FIRST = ['output', 'hook', 'mcp', 'status', 'start'];
 
 const forNode = { platform: 'node', external: (id) => !(id.startsWith('.') || isAbsolute(id) || BUNDLED.includes(id)) };
 
-rmSync('dist', { recursive: true, force: true });
+const DRAFT = 'dist/draft';
+const ENTRY = join('cli', 'main.js');
+/** Stands for the build's folder until its content, and so its name, is known. See src/system/build.ts. */
+const FOLDER = 'unnamed-build';
+
+/** Sends each `import()` of our own code through `loadChunk`. */
+const guardImports = {
+  name: 'guard-imports',
+  transform(code, id) {
+    if (!id.endsWith('.ts')) return;
+    const guarded = code.replace(/(?<!typeof )\bimport\('(\.[^']+)'\)/g, (call, path) => {
+      const key = relative('src', resolve(dirname(id), path));
+      return `loadChunk(${JSON.stringify(key)}, () => ${call})`;
+    });
+    if (guarded !== code)
+      return `${guarded}\nimport { loadChunk } from ${JSON.stringify(resolve('src/system/build.ts'))};`;
+  },
+};
+
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => statSync(join(folder, name)).isFile())
+    .sort();
+
+/** Moves the draft into dist/, the entry last. A gateway that runs the same build never finds a file missing. */
+function install() {
+  const hash = createHash('sha256').update(readFileSync('package.json'));
+  const files = filesIn(DRAFT);
+  for (const name of files) hash.update(name).update(readFileSync(join(DRAFT, name)));
+  const named = (text) => text.replaceAll(FOLDER, `build-${hash.copy().digest('hex').slice(0, 12)}`);
+  writeFileSync(join(DRAFT, ENTRY), named(readFileSync(join(DRAFT, ENTRY), 'utf8')));
+  chmodSync(join(DRAFT, ENTRY), 0o755);
+  for (const name of [...files.filter((each) => each !== ENTRY), ENTRY]) {
+    mkdirSync(dirname(join('dist', named(name))), { recursive: true });
+    renameSync(join(DRAFT, name), join('dist', named(name)));
+  }
+  const kept = new Set(files.map((name) => named(name).split(sep)[0]));
+  for (const name of readdirSync('dist')) if (!kept.has(name)) rmSync(join('dist', name), { recursive: true });
+}
+
+rmSync(DRAFT, { recursive: true, force: true });
 await build({
   ...forNode,
+  plugins: [guardImports],
   input: { 'cli/main': 'src/cli/main.ts' },
   output: {
-    dir: 'dist',
+    dir: DRAFT,
     // As deep as the source folders, so that `../..` is the package from either.
-    chunkFileNames: 'chunks/[name].js',
+    chunkFileNames: `${FOLDER}/[name].js`,
     codeSplitting: {
       groups: LIGHTEST_FIRST.map((name) => ({ name, test: new RegExp(`src[\\\\/]cli[\\\\/]${name}\\.ts$`) })),
     },
@@ -35,14 +87,18 @@ await build({
     'filters/flowchart': 'src/tools/flowchart/filter.ts',
     'filters/silk': 'src/gateway/voice/silk-filter.ts',
   },
-  output: { dir: 'dist', chunkFileNames: 'host-chunks/[name].js' },
+  output: {
+    dir: join(DRAFT, FOLDER),
+    entryFileNames: ({ name }) => `${name.replace('/', '-')}.js`,
+    chunkFileNames: 'host-chunk-[name].js',
+  },
 });
 await buildPage({
   root: 'src/console/page',
   configFile: false,
   logLevel: 'warn',
   build: {
-    outDir: '../../../dist/console',
+    outDir: resolve(DRAFT, FOLDER, 'console'),
     emptyOutDir: false,
     // The first with light-dark() and nested CSS.
     target: ['chrome123', 'firefox120', 'safari17.5'],
@@ -52,5 +108,5 @@ await buildPage({
     license: { fileName: 'LICENSES.md' },
   },
 });
-for (const name of BUNDLED) copyFileSync(`node_modules/${name}/LICENSE`, `dist/LICENSE.${name}`);
-chmodSync('dist/cli/main.js', 0o755);
+for (const name of BUNDLED) copyFileSync(`node_modules/${name}/LICENSE`, join(DRAFT, `LICENSE.${name}`));
+install();

@@ -27,6 +27,7 @@ const STATES = {
 };
 const KINDS: Record<string, string> = {
   storage: '存储',
+  program: '程序',
   channel: '渠道',
   provider: '模型服务',
   'group robot': '群机器人',

@@ -13,6 +13,7 @@ import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Outbox, Undelivered } from '../outbox/outbox.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { Database } from '../store/database.ts';
+import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { tildePath } from '../system/paths.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command } from './contract.ts';
@@ -108,6 +109,7 @@ export function statusCommand({
       ]);
       const links = joined([
         db.fault && joined([verbatim('🔴'), plainText(db.fault.text)], ' '),
+        buildState() !== 'current' && joined([verbatim('🔴'), RESTART_NEEDED], ' '),
         ...[...health()].map(channelLine),
         ...outbox.undelivered().slice(0, MOST_UNDELIVERED).map(undeliveredLine),
       ]);

@@ -3,13 +3,10 @@
 import { readFile } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 import { extname } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { t } from '../i18n/text.ts';
-import { packagePath } from '../system/package.ts';
+import { buildPath } from '../system/build.ts';
 import { HttpProblem } from './http.ts';
 
-/** This file is as deep as the built chunks, so `../..` is the package from either. */
-const FOLDER = pathToFileURL(packagePath('dist/console/'));
 /** No part begins with a dot, so none leads out of the folder. */
 const PLAIN_PATH = /^(\/[\w-][\w.-]*)+$/;
 
@@ -26,7 +23,7 @@ export const NOT_FOUND = t('There is nothing at this address.', '这个地址没
 export async function serveAsset(pathname: string, response: ServerResponse): Promise<void> {
   const path = pathname === '/' ? '/index.html' : pathname;
   const type = PLAIN_PATH.test(path) && TYPES[extname(path)];
-  const data = type && (await readFile(new URL(`.${path}`, FOLDER)).catch(() => undefined));
+  const data = type && (await readFile(buildPath(`console${path}`)).catch(() => undefined));
   if (!type || !data) throw new HttpProblem(404, NOT_FOUND);
   response.writeHead(200, { 'content-type': type }).end(data);
 }

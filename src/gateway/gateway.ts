@@ -16,10 +16,12 @@ import { FileSender } from '../tools/chat/file-sender.ts';
 import { Journal } from '../tools/files/journal.ts';
 import { BackgroundProcesses } from '../tools/shell/background.ts';
 import { commandEnvironment } from '../tools/shell/environment.ts';
+import { BuildWatch } from './build-watch.ts';
 import { Channels } from './channels.ts';
 import { watchClock } from './clock-watch.ts';
 import { consoleHost } from './console.ts';
 import { serveControl } from './control.ts';
+import { DatabaseRescue } from './database-rescue.ts';
 import type { Connector, Feature } from './features/contract.ts';
 import { FEATURES } from './features/list.ts';
 import type { Foundation } from './foundation.ts';
@@ -109,6 +111,13 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   const parts = { ...workshop, ...agentParts, channel, release };
   const tidings = new Tidings(parts);
   const storage = new StorageWatch({ ...parts, announce });
+  const rescue = new DatabaseRescue({ ...parts, announce });
+  const build = new BuildWatch({ ...parts, announce });
+  // Both also watch the files, but a system can run out of watches.
+  const checkOwnFiles = (): void => {
+    rescue.check();
+    build.check();
+  };
 
   // Coming in
   const door = new Door({ ...parts, announce });
@@ -128,7 +137,10 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     entries,
     announce,
     menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
-    receive: (events) => inbox.receive(events),
+    receive: (events) => {
+      checkOwnFiles();
+      return inbox.receive(events);
+    },
     onHealth: served.changed,
     onReady: (name) => {
       delivery.releaseChannel(name);
@@ -169,6 +181,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   });
   const control = await serveControl(home, (request) => {
     store.refresh();
+    checkOwnFiles();
     if (request.op === 'status') return { lines: [], exitCode: 0, status: statusOf({ ...parts, connectors }) };
     return request.op === 'pair'
       ? { lines: [door.pairing.issue()], exitCode: 0 }
@@ -181,6 +194,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       store.close();
       inbox.close();
       storage.close();
+      build.close();
       for (const feature of features) feature.close?.();
       await agentParts.agent.close();
       for (const feature of features) feature.disconnect?.();
@@ -188,6 +202,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
       await Promise.race([delivery.idle(), sleep(FLUSH_WITHIN_MS, undefined, { ref: false })]);
       delivery.close();
       await channels.close();
+      rescue.close();
       base.close();
     },
   };

@@ -4,6 +4,7 @@ import type { Card } from '../approval/card.ts';
 import { both, type Text } from '../i18n/text.ts';
 import type { Undelivered } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
+import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { VERSION } from '../system/package.ts';
 import type { GatewayStatus } from './control.ts';
 import type { Connector } from './features/contract.ts';
@@ -18,8 +19,14 @@ interface Dependencies {
   mask(text: string): string;
 }
 
-function storage({ fault }: Dependencies['db']): Connector[] {
-  return fault ? [{ kind: 'storage', name: 'nodgate.db', health: { state: 'down', reason: fault.text } }] : [];
+/** The gateway's own parts are listed only while something is wrong with them. */
+function ownFaults({ fault }: Dependencies['db']): Connector[] {
+  const down = (kind: string, name: string, reason?: Text): Connector[] =>
+    reason ? [{ kind, name, health: { state: 'down', reason } }] : [];
+  return [
+    ...down('storage', 'nodgate.db', fault?.text),
+    ...down('program', 'nodgate', buildState() === 'current' ? undefined : RESTART_NEEDED),
+  ];
 }
 
 export function statusOf({ db, connectors, outbox, cards, turns, budget, mask }: Dependencies): GatewayStatus {
@@ -30,7 +37,7 @@ export function statusOf({ db, connectors, outbox, cards, turns, budget, mask }:
     version: VERSION,
     pid: process.pid,
     uptimeSeconds: Math.floor(process.uptime()),
-    connectors: [...storage(db), ...connectors()].map(({ kind, name, health }) => ({
+    connectors: [...ownFaults(db), ...connectors()].map(({ kind, name, health }) => ({
       kind,
       name,
       state: health.state,

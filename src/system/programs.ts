@@ -3,7 +3,7 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { packagePath } from './package.ts';
+import { buildPath } from './build.ts';
 import { isFolder } from './paths.ts';
 
 function isProgram(path: string): boolean {
@@ -32,7 +32,7 @@ export function answerOf([program = '', ...args]: string[], env: NodeJS.ProcessE
 type Entry = 'browser/host' | 'images/host' | 'plugins/host' | 'filters/flowchart' | 'filters/silk';
 
 export function ownFile(entry: Entry): string {
-  return packagePath(`dist/${entry}.js`);
+  return buildPath(`${entry.replace('/', '-')}.js`);
 }
 
 /** The command that runs one as a process of its own. */

@@ -54,7 +54,7 @@ function processesOf(world) {
   return readdirSync('/proc').filter((pid) => {
     try {
       const isOurs = readFileSync(`/proc/${pid}/environ`, 'utf8').includes(`HOME=${world.root}\0`);
-      return isOurs && /chrom|browser\/host/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
+      return isOurs && /chrom|browser-host/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
     } catch {
       return false;
     }
@@ -261,7 +261,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     );
     const task = world.ask(browser('click', { ref: refIn(await result(open('http://site.test/')), 'Pay') }));
     await eventually('the payment', () => site.seen.some((address) => address.includes('/pay')));
-    const host = processesOf(world).find((pid) => world.read(`/proc/${pid}/cmdline`)?.includes('browser/host'));
+    const host = processesOf(world).find((pid) => world.read(`/proc/${pid}/cmdline`)?.includes('browser-host'));
     process.kill(Number(host), 'SIGKILL');
     await world.telegram.sees(task.answer);
     expect([callStates(world), told(task)]).toEqual([['done', 'unknown'], expect.stringContaining('Outcome unknown')]);

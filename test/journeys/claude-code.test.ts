@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { FakeRobot } from '../fakes/robots.ts';
-import { BIN, codeOf, World } from '../support/gateway.ts';
+import { BIN, buildFolder, codeOf, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
 import { joinChat, labelsOf } from './kit.ts';
 
@@ -146,7 +146,7 @@ test('--print gives settings whose command reaches this gateway, wherever its ho
 });
 
 test('it loads no package, and little of its own', () => {
-  const files = new Set([BIN, resolve(BIN, '../../chunks/hook.js')]);
+  const files = new Set([BIN, resolve(buildFolder(), 'hook.js')]);
   let size = 0;
   for (const file of files) {
     const source = readFileSync(file, 'utf8');

@@ -5,14 +5,15 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { Desk } from '../support/console.ts';
-import { BIN, World } from '../support/gateway.ts';
+import { BIN, buildFolder, World } from '../support/gateway.ts';
 import { docx, paragraph, pdf, xlsx } from '../tools/files/documents.ts';
 import { FULL_AUTO } from './kit.ts';
 
 const ROOT = resolve(BIN, '../../..');
-const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const PAGE = join(buildFolder(), 'console');
+const read = (path) => readFileSync(resolve(ROOT, path), 'utf8');
 const bundles = readdirSync(join(ROOT, 'dist'), { recursive: true })
-  .filter((name) => name.endsWith('.js') && !name.startsWith('console'))
+  .filter((name) => name.endsWith('.js') && !join(ROOT, 'dist', name).startsWith(`${PAGE}/`))
   .map((name) => read(join('dist', name)));
 
 const LOADS =
@@ -30,7 +31,7 @@ test('whatever is bundled brings its licence', () => {
   const bundled = packagesOf(foundBy(/^\/\/\S* \S*node_modules\/(\S+)$/gm));
   expect(bundled).toContain('zod');
   for (const name of bundled) expect(read(`dist/LICENSE.${name}`)).toContain('Copyright');
-  for (const name of ['preact', 'marked']) expect(read('dist/console/LICENSES.md')).toContain(`## ${name} `);
+  for (const name of ['preact', 'marked']) expect(read(`${PAGE}/LICENSES.md`)).toContain(`## ${name} `);
 });
 
 test('its own files, child programs and ripgrep are found, and Node warns of nothing', async () => {
@@ -59,7 +60,7 @@ test('its own files, child programs and ripgrep are found, and Node warns of not
   const page = await (await fetch(url)).text();
   const assets = page.match(/assets\/[^"]+/g);
   expect(assets).toContainEqual(expect.stringMatching(/\.js$/));
-  for (const asset of assets) expect(await (await fetch(url + asset)).text()).toBe(read(`dist/console/${asset}`));
+  for (const asset of assets) expect(await (await fetch(url + asset)).text()).toBe(read(`${PAGE}/${asset}`));
 
   expect(world.log).not.toMatch(/\(node:\d+\)|unrecognized flag|illegal value/);
 });

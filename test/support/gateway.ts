@@ -13,6 +13,9 @@ export const OWNER = 1001;
 
 export const BIN = resolve(process.env.NODGATE_BIN ?? 'dist/cli/main.js');
 
+/** The folder that holds all of the build but its entry. */
+export const buildFolder = (bin = BIN) => resolve(bin, '../..', /"\.\.\/([\w-]+)\//.exec(readFileSync(bin, 'utf8'))[1]);
+
 const isPlain = (value) => value?.constructor === Object;
 
 function overlaid(base, changes) {
@@ -30,6 +33,7 @@ export class Machine {
   project = join(this.root, 'project');
   env = { PATH: process.env.PATH, HOME: this.root, NODGATE_HOME: this.home, LANG: 'C.UTF-8', TZ: 'UTC' };
   config = {};
+  bin = BIN;
   #gateway;
 
   constructor() {
@@ -45,7 +49,7 @@ export class Machine {
 
   /** Runs `nodgate …args`. `exited` resolves to the exit code, and `output` grows with what it prints. */
   spawn(args, { stdin = 'ignore', env } = {}) {
-    const child = spawn(process.execPath, [BIN, ...args], {
+    const child = spawn(process.execPath, [this.bin, ...args], {
       cwd: this.root,
       env: { ...this.env, ...env },
       stdio: [stdin, 'pipe', 'pipe'],

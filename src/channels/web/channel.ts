@@ -55,7 +55,10 @@ class Web implements Channel {
     const server = createServer((request, response) =>
       served.serve(request, response, this.#take).catch((error: unknown) => {
         host.log.error({ err: error }, 'a request to the console failed');
-        response.destroy();
+        if (!(error instanceof Problem) || response.headersSent) return void response.destroy();
+        response
+          .writeHead(503, { 'content-type': 'text/plain; charset=utf-8' })
+          .end(`${error.text.en}\n${error.text.zh}`);
       }),
     );
     // One that a crash left behind may be another program's by now.

@@ -1,0 +1,41 @@
+// Tells the owners, once, when another build has taken the place of the running one.
+import { dirname, resolve } from 'node:path';
+import type { Logger } from 'pino';
+import { Watcher } from '../config/watcher.ts';
+import { joined, type Text, verbatim } from '../i18n/text.ts';
+import type { Outbox } from '../outbox/outbox.ts';
+import { buildState, ENTRY, RESTART_NEEDED } from '../system/build.ts';
+import { packagePath } from '../system/package.ts';
+import { type People, tellOwners } from './people.ts';
+
+interface Dependencies {
+  people: People;
+  outbox: Outbox;
+  log: Logger;
+  announce(text: Text): void;
+}
+
+export class BuildWatch {
+  // An installer may remove any of the folders above the entry, and a watch ends with its folder.
+  readonly #watcher = new Watcher([ENTRY, dirname(ENTRY), packagePath('dist'), resolve(packagePath())], () =>
+    this.check(),
+  );
+  #told = false;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  check(): void {
+    if (this.#told || buildState() !== 'replaced') return;
+    try {
+      tellOwners(this.deps, joined([verbatim('⚠️'), RESTART_NEEDED], ' '));
+      this.#told = true;
+      this.deps.announce(RESTART_NEEDED);
+    } catch (error) {
+      this.deps.log.warn({ err: error }, 'the owners could not be told to restart');
+    }
+  }
+
+  close(): void {
+    this.#watcher.close();
+  }
+}
