@@ -198,8 +198,8 @@ export interface ChannelHost {
   state: { get(key: string): string | undefined; set(key: string, value: string): void };
   /** The commands, for a platform that shows a menu. */
   menu: readonly { name: string; summary: Text }[];
-  /** Shows something to the person at this machine, such as a code to scan, and keeps it out of the log. */
-  announce(text: Text, secret?: string): void;
+  /** Shows something to the person at this machine. On a terminal, and nowhere else, `secret` is shown in its place. */
+  announce(text: Text, secret?: Text): void;
   /** The gateway's home, where add-ons are installed. */
   home: string;
   log: Logger;

@@ -39,10 +39,11 @@ export async function start(
     async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
   );
   const { log, config, home, mask } = base;
-  const announce = (text: Text, secret = ''): void => {
-    const line = mask(text[languageIn(config())]);
-    if (isService) log.info(line.replace(/#token=\S*/g, ''));
-    else console.error(line + secret);
+  const announce = (text: Text, secret?: Text): void => {
+    const language = languageIn(config());
+    if (isService) log.info(mask(text[language]));
+    // Anything but a terminal may be a log: a file, a pipe, or a service that someone set up by hand.
+    else console.error(secret && process.stderr.isTTY ? secret[language] : mask(text[language]));
   };
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
   process.on('uncaughtException', (error) => {

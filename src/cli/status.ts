@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { consoleAddressPath, consoleTokenPath } from '../channels/web/places.ts';
+import { signInLink } from '../channels/web/access.ts';
+import { consoleAddressPath } from '../channels/web/places.ts';
 import { readText } from '../config/files.ts';
 import { homePath } from '../config/home.ts';
 import { ConfigStore } from '../config/store.ts';
@@ -101,8 +102,8 @@ function undeliveredLine({ channel, chat, count, state, reason }: GatewayStatus[
 
 /** The token opens the console, so it is shown only on a terminal, never to a pipe or a file. */
 function consoleLine(home: string): Text | false {
-  const [address, token] = [consoleAddressPath(home), consoleTokenPath(home)].map((path) => readText(path).trim());
-  const link = process.stdout.isTTY && token ? `${address}#token=${token}` : address;
+  const address = readText(consoleAddressPath(home)).trim();
+  const link = process.stdout.isTTY && address ? signInLink(home, address) : address;
   return !!address && t(`Console: ${link}`, `控制台：${link}`);
 }
 

@@ -1,5 +1,5 @@
 // What the console's page and its server say to each other. Types only, so that the page can import it.
-// Every request carries `Authorization: Bearer <token>` and `Accept-Language: en | zh`, and every string for people
+// Every request but `proof` carries `Authorization: Bearer <token or pass>` and `Accept-Language: en | zh`, and every string for people
 // comes back in that language. A failure is a status with `Failure` as its body. Times are milliseconds since 1970.
 
 /** Rendered, and sanitised, by the page. Any other string is plain text. */
@@ -7,6 +7,18 @@ export type Markdown = string;
 
 export interface Failure {
   error: string;
+}
+
+/** `GET sign-in`. `src/channels/web/access.ts` explains the two. */
+export interface SignedIn {
+  key: string;
+  pass: string;
+}
+
+/** `GET proof?challenge=<random>` */
+export interface Proof {
+  run: string;
+  proof: string;
 }
 
 /** A press means exactly what typing its command means. */

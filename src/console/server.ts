@@ -1,12 +1,14 @@
-// The console's routes. Host and Origin are checked on everything, and the token on all but the page's own files.
+// The console's routes. Host and Origin are checked on everything, and the token on all but the page's own files
+// and the gateway's proof.
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type Access, proofOf } from '../channels/web/access.ts';
 import type { Take } from '../channels/web/channel.ts';
 import { keep } from '../channels/web/kept-files.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { languageOf, t } from '../i18n/text.ts';
-import { refusalOf } from '../system/guard.ts';
+import { bearsToken, hashOf, refusalOf } from '../system/guard.ts';
 import { MOST_BYTES } from '../tools/chat/file-sender.ts';
-import type { FileRef } from './api.ts';
+import type { FileRef, Proof, SignedIn } from './api.ts';
 import { NOT_FOUND, serveAsset } from './assets.ts';
 import { Changes } from './changes.ts';
 import { Files } from './files.ts';
@@ -22,6 +24,8 @@ import { costPage, healthPage, overview } from './views/overview.ts';
 import { sessionView } from './views/session.ts';
 
 const LONGEST_NAME = 255;
+
+const JSON_TYPE = { 'content-type': 'application/json; charset=utf-8' };
 
 const HEADERS = {
   'content-security-policy':
@@ -62,7 +66,7 @@ export class ConsoleServer {
 
   constructor(
     private readonly parts: ConsoleParts,
-    private readonly token: () => string,
+    private readonly access: () => Access,
   ) {
     const deps = {
       ...parts,
@@ -83,6 +87,8 @@ export class ConsoleServer {
     );
     this.#routes = new Map<string, Route>([
       ...pages.map(([name, make]): [string, Route] => [`GET ${name}`, ({ query }) => make(query)]),
+      ['GET proof', (exchange) => this.#prove(exchange)],
+      ['GET sign-in', (exchange) => this.#signIn(exchange)],
       ['GET sessions/*', ({ name, query }) => sessionView(deps, sessionNamed(deps, name), query)],
       ['GET changes', ({ response }) => this.changes.follow(response)],
       ['GET files/*', ({ name, response }) => deps.files.serve(name, response)],
@@ -103,9 +109,7 @@ export class ConsoleServer {
     try {
       const { pathname, searchParams: parameters } = new URL(request.url ?? '/', 'http://localhost');
       const [, api, route = '', ...rest] = pathname.split('/');
-      const refusal = refusalOf(request.headers, this.token());
-      if (refusal && (refusal.status === 403 || api === 'api'))
-        throw new HttpProblem(refusal.status, REFUSALS[refusal.status]);
+      this.#admit(request, api !== 'api' || route === 'proof');
       if (api !== 'api' && request.method === 'GET') return await serveAsset(pathname, response);
       const run = api === 'api' && this.#routes.get(`${request.method} ${route}${rest.length > 0 ? '/*' : ''}`);
       if (!run) throw new HttpProblem(404, NOT_FOUND);
@@ -127,6 +131,24 @@ export class ConsoleServer {
     }
   }
 
+  #admit({ headers }: IncomingMessage, isPublic: boolean): void {
+    const { token, pass } = this.access();
+    const status = refusalOf(headers, token)?.status;
+    if (!status || (status === 401 && (isPublic || bearsToken(headers, hashOf(pass))))) return;
+    throw new HttpProblem(status, REFUSALS[status]);
+  }
+
+  #prove({ parameters }: Exchange): Proof {
+    const access = this.access();
+    return { run: access.run, proof: proofOf(access, parameters.get('challenge') ?? '') };
+  }
+
+  /** It answers by itself, since the usual answer masks secrets. */
+  #signIn({ response }: Exchange): void {
+    const { key, pass } = this.access();
+    response.writeHead(200, JSON_TYPE).end(JSON.stringify({ key, pass } satisfies SignedIn));
+  }
+
   async #upload({ request, parameters }: Exchange, files: Files): Promise<FileRef | undefined> {
     const name = parameters.get('name');
     if (!name || name.length > LONGEST_NAME)
@@ -140,6 +162,6 @@ export class ConsoleServer {
     const json = JSON.stringify(body, (_, value: unknown) =>
       typeof value === 'string' ? this.parts.mask(value) : value,
     );
-    response.writeHead(status, { 'content-type': 'application/json; charset=utf-8' }).end(json);
+    response.writeHead(status, JSON_TYPE).end(json);
   }
 }

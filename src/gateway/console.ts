@@ -1,5 +1,6 @@
 // Joins the console's channel to its server, whose code is loaded by the first request.
 import { existsSync } from 'node:fs';
+import { type Access, accessAt } from '../channels/web/access.ts';
 import type { ConsoleHost } from '../channels/web/channel.ts';
 import { consoleTokenPath } from '../channels/web/places.ts';
 import type { ConsoleParts } from '../console/parts.ts';
@@ -12,20 +13,24 @@ export function consoleHost(
   parts: () => ConsoleParts,
 ): ConsoleHost & { changed(): void } {
   let server: ConsoleServer | undefined;
-  // Read for each request, so that deleting the file revokes it at once.
-  const token = (): string => {
-    const current = tokenIn(consoleTokenPath(home));
-    store.secrets.learn([current]);
+  let address = '';
+  // Read for each request, so that deleting the token's file revokes it at once.
+  const access = (): Access => {
+    const current = accessAt(home, address);
+    store.secrets.learn([current.token, current.key, current.pass]);
     return current;
   };
   // One that is not in use now may be again, so it is masked all the same.
-  if (existsSync(consoleTokenPath(home))) token();
+  if (existsSync(consoleTokenPath(home))) store.secrets.learn([tokenIn(consoleTokenPath(home))]);
   return {
     ports,
-    token,
+    opened: (at) => {
+      address = at;
+      access();
+    },
     serve: async (request, response, take) => {
       const { ConsoleServer } = await import('../console/server.ts');
-      server ??= new ConsoleServer(parts(), token);
+      server ??= new ConsoleServer(parts(), access);
       await server.serve(request, response, take);
     },
     changed: () => server?.changes.signal(),

@@ -48,8 +48,8 @@ export interface Gateway {
 
 interface Surroundings {
   env: NodeJS.ProcessEnv;
-  /** Shows a line to the person at this machine. `secret` ends the line, and alone is not masked. */
-  announce(text: Text, secret?: string): void;
+  /** Shows a line to the person at this machine. On a terminal, and nowhere else, `secret` is shown in its place. */
+  announce(text: Text, secret?: Text): void;
 }
 
 export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {

@@ -21,6 +21,9 @@ test('it wants its token, its host and its origin, and keeps the token out of th
   const cases = [
     ['/api/overview', { authorization }, 200],
     ['/api/overview', {}, 401],
+    ['/api/sign-in', {}, 401],
+    ['/api/proof?challenge=1', {}, 200],
+    ['/api/proof?challenge=1', { origin: 'http://example.test' }, 403],
     ['/api/changes', { authorization: `${authorization}0` }, 401],
     ['/api/overview', { authorization, host: 'example.test' }, 403],
     ['/api/overview', { authorization, origin: 'http://example.test' }, 403],
@@ -36,9 +39,10 @@ test('it wants its token, its host and its origin, and keeps the token out of th
   }
 
   const task = world.task();
-  await desk.sees((await desk.say(`${desk.token} ${task.words}`)).session, task.answer);
+  const secrets = [desk.token, ...Object.values(await desk.get('sign-in'))];
+  await desk.sees((await desk.say(`${secrets.join(' ')} ${task.words}`)).session, task.answer);
   const logs = readdirSync(join(world.home, 'logs')).map((name) => world.read(join(world.home, 'logs', name)));
-  expect(JSON.stringify([logs, task.requests])).not.toContain(desk.token);
+  for (const secret of secrets) expect(JSON.stringify([logs, world.log, task.requests])).not.toContain(secret);
   expect(world.log).not.toContain('/pair');
   rmSync(join(world.home, 'console-token'));
   desk.language = 'zh';

@@ -1,6 +1,8 @@
 // Strangers reach nothing, and pairing makes an owner.
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { World } from '../support/gateway.ts';
+import { inTerminal } from '../support/terminal.ts';
 import { eventually } from '../support/util.ts';
 
 const STRANGER = 666;
@@ -27,20 +29,34 @@ test('a stranger gets one line with their id, even across a restart, and reaches
   expect(world.model.requests).toEqual([]);
 });
 
-test('an empty list admits nobody; the code on the terminal makes one owner, for good, and stays out of the log', async () => {
-  const world = await World.start({ channels: { telegram: { allowFrom: [] } } });
-  const code = codeIn(world.log);
+test('an empty list admits nobody; the code on the terminal makes one owner, for good, and stays out of the log', async (context) => {
+  const world = await World.create({ channels: { telegram: { allowFrom: [] } } });
+  const terminal = await inTerminal(context, world, ['start']);
+  const [, code] = await terminal.sees(/\/pair (\d{8})/);
   expect((await world.reply('hello')).text).toContain('This bot is private');
   world.telegram.say('/pair 1234');
   expect((await world.reply(`/pair ${code}`)).text).toContain('You are now an owner');
   expect((await world.reply(`/pair ${code}`, { from: STRANGER })).text).toContain('This bot is private');
-  expect(world.log.split('\n').filter((line) => line.startsWith('{') && line.includes(code))).toEqual([]);
+  expect(world.read(join(world.home, 'logs/nodgate.log'))).not.toContain(code);
 
-  await world.restart();
+  await terminal.press('C-c');
+  await terminal.sees('[exit 0]');
+  await world.start();
   await world.turn();
-  expect(codeIn(world.log)).toBeUndefined();
+  expect(world.log).not.toContain('pair');
   expect(world.model.requests).toHaveLength(1);
 });
+
+test.each(['start', 'service run'])(
+  'with no terminal, nodgate %s shows no code or token, but says how to get them',
+  async (command) => {
+    const world = await World.create({ channels: { telegram: { allowFrom: [] } } });
+    const run = world.spawn(command.split(' '));
+    const written = () => `${run.output}${world.read(join(world.home, 'logs/nodgate.log'))}`;
+    await eventually('the advice', () => written().includes('nodgate pair') && written().includes('nodgate status'));
+    expect(written()).not.toMatch(/\/pair \d|[\da-f]{64}/);
+  },
+);
 
 test('nodgate pair adds an owner, the others are told, and /owners remove shuts them out again', async () => {
   const world = await World.start();

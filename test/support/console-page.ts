@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeEach, expect, onTestFinished } from 'vitest';
+import { accessAt } from '../../src/channels/web/access.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { needs } from './programs.ts';
 import { eventually } from './util.ts';
@@ -42,9 +43,10 @@ export async function blankPage(options = {}) {
   return context.newPage();
 }
 
+/** `token` is what the printed address ends in. */
 export async function consoleOf(world) {
   const address = await eventually('the console', () => world.read(join(world.home, 'console-address')));
-  return { origin: new URL(address.trim()).origin, token: world.read(join(world.home, 'console-token')).trim() };
+  return { origin: new URL(address.trim()).origin, token: accessAt(world.home, address.trim()).pass };
 }
 
 /** The test fails at its end if the page threw, broke its content policy, or asked anything of another origin. */

@@ -11,7 +11,8 @@ export class Desk {
 
   /** Waits for the console of a gateway that has been started. */
   static async at(machine) {
-    const [, url, token] = await eventually('the console', () => /(http:\S+\/)#token=(\w+)\n/.exec(machine.log));
+    const [, url] = await eventually('the console', () => /Console: (http:\S+\/) /.exec(machine.log));
+    const token = machine.read(join(machine.home, 'console-token')).trim();
     expect(machine.read(join(machine.home, 'console-address'))).toBe(`${url}\n`);
     return Object.assign(new Desk(), { url, token });
   }

@@ -21,6 +21,7 @@ import {
   type Receipt,
   SendError,
 } from '../contract.ts';
+import { beginRun, signInLink } from './access.ts';
 import { keep, kept } from './kept-files.ts';
 import { consoleAddressPath } from './places.ts';
 
@@ -32,7 +33,8 @@ export type Take = (event: InboundEvent) => Promise<string | undefined>;
 /** What the gateway gives this channel, beside what every channel gets. */
 export interface ConsoleHost {
   ports: Set<number>;
-  token(): string;
+  /** Says where it now listens, before any request is served. */
+  opened(address: string): void;
   serve(request: IncomingMessage, response: ServerResponse, take: Take): Promise<void>;
 }
 
@@ -63,14 +65,22 @@ class Web implements Channel {
     );
     // One that a crash left behind may be another program's by now.
     rmSync(consoleAddressPath(host.home), { force: true });
+    beginRun(host.home);
     const port = await this.#listen(server);
     const address = `http://127.0.0.1:${port}/`;
     try {
       served.ports.add(port);
       // The token comes first, so that whoever finds the address can open it.
-      const token = served.token();
+      served.opened(address);
       writeFileSync(consoleAddressPath(host.home), `${address}\n`, { mode: 0o600 });
-      host.announce(t(`Console: ${address}#token=`, `控制台：${address}#token=`), token);
+      const link = signInLink(host.home, address);
+      host.announce(
+        t(
+          `Console: ${address} (to sign in, run "nodgate status" in a terminal)`,
+          `控制台：${address}（在终端运行“nodgate status”可获取登录地址）`,
+        ),
+        t(`Console: ${link}`, `控制台：${link}`),
+      );
       host.report({ state: 'up' });
       if (!signal.aborted) await once(signal, 'abort');
     } finally {

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 
 export const consoleTokenPath = (home: string): string => join(home, 'console-token');
 
+export const consoleRunPath = (home: string): string => join(home, 'console-run');
+
 /** Without the token, and only while it listens. */
 export const consoleAddressPath = (home: string): string => join(home, 'console-address');
 

@@ -28,7 +28,7 @@ async function startOwnGateway({ screen }: Desk): Promise<OwnGateway> {
   const base = openFoundation(process.env, () => false);
   const logged = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
   process.on('unhandledRejection', logged);
-  // Left out: its first code, which is about to be replaced, and the console's address, which `start` shows.
+  // Left out: its own codes, since this asks for one, and the console's address, which `start` shows.
   let hasStarted = false;
   const gateway = await startGateway(base, {
     env: process.env,

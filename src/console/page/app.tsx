@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect } from 'preact/hooks';
 import type { Overview } from '../api.ts';
 import { closeDrawer, useDrawer } from './drawer.ts';
 import { useCell } from './kit/cell.ts';
-import { followChanges, link, token } from './kit/gateway.ts';
+import { link } from './kit/gateway.ts';
 import { useLive } from './kit/live.ts';
 import { Notices } from './kit/notices.tsx';
 import { Empty } from './kit/parts.tsx';
@@ -17,7 +17,6 @@ import { Sidebar } from './sidebar.tsx';
 import { Tray } from './tray/tray.tsx';
 
 export function App(): VNode {
-  const key = useCell(token);
   const state = useCell(link);
   const look = useCell(theme);
   const tongue = useCell(language);
@@ -25,13 +24,9 @@ export function App(): VNode {
     document.documentElement.dataset.theme = look;
     document.documentElement.lang = t('en', 'zh-CN');
   }, [look, tongue]);
-  useEffect(() => {
-    const following = new AbortController();
-    if (key) void followChanges(following.signal);
-    return () => following.abort();
-  }, [key]);
-  if (!key || state === 'refused') return <Locked wasRefused={!!key} />;
-  return <Console key={key} isAway={state === 'away'} />;
+  if (state === 'connecting') return <main class="alone" />;
+  if (state === 'locked' || state === 'unproven') return <Locked isUnproven={state === 'unproven'} />;
+  return <Console isAway={state === 'away'} />;
 }
 
 function Console({ isAway }: { isAway: boolean }): VNode {

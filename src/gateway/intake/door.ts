@@ -18,6 +18,11 @@ const WELCOME = t(
   '✅ 配对成功，你现在是所有者了。告诉我要在这台电脑上做什么，或用 /help 查看命令。',
 );
 
+const HOW_TO_PAIR = t(
+  'A chat app has no owner yet. Run "nodgate pair" to get a code.',
+  '有聊天应用还没有所有者。请运行“nodgate pair”获取配对码。',
+);
+
 interface Dependencies {
   db: Database;
   config(): Config;
@@ -27,8 +32,8 @@ interface Dependencies {
   channel(name: string): Channel | undefined;
   release(address: Address): void;
   log: Logger;
-  /** Shows a line on this machine's terminal, and keeps it out of the log. */
-  announce(text: Text): void;
+  /** Shows a line to the person at this machine. On a terminal, and nowhere else, `secret` is shown in its place. */
+  announce(text: Text, secret?: Text): void;
 }
 
 export class Door {
@@ -43,7 +48,7 @@ export class Door {
     const ownerless = Object.entries(channelsOf(config())).some(
       ([name, on]) => on && !owners.some((id) => id.startsWith(`${name}:`)),
     );
-    if (ownerless && this.pairing.hasExpired) announce(this.pairing.issue());
+    if (ownerless && this.pairing.hasExpired) announce(HOW_TO_PAIR, this.pairing.issue());
   }
 
   /** Returns whether the sender is now an owner. */

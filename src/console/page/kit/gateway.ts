@@ -1,23 +1,31 @@
 // Every request to the gateway, and the stream that says when to ask again.
 import type { Failure, FileRef, Pressing, Saying, Taken } from '../../api.ts';
-import { Cell, stored } from './cell.ts';
+import { Cell } from './cell.ts';
+import { renewPass, signIn } from './sign-in.ts';
 import { language, t } from './words.ts';
 
 const RETRY_MS = 1000;
 
-export const token = stored('localStorage', 'token', '');
-export const link = new Cell<'connecting' | 'up' | 'away' | 'refused'>('connecting');
+/** `locked`: the tab could not sign in. `unproven`: something answers that is not the gateway that it signed in to. */
+export const link = new Cell<'connecting' | 'locked' | 'up' | 'away' | 'unproven'>('connecting');
 /** Counts the times that anything may have changed. */
 export const changes = new Cell(0);
 
+/** Only while the gateway is known to be there. Without it, nothing is sent. */
+let connection: { pass: string; drop(): void } | undefined;
+
+const notAnswering = (): Error =>
+  new Error(t('Nodgate is not answering. Try again once it is back.', 'Nodgate 没有响应，请等它恢复后重试。'));
+
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const sent = token.value;
-  const headers = { authorization: `Bearer ${sent}`, 'accept-language': language.value, ...init.headers };
+  const used = connection;
+  if (!used) throw notAnswering();
+  const headers = { authorization: `Bearer ${used.pass}`, 'accept-language': language.value, ...init.headers };
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => {
-    throw new Error(t('Nodgate is not answering. Try again once it is back.', 'Nodgate 没有响应，请等它恢复后重试。'));
+    throw notAnswering();
   });
   if (response.ok) return response;
-  if (response.status === 401 && sent === token.value) link.value = 'refused';
+  if (response.status === 401) used.drop();
   const failure: Failure | undefined = await response.json().catch(() => undefined);
   throw new Error(failure?.error ?? t(`Nodgate answered ${response.status}.`, `Nodgate 返回了 ${response.status}。`));
 }
@@ -43,21 +51,49 @@ export async function upload(file: File): Promise<FileRef> {
   return (await request(path, { method: 'POST', headers, body: file })).json();
 }
 
-/** Reads the stream until `signal` ends it, through any number of restarts. EventSource could not send the token. */
-export async function followChanges(signal: AbortSignal): Promise<void> {
+/** Uses a pass for as long as the stream of changes lasts. EventSource could not send it. */
+async function stayConnected(pass: string, signal: AbortSignal): Promise<void> {
+  const stream = new AbortController();
+  const own = { pass, drop: () => stream.abort() };
+  signal.addEventListener('abort', own.drop);
+  connection = own;
+  try {
+    const reader = (await request('changes', { signal: stream.signal })).body?.getReader();
+    link.value = 'up';
+    // Events say nothing but "look again", so there is nothing to parse.
+    do changes.value++;
+    while (reader && !(await reader.read()).done);
+  } finally {
+    signal.removeEventListener('abort', own.drop);
+    if (connection === own) connection = undefined;
+  }
+}
+
+async function connect(given: string | undefined, signal: AbortSignal): Promise<void> {
   link.value = 'connecting';
-  while (!signal.aborted) {
+  // Tried only once: by a second try, another program may have the port.
+  const signedIn = await signIn(given, signal).catch(() => undefined);
+  if (signal.aborted) return;
+  if (!signedIn) link.value = 'locked';
+  while (signedIn && !signal.aborted) {
+    let state: 'away' | 'unproven' = 'away';
     try {
-      const reader = (await request('changes', { signal })).body?.getReader();
-      link.value = 'up';
-      // Events say nothing but "look again", so there is nothing to parse.
-      do changes.value++;
-      while (reader && !(await reader.read()).done);
+      const pass = await renewPass(signedIn.key, signal);
+      signal.throwIfAborted();
+      if (pass) await stayConnected(pass, signal);
+      else state = 'unproven';
     } catch {}
-    if (signal.aborted || isRefused()) return;
-    link.value = 'away';
+    if (signal.aborted) return;
+    link.value = state;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-const isRefused = (): boolean => link.value === 'refused';
+let following: AbortController | undefined;
+
+/** Signs in, and keeps the tab connected through any number of restarts. `given` is a token from the address bar. */
+export function followGateway(given: string | undefined): void {
+  following?.abort();
+  following = new AbortController();
+  void connect(given, following.signal);
+}
