@@ -106,11 +106,12 @@ export class FakeOpenAI extends FakeModel {
     replyJson(response, status, body ?? { error: { message, type, code } }, headers);
   }
 
+  /** With `cutsAt`, it reads only so many tokens and says nothing of the rest, as Ollama does. */
   examine(request) {
     const promptTokens = check(request, this.#vendor, this.contextTokens);
     for (const message of request.messages) if (message.role === 'assistant') this.#checkThought(message, request);
     this.#collectResults(request.messages);
-    return promptTokens;
+    return Math.min(promptTokens, this.cutsAt ?? promptTokens);
   }
 
   async answer(request, promptTokens, response, fault) {

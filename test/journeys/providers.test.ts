@@ -93,6 +93,43 @@ describe('a switch to a smaller model', () => {
   });
 });
 
+describe('Ollama, whose window is taken to be 4,096 tokens', () => {
+  async function startOllama(changes) {
+    const { world, fake } = await start('ollama', { defaults: { model: 'ollama/qwen3:8b' }, ...changes });
+    fake.cutsAt = 4096;
+    fake.script('Summarise all of the above', 'The person likes apples. '.repeat(50));
+    return { world, fake };
+  }
+
+  test('chats and reads a long file as it comes', async () => {
+    const { world, fake } = await startOllama();
+    await turn(world, fake, look);
+    world.write('long.txt', 'stale '.repeat(4000));
+    const step = (request) =>
+      userText(request).includes('stale') ? 'It is stale.' : call('read_file', { path: 'long.txt' });
+    fake.script('What is in it?', step, step);
+    world.telegram.say('What is in it?');
+    await world.telegram.sees('It is stale.');
+    expect(Math.max(...fake.requests.map(({ bytes }) => bytes / 4))).toBeLessThan(4096);
+  });
+
+  test('an answer to a cut prompt is not used, the remedy is named, and a larger window is enough', async () => {
+    const { world, fake } = await startOllama({
+      agents: { clerk: { persona: 'Keep to the house style. '.repeat(320) } },
+    });
+    await world.reply('/agent clerk');
+    const task = taskFor(world, fake);
+    world.telegram.say(task.words);
+    const told = await world.telegram.sees(new RegExp(`too small to read|${task.answer}`));
+    expect(told.text).toContain('OLLAMA_CONTEXT_LENGTH=32768');
+    expect(world.count(task.answer)).toBe(0);
+
+    fake.cutsAt = 32_768;
+    world.telegram.press(told, 'Try again');
+    await world.telegram.sees(task.answer);
+  });
+});
+
 test('a blind model gets a note in place of each picture, and the pictures are there again afterwards', async () => {
   const { world, fake } = await start('deepseek', FULL_AUTO);
   const photo = await picture('red');

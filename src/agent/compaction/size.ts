@@ -1,12 +1,15 @@
 // How big a history is, without a tokeniser. The guesses err on the large side. Pure.
 
-import type { AssistantBlock, UserBlock } from '../models/contract.ts';
+import type { AssistantBlock, ModelRequest, UserBlock } from '../models/contract.ts';
 import type { Entry } from '../sessions/history.ts';
 
 /** Room is left for the reply, and for a tokeniser that counts differently. */
 const FULL_SHARE = 0.75;
 /** The system prompt and the tool list. */
 const FIXED_TOKENS = 2000;
+const USUAL_TOKEN_BYTES = 4;
+/** What a server adds around the tools and the messages. */
+const TEMPLATE_TOKENS = 200;
 const IMAGE_TOKENS = 2500;
 /** Providers also limit a request's pictures and bytes. */
 const MOST_IMAGES = 60;
@@ -43,6 +46,18 @@ function estimate(entries: Entry[]): number {
 export function sizeOf(entries: Entry[]): number {
   const counted = entries.findLastIndex(({ measured }) => measured);
   return (entries[counted]?.measured ?? FIXED_TOKENS) + estimate(entries.slice(counted + 1));
+}
+
+/**
+ * Whether a request seems to be longer than the window. An answer may be thrown away on this, so it does not err on the
+ * large side: it leaves out pictures and reasoning, and believes the provider's last count.
+ */
+export function seemsTooLong(fixed: Pick<ModelRequest, 'system' | 'tools'>, entries: Entry[], window: number): boolean {
+  if (entries.some(({ measured }) => measured) && sizeOf(entries) <= window) return false;
+  const texts = blocksOf(entries).map((block) =>
+    'text' in block ? block.text : block.type === 'call' ? JSON.stringify(block.input) : '',
+  );
+  return Buffer.byteLength(JSON.stringify(fixed) + texts.join('')) / USUAL_TOKEN_BYTES + TEMPLATE_TOKENS > window;
 }
 
 export function isFull(entries: Entry[], window: number): boolean {

@@ -73,6 +73,8 @@ export type ModelFailure =
   | 'balance'
   | 'unknown-model'
   | 'overflow'
+  /** It was too long, and the provider answered part of it instead of saying so. */
+  | 'truncated'
   /** Stored reasoning was not accepted. */
   | 'signature'
   | 'no-summary'

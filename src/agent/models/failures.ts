@@ -38,6 +38,11 @@ const ADVICE: Record<ModelFailure, (model: string) => Text> = {
       `Even summarised, this conversation is too long for ${model}. Pick another model, or /new starts afresh.`,
       `这段对话即使压缩后对 ${model} 来说仍然太长。请换一个模型，或用 /new 开启新会话。`,
     ),
+  truncated: (model) =>
+    t(
+      `The context of ${model} is too small to read all of this, so its answer was not used. With Ollama, start it with \`OLLAMA_CONTEXT_LENGTH=32768\`, set the model's \`contextTokens\` in the config to match, and try again. Or pick another model.`,
+      `${model} 的上下文太小，读不完全部内容，因此没有采用它的回答。如果用的是 Ollama，请用 \`OLLAMA_CONTEXT_LENGTH=32768\` 启动，并在配置中把该模型的 \`contextTokens\` 设为相同的值，然后重试。也可以换一个模型。`,
+    ),
   'no-summary': (model) =>
     t(
       `${model} wrote no summary, so the conversation is unchanged. Try again, or pick another model.`,

@@ -8,7 +8,7 @@ import { isSettled } from '../calls/call.ts';
 import type { Calls } from '../calls/calls.ts';
 import type { Toolbox } from '../calls/toolbox.ts';
 import type { Compactor } from '../compaction/compactor.ts';
-import { isFull, sizeOf } from '../compaction/size.ts';
+import { isFull, seemsTooLong, sizeOf } from '../compaction/size.ts';
 import { ModelError, type ModelReply, textOfReply } from '../models/contract.ts';
 import { shortfall } from '../models/failures.ts';
 import type { ModelInfo, Models } from '../models/models.ts';
@@ -107,8 +107,8 @@ export class RequestStep {
       signal.throwIfAborted();
       db.transaction(() => this.#store(turn, reply));
     } catch (error) {
-      if (!(error instanceof ModelError && error.failure === 'overflow') || turn.compactions >= MOST_COMPACTIONS)
-        throw error;
+      const isTooLong = error instanceof ModelError && ['overflow', 'truncated'].includes(error.failure);
+      if (!isTooLong || turn.compactions >= MOST_COMPACTIONS) throw error;
       // The provider knows better than the catalogue: the window is smaller than what it has just refused.
       await compactor.compact(turn, model, Math.min(window, sizeOf(context)) * 0.8, signal);
     }
@@ -116,8 +116,10 @@ export class RequestStep {
 
   async #ask(turn: Turn, model: ModelInfo, system: string, context: Entry[], signal: AbortSignal): Promise<ModelReply> {
     const { sessions, settings, history, caller, progress, toolbox } = this.deps;
-    const askWith = (messages: Entry[]): Promise<ModelReply> =>
-      caller.call(
+    // Ollama cuts what does not fit and answers the rest. Its window may be larger than we know, so its count decides.
+    const mayBeCut = seemsTooLong({ system, tools: toolbox.specs() }, context, model.contextTokens);
+    const askWith = async (messages: Entry[]): Promise<ModelReply> => {
+      const reply = await caller.call(
         turn,
         model,
         () => ({
@@ -128,8 +130,12 @@ export class RequestStep {
           forbidTools: turn.errand === 'aside',
         }),
         signal,
-        progress.preview(turn, signal),
+        mayBeCut ? undefined : progress.preview(turn, signal),
       );
+      const { input, cacheRead, cacheWrite } = reply.usage;
+      if (mayBeCut && input + cacheRead + cacheWrite <= model.contextTokens) throw new ModelError('truncated', '');
+      return reply;
+    };
     try {
       return await askWith(context);
     } catch (error) {
