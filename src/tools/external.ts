@@ -3,6 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Text } from '../i18n/text.ts';
 import type { Audience, Preview } from './contract.ts';
 
+/** For checking an input against a tool's JSON Schema. A pattern, or references that branch, can take years. */
+export const MAX_CHECK_MS = 500;
+
 /** Why one broke can hold its paths, its settings and whatever it printed, so only an owner's private chat is told. */
 export function faultFor(audience: Audience, fault: string): string {
   return audience === 'private' ? fault : 'It is not working. An owner can ask why in their private chat.';

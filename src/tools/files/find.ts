@@ -48,18 +48,17 @@ async function find(
   signal: AbortSignal,
 ): Promise<string> {
   const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
-  const breathe = timeSlicer();
+  const breathe = timeSlicer(signal);
   const found: string[] = [];
   const folders = [{ folder: base, rest: glob }];
   let visited = 0;
   let incomplete = false;
   for (const { folder, rest } of folders) {
-    signal.throwIfAborted();
+    await breathe();
     const { entries, cut } = await entriesOf(folder, context);
     incomplete ||= cut;
     for (const entry of entries.filter(({ name }) => !skipped.includes(name))) {
       await breathe();
-      signal.throwIfAborted();
       if (++visited > MAX_VISITED || deadline.aborted) return report(found, true, context);
       const path = join(folder, entry.name);
       // A link is found by its own name, like a file, and never followed.

@@ -1,8 +1,10 @@
 // A server's JSON Schema, as the model is shown it and as a check before anyone is asked to approve a call.
 import { z } from 'zod';
-// Not the bundled zod, for the reason given in ../plugins/tools.ts.
+// Not the bundled zod, for the reason given in ../plugins/schema.ts.
 import { fromJSONSchema } from 'zod/v4';
 import { clipped } from '../../i18n/format.ts';
+import { withTimeLimit } from '../../system/time-limit.ts';
+import { MAX_CHECK_MS } from '../external.ts';
 
 type Schema = Record<string, unknown>;
 
@@ -33,10 +35,10 @@ export function shownSchema(schema: Schema): Schema {
 function issuesIn(input: unknown, schema: Schema): { path: PropertyKey[]; message: string }[] {
   try {
     if (JSON.stringify(schema).includes('"patternProperties"')) return [];
-    const checked = fromJSONSchema(rewritten(schema, ['pattern', 'format'], () => undefined)).safeParse(input);
-    return checked.error?.issues ?? [];
+    const shape = rewritten(schema, ['pattern', 'format'], () => undefined);
+    return withTimeLimit(MAX_CHECK_MS, () => fromJSONSchema(shape).safeParse(input).error?.issues ?? []);
   } catch {
-    // So is a schema that zod cannot express.
+    // So is a schema that zod cannot express, or takes too long to check.
     return [];
   }
 }

@@ -1,7 +1,5 @@
 // Turns what a plugin exports into tools. What it declares is added to `external`, and so can only make the policy stricter.
 import { z } from 'zod';
-// Not the bundled zod: this function refers to every kind of schema, and would put them all on the start path.
-import { fromJSONSchema } from 'zod/v4';
 import { PLUGIN_NAME, type PluginConfig } from '../../config/schema/hooks.ts';
 import { code } from '../../i18n/markdown.ts';
 import { messageOf } from '../../i18n/problem.ts';
@@ -10,6 +8,7 @@ import { expandHome, realPath, tildePath } from '../../system/paths.ts';
 import type { Effect, Tool } from '../contract.ts';
 import { externalPreview, faultFor } from '../external.ts';
 import type { PluginModule } from './module.ts';
+import { inputOf } from './schema.ts';
 
 const exportedTools = z
   .array(
@@ -75,7 +74,7 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
     description,
     keywords,
     schema: inputSchema,
-    input: fromJSONSchema(inputSchema),
+    input: inputOf(inputSchema),
     plan: (input, { cwd, folder, audience }) => {
       const context = { cwd, folder, audience };
       let declared: Declared[];

@@ -1,6 +1,7 @@
 // The search engines. Each turns a query into hits, or throws with the cause and the next step.
 import { z } from 'zod';
 import type { EngineName } from '../../config/schema/web.ts';
+import { withTimeLimit } from '../../system/time-limit.ts';
 import { USER_AGENT } from './download.ts';
 import { askJson, askText, bearer, type Service } from './service.ts';
 
@@ -23,6 +24,9 @@ interface Engine {
 const text = z.string().catch('');
 const date = z.string().nullish().catch(undefined);
 const link = { title: text, url: text };
+
+/** The parser's time grows with the square of a page's depth. */
+const MAX_PARSE_MS = 1000;
 
 const BOT_CHECK =
   'It answered with a bot check. Try again later, or set up an engine with a key, such as search.tavily.';
@@ -55,9 +59,11 @@ export const ENGINES: Record<EngineName, Engine> = {
       const { web } = await askJson(service, asking, z.object({ web: z.object({ results }).optional() }), signal);
       const { parseHTML } = await import('linkedom');
       const bare = (html: string): string => parseHTML(`<p>${html}</p>`).document.documentElement.textContent ?? '';
-      return (web?.results ?? []).map(({ title, url, description, age }) => {
-        return { title: bare(title), url, text: bare(description), date: age };
-      });
+      return withTimeLimit(MAX_PARSE_MS, () =>
+        (web?.results ?? []).map(({ title, url, description, age }) => {
+          return { title: bare(title), url, text: bare(description), date: age };
+        }),
+      );
     },
   },
   searxng: {
@@ -113,13 +119,14 @@ export const ENGINES: Record<EngineName, Engine> = {
         body: new URLSearchParams({ q, kl: 'wt-wt' }),
         advice: { 403: BOT_CHECK, 418: BOT_CHECK, 429: BOT_CHECK },
       };
-      return hitsOnPage(await askText(service, asking, signal));
+      const html = await askText(service, asking, signal);
+      const { parseHTML } = await import('linkedom');
+      return withTimeLimit(MAX_PARSE_MS, () => hitsOnPage(parseHTML(html)));
     },
   },
 };
 
-async function hitsOnPage(html: string): Promise<Hit[]> {
-  const { document } = (await import('linkedom')).parseHTML(html);
+function hitsOnPage({ document }: ReturnType<typeof import('linkedom').parseHTML>): Hit[] {
   if (document.querySelector('#challenge-form')) throw new Error(BOT_CHECK);
   if (!document.querySelector('#links')) throw new Error('Its page has no list of results. Set up another engine.');
   return [...document.querySelectorAll('#links > .web-result:not(.result--ad)')].map((result) => {

@@ -20,6 +20,12 @@ async function searcher(states, settings = {}, providers = () => ({})) {
   return { ...fakes, config, ask };
 }
 
+test('a result that nests too deeply to parse fails its engine', async () => {
+  const deep = { ...hit('a'), title: '<div>'.repeat(1_000_000) };
+  const world = await searcher({ brave: { hits: [deep] } }, { engines: ['brave'] });
+  expect(await world.ask()).toMatchObject({ failed: true, text: expect.stringContaining('takes too long') });
+});
+
 describe.each(ENGINE_NAMES)('%s', (name) => {
   const alone = (state, settings) => searcher({ [name]: state }, { engines: [name], ...settings });
 
