@@ -1,7 +1,6 @@
 // What each action would do, worked out without changing anything. Loading this loads the iCalendar library.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import ICAL from 'ical.js';
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
@@ -9,11 +8,13 @@ import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import type { Preview, ToolResult } from '../contract.ts';
 import { entryAt, snapshotAt, versionOf } from '../files/disk.ts';
 import { fileProblem, MISSING } from '../files/problems.ts';
 import { detailLines, listed, listLine, occurrenceLines, whenText } from './describe.ts';
 import { changed, changedOnce, created, occurrenceOn, without } from './edit.ts';
+import { forEachEvent, forOneEvent } from './effort.ts';
 import { bundled, exported, faultLine, quoted, readIcs } from './ics-file.ts';
 import type { Input } from './input.ts';
 import { type Merged, merged } from './merge.ts';
@@ -26,10 +27,20 @@ import { type Component, Zones } from './zones.ts';
 const MOST_LISTED = 100;
 const MOST_FAULTS = 20;
 const MOST_IMPORTED = 10_000;
+const MAX_IMPORT_MS = 120_000;
+/** Each event is stored with a copy of its zones, so this can be far more than the file. */
+const MAX_IMPORTED_LENGTH = 128 * 1024 * 1024;
+const TOO_HEAVY = 'It is too much to import at once. Export a shorter range.';
 
 export interface Prepared {
   preview: Preview;
-  finish(): ToolResult;
+  finish(signal: AbortSignal): ToolResult | Promise<ToolResult>;
+}
+
+interface Listed {
+  id: number;
+  one: Occurrence;
+  rule: string;
 }
 
 function faultsNote(heading: string, faults: string[]): string[] {
@@ -54,19 +65,17 @@ export class Actions {
     const [from, to] = [instantOf(first, zone), instantOf(last.wall + (last.allDay ? DAY : 0), zone)];
     if (to <= from) throw new Error('The range ends before it starts.');
     const range = `${writeTime(first, true)} – ${writeTime(last.wall, true)}`;
-    const finish = (): ToolResult => {
+    const finish = async (signal: AbortSignal): Promise<ToolResult> => {
+      const inRange = ({ id, ics }: StoredEvent): Listed[] => {
+        const series = Series.parse(ics, this.#zones);
+        return series.between(from, to, MOST_LISTED + 1).map((one) => ({ id, one, rule: series.rules.join(' and ') }));
+      };
       const faults: string[] = [];
-      const found = this.events.around(from, to).flatMap(({ id, ics }) => {
-        try {
-          const series = Series.parse(ics, this.#zones);
-          return series
-            .between(from, to, MOST_LISTED + 1)
-            .map((one) => ({ id, one, rule: series.rules.join(' and ') }));
-        } catch (error) {
-          faults.push(faultLine(`id ${id}`, error));
-          return [];
-        }
-      });
+      const found: Listed[] = [];
+      for await (const each of forEachEvent(this.events.around(from, to), inRange, signal)) {
+        if ('error' in each) faults.push(faultLine(`id ${each.item.id}`, each.error));
+        else found.push(...each.value);
+      }
       const shown = found.sort((a, b) => a.one.start.at - b.one.start.at).slice(0, MOST_LISTED);
       const lines = shown.map(({ id, one, rule }) => listLine(id, one, rule, zone));
       if (found.length > shown.length) lines.push('There are more. List a shorter range.');
@@ -78,12 +87,18 @@ export class Actions {
   }
 
   add(input: Input): Prepared {
-    const series = created(input, this.#zones);
-    return this.#saving(series, series.first, input, []);
+    return forOneEvent(() => {
+      const series = created(input, this.#zones);
+      return this.#saving(series, series.first, input, []);
+    });
   }
 
   update(input: Input): Prepared {
     const { ics } = this.#stored(input.id);
+    return forOneEvent(() => this.#updating(ics, input));
+  }
+
+  #updating(ics: string, input: Input): Prepared {
     const old = Series.parse(ics, this.#zones);
     const one = input.occurrence && old.recurs ? occurrenceOn(old, input.occurrence) : undefined;
     const series = one ? changedOnce(old, one, input) : changed(old, input);
@@ -99,9 +114,11 @@ export class Actions {
 
   delete(input: Input): Prepared {
     const { id, ics } = this.#stored(input.id);
+    // With no time limit: an event that is too slow to list can still be deleted.
     const series = Series.parse(ics, this.#zones);
-    const one = input.occurrence ? occurrenceOn(series, input.occurrence) : undefined;
-    const rest = one && series.recurs ? without(series, one).entry(Date.now()) : undefined;
+    const { occurrence } = input;
+    const one = occurrence ? forOneEvent(() => occurrenceOn(series, occurrence)) : undefined;
+    const rest = one && series.recurs ? forOneEvent(() => without(series, one).entry(Date.now())) : undefined;
     const lines = occurrenceLines(one ?? series.first, this.zone);
     if (series.recurs)
       lines.push(one ? t('Only this occurrence.', '仅删除这一次。') : t('With every repeat.', '连同所有重复日程。'));
@@ -116,21 +133,29 @@ export class Actions {
     const snapshot = snapshotAt(path);
     if (!snapshot) throw fileProblem(path, MISSING);
     if (!snapshot.whole) throw new Error(`${path} is over 8 MB. Export a shorter range.`);
-    const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes);
+    const deadline = new AbortController();
+    setTimeout(() => deadline.abort(new Error(TOO_HEAVY)), MAX_IMPORT_MS).unref();
+    const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes, deadline.signal);
     if (groups.size > MOST_IMPORTED) throw new Error(`It has over ${MOST_IMPORTED} events. Export a shorter range.`);
+    const incoming = [...groups].map(([uid, group]) => ({ uid, group, ics: this.events.byUid(uid)?.ics }));
+    const workOut = ({ group, ics }: (typeof incoming)[number]): Merged & { entry: Entry | undefined } => {
+      const result = this.#merged(ics, group, definitions);
+      return { ...result, entry: result.series?.entry(Date.now()) };
+    };
     const entries: Entry[] = [];
     const [outdated, partial]: [string[], string[]] = [[], []];
-    for (const [uid, group] of groups) {
-      await breathe();
-      const title = String(group[0]?.getFirstPropertyValue('summary') ?? uid);
-      try {
-        const { series, keptNewer } = this.#merged(uid, group, definitions);
-        if (series) entries.push(series.entry(Date.now()));
+    let length = 0;
+    for await (const outcome of forEachEvent(incoming, workOut, deadline.signal)) {
+      const title = String(outcome.item.group[0]?.getFirstPropertyValue('summary') ?? outcome.item.uid);
+      if ('error' in outcome) faults.push(faultLine(title, outcome.error));
+      else {
+        const { series, entry, keptNewer } = outcome.value;
+        if (entry) entries.push(entry);
         if (keptNewer) outdated.push(quoted(title));
         if (series?.main.replaces && series.events.some((each) => each.changesLater)) partial.push(quoted(title));
-      } catch (error) {
-        faults.push(faultLine(title, error));
+        length += entry?.ics.length ?? 0;
       }
+      if (length > MAX_IMPORTED_LENGTH) throw new Error(TOO_HEAVY);
     }
     const notes = [
       ...faultsNote('Left out, as they cannot be read', faults),
@@ -172,12 +197,18 @@ export class Actions {
   export(id: number | undefined, path: string): Prepared {
     const stored = id === undefined ? this.events.all() : [this.#stored(id)];
     if (stored.length === 0) throw new Error('The calendar is empty.');
-    const finish = (): ToolResult => {
-      const calendars = stored.map(({ ics }) => ICAL.Component.fromString(ics));
+    const finish = async (signal: AbortSignal): Promise<ToolResult> => {
+      const breathe = timeSlicer(signal);
+      const calendars: Component[] = [];
+      for (const { ics } of stored) {
+        await breathe();
+        calendars.push(ICAL.Component.fromString(ics));
+      }
       const all = (name: string): Component[] => calendars.flatMap((each) => each.getAllSubcomponents(name));
+      const calendar = await exported(all('vevent'), all('vtimezone'));
       if (entryAt(path)) throw new Error(`${path} exists already. Export again.`);
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, `${exported(all('vevent'), all('vtimezone'))}\r\n`, { flag: 'wx' });
+      writeFileSync(path, `${calendar}\r\n`, { flag: 'wx' });
       return { text: `Wrote ${stored.length} events to ${path}. It is sent with your answer.` };
     };
     return {
@@ -194,8 +225,7 @@ export class Actions {
     return stored;
   }
 
-  #merged(uid: string, group: Component[], definitions: Component[]): Merged {
-    const ics = this.events.byUid(uid)?.ics;
+  #merged(ics: string | undefined, group: Component[], definitions: Component[]): Merged {
     const stored = ics === undefined ? undefined : Series.parse(ics, this.#zones);
     const known = [...definitions, ...(stored?.calendar.getAllSubcomponents('vtimezone') ?? [])];
     return merged(new Series(bundled(group, known), this.#zones), stored);

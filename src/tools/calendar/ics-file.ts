@@ -3,13 +3,15 @@ import { createHash } from 'node:crypto';
 import ICAL from 'ical.js';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import { decode, detectEncoding, UTF8 } from '../files/encoding.ts';
+import { forEachEvent } from './effort.ts';
 import { calendarOf } from './series.ts';
-import { type Component, definitionOf, isKnown, writeDefinition } from './zones.ts';
+import { byZoneName, type Component, isKnown, writeDefinition } from './zones.ts';
 
 const FOLD = /\r?\n[ \t]/g;
 /** A date that is not marked as one, which the library would read as a broken time. */
-const BARE_DATE = /^(DTSTART|DTEND|EXDATE|RECURRENCE-ID)(?:;TZID=[^:;\n]*)?:(?=\d{8}(?:,|$))/gim;
+const BARE_DATE = /^(DTSTART|DTEND|EXDATE|RECURRENCE-ID)(?:;TZID=[^:;\n]{0,200})?:(?=\d{8}(?:,|$))/gim;
 const YEARS_DEFINED = 20;
 /** Such a file holds an answer, a proposed time or one more date. It must not replace the event. */
 const PARTIAL_METHODS = ['REPLY', 'COUNTER', 'DECLINECOUNTER', 'REFRESH', 'ADD'];
@@ -38,7 +40,7 @@ function blocksOf(text: string, name: string): string[] {
 }
 
 function titleIn(block: string): string {
-  return /^(?:SUMMARY|TZID)[^:\n]*:(.*)/im.exec(block)?.[1] ?? 'Untitled';
+  return /^(?:SUMMARY|TZID).*?:(.*)/im.exec(block)?.[1] ?? 'Untitled';
 }
 
 export function quoted(title: string): string {
@@ -58,7 +60,13 @@ function uidOf(event: Component): string {
   return String(event.getFirstPropertyValue('uid'));
 }
 
-export async function readIcs(bytes: Buffer): Promise<IcsFile> {
+/** A zone's definition has no `uid`. */
+function parseBlock(block: string): { component: Component; uid: string | undefined } {
+  const component = ICAL.Component.fromString(block.replace(BARE_DATE, '$1;VALUE=DATE:'));
+  return { component, uid: component.name === 'vtimezone' ? undefined : uidOf(component) };
+}
+
+export async function readIcs(bytes: Buffer, signal: AbortSignal): Promise<IcsFile> {
   const text = await unfolded(bytes);
   if (!/^\W*BEGIN:VCALENDAR/i.test(text)) throw new Error('That is not an iCalendar file. Export one as .ics.');
   const method = /^METHOD:(\w+)/im.exec(text)?.[1]?.toUpperCase() ?? '';
@@ -67,19 +75,19 @@ export async function readIcs(bytes: Buffer): Promise<IcsFile> {
   }
   const tasks = [...blocksOf(text, 'VTODO'), ...blocksOf(text, 'VJOURNAL')].map(titleIn);
   const file: IcsFile = { groups: new Map(), definitions: [], faults: [], tasks };
-  for (const block of [...blocksOf(text, 'VTIMEZONE'), ...blocksOf(text, 'VEVENT')]) {
-    try {
-      const component = ICAL.Component.fromString(block.replace(BARE_DATE, '$1;VALUE=DATE:'));
-      if (component.name === 'vtimezone') file.definitions.push(component);
-      else {
-        if (method === 'CANCEL') component.updatePropertyWithValue('status', 'CANCELLED');
-        const uid = uidOf(component);
-        const group = file.groups.get(uid) ?? [];
-        group.push(component);
-        file.groups.set(uid, group);
-      }
-    } catch (error) {
-      file.faults.push(faultLine(titleIn(block), error));
+  const blocks = [...blocksOf(text, 'VTIMEZONE'), ...blocksOf(text, 'VEVENT')];
+  for await (const read of forEachEvent(blocks, parseBlock, signal)) {
+    if ('error' in read) {
+      file.faults.push(faultLine(titleIn(read.item), read.error));
+      continue;
+    }
+    const { component, uid } = read.value;
+    if (uid === undefined) file.definitions.push(component);
+    else {
+      if (method === 'CANCEL') component.updatePropertyWithValue('status', 'CANCELLED');
+      const group = file.groups.get(uid) ?? [];
+      group.push(component);
+      file.groups.set(uid, group);
     }
   }
   return file;
@@ -93,14 +101,20 @@ function zonesNamedBy(events: Component[]): string[] {
 
 /** A calendar of these events and the zones that they name. */
 export function bundled(events: Component[], definitions: Component[]): Component {
-  return calendarOf([...zonesNamedBy(events).flatMap((tzid) => definitionOf(tzid, definitions) ?? []), ...events]);
+  const defined = byZoneName(definitions);
+  return calendarOf([...zonesNamedBy(events).flatMap((tzid) => defined.get(tzid) ?? []), ...events]);
 }
 
 /** The standard wants every zone defined in the file, also one that is stored by its name alone. */
-export function exported(events: Component[], definitions: Component[]): Component {
+export async function exported(events: Component[], definitions: Component[]): Promise<Component> {
   const year = new Date().getUTCFullYear();
   const starts = events.map((event) => Number.parseInt(event.getFirstProperty('dtstart')?.toJSON()[3], 10));
   const [from, to] = [Date.UTC(Math.max(1970, Math.min(year, ...starts) - 1), 0), Date.UTC(year + YEARS_DEFINED, 0)];
-  const missing = zonesNamedBy(events).filter((tzid) => !definitionOf(tzid, definitions) && isKnown(tzid));
-  return bundled(events, [...definitions, ...missing.map((tzid) => writeDefinition(tzid, from, to))]);
+  const defined = byZoneName(definitions);
+  const breathe = timeSlicer();
+  for (const tzid of zonesNamedBy(events)) {
+    await breathe();
+    if (!defined.has(tzid) && isKnown(tzid)) defined.set(tzid, writeDefinition(tzid, from, to));
+  }
+  return bundled(events, [...defined.values()]);
 }

@@ -61,8 +61,8 @@ export function manageCalendar(events: EventStore, zone: () => string, onChange:
           previewed = await prepare();
           return previewed.preview;
         },
-        run: async () => {
-          const { commit, ...result } = (previewed ?? (await prepare())).finish();
+        run: async (signal) => {
+          const { commit, ...result } = await (previewed ?? (await prepare())).finish(signal);
           if (!commit) return result;
           return {
             ...result,

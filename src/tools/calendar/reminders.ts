@@ -7,12 +7,14 @@ import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
 import type { Alarms } from '../../system/alarms.ts';
 import { occurrenceLines } from './describe.ts';
+import { forReminders } from './effort.ts';
 import type { Series } from './series.ts';
 import type { EventStore, StoredEvent } from './store.ts';
 import { MINUTE } from './wall.ts';
 
 const ALARM = 'calendar';
 const LATE_AFTER_MS = 2 * MINUTE;
+const MAX_BATCH_MS = 1000;
 
 interface Dependencies {
   db: Database;
@@ -63,8 +65,13 @@ export class Reminders {
     const { db, events } = this.deps;
     const zones = new Zones(this.deps.zone());
     const now = Date.now();
+    const began = performance.now();
     db.transaction(() => {
-      for (const event of events.due(now)) this.#remind(event, () => Series.parse(event.ics, zones), now);
+      for (const event of events.due(now)) {
+        this.#remind(event, () => Series.parse(event.ics, zones), now);
+        // The rest are still due, so the alarm rings again at once.
+        if (performance.now() - began > MAX_BATCH_MS) break;
+      }
     });
     this.arm();
   }
@@ -74,7 +81,7 @@ export class Reminders {
     const zone = this.deps.zone();
     let found: Partial<ReturnType<Series['reminders']>> = {};
     try {
-      found = read().reminders(remindedTo, now);
+      found = forReminders(() => read().reminders(remindedTo, now));
     } catch (error) {
       // One event must not hold up the others' reminders.
       log.error({ err: error, event: id }, 'the reminders of an event could not be worked out');

@@ -52,8 +52,9 @@ function definedBy(component: Component): Zone {
   return (wall) => wall - 1000 * zone.utcOffset(ICAL.Time.fromDateTimeString(writeTime(wall, false)));
 }
 
-export function definitionOf(tzid: string, definitions: Component[]): Component | undefined {
-  return definitions.find((each) => each.getFirstPropertyValue('tzid') === tzid);
+/** Of two definitions with one name, the first counts. */
+export function byZoneName(definitions: Component[]): Map<unknown, Component> {
+  return new Map(definitions.toReversed().map((each) => [each.getFirstPropertyValue('tzid'), each]));
 }
 
 /** Writes out a known zone's clock changes within a time, for programs that do not know it by name. */
@@ -97,7 +98,7 @@ export class Zones {
   }
 
   #fromFile(tzid: string, definitions: Component[]): Zone {
-    const definition = definitionOf(tzid, definitions);
+    const definition = byZoneName(definitions).get(tzid);
     if (!definition) throw new Error(`The time zone ${JSON.stringify(tzid)} is unknown. Use one like Asia/Shanghai.`);
     const key = definition.toString();
     const zone = this.#defined.get(key) ?? definedBy(definition);

@@ -35,7 +35,7 @@ function desk(timezone = 'Asia/Shanghai') {
     const [tool] = feature.tools;
     const plan = tool.plan(tool.input.parse(input), context);
     const { lines } = await plan.preview();
-    const { text, commit } = await plan.run();
+    const { text, commit } = await plan.run(new AbortController().signal);
     db.transaction(() => commit?.());
     return { text, card: lines.map(({ en }) => en).join('\n'), effects: plan.effects.map(({ kind }) => kind) };
   };
@@ -406,4 +406,26 @@ test('a daily reminder goes on after the clock has leapt years ahead and come ba
   expect(await startAt('2030-01-01T12:00Z')).toHaveLength(1);
   setBack('2030-01-01T12:00Z', '2027-03-01T01:00Z');
   expect(await startAt('2027-03-02T09:00Z')).toHaveLength(2);
+});
+
+const START = 'DTSTART:20270302T090000';
+const YEARLY_CHANGE = [
+  ...['BEGIN:STANDARD', 'DTSTART:16010101T000000', 'TZOFFSETFROM:+0100', 'TZOFFSETTO:+0200'],
+  ...['RRULE:FREQ=YEARLY;BYMONTH=3;BYDAY=-1SU', 'END:STANDARD'],
+];
+
+test.each([
+  ['a line of a million parameters', event('slow', START, `X${';a=b'.repeat(1_000_000)}:c`)],
+  [
+    'a zone of thousands of rules',
+    [
+      ...['BEGIN:VTIMEZONE', 'TZID:X', ...Array(3000).fill(YEARLY_CHANGE).flat(), 'END:VTIMEZONE'],
+      ...event('slow', 'DTSTART;TZID=X:99900101T090000'),
+    ],
+  ],
+])('an event with %s costs only itself', async (_, slow) => {
+  const calendar = desk();
+  const { text } = await calendar.import(file(event('a', START), slow, event('b', START)));
+  expect(text).toMatch(/2 new, 0 replaced, 1 unreadable.*takes too long/s);
+  expect(await calendar.list('2027-03-02')).toHaveLength(2);
 });
