@@ -9,6 +9,9 @@ import { DAY, momentsOn, offsetAt, startOfDay } from './zones.ts';
 /** Two leap days can be eight years apart. */
 const MOST_DAYS = 8 * 366;
 
+/** The library lists a range before it checks the ends, and `0-999999999` uses up the memory. It reads `*9` as `0-599`. */
+const HUGE_RANGE = /\*[^\s,/]|-(?!(?:0*\d\d?|[a-z]{3,9})(?![a-z\d]))/i;
+
 /** Loaded on first use, and synchronously, since times are computed inside transactions. */
 function library(): NodeCron {
   return createRequire(import.meta.url)('node-cron');
@@ -19,6 +22,13 @@ function refused(pattern: string, en: string, zh: string): Problem {
 }
 
 function fieldsOf(pattern: string): ParsedFields {
+  if (HUGE_RANGE.test(pattern)) {
+    throw refused(
+      pattern,
+      'a range in it is not valid. Write one like 1-5.',
+      '其中的范围无效。请写成 1-5 这样的形式。',
+    );
+  }
   const { fields, errors } = library().validateDetailed(pattern);
   if (!fields) {
     const why = errors.map(({ message }) => message).join('; ');
@@ -33,7 +43,8 @@ function fieldsOf(pattern: string): ParsedFields {
       '不能同时限定日期和星期。请拆成两个，或把星期写成 1#1（第一个周一）这样的形式。',
     );
   }
-  return fields;
+  // A list such as `*,*` names each value many times.
+  return { ...fields, hour: [...new Set(fields.hour)], minute: [...new Set(fields.minute)] };
 }
 
 /** The first run after `after`. Throws a `Problem` if the pattern is bad or never matches. */

@@ -84,3 +84,20 @@ test.each([
 ])('refuses %j with the reason', (asked, reason) => {
   expect(() => triggerFrom(asked, 'Asia/Shanghai', NOW)).toThrow(reason);
 });
+
+test.each([
+  '0-99999999999 * * * *',
+  '9007199254740992-9007199254740993 * * * *',
+  '*99999999999 * * * *',
+  '* * * 1-decnovoctsepaugjuljun *',
+])('refuses the huge range in %s without listing it', (cron) => {
+  expect(() => runs(cron, 'UTC', '2026-03-01T12:00Z', 1)).toThrow('a range in it is not valid');
+});
+
+test.each([
+  ['0 09-17/4 * january-september MON-friday', '03-02T09:00'],
+  ['*/120 22-2 L-3 * *', '03-28T00:00'],
+  [`${'*,'.repeat(200)}* ${'*,'.repeat(200)}* * * *`, '03-01T12:01'],
+])('reads ranges and lists: %#', (cron, first) => {
+  expect(runs(cron, 'UTC', '2026-03-01T12:00Z', 1)).toEqual([first]);
+});

@@ -6,6 +6,8 @@ import { t } from '../../i18n/text.ts';
 
 export const SKILL_FILE = 'SKILL.md';
 export const MAX_NAME_LENGTH = 64;
+/** The YAML library's time grows with the square of the number of keys and aliases. */
+const MAX_YAML_LENGTH = 10_000;
 
 export interface SkillText {
   name: string;
@@ -35,9 +37,17 @@ function simpleFields(head: string): unknown {
 }
 
 function yamlFields(head: string): unknown {
+  if (head.length > MAX_YAML_LENGTH) {
+    throw new Problem(
+      t(
+        `Its front matter is over ${MAX_YAML_LENGTH} characters. Move the rest below it.`,
+        `文件头超过了 ${MAX_YAML_LENGTH} 个字符，请把多余的内容移到正文。`,
+      ),
+    );
+  }
   const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   try {
-    return yaml.parse(head, { schema: 'failsafe', logLevel: 'error' });
+    return yaml.parse(head, { schema: 'failsafe', logLevel: 'error', prettyErrors: false });
   } catch (error) {
     throw new Problem(t('Its front matter is not valid YAML.', '文件头不是有效的 YAML。'), { cause: error });
   }

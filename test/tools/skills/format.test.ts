@@ -45,3 +45,11 @@ test('writes what it and the YAML library read back the same', () => {
     }),
   );
 });
+
+test('refuses YAML that is too long, or whose aliases multiply', () => {
+  const skill = (lines) => `---\nname: a\ndescription: b\n${lines.join('\n')}\n---\nOne`;
+  const keys = Array.from({ length: 300_000 }, (_, at) => `k${at}: []`);
+  expect(() => parseSkill(skill(keys))).toThrow('over 10000 characters');
+  const aliases = Array.from({ length: 60 }, (_, at) => `k${at + 1}: &a${at + 1} [*a${at}, *a${at}]`);
+  expect(() => parseSkill(skill(['k0: &a0 [x]', ...aliases]))).toThrow('not valid YAML');
+});
