@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { catches, cover, rulesFor } from '../../src/approval/rules.ts';
@@ -43,4 +45,20 @@ test('whatever a rule says, a command that it would allow is one that it would d
   });
   fc.assert(property, { numRuns: 500 });
   expect(allowed).toBeGreaterThan(0);
+});
+
+test.each([
+  ['many ranges', `echo ${'{1..999} '.repeat(13_000)}`],
+  ['a range before a long word', `echo {1..999}${'a'.repeat(100_000)}`],
+  ['a long value, named again and again', `a=${'x'.repeat(4000)}; echo ${'$a'.repeat(50_000)}`],
+])('the analysis gives up on %s', (_, command) => {
+  expect(analyser()(command)[0].line.opaque).toBe(true);
+});
+
+test('the analysis counts the work of matching globs against long names', () => {
+  const cwd = scratchFolder();
+  for (let at = 0; at < 50; at++) writeFileSync(join(cwd, `${'a'.repeat(240)}${at}`), '');
+  const isOpaque = (command) => analyseShell(command, { cwd, home: cwd, env: {} }).opaque;
+  expect(isOpaque('ls *.txt a*1')).toBe(false);
+  expect(isOpaque(`ls ${`*${'a'.repeat(120)}b `.repeat(500)}`)).toBe(true);
 });

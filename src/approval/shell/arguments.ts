@@ -14,7 +14,12 @@ export function homeOnly(line: Line): Variables {
 export function likelyValues(line: Line, folder: Folder): Variables {
   const { home, env } = line.place;
   const fromShell: NodeJS.ProcessEnv = { HOME: home, PWD: folder.logical };
-  return (name) => [line.assigned.get(name), fromShell[name], env[name]].find((value) => typeof value === 'string');
+  return (name) => {
+    const value = [line.assigned.get(name), fromShell[name], env[name]].find((each) => typeof each === 'string');
+    // A long value can be named thousands of times in one word.
+    line.spend((value?.length ?? 0) / 40);
+    return value;
+  };
 }
 
 /** The words that a pattern becomes in `folder`. A glob shows names, so it is a look at the folders it goes through. */

@@ -28,7 +28,7 @@ const ALTERS_SHELL = new Set(
 /** Judges one simple command, once for each folder that it may run in. */
 export function judgeCommand(node: Command, scene: Scene): Outcome {
   const { line } = scene;
-  const patterns = patternsOf(node, homeOnly(line));
+  const patterns = patternsOf(node, homeOnly(line), line);
   const words = patterns.map(unquote);
   const [name] = words;
   if (name === undefined || !words.every(isKnown)) line.plain = false;
@@ -49,7 +49,7 @@ export function judgeCommand(node: Command, scene: Scene): Outcome {
 function judgeIn(folder: Folder, node: Command, written: string[], command: AnalysedCommand, scene: Scene): Outcome {
   const { line } = scene;
   const variables = likelyValues(line, folder);
-  const patterns = line.plain ? written : patternsOf(node, variables);
+  const patterns = line.plain ? written : patternsOf(node, variables, line);
   line.spend(1 + patterns.length / 20);
   const groups = patterns.map((pattern) => expandPattern(pattern, line, folder));
   const words = groups.flat();
@@ -86,9 +86,13 @@ function judgeMove(
   return mayFail ? { ok: outcome.ok, failed: [from] } : outcome;
 }
 
-function patternsOf({ name, args }: Command, variables: Variables): string[] {
-  const expand = (word: Word | Assignment): string[] =>
-    word.type === 'Word' ? expandWord(word, variables) : [UNKNOWN];
+function patternsOf({ name, args }: Command, variables: Variables, line: Line): string[] {
+  const expand = (word: Word | Assignment): string[] => {
+    const patterns = word.type === 'Word' ? expandWord(word, variables) : [UNKNOWN];
+    // Braces can make a thousand words of each one.
+    if (patterns.length > 1) line.spend(patterns.length / 2 + patterns.join('').length / 100);
+    return patterns;
+  };
   return name ? [name, ...args].flatMap(expand) : [];
 }
 

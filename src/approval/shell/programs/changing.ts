@@ -35,7 +35,9 @@ const WGET_FLAGS = '-Oo=write -P= --output-document=write --directory-prefix=';
 const CURL_FLAGS = '-o=write --output=write -XHdFuAeT=';
 
 function downloadNames({ operands }: Options): string[] {
-  return operands.filter((word) => URL.canParse(word)).map((word) => basename(new URL(word).pathname));
+  // Parsing a very long host name takes seconds, and only the path matters here.
+  const urls = operands.map((word) => word.replace(/^(\s*\w+:[/\\]*)[^/\\?#]{256,}/, '$1host'));
+  return urls.filter((word) => URL.canParse(word)).map((word) => basename(new URL(word).pathname));
 }
 
 export const CHANGING: Programs = {

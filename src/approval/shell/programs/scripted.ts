@@ -40,7 +40,11 @@ const sed: Program = (args, call) => {
 const AWK_UNSAFE = /system|getline|ENVIRON|ARG[VC]|SYMTAB|PROCINFO|extension|while|func|@|\\\r?\n/;
 const AWK_OPEN_LOOP = /\bfor\b(?! *\( *\w+ +in +\w+ *\)| *\( *\w+ *= *\w+ *; *\w+ *<=? *\w+ *; *\w+\+\+ *\))/;
 
+/** Each quote that is never closed starts a new search to the end of the line. */
+const MAX_AWK_LENGTH = 4000;
+
 function isSafeAwk(script: string): boolean {
+  if (script.length > MAX_AWK_LENGTH) return false;
   // Without regular expressions and comments, strings are sure to be where they seem.
   const bare = script.replace(/"(?:\\.|[^"\\\n])*"|[/#].*/gs, (text) => (text.startsWith('"') ? '""' : text));
   // `>` and `|` redirect only after `print`.

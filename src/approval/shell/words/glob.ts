@@ -16,7 +16,7 @@ export interface Globbed {
 const MAX_LENGTH = 1000;
 const MAX_PATHS = 2000;
 /** Comparisons of characters that take about as long as one look at the disk. */
-const STEPS_PER_UNIT = 5000;
+const STEPS_PER_UNIT = 2000;
 
 export function isGlob(pattern: string): boolean {
   return /[*?]|^[^[]*\[.*\]/s.test(pattern.replace(/\\./gs, '_'));
