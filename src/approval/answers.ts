@@ -1,5 +1,6 @@
 // When a message without a card's code counts as an answer to it. Pure.
 import type { Moment } from '../channels/contract.ts';
+import { normalized } from '../i18n/format.ts';
 import type { Answer, Card } from './card.ts';
 
 /** A button's own word, which can only be meant for a card. */
@@ -29,8 +30,7 @@ const DENIAL_WITH_REASON = /^(?:deny|拒绝)\s*[,:，：]\s*(\S.*)$/is;
 
 /** Case, width and final punctuation aside. A question mark stays: `ok?` is not consent. */
 export function normalised(text: string): string {
-  return text
-    .normalize('NFKC')
+  return normalized(text)
     .trim()
     .toLowerCase()
     .replace(/(?<![\s.,!~。、])[\s.,!~。、]+$/, '');

@@ -27,7 +27,7 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
   return texts.flatMap((text) => {
     const [, name = '', argument = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
     if (!namesTool(name.trim(), tool)) return [];
-    const prefix = argument.trim().replace(/:?\*+$/, '');
+    const prefix = argument.trim().replace(/:?(?<!\*)\*+$/, '');
     const words = [...prefix.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
     let real: string | undefined;
     const path = (): string => {

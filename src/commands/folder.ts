@@ -9,7 +9,7 @@ import { isFolder, realPath, tildePath } from '../system/paths.ts';
 import type { Command } from './contract.ts';
 import { firstVerb, typedPath } from './parse.ts';
 
-const READ_ONLY = /\s+(?:(?:--)?read-?only|只读)$/i;
+const READ_ONLY = /(?<!\s)\s+(?:(?:--)?read-?only|只读)$/i;
 const USAGE = t(
   '`/folder set <path>` works there\n`/folder add <path> [read-only]`\n`/folder remove <path>`',
   '`/folder set <路径>` 设为工作文件夹\n`/folder add <路径> [只读]` 添加\n`/folder remove <路径>` 移除',

@@ -1,3 +1,4 @@
+import { normalized } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
@@ -52,7 +53,7 @@ export function inboxCommand(list: ReadingList, timeZone: () => string | undefin
     summary: t('Read what was kept for you', '查看收件箱'),
     privateOnly: true,
     run: ({ args }) => {
-      const [verb, rest] = firstVerb(args.normalize('NFKC').replace(/^(?=\d)/, 'read '));
+      const [verb, rest] = firstVerb(normalized(args).replace(/^(?=\d)/, 'read '));
       if (!verb || verb === 'list') return listing(1);
       if (/^\d{1,15}$/.test(rest)) return onNumber(verb, Number(rest));
       if (verb !== 'clear' || (rest && rest !== 'all')) return { text: USAGE };

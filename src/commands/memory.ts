@@ -1,4 +1,5 @@
 import { audienceOf, type Settings } from '../agent/sessions/settings.ts';
+import { normalized } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
@@ -26,7 +27,7 @@ const NOT_WITH_GUESTS = t(
 );
 
 function numberIn(text: string): number | undefined {
-  const digits = /^#?(\d{1,15})$/.exec(text.normalize('NFKC'))?.[1];
+  const digits = /^#?(\d{1,15})$/.exec(normalized(text))?.[1];
   return digits ? Number(digits) : undefined;
 }
 

@@ -7,7 +7,7 @@ import { type Advice, tidied } from './fields.ts';
 export function tidyRule(typed: string): string {
   return (
     typed
-      .replace(/\s*[:：]\s*/, ':')
+      .replace(/(?<!\s)\s*[:：]\s*/, ':')
       .replaceAll('\u00a0', ' ')
       // Around a program's path, straight quotes keep its spaces inside one word.
       .replace(/^(?!run_bash:["'][/~.])([^:]*:)["'“‘「]([^"'“”‘’「」]+)["'”’」]$/, '$1$2')
@@ -17,7 +17,7 @@ export function tidyRule(typed: string): string {
 /** A `*` is a wildcard only at the end, or for the subdomains of a web address. */
 function hasDeadWildcard(rule: string): boolean {
   const subdomains = /^(web_(fetch|\*)|browser):(https?:\/\/)?\*\.|^[^:]*:https?:\/\/\*\./;
-  return /:.*\*[^*]/s.test(rule.replace(subdomains, ':'));
+  return /^[^:]*:.*\*[^*]/s.test(rule.replace(subdomains, ':'));
 }
 
 const MALFORMED = t(

@@ -39,7 +39,14 @@ export function clipped(value: string, length: number): string {
   return value.length <= length ? value : `${value.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…`;
 }
 
+/** Like `normalize`, whose time grows with the square of a run of accents. No language needs more than the 30 kept. */
+export function normalized(text: string, form: 'NFC' | 'NFKC' = 'NFKC'): string {
+  return text
+    .replace(/[\p{M}\uff9e\uff9f]{31,}/gu, (run) => [...run.slice(0, 60)].slice(0, 30).join(''))
+    .normalize(form);
+}
+
 /** For comparing what people type: letter case and full-width forms make no difference. */
 export function caseless(typed: string): string {
-  return typed.normalize('NFKC').toLowerCase();
+  return normalized(typed).toLowerCase();
 }

@@ -28,7 +28,7 @@ export function plain(value: string): string {
     .replace(/\s+/g, ' ')
     .trim()
     .replace(MISLEADING, spelled)
-    .replace(/[\\`*_[\]<>~|&#]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+    .replace(/[\\`*_[\]<>~|&#]|^[-+=]|[.)](?<=^\d+.)|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
 
 /** The same for a text of the gateway's that holds outside text, such as a `Problem`. Its lines are kept. */

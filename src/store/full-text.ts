@@ -1,6 +1,7 @@
 // Text and queries for FTS5 tables with the `unicode61` tokenizer, which ends a word only at a space or a sign.
 // Chinese has neither between its words, so each pair of neighbouring characters is indexed as a word.
 // Single characters would do too, but looking up phrases of common ones is several times slower.
+import { normalized } from '../i18n/format.ts';
 
 const UNSPACED = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}';
 const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu');
@@ -18,7 +19,7 @@ function pairs(run: string): string[] {
 
 /** What to store in the index for this text. It is not for showing. */
 export function indexable(text: string): string {
-  return text.normalize('NFKC').replace(UNSPACED_RUN, (run) => ` ${pairs(run).join(' ')} `);
+  return normalized(text).replace(UNSPACED_RUN, (run) => ` ${pairs(run).join(' ')} `);
 }
 
 /** A lone character is looked up as the start of a pair. */

@@ -5,6 +5,9 @@ import { clipped } from '../i18n/format.ts';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 
+/** Encoding a host name takes time with the square of its length. Few servers take a longer address anyway. */
+const MAX_ADDRESS_LENGTH = 8192;
+
 export type Reach = 'public' | 'private' | 'gateway';
 
 export interface Machine {
@@ -44,6 +47,14 @@ function innermost(address: string): Ip {
 
 /** In its one spelling, so that `0x7f.1` is shown and judged as 127.0.0.1. Without a scheme it is https. */
 export function webAddress(text: string, base?: URL): URL {
+  if (text.replace(/#.*/s, '').length > MAX_ADDRESS_LENGTH) {
+    throw new Problem(
+      t(
+        `The address is over ${MAX_ADDRESS_LENGTH} characters. Use a shorter one.`,
+        `网址超过了 ${MAX_ADDRESS_LENGTH} 个字符，请换一个短一些的。`,
+      ),
+    );
+  }
   const whole = base || /^\s*[a-z][\w+.-]*:(?!\d+([/?#]|\s*$))/i.test(text) ? text : `https://${text.trim()}`;
   const url = URL.canParse(whole, base?.href) ? new URL(whole, base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || !hostOf(url)) {

@@ -2,6 +2,7 @@
 import type { Logger } from 'pino';
 import type { Health } from '../../channels/contract.ts';
 import type { Config, ProviderConfig } from '../../config/schema.ts';
+import { normalized } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { type Endpoint, endpointOf } from './catalogue/endpoint.ts';
@@ -64,7 +65,7 @@ export class Models {
 
   /** Reads a name as a person would say it. A model that is not listed needs its exact `provider/model`. */
   resolve(roughName: string): Resolution {
-    const name = roughName.normalize('NFKC').trim();
+    const name = normalized(roughName).trim();
     if (/^(practice\/)?practice$/i.test(name) && this.info(PRACTICE.id)) return { model: PRACTICE };
     const [prefix, rest] = splitId(name);
     const shelves = this.#shelves();

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { type Attachment, type Channel, SendError } from '../../channels/contract.ts';
-import { clipped } from '../../i18n/format.ts';
+import { clipped, normalized } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { type Image, imageForModel } from '../../system/images.ts';
@@ -63,7 +63,7 @@ export function heardIn(download: Download): Heard | undefined {
 
 /** One plain name: no folders, nothing hidden or invisible, and nothing that a shell or a program would act on. */
 export function safeName(name: string): string {
-  const last = name.normalize('NFC').split(/[/\\]/).at(-1) ?? '';
+  const last = normalized(name, 'NFC').split(/[/\\]/).at(-1) ?? '';
   const cleaned = last
     .replace(/\p{C}/gu, '')
     .replace(/[<>:"|?*$`;&'!]|[^\S ]/gu, '_')

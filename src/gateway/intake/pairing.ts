@@ -1,5 +1,6 @@
 // A one-time code, shown only on this machine, proves that a stranger is its owner.
 import { randomInt, timingSafeEqual } from 'node:crypto';
+import { normalized } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 
 export const LIFETIME_MINUTES = 10;
@@ -33,7 +34,7 @@ export class Pairing {
     const theirs = this.#guessers.filter((each) => each === personId).length;
     if (!this.#code || this.hasExpired || theirs >= GUESSES_EACH || this.#guessers.length >= GUESSES_IN_ALL)
       return 'closed';
-    const typed = Buffer.from(guess.normalize('NFKC').replace(/[\s-]/g, ''));
+    const typed = Buffer.from(normalized(guess).replace(/[\s-]/g, ''));
     if (typed.length === DIGITS && timingSafeEqual(typed, Buffer.from(this.#code))) {
       this.#code = undefined;
       return 'paired';

@@ -51,7 +51,7 @@ export function startOf(language: Language, code: string): { file: string; text:
     case 'python':
       return { file: 'script.py', text: code, flags: [] };
     case 'node': {
-      const isCommonJs = /\brequire\(/.test(code) && !/^\s*(import|export)\s/m.test(code);
+      const isCommonJs = /\brequire\(/.test(code) && !/^[ \t]*(import|export)\s/m.test(code);
       return { file: isCommonJs ? 'script.cjs' : 'script.mjs', text: code, flags: [] };
     }
     case 'bash':

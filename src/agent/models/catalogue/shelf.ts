@@ -53,7 +53,7 @@ export class Shelf {
 
   /** Whether this is shaped like an id that it could serve, rather than like a rough name. */
   couldServe(model: string): boolean {
-    if (!/^\S+[-:/\d]\S*$/.test(model)) return false;
+    if (!/^(?=\S+$).+[-:/\d]/.test(model)) return false;
     if (!this.#maker) return true;
     const makers = this.endpoint.isOfficial ? [this.#maker] : MAKERS;
     return makers.some(({ word }) => model.toLowerCase().startsWith(word));
