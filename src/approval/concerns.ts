@@ -34,6 +34,7 @@ export type Row =
   | 'runs-later'
   | 'near-protected'
   | 'credentials'
+  | 'secret-write'
   | 'widen'
   | 'question'
   | 'protected'
@@ -47,6 +48,7 @@ export interface Concern {
   /** A shell redirect, which is a write of its own. */
   redirect?: boolean;
   namesOnly?: boolean;
+  maybe?: boolean;
 }
 
 export interface ScopeFolder {
@@ -60,6 +62,7 @@ export type Act = Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; command:
 export interface Ground {
   scope: ScopeFolder[];
   places: Places;
+  isSecret(path: string): boolean;
   /** The name of the guest, once one has spoken in the session. */
   guest?: string;
   /** Where a public address came from. Without this, each counts as made up. */
@@ -80,6 +83,8 @@ export function concernsOf(act: Act, ground: Ground): Concern[] {
       return [{ row: readRow(act, ground), path: act.path }];
     case 'write':
       return [{ row: writeRow(act.path, ground), path: act.path }];
+    case 'secret':
+      return [{ row: 'credentials', path: act.path, maybe: act.maybe }];
     case 'widen':
       return [{ row: isProtected(act.path, ground.places) ? 'protected' : 'widen', path: act.path }];
     case 'fetch':
@@ -125,16 +130,17 @@ function holdsCredentials(folder: string, places: Places): boolean {
   return folder === '/proc' || places.credentials.some(({ path, exists }) => exists && touches(path, folder));
 }
 
-function readRow(read: Partial<Read> & { path: string }, { scope, places }: Ground): Row {
+function readRow(read: Partial<Read> & { path: string }, { scope, places, isSecret }: Ground): Row {
   const { path, recursive, namesOnly } = read;
   const holdsHome = recursive && holdsGateway(path, places);
   // `du ~` sees the names in the gateway's home but nothing in them, so it may ask where `grep -r` is refused.
   if (isGateways(path, places) || (holdsHome && !namesOnly)) return 'gateway-home';
   if (holdsHome || isCredential(path, places) || (recursive && holdsCredentials(path, places))) return 'credentials';
+  if (!namesOnly && isSecret(path)) return 'credentials';
   return scope.some((folder) => isWithin(path, folder.path)) ? 'look' : 'read-outside';
 }
 
-function writeRow(path: string, { scope, places }: Ground, into = false): Row {
+function writeRow(path: string, { scope, places, isSecret }: Ground, into = false): Row {
   // Removing or moving a folder takes along what it holds. Unpacking there only might reach it.
   const holdsProtected = holdsGateway(path, places) || holdsCredentials(path, places);
   if (isProtected(path, places) || (holdsProtected && !into)) return 'protected';
@@ -145,6 +151,8 @@ function writeRow(path: string, { scope, places }: Ground, into = false): Row {
     .sort((a, b) => b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly));
   if (nearest?.readOnly) return 'read-only';
   if (holdsProtected || holdsReadOnly) return 'near-protected';
+  // An edit tells whether the file holds a text, and a move takes it out from under its name.
+  if (isSecret(path)) return 'secret-write';
   if (places.runsLater().some((place) => touches(path, place.path))) return 'runs-later';
   return nearest ? 'write' : 'write-outside';
 }

@@ -3,14 +3,17 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { selfRunning } from '../config/self-running.ts';
+import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import { entriesOf } from '../system/sandbox/layers.ts';
-import type { Effect } from '../tools/contract.ts';
+import type { CallContext, Effect, Screening } from '../tools/contract.ts';
 import { type Act, type Ground, isProtected, type ScopeFolder } from './concerns.ts';
 import { isHidden, type Places, placesOn } from './places.ts';
 import { type Case, decide, type Grant, stricter, type Verdict } from './policy.ts';
 import { catches, lineOf, type Rule, rulesFor } from './rules.ts';
+import { SecretFiles } from './secrets/secret-files.ts';
+import { maskedByShape } from './secrets/values.ts';
 import { analyseShell } from './shell/analyse.ts';
 
 /** What a session may do, at this moment. */
@@ -67,6 +70,7 @@ function caughtBy(prefix: string): string[] {
 }
 
 export class Gate {
+  readonly secrets = new SecretFiles();
   /** In memory on purpose: what a button allowed ends with a restart. */
   readonly #grants = new Map<number, Grant[]>();
 
@@ -87,6 +91,39 @@ export class Gate {
     const facts = this.#factsFor(rights, env);
     const rules = tool === 'run_script' && lineOf(acts) ? asCommand(facts.rules) : facts.rules;
     return strictest({ ...facts, tool, acts, rules }, rights);
+  }
+
+  /** Call before judging, so that the secret files in scope are known. */
+  lookForSecrets(rights: Rights, signal: AbortSignal): Promise<void> {
+    return this.secrets.refresh(
+      rights.scope.map(({ path }) => path),
+      this.deps.env(rights.folder),
+      signal,
+    );
+  }
+
+  /** Hides the values of secret files in the result of a call that was judged so. */
+  maskFor({ reveals = [], seesMachine }: Verdict): Mask {
+    const mask = this.secrets.maskExcept(reveals);
+    return seesMachine && reveals.length === 0 ? (text) => maskedByShape(mask(text)) : mask;
+  }
+
+  /** Call just before a command line runs. */
+  async screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening> {
+    const env = this.#envFor(context);
+    const line = analyseShell(command, { cwd: context.cwd, home: this.deps.userHome, env });
+    if (line.sweeps.length === 0) return { needs: [], prelude: '', skipped: [] };
+    const { screenCommand } = await import('./secrets/command-screen.ts');
+    return screenCommand(line, { secrets: this.secrets, env, context, signal });
+  }
+
+  /** The secret files in these folders, and the git folders that hold versions of any. A sandbox hides them. */
+  async secretsIn(folders: string[], context: CallContext, signal: AbortSignal): Promise<string[]> {
+    const { files, repositories } = await this.secrets.findAll(folders, signal);
+    const { gitFoldersWithSecrets } = await import('./secrets/repository.ts');
+    // A name that is not UTF-8 cannot be given to the sandbox, so the folder above it is hidden.
+    const nameable = files.map((path) => path.replace(/\/[^/]*\uFFFD.*/s, ''));
+    return [...nameable, ...(await gitFoldersWithSecrets(repositories, { env: this.#envFor(context), signal }))];
   }
 
   /** A test for the tools that are refused whatever their input. It gathers the facts once, however many it is asked about. */
@@ -151,7 +188,7 @@ export class Gate {
     return around && !isWithin(realPath(this.deps.userHome, '/'), around) ? around : undefined;
   }
 
-  #envFor({ folder }: Rights): NodeJS.ProcessEnv {
+  #envFor({ folder }: Pick<Rights, 'folder'>): NodeJS.ProcessEnv {
     return { ...this.deps.env(folder), NODGATE_HOME: this.deps.gatewayHome };
   }
 
@@ -164,6 +201,7 @@ export class Gate {
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
       exists: existsSync,
+      isSecret: (path) => this.secrets.has(path),
     };
   }
 

@@ -19,6 +19,7 @@ const TABLE: Record<Row, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   widen:             ['each',   'each',   'each'],
   automate:          ['each',   'each',   'each'],
   credentials:       ['each',   'each',   'run'],
+  'secret-write':    ['each',   'each',   'run'],
   'near-protected':  ['each',   'each',   'run'],
   'runs-later':      ['each',   'each',   'run'],
   'write-outside':   ['each',   'each',   'run'],

@@ -22,7 +22,16 @@ import { siteOf } from './sites.ts';
 
 const OUTLETS: Row[] = ['made-up-address', 'link-over-limit'];
 const READS: Row[] = [...OUTLETS, 'look', 'machine', 'read-outside', 'credentials', 'private-address'];
-const NO_RULE_OPENS: Row[] = ['question', 'consent', 'plan', 'widen', 'automate', 'credentials', 'near-protected'];
+const NO_RULE_OPENS: Row[] = [
+  'question',
+  'consent',
+  'plan',
+  'widen',
+  'automate',
+  'credentials',
+  'secret-write',
+  'near-protected',
+];
 const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
@@ -63,6 +72,10 @@ interface Offer {
 export type Verdict = {
   /** It changes nothing, so it may run beside its neighbours, and again after a crash. */
   reads: boolean;
+  /** The credentials that it reads. If it runs, that was approved, so their values are not masked in its result. */
+  reveals?: string[];
+  /** It only looks, and at other programs' command lines or logs. */
+  seesMachine?: boolean;
 } & (
   | { kind: 'allow' }
   | { kind: 'refuse'; reason: Text }
@@ -78,9 +91,21 @@ export type Verdict = {
 );
 
 export function decide(call: Case): Verdict {
+  const concerns = call.acts.flatMap((act) => concernsOf(act, call)).sort(strictestFirst);
+  const verdict = verdictOn(concerns, call);
+  const reveals = concerns.flatMap(({ row, path, namesOnly }) =>
+    row === 'credentials' && path && !namesOnly ? path : [],
+  );
+  return {
+    ...verdict,
+    ...(reveals.length > 0 && { reveals }),
+    ...(verdict.reads && lineOf(call.acts)?.seesMachine && { seesMachine: true }),
+  };
+}
+
+function verdictOn(concerns: Concern[], call: Case): Verdict {
   const { tool, acts, rules } = call;
   const guest = call.guest !== undefined;
-  const concerns = acts.flatMap((act) => concernsOf(act, call)).sort(strictestFirst);
   const reads = concerns.every(({ row }) => READS.includes(row));
   const mode = guest ? 'ask' : call.mode === 'custom' ? rules.base : call.mode;
   const levelOf = (concern: Concern): Level => levelIn(mode, concern);

@@ -50,6 +50,7 @@ const REASONS: Record<Row, (path: string) => Text> = {
       `要往 ${path} 里放文件，可能覆盖其中受保护的内容`,
     ),
   credentials: (path) => t(`it reads ${path}, which holds credentials`, `要读取 ${path}，其中含有凭据`),
+  'secret-write': (path) => t(`it changes ${path}, which holds credentials`, `要修改 ${path}，其中含有凭据`),
   protected: (path) => t(`${path} is protected, or holds something that is`, `${path} 受保护，或包含受保护的内容`),
   'read-only': (path) => t(`${path} is read-only in this session`, `${path} 在本会话中是只读的`),
   'gateway-home': (path) =>
@@ -57,11 +58,16 @@ const REASONS: Record<Row, (path: string) => Text> = {
 };
 
 /** Why a call asks or is refused, as a clause of Markdown. */
-export function reasonFor({ row, path, url, redirect, namesOnly }: Concern): Text {
+export function reasonFor({ row, path, url, redirect, namesOnly, maybe }: Concern): Text {
   const shown = code(url === undefined ? tildePath(path ?? '') : clipped(url, 200));
   if (row === 'write' && redirect) return t(`it writes to ${shown}`, `会写入 ${shown}`);
   if (row === 'credentials' && namesOnly) {
     return t(`it lists what is in ${shown}, private folders included`, `会列出 ${shown} 里的内容，包括私密文件夹`);
   }
+  if (maybe)
+    return t(
+      `it may show a secret file of ${shown}, which is too big to check`,
+      `可能显示 ${shown} 里的机密文件，而它太大，无法逐一检查`,
+    );
   return REASONS[row](shown);
 }

@@ -39,11 +39,12 @@ export async function start(
     async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
   );
   const { log, config, home, mask } = base;
-  const announce = (text: Text, secret?: Text): void => {
+  const announce = (text: Text, secret?: Text, { expires = false } = {}): void => {
     const language = languageIn(config());
     if (isService) log.info(mask(text[language]));
     // Anything but a terminal may be a log: a file, a pipe, or a service that someone set up by hand.
-    else console.error(secret && process.stderr.isTTY ? secret[language] : mask(text[language]));
+    // A code that soon expires may go there, since a container has no other way to show it.
+    else console.error(secret && (expires || process.stderr.isTTY) ? secret[language] : mask(text[language]));
   };
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
   process.on('uncaughtException', (error) => {

@@ -11,7 +11,8 @@ import { mapStrings, secrecyAt } from './shape.ts';
 /** Anything shorter turns up in ordinary text, which masking would garble. */
 const SHORTEST = 8;
 
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
+export const SECRET_NAME =
+  /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
 const PROXY_VARIABLE = /_proxy$/i;
 
 /** Commands cannot work without these, even if a password happens to be part of one. */
@@ -117,8 +118,10 @@ export class Secrets {
   }
 
   /** Mask a text before cutting it: half a secret is not recognised. */
-  mask(text: string): string {
-    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
+  mask(text: string, except?: Secrets): string {
+    if (!this.#pattern) return text;
+    const shown = except ? except.#spellings : undefined;
+    return text.replace(this.#pattern, (found) => (shown?.has(found) ? found : MASK));
   }
 
   /** An environment for commands. Proxy variables stay, password and all, or nothing could go online. */

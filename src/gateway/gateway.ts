@@ -48,8 +48,8 @@ export interface Gateway {
 
 interface Surroundings {
   env: NodeJS.ProcessEnv;
-  /** Shows a line to the person at this machine. On a terminal, and nowhere else, `secret` is shown in its place. */
-  announce(text: Text, secret?: Text): void;
+  /** Shows a line to the person at this machine. `secret` takes its place on a terminal, or if it soon `expires`. */
+  announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
 }
 
 export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
@@ -84,7 +84,10 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     env: (folder) => commandEnvironment(env(), folder),
   });
   const journal = new Journal(db);
-  const files = new FileSender(db, outbox);
+  const files = new FileSender(db, outbox, {
+    has: (path) => gate.secrets.has(path),
+    mask: (text) => gate.secrets.mask(base.mask(text)),
+  });
   const background = new BackgroundProcesses(db, (ended) => tidings.processEnded(ended));
   const workshop = { ...base, people, cards, gate, journal, files, background };
   const connectors = (): Connector[] => [

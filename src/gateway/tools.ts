@@ -26,7 +26,6 @@ interface Dependencies {
   files: FileSender;
   /** Without the gateway's secrets. */
   env(): NodeJS.ProcessEnv;
-  mask(text: string): string;
 }
 
 export function commandConfinement({ config, gate, env }: Pick<Dependencies, 'config' | 'gate' | 'env'>): Confine {
@@ -34,10 +33,10 @@ export function commandConfinement({ config, gate, env }: Pick<Dependencies, 'co
 }
 
 export function builtInTools(deps: Dependencies): Tool[] {
-  const { db, config, outbox, journal, background, files, env, mask } = deps;
+  const { db, config, gate, outbox, journal, background, files, env } = deps;
   return [
-    ...fileTools(db, journal, mask),
-    ...shellTools({ env, mask, background, confine: commandConfinement(deps) }),
+    ...fileTools(db, journal),
+    ...shellTools({ env, screen: (...given) => gate.screen(...given), background, confine: commandConfinement(deps) }),
     askUser,
     sendFile(files),
     sendNotification(outbox, config),

@@ -14,17 +14,17 @@ export class ProgramFailed extends Error {
   }
 }
 
-/** The program gets no environment but the PATH, and is gone by the time the caller's loop is left. */
+/** The program gets no environment but the PATH, unless it is given one, and is gone by the time the caller's loop is left. */
 export async function* streamed(
   argv: readonly string[],
-  options: Pick<ProcessOptions, 'cwd' | 'input' | 'signal'>,
+  options: Pick<ProcessOptions, 'cwd' | 'input' | 'signal'> & Partial<Pick<ProcessOptions, 'env'>>,
 ): AsyncGenerator<string> {
   const enough = new AbortController();
   const output = new PassThrough({ encoding: 'utf8' });
   let complaint = Buffer.alloc(0);
   const running = runProcess(argv, {
-    ...options,
     env: { PATH: process.env.PATH },
+    ...options,
     signal: AbortSignal.any([options.signal, enough.signal]),
     read: (stdout) => pipeline(stdout, output, () => {}),
     onOutput: (chunk) => {

@@ -1,6 +1,7 @@
 // Tools describe, policy decides: `plan` changes nothing, and only the gate calls `run`.
 import type { z } from 'zod';
 import type { Address } from '../channels/contract.ts';
+import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
 import type { Reach } from '../system/addresses.ts';
 import type { Image } from '../system/images.ts';
@@ -20,6 +21,8 @@ export type Effect =
   /** `recursive`: it would also read whatever lies below, without skipping the context's `hidden` paths. */
   | { kind: 'read'; path: string; recursive?: boolean }
   | { kind: 'write'; path: string }
+  /** Shows a secret that the call does not name: in this file or a stored version of it, or `maybe` one in this folder. */
+  | { kind: 'secret'; path: string; maybe?: boolean }
   /** A command line, which the gate takes apart into what it reads, writes and runs. */
   | { kind: 'shell'; command: string; cwd: string }
   /** Looks at this computer itself, beyond any file. */
@@ -82,6 +85,10 @@ export interface CallContext {
   room: number;
   /** Whether a listing or search must skip this real path: credentials, the gateway's home, and what a rule denies. */
   isHidden(path: string): boolean;
+  /** Whether this real path is a secret file, such as `.env`. It is listed, but opened only after a card. */
+  isSecret(path: string): boolean;
+  /** Hides the gateway's keys, and the values of the secret files that this call was not cleared to read. Use it before cutting a text. */
+  mask: Mask;
   /** Whether the gate would let this call do that with no card. */
   allows(effect: Effect): boolean;
   /** False if the caller's agent or a rule bars the tool of this name, whatever its input. */
@@ -120,6 +127,15 @@ export interface ToolResult {
    * changed. The call is judged again with these effects added, and then run from the start.
    */
   needs?: Effect[];
+}
+
+/** What has to be done so that a command line shows no secret file unasked. */
+export interface Screening {
+  /** What it would show, and the gate has not cleared. */
+  needs: Effect[];
+  /** Shell source to put before the line, which makes its searches skip the files with the names in `skipped`. */
+  prelude: string;
+  skipped: string[];
 }
 
 export interface Plan {

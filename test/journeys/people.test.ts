@@ -48,13 +48,14 @@ test('an empty list admits nobody; the code on the terminal makes one owner, for
 });
 
 test.each(['start', 'service run'])(
-  'with no terminal, nodgate %s shows no code or token, but says how to get them',
+  'with no terminal, nodgate %s shows no token, and a service no pairing code, but says how to get them',
   async (command) => {
     const world = await World.create({ channels: { telegram: { allowFrom: [] } } });
     const run = world.spawn(command.split(' '));
     const written = () => `${run.output}${world.read(join(world.home, 'logs/nodgate.log'))}`;
-    await eventually('the advice', () => written().includes('nodgate pair') && written().includes('nodgate status'));
-    expect(written()).not.toMatch(/\/pair \d|[\da-f]{64}/);
+    await eventually('the advice', () => written().includes('pair') && written().includes('nodgate status'));
+    expect(written()).not.toMatch(/[\da-f]{64}/);
+    expect(/\/pair \d/.test(written())).toBe(command === 'start');
   },
 );
 

@@ -30,28 +30,37 @@ describe('run_script', () => {
   test.each([
     ['an owner', { from: 1001 }],
     ['a guest', MIA],
-  ])('a GBK CSV from %s is summarised, and the result comes back with no card', async (_who, sender) => {
-    const world = await World.start({ channels: { telegram: { guests: [MIA.from] } } });
-    const summarise = (request) =>
-      python(`
+  ])(
+    'a GBK CSV from %s is summarised, and the result comes back, with a card only for a guest',
+    async (_who, sender) => {
+      const world = await World.start({ channels: { telegram: { guests: [MIA.from] } } });
+      const summarise = (request) =>
+        python(`
 import collections, csv
 totals = collections.Counter()
 for row in csv.DictReader(open(${/is at (".*?")/.exec(userText(request))[1]}, encoding="gbk")):
     totals[row["城市"]] += int(row["金额"])
 open("out/汇总.csv", "w").writelines(f"{city},{total}\\n" for city, total in totals.items())
 print(len(totals), "个城市")`);
-    const result = (request) => join(folderOf(request), 'output/汇总.csv');
-    const task = world.task(summarise);
-    const data = iconv.encode('城市,金额\r\n北京,10\r\n上海,5\r\n北京,7\r\n', 'gbk');
-    world.telegram.say(task.words, { ...sender, document: { name: '销售.csv', data } });
-    await world.telegram.sees(task.answer, { chat: sender.from });
+      const result = (request) => join(folderOf(request), 'output/汇总.csv');
+      const task = world.task(summarise);
+      const data = iconv.encode('城市,金额\r\n北京,10\r\n上海,5\r\n北京,7\r\n', 'gbk');
+      world.telegram.say(task.words, { ...sender, document: { name: '销售.csv', data } });
+      // It could tell them about the system.
+      if (sender === MIA) world.telegram.press(await world.card('would show a guest'), 'Approve');
+      await world.telegram.sees(task.answer, { chat: sender.from });
 
-    expect(task.results[0].text).toContain('2 个城市');
-    expect(task.results[0].text).toContain(result(task.requests[0]));
-    const sent = await eventually('the file', () => world.telegram.messages.find(({ file }) => file));
-    expect([sent.chat, sent.file.name, String(sent.file.data)]).toEqual([sender.from, '汇总.csv', '北京,17\n上海,5\n']);
-    expect(world.count('Run a script')).toBe(0);
-  });
+      expect(task.results[0].text).toContain('2 个城市');
+      expect(task.results[0].text).toContain(result(task.requests[0]));
+      const sent = await eventually('the file', () => world.telegram.messages.find(({ file }) => file));
+      expect([sent.chat, sent.file.name, String(sent.file.data)]).toEqual([
+        sender.from,
+        '汇总.csv',
+        '北京,17\n上海,5\n',
+      ]);
+      expect(world.count('Run a script')).toBe(sender === MIA ? 1 : 0);
+    },
+  );
 
   test('with the whole home in scope, it still reads nothing private and writes only tmp/', async () => {
     const world = await World.create({ approval: { deny: ['read_file:~/project/secret', '*:~/diary.txt'] } });

@@ -133,6 +133,7 @@ test('sessions go on from their history: one with a fetched page, a group with a
   for (const who of [{ ...GROUP, ...MIA }, GROUP]) {
     const { requests } = await turnOf(world, who);
     expect(JSON.stringify(requests.at(-1).messages)).toMatch(/The payroll is ready.*When is payday.*On the 25th/);
+    expect(JSON.stringify(requests)).not.toContain('4200');
   }
 
   const [{ code }] = rowsOf(world, `SELECT code FROM sessions WHERE title = 'Remember these'`);

@@ -130,7 +130,7 @@ export class CallRunner {
   }
 
   async #runOne(turn: Turn, examined: Examined, signal: AbortSignal): Promise<void> {
-    const { db, turns, calls, examiner, addresses, mask } = this.deps;
+    const { db, turns, calls, examiner, addresses } = this.deps;
     const { call, plan, context } = examined;
     const stillHolds = (): Promise<boolean> => examiner.stillHolds(turn, examined);
     const run = (): Promise<ToolResult> =>
@@ -145,7 +145,7 @@ export class CallRunner {
     }
     // Its turn goes on after the next start, which will find it cut off.
     if ((signal.aborted || this.#isStopping) && result.failed && turns.byId(turn.id).state !== 'ended') return;
-    const text = fitResult(mask(result.text) || '(no output)', context.room, context);
+    const text = fitResult(context.mask(result.text) || '(no output)', context.room, context);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);

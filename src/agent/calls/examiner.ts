@@ -7,6 +7,7 @@ import type { Grant, Verdict } from '../../approval/policy.ts';
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
+import type { Mask } from '../../i18n/mask.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { Chats } from '../../outbox/chats.ts';
@@ -94,15 +95,16 @@ export function refusal({ en }: Text): string {
 export class Examiner {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Starts the plugin or server that a call names, unless the caller may not use that tool. */
+  /** Looks for secret files, and starts the plugin or server that a call names, unless the caller may not use that tool. */
   async load(
     { address }: Pick<Turn, 'address'>,
     { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
     signal: AbortSignal,
   ): Promise<void> {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
-    if (!toolbox.isExternal(tool)) return;
     const rights = settings.rights(sessions.byId(sessionId));
+    await gate.lookForSecrets(rights, signal);
+    if (!toolbox.isExternal(tool)) return;
     const barred = gate.barredTools(rights)(tool);
     if (barred) {
       if (toolbox.get(tool)) return;
@@ -128,6 +130,7 @@ export class Examiner {
     const sourceOf = (step: Fetch): AddressSource => addresses.sourceOf(step, context, knowsOnlyOwner());
     const rights = { ...rightsFor(turn, call, tool, settings.rights(session)), sourceOf };
     const barred = gate.barredTools(rights);
+    let maskValues: Mask | undefined;
     const context: CallContext = {
       sessionId: rights.sessionId,
       callerId: call.sessionId,
@@ -142,6 +145,11 @@ export class Examiner {
       room,
       audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
+      isSecret: (path) => gate.secrets.has(path),
+      mask: (text) => {
+        maskValues ??= gate.maskFor(verdict);
+        return maskValues(this.deps.mask(text));
+      },
       allows: (effect) => gate.judge(tool.name, [effect], rights).kind === 'allow',
       mayUse: (name) => !barred(name),
     };
@@ -207,7 +215,10 @@ export class Examiner {
       title: plan.title,
       subject: plan.subject,
       // A long block is cut to fit the card, and half a secret would not be recognised.
-      block: preview?.block && { ...preview.block, text: this.deps.mask(preview.block.text) },
+      block: preview?.block && {
+        ...preview.block,
+        text: this.deps.gate.secrets.mask(this.deps.mask(preview.block.text)),
+      },
       lines: preview?.lines,
       guest,
       from,

@@ -27,6 +27,23 @@ export interface Write {
   into?: boolean;
 }
 
+/** A git command that may show what files hold. */
+export interface GitView {
+  kind: 'git';
+  /** Real paths: where it runs, and the top of its repository. */
+  folder: string;
+  root: string;
+  /** From the subcommand on. */
+  words: string[];
+  /** Its revisions and paths. */
+  operands: string[];
+  /** Of a commit it shows only which files changed. */
+  namesOnly: boolean;
+}
+
+/** A read-only command's way through files that it does not name. A `search` can be told to skip some, and a `tree` cannot. */
+export type Sweep = { kind: 'search' | 'tree'; path: string } | GitView;
+
 /** What a command line would do, as far as its syntax tree and the disk can tell. */
 export interface ShellAnalysis {
   /**
@@ -48,4 +65,5 @@ export interface ShellAnalysis {
   reads: Read[];
   /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */
   writes: Write[];
+  sweeps: Sweep[];
 }

@@ -5,6 +5,7 @@ import { withoutGlobalOptions } from './family.ts';
 import type { Line } from './line.ts';
 import { FILES_ONLY, PROGRAMS } from './programs/list.ts';
 import { type Call, unknownProgram } from './programs/program.ts';
+import { SKIP_FLAGS } from './programs/search.ts';
 import { locate, touch } from './touch.ts';
 import { UNKNOWN } from './words/pattern.ts';
 
@@ -24,8 +25,16 @@ export function judgeCall(words: string[], setting: Setting): boolean {
   const program = basename(name).toLowerCase();
   for (const form of [words, [program, ...args], ...withoutGlobalOptions(program, args)]) line.mention(form);
   if (!FILES_ONLY.has(program)) line.seesMachine = true;
+  const [treesBefore, sweepsBefore] = [line.trees.length, line.sweeps.length];
   const harmless = (PROGRAMS.get(program) ?? unknownProgram)(args, callIn(setting)) && name.endsWith(program);
-  return harmless && isInstalled(name, line) && ![...unordered].some((word) => word.startsWith('-'));
+  if (!harmless || !isInstalled(name, line) || [...unordered].some((word) => word.startsWith('-'))) {
+    line.sweeps.length = sweepsBefore;
+    return false;
+  }
+  // Git reads its own store and not the folder, and has said so itself.
+  const trees = program === 'git' ? [] : line.trees.slice(treesBefore);
+  for (const path of trees) line.sweeps.push({ kind: Object.hasOwn(SKIP_FLAGS, name) ? 'search' : 'tree', path });
+  return true;
 }
 
 function callIn(setting: Setting): Call {
@@ -45,6 +54,10 @@ function callIn(setting: Setting): Call {
     script: (source) => setting.script(source, folder),
     mention: (words) => line.mention(words),
     giveUp: () => line.giveUp(),
+    sweep: (sweep) => line.sweeps.push(sweep),
+    hasDashesAsValue() {
+      line.flagsEndUnclear = true;
+    },
   };
 }
 

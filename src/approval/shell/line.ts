@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { AnalysedCommand, Read, ShellAnalysis, Write } from './analysis.ts';
+import type { AnalysedCommand, Read, ShellAnalysis, Sweep, Write } from './analysis.ts';
 import { toWords } from './words/pattern.ts';
 
 export interface Place {
@@ -31,6 +31,11 @@ export class Line {
   /** Commands whose verdict depends on which files exist, and those that create files by a redirect. */
   readonly relyingOnDisk = new Set<AnalysedCommand>();
   readonly redirecting = new Set<AnalysedCommand>();
+  /** Each folder whose files are read, in the order found. */
+  readonly trees: string[] = [];
+  readonly sweeps: Sweep[] = [];
+  /** A search has `--` as a value, so there is no telling in the shell where its flags end. */
+  flagsEndUnclear = false;
   #opaque = false;
   #budget = BUDGET;
   #depth = 0;
@@ -71,6 +76,7 @@ export class Line {
   }
 
   read(path: string, recursive: boolean, namesOnly = false): void {
+    if (recursive && !namesOnly) this.trees.push(path);
     const earlier = this.#reads.get(path);
     const read = { path, recursive: recursive || earlier?.recursive === true };
     this.#reads.set(path, namesOnly && (!earlier || earlier.namesOnly) ? { ...read, namesOnly } : read);
@@ -95,6 +101,9 @@ export class Line {
       seesMachine: this.seesMachine,
       reads: [...this.#reads.values()],
       writes: [...this.#writes.values()],
+      sweeps: this.sweeps.map((sweep) =>
+        sweep.kind === 'search' && this.flagsEndUnclear ? { ...sweep, kind: 'tree' } : sweep,
+      ),
     };
   }
 }

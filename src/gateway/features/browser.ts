@@ -5,13 +5,12 @@ import { type Network, realNetwork } from '../../system/route.ts';
 import type { Browsing } from '../../tools/browser/browsing.ts';
 import type { Rules } from '../../tools/browser/guard.ts';
 import { browserTool } from '../../tools/browser/tool.ts';
-import { FileSender } from '../../tools/chat/file-sender.ts';
 import type { Feature, Parts } from './contract.ts';
 
 /** What web_fetch is denied must not be one tool away. */
 const RULES_OF = { deny: ['browser', 'web_fetch'], ask: ['browser'] };
 
-export function browser({ config, freshConfig, env, ports, db, outbox }: Parts): Feature {
+export function browser({ config, freshConfig, env, ports, files }: Parts): Feature {
   const real = realNetwork(ports, (url) => proxyFor(url.href, config().fetch.proxy));
   const network: Network = {
     ...real,
@@ -31,7 +30,7 @@ export function browser({ config, freshConfig, env, ports, db, outbox }: Parts):
   let browsing: Browsing | undefined;
   const load = async (): Promise<Browsing> => {
     const { Browsing } = await import('../../tools/browser/browsing.ts');
-    browsing ??= new Browsing({ config, env, ports, network, rulesOn, files: new FileSender(db, outbox) });
+    browsing ??= new Browsing({ config, env, ports, network, rulesOn, files });
     return browsing;
   };
   return {

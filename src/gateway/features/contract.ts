@@ -8,6 +8,7 @@ import type { Health } from '../../channels/contract.ts';
 import type { Command } from '../../commands/contract.ts';
 import type { PageMakers } from '../../console/page-makers.ts';
 import type { Text } from '../../i18n/text.ts';
+import type { FileSender } from '../../tools/chat/file-sender.ts';
 import type { Tool, ToolSource } from '../../tools/contract.ts';
 import type { Foundation } from '../foundation.ts';
 import type { People } from '../people.ts';
@@ -16,6 +17,7 @@ import type { People } from '../people.ts';
 export interface Parts extends Foundation {
   people: People;
   gate: Gate;
+  files: FileSender;
   /** The gateway's environment, without its secrets. */
   env(): NodeJS.ProcessEnv;
   /** Of the channels, and of what the features connect to. */

@@ -33,7 +33,9 @@ export function instructions({ db, config, gate, mask, built }: Parts): Feature 
     const known = texts.get(key);
     if (known !== undefined) return known;
     const isHidden = gate.hiddenPaths('read_file', { cwd });
-    const files = readInstructions(found.filter(({ real }) => !isHidden(real) && !gate.isProtected(real)));
+    const files = readInstructions(
+      found.filter(({ real }) => !isHidden(real) && !gate.isProtected(real) && !gate.secrets.has(real)),
+    );
     const masked = files.map(({ path, text }) => ({ path, text: mask(text) }));
     const text = files.length > 0 ? told(masked, budget) : '';
     if (texts.size >= MOST_REMEMBERED) texts.clear();

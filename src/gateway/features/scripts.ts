@@ -18,7 +18,8 @@ export function scripts(parts: Parts): Feature {
   return {
     tools: [
       runScript({
-        ...{ env, mask, pythonFolder },
+        ...{ env, pythonFolder },
+        secretsIn: (...given) => gate.secretsIn(...given),
         places: () => gate.privatePlaces(),
         denied: (cwd) => gate.unreadable(cwd),
         memoryMb: () => config().sandbox.memoryMb,

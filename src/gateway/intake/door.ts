@@ -32,8 +32,8 @@ interface Dependencies {
   channel(name: string): Channel | undefined;
   release(address: Address): void;
   log: Logger;
-  /** Shows a line to the person at this machine. On a terminal, and nowhere else, `secret` is shown in its place. */
-  announce(text: Text, secret?: Text): void;
+  /** Shows a line to the person at this machine. `secret` takes its place on a terminal, or if it soon `expires`. */
+  announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
 }
 
 export class Door {
@@ -48,7 +48,7 @@ export class Door {
     const ownerless = Object.entries(channelsOf(config())).some(
       ([name, on]) => on && !owners.some((id) => id.startsWith(`${name}:`)),
     );
-    if (ownerless && this.pairing.hasExpired) announce(HOW_TO_PAIR, this.pairing.issue());
+    if (ownerless && this.pairing.hasExpired) announce(HOW_TO_PAIR, this.pairing.issue(), { expires: true });
   }
 
   /** Returns whether the sender is now an owner. */

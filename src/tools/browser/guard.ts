@@ -33,7 +33,7 @@ export class Guard {
 
   constructor(
     private readonly rules: Rules,
-    public call: Pick<CallContext, 'scope' | 'isHidden' | 'allows'>,
+    public call: Pick<CallContext, 'scope' | 'isHidden' | 'isSecret' | 'allows'>,
   ) {}
 
   /** By all that the address alone shows. */
@@ -112,7 +112,7 @@ export class Guard {
     }
     if (isFolder(path)) return { why: 'it is a folder; use list_dir' };
     if (this.cleared.some((effect) => effect.kind === 'read' && effect.path === path)) return undefined;
-    if (this.call.isHidden(path)) return { why: 'it is protected' };
+    if (this.call.isHidden(path) || this.call.isSecret(path)) return { why: 'it is protected' };
     return this.call.scope.some((folder) => isWithin(path, folder.path)) ? undefined : { why: 'it is out of scope' };
   }
 }

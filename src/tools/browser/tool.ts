@@ -57,14 +57,17 @@ function planOpen({ url: given, also = [], own = false }: Input, context: CallCo
   // A rule that allows one of those would let the owner's logins through with it.
   if (own && (path || also.length > 0)) throw new Error('own goes with one web address: no file, and no also.');
   const others = also.map((each): Fetch => ({ ...fetchOf(webAddress(each), deps), ledBy: 'local-page' }));
-  const effects: Effect[] = [path ? { kind: 'read', path } : fetchOf(url, deps), ...others, ...(own ? [CONTROL] : [])];
+  const first: Effect = path ? { kind: 'read', path } : fetchOf(url, deps);
+  const effects: Effect[] = [first, ...others, ...(own ? [CONTROL] : [])];
   const found = context.found.filter((effect) => effect.kind === 'fetch');
   return {
     title: t('Open a page in the browser', '在浏览器中打开页面'),
     subject: url.href,
     effects,
     preview: async () => {
-      // A missing browser is not worth a card.
+      // Neither a missing browser nor an address that web_fetch is denied is worth a card.
+      const [denied] = first.kind === 'fetch' ? deps.rulesOn('deny', first) : [];
+      if (denied) throw new Error(`Cannot open ${url.href}: the rule ${denied} denies it.`);
       (await deps.load()).windows.source(own);
       if (path) assertFile(path);
       return openPreview(url, others, found, own);

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import type { Address } from '../../channels/contract.ts';
 import { oversize, size } from '../../i18n/format.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
+import type { Mask } from '../../i18n/mask.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
@@ -14,6 +15,7 @@ import { realPath, tildePath } from '../../system/paths.ts';
 export const MOST_BYTES = 50 * 1024 * 1024;
 const MOST_FILES_A_TURN = 10;
 const MOST_DEPTH = 4;
+const BINARY_WITHIN = 8192;
 /** Before the stamp of a file that was passed over, which is not offered again either. */
 const NOT_SENT = 'not sent ';
 
@@ -68,11 +70,25 @@ export function filesIn(folder: string, depth = 0): { path: string; stamp: strin
   }
 }
 
+function heldBack(name: string): Problem {
+  return new Problem(
+    t(`${name} holds a secret. Ask for it if you want it here.`, `${name} 含有密钥。确实需要的话，请让助手发送。`),
+  );
+}
+
 export class FileSender {
   constructor(
     private readonly db: Database,
     private readonly outbox: Outbox,
+    private readonly secrets: { has(path: string): boolean; mask: Mask },
   ) {}
+
+  /** Whether it is a secret file, or a text with a key or such a file's value in it. */
+  holdsSecret({ path, data }: Sendable): boolean {
+    if (this.secrets.has(path)) return true;
+    const text = data.subarray(0, BINARY_WITHIN).includes(0) ? '' : data.toString();
+    return this.secrets.mask(text) !== text;
+  }
 
   send(sessionId: number, address: Address, file: Sendable): void {
     this.outbox.sendFile(address, { name: basename(file.path), data: file.data }, { sessionId });
@@ -97,6 +113,7 @@ export class FileSender {
       let file: Sendable;
       try {
         file = readSendable(path);
+        if (this.holdsSecret(file)) throw heldBack(basename(path));
       } catch (error) {
         const why = plainText(textOf(error));
         this.outbox.send(address, { text: t(`Not sent: ${why.en}`, `未发送：${why.zh}`), tone: 'quiet' });

@@ -14,7 +14,7 @@ export function sendFile(files: FileSender): Tool {
     input: z.object({ path: z.string().min(1) }),
     listed: true,
     editable: 'path',
-    plan: (input, { sessionId, address, cwd }) => {
+    plan: (input, { sessionId, address, cwd, found, isSecret }) => {
       const path = realPath(expandHome(input.path), cwd);
       return {
         title: t('Send a file to this chat', '把文件发到本对话'),
@@ -29,6 +29,8 @@ export function sendFile(files: FileSender): Tool {
         },
         run: () => {
           const file = readSendable(path);
+          const isCleared = isSecret(path) || found.some(({ kind }) => kind === 'secret');
+          if (!isCleared && files.holdsSecret(file)) return { text: '', needs: [{ kind: 'secret', path }] };
           return {
             text: `Queued for the chat (${size(file.data.length)}). You will be told if it cannot be delivered.`,
             commit: () => files.send(sessionId, address, file),

@@ -62,7 +62,9 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
     if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
     text = result;
   }
-  return changeTo(file, text, writer.mask);
+  const own = edits.filter((edit) => edit.path === path);
+  const joined = (side: 'old_text' | 'new_text'): string => own.map((edit) => `${edit[side]}\n`).join('');
+  return changeTo(file, text, { before: joined('old_text'), after: joined('new_text') }, context);
 }
 
 function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {

@@ -1,4 +1,3 @@
-import type { Mask } from '../../i18n/mask.ts';
 import type { Database } from '../../store/database.ts';
 import type { Tool } from '../contract.ts';
 import { copyFileTool } from './copy.ts';
@@ -12,13 +11,13 @@ import { SeenFiles } from './seen.ts';
 import { writeFileTool } from './write.ts';
 import { Writer } from './writer.ts';
 
-export function fileTools(db: Database, journal: Journal, mask: Mask): Tool[] {
+export function fileTools(db: Database, journal: Journal): Tool[] {
   const seen = new SeenFiles(db);
-  const writer = new Writer(journal, seen, mask);
+  const writer = new Writer(journal, seen);
   return [
     readFileTool(seen),
     listDirTool(),
-    searchFilesTool(mask),
+    searchFilesTool(),
     writeFileTool(writer),
     editFileTool(writer),
     findFilesTool(),

@@ -53,7 +53,9 @@ async function withCrLines(path: string): Promise<string | undefined> {
 /** The pass that suits a file, or nothing for one that must not or cannot be shown. */
 function passAt(path: string, root: string, context: CallContext): string | undefined {
   try {
-    return isWithin(path, root) && !context.isHidden(path) ? passFor(detectEncoding(startOf(path))) : undefined;
+    // A secret file that was named has had its card.
+    const isBarred = context.isHidden(path) || (path !== root && context.isSecret(path));
+    return isWithin(path, root) && !isBarred ? passFor(detectEncoding(startOf(path))) : undefined;
   } catch {
     return undefined;
   }
@@ -99,18 +101,12 @@ function around({ text, byte }: Hit, mask: Mask): string {
   return (start > 0 ? '…' : '') + clipped(line.slice(start), SHOWN.total).toWellFormed();
 }
 
-async function searchIn(
-  root: string,
-  search: Search,
-  context: CallContext,
-  mask: Mask,
-  signal: AbortSignal,
-): Promise<string> {
+async function searchIn(root: string, search: Search, context: CallContext, signal: AbortSignal): Promise<string> {
   const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
   const hits: Hit[] = [];
   try {
     for await (const hit of hitsIn(root, search, context, AbortSignal.any([signal, deadline]))) {
-      if (hits.push({ ...hit, text: around(hit, mask) }) > MAX_HITS) break;
+      if (hits.push({ ...hit, text: around(hit, context.mask) }) > MAX_HITS) break;
     }
   } catch (error) {
     if (!deadline.aborted) throw error;
@@ -122,11 +118,11 @@ async function searchIn(
   const advice = `${deadline.aborted ? 'The search ran out of time' : 'There are more matches'}. Narrow the query or path.`;
   return (
     listing(lines, deadline.aborted || hits.length > MAX_HITS, advice) ||
-    '[No matches. Binary files, documents and what git ignores were not searched.]'
+    '[No matches. Binary files, documents, secret files such as .env and what git ignores were not searched.]'
   );
 }
 
-export function searchFilesTool(mask: Mask): Tool {
+export function searchFilesTool(): Tool {
   return defineTool({
     name: 'search_files',
     description:
@@ -145,7 +141,7 @@ export function searchFilesTool(mask: Mask): Tool {
         subject: `${search.query} · ${tildePath(path)}`,
         effects: [{ kind: 'read', path }],
         preview: () => previewLook(path, context, t(`Looking for ${query}`, `搜索 ${query}`)),
-        run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, mask, signal)) }),
+        run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, signal)) }),
       };
     },
   });

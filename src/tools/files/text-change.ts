@@ -4,7 +4,8 @@ import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
 import { MASK, type Mask } from '../../i18n/mask.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import { tildePath } from '../../system/paths.ts';
+import { isWithin, tildePath } from '../../system/paths.ts';
+import type { CallContext } from '../contract.ts';
 import { type Diff, diffOf } from './diff.ts';
 import { MAX_WHOLE_BYTES, type Snapshot } from './disk.ts';
 import { documentFormat } from './documents.ts';
@@ -22,7 +23,8 @@ export interface TextFile {
   damaged: boolean;
 }
 
-export type TextChange = Write & { diff: Diff };
+/** `blind`: the diff leaves out what the file holds. */
+export type TextChange = Write & { diff: Diff; blind: boolean };
 
 /** A file that is not there yet is empty, and UTF-8. */
 export async function textFile(path: string, old: Snapshot | undefined): Promise<TextFile> {
@@ -75,11 +77,25 @@ function losesSecret(old: string, next: string, mask: Mask): boolean {
   return next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
 }
 
-export async function changeTo(file: TextFile, text: string, mask: Mask): Promise<TextChange> {
+/** A card is shown before anyone has said yes, so it must not quote a secret file, or to a guest one out of their scope. */
+function mayShow(path: string, { isSecret, audience, scope }: CallContext): boolean {
+  return !isSecret(path) && (audience !== 'guest' || scope.some((folder) => isWithin(path, folder.path)));
+}
+
+/** `given` is the change in the model's own words, for a file that cannot be shown. */
+export async function changeTo(
+  file: TextFile,
+  text: string,
+  given: { before: string; after: string },
+  context: CallContext,
+): Promise<TextChange> {
+  const { mask } = context;
   if (losesSecret(file.text, text, mask)) throw fileProblem(file.path, MASKED);
   const content = await encode(text, file.encoding);
   if (!content) throw await unencodable(file, text);
-  return { path: file.path, old: file.old, content, diff: await diffOf(file.text, text, mask) };
+  const blind = !!file.text && !mayShow(file.path, context);
+  const { before, after } = blind ? given : { before: file.text, after: text };
+  return { path: file.path, old: file.old, content, blind, diff: await diffOf(before, after, mask) };
 }
 
 function tally({ added, removed }: Diff): string {
@@ -91,6 +107,8 @@ const NO_CHANGE = t(
   '已经是这些内容，无需修改。换行符和编码总会保持原样，如需转换请用命令。',
 );
 
+const NOT_SHOWN = t('What the file holds now is not shown.', '文件现有的内容不在此显示。');
+
 export function draftOf(changes: TextChange[]): Draft {
   const same = ({ old, content }: TextChange): boolean => Buffer.isBuffer(content) && !!old?.bytes.equals(content);
   if (changes.every(same)) throw fileProblem(changes.map(({ path }) => path).join(', '), NO_CHANGE);
@@ -98,6 +116,7 @@ export function draftOf(changes: TextChange[]): Draft {
     changes.length > 1 ? `=== ${tildePath(path).replaceAll('\n', '\\n')}\n` : '';
   const text = changes.map(({ path, diff }) => heading(path) + diff.text).join('\n\n');
   const lines = changes.map(({ path, diff }) => verbatim(`${code(tildePath(path))} ${tally(diff)}`));
+  if (changes.some(({ blind }) => blind)) lines.push(NOT_SHOWN);
   return {
     writes: changes,
     preview: text ? { lines, block: { language: 'diff', text } } : { lines },

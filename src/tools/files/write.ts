@@ -29,7 +29,9 @@ export function writeFileTool(writer: Writer): Tool {
         ...writer.steps(context, async () => {
           const file = await textFile(path, writer.target(path, context));
           const content = file.encoding.bom ? input.content.replace(/^\ufeff/, '') : input.content;
-          return draftOf([await changeTo(file, withLineEndsOf(file.text, content), writer.mask)]);
+          return draftOf([
+            await changeTo(file, withLineEndsOf(file.text, content), { before: '', after: content }, context),
+          ]);
         }),
       };
     },

@@ -1,7 +1,6 @@
 // What the writing tools share: a change is worked out once, shown, and then written exactly so.
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Mask } from '../../i18n/mask.ts';
 import type { CallContext, Plan, Preview } from '../contract.ts';
 import { type Snapshot, snapshotAt, versionOf } from './disk.ts';
 import type { Journal, Write } from './journal.ts';
@@ -29,7 +28,6 @@ export class Writer {
   constructor(
     private readonly journal: Journal,
     private readonly seen: SeenFiles,
-    readonly mask: Mask,
   ) {}
 
   /** What a write to `path` would replace. Throws if it must not or cannot be replaced. */

@@ -24,13 +24,14 @@ export interface KnowledgeBase extends Pick<Dependencies, 'barred'> {
 interface Guard {
   hiddenPaths(tool: string, where: { cwd: string }): (path: string) => boolean;
   isProtected(path: string): boolean;
+  secrets: { has(path: string): boolean };
 }
 
 /** What the agent may not read must not reach it through a search either. */
 export function barredBy(gate: Guard, cwd: string): Dependencies['barred'] {
   return () => {
     const isHidden = gate.hiddenPaths('read_file', { cwd });
-    return (path) => isHidden(path) || gate.isProtected(path);
+    return (path) => isHidden(path) || gate.isProtected(path) || gate.secrets.has(path);
   };
 }
 

@@ -4,7 +4,7 @@ import { code as codeSpan, plain } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { machineSandbox, type Sandbox } from '../../system/sandbox/probe.ts';
-import { type Audience, defineTool, type Effect, type Preview, type Tool } from '../contract.ts';
+import { type Audience, type CallContext, defineTool, type Effect, type Preview, type Tool } from '../contract.ts';
 import { commandLine } from '../shell/command.ts';
 import { type PrivatePlaces, sandboxRequired } from '../shell/confinement.ts';
 import { LANGUAGES, runsOnWindows } from './languages.ts';
@@ -20,10 +20,11 @@ const ON_WINDOWS = t('Programs of Windows run outside the sandbox.', 'Windows чи
 
 export interface ScriptDependencies {
   env(): NodeJS.ProcessEnv;
-  mask(text: string): string;
   places(): PrivatePlaces;
   /** What the owner's rules keep from being read: these paths, or `all`. */
   denied(cwd: string): { paths: string[]; all: boolean };
+  /** The secret files in these folders. */
+  secretsIn(folders: string[], context: CallContext, signal: AbortSignal): Promise<string[]>;
   pythonFolder: string;
   memoryMb(): number;
   /** Whether nothing may run without a sandbox. */

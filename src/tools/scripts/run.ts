@@ -38,7 +38,7 @@ function advice(output: string, { sandbox, network, skillFolder }: Script, memor
     [
       sandbox,
       /Read-only file system|EROFS|No such file|ENOENT|Permission denied|EACCES/,
-      "The sandbox reads only the session's folders, by absolute path, and writes only ./, ./out/ and $TMPDIR.",
+      "The sandbox reads only the session's folders, by absolute path, but no secret file such as .env, and writes only ./, ./out/ and $TMPDIR.",
     ],
     [
       sandbox && !network,
@@ -103,9 +103,10 @@ export async function run(
     // Each was a real path when it was added. A link that has taken its place opens nothing.
     .filter((path) => realPath(path, '/') === path && (!denied.all || isWithin(path, folder)));
   const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? [], font?.file ?? []].flat();
+  const secrets = sandbox ? await deps.secretsIn([...scope, skillFolder ?? []].flat(), context, signal) : [];
   const launcher = sandbox?.launcher({
     kind: 'script',
-    layers: scriptLayers({ ...places, reads, denied: denied.paths, pythonFolder, scratch, cwd }),
+    layers: scriptLayers({ ...places, reads, denied: [...denied.paths, ...secrets], pythonFolder, scratch, cwd }),
     ...{ network, cwd, sharedMemory: support },
   });
   const programs = interpreters.map(({ program }) => program);
@@ -120,7 +121,7 @@ export async function run(
     },
     timeoutMs: script.seconds * 1000,
     ifTooSlow: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
-    output: new CommandOutput(deps.mask, context, OUTPUT_BYTES),
+    output: new CommandOutput(context.mask, context, OUTPUT_BYTES),
   };
   const { output, outcome, failed } = await runWithin(memoryMb, command, signal);
   const ending = [outcome, ...(failed ? advice(output, script, memoryMb) : [])].join(' ');

@@ -12,7 +12,7 @@ const FOR_NETWORK = /^((https?|all|no)_proxy|SSL_CERT_FILE|REQUESTS_CA_BUNDLE|NO
 export interface View extends PrivatePlaces {
   /** The scope, the interpreters and the skill. */
   reads: string[];
-  /** What the owner's rules keep from being read. */
+  /** Secret files, and what the owner's rules keep from being read. */
   denied: string[];
   pythonFolder: string;
   /** The session's tmp/, and this run's folder two levels below it. */

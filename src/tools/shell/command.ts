@@ -6,6 +6,8 @@ import type { CommandOutput } from './output.ts';
 
 export interface Command {
   line: string;
+  /** Shell source that runs first. */
+  prelude?: string;
   /** The words that start it in a sandbox, or none. */
   launcher: string[];
   cwd: string;
@@ -41,7 +43,7 @@ const LEFTOVER_ADVICE =
 
 /** Runs a line in bash until it ends, times out or is aborted. Never rejects. */
 export async function runCommand(command: Command, signal: AbortSignal): Promise<CommandResult> {
-  const { line, launcher, cwd, env, timeoutMs, ifTooSlow, output, onStart } = command;
+  const { line, prelude = '', launcher, cwd, env, timeoutMs, ifTooSlow, output, onStart } = command;
   const stop = new AbortController();
   const interruptAs = (outcome: string) => (): void => stop.abort(outcome);
   const onAbort = interruptAs('Stopped before it finished, with its children.');
@@ -51,7 +53,7 @@ export async function runCommand(command: Command, signal: AbortSignal): Promise
   if (signal.aborted) onAbort();
   try {
     // Without --norc, some builds of bash read ~/.bashrc when the gateway was started over ssh.
-    const argv = [...launcher, 'bash', '--norc', '-c', '--', line];
+    const argv = [...launcher, 'bash', '--norc', '-c', '--', prelude + line];
     const ending = await runProcess(argv, {
       cwd,
       env,

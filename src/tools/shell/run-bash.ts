@@ -6,7 +6,15 @@ import { code, plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { isFolder, tildePath } from '../../system/paths.ts';
-import { type CallContext, defineTool, type Effect, type Preview, type Tool, type ToolResult } from '../contract.ts';
+import {
+  type CallContext,
+  defineTool,
+  type Effect,
+  type Preview,
+  type Screening,
+  type Tool,
+  type ToolResult,
+} from '../contract.ts';
 import type { BackgroundProcesses } from './background.ts';
 import { type Command, report, runCommand } from './command.ts';
 import type { Confine } from './confinement.ts';
@@ -23,7 +31,7 @@ const PURPOSE_LENGTH = 120;
 export interface ShellDependencies {
   /** The gateway's environment, without its secrets. */
   env: () => NodeJS.ProcessEnv;
-  mask: (text: string) => string;
+  screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening>;
   background: BackgroundProcesses;
   confine: Confine;
 }
@@ -122,19 +130,22 @@ function previewOf({ command, purpose, background }: Input, cwd: string): Previe
 async function run(
   input: Input,
   context: CallContext,
-  { env, mask, background, confine }: ShellDependencies,
+  { env, screen, background, confine }: ShellDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   checkWorkingFolder(context);
   makeSessionFolders(context);
+  const { needs, prelude, skipped } = await screen(input.command, context, signal);
+  if (needs.length > 0) return { text: '', needs };
   const command: Command = {
     line: input.command,
+    prelude,
     launcher: confine(),
     cwd: context.cwd,
     env: commandEnvironment(env(), context.folder),
     timeoutMs: timeoutOf(input),
     ifTooSlow: 'If it needs longer, raise timeout_seconds or leave it running with background: true.',
-    output: new CommandOutput(mask, context),
+    output: new CommandOutput(context.mask, context),
   };
   if (input.background && !signal.aborted) {
     const id = background.start(command, context);
@@ -143,7 +154,11 @@ async function run(
     };
   }
   const { output, outcome, failed, cutOff } = await runCommand(command, signal);
-  return { text: report(output, outcome), failed, ...(cutOff && { cutOff }) };
+  const note =
+    skipped.length > 0
+      ? ` Secret files were not searched: ${clipped(skipped.join(', '), 200)}. Naming one asks the person.`
+      : '';
+  return { text: report(output, outcome + note), failed, ...(cutOff && { cutOff }) };
 }
 
 function makeSessionFolders({ cwd, folder }: CallContext): void {

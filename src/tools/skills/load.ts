@@ -49,7 +49,7 @@ export function loadSkill(skillsFor: (audience: Audience) => Skill[]): Tool {
     description: "Get a skill's instructions, or another file of it.",
     input: z.object({ name: z.string(), file: z.string().optional() }),
     listed: true,
-    plan: ({ name, file }, { audience, isHidden }) => ({
+    plan: ({ name, file }, { audience, isHidden, isSecret }) => ({
       title: t('Load a skill', '加载技能'),
       subject: file ? `${name}/${file}` : name,
       effects: [],
@@ -58,7 +58,7 @@ export function loadSkill(skillsFor: (audience: Audience) => Skill[]): Tool {
         const skill = named(skills, name);
         if (!skill) return { text: `No skill has that name. ${listing(resembling(skills, name))}`, failed: true };
         const path = fileIn(skill.folder, file || SKILL_FILE);
-        if (isHidden(path)) throw new Error(`${path} is protected, and cannot be loaded.`);
+        if (isHidden(path) || isSecret(path)) throw new Error(`${path} is protected, and cannot be loaded.`);
         return { text: file ? await contentOf(path) : instructions(skill) };
       },
     }),

@@ -34,13 +34,15 @@ export function openDesk(files = {}) {
       callId: 1,
       cwd,
       folder: join(root, 'session'),
+      isSecret: () => false,
+      mask: (text) => text,
       isHidden: (path) => isWithin(path, join(cwd, 'secrets')),
     },
     reopen() {
       desk.db?.close();
       desk.db = new Database(desk.database);
       desk.journal = new Journal(desk.db);
-      desk.tools = fileTools(desk.db, desk.journal, (text) => text);
+      desk.tools = fileTools(desk.db, desk.journal);
     },
     restart() {
       desk.reopen();

@@ -97,8 +97,8 @@ describe('a batch', () => {
       fs.renameSync = (from, to) => (to.endsWith('c') ? process.kill(process.pid, 'SIGKILL') : rename(from, to));
       syncBuiltinESMExports();
       const db = new Database('state.db');
-      const tool = fileTools(db, new Journal(db), String).find(({ name }) => name === 'edit_files');
-      await tool.plan(${JSON.stringify(batchFor(NAMES))}, ${JSON.stringify(desk.context)}).run(new AbortController().signal);`;
+      const tool = fileTools(db, new Journal(db)).find(({ name }) => name === 'edit_files');
+      await tool.plan(${JSON.stringify(batchFor(NAMES))}, { ...${JSON.stringify(desk.context)}, mask: String, isSecret: () => false }).run(new AbortController().signal);`;
     const child = spawnSync(process.execPath, ['--input-type=module', '-e', script], { cwd: desk.root });
     expect(child.signal, String(child.stderr)).toBe('SIGKILL');
     expect(desk.tree()).toMatchObject({ a: 'new a', b: 'new b', c: 'old c' });

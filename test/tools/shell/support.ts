@@ -24,7 +24,7 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
   });
   const [bash, manage] = shellTools({
     env: () => ({ PATH: process.env.PATH, HOME: root, ...env }),
-    mask: (text) => text.replaceAll(SECRET, '[secret]'),
+    screen: async () => ({ needs: [], prelude: '', skipped: [] }),
     background,
     confine: () => [],
   });
@@ -38,6 +38,7 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     cwd: folder,
     folder,
     isHidden: () => false,
+    mask: (text) => text.replaceAll(SECRET, '[secret]'),
   };
   const plan = (input, context) => bash.plan(bash.input.parse(input), { ...base, ...context });
   return {

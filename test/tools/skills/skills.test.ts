@@ -23,7 +23,11 @@ function setUp() {
     writeFileSync(join(root, name), text);
   };
   const plan = (tool, input, audience = 'private') =>
-    tool.plan(tool.input.parse(input), { audience, isHidden: (path) => path.endsWith('denied.md') });
+    tool.plan(tool.input.parse(input), {
+      audience,
+      isSecret: () => false,
+      isHidden: (path) => path.endsWith('denied.md'),
+    });
   const loader = loadSkill((audience) => usable(library.fresh(), audience, true));
   return {
     ...{ root, own, library, write },

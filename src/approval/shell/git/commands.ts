@@ -1,10 +1,13 @@
+import { join } from 'node:path';
+import { isFolder, isWithin, realPath } from '../../../system/paths.ts';
+import { isSecretFile } from '../../secrets/kinds.ts';
 import { defineFlags, hasFlag, type Options, parseOptions } from '../programs/options.ts';
 import { type Call, looks, type Program, subcommands, touchExisting, type Usage } from '../programs/program.ts';
 import { UNKNOWN } from '../words/pattern.ts';
 import { checksSignatures } from './config.ts';
 import { DIFF, HISTORY, REFS } from './flags.ts';
-import { readRepository } from './repository.ts';
-import { SHOWS_FILES, showsContent } from './shown.ts';
+import { readRepository, rootOf } from './repository.ts';
+import { depthOf, SHOWS_FILES, showsContent } from './shown.ts';
 
 const GLOBAL_FLAGS = `-pPv -Cc= --no-pager --paginate --no-optional-locks --literal-pathspecs --bare --version
   --no-replace-objects --git-dir= --work-tree= --namespace= --config-env= --attr-source=`;
@@ -12,6 +15,7 @@ const HARMLESS_GLOBAL = /^(-[cCPv]|--(no-pager|no-optional-locks|literal-pathspe
 /** Without the first, git spells Chinese file names in octal. */
 const HARMLESS_SETTING = /^(core\.quotepath|color\.ui)=\w+$/i;
 
+const SHOWS_REMOTES = /^remote (-v|--verbose|get-url)|^config .*\.url$/;
 /** Other settings may hold tokens. */
 const PLAIN_SETTING = /^(user\.(name|email)|(core|init|pull|push)\.\w+|remote\..+\.url)$/;
 
@@ -27,6 +31,7 @@ function reading(flags: string, { only, ordered, operands = ['text'] }: Usage = 
       // Git hands arguments on between its parsers, and not all of them honour `--` or know which flags take values.
       const words = [...options.operands, ...options.values.map(({ word }) => word)];
       const flaglike = words.some((word) => /^--./s.test(word)) || paths.some((word) => word.startsWith('-'));
+      call.onParsed?.(options, paths);
       return !seen.includes(false) && !flaglike && (only?.(options, call) ?? true);
     },
   });
@@ -85,6 +90,22 @@ const subcommand = subcommands('', {
   worktree: subcommands('', { list: looks({ flags: '-v --porcelain' }) }),
 });
 
+function noteSweep(words: string[], options: Options, operands: string[], call: Call): void {
+  const [name = ''] = words;
+  const depth = depthOf(name, options);
+  if (depth === 'nothing') return;
+  const { folder } = call;
+  const root = rootOf(folder);
+  if (root) call.sweep({ kind: 'git', folder, root, words, operands, namesOnly: depth === 'names' });
+  // Given two folders, git may compare them as they are on the disk.
+  const paths =
+    name === 'diff' && depth === 'content' && operands.length === 2
+      ? operands.map((word) => realPath(word, folder))
+      : [];
+  const onDisk = hasFlag(options, '--no-index') || paths.some((path) => !root || !isWithin(path, root));
+  for (const path of onDisk ? paths.filter(isFolder) : []) call.sweep({ kind: 'tree', path });
+}
+
 export function git(args: string[], outer: Call): boolean {
   const { flags, values, operands, known } = parseOptions(args, defineFlags(GLOBAL_FLAGS), true);
   outer.mention(['git', ...operands]);
@@ -99,7 +120,17 @@ export function git(args: string[], outer: Call): boolean {
   if (operands.length === 0) return harmless;
   const call = values.filter(({ flag }) => flag === '-C').reduce((inner, { word }) => inner.enter(word), outer);
   const ordered = !values.some(({ word }) => outer.unordered.has(word));
-  const reads = subcommand(operands, call);
+  const access = showsContent(operands) ? 'read' : 'list';
+  const reads = subcommand(operands, {
+    ...call,
+    touch: (asked, word, depth) => call.touch(asked === 'read' ? access : asked, word, depth),
+    onParsed: (options, paths) => noteSweep(operands, options, paths, call),
+  });
+  // The address of a remote can hold a token.
+  if (SHOWS_REMOTES.test(operands.join(' '))) {
+    const config = join(rootOf(call.folder) ?? call.folder, '.git', 'config');
+    if (isSecretFile(config)) call.touch('read', config);
+  }
   if (!reads && !SHOWS_FILES.test(operands.join(' '))) return false;
-  return readRepository(call, showsContent(operands) ? 'read' : 'list') && reads && harmless && ordered;
+  return readRepository(call, access) && reads && harmless && ordered;
 }

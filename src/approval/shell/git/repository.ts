@@ -19,11 +19,16 @@ const lineIn = readerOf((content) => {
   return content.toString();
 });
 
+/** The top of the repository that a folder is in. */
+export function rootOf(folder: string): string | undefined {
+  return ancestors(folder).find((each) => entryExists(join(each, '.git')) || looksBare(each));
+}
+
 /** Records the repository around the call's folder as read. True if reading it starts no other program. */
 export function readRepository(call: Call, access: 'read' | 'list'): boolean {
   const { folder, place } = call;
   if (!isKnown(folder) || Object.keys(place.env).some((name) => REDIRECTING.test(name))) return false;
-  const root = ancestors(folder).find((each) => entryExists(join(each, '.git')) || looksBare(each));
+  const root = rootOf(folder);
   if (root === undefined) return call.touch('list', '.');
 
   // Working in one package of a repository should not need a card for each `git status`.

@@ -1,5 +1,5 @@
 // Whether a git command shows what files hold, which is what a rule about one of them is there to stop.
-import { defineFlags, hasFlag, parseOptions } from '../programs/options.ts';
+import { defineFlags, hasFlag, type Options, parseOptions } from '../programs/options.ts';
 import { HISTORY } from './flags.ts';
 
 /** These read the repository even with a flag that is not known. */
@@ -19,7 +19,8 @@ const NAMES_ONLY = new Map(
     tag: '-l --list',
     remote: '-v',
     'rev-parse': '--short[=] --abbrev-ref[=] --show-toplevel --is-inside-work-tree',
-    'ls-files': '-cdmoz --others --exclude-standard',
+    'ls-files': '-cdmoz --others --exclude-standard --error-unmatch',
+    'check-ignore': '-nqv --verbose --no-index',
   }),
 );
 
@@ -30,4 +31,21 @@ export function showsContent([name = '', ...args]: string[]): boolean {
   const options = parseOptions(args, defineFlags(flags));
   const isPatch = name === 'diff' && !hasFlag(options, '--stat --numstat --shortstat --name-only --name-status');
   return isPatch || !options.known || options.values.some(({ word }) => word.startsWith('-'));
+}
+
+/** The subcommands that can print a file. With flags that are not listed above, others only count as if they did. */
+const PRINTING = /^(diff|diff-tree|show|log|reflog|grep|blame|cat-file|stash)$/;
+/** Without one of these, a log or a summary shows messages and names. `-S` and `-G` tell whether a file holds a text. */
+const PATCH =
+  '-p -u -U -W -L -S -G -c --cc --patch --unified --binary --check --word-diff --color-words --function-context';
+const SUMMARY =
+  '-s --no-patch --raw --stat --numstat --shortstat --name-only --name-status --summary --compact-summary --quiet';
+
+/** How much a subcommand, as parsed, shows of the files that its commits change. */
+export function depthOf(name: string, options: Options): 'nothing' | 'names' | 'content' {
+  if (name === 'status') return hasFlag(options, '-v --verbose') ? 'content' : 'nothing';
+  if (!PRINTING.test(name)) return 'nothing';
+  if (/^(grep|blame|cat-file)$/.test(name) || hasFlag(options, PATCH)) return 'content';
+  if (name === 'diff' || name === 'show') return hasFlag(options, SUMMARY) ? 'names' : 'content';
+  return 'nothing';
 }

@@ -1,3 +1,4 @@
+import type { Sweep } from '../analysis.ts';
 import { absolute, entryExists } from '../disk.ts';
 import type { Place } from '../line.ts';
 import type { Access, Depth } from '../touch.ts';
@@ -24,6 +25,12 @@ export interface Call {
   mention(words: string[]): void;
   /** It runs a command that cannot be made out. */
   giveUp(): void;
+  /** It goes through files that it does not name. */
+  sweep(sweep: Sweep): void;
+  /** Is told a subcommand's flags, and its operands without the pattern. */
+  onParsed?(options: Options, operands: string[]): void;
+  /** One of its flags has the value `--`. */
+  hasDashesAsValue(): void;
 }
 
 /** Reports what a call touches, and returns whether it is read-only. */
@@ -57,6 +64,7 @@ export interface Usage {
 export function looks(usage: Usage): Program {
   return (args, call) => {
     const options = parseOptions(args, defineFlags(usage.flags ?? ''), usage.ordered);
+    if (options.values.some(({ word }) => word === '--')) call.hasDashesAsValue();
     const harmless = judgeWords(usage, options, call);
     const configured = usage.unlessSet?.split(' ').some((name) => call.place.env[name]);
     return harmless && options.known && !configured && (usage.only?.(options, call) ?? true);

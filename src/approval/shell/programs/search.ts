@@ -78,3 +78,12 @@ function judgeExpression(words: string[], call: Call): boolean {
 }
 
 export const SEARCH: Programs = { grep, egrep: grep, fgrep: grep, rg, find };
+
+/** The programs that can be told to skip the files of some name, and the flag that goes before it. */
+export const SKIP_FLAGS = {
+  grep: '--exclude=',
+  egrep: '--exclude=',
+  fgrep: '--exclude=',
+  diff: '--exclude=',
+  rg: '--iglob=!',
+};
