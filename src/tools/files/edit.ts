@@ -4,9 +4,11 @@ import { MASK } from '../../i18n/mask.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Plan, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, pathInput, resolved } from './disk.ts';
 import { spliced, withLf } from './line-ends.ts';
+import { occurrences } from './occurrences.ts';
 import { fileProblem, MISSING } from './problems.ts';
 import { changeTo, draftOf, MASKED, type TextChange, textFile } from './text-change.ts';
 import type { Draft, Writer } from './writer.ts';
@@ -42,10 +44,9 @@ function severalMatches(text: string, first: number, second: number): Text {
 function applied(text: string, edit: Edit): string | Text {
   const plain = withLf(text);
   const wanted = edit.old_text.replaceAll('\r\n', '\n');
-  const start = plain.indexOf(wanted);
-  if (start === -1) return wanted.includes(MASK) ? MASKED : NO_MATCH;
-  const again = plain.indexOf(wanted, start + 1);
-  return again === -1
+  const [start, again] = occurrences(plain, wanted);
+  if (start === undefined) return wanted.includes(MASK) ? MASKED : NO_MATCH;
+  return again === undefined
     ? spliced(text, start, start + wanted.length, edit.new_text)
     : severalMatches(plain, start, again);
 }
@@ -56,8 +57,10 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
   if (!file.old) throw fileProblem(path, MISSING);
   if (file.damaged) throw fileProblem(path, DAMAGED);
   let { text } = file;
+  const breathe = timeSlicer();
   for (const [index, edit] of edits.entries()) {
     if (edit.path !== path) continue;
+    await breathe();
     const result = applied(text, edit);
     if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
     text = result;
