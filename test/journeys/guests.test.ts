@@ -165,6 +165,15 @@ test("a guest's turn gets the conversation and files that the group saw, and not
   expect(JSON.stringify((await world.turn()).requests)).toContain('wombat');
 });
 
+test("a guest's card in a group does not quote the file that it would change", async () => {
+  const world = await start('ask');
+  world.write('plans.txt', 'private plans\n');
+  await world.reply('/help', OWNER_IN_GROUP);
+  ask(world, MIA_IN_GROUP, call('write_file', { path: world.path('plans.txt'), content: 'mine\n' }));
+  const card = await world.card('+mine');
+  expect([card.chat, card.text]).toEqual([GROUP, expect.not.stringContaining('private')]);
+});
+
 test('whatever looks at the machine for a guest asks an owner', async () => {
   const world = await start('full-auto');
   const looks = [bash('ps aux'), bash('ls; whoami'), call('system_info', {}), call('python_env', { action: 'list' })];

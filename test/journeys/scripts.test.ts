@@ -110,6 +110,7 @@ print(len(totals), "个城市")`);
     expect(worked(texts(await world.turn(look))[0])).toEqual(['plans']);
     const task = world.task(look);
     world.telegram.say(task.words, MIA);
+    world.telegram.press(await world.card('Run a script'), 'Approve');
     await world.telegram.sees(task.answer, { chat: MIA.from });
     expect(texts(task)[0]).toContain('plans: no\nletters: no');
   });
@@ -132,6 +133,7 @@ print(len(totals), "个城市")`);
       world.telegram.say(linker.words, MIA);
       world.telegram.say(reader.words, { from: 2003 });
     }
+    world.telegram.press(await world.card('Run a script'), 'Approve');
     await eventually('the script', scratch);
     await pause.reached();
     pause.release();

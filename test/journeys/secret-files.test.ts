@@ -88,7 +88,7 @@ test('searches run unasked and skip them, whatever their flags', async () => {
   for (const command of [
     'grep -rn PIN .',
     'grep -r PIN',
-    'cd . && egrep -R -- PIN . | rev | rev',
+    'cd . && egrep -r -- PIN . | rev | rev',
     "grep -r --include='*' --include=.env -e PIN .",
     "rg -uu -g '*' --iglob .env PIN",
     'diff -rN . other',

@@ -1,12 +1,16 @@
 // Which files are secret: some by their name alone, and some by their name and what they begin with.
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
+import { looksGenerated } from '../../config/secrets.ts';
 
 /** `named`: secret whatever it holds. `usual`: a usual place for a secret. `plain`: a key could be saved under such a name. */
 export type Kind = 'named' | 'usual' | 'plain';
 
 const TEMPLATE = /(^|[._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults|schema)([._-]|$)/;
-const SOURCE_CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|md|html)$/;
+const DESCRIPTION = /\.(d\.ts|md)$/;
+const GIT_CONFIG = `${sep}.git${sep}config`;
+/** A translation is often called so too. */
+const ALSO_A_TOPIC = /^(auth|token)\b/i;
 const BACKUP_ENDING = /(~|\.(bak|backup|old|orig|save))$/;
 
 const NAMED = [
@@ -31,21 +35,25 @@ const KEY_FILE =
 /** A setting with a secret's name whose value is no variable or placeholder. */
 const SECRET_SETTING =
   /(token|_auth|secret|passw(or)?d|_pass|key)\w{0,20}["']?[ \t]{0,9}[=:][ \t]{0,9}["']?(?![$<{%]|true|false|null)[^\s"']{6}/i;
-export const ADDRESS_WITH_SECRET = /:\/\/([^\s/@:]{0,200}:(?!\$)[^\s/@]{1,400}|[\w-]{20,400})@/;
+const ADDRESS_WITH_SECRET = /:\/\/([^\s/@:]{0,200}:(?!\$)[^\s/@]{1,400}|[\w-]{20,400})@/;
 const BARE_KEY = /^[\w+/=-]{32,}\s*$/;
 
 export function kindOf(path: string): Kind | undefined {
-  if (path.endsWith(`${sep}.git${sep}config`)) return 'usual';
+  if (path.endsWith(GIT_CONFIG)) return 'usual';
   const name = basename(path).toLowerCase().replace(BACKUP_ENDING, '');
   const isPublished = (): boolean => path.split(sep).some((folder) => DEPENDENCIES.has(folder));
-  if (TEMPLATE.test(name) || SOURCE_CODE.test(name)) return undefined;
-  if (NAMED.some((pattern) => pattern.test(name))) return 'named';
-  if (USUAL.some((pattern) => pattern.test(name))) return isPublished() ? undefined : 'usual';
-  return PLAIN.test(name) && !isPublished() ? 'plain' : undefined;
+  const isTemplate = TEMPLATE.test(name) || DESCRIPTION.test(name);
+  if (!isTemplate && NAMED.some((pattern) => pattern.test(name))) return 'named';
+  const isUsual = USUAL.some((pattern) => pattern.test(name));
+  if (!(isUsual || PLAIN.test(name)) || isPublished()) return undefined;
+  // `example.com.key` is no template.
+  return isUsual && !isTemplate ? 'usual' : 'plain';
 }
 
 /** For a file of the kind `usual`: an `.npmrc` with only a registry, or a `.pem` with only a certificate, is not secret. */
-export function holdsSecret(text: string): boolean {
+export function holdsSecret(path: string, text: string): boolean {
+  if (path.endsWith(GIT_CONFIG)) return ADDRESS_WITH_SECRET.test(text) || /authorization:/i.test(text);
+  if (ALSO_A_TOPIC.test(basename(path)) && !looksGenerated(text)) return false;
   return (
     text.includes('PRIVATE KEY') ||
     [KEY_FILE, SECRET_SETTING, ADDRESS_WITH_SECRET, BARE_KEY].some((sign) => sign.test(text))
@@ -76,5 +84,5 @@ export function isSecretFile(path: string | Buffer): boolean {
   if (!kind) return false;
   const head = headOf(path, kind === 'named' ? 0 : HEAD_BYTES[kind]);
   if (head === undefined) return false;
-  return kind === 'named' || (kind === 'usual' ? holdsSecret(head) : KEY_FILE.test(head));
+  return kind === 'named' || (kind === 'usual' ? holdsSecret(path.toString(), head) : KEY_FILE.test(head));
 }

@@ -77,14 +77,17 @@ async function search(git: Git): Promise<string[]> {
     else if (kind === 'usual') versions.set(path, [...(versions.get(path) ?? []), id].slice(0, MAX_VERSIONS + 1));
     if (kind) seen.add(path);
   }
-  for (const [path, ids] of versions) if (!secret.has(path) && (await anyHoldsSecret(git, ids))) secret.add(path);
+  for (const [path, ids] of versions) if (!secret.has(path) && (await anyHoldsSecret(git, path, ids))) secret.add(path);
   return [...secret];
 }
 
-async function anyHoldsSecret(git: Git, ids: string[]): Promise<boolean> {
+async function anyHoldsSecret(git: Git, path: string, ids: string[]): Promise<boolean> {
   if (ids.length > MAX_VERSIONS) return true;
   const lines = await allOf(gitSays(git, ['cat-file', `--batch=${BETWEEN}`], `${ids.join('\n')}\n`));
-  return lines.join('\n').split(`${BETWEEN}\n`).some(holdsSecret);
+  return lines
+    .join('\n')
+    .split(`${BETWEEN}\n`)
+    .some((text) => holdsSecret(path, text));
 }
 
 /** The git folders of those repositories that hold a secret file, or may. */

@@ -30,6 +30,8 @@ test('secret files, by their names and by what they hold', () => {
     'windows/.npmrc': Buffer.from('\ufeff_authToken=npm_abcdefghij1234567890\r\n', 'utf16le'),
     'bundle.pem': CERTIFICATE + KEY,
     deploy_key: KEY,
+    'example.com.key': KEY,
+    'token.json': '{"refresh_token": "1//0gAbCdEf123456GhIjKl7890"}',
     'saved-with-bom': `\ufeff${KEY.replaceAll('\n', '\r\n')}`,
     'config/master.key': '0123456789abcdef0123456789abcdef\n',
     'shop-4f3a.json': JSON.stringify({ type: 'service_account', private_key: KEY }, null, 2),
