@@ -93,6 +93,8 @@ await build({
     chunkFileNames: 'host-chunk-[name].js',
   },
 });
+// Vite would follow the shell's value, and the same source must give the same build.
+process.env.NODE_ENV = 'production';
 await buildPage({
   root: 'src/console/page',
   configFile: false,
