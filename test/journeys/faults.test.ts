@@ -37,16 +37,16 @@ async function status(world) {
 }
 
 /** Arguments for `bwrap` that put the home on a small disk in memory, which only `script` sees. `"$0" "$1"` is nodgate. */
-function onSmallDisk({ home }, script) {
-  const disk = ['--size', String(8 * 1024 * 1024), '--perms', '0700', '--tmpfs', home];
+function onSmallDisk({ home }, script, megabytes = 8, folder = home) {
+  const disk = ['--size', String(megabytes * 1024 * 1024), '--perms', '0700', '--tmpfs', folder];
   return ['--die-with-parent', '--dev-bind', '/', '/', ...disk, 'sh', '-c', script, process.execPath, BIN];
 }
 
 /** Returns a function that runs a command in the gateway's home. */
-async function startOnSmallDisk(world) {
+async function startOnSmallDisk(world, ...disk) {
   renameSync(join(world.home, 'config.json'), join(world.root, 'config.json'));
   const script = 'cp config.json .nodgate/; exec 3<&0; (cd .nodgate && sh <&3) & exec "$0" "$1" start </dev/null';
-  const child = spawn('bwrap', onSmallDisk(world, script), { cwd: world.root, env: world.env });
+  const child = spawn('bwrap', onSmallDisk(world, script, ...disk), { cwd: world.root, env: world.env });
   const exited = once(child, 'exit');
   onTestFinished(async () => {
     child.stdin.end();
@@ -87,6 +87,25 @@ test('on a full disk the owner is told, nothing is acknowledged, and work goes o
   await world.telegram.sees('Half done.');
   await world.telegram.sees(waiting.answer);
   expect([world.count('is full'), world.count('hit an error')]).toEqual([1, 0]);
+});
+
+test('a script is ended before it fills the disk, and what it wrote is freed', async (context) => {
+  needsSandbox(context);
+  needs(context, findProgram(['bwrap'], process.env), 'bubblewrap');
+  const world = await World.create();
+  const shell = await startOnSmallDisk(world, 200, join(world.root, 'Nodgate'));
+  const script = (code) => call('run_script', { language: 'bash', code });
+  const { results } = await world.turn(
+    script('for n in $(seq 150); do head -c 1000000 /dev/zero > out/$n; sleep 0.01; done; sleep 600'),
+    script('head -c 300000000 /dev/zero > big; df -m --output=avail . | tail -1'),
+    script('head -c 70000000 /dev/zero > out/big; df -m --output=avail . | tail -1'),
+  );
+  for (const { text } of results.slice(0, 2)) expect(text).toContain('the disk was about to fill');
+  expect(results[1].text).not.toContain('No space left');
+  expect(results[2].text).toMatch(/^ *13\d\n.*a copy would fill the disk/s);
+
+  await shell('head -c 60000000 /dev/zero > ../Nodgate/ballast');
+  expect((await world.turn(script('echo ran'))).results[0].text).toContain('no script can run');
 });
 
 test('a start on a full disk says so, be it the first or a later one, and the data is there once there is room', async (context) => {

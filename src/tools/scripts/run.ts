@@ -1,7 +1,9 @@
 // One run of a script: a fresh folder, the jail, the limits, and what it left behind.
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isWithin, realPath } from '../../system/paths.ts';
+import { DiskReserve, MIN_FREE_BYTES, roomAt } from '../../system/sandbox/disk.ts';
 import { outgrows } from '../../system/sandbox/memory.ts';
 import type { WorkingSandbox } from '../../system/sandbox/probe.ts';
 import type { CallContext, ToolResult } from '../contract.ts';
@@ -17,6 +19,7 @@ import { scriptEnvironment, scriptLayers } from './surroundings.ts';
 const OUTPUT_BYTES = 64 * 1024;
 /** Node 24 reserves this much for compiled code as it starts. It is hardly touched, but `ulimit -d` counts it all. */
 const RESERVED_MB = 512;
+const DISK_LOW = 'The disk is nearly full, so no script can run. Ask the person to free some space.';
 
 export interface Script {
   language: Language;
@@ -53,7 +56,21 @@ function tooBig(memoryMb: number): string {
   return `A script may use ${memoryMb} MB of memory. Work on the data in pieces.`;
 }
 
-async function runWithin(memoryMb: number, command: Command, signal: AbortSignal): Promise<CommandResult> {
+/** Frees the run's folder, and returns what to tell the model. */
+async function afterFillingDisk(cwd: string, scratch: string): Promise<string> {
+  const fate = await rm(cwd, { recursive: true, force: true }).then(
+    () => 'Its working folder was deleted, ./out/ included.',
+    () => `Its working folder ${cwd} could not be deleted.`,
+  );
+  return `Ended because the disk was about to fill. ${fate} Delete any large file that it left in ${scratch}, and write less.`;
+}
+
+async function runWithin(
+  memoryMb: number,
+  disk: DiskReserve,
+  command: Command,
+  signal: AbortSignal,
+): Promise<CommandResult & { filledDisk: boolean }> {
   const stop = new AbortController();
   const onAbort = (): void => stop.abort();
   let outgrown = false;
@@ -63,11 +80,14 @@ async function runWithin(memoryMb: number, command: Command, signal: AbortSignal
   };
   signal.addEventListener('abort', onAbort);
   if (signal.aborted) onAbort();
-  const line = `ulimit -c 0; ulimit -d ${(memoryMb + RESERVED_MB) * 1024} 2>/dev/null; exec ${command.line}`;
+  const watching = disk.watch(stop.signal).finally(onAbort);
+  const fileLimit = `ulimit -f ${Math.floor(disk.maxFileBytes / 1024)} 2>/dev/null`;
+  const line = `ulimit -c 0; ${fileLimit}; ulimit -d ${(memoryMb + RESERVED_MB) * 1024} 2>/dev/null; exec ${command.line}`;
   const result = await runCommand({ ...command, line, onStart }, stop.signal);
   signal.removeEventListener('abort', onAbort);
   stop.abort();
-  return outgrown ? { ...result, outcome: `Ended for its size. ${tooBig(memoryMb)}` } : result;
+  const filledDisk = (await watching) || (await disk.isBreached());
+  return { ...result, filledDisk, outcome: outgrown ? `Ended for its size. ${tooBig(memoryMb)}` : result.outcome };
 }
 
 export async function run(
@@ -90,7 +110,10 @@ export async function run(
 
   const folder = realPath(context.folder, '/');
   const scratch = join(folder, 'tmp');
-  const cwd = mkdtempSync(join(await ownFolder(join(scratch, 'runs')), `${context.callId}-`));
+  const runs = await ownFolder(join(scratch, 'runs'));
+  const room = await roomAt(runs);
+  if (room.bytes < MIN_FREE_BYTES) return { text: DISK_LOW, failed: true };
+  const cwd = mkdtempSync(join(runs, `${context.callId}-`));
   const support = join(cwd, '.nodgate');
   const { file, text, flags } = startOf(language, script.code);
   for (const each of [join(cwd, 'out'), support]) mkdirSync(each);
@@ -123,7 +146,13 @@ export async function run(
     ifTooSlow: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
     output: new CommandOutput(context.mask, context, OUTPUT_BYTES),
   };
-  const { output, outcome, failed } = await runWithin(memoryMb, command, signal);
+  const { output, outcome, failed, filledDisk } = await runWithin(
+    memoryMb,
+    new DiskReserve(runs, room),
+    command,
+    signal,
+  );
+  if (filledDisk) return { text: report(output, await afterFillingDisk(cwd, scratch)), failed: true };
   const ending = [outcome, ...(failed ? advice(output, script, memoryMb) : [])].join(' ');
   return { text: [report(output, ending), ...(await collectOutputs(cwd, folder))].join('\n'), failed };
 }
