@@ -31,4 +31,19 @@ CREATE TABLE followed_links (
   session_id INTEGER NOT NULL, turn_id INTEGER NOT NULL, call_id INTEGER NOT NULL,
   UNIQUE (session_id, turn_id, call_id)
 ) STRICT;
+
+-- The folders that were added to the knowledge base, whose new files are read too.
+CREATE TABLE knowledge_folders (
+  path TEXT PRIMARY KEY,
+  -- Format 1 did not record removals. Until this is 1, any file that has no document may be one that was removed.
+  removals_known INTEGER NOT NULL
+) STRICT;
+INSERT INTO knowledge_folders
+  SELECT DISTINCT source, 0 FROM knowledge_documents WHERE source != path AND state IN ('ready', 'stale');
+
+-- What the owner removed from those folders, and must not come back. A file keeps its identity when it is renamed.
+CREATE TABLE knowledge_removed (
+  path TEXT PRIMARY KEY,
+  identity TEXT NOT NULL
+) STRICT;
 `;
