@@ -26,7 +26,7 @@ const USAGE = t(
   '`/knowledge add <路径>` 添加，也可随文件发送\n`/knowledge search <关键词>` 搜索\n`/knowledge remove <名称或路径>` 移除',
 );
 const NOTHING = t('Nothing found. Try the words that the documents use.', '没有找到。请换用文档中的说法。');
-const BEHIND = t('A changed document is still being read.', '有改动过的文档仍在读取中。');
+const BEHIND = t('A new or changed document is still being read.', '有新增或改动过的文档仍在读取中。');
 
 function resolved(typed: string, cwd: string): string {
   try {
@@ -55,8 +55,9 @@ function remove({ library, imports, indexer }: KnowledgeBase, typed: string, cwd
     return { text: joined([t('Several have that name. Give the path:', '有多个同名项，请给出路径：'), ...paths]) };
   }
   const target = named.includes(path) ? path : (named[0] ?? path);
+  const isAddedFolder = library.folders.all().some((folder) => folder.path === target);
   const [cancelled, count] = [imports.cancel(target), library.remove(target)];
-  if (!cancelled && count === 0) {
+  if (!cancelled && !isAddedFolder && count === 0) {
     throw new Problem(
       t(
         `${typed} is not in the knowledge base. See /knowledge list.`,
@@ -102,12 +103,20 @@ function shown({ document, place, text }: Hit, query: string): Text {
   return joined([source, verbatim(`> ${plain(excerpt(text, query))}`)]);
 }
 
+function unseenLine(folder: string): Text {
+  const name = code(tildePath(folder));
+  return t(
+    `⚠️ ${name} is missing or too large, so some files may be left out. Remove it, then add its new place or its subfolders.`,
+    `⚠️ ${name} 不存在或文件太多，可能有文件没被搜到。请先移除它，再添加新位置或各个子文件夹。`,
+  );
+}
+
 function search({ finder }: KnowledgeBase, query: string): Reply {
   return {
     later: async () => {
-      const { hits, behind } = await finder.find(query, HITS_SHOWN);
+      const { hits, behind, unseen } = await finder.find(query, HITS_SHOWN);
       const found = hits.length > 0 ? hits.map((hit) => shown(hit, query)) : [NOTHING];
-      return { text: joined([...found, behind && BEHIND], '\n\n') };
+      return { text: joined([...found, behind && BEHIND, ...unseen.map(unseenLine)], '\n\n') };
     },
   };
 }

@@ -6,7 +6,7 @@ import { both, joined, type Text, t } from '../../i18n/text.ts';
 import { pack, unpack } from '../../outbox/address.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
-import { atOrBelow } from './library.ts';
+import { atOrBelow } from './folders.ts';
 import type { Found } from './reading.ts';
 
 export interface Import {
@@ -68,6 +68,12 @@ export class Imports {
   cancel(path: string): boolean {
     const [test, ...parameters] = atOrBelow(path);
     return this.db.run(`DELETE FROM knowledge_queue WHERE ${test}`, ...parameters).changes > 0;
+  }
+
+  /** Whether an import has yet to finish with anything at or below this path. */
+  holds(path: string): boolean {
+    const [test, ...parameters] = atOrBelow(path);
+    return !!this.db.get(`SELECT 1 FROM knowledge_queue WHERE state = 'waiting' AND ${test}`, ...parameters);
   }
 
   showProgress(): void {

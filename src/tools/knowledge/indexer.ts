@@ -9,6 +9,7 @@ import type { Imports, Item } from './imports.ts';
 import type { Document, Library } from './library.ts';
 import { type Passage, passagesOf } from './passages.ts';
 import { filesIn, readDocument, stampOf } from './reading.ts';
+import { Survey } from './survey.ts';
 
 const PASSAGES_AT_ONCE = 25;
 const MAX_PASSAGES = 100_000;
@@ -34,7 +35,19 @@ export class Indexer {
   #working = false;
   #awaitingRefresh: (() => void)[] = [];
 
-  constructor(private readonly deps: Dependencies) {}
+  readonly #survey: Survey;
+
+  constructor(private readonly deps: Dependencies) {
+    this.#survey = new Survey(deps, this.#closing.signal);
+  }
+
+  /** Begins to read what is new in the added folders. Resolves to those of them that it could not list in full. */
+  async lookForNewFiles(): Promise<string[]> {
+    const { library } = this.deps;
+    const unseen = await this.#survey.look(library.folders.all());
+    if (library.first('stale')) this.wake();
+    return unseen;
+  }
 
   /** Call after storing work. It begins on a later turn of the event loop, so after the caller's commit. */
   wake(): void {
@@ -55,11 +68,14 @@ export class Indexer {
 
   async #work(): Promise<void> {
     const { signal } = this.#closing;
+    const { library } = this.deps;
     const progress = setInterval(() => this.#showProgress(), PROGRESS_MS).unref();
     try {
       await nextTurn(undefined, { signal });
       // Nothing is being read now, so a draft is what a crash or a failure left.
-      this.deps.library.dropDrafts();
+      library.dropDrafts();
+      // At the first start after an upgrade, so that files from then on count as new.
+      await this.#survey.look(library.folders.all().filter(({ removalsKnown }) => !removalsKnown));
       for (let step = this.#nextStep(); step; step = this.#nextStep()) {
         await step();
         await nextTurn(undefined, { signal });
@@ -101,8 +117,10 @@ export class Indexer {
   async #import(item: Item): Promise<void> {
     const { library, imports, barred } = this.deps;
     const { path, source } = item;
+    if (path === source) library.folders.forgetRemovals(path);
     if (path === source && isFolder(path)) {
-      return imports.expand(item, await filesIn(path, barred(), this.#closing.signal));
+      library.folders.add(path);
+      return imports.expand(item, (await filesIn(path, barred(), this.#closing.signal)).found);
     }
     const stamp = stampOf(path);
     const problem = library.isCurrent(path, stamp)

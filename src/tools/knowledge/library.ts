@@ -2,7 +2,9 @@
 import { parse, sep } from 'node:path';
 import type { Database } from '../../store/database.ts';
 import { indexable, terms } from '../../store/full-text.ts';
+import { atOrBelow, Folders } from './folders.ts';
 import type { Passage } from './passages.ts';
+import { stampOf } from './reading.ts';
 
 export interface Document {
   id: number;
@@ -24,16 +26,17 @@ const CANDIDATES = 100;
 const COMMON_FROM = 500;
 const COMMON_TERMS_USED = 3;
 
-/** An SQL test that `path` is a given path or lies below it, with its parameters. */
-export function atOrBelow(path: string): [test: string, ...parameters: string[]] {
-  return ['(path = ? OR instr(path, ?) = 1)', path, path.endsWith(sep) ? path : path + sep];
-}
-
 export class Library {
-  constructor(private readonly db: Database) {}
+  readonly folders: Folders;
+
+  constructor(private readonly db: Database) {
+    this.folders = new Folders(db);
+  }
 
   isEmpty(): boolean {
-    return !this.db.get(`SELECT 1 FROM knowledge_documents WHERE ${KEPT} LIMIT 1`);
+    return !this.db.get(
+      `SELECT 1 FROM knowledge_documents WHERE ${KEPT} UNION ALL SELECT 1 FROM knowledge_folders LIMIT 1`,
+    );
   }
 
   /** How many passages there are, leaving out those of one file if it is given. */
@@ -44,16 +47,19 @@ export class Library {
 
   /** What was added, latest first. */
   sources(): { source: string; documents: number; unreadable: number }[] {
-    return this.db.all(
-      `SELECT source, count(*) AS documents, sum(passages = 0) AS unreadable FROM knowledge_documents
+    const empty = this.folders.all().filter(({ path }) => this.#below(path).length === 0);
+    const filled = this.db.all<{ source: string; documents: number; unreadable: number }>(
+      `SELECT source, count(*) AS documents, sum(passages = 0 AND stamp != '') AS unreadable FROM knowledge_documents
        WHERE ${KEPT} GROUP BY source ORDER BY max(id) DESC`,
     );
+    return [...filled, ...empty.map(({ path }) => ({ source: path, documents: 0, unreadable: 0 }))];
   }
 
   /** The documents and added folders whose path ends in this name. */
   named(name: string): string[] {
     const sql = `SELECT path FROM (SELECT path FROM knowledge_documents WHERE ${KEPT}
-      UNION SELECT source FROM knowledge_documents WHERE ${KEPT}) WHERE substr(path, -length(?)) = ?`;
+      UNION SELECT source FROM knowledge_documents WHERE ${KEPT}
+      UNION SELECT path FROM knowledge_folders) WHERE substr(path, -length(?)) = ?`;
     return this.db.all<{ path: string }>(sql, sep + name, sep + name).map(({ path }) => path);
   }
 
@@ -79,8 +85,36 @@ export class Library {
   remove(path: string): number {
     const [test, ...parameters] = atOrBelow(path);
     const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE ${test} AND`;
-    this.db.run(`${sql} state = 'draft'`, ...parameters);
-    return this.db.run(`${sql} ${KEPT}`, ...parameters).changes;
+    return this.db.transaction(() => {
+      this.folders.remove(
+        path,
+        this.#below(path).map((document) => document.path),
+      );
+      this.db.run(`${sql} state = 'draft'`, ...parameters);
+      return this.db.run(`${sql} ${KEPT}`, ...parameters).changes;
+    });
+  }
+
+  /** Given the files now in an added folder, marks its new, changed and vanished ones as stale, so that they are read. */
+  catchUp(root: string, files: string[]): void {
+    this.db.transaction(() => {
+      // It may have been removed while it was being listed.
+      const folder = this.folders.all().find(({ path }) => path === root);
+      if (!folder) return;
+      const documents = this.#below(root);
+      this.markChanged(documents);
+      const known = new Set(documents.map(({ path }) => path));
+      for (const path of this.folders.newAmong(
+        folder,
+        files.filter((each) => !known.has(each)),
+      )) {
+        this.mark(this.draft({ path, source: root, stamp: '' }).id, 'stale');
+      }
+    });
+  }
+
+  markChanged(documents: Document[]): void {
+    for (const { id, path, stamp } of documents) if (stampOf(path) !== stamp) this.mark(id, 'stale');
   }
 
   draft(file: Omit<Document, 'id'>): Document {
@@ -152,6 +186,11 @@ export class Library {
       if (mayShow(document.path)) hits.push({ document, place: JSON.parse(place), text });
     }
     return hits;
+  }
+
+  #below(path: string): Document[] {
+    const [test, ...parameters] = atOrBelow(path);
+    return this.db.all(`SELECT ${COLUMNS} FROM knowledge_documents WHERE ${test} AND ${KEPT}`, ...parameters);
   }
 
   /** Common words such as "the" barely change the order, yet would have nearly every passage ranked. */

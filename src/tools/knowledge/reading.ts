@@ -17,6 +17,8 @@ const MAX_FILE_BYTES = 50 * 1024 ** 2;
 const MAX_CHARACTERS = 5_000_000;
 const MAX_DOCUMENTS = 2000;
 const MAX_ENTRIES = 10_000;
+/** The coarsest clock of any file system. */
+const CLOCK_TICK_MS = 2000;
 
 const FORMATS: Record<string, Format> = {
   '.pdf': 'PDF',
@@ -51,6 +53,13 @@ export interface Found {
   problem?: Text;
 }
 
+export interface Listing {
+  found: Found[];
+  /** Each folder as it was before it was read. Its stamp changes when an entry comes, goes or is renamed. */
+  folders: { path: string; stamp: string | undefined }[];
+  isWhole: boolean;
+}
+
 /** Changes whenever the file does. Empty if it is no longer there. */
 export function stampOf(path: string): string {
   try {
@@ -60,6 +69,12 @@ export function stampOf(path: string): string {
     const code = errorCode(error) ?? 'unknown';
     return code === 'ENOENT' || code === 'ENOTDIR' ? '' : code;
   }
+}
+
+/** Undefined if it changed so lately that one more change could leave the same stamp. */
+function settledStampOf(path: string): string | undefined {
+  const stamp = stampOf(path);
+  return Math.abs(Date.now() - lstatSync(path).mtimeMs) > CLOCK_TICK_MS ? stamp : undefined;
 }
 
 function formatByName(path: string): Format | undefined {
@@ -80,22 +95,29 @@ export async function filesIn(
   root: string,
   isBarred: (path: string) => boolean,
   signal: AbortSignal,
-): Promise<Found[]> {
+): Promise<Listing> {
   const found: Found[] = [];
   const folders = [root];
+  const stamps: Listing['folders'] = [];
+  const cutShort = (): Listing => ({
+    found: [leftOut(root, 'failed', TOO_MANY), ...found],
+    folders: stamps,
+    isWhole: false,
+  });
   let [entries, documents] = [0, 0];
   for (const folder of folders) {
     try {
       if (!isStillReal(folder)) continue;
+      stamps.push({ path: folder, stamp: settledStampOf(folder) });
       for await (const entry of await opendir(folder)) {
         signal.throwIfAborted();
         const path = join(folder, entry.name);
-        if (++entries > MAX_ENTRIES) return [leftOut(root, 'failed', TOO_MANY), ...found];
+        if (++entries > MAX_ENTRIES) return cutShort();
         if (isClutter(entry.name) || isBarred(path)) continue;
         if (entry.isDirectory()) folders.push(path);
         else if (entry.isSymbolicLink()) found.push(leftOut(path, 'skipped', LINK));
         else if (!formatByName(path)) found.push(leftOut(path, 'skipped', BY_NAME_ONLY));
-        else if (++documents > MAX_DOCUMENTS) return [leftOut(root, 'failed', TOO_MANY), ...found];
+        else if (++documents > MAX_DOCUMENTS) return cutShort();
         else found.push({ path, state: 'waiting' });
       }
     } catch (error) {
@@ -103,7 +125,7 @@ export async function filesIn(
       found.push({ path: folder, state: 'failed', problem: textOf(explained(error, folder)) });
     }
   }
-  return found;
+  return { found, folders: stamps, isWhole: stamps.length > 0 };
 }
 
 function isDocument(format: Format): format is DocumentFormat {

@@ -8,7 +8,7 @@ import { placeName } from './passages.ts';
 
 const PASSAGES = 6;
 const NOTHING = "[Nothing found. Words are matched as written: try the documents' own terms and language.]";
-const BEHIND = '[A changed document is still being read, and was left out. Search again shortly.]';
+const BEHIND = '[A new or changed document is still being read, and was left out. Search again shortly.]';
 
 function cited({ document, place, text }: Hit): string {
   const offset = place.page || place.sheet ? ` (read_file offset ${place.line})` : '';
@@ -34,9 +34,15 @@ export function searchKnowledge(finder: Finder): Tool {
         subject: query,
         effects: [],
         run: async (signal) => {
-          const { hits, behind } = await finder.find(query, PASSAGES, signal);
+          const { hits, behind, unseen } = await finder.find(query, PASSAGES, signal);
+          const gaps = unseen.map(
+            (path) =>
+              `[The folder ${path} is missing or too large, so some of its files may not have been searched. Tell the person.]`,
+          );
           return {
-            text: [...(hits.length > 0 ? hits.map(cited) : [NOTHING]), ...(behind ? [BEHIND] : [])].join('\n\n'),
+            text: [...(hits.length > 0 ? hits.map(cited) : [NOTHING]), ...(behind ? [BEHIND] : []), ...gaps].join(
+              '\n\n',
+            ),
           };
         },
       };

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Outbox } from '../../../src/outbox/outbox.ts';
@@ -17,6 +17,8 @@ function shelf(files) {
   const it = {
     base: open(),
     barred,
+    db,
+    move: (from, to) => renameSync(it.path(from), it.path(to)),
     path: (name) => join(folder, name),
     count: (table) => db.get(`SELECT count(*) AS count FROM ${table}`).count,
     sent: () => db.all('SELECT content FROM outbox WHERE content IS NOT NULL').map((row) => JSON.parse(row.content)),
@@ -97,6 +99,69 @@ test('a search notices changed, emptied, vanished and newly barred files', async
   expect(await it.find('apples')).toEqual(['c.txt']);
   await it.add();
   expect(await it.find('pears')).toEqual(['a.txt']);
+});
+
+test('a search finds new and renamed files, also after a restart, and lists only folders that have changed', async () => {
+  const it = shelf({ 'rules/2026.txt': 'limit old', 'deep/er/a.txt': 'apples' });
+  await it.add();
+  for (const name of ['', 'rules', 'deep', 'deep/er']) utimesSync(it.path(name), 1, 1);
+  await it.find('limit');
+  const asked = vi.spyOn(it.barred, 'has');
+  await it.find('limit');
+  expect(asked).not.toHaveBeenCalledWith('a.txt');
+
+  it.write('deep/er/2027.txt', 'limit new');
+  expect(await it.find('limit new')).toEqual(['2027.txt', '2026.txt']);
+  it.move('deep/er/a.txt', 'b.txt');
+  it.move('rules', 'old-rules');
+  it.write('private.txt', 'apples');
+  it.barred.add('private.txt');
+  it.restart();
+  expect(await it.find('apples')).toEqual(['b.txt']);
+  expect(it.base.library.sources()).toMatchObject([{ documents: 3, unreadable: 0 }]);
+  expect(it.sent()).toHaveLength(1);
+});
+
+test('what was removed stays out when it is rewritten or renamed, until it is added again', async () => {
+  const it = shelf({ 'a.txt': 'apples', 'b.txt': 'apples', 'old/c.txt': 'apples' });
+  await it.add();
+  for (const name of ['a.txt', 'old']) it.base.library.remove(it.path(name));
+  it.write('a.new', 'apples, saved as an editor does');
+  it.move('a.new', 'a.txt');
+  it.write('old/d.txt', 'apples');
+  expect(await it.find('apples')).toEqual(['b.txt']);
+  it.move('a.txt', 'e.txt');
+  it.move('old', 'older');
+  it.restart();
+  expect(await it.find('apples')).toEqual(['b.txt']);
+  await it.add();
+  expect(await it.find('apples')).toHaveLength(4);
+
+  it.base.library.remove(dirname(it.path('b.txt')));
+  it.write('f.txt', 'apples');
+  expect([await it.find('apples'), it.base.library.isEmpty()]).toEqual([[], true]);
+});
+
+test('in a folder from before removals were recorded, only files that come after the upgrade are new', async () => {
+  const it = shelf({ 'a.txt': 'apples', 'removed.txt': 'apples' });
+  await it.add();
+  it.db.run(`UPDATE knowledge_documents SET state = 'gone' WHERE path = ?`, it.path('removed.txt'));
+  it.db.run('UPDATE knowledge_folders SET removals_known = 0');
+  it.restart();
+  await it.base.indexer.refreshed();
+  it.write('b.txt', 'apples');
+  expect((await it.find('apples')).sort()).toEqual(['a.txt', 'b.txt']);
+});
+
+test('a folder that is gone is named, stays listed, and is read again when it is back', async () => {
+  const it = shelf({ 'a.txt': 'apples' });
+  await it.add();
+  const [folder, away] = [dirname(it.path('a.txt')), join(scratchFolder(), 'away')];
+  renameSync(folder, away);
+  expect(await it.base.finder.find('apples', 5)).toEqual({ hits: [], behind: false, unseen: [folder] });
+  expect(it.base.library.sources()).toMatchObject([{ source: folder, documents: 0 }]);
+  renameSync(away, folder);
+  expect(await it.find('apples')).toEqual(['a.txt']);
 });
 
 test('links are not followed, not even one that replaces a document later', async () => {

@@ -1,0 +1,72 @@
+// The folders that the owner added, and what they have since removed from them.
+import { lstatSync } from 'node:fs';
+import { dirname, sep } from 'node:path';
+import type { Database } from '../../store/database.ts';
+import { isWithin } from '../../system/paths.ts';
+
+export interface Folder {
+  path: string;
+  /** 0 for a folder from before removals were recorded. */
+  removalsKnown: number;
+}
+
+/** An SQL test that `path` is a given path or lies below it, with its parameters. */
+export function atOrBelow(path: string): [test: string, ...parameters: string[]] {
+  return ['(path = ? OR instr(path, ?) = 1)', path, path.endsWith(sep) ? path : path + sep];
+}
+
+/** Stays the same when a file is renamed. An inode alone would be given to the next new file. Empty if it is gone. */
+function identityOf(path: string): string {
+  try {
+    const { ino, birthtimeNs } = lstatSync(path, { bigint: true });
+    return `${ino}:${birthtimeNs}`;
+  } catch {
+    return '';
+  }
+}
+
+export class Folders {
+  constructor(private readonly db: Database) {}
+
+  all(): Folder[] {
+    return this.db.all('SELECT path, removals_known AS removalsKnown FROM knowledge_folders ORDER BY rowid DESC');
+  }
+
+  add(path: string): void {
+    this.db.run('INSERT OR REPLACE INTO knowledge_folders VALUES (?, 1)', path);
+  }
+
+  /** For what the owner adds again. */
+  forgetRemovals(path: string): void {
+    const [test, ...parameters] = atOrBelow(path);
+    this.db.run(`DELETE FROM knowledge_removed WHERE ${test}`, ...parameters);
+  }
+
+  /** Takes out a file or a folder, which held these documents. */
+  remove(path: string, documents: string[]): void {
+    const [test, ...parameters] = atOrBelow(path);
+    this.db.run(`DELETE FROM knowledge_folders WHERE ${test}`, ...parameters);
+    if (this.all().some((folder) => isWithin(path, folder.path))) this.#keepOut([path, ...documents]);
+    else this.forgetRemovals(path);
+  }
+
+  /** Of a folder's files that have no document, those that the owner has not removed. */
+  newAmong(folder: Folder, files: string[]): string[] {
+    const rows = this.db.all<{ path: string; identity: string }>('SELECT path, identity FROM knowledge_removed');
+    const [paths, identities] = [new Set(rows.map(({ path }) => path)), new Set(rows.map(({ identity }) => identity))];
+    identities.delete('');
+    const isRemoved = (path: string): boolean =>
+      path.length > folder.path.length &&
+      (paths.has(path) || identities.has(identityOf(path)) || isRemoved(dirname(path)));
+    const removed = new Set(folder.removalsKnown ? files.filter(isRemoved) : files);
+    // Noted again, since a rename changes the path, and many editors change the identity.
+    this.#keepOut([...removed]);
+    if (!folder.removalsKnown) this.add(folder.path);
+    return files.filter((path) => !removed.has(path));
+  }
+
+  #keepOut(paths: string[]): void {
+    for (const path of paths)
+      this.db.run('INSERT OR REPLACE INTO knowledge_removed VALUES (?, ?)', path, identityOf(path));
+  }
+}
