@@ -44,7 +44,7 @@ test('a folder of every format is imported across a crash, and searches cite fil
   expect((await world.reply('/knowledge list')).text).toContain('~/project/docs · 5 documents · 1 unreadable');
   expect((await world.reply('/knowledge remove fire.pdf')).text).toContain('Removed 1 document');
   expect((await world.reply('/knowledge search 楼梯')).text).toContain('Nothing found');
-  expect((await world.reply('/knowledge remove docs')).text).toContain('Removed 3 documents');
+  expect((await world.reply('/knowledge remove docs')).text).toContain('Removed 4 documents');
   expect((await world.reply('/knowledge')).text).toContain('is empty');
 });
 
