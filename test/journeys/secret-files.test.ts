@@ -81,7 +81,7 @@ test('reading, copying or sending one asks each time, and only the approved read
 });
 
 test('searches run unasked and skip them, whatever their flags', async () => {
-  const { world, result } = await project({ 'deep/er/a [1].env': ENV, 'other/app.js': '' });
+  const { world, result } = await project({ 'deep/er/a [1].env': ENV, 'other/app.js': 'use(API_KEY, PIN)\n' });
   const gbk = Buffer.concat([Buffer.from(`${world.project}/`), Buffer.from([0xc5, 0xe4])]);
   mkdirSync(gbk);
   writeFileSync(Buffer.concat([gbk, Buffer.from('/id_rsa')]), ENV);
@@ -91,7 +91,7 @@ test('searches run unasked and skip them, whatever their flags', async () => {
     'cd . && egrep -r -- PIN . | rev | rev',
     "grep -r --include='*' --include=.env -e PIN .",
     "rg -uu -g '*' --iglob .env PIN",
-    'diff -rN . other',
+    'diff -rN deep other',
   ]) {
     const text = await result(bash(command));
     expect(text, command).toMatch(/use\(API_KEY, PIN\).*Secret files were not searched: .*\.env/s);

@@ -1,11 +1,10 @@
 // Walks folders for their secret files, nearest first, and lets other work run meanwhile.
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import { attempt } from '../shell/disk.ts';
 import { DEPENDENCIES, isSecretFile, kindOf } from './kinds.ts';
 
-const SLICE_MS = 10;
 const SEPARATOR = Buffer.from(sep);
 
 export interface Found {
@@ -26,14 +25,12 @@ export async function scan(
   const found: Found = { files: [], links: new Map(), repositories: [] };
   // As bytes, since an unpacked archive can leave names that are not UTF-8.
   const folders = [...new Set(roots)].map((root) => Buffer.from(root));
-  let [left, sliceEnd] = [maxEntries, performance.now() + SLICE_MS];
+  const breathe = timeSlicer(signal);
+  let left = maxEntries;
   for (const folder of folders) {
     for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) ?? []) {
       if (left-- <= 0) return found;
-      if (performance.now() > sliceEnd) {
-        await nextTurn(undefined, { signal });
-        sliceEnd = performance.now() + SLICE_MS;
-      }
+      await breathe();
       const [name, path] = [entry.name.toString(), Buffer.concat([folder, SEPARATOR, entry.name])];
       if (name === '.git') noteRepository(found, folder.toString());
       else if (!entry.isDirectory()) noteFile(found, entry, path);
