@@ -98,7 +98,9 @@ test('searches run unasked and skip them, whatever their flags', async () => {
     expect(text, command).not.toContain(SHORT);
   }
   expect(await result(bash('grep -r --include=*.md PIN .'))).toContain('(no output)');
-  expect(await result(call('search_files', { query: 'PIN' }))).toBe('app.js:1: use(API_KEY, PIN)');
+  expect(await result(call('search_files', { query: 'PIN' }))).toBe(
+    'app.js:1: use(API_KEY, PIN)\nother/app.js:1: use(API_KEY, PIN)',
+  );
 });
 
 test('git asks only when it would show one', async () => {
