@@ -1,6 +1,8 @@
 // What the writing tools share: a change is worked out once, shown, and then written exactly so.
-import { accessSync, constants } from 'node:fs';
-import { dirname } from 'node:path';
+import { accessSync, constants, lstatSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { code } from '../../i18n/markdown.ts';
+import { type Text, t } from '../../i18n/text.ts';
 import type { CallContext, Plan, Preview } from '../contract.ts';
 import { type Snapshot, snapshotAt, versionOf } from './disk.ts';
 import type { Journal, Write } from './journal.ts';
@@ -22,6 +24,18 @@ function contentVersion({ content }: Write): string {
 function fingerprintOf(writes: Write[]): string {
   const facts = writes.map((write) => [write.path, write.old?.version, contentVersion(write)]);
   return versionOf(Buffer.from(JSON.stringify(facts)));
+}
+
+/** An atomic write puts a new file in the old one's place, so the old one's other names do not follow. */
+function hardLinkWarnings(writes: Write[]): Text[] {
+  return writes.flatMap(({ path }) => {
+    if ((lstatSync(path, { throwIfNoEntry: false })?.nlink ?? 1) < 2) return [];
+    const name = code(basename(path));
+    return t(
+      `⚠️ ${name} has hard links. They keep the old content, and are no longer linked to it.`,
+      `⚠️ ${name} 有硬链接。它们会保留旧内容，不再与此文件同步。`,
+    );
+  });
 }
 
 export class Writer {
@@ -54,15 +68,20 @@ export class Writer {
     return {
       preview: async () => {
         const { preview, writes } = await prepared();
-        return { ...preview, fingerprint: fingerprintOf(writes) };
+        return {
+          ...preview,
+          lines: [...(preview.lines ?? []), ...hardLinkWarnings(writes)],
+          fingerprint: fingerprintOf(writes),
+        };
       },
       run: async (signal) => {
         const { writes, report } = await prepared();
+        const warnings = hardLinkWarnings(writes).map(({ en }) => en);
         const versions = await this.journal.write(context, writes, signal);
         const commit = (): void => {
           for (const [path, version] of versions) this.seen.note(context.callerId, path, version);
         };
-        return { text: report, commit };
+        return { text: [report, ...warnings].join('\n'), commit };
       },
     };
   }

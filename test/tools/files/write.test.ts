@@ -1,5 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
@@ -30,6 +40,16 @@ describe.each(Object.entries(ENCODINGS))('a file in %s', (_name, save) => {
     await desk.call('write_file', { path, content: '全新\n内容\n' });
     expect(desk.bytes(path)).toEqual(saved('全新\n内容\n'));
   });
+});
+
+test('the card and the result say when hard links will keep the old content', async () => {
+  const desk = openDesk({ a: 'one\n' });
+  linkSync(desk.path('a'), desk.path('twin'));
+  const plan = desk.plan('edit_file', edit('a', 'one', 'two'));
+  expect((await plan.preview()).lines.at(-1).en).toContain('`a` has hard links');
+  expect((await desk.run(plan)).text).toContain('`a` has hard links');
+  expect(desk.tree()).toEqual({ a: 'two\n', twin: 'one\n' });
+  expect(await desk.call('edit_file', edit('a', 'two', 'three'))).not.toContain('hard links');
 });
 
 describe('what a write keeps', () => {
