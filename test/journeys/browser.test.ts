@@ -121,6 +121,28 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('with Chromium, which has to be in
     expect(told(task)).toMatch(/Step 2 was not done.*"Gift" \[checked\]/s);
   });
 
+  test("a password shows on a card in an owner's private chat, but not in a group", async () => {
+    const { world } = await online({
+      '/': html(`<input aria-label="User"> <input aria-label="Secret" type="password">
+        <input aria-label="Again" autocomplete="new-password">`),
+    });
+    const cardIn = async (where) => {
+      const fill = (request) => {
+        const outline = JSON.stringify(request.messages.at(-1)).replaceAll('\\"', '"');
+        const type = (name, text) => ({ action: 'type', ref: refIn(outline, name), text });
+        return browser('steps', {
+          steps: [type('User', 'ann'), type('Secret', 'tea4two'), type('Again', 'tea4two'.repeat(20))],
+        });
+      };
+      world.telegram.say(`${world.task(open('http://site.test/'), fill).words} http://site.test/`, where);
+      return (await world.telegram.sees('Act on a web page', where)).text;
+    };
+    const inGroup = await cardIn({ chat: -500, mention: true });
+    expect(inGroup).toContain('Type ann into text box User\n(2) Type •••••• into text box Secret');
+    expect(JSON.stringify(world.telegram.messages)).not.toContain('tea4two');
+    expect(await cardIn({ chat: 1001 })).toContain('Type tea4two into text box Secret');
+  });
+
   test('going back never sends a form again', async () => {
     const { world, site, result } = await online({
       '/': html('<form method="post" action="/pay"><button>Pay</button></form>'),

@@ -2,7 +2,7 @@
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { Fetch, Preview } from '../contract.ts';
+import type { Audience, Fetch, Preview } from '../contract.ts';
 import type { Scene, Step, Target } from './protocol.ts';
 
 export const LOGGED_IN = t('In your own browser, logged in as you.', '使用你自己的浏览器，带有你的登录状态。');
@@ -68,7 +68,15 @@ function stepLine(step: Step, target: Target, page: string): Text {
   );
 }
 
-export function stepsPreview(steps: Step[], scene: Scene, own: boolean): Preview {
+/** A password can also be entered key by key. Its length is hidden too. */
+function withoutPassword(step: Step, target: Target | undefined): Step {
+  const isEntry = step.action === 'type' || (step.action === 'key' && !/^(Enter|Tab)$/.test(step.text ?? ''));
+  return target?.isPassword && isEntry && step.text ? { ...step, text: '••••••' } : step;
+}
+
+/** Everyone in a group reads a card, so only a private chat's shows what goes into a password field. */
+export function stepsPreview(given: Step[], scene: Scene, own: boolean, audience: Audience): Preview {
+  const steps = audience === 'private' ? given : given.map((step, at) => withoutPassword(step, scene.targets[at]));
   const number = (at: number): string => (steps.length > 1 ? `(${at + 1}) ` : '');
   const lines = scene.targets.flatMap((target, at) => {
     const step = steps[at];
@@ -80,7 +88,7 @@ export function stepsPreview(steps: Step[], scene: Scene, own: boolean): Preview
   return {
     block: long.length > 0 ? { language: 'text', text: long.join('\n\n') } : undefined,
     lines: [t(`On ${address(scene.url)}`, `页面：${address(scene.url)}`), ...(own ? [LOGGED_IN] : []), ...lines],
-    fingerprint: JSON.stringify([scene, steps]),
+    fingerprint: JSON.stringify([scene, given]),
   };
 }
 

@@ -22,6 +22,7 @@ export interface Target {
   inForm: boolean;
   /** Only for a checkbox or switch, which a click turns the other way. */
   isOn?: boolean;
+  isPassword?: true;
 }
 
 /** All that an approval of some steps rests on. */

@@ -109,7 +109,7 @@ function planSteps(asked: Input, context: CallContext, deps: Dependencies): Plan
       scene = await (await deps.load()).describe(context, refs);
       const barred = window?.guard.screen(new URL(scene.url));
       if (barred) throw new Error(`Nothing was done on ${scene.url}: ${barred.why}.`);
-      return stepsPreview(steps, scene, window?.own === true);
+      return stepsPreview(steps, scene, window?.own === true, context.audience);
     },
     run: async (signal) => {
       if (!scene) throw new Error('Nothing was done: the page was not looked at first.');

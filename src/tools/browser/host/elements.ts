@@ -26,6 +26,8 @@ const TOGGLES = ['checkbox', 'menuitemcheckbox', 'switch'];
 /** The little of the DOM that is used. */
 interface Element {
   form?: Element | null;
+  /** Of a label, the field that gets what is typed into it. */
+  control?: Element | null;
   baseURI: string;
   ownerDocument: { URL: string };
   closest(selector: string): Element | null;
@@ -57,13 +59,16 @@ function stateOf({ role, checked }: Node): Pick<Target, 'isOn'> {
 const locate = (page: Page, ref: string): Locator => page.locator(`aria-ref=${ref}`);
 
 /** Runs in the page. */
-function placeOf(element: Element): Pick<Target, 'within' | 'leadsTo' | 'inForm'> {
+function placeOf(element: Element): Pick<Target, 'within' | 'leadsTo' | 'inForm'> & { isPassword: boolean } {
   const { form } = element;
   const address = form
     ? (element.getAttribute('formaction') ?? form.getAttribute('action') ?? '')
     : element.closest('a[href]')?.getAttribute('href');
   const leadsTo = address && URL.canParse(address, element.baseURI) ? new URL(address, element.baseURI).href : '';
-  return { within: element.ownerDocument.URL, leadsTo, inForm: !!form };
+  const field = element.closest('label')?.control ?? element;
+  // A "show password" button changes the type, but not `autocomplete`.
+  const isPassword = /password/i.test(`${field.getAttribute('type')} ${field.getAttribute('autocomplete')}`);
+  return { within: element.ownerDocument.URL, leadsTo, inForm: !!form, isPassword };
 }
 
 /** An element keeps its reference only while its role and name stay the same. */
@@ -73,7 +78,9 @@ export async function targetsOf(page: Page, refs: string[]): Promise<Target[]> {
     refs.map(async (ref) => {
       const found = nodes.find((each) => each.ref === ref);
       if (!found) throw new Error(`${ref} is not on the page, or has changed. Read the page again.`);
-      const { within, leadsTo, inForm } = await locate(page, ref).evaluate(placeOf, undefined, { timeout: READY_MS });
+      const { within, leadsTo, inForm, isPassword } = await locate(page, ref).evaluate(placeOf, undefined, {
+        timeout: READY_MS,
+      });
       const label = clipped(labelOf(found), 300);
       return {
         role: found.role,
@@ -82,6 +89,7 @@ export async function targetsOf(page: Page, refs: string[]): Promise<Target[]> {
         leadsTo: `${leadsTo}`,
         inForm: !!inForm,
         ...stateOf(found),
+        ...(isPassword && { isPassword: true as const }),
       };
     }),
   );
