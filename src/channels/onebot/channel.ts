@@ -13,7 +13,11 @@ export function createOnebot(config: OnebotConfig, host: ChannelHost): Channel {
     ...createCarrier(connection, config.sendsPerMinute),
     personal: true,
     run: async (signal) => {
-      await connection.run(signal, (message) => inbound.take(message));
+      await connection.run(
+        signal,
+        (message) => inbound.take(message),
+        () => inbound.resume(),
+      );
       await inbound.idle();
     },
     download: ({ ref }, signal) => fetchFile(connection, config, ref, signal),

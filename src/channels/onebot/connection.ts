@@ -44,7 +44,7 @@ export class Connection {
   };
 
   /** `onMessage` must not wait for anything: the loop that calls it also reads the answers to actions. */
-  run(signal: AbortSignal, onMessage: (message: payloads.Message) => void): Promise<void> {
+  run(signal: AbortSignal, onMessage: (message: payloads.Message) => void, onOpen?: () => void): Promise<void> {
     return stayConnected(this.host, signal, async (up) => {
       const link = await this.#open(signal);
       const actions = new Actions(link);
@@ -55,6 +55,7 @@ export class Connection {
         link.close();
       });
       try {
+        onOpen?.();
         for await (const frame of link.frames) this.#read(frame, actions, onMessage);
         if (failure) throw failure;
       } finally {

@@ -9,6 +9,7 @@ import { addressOf } from './chats.ts';
 import { mentions, wordsOf } from './content.ts';
 import { attachmentsOf } from './files.ts';
 import { type Message, type StoredMessage, storedMessage } from './payloads.ts';
+import { Pending } from './pending.ts';
 
 const TRANSCRIPT_DEADLINE_MS = 15_000;
 /** QQ has no `/command@bot`, and its groups are full of other bots. Only a command that names a card is surely ours. */
@@ -17,6 +18,15 @@ const ANSWERS_A_CARD = /^[/／](approve|always|allow|deny|edit|answer|again)\s+[
 /** The account's own messages, an anonymous member's and the system's are nobody's to answer. */
 function isFromPerson({ user_id, self_id, sub_type }: Message): boolean {
   return user_id !== self_id && sub_type !== 'anonymous' && sub_type !== 'notice';
+}
+
+/** Without a look-up, which may show that it replies to the account. */
+function isSurelyForUs({ message_type, message: segments, self_id: account }: Message): boolean {
+  return message_type === 'private' || mentions(segments, account) || ANSWERS_A_CARD.test(wordsOf(segments, account));
+}
+
+function needsLookUp({ message: segments }: Message): boolean {
+  return segments.some(({ type }) => type === 'reply') || attachmentsOf(segments).some(({ kind }) => kind === 'voice');
 }
 
 /** Ids are only 32 bits, so a look-up can find some other chat's message. */
@@ -29,18 +39,28 @@ function isInSameChat(found: StoredMessage, message: Message): boolean {
 export class Inbound {
   /** For each chat with messages on their way to the core, the last of them. */
   readonly #latest = new Map<string, Promise<void>>();
+  readonly #pending: Pending;
 
   constructor(
     private readonly call: Call,
-    private readonly host: Pick<ChannelHost, 'receive' | 'log'>,
-  ) {}
+    private readonly host: Pick<ChannelHost, 'receive' | 'state' | 'log'>,
+  ) {
+    this.#pending = new Pending(host);
+  }
+
+  /** Takes up what a crash interrupted. Call it when a link opens, before its first message. */
+  resume(): void {
+    for (const message of this.#pending.recover()) this.take(message);
+  }
 
   /** Returns at once. Look-ups run side by side, and each chat's events still reach the core in order. */
   take(message: Message): void {
     if (!isFromPerson(message)) return;
     const { chat } = addressOf(message);
+    if (isSurelyForUs(message) && (needsLookUp(message) || this.#latest.has(chat))) this.#pending.add(message);
     const stored: Promise<void> = Promise.all([this.#eventOf(message), this.#latest.get(chat)])
       .then(([event]) => event && this.host.receive([event]))
+      .then(() => this.#pending.remove(message))
       .catch((error: unknown) => this.host.log.error({ err: error }, 'a message could not be stored'))
       .finally(() => this.#latest.get(chat) === stored && this.#latest.delete(chat));
     this.#latest.set(chat, stored);
@@ -58,7 +78,7 @@ export class Inbound {
     const quotedId = segments.find(({ type }) => type === 'reply')?.data.id;
     const quoted = quotedId ? await this.#quoted(quotedId, message) : undefined;
     const called = mentions(segments, account) || quoted?.sender.user_id === account;
-    if (!direct && !called && !ANSWERS_A_CARD.test(wordsOf(segments, account))) return undefined;
+    if (!called && !isSurelyForUs(message)) return undefined;
 
     const content = await this.#contentOf(message, account);
     if (!content.text && content.attachments.length === 0 && !called && !quotedId) return undefined;

@@ -35,7 +35,7 @@ const anyMessage = z.object({
   sender: z.object({ nickname: name, card: name }).catch({}),
 });
 
-const message = z.discriminatedUnion('message_type', [
+export const message = z.discriminatedUnion('message_type', [
   anyMessage.extend({ message_type: z.literal('private') }),
   anyMessage.extend({ message_type: z.literal('group'), group_id: id }),
 ]);

@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { segments } from '../../../src/channels/onebot/segments.ts';
 import { cqString, segment } from '../../fakes/onebot.ts';
 import { eventually, listen, scratchFolder } from '../../support/util.ts';
-import { connected, GROUP, holdBack, OWNER, STRANGER, stopTheClock } from './support.ts';
+import { connected, GROUP, holdBack, OWNER, run, STRANGER, stopTheClock } from './support.ts';
 
 const MISSING = '[An earlier message, whose text is not available]';
 
@@ -103,6 +103,26 @@ describe('quotes', () => {
     await event(3);
     expect(texts(events)).toEqual(['first', 'elsewhere', 'second', 'third']);
     expect(events[2].quote.text).toBe('first');
+  });
+
+  test("messages that wait for it outlive a crash, in order, but a group's own talk is not saved", async () => {
+    const { qq, event, state, stop } = await connected();
+    const original = qq.say('first');
+    const release = holdBack(qq, (action) => action === 'get_msg');
+    qq.say('second', { replyTo: original });
+    qq.say('third');
+    qq.say('gossip', { group: GROUP, replyTo: original });
+    qq.say('elsewhere', { from: STRANGER });
+    await event(1);
+    const atCrash = new Map(state);
+    expect([...atCrash.values()].join()).not.toContain('gossip');
+    await stop();
+    release();
+
+    const next = run(qq, {}, atCrash);
+    await next.event(1);
+    expect(next.events).toMatchObject([{ text: 'second', quote: { text: 'first' } }, { text: 'third' }]);
+    await eventually('nothing to be left', () => atCrash.get('pending') === '[]');
   });
 
   test.each([

@@ -10,11 +10,12 @@ export const [OWNER, STRANGER, GROUP] = [3001, 4002, 777];
 export const address = (chat = OWNER) => ({ channel: 'onebot', chat: String(chat) });
 
 /** Runs the real channel on a host that records what it is given. */
-export function run(qq, settings = {}) {
+export function run(qq, settings = {}, state = new Map()) {
   const [events, health, logged] = [[], [], []];
   const host = {
     receive: async (batch) => void events.push(...batch),
-    report: (state) => health.push(state),
+    report: (each) => health.push(each),
+    state,
     log: pino({}, { write: (line) => logged.push(JSON.parse(line).msg) }),
   };
   const channel = createOnebot(onebot.parse({ url: qq.url, token: qq.token, ...settings }), host);
@@ -31,6 +32,7 @@ export function run(qq, settings = {}) {
     events,
     health,
     logged,
+    state,
     stop,
     /** Waits for the event at this position. */
     event: (index = 0) => eventually(`event ${index}`, () => events[index]),
