@@ -26,8 +26,8 @@ const MAY_IMPORT = {
   system: [],
 };
 
-/** The console's page runs in a browser, and knows the gateway only by its API. */
-const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'i18n/'];
+/** The console's page runs in a browser, and knows the gateway only by its API. It reads Markdown as the chats do. */
+const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'i18n/', 'channels/markdown/'];
 
 const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
 const MAY_NAME_PLATFORMS =

@@ -1,4 +1,5 @@
 // The gateway writes its own messages in Markdown. These keep outside text from becoming markup in them.
+import { SURE_ESCAPE, usesEscapes } from './escapes.ts';
 import { both, type Text } from './text.ts';
 
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]|(?! )\p{Zs}/gu;
@@ -9,6 +10,8 @@ const EMOJI_PART =
 
 /** What misleads even in prose, where the joiners and selectors of emoji do no harm. */
 const MISLEADING = /[\p{Cc}\p{Bidi_Control}\u200b\u2060-\u2064]/gu;
+
+const MARKUP = /[\\`*_[\]<>~|&#]|^[-+=]|[.)](?<=^\d+.)|:(?=\/\/)|(?<=www)\./gi;
 
 function spelled(character: string): string {
   return character === '\n' || character === '\t' ? character : `\\u{${character.codePointAt(0)?.toString(16)}}`;
@@ -24,11 +27,10 @@ export function revealed(value: string): string {
 
 /** Outside text as one line of plain words, in which not even a web address becomes a link. */
 export function plain(value: string): string {
-  return value
-    .replace(/\s+/g, ' ')
-    .trim()
-    .replace(MISLEADING, spelled)
-    .replace(/[\\`*_[\]<>~|&#]|^[-+=]|[.)](?<=^\d+.)|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+  const line = value.replace(/\s+/g, ' ').trim().replace(MISLEADING, spelled);
+  const escaped = line.replace(MARKUP, '\\$&');
+  // `C:*` with its star escaped would be read as the path `C:\*`.
+  return usesEscapes(escaped) ? escaped : line.replace(MARKUP, `${SURE_ESCAPE}$&`);
 }
 
 /** The same for a text of the gateway's that holds outside text, such as a `Problem`. Its lines are kept. */
@@ -43,7 +45,11 @@ function backticksAround(value: string, atLeast: number): string {
 
 /** A name or path as inline code. */
 export function code(value: string): string {
-  const line = revealed(value).replaceAll('\n', '\\n');
+  return inTicks(revealed(value).replaceAll('\n', '\\n'));
+}
+
+/** One line as inline code, with every character as it is. */
+export function inTicks(line: string): string {
   if (!line.trim()) return `\`${line || ' '}\``;
   const ticks = backticksAround(line, 1);
   const padding = /^[` ]|[` ]$/.test(line) ? ' ' : '';

@@ -8,6 +8,7 @@ import {
   type TextPart,
 } from '../channels/contract.ts';
 import { splitMarkdown } from '../channels/markdown/split.ts';
+import { tailOf } from '../channels/markdown/tail.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { type Language, t } from '../i18n/text.ts';
 import { inLanguage, type Outgoing, type Words } from './message.ts';
@@ -51,7 +52,7 @@ export function piecesOf(
   const footnote = say(message.footnote ?? '');
   const text = withFooter(say(message.text), footnote);
   if (message.tone === 'progress')
-    return texts(text, true)
+    return texts(tailOf(text, Math.max(limits.length, LONGEST_INLINE)), true)
       .slice(-1)
       .map((part) => ({ ...part, progress: true }));
   const silent = message.tone !== undefined;

@@ -112,6 +112,14 @@ export function keepsTheChannelContract(name, startPlatform) {
       expect(texts.join('').match(/第\d+句：程序员👩‍💻在写代码。/gu)).toEqual(sentences);
     });
 
+    test('sums, names and paths in a reply are seen as written', async () => {
+      const { platform, model, sees } = await start();
+      const written = '30*40*50, pkg/__init__.py, D:\\work\\app\\.cache\\_old, 3~5 天，7~9 天';
+      model.script('Where', `共**3**个: ${written}`);
+      await platform.say('Where');
+      await sees(`共3个: ${written}`);
+    });
+
     test('a file goes each way, and a hostile name stays inside the session', async () => {
       const { platform, machine, model, sees } = await start();
       const data = Buffer.from('名称,数量\n苹果,3\n');

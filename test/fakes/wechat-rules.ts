@@ -60,6 +60,6 @@ export function asSeen(markdown) {
     .replace(CODE, keep)
     .replace(/^(#+ |> ?)/gm, '')
     .replace(/(\*\*|~~|[*_])(.+?)\1/g, '$2')
-    .replace(/<[a-z/][^>]*>/gi, '')
+    .replace(/<[a-z/][^>]*>|\u200b/gi, '')
     .replace(/\ue000(\d+)\ue001/g, (_all, index) => kept[index]);
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { childrenOf, parseMarkdown } from '../../src/channels/markdown/parse.ts';
+import { parseMarkdown } from '../../src/channels/markdown/parse.ts';
 import { toPlainText } from '../../src/channels/markdown/plain.ts';
 import { code, fenced, plain, revealed } from '../../src/i18n/markdown.ts';
 
@@ -27,7 +27,7 @@ test('plain text reads back as one line of the same words', () => {
 test('inline code reads back as one span', () => {
   check((value) => {
     fc.pre(/[^ ]/.test(value));
-    expect(childrenOf(parseMarkdown(code(value))[0])).toMatchObject([
+    expect(parseMarkdown(code(value))[0].tokens).toMatchObject([
       { type: 'codespan', text: revealed(value).replaceAll('\n', '\\n') },
     ]);
   });

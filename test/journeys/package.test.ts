@@ -31,7 +31,7 @@ test('whatever is bundled brings its licence', () => {
   const bundled = packagesOf(foundBy(/^\/\/\S* \S*node_modules\/(\S+)$/gm));
   expect(bundled).toContain('zod');
   for (const name of bundled) expect(read(`dist/LICENSE.${name}`)).toContain('Copyright');
-  for (const name of ['preact', 'marked']) expect(read(`${PAGE}/LICENSES.md`)).toContain(`## ${name} `);
+  expect(read(`${PAGE}/LICENSES.md`)).toContain('## preact ');
 });
 
 test('its own files, child programs and ripgrep are found, and Node warns of nothing', async () => {

@@ -1,7 +1,8 @@
 // Markdown as DingTalk shows it. Nothing here writes a link, an image or a tag, so any in the result can be broken. Pure.
 import { clipped } from '../../i18n/format.ts';
 import { code, literally } from '../../i18n/markdown.ts';
-import { broken, styled, withoutBackslashes } from '../markdown/marks.ts';
+import { withLinesKept } from '../markdown/lines.ts';
+import { broken, hasTildePair, isPlainAddress, styled } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
 
@@ -28,28 +29,25 @@ export function inert(text: string): string {
   return [APP_SCHEME, APP_HOST, MENTION].reduce(broken, text.toWellFormed());
 }
 
-const STYLE: TextStyle = {
-  literal: (text) => text.replaceAll(KEPT_LINE_END, '\ufffd').replace(MARK, '\\$&'),
-  mark: (kind, text) => {
-    switch (kind) {
-      case 'code':
-        return literally(withoutBackslashes(text)).replaceAll('\n', KEPT_LINE_END);
-      case 'codespan':
-        return code(withoutBackslashes(text));
-      case 'link':
-        return withoutBackslashes(text);
-      default:
-        return styled(kind, text);
-    }
-  },
-};
+function styleFor(markdown: string): TextStyle {
+  const marks = new RegExp(`${MARK.source}|^#${hasTildePair(markdown) ? '|~' : ''}`, 'gmu');
+  return {
+    literal: (written, kind) => {
+      const text = written.replaceAll(KEPT_LINE_END, '\ufffd');
+      if (kind === 'text') return text.replace(marks, '\\$&');
+      if (kind === 'code') return literally(text).replaceAll('\n', KEPT_LINE_END);
+      return kind === 'link' && isPlainAddress(text) ? text : code(text);
+    },
+    mark: styled,
+  };
+}
 
 export function toMarkdown(markdown: string): string {
-  const text = blocksAsText(parseMarkdown(markdown), STYLE)
+  const text = blocksAsText(parseMarkdown(markdown), styleFor(markdown))
     // DingTalk joins lines that have no blank one between them, and would take an indent for code.
     .replace(/\n+( *)/g, (_, indent: string) => `\n\n${'\u00a0'.repeat(indent.length)}`)
     .replaceAll(KEPT_LINE_END, '\n');
-  return broken(inert(text.trim() ? text : markdown), OPENING);
+  return broken(inert(text.trim() ? withLinesKept(text) : markdown), OPENING);
 }
 
 export function toText(markdown: string): string {
@@ -62,16 +60,16 @@ export function titleOf(markdown: string): string {
   return broken(clipped(line, TITLE_LENGTH), OPENING);
 }
 
-/** Code is not in DingTalk's documented Markdown. This is the code that an app which does not know it would alter. */
+/** DingTalk documents neither code nor bare addresses. These are the ones that an app without them would alter. */
 export function fragileCode(markdown: string): string[] {
   const found: string[] = [];
   blocksAsText(parseMarkdown(markdown), {
-    literal: (text) => text,
-    mark: (kind, text) => {
-      const marked = text.search(MARK) >= 0 || text.search(OPENING) >= 0;
-      if ((kind === 'code' && (marked || LAYOUT.test(text))) || (kind === 'codespan' && marked)) found.push(text);
+    literal: (text, kind) => {
+      const marked = kind !== 'text' && (text.search(MARK) >= 0 || text.search(OPENING) >= 0);
+      if (marked || (kind === 'code' && LAYOUT.test(text))) found.push(text);
       return text;
     },
+    mark: (_, text) => text,
   });
   return found;
 }

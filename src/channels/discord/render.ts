@@ -1,12 +1,12 @@
 // Markdown in Discord's own dialect. All text is escaped, so each mark in the result is one of ours.
-import type { Tokens } from 'marked';
 import { BREAK, fenceLanguage, percentEncoded, WRAPS } from '../markdown/marks.ts';
-import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
-import { inlineAsText } from '../markdown/plain.ts';
+import { parseMarkdown } from '../markdown/parse.ts';
+import { hasLabel, inlineAsText, joinBlocks, type ShownBlock } from '../markdown/plain.ts';
 import { PHONE_WIDTH, tableAsGrid, tableAsRecords } from '../markdown/table.ts';
+import type { Block, Inline, Link, List } from '../markdown/tokens.ts';
 
 const DEEPEST_HEADING = 3;
-const SPECIAL = /[\\`*_~|[\]<]|:(?=\/\/|[\w+-]+:)|(?<=^ *)[#>+-]|(?<=^ *\d+)\./gm;
+const SPECIAL = /[\\`*_~|[\]<]|:(?=\/\/|[\w+-]+:)|[#>+-](?<=^ *.)|\.(?<=^ *\d+.)/gm;
 const LINKABLE = /^https?:\/\/[^\s/]\S*$/i;
 /** A label that could pass for another address than the link's. */
 const LIKE_AN_ADDRESS = /:\/\/|\w\.[a-z]{2}/i;
@@ -33,31 +33,18 @@ export function escaped(text: string): string {
   return text.replace(SPECIAL, '\\$&').replace(/@(?=everyone|here)/g, `@${BREAK}`);
 }
 
-function blocks(tokens: Token[], nesting: Nesting, bullet?: string): string {
-  let text = bullet ?? '';
-  let gap = '';
-  for (const token of tokens) {
-    if (token.type === 'space') gap &&= '\n\n';
-    else if (token.type === 'checkbox') text += inlineAsText([token]);
-    else {
-      const rendered = block(token, nesting);
-      const followsBullet = bullet && !gap;
-      const isProse = token.type === 'text' || token.type === 'paragraph';
-      text += followsBullet ? (isProse ? rendered.trimStart() : `\n${rendered}`) : gap + rendered;
-      gap = '\n';
-    }
-  }
-  return text;
+function blocks(tokens: Block[], nesting: Nesting): string {
+  return joinBlocks(tokens, (token) => block(token, nesting));
 }
 
-function block(token: Token, nesting: Nesting): string {
+function block(token: ShownBlock, nesting: Nesting): string {
   switch (token.type) {
     case 'code':
       return codeBlock(token.text, token.lang);
     case 'heading':
-      return `${'#'.repeat(Math.min(token.depth, DEEPEST_HEADING))} ${line(childrenOf(token)).replaceAll('\n', ' ')}`;
+      return `${'#'.repeat(Math.min(token.depth, DEEPEST_HEADING))} ${line(token.tokens).replaceAll('\n', ' ')}`;
     case 'blockquote': {
-      const inner = blocks(childrenOf(token), { indent: '', quoted: true });
+      const inner = blocks(token.tokens, { indent: '', quoted: true });
       return nesting.quoted ? inner : `> ${inner.replaceAll('\n', '\n> ')}`;
     }
     case 'list':
@@ -68,8 +55,8 @@ function block(token: Token, nesting: Nesting): string {
     }
     case 'hr':
       return '────────';
-    default:
-      return nesting.indent + line([token]).replaceAll('\n', `\n${nesting.indent}`);
+    case 'paragraph':
+      return nesting.indent + line(token.tokens).replaceAll('\n', `\n${nesting.indent}`);
   }
 }
 
@@ -86,25 +73,26 @@ function codeSpan(code: string): string {
 }
 
 /** Discord's own lists renumber their items, so the bullets are text. */
-function list({ items, ordered, start, loose }: Tokens.List, { indent, quoted }: Nesting): string {
+function list({ items, loose }: List, { indent, quoted }: Nesting): string {
   return items
-    .map((item, index) => {
-      const bullet = ordered ? `${Number(start) + index}\\. ` : '• ';
-      return blocks(childrenOf(item), { indent: `${indent}    `, quoted }, indent + bullet);
+    .map(({ bullet, tokens }) => {
+      const inside = blocks(tokens, { indent: `${indent}    `, quoted });
+      const staysOnLine = tokens[0]?.type === 'paragraph' || tokens[0]?.type === 'list';
+      return `${indent}${escaped(bullet)} ${staysOnLine ? inside.trimStart() : `\n${inside}`}`;
     })
     .join(loose ? '\n\n' : '\n');
 }
 
-function line(tokens: Token[]): string {
+function line(tokens: Inline[]): string {
   return runs(tokens, [])
     .map(({ text, code }, index, all) => (code && all[index - 1]?.code ? BREAK + text : text))
     .join('');
 }
 
 /** `marks` are the styles already open, which a second of the same kind would close. */
-function runs(tokens: Token[], marks: string[]): Run[] {
+function runs(tokens: Inline[], marks: string[]): Run[] {
   const all: Run[] = [];
-  for (const run of joinedText(tokens).flatMap((token) => inline(token, marks))) {
+  for (const run of tokens.flatMap((token) => inline(token, marks))) {
     const last = all.at(-1);
     if (last && !last.code && !run.code) last.text += run.text;
     else if (run.text) all.push(run);
@@ -112,34 +100,21 @@ function runs(tokens: Token[], marks: string[]): Run[] {
   return all;
 }
 
-/** Neighbouring text is escaped as one, since `@` and `everyone` can arrive apart. */
-function joinedText(tokens: Token[]): (Token | string)[] {
-  const joined: (Token | string)[] = [];
-  for (const token of tokens) {
-    const isText = token.type !== 'codespan' && !('tokens' in token && token.tokens);
-    const before = isText && typeof joined.at(-1) === 'string' ? joined.pop() : '';
-    joined.push(isText ? `${before}${inlineAsText([token])}` : token);
-  }
-  return joined;
-}
-
-function inline(token: Token | string, marks: string[]): Run[] {
-  if (typeof token === 'string') return [{ text: escaped(token) }];
+function inline(token: Inline, marks: string[]): Run[] {
   switch (token.type) {
     case 'strong':
     case 'em':
     case 'del': {
       const mark = WRAPS[token.type];
-      const inner = runs(childrenOf(token), [...marks, mark]);
+      const inner = runs(token.tokens, [...marks, mark]);
       return marks.includes(mark) ? inner : inner.map((run) => styled(run, mark));
     }
     case 'codespan':
       return [{ text: codeSpan(token.text), code: true }];
     case 'link':
-    case 'image':
       return [{ text: link(token) }];
-    default:
-      return runs('tokens' in token ? childrenOf(token) : [], marks);
+    case 'text':
+      return [{ text: escaped(token.text) }];
   }
 }
 
@@ -148,11 +123,11 @@ function styled(run: Run, mark: string): Run {
 }
 
 /** Angle brackets end the address exactly, and keep Discord from previewing it. */
-function link(token: Tokens.Link | Tokens.Image): string {
+function link(token: Link): string {
   if (!LINKABLE.test(token.href)) return escaped(inlineAsText([token]));
   const target = `<${percentEncoded(token.href, /[<>()*`|\\]|~(?=~)/g)}>`;
-  const label = inlineAsText(childrenOf(token)).trim();
-  if (!label || label === token.href || 'autolink' in token) return target;
+  if (!hasLabel(token)) return target;
+  const label = inlineAsText(token.tokens).trim();
   const isMaskable = !LIKE_AN_ADDRESS.test(label) && escaped(label) === label && !label.includes('\n');
   return isMaskable ? `[${label}](${target})` : `${escaped(label)} (${target})`;
 }

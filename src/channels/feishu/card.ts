@@ -1,8 +1,9 @@
 // Every text goes as a card, the one kind of message that has both Markdown and buttons and can be replaced at will.
 import { clipped } from '../../i18n/format.ts';
 import type { Address, Button, TextPart } from '../contract.ts';
-import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
-import { toPlainText } from '../markdown/plain.ts';
+import { parseMarkdown } from '../markdown/parse.ts';
+import { blocksAsText, leavesOf, toPlainText } from '../markdown/plain.ts';
+import type { Block } from '../markdown/tokens.ts';
 import { isInertCode, toMarkdown } from './render.ts';
 
 /** A request may have 30 KB and 200 components. The rest of each is for the frame and the buttons. */
@@ -31,24 +32,19 @@ function shadedBlock(content: string): object {
   return { tag: 'column_set', background_style: 'grey', columns: [column] };
 }
 
-function withNested(token: Token): Token[] {
-  if (token.type === 'list') return token.items.flatMap(childrenOf).flatMap(withNested);
-  return token.type === 'blockquote' ? childrenOf(token).flatMap(withNested) : [token];
-}
-
 /** With `toCheck`, someone is about to approve what the code says, so none of it may scroll out of sight. */
-function elementsOf(tokens: Token[], toCheck: boolean): object[] {
+function elementsOf(tokens: Block[], toCheck: boolean): object[] {
   const elements: object[] = [];
-  let prose: Token[] = [];
+  let prose: Block[] = [];
   const endProse = (): void => {
     const content = toMarkdown(prose);
     if (content) elements.push({ tag: 'markdown', content });
     prose = [];
   };
   for (const token of tokens) {
-    if (withNested(token).some((each) => each.type === 'code' && (toCheck || !isInertCode(each.text)))) {
+    if (leavesOf(token).some((each) => each.type === 'code' && (toCheck || !isInertCode(each.text)))) {
       endProse();
-      elements.push(token.type === 'code' ? shadedBlock(token.text) : plainBlock(toPlainText(token.raw)));
+      elements.push(token.type === 'code' ? shadedBlock(token.text) : plainBlock(blocksAsText([token])));
     } else prose.push(token);
   }
   endProse();
@@ -80,7 +76,7 @@ export function cardOf({ markdown, buttons = [], unformatted }: TextPart, addres
 /** The bytes of its largest rendering, or more if its tables or components take a greater share of their own limits. */
 export function measure(markdown: string): number {
   const tokens = parseMarkdown(markdown);
-  const tables = tokens.flatMap(withNested).filter(({ type }) => type === 'table').length;
+  const tables = tokens.flatMap(leavesOf).filter(({ type }) => type === 'table').length;
   const renderings = [elementsOf(tokens, false), elementsOf(tokens, true), [plainBlock(toPlainText(markdown))]];
   const sizes = renderings.flatMap((elements) => {
     const json = JSON.stringify(elements);

@@ -1,13 +1,12 @@
 // Markdown written out again for a card. A card reads tags such as <at>, so every mark in the result is one of ours.
 
-import type { Tokens } from 'marked';
 import { percentEncoded, WRAPS } from '../markdown/marks.ts';
-import { childrenOf, type Token } from '../markdown/parse.ts';
-import { inlineAsText } from '../markdown/plain.ts';
+import { inlineAsText, type ShownBlock } from '../markdown/plain.ts';
+import { type Block, type Inline, isRegular, type Link, type List, type Table } from '../markdown/tokens.ts';
 
 const RULES = { left: ':---', center: ':---:', right: '---:' } as const;
 /** A colon opens an emoji's name, and ends the scheme of a link into the app. */
-const LIVE = /[\\`*_~[\]<>&#|$]|:(?!\s)|(?<=www)\.|!$|(?<=^ *)[-+=]|(?<=^ *\d+)[.)]/gim;
+const LIVE = /[\\`*_~[\]<>&#|$]|:(?!\s)|(?<=www)\.|!$|[-+=](?<=^ *.)|[.)](?<=^ *\d+.)/gim;
 /** An `applink` address acts in the app instead of opening a page. */
 const LINKABLE = /^https?:\/\/(?!applink\.)[a-z\d-]+(?:\.[a-z\d-]+)+(?::\d+)?(?:[/?#]\S*)?$/i;
 
@@ -25,68 +24,74 @@ function escaped(text: string): string {
 }
 
 /** Code blocks must have passed `isInertCode`. */
-export function toMarkdown(tokens: Token[]): string {
+export function toMarkdown(tokens: Block[]): string {
+  // A list needs no blank line before it, and one would spread out the list that it is nested in.
+  const gapAfter = ({ type }: Block, next?: Block): string =>
+    type === 'paragraph' && next?.type === 'list' ? '\n' : '\n\n';
   return tokens
-    .filter(({ type }) => type !== 'space')
-    .map((token) =>
-      token.type === 'checkbox' ? inline(token) : `${block(token)}${token.type === 'text' ? '\n' : '\n\n'}`,
-    )
+    .map((token, index) => (token.type === 'space' ? '' : block(token) + gapAfter(token, tokens[index + 1])))
     .join('')
     .trimEnd();
 }
 
-function block(token: Token): string {
+function block(token: ShownBlock): string {
   switch (token.type) {
     case 'code':
-      return `\`\`\`${/^[\w+#-]{1,32}/.exec(token.lang ?? '')?.[0] ?? ''}\n${token.text}\n\`\`\``;
+      return `\`\`\`${/^[\w+#-]{1,32}/.exec(token.lang)?.[0] ?? ''}\n${token.text}\n\`\`\``;
     case 'heading':
       // The two largest sizes fill a phone's screen.
-      return `${'#'.repeat(Math.min(token.depth + 2, 6))} ${inlines(token)}`;
+      return `${'#'.repeat(Math.min(token.depth + 2, 6))} ${inlines(token.tokens)}`;
     case 'blockquote':
-      return toMarkdown(childrenOf(token)).replace(/^/gm, '> ');
+      return toMarkdown(token.tokens).replace(/^/gm, '> ');
     case 'list':
-      return token.items
-        .map((item, index) => listItem(item, token.ordered ? `${Number(token.start) + index}. ` : '- '))
-        .join('\n');
+      return list(token);
     case 'table':
       return table(token);
     case 'hr':
       return '---';
-    default:
-      return inline(token);
+    case 'paragraph':
+      return inlines(token.tokens);
   }
 }
 
-function listItem(item: Tokens.ListItem, bullet: string): string {
-  return bullet + toMarkdown(childrenOf(item)).replaceAll('\n', `\n${' '.repeat(bullet.length)}`);
+/** A card numbers its lists itself, so any other numbers, and signs, are sent as text. */
+function list(token: List): string {
+  if (isRegular(token)) {
+    const item = (bullet: string, inside: string): string =>
+      bullet + inside.replaceAll('\n', `\n${' '.repeat(bullet.length)}`);
+    return token.items.map(({ bullet, tokens }) => item(`${bullet.replace('•', '-')} `, toMarkdown(tokens))).join('\n');
+  }
+  const isSimple = token.items.every(({ tokens }) => tokens.length === 1 && tokens[0]?.type === 'paragraph');
+  const isText = (first?: Block): boolean =>
+    first?.type === 'paragraph' || (first?.type === 'list' && !isRegular(first));
+  return token.items
+    .map(({ bullet, tokens }) => escaped(bullet) + (isText(tokens[0]) ? ' ' : '\n\n') + toMarkdown(tokens))
+    .join(isSimple ? '\n' : '\n\n');
 }
 
-function table({ header, align, rows }: Tokens.Table): string {
+function table({ header, align, rows }: Table): string {
   const rule = align.map((side) => (side ? RULES[side] : '---'));
   return [header.map(inlines), rule, ...rows.map((row) => row.map(inlines))]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
 }
 
-function inlines(parent: Parameters<typeof childrenOf>[0]): string {
-  return childrenOf(parent).map(inline).join('');
+function inlines(tokens: Inline[]): string {
+  return tokens.map(inline).join('');
 }
 
-function inline(token: Token): string {
+function inline(token: Inline): string {
   switch (token.type) {
     case 'strong':
     case 'em':
     case 'del':
-      return styled(WRAPS[token.type], inlines(token));
-    case 'escape':
-      return entity(token.text);
+      return styled(WRAPS[token.type], inlines(token.tokens));
     case 'codespan':
       return isInertCode(token.text) && !/[`|]|^ | $/.test(token.text) ? `\`${token.text}\`` : escaped(token.text);
     case 'link':
-    case 'image':
       return link(token);
-    default:
-      return 'tokens' in token && token.tokens ? inlines(token) : escaped(inlineAsText([token]));
+    case 'text':
+      return escaped(token.text);
   }
 }
 
@@ -97,8 +102,9 @@ function styled(mark: string, content: string): string {
 }
 
 /** An image is a link too: a card takes only uploaded ones. */
-function link(token: Tokens.Link | Tokens.Image): string {
-  if (!LINKABLE.test(token.href)) return escaped(inlineAsText([token]));
+function link(token: Link): string {
+  // A card may read `&amp;` in a target as `&`, and then open another address.
+  if (!LINKABLE.test(token.href) || /&#?\w+;/.test(token.href)) return escaped(inlineAsText([token]));
   const target = percentEncoded(token.href, /[()<>\\`|"]/g);
-  return `[${escaped(inlineAsText(childrenOf(token)) || token.href)}](${target})`;
+  return `[${escaped(inlineAsText(token.tokens) || token.text)}](${target})`;
 }

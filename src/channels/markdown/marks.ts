@@ -8,8 +8,14 @@ export function broken(text: string, live: RegExp): string {
   return text.replace(live, `$&${BREAK}`);
 }
 
-export function withoutBackslashes(escaped: string): string {
-  return escaped.replace(/\\(.)/g, '$1');
+/** Some platforms strike out what lies between two single tildes, as in `3~5 days, 7~9 days`. */
+export function hasTildePair(markdown: string): boolean {
+  return markdown.indexOf('~') !== markdown.lastIndexOf('~');
+}
+
+/** Whether a platform that finds web addresses would take all of this one, and read nothing in it as markup. */
+export function isPlainAddress(address: string): boolean {
+  return /^(?:https?:\/\/|www\.)[^\s\\`*<>[\]]+$/i.test(address) && !/&#?\w+;/.test(address);
 }
 
 export const WRAPS = { strong: '**', em: '*', del: '~~' };

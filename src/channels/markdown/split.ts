@@ -1,7 +1,10 @@
 // A long message is taken apart into atoms, each the largest piece that fits a part by itself: a block, else a line,
 // a sentence, a word, a character. Each part then takes as many as it can, and stands as Markdown of its own.
-import type { Tokens } from 'marked';
-import { childrenOf, literal, parseMarkdown, type Token } from './parse.ts';
+import { SURE_ESCAPE } from '../../i18n/escapes.ts';
+import { inTicks, literally } from '../../i18n/markdown.ts';
+import { fenceLanguage } from './marks.ts';
+import { parseMarkdown } from './parse.ts';
+import { type Block, type Inline, type ListItem, literal, type Table } from './tokens.ts';
 import { graphemes } from './width.ts';
 
 type Fits = (markdown: string) => boolean;
@@ -25,7 +28,11 @@ const WORD: Boundary = (units, index) => /[ \t，、：]$/.test(units[index - 1]
 const CHARACTER: Boundary = (units, index) => units[index] !== '\n';
 
 /** What would open a block if a cut left it at the start of a line. */
-const BLOCK_MARK = /^(?=>|(?:#{1,6}|[-+])(?:\s|$)|[-=:][-=: \t]*$)|(?<=^\d{1,9})(?=[.)](?:\s|$))/gm;
+const BLOCK_MARK = /^(?=>|(?:#{1,6}|[-+]|\d{1,9}[.)])\s|[-=:][-=: \t]*$)/;
+/** At the start of a quoted line, this would make the `>` a comparison. */
+const NUMBER = /^(?=\S?\d)(?![*_~`[\u2060])/;
+/** A mark that was only text in the whole could find a partner in a part. The same goes for an address. */
+const MARK = /[\\`*_~[\]|]|:(?=\/\/)|(?<=www)\./iy;
 
 /**
  * Cuts Markdown into parts that each fit. Only whitespace at a cut is left out, and inside code only the line end
@@ -75,52 +82,44 @@ const asItems: Frame = (content) => asWritten(content);
 const asHeading: Frame = (content) => asWritten(content);
 
 /** `quote` marks the paragraphs of a quotation that had to be taken apart. */
-function blockAtoms(token: Token, fits: Fits, quote: string): Atom[] {
+function blockAtoms(token: Block, fits: Fits, quote: string): Atom[] {
   if (token.type === 'space') return [];
-  if (token.type === 'code') return codeAtoms(token.text, token.lang ?? '', fits);
-  const text = token.type === 'list' ? asWritten(token.raw) : token.raw.trim();
-  const prose = token.type === 'paragraph' || token.type === 'text';
-  if (!(prose && quote) && fits(text)) {
-    return [{ text: `${text}\n\n`, frame: token.type === 'heading' ? asHeading : asWritten }];
+  if (token.type === 'code') return codeAtoms(token.text, fenceLanguage(token.lang), fits);
+  if (!(token.type === 'paragraph' && quote) && fits(token.raw)) {
+    return [{ text: `${token.raw}\n\n`, frame: token.type === 'heading' ? asHeading : asWritten }];
   }
   if (token.type === 'list') return token.items.flatMap((item) => itemAtoms(item, token.loose, fits));
   if (token.type === 'table') return tableAtoms(token, fits);
-  if (token.type === 'blockquote') return childrenOf(token).flatMap((child) => blockAtoms(child, fits, '> '));
-  return proseAtoms('tokens' in token ? childrenOf(token) : [literal(text)], fits, quote);
+  if (token.type === 'blockquote') return token.tokens.flatMap((child) => blockAtoms(child, fits, '> '));
+  return proseAtoms('tokens' in token ? token.tokens : [literal(token.raw)], fits, quote);
 }
 
 /** The blocks of an item that is too long move to the margin, where indentation cannot change their meaning. */
-function itemAtoms(item: Tokens.ListItem, loose: boolean, fits: Fits): Atom[] {
-  const text = asWritten(item.raw);
-  if (fits(text)) return [{ text: text + (loose ? '\n\n' : '\n'), frame: asItems }];
-  const blocks = childrenOf(item);
-  const opening = blocks.findIndex(({ type }) => !['checkbox', 'text', 'paragraph'].includes(type));
-  const rest = opening < 0 ? [] : blocks.splice(opening);
-  const bullet = literal(`${/\d+[.)]/.exec(text.trimStart().split(/\s/, 1)[0] ?? '')?.[0] ?? '•'} `);
-  const words = blocks.flatMap((block) => ('tokens' in block ? [...childrenOf(block), literal('\n')] : [block]));
-  return [...proseAtoms([bullet, ...words], fits, ''), ...rest.flatMap((block) => blockAtoms(block, fits, ''))];
+function itemAtoms({ raw, bullet, tokens }: ListItem, loose: boolean, fits: Fits): Atom[] {
+  if (fits(raw)) return [{ text: raw + (loose ? '\n\n' : '\n'), frame: asItems }];
+  const [first] = tokens;
+  const [words, rest] = first?.type === 'paragraph' ? [first.tokens, tokens.slice(1)] : [[], tokens];
+  return [
+    ...proseAtoms([literal(`${bullet} `), ...words], fits, ''),
+    ...rest.flatMap((block) => blockAtoms(block, fits, '')),
+  ];
 }
 
-function codeAtoms(code: string, info: string, fits: Fits): Atom[] {
-  const language = info.length > 80 || info.includes('`') ? '' : info;
-  const frame: Frame = (content) => {
-    const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-    const fence = '`'.repeat(longest + 1);
-    return `${fence}${language}\n${content.replace(/\n$/, '')}\n${fence}`;
-  };
+function codeAtoms(code: string, language: string, fits: Fits): Atom[] {
+  const frame: Frame = (content) => literally(content.replace(/\n$/, ''), language);
   const text = `${code}\n`;
   if (fits(frame(text))) return [{ text, frame }];
   return atomsOf(graphemes(text), [LINE, WORD, CHARACTER], frame, fits);
 }
 
-function tableAtoms(table: Tokens.Table, fits: Fits): Atom[] {
+function tableAtoms(table: Table & Block, fits: Fits): Atom[] {
   const [header, rule, ...rows] = table.raw.split('\n');
   const frame: Frame = (content) => `${header?.trim()}\n${rule}\n${content.trimEnd()}`;
-  const asRecord = (cells: Tokens.TableCell[]): Atom[] => {
+  const asRecord = (cells: Inline[][]): Atom[] => {
     const lines = table.header.flatMap((title, column) => [
-      ...childrenOf(title),
+      ...title,
       literal(': '),
-      ...childrenOf(cells[column] ?? {}),
+      ...(cells[column] ?? []),
       literal('\n'),
     ]);
     return proseAtoms(lines, fits, '');
@@ -133,10 +132,10 @@ function tableAtoms(table: Tokens.Table, fits: Fits): Atom[] {
 }
 
 /** A span is never cut. If it cannot fit, emphasis is let go, and code or an address becomes a code block. */
-function proseAtoms(tokens: Token[], fits: Fits, quote: string): Atom[] {
+function proseAtoms(tokens: Inline[], fits: Fits, quote: string): Atom[] {
   const frame: Frame = (content) => {
-    const lines = content.split('\n').map((line) => line.trim());
-    return lines.flatMap((line) => (line ? quote + line.replace(BLOCK_MARK, '\\') : [])).join('\n');
+    const lines = content.split('\n').map((line) => line.trim().replace(BLOCK_MARK, SURE_ESCAPE));
+    return lines.flatMap((line) => (line ? quote + (quote ? line.replace(NUMBER, SURE_ESCAPE) : line) : [])).join('\n');
   };
   const runs: Atom[][] = [];
   let units: string[] = [];
@@ -144,14 +143,13 @@ function proseAtoms(tokens: Token[], fits: Fits, quote: string): Atom[] {
     runs.push(atomsOf(units, [LINE, SENTENCE, WORD, CHARACTER], frame, fits), next);
     units = [];
   };
-  const add = (token: Token): void => {
-    if (token.type === 'text') for (const one of graphemes(token.text)) units.push(escaped(one));
-    else if (token.type === 'br') units.push('\n');
-    else if (fits(frame(token.raw))) units.push(token.raw.replaceAll('\n', ' '));
+  const add = (token: Inline): void => {
+    if (token.type === 'text') for (const one of unitsOf(token.text)) units.push(one);
+    else if (fits(frame(written(token)))) units.push(written(token).replaceAll('\n', ' '));
     else if (token.type === 'codespan') endRun(codeAtoms(token.text, '', fits));
     else {
-      if ('tokens' in token && !('autolink' in token)) childrenOf(token).forEach(add);
-      if ('href' in token) endRun(codeAtoms(token.href, '', fits));
+      token.tokens.forEach(add);
+      if (token.type === 'link') endRun(codeAtoms(token.text, '', fits));
     }
   };
   tokens.forEach(add);
@@ -159,9 +157,25 @@ function proseAtoms(tokens: Token[], fits: Fits, quote: string): Atom[] {
   return runs.flat();
 }
 
-/** A mark that was only text in the whole could find a partner in a part. */
-function escaped(character: string): string {
-  return character.replace(/[\\`*_~[|]/g, '\\$&');
+/** The characters of a text, each with its escape if it needs one. */
+function unitsOf(text: string): string[] {
+  let at = 0;
+  return graphemes(text).map((one) => {
+    MARK.lastIndex = at;
+    at += one.length;
+    return MARK.test(text) ? SURE_ESCAPE + one : one;
+  });
+}
+
+/** A span as Markdown. Its source would not do: what a backslash means depends on the rest of the line. */
+function written(token: Inline): string {
+  if (token.type === 'text') return unitsOf(token.text).join('');
+  if (token.type === 'codespan') return inTicks(token.text);
+  const inside = token.tokens.map(written).join('');
+  if (token.type !== 'link') return token.mark + inside + token.mark;
+  const address = token.text.replace(/[\\`<>]/g, `${SURE_ESCAPE}$&`);
+  if (inside) return `[${inside}](<${address}>)`;
+  return /^https?:\/\/\S+$/i.test(address) ? `<${address}>` : written(literal(token.text));
 }
 
 /** Cuts at the first kind of boundary, and at the next only where a piece still does not fit. */

@@ -1,19 +1,18 @@
 // Two layouts for where tables are not drawn. Each takes a function that renders a cell's content.
-import type { Tokens } from 'marked';
-import { childrenOf, type Token } from './parse.ts';
+import type { Inline, Table } from './tokens.ts';
 import { displayWidth } from './width.ts';
 
 /** The columns of code that a phone shows without wrapping. */
 export const PHONE_WIDTH = 34;
 
-type RenderCell = (tokens: Token[]) => string;
+type RenderCell = (tokens: Inline[]) => string;
 
-function cellsOf(table: Tokens.Table, render: RenderCell): string[][] {
-  return [table.header, ...table.rows].map((row) => row.map((cell) => render(childrenOf(cell))));
+function cellsOf(table: Table, render: RenderCell): string[][] {
+  return [table.header, ...table.rows].map((row) => row.map((cell) => render(cell)));
 }
 
 /** Aligned columns for a fixed-width font, unless they need more than `maxWidth`. `render` must add no markup. */
-export function tableAsGrid(table: Tokens.Table, render: RenderCell, maxWidth: number): string | undefined {
+export function tableAsGrid(table: Table, render: RenderCell, maxWidth: number): string | undefined {
   const rows = cellsOf(table, render);
   const widths = table.header.map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, displayWidth(row[column] ?? '')), 1),
@@ -31,7 +30,7 @@ export function tableAsGrid(table: Tokens.Table, render: RenderCell, maxWidth: n
 }
 
 /** Suits any font and width: two columns as a list of pairs, and more as one labelled record a row. */
-export function tableAsRecords(table: Tokens.Table, render: RenderCell): string {
+export function tableAsRecords(table: Table, render: RenderCell): string {
   const [header = [], ...rows] = cellsOf(table, render);
   const pair = (cells: (string | undefined)[]): string => cells.filter(Boolean).join(': ');
   if (header.length <= 2 || rows.length === 0) {

@@ -1,26 +1,27 @@
 // Text as QQ should show it. Every mark in the result is one of ours, and every link shows its target. Pure.
 import { code, literally } from '../../i18n/markdown.ts';
-import { broken, styled, withoutBackslashes } from '../markdown/marks.ts';
+import { withLinesKept } from '../markdown/lines.ts';
+import { broken, hasTildePair, isPlainAddress, styled } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
 
 /** Only what could be read as markup, since QQ's dialect is unpublished and a needless backslash might show. */
 const MARKUP =
-  /[\\`*]|~(?=~|$)|^~|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![\s\d=])|\](?=[(:]|$)|&(?=#?\w+;|$)|(?<=^ *)[#>=+-]/gmu;
+  /[\\`*]|~(?=~|$)|^~|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![\s\d=])|\](?=[(:]|$)|&(?=#?\w+;|$)|[#>=+-](?<=^ *.)/gmu;
 /** The gap inside QQ's tags, which mention people and send commands, and inside its own links, which do too. */
 const LIVE = /(?<=<)(?=@|#\d|qqbot-|emoji:|faceType)|(?<=@)(?=everyone)|(?<=mqq\w{0,20})(?=:\/\/)/gi;
-const PLAIN_ADDRESS = /^https?:\/\/[^\s\\`*<>[\]]+$/i;
 
-const STYLE: TextStyle = {
-  literal: (text) => text.replace(MARKUP, '\\$&'),
-  mark: (kind, rendered) => {
-    if (kind === 'code') return literally(withoutBackslashes(rendered));
-    if (kind === 'codespan') return code(withoutBackslashes(rendered));
-    if (kind === 'link')
-      return PLAIN_ADDRESS.test(withoutBackslashes(rendered)) ? withoutBackslashes(rendered) : rendered;
-    return rendered && styled(kind === 'heading' ? 'strong' : kind, rendered);
-  },
-};
+function styleFor(markdown: string): TextStyle {
+  const marks = hasTildePair(markdown) ? new RegExp(`~|${MARKUP.source}`, MARKUP.flags) : MARKUP;
+  return {
+    literal: (text, kind) => {
+      if (kind === 'text') return text.replace(marks, '\\$&');
+      if (kind === 'code') return literally(text);
+      return kind === 'link' && isPlainAddress(text) ? text : code(text);
+    },
+    mark: (kind, rendered) => rendered && styled(kind === 'heading' ? 'strong' : kind, rendered),
+  };
+}
 
 /** QQ may obey a tag even in code or plain text, where no escape works. A zero-width space breaks it unseen. */
 function inert(text: string): string {
@@ -28,7 +29,9 @@ function inert(text: string): string {
 }
 
 export function toMarkdown(markdown: string): string {
-  return inert(blocksAsText(parseMarkdown(markdown), STYLE).trim() || STYLE.literal(markdown));
+  const style = styleFor(markdown);
+  const text = blocksAsText(parseMarkdown(markdown), style).trim();
+  return inert(withLinesKept(text) || style.literal(markdown, 'text'));
 }
 
 export function toText(markdown: string): string {

@@ -1,10 +1,10 @@
 // Markdown as Telegram's HTML. Every character of the source is escaped, so each tag in the result is one of ours.
 
-import type { Tokens } from 'marked';
 import { fenceLanguage } from '../markdown/marks.ts';
-import { childrenOf, parseMarkdown, type Token } from '../markdown/parse.ts';
-import { inlineAsText, joinBlocks } from '../markdown/plain.ts';
+import { parseMarkdown } from '../markdown/parse.ts';
+import { inlineAsText, joinBlocks, type ShownBlock } from '../markdown/plain.ts';
 import { PHONE_WIDTH, tableAsGrid, tableAsRecords } from '../markdown/table.ts';
+import type { Block, Inline, Link, List } from '../markdown/tokens.ts';
 
 const STYLE_TAGS = { strong: 'b', em: 'i', del: 's' } as const;
 /** Any other scheme could mention a person or act in the app. A host with no dot is dropped by Telegram. */
@@ -29,18 +29,18 @@ function escaped(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-function blocks(tokens: Token[]): string {
+function blocks(tokens: Block[]): string {
   return joinBlocks(tokens, block);
 }
 
-function block(token: Token): string {
+function block(token: ShownBlock): string {
   switch (token.type) {
     case 'code':
       return codeBlock(token.text, token.lang);
     case 'heading':
-      return styled('b', inlines(childrenOf(token)));
+      return styled('b', inlines(token.tokens));
     case 'blockquote':
-      return `<blockquote>${blocks(childrenOf(token)).replace(/<\/?blockquote>/g, '')}</blockquote>`;
+      return `<blockquote>${blocks(token.tokens).replace(/<\/?blockquote>/g, '')}</blockquote>`;
     case 'list':
       return list(token);
     case 'table': {
@@ -49,8 +49,8 @@ function block(token: Token): string {
     }
     case 'hr':
       return '────────';
-    default:
-      return inline(token);
+    case 'paragraph':
+      return inlines(token.tokens);
   }
 }
 
@@ -59,10 +59,8 @@ function codeBlock(code: string, info?: string): string {
   return `<pre>${language ? `<code class="language-${language}">${escaped(code)}</code>` : escaped(code)}</pre>`;
 }
 
-function list({ items, ordered, start, loose }: Tokens.List): string {
-  return items
-    .map((item, index) => (ordered ? `${Number(start) + index}. ` : '• ') + indented(blocks(childrenOf(item))))
-    .join(loose ? '\n\n' : '\n');
+function list({ items, loose }: List): string {
+  return items.map(({ bullet, tokens }) => `${bullet} ${indented(blocks(tokens))}`).join(loose ? '\n\n' : '\n');
 }
 
 /** Code must stay fit to copy, so a block is passed over whole, and like a quote it starts at the margin. */
@@ -72,23 +70,22 @@ function indented(html: string): string {
   );
 }
 
-function inlines(tokens: Token[]): string {
+function inlines(tokens: Inline[]): string {
   return tokens.map(inline).join('');
 }
 
-function inline(token: Token): string {
+function inline(token: Inline): string {
   switch (token.type) {
     case 'strong':
     case 'em':
     case 'del':
-      return styled(STYLE_TAGS[token.type], inlines(childrenOf(token)));
+      return styled(STYLE_TAGS[token.type], inlines(token.tokens));
     case 'codespan':
       return `<code>${escaped(token.text)}</code>`;
     case 'link':
-    case 'image':
       return link(token);
-    default:
-      return 'tokens' in token && token.tokens ? inlines(childrenOf(token)) : escaped(inlineAsText([token]));
+    case 'text':
+      return escaped(token.text);
   }
 }
 
@@ -100,10 +97,10 @@ function styled(tag: string, html: string): string {
     .join('');
 }
 
-function link(token: Tokens.Link | Tokens.Image): string {
+function link(token: Link): string {
   if (!LINKABLE.test(token.href)) return escaped(inlineAsText([token]));
   // A link can hold neither code nor another link.
-  const label = inlines(childrenOf(token)).replace(/<\/?(?:code|a)\b[^>]*>/g, '');
+  const label = inlines(token.tokens).replace(/<\/?(?:code|a)\b[^>]*>/g, '');
   const href = escaped(token.href);
-  return `<a href="${href.replaceAll('"', '&quot;')}">${visibleText(label).trim() ? label : href}</a>`;
+  return `<a href="${href.replaceAll('"', '&quot;')}">${visibleText(label).trim() ? label : escaped(token.text)}</a>`;
 }

@@ -29,7 +29,7 @@ export function harmless(text: string): string {
 export function rendered(markdown: string, columns: number, colour: boolean): string {
   const bare: TextStyle = { literal: harmless, mark: (_, text) => text };
   return blocksAsText(parseMarkdown(markdown), {
-    literal: harmless,
+    literal: (text, kind) => (colour && kind !== 'text' ? painted(kind, harmless(text)) : harmless(text)),
     mark: colour ? painted : bare.mark,
     table: (table) => tableAsGrid(table, (cell) => inlineAsText(cell, bare), columns),
   });

@@ -13,7 +13,7 @@ const seen = (markdown) => asSeen(toMarkdown(markdown));
 test.each([
   ['**bold** _it_ ~~no~~ `a_b`', '**bold** *it* ~~no~~ `a_b`'],
   ['a_b <x> & **open', 'a\\_b \\<x> & \\*\\*open'],
-  ['__bold__, not underlined', '**bold**, not underlined'],
+  ['__in bold__, not underlined', '**in bold**, not underlined'],
   ['**run `a ** b` now**', '**run** `a ** b` **now**'],
   ['##### Deep', '### Deep'],
   ['> one\n> > two', '> one\n> two'],

@@ -1,12 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { childrenOf, parseMarkdown } from '../../../src/channels/markdown/parse.ts';
+import { parseMarkdown } from '../../../src/channels/markdown/parse.ts';
 import { inlineAsText, toPlainText } from '../../../src/channels/markdown/plain.ts';
 import { tableAsGrid } from '../../../src/channels/markdown/table.ts';
 import { displayWidth, graphemes } from '../../../src/channels/markdown/width.ts';
 
 const spans = (markdown) =>
-  childrenOf(parseMarkdown(markdown)[0]).flatMap(({ type, text }) => (type === 'text' ? [] : [`${type}:${text}`]));
+  parseMarkdown(markdown)[0].tokens.flatMap((token) => (token.type === 'text' ? [] : `${token.type}:${inside(token)}`));
+const inside = ({ text, tokens }) =>
+  text ??
+  tokens
+    .map((each) => (each.type === 'text' ? each.text : `${each.mark ?? '`'}${inside(each)}${each.mark ?? '`'}`))
+    .join('');
 
 describe('parsing', () => {
   test.each([
@@ -14,7 +19,7 @@ describe('parsing', () => {
     ['**注意：**这是**“重点”**内容', ['strong:注意：', 'strong:“重点”']],
     ['运行**`a ** b`**即可', ['strong:`a ** b`']],
     ['***很重要***', ['em:**很重要**']],
-    ['\\*\\*注意：\\*\\*这是', Array(4).fill('escape:*')],
+    ['\\*\\*注意：\\*\\*这是', []],
     ['2 ** 3 和 4 ** 5', []],
     ['~/a and ~/b, 3~5 or 7~9', []],
     ['~~gone~~ 和~~（旧）~~的', ['del:gone', 'del:（旧）']],

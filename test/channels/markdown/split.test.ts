@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { childrenOf, parseMarkdown } from '../../../src/channels/markdown/parse.ts';
+import { parseMarkdown } from '../../../src/channels/markdown/parse.ts';
 import { toPlainText } from '../../../src/channels/markdown/plain.ts';
 import { splitMarkdown } from '../../../src/channels/markdown/split.ts';
 
@@ -8,7 +8,7 @@ const within = (limit) => (markdown) => markdown.length <= limit;
 const textFrom = (pieces, maxLength) =>
   fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength, size: 'max' }).map((all) => all.join(''));
 const codeIn = (tokens) =>
-  tokens.flatMap((token) => (token.type === 'code' ? [token] : codeIn(token.items ?? childrenOf(token))));
+  tokens.flatMap((token) => (token.type === 'code' ? [token] : codeIn(token.items ?? token.tokens ?? [])));
 
 const limits = fc.integer({ min: 60, max: 300 });
 const command = textFrom(

@@ -183,12 +183,16 @@ describe('the client', () => {
 });
 
 describe('rendering', () => {
-  test.each(['a\x1b[2J', '&#27;[2J', '`\x9b2J`', '```\n\b\u202e\n```', '[a](<b\x1bc>)', '|a|\n|-|\n|\x07|'])(
+  test.each(['a\x1b[2J', '`\x9b2J`', '```\n\b\u202e\n```', '[a](<b\x1bc>)', '|a|\n|-|\n|\x07|'])(
     'spells out the controls in %j',
     (markdown) => {
       expect(rendered(markdown, 80, false)).toMatch(/^[ -~\n]*\\u\{\w+\}[ -~\n]*$/);
     },
   );
+
+  test('a character reference does not become a control', () => {
+    expect(rendered('&#27;[2J', 80, false)).toBe('&#27;[2J');
+  });
 
   test('wraps by columns without cutting a character', () => {
     expect(wrapped('a中文👩‍💻b', 4)).toEqual(['a中', '文👩‍💻', 'b']);

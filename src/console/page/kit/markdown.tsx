@@ -1,39 +1,34 @@
-// Markdown becomes nodes, never markup: what is not listed here, raw HTML included, stays text.
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+// Markdown becomes nodes, never markup: raw HTML stays text.
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { parseMarkdown } from '../../../channels/markdown/parse.ts';
+import { hasLabel } from '../../../channels/markdown/plain.ts';
+import {
+  type Block,
+  type Inline,
+  isRegular,
+  type Link,
+  type List,
+  type Table,
+} from '../../../channels/markdown/tokens.ts';
 import { Code } from './code.tsx';
 import { language } from './words.ts';
 
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: '\u00a0' };
-
 export function Markdown({ text }: { text: string }): VNode {
-  const content = useMemo(() => {
-    try {
-      return nodes(Lexer.lex(text, { gfm: true, breaks: true }));
-    } catch {
-      // Nested more deeply than the stack allows.
-      return text;
-    }
-  }, [text, language.value]);
+  const content = useMemo(() => nodes(parseMarkdown(text)), [text, language.value]);
   return <div class="markdown">{content}</div>;
 }
 
-function nodes(tokens: Token[]): ComponentChildren[] {
-  return (tokens as MarkedToken[]).map(node);
+function nodes(tokens: (Block | Inline)[]): ComponentChildren[] {
+  return tokens.map(node);
 }
 
-function node(token: MarkedToken): ComponentChildren {
+function node(token: Block | Inline): ComponentChildren {
   switch (token.type) {
     case 'space':
-    case 'def':
       return null;
     case 'text':
-      return token.tokens
-        ? nodes(token.tokens)
-        : token.text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (all, name) => ENTITIES[name] ?? all);
-    case 'escape':
-      return token.text;
+      return token.text.split('\n').map((line, at) => (at === 0 ? line : [<br key={at} />, line]));
     case 'paragraph':
       return <p>{nodes(token.tokens)}</p>;
     case 'heading':
@@ -43,45 +38,50 @@ function node(token: MarkedToken): ComponentChildren {
     case 'del':
     case 'blockquote':
       return <token.type>{nodes(token.tokens)}</token.type>;
-    case 'br':
     case 'hr':
-      return <token.type />;
+      return <hr />;
     case 'codespan':
       return <code>{token.text}</code>;
     case 'code':
       return <Code text={token.text} language={token.lang} />;
-    case 'checkbox':
-      return token.checked ? '☑ ' : '☐ ';
     case 'list':
-      return token.ordered ? <ol start={Number(token.start)}>{nodes(token.items)}</ol> : <ul>{nodes(token.items)}</ul>;
-    case 'list_item':
-      return <li>{nodes(token.tokens)}</li>;
+      return list(token);
     case 'table':
       return table(token);
     case 'link':
-      return link(token.href, nodes(token.tokens));
-    case 'image':
-      // Loading it would tell its server whatever the model put in the address.
-      return link(token.href, token.text || token.href);
-    default:
-      return token.block ? <p class="verbatim">{token.raw}</p> : token.raw;
+      return link(token);
   }
 }
 
-function link(href: string, content: ComponentChildren): ComponentChildren {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return content;
+/** A browser numbers a list itself, so any other numbers, and signs, are text. */
+function list(token: List): VNode {
+  const regular = isRegular(token);
+  const items = token.items.map(({ bullet, tokens }, at) => (
+    <li key={at}>
+      {!regular && <span class="bullet">{`${bullet} `}</span>}
+      {nodes(tokens)}
+    </li>
+  ));
+  if (!regular) return <ul class="as-written">{items}</ul>;
+  return token.items[0]?.bullet === '•' ? <ul>{items}</ul> : <ol>{items}</ol>;
+}
+
+/** An image is a link too: loading it would tell its server whatever the model put in the address. */
+function link(token: Link): ComponentChildren {
+  const { href, text, tokens } = token;
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return hasLabel(token) ? [nodes(tokens), ` (${text})`] : text;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
-      {content}
+      {hasLabel(token) ? nodes(tokens) : text}
     </a>
   );
 }
 
-function table({ header, rows }: Tokens.Table): VNode {
-  const row = (cells: Tokens.TableCell[], Tag: 'th' | 'td'): VNode => (
+function table({ header, rows, align }: Table): VNode {
+  const row = (cells: Inline[][], Tag: 'th' | 'td'): VNode => (
     <tr>
-      {cells.map(({ tokens, align }, at) => (
-        <Tag key={at} class={align ?? undefined}>
+      {cells.map((tokens, at) => (
+        <Tag key={at} class={align[at]}>
           {nodes(tokens)}
         </Tag>
       ))}
