@@ -20,7 +20,7 @@ const LEFT_OUT = ['node_modules', '.git', '.venv', '__pycache__'];
 /** Hooks run in their folder, so a log of theirs may lie there. It must not make the backup fail. */
 const MAX_HOOK_BYTES = 50 * 1024 * 1024;
 /** What the gateway makes again by itself, and nobody would miss. */
-const REMADE = /^(nodgate\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-address)$/;
+const REMADE = /^(nodgate\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-(address|run))$/;
 
 function isKnownName(name: string): boolean {
   const [first, ...rest] = name.split(process.platform === 'win32' ? /[\\/]/ : '/');
