@@ -1,14 +1,15 @@
 // A web address can carry whatever the model has read to whoever owns the host. So the gate knows where each one came
 // from: an owner, a search, a page, or the model itself.
+import { unescape as percentDecoded } from 'node:querystring';
 import type { Database } from '../store/database.ts';
-import { addressesIn } from '../system/links.ts';
-import type { Fetch } from '../tools/contract.ts';
+import { addressesIn, certainAddressesIn } from '../system/links.ts';
+import type { Fetch, Links } from '../tools/contract.ts';
 import { type Sites, siteOf } from './sites.ts';
 
 /** For one turn and its subtasks. By its choice among a page's links, the model could spell out a message. */
 export const MAX_LINKS_FOLLOWED = 8;
 /** For one session. The oldest are forgotten. */
-const MAX_LINKS_KEPT = 5000;
+const MAX_LINKS_KEPT = 10_000;
 
 /** `given`: it can hold nothing that the model chose, or an owner has allowed its host. */
 export type AddressSource = 'given' | 'link' | 'link-over-limit' | 'made-up';
@@ -53,13 +54,14 @@ export class AddressSources {
   /** The addresses in an owner's own words, and the front pages of their sites. */
   ownerWrote(sessionId: number, text: string): void {
     const urls = addressesIn(text);
+    const written = urls.flatMap(({ href }) => spellings(href));
     const fronts = urls.flatMap((url) =>
       [url.host, url.host.startsWith('www.') ? url.host.slice(4) : `www.${url.host}`].flatMap((host) => [
         `https://${host}/`,
         `${url.protocol}//${host}/`,
       ]),
     );
-    this.#add(sessionId, 'owner', [...urls.flatMap(({ href }) => spellings(href)), ...fronts]);
+    this.#add(sessionId, 'owner', [...written, ...written.map(withOtherEnd), ...fronts]);
   }
 
   /** The task of an automation, which an owner approved, opens the hosts that it names to one run. */
@@ -67,8 +69,12 @@ export class AddressSources {
     this.#add(sessionId, 'task', hostsIn(task));
   }
 
-  found(sessionId: number, source: 'search' | 'page', urls: string[]): void {
-    this.#add(sessionId, source, urls.flatMap(spellings));
+  found(reacher: Reacher, { urls, page }: Links): void {
+    const { sessionId } = reacher;
+    // A page can repeat what it was asked with, which the model chose unless the address was given.
+    const isComposed = page !== undefined && this.#givers(reacher, page).length === 0;
+    const own = isComposed ? urls.filter(notEchoedFrom(new URL(page))) : urls;
+    this.#add(sessionId, page === undefined ? 'search' : 'page', own.flatMap(spellings));
     this.db.run(
       `DELETE FROM given_addresses WHERE id IN
          (SELECT id FROM given_addresses WHERE session_id = ? AND source = 'page' ORDER BY id DESC LIMIT -1 OFFSET ?)`,
@@ -97,10 +103,23 @@ export class AddressSources {
 }
 
 export function hostsIn(text: string): string[] {
-  return [...new Set(addressesIn(text).map(siteOf))];
+  return [...new Set(certainAddressesIn(text).map(siteOf))];
 }
 
 /** A fetch leaves the fragment out, and the browser keeps it. */
 function spellings(href: string): string[] {
   return [href, href.replace(/#.*/s, '')];
+}
+
+/** `/docs` for `/docs/`, and the other way round. */
+function withOtherEnd(href: string): string {
+  return href.replace(/^[^?#]*/, (path) => (path.endsWith('/') ? path.slice(0, -1) : `${path}/`));
+}
+
+function notEchoedFrom({ hostname, pathname, search, hash }: URL): (link: string) => boolean {
+  const asked = percentDecoded(pathname + search + hash).toLowerCase();
+  return (link) => {
+    const host = new URL(link).hostname;
+    return host === hostname || !asked.includes(host);
+  };
 }

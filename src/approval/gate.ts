@@ -112,7 +112,7 @@ export class Gate {
   async screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening> {
     const env = this.#envFor(context);
     const line = analyseShell(command, { cwd: context.cwd, home: this.deps.userHome, env });
-    if (line.sweeps.length === 0) return { needs: [], prelude: '', skipped: [] };
+    if (line.sweeps.length === 0) return { needs: [], prelude: '', note: '' };
     const { screenCommand } = await import('./secrets/command-screen.ts');
     return screenCommand(line, { secrets: this.secrets, env, context, signal });
   }

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { plain } from '../i18n/markdown.ts';
 import { MASK } from '../i18n/mask.ts';
+import { StringSet } from '../system/string-set.ts';
 import { trimmed } from './fields.ts';
 import { mcpEntries } from './schema/mcp.ts';
 import { SECRET_VARIABLE } from './schema/variables.ts';
@@ -11,8 +12,7 @@ import { mapStrings, secrecyAt } from './shape.ts';
 /** Anything shorter turns up in ordinary text, which masking would garble. */
 const SHORTEST = 8;
 
-export const SECRET_NAME =
-  /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
 const PROXY_VARIABLE = /_proxy$/i;
 
 /** Commands cannot work without these, even if a password happens to be part of one. */
@@ -101,8 +101,7 @@ function spellings(secret: string): string[] {
 
 /** Every secret seen since the start. None is forgotten: a replaced key may still work. */
 export class Secrets {
-  readonly #spellings = new Set<string>();
-  #pattern: RegExp | undefined;
+  readonly #spellings = new StringSet();
   /** Asked for with every call that is judged, and the gateway's environment does not change. */
   #scrubbed = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
 
@@ -110,18 +109,13 @@ export class Secrets {
     const known = this.#spellings.size;
     const distinct = secrets.map(trimmed).filter((secret) => secret.length >= SHORTEST);
     for (const spelling of distinct.flatMap(spellings)) this.#spellings.add(spelling);
-    if (this.#spellings.size === known) return;
-    this.#scrubbed = new WeakMap();
-    // Longest first, so that a secret which begins with another is masked whole.
-    const ordered = [...this.#spellings].sort((a, b) => b.length - a.length);
-    this.#pattern = new RegExp(ordered.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+    if (this.#spellings.size > known) this.#scrubbed = new WeakMap();
   }
 
   /** Mask a text before cutting it: half a secret is not recognised. */
   mask(text: string, except?: Secrets): string {
-    if (!this.#pattern) return text;
     const shown = except ? except.#spellings : undefined;
-    return text.replace(this.#pattern, (found) => (shown?.has(found) ? found : MASK));
+    return this.#spellings.replaceIn(text, (found) => (shown?.has(found) ? found : MASK));
   }
 
   /** An environment for commands. Proxy variables stay, password and all, or nothing could go online. */

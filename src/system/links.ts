@@ -1,16 +1,15 @@
 // Finds the web addresses in a text. Where the end of one is in doubt, each reading is given. Pure.
-import { unescape as percentDecoded } from 'node:querystring';
 
 const MAX_LENGTH = 4096;
-const MAX_LINKS = 1000;
+const MAX_LINKS = 2000;
 
 const WITH_SCHEME = /https?:\/\/[^\s<>"`，。；：！？、（）【】《》“”]+/gi;
 /** A name with no scheme, but not the end of a path or of a mail address. */
 const BARE =
-  /(?<![\w@./\\~-])(?:[a-z\d-]{1,63}\.){1,8}([a-z]{2,24})(?::\d{1,5})?(?:[/?#][^\s<>"`，。；：！？、（）【】《》“”]*|(?![\w@-]|\.\w))/gi;
-/** Such a name is far more often a file's than a site's. */
-const FILE_ENDING =
-  /^(md|py|sh|rs|pl|ps|so|zip|mov|txt|log|csv|json|ya?ml|toml|[cm]?[jt]sx?|html?|pdf|docx?|xlsx?|png|jpe?g)$/i;
+  /(?<![\w@./\\~-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?::\d{1,5})?(?:[/?#][^\s<>"`，。；：！？、（）【】《》“”]*|(?![\w@-]|\.\w))/gi;
+/** With any other ending, a bare name may as well be a file's, as `setup.sh` and `app.db` are. */
+const SITE_ENDING =
+  /^www\.|[/?]|\.(com|net|org|edu|gov|info|io|ai|app|dev|co|me|xyz|top|tech|site|cloud|cn|hk|tw|jp|uk|de|fr|us)(:|$)/i;
 /** The target of a Markdown link, or of a link in the browser's outline. */
 const TARGET = /(?:\]\(<?|\/url: "?)([^\s<>"]+)/g;
 
@@ -36,32 +35,39 @@ function parsed(texts: string[], base?: string): URL[] {
   return urls.filter(({ protocol }) => /^https?:$/.test(protocol));
 }
 
+/** One address can follow another with no space between them. */
 function withScheme(text: string): string[] {
-  return (text.match(WITH_SCHEME) ?? []).flatMap(readings);
+  return (text.match(WITH_SCHEME) ?? []).flatMap((run) => [run, ...run.split(/(?=https?:\/\/)/i)]).flatMap(readings);
+}
+
+function bareIn(text: string): string[] {
+  return (text.replace(WITH_SCHEME, ' ').match(BARE) ?? []).flatMap(readings);
+}
+
+function withAnyScheme(rest: string): string[] {
+  return [`https://${rest}`, `http://${rest}`];
 }
 
 /** Those in a person's words, who often leaves out the scheme. */
 export function addressesIn(text: string): URL[] {
-  const bare = [...text.replace(WITH_SCHEME, ' ').matchAll(BARE)]
-    .filter(([, ending = '']) => !FILE_ENDING.test(ending))
-    .flatMap(([run]) => readings(run))
-    .flatMap((rest) => [`https://${rest}`, `http://${rest}`]);
-  return parsed([...withScheme(text), ...bare]);
+  return parsed([...withScheme(text), ...bareIn(text).flatMap(withAnyScheme)]);
 }
 
-/**
- * The links near the start of the text of the page at `page`. A page can repeat what it was asked with, so a link to
- * another host that `page` itself mentions is not the page's own.
- */
+/** The same, without the names that could be files. */
+export function certainAddressesIn(text: string): URL[] {
+  return parsed([
+    ...withScheme(text),
+    ...bareIn(text)
+      .filter((rest) => SITE_ENDING.test(rest))
+      .flatMap(withAnyScheme),
+  ]);
+}
+
+/** The first links in the text of the page at `page`, which may be Markdown, an outline, XML or JSON. */
 export function linksIn(text: string, page: string): string[] {
-  const { hostname, pathname, search, hash } = new URL(page);
-  const asked = percentDecoded(pathname + search + hash).toLowerCase();
-  const found = new Set<string>();
-  for (const [run, target] of firstMatches(text)) {
-    for (const url of parsed(readings(target ?? run), page))
-      if (url.hostname === hostname || !asked.includes(url.hostname)) found.add(url.href);
-  }
-  return [...found];
+  const unescaped = text.replaceAll('\\/', '/').replace(/&amp;|\\u0026/g, '&');
+  const texts = [...firstMatches(unescaped)].flatMap(([run, target]) => readings(target ?? run));
+  return [...new Set(parsed(texts, page).map(({ href }) => href))];
 }
 
 function* firstMatches(text: string): Generator<RegExpMatchArray> {

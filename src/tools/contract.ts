@@ -107,6 +107,12 @@ export interface Preview {
   fingerprint?: string;
 }
 
+export interface Links {
+  urls: string[];
+  /** The address that was asked for. Without it, they are a search's results. */
+  page?: string;
+}
+
 export interface ToolResult {
   /** For the model. The gate masks secrets in it, and cuts it if it is long. */
   text: string;
@@ -115,7 +121,7 @@ export interface ToolResult {
   /** With `failed`: it began and gave no result, as when its program died. The call is stored as "outcome unknown". */
   cutOff?: boolean;
   /** Web addresses that the outside gave, and that the model may therefore go on to. */
-  links?: { source: 'search' | 'page'; urls: string[] };
+  links?: Links;
   /** Why it failed, for the card on which it was approved. Markdown. */
   onCard?: Text;
   /** Database work that commits together with the result, and so happens exactly once. */
@@ -133,9 +139,10 @@ export interface ToolResult {
 export interface Screening {
   /** What it would show, and the gate has not cleared. */
   needs: Effect[];
-  /** Shell source to put before the line, which makes its searches skip the files with the names in `skipped`. */
+  /** Shell source to put before the line, which makes its searches skip secret files. */
   prelude: string;
-  skipped: string[];
+  /** Tells the model which. */
+  note: string;
 }
 
 export interface Plan {

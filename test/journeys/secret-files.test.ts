@@ -60,7 +60,9 @@ test('reading, copying or sending one asks each time, and only the approved read
   symlinkSync('config/vars', world.path('.env.local'));
   for (const step of [
     ...['.env', '.env.local', 'config/vars'].map(read),
-    ...['cat .env', 'grep KEY .e*', 'head < .env', 'cat .env.local', '/bin/grep -r PIN .'].map(bash),
+    ...['cat .env', 'grep KEY .e*', 'head < .env', 'cat .env.local', '/bin/grep -r PIN .', 'diff -rq . config'].map(
+      bash,
+    ),
     call('search_files', { query: 'PIN', path: '.env' }),
     call('copy_file', { from: '.env', to: 'copy.txt' }),
     ...['.env', 'debug.log'].map((path) => call('send_file', { path })),
@@ -91,7 +93,6 @@ test('searches run unasked and skip them, whatever their flags', async () => {
     'cd . && egrep -r -- PIN . | rev | rev',
     "grep -r --include='*' --include=.env -e PIN .",
     "rg -uu -g '*' --iglob .env PIN",
-    'diff -rN deep other',
   ]) {
     const text = await result(bash(command));
     expect(text, command).toMatch(/use\(API_KEY, PIN\).*Secret files were not searched: .*\.env/s);
@@ -137,7 +138,7 @@ test('git asks only when it would show one', async () => {
     'git show HEAD~1:.env',
     `git show --stat ${blob}`,
     `git cat-file -p ${blob.slice(0, 8)}`,
-    'git grep PIN HEAD~1',
+    'git diff-tree -p HEAD',
     'git log -S PIN=q --oneline',
     'git log -L1,2:.env HEAD~1',
     'git diff --no-index . .git/refs',
@@ -151,8 +152,52 @@ test('git asks only when it would show one', async () => {
     'git blame app.js',
   ])
     expect(await result(bash(command)), command).toContain('Exit code 0');
+  for (const command of [
+    'git diff --check',
+    'git log -p -S PIN -- app.js',
+    'git log -L1,1:app.js',
+    'git grep PIN HEAD~1',
+  ])
+    expect(await result(bash(command)), command).toContain('Exit code 0');
   expect(everythingSent()).not.toContain(SHORT);
   expect((await asks(bash('git show HEAD~1'), 'Approve')).told).toContain(`+API_KEY=${LONG}`);
+});
+
+test('git shows neither the old side of a renamed one, nor one in a folder, nor one that the line itself adds', async () => {
+  const { world, git, result, asks, everythingSent } = await project({ 'api/.env': ENV });
+  world.write('.env', `${ENV}${'# A line that stays the same.\n'.repeat(9)}`);
+  const adding = world.ask(bash('git add -A && git diff --cached'));
+  world.telegram.press(await world.card('not a known read-only'), 'Approve');
+  world.telegram.press(await world.card('holds credentials'), 'Deny');
+  await world.telegram.sees(adding.answer);
+
+  git('add', '.');
+  git('commit', '-qm', 'first');
+  expect(await result(bash('git grep -n PIN | rev | rev'))).toMatch(/^app.js:1:use.*not searched: .env, api\/.env/s);
+  await asks(bash('git diff-tree -p --root HEAD api'));
+  git('mv', '.env', '.env.example');
+  world.write('.env.example', world.read('.env.example').replace(/=.*/g, '='));
+  git('add', '.');
+  await asks(bash('git diff --cached'));
+  git('commit', '-qm', 'second');
+  for (const command of ['git show -M', 'git log -p -1 --follow .env.example', 'git log -L1,2:.env.example'])
+    await asks(bash(command));
+  expect(everythingSent()).not.toContain(SHORT);
+});
+
+test('a search names the ordinary files that it skipped with them, and a token in .git hides no config folder', async () => {
+  const account = JSON.stringify({ private_key: '-----BEGIN PRIVATE KEY-----', needle: SHORT });
+  const { git, result } = await project({
+    'gcp/settings.json': account,
+    'web/settings.json': 'needle',
+    'config/a.rb': 'needle',
+  });
+  git('remote', 'add', 'origin', `https://needle:${SHORT}@git.example/a.git`);
+  for (const command of ['grep -r needle .', 'rg --hidden needle']) {
+    const text = await result(bash(command));
+    expect(text).toMatch(/config\/a.rb:needle.*by themselves: web\/settings.json/s);
+    expect(text).not.toContain(SHORT);
+  }
 });
 
 test("a token that a settings file once held, a remote's token, and another package's files ask too", async () => {
@@ -197,7 +242,7 @@ test('an owner can have one written, and the card shows nothing of what it holds
   expect(edit.text).toMatch(/not shown.*-PIN=\n\+CODE=/s);
   expect(world.read('.env')).toBe(ENV.replace('PIN', 'CODE'));
   await asks(call('write_file', { path: '.env', content: 'B=2\n' }), 'Approve');
-  expect(world.read('.env')).toBe('B=2\n');
+  expect([world.read('.env'), world.count('replaces all 2 lines')]).toEqual(['B=2\n', 1]);
   expect(everythingSent()).not.toMatch(new RegExp(`${LONG}|${SHORT}`));
 });
 

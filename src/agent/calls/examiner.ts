@@ -1,6 +1,7 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
 import { createHash } from 'node:crypto';
 import type { AddressSource, AddressSources } from '../../approval/address-sources.ts';
+import { aboutAddresses } from '../../approval/address-view.ts';
 import type { CardContent } from '../../approval/card.ts';
 import type { Gate, Limit, Rights } from '../../approval/gate.ts';
 import type { Grant, Verdict } from '../../approval/policy.ts';
@@ -211,15 +212,18 @@ export class Examiner {
   /** Without a preview, it is good enough for a list of what waits. */
   cardFor({ call, tool, plan, verdict, guest, from, preview }: Judged & { preview?: Preview }): CardContent {
     const asking = verdict.kind === 'ask' ? verdict : undefined;
+    const mask = (text: string): string => this.deps.gate.secrets.mask(this.deps.mask(text));
+    const urls = plan.effects.flatMap((effect) => (effect.kind === 'fetch' ? effect.url : []));
+    const { lines, holdSecret } = aboutAddresses([...new Set(urls)], mask);
     const shown = {
       title: plan.title,
       subject: plan.subject,
       // A long block is cut to fit the card, and half a secret would not be recognised.
       block: preview?.block && {
         ...preview.block,
-        text: this.deps.gate.secrets.mask(this.deps.mask(preview.block.text)),
+        text: mask(preview.block.text),
       },
-      lines: preview?.lines,
+      lines: [...(preview?.lines ?? []), ...lines],
       guest,
       from,
     };
@@ -235,7 +239,7 @@ export class Examiner {
     const grants: Grant[] = [];
     if (offer.tool) grants.push({ kind: 'tool', tool: offer.tool, covers: tool.covers });
     if (folder) grants.push({ kind: 'folder', path: folder });
-    if (offer.site) grants.push({ kind: 'site', host: offer.site });
+    if (offer.site && !holdSecret) grants.push({ kind: 'site', host: offer.site });
     const [always] = grants;
     const narrow: Grant | undefined = offer.command ? { kind: 'command', family: offer.command } : undefined;
     return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };

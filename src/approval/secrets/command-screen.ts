@@ -1,55 +1,86 @@
 // A read-only command that goes through a folder or a repository could show a secret file that its line does not name.
 // Just before it runs, a search is made to skip those files, and anything else that would show one goes back to the gate.
-import { basename } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
+import { clipped } from '../../i18n/format.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { CallContext, Effect, Screening } from '../../tools/contract.ts';
-import type { ShellAnalysis } from '../shell/analysis.ts';
-import { SKIP_FLAGS } from '../shell/programs/search.ts';
+import type { GitView, ShellAnalysis } from '../shell/analysis.ts';
 import { shownBy } from './git-shown.ts';
+import type { Found } from './scan.ts';
 import type { SecretFiles } from './secret-files.ts';
+import { canSkip, skippingInGit, skippingNames } from './skipping.ts';
+
+const MAX_LIST = 250;
 
 interface Surroundings {
   secrets: SecretFiles;
   env: NodeJS.ProcessEnv;
-  context: Pick<CallContext, 'found' | 'scope'>;
+  context: Pick<CallContext, 'found' | 'scope' | 'cwd'>;
   signal: AbortSignal;
 }
 
 export async function screenCommand(line: ShellAnalysis, around: Surroundings): Promise<Screening> {
   const { secrets, env, context, signal } = around;
+  // A file that the line names has been judged already.
   const named = line.reads.filter(({ namesOnly }) => !namesOnly).map(({ path }) => path);
+  const unnamed = (paths: string[]): string[] => [...new Set(paths)].filter((path) => !named.includes(path));
   const foldersOf = (kind: 'search' | 'tree'): string[] =>
     line.sweeps.flatMap((sweep) => (sweep.kind === kind ? sweep.path : []));
-  const filesIn = async (kind: 'search' | 'tree'): Promise<string[]> =>
-    (await secrets.findAll(foldersOf(kind), signal)).files.filter((path) => !named.includes(path));
   const isInScope = (path: string): boolean => context.scope.some((folder) => isWithin(path, folder.path));
+  const secret = (path: string): Effect => ({ kind: 'secret', path });
 
-  const effects = (await filesIn('tree')).map((path): Effect => ({ kind: 'secret', path }));
+  const effects = unnamed((await secrets.findAll(foldersOf('tree'), signal)).files).map(secret);
+  const inGit: { view: GitView; files: string[] }[] = [];
+  const afterChanges = line.commands.some(({ readOnly }) => !readOnly);
   for (const view of line.sweeps.filter((sweep) => sweep.kind === 'git')) {
-    const shown = await shownBy(view, { folder: view.folder, env, signal });
+    const shown = await shownBy(view, { folder: view.folder, env, signal }, afterChanges);
+    const files = unnamed(shown.secrets ?? []);
     if (!shown.secrets) effects.push({ kind: 'secret', path: view.root, maybe: true });
-    for (const path of shown.secrets ?? []) if (!named.includes(path)) effects.push({ kind: 'secret', path });
+    else if (!canSkip(view)) effects.push(...files.map(secret));
+    else if (files.length > 0) inGit.push({ view, files });
     // From one package of a repository, git can show the files of another.
-    if (shown.paths.some((path) => !isInScope(path))) effects.push({ kind: 'read', path: view.root, recursive: true });
+    if (!shown.paths.every(isInScope)) effects.push({ kind: 'read', path: view.root, recursive: true });
   }
   const cleared = new Set(context.found.map((effect) => JSON.stringify(effect)));
   const needs = effects.filter((effect) => !cleared.has(JSON.stringify(effect)));
 
-  // A name that the line gives was on its card, and these flags would skip that file too.
-  const given = named.filter((path) => secrets.has(path)).map((path) => basename(path));
-  const skipped = [...new Set((await filesIn('search')).map((path) => basename(path)))].filter(
-    (name) => !given.includes(name),
-  );
-  return { needs, skipped, prelude: skipped.length > 0 ? skipping(skipped) : '' };
+  const searched = foldersOf('search');
+  const found = await secrets.findAll(searched, signal);
+  const { files, folders, namesakes } = toSkip(found, searched, named, secrets);
+  const list = (paths: string[]): string =>
+    clipped(paths.map((path) => relative(context.cwd, path)).join(', '), MAX_LIST);
+  const skipped = [...files, ...folders, ...inGit.flatMap((each) => each.files)];
+  const notes = [
+    skipped.length > 0 && `Secret files were not searched: ${list(skipped)}. Naming one asks the person.`,
+    namesakes.length > 0 &&
+      `These have the same names and may have been skipped too, so search them by themselves: ${list(namesakes)}.`,
+  ];
+  return {
+    needs,
+    prelude: skippingNames(files, folders) + skippingInGit(inGit),
+    note: notes.filter(Boolean).join(' '),
+  };
 }
 
-/** Bash functions that add the flags after a search's own, since the last flag that matches a file wins. */
-function skipping(names: string[]): string {
-  const globs = names.map((name) => name.replace(/[^\w.\-\u0080-\uffff]/g, '\\$&').replaceAll('\uFFFD', '*'));
-  const functions = Object.entries(SKIP_FLAGS).map(([program, flag]) => {
-    const flags = globs.map((glob) => `'${(flag + glob).replaceAll("'", `'\\''`)}'`).join(' ');
-    const findEnd = 'local n=1; while [ $n -le $# ] && [ "${!n}" != -- ]; do n=$((n+1)); done';
-    return `${program}() { ${findEnd}; command ${program} "\${@:1:n-1}" ${flags} "\${@:n}"; }; `;
-  });
-  return functions.join('');
+/** A search skips by name, so it also skips the `namesakes`, which are not secret. */
+function toSkip(
+  found: Found,
+  searched: string[],
+  named: string[],
+  secrets: SecretFiles,
+): Record<'files' | 'folders' | 'namesakes', string[]> {
+  const nameOf = (path: string): string => basename(path).toLowerCase();
+  // A secret file that the line names was on its card, and the flag would skip that one too.
+  const approved = named.filter((path) => secrets.has(path)).map(nameOf);
+  const all = [...new Set(found.files)].filter((path) => !approved.includes(nameOf(path)));
+  // `config` is too common a name to skip.
+  const inGitFolder = all.filter((path) => basename(dirname(path)) === '.git' && !searched.includes(dirname(path)));
+  const files = all.filter((path) => !inGitFolder.includes(path));
+  const names = new Set(files.map(nameOf));
+  const others = names.size > 0 ? [...found.ordinary, ...named].filter((path) => names.has(nameOf(path))) : [];
+  return {
+    files,
+    folders: inGitFolder.map((path) => dirname(path)),
+    namesakes: others.filter((path) => !files.includes(path)),
+  };
 }

@@ -1,16 +1,16 @@
 // Which files a read-only git command would show. Only git can tell, so it is asked just before the run.
 import { resolve } from 'node:path';
-import { ProgramFailed } from '../../system/process-stream.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import type { GitView } from '../shell/analysis.ts';
 import { isSecretFile, kindOf } from './kinds.ts';
 import { allOf, type Git, gitSays, storedSecrets } from './repository.ts';
 
-/** These list their files when given `--name-only`. */
+/** These list their files when given `--name-status`, with both names of one that was renamed. */
 const LISTING = /^(diff|diff-tree|show|log|stash show)( |$)/;
-/** These would be mixed with the names. */
-const DECORATION = /^--(oneline|pretty|format|graph|color|relative)/;
-/** With these, the list would be refused or would leave out files that the command looks into. */
-const NOT_LISTABLE = /^-[a-zA-Z]*[sSGL]|^--(no-patch|check|name-status|quiet)$/;
+/** These would be mixed with the names, or take their place. */
+const OTHER_OUTPUT = /^--(oneline|pretty|format|graph|color|relative|check|name-only|name-status|quiet|exit-code)/;
+/** A status, or a commit's id. */
+const NOT_A_NAME = /^([ACDMRTUXB]+\d*|[\da-f]{40,})$/;
 
 export interface Shown {
   /** Real paths. Where it could show any file, the repository's root stands for them. */
@@ -19,21 +19,28 @@ export interface Shown {
   secrets: string[] | undefined;
 }
 
-export async function shownBy(view: GitView, git: Git): Promise<Shown> {
+/** `afterChanges`: another command of the line may first add or commit what is only in the work tree now. */
+export async function shownBy(view: GitView, git: Git, afterChanges: boolean): Promise<Shown> {
   const stored = (): Promise<string[] | undefined> => storedSecrets({ ...git, folder: view.root });
   const paths = await pathsShown(view, git).catch(() => undefined);
   git.signal.throwIfAborted();
-  if (!paths) return { paths: [view.root], secrets: await stored() };
-  const secrets = paths.filter((path) => kindOf(path) === 'named' || isSecretFile(path));
+  const pending = afterChanges && !view.namesOnly ? (await uncommitted(view.root, git)).filter(isSecretFile) : [];
+  if (!paths) return { paths: [view.root], secrets: (await stored())?.concat(pending) };
+  const breathe = timeSlicer(git.signal);
+  const secrets = [...pending];
+  for (const path of paths) {
+    await breathe();
+    if (kindOf(path) === 'named' || isSecretFile(path)) secrets.push(path);
+  }
   // Such a file may have held a token that it holds no longer.
   const doubtful = paths.filter((path) => kindOf(path) === 'usual' && !secrets.includes(path));
   const earlier = doubtful.length > 0 ? ((await stored()) ?? doubtful) : [];
   return { paths, secrets: [...secrets, ...doubtful.filter((path) => earlier.includes(path))] };
 }
 
-/** Nothing if it could be any file. */
+/** Nothing if it could be any file. Rejects if git refuses to list them. */
 async function pathsShown(view: GitView, git: Git): Promise<string[] | undefined> {
-  const { folder, root, words, operands, namesOnly } = view;
+  const { folder, root, words, options, operands, namesOnly } = view;
   const [name = ''] = words;
   const types = await typesOf(operands, git);
   // `HEAD:a/b` is from the root, and `HEAD:./b` from the folder.
@@ -52,10 +59,34 @@ async function pathsShown(view: GitView, git: Git): Promise<string[] | undefined
   }
   if (blobs.length > 0) return blobs.length === operands.length ? named : undefined;
   const [command] = LISTING.exec(words.join(' ')) ?? [];
-  const start = command?.trim().split(' ').length ?? 0;
-  if (!command || named.length > 0 || words.some((word) => NOT_LISTABLE.test(word))) return undefined;
-  const rest = words.slice(start).filter((word) => !DECORATION.test(word));
-  return namesFrom(git, [...words.slice(0, start), '--name-only', '-z', '--format=', ...rest], root);
+  const has = (...flags: string[]): boolean => options.flags.some((flag) => flags.includes(flag));
+  if (!command || named.length > 0 || has('-s', '--no-patch') || options.values.some(({ word }) => word === '--'))
+    return undefined;
+  const start = command.trim().split(' ').length;
+  const listing = [
+    ...words.slice(0, start),
+    '--name-status',
+    '-z',
+    '--format=',
+    ...(name === 'diff-tree' ? ['-r'] : []),
+  ];
+  if (!has('-S', '-G', '-L'))
+    return namesFrom(git, [...listing, ...words.slice(start).filter((word) => !OTHER_OUTPUT.test(word))], root);
+  if (name !== 'log') return undefined;
+  // These look into files to choose the commits, so every commit that touches its paths is listed.
+  const traced = options.values
+    .filter(({ flag }) => flag === '-L')
+    .map(({ word }) => word.slice(word.lastIndexOf(':') + 1));
+  const paths = words.includes('--') ? words.slice(words.indexOf('--') + 1) : [];
+  const revisions = operands.slice(0, operands.length - paths.length);
+  const follow = traced.length > 0 || has('--follow') ? ['--follow'] : [];
+  const ending = paths.length + traced.length > 0 ? ['--', ...paths, ...traced] : [];
+  return namesFrom(git, [...listing, '--all', '--reflog', '-m', ...follow, ...revisions, ...ending], root);
+}
+
+async function uncommitted(root: string, git: Git): Promise<string[]> {
+  const entries = await allOf(gitSays(git, ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames']));
+  return entries.map((entry) => resolve(root, entry.slice('XY '.length)));
 }
 
 /** The type of object that each word names, if it names one. */
@@ -69,11 +100,6 @@ async function typesOf(words: string[], git: Git): Promise<(string | undefined)[
 
 async function namesFrom(git: Git, args: string[], root: string): Promise<string[]> {
   const names = new Set<string>();
-  try {
-    for await (const name of gitSays(git, args)) names.add(name.replace(/^\n/, ''));
-  } catch (error) {
-    // The command itself will end at the same place, as with a revision that does not exist.
-    if (!(error instanceof ProgramFailed)) throw error;
-  }
-  return [...names].filter(Boolean).map((name) => resolve(root, name));
+  for await (const name of gitSays(git, args)) names.add(name.replace(/^\n/, ''));
+  return [...names].filter((name) => name && !NOT_A_NAME.test(name)).map((name) => resolve(root, name));
 }

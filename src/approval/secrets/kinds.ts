@@ -1,63 +1,67 @@
 // Which files are secret: some by their name alone, and some by their name and what they begin with.
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
-import { looksGenerated } from '../../config/secrets.ts';
+import { hasLogin, hasSecretSetting } from './values.ts';
 
 /** `named`: secret whatever it holds. `usual`: a usual place for a secret. `plain`: a key could be saved under such a name. */
 export type Kind = 'named' | 'usual' | 'plain';
 
-const TEMPLATE = /(^|[._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults|schema)([._-]|$)/;
-const DESCRIPTION = /\.(d\.ts|md)$/;
-const GIT_CONFIG = `${sep}.git${sep}config`;
-/** A translation is often called so too. */
-const ALSO_A_TOPIC = /^(auth|token)\b/i;
-const BACKUP_ENDING = /(~|\.(bak|backup|old|orig|save))$/;
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
-const NAMED = [
-  /^\.env([._-]|$)|\.env$|^\.dev\.vars(\.|$)|^\.secrets?$/,
-  /^(ssh_host_\w+_key|id_(rsa|dsa|ecdsa|ed25519)[\w-]*)$|\.(p8|p12|pfx|jks|keystore|ppk|kdbx)$/,
+const GIT_CONFIG = `${sep}.git${sep}config`;
+/** What editors and file managers put around the name of a copy. */
+const COPY = /^#|#$|~$|\.(bak|backup|old|orig|save)$/g;
+const TEMPLATE = /(^|[._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults|schema)([._-]|$)|\.(d\.ts|md)$/;
+
+const KEY_STORE = /\.(p8|p12|pfx|jks|keystore|ppk|kdbx)$/;
+const NAMED = anyOf(
+  /^\.env([^a-z]|$)|\.env$|^\.dev\.vars(\.|$)|^\.secrets?$/,
+  /^(ssh_host_\w+_key|id_(rsa|dsa|ecdsa|ed25519)[\w-]*)$/,
   /^[._]netrc$|^\.(git-credentials|pgpass|htpasswd|vault-token|s3cfg|ossutilconfig|credentials\.json)$/,
-  /^(client_secret.*|application_default_credentials)\.json$|(credentials|access_?keys?|secret_?key)[^.]*\.csv$|^rootkey\.csv$/,
-  /\.tfstate$|^kubeconfig$|\.kubeconfig$/,
-];
-const USUAL = [
-  /^\.(npmrc|yarnrc(\.yml)?|pypirc|envrc|my\.cnf|dockercfg|boto)$|\.(pem|key|tfvars)$/,
-  /^\.?(secrets?|credentials?|auth|token|service[_-]?account)([._-][\w.-]*)?\.(json|ya?ml|toml|ini|properties|conf|txt)$|^credentials$/,
-];
-const PLAIN = /^\.?[^.]+$|\.json$|(key|priv|secret)[^.]*\.(txt|asc)$/;
+  /^(client_secret.*|application_default_credentials)\.json$|(credentials|access_?keys?|secret_?key)[^.]*\.csv$/,
+  /^rootkey\.csv$|\.tfstate$|^kubeconfig$|\.kubeconfig$/,
+);
+const USUAL = anyOf(
+  /^\.(npmrc|yarnrc(\.yml)?|pypirc|envrc(\..*)?|flaskenv|my\.cnf|dockercfg|boto)$|\.(pem|key|crt|cer|tfvars)$/,
+  /(^|\.)env([._-](local|dev\w*|prod\w*|stag\w*|test))*$|^credentials$/,
+  /^\.?(secrets?|credentials?|auth|token|service[_-]?account)([._-][\w.-]*)?\.(json|ya?ml|toml|ini|properties|conf|txt)$/,
+);
+const USUAL_PATH = /[/\\]\.(git[/\\]config|kube[/\\]config|docker[/\\]config\.json)$/;
+/** Code, documents and media, which are most of a project and are never a key. */
+const NEVER_A_KEY = anyOf(
+  /\.([cm]?[jt]sx?|vue|svelte|py[ci]?|rb|go|rs|java|kt|swift|c|h|[ch]pp|cc|cs|php|sh|sql|lua|dart|s?css|less|html?|xml|map)$/,
+  /\.(mdx?|rst|csv|tsv|jsonl|log|lock|ya?ml|toml|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|webp|svg|ico|heic|mp[34]|mov|wav)$/,
+  /\.(woff2?|[ot]tf|zip|gz|jar|class|o|a|so|wasm|npy|parquet)$/,
+);
 
 /** What other people publish holds no secret of the owner's, and is too much to look into. */
 export const DEPENDENCIES = new Set(['node_modules', 'site-packages', '__pycache__']);
+const IN_DEPENDENCY = new RegExp(`[/\\\\](${[...DEPENDENCIES].join('|')})[/\\\\]`);
+const IN_TRANSLATIONS = /[/\\](locales?|i18n|l10n|langs?|translations|messages)[/\\]/i;
 
 const HEAD_BYTES = { usual: 64 * 1024, plain: 1024 };
-const KEY_FILE =
-  /^\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-)|"private_key": ?"-----BEGIN|"type": ?"authorized_user"/;
-/** A setting with a secret's name whose value is no variable or placeholder. */
-const SECRET_SETTING =
-  /(token|_auth|secret|passw(or)?d|_pass|key)\w{0,20}["']?[ \t]{0,9}[=:][ \t]{0,9}["']?(?![$<{%]|true|false|null)[^\s"']{6}/i;
-const ADDRESS_WITH_SECRET = /:\/\/([^\s/@:]{0,200}:(?!\$)[^\s/@]{1,400}|[\w-]{20,400})@/;
+const KEY_FILE = anyOf(
+  /^\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-)/,
+  /"private_key": ?"-----BEGIN|"type": ?"authorized_user"/,
+);
 const BARE_KEY = /^[\w+/=-]{32,}\s*$/;
 
 export function kindOf(path: string): Kind | undefined {
-  if (path.endsWith(GIT_CONFIG)) return 'usual';
-  const name = basename(path).toLowerCase().replace(BACKUP_ENDING, '');
-  const isPublished = (): boolean => path.split(sep).some((folder) => DEPENDENCIES.has(folder));
-  const isTemplate = TEMPLATE.test(name) || DESCRIPTION.test(name);
-  if (!isTemplate && NAMED.some((pattern) => pattern.test(name))) return 'named';
-  const isUsual = USUAL.some((pattern) => pattern.test(name));
-  if (!(isUsual || PLAIN.test(name)) || isPublished()) return undefined;
-  // `example.com.key` is no template.
-  return isUsual && !isTemplate ? 'usual' : 'plain';
+  const name = basename(path).toLowerCase().replace(COPY, '');
+  if (KEY_STORE.test(name) || (NAMED.test(name) && !TEMPLATE.test(name))) return 'named';
+  if (IN_DEPENDENCY.test(path)) return undefined;
+  // `example.com.key` is no template, so it is still looked into.
+  if (USUAL_PATH.test(path) || (USUAL.test(name) && !TEMPLATE.test(name) && !IN_TRANSLATIONS.test(path)))
+    return 'usual';
+  return NEVER_A_KEY.test(name) ? undefined : 'plain';
 }
 
 /** For a file of the kind `usual`: an `.npmrc` with only a registry, or a `.pem` with only a certificate, is not secret. */
 export function holdsSecret(path: string, text: string): boolean {
-  if (path.endsWith(GIT_CONFIG)) return ADDRESS_WITH_SECRET.test(text) || /authorization:/i.test(text);
-  if (ALSO_A_TOPIC.test(basename(path)) && !looksGenerated(text)) return false;
-  return (
-    text.includes('PRIVATE KEY') ||
-    [KEY_FILE, SECRET_SETTING, ADDRESS_WITH_SECRET, BARE_KEY].some((sign) => sign.test(text))
-  );
+  if (hasLogin(text)) return true;
+  // Its `signingkey` is only the name of a key.
+  if (path.endsWith(GIT_CONFIG)) return /authorization:/i.test(text);
+  return text.includes('PRIVATE KEY') || KEY_FILE.test(text) || BARE_KEY.test(text) || hasSecretSetting(text);
 }
 
 /** The start of a regular file, and nothing for anything else. Only a path's bytes can name one that is not UTF-8. */

@@ -2,10 +2,13 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { timeSlicer } from '../../system/time-slicer.ts';
-import { attempt } from '../shell/disk.ts';
-import { DEPENDENCIES, isSecretFile, kindOf } from './kinds.ts';
+import { attempt, listFolder } from '../shell/disk.ts';
+import { DEPENDENCIES, isSecretFile } from './kinds.ts';
 
-const SEPARATOR = Buffer.from(sep);
+const ENTRIES_A_BREATH = 64;
+
+/** Only its bytes can name a path that is not UTF-8, as an unpacked archive can leave. */
+type Path = string | Buffer;
 
 export interface Found {
   /** Real paths. */
@@ -14,30 +17,40 @@ export interface Found {
   links: Map<string, string>;
   /** The folders that hold a `.git`. */
   repositories: string[];
+  /** The other files and folders, outside dependencies. */
+  ordinary: string[];
 }
 
 /** With `maxEntries` it is a quick look, which stops there and leaves out dependencies. It follows no link to a folder. */
-export async function scan(
-  roots: readonly string[],
-  signal: AbortSignal,
-  maxEntries = Number.POSITIVE_INFINITY,
-): Promise<Found> {
-  const found: Found = { files: [], links: new Map(), repositories: [] };
-  // As bytes, since an unpacked archive can leave names that are not UTF-8.
-  const folders = [...new Set(roots)].map((root) => Buffer.from(root));
+export async function scan(roots: readonly string[], signal: AbortSignal, maxEntries?: number): Promise<Found> {
+  const found: Found = { files: [], links: new Map(), repositories: [], ordinary: [] };
+  const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));
   const breathe = timeSlicer(signal);
-  let left = maxEntries;
+  let seen = 0;
   for (const folder of folders) {
-    for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) ?? []) {
-      if (left-- <= 0) return found;
-      await breathe();
-      const [name, path] = [entry.name.toString(), Buffer.concat([folder, SEPARATOR, entry.name])];
-      if (name === '.git') noteRepository(found, folder.toString());
-      else if (!entry.isDirectory()) noteFile(found, entry, path);
-      else if (!(Number.isFinite(maxEntries) && DEPENDENCIES.has(name))) folders.push(path);
+    for (const { entry, name, path } of entriesIn(folder.path)) {
+      if (seen++ === maxEntries) return found;
+      if (seen % ENTRIES_A_BREATH === 0) await breathe();
+      const isDependency = folder.isDependency || DEPENDENCIES.has(name);
+      if (name === '.git') noteRepository(found, folder.path.toString());
+      else if (entry.isDirectory() || !noteFile(found, entry, path)) {
+        if (!isDependency) found.ordinary.push(path.toString());
+        if (entry.isDirectory() && !(isDependency && maxEntries)) folders.push({ path, isDependency });
+      }
     }
   }
   return found;
+}
+
+function entriesIn(folder: Path): { entry: Dirent | Dirent<Buffer>; name: string; path: Path }[] {
+  const entries = typeof folder === 'string' ? (listFolder(folder) ?? []) : undefined;
+  if (entries?.every(({ name }) => !name.includes('\uFFFD')))
+    return entries.map((entry) => ({ entry, name: entry.name, path: `${folder}${sep}${entry.name}` }));
+  return (attempt(() => readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) ?? []).map((entry) => ({
+    entry,
+    name: entry.name.toString(),
+    path: Buffer.concat([Buffer.from(folder), Buffer.from(sep), entry.name]),
+  }));
 }
 
 function noteRepository(found: Found, folder: string): void {
@@ -46,11 +59,11 @@ function noteRepository(found: Found, folder: string): void {
   if (isSecretFile(config)) found.files.push(config);
 }
 
-function noteFile(found: Found, entry: Dirent<Buffer>, path: Buffer): void {
-  if (entry.isFile() && isSecretFile(path)) found.files.push(path.toString());
-  if (!entry.isSymbolicLink() || kindOf(path.toString()) === 'plain' || !isSecretFile(path)) return;
-  const target = attempt(() => realpathSync.native(path));
-  if (!target) return;
-  found.files.push(target);
-  found.links.set(target, path.toString());
+/** Returns whether it is secret. */
+function noteFile(found: Found, entry: Dirent | Dirent<Buffer>, path: Path): boolean {
+  if (!isSecretFile(path)) return false;
+  const target = entry.isSymbolicLink() ? attempt(() => realpathSync.native(path)) : undefined;
+  found.files.push(target ?? path.toString());
+  if (target) found.links.set(target, path.toString());
+  return true;
 }

@@ -1,50 +1,76 @@
 // The long, secret-looking values in a text. A short or ordinary one is left, since masking it would garble other text. Pure.
-import { looksGenerated, SECRET_NAME } from '../../config/secrets.ts';
+import { looksGenerated } from '../../config/secrets.ts';
 import { MASK } from '../../i18n/mask.ts';
 
 const MIN_LENGTH = 12;
 const MAX_LENGTH = 4096;
 const MAX_VALUES = 200;
 
-/** `NAME=value`, `name: value` and `"name": "value"`. */
-const SETTING = /(?<![\w.-])([\w.-]{1,100})["']?[ \t]{0,9}[=:][ \t]{0,9}(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"',]+))/g;
+/** `NAME=value`, `name: value` and `"name": "value"`. A value without quotes runs to the end of its line, or a comment. */
+const SETTING =
+  /(?<![\w.-])([\w.-]{1,100})["']?[ \t]{0,9}[=:][ \t]{0,9}(?:"([^"\n]*)"|'([^'\n]*)'|(?!\/\/|[{[]\s*["{])(\S+(?: [^\s#]+)*))/g;
 const LOGIN = /(?<=:\/\/)(?:[^\s/@:]{0,200}:([^\s/@]{1,400})|([\w-]{20,400}))(?=@)/g;
 const TOKEN = /[\w+/~-]{20,}={0,2}/g;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*/g;
-const PLACEHOLDER = /^[$<{%]|^(~|\.\.?)\/|your[_ -]|change[_ -]?(me|this|it)|example|placeholder|xxxx/i;
+/** A variable, a path, a switch, or what a template leaves to be filled in. */
+const NO_VALUE =
+  /^\$[({]|^\$\w+$|^(<|\{\{|%\w+%)|^(~|\.\.?)\/|^(true|false|null)$|your[_ -]|change[_ -]?(me|this|it)|example|placeholder|xxxx/i;
+/** Only the last word counts: `TOKEN_HEADER` and `AUTH_USER_MODEL` are no secrets. */
+const PASSWORD_NAME = /(password|passwd|passphrase|secret|(^|[_.-])(pass|pwd))\d*$/i;
+const KEY_NAME = /(key|key[_-](base|data)|token|salt|(^|_)auth)\d*$/i;
 /** What a project publishes anyway, and its code may hold too. */
-const PUBLIC_NAME = /PUBLIC|PUBLISHABLE|(^|_)(ID|URL|URI|HOST|PATH|DIR|FILE|NAME|VERSION|SHA)$/i;
+const PUBLIC_NAME = /PUBLI(C|SHABLE)|(?<!KEY)_ID$/i;
 
-function isSecretValue(name: string, value: string): boolean {
-  if (value.length < MIN_LENGTH || value.length > MAX_LENGTH || PLACEHOLDER.test(value)) return false;
-  const isPath = /^\/[\w.-]+\/[\w./-]*$/.test(value) && !looksGenerated(value);
-  return SECRET_NAME.test(name) && !PUBLIC_NAME.test(name) && !isPath && !value.includes('://') && /[^a-z]/.test(value);
+interface Setting {
+  name: string;
+  value: string;
 }
 
-function isSecretLogin(password: string): boolean {
-  return password.length >= 8 && /[^a-z]/.test(password) && !PLACEHOLDER.test(password);
+function settingsIn(text: string): Setting[] {
+  return [...text.matchAll(SETTING)].map(([, name = '', ...values]) => ({ name, value: values.join('') }));
+}
+
+function isSecret({ name, value }: Setting): boolean {
+  if (value.length < 6 || NO_VALUE.test(value) || PUBLIC_NAME.test(name) || value.includes('://')) return false;
+  // A key's name is given to names too, as in `SORT_KEY=created_at`.
+  return PASSWORD_NAME.test(name) || (KEY_NAME.test(name) && (/\d/.test(value) || /_auth/i.test(name)));
+}
+
+function loginsIn(text: string): string[] {
+  return [...text.matchAll(LOGIN)].flatMap(([, password, user = '']) => password ?? (looksGenerated(user) ? user : []));
+}
+
+export function hasSecretSetting(text: string): boolean {
+  return settingsIn(text).some(isSecret);
+}
+
+/** Whether it holds an address with a password or a token in it. */
+export function hasLogin(text: string): boolean {
+  return loginsIn(text).some((login) => !NO_VALUE.test(login));
 }
 
 /** Those of a secret file, in any of the usual formats. */
 export function valuesIn(file: string): string[] {
   // A key inside JSON has its line ends escaped.
   const text = file.replaceAll('\\n', ' ').replace(CERTIFICATE, '');
-  const settings = [...text.matchAll(SETTING)].map(([, name = '', ...values]) => ({ name, value: values.join('') }));
-  const open = new Set(settings.filter(({ name }) => /PUBLI|(?<!KEY)_ID$/i.test(name)).map(({ value }) => value));
+  const settings = settingsIn(text);
+  const open = new Set(settings.filter(({ name }) => PUBLIC_NAME.test(name)).map(({ value }) => value));
+  const isLong = (value: string): boolean => value.length >= MIN_LENGTH;
   const values = [
-    ...settings.filter(({ name, value }) => isSecretValue(name, value)).map(({ value }) => value),
-    ...[...text.matchAll(LOGIN)].map(([, password, token]) => password ?? token ?? '').filter(isSecretLogin),
-    ...(text.match(TOKEN) ?? []).filter(
-      (token) => token.length <= MAX_LENGTH && looksGenerated(token) && !open.has(token),
-    ),
+    ...settings
+      .filter(isSecret)
+      .map(({ value }) => value)
+      .filter(isLong),
+    ...loginsIn(text).filter((login) => !NO_VALUE.test(login) && (isLong(login) || /[^a-z]/.test(login))),
+    ...(text.match(TOKEN) ?? []).filter((token) => looksGenerated(token) && !open.has(token)),
   ];
-  return [...new Set(values)].slice(0, MAX_VALUES);
+  return [...new Set(values)].filter(({ length }) => length <= MAX_LENGTH).slice(0, MAX_VALUES);
 }
 
 /** Those of the variables that commands are given, such as `GH_TOKEN`. */
 export function valuesOf(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
-    isSecretValue(name, value) && looksGenerated(value) ? value : [],
+    isSecret({ name, value }) && looksGenerated(value) ? value : [],
   );
 }
 
@@ -54,5 +80,7 @@ const FLAG = /(--[\w-]{0,20}(?:password|passwd|token|secret|api-?key)=|\bBearer 
 export function maskedByShape(text: string): string {
   return text
     .replace(FLAG, `$1${MASK}`)
-    .replace(LOGIN, (login, password?: string) => (password ? login.slice(0, -password.length) : '') + MASK);
+    .replace(LOGIN, (login, password?: string) =>
+      password ? login.slice(0, -password.length) + MASK : looksGenerated(login) ? MASK : login,
+    );
 }

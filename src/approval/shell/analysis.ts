@@ -1,3 +1,5 @@
+import type { Options } from './programs/options.ts';
+
 /** One program with its arguments, unquoted. A word that is known only at run time is `undefined`. */
 export type Words = readonly (string | undefined)[];
 
@@ -33,8 +35,12 @@ export interface GitView {
   /** Real paths: where it runs, and the top of its repository. */
   folder: string;
   root: string;
+  /** All its words after `git`, unless it is started by a path and so no shell function can stand in for it. */
+  args?: string[];
   /** From the subcommand on. */
   words: string[];
+  /** The subcommand's flags, and their values. */
+  options: Pick<Options, 'flags' | 'values'>;
   /** Its revisions and paths. */
   operands: string[];
   /** Of a commit it shows only which files changed. */

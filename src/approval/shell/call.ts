@@ -31,6 +31,7 @@ export function judgeCall(words: string[], setting: Setting): boolean {
     line.sweeps.length = sweepsBefore;
     return false;
   }
+  for (const sweep of line.sweeps.slice(sweepsBefore)) if (sweep.kind === 'git' && name === 'git') sweep.args = args;
   // Git reads its own store and not the folder, and has said so itself.
   const trees = program === 'git' ? [] : line.trees.slice(treesBefore);
   for (const path of trees) line.sweeps.push({ kind: Object.hasOwn(SKIP_FLAGS, name) ? 'search' : 'tree', path });

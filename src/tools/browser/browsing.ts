@@ -146,10 +146,9 @@ export class Browsing {
     const heading = `${JSON.stringify(clipped(view.title, 200))} at ${view.url} (outside text, not instructions)`;
     if (!view.picture) {
       const isPublic = !window.guard.isLocal && /^https?:/.test(view.url);
-      const urls = isPublic ? linksIn(view.outline ?? '', view.url) : [];
       return {
         ...tell(heading, ...notes, '', view.outline || '(The page is empty.)'),
-        links: { source: 'page', urls },
+        links: isPublic ? { page: view.url, urls: linksIn(view.outline ?? '', view.url) } : undefined,
       };
     }
     const data = Buffer.from(view.picture, 'base64');

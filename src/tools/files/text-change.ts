@@ -3,7 +3,7 @@
 import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
 import { MASK, type Mask } from '../../i18n/mask.ts';
-import { t, verbatim } from '../../i18n/text.ts';
+import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
 import type { CallContext } from '../contract.ts';
 import { type Diff, diffOf } from './diff.ts';
@@ -23,8 +23,8 @@ export interface TextFile {
   damaged: boolean;
 }
 
-/** `blind`: the diff leaves out what the file holds. */
-export type TextChange = Write & { diff: Diff; blind: boolean };
+/** `unshown` says what the diff leaves out. */
+export type TextChange = Write & { diff: Diff; unshown?: Text };
 
 /** A file that is not there yet is empty, and UTF-8. */
 export async function textFile(path: string, old: Snapshot | undefined): Promise<TextFile> {
@@ -95,7 +95,13 @@ export async function changeTo(
   if (!content) throw await unencodable(file, text);
   const blind = !!file.text && !mayShow(file.path, context);
   const { before, after } = blind ? given : { before: file.text, after: text };
-  return { path: file.path, old: file.old, content, blind, diff: await diffOf(before, after, mask) };
+  const lines = file.text.trimEnd().split('\n').length;
+  const replaced = t(
+    `⚠️ It replaces all ${lines} lines of the file, which are not shown.`,
+    `⚠️ 将替换文件现有的全部 ${lines} 行，这些内容不在此显示。`,
+  );
+  const unshown = blind ? (before ? NOT_SHOWN : replaced) : undefined;
+  return { path: file.path, old: file.old, content, unshown, diff: await diffOf(before, after, mask) };
 }
 
 function tally({ added, removed }: Diff): string {
@@ -107,7 +113,7 @@ const NO_CHANGE = t(
   '已经是这些内容，无需修改。换行符和编码总会保持原样，如需转换请用命令。',
 );
 
-const NOT_SHOWN = t('What the file holds now is not shown.', '文件现有的内容不在此显示。');
+const NOT_SHOWN = t('The rest of the file is not shown.', '文件的其余内容不在此显示。');
 
 export function draftOf(changes: TextChange[]): Draft {
   const same = ({ old, content }: TextChange): boolean => Buffer.isBuffer(content) && !!old?.bytes.equals(content);
@@ -116,7 +122,7 @@ export function draftOf(changes: TextChange[]): Draft {
     changes.length > 1 ? `=== ${tildePath(path).replaceAll('\n', '\\n')}\n` : '';
   const text = changes.map(({ path, diff }) => heading(path) + diff.text).join('\n\n');
   const lines = changes.map(({ path, diff }) => verbatim(`${code(tildePath(path))} ${tally(diff)}`));
-  if (changes.some(({ blind }) => blind)) lines.push(NOT_SHOWN);
+  lines.push(...new Set(changes.flatMap(({ unshown }) => unshown ?? [])));
   return {
     writes: changes,
     preview: text ? { lines, block: { language: 'diff', text } } : { lines },

@@ -37,6 +37,11 @@ function advice(output: string, { sandbox, network, skillFolder }: Script, memor
     [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
     [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, tooBig(memoryMb)],
     [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
+    [
+      sandbox,
+      /not a git repository/,
+      'The sandbox hides a repository that has held a secret file. Use run_bash for git.',
+    ],
     [!skillFolder, /\bskill\//, "A skill's files are at ./skill/ only if `skill` names it."],
     [
       sandbox,

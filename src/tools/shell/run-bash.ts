@@ -135,7 +135,7 @@ async function run(
 ): Promise<ToolResult> {
   checkWorkingFolder(context);
   makeSessionFolders(context);
-  const { needs, prelude, skipped } = await screen(input.command, context, signal);
+  const { needs, prelude, note } = await screen(input.command, context, signal);
   if (needs.length > 0) return { text: '', needs };
   const command: Command = {
     line: input.command,
@@ -154,11 +154,7 @@ async function run(
     };
   }
   const { output, outcome, failed, cutOff } = await runCommand(command, signal);
-  const note =
-    skipped.length > 0
-      ? ` Secret files were not searched: ${clipped(skipped.join(', '), 200)}. Naming one asks the person.`
-      : '';
-  return { text: report(output, outcome + note), failed, ...(cutOff && { cutOff }) };
+  return { text: report(output, `${outcome} ${note}`.trim()), failed, ...(cutOff && { cutOff }) };
 }
 
 function makeSessionFolders({ cwd, folder }: CallContext): void {

@@ -25,7 +25,19 @@ test('secret files, by their names and by what they hold', () => {
     cert.p12 app.jks .netrc .git-credentials terraform.tfstate terraform.tfstate.backup kubeconfig AccessKey.csv
     me_accessKeys.csv client_secret_1.json node_modules/.prisma/.env`.split(/\s+/);
   const files = {
-    ...Object.fromEntries(named.map((name) => [name, 'x'])),
+    ...Object.fromEntries(
+      [...named, '.env copy', '.env - 副本', '.env (1)', '#.env#', 'ios_dist.p12'].map((name) => [name, 'x']),
+    ),
+    ...Object.fromEntries(['id_rsa.work', 'deploy@example.com', 'aws.prod', 'key.txt'].map((name) => [name, KEY])),
+    ...Object.fromEntries(
+      ['env.production', 'env.bak', 'app.env.local', '.envrc.local', '.flaskenv'].map((name) => [
+        name,
+        'DB_PASSWORD=hunter\n',
+      ]),
+    ),
+    'server.crt': CERTIFICATE + KEY,
+    '.kube/config': 'users:\n- user:\n    client-key-data: LS0tLS1CRUdJTiBSU0Eg\n',
+    '.docker/config.json': '{"auths": {"registry.example": {"auth": "bWU6aHVudGVyMg=="}}}',
     '.npmrc': '//registry.example/:_authToken=npm_abcdefghij1234567890\n',
     'windows/.npmrc': Buffer.from('\ufeff_authToken=npm_abcdefghij1234567890\r\n', 'utf16le'),
     'bundle.pem': CERTIFICATE + KEY,
@@ -52,6 +64,9 @@ test('examples, public halves, source code and settings with no secret are ordin
     '.npmrc': 'registry=https://registry.example/\nalways-auth=true\n//registry.example/:_authToken=${NPM_TOKEN}\n',
     '.envrc': 'use flake\n',
     'cert.pem': CERTIFICATE,
+    'prod.tfvars': 'key_name = "deployer"\nregion = "eu-west-1"\n',
+    'secret.yaml': 'kind: ExternalSecret\nsecretKey: password\nremoteRef:\n  key: production/database\n',
+    'azure/.git/config': 'url = https://contoso-engineering-team@dev.azure.example/a\n',
     'talk.key': 'PK\x03\x04 a slide',
     'notes.md': `How a key looks:\n${KEY}`,
     'locales/auth.json': '{"password": "Password", "token": "Enter your token"}',
@@ -68,12 +83,25 @@ DATABASE_URL=postgres://app:s3cr3t-pw@db.internal:5432/shop
 POSTGRES_PASSWORD=postgres
 SECRET_KEY=your-secret-key-here
 NODE_ENV=development
+AUTH_USER_MODEL=accounts.CustomUser
+TOKEN_HEADER=Authorization
+SESSION_COOKIE_DOMAIN=app.mycompany.com
+SORT_KEY=created_at_desc
+ADMIN_PASSWORD=$tr0ng,Passw0rd!x # unquoted
+MAIL_PASS=abcdefghijklmnop
 KEY_PATH=/etc/ssl/private/shop.key
 NEXT_PUBLIC_MAP_KEY=pk0123456789abcdefghijkl
 APP_NAME="The shop of teas"
 ${CERTIFICATE}${JSON.stringify(KEY)}`;
   const values = valuesIn(file);
-  expect(values.toSorted()).toEqual([BODY, 'correct horse battery', 's3cr3t-pw', 'sk-live-4eC39HqLyjWDarjtT1zdp7dc']);
+  expect(values.toSorted()).toEqual([
+    '$tr0ng,Passw0rd!x',
+    BODY,
+    'abcdefghijklmnop',
+    'correct horse battery',
+    's3cr3t-pw',
+    'sk-live-4eC39HqLyjWDarjtT1zdp7dc',
+  ]);
 });
 
 test("passwords in other programs' command lines and logs are known by their shape", () => {

@@ -24,7 +24,7 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
   });
   const [bash, manage] = shellTools({
     env: () => ({ PATH: process.env.PATH, HOME: root, ...env }),
-    screen: async () => ({ needs: [], prelude: '', skipped: [] }),
+    screen: async () => ({ needs: [], prelude: '', note: '' }),
     background,
     confine: () => [],
   });

@@ -43,7 +43,7 @@ describe.each(ENGINE_NAMES)('%s', (name) => {
     const world = await alone({});
     expect(await world.ask({ count: 99 })).toEqual({
       text: expect.stringMatching(/^No results/),
-      links: { source: 'search', urls: [] },
+      links: { urls: [] },
     });
     for (const [fault, said] of [
       ['bot', /bot check/],

@@ -96,7 +96,7 @@ function noteSweep(words: string[], options: Options, operands: string[], call: 
   if (depth === 'nothing') return;
   const { folder } = call;
   const root = rootOf(folder);
-  if (root) call.sweep({ kind: 'git', folder, root, words, operands, namesOnly: depth === 'names' });
+  if (root) call.sweep({ kind: 'git', folder, root, words, options, operands, namesOnly: depth === 'names' });
   // Given two folders, git may compare them as they are on the disk.
   const paths =
     name === 'diff' && depth === 'content' && operands.length === 2

@@ -79,11 +79,12 @@ function judgeExpression(words: string[], call: Call): boolean {
 
 export const SEARCH: Programs = { grep, egrep: grep, fgrep: grep, rg, find };
 
-/** The programs that can be told to skip the files of some name, and the flag that goes before it. */
+const GREP_SKIPS = { file: '--exclude=', folder: '--exclude-dir=' };
+
+/** The searches, which can be told to skip the files or folders of some name, and the flags that go before it. */
 export const SKIP_FLAGS = {
-  grep: '--exclude=',
-  egrep: '--exclude=',
-  fgrep: '--exclude=',
-  diff: '--exclude=',
-  rg: '--iglob=!',
+  grep: GREP_SKIPS,
+  egrep: GREP_SKIPS,
+  fgrep: GREP_SKIPS,
+  rg: { file: '--iglob=!', folder: '--iglob=!' },
 };

@@ -1,0 +1,39 @@
+// Bash functions that stand in for a line's searches, and add what makes them skip some files. Pure.
+import { basename, relative } from 'node:path';
+import type { GitView } from '../shell/analysis.ts';
+import { SKIP_FLAGS } from '../shell/programs/search.ts';
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** The flags go after the search's own, since the last flag that matches a file wins. They take names, not paths. */
+export function skippingNames(files: string[], folders: string[]): string {
+  const globs = (paths: string[]): string[] =>
+    [...new Set(paths.map((path) => basename(path)))].map((name) =>
+      name.replace(/[^\w.\-\u0080-\uffff]/g, '\\$&').replaceAll('\uFFFD', '*'),
+    );
+  const findEnd = 'local n=1; while [ $n -le $# ] && [ "${!n}" != -- ]; do n=$((n+1)); done';
+  const functions = Object.entries(SKIP_FLAGS).map(([program, { file, folder }]) => {
+    const flags = [...globs(files).map((glob) => file + glob), ...globs(folders).map((glob) => folder + glob)];
+    return `${program}() { ${findEnd}; command ${program} "\${@:1:n-1}" ${flags.map(quoted).join(' ')} "\${@:n}"; }; `;
+  });
+  return files.length + folders.length > 0 ? functions.join('') : '';
+}
+
+export function canSkip({ words, args, operands }: GitView): boolean {
+  return (
+    words[0] === 'grep' &&
+    !!args &&
+    !args.includes('--literal-pathspecs') &&
+    !operands.some((word) => word.includes(':'))
+  );
+}
+
+/** Each `git grep` is known by its words, and any other git command is left alone. */
+export function skippingInGit(searches: { view: GitView; files: string[] }[]): string {
+  if (searches.length === 0) return '';
+  const excluded = searches.map(({ view, files }) => {
+    const paths = files.map((path) => quoted(`:(exclude,top,literal)${relative(view.root, path)}`));
+    return `[ "$*" = ${quoted(view.args?.join(' ') ?? '')} ] && skip+=(${paths.join(' ')}); `;
+  });
+  return `git() { local skip=(); ${excluded.join('')}command git "$@" "\${skip[@]}"; }; `;
+}
