@@ -231,7 +231,7 @@ export class Agent {
     this.deps.wake(sessionId);
     if (turn && !joins(letter, turn)) {
       outbox.send(letter.address, { text: IN_LINE, tone: 'quiet', incidental: true });
-      // An owner's task stays as it is. Another guest's must not hold up the line.
+      // An owner's task stays as it is. A guest's must not hold up the line.
       if (turn.person?.owner !== false) return;
     }
     // Neither an offer's card nor an errand that is stuck may stand between a person and an answer.

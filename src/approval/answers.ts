@@ -2,19 +2,12 @@
 import type { Moment } from '../channels/contract.ts';
 import { normalized } from '../i18n/format.ts';
 import type { Answer, Card } from './card.ts';
+import { grantLabel } from './grant-view.ts';
 
 /** A button's own word, which can only be meant for a card. */
 const EXPLICIT = {
   approve: ['approve', 'approve and start', '批准', '批准并开始'],
-  always: [
-    'always allow',
-    '总是允许',
-    '本会话总是允许',
-    'allow this site',
-    '允许此网站',
-    'allow this folder',
-    '允许此文件夹',
-  ],
+  always: ['always allow', '总是允许', '本会话总是允许'],
   deny: ['deny', 'send back', '拒绝', '退回'],
 };
 /** Words that could just as well answer something that the agent said. */
@@ -52,11 +45,17 @@ export function soundsLikeAnswer(text: string): boolean {
 }
 
 /** Whether a message answers this card only while nothing else has been said since the card, or by quoting it. */
-export function isCasual({ content: { form }, sessionId }: Card, text: string, from: { sessionId: number }): boolean {
+export function isCasual(
+  { content: { form }, sessionId, about }: Card,
+  text: string,
+  from: { sessionId: number },
+): boolean {
   const word = normalised(text);
   if (answerIn(CASUAL, text)) return true;
-  if (form.kind === 'question') return /^\d+$/.test(word) || sessionId !== from.sessionId;
-  return form.kind === 'confirm' && GO_ON.includes(word);
+  const own = sessionId === from.sessionId;
+  if (form.kind === 'question') return /^\d+$/.test(word) || !(own || answerIn(EXPLICIT, text));
+  // While a session is at a limit, nothing else in it could go on.
+  return form.kind === 'confirm' && GO_ON.includes(word) && !(own && about.kind === 'limit');
 }
 
 /** A choice's number stands for the choice; anything else is the person's own answer. */
@@ -74,6 +73,7 @@ export function bareAnswer(
   const { form } = card.content;
   if (form.kind === 'question') {
     const answer = chosen(form.choices, text);
+    if (answerIn(EXPLICIT, text)?.kind === 'deny' && !form.choices.includes(answer)) return { kind: 'deny' };
     // Words that were meant for the writer's own session must not end up in another's, such as a guest's.
     return card.sessionId === from.sessionId || form.choices.includes(answer)
       ? { kind: 'answer', text: answer }
@@ -82,6 +82,8 @@ export function bareAnswer(
   if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
   const word = wordAnswer(text);
   if (word) return word;
+  const label = form.kind === 'approval' && form.always && grantLabel(form.always);
+  if (label && [label.en, label.zh].map(normalised).includes(normalised(text))) return { kind: 'always' };
   const own = card.sessionId === from.sessionId;
   const reason = form.kind === 'approval' ? DENIAL_WITH_REASON.exec(text)?.[1] : undefined;
   if (reason) return own ? { kind: 'deny', reason } : { kind: 'deny' };

@@ -174,11 +174,18 @@ export class Cards {
 
   /** Whether an ordinary message had followed the card's first showing in a chat by the time that someone wrote there. */
   hasTalkMovedOn(card: Card, chat: Address, written: Moment): boolean {
-    return this.deps.outbox.after(keyOf(card), chat).some(({ key, message: { text, tone, incidental }, receipt }) => {
+    const shown = this.deps.outbox.around(keyOf(card), chat);
+    const first = shown.findIndex(({ key }) => key === keyOf(card));
+    const arrived = shown[first]?.moment;
+    if (!arrived) return false;
+    return shown.some(({ key, message: { text, tone, incidental }, moment }, at) => {
       // Progress in the model's own words is a reply that is still being written.
       const isOrdinary =
         !key?.startsWith(KEY_PREFIX) && !incidental && (tone !== 'progress' || typeof text === 'string');
-      return isOrdinary && !(receipt && cameAfter(receipt.moment, written));
+      if (!isOrdinary || !moment) return isOrdinary;
+      // Some apps count whole seconds, and then the order of writing decides.
+      const followed = at > first ? !cameAfter(arrived, moment) : cameAfter(moment, arrived);
+      return followed && !cameAfter(moment, written);
     });
   }
 

@@ -1,7 +1,7 @@
 // Answering a card, whether by a button, a command with its code, or a bare word.
 import { bareAnswer, cameAfter, isCasual, isFreeText } from '../approval/answers.ts';
 import { type Answer, type Card, isOffer, offers } from '../approval/card.ts';
-import { askAgainButton, closedView, outcomeOf } from '../approval/card-view.ts';
+import { askAgainButton, closedView, openView, outcomeOf } from '../approval/card-view.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Address, Moment } from '../channels/contract.ts';
 import { t } from '../i18n/text.ts';
@@ -43,6 +43,14 @@ export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person)
   return closed.counted ? { shows: closedView(closed.card) } : tooLate(closed.card);
 }
 
+/** An app may pass on only a part of what was quoted, or a note in brackets that it cannot be read. */
+function mayBeOf(card: Card, quote = ''): boolean {
+  const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
+  const { text, preface = '' } = openView(card);
+  const shown = [preface, text].flatMap((words) => (typeof words === 'string' ? words : [words.en, words.zh]));
+  return /^\[[^\n]*\]$/.test(quote) || shown.some((each) => letters(each).includes(letters(quote)));
+}
+
 /** What became of a message: it was for a card, or it goes to the agent although these cards wait. */
 export type Taken = { reply: Reply } | { passedOver: Card[] };
 
@@ -69,7 +77,7 @@ export function answerWithoutCode(
 
   // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
   const isLatestWord = (card: Card): boolean =>
-    !said.quote && !isOffer(card.content.form) && !cards.hasTalkMovedOn(card, said.chat, said.moment);
+    mayBeOf(card, said.quote) && !isOffer(card.content.form) && !cards.hasTalkMovedOn(card, said.chat, said.moment);
   const candidates = fitting.filter((each) => isQuoted(each) || !isCasualFor(each.card) || isLatestWord(each.card));
   const [first] = candidates;
   if (!first) return { passedOver: fitting.map(({ card }) => card) };

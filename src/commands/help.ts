@@ -30,7 +30,7 @@ export function helpCommands(others: Command[]): Command[] {
     const lines = listedFor(person, others).map(({ name, summary }) =>
       both((language) => `/${name} · ${summary[language]}`),
     );
-    return { text: joined([INTRO, joined(lines), person.owner && ANSWERS], '\n\n'), incidental: true };
+    return { text: joined([INTRO, joined(lines), person.owner && ANSWERS], '\n\n') };
   };
   return [
     { name: 'help', summary: t('List the commands', '查看所有命令'), guests: true, run },

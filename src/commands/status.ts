@@ -113,7 +113,7 @@ export function statusCommand({
         ...[...health()].map(channelLine),
         ...outbox.undelivered().slice(0, MOST_UNDELIVERED).map(undeliveredLine),
       ]);
-      return { text: joined([about, links], '\n\n'), incidental: true };
+      return { text: joined([about, links], '\n\n') };
     },
   };
 }

@@ -1,5 +1,5 @@
 // A row is what a chat should show. Writing one joins the caller's transaction; delivery makes it so.
-import type { Address, Receipt } from '../channels/contract.ts';
+import type { Address, Moment, Receipt } from '../channels/contract.ts';
 import type { Text } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import { pack, unpack } from './address.ts';
@@ -19,6 +19,13 @@ interface Copy {
   receipt?: Receipt;
 }
 
+interface Shown {
+  key: string | null;
+  message: Outgoing;
+  /** Absent while only its first parts have gone. */
+  moment?: Moment;
+}
+
 export interface Undelivered {
   address: Address;
   count: number;
@@ -27,6 +34,8 @@ export interface Undelivered {
   reason: Text;
 }
 
+/** Where sends are rationed, a card goes ahead of remarks that were written up to this many rows before it. */
+const MAX_OVERTAKEN = 1000;
 const FAILURES_SHOWN_MS = 24 * 3_600_000;
 
 export class Outbox {
@@ -70,19 +79,19 @@ export class Outbox {
       .map((row) => ({ address: unpack(row.address), receipt: row.receipt ? JSON.parse(row.receipt) : undefined }));
   }
 
-  /** What the chat has been sent, or is about to be, since the first message under `key` there. */
-  after(key: string, address: Address): { key: string | null; message: Outgoing; receipt?: Receipt }[] {
+  /** What a chat shows from around the first message under `key` there, in the order written. */
+  around(key: string, address: Address): Shown[] {
     return this.db
       .all<{ key: string | null; content: string; receipt: string | null }>(
         `SELECT key, content, receipt FROM outbox
-         WHERE id > (SELECT min(id) FROM outbox WHERE key = ? AND address = ? AND state != 'failed')
-           AND address = ? AND state != 'failed' AND content IS NOT NULL`,
-        ...[key, pack(address), pack(address)],
+         WHERE id > (SELECT min(id) FROM outbox WHERE key = ? AND address = ? AND state != 'failed') - ?
+           AND address = ? AND content IS NOT NULL AND (receipt IS NOT NULL OR rest IS NOT NULL) ORDER BY id`,
+        ...[key, pack(address), MAX_OVERTAKEN, pack(address)],
       )
       .map((row) => ({
         key: row.key,
         message: JSON.parse(row.content),
-        receipt: JSON.parse(row.receipt ?? 'null') ?? undefined,
+        moment: JSON.parse(row.receipt ?? '{}').moment,
       }));
   }
 

@@ -12,7 +12,7 @@ import { tailOf } from '../channels/markdown/tail.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { type Language, t } from '../i18n/text.ts';
 import { inLanguage, type Outgoing, type Words } from './message.ts';
-import { MORE_WAITING } from './thrift.ts';
+import { closed, MORE_WAITING } from './thrift.ts';
 
 /** Nobody scrolls through more than this in a chat. */
 const LONGEST_INLINE = 12_000;
@@ -50,7 +50,7 @@ export function piecesOf(
     markdown.length > LONGEST_INLINE && Buffer.byteLength(markdown) <= limits.fileBytes;
 
   const footnote = say(message.footnote ?? '');
-  const text = withFooter(say(message.text), footnote);
+  const text = footnote ? withFooter(closed(say(message.text)), footnote) : say(message.text);
   if (message.tone === 'progress')
     return texts(tailOf(text, Math.max(limits.length, LONGEST_INLINE)), true)
       .slice(-1)

@@ -43,7 +43,7 @@ export interface Saving {
 }
 
 /** A code block left open would swallow whatever is put after it. */
-function closed(markdown: string): string {
+export function closed(markdown: string): string {
   const last = parseMarkdown(`${markdown}\n\nend`).at(-1);
   const fence = last?.type === 'code' ? /^\s*(`+|~+)/.exec(last.raw)?.[1] : undefined;
   return fence ? `${markdown}\n${fence}` : markdown;

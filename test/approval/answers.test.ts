@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { bareAnswer, cameAfter, isCasual } from '../../src/approval/answers.ts';
 import { offers } from '../../src/approval/card.ts';
 
-const cardWith = (form, editor) => ({ content: { form }, editor, sessionId: 1 });
+const cardWith = (form, editor) => ({ content: { form }, editor, sessionId: 1, about: { kind: 'call' } });
 const approval = cardWith({ kind: 'approval' });
 const meaning = (text, card = approval, from = {}) =>
   bareAnswer(card, text, { personId: 'owner', sessionId: 1, ...from });
@@ -27,6 +27,20 @@ test("only a button's own word is explicit", () => {
   const question = cardWith({ kind: 'question', choices: ['Red', 'Blue'] });
   expect(casual(question, ['２', 'yes', 'Red', 'Green'])).toEqual(['２', 'yes']);
   expect(casual(question, ['Red'], 2)).toEqual(['Red']);
+});
+
+test("a button's label counts only on a card that has that button", () => {
+  const [site, tool] = [{ kind: 'site' }, { kind: 'tool' }].map((always) => cardWith({ kind: 'approval', always }));
+  expect(['允许此网站', 'Allow this site', 'allow this folder'].map((text) => meaning(text, site)?.kind)).toEqual([
+    'always',
+    'always',
+    undefined,
+  ]);
+  expect(meaning('允许此网站', tool)).toBeUndefined();
+  expect(meaning('拒绝', cardWith({ kind: 'question', choices: [] }))).toEqual({ kind: 'deny' });
+  expect(isCasual({ ...cardWith({ kind: 'confirm' }), about: { kind: 'limit' } }, 'continue', { sessionId: 1 })).toBe(
+    false,
+  );
 });
 
 test('a typed denial may carry its reason', () => {

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { codeOf, OWNER, World } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
+import { held } from './kit.ts';
 
 const bash = (command, more) => call('run_bash', { command, ...more });
 const GROUP = -500;
@@ -186,3 +187,36 @@ test('whatever looks at the machine for a guest asks an owner', async () => {
   await world.telegram.sees(task.answer, { chat: MIA.from });
   expect(task.results.map(({ failed }) => failed)).toEqual([false, true, true, true, true]);
 });
+
+test("an owner's message waits for a guest's turn, and a stopped task is not taken up for the guest", async () => {
+  const world = await start('ask');
+  world.write('pay.txt', 'wombat');
+  ask(world, OWNER_IN_GROUP, bash('touch stopped'));
+  await world.card('touch stopped');
+  await world.reply('/stop', OWNER_IN_GROUP);
+  const thinking = held(bash('ls'));
+  const guests = ask(world, MIA_IN_GROUP, thinking);
+  await thinking.reached();
+  expect((await world.telegram.sees('A guest has spoken')).text).toMatch(/\/switch \w{4}$/);
+  const owners = ask(world, OWNER_IN_GROUP, call('read_file', { path: world.path('pay.txt') }));
+  await world.telegram.sees('in line');
+  thinking.release();
+  world.telegram.press(await world.card('pay.txt'), 'Approve');
+  await world.telegram.sees(owners.answer);
+  expect(JSON.stringify(guests.requests[0])).toContain('Do not take it up again');
+  const again = ask(world, MIA_IN_GROUP);
+  await world.telegram.sees(again.answer);
+  expect(JSON.stringify([guests.requests, again.requests])).not.toContain('wombat');
+});
+
+test.each(['echo ../../../project/*', 'echo tmp/../../../../project/*'])(
+  "a first command cannot leave by way of a session's folder that is yet to be made: %s",
+  async (command) => {
+    const world = await start('ask');
+    world.write('biopsy.pdf', '');
+    const task = ask(world, MIA, bash(command));
+    world.telegram.press(await world.card("outside the session's folders"), 'Deny');
+    await world.telegram.sees(task.answer);
+    expect(task.results[0].text).not.toContain('biopsy');
+  },
+);

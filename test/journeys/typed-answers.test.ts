@@ -187,3 +187,13 @@ test('looking at /status leaves a casual word counting, and a number is casual t
   expect((await world.reply('2')).text).toContain(`Type /answer ${codeOf(question)} and your answer.`);
   expect([world.read('a'), world.cards, world.count(task.answer)]).toEqual(['', [question], 0]);
 });
+
+test('a casual word counts in a reply to a part of the card, and after a look at /cost', async () => {
+  const world = await World.start();
+  const task = world.ask(bash('touch a'));
+  const card = await world.card();
+  await world.reply('/cost');
+  world.telegram.say('yes', { replyTo: card, extra: { quote: { text: 'touch a', position: 0 } } });
+  await world.telegram.sees(task.answer);
+  expect(world.read('a')).toBe('');
+});

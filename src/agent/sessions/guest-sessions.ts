@@ -3,10 +3,13 @@
 import { constants, copyFileSync, lstatSync, mkdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Address } from '../../channels/contract.ts';
+import { type Text, t } from '../../i18n/text.ts';
 import { pack } from '../../outbox/address.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { type FileSender, stampOf } from '../../tools/chat/file-sender.ts';
+import { notice } from '../blocks.ts';
 import type { AssistantBlock, Message, UserBlock } from '../models/contract.ts';
 import { filePathIn, isFromPerson, withFilePath } from '../wording.ts';
 import type { ChatSessions } from './chat-sessions.ts';
@@ -17,6 +20,7 @@ import type { Sessions } from './sessions.ts';
 
 /** How far back the conversation is carried over. */
 const MAX_ENTRIES = 200;
+const UNFINISHED = 'That task was stopped or failed. Do not take it up again unless asked.';
 
 interface Dependencies {
   db: Database;
@@ -25,6 +29,7 @@ interface Dependencies {
   history: History;
   mailbox: Mailbox;
   files: FileSender;
+  outbox: Outbox;
   mask(text: string): string;
   wake(sessionId: number): void;
 }
@@ -48,7 +53,7 @@ export class GuestSessions {
 
   /** Moves the chat, and what it has said that is still unanswered, to a new session. Call inside a transaction. */
   branch(sessionId: number, chat: Address): void {
-    const { sessions, chatSessions, history, mailbox, files, wake } = this.deps;
+    const { sessions, chatSessions, history, mailbox, files, outbox, wake } = this.deps;
     const old = sessions.byId(sessionId);
     const next = sessions.create(chat, { chosen: old.chosen });
     sessions.chooseAgent(next.id, old.agent);
@@ -56,10 +61,14 @@ export class GuestSessions {
     if (chatSessions.chatsOf(old.id).some((each) => pack(each) === pack(chat))) chatSessions.attach(chat, next.id);
 
     const copy = copier(old, next);
-    for (const entry of history.spokenIn(old.id, chat, MAX_ENTRIES)) {
+    const entries = history.spokenIn(old.id, chat, MAX_ENTRIES);
+    for (const [at, entry] of entries.entries()) {
+      const turn = { id: entry.turnId, sessionId: next.id };
       const message = this.#visible(entry, copy);
       const notes = message.role === 'user' ? { mailFrom: 0 } : {};
-      if (message.blocks.length > 0) history.append({ id: entry.turnId, sessionId: next.id }, message, notes);
+      if (message.blocks.length > 0) history.append(turn, message, notes);
+      if (entry.outcome !== 'done' && entries[at + 1]?.turnId !== turn.id)
+        history.append(turn, { role: 'user', blocks: [notice(UNFINISHED)] });
     }
     for (const { path, stamp } of files.sentIn(old.id)) {
       const copied = copy(path, (stats) => stampOf(stats) === stamp);
@@ -67,6 +76,7 @@ export class GuestSessions {
     }
     mailbox.move(old.id, chat, next.id);
     mailbox.rewrite(next.id, (blocks) => withFilesCopied(blocks, copy, Number.POSITIVE_INFINITY));
+    if (old.guest === undefined) outbox.send(chat, { text: branched(old), tone: 'quiet', incidental: true });
     wake(next.id);
   }
 
@@ -78,6 +88,13 @@ export class GuestSessions {
     );
     return { role: 'assistant', blocks: texts };
   }
+}
+
+function branched({ code }: Session): Text {
+  return t(
+    `A guest has spoken, so I go on with only what this chat saw. An owner has the rest, and /undo, in private: \`/switch ${code}\``,
+    `有访客发言，接下来只沿用本对话里看得到的内容。所有者可在私聊中用 \`/switch ${code}\` 回到原会话（/undo 也在那里）。`,
+  );
 }
 
 /** An attached file that has changed since `seenAt` is no longer what the chat saw, and is left behind. */

@@ -16,7 +16,7 @@ export interface Notes {
 }
 
 export type Entry = Message & Notes & { turnId: number };
-export type SpokenEntry = Message & { turnId: number; at: number };
+export type SpokenEntry = Message & { turnId: number; at: number; outcome: string };
 
 interface Row {
   role: Message['role'];
@@ -101,8 +101,8 @@ export class History {
   /** The latest entries of people's turns in one chat, oldest first. Of a user entry, only its mail. */
   spokenIn(sessionId: number, chat: Address, most: number): SpokenEntry[] {
     return this.db
-      .all<Pick<Row, 'role' | 'blocks' | 'turnId' | 'mailFrom'> & { at: number }>(
-        `SELECT role, blocks, turn_id AS turnId, mail_from AS mailFrom, created_at AS at
+      .all<Pick<Row, 'role' | 'blocks' | 'turnId' | 'mailFrom'> & { at: number; outcome: string }>(
+        `SELECT role, blocks, turn_id AS turnId, mail_from AS mailFrom, created_at AS at, outcome
          FROM history JOIN turns ON turns.id = turn_id
          WHERE history.session_id = ? AND address = ? AND errand IS NULL AND (role = 'assistant' OR mail_from IS NOT NULL)
          ORDER BY history.id DESC LIMIT ?`,

@@ -26,9 +26,9 @@ export interface Mail extends Omit<Letter, 'blocks'> {
 
 const COLUMNS = 'id, session_id AS sessionId, state, address, person, summary';
 
-/** A guest's message never joins another's turn. */
+/** A guest's turn is theirs alone, and their message joins no other. What an owner has read would otherwise reach them. */
 export function joins({ person }: Pick<Mail, 'person'>, turn: { person?: Person }): boolean {
-  return !person || person.owner || person.id === turn.person?.id;
+  return !person || (person.owner ? turn.person?.owner !== false : person.id === turn.person?.id);
 }
 
 export class Mailbox {

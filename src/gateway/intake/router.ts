@@ -129,6 +129,8 @@ export class Router {
         overtook,
         files: keepFiles(this.deps, event.address, downloads),
       });
+      // With no argument a command only shows something, unless it offers a choice.
+      if (reply && 'text' in reply && !typed.args && !reply.buttons) return { ...reply, incidental: true };
       if (!reply || !('andSay' in reply) || event.kind === 'press') return reply;
       this.deps.outbox.send(event.address, reply);
       return tellAgent(this.deps, { ...event, text: reply.andSay }, person, downloads);

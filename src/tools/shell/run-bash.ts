@@ -54,7 +54,10 @@ export function runBash(dependencies: ShellDependencies): Tool {
     covers: t('any command', '任何命令'),
     plan(input, context) {
       checkCommand(input.command);
-      const effects: Effect[] = [{ kind: 'shell', command: input.command, cwd: context.cwd }];
+      const line: Effect = { kind: 'shell', command: input.command, cwd: context.cwd };
+      const effects: Effect[] = [line];
+      /** It was cleared before the session's folders were made. A path can lead through them to somewhere else. */
+      let clearedEarly = false;
       if (input.background) effects.push({ kind: 'background' });
       return {
         title: t('Run a command', '运行命令'),
@@ -62,11 +65,18 @@ export function runBash(dependencies: ShellDependencies): Tool {
         effects,
         preview() {
           checkWorkingFolder(context);
+          clearedEarly = !existsSync(join(context.folder, 'tmp')) && context.allows(line);
           dependencies.confine();
           if (input.background) dependencies.background.checkRoom(context.sessionId);
           return previewOf(input, context.cwd);
         },
-        run: (signal) => run(input, context, dependencies, signal),
+        async run(signal) {
+          checkWorkingFolder(context);
+          makeSessionFolders(context);
+          return clearedEarly && !context.allows(line)
+            ? { text: '', needs: [] }
+            : run(input, context, dependencies, signal);
+        },
       };
     },
   });
@@ -133,8 +143,6 @@ async function run(
   { env, screen, background, confine }: ShellDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  checkWorkingFolder(context);
-  makeSessionFolders(context);
   const { needs, prelude, note } = await screen(input.command, context, signal);
   if (needs.length > 0) return { text: '', needs };
   const command: Command = {

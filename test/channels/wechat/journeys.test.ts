@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakeTelegram } from '../../fakes/telegram.ts';
 import { bash, delegating, FULL_AUTO, held, joinChat } from '../../journeys/kit.ts';
-import { sendsDue } from '../../support/stored.ts';
+import { rowsOf, sendsDue } from '../../support/stored.ts';
 import { eventually } from '../../support/util.ts';
 import { onPlatform } from '../contract.ts';
 import { startPlatform } from './support.ts';
@@ -178,4 +178,29 @@ test('a reminder that WeChat refuses for now is held in its history, and done on
   await sees('⏰ Stretch');
   await eventually('the receipt', () => sendsDue(machine, 'wechat') === 0);
   expect(await terminal.type('/schedules history Job', 'done')).not.toContain('held');
+});
+
+test('a remark that is held does not end the time for a casual word, and one that arrives after its card does', async () => {
+  const { wechat, machine, model, sees } = await start({ channels: { wechat: { sendsPerMessage: 3 } } });
+  const asking = (name) => [`${'Background. '.repeat(40)}Shall I use metric units for ${name}?`, bash(`touch ${name}`)];
+  const unsent = `SELECT 1 FROM outbox WHERE state = 'pending' AND content ->> 'tone' IS NOT 'remark'`;
+  const recorded = () => eventually('the sends to be recorded', () => rowsOf(machine, unsent).length === 0);
+  model.script('First.', asking('a'), 'Made a.');
+  wechat.say('First.');
+  await sees('touch a');
+  await recorded();
+  wechat.say('ok');
+  await sees('Made a.');
+
+  model.script('Second.', asking('b'), 'Made b.');
+  model.script('好的', 'Metric it is.');
+  wechat.say('Second.');
+  await sees('touch b');
+  wechat.say('/status');
+  await sees('metric units for b');
+  await sees('Model');
+  await recorded();
+  wechat.say('好的');
+  await sees('Metric it is.');
+  expect([machine.read('a'), machine.read('b')]).toEqual(['', undefined]);
 });

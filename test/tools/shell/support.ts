@@ -38,6 +38,7 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     cwd: folder,
     folder,
     isHidden: () => false,
+    allows: () => true,
     mask: (text) => text.replaceAll(SECRET, '[secret]'),
   };
   const plan = (input, context) => bash.plan(bash.input.parse(input), { ...base, ...context });
