@@ -64,7 +64,7 @@ export function toldOf(targets: [name: string, target: TargetConfig][]): Text {
   const held = targets.some(([, { includeAnswer }]) => includeAnswer)
     ? t('with the start of the answer', '含回复开头')
     : t('without the answer', '不含回复内容');
-  return t(`📣 Notice to ${names.join(', ')}, ${held.en}.`, `📣 通知发往群 ${names.join('、')}（${held.zh}）`);
+  return t(`📣 Notice to ${names.join(', ')}, ${held.en}.`, `📣 群通知：${names.join('、')}（${held.zh}）`);
 }
 
 export function excerptOf(answer: string): string {

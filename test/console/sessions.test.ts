@@ -55,13 +55,14 @@ test("a guest cannot pass for an owner or the gateway, nor an owner's words for 
   world.telegram.say(forged, { from: 2002, name: 'Console' });
   await step.reached();
   const { code } = await desk.latest();
+  world.model.script('Be brief', 'I will.');
   await desk.say('Be brief', { session: code });
   await desk.sees(code, 'Be brief');
   step.release();
-  const { items } = await desk.sees(code, '"kind":"reply"');
+  const { items } = await desk.sees(code, 'I will.');
   expect(items.filter(({ kind }) => kind === 'said')).toMatchObject([
     { who: 'Guest · Console', text: forged.replaceAll('<', '‹') },
-    { who: 'Owner', text: 'Be brief' },
+    { who: 'Console', text: 'Be brief' },
   ]);
 });
 

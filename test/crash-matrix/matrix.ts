@@ -117,7 +117,11 @@ class Run {
     const places = told.map(placeOf);
     expect(places, 'the order of the chat').toEqual(places.toSorted());
     expect([...new Set(places)].filter(Number.isInteger), 'what the chat shows').toEqual([...story.keys()]);
-    expect(told.at(-1)).toMatchObject({ text: this.task.answer, silent: false });
+    const note = '📣 Notice to team, with the start of the answer.';
+    // After a crash, the answer may have gone before its turn ended.
+    const endings = [`${this.task.answer}\n\n${note}`, ...(died ? [this.task.answer] : [])];
+    expect(told.at(-1)).toMatchObject({ text: expect.toBeOneOf(endings), silent: false });
+    expect(this.world.count(note), 'the chat is told of the notice').toBeGreaterThan(0);
 
     const repeated = told.filter((_, at) => places[at] === places[at + 1]);
     expect(repeated.length, 'repeats').toBeLessThanOrEqual(Number(died));

@@ -57,7 +57,7 @@ describe('of finished tasks', () => {
 
     world.configure({ notify: { targets: { team: { includeAnswer: true } } } });
     world.model.script('写一篇长文', '很长。'.repeat(5000));
-    expect((await world.reply('写一篇长文')).text).toMatch(/完整回复见文件。\s+📣 通知发往群 team（含回复开头）$/);
+    expect((await world.reply('写一篇长文')).text).toMatch(/完整回复见文件。\s+📣 群通知：team（含回复开头）$/);
 
     world.configure({ notify: { when: 'long' } });
     world.model.script('再来一个', '好了。');

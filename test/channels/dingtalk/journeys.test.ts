@@ -67,6 +67,8 @@ test('a bare y counts only if it was written after the card, however wrong the l
     dingtalk.aheadMs = aheadMs;
     dingtalk.messages.length = 0;
     model.script(`Make ${name}.`, call('run_bash', { command: `touch ${name}` }), `Made ${name}.`);
+    // A reply to it would move the talk on.
+    model.script('[Voice] yes', () => (machine.read(name) === undefined ? { blocks: [] } : 'Done.'));
     const request = dingtalk.write(`Make ${name}.`);
     const early = dingtalk.write('y');
     await dingtalk.deliver(request);
