@@ -121,7 +121,7 @@ describe('failures and edits', () => {
   test('a channel that is misconfigured or down leaves the others working, and /status says which and why', async () => {
     const { world, qq, onQq } = await twoApps({ channels: { onebot: { token: 'the-wrong-token' } } });
     await world.start();
-    expect(await statusShows(onTelegram(world), /onebot: down.*token/)).toContain('telegram: receiving');
+    expect(await statusShows(onTelegram(world), /telegram: receiving.*onebot: down/s)).toMatch(/onebot: down.*token/);
     await world.turn();
 
     world.configure({ channels: { onebot: { token: qq.token } } });

@@ -138,11 +138,15 @@ describe('backup and restore', () => {
   test('hooks come back and can run, and what else lies in the home is named', async () => {
     const world = await World.start();
     await world.kill();
-    for (const name of ['hooks/check.sh', 'hooks/big.log', 'notes.txt']) world.write(join(world.home, name), name);
+    // A program that signs in with the console's token would miss it on another machine.
+    for (const name of ['hooks/check.sh', 'hooks/big.log', 'console-token', 'notes.txt'])
+      world.write(join(world.home, name), name);
     chmodSync(join(world.home, 'hooks/check.sh'), 0o755);
     truncateSync(join(world.home, 'hooks/big.log'), 51 * 1024 * 1024);
     const { output } = await run(world, 'backup', '.nodgate/b.sqlar');
-    expect(output).toMatch(/config.json, hooks\/, skills.*over 50 MB: \S+big.log\nLeft out, from \S+: notes.txt\n/s);
+    expect(output).toMatch(
+      /config.json, hooks\/, skills.*over 50 MB: \S+big.log\nLeft out, from \S+: console-token, notes.txt\n/s,
+    );
 
     world.home = world.env.NODGATE_HOME = join(world.root, 'other');
     world.write(join(world.home, 'hooks/newer.sh'), '');
