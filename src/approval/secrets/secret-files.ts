@@ -46,6 +46,7 @@ export class SecretFiles {
 
   /** A mask for every value but those of the files that an owner has let a call read. */
   maskExcept(approved: readonly string[]): (text: string) => string {
+    if (approved.length === 0) return (text) => this.mask(text);
     const shown = new Secrets();
     shown.learn(approved.flatMap(valuesAt));
     return (text) => this.#values.mask(text, shown);

@@ -82,6 +82,16 @@ function mayShow(path: string, { isSecret, audience, scope }: CallContext): bool
   return !isSecret(path) && (audience !== 'guest' || scope.some((folder) => isWithin(path, folder.path)));
 }
 
+const NOT_SHOWN = t('The rest of the file is not shown.', '文件的其余内容不在此显示。');
+
+function replacesAll({ text }: TextFile): Text {
+  const lines = text.trimEnd().split('\n').length;
+  return t(
+    `⚠️ It replaces all ${lines} lines of the file, which are not shown.`,
+    `⚠️ 将替换文件现有的全部 ${lines} 行，这些内容不在此显示。`,
+  );
+}
+
 /** `given` is the change in the model's own words, for a file that cannot be shown. */
 export async function changeTo(
   file: TextFile,
@@ -95,12 +105,7 @@ export async function changeTo(
   if (!content) throw await unencodable(file, text);
   const blind = !!file.text && !mayShow(file.path, context);
   const { before, after } = blind ? given : { before: file.text, after: text };
-  const lines = file.text.trimEnd().split('\n').length;
-  const replaced = t(
-    `⚠️ It replaces all ${lines} lines of the file, which are not shown.`,
-    `⚠️ 将替换文件现有的全部 ${lines} 行，这些内容不在此显示。`,
-  );
-  const unshown = blind ? (before ? NOT_SHOWN : replaced) : undefined;
+  const unshown = blind ? (before ? NOT_SHOWN : replacesAll(file)) : undefined;
   return { path: file.path, old: file.old, content, unshown, diff: await diffOf(before, after, mask) };
 }
 
@@ -112,8 +117,6 @@ const NO_CHANGE = t(
   'already has this text, so there is nothing to change. Its line ends and encoding are always kept: a command can convert them.',
   '已经是这些内容，无需修改。换行符和编码总会保持原样，如需转换请用命令。',
 );
-
-const NOT_SHOWN = t('The rest of the file is not shown.', '文件的其余内容不在此显示。');
 
 export function draftOf(changes: TextChange[]): Draft {
   const same = ({ old, content }: TextChange): boolean => Buffer.isBuffer(content) && !!old?.bytes.equals(content);
