@@ -1,6 +1,6 @@
 // When a message without a card's code counts as an answer to it. Pure.
 import type { Moment } from '../channels/contract.ts';
-import { normalized } from '../i18n/format.ts';
+import { caseless } from '../i18n/format.ts';
 import type { Answer, Card } from './card.ts';
 import { grantLabel } from './grant-view.ts';
 
@@ -23,9 +23,8 @@ const DENIAL_WITH_REASON = /^(?:deny|拒绝)\s*[,:，：]\s*(\S.*)$/is;
 
 /** Case, width and final punctuation aside. A question mark stays: `ok?` is not consent. */
 export function normalised(text: string): string {
-  return normalized(text)
+  return caseless(text)
     .trim()
-    .toLowerCase()
     .replace(/(?<![\s.,!~。、])[\s.,!~。、]+$/, '');
 }
 

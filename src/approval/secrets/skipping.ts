@@ -1,9 +1,8 @@
 // Bash functions that stand in for a line's searches, and add what makes them skip some files. Pure.
 import { basename, relative } from 'node:path';
+import { commandLine } from '../../system/command-line.ts';
 import type { GitView } from '../shell/analysis.ts';
 import { SKIP_FLAGS } from '../shell/programs/search.ts';
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The flags go after the search's own, since the last flag that matches a file wins. They take names, not paths. */
 export function skippingNames(files: string[], folders: string[]): string {
@@ -14,7 +13,7 @@ export function skippingNames(files: string[], folders: string[]): string {
   const findEnd = 'local n=1; while [ $n -le $# ] && [ "${!n}" != -- ]; do n=$((n+1)); done';
   const functions = Object.entries(SKIP_FLAGS).map(([program, { file, folder }]) => {
     const flags = [...globs(files).map((glob) => file + glob), ...globs(folders).map((glob) => folder + glob)];
-    return `${program}() { ${findEnd}; command ${program} "\${@:1:n-1}" ${flags.map(quoted).join(' ')} "\${@:n}"; }; `;
+    return `${program}() { ${findEnd}; command ${program} "\${@:1:n-1}" ${commandLine(flags)} "\${@:n}"; }; `;
   });
   return files.length + folders.length > 0 ? functions.join('') : '';
 }
@@ -32,8 +31,8 @@ export function canSkip({ words, args, operands }: GitView): boolean {
 export function skippingInGit(searches: { view: GitView; files: string[] }[]): string {
   if (searches.length === 0) return '';
   const excluded = searches.map(({ view, files }) => {
-    const paths = files.map((path) => quoted(`:(exclude,top,literal)${relative(view.root, path)}`));
-    return `[ "$*" = ${quoted(view.args?.join(' ') ?? '')} ] && skip+=(${paths.join(' ')}); `;
+    const paths = files.map((path) => `:(exclude,top,literal)${relative(view.root, path)}`);
+    return `[ "$*" = ${commandLine([view.args?.join(' ') ?? ''])} ] && skip+=(${commandLine(paths)}); `;
   });
   return `git() { local skip=(); ${excluded.join('')}command git "$@" "\${skip[@]}"; }; `;
 }

@@ -6,6 +6,7 @@ import { size } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { errorCode } from '../../system/paths.ts';
+import { settledStamp } from '../../system/stamp.ts';
 import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../files/disk.ts';
 import { documentFormat, documentText } from '../files/documents.ts';
 import { decodeStream, detectEncoding } from '../files/encoding.ts';
@@ -17,8 +18,6 @@ const MAX_FILE_BYTES = 50 * 1024 ** 2;
 const MAX_CHARACTERS = 5_000_000;
 const MAX_DOCUMENTS = 2000;
 const MAX_ENTRIES = 10_000;
-/** The coarsest clock of any file system. */
-const CLOCK_TICK_MS = 2000;
 
 const FORMATS: Record<string, Format> = {
   '.pdf': 'PDF',
@@ -71,12 +70,6 @@ export function stampOf(path: string): string {
   }
 }
 
-/** Undefined if it changed so lately that one more change could leave the same stamp. */
-function settledStampOf(path: string): string | undefined {
-  const stamp = stampOf(path);
-  return Math.abs(Date.now() - lstatSync(path).mtimeMs) > CLOCK_TICK_MS ? stamp : undefined;
-}
-
 function formatByName(path: string): Format | undefined {
   return FORMATS[extname(path).toLowerCase()];
 }
@@ -108,7 +101,7 @@ export async function filesIn(
   for (const folder of folders) {
     try {
       if (!isStillReal(folder)) continue;
-      stamps.push({ path: folder, stamp: settledStampOf(folder) });
+      stamps.push({ path: folder, stamp: settledStamp(lstatSync(folder)) });
       for await (const entry of await opendir(folder)) {
         signal.throwIfAborted();
         const path = join(folder, entry.name);

@@ -1,12 +1,11 @@
 // Finds the new and renamed files in the added folders. A folder is listed again only if it, or one below it, has changed.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isFolder } from '../../system/paths.ts';
+import { stampOf } from '../../system/stamp.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import type { Folder } from './folders.ts';
 import type { Imports } from './imports.ts';
 import type { Library } from './library.ts';
-import { filesIn, type Listing, stampOf } from './reading.ts';
-
-const STAMPS_AT_ONCE = 500;
+import { filesIn, type Listing } from './reading.ts';
 
 interface Dependencies {
   library: Library;
@@ -42,9 +41,10 @@ export class Survey {
   async #hasChanged(root: string): Promise<boolean> {
     const listing = this.#listings.get(root);
     if (!listing?.folders.length) return true;
-    for (const [index, { path, stamp }] of listing.folders.entries()) {
-      if (stampOf(path) !== stamp) return true;
-      if ((index + 1) % STAMPS_AT_ONCE === 0) await nextTurn(undefined, { signal: this.signal });
+    const breathe = timeSlicer(this.signal);
+    for (const { path, stamp } of listing.folders) {
+      if (stamp === undefined || stampOf([path]) !== stamp) return true;
+      await breathe();
     }
     return false;
   }

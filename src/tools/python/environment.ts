@@ -1,9 +1,10 @@
 // The gateway's own Python environment. The system's packages show through it, and are never changed.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { commandLine } from '../../system/command-line.ts';
 import { answerOf, findProgram } from '../../system/programs.ts';
 import type { CallContext, ToolResult } from '../contract.ts';
-import { commandLine, report, runCommand } from '../shell/command.ts';
+import { report, runCommand } from '../shell/command.ts';
 import type { Confine } from '../shell/confinement.ts';
 import { CommandOutput } from '../shell/output.ts';
 import { machinePython, ownPython } from './interpreter.ts';

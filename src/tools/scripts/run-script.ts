@@ -3,9 +3,9 @@ import { clipped, duration } from '../../i18n/format.ts';
 import { code as codeSpan, plain } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import { commandLine } from '../../system/command-line.ts';
 import { machineSandbox, type Sandbox } from '../../system/sandbox/probe.ts';
 import { type Audience, type CallContext, defineTool, type Effect, type Preview, type Tool } from '../contract.ts';
-import { commandLine } from '../shell/command.ts';
 import { type PrivatePlaces, sandboxRequired } from '../shell/confinement.ts';
 import { LANGUAGES, runsOnWindows } from './languages.ts';
 

@@ -2,13 +2,14 @@
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { commandLine } from '../../system/command-line.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { DiskReserve, MIN_FREE_BYTES, roomAt } from '../../system/sandbox/disk.ts';
 import { outgrows } from '../../system/sandbox/memory.ts';
 import type { WorkingSandbox } from '../../system/sandbox/probe.ts';
 import type { CallContext, ToolResult } from '../contract.ts';
 import { chartSettings, chineseFont } from '../python/charts.ts';
-import { type Command, type CommandResult, commandLine, report, runCommand } from '../shell/command.ts';
+import { type Command, type CommandResult, report, runCommand } from '../shell/command.ts';
 import { commandEnvironment } from '../shell/environment.ts';
 import { CommandOutput } from '../shell/output.ts';
 import { interpreterFor, type Language, startOf } from './languages.ts';

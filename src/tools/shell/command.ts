@@ -71,11 +71,6 @@ export async function runCommand(command: Command, signal: AbortSignal): Promise
   }
 }
 
-/** A line that bash takes as exactly these words. */
-export function commandLine(words: string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
-}
-
 /** The output, with the outcome on a line of its own below. */
 export function report(output: string, outcome: string): string {
   return `${output.trimEnd() || '(no output)'}\n[${outcome}]`;

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readText } from '../../config/files.ts';
-import { normalized, size } from '../../i18n/format.ts';
+import { caseless, size } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { errorCode, isWithin, realPath } from '../../system/paths.ts';
@@ -39,7 +39,7 @@ export interface Source {
 }
 
 export function keyOf(name: string): string {
-  return normalized(name).trim().toLowerCase();
+  return caseless(name).trim();
 }
 
 export function named<Entry extends { name: string }>(entries: Entry[], name: string): Entry | undefined {

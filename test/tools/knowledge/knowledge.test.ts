@@ -105,6 +105,9 @@ test('a search finds new and renamed files, also after a restart, and lists only
   const it = shelf({ 'rules/2026.txt': 'limit old', 'deep/er/a.txt': 'apples' });
   await it.add();
   for (const name of ['', 'rules', 'deep', 'deep/er']) utimesSync(it.path(name), 1, 1);
+  // A folder that has only just changed has no stamp yet.
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000, shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
   await it.find('limit');
   const asked = vi.spyOn(it.barred, 'has');
   await it.find('limit');
