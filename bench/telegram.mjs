@@ -2,7 +2,7 @@
 import { fieldsOf, replyJson, serve } from './serve.mjs';
 
 const BOT = { id: 1, is_bot: true, first_name: 'Bench', username: 'bench_bot' };
-const MOST_UPDATES = 100;
+const MAX_UPDATES = 100;
 
 export async function startTelegram() {
   const awaited = new Set();
@@ -25,7 +25,7 @@ export async function startTelegram() {
 
   function answerPoll() {
     if (!openPoll) return;
-    succeed(openPoll, updates.slice(0, MOST_UPDATES));
+    succeed(openPoll, updates.slice(0, MAX_UPDATES));
     openPoll = undefined;
   }
 

@@ -3,9 +3,11 @@ import { posix } from 'node:path';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 
-const PAGES = ['README.md', 'README.zh.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  'README.zh.md',
+  ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 
 function tokensOf(page, ...types) {
   const found = [];
@@ -51,7 +53,7 @@ test('every page can be reached from the README', () => {
 
 test('every source file that a page names exists', () => {
   // That page names files for its reader to make.
-  const missing = PAGES.filter((page) => page !== 'docs/extending.md').flatMap((page) =>
+  const missing = PAGES.filter((page) => page !== 'docs/develop/extending.md').flatMap((page) =>
     tokensOf(page, 'codespan')
       .filter(({ text }) => /^(src|test|bench|scripts)\/[\w./-]+$/.test(text) && !existsSync(text))
       .map(({ text }) => `${page}: ${text}`),

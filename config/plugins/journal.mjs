@@ -1,4 +1,4 @@
-// An example plugin: "plugins": { "journal": "/full/path/to/journal.mjs" }. See docs/plugins.md.
+// An example plugin: "plugins": { "journal": "/full/path/to/journal.mjs" }. See docs/abilities/plugins.md.
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 

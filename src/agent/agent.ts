@@ -23,12 +23,12 @@ import { type Lifecycle, queueOf } from './turns/lifecycle.ts';
 import type { Turn, Turns } from './turns/turns.ts';
 
 /** A turn that the gateway died under this often, without finishing a step, is probably what kills it. */
-const MOST_STARTS = 5;
+const MAX_STARTS = 5;
 const SHUTDOWN_GRACE_MS = 2000;
 
 const SET_ASIDE = t(
-  `⚠️ Nodgate went down ${MOST_STARTS} times while working on this, so the task was set aside. /new starts afresh.`,
-  `⚠️ 处理这个任务时 Nodgate 连续中断了 ${MOST_STARTS} 次，任务已搁置。可用 /new 开启新会话。`,
+  `⚠️ Nodgate went down ${MAX_STARTS} times while working on this, so the task was set aside. /new starts afresh.`,
+  `⚠️ 处理这个任务时 Nodgate 连续中断了 ${MAX_STARTS} 次，任务已搁置。可用 /new 开启新会话。`,
 );
 const IN_LINE = t("I'm on someone else's request. Yours is in line.", '正在处理别人的请求，你的已排队。');
 
@@ -197,7 +197,7 @@ export class Agent {
       for (const turn of turns.countStart()) {
         // Its caller's connection ended with the last gateway.
         if (turn.errand === 'visit') lifecycle.end(turn, 'stopped');
-        else if (turn.starts >= MOST_STARTS) lifecycle.abandon(turn, SET_ASIDE);
+        else if (turn.starts >= MAX_STARTS) lifecycle.abandon(turn, SET_ASIDE);
         else this.deps.wake(turn.sessionId);
       }
       runner.reportOrphans();

@@ -10,13 +10,13 @@ type Rules = Pick<Config['approval'], 'base' | 'allow' | 'ask'>;
 type Lists = AgentConfig['tools'];
 
 /** The most that a session in this mode can hand on. `ask` rules hold only in custom mode, so its base would slip past them. */
-export function mostMode(mode: Mode, { base, ask }: Rules): PlainMode {
+export function maxMode(mode: Mode, { base, ask }: Rules): PlainMode {
   return mode !== 'custom' ? mode : ask.length > 0 ? 'ask' : base;
 }
 
 export function modeWithin(mode: Mode, bound: Mode, rules: Rules): boolean {
   const reach = mode !== 'custom' ? mode : rules.allow.length > 0 ? 'full-auto' : rules.base;
-  return mode === bound || PLAIN_MODES.indexOf(reach) <= PLAIN_MODES.indexOf(mostMode(bound, rules));
+  return mode === bound || PLAIN_MODES.indexOf(reach) <= PLAIN_MODES.indexOf(maxMode(bound, rules));
 }
 
 /** Two patterns either share no tool, or one holds the other. */

@@ -2,7 +2,7 @@
 import type { Agents } from '../agent/agents.ts';
 import type { Charter, Session } from '../agent/sessions/session.ts';
 import type { Settings } from '../agent/sessions/settings.ts';
-import { modeWithin, mostMode } from '../approval/bounds.ts';
+import { maxMode, modeWithin } from '../approval/bounds.ts';
 import type { Config } from '../config/schema.ts';
 import { expandHome, isFolder, realPath } from '../system/paths.ts';
 
@@ -44,7 +44,7 @@ export class Charters {
     const [agents, settings, rules] = [this.deps.agents(), this.deps.settings(), this.deps.config().approval];
     const { tools, mode: own } = settings.rights(session);
     if (!modeWithin(mode, own, rules)) {
-      const most = mostMode(own, rules);
+      const most = maxMode(own, rules);
       throw new Error(`The mode ${mode} is more than this session has. Use ${most}, and name the exact commands.`);
     }
     if (agent !== undefined && !agents.get(agent)) {

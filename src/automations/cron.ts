@@ -7,7 +7,7 @@ import { t } from '../i18n/text.ts';
 import { DAY, momentsOn, offsetAt, startOfDay } from './zones.ts';
 
 /** Two leap days can be eight years apart. */
-const MOST_DAYS = 8 * 366;
+const MAX_DAYS = 8 * 366;
 
 /** The library lists a range before it checks the ends, and `0-999999999` uses up the memory. It reads `*9` as `0-599`. */
 const HUGE_RANGE = /\*[^\s,/]|-(?!(?:0*\d\d?|[a-z]{3,9})(?![a-z\d]))/i;
@@ -57,7 +57,7 @@ export function nextCronTime(pattern: string, zone: string, after: number): numb
   try {
     const today = startOfDay(after + offsetAt(after, zone));
     // From yesterday, whose last hour a clock change may have moved into today.
-    for (let day = today - DAY; day < today + MOST_DAYS * DAY; day += DAY) {
+    for (let day = today - DAY; day < today + MAX_DAYS * DAY; day += DAY) {
       const probe = new Date(day + (times[0] ?? 0));
       if (!month.includes(probe.getUTCMonth() + 1) || !calendar.match(probe)) continue;
       const moments = momentsOn(day, zone);

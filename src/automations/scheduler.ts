@@ -20,9 +20,9 @@ const LATE_AFTER_MS = 120_000;
 const RETRY_MS = 60_000;
 /** After a smaller step back, a time that comes round again has had its run. */
 const CLOCK_WAS_WRONG_MS = 3 * 3_600_000;
-const MOST_FAILURES = 3;
-const MOST_QUEUED = 20;
-const KEPT_FAILING = t(`It failed ${MOST_FAILURES} times running.`, `已连续失败 ${MOST_FAILURES} 次。`);
+const MAX_FAILURES = 3;
+const MAX_QUEUED = 20;
+const KEPT_FAILING = t(`It failed ${MAX_FAILURES} times running.`, `已连续失败 ${MAX_FAILURES} 次。`);
 const RAN_EARLY = t(
   'It ran early, while the clock was wrong. Resume it to have it run again at its time.',
   '时钟不准时它已提前运行过。如需到点再运行一次，请恢复它。',
@@ -123,7 +123,7 @@ export class Scheduler {
   /** Stores a webhook's call, to run when those before it have. */
   deliver(automation: Automation, body: string): 'accepted' | 'paused' | 'full' {
     if (automation.state !== 'active') return 'paused';
-    if (this.deps.runs.queued(automation.id).length >= MOST_QUEUED) return 'full';
+    if (this.deps.runs.queued(automation.id).length >= MAX_QUEUED) return 'full';
     this.#change(() => {
       this.deps.runs.add(automation.id, 'queued', Date.now(), body);
       this.#beginQueued(automation);
@@ -140,7 +140,7 @@ export class Scheduler {
     const failures = outcome === 'done' ? 0 : automation.failures + Number(outcome === 'failed');
     automations.setFailures(automation.id, failures);
     if (automation.state === 'paused') return;
-    if (automation.state === 'active' && failures >= MOST_FAILURES) this.#suspend(automation, KEPT_FAILING);
+    if (automation.state === 'active' && failures >= MAX_FAILURES) this.#suspend(automation, KEPT_FAILING);
     else this.#beginQueued(automation);
   }
 

@@ -17,7 +17,7 @@ import { type ScheduleInput, scheduleInput } from './tool-input.ts';
 import { nextTime, triggerFrom } from './trigger.ts';
 import { detailsOf, nextRunText, previewOf, runText, tokenNotice, type Verb } from './views.ts';
 
-const MOST_LISTED = 50;
+const MAX_LISTED = 50;
 
 const CHANGES: Record<Verb, { title: Text; result: string }> = {
   run: { title: t('Run a schedule now', '立即运行定时任务'), result: 'Started. It reports to its chat by itself.' },
@@ -116,9 +116,9 @@ function listing({ automations, runs }: Dependencies, viewer: Viewer): Plan {
     subject: 'list',
     effects: [],
     run: () => {
-      const found = automations.list(viewer, MOST_LISTED + 1, 0);
-      const more = found.length > MOST_LISTED ? ['There are more, which the owner can see with /schedules.'] : [];
-      return { text: [...found.slice(0, MOST_LISTED).map(entry), ...more].join('\n\n') || 'There are no schedules.' };
+      const found = automations.list(viewer, MAX_LISTED + 1, 0);
+      const more = found.length > MAX_LISTED ? ['There are more, which the owner can see with /schedules.'] : [];
+      return { text: [...found.slice(0, MAX_LISTED).map(entry), ...more].join('\n\n') || 'There are no schedules.' };
     },
   };
 }

@@ -21,7 +21,7 @@ import type { Command, Invocation } from './contract.ts';
 import { firstWord } from './parse.ts';
 import { MODE_MEANINGS } from './settings.ts';
 
-const MOST_BUTTONS = 12;
+const MAX_BUTTONS = 12;
 const BROUGHT = ['model', 'thinking', 'mode'] as const;
 const USAGE = t(
   '`/agent <name>` picks one, and `/agent default` goes back.',
@@ -70,7 +70,7 @@ function listing(deps: Dependencies, session: Session): Outgoing {
       ([name]): Action => ({ label: verbatim(name === current ? `✓ ${name}` : name), command: `/agent use ${name}` }),
     )
     .filter(({ command }) => Buffer.byteLength(command) <= MAX_COMMAND_BYTES)
-    .slice(0, MOST_BUTTONS);
+    .slice(0, MAX_BUTTONS);
   const back = session.agent === undefined ? [] : [{ label: t('Default', '恢复默认'), command: '/agent default' }];
   const lines = joined(all.map(([name, each]) => agentLine(agents, name, each)));
   const usage = joined([MAKING, all.some(([name]) => agents.origin(name) === 'stored') && DELETE_USAGE]);

@@ -14,8 +14,8 @@ import { answerCard, answerWithoutCode } from './answer.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
 import { firstWord } from './parse.ts';
 
-const MOST_LISTED = 10;
-const MOST_SENT_AGAIN = 5;
+const MAX_LISTED = 10;
+const MAX_SENT_AGAIN = 5;
 const NONE_WAITING = t('No card is waiting.', '没有等待处理的卡片。');
 
 interface Dependencies {
@@ -117,12 +117,12 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     // A group sees only its own cards.
     const waiting = cards.waiting().filter(({ sessionId }) => direct || sessionId === session.id);
     if (waiting.length === 0) return { text: NONE_WAITING };
-    const again = waiting.filter(({ state }) => state === 'open').slice(0, MOST_SENT_AGAIN);
+    const again = waiting.filter(({ state }) => state === 'open').slice(0, MAX_SENT_AGAIN);
     for (const card of again) cards.post(card, chat);
     const rest = waiting.filter((card) => !again.includes(card));
     if (rest.length === 0) return undefined;
     const lines = rest
-      .slice(0, MOST_LISTED)
+      .slice(0, MAX_LISTED)
       .map(({ content }) => joined([plainText(content.title), verbatim(code(clipped(content.subject, 50)))], ' '));
     return {
       text: joined([t(`${rest.length} more to come:`, `后面还有 ${rest.length} 项：`), ...lines]),

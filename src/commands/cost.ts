@@ -6,7 +6,7 @@ import { plain } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import type { Command } from './contract.ts';
 
-const MOST_MODELS = 6;
+const MAX_MODELS = 6;
 
 function tokens(count: number): string {
   if (count < 1000) return String(count);
@@ -36,7 +36,7 @@ export function costCommand({ budget, turns, models }: { budget: Budget; turns: 
         t(`Today: ${today} of ${limit}`, `今天：${today}（上限 ${limit}）`),
         t(`Last 30 days: ${month}`, `最近 30 天：${month}`),
       ]);
-      const byModel = budget.todayByModel().slice(0, MOST_MODELS).map(modelLines);
+      const byModel = budget.todayByModel().slice(0, MAX_MODELS).map(modelLines);
       return {
         text: joined(
           [totals, byModel.length > 0 && joined([t('Today, by model:', '今天各模型的用量：'), ...byModel])],

@@ -14,7 +14,7 @@ import { inRows, type Outgoing } from '../outbox/message.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command, Invocation } from './contract.ts';
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 interface Dependencies {
   agent: Agent;
@@ -162,7 +162,7 @@ export function sessionCommands({
       name: 'sessions',
       summary: t('List recent sessions', '查看最近的会话'),
       privateOnly: true,
-      run: ({ session }) => listing(sessions.recent('', MOST_LISTED), session),
+      run: ({ session }) => listing(sessions.recent('', MAX_LISTED), session),
     },
     {
       name: 'switch',
@@ -170,7 +170,7 @@ export function sessionCommands({
       privateOnly: true,
       run: ({ args, chat, session }) => {
         const byCode = sessions.byCode(args);
-        const found = byCode ? [byCode] : sessions.recent(args, MOST_LISTED);
+        const found = byCode ? [byCode] : sessions.recent(args, MAX_LISTED);
         const [target] = found;
         if (args && !target)
           throw new Problem(

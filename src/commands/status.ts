@@ -20,7 +20,7 @@ import type { Command } from './contract.ts';
 import { titleOf } from './sessions.ts';
 import { waysShown } from './ways.ts';
 
-const MOST_UNDELIVERED = 8;
+const MAX_UNDELIVERED = 8;
 
 interface Dependencies {
   db: Pick<Database, 'fault'>;
@@ -111,7 +111,7 @@ export function statusCommand({
         db.fault && joined([verbatim('🔴'), plainText(db.fault.text)], ' '),
         buildState() !== 'current' && joined([verbatim('🔴'), RESTART_NEEDED], ' '),
         ...[...health()].map(channelLine),
-        ...outbox.undelivered().slice(0, MOST_UNDELIVERED).map(undeliveredLine),
+        ...outbox.undelivered().slice(0, MAX_UNDELIVERED).map(undeliveredLine),
       ]);
       return { text: joined([about, links], '\n\n') };
     },

@@ -6,11 +6,11 @@ import { tildePath } from '../system/paths.ts';
 import type { Journal } from '../tools/files/journal.ts';
 import type { Command } from './contract.ts';
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 function section(heading: Text, paths: string[]): Text | false {
-  const more = paths.length - MOST_LISTED;
-  const lines = paths.slice(0, MOST_LISTED).map((path) => verbatim(code(tildePath(path))));
+  const more = paths.length - MAX_LISTED;
+  const lines = paths.slice(0, MAX_LISTED).map((path) => verbatim(code(tildePath(path))));
   return paths.length > 0 && joined([heading, ...lines, more > 0 && t(`and ${more} more`, `另有 ${more} 个`)]);
 }
 

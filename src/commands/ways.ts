@@ -1,11 +1,11 @@
 // Ways of working: /plan, /verify, /team and /btw.
 import type { Agents } from '../agent/agents.ts';
 import { notice, words } from '../agent/blocks.ts';
-import { type Children, MOST_AT_ONCE } from '../agent/sessions/children.ts';
+import { type Children, MAX_AT_ONCE } from '../agent/sessions/children.ts';
 import type { Session } from '../agent/sessions/session.ts';
 import type { Sessions } from '../agent/sessions/sessions.ts';
 import type { Settings } from '../agent/sessions/settings.ts';
-import { MOST_FIXES } from '../agent/turns/verifier.ts';
+import { MAX_FIXES } from '../agent/turns/verifier.ts';
 import { normalised } from '../approval/answers.ts';
 import type { Gate } from '../approval/gate.ts';
 import { clipped } from '../i18n/format.ts';
@@ -91,8 +91,8 @@ function verify({ sessions }: Dependencies, { args, session }: Invocation): Repl
     t('Before a task ends, this runs unasked:', '每个任务结束前，会直接执行：'),
     verbatim(fenced(command, 'sh')),
     t(
-      `If it fails, I fix the cause and try again, up to ${MOST_FIXES} times.`,
-      `若未通过，我会修复后重试，最多 ${MOST_FIXES} 次。`,
+      `If it fails, I fix the cause and try again, up to ${MAX_FIXES} times.`,
+      `若未通过，我会修复后重试，最多 ${MAX_FIXES} 次。`,
     ),
   ]);
   return { text, buttons: turnOff('verify') };
@@ -127,7 +127,7 @@ function team({ sessions, agents, settings, gate }: Dependencies, { args, sessio
       ),
     );
   const [named, task] = leadingNames(isOn(args) ? '' : args, agents);
-  const members = named.length > 0 ? named : (current ?? known.slice(0, MOST_AT_ONCE));
+  const members = named.length > 0 ? named : (current ?? known.slice(0, MAX_AT_ONCE));
   sessions.setWays(session.id, { team: members, planning: undefined });
   const text = joined([
     joined([t('👥 Team: ', '👥 团队：'), listed(members)], ''),

@@ -13,8 +13,8 @@ import { type Fault, quoted } from './faults.ts';
 import { trimmed } from './fields.ts';
 import type { Path } from './shape.ts';
 
-const MOST_BYTES = 256 * 1024;
-const MOST_DEPTH = 32;
+const MAX_BYTES = 256 * 1024;
+const MAX_DEPTH = 32;
 const LONGEST_EXAMINED_LINE = 2000;
 
 const STRING_OR_COMMENT = /"(?:[^"\\\r\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
@@ -26,12 +26,12 @@ const STRING_OR_COMMENT = /"(?:[^"\\\r\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
 const ODD_SPACE = /("(?:[^"\\\r\n]|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$))|[\p{Zs}\u200b\ufeff]/gu;
 
 const TOO_LARGE = t(
-  `config.json is over ${MOST_BYTES / 1024} KB. Check that it is the right file, and take out what is not a setting.`,
-  `config.json 超过了 ${MOST_BYTES / 1024} KB。请确认文件没有弄错，并删去与配置无关的内容。`,
+  `config.json is over ${MAX_BYTES / 1024} KB. Check that it is the right file, and take out what is not a setting.`,
+  `config.json 超过了 ${MAX_BYTES / 1024} KB。请确认文件没有弄错，并删去与配置无关的内容。`,
 );
 const TOO_DEEP = t(
-  `config.json has brackets more than ${MOST_DEPTH} deep. Check that each { and [ is closed.`,
-  `config.json 的括号嵌套超过了 ${MOST_DEPTH} 层。请检查每个 { 和 [ 是否都已闭合。`,
+  `config.json has brackets more than ${MAX_DEPTH} deep. Check that each { and [ is closed.`,
+  `config.json 的括号嵌套超过了 ${MAX_DEPTH} 层。请检查每个 { 和 [ 是否都已闭合。`,
 );
 
 const PLAIN_FOR: Record<string, string> = {
@@ -67,13 +67,13 @@ const SYNTAX_ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, Text
 function isTooDeep(text: string): boolean {
   const scanner = createScanner(text, true);
   const closers: string[] = [];
-  while (scanner.getPosition() < text.length && closers.length <= MOST_DEPTH) {
+  while (scanner.getPosition() < text.length && closers.length <= MAX_DEPTH) {
     scanner.scan();
     const mark = text[scanner.getTokenOffset()];
     if (mark === '{' || mark === '[') closers.push(mark === '{' ? '}' : ']');
     else if (mark === closers.at(-1)) closers.pop();
   }
-  return closers.length > MOST_DEPTH;
+  return closers.length > MAX_DEPTH;
 }
 
 export class Document {
@@ -84,7 +84,7 @@ export class Document {
 
   /** Throws a `Problem` if it is too large or too deep to be a config. */
   constructor(readonly text: string) {
-    if (Buffer.byteLength(text) > MOST_BYTES) throw new Problem(TOO_LARGE);
+    if (Buffer.byteLength(text) > MAX_BYTES) throw new Problem(TOO_LARGE);
     const spaced = text.replace(ODD_SPACE, (_, kept: string | undefined) => kept ?? ' ');
     if (isTooDeep(spaced)) throw new Problem(TOO_DEEP);
     this.root = parseTree(spaced, this.#errors, { allowTrailingComma: true, allowEmptyContent: true });

@@ -9,9 +9,9 @@ import { nearest } from './nearest.ts';
 import { looksGenerated } from './secrets.ts';
 import { keysAt, type Path, secrecyAt } from './shape.ts';
 
-const MOST_SHOWN = 5;
+const MAX_SHOWN = 5;
 /** Each unknown key is compared with every known one, and some other JSON file may have thousands. */
-const MOST_LOOKED_UP = 100;
+const MAX_LOOKED_UP = 100;
 
 export interface Fault {
   line: number | undefined;
@@ -30,8 +30,8 @@ export function problemOf(faults: readonly Fault[]): Problem {
     .map(({ line, text }) =>
       line ? t(`config.json, line ${line}: ${text.en}`, `config.json 第 ${line} 行：${text.zh}`) : text,
     );
-  const more = lines.length - MOST_SHOWN;
-  return new Problem(joined([...lines.slice(0, MOST_SHOWN), more > 0 && t(`And ${more} more.`, `另有 ${more} 处。`)]));
+  const more = lines.length - MAX_SHOWN;
+  return new Problem(joined([...lines.slice(0, MAX_SHOWN), more > 0 && t(`And ${more} more.`, `另有 ${more} 处。`)]));
 }
 
 /** Something from the file, unless it could be a secret that was pasted in the wrong place. */
@@ -105,15 +105,14 @@ function adviceFor(issue: z.core.$ZodIssue, typed: string): Text {
       return sentences(didYouMean(suggest?.(typed)), advice);
     }
     default:
-      return t('See docs/configuration.md.', '请参阅 docs/configuration.md。');
+      return t('See docs/reference/configuration.md.', '请参阅 docs/reference/configuration.md。');
   }
 }
 
 /** `written` is the config before its references were filled in, so that a variable's value is never shown. */
 export function findingsOf(issue: z.core.$ZodIssue, written: unknown): Finding[] {
   const path = issue.path as Path;
-  if (issue.code === 'unrecognized_keys')
-    return issue.keys.slice(0, MOST_LOOKED_UP).map((key) => unknownKey(path, key));
+  if (issue.code === 'unrecognized_keys') return issue.keys.slice(0, MAX_LOOKED_UP).map((key) => unknownKey(path, key));
   const name = nameOf(path);
   // One entry stands for a list of one, so a path can go on past a plain value.
   const value = path.reduce((at, key) => (typeof at === 'object' && at ? Reflect.get(at, key) : at), written);

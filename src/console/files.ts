@@ -8,13 +8,13 @@ import { kept } from '../channels/web/kept-files.ts';
 import { t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
 import { isWithin, realPath } from '../system/paths.ts';
-import { filesIn, MOST_BYTES } from '../tools/chat/file-sender.ts';
+import { filesIn, MAX_BYTES } from '../tools/chat/file-sender.ts';
 import type { FileRef } from './api.ts';
 import { HttpProblem } from './http.ts';
 import type { ConsoleParts } from './parts.ts';
 
 const SHOWN = ['input', 'output'];
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 const IN_SESSION = /^session\.(\w+)\.([\w-]+)$/;
 
 export const GONE = t('That file is not here, or no longer is.', '这个文件不存在，或已被删除。');
@@ -61,7 +61,7 @@ export class Files {
 
   of(session: Session): FileRef[] {
     const folder = realPath(session.folder, '/');
-    return SHOWN.flatMap((each) => filesIn(join(folder, each)).slice(0, MOST_LISTED)).flatMap(
+    return SHOWN.flatMap((each) => filesIn(join(folder, each)).slice(0, MAX_LISTED)).flatMap(
       ({ path }) => this.inSession(session, relative(folder, path)) ?? [],
     );
   }
@@ -70,9 +70,9 @@ export class Files {
     const [, code = '', name = ''] = IN_SESSION.exec(ref) ?? [];
     const session = this.deps.sessions.byCode(code);
     const place = session ? placeIn(session, Buffer.from(name, 'base64url').toString()) : this.#keptPlace(ref);
-    const file = place && read(place.path, MOST_BYTES);
+    const file = place && read(place.path, MAX_BYTES);
     if (!file) throw new HttpProblem(404, GONE);
-    if (file.bytes > MOST_BYTES)
+    if (file.bytes > MAX_BYTES)
       throw new HttpProblem(
         413,
         t(`It is too large to fetch here. Open ${place.path}.`, `文件太大，请直接打开 ${place.path}。`),

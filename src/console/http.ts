@@ -5,7 +5,7 @@ import { size } from '../i18n/format.ts';
 import { Problem } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 
-const MOST_JSON_BYTES = 1024 * 1024;
+const MAX_JSON_BYTES = 1024 * 1024;
 
 export class HttpProblem extends Problem {
   constructor(
@@ -29,7 +29,7 @@ export async function bodyOf(request: IncomingMessage, most: number): Promise<Bu
 }
 
 export async function jsonOf<Value>(request: IncomingMessage, schema: z.ZodType<Value>): Promise<Value> {
-  const body = await bodyOf(request, MOST_JSON_BYTES);
+  const body = await bodyOf(request, MAX_JSON_BYTES);
   let value: unknown;
   try {
     value = JSON.parse(body.toString());

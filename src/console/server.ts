@@ -7,7 +7,7 @@ import { keep } from '../channels/web/kept-files.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { languageOf, t } from '../i18n/text.ts';
 import { bearsToken, hashOf, refusalOf } from '../system/guard.ts';
-import { MOST_BYTES } from '../tools/chat/file-sender.ts';
+import { MAX_BYTES } from '../tools/chat/file-sender.ts';
 import type { FileRef, Proof, SignedIn } from './api.ts';
 import { NOT_FOUND, serveAsset } from './assets.ts';
 import { Changes } from './changes.ts';
@@ -155,7 +155,7 @@ export class ConsoleServer {
       throw new Problem(
         t(`Give the file a name of up to ${LONGEST_NAME} characters.`, `请提供文件名，最长 ${LONGEST_NAME} 个字符。`),
       );
-    return files.kept(await keep(this.parts.home, name, await bodyOf(request, MOST_BYTES)));
+    return files.kept(await keep(this.parts.home, name, await bodyOf(request, MAX_BYTES)));
   }
 
   #answer(response: ServerResponse, status: number, body: unknown): void {

@@ -5,7 +5,7 @@ import type { AssistantBlock, UserBlock } from '../agent/models/contract.ts';
 import { filePathIn, lateCallIn, outputIn, quoteIn, type Speaker, senderIn } from '../agent/wording.ts';
 import type { Database } from '../store/database.ts';
 
-const MOST_REMEMBERED = 1000;
+const MAX_REMEMBERED = 1000;
 const OUTPUT_ENDS = 2000;
 
 export interface Utterance {
@@ -99,7 +99,7 @@ export class Transcript {
   }
 
   #passages(which: string, ...parameters: number[]): Passage[] {
-    if (this.#read.size > MOST_REMEMBERED) this.#read.clear();
+    if (this.#read.size > MAX_REMEMBERED) this.#read.clear();
     return this.db
       .all<{ id: number }>(`SELECT id FROM history WHERE session_id = ? AND ${which} LIMIT ?`, ...parameters)
       .flatMap(({ id }) => this.#read.get(id) ?? this.#load(id));

@@ -22,7 +22,7 @@ const TRIES_AFTER_A_BUG = 3;
 /** Each try of a send that may have arrived can be one more copy, so after these they come a minute apart. */
 const QUICK_TRIES_IN_DOUBT = 3;
 /** The send itself may be what breaks the link, so from here on it waits for the person, and not for the channel. */
-const MOST_TRIES_IN_DOUBT = 6;
+const MAX_TRIES_IN_DOUBT = 6;
 /** About half a minute of an outage. */
 const TRIES_BEFORE_ELSEWHERE = 6;
 const NOT_CONFIGURED = t('It is not running. Check its part of the config.', '该渠道没有在运行，请检查它的配置。');
@@ -80,7 +80,7 @@ export class Delivery {
   releaseChannel(channel: string): void {
     for (const address of this.#queue.addresses().filter((each) => each.channel === channel)) {
       const key = pack(address);
-      if ((this.#doubts.get(key) ?? 0) >= MOST_TRIES_IN_DOUBT) continue;
+      if ((this.#doubts.get(key) ?? 0) >= MAX_TRIES_IN_DOUBT) continue;
       if (this.#draining.has(key)) this.#released.add(key);
       this.#queue.lift(address);
       this.wake(address);
@@ -172,7 +172,7 @@ export class Delivery {
     let failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
     const doubts = known?.mayHaveArrived ? this.#countDoubt(row.address) : 0;
     const mayBeItsFault = doubts > 0 ? doubts % QUICK_TRIES_IN_DOUBT === 0 : failure === 'hold' && hadSends;
-    if (doubts >= MOST_TRIES_IN_DOUBT) failure = 'hold';
+    if (doubts >= MAX_TRIES_IN_DOUBT) failure = 'hold';
     if (mayBeItsFault && this.#queue.suspect(row)) failure = 'permanent';
     const reason = textOf(error);
     log.warn({ address: row.address, failure, attempts, err: known ? undefined : error }, `not sent: ${reason.en}`);

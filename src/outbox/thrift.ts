@@ -8,7 +8,7 @@ import { inLanguage, type Outgoing } from './message.ts';
 const RESERVED_SENDS = 3;
 /** A longer remark is no mere progress: it can be late, but is never dropped. Three short ones fit in one send. */
 const LONGEST_TRIFLE = 400;
-const MOST_MERGED = 3;
+const MAX_MERGED = 3;
 
 export const MORE_WAITING = t('_There is more. Reply /more to get it._', '_后面还有内容，回复“继续”即可接收。_');
 
@@ -69,7 +69,7 @@ export function economise(queue: Unsent[], { limits, language, sendsFor, freeAt 
     const message = { ...following.message, text: merged([...worthKeeping, following]) };
     return { drop: allBut([]), rewrite: { id: following.id, message } };
   }
-  const text = merged(weighty.length > 0 ? worthKeeping : remarks.slice(-MOST_MERGED));
+  const text = merged(weighty.length > 0 ? worthKeeping : remarks.slice(-MAX_MERGED));
   const spare = (limits.sendsLeft ?? Number.POSITIVE_INFINITY) - RESERVED_SENDS;
   const affordable = sendsFor(text) <= spare && (!limits.frugal || (weighty.length > 0 && !!following));
   // After a word from the gateway, such as that the task has stopped, no answer may come to carry them.
@@ -79,5 +79,5 @@ export function economise(queue: Unsent[], { limits, language, sendsFor, freeAt 
   }
   if (following) return { drop: allBut(following.isFile ? worthKeeping : weighty), first: following.id };
   const waitUntil = affordable && freeAt ? freeAt : Number.POSITIVE_INFINITY;
-  return { drop: allBut([...worthKeeping, ...remarks.slice(-MOST_MERGED)]), waitUntil };
+  return { drop: allBut([...worthKeeping, ...remarks.slice(-MAX_MERGED)]), waitUntil };
 }

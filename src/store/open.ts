@@ -7,7 +7,7 @@ import { StorageFault } from './faults.ts';
 import { migrate, versionOf } from './migrations.ts';
 
 /** Every size of page is a multiple of this. */
-const LEAST_PAGE_BYTES = 512;
+const MIN_PAGE_BYTES = 512;
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 const hasLog = (path: string): boolean => sizeOf(`${path}-wal`) > 0;
@@ -21,7 +21,7 @@ export function expectWhole(path: string): void {
   }
   const size = sizeOf(path);
   // A page that a full disk cut off is still whole in the log.
-  if (size < LEAST_PAGE_BYTES || (size % LEAST_PAGE_BYTES > 0 && !hasLog(path)))
+  if (size < MIN_PAGE_BYTES || (size % MIN_PAGE_BYTES > 0 && !hasLog(path)))
     throw damaged(size === 0 ? t('the file is empty', '文件是空的') : t('the file is cut short', '文件不完整'));
 }
 

@@ -4,7 +4,7 @@ import { type Exchange, exchange } from './process-exchange.ts';
 const KEPT_COMPLAINT = 2000;
 
 interface Filter extends Pick<Exchange, 'env' | 'signal' | 'timeoutMs'> {
-  mostBytes: number;
+  maxBytes: number;
 }
 
 export type Filtered =
@@ -24,7 +24,7 @@ export async function filtered(argv: readonly string[], input: Buffer | string, 
     read: (stdout) => {
       stdout.on('data', (chunk: Buffer) => {
         bytes += chunk.length;
-        if (bytes > options.mostBytes) full.abort();
+        if (bytes > options.maxBytes) full.abort();
         else chunks.push(chunk);
       });
     },

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { WebSocketServer } from 'ws';
 
-const MOST_TEXT_BYTES = 4500;
+const MAX_TEXT_BYTES = 4500;
 
 class Failure extends Error {
   constructor(retcode, message) {
@@ -144,7 +144,7 @@ export class OnebotServer {
     const [{ type, data }] = message;
     if (type === 'image') return { file: { data: contentOf(data.file) }, inline: true };
     check(type === 'text', `A ${type} segment is not expected`);
-    check(data.text.trim() && Buffer.byteLength(data.text) <= MOST_TEXT_BYTES, 'The text is empty or too long');
+    check(data.text.trim() && Buffer.byteLength(data.text) <= MAX_TEXT_BYTES, 'The text is empty or too long');
     return { text: data.text };
   }
 

@@ -6,7 +6,7 @@ import { listen } from '../support/util.ts';
 import { checkCard, checkContent, encrypted, need, Refused, seen } from './wecom-rules.ts';
 
 const MB = 1024 * 1024;
-const MOST_BYTES = { image: 10 * MB, video: 10 * MB, voice: 2 * MB, file: 20 * MB };
+const MAX_BYTES = { image: 10 * MB, video: 10 * MB, voice: 2 * MB, file: 20 * MB };
 
 export class FakeWecom {
   botId = 'aib-test';
@@ -169,7 +169,7 @@ export class FakeWecom {
       need(!this.messages.some(({ card }) => card?.task_id === value.task_id), 42014, 'task_id was used before');
       this.messages.push({ chat, card: value, views: {} });
     } else {
-      need(msgtype in MOST_BYTES, 40008, 'invalid msgtype');
+      need(msgtype in MAX_BYTES, 40008, 'invalid msgtype');
       need(this.#media.get(value.media_id)?.type === msgtype, 40007, 'invalid media_id');
       this.messages.push({ chat, file: this.#media.get(value.media_id) });
     }
@@ -199,7 +199,7 @@ export class FakeWecom {
 
   #upload(cmd, body) {
     if (cmd === 'aibot_upload_media_init') {
-      need(body.filename && body.total_size > 0 && body.total_size <= MOST_BYTES[body.type], 40006, 'invalid size');
+      need(body.filename && body.total_size > 0 && body.total_size <= MAX_BYTES[body.type], 40006, 'invalid size');
       need(body.total_chunks >= 1 && body.total_chunks <= 100, 40058, 'invalid total_chunks');
       const upload_id = randomUUID();
       this.#uploads.set(upload_id, { ...body, chunks: [] });

@@ -43,7 +43,7 @@ test("the guard in the docs blocks with its reason, and is never the project's f
   script(
     world,
     join(world.home, 'hooks/no-force.sh'),
-    /```sh\n(.*?)```/s.exec(readFileSync('docs/hooks.md', 'utf8'))[1],
+    /```sh\n(.*?)```/s.exec(readFileSync('docs/abilities/hooks.md', 'utf8'))[1],
   );
   const { results } = await world.turn(bash('touch b # --force'), bash('touch c'));
   expect(results[0].text).toContain("the owner's hook no-force.sh blocked it: Nothing is forced on this machine.");

@@ -30,7 +30,7 @@ const MOVED: ToolResult = {
 };
 
 /** How often a call may come back to the gate with something new. */
-const MOST_FOUND = 5;
+const MAX_FOUND = 5;
 
 interface Dependencies {
   db: Database;
@@ -162,7 +162,7 @@ export class CallRunner {
   #keepOpen(turn: Turn, call: Call, { needs, commit }: ToolResult): void {
     const { turns, calls } = this.deps;
     if (turns.byId(turn.id).state === 'ended') this.settle(turn, call, 'void', { text: STOPPED_FIRST.text });
-    else if (call.found.length >= MOST_FOUND)
+    else if (call.found.length >= MAX_FOUND)
       this.settle(turn, call, 'failed', { text: 'Given up: it kept leading elsewhere.' });
     else if (needs) calls.replan(call.id, [...call.found, ...needs]);
     else {

@@ -13,10 +13,10 @@ import type { CallRunner } from './call-runner.ts';
 import type { Calls } from './calls.ts';
 import { type Examined, type Examiner, type Judged, refusal } from './examiner.ts';
 
-const MOST_READS_AT_ONCE = 8;
+const MAX_READS_AT_ONCE = 8;
 /** Characters for all the results of one reply, of which each keeps at least a little. */
 const BATCH_LENGTH = 100_000;
-const LEAST_LENGTH = 3000;
+const MIN_LENGTH = 3000;
 
 const CHANGED = t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。');
 const UNAVAILABLE = t('Not run: the tool is not available now.', '未执行：该工具目前不可用。');
@@ -169,7 +169,7 @@ export class CallStep {
   /** The reads that come straight after, and need no card. Anything else is left for its own step. */
   async #neighbouringReads(turn: Turn, following: Call[], signal: AbortSignal): Promise<Examined[]> {
     const reads: Examined[] = [];
-    for (const call of following.slice(0, MOST_READS_AT_ONCE - 1)) {
+    for (const call of following.slice(0, MAX_READS_AT_ONCE - 1)) {
       const judged = call.state === 'planned' ? this.#tryJudge(turn, call) : undefined;
       if (judged?.verdict.kind !== 'allow' || !judged.verdict.reads) break;
       const examined = await this.deps.examiner.examine(judged).catch(() => undefined);
@@ -183,7 +183,7 @@ export class CallStep {
   /** The results of one reply are capped together as well as singly. */
   #roomFor(call: Call): number {
     const share = Math.floor(BATCH_LENGTH / this.deps.calls.batchOf(call).length);
-    return Math.min(MAX_RESULT_LENGTH, Math.max(LEAST_LENGTH, share));
+    return Math.min(MAX_RESULT_LENGTH, Math.max(MIN_LENGTH, share));
   }
 
   /** A call that makes no sense is told so when its own step comes. */

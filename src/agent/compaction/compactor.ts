@@ -16,11 +16,11 @@ import { shortened, sizeOf, tokensIn } from './size.ts';
 import { SUMMARY_FOLLOWS, transcriptOf } from './transcript.ts';
 
 /** How often a summary starts over with smaller pages. */
-const MOST_SHRINKS = 5;
+const MAX_SHRINKS = 5;
 /** Shares of the window: a page of transcript, and each of the summary, the task and the latest results. */
 const PAGE_SHARE = 0.45;
 const PART_SHARE = 0.12;
-const MOST_PICTURES = 2;
+const MAX_PICTURES = 2;
 
 const SYSTEM = `You write the memory of an agent whose conversation has grown too long. It will see only your summary. Record: \
 what the person wants and has ruled out, their standing instructions, what was done and how it turned out, exact paths, \
@@ -110,7 +110,7 @@ export class Compactor {
         }
         return { summary, room, unread };
       } catch (error) {
-        if (shrinks === MOST_SHRINKS || !(error instanceof ModelError && error.failure === 'overflow')) throw error;
+        if (shrinks === MAX_SHRINKS || !(error instanceof ModelError && error.failure === 'overflow')) throw error;
       }
     }
   }
@@ -128,7 +128,7 @@ export class Compactor {
     const blocks = [
       notice('The task in hand, as it was given:'),
       ...texts.map((block) => (long.includes(block) ? { ...block, text: shortened(block.text, share) } : block)),
-      ...said.filter((block) => block.type === 'image').slice(-MOST_PICTURES),
+      ...said.filter((block) => block.type === 'image').slice(-MAX_PICTURES),
     ];
     return { blocks, isCut: long.some(({ text }) => tokensIn(text) > share) };
   }

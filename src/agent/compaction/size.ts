@@ -12,8 +12,8 @@ const USUAL_TOKEN_BYTES = 4;
 const TEMPLATE_TOKENS = 200;
 const IMAGE_TOKENS = 2500;
 /** Providers also limit a request's pictures and bytes. */
-const MOST_IMAGES = 60;
-const MOST_IMAGE_BYTES = 16_000_000;
+const MAX_IMAGES = 60;
+const MAX_IMAGE_BYTES = 16_000_000;
 
 /** A Chinese character takes three bytes and about a token; an English one, one byte and about a third. */
 export function tokensIn(text: string): number {
@@ -62,7 +62,7 @@ export function seemsTooLong(fixed: Pick<ModelRequest, 'system' | 'tools'>, entr
 
 export function isFull(entries: Entry[], window: number): boolean {
   const images = blocksOf(entries).flatMap(imagesIn);
-  if (images.length > MOST_IMAGES || images.reduce((sum, { base64 }) => sum + base64.length, 0) > MOST_IMAGE_BYTES)
+  if (images.length > MAX_IMAGES || images.reduce((sum, { base64 }) => sum + base64.length, 0) > MAX_IMAGE_BYTES)
     return true;
   // In a tiny window the fixed part alone can be most of it, and a summary would then gain nothing.
   return sizeOf(entries) > window * FULL_SHARE && estimate(entries) > window / 4;

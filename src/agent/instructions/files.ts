@@ -8,7 +8,7 @@ import { projectOf } from '../../tools/memory/scope.ts';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 /** Far more than is ever told. */
-const MOST_READ = 256 * 1024;
+const MAX_READ = 256 * 1024;
 
 /** All real paths. */
 export interface Whereabouts {
@@ -75,7 +75,7 @@ function startOf(path: string): Buffer | undefined {
   let file: number | undefined;
   try {
     file = openFile(path);
-    return readStart(file, MOST_READ);
+    return readStart(file, MAX_READ);
   } catch {
     return undefined;
   } finally {

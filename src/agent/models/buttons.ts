@@ -2,12 +2,12 @@ import { verbatim } from '../../i18n/text.ts';
 import { type Action, inRows } from '../../outbox/message.ts';
 import type { ModelInfo } from './models.ts';
 
-const MOST_BUTTONS = 10;
+const MAX_BUTTONS = 10;
 
 export function modelButtons(models: ModelInfo[], currentId?: string): Action[][] {
   const button = ({ id, label, provider }: ModelInfo): Action => {
     const name = models.some((other) => other.label === label && other.id !== id) ? `${label} (${provider})` : label;
     return { label: verbatim(id === currentId ? `✓ ${name}` : name), command: `/model ${id}` };
   };
-  return inRows(models.slice(0, MOST_BUTTONS).map(button), 2);
+  return inRows(models.slice(0, MAX_BUTTONS).map(button), 2);
 }

@@ -25,8 +25,8 @@ const PROVIDER_TYPES: Record<ProviderConfig['type'], () => Promise<{ connect: Co
 };
 
 const DAY_MS = 86_400_000;
-const MOST_FEATURED = 10;
-const MOST_FEATURED_EACH = 4;
+const MAX_FEATURED = 10;
+const MAX_FEATURED_EACH = 4;
 
 /** Splits at the first slash: a model's own id can hold more. */
 function splitId(id: string): [provider: string, model: string] {
@@ -59,7 +59,7 @@ export class Models {
   /** The few that are worth a button, shared out among the providers. */
   featured(): ModelInfo[] {
     const shelves = this.#shelves().filter(({ offered }) => offered.length);
-    const share = Math.max(1, Math.min(MOST_FEATURED_EACH, Math.floor(MOST_FEATURED / shelves.length)));
+    const share = Math.max(1, Math.min(MAX_FEATURED_EACH, Math.floor(MAX_FEATURED / shelves.length)));
     return shelves.length ? shelves.flatMap(({ offered }) => newestOfEach(offered).slice(0, share)) : [PRACTICE];
   }
 
@@ -77,7 +77,7 @@ export class Models {
     if (named?.couldServe(wanted)) return { model: named.describe(wanted) };
     if (found.candidates.length) return found;
     return {
-      candidates: named?.offered.length ? newestOfEach(named.offered).slice(0, MOST_FEATURED) : this.featured(),
+      candidates: named?.offered.length ? newestOfEach(named.offered).slice(0, MAX_FEATURED) : this.featured(),
     };
   }
 

@@ -13,7 +13,7 @@ import { type Lifecycle, queueOf } from '../turns/lifecycle.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
 import type { Budget } from './budget.ts';
 
-const MOST_REPEATED_FAILURES = 5;
+const MAX_REPEATED_FAILURES = 5;
 const SPENT = t(
   "⏸ Today's spending limit has been reached. Send it as an ordinary message to be offered more.",
   '⏸ 今天的花费已达上限。把问题作为普通消息发送，即可追加额度。',
@@ -47,9 +47,9 @@ export class Brakes {
   }
 
   #stuckOn(turn: Turn): Text | undefined {
-    const latest = this.deps.calls.latest(turn.id, MOST_REPEATED_FAILURES);
+    const latest = this.deps.calls.latest(turn.id, MAX_REPEATED_FAILURES);
     const [first] = latest;
-    if (!first || latest.length < MOST_REPEATED_FAILURES) return undefined;
+    if (!first || latest.length < MAX_REPEATED_FAILURES) return undefined;
     if (!latest.every((call) => ['failed', 'unknown', 'refused'].includes(call.state) && isSame(call, first)))
       return undefined;
     const what = code(clipped(`${first.tool} ${first.subject}`.trim(), 80));

@@ -26,7 +26,7 @@ import type { ModelCaller } from './model-caller.ts';
 import type { Setbacks } from './setbacks.ts';
 
 /** In a row, with no reply between them. */
-const MOST_COMPACTIONS = 2;
+const MAX_COMPACTIONS = 2;
 
 interface Dependencies {
   db: Database;
@@ -108,7 +108,7 @@ export class RequestStep {
       db.transaction(() => this.#store(turn, reply));
     } catch (error) {
       const isTooLong = error instanceof ModelError && ['overflow', 'truncated'].includes(error.failure);
-      if (!isTooLong || turn.compactions >= MOST_COMPACTIONS) throw error;
+      if (!isTooLong || turn.compactions >= MAX_COMPACTIONS) throw error;
       // The provider knows better than the catalogue: the window is smaller than what it has just refused.
       await compactor.compact(turn, model, Math.min(window, sizeOf(context)) * 0.8, signal);
     }

@@ -19,11 +19,11 @@ import type { Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 import type { Settings } from './settings.ts';
 
-export const MOST_AT_ONCE = 6;
+export const MAX_AT_ONCE = 6;
 /** Child sessions for one task, however deep. */
-const MOST_IN_ALL = 24;
+const MAX_IN_ALL = 24;
 /** A subtask may delegate, and its subtasks may not. */
-const MOST_DEPTH = 2;
+const MAX_DEPTH = 2;
 
 export interface Assignment {
   title: string;
@@ -59,10 +59,10 @@ export class Children {
 
   /** Throws, for the model, if the call may not start so many. */
   checkRoom({ callerId, turnId }: CallContext, wanted: number): void {
-    if (this.#depthOf(callerId) >= MOST_DEPTH) throw new Error('A subtask this deep cannot delegate. Do it yourself.');
-    const left = MOST_IN_ALL - this.deps.turns.subtasksOf(turnId).length;
+    if (this.#depthOf(callerId) >= MAX_DEPTH) throw new Error('A subtask this deep cannot delegate. Do it yourself.');
+    const left = MAX_IN_ALL - this.deps.turns.subtasksOf(turnId).length;
     if (wanted > left)
-      throw new Error(`One task may have ${MOST_IN_ALL} subtasks, and ${left} are left. Do the rest yourself.`);
+      throw new Error(`One task may have ${MAX_IN_ALL} subtasks, and ${left} are left. Do the rest yourself.`);
   }
 
   /** Call in the transaction that marks the call as delegated. */

@@ -12,7 +12,7 @@ import type { Turn, Turns } from '../turns/turns.ts';
 import type { Sessions } from './sessions.ts';
 
 /** For one visitor. More would only be a flood of cards. */
-const MOST_AT_ONCE = 16;
+const MAX_AT_ONCE = 16;
 
 type Chosen = Defaults & { mode: Mode };
 type Made = Pick<Call, 'tool' | 'input'>;
@@ -69,8 +69,8 @@ export class Visits {
   async call(visitor: Visitor, made: Made, signal: AbortSignal): Promise<VisitResult> {
     const { db, turns, lifecycle } = this.deps;
     signal.throwIfAborted();
-    if (turns.family(visitor.sessionId).length >= MOST_AT_ONCE)
-      return { state: 'refused', text: `Not run: ${MOST_AT_ONCE} calls are in hand already. Wait for them.` };
+    if (turns.family(visitor.sessionId).length >= MAX_AT_ONCE)
+      return { state: 'refused', text: `Not run: ${MAX_AT_ONCE} calls are in hand already. Wait for them.` };
     const turn = db.transaction(() => this.#begin(visitor, made));
     const leave = (): void => lifecycle.end(turn, 'stopped');
     signal.addEventListener('abort', leave);

@@ -1,6 +1,6 @@
 // What a model may make of an agent: never more than its session has, nor more than the agent was.
 import { z } from 'zod';
-import { listsWithin, modeWithin, mostMode, narrowed, PLAIN_MODES } from '../../approval/bounds.ts';
+import { listsWithin, maxMode, modeWithin, narrowed, PLAIN_MODES } from '../../approval/bounds.ts';
 import type { Rights } from '../../approval/gate.ts';
 import { type AgentConfig, type Config, THINKING_LEVELS } from '../../config/schema.ts';
 import { expandHome, isWithin, realPath } from '../../system/paths.ts';
@@ -33,9 +33,9 @@ export interface Bounds {
 /** `current` with the changes, or a new agent. Throws, for the model, if the session cannot grant it. */
 export function draft(changes: Changes, current: AgentConfig | undefined, { rights, rules }: Bounds): AgentConfig {
   // Always stored: left out, it would follow the config's default, which may be looser than this session.
-  const mode = changes.mode ?? mostMode(current?.mode ?? 'ask', rules);
+  const mode = changes.mode ?? maxMode(current?.mode ?? 'ask', rules);
   if (!modeWithin(mode, rights.mode, rules))
-    throw new Error(`The mode ${mode} is more than this session has. Use ${mostMode(rights.mode, rules)}.`);
+    throw new Error(`The mode ${mode} is more than this session has. Use ${maxMode(rights.mode, rules)}.`);
   const asked = { allow: changes.allow ?? current?.tools.allow, deny: changes.deny ?? current?.tools.deny ?? [] };
   return {
     ...current,

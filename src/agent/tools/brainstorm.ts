@@ -7,7 +7,7 @@ import { lateOutput, notice, words } from '../blocks.ts';
 import type { Assignment, Children, Sequel } from '../sessions/children.ts';
 import type { Turn } from '../turns/turns.ts';
 
-const MOST_VIEWPOINTS = 5;
+const MAX_VIEWPOINTS = 5;
 
 const ARGUE = `You are now one voice in a brainstorm, and the person sees none of your text. Argue the topic that follows \
 from your viewpoint alone, concretely, in at most 250 words.`;
@@ -26,7 +26,7 @@ export function brainstorm(children: Children): Tool {
       viewpoints: z
         .array(z.string().trim().min(1))
         .min(2)
-        .max(MOST_VIEWPOINTS)
+        .max(MAX_VIEWPOINTS)
         .default(['Optimist', 'Sceptic', 'Pragmatist'])
         .describe("Short names in the person's language, chosen to clash"),
     }),

@@ -4,7 +4,7 @@ import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import { notice, words } from '../blocks.ts';
-import { type Assignment, type Children, MOST_AT_ONCE, type Sequel } from '../sessions/children.ts';
+import { type Assignment, type Children, MAX_AT_ONCE, type Sequel } from '../sessions/children.ts';
 
 const BRIEF = `You are now a subtask, working beside others for an agent that waits for you. Do only the assignment \
 that follows, yourself. The person sees none of your text: your last reply goes to that agent, so make it a complete, \
@@ -34,7 +34,7 @@ your folders and budget, so keep their files apart.`,
       tasks: z
         .array(z.preprocess((given) => (typeof given === 'string' ? { task: given } : given), task))
         .min(1)
-        .max(MOST_AT_ONCE),
+        .max(MAX_AT_ONCE),
     }),
     plan: ({ tasks }, context) => {
       const unknown = tasks.find(({ agent }) => agent && !agents.get(agent));

@@ -7,7 +7,7 @@ import { type Audience, defineTool, type Tool, type ToolSource } from '../../too
 import { faultFor } from '../../tools/external.ts';
 import type { ToolSpec } from '../models/contract.ts';
 
-const MOST_FOUND = 6;
+const MAX_FOUND = 6;
 const NAMES_LENGTH = 6000;
 const PATIENCE_MS = 5000;
 const GLANCE_MS = 100;
@@ -75,10 +75,10 @@ export function findTools(builtIn: Tool[], sources: () => ToolSource[], specOf: 
           : await Promise.all(sources().map((source) => load(source, query, audience, signal)));
         const all = [...builtIn, ...sources().flatMap((source) => source.tools())].filter(({ name }) => mayUse(name));
         const found = search(all, query);
-        const lines = found.slice(0, MOST_FOUND).map((tool) => JSON.stringify(specOf(tool)));
-        if (found.slice(0, MOST_FOUND).some((tool) => !builtIn.includes(tool))) lines.unshift(OUTSIDE);
+        const lines = found.slice(0, MAX_FOUND).map((tool) => JSON.stringify(specOf(tool)));
+        if (found.slice(0, MAX_FOUND).some((tool) => !builtIn.includes(tool))) lines.unshift(OUTSIDE);
         if (found.length === 0) lines.push(`Nothing matches. There are: ${clipped(namesOf(all), NAMES_LENGTH)}`);
-        if (found.length > MOST_FOUND) lines.push(`Also: ${clipped(namesOf(found.slice(MOST_FOUND)), 1000)}`);
+        if (found.length > MAX_FOUND) lines.push(`Also: ${clipped(namesOf(found.slice(MAX_FOUND)), 1000)}`);
         return { text: [...lines, ...faults.flat()].join('\n') };
       },
     }),

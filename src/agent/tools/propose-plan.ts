@@ -5,7 +5,7 @@ import { defineTool, type Tool } from '../../tools/contract.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 
 /** A longer one would arrive as a file, and be approved unread. */
-const MOST_CHARACTERS = 8000;
+const MAX_CHARACTERS = 8000;
 
 export function proposePlan(sessions: Sessions): Tool {
   return defineTool({
@@ -13,7 +13,7 @@ export function proposePlan(sessions: Sessions): Tool {
     description: 'Show a plan for the person to approve, edit or send back. Its approval ends plan mode.',
     keywords: 'plan review exit 计划 方案',
     input: z.object({
-      plan: z.string().trim().min(1).max(MOST_CHARACTERS).describe("Markdown, in the person's language"),
+      plan: z.string().trim().min(1).max(MAX_CHARACTERS).describe("Markdown, in the person's language"),
     }),
     editable: 'plan',
     plan: ({ plan }, { sessionId }) => ({

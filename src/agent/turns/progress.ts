@@ -15,7 +15,7 @@ import type { Turn, Turns } from './turns.ts';
 const TYPING_AFTER_MS = 250;
 const PREVIEW_EVERY_MS = 700;
 const TYPING_EVERY_MS = 4500;
-const MOST_LINES = 12;
+const MAX_LINES = 12;
 
 // biome-ignore format: a table
 const ICONS: Record<CallState, string> = {
@@ -117,9 +117,9 @@ export class Progress {
     const { outbox, calls, chatSessions } = this.deps;
     if (turn.errand === 'subtask') this.#showSubtasks(turn);
     if (!mannerOf(turn).live || !chatSessions.showsTools(turn.address)) return;
-    const latest = calls.latest(turn.id, MOST_LINES + 1);
+    const latest = calls.latest(turn.id, MAX_LINES + 1);
     const lines = latest.map((call, index) =>
-      index === 0 && latest.length > MOST_LINES ? verbatim('⋯') : lineFor(call),
+      index === 0 && latest.length > MAX_LINES ? verbatim('⋯') : lineFor(call),
     );
     if (lines.length > 0) outbox.put(`calls:${turn.id}`, turn.address, { text: joined(lines), tone: 'progress' });
   }
@@ -128,7 +128,7 @@ export class Progress {
     const latest = new Map(begun.map((turn) => [`${turn.callId} ${turn.sessionId}`, turn]));
     const all = [...latest.values()];
     const tally = `${all.filter(({ state }) => state === 'ended').length}/${all.length}`;
-    const lines = all.slice(-MOST_LINES).map((turn) => subtaskLine(turn, this.deps.calls.untold(turn.sessionId)));
+    const lines = all.slice(-MAX_LINES).map((turn) => subtaskLine(turn, this.deps.calls.untold(turn.sessionId)));
     return joined([t(`**Subtasks** · ${tally}`, `**子任务** · ${tally}`), ...lines]);
   }
 

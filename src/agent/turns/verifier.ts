@@ -16,7 +16,7 @@ import type { Sessions } from '../sessions/sessions.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Turn } from './turns.ts';
 
-export const MOST_FIXES = 3;
+export const MAX_FIXES = 3;
 const TIMEOUT_SECONDS = 1800;
 const TAIL = { characters: 500, lines: 10 };
 
@@ -69,11 +69,11 @@ export class Verifier {
     const what = shown(run);
     const ran = run.state === 'failed' || run.state === 'unknown';
     const news = `The owner's check ${quoted(run.subject)} did not pass, so the task is not done.`;
-    if (ran && failures <= MOST_FIXES) {
-      const next = `Fix the cause, not the check, then reply; it will be run again. This is fix ${failures} of ${MOST_FIXES}.`;
+    if (ran && failures <= MAX_FIXES) {
+      const next = `Fix the cause, not the check, then reply; it will be run again. This is fix ${failures} of ${MAX_FIXES}.`;
       // Not as mail, which would begin a turn of its own if this one were stopped before reading it.
       history.append(turn, { role: 'user', blocks: [notice(`${news} ${next}`), lateOutput(output)] }, { mailFrom: 0 });
-      const count = `${failures}/${MOST_FIXES}`;
+      const count = `${failures}/${MAX_FIXES}`;
       outbox.send(address, {
         text: t(`🔁 ${what} failed. Fixing, ${count}.`, `🔁 ${what} 未通过，正在修复（${count}）。`),
         tone: 'quiet',
@@ -82,8 +82,8 @@ export class Verifier {
     }
     const headline = ran
       ? t(
-          `❌ **Not done**: ${what} still fails after ${MOST_FIXES} fixes.`,
-          `❌ **未完成**：修复 ${MOST_FIXES} 次后，${what} 仍未通过。`,
+          `❌ **Not done**: ${what} still fails after ${MAX_FIXES} fixes.`,
+          `❌ **未完成**：修复 ${MAX_FIXES} 次后，${what} 仍未通过。`,
         )
       : t(
           `❌ **Not verified**: ${what} was not allowed to run. See /rules, or /verify off.`,

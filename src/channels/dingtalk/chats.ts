@@ -5,7 +5,7 @@ import type { ChannelHost } from '../contract.ts';
 import { Shelf } from '../kit/shelf.ts';
 
 /** A chat whose webhook is pushed out is still reached, through the OpenAPI. */
-const MOST_WEBHOOKS = 100;
+const MAX_WEBHOOKS = 100;
 const EXPIRY_MARGIN_MS = 60_000;
 
 /** A chat's reply address. Whoever has it can speak as the robot, so it is never logged. */
@@ -20,7 +20,7 @@ export class Chats {
     appId: string,
   ) {
     // Those of an app that was configured before would speak as that app's robot.
-    this.#webhooks = new Shelf(state, `webhooks:${appId}`, webhookSchema, MOST_WEBHOOKS);
+    this.#webhooks = new Shelf(state, `webhooks:${appId}`, webhookSchema, MAX_WEBHOOKS);
   }
 
   /** An admin chooses people's ids, so their form does not tell them from a group's. */

@@ -4,7 +4,7 @@ import type { Button } from '../contract.ts';
 import { inert, titleOf, toMarkdown } from './render.ts';
 
 /** The OpenAPI's action cards stop here. The commands of the other buttons are printed on the card. */
-const MOST_API_BUTTONS = 5;
+const MAX_API_BUTTONS = 5;
 
 export interface Message {
   /** The body for the session webhook, if that can carry it. */
@@ -38,7 +38,7 @@ export function actionCard(source: string, buttons: Button[]): Message {
     const msgParam = { ...words, singleTitle: first.title, singleURL: first.actionURL };
     return { webhook, msgKey: 'sampleActionCard', msgParam };
   }
-  const shown = btns.slice(0, MOST_API_BUTTONS);
+  const shown = btns.slice(0, MAX_API_BUTTONS);
   const actions = shown.flatMap(({ title, actionURL }, index) => [
     [`actionTitle${index + 1}`, title],
     [`actionURL${index + 1}`, actionURL],

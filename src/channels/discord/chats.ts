@@ -11,8 +11,8 @@ import { CHANNEL, type ChannelInfo, channelSchema, identified, type Message, sno
 const PUBLIC_THREAD_TYPES = [10, 11];
 const THREAD_TYPES = [...PUBLIC_THREAD_TYPES, 12];
 /** Each costs a request whenever a new session begins. */
-const MOST_DMS = 40;
-const MOST_ROOMS = 200;
+const MAX_DMS = 40;
+const MAX_ROOMS = 200;
 
 /** Every message up to `readTo` has been dealt with. */
 const dmSchema = z.object({ person: snowflake, channel: snowflake, readTo: snowflake });
@@ -55,7 +55,7 @@ export class Chats {
     const known = all.find(({ channel }) => channel === dm.channel);
     const newer = known && BigInt(known.readTo) > BigInt(dm.readTo) ? known : dm;
     const recent = [newer, ...all.filter(({ person }) => person !== dm.person)];
-    this.#dms.set(recent.filter(({ person }, index) => index < MOST_DMS || this.config.allowFrom.includes(person)));
+    this.#dms.set(recent.filter(({ person }, index) => index < MAX_DMS || this.config.allowFrom.includes(person)));
   }
 
   /** Remembers a server's channel or thread, and returns its address. */
@@ -64,7 +64,7 @@ export class Chats {
     const parent = (THREAD_TYPES.includes(type) && parent_id) || undefined;
     const room = { id, parent, isPublicThread: PUBLIC_THREAD_TYPES.includes(type) };
     const others = (this.#rooms.get() ?? []).filter((each) => each.id !== id);
-    this.#rooms.set([room, ...others].slice(0, MOST_ROOMS));
+    this.#rooms.set([room, ...others].slice(0, MAX_ROOMS));
     return addressOf(room);
   }
 

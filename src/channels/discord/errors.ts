@@ -20,7 +20,7 @@ export const CODE = {
   lockedThread: 160005,
 } as const;
 
-const LEAST_WAIT_MS = 1000;
+const MIN_WAIT_MS = 1000;
 
 const BAD_TOKEN = t(
   'Discord does not accept the bot token. Reset it on the Bot page of the Developer Portal, and use the new one.',
@@ -75,7 +75,7 @@ export function unlessPassing(error: unknown): undefined {
 }
 
 export function rateLimited(waitMs: number): SendError {
-  return new SendError('retry', slowDown(DISCORD), waitMs > 0 ? waitMs : LEAST_WAIT_MS);
+  return new SendError('retry', slowDown(DISCORD), waitMs > 0 ? waitMs : MIN_WAIT_MS);
 }
 
 /** Nothing unless connecting again with the same settings would be refused again. */

@@ -6,7 +6,7 @@ import { stored } from '../kit/stored.ts';
 import type { Api } from './api.ts';
 
 const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
-const MOST_COMMANDS = 100;
+const MAX_COMMANDS = 100;
 const LONGEST_DESCRIPTION = 100;
 const STRING_OPTION = 3;
 const IN_SERVERS_AND_DMS = [0, 1];
@@ -29,7 +29,7 @@ export async function publishMenu(
   // One name that Discord dislikes would lose the whole menu.
   const commands = menu
     .filter(({ name }) => COMMAND_NAME.test(name))
-    .slice(0, MOST_COMMANDS)
+    .slice(0, MAX_COMMANDS)
     .map(({ name, summary }) => ({ name, ...described(summary), contexts: IN_SERVERS_AND_DMS, options: [argument] }));
   const published = stored(state, 'menu', JSON.stringify([application, commands]), z.boolean());
   if (published.get()) return;

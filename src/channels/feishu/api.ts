@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { FeishuConfig } from '../../config/schema/channels/feishu.ts';
 import type { SendError } from '../contract.ts';
 import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
-import { type Answer, type Ask, isOwnAddress, MOST_DOWNLOAD_BYTES, type Route, request } from '../kit/request.ts';
+import { type Answer, type Ask, isOwnAddress, MAX_DOWNLOAD_BYTES, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
 import { FEISHU, Refusal, STALE_TOKEN } from './errors.ts';
 
@@ -45,7 +45,7 @@ export class Api {
   }
 
   async download(path: string, signal: AbortSignal): Promise<Buffer> {
-    const ask = { signal, deadlineMs: TRANSFER_DEADLINE_MS, mostBytes: MOST_DOWNLOAD_BYTES };
+    const ask = { signal, deadlineMs: TRANSFER_DEADLINE_MS, maxBytes: MAX_DOWNLOAD_BYTES };
     const answer = await this.#authorised(path, ask, ({ status }) => status === 200);
     if (answer.status !== 200) throw failureOf(answer);
     return answer.body;

@@ -7,9 +7,9 @@ import type { Block } from '../markdown/tokens.ts';
 import { isInertCode, toMarkdown } from './render.ts';
 
 /** A request may have 30 KB and 200 components. The rest of each is for the frame and the buttons. */
-export const MOST_BYTES = 22_000;
-const MOST_COMPONENTS = 140;
-const MOST_TABLES = 4;
+export const MAX_BYTES = 22_000;
+const MAX_COMPONENTS = 140;
+const MAX_TABLES = 4;
 const SUMMARY_LENGTH = 80;
 const BUTTON_TYPES = { success: 'primary', danger: 'danger' } as const;
 
@@ -81,10 +81,7 @@ export function measure(markdown: string): number {
   const sizes = renderings.flatMap((elements) => {
     const json = JSON.stringify(elements);
     // A card is JSON inside a JSON string.
-    return [
-      Buffer.byteLength(JSON.stringify(json)),
-      ((json.split('{"tag":').length - 1) / MOST_COMPONENTS) * MOST_BYTES,
-    ];
+    return [Buffer.byteLength(JSON.stringify(json)), ((json.split('{"tag":').length - 1) / MAX_COMPONENTS) * MAX_BYTES];
   });
-  return Math.ceil(Math.max(...sizes, (tables / MOST_TABLES) * MOST_BYTES));
+  return Math.ceil(Math.max(...sizes, (tables / MAX_TABLES) * MAX_BYTES));
 }

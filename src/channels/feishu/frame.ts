@@ -2,8 +2,8 @@
 
 const FIELD = { sequence: 1, log: 2, service: 3, method: 4, header: 5, payload: 8 };
 const [NUMBER, BYTES] = [0, 2];
-const MOST_PIECES = 64;
-const MOST_UNFINISHED = 16;
+const MAX_PIECES = 64;
+const MAX_UNFINISHED = 16;
 
 export interface Frame {
   headers: Map<string, string>;
@@ -102,7 +102,7 @@ export class Pieces {
   add({ headers, payload }: Frame): Buffer | undefined {
     const id = headers.get('message_id') ?? '';
     const [count, index] = [Number(headers.get('sum') ?? 1), Number(headers.get('seq') ?? 0)];
-    if (!(Number.isInteger(index) && index >= 0 && index < count && count <= MOST_PIECES)) {
+    if (!(Number.isInteger(index) && index >= 0 && index < count && count <= MAX_PIECES)) {
       throw new Error('The frame is not one of the pieces that it counts');
     }
     const pieces = (this.#unfinished.get(id) ?? new Map<number, Buffer>()).set(index, payload);
@@ -110,7 +110,7 @@ export class Pieces {
     if (pieces.size >= count) return Buffer.concat([...pieces].sort(([a], [b]) => a - b).map(([, piece]) => piece));
     this.#unfinished.set(id, pieces);
     // What is given up was never acknowledged, so it comes again.
-    for (const oldest of [...this.#unfinished.keys()].slice(0, -MOST_UNFINISHED)) this.#unfinished.delete(oldest);
+    for (const oldest of [...this.#unfinished.keys()].slice(0, -MAX_UNFINISHED)) this.#unfinished.delete(oldest);
     return undefined;
   }
 }

@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { type Address, type Carrier, type FilePart, type Limits, type Receipt, SendError } from '../contract.ts';
 import { type Api, TRANSFER_DEADLINE_MS } from './api.ts';
-import { cardOf, isPrivate, MOST_BYTES, measure } from './card.ts';
+import { cardOf, isPrivate, MAX_BYTES, measure } from './card.ts';
 import { Refusal, wasRecalled } from './errors.ts';
 import type { Memo } from './memo.ts';
 
-const MOST_IMAGE_BYTES = 10 * 1024 * 1024;
+const MAX_IMAGE_BYTES = 10 * 1024 * 1024;
 
 const LIMITS: Limits = {
-  length: MOST_BYTES,
+  length: MAX_BYTES,
   fileBytes: 30 * 1024 * 1024,
   buttons: true,
   // Buttons show, and do nothing, in an app whose callback has not been set up.
@@ -88,7 +88,7 @@ async function upload(api: Api, { name, data, image }: FilePart): Promise<Payloa
     body.set(kind, new Blob([new Uint8Array(data)]), name);
     return api.call(`im/v1/${kind}s`, shape, { body, deadlineMs: TRANSFER_DEADLINE_MS });
   };
-  if (image && data.length <= MOST_IMAGE_BYTES) {
+  if (image && data.length <= MAX_IMAGE_BYTES) {
     try {
       return { type: 'image', body: (await put('image', uploadedImage, { image_type: 'message' })).data };
     } catch (error) {

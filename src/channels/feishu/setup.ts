@@ -5,8 +5,8 @@ import type { Setup } from '../setups.ts';
 export const feishuSetup: Setup<FeishuConfig> = {
   name: t('Feishu / Lark', '飞书'),
   where: t(
-    'At https://open.feishu.cn/app (Lark: open.larksuite.com/app), create\na custom app. Add the Bot feature, and the permissions in docs/feishu.md.\nThe App ID and App Secret are under Credentials & Basic Info.',
-    '在 https://open.feishu.cn/app 创建企业自建应用。\n添加“机器人”能力，并开通 docs/feishu.zh.md 列出的权限。\nApp ID 和 App Secret 在“凭证与基础信息”里。',
+    'At https://open.feishu.cn/app (Lark: open.larksuite.com/app), create\na custom app. Add the Bot feature, and the permissions in docs/chat-apps/feishu.md.\nThe App ID and App Secret are under Credentials & Basic Info.',
+    '在 https://open.feishu.cn/app 创建企业自建应用。\n添加“机器人”能力，并开通 docs/chat-apps/feishu.zh.md 列出的权限。\nApp ID 和 App Secret 在“凭证与基础信息”里。',
   ),
   onceConnected: t(
     'Under Events & Callbacks, choose the long connection on both tabs.\nAdd im.message.receive_v1 and card.action.trigger, then publish a version.',

@@ -11,7 +11,7 @@ import { naming, unreachable } from './errors.ts';
 import type { Route } from './request.ts';
 
 const HANDSHAKE_MS = 15_000;
-const MOST_FRAME_BYTES = 8 * 1024 * 1024;
+const MAX_FRAME_BYTES = 8 * 1024 * 1024;
 /** Some frame, if only a pong, has to come this often until the adapter sets its protocol's own time. */
 const SILENCE_MS = 30_000;
 
@@ -51,11 +51,11 @@ export interface Link {
 interface Options {
   signal: AbortSignal;
   headers?: Record<string, string>;
-  mostFrameBytes?: number;
+  maxFrameBytes?: number;
 }
 
-function tooLarge({ name }: Route, mostBytes: number): SendError {
-  const most = size(mostBytes);
+function tooLarge({ name }: Route, maxBytes: number): SendError {
+  const most = size(maxBytes);
   return new SendError(
     'retry',
     naming(
@@ -66,7 +66,7 @@ function tooLarge({ name }: Route, mostBytes: number): SendError {
 }
 
 export async function openLink(route: Route, url: string, options: Options): Promise<Link> {
-  const { signal, headers, mostFrameBytes = MOST_FRAME_BYTES } = options;
+  const { signal, headers, maxFrameBytes = MAX_FRAME_BYTES } = options;
   const proxy = proxyFor(url, route.proxy);
   const agent = proxy ? await agentVia(proxy) : undefined;
   signal.throwIfAborted();
@@ -74,7 +74,7 @@ export async function openLink(route: Route, url: string, options: Options): Pro
     agent,
     headers,
     handshakeTimeout: HANDSHAKE_MS,
-    maxPayload: mostFrameBytes,
+    maxPayload: maxFrameBytes,
   });
   let failure: Error | undefined;
   let closing = false;
@@ -102,7 +102,7 @@ export async function openLink(route: Route, url: string, options: Options): Pro
   socket.on('error', (error) =>
     end(
       errorCode(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH'
-        ? tooLarge(route, mostFrameBytes)
+        ? tooLarge(route, maxFrameBytes)
         : unreachable(route.name, error),
     ),
   );

@@ -12,10 +12,10 @@ import { cancelled, foreignAddress, mayPass, naming, TimedOut, unreachable } fro
 
 const DEADLINE_MS = 15_000;
 const DOWNLOAD_DEADLINE_MS = 120_000;
-const MOST_ANSWER_BYTES = 8 * 1024 * 1024;
-const MOST_REDIRECTS = 3;
+const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
+const MAX_REDIRECTS = 3;
 /** A file is held in memory on its way in. */
-export const MOST_DOWNLOAD_BYTES = 50 * 1024 * 1024;
+export const MAX_DOWNLOAD_BYTES = 50 * 1024 * 1024;
 
 /** Whom a request goes to, and by which way. */
 export interface Route {
@@ -31,7 +31,7 @@ export interface Ask {
   json?: unknown;
   body?: Buffer | FormData;
   deadlineMs?: number;
-  mostBytes?: number;
+  maxBytes?: number;
   signal?: AbortSignal;
 }
 
@@ -45,7 +45,7 @@ export interface Answer {
 
 /** Resolves for any status, and follows no redirect. Its errors never hold the address, which can be a credential. */
 export async function request(route: Route, url: string, ask: Ask = {}): Promise<Answer> {
-  const { json, deadlineMs = DEADLINE_MS, mostBytes = MOST_ANSWER_BYTES, signal } = ask;
+  const { json, deadlineMs = DEADLINE_MS, maxBytes = MAX_ANSWER_BYTES, signal } = ask;
   const body = json === undefined ? ask.body : JSON.stringify(json);
   return abortingAfter(deadlineMs, signal, async (stop) => {
     try {
@@ -58,7 +58,7 @@ export async function request(route: Route, url: string, ask: Ask = {}): Promise
       const { address, login } = withoutLogin(url);
       if (login && !headers.has('authorization')) headers.set('authorization', login);
       const response = await send(address, { method, headers, body, redirect: 'manual', signal: stop });
-      const data = await readAtMost(mostBytes, response.body ?? [], Number(response.headers.get('content-length')));
+      const data = await readAtMost(maxBytes, response.body ?? [], Number(response.headers.get('content-length')));
       return { status: response.status, headers: response.headers, body: data, json: () => parseJson(data.toString()) };
     } catch (error) {
       if (error instanceof SendError) throw error;
@@ -79,15 +79,15 @@ function withoutLogin(url: string): { address: string; login?: string } {
 }
 
 /** A size that is unknown, as `NaN`, passes. */
-export function refuseIfOver(bytes: number, mostBytes: number): void {
-  if (!(bytes > mostBytes)) return;
-  const most = size(mostBytes);
+export function refuseIfOver(bytes: number, maxBytes: number): void {
+  if (!(bytes > maxBytes)) return;
+  const most = size(maxBytes);
   throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
 }
 
 /** `declaredBytes` lets a stream that is too long be refused at its first chunk. */
 export async function readAtMost(
-  mostBytes: number,
+  maxBytes: number,
   stream: AsyncIterable<Uint8Array> | [],
   declaredBytes = 0,
 ): Promise<Buffer> {
@@ -95,8 +95,8 @@ export async function readAtMost(
   let length = 0;
   for await (const chunk of stream) {
     length += chunk.length;
-    refuseIfOver(declaredBytes, mostBytes);
-    refuseIfOver(length, mostBytes);
+    refuseIfOver(declaredBytes, maxBytes);
+    refuseIfOver(length, maxBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -124,10 +124,10 @@ export function isOwnAddress(
 export async function download(route: Route, url: string, isOwn: (url: string) => boolean, ask: Ask): Promise<Answer> {
   const { name } = route;
   let address = url;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS && isOwn(address); redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS && isOwn(address); redirects++) {
     const answer = await request(route, address, {
       deadlineMs: DOWNLOAD_DEADLINE_MS,
-      mostBytes: MOST_DOWNLOAD_BYTES,
+      maxBytes: MAX_DOWNLOAD_BYTES,
       ...ask,
     });
     const { status } = answer;

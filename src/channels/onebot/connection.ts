@@ -13,7 +13,7 @@ import * as payloads from './payloads.ts';
 
 const BEAT_MS = 30_000;
 /** Files come as base64 in one frame. */
-const MOST_FRAME_BYTES = 64 * 1024 * 1024;
+const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const BAD_TOKEN = 1403;
 
 export class Connection {
@@ -71,7 +71,7 @@ export class Connection {
     if (!token && !LOOPBACK.test(new URL(url).hostname)) throw new LinkDown(TOKEN_NEEDED, Number.POSITIVE_INFINITY);
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
     try {
-      return await openLink({ name: ONEBOT, proxy }, url, { signal, headers, mostFrameBytes: MOST_FRAME_BYTES });
+      return await openLink({ name: ONEBOT, proxy }, url, { signal, headers, maxFrameBytes: MAX_FRAME_BYTES });
     } catch (error) {
       const unauthorised = error instanceof LinkRefused && [401, 403].includes(error.status);
       throw unauthorised ? new SendError('sign-in', TOKEN_REFUSED) : error;

@@ -10,7 +10,7 @@ import type { Connection } from './connection.ts';
 import type { Segment } from './segments.ts';
 
 /** As base64, this fits the 50 MB that NapCat takes in one frame. */
-export const MOST_FILE_BYTES = 35 * 1024 * 1024;
+export const MAX_FILE_BYTES = 35 * 1024 * 1024;
 
 const DOMAINS = ['qq.com', 'qq.com.cn', 'qpic.cn'];
 
@@ -48,16 +48,16 @@ export async function fetchFile(
   signal: AbortSignal,
 ): Promise<Buffer> {
   const { id, url, bytes } = reference.parse(JSON.parse(ref));
-  refuseIfOver(bytes ?? 0, MOST_FILE_BYTES);
+  refuseIfOver(bytes ?? 0, MAX_FILE_BYTES);
   const route = { name: verbatim('QQ'), proxy };
   const isOwn = (address: string): boolean => isOwnAddress(address, DOMAINS, [root]);
   const fromAddress = async (address: string): Promise<Buffer> =>
-    (await download(route, address, isOwn, { signal, mostBytes: MOST_FILE_BYTES })).body;
+    (await download(route, address, isOwn, { signal, maxBytes: MAX_FILE_BYTES })).body;
 
   const fromClient = async (): Promise<Buffer> => {
     const file = id ? await connection.act('get_file', { file_id: id }, fetched, DEADLINE_MS.transfer) : {};
     if (typeof file.base64 === 'string') {
-      refuseIfOver(Buffer.byteLength(file.base64, 'base64'), MOST_FILE_BYTES);
+      refuseIfOver(Buffer.byteLength(file.base64, 'base64'), MAX_FILE_BYTES);
       return Buffer.from(file.base64, 'base64');
     }
     if (file.url && isOwn(file.url)) return fromAddress(file.url);

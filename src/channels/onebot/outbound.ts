@@ -7,12 +7,12 @@ import { DEADLINE_MS } from './actions.ts';
 import { targetOf } from './chats.ts';
 import type { Connection } from './connection.ts';
 import { Refusal } from './errors.ts';
-import { MOST_FILE_BYTES } from './files.ts';
+import { MAX_FILE_BYTES } from './files.ts';
 import { id } from './payloads.ts';
 import type { Segment } from './segments.ts';
 
 /** QQ publishes no limit. This is 1500 Chinese characters. */
-const MOST_TEXT_BYTES = 4500;
+const MAX_TEXT_BYTES = 4500;
 const BURST = 5;
 const REMARK_GAP_MS = 15_000;
 const TYPING = 1;
@@ -21,8 +21,8 @@ const UNKNOWN_MOMENT: Moment = { time: Number.MAX_SAFE_INTEGER };
 
 export function createCarrier(connection: Connection, sendsPerMinute: number): Carrier {
   const limits: Limits = {
-    length: MOST_TEXT_BYTES,
-    fileBytes: MOST_FILE_BYTES,
+    length: MAX_TEXT_BYTES,
+    fileBytes: MAX_FILE_BYTES,
     buttons: false,
     pace: { sends: BURST, perMs: (BURST * 60_000) / sendsPerMinute },
     // No quota runs out, but a chatty account gets banned, so remarks are merged as if one did.

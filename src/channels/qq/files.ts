@@ -9,8 +9,8 @@ import { request } from '../kit/request.ts';
 import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
 
-export const MOST_FILE_BYTES = 200 * 1024 * 1024;
-const MOST_IMAGE_BYTES = 20 * 1024 * 1024;
+export const MAX_FILE_BYTES = 200 * 1024 * 1024;
+const MAX_IMAGE_BYTES = 20 * 1024 * 1024;
 const HEAD_BYTES = 10_002_432;
 const DEADLINE_MS = 300_000;
 const [IMAGE, FILE] = [1, 4];
@@ -24,7 +24,7 @@ const stored = z.object({ file_info: z.string() });
 
 /** Resolves to the `file_info` that a message can carry. A picture that QQ will not show goes as a file. */
 export async function upload(api: Api, chatPath: string, file: FilePart): Promise<string> {
-  if (file.image && file.data.length <= MOST_IMAGE_BYTES) {
+  if (file.image && file.data.length <= MAX_IMAGE_BYTES) {
     try {
       return await uploadAs(IMAGE, api, chatPath, file);
     } catch (error) {

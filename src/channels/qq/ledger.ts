@@ -2,9 +2,9 @@
 import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import type { ChannelHost, Receipt } from '../contract.ts';
 
-const MOST_TICKETS = 4;
-const MOST_OWN_MESSAGES = 20;
-const MOST_SEQUENCE = 65_535;
+const MAX_TICKETS = 4;
+const MAX_OWN_MESSAGES = 20;
+const MAX_SEQUENCE = 65_535;
 /** A reply needs time to get there. */
 const USABLE_SHARE_OF_WINDOW = 0.95;
 /** A switch can be turned while the gateway is off, so what was refused is tried again after this. */
@@ -77,7 +77,7 @@ export class Ledger {
     this.#change((page) => {
       page.group = group;
       if (until < Date.now() || page.tickets.some((ticket) => idOf(ticket.to) === idOf(to))) return;
-      page.tickets = [{ to, left, until }, ...page.tickets].slice(0, MOST_TICKETS);
+      page.tickets = [{ to, left, until }, ...page.tickets].slice(0, MAX_TICKETS);
     });
   }
 
@@ -109,7 +109,7 @@ export class Ledger {
   begin(key: string, minor: boolean): Passage {
     return this.#change((page) => {
       const ticket = usable(page).at(minor ? -1 : 0);
-      page.sequence = (page.sequence % MOST_SEQUENCE) + 1;
+      page.sequence = (page.sequence % MAX_SEQUENCE) + 1;
       page.latest = ticket && { key, passage: { ...ticket.to, msg_seq: page.sequence } };
       return page.latest?.passage ?? {};
     });
@@ -120,7 +120,7 @@ export class Ledger {
       const ticket = ticketOf(page, passage);
       if (ticket) ticket.left--;
       if (!idOf(passage)) page.activeWorks = true;
-      if (reference) page.own = [reference, ...page.own].slice(0, MOST_OWN_MESSAGES);
+      if (reference) page.own = [reference, ...page.own].slice(0, MAX_OWN_MESSAGES);
       page.latest = { key, passage, receipt };
     });
   }

@@ -5,7 +5,7 @@ import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import { type Carrier, type Limits, type Part, type Receipt, SendError, type TextPart } from '../contract.ts';
 import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
-import { MOST_FILE_BYTES, upload } from './files.ts';
+import { MAX_FILE_BYTES, upload } from './files.ts';
 import { fitsKeyboard, keyboardOf, legendOf } from './keyboard.ts';
 import type { Ledger, Passage } from './ledger.ts';
 import { timestamp } from './payloads.ts';
@@ -33,7 +33,7 @@ function limitsOf(ledger: Ledger, { messageLength, activePerMinute }: QqConfig):
   const { repliesLeft, activeWorks } = ledger;
   return {
     length: messageLength,
-    fileBytes: MOST_FILE_BYTES,
+    fileBytes: MAX_FILE_BYTES,
     buttons: takesButtons(ledger),
     // Endless rather than absent: active messages have a daily quota, so remarks are still worth merging.
     sendsLeft: activeWorks ? Number.POSITIVE_INFINITY : repliesLeft,

@@ -15,7 +15,7 @@ import { sendErrorFrom, TELEGRAM, unreachable } from './errors.ts';
 const DEADLINE_MS = 30_000;
 const PROBE_MS = 5000;
 const SLOWEST_BYTES_PER_MS = 100;
-const MOST_DOWNLOAD_BYTES = 20 * 1024 * 1024;
+const MAX_DOWNLOAD_BYTES = 20 * 1024 * 1024;
 
 /** The part of telegraf's client that is used. Its own typings stop at an older Bot API. */
 interface Client {
@@ -76,7 +76,7 @@ export class Api {
     const file = await this.ask('getFile', { file_id: fileId }, z.object({ file_path: z.string() }), { signal });
     const { apiRoot, token, proxy } = this.config;
     const url = new URL(`./file/bot${token}/${file.file_path}`, withLastSlash(apiRoot)).href;
-    const ask = { signal, deadlineMs: transferDeadlineMs(MOST_DOWNLOAD_BYTES), mostBytes: MOST_DOWNLOAD_BYTES };
+    const ask = { signal, deadlineMs: transferDeadlineMs(MAX_DOWNLOAD_BYTES), maxBytes: MAX_DOWNLOAD_BYTES };
     return (await download({ name: TELEGRAM, proxy }, url, (each) => isOwnAddress(each, [], [apiRoot]), ask)).body;
   }
 }

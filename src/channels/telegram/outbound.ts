@@ -21,12 +21,12 @@ import { ignoring, NOT_STARTED, Refusal, refusedWith } from './errors.ts';
 import { toHtml, visibleText } from './render.ts';
 
 const LONGEST_TEXT = 4096;
-const MOST_RAW_BYTES = 32_768;
-const MOST_PHOTO_BYTES = 10 * 1024 * 1024;
-const MOST_FILE_BYTES = 50 * 1024 * 1024;
+const MAX_RAW_BYTES = 32_768;
+const MAX_PHOTO_BYTES = 10 * 1024 * 1024;
+const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const LONGEST_FILE_NAME = 100;
 
-const DIRECT: Limits = { length: LONGEST_TEXT, fileBytes: MOST_FILE_BYTES, buttons: true, progressGapMs: 1000 };
+const DIRECT: Limits = { length: LONGEST_TEXT, fileBytes: MAX_FILE_BYTES, buttons: true, progressGapMs: 1000 };
 /** Edits seem to count against a group's 20 a minute, so progress leaves room for the answer. */
 const GROUP: Limits = { ...DIRECT, pace: { sends: 20, perMs: 60_000 }, progressGapMs: 5000 };
 
@@ -67,7 +67,7 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
 /** One number for three limits: what is seen, the raw HTML, and the plain form that may have to stand in. */
 function measure(markdown: string): number {
   const html = toHtml(markdown);
-  const raw = Math.ceil((Buffer.byteLength(html) * LONGEST_TEXT) / MOST_RAW_BYTES);
+  const raw = Math.ceil((Buffer.byteLength(html) * LONGEST_TEXT) / MAX_RAW_BYTES);
   return Math.max(visibleText(html).length, raw, toPlainText(markdown).length);
 }
 
@@ -90,7 +90,7 @@ function sendText(api: Api, target: object, part: TextPart): Promise<Sent> {
 }
 
 async function sendFile(api: Api, target: object, { name, data, image }: FilePart): Promise<Sent> {
-  if (data.length === 0 || data.length > MOST_FILE_BYTES) {
+  if (data.length === 0 || data.length > MAX_FILE_BYTES) {
     throw new SendError(
       'permanent',
       t('Telegram takes no file that is empty or over 50 MB.', 'Telegram 不接受空文件或超过 50 MB 的文件。'),
@@ -99,7 +99,7 @@ async function sendFile(api: Api, target: object, { name, data, image }: FilePar
   const file = { source: data, filename: headerSafe(name) };
   const options = { deadlineMs: transferDeadlineMs(data.length) };
   // As a photo, a GIF would stand still.
-  if (image && data.length <= MOST_PHOTO_BYTES && imageFormat(data) !== 'gif') {
+  if (image && data.length <= MAX_PHOTO_BYTES && imageFormat(data) !== 'gif') {
     try {
       return await api.ask('sendPhoto', { ...target, photo: file }, sentSchema, options);
     } catch (error) {

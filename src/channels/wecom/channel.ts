@@ -3,14 +3,14 @@ import type { Channel, ChannelHost, Part, TextPart } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Cards } from './cards.ts';
 import { Connection } from './connection.ts';
-import { fetchFile, MOST_FILE_BYTES, upload } from './files.ts';
+import { fetchFile, MAX_FILE_BYTES, upload } from './files.ts';
 import { Inbound } from './inbound.ts';
 import { Pushes } from './pushes.ts';
 import { render } from './render.ts';
 import { Streams } from './streams.ts';
 
 /** WeCom takes 20,480. The rest is for the fence around unformatted text, and the mark that ends a stream. */
-const MOST_TEXT_BYTES = 20_000;
+const MAX_TEXT_BYTES = 20_000;
 const PROGRESS_GAP_MS = 5000;
 /** An update that nobody can see still counts against the pace. */
 const UNSEEN_PROGRESS_GAP_MS = 60_000;
@@ -51,8 +51,8 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
 
   return {
     limits: ({ chat }) => ({
-      length: MOST_TEXT_BYTES,
-      fileBytes: MOST_FILE_BYTES,
+      length: MAX_TEXT_BYTES,
+      fileBytes: MAX_FILE_BYTES,
       buttons: true,
       alsoTyped: true,
       pace: pushes.pace(chat),

@@ -13,8 +13,8 @@ import type { Connection } from './connection.ts';
 import { WECOM } from './errors.ts';
 import { mediaSchema } from './payloads.ts';
 
-export const MOST_FILE_BYTES = 20 * 1024 * 1024;
-const MOST_IMAGE_BYTES = 10 * 1024 * 1024;
+export const MAX_FILE_BYTES = 20 * 1024 * 1024;
+const MAX_IMAGE_BYTES = 10 * 1024 * 1024;
 /** Half of what is allowed, so that a slow line has each chunk acknowledged in time. The largest file takes 80 of the 100. */
 const CHUNK_BYTES = 256 * 1024;
 const PADDED_TO = 32;
@@ -59,7 +59,7 @@ function nameIn(disposition: string): string | undefined {
 
 /** Returns the message that shows the file. */
 export async function upload(connection: Connection, { name, data, image }: FilePart): Promise<object> {
-  const inline = image && data.length <= MOST_IMAGE_BYTES && ['png', 'jpeg'].includes(imageFormat(data) ?? '');
+  const inline = image && data.length <= MAX_IMAGE_BYTES && ['png', 'jpeg'].includes(imageFormat(data) ?? '');
   const type = inline ? 'image' : 'file';
   const chunks = Math.ceil(data.length / CHUNK_BYTES);
   const md5 = hash('md5', data);

@@ -11,7 +11,7 @@ const BRISK = { sends: 24, perMs: MINUTE_MS };
 const STEADY = { sends: 12, perMs: MINUTE_MS };
 const BRISK_FOR = 400;
 /** Their waits add up to a minute, which is all that the shorter limit can need. */
-const MOST_RATE_RETRIES = 2;
+const MAX_RATE_RETRIES = 2;
 
 export class Pushes {
   /** The last hour's messages, oldest first. */
@@ -28,7 +28,7 @@ export class Pushes {
       this.count(chat);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === RATE_OR_UNOPENED)) throw error;
-      if (refusals >= MOST_RATE_RETRIES) throw unopenedChat();
+      if (refusals >= MAX_RATE_RETRIES) throw unopenedChat();
       this.#refusals.set(chat, refusals + 1);
       throw error;
     }

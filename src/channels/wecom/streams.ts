@@ -15,7 +15,7 @@ const FINISH_AFTER_MS = 270_000;
 /** For how long after that a WeCom that is busy or out of reach is asked again. */
 const GRACE_MS = 90_000;
 const SWEEP_EVERY_MS = 10_000;
-const MOST_OPEN = 20;
+const MAX_OPEN = 20;
 
 const streamSchema = z.object({
   requestId: z.string(),
@@ -38,7 +38,7 @@ export class Streams {
     private readonly pushes: Pushes,
     { state, log }: Pick<ChannelHost, 'state' | 'log'>,
   ) {
-    this.#open = new Shelf(state, 'streams', streamSchema, MOST_OPEN);
+    this.#open = new Shelf(state, 'streams', streamSchema, MAX_OPEN);
     this.#log = log;
   }
 

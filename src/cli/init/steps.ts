@@ -14,7 +14,7 @@ import { isOllamaAt, keyVariableOf, MODEL_SECTION, OFFERS, ollamaAddress, provid
 import type { Choice } from './screen.ts';
 import { channelSection, folderAt, NOTICE_HOLDS, robotSection, saveWorkspace, type Values } from './sections.ts';
 
-const MOST_MODELS = 12;
+const MAX_MODELS = 12;
 
 /** The way past a step: first if there is something to keep, else last. */
 function withWayOut(choices: Choice<string>[], present: string | undefined, skip: Text = SKIP.label): Choice<string>[] {
@@ -26,7 +26,7 @@ async function pickModel(desk: Desk, provider: string, shelf: Shelf | undefined)
   const everyday = shelf?.everyday();
   const models = [...new Set([everyday ?? [], shelf?.offered ?? []].flat())];
   const label = t('Which model?', '使用哪个模型？');
-  const choices = models.slice(0, MOST_MODELS).map(({ id, model }) => ({ value: id, label: verbatim(model) }));
+  const choices = models.slice(0, MAX_MODELS).map(({ id, model }) => ({ value: id, label: verbatim(model) }));
   const another = { value: '', label: t('Another…', '其他…') };
   const picked = choices.length > 0 ? await desk.screen.choose(label, [...choices, another]) : '';
   await fillIn(desk, MODEL_SECTION, { model: picked || `${provider}/` }, picked !== '');

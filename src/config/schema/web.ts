@@ -6,7 +6,7 @@ import { positive, proxy } from './shared.ts';
 export const ENGINE_NAMES = ['tavily', 'brave', 'searxng', 'deepseek', 'duckduckgo'] as const;
 export type EngineName = (typeof ENGINE_NAMES)[number];
 
-export const MOST_RESULTS = 20;
+export const MAX_RESULTS = 20;
 
 const apiKey = field.token.describe('The API key.');
 const baseUrl = field.root.optional().describe("The service's address, if not the usual one.");
@@ -23,7 +23,7 @@ export const search = z.strictObject({
     .describe('The engines to use, in order. Without it: those that have a section here, then DuckDuckGo.'),
   merge: field.flag.default(false).describe('Asks all the engines at once, and merges their results.'),
   count: field
-    .number(z.number().int().min(1).max(MOST_RESULTS))
+    .number(z.number().int().min(1).max(MAX_RESULTS))
     .default(5)
     .describe('How many results a search gives, unless the agent says.'),
   timeoutSeconds: timeout.default(15).describe('How long each engine is waited for.'),

@@ -7,9 +7,9 @@ import type { ConsoleParts } from '../parts.ts';
 import { tray } from './cards.ts';
 import { summaryOf } from './session.ts';
 
-const MOST_SESSIONS = 50;
+const MAX_SESSIONS = 50;
 /** Fewer, so that a job that runs every minute does not push the conversations off the list. */
-const MOST_RUNS = 10;
+const MAX_RUNS = 10;
 const DAYS = 30;
 const NOTICES = t('Notices', '通知');
 
@@ -30,7 +30,7 @@ export function overview(deps: Dependencies, query: Query): Overview {
   const { sessions, commands, config } = deps;
   const { language, q } = query;
   const desk = q ? undefined : notices(deps, language);
-  const listed = [...sessions.recent(q, MOST_SESSIONS), ...sessions.recentRuns(q, MOST_RUNS)]
+  const listed = [...sessions.recent(q, MAX_SESSIONS), ...sessions.recentRuns(q, MAX_RUNS)]
     .filter(({ code }) => code !== desk?.code)
     .map((session) => summaryOf(deps, session));
   const { connectors, undelivered } = healthPage(deps, query);

@@ -7,8 +7,8 @@ import type { Config } from '../../config/schema.ts';
 import { realPath } from '../../system/paths.ts';
 import type { Feature, Parts } from './contract.ts';
 
-const MOST_BYTES = 32 * 1024;
-const MOST_REMEMBERED = 16;
+const MAX_BYTES = 32 * 1024;
+const MAX_REMEMBERED = 16;
 
 export function instructions({ db, config, gate, mask, built }: Parts): Feature {
   const home = realPath(homedir(), '/');
@@ -26,7 +26,7 @@ export function instructions({ db, config, gate, mask, built }: Parts): Feature 
       models.info(settings.model(session))?.contextTokens ?? Infinity,
       config().limits.contextTokens,
     );
-    const budget = Math.min(MOST_BYTES, Math.floor(tokens / 2));
+    const budget = Math.min(MAX_BYTES, Math.floor(tokens / 2));
 
     const key = JSON.stringify([cwd, budget, found]);
     const texts = remembered.get(config()) ?? new Map<string, string>();
@@ -38,7 +38,7 @@ export function instructions({ db, config, gate, mask, built }: Parts): Feature 
     );
     const masked = files.map(({ path, text }) => ({ path, text: mask(text) }));
     const text = files.length > 0 ? told(masked, budget) : '';
-    if (texts.size >= MOST_REMEMBERED) texts.clear();
+    if (texts.size >= MAX_REMEMBERED) texts.clear();
     remembered.set(config(), texts.set(key, text));
     return text;
   };

@@ -14,10 +14,10 @@ import { staleness } from './arrivals.ts';
 import { type Download, heardIn, safeName, saveAll } from './downloads.ts';
 import { isUnheard, letterOf } from './letters.ts';
 
-const MOST_WAITING = 20;
+const MAX_WAITING = 20;
 const LINE_FULL = t(
-  `${MOST_WAITING} of your messages are waiting already, so this one was not taken. Send it again once they are answered.`,
-  `你已有 ${MOST_WAITING} 条消息在排队，这条没有收下。请等它们处理完再发。`,
+  `${MAX_WAITING} of your messages are waiting already, so this one was not taken. Send it again once they are answered.`,
+  `你已有 ${MAX_WAITING} 条消息在排队，这条没有收下。请等它们处理完再发。`,
 );
 
 export interface HandoverDependencies {
@@ -52,7 +52,7 @@ export function tellAgent(
   downloads: Download[],
 ): Reply {
   const { agent, chatSessions, outbox } = deps;
-  if (!person.owner && agent.waitingFrom(person) >= MOST_WAITING) return { text: LINE_FULL };
+  if (!person.owner && agent.waitingFrom(person) >= MAX_WAITING) return { text: LINE_FULL };
   reportMissing(outbox, message.address, downloads);
   for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
   if (isUnheard(message, downloads)) {

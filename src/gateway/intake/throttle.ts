@@ -5,12 +5,12 @@ import type { Outbox } from '../../outbox/outbox.ts';
 import { type People, personId } from '../people.ts';
 
 const WINDOW_MS = 60_000;
-const MOST_EACH = 30;
+const MAX_EACH = 30;
 const LONGEST_TEXT = 50_000;
 
 const TOO_FAST = t(
-  `That is over ${MOST_EACH} messages in a minute, so the rest are not read. Wait a minute, then send them again.`,
-  `一分钟内的消息超过了 ${MOST_EACH} 条，多出的不会处理。请等一分钟再重发。`,
+  `That is over ${MAX_EACH} messages in a minute, so the rest are not read. Wait a minute, then send them again.`,
+  `一分钟内的消息超过了 ${MAX_EACH} 条，多出的不会处理。请等一分钟再重发。`,
 );
 const TOO_LONG = t(
   `That is over ${LONGEST_TEXT} characters, so it was not read. Shorten it, or send it as a file.`,
@@ -50,7 +50,7 @@ export class Throttle {
       this.#warned.clear();
     }
     const ids = this.#counted.get(who) ?? new Set();
-    if (ids.size < MOST_EACH) this.#counted.set(who, ids.add(eventId));
+    if (ids.size < MAX_EACH) this.#counted.set(who, ids.add(eventId));
     return ids.has(eventId);
   }
 }

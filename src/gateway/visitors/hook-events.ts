@@ -14,7 +14,7 @@ import { hookPermission } from './permission.ts';
 
 /** More would be many screens of messages, and nobody should approve a part. */
 const LONGEST_INPUT = 30_000;
-const MOST_SESSIONS = 200;
+const MAX_SESSIONS = 200;
 
 const common = z.object({
   cwd: z.string().min(1).max(4096),
@@ -126,7 +126,7 @@ export class HookEvents {
   }
 
   #sessionFor({ session_id: id, cwd }: HookEvent, chat: Address): number {
-    if (this.#sessions.size > MOST_SESSIONS) this.#sessions.clear();
+    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.clear();
     const key = id ?? cwd;
     const sessionId = this.#sessions.get(key) ?? this.deps.built().visits.open(chat, { mode: 'ask' });
     this.#sessions.set(key, sessionId);

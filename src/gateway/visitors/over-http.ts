@@ -10,7 +10,7 @@ import type { Clients } from './clients.ts';
 import { serverFor } from './server.ts';
 
 /** Few clients say goodbye, so the session that has been idle longest makes room. */
-const MOST_SESSIONS = 64;
+const MAX_SESSIONS = 64;
 
 interface Session {
   transport: StreamableHTTPServerTransport;
@@ -102,7 +102,7 @@ export class HttpEntrance {
   }
 
   #makeRoom(): boolean {
-    if (this.#sessions.size < MOST_SESSIONS) return true;
+    if (this.#sessions.size < MAX_SESSIONS) return true;
     const idle = [...this.#sessions.values()].find(({ open }) => open === 0);
     void idle?.transport.close();
     return idle !== undefined;

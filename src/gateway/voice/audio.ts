@@ -6,7 +6,7 @@ import { filtered } from '../../system/process-filter.ts';
 import { findProgram, ownProgram } from '../../system/programs.ts';
 
 /** OpenAI's limit, which others have copied. */
-const MOST_BYTES = 25_000_000;
+const MAX_BYTES = 25_000_000;
 const RATE = 16_000;
 const DECODING_MS = 30_000;
 
@@ -21,8 +21,8 @@ const TAKEN: [start: RegExp, extension: string, type: string][] = [
 ];
 
 const TOO_LONG = t(
-  `It is too long: the most is ${size(MOST_BYTES)} of audio. Send it in parts.`,
-  `语音太长，音频最多 ${size(MOST_BYTES)}。请分段发送。`,
+  `It is too long: the most is ${size(MAX_BYTES)} of audio. Send it in parts.`,
+  `语音太长，音频最多 ${size(MAX_BYTES)}。请分段发送。`,
 );
 const UNREADABLE = t(
   'The recording is damaged, or in an unknown format. Send it again, or type it.',
@@ -62,11 +62,11 @@ function decoderFor(start: string, env: NodeJS.ProcessEnv): string[] {
 
 /** Throws a `Problem` for a recording that cannot be used. */
 export async function uploadOf(data: Buffer, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<File> {
-  if (data.length > MOST_BYTES) throw new Problem(TOO_LONG);
+  if (data.length > MAX_BYTES) throw new Problem(TOO_LONG);
   const start = data.toString('latin1', 0, 12);
   const [, extension, type] = TAKEN.find(([pattern]) => pattern.test(start)) ?? [];
   if (extension) return new File([new Uint8Array(data)], `voice.${extension}`, { type });
-  const limits = { timeoutMs: DECODING_MS, mostBytes: MOST_BYTES };
+  const limits = { timeoutMs: DECODING_MS, maxBytes: MAX_BYTES };
   const decoded = await filtered(decoderFor(start, env), data, { ...limits, env, signal });
   if (decoded.how === 'too-large') throw new Problem(TOO_LONG);
   if (decoded.how !== 'done' || decoded.output.length === 0) throw new Problem(UNREADABLE);

@@ -13,8 +13,8 @@ const SILENCE = t(
 );
 const FOR_GUESTS = t('Please type it instead.', '请改用文字。');
 const NOT_SET_UP = t(
-  'No speech service is set up, so please type it. To use voice, add this to config.json (see docs/voice.md):',
-  '还没有配置语音识别服务，请先改用文字。要使用语音，请在 config.json 中加入（详见 docs/voice.md）：',
+  'No speech service is set up, so please type it. To use voice, add this to config.json (see docs/abilities/voice.md):',
+  '还没有配置语音识别服务，请先改用文字。要使用语音，请在 config.json 中加入（详见 docs/abilities/voice.md）：',
 );
 const EXAMPLE = `\`\`\`json
 "speech": {

@@ -26,8 +26,8 @@ const NOT_INSTALLED = t(
 );
 const UNSUPPORTED = t('Nodgate has no sandbox for this kind of computer.', 'Nodgate 的沙箱不支持这类电脑。');
 const NAMESPACES = t(
-  'Allow it user namespaces (on Ubuntu, with an AppArmor profile: see docs/sandbox.md), then restart Nodgate.',
-  '请允许它使用用户命名空间（Ubuntu 上需添加 AppArmor 配置，见 docs/sandbox.md），再重启 Nodgate。',
+  'Allow it user namespaces (on Ubuntu, with an AppArmor profile: see docs/abilities/sandbox.md), then restart Nodgate.',
+  '请允许它使用用户命名空间（Ubuntu 上需添加 AppArmor 配置，见 docs/abilities/sandbox.md），再重启 Nodgate。',
 );
 const NESTED = t('Start Nodgate outside any other sandbox.', '请在其他沙箱之外启动 Nodgate。');
 

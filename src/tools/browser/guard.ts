@@ -8,7 +8,7 @@ import { type Network, type Route, routeTo } from '../../system/route.ts';
 import type { CallContext, Effect, Fetch } from '../contract.ts';
 
 const LOOKUP_MS = 15_000;
-const MOST_STOPPED = 8;
+const MAX_STOPPED = 8;
 
 export interface Rules {
   network: Network;
@@ -70,7 +70,7 @@ export class Guard {
   }
 
   #noted(url: URL, stop: Stop | undefined): Stop | undefined {
-    if (!stop || this.#stopped.size >= MOST_STOPPED) return stop;
+    if (!stop || this.#stopped.size >= MAX_STOPPED) return stop;
     const advice = stop.needs?.kind === 'fetch' ? '; to ask for it, name it in "also" when you open the page' : '';
     this.#stopped.set(clipped(url.href, 200), stop.why + advice);
     return stop;

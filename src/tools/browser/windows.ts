@@ -9,9 +9,9 @@ import type { Link } from './link.ts';
 import type { Gateway, Host, Source } from './protocol.ts';
 import { type PageProxy, startProxy } from './proxy.ts';
 
-const MOST_WINDOWS = 8;
+const MAX_WINDOWS = 8;
 /** The longest that a timer can wait. */
-const MOST_MS = 2 ** 31 - 1;
+const MAX_MS = 2 ** 31 - 1;
 
 export interface Surroundings extends Rules {
   config(): Config;
@@ -80,7 +80,7 @@ export class Windows {
     const source = this.source(own);
     this.#starting++;
     try {
-      const [oldest] = this.#windows.size >= MOST_WINDOWS ? this.#windows.values() : [];
+      const [oldest] = this.#windows.size >= MAX_WINDOWS ? this.#windows.values() : [];
       this.close(known ?? oldest);
       const host = await this.#link();
       const guard = new Guard(this.around, context);
@@ -113,7 +113,7 @@ export class Windows {
     this.#windows.delete(key);
     this.#windows.set(key, window);
     clearTimeout(window.idle);
-    window.idle = setTimeout(() => this.close(window), Math.min(minutes * 60_000, MOST_MS)).unref();
+    window.idle = setTimeout(() => this.close(window), Math.min(minutes * 60_000, MAX_MS)).unref();
   }
 
   /** No card of that session's waits any more. */

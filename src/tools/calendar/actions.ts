@@ -24,9 +24,9 @@ import type { Entry, EventStore, StoredEvent } from './store.ts';
 import { DAY, instantOf, readTime, writeTime } from './wall.ts';
 import { type Component, Zones } from './zones.ts';
 
-const MOST_LISTED = 100;
-const MOST_FAULTS = 20;
-const MOST_IMPORTED = 10_000;
+const MAX_LISTED = 100;
+const MAX_FAULTS = 20;
+const MAX_IMPORTED = 10_000;
 const MAX_IMPORT_MS = 120_000;
 /** Each event is stored with a copy of its zones, so this can be far more than the file. */
 const MAX_IMPORTED_LENGTH = 128 * 1024 * 1024;
@@ -44,7 +44,7 @@ interface Listed {
 }
 
 function faultsNote(heading: string, faults: string[]): string[] {
-  return faults.length > 0 ? [`${heading} (${faults.length}):`, ...faults.slice(0, MOST_FAULTS)] : [];
+  return faults.length > 0 ? [`${heading} (${faults.length}):`, ...faults.slice(0, MAX_FAULTS)] : [];
 }
 
 export class Actions {
@@ -68,7 +68,7 @@ export class Actions {
     const finish = async (signal: AbortSignal): Promise<ToolResult> => {
       const inRange = ({ id, ics }: StoredEvent): Listed[] => {
         const series = Series.parse(ics, this.#zones);
-        return series.between(from, to, MOST_LISTED + 1).map((one) => ({ id, one, rule: series.rules.join(' and ') }));
+        return series.between(from, to, MAX_LISTED + 1).map((one) => ({ id, one, rule: series.rules.join(' and ') }));
       };
       const faults: string[] = [];
       const found: Listed[] = [];
@@ -76,7 +76,7 @@ export class Actions {
         if ('error' in each) faults.push(faultLine(`id ${each.item.id}`, each.error));
         else found.push(...each.value);
       }
-      const shown = found.sort((a, b) => a.one.start.at - b.one.start.at).slice(0, MOST_LISTED);
+      const shown = found.sort((a, b) => a.one.start.at - b.one.start.at).slice(0, MAX_LISTED);
       const lines = shown.map(({ id, one, rule }) => listLine(id, one, rule, zone));
       if (found.length > shown.length) lines.push('There are more. List a shorter range.');
       return {
@@ -136,7 +136,7 @@ export class Actions {
     const deadline = new AbortController();
     setTimeout(() => deadline.abort(new Error(TOO_HEAVY)), MAX_IMPORT_MS).unref();
     const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes, deadline.signal);
-    if (groups.size > MOST_IMPORTED) throw new Error(`It has over ${MOST_IMPORTED} events. Export a shorter range.`);
+    if (groups.size > MAX_IMPORTED) throw new Error(`It has over ${MAX_IMPORTED} events. Export a shorter range.`);
     const incoming = [...groups].map(([uid, group]) => ({ uid, group, ics: this.events.byUid(uid)?.ics }));
     const workOut = ({ group, ics }: (typeof incoming)[number]): Merged & { entry: Entry | undefined } => {
       const result = this.#merged(ics, group, definitions);

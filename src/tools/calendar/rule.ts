@@ -4,14 +4,14 @@ import { DAY, readTime, type Written, writeTime } from './wall.ts';
 
 export type Rule = InstanceType<typeof ICAL.Recur>;
 
-const MOST_STEPS = 10_000;
-const MOST_INTERVAL = 1000;
+const MAX_STEPS = 10_000;
+const MAX_INTERVAL = 1000;
 const PERIODS: Record<string, number> = { HOURLY: DAY / 24, DAILY: DAY, WEEKLY: 7 * DAY };
 
 export function assertUsable(rule: Rule): void {
-  if (!/^(HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)$/.test(rule.freq) || rule.interval > MOST_INTERVAL) {
+  if (!/^(HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)$/.test(rule.freq) || rule.interval > MAX_INTERVAL) {
     throw new Error(
-      `A repeat needs FREQ=HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY, and an INTERVAL up to ${MOST_INTERVAL}.`,
+      `A repeat needs FREQ=HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY, and an INTERVAL up to ${MAX_INTERVAL}.`,
     );
   }
 }
@@ -33,7 +33,7 @@ function isSpill({ freq, parts }: Rule, firstDay: number, day: number): boolean 
 export function* startsOf(rule: Rule, first: Written, from: number): Generator<number> {
   let steps = 0;
   const step = (): void => {
-    if (++steps > MOST_STEPS) throw new Error('Its repeat rule takes too long to work out. Check the rule.');
+    if (++steps > MAX_STEPS) throw new Error('Its repeat rule takes too long to work out. Check the rule.');
   };
   // The library searches for ever for a day that never comes, such as a daily 30 February.
   class Bounded extends ICAL.RecurIterator {

@@ -5,7 +5,7 @@ import type { Rule } from './rule.ts';
 import { DAY, readTime, type Written } from './wall.ts';
 import type { Component, Zone, Zones } from './zones.ts';
 
-const MOST_REMINDERS = 10;
+const MAX_REMINDERS = 10;
 /** An edit here raises SEQUENCE. This keeps the organiser's own, to compare their next invitation with. */
 export const SOURCE_SEQUENCE = 'x-nodgate-source-sequence';
 
@@ -42,7 +42,7 @@ export class VEvent {
     if (this.length < 0) throw new Error('It ends before it starts.');
     [this.replaces] = this.stamps('recurrence-id');
     const offsets = component.getAllSubcomponents('valarm').flatMap((alarm) => this.#offset(alarm));
-    this.offsets = [...new Set(offsets)].slice(0, MOST_REMINDERS);
+    this.offsets = [...new Set(offsets)].slice(0, MAX_REMINDERS);
   }
 
   get cancelled(): boolean {

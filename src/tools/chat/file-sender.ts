@@ -12,9 +12,9 @@ import type { Database } from '../../store/database.ts';
 import { realPath, tildePath } from '../../system/paths.ts';
 
 /** No chat app takes more from a bot. */
-export const MOST_BYTES = 50 * 1024 * 1024;
-const MOST_FILES_A_TURN = 10;
-const MOST_DEPTH = 4;
+export const MAX_BYTES = 50 * 1024 * 1024;
+const MAX_FILES_A_TURN = 10;
+const MAX_DEPTH = 4;
 const BINARY_WITHIN = 8192;
 /** Before the stamp of a file that was passed over, which is not offered again either. */
 const NOT_SENT = 'not sent ';
@@ -36,8 +36,8 @@ export function assertSendable(path: string, stats: Stats): void {
       t(`${name} is not a file. Pack a folder into an archive first.`, `${name} 不是文件。文件夹请先打包。`),
     );
   if (stats.size === 0) throw new Problem(t(`${name} is empty.`, `${name} 是空文件。`));
-  if (stats.size > MOST_BYTES) {
-    const [is, most] = [oversize(stats.size), size(MOST_BYTES)];
+  if (stats.size > MAX_BYTES) {
+    const [is, most] = [oversize(stats.size), size(MAX_BYTES)];
     throw new Problem(t(`${name} is ${is}; at most ${most} can be sent.`, `${name} 有 ${is}，最多只能发送 ${most}。`));
   }
 }
@@ -57,7 +57,7 @@ export function readSendable(path: string): Sendable {
 /** Regular files only: a link in `output/` must not carry a file from elsewhere past the gate. */
 export function filesIn(folder: string, depth = 0): { path: string; stamp: string }[] {
   try {
-    if (depth > MOST_DEPTH || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+    if (depth > MAX_DEPTH || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
     return readdirSync(folder)
       .filter((name) => !name.startsWith('.'))
       .flatMap((name) => {
@@ -107,8 +107,8 @@ export class FileSender {
     );
     for (const file of fresh) this.remember(session.id, { ...file, stamp: NOT_SENT + file.stamp });
     let [left, bytes] = [fresh.length, 0];
-    for (const { path } of fresh.slice(0, MOST_FILES_A_TURN)) {
-      if (bytes >= MOST_BYTES) break;
+    for (const { path } of fresh.slice(0, MAX_FILES_A_TURN)) {
+      if (bytes >= MAX_BYTES) break;
       left--;
       let file: Sendable;
       try {

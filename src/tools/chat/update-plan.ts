@@ -7,13 +7,13 @@ import type { Outbox } from '../../outbox/outbox.ts';
 import { defineTool, type Tool } from '../contract.ts';
 
 /** Together these keep it to one message in every app, since only one can be edited. */
-const MOST_STEPS = 15;
+const MAX_STEPS = 15;
 const STEP_LENGTH = 80;
 
 const ICONS = { pending: '▫️', in_progress: '▶️', completed: '✅' };
 
 const step = z.object({ step: z.string().trim().min(1), status: z.enum(['pending', 'in_progress', 'completed']) });
-export const planInput = z.strictObject({ steps: z.array(step).min(1).max(MOST_STEPS) });
+export const planInput = z.strictObject({ steps: z.array(step).min(1).max(MAX_STEPS) });
 
 interface Dependencies {
   outbox: Pick<Outbox, 'put'>;

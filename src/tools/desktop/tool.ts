@@ -6,7 +6,7 @@ import { checkPrograms, seatOf } from './seat.ts';
 import { previewOf, step } from './steps.ts';
 
 const OFF = `Desktop control is off. Only the owner can turn it on, by adding "desktop": { "enabled": true } to \
-config.json (see docs/desktop.md). Tell the person so.`;
+config.json (see docs/abilities/desktop.md). Tell the person so.`;
 
 export function desktopTool(config: () => DesktopConfig, env: () => NodeJS.ProcessEnv): Tool {
   return defineTool({

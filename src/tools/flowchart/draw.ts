@@ -9,7 +9,7 @@ import type { ToolResult } from '../contract.ts';
 import { isStillReal } from '../files/disk.ts';
 import { chineseFont } from '../python/charts.ts';
 
-const LIMITS = { timeoutMs: 15_000, mostBytes: 20 * 1024 ** 2 };
+const LIMITS = { timeoutMs: 15_000, maxBytes: 20 * 1024 ** 2 };
 /** In points. Any wider, and a phone shows a label at under half its size. */
 const PHONE_WIDTH = 750;
 const NO_FONT = `No PNG was made: this machine has no Chinese font, so the labels would be empty boxes. The SVG shows \

@@ -11,8 +11,8 @@ import type { Finding } from './contract.ts';
 import { type Means, noReader, ocrOf } from './readers.ts';
 
 /** The first, and one after a fix. */
-const MOST_CHECKS = 2;
-const MOST_SHOWN = 20;
+const MAX_CHECKS = 2;
+const MAX_SHOWN = 20;
 const FIX =
   'Fix all of it in one go, save to the same path, and check once more. What you leave as it is goes in your reply.';
 const STOP = 'Stop fixing and checking. Hand the picture over, and put the remaining warnings in your reply.';
@@ -82,7 +82,7 @@ export function checkImage(means: Means, checks: Checks): Tool {
         preview: () => ({ lines: [pathLine(path)] }),
         async run(signal) {
           const before = checks.failures(context, path);
-          if (before >= MOST_CHECKS) return { text: `Not checked: it has had its one re-check. ${STOP}`, failed: true };
+          if (before >= MAX_CHECKS) return { text: `Not checked: it has had its one re-check. ${STOP}`, failed: true };
           const { looks, faults } = await looksAt(means, context, path, expected, signal);
           const findings = weighed(looks);
           const verdict = findings.some(({ certain }) => certain) ? 'fail' : findings.length > 0 ? 'warn' : 'pass';
@@ -90,14 +90,14 @@ export function checkImage(means: Means, checks: Checks): Tool {
           const lines = [
             `${verdict} (checked by ${looks.map(({ by }) => by).join(' and ')})`,
             ...findings
-              .slice(0, MOST_SHOWN)
+              .slice(0, MAX_SHOWN)
               .map(
                 ({ kind, certain, detail, box, by }) =>
                   `- ${kind}${certain ? '' : ' (perhaps)'}: ${detail}${box ? ` at [${box.join(',')}]` : ''} (${by})`,
               ),
-            findings.length > MOST_SHOWN && `…and ${findings.length - MOST_SHOWN} more.`,
+            findings.length > MAX_SHOWN && `…and ${findings.length - MAX_SHOWN} more.`,
             ...faults.map((fault) => `One look could not be taken: ${fault}`),
-            failures > 0 && (failures < MOST_CHECKS ? FIX : `That was the one re-check. ${STOP}`),
+            failures > 0 && (failures < MAX_CHECKS ? FIX : `That was the one re-check. ${STOP}`),
           ];
           return { text: lines.filter(Boolean).join('\n'), commit: () => checks.note(context, path, failures) };
         },

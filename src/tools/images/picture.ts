@@ -8,9 +8,9 @@ import { imageFormat } from '../../system/images.ts';
 import { openFile, readStart } from '../files/disk.ts';
 import { fileProblem } from '../files/problems.ts';
 
-const MOST_BYTES = 20 * 1024 ** 2;
+const MAX_BYTES = 20 * 1024 ** 2;
 /** Room for a phone's 108-megapixel photo, and for a long screenshot. */
-const MOST_PIXELS = 120_000_000;
+const MAX_PIXELS = 120_000_000;
 const LONGEST_SIDE = 30_000;
 /** What is kept for reading: an A4 page at 300 dpi. */
 const WORKING_PIXELS = 9_000_000;
@@ -49,16 +49,16 @@ function contentOf(path: string): { data: Buffer; format: string } {
   try {
     const format = formatOf(readStart(fd, HEAD_BYTES));
     if (!format) throw fileProblem(path, UNSUPPORTED);
-    if (fstatSync(fd).size <= MOST_BYTES) return { data: readStart(fd, MOST_BYTES), format };
+    if (fstatSync(fd).size <= MAX_BYTES) return { data: readStart(fd, MAX_BYTES), format };
     throw fileProblem(path, t('is over the limit of 20 MB. Shrink or crop it.', '超过 20 MB 上限，请缩小或裁剪。'));
   } finally {
     closeSync(fd);
   }
 }
 
-function requireSane(path: string, width: number, height: number, mostPixels: number): void {
-  if (width * height <= mostPixels && Math.max(width, height) <= LONGEST_SIDE) return;
-  const [claim, most] = [`${width}×${height}`, mostPixels / 1e6];
+function requireSane(path: string, width: number, height: number, maxPixels: number): void {
+  if (width * height <= maxPixels && Math.max(width, height) <= LONGEST_SIDE) return;
+  const [claim, most] = [`${width}×${height}`, maxPixels / 1e6];
   throw fileProblem(
     path,
     t(
@@ -70,7 +70,7 @@ function requireSane(path: string, width: number, height: number, mostPixels: nu
 
 async function fromBmp(path: string, data: Buffer): Promise<Sharp> {
   // It is decoded by JavaScript, four bytes a pixel, so less is allowed.
-  requireSane(path, data.readUInt32LE(18), Math.abs(data.readInt32LE(22)), MOST_PIXELS / 5);
+  requireSane(path, data.readUInt32LE(18), Math.abs(data.readInt32LE(22)), MAX_PIXELS / 5);
   const { decode } = await import('bmp-ts');
   const { data: pixels, width, height } = decode(data, { toRGBA: true });
   // The fourth byte is mostly padding, which would read as transparent.
@@ -83,7 +83,7 @@ async function decoded(path: string, data: Buffer, format: string): Promise<Pict
   const image = format === 'bmp' ? await fromBmp(path, data) : sharp(data, { limitInputPixels: false });
   const { autoOrient, pages = 1 } = await image.metadata();
   const { width, height } = autoOrient;
-  requireSane(path, width, height, MOST_PIXELS);
+  requireSane(path, width, height, MAX_PIXELS);
   const kept = Math.ceil(width * Math.min(1, Math.sqrt(WORKING_PIXELS / (width * height))));
   const png = await image.rotate().resize(kept).flatten({ background: 'white' }).png().toBuffer();
   return { png, width, height, scale: width / kept, pages };

@@ -19,7 +19,7 @@ import { ProcessTransport, type Surroundings } from './stdio.ts';
 
 /** Long enough for `npx` or `uvx` to download a server. */
 const START_MS = 120_000;
-const MOST_PAGES = 200;
+const MAX_PAGES = 200;
 
 const page = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
@@ -75,7 +75,7 @@ export class Connection {
     const tools: unknown[] = [];
     if (!this.#client.getServerCapabilities()?.tools) return tools;
     let cursor: string | undefined;
-    for (let count = 0; count < MOST_PAGES; count++) {
+    for (let count = 0; count < MAX_PAGES; count++) {
       const outcome = await this.#request({ method: 'tools/list', params: { cursor } });
       if ('failure' in outcome) throw new Error(outcome.reason);
       const listed = page.safeParse(outcome.result).data;

@@ -9,8 +9,8 @@ import { type Image, imageForModel, imageFormat } from '../../system/images.ts';
 import { errorCode } from '../../system/paths.ts';
 import type { ToolResult } from '../contract.ts';
 
-const MOST_IMAGES = 8;
-const MOST_FILES = 32;
+const MAX_IMAGES = 8;
+const MAX_FILES = 32;
 
 /** A server does not get to name a file, so it cannot make one that runs. */
 const EXTENSIONS = new Map([
@@ -62,8 +62,8 @@ class Attachments {
   async add(base64: string, mimeType: string): Promise<string> {
     const data = Buffer.from(base64, 'base64');
     const what = `${clipped(mimeType, 60) || 'data'}, ${size(data.length)}`;
-    if (++this.#count > MOST_FILES) return `[${what}, left out: too many files]`;
-    const image = this.images.length < MOST_IMAGES ? await imageForModel(data) : undefined;
+    if (++this.#count > MAX_FILES) return `[${what}, left out: too many files]`;
+    const image = this.images.length < MAX_IMAGES ? await imageForModel(data) : undefined;
     if (image) this.images.push(image);
     const saved = await this.#save(data, imageFormat(data) ?? EXTENSIONS.get(mimeType) ?? 'bin');
     return `[${what}, ${image ? 'shown' : 'not shown'}, ${saved}]`;

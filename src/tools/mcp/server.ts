@@ -76,7 +76,7 @@ export class McpServer implements ToolSource {
       this.#tools = [];
       connection.close(messageOf(error));
       throw new Error(
-        `The MCP server ${config.name} did not start. ${messageOf(error)}\nThe owner has to check it: see docs/mcp.md.`,
+        `The MCP server ${config.name} did not start. ${messageOf(error)}\nThe owner has to check it: see docs/abilities/mcp.md.`,
       );
     }
   }

@@ -6,8 +6,8 @@ import { forModel } from './views.ts';
 /** In characters, for each scope. */
 const BUDGET = 2000;
 /** Even at full length these leave room for some of the latest. */
-const MOST_RELEVANT = 5;
-const MOST_RECENT = 30;
+const MAX_RELEVANT = 5;
+const MAX_RECENT = 30;
 /** After this a session memory is found only by searching. */
 const FADES_AFTER_MS = 30 * 24 * 3600_000;
 
@@ -35,9 +35,9 @@ function withinBudget(lines: string[]): string[] {
 
 function recalled(memories: Memories, scope: string, words: string, timeZone: string | undefined): string | undefined {
   const fadedBefore = Date.now() - FADES_AFTER_MS;
-  const recent = memories.recent(scope, MOST_RECENT, fadedBefore);
+  const recent = memories.recent(scope, MAX_RECENT, fadedBefore);
   if (recent.length === 0) return undefined;
-  const candidates = [...memories.search([scope], words, MOST_RELEVANT, fadedBefore), ...recent];
+  const candidates = [...memories.search([scope], words, MAX_RELEVANT, fadedBefore), ...recent];
   const lines = withinBudget([...new Set(candidates.map((memory) => forModel(memory, timeZone)))]);
   if (lines.length === 0) return undefined;
   return [headingOf(scope), ...lines, '(End of remembered data.)'].join('\n');

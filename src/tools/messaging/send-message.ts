@@ -6,7 +6,7 @@ import type { KnownChat } from '../../outbox/chats.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import { type Audience, defineTool, type Tool } from '../contract.ts';
 
-const MOST_CANDIDATES = 20;
+const MAX_CANDIDATES = 20;
 
 function idOf({ address: { channel, chat, thread } }: KnownChat): string {
   return `${channel}:${chat}${thread === undefined ? '' : `/${thread}`}`;
@@ -32,7 +32,7 @@ function chatNamed(wanted: string, chats: KnownChat[], audience: Audience): Know
   if (audience !== 'private') throw new Error(`${why} Chats are listed only in an owner's private chat.`);
   const near = chats.filter((chat) => caseless(candidateLine(chat)).includes(caseless(wanted)));
   const candidates = found.length > 0 ? found : [...new Set([...near, ...chats])];
-  const lines = candidates.slice(0, MOST_CANDIDATES).map(candidateLine);
+  const lines = candidates.slice(0, MAX_CANDIDATES).map(candidateLine);
   const advice = 'A chat is known once someone admitted has written in it. Pass an id; if in doubt, ask which.';
   throw new Error([`${why} ${advice}`, ...lines].join('\n'));
 }

@@ -69,7 +69,9 @@ export class Plugin implements ToolSource {
     } catch (error) {
       this.#unload();
       this.#fault = messageOf(error);
-      throw new Error(`The plugin ${name} did not load. ${this.#fault}\nThe owner has to fix it: see docs/plugins.md.`);
+      throw new Error(
+        `The plugin ${name} did not load. ${this.#fault}\nThe owner has to fix it: see docs/abilities/plugins.md.`,
+      );
     }
   }
 }

@@ -9,9 +9,9 @@ import { messageOf } from '../../i18n/problem.ts';
 import { errorCode, realPath } from '../../system/paths.ts';
 import { MIN_FREE_BYTES, roomAt } from '../../system/sandbox/disk.ts';
 
-const MOST_ENTRIES = 500;
-const MOST_BYTES = 1024 ** 3;
-const MOST_NAMED = 20;
+const MAX_ENTRIES = 500;
+const MAX_BYTES = 1024 ** 3;
+const MAX_NAMED = 20;
 
 /** Makes the folder, unless a link would put it somewhere else. */
 export async function ownFolder(path: string): Promise<string> {
@@ -46,7 +46,7 @@ class Collection {
       // Git runs what a repository's config names.
       if (name.toLowerCase() === '.git') throw new Error('protected');
       for (const entry of (await readdir(from)).sort()) {
-        if (++this.#entries > MOST_ENTRIES) throw new Error(`all after ${MOST_ENTRIES} files; put them in an archive`);
+        if (++this.#entries > MAX_ENTRIES) throw new Error(`all after ${MAX_ENTRIES} files; put them in an archive`);
         await this.take(join(from, entry), join(folder, name), entry, `${shown}/${entry}`);
       }
     } catch (error) {
@@ -60,7 +60,7 @@ class Collection {
     try {
       const stats = await source.stat();
       if (!stats.isFile() || stats.nlink > 1 || realPath(from, '/') !== from) throw new Error('a link or special file');
-      if (this.#bytes + stats.size > MOST_BYTES) throw new Error(`over ${size(MOST_BYTES)} in all`);
+      if (this.#bytes + stats.size > MAX_BYTES) throw new Error(`over ${size(MAX_BYTES)} in all`);
       if ((await roomAt(from)).bytes - stats.size < MIN_FREE_BYTES) throw new Error('a copy would fill the disk');
       this.#bytes += stats.size;
       const [path, target] = await createBeside(await ownFolder(folder), name);
@@ -76,8 +76,8 @@ class Collection {
 }
 
 function listed(heading: string, lines: string[]): string[] {
-  const more = lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : [];
-  return lines.length > 0 ? [heading, ...lines.slice(0, MOST_NAMED), ...more] : [];
+  const more = lines.length > MAX_NAMED ? [`and ${lines.length - MAX_NAMED} more`] : [];
+  return lines.length > 0 ? [heading, ...lines.slice(0, MAX_NAMED), ...more] : [];
 }
 
 /** Returns lines for the model. Both folders are real paths. */

@@ -13,7 +13,7 @@ const ESCAPES =
 
 /** A percentage that is no cell of a table, a rate, or the time left. */
 const PROGRESS = /(^|[ ([:])\d{1,3}(\.\d{1,2})? ?%|(B|b|bits|it)\/s\b|\bETA\b|--:--/;
-const MOST_PARTS = 20;
+const MAX_PARTS = 20;
 const BAR = /[^\p{L}]/gu;
 
 export function terminalText(bytes: Buffer): string {
@@ -51,7 +51,7 @@ function withoutRedraws(line: string): string {
   const label = (part: string | undefined): string | undefined => part && /^\P{N}*/u.exec(part)?.[0].replace(BAR, '');
   const kept = parts.filter((part, at) => !PROGRESS.test(part) || label(part) !== label(parts[at + 1]));
   // So many parts with no columns in them are a counter or a spinner.
-  if (kept.length > MOST_PARTS && !/[,;\t]/.test(line))
+  if (kept.length > MAX_PARTS && !/[,;\t]/.test(line))
     kept.splice(1, kept.length - 2, `[${kept.length - 2} redraws left out]`);
   return kept.join('␍');
 }

@@ -11,7 +11,7 @@ import { listing, resembling } from './catalogue.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 import { fileIn, named, type Skill, sourceIn } from './library.ts';
 
-const MOST_FILES = 50;
+const MAX_FILES = 50;
 
 /** Breadth first and only so far, since a skill may bring a whole tree of packages. */
 function otherFiles(folder: string): string[] {
@@ -22,10 +22,10 @@ function otherFiles(folder: string): string[] {
       const path = below + entry.name;
       if (entry.name.startsWith('.') || entry.name === 'node_modules' || path === SKILL_FILE) continue;
       if (!entry.isDirectory()) files.push(path);
-      else if (folders.length < MOST_FILES) folders.push(`${path}/`);
+      else if (folders.length < MAX_FILES) folders.push(`${path}/`);
     }
   }
-  return files.slice(0, MOST_FILES);
+  return files.slice(0, MAX_FILES);
 }
 
 function instructions({ name, folder }: Skill): string {

@@ -25,7 +25,7 @@ interface Clearance {
   allows(step: Fetch): boolean;
 }
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 
 export async function fetchPage(
   asked: URL,
@@ -43,7 +43,7 @@ export async function fetchPage(
   let lastHost = '';
   try {
     const arrived = await within(timeoutSeconds, late, signal, async (signal) => {
-      for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
         const wasPublic = allPublic;
         allPublic = false;
         // Even a lookup would tell the name to whoever serves it.
@@ -60,7 +60,7 @@ export async function fetchPage(
         if (next === undefined) return answer;
         url = redirected(next, url);
       }
-      throw new Error(`It redirects more than ${MOST_REDIRECTS} times, and may need a login. Use another source.`);
+      throw new Error(`It redirects more than ${MAX_REDIRECTS} times, and may need a login. Use another source.`);
     });
     if ('kind' in arrived) return { text: '', needs: [arrived] };
     const slow = `It takes more than ${timeoutSeconds} s to convert. Use another source.`;

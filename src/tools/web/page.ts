@@ -11,7 +11,7 @@ import { type Answer, Hopeless } from './download.ts';
 
 /** Declarations are looked for in this much of a page's start. */
 const HEAD_BYTES = 4096;
-const MOST_CHARACTERS = 2_000_000;
+const MAX_CHARACTERS = 2_000_000;
 /** A text that is longer than this is taken for real content, whatever it says. */
 const NOTICE_LENGTH = 600;
 const CHALLENGE =
@@ -97,7 +97,7 @@ async function converted(url: URL, data: Buffer, format: DocumentFormat, signal:
   let text = '';
   for await (const piece of documentText(url.href, data, format, signal)) {
     text += piece;
-    if (text.length > MOST_CHARACTERS) return `${text}\n[The rest was not read.]`;
+    if (text.length > MAX_CHARACTERS) return `${text}\n[The rest was not read.]`;
   }
   return text;
 }

@@ -6,7 +6,7 @@ import { clipped, size } from '../../i18n/format.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
 import { parseJson } from '../../system/json.ts';
 
-const MOST_BYTES = 8 * 1024 ** 2;
+const MAX_BYTES = 8 * 1024 ** 2;
 
 export interface Account {
   apiKey?: string;
@@ -108,8 +108,8 @@ export async function askText(service: Service, asking: Asking, signal: AbortSig
     // A redirect would take the key along.
     const init = { method: body ? 'POST' : 'GET', headers, body, signal, redirect: 'manual' } as const;
     const response = await send(url, init).catch(unreachable);
-    const bytes = response.body ? await collected(response.body, MOST_BYTES).catch(unreachable) : '';
-    if (bytes === undefined) throw new Error(`Its answer is over ${size(MOST_BYTES)}. Check ${section}.baseUrl.`);
+    const bytes = response.body ? await collected(response.body, MAX_BYTES).catch(unreachable) : '';
+    if (bytes === undefined) throw new Error(`Its answer is over ${size(MAX_BYTES)}. Check ${section}.baseUrl.`);
     if (response.ok) return bytes.toString();
     const said = complaint.safeParse(parseJson(bytes.toString())).data;
     const advice = asking.advice?.[response.status] ?? adviceFor(response.status, section);

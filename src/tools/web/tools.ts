@@ -1,6 +1,6 @@
 // The two web tools. All that they do loads on first use.
 import { z } from 'zod';
-import { ENGINE_NAMES, MOST_RESULTS } from '../../config/schema/web.ts';
+import { ENGINE_NAMES, MAX_RESULTS } from '../../config/schema/web.ts';
 import type { Config } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
@@ -26,7 +26,7 @@ export function webSearch(config: () => Config): Tool {
       effects: [],
       preview: () => ({ block: { language: 'text', text: query } }),
       run: async (signal) => {
-        const asked = { query: query.toWellFormed(), count: count && Math.min(count, MOST_RESULTS), engine };
+        const asked = { query: query.toWellFormed(), count: count && Math.min(count, MAX_RESULTS), engine };
         return (await import('./searching.ts')).search(asked, config(), signal);
       },
     }),

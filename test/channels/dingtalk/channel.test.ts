@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { acceptedBy } from '../../../src/channels/dingtalk/api.ts';
 import { createDingtalk } from '../../../src/channels/dingtalk/channel.ts';
-import { MOST_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
+import { MAX_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
 import { dingtalk as schema } from '../../../src/config/schema/channels/dingtalk.ts';
 import { fenced } from '../../../src/i18n/markdown.ts';
 import { FakeDingtalk, GROUP, MESSAGES, OWNER, PRESSES, TEMPLATE } from '../../fakes/dingtalk.ts';
@@ -239,7 +239,7 @@ describe('what comes in', () => {
 
   test('is refused if it is too large', async () => {
     const { fake, download } = await start();
-    await expect(download(fake.keep(Buffer.alloc(MOST_DOWNLOAD_BYTES + 1)))).rejects.toThrow('limit of 50 MB');
+    await expect(download(fake.keep(Buffer.alloc(MAX_DOWNLOAD_BYTES + 1)))).rejects.toThrow('limit of 50 MB');
   });
 
   test('leaves a bounded number of webhooks, and never an older one for a newer', async () => {

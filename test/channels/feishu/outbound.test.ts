@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cardOf, MOST_BYTES, measure } from '../../../src/channels/feishu/card.ts';
+import { cardOf, MAX_BYTES, measure } from '../../../src/channels/feishu/card.ts';
 import { splitMarkdown } from '../../../src/channels/markdown/split.ts';
 import { code, literally, plain } from '../../../src/i18n/markdown.ts';
 import { FakeFeishu, GROUP } from '../../fakes/feishu.ts';
@@ -85,7 +85,7 @@ test.each([
   ['Chinese', '汉字。'.repeat(3900)],
 ])('a reply full of %s is cut into parts that are all accepted', async (_, markdown) => {
   const { feishu, channel } = await start();
-  const parts = splitMarkdown(markdown, (part) => measure(part) <= MOST_BYTES);
+  const parts = splitMarkdown(markdown, (part) => measure(part) <= MAX_BYTES);
   for (const [index, part] of parts.entries())
     await channel.send(address(`ou_${index}`), text(part, { buttons }), `k${index}`);
   expect(parts.length).toBeGreaterThan(1);

@@ -63,7 +63,7 @@ test('a link that answers nothing is given up', async () => {
 
 test('an oversized frame ends the link, and the network is not blamed', async () => {
   const url = await serve((client) => client.send('x'.repeat(100)));
-  const link = await openLink(route, url, { signal: stopper().signal, mostFrameBytes: 10 });
+  const link = await openLink(route, url, { signal: stopper().signal, maxFrameBytes: 10 });
   expect(await drain(link)).toMatchObject([
     { failure: 'retry', message: expect.stringContaining('sent more than 10 B in one piece') },
   ]);

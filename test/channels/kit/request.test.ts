@@ -28,7 +28,7 @@ test('failures use the vocabulary of sends, and never hold the address', async (
   const cut = await caught(request(route, `${url}/secret`));
   expect([cut.failure, cut.message.includes('secret')]).toEqual(['retry', false]);
   expect(await caught(request(route, `${url}/stalls`, { deadlineMs: 50 }))).toBeInstanceOf(TimedOut);
-  expect((await caught(request(route, `${url}/endless`, { mostBytes: 10 }))).failure).toBe('permanent');
+  expect((await caught(request(route, `${url}/endless`, { maxBytes: 10 }))).failure).toBe('permanent');
   expect(await caught(request(route, url, { signal: AbortSignal.abort() }))).not.toBeInstanceOf(TimedOut);
   const socks = await caught(request({ ...route, proxy: url.replace('http', 'socks5') }, url));
   expect([socks.failure, socks.message]).toEqual(['sign-in', expect.stringMatching(/Give an HTTP proxy/)]);

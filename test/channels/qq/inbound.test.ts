@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MOST_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
+import { MAX_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
 import { FakeQq, GROUP, OWNER, OWNER_IN_GROUP } from '../../fakes/qq.ts';
 import { connected, direct, group, text } from './support.ts';
 
@@ -64,7 +64,7 @@ test('quotes bring their text and files, and a transcript is marked as voice', a
 test('an oversized file is refused, and a foreign address is not fetched', async () => {
   const { qq, channel, hears } = await connected();
   const other = await FakeQq.start();
-  const big = qq.attach({ name: 'big', data: Buffer.alloc(MOST_DOWNLOAD_BYTES + 1) });
+  const big = qq.attach({ name: 'big', data: Buffer.alloc(MAX_DOWNLOAD_BYTES + 1) });
   const { attachments } = await hears('', { attachments: [big, other.attach({ name: 'x', data: Buffer.from('x') })] });
   await expect(channel.download(attachments[0], signal)).rejects.toThrow(/over the limit of 50 MB/);
   await expect(channel.download(attachments[1], signal)).rejects.toThrow(/not one of QQ's/);

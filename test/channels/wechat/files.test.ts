@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { MOST_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
+import { MAX_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
 import { hostsOf } from '../../../src/channels/wechat/ilink/hosts.ts';
 import { wechat as schema } from '../../../src/config/schema/channels/wechat.ts';
 import { startProxy } from '../../fakes/proxy.ts';
@@ -44,7 +44,7 @@ test('a file that is oversized, garbled or at a foreign address is refused, and 
   const { wechat, channel } = running;
   const refused = (work, reason) =>
     expect(work).rejects.toMatchObject({ failure: 'permanent', message: expect.stringMatching(reason) });
-  await refused(fetched(running, { media: wechat.files.put(Buffer.alloc(MOST_DOWNLOAD_BYTES + 1), 'none') }), /50 MB/);
+  await refused(fetched(running, { media: wechat.files.put(Buffer.alloc(MAX_DOWNLOAD_BYTES + 1), 'none') }), /50 MB/);
   await refused(fetched(running, { media: wechat.files.put(data), aeskey: 'abcd' }), /decrypted/);
   await refused(fetched(running, { media: { full_url: foreign.url } }), /not one of WeChat's/);
   wechat.intercept = (method) => (method === 'getuploadurl' ? { upload_full_url: foreign.url } : undefined);

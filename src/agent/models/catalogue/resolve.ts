@@ -6,7 +6,7 @@ import type { Shelf } from './shelf.ts';
 
 export type Resolution = { model: ModelInfo } | { candidates: ModelInfo[] };
 
-const MOST_CANDIDATES = 10;
+const MAX_CANDIDATES = 10;
 
 /** No candidates means that nothing is like the name. */
 export function resolveAmong(shelves: readonly Shelf[], name: string): Resolution {
@@ -23,9 +23,9 @@ export function resolveAmong(shelves: readonly Shelf[], name: string): Resolutio
     const newest = newestOfEach(direct(fitting(models, wanted.words, wanted.version)));
     const model = plainest(everydayOnes(newest, wanted)) ?? plainest(newest);
     if (model) return { model };
-    if (newest.length) return { candidates: newest.slice(0, MOST_CANDIDATES) };
+    if (newest.length) return { candidates: newest.slice(0, MAX_CANDIDATES) };
   }
-  return { candidates: nearest(all, wanted).slice(0, MOST_CANDIDATES) };
+  return { candidates: nearest(all, wanted).slice(0, MAX_CANDIDATES) };
 }
 
 /** The same series, else other versions, else whatever shares a word: `deepseek-chat` is still about DeepSeek. */

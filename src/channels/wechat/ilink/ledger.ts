@@ -5,8 +5,8 @@ import type { ChannelHost } from '../../contract.ts';
 import { Shelf } from '../../kit/shelf.ts';
 
 const WINDOW_MS = 24 * 3_600_000;
-const MOST_PEOPLE = 50;
-const MOST_IDS = 20;
+const MAX_PEOPLE = 50;
+const MAX_IDS = 20;
 
 const account = z.object({
   /** Every send echoes the newest. */
@@ -36,7 +36,7 @@ export class Ledger {
     state: ChannelHost['state'],
     private readonly terms: Terms,
   ) {
-    this.#accounts = new Shelf(state, `ledger:${terms.bot}`, account, MOST_PEOPLE);
+    this.#accounts = new Shelf(state, `ledger:${terms.bot}`, account, MAX_PEOPLE);
   }
 
   sendsLeft(person: string): number {
@@ -62,7 +62,7 @@ export class Ledger {
     this.#accounts.set(person, {
       contextToken: contextToken || before?.contextToken,
       wroteAt: time,
-      ids: [...(before?.ids ?? []), id].slice(-MOST_IDS),
+      ids: [...(before?.ids ?? []), id].slice(-MAX_IDS),
       // What was sent while this message was on its way here has been counted against it.
       sentAt: before?.sentAt.filter((at) => at > time) ?? [],
       inDoubt: false,

@@ -12,7 +12,7 @@ import type { Credentials, LoginScreen } from '../../logins.ts';
 import { type Hosts, hostsOf, isTencents } from './hosts.ts';
 import { appHeaders, bodyOf, postHeaders, routeOf } from './wire.ts';
 
-const MOST_CODES = 3;
+const MAX_CODES = 3;
 const PATIENCE_MS = 8 * 60_000;
 const POLL_DEADLINE_MS = 35_000;
 const POLL_GAP_MS = 1000;
@@ -58,7 +58,7 @@ export class IlinkLogin {
 
   /** Resolves to nothing if the token in the config is still bound. */
   async run(): Promise<Credentials | undefined> {
-    for (let codes = 0; codes < MOST_CODES; codes++) {
+    for (let codes = 0; codes < MAX_CODES; codes++) {
       const { qrcode, qrcode_img_content } = await this.#newCode();
       this.screen.showCode(qrcode_img_content, SCAN);
       const end = await this.#follow(qrcode);

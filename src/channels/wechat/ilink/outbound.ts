@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../../i18n/text.ts';
 import { type Address, type Carrier, type Limits, type Part, type Receipt, SendError } from '../../contract.ts';
-import { MOST_DOWNLOAD_BYTES } from '../../kit/request.ts';
+import { MAX_DOWNLOAD_BYTES } from '../../kit/request.ts';
 import { toPlainText } from '../../markdown/plain.ts';
 import type { Api } from './api.ts';
 import { upload } from './files.ts';
@@ -36,7 +36,7 @@ export function createCarrier(api: Api, ledger: Ledger, quotes: Quotes, sendGapS
     const sendsLeft = ledger.sendsLeft(chat);
     return {
       length: LONGEST_TEXT,
-      fileBytes: MOST_DOWNLOAD_BYTES,
+      fileBytes: MAX_DOWNLOAD_BYTES,
       buttons: false,
       // Holding calls nobody, so it need not wait its turn.
       pace: { sends: 1, perMs: sendsLeft > 0 ? sendGapSeconds * 1000 : 0 },

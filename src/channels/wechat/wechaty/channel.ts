@@ -5,17 +5,17 @@ import { t } from '../../../i18n/text.ts';
 import { type Channel, type ChannelHost, type Part, SendError } from '../../contract.ts';
 import { within } from '../../kit/deadline.ts';
 import { TimedOut } from '../../kit/errors.ts';
-import { MOST_DOWNLOAD_BYTES, readAtMost, refuseIfOver } from '../../kit/request.ts';
+import { MAX_DOWNLOAD_BYTES, readAtMost, refuseIfOver } from '../../kit/request.ts';
 import { toPlainMessage } from '../../markdown/plain.ts';
 import { Account, PUPPET, puppetFailed } from './account.ts';
 import { type Bot, type Library, loadLibrary } from './library.ts';
 
 const LONGEST_TEXT = 2000;
-const MOST_FILE_BYTES = 25 * 1024 * 1024;
+const MAX_FILE_BYTES = 25 * 1024 * 1024;
 const TEXT_WITHIN_MS = 30_000;
 const FILE_WITHIN_MS = 120_000;
 /** About a minute of the core's back-off. A puppet's errors do not say whether trying again can help. */
-const MOST_TRIES = 8;
+const MAX_TRIES = 8;
 
 /** Rejects, saying what to do, if wechaty or the puppet is not installed. Nothing is started until `run`. */
 export async function createWechaty(config: WechatConfig, host: ChannelHost): Promise<Channel> {
@@ -36,7 +36,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
     // Frugal, because every send adds to the risk of a ban.
     limits: () => ({
       length: LONGEST_TEXT,
-      fileBytes: MOST_FILE_BYTES,
+      fileBytes: MAX_FILE_BYTES,
       buttons: false,
       pace,
       frugal: true,
@@ -52,7 +52,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
         const id = await deliver(bot, library, chat, part);
         return { messageId: id || key, moment: { time: account.now() } };
       } catch (error) {
-        const failure = !account.isLoggedIn ? 'sign-in' : tries < MOST_TRIES ? 'retry' : 'permanent';
+        const failure = !account.isLoggedIn ? 'sign-in' : tries < MAX_TRIES ? 'retry' : 'permanent';
         if (failure === 'retry') failedTries.set(key, tries);
         throw Object.assign(new SendError(failure, puppetFailed(error)), { mayHaveArrived: error instanceof TimedOut });
       }
@@ -90,6 +90,6 @@ async function fileOf(bot: Bot, id: string): Promise<Buffer> {
     );
   }
   const file = await message.toFileBox();
-  refuseIfOver(file.size, MOST_DOWNLOAD_BYTES);
-  return readAtMost(MOST_DOWNLOAD_BYTES, await file.toStream());
+  refuseIfOver(file.size, MAX_DOWNLOAD_BYTES);
+  return readAtMost(MAX_DOWNLOAD_BYTES, await file.toStream());
 }

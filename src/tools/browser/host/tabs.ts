@@ -7,11 +7,11 @@ import { clipped } from '../../../i18n/format.ts';
 import type { Move, Scene, Step, View } from '../protocol.ts';
 import { perform, reasonOf, targetsOf } from './elements.ts';
 
-const MOST_PAGES = 5;
-const MOST_EVENTS = 10;
+const MAX_PAGES = 5;
+const MAX_EVENTS = 10;
 /** A page counts as settled once its requests have paused for this long, or after so many such pauses. */
 const QUIET_MS = 250;
-const MOST_PAUSES = 12;
+const MAX_PAUSES = 12;
 
 const RESENDS = 'Going back would send a form again, so that was stopped. Open an address instead';
 
@@ -143,7 +143,7 @@ export class Tabs {
   }
 
   async #settle(): Promise<void> {
-    for (let pauses = 0; pauses < MOST_PAUSES; pauses++) {
+    for (let pauses = 0; pauses < MAX_PAUSES; pauses++) {
       this.#stirred = false;
       await sleep(QUIET_MS);
       if (!this.#stirred && this.#requests.size === 0) return;
@@ -163,7 +163,7 @@ export class Tabs {
       this.#stirred = true;
     };
     const count = this.context.pages().length;
-    if (count > MOST_PAGES) return void page.close().catch(ignore);
+    if (count > MAX_PAGES) return void page.close().catch(ignore);
     if (count > 1) this.#note('A new tab opened, and is now the current one. "back" closes it.');
     changed();
     page.on('close', changed);
@@ -202,6 +202,6 @@ export class Tabs {
   }
 
   #note(event: string): void {
-    if (this.#events.length < MOST_EVENTS) this.#events.push(clipped(event, 400));
+    if (this.#events.length < MAX_EVENTS) this.#events.push(clipped(event, 400));
   }
 }

@@ -6,8 +6,8 @@ import { clusters, type Grey, greyOf, imageOf, type Spot, spotsOf } from './pixe
 
 const INK = 165;
 const THINNEST = 9;
-const MOST_SPOTS = 6000;
-const MOST_LABELS = 200;
+const MAX_SPOTS = 6000;
+const MAX_LABELS = 200;
 /** A label is read at the first of these heights, and at the others if it is in doubt. */
 const READING_HEIGHTS = [32, 44, 24];
 const CONVINCING = 88;
@@ -86,7 +86,7 @@ export function labelsIn({ data, width, height }: Grey): Label[] {
     width,
   )
     .filter(isWriting)
-    .slice(0, MOST_SPOTS);
+    .slice(0, MAX_SPOTS);
   // Letters that have run together are no larger for it.
   const reach = (spot: Spot): number =>
     Math.min(sizeOf(spot), 1.6 * Math.min(widthOf(spot.box), heightOf(spot.box)) + 6);
@@ -104,7 +104,7 @@ export function labelsIn({ data, width, height }: Grey): Label[] {
     )
     .filter(({ thickness }) => thickness >= THINNEST)
     .sort((a, b) => b.spots.length - a.spots.length)
-    .slice(0, MOST_LABELS);
+    .slice(0, MAX_LABELS);
 }
 
 /** The label's own ink and its soft edges, on white. */

@@ -7,7 +7,7 @@ const CONTRAST = 22;
 const REACH = 4;
 const SMALLEST_CELL = 12;
 const SHORTEST_RULE = 30;
-const MOST_CELLS = 2000;
+const MAX_CELLS = 2000;
 
 export interface Cell {
   row: number;
@@ -82,7 +82,7 @@ function cellsOf({ box, points }: Spot, width: number): Cell[] {
   const upright: Inked = (x, y) => level(y, x);
   const rows = between(bands(level, [box[1], box[3]], [box[0], box[2]]));
   const columns = between(bands(upright, [box[0], box[2]], [box[1], box[3]]));
-  if (rows.length < 2 || columns.length < 2 || rows.length * columns.length > MOST_CELLS) return [];
+  if (rows.length < 2 || columns.length < 2 || rows.length * columns.length > MAX_CELLS) return [];
   const squares = rows.flatMap(([top, bottom], row) =>
     columns.map(([left, right], column) => ({
       row,
