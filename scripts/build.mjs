@@ -81,11 +81,11 @@ await build({
 await build({
   ...forNode,
   input: {
-    'plugins/host': 'src/tools/plugins/host.ts',
-    'images/host': 'src/tools/images/ocr/host.ts',
-    'browser/host': 'src/tools/browser/host/main.ts',
-    'filters/flowchart': 'src/tools/flowchart/filter.ts',
-    'filters/silk': 'src/gateway/voice/silk-filter.ts',
+    'plugins/host': 'src/features/plugins/host.ts',
+    'images/host': 'src/features/images/ocr/host.ts',
+    'browser/host': 'src/features/browser/host/main.ts',
+    'filters/flowchart': 'src/features/flowcharts/filter.ts',
+    'filters/silk': 'src/features/voice/silk-filter.ts',
   },
   output: {
     dir: join(DRAFT, FOLDER),

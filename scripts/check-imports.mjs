@@ -5,15 +5,15 @@ import { posix } from 'node:path';
 const BASE = ['store/', 'config/', 'i18n/', 'system/'];
 const SENDING = ['outbox/', 'channels/contract.ts'];
 const AGENT = ['agent/', 'approval/', 'tools/', ...SENDING];
-const GATEWAY = ['gateway/', 'console/', 'commands/', 'automations/', 'channels/', 'notify/', ...AGENT];
+const GATEWAY = ['gateway/', 'console/', 'commands/', 'features/', 'channels/', 'notify/', ...AGENT];
 
 /** What each folder of src/ may import, besides itself and the base. */
 const MAY_IMPORT = {
   cli: GATEWAY,
   gateway: GATEWAY,
-  console: ['commands/', 'automations/', 'channels/', ...AGENT],
-  commands: ['automations/', ...AGENT],
-  automations: AGENT,
+  features: GATEWAY,
+  console: ['commands/', 'features/', 'channels/', ...AGENT],
+  commands: AGENT,
   agent: AGENT,
   approval: ['tools/contract.ts', ...SENDING],
   tools: SENDING,

@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { soundsLikeAnswer } from '../src/approval/answers.ts';
 import { rulesFor } from '../src/approval/rules.ts';
 import { faultIn, tidyRule } from '../src/config/rule.ts';
+import { startOf } from '../src/features/scripts/languages.ts';
 import { caseless, normalized } from '../src/i18n/format.ts';
 import { plain } from '../src/i18n/markdown.ts';
 import { indexable } from '../src/store/full-text.ts';
 import { webAddress } from '../src/system/addresses.ts';
-import { startOf } from '../src/tools/scripts/languages.ts';
 
 const many = (text) => text.repeat(2_000_000);
 const ACCENTS = `a${'\u0301'.repeat(500_000)}${'\u0316'.repeat(500_000)}`;

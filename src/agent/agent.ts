@@ -14,12 +14,12 @@ import type { CallRunner } from './calls/call-runner.ts';
 import type { TurnLoop } from './loop.ts';
 import type { ChatSessions } from './sessions/chat-sessions.ts';
 import type { History } from './sessions/history.ts';
-import { joins, type Letter, type Mailbox } from './sessions/mailbox.ts';
-import type { Charter, Session } from './sessions/session.ts';
+import { type IncomingMessage, joins, type Mailbox } from './sessions/mailbox.ts';
+import type { AutomationPermissions, Session } from './sessions/session.ts';
 import type { Sessions } from './sessions/sessions.ts';
 import type { Settings } from './sessions/settings.ts';
-import { isFork, UNATTENDED } from './turns/errands.ts';
 import { type Lifecycle, queueOf } from './turns/lifecycle.ts';
+import { isFork, UNATTENDED } from './turns/turn-policy.ts';
 import type { Turn, Turns } from './turns/turns.ts';
 
 /** A turn that the gateway died under this often, without finishing a step, is probably what kills it. */
@@ -53,7 +53,7 @@ export class Agent {
   constructor(private readonly deps: Dependencies) {}
 
   /** Begins a turn, or joins the one in hand at its next step. */
-  tell(sessionId: number, letter: Letter): void {
+  tell(sessionId: number, letter: IncomingMessage): void {
     this.deps.db.transaction(() => {
       this.#makeWayFor(sessionId, letter);
       this.deps.mailbox.post(sessionId, 'waking', letter);
@@ -79,7 +79,7 @@ export class Agent {
   }
 
   /** Asks an owner before acting on a message that is no longer fresh. */
-  tellIfStillWanted(sessionId: number, letter: Letter, ageMs: number): void {
+  tellIfStillWanted(sessionId: number, letter: IncomingMessage, ageMs: number): void {
     const { db, cards, mailbox } = this.deps;
     const age = duration(ageMs);
     const content: CardContent = {
@@ -118,7 +118,10 @@ export class Agent {
    * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
    * answer and a failure reach `letter.address`. It never pauses on a failure: it ends, and is reported.
    */
-  runUnattended(letter: Omit<Letter, 'person'>, { text, charter }: { text: string; charter: Charter }): number {
+  runUnattended(
+    letter: Omit<IncomingMessage, 'person'>,
+    { text, charter }: { text: string; charter: AutomationPermissions },
+  ): number {
     const { db, sessions, settings, turns, mailbox, addresses } = this.deps;
     const { address, summary: title } = letter;
     return db.transaction(() => {
@@ -225,7 +228,7 @@ export class Agent {
     return true;
   }
 
-  #makeWayFor(sessionId: number, letter: Pick<Letter, 'address' | 'person'>): void {
+  #makeWayFor(sessionId: number, letter: Pick<IncomingMessage, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
     this.deps.wake(sessionId);

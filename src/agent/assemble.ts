@@ -15,37 +15,37 @@ import type { FileSender } from '../tools/chat/file-sender.ts';
 import type { Tool, ToolSource } from '../tools/contract.ts';
 import { Agent } from './agent.ts';
 import { Agents } from './agents.ts';
+import { CallPlanner } from './calls/call-planner.ts';
 import { CallRunner } from './calls/call-runner.ts';
 import { CallStep } from './calls/call-step.ts';
 import { Calls } from './calls/calls.ts';
 import { applyDecision } from './calls/decisions.ts';
-import { Examiner } from './calls/examiner.ts';
+import type { ToolHook } from './calls/tool-hooks.ts';
 import { Toolbox } from './calls/toolbox.ts';
-import type { Watcher } from './calls/watcher.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { TurnLoop } from './loop.ts';
 import { Models } from './models/models.ts';
-import { Brakes } from './requests/brakes.ts';
-import { Briefing, type Informer } from './requests/briefing.ts';
 import { Budget } from './requests/budget.ts';
+import { ContextBuilder, type ContextProvider } from './requests/context-builder.ts';
 import { ModelCaller } from './requests/model-caller.ts';
+import { ModelFallback } from './requests/model-fallback.ts';
 import { RequestStep } from './requests/request-step.ts';
-import { Setbacks } from './requests/setbacks.ts';
+import { TurnLimits } from './requests/turn-limits.ts';
 import { ChatSessions } from './sessions/chat-sessions.ts';
 import { Children } from './sessions/children.ts';
+import { ExternalCalls } from './sessions/external-calls.ts';
 import { GuestSessions } from './sessions/guest-sessions.ts';
 import { History } from './sessions/history.ts';
 import { Mailbox } from './sessions/mailbox.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { Settings } from './sessions/settings.ts';
-import { Visits } from './sessions/visits.ts';
 import { brainstorm, debate } from './tools/brainstorm.ts';
 import { delegate, gather } from './tools/delegate.ts';
 import { proposePlan } from './tools/propose-plan.ts';
 import { requestAccess } from './tools/request-access.ts';
 import { updateSessionSettings } from './tools/update-session-settings.ts';
 import { Finisher } from './turns/finisher.ts';
-import { Lifecycle, type Report } from './turns/lifecycle.ts';
+import { Lifecycle, type TurnReport } from './turns/lifecycle.ts';
 import { Progress } from './turns/progress.ts';
 import { Turns } from './turns/turns.ts';
 import { Verifier } from './turns/verifier.ts';
@@ -63,12 +63,12 @@ interface Dependencies {
   files: FileSender;
   tools: Tool[];
   sources(): ToolSource[];
-  watchers: Watcher[];
-  informers: Informer[];
+  watchers: ToolHook[];
+  contextProviders: ContextProvider[];
   sessionsRoot: string;
   mask(text: string): string;
   typing(address: Address): void;
-  onReport(report: Report): void;
+  onReport(report: TurnReport): void;
 }
 
 export interface AgentParts {
@@ -82,9 +82,9 @@ export interface AgentParts {
   models: Models;
   budget: Budget;
   toolbox: Toolbox;
-  examiner: Examiner;
+  planner: CallPlanner;
   children: Children;
-  visits: Visits;
+  externalCalls: ExternalCalls;
   caller: ModelCaller;
   calls: Calls;
   progress: Progress;
@@ -138,27 +138,27 @@ export function assembleAgent(outside: Dependencies): AgentParts {
     interrupt: (sessionId) => loop.interrupt(sessionId),
     onEnded: (turn) => {
       children.ended(turn);
-      visits.ended(turn);
+      externalCalls.ended(turn);
     },
   });
   const parts = { ...stores, progress, children, toolbox, lifecycle };
-  const examiner = new Examiner(parts);
-  const visits: Visits = new Visits({ ...parts, examiner });
-  const runner = new CallRunner({ ...parts, examiner });
-  const callStep = new CallStep({ ...parts, examiner, runner });
+  const planner = new CallPlanner(parts);
+  const externalCalls: ExternalCalls = new ExternalCalls({ ...parts, planner });
+  const runner = new CallRunner({ ...parts, planner });
+  const callStep = new CallStep({ ...parts, planner, runner });
   const caller = new ModelCaller(models, budget);
   const requestStep = new RequestStep({
     ...parts,
     caller,
-    briefing: new Briefing(parts),
-    brakes: new Brakes(parts),
+    contextBuilder: new ContextBuilder(parts),
+    limits: new TurnLimits(parts),
     compactor: new Compactor({ ...parts, caller }),
-    setbacks: new Setbacks(parts),
+    fallback: new ModelFallback(parts),
   });
   const finisher = new Finisher({ ...parts, verifier: new Verifier(parts) });
   const loop: TurnLoop = new TurnLoop({ ...parts, finisher, callStep, requestStep });
   const agent = new Agent({ ...parts, loop, runner });
 
   cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
-  return { ...shared, toolbox, children, visits, examiner, caller, agent, progress, calls: stores.calls };
+  return { ...shared, toolbox, children, externalCalls, planner, caller, agent, progress, calls: stores.calls };
 }

@@ -3,7 +3,7 @@
 import { json } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import { homePath } from '../config/home.ts';
-import { HOOK_SOCKET } from '../gateway/visitors/addresses.ts';
+import { HOOK_SOCKET } from '../features/mcp-server/addresses.ts';
 import { t } from '../i18n/text.ts';
 import { connectSocket } from '../system/socket.ts';
 import { say } from './output.ts';

@@ -2,7 +2,7 @@
 // and the next one connects again and repeats the client's handshake.
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
-import { MAX_MESSAGE_BYTES, MCP_SOCKET } from '../gateway/visitors/addresses.ts';
+import { MAX_MESSAGE_BYTES, MCP_SOCKET } from '../features/mcp-server/addresses.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { connectSocket, type Peer } from '../system/socket.ts';

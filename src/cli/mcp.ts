@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import { parseArgs } from 'node:util';
 import { homePath, openHome } from '../config/home.ts';
-import { MCP_PATH, mcpTokenPath } from '../gateway/visitors/addresses.ts';
+import { MCP_PATH, mcpTokenPath } from '../features/mcp-server/addresses.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
 import { tokenIn } from '../system/guard.ts';
 import { OFF, Relay } from './mcp-relay.ts';

@@ -1,8 +1,8 @@
 import { fstatSync } from 'node:fs';
 import { openHome } from '../config/home.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
+import { openBase } from '../gateway/base.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
-import { openFoundation } from '../gateway/foundation.ts';
 import { startGateway } from '../gateway/gateway.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { takeOrJoin } from './home-in-use.ts';
@@ -35,7 +35,7 @@ export async function start(
   const stopSignal = signalled();
   // Log lines would break into the chat, and others may read what a service prints.
   const base = await takeOrJoin(
-    () => openFoundation(process.env, (config) => !isService && !chatting(config)),
+    () => openBase(process.env, (config) => !isService && !chatting(config)),
     async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
   );
   const { log, config, home, mask } = base;

@@ -1,4 +1,4 @@
-import type { Examiner } from '../agent/calls/examiner.ts';
+import type { CallPlanner } from '../agent/calls/call-planner.ts';
 import type { Toolbox } from '../agent/calls/toolbox.ts';
 import { MODE_NAMES } from '../agent/labels.ts';
 import type { Settings } from '../agent/sessions/settings.ts';
@@ -27,7 +27,7 @@ interface Dependencies {
   store: ConfigStore;
   settings: Settings;
   toolbox: Toolbox;
-  examiner: Examiner;
+  planner: CallPlanner;
   gate: Gate;
   sites: Sites;
 }
@@ -56,7 +56,7 @@ function siteNamed(typed: string): string {
   return URL.canParse(address) ? siteOf(new URL(address)) : typed;
 }
 
-export function rulesCommand({ store, settings, toolbox, examiner, gate, sites }: Dependencies): Command {
+export function rulesCommand({ store, settings, toolbox, planner, gate, sites }: Dependencies): Command {
   const idleNote = ({ session }: Invocation, list: List): Text | false => {
     const mode = settings.mode(session);
     return (
@@ -117,7 +117,7 @@ export function rulesCommand({ store, settings, toolbox, examiner, gate, sites }
     const tool = named ?? toolbox.get('run_bash');
     const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
     try {
-      return examiner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
+      return planner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
     } catch (error) {
       if (error instanceof Problem || !named) throw error;
       const reason = gate.barredTools(settings.rights(session))(name);

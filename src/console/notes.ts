@@ -1,5 +1,5 @@
 // What the gateway has said in the console's chats. The outbox's rows are the record, in both languages.
-import { setbackKey } from '../agent/turns/lifecycle.ts';
+import { failureKey } from '../agent/turns/lifecycle.ts';
 import type { Address } from '../channels/contract.ts';
 import { WEB } from '../channels/list.ts';
 import type { Language } from '../i18n/text.ts';
@@ -52,7 +52,7 @@ export class Notes {
 
   /** Why a turn paused or failed, in whichever chat that was said. */
   setbacksOf(turnId: number): Note[] {
-    return this.#notes('key = ? ORDER BY id', setbackKey({ id: turnId }));
+    return this.#notes('key = ? ORDER BY id', failureKey({ id: turnId }));
   }
 
   #notes(where: string, ...parameters: (string | number)[]): Note[] {

@@ -6,10 +6,10 @@ import { consoleTokenPath } from '../channels/web/places.ts';
 import type { ConsoleParts } from '../console/parts.ts';
 import type { ConsoleServer } from '../console/server.ts';
 import { tokenIn } from '../system/guard.ts';
-import type { Foundation } from './foundation.ts';
+import type { Base } from './base.ts';
 
 export function consoleHost(
-  { home, store, ports }: Foundation,
+  { home, store, ports }: Base,
   parts: () => ConsoleParts,
 ): ConsoleHost & { changed(): void } {
   let server: ConsoleServer | undefined;

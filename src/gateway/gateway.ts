@@ -5,10 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentParts, assembleAgent } from '../agent/assemble.ts';
 import { Cards } from '../approval/cards.ts';
 import { Gate } from '../approval/gate.ts';
-import { withoutTokens } from '../automations/tokens.ts';
 import type { Address, Channel, Health } from '../channels/contract.ts';
 import { type ChannelEntry, channelEntries } from '../channels/list.ts';
 import { allCommands } from '../commands/list.ts';
+import { withoutTokens } from '../features/automations/tokens.ts';
+import { FEATURES } from '../features/list.ts';
+import { hearing } from '../features/voice/hearing.ts';
 import type { Text } from '../i18n/text.ts';
 import { Delivery } from '../outbox/delivery.ts';
 import { ROBOTS } from '../outbox/robots.ts';
@@ -16,16 +18,15 @@ import { FileSender } from '../tools/chat/file-sender.ts';
 import { Journal } from '../tools/files/journal.ts';
 import { BackgroundProcesses } from '../tools/shell/background.ts';
 import { commandEnvironment } from '../tools/shell/environment.ts';
+import type { Base } from './base.ts';
 import { BuildWatch } from './build-watch.ts';
 import { Channels } from './channels.ts';
 import { watchClock } from './clock-watch.ts';
 import { consoleHost } from './console.ts';
 import { serveControl } from './control.ts';
 import { DatabaseRescue } from './database-rescue.ts';
-import type { Connector, Feature } from './features/contract.ts';
-import { FEATURES } from './features/list.ts';
-import type { Foundation } from './foundation.ts';
-import { Door } from './intake/door.ts';
+import type { Connector, Feature } from './feature.ts';
+import { Admission } from './intake/admission.ts';
 import { Inbox } from './intake/inbox.ts';
 import { Replies } from './intake/replies.ts';
 import { Router } from './intake/router.ts';
@@ -35,9 +36,8 @@ import { ownersCommand } from './owners-command.ts';
 import { People } from './people.ts';
 import { statusOf } from './status.ts';
 import { StorageWatch } from './storage-watch.ts';
-import { Tidings } from './tidings.ts';
+import { SystemMessages } from './system-messages.ts';
 import { builtInTools } from './tools.ts';
-import { hearing } from './voice/hearing.ts';
 
 const FLUSH_WITHIN_MS = 2000;
 
@@ -52,7 +52,7 @@ interface Surroundings {
   announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
 }
 
-export async function startGateway(base: Foundation, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
+export async function startGateway(base: Base, { env: ownEnv, announce }: Surroundings): Promise<Gateway> {
   const { home, store, config, db, log, chats, outbox } = base;
   const env = (): NodeJS.ProcessEnv => store.secrets.scrub(ownEnv);
   const served = consoleHost(base, () => ({ ...parts, commands, connectors, features }));
@@ -67,10 +67,10 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     ...base,
     carrierFor: (address) => notices.robotAt(address) ?? channel(address.channel),
     isBusy: (address) => agentParts.turns.at(address).some(({ state }) => state === 'running'),
-    onHeld: (address) => tidings.held(address),
+    onHeld: (address) => systemMessages.held(address),
     onFailed: (message, reason) => {
       for (const feature of features) feature.onUndelivered?.(message.id, reason);
-      tidings.undelivered(message, reason);
+      systemMessages.undelivered(message, reason);
     },
   });
 
@@ -88,7 +88,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     has: (path) => gate.secrets.has(path),
     mask: (text) => gate.secrets.mask(base.mask(text)),
   });
-  const background = new BackgroundProcesses(db, (ended) => tidings.processEnded(ended));
+  const background = new BackgroundProcesses(db, (ended) => systemMessages.processEnded(ended));
   const workshop = { ...base, people, cards, gate, journal, files, background };
   const connectors = (): Connector[] => [
     ...[...health()].map(([name, state]) => ({ kind: 'channel', name, health: state })),
@@ -100,7 +100,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     tools: [...builtInTools({ ...workshop, env }), ...features.flatMap(({ tools }) => tools)],
     sources: () => features.flatMap((feature) => feature.sources?.() ?? []),
     watchers: features.flatMap(({ watcher }) => watcher ?? []),
-    informers: features.flatMap(({ inform }) => inform ?? []),
+    contextProviders: features.flatMap(({ inform }) => inform ?? []),
     sessionsRoot: join(homedir(), 'Nodgate', 'Sessions'),
     typing: (address) =>
       void channel(address.channel)
@@ -112,7 +112,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     },
   });
   const parts = { ...workshop, ...agentParts, channel, release };
-  const tidings = new Tidings(parts);
+  const systemMessages = new SystemMessages(parts);
   const storage = new StorageWatch({ ...parts, announce });
   const rescue = new DatabaseRescue({ ...parts, announce });
   const build = new BuildWatch({ ...parts, announce });
@@ -123,7 +123,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   };
 
   // Coming in
-  const door = new Door({ ...parts, announce });
+  const admission = new Admission({ ...parts, announce });
   const commands = allCommands({ ...parts, health }, [
     ...features.flatMap((feature) => feature.commands ?? []),
     ownersCommand(people),
@@ -133,7 +133,13 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     ...base,
     mask,
     throttle: new Throttle(parts),
-    router: new Router({ ...parts, door, commands, replies: new Replies(parts), hear: hearing({ config, env, mask }) }),
+    router: new Router({
+      ...parts,
+      admission,
+      commands,
+      replies: new Replies(parts),
+      hear: hearing({ config, env, mask }),
+    }),
   });
   const channels: Channels = new Channels({
     ...parts,
@@ -168,17 +174,17 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
   channels.sync();
   for (const feature of features) feature.start?.();
   delivery.releaseChannel(ROBOTS);
-  door.offerPairing();
+  admission.offerPairing();
   store.watch({
-    broken: (problem) => tidings.configBroken(problem),
+    broken: (problem) => systemMessages.configBroken(problem),
     changed: (next, previous) => {
       log.level = next.logLevel;
       agentParts.models.warmUp();
       channels.sync();
       delivery.releaseChannel(ROBOTS);
-      door.offerPairing();
+      admission.offerPairing();
       for (const feature of features) feature.configChanged?.();
-      tidings.configChanged(next, previous);
+      systemMessages.configChanged(next, previous);
       served.changed();
     },
   });
@@ -187,7 +193,7 @@ export async function startGateway(base: Foundation, { env: ownEnv, announce }: 
     checkOwnFiles();
     if (request.op === 'status') return { lines: [], exitCode: 0, status: statusOf({ ...parts, connectors }) };
     return request.op === 'pair'
-      ? { lines: [door.pairing.issue()], exitCode: 0 }
+      ? { lines: [admission.pairing.issue()], exitCode: 0 }
       : notices.post(request.text, request.target, delivery);
   });
 

@@ -1,5 +1,5 @@
 // Notices to group robots: of finished tasks, and from `nodgate notify`.
-import type { Report } from '../agent/turns/lifecycle.ts';
+import type { TurnReport } from '../agent/turns/lifecycle.ts';
 import type { Address, Carrier } from '../channels/contract.ts';
 import type { Config, TargetConfig } from '../config/schema.ts';
 import { literally } from '../i18n/markdown.ts';
@@ -39,7 +39,7 @@ export class Notices {
   }
 
   /** Joins the transaction that ends the turn, so a notice is neither lost nor sent for a turn that did not end. */
-  report(task: Report): void {
+  report(task: TurnReport): void {
     const { config, chats, outbox } = this.deps;
     const { notify } = config();
     // An automation's failure is always told, and its silence never.

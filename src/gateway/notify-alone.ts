@@ -1,6 +1,6 @@
 import { Delivery } from '../outbox/delivery.ts';
+import { openBase } from './base.ts';
 import type { ControlAnswer } from './control.ts';
-import { openFoundation } from './foundation.ts';
 import { Notices } from './notices.ts';
 
 /** Posts a notice while no gateway runs. It goes through the outbox all the same, so the next start retries it. */
@@ -9,7 +9,7 @@ export async function notifyAlone(
   text: string,
   target: string | undefined,
 ): Promise<ControlAnswer> {
-  const base = openFoundation(env, () => false);
+  const base = openBase(env, () => false);
   const notices = new Notices(base);
   const delivery = new Delivery({
     ...base,

@@ -7,7 +7,7 @@ import type { Database } from '../store/database.ts';
 import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { VERSION } from '../system/package.ts';
 import type { GatewayStatus } from './control.ts';
-import type { Connector } from './features/contract.ts';
+import type { Connector } from './feature.ts';
 
 interface Dependencies {
   db: Pick<Database, 'fault'>;

@@ -14,7 +14,7 @@ import type { Journal } from '../tools/files/journal.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import { type Confine, confinement } from '../tools/shell/confinement.ts';
 import { shellTools } from '../tools/shell/index.ts';
-import { systemInfo } from '../tools/system/info.ts';
+import { systemInfo } from '../tools/system-info.ts';
 
 interface Dependencies {
   db: Database;

@@ -67,7 +67,7 @@ export interface CallContext {
   /** The session whose model made the call: the same, or a subtask's. */
   callerId: number;
   /** Another program made the call. Each of its calls has a `callerId` of its own. */
-  visit?: boolean;
+  external?: boolean;
   callId: number;
   /** The chat that the turn answers. */
   address: Address;
@@ -169,7 +169,7 @@ export interface Tool<Input = unknown> {
   /** In the small fixed set that is always offered. The others are found with `find_tools`. */
   listed?: boolean;
   /** Only for other programs that call the gateway. A model can neither find nor call it. */
-  visitorsOnly?: boolean;
+  externalOnly?: boolean;
   /** More words that `find_tools` matches, in both languages. */
   keywords?: string;
   /** What Always allow lets through, worded to fit the sentence in `reach`. Without it, a card gives the tool's name. */

@@ -1,9 +1,9 @@
 // Comparisons of rights, checked against the policy itself.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { draft, isNoLooser, isWithinReach } from '../../src/agent/tools/agent-drafts.ts';
 import { listsWithin, modeWithin } from '../../src/approval/bounds.ts';
 import { decide } from '../../src/approval/policy.ts';
+import { draft, isNoLooser, isWithinReach } from '../../src/features/agents/drafts.ts';
 
 const RULES = { base: 'auto-edit', allow: [], ask: [], deny: [] };
 const STEMS = ['a', 'ab', 'abc', 'b', 'find_', 'find_tools'];

@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { NOTHING_TO_REPORT } from '../../src/agent/turns/errands.ts';
+import { NOTHING_TO_REPORT } from '../../src/agent/turns/turn-policy.ts';
 import { call, userText } from '../fakes/anthropic.ts';
 import { FakeRobot } from '../fakes/robots.ts';
 import { OWNER, World } from '../support/gateway.ts';

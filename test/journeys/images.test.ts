@@ -3,9 +3,9 @@ import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { FakePaddleOcr } from '../fakes/paddle-ocr.ts';
+import { CELLS, cellBox, chart, note, TABLE_HTML, TOFU, table } from '../features/images/pictures.ts';
+import { resultOf } from '../features/images/support.ts';
 import { World } from '../support/gateway.ts';
-import { CELLS, cellBox, chart, note, TABLE_HTML, TOFU, table } from '../tools/images/pictures.ts';
-import { resultOf } from '../tools/images/support.ts';
 import { addVendors } from './kit.ts';
 
 const BLIND = { defaults: { model: 'deepseek/deepseek-v4-pro' } };

@@ -4,8 +4,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { findInstructions, readInstructions } from '../../src/agent/instructions/files.ts';
-import { told } from '../../src/agent/instructions/telling.ts';
+import { findInstructions, readInstructions } from '../../src/features/instructions/files.ts';
+import { told } from '../../src/features/instructions/telling.ts';
 import { userText } from '../fakes/anthropic.ts';
 import { Machine, World } from '../support/gateway.ts';
 

@@ -4,8 +4,6 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { expect, test, vi } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
 import {
   CHART_TEXTS,
   chart,
@@ -17,8 +15,10 @@ import {
   TOFU,
   table,
   text,
-} from '../tools/images/pictures.ts';
-import { addOcr, resultOf, skipWithoutOcr } from '../tools/images/support.ts';
+} from '../features/images/pictures.ts';
+import { addOcr, resultOf, skipWithoutOcr } from '../features/images/support.ts';
+import { World } from '../support/gateway.ts';
+import { eventually } from '../support/util.ts';
 import { held } from './kit.ts';
 
 skipWithoutOcr();

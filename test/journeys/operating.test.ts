@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { pruning } from '../../src/gateway/features/pruning.ts';
 import { pruneFiles } from '../../src/gateway/pruning/files.ts';
+import { pruning } from '../../src/gateway/pruning/pruning.ts';
 import { pruneRows } from '../../src/gateway/pruning/rows.ts';
 import { Database } from '../../src/store/database.ts';
 import { call, userText } from '../fakes/anthropic.ts';

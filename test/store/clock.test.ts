@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchClock } from '../../src/gateway/clock-watch.ts';
-import { pruning } from '../../src/gateway/features/pruning.ts';
+import { pruning } from '../../src/gateway/pruning/pruning.ts';
 import { Outbox } from '../../src/outbox/outbox.ts';
 import { Database } from '../../src/store/database.ts';
 import { Alarms } from '../../src/system/alarms.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { inputOf as mcpInput } from '../../src/tools/mcp/schema.ts';
-import { inputOf as pluginInput } from '../../src/tools/plugins/schema.ts';
+import { inputOf as mcpInput } from '../../src/features/mcp-client/schema.ts';
+import { inputOf as pluginInput } from '../../src/features/plugins/schema.ts';
 
 const objectOf = (a, more = {}) => ({ type: 'object', properties: { a }, ...more });
 const ref = (level) => ({ $ref: `#/$defs/d${level}` });

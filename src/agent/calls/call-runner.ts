@@ -12,10 +12,10 @@ import { fitResult } from '../../tools/spill.ts';
 import type { Progress } from '../turns/progress.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
 import type { Call, CallResult, Settled } from './call.ts';
+import type { CallPlanner, PreviewedCall } from './call-planner.ts';
 import type { Calls } from './calls.ts';
-import type { Examined, Examiner } from './examiner.ts';
 import { ScriptLock } from './script-lock.ts';
-import { failure, runWatched, STOPPED_FIRST, type Watcher } from './watcher.ts';
+import { failure, runWithHooks, STOPPED_FIRST, type ToolHook } from './tool-hooks.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
@@ -39,9 +39,9 @@ interface Dependencies {
   cards: Cards;
   outbox: Outbox;
   progress: Progress;
-  examiner: Examiner;
+  planner: CallPlanner;
   addresses: AddressSources;
-  watchers: Watcher[];
+  watchers: ToolHook[];
   mask(text: string): string;
 }
 
@@ -52,10 +52,10 @@ export class CallRunner {
   constructor(private readonly deps: Dependencies) {}
 
   /** Runs calls side by side. */
-  async run(turn: Turn, cleared: Examined[], signal: AbortSignal): Promise<void> {
+  async run(turn: Turn, cleared: PreviewedCall[], signal: AbortSignal): Promise<void> {
     const { db, calls, addresses, progress } = this.deps;
     // A hook is a command of its own, so a call that has one is no mere read.
-    const watched = ({ call }: Examined): boolean => this.#watchersOf(call).length > 0;
+    const watched = ({ call }: PreviewedCall): boolean => this.#watchersOf(call).length > 0;
     const admitted = db.transaction(() => {
       // One that no longer fits the limit on links stays as it is, and is judged again.
       const fitting = cleared.filter(({ followsLink, context }) => !followsLink || addresses.follow(context));
@@ -125,17 +125,17 @@ export class CallRunner {
     });
   }
 
-  #watchersOf({ tool }: Call): Watcher[] {
-    return this.deps.watchers.filter((watcher) => watcher.watches(tool));
+  #watchersOf({ tool }: Call): ToolHook[] {
+    return this.deps.watchers.filter((watcher) => watcher.appliesTo(tool));
   }
 
-  async #runOne(turn: Turn, examined: Examined, signal: AbortSignal): Promise<void> {
-    const { db, turns, calls, examiner, addresses } = this.deps;
+  async #runOne(turn: Turn, examined: PreviewedCall, signal: AbortSignal): Promise<void> {
+    const { db, turns, calls, planner, addresses } = this.deps;
     const { call, plan, context } = examined;
-    const stillHolds = (): Promise<boolean> => examiner.stillHolds(turn, examined);
+    const stillHolds = (): Promise<boolean> => planner.stillHolds(turn, examined);
     const run = (): Promise<ToolResult> =>
       this.#lock.hold(turn, examined, signal, async (isStale) =>
-        isStale && !(await stillHolds()) ? MOVED : runWatched(examined, this.#watchersOf(call), stillHolds, signal),
+        isStale && !(await stillHolds()) ? MOVED : runWithHooks(examined, this.#watchersOf(call), stillHolds, signal),
       );
     let result: ToolResult;
     try {

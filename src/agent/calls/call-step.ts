@@ -9,9 +9,9 @@ import { queueOf } from '../turns/lifecycle.ts';
 import type { Progress } from '../turns/progress.ts';
 import type { Turn } from '../turns/turns.ts';
 import { type Call, isSame } from './call.ts';
+import { type CallPlanner, type JudgedCall, type PreviewedCall, refusal } from './call-planner.ts';
 import type { CallRunner } from './call-runner.ts';
 import type { Calls } from './calls.ts';
-import { type Examined, type Examiner, type Judged, refusal } from './examiner.ts';
 
 const MAX_READS_AT_ONCE = 8;
 /** Characters for all the results of one reply, of which each keeps at least a little. */
@@ -25,7 +25,7 @@ interface Dependencies {
   db: Database;
   calls: Calls;
   cards: Cards;
-  examiner: Examiner;
+  planner: CallPlanner;
   runner: CallRunner;
   progress: Progress;
 }
@@ -61,7 +61,7 @@ export class CallStep {
    * Subtasks are woken oldest card first, but a diff takes longer to prepare than a command, which must not overtake it.
    * Only those being examined are waited for: an older card whose session is busy or paused holds up nobody.
    */
-  #admitInLine(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
+  #admitInLine(turn: Turn, call: Call, signal: AbortSignal): Promise<PreviewedCall | undefined> {
     const { rootSessionId: root } = turn;
     const ahead = this.#lines.get(root);
     const admitted = this.#admit(turn, call, signal).then(async (examined) => {
@@ -79,17 +79,17 @@ export class CallStep {
   }
 
   /** Examines the call, or settles it if it cannot go ahead. */
-  async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<Examined | undefined> {
-    const { examiner, runner } = this.deps;
-    let examined: Examined;
+  async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<PreviewedCall | undefined> {
+    const { planner, runner } = this.deps;
+    let examined: PreviewedCall;
     let whyNot = UNAVAILABLE;
     try {
-      await examiner.load(turn, call, signal);
+      await planner.load(turn, call, signal);
       signal.throwIfAborted();
       whyNot = CHANGED;
-      const judged = examiner.judge(turn, call, this.#roomFor(call));
+      const judged = planner.judge(turn, call, this.#roomFor(call));
       if (this.#turnAway(turn, judged)) return undefined;
-      examined = await examiner.examine(judged);
+      examined = await planner.preview(judged);
     } catch (error) {
       signal.throwIfAborted();
       runner.settle(turn, call, 'failed', { text: messageOf(error) }, call.shown && whyNot);
@@ -99,7 +99,7 @@ export class CallStep {
     return examined;
   }
 
-  #turnAway(turn: Turn, { call, plan, verdict }: Judged): boolean {
+  #turnAway(turn: Turn, { call, plan, verdict }: JudgedCall): boolean {
     const { calls, runner } = this.deps;
     const named = { ...call, subject: plan.subject };
     if (verdict.kind === 'refuse') {
@@ -123,8 +123,8 @@ export class CallStep {
     return true;
   }
 
-  #ask(turn: Turn, examined: Examined, following: Call[]): void {
-    const { calls, cards, examiner, progress } = this.deps;
+  #ask(turn: Turn, examined: PreviewedCall, following: Call[]): void {
+    const { calls, cards, planner, progress } = this.deps;
     const { call, plan, verdict, digest } = examined;
     if (call.state === 'approved') this.#supersede(call);
     const queued = call.state === 'approved' ? undefined : call.cardId;
@@ -146,7 +146,7 @@ export class CallStep {
     if (busy) return;
     const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined && each.state !== 'void');
     const place = { index: asking.findIndex(({ id }) => id === call.id) + 1, of: asking.length };
-    cards.show(cardId, { ...examiner.cardFor(examined), place }, turn.address);
+    cards.show(cardId, { ...planner.cardFor(examined), place }, turn.address);
   }
 
   #supersede({ cardId }: Call): void {
@@ -154,25 +154,25 @@ export class CallStep {
     if (cardId !== undefined) this.deps.cards.annotate(cardId, why);
   }
 
-  #queueCard(turn: Turn, judged: Judged): number {
-    const { calls, cards, examiner } = this.deps;
+  #queueCard(turn: Turn, judged: JudgedCall): number {
+    const { calls, cards, planner } = this.deps;
     const cardId = cards.add(
       queueOf(turn),
       turn.rootSessionId,
       { kind: 'call', id: judged.call.id },
-      examiner.cardFor(judged),
+      planner.cardFor(judged),
     );
     calls.setCard(judged.call.id, cardId);
     return cardId;
   }
 
   /** The reads that come straight after, and need no card. Anything else is left for its own step. */
-  async #neighbouringReads(turn: Turn, following: Call[], signal: AbortSignal): Promise<Examined[]> {
-    const reads: Examined[] = [];
+  async #neighbouringReads(turn: Turn, following: Call[], signal: AbortSignal): Promise<PreviewedCall[]> {
+    const reads: PreviewedCall[] = [];
     for (const call of following.slice(0, MAX_READS_AT_ONCE - 1)) {
       const judged = call.state === 'planned' ? this.#tryJudge(turn, call) : undefined;
       if (judged?.verdict.kind !== 'allow' || !judged.verdict.reads) break;
-      const examined = await this.deps.examiner.examine(judged).catch(() => undefined);
+      const examined = await this.deps.planner.preview(judged).catch(() => undefined);
       if (!examined) break;
       reads.push(examined);
     }
@@ -187,9 +187,9 @@ export class CallStep {
   }
 
   /** A call that makes no sense is told so when its own step comes. */
-  #tryJudge(turn: Turn, call: Call): Judged | undefined {
+  #tryJudge(turn: Turn, call: Call): JudgedCall | undefined {
     try {
-      return this.deps.examiner.judge(turn, call, this.#roomFor(call));
+      return this.deps.planner.judge(turn, call, this.#roomFor(call));
     } catch {
       return undefined;
     }

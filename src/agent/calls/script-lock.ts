@@ -2,7 +2,7 @@
 // judged and the moment that they are used. So scripts and such calls take turns.
 import { EventEmitter, once } from 'node:events';
 import type { Turn } from '../turns/turns.ts';
-import type { Examined } from './examiner.ts';
+import type { PreviewedCall } from './call-planner.ts';
 
 type Side = 'script' | 'paths';
 
@@ -11,7 +11,7 @@ interface Party extends Record<Side, number> {
 }
 
 /** A command that is not read-only was not cleared for its paths, and may take long. */
-function sideOf({ plan: { effects }, verdict }: Examined): Side | undefined {
+function sideOf({ plan: { effects }, verdict }: PreviewedCall): Side | undefined {
   if (effects.some(({ kind }) => kind === 'script')) return 'script';
   const restsOnPaths = effects.some(
     ({ kind }) => kind === 'read' || kind === 'write' || (kind === 'shell' && verdict.reads),
@@ -20,7 +20,7 @@ function sideOf({ plan: { effects }, verdict }: Examined): Side | undefined {
 }
 
 /** One guest, or one client, can have several sessions at work. */
-function partyOf({ errand }: Turn, { context }: Examined): string | number {
+function partyOf({ errand }: Turn, { context }: PreviewedCall): string | number {
   if (context.audience === 'guest') return 'guests';
   return errand === 'visit' ? 'visitors' : context.sessionId;
 }
@@ -32,7 +32,7 @@ export class ScriptLock {
   /** `isStale` tells `work` that a script may have run since the call was judged. */
   async hold<Value>(
     turn: Turn,
-    examined: Examined,
+    examined: PreviewedCall,
     signal: AbortSignal,
     work: (isStale: boolean) => Promise<Value>,
   ): Promise<Value> {

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { defineTool, type Tool, type ToolSource } from '../../tools/contract.ts';
 import type { CallBlock, ToolSpec } from '../models/contract.ts';
 import { findTools } from '../tools/find-tools.ts';
-import { unquoted, withoutNulls } from './slips.ts';
+import { unquoted, withoutNulls } from './input-repair.ts';
 
 const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
 
@@ -42,7 +42,7 @@ export class Toolbox {
     tools: Tool[],
     private readonly sources: () => ToolSource[] = () => [],
   ) {
-    const findable = tools.filter(({ visitorsOnly }) => !visitorsOnly);
+    const findable = tools.filter(({ externalOnly: visitorsOnly }) => !visitorsOnly);
     const all = [...tools, findTools(findable, sources, specOf), callTool];
     this.#tools = new Map(all.map((tool) => [tool.name, tool]));
   }

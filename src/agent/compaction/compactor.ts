@@ -9,7 +9,7 @@ import { ModelError, type ModelRequest, textOfReply, type UserBlock } from '../m
 import type { ModelInfo } from '../models/models.ts';
 import type { ModelCaller } from '../requests/model-caller.ts';
 import type { Entry, History } from '../sessions/history.ts';
-import { isChild } from '../turns/errands.ts';
+import { isChild } from '../turns/turn-policy.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
 import { pagesOf, type Unread } from './pages.ts';
 import { shortened, sizeOf, tokensIn } from './size.ts';

@@ -15,15 +15,15 @@ import type { ModelInfo, Models } from '../models/models.ts';
 import type { Entry, History } from '../sessions/history.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Settings } from '../sessions/settings.ts';
-import { isChild, mannerOf, spoken } from '../turns/errands.ts';
-import { type Lifecycle, setbackKey, titled } from '../turns/lifecycle.ts';
+import { failureKey, type Lifecycle, titled } from '../turns/lifecycle.ts';
 import type { Progress } from '../turns/progress.ts';
+import { isChild, policyOf, spoken } from '../turns/turn-policy.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
 import { checkOf } from '../turns/verifier.ts';
-import type { Brakes } from './brakes.ts';
-import type { Briefing } from './briefing.ts';
+import type { ContextBuilder } from './context-builder.ts';
 import type { ModelCaller } from './model-caller.ts';
-import type { Setbacks } from './setbacks.ts';
+import type { ModelFallback } from './model-fallback.ts';
+import type { TurnLimits } from './turn-limits.ts';
 
 /** In a row, with no reply between them. */
 const MAX_COMPACTIONS = 2;
@@ -36,11 +36,11 @@ interface Dependencies {
   turns: Turns;
   calls: Calls;
   history: History;
-  briefing: Briefing;
-  brakes: Brakes;
+  contextBuilder: ContextBuilder;
+  limits: TurnLimits;
   caller: ModelCaller;
   compactor: Compactor;
-  setbacks: Setbacks;
+  fallback: ModelFallback;
   lifecycle: Lifecycle;
   progress: Progress;
   models: Models;
@@ -53,20 +53,20 @@ export class RequestStep {
   constructor(private readonly deps: Dependencies) {}
 
   async run(stored: Turn, signal: AbortSignal): Promise<void> {
-    const { db, sessions, settings, history, briefing, brakes, toolbox } = this.deps;
-    if (brakes.apply(stored)) return;
+    const { db, sessions, settings, history, contextBuilder, limits, toolbox } = this.deps;
+    if (limits.apply(stored)) return;
     const system = settings.systemPrompt(sessions.byId(stored.sessionId));
     const turn = db.transaction(() => {
       history.enterEpoch(stored.sessionId, toolbox.hashWith(system));
-      return briefing.append(stored);
+      return contextBuilder.append(stored);
     });
     await this.#withModel(turn, signal, (model, window) => this.#askOrCompact(turn, model, system, window, signal));
   }
 
   /** The whole of a turn that `/compact` began. */
   async compactOnly(turn: Turn, signal: AbortSignal): Promise<void> {
-    const { brakes, compactor, lifecycle } = this.deps;
-    if (turn.compactions === 0 && brakes.apply(turn)) return;
+    const { limits, compactor, lifecycle } = this.deps;
+    if (turn.compactions === 0 && limits.apply(turn)) return;
     await this.#withModel(turn, signal, async (model, window) => {
       if (turn.compactions === 0) await compactor.compact(turn, model, window, signal);
       lifecycle.end(turn, 'done');
@@ -78,14 +78,14 @@ export class RequestStep {
     signal: AbortSignal,
     work: (model: ModelInfo, window: number) => Promise<void>,
   ): Promise<void> {
-    const { models, setbacks, config } = this.deps;
+    const { models, fallback, config } = this.deps;
     try {
       const model = models.info(turn.model);
       if (!model) throw new ModelError('unknown-model', '');
       await work(model, Math.min(model.contextTokens, config().limits.contextTokens));
     } catch (error) {
       if (!(error instanceof ModelError) || signal.aborted) throw error;
-      setbacks.modelFailed(turn, error);
+      fallback.modelFailed(turn, error);
     }
   }
 
@@ -169,8 +169,8 @@ export class RequestStep {
     // An answer that has yet to be checked is only a claim, so the phone rings for the verdict instead.
     const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
     if (said) outbox.send(address, { text: said, tone, recorded: !isChild(turn) }, { sessionId: turn.rootSessionId });
-    if (missing && mannerOf(turn).explains)
-      outbox.send(address, titled(turn, { text: missing }), { key: setbackKey(turn) });
+    if (missing && policyOf(turn).explains)
+      outbox.send(address, titled(turn, { text: missing }), { key: failureKey(turn) });
     progress.dropPreview(turn);
   }
 }

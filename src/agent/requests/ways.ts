@@ -3,7 +3,7 @@ import { clipped } from '../../i18n/format.ts';
 import type { Agents } from '../agents.ts';
 import { quoted } from '../blocks.ts';
 import type { Session } from '../sessions/session.ts';
-import { isChild } from '../turns/errands.ts';
+import { isChild } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
 import { checkOf } from '../turns/verifier.ts';
 

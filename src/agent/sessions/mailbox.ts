@@ -8,7 +8,7 @@ import type { UserBlock } from '../models/contract.ts';
 /** `waking` mail starts a turn. `quiet` mail rides along with the next request. `held` mail awaits a card. */
 type State = 'waking' | 'quiet' | 'held';
 
-export interface Letter {
+export interface IncomingMessage {
   /** Where the answer goes. */
   address: Address;
   /** Absent on the gateway's own notices. */
@@ -18,7 +18,7 @@ export interface Letter {
   blocks: UserBlock[];
 }
 
-export interface Mail extends Omit<Letter, 'blocks'> {
+export interface QueuedMessage extends Omit<IncomingMessage, 'blocks'> {
   id: number;
   sessionId: number;
   state: State;
@@ -27,14 +27,14 @@ export interface Mail extends Omit<Letter, 'blocks'> {
 const COLUMNS = 'id, session_id AS sessionId, state, address, person, summary';
 
 /** A guest's turn is theirs alone, and their message joins no other. What an owner has read would otherwise reach them. */
-export function joins({ person }: Pick<Mail, 'person'>, turn: { person?: Person }): boolean {
+export function joins({ person }: Pick<QueuedMessage, 'person'>, turn: { person?: Person }): boolean {
   return !person || (person.owner ? turn.person?.owner !== false : person.id === turn.person?.id);
 }
 
 export class Mailbox {
   constructor(private readonly db: Database) {}
 
-  post(sessionId: number, state: State, { address, person, summary, blocks }: Letter): number {
+  post(sessionId: number, state: State, { address, person, summary, blocks }: IncomingMessage): number {
     return this.db.run(
       'INSERT INTO mailbox (session_id, state, address, person, summary, blocks) VALUES (?, ?, ?, ?, ?, ?)',
       sessionId,
@@ -47,7 +47,7 @@ export class Mailbox {
   }
 
   /** In order, without what is held. */
-  waiting(sessionId: number): Mail[] {
+  waiting(sessionId: number): QueuedMessage[] {
     return this.#mail(`SELECT ${COLUMNS} FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`, sessionId);
   }
 
@@ -71,7 +71,7 @@ export class Mailbox {
     this.db.run('DELETE FROM mailbox WHERE session_id = ?', sessionId);
   }
 
-  mark(id: number, state: State): Mail | undefined {
+  mark(id: number, state: State): QueuedMessage | undefined {
     return this.#mail(`UPDATE mailbox SET state = ? WHERE id = ? RETURNING ${COLUMNS}`, state, id)[0];
   }
 
@@ -97,9 +97,9 @@ export class Mailbox {
       .map(({ id }) => id);
   }
 
-  #mail(sql: string, ...parameters: (string | number)[]): Mail[] {
+  #mail(sql: string, ...parameters: (string | number)[]): QueuedMessage[] {
     return this.db
-      .all<Omit<Mail, 'address' | 'person'> & { address: string; person: string | null }>(sql, ...parameters)
+      .all<Omit<QueuedMessage, 'address' | 'person'> & { address: string; person: string | null }>(sql, ...parameters)
       .map((row) => ({
         ...row,
         address: unpack(row.address),

@@ -4,7 +4,7 @@ import type { Address } from '../../channels/contract.ts';
 import type { Defaults, Mode } from '../../config/schema.ts';
 
 /** Exactly the rights on an automation's card. A session that has one inherits no others. */
-export interface Charter {
+export interface AutomationPermissions {
   mode: Exclude<Mode, 'custom'>;
   agent?: string;
   /** A real path. Without it, the run's own folder. */
@@ -35,7 +35,7 @@ export interface Session {
   chosen: Defaults;
   /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
   guest?: string;
-  charter?: Charter;
+  charter?: AutomationPermissions;
   /** Chosen for it, in place of its channel's. */
   agent?: string;
   ways: Ways;

@@ -13,7 +13,7 @@ import type { Audience } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import type { ModelInfo, Models } from '../models/models.ts';
 import { SYSTEM_PROMPT } from '../requests/prompt.ts';
-import { NOT_FOR_CHILDREN, NOT_UNATTENDED } from '../turns/errands.ts';
+import { NOT_FOR_CHILDREN, NOT_UNATTENDED } from '../turns/turn-policy.ts';
 import type { Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 

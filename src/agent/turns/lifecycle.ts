@@ -15,15 +15,15 @@ import type { GuestSessions } from '../sessions/guest-sessions.ts';
 import type { Mailbox } from '../sessions/mailbox.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Settings } from '../sessions/settings.ts';
-import { isChild, mannerOf } from './errands.ts';
 import type { Progress } from './progress.ts';
+import { isChild, policyOf } from './turn-policy.ts';
 import type { Outcome, Turn, Turns } from './turns.ts';
 
 const ENDED_FIRST = t('Not run: the task ended first.', '未执行：任务已先行结束。');
 const SUBTASKS_STOPPED = 'The turn ended first, and its subtasks were stopped. Part of their work may be done.';
 
 /** A turn that has ended or cannot go on, for whoever is to be told. */
-export interface Report {
+export interface TurnReport {
   sessionId: number;
   address: Address;
   title: string;
@@ -54,7 +54,7 @@ interface Dependencies {
   /** Aborts the step that the session has in hand. */
   interrupt(sessionId: number): void;
   /** Runs in the turn's transaction. */
-  onReport(report: Report): void;
+  onReport(report: TurnReport): void;
   onEnded(turn: Turn): void;
 }
 
@@ -64,7 +64,7 @@ export function queueOf({ rootSessionId }: Pick<Turn, 'rootSessionId'>): string 
 }
 
 /** The outbox key of what explains why a turn paused or failed, by which it is found in whichever chat. */
-export function setbackKey({ id }: Pick<Turn, 'id'>): string {
+export function failureKey({ id }: Pick<Turn, 'id'>): string {
   return `setback:${id}`;
 }
 
@@ -97,13 +97,13 @@ export class Lifecycle {
   /** Waits for a person, after a failure. Where nobody is watching, it ends instead. */
   pause(turn: Turn, why: Explanation): void {
     const { db, turns, outbox, progress } = this.deps;
-    if (!mannerOf(turn).pauses) {
+    if (!policyOf(turn).pauses) {
       this.end(turn, 'failed', { text: why.text });
       return;
     }
     db.transaction(() => {
       if (!turns.setState(turn.id, 'paused')) return;
-      outbox.send(turn.address, why, { key: setbackKey(turn) });
+      outbox.send(turn.address, why, { key: failureKey(turn) });
       progress.dropPreview(turn);
       this.#report(turn.id, 'paused', why);
     });
@@ -115,7 +115,7 @@ export class Lifecycle {
       if (!turns.end(turn.id, outcome, why?.text.en)) return;
       this.#cancelCalls(turn);
       progress.showCalls(turn);
-      if (why && mannerOf(turn).explains) outbox.send(turn.address, titled(turn, why), { key: setbackKey(turn) });
+      if (why && policyOf(turn).explains) outbox.send(turn.address, titled(turn, why), { key: failureKey(turn) });
       progress.dropPreview(turn);
       // A child's mail was for this turn alone, and its files go back with its root's answer.
       if (isChild(turn)) mailbox.clear(turn.sessionId);
@@ -159,10 +159,10 @@ export class Lifecycle {
     }
   }
 
-  #report(turnId: number, outcome: Report['outcome'], why: Explanation | undefined): void {
+  #report(turnId: number, outcome: TurnReport['outcome'], why: Explanation | undefined): void {
     const { turns, chats, onReport } = this.deps;
     const { sessionId, address, title, workedMs, usd, answer, errand } = turns.byId(turnId);
-    if (!mannerOf({ errand }).reported) return;
+    if (!policyOf({ errand }).reported) return;
     onReport({
       unattended: errand !== null,
       sessionId,

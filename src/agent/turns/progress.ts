@@ -8,7 +8,7 @@ import type { Outbox } from '../../outbox/outbox.ts';
 import type { Call, CallState } from '../calls/call.ts';
 import type { Calls } from '../calls/calls.ts';
 import type { ChatSessions } from '../sessions/chat-sessions.ts';
-import { mannerOf } from './errands.ts';
+import { policyOf } from './turn-policy.ts';
 import type { Turn, Turns } from './turns.ts';
 
 /** A reply that comes sooner than these needs no sign of life, and costs no extra call. */
@@ -48,7 +48,7 @@ export class Progress {
 
   working(turn: Turn): void {
     const { sessionId, address } = turn;
-    if (!mannerOf(this.deps.turns.rootOf(turn)).typing) return;
+    if (!policyOf(this.deps.turns.rootOf(turn)).typing) return;
     const show = (): void => {
       this.deps.typing(address);
       this.#typing.set(sessionId, setTimeout(show, TYPING_EVERY_MS));
@@ -67,14 +67,14 @@ export class Progress {
     let timer: NodeJS.Timeout | undefined;
     const put = (words: string | Text): void => {
       try {
-        if (!signal.aborted && mannerOf(turn).live)
+        if (!signal.aborted && policyOf(turn).live)
           this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
       } catch {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
       }
     };
     const draft = (words: Words): void => {
-      if (signal.aborted || !mannerOf(turn).live) return;
+      if (signal.aborted || !policyOf(turn).live) return;
       this.#drafts.set(turn.id, words);
       this.onDraft();
     };
@@ -116,7 +116,7 @@ export class Progress {
   showCalls(turn: Turn): void {
     const { outbox, calls, chatSessions } = this.deps;
     if (turn.errand === 'subtask') this.#showSubtasks(turn);
-    if (!mannerOf(turn).live || !chatSessions.showsTools(turn.address)) return;
+    if (!policyOf(turn).live || !chatSessions.showsTools(turn.address)) return;
     const latest = calls.latest(turn.id, MAX_LINES + 1);
     const lines = latest.map((call, index) =>
       index === 0 && latest.length > MAX_LINES ? verbatim('⋯') : lineFor(call),
@@ -136,7 +136,7 @@ export class Progress {
   #showSubtasks(subtask: Turn): void {
     const { outbox, turns } = this.deps;
     const root = turns.rootOf(subtask);
-    if (!mannerOf(root).live) return;
+    if (!policyOf(root).live) return;
     const begun = turns.subtasksOf(root.id);
     const text = this.subtaskList(begun);
     // Where nothing can be edited, the list goes once, as they start.

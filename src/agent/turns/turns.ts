@@ -2,7 +2,7 @@ import type { Address } from '../../channels/contract.ts';
 import { pack, unpack } from '../../outbox/address.ts';
 import type { Person } from '../../outbox/chats.ts';
 import type { Database } from '../../store/database.ts';
-import type { Errand } from './errands.ts';
+import type { TurnKind } from './turn-policy.ts';
 
 /** `sleeping` on a card or on subtasks; `paused` by a limit or a model that failed, until a person acts. */
 export type TurnState = 'running' | 'sleeping' | 'paused' | 'ended';
@@ -24,7 +24,7 @@ export interface Turn {
   /** How often the gateway has started since this turn last finished a step. */
   starts: number;
   /** Set if the gateway began it for its own ends. */
-  errand: Errand | null;
+  errand: TurnKind | null;
   /** The session that the person knows, whose card queue it uses: its own, unless that is a child. */
   rootSessionId: number;
   /** The turn whose budget and stop it shares: itself, unless it is a subtask. */

@@ -3,14 +3,14 @@
 import Sqlite from 'better-sqlite3';
 import { notice } from '../../agent/blocks.ts';
 import { UNSETTLED } from '../../agent/calls/call.ts';
-import { Automations } from '../../automations/automations.ts';
-import { nextTime, stamp } from '../../automations/trigger.ts';
-import { MINUTE } from '../../automations/zones.ts';
+import { Automations } from '../../features/automations/automations.ts';
+import { nextTime, stamp } from '../../features/automations/trigger.ts';
+import { MINUTE } from '../../features/automations/zones.ts';
+import { Series } from '../../features/calendar/series.ts';
+import { Zones } from '../../features/calendar/zones.ts';
 import { clipped } from '../../i18n/format.ts';
 import { lastSeen } from '../../store/clock.ts';
 import { Database } from '../../store/database.ts';
-import { Series } from '../../tools/calendar/series.ts';
-import { Zones } from '../../tools/calendar/zones.ts';
 
 const UNKNOWN = 'The gateway was restored from a backup. This may or may not have run. Do not repeat it unless asked.';
 const CALLED_OFF =

@@ -21,8 +21,8 @@ export interface OwnGateway {
 }
 
 async function startOwnGateway({ screen }: Desk): Promise<OwnGateway> {
-  const [{ openFoundation }, { startGateway }] = await Promise.all([
-    import('../../gateway/foundation.ts'),
+  const [{ openBase: openFoundation }, { startGateway }] = await Promise.all([
+    import('../../gateway/base.ts'),
     import('../../gateway/gateway.ts'),
   ]);
   const base = openFoundation(process.env, () => false);

@@ -1,14 +1,14 @@
 // One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
 
 import type { Session } from '../../agent/sessions/session.ts';
-import { NOTHING_TO_REPORT } from '../../agent/turns/errands.ts';
+import { NOTHING_TO_REPORT } from '../../agent/turns/turn-policy.ts';
 import type { Turn } from '../../agent/turns/turns.ts';
 import type { Speaker } from '../../agent/wording.ts';
+import { checklist, planInput } from '../../features/checklist/update-plan.ts';
 import { plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Language, t } from '../../i18n/text.ts';
 import { inLanguage } from '../../outbox/message.ts';
-import { checklist, planInput } from '../../tools/chat/update-plan.ts';
 import type { Item, SessionView } from '../api.ts';
 import type { Files } from '../files.ts';
 import { actionsOf, chatOf, DESK, type Note, type Notes, wordsOf } from '../notes.ts';
@@ -92,7 +92,7 @@ export class Items {
         }),
     ]);
     // They go with a turn's last entry, and so are on one page only.
-    return later[0]?.turnId === turnId ? items : [...items, ...this.#setbacks(turn, own.at(-1)?.at ?? 0)];
+    return later[0]?.turnId === turnId ? items : [...items, ...this.#fallback(turn, own.at(-1)?.at ?? 0)];
   }
 
   #reply({ errand }: Turn, text: string): string {
@@ -137,7 +137,7 @@ export class Items {
     ];
   }
 
-  #setbacks(turn: Turn, at: number): Item[] {
+  #fallback(turn: Turn, at: number): Item[] {
     const said = this.deps.notes.setbacksOf(turn.id).map((note) => this.#note(note));
     if (said.length > 0 || turn.state !== 'ended' || turn.outcome !== 'failed') return said;
     // The message itself has been pruned.

@@ -2,13 +2,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { type Attachment, type Channel, SendError } from '../../channels/contract.ts';
+import type { Hear, Heard } from '../../features/voice/hearing.ts';
 import { clipped, normalized } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { type Image, imageForModel } from '../../system/images.ts';
 import { errorCode } from '../../system/paths.ts';
 import { pause } from '../../system/pause.ts';
-import type { Hear, Heard } from '../voice/hearing.ts';
 
 const WAITS_MS = [500, 2000, 5000, 15_000];
 /** At three bytes a character, well within a file name's 255. */

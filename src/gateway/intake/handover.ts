@@ -5,14 +5,14 @@ import type { ChatSessions } from '../../agent/sessions/chat-sessions.ts';
 import type { Address, InboundMessage } from '../../channels/contract.ts';
 import type { Reply } from '../../commands/contract.ts';
 import { makePrivate } from '../../commands/sessions.ts';
+import { echoOf } from '../../features/voice/hearing.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
 import type { Chats, Person } from '../../outbox/chats.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
-import { echoOf } from '../voice/hearing.ts';
 import { staleness } from './arrivals.ts';
 import { type Download, heardIn, safeName, saveAll } from './downloads.ts';
-import { isUnheard, letterOf } from './letters.ts';
+import { incomingMessageOf, isUnheard } from './incoming-message.ts';
 
 const MAX_WAITING = 20;
 const LINE_FULL = t(
@@ -68,7 +68,7 @@ export function tellAgent(
   const session = chatSessions.at(message.address);
   // The console joins a session without /switch.
   if (message.direct && person.owner) makePrivate(deps, session.id);
-  const letter = letterOf(message, person, downloads, session.folder);
+  const letter = incomingMessageOf(message, person, downloads, session.folder);
   const age = staleness(message, Date.now());
   if (age) agent.tellIfStillWanted(session.id, letter, age);
   else agent.tell(session.id, letter);

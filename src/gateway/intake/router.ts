@@ -8,6 +8,7 @@ import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { noSuchCommand } from '../../commands/help.ts';
 import { asksForMore, parseCommand } from '../../commands/parse.ts';
 import type { Config } from '../../config/schema.ts';
+import type { Hear } from '../../features/voice/hearing.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
@@ -15,9 +16,8 @@ import { t } from '../../i18n/text.ts';
 import type { Person } from '../../outbox/chats.ts';
 import type { Database } from '../../store/database.ts';
 import type { People } from '../people.ts';
-import type { Hear } from '../voice/hearing.ts';
+import type { Admission } from './admission.ts';
 import { staleness } from './arrivals.ts';
-import type { Door } from './door.ts';
 import { type Download, downloadAll, withTranscripts } from './downloads.ts';
 import { Fetches } from './fetches.ts';
 import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
@@ -30,7 +30,7 @@ interface Dependencies extends HandoverDependencies {
   db: Database;
   cards: Cards;
   people: People;
-  door: Door;
+  admission: Admission;
   replies: Replies;
   commands: Command[];
   hear: Hear;
@@ -91,14 +91,15 @@ export class Router {
 
   /** Runs in the transaction that takes the event from the inbox. */
   route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
-    const { people, door, chats, replies, release } = this.deps;
+    const { people, admission, chats, replies, release } = this.deps;
     if (overtook) this.#fetches.stop(event);
     if (event.kind === 'message' && !event.addressed) return;
     const person = people.identify(event);
     const typed = commandIn(event);
-    if (event.kind === 'message' && typed?.name === 'pair' && !person?.owner && door.pair(event, typed.args)) return;
+    if (event.kind === 'message' && typed?.name === 'pair' && !person?.owner && admission.pair(event, typed.args))
+      return;
     if (!person) {
-      if (event.kind === 'message') door.turnAway(event);
+      if (event.kind === 'message') admission.turnAway(event);
       else replies.acknowledge(event, { aside: OWNERS_ONLY });
       return;
     }

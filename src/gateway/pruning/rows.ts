@@ -1,8 +1,8 @@
 // Each table is walked a few rows at a time, so a step costs the same however much there is and needs no index by age.
-import { TOKEN_MESSAGE } from '../../automations/tokens.ts';
+import { TOKEN_MESSAGE } from '../../features/automations/tokens.ts';
+import { SESSION_PREFIX } from '../../features/memory/scope.ts';
 import type { Database } from '../../store/database.ts';
 import { KEPT_MS as UNDO_KEPT_MS } from '../../tools/files/journal.ts';
-import { SESSION_PREFIX } from '../../tools/memory/scope.ts';
 
 const DAY_MS = 24 * 3_600_000;
 export const KEPT_MS = 30 * DAY_MS;

@@ -1,0 +1,247 @@
+// Works out what a call would do and what the policy says to that, without changing anything.
+import { createHash } from 'node:crypto';
+import type { AddressSource, AddressSources } from '../../approval/address-sources.ts';
+import { aboutAddresses } from '../../approval/address-view.ts';
+import type { CardContent } from '../../approval/card.ts';
+import type { Gate, Limit, Rights } from '../../approval/gate.ts';
+import type { Grant, Verdict } from '../../approval/policy.ts';
+import type { Address } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import { plain } from '../../i18n/markdown.ts';
+import type { Mask } from '../../i18n/mask.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Chats } from '../../outbox/chats.ts';
+import {
+  type CallContext,
+  type Effect,
+  type Fetch,
+  MAX_RESULT_LENGTH,
+  type Plan,
+  type Preview,
+  type Tool,
+} from '../../tools/contract.ts';
+import { faultFor } from '../../tools/external.ts';
+import type { History } from '../sessions/history.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { audienceOf, type Settings } from '../sessions/settings.ts';
+import { NEED_A_MODEL, type TurnKind } from '../turns/turn-policy.ts';
+import type { Turn } from '../turns/turns.ts';
+import type { Call } from './call.ts';
+import type { Toolbox } from './toolbox.ts';
+
+type ProposedCall = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found' | 'entryId'>;
+type TurnInfo = Pick<Turn, 'rootTurnId' | 'address' | 'errand' | 'title'>;
+
+export interface JudgedCall<Made = Call> {
+  call: Made;
+  tool: Tool;
+  plan: Plan;
+  verdict: Verdict;
+  context: CallContext;
+  guest?: string;
+  from?: Text;
+  /** It goes unasked to an address that only a page gave. */
+  followsLink: boolean;
+}
+
+export interface PreviewedCall extends JudgedCall {
+  preview: Preview;
+  /** Why it cannot work, held back until an owner has approved. */
+  withheld?: string;
+  /** Of all that an approval rests on. */
+  digest: string;
+}
+
+interface Dependencies {
+  sessions: Sessions;
+  settings: Settings;
+  toolbox: Toolbox;
+  gate: Gate;
+  chats: Chats;
+  history: History;
+  addresses: AddressSources;
+  mask(text: string): string;
+}
+
+const ERRAND_LIMITS: Partial<Record<TurnKind, Limit>> = {
+  // An offer is a question, in any mode, and nothing else can be done in it.
+  offer: { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } },
+  // Its request forbids calls, but not every provider heeds that.
+  aside: { tools: { deny: ['*'] } },
+  visit: { tools: { deny: NEED_A_MODEL } },
+};
+
+function rightsFor({ errand }: TurnInfo, { origin }: ProposedCall, tool: Tool, usual: Rights): Rights {
+  // The owner typed this very command. What is refused in every mode still is.
+  if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
+  // These only reach the owner, and no agent's list was written with them in mind.
+  if (tool.externalOnly) return { ...usual, tools: undefined, limits: [] };
+  const limit = errand && ERRAND_LIMITS[errand];
+  return limit ? { ...usual, limits: [...(usual.limits ?? []), limit] } : usual;
+}
+
+function askerOf({ errand, title }: TurnInfo): Text | undefined {
+  const name = plain(clipped(title, 60));
+  if (errand === 'subtask') return t(`For subtask “${name}”`, `来自子任务“${name}”`);
+  if (errand === 'automation') return t(`For automation “${name}”`, `来自自动任务“${name}”`);
+  return errand === 'visit' ? t(`Asked by ${name}`, `请求方：${name}`) : undefined;
+}
+
+/** What the model is told. */
+export function refusal({ en }: Text): string {
+  return `Refused by the owner's policy: ${en}.`;
+}
+
+export class CallPlanner {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Looks for secret files, and starts the plugin or server that a call names, unless the caller may not use that tool. */
+  async load(
+    { address }: Pick<Turn, 'address'>,
+    { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { sessions, settings, toolbox, gate, chats } = this.deps;
+    const rights = settings.rights(sessions.byId(sessionId));
+    await gate.lookForSecrets(rights, signal);
+    if (!toolbox.isExternal(tool)) return;
+    const barred = gate.barredTools(rights)(tool);
+    if (barred) {
+      if (toolbox.get(tool)) return;
+      throw new Error(refusal(barred));
+    }
+    await toolbox.load(tool, signal).catch((error: unknown) => {
+      throw new Error(faultFor(audienceOf(rights, chats.isDirect(address)), messageOf(error)));
+    });
+  }
+
+  /** Reads no file's content. Throws if the call makes no sense. */
+  judge<Made extends ProposedCall>(turn: TurnInfo, call: Made, room = MAX_RESULT_LENGTH): JudgedCall<Made> {
+    const { sessions, settings, toolbox, gate, chats, history, addresses } = this.deps;
+    const { tool, input } = toolbox.parse(call.tool, call.input);
+    if (tool.externalOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
+    const session = sessions.byId(call.sessionId);
+    // A subtask's brief, an automation's task and another program's call are no owner's words.
+    const knowsOnlyOwner = (): boolean =>
+      session.parentId === undefined &&
+      !session.charter &&
+      !turn.errand &&
+      !history.holdsOutside(session.id, call.entryId);
+    const sourceOf = (step: Fetch): AddressSource => addresses.sourceOf(step, context, knowsOnlyOwner());
+    const rights = { ...rightsFor(turn, call, tool, settings.rights(session)), sourceOf };
+    const barred = gate.barredTools(rights);
+    let maskValues: Mask | undefined;
+    const context: CallContext = {
+      sessionId: rights.sessionId,
+      callerId: call.sessionId,
+      external: turn.errand === 'visit',
+      turnId: turn.rootTurnId,
+      callId: call.id,
+      address: turn.address,
+      cwd: rights.cwd,
+      folder: rights.folder,
+      scope: rights.scope,
+      found: call.found,
+      room,
+      audience: audienceOf(rights, chats.isDirect(turn.address)),
+      isHidden: gate.hiddenPaths(tool.name, rights),
+      isSecret: (path) => gate.secrets.has(path),
+      mask: (text) => {
+        maskValues ??= gate.maskFor(verdict);
+        return maskValues(this.deps.mask(text));
+      },
+      allows: (effect) => gate.judge(tool.name, [effect], rights).kind === 'allow',
+      mayUse: (name) => !barred(name),
+    };
+    const planned = tool.plan(input, context);
+    const plan = { ...planned, effects: [...planned.effects, ...call.found] };
+    const verdict = gate.judge(tool.name, plan.effects, rights);
+    const isLink = (effect: Effect): boolean => effect.kind === 'fetch' && sourceOf(effect) === 'link';
+    return {
+      call,
+      tool,
+      plan,
+      context,
+      from: askerOf(turn),
+      guest: rights.guest,
+      verdict,
+      followsLink: verdict.kind === 'allow' && plan.effects.some(isLink),
+    };
+  }
+
+  /** The verdict on a call that nobody has made. */
+  dryRun(
+    address: Address,
+    made: Pick<Call, 'sessionId' | 'tool' | 'input'>,
+    origin: 'model' | 'visitor' = 'model',
+  ): Verdict {
+    const errand = origin === 'visitor' ? 'visit' : null;
+    const call = { ...made, id: 0, entryId: Number.MAX_SAFE_INTEGER, origin, found: [] };
+    return this.judge({ rootTurnId: 0, address, errand, title: '' }, call).verdict;
+  }
+
+  /** For a call that is not refused. Throws if it cannot work. */
+  async preview(judged: JudgedCall): Promise<PreviewedCall> {
+    const { call, plan, verdict } = judged;
+    const withDigest = (preview: Preview, withheld?: string): PreviewedCall => {
+      const digest = createHash('sha256')
+        .update(JSON.stringify([plan.effects, preview]))
+        .digest('base64');
+      return { ...judged, preview, withheld, digest };
+    };
+    const rawInput = { block: { language: 'json', text: JSON.stringify(call.input, null, 1) } };
+    try {
+      return withDigest((await plan.preview?.()) ?? rawInput);
+    } catch (error) {
+      // "That text is not in the file" would tell, unasked, what a file out of scope holds.
+      if (verdict.kind === 'ask' && verdict.outside) return withDigest(rawInput, messageOf(error));
+      throw error;
+    }
+  }
+
+  /** Whether a call that was cleared to run would still do the same, and be judged no worse. */
+  async stillHolds(turn: Turn, { call, context, verdict, digest }: PreviewedCall): Promise<boolean> {
+    const judged = this.judge(turn, call, context.room);
+    const now = judged.verdict;
+    const cleared =
+      now.kind === 'allow' || (now.kind === 'ask' && verdict.kind === 'ask' && now.grounds === verdict.grounds);
+    return cleared && (await this.preview(judged)).digest === digest;
+  }
+
+  /** Without a preview, it is good enough for a list of what waits. */
+  cardFor({ call, tool, plan, verdict, guest, from, preview }: JudgedCall & { preview?: Preview }): CardContent {
+    const asking = verdict.kind === 'ask' ? verdict : undefined;
+    const mask = (text: string): string => this.deps.gate.secrets.mask(this.deps.mask(text));
+    const urls = plan.effects.flatMap((effect) => (effect.kind === 'fetch' ? effect.url : []));
+    const { lines, holdSecret } = aboutAddresses([...new Set(urls)], mask);
+    const shown = {
+      title: plan.title,
+      subject: plan.subject,
+      // A long block is cut to fit the card, and half a secret would not be recognised.
+      block: preview?.block && {
+        ...preview.block,
+        text: mask(preview.block.text),
+      },
+      lines: [...(preview?.lines ?? []), ...lines],
+      guest,
+      from,
+    };
+    const question = plan.effects.find((effect) => effect.kind === 'question');
+    if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };
+    const proposed = plan.effects.find((effect) => effect.kind === 'plan');
+    if (proposed) return { ...shown, form: { kind: 'plan', editable: proposed.text } };
+    if (preview?.offer) return { ...shown, form: { kind: 'confirm', ...preview.offer } };
+
+    const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
+    const offer = asking?.offer ?? {};
+    const folder = offer.paths && this.deps.gate.folderAround(offer.paths);
+    const grants: Grant[] = [];
+    if (offer.tool) grants.push({ kind: 'tool', tool: offer.tool, covers: tool.covers });
+    if (folder) grants.push({ kind: 'folder', path: folder });
+    if (offer.site && !holdSecret) grants.push({ kind: 'site', host: offer.site });
+    const [always] = grants;
+    const narrow: Grant | undefined = offer.command ? { kind: 'command', family: offer.command } : undefined;
+    return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };
+  }
+}

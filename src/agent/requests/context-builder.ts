@@ -1,0 +1,158 @@
+// Gathers all that the model has not heard yet into the next entry of the history.
+import type { AddressSources } from '../../approval/address-sources.ts';
+import type { Config, Mode } from '../../config/schema.ts';
+import { clipped } from '../../i18n/format.ts';
+import { pack } from '../../outbox/address.ts';
+import type { Chats } from '../../outbox/chats.ts';
+import { wallClock, zoneName } from '../../system/calendar.ts';
+import type { Audience } from '../../tools/contract.ts';
+import type { Agents } from '../agents.ts';
+import { defused, lateOutput, notice, quoted } from '../blocks.ts';
+import { type Call, isSettled } from '../calls/call.ts';
+import type { Calls } from '../calls/calls.ts';
+import type { ResultBlock, UserBlock } from '../models/contract.ts';
+import type { Facts, History } from '../sessions/history.ts';
+import { joins, type Mailbox, type QueuedMessage } from '../sessions/mailbox.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { audienceOf, type Settings } from '../sessions/settings.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
+import { lateCallNotice, ownWordsIn } from '../wording.ts';
+import { waysFact } from './ways.ts';
+
+const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
+the result afterwards. Do not call it again or work around it. Go on with what does not depend on it; if nothing is left \
+and nothing new was asked, end your reply with no text, since the card says it all. If it is no longer wanted, ask the person to deny it.`;
+
+const UNDER_WAY = 'Pending: its subtasks are at work, and you will be given the result. Do not call it again.';
+
+const MODES: Record<Mode, string> = {
+  ask: 'reads in scope run at once; writes and other commands ask the person',
+  'auto-edit': 'reads and writes in scope run at once; other commands ask the person',
+  'full-auto': 'almost nothing asks the person, so take care with what cannot be undone',
+  custom: "the owner's rules decide what asks",
+};
+
+export interface ContextRequest {
+  sessionId: number;
+  cwd: string;
+  audience: Audience;
+  /** The first words of the task. */
+  words: string;
+  /** To be called when a fact holds a file's text or the owner's data. Made-up web addresses ask from then on. */
+  markOutsideText(): void;
+}
+
+/** Is asked before every request, so it must be cheap. A fact is told when it changes, and must quote outside text. */
+export type ContextProvider = (occasion: ContextRequest) => Facts;
+
+interface Dependencies {
+  contextProviders: ContextProvider[];
+  agents: Agents;
+  sessions: Sessions;
+  settings: Settings;
+  history: History;
+  mailbox: Mailbox;
+  calls: Calls;
+  addresses: AddressSources;
+  turns: Turns;
+  chats: Chats;
+  config(): Config;
+}
+
+export class ContextBuilder {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Call inside a transaction. Returns the turn as it then stands: it answers where it was last spoken to. */
+  append(turn: Turn): Turn {
+    const { history, mailbox, calls, turns } = this.deps;
+    const untold = calls.untold(turn.sessionId);
+    const results = untold.filter(({ told }) => told === 'nothing').map((call) => this.#result(call));
+    const late = untold
+      .filter((call) => call.told === 'pending' && isSettled(call))
+      .flatMap((call) => this.#late(call));
+    const mail = mailbox.waiting(turn.sessionId).filter((each) => joins(each, turn));
+    const spoken = mail.findLast(({ person, state }) => person && state === 'waking');
+    if (spoken && pack(spoken.address) !== pack(turn.address)) turns.moveTo(turn.id, spoken.address);
+    const current = { ...turn, address: spoken?.address ?? turn.address };
+
+    const news = history.untold(turn.sessionId, this.#facts(current, mail.length > 0 || turn.compactions > 0));
+    const facts = news.length > 0 ? [notice(news.join('\n'))] : [];
+    const own = [...results, ...late, ...facts];
+    const blocks = [...own, ...mail.flatMap((each) => this.#take(each, turn))];
+    if (blocks.length > 0)
+      history.append(turn, { role: 'user', blocks }, { mailFrom: mail.length > 0 ? own.length : undefined });
+    return current;
+  }
+
+  #take({ id, person }: QueuedMessage, { rootSessionId }: Turn): UserBlock[] {
+    const blocks = this.deps.mailbox.take(id);
+    if (person?.owner) this.deps.addresses.ownerWrote(rootSessionId, blocks.map(ownWordsIn).join('\n'));
+    return blocks;
+  }
+
+  #result(call: Call): ResultBlock {
+    const { calls } = this.deps;
+    if (!isSettled(call)) {
+      calls.toldPending(call.id);
+      return {
+        type: 'result',
+        callId: call.useId,
+        text: call.state === 'delegated' ? UNDER_WAY : PENDING,
+        failed: false,
+      };
+    }
+    const { text, images } = calls.takeResult(call.id);
+    return {
+      type: 'result',
+      callId: call.useId,
+      text: defused(editNote(call) + text),
+      images,
+      failed: call.state !== 'done',
+    };
+  }
+
+  #late(call: Call): UserBlock[] {
+    const { text, images = [] } = this.deps.calls.takeResult(call.id);
+    const which = `${call.tool} ${clipped(quoted(call.input), 200)}`;
+    return [
+      lateCallNotice(call.useId, which, call.state),
+      lateOutput(editNote(call) + text),
+      ...images.map((image): UserBlock => ({ type: 'image', ...image })),
+    ];
+  }
+
+  #facts(turn: Turn, withTime: boolean): Facts {
+    const { sessions, settings, chats, config, contextProviders, agents, history } = this.deps;
+    const session = sessions.byId(turn.sessionId);
+    const { sessionId, mode, cwd, folder, scope, guest, planning, exactCommands = [] } = settings.rights(session);
+    const added = scope.filter(({ path, readOnly }) => readOnly || (path !== cwd && path !== folder));
+    const { timezone, notify } = config();
+    const facts: Facts = {
+      chat: `Chat: ${turn.address.channel}, ${chats.isDirect(turn.address) ? 'private' : 'a group'}. System: ${process.platform}.`,
+      language: `Chat language: ${chats.language(turn.address) === 'zh' ? 'Chinese' : 'English'}.`,
+      model: `Model: ${turn.model}, thinking ${settings.thinking(session)}.`,
+      mode:
+        guest === undefined
+          ? `Approval mode: ${mode} (${MODES[mode]}). Only the owner changes it, with /mode.`
+          : 'A guest has spoken here: only the session folder is in scope, and an owner must approve each change, script or look at the computer.',
+      folders: `Working folder: ${quoted(cwd)}. Session folder, with input/ work/ output/ tmp/: ${quoted(folder)}.`,
+      scope: `Also in scope: ${added.map(({ path, readOnly }) => quoted(path) + (readOnly ? ' (read-only)' : '')).join(', ') || 'nothing'}.`,
+      ...(exactCommands.length > 0 && {
+        commands: `These run unasked, if given to run_bash exactly so: ${exactCommands.map(quoted).join(', ')}.`,
+      }),
+      ways: waysFact(turn, session, planning === true, agents),
+      targets: `Group robots: ${Object.keys(notify.targets).map(quoted).join(', ') || 'none'}.`,
+    };
+    const audience = audienceOf({ guest }, chats.isDirect(turn.address));
+    const markOutsideText = (): void => history.markOutside(session.id, history.last(session.id)?.id ?? 0);
+    const occasion = { sessionId, cwd, audience, words: turn.title, markOutsideText: markOutsideText };
+    for (const inform of contextProviders) Object.assign(facts, inform(occasion));
+    if (!withTime) return facts;
+    const { weekday, date, time } = wallClock(Date.now(), timezone);
+    return { time: `Now: ${weekday} ${date} ${time}, ${zoneName(timezone)}.`, ...facts };
+  }
+}
+
+function editNote({ edited, input }: Call): string {
+  return edited ? `[The person edited this call. Its input became: ${clipped(quoted(input), 4000)}]\n` : '';
+}

@@ -1,0 +1,91 @@
+// What stops a turn before its next request: a limit, or the same call failing again and again.
+import type { CardContent } from '../../approval/card.ts';
+import type { Cards } from '../../approval/cards.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code } from '../../i18n/markdown.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import { isSame } from '../calls/call.ts';
+import type { Calls } from '../calls/calls.ts';
+import { type Lifecycle, queueOf } from '../turns/lifecycle.ts';
+import { isChild, isFork } from '../turns/turn-policy.ts';
+import type { Turn, Turns } from '../turns/turns.ts';
+import type { Budget } from './budget.ts';
+
+const MAX_REPEATED_FAILURES = 5;
+const SPENT = t(
+  "⏸ Today's spending limit has been reached. Send it as an ordinary message to be offered more.",
+  '⏸ 今天的花费已达上限。把问题作为普通消息发送，即可追加额度。',
+);
+
+interface Dependencies {
+  db: Database;
+  turns: Turns;
+  calls: Calls;
+  cards: Cards;
+  budget: Budget;
+  lifecycle: Lifecycle;
+  outbox: Outbox;
+}
+
+export class TurnLimits {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Returns whether the turn has been ended or paused. */
+  apply(turn: Turn): boolean {
+    const { db, turns, budget, lifecycle } = this.deps;
+    const stuck = turn.steps > 0 && this.#stuckOn(turn);
+    const limit = budget.reached(turns.rootOf(turn));
+    // A fork is worth one request, and no card about limits.
+    if (isFork(turn) && turn.steps > 0) lifecycle.end(turn, 'done');
+    else if (isFork(turn) && limit) lifecycle.end(turn, 'failed', { text: SPENT });
+    else if (stuck) lifecycle.end(turn, 'failed', { text: stuck });
+    else if (limit) db.transaction(() => this.#askToContinue(turn, limit));
+    else return false;
+    return true;
+  }
+
+  #stuckOn(turn: Turn): Text | undefined {
+    const latest = this.deps.calls.latest(turn.id, MAX_REPEATED_FAILURES);
+    const [first] = latest;
+    if (!first || latest.length < MAX_REPEATED_FAILURES) return undefined;
+    if (!latest.every((call) => ['failed', 'unknown', 'refused'].includes(call.state) && isSame(call, first)))
+      return undefined;
+    const what = code(clipped(`${first.tool} ${first.subject}`.trim(), 80));
+    return t(
+      `⚠️ Stopped: ${what} failed ${latest.length} times in a row. Tell me how to go on.`,
+      `⚠️ 已停止：${what} 连续失败了 ${latest.length} 次。请告诉我接下来怎么做。`,
+    );
+  }
+
+  #askToContinue(turn: Turn, why: Text): void {
+    const { turns, cards, outbox } = this.deps;
+    // A parent gets here because it was spoken to, and that must not be met with silence.
+    const isKnown = isChild(turn) && turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
+    turns.setState(turn.id, 'paused');
+    const open = cards.openIn(queueOf(turn));
+    if (open && isKnown) return;
+    if (open) {
+      // That card's decision resumes the turn, which then comes here again.
+      const id = code(open.code);
+      const text = t(
+        `⏸ A limit has been reached. Answer card ${id} first, or /stop.`,
+        `⏸ 已达上限。请先处理卡片 ${id}，或用 /stop 停止。`,
+      );
+      outbox.send(turn.address, { text });
+      return;
+    }
+    const content: CardContent = {
+      title: t('Limit reached', '已达上限'),
+      subject: turns.rootOf(turn).title,
+      lines: [why],
+      form: { kind: 'confirm', yes: t('Continue', '继续'), no: t('Stop', '停止') },
+    };
+    cards.show(
+      cards.add(queueOf(turn), turn.rootSessionId, { kind: 'limit', id: turn.rootTurnId }, content),
+      content,
+      turn.address,
+    );
+  }
+}

@@ -1,0 +1,145 @@
+import { orphanLines, toolLines } from '../../agent/agent-view.ts';
+import type { Agents } from '../../agent/agents.ts';
+import { quoted } from '../../agent/blocks.ts';
+import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
+import type { Models } from '../../agent/models/models.ts';
+import type { Sessions } from '../../agent/sessions/sessions.ts';
+import type { Settings } from '../../agent/sessions/settings.ts';
+import type { AgentConfig, Config } from '../../config/schema.ts';
+import { code, plain } from '../../i18n/markdown.ts';
+import { type Text, t, verbatim } from '../../i18n/text.ts';
+import { defineTool, type Plan, type Preview, type Tool } from '../../tools/contract.ts';
+import { agentInput, type Bounds, type Changes, draft, isNoLooser, isWithinReach } from './drafts.ts';
+
+interface Dependencies {
+  agents: Agents;
+  sessions: Sessions;
+  settings: Settings;
+  models: Models;
+}
+
+function card(name: string, { description, persona, mode = 'ask', model, thinking, tools }: AgentConfig): Preview {
+  const lines: (Text | '' | undefined)[] = [
+    verbatim(`**${plain(name)}**${description ? ` · ${plain(description)}` : ''}`),
+    t(`Mode: ${MODE_NAMES[mode].en}`, `模式：${MODE_NAMES[mode].zh}`),
+    model ? t(`Model: ${code(model)}`, `模型：${code(model)}`) : t("Model: the session's", '模型：跟随会话'),
+    thinking && t(`Thinking: ${THINKING_NAMES[thinking].en}`, `思考强度：${THINKING_NAMES[thinking].zh}`),
+    ...toolLines(tools),
+  ];
+  return { lines: lines.flatMap((line) => line || []), block: persona ? { language: '', text: persona } : undefined };
+}
+
+function existing(agents: Agents, typed: string): [name: string, agent: AgentConfig] {
+  const name = agents.named(typed) ?? typed;
+  const found = agents.get(name);
+  if (!found) throw new Error(`There is no agent ${quoted(typed)}. There are: ${[...agents.all().keys()].join(', ')}.`);
+  return [name, found];
+}
+
+function listing(agents: Agents, typed: string | undefined): Plan {
+  const lines = (typed ? [existing(agents, typed)] : [...agents.all()]).map(
+    ([name, { description, mode, model, thinking, tools, persona }]) =>
+      quoted({
+        name,
+        origin: agents.origin(name),
+        description,
+        mode,
+        model,
+        thinking,
+        ...tools,
+        ...(typed && { persona }),
+      }),
+  );
+  return { title: t('List agents', '查看助手'), subject: 'list', effects: [], run: () => ({ text: lines.join('\n') }) };
+}
+
+function changeable(agents: Agents, typed: string, bounds: Bounds): [name: string, agent: AgentConfig] {
+  const [name, current] = existing(agents, typed);
+  agents.storable(name);
+  if (!isWithinReach(current, bounds))
+    throw new Error(`${quoted(name)} has rights that this session lacks, so this session cannot change it.`);
+  return [name, current];
+}
+
+function saving(agents: Agents, name: string, next: AgentConfig, current?: AgentConfig): Plan {
+  // An approved automation would then run with another persona.
+  const steersAutomation = agents.users(name).automations > 0;
+  return {
+    title: current ? t('Change an agent', '修改助手') : t('Create an agent', '创建助手'),
+    subject: name,
+    effects: [{ kind: steersAutomation ? 'automate' : 'save' }],
+    atomic: true,
+    preview: () => ({ ...card(name, next), fingerprint: JSON.stringify(current) }),
+    run: () => ({
+      text: `Saved ${quoted({ name, mode: next.mode, ...next.tools })}. The person picks it with /agent ${name}.`,
+      commit: () => agents.save(name, next),
+    }),
+  };
+}
+
+function creation(agents: Agents, typed: string, changes: Changes, bounds: Bounds): Plan {
+  const name = agents.storable(typed);
+  if (agents.get(name)) throw new Error(`${quoted(name)} exists already. Use update, or another name.`);
+  if (!changes.persona) throw new Error('Give a persona.');
+  const { sessions, automations } = agents.users(name);
+  if (sessions + automations > 0)
+    throw new Error(`A session or automation still names a deleted agent ${quoted(name)}. Use another name.`);
+  const [next, was] = [draft(changes, undefined, bounds), agents.retired(name)];
+  if (was && !isNoLooser(next, was, bounds.rules))
+    throw new Error(`The deleted agent ${quoted(name)} had fewer rights than this. Use another name.`);
+  return saving(agents, name, next);
+}
+
+function update(agents: Agents, typed: string, changes: Changes, bounds: Bounds): Plan {
+  const [name, current] = changeable(agents, typed, bounds);
+  if (Object.keys(changes).length === 0) throw new Error('Give what should change.');
+  const next = draft(changes, current, bounds);
+  if (!isNoLooser(next, current, bounds.rules))
+    throw new Error("An update can only narrow an agent's mode and tools. For more, create one with another name.");
+  return saving(agents, name, next, current);
+}
+
+function deletion(agents: Agents, typed: string, own: string | undefined, bounds: Bounds): Plan {
+  const [name, current] = changeable(agents, typed, bounds);
+  if (name === own) throw new Error(`That is this session's own agent. The owner can use /agent delete ${name}.`);
+  return {
+    title: t('Delete an agent', '删除助手'),
+    subject: name,
+    effects: [{ kind: 'save' }],
+    atomic: true,
+    preview: () => {
+      const { block, lines = [] } = card(name, current);
+      return { block, lines: [...lines, ...orphanLines(agents.users(name))] };
+    },
+    run: () => ({ text: `Deleted ${quoted(name)}.`, commit: () => agents.retire(name) }),
+  };
+}
+
+function modelId(models: Models, typed: string): string {
+  const found = models.resolve(typed);
+  if ('model' in found) return found.model.id;
+  const candidates = found.candidates.map(({ id }) => id).join(', ');
+  throw new Error(`${quoted(typed)} is not exactly one model. Candidates: ${candidates}.`);
+}
+
+export function manageAgent(parts: () => Dependencies, config: () => Config): Tool {
+  return defineTool({
+    name: 'manage_agent',
+    description:
+      'List, create, update or delete agents: named personas with a model, mode and tool limits. One never gets more rights than this session has, and an update cannot add any.',
+    keywords: 'agent persona role expert assistant 助手 智能体 角色 人设 专家',
+    input: agentInput,
+    covers: t('any change to a saved agent', '对助手的任何增删改'),
+    plan: ({ action, name, ...asked }, { callerId, audience }) => {
+      if (audience === 'guest') throw new Error('A guest has spoken in this session, so it cannot manage agents.');
+      const { agents, sessions, settings, models } = parts();
+      if (action === 'list') return listing(agents, name);
+      if (!name) throw new Error("Give the agent's name.");
+      const session = sessions.byId(callerId);
+      const bounds = { rights: settings.rights(session), rules: config().approval };
+      if (action === 'delete') return deletion(agents, name, settings.agentName(session), bounds);
+      const changes = asked.model ? { ...asked, model: modelId(models, asked.model) } : asked;
+      return (action === 'create' ? creation : update)(agents, name, changes, bounds);
+    },
+  });
+}

@@ -1,0 +1,112 @@
+// Agents with their tool checklists. Whoever is at the console is an owner, so a change here asks nobody.
+import { z } from 'zod';
+import { MODE_NAMES } from '../../agent/labels.ts';
+import { namesTool } from '../../approval/rules.ts';
+import { builtInAgents } from '../../config/schema/agents.ts';
+import { type AgentConfig, MODES } from '../../config/schema.ts';
+import type { AgentsPage } from '../../console/api.ts';
+import { HttpProblem } from '../../console/http.ts';
+import type { Query } from '../../console/page-makers.ts';
+import type { ConsoleParts } from '../../console/parts.ts';
+import { choicesOf, modelChoices } from '../../console/views/session.ts';
+import { clipped } from '../../i18n/format.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+
+/** They only lead to the others, and no list applies to them. */
+const ALWAYS = ['find_tools', 'call_tool'];
+
+/** The first that matches. */
+const GROUPS: [names: RegExp, group: Text][] = [
+  [/\*$/, t('Plugins and MCP servers', '插件和 MCP 服务器')],
+  [/^(send_|ask_)|plan$/, t('Chat', '聊天')],
+  [/memory|knowledge|skill/, t('Memory and knowledge', '记忆与知识')],
+  [/image|chart/, t('Pictures', '图片')],
+  [/^web_|browser|download/, t('Web', '网络')],
+  [/file|folder|_dir|access/, t('Files', '文件')],
+  [/^run_|python|process|desktop|system/, t('This computer', '这台电脑')],
+  [/schedule|calendar/, t('Schedules', '日程')],
+  [/agent|delegate|brainstorm|settings|connectors/, t('Agents and settings', '助手与设置')],
+];
+const OTHER = t('Other', '其他');
+
+export const agentDraft = z.object({
+  description: z.string().trim().max(200),
+  persona: z.string().trim().max(20_000),
+  model: z.string().optional(),
+  mode: z.enum([...MODES, '']).optional(),
+  tools: z.array(z.string()),
+});
+
+type Dependencies = Pick<ConsoleParts, 'agents' | 'toolbox' | 'models' | 'db'>;
+
+function toolNames({ toolbox }: Dependencies): string[] {
+  const own = toolbox.names().filter((name) => !ALWAYS.includes(name) && !toolbox.get(name)?.externalOnly);
+  return [...own, ...toolbox.prefixes().map((prefix) => `${prefix}*`)];
+}
+
+function ticked({ allow, deny }: AgentConfig['tools'], names: string[]): string[] {
+  return names.filter(
+    (name) => (allow?.some((each) => namesTool(each, name)) ?? true) && !deny.some((each) => namesTool(each, name)),
+  );
+}
+
+export function agentsPage(deps: Dependencies, { language }: Query): AgentsPage {
+  const { agents } = deps;
+  const names = toolNames(deps);
+  return {
+    agents: [...agents.all()].map(([name, { description = '', persona = '', model, mode, tools }]) => {
+      const origin = agents.origin(name) ?? 'stored';
+      const summary = origin === 'built-in' ? builtInAgents().get(name)?.summary[language] : undefined;
+      return { name, origin, description: summary ?? description, persona, model, mode, tools: ticked(tools, names) };
+    }),
+    tools: names.map((name) => ({
+      name,
+      group: (GROUPS.find(([pattern]) => pattern.test(name))?.[1] ?? OTHER)[language],
+    })),
+    models: modelChoices(deps),
+    modes: choicesOf(MODES, MODE_NAMES, language),
+  };
+}
+
+/** A checklist cannot say all that the lists can, so what it does not show is kept. */
+function listsFor(chosen: string[], names: string[], was: AgentConfig['tools'] | undefined): AgentConfig['tools'] {
+  const before = was ? ticked(was, names) : names;
+  if (before.length === new Set(chosen).size && before.every((name) => chosen.includes(name)))
+    return was ?? { deny: [] };
+  const unshown = (pattern: string): boolean => !names.some((name) => namesTool(pattern, name));
+  return { allow: [...chosen, ...(was?.allow?.filter(unshown) ?? [])], deny: was?.deny.filter(unshown) ?? [] };
+}
+
+export async function saveAgent(deps: Dependencies, typed: string, draft: z.output<typeof agentDraft>): Promise<void> {
+  const { agents, models, db } = deps;
+  const [name, names] = [agents.storable(typed), toolNames(deps)];
+  const current = agents.get(name);
+  const unknown = draft.tools.find((tool) => !names.includes(tool));
+  if (unknown !== undefined)
+    throw new Problem(t(`There is no tool "${clipped(unknown, 60)}".`, `没有“${clipped(unknown, 60)}”这个工具。`));
+  const model = draft.model || undefined;
+  if (model && model !== current?.model && !('model' in models.resolve(model)))
+    throw new Problem(
+      t(`"${clipped(model, 60)}" does not name one model.`, `“${clipped(model, 60)}”对应不到唯一的模型。`),
+    );
+  agents.save(name, {
+    ...current,
+    description: draft.description || undefined,
+    persona: draft.persona || undefined,
+    model,
+    mode: draft.mode || undefined,
+    tools: listsFor(draft.tools, names, current?.tools),
+  });
+  await db.durable();
+}
+
+export async function removeAgent({ agents, db }: Dependencies, typed: string): Promise<void> {
+  if (!agents.named(typed))
+    throw new HttpProblem(
+      404,
+      t(`There is no agent "${clipped(typed, 60)}".`, `没有“${clipped(typed, 60)}”这个助手。`),
+    );
+  agents.remove(typed);
+  await db.durable();
+}

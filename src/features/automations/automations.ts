@@ -1,0 +1,150 @@
+// The stored automations.
+import type { AutomationPermissions } from '../../agent/sessions/session.ts';
+import type { Address } from '../../channels/contract.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { pack, unpack } from '../../outbox/address.ts';
+import { freshCode } from '../../store/codes.ts';
+import type { Database } from '../../store/database.ts';
+import type { Trigger } from './trigger.ts';
+
+export type Job = { kind: 'reminder'; text: string } | { kind: 'task'; text: string; charter: AutomationPermissions };
+
+export interface Draft {
+  name: string;
+  address: Address;
+  trigger: Trigger;
+  zone: string;
+  job: Job;
+}
+
+export interface Automation extends Draft {
+  id: number;
+  code: string;
+  state: 'active' | 'paused' | 'finished';
+  dueAt: number | null;
+  tokenHash: string | null;
+  failures: number;
+}
+
+/** Who is looking. A group sees only what was set up in it. */
+export interface Viewer {
+  chat: Address;
+  direct: boolean;
+}
+
+type Row = Omit<Automation, 'address' | 'trigger' | 'job'> & { address: string; trigger: string; job: string };
+
+const FINISHED_KEPT = 10;
+const SEEN = '(? OR address = ?)';
+
+function seenBy({ chat, direct }: Viewer): [number, string] {
+  return [Number(direct), pack(chat)];
+}
+
+export class Automations {
+  constructor(private readonly db: Database) {}
+
+  freshCode(): string {
+    return freshCode((code) => this.byCode(code) !== undefined);
+  }
+
+  add(code: string, { name, address, trigger, zone, job }: Draft, dueAt?: number, tokenHash?: string): void {
+    this.db.run(
+      `INSERT INTO automations (code, name, address, trigger, zone, job, state, due_at, token_hash)
+       VALUES (?, ?, ?, ?, ?, ?, 'active', ?, ?)`,
+      ...[code, name, pack(address), JSON.stringify(trigger), zone, JSON.stringify(job)],
+      ...[dueAt ?? null, tokenHash ?? null],
+    );
+  }
+
+  byCode(code: string): Automation | undefined {
+    return this.#where('code = ?', code)[0];
+  }
+
+  runBy(sessionId: number): Automation | undefined {
+    const running = `SELECT automation_id FROM automation_runs WHERE state = 'running' AND session_id = ?`;
+    return this.#where(`id = (${running})`, sessionId)[0];
+  }
+
+  /** By its code or its name. Throws a `Problem` unless exactly one fits. */
+  find(typed: string, viewer: Viewer): Automation {
+    const [found, another] = this.#where(
+      `${SEEN} AND lower(?) IN (code, lower(name)) ORDER BY state = 'finished' LIMIT 2`,
+      ...seenBy(viewer),
+      typed,
+    );
+    if (found && (!another || (another.state === 'finished' && found.state !== 'finished'))) return found;
+    throw new Problem(
+      found
+        ? t(
+            `Several are called "${typed}". Use a code from /schedules.`,
+            `有多个名为“${typed}”，请改用 /schedules 里的编号。`,
+          )
+        : t(
+            `There is no schedule "${typed}". /schedules lists them.`,
+            `没有“${typed}”这个定时任务，可用 /schedules 查看。`,
+          ),
+    );
+  }
+
+  /** The soonest first, and finished ones last. */
+  list(viewer: Viewer, most: number, skip: number): Automation[] {
+    const order = `state = 'finished', due_at IS NULL, due_at, id`;
+    return this.#where(`${SEEN} ORDER BY ${order} LIMIT ? OFFSET ?`, ...seenBy(viewer), most, skip);
+  }
+
+  due(now: number): Automation[] {
+    return this.#where('due_at <= ? ORDER BY due_at', now);
+  }
+
+  dueAfter(now: number): Automation[] {
+    return this.#where('due_at > ?', now);
+  }
+
+  soonest(): number | undefined {
+    const sql = 'SELECT due_at AS at FROM automations WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1';
+    return this.db.get<{ at: number }>(sql)?.at;
+  }
+
+  hasWebhook(): boolean {
+    return this.db.get('SELECT 1 FROM automations WHERE token_hash IS NOT NULL LIMIT 1') !== undefined;
+  }
+
+  setState(id: number, state: Automation['state'], dueAt?: number): void {
+    this.db.run('UPDATE automations SET state = ?, due_at = ? WHERE id = ?', state, dueAt ?? null, id);
+  }
+
+  setFailures(id: number, failures: number): void {
+    this.db.run('UPDATE automations SET failures = ? WHERE id = ?', failures, id);
+  }
+
+  remove(id: number): void {
+    this.db.run('DELETE FROM automation_runs WHERE automation_id = ?', id);
+    this.db.run('DELETE FROM automations WHERE id = ?', id);
+  }
+
+  forgetOldFinished(): void {
+    const old = this.#where(
+      `state = 'finished' AND id NOT IN (SELECT automation_id FROM automation_runs WHERE state = 'running')
+       ORDER BY trigger ->> 'at' DESC LIMIT -1 OFFSET ?`,
+      FINISHED_KEPT,
+    );
+    for (const { id } of old) this.remove(id);
+  }
+
+  #where(condition: string, ...parameters: (string | number)[]): Automation[] {
+    return this.db
+      .all<Row>(
+        `SELECT id, code, name, address, trigger, zone, job, state, due_at AS dueAt, token_hash AS tokenHash, failures
+         FROM automations WHERE ${condition}`,
+        ...parameters,
+      )
+      .map((row) => ({
+        ...row,
+        address: unpack(row.address),
+        trigger: JSON.parse(row.trigger),
+        job: JSON.parse(row.job),
+      }));
+  }
+}

@@ -1,0 +1,29 @@
+import type { SchedulesPage } from '../../console/api.ts';
+import { actionsOf, DESK } from '../../console/notes.ts';
+import type { Query } from '../../console/page-makers.ts';
+import type { Automations } from './automations.ts';
+import { buttonsFor } from './command.ts';
+import type { Runs } from './runs.ts';
+import { historyButton, jobText, runText, triggerText } from './views.ts';
+
+const MOST = 200;
+
+export function schedulesPage(
+  { automations, runs }: { automations: Automations; runs: Runs },
+  { language }: Query,
+): SchedulesPage {
+  return {
+    schedules: automations.list({ chat: DESK, direct: true }, MOST, 0).map((automation) => {
+      const { id, code, name, state, dueAt, trigger, zone } = automation;
+      const actions = actionsOf(buttonsFor(automation), language);
+      return {
+        ...{ code, name, state },
+        nextAt: dueAt ?? undefined,
+        when: triggerText(trigger)[language],
+        details: jobText(automation)[language],
+        runs: runs.latest(id).map((run) => runText(run, zone)[language]),
+        actions: actions.filter(({ command }) => command !== historyButton(automation).command),
+      };
+    }),
+  };
+}

@@ -1,0 +1,68 @@
+// The rights that a task will run with, which are never more than those of the session that sets it up.
+import type { Agents } from '../../agent/agents.ts';
+import type { AutomationPermissions, Session } from '../../agent/sessions/session.ts';
+import type { Settings } from '../../agent/sessions/settings.ts';
+import { maxMode, modeWithin } from '../../approval/bounds.ts';
+import type { Config } from '../../config/schema.ts';
+import { expandHome, isFolder, realPath } from '../../system/paths.ts';
+
+interface Asked {
+  commands?: string[];
+  folders?: (string | { path: string; read_only?: boolean })[];
+  mode?: AutomationPermissions['mode'];
+  agent?: string;
+}
+
+interface Dependencies {
+  config(): Config;
+  settings(): Pick<Settings, 'agentName' | 'rights'>;
+  agents(): Pick<Agents, 'all' | 'get'>;
+  isProtected(path: string): boolean;
+}
+
+export class PermissionBuilder {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Throws, for the model, if it cannot be granted. */
+  draw(
+    { commands = [], folders = [], mode = 'ask', agent }: Asked,
+    session: Session,
+    cwd: string,
+  ): AutomationPermissions {
+    const scope = folders
+      .map((folder) => (typeof folder === 'string' ? { path: folder } : folder))
+      .map(({ path, read_only = false }) => ({ path: this.#folder(path, cwd), readOnly: read_only }));
+    const workspace = scope.find(({ readOnly }) => !readOnly);
+    const charter = {
+      mode,
+      agent: agent || this.deps.settings().agentName(session),
+      workspace: workspace?.path,
+      folders: scope.filter((folder) => folder !== workspace),
+      commands: [...new Set(commands)],
+    };
+    this.expectWithin(charter, session);
+    return charter;
+  }
+
+  expectWithin({ mode, agent }: AutomationPermissions, session: Session): void {
+    const [agents, settings, rules] = [this.deps.agents(), this.deps.settings(), this.deps.config().approval];
+    const { tools, mode: own } = settings.rights(session);
+    if (!modeWithin(mode, own, rules)) {
+      const most = maxMode(own, rules);
+      throw new Error(`The mode ${mode} is more than this session has. Use ${most}, and name the exact commands.`);
+    }
+    if (agent !== undefined && !agents.get(agent)) {
+      throw new Error(`There is no agent "${agent}". There are: ${[...agents.all().keys()].join(', ')}.`);
+    }
+    if ((tools?.allow || tools?.deny.length) && agent !== settings.agentName(session)) {
+      throw new Error("This session's agent has limited tools, so a task must run as the same agent.");
+    }
+  }
+
+  #folder(typed: string, cwd: string): string {
+    const path = realPath(expandHome(typed), cwd);
+    if (this.deps.isProtected(path)) throw new Error(`${path} is protected, and cannot be opened to a task.`);
+    if (!isFolder(path)) throw new Error(`There is no folder at ${path}. Check the path.`);
+    return path;
+  }
+}

@@ -1,0 +1,104 @@
+// Each automation's runs: those that wait, the one in hand, and a short history.
+import type { Text } from '../../i18n/text.ts';
+import type { Database } from '../../store/database.ts';
+
+export type RunState = 'queued' | 'running' | 'done' | 'silent' | 'failed' | 'stopped' | 'skipped';
+
+export interface Run {
+  id: number;
+  state: RunState;
+  /** When it was due. */
+  at: number;
+  late: 0 | 1;
+  body: string | null;
+  sessionId: number | null;
+  /** What `/switch` takes. */
+  sessionCode: string | null;
+  usd: number;
+  /** The start of its answer, or of why it failed. */
+  gist: string;
+  /** Its reminder or answer is still in the outbox. */
+  held: 0 | 1;
+  /** Why that was given up. */
+  undelivered?: Text;
+}
+
+type Row = Omit<Run, 'undelivered'> & { undelivered: string | null };
+
+const KEPT = 20;
+const NEWEST_MESSAGE = '(SELECT max(id) FROM outbox)';
+/** Whether an outbox row is a run's reminder, or what its session had for the automation's chat until the run ended. */
+const IS_ITS_MESSAGE = `iif(automation_runs.session_id IS NULL, outbox.id = last_message,
+    outbox.session_id = automation_runs.session_id AND (automation_runs.state = 'running' OR outbox.id <= last_message))
+  AND receipt IS NULL AND content ->> 'tone' IS NOT 'remark'
+  AND (outbox.address ->> 0, outbox.address ->> 1) =
+    (SELECT address ->> 0, address ->> 1 FROM automations WHERE automations.id = automation_id)`;
+const SELECT = `SELECT id, state, at, late, body, session_id AS sessionId, usd, gist, undelivered,
+  EXISTS (SELECT 1 FROM outbox INDEXED BY outbox_pending WHERE outbox.state = 'pending' AND ${IS_ITS_MESSAGE}) AS held,
+  (SELECT code FROM sessions WHERE sessions.id = session_id) AS sessionCode FROM automation_runs`;
+
+export class Runs {
+  constructor(private readonly db: Database) {}
+
+  add(automationId: number, state: 'queued' | 'skipped', at: number, body?: string): void {
+    this.db.run(
+      'INSERT INTO automation_runs (automation_id, state, at, body) VALUES (?, ?, ?, ?)',
+      ...[automationId, state, at, body ?? null],
+    );
+    this.db.run(
+      `DELETE FROM automation_runs WHERE state NOT IN ('queued', 'running') AND id IN
+         (SELECT id FROM automation_runs WHERE automation_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+      automationId,
+      KEPT,
+    );
+  }
+
+  /** The oldest first. */
+  queued(automationId: number): Run[] {
+    return this.#runs(`automation_id = ? AND state = 'queued' ORDER BY id`, automationId);
+  }
+
+  running(automationId: number): Run | undefined {
+    return this.#runs(`automation_id = ? AND state = 'running'`, automationId)[0];
+  }
+
+  latest(automationId: number): Run[] {
+    return this.#runs(`automation_id = ? ORDER BY id DESC LIMIT ?`, automationId, KEPT);
+  }
+
+  /** A run that needs no session is done as it begins. Call this right after its reminder was put in the outbox. */
+  begin(id: number, late: boolean, sessionId: number | undefined): void {
+    this.db.run(
+      `UPDATE automation_runs SET state = ?, late = ?, session_id = ?, body = NULL, last_message = ${NEWEST_MESSAGE}
+       WHERE id = ?`,
+      ...[sessionId === undefined ? 'done' : 'running', Number(late), sessionId ?? null, id],
+    );
+  }
+
+  remove(id: number): void {
+    this.db.run('DELETE FROM automation_runs WHERE id = ?', id);
+  }
+
+  end(automationId: number, state: RunState, usd: number, gist: string): void {
+    this.db.run(
+      `UPDATE automation_runs SET state = ?, usd = ?, gist = ?, last_message = ${NEWEST_MESSAGE}
+       WHERE automation_id = ? AND state = 'running'`,
+      ...[state, usd, gist, automationId],
+    );
+  }
+
+  /** Does nothing if the outbox row belongs to no run. */
+  messageFailed(messageId: number, reason: Text): void {
+    this.db.run(
+      `UPDATE automation_runs SET undelivered = ?
+       WHERE EXISTS (SELECT 1 FROM outbox WHERE outbox.id = ? AND ${IS_ITS_MESSAGE})`,
+      ...[JSON.stringify(reason), messageId],
+    );
+  }
+
+  #runs(where: string, ...parameters: number[]): Run[] {
+    return this.db
+      .all<Row>(`${SELECT} WHERE ${where}`, ...parameters)
+      .map((row) => ({ ...row, undelivered: row.undelivered ? JSON.parse(row.undelivered) : undefined }));
+  }
+}

@@ -1,0 +1,218 @@
+// Sets automations off. A run is recorded, begun and the due time moved on in one transaction, so a crash neither
+// loses nor doubles it. The next time is counted from now, which is why missed runs catch up only once.
+import type { TurnReport } from '../../agent/turns/lifecycle.ts';
+import type { Address } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import { Problem, textOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import { isClockInDoubt } from '../../store/clock.ts';
+import type { Database } from '../../store/database.ts';
+import type { Alarms } from '../../system/alarms.ts';
+import type { Automation, Automations, Draft } from './automations.ts';
+import type { Launcher } from './launcher.ts';
+import type { Runs } from './runs.ts';
+import { nextTime } from './trigger.ts';
+import { pausedNotice, type Verb } from './views.ts';
+
+const ALARM = 'automations';
+const LATE_AFTER_MS = 120_000;
+const RETRY_MS = 60_000;
+/** After a smaller step back, a time that comes round again has had its run. */
+const CLOCK_WAS_WRONG_MS = 3 * 3_600_000;
+const MAX_FAILURES = 3;
+const MAX_QUEUED = 20;
+const KEPT_FAILING = t(`It failed ${MAX_FAILURES} times running.`, `已连续失败 ${MAX_FAILURES} 次。`);
+const RAN_EARLY = t(
+  'It ran early, while the clock was wrong. Resume it to have it run again at its time.',
+  '时钟不准时它已提前运行过。如需到点再运行一次，请恢复它。',
+);
+
+interface Dependencies {
+  db: Database;
+  alarms: Alarms;
+  outbox: Pick<Outbox, 'send'>;
+  automations: Automations;
+  runs: Runs;
+  launcher: Launcher;
+  chatWithOwner(near: Address): Address;
+  /** Called after a commit that added or removed a webhook. */
+  onWebhooksChanged(): void;
+}
+
+const isLate = (dueAt: number): boolean => Date.now() - dueAt > LATE_AFTER_MS;
+
+export class Scheduler {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** One alarm stands for them all, so that waiting costs the same however many there are. */
+  arm(): void {
+    const at = this.deps.automations.soonest();
+    if (at === undefined) this.deps.alarms.cancel(ALARM);
+    else this.deps.alarms.set(ALARM, at, () => this.#ring());
+  }
+
+  /** Undoes what a clock that was ahead did to the due times. */
+  clockSetBack(ms: number): void {
+    const { automations } = this.deps;
+    this.#change(() => {
+      for (const automation of this.#leaptOver()) this.#setAgain(automation);
+      if (ms < CLOCK_WAS_WRONG_MS) return;
+      // Counted from a clock far ahead, these would otherwise not come for as long.
+      for (const { id, state, trigger, zone } of automations.dueAfter(Date.now()))
+        automations.setState(id, state, nextTime(trigger, zone, Date.now()));
+    });
+  }
+
+  create(code: string, draft: Draft, tokenHash?: string): void {
+    const { db, automations, onWebhooksChanged } = this.deps;
+    this.#change(() => {
+      automations.add(code, draft, nextTime(draft.trigger, draft.zone, Date.now()), tokenHash);
+      if (tokenHash) db.afterCommit(onWebhooksChanged);
+    });
+  }
+
+  /** Also stops the run in hand. */
+  pause(automation: Automation): void {
+    this.#change(() => {
+      if (automation.state === 'active') this.deps.automations.setState(automation.id, 'paused');
+      this.#stopRun(automation);
+    });
+  }
+
+  /** Repeats that fell in the pause are not made up. */
+  resume(automation: Automation): void {
+    const { id, trigger, zone } = automation;
+    this.#change(() => {
+      this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
+      this.deps.automations.setFailures(id, 0);
+      this.#beginQueued(automation);
+    });
+  }
+
+  delete(automation: Automation): void {
+    const { db, automations, onWebhooksChanged } = this.deps;
+    this.#change(() => {
+      // Paused first, so that the end of the run in hand begins no other.
+      automations.setState(automation.id, 'paused');
+      this.#stopRun(automation);
+      automations.remove(automation.id);
+      if (automation.tokenHash) db.afterCommit(onWebhooksChanged);
+    });
+  }
+
+  /** Throws a `Problem` if it makes no sense as things stand. */
+  expectPossible(verb: Verb, { id, name, state }: Automation): void {
+    if (verb === 'run' && this.deps.runs.running(id)) {
+      throw new Problem(
+        t(`"${name}" is still running. Pausing it stops that run.`, `“${name}”还在运行，暂停可以中止本次运行。`),
+      );
+    }
+    if (verb === 'resume' && state !== 'paused')
+      throw new Problem(t(`"${name}" is not paused.`, `“${name}”没有暂停。`));
+  }
+
+  /** Leaves the due time as it is. */
+  run(automation: Automation): void {
+    this.#change(() => {
+      this.deps.runs.add(automation.id, 'queued', Date.now());
+      this.#beginQueued(automation);
+    });
+  }
+
+  /** Stores a webhook's call, to run when those before it have. */
+  deliver(automation: Automation, body: string): 'accepted' | 'paused' | 'full' {
+    if (automation.state !== 'active') return 'paused';
+    if (this.deps.runs.queued(automation.id).length >= MAX_QUEUED) return 'full';
+    this.#change(() => {
+      this.deps.runs.add(automation.id, 'queued', Date.now(), body);
+      this.#beginQueued(automation);
+    });
+    return 'accepted';
+  }
+
+  /** Joins the transaction that ends the run's turn. */
+  report({ unattended, sessionId, outcome, answer, usd }: TurnReport): void {
+    const { automations, runs } = this.deps;
+    const automation = unattended ? automations.runBy(sessionId) : undefined;
+    if (!automation || outcome === 'paused') return;
+    runs.end(automation.id, outcome === 'done' && !answer ? 'silent' : outcome, usd, clipped(answer, 80));
+    const failures = outcome === 'done' ? 0 : automation.failures + Number(outcome === 'failed');
+    automations.setFailures(automation.id, failures);
+    if (automation.state === 'paused') return;
+    if (automation.state === 'active' && failures >= MAX_FAILURES) this.#suspend(automation, KEPT_FAILING);
+    else this.#beginQueued(automation);
+  }
+
+  /** One-offs that ran as overdue, and whose time is now still to come. One that ran on the dot is taken to have been right. */
+  #leaptOver(): Automation[] {
+    const { db, automations } = this.deps;
+    const sql = `SELECT DISTINCT code FROM automations JOIN automation_runs ON automation_id = automations.id
+                 WHERE automations.state = 'finished' AND late AND at > ?`;
+    return db.all<{ code: string }>(sql, Date.now()).flatMap(({ code }) => automations.byCode(code) ?? []);
+  }
+
+  /** A reminder can safely come twice. A task was approved for one run, so its owner decides. */
+  #setAgain(automation: Automation): void {
+    const { id, job, trigger, zone } = automation;
+    if (job.kind === 'task') this.#suspend(automation, RAN_EARLY);
+    else this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
+  }
+
+  #ring(): void {
+    const { db, alarms, automations } = this.deps;
+    // Stays set if the database fails below, such as on a full disk.
+    alarms.set(ALARM, Date.now() + RETRY_MS, () => this.#ring());
+    for (const automation of automations.due(Date.now())) db.transaction(() => this.#fire(automation));
+    this.arm();
+  }
+
+  #fire(automation: Automation): void {
+    const { db, automations, runs } = this.deps;
+    const { id, trigger, zone, dueAt } = automation;
+    const once = trigger.kind === 'once';
+    if (once) automations.setState(id, 'finished');
+    else automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
+    // A single run has no next time to make up for it, so it waits instead.
+    runs.add(id, !once && runs.running(id) ? 'skipped' : 'queued', dueAt ?? Date.now());
+    this.#beginQueued(automation);
+    // Those that a wrong clock has just set off may yet have to be set again.
+    if (once && !isLate(dueAt ?? Date.now()) && !isClockInDoubt(db, Date.now())) automations.forgetOldFinished();
+  }
+
+  #beginQueued(automation: Automation): void {
+    const { db, runs, launcher } = this.deps;
+    for (const run of runs.queued(automation.id)) {
+      if (runs.running(automation.id)) return;
+      const late = isLate(run.at);
+      try {
+        db.transaction(() => runs.begin(run.id, late, launcher.launch(automation, run, late)));
+      } catch (error) {
+        // A webhook's body is kept for when it is resumed. A time will come again.
+        if (run.body === null) runs.remove(run.id);
+        this.#suspend(automation, textOf(error));
+        return;
+      }
+    }
+  }
+
+  #stopRun({ id }: Automation): void {
+    const sessionId = this.deps.runs.running(id)?.sessionId;
+    if (sessionId) this.deps.launcher.stop(sessionId);
+  }
+
+  #suspend(automation: Automation, why: Text): void {
+    const { automations, outbox, chatWithOwner } = this.deps;
+    this.#change(() => {
+      automations.setState(automation.id, 'paused');
+      outbox.send(chatWithOwner(automation.address), pausedNotice(automation, why));
+    });
+  }
+
+  #change(work: () => void): void {
+    this.deps.db.transaction(() => {
+      work();
+      this.deps.db.afterCommit(() => this.arm());
+    });
+  }
+}

@@ -1,0 +1,17 @@
+// A webhook's token.
+import { randomBytes } from 'node:crypto';
+import { MASK } from '../../i18n/mask.ts';
+import { hashOf } from '../../system/guard.ts';
+
+/** The outbox key of the messages that carry one. They are left out of backups, and pruned early. */
+export const TOKEN_MESSAGE = 'webhook-token';
+
+export function freshToken(): { token: string; hash: string } {
+  const token = `ngw_${randomBytes(24).toString('hex')}`;
+  return { token, hash: hashOf(token) };
+}
+
+/** Only its hash is kept, so a token that comes back in a message or a quote is known by its shape. */
+export function withoutTokens(text: string): string {
+  return text.replace(/ngw\\?_[\da-f]{48}/g, MASK);
+}

@@ -1,0 +1,117 @@
+// The webhook listener, which is open only while there is a webhook to call. A 202 means that the call is on the disk.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Config } from '../../config/schema.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Database } from '../../store/database.ts';
+import { bearsToken } from '../../system/guard.ts';
+import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../../system/listening.ts';
+import type { Automation, Automations } from './automations.ts';
+import type { Scheduler } from './scheduler.ts';
+
+const ANSWERS = {
+  accepted: [202, 'Accepted.'],
+  unknown: [401, 'Unknown webhook or wrong token. Send "Authorization: Bearer <token>".'],
+  method: [405, 'Use POST.'],
+  paused: [409, 'This automation is paused.'],
+  large: [413, 'The body is larger than webhooks.maxBodyKb.'],
+  full: [429, 'Too many calls are waiting. Try again later.'],
+  broken: [500, 'The call could not be stored. Try again.'],
+} as const;
+
+type Answer = keyof typeof ANSWERS;
+
+interface Wanted {
+  origin: string;
+  close?(): void;
+}
+
+interface Dependencies extends ListeningDependencies {
+  db: Database;
+  config(): Config;
+  automations: Automations;
+  scheduler: Scheduler;
+}
+
+function originOf({ host, port }: Config['webhooks']): string {
+  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+export function webhookUrl(config: Config, automationCode: string): string {
+  return `${originOf(config.webhooks)}/hooks/${automationCode}`;
+}
+
+function complaint(why: string): Text {
+  return t(
+    `⚠️ Webhooks cannot be received: ${why}. Free the port, or change \`webhooks.port\`.`,
+    `⚠️ 无法接收 Webhook：${why}。请释放端口，或修改 \`webhooks.port\`。`,
+  );
+}
+
+export class Listener {
+  #wanted: Wanted | undefined;
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Opens, moves or closes it, to match the config and the stored automations. */
+  sync(): void {
+    const { webhooks } = this.deps.config();
+    const origin = this.deps.automations.hasWebhook() ? originOf(webhooks) : undefined;
+    if (origin === this.#wanted?.origin) return;
+    this.close();
+    if (!origin) return;
+    const wanted: Wanted = { origin };
+    this.#wanted = wanted;
+    void import('node:http').then(({ createServer }) => {
+      if (this.#wanted !== wanted) return;
+      const server = createServer(REQUEST_TIMEOUTS, (request, response) => void this.#serve(request, response));
+      wanted.close = keepListening(server, { ...webhooks, name: 'webhooks', complaint }, this.deps);
+    });
+  }
+
+  close(): void {
+    this.#wanted?.close?.();
+    this.#wanted = undefined;
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const answer = await this.#take(request).catch((error: unknown): Answer => {
+      this.deps.log.warn({ err: error }, 'a webhook call was not stored');
+      return 'broken';
+    });
+    const [status, text] = ANSWERS[answer];
+    // Closing spares reading the rest of a refused body.
+    response.writeHead(status, { 'content-type': 'text/plain', connection: 'close' }).end(`${text}\n`);
+  }
+
+  async #take(request: IncomingMessage): Promise<Answer> {
+    const { db, config, scheduler } = this.deps;
+    if (!this.#calledBy(request)) return 'unknown';
+    if (request.method !== 'POST') return 'method';
+    const body = await bodyOf(request, config().webhooks.maxBodyKb * 1024);
+    if (body === undefined) return 'large';
+    // It may have been paused or deleted while the body came in.
+    const automation = this.#calledBy(request);
+    const answer = automation ? scheduler.deliver(automation, body) : 'unknown';
+    await db.durable();
+    return answer;
+  }
+
+  #calledBy({ url = '', headers }: IncomingMessage): Automation | undefined {
+    const [, id = ''] = /^\/hooks\/(\w+)\/?(?:\?|$)/.exec(url) ?? [];
+    const automation = this.deps.automations.byCode(id);
+    return automation?.tokenHash && bearsToken(headers, automation.tokenHash) ? automation : undefined;
+  }
+}
+
+/** Nothing, as soon as it is known to be over `most` bytes. */
+async function bodyOf(request: IncomingMessage, most: number): Promise<string | undefined> {
+  if (Number(request.headers['content-length']) > most) return undefined;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > most) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}

@@ -1,0 +1,28 @@
+// Between moments and what the wall clock shows. A `wall` is that reading, counted as if the zone were UTC.
+import { wallAt } from '../../system/calendar.ts';
+
+export const MINUTE = 60_000;
+export const DAY = 1440 * MINUTE;
+
+export function offsetAt(at: number, zone: string): number {
+  return wallAt(at, zone) - at;
+}
+
+/**
+ * For the day that begins at the wall time `day`: the moments, in order, at which the wall shows a given time.
+ * A time that a clock change repeats has two. One that it skips is moved on by the length of the gap.
+ */
+export function momentsOn(day: number, zone: string): (wall: number) => [number, ...number[]] {
+  const [before, after] = [offsetAt(day - DAY, zone), offsetAt(day + 2 * DAY, zone)];
+  return (wall) => {
+    if (before === after) return [wall - before];
+    const [first = wall - before, ...rest] = [wall - before, wall - after].filter(
+      (at) => at + offsetAt(at, zone) === wall,
+    );
+    return [first, ...rest];
+  };
+}
+
+export function startOfDay(wall: number): number {
+  return Math.floor(wall / DAY) * DAY;
+}

@@ -1,0 +1,254 @@
+// What each action would do, worked out without changing anything. Loading this loads the iCalendar library.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import ICAL from 'ical.js';
+import type { Address } from '../../channels/contract.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code } from '../../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { wallAt } from '../../system/calendar.ts';
+import { tildePath } from '../../system/paths.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
+import type { Preview, ToolResult } from '../../tools/contract.ts';
+import { entryAt, snapshotAt, versionOf } from '../../tools/files/disk.ts';
+import { fileProblem, MISSING } from '../../tools/files/problems.ts';
+import { detailLines, listed, listLine, occurrenceLines, whenText } from './describe.ts';
+import { changed, changedOnce, created, occurrenceOn, without } from './edit.ts';
+import { forEachEvent, forOneEvent } from './effort.ts';
+import { bundled, exported, faultLine, quoted, readIcs } from './ics-file.ts';
+import type { Input } from './input.ts';
+import { type Merged, merged } from './merge.ts';
+import { repeatText } from './repeat-text.ts';
+import { type Occurrence, Series } from './series.ts';
+import type { Entry, EventStore, StoredEvent } from './store.ts';
+import { DAY, instantOf, readTime, writeTime } from './wall.ts';
+import { type Component, Zones } from './zones.ts';
+
+const MAX_LISTED = 100;
+const MAX_FAULTS = 20;
+const MAX_IMPORTED = 10_000;
+const MAX_IMPORT_MS = 120_000;
+/** Each event is stored with a copy of its zones, so this can be far more than the file. */
+const MAX_IMPORTED_LENGTH = 128 * 1024 * 1024;
+const TOO_HEAVY = 'It is too much to import at once. Export a shorter range.';
+
+export interface Prepared {
+  preview: Preview;
+  finish(signal: AbortSignal): ToolResult | Promise<ToolResult>;
+}
+
+interface Listed {
+  id: number;
+  one: Occurrence;
+  rule: string;
+}
+
+function faultsNote(heading: string, faults: string[]): string[] {
+  return faults.length > 0 ? [`${heading} (${faults.length}):`, ...faults.slice(0, MAX_FAULTS)] : [];
+}
+
+export class Actions {
+  readonly #zones: Zones;
+
+  constructor(
+    private readonly events: EventStore,
+    private readonly address: Address,
+    private readonly zone: string,
+  ) {
+    this.#zones = new Zones(zone);
+  }
+
+  list(input: Input): Prepared {
+    const { zone } = this;
+    const first = readTime(input.from ?? writeTime(wallAt(Date.now(), zone), true)).wall;
+    const last = input.to ? readTime(input.to) : { wall: first + 6 * DAY, allDay: true };
+    const [from, to] = [instantOf(first, zone), instantOf(last.wall + (last.allDay ? DAY : 0), zone)];
+    if (to <= from) throw new Error('The range ends before it starts.');
+    const range = `${writeTime(first, true)} – ${writeTime(last.wall, true)}`;
+    const finish = async (signal: AbortSignal): Promise<ToolResult> => {
+      const inRange = ({ id, ics }: StoredEvent): Listed[] => {
+        const series = Series.parse(ics, this.#zones);
+        return series.between(from, to, MAX_LISTED + 1).map((one) => ({ id, one, rule: series.rules.join(' and ') }));
+      };
+      const faults: string[] = [];
+      const found: Listed[] = [];
+      for await (const each of forEachEvent(this.events.around(from, to), inRange, signal)) {
+        if ('error' in each) faults.push(faultLine(`id ${each.item.id}`, each.error));
+        else found.push(...each.value);
+      }
+      const shown = found.sort((a, b) => a.one.start.at - b.one.start.at).slice(0, MAX_LISTED);
+      const lines = shown.map(({ id, one, rule }) => listLine(id, one, rule, zone));
+      if (found.length > shown.length) lines.push('There are more. List a shorter range.');
+      return {
+        text: [`${range} (${zone}):`, lines.join('\n') || 'No events.', ...faultsNote('Not shown', faults)].join('\n'),
+      };
+    };
+    return { preview: { lines: [verbatim(range)] }, finish };
+  }
+
+  add(input: Input): Prepared {
+    return forOneEvent(() => {
+      const series = created(input, this.#zones);
+      return this.#saving(series, series.first, input, []);
+    });
+  }
+
+  update(input: Input): Prepared {
+    const { ics } = this.#stored(input.id);
+    return forOneEvent(() => this.#updating(ics, input));
+  }
+
+  #updating(ics: string, input: Input): Prepared {
+    const old = Series.parse(ics, this.#zones);
+    const one = input.occurrence && old.recurs ? occurrenceOn(old, input.occurrence) : undefined;
+    const series = one ? changedOnce(old, one, input) : changed(old, input);
+    const was = joined(occurrenceLines(one ?? old.first, this.zone), ' · ');
+    const notes = [t(`Was: ${was.en}`, `原为：${was.zh}`)];
+    if (one) notes.push(t('Only this occurrence.', '仅修改这一次。'));
+    if (old.hasExceptions && !series.hasExceptions) {
+      notes.push(t('Changes to single occurrences are dropped.', '对单次日程的修改将被清除。'));
+    }
+    const { preview, finish } = this.#saving(series, one ? series.latest : series.first, input, notes);
+    return { preview: { ...preview, fingerprint: versionOf(Buffer.from(ics)) }, finish };
+  }
+
+  delete(input: Input): Prepared {
+    const { id, ics } = this.#stored(input.id);
+    // With no time limit: an event that is too slow to list can still be deleted.
+    const series = Series.parse(ics, this.#zones);
+    const { occurrence } = input;
+    const one = occurrence ? forOneEvent(() => occurrenceOn(series, occurrence)) : undefined;
+    const rest = one && series.recurs ? forOneEvent(() => without(series, one).entry(Date.now())) : undefined;
+    const lines = occurrenceLines(one ?? series.first, this.zone);
+    if (series.recurs)
+      lines.push(one ? t('Only this occurrence.', '仅删除这一次。') : t('With every repeat.', '连同所有重复日程。'));
+    const commit = (): void => (rest ? this.events.put(rest, this.address) : this.events.remove(id));
+    return {
+      preview: { lines, fingerprint: versionOf(Buffer.from(ics)) },
+      finish: () => ({ text: 'Deleted.', commit }),
+    };
+  }
+
+  async import(path: string): Promise<Prepared> {
+    const snapshot = snapshotAt(path);
+    if (!snapshot) throw fileProblem(path, MISSING);
+    if (!snapshot.whole) throw new Error(`${path} is over 8 MB. Export a shorter range.`);
+    const deadline = new AbortController();
+    setTimeout(() => deadline.abort(new Error(TOO_HEAVY)), MAX_IMPORT_MS).unref();
+    const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes, deadline.signal);
+    if (groups.size > MAX_IMPORTED) throw new Error(`It has over ${MAX_IMPORTED} events. Export a shorter range.`);
+    const incoming = [...groups].map(([uid, group]) => ({ uid, group, ics: this.events.byUid(uid)?.ics }));
+    const workOut = ({ group, ics }: (typeof incoming)[number]): Merged & { entry: Entry | undefined } => {
+      const result = this.#merged(ics, group, definitions);
+      return { ...result, entry: result.series?.entry(Date.now()) };
+    };
+    const entries: Entry[] = [];
+    const [outdated, partial]: [string[], string[]] = [[], []];
+    let length = 0;
+    for await (const outcome of forEachEvent(incoming, workOut, deadline.signal)) {
+      const title = String(outcome.item.group[0]?.getFirstPropertyValue('summary') ?? outcome.item.uid);
+      if ('error' in outcome) faults.push(faultLine(title, outcome.error));
+      else {
+        const { series, entry, keptNewer } = outcome.value;
+        if (entry) entries.push(entry);
+        if (keptNewer) outdated.push(quoted(title));
+        if (series?.main.replaces && series.events.some((each) => each.changesLater)) partial.push(quoted(title));
+        length += entry?.ics.length ?? 0;
+      }
+      if (length > MAX_IMPORTED_LENGTH) throw new Error(TOO_HEAVY);
+    }
+    const notes = [
+      ...faultsNote('Left out, as they cannot be read', faults),
+      ...faultsNote('Tasks and journal entries, left out as the calendar holds only events', tasks.map(quoted)),
+      ...faultsNote('The calendar has a newer version, which was kept. To go back, delete the event first', outdated),
+      ...faultsNote('Only one date was added: the file changes later ones too, of a series that is not here', partial),
+    ];
+    if (entries.length === 0) throw new Error(['It has no usable event.', ...notes].join('\n'));
+    const known = entries.filter(({ uid }) => this.events.byUid(uid)).length;
+    const fresh = entries.length - known;
+    const counts = listed(
+      [
+        t(
+          `${fresh} new, ${known} replaced, ${faults.length} unreadable`,
+          `新增 ${fresh} 项，覆盖 ${known} 项，${faults.length} 项无法读取`,
+        ),
+        ...(outdated.length > 0
+          ? [t(`${outdated.length} kept as newer`, `${outdated.length} 项保留现有的较新版本`)]
+          : []),
+        ...(tasks.length > 0
+          ? [t(`${tasks.length} left out as tasks or notes`, `${tasks.length} 项待办或日志不导入`)]
+          : []),
+      ],
+      '，',
+    );
+    return {
+      preview: { lines: [verbatim(code(tildePath(path))), counts], fingerprint: snapshot.version },
+      finish: () => ({
+        text: [`Imported: ${counts.en}.${notes.length > 0 ? ' Tell the person the following.' : ''}`, ...notes].join(
+          '\n',
+        ),
+        commit: () => {
+          for (const entry of entries) this.events.put(entry, this.address);
+        },
+      }),
+    };
+  }
+
+  export(id: number | undefined, path: string): Prepared {
+    const stored = id === undefined ? this.events.all() : [this.#stored(id)];
+    if (stored.length === 0) throw new Error('The calendar is empty.');
+    const finish = async (signal: AbortSignal): Promise<ToolResult> => {
+      const breathe = timeSlicer(signal);
+      const calendars: Component[] = [];
+      for (const { ics } of stored) {
+        await breathe();
+        calendars.push(ICAL.Component.fromString(ics));
+      }
+      const all = (name: string): Component[] => calendars.flatMap((each) => each.getAllSubcomponents(name));
+      const calendar = await exported(all('vevent'), all('vtimezone'));
+      if (entryAt(path)) throw new Error(`${path} exists already. Export again.`);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, `${calendar}\r\n`, { flag: 'wx' });
+      return { text: `Wrote ${stored.length} events to ${path}. It is sent with your answer.` };
+    };
+    return {
+      preview: {
+        lines: [t(`Events: ${stored.length}`, `共 ${stored.length} 项日程`), verbatim(code(tildePath(path)))],
+      },
+      finish,
+    };
+  }
+
+  #stored(id: number | undefined): StoredEvent {
+    const stored = id === undefined ? undefined : this.events.byId(id);
+    if (!stored) throw new Error('Give the id of an event. The action list shows them.');
+    return stored;
+  }
+
+  #merged(ics: string | undefined, group: Component[], definitions: Component[]): Merged {
+    const stored = ics === undefined ? undefined : Series.parse(ics, this.#zones);
+    const known = [...definitions, ...(stored?.calendar.getAllSubcomponents('vtimezone') ?? [])];
+    return merged(new Series(bundled(group, known), this.#zones), stored);
+  }
+
+  #saving(series: Series, shown: Occurrence, input: Input, notes: Text[]): Prepared {
+    const entry = series.entry(Date.now());
+    if (input.remind?.length && entry.remindAt === undefined) {
+      const now = writeTime(wallAt(Date.now(), this.zone), false);
+      throw new Error(`Every reminder would be in the past: it is ${now} in ${this.zone}. Check start and remind.`);
+    }
+    const zone = input.zone ?? this.zone;
+    const rules = shown.event.replaces ? [] : series.rules.map((rule) => repeatText(rule, zone));
+    const repeat = rules.length > 0 ? listed(rules, '，') : undefined;
+    const lines = [...occurrenceLines(shown, zone), ...detailLines(shown, repeat), ...notes];
+    const past = !repeat && shown.end < Date.now() ? ' That is in the past.' : '';
+    const title = JSON.stringify(clipped(shown.event.text('summary'), 200));
+    return {
+      preview: { lines, block: input.notes ? { language: '', text: input.notes } : undefined },
+      finish: () => ({
+        text: `Saved ${title}: ${whenText(shown, this.zone).en} (${this.zone}).${past}`,
+        commit: () => this.events.put(entry, this.address),
+      }),
+    };
+  }
+}

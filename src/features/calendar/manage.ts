@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { t } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { type CallContext, defineTool, type Effect, type Tool } from '../../tools/contract.ts';
+import { resolved } from '../../tools/files/disk.ts';
+import type { Prepared } from './actions.ts';
+import { type Input, input } from './input.ts';
+import type { EventStore } from './store.ts';
+
+const TITLES = {
+  list: t('Look at the calendar', '查看日历'),
+  add: t('Add an event', '添加日程'),
+  update: t('Change an event', '修改日程'),
+  delete: t('Delete an event', '删除日程'),
+  import: t('Import a calendar', '导入日历'),
+  export: t('Export the calendar', '导出日历'),
+};
+
+/** The file that the action reads or writes, or an empty string. */
+function fileOf({ action, path }: Input, context: CallContext): string {
+  if (action === 'export') return resolved(join(context.folder, 'output', `calendar-${context.callId}.ics`), context);
+  if (action !== 'import') return '';
+  if (!path) throw new Error('Give the path of the .ics file to import.');
+  return resolved(path, context);
+}
+
+function effectsOf(action: Input['action'], path: string): Effect[] {
+  if (action === 'list') return [];
+  if (action === 'export') return [{ kind: 'write', path }];
+  return action === 'import' ? [{ kind: 'save' }, { kind: 'read', path }] : [{ kind: 'save' }];
+}
+
+/** `onChange` runs in the transaction that changes an event. */
+export function manageCalendar(events: EventStore, zone: () => string, onChange: () => void): Tool {
+  return defineTool({
+    name: 'manage_calendar',
+    description:
+      "The owner's calendar: list, add, update or delete events, import an .ics file, or export one to this chat. The gateway sends the reminders by itself.",
+    keywords:
+      'calendar event meeting appointment agenda birthday remind ics ical 日历 日程 会议 行程 安排 生日 提醒 导入 导出',
+    input,
+    covers: t('any calendar change, import or export', '日历的修改、导入和导出'),
+    plan: (given, context) => {
+      if (context.audience !== 'private')
+        throw new Error("The calendar is private. Use it in an owner's private chat.");
+      const { action } = given;
+      const path = fileOf(given, context);
+      const prepare = async (): Promise<Prepared> => {
+        const { Actions } = await import('./actions.ts');
+        const actions = new Actions(events, context.address, zone());
+        if (action === 'import') return actions.import(path);
+        return action === 'export' ? actions.export(given.id, path) : actions[action](given);
+      };
+      let previewed: Prepared | undefined;
+      return {
+        title: TITLES[action],
+        subject: path ? tildePath(path) : (given.title ?? given.from ?? ''),
+        effects: effectsOf(action, path),
+        atomic: action !== 'export',
+        preview: async () => {
+          previewed = await prepare();
+          return previewed.preview;
+        },
+        run: async (signal) => {
+          const { commit, ...result } = await (previewed ?? (await prepare())).finish(signal);
+          if (!commit) return result;
+          return {
+            ...result,
+            commit: () => {
+              commit();
+              onChange();
+            },
+          };
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { clipped } from '../../i18n/format.ts';
+import { plain } from '../../i18n/markdown.ts';
+import { joined, t, verbatim } from '../../i18n/text.ts';
+import type { Outgoing } from '../../outbox/message.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import { defineTool, type Tool } from '../../tools/contract.ts';
+
+/** Together these keep it to one message in every app, since only one can be edited. */
+const MAX_STEPS = 15;
+const STEP_LENGTH = 80;
+
+const ICONS = { pending: '▫️', in_progress: '▶️', completed: '✅' };
+
+const step = z.object({ step: z.string().trim().min(1), status: z.enum(['pending', 'in_progress', 'completed']) });
+export const planInput = z.strictObject({ steps: z.array(step).min(1).max(MAX_STEPS) });
+
+interface Dependencies {
+  outbox: Pick<Outbox, 'put'>;
+  mask(text: string): string;
+  /** False for an automation, of which the chat gets only the last reply. */
+  isWatched(turnId: number): boolean;
+}
+
+export function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): Outgoing {
+  const done = steps.filter(({ status }) => status === 'completed').length;
+  const head = t(`**Steps ${done}/${steps.length}**`, `**进度 ${done}/${steps.length}**`);
+  // Masked first: a secret that has been cut or escaped is no longer recognised.
+  const lines = steps.map(({ step, status }) =>
+    verbatim(`${ICONS[status]} ${plain(clipped(mask(step), STEP_LENGTH))}`),
+  );
+  const text = joined([head, ...lines]);
+  const current = lines[steps.findIndex(({ status }) => status === 'in_progress')];
+  // Where nothing can be edited, the list goes whole at the start, and after that one line says where it stands.
+  return { text, tone: 'progress', brief: done === 0 ? text : joined([head, current], ' ') };
+}
+
+export function updatePlan({ outbox, mask, isWatched }: Dependencies): Tool {
+  return defineTool({
+    name: 'update_plan',
+    description:
+      'Show the person a live checklist, for a task of four or more steps. Give the whole list each time, along with your next call.',
+    input: planInput,
+    // No model goes looking for a way to show progress.
+    listed: true,
+    plan: ({ steps }, { turnId, address }) => ({
+      title: t('Update the checklist', '更新进度'),
+      subject: '',
+      effects: [],
+      atomic: true,
+      run: () =>
+        isWatched(turnId)
+          ? { text: 'Updated.', commit: () => outbox.put(`checklist:${turnId}`, address, checklist(steps, mask)) }
+          : { text: 'Nobody is watching this run, so no checklist is shown.' },
+    }),
+  });
+}

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import type { Feature, Parts } from '../../gateway/feature.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
+import { HookRunner } from './runner.ts';
+import { ToolHooks } from './tool-hooks.ts';
+import { TurnHooks } from './turn-hooks.ts';
+
+export function hooks({ home, db, config, log, mask, env, chats, people, outbox, built }: Parts): Feature {
+  const runner = new HookRunner({ folder: join(home, 'hooks'), env: () => ownersEnvironment(env()), mask });
+  const atEnd = new TurnHooks({
+    ...{ db, config, runner, log },
+    // What a hook prints is not for a group or a guest.
+    tellOwner: (near, text) => {
+      log.warn(text.en);
+      const chat = chats.isDirect(near) && people.hasOwner(near) ? near : people.ownersChats()[0];
+      if (chat) outbox.send(chat, { text });
+    },
+  });
+  return {
+    tools: [],
+    watcher: new ToolHooks(config, runner),
+    onReport: ({ sessionId, address, outcome, title, answer, workedMs, usd, unattended }) =>
+      atEnd.queue(address, () => {
+        const { sessions, settings } = built();
+        return {
+          ...{ session: sessionId, channel: address.channel, chat: address.chat },
+          cwd: settings.rights(sessions.byId(sessionId)).cwd,
+          ...{ outcome, title, answer, workedMs, usd, unattended },
+        };
+      }),
+    start: () => atEnd.start(),
+    close: () => atEnd.close(),
+  };
+}

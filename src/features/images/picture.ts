@@ -1,0 +1,97 @@
+// Opens a picture. Its first bytes, size and header are each checked before any pixel is decoded.
+// Its name counts for nothing, since chat apps and browsers save one format under another's extension.
+import { closeSync, fstatSync } from 'node:fs';
+import sharp, { type Sharp } from 'sharp';
+import { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { imageFormat } from '../../system/images.ts';
+import { openFile, readStart } from '../../tools/files/disk.ts';
+import { fileProblem } from '../../tools/files/problems.ts';
+
+const MAX_BYTES = 20 * 1024 ** 2;
+/** Room for a phone's 108-megapixel photo, and for a long screenshot. */
+const MAX_PIXELS = 120_000_000;
+const LONGEST_SIDE = 30_000;
+/** What is kept for reading: an A4 page at 300 dpi. */
+const WORKING_PIXELS = 9_000_000;
+
+const HEAD_BYTES = 32;
+
+const UNSUPPORTED = t(
+  'is not a png, jpg, webp, bmp or tif picture, whatever its name. Other formats are not read or converted: ask for one of these.',
+  '的内容不是 png、jpg、webp、bmp 或 tif 图片。其他格式不会读取或转换，请改用以上格式。',
+);
+const DAMAGED = t('is damaged, and cannot be decoded. Ask for it again.', '已损坏，无法解码。请重新获取。');
+
+export interface Picture {
+  /** Upright, on white, and perhaps shrunk. */
+  png: Buffer;
+  /** Of the upright original. */
+  width: number;
+  height: number;
+  /** Original pixels for each one of `png`. */
+  scale: number;
+  pages: number;
+}
+
+/** Nothing for a format that is not read. */
+function formatOf(head: Buffer): string | undefined {
+  const start = head.toString('latin1');
+  if (/^(II[*+]\0|MM\0[*+])/.test(start)) return 'tiff';
+  // The zeros are in the length of its header, and set it apart from a text.
+  if (/^BM.{13}\0{3}.{8}/s.test(start)) return 'bmp';
+  const format = imageFormat(head);
+  return format === 'gif' ? undefined : format;
+}
+
+function contentOf(path: string): { data: Buffer; format: string } {
+  const fd = openFile(path);
+  try {
+    const format = formatOf(readStart(fd, HEAD_BYTES));
+    if (!format) throw fileProblem(path, UNSUPPORTED);
+    if (fstatSync(fd).size <= MAX_BYTES) return { data: readStart(fd, MAX_BYTES), format };
+    throw fileProblem(path, t('is over the limit of 20 MB. Shrink or crop it.', '超过 20 MB 上限，请缩小或裁剪。'));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function requireSane(path: string, width: number, height: number, maxPixels: number): void {
+  if (width * height <= maxPixels && Math.max(width, height) <= LONGEST_SIDE) return;
+  const [claim, most] = [`${width}×${height}`, maxPixels / 1e6];
+  throw fileProblem(
+    path,
+    t(
+      `is ${claim} pixels, over the limit of ${most} megapixels or ${LONGEST_SIDE} a side. Shrink or crop it.`,
+      `的尺寸为 ${claim}，超过上限（${most * 100} 万像素，单边 ${LONGEST_SIDE}）。请缩小或裁剪。`,
+    ),
+  );
+}
+
+async function fromBmp(path: string, data: Buffer): Promise<Sharp> {
+  // It is decoded by JavaScript, four bytes a pixel, so less is allowed.
+  requireSane(path, data.readUInt32LE(18), Math.abs(data.readInt32LE(22)), MAX_PIXELS / 5);
+  const { decode } = await import('bmp-ts');
+  const { data: pixels, width, height } = decode(data, { toRGBA: true });
+  // The fourth byte is mostly padding, which would read as transparent.
+  for (let at = 3; at < pixels.length; at += 4) pixels[at] = 255;
+  return sharp(pixels, { raw: { width, height: Math.abs(height), channels: 4 } });
+}
+
+async function decoded(path: string, data: Buffer, format: string): Promise<Picture> {
+  sharp.cache(false);
+  const image = format === 'bmp' ? await fromBmp(path, data) : sharp(data, { limitInputPixels: false });
+  const { autoOrient, pages = 1 } = await image.metadata();
+  const { width, height } = autoOrient;
+  requireSane(path, width, height, MAX_PIXELS);
+  const kept = Math.ceil(width * Math.min(1, Math.sqrt(WORKING_PIXELS / (width * height))));
+  const png = await image.rotate().resize(kept).flatten({ background: 'white' }).png().toBuffer();
+  return { png, width, height, scale: width / kept, pages };
+}
+
+export async function openPicture(path: string): Promise<Picture> {
+  const { data, format } = contentOf(path);
+  return decoded(path, data, format).catch((error: unknown) => {
+    throw error instanceof Problem ? error : fileProblem(path, DAMAGED);
+  });
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { t } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { type CallContext, defineTool, type Tool } from '../../tools/contract.ts';
+import { pathInput, resolved } from '../../tools/files/disk.ts';
+import { pathLine } from '../../tools/files/folders.ts';
+import { explaining } from '../../tools/files/problems.ts';
+import type { Line, Mode } from './contract.ts';
+import type { Picture } from './picture.ts';
+import { type Means, noReader, ocrOf } from './readers.ts';
+
+const withBoxes = (lines: Line[]): string => lines.map(({ text, box }) => `[${box.join(',')}] ${text}`).join('\n');
+
+async function read(
+  means: Means,
+  context: CallContext,
+  picture: Picture,
+  mode: Mode,
+  signal: AbortSignal,
+): Promise<{ by: string; text: string }> {
+  const { reader } = means.config().vision;
+  const viewer = reader === 'auto' || reader === 'model' ? means.viewer(context) : undefined;
+  if (viewer) {
+    const { located, transcribed } = await import('./by-model.ts');
+    if (mode !== 'layout') return { by: viewer.label, text: await transcribed(viewer, picture, mode, signal) };
+    return {
+      by: `${viewer.label}, whose boxes are estimates`,
+      text: withBoxes(await located(viewer, picture, signal)),
+    };
+  }
+  const ocr = ocrOf(means);
+  if (!ocr) throw noReader(means);
+  const { byOcr } = await import('./by-ocr.ts');
+  const { lines, table } = await byOcr(ocr, picture, { do: mode === 'table' ? 'table' : 'lines' }, signal);
+  const forms = { table, layout: withBoxes(lines), text: lines.map(({ text }) => text).join('\n') };
+  return { by: `${ocr.service ? 'the OCR service' : 'local OCR'}, which can misread`, text: forms[mode] };
+}
+
+export function readImage(means: Means): Tool {
+  return defineTool({
+    name: 'read_image',
+    description:
+      'Read the text in a png, jpg, webp, bmp or tif of up to 20 MB, even if you cannot see pictures. mode: text; layout (each line with its box); table (HTML with merged cells).',
+    keywords: 'ocr photo picture screenshot scan receipt recognize 图片 照片 截图 扫描 识别 文字 表格 发票',
+    input: z.object({ path: pathInput, mode: z.enum(['text', 'layout', 'table']).default('text') }),
+    editable: 'path',
+    plan({ path: given, mode }, context) {
+      const path = resolved(given, context);
+      return {
+        title: t('Read a picture', '识别图片'),
+        subject: tildePath(path),
+        effects: [{ kind: 'read', path }],
+        preview: () => ({ lines: [pathLine(path)] }),
+        async run(signal) {
+          const { openPicture } = await import('./picture.ts');
+          const picture = await explaining(path, () => openPicture(path));
+          const { by, text } = await read(means, context, picture, mode, signal);
+          const notes = [
+            `${picture.width}×${picture.height} pixels, read by ${by}.`,
+            picture.pages > 1 && `Only the first of its ${picture.pages} pages was read.`,
+            mode === 'layout' && 'Boxes are [left,top,right,bottom] in the upright picture.',
+          ];
+          return { text: `[${notes.filter(Boolean).join(' ')}]\n${text || 'No text was found.'}` };
+        },
+      };
+    },
+  });
+}

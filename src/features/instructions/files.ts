@@ -1,0 +1,98 @@
+// Finds and reads a project's AGENTS.md and CLAUDE.md. No card shows these reads, so they never leave the project.
+import { closeSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import { isWithin } from '../../system/paths.ts';
+import { openFile, readStart } from '../../tools/files/disk.ts';
+import { detectEncoding } from '../../tools/files/encoding.ts';
+import { projectOf } from '../memory/scope.ts';
+
+const NAMES = ['AGENTS.md', 'CLAUDE.md'];
+/** Far more than is ever told. */
+const MAX_READ = 256 * 1024;
+
+/** All real paths. */
+export interface Whereabouts {
+  cwd: string;
+  home: string;
+  /** Where the sessions' folders are. */
+  sessions: string;
+}
+
+export interface Found {
+  path: string;
+  real: string;
+  /** Changes when the file does. */
+  stamp: string;
+}
+
+export interface Instructions {
+  path: string;
+  text: string;
+}
+
+/** A file that anyone sent in a chat lands in a session's folder, and is not the owner's word. */
+function takesUploads(folder: string, sessions: string): boolean {
+  return isWithin(folder, sessions) && (relative(sessions, folder).split(sep)[1] ?? 'input') === 'input';
+}
+
+function foldersOf({ cwd, home, sessions }: Whereabouts): string[] {
+  if (takesUploads(cwd, sessions)) return [];
+  const root = projectOf(cwd);
+  const folders: string[] = [];
+  for (let folder = cwd; folder !== home && !takesUploads(folder, sessions); folder = dirname(folder)) {
+    folders.unshift(folder);
+    if (folder === root) break;
+  }
+  return folders;
+}
+
+function look(path: string): Found[] {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return [];
+    return [
+      { path, real: realpathSync.native(path), stamp: [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() },
+    ];
+  } catch {
+    // A loop of links, or a folder that is closed to us.
+    return [];
+  }
+}
+
+/** Outermost first. It costs three stats a folder. */
+export function findInstructions(where: Whereabouts): Found[] {
+  const folders = foldersOf(where);
+  const [root = where.cwd] = folders;
+  return folders
+    .flatMap((folder) => NAMES.flatMap((name) => look(join(folder, name))))
+    .filter(
+      ({ real }) =>
+        isWithin(real, root) && dirname(real) !== where.home && !takesUploads(dirname(real), where.sessions),
+    );
+}
+
+function startOf(path: string): Buffer | undefined {
+  let file: number | undefined;
+  try {
+    file = openFile(path);
+    return readStart(file, MAX_READ);
+  } catch {
+    return undefined;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+function textIn(path: string): string {
+  const bytes = startOf(path);
+  const charset = bytes && detectEncoding(bytes)?.charset;
+  if (!charset) return '';
+  return new TextDecoder(charset === 'GBK' ? 'GB18030' : charset).decode(bytes).replace(/\r\n?/g, '\n').trim();
+}
+
+/** Leaves out what is empty, binary or unreadable, and what an earlier file has said. */
+export function readInstructions(found: Found[]): Instructions[] {
+  return found
+    .map(({ path, real }) => ({ path, text: textIn(real) }))
+    .filter(({ text }, index, all) => text && all.findIndex((other) => other.text === text) === index);
+}

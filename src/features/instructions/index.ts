@@ -1,0 +1,56 @@
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import type { ContextRequest } from '../../agent/requests/context-builder.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Feature, Parts } from '../../gateway/feature.ts';
+import { realPath } from '../../system/paths.ts';
+import { findInstructions, readInstructions } from './files.ts';
+import { NO_LONGER, told } from './telling.ts';
+
+const MAX_BYTES = 32 * 1024;
+const MAX_REMEMBERED = 16;
+
+export function instructions({ db, config, gate, mask, built }: Parts): Feature {
+  const home = realPath(homedir(), '/');
+  /** By config, since that has the secrets and the deny rules. */
+  const remembered = new WeakMap<Config, Map<string, string>>();
+
+  const current = ({ sessionId, cwd, audience }: ContextRequest): string => {
+    if (audience === 'guest') return '';
+    const { sessions, settings, models } = built();
+    const session = sessions.byId(sessionId);
+    const found = findInstructions({ cwd, home, sessions: realPath(dirname(session.folder), '/') });
+    if (found.length === 0) return '';
+    // They are told again after each compaction, so they must leave a small window mostly free.
+    const tokens = Math.min(
+      models.info(settings.model(session))?.contextTokens ?? Infinity,
+      config().limits.contextTokens,
+    );
+    const budget = Math.min(MAX_BYTES, Math.floor(tokens / 2));
+
+    const key = JSON.stringify([cwd, budget, found]);
+    const texts = remembered.get(config()) ?? new Map<string, string>();
+    const known = texts.get(key);
+    if (known !== undefined) return known;
+    const isHidden = gate.hiddenPaths('read_file', { cwd });
+    const files = readInstructions(
+      found.filter(({ real }) => !isHidden(real) && !gate.isProtected(real) && !gate.secrets.has(real)),
+    );
+    const masked = files.map(({ path, text }) => ({ path, text: mask(text) }));
+    const text = files.length > 0 ? told(masked, budget) : '';
+    if (texts.size >= MAX_REMEMBERED) texts.clear();
+    remembered.set(config(), texts.set(key, text));
+    return text;
+  };
+
+  return {
+    tools: [],
+    inform: (occasion) => {
+      const text = current(occasion);
+      if (text) occasion.markOutsideText();
+      const hasHeard = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', occasion.sessionId);
+      if (text && !hasHeard) db.run('INSERT INTO instructed_sessions VALUES (?)', occasion.sessionId);
+      return { instructions: text || (hasHeard ? NO_LONGER : '') };
+    },
+  };
+}

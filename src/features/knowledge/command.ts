@@ -1,0 +1,147 @@
+import { basename } from 'node:path';
+import type { Session } from '../../agent/sessions/session.ts';
+import type { Command, Invocation, Reply } from '../../commands/contract.ts';
+import { firstVerb, typedPath } from '../../commands/parse.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code, plain, plainText } from '../../i18n/markdown.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { terms } from '../../store/full-text.ts';
+import { realPath, tildePath } from '../../system/paths.ts';
+import { explained, fileProblem, MISSING } from '../../tools/files/problems.ts';
+import { documents } from './imports.ts';
+import { BARRED } from './indexer.ts';
+import type { KnowledgeBase } from './knowledge-base.ts';
+import type { Hit } from './library.ts';
+import { placeName } from './passages.ts';
+import { stampOf } from './reading.ts';
+
+const SOURCES_SHOWN = 30;
+const HITS_SHOWN = 4;
+const EXCERPT_LENGTH = 200;
+const EXCERPT_LEAD = 40;
+
+const USAGE = t(
+  '`/knowledge add <path>`, or send it with a file\n`/knowledge search <words>`\n`/knowledge remove <name or path>`',
+  '`/knowledge add <路径>` 添加，也可随文件发送\n`/knowledge search <关键词>` 搜索\n`/knowledge remove <名称或路径>` 移除',
+);
+const NOTHING = t('Nothing found. Try the words that the documents use.', '没有找到。请换用文档中的说法。');
+const BEHIND = t('A new or changed document is still being read.', '有新增或改动过的文档仍在读取中。');
+
+function resolved(typed: string, cwd: string): string {
+  try {
+    return realPath(typedPath(typed), cwd);
+  } catch (error) {
+    throw explained(error, clipped(typed, 200));
+  }
+}
+
+function add({ imports, indexer, barred }: KnowledgeBase, paths: string[], { chat }: Invocation): Reply {
+  for (const path of paths) {
+    if (barred()(path)) throw fileProblem(path, BARRED);
+    if (!stampOf(path)) throw fileProblem(path, MISSING);
+  }
+  imports.add(chat, paths);
+  indexer.wake();
+  const names = paths.map((path) => code(basename(path) || path)).join(', ');
+  return { text: t(`Importing ${names}…`, `正在导入 ${names}……`), tone: 'quiet' };
+}
+
+function remove({ library, imports, indexer }: KnowledgeBase, typed: string, cwd: string): Reply {
+  const path = resolved(typed, cwd);
+  const named = library.named(typedPath(typed));
+  if (named.length > 1 && !named.includes(path)) {
+    const paths = named.slice(0, SOURCES_SHOWN).map((each) => verbatim(code(tildePath(each))));
+    return { text: joined([t('Several have that name. Give the path:', '有多个同名项，请给出路径：'), ...paths]) };
+  }
+  const target = named.includes(path) ? path : (named[0] ?? path);
+  const isAddedFolder = library.folders.all().some((folder) => folder.path === target);
+  const [cancelled, count] = [imports.cancel(target), library.remove(target)];
+  if (!cancelled && !isAddedFolder && count === 0) {
+    throw new Problem(
+      t(
+        `${typed} is not in the knowledge base. See /knowledge list.`,
+        `知识库中没有 ${typed}。用 /knowledge list 查看。`,
+      ),
+    );
+  }
+  indexer.wake();
+  const { en, zh } = documents(count);
+  return {
+    text: t(`Removed ${en} from the knowledge base. No file was deleted.`, `已从知识库移除 ${zh}，原文件未删除。`),
+  };
+}
+
+function listing({ library, imports }: KnowledgeBase): Text {
+  const sources = library.sources();
+  const more = sources.length - SOURCES_SHOWN;
+  const lines = sources.slice(0, SOURCES_SHOWN).map(({ source, documents: count, unreadable }) => {
+    const damage = unreadable > 0 && t(`${unreadable} unreadable`, `${unreadable} 份无法读取`);
+    return joined([verbatim(`- ${code(tildePath(source))}`), documents(count), damage], ' · ');
+  });
+  return joined(
+    [
+      lines.length > 0 ? joined(lines) : t('The knowledge base is empty.', '知识库是空的。'),
+      more > 0 && t(`… and ${more} more.`, `……另有 ${more} 项。`),
+      imports.current() && t('An import is under way.', '有导入正在进行。'),
+    ],
+    '\n\n',
+  );
+}
+
+/** Starts a little before the longest of the query's words that the passage holds. */
+function excerpt(text: string, query: string): string {
+  const words = terms(query).map((term) => term.replace(/["*]/g, ''));
+  const lower = text.toLowerCase();
+  const word = words.sort((a, b) => b.length - a.length).find((each) => lower.includes(each));
+  const from = Math.max(0, lower.indexOf(word ?? '') - EXCERPT_LEAD);
+  return (from > 0 ? '…' : '') + clipped(text.slice(from).replace(/^\p{Surrogate}/u, ''), EXCERPT_LENGTH);
+}
+
+function shown({ document, place, text }: Hit, query: string): Text {
+  const source = joined([verbatim(code(basename(document.path))), plainText(placeName(place))], ' · ');
+  return joined([source, verbatim(`> ${plain(excerpt(text, query))}`)]);
+}
+
+function unseenLine(folder: string): Text {
+  const name = code(tildePath(folder));
+  return t(
+    `⚠️ ${name} is missing or too large, so some files may be left out. Remove it, then add its new place or its subfolders.`,
+    `⚠️ ${name} 不存在或文件太多，可能有文件没被搜到。请先移除它，再添加新位置或各个子文件夹。`,
+  );
+}
+
+function search({ finder }: KnowledgeBase, query: string): Reply {
+  return {
+    later: async () => {
+      const { hits, behind, unseen } = await finder.find(query, HITS_SHOWN);
+      const found = hits.length > 0 ? hits.map((hit) => shown(hit, query)) : [NOTHING];
+      return { text: joined([...found, behind && BEHIND, ...unseen.map(unseenLine)], '\n\n') };
+    },
+  };
+}
+
+export function knowledgeCommand(base: KnowledgeBase, cwdOf: (session: Session) => string): Command {
+  return {
+    name: 'knowledge',
+    summary: t('Add or search your documents', '添加或搜索知识库文档'),
+    takesFiles: true,
+    privateOnly: true,
+    run: (invocation) => {
+      const { args, session, files } = invocation;
+      const [verb, rest] = firstVerb(args);
+      const cwd = cwdOf(session);
+      if ((verb === 'add' || !verb) && files.length > 0) {
+        return add(
+          base,
+          files.map((file) => realPath(file, cwd)),
+          invocation,
+        );
+      }
+      if (verb === 'add' && rest) return add(base, [resolved(rest, cwd)], invocation);
+      if (verb === 'delete' && rest) return remove(base, rest, cwd);
+      if (verb === 'search' && rest) return search(base, rest);
+      return { text: joined([listing(base), verb !== 'list' && USAGE], '\n\n') };
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import type { Facts } from '../../agent/sessions/history.ts';
+import type { Feature, Parts } from '../../gateway/feature.ts';
+import { knowledgeCommand } from './command.ts';
+import { barredBy, openKnowledge } from './knowledge-base.ts';
+import { searchKnowledge } from './search-knowledge.ts';
+
+const FACT = `The owner keeps documents in a knowledge base. For standards, rules and figures, look there first with \
+search_knowledge {query} (through call_tool). Search and answer in the documents' own terms, and cite file and place.`;
+
+export function knowledge({ db, outbox, log, gate, home, built }: Parts): Feature {
+  const base = openKnowledge({ db, outbox, log, barred: barredBy(gate, home) });
+  return {
+    tools: [searchKnowledge(base.finder)],
+    commands: [knowledgeCommand(base, (session) => built().settings.rights(session).cwd)],
+    inform: ({ audience }): Facts => (audience === 'guest' || base.library.isEmpty() ? {} : { knowledge: FACT }),
+    start: () => base.indexer.wake(),
+    close: () => base.indexer.close(),
+  };
+}

@@ -1,0 +1,89 @@
+// Cuts a document's text into passages, each of which knows its place.
+import { clipped } from '../../i18n/format.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import type { DocumentFormat } from '../../tools/files/readers.ts';
+
+export type Format = DocumentFormat | 'Markdown' | 'text';
+
+interface Section {
+  page?: number;
+  sheet?: string;
+  heading?: string;
+}
+
+export interface Place extends Section {
+  /** As `read_file` counts lines, so that the model can read on from there. */
+  line: number;
+}
+
+export interface Passage {
+  place: Place;
+  text: string;
+}
+
+export const PASSAGE_LENGTH = 800;
+const MAX_HEADING_LENGTH = 120;
+const MAX_COLUMNS_LENGTH = 300;
+const EMPTY_PAGE = '[No text: it may be a scan.]';
+
+/** A long line ends at a sentence if it can, or else at a space, and never inside a character. */
+function cutAt(line: string): number {
+  if (line.length <= PASSAGE_LENGTH) return line.length;
+  const start = line.slice(0, PASSAGE_LENGTH).replace(/\p{Surrogate}$/u, '');
+  const ends = [/^.*(?:[。！？；]|[.!?;]\s)/s, /^.*[\s，、]/s].map((pattern) => pattern.exec(start)?.[0].length ?? 0);
+  return ends.find((end) => end > PASSAGE_LENGTH / 2) ?? start.length;
+}
+
+function* piecesOf(text: string): Generator<{ line: number; piece: string }> {
+  let line = 1;
+  for (const [run] of text.matchAll(/[^\n]+|\n+/g)) {
+    if (run.startsWith('\n')) line += run.length;
+    for (let rest = run.trimEnd(); rest; ) {
+      const end = cutAt(rest);
+      yield { line, piece: rest.slice(0, end) };
+      rest = rest.slice(end);
+    }
+  }
+}
+
+/** Returns a reader of successive lines, which tells the section that a line opens. */
+function sectionReader(format: Format): (line: string) => Section | undefined {
+  let fenced = false;
+  return (line) => {
+    const [, page] = (format === 'PDF' && /^\[Page (\d+) of \d+\]$/.exec(line)) || [];
+    if (page) return { page: Number(page) };
+    const [, sheet] = (format === 'xlsx' && /^\[Sheet (.+)\]$/.exec(line)) || [];
+    if (sheet) return { sheet };
+    if (format !== 'Markdown') return undefined;
+    if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
+    const [, heading] = (!fenced && /^#{1,6}\s+(.+)/.exec(line)) || [];
+    return heading ? { heading: clipped(heading, MAX_HEADING_LENGTH) } : undefined;
+  };
+}
+
+export function* passagesOf(text: string, format: Format): Generator<Passage> {
+  const opens = sectionReader(format);
+  let section: Section = {};
+  let current: Passage | undefined;
+  /** A sheet's first row, which begins each of its passages: figures mean nothing without their columns. */
+  let columns = '';
+  for (const { line, piece } of piecesOf(text)) {
+    const opened = opens(piece);
+    if (current && (opened || current.text.length + piece.length >= PASSAGE_LENGTH)) {
+      yield current;
+      current = undefined;
+    }
+    if (opened) [section, columns] = [opened, ''];
+    if ((opened && !opened.heading) || piece === EMPTY_PAGE) continue;
+    if (current) current.text += `\n${piece}`;
+    else current = { place: { ...section, line }, text: columns + piece };
+    if (section.sheet) columns ||= `${clipped(piece, MAX_COLUMNS_LENGTH)}\n`;
+  }
+  if (current) yield current;
+}
+
+export function placeName({ page, sheet, heading, line }: Place): Text {
+  if (page) return t(`page ${page}`, `第 ${page} 页`);
+  if (sheet) return t(`sheet ${sheet}`, `工作表 ${sheet}`);
+  return joined([heading !== undefined && verbatim(heading), t(`line ${line}`, `第 ${line} 行`)], ' · ');
+}

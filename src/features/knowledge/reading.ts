@@ -1,0 +1,152 @@
+// Finds the documents in a folder and reads their text, within limits.
+import { closeSync, fstatSync, lstatSync } from 'node:fs';
+import { opendir } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { size } from '../../i18n/format.ts';
+import { textOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { errorCode } from '../../system/paths.ts';
+import { settledStamp } from '../../system/stamp.ts';
+import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../../tools/files/disk.ts';
+import { documentFormat, documentText } from '../../tools/files/documents.ts';
+import { decodeStream, detectEncoding } from '../../tools/files/encoding.ts';
+import { explained, fileProblem } from '../../tools/files/problems.ts';
+import type { DocumentFormat } from '../../tools/files/readers.ts';
+import type { Format } from './passages.ts';
+
+const MAX_FILE_BYTES = 50 * 1024 ** 2;
+const MAX_CHARACTERS = 5_000_000;
+const MAX_DOCUMENTS = 2000;
+const MAX_ENTRIES = 10_000;
+
+const FORMATS: Record<string, Format> = {
+  '.pdf': 'PDF',
+  '.docx': 'docx',
+  '.xlsx': 'xlsx',
+  '.md': 'Markdown',
+  '.markdown': 'Markdown',
+  '.txt': 'text',
+  '.rst': 'text',
+  '.csv': 'text',
+  '.tsv': 'text',
+};
+
+const TOO_LARGE = t(
+  `is over ${size(MAX_FILE_BYTES)} or ${MAX_CHARACTERS / 1e6} million characters. Split it.`,
+  `超过 ${size(MAX_FILE_BYTES)} 或 ${MAX_CHARACTERS / 1e4} 万字，请拆分后再添加。`,
+);
+const OTHER_KIND = t('is not text, Markdown, PDF, docx or xlsx.', '不是文本、Markdown、PDF、docx 或 xlsx 文件。');
+const BY_NAME_ONLY = t(
+  'was skipped for its type. If it is text, add it by name.',
+  '因类型不符已跳过。如果是文本，请单独添加。',
+);
+const LINK = t('is a link, and was not followed.', '是链接，已跳过。');
+const TOO_MANY = t(
+  'holds too many files, so only some were read. Add its subfolders one by one.',
+  '中的文件太多，只读取了一部分。请分别添加它的子文件夹。',
+);
+
+export interface Found {
+  path: string;
+  state: 'waiting' | 'failed' | 'skipped';
+  problem?: Text;
+}
+
+export interface Listing {
+  found: Found[];
+  /** Each folder as it was before it was read. Its stamp changes when an entry comes, goes or is renamed. */
+  folders: { path: string; stamp: string | undefined }[];
+  isWhole: boolean;
+}
+
+/** Changes whenever the file does. Empty if it is no longer there. */
+export function stampOf(path: string): string {
+  try {
+    const { ino, size: bytes, mtimeMs, ctimeMs } = lstatSync(path);
+    return `${ino}:${bytes}:${mtimeMs}:${ctimeMs}`;
+  } catch (error) {
+    const code = errorCode(error) ?? 'unknown';
+    return code === 'ENOENT' || code === 'ENOTDIR' ? '' : code;
+  }
+}
+
+function formatByName(path: string): Format | undefined {
+  return FORMATS[extname(path).toLowerCase()];
+}
+
+/** Dot files, packages, and the lock files that Office leaves beside an open document. */
+function isClutter(name: string): boolean {
+  return name.startsWith('.') || name.startsWith('~$') || name === 'node_modules';
+}
+
+function leftOut(path: string, state: Found['state'], why: Text): Found {
+  return { path, state, problem: fileProblem(path, why).text };
+}
+
+/** What lies below a real path. No link is followed, and what is barred is not even named. */
+export async function filesIn(
+  root: string,
+  isBarred: (path: string) => boolean,
+  signal: AbortSignal,
+): Promise<Listing> {
+  const found: Found[] = [];
+  const folders = [root];
+  const stamps: Listing['folders'] = [];
+  const cutShort = (): Listing => ({
+    found: [leftOut(root, 'failed', TOO_MANY), ...found],
+    folders: stamps,
+    isWhole: false,
+  });
+  let [entries, documents] = [0, 0];
+  for (const folder of folders) {
+    try {
+      if (!isStillReal(folder)) continue;
+      stamps.push({ path: folder, stamp: settledStamp(lstatSync(folder)) });
+      for await (const entry of await opendir(folder)) {
+        signal.throwIfAborted();
+        const path = join(folder, entry.name);
+        if (++entries > MAX_ENTRIES) return cutShort();
+        if (isClutter(entry.name) || isBarred(path)) continue;
+        if (entry.isDirectory()) folders.push(path);
+        else if (entry.isSymbolicLink()) found.push(leftOut(path, 'skipped', LINK));
+        else if (!formatByName(path)) found.push(leftOut(path, 'skipped', BY_NAME_ONLY));
+        else if (++documents > MAX_DOCUMENTS) return cutShort();
+        else found.push({ path, state: 'waiting' });
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      found.push({ path: folder, state: 'failed', problem: textOf(explained(error, folder)) });
+    }
+  }
+  return { found, folders: stamps, isWhole: stamps.length > 0 };
+}
+
+function isDocument(format: Format): format is DocumentFormat {
+  return format !== 'text' && format !== 'Markdown';
+}
+
+/** The whole text of a file, with LF line ends. Throws a `Problem` that names it. */
+export async function readDocument(path: string, signal: AbortSignal): Promise<{ text: string; format: Format }> {
+  const fd = openFile(path);
+  try {
+    if (fstatSync(fd).size > MAX_FILE_BYTES) throw fileProblem(path, TOO_LARGE);
+    const start = readStart(fd, MAX_WHOLE_BYTES);
+    // By name too, so that a damaged PDF is reported rather than taken for text.
+    const format = documentFormat(path, start) ?? formatByName(path) ?? 'text';
+    const pieces = isDocument(format) ? documentText(path, fd, format, signal) : decoded(path, fd, start, signal);
+    let text = '';
+    for await (const piece of pieces) {
+      text += piece;
+      if (text.length > MAX_CHARACTERS) throw fileProblem(path, TOO_LARGE);
+    }
+    return { text: text.replace(/\r\n?/g, '\n'), format };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function decoded(path: string, fd: number, start: Buffer, signal: AbortSignal): AsyncGenerator<string> {
+  const encoding = detectEncoding(start);
+  if (!encoding) throw fileProblem(path, OTHER_KIND);
+  return decodeStream(chunksOf(fd, signal), encoding);
+}

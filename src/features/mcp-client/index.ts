@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { type McpServerConfig, mcpServersOf } from '../../config/schema/mcp.ts';
+import type { Feature, Parts } from '../../gateway/feature.ts';
+import { reconciled } from '../../tools/external.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
+import { McpServer } from './server.ts';
+
+export function mcpIn({ config, env, mask, home }: Parts): Feature {
+  const serverFor = (settings: McpServerConfig): McpServer =>
+    new McpServer(settings, { env: () => ownersEnvironment(env()), mask, folder: join(home, 'mcp', settings.id) });
+
+  let all: McpServer[] = [];
+  const sync = (): void => {
+    all = reconciled(all, mcpServersOf(config()).map(serverFor));
+  };
+  sync();
+  return {
+    tools: [],
+    sources: () => all,
+    connectors: () => all.map(({ config: { name }, health }) => ({ kind: 'MCP server', name, health })),
+    configChanged: sync,
+    disconnect: () => {
+      for (const server of all) server.close();
+    },
+  };
+}

@@ -1,0 +1,135 @@
+// The gateway's end of `nodgate hook`: a permission request becomes a card, and a finished run a notice.
+import { basename } from 'node:path';
+import { z } from 'zod';
+import type { Address } from '../../channels/contract.ts';
+import type { Parts } from '../../gateway/feature.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code, plain } from '../../i18n/markdown.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { excerptOf, reportsOn, toldOf } from '../../notify/notice.ts';
+import { robotAddress } from '../../outbox/robots.ts';
+import type { Peer } from '../../system/socket.ts';
+import { Allowance } from './allowance.ts';
+import { hookPermission } from './permission.ts';
+
+/** More would be many screens of messages, and nobody should approve a part. */
+const LONGEST_INPUT = 30_000;
+const MAX_SESSIONS = 200;
+
+const common = z.object({
+  cwd: z.string().min(1).max(4096),
+  session_id: z.string().max(200).nullish(),
+  transcript_path: z.string().nullish(),
+});
+const permissionRequest = common.extend({
+  hook_event_name: z.literal('PermissionRequest'),
+  tool_name: z.string().min(1),
+  tool_input: z.unknown(),
+});
+const stop = common.extend({ hook_event_name: z.literal('Stop'), last_assistant_message: z.string().nullish() });
+export const hookEvent = z.discriminatedUnion('hook_event_name', [permissionRequest, stop]);
+
+type HookEvent = z.infer<typeof hookEvent>;
+type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
+
+interface Dependencies extends Pick<Parts, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox' | 'built'> {
+  ownersChat(): Address | undefined;
+}
+
+/** The event does not say, but each keeps its transcripts in its own folder. */
+function senderOf({ transcript_path: path }: HookEvent): string {
+  if (/[\\/]\.codex[\\/]/.test(path ?? '')) return 'Codex';
+  return /[\\/]\.claude[\\/]/.test(path ?? '') ? 'Claude Code' : 'Claude Code / Codex';
+}
+
+function projectOf({ cwd }: HookEvent): string {
+  return clipped(basename(cwd) || cwd, 40);
+}
+
+export class HookEvents {
+  /** One for each of the sender's own sessions, so that none waits behind another's card. */
+  readonly #sessions = new Map<string, number>();
+  readonly #notices = new Allowance(20);
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Sends what the hook is to print, if there is anything, and hangs up. */
+  async serve(peer: Peer<HookEvent, unknown>): Promise<void> {
+    const events = peer.messages[Symbol.asyncIterator]();
+    const first = await events.next();
+    if (first.done) return;
+    const event = first.value;
+    const gone = new AbortController();
+    void events.next().then(() => gone.abort());
+    try {
+      const decision = event.hook_event_name === 'Stop' ? this.#finished(event) : await this.#ask(event, gone.signal);
+      await this.deps.db.durable();
+      if (decision) peer.send({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
+    } finally {
+      peer.close();
+    }
+  }
+
+  async #ask(event: z.infer<typeof permissionRequest>, signal: AbortSignal): Promise<Decision | undefined> {
+    const { built, log, ownersChat } = this.deps;
+    const { tool_name: tool, tool_input: input, cwd } = event;
+    const chat = ownersChat();
+    if (!chat) {
+      log.warn('a permission request was left at the desk: no private chat with an owner is known');
+      return undefined;
+    }
+    // Approving a question would not answer it.
+    if (tool === 'AskUserQuestion') return this.#leaveAtDesk(event, chat, t('It has a question.', '它有问题要问你。'));
+    if (JSON.stringify(input ?? {}).length > LONGEST_INPUT) {
+      const name = code(clipped(tool, 100));
+      const why = t(`Its request for ${name} is too long to check here.`, `它的 ${name} 请求太长，不便在这里核对。`);
+      return this.#leaveAtDesk(event, chat, why);
+    }
+    const visitor = { sessionId: this.#sessionFor(event, chat), chat, name: senderOf(event) };
+    const call = { tool: hookPermission.name, input: { tool, input, cwd, project: projectOf(event) } };
+    const { state, text } = await built().externalCalls.call(visitor, call, signal);
+    if (state === 'done') return { behavior: 'allow' };
+    return state === 'denied' ? { behavior: 'deny', message: text } : undefined;
+  }
+
+  #leaveAtDesk(event: HookEvent, chat: Address, why: Text): undefined {
+    const [sender, project] = [senderOf(event), plain(projectOf(event))];
+    const heading = t(
+      `⏸ **${project}: ${sender} is waiting at the computer**`,
+      `⏸ **${project}：${sender} 正在电脑上等你**`,
+    );
+    if (this.#notices.take()) this.deps.outbox.send(chat, { text: joined([heading, why]) });
+    return undefined;
+  }
+
+  #finished(event: z.infer<typeof stop>): undefined {
+    const { db, freshConfig, mask, chats, outbox, ownersChat } = this.deps;
+    if (!this.#notices.take()) return undefined;
+    const [sender, project] = [senderOf(event), plain(projectOf(event))];
+    const heading = t(`🏁 **${project}: ${sender} has finished**`, `🏁 **${project}：${sender} 已结束运行**`);
+    const excerpt = excerptOf(mask(event.last_assistant_message ?? ''));
+    const whole = joined([heading, excerpt !== '' && verbatim(excerpt)]);
+    const { notify } = freshConfig();
+    const chat = ownersChat();
+    // The event tells neither how long the run took nor whether it failed.
+    const targets = Object.entries(notify.when === 'always' ? notify.targets : {}).filter(([, target]) =>
+      chat ? reportsOn(target, chat) : !target.chats,
+    );
+    db.transaction(() => {
+      if (chat) outbox.send(chat, { text: whole, footnote: targets.length > 0 ? toldOf(targets) : undefined });
+      for (const [name, target] of targets) {
+        const robot = robotAddress(name);
+        outbox.send(robot, { text: (target.includeAnswer ? whole : heading)[chats.language(chat ?? robot)] });
+      }
+    });
+    return undefined;
+  }
+
+  #sessionFor({ session_id: id, cwd }: HookEvent, chat: Address): number {
+    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.clear();
+    const key = id ?? cwd;
+    const sessionId = this.#sessions.get(key) ?? this.deps.built().externalCalls.open(chat, { mode: 'ask' });
+    this.#sessions.set(key, sessionId);
+    return sessionId;
+  }
+}

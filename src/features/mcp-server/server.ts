@@ -1,0 +1,75 @@
+// The MCP server for one connection, whatever carries it. It has no way to answer a card.
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type RequestId,
+} from '@modelcontextprotocol/sdk/types.js';
+import type { ExternalCallResult } from '../../agent/sessions/external-calls.ts';
+import { VERSION } from '../../system/package.ts';
+import { BARRED, type Clients } from './clients.ts';
+
+const FIRST_PROGRESS_MS = 1000;
+const PROGRESS_MS = 10_000;
+
+const INSTRUCTIONS = `Nodgate reaches its owner in their chat app, and works on their computer under their policy. A call \
+may wait a long time for their answer. find_tools may name these, which cannot be used over MCP: ${BARRED.join(', ')}.`;
+
+function resultOf({ state, text, images = [], edited }: ExternalCallResult): CallToolResult {
+  const note = edited === undefined ? '' : `The owner changed the input to ${JSON.stringify(edited)}.\n`;
+  return {
+    isError: state !== 'done',
+    content: [
+      { type: 'text', text: note + text },
+      ...images.map(({ base64, mediaType }) => ({ type: 'image' as const, data: base64, mimeType: mediaType })),
+    ],
+  };
+}
+
+/** Returns what stops it. */
+function keepTelling(tell: (progress: number) => void): () => void {
+  let progress = 0;
+  const next = (): void => {
+    tell(++progress);
+    timer = setTimeout(next, PROGRESS_MS);
+  };
+  let timer = setTimeout(next, FIRST_PROGRESS_MS);
+  return () => clearTimeout(timer);
+}
+
+/** A cancelled request gets no answer, so `onCancelled` is the only word that it is over. */
+export function serverFor(clients: Clients, onCancelled?: (id: RequestId) => void): Server {
+  const client = clients.admit();
+  const server = new Server(
+    { name: 'nodgate', version: VERSION },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
+  server.onclose = () => client.leave();
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: clients.tools().map(({ name, description, schema }) => ({
+      name,
+      description,
+      inputSchema: { ...schema, type: 'object' as const },
+    })),
+  }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
+    // Over HTTP a session outlives its connections, so each request brings a signal for its own.
+    const dropped = extra.authInfo?.extra?.dropped;
+    const signal = dropped instanceof AbortSignal ? AbortSignal.any([extra.signal, dropped]) : extra.signal;
+    const progressToken = params._meta?.progressToken;
+    const stop = keepTelling((progress) => {
+      if (progressToken === undefined) return;
+      const news = { progressToken, progress, message: 'Running, or waiting for the owner.' };
+      extra.sendNotification({ method: 'notifications/progress', params: news }).catch(() => {});
+    });
+    try {
+      const name = server.getClientVersion()?.name ?? '';
+      return resultOf(await client.call(name, { name: params.name, input: params.arguments ?? {} }, signal));
+    } finally {
+      stop();
+      if (extra.signal.aborted) onCancelled?.(extra.requestId);
+    }
+  });
+  return server;
+}

@@ -1,0 +1,29 @@
+// Whose memories are they, and who may hear them? Tools, recall and /memory all ask here.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { CallContext } from '../../tools/contract.ts';
+
+// A scope is one of these two, or a project's folder.
+export const PERSONAL = '';
+/** With a session's id after it, the scope of that session's notes. */
+export const SESSION_PREFIX = 'session:';
+
+export const NONE_FOR_GUESTS = 'A guest has spoken in this session, so it has no memory.';
+
+export type Place = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
+
+/** Give the id of the session that the person knows, so that its subtasks share its notes. */
+export const sessionScope = (sessionId: number): string => `${SESSION_PREFIX}${sessionId}`;
+
+/** The nearest folder with `.git`, which is a file in a worktree, or else the working folder. */
+export function projectOf(cwd: string): string {
+  for (let folder = cwd; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+    if (folder === dirname(folder)) return cwd;
+  }
+}
+
+export function scopesAt({ audience, cwd, sessionId }: Place): string[] {
+  if (audience === 'guest') return [];
+  return audience === 'private' ? [PERSONAL, sessionScope(sessionId), projectOf(cwd)] : [projectOf(cwd)];
+}

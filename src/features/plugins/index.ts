@@ -1,0 +1,24 @@
+import type { Feature, Parts } from '../../gateway/feature.ts';
+import { reconciled } from '../../tools/external.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
+import { Plugin } from './plugin.ts';
+
+export function plugins({ config, env, mask }: Parts): Feature {
+  let all: Plugin[] = [];
+  const sync = (): void => {
+    const wanted = Object.entries(config().plugins).map(
+      ([name, settings]) => new Plugin(name, settings, { env: () => ownersEnvironment(env()), mask }),
+    );
+    all = reconciled(all, wanted);
+  };
+  sync();
+  return {
+    tools: [],
+    sources: () => all,
+    connectors: () => all.map(({ name, health }) => ({ kind: 'plugin', name, health })),
+    configChanged: sync,
+    disconnect: () => {
+      for (const plugin of all) plugin.close();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+// Which Python runs scripts, and which folders it needs.
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { Problem } from '../../../i18n/problem.ts';
+import { t } from '../../../i18n/text.ts';
+import { isWithin } from '../../../system/paths.ts';
+import { answerOf, findProgram } from '../../../system/programs.ts';
+
+export interface Interpreter {
+  program: string;
+  /** What it must be able to read in order to start. */
+  needs: string[];
+}
+
+const WHERE =
+  'import json, os, sys; print(json.dumps([sys.executable, os.path.dirname(os.__file__), sys.prefix, sys.base_prefix]))';
+const whereabouts = z.tuple([z.string(), z.string()], z.string());
+
+/** Never a whole prefix, which may be ~/.local or hold conda's tokens. */
+export function installedAt(prefix: string, userHome: string, parts: string[]): string[] {
+  return isWithin(userHome, prefix) ? [] : parts.map((part) => join(prefix, part));
+}
+
+const PARTS = ['bin', 'lib', 'lib64', 'ssl', 'etc/fonts', 'pyvenv.cfg'];
+
+/** The one on the PATH. It is asked where it lives, since pyenv and its like put only a shim there. */
+export async function machinePython(env: NodeJS.ProcessEnv, userHome: string): Promise<Interpreter> {
+  const found = findProgram(['python3', 'python'], env);
+  const answer = found && (await answerOf([found, '-I', '-c', WHERE], env));
+  if (!answer) {
+    throw new Problem(
+      t(
+        'No working Python 3 was found on this computer. Install it, or use node or bash.',
+        '这台电脑上没有可用的 Python 3。请先安装，或改用 node、bash。',
+      ),
+    );
+  }
+  const [program, library, ...prefixes] = whereabouts.parse(JSON.parse(answer.trim().split('\n').at(-1) ?? ''));
+  return { program, needs: [program, library, ...prefixes.flatMap((prefix) => installedAt(prefix, userHome, PARTS))] };
+}
+
+/** That of the gateway's environment, once it is made. It is not asked: starting it would run its packages' code. */
+export function ownPython(folder: string, userHome: string): Interpreter | undefined {
+  const program = join(folder, 'bin', 'python');
+  const settings = join(folder, 'pyvenv.cfg');
+  if (!existsSync(program) || !existsSync(settings)) return undefined;
+  const base = /^home = (.+)$/m.exec(readFileSync(settings, 'utf8'))?.[1];
+  return base ? { program, needs: [program, ...installedAt(dirname(base), userHome, PARTS)] } : undefined;
+}

@@ -1,0 +1,164 @@
+// One run of a script: a fresh folder, the jail, the limits, and what it left behind.
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { commandLine } from '../../system/command-line.ts';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { DiskReserve, MIN_FREE_BYTES, roomAt } from '../../system/sandbox/disk.ts';
+import { outgrows } from '../../system/sandbox/memory.ts';
+import type { WorkingSandbox } from '../../system/sandbox/probe.ts';
+import type { CallContext, ToolResult } from '../../tools/contract.ts';
+import { type Command, type CommandResult, report, runCommand } from '../../tools/shell/command.ts';
+import { commandEnvironment } from '../../tools/shell/environment.ts';
+import { CommandOutput } from '../../tools/shell/output.ts';
+import { interpreterFor, type Language, startOf } from './languages.ts';
+import { collectOutputs, ownFolder } from './outputs.ts';
+import { chartSettings, chineseFont } from './python/charts.ts';
+import type { ScriptDependencies } from './run-script.ts';
+import { scriptEnvironment, scriptLayers } from './surroundings.ts';
+
+const OUTPUT_BYTES = 64 * 1024;
+/** Node 24 reserves this much for compiled code as it starts. It is hardly touched, but `ulimit -d` counts it all. */
+const RESERVED_MB = 512;
+const DISK_LOW = 'The disk is nearly full, so no script can run. Ask the person to free some space.';
+
+export interface Script {
+  language: Language;
+  code: string;
+  network: boolean;
+  seconds: number;
+  skillFolder: string | undefined;
+  /** Without one, it runs as an ordinary command. */
+  sandbox: WorkingSandbox | undefined;
+}
+
+/** What a failure's last words suggest. */
+function advice(output: string, { sandbox, network, skillFolder }: Script, memoryMb: number): string[] {
+  const hints: [applies: unknown, sign: RegExp, hint: string][] = [
+    [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
+    [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, tooBig(memoryMb)],
+    [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
+    [
+      sandbox,
+      /not a git repository/,
+      'The sandbox hides a repository that has held a secret file. Use run_bash for git.',
+    ],
+    [!skillFolder, /\bskill\//, "A skill's files are at ./skill/ only if `skill` names it."],
+    [
+      sandbox,
+      /Read-only file system|EROFS|No such file|ENOENT|Permission denied|EACCES/,
+      "The sandbox reads only the session's folders, by absolute path, but no secret file such as .env, and writes only ./, ./out/ and $TMPDIR.",
+    ],
+    [
+      sandbox && !network,
+      /name resolution|not known|unreachable|resolve host|Connection refused|EAI_AGAIN|ENOTFOUND|ECONNREFUSED/i,
+      'There is no network without network: true.',
+    ],
+  ];
+  return hints.filter(([applies, sign]) => applies && sign.test(output.slice(-2000))).map(([, , hint]) => hint);
+}
+
+function tooBig(memoryMb: number): string {
+  return `A script may use ${memoryMb} MB of memory. Work on the data in pieces.`;
+}
+
+/** Frees the run's folder, and returns what to tell the model. */
+async function afterFillingDisk(cwd: string, scratch: string): Promise<string> {
+  const fate = await rm(cwd, { recursive: true, force: true }).then(
+    () => 'Its working folder was deleted, ./out/ included.',
+    () => `Its working folder ${cwd} could not be deleted.`,
+  );
+  return `Ended because the disk was about to fill. ${fate} Delete any large file that it left in ${scratch}, and write less.`;
+}
+
+async function runWithin(
+  memoryMb: number,
+  disk: DiskReserve,
+  command: Command,
+  signal: AbortSignal,
+): Promise<CommandResult & { filledDisk: boolean }> {
+  const stop = new AbortController();
+  const onAbort = (): void => stop.abort();
+  let outgrown = false;
+  const onStart = async (pid: number): Promise<void> => {
+    outgrown = await outgrows(pid, memoryMb, stop.signal);
+    stop.abort();
+  };
+  signal.addEventListener('abort', onAbort);
+  if (signal.aborted) onAbort();
+  const watching = disk.watch(stop.signal).finally(onAbort);
+  const fileLimit = `ulimit -f ${Math.floor(disk.maxFileBytes / 1024)} 2>/dev/null`;
+  const line = `ulimit -c 0; ${fileLimit}; ulimit -d ${(memoryMb + RESERVED_MB) * 1024} 2>/dev/null; exec ${command.line}`;
+  const result = await runCommand({ ...command, line, onStart }, stop.signal);
+  signal.removeEventListener('abort', onAbort);
+  stop.abort();
+  const filledDisk = (await watching) || (await disk.isBreached());
+  return { ...result, filledDisk, outcome: outgrown ? `Ended for its size. ${tooBig(memoryMb)}` : result.outcome };
+}
+
+export async function run(
+  script: Script,
+  context: CallContext,
+  deps: ScriptDependencies,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  const { language, network, sandbox, skillFolder } = script;
+  const { pythonFolder } = deps;
+  const places = deps.places();
+  const env = deps.env();
+  const machine = { env, userHome: places.userHome, pythonFolder };
+  const interpreter = await interpreterFor(language, machine);
+  // A shell script may call the other two.
+  const others = language === 'bash' ? (['python', 'node'] as const) : [];
+  const helpers = await Promise.all(others.map((other) => interpreterFor(other, machine).catch(() => [])));
+  const interpreters = [...helpers.flat(), interpreter];
+  const font = language === 'node' ? undefined : await chineseFont(env);
+
+  const folder = realPath(context.folder, '/');
+  const scratch = join(folder, 'tmp');
+  const runs = await ownFolder(join(scratch, 'runs'));
+  const room = await roomAt(runs);
+  if (room.bytes < MIN_FREE_BYTES) return { text: DISK_LOW, failed: true };
+  const cwd = mkdtempSync(join(runs, `${context.callId}-`));
+  const support = join(cwd, '.nodgate');
+  const { file, text, flags } = startOf(language, script.code);
+  for (const each of [join(cwd, 'out'), support]) mkdirSync(each);
+  writeFileSync(join(cwd, file), text);
+  if (skillFolder) symlinkSync(skillFolder, join(cwd, 'skill'));
+
+  const denied = deps.denied(context.cwd);
+  const scope = context.scope
+    .map(({ path }) => path)
+    // Each was a real path when it was added. A link that has taken its place opens nothing.
+    .filter((path) => realPath(path, '/') === path && (!denied.all || isWithin(path, folder)));
+  const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? [], font?.file ?? []].flat();
+  const secrets = sandbox ? await deps.secretsIn([...scope, skillFolder ?? []].flat(), context, signal) : [];
+  const launcher = sandbox?.launcher({
+    kind: 'script',
+    layers: scriptLayers({ ...places, reads, denied: [...denied.paths, ...secrets], pythonFolder, scratch, cwd }),
+    ...{ network, cwd, sharedMemory: support },
+  });
+  const programs = interpreters.map(({ program }) => program);
+  const memoryMb = deps.memoryMb();
+  const command: Command = {
+    line: commandLine([interpreter.program, ...flags, file]),
+    launcher: launcher ?? [],
+    cwd,
+    env: {
+      ...(sandbox ? scriptEnvironment(env, { scratch, programs, network }) : commandEnvironment(env, folder)),
+      ...chartSettings(support, font),
+    },
+    timeoutMs: script.seconds * 1000,
+    ifTooSlow: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
+    output: new CommandOutput(context.mask, context, OUTPUT_BYTES),
+  };
+  const { output, outcome, failed, filledDisk } = await runWithin(
+    memoryMb,
+    new DiskReserve(runs, room),
+    command,
+    signal,
+  );
+  if (filledDisk) return { text: report(output, await afterFillingDisk(cwd, scratch)), failed: true };
+  const ending = [outcome, ...(failed ? advice(output, script, memoryMb) : [])].join(' ');
+  return { text: [report(output, ending), ...(await collectOutputs(cwd, folder))].join('\n'), failed };
+}

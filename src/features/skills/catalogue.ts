@@ -1,0 +1,60 @@
+// Which skills a reader gets, and how the model is told of them.
+import { clipped } from '../../i18n/format.ts';
+import type { Audience } from '../../tools/contract.ts';
+import { keyOf, type Shelf, type Skill } from './library.ts';
+
+const NOTES_SKILL = 'markdown-notes';
+
+/** The most characters that a listing takes, however many skills there are. */
+export const BUDGET = 4000;
+const TRIGGER_LENGTHS = [400, 160, 70];
+const HEADING = 'Skills. If a task matches one, call load_skill first and follow it:';
+const MORE = '\nThere are more. load_skill with a keyword as the name finds them.';
+
+/** One of each name. A guest gets nothing of the owner's, and the notes skill is of no use without a vault. */
+export function usable({ skills }: Shelf, audience: Audience, hasVault: boolean): Skill[] {
+  const byName = new Map<string, Skill>();
+  for (const skill of skills) {
+    const key = keyOf(skill.name);
+    const isOwners = skill.origin !== 'built-in' || key === NOTES_SKILL;
+    if (isOwners && audience === 'guest') continue;
+    if (skill.origin === 'built-in' && key === NOTES_SKILL && !hasVault) continue;
+    if (!byName.has(key)) byName.set(key, skill);
+  }
+  return [...byName.values()];
+}
+
+/** Triggers get shorter as skills get more, and then give way to bare names. */
+export function listing(skills: Skill[]): string {
+  if (skills.length === 0) return 'Skills: none.';
+  for (const length of TRIGGER_LENGTHS) {
+    const lines = skills.map(
+      ({ name, description }) => `${JSON.stringify(name)}: ${JSON.stringify(clipped(description, length))}`,
+    );
+    const text = [HEADING, ...lines].join('\n');
+    if (text.length <= BUDGET) return text;
+  }
+  const names = [HEADING, ...skills.map(({ name }) => JSON.stringify(name))].join('\n');
+  return names.length <= BUDGET ? names : names.slice(0, names.lastIndexOf('\n', BUDGET - MORE.length)) + MORE;
+}
+
+/** Those that mention any of the words, or else all. */
+export function resembling(skills: Skill[], words: string): Skill[] {
+  const terms = keyOf(words).match(/[\p{L}\p{N}]{2,}/gu) ?? [];
+  const found = skills.filter(({ name, description }) =>
+    terms.some((term) => keyOf(`${name} ${description}`).includes(term)),
+  );
+  return found.length > 0 ? found : skills;
+}
+
+/** Words a listing once for each shelf, so that a request's cost does not grow with the number of skills. */
+export function rememberedListing(): (shelf: Shelf, audience: Audience, hasVault: boolean) => string {
+  const listings = new WeakMap<Shelf, Record<string, string>>();
+  return (shelf, audience, hasVault) => {
+    const known = listings.get(shelf) ?? {};
+    const key = `${audience} ${hasVault}`;
+    known[key] ??= listing(usable(shelf, audience, hasVault));
+    listings.set(shelf, known);
+    return known[key];
+  };
+}

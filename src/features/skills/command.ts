@@ -1,0 +1,94 @@
+import { rm } from 'node:fs/promises';
+import type { Command, Reply } from '../../commands/contract.ts';
+import { firstVerb } from '../../commands/parse.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code, fenced, plain, plainText } from '../../i18n/markdown.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import { usable } from './catalogue.ts';
+import { type Broken, type Library, named, type Skill, sourceIn } from './library.ts';
+
+const USAGE = t(
+  '`/skills show <name>`\n`/skills delete <name>`',
+  '`/skills show <名称>` 查看\n`/skills delete <名称>` 删除',
+);
+const PRIVATELY = t('Use /skills in a private chat for your own skills.', '你自己的技能请在私聊中用 /skills 管理。');
+
+/** A skill's own description is written for the model, in one language. */
+const BUILT_IN: Record<string, Text> = {
+  'check-chart': t('Checks a chart or map before sending it.', '发送图表或地图前先检查一遍。'),
+  'explain-with-flowchart': t('Draws how a task was done.', '用流程图说明任务是怎么完成的。'),
+  'markdown-notes': t('Finds, writes and links your notes.', '查找、撰写和关联你的笔记。'),
+};
+
+function skillLine({ name, description, origin }: Skill): Text {
+  const summary = origin === 'built-in' && BUILT_IN[name];
+  const words = summary
+    ? t(` (built in) ${summary.en}`, `（内置）${summary.zh}`)
+    : verbatim(` ${plain(clipped(description, 100))}`);
+  return joined([verbatim(`- ${code(name)}`), words], '');
+}
+
+function brokenLine({ folder, fault }: Broken): Text {
+  const path = code(tildePath(folder));
+  return joined([t(`⚠️ ${path} is not used. `, `⚠️ ${path} 未启用：`), plainText(fault)], '');
+}
+
+function required<Entry extends Skill | Broken>(entries: Entry[], name: string): Entry {
+  const entry = named(entries, name);
+  if (entry) return entry;
+  const typed = clipped(name, 70);
+  throw new Problem(
+    t(`No skill is named "${typed}". /skills lists them.`, `没有名为“${typed}”的技能。用 /skills 查看列表。`),
+  );
+}
+
+function deletion({ name, folder, origin }: Skill | Broken): Reply {
+  const path = tildePath(folder);
+  if (origin === 'built-in')
+    throw new Problem(t(`${name} is built in, and cannot be deleted.`, `${name} 是内置技能，不能删除。`));
+  if (origin === 'added') {
+    throw new Problem(
+      t(
+        `${path} is only read. Delete it yourself, or change skills.folders in the config.`,
+        `${path} 只供读取。请手动删除，或修改配置中的 skills.folders。`,
+      ),
+    );
+  }
+  return {
+    later: async () => {
+      // Of a linked folder, this removes the link alone.
+      await rm(folder, { recursive: true, force: true });
+      return { text: t(`Deleted ${code(path)}.`, `已删除 ${code(path)}。`) };
+    },
+  };
+}
+
+export function skillsCommand(library: Library, hasVault: () => boolean): Command {
+  return {
+    name: 'skills',
+    summary: t('List, show or delete skills', '查看或删除技能'),
+    run: ({ args, direct }) => {
+      const shelf = library.fresh();
+      // Anyone in a group can read the reply.
+      const skills = usable(shelf, direct ? 'private' : 'guest', hasVault());
+      const broken = direct ? shelf.broken : [];
+      const [verb, rest] = firstVerb(args);
+      if (verb === 'delete' && rest) {
+        if (!direct) return { text: PRIVATELY };
+        const own = [...skills, ...broken].filter(({ origin }) => origin === 'own');
+        return deletion(required([...own, ...skills, ...broken], rest));
+      }
+      const name = ['list', 'show', 'delete'].includes(verb) ? rest : args;
+      if (name) {
+        const entry = required([...skills, ...broken], name);
+        return {
+          text: 'fault' in entry ? brokenLine(entry) : verbatim(fenced(sourceIn(entry.folder).replaceAll('\r', ''))),
+        };
+      }
+      const list = joined([t('**Skills**', '**技能**'), ...skills.map(skillLine)]);
+      return { text: joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATELY], '\n\n') };
+    },
+  };
+}

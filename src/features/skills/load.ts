@@ -1,0 +1,66 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { size } from '../../i18n/format.ts';
+import { t } from '../../i18n/text.ts';
+import { type Audience, defineTool, type Tool } from '../../tools/contract.ts';
+import { snapshotAt } from '../../tools/files/disk.ts';
+import { decode, detectEncoding } from '../../tools/files/encoding.ts';
+import { withLf } from '../../tools/files/line-ends.ts';
+import { listing, resembling } from './catalogue.ts';
+import { parseSkill, SKILL_FILE } from './format.ts';
+import { fileIn, named, type Skill, sourceIn } from './library.ts';
+
+const MAX_FILES = 50;
+
+/** Breadth first and only so far, since a skill may bring a whole tree of packages. */
+function otherFiles(folder: string): string[] {
+  const files: string[] = [];
+  const folders = [''];
+  for (const below of folders) {
+    for (const entry of readdirSync(join(folder, below), { withFileTypes: true })) {
+      const path = below + entry.name;
+      if (entry.name.startsWith('.') || entry.name === 'node_modules' || path === SKILL_FILE) continue;
+      if (!entry.isDirectory()) files.push(path);
+      else if (folders.length < MAX_FILES) folders.push(`${path}/`);
+    }
+  }
+  return files.slice(0, MAX_FILES);
+}
+
+function instructions({ name, folder }: Skill): string {
+  const { body } = parseSkill(sourceIn(folder));
+  const files = otherFiles(folder);
+  const more = `\n\n[Its other files, in ${folder}, load with \`file\`, or run with run_script's \`skill\`: ${files.join(', ')}]`;
+  return `Skill ${name}:\n\n${body}${files.length > 0 ? more : ''}`;
+}
+
+async function contentOf(path: string): Promise<string> {
+  const file = snapshotAt(path);
+  if (!file) throw new Error('The skill has no such file. Load it without `file` to see what it has.');
+  const encoding = file.whole && detectEncoding(file.bytes);
+  if (!encoding) return `${path} (${size(file.size)}) cannot be shown as text.`;
+  return withLf(await decode(file.bytes, encoding)) || '[The file is empty.]';
+}
+
+export function loadSkill(skillsFor: (audience: Audience) => Skill[]): Tool {
+  return defineTool({
+    name: 'load_skill',
+    description: "Get a skill's instructions, or another file of it.",
+    input: z.object({ name: z.string(), file: z.string().optional() }),
+    listed: true,
+    plan: ({ name, file }, { audience, isHidden, isSecret }) => ({
+      title: t('Load a skill', '加载技能'),
+      subject: file ? `${name}/${file}` : name,
+      effects: [],
+      run: async () => {
+        const skills = skillsFor(audience);
+        const skill = named(skills, name);
+        if (!skill) return { text: `No skill has that name. ${listing(resembling(skills, name))}`, failed: true };
+        const path = fileIn(skill.folder, file || SKILL_FILE);
+        if (isHidden(path) || isSecret(path)) throw new Error(`${path} is protected, and cannot be loaded.`);
+        return { text: file ? await contentOf(path) : instructions(skill) };
+      },
+    }),
+  });
+}

@@ -1,0 +1,27 @@
+import type { SkillsPage } from '../../console/api.ts';
+import type { Query } from '../../console/page-makers.ts';
+import { type Library, sourceIn } from './library.ts';
+
+/** Empty for one that cannot be read, whose fault says why. */
+function sourceOf(folder: string): string {
+  try {
+    return sourceIn(folder);
+  } catch {
+    return '';
+  }
+}
+
+export function skillsPage(library: Library, { language, q }: Query): SkillsPage {
+  const { skills, broken } = library.fresh();
+  const all = [...skills, ...broken].map((skill) => ({
+    name: skill.name,
+    description: 'description' in skill ? skill.description : '',
+    origin: skill.origin,
+    source: sourceOf(skill.folder),
+    fault: 'fault' in skill ? skill.fault[language] : undefined,
+    remove: skill.origin === 'own' ? `/skills delete ${skill.name}` : undefined,
+  }));
+  return {
+    skills: all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(q.toLowerCase())),
+  };
+}

@@ -1,0 +1,90 @@
+// All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
+import type { Logger } from 'pino';
+import type { Address, Channel, InboundMessage } from '../../channels/contract.ts';
+import { type Config, channelsOf } from '../../config/schema.ts';
+import { clipped } from '../../i18n/format.ts';
+import { code, plain } from '../../i18n/markdown.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import type { Chats } from '../../outbox/chats.ts';
+import type { Outbox } from '../../outbox/outbox.ts';
+import type { Database } from '../../store/database.ts';
+import { type People, personId, tellOwners } from '../people.ts';
+import { Pairing } from './pairing.ts';
+
+const QUIET_MS = 3_600_000;
+
+const WELCOME = t(
+  '✅ You are now an owner. Tell me what to do on this computer, or see /help.',
+  '✅ 配对成功，你现在是所有者了。告诉我要在这台电脑上做什么，或用 /help 查看命令。',
+);
+
+const HOW_TO_PAIR = t(
+  'A chat app has no owner yet. Run "nodgate pair" to get a code.',
+  '有聊天应用还没有所有者。请运行“nodgate pair”获取配对码。',
+);
+
+interface Dependencies {
+  db: Database;
+  config(): Config;
+  people: People;
+  chats: Chats;
+  outbox: Outbox;
+  channel(name: string): Channel | undefined;
+  release(address: Address): void;
+  log: Logger;
+  /** Shows a line to the person at this machine. `secret` takes its place on a terminal, or if it soon `expires`. */
+  announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
+}
+
+export class Admission {
+  readonly pairing = new Pairing();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Shows a code if some channel has no owner yet. */
+  offerPairing(): void {
+    const { config, people, announce } = this.deps;
+    const owners = people.owners();
+    const ownerless = Object.entries(channelsOf(config())).some(
+      ([name, on]) => on && !owners.some((id) => id.startsWith(`${name}:`)),
+    );
+    if (ownerless && this.pairing.hasExpired) announce(HOW_TO_PAIR, this.pairing.issue(), { expires: true });
+  }
+
+  /** Returns whether the sender is now an owner. */
+  pair(message: InboundMessage, guess: string): boolean {
+    const { people, chats, outbox, log, announce } = this.deps;
+    const id = personId(message);
+    const outcome = this.pairing.redeem(id, guess);
+    if (outcome === 'wrong') announce(t(`${id} sent a wrong pairing code.`, `${id} 发来的配对码不正确。`));
+    if (outcome !== 'paired') return false;
+    const name = clipped(message.sender.name, 60);
+    const who = `${plain(name)} (${code(id)})`;
+    tellOwners(this.deps, t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为所有者。详见 /owners。`));
+    people.pair(id, name);
+    chats.seen(message, { id, name, owner: true });
+    this.deps.release(message.address);
+    outbox.send(message.address, { text: WELCOME });
+    log.info({ person: id }, 'paired as an owner');
+    return true;
+  }
+
+  turnAway(message: InboundMessage): void {
+    const { db, chats, outbox, log } = this.deps;
+    const now = Date.now();
+    this.offerPairing();
+    const { changes } = db.run(
+      'INSERT INTO strangers (person, told_at) VALUES (?, ?) ON CONFLICT DO UPDATE SET told_at = excluded.told_at WHERE told_at <= ?',
+      ...[personId(message), now, now - QUIET_MS],
+    );
+    if (changes === 0) return;
+    log.info({ person: personId(message), chat: message.address.chat }, 'turned a stranger away');
+    if (this.deps.channel(message.address.channel)?.personal) return;
+    const id = code(message.sender.id);
+    const line = t(
+      `This bot is private. Your id is ${id}. If it is yours, send /pair with the code shown on its computer.`,
+      `这是私人机器人。你的 ID 是 ${id}。如果它是你的，请发送 /pair 加上电脑上显示的配对码。`,
+    );
+    outbox.send(message.address, { text: line[chats.languageFor(message)] });
+  }
+}
