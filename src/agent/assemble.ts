@@ -159,6 +159,6 @@ export function assembleAgent(outside: Dependencies): AgentParts {
   const loop: TurnLoop = new TurnLoop({ ...parts, finisher, callStep, requestStep });
   const agent = new Agent({ ...parts, loop, runner });
 
-  cards.onClosed = (card, decision) => applyDecision({ ...parts, agent }, card, decision);
+  cards.on('closed', (card, decision) => applyDecision({ ...parts, agent }, card, decision));
   return { ...shared, toolbox, children, externalCalls, planner, caller, agent, progress, calls: stores.calls };
 }

@@ -1,4 +1,5 @@
 // The card queue. A queue shows one card at a time, and one conditional UPDATE closes a card, once.
+import { EventEmitter } from 'node:events';
 import type { Address, Moment } from '../channels/contract.ts';
 import type { Config } from '../config/schema.ts';
 import { type Text, t } from '../i18n/text.ts';
@@ -36,11 +37,11 @@ interface Dependencies {
   chatWithOwner(near: Address): Address;
 }
 
-export class Cards {
-  /** Runs in the transaction that closed the card, so a decision and its consequence commit together. */
-  onClosed: (card: Card, decision: Decision) => void = () => {};
-
-  constructor(private readonly deps: Dependencies) {}
+/** Emits `closed` in the transaction that closes a card, so a decision and its consequence commit together. */
+export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
+  constructor(private readonly deps: Dependencies) {
+    super();
+  }
 
   /** Adds a card that nobody sees until `show`. */
   add(queue: string, sessionId: number, about: Card['about'], content: CardContent): number {
@@ -102,7 +103,7 @@ export class Cards {
       if (!card?.decision) return { card: this.byId(id), counted: false };
       outbox.revise(keyOf(card), closedView(card));
       db.afterCommit(() => alarms.cancel(keyOf(card)));
-      this.onClosed(card, card.decision);
+      this.emit('closed', card, card.decision);
       return { card, counted: card.decision.kind === decision.kind };
     });
   }
