@@ -6,6 +6,7 @@ import { type Text, t } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import { isOutage } from '../store/faults.ts';
 import type { Alarms } from '../system/alarms.ts';
+import { type Backoff, backoffMs } from '../system/backoff.ts';
 import { pack, withoutThread } from './address.ts';
 import type { Chats } from './chats.ts';
 import type { Outbox } from './outbox.ts';
@@ -16,7 +17,7 @@ import { economise, isRationed } from './thrift.ts';
 import { settleUnshowable, transmit } from './transmit.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
-const LONGEST_BACKOFF_MS = 60_000;
+const BACKOFF: Backoff = { firstMs: 500, maxMs: 60_000 };
 /** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
 /** Each try of a send that may have arrived can be one more copy, so after these they come a minute apart. */
@@ -177,8 +178,8 @@ export class Delivery {
     const reason = textOf(error);
     log.warn({ address: row.address, failure, attempts, err: known ? undefined : error }, `not sent: ${reason.en}`);
     if (failure === 'retry') {
-      const backoff = doubts < QUICK_TRIES_IN_DOUBT ? 500 * 2 ** (attempts - 1) : LONGEST_BACKOFF_MS;
-      const wait = known?.retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, backoff);
+      const backoff = doubts < QUICK_TRIES_IN_DOUBT ? backoffMs(BACKOFF, attempts - 1) : BACKOFF.maxMs;
+      const wait = known?.retryAfterMs ?? backoff;
       const firm = known?.retryAfterMs !== undefined;
       this.#queue.hold(row.address, { until: Date.now() + wait, firm, attempts }, reason);
     } else if (failure === 'hold' || failure === 'sign-in') {

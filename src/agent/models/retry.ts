@@ -1,32 +1,34 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from '../../system/backoff.ts';
 import { ModelError, type ModelFailure } from './contract.ts';
 
 /** A host that cannot be reached is given up quickly: the person should hear of it within seconds. */
-const PATIENCE: Partial<Record<ModelFailure, { waitsMs: number[]; withinMs: number }>> = {
-  unreachable: { waitsMs: [300, 1000], withinMs: 4000 },
-  busy: { waitsMs: [500, 1000, 2000, 4000], withinMs: 300_000 },
+const RETRY_POLICIES: Partial<Record<ModelFailure, { delaysMs: number[]; withinMs: number }>> = {
+  unreachable: { delaysMs: [300, 1000], withinMs: 4000 },
+  busy: { delaysMs: [500, 1000, 2000, 4000], withinMs: 300_000 },
 };
-const LONGEST_WAIT_MS = 60_000;
+/** If the provider asks for a longer wait, the request fails instead. */
+const MAX_DELAY_MS = 60_000;
 
-/** Tries again while the failure may pass, which covers a stream that broke or stalled halfway. */
-export async function withRetries<Reply>(
+/** Retries a request after a temporary failure, including a stream that broke or stalled halfway. */
+export function withRetries<Reply>(
   attempt: () => Promise<Reply>,
   onRetry: (error: ModelError) => void,
   signal: AbortSignal,
 ): Promise<Reply> {
   const began = Date.now();
-  for (let retries = 0; ; retries++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof ModelError) || signal.aborted) throw error;
-      const patience = PATIENCE[error.failure];
-      const planned = patience?.waitsMs[retries];
-      if (!patience || planned === undefined || Date.now() - began > patience.withinMs) throw error;
-      const wait = error.retryAfterMs ?? planned;
-      if (wait > LONGEST_WAIT_MS) throw error;
-      onRetry(error);
-      await sleep(wait, undefined, { signal });
-    }
-  }
+  const unlessAborted = (retries: number): Promise<Reply> => {
+    if (retries > 0) signal.throwIfAborted();
+    return attempt();
+  };
+  const delayAfter = (error: unknown, retries: number): number | undefined => {
+    if (!(error instanceof ModelError)) return undefined;
+    const policy = RETRY_POLICIES[error.failure];
+    const planned = policy?.delaysMs[retries];
+    if (!policy || planned === undefined || Date.now() - began > policy.withinMs) return undefined;
+    const delayMs = error.retryAfterMs ?? planned;
+    if (delayMs > MAX_DELAY_MS) return undefined;
+    onRetry(error);
+    return delayMs;
+  };
+  return retry(unlessAborted, delayAfter, signal);
 }

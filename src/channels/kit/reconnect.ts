@@ -1,13 +1,13 @@
 // Keeps a link up, and its reported health true.
 import { Problem, textOf } from '../../i18n/problem.ts';
 import type { Text } from '../../i18n/text.ts';
+import { type Backoff, backoffMs } from '../../system/backoff.ts';
 import { pause } from '../../system/pause.ts';
 import { type ChannelHost, SendError } from '../contract.ts';
 
-const FIRST_WAIT_MS = 250;
-/** Wrong credentials need a person, so asking again soon only makes noise. */
-const FIRST_WAIT_FOR_A_PERSON_MS = 5000;
-const LONGEST_WAIT_MS = 60_000;
+const BACKOFF: Backoff = { firstMs: 250, maxMs: 60_000 };
+/** Only a person can fix wrong credentials, so a quick retry is of no use. */
+const SIGN_IN_BACKOFF: Backoff = { ...BACKOFF, firstMs: 5000 };
 /** A link that drops sooner than this after coming up keeps backing off: platforms ration connections. */
 const STEADY_MS = 10_000;
 
@@ -51,7 +51,7 @@ export async function stayConnected(
 
 function waitAfter(failure: unknown, failures: number): number {
   const refusal = failure instanceof SendError ? failure : undefined;
-  const first = refusal?.failure === 'sign-in' ? FIRST_WAIT_FOR_A_PERSON_MS : FIRST_WAIT_MS;
+  const backoff = refusal?.failure === 'sign-in' ? SIGN_IN_BACKOFF : BACKOFF;
   const asked = failure instanceof LinkDown ? failure.waitMs : (refusal?.retryAfterMs ?? 0);
-  return Math.max(asked, Math.min(LONGEST_WAIT_MS, first * 2 ** failures));
+  return Math.max(asked, backoffMs(backoff, failures));
 }

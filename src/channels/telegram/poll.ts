@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { type Backoff, backoffMs } from '../../system/backoff.ts';
 import { pause } from '../../system/pause.ts';
 import { type ChannelHost, type InboundEvent, SendError } from '../contract.ts';
 import type { Api } from './api.ts';
@@ -12,10 +13,10 @@ import { eventOf } from './inbound.ts';
 import { publishMenu } from './menu.ts';
 import { type Bot, botSchema, UPDATE_KINDS, updateSchema } from './payloads.ts';
 
-const FIRST_WAIT_MS = 250;
-/** A rival poller or a bad token needs a person, so asking again soon only makes noise. */
-const FIRST_WAIT_FOR_A_PERSON_MS = 5000;
-const LONGEST_WAIT_MS = 30_000;
+const BACKOFF: Backoff = { firstMs: 250, maxMs: 30_000 };
+/** Only a person can fix a second poller or a bad token, so a quick retry is of no use. */
+const SLOW_BACKOFF: Backoff = { ...BACKOFF, firstMs: 5000 };
+const MIN_EMPTY_POLL_MS = 250;
 /** A poll that no rival cuts short in this time shows that the rival has gone. */
 const RIVAL_SECONDS = 10;
 
@@ -67,8 +68,8 @@ export class Poller {
     this.host.report({ state: 'up' });
     if (this.#menuDue) void this.#publishMenu();
     // A relay that never holds a poll open must not make this loop spin.
-    const hasty = seconds > 0 && ids.length === 0 && performance.now() - began < FIRST_WAIT_MS;
-    if (hasty) await pause(FIRST_WAIT_MS, this.signal);
+    const hasty = seconds > 0 && ids.length === 0 && performance.now() - began < MIN_EMPTY_POLL_MS;
+    if (hasty) await pause(MIN_EMPTY_POLL_MS, this.signal);
   }
 
   async #fetch(seconds: number): Promise<[unknown[], Bot]> {
@@ -133,6 +134,6 @@ function isConflict(error: unknown): boolean {
 
 function waitAfter(error: unknown, failures: number): number {
   const refusal = error instanceof Refusal ? error : undefined;
-  const first = isConflict(error) || refusal?.failure === 'sign-in' ? FIRST_WAIT_FOR_A_PERSON_MS : FIRST_WAIT_MS;
-  return Math.max(refusal?.retryAfterMs ?? 0, Math.min(LONGEST_WAIT_MS, first * 2 ** failures));
+  const backoff = isConflict(error) || refusal?.failure === 'sign-in' ? SLOW_BACKOFF : BACKOFF;
+  return Math.max(refusal?.retryAfterMs ?? 0, backoffMs(backoff, failures));
 }
