@@ -7,12 +7,13 @@ import { lateOutput, notice, quoted } from '../blocks.ts';
 import type { Calls } from '../calls/calls.ts';
 import { ModelError, type ModelRequest, textOfReply, type UserBlock } from '../models/contract.ts';
 import type { ModelInfo } from '../models/models.ts';
+import { tokensIn } from '../models/tokens.ts';
 import type { ModelCaller } from '../requests/model-caller.ts';
 import type { Entry, History } from '../sessions/history.ts';
 import { isChild } from '../turns/turn-policy.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
 import { pagesOf, type Unread } from './pages.ts';
-import { shortened, sizeOf, tokensIn } from './size.ts';
+import { shortened, sizeOf } from './size.ts';
 import { SUMMARY_FOLLOWS, transcriptOf } from './transcript.ts';
 
 /** How often a summary starts over with smaller pages. */

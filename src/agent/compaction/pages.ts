@@ -1,6 +1,7 @@
 // Fits a history into a few requests. Tool data goes first, then the agent's words, and the person's last. Pure.
+
+import { tokensIn } from '../models/tokens.ts';
 import type { Entry } from '../sessions/history.ts';
-import { tokensIn } from './size.ts';
 import { type Allowance, transcriptOf } from './transcript.ts';
 
 /** What the summary's writer did not get to read. Each includes the ones before it. */

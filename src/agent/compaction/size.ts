@@ -1,6 +1,7 @@
 // How big a history is, without a tokeniser. The guesses err on the large side. Pure.
 
 import type { AssistantBlock, ModelRequest, UserBlock } from '../models/contract.ts';
+import { tokensIn } from '../models/tokens.ts';
 import type { Entry } from '../sessions/history.ts';
 
 /** Room is left for the reply, and for a tokeniser that counts differently. */
@@ -14,11 +15,6 @@ const IMAGE_TOKENS = 2500;
 /** Providers also limit a request's pictures and bytes. */
 const MAX_IMAGES = 60;
 const MAX_IMAGE_BYTES = 16_000_000;
-
-/** A Chinese character takes three bytes and about a token; an English one, one byte and about a third. */
-export function tokensIn(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / 3);
-}
 
 /** Keeps the head and the tail. */
 export function shortened(text: string, tokens: number): string {

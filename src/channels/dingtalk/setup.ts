@@ -1,6 +1,6 @@
 import type { DingtalkConfig } from '../../config/schema/channels/dingtalk.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const dingtalkSetup: Setup<DingtalkConfig> = {
   name: t('DingTalk', '钉钉'),

@@ -1,6 +1,6 @@
 import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 /** To view channels, read their history, attach files, and send in channels and threads. */
 const INVITATION = 'https://discord.com/oauth2/authorize?scope=bot+applications.commands&permissions=274878008320';

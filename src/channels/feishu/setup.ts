@@ -1,6 +1,6 @@
 import type { FeishuConfig } from '../../config/schema/channels/feishu.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const feishuSetup: Setup<FeishuConfig> = {
   name: t('Feishu / Lark', '飞书'),

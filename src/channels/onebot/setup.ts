@@ -2,7 +2,7 @@ import type { OnebotConfig } from '../../config/schema/channels/onebot.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import type { Health } from '../contract.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const onebotSetup: Setup<OnebotConfig> = {
   name: t('QQ account (OneBot)', 'QQ 个人号（OneBot）'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const qqSetup: Setup<QqConfig> = {
   name: t('QQ bot', 'QQ 机器人'),

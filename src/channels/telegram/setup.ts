@@ -1,6 +1,6 @@
 import type { TelegramConfig } from '../../config/schema/channels/telegram.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const telegramSetup: Setup<TelegramConfig> = {
   name: verbatim('Telegram'),

@@ -2,7 +2,7 @@ import { wechat } from '../../config/schema/channels/wechat.ts';
 import type { Config } from '../../config/schema.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import type { Credentials, LoginScreen } from '../logins.ts';
+import type { Credentials, LoginScreen } from '../setup-contract.ts';
 import { IlinkLogin } from './ilink/login.ts';
 
 export async function loginToWechat({ channels }: Config, screen: LoginScreen): Promise<Credentials | undefined> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { WechatConfig } from '../../config/schema/channels/wechat.ts';
 import { t } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const wechatSetup: Setup<WechatConfig> = {
   name: t('WeChat', '微信'),

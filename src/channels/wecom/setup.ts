@@ -1,6 +1,6 @@
 import type { WecomConfig } from '../../config/schema/channels/wecom.ts';
 import { t, verbatim } from '../../i18n/text.ts';
-import type { Setup } from '../setups.ts';
+import type { Setup } from '../setup-contract.ts';
 
 export const wecomSetup: Setup<WecomConfig> = {
   name: t('WeCom', '企业微信'),

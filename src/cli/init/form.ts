@@ -1,5 +1,5 @@
 // Asks for a section's fields, tests them, and saves them. After a failure the person decides how to go on.
-import type { Field } from '../../channels/setups.ts';
+import type { Field } from '../../channels/setup-contract.ts';
 import { isSection } from '../../config/fields.ts';
 import type { Config } from '../../config/schema.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';

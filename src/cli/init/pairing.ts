@@ -1,5 +1,6 @@
 // Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as ever.
-import { SETUPS, type Setup } from '../../channels/setups.ts';
+import type { Setup } from '../../channels/setup-contract.ts';
+import { SETUPS } from '../../channels/setups.ts';
 import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
 import { LIFETIME_MINUTES } from '../../gateway/intake/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';

@@ -2,7 +2,7 @@
 import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
 import { fetchList } from '../../agent/models/catalogue/listing.ts';
 import type { Shelf } from '../../agent/models/catalogue/shelf.ts';
-import type { Field } from '../../channels/setups.ts';
+import type { Field } from '../../channels/setup-contract.ts';
 import { IMPLIED_SECTIONS } from '../../config/schema/variables.ts';
 import type { Preset } from '../../config/schema.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';

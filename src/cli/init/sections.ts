@@ -1,6 +1,7 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
-import { LOGINS, type LoginScreen } from '../../channels/logins.ts';
-import type { Field, Setup } from '../../channels/setups.ts';
+
+import { LOGINS } from '../../channels/logins.ts';
+import type { Field, LoginScreen, Setup } from '../../channels/setup-contract.ts';
 import { typedPath } from '../../commands/parse.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import type { ConfigStore } from '../../config/store.ts';

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lateOutput } from '../../../src/agent/blocks.ts';
 import { pagesOf } from '../../../src/agent/compaction/pages.ts';
-import { isFull, shortened, sizeOf, tokensIn } from '../../../src/agent/compaction/size.ts';
+import { isFull, shortened, sizeOf } from '../../../src/agent/compaction/size.ts';
 import { SUMMARY_FOLLOWS, transcriptOf } from '../../../src/agent/compaction/transcript.ts';
+import { tokensIn } from '../../../src/agent/models/tokens.ts';
 
 const said = (text) => ({ role: 'user', blocks: [{ type: 'text', text }] });
 const reply = (measured) => ({ role: 'assistant', blocks: [], measured });

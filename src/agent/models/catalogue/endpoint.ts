@@ -1,6 +1,6 @@
 // Where a provider is, and whose it is.
 import type { Preset, ProviderConfig } from '../../../config/schema.ts';
-import { VENDORS } from '../openai/vendors.ts';
+import { VENDORS } from './vendors.ts';
 
 export const ANTHROPIC_URL = 'https://api.anthropic.com';
 

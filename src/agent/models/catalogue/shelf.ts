@@ -1,11 +1,11 @@
 // One provider's models. The config's word on a model beats the provider's list, which beats what is built in.
 import { type ModelConfig, THINKING_LEVELS } from '../../../config/schema.ts';
-import { dialectOf, VENDORS, type Vendor } from '../openai/vendors.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { ModelFacts, ModelInfo } from './facts.ts';
 import type { Listed } from './listing.ts';
 import { builtInFacts, CLAUDE, MAKERS, type Maker, makerOf } from './makers.ts';
 import { fitting, newestOfEach, parseName } from './names.ts';
+import { dialectOf, VENDORS, type Vendor } from './vendors.ts';
 
 export class Shelf {
   /** What people are shown. */

@@ -5,9 +5,9 @@ import type {
 } from 'openai/resources/chat/completions';
 import { z } from 'zod';
 import type { Image } from '../../../system/images.ts';
+import type { Dialect } from '../catalogue/vendors.ts';
 import type { AssistantBlock, Message, ResultBlock, UserBlock } from '../contract.ts';
 import { mended, type Reader } from '../history.ts';
-import type { Dialect } from './vendors.ts';
 
 /** The `data` of a reasoning block. `inline` is what came between `<think>` tags in the text. */
 const reasoningSchema = z.object({ text: z.string(), inline: z.string(), details: z.array(z.unknown()) });

@@ -4,6 +4,7 @@ import { fetchVia, proxyFor } from '../../../system/http.ts';
 import { parseJson } from '../../../system/json.ts';
 import type { Endpoint } from '../catalogue/endpoint.ts';
 import type { ModelFacts } from '../catalogue/facts.ts';
+import { type Dialect, dialectOf } from '../catalogue/vendors.ts';
 import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
 import { brokeOff, connectionError, notAStream, refusalError, stalled, unfinished } from '../errors.ts';
 import { withoutVariable } from '../wire.ts';
@@ -11,7 +12,6 @@ import { chunkSchema } from './chunks.ts';
 import { errorIn } from './errors.ts';
 import { ReplyBuilder } from './reply.ts';
 import { requestBody } from './request.ts';
-import { type Dialect, dialectOf } from './vendors.ts';
 
 class Client extends OpenAI {
   /** Keeps the whole body. The SDK keeps only its `error`, which not every vendor has. */

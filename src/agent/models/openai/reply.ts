@@ -1,13 +1,13 @@
 // Builds a reply from the chunks of a stream.
 import { randomBytes } from 'node:crypto';
 import { parseJson } from '../../../system/json.ts';
-import { tokensIn } from '../../compaction/size.ts';
+import type { Dialect } from '../catalogue/vendors.ts';
 import type { AssistantBlock, CallBlock, ModelReply, ModelRequest, Usage } from '../contract.ts';
 import { legalId, textBlocks } from '../history.ts';
+import { tokensIn } from '../tokens.ts';
 import type { CallPiece, Chunk, Delta } from './chunks.ts';
 import type { Reasoning } from './history.ts';
 import { ThinkTags } from './think-tags.ts';
-import type { Dialect } from './vendors.ts';
 
 /** Any other reason, such as `network_error`, is a failure. Some vendors say `stop` after calls. */
 const STOPS = new Map<string, 'end' | 'cut' | 'refusal'>([

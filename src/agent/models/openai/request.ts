@@ -1,11 +1,11 @@
 import type { ThinkingLevel } from '../../../config/schema.ts';
 import type { ModelFacts } from '../catalogue/facts.ts';
+import type { Dialect } from '../catalogue/vendors.ts';
 import type { ModelRequest } from '../contract.ts';
 import { textBlocks } from '../history.ts';
 import { nearestLevel } from '../levels.ts';
 import { OUTPUT_TOKENS, wellFormedJson } from '../wire.ts';
 import { translate } from './history.ts';
-import type { Dialect } from './vendors.ts';
 
 /** The JSON text of a streaming request. */
 export function requestBody(request: ModelRequest, facts: ModelFacts, dialect: Dialect, origin: string): string {

@@ -8,7 +8,7 @@ import { t } from '../../../i18n/text.ts';
 import { SendError } from '../../contract.ts';
 import { foreignAddress } from '../../kit/errors.ts';
 import { request } from '../../kit/request.ts';
-import type { Credentials, LoginScreen } from '../../logins.ts';
+import type { Credentials, LoginScreen } from '../../setup-contract.ts';
 import { type Hosts, hostsOf, isTencents } from './hosts.ts';
 import { appHeaders, bodyOf, postHeaders, routeOf } from './wire.ts';
 

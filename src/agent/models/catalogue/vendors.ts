@@ -1,9 +1,9 @@
 // Everything in which the vendors of chat completions differ. Nothing here loads an SDK.
 import type { Preset, ThinkingLevel } from '../../../config/schema.ts';
-import { isClaude } from '../catalogue/claude.ts';
-import { FREE, type ModelFacts, UNSTEERED } from '../catalogue/facts.ts';
-import { makerOf } from '../catalogue/makers.ts';
 import type { ErrorWords } from '../errors.ts';
+import { isClaude } from './claude.ts';
+import { FREE, type ModelFacts, UNSTEERED } from './facts.ts';
+import { makerOf } from './makers.ts';
 
 type Fields = Record<string, unknown>;
 
