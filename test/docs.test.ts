@@ -4,8 +4,7 @@ import { marked } from 'marked';
 import { expect, test } from 'vitest';
 
 const PAGES = [
-  'README.md',
-  'README.zh.md',
+  ...['README.md', 'README.zh.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'SECURITY.md'],
   ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 
@@ -46,7 +45,8 @@ test('every relative link and anchor leads somewhere', () => {
 });
 
 test('every page can be reached from the README', () => {
-  const reached = new Set(['README.md']);
+  // Code hosts find SECURITY.md by its name.
+  const reached = new Set(['README.md', 'SECURITY.md']);
   for (const page of reached) for (const { file } of linksOf(page)) if (PAGES.includes(file)) reached.add(file);
   expect(PAGES.filter((page) => !reached.has(page))).toEqual([]);
 });
