@@ -3,7 +3,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Database } from '../store/database.ts';
 import { addressesIn, certainAddressesIn } from '../system/links.ts';
-import type { Fetch, Links } from '../tools/contract.ts';
+import type { CallContext, Fetch, Links } from '../tools/contract.ts';
 import { type Sites, siteOf } from './sites.ts';
 
 /** For one turn and its subtasks. By its choice among a page's links, the model could spell out a message. */
@@ -16,14 +16,8 @@ export type AddressSource = 'given' | 'link' | 'link-over-limit' | 'made-up';
 
 type Giver = 'owner' | 'task' | 'search' | 'page';
 
-/** The call that would reach an address. The session and the turn are those that the person knows. */
-export interface Reacher {
-  sessionId: number;
-  turnId: number;
-  callId: number;
-  /** Another program made the call. Each is a turn of its own, so no limit on links would hold. */
-  visit?: boolean;
-}
+/** The call that would fetch an address. The session and the turn are those that the person sees. */
+type Reacher = Pick<CallContext, 'sessionId' | 'turnId' | 'callId' | 'external'>;
 
 export class AddressSources {
   constructor(
@@ -38,7 +32,8 @@ export class AddressSources {
     if (ledBy === 'local-page') return 'made-up';
     const givers = this.#givers(reacher, url);
     if (knowsOnlyOwner || givers.some((giver) => giver !== 'page')) return 'given';
-    if (givers.length === 0 || reacher.visit) return 'made-up';
+    // Each external call is a turn of its own, so the limit on links would never be reached.
+    if (givers.length === 0 || reacher.external) return 'made-up';
     return this.#mayFollow(reacher) ? 'link' : 'link-over-limit';
   }
 
