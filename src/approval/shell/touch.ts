@@ -1,15 +1,10 @@
 import { readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { realPath } from '../../system/paths.ts';
+import type { Access, Depth } from './access.ts';
 import { absolute, attempt, listFolder, statOf } from './disk.ts';
 import type { Line } from './line.ts';
 import { isKnown } from './words/pattern.ts';
-
-/** `list` sees names and sizes, `read` sees content, `fill` puts files into a folder, and `remove` acts on a link, not its target. */
-export type Access = 'list' | 'read' | 'write' | 'fill' | 'remove';
-
-/** How far into a folder: not at all, all the way, or also through the links inside it. */
-export type Depth = 'entry' | 'tree' | 'links';
 
 const STREAMS = /^\/dev\/(null|stdout|stderr|fd\/[12])$/;
 const INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0)$/;

@@ -1,7 +1,7 @@
 // Hardly ever read-only. They are here so that a line which plainly writes a protected path can be refused.
 import { basename } from 'node:path';
+import type { Access } from '../access.ts';
 import { absolute, statOf } from '../disk.ts';
-import type { Access } from '../touch.ts';
 import { putInto, tar, unzip } from './archives.ts';
 import { defineFlags, flagValue, hasFlag, type Options, parseOptions } from './options.ts';
 import { changes, type Program, type Programs, unknownProgram } from './program.ts';

@@ -1,4 +1,4 @@
-import type { Access } from '../touch.ts';
+import type { Access } from '../access.ts';
 
 /** What a word is to its program: mere text, its pattern or script, or a path. */
 export type Role = 'text' | 'script' | Access;

@@ -1,7 +1,7 @@
+import type { Access, Depth } from '../access.ts';
 import type { Sweep } from '../analysis.ts';
 import { absolute, entryExists } from '../disk.ts';
 import type { Place } from '../line.ts';
-import type { Access, Depth } from '../touch.ts';
 import { defineFlags, hasFlag, type Options, parseOptions, type Role } from './options.ts';
 
 /** What a program's entry may ask about its call, and how it reports what the call does. */
