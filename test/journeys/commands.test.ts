@@ -1,7 +1,7 @@
 // Slash commands, as they read on a phone.
 import { describe, expect, test } from 'vitest';
 import { userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 import { held, labelsOf } from './kit.ts';
 
@@ -57,7 +57,7 @@ const REPLIES = [
 
 describe.each(['en', 'zh'])('in %s', (language) => {
   test('every command answers in that language with no model, and the menu and /help list the same ones', async () => {
-    const world = await World.start({ language });
+    const world = await InProcessWorld.start({ language });
     for (const [command, en, zh] of REPLIES) {
       const { text } = await world.reply(command);
       expect.soft(text, command).toContain(language === 'en' ? en : zh);
@@ -75,7 +75,7 @@ describe.each(['en', 'zh'])('in %s', (language) => {
 });
 
 test('a command works in any case and width, and a path is a message', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   for (const spelling of ['／status', '/STATUS', '／ｓｔａｔｕｓ', '/status@nodgate_test_bot']) {
     expect((await world.reply(spelling)).text, spelling).toContain('Idle');
   }
@@ -88,7 +88,7 @@ test('a command works in any case and width, and a path is a message', async () 
 });
 
 test("the language follows the person's words and app, and a pasted error does not change it", async () => {
-  const world = await World.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
+  const world = await InProcessWorld.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
   const speaksChinese = async (from) => HAN.test((await world.reply('/stop', { from })).text);
   await world.reply('帮我看看磁盘', { language: 'en' });
   await world.reply('git status');
@@ -101,7 +101,7 @@ test("the language follows the person's words and app, and a pasted error does n
 });
 
 test('/new begins afresh with the choices made by command, and /sessions and /switch lead back', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   await world.reply('about apples');
   for (const command of ['/model opus', '/think high', '/mode auto-edit', '/new']) await world.reply(command);
   await world.reply('about pears');
@@ -123,7 +123,7 @@ test('/new begins afresh with the choices made by command, and /sessions and /sw
 });
 
 test('commands work in the middle of a turn, and /new stops it', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const step = held('Too late.');
   world.ask(step);
   await step.reached();
@@ -137,7 +137,7 @@ test('commands work in the middle of a turn, and /new stops it', async () => {
 });
 
 test('/status names the model at work, not only the one chosen for later', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const step = held('Done.');
   world.ask(step);
   await step.reached();
@@ -147,7 +147,7 @@ test('/status names the model at work, not only the one chosen for later', async
 });
 
 test('words after /new begin the new session, and are not dropped', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   await world.reply('about apples');
   await world.reply('/new fix the login page');
   await world.turn();

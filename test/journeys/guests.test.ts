@@ -1,7 +1,8 @@
 // A guest only chats. Whatever more they want, an owner is asked for, each time.
 import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
-import { codeOf, OWNER, World } from '../support/gateway.ts';
+import { codeOf, OWNER } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 import { held } from './kit.ts';
 
@@ -11,7 +12,8 @@ const MIA = { from: 2002, name: 'Mia' };
 const MIA_IN_GROUP = { ...MIA, chat: GROUP, mention: true };
 const OWNER_IN_GROUP = { chat: GROUP, mention: true };
 
-const start = (mode) => World.start({ defaults: { mode }, channels: { telegram: { guests: [MIA.from, GROUP] } } });
+const start = (mode) =>
+  InProcessWorld.start({ defaults: { mode }, channels: { telegram: { guests: [MIA.from, GROUP] } } });
 
 function ask(world, who, ...steps) {
   const task = world.task(...steps);

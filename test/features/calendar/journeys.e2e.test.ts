@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { movableClock } from '../support/clock.ts';
-import { OWNER, World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { movableClock } from '../../support/clock.ts';
+import { OWNER, World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const calendar = (input) => call('manage_calendar', input);
 

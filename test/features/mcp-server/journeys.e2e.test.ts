@@ -8,11 +8,11 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { BIN, codeOf, Machine, World } from '../support/gateway.ts';
-import { reservedPort } from '../support/ports.ts';
-import { eventually, listen } from '../support/util.ts';
-import { labelsOf } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { labelsOf } from '../../journeys/kit.ts';
+import { BIN, codeOf, Machine, World } from '../../support/gateway.ts';
+import { reservedPort } from '../../support/ports.ts';
+import { eventually, listen } from '../../support/util.ts';
 
 async function serving(serve = {}, rest = {}) {
   const port = await reservedPort();

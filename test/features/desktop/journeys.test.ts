@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
 import sharp from 'sharp';
 import { expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../src/system/programs.ts';
-import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { needs } from '../support/programs.ts';
-import { eventually } from '../support/util.ts';
-import { FULL_AUTO } from './kit.ts';
+import { findProgram } from '../../../src/system/programs.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { FULL_AUTO } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { needs } from '../../support/programs.ts';
+import { eventually } from '../../support/util.ts';
 
 const desktop = (...steps) => call('desktop', { steps });
 const LOOK = { action: 'screenshot' };

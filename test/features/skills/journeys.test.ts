@@ -1,10 +1,10 @@
 // Skills are listed, loaded and saved, and one is offered only after a hard-won success.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
-import { FULL_AUTO, held, labelsOf } from './kit.ts';
+import { call, userText } from '../../fakes/anthropic.ts';
+import { FULL_AUTO, held, labelsOf } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const GUEST = 2002;
 const OFFER = 'That task took several tries';

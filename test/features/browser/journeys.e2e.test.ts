@@ -7,15 +7,15 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../src/system/programs.ts';
-import { call } from '../fakes/anthropic.ts';
-import { startProxy } from '../fakes/proxy.ts';
-import { redirect, served, startSite } from '../fakes/web.ts';
-import { BIN, World } from '../support/gateway.ts';
-import { reservedPort } from '../support/ports.ts';
-import { callStates } from '../support/stored.ts';
-import { eventually, scratchFolder } from '../support/util.ts';
-import { FULL_AUTO } from './kit.ts';
+import { findProgram } from '../../../src/system/programs.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { startProxy } from '../../fakes/proxy.ts';
+import { redirect, served, startSite } from '../../fakes/web.ts';
+import { FULL_AUTO } from '../../journeys/kit.ts';
+import { BIN, World } from '../../support/gateway.ts';
+import { reservedPort } from '../../support/ports.ts';
+import { callStates } from '../../support/stored.ts';
+import { eventually, scratchFolder } from '../../support/util.ts';
 
 const CHROMIUM = findProgram(['chromium', 'google-chrome'], process.env);
 
@@ -34,7 +34,7 @@ async function online(pages, changes = {}) {
   const site = await startSite(pages);
   const proxy = await startProxy(site.url);
   const world = await World.create({ fetch: { proxy: proxy.url }, ...changes });
-  world.env.NODE_OPTIONS = `--import=${new URL('../support/hosts.mjs', import.meta.url)}`;
+  world.env.NODE_OPTIONS = `--import=${new URL('../../support/hosts.mjs', import.meta.url)}`;
   world.env.TMPDIR = scratchFolder();
   await world.start();
   const result = async (step) => told(await world.turn(step));

@@ -4,11 +4,11 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { call, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { needsSandbox, pathWith } from '../support/programs.ts';
-import { eventually, listen } from '../support/util.ts';
-import { bash, delegating, FULL_AUTO, held } from './kit.ts';
+import { call, userText } from '../../fakes/anthropic.ts';
+import { bash, delegating, FULL_AUTO, held } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { needsSandbox, pathWith } from '../../support/programs.ts';
+import { eventually, listen } from '../../support/util.ts';
 
 const script = (language) => (code, more) => call('run_script', { language, code, ...more });
 const [python, node, shell] = ['python', 'node', 'bash'].map(script);

@@ -3,11 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { findProgram } from '../../src/system/programs.ts';
-import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { needs, needsSandbox, pathWith } from '../support/programs.ts';
-import { eventually, listen, scratchFolder } from '../support/util.ts';
+import { findProgram } from '../../../src/system/programs.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { World } from '../../support/gateway.ts';
+import { needs, needsSandbox, pathWith } from '../../support/programs.ts';
+import { eventually, listen, scratchFolder } from '../../support/util.ts';
 
 const python = (code) => call('run_script', { language: 'python', code });
 const install = (...packages) => call('python_env', { action: 'install', packages });

@@ -1,8 +1,8 @@
 // Agents are picked, made and deleted, and none of that gains anyone a right.
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { bash, FULL_AUTO, held } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { bash, FULL_AUTO, held } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
 
 const manage = (action, name, more = {}) => call('manage_agent', { action, name, ...more });
 const create = (name, more = {}) => manage('create', name, { persona: `You are ${name}.`, ...more });

@@ -1,14 +1,14 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { encode } from 'silk-wasm';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../src/system/programs.ts';
-import { userText } from '../fakes/anthropic.ts';
-import { startProxy } from '../fakes/proxy.ts';
-import { FakeSpeech } from '../fakes/speech.ts';
-import { World } from '../support/gateway.ts';
-import { needs } from '../support/programs.ts';
-import { eventually } from '../support/util.ts';
-import { bash } from './kit.ts';
+import { findProgram } from '../../../src/system/programs.ts';
+import { userText } from '../../fakes/anthropic.ts';
+import { startProxy } from '../../fakes/proxy.ts';
+import { FakeSpeech } from '../../fakes/speech.ts';
+import { bash } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { needs } from '../../support/programs.ts';
+import { eventually } from '../../support/util.ts';
 
 /** One second: 50 frames of the 12.2 kbit/s mode. */
 const AMR = Buffer.concat([Buffer.from('#!AMR\n'), ...Array(50).fill(Buffer.from([0x3c, ...Array(31).fill(0x55)]))]);

@@ -1,12 +1,12 @@
 // Pictures read by a model or by an OCR service.
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { FakePaddleOcr } from '../fakes/paddle-ocr.ts';
-import { CELLS, cellBox, chart, note, TABLE_HTML, TOFU, table } from '../features/images/pictures.ts';
-import { resultOf } from '../features/images/support.ts';
-import { World } from '../support/gateway.ts';
-import { addVendors } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { FakePaddleOcr } from '../../fakes/paddle-ocr.ts';
+import { addVendors } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { CELLS, cellBox, chart, note, TABLE_HTML, TOFU, table } from './pictures.ts';
+import { resultOf } from './support.ts';
 
 const BLIND = { defaults: { model: 'deepseek/deepseek-v4-pro' } };
 

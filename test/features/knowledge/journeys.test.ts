@@ -1,8 +1,8 @@
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { docx, paragraph, pdf, xlsx } from '../tools/files/documents.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { World } from '../../support/gateway.ts';
+import { docx, paragraph, pdf, xlsx } from '../../tools/files/documents.ts';
 
 const search = (query) => call('call_tool', { name: 'search_knowledge', input: { query } });
 const told = (world) => JSON.stringify(world.model.requests.at(-1));

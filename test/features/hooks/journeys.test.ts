@@ -2,11 +2,11 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pathsNamedIn } from '../../src/config/self-running.ts';
-import { call } from '../fakes/anthropic.ts';
-import { codeOf, World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, labelsOf } from './kit.ts';
+import { pathsNamedIn } from '../../../src/config/self-running.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { bash, FULL_AUTO, labelsOf } from '../../journeys/kit.ts';
+import { codeOf, World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const write = (path, content = 'x') => call('write_file', { path, content });
 const kept = (world, name) => world.read(join(world.home, 'hooks', name));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { call, userText } from '../fakes/anthropic.ts';
-import { OWNER, World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
+import { call, userText } from '../../fakes/anthropic.ts';
+import { OWNER, World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const MIA = { from: 2002, name: 'Mia' };
 const OTHER_MIA = { from: 2003, name: 'mia' };

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { FakeOnebot } from '../fakes/onebot.ts';
-import { World } from '../support/gateway.ts';
-import { held } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { FakeOnebot } from '../../fakes/onebot.ts';
+import { held } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
 
 const plan = (...statuses) =>
   call('update_plan', { steps: statuses.map((status, at) => ({ step: `**Part** ${at}`, status })) });

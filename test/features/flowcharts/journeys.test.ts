@@ -1,11 +1,11 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { chineseFont } from '../../src/features/scripts/python/charts.ts';
-import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { needs, pathWith } from '../support/programs.ts';
-import { eventually } from '../support/util.ts';
+import { chineseFont } from '../../../src/features/scripts/python/charts.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { World } from '../../support/gateway.ts';
+import { needs, pathWith } from '../../support/programs.ts';
+import { eventually } from '../../support/util.ts';
 
 const draw = (dot) => call('draw_flowchart', { dot });
 const pathsIn = ({ text }) => text.match(/\/\S+\.(svg|png)/g);

@@ -4,10 +4,10 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { findInstructions, readInstructions } from '../../src/features/instructions/files.ts';
-import { told } from '../../src/features/instructions/telling.ts';
-import { userText } from '../fakes/anthropic.ts';
-import { Machine, World } from '../support/gateway.ts';
+import { findInstructions, readInstructions } from '../../../src/features/instructions/files.ts';
+import { told } from '../../../src/features/instructions/telling.ts';
+import { userText } from '../../fakes/anthropic.ts';
+import { Machine, World } from '../../support/gateway.ts';
 
 const news = async (world) => userText({ messages: (await world.turn()).requests[0].messages.slice(-1) });
 

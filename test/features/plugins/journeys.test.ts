@@ -2,10 +2,10 @@
 import { symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, labelsOf } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { bash, FULL_AUTO, labelsOf } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const EXAMPLE = resolve('config/plugins/journal.mjs');
 const SECRET = 'correct horse battery';

@@ -3,23 +3,12 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { expect, test, vi } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import {
-  CHART_TEXTS,
-  chart,
-  MONTHS,
-  note,
-  render,
-  TABLE_HTML,
-  TITLE,
-  TOFU,
-  table,
-  text,
-} from '../features/images/pictures.ts';
-import { addOcr, resultOf, skipWithoutOcr } from '../features/images/support.ts';
-import { World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
-import { held } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { held } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
+import { CHART_TEXTS, chart, MONTHS, note, render, TABLE_HTML, TITLE, TOFU, table, text } from './pictures.ts';
+import { addOcr, resultOf, skipWithoutOcr } from './support.ts';
 
 skipWithoutOcr();
 vi.setConfig({ testTimeout: 120_000 });

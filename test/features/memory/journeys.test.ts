@@ -1,10 +1,10 @@
 // What is remembered reaches later sessions, and only those that may hear it.
 import { expect, test } from 'vitest';
-import { call, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { rowsOf } from '../support/stored.ts';
-import { eventually } from '../support/util.ts';
-import { delegating, FULL_AUTO, labelsOf } from './kit.ts';
+import { call, userText } from '../../fakes/anthropic.ts';
+import { delegating, FULL_AUTO, labelsOf } from '../../journeys/kit.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
+import { rowsOf } from '../../support/stored.ts';
+import { eventually } from '../../support/util.ts';
 
 const GROUP = { chat: -500, mention: true };
 const MIA = { from: 2002, name: 'Mia' };
@@ -22,7 +22,7 @@ async function turnOf(world, who, ...steps) {
 }
 
 test('a memory takes one card, which shows what it replaces, and a new session is told of it once', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const approved = async (step, ...shown) => {
     const task = world.ask(step);
     const card = await world.card();
@@ -50,7 +50,10 @@ test('a memory takes one card, which shows what it replaces, and a new session i
 });
 
 test('project memory follows the project, a group gets nothing personal, and a guest nothing at all', async () => {
-  const world = await World.start({ ...FULL_AUTO, channels: { telegram: { guests: [MIA.from, GROUP.chat] } } });
+  const world = await InProcessWorld.start({
+    ...FULL_AUTO,
+    channels: { telegram: { guests: [MIA.from, GROUP.chat] } },
+  });
   for (const file of ['.git/HEAD', 'src/a.ts', '../other/a.ts']) world.write(file, '');
   const saving = await world.turn(
     save('Doctor', 'Sees Dr Wu'),
@@ -90,7 +93,7 @@ test('project memory follows the project, a group gets nothing personal, and a g
 });
 
 test('no other session is told a session memory, or can find, replace or delete it, but the owner can', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const saving = world.ask(save('Trip', 'Compared train fares', 'session'));
   const card = await world.card();
   expect(card.text).toContain('Only this session uses it');
@@ -121,7 +124,7 @@ test('no other session is told a session memory, or can find, replace or delete 
 });
 
 test('a session shares its memories with its subtasks, and is told them again after compaction', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const subtask = world.task(call('search_memory'), save('Fares', 'The train costs 40', 'session'));
   await world.turn(save('Fares', 'The train costs 55', 'session'), delegating(subtask));
   expect(subtask.results.map(({ text }) => text)).toEqual([
@@ -135,7 +138,7 @@ test('a session shares its memories with its subtasks, and is told them again af
 });
 
 test('/memory lists by pages, searches and deletes, and an old button deletes nothing newer', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   expect((await world.reply('/memory')).text).toContain('Nothing is remembered');
   const notes = [2, 3, 4, 5, 6, 7].map((n) => save(`Note ${n}`, `**Text** ${n}`));
   await world.turn([save('财务', '今年的预算是三十万元'), ...notes]);

@@ -3,13 +3,13 @@
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { NOTHING_TO_REPORT } from '../../src/agent/turns/turn-policy.ts';
-import { call, userText } from '../fakes/anthropic.ts';
-import { FakeRobot } from '../fakes/robots.ts';
-import { OWNER, World } from '../support/gateway.ts';
-import { reservedPort } from '../support/ports.ts';
-import { eventually, listen } from '../support/util.ts';
-import { bash, delegating } from './kit.ts';
+import { NOTHING_TO_REPORT } from '../../../src/agent/turns/turn-policy.ts';
+import { call, userText } from '../../fakes/anthropic.ts';
+import { FakeRobot } from '../../fakes/robots.ts';
+import { bash, delegating } from '../../journeys/kit.ts';
+import { OWNER, World } from '../../support/gateway.ts';
+import { reservedPort } from '../../support/ports.ts';
+import { eventually, listen } from '../../support/util.ts';
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;

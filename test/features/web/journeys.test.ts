@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { startProxy } from '../fakes/proxy.ts';
-import { redirect, served, startService, startSite } from '../fakes/web.ts';
-import { codeOf, World } from '../support/gateway.ts';
-import { reservedPort } from '../support/ports.ts';
-import { eventually } from '../support/util.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { startProxy } from '../../fakes/proxy.ts';
+import { redirect, served, startService, startSite } from '../../fakes/web.ts';
+import { codeOf, World } from '../../support/gateway.ts';
+import { reservedPort } from '../../support/ports.ts';
+import { eventually } from '../../support/util.ts';
 
 const get = (url) => call('web_fetch', { url });
 const told = (task) => JSON.stringify(task.requests.at(-1).messages.at(-1));
@@ -20,7 +20,7 @@ async function online(changes = {}) {
   const duck = await startService('duckduckgo', { hits: [{ title: 'Tea', url: 'http://site.test/page', text: '' }] });
   const proxy = await startProxy(site.url);
   const world = await World.create({ search: { duckduckgo: duck.section }, fetch: { proxy: proxy.url }, ...changes });
-  world.env.NODE_OPTIONS = `--import=${new URL('../support/hosts.mjs', import.meta.url)}`;
+  world.env.NODE_OPTIONS = `--import=${new URL('../../support/hosts.mjs', import.meta.url)}`;
   await world.start();
   return { world, site, inside };
 }

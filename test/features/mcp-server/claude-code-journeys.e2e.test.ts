@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { FakeRobot } from '../fakes/robots.ts';
-import { BIN, buildFolder, codeOf, World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
-import { joinChat, labelsOf } from './kit.ts';
+import { FakeRobot } from '../../fakes/robots.ts';
+import { joinChat, labelsOf } from '../../journeys/kit.ts';
+import { BIN, buildFolder, codeOf, World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const FROM = { session_id: 's1', cwd: '/srv/my_shop', transcript_path: '/home/me/.claude/projects/s1.jsonl' };
 const SILENT = { code: 0, output: '' };

@@ -3,12 +3,12 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../fakes/anthropic.ts';
-import { MCP_TOKEN, startMcpHttp } from '../fakes/mcp-http.ts';
-import { startProxy } from '../fakes/proxy.ts';
-import { World } from '../support/gateway.ts';
-import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, labelsOf, picture } from './kit.ts';
+import { call } from '../../fakes/anthropic.ts';
+import { MCP_TOKEN, startMcpHttp } from '../../fakes/mcp-http.ts';
+import { startProxy } from '../../fakes/proxy.ts';
+import { bash, FULL_AUTO, labelsOf, picture } from '../../journeys/kit.ts';
+import { World } from '../../support/gateway.ts';
+import { eventually } from '../../support/util.ts';
 
 const node = (...args) => ({ command: process.execPath, args });
 const real = (name, ...args) =>
