@@ -1,6 +1,7 @@
 // Which files are secret: some by their name alone, and some by their name and what they begin with.
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
+import { possibleTexts } from '../../system/possible-texts.ts';
 import { hasLogin, hasSecretSetting } from './values.ts';
 
 /** `named`: secret whatever it holds. `usual`: a usual place for a secret. `plain`: a key could be saved under such a name. */
@@ -64,29 +65,30 @@ export function holdsSecret(path: string, text: string): boolean {
   return text.includes('PRIVATE KEY') || KEY_FILE.test(text) || BARE_KEY.test(text) || hasSecretSetting(text);
 }
 
-/** The start of a regular file, and nothing for anything else. Only a path's bytes can name one that is not UTF-8. */
-export function headOf(path: string | Buffer, bytes: number): string | undefined {
+/**
+ * The start of a regular file, once for each encoding that it may have (Windows tools often write UTF-16). Empty for
+ * anything but a regular file. Pass a path that is not valid UTF-8 as a Buffer.
+ */
+export function headTexts(path: string | Buffer, bytes: number): string[] {
   try {
     // Merely opening a device or a pipe can have an effect.
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return [];
     const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     try {
       const buffer = Buffer.allocUnsafe(Math.min(bytes, fstatSync(file).size));
-      const head = buffer.subarray(0, readSync(file, buffer));
-      // PowerShell saves text as UTF-16.
-      return new TextDecoder(head[0] === 0xff && head[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(head);
+      return possibleTexts(buffer.subarray(0, readSync(file, buffer)));
     } finally {
       closeSync(file);
     }
   } catch {
-    return undefined;
+    return [];
   }
 }
 
 export function isSecretFile(path: string | Buffer): boolean {
   const kind = kindOf(path.toString());
   if (!kind) return false;
-  const head = headOf(path, kind === 'named' ? 0 : HEAD_BYTES[kind]);
-  if (head === undefined) return false;
-  return kind === 'named' || (kind === 'usual' ? holdsSecret(path.toString(), head) : KEY_FILE.test(head));
+  return headTexts(path, kind === 'named' ? 0 : HEAD_BYTES[kind]).some(
+    (head) => kind === 'named' || (kind === 'usual' ? holdsSecret(path.toString(), head) : KEY_FILE.test(head)),
+  );
 }

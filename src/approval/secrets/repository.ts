@@ -84,10 +84,9 @@ async function search(git: Git): Promise<string[]> {
 async function anyHoldsSecret(git: Git, path: string, ids: string[]): Promise<boolean> {
   if (ids.length > MAX_VERSIONS) return true;
   const lines = await allOf(gitSays(git, ['cat-file', `--batch=${BETWEEN}`], `${ids.join('\n')}\n`));
-  return lines
-    .join('\n')
-    .split(`${BETWEEN}\n`)
-    .some((text) => holdsSecret(path, text));
+  const versions = lines.join('\n').split(`${BETWEEN}\n`);
+  // Git's output was decoded as UTF-8. Without its NULs, the ASCII text of a UTF-16 file can be read too.
+  return versions.some((text) => holdsSecret(path, text) || holdsSecret(path, text.replaceAll('\0', '')));
 }
 
 /** The git folders of those repositories that hold a secret file, or may. */

@@ -4,7 +4,7 @@ import { realpathSync } from 'node:fs';
 import { Secrets } from '../../config/secrets.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { attempt } from '../shell/disk.ts';
-import { headOf, isSecretFile } from './kinds.ts';
+import { headTexts, isSecretFile } from './kinds.ts';
 import { type Found, scan } from './scan.ts';
 import { valuesIn, valuesOf } from './values.ts';
 
@@ -66,5 +66,5 @@ export class SecretFiles {
 }
 
 function valuesAt(path: string): string[] {
-  return valuesIn(headOf(path, MAX_FILE_BYTES) ?? '');
+  return headTexts(path, MAX_FILE_BYTES).flatMap(valuesIn);
 }

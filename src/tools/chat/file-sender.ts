@@ -10,12 +10,17 @@ import { t } from '../../i18n/text.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
 import { realPath, tildePath } from '../../system/paths.ts';
+import { possibleTexts } from '../../system/possible-texts.ts';
+import { detectEncoding } from '../files/encoding.ts';
 
 /** No chat app takes more from a bot. */
 export const MAX_BYTES = 50 * 1024 * 1024;
 const MAX_FILES_A_TURN = 10;
 const MAX_DEPTH = 4;
-const BINARY_WITHIN = 8192;
+/** A file with no NUL in this many bytes at its start is taken for text. */
+const SAMPLE_BYTES = 8192;
+/** How much of every file is searched for secrets. Searching all of a video would hold the event loop for seconds. */
+const ALWAYS_SEARCHED_BYTES = 1024 * 1024;
 /** Before the stamp of a file that was passed over, which is not offered again either. */
 const NOT_SENT = 'not sent ';
 
@@ -76,6 +81,14 @@ function heldBack(name: string): Problem {
   );
 }
 
+/** The start of any file in each encoding that it may have, and all of a text file in its own. */
+function textsToSearch(data: Buffer): string[] {
+  const start = possibleTexts(data.subarray(0, ALWAYS_SEARCHED_BYTES));
+  if (data.length <= ALWAYS_SEARCHED_BYTES) return start;
+  const charset = data.subarray(0, SAMPLE_BYTES).includes(0) ? detectEncoding(data)?.charset : 'UTF-8';
+  return charset ? [...start, new TextDecoder(charset).decode(data)] : start;
+}
+
 export class FileSender {
   constructor(
     private readonly db: Database,
@@ -83,11 +96,9 @@ export class FileSender {
     private readonly secrets: { has(path: string): boolean; mask: Mask },
   ) {}
 
-  /** Whether it is a secret file, or a text with a key or such a file's value in it. */
+  /** Whether it is a secret file, or holds a key or a value from a secret file. */
   holdsSecret({ path, data }: Sendable): boolean {
-    if (this.secrets.has(path)) return true;
-    const text = data.subarray(0, BINARY_WITHIN).includes(0) ? '' : data.toString();
-    return this.secrets.mask(text) !== text;
+    return this.secrets.has(path) || textsToSearch(data).some((text) => this.secrets.mask(text) !== text);
   }
 
   send(sessionId: number, address: Address, file: Sendable): void {
