@@ -7,7 +7,7 @@ export const qqSetup: Setup<QqConfig> = {
   name: t('QQ bot', 'QQ 机器人'),
   where: t(
     "Create a bot at https://q.qq.com, and copy its AppID and AppSecret.\nAn ordinary bot also needs this computer's IP on its allowlist: see docs/chat-apps/qq.md.",
-    '在 https://q.qq.com 创建机器人，复制 AppID 和 AppSecret。\n普通机器人还需要把这台电脑的公网 IP 加入白名单，详见 docs/chat-apps/qq.md。',
+    '在 https://q.qq.com 创建机器人，复制 AppID 和 AppSecret。\n普通机器人还需要把这台电脑的公网 IP 加入白名单，详见 docs/chat-apps/qq.zh.md。',
   ),
   fields: [
     { key: 'appId', label: verbatim('AppID') },
