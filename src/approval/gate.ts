@@ -1,8 +1,8 @@
 // The one gate that every call passes. It gathers the facts; the policy decides.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { autoRunPaths } from '../config/auto-run-paths.ts';
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
-import { selfRunning } from '../config/self-running.ts';
 import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
@@ -197,7 +197,7 @@ export class Gate {
     return {
       ...rights,
       rules: config.approval,
-      places: this.#places(env, selfRunning(config)),
+      places: this.#places(env, autoRunPaths(config)),
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
       exists: existsSync,

@@ -65,11 +65,11 @@ export interface InboundMessage extends EventBase {
 }
 
 /** An adapter begins what the sender only passed on with one of these labels at the start of a line. */
-const PASSED_ON = /^\[(Forwarded |Card\]|Link\]|Poll:)/m;
+const FORWARDED_LABEL = /^\[(Forwarded |Card\]|Link\]|Poll:)/m;
 
 /** The part of a message's text that its sender wrote. */
 export function ownWords(text: string): string {
-  return text.slice(0, PASSED_ON.exec(text)?.index);
+  return text.slice(0, FORWARDED_LABEL.exec(text)?.index);
 }
 
 export interface InboundPress extends EventBase {
@@ -159,13 +159,13 @@ export interface Limits {
   fileBytes: number;
   buttons: boolean;
   /** Buttons may fail to show or to work without a refusal, so their commands are printed too. */
-  alsoTyped?: boolean;
+  printCommands?: boolean;
   /** A rate that must not be passed, where passing it costs more than a short refusal. */
   pace?: { sends: number; perMs: number };
   /** How many more sends the platform will take before the person writes again, where it rations them. At 0, `send` holds. */
   sendsLeft?: number;
   /** Every send is paid for out of some quota, so progress is never worth one. */
-  frugal?: boolean;
+  costlySends?: boolean;
   /** The least time between two updates of a progress message or, where sends are rationed, between two remarks. */
   progressGapMs: number;
 }
@@ -206,7 +206,7 @@ export interface ChannelHost {
 }
 
 /** For a platform that tells a file's name only when it is fetched. */
-export interface Named {
+export interface NamedFile {
   name?: string;
   data: Buffer;
 }
@@ -224,7 +224,7 @@ export interface Channel extends Carrier {
   /** Receives until `signal` aborts, reconnecting by itself. It never waits for the agent. */
   run(signal: AbortSignal): Promise<void>;
   /** Rejects with a `SendError`: `retry` is tried again, and any other is told to the sender. */
-  download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer | Named>;
+  download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer | NamedFile>;
   /** Called once for every press, as soon as it is stored. Resolves to whether `toast` was shown; if not, the core sends it. */
   acknowledge?(press: InboundPress, response: PressResponse): Promise<boolean>;
 }

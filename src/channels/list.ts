@@ -9,7 +9,7 @@ export const TERMINAL = 'terminal';
 export const WEB = 'web';
 
 /** Only the machine's user can reach these, so whoever speaks there is an owner, but one who may have walked away. */
-export function isAtDesk(channel: string): boolean {
+export function isLocalChannel(channel: string): boolean {
   return channel === TERMINAL || channel === WEB;
 }
 
@@ -28,7 +28,7 @@ function entry<Settings>(
 }
 
 /** The channels that are on, by name. The console is among them only if there is something for it to serve. */
-export function channelEntries({ channels }: Config, served?: ConsoleHost): Map<string, ChannelEntry> {
+export function channelEntries({ channels }: Config, consoleHost?: ConsoleHost): Map<string, ChannelEntry> {
   const all = {
     telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
       chatIsPerson: true,
@@ -49,10 +49,10 @@ export function channelEntries({ channels }: Config, served?: ConsoleHost): Map<
     }),
     wecom: entry(channels.wecom, async () => (await import('./wecom/channel.ts')).createWecom, { chatIsPerson: true }),
     [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },
-    [WEB]: served &&
+    [WEB]: consoleHost &&
       channels.web?.enabled !== false && {
         open: async (host: ChannelHost) =>
-          (await import('./web/channel.ts')).createWeb(channels.web?.port, host, served),
+          (await import('./web/channel.ts')).createWeb(channels.web?.port, host, consoleHost),
       },
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));

@@ -6,8 +6,8 @@ import { homePath } from '../config/home.ts';
 import { size } from '../i18n/format.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
-import { explained, StorageFault } from '../store/faults.ts';
-import { expectWhole } from '../store/open.ts';
+import { asStorageFault, StorageFault } from '../store/faults.ts';
+import { assertNotTruncated } from '../store/open.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
 import { addFiles, DATABASE, dropTokens, HOOKS, readBackup, restOfHome, SETTINGS, SKILLS } from './backup/archive.ts';
 import { whyReadOnly } from './checks/stored.ts';
@@ -42,13 +42,13 @@ function openLive(home: string): Sqlite.Database {
           `没有可备份的内容：Nodgate 还没有在 ${home} 运行过。`,
         ),
       );
-    expectWhole(path);
+    assertNotTruncated(path);
     live = new Sqlite(path, { fileMustExist: true });
     live.pragma('schema_version');
     return live;
   } catch (error) {
     live?.close();
-    const fault = explained(error, path);
+    const fault = asStorageFault(error, path);
     const why = fault instanceof StorageFault && fault.kind === 'unwritable' && whyReadOnly(home);
     throw why ? new Problem(joined([t('No backup was written.', '未能写入备份。'), why, NEEDS_TO_WRITE])) : fault;
   }
@@ -109,7 +109,7 @@ export async function backup(args: string[]): Promise<number> {
     written = using(openLive(home), (live) => write(live, home, file));
   } catch (error) {
     if (error instanceof Problem) throw error;
-    const fault = explained(error, join(home, DATABASE));
+    const fault = asStorageFault(error, join(home, DATABASE));
     if (fault instanceof StorageFault && fault.kind === 'damaged') throw fault;
     const reason = errorCode(error) ?? messageOf(error);
     throw new Problem(

@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { renderUnicodeCompact } from 'uqr';
 import { LOGINS } from '../channels/logins.ts';
 import type { Credentials, Login, LoginScreen } from '../channels/setup-contract.ts';
-import { Document } from '../config/document.ts';
+import { ConfigDocument } from '../config/document.ts';
 import { isSection } from '../config/fields.ts';
 import { readText, replaceText } from '../config/files.ts';
 import { openHome } from '../config/home.ts';
@@ -96,7 +96,7 @@ export function terminalScreen(language: Language): LoginScreen {
 /** A section of the file itself: with its references, and without defaults. */
 export function asWritten(home: string, ...path: string[]): Record<string, unknown> {
   const sectionOf = (value: unknown): Record<string, unknown> => (isSection(value) ? value : {});
-  const file = new Document(readText(join(home, 'config.json'))).value();
+  const file = new ConfigDocument(readText(join(home, 'config.json'))).value();
   return path.reduce((section, key) => sectionOf(section[key]), sectionOf(file));
 }
 

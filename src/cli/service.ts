@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { isAtDesk } from '../channels/list.ts';
+import { isLocalChannel } from '../channels/list.ts';
 import { replaceText } from '../config/files.ts';
 import { homePath, openHome } from '../config/home.ts';
 import { ConfigStore } from '../config/store.ts';
@@ -61,7 +61,7 @@ async function confirm(home: string, manager: Manager): Promise<void> {
       ),
     );
   }
-  const channels = gateway.connectors.filter(({ kind, name }) => kind === 'channel' && !isAtDesk(name));
+  const channels = gateway.connectors.filter(({ kind, name }) => kind === 'channel' && !isLocalChannel(name));
   await say(
     joined([
       t(`Nodgate is running as a service (pid ${gateway.pid}).`, `Nodgate 已作为服务运行（进程 ${gateway.pid}）。`),

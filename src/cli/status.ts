@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { signInLink } from '../channels/web/access.ts';
-import { consoleAddressPath } from '../channels/web/places.ts';
+import { consoleAddressPath } from '../channels/web/paths.ts';
 import { readText } from '../config/files.ts';
 import { homePath } from '../config/home.ts';
 import { ConfigStore } from '../config/store.ts';
@@ -10,7 +10,7 @@ import { dollars, duration } from '../i18n/format.ts';
 import { revealed } from '../i18n/markdown.ts';
 import { textOf } from '../i18n/problem.ts';
 import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
-import { explained } from '../store/faults.ts';
+import { asStorageFault } from '../store/faults.ts';
 import { versionOf } from '../store/migrations.ts';
 import { logPath } from '../system/log.ts';
 import { tildePath } from '../system/paths.ts';
@@ -59,7 +59,7 @@ function databaseProblem(home: string): Text | undefined {
     reading(home, versionOf);
     return undefined;
   } catch (error) {
-    return textOf(explained(error, path));
+    return textOf(asStorageFault(error, path));
   }
 }
 

@@ -123,7 +123,7 @@ function defaultMode(config: Config): string {
 }
 
 /** Plain lines for the owner about edits to who is admitted and to what runs unasked. Escape them for Markdown. */
-export function guardedChanges(previous: Config, next: Config): Text[] {
+export function securityChanges(previous: Config, next: Config): Text[] {
   const [before, after] = [previous.approval, next.approval];
   return [
     ...Object.keys({ ...previous.channels, ...next.channels }).flatMap((name) => channelChanges(previous, next, name)),

@@ -15,7 +15,7 @@ import type { Path } from './shape.ts';
 
 const MAX_BYTES = 256 * 1024;
 const MAX_DEPTH = 32;
-const LONGEST_EXAMINED_LINE = 2000;
+const MAX_EXAMINED_LINE_LENGTH = 2000;
 
 const STRING_OR_COMMENT = /"(?:[^"\\\r\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
 
@@ -76,7 +76,7 @@ function isTooDeep(text: string): boolean {
   return closers.length > MAX_DEPTH;
 }
 
-export class Document {
+export class ConfigDocument {
   /** Nothing, if the file holds only spaces and comments. */
   readonly root: Node | undefined;
   readonly #errors: ParseError[] = [];
@@ -140,7 +140,7 @@ export class Document {
 
   #syntaxFault({ error, offset }: ParseError): Fault {
     const line = this.#lineAt(offset);
-    const source = this.text.split(/\r\n?|\n/)[line - 1]?.slice(0, LONGEST_EXAMINED_LINE) ?? '';
+    const source = this.text.split(/\r\n?|\n/)[line - 1]?.slice(0, MAX_EXAMINED_LINE_LENGTH) ?? '';
     // A curly quote can also end up inside what looks like a string.
     const mark = [...source.replace(STRING_OR_COMMENT, ''), ...(source.match(/[“”](?=\s*[:,])/) ?? [])].find(
       (character) => PLAIN_FOR[character],

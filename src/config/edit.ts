@@ -1,7 +1,7 @@
 // Changes one setting in the file's text and leaves every other character alone. `modify` from jsonc-parser
 // finds the place, but by itself it hands a comment to the next entry and drops comments when it removes one.
 import { applyEdits, type Edit, modify, type Node } from 'jsonc-parser';
-import { Document } from './document.ts';
+import { ConfigDocument } from './document.ts';
 import { isSection } from './fields.ts';
 import type { Path } from './shape.ts';
 
@@ -64,7 +64,7 @@ function removal(text: string, node: Node): Edit[] {
   return comma === undefined ? edits : [...edits, { offset: comma, length: 1, content: '' }];
 }
 
-function editsFor(document: Document, path: Path, value: unknown): Edit[] {
+function editsFor(document: ConfigDocument, path: Path, value: unknown): Edit[] {
   const { text } = document;
   const node = document.nodeAt(path);
   if (value === undefined) return node ? removal(text, node) : [];
@@ -85,7 +85,7 @@ function editsFor(document: Document, path: Path, value: unknown): Edit[] {
 
 /** The text with `value` at `path`, or without that setting if `value` is undefined. */
 export function withSetting(text: string, path: Path, value: unknown): string {
-  const document = new Document(text);
+  const document = new ConfigDocument(text);
   if (!document.root) {
     const newLine = newLineAt(text, 0).replace(/[ \t]/g, '');
     return withSetting(`${text.trim() && text.trimEnd() + newLine}{}${newLine}`, path, value);
@@ -103,7 +103,7 @@ export function withSetting(text: string, path: Path, value: unknown): string {
 
 /** The text with `value` added to the list at `path`. */
 export function withEntry(text: string, path: Path, value: unknown): string {
-  const node = new Document(text).nodeAt(path);
+  const node = new ConfigDocument(text).nodeAt(path);
   if (node?.type === 'array') return withSetting(text, [...path, node.children?.length ?? 0], value);
   if (!node?.value) return withSetting(text, path, [value]);
   // One entry by itself stands for a list of one.

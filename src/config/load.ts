@@ -1,6 +1,6 @@
 // From the file's text and the variables to a checked config. Nothing here touches the disk.
 import { t } from '../i18n/text.ts';
-import type { Document } from './document.ts';
+import type { ConfigDocument } from './document.ts';
 import { type Finding, findingsOf, nameOf, problemOf } from './faults.ts';
 import { isSection, trimmed } from './fields.ts';
 import { IMPLIED_SECTIONS } from './schema/variables.ts';
@@ -47,7 +47,7 @@ function withImplied(settings: unknown, variables: Variables): unknown {
 }
 
 /** The names of the variables that a config reads, the well-known ones that are set included. */
-export function variablesUsed(document: Document, variables: Variables): Set<string> {
+export function variablesUsed(document: ConfigDocument, variables: Variables): Set<string> {
   const references = JSON.stringify(withImplied(document.value(), variables)).matchAll(REFERENCE);
   return new Set([...references].flatMap(([, isEscaped, name]) => (name && !isEscaped ? [name] : [])));
 }
@@ -63,7 +63,7 @@ function unsetVariable(path: Path, variable: string): Finding {
 }
 
 /** Throws a `Problem` that names every fault and its line. */
-export function load(document: Document, variables: Variables): Loaded {
+export function load(document: ConfigDocument, variables: Variables): Loaded {
   const faults = document.faults();
   if (faults.length) throw problemOf(faults);
 

@@ -32,5 +32,5 @@ export function nearest(typed: string, candidates: readonly string[]): string | 
   const allowed = Math.min(3, Math.max(1, Math.floor(word.length / 3)));
   const overlaps = (name: string): boolean =>
     Math.min(name.length, word.length) >= 3 && (name.includes(word) || word.includes(name));
-  return (ranked.find(({ slips }) => slips <= allowed) ?? ranked.find(({ name }) => overlaps(name)))?.candidate;
+  return (ranked.find(({ slips: typos }) => typos <= allowed) ?? ranked.find(({ name }) => overlaps(name)))?.candidate;
 }

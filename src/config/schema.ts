@@ -16,7 +16,7 @@ import { wechat } from './schema/channels/wechat.ts';
 import { wecom } from './schema/channels/wecom.ts';
 import { desktop } from './schema/desktop.ts';
 import { hooks, plugins } from './schema/hooks.ts';
-import { refuseNamesakes, servers } from './schema/mcp.ts';
+import { refuseDuplicateNames, servers } from './schema/mcp.ts';
 import { serve } from './schema/mcp-serve.ts';
 import { providers } from './schema/providers.ts';
 import { python, sandbox } from './schema/sandbox.ts';
@@ -134,7 +134,7 @@ const settings = z.strictObject({
 });
 
 export const configSchema = settings.superRefine((config, context) => {
-  refuseNamesakes(config, context);
+  refuseDuplicateNames(config, context);
   checkSpeech(config, context);
   for (const [name, channel] of Object.entries(config.channels)) {
     if (channel?.agent === undefined) continue;

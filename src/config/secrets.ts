@@ -10,7 +10,7 @@ import type { Config } from './schema.ts';
 import { mapStrings, secrecyAt } from './shape.ts';
 
 /** Anything shorter turns up in ordinary text, which masking would garble. */
-const SHORTEST = 8;
+const MIN_SECRET_LENGTH = 8;
 
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
 const PROXY_VARIABLE = /_proxy$/i;
@@ -107,7 +107,7 @@ export class Secrets {
 
   learn(secrets: readonly string[]): void {
     const known = this.#spellings.size;
-    const distinct = secrets.map(trimmed).filter((secret) => secret.length >= SHORTEST);
+    const distinct = secrets.map(trimmed).filter((secret) => secret.length >= MIN_SECRET_LENGTH);
     for (const spelling of distinct.flatMap(spellings)) this.#spellings.add(spelling);
     if (this.#spellings.size > known) this.#scrubbed = new WeakMap();
   }

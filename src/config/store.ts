@@ -5,7 +5,7 @@ import { MASK } from '../i18n/mask.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import { stampOf } from '../system/stamp.ts';
-import { Document } from './document.ts';
+import { ConfigDocument } from './document.ts';
 import { parseDotenv } from './dotenv.ts';
 import { withEntry, withSetting } from './edit.ts';
 import { readText, replaceText } from './files.ts';
@@ -13,7 +13,7 @@ import { type Loaded, load, variablesOf } from './load.ts';
 import type { Config } from './schema.ts';
 import { Secrets, secretsInConfig, secretsInDotenv, secretsInEnvironment } from './secrets.ts';
 import { mapStrings, type Path } from './shape.ts';
-import { Watcher } from './watcher.ts';
+import { FileWatcher } from './watcher.ts';
 
 export interface ConfigListeners {
   changed(next: Config, previous: Config): void;
@@ -41,7 +41,7 @@ export class ConfigStore {
   #stamp: string | undefined;
   #problem: Text | undefined;
   #listeners: ConfigListeners | undefined;
-  #watcher: Watcher | undefined;
+  #watcher: FileWatcher | undefined;
 
   /** Throws a `Problem` if the config is broken. A missing or empty file is no config. */
   constructor(
@@ -72,7 +72,7 @@ export class ConfigStore {
   watch(listeners: ConfigListeners): void {
     this.close();
     this.#listeners = listeners;
-    this.#watcher = new Watcher(this.#paths, () => this.#reload({ mayBeSaving: false }));
+    this.#watcher = new FileWatcher(this.#paths, () => this.#reload({ mayBeSaving: false }));
     // An edit may have come before the watch, and a broken one has not been reported yet.
     this.#seen = undefined;
     this.#problem = undefined;
@@ -109,7 +109,7 @@ export class ConfigStore {
     const dotenv = parseDotenv(sources.dotenv);
     this.secrets.learn([...secretsInDotenv(dotenv), ...secretsInEnvironment(dotenv)]);
     try {
-      const loaded = load(new Document(sources.config), variablesOf(dotenv, this.env));
+      const loaded = load(new ConfigDocument(sources.config), variablesOf(dotenv, this.env));
       this.secrets.learn(secretsInConfig(loaded.config));
       return loaded;
     } catch (error) {
@@ -125,7 +125,7 @@ export class ConfigStore {
   }
 
   #isEmptied(sources: Sources): boolean {
-    return new Document(sources.config).isBlank && !new Document(this.#good.sources.config).isBlank;
+    return new ConfigDocument(sources.config).isBlank && !new ConfigDocument(this.#good.sources.config).isBlank;
   }
 
   #reload({ mayBeSaving }: { mayBeSaving: boolean }): void {

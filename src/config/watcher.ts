@@ -6,7 +6,7 @@ import { realPath } from '../system/paths.ts';
 const SETTLE_MS = 150;
 
 /** Calls back once files have been touched and left alone again. It never keeps the process alive. */
-export class Watcher {
+export class FileWatcher {
   #watchers: FSWatcher[] = [];
   #timer: NodeJS.Timeout | undefined;
 

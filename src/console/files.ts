@@ -4,7 +4,7 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from '
 import type { ServerResponse } from 'node:http';
 import { basename, join, relative } from 'node:path';
 import type { Session } from '../agent/sessions/session.ts';
-import { kept } from '../channels/web/kept-files.ts';
+import { storedFile } from '../channels/web/stored-files.ts';
 import { t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
 import { isWithin, realPath } from '../system/paths.ts';
@@ -87,6 +87,6 @@ export class Files {
   }
 
   #keptPlace(ref: string): { path: string; name: string } | undefined {
-    return kept(realPath(this.deps.home, '/'), ref);
+    return storedFile(realPath(this.deps.home, '/'), ref);
   }
 }

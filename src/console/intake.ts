@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Session } from '../agent/sessions/session.ts';
 import type { Address, Attachment, InboundEvent, Sender } from '../channels/contract.ts';
 import { WEB } from '../channels/list.ts';
-import type { Take } from '../channels/web/channel.ts';
+import type { Submit } from '../channels/web/channel.ts';
 import { parseCommand } from '../commands/parse.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
@@ -45,7 +45,7 @@ function origin(
 export class Intake {
   constructor(private readonly deps: Dependencies) {}
 
-  async say(said: Saying, language: Language, take: Take): Promise<Taken> {
+  async say(said: Saying, language: Language, take: Submit): Promise<Taken> {
     const { chatSessions } = this.deps;
     const { id, text, files } = said;
     if (!text.trim() && files.length === 0)
@@ -63,7 +63,7 @@ export class Intake {
     return { session: chatSessions.at(chat).code };
   }
 
-  async press({ id, session, command }: Pressing, language: Language, take: Take): Promise<Taken> {
+  async press({ id, session, command }: Pressing, language: Language, take: Submit): Promise<Taken> {
     const { db, chatSessions, notes, mask } = this.deps;
     const earlier = this.#takenAt(id);
     const chat = earlier ?? (session === undefined ? DESK : this.#enter(session));

@@ -2,12 +2,12 @@
 // and the gateway's proof.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Access, proofOf } from '../channels/web/access.ts';
-import type { Take } from '../channels/web/channel.ts';
-import { keep } from '../channels/web/kept-files.ts';
+import type { Submit } from '../channels/web/channel.ts';
+import { storeFile } from '../channels/web/stored-files.ts';
 import { agentDraft, agentsPage, removeAgent, saveAgent } from '../features/agents/page.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { languageOf, t } from '../i18n/text.ts';
-import { bearsToken, hashOf, refusalOf } from '../system/guard.ts';
+import { hasBearerToken, hashOf, refusalOf } from '../system/guard.ts';
 import { MAX_BYTES } from '../tools/chat/file-sender.ts';
 import type { FileRef, Proof, SignedIn } from './api.ts';
 import { NOT_FOUND, serveAsset } from './assets.ts';
@@ -54,7 +54,7 @@ interface Exchange {
   name: string;
   parameters: URLSearchParams;
   query: Query;
-  take: Take;
+  take: Submit;
 }
 
 /** What it returns is sent as JSON, unless it has answered by itself. */
@@ -103,7 +103,7 @@ export class ConsoleServer {
     ]);
   }
 
-  async serve(request: IncomingMessage, response: ServerResponse, take: Take): Promise<void> {
+  async serve(request: IncomingMessage, response: ServerResponse, take: Submit): Promise<void> {
     const language = languageOf(request.headers['accept-language']);
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     try {
@@ -134,7 +134,7 @@ export class ConsoleServer {
   #admit({ headers }: IncomingMessage, isPublic: boolean): void {
     const { token, pass } = this.access();
     const status = refusalOf(headers, token)?.status;
-    if (!status || (status === 401 && (isPublic || bearsToken(headers, hashOf(pass))))) return;
+    if (!status || (status === 401 && (isPublic || hasBearerToken(headers, hashOf(pass))))) return;
     throw new HttpProblem(status, REFUSALS[status]);
   }
 
@@ -155,7 +155,7 @@ export class ConsoleServer {
       throw new Problem(
         t(`Give the file a name of up to ${LONGEST_NAME} characters.`, `请提供文件名，最长 ${LONGEST_NAME} 个字符。`),
       );
-    return files.kept(await keep(this.parts.home, name, await bodyOf(request, MAX_BYTES)));
+    return files.kept(await storeFile(this.parts.home, name, await bodyOf(request, MAX_BYTES)));
   }
 
   #answer(response: ServerResponse, status: number, body: unknown): void {

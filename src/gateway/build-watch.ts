@@ -1,7 +1,7 @@
 // Tells the owners, once, when another build has taken the place of the running one.
 import { dirname, resolve } from 'node:path';
 import type { Logger } from 'pino';
-import { Watcher } from '../config/watcher.ts';
+import { FileWatcher } from '../config/watcher.ts';
 import { joined, type Text, verbatim } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import { buildState, ENTRY, RESTART_NEEDED } from '../system/build.ts';
@@ -17,7 +17,7 @@ interface Dependencies {
 
 export class BuildWatch {
   // An installer may remove any of the folders above the entry, and a watch ends with its folder.
-  readonly #watcher = new Watcher([ENTRY, dirname(ENTRY), packagePath('dist'), resolve(packagePath())], () =>
+  readonly #watcher = new FileWatcher([ENTRY, dirname(ENTRY), packagePath('dist'), resolve(packagePath())], () =>
     this.check(),
   );
   #told = false;

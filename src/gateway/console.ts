@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { type Access, accessAt } from '../channels/web/access.ts';
 import type { ConsoleHost } from '../channels/web/channel.ts';
-import { consoleTokenPath } from '../channels/web/places.ts';
+import { consoleTokenPath } from '../channels/web/paths.ts';
 import type { ConsoleParts } from '../console/parts.ts';
 import type { ConsoleServer } from '../console/server.ts';
 import { tokenIn } from '../system/guard.ts';

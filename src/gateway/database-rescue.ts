@@ -3,12 +3,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
-import { Watcher } from '../config/watcher.ts';
+import { FileWatcher } from '../config/watcher.ts';
 import { plainText } from '../i18n/markdown.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Outbox } from '../outbox/outbox.ts';
-import type { Database, Place } from '../store/database.ts';
+import type { Database, FileState } from '../store/database.ts';
 import { errorCode, tildePath } from '../system/paths.ts';
 import { lockPath } from './lock.ts';
 import { type People, tellOwners } from './people.ts';
@@ -46,7 +46,7 @@ interface Dependencies {
 }
 
 export class DatabaseRescue {
-  readonly #watcher: Watcher;
+  readonly #watcher: FileWatcher;
   readonly #spareFolder: string;
   /** Where the open database should be. */
   #folder: string;
@@ -57,7 +57,7 @@ export class DatabaseRescue {
   constructor(private readonly deps: Dependencies) {
     this.#folder = deps.home;
     this.#spareFolder = join(deps.home, `rescued-${new Date().toISOString().slice(0, 10)}-${process.pid}`);
-    this.#watcher = new Watcher([join(deps.home, FILE), deps.home], () => this.check());
+    this.#watcher = new FileWatcher([join(deps.home, FILE), deps.home], () => this.check());
   }
 
   /** Costs three `stat` calls while all is well. Call it outside a transaction. */
@@ -65,7 +65,7 @@ export class DatabaseRescue {
     const { db, log, announce } = this.deps;
     if (this.#isClosed) return;
     try {
-      const news = this.#respondTo(db.place());
+      const news = this.#respondTo(db.fileState());
       if (news?.en === db.displaced?.message) return;
       db.displaced = news && new Problem(news);
       if (!news) return;
@@ -83,7 +83,7 @@ export class DatabaseRescue {
     this.#watcher.close();
   }
 
-  #respondTo(place: Place): Text | undefined {
+  #respondTo(place: FileState): Text | undefined {
     const { db, home } = this.deps;
     const shown = tildePath(home);
     if (place === 'in-place') return this.#outcome;

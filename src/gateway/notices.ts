@@ -4,7 +4,7 @@ import type { Address, Carrier } from '../channels/contract.ts';
 import type { Config, TargetConfig } from '../config/schema.ts';
 import { literally } from '../i18n/markdown.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
-import { isDue, noticeOf, reportsOn, toldOf } from '../notify/notice.ts';
+import { isDue, noticeFootnote, noticeOf, reportsOn } from '../notify/notice.ts';
 import { createRobot } from '../notify/robots.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Delivery } from '../outbox/delivery.ts';
@@ -52,8 +52,8 @@ export class Notices {
       outbox.send(robotAddress(name), { text }, { sessionId: task.sessionId });
     }
     // A task that was stopped has written no last message.
-    if (task.outcome === 'stopped') outbox.send(task.address, { text: toldOf(targets), tone: 'quiet' });
-    else outbox.addFootnote(task.address, toldOf(targets));
+    if (task.outcome === 'stopped') outbox.send(task.address, { text: noticeFootnote(targets), tone: 'quiet' });
+    else outbox.addFootnote(task.address, noticeFootnote(targets));
   }
 
   /** Sends a script's text as it is, and says how far it got at the first try. */
@@ -66,7 +66,7 @@ export class Notices {
       }),
     );
     await Promise.all(sent.map(({ target }) => delivery.idle(robotAddress(target))));
-    const fates = sent.map(({ target, id }) => ({ target, ...outbox.fate(id) }));
+    const fates = sent.map(({ target, id }) => ({ target, ...outbox.statusOf(id) }));
     const states = fates.map(({ state }) => state);
     return {
       lines: fates.map(({ target, state, reason }) =>

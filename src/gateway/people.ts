@@ -1,6 +1,6 @@
 // Who is admitted. An empty list admits nobody.
 import type { Address, InboundEvent } from '../channels/contract.ts';
-import { type ChannelEntry, isAtDesk } from '../channels/list.ts';
+import { type ChannelEntry, isLocalChannel } from '../channels/list.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import type { Text } from '../i18n/text.ts';
@@ -83,13 +83,13 @@ export class People {
       return channels.get(channel)?.chatIsPerson && !known.some(({ owner }) => owner === id) ? [{ channel, chat }] : [];
     });
     const all = [...known.map(({ address }) => address), ...silent];
-    const inApps = all.filter(({ channel }) => !isAtDesk(channel));
+    const inApps = all.filter(({ channel }) => !isLocalChannel(channel));
     return inApps.length > 0 ? inApps : all;
   }
 
   #isOwner(id: string): boolean {
     const [channel = '', person = ''] = id.split(/:(.*)/s);
-    if (isAtDesk(channel) || channelsOf(this.config())[channel]?.allowFrom.includes(person)) return true;
+    if (isLocalChannel(channel) || channelsOf(this.config())[channel]?.allowFrom.includes(person)) return true;
     return !!this.db.get('SELECT 1 FROM paired_owners WHERE person = ?', id);
   }
 }

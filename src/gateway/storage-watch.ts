@@ -67,7 +67,7 @@ export class StorageWatch {
   #look(fault: StorageFault): void {
     const { db, alarms, outbox, log } = this.deps;
     try {
-      if (fault.kind === 'full' && !db.hasRoom()) throw fault;
+      if (fault.kind === 'full' && !db.hasFreeSpace()) throw fault;
       db.transaction(() => {
         db.probe();
         if (this.#owesAllClear) for (const { address } of this.#owners) outbox.send(address, { text: RECOVERED });

@@ -4,17 +4,17 @@ import type { Agent } from '../agent/agent.ts';
 import { lateOutput, notice, quoted } from '../agent/blocks.ts';
 import type { Sessions } from '../agent/sessions/sessions.ts';
 import type { Address } from '../channels/contract.ts';
-import { isAtDesk } from '../channels/list.ts';
+import { isLocalChannel } from '../channels/list.ts';
 import { toPlainText } from '../channels/markdown/plain.ts';
-import { guardedChanges } from '../config/changes.ts';
+import { securityChanges } from '../config/changes.ts';
 import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import type { Chats } from '../outbox/chats.ts';
-import { inLanguage, type Words } from '../outbox/message.ts';
+import { inLanguage, type MessageText } from '../outbox/message.ts';
 import type { Outbox } from '../outbox/outbox.ts';
-import type { Pending } from '../outbox/queue.ts';
+import type { PendingMessage } from '../outbox/queue.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { EndedProcess } from '../tools/shell/background.ts';
 import { type People, tellOwners } from './people.ts';
@@ -37,7 +37,7 @@ export class SystemMessages {
 
   configChanged(next: Config, previous: Config): void {
     this.deps.log.info('the config was reloaded');
-    const changes = guardedChanges(previous, next).map(plainText);
+    const changes = securityChanges(previous, next).map(plainText);
     if (changes.length > 0)
       tellOwners(this.deps, joined([t('⚙️ **The config was edited**', '⚙️ **配置已更改**'), ...changes]));
   }
@@ -52,7 +52,7 @@ export class SystemMessages {
   }
 
   /** Tells the chat that waits for it. What a group cannot be told goes to an owner's private chat. */
-  undelivered(row: Pending, reason: Text): void {
+  undelivered(row: PendingMessage, reason: Text): void {
     const { address, sessionId, key, message } = row;
     const { chats } = this.deps;
     if (sessionId !== undefined) this.#reportLoss(row, reason);
@@ -65,12 +65,14 @@ export class SystemMessages {
   held(address: Address): void {
     const { config, people, outbox } = this.deps;
     if (!config().forwardHeld || !people.hasOwner(address)) return;
-    const others = people.ownersChats().filter(({ channel }) => channel !== address.channel && !isAtDesk(channel));
+    const others = people
+      .ownersChats()
+      .filter(({ channel }) => channel !== address.channel && !isLocalChannel(channel));
     // One chat in each app, since any of them may turn out to be held too.
     const elsewhere = others.filter((chat) => others.find(({ channel }) => channel === chat.channel) === chat);
     const { channel } = address;
     const intro = t(`↪️ This cannot be delivered on ${channel} right now:`, `↪️ 以下内容暂时无法通过 ${channel} 送达：`);
-    if (elsewhere.length > 0) outbox.offerElsewhere(address, elsewhere, { text: intro, tone: 'quiet' });
+    if (elsewhere.length > 0) outbox.forwardHeld(address, elsewhere, { text: intro, tone: 'quiet' });
   }
 
   processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {
@@ -95,7 +97,7 @@ export class SystemMessages {
     });
   }
 
-  #reportLoss({ address, sessionId, key, file, message }: Pending, reason: Text): void {
+  #reportLoss({ address, sessionId, key, file, message }: PendingMessage, reason: Text): void {
     const { agent, sessions, outbox } = this.deps;
     const name = String(message?.text);
     const start = both((language) =>
@@ -113,7 +115,7 @@ export class SystemMessages {
   }
 
   /** Without its buttons, which would act on the owner's chat. */
-  #passToOwner({ address, key }: Pending, words: Words, reason: Text): void {
+  #passToOwner({ address, key }: PendingMessage, words: MessageText, reason: Text): void {
     const { people, outbox } = this.deps;
     const chats = people.ownersChats();
     const to = chats.find(({ channel }) => channel === address.channel) ?? chats[0];

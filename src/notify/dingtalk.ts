@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { t } from '../i18n/text.ts';
-import { errcodeVerdict, jsonBytes, type Platform, type Refusal } from './platform.ts';
+import { errcodeResult, jsonBytes, type Platform, type Refusal } from './platform.ts';
 import { BAD_MESSAGE, BUSY, UNKNOWN_ROBOT } from './refusals.ts';
 
 const LOCKED_OUT: Refusal = {
@@ -35,7 +35,7 @@ export const dingtalk: Platform = {
   pace: { sends: 20, perMs: 70_000 },
   measure: (text) => jsonBytes(message(text)),
   request: (text, { url, secret }, now) => ({ url: secret ? signed(url, secret, now) : url, body: message(text) }),
-  verdict: errcodeVerdict,
+  resultSchema: errcodeResult,
   refusals: {
     [-1]: BUSY,
     130101: LOCKED_OUT,

@@ -34,7 +34,7 @@ export const feishu: Platform = {
     url,
     body: { ...(secret ? signature(secret, now) : {}), ...card(text) },
   }),
-  verdict: z
+  resultSchema: z
     .object({ code: z.number(), msg: z.string().catch('') })
     .transform(({ code, msg }) => ({ code, message: msg })),
   refusals: {

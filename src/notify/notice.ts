@@ -59,7 +59,7 @@ export function noticeOf(task: FinishedTask, { includeAnswer }: TargetConfig): T
 }
 
 /** What the task's own chat is told, in a few words, about the groups that hear of it. */
-export function toldOf(targets: [name: string, target: TargetConfig][]): Text {
+export function noticeFootnote(targets: [name: string, target: TargetConfig][]): Text {
   const names = targets.map(([name]) => plain(name));
   const held = targets.some(([, { includeAnswer }]) => includeAnswer)
     ? t('with the start of the answer', '含回复开头')

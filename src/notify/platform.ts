@@ -12,7 +12,7 @@ export interface Refusal {
 }
 
 /** A platform's answer, under our names. Errors come with HTTP 200, so only the code tells. */
-export interface Verdict {
+export interface RobotResult {
   code: number;
   message: string;
 }
@@ -28,7 +28,7 @@ export interface Platform extends Pick<Limits, 'length' | 'pace'> {
   measure(text: string): number;
   /** The request that shows `text` with no markup, signed for the moment `now`. */
   request(text: string, webhook: Webhook, now: number): { url: URL; body: object };
-  verdict: z.ZodType<Verdict>;
+  resultSchema: z.ZodType<RobotResult>;
   refusals: Readonly<Record<number, Refusal>>;
 }
 
@@ -37,6 +37,6 @@ export function jsonBytes(body: object): number {
 }
 
 /** The form of answer that DingTalk and WeCom share. */
-export const errcodeVerdict: z.ZodType<Verdict> = z
+export const errcodeResult: z.ZodType<RobotResult> = z
   .object({ errcode: z.number(), errmsg: z.string().catch('') })
   .transform(({ errcode, errmsg }) => ({ code: errcode, message: errmsg }));

@@ -5,7 +5,7 @@ import { clipped } from '../i18n/format.ts';
 import { textOf } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { fetchVia, networkReason, proxyFor } from '../system/http.ts';
-import type { Platform, Verdict, Webhook } from './platform.ts';
+import type { Platform, RobotResult, Webhook } from './platform.ts';
 
 const DEADLINE_MS = 15_000;
 const CHECK_URL = t(
@@ -35,11 +35,11 @@ export async function post(platform: Platform, target: TargetConfig, text: strin
   } catch (error) {
     throw unreachable(platform.name, signal.aborted ? 'ETIMEDOUT' : masked(networkReason(error), webhook));
   }
-  const verdict = verdictIn(answer, platform);
-  if (response.ok && verdict?.code === 0) return;
-  if (!verdict?.code || response.status >= 500) throw unconfirmed(platform.name, response);
-  if (response.status === 429 && !platform.refusals[verdict.code]) throw unconfirmed(platform.name, response);
-  throw refused(platform, { ...verdict, message: masked(verdict.message, webhook) });
+  const result = resultIn(answer, platform);
+  if (response.ok && result?.code === 0) return;
+  if (!result?.code || response.status >= 500) throw unconfirmed(platform.name, response);
+  if (response.status === 429 && !platform.refusals[result.code]) throw unconfirmed(platform.name, response);
+  throw refused(platform, { ...result, message: masked(result.message, webhook) });
 }
 
 function webhookOf({ url, secret }: TargetConfig): Webhook {
@@ -58,9 +58,9 @@ async function fetchFor({ url, proxy }: TargetConfig): Promise<typeof fetch> {
   }
 }
 
-function verdictIn(answer: string, platform: Platform): Verdict | undefined {
+function resultIn(answer: string, platform: Platform): RobotResult | undefined {
   try {
-    return platform.verdict.parse(JSON.parse(answer));
+    return platform.resultSchema.parse(JSON.parse(answer));
   } catch {
     return undefined;
   }
@@ -108,7 +108,7 @@ function unconfirmed(name: Text, { ok, status, headers }: Response): SendError {
   );
 }
 
-function refused({ name, refusals }: Platform, { code, message }: Verdict): SendError {
+function refused({ name, refusals }: Platform, { code, message }: RobotResult): SendError {
   const { advice = CHECK_SETTINGS, retry } = refusals[code] ?? {};
   const detail = `${code} ${message}`.trim();
   return new SendError(

@@ -9,13 +9,13 @@ export interface RobotSetup {
   name: Text;
   where: Text;
   /** It can ask for a signature or a keyword. */
-  guarded: boolean;
+  hasSecurityOptions: boolean;
 }
 
 const ALL: Record<TargetConfig['type'], RobotSetup> = {
   feishu: {
     name: feishu.name,
-    guarded: true,
+    hasSecurityOptions: true,
     where: t(
       "In the group's settings: Bots → Add Bot → Custom Bot. Copy its webhook.",
       '打开群设置 → 群机器人 → 添加机器人 → 自定义机器人，复制 Webhook 地址。',
@@ -23,7 +23,7 @@ const ALL: Record<TargetConfig['type'], RobotSetup> = {
   },
   dingtalk: {
     name: dingtalk.name,
-    guarded: true,
+    hasSecurityOptions: true,
     where: t(
       "In the group's settings: Robots → Add Robot → Custom. Copy its webhook.",
       '打开群设置 → 机器人 → 添加机器人 → 自定义，复制 Webhook 地址。',
@@ -31,7 +31,7 @@ const ALL: Record<TargetConfig['type'], RobotSetup> = {
   },
   wecom: {
     name: wecom.name,
-    guarded: false,
+    hasSecurityOptions: false,
     where: t(
       "In the group's settings, add a group robot (Message Push). Copy its webhook.",
       '在群设置里添加群机器人（消息推送），复制 Webhook 地址。',

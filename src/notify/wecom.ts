@@ -1,5 +1,5 @@
 import { t } from '../i18n/text.ts';
-import { errcodeVerdict, type Platform } from './platform.ts';
+import { errcodeResult, type Platform } from './platform.ts';
 import { BAD_MESSAGE, BUSY, TOO_FAST, UNKNOWN_ROBOT } from './refusals.ts';
 
 /** It has no signature, and it counts the text alone. */
@@ -10,6 +10,6 @@ export const wecom: Platform = {
   pace: { sends: 20, perMs: 65_000 },
   measure: (text) => Buffer.byteLength(text),
   request: (content, { url }) => ({ url, body: { msgtype: 'text', text: { content } } }),
-  verdict: errcodeVerdict,
+  resultSchema: errcodeResult,
   refusals: { [-1]: BUSY, 40058: BAD_MESSAGE, 44004: BAD_MESSAGE, 45009: TOO_FAST, 93000: UNKNOWN_ROBOT },
 };

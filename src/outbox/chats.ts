@@ -19,7 +19,7 @@ export interface KnownChat {
   speaker: string;
 }
 
-interface Row {
+interface ChatRow {
   address: string;
   direct: number;
   language: Language;
@@ -120,7 +120,7 @@ export class Chats {
     return written ?? this.#row(event.address)?.language ?? app ?? this.machineLanguage;
   }
 
-  #row(address: Address): Row | undefined {
-    return this.db.get<Row>('SELECT * FROM chats WHERE address = ?', pack(address));
+  #row(address: Address): ChatRow | undefined {
+    return this.db.get<ChatRow>('SELECT * FROM chats WHERE address = ?', pack(address));
   }
 }

@@ -12,8 +12,8 @@ import type { Chats } from './chats.ts';
 import type { Outbox } from './outbox.ts';
 import { Pace } from './pace.ts';
 import { piecesOf } from './pieces.ts';
-import { type Hold, type Pending, Queue } from './queue.ts';
-import { economise, isRationed } from './thrift.ts';
+import { type Hold, type PendingMessage, Queue } from './queue.ts';
+import { hasSendQuota, planRemarks } from './send-quota.ts';
 import { settleUnshowable, transmit } from './transmit.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
@@ -21,11 +21,11 @@ const BACKOFF: Backoff = { firstMs: 500, maxMs: 60_000 };
 /** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
 /** Each try of a send that may have arrived can be one more copy, so after these they come a minute apart. */
-const QUICK_TRIES_IN_DOUBT = 3;
+const QUICK_UNCONFIRMED_TRIES = 3;
 /** The send itself may be what breaks the link, so from here on it waits for the person, and not for the channel. */
-const MAX_TRIES_IN_DOUBT = 6;
+const MAX_UNCONFIRMED_TRIES = 6;
 /** About half a minute of an outage. */
-const TRIES_BEFORE_ELSEWHERE = 6;
+const TRIES_BEFORE_FORWARDING = 6;
 const NOT_CONFIGURED = t('It is not running. Check its part of the config.', '该渠道没有在运行，请检查它的配置。');
 
 interface Dependencies {
@@ -40,7 +40,7 @@ interface Dependencies {
   /** Something waits for a chat that cannot be reached for now. */
   onHeld(address: Address): void;
   /** Runs in the transaction that gives a message up. */
-  onFailed(message: Pending, reason: Text): void;
+  onFailed(message: PendingMessage, reason: Text): void;
 }
 
 export class Delivery {
@@ -50,7 +50,7 @@ export class Delivery {
   /** Chats that were released during a send, whose refusal is then already out of date. */
   readonly #released = new Set<string>();
   /** Each chat's tries that may have arrived, since a send last succeeded or the person wrote. */
-  readonly #doubts = new Map<string, number>();
+  readonly #unconfirmed = new Map<string, number>();
   #closed = false;
 
   constructor(private readonly deps: Dependencies) {
@@ -66,11 +66,11 @@ export class Delivery {
 
   /** Tries again now, because the person wrote. Returns whether anything was waiting for that, and not merely on its way. */
   release(address: Address): boolean {
-    this.#doubts.delete(pack(address));
+    this.#unconfirmed.delete(pack(address));
     if (this.#draining.has(pack(address))) this.#released.add(pack(address));
     const hold = this.#queue.holdOn(address);
     if (hold) {
-      this.#queue.lift(address);
+      this.#queue.liftHold(address);
       this.deps.db.afterCommit(() => this.wake(address));
     }
     const limits = this.deps.carrierFor(address)?.limits(address);
@@ -81,9 +81,9 @@ export class Delivery {
   releaseChannel(channel: string): void {
     for (const address of this.#queue.addresses().filter((each) => each.channel === channel)) {
       const key = pack(address);
-      if ((this.#doubts.get(key) ?? 0) >= MAX_TRIES_IN_DOUBT) continue;
+      if ((this.#unconfirmed.get(key) ?? 0) >= MAX_UNCONFIRMED_TRIES) continue;
       if (this.#draining.has(key)) this.#released.add(key);
-      this.#queue.lift(address);
+      this.#queue.liftHold(address);
       this.wake(address);
     }
   }
@@ -111,11 +111,11 @@ export class Delivery {
         await db.durable();
         try {
           await transmit(row, carrier, this.#queue, chats.language(address), () => isBusy(address));
-          this.#doubts.delete(key);
-          if (hold) this.#queue.lift(address);
+          this.#unconfirmed.delete(key);
+          if (hold) this.#queue.liftHold(address);
         } catch (error) {
           if (isOutage(error)) throw error;
-          if (!this.#closed) this.#setBack(row, error, (hold?.attempts ?? 0) + 1, hadSends);
+          if (!this.#closed) this.#handleFailure(row, error, (hold?.attempts ?? 0) + 1, hadSends);
         }
       }
     } catch (error) {
@@ -129,65 +129,66 @@ export class Delivery {
   }
 
   /** What to send now, or else when to look again. */
-  #nextFor(address: Address): { row: Pending; carrier: Carrier; hold?: Hold } | number {
+  #nextFor(address: Address): { row: PendingMessage; carrier: Carrier; hold?: Hold } | number {
     const carrier = this.deps.carrierFor(address);
     let row = this.#queue.next(address);
     while (row && carrier && settleUnshowable(row, carrier, this.#queue)) row = this.#queue.next(address);
     if (!row) return NEVER;
     const hold = this.#queue.holdOn(address);
     if (!carrier && !hold) this.#queue.hold(address, { firm: false, attempts: 0 }, NOT_CONFIGURED);
-    if (hold && hold.attempts >= (hold.until === undefined ? 1 : TRIES_BEFORE_ELSEWHERE)) this.deps.onHeld(address);
+    if (hold && hold.attempts >= (hold.until === undefined ? 1 : TRIES_BEFORE_FORWARDING)) this.deps.onHeld(address);
     if (!carrier || (hold && hold.until === undefined)) return NEVER;
     const limits = carrier.limits(address);
     const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, limits.pace));
     if (dueAt > Date.now()) return dueAt;
-    if (row.message?.tone === 'remark' && !row.receipt && !row.rest && isRationed(limits)) {
+    if (row.message?.tone === 'remark' && !row.receipt && !row.rest && hasSendQuota(limits)) {
       // One that became a remark only later would be merged in ahead of those before it.
       for (const update of this.#queue.briefs(address)) settleUnshowable(update, carrier, this.#queue);
       const freeAt = this.#pace.lastAt(address) + limits.progressGapMs;
       const language = this.deps.chats.language(address);
       const sendsFor = (text: string): number => piecesOf({ text }, language, carrier, limits).length;
-      const saving = economise(this.#queue.unsent(address), {
+      const plan = planRemarks(this.#queue.unsent(address), {
         limits,
         language,
         sendsFor,
         freeAt: freeAt > Date.now() ? freeAt : undefined,
       });
-      this.#queue.applySaving(address, saving);
-      if (saving.waitUntil === undefined) return this.#nextFor(address);
-      return Math.min(saving.waitUntil, this.#queue.nextDueAt(address) ?? NEVER);
+      this.#queue.applyRemarkPlan(address, plan);
+      if (plan.waitUntil === undefined) return this.#nextFor(address);
+      return Math.min(plan.waitUntil, this.#queue.nextDueAt(address) ?? NEVER);
     }
     this.#pace.count(address, limits);
     return { row, carrier, hold };
   }
 
-  #countDoubt(address: Address): number {
-    const count = (this.#doubts.get(pack(address)) ?? 0) + 1;
-    this.#doubts.set(pack(address), count);
+  #countUnconfirmed(address: Address): number {
+    const count = (this.#unconfirmed.get(pack(address)) ?? 0) + 1;
+    this.#unconfirmed.set(pack(address), count);
     return count;
   }
 
-  #setBack(row: Pending, error: unknown, attempts: number, hadSends: boolean): void {
+  #handleFailure(row: PendingMessage, error: unknown, attempts: number, hadSends: boolean): void {
     const { db, log, onFailed } = this.deps;
     const known = error instanceof SendError ? error : undefined;
     let failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
-    const doubts = known?.mayHaveArrived ? this.#countDoubt(row.address) : 0;
-    const mayBeItsFault = doubts > 0 ? doubts % QUICK_TRIES_IN_DOUBT === 0 : failure === 'hold' && hadSends;
-    if (doubts >= MAX_TRIES_IN_DOUBT) failure = 'hold';
-    if (mayBeItsFault && this.#queue.suspect(row)) failure = 'permanent';
+    const unconfirmed = known?.mayHaveArrived ? this.#countUnconfirmed(row.address) : 0;
+    const mayBeItsFault =
+      unconfirmed > 0 ? unconfirmed % QUICK_UNCONFIRMED_TRIES === 0 : failure === 'hold' && hadSends;
+    if (unconfirmed >= MAX_UNCONFIRMED_TRIES) failure = 'hold';
+    if (mayBeItsFault && this.#queue.noteRefusal(row)) failure = 'permanent';
     const reason = textOf(error);
     log.warn({ address: row.address, failure, attempts, err: known ? undefined : error }, `not sent: ${reason.en}`);
     if (failure === 'retry') {
-      const backoff = doubts < QUICK_TRIES_IN_DOUBT ? backoffMs(BACKOFF, attempts - 1) : BACKOFF.maxMs;
+      const backoff = unconfirmed < QUICK_UNCONFIRMED_TRIES ? backoffMs(BACKOFF, attempts - 1) : BACKOFF.maxMs;
       const wait = known?.retryAfterMs ?? backoff;
       const firm = known?.retryAfterMs !== undefined;
       this.#queue.hold(row.address, { until: Date.now() + wait, firm, attempts }, reason);
     } else if (failure === 'hold' || failure === 'sign-in') {
       if (!this.#released.has(pack(row.address))) this.#queue.hold(row.address, { firm: false, attempts }, reason);
     } else {
-      this.#doubts.delete(pack(row.address));
+      this.#unconfirmed.delete(pack(row.address));
       db.transaction(() => {
-        this.#queue.lift(row.address);
+        this.#queue.liftHold(row.address);
         if (!row.message || row.message.tone === 'progress') return this.#queue.drop(row);
         // An edit that fails, as when the person deleted the message, loses nothing that was not delivered.
         if (row.receipt) return this.#queue.sent(row, row.receipt, 0);
@@ -199,7 +200,7 @@ export class Delivery {
   }
 
   /** The row itself moves, so that a card can be answered in words where it is shown. */
-  #moveToChat(row: Pending): void {
+  #moveToChat(row: PendingMessage): void {
     const chat = withoutThread(row.address);
     this.deps.chats.inheritFrom(row.address);
     this.#queue.move(row, chat);

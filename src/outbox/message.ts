@@ -2,10 +2,10 @@ import type { Button } from '../channels/contract.ts';
 import type { Language, Text } from '../i18n/text.ts';
 
 /** Markdown: a person's or model's own words, or the gateway's in both languages. */
-export type Words = string | Text;
+export type MessageText = string | Text;
 
-export function inLanguage(words: Words, language: Language): string {
-  return typeof words === 'string' ? words : words[language];
+export function inLanguage(text: MessageText, language: Language): string {
+  return typeof text === 'string' ? text : text[language];
 }
 
 export interface Action extends Omit<Button, 'label' | 'short'> {
@@ -14,9 +14,9 @@ export interface Action extends Omit<Button, 'label' | 'short'> {
 }
 
 export interface Outgoing {
-  text: Words;
+  text: MessageText;
   /** Sent whole before `text`, which does not go unless this did. */
-  preface?: Words;
+  preface?: MessageText;
   buttons?: Action[][];
   /** How to answer where buttons cannot be shown. Without it, each button's command is listed. */
   typed?: Text;

@@ -19,7 +19,7 @@ interface Copy {
   receipt?: Receipt;
 }
 
-interface Shown {
+interface ShownMessage {
   key: string | null;
   message: Outgoing;
   /** Absent while only its first parts have gone. */
@@ -80,7 +80,7 @@ export class Outbox {
   }
 
   /** What a chat shows from around the first message under `key` there, in the order written. */
-  around(key: string, address: Address): Shown[] {
+  around(key: string, address: Address): ShownMessage[] {
     return this.db
       .all<{ key: string | null; content: string; receipt: string | null }>(
         `SELECT key, content, receipt FROM outbox
@@ -125,7 +125,7 @@ export class Outbox {
   }
 
   /** Copies the cards and answers that are held for one chat to others, after `intro`. Each is copied only once. */
-  offerElsewhere(from: Address, others: Address[], intro: Outgoing): void {
+  forwardHeld(from: Address, others: Address[], intro: Outgoing): void {
     this.db.transaction(() => {
       const held = this.db.all<{ id: number; key: string | null; content: string; file: Buffer | null }>(
         `SELECT id, key, content, file FROM outbox WHERE address = ? AND state = 'pending' AND NOT offered
@@ -141,7 +141,7 @@ export class Outbox {
   }
 
   /** How far one message has got, with the reason if it is held up or has failed. */
-  fate(id: number): { state: 'pending' | 'sent' | 'failed'; reason?: Text } {
+  statusOf(id: number): { state: 'pending' | 'sent' | 'failed'; reason?: Text } {
     const row = this.db.get<{ state: 'pending' | 'sent' | 'failed'; reason: string | null }>(
       'SELECT state, coalesce(error, reason) AS reason FROM outbox LEFT JOIN holds USING (address) WHERE id = ?',
       id,

@@ -1,7 +1,7 @@
 import type { Address, Limits } from '../channels/contract.ts';
 import { RateLimiter } from '../system/rate-limiter.ts';
 import { pack, withoutThread } from './address.ts';
-import { isRationed } from './thrift.ts';
+import { hasSendQuota } from './send-quota.ts';
 
 /** The recent sends to each chat whose platform has a rate limit or a send quota. A thread counts toward its chat. */
 export class Pace {
@@ -17,7 +17,7 @@ export class Pace {
   }
 
   count(address: Address, limits: Limits): void {
-    if (!limits.pace && !isRationed(limits)) return;
+    if (!limits.pace && !hasSendQuota(limits)) return;
     const limiter = this.#limiters.get(keyOf(address)) ?? new RateLimiter();
     limiter.record({ limit: limits.pace?.sends ?? 1 });
     this.#limiters.set(keyOf(address), limiter);

@@ -11,11 +11,11 @@ import { splitMarkdown } from '../channels/markdown/split.ts';
 import { tailOf } from '../channels/markdown/tail.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { type Language, t } from '../i18n/text.ts';
-import { inLanguage, type Outgoing, type Words } from './message.ts';
-import { closed, MORE_WAITING } from './thrift.ts';
+import { inLanguage, type MessageText, type Outgoing } from './message.ts';
+import { MORE_WAITING, withFenceClosed } from './send-quota.ts';
 
 /** Nobody scrolls through more than this in a chat. */
-const LONGEST_INLINE = 12_000;
+const MAX_INLINE_LENGTH = 12_000;
 const LEAD_LENGTH = 600;
 const IN_THE_FILE = t('_The whole reply is in the file._', '_完整回复见文件。_');
 
@@ -28,12 +28,12 @@ export function piecesOf(
   carrier: Pick<Carrier, 'measure'>,
   limits: Limits,
 ): Piece[] {
-  const say = (words: Words): string => inLanguage(words, language);
+  const say = (words: MessageText): string => inLanguage(words, language);
   const buttons = (message.buttons ?? []).map((row) =>
     row.map((action) => ({ ...action, label: say(action.label), short: action.short && say(action.short) })),
   );
   const typed = buttons.length === 0 ? '' : message.typed ? say(message.typed) : listed(buttons.flat());
-  const commands = limits.alsoTyped
+  const commands = limits.printCommands
     ? buttons
         .flat()
         .map(({ command }) => code(command))
@@ -47,12 +47,12 @@ export function piecesOf(
   const texts = (markdown: string, silent: boolean): TextPart[] =>
     splitMarkdown(markdown, fits).map((part) => ({ kind: 'text', markdown: part, silent }));
   const tooLong = (markdown: string): boolean =>
-    markdown.length > LONGEST_INLINE && Buffer.byteLength(markdown) <= limits.fileBytes;
+    markdown.length > MAX_INLINE_LENGTH && Buffer.byteLength(markdown) <= limits.fileBytes;
 
   const footnote = say(message.footnote ?? '');
-  const text = footnote ? withFooter(closed(say(message.text)), footnote) : say(message.text);
+  const text = footnote ? withFooter(withFenceClosed(say(message.text)), footnote) : say(message.text);
   if (message.tone === 'progress')
-    return texts(tailOf(text, Math.max(limits.length, LONGEST_INLINE)), true)
+    return texts(tailOf(text, Math.max(limits.length, MAX_INLINE_LENGTH)), true)
       .slice(-1)
       .map((part) => ({ ...part, progress: true }));
   const silent = message.tone !== undefined;
@@ -71,7 +71,7 @@ export function piecesOf(
   const pressable =
     limits.buttons && buttons.flat().every(({ command }) => Buffer.byteLength(command) <= MAX_COMMAND_BYTES);
   if (!typed || !pressable) return [...before, ...body, { ...last, markdown: withFooter(last.markdown, typed) }];
-  const end = limits.alsoTyped ? { markdown: withFooter(last.markdown, commands) } : { typed };
+  const end = limits.printCommands ? { markdown: withFooter(last.markdown, commands) } : { typed };
   return [...before, ...body, { ...last, buttons, ...end }];
 }
 

@@ -5,9 +5,9 @@ import type { Database } from '../store/database.ts';
 import { pack, unpack } from './address.ts';
 import type { Outgoing } from './message.ts';
 import type { Piece } from './pieces.ts';
-import type { Saving, Unsent } from './thrift.ts';
+import type { RemarkPlan, UnsentMessage } from './send-quota.ts';
 
-export interface Pending {
+export interface PendingMessage {
   id: number;
   address: Address;
   key?: string;
@@ -30,7 +30,7 @@ export interface Hold {
   attempts: number;
 }
 
-interface Row {
+interface OutboxRow {
   id: number;
   key: string | null;
   session_id: number | null;
@@ -58,8 +58,8 @@ export class Queue {
   }
 
   /** The first in order. A progress update that is not due yet holds nothing up. */
-  next(address: Address): Pending | undefined {
-    const row = this.db.get<Row>(
+  next(address: Address): PendingMessage | undefined {
+    const row = this.db.get<OutboxRow>(
       `SELECT * FROM outbox WHERE id =
          (SELECT id FROM outbox WHERE address = ? AND state = 'pending' ORDER BY max(due_at, ?), place LIMIT 1)`,
       pack(address),
@@ -69,9 +69,9 @@ export class Queue {
   }
 
   /** The waiting messages that have a form for apps that cannot edit. */
-  briefs(address: Address): Pending[] {
+  briefs(address: Address): PendingMessage[] {
     return this.db
-      .all<Row>(
+      .all<OutboxRow>(
         `SELECT * FROM outbox WHERE address = ? AND state = 'pending' AND content ->> 'brief' IS NOT NULL`,
         pack(address),
       )
@@ -79,7 +79,7 @@ export class Queue {
   }
 
   /** The messages that have not begun to go, in order, without progress or a suspect that lets others pass. */
-  unsent(address: Address): Unsent[] {
+  unsent(address: Address): UnsentMessage[] {
     return this.db
       .all<{ id: number; content: string; isFile: number }>(
         `SELECT id, content, file IS NOT NULL AS isFile FROM outbox
@@ -107,7 +107,7 @@ export class Queue {
     );
   }
 
-  applySaving(address: Address, { drop, rewrite, first }: Saving): void {
+  applyRemarkPlan(address: Address, { drop, rewrite, first }: RemarkPlan): void {
     this.db.transaction(() => {
       for (const id of drop) this.drop({ id });
       if (rewrite)
@@ -124,13 +124,13 @@ export class Queue {
    * Notes a refusal that may be this message's own fault. From the second on, others get to go first.
    * Returns whether one has gone since, which shows that it is.
    */
-  suspect({ id }: Pending): boolean {
+  noteRefusal({ id }: PendingMessage): boolean {
     const sql = 'UPDATE outbox SET refusals = refusals + 1 WHERE id = ? RETURNING passed';
     return this.db.get<{ passed: number }>(sql, id)?.passed === 1;
   }
 
   /** Turns an edit that cannot be made into a message of its own. */
-  resendAs({ id }: Pending, message: Outgoing): void {
+  resendAs({ id }: PendingMessage, message: Outgoing): void {
     this.db.run(
       'UPDATE outbox SET content = ?, key = NULL, session_id = NULL, receipt = NULL WHERE id = ?',
       JSON.stringify(message),
@@ -139,19 +139,19 @@ export class Queue {
   }
 
   /** Puts it last in line for another address. It begins again from its first part, under new send keys. */
-  move({ id }: Pending, to: Address): void {
+  move({ id }: PendingMessage, to: Address): void {
     this.db.run(
       `UPDATE outbox SET address = ?, place = ${LAST_PLACE}, rest = NULL, revision = revision + 1 WHERE id = ?`,
       ...[pack(to), pack(to), id],
     );
   }
 
-  sentSome({ id, revision }: Pending, rest: Piece[]): void {
+  sentSome({ id, revision }: PendingMessage, rest: Piece[]): void {
     this.db.run('UPDATE outbox SET rest = ? WHERE id = ? AND revision = ?', JSON.stringify(rest), id, revision);
   }
 
   /** A row that was revised while it was in flight stays pending, now as an edit. */
-  sent({ id, address, revision }: Pending, receipt: Receipt, nextUpdateAt: number): void {
+  sent({ id, address, revision }: PendingMessage, receipt: Receipt, nextUpdateAt: number): void {
     this.db.run(`UPDATE outbox SET passed = 1 WHERE ${SUSPECTS}`, pack(address));
     this.db.run(
       `UPDATE outbox SET state = iif(revision = ?, 'sent', 'pending'), receipt = ?, rest = NULL, file = NULL,
@@ -163,11 +163,11 @@ export class Queue {
     );
   }
 
-  failed({ id }: Pending, reason: Text): void {
+  failed({ id }: PendingMessage, reason: Text): void {
     this.db.run(`UPDATE outbox SET state = 'failed', error = ?, file = NULL WHERE id = ?`, JSON.stringify(reason), id);
   }
 
-  drop({ id }: Pick<Pending, 'id'>): void {
+  drop({ id }: Pick<PendingMessage, 'id'>): void {
     this.db.run('DELETE FROM outbox WHERE id = ?', id);
   }
 
@@ -190,13 +190,13 @@ export class Queue {
     );
   }
 
-  lift(address: Address): void {
+  liftHold(address: Address): void {
     this.db.run(`UPDATE outbox SET due_at = ? WHERE ${SUSPECTS}`, Date.now() + SUSPECTS_WAIT_MS, pack(address));
     this.db.run('DELETE FROM holds WHERE address = ? AND NOT (firm AND until > ?)', pack(address), Date.now());
   }
 }
 
-function pendingOf(row: Row, address: Address): Pending {
+function pendingOf(row: OutboxRow, address: Address): PendingMessage {
   return {
     id: row.id,
     address,

@@ -5,11 +5,11 @@ import { type Language, t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
 import type { Outgoing } from './message.ts';
 import { piecesOf, renditions, withFooter } from './pieces.ts';
-import type { Pending, Queue } from './queue.ts';
-import { MORE_WAITING } from './thrift.ts';
+import type { PendingMessage, Queue } from './queue.ts';
+import { MORE_WAITING } from './send-quota.ts';
 
 /** Settles a row that this carrier has no way to show as it is. Returns whether it was one. */
-export function settleUnshowable(row: Pending, carrier: Carrier, queue: Queue): boolean {
+export function settleUnshowable(row: PendingMessage, carrier: Carrier, queue: Queue): boolean {
   const { message, receipt } = row;
   const wouldUpdate = receipt !== undefined || message?.tone === 'progress';
   if (message ? carrier.edit || !wouldUpdate : receipt && carrier.remove) return false;
@@ -19,7 +19,7 @@ export function settleUnshowable(row: Pending, carrier: Carrier, queue: Queue): 
 }
 
 export async function transmit(
-  row: Pending,
+  row: PendingMessage,
   carrier: Carrier,
   queue: Queue,
   language: Language,
@@ -51,14 +51,14 @@ export async function transmit(
   const isLastOfMore =
     limits.sendsLeft === 1 &&
     (rest.length > 0 || (!message.buttons && (queue.hasWaiting(address, row.id) || moreIsComing())));
-  const telling = isLastOfMore
+  const toSend = isLastOfMore
     ? parts.flatMap((part) => withNote(part, MORE_WAITING[language], carrier, limits.length))
     : parts;
-  if (telling.length === 0) {
+  if (toSend.length === 0) {
     await carrier.send(address, { kind: 'text', markdown: MORE_WAITING[language] }, `${key}-more`);
     return;
   }
-  const accepted = await firstAccepted(telling, (part) => carrier.send(address, part, key));
+  const accepted = await firstAccepted(toSend, (part) => carrier.send(address, part, key));
   return rest.length > 0 ? queue.sentSome(row, rest) : done(accepted);
 }
 
@@ -69,14 +69,14 @@ function withNote(part: Part, note: string, carrier: Carrier, length: number): P
   return carrier.measure(markdown) <= length ? [{ ...part, markdown }] : [];
 }
 
-function filePart({ text }: Outgoing, data: Buffer, most: number): Part {
+function filePart({ text }: Outgoing, data: Buffer, maxBytes: number): Part {
   const name = String(text);
-  if (data.length <= most) return { kind: 'file', name, data, image: imageFormat(data) !== undefined };
+  if (data.length <= maxBytes) return { kind: 'file', name, data, image: imageFormat(data) !== undefined };
   throw new SendError(
     'permanent',
     t(
-      `${name} is ${oversize(data.length)}, and this app takes files of up to ${size(most)}.`,
-      `${name} 有 ${oversize(data.length)}，而这个应用最多只能发送 ${size(most)} 的文件。`,
+      `${name} is ${oversize(data.length)}, and this app takes files of up to ${size(maxBytes)}.`,
+      `${name} 有 ${oversize(data.length)}，而这个应用最多只能发送 ${size(maxBytes)} 的文件。`,
     ),
   );
 }

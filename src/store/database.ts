@@ -12,7 +12,7 @@ import {
 import { promisify } from 'node:util';
 import type Sqlite from 'better-sqlite3';
 import { messageOf, type Problem } from '../i18n/problem.ts';
-import { explained, isOutage, StorageFault } from './faults.ts';
+import { asStorageFault, isOutage, StorageFault } from './faults.ts';
 import { copyDatabase } from './migrations.ts';
 import { openSqlite } from './open.ts';
 
@@ -23,10 +23,10 @@ const flush = promisify(fdatasync);
 /** Waiting for another program's lock stops the whole process, so it is brief, and not repeated while the lock lasts. */
 const LOCK_WAIT_MS = 1000;
 /** A full disk has room again when this much is free. With less, the next reply would fill it. */
-const ROOM_BYTES = 2 * 1024 * 1024;
+const MIN_FREE_BYTES = 2 * 1024 * 1024;
 
 /** Whether the files that are open still have their names. SQLite itself goes on with a deleted file, and says nothing. */
-export type Place = 'in-place' | 'deleted' | 'replaced' | 'moved';
+export type FileState = 'in-place' | 'deleted' | 'replaced' | 'moved';
 
 /** A file keeps its number for as long as it is open. */
 function whatIsAt(path: string, open: Stats): 'same' | 'other' | 'nothing' {
@@ -54,7 +54,7 @@ export class Database {
   #afterCommit: (() => void)[] = [];
   #depth = 0;
   /** An outage may have rolled the transaction back, so code that catches it must not go on to commit the rest. */
-  #doomedBy: StorageFault | undefined;
+  #abortedBy: StorageFault | undefined;
   #damage: StorageFault | undefined;
   #outage: StorageFault | undefined;
   #waitsForLocks = false;
@@ -106,18 +106,18 @@ export class Database {
       throw error;
     } finally {
       this.#depth--;
-      if (outermost) this.#doomedBy = undefined;
+      if (outermost) this.#abortedBy = undefined;
     }
     if (outermost) for (const callback of this.#afterCommit.splice(0)) this.#callBack(callback);
     return result;
   }
 
-  hasRoom(): boolean {
+  hasFreeSpace(): boolean {
     const { bavail, bsize } = statfsSync(this.path);
-    return bavail * bsize >= ROOM_BYTES;
+    return bavail * bsize >= MIN_FREE_BYTES;
   }
 
-  place(): Place {
+  fileState(): FileState {
     const wal = fstatSync(this.#wal);
     const [file, log] = [whatIsAt(this.path, this.#file), whatIsAt(`${this.path}-wal`, wal)];
     // The log has a name, but not this one: the folder was renamed, and commits are still kept there.
@@ -189,7 +189,7 @@ export class Database {
   }
 
   #guarded<Result>(work: () => Result): Result {
-    if (this.#doomedBy) throw this.#doomedBy;
+    if (this.#abortedBy) throw this.#abortedBy;
     try {
       return work();
     } catch (error) {
@@ -198,11 +198,11 @@ export class Database {
   }
 
   #fail(cause: unknown): never {
-    const error = explained(cause, this.path);
+    const error = asStorageFault(cause, this.path);
     if (!(error instanceof StorageFault)) throw error;
     if (error.kind === 'damaged') this.#damage = error;
     else this.#outage = error;
-    if (this.#depth > 0 && isOutage(error)) this.#doomedBy = error;
+    if (this.#depth > 0 && isOutage(error)) this.#abortedBy = error;
     if (error.kind === 'locked') this.#waitForLocks(false);
     this.onFault(error);
     throw error;

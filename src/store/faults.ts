@@ -46,7 +46,7 @@ export class StorageFault extends Problem {
 }
 
 /** Any other error comes back as it is. */
-export function explained(error: unknown, path: string): unknown {
+export function asStorageFault(error: unknown, path: string): unknown {
   const kind = KINDS.find(([codes]) => codes.test(errorCode(error) ?? ''))?.[1];
   return kind ? new StorageFault(kind, path, error) : error;
 }

@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
-import { explained, StorageFault } from './faults.ts';
+import { asStorageFault, StorageFault } from './faults.ts';
 import { MIGRATION_1 } from './migrations/1.ts';
 import { MIGRATION_2 } from './migrations/2.ts';
 
@@ -46,7 +46,7 @@ export function migrate(sqlite: Sqlite.Database, migrations: readonly string[] =
       sqlite.pragma(`user_version = ${migrations.length}`);
     })();
   } catch (cause) {
-    const fault = explained(cause, sqlite.name);
+    const fault = asStorageFault(cause, sqlite.name);
     if (fault instanceof StorageFault) throw fault;
     throw new Problem(
       t(

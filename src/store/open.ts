@@ -13,7 +13,7 @@ const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false 
 const hasLog = (path: string): boolean => sizeOf(`${path}-wal`) > 0;
 
 /** Throws if the file was cut. SQLite would take an empty one for a new database, and fill up half a page with zeros. */
-export function expectWhole(path: string): void {
+export function assertNotTruncated(path: string): void {
   const damaged = (how: Text): StorageFault => new StorageFault('damaged', path, new Problem(how));
   if (!existsSync(path)) {
     if (hasLog(path)) throw damaged(t('the file is gone, but its log is not', '文件不见了，但它的日志还在'));
@@ -40,7 +40,7 @@ function create(path: string): void {
 }
 
 /** A connection that may write folds a crash's log into the file as it closes. */
-function lookBeforeWriting(path: string): void {
+function checkVersionReadOnly(path: string): void {
   const sqlite = new Sqlite(path, { readonly: true });
   try {
     versionOf(sqlite);
@@ -50,9 +50,9 @@ function lookBeforeWriting(path: string): void {
 }
 
 export function openSqlite(path: string): Sqlite.Database {
-  expectWhole(path);
+  assertNotTruncated(path);
   if (!existsSync(path)) create(path);
-  else if (hasLog(path)) lookBeforeWriting(path);
+  else if (hasLog(path)) checkVersionReadOnly(path);
   const sqlite = new Sqlite(path);
   try {
     // First, since setting the journal's mode is a write.

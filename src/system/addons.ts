@@ -16,11 +16,11 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
-import { type Ending, type ProcessOptions, runProcess } from './process.ts';
+import { type ProcessOptions, type ProcessResult, runProcess } from './process.ts';
 
 /** Node resolves a package from the file that imports it, so that file has to be in the add-on. */
 const LOADER = { file: 'load.mjs', source: 'export default (name) => import(name);\n' };
-const WORKSHOP = '.installing-';
+const STAGING_PREFIX = '.installing-';
 const ABANDONED_AFTER_MS = 86_400_000;
 const NO_SUCH_PROGRAM = 127;
 
@@ -41,20 +41,20 @@ export async function installAddon({ home, name, packages, extra, ...options }: 
   const folder = join(addons, name);
   mkdirSync(addons, { recursive: true });
   removeAbandoned(addons);
-  const workshop = mkdtempSync(join(addons, WORKSHOP));
+  const staging = mkdtempSync(join(addons, STAGING_PREFIX));
   try {
-    const fresh = join(workshop, name);
+    const fresh = join(staging, name);
     const dependencies = { ...(extra ? {} : dependenciesIn(folder)), ...packages };
     mkdirSync(fresh);
     writeFileSync(join(fresh, 'package.json'), JSON.stringify({ private: true, dependencies }, null, 2));
     writeFileSync(join(fresh, LOADER.file), LOADER.source);
     const npm = ['npm', 'install', '--global=false', '--save', '--save-exact', '--no-audit', '--no-fund'];
-    const ending = await runProcess(extra ? [...npm, '--', extra] : npm, { ...options, cwd: fresh });
-    if (ending.status !== 0 || ending.interrupted) throw new Problem(whyNotInstalled(ending));
-    replace(folder, fresh, join(workshop, '.previous'));
+    const result = await runProcess(extra ? [...npm, '--', extra] : npm, { ...options, cwd: fresh });
+    if (result.status !== 0 || result.interrupted) throw new Problem(whyNotInstalled(result));
+    replace(folder, fresh, join(staging, '.previous'));
     return folder;
   } finally {
-    rmSync(workshop, { recursive: true, force: true });
+    rmSync(staging, { recursive: true, force: true });
   }
 }
 
@@ -97,7 +97,7 @@ function dependenciesIn(folder: string): Record<string, string> {
 
 /** What a killed install left behind. A recent one may still be at work. */
 function removeAbandoned(addons: string): void {
-  for (const entry of readdirSync(addons).filter((each) => each.startsWith(WORKSHOP))) {
+  for (const entry of readdirSync(addons).filter((each) => each.startsWith(STAGING_PREFIX))) {
     const path = join(addons, entry);
     if (Date.now() - statSync(path).mtimeMs > ABANDONED_AFTER_MS) rmSync(path, { recursive: true, force: true });
   }
@@ -113,7 +113,7 @@ function replace(folder: string, fresh: string, aside: string): void {
   }
 }
 
-function whyNotInstalled({ status, interrupted }: Ending): Text {
+function whyNotInstalled({ status, interrupted }: ProcessResult): Text {
   if (interrupted) return t('Stopped. Nothing was changed.', '已停止，没有做任何更改。');
   if (status === NO_SUCH_PROGRAM) {
     return t(

@@ -27,7 +27,7 @@ type Ip = Ipaddr.IPv4 | Ipaddr.IPv6;
 
 const LOCAL_NAME = /^[^.]+$|\.(local|localdomain|lan|home|internal|intranet|corp|home\.arpa)$/;
 /** IPv6 ranges that carry an IPv4 address, and the byte at which it starts: mapped, translated, compatible, NAT64, 6to4. */
-const CARRIERS = { '::ffff:0:0/96': 12, '::ffff:0:0:0/96': 12, '::/96': 12, '64:ff9b::/96': 12, '2002::/16': 2 };
+const IPV4_EMBEDDINGS = { '::ffff:0:0/96': 12, '::ffff:0:0:0/96': 12, '::/96': 12, '64:ff9b::/96': 12, '2002::/16': 2 };
 /** A proxy in TUN mode answers every lookup from this range, and resolves the name itself once it is connected to. */
 const FAKE_IPS = '198.18.0.0/15';
 
@@ -41,7 +41,7 @@ function isIn(ip: Ip, range: string): boolean {
 
 function innermost(address: string): Ip {
   const ip = ipaddr().parse(address.replace(/%.*/, ''));
-  const [, at] = Object.entries(CARRIERS).find(([range]) => isIn(ip, range)) ?? [];
+  const [, at] = Object.entries(IPV4_EMBEDDINGS).find(([range]) => isIn(ip, range)) ?? [];
   return at && ip.range() !== 'loopback' ? ipaddr().fromByteArray(ip.toByteArray().slice(at, at + 4)) : ip;
 }
 
@@ -99,13 +99,13 @@ export function judgeUrl(url: URL, machine: Machine): Destination {
 export function judgeResolved(url: URL, answers: readonly string[], machine: Machine): Destination {
   const fake = answers.filter((each) => isIn(innermost(each), FAKE_IPS) && !isOwn(innermost(each), machine));
   // Fake IPv6 answers are private addresses. They are dropped, and so never connected to.
-  if (fake.length > 0) return { reach: judgeUnseen(url, machine), addresses: fake };
+  if (fake.length > 0) return { reach: judgeProxied(url, machine), addresses: fake };
   const found = judgeAddresses(answers, url, machine);
   return found.reach === 'public' ? { ...found, reach: judgeUrl(url, machine).reach } : found;
 }
 
 /** For a name that a proxy will resolve. It might find this computer, so the gateway's ports are out on any host. */
-export function judgeUnseen(url: URL, machine: Machine): Reach {
+export function judgeProxied(url: URL, machine: Machine): Reach {
   return machine.ports.has(portOf(url)) ? 'gateway' : judgeUrl(url, machine).reach;
 }
 

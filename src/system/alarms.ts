@@ -1,5 +1,5 @@
 /** Timers stand still while a laptop sleeps, so the wall clock is looked at again this often. */
-const LONGEST_WAIT_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 const RETRY_MS = 5000;
 /** A smaller step of the clock is an ordinary correction. */
 export const JUMP_MS = 60_000;
@@ -60,7 +60,7 @@ export class Alarms {
     if (this.#held || this.#due.size === 0) return;
     let soonest = Number.POSITIVE_INFINITY;
     for (const { at } of this.#due.values()) soonest = Math.min(soonest, at);
-    this.#timer = setTimeout(() => this.#ring(), Math.min(LONGEST_WAIT_MS, Math.max(0, soonest - Date.now())));
+    this.#timer = setTimeout(() => this.#ring(), Math.min(MAX_WAIT_MS, Math.max(0, soonest - Date.now())));
   }
 
   #ring(): void {

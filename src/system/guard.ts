@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'no
 import type { IncomingHttpHeaders } from 'node:http';
 
 const LOCAL_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?$/i;
-const SOUND_TOKEN = /^[\x21-\x7e]{32,}$/;
+const VALID_TOKEN = /^[\x21-\x7e]{32,}$/;
 
 export interface Refusal {
   status: 401 | 403;
@@ -14,7 +14,7 @@ export interface Refusal {
 /** The token in this file. A new one takes the place of one that is missing or too short to be safe. */
 export function tokenIn(path: string): string {
   const kept = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
-  const token = SOUND_TOKEN.test(kept) ? kept : randomBytes(32).toString('hex');
+  const token = VALID_TOKEN.test(kept) ? kept : randomBytes(32).toString('hex');
   if (token !== kept) writeFileSync(path, `${token}\n`, { mode: 0o600 });
   if (statSync(path).mode & 0o077) chmodSync(path, 0o600);
   return token;
@@ -26,7 +26,7 @@ export function hashOf(token: string): string {
 }
 
 /** Whether a request bears the token that has this hash. How long it takes tells nothing. */
-export function bearsToken({ authorization = '' }: IncomingHttpHeaders, hash: string): boolean {
+export function hasBearerToken({ authorization = '' }: IncomingHttpHeaders, hash: string): boolean {
   const [, given] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
   return given !== undefined && timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hash));
 }
@@ -38,6 +38,6 @@ export function refusalOf(headers: IncomingHttpHeaders, token: string): Refusal 
   if (!LOCAL_HOST.test(host)) return { status: 403, reason: 'The Host header must be 127.0.0.1 or localhost.' };
   if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`)
     return { status: 403, reason: 'Requests from pages of another origin are refused.' };
-  if (bearsToken(headers, hashOf(token))) return undefined;
+  if (hasBearerToken(headers, hashOf(token))) return undefined;
   return { status: 401, reason: 'The token is missing or wrong. Send "Authorization: Bearer <token>".' };
 }

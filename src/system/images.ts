@@ -1,5 +1,5 @@
 /** Large enough for a screenshot's text, and within every model's limit however many there are. */
-const LONGEST_SIDE = 1568;
+const MAX_SIDE_PIXELS = 1568;
 
 export interface Image {
   mediaType: 'image/jpeg' | 'image/png';
@@ -25,7 +25,9 @@ export async function imageForModel(data: Buffer): Promise<Image | undefined> {
   const { default: sharp } = await import('sharp');
   sharp.cache(false);
   try {
-    const fitted = sharp(data).rotate().resize(LONGEST_SIDE, LONGEST_SIDE, { fit: 'inside', withoutEnlargement: true });
+    const fitted = sharp(data)
+      .rotate()
+      .resize(MAX_SIDE_PIXELS, MAX_SIDE_PIXELS, { fit: 'inside', withoutEnlargement: true });
     const lossless = format === 'png' && data.length < 1_000_000;
     const encoded = lossless ? fitted.png() : fitted.flatten({ background: 'white' }).jpeg({ quality: 85 });
     return { mediaType: lossless ? 'image/png' : 'image/jpeg', base64: (await encoded.toBuffer()).toString('base64') };

@@ -25,13 +25,13 @@ interface Service {
   host: string;
   port: number;
   /** What the owner is told at the first failure. `why` is Markdown. */
-  complaint(why: string): Text;
+  failureText(why: string): Text;
 }
 
 /** Keeps trying until it gets the port. Returns the way to close the server. */
 export function keepListening(
   server: Server,
-  { name, host, port, complaint }: Service,
+  { name, host, port, failureText }: Service,
   { alarms, log, ports, tellOwner }: ListeningDependencies,
 ): () => void {
   const alarm = `listen:${name}`;
@@ -45,7 +45,7 @@ export function keepListening(
     log.warn({ err: error }, `cannot listen for ${name}`);
     if (!server.listening && !isClosed) alarms.set(alarm, Date.now() + RETRY_MS, listen);
   });
-  server.once('error', (error) => tellOwner(complaint(plain(messageOf(error)))));
+  server.once('error', (error) => tellOwner(failureText(plain(messageOf(error)))));
   listen();
   return () => {
     isClosed = true;

@@ -2,20 +2,20 @@
 import { messageOf } from '../i18n/problem.ts';
 import { type ProcessOptions, runProcess } from './process.ts';
 
-export interface Exchange extends Omit<ProcessOptions, 'onOutput'> {
+export interface ExchangeOptions extends Omit<ProcessOptions, 'onOutput'> {
   timeoutMs: number;
   /** At least this much of the end of the output is kept. */
   keepBytes: number;
 }
 
-export type Exchanged = { output: Buffer } & (
+export type ExchangeResult = { output: Buffer } & (
   | { how: 'exited'; status: number }
   | { how: 'killed' | 'timed-out' | 'stopped' }
   | { how: 'not-started'; reason: string }
 );
 
 /** Never rejects. */
-export async function exchange(argv: readonly string[], options: Exchange): Promise<Exchanged> {
+export async function exchange(argv: readonly string[], options: ExchangeOptions): Promise<ExchangeResult> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   const onOutput = (chunk: Buffer): void => {

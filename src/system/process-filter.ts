@@ -1,17 +1,21 @@
 // Bytes through a program and out again, for work that must not be able to hold up or bring down the gateway.
-import { type Exchange, exchange } from './process-exchange.ts';
+import { type ExchangeOptions, exchange } from './process-exchange.ts';
 
-const KEPT_COMPLAINT = 2000;
+const MAX_STDERR_BYTES = 2000;
 
-interface Filter extends Pick<Exchange, 'env' | 'signal' | 'timeoutMs'> {
+interface FilterOptions extends Pick<ExchangeOptions, 'env' | 'signal' | 'timeoutMs'> {
   maxBytes: number;
 }
 
-export type Filtered =
-  { how: 'done'; output: Buffer; complaint: string } | { how: 'failed' | 'timed-out' | 'too-large'; complaint: string };
+export type FilterResult =
+  { how: 'done'; output: Buffer; stderr: string } | { how: 'failed' | 'timed-out' | 'too-large'; stderr: string };
 
 /** `complaint` is from its standard error. Rejects if `signal` aborts. */
-export async function filtered(argv: readonly string[], input: Buffer | string, options: Filter): Promise<Filtered> {
+export async function filtered(
+  argv: readonly string[],
+  input: Buffer | string,
+  options: FilterOptions,
+): Promise<FilterResult> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   const full = new AbortController();
@@ -19,7 +23,7 @@ export async function filtered(argv: readonly string[], input: Buffer | string, 
     ...options,
     cwd: '/',
     signal: AbortSignal.any([options.signal, full.signal]),
-    keepBytes: KEPT_COMPLAINT,
+    keepBytes: MAX_STDERR_BYTES,
     input,
     read: (stdout) => {
       stdout.on('data', (chunk: Buffer) => {
@@ -30,8 +34,8 @@ export async function filtered(argv: readonly string[], input: Buffer | string, 
     },
   });
   options.signal.throwIfAborted();
-  const complaint = 'reason' in ended ? ended.reason : ended.output.toString('utf8', 0, KEPT_COMPLAINT).trim();
-  if (full.signal.aborted) return { how: 'too-large', complaint };
-  if (ended.how === 'exited' && ended.status === 0) return { how: 'done', output: Buffer.concat(chunks), complaint };
-  return { how: ended.how === 'timed-out' ? 'timed-out' : 'failed', complaint };
+  const stderr = 'reason' in ended ? ended.reason : ended.output.toString('utf8', 0, MAX_STDERR_BYTES).trim();
+  if (full.signal.aborted) return { how: 'too-large', stderr };
+  if (ended.how === 'exited' && ended.status === 0) return { how: 'done', output: Buffer.concat(chunks), stderr };
+  return { how: ended.how === 'timed-out' ? 'timed-out' : 'failed', stderr };
 }

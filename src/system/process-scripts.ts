@@ -16,13 +16,13 @@ trap : TERM
 `;
 
 /** Gives a program its input through a real pipe too, so that it can open `/dev/stdin`. */
-export const PIPED = 'cat 2>/dev/null | "$@"';
+export const PIPED_STDIN = 'cat 2>/dev/null | "$@"';
 
 /** Moves a program's standard output to descriptor 5, apart from its standard error. */
-export const APART = 'exec "$@" >&5 5>&-';
+export const SEPARATE_STDOUT = 'exec "$@" >&5 5>&-';
 
 /** The watcher's exit code when it had to end something. */
-export const SWEPT = 3;
+export const ENDED_CHILDREN = 3;
 
 /**
  * Reads the group's id, then waits. A second line says that the program has exited, and stragglers such as
@@ -46,5 +46,5 @@ within() { tenths=$1; until "$2"; do [ $((tenths -= 1)) -ge 0 ] || return; sleep
 read -r exited && within 3 empty && exit
 kill -s TERM -- "-$group" $(strays)
 within 20 gone || { kill -s KILL -- "-$group" $(strays); within 5 gone; }
-exit ${SWEPT}
+exit ${ENDED_CHILDREN}
 `;

@@ -2,15 +2,15 @@
 import { PassThrough, pipeline } from 'node:stream';
 import { type ProcessOptions, runProcess } from './process.ts';
 
-const KEPT_COMPLAINT = 2000;
+const MAX_STDERR_BYTES = 2000;
 
 /** The program did not exit with 0. The message is the start of its standard error. */
 export class ProgramFailed extends Error {
   constructor(
     readonly status: number | undefined,
-    complaint: string,
+    stderr: string,
   ) {
-    super(complaint);
+    super(stderr);
   }
 }
 
@@ -21,14 +21,14 @@ export async function* streamed(
 ): AsyncGenerator<string> {
   const enough = new AbortController();
   const output = new PassThrough({ encoding: 'utf8' });
-  let complaint = Buffer.alloc(0);
+  let stderr = Buffer.alloc(0);
   const running = runProcess(argv, {
     env: { PATH: process.env.PATH },
     ...options,
     signal: AbortSignal.any([options.signal, enough.signal]),
     read: (stdout) => pipeline(stdout, output, () => {}),
     onOutput: (chunk) => {
-      complaint = Buffer.concat([complaint, chunk]).subarray(0, KEPT_COMPLAINT);
+      stderr = Buffer.concat([stderr, chunk]).subarray(0, MAX_STDERR_BYTES);
     },
   });
   // If it never started, nothing else would end the output.
@@ -37,7 +37,7 @@ export async function* streamed(
     yield* output;
     const { status } = await running;
     options.signal.throwIfAborted();
-    if (status !== 0) throw new ProgramFailed(status, complaint.toString().trim());
+    if (status !== 0) throw new ProgramFailed(status, stderr.toString().trim());
   } finally {
     enough.abort();
     await gone;

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { APART, LEADER, PIPED, SWEPT, WATCHER } from './process-scripts.ts';
+import { ENDED_CHILDREN, LEADER, PIPED_STDIN, SEPARATE_STDOUT, WATCHER } from './process-scripts.ts';
 
 /** The output normally closes right after the program exits. If it takes longer than this, a child holds it. */
 const CLOSING_MS = 100;
@@ -22,12 +22,12 @@ export interface ProcessOptions {
   /** Takes the standard output, to read to its end or destroy. `onOutput` then gets only standard error. */
   read?(stdout: Readable): void;
   /** For a program that is talked to while it runs, in place of `input` and `read`. */
-  converse?(stdin: Writable, stdout: Readable): void;
+  interact?(stdin: Writable, stdout: Readable): void;
   /** Is given the process from which the program and its children descend. */
   onStart?(pid: number): void;
 }
 
-export interface Ending {
+export interface ProcessResult {
   /** As a shell gives it: 128 plus the signal's number, if one killed it. Missing if the whole group was killed. */
   status: number | undefined;
   /** `signal` aborted before the program exited. */
@@ -43,10 +43,10 @@ export interface Ending {
  * program exits by itself, as after `pm2 start`. The other is a child that the watcher cannot find or signal: one
  * of another user, or one that left the group and either cleared its environment or runs where there is no /proc.
  */
-export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<Ending> {
-  const { input, read, converse } = options;
-  const isApart = !!(read ?? converse);
-  const wrapper = isApart ? APART : input !== undefined && PIPED;
+export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
+  const { input, read, interact } = options;
+  const isApart = !!(read ?? interact);
+  const wrapper = isApart ? SEPARATE_STDOUT : input !== undefined && PIPED_STDIN;
   const source = typeof input === 'number' ? input : wrapper ? 'pipe' : 'ignore';
   const mark = randomUUID();
   const watching = invocation('group-watcher', WATCHER, [mark]);
@@ -74,7 +74,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     // A program need not read its input.
     const [stdin, stdout] = [leader.stdin?.on('error', () => {}), leader.stdio.at(5)];
     if (stdout instanceof Duplex) read?.(stdout);
-    if (converse && stdin && stdout instanceof Duplex) converse(stdin, stdout);
+    if (interact && stdin && stdout instanceof Duplex) interact(stdin, stdout);
     else stdin?.end(input);
     return await supervise(leader, watcher, options);
   } finally {
@@ -93,12 +93,12 @@ function invocation(name: string, script: string, args: readonly string[]): { ar
   return { args: ['-c', 'eval "$NODGATE_SCRIPT"', name], env: { ...values, NODGATE_SCRIPT: `${prelude}\n${script}` } };
 }
 
-async function supervise(leader: ChildProcess, watcher: ChildProcess, options: ProcessOptions): Promise<Ending> {
+async function supervise(leader: ChildProcess, watcher: ChildProcess, options: ProcessOptions): Promise<ProcessResult> {
   const { signal } = options;
   const stop = (): void => void watcher.stdin?.destroy();
   const swept = once(watcher, 'exit').then(([code, killedBy]) => {
     if (killedBy) killUnwatched(leader);
-    return code === SWEPT;
+    return code === ENDED_CHILDREN;
   });
   const closed = once(leader, 'close');
   leader.stdout?.on('data', (chunk) => {

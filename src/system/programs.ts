@@ -22,7 +22,7 @@ export function findProgram(names: string[], env: NodeJS.ProcessEnv): string | u
 }
 
 /** What a trusted program prints, or nothing if it fails. */
-export function answerOf([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<string | undefined> {
+export function outputOf([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<string | undefined> {
   return new Promise((resolve) => {
     execFile(program, args, { cwd: '/', env, timeout: 20_000 }, (error, stdout) => resolve(error ? undefined : stdout));
   });

@@ -3,7 +3,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { type Destination, hostOf, judgeResolved, judgeUnseen, judgeUrl, type Machine } from './addresses.ts';
+import { type Destination, hostOf, judgeProxied, judgeResolved, judgeUrl, type Machine } from './addresses.ts';
 
 export interface Route extends Destination {
   /** It is given the name, not the addresses: where a proxy is needed, local answers are often false. */
@@ -42,7 +42,7 @@ export async function routeTo(url: URL, network: Network, signal: AbortSignal): 
     return [];
   });
   const found = judgeResolved(url, answers, machine);
-  return proxy && found.reach === 'public' ? { ...found, reach: judgeUnseen(url, machine), proxy } : found;
+  return proxy && found.reach === 'public' ? { ...found, reach: judgeProxied(url, machine), proxy } : found;
 }
 
 /** A `lookup` for `node:net` that knows these addresses and no others. */

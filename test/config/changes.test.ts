@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { guardedChanges } from '../../src/config/changes.ts';
+import { securityChanges } from '../../src/config/changes.ts';
 import { configSchema } from '../../src/config/schema.ts';
 import { t } from '../../src/i18n/text.ts';
 
-const changes = (before, after) => guardedChanges(configSchema.parse(before), configSchema.parse(after));
+const changes = (before, after) => securityChanges(configSchema.parse(before), configSchema.parse(after));
 const telegram = (settings) => ({ channels: { telegram: { token: 't', ...settings } } });
 
 test('names who and what was added or removed', () => {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Document } from '../../src/config/document.ts';
+import { ConfigDocument } from '../../src/config/document.ts';
 import { load } from '../../src/config/load.ts';
 import { Problem } from '../../src/i18n/problem.ts';
 
-const loading = (text) => () => load(new Document(text), new Map());
+const loading = (text) => () => load(new ConfigDocument(text), new Map());
 const filled = (piece) => piece.repeat(250_000 / piece.length);
 
 test.each([

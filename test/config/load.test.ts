@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
-import { Document } from '../../src/config/document.ts';
+import { ConfigDocument } from '../../src/config/document.ts';
 import { load } from '../../src/config/load.ts';
 import { Problem } from '../../src/i18n/problem.ts';
 import { scratchFolder } from '../support/util.ts';
@@ -58,7 +58,10 @@ describe('what people write', () => {
     fc.assert(
       fc.property(fc.bigInt(-(10n ** 24n), 10n ** 24n), (id) => {
         const text = `{"channels": {"telegram": {"token": "t", "allowFrom": [${id}, " ${id} "]}}}`;
-        expect(load(new Document(text), new Map()).config.channels.telegram.allowFrom).toEqual([`${id}`, `${id}`]);
+        expect(load(new ConfigDocument(text), new Map()).config.channels.telegram.allowFrom).toEqual([
+          `${id}`,
+          `${id}`,
+        ]);
       }),
     );
   });
@@ -193,7 +196,7 @@ describe('faults', () => {
     fc.assert(
       fc.property(fc.nat(text.length), fc.nat(12), piece, (at, cut, put) => {
         try {
-          return 'limits' in load(new Document(text.slice(0, at) + put + text.slice(at + cut)), new Map()).config;
+          return 'limits' in load(new ConfigDocument(text.slice(0, at) + put + text.slice(at + cut)), new Map()).config;
         } catch (error) {
           return error instanceof Problem;
         }

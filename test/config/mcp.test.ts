@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { guardedChanges } from '../../src/config/changes.ts';
+import { autoRunPaths } from '../../src/config/auto-run-paths.ts';
+import { securityChanges } from '../../src/config/changes.ts';
 import { mcpServersOf, slugOf } from '../../src/config/schema/mcp.ts';
-import { selfRunning } from '../../src/config/self-running.ts';
 import { scratchFolder } from '../support/util.ts';
 import { loaded, open, refusal } from './support.ts';
 
@@ -52,13 +52,13 @@ test('secrets are masked wherever a server is given them, and ordinary words are
   expect(secrets.map((secret) => store.secrets.mask(secret))).toEqual(secrets.map(() => '[redacted]'));
   const ordinary = '--read-only /srv/files text/plain';
   expect(store.secrets.mask(ordinary)).toBe(ordinary);
-  const told = guardedChanges(loaded({}), store.current).map(({ en }) => en);
+  const told = securityChanges(loaded({}), store.current).map(({ en }) => en);
   expect(told).toEqual([expect.stringContaining('a → x --api-key [redacted]'), 'MCP server added: b → b.test']);
 });
 
 test('its code runs later, but not the folders that it only works on', () => {
   const [code, data] = [scratchFolder(), scratchFolder()];
-  const named = (server) => selfRunning(loaded(one(server))).filter((path) => path.includes('nodgate-'));
+  const named = (server) => autoRunPaths(loaded(one(server))).filter((path) => path.includes('nodgate-'));
   expect(named({ command: 'uv', args: [`--directory=${code}`, 'run', 'main.py', data] })).toEqual([code]);
   expect(named({ command: `${code}/my server`, args: [data] })).toEqual([`${code}/my server`]);
   expect(named({ command: 'sh', args: ['-c', `exec ${code}/go ${data}`] })).toEqual([`${code}/go`]);

@@ -4,7 +4,7 @@ import { networkReason } from '../../system/http.ts';
 import { ModelError, type ModelFailure } from './contract.ts';
 
 /** How one vendor words its failures. */
-export type ErrorWords = Partial<Record<ModelFailure, RegExp>>;
+export type ErrorPatterns = Partial<Record<ModelFailure, RegExp>>;
 
 interface Refusal {
   status: number | undefined;
@@ -23,7 +23,7 @@ const NO_SUCH_MODEL = /model_not_found|(unknown|invalid|no such) model|model.* (
 const DROPPED = new Set(['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_HEADERS_TIMEOUT']);
 
 /** An error page can be any size, and this text reaches a phone. */
-const LONGEST_MESSAGE = 500;
+const MAX_MESSAGE_LENGTH = 500;
 
 function failureOf(status: number | undefined, words: string): ModelFailure {
   if (status === 401) return 'key';
@@ -55,8 +55,8 @@ export function connectionError(host: string, error: unknown): ModelError {
 }
 
 /** For an error that the provider itself reported. */
-export function refusalError({ status, codes, message, headers }: Refusal, own: ErrorWords = {}): ModelError {
-  const shown = message.slice(0, LONGEST_MESSAGE).toWellFormed();
+export function refusalError({ status, codes, message, headers }: Refusal, own: ErrorPatterns = {}): ModelError {
+  const shown = message.slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
   const words = `${codes} ${shown}`;
   const known = (Object.keys(own) as ModelFailure[]).find((failure) => own[failure]?.test(words));
   return new ModelError(known ?? failureOf(status, words), shown, retryAfterMs(headers));

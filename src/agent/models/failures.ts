@@ -61,7 +61,7 @@ export function failureText(error: ModelError, model: string): Text {
 }
 
 /** What to add to a reply that is not a whole answer. */
-export function shortfall({ stop }: ModelReply, text: string): Text | undefined {
+export function incompleteReplyNote({ stop }: ModelReply, text: string): Text | undefined {
   if (stop === 'cut')
     return t(
       '⚠️ The reply was cut off at its length limit. Say "go on" to have it carry on.',

@@ -8,16 +8,16 @@ export interface Reader {
   seesImages: boolean;
 }
 
-const UNSEEN = '(an image, which this model cannot see; read_image reads the text in its file)';
-const LOST = { text: 'No result was recorded: outcome unknown.', failed: true };
+const IMAGE_PLACEHOLDER = '(an image, which this model cannot see; read_image reads the text in its file)';
+const MISSING_RESULT = { text: 'No result was recorded: outcome unknown.', failed: true };
 
 /** The APIs refuse blank text. */
 export function textBlocks(text: string): TextBlock[] {
   return /\S/.test(text) ? [{ type: 'text', text }] : [];
 }
 
-function legal(name: string, longest: number): string {
-  return name.replace(/[^\w-]/g, '_').slice(0, longest) || '_';
+function legal(name: string, maxLength: number): string {
+  return name.replace(/[^\w-]/g, '_').slice(0, maxLength) || '_';
 }
 
 /** An id that both APIs take. */
@@ -29,17 +29,17 @@ export function legalId(id: string): string {
  * Afterwards a user message comes first, last and before every assistant message; nothing is empty; each
  * call has a unique legal id, an object for input and one result; and all reasoning is the reader's own.
  */
-export function mended(messages: readonly Message[], reader: Reader): Message[] {
-  const mending = new Mending(reader);
+export function repairHistory(messages: readonly Message[], reader: Reader): Message[] {
+  const repairer = new HistoryRepairer(reader);
   for (const message of messages) {
-    if (message.role === 'user') mending.addUser(message.blocks);
-    else mending.addAssistant(message.blocks);
+    if (message.role === 'user') repairer.addUser(message.blocks);
+    else repairer.addAssistant(message.blocks);
   }
-  mending.endWithUser();
-  return mending.messages;
+  repairer.endWithUser();
+  return repairer.messages;
 }
 
-class Mending {
+class HistoryRepairer {
   readonly messages: Message[] = [];
   private readonly takenIds = new Set<string>();
   private unanswered: { id: string; wireId: string }[] = [];
@@ -56,7 +56,8 @@ class Mending {
     this.unanswered = [];
     for (const block of given) {
       if (block.type === 'text') blocks.push(...textBlocks(block.text));
-      if (block.type === 'image') blocks.push(this.reader.seesImages ? block : { type: 'text', text: UNSEEN });
+      if (block.type === 'image')
+        blocks.push(this.reader.seesImages ? block : { type: 'text', text: IMAGE_PLACEHOLDER });
     }
     if (blocks.length) this.messages.push({ role: 'user', blocks });
   }
@@ -88,10 +89,10 @@ class Mending {
   }
 
   private result(callId: string, result: ResultBlock | undefined): ResultBlock {
-    const { text, failed } = result ?? LOST;
+    const { text, failed } = result ?? MISSING_RESULT;
     const given = failed ? [] : (result?.images ?? []);
     const images = this.reader.seesImages ? given : [];
-    const lines = [text, ...given.slice(images.length).map(() => UNSEEN)].filter((line) => /\S/.test(line));
+    const lines = [text, ...given.slice(images.length).map(() => IMAGE_PLACEHOLDER)].filter((line) => /\S/.test(line));
     return { type: 'result', callId, failed, images, text: lines.join('\n') || (images.length ? '' : '(no output)') };
   }
 }

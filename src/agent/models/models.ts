@@ -7,11 +7,11 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { type Endpoint, endpointOf } from './catalogue/endpoint.ts';
 import { type ModelFacts, type ModelInfo, PRACTICE } from './catalogue/facts.ts';
-import type { Listed } from './catalogue/listing.ts';
-import { Lists } from './catalogue/lists.ts';
+import type { ListedModel } from './catalogue/listing.ts';
+import { ModelLists } from './catalogue/lists.ts';
 import { newestOfEach } from './catalogue/names.ts';
+import { ProviderCatalogue } from './catalogue/provider-catalogue.ts';
 import { type Resolution, resolveAmong } from './catalogue/resolve.ts';
-import { Shelf } from './catalogue/shelf.ts';
 import type { Provider } from './contract.ts';
 
 export type { ModelInfo } from './catalogue/facts.ts';
@@ -37,9 +37,12 @@ function splitId(id: string): [provider: string, model: string] {
 export class Models {
   /** How the latest request to each provider went. */
   readonly health = new Map<string, Health>();
-  readonly #lists: Lists;
-  readonly #shelved = new Map<string, { fingerprint: string; listed: readonly Listed[]; shelf: Shelf }>();
-  readonly #connected = new WeakMap<Shelf, Provider>();
+  readonly #lists: ModelLists;
+  readonly #cache = new Map<
+    string,
+    { fingerprint: string; listed: readonly ListedModel[]; catalogue: ProviderCatalogue }
+  >();
+  readonly #connected = new WeakMap<ProviderCatalogue, Provider>();
 
   /** `listsPath` is the file that keeps the providers' lists of models between runs. */
   constructor(
@@ -47,20 +50,20 @@ export class Models {
     private readonly log: Logger,
     listsPath?: string,
   ) {
-    this.#lists = new Lists(listsPath, log);
+    this.#lists = new ModelLists(listsPath, log);
   }
 
   /** Every model on offer, the newest of each family first. */
   list(): ModelInfo[] {
-    const all = this.#shelves().flatMap(({ offered }) => offered);
+    const all = this.#catalogues().flatMap(({ offered }) => offered);
     return all.length ? [...new Set([...newestOfEach(all), ...all])] : [PRACTICE];
   }
 
   /** The few that are worth a button, shared out among the providers. */
   featured(): ModelInfo[] {
-    const shelves = this.#shelves().filter(({ offered }) => offered.length);
-    const share = Math.max(1, Math.min(MAX_FEATURED_EACH, Math.floor(MAX_FEATURED / shelves.length)));
-    return shelves.length ? shelves.flatMap(({ offered }) => newestOfEach(offered).slice(0, share)) : [PRACTICE];
+    const catalogues = this.#catalogues().filter(({ offered }) => offered.length);
+    const share = Math.max(1, Math.min(MAX_FEATURED_EACH, Math.floor(MAX_FEATURED / catalogues.length)));
+    return catalogues.length ? catalogues.flatMap(({ offered }) => newestOfEach(offered).slice(0, share)) : [PRACTICE];
   }
 
   /** Reads a name as a person would say it. A model that is not listed needs its exact `provider/model`. */
@@ -68,11 +71,11 @@ export class Models {
     const name = normalized(roughName).trim();
     if (/^(practice\/)?practice$/i.test(name) && this.info(PRACTICE.id)) return { model: PRACTICE };
     const [prefix, rest] = splitId(name);
-    const shelves = this.#shelves();
-    const named = shelves.find((shelf) => shelf.name.toLowerCase() === prefix.trim().toLowerCase());
+    const catalogues = this.#catalogues();
+    const named = catalogues.find((catalogue) => catalogue.name.toLowerCase() === prefix.trim().toLowerCase());
     const wanted = named ? rest.trim() : name;
 
-    const found = resolveAmong(named ? [named] : shelves, wanted);
+    const found = resolveAmong(named ? [named] : catalogues, wanted);
     if ('model' in found) return found;
     if (named?.couldServe(wanted)) return { model: named.describe(wanted) };
     if (found.candidates.length) return found;
@@ -85,21 +88,21 @@ export class Models {
   info(id: string): ModelInfo | undefined {
     if (id === PRACTICE.id) return this.fallback() === PRACTICE ? PRACTICE : undefined;
     const [provider, model] = splitId(id);
-    return model ? this.#shelfOf(provider)?.describe(model) : undefined;
+    return model ? this.#catalogueOf(provider)?.describe(model) : undefined;
   }
 
   /** The model to use when the config names none. */
   fallback(): ModelInfo {
-    const first = this.#shelves().find(({ offered }) => offered.length);
-    return first?.everyday() ?? PRACTICE;
+    const first = this.#catalogues().find(({ offered }) => offered.length);
+    return first?.defaultModel() ?? PRACTICE;
   }
 
   /** Loads the SDK on first use. Rejects with a `Problem` when the provider is gone or its settings are unusable. */
   async provider(model: ModelInfo): Promise<Provider> {
     if (model.id === PRACTICE.id) return (await import('./practice.ts')).practiceProvider;
     const name = model.provider;
-    const shelf = this.#shelfOf(name);
-    if (!shelf) {
+    const catalogue = this.#catalogueOf(name);
+    if (!catalogue) {
       throw new Problem(
         t(
           `The provider "${name}" is no longer in the config. Pick another model with /model.`,
@@ -107,11 +110,11 @@ export class Models {
         ),
       );
     }
-    const known = this.#connected.get(shelf);
+    const known = this.#connected.get(catalogue);
     if (known) return known;
-    const { connect } = await PROVIDER_TYPES[shelf.endpoint.type]();
-    const provider = await connect(shelf.endpoint, (id) => shelf.describe(id));
-    this.#connected.set(shelf, provider);
+    const { connect } = await PROVIDER_TYPES[catalogue.endpoint.type]();
+    const provider = await connect(catalogue.endpoint, (id) => catalogue.describe(id));
+    this.#connected.set(catalogue, provider);
     this.log.debug({ provider: name }, 'model provider loaded');
     return provider;
   }
@@ -130,24 +133,24 @@ export class Models {
   }
 
   #refresh(maxAgeMs: number): Promise<void> {
-    const endpoints = this.#shelves().map(({ endpoint }) => endpoint);
+    const endpoints = this.#catalogues().map(({ endpoint }) => endpoint);
     return this.#lists.refresh(endpoints, maxAgeMs);
   }
 
-  #shelves(): Shelf[] {
+  #catalogues(): ProviderCatalogue[] {
     return Object.entries(this.config().providers).map(([name, settings]) => {
       const fingerprint = JSON.stringify(settings);
-      const known = this.#shelved.get(name);
-      const endpoint = known?.fingerprint === fingerprint ? known.shelf.endpoint : endpointOf(name, settings);
+      const known = this.#cache.get(name);
+      const endpoint = known?.fingerprint === fingerprint ? known.catalogue.endpoint : endpointOf(name, settings);
       const listed = this.#lists.of(endpoint);
-      if (known?.shelf.endpoint === endpoint && known.listed === listed) return known.shelf;
-      const shelf = new Shelf(name, endpoint, listed);
-      this.#shelved.set(name, { fingerprint, listed, shelf });
-      return shelf;
+      if (known?.catalogue.endpoint === endpoint && known.listed === listed) return known.catalogue;
+      const catalogue = new ProviderCatalogue(name, endpoint, listed);
+      this.#cache.set(name, { fingerprint, listed, catalogue });
+      return catalogue;
     });
   }
 
-  #shelfOf(provider: string): Shelf | undefined {
-    return this.#shelves().find(({ name }) => name === provider);
+  #catalogueOf(provider: string): ProviderCatalogue | undefined {
+    return this.#catalogues().find(({ name }) => name === provider);
   }
 }

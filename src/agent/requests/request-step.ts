@@ -10,7 +10,7 @@ import type { Toolbox } from '../calls/toolbox.ts';
 import type { Compactor } from '../compaction/compactor.ts';
 import { isFull, seemsTooLong, sizeOf } from '../compaction/size.ts';
 import { ModelError, type ModelReply, textOfReply } from '../models/contract.ts';
-import { shortfall } from '../models/failures.ts';
+import { incompleteReplyNote } from '../models/failures.ts';
 import type { ModelInfo, Models } from '../models/models.ts';
 import type { Entry, History } from '../sessions/history.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -156,7 +156,7 @@ export class RequestStep {
     );
     // With a card still open there is nothing more to say, and the card says it.
     const waiting = calls.untold(sessionId).some((call) => !isSettled(call));
-    const missing = waiting && reply.stop === 'end' ? undefined : shortfall(reply, text);
+    const missing = waiting && reply.stop === 'end' ? undefined : incompleteReplyNote(reply, text);
     const said = spoken(turn, text, made.length === 0 && !waiting);
     const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
 

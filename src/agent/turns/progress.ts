@@ -3,7 +3,7 @@ import type { Address } from '../../channels/contract.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { Words } from '../../outbox/message.ts';
+import type { MessageText } from '../../outbox/message.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Call, CallState } from '../calls/call.ts';
 import type { Calls } from '../calls/calls.ts';
@@ -41,7 +41,7 @@ interface Dependencies {
 export class Progress {
   /** Called when a `draft` has changed. */
   onDraft: () => void = () => {};
-  readonly #drafts = new Map<number, Words>();
+  readonly #drafts = new Map<number, MessageText>();
   readonly #typing = new Map<number, NodeJS.Timeout>();
 
   constructor(private readonly deps: Dependencies) {}
@@ -73,7 +73,7 @@ export class Progress {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
       }
     };
-    const draft = (words: Words): void => {
+    const draft = (words: MessageText): void => {
       if (signal.aborted || !policyOf(turn).live) return;
       this.#drafts.set(turn.id, words);
       this.onDraft();
@@ -104,7 +104,7 @@ export class Progress {
   }
 
   /** The reply as far as it has been written, whether or not its chat can show that. */
-  draft(turn: Turn): Words | undefined {
+  draft(turn: Turn): MessageText | undefined {
     return this.#drafts.get(turn.id);
   }
 

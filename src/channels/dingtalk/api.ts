@@ -4,8 +4,8 @@ import { z } from 'zod';
 import type { DingtalkConfig } from '../../config/schema/channels/dingtalk.ts';
 import { VERSION } from '../../system/package.ts';
 import type { Moment } from '../contract.ts';
-import { foreignAddress, foreignAnswer, mayPass } from '../kit/errors.ts';
-import { type Answer, download, isOwnAddress, type Route, request } from '../kit/request.ts';
+import { isTemporaryStatus, unexpectedResponse, untrustedAddress } from '../kit/errors.ts';
+import { download, type HttpResponse, isOwnAddress, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
 import { apiError, busy, DINGTALK, isStaleToken, refusal, signInError } from './errors.ts';
 
@@ -22,14 +22,14 @@ const granted = z.object({ accessToken: z.string(), expireIn: z.number() });
 const opened = z.object({ endpoint: z.string(), ticket: z.string() });
 const located = z.object({ downloadUrl: z.string() });
 /** How the older host answers, with HTTP 200 whatever the outcome. */
-export const verdict = z.object({ errcode: z.number(), errmsg: z.string().catch('') });
-const uploaded = verdict.extend({ media_id: z.string().optional() });
+export const resultSchema = z.object({ errcode: z.number(), errmsg: z.string().catch('') });
+const uploaded = resultSchema.extend({ media_id: z.string().optional() });
 
 /**
  * The latest that DingTalk's clock can have shown when it accepted a send. The body has no time, and this machine's
  * clock may be wrong, but `Date` is DingTalk's own, cut to the second. Without it, no answer is known to be later.
  */
-export function acceptedBy({ headers }: Answer): Moment {
+export function acceptedAt({ headers }: HttpResponse): Moment {
   const second = Date.parse(headers.get('date') ?? '');
   return { time: Number.isNaN(second) ? Number.MAX_SAFE_INTEGER : second + 1000 };
 }
@@ -60,7 +60,7 @@ export class Api {
     const subscriptions = topics.map((topic) => ({ type: 'CALLBACK', topic }));
     const json = { clientId, clientSecret, ua: `nodgate/${VERSION}`, subscriptions };
     const { endpoint, ticket } = await this.#signIn('/v1.0/gateway/connections/open', json, opened, signal);
-    if (!this.isOwn(endpoint)) throw foreignAddress(DINGTALK, 'retry');
+    if (!this.isOwn(endpoint)) throw untrustedAddress(DINGTALK, 'retry');
     const url = new URL(endpoint);
     url.searchParams.set('ticket', ticket);
     return url.href;
@@ -71,14 +71,14 @@ export class Api {
     path: string,
     json: object,
     shape: z.ZodType<Body>,
-    ask: { method?: 'PUT'; signal?: AbortSignal } = {},
+    options: { method?: 'PUT'; signal?: AbortSignal } = {},
   ): Promise<{ body: Body; moment: Moment }> {
     const answer = await this.token.use((token) => {
       const headers = { ...ACCEPT, 'x-acs-dingtalk-access-token': token };
-      return request(this.route, this.#root + path, { ...ask, json, headers });
+      return request(this.route, this.#root + path, { ...options, json, headers });
     }, isStaleToken);
     if (answer.status !== 200) throw apiError(answer);
-    return { body: bodyOf(answer, shape), moment: acceptedBy(answer) };
+    return { body: bodyOf(answer, shape), moment: acceptedAt(answer) };
   }
 
   /** Resolves to the id by which a message can carry the file. */
@@ -91,9 +91,9 @@ export class Api {
         const query = new URLSearchParams({ access_token: token, type });
         return request(this.route, `${root}/media/upload?${query}`, { body, deadlineMs: UPLOAD_DEADLINE_MS });
       },
-      (each) => STALE_TOKEN_CODES.includes(verdict.safeParse(each.json()).data?.errcode ?? 0),
+      (each) => STALE_TOKEN_CODES.includes(resultSchema.safeParse(each.json()).data?.errcode ?? 0),
     );
-    if (mayPass(answer.status)) throw busy();
+    if (isTemporaryStatus(answer.status)) throw busy();
     const { errcode, errmsg, media_id } = bodyOf(answer, uploaded);
     if (errcode === 0 && media_id) return media_id;
     throw errcode === -1 ? busy() : refusal('permanent', `${errcode}: ${errmsg}`);
@@ -115,8 +115,8 @@ export class Api {
   }
 }
 
-export function bodyOf<Body>(answer: Answer, shape: z.ZodType<Body>): Body {
+export function bodyOf<Body>(answer: HttpResponse, shape: z.ZodType<Body>): Body {
   const parsed = shape.safeParse(answer.json());
-  if (!parsed.success) throw foreignAnswer(DINGTALK, answer.status);
+  if (!parsed.success) throw unexpectedResponse(DINGTALK, answer.status);
   return parsed.data;
 }

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import type { ChannelHost } from '../contract.ts';
-import { Shelf } from '../kit/shelf.ts';
+import { StoredMap } from '../kit/stored-map.ts';
 
 /** A chat whose webhook is pushed out is still reached, through the OpenAPI. */
 const MAX_WEBHOOKS = 100;
@@ -13,14 +13,14 @@ const webhookSchema = z.object({ url: z.string(), expiresAt: z.number() });
 type Webhook = z.output<typeof webhookSchema>;
 
 export class Chats {
-  readonly #webhooks: Shelf<Webhook>;
+  readonly #webhooks: StoredMap<Webhook>;
 
   constructor(
     private readonly state: ChannelHost['state'],
     appId: string,
   ) {
     // Those of an app that was configured before would speak as that app's robot.
-    this.#webhooks = new Shelf(state, `webhooks:${appId}`, webhookSchema, MAX_WEBHOOKS);
+    this.#webhooks = new StoredMap(state, `webhooks:${appId}`, webhookSchema, MAX_WEBHOOKS);
   }
 
   /** An admin chooses people's ids, so their form does not tell them from a group's. */

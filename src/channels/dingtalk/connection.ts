@@ -38,10 +38,10 @@ export async function connect(
     const { type, headers, data } = parsed.data;
     const { topic, messageId } = headers;
     if (type === 'SYSTEM' && topic === 'disconnect') return;
-    if (type === 'SYSTEM' && topic === 'ping' && messageId) link.offer(acknowledgement(messageId, data));
+    if (type === 'SYSTEM' && topic === 'ping' && messageId) link.trySend(acknowledgement(messageId, data));
     if (type !== 'CALLBACK' || !messageId) continue;
     const event = inbound.eventOf(topic, messageId, data);
     if (event) await host.receive([event]);
-    link.offer(acknowledgement(messageId, NO_RESPONSE));
+    link.trySend(acknowledgement(messageId, NO_RESPONSE));
   }
 }

@@ -1,18 +1,16 @@
 // The words and files of each type of message. Pure.
 
 import type { Attachment, Content } from '../contract.ts';
-import { fileOnly, transcript, unreadable, wordsOnly } from '../kit/content.ts';
+import { fileOnly, textOnly, transcript, unreadable } from '../kit/content.ts';
 import { BREAK } from '../markdown/marks.ts';
 import type { Body } from './payloads.ts';
 
 export function contentOf(type: string, body: Body): Content {
   const file = (kind: Attachment['kind'], name: string): Content =>
-    body.downloadCode
-      ? fileOnly(kind, name, body.downloadCode)
-      : wordsOnly(`[A ${type} that DingTalk did not pass on]`);
+    body.downloadCode ? fileOnly(kind, name, body.downloadCode) : textOnly(`[A ${type} that DingTalk did not pass on]`);
   switch (type) {
     case 'text':
-      return wordsOnly(tidied(body.text ?? ''));
+      return textOnly(tidied(body.text ?? ''));
     case 'richText':
       return richText(body.richText ?? []);
     case 'picture':
@@ -22,9 +20,9 @@ export function contentOf(type: string, body: Body): Content {
     case 'video':
       return file('file', 'video.mp4');
     case 'audio':
-      return body.recognition ? wordsOnly(transcript(body.recognition)) : file('voice', 'voice.amr');
+      return body.recognition ? textOnly(transcript(body.recognition)) : file('voice', 'voice.amr');
     default:
-      return wordsOnly(unreadable(type));
+      return textOnly(unreadable(type));
   }
 }
 

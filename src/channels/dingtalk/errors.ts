@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
-import { foreignAnswer, mayPass, refused, unavailable } from '../kit/errors.ts';
-import type { Answer } from '../kit/request.ts';
+import { isTemporaryStatus, refused, unavailable, unexpectedResponse } from '../kit/errors.ts';
+import type { HttpResponse } from '../kit/request.ts';
 
 export const DINGTALK = t('DingTalk', '钉钉');
 
@@ -33,16 +33,16 @@ export class Forbidden extends SendError {
   }
 }
 
-export function isStaleToken(answer: Answer): boolean {
+export function isStaleToken(answer: HttpResponse): boolean {
   return answer.status === 401 || errorBody.safeParse(answer.json()).data?.code === 'InvalidAuthentication';
 }
 
 /** For an answer of the OpenAPI that is not a success. */
-export function apiError(answer: Answer): SendError {
-  if (mayPass(answer.status)) return busy();
+export function apiError(answer: HttpResponse): SendError {
+  if (isTemporaryStatus(answer.status)) return busy();
   if (isStaleToken(answer)) return wrongCredentials();
   const { data } = errorBody.safeParse(answer.json());
-  if (!data) return foreignAnswer(DINGTALK, answer.status);
+  if (!data) return unexpectedResponse(DINGTALK, answer.status);
   if (/qps|throttl|too\.?fast/i.test(data.code)) return busy();
   const reason = `${data.code}: ${data.message}`;
   if (answer.status === 403) return new Forbidden(reason);
@@ -50,7 +50,7 @@ export function apiError(answer: Answer): SendError {
 }
 
 /** The same for a call that holds little but the credentials, so that a bad request means bad credentials. */
-export function signInError(answer: Answer): SendError {
+export function signInError(answer: HttpResponse): SendError {
   const error = apiError(answer);
   if (error instanceof Forbidden) return new SendError('sign-in', error.text);
   return error.failure === 'retry' ? error : wrongCredentials();

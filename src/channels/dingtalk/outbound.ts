@@ -12,7 +12,7 @@ import {
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { actionCard, fileMessage, imageMessage, markdownMessage, textMessage } from './messages.ts';
-import { Post } from './post.ts';
+import { MessagePoster } from './post.ts';
 import { fragileCode, inert, toMarkdown, toText } from './render.ts';
 import { deliverCard } from './templates.ts';
 
@@ -20,10 +20,10 @@ const LIMITS: Limits = {
   length: 3500,
   fileBytes: 20 * 1024 * 1024,
   buttons: true,
-  alsoTyped: true,
+  printCommands: true,
   // Over 20 a minute blocks a webhook for ten minutes. The extra seconds cover requests that bunch up on the way.
   pace: { sends: 20, perMs: 70_000 },
-  frugal: true,
+  costlySends: true,
   progressGapMs: 60_000,
 };
 
@@ -33,14 +33,14 @@ function lengthOf(text: string): number {
 }
 
 export function createCarrier(api: Api, chats: Chats, log: ChannelHost['log'], template: string | undefined): Carrier {
-  const post = new Post(api, chats, log);
+  const poster = new MessagePoster(api, chats, log);
   /** The cards whose code has gone ahead of them, so that a retry does not repeat it. */
   const copied = new Map<string, string>();
 
   async function sendFile(chat: string, { name, data, image }: FilePart): Promise<Moment> {
     const format = image && imageFormat(data);
-    if (!format || format === 'webp') return post.send(chat, fileMessage(await api.upload('file', name, data), name));
-    return post.send(chat, imageMessage(await api.upload('image', `image.${format.replace('jpeg', 'jpg')}`, data)));
+    if (!format || format === 'webp') return poster.send(chat, fileMessage(await api.upload('file', name, data), name));
+    return poster.send(chat, imageMessage(await api.upload('image', `image.${format.replace('jpeg', 'jpg')}`, data)));
   }
 
   async function sendCard(chat: string, part: TextPart, key: string): Promise<Moment> {
@@ -52,7 +52,7 @@ export function createCarrier(api: Api, chats: Chats, log: ChannelHost['log'], t
         log.warn(`"cardTemplate" cannot be used, so an action card is sent: ${error.message}`);
       }
     }
-    return post.send(chat, actionCard(part.markdown, part.buttons?.flat() ?? []));
+    return poster.send(chat, actionCard(part.markdown, part.buttons?.flat() ?? []));
   }
 
   /** Only a text message is sure to be shown as it is, so that is what carries code which Markdown could alter. */
@@ -60,10 +60,10 @@ export function createCarrier(api: Api, chats: Chats, log: ChannelHost['log'], t
     const { markdown, buttons, unformatted } = part;
     const fragile = fragileCode(markdown).join('\n\n');
     if (unformatted || !buttons?.length) {
-      return post.send(chat, unformatted || fragile ? textMessage(toText(markdown)) : markdownMessage(markdown));
+      return poster.send(chat, unformatted || fragile ? textMessage(toText(markdown)) : markdownMessage(markdown));
     }
     if (fragile.trim() && copied.get(chat) !== key) {
-      await post.send(chat, textMessage(inert(fragile)));
+      await poster.send(chat, textMessage(inert(fragile)));
       copied.set(chat, key);
     }
     const moment = await sendCard(chat, part, key);

@@ -3,9 +3,9 @@
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { type ChannelHost, type Moment, SendError } from '../contract.ts';
-import { mayPass } from '../kit/errors.ts';
+import { isTemporaryStatus } from '../kit/errors.ts';
 import { request } from '../kit/request.ts';
-import { type Api, acceptedBy, bodyOf, verdict } from './api.ts';
+import { type Api, acceptedAt, bodyOf, resultSchema } from './api.ts';
 import type { Chats } from './chats.ts';
 import { busy, Forbidden, refusal } from './errors.ts';
 import type { Message } from './messages.ts';
@@ -18,7 +18,7 @@ const sent = z
   .object({ processQueryKey: z.string().nullish(), invalidStaffIdList: ids, flowControlledStaffIdList: ids })
   .refine((body) => body.processQueryKey || body.invalidStaffIdList?.length || body.flowControlledStaffIdList?.length);
 
-export class Post {
+export class MessagePoster {
   constructor(
     private readonly api: Api,
     private readonly chats: Chats,
@@ -42,10 +42,10 @@ export class Post {
     const url = this.chats.webhook(chat);
     if (!url || !this.api.isOwn(url)) return undefined;
     const answer = await request(this.api.route, url, { json });
-    if (mayPass(answer.status)) throw busy();
+    if (isTemporaryStatus(answer.status)) throw busy();
     const { status } = answer;
-    const { errcode, errmsg } = status === 200 ? bodyOf(answer, verdict) : { errcode: status, errmsg: '' };
-    if (errcode === 0) return acceptedBy(answer);
+    const { errcode, errmsg } = status === 200 ? bodyOf(answer, resultSchema) : { errcode: status, errmsg: '' };
+    if (errcode === 0) return acceptedAt(answer);
     if (errcode === -1) throw busy();
     if (BAD_CONTENT.includes(errcode)) throw refusal('format', `${errcode}: ${errmsg}`);
     this.log.info({ errcode }, 'the session webhook was refused, so the OpenAPI is used');

@@ -2,7 +2,7 @@
 import { clipped } from '../../i18n/format.ts';
 import { code, literally } from '../../i18n/markdown.ts';
 import { withLinesKept } from '../markdown/lines.ts';
-import { broken, hasTildePair, isPlainAddress, styled } from '../markdown/marks.ts';
+import { hasTildePair, isPlainAddress, styled, withBreaks } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
 
@@ -26,7 +26,7 @@ const LAYOUT = /[\n\t]| {2}|^(?:[ >]|(?:#+|[-+]|\d+[.)]) )/;
 
 /** The same words to the eye, unable to mention anyone or to act for the reader. */
 export function inert(text: string): string {
-  return [APP_SCHEME, APP_HOST, MENTION].reduce(broken, text.toWellFormed());
+  return [APP_SCHEME, APP_HOST, MENTION].reduce(withBreaks, text.toWellFormed());
 }
 
 function styleFor(markdown: string): TextStyle {
@@ -47,7 +47,7 @@ export function toMarkdown(markdown: string): string {
     // DingTalk joins lines that have no blank one between them, and would take an indent for code.
     .replace(/\n+( *)/g, (_, indent: string) => `\n\n${'\u00a0'.repeat(indent.length)}`)
     .replaceAll(KEPT_LINE_END, '\n');
-  return broken(inert(text.trim() ? withLinesKept(text) : markdown), OPENING);
+  return withBreaks(inert(text.trim() ? withLinesKept(text) : markdown), OPENING);
 }
 
 export function toText(markdown: string): string {
@@ -57,7 +57,7 @@ export function toText(markdown: string): string {
 /** What a notification and the list of chats show. */
 export function titleOf(markdown: string): string {
   const [line = ''] = toText(markdown).trim().split('\n');
-  return broken(clipped(line, TITLE_LENGTH), OPENING);
+  return withBreaks(clipped(line, TITLE_LENGTH), OPENING);
 }
 
 /** DingTalk documents neither code nor bare addresses. These are the ones that an app without them would alter. */

@@ -5,7 +5,7 @@ import type * as DiscordJs from 'discord.js';
 import type { z } from 'zod';
 import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { SendError } from '../contract.ts';
-import { foreignAnswer } from '../kit/errors.ts';
+import { unexpectedResponse } from '../kit/errors.ts';
 import { download, isOwnAddress, type Route, request } from '../kit/request.ts';
 import { DISCORD, Refusal, rateLimited } from './errors.ts';
 
@@ -46,9 +46,9 @@ export class Api {
   }
 
   /** A call whose answer matters. */
-  async ask<Answer>(schema: z.ZodType<Answer>, ...call: Parameters<Api['call']>): Promise<Answer> {
+  async request<Answer>(schema: z.ZodType<Answer>, ...call: Parameters<Api['call']>): Promise<Answer> {
     const answer = schema.safeParse(await this.call(...call));
-    if (!answer.success) throw foreignAnswer(DISCORD);
+    if (!answer.success) throw unexpectedResponse(DISCORD);
     return answer.data;
   }
 
@@ -73,7 +73,7 @@ export class Api {
       ...(body instanceof FormData && { body, deadlineMs: UPLOAD_DEADLINE_MS }),
     });
     // The library would take a redirect for success.
-    if (answer.status >= 300 && answer.status < 400) throw foreignAnswer(DISCORD);
+    if (answer.status >= 300 && answer.status < 400) throw unexpectedResponse(DISCORD);
     return new Response(answer.body.length > 0 ? answer.body : null, answer);
   }
 
@@ -85,6 +85,6 @@ export class Api {
     if (error instanceof DiscordAPIError) return new Refusal(error.status, error.code, error.message);
     if (error instanceof HTTPError) return new Refusal(error.status);
     // Anything else is the library tripping over an answer that it cannot read.
-    return foreignAnswer(DISCORD);
+    return unexpectedResponse(DISCORD);
   }
 }

@@ -5,33 +5,37 @@ import { t } from '../../i18n/text.ts';
 import { type Address, type ChannelHost, SendError } from '../contract.ts';
 import { type Stored, stored } from '../kit/stored.ts';
 import type { Api } from './api.ts';
-import { CODE, ignoring, unlessPassing } from './errors.ts';
+import { CODE, ignoreUnlessTemporary, ignoring } from './errors.ts';
 import { CHANNEL, type ChannelInfo, channelSchema, identified, type Message, snowflake } from './payloads.ts';
 
 const PUBLIC_THREAD_TYPES = [10, 11];
 const THREAD_TYPES = [...PUBLIC_THREAD_TYPES, 12];
 /** Each costs a request whenever a new session begins. */
 const MAX_DMS = 40;
-const MAX_ROOMS = 200;
+const MAX_SERVER_CHANNELS = 200;
 
 /** Every message up to `readTo` has been dealt with. */
 const dmSchema = z.object({ person: snowflake, channel: snowflake, readTo: snowflake });
 /** A server's channel, or a thread in `parent`. */
-const roomSchema = z.object({ id: snowflake, parent: snowflake.optional(), isPublicThread: z.boolean().optional() });
+const serverChannelSchema = z.object({
+  id: snowflake,
+  parent: snowflake.optional(),
+  isPublicThread: z.boolean().optional(),
+});
 export type Dm = z.output<typeof dmSchema>;
-type Room = z.output<typeof roomSchema>;
+type ServerChannel = z.output<typeof serverChannelSchema>;
 
-export function privately(person: string): Address {
+export function directAddress(person: string): Address {
   return { channel: 'discord', chat: person };
 }
 
-function addressOf({ id, parent }: Room): Address {
+function addressOf({ id, parent }: ServerChannel): Address {
   return parent ? { channel: 'discord', chat: parent, thread: id } : { channel: 'discord', chat: id };
 }
 
 export class Chats {
   readonly #dms: Stored<Dm[]>;
-  readonly #rooms: Stored<Room[]>;
+  readonly #serverChannels: Stored<ServerChannel[]>;
 
   constructor(
     private readonly api: Api,
@@ -41,7 +45,7 @@ export class Chats {
     // A token starts with the bot's id, so these outlast a reset of the token, but not a change of bot.
     const [bot = ''] = config.token.split('.');
     this.#dms = stored(state, 'dms', bot, z.array(dmSchema));
-    this.#rooms = stored(state, 'rooms', bot, z.array(roomSchema));
+    this.#serverChannels = stored(state, 'rooms', bot, z.array(serverChannelSchema));
   }
 
   /** The most recently used first. */
@@ -59,29 +63,29 @@ export class Chats {
   }
 
   /** Remembers a server's channel or thread, and returns its address. */
-  noteRoom({ id, type, parent_id }: ChannelInfo): Address {
+  noteServerChannel({ id, type, parent_id }: ChannelInfo): Address {
     // The parent of anything else is a category.
     const parent = (THREAD_TYPES.includes(type) && parent_id) || undefined;
-    const room = { id, parent, isPublicThread: PUBLIC_THREAD_TYPES.includes(type) };
-    const others = (this.#rooms.get() ?? []).filter((each) => each.id !== id);
-    this.#rooms.set([room, ...others].slice(0, MAX_ROOMS));
-    return addressOf(room);
+    const channel = { id, parent, isPublicThread: PUBLIC_THREAD_TYPES.includes(type) };
+    const others = (this.#serverChannels.get() ?? []).filter((each) => each.id !== id);
+    this.#serverChannels.set([channel, ...others].slice(0, MAX_SERVER_CHANNELS));
+    return addressOf(channel);
   }
 
   /** A message in a server does not name its thread's parent, so that is asked for once. */
-  async roomOf({ channel_id: id, channel_type }: Message): Promise<Address> {
-    const known = this.#room(id);
+  async serverAddressOf({ channel_id: id, channel_type }: Message): Promise<Address> {
+    const known = this.#serverChannel(id);
     if (known) return addressOf(known);
     const asked =
       channel_type === CHANNEL.text
         ? undefined
-        : await this.api.ask(channelSchema, 'get', `/channels/${id}`).catch(unlessPassing);
-    return this.noteRoom(asked ?? { id, type: CHANNEL.text });
+        : await this.api.request(channelSchema, 'get', `/channels/${id}`).catch(ignoreUnlessTemporary);
+    return this.noteServerChannel(asked ?? { id, type: CHANNEL.text });
   }
 
   /** Whether it is known that all who can read the parent channel could read this thread. */
   isPublicThread({ thread }: Address): boolean {
-    return thread !== undefined && this.#room(thread)?.isPublicThread === true;
+    return thread !== undefined && this.#serverChannel(thread)?.isPublicThread === true;
   }
 
   /** The id of the channel that takes this address's messages. */
@@ -93,27 +97,27 @@ export class Chats {
         t(`${id} is not a Discord id, which is all digits.`, `${id} 不是 Discord ID，ID 应当全是数字。`),
       );
     }
-    if (thread || this.#room(id)) return id;
+    if (thread || this.#serverChannel(id)) return id;
     const dm = this.dms().find(({ person }) => person === id);
     if (dm) return dm.channel;
-    return (await this.#isRoom(id)) ? id : this.#openDm(id);
+    return (await this.#isServerChannel(id)) ? id : this.#openDm(id);
   }
 
-  #room(id: string): Room | undefined {
-    return this.#rooms.get()?.find((room) => room.id === id);
+  #serverChannel(id: string): ServerChannel | undefined {
+    return this.#serverChannels.get()?.find((channel) => channel.id === id);
   }
 
   /** An id does not show whether it is a person's or a channel's. */
-  async #isRoom(id: string): Promise<boolean> {
+  async #isServerChannel(id: string): Promise<boolean> {
     if (this.config.allowFrom.includes(id)) return false;
-    const info = await this.api.ask(channelSchema, 'get', `/channels/${id}`).catch(ignoring(CODE.unknownChannel));
-    if (info) this.noteRoom(info);
+    const info = await this.api.request(channelSchema, 'get', `/channels/${id}`).catch(ignoring(CODE.unknownChannel));
+    if (info) this.noteServerChannel(info);
     return info !== undefined;
   }
 
   async #openDm(person: string): Promise<string> {
     const opened = identified.extend({ last_message_id: snowflake.nullish() });
-    const { id, last_message_id } = await this.api.ask(opened, 'post', '/users/@me/channels', {
+    const { id, last_message_id } = await this.api.request(opened, 'post', '/users/@me/channels', {
       body: { recipient_id: person },
     });
     // What was said before this gateway knew the chat is not for it to act on.

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { parseJson } from '../../system/json.ts';
-import { foreignAddress } from '../kit/errors.ts';
+import { untrustedAddress } from '../kit/errors.ts';
 import { type Link, LinkClosed, openLink } from '../kit/link.ts';
 import type { Api } from './api.ts';
 import { DISCORD, finalClose } from './errors.ts';
@@ -56,10 +56,10 @@ export async function connect(deps: Dependencies, signal: AbortSignal, up: () =>
 async function addressFor({ api, sessions }: Dependencies): Promise<string> {
   let url = sessions.current?.url;
   if (!url || !api.isOwn(url)) {
-    const gateway = await api.ask(gatewaySchema, 'get', '/gateway/bot');
-    if (!sessions.current) sessions.checkRation(gateway.session_start_limit);
+    const gateway = await api.request(gatewaySchema, 'get', '/gateway/bot');
+    if (!sessions.current) sessions.checkStartLimit(gateway.session_start_limit);
     // The token is about to be sent there.
-    if (!api.isOwn(gateway.url)) throw foreignAddress(DISCORD, 'retry');
+    if (!api.isOwn(gateway.url)) throw untrustedAddress(DISCORD, 'retry');
     url = gateway.url;
   }
   return new URL('?v=10&encoding=json', url).href;
@@ -70,7 +70,7 @@ class Connection {
   #storing = Promise.resolve();
   #failure: unknown;
   #sessionIsOver = false;
-  #unready: NodeJS.Timeout | undefined;
+  #readyTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly deps: Dependencies,
@@ -87,7 +87,7 @@ class Connection {
         else this.#malformed();
       }
     } finally {
-      clearTimeout(this.#unready);
+      clearTimeout(this.#readyTimer);
       await this.#storing;
       if (this.#sessionIsOver) this.deps.sessions.forget();
     }
@@ -117,7 +117,7 @@ class Connection {
   #dispatch(name: string, data: unknown, seq: number): void {
     const { intake, sessions } = this.deps;
     const isReady = name === 'READY' || name === 'RESUMED';
-    if (isReady) clearTimeout(this.#unready);
+    if (isReady) clearTimeout(this.#readyTimer);
     const store = intake.take(name, data);
     this.#storing = this.#storing
       .then(async () => {
@@ -133,7 +133,7 @@ class Connection {
   /** Heartbeats are answered even on a link that never gets a session. */
   #expectSession(): void {
     const text = t('Discord did not start a session in time.', 'Discord 没有及时建立会话。');
-    this.#unready = setTimeout(() => this.#fail(new Problem(text)), READY_WITHIN_MS);
+    this.#readyTimer = setTimeout(() => this.#fail(new Problem(text)), READY_WITHIN_MS);
   }
 
   #beat(): void {

@@ -2,7 +2,7 @@
 
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
-import { foreignAnswer, refused, slowDown, unavailable } from '../kit/errors.ts';
+import { refused, slowDown, unavailable, unexpectedResponse } from '../kit/errors.ts';
 import { LinkDown } from '../kit/reconnect.ts';
 
 export const DISCORD = verbatim('Discord');
@@ -46,17 +46,17 @@ export class Refusal extends SendError {
     readonly code?: number | string,
     description = '',
   ) {
-    super(...meaningOf(status, code, description));
+    super(...classify(status, code, description));
   }
 }
 
-function meaningOf(status: number, code: Refusal['code'], description: string): [SendFailure, Text] {
+function classify(status: number, code: Refusal['code'], description: string): [SendFailure, Text] {
   if (status === 401) return ['sign-in', BAD_TOKEN];
   if (status === 413 || code === CODE.tooLarge) {
     return ['permanent', t('The file is too large for Discord.', '文件太大，Discord 不接受。')];
   }
   if (status >= 500) return ['retry', unavailable(DISCORD, status)];
-  if (typeof code !== 'number') return ['retry', foreignAnswer(DISCORD, status).text];
+  if (typeof code !== 'number') return ['retry', unexpectedResponse(DISCORD, status).text];
   if (code === CODE.closedDms || code === CODE.noSharedServer) return ['hold', NO_DMS];
   if (code === CODE.noAccess || code === CODE.noPermission) return ['permanent', NO_PERMISSION];
   return [code === CODE.badForm ? 'format' : 'permanent', refused(DISCORD, `${code} ${description}`)];
@@ -70,7 +70,7 @@ export function ignoring(code: number): (error: unknown) => undefined {
 }
 
 /** A `catch` handler that swallows a refusal, unless it may pass and is worth another try. */
-export function unlessPassing(error: unknown): undefined {
+export function ignoreUnlessTemporary(error: unknown): undefined {
   if (!(error instanceof Refusal) || error.failure === 'retry' || error.failure === 'sign-in') throw error;
 }
 

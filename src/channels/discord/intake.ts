@@ -2,18 +2,18 @@
 
 import { z } from 'zod';
 import type { ChannelHost } from '../contract.ts';
-import { foreignAnswer } from '../kit/errors.ts';
+import { unexpectedResponse } from '../kit/errors.ts';
 import type { Api } from './api.ts';
-import { type Chats, type Dm, privately } from './chats.ts';
-import { DISCORD, unlessPassing } from './errors.ts';
+import { type Chats, type Dm, directAddress } from './chats.ts';
+import { DISCORD, ignoreUnlessTemporary } from './errors.ts';
 import { eventOf, isForBot, messageOf } from './inbound.ts';
 import type { Interactions } from './interactions.ts';
 import { publishMenu } from './menu.ts';
 import {
-  type Call,
   CHANNEL,
-  callSchema,
+  type InteractionRef,
   identified,
+  interactionRefSchema,
   interactionSchema,
   messageSchema,
   readySchema,
@@ -35,8 +35,8 @@ export class Intake {
 
   /** Does at once what cannot wait, and returns the rest, to be done in the event's turn. */
   take(name: string, data: unknown): () => Promise<void> {
-    const call = name === 'INTERACTION_CREATE' ? this.#read(callSchema, data) : undefined;
-    if (call) this.deps.interactions.expect(call);
+    const ref = name === 'INTERACTION_CREATE' ? this.#read(interactionRefSchema, data) : undefined;
+    if (ref) this.deps.interactions.expect(ref);
     return async () => {
       const { sessions } = this.deps;
       if (name === 'READY') this.#begin(data);
@@ -45,13 +45,13 @@ export class Intake {
       if (session.behind) await this.#catchUp(session);
       if (name === 'READY' || name === 'RESUMED') this.#publishMenu(session);
       if (name === 'MESSAGE_CREATE') await this.#message(data, session);
-      if (call) await this.#interaction(call, data);
+      if (ref) await this.#interaction(ref, data);
     };
   }
 
   #begin(data: unknown): void {
     const ready = this.#read(readySchema, data);
-    if (!ready) throw foreignAnswer(DISCORD);
+    if (!ready) throw unexpectedResponse(DISCORD);
     this.deps.sessions.begin(ready);
   }
 
@@ -68,29 +68,29 @@ export class Intake {
     const message = this.#read(messageSchema, data);
     if (!message || !isForBot(message, bot, host.menu)) return;
     const { id, author, channel_id: channel, guild_id: server } = message;
-    const address = server ? await chats.roomOf(message) : privately(author.id);
+    const address = server ? await chats.serverAddressOf(message) : directAddress(author.id);
     // The chat has to be known by the time that the core answers in it.
-    if (!server) this.#meet(author.id, channel, id);
+    if (!server) this.#noteNewDm(author.id, channel, id);
     await host.receive([messageOf(message, address, bot)]);
     if (!server) chats.noteDm({ person: author.id, channel, readTo: id });
   }
 
-  async #interaction(call: Call, data: unknown): Promise<void> {
+  async #interaction(ref: InteractionRef, data: unknown): Promise<void> {
     const { chats, interactions, host } = this.deps;
     const interaction = this.#read(interactionSchema, data);
     const user = interaction?.member?.user ?? interaction?.user;
     if (!interaction || !user || interaction.channel.type === CHANNEL.groupDirect) return;
     const { channel } = interaction;
     const direct = channel.type === CHANNEL.direct;
-    if (direct) this.#meet(user.id, channel.id, call.id);
-    const event = eventOf(interaction, user, direct ? privately(user.id) : chats.noteRoom(channel));
+    if (direct) this.#noteNewDm(user.id, channel.id, ref.id);
+    const event = eventOf(interaction, user, direct ? directAddress(user.id) : chats.noteServerChannel(channel));
     await host.receive([event]);
     // The core acknowledges presses only.
-    if (event.kind === 'message') void interactions.answer(call.id, event.text);
+    if (event.kind === 'message') void interactions.answer(ref.id, event.text);
   }
 
   /** A new private chat is read from just before the event that shows it. */
-  #meet(person: string, channel: string, eventId: string): void {
+  #noteNewDm(person: string, channel: string, eventId: string): void {
     const { chats } = this.deps;
     if (chats.dms().some((dm) => dm.channel === channel)) return;
     chats.noteDm({ person, channel, readTo: String(BigInt(eventId) - 1n) });
@@ -99,19 +99,19 @@ export class Intake {
   async #catchUp(session: Session): Promise<void> {
     const { chats, sessions } = this.deps;
     // The oldest first, since reading a chat moves it to the front.
-    for (const dm of chats.dms().reverse()) await this.#readOn(dm, session).catch(unlessPassing);
+    for (const dm of chats.dms().reverse()) await this.#readMissed(dm, session).catch(ignoreUnlessTemporary);
     sessions.update({ behind: false });
   }
 
-  async #readOn(dm: Dm, session: Session): Promise<void> {
+  async #readMissed(dm: Dm, session: Session): Promise<void> {
     const { api, chats } = this.deps;
     const query = new URLSearchParams({ after: dm.readTo, limit: String(PAGE) });
-    const page = await api.ask(z.array(identified.loose()), 'get', `/channels/${dm.channel}/messages`, { query });
+    const page = await api.request(z.array(identified.loose()), 'get', `/channels/${dm.channel}/messages`, { query });
     page.sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
     for (const message of page) await this.#message(message, session);
     const read = { ...dm, readTo: page.at(-1)?.id ?? dm.readTo };
     chats.noteDm(read);
-    if (page.length === PAGE) await this.#readOn(read, session);
+    if (page.length === PAGE) await this.#readMissed(read, session);
   }
 
   #read<Payload>(schema: z.ZodType<Payload>, data: unknown): Payload | undefined {

@@ -7,14 +7,14 @@ import type { Api } from './api.ts';
 
 const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
 const MAX_COMMANDS = 100;
-const LONGEST_DESCRIPTION = 100;
+const MAX_DESCRIPTION_LENGTH = 100;
 const STRING_OPTION = 3;
 const IN_SERVERS_AND_DMS = [0, 1];
 
 function described({ en, zh }: Text): object {
-  const chinese = clipped(zh, LONGEST_DESCRIPTION);
+  const chinese = clipped(zh, MAX_DESCRIPTION_LENGTH);
   return {
-    description: clipped(en, LONGEST_DESCRIPTION),
+    description: clipped(en, MAX_DESCRIPTION_LENGTH),
     description_localizations: { 'zh-CN': chinese, 'zh-TW': chinese },
   };
 }

@@ -4,7 +4,7 @@ import type { RequestData } from 'discord.js';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { type Button, type Carrier, type Limits, type Part, SendError, type TextPart } from '../contract.ts';
-import { refolded } from '../kit/buttons.ts';
+import { fitToGrid } from '../kit/buttons.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { CODE, ignoring, Refusal } from './errors.ts';
@@ -16,10 +16,10 @@ export const NO_PINGS = { parse: [], replied_user: false } as const;
 
 /** Edits seem to share a channel's five sends in five seconds, so progress leaves room for the answer. */
 const LIMITS: Limits = { length: 2000, fileBytes: 10 * 1024 * 1024, buttons: true, progressGapMs: 2000 };
-const LONGEST_NONCE = 25;
+const MAX_NONCE_LENGTH = 25;
 const THREAD_GONE = [CODE.unknownChannel, CODE.archivedThread, CODE.lockedThread];
 const GRID = 5;
-const LONGEST_LABEL = 80;
+const MAX_LABEL_LENGTH = 80;
 const COMPONENT = { row: 1, button: 2 };
 const STYLE = { plain: 2, success: 3, danger: 4 };
 
@@ -29,7 +29,7 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
     measure: (markdown) => toMarkdown(markdown).length,
     send: async (address, part, key) => {
       const path = `/channels/${await chats.channelAt(address)}/messages` as const;
-      const { id } = await api.ask(identified, 'post', path, newMessage(part, key)).catch((error: unknown) => {
+      const { id } = await api.request(identified, 'post', path, newMessage(part, key)).catch((error: unknown) => {
         const isGone = error instanceof Refusal && THREAD_GONE.some((code) => code === error.code);
         throw isGone && chats.isPublicThread(address) ? new SendError('thread-gone', error.text) : error;
       });
@@ -37,7 +37,7 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
     },
     edit: async (address, messageId, part) => {
       const path = `/channels/${await chats.channelAt(address)}/messages/${messageId}` as const;
-      await api.ask(identified, 'patch', path, { body: { ...textFields(part), flags: FLAG.noPreviews } });
+      await api.request(identified, 'patch', path, { body: { ...textFields(part), flags: FLAG.noPreviews } });
     },
     remove: async (address, messageId) => {
       const path = `/channels/${await chats.channelAt(address)}/messages/${messageId}` as const;
@@ -51,7 +51,7 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
 
 function newMessage(part: Part, key: string): RequestData {
   // Discord answers a repeat of a recent nonce with the first message.
-  const once = { nonce: hash('sha256', key, 'base64url').slice(0, LONGEST_NONCE), enforce_nonce: true };
+  const once = { nonce: hash('sha256', key, 'base64url').slice(0, MAX_NONCE_LENGTH), enforce_nonce: true };
   if (part.kind === 'file') {
     const name = part.name.replace(/["\\/\p{C}\p{Zl}\p{Zp}]/gu, '_').trim() || 'file';
     return { body: { ...once, allowed_mentions: NO_PINGS }, files: [{ name, data: part.data }] };
@@ -67,7 +67,7 @@ function textFields({ markdown, buttons = [] }: TextPart): object {
     components: row.map(({ label, command, style }) => ({
       type: COMPONENT.button,
       style: STYLE[style ?? 'plain'],
-      label: clipped(label, LONGEST_LABEL).toWellFormed(),
+      label: clipped(label, MAX_LABEL_LENGTH).toWellFormed(),
       custom_id: command,
     })),
   }));
@@ -78,5 +78,5 @@ function rowsOf(rows: Button[][]): Button[][] {
   if (rows.flat().length > GRID * GRID) {
     throw new SendError('format', t('Discord shows at most 25 buttons.', 'Discord 最多只能显示 25 个按钮。'));
   }
-  return refolded(rows, GRID, GRID);
+  return fitToGrid(rows, GRID, GRID);
 }

@@ -56,13 +56,13 @@ export const messageSchema = content.extend({
 });
 
 /** Enough of an interaction to answer it, even if the rest cannot be read. */
-export const callSchema = identified.extend({
+export const interactionRefSchema = identified.extend({
   type: z.number(),
   application_id: snowflake,
   token: z.string().regex(/^[\w=-][\w.=-]*$/),
 });
 
-export const interactionSchema = callSchema.extend({
+export const interactionSchema = interactionRefSchema.extend({
   channel: channelSchema,
   user: user.optional(),
   member: z.object({ user }).optional(),
@@ -81,7 +81,7 @@ export const readySchema = z.object({
   application: identified,
 });
 
-export type Call = z.output<typeof callSchema>;
+export type InteractionRef = z.output<typeof interactionRefSchema>;
 export type ChannelInfo = z.output<typeof channelSchema>;
 export type Body = z.output<typeof content>;
 export type Interaction = z.output<typeof interactionSchema>;

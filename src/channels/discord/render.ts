@@ -5,7 +5,7 @@ import { hasLabel, inlineAsText, joinBlocks, type ShownBlock } from '../markdown
 import { PHONE_WIDTH, tableAsGrid, tableAsRecords } from '../markdown/table.ts';
 import type { Block, Inline, Link, List } from '../markdown/tokens.ts';
 
-const DEEPEST_HEADING = 3;
+const MAX_HEADING_DEPTH = 3;
 const SPECIAL = /[\\`*_~|[\]<]|:(?=\/\/|[\w+-]+:)|[#>+-](?<=^ *.)|\.(?<=^ *\d+.)/gm;
 const LINKABLE = /^https?:\/\/[^\s/]\S*$/i;
 /** A label that could pass for another address than the link's. */
@@ -42,7 +42,7 @@ function block(token: ShownBlock, nesting: Nesting): string {
     case 'code':
       return codeBlock(token.text, token.lang);
     case 'heading':
-      return `${'#'.repeat(Math.min(token.depth, DEEPEST_HEADING))} ${line(token.tokens).replaceAll('\n', ' ')}`;
+      return `${'#'.repeat(Math.min(token.depth, MAX_HEADING_DEPTH))} ${line(token.tokens).replaceAll('\n', ' ')}`;
     case 'blockquote': {
       const inner = blocks(token.tokens, { indent: '', quoted: true });
       return nesting.quoted ? inner : `> ${inner.replaceAll('\n', '\n> ')}`;

@@ -31,7 +31,7 @@ export const startLimitSchema = z.object({ total: z.number(), remaining: z.numbe
 export class Sessions {
   readonly #session: Stored<Session>;
   /** When the identifies made so far will have been paid off. */
-  readonly #paidAt: Stored<number>;
+  readonly #bucketEmptyAt: Stored<number>;
   readonly #token: string;
   readonly #intents: number;
 
@@ -40,7 +40,7 @@ export class Sessions {
     this.#intents =
       INTENT.servers | INTENT.serverMessages | INTENT.directMessages | (messageContent ? INTENT.messageContent : 0);
     this.#session = stored(state, 'session', `${token} ${this.#intents}`, sessionSchema);
-    this.#paidAt = stored(state, 'identifies', token, z.number());
+    this.#bucketEmptyAt = stored(state, 'identifies', token, z.number());
   }
 
   get current(): Session | undefined {
@@ -61,8 +61,8 @@ export class Sessions {
   }
 
   /** Throws if a new session has to wait. */
-  checkRation({ total, remaining, reset_after }: z.output<typeof startLimitSchema>): void {
-    const ours = (this.#paidAt.get() ?? 0) - Date.now() - (IDENTIFY_BURST - 1) * IDENTIFY_EVERY_MS;
+  checkStartLimit({ total, remaining, reset_after }: z.output<typeof startLimitSchema>): void {
+    const ours = (this.#bucketEmptyAt.get() ?? 0) - Date.now() - (IDENTIFY_BURST - 1) * IDENTIFY_EVERY_MS;
     const waitMs = Math.max(ours, remaining <= total * RESERVED_SHARE ? reset_after : 0);
     if (waitMs <= 0) return;
     throw new LinkDown(
@@ -76,7 +76,7 @@ export class Sessions {
 
   /** Counts as one of the ration. */
   identify(): object {
-    this.#paidAt.set(Math.max(this.#paidAt.get() ?? 0, Date.now()) + IDENTIFY_EVERY_MS);
+    this.#bucketEmptyAt.set(Math.max(this.#bucketEmptyAt.get() ?? 0, Date.now()) + IDENTIFY_EVERY_MS);
     const properties = { os: process.platform, browser: 'nodgate', device: 'nodgate' };
     return { token: this.#token, intents: this.#intents, properties };
   }

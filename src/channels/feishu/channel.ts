@@ -5,14 +5,14 @@ import { Api } from './api.ts';
 import { connect } from './connection.ts';
 import { Inbound } from './inbound.ts';
 import { Lookups } from './lookups.ts';
-import { memo } from './memo.ts';
 import { createCarrier } from './outbound.ts';
 import { Presses } from './presses.ts';
+import { recentIds } from './recent-ids.ts';
 
 /** Signs in on first use, so it can be made, and can send, without `run`. */
 export function createFeishu(config: FeishuConfig, host: ChannelHost): Channel {
   const api = new Api(config);
-  const sent = memo(host.state, 'sent');
+  const sent = recentIds(host.state, 'sent');
   const inbound = new Inbound(host, new Lookups(api, host), sent);
   const presses = new Presses();
   return {

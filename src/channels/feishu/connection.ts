@@ -6,7 +6,7 @@ import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
 import { type Link, openLink } from '../kit/link.ts';
 import { type Api, linkSettings } from './api.ts';
-import { ackFrame, type Frame, Pieces, pingFrame, readFrame } from './frame.ts';
+import { ackFrame, type Frame, FrameAssembler, pingFrame, readFrame } from './frame.ts';
 import type { Inbound } from './inbound.ts';
 import { envelope, messageEvent, pressEvent } from './payloads.ts';
 import type { Presses } from './presses.ts';
@@ -39,7 +39,7 @@ export async function connect(deps: Dependencies, signal: AbortSignal, up: () =>
 }
 
 class Connection {
-  readonly #pieces = new Pieces();
+  readonly #assembler = new FrameAssembler();
   #pingSeconds = 0;
   #countAt = 0;
   #ended = false;
@@ -53,7 +53,7 @@ class Connection {
 
   async run(pingSeconds: number): Promise<void> {
     this.#pingEvery(pingSeconds);
-    this.link.offer(this.ping);
+    this.link.trySend(this.ping);
     try {
       // Not awaited: every event has its own three seconds, which a slow one must not use up for the next.
       for await (const data of this.link.frames) {
@@ -71,7 +71,7 @@ class Connection {
       this.#pingEvery(linkSettings.safeParse(parseJson(frame.payload.toString())).data?.PingInterval);
       if (Date.now() >= this.#countAt) await this.#countConnections();
     } else if (type === 'event') {
-      const payload = this.#pieces.add(frame);
+      const payload = this.#assembler.add(frame);
       if (payload) await this.#takeEvent(frame, parseJson(payload.toString()));
     }
   }
@@ -80,7 +80,7 @@ class Connection {
     const { inbound, presses, host } = this.deps;
     const began = Date.now();
     const ack = (code: 200 | 500, result?: object): boolean =>
-      this.link.offer(ackFrame(frame, Date.now() - began, code, result));
+      this.link.trySend(ackFrame(frame, Date.now() - began, code, result));
     try {
       const { header, event } = envelope.parse(payload);
       if (header.event_type === 'card.action.trigger') {
@@ -113,7 +113,7 @@ class Connection {
   }
 
   #pingEvery(seconds = this.#pingSeconds): void {
-    if (seconds !== this.#pingSeconds) this.link.heartbeat(seconds * 1000, () => this.link.offer(this.ping));
+    if (seconds !== this.#pingSeconds) this.link.heartbeat(seconds * 1000, () => this.link.trySend(this.ping));
     this.#pingSeconds = seconds;
   }
 }

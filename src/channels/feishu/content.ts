@@ -15,7 +15,7 @@ interface Source {
   mentions: Map<string, string>;
 }
 
-const DEEPEST_CARD = 64;
+const MAX_CARD_DEPTH = 64;
 
 const optional = z.string().optional().catch(undefined);
 const element = z.object({
@@ -72,7 +72,7 @@ function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_typ
 function cardWords(card: unknown): string[] {
   const within = (value: unknown, depth = 0): string[] =>
     Object.entries(value && typeof value === 'object' ? value : {}).flatMap(([key, inner]) => {
-      if (typeof inner !== 'string') return key === 'config' || depth >= DEEPEST_CARD ? [] : within(inner, depth + 1);
+      if (typeof inner !== 'string') return key === 'config' || depth >= MAX_CARD_DEPTH ? [] : within(inner, depth + 1);
       return ['title', 'text', 'content'].includes(key) ? [inner] : [];
     });
   const unescaped = (words: string): string => words.replace(/&#(\d{2,3});/g, (_, code) => String.fromCharCode(code));

@@ -2,8 +2,8 @@
 
 import { type Text, t } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
-import { mayPass, refused, slowDown, unavailable } from '../kit/errors.ts';
-import type { Answer } from '../kit/request.ts';
+import { isTemporaryStatus, refused, slowDown, unavailable } from '../kit/errors.ts';
+import type { HttpResponse } from '../kit/request.ts';
 
 export const FEISHU = t('Feishu', '飞书');
 export const STALE_TOKEN = [99991661, 99991663];
@@ -77,9 +77,9 @@ export class Refusal extends SendError {
   constructor(
     readonly code: number,
     message: string,
-    { status, headers }: Answer,
+    { status, headers }: HttpResponse,
   ) {
-    const [, failure = mayPass(status) ? 'retry' : 'permanent', known] =
+    const [, failure = isTemporaryStatus(status) ? 'retry' : 'permanent', known] =
       KNOWN.find(([codes]) => codes.includes(code)) ?? [];
     const text = known ? t(`${known.en} (${code})`, `${known.zh}（${code}）`) : refused(FEISHU, `${code} ${message}`);
     const waitMs = Number(headers.get('x-ogw-ratelimit-reset')) * 1000;

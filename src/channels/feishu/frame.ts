@@ -95,7 +95,7 @@ export function ackFrame({ fields }: Frame, tookMs: number, code: 200 | 500, res
 }
 
 /** A large event comes in several frames, in any order, and may be cut inside a character. */
-export class Pieces {
+export class FrameAssembler {
   readonly #unfinished = new Map<string, Map<number, Buffer>>();
 
   /** The whole payload, once this frame completes it. */

@@ -3,21 +3,21 @@
 import type { ChannelHost, InboundMessage, InboundPress } from '../contract.ts';
 import { contentOf } from './content.ts';
 import type { Lookups } from './lookups.ts';
-import { type Memo, memo } from './memo.ts';
 import type { Message, Press } from './payloads.ts';
+import { type RecentIds, recentIds } from './recent-ids.ts';
 
 export class Inbound {
   /** Whose messages in which threads have already brought the thread's first message along. */
-  readonly #introduced: Memo;
+  readonly #introduced: RecentIds;
   /** Each message is stored after the one before it, however long its look-ups take. */
   #previous: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly host: Pick<ChannelHost, 'receive' | 'state'>,
     private readonly lookups: Lookups,
-    private readonly sent: Memo,
+    private readonly sent: RecentIds,
   ) {
-    this.#introduced = memo(host.state, 'threads');
+    this.#introduced = recentIds(host.state, 'threads');
   }
 
   /** Resolves once it is on the disk, or is known to be none of the bot's business. */

@@ -4,12 +4,12 @@ import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
 import type { ChannelHost, Content } from '../contract.ts';
 import { QUOTE_MISSING } from '../kit/content.ts';
-import { within } from '../kit/deadline.ts';
+import { withTimeout } from '../kit/deadline.ts';
 import type { Api } from './api.ts';
 import { contentOf } from './content.ts';
 import { FEISHU, Refusal } from './errors.ts';
-import { type Memo, memo } from './memo.ts';
 import { messagePath } from './outbound.ts';
+import { type RecentIds, recentIds } from './recent-ids.ts';
 
 const DEADLINE_MS = 1800;
 
@@ -22,15 +22,15 @@ const original = z.object({
 const originals = z.object({ data: z.object({ items: z.tuple([original], z.unknown()) }) });
 
 export class Lookups {
-  readonly #names: Memo;
+  readonly #names: RecentIds;
   /** Not stored, so that a restart asks again once the permission has been added. */
-  readonly #nameless = memo(new Map(), 'nameless');
+  readonly #nameless = recentIds(new Map(), 'nameless');
 
   constructor(
     private readonly api: Api,
     private readonly host: Pick<ChannelHost, 'state' | 'log'>,
   ) {
-    this.#names = memo(host.state, 'names');
+    this.#names = recentIds(host.state, 'names');
   }
 
   knownName(id: string): string {
@@ -65,7 +65,7 @@ export class Lookups {
 
   /** The deadline is not the request's own, since it has to cover signing in too. */
   #inTime<Result>(what: string, work: Promise<Result>): Promise<Result | undefined> {
-    return within(DEADLINE_MS, FEISHU, work).catch((error: unknown) => {
+    return withTimeout(DEADLINE_MS, FEISHU, work).catch((error: unknown) => {
       this.host.log.warn(`could not look up ${what}: ${messageOf(error)}`);
       return undefined;
     });

@@ -5,7 +5,7 @@ import { type Address, type Carrier, type FilePart, type Limits, type Receipt, S
 import { type Api, TRANSFER_DEADLINE_MS } from './api.ts';
 import { cardOf, isPrivate, MAX_BYTES, measure } from './card.ts';
 import { Refusal, wasRecalled } from './errors.ts';
-import type { Memo } from './memo.ts';
+import type { RecentIds } from './recent-ids.ts';
 
 const MAX_IMAGE_BYTES = 10 * 1024 * 1024;
 
@@ -14,7 +14,7 @@ const LIMITS: Limits = {
   fileBytes: 30 * 1024 * 1024,
   buttons: true,
   // Buttons show, and do nothing, in an app whose callback has not been set up.
-  alsoTyped: true,
+  printCommands: true,
   // Five a second are allowed, as they arrive there.
   pace: { sends: 4, perMs: 1000 },
   // Each update counts against the tenant's monthly calls.
@@ -35,7 +35,7 @@ export function messagePath(messageId: string): string {
 }
 
 /** `sent` notes the bot's messages in groups, so that a reply to one is known without asking. */
-export function createCarrier(api: Api, sent: Memo): Carrier {
+export function createCarrier(api: Api, sent: RecentIds): Carrier {
   return {
     limits: () => LIMITS,
     measure,

@@ -1,7 +1,7 @@
 import type { Button } from '../contract.ts';
 
 /** The rows as they are if they fit a square of this `side`, and otherwise filled afresh, `width` to a row. */
-export function refolded(rows: Button[][], side: number, width: number): Button[][] {
+export function fitToGrid(rows: Button[][], side: number, width: number): Button[][] {
   if (rows.length <= side && rows.every(({ length }) => length > 0 && length <= side)) return rows;
   const all = rows.flat();
   return Array.from({ length: Math.ceil(all.length / width) }, (_, row) => all.slice(row * width, (row + 1) * width));

@@ -1,7 +1,7 @@
 // What stands for a message that is not text. The bracketed notes are for the model.
 import type { Attachment, Content } from '../contract.ts';
 
-export function wordsOnly(text: string): Content {
+export function textOnly(text: string): Content {
   return { text, attachments: [] };
 }
 
@@ -18,4 +18,4 @@ export function unreadable(kind: string): string {
   return `[A message of a kind that cannot be read: ${kind}]`;
 }
 
-export const QUOTE_MISSING: Content = wordsOnly('[An earlier message, whose text is not available]');
+export const QUOTE_MISSING: Content = textOnly('[An earlier message, whose text is not available]');

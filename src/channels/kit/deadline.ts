@@ -2,7 +2,7 @@ import type { Text } from '../../i18n/text.ts';
 import { TimedOut } from './errors.ts';
 
 /** Stops waiting for work that cannot be cancelled. `name` is who would have had to answer. */
-export function within<Result>(ms: number, name: Text, work: Promise<Result>): Promise<Result> {
+export function withTimeout<Result>(ms: number, name: Text, work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new TimedOut(name)), ms).unref();
     work.then(resolve, reject).finally(() => clearTimeout(timer));

@@ -4,10 +4,10 @@ import { type Text, t } from '../../i18n/text.ts';
 import { networkReason } from '../../system/http.ts';
 import { SendError, type SendFailure } from '../contract.ts';
 
-const LONGEST_REASON = 200;
+const MAX_REASON_LENGTH = 200;
 
 /** Like `t`, for a sentence with a platform's name in it. Chinese sets a Latin name off with spaces. */
-export function naming(en: string, zh: string): Text {
+export function platformText(en: string, zh: string): Text {
   return t(en, zh.replace(/(?<=\p{sc=Han})(?=[a-z])|(?<=[a-z])(?=\p{sc=Han})/giu, ' '));
 }
 
@@ -16,7 +16,7 @@ function statusNote(status: number | undefined): Text {
 }
 
 /** Whether an HTTP status is that of an outage or a rate limit. */
-export function mayPass(status: number): boolean {
+export function isTemporaryStatus(status: number): boolean {
   return status >= 500 || status === 429;
 }
 
@@ -25,7 +25,7 @@ export class TimedOut extends SendError {
   override mayHaveArrived = true;
 
   constructor(name: Text) {
-    super('retry', naming(`${name.en} did not answer in time.`, `${name.zh}没有及时响应。`));
+    super('retry', platformText(`${name.en} did not answer in time.`, `${name.zh}没有及时响应。`));
   }
 }
 
@@ -37,7 +37,7 @@ export function unreachable(name: Text, error: unknown): SendError {
   const why = networkReason(error);
   const failure = new SendError(
     'retry',
-    naming(
+    platformText(
       `Cannot reach ${name.en} (${why}). Check the network or the proxy.`,
       `连不上${name.zh}（${why}）。请检查网络或代理。`,
     ),
@@ -47,11 +47,11 @@ export function unreachable(name: Text, error: unknown): SendError {
 }
 
 /** Something else answered, such as a proxy or a login page. */
-export function foreignAnswer(name: Text, status?: number): SendError {
+export function unexpectedResponse(name: Text, status?: number): SendError {
   const { en, zh } = statusNote(status);
   return new SendError(
     'retry',
-    naming(
+    platformText(
       `The answer did not come from ${name.en}'s API${en}. Check the proxy and apiRoot.`,
       `收到的响应不是来自${name.zh}的接口${zh}。请检查代理和 apiRoot。`,
     ),
@@ -59,10 +59,10 @@ export function foreignAnswer(name: Text, status?: number): SendError {
 }
 
 /** The platform named an address that `isOwnAddress` does not accept. */
-export function foreignAddress(name: Text, failure: SendFailure): SendError {
+export function untrustedAddress(name: Text, failure: SendFailure): SendError {
   return new SendError(
     failure,
-    naming(
+    platformText(
       `The address given is not one of ${name.en}'s, so it was not used. Check the proxy and apiRoot.`,
       `给出的地址不属于${name.zh}，因此没有使用。请检查代理和 apiRoot。`,
     ),
@@ -70,18 +70,18 @@ export function foreignAddress(name: Text, failure: SendFailure): SendError {
 }
 
 export function slowDown(name: Text): Text {
-  return naming(`${name.en} asks the bot to slow down.`, `${name.zh}正在限流，稍后会重试。`);
+  return platformText(`${name.en} asks the bot to slow down.`, `${name.zh}正在限流，稍后会重试。`);
 }
 
 export function unavailable(name: Text, status?: number): Text {
   const { en, zh } = statusNote(status);
-  return naming(`${name.en} is busy or not available${en}.`, `${name.zh}服务繁忙或暂时不可用${zh}。`);
+  return platformText(`${name.en} is busy or not available${en}.`, `${name.zh}服务繁忙或暂时不可用${zh}。`);
 }
 
 /** For a refusal that has no advice of its own. `reason` is the platform's code and words. */
 export function refused(name: Text, reason: string): Text {
-  const why = clipped(reason.replace(/\s+/g, ' ').trim(), LONGEST_REASON);
-  return naming(`${name.en} refused the request (${why}).`, `${name.zh}拒绝了请求（${why}）。`);
+  const why = clipped(reason.replace(/\s+/g, ' ').trim(), MAX_REASON_LENGTH);
+  return platformText(`${name.en} refused the request (${why}).`, `${name.zh}拒绝了请求（${why}）。`);
 }
 
 export function undecryptable(): SendError {

@@ -7,7 +7,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { agentVia, proxyFor } from '../../system/http.ts';
 import { errorCode } from '../../system/paths.ts';
 import { SendError } from '../contract.ts';
-import { naming, unreachable } from './errors.ts';
+import { platformText, unreachable } from './errors.ts';
 import type { Route } from './request.ts';
 
 const HANDSHAKE_MS = 15_000;
@@ -20,7 +20,7 @@ export class LinkClosed extends Problem {
     { name }: Route,
     readonly code: number,
   ) {
-    super(naming(`The connection to ${name.en} was closed (${code}).`, `与${name.zh}的连接已断开（${code}）。`));
+    super(platformText(`The connection to ${name.en} was closed (${code}).`, `与${name.zh}的连接已断开（${code}）。`));
   }
 }
 
@@ -31,7 +31,9 @@ export class LinkRefused extends Problem {
     readonly status: number,
     readonly headers: Record<string, unknown>,
   ) {
-    super(naming(`${name.en} refused the connection (HTTP ${status}).`, `${name.zh}拒绝了连接（HTTP ${status}）。`));
+    super(
+      platformText(`${name.en} refused the connection (HTTP ${status}).`, `${name.zh}拒绝了连接（HTTP ${status}）。`),
+    );
   }
 }
 
@@ -41,7 +43,7 @@ export interface Link {
   /** Text goes as a text frame, and bytes as a binary one. Throws a `SendError` once the link has closed. */
   send(frame: string | Uint8Array): void;
   /** The same, but false once the link has closed. For an acknowledgement: the frames that have arrived are still to be read. */
-  offer(frame: string | Uint8Array): boolean;
+  trySend(frame: string | Uint8Array): boolean;
   /** Calls `beat` this often, by default with a WebSocket ping, and gives up after two beats' silence. */
   heartbeat(everyMs: number, beat?: () => void): void;
   /** Never waits for the other end, which may be gone. */
@@ -55,12 +57,12 @@ interface Options {
 }
 
 function tooLarge({ name }: Route, maxBytes: number): SendError {
-  const most = size(maxBytes);
+  const limit = size(maxBytes);
   return new SendError(
     'retry',
-    naming(
-      `${name.en} sent more than ${most} in one piece, which was not read. If a message goes unanswered, send it in smaller parts.`,
-      `${name.zh}一次发来的数据超过 ${most}，没有读取。如有消息未获回复，请分成几段重发。`,
+    platformText(
+      `${name.en} sent more than ${limit} in one piece, which was not read. If a message goes unanswered, send it in smaller parts.`,
+      `${name.zh}一次发来的数据超过 ${limit}，没有读取。如有消息未获回复，请分成几段重发。`,
     ),
   );
 }
@@ -88,7 +90,7 @@ export async function openLink(route: Route, url: string, options: Options): Pro
   const silent = (): void =>
     end(
       new Problem(
-        naming(`The connection to ${route.name.en} has gone silent.`, `与${route.name.zh}的连接没有响应了。`),
+        platformText(`The connection to ${route.name.en} has gone silent.`, `与${route.name.zh}的连接没有响应了。`),
       ),
     );
   let silence = setTimeout(silent, SILENCE_MS);
@@ -128,7 +130,7 @@ export async function openLink(route: Route, url: string, options: Options): Pro
     if (failure) throw failure;
   }
 
-  const offer = (frame: string | Uint8Array): boolean => {
+  const trySend = (frame: string | Uint8Array): boolean => {
     if (socket.readyState !== WebSocket.OPEN) return false;
     socket.send(frame);
     return true;
@@ -137,9 +139,9 @@ export async function openLink(route: Route, url: string, options: Options): Pro
   return {
     frames: frames(),
     close,
-    offer,
+    trySend,
     send: (frame) => {
-      if (!offer(frame)) throw new SendError('retry', new LinkClosed(route, 1006).text);
+      if (!trySend(frame)) throw new SendError('retry', new LinkClosed(route, 1006).text);
     },
     heartbeat: (everyMs, beat = () => socket.ping()) => {
       if (closing) return;

@@ -8,7 +8,7 @@ import { fetchVia, proxyFor } from '../../system/http.ts';
 import { parseJson } from '../../system/json.ts';
 import { SendError } from '../contract.ts';
 import { abortingAfter } from './deadline.ts';
-import { cancelled, foreignAddress, mayPass, naming, TimedOut, unreachable } from './errors.ts';
+import { cancelled, isTemporaryStatus, platformText, TimedOut, unreachable, untrustedAddress } from './errors.ts';
 
 const DEADLINE_MS = 15_000;
 const DOWNLOAD_DEADLINE_MS = 120_000;
@@ -24,7 +24,7 @@ export interface Route {
   proxy: string | undefined;
 }
 
-export interface Ask {
+export interface RequestOptions {
   method?: string;
   headers?: Record<string, string>;
   /** Sent as JSON. */
@@ -35,7 +35,7 @@ export interface Ask {
   signal?: AbortSignal;
 }
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   headers: Headers;
   body: Buffer;
@@ -44,16 +44,16 @@ export interface Answer {
 }
 
 /** Resolves for any status, and follows no redirect. Its errors never hold the address, which can be a credential. */
-export async function request(route: Route, url: string, ask: Ask = {}): Promise<Answer> {
-  const { json, deadlineMs = DEADLINE_MS, maxBytes = MAX_ANSWER_BYTES, signal } = ask;
-  const body = json === undefined ? ask.body : JSON.stringify(json);
+export async function request(route: Route, url: string, options: RequestOptions = {}): Promise<HttpResponse> {
+  const { json, deadlineMs = DEADLINE_MS, maxBytes = MAX_ANSWER_BYTES, signal } = options;
+  const body = json === undefined ? options.body : JSON.stringify(json);
   return abortingAfter(deadlineMs, signal, async (stop) => {
     try {
       const send = await fetchVia(proxyFor(url, route.proxy));
-      const method = ask.method ?? (body === undefined ? 'GET' : 'POST');
+      const method = options.method ?? (body === undefined ? 'GET' : 'POST');
       const headers = new Headers({
         ...(json !== undefined && { 'content-type': 'application/json' }),
-        ...ask.headers,
+        ...options.headers,
       });
       const { address, login } = withoutLogin(url);
       if (login && !headers.has('authorization')) headers.set('authorization', login);
@@ -81,8 +81,8 @@ function withoutLogin(url: string): { address: string; login?: string } {
 /** A size that is unknown, as `NaN`, passes. */
 export function refuseIfOver(bytes: number, maxBytes: number): void {
   if (!(bytes > maxBytes)) return;
-  const most = size(maxBytes);
-  throw new SendError('permanent', t(`It is over the limit of ${most}.`, `超过了 ${most} 的上限。`));
+  const limit = size(maxBytes);
+  throw new SendError('permanent', t(`It is over the limit of ${limit}.`, `超过了 ${limit} 的上限。`));
 }
 
 /** `declaredBytes` lets a stream that is too long be refused at its first chunk. */
@@ -121,22 +121,27 @@ export function isOwnAddress(
 }
 
 /** Fetches a file from an address that the platform named. `isOwn` judges it, and each redirect. */
-export async function download(route: Route, url: string, isOwn: (url: string) => boolean, ask: Ask): Promise<Answer> {
+export async function download(
+  route: Route,
+  url: string,
+  isOwn: (url: string) => boolean,
+  options: RequestOptions,
+): Promise<HttpResponse> {
   const { name } = route;
   let address = url;
   for (let redirects = 0; redirects <= MAX_REDIRECTS && isOwn(address); redirects++) {
     const answer = await request(route, address, {
       deadlineMs: DOWNLOAD_DEADLINE_MS,
       maxBytes: MAX_DOWNLOAD_BYTES,
-      ...ask,
+      ...options,
     });
     const { status } = answer;
     if (status === 200) return answer;
     const location = status >= 300 && status < 400 && answer.headers.get('location');
     if (!location || !URL.canParse(location, address)) {
       throw new SendError(
-        mayPass(status) ? 'retry' : 'permanent',
-        naming(
+        isTemporaryStatus(status) ? 'retry' : 'permanent',
+        platformText(
           `${name.en} did not hand it over (HTTP ${status}). Send it again.`,
           `${name.zh}没有提供这个文件（HTTP ${status}），请重新发送。`,
         ),
@@ -144,5 +149,5 @@ export async function download(route: Route, url: string, isOwn: (url: string) =
     }
     address = new URL(location, address).href;
   }
-  throw foreignAddress(name, 'permanent');
+  throw untrustedAddress(name, 'permanent');
 }

@@ -16,7 +16,7 @@ const IN_BRACKETS = /<([^\s<>`]{1,8000})>/y;
 const TARGET = /\((?:<([^\n<>`]{1,8000})>|((?:[^\s()`]|\([^\s()`]*\)){1,8000}))( "[^"\n`]*"| '[^'\n`]*')?\)/dy;
 
 /** A mark or bracket that waits for its partner. Until that comes, it is the text at `index` of the result. */
-interface Open extends Run {
+interface OpenMark extends Run {
   index: number;
   /** The position after it in the source. */
   end: number;
@@ -32,7 +32,7 @@ class InlineParser {
   readonly #masked: string;
   readonly #spans: Mask['spans'];
   readonly #tokens: Inline[] = [];
-  #open: Open[] = [];
+  #open: OpenMark[] = [];
 
   constructor(source: string) {
     const { masked, spans } = maskOf(source);

@@ -4,8 +4,8 @@
 export const BREAK = '\u200b';
 
 /** Puts a break after each match, for where a platform has no escape. */
-export function broken(text: string, live: RegExp): string {
-  return text.replace(live, `$&${BREAK}`);
+export function withBreaks(text: string, pattern: RegExp): string {
+  return text.replace(pattern, `$&${BREAK}`);
 }
 
 /** Some platforms strike out what lies between two single tildes, as in `3~5 days, 7~9 days`. */

@@ -23,7 +23,7 @@ const ONLY_NUMBERS = /^\d[\d\s.,%=+*/×÷()-]*$/;
 const CHECKBOX = /^\[([ xX])\] +(?=\S)/;
 
 /** What starts at a line, and the index of the first line after it. */
-type Read = [content: BlockContent, end: number] | undefined;
+type BlockMatch = [content: BlockContent, end: number] | undefined;
 
 export function parseMarkdown(markdown: string): Block[] {
   return blocksOf(markdown.replace(/\r\n?/g, '\n').replace(/\n$/, '').split('\n'), 0);
@@ -103,13 +103,13 @@ function startsQuote(lines: string[], at: number): boolean {
   return QUOTE.test(lines[at] ?? '') && !isAlone && (isQuoted(lines[at]) || isQuoted(lines[at + 1]));
 }
 
-function readSpace(lines: string[], at: number): Read {
+function readSpace(lines: string[], at: number): BlockMatch {
   const end = endOf(lines, at, isBlank);
   return end > at ? [{ type: 'space' }, end] : undefined;
 }
 
 /** A block that is never closed, as while a reply streams in, runs to the end. */
-function readFence(lines: string[], at: number): Read {
+function readFence(lines: string[], at: number): BlockMatch {
   const [, indent, ticks, afterTicks, tildes, afterTildes] = FENCE.exec(lines[at] ?? '') ?? [];
   const fence = ticks ?? tildes;
   if (indent === undefined || !fence) return undefined;
@@ -118,7 +118,7 @@ function readFence(lines: string[], at: number): Read {
   return [{ type: 'code', lang: (afterTicks ?? afterTildes ?? '').trim(), text: code.join('\n') }, end + 1];
 }
 
-function readIndentedCode(lines: string[], at: number): Read {
+function readIndentedCode(lines: string[], at: number): BlockMatch {
   if (indentOf(lines[at] ?? '') < TAB) return undefined;
   const end = indentedEnd(lines, at, TAB);
   const code = lines.slice(at, end).map((line) => dedented(line, TAB));
@@ -126,7 +126,7 @@ function readIndentedCode(lines: string[], at: number): Read {
 }
 
 /** A rule or a heading. */
-function readLine(lines: string[], at: number): Read {
+function readLine(lines: string[], at: number): BlockMatch {
   const line = lines[at] ?? '';
   if (RULE.test(line)) return [{ type: 'hr' }, at + 1];
   const [, hashes, words] = HEADING.exec(line.trimEnd()) ?? [];
@@ -135,14 +135,14 @@ function readLine(lines: string[], at: number): Read {
   return [{ type: 'heading', depth: hashes.length, tokens: parseInline(title) }, at + 1];
 }
 
-function readQuote(lines: string[], at: number, depth: number): Read {
+function readQuote(lines: string[], at: number, depth: number): BlockMatch {
   if (!startsQuote(lines, at)) return undefined;
   const end = endOf(lines, at, (line) => QUOTE.test(line));
   const inside = lines.slice(at, end).map((line) => line.replace(QUOTE, ''));
   return [{ type: 'blockquote', tokens: blocksOf(inside, depth + 1) }, end];
 }
 
-function readList(lines: string[], at: number, depth: number): Read {
+function readList(lines: string[], at: number, depth: number): BlockMatch {
   const isNumbered = (index: number): boolean => /^ *\d/.test(lines[index] ?? '');
   const items: ListItem[] = [];
   let loose = false;
@@ -178,7 +178,7 @@ function readItem(lines: string[], at: number, depth: number): [item: ListItem, 
   return [{ raw: lines.slice(at, end).join('\n'), bullet, tokens }, end];
 }
 
-function readParagraph(lines: string[], at: number): NonNullable<Read> {
+function readParagraph(lines: string[], at: number): NonNullable<BlockMatch> {
   const end = endOf(
     lines,
     at + 1,

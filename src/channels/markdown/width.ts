@@ -1,5 +1,5 @@
 const ASCII = /^[ -~]*$/;
-const UNSEEN = /^[\p{M}\p{Cc}\p{Default_Ignorable_Code_Point}]+$/u;
+const ZERO_WIDTH = /^[\p{M}\p{Cc}\p{Default_Ignorable_Code_Point}]+$/u;
 const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u;
 /** Unicode's East Asian Wide and Fullwidth blocks, for which regular expressions have no property. */
 const WIDE =
@@ -29,7 +29,7 @@ export function graphemes(text: string): string[] {
 export function displayWidth(line: string): number {
   if (ASCII.test(line)) return line.length;
   return graphemes(line).reduce(
-    (sum, one) => sum + (UNSEEN.test(one) ? 0 : WIDE.test(one) || EMOJI.test(one) ? 2 : 1),
+    (sum, one) => sum + (ZERO_WIDTH.test(one) ? 0 : WIDE.test(one) || EMOJI.test(one) ? 2 : 1),
     0,
   );
 }

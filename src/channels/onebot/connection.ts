@@ -30,7 +30,7 @@ export class Connection {
     this.#actions?.call(...action) ?? Promise.reject(new SendError('retry', NOT_CONNECTED));
 
   /** For what needs the account. While that is logged out it fails with `sign-in`, so the core holds it. */
-  readonly act: Call = async (...action) => {
+  readonly callAsAccount: Call = async (...action) => {
     if (!this.#ready) throw new SendError('retry', NOT_CONNECTED);
     this.#requireAccount();
     try {

@@ -55,7 +55,7 @@ export async function fetchFile(
     (await download(route, address, isOwn, { signal, maxBytes: MAX_FILE_BYTES })).body;
 
   const fromClient = async (): Promise<Buffer> => {
-    const file = id ? await connection.act('get_file', { file_id: id }, fetched, DEADLINE_MS.transfer) : {};
+    const file = id ? await connection.callAsAccount('get_file', { file_id: id }, fetched, DEADLINE_MS.transfer) : {};
     if (typeof file.base64 === 'string') {
       refuseIfOver(Buffer.byteLength(file.base64, 'base64'), MAX_FILE_BYTES);
       return Buffer.from(file.base64, 'base64');

@@ -47,7 +47,8 @@ export function createCarrier(connection: Connection, sendsPerMinute: number): C
 async function post(connection: Connection, address: Address, segment: Segment, deadlineMs: number): Promise<string> {
   const { scope, target } = targetOf(address);
   const params = { ...target, message: [segment] };
-  return (await connection.act(`send_${scope}_msg`, params, z.object({ message_id: id }), deadlineMs)).message_id;
+  return (await connection.callAsAccount(`send_${scope}_msg`, params, z.object({ message_id: id }), deadlineMs))
+    .message_id;
 }
 
 /**
@@ -70,7 +71,7 @@ async function sendFile(connection: Connection, address: Address, { name, data, 
   const { scope, target } = targetOf(address);
   const file = `base64://${data.toString('base64')}`;
   const upload = (): Promise<unknown> =>
-    connection.act(`upload_${scope}_file`, { ...target, file, name }, z.unknown(), DEADLINE_MS.transfer);
+    connection.callAsAccount(`upload_${scope}_file`, { ...target, file, name }, z.unknown(), DEADLINE_MS.transfer);
   const inline = (): Promise<unknown> =>
     post(connection, address, { type: 'image', data: { file } }, DEADLINE_MS.transfer).catch((error: unknown) =>
       error instanceof Refusal ? upload() : Promise.reject(error),

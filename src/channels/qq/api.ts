@@ -2,8 +2,8 @@
 
 import { z } from 'zod';
 import type { QqConfig } from '../../config/schema/channels/qq.ts';
-import { foreignAddress, foreignAnswer } from '../kit/errors.ts';
-import { type Answer, type Ask, download, isOwnAddress, type Route, request } from '../kit/request.ts';
+import { unexpectedResponse, untrustedAddress } from '../kit/errors.ts';
+import { download, type HttpResponse, isOwnAddress, type RequestOptions, type Route, request } from '../kit/request.ts';
 import { Token } from '../kit/token.ts';
 import { causeOf, QQ, refusalIn } from './errors.ts';
 
@@ -28,19 +28,19 @@ export class Api {
     return Date.now() + this.#aheadMs;
   }
 
-  async call<Result>(path: string, shape: z.ZodType<Result>, ask: Ask = {}): Promise<Result> {
+  async call<Result>(path: string, shape: z.ZodType<Result>, options: RequestOptions = {}): Promise<Result> {
     const answer = await this.token.use(
       (token) =>
-        request(this.route, this.config.apiRoot + path, { ...ask, headers: { authorization: `QQBot ${token}` } }),
+        request(this.route, this.config.apiRoot + path, { ...options, headers: { authorization: `QQBot ${token}` } }),
       (first) => causeOf(refusalIn(first)) === 'token',
     );
     return this.#read(answer, shape);
   }
 
   /** Throws unless an address that QQ named is one of its own. */
-  own(address: string): string {
+  requireOwn(address: string): string {
     if (this.#isOwn(address)) return address;
-    throw foreignAddress(QQ, 'permanent');
+    throw untrustedAddress(QQ, 'permanent');
   }
 
   /** A file's address may come without a scheme, or with `http`. */
@@ -61,12 +61,12 @@ export class Api {
     return { token: access_token, goodForMs: (expires_in - RENEW_WITH_SECONDS_LEFT) * 1000 };
   }
 
-  #read<Result>(answer: Answer, shape: z.ZodType<Result>): Result {
+  #read<Result>(answer: HttpResponse, shape: z.ZodType<Result>): Result {
     this.#aheadMs = Date.parse(answer.headers.get('date') ?? '') - Date.now() || 0;
     const refusal = refusalIn(answer);
     if (refusal) throw refusal;
     const result = shape.safeParse(answer.json());
-    if (!result.success) throw foreignAnswer(QQ);
+    if (!result.success) throw unexpectedResponse(QQ);
     return result.data;
   }
 }

@@ -5,19 +5,19 @@ import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';
 import { Connection } from './connection.ts';
 import { Inbound } from './inbound.ts';
-import { Ledger } from './ledger.ts';
 import { createCarrier } from './outbound.ts';
+import { SendQuota } from './send-quota.ts';
 
 const PRESS = { done: 0, failed: 1 };
 
 /** Connects on first use, so it can be made, and can send, without `run`. */
 export function createQq(config: QqConfig, host: ChannelHost): Channel {
   const api = new Api(config);
-  const ledgerOf = (chat: string): Ledger => new Ledger(host.state, config, chat);
-  const inbound = new Inbound(api, host, ledgerOf);
+  const quotaOf = (chat: string): SendQuota => new SendQuota(host.state, config, chat);
+  const inbound = new Inbound(api, host, quotaOf);
   const connection = new Connection(api, host, `session:${config.appId}`, (event) => inbound.take(event));
   return {
-    ...createCarrier(api, config, ledgerOf),
+    ...createCarrier(api, config, quotaOf),
     run: (signal) => stayConnected(host, signal, (up) => connection.connect(signal, up)),
     download: ({ ref }, signal) => api.download(ref, signal),
     // QQ shows only whether a press worked, so the reason is left for the core to send.

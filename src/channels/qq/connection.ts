@@ -50,10 +50,10 @@ const frameShape = z.object({
 });
 const hello = z.object({ heartbeat_interval: z.number().positive() });
 const ready = z.object({ session_id: z.string() });
-const place = ready.extend({ seq: z.number() });
+const resumePoint = ready.extend({ seq: z.number() });
 
 type Frame = z.output<typeof frameShape>;
-type Place = z.output<typeof place>;
+type ResumePoint = z.output<typeof resumePoint>;
 
 export class Connection {
   /** Kept while it works, since asking for it is rate-limited. */
@@ -72,7 +72,7 @@ export class Connection {
     const url = this.#url ?? (await api.call('/gateway', z.object({ url: z.string() }), { signal })).url;
     this.#url = undefined;
     const token = `QQBot ${await api.token.get()}`;
-    const link = await openLink(api.route, api.own(url), { signal });
+    const link = await openLink(api.route, api.requireOwn(url), { signal });
     try {
       await this.#listen(link, token, () => {
         this.#url = url;
@@ -92,27 +92,28 @@ export class Connection {
       if (!frame) this.host.log.warn('skipped a malformed frame');
       else if (frame.op === OP.reconnect) return;
       else if (frame.op === OP.invalidSession) {
-        this.#place = undefined;
+        this.#resumePoint = undefined;
         throw new LinkDown(SESSION_OVER, 3000);
       } else if (frame.op === OP.hello) {
         beatMs = hello.safeParse(frame.d).data?.heartbeat_interval ?? beatMs;
-        if (this.#place) send(OP.resume, { token, ...this.#place });
+        if (this.#resumePoint) send(OP.resume, { token, ...this.#resumePoint });
         else send(OP.identify, { token, intents: INTENTS, shard: [0, 1] });
       } else if (frame.op === OP.dispatch) {
         await this.#dispatch(frame);
         if (frame.t !== 'READY' && frame.t !== 'RESUMED') continue;
         // Not before: answered beats would keep alive a link that never became ready.
-        link.heartbeat(beatMs, () => send(OP.heartbeat, this.#place?.seq ?? null));
+        link.heartbeat(beatMs, () => send(OP.heartbeat, this.#resumePoint?.seq ?? null));
         up();
       }
     }
   }
 
   async #dispatch({ t: name, id, d: data, s: seq }: Frame): Promise<void> {
-    if (name === 'READY') this.#place = place.safeParse({ ...ready.safeParse(data).data, seq: seq ?? 0 }).data;
+    if (name === 'READY')
+      this.#resumePoint = resumePoint.safeParse({ ...ready.safeParse(data).data, seq: seq ?? 0 }).data;
     else await this.take({ name: name ?? '', id, data });
-    const stored = this.#place;
-    if (stored && seq && seq > stored.seq) this.#place = { ...stored, seq };
+    const stored = this.#resumePoint;
+    if (stored && seq && seq > stored.seq) this.#resumePoint = { ...stored, seq };
   }
 
   #afterClose(closed: LinkClosed): Error {
@@ -124,15 +125,15 @@ export class Connection {
     }
     if (code === TOO_FAST) return new LinkDown(SLOW_DOWN, 60_000);
     if (code === BAD_TOKEN) this.api.token.forget();
-    if (code === 4006 || code === 4007 || (code >= 4900 && code <= 4913)) this.#place = undefined;
+    if (code === 4006 || code === 4007 || (code >= 4900 && code <= 4913)) this.#resumePoint = undefined;
     return closed;
   }
 
-  get #place(): Place | undefined {
-    return place.safeParse(parseJson(this.host.state.get(this.stateKey) ?? '')).data;
+  get #resumePoint(): ResumePoint | undefined {
+    return resumePoint.safeParse(parseJson(this.host.state.get(this.stateKey) ?? '')).data;
   }
 
-  set #place(value: Place | undefined) {
+  set #resumePoint(value: ResumePoint | undefined) {
     this.host.state.set(this.stateKey, value ? JSON.stringify(value) : '');
   }
 }

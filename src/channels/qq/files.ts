@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { type FilePart, SendError } from '../contract.ts';
-import { mayPass } from '../kit/errors.ts';
+import { isTemporaryStatus } from '../kit/errors.ts';
 import { request } from '../kit/request.ts';
 import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
@@ -46,7 +46,11 @@ async function uploadAs(file_type: number, api: Api, chatPath: string, { name, d
   // By position, since the indexes may start at 0 or at 1.
   for (const [position, { index, presigned_url }] of parts.toSorted((a, b) => a.index - b.index).entries()) {
     const body = data.subarray(position * block_size, (position + 1) * block_size);
-    const put = await request(api.route, api.own(presigned_url), { method: 'PUT', body, deadlineMs: DEADLINE_MS });
+    const put = await request(api.route, api.requireOwn(presigned_url), {
+      method: 'PUT',
+      body,
+      deadlineMs: DEADLINE_MS,
+    });
     if (put.status >= 300) throw partRefused(put.status);
     await api.call(`${chatPath}/upload_part_finish`, z.unknown(), {
       json: { upload_id, part_index: index, block_size: String(body.length), md5: hash('md5', body) },
@@ -57,7 +61,7 @@ async function uploadAs(file_type: number, api: Api, chatPath: string, { name, d
 }
 
 function partRefused(status: number): SendError {
-  if (mayPass(status)) return new Refusal('outage');
+  if (isTemporaryStatus(status)) return new Refusal('outage');
   return new SendError(
     'permanent',
     t(`QQ's file store refused the upload (HTTP ${status}).`, `QQ 的文件服务拒绝了上传（HTTP ${status}）。`),

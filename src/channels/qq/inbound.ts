@@ -3,7 +3,6 @@
 import type { Address, Attachment, ChannelHost, Content, InboundEvent, InboundMessage } from '../contract.ts';
 import { transcript } from '../kit/content.ts';
 import type { Api } from './api.ts';
-import type { Ledger } from './ledger.ts';
 import {
   type Body,
   type Dispatch,
@@ -13,6 +12,7 @@ import {
   message,
   switched,
 } from './payloads.ts';
+import type { SendQuota } from './send-quota.ts';
 
 const QUOTE = 103;
 const QUOTED_KEY = 'ref_msg_idx=';
@@ -23,7 +23,7 @@ export class Inbound {
   constructor(
     private readonly api: Pick<Api, 'now'>,
     private readonly host: ChannelHost,
-    private readonly ledgerOf: (chat: string) => Ledger,
+    private readonly quotaOf: (chat: string) => SendQuota,
   ) {}
 
   /** Resolves once the event is stored. One that cannot be read is logged and passed over. */
@@ -47,9 +47,9 @@ export class Inbound {
     const { openid, group_openid } = switched.safeParse(data).data ?? {};
     const chat = group_openid || openid;
     if (!chat) return 'malformed';
-    if (name.endsWith('REJECT')) this.ledgerOf(chat).refuse('active');
+    if (name.endsWith('REJECT')) this.quotaOf(chat).refuse('active');
     else {
-      this.ledgerOf(chat).allowActive(!!group_openid);
+      this.quotaOf(chat).allowActive(!!group_openid);
       this.host.release(addressOf(chat));
     }
     return undefined;
@@ -61,11 +61,11 @@ export class Inbound {
       ? originOf(author.user_openid, author.username)
       : originOf(author.member_openid, author.username, group_openid);
     if (!origin) return undefined;
-    const ledger = this.ledgerOf(origin.address.chat);
+    const quota = this.quotaOf(origin.address.chat);
     const { text, attachments } = contentOf({ ...said, content: withoutOwnMention(said) });
     // Only a group that shows the bot every message sends ones that are not for it.
-    const addressed = name !== 'GROUP_MESSAGE_CREATE' || isForBot(said, text, ledger);
-    if (addressed) ledger.grant({ msg_id: id }, !origin.direct, this.api.now() - time);
+    const addressed = name !== 'GROUP_MESSAGE_CREATE' || isForBot(said, text, quota);
+    if (addressed) quota.grant({ msg_id: id }, !origin.direct, this.api.now() - time);
     const [quoted] = said.message_type === QUOTE ? said.msg_elements : [];
     const quote = quoted && contentOf(quoted);
     return { kind: 'message', id, ...origin, text, attachments, quote, addressed, moment: { time } };
@@ -76,7 +76,7 @@ export class Inbound {
     const origin = group_openid ? originOf(group_member_openid, '', group_openid) : originOf(user_openid, '');
     const command = pressed.data.resolved.button_data;
     if (!origin || !command) return undefined;
-    this.ledgerOf(origin.address.chat).grant({ event_id: frameId ?? id }, !origin.direct, this.api.now() - time);
+    this.quotaOf(origin.address.chat).grant({ event_id: frameId ?? id }, !origin.direct, this.api.now() - time);
     return { kind: 'press', id: `press:${id}`, ...origin, command, ref: id };
   }
 }
@@ -97,9 +97,9 @@ function withoutOwnMention({ content, mentions }: Message): string {
   return content.replace(/<@!?([^<>]+)> ?/g, (tag, id: string) => (own.includes(id) ? '' : tag));
 }
 
-function isForBot({ mentions, message_scene }: Message, text: string, ledger: Ledger): boolean {
+function isForBot({ mentions, message_scene }: Message, text: string, quota: SendQuota): boolean {
   const quoted = message_scene.ext.find((entry) => entry.startsWith(QUOTED_KEY))?.slice(QUOTED_KEY.length);
-  if (mentions.some(({ is_you }) => is_you) || (quoted && ledger.isOwnMessage(quoted))) return true;
+  if (mentions.some(({ is_you }) => is_you) || (quoted && quota.isOwnMessage(quoted))) return true;
   return mentions.length === 0 && /^[/／]\w+(\s|$)/.test(text);
 }
 

@@ -2,29 +2,31 @@
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import type { Button } from '../contract.ts';
-import { refolded } from '../kit/buttons.ts';
+import { fitToGrid } from '../kit/buttons.ts';
 
 const GRID = 5;
-const LONGEST_LABEL = 10;
+const MAX_LABEL_LENGTH = 10;
 const STYLES = { success: 1, danger: 3 };
 const CALLBACK = 1;
 /** The gateway checks who pressed. */
 const EVERYONE = { type: 2 };
 
 function start(label: string): string {
-  const words = label.slice(0, LONGEST_LABEL).replace(/\s+\S*$/, '');
-  return words.length > LONGEST_LABEL / 2 && words.length < LONGEST_LABEL ? `${words}…` : clipped(label, LONGEST_LABEL);
+  const words = label.slice(0, MAX_LABEL_LENGTH).replace(/\s+\S*$/, '');
+  return words.length > MAX_LABEL_LENGTH / 2 && words.length < MAX_LABEL_LENGTH
+    ? `${words}…`
+    : clipped(label, MAX_LABEL_LENGTH);
 }
 
 function end(label: string): string {
-  return `…${label.slice(1 - LONGEST_LABEL).replace(/^[\p{Surrogate}\s]+/u, '')}`;
+  return `…${label.slice(1 - MAX_LABEL_LENGTH).replace(/^[\p{Surrogate}\s]+/u, '')}`;
 }
 
 /** Keeps the start of a long label, else its end, else numbers it: whichever first tells it from the others. */
 function shortLabel(label: string, labels: string[]): string {
-  if (label.length <= LONGEST_LABEL) return label;
+  if (label.length <= MAX_LABEL_LENGTH) return label;
   const cut = [start, end].find((way) => labels.every((other) => other === label || way(other) !== way(label)));
-  return cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, LONGEST_LABEL);
+  return cut?.(label) ?? clipped(`${labels.indexOf(label) + 1}) ${label}`, MAX_LABEL_LENGTH);
 }
 
 export function fitsKeyboard(rows: Button[][]): boolean {
@@ -43,7 +45,7 @@ export function keyboardOf(rows: Button[][], alter: (label: string) => string): 
     };
   };
   // As few to a row as will fit, since a narrow button shows less of its label.
-  const folded = refolded(rows, GRID, Math.ceil(labels.length / GRID));
+  const folded = fitToGrid(rows, GRID, Math.ceil(labels.length / GRID));
   const keys = folded.map((row, y) => ({ buttons: row.map((button, x) => key(button, `b${y}${x}`)) }));
   return { content: { rows: keys } };
 }

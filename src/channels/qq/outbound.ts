@@ -7,9 +7,9 @@ import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
 import { MAX_FILE_BYTES, upload } from './files.ts';
 import { fitsKeyboard, keyboardOf, legendOf } from './keyboard.ts';
-import type { Ledger, Passage } from './ledger.ts';
 import { timestamp } from './payloads.ts';
-import { toMarkdown, toText, unlinking } from './render.ts';
+import { linkWorkaround, toMarkdown, toText } from './render.ts';
+import type { ReplyFields, SendQuota } from './send-quota.ts';
 
 const REMARK_GAP_MS = 30_000;
 const [TEXT, MARKDOWN, MEDIA] = [0, 2, 7];
@@ -21,20 +21,20 @@ const sent = z.object({
 });
 
 /** There is no `typing`: each sign of it would spend one of the few replies. */
-export function createCarrier(api: Api, config: QqConfig, ledgerOf: (chat: string) => Ledger): Carrier {
+export function createCarrier(api: Api, config: QqConfig, quotaOf: (chat: string) => SendQuota): Carrier {
   return {
-    limits: ({ chat }) => limitsOf(ledgerOf(chat), config),
+    limits: ({ chat }) => limitsOf(quotaOf(chat), config),
     measure: (markdown) => toMarkdown(markdown).length,
-    send: ({ chat }, part, key) => new Sending(api, ledgerOf(chat), key).send(part),
+    send: ({ chat }, part, key) => new PartSender(api, quotaOf(chat), key).send(part),
   };
 }
 
-function limitsOf(ledger: Ledger, { messageLength, activePerMinute }: QqConfig): Limits {
-  const { repliesLeft, activeWorks } = ledger;
+function limitsOf(quota: SendQuota, { messageLength, activePerMinute }: QqConfig): Limits {
+  const { repliesLeft, activeWorks } = quota;
   return {
     length: messageLength,
     fileBytes: MAX_FILE_BYTES,
-    buttons: takesButtons(ledger),
+    buttons: takesButtons(quota),
     // Endless rather than absent: active messages have a daily quota, so remarks are still worth merging.
     sendsLeft: activeWorks ? Number.POSITIVE_INFINITY : repliesLeft,
     pace: repliesLeft > 0 ? undefined : { sends: activePerMinute, perMs: 60_000 },
@@ -42,32 +42,32 @@ function limitsOf(ledger: Ledger, { messageLength, activePerMinute }: QqConfig):
   };
 }
 
-function takesButtons(ledger: Ledger): boolean {
-  return !ledger.isRefused('markdown') && !ledger.isRefused('buttons');
+function takesButtons(quota: SendQuota): boolean {
+  return !quota.isRefused('markdown') && !quota.isRefused('buttons');
 }
 
-class Sending {
+class PartSender {
   constructor(
     private readonly api: Api,
-    private readonly ledger: Ledger,
+    private readonly quota: SendQuota,
     private readonly key: string,
   ) {}
 
   async send(part: Part): Promise<Receipt> {
-    const receipt = this.ledger.earlier(this.key)?.receipt;
+    const receipt = this.quota.earlier(this.key)?.receipt;
     if (receipt) return receipt;
     if (part.kind === 'text') return this.#sendText(part);
-    this.#needAWay();
-    const file_info = await upload(this.api, this.ledger.path, part);
+    this.#requireQuota();
+    const file_info = await upload(this.api, this.quota.path, part);
     return this.#deliver({ msg_type: MEDIA, media: { file_info } }, false);
   }
 
   async #sendText({ markdown, buttons = [], unformatted, silent = false }: TextPart): Promise<Receipt> {
-    const { ledger } = this;
+    const { quota } = this;
     const pressable = buttons.length > 0;
     // Buttons exist only under Markdown.
-    if (pressable && (unformatted || !takesButtons(ledger) || !fitsKeyboard(buttons))) throw new Refusal('buttons');
-    const isPlain = unformatted || ledger.isRefused('markdown');
+    if (pressable && (unformatted || !takesButtons(quota) || !fitsKeyboard(buttons))) throw new Refusal('buttons');
+    const isPlain = unformatted || quota.isRefused('markdown');
     const render = isPlain ? toText : toMarkdown;
     const text = render(markdown) + (pressable ? `\n\n${render(legendOf(buttons))}` : '');
     const deliver = (content: string, alter: (label: string) => string): Promise<Receipt> => {
@@ -79,44 +79,43 @@ class Sending {
       return await deliver(text, (label) => label);
     } catch (error) {
       const cause = causeOf(error);
-      if (cause === 'markdown' || cause === 'buttons') ledger.refuse(cause);
-      const way = cause === 'link' && unlinking(text);
-      if (!way) throw error;
-      return deliver(`${way.alter(text)}\n\n${way.note}`, way.alter);
+      if (cause === 'markdown' || cause === 'buttons') quota.refuse(cause);
+      const workaround = cause === 'link' && linkWorkaround(text);
+      if (!workaround) throw error;
+      return deliver(`${workaround.alter(text)}\n\n${workaround.note}`, workaround.alter);
     }
   }
 
-  #needAWay(): void {
-    const { ledger } = this;
-    if (!ledger.earlier(this.key) && ledger.repliesLeft === 0 && ledger.isRefused('active'))
-      throw new Refusal('active');
+  #requireQuota(): void {
+    const { quota } = this;
+    if (!quota.earlier(this.key) && quota.repliesLeft === 0 && quota.isRefused('active')) throw new Refusal('active');
   }
 
   /** Each round that goes on closes a way, so it ends. */
   async #deliver(body: object, minor: boolean): Promise<Receipt> {
-    const { api, ledger, key } = this;
+    const { api, quota, key } = this;
     for (;;) {
-      this.#needAWay();
-      const inDoubt = ledger.earlier(key)?.passage;
-      const passage = inDoubt ?? ledger.begin(key, minor);
+      this.#requireQuota();
+      const unconfirmed = quota.earlier(key)?.passage;
+      const replyFields = unconfirmed ?? quota.begin(key, minor);
       try {
-        const answer = await api.call(`${ledger.path}/messages`, sent, { json: { ...body, ...passage } });
-        return this.#accepted(passage, answer);
+        const answer = await api.call(`${quota.path}/messages`, sent, { json: { ...body, ...replyFields } });
+        return this.#accepted(replyFields, answer);
       } catch (error) {
         const cause = causeOf(error);
         // Only a number that this very message has gone out with proves anything.
-        if (cause === 'repeat' && inDoubt) return this.#accepted(passage, { id: key });
-        if (showsNotSent(error, inDoubt !== undefined)) ledger.abandon();
-        if (cause !== 'ticket' && cause !== 'active') throw error;
-        ledger.close(passage);
+        if (cause === 'repeat' && unconfirmed) return this.#accepted(replyFields, { id: key });
+        if (showsNotSent(error, unconfirmed !== undefined)) quota.abandon();
+        if (cause !== 'replyLimit' && cause !== 'active') throw error;
+        quota.close(replyFields);
       }
     }
   }
 
   /** With no time from QQ, the next second is taken: an answer must never seem to follow a card that it preceded. */
-  #accepted(passage: Passage, answer: z.output<typeof sent>): Receipt {
+  #accepted(replyFields: ReplyFields, answer: z.output<typeof sent>): Receipt {
     const receipt = { messageId: answer.id, moment: { time: answer.timestamp ?? this.api.now() + 1000 } };
-    this.ledger.accepted(this.key, passage, receipt, answer.ext_info?.ref_idx);
+    this.quota.accepted(this.key, replyFields, receipt, answer.ext_info?.ref_idx);
     return receipt;
   }
 }

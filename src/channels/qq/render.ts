@@ -1,7 +1,7 @@
 // Text as QQ should show it. Every mark in the result is one of ours, and every link shows its target. Pure.
 import { code, literally } from '../../i18n/markdown.ts';
 import { withLinesKept } from '../markdown/lines.ts';
-import { broken, hasTildePair, isPlainAddress, styled } from '../markdown/marks.ts';
+import { hasTildePair, isPlainAddress, styled, withBreaks } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
 
@@ -25,7 +25,7 @@ function styleFor(markdown: string): TextStyle {
 
 /** QQ may obey a tag even in code or plain text, where no escape works. A zero-width space breaks it unseen. */
 function inert(text: string): string {
-  return broken(text, LIVE);
+  return withBreaks(text, LIVE);
 }
 
 export function toMarkdown(markdown: string): string {
@@ -40,14 +40,14 @@ export function toText(markdown: string): string {
 
 /** The dots of a domain, of a file name that looks like one, and of an IP address. */
 const LINK_DOTS = /(?<=[\p{L}\p{N}_-])\.(?=[a-z]{2})|\b\d{1,3}(?:\.\d{1,3}){3}\b/giu;
-const STAND_INS = [...'∙⋅◦●◆'];
+const DOT_SUBSTITUTES = [...'∙⋅◦●◆'];
 
 /**
  * How to get a text past the URL filter, and the note that must go with it. The stand-in for a dot is one
  * that the text does not hold, so a command can be read back exactly. Nothing if that would not help.
  */
-export function unlinking(text: string): { alter(text: string): string; note: string } | undefined {
-  const dot = STAND_INS.find((each) => !text.includes(each));
+export function linkWorkaround(text: string): { alter(text: string): string; note: string } | undefined {
+  const dot = DOT_SUBSTITUTES.find((each) => !text.includes(each));
   if (!dot || text.search(LINK_DOTS) < 0) return undefined;
   return {
     alter: (words) => words.replace(LINK_DOTS, (found) => found.replaceAll('.', dot)),

@@ -8,7 +8,7 @@ import { z } from 'zod';
 import type { TelegramConfig } from '../../config/schema/channels/telegram.ts';
 import { agentVia, networkReason, proxyFor } from '../../system/http.ts';
 import { abortingAfter } from '../kit/deadline.ts';
-import { cancelled, foreignAnswer } from '../kit/errors.ts';
+import { cancelled, unexpectedResponse } from '../kit/errors.ts';
 import { download, isOwnAddress } from '../kit/request.ts';
 import { sendErrorFrom, TELEGRAM, unreachable } from './errors.ts';
 
@@ -39,10 +39,15 @@ export class Api {
 
   /** For a call whose result does not matter. */
   async call(method: string, params: object, options: CallOptions = {}): Promise<void> {
-    await this.ask(method, params, z.unknown(), options);
+    await this.request(method, params, z.unknown(), options);
   }
 
-  ask<Result>(method: string, params: object, result: z.ZodType<Result>, options: CallOptions = {}): Promise<Result> {
+  request<Result>(
+    method: string,
+    params: object,
+    result: z.ZodType<Result>,
+    options: CallOptions = {},
+  ): Promise<Result> {
     const { signal, deadlineMs = DEADLINE_MS } = options;
     return abortingAfter(deadlineMs, signal, async (stop) => {
       let client: Client | undefined;
@@ -51,7 +56,7 @@ export class Api {
         client = await this.#client;
         signal?.throwIfAborted();
         const parsed = result.safeParse(await client.callApi(method, params, { signal: stop }));
-        if (!parsed.success) throw foreignAnswer(TELEGRAM);
+        if (!parsed.success) throw unexpectedResponse(TELEGRAM);
         return parsed.data;
       } catch (error) {
         if (signal?.aborted) throw cancelled();
@@ -66,18 +71,18 @@ export class Api {
 
   /** Tells a lost answer from an outage, in which nothing arrives and so a send can be tried for as long as it takes. */
   #isReachable(signal: AbortSignal | undefined): Promise<boolean> {
-    return this.ask('getMe', {}, z.unknown(), { signal, deadlineMs: PROBE_MS }).then(
+    return this.request('getMe', {}, z.unknown(), { signal, deadlineMs: PROBE_MS }).then(
       () => true,
       () => false,
     );
   }
 
   async download(fileId: string, signal: AbortSignal): Promise<Buffer> {
-    const file = await this.ask('getFile', { file_id: fileId }, z.object({ file_path: z.string() }), { signal });
+    const file = await this.request('getFile', { file_id: fileId }, z.object({ file_path: z.string() }), { signal });
     const { apiRoot, token, proxy } = this.config;
     const url = new URL(`./file/bot${token}/${file.file_path}`, withLastSlash(apiRoot)).href;
-    const ask = { signal, deadlineMs: transferDeadlineMs(MAX_DOWNLOAD_BYTES), maxBytes: MAX_DOWNLOAD_BYTES };
-    return (await download({ name: TELEGRAM, proxy }, url, (each) => isOwnAddress(each, [], [apiRoot]), ask)).body;
+    const request = { signal, deadlineMs: transferDeadlineMs(MAX_DOWNLOAD_BYTES), maxBytes: MAX_DOWNLOAD_BYTES };
+    return (await download({ name: TELEGRAM, proxy }, url, (each) => isOwnAddress(each, [], [apiRoot]), request)).body;
   }
 }
 

@@ -7,7 +7,7 @@ import { ignoring } from './errors.ts';
 import { createCarrier } from './outbound.ts';
 import { Poller } from './poll.ts';
 
-const LONGEST_TOAST = 200;
+const MAX_TOAST_LENGTH = 200;
 
 /** Connects on first use, so it can be made, and can send, without `run`. */
 export function createTelegram(config: TelegramConfig, host: ChannelHost): Channel {
@@ -19,7 +19,7 @@ export function createTelegram(config: TelegramConfig, host: ChannelHost): Chann
     download: (attachment, signal) => api.download(attachment.ref, signal),
     acknowledge: (press, { toast }) =>
       api
-        .call('answerCallbackQuery', { callback_query_id: press.ref, text: toast && clipped(toast, LONGEST_TOAST) })
+        .call('answerCallbackQuery', { callback_query_id: press.ref, text: toast && clipped(toast, MAX_TOAST_LENGTH) })
         .then(() => true, ignoring(/query is too old/))
         .then(Boolean),
   };

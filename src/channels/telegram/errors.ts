@@ -6,7 +6,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { networkReason } from '../../system/http.ts';
 import { SendError, type SendFailure } from '../contract.ts';
-import { foreignAnswer, refused, slowDown, unavailable } from '../kit/errors.ts';
+import { refused, slowDown, unavailable, unexpectedResponse } from '../kit/errors.ts';
 
 export const TELEGRAM = verbatim('Telegram');
 
@@ -34,7 +34,7 @@ export const NOT_STARTED = t(
 export class Refusal extends SendError {
   constructor(readonly answer: Answer) {
     const seconds = answer.parameters?.retry_after;
-    super(...meaningOf(answer), seconds === undefined ? undefined : seconds * 1000);
+    super(...classify(answer), seconds === undefined ? undefined : seconds * 1000);
   }
 }
 
@@ -49,7 +49,7 @@ export function ignoring(description: RegExp): (error: unknown) => void {
   };
 }
 
-function meaningOf({ error_code: code, description }: Answer): [SendFailure, Text] {
+function classify({ error_code: code, description }: Answer): [SendFailure, Text] {
   // A token of the wrong shape is a 404.
   if (code === 401 || code === 404) {
     return [
@@ -94,8 +94,8 @@ export function sendErrorFrom(error: unknown, token: string): SendError {
   const scrubbed = (text: string): string => clipped(text.replace(/\/bot\d\S*/g, '/bot…').replaceAll(token, '…'), 200);
   if (error instanceof Error && 'response' in error) {
     const { data } = answerSchema.safeParse(error.response);
-    return data ? new Refusal({ ...data, description: scrubbed(data.description) }) : foreignAnswer(TELEGRAM);
+    return data ? new Refusal({ ...data, description: scrubbed(data.description) }) : unexpectedResponse(TELEGRAM);
   }
-  if (error instanceof Error && 'type' in error && error.type === 'invalid-json') return foreignAnswer(TELEGRAM);
+  if (error instanceof Error && 'type' in error && error.type === 'invalid-json') return unexpectedResponse(TELEGRAM);
   return unreachable(scrubbed(networkReason(error)));
 }

@@ -3,7 +3,7 @@
 import type { Address, Content, InboundEvent, InboundMessage, InboundPress, Sender } from '../contract.ts';
 import { type Chats, messageIdOf } from './chats.ts';
 import { attachmentsOf, fullName, isBotName, mentionsBot, wordsOf } from './content.ts';
-import type { Bot, Message, Place, Press, Update, User } from './payloads.ts';
+import type { Bot, Message, MessageOrigin, Press, Update, User } from './payloads.ts';
 
 /** Apps cut a long paste at a break somewhere before 4096, and do not mark the pieces. */
 const PASTE_PIECE_LENGTH = 3500;
@@ -17,12 +17,16 @@ export function eventOf({ message, callback_query }: Update, bot: Bot, chats: Ch
   return message && messageOf(message, bot, chats);
 }
 
-function origin(place: Place, user: User, chats: Chats): { address: Address; direct: boolean; sender: Sender } {
+function origin(
+  message: MessageOrigin,
+  user: User,
+  chats: Chats,
+): { address: Address; direct: boolean; sender: Sender } {
   // Outside a topic, `message_thread_id` only names a chain of replies.
-  const topic = place.is_topic_message ? place.message_thread_id : undefined;
+  const topic = message.is_topic_message ? message.message_thread_id : undefined;
   return {
-    address: chats.addressOf(place.chat.id, topic),
-    direct: place.chat.type === 'private',
+    address: chats.addressOf(message.chat.id, topic),
+    direct: message.chat.type === 'private',
     sender: { id: String(user.id), name: fullName(user) || String(user.id), language: user.language_code },
   };
 }

@@ -20,13 +20,13 @@ import { type Chats, isGroup, messageAt, messageIdOf } from './chats.ts';
 import { ignoring, NOT_STARTED, Refusal, refusedWith } from './errors.ts';
 import { toHtml, visibleText } from './render.ts';
 
-const LONGEST_TEXT = 4096;
+const MAX_TEXT_LENGTH = 4096;
 const MAX_RAW_BYTES = 32_768;
 const MAX_PHOTO_BYTES = 10 * 1024 * 1024;
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
-const LONGEST_FILE_NAME = 100;
+const MAX_FILE_NAME_LENGTH = 100;
 
-const DIRECT: Limits = { length: LONGEST_TEXT, fileBytes: MAX_FILE_BYTES, buttons: true, progressGapMs: 1000 };
+const DIRECT: Limits = { length: MAX_TEXT_LENGTH, fileBytes: MAX_FILE_BYTES, buttons: true, progressGapMs: 1000 };
 /** Edits seem to count against a group's 20 a minute, so progress leaves room for the answer. */
 const GROUP: Limits = { ...DIRECT, pace: { sends: 20, perMs: 60_000 }, progressGapMs: 5000 };
 
@@ -67,7 +67,7 @@ export function createCarrier(api: Api, chats: Chats): Carrier {
 /** One number for three limits: what is seen, the raw HTML, and the plain form that may have to stand in. */
 function measure(markdown: string): number {
   const html = toHtml(markdown);
-  const raw = Math.ceil((Buffer.byteLength(html) * LONGEST_TEXT) / MAX_RAW_BYTES);
+  const raw = Math.ceil((Buffer.byteLength(html) * MAX_TEXT_LENGTH) / MAX_RAW_BYTES);
   return Math.max(visibleText(html).length, raw, toPlainText(markdown).length);
 }
 
@@ -86,7 +86,7 @@ function textParams({ markdown, unformatted, buttons = [] }: TextPart): object {
 }
 
 function sendText(api: Api, target: object, part: TextPart): Promise<Sent> {
-  return api.ask('sendMessage', { ...target, ...textParams(part), disable_notification: part.silent }, sentSchema);
+  return api.request('sendMessage', { ...target, ...textParams(part), disable_notification: part.silent }, sentSchema);
 }
 
 async function sendFile(api: Api, target: object, { name, data, image }: FilePart): Promise<Sent> {
@@ -101,18 +101,20 @@ async function sendFile(api: Api, target: object, { name, data, image }: FilePar
   // As a photo, a GIF would stand still.
   if (image && data.length <= MAX_PHOTO_BYTES && imageFormat(data) !== 'gif') {
     try {
-      return await api.ask('sendPhoto', { ...target, photo: file }, sentSchema, options);
+      return await api.request('sendPhoto', { ...target, photo: file }, sentSchema, options);
     } catch (error) {
       // Telegram has rules for a photo's shape and encoding, and none for a document's.
       if (!(error instanceof Refusal && [400, 413].includes(error.answer.error_code))) throw error;
     }
   }
-  return api.ask('sendDocument', { ...target, document: file }, sentSchema, options);
+  return api.request('sendDocument', { ...target, document: file }, sentSchema, options);
 }
 
 /** telegraf writes the name into a header as it is. Invisible characters could also disguise the extension. */
 function headerSafe(name: string): string {
   const safe = name.replace(/["\\/;\p{C}\p{Zl}\p{Zp}]/gu, '_').trim() || 'file';
-  const extension = extname(safe).slice(0, LONGEST_FILE_NAME / 2);
-  return safe.length <= LONGEST_FILE_NAME ? safe : clipped(safe, LONGEST_FILE_NAME - extension.length) + extension;
+  const extension = extname(safe).slice(0, MAX_FILE_NAME_LENGTH / 2);
+  return safe.length <= MAX_FILE_NAME_LENGTH
+    ? safe
+    : clipped(safe, MAX_FILE_NAME_LENGTH - extension.length) + extension;
 }

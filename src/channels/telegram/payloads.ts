@@ -40,7 +40,7 @@ const content = z.object({
   poll: z.object({ question: z.string(), options: z.array(z.object({ text: z.string() })) }).optional(),
 });
 
-const place = z.object({
+const messageOrigin = z.object({
   message_id: z.number(),
   chat: z.object({ id: z.number(), type: z.string() }),
   message_thread_id: z.number().optional(),
@@ -48,7 +48,7 @@ const place = z.object({
 });
 
 const message = z.object({
-  ...place.shape,
+  ...messageOrigin.shape,
   ...content.shape,
   date: unixSeconds,
   from: user.optional(),
@@ -69,7 +69,7 @@ const message = z.object({
   migrate_from_chat_id: z.number().optional(),
 });
 
-const press = z.object({ id: z.string(), from: user, message: place, data: z.string() });
+const press = z.object({ id: z.string(), from: user, message: messageOrigin, data: z.string() });
 
 export const botSchema = z.object({ id: z.number(), username: z.string() });
 export const updateSchema = z.object({ message: message.optional(), callback_query: press.optional() });
@@ -79,7 +79,7 @@ export type Bot = z.output<typeof botSchema>;
 export type User = z.output<typeof user>;
 export type Entity = z.output<typeof entity>;
 export type Body = z.output<typeof content>;
-export type Place = z.output<typeof place>;
+export type MessageOrigin = z.output<typeof messageOrigin>;
 export type Message = z.output<typeof message>;
 export type Press = z.output<typeof press>;
 export type Update = z.output<typeof updateSchema>;

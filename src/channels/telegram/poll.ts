@@ -18,7 +18,7 @@ const BACKOFF: Backoff = { firstMs: 250, maxMs: 30_000 };
 const SLOW_BACKOFF: Backoff = { ...BACKOFF, firstMs: 5000 };
 const MIN_EMPTY_POLL_MS = 250;
 /** A poll that no rival cuts short in this time shows that the rival has gone. */
-const RIVAL_SECONDS = 10;
+const CONFLICT_POLL_SECONDS = 10;
 
 const batchSchema = z.array(z.unknown());
 const numbered = z.object({ update_id: z.number() });
@@ -51,7 +51,7 @@ export class Poller {
         const reason = textOf(error);
         this.host.log.debug({ reason: reason.en }, 'Telegram poll failed');
         this.host.report({ state: 'down', reason });
-        seconds = isConflict(error) ? Math.min(RIVAL_SECONDS, this.pollSeconds) : 0;
+        seconds = isConflict(error) ? Math.min(CONFLICT_POLL_SECONDS, this.pollSeconds) : 0;
         await pause(waitAfter(error, failures++), this.signal);
       }
     }
@@ -68,8 +68,8 @@ export class Poller {
     this.host.report({ state: 'up' });
     if (this.#menuDue) void this.#publishMenu();
     // A relay that never holds a poll open must not make this loop spin.
-    const hasty = seconds > 0 && ids.length === 0 && performance.now() - began < MIN_EMPTY_POLL_MS;
-    if (hasty) await pause(MIN_EMPTY_POLL_MS, this.signal);
+    const returnedEarly = seconds > 0 && ids.length === 0 && performance.now() - began < MIN_EMPTY_POLL_MS;
+    if (returnedEarly) await pause(MIN_EMPTY_POLL_MS, this.signal);
   }
 
   async #fetch(seconds: number): Promise<[unknown[], Bot]> {
@@ -80,7 +80,7 @@ export class Poller {
       return this.#getUpdates(seconds);
     });
     // Asked beside the poll, not before it. A failure is forgotten, so that the next poll asks again.
-    this.#bot ??= this.api.ask('getMe', {}, botSchema, { signal: this.signal });
+    this.#bot ??= this.api.request('getMe', {}, botSchema, { signal: this.signal });
     const bot = this.#bot;
     bot.catch(() => {
       this.#bot = undefined;
@@ -92,7 +92,7 @@ export class Poller {
     const params = { offset: this.#offset, timeout: seconds, allowed_updates: UPDATE_KINDS };
     // Telegram answers even a quiet poll when its time is up, so a longer silence is a dead link.
     const deadlineMs = this.pollSeconds * 1500 + 2000;
-    return this.api.ask('getUpdates', params, batchSchema, { signal: this.signal, deadlineMs });
+    return this.api.request('getUpdates', params, batchSchema, { signal: this.signal, deadlineMs });
   }
 
   #translate(update: unknown, bot: Bot): InboundEvent | undefined {

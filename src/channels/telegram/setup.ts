@@ -11,7 +11,7 @@ export const telegramSetup: Setup<TelegramConfig> = {
   fields: [{ key: 'token', label: t('Bot token', '机器人 token'), secret: true }],
   check: async (settings, signal) => {
     const [{ Api }, { botSchema }] = await Promise.all([import('./api.ts'), import('./payloads.ts')]);
-    const { username } = await new Api(settings).ask('getMe', {}, botSchema, { signal });
+    const { username } = await new Api(settings).request('getMe', {}, botSchema, { signal });
     return { detail: t(`Your bot: https://t.me/${username}`, `你的机器人：https://t.me/${username}`) };
   },
 };

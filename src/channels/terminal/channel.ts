@@ -73,23 +73,23 @@ class Terminal implements Channel {
     const message: FromGateway = { type: 'show', id, markdown, progress: part.kind === 'text' && !!part.progress };
     return new Promise((resolve, reject) => {
       this.#unshown.set(id, { message, resolve, reject });
-      this.#tell(message);
+      this.#broadcast(message);
     });
   }
 
   async edit(_: Address, id: string, part: TextPart): Promise<void> {
-    this.#tell({ type: 'edit', id, markdown: part.markdown, progress: !!part.progress });
+    this.#broadcast({ type: 'edit', id, markdown: part.markdown, progress: !!part.progress });
   }
 
   async remove(_: Address, id: string): Promise<void> {
-    this.#tell({ type: 'remove', id });
+    this.#broadcast({ type: 'remove', id });
   }
 
   async typing(): Promise<void> {
-    this.#tell({ type: 'typing' });
+    this.#broadcast({ type: 'typing' });
   }
 
-  #tell(message: FromGateway, except?: Client): void {
+  #broadcast(message: FromGateway, except?: Client): void {
     for (const client of this.#clients) if (client !== except) client.send(message);
   }
 
@@ -101,7 +101,7 @@ class Terminal implements Channel {
       this.host.release(ADDRESS);
       for await (const message of client.messages) {
         if (message.type === 'shown') await this.#shown(message.id);
-        else await this.#hear(client, message.text, message.language);
+        else await this.#receive(client, message.text, message.language);
       }
     } catch (error) {
       this.host.log.error({ err: error }, 'Could not take a message from the terminal');
@@ -116,8 +116,8 @@ class Terminal implements Channel {
     await setImmediate();
   }
 
-  #hear(client: Client, text: string, language: string): Promise<void> {
-    this.#tell({ type: 'said', text }, client);
+  #receive(client: Client, text: string, language: string): Promise<void> {
+    this.#broadcast({ type: 'said', text }, client);
     const sender = { id: 'local', name: 'Terminal', language };
     const origin = { id: randomUUID(), address: ADDRESS, direct: true, addressed: true, sender };
     return this.host.receive([{ kind: 'message', ...origin, text, attachments: [], moment: this.#nextMoment() }]);

@@ -2,7 +2,7 @@
 import { type Language, type Text, t } from '../../i18n/text.ts';
 import { connectSocket, type Peer } from '../../system/socket.ts';
 import { type FromClient, type FromGateway, fromGateway, MAX_MESSAGE_LENGTH, SOCKET } from './protocol.ts';
-import { harmless, painted, rendered } from './render.ts';
+import { escapeControls, rendered, styled } from './render.ts';
 import {
   columnsOf,
   type Input,
@@ -66,8 +66,8 @@ class Chat {
   }
 
   async #take(message: FromGateway): Promise<void> {
-    if (message.type === 'typing') this.#stirred(true);
-    else if (message.type === 'said') this.#aside(PROMPT + harmless(message.text));
+    if (message.type === 'typing') this.#noteActivity(true);
+    else if (message.type === 'said') this.#printFaint(PROMPT + escapeControls(message.text));
     else if (message.type === 'remove') {
       this.#progress.delete(message.id);
       this.#drawLive();
@@ -79,14 +79,14 @@ class Chat {
   async #show({ type, id, markdown, progress }: Extract<FromGateway, { markdown: string }>): Promise<boolean> {
     if (progress || this.#progress.has(id)) {
       this.#progress.set(id, markdown);
-      this.#stirred(type === 'show' || this.#working);
+      this.#noteActivity(type === 'show' || this.#working);
       return true;
     }
     const text = rendered(markdown, columnsOf(this.options.output), this.#colour && type === 'show');
-    this.#stirred(type === 'edit' && this.#working);
+    this.#noteActivity(type === 'edit' && this.#working);
     if (type === 'show') return this.#screen.print(text);
     // What has scrolled by cannot be changed, and the first line of a card tells its outcome.
-    this.#aside(text.split('\n', 1)[0] ?? '');
+    this.#printFaint(text.split('\n', 1)[0] ?? '');
     return true;
   }
 
@@ -105,7 +105,7 @@ class Chat {
       );
     } else {
       this.gateway.send({ type: 'say', text, language: this.options.language });
-      this.#stirred(true);
+      this.#noteActivity(true);
     }
   }
 
@@ -123,10 +123,10 @@ class Chat {
   #endInput(): void {
     this.#inputEnded = true;
     if (this.options.input.isTTY) this.#leave();
-    else if (!this.#left) this.#stirred(this.#working);
+    else if (!this.#left) this.#noteActivity(this.#working);
   }
 
-  #stirred(working: boolean): void {
+  #noteActivity(working: boolean): void {
     this.#working = working;
     this.#drawLive();
     clearTimeout(this.#timer);
@@ -145,11 +145,11 @@ class Chat {
   }
 
   #note(text: Text): void {
-    this.#aside(text[this.options.language]);
+    this.#printFaint(text[this.options.language]);
   }
 
-  #aside(text: string): void {
-    void this.#screen.print(this.#colour ? painted('faint', text) : text);
+  #printFaint(text: string): void {
+    void this.#screen.print(this.#colour ? styled('faint', text) : text);
   }
 
   #leave(): void {

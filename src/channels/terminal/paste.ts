@@ -2,7 +2,7 @@ import { type Language, t } from '../../i18n/text.ts';
 
 const START = '\x1b[200~';
 const END = '\x1b[201~';
-const LONGEST_SHOWN = 200;
+const MAX_SHOWN_LENGTH = 200;
 
 /** readline edits one line, so a paste of several is set aside, and a short label is typed in its place. */
 export class Pastes {
@@ -33,7 +33,7 @@ export class Pastes {
 
   #label(pasted: string): string {
     const text = pasted.replace(/\r\n?/g, '\n').replace(/\n$/, '');
-    if (text.length <= LONGEST_SHOWN && !/\p{Cc}/u.test(text)) return text;
+    if (text.length <= MAX_SHOWN_LENGTH && !/\p{Cc}/u.test(text)) return text;
     const lines = text.split('\n').length;
     const words = lines > 1 ? t(`pasted, ${lines} lines`, `已粘贴 ${lines} 行`) : t('pasted text', '已粘贴文本');
     const label = `[#${this.#texts.size + 1} ${words[this.language]}]`;

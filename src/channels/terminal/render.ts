@@ -5,7 +5,7 @@ import { tableAsGrid } from '../markdown/table.ts';
 import { displayWidth, graphemes } from '../markdown/width.ts';
 
 /** The codes that turn each look on and off. */
-const LOOKS = {
+const STYLES = {
   strong: [1, 22],
   heading: [1, 22],
   faint: [2, 22],
@@ -16,21 +16,21 @@ const LOOKS = {
   codespan: [36, 39],
 } as const;
 
-export function painted(look: keyof typeof LOOKS, text: string): string {
-  const [on, off] = LOOKS[look];
+export function styled(style: keyof typeof STYLES, text: string): string {
+  const [on, off] = STYLES[style];
   return `\x1b[${on}m${text}\x1b[${off}m`;
 }
 
 /** Spells out what a terminal would obey: such text could redraw a card, or write to the clipboard. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, revealed);
 }
 
 export function rendered(markdown: string, columns: number, colour: boolean): string {
-  const bare: TextStyle = { literal: harmless, mark: (_, text) => text };
+  const bare: TextStyle = { literal: escapeControls, mark: (_, text) => text };
   return blocksAsText(parseMarkdown(markdown), {
-    literal: (text, kind) => (colour && kind !== 'text' ? painted(kind, harmless(text)) : harmless(text)),
-    mark: colour ? painted : bare.mark,
+    literal: (text, kind) => (colour && kind !== 'text' ? styled(kind, escapeControls(text)) : escapeControls(text)),
+    mark: colour ? styled : bare.mark,
     table: (table) => tableAsGrid(table, (cell) => inlineAsText(cell, bare), columns),
   });
 }

@@ -5,7 +5,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { Language } from '../../i18n/text.ts';
 import { displayWidth } from '../markdown/width.ts';
 import { Pastes } from './paste.ts';
-import { painted, rendered, wrapped } from './render.ts';
+import { rendered, styled, wrapped } from './render.ts';
 
 export type Input = Readable & { isTTY?: boolean; setRawMode?(raw: boolean): unknown };
 export type Output = Writable & { isTTY?: boolean; columns?: number; rows?: number };
@@ -109,7 +109,7 @@ export class PromptScreen implements Screen {
   #redraw(added: string): Promise<boolean> {
     const eraser = this.#eraser();
     this.#drawn = this.#liveRows();
-    const rows = this.#drawn.map((row) => `${this.options.colour ? painted('faint', row) : row}\n`).join('');
+    const rows = this.#drawn.map((row) => `${this.options.colour ? styled('faint', row) : row}\n`).join('');
     // Wrapping is off for the live rows: a terminal that counts an emoji wider must not add one.
     const done = written(this.output, `${eraser}${added}\x1b[?7l${rows}\x1b[?7h`);
     // readline would otherwise move up over the rows that the prompt had, which are already erased.

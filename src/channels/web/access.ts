@@ -3,7 +3,7 @@
 import { createHmac } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { tokenIn } from '../../system/guard.ts';
-import { consoleRunPath, consoleTokenPath } from './places.ts';
+import { consoleRunPath, consoleTokenPath } from './paths.ts';
 
 export interface Access {
   /** Lasts until its file is deleted, which revokes the other two as well. For programs, never for a browser. */

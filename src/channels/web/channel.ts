@@ -22,20 +22,20 @@ import {
   SendError,
 } from '../contract.ts';
 import { beginRun, signInLink } from './access.ts';
-import { keep, kept } from './kept-files.ts';
-import { consoleAddressPath } from './places.ts';
+import { consoleAddressPath } from './paths.ts';
+import { storedFile, storeFile } from './stored-files.ts';
 
 const ACKNOWLEDGED_WITHIN_MS = 2000;
 
 /** The way in for what the page says. Resolves once it is on the disk, to a press's toast if it has one. */
-export type Take = (event: InboundEvent) => Promise<string | undefined>;
+export type Submit = (event: InboundEvent) => Promise<string | undefined>;
 
 /** What the gateway gives this channel, beside what every channel gets. */
 export interface ConsoleHost {
   ports: Set<number>;
   /** Says where it now listens, before any request is served. */
   opened(address: string): void;
-  serve(request: IncomingMessage, response: ServerResponse, take: Take): Promise<void>;
+  serve(request: IncomingMessage, response: ServerResponse, submit: Submit): Promise<void>;
 }
 
 async function listen(server: Server, port: number): Promise<number> {
@@ -49,13 +49,13 @@ class Web implements Channel {
   constructor(
     private readonly port: number | undefined,
     private readonly host: ChannelHost,
-    private readonly served: ConsoleHost,
+    private readonly consoleHost: ConsoleHost,
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
-    const { host, served } = this;
+    const { host, consoleHost } = this;
     const server = createServer((request, response) =>
-      served.serve(request, response, this.#take).catch((error: unknown) => {
+      consoleHost.serve(request, response, this.#submit).catch((error: unknown) => {
         host.log.error({ err: error }, 'a request to the console failed');
         if (!(error instanceof Problem) || response.headersSent) return void response.destroy();
         response
@@ -69,9 +69,9 @@ class Web implements Channel {
     const port = await this.#listen(server);
     const address = `http://127.0.0.1:${port}/`;
     try {
-      served.ports.add(port);
+      consoleHost.ports.add(port);
       // The token comes first, so that whoever finds the address can open it.
-      served.opened(address);
+      consoleHost.opened(address);
       writeFileSync(consoleAddressPath(host.home), `${address}\n`, { mode: 0o600 });
       const link = signInLink(host.home, address);
       host.announce(
@@ -85,7 +85,7 @@ class Web implements Channel {
       if (!signal.aborted) await once(signal, 'abort');
     } finally {
       server.close().closeAllConnections();
-      served.ports.delete(port);
+      consoleHost.ports.delete(port);
       rmSync(consoleAddressPath(host.home), { force: true });
     }
   }
@@ -100,7 +100,7 @@ class Web implements Channel {
 
   /** A file's receipt is its ref, since the outbox lets go of the bytes. */
   async send(_: Address, part: Part, key: string): Promise<Receipt> {
-    const messageId = part.kind === 'file' ? await keep(this.host.home, part.name, part.data) : key;
+    const messageId = part.kind === 'file' ? await storeFile(this.host.home, part.name, part.data) : key;
     return { messageId, moment: { time: Date.now() } };
   }
 
@@ -109,7 +109,7 @@ class Web implements Channel {
   async remove(): Promise<void> {}
 
   async download({ ref }: Attachment): Promise<Buffer> {
-    return readFile(kept(this.host.home, ref)?.path ?? '').catch(() => {
+    return readFile(storedFile(this.host.home, ref)?.path ?? '').catch(() => {
       throw new SendError('permanent', t('It is no longer here. Attach it again.', '文件已不存在，请重新添加。'));
     });
   }
@@ -119,7 +119,7 @@ class Web implements Channel {
     return this.#presses.has(id);
   }
 
-  readonly #take: Take = async (event) => {
+  readonly #submit: Submit = async (event) => {
     if (event.kind === 'message') return this.host.receive([event]).then(() => undefined);
     const acknowledged = new Promise<string | undefined>((resolve) => {
       this.#presses.set(event.id, resolve);
@@ -147,6 +147,6 @@ class Web implements Channel {
   }
 }
 
-export function createWeb(port: number | undefined, host: ChannelHost, served: ConsoleHost): Channel {
-  return new Web(port, host, served);
+export function createWeb(port: number | undefined, host: ChannelHost, consoleHost: ConsoleHost): Channel {
+  return new Web(port, host, consoleHost);
 }

@@ -5,41 +5,41 @@ import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import type { Button, ChannelHost, InboundPress, PressResponse, TextPart } from '../contract.ts';
-import { Shelf } from '../kit/shelf.ts';
+import { StoredMap } from '../kit/stored-map.ts';
 import { toPlainText } from '../markdown/plain.ts';
 import type { Connection } from './connection.ts';
 import { isFinal } from './errors.ts';
 import type { Pushes } from './pushes.ts';
 import { inert } from './render.ts';
 
-const MOST = { buttons: 6, label: 10, title: 26, description: 30, subtitle: 112 };
+const MAX = { buttons: 6, label: 10, title: 26, description: 30, subtitle: 112 };
 const STYLES = { success: 1, danger: 3, other: 2 };
 const ANSWER_WITHIN_MS = 5000;
 const CARDS_KEPT = 50;
 
-const faceSchema = z.object({
+const cardContentSchema = z.object({
   main_title: z.object({ title: z.string(), desc: z.string().optional() }),
   button_list: z.array(z.object({ text: z.string(), style: z.number(), key: z.string() })),
 });
-type Face = z.output<typeof faceSchema>;
+type CardContent = z.output<typeof cardContentSchema>;
 
 /** `shown` is a hash of the last words that the chat has seen of the card. */
-const recordSchema = z.object({ face: faceSchema, shown: z.string() });
+const recordSchema = z.object({ face: cardContentSchema, shown: z.string() });
 
 /** Only the first line is shown, so a card never holds part of a command. */
-function faceOf({ markdown, buttons = [] }: TextPart): Face {
+function cardContentOf({ markdown, buttons = [] }: TextPart): CardContent {
   const [headline = ''] = inert(toPlainText(markdown)).trim().split('\n');
   const [first, ...rest] = headline.split(' · ');
-  const title = clipped(first || '…', MOST.title);
+  const title = clipped(first || '…', MAX.title);
   const all = [...new Map(buttons.flat().map((button) => [button.command, button])).values()];
   // The last is the way out, such as Skip. Those left off can still be typed.
-  const kept = all.filter((_, index) => index < MOST.buttons - 1 || index === all.length - 1);
+  const kept = all.filter((_, index) => index < MAX.buttons - 1 || index === all.length - 1);
   // A card must have a button, so a settled one has one that is no command.
   const shown: Button[] = kept.length > 0 ? kept : [{ label: title, command: 'settled' }];
   return {
-    main_title: { title, desc: clipped(rest.join(' · '), MOST.description) || undefined },
+    main_title: { title, desc: clipped(rest.join(' · '), MAX.description) || undefined },
     button_list: shown.map(({ label, short = label, command, style }) => ({
-      text: inert(label.length > MOST.label ? short : label),
+      text: inert(label.length > MAX.label ? short : label),
       style: STYLES[style ?? 'other'],
       key: command,
     })),
@@ -47,7 +47,7 @@ function faceOf({ markdown, buttons = [] }: TextPart): Face {
 }
 
 export class Cards {
-  readonly #sent: Shelf<z.output<typeof recordSchema>>;
+  readonly #sent: StoredMap<z.output<typeof recordSchema>>;
   /** The presses that can still be answered, by their request. */
   readonly #presses = new Map<string, { cardId?: string; over: Promise<void>; end(): void }>();
   readonly #log: Logger;
@@ -58,20 +58,20 @@ export class Cards {
     private readonly say: (chat: string, part: TextPart) => Promise<void>,
     { state, log }: Pick<ChannelHost, 'state' | 'log'>,
   ) {
-    this.#sent = new Shelf(state, 'cards', recordSchema, CARDS_KEPT);
+    this.#sent = new StoredMap(state, 'cards', recordSchema, CARDS_KEPT);
     this.#log = log;
   }
 
   /** Returns the card's id. */
   async send(chat: string, part: TextPart, key: string): Promise<string> {
     const id = `card_${hash('sha256', `${chat} ${key}`).slice(0, 32)}`;
-    const face = faceOf(part);
+    const content = cardContentOf(part);
     if (!this.#sent.get(id)) {
       await this.say(chat, part);
-      this.#sent.set(id, { face, shown: hash('sha256', part.markdown) });
+      this.#sent.set(id, { face: content, shown: hash('sha256', part.markdown) });
     }
     try {
-      await this.pushes.push(chat, { msgtype: 'template_card', template_card: templateOf(id, face) });
+      await this.pushes.push(chat, { msgtype: 'template_card', template_card: templateOf(id, content) });
     } catch (error) {
       // The words have arrived with their typed form. So, perhaps, have the buttons: a repeated id is refused too.
       if (!isFinal(error)) throw error;
@@ -100,17 +100,17 @@ export class Cards {
   /** Resolves to whether the toast was shown. */
   async answer({ ref, messageId: id, sender }: InboundPress, { shows, toast }: PressResponse): Promise<boolean> {
     const press = this.#presses.get(ref);
-    const face = shows ? faceOf(shows) : this.#sent.get(id ?? '')?.face;
-    const note = toast && toast.length <= MOST.subtitle ? inert(toast) : undefined;
+    const content = shows ? cardContentOf(shows) : this.#sent.get(id ?? '')?.face;
+    const note = toast && toast.length <= MAX.subtitle ? inert(toast) : undefined;
     try {
-      if (!press || !id || !face) return false;
+      if (!press || !id || !content) return false;
       const update = {
         response_type: 'update_template_card',
-        template_card: { ...templateOf(id, face), sub_title_text: note },
+        template_card: { ...templateOf(id, content), sub_title_text: note },
         // A toast is the same card with a line added, which only the presser sees.
         userids: shows ? undefined : [sender.id],
       };
-      await this.connection.ask('aibot_respond_update_msg', update, ref);
+      await this.connection.request('aibot_respond_update_msg', update, ref);
       if (shows) this.#remember(id, shows);
       return note !== undefined;
     } catch (error) {
@@ -122,10 +122,10 @@ export class Cards {
   }
 
   #remember(id: string, part: TextPart): void {
-    this.#sent.set(id, { face: faceOf(part), shown: hash('sha256', part.markdown) });
+    this.#sent.set(id, { face: cardContentOf(part), shown: hash('sha256', part.markdown) });
   }
 }
 
-function templateOf(id: string, face: Face): object {
-  return { card_type: 'button_interaction', task_id: id, ...face };
+function templateOf(id: string, content: CardContent): object {
+  return { card_type: 'button_interaction', task_id: id, ...content };
 }

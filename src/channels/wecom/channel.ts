@@ -35,7 +35,7 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
     else if (!part.buttons?.length) await say(chat, part);
     else {
       // A card can wait for longer than a stream can last.
-      streams.rest(chat);
+      streams.forgetMessage(chat);
       return cards.send(chat, part, key);
     }
     return key;
@@ -45,7 +45,7 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
     const event = inbound.eventOf(body, requestId);
     if (!event) return;
     if (event.kind === 'press') cards.pressed(event);
-    else streams.heard(event.address.chat, requestId);
+    else streams.noteMessage(event.address.chat, requestId);
     await host.receive([event]);
   }
 
@@ -54,7 +54,7 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
       length: MAX_TEXT_BYTES,
       fileBytes: MAX_FILE_BYTES,
       buttons: true,
-      alsoTyped: true,
+      printCommands: true,
       pace: pushes.pace(chat),
       progressGapMs: streams.canShow(chat) ? PROGRESS_GAP_MS : UNSEEN_PROGRESS_GAP_MS,
     }),

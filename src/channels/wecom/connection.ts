@@ -39,7 +39,7 @@ export function openSocket({ apiRoot = ROOT, proxy }: WecomConfig, signal: Abort
 
 export class Connection {
   #session: Session | undefined;
-  readonly #lastUnder = new Map<string, Promise<unknown>>();
+  readonly #lastRequestById = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly config: WecomConfig,
@@ -52,10 +52,10 @@ export class Connection {
     const link = await openSocket(this.config, signal);
     const session = new Session(link);
     session
-      .ask('aibot_subscribe', { bot_id: botId, secret }, randomUUID())
+      .request('aibot_subscribe', { bot_id: botId, secret }, randomUUID())
       .then(() => {
         this.#session = session;
-        link.heartbeat(PING_EVERY_MS, () => void session.ask('ping', undefined, randomUUID()).catch(() => {}));
+        link.heartbeat(PING_EVERY_MS, () => void session.request('ping', undefined, randomUUID()).catch(() => {}));
         listener.subscribed();
       })
       .catch((error: unknown) => session.end(isFinal(error) ? wrongCredentials(error) : error));
@@ -71,13 +71,13 @@ export class Connection {
   }
 
   /** Resolves to the body of WeCom's acknowledgement. That names only `requestId`, so requests that share one take turns. */
-  ask(command: string, body: object, requestId: string = randomUUID()): Promise<unknown> {
+  request(command: string, body: object, requestId: string = randomUUID()): Promise<unknown> {
     const send = (): Promise<unknown> =>
-      this.#session?.ask(command, body, requestId) ?? Promise.reject(new SendError('retry', OFFLINE));
-    const answer = this.#lastUnder.get(requestId)?.then(send, send) ?? send();
-    this.#lastUnder.set(requestId, answer);
+      this.#session?.request(command, body, requestId) ?? Promise.reject(new SendError('retry', OFFLINE));
+    const answer = this.#lastRequestById.get(requestId)?.then(send, send) ?? send();
+    this.#lastRequestById.set(requestId, answer);
     return answer.finally(() => {
-      if (this.#lastUnder.get(requestId) === answer) this.#lastUnder.delete(requestId);
+      if (this.#lastRequestById.get(requestId) === answer) this.#lastRequestById.delete(requestId);
     });
   }
 
@@ -98,7 +98,7 @@ class Session {
 
   constructor(private readonly link: Link) {}
 
-  async ask(cmd: string, body: object | undefined, requestId: string): Promise<unknown> {
+  async request(cmd: string, body: object | undefined, requestId: string): Promise<unknown> {
     this.link.send(JSON.stringify({ cmd, headers: { req_id: requestId }, body }));
     // The link goes too, or a late acknowledgement could pass for that of the next request under this id.
     const timer = setTimeout(() => this.end(new TimedOut(WECOM)), ACK_WITHIN_MS);

@@ -1,7 +1,7 @@
 // The words and files of a message, or of the one that it quotes. Pure.
 
 import type { Content } from '../contract.ts';
-import { fileOnly, transcript, unreadable, wordsOnly } from '../kit/content.ts';
+import { fileOnly, textOnly, transcript, unreadable } from '../kit/content.ts';
 import type { Body } from './payloads.ts';
 
 export function contentOf(message: Body): Content {
@@ -13,12 +13,12 @@ export function contentOf(message: Body): Content {
 }
 
 function itemOf({ msgtype, text, voice, image, file, video }: Body): Content {
-  if (text) return wordsOnly(text.content);
-  if (voice) return wordsOnly(transcript(voice.content));
+  if (text) return textOnly(text.content);
+  if (voice) return textOnly(transcript(voice.content));
   if (image) return fileOnly('image', 'image.jpg', JSON.stringify(image));
   if (video) return fileOnly('file', 'video.mp4', JSON.stringify(video));
   if (file) return fileOnly('file', 'file', JSON.stringify(file));
-  return wordsOnly(unreadable(msgtype));
+  return textOnly(unreadable(msgtype));
 }
 
 /** WeCom writes the bot's name into a group's text without saying where. It comes first, or is the only mention. */

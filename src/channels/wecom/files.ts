@@ -6,7 +6,7 @@ import type { WecomConfig } from '../../config/schema/channels/wecom.ts';
 import { t } from '../../i18n/text.ts';
 import { imageFormat } from '../../system/images.ts';
 import { parseJson } from '../../system/json.ts';
-import { type FilePart, type Named, SendError } from '../contract.ts';
+import { type FilePart, type NamedFile, SendError } from '../contract.ts';
 import { undecryptable } from '../kit/errors.ts';
 import { download, isOwnAddress } from '../kit/request.ts';
 import type { Connection } from './connection.ts';
@@ -20,7 +20,7 @@ const CHUNK_BYTES = 256 * 1024;
 const PADDED_TO = 32;
 const DOMAINS = ['weixin.qq.com', 'qpic.cn', 'myqcloud.com'];
 
-export async function fetchFile({ apiRoot, proxy }: WecomConfig, ref: string, signal: AbortSignal): Promise<Named> {
+export async function fetchFile({ apiRoot, proxy }: WecomConfig, ref: string, signal: AbortSignal): Promise<NamedFile> {
   const { url, aeskey } = mediaSchema.parse(parseJson(ref));
   const { body, headers } = await download(
     { name: WECOM, proxy },
@@ -63,7 +63,7 @@ export async function upload(connection: Connection, { name, data, image }: File
   const type = inline ? 'image' : 'file';
   const chunks = Math.ceil(data.length / CHUNK_BYTES);
   const md5 = hash('md5', data);
-  const begun = await connection.ask('aibot_upload_media_init', {
+  const begun = await connection.request('aibot_upload_media_init', {
     type,
     filename: name,
     total_size: data.length,
@@ -73,9 +73,9 @@ export async function upload(connection: Connection, { name, data, image }: File
   const id = idIn(begun, 'upload_id');
   for (let index = 0; index < chunks; index++) {
     const chunk = data.toString('base64', index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES);
-    await connection.ask('aibot_upload_media_chunk', { upload_id: id, chunk_index: index, base64_data: chunk });
+    await connection.request('aibot_upload_media_chunk', { upload_id: id, chunk_index: index, base64_data: chunk });
   }
-  const finished = await connection.ask('aibot_upload_media_finish', { upload_id: id });
+  const finished = await connection.request('aibot_upload_media_finish', { upload_id: id });
   return { msgtype: type, [type]: { media_id: idIn(finished, 'media_id') } };
 }
 

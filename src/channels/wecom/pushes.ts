@@ -6,10 +6,10 @@ import { RATE_OR_UNOPENED, Refusal, unopenedChat } from './errors.ts';
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 /** WeCom takes 30 a minute. The rest is for cards, which are two messages each. */
-const BRISK = { sends: 24, perMs: MINUTE_MS };
+const FAST_PACE = { sends: 24, perMs: MINUTE_MS };
 /** It also takes only 1000 an hour, which this keeps to once the hour has had `BRISK_FOR` of them. */
-const STEADY = { sends: 12, perMs: MINUTE_MS };
-const BRISK_FOR = 400;
+const SLOW_PACE = { sends: 12, perMs: MINUTE_MS };
+const MAX_FAST_SENDS = 400;
 /** Their waits add up to a minute, which is all that the shorter limit can need. */
 const MAX_RATE_RETRIES = 2;
 
@@ -24,7 +24,7 @@ export class Pushes {
     const refusals = this.#refusals.get(chat) ?? 0;
     this.#refusals.delete(chat);
     try {
-      await this.connection.ask('aibot_send_msg', { chatid: chat, ...message });
+      await this.connection.request('aibot_send_msg', { chatid: chat, ...message });
       this.count(chat);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === RATE_OR_UNOPENED)) throw error;
@@ -40,6 +40,6 @@ export class Pushes {
   }
 
   pace(chat: string): Limits['pace'] {
-    return this.#sent.filter((each) => each.chat === chat).length < BRISK_FOR ? BRISK : STEADY;
+    return this.#sent.filter((each) => each.chat === chat).length < MAX_FAST_SENDS ? FAST_PACE : SLOW_PACE;
   }
 }

@@ -2,7 +2,7 @@
 import { code, literally } from '../../i18n/markdown.ts';
 import type { TextPart } from '../contract.ts';
 import { withLinesKept } from '../markdown/lines.ts';
-import { broken, isPlainAddress, styled } from '../markdown/marks.ts';
+import { isPlainAddress, styled, withBreaks } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, inlineAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
 import type { Inline } from '../markdown/tokens.ts';
@@ -15,7 +15,7 @@ const OPENING = /<(?!\s)|\](?=[(:\u200b]|$)/g;
 const LIVE = /<(?=@|\/?think)|@(?=all\b|所有人)|(?:wxwork|weixin)(?=:\/)/gi;
 
 function escaped(text: string): string {
-  return broken(text.replace(MARK, '\\$&'), OPENING);
+  return withBreaks(text.replace(MARK, '\\$&'), OPENING);
 }
 
 function row(cells: Inline[][]): string {
@@ -28,7 +28,7 @@ const STYLE: TextStyle = {
     if (kind === 'code') return literally(text);
     if (kind === 'link' && isPlainAddress(text)) return text;
     // A bare address just before it can swallow the first backtick, and what is inside is then live.
-    return broken(code(text), /<(?=[a-z/])|\](?=\()/gi);
+    return withBreaks(code(text), /<(?=[a-z/])|\](?=\()/gi);
   },
   mark: styled,
   table: ({ header, rows }) => [row(header), `|${' --- |'.repeat(header.length)}`, ...rows.map(row)].join('\n'),
@@ -36,7 +36,7 @@ const STYLE: TextStyle = {
 
 /** The same words to the eye, unable to mention anyone or to act for the reader. */
 export function inert(text: string): string {
-  return broken(text.toWellFormed(), LIVE);
+  return withBreaks(text.toWellFormed(), LIVE);
 }
 
 /** A bot has no plain kind of message, so words without formatting go as one block of code. */

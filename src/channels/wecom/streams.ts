@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
 import type { ChannelHost } from '../contract.ts';
-import { Shelf } from '../kit/shelf.ts';
+import { StoredMap } from '../kit/stored-map.ts';
 import type { Connection } from './connection.ts';
 import { isFinal } from './errors.ts';
 import type { Pushes } from './pushes.ts';
@@ -30,7 +30,7 @@ type Stream = z.output<typeof streamSchema>;
 export class Streams {
   /** By chat, the message that a stream could answer. Each is used once. */
   readonly #unanswered = new Map<string, { requestId: string; at: number }>();
-  readonly #open: Shelf<Stream>;
+  readonly #open: StoredMap<Stream>;
   readonly #log: Logger;
 
   constructor(
@@ -38,16 +38,16 @@ export class Streams {
     private readonly pushes: Pushes,
     { state, log }: Pick<ChannelHost, 'state' | 'log'>,
   ) {
-    this.#open = new Shelf(state, 'streams', streamSchema, MAX_OPEN);
+    this.#open = new StoredMap(state, 'streams', streamSchema, MAX_OPEN);
     this.#log = log;
   }
 
-  heard(chat: string, requestId: string): void {
+  noteMessage(chat: string, requestId: string): void {
     this.#unanswered.set(chat, { requestId, at: Date.now() });
   }
 
   /** No stream begins in this chat until somebody writes again. */
-  rest(chat: string): void {
+  forgetMessage(chat: string): void {
     this.#unanswered.delete(chat);
   }
 
@@ -95,7 +95,7 @@ export class Streams {
   sweep(): () => void {
     const timer = setInterval(() => {
       const now = Date.now();
-      for (const [chat, { at }] of this.#unanswered) if (now - at > OPEN_WITHIN_MS) this.rest(chat);
+      for (const [chat, { at }] of this.#unanswered) if (now - at > OPEN_WITHIN_MS) this.forgetMessage(chat);
       for (const [chat, { messageId }] of this.#open.entries().filter(([, { finishAt }]) => finishAt <= now)) {
         this.abandon(chat, messageId).catch((error) => this.#log.debug(`a stream is still open: ${messageOf(error)}`));
       }
@@ -105,14 +105,18 @@ export class Streams {
 
   #fresh(chat: string): Omit<Stream, 'messageId' | 'content'> | undefined {
     const message = this.#unanswered.get(chat);
-    this.rest(chat);
+    this.forgetMessage(chat);
     return message && { requestId: message.requestId, id: randomUUID(), finishAt: message.at + FINISH_AFTER_MS };
   }
 
   /** Resolves to false if WeCom will have no more of this stream. */
   async #write(chat: string, { requestId, id, finishAt }: Stream, content: string, finish: boolean): Promise<boolean> {
     try {
-      await this.connection.ask('aibot_respond_msg', { msgtype: 'stream', stream: { id, content, finish } }, requestId);
+      await this.connection.request(
+        'aibot_respond_msg',
+        { msgtype: 'stream', stream: { id, content, finish } },
+        requestId,
+      );
       this.pushes.count(chat);
       return true;
     } catch (error) {

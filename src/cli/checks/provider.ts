@@ -1,8 +1,8 @@
 // Whether a provider takes its key, and whether a model answers.
 import { pino } from 'pino';
 import { type Endpoint, endpointOf } from '../../agent/models/catalogue/endpoint.ts';
-import { fetchList, type Listed } from '../../agent/models/catalogue/listing.ts';
-import { Shelf } from '../../agent/models/catalogue/shelf.ts';
+import { fetchList, type ListedModel } from '../../agent/models/catalogue/listing.ts';
+import { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { ModelError, type ModelFailure, type ModelRequest } from '../../agent/models/contract.ts';
 import { type ModelInfo, Models } from '../../agent/models/models.ts';
 import type { Config, ProviderConfig } from '../../config/schema.ts';
@@ -45,7 +45,7 @@ function findingOf({ failure, message }: ModelError): Finding {
 }
 
 /** Nothing if the provider answers, but not with a list. */
-async function listOf(endpoint: Endpoint): Promise<Listed[] | undefined> {
+async function listOf(endpoint: Endpoint): Promise<ListedModel[] | undefined> {
   try {
     return await fetchList(endpoint);
   } catch (error) {
@@ -82,19 +82,19 @@ export function checkKey(
   config: Config,
   name: string,
   settings: ProviderConfig,
-  onShelf?: (shelf: Shelf) => void,
+  onCatalogue?: (catalogue: ProviderCatalogue) => void,
 ): Promise<Finding> {
   const endpoint = endpointOf(name, settings);
   const check = async (signal: AbortSignal): Promise<Finding> => {
     const listed = await listOf(endpoint);
-    const shelf = new Shelf(name, endpoint, listed ?? []);
-    onShelf?.(shelf);
+    const catalogue = new ProviderCatalogue(name, endpoint, listed ?? []);
+    onCatalogue?.(catalogue);
     if (listed?.length === 0 && endpoint.vendor === 'ollama')
       return fault(t('It has no models. Get one with "ollama pull".', '还没有任何模型。请先用“ollama pull”下载一个。'));
     // OpenRouter shows its list to anyone.
     if (listed && endpoint.vendor !== 'openrouter')
       return ok(settings.apiKey ? KEY_WORKS : t('It answers.', '连接正常。'));
-    const model = shelf.everyday();
+    const model = catalogue.defaultModel();
     if (!model) return note(NO_LIST);
     await greet(config, model, signal);
     return ok(KEY_WORKS);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { expectWhole } from '../../store/open.ts';
+import { assertNotTruncated } from '../../store/open.ts';
 import { errorCode } from '../../system/paths.ts';
 
 export const databasePath = (home: string): string => join(home, 'nodgate.db');
@@ -25,7 +25,7 @@ export function whyReadOnly(home: string): Text | undefined {
 /** Nothing if there is no database yet. */
 export function reading<Result>(home: string, read: (sqlite: Sqlite.Database) => Result): Result | undefined {
   const path = databasePath(home);
-  expectWhole(path);
+  assertNotTruncated(path);
   if (!existsSync(path)) return undefined;
   // A read-only connection cannot remove the side files that it makes, so it is used only where they exist.
   const sqlite = new Sqlite(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) });

@@ -6,7 +6,7 @@ import { mapStrings } from '../../config/shape.ts';
 import { size } from '../../i18n/format.ts';
 import { messageOf, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { explained, isOutage, StorageFault } from '../../store/faults.ts';
+import { asStorageFault, isOutage, StorageFault } from '../../store/faults.ts';
 import { MIGRATIONS } from '../../store/migrations.ts';
 import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
@@ -91,7 +91,7 @@ export function checkDatabase(home: string): Finding[] {
     });
     return [found ?? note(t('There is none yet. The first start makes it.', '尚未创建，首次启动时会自动生成。'))];
   } catch (error) {
-    const cause = explained(error, databasePath(home));
+    const cause = asStorageFault(error, databasePath(home));
     // One that is only locked or read-only must not be thrown away.
     return [error instanceof StorageFault || isOutage(cause) ? fault(textOf(cause)) : damaged(messageOf(error))];
   }

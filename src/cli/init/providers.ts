@@ -1,7 +1,7 @@
 // The providers that init offers, and what it finds on this machine.
 import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
 import { fetchList } from '../../agent/models/catalogue/listing.ts';
-import type { Shelf } from '../../agent/models/catalogue/shelf.ts';
+import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import type { Field } from '../../channels/setup-contract.ts';
 import { IMPLIED_SECTIONS } from '../../config/schema/variables.ts';
 import type { Preset } from '../../config/schema.ts';
@@ -80,15 +80,19 @@ export async function isOllamaAt(baseUrl: string): Promise<boolean> {
   return level === 'ok';
 }
 
-/** `onShelf` hears which models the provider has. */
-export function providerSection(name: string, fields: readonly Field[], onShelf: (shelf: Shelf) => void): Section {
+/** `onCatalogue` hears which models the provider has. */
+export function providerSection(
+  name: string,
+  fields: readonly Field[],
+  onCatalogue: (catalogue: ProviderCatalogue) => void,
+): Section {
   return {
     path: ['providers', name],
     fields,
     test: (config) => {
       const settings = config.providers[name];
       if (!settings) throw new Error(`providers.${name} is missing`);
-      return checkKey(config, name, settings, onShelf);
+      return checkKey(config, name, settings, onCatalogue);
     },
   };
 }

@@ -81,14 +81,17 @@ export const NOTICE_HOLDS = t(
   '通知里有请求的开头几个字、结果、用时和花费，不含回复内容。',
 );
 
-export function robotSection(type: string, { guarded }: RobotSetup): Section {
+export function robotSection(type: string, { hasSecurityOptions }: RobotSetup): Section {
   const guards: Field[] = [
     { key: 'secret', label: t('Signing secret', '签名密钥'), secret: true, optional: true },
     { key: 'keyword', label: t('Required keyword', '自定义关键词'), optional: true },
   ];
   return {
     path: ['notify', 'targets', type],
-    fields: [{ key: 'url', label: t('Webhook address', 'Webhook 地址'), secret: true }, ...(guarded ? guards : [])],
+    fields: [
+      { key: 'url', label: t('Webhook address', 'Webhook 地址'), secret: true },
+      ...(hasSecurityOptions ? guards : []),
+    ],
     test: (config) =>
       inTime(async () => {
         const target = config.notify.targets[type];

@@ -1,7 +1,7 @@
 // The questions of `nodgate init`. Each step can be skipped, and offers first to keep what is there.
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import type { Shelf } from '../../agent/models/catalogue/shelf.ts';
+import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
@@ -22,9 +22,9 @@ function withWayOut(choices: Choice<string>[], present: string | undefined, skip
   return present ? [{ ...SKIP, label }, ...choices] : [...choices, { ...SKIP, label }];
 }
 
-async function pickModel(desk: Desk, provider: string, shelf: Shelf | undefined): Promise<void> {
-  const everyday = shelf?.everyday();
-  const models = [...new Set([everyday ?? [], shelf?.offered ?? []].flat())];
+async function pickModel(desk: Desk, provider: string, catalogue: ProviderCatalogue | undefined): Promise<void> {
+  const everyday = catalogue?.defaultModel();
+  const models = [...new Set([everyday ?? [], catalogue?.offered ?? []].flat())];
   const label = t('Which model?', '使用哪个模型？');
   const choices = models.slice(0, MAX_MODELS).map(({ id, model }) => ({ value: id, label: verbatim(model) }));
   const another = { value: '', label: t('Another…', '其他…') };
@@ -56,9 +56,9 @@ export async function modelStep(desk: Desk, preset: Values): Promise<void> {
 
   const isFound = name === 'ollama' ? hasOllama : name in providers && !(name in written);
   if (!isFound || name === 'ollama') screen.say(offer.where);
-  let shelf: Shelf | undefined;
+  let catalogue: ProviderCatalogue | undefined;
   const section = providerSection(name, offer.fields, (found) => {
-    shelf = found;
+    catalogue = found;
   });
   const variable = isFound && keyVariableOf(name);
   const values = {
@@ -67,7 +67,7 @@ export async function modelStep(desk: Desk, preset: Values): Promise<void> {
     ...(variable && { apiKey: `\${${variable}}` }),
     ...preset,
   };
-  if (await fillIn(desk, section, values, isFound)) await pickModel(desk, name, shelf);
+  if (await fillIn(desk, section, values, isFound)) await pickModel(desk, name, catalogue);
 }
 
 export async function channelStep(desk: Desk, preset: Values): Promise<void> {

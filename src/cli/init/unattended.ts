@@ -1,5 +1,5 @@
 // `nodgate init` by flags. A step that fails is not saved, and the others still run.
-import type { Shelf } from '../../agent/models/catalogue/shelf.ts';
+import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -66,7 +66,7 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
     return found;
   };
 
-  let shelf: Shelf | undefined;
+  let catalogue: ProviderCatalogue | undefined;
   const hasProvider =
     provider === undefined ||
     (await step('provider', async () => {
@@ -77,12 +77,12 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
       if (!known && provider !== 'ollama' && !presets.provider.apiKey)
         return fault(t('Give its key with --api-key.', '请用 --api-key 提供密钥。'));
       const section = providerSection(provider, [], (found) => {
-        shelf = found;
+        catalogue = found;
       });
       return fillIn(section, { ...fixed, ...presets.provider });
     }));
 
-  const model = flags.model ?? (store.current.defaults.model ? undefined : shelf?.everyday()?.id);
+  const model = flags.model ?? (store.current.defaults.model ? undefined : catalogue?.defaultModel()?.id);
   if (hasProvider && model !== undefined) {
     await step('model', () => {
       const name = provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model;

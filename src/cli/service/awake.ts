@@ -1,7 +1,7 @@
 // Sleep is held off by a program beside the gateway, not around it, so a refusal cannot keep the gateway from starting.
 import { spawn } from 'node:child_process';
 import { type Text, t } from '../../i18n/text.ts';
-import { answerOf } from '../../system/programs.ts';
+import { outputOf } from '../../system/programs.ts';
 
 /** Each holds off sleep for as long as the command that follows it runs. */
 const [PROGRAM, ...OPTIONS]: [string, ...string[]] =
@@ -15,7 +15,7 @@ const REFUSED = t(
 );
 
 export async function keepAwakeProblem(env: NodeJS.ProcessEnv): Promise<Text | undefined> {
-  return (await answerOf([PROGRAM, ...OPTIONS, 'true'], env)) === undefined ? REFUSED : undefined;
+  return (await outputOf([PROGRAM, ...OPTIONS, 'true'], env)) === undefined ? REFUSED : undefined;
 }
 
 /** `cat` ends when its pipe closes, which is when this process does, however it dies. */

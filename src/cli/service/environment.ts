@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Document } from '../../config/document.ts';
+import { ConfigDocument } from '../../config/document.ts';
 import { parseDotenv } from '../../config/dotenv.ts';
 import { readText, replaceText } from '../../config/files.ts';
 import { variablesOf, variablesUsed } from '../../config/load.ts';
@@ -57,7 +57,10 @@ export function keepVariables(home: string, env: NodeJS.ProcessEnv): Text[] {
   const path = join(home, '.env');
   const text = readText(path);
   const inFile = variablesOf(parseDotenv(text));
-  const used = variablesUsed(new Document(readText(join(home, 'config.json'))), variablesOf(parseDotenv(text), env));
+  const used = variablesUsed(
+    new ConfigDocument(readText(join(home, 'config.json'))),
+    variablesOf(parseDotenv(text), env),
+  );
   const fromShell = [...variablesOf(env)].filter(
     ([name]) => used.has(name) && !PLAIN.test(name) && !PRIVATE.test(name),
   );

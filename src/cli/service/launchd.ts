@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { serviceOutputPath } from '../../system/log.ts';
-import { answerOf } from '../../system/programs.ts';
+import { outputOf } from '../../system/programs.ts';
 import { shellWord } from '../own-command.ts';
 import { type Manager, order, RESTART_SECONDS, type Service } from './manager.ts';
 
@@ -58,7 +58,7 @@ export function launchd(suffix: string, env: NodeJS.ProcessEnv): Manager {
   const target = `${domain}/${label}`;
   const file = join(env.HOME || homedir(), 'Library', 'LaunchAgents', `${label}.plist`);
   const exists = async (what: string): Promise<boolean> =>
-    (await answerOf(['launchctl', 'print', what], env)) !== undefined;
+    (await outputOf(['launchctl', 'print', what], env)) !== undefined;
   return {
     file,
     definition: (service) => plist(label, service),
@@ -72,7 +72,7 @@ export function launchd(suffix: string, env: NodeJS.ProcessEnv): Manager {
     stop: async () => {
       if (!(await exists(target))) return;
       // It can return, even with an error, while the job is still ending. Until it has ended, a bootstrap fails.
-      await answerOf(['launchctl', 'bootout', target], env);
+      await outputOf(['launchctl', 'bootout', target], env);
       for (const deadline = Date.now() + (STOP_SECONDS + 5) * 1000; await exists(target); await sleep(200)) {
         if (Date.now() > deadline) return order(['launchctl', 'bootout', target], env);
       }

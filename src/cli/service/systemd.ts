@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { answerOf, findProgram } from '../../system/programs.ts';
+import { findProgram, outputOf } from '../../system/programs.ts';
 import { type Manager, order, RESTART_SECONDS, type Service } from './manager.ts';
 
 const NO_SYSTEMD = t(
@@ -50,7 +50,7 @@ export function systemd(suffix: string, env: NodeJS.ProcessEnv): Manager {
   const name = `nodgate${suffix}.service`;
   const systemctl = (...args: string[]): Promise<void> => order(['systemctl', '--user', ...args], env);
   const answers = async (...args: string[]): Promise<boolean> =>
-    (await answerOf(['systemctl', '--user', ...args], env)) !== undefined;
+    (await outputOf(['systemctl', '--user', ...args], env)) !== undefined;
   return {
     file: join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'systemd', 'user', name),
     definition: unit,
@@ -73,7 +73,7 @@ export function systemd(suffix: string, env: NodeJS.ProcessEnv): Manager {
     },
     outliveLogout: async () => {
       const user = String(process.getuid?.());
-      const loginctl = (...args: string[]): Promise<string | undefined> => answerOf(['loginctl', ...args], env);
+      const loginctl = (...args: string[]): Promise<string | undefined> => outputOf(['loginctl', ...args], env);
       if ((await loginctl('show-user', user, '--property=Linger'))?.trim() === 'Linger=yes') return undefined;
       if ((await loginctl('--no-ask-password', 'enable-linger', user)) !== undefined) return undefined;
       return t(

@@ -5,7 +5,7 @@ import * as field from '../fields.ts';
 import { positive, proxy } from './shared.ts';
 
 /** Some clients count `timeout` in seconds, up to an hour, and others in milliseconds. */
-const LONGEST_IN_SECONDS = 3600;
+const MAX_TIMEOUT_SECONDS = 3600;
 const DAY_MS = 86_400_000;
 
 /** Kept as typed: a space can matter in an argument. */
@@ -101,7 +101,7 @@ export function mcpEntries({
 export function mcpServersOf(config: Sections): McpServerConfig[] {
   return mcpEntries(config).flatMap(({ name, entry }) => {
     const { command, args, env, cwd, url = entry.serverUrl, headers, proxy, description, timeout } = entry;
-    const timeoutMs = Math.min(timeout > LONGEST_IN_SECONDS ? timeout : timeout * 1000, DAY_MS);
+    const timeoutMs = Math.min(timeout > MAX_TIMEOUT_SECONDS ? timeout : timeout * 1000, DAY_MS);
     const isLegacy = (entry.type ?? entry.transport) === 'sse';
     const disabledTools = [...entry.disabledTools, ...entry.excludeTools];
     const resolved = { name, id: slugOf(name), isLegacy, timeoutMs, disabledTools };
@@ -109,7 +109,7 @@ export function mcpServersOf(config: Sections): McpServerConfig[] {
   });
 }
 
-export function refuseNamesakes(config: Sections, context: z.RefinementCtx): void {
+export function refuseDuplicateNames(config: Sections, context: z.RefinementCtx): void {
   const { params } = field.advise(
     'Another MCP server has this name, or one that differs only in punctuation. Rename one.',
     '已有同名（或仅标点不同）的 MCP 服务器，请给其中一个改名。',

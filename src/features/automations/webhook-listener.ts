@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Config } from '../../config/schema.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
-import { bearsToken } from '../../system/guard.ts';
+import { hasBearerToken } from '../../system/guard.ts';
 import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../../system/listening.ts';
 import type { Automation, Automations } from './automations.ts';
 import type { Scheduler } from './scheduler.ts';
@@ -40,7 +40,7 @@ export function webhookUrl(config: Config, automationCode: string): string {
   return `${originOf(config.webhooks)}/hooks/${automationCode}`;
 }
 
-function complaint(why: string): Text {
+function failureText(why: string): Text {
   return t(
     `⚠️ Webhooks cannot be received: ${why}. Free the port, or change \`webhooks.port\`.`,
     `⚠️ 无法接收 Webhook：${why}。请释放端口，或修改 \`webhooks.port\`。`,
@@ -64,7 +64,7 @@ export class Listener {
     void import('node:http').then(({ createServer }) => {
       if (this.#wanted !== wanted) return;
       const server = createServer(REQUEST_TIMEOUTS, (request, response) => void this.#serve(request, response));
-      wanted.close = keepListening(server, { ...webhooks, name: 'webhooks', complaint }, this.deps);
+      wanted.close = keepListening(server, { ...webhooks, name: 'webhooks', failureText }, this.deps);
     });
   }
 
@@ -99,7 +99,7 @@ export class Listener {
   #calledBy({ url = '', headers }: IncomingMessage): Automation | undefined {
     const [, id = ''] = /^\/hooks\/(\w+)\/?(?:\?|$)/.exec(url) ?? [];
     const automation = this.deps.automations.byCode(id);
-    return automation?.tokenHash && bearsToken(headers, automation.tokenHash) ? automation : undefined;
+    return automation?.tokenHash && hasBearerToken(headers, automation.tokenHash) ? automation : undefined;
   }
 }
 

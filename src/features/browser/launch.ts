@@ -53,7 +53,7 @@ export function startHost(
       onOutput: (chunk) => {
         lastWords = (lastWords + chunk).slice(-500);
       },
-      converse: (stdin, stdout) => {
+      interact: (stdin, stdout) => {
         link = new Link(stdout, stdin, gateway);
         resolve(link);
       },

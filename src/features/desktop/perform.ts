@@ -7,7 +7,7 @@ import { Problem, textOf } from '../../i18n/problem.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import type { Image } from '../../system/images.ts';
 import { pause } from '../../system/pause.ts';
-import { type Exchanged, exchange } from '../../system/process-exchange.ts';
+import { type ExchangeResult, exchange } from '../../system/process-exchange.ts';
 import type { ToolResult } from '../../tools/contract.ts';
 import { available, type Seat } from './seat.ts';
 import type { Step } from './steps.ts';
@@ -38,7 +38,7 @@ function onScreen(step: Step, screen: Size): Step {
   return { ...step, x, y: Math.floor(((step.y + 0.5) * screen.height) / height) };
 }
 
-function whyFailed([program]: Command, ended: Exchanged, { env }: Seat): Text {
+function whyFailed([program]: Command, ended: ExchangeResult, { env }: Seat): Text {
   if (ended.how === 'timed-out') return t(`${program} did not finish in time.`, `${program} 运行超时。`);
   const said = ended.output.toString().trim().slice(-300);
   if (!/(open|connect to|create).{0,20}(display|X server)/i.test(said)) {

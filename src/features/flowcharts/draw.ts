@@ -44,7 +44,7 @@ export async function draw(
   const font = await chineseFont(env);
   const command = [...ownProgram('filters/flowchart'), ...(font ? [font.family] : [])];
   const result = await filtered(command, dot, { ...LIMITS, env, signal });
-  if (result.how === 'failed') throw new Error(result.complaint || 'Graphviz crashed. Simplify the graph.');
+  if (result.how === 'failed') throw new Error(result.stderr || 'Graphviz crashed. Simplify the graph.');
   if (result.how !== 'done') throw new Error('The graph is too complex to draw in time. Simplify it, or split it.');
   const { svg, png, width, warnings } = drawing.parse(JSON.parse(result.output.toString()));
   const lacksFont = !font && /\p{Script=Han}/u.test(svg);

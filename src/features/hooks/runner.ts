@@ -5,7 +5,7 @@ import type { HookConfig } from '../../config/schema/hooks.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { type Exchanged, exchange } from '../../system/process-exchange.ts';
+import { type ExchangeResult, exchange } from '../../system/process-exchange.ts';
 import { terminalText } from '../../tools/shell/terminal-text.ts';
 import { tailOf } from '../../tools/spill.ts';
 
@@ -69,7 +69,7 @@ function notStarted(reason: string): Text {
   return t(`could not start (${reason})`, `无法启动（${reason}）`);
 }
 
-function faultOf(ended: Exchanged, timeoutMs: number): Text | undefined {
+function faultOf(ended: ExchangeResult, timeoutMs: number): Text | undefined {
   switch (ended.how) {
     case 'not-started':
       return notStarted(ended.reason);

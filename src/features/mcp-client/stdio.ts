@@ -7,7 +7,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { size } from '../../i18n/format.ts';
 import { expandHome, isFolder } from '../../system/paths.ts';
-import { type Ending, runProcess } from '../../system/process.ts';
+import { type ProcessResult, runProcess } from '../../system/process.ts';
 import { terminalText } from '../../tools/shell/terminal-text.ts';
 
 const KEEP_BYTES = 16_384;
@@ -21,7 +21,7 @@ export interface Surroundings {
   folder: string;
 }
 
-function endingOf({ status }: Ending): string {
+function endingOf({ status }: ProcessResult): string {
   if (status === NOT_FOUND) return 'Its program was not found. "command" is one program, and the rest goes in "args".';
   return status === undefined ? 'It was killed.' : `It exited with code ${status}.`;
 }
@@ -61,7 +61,7 @@ export class ProcessTransport implements Transport {
           onOutput: (chunk) => {
             this.#stderr = Buffer.concat([this.#stderr, chunk]).subarray(-KEEP_BYTES);
           },
-          converse: (stdin, stdout) => {
+          interact: (stdin, stdout) => {
             this.#stdin = stdin;
             stdout.on('data', (chunk) => this.#read(chunk));
             resolve();

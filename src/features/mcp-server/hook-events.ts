@@ -6,7 +6,7 @@ import type { Parts } from '../../gateway/feature.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import { excerptOf, reportsOn, toldOf } from '../../notify/notice.ts';
+import { excerptOf, noticeFootnote, reportsOn } from '../../notify/notice.ts';
 import { robotAddress } from '../../outbox/robots.ts';
 import type { Peer } from '../../system/socket.ts';
 import { Allowance } from './allowance.ts';
@@ -116,7 +116,7 @@ export class HookEvents {
       chat ? reportsOn(target, chat) : !target.chats,
     );
     db.transaction(() => {
-      if (chat) outbox.send(chat, { text: whole, footnote: targets.length > 0 ? toldOf(targets) : undefined });
+      if (chat) outbox.send(chat, { text: whole, footnote: targets.length > 0 ? noticeFootnote(targets) : undefined });
       for (const [name, target] of targets) {
         const robot = robotAddress(name);
         outbox.send(robot, { text: (target.includeAnswer ? whole : heading)[chats.language(chat ?? robot)] });

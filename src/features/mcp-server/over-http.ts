@@ -30,7 +30,7 @@ function refuse(response: ServerResponse, status: number, message: string): void
   response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32_000, message } }));
 }
 
-function complaint(why: string): Text {
+function failureText(why: string): Text {
   return t(
     `⚠️ MCP clients cannot connect over HTTP: ${why}. Free the port, or change \`mcp.serve.port\`.`,
     `⚠️ MCP 客户端无法通过 HTTP 连接：${why}。请释放端口，或修改 \`mcp.serve.port\`。`,
@@ -53,7 +53,7 @@ export class HttpEntrance {
         response.destroy();
       }),
     );
-    this.#stopListening = keepListening(server, { name: 'MCP clients', host: '127.0.0.1', port, complaint }, deps);
+    this.#stopListening = keepListening(server, { name: 'MCP clients', host: '127.0.0.1', port, failureText }, deps);
   }
 
   close(): void {

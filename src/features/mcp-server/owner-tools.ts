@@ -1,6 +1,6 @@
 // How an MCP client reaches the owner. Whatever it writes is shown as plain words, under its name.
 import { z } from 'zod';
-import { isAtDesk } from '../../channels/list.ts';
+import { isLocalChannel } from '../../channels/list.ts';
 import { plain, plainText } from '../../i18n/markdown.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
@@ -49,7 +49,7 @@ export function ownerTools(outbox: Outbox, visitorIn: (turnId: number) => string
       effects: [],
       atomic: true,
       run: () => ({
-        text: isAtDesk(address.channel)
+        text: isLocalChannel(address.channel)
           ? 'Stored. No chat app is set up, so the owner sees it only in "nodgate chat" or the console.'
           : `Stored for delivery to the owner on ${address.channel}.`,
         commit: () => {

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { size } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { errorCode, realPath } from '../../system/paths.ts';
-import { MIN_FREE_BYTES, roomAt } from '../../system/sandbox/disk.ts';
+import { freeSpaceAt, MIN_FREE_BYTES } from '../../system/sandbox/disk.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_BYTES = 1024 ** 3;
@@ -61,7 +61,7 @@ class Collection {
       const stats = await source.stat();
       if (!stats.isFile() || stats.nlink > 1 || realPath(from, '/') !== from) throw new Error('a link or special file');
       if (this.#bytes + stats.size > MAX_BYTES) throw new Error(`over ${size(MAX_BYTES)} in all`);
-      if ((await roomAt(from)).bytes - stats.size < MIN_FREE_BYTES) throw new Error('a copy would fill the disk');
+      if ((await freeSpaceAt(from)).bytes - stats.size < MIN_FREE_BYTES) throw new Error('a copy would fill the disk');
       this.#bytes += stats.size;
       const [path, target] = await createBeside(await ownFolder(folder), name);
       await pipeline(source.createReadStream(), target.createWriteStream()).catch(async (error) => {

@@ -4,8 +4,8 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { commandLine } from '../../system/command-line.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
-import { DiskReserve, MIN_FREE_BYTES, roomAt } from '../../system/sandbox/disk.ts';
-import { outgrows } from '../../system/sandbox/memory.ts';
+import { DiskReserve, freeSpaceAt, MIN_FREE_BYTES } from '../../system/sandbox/disk.ts';
+import { watchMemory } from '../../system/sandbox/memory.ts';
 import type { WorkingSandbox } from '../../system/sandbox/probe.ts';
 import type { CallContext, ToolResult } from '../../tools/contract.ts';
 import { type Command, type CommandResult, report, runCommand } from '../../tools/shell/command.ts';
@@ -81,7 +81,7 @@ async function runWithin(
   const onAbort = (): void => stop.abort();
   let outgrown = false;
   const onStart = async (pid: number): Promise<void> => {
-    outgrown = await outgrows(pid, memoryMb, stop.signal);
+    outgrown = await watchMemory(pid, memoryMb, stop.signal);
     stop.abort();
   };
   signal.addEventListener('abort', onAbort);
@@ -117,7 +117,7 @@ export async function run(
   const folder = realPath(context.folder, '/');
   const scratch = join(folder, 'tmp');
   const runs = await ownFolder(join(scratch, 'runs'));
-  const room = await roomAt(runs);
+  const room = await freeSpaceAt(runs);
   if (room.bytes < MIN_FREE_BYTES) return { text: DISK_LOW, failed: true };
   const cwd = mkdtempSync(join(runs, `${context.callId}-`));
   const support = join(cwd, '.nodgate');

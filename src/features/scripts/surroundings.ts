@@ -1,8 +1,8 @@
 // The files and variables that a sandboxed script finds around it.
 import { delimiter, dirname, join } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
-import type { Layer } from '../../system/sandbox/jail.ts';
 import { hidden, readable, rootsSecrets, system } from '../../system/sandbox/layers.ts';
+import type { Layer } from '../../system/sandbox/policy.ts';
 import type { PrivatePlaces } from '../../tools/shell/confinement.ts';
 
 const OFFICE = ['/usr/lib/libreoffice', '/usr/lib64/libreoffice', '/usr/lib/office6'];

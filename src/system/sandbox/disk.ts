@@ -11,13 +11,13 @@ const USUAL_FREE_FILES = 10_000;
 const BYTES_PER_MS = 4 * MB;
 const [MIN_WAIT_MS, MAX_WAIT_MS] = [10, 300];
 
-interface Room {
+interface FreeSpace {
   bytes: number;
   /** A disk is also full when it has no inodes left. One that does not count them always says 0. */
   files: number;
 }
 
-export async function roomAt(folder: string): Promise<Room> {
+export async function freeSpaceAt(folder: string): Promise<FreeSpace> {
   const { bavail, bsize, ffree } = await statfs(folder);
   return { bytes: bavail * bsize, files: ffree };
 }
@@ -26,12 +26,12 @@ export async function roomAt(folder: string): Promise<Room> {
 export class DiskReserve {
   /** Ends a single write that is too sudden to be caught by watching, such as `fallocate`. */
   readonly maxFileBytes: number;
-  readonly #kept: Room;
+  readonly #kept: FreeSpace;
 
   /** On a disk that is nearly full already, a script may take half of what is left. */
   constructor(
     private readonly folder: string,
-    { bytes, files }: Room,
+    { bytes, files }: FreeSpace,
   ) {
     this.#kept = {
       bytes: Math.max(MIN_FREE_BYTES, Math.min(USUAL_FREE_BYTES, bytes / 2)),
@@ -56,8 +56,8 @@ export class DiskReserve {
 
   /** A script with no sandbox can delete the folder, which says nothing about the disk. */
   async #spareBytes(): Promise<number> {
-    const room = await roomAt(this.folder).catch(() => undefined);
-    if (!room) return Number.POSITIVE_INFINITY;
-    return room.files < this.#kept.files ? -1 : room.bytes - this.#kept.bytes;
+    const free = await freeSpaceAt(this.folder).catch(() => undefined);
+    if (!free) return Number.POSITIVE_INFINITY;
+    return free.files < this.#kept.files ? -1 : free.bytes - this.#kept.bytes;
   }
 }

@@ -2,7 +2,7 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isFolder, isWithin, realPath } from '../paths.ts';
-import type { Layer } from './jail.ts';
+import type { Layer } from './policy.ts';
 
 /** Programs, libraries, fonts and settings. Not /opt, /srv, /var or /run, where data and sockets live. */
 const SYSTEM = [

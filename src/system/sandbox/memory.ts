@@ -1,7 +1,7 @@
 // `ulimit -d` holds for each process alone, misses shared memory, and does nothing on macOS. This adds up the family.
 import { readdir, readFile } from 'node:fs/promises';
 import { pause } from '../pause.ts';
-import { answerOf } from '../programs.ts';
+import { outputOf } from '../programs.ts';
 
 const EVERY_MS = 300;
 
@@ -21,7 +21,7 @@ function field(text: string, name: string): number | undefined {
 
 async function processes(): Promise<Usage[]> {
   if (process.platform !== 'linux') {
-    const table = (await answerOf(['/bin/ps', '-axo', 'pid=,ppid=,rss='], {})) ?? '';
+    const table = (await outputOf(['/bin/ps', '-axo', 'pid=,ppid=,rss='], {})) ?? '';
     return table.split('\n').map((line) => {
       const [pid = 0, parent = 0, kb = 0] = line.trim().split(/\s+/).map(Number);
       return { pid, parent, kb };
@@ -47,7 +47,7 @@ async function exceeds(root: number, limitKb: number): Promise<boolean> {
 }
 
 /** Resolves to true once `root` and its descendants hold more than the limit, or to false when `signal` aborts. */
-export async function outgrows(root: number, limitMb: number, signal: AbortSignal): Promise<boolean> {
+export async function watchMemory(root: number, limitMb: number, signal: AbortSignal): Promise<boolean> {
   for (;;) {
     await pause(EVERY_MS, signal);
     if (signal.aborted) return false;

@@ -5,8 +5,8 @@ import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { findProgram } from '../programs.ts';
 import { bubblewrap } from './bubblewrap.ts';
-import type { Jail } from './jail.ts';
 import { system } from './layers.ts';
+import type { SandboxPolicy } from './policy.ts';
 import { seatbelt } from './seatbelt.ts';
 import { socketFilter } from './seccomp.ts';
 
@@ -14,7 +14,7 @@ export interface WorkingSandbox {
   works: true;
   name: 'bubblewrap' | 'Seatbelt';
   /** The words to put before a program's own. */
-  launcher(jail: Jail): string[];
+  launcher(policy: SandboxPolicy): string[];
 }
 
 /** `problem` is plain text, with the cause and the fix. */
@@ -33,21 +33,27 @@ const NESTED = t('Start Nodgate outside any other sandbox.', '请在其他沙箱
 
 function candidate(env: NodeJS.ProcessEnv): Sandbox {
   if (process.platform === 'darwin') {
-    return { works: true, name: 'Seatbelt', launcher: (jail) => seatbelt('/usr/bin/sandbox-exec', jail) };
+    return { works: true, name: 'Seatbelt', launcher: (policy) => seatbelt('/usr/bin/sandbox-exec', policy) };
   }
   const filter = socketFilter(process.arch);
   if (process.platform !== 'linux' || !filter) return { works: false, problem: UNSUPPORTED };
   const program = findProgram(['bwrap'], env);
   if (!program) return { works: false, problem: NOT_INSTALLED };
-  return { works: true, name: 'bubblewrap', launcher: (jail) => bubblewrap(program, jail, filter) };
+  return { works: true, name: 'bubblewrap', launcher: (policy) => bubblewrap(program, policy, filter) };
 }
 
 /** Blocks for a few milliseconds, since a tool's plan depends on the answer and cannot wait. */
 export function probeSandbox(env: NodeJS.ProcessEnv): Sandbox {
   const sandbox = candidate(env);
   if (!sandbox.works) return sandbox;
-  const jail: Jail = { kind: 'script', layers: system(homedir()), network: false, cwd: '/', sharedMemory: tmpdir() };
-  const [program = '', ...args] = [...sandbox.launcher(jail), '/bin/sh', '-c', ':'];
+  const policy: SandboxPolicy = {
+    kind: 'script',
+    layers: system(homedir()),
+    network: false,
+    cwd: '/',
+    sharedMemory: tmpdir(),
+  };
+  const [program = '', ...args] = [...sandbox.launcher(policy), '/bin/sh', '-c', ':'];
   const { status, stderr, error } = spawnSync(program, args, {
     cwd: '/',
     env: { PATH: env.PATH },

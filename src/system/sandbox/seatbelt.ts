@@ -1,5 +1,5 @@
 // The command line that puts a program in a jail on macOS. In a profile, the last rule that matches holds. Pure.
-import { type Jail, type Layer, stacked } from './jail.ts';
+import { effectiveLayers, type Layer, type SandboxPolicy } from './policy.ts';
 
 const SCRIPT = [
   '(deny default)',
@@ -36,11 +36,11 @@ function rules({ access }: Layer, path: string): string[] {
 }
 
 /** The words to put before a program's own. Paths are parameters, so that no name can become part of the profile. */
-export function seatbelt(program: string, jail: Jail): string[] {
-  const layers = stacked(jail);
+export function seatbelt(program: string, policy: SandboxPolicy): string[] {
+  const layers = effectiveLayers(policy);
   const profile = [
     '(version 1)',
-    ...(jail.kind === 'command' ? ['(allow default)'] : [...SCRIPT, ...(jail.network ? NETWORK : [])]),
+    ...(policy.kind === 'command' ? ['(allow default)'] : [...SCRIPT, ...(policy.network ? NETWORK : [])]),
     ...layers.flatMap((layer, index) => rules(layer, `(param "P${index}")`)),
   ];
   return [program, ...layers.flatMap(({ path }, index) => ['-D', `P${index}=${path}`]), '-p', profile.join('\n'), '--'];

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { duration } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
-import { type Ending, runProcess } from '../../system/process.ts';
+import { type ProcessResult, runProcess } from '../../system/process.ts';
 import type { CommandOutput } from './output.ts';
 
 export interface Command {
@@ -80,7 +80,7 @@ function timedOut(ms: number, advice: string): string {
   return `Timed out after ${duration(ms).en}, and was ended with its children. ${advice}`;
 }
 
-function resultOf({ status, leftChildren }: Ending, output: string): CommandResult {
+function resultOf({ status, leftChildren }: ProcessResult, output: string): CommandResult {
   const failed = status !== 0;
   const sentences = [statusSentence(status)];
   if (leftChildren) sentences.push(LEFTOVER_ADVICE);

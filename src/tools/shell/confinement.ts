@@ -2,8 +2,8 @@
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isWithin } from '../../system/paths.ts';
-import type { Layer } from '../../system/sandbox/jail.ts';
 import { hidden, pinned } from '../../system/sandbox/layers.ts';
+import type { Layer } from '../../system/sandbox/policy.ts';
 import { machineSandbox } from '../../system/sandbox/probe.ts';
 import { ownersEnvironment } from './environment.ts';
 

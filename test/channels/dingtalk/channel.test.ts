@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { DWClient, TOPIC_CARD, TOPIC_ROBOT } from 'dingtalk-stream';
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { acceptedBy } from '../../../src/channels/dingtalk/api.ts';
+import { acceptedAt } from '../../../src/channels/dingtalk/api.ts';
 import { createDingtalk } from '../../../src/channels/dingtalk/channel.ts';
 import { MAX_DOWNLOAD_BYTES } from '../../../src/channels/kit/request.ts';
 import { dingtalk as schema } from '../../../src/config/schema/channels/dingtalk.ts';
@@ -357,7 +357,7 @@ describe('what goes out', () => {
   });
 
   test("is dated at the end of DingTalk's second, and after everything if DingTalk gives no date", () => {
-    const moment = (headers) => acceptedBy({ headers: new Headers(headers) }).time;
+    const moment = (headers) => acceptedAt({ headers: new Headers(headers) }).time;
     expect(moment({ date: 'Tue, 14 Nov 2023 22:13:20 GMT' })).toBe(1_700_000_001_000);
     expect(moment({})).toBe(Number.MAX_SAFE_INTEGER);
   });

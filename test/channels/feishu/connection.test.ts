@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Pieces, pingFrame, readFrame } from '../../../src/channels/feishu/frame.ts';
+import { FrameAssembler, pingFrame, readFrame } from '../../../src/channels/feishu/frame.ts';
 import { FakeFeishu } from '../../fakes/feishu.ts';
 import { encodeFrame } from '../../fakes/feishu-socket.ts';
 import { startProxy } from '../../fakes/proxy.ts';
@@ -17,7 +17,7 @@ test('pieces are joined in order, wherever they were cut and however they arrive
   const cutUp = fc.array(fc.uint8Array({ maxLength: 300 }), { minLength: 1, maxLength: 6 });
   fc.assert(
     fc.property(cutUp, fc.nat(), (cuts, shift) => {
-      const pieces = new Pieces();
+      const pieces = new FrameAssembler();
       const results = cuts.map((_, index) => {
         const seq = (index + shift) % cuts.length;
         return pieces.add(readFrame(encodeFrame(1n, 1n, { message_id: 'a', sum: cuts.length, seq }, cuts[seq])));

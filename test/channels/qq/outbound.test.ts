@@ -11,7 +11,7 @@ const once = (qq, fault) => {
   qq.intercept = () => faults.pop();
 };
 
-describe('the ledger', () => {
+describe('the send quota', () => {
   test('counts replies across a restart, tries one active message, and then holds without asking', async () => {
     const first = await connected();
     const { qq } = first;

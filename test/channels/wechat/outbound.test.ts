@@ -10,7 +10,7 @@ function onSend(wechat, ...answers) {
   wechat.intercept = (method) => (method === 'sendmessage' ? answers.shift() : undefined);
 }
 
-describe('the ledger', () => {
+describe('the send quota', () => {
   test('a message earns ten sends, which a restart keeps and a replay does not refill', async () => {
     const { wechat, host, send, left, eventFor, stop } = await start();
     await expect(send('First.')).rejects.toMatchObject(HOLD);

@@ -2,7 +2,7 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pathsNamedIn } from '../../../src/config/self-running.ts';
+import { pathsNamedIn } from '../../../src/config/auto-run-paths.ts';
 import { call } from '../../fakes/anthropic.ts';
 import { bash, FULL_AUTO, labelsOf } from '../../journeys/kit.ts';
 import { codeOf, World } from '../../support/gateway.ts';

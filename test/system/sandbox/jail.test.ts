@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isWithin } from '../../../src/system/paths.ts';
-import { stacked } from '../../../src/system/sandbox/jail.ts';
+import { effectiveLayers } from '../../../src/system/sandbox/policy.ts';
 import { seatbelt } from '../../../src/system/sandbox/seatbelt.ts';
 
 const path = fc
@@ -17,7 +17,7 @@ test('applied in order, the stacked layers give every path what its deepest laye
       const deepest = over(layers)
         .sort((a, b) => a.path.length - b.path.length)
         .at(-1);
-      expect(over(stacked({ kind, layers })).at(-1)?.access ?? given).toBe(deepest?.access ?? given);
+      expect(over(effectiveLayers({ kind, layers })).at(-1)?.access ?? given).toBe(deepest?.access ?? given);
     }),
     { seed: 9, numRuns: 500 },
   );

@@ -2,7 +2,7 @@
 import type { ContentBlockParam, ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../system/images.ts';
 import type { AssistantBlock, Message, UserBlock } from '../contract.ts';
-import { mended, type Reader, textBlocks } from '../history.ts';
+import { type Reader, repairHistory, textBlocks } from '../history.ts';
 
 export interface WireMessage {
   role: 'user' | 'assistant';
@@ -14,7 +14,7 @@ export function isThinking(block: ContentBlockParam | undefined): boolean {
 }
 
 export function translate(messages: readonly Message[], reader: Reader): WireMessage[] {
-  return mended(messages, reader).map(({ role, blocks }) => ({ role, content: blocks.map(contentOf) }));
+  return repairHistory(messages, reader).map(({ role, blocks }) => ({ role, content: blocks.map(contentOf) }));
 }
 
 function contentOf(block: UserBlock | AssistantBlock): ContentBlockParam {

@@ -7,7 +7,7 @@ import { nearestLevel } from '../levels.ts';
 import { OUTPUT_TOKENS, wellFormedJson } from '../wire.ts';
 import { isThinking, translate, type WireMessage } from './history.ts';
 
-const SMALLEST_BUDGET = 1024;
+const MIN_THINKING_BUDGET = 1024;
 
 /** The JSON text of a streaming request. */
 export function requestBody(request: ModelRequest, facts: ModelFacts, origin: string): string {
@@ -55,7 +55,7 @@ function thinkingSettings(
     return { max_tokens, thinking: { type: 'adaptive', display: 'summarized' }, output_config: { effort: level } };
   }
   const share = level === 'low' ? 1 / 8 : level === 'medium' ? 1 / 4 : 1 / 2;
-  const budget_tokens = Math.max(SMALLEST_BUDGET, Math.floor(max_tokens * share));
+  const budget_tokens = Math.max(MIN_THINKING_BUDGET, Math.floor(max_tokens * share));
   return { max_tokens, thinking: { type: 'enabled', budget_tokens } };
 }
 

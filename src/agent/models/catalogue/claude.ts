@@ -27,10 +27,10 @@ function usd(input: number, output: number, cacheRead: number): Price {
   return { input, output, cacheRead, cacheWrite: input * 1.25 };
 }
 
-type Row = readonly [family: string, version: number[], traits: Traits, price: Price];
+type LineupEntry = readonly [family: string, version: number[], traits: Traits, price: Price];
 
 /** Newest first within a family. */
-const LINEUP: readonly Row[] = [
+const LINEUP: readonly LineupEntry[] = [
   ['opus', [5, 6], ALWAYS_ON, usd(4, 20, 0.2)],
   ['opus', [5, 5], ALWAYS_ON, usd(4, 20, 0.2)],
   ['opus', [5], OPTIONAL, usd(5, 25, 0.5)],

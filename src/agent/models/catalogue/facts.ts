@@ -29,11 +29,11 @@ export interface ModelInfo extends ModelFacts {
 export const FREE: Price = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
 /** Thinks as it sees fit. */
-export const UNSTEERED = { control: 'none', levels: ['medium'] } as const;
+export const NO_THINKING_CONTROL = { control: 'none', levels: ['medium'] } as const;
 
 /** The price is on the dear side, so that a spending limit stops too early rather than too late. */
 export const UNKNOWN: Omit<ModelFacts, 'label'> = {
-  ...UNSTEERED,
+  ...NO_THINKING_CONTROL,
   contextTokens: 128_000,
   seesImages: false,
   price: { input: 3, cacheRead: 0.3, cacheWrite: 3.75, output: 15 },

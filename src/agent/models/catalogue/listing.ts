@@ -22,7 +22,7 @@ export const listedSchema = z.object({
   control: z.literal('effort').optional(),
   off: z.literal('between_tools').optional(),
 });
-export type Listed = z.output<typeof listedSchema>;
+export type ListedModel = z.output<typeof listedSchema>;
 
 const supported = maybe(z.object({ supported: z.boolean() }).transform((each) => each.supported));
 const capabilitiesSchema = z.object({
@@ -60,7 +60,7 @@ const entrySchema = z.object({
 });
 type Entry = z.output<typeof entrySchema>;
 
-export async function fetchList({ type, baseUrl, apiKey = 'none', proxy }: Endpoint): Promise<Listed[]> {
+export async function fetchList({ type, baseUrl, apiKey = 'none', proxy }: Endpoint): Promise<ListedModel[]> {
   const url = type === 'anthropic' ? `${baseUrl}/v1/models?limit=1000` : `${baseUrl}/models`;
   const send = await fetchVia(proxyFor(url, proxy));
   const response = await send(url, {
@@ -82,7 +82,7 @@ function isUsable({ id, lifecycle, supported_parameters }: Entry): boolean {
   return lifecycle !== 'retired' && !NOT_FOR_CHAT.test(id) && (supported_parameters?.includes('tools') ?? true);
 }
 
-function listedOf({ id, capabilities, pricing, ...entry }: Entry): Listed {
+function listedOf({ id, capabilities, pricing, ...entry }: Entry): ListedModel {
   const facts = {
     contextTokens: entry.max_input_tokens ?? entry.context_length ?? entry.max_model_len,
     outputTokens: entry.max_tokens ?? entry.top_provider?.max_completion_tokens,
@@ -99,7 +99,7 @@ function listedOf({ id, capabilities, pricing, ...entry }: Entry): Listed {
   return { id, ...Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) };
 }
 
-function adaptiveThinking({ thinking, effort }: z.output<typeof capabilitiesSchema>): Partial<Listed> {
+function adaptiveThinking({ thinking, effort }: z.output<typeof capabilitiesSchema>): Partial<ListedModel> {
   const efforts = THINKING_LEVELS.filter((level) => effort?.[level]);
   if (!thinking?.types.adaptive || !efforts.length) return {};
   const { disabled, between_tools } = thinking.types;

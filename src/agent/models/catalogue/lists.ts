@@ -5,21 +5,21 @@ import { z } from 'zod';
 import { readText, replaceText } from '../../../config/files.ts';
 import { networkReason } from '../../../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
-import { fetchList, type Listed, listedSchema } from './listing.ts';
+import { fetchList, type ListedModel, listedSchema } from './listing.ts';
 
 const fileSchema = z.record(z.string(), z.object({ askedAt: z.number(), models: z.array(listedSchema) }));
-type Saved = z.output<typeof fileSchema>;
+type SavedLists = z.output<typeof fileSchema>;
 
-const NOTHING: readonly Listed[] = [];
+const NOTHING: readonly ListedModel[] = [];
 
 /** Two keys can see different models at one address. */
 function keyOf({ type, baseUrl, apiKey }: Endpoint): string {
   return createHash('sha256').update(`${type} ${baseUrl} ${apiKey}`).digest('hex').slice(0, 16);
 }
 
-export class Lists {
-  #saved: Saved | undefined;
-  readonly #asking = new Map<string, Promise<void>>();
+export class ModelLists {
+  #saved: SavedLists | undefined;
+  readonly #fetching = new Map<string, Promise<void>>();
 
   constructor(
     private readonly path: string | undefined,
@@ -27,7 +27,7 @@ export class Lists {
   ) {}
 
   /** The same array until the list is fetched again. */
-  of(endpoint: Endpoint): readonly Listed[] {
+  of(endpoint: Endpoint): readonly ListedModel[] {
     return this.#all()[keyOf(endpoint)]?.models ?? NOTHING;
   }
 
@@ -38,18 +38,18 @@ export class Lists {
       return askedAt === undefined || Math.abs(Date.now() - askedAt) >= maxAgeMs;
     });
     if (!due.length) return;
-    await Promise.all(due.map((endpoint) => this.#askOnce(endpoint)));
+    await Promise.all(due.map((endpoint) => this.#fetchOnce(endpoint)));
     this.#save(endpoints.map(keyOf));
   }
 
-  #askOnce(endpoint: Endpoint): Promise<void> {
+  #fetchOnce(endpoint: Endpoint): Promise<void> {
     const key = keyOf(endpoint);
-    const asking = this.#asking.get(key) ?? this.#ask(endpoint).finally(() => this.#asking.delete(key));
-    this.#asking.set(key, asking);
-    return asking;
+    const fetching = this.#fetching.get(key) ?? this.#fetch(endpoint).finally(() => this.#fetching.delete(key));
+    this.#fetching.set(key, fetching);
+    return fetching;
   }
 
-  async #ask(endpoint: Endpoint): Promise<void> {
+  async #fetch(endpoint: Endpoint): Promise<void> {
     const models = await fetchList(endpoint).catch((error: unknown) => {
       this.log.debug({ host: new URL(endpoint.baseUrl).host, reason: networkReason(error) }, 'no list of models');
       return [...this.of(endpoint)];
@@ -57,12 +57,12 @@ export class Lists {
     this.#all()[keyOf(endpoint)] = { askedAt: Date.now(), models };
   }
 
-  #all(): Saved {
+  #all(): SavedLists {
     this.#saved ??= this.#read();
     return this.#saved;
   }
 
-  #read(): Saved {
+  #read(): SavedLists {
     try {
       return this.path ? fileSchema.parse(JSON.parse(readText(this.path))) : {};
     } catch {

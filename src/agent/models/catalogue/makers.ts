@@ -2,20 +2,20 @@
 import type { Preset, ThinkingLevel } from '../../../config/schema.ts';
 import type { Price } from '../cost.ts';
 import { CLAUDE_IDS, claudeFacts, isClaude } from './claude.ts';
-import { type ModelFacts, UNKNOWN, UNSTEERED } from './facts.ts';
+import { type ModelFacts, NO_THINKING_CONTROL, UNKNOWN } from './facts.ts';
 import { compareVersions, parseName } from './names.ts';
 
 type Thinking = Pick<ModelFacts, 'control' | 'levels'>;
-type Row = readonly [id: string, price: Price, traits: Thinking & Partial<ModelFacts>];
+type ModelEntry = readonly [id: string, price: Price, traits: Thinking & Partial<ModelFacts>];
 
 export interface Maker {
   /** The provider that is its own. */
-  home: Preset | 'anthropic';
+  vendor: Preset | 'anthropic';
   /** What its ids start with. */
-  word: string;
+  idPrefix: string;
   ids: readonly string[];
   /** The words of the family to use when none is named. */
-  everyday: string;
+  defaultFamily: string;
   /** Answers for any id, by guessing where it must. A guessed price is never zero. */
   facts(model: string): ModelFacts;
 }
@@ -36,12 +36,12 @@ const OFF_PEAK = { offPeak: { peakHoursUtc: [1, 2, 3, 6, 7, 8, 9], factor: 0.5 }
 const long = (overTokens: number, factor: number): Partial<Price> => ({ longPrompt: { overTokens, factor } });
 
 /** The first row is the everyday model, and the newest of a family comes before the rest of it. */
-function maker(home: Preset, word: string, rows: readonly [Row, ...Row[]]): Maker {
+function maker(vendor: Preset, idPrefix: string, rows: readonly [ModelEntry, ...ModelEntry[]]): Maker {
   return {
-    home,
-    word,
+    vendor,
+    idPrefix,
     ids: rows.map(([id]) => id),
-    everyday: parseName(rows[0][0]).family,
+    defaultFamily: parseName(rows[0][0]).family,
     facts(model) {
       const { family, version } = parseName(model);
       const nearest = rows.find(([id]) => {
@@ -56,10 +56,10 @@ function maker(home: Preset, word: string, rows: readonly [Row, ...Row[]]): Make
 }
 
 export const CLAUDE: Maker = {
-  home: 'anthropic',
-  word: 'claude',
+  vendor: 'anthropic',
+  idPrefix: 'claude',
   ids: CLAUDE_IDS,
-  everyday: 'claude sonnet',
+  defaultFamily: 'claude sonnet',
   facts: claudeFacts,
 };
 
@@ -79,7 +79,7 @@ export const MAKERS: readonly Maker[] = [
   maker('kimi', 'kimi', [
     ['kimi-k3.1-pro', usd(2, 10, 0.2), ALWAYS_ON],
     ['kimi-k3', usd(3, 15, 0.3), ALWAYS_ON],
-    ['kimi-k2.7-code', usd(0.95, 4, 0.19), { ...UNSTEERED, ...KIMI_2 }],
+    ['kimi-k2.7-code', usd(0.95, 4, 0.19), { ...NO_THINKING_CONTROL, ...KIMI_2 }],
     ['kimi-k2.6', usd(0.95, 4, 0.16), { ...SWITCH, ...KIMI_2 }],
   ]),
   maker('glm', 'glm', [
@@ -88,9 +88,9 @@ export const MAKERS: readonly Maker[] = [
     ['glm-5.3-flash', usd(0.15, 0.5, 0.03), ALWAYS_ON],
   ]),
   maker('minimax', 'minimax', [
-    ['MiniMax-M4', usd(0.8, 3.1, 0.05), UNSTEERED],
+    ['MiniMax-M4', usd(0.8, 3.1, 0.05), NO_THINKING_CONTROL],
     ['MiniMax-M3', usd(0.3, 1.2, 0.06, long(512_000, 2)), SWITCH],
-    ['MiniMax-M3.1-Flash', usd(0.15, 0.6, 0.015), UNSTEERED],
+    ['MiniMax-M3.1-Flash', usd(0.15, 0.6, 0.015), NO_THINKING_CONTROL],
   ]),
   maker('openai', 'gpt', [
     ['gpt-6-sol', usd(2, 10, 0.2, { cacheWrite: 2.5 }), GPT],
@@ -110,7 +110,7 @@ const bare = (model: string): string => model.slice(model.lastIndexOf('/') + 1);
 
 export function makerOf(model: string): Maker | undefined {
   const { words } = parseName(bare(model));
-  return isClaude(model) ? CLAUDE : MAKERS.find(({ word }) => words.includes(word));
+  return isClaude(model) ? CLAUDE : MAKERS.find(({ idPrefix }) => words.includes(idPrefix));
 }
 
 export function builtInFacts(model: string): ModelFacts {

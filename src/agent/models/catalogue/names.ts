@@ -54,16 +54,17 @@ export function newestOfEach<T extends Named>(models: readonly T[]): T[] {
   for (const model of models) {
     const { family, version } = parseName(model.model);
     const key = `${model.provider}/${family}`;
-    const rival = newest.get(key);
-    const held = rival && parseName(rival.model).version;
+    const current = newest.get(key);
+    const currentVersion = current && parseName(current.model).version;
     // An id with no version, such as `deepseek-flash`, is the vendor's own name for its newest.
-    if (!held || (held.length && compareVersions(version, held) > 0)) newest.set(key, model);
+    if (!currentVersion || (currentVersion.length && compareVersions(version, currentVersion) > 0))
+      newest.set(key, model);
   }
   return [...newest.values()];
 }
 
 /** The models that have every word of the name, in their own or their provider's, and its version if it has one. */
-export function fitting<T extends Named>(models: readonly T[], words: string[], version: number[] = []): T[] {
+export function matchingModels<T extends Named>(models: readonly T[], words: string[], version: number[] = []): T[] {
   if (!words.length && !version.length) return [];
   return models.filter(({ provider, model }) => {
     const own = parseName(model);
@@ -75,7 +76,7 @@ export function fitting<T extends Named>(models: readonly T[], words: string[], 
 }
 
 /** The one of which all the others are variants, as `claude-haiku-thinking` is of the same provider's `claude-haiku`. */
-export function plainest<T extends Named>(models: readonly T[]): T | undefined {
+export function baseModelOf<T extends Named>(models: readonly T[]): T | undefined {
   return models.find((plain) => {
     const { words } = parseName(plain.model);
     return models.every(

@@ -1,8 +1,8 @@
 // Everything in which the vendors of chat completions differ. Nothing here loads an SDK.
 import type { Preset, ThinkingLevel } from '../../../config/schema.ts';
-import type { ErrorWords } from '../errors.ts';
+import type { ErrorPatterns } from '../errors.ts';
 import { isClaude } from './claude.ts';
-import { FREE, type ModelFacts, UNSTEERED } from './facts.ts';
+import { FREE, type ModelFacts, NO_THINKING_CONTROL } from './facts.ts';
 import { makerOf } from './makers.ts';
 
 type Fields = Record<string, unknown>;
@@ -18,25 +18,25 @@ export interface Dialect {
   /** The field of an assistant message in which its reasoning goes back. */
   replay?: 'reasoning_content' | 'reasoning' | 'reasoning_details';
   /** What that field must hold in a turn that has no reasoning of this model's. */
-  filler?: string;
+  emptyReplay?: string;
   lengthField?: 'max_completion_tokens';
   /** Calls can then be forbidden only by leaving the tools out. */
   lacksToolChoice?: true;
   /** The `cost` in its usage is known to be dollars. Another's may be yuan, or points. */
   reportsUsd?: true;
   /** Matched against an error's code and message. */
-  errors?: ErrorWords;
+  errors?: ErrorPatterns;
   /** What is different about a model when it is served this way. */
-  serves?(facts: ModelFacts, endpoint: { baseUrl: string }): Partial<ModelFacts>;
+  factOverrides?(facts: ModelFacts, endpoint: { baseUrl: string }): Partial<ModelFacts>;
 }
 
 export interface Vendor extends Dialect {
   baseUrl: string;
   hosts: RegExp;
   /** It serves other makers' models too, in its own dialect. */
-  isHost?: true;
+  servesOtherMakers?: true;
   /** What to offer, for a vendor that makes no models. */
-  picks?: readonly string[];
+  offeredModels?: readonly string[];
   /** Its list has newer models that cannot call tools through this API, so a family must not mean those. */
   hasUnusableModels?: true;
 }
@@ -51,13 +51,13 @@ export const VENDORS: Record<Preset, Vendor> = {
     on: { thinking: { type: 'enabled' } },
     off: DISABLED,
     replay: 'reasoning_content',
-    filler: '',
+    emptyReplay: '',
     errors: { overflow: /maximum context length/, balance: /Insufficient Balance/ },
   },
   qwen: {
     baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1',
     hosts: /(^|\.)(dashscope(-\w+)?|maas)\.aliyuncs\.com$/,
-    isHost: true,
+    servesOtherMakers: true,
     on: { enable_thinking: true, preserve_thinking: true },
     off: { enable_thinking: false },
     replay: 'reasoning_content',
@@ -69,7 +69,7 @@ export const VENDORS: Record<Preset, Vendor> = {
     off: DISABLED,
     replay: 'reasoning_content',
     // Not empty, which could count as missing.
-    filler: ' ',
+    emptyReplay: ' ',
     errors: { overflow: /exceeded model token limit/, balance: /exceeded_current_quota/ },
   },
   glm: {
@@ -95,8 +95,13 @@ export const VENDORS: Record<Preset, Vendor> = {
   openrouter: {
     baseUrl: 'https://openrouter.ai/api/v1',
     hosts: /(^|\.)openrouter\.ai$/,
-    isHost: true,
-    picks: ['anthropic/claude-sonnet-5.5', 'anthropic/claude-opus-5.5', 'moonshotai/kimi-k3.1-pro', 'z-ai/glm-5.4'],
+    servesOtherMakers: true,
+    offeredModels: [
+      'anthropic/claude-sonnet-5.5',
+      'anthropic/claude-opus-5.5',
+      'moonshotai/kimi-k3.1-pro',
+      'z-ai/glm-5.4',
+    ],
     off: { reasoning: { effort: 'none' } },
     effort: (effort) => ({ reasoning: { effort } }),
     // Claude caches only when asked to.
@@ -105,7 +110,7 @@ export const VENDORS: Record<Preset, Vendor> = {
     reportsUsd: true,
     errors: { overflow: /maximum context length/, 'unknown-model': /not a valid model ID/ },
     // It turns a level into whatever the model takes, but cannot stop one that always thinks.
-    serves: ({ levels, off }) => ({
+    factOverrides: ({ levels, off }) => ({
       control: 'effort',
       levels: levels.includes('off') && !off ? ['off', 'low', 'medium', 'high'] : ['low', 'medium', 'high'],
     }),
@@ -121,12 +126,12 @@ export const VENDORS: Record<Preset, Vendor> = {
   ollama: {
     baseUrl: 'http://localhost:11434/v1',
     hosts: /:11434$|^ollama\.com$/,
-    isHost: true,
+    servesOtherMakers: true,
     off: NO_EFFORT,
     replay: 'reasoning',
     lacksToolChoice: true,
     errors: { overflow: /exceeded max context length/ },
-    serves: ({ label }, { baseUrl }) => ({
+    factOverrides: ({ label }, { baseUrl }) => ({
       // A model that cannot think refuses every effort but none.
       control: 'switch',
       levels: ['off', 'medium'],
@@ -138,12 +143,12 @@ export const VENDORS: Record<Preset, Vendor> = {
 };
 
 /** For a model whose maker we do not know, or that is not at home in this API. The config can give it levels. */
-const PLAIN: Dialect = { off: NO_EFFORT, serves: () => UNSTEERED };
+const PLAIN: Dialect = { off: NO_EFFORT, factOverrides: () => NO_THINKING_CONTROL };
 
 /** A relay passes a request on much as it is, so there the model's maker decides. */
 export function dialectOf(vendor: Preset | 'anthropic' | undefined, model: string): Dialect {
   const own = vendor && vendor !== 'anthropic' ? VENDORS[vendor] : undefined;
-  const home = makerOf(model)?.home;
-  if (own && (own.isHost || home === undefined || home === vendor)) return own;
-  return home && home !== 'anthropic' ? { ...VENDORS[home], extras: undefined } : PLAIN;
+  const makersVendor = makerOf(model)?.vendor;
+  if (own && (own.servesOtherMakers || makersVendor === undefined || makersVendor === vendor)) return own;
+  return makersVendor && makersVendor !== 'anthropic' ? { ...VENDORS[makersVendor], extras: undefined } : PLAIN;
 }

@@ -1,7 +1,7 @@
 // An error's body has many shapes, and can come with status 200 or inside the stream.
 import { z } from 'zod';
 import type { ModelError } from '../contract.ts';
-import { type ErrorWords, refusalError } from '../errors.ts';
+import { type ErrorPatterns, refusalError } from '../errors.ts';
 
 const word = z.union([z.string(), z.number()]).transform(String).catch('');
 
@@ -27,7 +27,12 @@ const faultSchema = z.union([
 ]);
 
 /** The failure that `body` reports, if any. There is no status once the answer has begun as a success. */
-export function errorIn(body: unknown, own?: ErrorWords, status?: number, headers?: Headers): ModelError | undefined {
+export function errorIn(
+  body: unknown,
+  own?: ErrorPatterns,
+  status?: number,
+  headers?: Headers,
+): ModelError | undefined {
   const fault = faultSchema.safeParse(body).data;
   if (!fault) return undefined;
   const { code, type, metadata } = fault;

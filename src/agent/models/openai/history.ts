@@ -7,14 +7,14 @@ import { z } from 'zod';
 import type { Image } from '../../../system/images.ts';
 import type { Dialect } from '../catalogue/vendors.ts';
 import type { AssistantBlock, Message, ResultBlock, UserBlock } from '../contract.ts';
-import { mended, type Reader } from '../history.ts';
+import { type Reader, repairHistory } from '../history.ts';
 
 /** The `data` of a reasoning block. `inline` is what came between `<think>` tags in the text. */
 const reasoningSchema = z.object({ text: z.string(), inline: z.string(), details: z.array(z.unknown()) });
 export type Reasoning = z.output<typeof reasoningSchema>;
 
 export function translate(messages: readonly Message[], reader: Reader, dialect: Dialect): WireMessage[] {
-  return mended(messages, reader).flatMap((message) =>
+  return repairHistory(messages, reader).flatMap((message) =>
     message.role === 'user' ? userMessages(message.blocks) : [assistantMessage(message.blocks, dialect)],
   );
 }
@@ -62,8 +62,8 @@ function assistantMessage(blocks: AssistantBlock[], dialect: Dialect): WireMessa
   };
 }
 
-function replayed(reasoning: Reasoning | undefined, { replay, filler }: Dialect): object {
+function replayed(reasoning: Reasoning | undefined, { replay, emptyReplay }: Dialect): object {
   const own = replay === 'reasoning_details' ? reasoning?.details : reasoning?.text;
-  const value = own?.length ? own : filler;
+  const value = own?.length ? own : emptyReplay;
   return replay && value !== undefined ? { [replay]: value } : {};
 }

@@ -4,7 +4,7 @@ import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { type Text, t } from '../../../i18n/text.ts';
 import { VERSION } from '../../../system/package.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
-import { type Ask, type Route, request } from '../../kit/request.ts';
+import { type RequestOptions, type Route, request } from '../../kit/request.ts';
 import { type Hosts, hostsOf } from './hosts.ts';
 import { bodyOf, postHeaders, Refusal, routeOf } from './wire.ts';
 
@@ -50,14 +50,14 @@ export class Api {
     method: string,
     fields: object,
     schema: z.ZodType<Body>,
-    ask: Pick<Ask, 'deadlineMs' | 'signal'> = {},
+    options: Pick<RequestOptions, 'deadlineMs' | 'signal'> = {},
   ): Promise<Body> {
     if (this.#signedOut) throw new SendError('sign-in', this.#signedOut);
     const { token, channelVersion } = this.config;
     // The server reads the first three numbers as a version of Tencent's own client.
     const base_info = { channel_version: `${channelVersion}/nodgate-${VERSION}`, bot_agent: `Nodgate/${VERSION}` };
     const answer = await request(this.route, `${this.hosts.api}/ilink/bot/${method}`, {
-      ...ask,
+      ...options,
       headers: { ...postHeaders(this.config), Authorization: `Bearer ${token}` },
       json: { ...fields, base_info },
     });

@@ -4,7 +4,7 @@ import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto
 import { z } from 'zod';
 import { t } from '../../../i18n/text.ts';
 import { type FilePart, SendError } from '../../contract.ts';
-import { foreignAddress, undecryptable } from '../../kit/errors.ts';
+import { undecryptable, untrustedAddress } from '../../kit/errors.ts';
 import { download, request } from '../../kit/request.ts';
 import type { Api } from './api.ts';
 import { ITEM, type Media } from './payloads.ts';
@@ -67,7 +67,7 @@ export async function upload(api: Api, person: string, { name, data, image }: Fi
 
 /** A file that the store keeps failing on is given up, so that it does not hold back the rest of the chat. */
 async function store({ route, hosts }: Api, address: string, body: Buffer): Promise<string> {
-  if (!hosts.isOwn(address)) throw foreignAddress(route.name, 'permanent');
+  if (!hosts.isOwn(address)) throw untrustedAddress(route.name, 'permanent');
   const ask = { body, headers: { 'content-type': 'application/octet-stream' }, deadlineMs: UPLOAD_DEADLINE_MS };
   for (let tries = 1; ; tries++) {
     const { status, headers } = await request(route, address, ask);

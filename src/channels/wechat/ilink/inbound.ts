@@ -2,7 +2,7 @@
 
 import { hash } from 'node:crypto';
 import type { Attachment, Content, InboundMessage } from '../../contract.ts';
-import { QUOTE_MISSING, transcript, unreadable, wordsOnly } from '../../kit/content.ts';
+import { QUOTE_MISSING, textOnly, transcript, unreadable } from '../../kit/content.ts';
 import { refOf } from './files.ts';
 import { type Item, MESSAGE_FROM, type Message, type Reference } from './payloads.ts';
 import type { Quotes } from './quotes.ts';
@@ -55,5 +55,5 @@ function quoteOf({ title, message_item: item, svr_id }: Reference, person: strin
   const given = contentOf(item ? [item] : []);
   if (given.text || given.attachments.length > 0) return given;
   const id = svr_id ?? item?.msg_id;
-  return (id && quotes.find(person, id)) || (title ? wordsOnly(title) : QUOTE_MISSING);
+  return (id && quotes.find(person, id)) || (title ? textOnly(title) : QUOTE_MISSING);
 }

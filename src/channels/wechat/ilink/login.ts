@@ -6,14 +6,14 @@ import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { SendError } from '../../contract.ts';
-import { foreignAddress } from '../../kit/errors.ts';
+import { untrustedAddress } from '../../kit/errors.ts';
 import { request } from '../../kit/request.ts';
 import type { Credentials, LoginScreen } from '../../setup-contract.ts';
 import { type Hosts, hostsOf, isTencents } from './hosts.ts';
 import { appHeaders, bodyOf, postHeaders, routeOf } from './wire.ts';
 
 const MAX_CODES = 3;
-const PATIENCE_MS = 8 * 60_000;
+const LOGIN_TIMEOUT_MS = 8 * 60_000;
 const POLL_DEADLINE_MS = 35_000;
 const POLL_GAP_MS = 1000;
 
@@ -47,7 +47,7 @@ type Progress = z.output<typeof progress>;
 
 export class IlinkLogin {
   readonly #hosts: Hosts;
-  readonly #giveUpAt = Date.now() + PATIENCE_MS;
+  readonly #giveUpAt = Date.now() + LOGIN_TIMEOUT_MS;
 
   constructor(
     private readonly config: WechatConfig,
@@ -120,7 +120,7 @@ export class IlinkLogin {
   #rootAt(host: string): string {
     const configured = [this.#hosts.api, this.#hosts.cdn].map((root) => new URL(root)).find((url) => url.host === host);
     const root = configured?.origin ?? `https://${host}`;
-    if (!this.#hosts.isOwn(root)) throw foreignAddress(routeOf(this.config).name, 'permanent');
+    if (!this.#hosts.isOwn(root)) throw untrustedAddress(routeOf(this.config).name, 'permanent');
     return root;
   }
 

@@ -7,14 +7,14 @@ import { MAX_DOWNLOAD_BYTES } from '../../kit/request.ts';
 import { toPlainText } from '../../markdown/plain.ts';
 import type { Api } from './api.ts';
 import { upload } from './files.ts';
-import type { Ledger } from './ledger.ts';
 import { ITEM, MESSAGE_FROM, messageId } from './payloads.ts';
 import type { Quotes } from './quotes.ts';
 import { toMarkdown } from './render.ts';
+import type { SendQuota } from './send-quota.ts';
 import { Refusal } from './wire.ts';
 
 /** The real limit is unpublished, and somewhere above this. */
-const LONGEST_TEXT = 1800;
+const MAX_TEXT_LENGTH = 1800;
 const PROGRESS_GAP_MS = 30_000;
 const FINISHED = 2;
 /** The day is over, the sends are used up, or the account is throttled. Trying again seems to prolong the last. */
@@ -31,11 +31,11 @@ const NOT_DELIVERED = t(
 
 const sent = z.object({ message_id: messageId });
 
-export function createCarrier(api: Api, ledger: Ledger, quotes: Quotes, sendGapSeconds: number): Carrier {
+export function createCarrier(api: Api, quota: SendQuota, quotes: Quotes, sendGapSeconds: number): Carrier {
   function limits({ chat }: Address): Limits {
-    const sendsLeft = ledger.sendsLeft(chat);
+    const sendsLeft = quota.sendsLeft(chat);
     return {
-      length: LONGEST_TEXT,
+      length: MAX_TEXT_LENGTH,
       fileBytes: MAX_DOWNLOAD_BYTES,
       buttons: false,
       // Holding calls nobody, so it need not wait its turn.
@@ -47,11 +47,11 @@ export function createCarrier(api: Api, ledger: Ledger, quotes: Quotes, sendGapS
 
   async function send({ chat: person }: Address, part: Part): Promise<Receipt> {
     if (api.signedOut) throw new SendError('sign-in', api.signedOut);
-    if (ledger.sendsLeft(person) === 0) throw new SendError('hold', UNTIL_THEY_WRITE);
-    const answering = ledger.latestMessage(person);
+    if (quota.sendsLeft(person) === 0) throw new SendError('hold', UNTIL_THEY_WRITE);
+    const answering = quota.latestMessage(person);
     const id = await post(person, part).catch((error: unknown) => {
       if (!(error instanceof Refusal) || error.code !== NO_MORE_SENDS) throw error;
-      ledger.close(person, answering);
+      quota.close(person, answering);
       throw new SendError('hold', UNTIL_THEY_WRITE);
     });
     // A restricted account is told that all is well, and only the missing id shows otherwise. Resending does not help.
@@ -73,10 +73,10 @@ export function createCarrier(api: Api, ledger: Ledger, quotes: Quotes, sendGapS
       client_id: randomUUID(),
       message_type: MESSAGE_FROM.bot,
       message_state: FINISHED,
-      context_token: ledger.contextToken(person),
+      context_token: quota.contextToken(person),
       item_list: [item],
     };
-    return (await ledger.spend(person, () => api.call('sendmessage', { msg }, sent))).message_id;
+    return (await quota.spend(person, () => api.call('sendmessage', { msg }, sent))).message_id;
   }
 
   return { limits, measure: (markdown) => toMarkdown(markdown).length, send };

@@ -6,22 +6,22 @@ import { TimedOut } from '../../kit/errors.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
 import type { Api } from './api.ts';
 import { eventOf } from './inbound.ts';
-import type { Ledger } from './ledger.ts';
 import { batch, message } from './payloads.ts';
 import type { Quotes } from './quotes.ts';
+import type { SendQuota } from './send-quota.ts';
 import { Refusal } from './wire.ts';
 
 const USUAL_HOLD_MS = 35_000;
-const LONGEST_HOLD_MS = 120_000;
+const MAX_HOLD_MS = 120_000;
 /** A refusal comes at once, so a poll that is still open after this long has been accepted. */
 const ACCEPTED_AFTER_MS = 1000;
-const SHORTEST_EMPTY_POLL_MS = 250;
+const MIN_EMPTY_POLL_MS = 250;
 const WAIT_AFTER_REFUSAL_MS = 2000;
-const GOODBYE_MS = 500;
+const NOTIFY_STOP_TIMEOUT_MS = 500;
 
 interface Dependencies {
   api: Api;
-  ledger: Ledger;
+  quota: SendQuota;
   quotes: Quotes;
   host: ChannelHost;
   bot: string;
@@ -30,7 +30,7 @@ interface Dependencies {
 export class Poller {
   #holdMs = USUAL_HOLD_MS;
   /** Polls in a row that got no answer at all. */
-  #silences = 0;
+  #timeouts = 0;
 
   constructor(
     private readonly deps: Dependencies,
@@ -45,7 +45,7 @@ export class Poller {
         throw error instanceof Refusal ? new LinkDown(error.text, WAIT_AFTER_REFUSAL_MS) : error;
       }),
     );
-    await api.call('msg/notifystop', {}, z.unknown(), { deadlineMs: GOODBYE_MS }).catch(() => {});
+    await api.call('msg/notifystop', {}, z.unknown(), { deadlineMs: NOTIFY_STOP_TIMEOUT_MS }).catch(() => {});
   }
 
   async #listen(up: () => void): Promise<void> {
@@ -59,7 +59,7 @@ export class Poller {
     );
     // A quiet chat's first poll lasts half a minute, which is too long to go on saying "connecting".
     const accepted = setTimeout(
-      () => greeted && this.#silences === 0 && !deps.api.signedOut && up(),
+      () => greeted && this.#timeouts === 0 && !deps.api.signedOut && up(),
       ACCEPTED_AFTER_MS,
     );
     try {
@@ -79,7 +79,7 @@ export class Poller {
     if (answer.get_updates_buf) host.state.set(cursorKey, answer.get_updates_buf);
     if (!api.signedOut) up();
     // A relay that never holds a poll open must not make this loop spin.
-    if (events.length === 0) await pause(Math.max(0, began + SHORTEST_EMPTY_POLL_MS - performance.now()), this.signal);
+    if (events.length === 0) await pause(Math.max(0, began + MIN_EMPTY_POLL_MS - performance.now()), this.signal);
   }
 
   /** One poll that runs out of time is routine. Two in a row are a dead link. */
@@ -88,24 +88,24 @@ export class Poller {
     try {
       const answer = await this.deps.api.call('getupdates', { get_updates_buf: cursor }, batch, ask);
       const holdMs = answer.longpolling_timeout_ms ?? 0;
-      if (holdMs > 0) this.#holdMs = Math.min(holdMs, LONGEST_HOLD_MS);
-      this.#silences = 0;
+      if (holdMs > 0) this.#holdMs = Math.min(holdMs, MAX_HOLD_MS);
+      this.#timeouts = 0;
       return answer;
     } catch (error) {
-      if (error instanceof TimedOut && ++this.#silences === 1) return undefined;
+      if (error instanceof TimedOut && ++this.#timeouts === 1) return undefined;
       throw error;
     }
   }
 
   /** The ledger is credited before the core hears of the message, since the core then sends what was held. */
   #take(raw: unknown, askedAt: number): InboundMessage | undefined {
-    const { ledger, quotes, host } = this.deps;
+    const { quota, quotes, host } = this.deps;
     const { data, error } = message.safeParse(raw);
     if (error) host.log.warn({ fault: z.prettifyError(error) }, 'Skipped a WeChat message');
     const event = data && eventOf(data, quotes, askedAt);
     if (!event) return undefined;
     const { id, sender, moment } = event;
-    if (ledger.credit(sender.id, { id, time: moment.time }, data.context_token ?? undefined)) {
+    if (quota.renew(sender.id, { id, time: moment.time }, data.context_token ?? undefined)) {
       quotes.keep(sender.id, id, event);
     }
     return event;

@@ -5,7 +5,7 @@ import { parseJson } from '../../../system/json.ts';
 import type { ChannelHost, Content } from '../../contract.ts';
 
 const SLOTS = 200;
-const LONGEST_TEXT = 2000;
+const MAX_TEXT_LENGTH = 2000;
 const NEXT_SLOT = 'quote:next';
 
 const kept = z.object({
@@ -20,7 +20,7 @@ export class Quotes {
 
   keep(person: string, id: string, { text, attachments }: Content): void {
     const slot = Number(this.state.get(NEXT_SLOT) ?? 0);
-    this.state.set(`quote:${slot}`, JSON.stringify({ person, id, text: clipped(text, LONGEST_TEXT), attachments }));
+    this.state.set(`quote:${slot}`, JSON.stringify({ person, id, text: clipped(text, MAX_TEXT_LENGTH), attachments }));
     this.state.set(NEXT_SLOT, String((slot + 1) % SLOTS));
   }
 

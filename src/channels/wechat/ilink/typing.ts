@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Token } from '../../kit/token.ts';
 import type { Api } from './api.ts';
-import type { Ledger } from './ledger.ts';
+import type { SendQuota } from './send-quota.ts';
 
 const TICKET_MS = 10 * 60_000;
 const SHOWN_MS = 5000;
@@ -15,12 +15,12 @@ export class Typing {
 
   constructor(
     private readonly api: Api,
-    private readonly ledger: Ledger,
+    private readonly quota: SendQuota,
   ) {}
 
   async show(person: string): Promise<void> {
     // It would promise a reply that cannot be sent.
-    if (this.ledger.sendsLeft(person) === 0) return;
+    if (this.quota.sendsLeft(person) === 0) return;
     const chat = this.#people.get(person) ?? { ticket: new Token(() => this.#fetchTicket(person)) };
     this.#people.set(person, chat);
     clearTimeout(chat.ending);
@@ -29,7 +29,7 @@ export class Typing {
   }
 
   async #fetchTicket(person: string): Promise<{ token: string; goodForMs: number }> {
-    const fields = { ilink_user_id: person, context_token: this.ledger.contextToken(person) };
+    const fields = { ilink_user_id: person, context_token: this.quota.contextToken(person) };
     return { token: (await this.api.call('getconfig', fields, settings)).typing_ticket, goodForMs: TICKET_MS };
   }
 

@@ -6,13 +6,17 @@ import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { t } from '../../../i18n/text.ts';
 import { parseJson } from '../../../system/json.ts';
 import { SendError } from '../../contract.ts';
-import { foreignAnswer, refused } from '../../kit/errors.ts';
-import type { Answer, Route } from '../../kit/request.ts';
+import { refused, unexpectedResponse } from '../../kit/errors.ts';
+import type { HttpResponse, Route } from '../../kit/request.ts';
 
 const WECHAT = t('WeChat', '微信');
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
-const verdict = z.object({ ret: z.number().nullish(), errcode: z.number().nullish(), errmsg: z.string().nullish() });
+const resultSchema = z.object({
+  ret: z.number().nullish(),
+  errcode: z.number().nullish(),
+  errmsg: z.string().nullish(),
+});
 
 /** iLink answered, with an error code. */
 export class Refusal extends SendError {
@@ -44,14 +48,14 @@ export function parseKeepingIds(json: string): unknown {
 }
 
 /** The body of a successful answer. An error comes as HTTP 200, with its code in either of two fields. */
-export function bodyOf<Body>({ status, body }: Answer, schema: z.ZodType<Body>): Body {
+export function bodyOf<Body>({ status, body }: HttpResponse, schema: z.ZodType<Body>): Body {
   // Tencent's own refusals come as 200, so this is something on the way, and may pass.
-  if (status !== 200) throw foreignAnswer(WECHAT, status);
+  if (status !== 200) throw unexpectedResponse(WECHAT, status);
   const json = parseKeepingIds(body.toString());
-  const { ret, errcode, errmsg } = verdict.safeParse(json).data ?? {};
+  const { ret, errcode, errmsg } = resultSchema.safeParse(json).data ?? {};
   const code = errcode || ret;
   if (code) throw new Refusal(code, errmsg ?? '');
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw foreignAnswer(WECHAT);
+  throw unexpectedResponse(WECHAT);
 }

@@ -6,7 +6,7 @@ import { messageOf, Problem } from '../../../i18n/problem.ts';
 import { type Text, t, verbatim } from '../../../i18n/text.ts';
 import { pause } from '../../../system/pause.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
-import { within } from '../../kit/deadline.ts';
+import { withTimeout } from '../../kit/deadline.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
 import { eventOf } from './inbound.ts';
 import type { Bot, Library, Message, Puppet } from './library.ts';
@@ -69,7 +69,7 @@ export class Account {
   async #runBot(signal: AbortSignal, up: () => void): Promise<void> {
     const { bot, puppet } = this.library.build();
     const life = { over: false, signs: 0, error: undefined as unknown };
-    bot.on('message', (message) => this.#hear(message, bot));
+    bot.on('message', (message) => this.#receive(message, bot));
     bot.on('error', (error) => {
       life.error = error;
       this.host.log.warn(puppetFailed(error).en);
@@ -122,10 +122,10 @@ export class Account {
     });
   }
 
-  #hear(message: Message, bot: Bot): void {
+  #receive(message: Message, bot: Bot): void {
     this.#reading = this.#reading
       .then(async () => {
-        const event = await within(READ_WITHIN_MS, PUPPET, eventOf(message, bot.currentUser));
+        const event = await withTimeout(READ_WITHIN_MS, PUPPET, eventOf(message, bot.currentUser));
         if (!event) return;
         this.#aheadMs = Math.max(this.#aheadMs, event.moment.time - Date.now());
         await this.host.receive([event]);

@@ -3,14 +3,14 @@ import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { type Channel, type ChannelHost, type Part, SendError } from '../../contract.ts';
-import { within } from '../../kit/deadline.ts';
+import { withTimeout } from '../../kit/deadline.ts';
 import { TimedOut } from '../../kit/errors.ts';
 import { MAX_DOWNLOAD_BYTES, readAtMost, refuseIfOver } from '../../kit/request.ts';
 import { toPlainMessage } from '../../markdown/plain.ts';
 import { Account, PUPPET, puppetFailed } from './account.ts';
 import { type Bot, type Library, loadLibrary } from './library.ts';
 
-const LONGEST_TEXT = 2000;
+const MAX_TEXT_LENGTH = 2000;
 const MAX_FILE_BYTES = 25 * 1024 * 1024;
 const TEXT_WITHIN_MS = 30_000;
 const FILE_WITHIN_MS = 120_000;
@@ -35,11 +35,11 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
     personal: true,
     // Frugal, because every send adds to the risk of a ban.
     limits: () => ({
-      length: LONGEST_TEXT,
+      length: MAX_TEXT_LENGTH,
       fileBytes: MAX_FILE_BYTES,
       buttons: false,
       pace,
-      frugal: true,
+      costlySends: true,
       progressGapMs: 0,
     }),
     measure: (markdown) => rendered(markdown).length,
@@ -59,7 +59,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
     },
     download: async ({ ref }) => {
       try {
-        return await within(FILE_WITHIN_MS, PUPPET, fileOf(account.bot, ref));
+        return await withTimeout(FILE_WITHIN_MS, PUPPET, fileOf(account.bot, ref));
       } catch (error) {
         // After a restart the login is usually a moment away.
         if (!account.isLoggedIn) throw new SendError('retry', t('WeChat is not logged in.', '微信未登录。'));
@@ -77,8 +77,8 @@ function rendered(markdown: string): string {
 /** Through the puppet, which takes a person's id or a room's alike. It shows an image inline, going by its name. */
 function deliver({ puppet }: Bot, library: Library, chat: string, part: Part): Promise<string | undefined> {
   return part.kind === 'text'
-    ? within(TEXT_WITHIN_MS, PUPPET, puppet.messageSendText(chat, rendered(part.markdown)))
-    : within(FILE_WITHIN_MS, PUPPET, puppet.messageSendFile(chat, library.fileBox(part.name, part.data)));
+    ? withTimeout(TEXT_WITHIN_MS, PUPPET, puppet.messageSendText(chat, rendered(part.markdown)))
+    : withTimeout(FILE_WITHIN_MS, PUPPET, puppet.messageSendFile(chat, library.fileBox(part.name, part.data)));
 }
 
 async function fileOf(bot: Bot, id: string): Promise<Buffer> {

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import type { Attachment, Content, InboundMessage } from '../../contract.ts';
-import { fileOnly, wordsOnly } from '../../kit/content.ts';
+import { fileOnly, textOnly } from '../../kit/content.ts';
 import type { Contact, Message, Room } from './library.ts';
 
 /** wechaty's numbers for the kinds of message. Any other, such as a payment, a recall or a system line, is ignored. */
@@ -65,16 +65,16 @@ async function contentOf(
   const type = Number(message.type());
   if (type === TEXT) {
     const { quoted, own = text } = QUOTING.exec(text)?.groups ?? {};
-    return { ...wordsOnly(own), ...(quoted && { quote: wordsOnly(quoted) }) };
+    return { ...textOnly(own), ...(quoted && { quote: textOnly(quoted) }) };
   }
   if (type === LINK) {
     const link = await message.toUrlLink();
-    return wordsOnly(`[Link] ${link.title()} ${link.url()}`);
+    return textOnly(`[Link] ${link.title()} ${link.url()}`);
   }
   // The text of any other kind is WeChat's XML.
   const [file, note] = [FILES[type], NOTES[type]];
   if (file) return fileOnly(file.kind, filename || file.name, message.id);
-  return note === undefined ? undefined : wordsOnly(note);
+  return note === undefined ? undefined : textOnly(note);
 }
 
 /** Nothing if the sender's own words do not name the bot: a puppet also counts `@all`, and a mention in a quotation. */

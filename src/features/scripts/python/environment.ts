@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandLine } from '../../../system/command-line.ts';
-import { answerOf, findProgram } from '../../../system/programs.ts';
+import { findProgram, outputOf } from '../../../system/programs.ts';
 import type { CallContext, ToolResult } from '../../../tools/contract.ts';
 import { report, runCommand } from '../../../tools/shell/command.ts';
 import type { Confine } from '../../../tools/shell/confinement.ts';
@@ -35,7 +35,7 @@ export interface PythonDependencies {
 
 export async function listPackages({ folder, userHome, env }: PythonDependencies): Promise<ToolResult> {
   const { program } = await machinePython(env(), userHome);
-  const text = await answerOf([program, '-I', '-c', LIST, folder], env());
+  const text = await outputOf([program, '-I', '-c', LIST, folder], env());
   return text ? { text } : { text: 'The packages could not be listed. It takes Python 3.8 or later.', failed: true };
 }
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { isWithin } from '../../../system/paths.ts';
-import { answerOf, findProgram } from '../../../system/programs.ts';
+import { findProgram, outputOf } from '../../../system/programs.ts';
 
 export interface Interpreter {
   program: string;
@@ -27,7 +27,7 @@ const PARTS = ['bin', 'lib', 'lib64', 'ssl', 'etc/fonts', 'pyvenv.cfg'];
 /** The one on the PATH. It is asked where it lives, since pyenv and its like put only a shim there. */
 export async function machinePython(env: NodeJS.ProcessEnv, userHome: string): Promise<Interpreter> {
   const found = findProgram(['python3', 'python'], env);
-  const answer = found && (await answerOf([found, '-I', '-c', WHERE], env));
+  const answer = found && (await outputOf([found, '-I', '-c', WHERE], env));
   if (!answer) {
     throw new Problem(
       t(

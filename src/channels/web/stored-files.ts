@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { consoleFilesPath } from './places.ts';
+import { consoleFilesPath } from './paths.ts';
 
 const KEPT_MS = 30 * 86_400_000;
 const REF = /^kept\.([0-9a-f]{32})\.([\w-]+)$/;
@@ -15,7 +15,7 @@ async function sweep(folder: string): Promise<void> {
 }
 
 /** Resolves to its ref once it is on the disk. */
-export async function keep(home: string, name: string, data: Buffer): Promise<string> {
+export async function storeFile(home: string, name: string, data: Buffer): Promise<string> {
   const folder = consoleFilesPath(home);
   const digest = createHash('sha256').update(data).digest('hex').slice(0, 32);
   const unfinished = join(folder, randomUUID());
@@ -27,7 +27,7 @@ export async function keep(home: string, name: string, data: Buffer): Promise<st
 }
 
 /** Where a ref leads. Nothing if it is no ref of a kept file. */
-export function kept(home: string, ref: string): { path: string; name: string } | undefined {
+export function storedFile(home: string, ref: string): { path: string; name: string } | undefined {
   const [, digest, name] = REF.exec(ref) ?? [];
   if (!digest || !name) return undefined;
   return { path: join(consoleFilesPath(home), digest), name: Buffer.from(name, 'base64url').toString() };

@@ -2,13 +2,13 @@
 
 import { z } from 'zod';
 import type { ChannelHost } from '../../contract.ts';
-import { Shelf } from '../../kit/shelf.ts';
+import { StoredMap } from '../../kit/stored-map.ts';
 
 const WINDOW_MS = 24 * 3_600_000;
 const MAX_PEOPLE = 50;
 const MAX_IDS = 20;
 
-const account = z.object({
+const personQuota = z.object({
   /** Every send echoes the newest. */
   contextToken: z.string().optional(),
   wroteAt: z.number(),
@@ -21,45 +21,45 @@ const account = z.object({
   closed: z.boolean(),
 });
 
-type Account = z.output<typeof account>;
+type PersonQuota = z.output<typeof personQuota>;
 
-interface Terms {
+interface QuotaOptions {
   bot: string;
   sendsPerMessage: number;
   now(): number;
 }
 
-export class Ledger {
-  readonly #accounts: Shelf<Account>;
+export class SendQuota {
+  readonly #people: StoredMap<PersonQuota>;
 
   constructor(
     state: ChannelHost['state'],
-    private readonly terms: Terms,
+    private readonly options: QuotaOptions,
   ) {
-    this.#accounts = new Shelf(state, `ledger:${terms.bot}`, account, MAX_PEOPLE);
+    this.#people = new StoredMap(state, `ledger:${options.bot}`, personQuota, MAX_PEOPLE);
   }
 
   sendsLeft(person: string): number {
-    const found = this.#accounts.get(person);
-    if (!found?.contextToken || found.closed || this.terms.now() - found.wroteAt >= WINDOW_MS) return 0;
-    const left = Math.max(0, this.terms.sendsPerMessage - found.sentAt.length);
+    const found = this.#people.get(person);
+    if (!found?.contextToken || found.closed || this.options.now() - found.wroteAt >= WINDOW_MS) return 0;
+    const left = Math.max(0, this.options.sendsPerMessage - found.sentAt.length);
     // A doubt never takes the last send, or a network fault would leave the person with no word that more is waiting.
     return found.inDoubt && left > 1 ? left - 1 : left;
   }
 
   contextToken(person: string): string | undefined {
-    return this.#accounts.get(person)?.contextToken;
+    return this.#people.get(person)?.contextToken;
   }
 
   latestMessage(person: string): string | undefined {
-    return this.#accounts.get(person)?.ids.at(-1);
+    return this.#people.get(person)?.ids.at(-1);
   }
 
   /** A person wrote. Returns false for a replay, which earns nothing. */
-  credit(person: string, { id, time }: { id: string; time: number }, contextToken: string | undefined): boolean {
-    const before = this.#accounts.get(person);
+  renew(person: string, { id, time }: { id: string; time: number }, contextToken: string | undefined): boolean {
+    const before = this.#people.get(person);
     if (before && (before.ids.includes(id) || time < before.wroteAt)) return false;
-    this.#accounts.set(person, {
+    this.#people.set(person, {
       contextToken: contextToken || before?.contextToken,
       wroteAt: time,
       ids: [...(before?.ids ?? []), id].slice(-MAX_IDS),
@@ -73,8 +73,8 @@ export class Ledger {
 
   /** Counts the send that `post` makes. A failure or a crash leaves a doubt, and any run of those counts as one send. */
   async spend<Answer>(person: string, post: () => Promise<Answer>): Promise<Answer> {
-    const at = this.terms.now();
-    const charge = this.#accounts.get(person)?.inDoubt ? [at, at] : [at];
+    const at = this.options.now();
+    const charge = this.#people.get(person)?.inDoubt ? [at, at] : [at];
     this.#change(person, () => ({ inDoubt: true }));
     const answer = await post();
     this.#change(person, ({ sentAt }) => ({ sentAt: [...sentAt, ...charge], inDoubt: false }));
@@ -86,8 +86,8 @@ export class Ledger {
     if (this.latestMessage(person) === id) this.#change(person, () => ({ closed: true }));
   }
 
-  #change(person: string, changes: (current: Account) => Partial<Account>): void {
-    const current = this.#accounts.get(person);
-    if (current) this.#accounts.set(person, { ...current, ...changes(current) });
+  #change(person: string, changes: (current: PersonQuota) => Partial<PersonQuota>): void {
+    const current = this.#people.get(person);
+    if (current) this.#people.set(person, { ...current, ...changes(current) });
   }
 }

@@ -3,14 +3,14 @@ import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
 
 /** The latest few records of one kind, which outlive a restart. */
-export class Shelf<Value> {
+export class StoredMap<Value> {
   readonly #records: Map<string, Value>;
 
   constructor(
     private readonly state: ChannelHost['state'],
     private readonly name: string,
     schema: z.ZodType<Value>,
-    private readonly most: number,
+    private readonly maxEntries: number,
   ) {
     const stored = z.array(z.tuple([z.string(), schema])).safeParse(parseJson(state.get(name) ?? ''));
     this.#records = new Map(stored.data);
@@ -32,7 +32,7 @@ export class Shelf<Value> {
     if (this.#records.get(key) === value) return;
     this.#records.delete(key);
     this.#records.set(key, value);
-    for (const old of [...this.#records.keys()].slice(0, -this.most)) this.#records.delete(old);
+    for (const old of [...this.#records.keys()].slice(0, -this.maxEntries)) this.#records.delete(old);
     this.#save();
   }
 

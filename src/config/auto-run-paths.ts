@@ -30,7 +30,7 @@ function programsOf({ command = '', args, cwd }: McpServerConfig): string[] {
 }
 
 /** The files and folders named in the config that run, or instruct the agent, without anyone being asked. */
-export function selfRunning(config: Config): string[] {
+export function autoRunPaths(config: Config): string[] {
   const { skills, hooks, plugins, fetch } = config;
   return [
     ...skills.folders,

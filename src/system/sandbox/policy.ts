@@ -8,14 +8,14 @@ export type Layer =
   /** A symbolic link on the way to something that is readable. */
   | { access: 'link'; path: string; target: string };
 
-export type Jail =
+export type SandboxPolicy =
   /** Has nothing but its layers. `sharedMemory` is a folder for what POSIX keeps in /dev/shm. */
   | { kind: 'script'; layers: Layer[]; network: boolean; cwd: string; sharedMemory: string }
   /** Has the whole machine, but for its layers. */
   | { kind: 'command'; layers: Layer[] };
 
 /** Outermost first, without those that change nothing. Of two layers on one path, the later holds. */
-export function stacked({ kind, layers }: Jail): Layer[] {
+export function effectiveLayers({ kind, layers }: SandboxPolicy): Layer[] {
   const unique = [...new Map(layers.map((layer) => [layer.path, layer])).values()];
   const kept: Layer[] = [];
   for (const layer of unique.sort((a, b) => a.path.length - b.path.length)) {

@@ -2,7 +2,7 @@
 import type { QqConfig } from '../../config/schema/channels/qq.ts';
 import type { ChannelHost, Receipt } from '../contract.ts';
 
-const MAX_TICKETS = 4;
+const MAX_REPLY_WINDOWS = 4;
 const MAX_OWN_MESSAGES = 20;
 const MAX_SEQUENCE = 65_535;
 /** A reply needs time to get there. */
@@ -14,34 +14,34 @@ const REFUSAL_LASTS_MS = 86_400_000;
 type ReplyTo = { msg_id: string } | { event_id: string };
 
 /** The fields that make a send a passive reply. An active send has none. */
-export type Passage = (ReplyTo & { msg_seq: number }) | Record<string, never>;
+export type ReplyFields = (ReplyTo & { msg_seq: number }) | Record<string, never>;
 
 type Feature = 'active' | 'markdown' | 'buttons';
 
-interface Ticket {
+interface ReplyWindow {
   to: ReplyTo;
   left: number;
   until: number;
 }
 
-interface Page {
+interface QuotaState {
   group: boolean;
   /** The newest first. */
-  tickets: Ticket[];
+  tickets: ReplyWindow[];
   /** Counts across tickets, so that no number is used twice even if an old event comes again. */
   sequence: number;
   /** The latest send. Without a receipt, nobody knows yet whether it arrived. */
-  latest?: { key: string; passage: Passage; receipt?: Receipt };
+  latest?: { key: string; passage: ReplyFields; receipt?: Receipt };
   activeWorks: boolean;
   refusedAt: Partial<Record<Feature, number>>;
   /** How quotes refer to the bot's latest messages. */
   own: string[];
 }
 
-const idOf = (to: ReplyTo | Passage): string | undefined =>
+const idOf = (to: ReplyTo | ReplyFields): string | undefined =>
   'msg_id' in to ? to.msg_id : 'event_id' in to ? to.event_id : undefined;
 
-export class Ledger {
+export class SendQuota {
   constructor(
     private readonly state: ChannelHost['state'],
     private readonly config: QqConfig,
@@ -74,30 +74,30 @@ export class Ledger {
     const { directReplies, directReplySeconds, groupReplies, groupReplySeconds } = this.config;
     const [left, seconds] = group ? [groupReplies, groupReplySeconds] : [directReplies, directReplySeconds];
     const until = Date.now() - Math.max(0, ageMs) + seconds * 1000 * USABLE_SHARE_OF_WINDOW;
-    this.#change((page) => {
-      page.group = group;
-      if (until < Date.now() || page.tickets.some((ticket) => idOf(ticket.to) === idOf(to))) return;
-      page.tickets = [{ to, left, until }, ...page.tickets].slice(0, MAX_TICKETS);
+    this.#change((saved) => {
+      saved.group = group;
+      if (until < Date.now() || saved.tickets.some((window) => idOf(window.to) === idOf(to))) return;
+      saved.tickets = [{ to, left, until }, ...saved.tickets].slice(0, MAX_REPLY_WINDOWS);
     });
   }
 
   allowActive(group: boolean): void {
-    this.#change((page) => {
-      page.group = group;
-      page.activeWorks = true;
-      delete page.refusedAt.active;
+    this.#change((saved) => {
+      saved.group = group;
+      saved.activeWorks = true;
+      delete saved.refusedAt.active;
     });
   }
 
   refuse(feature: Feature): void {
-    this.#change((page) => {
-      page.refusedAt[feature] = Date.now();
-      if (feature === 'active') page.activeWorks = false;
+    this.#change((saved) => {
+      saved.refusedAt[feature] = Date.now();
+      if (feature === 'active') saved.activeWorks = false;
     });
   }
 
   /** The send with this key, if it was begun before and not refused. */
-  earlier(key: string): Page['latest'] {
+  earlier(key: string): QuotaState['latest'] {
     const { latest } = this.#read();
     return latest?.key === key ? latest : undefined;
   }
@@ -106,36 +106,36 @@ export class Ledger {
    * Chooses the way for a send, and notes it before it leaves. A `minor` one uses up the ticket that
    * expires first, which keeps the newest for cards and the answer.
    */
-  begin(key: string, minor: boolean): Passage {
-    return this.#change((page) => {
-      const ticket = usable(page).at(minor ? -1 : 0);
-      page.sequence = (page.sequence % MAX_SEQUENCE) + 1;
-      page.latest = ticket && { key, passage: { ...ticket.to, msg_seq: page.sequence } };
-      return page.latest?.passage ?? {};
+  begin(key: string, minor: boolean): ReplyFields {
+    return this.#change((saved) => {
+      const window = usable(saved).at(minor ? -1 : 0);
+      saved.sequence = (saved.sequence % MAX_SEQUENCE) + 1;
+      saved.latest = window && { key, passage: { ...window.to, msg_seq: saved.sequence } };
+      return saved.latest?.passage ?? {};
     });
   }
 
-  accepted(key: string, passage: Passage, receipt: Receipt, reference: string | undefined): void {
-    this.#change((page) => {
-      const ticket = ticketOf(page, passage);
-      if (ticket) ticket.left--;
-      if (!idOf(passage)) page.activeWorks = true;
-      if (reference) page.own = [reference, ...page.own].slice(0, MAX_OWN_MESSAGES);
-      page.latest = { key, passage, receipt };
+  accepted(key: string, fields: ReplyFields, receipt: Receipt, reference: string | undefined): void {
+    this.#change((saved) => {
+      const window = windowOf(saved, fields);
+      if (window) window.left--;
+      if (!idOf(fields)) saved.activeWorks = true;
+      if (reference) saved.own = [reference, ...saved.own].slice(0, MAX_OWN_MESSAGES);
+      saved.latest = { key, passage: fields, receipt };
     });
   }
 
   /** The send certainly did not arrive. Its number may be used up all the same, so the next try gets a new one. */
   abandon(): void {
-    this.#change((page) => delete page.latest);
+    this.#change((saved) => delete saved.latest);
   }
 
   /** QQ says that this way is closed, whatever the count here says. */
-  close(passage: Passage): void {
-    if (!idOf(passage)) this.refuse('active');
-    this.#change((page) => {
-      const ticket = ticketOf(page, passage);
-      if (ticket) ticket.left = 0;
+  close(fields: ReplyFields): void {
+    if (!idOf(fields)) this.refuse('active');
+    this.#change((saved) => {
+      const window = windowOf(saved, fields);
+      if (window) window.left = 0;
     });
   }
 
@@ -143,25 +143,25 @@ export class Ledger {
     return `chat:${this.config.appId}:${this.chat}`;
   }
 
-  #read(): Page {
+  #read(): QuotaState {
     const stored = this.state.get(this.#key);
     return stored
       ? JSON.parse(stored)
       : { group: false, tickets: [], sequence: 0, activeWorks: false, refusedAt: {}, own: [] };
   }
 
-  #change<Result>(change: (page: Page) => Result): Result {
-    const page = this.#read();
-    const result = change(page);
-    this.state.set(this.#key, JSON.stringify(page));
+  #change<Result>(change: (saved: QuotaState) => Result): Result {
+    const saved = this.#read();
+    const result = change(saved);
+    this.state.set(this.#key, JSON.stringify(saved));
     return result;
   }
 }
 
-function usable({ tickets }: Page): Ticket[] {
+function usable({ tickets }: QuotaState): ReplyWindow[] {
   return tickets.filter(({ left, until }) => left > 0 && until > Date.now());
 }
 
-function ticketOf({ tickets }: Page, passage: Passage): Ticket | undefined {
-  return tickets.find(({ to }) => idOf(to) === idOf(passage));
+function windowOf({ tickets }: QuotaState, fields: ReplyFields): ReplyWindow | undefined {
+  return tickets.find(({ to }) => idOf(to) === idOf(fields));
 }

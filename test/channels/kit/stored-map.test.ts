@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { Shelf } from '../../../src/channels/kit/shelf.ts';
+import { StoredMap } from '../../../src/channels/kit/stored-map.ts';
 
-const open = (state) => new Shelf(state, 'names', z.string(), 2);
+const open = (state) => new StoredMap(state, 'names', z.string(), 2);
 
 test('the latest records outlive a restart', () => {
   const state = new Map();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { t } from '../../src/i18n/text.ts';
-import { economise, isRationed, MORE_WAITING } from '../../src/outbox/thrift.ts';
+import { hasSendQuota, MORE_WAITING, planRemarks } from '../../src/outbox/send-quota.ts';
 import { transmit } from '../../src/outbox/transmit.ts';
 
 const LATER = 31_000;
@@ -20,17 +20,17 @@ const KINDS = {
 
 /** Each message's id is its place from 1, and its text is its kind and id. */
 const queueOf = (kinds) => kinds.map((kind, index) => ({ id: index + 1, ...KINDS[kind](`${kind}${index + 1}`) }));
-const means = (limits, freeAt) => ({
+const options = (limits, freeAt) => ({
   limits,
   language: 'zh',
   freeAt,
   sendsFor: (text) => Math.ceil(text.length / 1800),
 });
-const decide = (kinds, limits, freeAt) => economise(queueOf(kinds.split(' ')), means(limits, freeAt));
+const decide = (kinds, limits, freeAt) => planRemarks(queueOf(kinds.split(' ')), options(limits, freeAt));
 
 describe('economise', () => {
   test('a channel is rationed when it counts sends, even at none, or pays for each', () => {
-    expect([{}, { sendsLeft: 0 }, { frugal: true }].map(isRationed)).toEqual([false, true, true]);
+    expect([{}, { sendsLeft: 0 }, { costlySends: true }].map(hasSendQuota)).toEqual([false, true, true]);
   });
 
   test('the latest three remarks go as one while sends are plenty', () => {
@@ -43,7 +43,7 @@ describe('economise', () => {
   test('remarks wait for the gap, and for good once only the reserve is left', () => {
     expect(decide('remark remark remark remark', { sendsLeft: 9 }, LATER)).toEqual({ drop: [1], waitUntil: LATER });
     expect(decide('remark', { sendsLeft: 3 })).toEqual({ drop: [], waitUntil: NEVER });
-    expect(decide('remark', { frugal: true })).toEqual({ drop: [], waitUntil: NEVER });
+    expect(decide('remark', { costlySends: true })).toEqual({ drop: [], waitUntil: NEVER });
   });
 
   test("the last remark rides along with the model's answer, with its code block closed, but not with the gateway's", () => {
@@ -52,7 +52,7 @@ describe('economise', () => {
       { id: 2, ...KINDS.remark('```sh\nls') },
       { id: 3, ...KINDS.answer('Done.') },
     ];
-    expect(economise(queue, means({ sendsLeft: 1 }, LATER))).toEqual({
+    expect(planRemarks(queue, options({ sendsLeft: 1 }, LATER))).toEqual({
       drop: [1, 2],
       rewrite: { id: 3, message: { text: '```sh\nls\n```\n\nDone.' } },
     });

@@ -2,28 +2,28 @@
 import { type ModelConfig, THINKING_LEVELS } from '../../../config/schema.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { ModelFacts, ModelInfo } from './facts.ts';
-import type { Listed } from './listing.ts';
+import type { ListedModel } from './listing.ts';
 import { builtInFacts, CLAUDE, MAKERS, type Maker, makerOf } from './makers.ts';
-import { fitting, newestOfEach, parseName } from './names.ts';
+import { matchingModels, newestOfEach, parseName } from './names.ts';
 import { dialectOf, VENDORS, type Vendor } from './vendors.ts';
 
-export class Shelf {
+export class ProviderCatalogue {
   /** What people are shown. */
   readonly offered: ModelInfo[];
   /** The rest of the provider's list, which can run to hundreds: these are found only by name. */
   readonly others: ModelInfo[];
   readonly #maker: Maker | undefined;
   readonly #vendor: Vendor | undefined;
-  readonly #listed: Map<string, Listed>;
+  readonly #listed: Map<string, ListedModel>;
 
   constructor(
     readonly name: string,
     readonly endpoint: Endpoint,
-    listed: readonly Listed[],
+    listed: readonly ListedModel[],
   ) {
     const { vendor, type } = endpoint;
     this.#vendor = vendor && vendor !== 'anthropic' ? VENDORS[vendor] : undefined;
-    this.#maker = MAKERS.find(({ home }) => home === (vendor ?? (type === 'anthropic' ? type : undefined)));
+    this.#maker = MAKERS.find((maker) => maker.vendor === (vendor ?? (type === 'anthropic' ? type : undefined)));
     this.#listed = new Map(listed.map((each) => [each.id, each]));
     const ids = new Set(this.#offeredIds());
     this.offered = [...ids].map((id) => this.describe(id));
@@ -34,21 +34,22 @@ export class Shelf {
   describe(model: string): ModelInfo {
     const { endpoint, name } = this;
     const builtIn = builtInFacts(model);
-    const served = endpoint.type === 'openai' ? dialectOf(endpoint.vendor, model).serves?.(builtIn, endpoint) : {};
+    const served =
+      endpoint.type === 'openai' ? dialectOf(endpoint.vendor, model).factOverrides?.(builtIn, endpoint) : {};
     const { id: _, ...listed } = this.#listed.get(model) ?? {};
     const own = overridesOf(endpoint.models.find(({ id }) => id === model));
     return { ...builtIn, ...served, ...listed, ...own, id: `${name}/${model}`, provider: name, model };
   }
 
   /** The model to use when none is named. */
-  everyday(): ModelInfo | undefined {
+  defaultModel(): ModelInfo | undefined {
     const newest = newestOfEach(this.offered);
     const isChosen = this.#maker !== CLAUDE && this.endpoint.models.length > 0;
-    return (isChosen ? undefined : fitting(newest, this.#maker?.everyday.split(' ') ?? [])[0]) ?? newest[0];
+    return (isChosen ? undefined : matchingModels(newest, this.#maker?.defaultFamily.split(' ') ?? [])[0]) ?? newest[0];
   }
 
-  isHomeOf(model: string): boolean {
-    return this.endpoint.vendor !== undefined && makerOf(model)?.home === this.endpoint.vendor;
+  isMakerOf(model: string): boolean {
+    return this.endpoint.vendor !== undefined && makerOf(model)?.vendor === this.endpoint.vendor;
   }
 
   /** Whether this is shaped like an id that it could serve, rather than like a rough name. */
@@ -56,21 +57,21 @@ export class Shelf {
     if (!/^(?=\S+$).+[-:/\d]/.test(model)) return false;
     if (!this.#maker) return true;
     const makers = this.endpoint.isOfficial ? [this.#maker] : MAKERS;
-    return makers.some(({ word }) => model.toLowerCase().startsWith(word));
+    return makers.some(({ idPrefix }) => model.toLowerCase().startsWith(idPrefix));
   }
 
   #offeredIds(): string[] {
     const { models, isOfficial } = this.endpoint;
     const chosen = models.map(({ id }) => id);
     const listed = [...this.#listed.keys()];
-    const usual = this.#vendor?.picks ?? this.#maker?.ids ?? [];
+    const usual = this.#vendor?.offeredModels ?? this.#maker?.ids ?? [];
     if (!isOfficial && chosen.length) return chosen;
     const families = new Set(usual.map((id) => parseName(id).family));
     const isOurs = (id: string): boolean =>
       usual.includes(id) || (!this.#vendor?.hasUnusableModels && families.has(parseName(id).family));
-    const kin = listed.filter(isOurs);
+    const related = listed.filter(isOurs);
     // A relay may serve only some of what its maker has.
-    const known = isOfficial || !listed.length ? [...usual, ...kin] : kin;
+    const known = isOfficial || !listed.length ? [...usual, ...related] : related;
     const all = this.#maker === CLAUDE ? [...known, ...chosen] : [...chosen, ...known];
     return all.length ? all : listed;
   }
