@@ -9,15 +9,15 @@ import { type Sites, siteOf } from './sites.ts';
 /** For one turn and its subtasks. By its choice among a page's links, the model could spell out a message. */
 export const MAX_LINKS_FOLLOWED = 8;
 /** For one session. The oldest are forgotten. */
-const MAX_LINKS_KEPT = 10_000;
+const MAX_LINKS_STORED = 10_000;
 
 /** `given`: it can hold nothing that the model chose, or an owner has allowed its host. */
 export type AddressSource = 'given' | 'link' | 'link-over-limit' | 'made-up';
 
-type Giver = 'owner' | 'task' | 'search' | 'page';
+type StoredSource = 'owner' | 'task' | 'search' | 'page';
 
 /** The call that would fetch an address. The session and the turn are those that the person sees. */
-type Reacher = Pick<CallContext, 'sessionId' | 'turnId' | 'callId' | 'external'>;
+type FetchingCall = Pick<CallContext, 'sessionId' | 'turnId' | 'callId' | 'external'>;
 
 export class AddressSources {
   constructor(
@@ -26,21 +26,22 @@ export class AddressSources {
   ) {}
 
   /** `knowsOnlyOwner`: the model had been told nothing but an owner's words when it made the call. */
-  sourceOf({ url, ledBy }: Fetch, reacher: Reacher, knowsOnlyOwner: boolean): AddressSource {
+  sourceOf({ url, ledBy }: Fetch, call: FetchingCall, knowsOnlyOwner: boolean): AddressSource {
     const site = siteOf(new URL(url));
-    if (ledBy === 'public-page' || this.sites.has(site) || this.#givers(reacher, site).includes('task')) return 'given';
+    if (ledBy === 'public-page' || this.sites.has(site) || this.#storedSources(call, site).includes('task'))
+      return 'given';
     if (ledBy === 'local-page') return 'made-up';
-    const givers = this.#givers(reacher, url);
-    if (knowsOnlyOwner || givers.some((giver) => giver !== 'page')) return 'given';
+    const sources = this.#storedSources(call, url);
+    if (knowsOnlyOwner || sources.some((source) => source !== 'page')) return 'given';
     // Each external call is a turn of its own, so the limit on links would never be reached.
-    if (givers.length === 0 || reacher.external) return 'made-up';
-    return this.#mayFollow(reacher) ? 'link' : 'link-over-limit';
+    if (sources.length === 0 || call.external) return 'made-up';
+    return this.#mayFollow(call) ? 'link' : 'link-over-limit';
   }
 
   /** Counts a call among those that follow a link, unless others have used up the limit since it was judged. */
-  follow(reacher: Reacher): boolean {
-    const { sessionId, turnId, callId } = reacher;
-    if (!this.#mayFollow(reacher)) return false;
+  follow(call: FetchingCall): boolean {
+    const { sessionId, turnId, callId } = call;
+    if (!this.#mayFollow(call)) return false;
     this.db.run('DELETE FROM followed_links WHERE session_id = ? AND turn_id < ?', sessionId, turnId);
     this.db.run('INSERT OR IGNORE INTO followed_links VALUES (?, ?, ?)', sessionId, turnId, callId);
     return true;
@@ -49,14 +50,14 @@ export class AddressSources {
   /** The addresses in an owner's own words, and the front pages of their sites. */
   ownerWrote(sessionId: number, text: string): void {
     const urls = addressesIn(text);
-    const written = urls.flatMap(({ href }) => spellings(href));
-    const fronts = urls.flatMap((url) =>
+    const written = urls.flatMap(({ href }) => withAndWithoutFragment(href));
+    const homePages = urls.flatMap((url) =>
       [url.host, url.host.startsWith('www.') ? url.host.slice(4) : `www.${url.host}`].flatMap((host) => [
         `https://${host}/`,
         `${url.protocol}//${host}/`,
       ]),
     );
-    this.#add(sessionId, 'owner', [...written, ...written.map(withOtherEnd), ...fronts]);
+    this.#add(sessionId, 'owner', [...written, ...written.map(toggleTrailingSlash), ...homePages]);
   }
 
   /** The task of an automation, which an owner approved, opens the hosts that it names to one run. */
@@ -64,21 +65,21 @@ export class AddressSources {
     this.#add(sessionId, 'task', hostsIn(task));
   }
 
-  found(reacher: Reacher, { urls, page }: Links): void {
-    const { sessionId } = reacher;
+  found(call: FetchingCall, { urls, page }: Links): void {
+    const { sessionId } = call;
     // A page can repeat what it was asked with, which the model chose unless the address was given.
-    const isComposed = page !== undefined && this.#givers(reacher, page).length === 0;
+    const isComposed = page !== undefined && this.#storedSources(call, page).length === 0;
     const own = isComposed ? urls.filter(notEchoedFrom(new URL(page))) : urls;
-    this.#add(sessionId, page === undefined ? 'search' : 'page', own.flatMap(spellings));
+    this.#add(sessionId, page === undefined ? 'search' : 'page', own.flatMap(withAndWithoutFragment));
     this.db.run(
       `DELETE FROM given_addresses WHERE id IN
          (SELECT id FROM given_addresses WHERE session_id = ? AND source = 'page' ORDER BY id DESC LIMIT -1 OFFSET ?)`,
       sessionId,
-      MAX_LINKS_KEPT,
+      MAX_LINKS_STORED,
     );
   }
 
-  #add(sessionId: number, source: Giver, addresses: string[]): void {
+  #add(sessionId: number, source: StoredSource, addresses: string[]): void {
     if (addresses.length === 0) return;
     this.db.run(
       'INSERT OR REPLACE INTO given_addresses (session_id, address, source) SELECT ?, value, ? FROM json_each(?)',
@@ -86,12 +87,12 @@ export class AddressSources {
     );
   }
 
-  #givers({ sessionId }: Reacher, address: string): Giver[] {
+  #storedSources({ sessionId }: FetchingCall, address: string): StoredSource[] {
     const sql = 'SELECT source FROM given_addresses WHERE session_id = ? AND address = ?';
-    return this.db.all<{ source: Giver }>(sql, sessionId, address).map(({ source }) => source);
+    return this.db.all<{ source: StoredSource }>(sql, sessionId, address).map(({ source }) => source);
   }
 
-  #mayFollow({ sessionId, turnId, callId }: Reacher): boolean {
+  #mayFollow({ sessionId, turnId, callId }: FetchingCall): boolean {
     const sql = 'SELECT call_id FROM followed_links WHERE session_id = ? AND turn_id = ? AND call_id != ?';
     return this.db.all(sql, sessionId, turnId, callId).length < MAX_LINKS_FOLLOWED;
   }
@@ -102,12 +103,12 @@ export function hostsIn(text: string): string[] {
 }
 
 /** A fetch leaves the fragment out, and the browser keeps it. */
-function spellings(href: string): string[] {
+function withAndWithoutFragment(href: string): string[] {
   return [href, href.replace(/#.*/s, '')];
 }
 
 /** `/docs` for `/docs/`, and the other way round. */
-function withOtherEnd(href: string): string {
+function toggleTrailingSlash(href: string): string {
   return href.replace(/^[^?#]*/, (path) => (path.endsWith('/') ? path.slice(0, -1) : `${path}/`));
 }
 

@@ -16,8 +16,8 @@ const CASUAL = {
   always: ['always'],
   deny: ['n', 'no', '不同意', '不可以', '不行', '不要', '不', '否'],
 };
-const NEVER_MIND = ['cancel', 'never mind', 'nevermind', '算了', '取消', '不改了'];
-const GO_ON = ['continue', '继续'];
+const CANCEL_WORDS = ['cancel', 'never mind', 'nevermind', '算了', '取消', '不改了'];
+const CONTINUE_WORDS = ['continue', '继续'];
 /** Only the button's own word: `no, the other one` may answer something that the agent said. */
 const DENIAL_WITH_REASON = /^(?:deny|拒绝)\s*[,:，：]\s*(\S.*)$/is;
 
@@ -54,7 +54,7 @@ export function isCasual(
   const own = sessionId === from.sessionId;
   if (form.kind === 'question') return /^\d+$/.test(word) || !(own || answerIn(EXPLICIT, text));
   // While a session is at a limit, nothing else in it could go on.
-  return form.kind === 'confirm' && GO_ON.includes(word) && !(own && about.kind === 'limit');
+  return form.kind === 'confirm' && CONTINUE_WORDS.includes(word) && !(own && about.kind === 'limit');
 }
 
 /** A choice's number stands for the choice; anything else is the person's own answer. */
@@ -78,7 +78,7 @@ export function bareAnswer(
       ? { kind: 'answer', text: answer }
       : undefined;
   }
-  if (form.kind === 'confirm' && GO_ON.includes(normalised(text))) return { kind: 'approve' };
+  if (form.kind === 'confirm' && CONTINUE_WORDS.includes(normalised(text))) return { kind: 'approve' };
   const word = wordAnswer(text);
   if (word) return word;
   const label = form.kind === 'approval' && form.always && grantLabel(form.always);
@@ -87,7 +87,7 @@ export function bareAnswer(
   const reason = form.kind === 'approval' ? DENIAL_WITH_REASON.exec(text)?.[1] : undefined;
   if (reason) return own ? { kind: 'deny', reason } : { kind: 'deny' };
   if (card.editor === from.personId)
-    return NEVER_MIND.includes(normalised(text)) ? { kind: 'deny' } : { kind: 'edit', text };
+    return CANCEL_WORDS.includes(normalised(text)) ? { kind: 'deny' } : { kind: 'edit', text };
   // Whatever else is said to a plan is what should change in it.
   return own && form.kind === 'plan' && text ? { kind: 'deny', reason: text } : undefined;
 }

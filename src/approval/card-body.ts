@@ -5,12 +5,12 @@ import { sharedEnds } from '../system/shared-ends.ts';
 import type { CardContent } from './card.ts';
 
 /** What fits on a phone's screen together with the buttons. */
-const MOST = { characters: 900, lines: 24 };
+const MAX_BODY = { characters: 900, lines: 24 };
 const EXCERPT = { characters: 160, lines: 4 };
-const AROUND_CHANGE = 30;
+const DIFF_CONTEXT_LENGTH = 30;
 
 function isLong(text: string): boolean {
-  return revealed(text).length > MOST.characters || text.split('\n').length > MOST.lines;
+  return revealed(text).length > MAX_BODY.characters || text.split('\n').length > MAX_BODY.lines;
 }
 
 /** What is too long for the card, to be sent whole before it. */
@@ -20,7 +20,7 @@ export function prefaceOf({ form, block }: CardContent): string | undefined {
 }
 
 /** A long command's sting tends to be in its tail. */
-function bothEnds(text: string): string {
+function headAndTail(text: string): string {
   const head = text.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
   const tail = text.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
   return `${head}\n⋯\n${tail}`;
@@ -34,7 +34,7 @@ function narrowedDiff(diff: string): string {
     if (!old.startsWith('-') || !next?.startsWith('+') || lines[at - 1]?.[0] === '-' || lines[at + 2]?.[0] === '+')
       continue;
     const { head, tail } = sharedEnds(old.slice(1), next.slice(1));
-    const [from, cut] = [Math.max(0, head - AROUND_CHANGE), Math.max(0, tail - AROUND_CHANGE)];
+    const [from, cut] = [Math.max(0, head - DIFF_CONTEXT_LENGTH), Math.max(0, tail - DIFF_CONTEXT_LENGTH)];
     const narrowed = (line: string): string =>
       line[0] + (from > 0 ? '⋯' : '') + line.slice(1 + from, line.length - cut) + (cut > 0 ? '⋯' : '');
     lines.splice(at, 2, narrowed(old), narrowed(next));
@@ -50,7 +50,10 @@ export function bodyOf({ form, block, lines = [] }: CardContent): Text[] {
   // A diff means little until its file is known; a command comes first, to show in a notification.
   const placed = (shown: Text[]): Text[] => (block.language === 'diff' ? [...lines, ...shown] : [...shown, ...lines]);
   if (!isLong(block.text)) return placed([verbatim(fenced(block.text, block.language))]);
-  const gist = block.language === 'diff' ? narrowedDiff(block.text) : block.text;
-  const excerpt = fenced((isLong(gist) ? bothEnds(revealed(gist)) : gist).toWellFormed(), block.language);
+  const shortened = block.language === 'diff' ? narrowedDiff(block.text) : block.text;
+  const excerpt = fenced(
+    (isLong(shortened) ? headAndTail(revealed(shortened)) : shortened).toWellFormed(),
+    block.language,
+  );
   return placed([verbatim(excerpt), t('**Shortened here. All of it is above.**', '**此处有省略，完整内容见上方。**')]);
 }

@@ -32,7 +32,7 @@ export function openView({ content, code: id }: Card): Outgoing {
       ...groundsOf(content),
     ]),
     buttons: buttonsOf(content, id),
-    typed: typedForm(content, id),
+    typed: typedInstructions(content, id),
   };
 }
 
@@ -156,7 +156,7 @@ export function buttonsOf({ form }: CardContent, id: string): Action[][] {
   return rows.map((row) => row.filter((action) => !!action)).filter((row) => row.length > 0);
 }
 
-function typedForm(content: CardContent, id: string): Text {
+function typedInstructions(content: CardContent, id: string): Text {
   if (content.form.kind === 'question') {
     return t(
       `Reply with a number or your answer. \`/deny ${id}\` skips.`,

@@ -15,7 +15,7 @@ import { closedView, openView } from './card-view.ts';
 const KEY_PREFIX = 'card:';
 const ASKED_ELSEWHERE = t('Waiting for an owner to answer.', '正在等待所有者答复。');
 
-interface Row {
+interface CardRow {
   id: number;
   code: string;
   session_id: number;
@@ -60,7 +60,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
   show(id: number, content: CardContent, chat: Address): void {
     const { db, outbox, config, chatWithOwner } = this.deps;
     const expiresAt = Math.ceil(Date.now() + config().approval.expireMinutes * 60_000);
-    const [card] = this.#cards(
+    const [card] = this.#query(
       `UPDATE cards SET state = 'open', content = ?, expires_at = ? WHERE id = ? AND state = 'queued' RETURNING *`,
       JSON.stringify(content),
       expiresAt,
@@ -69,7 +69,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     if (!card) return;
     this.post(card, chatWithOwner(chat));
     if (!this.hasOwner(chat)) outbox.send(chat, { text: ASKED_ELSEWHERE, tone: 'quiet' });
-    db.afterCommit(() => this.#expireInTime(card));
+    db.afterCommit(() => this.#scheduleExpiry(card));
   }
 
   /** Sends a copy of an open card. Every copy works, and every copy shows the outcome. */
@@ -92,7 +92,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     const { db, outbox, alarms } = this.deps;
     return db.transaction(() => {
       const now = Date.now();
-      const [card] = this.#cards(
+      const [card] = this.#query(
         `UPDATE cards SET state = 'closed', closed_at = ?, decision = iif(expires_at > ?, ?, '{"kind":"expired"}')
          WHERE id = ? AND state = 'open' RETURNING *`,
         now,
@@ -148,11 +148,11 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
 
   /** Sets the expiry alarms again after a start. */
   recover(): void {
-    for (const card of this.waiting()) this.#expireInTime(card);
+    for (const card of this.waiting()) this.#scheduleExpiry(card);
   }
 
   find(id: number): Card | undefined {
-    return this.#cards('SELECT * FROM cards WHERE id = ?', id)[0];
+    return this.#query('SELECT * FROM cards WHERE id = ?', id)[0];
   }
 
   byId(id: number): Card {
@@ -162,7 +162,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
   }
 
   byCode(code: string): Card | undefined {
-    return this.#cards(`SELECT * FROM cards WHERE code = ? AND state != 'queued'`, code.toLowerCase())[0];
+    return this.#query(`SELECT * FROM cards WHERE code = ? AND state != 'queued'`, code.toLowerCase())[0];
   }
 
   /** The card that a quoted message is, known by the code in its heading. Other messages only mention a code. */
@@ -191,26 +191,26 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
   }
 
   openIn(queue: string): Card | undefined {
-    return this.#cards(`SELECT * FROM cards WHERE queue = ? AND state = 'open'`, queue)[0];
+    return this.#query(`SELECT * FROM cards WHERE queue = ? AND state = 'open'`, queue)[0];
   }
 
   /** Every open and queued card, by session and in order. */
   waiting(): Card[] {
-    return this.#cards(`SELECT * FROM cards WHERE state != 'closed' ORDER BY session_id, id`);
+    return this.#query(`SELECT * FROM cards WHERE state != 'closed' ORDER BY session_id, id`);
   }
 
   /** The same for one session and its children. */
   waitingIn(sessionId: number): Card[] {
-    return this.#cards(`SELECT * FROM cards WHERE session_id = ? AND state != 'closed' ORDER BY id`, sessionId);
+    return this.#query(`SELECT * FROM cards WHERE session_id = ? AND state != 'closed' ORDER BY id`, sessionId);
   }
 
   /** The latest first, from before the card `beforeId`, with `words` in their subject. */
-  closed(words: string, most: number, beforeId?: number): Card[] {
+  closed(words: string, limit: number, beforeId?: number): Card[] {
     const before = beforeId === undefined ? undefined : this.find(beforeId);
-    return this.#cards(
+    return this.#query(
       `SELECT * FROM cards WHERE closed_at IS NOT NULL AND (closed_at, id) < (?, ?)
          AND instr(lower(content ->> 'subject'), lower(?)) ORDER BY closed_at DESC, id DESC LIMIT ?`,
-      ...[before?.closedAt ?? Number.MAX_SAFE_INTEGER, beforeId ?? 0, words, most],
+      ...[before?.closedAt ?? Number.MAX_SAFE_INTEGER, beforeId ?? 0, words, limit],
     );
   }
 
@@ -223,13 +223,13 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     });
   }
 
-  #expireInTime(card: Card): void {
+  #scheduleExpiry(card: Card): void {
     if (card.expiresAt === undefined) return;
     this.deps.alarms.set(keyOf(card), card.expiresAt, () => this.close(card.id, { kind: 'expired' }));
   }
 
-  #cards(sql: string, ...parameters: (string | number | null)[]): Card[] {
-    return this.deps.db.all<Row>(sql, ...parameters).map((row) => ({
+  #query(sql: string, ...parameters: (string | number | null)[]): Card[] {
+    return this.deps.db.all<CardRow>(sql, ...parameters).map((row) => ({
       id: row.id,
       code: row.code,
       sessionId: row.session_id,

@@ -8,13 +8,13 @@ import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import { entriesOf } from '../system/sandbox/layers.ts';
 import type { CallContext, Effect, Screening } from '../tools/contract.ts';
-import { type Act, type Ground, isProtected, type ScopeFolder } from './concerns.ts';
-import { isHidden, type Places, placesOn } from './places.ts';
-import { type Case, decide, type Grant, stricter, type Verdict } from './policy.ts';
-import { catches, lineOf, type Rule, rulesFor } from './rules.ts';
+import { decide, type Grant, type PolicyInput, stricter, type Verdict } from './policy.ts';
+import { type AnalysedEffect, isProtected, type RiskContext, type ScopeFolder } from './risks.ts';
+import { catches, type Rule, rulesFor, shellAnalysisOf } from './rules.ts';
 import { SecretFiles } from './secrets/secret-files.ts';
 import { maskedByShape } from './secrets/values.ts';
 import { analyseShell } from './shell/analyse.ts';
+import { findSpecialPaths, isHidden, type SpecialPaths } from './special-paths.ts';
 
 /** What a session may do, at this moment. */
 export interface Rights {
@@ -29,17 +29,17 @@ export interface Rights {
   exactCommands?: string[];
   tools?: AgentConfig['tools'];
   planning?: boolean;
-  /** What a subtask's own agent and each ancestor's allow. A call has to pass every one of them too. */
+  /** The limits of a subtask's own agent and of each ancestor's. A call must also pass every one of them. */
   limits?: Limit[];
-  sourceOf?: Ground['sourceOf'];
+  sourceOf?: RiskContext['sourceOf'];
 }
 
 export type Limit = Partial<Pick<Rights, 'mode' | 'tools'>>;
 
-type Facts = Omit<Case, 'tool' | 'acts'>;
+type Facts = Omit<PolicyInput, 'tool' | 'effects'>;
 
 interface Dependencies {
-  /** Reads the file again if it has changed, so that a new rule holds on the very next call. */
+  /** Reloads the config file if it has changed, so that a new rule applies to the very next call. */
   freshConfig(): Config;
   gatewayHome: string;
   userHome: string;
@@ -47,12 +47,12 @@ interface Dependencies {
   env(sessionFolder: string): NodeJS.ProcessEnv;
 }
 
-function strictest(call: Case, { limits = [] }: Rights): Verdict {
+function strictest(call: PolicyInput, { limits = [] }: Rights): Verdict {
   return limits.map((limit) => decide({ ...call, ...limit })).reduce(stricter, decide(call));
 }
 
-/** A script with no sandbox is an ordinary command, so what stops a command stops it. */
-function asCommand(rules: Config['approval']): Config['approval'] {
+/** A script without a sandbox is an ordinary command, so the `deny` and `ask` rules of `run_bash` apply to it too. */
+function withCommandRules(rules: Config['approval']): Config['approval'] {
   const widened = (list: string[]): string[] => [
     ...list,
     ...list.map((rule) => rule.replace(/^run_bash\b/, 'run_script')),
@@ -60,37 +60,37 @@ function asCommand(rules: Config['approval']): Config['approval'] {
   return { ...rules, deny: widened(rules.deny), ask: widened(rules.ask) };
 }
 
-/** A rule's path is a prefix, in any letter case, so it can catch several entries of a folder. */
-function caughtBy(prefix: string): string[] {
+/** A rule's path is a case-insensitive prefix, so it can match several entries of a folder. */
+function pathsMatching(prefix: string): string[] {
   const start = basename(prefix).toLowerCase();
   const entries = entriesOf(dirname(prefix)).filter(({ name }) => name.toLowerCase().startsWith(start));
-  // A link that merely has such a name is judged by its target, as everywhere.
+  // A symbolic link is judged by its target and not by its name, as everywhere else.
   const others = entries.filter((entry) => !entry.isSymbolicLink()).map(({ name }) => join(dirname(prefix), name));
   return [prefix, ...others];
 }
 
 export class Gate {
   readonly secrets = new SecretFiles();
-  /** In memory on purpose: what a button allowed ends with a restart. */
+  /** Kept in memory on purpose: grants end with a restart. */
   readonly #grants = new Map<number, Grant[]>();
 
   constructor(private readonly deps: Dependencies) {}
 
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
     const env = this.#envFor(rights);
-    const acts = effects.map(
-      (effect): Act =>
+    const analysed = effects.map(
+      (effect): AnalysedEffect =>
         effect.kind === 'shell'
           ? {
               kind: 'shell',
               command: effect.command,
-              line: analyseShell(effect.command, { cwd: effect.cwd, home: this.deps.userHome, env }),
+              analysis: analyseShell(effect.command, { cwd: effect.cwd, home: this.deps.userHome, env }),
             }
           : effect,
     );
     const facts = this.#factsFor(rights, env);
-    const rules = tool === 'run_script' && lineOf(acts) ? asCommand(facts.rules) : facts.rules;
-    return strictest({ ...facts, tool, acts, rules }, rights);
+    const rules = tool === 'run_script' && shellAnalysisOf(analysed) ? withCommandRules(facts.rules) : facts.rules;
+    return strictest({ ...facts, tool, effects: analysed, rules }, rights);
   }
 
   /** Call before judging, so that the secret files in scope are known. */
@@ -102,17 +102,20 @@ export class Gate {
     );
   }
 
-  /** Hides the values of secret files in the result of a call that was judged so. */
+  /**
+   * The mask for a call's result. It hides the values of all secret files but those that the verdict lets the call
+   * read.
+   */
   maskFor({ reveals = [], seesMachine }: Verdict): Mask {
     const mask = this.secrets.maskExcept(reveals);
     return seesMachine && reveals.length === 0 ? (text) => maskedByShape(mask(text)) : mask;
   }
 
-  /** Call just before a command line runs. */
+  /** Checks whether a command line would show secret files that it does not name. Call it just before the line runs. */
   async screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening> {
     const env = this.#envFor(context);
     const line = analyseShell(command, { cwd: context.cwd, home: this.deps.userHome, env });
-    if (line.sweeps.length === 0) return { needs: [], prelude: '', note: '' };
+    if (line.indirectReads.length === 0) return { needs: [], prelude: '', note: '' };
     const { screenCommand } = await import('./secrets/command-screen.ts');
     return screenCommand(line, { secrets: this.secrets, env, context, signal });
   }
@@ -126,12 +129,14 @@ export class Gate {
     return [...nameable, ...(await gitFoldersWithSecrets(repositories, { env: this.#envFor(context), signal }))];
   }
 
-  /** A test for the tools that are refused whatever their input. It gathers the facts once, however many it is asked about. */
+  /**
+   * Returns a function that gives the reason if a tool is refused for every input. The facts are gathered only once.
+   */
   barredTools(rights: Rights): (tool: string) => Text | undefined {
     let facts: Facts | undefined;
     return (tool) => {
       facts ??= this.#factsFor(rights, this.#envFor(rights));
-      const verdict = strictest({ ...facts, tool, acts: [] }, rights);
+      const verdict = strictest({ ...facts, tool, effects: [] }, rights);
       return verdict.kind === 'refuse' ? verdict.reason : undefined;
     };
   }
@@ -148,37 +153,37 @@ export class Gate {
     this.#grants.delete(sessionId);
   }
 
-  /** A test for the paths that listings and searches skip. */
+  /** Returns a function that tells whether listings and searches must skip a path. */
   hiddenPaths(tool: string, { cwd }: Pick<Rights, 'cwd'>): (path: string) => boolean {
-    let places: Places | undefined;
+    let specialPaths: SpecialPaths | undefined;
     let denied: Rule[] | undefined;
     return (path) => {
-      places ??= this.#places();
+      specialPaths ??= this.#specialPaths();
       denied ??= rulesFor(tool, this.deps.freshConfig().approval.deny, this.#resolverAt(cwd));
-      return isHidden(path, places) || denied.some((rule) => catches(rule, [{ kind: 'read', path }]) === 'yes');
+      return isHidden(path, specialPaths) || denied.some((rule) => catches(rule, [{ kind: 'read', path }]) === 'yes');
     };
   }
 
-  /** What a sandbox guards. */
+  /** The paths that a sandbox must protect. */
   privatePlaces(): { userHome: string; gateway: string[]; credentials: string[] } {
-    const { gateway, credentials } = this.#places();
+    const { gateway, credentials } = this.#specialPaths();
     const existing = credentials.map(({ path }) => path).filter((path) => existsSync(path));
     return { userHome: realPath(this.deps.userHome, '/'), gateway, credentials: existing };
   }
 
-  /** What the rules keep a script from reading. It cannot stop to ask, so a path in `ask` counts too. */
+  /** The paths that rules forbid a script to read. A script cannot stop to ask, so paths in `ask` rules count too. */
   unreadable(cwd: string): { paths: string[]; all: boolean } {
     const { deny, ask } = this.deps.freshConfig().approval;
     const resolve = this.#resolverAt(cwd);
     const rules = ['read_file', 'run_script'].flatMap((tool) => rulesFor(tool, [...deny, ...ask], resolve));
     return {
-      paths: rules.filter(({ words }) => words.length > 0).flatMap((rule) => caughtBy(rule.path())),
+      paths: rules.filter(({ words }) => words.length > 0).flatMap((rule) => pathsMatching(rule.path())),
       all: rulesFor('read_file', deny, resolve).some(({ words }) => words.length === 0),
     };
   }
 
   isProtected(path: string): boolean {
-    return isProtected(path, this.#places());
+    return isProtected(path, this.#specialPaths());
   }
 
   /** The one folder that holds all of `paths`, unless that would be the whole disk or the user's home. */
@@ -197,7 +202,7 @@ export class Gate {
     return {
       ...rights,
       rules: config.approval,
-      places: this.#places(env, autoRunPaths(config)),
+      specialPaths: this.#specialPaths(env, autoRunPaths(config)),
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
       exists: existsSync,
@@ -205,7 +210,7 @@ export class Gate {
     };
   }
 
-  /** A rule's argument need not be a path at all, and then matches none. */
+  /** A rule's argument may not be a valid path. It then resolves to a value that matches no path. */
   #resolverAt(cwd: string): (path: string) => string {
     return (path) => {
       try {
@@ -216,8 +221,13 @@ export class Gate {
     };
   }
 
-  #places(env: NodeJS.ProcessEnv = {}, configured: string[] = []): Places {
+  #specialPaths(env: NodeJS.ProcessEnv = {}, configured: string[] = []): SpecialPaths {
     const { gatewayHome, userHome } = this.deps;
-    return placesOn({ gatewayHome, userHome, env, configured: configured.map((path) => expandHome(path, userHome)) });
+    return findSpecialPaths({
+      gatewayHome,
+      userHome,
+      env,
+      configured: configured.map((path) => expandHome(path, userHome)),
+    });
   }
 }

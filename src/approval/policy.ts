@@ -3,26 +3,26 @@ import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { code } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import { isWithin, tildePath } from '../system/paths.ts';
-import { type Act, type Concern, concernsOf, type Ground, type Row } from './concerns.ts';
 import { type Level, levelIn, strictestFirst } from './modes.ts';
 import { reasonFor } from './reasons.ts';
+import { type AnalysedEffect, type Risk, type RiskContext, type RiskKind, risksOf } from './risks.ts';
 import {
-  type Catch,
   catches,
-  cover,
-  coverAddress,
-  coverLine,
   folderHolding,
-  lineOf,
+  type Match,
   namesTool,
   type Rule,
+  rulesCoverCall,
+  rulesCoverLine,
+  rulesCoverUrl,
   rulesFor,
+  shellAnalysisOf,
 } from './rules.ts';
 import { siteOf } from './sites.ts';
 
-const OUTLETS: Row[] = ['made-up-address', 'link-over-limit'];
-const READS: Row[] = [...OUTLETS, 'look', 'machine', 'read-outside', 'credentials', 'private-address'];
-const NO_RULE_OPENS: Row[] = [
+const UNTRUSTED_URLS: RiskKind[] = ['made-up-address', 'link-over-limit'];
+const READS: RiskKind[] = [...UNTRUSTED_URLS, 'read', 'machine', 'read-outside', 'credentials', 'private-address'];
+const NO_RULE_ALLOWS: RiskKind[] = [
   'question',
   'consent',
   'plan',
@@ -32,10 +32,10 @@ const NO_RULE_OPENS: Row[] = [
   'secret-write',
   'near-protected',
 ];
-const WHILE_PLANNING: Row[] = [...READS, 'question', 'plan', 'delegate'];
+const WHILE_PLANNING: RiskKind[] = [...READS, 'question', 'plan', 'delegate'];
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
-const NOT_THIS_AGENTS = t('this agent may not use that tool', '当前助手无权使用这个工具');
+const TOOL_NOT_ALLOWED = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
 /** What a button has allowed: a site for good, and the others for the rest of a session. */
 export type Grant =
@@ -44,9 +44,9 @@ export type Grant =
   | { kind: 'folder'; path: string }
   | { kind: 'site'; host: string };
 
-export interface Case extends Ground {
+export interface PolicyInput extends RiskContext {
   tool: string;
-  acts: Act[];
+  effects: AnalysedEffect[];
   mode: Mode;
   rules: Config['approval'];
   grants: readonly Grant[];
@@ -62,7 +62,7 @@ export interface Case extends Ground {
 }
 
 /** What may be allowed for the session besides. For a read out of scope, the paths that it reads. */
-interface Offer {
+interface GrantOffer {
   tool?: string;
   command?: string;
   paths?: string[];
@@ -82,7 +82,7 @@ export type Verdict = {
   | {
       kind: 'ask';
       reason: Text;
-      offer: Offer;
+      offer: GrantOffer;
       /** It touches something out of scope, so even the way it fails must not be told unasked. */
       outside: boolean;
       /** All that the asking rests on. An approval holds only while this stays the same. */
@@ -90,74 +90,79 @@ export type Verdict = {
     }
 );
 
-export function decide(call: Case): Verdict {
-  const concerns = call.acts.flatMap((act) => concernsOf(act, call)).sort(strictestFirst);
-  const verdict = verdictOn(concerns, call);
-  const reveals = concerns.flatMap(({ row, path, namesOnly }) =>
-    row === 'credentials' && path && !namesOnly ? path : [],
+export function decide(call: PolicyInput): Verdict {
+  const risks = call.effects.flatMap((effect) => risksOf(effect, call)).sort(strictestFirst);
+  const verdict = verdictOn(risks, call);
+  const reveals = risks.flatMap(({ kind, path, namesOnly }) =>
+    kind === 'credentials' && path && !namesOnly ? path : [],
   );
   return {
     ...verdict,
     ...(reveals.length > 0 && { reveals }),
-    ...(verdict.reads && lineOf(call.acts)?.seesMachine && { seesMachine: true }),
+    ...(verdict.reads && shellAnalysisOf(call.effects)?.seesMachine && { seesMachine: true }),
   };
 }
 
-function verdictOn(concerns: Concern[], call: Case): Verdict {
-  const { tool, acts, rules } = call;
+function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
+  const { tool, effects, rules } = call;
   const guest = call.guest !== undefined;
-  const reads = concerns.every(({ row }) => READS.includes(row));
+  const reads = risks.every(({ kind }) => READS.includes(kind));
   const mode = guest ? 'ask' : call.mode === 'custom' ? rules.base : call.mode;
-  const levelOf = (concern: Concern): Level => levelIn(mode, concern);
+  const levelOf = (risk: Risk): Level => levelIn(mode, risk);
   const custom = call.mode === 'custom';
   const deny = rulesFor(tool, rules.deny, call.resolve);
-  const caught = (rule: Rule): Catch => catches(rule, acts, call.exists);
+  const matchOf = (rule: Rule): Match => catches(rule, effects, call.exists);
 
-  if (!isAmong(tool, call.tools)) return { kind: 'refuse', reads, reason: NOT_THIS_AGENTS };
-  if (call.planning && concerns.some(({ row }) => !WHILE_PLANNING.includes(row)))
+  if (!isToolAllowed(tool, call.tools)) return { kind: 'refuse', reads, reason: TOOL_NOT_ALLOWED };
+  if (call.planning && risks.some(({ kind }) => !WHILE_PLANNING.includes(kind)))
     return { kind: 'refuse', reads, reason: PLANNING };
   // A process that outlived its run would wake the session again, past a pause or a deletion.
-  if (call.exactCommands && concerns.some(({ row }) => row === 'background'))
+  if (call.exactCommands && risks.some(({ kind }) => kind === 'background'))
     return { kind: 'refuse', reads, reason: NOT_UNATTENDED };
-  const denied = deny.find((rule) => caught(rule) === 'yes');
+  const denied = deny.find((rule) => matchOf(rule) === 'yes');
   if (denied) return { kind: 'refuse', reads, reason: denial(denied, call) };
-  const barred = concerns.find((concern) => levelOf(concern) === 'refuse');
-  if (barred) return { kind: 'refuse', reads, reason: reasonFor(barred) };
+  const refused = risks.find((risk) => levelOf(risk) === 'refuse');
+  if (refused) return { kind: 'refuse', reads, reason: reasonFor(refused) };
 
-  const weighty = concerns.filter(({ row }) => row !== 'look');
-  const outside = weighty.filter(({ row, path }) => path !== undefined && row !== 'write' && row !== 'widen');
-  const ask = (reason: Text, offer: Offer = {}): Verdict => {
+  const significant = risks.filter(({ kind }) => kind !== 'read');
+  const outside = significant.filter(({ kind, path }) => path !== undefined && kind !== 'write' && kind !== 'widen');
+  const ask = (reason: Text, offer: GrantOffer = {}): Verdict => {
     return {
       kind: 'ask',
       reads,
       reason,
       offer,
       outside: outside.length > 0,
-      grounds: JSON.stringify([reason.en, weighty]),
+      grounds: reasonKeyOf(reason, significant),
     };
   };
   // A rule must not hide a graver reason.
   const byRule = (reason: Text): Verdict =>
     ask(joined([reason, outside[0] && joined([t(', and ', '，而且'), reasonFor(outside[0])], '')], ''));
-  const suspected = deny.find((rule) => caught(rule) === 'maybe');
+  const suspected = deny.find((rule) => matchOf(rule) === 'maybe');
   if (suspected) return byRule(ruleReason('maybe', suspected));
-  const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => caught(rule) !== 'no');
+  const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => matchOf(rule) !== 'no');
   if (asked) return byRule(ruleReason('ask', asked));
 
   // Only as it was shown: in the foreground, and with nothing added.
-  const [only, another] = acts;
+  const [only, another] = effects;
   if (only?.kind === 'shell' && !another && call.exactCommands?.includes(only.command.trim()))
     return { kind: 'allow', reads };
 
   const allow = custom && !guest ? rulesFor(tool, rules.allow, call.resolve) : [];
-  const open = concerns
-    .filter((concern) => levelOf(concern) !== 'run')
-    .filter(notOpenedBy(allow, acts, levelOf))
-    .filter((concern) => guest || levelOf(concern) === 'each' || !isGranted(concern, call, allow));
-  const [first] = open;
+  const unapproved = risks
+    .filter((risk) => levelOf(risk) !== 'run')
+    .filter(notAllowedBy(allow, effects, levelOf))
+    .filter((risk) => guest || levelOf(risk) === 'always-ask' || !isGranted(risk, call, allow));
+  const [first] = unapproved;
   if (!first) return { kind: 'allow', reads };
   if (guest) return ask(reasonFor(first));
-  return ask(reasonFor(first), levelOf(first) === 'each' ? siteOffer(open) : offerFor(open, call));
+  return ask(reasonFor(first), levelOf(first) === 'always-ask' ? siteOffer(unapproved) : offerFor(unapproved, call));
+}
+
+/** It is stored with a waiting call and compared as text, so its format must stay the same, the key `row` included. */
+function reasonKeyOf(reason: Text, risks: Risk[]): string {
+  return JSON.stringify([reason.en, risks.map(({ kind, ...rest }) => ({ row: kind, ...rest }))]);
 }
 
 /** Of two verdicts on one call, the one that lets less through. */
@@ -169,61 +174,66 @@ export function stricter(a: Verdict, b: Verdict): Verdict {
   return rank(b) > rank(a) ? b : a;
 }
 
-function isAmong(tool: string, lists: Case['tools']): boolean {
+function isToolAllowed(tool: string, lists: PolicyInput['tools']): boolean {
   const has = (patterns: string[]): boolean => patterns.some((pattern) => namesTool(pattern, tool));
   return !lists || (!has(lists.deny) && (!lists.allow || has([...lists.allow, 'find_tools'])));
 }
 
-function notOpenedBy(allow: Rule[], acts: Act[], levelOf: (concern: Concern) => Level): (concern: Concern) => boolean {
-  const covered = cover(allow, acts);
+function notAllowedBy(
+  allow: Rule[],
+  effects: AnalysedEffect[],
+  levelOf: (risk: Risk) => Level,
+): (risk: Risk) => boolean {
+  const covered = rulesCoverCall(allow, effects);
   const wholeTool = allow.some(({ words }) => words.length === 0);
-  const line = lineOf(acts);
+  const line = shellAnalysisOf(effects);
   // In `npm test; cat /etc/passwd` the rule for `npm test` says nothing about what `cat` reads.
-  const allNamed = !line || wholeTool || coverLine(allow, { ...line, commands: line.commands.map(asCommand) });
-  return (concern) => {
-    if (concern.url && OUTLETS.includes(concern.row)) return !coverAddress(allow, concern.url);
-    if (!covered || NO_RULE_OPENS.includes(concern.row)) return true;
-    if (concern.redirect) return !(wholeTool && levelOf(concern) === 'ask');
+  const allNamed = !line || wholeTool || rulesCoverLine(allow, { ...line, commands: line.commands.map(asMutating) });
+  return (risk) => {
+    if (risk.url && UNTRUSTED_URLS.includes(risk.kind)) return !rulesCoverUrl(allow, risk.url);
+    if (!covered || NO_RULE_ALLOWS.includes(risk.kind)) return true;
+    if (risk.redirect) return !(wholeTool && levelOf(risk) === 'ask');
     // A rule about a path or a command must not open code that merely says it keeps to them.
-    if (concern.row === 'background' || concern.row === 'external') return !wholeTool;
-    return concern.row === 'read-outside' && !allNamed;
+    if (risk.kind === 'background' || risk.kind === 'external') return !wholeTool;
+    return risk.kind === 'read-outside' && !allNamed;
   };
 }
 
-function asCommand<Command>(command: Command): Command {
+function asMutating<Command>(command: Command): Command {
   return { ...command, readOnly: false };
 }
 
-function isGranted(concern: Concern, { tool, acts, grants }: Case, allow: Rule[]): boolean {
+function isGranted(risk: Risk, { tool, effects, grants }: PolicyInput, allow: Rule[]): boolean {
   if (grants.some((grant) => grant.kind === 'tool' && grant.tool === tool)) return true;
-  const { row, path, redirect } = concern;
-  if (row === 'read-outside')
+  const { kind, path, redirect } = risk;
+  if (kind === 'read-outside')
     return grants.some((grant) => grant.kind === 'folder' && isWithin(path ?? '', grant.path));
-  const line = lineOf(acts);
-  if (!line || redirect || (row !== 'command' && row !== 'write')) return false;
+  const line = shellAnalysisOf(effects);
+  if (!line || redirect || (kind !== 'command' && kind !== 'write')) return false;
   const families = grants.flatMap((grant) => (grant.kind === 'command' ? grant.family : []));
-  return coverLine(allow, line, families);
+  return rulesCoverLine(allow, line, families);
 }
 
-function offerFor(open: Concern[], { tool, acts }: Case): Offer {
-  if (open.every(({ row }) => row === 'read-outside')) return { paths: open.flatMap(({ path }) => path ?? []) };
-  const line = lineOf(acts);
+function offerFor(unapproved: Risk[], { tool, effects }: PolicyInput): GrantOffer {
+  if (unapproved.every(({ kind }) => kind === 'read-outside'))
+    return { paths: unapproved.flatMap(({ path }) => path ?? []) };
+  const line = shellAnalysisOf(effects);
   const families = new Set(line?.commands.filter(({ readOnly }) => !readOnly).map(({ family }) => family));
   // The narrow button is offered only if it alone would have let this call through.
-  const enough = open.every(({ row, redirect }) => row === 'command' || (row === 'write' && !redirect));
+  const enough = unapproved.every(({ kind, redirect }) => kind === 'command' || (kind === 'write' && !redirect));
   return { tool, command: line?.plain && enough && families.size === 1 ? [...families][0] : undefined };
 }
 
 /** Offered only if it alone would have let this call through. */
-function siteOffer(open: Concern[]): Offer {
+function siteOffer(unapproved: Risk[]): GrantOffer {
   const [site, another] = new Set(
-    open.map(({ row, url }) => (url && OUTLETS.includes(row) ? siteOf(new URL(url)) : '')),
+    unapproved.map(({ kind, url }) => (url && UNTRUSTED_URLS.includes(kind) ? siteOf(new URL(url)) : '')),
   );
   return site && another === undefined ? { site } : {};
 }
 
-function denial(rule: Rule, { acts, exists }: Case): Text {
-  const folder = folderHolding(rule, acts);
+function denial(rule: Rule, { effects, exists }: PolicyInput): Text {
+  const folder = folderHolding(rule, effects);
   const [text, shown] = [code(rule.text), code(tildePath(folder ?? ''))];
   return folder && exists(rule.path())
     ? t(

@@ -3,10 +3,10 @@ import { code } from '../i18n/markdown.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { tildePath } from '../system/paths.ts';
 import { MAX_LINKS_FOLLOWED } from './address-sources.ts';
-import type { Concern, Row } from './concerns.ts';
+import type { Risk, RiskKind } from './risks.ts';
 
-const REASONS: Record<Row, (path: string) => Text> = {
-  look: () => t('it only reads', '只是读取'),
+const REASONS: Record<RiskKind, (path: string) => Text> = {
+  read: () => t('it only reads', '只是读取'),
   machine: () => t('it would show a guest things about this computer', '会让访客看到这台电脑的信息'),
   write: () => t('it changes a file', '会修改文件'),
   command: () => t('not a known read-only command', '不是已知的只读命令'),
@@ -58,10 +58,10 @@ const REASONS: Record<Row, (path: string) => Text> = {
 };
 
 /** Why a call asks or is refused, as a clause of Markdown. */
-export function reasonFor({ row, path, url, redirect, namesOnly, maybe }: Concern): Text {
+export function reasonFor({ kind, path, url, redirect, namesOnly, maybe }: Risk): Text {
   const shown = code(url === undefined ? tildePath(path ?? '') : clipped(url, 200));
-  if (row === 'write' && redirect) return t(`it writes to ${shown}`, `会写入 ${shown}`);
-  if (row === 'credentials' && namesOnly) {
+  if (kind === 'write' && redirect) return t(`it writes to ${shown}`, `会写入 ${shown}`);
+  if (kind === 'credentials' && namesOnly) {
     return t(`it lists what is in ${shown}, private folders included`, `会列出 ${shown} 里的内容，包括私密文件夹`);
   }
   if (maybe)
@@ -69,5 +69,5 @@ export function reasonFor({ row, path, url, redirect, namesOnly, maybe }: Concer
       `it may show a secret file of ${shown}, which is too big to check`,
       `可能显示 ${shown} 里的机密文件，而它太大，无法逐一检查`,
     );
-  return REASONS[row](shown);
+  return REASONS[kind](shown);
 }

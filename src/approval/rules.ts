@@ -1,10 +1,10 @@
 // Rules such as `run_bash:npm test`, `write_file:~/notes`, `web_fetch:example.com/docs` and `mcp__*`. Pure.
 import { basename } from 'node:path';
 import { isWithin } from '../system/paths.ts';
-import type { Act } from './concerns.ts';
-import { touches } from './places.ts';
+import type { AnalysedEffect } from './risks.ts';
 import type { ShellAnalysis, Words } from './shell/analysis.ts';
-import { catchesUrl, coversUrl } from './url-rules.ts';
+import { isWithinAnyCase } from './special-paths.ts';
+import { coversUrl, matchesUrl } from './url-rules.ts';
 
 export interface Rule {
   text: string;
@@ -15,7 +15,7 @@ export interface Rule {
   /** It names no one tool, so a bare word in it may be a file as well as a command. */
   anyTool: boolean;
   /** The argument ended in `*`, so it may end in the middle of a word or name. */
-  open: boolean;
+  endsInWildcard: boolean;
 }
 
 export function namesTool(pattern: string, tool: string): boolean {
@@ -34,27 +34,30 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
       real ??= resolve(prefix.trim());
       return real;
     };
-    return [{ text, words, path, anyTool: name.trim().endsWith('*'), open: /[^\s/:*]\*+$/.test(argument.trim()) }];
+    return [
+      { text, words, path, anyTool: name.trim().endsWith('*'), endsInWildcard: /[^\s/:*]\*+$/.test(argument.trim()) },
+    ];
   });
 }
 
 /** `maybe`: the command is put together at run time, and might turn out to be the rule's. */
-export type Catch = 'yes' | 'maybe' | 'no';
+export type Match = 'yes' | 'maybe' | 'no';
 
 /** For `deny` and `ask`: whether any part of the call matches. */
-export function catches(rule: Rule, acts: Act[], exists?: (path: string) => boolean): Catch {
+export function catches(rule: Rule, effects: AnalysedEffect[], exists?: (path: string) => boolean): Match {
   if (rule.words.length === 0) return 'yes';
-  if (acts.some((act) => act.kind === 'fetch' && catchesUrl(rule, act.url, act.addresses))) return 'yes';
-  const line = lineOf(acts);
+  if (effects.some((effect) => effect.kind === 'fetch' && matchesUrl(rule, effect.url, effect.addresses))) return 'yes';
+  const line = shellAnalysisOf(effects);
   const isPath = !line || /^[/~.]/.test(rule.words[0] ?? '');
   // A bare word may be meant as a command: `*:docker` must stop neither `cat Dockerfile` nor a search of the folder.
-  const names = (path: string): boolean => (isPath || rule.open ? namesPath(rule, path) : touches(path, rule.path()));
-  const reaches = ({ path, deep }: Touched): boolean =>
-    names(path) || (deep && touches(rule.path(), path) && (isPath || !!exists?.(rule.path())));
-  if ((isPath || rule.anyTool) && acts.flatMap(pathsOf).some(reaches)) return 'yes';
+  const names = (path: string): boolean =>
+    isPath || rule.endsInWildcard ? namesPath(rule, path) : isWithinAnyCase(path, rule.path());
+  const reaches = ({ path, recursive }: AccessedPath): boolean =>
+    names(path) || (recursive && isWithinAnyCase(rule.path(), path) && (isPath || !!exists?.(rule.path())));
+  if ((isPath || rule.anyTool) && effects.flatMap(pathsOf).some(reaches)) return 'yes';
   if (!line) return 'no';
   const bare = { ...rule, words: rule.words.map((word, index) => (index === 0 ? basename(word) : word)) };
-  const found = line.mentioned.map((words) => startsWith(words, bare));
+  const found = line.ruleCandidates.map((words) => startsWith(words, bare));
   if (found.includes('yes')) return 'yes';
   return line.opaque || found.includes('maybe') ? 'maybe' : 'no';
 }
@@ -64,38 +67,38 @@ function namesPath(rule: Rule, path: string): boolean {
 }
 
 /** The folder for whose sake a call is caught, if the call names nothing of the rule's itself. */
-export function folderHolding(rule: Rule, acts: Act[]): string | undefined {
-  const touched = rule.words.length > 0 ? acts.flatMap(pathsOf) : [];
+export function folderHolding(rule: Rule, effects: AnalysedEffect[]): string | undefined {
+  const touched = rule.words.length > 0 ? effects.flatMap(pathsOf) : [];
   if (touched.some(({ path }) => namesPath(rule, path))) return undefined;
-  return touched.find(({ path, deep }) => deep && touches(rule.path(), path))?.path;
+  return touched.find(({ path, recursive }) => recursive && isWithinAnyCase(rule.path(), path))?.path;
 }
 
 /** For `allow`: whether the rules together cover all of the call. */
-export function cover(rules: Rule[], acts: Act[]): boolean {
+export function rulesCoverCall(rules: Rule[], effects: AnalysedEffect[]): boolean {
   if (rules.length === 0) return false;
   if (rules.some(({ words }) => words.length === 0)) return true;
-  const line = lineOf(acts);
-  if (line) return coverLine(rules, line);
+  const line = shellAnalysisOf(effects);
+  if (line) return rulesCoverLine(rules, line);
   // A public address is judged by itself, and a rule for one says nothing about where it redirects to.
-  const urls = acts.flatMap((act) => (act.kind === 'fetch' && act.reach !== 'public' ? act.url : []));
-  const paths = acts.flatMap(pathsOf);
+  const urls = effects.flatMap((effect) => (effect.kind === 'fetch' && effect.reach !== 'public' ? effect.url : []));
+  const paths = effects.flatMap(pathsOf);
   return (
     urls.length + paths.length > 0 &&
-    urls.every((url) => coverAddress(rules, url)) &&
+    urls.every((url) => rulesCoverUrl(rules, url)) &&
     paths.every(({ path }) => rules.some((rule) => coversPath(rule, path)))
   );
 }
 
-export function coverAddress(rules: Rule[], url: string): boolean {
+export function rulesCoverUrl(rules: Rule[], url: string): boolean {
   return rules.some((rule) => rule.words.length === 0 || coversUrl(rule, url));
 }
 
 function coversPath(rule: Rule, path: string): boolean {
-  return rule.open ? path.startsWith(rule.path()) : isWithin(path, rule.path());
+  return rule.endsInWildcard ? path.startsWith(rule.path()) : isWithin(path, rule.path());
 }
 
 /** Every command that is not read-only starts as a rule does or is of an allowed family, and at least one command is. */
-export function coverLine(rules: Rule[], line: ShellAnalysis, families: string[] = []): boolean {
+export function rulesCoverLine(rules: Rule[], line: ShellAnalysis, families: string[] = []): boolean {
   const covered = line.commands.map(
     ({ words, family = '' }) => families.includes(family) || rules.some((rule) => startsWith(words, rule) === 'yes'),
   );
@@ -104,29 +107,32 @@ export function coverLine(rules: Rule[], line: ShellAnalysis, families: string[]
   );
 }
 
-export function lineOf(acts: Act[]): ShellAnalysis | undefined {
-  return acts.find((act) => act.kind === 'shell')?.line;
+export function shellAnalysisOf(effects: AnalysedEffect[]): ShellAnalysis | undefined {
+  return effects.find((effect) => effect.kind === 'shell')?.analysis;
 }
 
-interface Touched {
+interface AccessedPath {
   path: string;
   /** What lies below is read or removed with it. */
-  deep: boolean;
+  recursive: boolean;
 }
 
-function pathsOf(act: Act): Touched[] {
-  if (act.kind !== 'shell')
-    return 'path' in act ? [{ path: act.path, deep: act.kind !== 'read' || !!act.recursive }] : [];
-  const reads = act.line.reads.map(({ path, recursive, namesOnly }) => ({ path, deep: recursive && !namesOnly }));
-  return [...reads, ...act.line.writes.map(({ path, into }) => ({ path, deep: !into }))];
+function pathsOf(effect: AnalysedEffect): AccessedPath[] {
+  if (effect.kind !== 'shell')
+    return 'path' in effect ? [{ path: effect.path, recursive: effect.kind !== 'read' || !!effect.recursive }] : [];
+  const reads = effect.analysis.reads.map(({ path, recursive, namesOnly }) => ({
+    path,
+    recursive: recursive && !namesOnly,
+  }));
+  return [...reads, ...effect.analysis.writes.map(({ path, into }) => ({ path, recursive: !into }))];
 }
 
-function startsWith(words: Words, prefix: Pick<Rule, 'words' | 'open'>): Catch {
+function startsWith(words: Words, prefix: Pick<Rule, 'words' | 'endsInWildcard'>): Match {
   for (const [index, wanted] of prefix.words.entries()) {
     if (index >= words.length) return 'no';
     const word = words[index];
     if (word === undefined) return 'maybe';
-    const partly = prefix.open && index === prefix.words.length - 1;
+    const partly = prefix.endsInWildcard && index === prefix.words.length - 1;
     if (partly ? !word.startsWith(wanted) : word !== wanted) return 'no';
   }
   return 'yes';

@@ -3,9 +3,9 @@ import { posix } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { hostOf, portOf } from '../system/addresses.ts';
 
-interface Argument {
+interface RuleArgument {
   words: string[];
-  open: boolean;
+  endsInWildcard: boolean;
 }
 
 interface Prefix {
@@ -18,30 +18,37 @@ interface Prefix {
 
 const PARTS = /^(https?:\/\/)?(\*\.)?((?:\[[^\]]+\]|[^/~.:?][^/:?]*)(?::(\d+))?(?:[/?].*)?)$/i;
 
-function prefixOf({ words }: Argument): Prefix | undefined {
+function prefixOf({ words }: RuleArgument): Prefix | undefined {
   const [, scheme, star, rest, port] = PARTS.exec(words.join(' ')) ?? [];
   const whole = `${scheme ?? 'https://'}${rest}`;
   if (!rest || !URL.canParse(whole)) return undefined;
   return { url: new URL(whole), hasScheme: !!scheme, port: port ? Number(port) : undefined, subdomains: !!star };
 }
 
-function isBelow(url: URL, { url: start }: Prefix, open: boolean, tidy = (part: string): string => part): boolean {
-  const [path, wanted] = [tidy(url.pathname), tidy(start.pathname)];
+function isBelow(
+  url: URL,
+  { url: start }: Prefix,
+  endsInWildcard: boolean,
+  normalise = (part: string): string => part,
+): boolean {
+  const [path, wanted] = [normalise(url.pathname), normalise(start.pathname)];
   if (start.search) {
-    return path === wanted && `${tidy(url.search)}&`.startsWith(tidy(start.search) + (open ? '' : '&'));
+    return (
+      path === wanted && `${normalise(url.search)}&`.startsWith(normalise(start.search) + (endsInWildcard ? '' : '&'))
+    );
   }
-  return `${path}/`.startsWith(open ? wanted : wanted.replace(/\/?$/, '/'));
+  return `${path}/`.startsWith(endsInWildcard ? wanted : wanted.replace(/\/?$/, '/'));
 }
 
 /** For `deny` and `ask`: by either scheme, on subdomains, in any letter case, and by the addresses that it leads to. */
-export function catchesUrl(rule: Argument, address: string, leadsTo: readonly string[] = []): boolean {
+export function matchesUrl(rule: RuleArgument, address: string, leadsTo: readonly string[] = []): boolean {
   const url = new URL(address);
   const hosts = [hostOf(url), ...leadsTo];
   const start = rule.words
     .join(' ')
     .toLowerCase()
     .replace(/^https?:\/\//, '');
-  if (rule.open && hosts.some((host) => `${host}:${portOf(url)}`.startsWith(start))) return true;
+  if (rule.endsInWildcard && hosts.some((host) => `${host}:${portOf(url)}`.startsWith(start))) return true;
   const prefix = prefixOf(rule);
   if (!prefix || (prefix.port ?? portOf(url)) !== portOf(url)) return false;
   const asServed = (part: string): string =>
@@ -51,12 +58,13 @@ export function catchesUrl(rule: Argument, address: string, leadsTo: readonly st
         .replace(/;[^/]*/g, ''),
     );
   return (
-    hosts.some((host) => `.${host}`.endsWith(`.${hostOf(prefix.url)}`)) && isBelow(url, prefix, rule.open, asServed)
+    hosts.some((host) => `.${host}`.endsWith(`.${hostOf(prefix.url)}`)) &&
+    isBelow(url, prefix, rule.endsInWildcard, asServed)
   );
 }
 
 /** For `allow`. A host with no scheme stands for all its ports. */
-export function coversUrl(rule: Argument, address: string): boolean {
+export function coversUrl(rule: RuleArgument, address: string): boolean {
   const url = new URL(address);
   const prefix = prefixOf(rule);
   if (!prefix) return false;
@@ -66,5 +74,5 @@ export function coversUrl(rule: Argument, address: string): boolean {
   if ((prefix.port ?? portOf(prefix.hasScheme ? prefix.url : url)) !== portOf(url)) return false;
   // Some servers read /docs/..%2Fadmin as /admin.
   const climbs = prefix.url.pathname !== '/' && /[/\\]\.\.([/\\;]|$)/.test(percentDecoded(url.pathname));
-  return !climbs && isBelow(url, prefix, rule.open);
+  return !climbs && isBelow(url, prefix, rule.endsInWildcard);
 }

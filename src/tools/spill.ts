@@ -7,13 +7,13 @@ import { messageOf } from '../i18n/problem.ts';
 import { errorCode } from '../system/paths.ts';
 import type { CallContext } from './contract.ts';
 
-type Place = Pick<CallContext, 'folder' | 'callId'>;
+type SpillContext = Pick<CallContext, 'folder' | 'callId'>;
 
 /** The end of an output says more than its start: errors and totals come last. */
 const HEAD_SHARE = 1 / 3;
 
 /** Mask secrets first: a cut through one would leave a half that no mask knows. */
-export function fitResult(text: string, limit: number, context: Place): string {
+export function fitResult(text: string, limit: number, context: SpillContext): string {
   if (text.length <= limit) return text;
   const excerpt = new Excerpt(limit, context, Number.POSITIVE_INFINITY);
   excerpt.add(text);
@@ -39,7 +39,7 @@ export class Excerpt {
 
   constructor(
     private readonly limit: number,
-    private readonly place: Place,
+    private readonly context: SpillContext,
     private readonly maxFileBytes: number,
   ) {}
 
@@ -50,14 +50,14 @@ export class Excerpt {
     this.#tail = (this.#tail + text).slice(-this.limit);
   }
 
-  /** At most `limit` characters, unless the note alone is longer. `unsettled` is shown last, and not kept. */
-  text(unsettled = ''): string {
-    const length = this.#length + unsettled.length;
-    if (length <= this.limit) return this.#head + unsettled;
-    const note = `\n[… Cut here: ${length} characters in all. ${this.#spilled().whereabouts} …]\n`;
+  /** At most `limit` characters, unless the note alone is longer. `pending` is shown last, and not kept. */
+  text(pending = ''): string {
+    const length = this.#length + pending.length;
+    if (length <= this.limit) return this.#head + pending;
+    const note = `\n[… Cut here: ${length} characters in all. ${this.#spilled().locationNote} …]\n`;
     const room = Math.max(0, this.limit - note.length);
-    const head = headOf(this.#head + unsettled, Math.floor(room * HEAD_SHARE));
-    return head + note + tailOf(this.#tail + unsettled, room - head.length);
+    const head = headOf(this.#head + pending, Math.floor(room * HEAD_SHARE));
+    return head + note + tailOf(this.#tail + pending, room - head.length);
   }
 
   close(): void {
@@ -66,7 +66,7 @@ export class Excerpt {
 
   #spilled(): SpillFile {
     if (!this.#file) {
-      this.#file = new SpillFile(this.place, this.maxFileBytes);
+      this.#file = new SpillFile(this.context, this.maxFileBytes);
       this.#file.write(this.#head);
     }
     return this.#file;
@@ -76,25 +76,25 @@ export class Excerpt {
 /** Never throws: the head and tail are still worth having when the rest cannot be saved. */
 class SpillFile {
   /** Tells the model where the text is, or why it is not there. */
-  whereabouts: string;
+  locationNote: string;
   readonly #path: string;
   #descriptor: number | undefined;
   #bytes = 0;
 
   constructor(
-    { folder, callId }: Place,
+    { folder, callId }: SpillContext,
     private readonly maxBytes: number,
   ) {
     const tmp = join(folder, 'tmp');
     // Commands write in tmp/ too. The name cannot be foreseen, and `wx` follows no link that is there anyway.
     this.#path = join(tmp, `output-${callId}-${randomBytes(3).toString('hex')}.txt`);
-    this.whereabouts = `The whole text is in ${this.#path}`;
+    this.locationNote = `The whole text is in ${this.#path}`;
     try {
       mkdirSync(tmp, { recursive: true });
       if (lstatSync(tmp).isSymbolicLink()) throw new Error(`${tmp} is a link`);
       this.#descriptor = openSync(this.#path, 'wx', 0o600);
     } catch (error) {
-      this.#giveUp(error);
+      this.#fail(error);
     }
   }
 
@@ -102,14 +102,14 @@ class SpillFile {
     if (this.#descriptor === undefined) return;
     this.#bytes += Buffer.byteLength(text);
     if (this.#bytes > this.maxBytes) {
-      this.whereabouts = `Too long to keep whole; about the first ${size(this.maxBytes)} are in ${this.#path}`;
+      this.locationNote = `Too long to keep whole; about the first ${size(this.maxBytes)} are in ${this.#path}`;
       this.close();
       return;
     }
     try {
       writeFileSync(this.#descriptor, text);
     } catch (error) {
-      this.#giveUp(error);
+      this.#fail(error);
     }
   }
 
@@ -119,13 +119,13 @@ class SpillFile {
     try {
       if (descriptor !== undefined) closeSync(descriptor);
     } catch (error) {
-      this.#giveUp(error);
+      this.#fail(error);
     }
   }
 
-  #giveUp(error: unknown): void {
+  #fail(error: unknown): void {
     const full = ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
-    this.whereabouts = `The rest could not be saved: ${full ? 'the disk is full' : messageOf(error)}`;
+    this.locationNote = `The rest could not be saved: ${full ? 'the disk is full' : messageOf(error)}`;
     if (this.#descriptor === undefined) return;
     this.close();
     try {

@@ -12,7 +12,7 @@ const patterns = fc.array(fc.constantFrom('*', ...STEMS, ...STEMS.map((stem) => 
 const lists = fc.record({ allow: fc.option(patterns, { nil: undefined }), deny: patterns });
 
 const usable = (tools) =>
-  TOOLS.filter((tool) => decide({ tool, tools, acts: [], mode: 'ask', rules: RULES, grants: [] }).kind === 'allow');
+  TOOLS.filter((tool) => decide({ tool, tools, effects: [], mode: 'ask', rules: RULES, grants: [] }).kind === 'allow');
 
 test('a drafted agent gets exactly the tools that were asked for and that the session has', () => {
   fc.assert(

@@ -11,7 +11,7 @@ function cardOf({ command = 'npm test', path = '/srv/a', guest = 'Mia', decision
   const content = {
     title: t('Run a command', '运行命令'),
     block: { language: 'sh', text: command },
-    reason: reasonFor({ row: 'read-outside', path }),
+    reason: reasonFor({ kind: 'read-outside', path }),
     guest,
     form: { kind: 'approval', editable: command, always: { kind: 'folder', path } },
   };

@@ -2,13 +2,15 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { catches, cover, rulesFor } from '../../src/approval/rules.ts';
+import { catches, rulesCoverCall, rulesFor } from '../../src/approval/rules.ts';
 import { analyseShell } from '../../src/approval/shell/analyse.ts';
 import { scratchFolder } from '../support/util.ts';
 
 function analyser() {
   const cwd = scratchFolder();
-  return (command) => [{ kind: 'shell', line: analyseShell(command, { cwd, home: cwd, env: { PATH: '/usr/bin' } }) }];
+  return (command) => [
+    { kind: 'shell', analysis: analyseShell(command, { cwd, home: cwd, env: { PATH: '/usr/bin' } }) },
+  ];
 }
 
 const rules = (text) => rulesFor('run_bash', [`run_bash:${text}`], (path) => `/${path}`);
@@ -26,9 +28,9 @@ test.each([
   ['true | ', ''],
   ['echo {a,b}{a,b}; ', ''],
 ])('a command under thousands of %j is not lost to a deny rule', (open, close) => {
-  const acts = analyser()(`${open.repeat(5000)}shred x${close.repeat(5000)}`);
-  expect(catches(rules('shred')[0], acts)).not.toBe('no');
-  expect(cover(rules('true'), acts)).toBe(false);
+  const effects = analyser()(`${open.repeat(5000)}shred x${close.repeat(5000)}`);
+  expect(catches(rules('shred')[0], effects)).not.toBe('no');
+  expect(rulesCoverCall(rules('true'), effects)).toBe(false);
 });
 
 test('whatever a rule says, a command that it would allow is one that it would deny', () => {
@@ -37,9 +39,9 @@ test('whatever a rule says, a command that it would allow is one that it would d
   const words = fc.array(fc.oneof(word, fc.constant(' ')), { maxLength: 5 }).map((parts) => `make ${parts.join('')}`);
   let allowed = 0;
   const property = fc.property(words, words, (rule, command) => {
-    const acts = analyse(command);
-    const caught = catches(rules(rule)[0], acts);
-    if (!cover(rules(rule), acts)) return;
+    const effects = analyse(command);
+    const caught = catches(rules(rule)[0], effects);
+    if (!rulesCoverCall(rules(rule), effects)) return;
     allowed++;
     expect(caught).toBe('yes');
   });
@@ -52,7 +54,7 @@ test.each([
   ['a range before a long word', `echo {1..999}${'a'.repeat(100_000)}`],
   ['a long value, named again and again', `a=${'x'.repeat(4000)}; echo ${'$a'.repeat(50_000)}`],
 ])('the analysis gives up on %s', (_, command) => {
-  expect(analyser()(command)[0].line.opaque).toBe(true);
+  expect(analyser()(command)[0].analysis.opaque).toBe(true);
 });
 
 test('the analysis counts the work of matching globs against long names', () => {

@@ -1,5 +1,5 @@
 // What a session is.
-import type { ScopeFolder } from '../../approval/concerns.ts';
+import type { ScopeFolder } from '../../approval/risks.ts';
 import type { Address } from '../../channels/contract.ts';
 import type { Defaults, Mode } from '../../config/schema.ts';
 

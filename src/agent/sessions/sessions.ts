@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ScopeFolder } from '../../approval/concerns.ts';
+import type { ScopeFolder } from '../../approval/risks.ts';
 import type { Address } from '../../channels/contract.ts';
 import type { Config, Defaults } from '../../config/schema.ts';
 import { pack, unpack } from '../../outbox/address.ts';

@@ -4,71 +4,71 @@ import { basename, dirname, relative } from 'node:path';
 import { clipped } from '../../i18n/format.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { CallContext, Effect, Screening } from '../../tools/contract.ts';
-import type { GitView, ShellAnalysis } from '../shell/analysis.ts';
-import { shownBy } from './git-shown.ts';
-import type { Found } from './scan.ts';
+import type { GitRead, ShellAnalysis } from '../shell/analysis.ts';
+import { canSkip, gitGrepExclusions, searchExclusions } from './exclusions.ts';
+import { filesShownBy } from './git-output.ts';
+import type { ScanResult } from './scan.ts';
 import type { SecretFiles } from './secret-files.ts';
-import { canSkip, skippingInGit, skippingNames } from './skipping.ts';
 
-const MAX_LIST = 250;
+const MAX_LIST_LENGTH = 250;
 
-interface Surroundings {
+interface ScreeningContext {
   secrets: SecretFiles;
   env: NodeJS.ProcessEnv;
   context: Pick<CallContext, 'found' | 'scope' | 'cwd'>;
   signal: AbortSignal;
 }
 
-export async function screenCommand(line: ShellAnalysis, around: Surroundings): Promise<Screening> {
-  const { secrets, env, context, signal } = around;
+export async function screenCommand(line: ShellAnalysis, screening: ScreeningContext): Promise<Screening> {
+  const { secrets, env, context, signal } = screening;
   // A file that the line names has been judged already.
   const named = line.reads.filter(({ namesOnly }) => !namesOnly).map(({ path }) => path);
   const unnamed = (paths: string[]): string[] => [...new Set(paths)].filter((path) => !named.includes(path));
   const foldersOf = (kind: 'search' | 'tree'): string[] =>
-    line.sweeps.flatMap((sweep) => (sweep.kind === kind ? sweep.path : []));
+    line.indirectReads.flatMap((read) => (read.kind === kind ? read.path : []));
   const isInScope = (path: string): boolean => context.scope.some((folder) => isWithin(path, folder.path));
   const secret = (path: string): Effect => ({ kind: 'secret', path });
 
   const effects = unnamed((await secrets.findAll(foldersOf('tree'), signal)).files).map(secret);
-  const inGit: { view: GitView; files: string[] }[] = [];
+  const inGit: { gitRead: GitRead; files: string[] }[] = [];
   const afterChanges = line.commands.some(({ readOnly }) => !readOnly);
-  for (const view of line.sweeps.filter((sweep) => sweep.kind === 'git')) {
-    const shown = await shownBy(view, { folder: view.folder, env, signal }, afterChanges);
+  for (const gitRead of line.indirectReads.filter((read) => read.kind === 'git')) {
+    const shown = await filesShownBy(gitRead, { folder: gitRead.folder, env, signal }, afterChanges);
     const files = unnamed(shown.secrets ?? []);
-    if (!shown.secrets) effects.push({ kind: 'secret', path: view.root, maybe: true });
-    else if (!canSkip(view)) effects.push(...files.map(secret));
-    else if (files.length > 0) inGit.push({ view, files });
+    if (!shown.secrets) effects.push({ kind: 'secret', path: gitRead.root, maybe: true });
+    else if (!canSkip(gitRead)) effects.push(...files.map(secret));
+    else if (files.length > 0) inGit.push({ gitRead, files });
     // From one package of a repository, git can show the files of another.
-    if (!shown.paths.every(isInScope)) effects.push({ kind: 'read', path: view.root, recursive: true });
+    if (!shown.paths.every(isInScope)) effects.push({ kind: 'read', path: gitRead.root, recursive: true });
   }
   const cleared = new Set(context.found.map((effect) => JSON.stringify(effect)));
   const needs = effects.filter((effect) => !cleared.has(JSON.stringify(effect)));
 
   const searched = foldersOf('search');
   const found = await secrets.findAll(searched, signal);
-  const { files, folders, namesakes } = toSkip(found, searched, named, secrets);
+  const { files, folders, sameNamed } = toSkip(found, searched, named, secrets);
   const list = (paths: string[]): string =>
-    clipped(paths.map((path) => relative(context.cwd, path)).join(', '), MAX_LIST);
+    clipped(paths.map((path) => relative(context.cwd, path)).join(', '), MAX_LIST_LENGTH);
   const skipped = [...files, ...folders, ...inGit.flatMap((each) => each.files)];
   const notes = [
     skipped.length > 0 && `Secret files were not searched: ${list(skipped)}. Naming one asks the person.`,
-    namesakes.length > 0 &&
-      `These have the same names and may have been skipped too, so search them by themselves: ${list(namesakes)}.`,
+    sameNamed.length > 0 &&
+      `These have the same names and may have been skipped too, so search them by themselves: ${list(sameNamed)}.`,
   ];
   return {
     needs,
-    prelude: skippingNames(files, folders) + skippingInGit(inGit),
+    prelude: searchExclusions(files, folders) + gitGrepExclusions(inGit),
     note: notes.filter(Boolean).join(' '),
   };
 }
 
-/** A search skips by name, so it also skips the `namesakes`, which are not secret. */
+/** A search skips by name, so it also skips the `sameNamed`, which are not secret. */
 function toSkip(
-  found: Found,
+  found: ScanResult,
   searched: string[],
   named: string[],
   secrets: SecretFiles,
-): Record<'files' | 'folders' | 'namesakes', string[]> {
+): Record<'files' | 'folders' | 'sameNamed', string[]> {
   const nameOf = (path: string): string => basename(path).toLowerCase();
   // A secret file that the line names was on its card, and the flag would skip that one too.
   const approved = named.filter((path) => secrets.has(path)).map(nameOf);
@@ -81,6 +81,6 @@ function toSkip(
   return {
     files,
     folders: inGitFolder.map((path) => dirname(path)),
-    namesakes: others.filter((path) => !files.includes(path)),
+    sameNamed: others.filter((path) => !files.includes(path)),
   };
 }

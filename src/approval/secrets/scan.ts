@@ -3,14 +3,14 @@ import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { timeSlicer } from '../../system/time-slicer.ts';
 import { attempt, listFolder } from '../shell/disk.ts';
-import { DEPENDENCIES, isSecretFile } from './kinds.ts';
+import { DEPENDENCIES, isSecretFile } from './detect.ts';
 
-const ENTRIES_A_BREATH = 64;
+const ENTRIES_PER_YIELD = 64;
 
 /** Only its bytes can name a path that is not UTF-8, as an unpacked archive can leave. */
 type Path = string | Buffer;
 
-export interface Found {
+export interface ScanResult {
   /** Real paths. */
   files: string[];
   /** Links with a secret file's name, by their targets, which are among `files` whatever they are called. */
@@ -22,15 +22,15 @@ export interface Found {
 }
 
 /** With `maxEntries` it is a quick look, which stops there and leaves out dependencies. It follows no link to a folder. */
-export async function scan(roots: readonly string[], signal: AbortSignal, maxEntries?: number): Promise<Found> {
-  const found: Found = { files: [], links: new Map(), repositories: [], ordinary: [] };
+export async function scan(roots: readonly string[], signal: AbortSignal, maxEntries?: number): Promise<ScanResult> {
+  const found: ScanResult = { files: [], links: new Map(), repositories: [], ordinary: [] };
   const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));
-  const breathe = timeSlicer(signal);
+  const yieldIfDue = timeSlicer(signal);
   let seen = 0;
   for (const folder of folders) {
     for (const { entry, name, path } of entriesIn(folder.path)) {
       if (seen++ === maxEntries) return found;
-      if (seen % ENTRIES_A_BREATH === 0) await breathe();
+      if (seen % ENTRIES_PER_YIELD === 0) await yieldIfDue();
       const isDependency = folder.isDependency || DEPENDENCIES.has(name);
       if (name === '.git') noteRepository(found, folder.path.toString());
       else if (entry.isDirectory() || !noteFile(found, entry, path)) {
@@ -53,14 +53,14 @@ function entriesIn(folder: Path): { entry: Dirent | Dirent<Buffer>; name: string
   }));
 }
 
-function noteRepository(found: Found, folder: string): void {
+function noteRepository(found: ScanResult, folder: string): void {
   found.repositories.push(folder);
   const config = [folder, '.git', 'config'].join(sep);
   if (isSecretFile(config)) found.files.push(config);
 }
 
 /** Returns whether it is secret. */
-function noteFile(found: Found, entry: Dirent | Dirent<Buffer>, path: Path): boolean {
+function noteFile(found: ScanResult, entry: Dirent | Dirent<Buffer>, path: Path): boolean {
   if (!isSecretFile(path)) return false;
   const target = entry.isSymbolicLink() ? attempt(() => realpathSync.native(path)) : undefined;
   found.files.push(target ?? path.toString());

@@ -4,12 +4,12 @@ import { realpathSync } from 'node:fs';
 import { Secrets } from '../../config/secrets.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { attempt } from '../shell/disk.ts';
-import { headTexts, isSecretFile } from './kinds.ts';
-import { type Found, scan } from './scan.ts';
+import { headTexts, isSecretFile } from './detect.ts';
+import { type ScanResult, scan } from './scan.ts';
 import { valuesIn, valuesOf } from './values.ts';
 
 /** The quick look before each call covers this many entries, nearest first. */
-const QUICK_ENTRIES = 2000;
+const QUICK_SCAN_ENTRIES = 2000;
 const MAX_FILE_BYTES = 256 * 1024;
 /** More than any person has. It bounds the work of masking. */
 const MAX_FILES = 500;
@@ -28,13 +28,13 @@ export class SecretFiles {
 
   /** Call before a call is judged or run. `env` is what commands are given. */
   async refresh(folders: readonly string[], env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<void> {
-    const { files, links } = await scan(folders, signal, QUICK_ENTRIES);
+    const { files, links } = await scan(folders, signal, QUICK_SCAN_ENTRIES);
     this.#values.learn(valuesOf(env));
     this.#learn([...this.#files.keys(), ...files], links);
   }
 
   /** All that lie in these folders, however long that takes. */
-  async findAll(folders: readonly string[], signal: AbortSignal): Promise<Found> {
+  async findAll(folders: readonly string[], signal: AbortSignal): Promise<ScanResult> {
     const found = await scan(folders, signal);
     this.#learn(found.files, found.links);
     return found;
@@ -52,7 +52,7 @@ export class SecretFiles {
     return (text) => this.#values.mask(text, shown);
   }
 
-  #learn(paths: string[], links: Found['links']): void {
+  #learn(paths: string[], links: ScanResult['links']): void {
     for (const [target, link] of links) this.#links.set(target, link);
     const values = [...new Set(paths)].flatMap((path) => {
       const stamp = stampOf([path]);

@@ -13,7 +13,7 @@ const LOGIN = /(?<=:\/\/)(?:[^\s/@:]{0,200}:([^\s/@]{1,400})|([\w-]{20,400}))(?=
 const TOKEN = /[\w+/~-]{20,}={0,2}/g;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*/g;
 /** A variable, a path, a switch, or what a template leaves to be filled in. */
-const NO_VALUE =
+const NOT_A_SECRET =
   /^\$[({]|^\$\w+$|^(<|\{\{|%\w+%)|^(~|\.\.?)\/|^(true|false|null)$|your[_ -]|change[_ -]?(me|this|it)|example|placeholder|xxxx/i;
 /** Only the last word counts: `TOKEN_HEADER` and `AUTH_USER_MODEL` are no secrets. */
 const PASSWORD_NAME = /(password|passwd|passphrase|secret|(^|[_.-])(pass|pwd))\d*$/i;
@@ -21,17 +21,17 @@ const KEY_NAME = /(key|key[_-](base|data)|token|salt|(^|_)auth)\d*$/i;
 /** What a project publishes anyway, and its code may hold too. */
 const PUBLIC_NAME = /PUBLI(C|SHABLE)|(?<!KEY)_ID$/i;
 
-interface Setting {
+interface NamedValue {
   name: string;
   value: string;
 }
 
-function settingsIn(text: string): Setting[] {
+function namedValuesIn(text: string): NamedValue[] {
   return [...text.matchAll(SETTING)].map(([, name = '', ...values]) => ({ name, value: values.join('') }));
 }
 
-function isSecret({ name, value }: Setting): boolean {
-  if (value.length < 6 || NO_VALUE.test(value) || PUBLIC_NAME.test(name) || value.includes('://')) return false;
+function isSecret({ name, value }: NamedValue): boolean {
+  if (value.length < 6 || NOT_A_SECRET.test(value) || PUBLIC_NAME.test(name) || value.includes('://')) return false;
   // A key's name is given to names too, as in `SORT_KEY=created_at`.
   return PASSWORD_NAME.test(name) || (KEY_NAME.test(name) && (/\d/.test(value) || /_auth/i.test(name)));
 }
@@ -41,28 +41,28 @@ function loginsIn(text: string): string[] {
 }
 
 export function hasSecretSetting(text: string): boolean {
-  return settingsIn(text).some(isSecret);
+  return namedValuesIn(text).some(isSecret);
 }
 
 /** Whether it holds an address with a password or a token in it. */
 export function hasLogin(text: string): boolean {
-  return loginsIn(text).some((login) => !NO_VALUE.test(login));
+  return loginsIn(text).some((login) => !NOT_A_SECRET.test(login));
 }
 
 /** Those of a secret file, in any of the usual formats. */
 export function valuesIn(file: string): string[] {
   // A key inside JSON has its line ends escaped.
   const text = file.replaceAll('\\n', ' ').replace(CERTIFICATE, '');
-  const settings = settingsIn(text);
-  const open = new Set(settings.filter(({ name }) => PUBLIC_NAME.test(name)).map(({ value }) => value));
+  const settings = namedValuesIn(text);
+  const publicValues = new Set(settings.filter(({ name }) => PUBLIC_NAME.test(name)).map(({ value }) => value));
   const isLong = (value: string): boolean => value.length >= MIN_LENGTH;
   const values = [
     ...settings
       .filter(isSecret)
       .map(({ value }) => value)
       .filter(isLong),
-    ...loginsIn(text).filter((login) => !NO_VALUE.test(login) && (isLong(login) || /[^a-z]/.test(login))),
-    ...(text.match(TOKEN) ?? []).filter((token) => looksGenerated(token) && !open.has(token)),
+    ...loginsIn(text).filter((login) => !NOT_A_SECRET.test(login) && (isLong(login) || /[^a-z]/.test(login))),
+    ...(text.match(TOKEN) ?? []).filter((token) => looksGenerated(token) && !publicValues.has(token)),
   ];
   return [...new Set(values)].filter(({ length }) => length <= MAX_LENGTH).slice(0, MAX_VALUES);
 }

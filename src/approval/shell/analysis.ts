@@ -30,7 +30,7 @@ export interface Write {
 }
 
 /** A git command that may show what files hold. */
-export interface GitView {
+export interface GitRead {
   kind: 'git';
   /** Real paths: where it runs, and the top of its repository. */
   folder: string;
@@ -48,7 +48,7 @@ export interface GitView {
 }
 
 /** A read-only command's way through files that it does not name. A `search` can be told to skip some, and a `tree` cannot. */
-export type Sweep = { kind: 'search' | 'tree'; path: string } | GitView;
+export type IndirectRead = { kind: 'search' | 'tree'; path: string } | GitRead;
 
 /** What a command line would do, as far as its syntax tree and the disk can tell. */
 export interface ShellAnalysis {
@@ -62,8 +62,8 @@ export interface ShellAnalysis {
    * Every command anywhere in the line, for `ask` and `deny` rules: also in substitutions and loops, and
    * behind `env`, `sudo`, `xargs` or `bash -c`, each with the folder taken off the program's name.
    */
-  mentioned: Words[];
-  /** Part of the line could not be looked into (unparsable, too big, too deep), so `mentioned` may lack commands. */
+  ruleCandidates: Words[];
+  /** Part of the line could not be looked into (unparsable, too big, too deep), so `ruleCandidates` may lack commands. */
   opaque: boolean;
   /** It runs a program that shows more than the files that it names, such as `ps`. */
   seesMachine: boolean;
@@ -71,5 +71,5 @@ export interface ShellAnalysis {
   reads: Read[];
   /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */
   writes: Write[];
-  sweeps: Sweep[];
+  indirectReads: IndirectRead[];
 }

@@ -12,13 +12,13 @@ const HAS_SUBCOMMANDS = names(`
   terraform tofu aws gcloud az systemctl launchctl apt apt-get dnf yum brew snap pm2 nodgate`);
 
 /** These do one job, whatever their arguments. Of any other program, `x status` says nothing about `x stop`. */
-const DO_ONE_JOB = names(`
+const SINGLE_PURPOSE = names(`
   mkdir touch pytest mypy pyright ruff black isort flake8 pylint tsc eslint prettier biome vitest jest mocha vite
   webpack gcc g++ cc clang clang++ rustc rustfmt gofmt javac ctest ninja rspec rubocop phpunit shellcheck
   pdflatex xelatex ffprobe`);
 
 /** What fits on a button. */
-const LONGEST_EXACT = 32;
+const MAX_EXACT_LENGTH = 32;
 
 /** Subcommands that only group others, so the next word is part of the name: `npm run build`. */
 const GROUPS = names(`run run-script compose container image volume network system stash remote worktree pr issue repo
@@ -51,8 +51,8 @@ export function familyOf(words: string[]): string | undefined {
   const [path = ''] = words;
   const name = basename(path).toLowerCase();
   if (!words.every(isKnown) || !/^[\w./+-]+$/.test(path) || NEVER_OFFERED.test(name)) return undefined;
-  if (DO_ONE_JOB.has(name)) return path;
-  if (!HAS_SUBCOMMANDS.has(name)) return PROGRAMS.has(name) ? undefined : exactly(words);
+  if (SINGLE_PURPOSE.has(name)) return path;
+  if (!HAS_SUBCOMMANDS.has(name)) return PROGRAMS.has(name) ? undefined : exactFamily(words);
   const length = GROUPS.has(words[1] ?? '') && !(name === 'cargo' && words[1] === 'run') ? 2 : 1;
   const subcommands = words.slice(1, 1 + length);
   const risky = (word: string): boolean =>
@@ -63,11 +63,11 @@ export function familyOf(words: string[]): string | undefined {
   return subcommands.length < length || subcommands.some(risky) ? undefined : [path, ...subcommands].join(' ');
 }
 
-function exactly(words: string[]): string | undefined {
+function exactFamily(words: string[]): string | undefined {
   const isSimple = (word: string): boolean =>
     /^[\p{L}\p{N}_./+:=@,-]+$/u.test(word) && !RISKY_SUBCOMMANDS.has(word.replace(/^-+/, ''));
   const whole = words.join(' ');
-  return whole.length <= LONGEST_EXACT && words.every(isSimple) ? whole : undefined;
+  return whole.length <= MAX_EXACT_LENGTH && words.every(isSimple) ? whole : undefined;
 }
 
 /**

@@ -24,7 +24,7 @@ export function isOldOffice(path: string, start: Buffer): boolean {
   return start.toString('hex', 0, 4) === 'd0cf11e0' && /^\.((doc|xls)[xm]?|wps|et)$/i.test(extname(path));
 }
 
-const TOO_HEAVY = t(
+const OVER_LIMITS = t(
   `takes more than ${size(MAX_MEMORY_BYTES)} or ${MAX_SECONDS} s to read. Split it, or export the part that is needed.`,
   `读取所需内存超过 ${size(MAX_MEMORY_BYTES)} 或时间超过 ${MAX_SECONDS} 秒。请拆分文件，或只导出需要的部分。`,
 );
@@ -42,7 +42,7 @@ export async function* documentText(
     yield* streamed(argv, { cwd: import.meta.dirname, input: source, signal });
   } catch (error) {
     if (!(error instanceof ProgramFailed)) throw error;
-    if (error.status !== UNREADABLE) throw fileProblem(path, TOO_HEAVY);
+    if (error.status !== UNREADABLE) throw fileProblem(path, OVER_LIMITS);
     const reason = clipped(error.message, 200);
     throw fileProblem(
       path,

@@ -27,7 +27,7 @@ const DAMAGED = t(
   'has bytes that are not valid in its encoding, and an edit would lose them. Use a command.',
   '含有不符合其编码的字节，编辑会丢失它们。请改用命令处理。',
 );
-const TOO_MUCH = t(
+const BATCH_TOO_BIG = t(
   `These files come to over ${size(MAX_BATCH_BYTES)}. Edit fewer at a time.`,
   `这些文件合计超过 ${size(MAX_BATCH_BYTES)}，请分批编辑。`,
 );
@@ -41,7 +41,7 @@ function severalMatches(text: string, first: number, second: number): Text {
 }
 
 /** The edited text, or why the edit does not fit. */
-function applied(text: string, edit: Edit): string | Text {
+function applyEdit(text: string, edit: Edit): string | Text {
   const plain = withLf(text);
   const wanted = edit.old_text.replaceAll('\r\n', '\n');
   const [start, again] = occurrences(plain, wanted);
@@ -57,11 +57,11 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
   if (!file.old) throw fileProblem(path, MISSING);
   if (file.damaged) throw fileProblem(path, DAMAGED);
   let { text } = file;
-  const breathe = timeSlicer();
+  const yieldIfDue = timeSlicer();
   for (const [index, edit] of edits.entries()) {
     if (edit.path !== path) continue;
-    await breathe();
-    const result = applied(text, edit);
+    await yieldIfDue();
+    const result = applyEdit(text, edit);
     if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
     text = result;
   }
@@ -77,7 +77,8 @@ function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {
     const changes: TextChange[] = [];
     for (const path of paths) {
       changes.push(await editedFile(path, edits, writer, context));
-      if (changes.reduce((sum, { old }) => sum + (old?.size ?? 0), 0) > MAX_BATCH_BYTES) throw new Problem(TOO_MUCH);
+      if (changes.reduce((sum, { old }) => sum + (old?.size ?? 0), 0) > MAX_BATCH_BYTES)
+        throw new Problem(BATCH_TOO_BIG);
     }
     return draftOf(changes);
   };

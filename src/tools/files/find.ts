@@ -8,14 +8,14 @@ import { tildePath } from '../../system/paths.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { isStillReal, resolved, shortPath } from './disk.ts';
-import { listing, previewLook, rootEntry, visibleEntries } from './folders.ts';
+import { listing, previewListing, rootEntry, visibleEntries } from './folders.ts';
 import { explaining } from './problems.ts';
 
 const MAX_FOUND = 500;
 const MAX_VISITED = 200_000;
 const MAX_SEARCH_MS = 30_000;
 /** Entered only when the pattern names them. */
-const BULKY_FOLDERS = ['.git', 'node_modules'];
+const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
 /** Parts a pattern into its fixed folder and the glob below that. */
 function split(pattern: string): { base: string; glob: string } {
@@ -48,17 +48,17 @@ async function find(
   signal: AbortSignal,
 ): Promise<string> {
   const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
-  const breathe = timeSlicer(signal);
+  const yieldIfDue = timeSlicer(signal);
   const found: string[] = [];
   const folders = [{ folder: base, rest: glob }];
   let visited = 0;
   let incomplete = false;
   for (const { folder, rest } of folders) {
-    await breathe();
+    await yieldIfDue();
     const { entries, cut } = await entriesOf(folder, context);
     incomplete ||= cut;
     for (const entry of entries.filter(({ name }) => !skipped.includes(name))) {
-      await breathe();
+      await yieldIfDue();
       if (++visited > MAX_VISITED || deadline.aborted) return report(found, true, context);
       const path = join(folder, entry.name);
       // A link is found by its own name, like a file, and never followed.
@@ -100,16 +100,16 @@ export function findFilesTool(): Tool {
       const { base, glob } = split(pattern);
       const path = resolved(base, context);
       const compiled = compile(glob);
-      const skipped = BULKY_FOLDERS.filter((name) => !glob.includes(name));
-      const look = async (signal: AbortSignal): Promise<string> =>
+      const skipped = SKIPPED_FOLDERS.filter((name) => !glob.includes(name));
+      const search = async (signal: AbortSignal): Promise<string> =>
         rootEntry(path, context) ? find(path, compiled, skipped, context, signal) : '';
       return {
         title: t('Find files', '查找文件'),
         subject: join(tildePath(path), glob),
         effects: [{ kind: 'read', path }],
-        preview: () => previewLook(path, context, t(`Names like ${code(glob)}`, `名称匹配 ${code(glob)}`)),
+        preview: () => previewListing(path, context, t(`Names like ${code(glob)}`, `名称匹配 ${code(glob)}`)),
         run: async (signal) => ({
-          text: (await explaining(path, () => look(signal))) || '[Nothing found. Only **/ looks in subfolders.]',
+          text: (await explaining(path, () => search(signal))) || '[Nothing found. Only **/ looks in subfolders.]',
         }),
       };
     },

@@ -18,7 +18,7 @@ export function pathLine(path: string): Text {
 }
 
 /** The card for a look through `root`. A hidden place would show nothing, so nobody is asked about it. */
-export function previewLook(root: string, context: CallContext, ...more: Text[]): Preview {
+export function previewListing(root: string, context: CallContext, ...more: Text[]): Preview {
   if (!context.isHidden(root)) return { lines: [pathLine(root), ...more] };
   throw fileProblem(
     root,

@@ -37,7 +37,7 @@ export interface Undone {
 type Turn = Pick<CallContext, 'sessionId' | 'turnId'>;
 type Entry = Write & { id: number; temp: string };
 
-interface Row {
+interface FileWriteRow {
   path: string;
   temp: string;
   new_folder: string | null;
@@ -46,13 +46,13 @@ interface Row {
   old_content: Buffer | null;
 }
 
-function putBack(row: Row, spare: string): keyof Undone {
+function restore(row: FileWriteRow, restoreTemp: string): keyof Undone {
   if (!isStillReal(row.path) || entryAt(row.path)?.isFile() === false) return 'skipped';
   const outcome = row.old_version === null ? 'removed' : 'restored';
   const version = snapshotAt(row.path)?.version ?? null;
   if (version === row.old_version) return outcome;
   if (version !== row.new_version) return 'skipped';
-  if (row.old_content) replaceNow(spare, row.path, row.old_content);
+  if (row.old_content) replaceNow(restoreTemp, row.path, row.old_content);
   else if (row.old_version === null) rmSync(row.path);
   else return 'skipped';
   flushFolder(dirname(row.path));
@@ -60,24 +60,24 @@ function putBack(row: Row, spare: string): keyof Undone {
 }
 
 /** Safe to repeat, so a crash in the middle of a recovery or an undo does no harm. */
-function revert(row: Row): keyof Undone {
+function revert(row: FileWriteRow): keyof Undone {
   // While the temporary file is there, the target is not ours, even if it holds the very same content.
   const wasWritten = row.new_version !== null && !existsSync(row.temp);
-  const spare = `${row.temp}.old`;
+  const restoreTemp = `${row.temp}.old`;
   try {
-    discard(spare);
-    return wasWritten ? putBack(row, spare) : 'skipped';
+    discard(restoreTemp);
+    return wasWritten ? restore(row, restoreTemp) : 'skipped';
   } catch (error) {
     throw explained(error, row.path);
   } finally {
-    discard(spare);
+    discard(restoreTemp);
     discard(row.temp);
     if (row.new_folder) removeFolders(row.path, row.new_folder);
   }
 }
 
 /** Synchronous, so that nothing else in this process can come between the check and the last rename. */
-function swapIn(entries: Entry[]): void {
+function renameIntoPlace(entries: Entry[]): void {
   for (const { path, old } of entries) {
     if (snapshotAt(path)?.version !== old?.version) throw fileProblem(path, CHANGED);
   }
@@ -108,7 +108,7 @@ export class Journal {
       }
       await this.db.durable();
       signal.throwIfAborted();
-      swapIn(entries);
+      renameIntoPlace(entries);
       this.db.transaction(() => this.#finish(turn, entries));
       return versions;
     } catch (error) {
@@ -193,7 +193,7 @@ export class Journal {
     const settled: number[] = [];
     for (const { id } of rows) {
       // One at a time, since each row holds a file.
-      const row = this.db.get<Row>('SELECT * FROM file_writes WHERE id = ?', id);
+      const row = this.db.get<FileWriteRow>('SELECT * FROM file_writes WHERE id = ?', id);
       try {
         const paths = row && undone[revert(row)];
         if (paths && !paths.includes(row.path)) paths.unshift(row.path);

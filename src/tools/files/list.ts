@@ -7,7 +7,7 @@ import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { resolved } from './disk.ts';
-import { listing, previewLook, rootEntry, visibleEntries } from './folders.ts';
+import { listing, previewListing, rootEntry, visibleEntries } from './folders.ts';
 import { explaining, fileProblem } from './problems.ts';
 
 const MAX_LISTED = 500;
@@ -45,7 +45,7 @@ export function listDirTool(): Tool {
         title: t('List a folder', '查看文件夹'),
         subject: tildePath(path),
         effects: [{ kind: 'read', path }],
-        preview: () => previewLook(path, context),
+        preview: () => previewListing(path, context),
         run: async () => ({ text: await explaining(path, () => list(path, context)) }),
       };
     },

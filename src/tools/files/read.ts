@@ -25,7 +25,7 @@ const OLD_OFFICE =
 type OpenFile = Snapshot & { path: string; fd: number };
 
 /** Whether two names differ only in case, spacing, extension, a suffix or a slip of two letters. */
-function isNear(wanted: string, name: string): boolean {
+function isSimilar(wanted: string, name: string): boolean {
   const stem = (value: string): string =>
     parse(value.normalize('NFKC'))
       .name.toLowerCase()
@@ -39,12 +39,15 @@ function isNear(wanted: string, name: string): boolean {
 
 async function missing(path: string, context: CallContext): Promise<Problem> {
   const { entries } = await visibleEntries(dirname(path), context).catch(() => ({ entries: [] }));
-  const near = entries
+  const similar = entries
     .map(({ name }) => name)
-    .filter((name) => !name.startsWith('.') && isNear(basename(path), name))
+    .filter((name) => !name.startsWith('.') && isSimilar(basename(path), name))
     .slice(0, 5)
     .join(', ');
-  return fileProblem(path, near ? t(`does not exist. Similar names: ${near}`, `不存在。相近的名称：${near}`) : MISSING);
+  return fileProblem(
+    path,
+    similar ? t(`does not exist. Similar names: ${similar}`, `不存在。相近的名称：${similar}`) : MISSING,
+  );
 }
 
 function lineCount(text: string): number {
@@ -53,14 +56,14 @@ function lineCount(text: string): number {
   return lines;
 }
 
-/** The page, and in brackets what the model needs to know about it. `extent` is the size of the whole. */
-function withNotes({ text, next }: Page, start: Position, extent: string, charset = 'UTF-8'): string {
-  if (!text) return start.line * start.column === 1 ? '[The file is empty.]' : `[That is past the end (${extent}).]`;
+/** The page, and in brackets what the model needs to know about it. `totalSize` is the size of the whole. */
+function withNotes({ text, next }: Page, start: Position, totalSize: string, charset = 'UTF-8'): string {
+  if (!text) return start.line * start.column === 1 ? '[The file is empty.]' : `[That is past the end (${totalSize}).]`;
   const notes = charset === 'UTF-8' ? [] : [`Encoding: ${charset}.`];
   if (next?.line === start.line) {
-    notes.push(`This line goes on (file: ${extent}). Continue with offset ${next.line}, column ${next.column}.`);
+    notes.push(`This line goes on (file: ${totalSize}). Continue with offset ${next.line}, column ${next.column}.`);
   } else if (next) {
-    notes.push(`Lines ${start.line}-${next.line - 1} (file: ${extent}). Continue with offset ${next.line}.`);
+    notes.push(`Lines ${start.line}-${next.line - 1} (file: ${totalSize}). Continue with offset ${next.line}.`);
   }
   return notes.length > 0 ? `${text}\n[${notes.join(' ')}]` : text;
 }
@@ -89,8 +92,8 @@ async function contentOf(file: OpenFile, start: Position, limit: number, signal:
   }
   const text = file.whole ? withLf(await decode(bytes, encoding)) : undefined;
   const page = await pageOf(text === undefined ? decodeStream(chunksOf(fd, signal), encoding) : [text], start, limit);
-  const extent = text === undefined ? size(file.size) : `${lineCount(text)} lines`;
-  return { text: withNotes(page, start, extent, encoding.charset) };
+  const totalSize = text === undefined ? size(file.size) : `${lineCount(text)} lines`;
+  return { text: withNotes(page, start, totalSize, encoding.charset) };
 }
 
 /** A damaged document still counts as seen, or it could never be replaced once it had changed. */

@@ -3,7 +3,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 
-export const LONGEST_LINE = 100_000;
+export const MAX_LINE_LENGTH = 100_000;
 
 const FLAGS = [
   '--no-config',
@@ -19,21 +19,21 @@ const FLAGS = [
   '--line-number',
   '--column',
   '--null',
-  `--max-columns=${LONGEST_LINE}`,
+  `--max-columns=${MAX_LINE_LENGTH}`,
   '--max-columns-preview',
 ];
 
 export interface Hit {
   path: string;
   line: number;
-  /** The line, up to `LONGEST_LINE` characters. */
+  /** The line, up to `MAX_LINE_LENGTH` characters. */
   text: string;
   /** Where the match begins in the line, as UTF-8. */
   byte: number;
 }
 
 /** A file or folder, or a text that stands for the file at `path`. */
-export interface Haystack {
+export interface SearchTarget {
   path: string;
   text?: string;
 }
@@ -42,7 +42,7 @@ export interface Haystack {
 export async function* ripgrep(
   options: string[],
   query: string,
-  { path: root, text: input }: Haystack,
+  { path: root, text: input }: SearchTarget,
   signal: AbortSignal,
 ): AsyncGenerator<Hit> {
   const { rgPath } = await import('@vscode/ripgrep');
@@ -68,7 +68,7 @@ export async function* ripgrep(
     // No match gives 1. A file that could not be opened also gives 2, but silently.
     if (error.status === 1 || (error.status === 2 && !error.message)) return;
     if (error.status !== 2) throw new Error(`ripgrep did not finish. ${error.message}`);
-    const complaint = clipped(error.message, 500);
-    throw new Problem(t(`The query cannot be used: ${complaint}`, `搜索内容有误：${complaint}`));
+    const reason = clipped(error.message, 500);
+    throw new Problem(t(`The query cannot be used: ${reason}`, `搜索内容有误：${reason}`));
   }
 }

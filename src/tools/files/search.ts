@@ -11,13 +11,13 @@ import { isWithin, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, openFile, readStart, resolved, shortPath } from './disk.ts';
 import { decode, detectEncoding, type Encoding } from './encoding.ts';
-import { listing, previewLook, rootEntry } from './folders.ts';
+import { listing, previewListing, rootEntry } from './folders.ts';
 import { withLf } from './line-ends.ts';
 import { explaining, fileProblem } from './problems.ts';
-import { type Hit, LONGEST_LINE, ripgrep } from './ripgrep.ts';
+import { type Hit, MAX_LINE_LENGTH, ripgrep } from './ripgrep.ts';
 
 const MAX_HITS = 100;
-const SHOWN = { before: 80, total: 300 };
+const EXCERPT = { before: 80, total: 300 };
 const MAX_SEARCH_MS = 30_000;
 /** `auto` is UTF-8, or whatever a BOM says. */
 const PASSES = ['auto', 'GBK', 'Windows-1252', 'UTF-16LE', 'UTF-16BE'];
@@ -54,8 +54,8 @@ async function withCrLines(path: string): Promise<string | undefined> {
 function passAt(path: string, root: string, context: CallContext): string | undefined {
   try {
     // A secret file that was named has had its card.
-    const isBarred = context.isHidden(path) || (path !== root && context.isSecret(path));
-    return isWithin(path, root) && !isBarred ? passFor(detectEncoding(startOf(path))) : undefined;
+    const isSkipped = context.isHidden(path) || (path !== root && context.isSecret(path));
+    return isWithin(path, root) && !isSkipped ? passFor(detectEncoding(startOf(path))) : undefined;
   } catch {
     return undefined;
   }
@@ -73,7 +73,7 @@ function passesOver(root: string, context: CallContext): string[][] {
 }
 
 async function* hitsIn(root: string, search: Search, context: CallContext, signal: AbortSignal): AsyncGenerator<Hit> {
-  const suited = new Map<string, string | undefined>();
+  const passByPath = new Map<string, string | undefined>();
   const literal = search.regex ? [] : ['--fixed-strings'];
   for (const [pass, ...limits] of passesOver(root, context)) {
     for await (const hit of ripgrep(
@@ -82,8 +82,8 @@ async function* hitsIn(root: string, search: Search, context: CallContext, signa
       { path: root },
       signal,
     )) {
-      if (!suited.has(hit.path)) suited.set(hit.path, passAt(hit.path, root, context));
-      if (suited.get(hit.path) !== pass) continue;
+      if (!passByPath.has(hit.path)) passByPath.set(hit.path, passAt(hit.path, root, context));
+      if (passByPath.get(hit.path) !== pass) continue;
       const text = hit.line === 1 ? await withCrLines(hit.path).catch(() => undefined) : undefined;
       if (text === undefined) yield hit;
       else yield* ripgrep(literal, search.query, { path: hit.path, text }, signal);
@@ -92,13 +92,13 @@ async function* hitsIn(root: string, search: Search, context: CallContext, signa
 }
 
 /** Of a long line, the part around the match. It is masked first, since half a secret would not be recognised. */
-function around({ text, byte }: Hit, mask: Mask): string {
+function excerptOf({ text, byte }: Hit, mask: Mask): string {
   const line = mask(text);
-  if (line.length <= SHOWN.total) return line;
+  if (line.length <= EXCERPT.total) return line;
   const before = Buffer.from(text).toString('utf8', 0, byte);
-  if (before.length >= LONGEST_LINE) return `${clipped(line, SHOWN.before)} [the match is far into this line]`;
-  const start = Math.max(0, mask(before).length - SHOWN.before);
-  return (start > 0 ? '…' : '') + clipped(line.slice(start), SHOWN.total).toWellFormed();
+  if (before.length >= MAX_LINE_LENGTH) return `${clipped(line, EXCERPT.before)} [the match is far into this line]`;
+  const start = Math.max(0, mask(before).length - EXCERPT.before);
+  return (start > 0 ? '…' : '') + clipped(line.slice(start), EXCERPT.total).toWellFormed();
 }
 
 async function searchIn(root: string, search: Search, context: CallContext, signal: AbortSignal): Promise<string> {
@@ -106,7 +106,7 @@ async function searchIn(root: string, search: Search, context: CallContext, sign
   const hits: Hit[] = [];
   try {
     for await (const hit of hitsIn(root, search, context, AbortSignal.any([signal, deadline]))) {
-      if (hits.push({ ...hit, text: around(hit, context.mask) }) > MAX_HITS) break;
+      if (hits.push({ ...hit, text: excerptOf(hit, context.mask) }) > MAX_HITS) break;
     }
   } catch (error) {
     if (!deadline.aborted) throw error;
@@ -140,7 +140,7 @@ export function searchFilesTool(): Tool {
         title: t('Search in files', '搜索文件内容'),
         subject: `${search.query} · ${tildePath(path)}`,
         effects: [{ kind: 'read', path }],
-        preview: () => previewLook(path, context, t(`Looking for ${query}`, `搜索 ${query}`)),
+        preview: () => previewListing(path, context, t(`Looking for ${query}`, `搜索 ${query}`)),
         run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, signal)) }),
       };
     },

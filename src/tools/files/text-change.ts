@@ -23,8 +23,8 @@ export interface TextFile {
   damaged: boolean;
 }
 
-/** `unshown` says what the diff leaves out. */
-export type TextChange = Write & { diff: Diff; unshown?: Text };
+/** `omission` says what the diff leaves out. */
+export type TextChange = Write & { diff: Diff; omission?: Text };
 
 /** A file that is not there yet is empty, and UTF-8. */
 export async function textFile(path: string, old: Snapshot | undefined): Promise<TextFile> {
@@ -55,9 +55,9 @@ export async function textFile(path: string, old: Snapshot | undefined): Promise
 }
 
 async function unencodable({ path, encoding }: TextFile, text: string): Promise<Error> {
-  let culprit = '';
-  for (culprit of new Set(text)) if (!(await encode(culprit, encoding))) break;
-  const shown = revealed(culprit);
+  let character = '';
+  for (character of new Set(text)) if (!(await encode(character, encoding))) break;
+  const shown = revealed(character);
   return fileProblem(
     path,
     t(
@@ -92,24 +92,24 @@ function replacesAll({ text }: TextFile): Text {
   );
 }
 
-/** `given` is the change in the model's own words, for a file that cannot be shown. */
+/** `requested` is the change in the model's own words, for a file that cannot be shown. */
 export async function changeTo(
   file: TextFile,
   text: string,
-  given: { before: string; after: string },
+  requested: { before: string; after: string },
   context: CallContext,
 ): Promise<TextChange> {
   const { mask } = context;
   if (losesSecret(file.text, text, mask)) throw fileProblem(file.path, MASKED);
   const content = await encode(text, file.encoding);
   if (!content) throw await unencodable(file, text);
-  const blind = !!file.text && !mayShow(file.path, context);
-  const { before, after } = blind ? given : { before: file.text, after: text };
-  const unshown = blind ? (before ? NOT_SHOWN : replacesAll(file)) : undefined;
-  return { path: file.path, old: file.old, content, unshown, diff: await diffOf(before, after, mask) };
+  const isHidden = !!file.text && !mayShow(file.path, context);
+  const { before, after } = isHidden ? requested : { before: file.text, after: text };
+  const omission = isHidden ? (before ? NOT_SHOWN : replacesAll(file)) : undefined;
+  return { path: file.path, old: file.old, content, omission, diff: await diffOf(before, after, mask) };
 }
 
-function tally({ added, removed }: Diff): string {
+function lineCounts({ added, removed }: Diff): string {
   return `+${added} −${removed}`;
 }
 
@@ -124,11 +124,13 @@ export function draftOf(changes: TextChange[]): Draft {
   const heading = (path: string): string =>
     changes.length > 1 ? `=== ${tildePath(path).replaceAll('\n', '\\n')}\n` : '';
   const text = changes.map(({ path, diff }) => heading(path) + diff.text).join('\n\n');
-  const lines = changes.map(({ path, diff }) => verbatim(`${code(tildePath(path))} ${tally(diff)}`));
-  lines.push(...new Set(changes.flatMap(({ unshown }) => unshown ?? [])));
+  const lines = changes.map(({ path, diff }) => verbatim(`${code(tildePath(path))} ${lineCounts(diff)}`));
+  lines.push(...new Set(changes.flatMap(({ omission }) => omission ?? [])));
   return {
     writes: changes,
     preview: text ? { lines, block: { language: 'diff', text } } : { lines },
-    report: changes.map(({ path, old, diff }) => `${old ? 'Changed' : 'Created'} ${path} (${tally(diff)})`).join('\n'),
+    report: changes
+      .map(({ path, old, diff }) => `${old ? 'Changed' : 'Created'} ${path} (${lineCounts(diff)})`)
+      .join('\n'),
   };
 }

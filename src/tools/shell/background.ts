@@ -8,9 +8,9 @@ import { type Command, runCommand } from './command.ts';
 import type { CommandOutput } from './output.ts';
 
 const MAX_PER_SESSION = 8;
-const MAX_IN_ALL = 32;
+const MAX_TOTAL = 32;
 /** How many of a session's ended processes can still be listed and read. */
-const KEPT_ENDED = 20;
+const MAX_ENDED_KEPT = 20;
 const TAIL_LENGTH = 2000;
 
 const STOPPED = 'Stopped on request, with its children.';
@@ -61,7 +61,7 @@ export class BackgroundProcesses {
   }
 
   /** Throws if the session may not start another. */
-  checkRoom(sessionId: number): void {
+  checkLimits(sessionId: number): void {
     if (this.running(sessionId).length >= MAX_PER_SESSION) {
       throw new Problem(
         t(
@@ -70,11 +70,11 @@ export class BackgroundProcesses {
         ),
       );
     }
-    if (this.#live.size >= MAX_IN_ALL) {
+    if (this.#live.size >= MAX_TOTAL) {
       throw new Problem(
         t(
-          `${MAX_IN_ALL} background processes are running already, across all sessions. Stop one first.`,
-          `所有会话合计已有 ${MAX_IN_ALL} 个后台进程，请先停止一个。`,
+          `${MAX_TOTAL} background processes are running already, across all sessions. Stop one first.`,
+          `所有会话合计已有 ${MAX_TOTAL} 个后台进程，请先停止一个。`,
         ),
       );
     }
@@ -82,8 +82,8 @@ export class BackgroundProcesses {
 
   /** Returns the process's id. */
   start(command: Command, { sessionId, turnId }: Pick<CallContext, 'sessionId' | 'turnId'>): number {
-    this.checkRoom(sessionId);
-    this.#forgetOld(sessionId);
+    this.checkLimits(sessionId);
+    this.#pruneEnded(sessionId);
     const { id } = this.db.run(
       'INSERT INTO processes (session_id, turn_id, command, started_at) VALUES (?, ?, ?, ?)',
       sessionId,
@@ -177,12 +177,12 @@ export class BackgroundProcesses {
     this.onEnd({ sessionId, id, command, outcome, tail, lost: outcome === LOST });
   }
 
-  #forgetOld(sessionId: number): void {
+  #pruneEnded(sessionId: number): void {
     this.db.run(
       `DELETE FROM processes WHERE id IN
          (SELECT id FROM processes WHERE session_id = ? AND outcome IS NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?)`,
       sessionId,
-      KEPT_ENDED,
+      MAX_ENDED_KEPT,
     );
   }
 }

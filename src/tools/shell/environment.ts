@@ -33,7 +33,7 @@ const UNATTENDED = {
 };
 
 /** Every call that is judged needs it, and it is the same each time. */
-const tidied = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
+const cache = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
 
 /** The environment of a session's commands. `env` must be free of secrets already. */
 export function commandEnvironment(env: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
@@ -42,12 +42,12 @@ export function commandEnvironment(env: NodeJS.ProcessEnv, folder: string): Node
 
 /** That of hooks and plugins, whose temporary files stay out of the session's reach. */
 export function ownersEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const common = tidied.get(env) ?? tidy(env);
-  tidied.set(env, common);
+  const common = cache.get(env) ?? sanitise(env);
+  cache.set(env, common);
   return common;
 }
 
-function tidy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function sanitise(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !DROPPED.some((pattern) => pattern.test(name)));
   return { ...Object.fromEntries(kept), ...UNATTENDED, PATH: searchPath(env.PATH ?? '') };
 }

@@ -6,9 +6,9 @@ import { readableLength, terminalText } from './terminal-text.ts';
 /** Leaves room in a result for the outcome and advice. */
 const OUTCOME_LENGTH = 1000;
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
-const LONGEST_LINE = 8192;
+const MAX_LINE_BYTES = 8192;
 /** This much text is held back, so that a secret which arrives in pieces is masked whole. */
-const LONGEST_SECRET = 4096;
+const MAX_SECRET_LENGTH = 4096;
 
 export class CommandOutput {
   readonly #excerpt: Excerpt;
@@ -17,18 +17,18 @@ export class CommandOutput {
 
   constructor(
     private readonly mask: (text: string) => string,
-    place: Pick<CallContext, 'folder' | 'callId' | 'room'>,
+    context: Pick<CallContext, 'folder' | 'callId' | 'room'>,
     maxFileBytes = MAX_FILE_BYTES,
   ) {
-    this.#excerpt = new Excerpt(place.room - OUTCOME_LENGTH, place, maxFileBytes);
+    this.#excerpt = new Excerpt(context.room - OUTCOME_LENGTH, context, maxFileBytes);
   }
 
   write(chunk: Buffer): void {
     const bytes = Buffer.concat([this.#undecoded, chunk]);
-    const readable = readableLength(bytes, LONGEST_LINE);
+    const readable = readableLength(bytes, MAX_LINE_BYTES);
     this.#undecoded = bytes.subarray(readable);
     this.#unmasked += terminalText(bytes.subarray(0, readable));
-    if (this.#unmasked.length < 2 * LONGEST_SECRET) return;
+    if (this.#unmasked.length < 2 * MAX_SECRET_LENGTH) return;
     const cut = this.#cutOutsideSecrets();
     this.#excerpt.add(this.mask(this.#unmasked.slice(0, cut)));
     this.#unmasked = this.#unmasked.slice(cut);
@@ -51,10 +51,10 @@ export class CommandOutput {
   /** A cut is outside every secret if masking its two sides apart gives the same as masking them together. */
   #cutOutsideSecrets(): number {
     const text = this.#unmasked;
-    const latest = text.length - LONGEST_SECRET;
-    const start = Math.max(0, latest - 2 * LONGEST_SECRET);
+    const latest = text.length - MAX_SECRET_LENGTH;
+    const start = Math.max(0, latest - 2 * MAX_SECRET_LENGTH);
     const together = this.mask(text.slice(start));
-    for (let cut = latest; cut > latest - LONGEST_SECRET; cut--) {
+    for (let cut = latest; cut > latest - MAX_SECRET_LENGTH; cut--) {
       const splitsCharacter = (text.codePointAt(cut - 1) ?? 0) > 0xffff;
       if (!splitsCharacter && this.mask(text.slice(start, cut)) + this.mask(text.slice(cut)) === together) return cut;
     }

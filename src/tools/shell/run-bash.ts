@@ -67,7 +67,7 @@ export function runBash(dependencies: ShellDependencies): Tool {
           checkWorkingFolder(context);
           clearedEarly = !existsSync(join(context.folder, 'tmp')) && context.allows(line);
           dependencies.confine();
-          if (input.background) dependencies.background.checkRoom(context.sessionId);
+          if (input.background) dependencies.background.checkLimits(context.sessionId);
           return previewOf(input, context.cwd);
         },
         async run(signal) {

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 
 const NEW_LINE = 0x0a;
 const ESCAPE = 0x1b;
-const LONGEST_ESCAPE = 64;
+const MAX_ESCAPE_BYTES = 64;
 const GBK = new TextDecoder('gb18030');
 
 /** Colours and cursor moves, titles and links, the short escapes, and lone control characters. */
@@ -27,12 +27,12 @@ export function terminalText(bytes: Buffer): string {
     : text;
 }
 
-/** How many of the bytes can be read without those to come: whole lines, and most of one longer than `longestLine`. */
-export function readableLength(bytes: Buffer, longestLine: number): number {
+/** How many of the bytes can be read without those to come: whole lines, and most of one longer than `maxLineBytes`. */
+export function readableLength(bytes: Buffer, maxLineBytes: number): number {
   const lineStart = bytes.lastIndexOf(NEW_LINE) + 1;
-  if (bytes.length - lineStart <= longestLine) return lineStart;
+  if (bytes.length - lineStart <= maxLineBytes) return lineStart;
   const lastEscape = bytes.lastIndexOf(ESCAPE);
-  if (lastEscape >= bytes.length - LONGEST_ESCAPE) return lastEscape;
+  if (lastEscape >= bytes.length - MAX_ESCAPE_BYTES) return lastEscape;
   // A character is at most four bytes long, so one of these ends falls between two.
   const ends = [0, 1, 2, 3].map((back) => bytes.length - back);
   return (

@@ -47,7 +47,7 @@ test('any text gets an answer, and an opaque line is never plain', () => {
   );
 });
 
-test('a marked command is mentioned however it is nested', () => {
+test('a marked command is a rule candidate however it is nested', () => {
   const { analyse } = makeWorld();
   const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
   const nestings = [
@@ -68,8 +68,8 @@ test('a marked command is mentioned however it is nested', () => {
   const marked = fc.constantFrom('marked', "m'ark'ed", '/opt/marked', 'env A=1 marked', '{marked,x}', 'mar\\\nked');
   fc.assert(
     fc.property(marked, fc.array(fc.constantFrom(...nestings), { maxLength: 5 }), (name, layers) => {
-      const { mentioned } = analyse(layers.reduce((inner, nest) => nest(inner), name));
-      expect(mentioned.map(([first]) => first)).toContain('marked');
+      const { ruleCandidates } = analyse(layers.reduce((inner, nest) => nest(inner), name));
+      expect(ruleCandidates.map(([first]) => first)).toContain('marked');
     }),
     { numRuns: 300 },
   );
@@ -90,8 +90,8 @@ test('quotes, braces and globs give the words that bash gives', () => {
   const script = judged.map(({ word }) => `show ${word}`).join('\n');
   const show = 'show() { for word; do printf "%s\\t" "$word"; done; echo; }';
   const output = execFileSync('bash', ['-c', `${show}\n${script}`], { cwd, env, encoding: 'utf8' }).split('\n');
-  for (const [index, { word, mentioned }] of judged.entries()) {
-    expect(mentioned.at(-1).slice(1).sort(), word).toEqual(output[index].split('\t').slice(0, -1).sort());
+  for (const [index, { word, ruleCandidates }] of judged.entries()) {
+    expect(ruleCandidates.at(-1).slice(1).sort(), word).toEqual(output[index].split('\t').slice(0, -1).sort());
   }
   expect(judged.length).toBeGreaterThan(1200);
 });

@@ -55,9 +55,11 @@ test('a denied command is seen wherever it stands', () => {
     find . -exec sh -c 'git push' \;
   `;
   const pushes = ([name, first]) => name === 'git' && first === 'push';
-  expect(hidden.filter((command) => !analyse(command).mentioned.some(pushes))).toEqual([]);
-  expect(analyse('kubectl -n web delete pod').mentioned).toContainEqual(['kubectl', 'delete', 'pod']);
-  expect(['echo git push', 'git -C push status'].filter((each) => analyse(each).mentioned.some(pushes))).toEqual([]);
+  expect(hidden.filter((command) => !analyse(command).ruleCandidates.some(pushes))).toEqual([]);
+  expect(analyse('kubectl -n web delete pod').ruleCandidates).toContainEqual(['kubectl', 'delete', 'pod']);
+  expect(['echo git push', 'git -C push status'].filter((each) => analyse(each).ruleCandidates.some(pushes))).toEqual(
+    [],
+  );
 });
 
 test.each([
@@ -70,7 +72,7 @@ test.each([
   ['cat notes.txt | sh', [undefined]],
   ['eval "echo $x"', [undefined]],
 ])('%s mentions a word that is known only at run time', (command, words) => {
-  expect(makeWorld().analyse(command).mentioned).toContainEqual(words);
+  expect(makeWorld().analyse(command).ruleCandidates).toContainEqual(words);
 });
 
 test('the narrow button names a program and its subcommand', () => {

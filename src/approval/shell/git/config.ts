@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { expandHome } from '../../../system/paths.ts';
 import { absolute } from '../disk.ts';
-import { readerOf } from './files.ts';
+import { cachedReader } from './cached-reader.ts';
 
 /** A setting by section and key, in lower case. The subsection is dropped: `diff.pdf.textconv` is `diff.textconv`. */
-export type Setting = readonly [name: string, value: string];
+export type ConfigEntry = readonly [name: string, value: string];
 
 const MAX_FILES = 16;
 const LINE = /^(?:\[([\w-]+)(?:\.[\w.-]*|\s+"(?:\\.|[^"\\])*")?\]\s*)?(?:[#;].*|([a-z][\w-]*)\s*(?:=(.*))?)?$/is;
@@ -27,7 +27,7 @@ const HARMLESS_KEYS = new Map(
   }).map(([section, keys]) => [section, keys.split(/\s+/)]),
 );
 
-export function isHarmless([name, value]: Setting): boolean {
+export function isHarmless([name, value]: ConfigEntry): boolean {
   const [section = '', key = ''] = name.split('.');
   if (name === 'core.fsmonitor') return value === 'false';
   if (name === 'blame.ignorerevsfile') return value === '.git-blame-ignore-revs';
@@ -42,12 +42,12 @@ export function checksSignatures(text: string): boolean {
   return /%[-+ ]?G|\(\*?signature|^[-*]*signature/.test(text);
 }
 
-const settingsIn = readerOf((content) => parse(content.toString()));
+const settingsIn = cachedReader((content) => parse(content.toString()));
 
 /** The settings of config files and all that they may include. Throws on anything git might read differently. */
-export function readSettings(paths: string[], home: string): Setting[] {
+export function readSettings(paths: string[], home: string): ConfigEntry[] {
   const files = [...paths];
-  const settings: Setting[] = [];
+  const settings: ConfigEntry[] = [];
   for (const file of files) {
     for (const [name, value] of settingsIn(file) ?? []) {
       if (/^include(if)?\.path$/.test(name)) files.push(settingPath(value, dirname(file), home));
@@ -64,9 +64,9 @@ export function settingPath(value: string, folder: string, home: string): string
   return absolute(path, folder);
 }
 
-function parse(text: string): Setting[] {
+function parse(text: string): ConfigEntry[] {
   let section = '';
-  return text.split('\n').flatMap((raw): Setting[] => {
+  return text.split('\n').flatMap((raw): ConfigEntry[] => {
     const line = raw.trim();
     const match = LINE.exec(line);
     if (!match || line.endsWith('\\')) throw new Error('Not a simple line');

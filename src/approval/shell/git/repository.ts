@@ -2,20 +2,20 @@
 // global config is trusted, as their PATH is.
 import { join } from 'node:path';
 import { isWithin, realPath } from '../../../system/paths.ts';
+import type { ShellContext } from '../analysis-builder.ts';
 import { ancestors, attempt, entryExists, entryOf, listFolder, statOf } from '../disk.ts';
-import type { Place } from '../line.ts';
-import type { Call } from '../programs/program.ts';
+import type { ProgramCall } from '../programs/program.ts';
 import { isKnown } from '../words/pattern.ts';
+import { cachedReader } from './cached-reader.ts';
 import { isHarmless, readSettings, settingPath } from './config.ts';
-import { readerOf } from './files.ts';
 import { submodules } from './submodules.ts';
 
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|(ALTERNATE_)?OBJECT_DIR\w+|EXTERNAL_DIFF|TRACE\w*)$/;
 const MAX_REPOSITORIES = 64;
-const MAX_LINE = 8192;
+const MAX_LINE_BYTES = 8192;
 
-const lineIn = readerOf((content) => {
-  if (content.length > MAX_LINE) throw new Error('Not a one-line file');
+const lineIn = cachedReader((content) => {
+  if (content.length > MAX_LINE_BYTES) throw new Error('Not a one-line file');
   return content.toString();
 });
 
@@ -25,18 +25,18 @@ export function rootOf(folder: string): string | undefined {
 }
 
 /** Records the repository around the call's folder as read. True if reading it starts no other program. */
-export function readRepository(call: Call, access: 'read' | 'list'): boolean {
-  const { folder, place } = call;
-  if (!isKnown(folder) || Object.keys(place.env).some((name) => REDIRECTING.test(name))) return false;
+export function readRepository(call: ProgramCall, access: 'read' | 'list'): boolean {
+  const { folder, shell } = call;
+  if (!isKnown(folder) || Object.keys(shell.env).some((name) => REDIRECTING.test(name))) return false;
   const root = rootOf(folder);
-  if (root === undefined) return call.touch('list', '.');
+  if (root === undefined) return call.recordPath('list', '.');
 
   // Working in one package of a repository should not need a card for each `git status`.
-  const cwd = place.realCwd;
+  const cwd = shell.realCwd;
   const above = root !== cwd && isWithin(cwd, root);
-  const personal = above && holdsPersonalFiles(root, place);
-  const seen = call.touch(access, above && !personal ? folder : root, 'tree');
-  return attempt(() => isQuiet(root, call, new Set())) === true && seen && !personal;
+  const personal = above && holdsPersonalFiles(root, shell);
+  const seen = call.recordPath(access, above && !personal ? folder : root, 'tree');
+  return attempt(() => startsNoProgram(root, call, new Set())) === true && seen && !personal;
 }
 
 function looksBare(folder: string): boolean {
@@ -44,21 +44,21 @@ function looksBare(folder: string): boolean {
 }
 
 /** The home folder itself, the gateway's, or dotfiles that are linked into the home folder. */
-function holdsPersonalFiles(root: string, { home, env }: Place): boolean {
+function holdsPersonalFiles(root: string, { home, env }: ShellContext): boolean {
   const links = (listFolder(home) ?? []).filter((entry) => entry.isSymbolicLink() && entry.name.startsWith('.'));
   const paths = [home, env.NODGATE_HOME ?? home, ...links.map(({ name }) => name)];
   return paths.some((path) => isWithin(attempt(() => realPath(path, home)) ?? root, root));
 }
 
 /** Checks a work tree and its submodules. Throws on whatever is out of the ordinary. */
-function isQuiet(root: string, call: Call, seen: Set<string>): boolean {
+function startsNoProgram(root: string, call: ProgramCall, seen: Set<string>): boolean {
   if (seen.has(root)) return true;
   if (seen.add(root).size > MAX_REPOSITORIES) return false;
-  const { home } = call.place;
+  const { home } = call.shell;
   const dotGit = join(root, '.git');
   const own = gitFolder(dotGit, root);
   if (own === undefined) return false;
-  const shared = pointer(join(own, 'commondir'), own) ?? own;
+  const shared = readPointerFile(join(own, 'commondir'), own) ?? own;
   if (!isValid(own, shared)) return false;
 
   const settings = readSettings([join(shared, 'config'), join(own, 'config.worktree')], home);
@@ -68,8 +68,8 @@ function isQuiet(root: string, call: Call, seen: Set<string>): boolean {
   const hooks = [join(shared, 'hooks'), ...paths('core.hookspath', root)];
   // A `.git` that points at another repository, which does not point back, is a look into that one.
   const belongs =
-    own === dotGit ? shared === own : workTrees.length > 0 || pointer(join(own, 'gitdir'), own) === dotGit;
-  if (!belongs || !isWithin(own, shared)) call.touch('read', shared, 'tree');
+    own === dotGit ? shared === own : workTrees.length > 0 || readPointerFile(join(own, 'gitdir'), own) === dotGit;
+  if (!belongs || !isWithin(own, shared)) call.recordPath('read', shared, 'tree');
 
   const sha256 = settings.some(([name, value]) => name === 'extensions.objectformat' && /256/.test(value));
   return (
@@ -78,14 +78,14 @@ function isQuiet(root: string, call: Call, seen: Set<string>): boolean {
     !hooks.some((folder) => entryExists(join(folder, 'post-index-change'))) &&
     submodules(own, sha256 ? 'sha256' : 'sha1')
       .filter((path) => entryExists(join(root, path, '.git')))
-      .every((path) => isQuiet(realPath(path, root), call, seen))
+      .every((path) => startsNoProgram(realPath(path, root), call, seen))
   );
 }
 
 /** `.git` is the folder itself, a link to it, or a file that names it. */
 function gitFolder(dotGit: string, root: string): string | undefined {
   if (entryOf(dotGit)?.isDirectory()) return dotGit;
-  return statOf(dotGit)?.isDirectory() ? realPath(dotGit, '/') : pointer(dotGit, root, 'gitdir: ');
+  return statOf(dotGit)?.isDirectory() ? realPath(dotGit, '/') : readPointerFile(dotGit, root, 'gitdir: ');
 }
 
 /** Git passes over a broken `.git` and uses a repository further up, which has not been checked. */
@@ -98,7 +98,7 @@ function isValid(own: string, shared: string): boolean {
 }
 
 /** The real path written in a one-line file. */
-function pointer(file: string, folder: string, prefix = ''): string | undefined {
+function readPointerFile(file: string, folder: string, prefix = ''): string | undefined {
   const text = lineIn(file);
   if (!text?.startsWith(prefix)) return undefined;
   return realPath(text.slice(prefix.length).replace(/[\r\n]+$/, ''), folder);

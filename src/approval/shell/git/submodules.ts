@@ -1,13 +1,13 @@
 // Git enters every submodule in the index, whether or not `.gitmodules` lists it.
 import { listFolder } from '../disk.ts';
-import { readerOf } from './files.ts';
+import { cachedReader } from './cached-reader.ts';
 
 /** The file mode of a submodule, as the index stores it. */
 const GITLINK = Buffer.from([0, 0, 0xe0, 0]);
 
 const READERS = {
-  sha1: readerOf((index) => gitlinksIn(index, 20)),
-  sha256: readerOf((index) => gitlinksIn(index, 32)),
+  sha1: cachedReader((index) => gitlinksIn(index, 20)),
+  sha256: cachedReader((index) => gitlinksIn(index, 32)),
 };
 
 /** Their paths in the work tree. Throws on an index that cannot be searched. */

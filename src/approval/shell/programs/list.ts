@@ -1,6 +1,6 @@
 import { git } from '../git/commands.ts';
-import { CHANGING } from './changing.ts';
 import { FILES } from './files.ts';
+import { MUTATING } from './mutating.ts';
 import type { Program } from './program.ts';
 import { SCRIPTED } from './scripted.ts';
 import { SEARCH } from './search.ts';
@@ -14,7 +14,7 @@ import { WRAPPERS } from './wrappers.ts';
  * a flag that takes a value in GNU's version but not in BSD's: there the "value" would be a file nobody judged.
  */
 export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
-  Object.entries({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH, ...SYSTEM, ...VERSIONS, ...CHANGING, ...WRAPPERS, git }),
+  Object.entries({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH, ...SYSTEM, ...VERSIONS, ...MUTATING, ...WRAPPERS, git }),
 );
 
 /** Those that show nothing of this computer but the files that they name, and the time. */

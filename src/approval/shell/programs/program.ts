@@ -1,12 +1,12 @@
 import type { Access, Depth } from '../access.ts';
-import type { Sweep } from '../analysis.ts';
+import type { IndirectRead } from '../analysis.ts';
+import type { ShellContext } from '../analysis-builder.ts';
 import { absolute, entryExists } from '../disk.ts';
-import type { Place } from '../line.ts';
 import { defineFlags, hasFlag, type Options, parseOptions, type Role } from './options.ts';
 
 /** What a program's entry may ask about its call, and how it reports what the call does. */
-export interface Call {
-  place: Place;
+export interface ProgramCall {
+  shell: ShellContext;
   /** The real folder that it runs in. */
   folder: string;
   piped: boolean;
@@ -15,26 +15,26 @@ export interface Call {
   /** Words from a glob with several matches. The locale decides their order, so they may only be paths. */
   unordered: ReadonlySet<string>;
   /** Records a path. True if that is a look, and everything it shows is now on record. */
-  touch(access: Access, word: string, depth?: Depth): boolean;
+  recordPath(access: Access, word: string, depth?: Depth): boolean;
   /** The same call in another folder. */
-  enter(folder: string): Call;
+  enter(folder: string): ProgramCall;
   /** It runs this command, or this shell source. */
   run(words: string[]): void;
   script(source: string): void;
   /** Another way to write this call, for `ask` and `deny` rules. */
-  mention(words: string[]): void;
+  addRuleCandidate(words: string[]): void;
   /** It runs a command that cannot be made out. */
-  giveUp(): void;
+  markOpaque(): void;
   /** It goes through files that it does not name. */
-  sweep(sweep: Sweep): void;
+  recordIndirectRead(read: IndirectRead): void;
   /** Is told a subcommand's flags, and its operands without the pattern. */
   onParsed?(options: Options, operands: string[]): void;
   /** One of its flags has the value `--`. */
-  hasDashesAsValue(): void;
+  markFlagsEndUnclear(): void;
 }
 
 /** Reports what a call touches, and returns whether it is read-only. */
-export type Program = (args: string[], call: Call) => boolean;
+export type Program = (args: string[], call: ProgramCall) => boolean;
 
 export type Programs = Record<string, Program>;
 
@@ -50,30 +50,30 @@ export interface Usage {
   /** The flags that make it descend into folders, or `true` if it always does. */
   recursive?: string | true;
   /** The flags that make it follow the links it meets on the way down. */
-  follows?: string | true;
+  followsLinks?: string | true;
   /** Whether it looks at the current folder when given no path. */
-  here?: true | ((options: Options, call: Call) => boolean);
+  defaultsToCwd?: true | ((options: Options, call: ProgramCall) => boolean);
   /** Variables that give it options which the command line does not show. */
   unlessSet?: string;
   safeScript?(script: string): boolean;
   /** A last condition for being read-only. */
-  only?(options: Options, call: Call): boolean;
+  onlyIf?(options: Options, call: ProgramCall): boolean;
 }
 
 /** A program that is read-only when used as described. */
-export function looks(usage: Usage): Program {
+export function readOnly(usage: Usage): Program {
   return (args, call) => {
     const options = parseOptions(args, defineFlags(usage.flags ?? ''), usage.ordered);
-    if (options.values.some(({ word }) => word === '--')) call.hasDashesAsValue();
+    if (options.values.some(({ word }) => word === '--')) call.markFlagsEndUnclear();
     const harmless = judgeWords(usage, options, call);
-    const configured = usage.unlessSet?.split(' ').some((name) => call.place.env[name]);
-    return harmless && options.known && !configured && (usage.only?.(options, call) ?? true);
+    const configured = usage.unlessSet?.split(' ').some((name) => call.shell.env[name]);
+    return harmless && options.known && !configured && (usage.onlyIf?.(options, call) ?? true);
   };
 }
 
 /** A program that is never read-only, described for the sake of the paths that it touches. */
-export function changes(usage: Usage): Program {
-  return looks({ ...usage, only: () => false });
+export function mutating(usage: Usage): Program {
+  return readOnly({ ...usage, onlyIf: () => false });
 }
 
 /** Picks by the first operand, or `''` if there is none. Only the listed flags may come before it. */
@@ -90,22 +90,22 @@ export function subcommands(globalFlags: string, table: Programs): Program {
 }
 
 /** Nothing is known, except that a word which names an existing file is probably read. */
-export function unknownProgram(args: string[], call: Call): boolean {
-  for (const word of args) touchExisting(word.replace(/^(--?[\w-]+=|\w+=(?=@))?@?/, ''), call);
+export function unknownProgram(args: string[], call: ProgramCall): boolean {
+  for (const word of args) recordIfExists(word.replace(/^(--?[\w-]+=|\w+=(?=@))?@?/, ''), call);
   return false;
 }
 
-export function touchExisting(word: string, call: Call, depth?: Depth): boolean {
-  return !entryExists(absolute(word, call.folder)) || call.touch('read', word, depth);
+export function recordIfExists(word: string, call: ProgramCall, depth?: Depth): boolean {
+  return !entryExists(absolute(word, call.folder)) || call.recordPath('read', word, depth);
 }
 
-function judgeWords(usage: Usage, options: Options, call: Call): boolean {
+function judgeWords(usage: Usage, options: Options, call: ProgramCall): boolean {
   const applies = (flags: string | true | undefined): boolean => flags === true || hasFlag(options, flags ?? '');
-  const tree = applies(usage.follows) ? 'links' : 'tree';
+  const tree = applies(usage.followsLinks) ? 'links' : 'tree';
   const depth = applies(usage.recursive) ? tree : 'entry';
-  const judge = (role: Role | undefined, word: string, reach?: Depth): boolean => {
+  const judge = (role: Role | undefined, word: string, wordDepth?: Depth): boolean => {
     if (role === undefined) return false;
-    if (role !== 'text' && role !== 'script') return call.touch(role, word, reach);
+    if (role !== 'text' && role !== 'script') return call.recordPath(role, word, wordDepth);
     return !call.unordered.has(word) && (role === 'text' || (usage.safeScript?.(word) ?? true));
   };
 
@@ -113,12 +113,12 @@ function judgeWords(usage: Usage, options: Options, call: Call): boolean {
   const roles = (usage.operands ?? []).filter((role) => role !== 'script' || !scripted);
   const last = roles.at(-1);
   const pathless = options.operands.length < roles.length;
-  const here = pathless && (usage.here === true || usage.here?.(options, call));
+  const defaultsToCwd = pathless && (usage.defaultsToCwd === true || usage.defaultsToCwd?.(options, call));
   const verdicts = [
     ...options.values.map(({ role, word }) => judge(role, word)),
     ...options.operands.map((word, index) => judge(roles[index] ?? last, word, depth)),
-    ...(last === 'read' || last === 'list' ? options.late.map((word) => touchExisting(word, call, depth)) : []),
-    !here || judge(last, '.', depth),
+    ...(last === 'read' || last === 'list' ? options.late.map((word) => recordIfExists(word, call, depth)) : []),
+    !defaultsToCwd || judge(last, '.', depth),
   ];
   return !verdicts.includes(false);
 }

@@ -1,7 +1,7 @@
 // sed, awk and jq are languages. Only a subset of each is read-only: the part that cannot open a file, start a
 // program or see the environment, and that every implementation reads the same way.
 import { defineFlags, hasFlag, parseOptions } from './options.ts';
-import { changes, looks, type Program, type Programs, type Usage } from './program.ts';
+import { mutating, type Program, type Programs, readOnly, type Usage } from './program.ts';
 
 /** A regular expression up to its delimiter. Seds disagree on a delimiter inside brackets, so none may be there. */
 function sedRegex(delimiter: string): string {
@@ -26,15 +26,15 @@ function isSafeSed(script: string): boolean {
 const SED_FLAGS = '-nErsuz -e=script --quiet --silent --regexp-extended --separate --null-data --expression=script';
 const SED_EDIT_FLAGS = `${SED_FLAGS} -iI[=] --in-place[=] -f=read --file=read`;
 const SED = { operands: ['script', 'read'], scriptless: '-f --file' } satisfies Usage;
-const sedLooking = looks({ ...SED, flags: SED_FLAGS, safeScript: isSafeSed });
-const sedEditing = changes({ ...SED, flags: SED_EDIT_FLAGS, operands: ['script', 'write'] });
+const sedReading = readOnly({ ...SED, flags: SED_FLAGS, safeScript: isSafeSed });
+const sedEditing = mutating({ ...SED, flags: SED_EDIT_FLAGS, operands: ['script', 'write'] });
 
 const sed: Program = (args, call) => {
   const options = parseOptions(args, defineFlags(SED_EDIT_FLAGS));
   // BSD's `-i ''` is a flag and its value.
   if (hasFlag(options, '-i -I --in-place')) return sedEditing(args.filter(Boolean), call);
   // BSD's sed would take the operand before a late `-e` for its script.
-  return sedLooking(args, call) && !options.late.some((word) => /^-(\w*e|-expression)/.test(word));
+  return sedReading(args, call) && !options.late.some((word) => /^-(\w*e|-expression)/.test(word));
 };
 
 const AWK_UNSAFE = /system|getline|ENVIRON|ARG[VC]|SYMTAB|PROCINFO|extension|while|func|@|\\\r?\n/;
@@ -53,13 +53,13 @@ function isSafeAwk(script: string): boolean {
   return !redirects && !AWK_UNSAFE.test(bare) && !AWK_OPEN_LOOP.test(bare);
 }
 
-const awk = looks({
+const awk = readOnly({
   flags: '-Fv= -f=read',
   operands: ['script', 'read'],
   scriptless: '-f',
   ordered: true,
   safeScript: isSafeAwk,
-  only: (options) => !hasFlag(options, '-f') && !options.values.some(({ word }) => AWK_UNSAFE.test(word)),
+  onlyIf: (options) => !hasFlag(options, '-f') && !options.values.some(({ word }) => AWK_UNSAFE.test(word)),
 });
 
 const JQ_UNSAFE = /(?<![\w.])(env|ENV|import|include|modulemeta|def|repeat|while|until|infinite)\b/;
@@ -69,7 +69,7 @@ export const SCRIPTED: Programs = {
   awk,
   gawk: awk,
   mawk: awk,
-  jq: looks({
+  jq: readOnly({
     flags: `-acCejMnrRsS --raw-output --raw-input --compact-output --slurp --sort-keys --null-input --exit-status
       --join-output --tab --indent= --arg=text,text --argjson=text,text --slurpfile=text,read --rawfile=text,read`,
     operands: ['script', 'read'],

@@ -1,10 +1,10 @@
 import { UNKNOWN } from '../words/pattern.ts';
 import { hasFlag } from './options.ts';
-import { type Call, looks, type Programs } from './program.ts';
+import { type ProgramCall, type Programs, readOnly } from './program.ts';
 
 const GREP_RECURSIVE = '-r -R --recursive --dereference-recursive';
 
-const grep = looks({
+const grep = readOnly({
   flags: `-abcEFGhHiIlLnoPqrRsTUvwxzZ -NUM -ABCm= -e=script -f=read --regexp=script --file=read --extended-regexp
     --fixed-strings --perl-regexp --ignore-case --invert-match --word-regexp --line-regexp --count --only-matching
     --files-with-matches --files-without-match --quiet --silent --no-messages --with-filename --no-filename --text
@@ -14,12 +14,12 @@ const grep = looks({
   operands: ['script', 'read'],
   scriptless: '-f --file',
   recursive: GREP_RECURSIVE,
-  follows: '-R --dereference-recursive',
-  here: (options) => hasFlag(options, GREP_RECURSIVE),
+  followsLinks: '-R --dereference-recursive',
+  defaultsToCwd: (options) => hasFlag(options, GREP_RECURSIVE),
   unlessSet: 'GREP_OPTIONS',
 });
 
-const rg = looks({
+const rg = readOnly({
   flags: `-0abcFHiIlLnNopPqsSuUvwx. -ABCdEgjmMrtT= -e=script -f=read --regexp=script --file=read --ignore-file=read
     --files --type-list --hidden --no-ignore --no-ignore-vcs --no-config --follow --fixed-strings --ignore-case
     --smart-case --case-sensitive --invert-match --word-regexp --line-regexp --count --count-matches --only-matching
@@ -31,8 +31,8 @@ const rg = looks({
   operands: ['script', 'read'],
   scriptless: '-f --file --files',
   recursive: true,
-  follows: '-L --follow',
-  here: (options, call) => !call.piped || hasFlag(options, '--files -f --file'),
+  followsLinks: '-L --follow',
+  defaultsToCwd: (options, call) => !call.piped || hasFlag(options, '--files -f --file'),
   unlessSet: 'RIPGREP_CONFIG_PATH',
 });
 
@@ -49,24 +49,24 @@ const FIND_OUTPUT = primaries('fprint0? fprintf fls');
 const FIND_RUN = primaries('exec execdir ok okdir');
 
 /** Its arguments are the folders to start from, then an expression. */
-function find(args: string[], call: Call): boolean {
+function find(args: string[], call: ProgramCall): boolean {
   const rest = args.slice(/^-[HLP]$/.test(args[0] ?? '') ? 1 : 0);
   const split = rest.findIndex((word) => /^(-.|[(!]$)/s.test(word));
   const starts = split < 0 ? rest : rest.slice(0, split);
   const expression = rest.slice(starts.length);
   const depth = args[0] === '-L' || expression.includes('-follow') ? 'links' : 'tree';
-  const seen = (starts.length > 0 ? starts : ['.']).map((start) => call.touch('list', start, depth));
-  if (expression.includes('-delete')) for (const start of starts) call.touch('write', start);
+  const seen = (starts.length > 0 ? starts : ['.']).map((start) => call.recordPath('list', start, depth));
+  if (expression.includes('-delete')) for (const start of starts) call.recordPath('write', start);
   return judgeExpression(expression, call) && !seen.includes(false);
 }
 
-function judgeExpression(words: string[], call: Call): boolean {
+function judgeExpression(words: string[], call: ProgramCall): boolean {
   let harmless = !words.some((word) => call.unordered.has(word));
   for (let at = 0; at < words.length; at++) {
     const word = words[at] ?? '';
     if (FIND_TEXT.test(word)) at++;
-    else if (FIND_REFERENCE.test(word)) harmless = call.touch('list', words[++at] ?? '') && harmless;
-    else if (FIND_OUTPUT.test(word)) harmless = call.touch('write', words[++at] ?? '');
+    else if (FIND_REFERENCE.test(word)) harmless = call.recordPath('list', words[++at] ?? '') && harmless;
+    else if (FIND_OUTPUT.test(word)) harmless = call.recordPath('write', words[++at] ?? '');
     else if (FIND_RUN.test(word)) {
       const start = ++at;
       while (at < words.length && words[at] !== ';' && !(words[at] === '+' && words[at - 1] === '{}')) at++;

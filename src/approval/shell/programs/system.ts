@@ -1,9 +1,9 @@
 // What operators look at. Forms that print an environment (`env`, `systemctl show`, `docker inspect`) or never
 // end (`journalctl -f`, `free -s`) are left out on purpose.
 import { hasFlag, type Options } from './options.ts';
-import { looks, type Programs, subcommands } from './program.ts';
+import { type Programs, readOnly, subcommands } from './program.ts';
 
-const bare = looks({});
+const noArguments = readOnly({});
 
 /** BSD's `e` prints environments, and procps reads `-e` that way too if the options make no sense otherwise. */
 function hidesEnvironments(options: Options): boolean {
@@ -19,85 +19,85 @@ const LSOF_WORD = /^(-[nPt]*(i(TCP|UDP|tcp|udp)?(:\d+)?|p\d*)?|-sTCP:[A-Z]+|(tcp
 
 const SYSTEMCTL = `-alq -nt= --user --system --all --full --quiet --failed --plain --no-pager --no-legend --lines=
   --type= --state=`;
-const units = looks({ flags: SYSTEMCTL, operands: ['text'] });
+const units = readOnly({ flags: SYSTEMCTL, operands: ['text'] });
 
 const DOCKER = { unlessSet: 'DOCKER_HOST DOCKER_CONTEXT' };
-const dockerList = looks({
+const dockerList = readOnly({
   ...DOCKER,
   flags: '-alqs -fn= --all --latest --quiet --size --no-trunc --digests --filter= --format= --last=',
   operands: ['text'],
 });
-const dockerLogs = looks({ ...DOCKER, flags: '-t -n= --timestamps --tail= --since= --until=', operands: ['text'] });
+const dockerLogs = readOnly({ ...DOCKER, flags: '-t -n= --timestamps --tail= --since= --until=', operands: ['text'] });
 const dockerGroup = subcommands('', { ls: dockerList, list: dockerList });
 
 export const SYSTEM: Programs = {
-  whoami: bare,
-  arch: bare,
-  nproc: looks({ flags: '--all' }),
-  id: looks({ flags: '-gGnru', operands: ['text'] }),
-  groups: looks({ operands: ['text'] }),
-  who: looks({ flags: '-abHqru' }),
-  w: looks({ flags: '-hs' }),
-  uname: looks({ flags: '-aimnoprsv --all' }),
-  hostname: looks({ flags: '-sI' }),
-  sw_vers: bare,
-  lsb_release: looks({ flags: '-acdirs' }),
-  locale: looks({ flags: '-a' }),
-  date: looks({
+  whoami: noArguments,
+  arch: noArguments,
+  nproc: readOnly({ flags: '--all' }),
+  id: readOnly({ flags: '-gGnru', operands: ['text'] }),
+  groups: readOnly({ operands: ['text'] }),
+  who: readOnly({ flags: '-abHqru' }),
+  w: readOnly({ flags: '-hs' }),
+  uname: readOnly({ flags: '-aimnoprsv --all' }),
+  hostname: readOnly({ flags: '-sI' }),
+  sw_vers: noArguments,
+  lsb_release: readOnly({ flags: '-acdirs' }),
+  locale: readOnly({ flags: '-a' }),
+  date: readOnly({
     flags: '-uR -I[=] -dv= -r=list --utc --date= --iso-8601[=] --rfc-3339= --rfc-email',
     operands: ['text'],
     // Any other operand sets the clock.
-    only: ({ operands }) => operands.every((word) => word.startsWith('+')),
+    onlyIf: ({ operands }) => operands.every((word) => word.startsWith('+')),
   }),
-  cal: looks({ flags: '-3y', operands: ['text'] }),
-  which: looks({ flags: '-a', operands: ['text'] }),
-  type: looks({ flags: '-apPt', operands: ['text'] }),
-  uptime: looks({ flags: '-ps --pretty --since' }),
-  free: looks({ flags: '-bghklmtw --human --mega --giga --si --total --wide' }),
+  cal: readOnly({ flags: '-3y', operands: ['text'] }),
+  which: readOnly({ flags: '-a', operands: ['text'] }),
+  type: readOnly({ flags: '-apPt', operands: ['text'] }),
+  uptime: readOnly({ flags: '-ps --pretty --since' }),
+  free: readOnly({ flags: '-bghklmtw --human --mega --giga --si --total --wide' }),
   // It shows only the file system that a path is on, so `df -h /` is no look at `/`.
-  df: looks({
+  df: readOnly({
     flags:
       '-ahHiklmPT -Btx= --human-readable --inodes --local --total --print-type --output[=] --type= --exclude-type=',
     operands: ['text'],
   }),
-  ps: looks({
+  ps: readOnly({
     flags: '-aAcefFHjlLmrTwx -oCpuU= --sort= --pid= --ppid= --user= --forest --no-header --no-headers',
     operands: ['text'],
     unlessSet: 'PS_PERSONALITY CMD_ENV',
-    only: hidesEnvironments,
+    onlyIf: hidesEnvironments,
   }),
-  pgrep: looks({ flags: '-acfilnovx -uUP= --full --list-full --count --exact', operands: ['text'] }),
-  pidof: looks({ flags: '-sx', operands: ['text'] }),
-  pstree: looks({ flags: '-aAlnpsu', operands: ['text'] }),
-  top: looks({
+  pgrep: readOnly({ flags: '-acfilnovx -uUP= --full --list-full --count --exact', operands: ['text'] }),
+  pidof: readOnly({ flags: '-sx', operands: ['text'] }),
+  pstree: readOnly({ flags: '-aAlnpsu', operands: ['text'] }),
+  top: readOnly({
     flags: '-bcH -nop=',
-    only: (options) =>
+    onlyIf: (options) =>
       hasFlag(options, '-b') &&
       hasFlag(options, '-n') &&
       options.values.every(({ flag, word }) => flag !== '-n' || /^[1-3]$/.test(word)),
   }),
-  vmstat: looks({
+  vmstat: readOnly({
     flags: '-adstw -S=',
     operands: ['text'],
     // With a delay and no count it never ends.
-    only: ({ operands }) => /^([12] [1-5])?$/.test(operands.join(' ')),
+    onlyIf: ({ operands }) => /^([12] [1-5])?$/.test(operands.join(' ')),
   }),
-  last: looks({ flags: '-aFiwx -NUM -n=', operands: ['text'] }),
-  mount: bare,
-  findmnt: looks({ flags: '-Dl -t=' }),
-  timedatectl: subcommands('--no-pager', { '': bare, status: bare }),
-  hostnamectl: subcommands('', { '': bare, status: bare }),
-  ifconfig: looks({ flags: '-a' }),
+  last: readOnly({ flags: '-aFiwx -NUM -n=', operands: ['text'] }),
+  mount: noArguments,
+  findmnt: readOnly({ flags: '-Dl -t=' }),
+  timedatectl: subcommands('--no-pager', { '': noArguments, status: noArguments }),
+  hostnamectl: subcommands('', { '': noArguments, status: noArguments }),
+  ifconfig: readOnly({ flags: '-a' }),
   dpkg: ([action = '', ...names]) => /^-[lLs]$/.test(action) && names.every((name) => /^[\w*]/.test(name)),
-  lscpu: looks({ flags: '-J' }),
-  lsblk: looks({ flags: '-abdfJlmnp -o=' }),
+  lscpu: readOnly({ flags: '-J' }),
+  lsblk: readOnly({ flags: '-abdfJlmnp -o=' }),
   lsof: (args) => args.every((word) => LSOF_WORD.test(word)),
-  ss: looks({ flags: '-46aeHilmnopstuwx' }),
-  netstat: looks({ flags: '-46aeilnprstu' }),
+  ss: readOnly({ flags: '-46aeHilmnopstuwx' }),
+  netstat: readOnly({ flags: '-46aeilnprstu' }),
   ip: (args) =>
     /^(-(4|6|s|br|brief) )*(a|addr|address|r|route|link|neigh)( (show|list)( dev)?( \w+)?)?$/.test(args.join(' ')),
-  dmesg: looks({ flags: '-kTtx -l= --ctime --level=' }),
-  'nvidia-smi': looks({ flags: '-L --query-gpu= --format=' }),
+  dmesg: readOnly({ flags: '-kTtx -l= --ctime --level=' }),
+  'nvidia-smi': readOnly({ flags: '-L --query-gpu= --format=' }),
   systemctl: subcommands(SYSTEMCTL, {
     '': units,
     status: units,
@@ -111,29 +111,29 @@ export const SYSTEM: Programs = {
     'list-sockets': units,
     'list-dependencies': units,
   }),
-  journalctl: looks({
+  journalctl: readOnly({
     flags: `-aeklqrx -NUM -bn[=] -gopStuU= --user --system --no-pager --reverse --quiet --utc --dmesg --no-hostname
       --disk-usage --list-boots --boot[=] --lines[=] --unit= --user-unit= --since= --until= --priority= --output=
       --grep= --identifier=`,
     operands: ['text'],
   }),
   docker: subcommands('-v --version', {
-    '': bare,
+    '': noArguments,
     ps: dockerList,
     images: dockerList,
     version: dockerList,
     logs: dockerLogs,
     port: dockerList,
-    stats: looks({
+    stats: readOnly({
       ...DOCKER,
       flags: '-a --all --no-stream --format=',
       operands: ['text'],
-      only: (options) => hasFlag(options, '--no-stream'),
+      onlyIf: (options) => hasFlag(options, '--no-stream'),
     }),
     container: subcommands('', { ls: dockerList, ps: dockerList, logs: dockerLogs }),
     image: dockerGroup,
     volume: dockerGroup,
     network: dockerGroup,
-    system: subcommands('', { df: looks({ ...DOCKER, flags: '-v' }) }),
+    system: subcommands('', { df: readOnly({ ...DOCKER, flags: '-v' }) }),
   }),
 };

@@ -1,10 +1,10 @@
 // Programs that print text, or pass it through.
 import { zcat } from './archives.ts';
-import { looks, type Programs } from './program.ts';
+import { type Programs, readOnly } from './program.ts';
 
 const HEAD = '-qvz -NUM -nc= --quiet --silent --verbose --lines= --bytes=';
 
-const xxd = looks({ flags: '-abeipu -cgls=', operands: ['read', 'write'], ordered: true });
+const xxd = readOnly({ flags: '-abeipu -cgls=', operands: ['read', 'write'], ordered: true });
 
 /** `%n` assigns to a variable, as `-v` does. */
 function printf([format = '-']: string[]): boolean {
@@ -17,64 +17,64 @@ export const TEXT: Programs = {
   true: () => true,
   false: () => true,
   ':': () => true,
-  cat: looks({
+  cat: readOnly({
     flags: '-AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-tabs --squeeze-blank',
     operands: ['read'],
   }),
   zcat,
-  head: looks({ flags: HEAD, operands: ['read'] }),
-  tail: looks({
+  head: readOnly({ flags: HEAD, operands: ['read'] }),
+  tail: readOnly({
     flags: `${HEAD} -r`,
     operands: ['read'],
     // `+1f` is an old way to say "follow".
-    only: ({ operands }) => !operands.some((word) => /^\+.*f/i.test(word)),
+    onlyIf: ({ operands }) => !operands.some((word) => /^\+.*f/i.test(word)),
   }),
-  wc: looks({ flags: '-clLmw --bytes --chars --lines --words --max-line-length', operands: ['read'] }),
-  sort: looks({
+  wc: readOnly({ flags: '-clLmw --bytes --chars --lines --words --max-line-length', operands: ['read'] }),
+  sort: readOnly({
     flags: `-bcCdfghiMnrRsuVz -kt= -o=write --output=write --reverse --unique --stable --check --numeric-sort
       --general-numeric-sort --human-numeric-sort --version-sort --ignore-case --key= --field-separator=`,
     operands: ['read'],
   }),
-  uniq: looks({
+  uniq: readOnly({
     flags: '-cdDiuz -fsw= --count --repeated --unique --ignore-case --skip-fields= --skip-chars= --check-chars=',
     operands: ['read', 'write'],
     ordered: true,
   }),
-  cut: looks({
+  cut: readOnly({
     flags:
       '-nsz -bcdf= --complement --only-delimited --bytes= --characters= --delimiter= --fields= --output-delimiter=',
     operands: ['read'],
   }),
-  tr: looks({ flags: '-cCdst --complement --delete --squeeze-repeats', operands: ['text'], ordered: true }),
-  nl: looks({ flags: '-p -binsvw=', operands: ['read'] }),
-  tac: looks({ flags: '-br -s=', operands: ['read'] }),
-  rev: looks({ operands: ['read'] }),
-  paste: looks({ flags: '-sz -d= --serial --delimiters=', operands: ['read'] }),
-  join: looks({ flags: '-i -12aejotv= --header', operands: ['read'] }),
-  comm: looks({ flags: '-123 --total', operands: ['read'] }),
-  column: looks({ flags: '-tx -cos= --table --separator=', operands: ['read'] }),
-  fold: looks({ flags: '-bs -w= --width=', operands: ['read'] }),
-  expand: looks({ flags: '-i -t=', operands: ['read'] }),
-  strings: looks({
+  tr: readOnly({ flags: '-cCdst --complement --delete --squeeze-repeats', operands: ['text'], ordered: true }),
+  nl: readOnly({ flags: '-p -binsvw=', operands: ['read'] }),
+  tac: readOnly({ flags: '-br -s=', operands: ['read'] }),
+  rev: readOnly({ operands: ['read'] }),
+  paste: readOnly({ flags: '-sz -d= --serial --delimiters=', operands: ['read'] }),
+  join: readOnly({ flags: '-i -12aejotv= --header', operands: ['read'] }),
+  comm: readOnly({ flags: '-123 --total', operands: ['read'] }),
+  column: readOnly({ flags: '-tx -cos= --table --separator=', operands: ['read'] }),
+  fold: readOnly({ flags: '-bs -w= --width=', operands: ['read'] }),
+  expand: readOnly({ flags: '-i -t=', operands: ['read'] }),
+  strings: readOnly({
     flags: '-a -NUM -net=',
     operands: ['read'],
     // `@file` holds more arguments.
-    only: ({ operands, values }) => ![...operands, ...values.map(({ word }) => word)].some((word) => word[0] === '@'),
+    onlyIf: ({ operands, values }) => ![...operands, ...values.map(({ word }) => word)].some((word) => word[0] === '@'),
   }),
-  od: looks({ flags: '-abcdovx -AjNt= -w[=]', operands: ['read'] }),
-  hexdump: looks({ flags: '-bcCdovx -ns=', operands: ['read'] }),
+  od: readOnly({ flags: '-abcdovx -AjNt= -w[=]', operands: ['read'] }),
+  hexdump: readOnly({ flags: '-bcCdovx -ns=', operands: ['read'] }),
   // It knows no bundles: `-ps` is one flag.
   xxd: (args, call) => xxd(args, call) && args.every((word) => /^(?!-)|^-[a-z]\d*$/.test(word)),
-  base64: looks({ flags: '-dD -w= --decode --wrap=', operands: ['read'] }),
-  iconv: looks({
+  base64: readOnly({ flags: '-dD -w= --decode --wrap=', operands: ['read'] }),
+  iconv: readOnly({
     flags: '-cs -ft=script -o=write --from-code=script --to-code=script --output=write',
     operands: ['read'],
     // With a slash, an encoding's name is taken for the path of a character map.
     safeScript: (encoding) => /^[\w-]+(\/\/[A-Z]+)*$/.test(encoding),
   }),
-  seq: looks({
+  seq: readOnly({
     flags: '-w -s=',
     operands: ['text'],
-    only: ({ operands }) => operands.every((word) => /^\d{1,6}$/.test(word)),
+    onlyIf: ({ operands }) => operands.every((word) => /^\d{1,6}$/.test(word)),
   }),
 };

@@ -1,7 +1,7 @@
 // Programs that run another command. They are never read-only; rules must see what is behind them.
 import { isKnown, UNKNOWN } from '../words/pattern.ts';
 import { defineFlags, flagValue, hasFlag, type Options, parseOptions } from './options.ts';
-import { type Call, type Program, type Programs, touchExisting } from './program.ts';
+import { type Program, type ProgramCall, type Programs, recordIfExists } from './program.ts';
 
 interface Wrapper {
   /** All of its flags: after an unknown one, there is no telling where the command starts. */
@@ -13,19 +13,19 @@ interface Wrapper {
   /** Flags whose value is shell source. */
   source?: string;
   /** What it does with the command's words, if not simply run them. */
-  run?(words: string[], call: Call, options: Options): void;
+  run?(words: string[], call: ProgramCall, options: Options): void;
 }
 
 function wraps({ flags = '', skip = 0, folder = '', source = '', run }: Wrapper): Program {
   return (args, outer) => {
     const options = parseOptions(args, defineFlags(`--help --version ${flags}`), true);
-    if (!options.known) outer.giveUp();
-    for (const { role, word } of options.values) if (role === 'read' || role === 'write') outer.touch(role, word);
+    if (!options.known) outer.markOpaque();
+    for (const { role, word } of options.values) if (role === 'read' || role === 'write') outer.recordPath(role, word);
     const call = outer.enter(flagValue(options, folder) ?? '.');
     const words = options.operands.slice(skip);
     const script = flagValue(options, source);
     // An unknown word may turn out to be several, and hold the command itself.
-    if (!args.slice(0, args.length - words.length).every(isKnown)) call.mention([UNKNOWN]);
+    if (!args.slice(0, args.length - words.length).every(isKnown)) call.addRuleCandidate([UNKNOWN]);
     if (script !== undefined) call.script([script, ...words].join(' '));
     else if (run) run(words, call, options);
     else call.run(words);
@@ -33,17 +33,17 @@ function wraps({ flags = '', skip = 0, folder = '', source = '', run }: Wrapper)
   };
 }
 
-function afterAssignments(words: string[], call: Call): void {
+function afterAssignments(words: string[], call: ProgramCall): void {
   const start = words.findIndex((word) => word !== '-' && !/^[^=\0]+=/.test(word));
   if (start >= 0) call.run(words.slice(start));
 }
 
-function asSource(words: string[], call: Call): void {
+function asSource(words: string[], call: ProgramCall): void {
   call.script(words.join(' '));
 }
 
 /** A shell with no script of its own runs whatever it is fed. */
-function fromInput(call: Call): void {
+function fromInput(call: ProgramCall): void {
   call.script(call.input ?? UNKNOWN);
 }
 
@@ -65,9 +65,9 @@ const shell: Program = (args, call) => {
   return false;
 };
 
-function runFile([file = '']: string[], call: Call): boolean {
+function runFile([file = '']: string[], call: ProgramCall): boolean {
   if (!isKnown(file) || /^\/(dev|proc)\//.test(file)) fromInput(call);
-  else touchExisting(file, call);
+  else recordIfExists(file, call);
   return false;
 }
 

@@ -11,8 +11,8 @@ export function expandWord(word: Word, variables: Variables): string[] {
   const patterns = pattern.includes('{') ? expandBraces(pattern, () => UNKNOWN) : [pattern];
   if (patterns[0] === pattern) return pattern === '' ? [] : [expandTildes(pattern, variables)];
   // Braces go first and may build another variable's name: `$HOME{a,b}`, `{$,}X`.
-  const doubt = /\$(?!\w+["/]|\{\w+\}|'[^']*')/.test(word.text) ? UNKNOWN : '';
-  return patterns.filter(Boolean).map((each) => expandTilde(each, variables) + doubt);
+  const unknownSuffix = /\$(?!\w+["/]|\{\w+\}|'[^']*')/.test(word.text) ? UNKNOWN : '';
+  return patterns.filter(Boolean).map((each) => expandTilde(each, variables) + unknownSuffix);
 }
 
 /** The pattern of an assignment's value or a here-string, where braces mean nothing. */

@@ -4,7 +4,7 @@ import { globTokens, nameMatcher } from '../../../system/glob/name.ts';
 import { absolute, entryExists, listFolder } from '../disk.ts';
 import { dropQuoteMarks, unquote } from './pattern.ts';
 
-export interface Globbed {
+export interface GlobResult {
   /** Empty when nothing matches, and bash passes the word as written. */
   matches: string[];
   /** The folders whose names were looked through. */
@@ -22,12 +22,12 @@ export function isGlob(pattern: string): boolean {
   return /[*?]|^[^[]*\[.*\]/s.test(pattern.replace(/\\./gs, '_'));
 }
 
-export function expandGlob(pattern: string, folder: string, spend: (units: number) => void): Globbed {
+export function expandGlob(pattern: string, folder: string, spend: (units: number) => void): GlobResult {
   if (pattern.length > MAX_LENGTH) return { matches: [], listed: [], certain: false };
   const segments = dropQuoteMarks(pattern)
     .replace(/\\(.)/gs, (pair, char) => (char === '/' ? char : pair))
     .split('/');
-  const found: Globbed = { matches: [''], listed: [], certain: true };
+  const found: GlobResult = { matches: [''], listed: [], certain: true };
   for (const [index, segment] of segments.entries()) {
     const prefixes = found.matches.map((path) => (index === 0 ? '' : `${path}/`));
     spend(prefixes.length + segment.length ** 2 / STEPS_PER_UNIT);
@@ -52,7 +52,7 @@ export function expandGlob(pattern: string, folder: string, spend: (units: numbe
 }
 
 /** Picks the names that match one part of a path. Where bash might pick others, it marks `found` as uncertain. */
-function nameFilter(segment: string, found: Globbed): (names: string[]) => string[] {
+function nameFilter(segment: string, found: GlobResult): (names: string[]) => string[] {
   const tokens = globTokens(segment);
   // Classes such as `[[:alpha:]]`, and ranges beyond ASCII, belong to the locale.
   const local = tokens.some((token) => /^\[.*(\[[:=.]|[^ -~])/s.test(token));

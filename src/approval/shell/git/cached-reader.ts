@@ -4,11 +4,11 @@ import { settledStamp } from '../../../system/stamp.ts';
 import { entryOf, statOf } from '../disk.ts';
 
 const MAX_BYTES = 32 * 1024 * 1024;
-const MAX_KEPT = 64;
+const MAX_CACHED = 64;
 
 /** Gives nothing for a file that is not there. Throws on a pipe or a huge file, which would hold up the gateway. */
-export function readerOf<T>(parse: (content: Buffer) => T): (path: string) => T | undefined {
-  const kept = new Map<string, T>();
+export function cachedReader<T>(parse: (content: Buffer) => T): (path: string) => T | undefined {
+  const cache = new Map<string, T>();
   return (path) => {
     const entry = entryOf(path);
     if (!entry) return undefined;
@@ -17,10 +17,10 @@ export function readerOf<T>(parse: (content: Buffer) => T): (path: string) => T 
     const stamp = settledStamp(stats);
     if (stamp === undefined) return parse(readFileSync(path));
     const key = `${stamp} ${path}`;
-    if (!kept.has(key)) {
-      if (kept.size >= MAX_KEPT) kept.clear();
-      kept.set(key, parse(readFileSync(path)));
+    if (!cache.has(key)) {
+      if (cache.size >= MAX_CACHED) cache.clear();
+      cache.set(key, parse(readFileSync(path)));
     }
-    return kept.get(key);
+    return cache.get(key);
   };
 }

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import type { AnalysedCommand, Read, ShellAnalysis, Sweep, Write } from './analysis.ts';
+import type { AnalysedCommand, IndirectRead, Read, ShellAnalysis, Write } from './analysis.ts';
 import { toWords } from './words/pattern.ts';
 
-export interface Place {
+export interface ShellContext {
   cwd: string;
   realCwd: string;
   /** The user's, for `~` and `$HOME`. */
@@ -19,33 +19,33 @@ const MAX_WRAPPERS = 16;
 const SHELL_SETTINGS = ['BASH_ENV', 'BASHOPTS', 'SHELLOPTS', 'GLOBIGNORE', 'POSIXLY_CORRECT'];
 
 /** What has been found so far in one command line. */
-export class Line {
-  readonly place: Place;
+export class AnalysisBuilder {
+  readonly shell: ShellContext;
   plain = true;
   seesMachine = false;
   /** The shell may no longer behave as a fresh one, so no command is known to be read-only. */
-  altered: boolean;
+  shellAltered: boolean;
   /** Values given on the line itself: a best guess, never grounds for running unasked. */
   readonly assigned = new Map<string, string>();
   readonly commands: AnalysedCommand[] = [];
   /** Commands whose verdict depends on which files exist, and those that create files by a redirect. */
-  readonly relyingOnDisk = new Set<AnalysedCommand>();
+  readonly dependingOnDisk = new Set<AnalysedCommand>();
   readonly redirecting = new Set<AnalysedCommand>();
   /** Each folder whose files are read, in the order found. */
   readonly trees: string[] = [];
-  readonly sweeps: Sweep[] = [];
+  readonly indirectReads: IndirectRead[] = [];
   /** A search has `--` as a value, so there is no telling in the shell where its flags end. */
   flagsEndUnclear = false;
   #opaque = false;
   #budget = BUDGET;
   #depth = 0;
-  readonly #mentioned = new Map<string, readonly string[]>();
+  readonly #ruleCandidates = new Map<string, readonly string[]>();
   readonly #reads = new Map<string, Read>();
   readonly #writes = new Map<string, Write>();
 
-  constructor(place: Place) {
-    this.place = place;
-    this.altered = SHELL_SETTINGS.some((name) => place.env[name] !== undefined);
+  constructor(shell: ShellContext) {
+    this.shell = shell;
+    this.shellAltered = SHELL_SETTINGS.some((name) => shell.env[name] !== undefined);
   }
 
   spend(units: number): void {
@@ -54,7 +54,7 @@ export class Line {
   }
 
   /** Looks behind a wrapper. To an allow rule the line is still the wrapper alone, whatever is found there. */
-  within(look: () => void): void {
+  insideWrapper(look: () => void): void {
     const { plain, commands } = this;
     const count = commands.length;
     if (++this.#depth > MAX_WRAPPERS) throw new RangeError('The command is wrapped too deeply');
@@ -64,15 +64,15 @@ export class Line {
     commands.length = count;
   }
 
-  giveUp(): void {
+  markOpaque(): void {
     this.#opaque = true;
     this.plain = false;
   }
 
-  mention([name = '', ...args]: readonly string[]): void {
+  addRuleCandidate([name = '', ...args]: readonly string[]): void {
     this.spend(1 + args.length / 20);
     const words = [basename(name), ...args];
-    this.#mentioned.set(JSON.stringify(words), words);
+    this.#ruleCandidates.set(JSON.stringify(words), words);
   }
 
   read(path: string, recursive: boolean, namesOnly = false): void {
@@ -90,19 +90,19 @@ export class Line {
 
   result(): ShellAnalysis {
     // `echo > ./-o; sort *` would plant a flag after its glob was judged.
-    for (const command of this.relyingOnDisk) {
+    for (const command of this.dependingOnDisk) {
       if (this.redirecting.size > (this.redirecting.has(command) ? 1 : 0)) command.readOnly = false;
     }
     return {
       plain: this.plain,
       commands: this.commands,
-      mentioned: [...this.#mentioned.values()].map(toWords),
+      ruleCandidates: [...this.#ruleCandidates.values()].map(toWords),
       opaque: this.#opaque,
       seesMachine: this.seesMachine,
       reads: [...this.#reads.values()],
       writes: [...this.#writes.values()],
-      sweeps: this.sweeps.map((sweep) =>
-        sweep.kind === 'search' && this.flagsEndUnclear ? { ...sweep, kind: 'tree' } : sweep,
+      indirectReads: this.indirectReads.map((read) =>
+        read.kind === 'search' && this.flagsEndUnclear ? { ...read, kind: 'tree' } : read,
       ),
     };
   }

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { locate, routesTo } from '../../src/approval/locate.ts';
+import { pathTrie, resolveTrie } from '../../src/approval/path-trie.ts';
 import { realPath } from '../../src/system/paths.ts';
 import { scratchFolder } from '../support/util.ts';
 
@@ -33,8 +33,8 @@ test('any list of paths leads where the system would go', () => {
     fc.property(fc.uniqueArray(path), (paths) => {
       const absolute = paths.map((each) => `${root}/${each}`);
       const expected = sorted(absolute.map((each) => ({ path: realPath(each, '/'), exists: exists(each) })));
-      expect(sorted(locate(routesTo(paths), { path: root, exists: true }))).toEqual(expected);
-      expect(sorted(locate(routesTo(absolute)))).toEqual(expected);
+      expect(sorted(resolveTrie(pathTrie(paths), { path: root, exists: true }))).toEqual(expected);
+      expect(sorted(resolveTrie(pathTrie(absolute)))).toEqual(expected);
     }),
     { seed: 1 },
   );
@@ -42,5 +42,5 @@ test('any list of paths leads where the system would go', () => {
 
 test('the root can be one of the places', () => {
   const root = tree();
-  expect(locate(routesTo(['/', `${root}/link/`])).map(({ path }) => path)).toEqual(['/', `${root}/a/a`]);
+  expect(resolveTrie(pathTrie(['/', `${root}/link/`])).map(({ path }) => path)).toEqual(['/', `${root}/a/a`]);
 });

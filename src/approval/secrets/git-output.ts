@@ -1,9 +1,9 @@
 // Which files a read-only git command would show. Only git can tell, so it is asked just before the run.
 import { resolve } from 'node:path';
 import { timeSlicer } from '../../system/time-slicer.ts';
-import type { GitView } from '../shell/analysis.ts';
-import { isSecretFile, kindOf } from './kinds.ts';
-import { allOf, type Git, gitSays, storedSecrets } from './repository.ts';
+import type { GitRead } from '../shell/analysis.ts';
+import { isSecretFile, nameKindOf } from './detect.ts';
+import { collect, type GitContext, runGit, storedSecrets } from './repository.ts';
 
 /** These list their files when given `--name-status`, with both names of one that was renamed. */
 const LISTING = /^(diff|diff-tree|show|log|stash show)( |$)/;
@@ -12,7 +12,7 @@ const OTHER_OUTPUT = /^--(oneline|pretty|format|graph|color|relative|check|name-
 /** A status, or a commit's id. */
 const NOT_A_NAME = /^([ACDMRTUXB]+\d*|[\da-f]{40,})$/;
 
-export interface Shown {
+export interface ShownFiles {
   /** Real paths. Where it could show any file, the repository's root stands for them. */
   paths: string[];
   /** Nothing if they could not be found out in time. */
@@ -20,27 +20,27 @@ export interface Shown {
 }
 
 /** `afterChanges`: another command of the line may first add or commit what is only in the work tree now. */
-export async function shownBy(view: GitView, git: Git, afterChanges: boolean): Promise<Shown> {
-  const stored = (): Promise<string[] | undefined> => storedSecrets({ ...git, folder: view.root });
-  const paths = await pathsShown(view, git).catch(() => undefined);
+export async function filesShownBy(gitRead: GitRead, git: GitContext, afterChanges: boolean): Promise<ShownFiles> {
+  const stored = (): Promise<string[] | undefined> => storedSecrets({ ...git, folder: gitRead.root });
+  const paths = await pathsShown(gitRead, git).catch(() => undefined);
   git.signal.throwIfAborted();
-  const pending = afterChanges && !view.namesOnly ? (await uncommitted(view.root, git)).filter(isSecretFile) : [];
-  if (!paths) return { paths: [view.root], secrets: (await stored())?.concat(pending) };
-  const breathe = timeSlicer(git.signal);
+  const pending = afterChanges && !gitRead.namesOnly ? (await uncommitted(gitRead.root, git)).filter(isSecretFile) : [];
+  if (!paths) return { paths: [gitRead.root], secrets: (await stored())?.concat(pending) };
+  const yieldIfDue = timeSlicer(git.signal);
   const secrets = [...pending];
   for (const path of paths) {
-    await breathe();
-    if (kindOf(path) === 'named' || isSecretFile(path)) secrets.push(path);
+    await yieldIfDue();
+    if (nameKindOf(path) === 'secret' || isSecretFile(path)) secrets.push(path);
   }
   // Such a file may have held a token that it holds no longer.
-  const doubtful = paths.filter((path) => kindOf(path) === 'usual' && !secrets.includes(path));
+  const doubtful = paths.filter((path) => nameKindOf(path) === 'likely' && !secrets.includes(path));
   const earlier = doubtful.length > 0 ? ((await stored()) ?? doubtful) : [];
   return { paths, secrets: [...secrets, ...doubtful.filter((path) => earlier.includes(path))] };
 }
 
 /** Nothing if it could be any file. Rejects if git refuses to list them. */
-async function pathsShown(view: GitView, git: Git): Promise<string[] | undefined> {
-  const { folder, root, words, options, operands, namesOnly } = view;
+async function pathsShown(gitRead: GitRead, git: GitContext): Promise<string[] | undefined> {
+  const { folder, root, words, options, operands, namesOnly } = gitRead;
   const [name = ''] = words;
   const types = await typesOf(operands, git);
   // `HEAD:a/b` is from the root, and `HEAD:./b` from the folder.
@@ -84,22 +84,22 @@ async function pathsShown(view: GitView, git: Git): Promise<string[] | undefined
   return namesFrom(git, [...listing, '--all', '--reflog', '-m', ...follow, ...revisions, ...ending], root);
 }
 
-async function uncommitted(root: string, git: Git): Promise<string[]> {
-  const entries = await allOf(gitSays(git, ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames']));
+async function uncommitted(root: string, git: GitContext): Promise<string[]> {
+  const entries = await collect(runGit(git, ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames']));
   return entries.map((entry) => resolve(root, entry.slice('XY '.length)));
 }
 
 /** The type of object that each word names, if it names one. */
-async function typesOf(words: string[], git: Git): Promise<(string | undefined)[]> {
+async function typesOf(words: string[], git: GitContext): Promise<(string | undefined)[]> {
   if (words.length === 0) return [];
   // A tag stands for what it points at.
   const input = words.map((word) => `${word.replaceAll('\n', ' ')}${word.includes(':') ? '' : '^{}'}\n`).join('');
-  const lines = await allOf(gitSays(git, ['cat-file', '--batch-check=%(objecttype)'], input));
+  const lines = await collect(runGit(git, ['cat-file', '--batch-check=%(objecttype)'], input));
   return lines.map((line) => (/^(blob|tree|commit)$/.test(line) ? line : undefined));
 }
 
-async function namesFrom(git: Git, args: string[], root: string): Promise<string[]> {
+async function namesFrom(git: GitContext, args: string[], root: string): Promise<string[]> {
   const names = new Set<string>();
-  for await (const name of gitSays(git, args)) names.add(name.replace(/^\n/, ''));
+  for await (const name of runGit(git, args)) names.add(name.replace(/^\n/, ''));
   return [...names].filter((name) => name && !NOT_A_NAME.test(name)).map((name) => resolve(root, name));
 }

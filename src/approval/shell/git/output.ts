@@ -42,7 +42,7 @@ const SUMMARY =
   '-s --no-patch --raw --stat --numstat --shortstat --name-only --name-status --summary --compact-summary --quiet';
 
 /** How much a subcommand, as parsed, shows of the files that its commits change. */
-export function depthOf(name: string, options: Options): 'nothing' | 'names' | 'content' {
+export function outputLevel(name: string, options: Options): 'nothing' | 'names' | 'content' {
   if (name === 'status') return hasFlag(options, '-v --verbose') ? 'content' : 'nothing';
   if (!PRINTING.test(name)) return 'nothing';
   if (/^(grep|blame|cat-file)$/.test(name) || hasFlag(options, PATCH)) return 'content';

@@ -4,7 +4,7 @@ import type { Access } from '../access.ts';
 import { absolute, statOf } from '../disk.ts';
 import { putInto, tar, unzip } from './archives.ts';
 import { defineFlags, flagValue, hasFlag, type Options, parseOptions } from './options.ts';
-import { changes, type Program, type Programs, unknownProgram } from './program.ts';
+import { mutating, type Program, type Programs, unknownProgram } from './program.ts';
 
 /** `cp` and its kin: the last operand is the target, or the folder that gets the others. */
 function transfers(source: Access | undefined, flags = ''): Program {
@@ -15,19 +15,23 @@ function transfers(source: Access | undefined, flags = ''): Program {
     const into = !hasFlag(options, '-T') && statOf(absolute(target, call.folder))?.isDirectory();
     const depth = hasFlag(options, '-r -R -a --recursive --archive') ? 'tree' : 'entry';
     for (const word of sources) {
-      if (source) call.touch(source, word, depth);
-      call.touch('write', into ? `${target}/${basename(word)}` : target);
+      if (source) call.recordPath(source, word, depth);
+      call.recordPath('write', into ? `${target}/${basename(word)}` : target);
     }
     return false;
   };
 }
 
-const removes = changes({ operands: ['remove'] });
-const owns = changes({ flags: '--reference=list', operands: ['script', 'write'], scriptless: '--reference' });
+const removes = mutating({ operands: ['remove'] });
+const changesAttributes = mutating({
+  flags: '--reference=list',
+  operands: ['script', 'write'],
+  scriptless: '--reference',
+});
 
 /** Programs that are mostly unknown, apart from the flags that name their output. */
-function outputs(flags: string): Program {
-  const program = changes({ flags });
+function withOutputFlags(flags: string): Program {
+  const program = mutating({ flags });
   return (args, call) => program(args, call) || unknownProgram(args, call);
 }
 
@@ -40,7 +44,7 @@ function downloadNames({ operands }: Options): string[] {
   return urls.filter((word) => URL.canParse(word)).map((word) => basename(new URL(word).pathname));
 }
 
-export const CHANGING: Programs = {
+export const MUTATING: Programs = {
   rm: removes,
   rmdir: removes,
   unlink: removes,
@@ -48,29 +52,30 @@ export const CHANGING: Programs = {
   mv: transfers('remove'),
   ln: transfers(undefined),
   install: transfers('read', '-mog='),
-  tee: changes({ operands: ['write'] }),
-  touch: changes({ flags: '-dt= -r=list --date= --reference=list', operands: ['write'] }),
-  mkdir: changes({ flags: '-m= --mode=', operands: ['write'] }),
-  mkfifo: changes({ flags: '-m= --mode=', operands: ['write'] }),
-  truncate: changes({ flags: '-s= -r=list --size=', operands: ['write'] }),
-  shred: changes({ flags: '-ns=', operands: ['write'] }),
+  tee: mutating({ operands: ['write'] }),
+  touch: mutating({ flags: '-dt= -r=list --date= --reference=list', operands: ['write'] }),
+  mkdir: mutating({ flags: '-m= --mode=', operands: ['write'] }),
+  mkfifo: mutating({ flags: '-m= --mode=', operands: ['write'] }),
+  truncate: mutating({ flags: '-s= -r=list --size=', operands: ['write'] }),
+  shred: mutating({ flags: '-ns=', operands: ['write'] }),
   // A mode such as `-w` looks like a flag.
   chmod: (args, call) =>
-    owns(
+    changesAttributes(
       args.map((word) => word.replace(/^-(?=[rwxXst]+$)/, 'a-')),
       call,
     ),
-  chown: owns,
-  chgrp: owns,
+  chown: changesAttributes,
+  chgrp: changesAttributes,
   dd(args, call) {
-    for (const word of args) if (/^[io]f=/.test(word)) call.touch(word[0] === 'i' ? 'read' : 'write', word.slice(3));
+    for (const word of args)
+      if (/^[io]f=/.test(word)) call.recordPath(word[0] === 'i' ? 'read' : 'write', word.slice(3));
     return false;
   },
   wget(args, call) {
     const options = parseOptions(args, defineFlags(WGET_FLAGS));
     const folder = flagValue(options, '-P --directory-prefix') ?? '.';
     if (!hasFlag(options, '-O --output-document --spider')) putInto(folder, downloadNames(options), call);
-    return outputs(WGET_FLAGS)(args, call);
+    return withOutputFlags(WGET_FLAGS)(args, call);
   },
   unzip,
   tar,
@@ -80,6 +85,6 @@ export const CHANGING: Programs = {
     if (args.join() === '--version') return true;
     const options = parseOptions(args, defineFlags(CURL_FLAGS));
     if (hasFlag(options, '-O --remote-name')) putInto('.', downloadNames(options), call);
-    return outputs(CURL_FLAGS)(args, call);
+    return withOutputFlags(CURL_FLAGS)(args, call);
   },
 };

@@ -1,11 +1,11 @@
 // Bash functions that stand in for a line's searches, and add what makes them skip some files. Pure.
 import { basename, relative } from 'node:path';
 import { commandLine } from '../../system/command-line.ts';
-import type { GitView } from '../shell/analysis.ts';
+import type { GitRead } from '../shell/analysis.ts';
 import { SKIP_FLAGS } from '../shell/programs/search.ts';
 
 /** The flags go after the search's own, since the last flag that matches a file wins. They take names, not paths. */
-export function skippingNames(files: string[], folders: string[]): string {
+export function searchExclusions(files: string[], folders: string[]): string {
   const globs = (paths: string[]): string[] =>
     [...new Set(paths.map((path) => basename(path)))].map((name) =>
       name.replace(/[^\w.\-\u0080-\uffff]/g, '\\$&').replaceAll('\uFFFD', '*'),
@@ -18,7 +18,7 @@ export function skippingNames(files: string[], folders: string[]): string {
   return files.length + folders.length > 0 ? functions.join('') : '';
 }
 
-export function canSkip({ words, args, operands }: GitView): boolean {
+export function canSkip({ words, args, operands }: GitRead): boolean {
   return (
     words[0] === 'grep' &&
     !!args &&
@@ -28,11 +28,11 @@ export function canSkip({ words, args, operands }: GitView): boolean {
 }
 
 /** Each `git grep` is known by its words, and any other git command is left alone. */
-export function skippingInGit(searches: { view: GitView; files: string[] }[]): string {
+export function gitGrepExclusions(searches: { gitRead: GitRead; files: string[] }[]): string {
   if (searches.length === 0) return '';
-  const excluded = searches.map(({ view, files }) => {
-    const paths = files.map((path) => `:(exclude,top,literal)${relative(view.root, path)}`);
-    return `[ "$*" = ${commandLine([view.args?.join(' ') ?? ''])} ] && skip+=(${commandLine(paths)}); `;
+  const excluded = searches.map(({ gitRead, files }) => {
+    const paths = files.map((path) => `:(exclude,top,literal)${relative(gitRead.root, path)}`);
+    return `[ "$*" = ${commandLine([gitRead.args?.join(' ') ?? ''])} ] && skip+=(${commandLine(paths)}); `;
   });
   return `git() { local skip=(); ${excluded.join('')}command git "$@" "\${skip[@]}"; }; `;
 }

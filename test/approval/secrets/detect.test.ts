@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isSecretFile } from '../../../src/approval/secrets/kinds.ts';
+import { isSecretFile } from '../../../src/approval/secrets/detect.ts';
 import { maskedByShape, valuesIn } from '../../../src/approval/secrets/values.ts';
 import { scratchFolder } from '../../support/util.ts';
 

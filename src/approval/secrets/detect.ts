@@ -4,8 +4,8 @@ import { basename, sep } from 'node:path';
 import { possibleTexts } from '../../system/possible-texts.ts';
 import { hasLogin, hasSecretSetting } from './values.ts';
 
-/** `named`: secret whatever it holds. `usual`: a usual place for a secret. `plain`: a key could be saved under such a name. */
-export type Kind = 'named' | 'usual' | 'plain';
+/** `secret`: secret whatever it holds. `likely`: a usual place for a secret. `possible`: a key could be saved under such a name. */
+export type NameKind = 'secret' | 'likely' | 'possible';
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
@@ -15,19 +15,19 @@ const COPY = /^#|#$|~$|\.(bak|backup|old|orig|save)$/g;
 const TEMPLATE = /(^|[._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults|schema)([._-]|$)|\.(d\.ts|md)$/;
 
 const KEY_STORE = /\.(p8|p12|pfx|jks|keystore|ppk|kdbx)$/;
-const NAMED = anyOf(
+const SECRET_NAME = anyOf(
   /^\.env([^a-z]|$)|\.env$|^\.dev\.vars(\.|$)|^\.secrets?$/,
   /^(ssh_host_\w+_key|id_(rsa|dsa|ecdsa|ed25519)[\w-]*)$/,
   /^[._]netrc$|^\.(git-credentials|pgpass|htpasswd|vault-token|s3cfg|ossutilconfig|credentials\.json)$/,
   /^(client_secret.*|application_default_credentials)\.json$|(credentials|access_?keys?|secret_?key)[^.]*\.csv$/,
   /^rootkey\.csv$|\.tfstate$|^kubeconfig$|\.kubeconfig$/,
 );
-const USUAL = anyOf(
+const LIKELY_NAME = anyOf(
   /^\.(npmrc|yarnrc(\.yml)?|pypirc|envrc(\..*)?|flaskenv|my\.cnf|dockercfg|boto)$|\.(pem|key|crt|cer|tfvars)$/,
   /(^|\.)env([._-](local|dev\w*|prod\w*|stag\w*|test))*$|^credentials$/,
   /^\.?(secrets?|credentials?|auth|token|service[_-]?account)([._-][\w.-]*)?\.(json|ya?ml|toml|ini|properties|conf|txt)$/,
 );
-const USUAL_PATH = /[/\\]\.(git[/\\]config|kube[/\\]config|docker[/\\]config\.json)$/;
+const LIKELY_PATH = /[/\\]\.(git[/\\]config|kube[/\\]config|docker[/\\]config\.json)$/;
 /** Code, documents and media, which are most of a project and are never a key. */
 const NEVER_A_KEY = anyOf(
   /\.([cm]?[jt]sx?|vue|svelte|py[ci]?|rb|go|rs|java|kt|swift|c|h|[ch]pp|cc|cs|php|sh|sql|lua|dart|s?css|less|html?|xml|map)$/,
@@ -40,24 +40,24 @@ export const DEPENDENCIES = new Set(['node_modules', 'site-packages', '__pycache
 const IN_DEPENDENCY = new RegExp(`[/\\\\](${[...DEPENDENCIES].join('|')})[/\\\\]`);
 const IN_TRANSLATIONS = /[/\\](locales?|i18n|l10n|langs?|translations|messages)[/\\]/i;
 
-const HEAD_BYTES = { usual: 64 * 1024, plain: 1024 };
+const HEAD_BYTES = { likely: 64 * 1024, possible: 1024 };
 const KEY_FILE = anyOf(
   /^\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-)/,
   /"private_key": ?"-----BEGIN|"type": ?"authorized_user"/,
 );
 const BARE_KEY = /^[\w+/=-]{32,}\s*$/;
 
-export function kindOf(path: string): Kind | undefined {
+export function nameKindOf(path: string): NameKind | undefined {
   const name = basename(path).toLowerCase().replace(COPY, '');
-  if (KEY_STORE.test(name) || (NAMED.test(name) && !TEMPLATE.test(name))) return 'named';
+  if (KEY_STORE.test(name) || (SECRET_NAME.test(name) && !TEMPLATE.test(name))) return 'secret';
   if (IN_DEPENDENCY.test(path)) return undefined;
   // `example.com.key` is no template, so it is still looked into.
-  if (USUAL_PATH.test(path) || (USUAL.test(name) && !TEMPLATE.test(name) && !IN_TRANSLATIONS.test(path)))
-    return 'usual';
-  return NEVER_A_KEY.test(name) ? undefined : 'plain';
+  if (LIKELY_PATH.test(path) || (LIKELY_NAME.test(name) && !TEMPLATE.test(name) && !IN_TRANSLATIONS.test(path)))
+    return 'likely';
+  return NEVER_A_KEY.test(name) ? undefined : 'possible';
 }
 
-/** For a file of the kind `usual`: an `.npmrc` with only a registry, or a `.pem` with only a certificate, is not secret. */
+/** For a file of the kind `likely`: an `.npmrc` with only a registry, or a `.pem` with only a certificate, is not secret. */
 export function holdsSecret(path: string, text: string): boolean {
   if (hasLogin(text)) return true;
   // Its `signingkey` is only the name of a key.
@@ -86,9 +86,9 @@ export function headTexts(path: string | Buffer, bytes: number): string[] {
 }
 
 export function isSecretFile(path: string | Buffer): boolean {
-  const kind = kindOf(path.toString());
+  const kind = nameKindOf(path.toString());
   if (!kind) return false;
-  return headTexts(path, kind === 'named' ? 0 : HEAD_BYTES[kind]).some(
-    (head) => kind === 'named' || (kind === 'usual' ? holdsSecret(path.toString(), head) : KEY_FILE.test(head)),
+  return headTexts(path, kind === 'secret' ? 0 : HEAD_BYTES[kind]).some(
+    (head) => kind === 'secret' || (kind === 'likely' ? holdsSecret(path.toString(), head) : KEY_FILE.test(head)),
   );
 }

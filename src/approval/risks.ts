@@ -1,0 +1,165 @@
+// Sorts what a call would do into the rows of the mode table. Pure.
+import { sep } from 'node:path';
+import { isWithin } from '../system/paths.ts';
+import type { Effect, Fetch } from '../tools/contract.ts';
+import type { AddressSource } from './address-sources.ts';
+import type { Read, ShellAnalysis } from './shell/analysis.ts';
+import { isCredential, isGatewayPath, isHidden, isWithinAnyCase, type SpecialPaths } from './special-paths.ts';
+
+export type RiskKind =
+  | 'read'
+  | 'machine'
+  | 'write'
+  | 'command'
+  | 'background'
+  | 'external'
+  | 'delegate'
+  | 'halt'
+  | 'script'
+  | 'script-network'
+  | 'install'
+  | 'control'
+  | 'consent'
+  | 'private-address'
+  | 'gateway-port'
+  | 'made-up-address'
+  | 'link-over-limit'
+  | 'plan'
+  | 'settings'
+  | 'send'
+  | 'save'
+  | 'automate'
+  | 'read-outside'
+  | 'write-outside'
+  | 'runs-later'
+  | 'near-protected'
+  | 'credentials'
+  | 'secret-write'
+  | 'widen'
+  | 'question'
+  | 'protected'
+  | 'read-only'
+  | 'gateway-home';
+
+export interface Risk {
+  kind: RiskKind;
+  path?: string;
+  url?: string;
+  /** A shell redirect, which is a write of its own. */
+  redirect?: boolean;
+  namesOnly?: boolean;
+  maybe?: boolean;
+}
+
+export interface ScopeFolder {
+  path: string;
+  readOnly: boolean;
+}
+
+/** An effect, with a command line already taken apart. */
+export type AnalysedEffect =
+  Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; command: string; analysis: ShellAnalysis };
+
+export interface RiskContext {
+  scope: ScopeFolder[];
+  specialPaths: SpecialPaths;
+  isSecret(path: string): boolean;
+  /** The name of the guest, once one has spoken in the session. */
+  guest?: string;
+  /** Where a public address came from. Without this, each counts as made up. */
+  sourceOf?(fetch: Fetch): AddressSource;
+}
+
+const RISK_BY_REACH = { private: 'private-address', gateway: 'gateway-port' } as const;
+const RISK_BY_SOURCE = {
+  given: 'read',
+  link: 'read',
+  'link-over-limit': 'link-over-limit',
+  'made-up': 'made-up-address',
+} as const;
+
+export function risksOf(effect: AnalysedEffect, context: RiskContext): Risk[] {
+  switch (effect.kind) {
+    case 'read':
+      return [{ kind: readRisk(effect, context), path: effect.path }];
+    case 'write':
+      return [{ kind: writeRisk(effect.path, context), path: effect.path }];
+    case 'secret':
+      return [{ kind: 'credentials', path: effect.path, maybe: effect.maybe }];
+    case 'widen':
+      return [{ kind: isProtected(effect.path, context.specialPaths) ? 'protected' : 'widen', path: effect.path }];
+    case 'fetch':
+      return [
+        {
+          kind:
+            effect.reach === 'public'
+              ? RISK_BY_SOURCE[context.sourceOf?.(effect) ?? 'made-up']
+              : RISK_BY_REACH[effect.reach],
+          url: effect.url,
+        },
+      ];
+    case 'script':
+      // Even in the sandbox it sees the system's files and settings.
+      return [{ kind: effect.network ? 'script-network' : 'script' }, ...machineRisks(context)];
+    case 'shell': {
+      const { plain, commands, reads, writes, seesMachine } = effect.analysis;
+      return [
+        { kind: plain && commands.every(({ readOnly }) => readOnly) ? 'read' : 'command' },
+        ...(seesMachine ? machineRisks(context) : []),
+        ...reads.map((read) => ({ kind: readRisk(read, context), path: read.path, namesOnly: read.namesOnly })),
+        ...writes.map(({ path, redirect, into }) => ({ kind: writeRisk(path, context, into), path, redirect })),
+      ];
+    }
+    case 'machine':
+      return machineRisks(context);
+    default:
+      return [{ kind: effect.kind }];
+  }
+}
+
+/** A look at the computer itself matters only where a guest would hear of it. */
+function machineRisks({ guest }: RiskContext): Risk[] {
+  return guest === undefined ? [] : [{ kind: 'machine' }];
+}
+
+export function isProtected(path: string, specialPaths: SpecialPaths): boolean {
+  return path.toLowerCase().split(sep).includes('.git') || isHidden(path, specialPaths);
+}
+
+function holdsGateway(folder: string, specialPaths: SpecialPaths): boolean {
+  return specialPaths.gateway.some((special) => isWithinAnyCase(special, folder));
+}
+
+function holdsCredentials(folder: string, specialPaths: SpecialPaths): boolean {
+  return (
+    folder === '/proc' || specialPaths.credentials.some(({ path, exists }) => exists && isWithinAnyCase(path, folder))
+  );
+}
+
+function readRisk(read: Partial<Read> & { path: string }, { scope, specialPaths, isSecret }: RiskContext): RiskKind {
+  const { path, recursive, namesOnly } = read;
+  const holdsHome = recursive && holdsGateway(path, specialPaths);
+  // `du ~` sees the names in the gateway's home but nothing in them, so it may ask where `grep -r` is refused.
+  if (isGatewayPath(path, specialPaths) || (holdsHome && !namesOnly)) return 'gateway-home';
+  if (holdsHome || isCredential(path, specialPaths) || (recursive && holdsCredentials(path, specialPaths)))
+    return 'credentials';
+  if (!namesOnly && isSecret(path)) return 'credentials';
+  return scope.some((folder) => isWithin(path, folder.path)) ? 'read' : 'read-outside';
+}
+
+function writeRisk(path: string, { scope, specialPaths, isSecret }: RiskContext, into = false): RiskKind {
+  // Removing or moving a folder takes along what it holds. Unpacking there only might reach it.
+  const holdsProtected = holdsGateway(path, specialPaths) || holdsCredentials(path, specialPaths);
+  if (isProtected(path, specialPaths) || (holdsProtected && !into)) return 'protected';
+  const holdsReadOnly = scope.some((folder) => folder.readOnly && isWithinAnyCase(folder.path, path));
+  if (holdsReadOnly && !into) return 'read-only';
+  const [nearest] = scope
+    .filter((folder) => (folder.readOnly ? isWithinAnyCase : isWithin)(path, folder.path))
+    .sort((a, b) => b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly));
+  if (nearest?.readOnly) return 'read-only';
+  if (holdsProtected || holdsReadOnly) return 'near-protected';
+  // An edit tells whether the file holds a text, and a move takes it out from under its name.
+  if (isSecret(path)) return 'secret-write';
+  if (specialPaths.runsLater().some((special) => isWithinAnyCase(path, special.path))) return 'runs-later';
+  return nearest ? 'write' : 'write-outside';
+}
