@@ -1,17 +1,20 @@
-// A web address can carry whatever the model has read to whoever owns the host. So the gate knows where each one came
-// from: an owner, a search, a page, or the model itself.
+// A URL can leak whatever the model has read to the owner of its host. So the gate records where each URL came from: an
+// owner, a search, a page, or the model itself.
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Database } from '../store/database.ts';
 import { addressesIn, certainAddressesIn } from '../system/links.ts';
 import type { CallContext, Fetch, Links } from '../tools/contract.ts';
 import { type Sites, siteOf } from './sites.ts';
 
-/** For one turn and its subtasks. By its choice among a page's links, the model could spell out a message. */
+/** The limit for one turn and its subtasks. Without it, the model could encode a message in which links it follows. */
 export const MAX_LINKS_FOLLOWED = 8;
-/** For one session. The oldest are forgotten. */
+/** The limit for one session. The oldest links are deleted first. */
 const MAX_LINKS_STORED = 10_000;
 
-/** `given`: it can hold nothing that the model chose, or an owner has allowed its host. */
+/**
+ * `given`: the URL cannot contain data that the model chose, or an owner has allowed its host. `link`: it was on a
+ * fetched page. `made-up`: the model composed it.
+ */
 export type AddressSource = 'given' | 'link' | 'link-over-limit' | 'made-up';
 
 type StoredSource = 'owner' | 'task' | 'search' | 'page';
@@ -38,7 +41,10 @@ export class AddressSources {
     return this.#mayFollow(call) ? 'link' : 'link-over-limit';
   }
 
-  /** Counts a call among those that follow a link, unless others have used up the limit since it was judged. */
+  /**
+   * Counts a call towards the turn's limit on links. Returns false if other calls have used up the limit since it was
+   * judged.
+   */
   follow(call: FetchingCall): boolean {
     const { sessionId, turnId, callId } = call;
     if (!this.#mayFollow(call)) return false;
@@ -47,7 +53,7 @@ export class AddressSources {
     return true;
   }
 
-  /** The addresses in an owner's own words, and the front pages of their sites. */
+  /** Records the URLs in an owner's message, and the home pages of their sites. */
   ownerWrote(sessionId: number, text: string): void {
     const urls = addressesIn(text);
     const written = urls.flatMap(({ href }) => withAndWithoutFragment(href));
@@ -60,14 +66,14 @@ export class AddressSources {
     this.#add(sessionId, 'owner', [...written, ...written.map(toggleTrailingSlash), ...homePages]);
   }
 
-  /** The task of an automation, which an owner approved, opens the hosts that it names to one run. */
+  /** Allows one run of an automation to fetch from the hosts named in its task, which an owner approved. */
   taskApproved(sessionId: number, task: string): void {
     this.#add(sessionId, 'task', hostsIn(task));
   }
 
   found(call: FetchingCall, { urls, page }: Links): void {
     const { sessionId } = call;
-    // A page can repeat what it was asked with, which the model chose unless the address was given.
+    // A page can echo its own URL as a link. If the model composed that URL, such links are the model's too.
     const isComposed = page !== undefined && this.#storedSources(call, page).length === 0;
     const own = isComposed ? urls.filter(notEchoedFrom(new URL(page))) : urls;
     this.#add(sessionId, page === undefined ? 'search' : 'page', own.flatMap(withAndWithoutFragment));

@@ -1,11 +1,11 @@
-// What a card has to add for a person to see all that an address would carry out. Pure.
+// Extra lines for a card, so that a person sees all the data that a URL would send. Pure.
 import { unescape as percentDecoded } from 'node:querystring';
 import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
 import type { Mask } from '../i18n/mask.ts';
 import { type Text, t } from '../i18n/text.ts';
 
-/** The card shows the whole address too, as it is sent. */
+/** The decoded form may be cut, because the card also shows the whole URL as it is sent. */
 const MAX_DECODED = 300;
 
 const HOLDS_SECRET = t(

@@ -1,10 +1,10 @@
-// When a message without a card's code counts as an answer to it. Pure.
+// Decides when a message without a card's code counts as an answer to that card. Pure.
 import type { Moment } from '../channels/contract.ts';
 import { caseless } from '../i18n/format.ts';
 import type { Answer, Card } from './card.ts';
 import { grantLabel } from './grant-view.ts';
 
-/** A button's own word, which can only be meant for a card. */
+/** The labels of the buttons. They can only be meant for a card. */
 const EXPLICIT = {
   approve: ['approve', 'approve and start', '批准', '批准并开始'],
   always: ['always allow', '总是允许', '本会话总是允许'],
@@ -18,10 +18,10 @@ const CASUAL = {
 };
 const CANCEL_WORDS = ['cancel', 'never mind', 'nevermind', '算了', '取消', '不改了'];
 const CONTINUE_WORDS = ['continue', '继续'];
-/** Only the button's own word: `no, the other one` may answer something that the agent said. */
+/** Only the button's label may start it: `no, the other one` could answer something that the agent said. */
 const DENIAL_WITH_REASON = /^(?:deny|拒绝)\s*[,:，：]\s*(\S.*)$/is;
 
-/** Case, width and final punctuation aside. A question mark stays: `ok?` is not consent. */
+/** Ignores case, character width and final punctuation. A question mark stays, because `ok?` is not consent. */
 export function normalised(text: string): string {
   return caseless(text)
     .trim()
@@ -38,12 +38,14 @@ function wordAnswer(text: string): Answer | undefined {
   return answerIn(EXPLICIT, text) ?? answerIn(CASUAL, text);
 }
 
-/** Whether a message might answer a card whatever the card is, and so should not wait behind a download. */
+/** Whether a message might answer any card. Such a message should not wait behind a download. */
 export function soundsLikeAnswer(text: string): boolean {
   return wordAnswer(text) !== undefined;
 }
 
-/** Whether a message answers this card only while nothing else has been said since the card, or by quoting it. */
+/**
+ * Whether the answer is ambiguous. It then counts only if it quotes the card, or nothing else was said since the card.
+ */
 export function isCasual(
   { content: { form }, sessionId, about }: Card,
   text: string,
@@ -53,17 +55,17 @@ export function isCasual(
   if (answerIn(CASUAL, text)) return true;
   const own = sessionId === from.sessionId;
   if (form.kind === 'question') return /^\d+$/.test(word) || !(own || answerIn(EXPLICIT, text));
-  // While a session is at a limit, nothing else in it could go on.
+  // While a session waits at a limit, "continue" can only be meant for that card.
   return form.kind === 'confirm' && CONTINUE_WORDS.includes(word) && !(own && about.kind === 'limit');
 }
 
-/** A choice's number stands for the choice; anything else is the person's own answer. */
+/** A number selects that choice. Any other text is the person's own answer. */
 export function chosen(choices: string[], text: string): string {
   const word = normalised(text);
   return (/^\d+$/.test(word) && choices[Number(word) - 1]) || text.trim();
 }
 
-/** What a whole message would say to this card. Other text never approves. */
+/** The answer that a message without a card's code gives to this card, if any. Free text never approves. */
 export function bareAnswer(
   card: Card,
   text: string,
@@ -73,7 +75,7 @@ export function bareAnswer(
   if (form.kind === 'question') {
     const answer = chosen(form.choices, text);
     if (answerIn(EXPLICIT, text)?.kind === 'deny' && !form.choices.includes(answer)) return { kind: 'deny' };
-    // Words that were meant for the writer's own session must not end up in another's, such as a guest's.
+    // Text meant for the writer's own session must not reach another session, such as a guest's.
     return card.sessionId === from.sessionId || form.choices.includes(answer)
       ? { kind: 'answer', text: answer }
       : undefined;
@@ -88,11 +90,11 @@ export function bareAnswer(
   if (reason) return own ? { kind: 'deny', reason } : { kind: 'deny' };
   if (card.editor === from.personId)
     return CANCEL_WORDS.includes(normalised(text)) ? { kind: 'deny' } : { kind: 'edit', text };
-  // Whatever else is said to a plan is what should change in it.
+  // Any other reply to a plan is a request to change it.
   return own && form.kind === 'plan' && text ? { kind: 'deny', reason: text } : undefined;
 }
 
-/** It carries the person's own words, which might equally be a message. */
+/** Whether the answer holds the person's own text, which could also be an ordinary message. */
 export function isFreeText(answer: Answer): boolean {
   return 'text' in answer || (answer.kind === 'deny' && answer.reason !== undefined);
 }

@@ -1,4 +1,4 @@
-// What a card is about, fitted to a phone's screen. What does not fit goes whole before the card.
+// The body of a card, fitted to a phone's screen. Text that does not fit is sent in full before the card.
 import { fenced, revealed } from '../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../i18n/text.ts';
 import { sharedEnds } from '../system/shared-ends.ts';
@@ -19,7 +19,7 @@ export function prefaceOf({ form, block }: CardContent): string | undefined {
   return block && isLong(block.text) ? fenced(block.text, block.language) : undefined;
 }
 
-/** A long command's sting tends to be in its tail. */
+/** Keeps the end too, because the dangerous part of a long command is often there. */
 function headAndTail(text: string): string {
   const head = text.slice(0, EXCERPT.characters).split('\n').slice(0, EXCERPT.lines).join('\n');
   const tail = text.slice(-EXCERPT.characters).split('\n').slice(-EXCERPT.lines).join('\n');
@@ -47,7 +47,7 @@ export function bodyOf({ form, block, lines = [] }: CardContent): Text[] {
   if (form.kind === 'plan')
     return [isLong(form.editable) ? t('The plan is above.', '计划见上方。') : verbatim(`\n${form.editable}\n`)];
   if (!block) return lines;
-  // A diff means little until its file is known; a command comes first, to show in a notification.
+  // A diff needs its file name first. A command comes first itself, so that it shows in a notification.
   const placed = (shown: Text[]): Text[] => (block.language === 'diff' ? [...lines, ...shown] : [...shown, ...lines]);
   if (!isLong(block.text)) return placed([verbatim(fenced(block.text, block.language))]);
   const shortened = block.language === 'diff' ? narrowedDiff(block.text) : block.text;

@@ -9,14 +9,14 @@ import { grantLabel, grantsLine, reach, shortLabel } from './grant-view.ts';
 
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
-/** They count for as long as the card is open, where a `y` counts only until something else is said. */
+/** These words work for as long as the card is open. A `y` works only until something else is said. */
 const APPROVE_WORD = t('approve', '批准');
 const DENY_WORD = t('deny', '拒绝');
 
 export function openView({ content, code: id }: Card): Outgoing {
   const { form, place, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
-  // Where code is plain text, this tells a command's own lines from the card's.
+  // In apps that show code as plain text, the count tells the command's lines from the card's.
   const lines = block?.language === 'sh' ? block.text.trim().split('\n').length : 1;
   const length = lines > 1 && t(`${lines} lines`, `共 ${lines} 行`);
   return {
@@ -68,7 +68,7 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
   const by = decision && 'by' in decision && verbatim(plain(clipped(decision.by.name, 40)));
   const headline = joined([heading(icon, word), plainText(content.title), by, verbatim(code(card.code))], ' · ');
   return {
-    // A card that closes before it has been delivered is no longer worth a scarce send.
+    // If the card closes before it is delivered, it is not worth any of a limited send quota.
     tone: 'remark',
     brief: headline,
     text: joined([
@@ -100,7 +100,10 @@ export function outcomeOf({ content: { form }, decision }: Card): { icon: string
   }
 }
 
-/** For a person whose casual word went to the agent. It has no buttons, since it does not show all that they would approve. */
+/**
+ * Sent when an ambiguous answer went to the agent. It has no buttons, because it does not show all that would be
+ * approved.
+ */
 export function reminderOf(waiting: Card[]): Outgoing {
   const lines = waiting.flatMap(({ content: { title, subject, form }, code: id }) => {
     const [yes, no] =

@@ -33,7 +33,7 @@ export interface Card {
   id: number;
   code: string;
   sessionId: number;
-  /** What waits for the decision. The queue only passes it back. */
+  /** What is waiting for the decision. The queue stores it and does not use it. */
   about: { kind: 'call' | 'limit' | 'message'; id: number };
   content: CardContent;
   state: 'queued' | 'open' | 'closed';
@@ -48,7 +48,7 @@ export function isOffer(form: CardContent['form']): boolean {
   return form.kind === 'confirm' && form.view !== undefined;
 }
 
-/** Whether the card offers this answer. Nothing counts that it did not offer. */
+/** Whether the card offers this answer. Any other answer must be rejected. */
 export function offers({ form }: CardContent, answer: Answer['kind']): boolean {
   if (answer === 'deny') return true;
   if (form.kind === 'question') return answer === 'answer';

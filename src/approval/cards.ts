@@ -56,7 +56,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     ).id;
   }
 
-  /** Opens a queued card with what is true now. Its queue must have no other open. */
+  /** Opens a queued card with up-to-date content. No other card in its queue may be open. */
   show(id: number, content: CardContent, chat: Address): void {
     const { db, outbox, config, chatWithOwner } = this.deps;
     const expiresAt = Math.ceil(Date.now() + config().approval.expireMinutes * 60_000);
@@ -82,12 +82,12 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     return pack(this.deps.chatWithOwner(chat)) === pack(chat);
   }
 
-  /** Takes back a card that was never shown. */
+  /** Deletes a card that was never shown. */
   withdraw(id: number): void {
     this.deps.db.run(`DELETE FROM cards WHERE id = ? AND state = 'queued'`, id);
   }
 
-  /** Returns the card as it then stands, and whether this decision is the one that counts. */
+  /** Returns the updated card. `counted` is false if the card was already closed or had expired. */
   close(id: number, decision: Decision): { card: Card; counted: boolean } {
     const { db, outbox, alarms } = this.deps;
     return db.transaction(() => {
@@ -124,13 +124,13 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     return card && this.deps.outbox.copies(key).length === 0 ? this.close(card.id, { kind: 'void' }).card : undefined;
   }
 
-  /** Adds to an approved card that its call did not go as approved. */
+  /** Adds a note to a closed card, saying what went wrong after it was approved. */
   annotate(id: number, afterwards: Text): void {
     const card = this.byId(id);
     if (card.state === 'closed') this.deps.outbox.revise(keyOf(card), closedView(card, afterwards));
   }
 
-  /** A button was pressed on this message, so it is a copy of the card even if a crash lost its receipt. */
+  /** Records a message whose button was pressed as a copy of the card, in case a crash lost its receipt. */
   pressedOn(card: Card, chat: Address, messageId: string): void {
     const { outbox } = this.deps;
     const isNew = outbox.adopt(keyOf(card), chat, messageId);
@@ -165,7 +165,9 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     return this.#query(`SELECT * FROM cards WHERE code = ? AND state != 'queued'`, code.toLowerCase())[0];
   }
 
-  /** The card that a quoted message is, known by the code in its heading. Other messages only mention a code. */
+  /**
+   * Finds the card of a quoted message by the code in its heading. A message that only mentions a code does not match.
+   */
   quotedIn(text: string): Card | undefined {
     return (text.slice(0, 200).match(/·[\s`]{0,3}\w+/g) ?? [])
       .flatMap(codesIn)
@@ -173,7 +175,9 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
       .find(Boolean);
   }
 
-  /** Whether an ordinary message had followed the card's first showing in a chat by the time that someone wrote there. */
+  /**
+   * Whether an ordinary message was sent to the chat after the card first arrived there, and before the time `written`.
+   */
   hasTalkMovedOn(card: Card, chat: Address, written: Moment): boolean {
     const shown = this.deps.outbox.around(keyOf(card), chat);
     const first = shown.findIndex(({ key }) => key === keyOf(card));
@@ -184,7 +188,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
       const isOrdinary =
         !key?.startsWith(KEY_PREFIX) && !incidental && (tone !== 'progress' || typeof text === 'string');
       if (!isOrdinary || !moment) return isOrdinary;
-      // Some apps count whole seconds, and then the order of writing decides.
+      // Some apps give times in whole seconds. On a tie, the order in the outbox decides.
       const followed = at > first ? !cameAfter(arrived, moment) : cameAfter(moment, arrived);
       return followed && !cameAfter(moment, written);
     });
@@ -199,12 +203,12 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     return this.#query(`SELECT * FROM cards WHERE state != 'closed' ORDER BY session_id, id`);
   }
 
-  /** The same for one session and its children. */
+  /** The open and queued cards of one session and its children. */
   waitingIn(sessionId: number): Card[] {
     return this.#query(`SELECT * FROM cards WHERE session_id = ? AND state != 'closed' ORDER BY id`, sessionId);
   }
 
-  /** The latest first, from before the card `beforeId`, with `words` in their subject. */
+  /** One page of closed cards with `words` in their subject, latest first, starting after the card `beforeId`. */
   closed(words: string, limit: number, beforeId?: number): Card[] {
     const before = beforeId === undefined ? undefined : this.find(beforeId);
     return this.#query(

@@ -1,4 +1,4 @@
-// The words for what a button allows from then on. Pure.
+// The labels and descriptions of grants: what an Allow button permits from then on. Pure.
 import { code, plain } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import { tildePath } from '../system/paths.ts';
@@ -17,7 +17,7 @@ export function shortLabel(grant: Grant): Text {
   return t(short, grantLabel(grant).zh);
 }
 
-/** What a grant lets through, as a clause. */
+/** What a grant allows, as a clause. */
 export function reach(grant: Grant): Text {
   if (grant.kind === 'folder') {
     const folder = code(tildePath(grant.path));

@@ -1,4 +1,4 @@
-// What each mode does about each concern, before any rule or grant.
+// What each mode does about each kind of risk, before any rule or grant is applied.
 import type { Risk, RiskKind } from './risks.ts';
 
 /** `always-ask`: asks each time, whatever has been allowed for the session. */
@@ -6,7 +6,7 @@ export type Level = 'run' | 'ask' | 'always-ask' | 'refuse';
 
 const COLUMN = { ask: 0, 'auto-edit': 1, 'full-auto': 2 } as const;
 
-/** Strictest first: a card gives the reason of the first row that asks. */
+/** Strictest first: a card gives the reason of the first risk that asks. */
 // biome-ignore format: a table
 const TABLE: Record<RiskKind, [ask: Level, autoEdit: Level, fullAuto: Level]> = {
   'gateway-home':    ['refuse',     'refuse',     'refuse'],
@@ -50,7 +50,7 @@ export function levelIn(mode: keyof typeof COLUMN, { kind }: Risk): Level {
   return TABLE[kind][COLUMN[mode]];
 }
 
-/** Within a row, reading what files hold is graver than seeing their names. */
+/** Within one kind, reading a file's content ranks above seeing its name. */
 export function strictestFirst(a: Risk, b: Risk): number {
   return KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || Number(!!a.namesOnly) - Number(!!b.namesOnly);
 }

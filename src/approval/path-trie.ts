@@ -1,4 +1,4 @@
-// Finds where a list of paths really lead, looking at each folder on the way once.
+// Resolves many paths to their real paths. A trie makes sure that each shared parent folder is checked only once.
 import { lstatSync } from 'node:fs';
 import { normalize, parse, sep } from 'node:path';
 import { realPath } from '../system/paths.ts';
@@ -8,7 +8,7 @@ export interface ResolvedPath {
   exists: boolean;
 }
 
-/** The paths, merged where they begin alike. */
+/** One segment of a path. Paths with a common prefix share its nodes. */
 export interface TrieNode {
   name: string;
   /** One of the paths ends here. */
@@ -37,7 +37,9 @@ function childNamed({ children }: TrieNode, name: string): TrieNode {
   return node;
 }
 
-/** Relative routes start `from` a real path. Most places do not exist, and nothing below a missing folder needs a look. */
+/**
+ * Relative paths start at `from`, a real path. Most paths do not exist, and nothing below a missing folder is checked.
+ */
 export function resolveTrie(trie: readonly TrieNode[], from = ABOVE_ROOTS, found: ResolvedPath[] = []): ResolvedPath[] {
   const prefix = from === ABOVE_ROOTS || from.path.endsWith(sep) ? from.path : from.path + sep;
   for (const { name, isEnd, children } of trie) {
@@ -53,7 +55,7 @@ function resolveEntry(entry: string): ResolvedPath {
     const stats = lstatSync(entry, NO_THROW);
     return { path: stats?.isSymbolicLink() ? realPath(entry, sep) : entry, exists: stats !== undefined };
   } catch {
-    // Out of our reach, and so out of a command's too.
+    // The gateway cannot access it, so a command cannot either.
     return { path: entry, exists: false };
   }
 }

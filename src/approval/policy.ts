@@ -37,7 +37,7 @@ const PLANNING = t('only reading is allowed until a plan is approved', '计划�
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
 const TOOL_NOT_ALLOWED = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
-/** What a button has allowed: a site for good, and the others for the rest of a session. */
+/** What an Allow button has granted. A site is permanent; the others last for the rest of the session. */
 export type Grant =
   | { kind: 'tool'; tool: string; covers?: Text }
   | { kind: 'command'; family: string }
@@ -52,16 +52,16 @@ export interface PolicyInput extends RiskContext {
   grants: readonly Grant[];
   /** Present in an automation's run. */
   exactCommands?: string[];
-  /** The lists of the session's agent. */
+  /** The allow and deny lists of the session's agent. */
   tools?: AgentConfig['tools'];
-  /** It may only read, whatever the mode. */
+  /** Plan mode: the call may only read, whatever the approval mode. */
   planning?: boolean;
   /** The real path of a rule's argument. */
   resolve(path: string): string;
   exists(path: string): boolean;
 }
 
-/** What may be allowed for the session besides. For a read out of scope, the paths that it reads. */
+/** The grants that the card may offer. For a read out of scope, `paths` are the paths that it reads. */
 interface GrantOffer {
   tool?: string;
   command?: string;
@@ -70,11 +70,14 @@ interface GrantOffer {
 }
 
 export type Verdict = {
-  /** It changes nothing, so it may run beside its neighbours, and again after a crash. */
+  /** The call changes nothing, so it may run in parallel with other reads, and may be repeated after a crash. */
   reads: boolean;
-  /** The credentials that it reads. If it runs, that was approved, so their values are not masked in its result. */
+  /**
+   * The credential files that the call reads. If it runs, that was approved, so their values are not masked in its
+   * result.
+   */
   reveals?: string[];
-  /** It only looks, and at other programs' command lines or logs. */
+  /** The call only reads, but may show other programs' command lines or logs. */
   seesMachine?: boolean;
 } & (
   | { kind: 'allow' }
@@ -83,13 +86,20 @@ export type Verdict = {
       kind: 'ask';
       reason: Text;
       offer: GrantOffer;
-      /** It touches something out of scope, so even the way it fails must not be told unasked. */
+      /**
+       * The call touches something out of scope, so even an error from its preview must not be revealed before
+       * approval.
+       */
       outside: boolean;
-      /** All that the asking rests on. An approval holds only while this stays the same. */
+      /** Identifies every reason for asking. An approval is valid only while this stays the same. */
       grounds: string;
     }
 );
 
+/**
+ * The first step that applies decides: refusals, then rules that ask, then an automation's exact commands. After those,
+ * a call is allowed only if each of its risks is allowed by the mode, a rule or a grant.
+ */
 export function decide(call: PolicyInput): Verdict {
   const risks = call.effects.flatMap((effect) => risksOf(effect, call)).sort(strictestFirst);
   const verdict = verdictOn(risks, call);
@@ -116,7 +126,7 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
   if (!isToolAllowed(tool, call.tools)) return { kind: 'refuse', reads, reason: TOOL_NOT_ALLOWED };
   if (call.planning && risks.some(({ kind }) => !WHILE_PLANNING.includes(kind)))
     return { kind: 'refuse', reads, reason: PLANNING };
-  // A process that outlived its run would wake the session again, past a pause or a deletion.
+  // A process that outlived the run would wake the session again, even after the automation was paused or deleted.
   if (call.exactCommands && risks.some(({ kind }) => kind === 'background'))
     return { kind: 'refuse', reads, reason: NOT_UNATTENDED };
   const denied = deny.find((rule) => matchOf(rule) === 'yes');
@@ -136,7 +146,7 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
       grounds: reasonKeyOf(reason, significant),
     };
   };
-  // A rule must not hide a graver reason.
+  // The card names the rule, and also any more serious reason.
   const byRule = (reason: Text): Verdict =>
     ask(joined([reason, outside[0] && joined([t(', and ', '，而且'), reasonFor(outside[0])], '')], ''));
   const suspected = deny.find((rule) => matchOf(rule) === 'maybe');
@@ -144,7 +154,7 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
   const asked = custom && rulesFor(tool, rules.ask, call.resolve).find((rule) => matchOf(rule) !== 'no');
   if (asked) return byRule(ruleReason('ask', asked));
 
-  // Only as it was shown: in the foreground, and with nothing added.
+  // An automation's approved command runs only as its card showed it: in the foreground, and with no other effect.
   const [only, another] = effects;
   if (only?.kind === 'shell' && !another && call.exactCommands?.includes(only.command.trim()))
     return { kind: 'allow', reads };
@@ -165,7 +175,7 @@ function reasonKeyOf(reason: Text, risks: Risk[]): string {
   return JSON.stringify([reason.en, risks.map(({ kind, ...rest }) => ({ row: kind, ...rest }))]);
 }
 
-/** Of two verdicts on one call, the one that lets less through. */
+/** The stricter of two verdicts on one call. */
 export function stricter(a: Verdict, b: Verdict): Verdict {
   const rank = (verdict: Verdict): number => {
     if (verdict.kind !== 'ask') return verdict.kind === 'allow' ? 0 : 3;
@@ -193,7 +203,7 @@ function notAllowedBy(
     if (risk.url && UNTRUSTED_URLS.includes(risk.kind)) return !rulesCoverUrl(allow, risk.url);
     if (!covered || NO_RULE_ALLOWS.includes(risk.kind)) return true;
     if (risk.redirect) return !(wholeTool && levelOf(risk) === 'ask');
-    // A rule about a path or a command must not open code that merely says it keeps to them.
+    // A rule about a path or a command cannot allow code that only claims to stay within it.
     if (risk.kind === 'background' || risk.kind === 'external') return !wholeTool;
     return risk.kind === 'read-outside' && !allNamed;
   };
@@ -219,12 +229,12 @@ function offerFor(unapproved: Risk[], { tool, effects }: PolicyInput): GrantOffe
     return { paths: unapproved.flatMap(({ path }) => path ?? []) };
   const line = shellAnalysisOf(effects);
   const families = new Set(line?.commands.filter(({ readOnly }) => !readOnly).map(({ family }) => family));
-  // The narrow button is offered only if it alone would have let this call through.
+  // A grant for one command is offered only if it alone would have allowed this call.
   const enough = unapproved.every(({ kind, redirect }) => kind === 'command' || (kind === 'write' && !redirect));
   return { tool, command: line?.plain && enough && families.size === 1 ? [...families][0] : undefined };
 }
 
-/** Offered only if it alone would have let this call through. */
+/** A grant for a site is offered only if it alone would have allowed this call. */
 function siteOffer(unapproved: Risk[]): GrantOffer {
   const [site, another] = new Set(
     unapproved.map(({ kind, url }) => (url && UNTRUSTED_URLS.includes(kind) ? siteOf(new URL(url)) : '')),

@@ -1,4 +1,4 @@
-// Sorts what a call would do into the rows of the mode table. Pure.
+// Classifies what a call would do into risks. `modes.ts` says what each mode does about each kind of risk. Pure.
 import { sep } from 'node:path';
 import { isWithin } from '../system/paths.ts';
 import type { Effect, Fetch } from '../tools/contract.ts';
@@ -6,6 +6,10 @@ import type { AddressSource } from './address-sources.ts';
 import type { Read, ShellAnalysis } from './shell/analysis.ts';
 import { isCredential, isGatewayPath, isHidden, isWithinAnyCase, type SpecialPaths } from './special-paths.ts';
 
+/**
+ * `reasons.ts` describes each kind. The values are stored with waiting calls (see `reasonKeyOf`), so do not rename
+ * them.
+ */
 export type RiskKind =
   | 'read'
   | 'machine'
@@ -47,7 +51,9 @@ export interface Risk {
   url?: string;
   /** A shell redirect, which is a write of its own. */
   redirect?: boolean;
+  /** It sees file names and sizes, but no content. */
   namesOnly?: boolean;
+  /** The folder may hold a secret file, and was too big to check. */
   maybe?: boolean;
 }
 
@@ -56,7 +62,7 @@ export interface ScopeFolder {
   readOnly: boolean;
 }
 
-/** An effect, with a command line already taken apart. */
+/** An effect. For a command line, it includes the result of the shell analysis. */
 export type AnalysedEffect =
   Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; command: string; analysis: ShellAnalysis };
 
@@ -117,7 +123,7 @@ export function risksOf(effect: AnalysedEffect, context: RiskContext): Risk[] {
   }
 }
 
-/** A look at the computer itself matters only where a guest would hear of it. */
+/** Information about the computer itself is a risk only if a guest would see it. */
 function machineRisks({ guest }: RiskContext): Risk[] {
   return guest === undefined ? [] : [{ kind: 'machine' }];
 }
@@ -139,7 +145,7 @@ function holdsCredentials(folder: string, specialPaths: SpecialPaths): boolean {
 function readRisk(read: Partial<Read> & { path: string }, { scope, specialPaths, isSecret }: RiskContext): RiskKind {
   const { path, recursive, namesOnly } = read;
   const holdsHome = recursive && holdsGateway(path, specialPaths);
-  // `du ~` sees the names in the gateway's home but nothing in them, so it may ask where `grep -r` is refused.
+  // `du ~` sees the names in the gateway's home but no content, so it only asks. `grep -r ~` is refused.
   if (isGatewayPath(path, specialPaths) || (holdsHome && !namesOnly)) return 'gateway-home';
   if (holdsHome || isCredential(path, specialPaths) || (recursive && holdsCredentials(path, specialPaths)))
     return 'credentials';
@@ -148,7 +154,7 @@ function readRisk(read: Partial<Read> & { path: string }, { scope, specialPaths,
 }
 
 function writeRisk(path: string, { scope, specialPaths, isSecret }: RiskContext, into = false): RiskKind {
-  // Removing or moving a folder takes along what it holds. Unpacking there only might reach it.
+  // Removing or moving a folder affects all that it holds. Unpacking into it only might, so that asks instead.
   const holdsProtected = holdsGateway(path, specialPaths) || holdsCredentials(path, specialPaths);
   if (isProtected(path, specialPaths) || (holdsProtected && !into)) return 'protected';
   const holdsReadOnly = scope.some((folder) => folder.readOnly && isWithinAnyCase(folder.path, path));
@@ -158,7 +164,7 @@ function writeRisk(path: string, { scope, specialPaths, isSecret }: RiskContext,
     .sort((a, b) => b.path.length - a.path.length || Number(b.readOnly) - Number(a.readOnly));
   if (nearest?.readOnly) return 'read-only';
   if (holdsProtected || holdsReadOnly) return 'near-protected';
-  // An edit tells whether the file holds a text, and a move takes it out from under its name.
+  // An edit reveals whether the file contains a text, and a move can give it a name that is not seen as secret.
   if (isSecret(path)) return 'secret-write';
   if (specialPaths.runsLater().some((special) => isWithinAnyCase(path, special.path))) return 'runs-later';
   return nearest ? 'write' : 'write-outside';

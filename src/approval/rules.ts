@@ -12,7 +12,7 @@ export interface Rule {
   words: string[];
   /** The argument as a real path. */
   path(): string;
-  /** It names no one tool, so a bare word in it may be a file as well as a command. */
+  /** The rule's tool name ends in `*`, so a bare word in its argument may be a file as well as a command. */
   anyTool: boolean;
   /** The argument ended in `*`, so it may end in the middle of a word or name. */
   endsInWildcard: boolean;
@@ -40,7 +40,7 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
   });
 }
 
-/** `maybe`: the command is put together at run time, and might turn out to be the rule's. */
+/** `maybe`: part of the command is known only at run time, and might match the rule. */
 export type Match = 'yes' | 'maybe' | 'no';
 
 /** For `deny` and `ask`: whether any part of the call matches. */
@@ -66,7 +66,7 @@ function namesPath(rule: Rule, path: string): boolean {
   return path.toLowerCase().startsWith(rule.path().toLowerCase());
 }
 
-/** The folder for whose sake a call is caught, if the call names nothing of the rule's itself. */
+/** If a call matches only because it covers a folder that contains the rule's path, returns that folder. */
 export function folderHolding(rule: Rule, effects: AnalysedEffect[]): string | undefined {
   const touched = rule.words.length > 0 ? effects.flatMap(pathsOf) : [];
   if (touched.some(({ path }) => namesPath(rule, path))) return undefined;
@@ -97,7 +97,9 @@ function coversPath(rule: Rule, path: string): boolean {
   return rule.endsInWildcard ? path.startsWith(rule.path()) : isWithin(path, rule.path());
 }
 
-/** Every command that is not read-only starts as a rule does or is of an allowed family, and at least one command is. */
+/**
+ * True if every command that is not read-only matches a rule or an allowed family, and at least one command matches.
+ */
 export function rulesCoverLine(rules: Rule[], line: ShellAnalysis, families: string[] = []): boolean {
   const covered = line.commands.map(
     ({ words, family = '' }) => families.includes(family) || rules.some((rule) => startsWith(words, rule) === 'yes'),
@@ -113,7 +115,7 @@ export function shellAnalysisOf(effects: AnalysedEffect[]): ShellAnalysis | unde
 
 interface AccessedPath {
   path: string;
-  /** What lies below is read or removed with it. */
+  /** Everything below the path is read or removed too. */
   recursive: boolean;
 }
 

@@ -1,4 +1,4 @@
-// The hosts that an owner has allowed for good. A host stands for itself and its `www.` twin, and for no other subdomain.
+// The hosts that an owner has allowed permanently. A host includes its `www.` form, and no other subdomain.
 import type { Database } from '../store/database.ts';
 import { hostOf } from '../system/addresses.ts';
 

@@ -1,4 +1,4 @@
-// The places on this machine that the policy treats specially, by their real paths.
+// The real paths on this machine that the policy treats specially.
 
 import { delimiter, isAbsolute, resolve, sep } from 'node:path';
 import { packagePath } from '../system/package.ts';
@@ -14,7 +14,7 @@ const CREDENTIALS = pathTrie([
 ]);
 const SYSTEM_CREDENTIALS = pathTrie(['/etc/shadow', '/etc/gshadow', '/etc/ssl/private']);
 
-/** What a shell, the desktop, git or a later session runs without being asked. Relative to the user's home. */
+/** Files that a shell, the desktop, git or a later session runs automatically. Relative to the user's home. */
 const START_UP = pathTrie([
   ...['.profile', '.bashrc', '.bash_profile', '.bash_login', '.bash_logout', '.bash_aliases', '.config/fish'],
   ...['.zshenv', '.zprofile', '.zshrc', '.zlogin', '.zlogout', '.xprofile', '.gitconfig', '.config/git'],
@@ -33,17 +33,17 @@ export interface SpecialPaths {
   /** The gateway's home, and wherever its files really are. */
   gateway: string[];
   credentials: ResolvedPath[];
-  /** Looked up only for a write. */
+  /** Paths whose content can run automatically later. They are resolved on demand, since only writes need them. */
   runsLater(): ResolvedPath[];
 }
 
-/** Looks afresh each time, since a link can be made at any moment. */
+/** Resolves the paths again on each call, because a symbolic link can be created at any time. */
 export function findSpecialPaths(machine: {
   /** A real path. */
   gatewayHome: string;
   userHome: string;
   env: NodeJS.ProcessEnv;
-  /** What the config names that runs by itself. */
+  /** Paths in the config whose content runs automatically. */
   configured: string[];
 }): SpecialPaths {
   const { gatewayHome, env, configured } = machine;
@@ -58,7 +58,7 @@ export function findSpecialPaths(machine: {
 }
 
 function programPaths(env: NodeJS.ProcessEnv, configured: string[]): TrieNode[] {
-  // Whatever is put on the PATH could stand in for `ls`, which runs unasked.
+  // A program put on the PATH could replace `ls`, which runs without approval.
   const onPath = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
   const paths = [...SYSTEM_START_UP, ...onPath, ...configured, OWN_CODE];
   const key = paths.join('\0');
@@ -66,7 +66,10 @@ function programPaths(env: NodeJS.ProcessEnv, configured: string[]): TrieNode[] 
   return cached.trie;
 }
 
-/** Like `isWithin`, but blind to letter case, as the disks of macOS and Windows are. For guarding, never for allowing. */
+/**
+ * Like `isWithin`, but case-insensitive, as the disks of macOS and Windows are. Use it to protect a path, never to
+ * allow one.
+ */
 export function isWithinAnyCase(path: string, folder: string): boolean {
   return isWithin(path.toLowerCase(), folder.toLowerCase());
 }

@@ -1,4 +1,4 @@
-// A rule's argument as the start of a web address. What forbids is read widely, and what allows narrowly. Pure.
+// Matches a rule's argument as a URL prefix. `deny` and `ask` rules match broadly, and `allow` rules narrowly. Pure.
 import { posix } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { hostOf, portOf } from '../system/addresses.ts';
@@ -40,7 +40,10 @@ function isBelow(
   return `${path}/`.startsWith(endsInWildcard ? wanted : wanted.replace(/\/?$/, '/'));
 }
 
-/** For `deny` and `ask`: by either scheme, on subdomains, in any letter case, and by the addresses that it leads to. */
+/**
+ * For `deny` and `ask`. Matches either scheme, subdomains, any letter case, and the IP addresses that the host resolves
+ * to.
+ */
 export function matchesUrl(rule: RuleArgument, address: string, leadsTo: readonly string[] = []): boolean {
   const url = new URL(address);
   const hosts = [hostOf(url), ...leadsTo];

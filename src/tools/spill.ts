@@ -12,7 +12,7 @@ type SpillContext = Pick<CallContext, 'folder' | 'callId'>;
 /** The end of an output says more than its start: errors and totals come last. */
 const HEAD_SHARE = 1 / 3;
 
-/** Mask secrets first: a cut through one would leave a half that no mask knows. */
+/** Mask secrets first: half of a secret that was cut would not be recognised. */
 export function fitResult(text: string, limit: number, context: SpillContext): string {
   if (text.length <= limit) return text;
   const excerpt = new Excerpt(limit, context, Number.POSITIVE_INFINITY);
@@ -86,7 +86,7 @@ class SpillFile {
     private readonly maxBytes: number,
   ) {
     const tmp = join(folder, 'tmp');
-    // Commands write in tmp/ too. The name cannot be foreseen, and `wx` follows no link that is there anyway.
+    // Commands write in tmp/ too. The name is random, and `wx` does not follow a link that was put there.
     this.#path = join(tmp, `output-${callId}-${randomBytes(3).toString('hex')}.txt`);
     this.locationNote = `The whole text is in ${this.#path}`;
     try {

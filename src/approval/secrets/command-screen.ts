@@ -1,5 +1,5 @@
-// A read-only command that goes through a folder or a repository could show a secret file that its line does not name.
-// Just before it runs, a search is made to skip those files, and anything else that would show one goes back to the gate.
+// A read-only command that reads a whole folder or repository could show a secret file that its line does not name.
+// Just before it runs, searches are made to skip those files. Any other command that would show one is judged again.
 import { basename, dirname, relative } from 'node:path';
 import { clipped } from '../../i18n/format.ts';
 import { isWithin } from '../../system/paths.ts';
@@ -62,7 +62,7 @@ export async function screenCommand(line: ShellAnalysis, screening: ScreeningCon
   };
 }
 
-/** A search skips by name, so it also skips the `sameNamed`, which are not secret. */
+/** A search skips files by name, so it also skips `sameNamed`: ordinary files with the name of a secret file. */
 function toSkip(
   found: ScanResult,
   searched: string[],
@@ -70,7 +70,7 @@ function toSkip(
   secrets: SecretFiles,
 ): Record<'files' | 'folders' | 'sameNamed', string[]> {
   const nameOf = (path: string): string => basename(path).toLowerCase();
-  // A secret file that the line names was on its card, and the flag would skip that one too.
+  // A secret file that the line names was approved on its card, so its name must not be skipped.
   const approved = named.filter((path) => secrets.has(path)).map(nameOf);
   const all = [...new Set(found.files)].filter((path) => !approved.includes(nameOf(path)));
   // `config` is too common a name to skip.

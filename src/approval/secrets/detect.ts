@@ -1,10 +1,13 @@
-// Which files are secret: some by their name alone, and some by their name and what they begin with.
+// Detects secret files: some by their name alone, and some by their name and the start of their content.
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { possibleTexts } from '../../system/possible-texts.ts';
 import { hasLogin, hasSecretSetting } from './values.ts';
 
-/** `secret`: secret whatever it holds. `likely`: a usual place for a secret. `possible`: a key could be saved under such a name. */
+/**
+ * What a file's name says. `secret`: it is secret whatever it holds. `likely`: a usual place for a secret, so its
+ * content decides. `possible`: it is secret only if it is a key file.
+ */
 export type NameKind = 'secret' | 'likely' | 'possible';
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
@@ -35,7 +38,7 @@ const NEVER_A_KEY = anyOf(
   /\.(woff2?|[ot]tf|zip|gz|jar|class|o|a|so|wasm|npy|parquet)$/,
 );
 
-/** What other people publish holds no secret of the owner's, and is too much to look into. */
+/** Published packages hold none of the owner's secrets, and have too many files to check. */
 export const DEPENDENCIES = new Set(['node_modules', 'site-packages', '__pycache__']);
 const IN_DEPENDENCY = new RegExp(`[/\\\\](${[...DEPENDENCIES].join('|')})[/\\\\]`);
 const IN_TRANSLATIONS = /[/\\](locales?|i18n|l10n|langs?|translations|messages)[/\\]/i;
@@ -51,7 +54,7 @@ export function nameKindOf(path: string): NameKind | undefined {
   const name = basename(path).toLowerCase().replace(COPY, '');
   if (KEY_STORE.test(name) || (SECRET_NAME.test(name) && !TEMPLATE.test(name))) return 'secret';
   if (IN_DEPENDENCY.test(path)) return undefined;
-  // `example.com.key` is no template, so it is still looked into.
+  // A name that looks like a template is still `possible`, because `example.com.key` is a real key.
   if (LIKELY_PATH.test(path) || (LIKELY_NAME.test(name) && !TEMPLATE.test(name) && !IN_TRANSLATIONS.test(path)))
     return 'likely';
   return NEVER_A_KEY.test(name) ? undefined : 'possible';

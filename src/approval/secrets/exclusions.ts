@@ -1,4 +1,4 @@
-// Bash functions that stand in for a line's searches, and add what makes them skip some files. Pure.
+// Builds bash functions that wrap a line's searches, and add flags that make them skip some files. Pure.
 import { basename, relative } from 'node:path';
 import { commandLine } from '../../system/command-line.ts';
 import type { GitRead } from '../shell/analysis.ts';
@@ -27,7 +27,7 @@ export function canSkip({ words, args, operands }: GitRead): boolean {
   );
 }
 
-/** Each `git grep` is known by its words, and any other git command is left alone. */
+/** Each `git grep` is recognised by its arguments. Other git commands run unchanged. */
 export function gitGrepExclusions(searches: { gitRead: GitRead; files: string[] }[]): string {
   if (searches.length === 0) return '';
   const excluded = searches.map(({ gitRead, files }) => {

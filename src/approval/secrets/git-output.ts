@@ -15,7 +15,7 @@ const NOT_A_NAME = /^([ACDMRTUXB]+\d*|[\da-f]{40,})$/;
 export interface ShownFiles {
   /** Real paths. Where it could show any file, the repository's root stands for them. */
   paths: string[];
-  /** Nothing if they could not be found out in time. */
+  /** The secret files among them. `undefined` if that could not be found out in time. */
   secrets: string[] | undefined;
 }
 
@@ -32,13 +32,13 @@ export async function filesShownBy(gitRead: GitRead, git: GitContext, afterChang
     await yieldIfDue();
     if (nameKindOf(path) === 'secret' || isSecretFile(path)) secrets.push(path);
   }
-  // Such a file may have held a token that it holds no longer.
+  // An older version of such a file may hold a token that has since been removed.
   const doubtful = paths.filter((path) => nameKindOf(path) === 'likely' && !secrets.includes(path));
   const earlier = doubtful.length > 0 ? ((await stored()) ?? doubtful) : [];
   return { paths, secrets: [...secrets, ...doubtful.filter((path) => earlier.includes(path))] };
 }
 
-/** Nothing if it could be any file. Rejects if git refuses to list them. */
+/** Returns `undefined` if it could show any file. Rejects if git refuses to list them. */
 async function pathsShown(gitRead: GitRead, git: GitContext): Promise<string[] | undefined> {
   const { folder, root, words, options, operands, namesOnly } = gitRead;
   const [name = ''] = words;

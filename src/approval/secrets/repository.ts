@@ -1,4 +1,4 @@
-// A repository holds every version of a secret file that was ever added to it. Git itself is asked which.
+// A repository holds every version of a secret file that was ever added to it. This asks git which files those are.
 import { join, resolve } from 'node:path';
 import { streamed } from '../../system/process-stream.ts';
 import { stampOf } from '../../system/stamp.ts';
@@ -17,7 +17,10 @@ export interface GitContext {
   signal: AbortSignal;
 }
 
-/** Git's output in records. It starts no other program and fetches nothing, whatever the repository's config says. */
+/**
+ * Runs git and yields its output by line, or by NUL with `-z`. Git starts no other program and fetches nothing,
+ * whatever the repository's config says.
+ */
 export async function* runGit(
   { folder, env, signal }: GitContext,
   args: string[],
@@ -54,7 +57,9 @@ export async function collect(records: AsyncIterable<string>): Promise<string[]>
 
 const cache = new Map<string, string[] | undefined>();
 
-/** The secret files in the history and the index of the repository at `folder`. Nothing if that cannot be told in time. */
+/**
+ * The secret files in the history and the index of the repository at `folder`. `undefined` on a timeout or an error.
+ */
 export async function storedSecrets(git: GitContext): Promise<string[] | undefined> {
   const stamp = stampOf(CHANGE_MARKERS.map((name) => join(git.folder, '.git', name)));
   const key = `${stamp} ${git.folder}`;
@@ -68,7 +73,7 @@ export async function storedSecrets(git: GitContext): Promise<string[] | undefin
 
 async function search(git: GitContext): Promise<string[]> {
   const secret = new Set<string>();
-  /** Of the names that depend on what a file holds. */
+  /** The object ids of each file that is secret only if its content is. */
   const versions = new Map<string, string[]>();
   const listing = ['rev-list', '--objects', '--all', '--reflog', '--indexed-objects', '--missing=allow-any'];
   const seen = new Set<string>();

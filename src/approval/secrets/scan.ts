@@ -7,13 +7,13 @@ import { DEPENDENCIES, isSecretFile } from './detect.ts';
 
 const ENTRIES_PER_YIELD = 64;
 
-/** Only its bytes can name a path that is not UTF-8, as an unpacked archive can leave. */
+/** A path that is not valid UTF-8, as an unpacked archive can leave, must be kept as a Buffer. */
 type Path = string | Buffer;
 
 export interface ScanResult {
   /** Real paths. */
   files: string[];
-  /** Links with a secret file's name, by their targets, which are among `files` whatever they are called. */
+  /** Maps a target to a link that has a secret file's name. The target is among `files`, whatever its own name. */
   links: Map<string, string>;
   /** The folders that hold a `.git`. */
   repositories: string[];
@@ -21,7 +21,10 @@ export interface ScanResult {
   ordinary: string[];
 }
 
-/** With `maxEntries` it is a quick look, which stops there and leaves out dependencies. It follows no link to a folder. */
+/**
+ * With `maxEntries` it is a quick scan, which stops at that count and skips dependencies. Links to folders are not
+ * followed.
+ */
 export async function scan(roots: readonly string[], signal: AbortSignal, maxEntries?: number): Promise<ScanResult> {
   const found: ScanResult = { files: [], links: new Map(), repositories: [], ordinary: [] };
   const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));

@@ -1,5 +1,5 @@
-// The secret files that have been met since the start, and their values. The gate keeps them from being read unasked;
-// masking their values is the backstop, for a copy in a log or a program that prints one.
+// The secret files found since the gateway started, and their values. The gate stops them from being read without
+// approval. Masking their values is a second defence, for a copy in a log or a program that prints one.
 import { realpathSync } from 'node:fs';
 import { Secrets } from '../../config/secrets.ts';
 import { stampOf } from '../../system/stamp.ts';
@@ -8,10 +8,10 @@ import { headTexts, isSecretFile } from './detect.ts';
 import { type ScanResult, scan } from './scan.ts';
 import { valuesIn, valuesOf } from './values.ts';
 
-/** The quick look before each call covers this many entries, nearest first. */
+/** The quick scan before each call covers this many entries, nearest first. */
 const QUICK_SCAN_ENTRIES = 2000;
 const MAX_FILE_BYTES = 256 * 1024;
-/** More than any person has. It bounds the work of masking. */
+/** Far above normal use. It limits the work of masking. */
 const MAX_FILES = 500;
 
 export class SecretFiles {
@@ -33,7 +33,7 @@ export class SecretFiles {
     this.#learn([...this.#files.keys(), ...files], links);
   }
 
-  /** All that lie in these folders, however long that takes. */
+  /** Scans these folders completely, however long that takes. */
   async findAll(folders: readonly string[], signal: AbortSignal): Promise<ScanResult> {
     const found = await scan(folders, signal);
     this.#learn(found.files, found.links);

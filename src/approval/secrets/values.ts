@@ -1,4 +1,5 @@
-// The long, secret-looking values in a text. A short or ordinary one is left, since masking it would garble other text. Pure.
+// Finds the long, secret-looking values in a text. Short or ordinary ones are ignored, since masking them would garble
+// other text. Pure.
 import { looksGenerated } from '../../config/secrets.ts';
 import { MASK } from '../../i18n/mask.ts';
 
@@ -18,7 +19,7 @@ const NOT_A_SECRET =
 /** Only the last word counts: `TOKEN_HEADER` and `AUTH_USER_MODEL` are no secrets. */
 const PASSWORD_NAME = /(password|passwd|passphrase|secret|(^|[_.-])(pass|pwd))\d*$/i;
 const KEY_NAME = /(key|key[_-](base|data)|token|salt|(^|_)auth)\d*$/i;
-/** What a project publishes anyway, and its code may hold too. */
+/** Names of values that a project publishes anyway, and that may also appear in its code. */
 const PUBLIC_NAME = /PUBLI(C|SHABLE)|(?<!KEY)_ID$/i;
 
 interface NamedValue {
@@ -32,7 +33,7 @@ function namedValuesIn(text: string): NamedValue[] {
 
 function isSecret({ name, value }: NamedValue): boolean {
   if (value.length < 6 || NOT_A_SECRET.test(value) || PUBLIC_NAME.test(name) || value.includes('://')) return false;
-  // A key's name is given to names too, as in `SORT_KEY=created_at`.
+  // A name that ends in KEY does not always hold a secret, as in `SORT_KEY=created_at`.
   return PASSWORD_NAME.test(name) || (KEY_NAME.test(name) && (/\d/.test(value) || /_auth/i.test(name)));
 }
 
@@ -49,7 +50,7 @@ export function hasLogin(text: string): boolean {
   return loginsIn(text).some((login) => !NOT_A_SECRET.test(login));
 }
 
-/** Those of a secret file, in any of the usual formats. */
+/** The secret values in the text of a secret file, in any of the usual formats. */
 export function valuesIn(file: string): string[] {
   // A key inside JSON has its line ends escaped.
   const text = file.replaceAll('\\n', ' ').replace(CERTIFICATE, '');
@@ -67,7 +68,7 @@ export function valuesIn(file: string): string[] {
   return [...new Set(values)].filter(({ length }) => length <= MAX_LENGTH).slice(0, MAX_VALUES);
 }
 
-/** Those of the variables that commands are given, such as `GH_TOKEN`. */
+/** The secret values in a command's environment, such as that of `GH_TOKEN`. */
 export function valuesOf(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
     isSecret({ name, value }) && looksGenerated(value) ? value : [],
@@ -76,7 +77,9 @@ export function valuesOf(env: NodeJS.ProcessEnv): string[] {
 
 const FLAG = /(--[\w-]{0,20}(?:password|passwd|token|secret|api-?key)=|\bBearer )[^\s"'$<]{6,400}/gi;
 
-/** For what shows other programs' command lines and logs, where no file tells which words are secret. */
+/**
+ * Masks passwords by their form. Use it for other programs' command lines and logs, whose secrets are in no known file.
+ */
 export function maskedByShape(text: string): string {
   return text
     .replace(FLAG, `$1${MASK}`)

@@ -9,8 +9,8 @@ import { walkSource } from './walk.ts';
 const MAX_LENGTH = 128 * 1024;
 
 /**
- * Tells what `bash -c command` would do in `cwd`, without running anything. It never throws: what it
- * cannot follow is `opaque`. The answer rests on the disk as it is now, so ask again just before the run.
+ * Tells what `bash -c command` would do in `cwd`, without running anything. It never throws: a line that it cannot
+ * follow is marked `opaque`. The result depends on the current state of the disk, so analyse again just before the run.
  */
 export function analyseShell(command: string, { cwd, home, env }: Omit<ShellContext, 'realCwd'>): ShellAnalysis {
   const realCwd = attempt(() => realPath(cwd, '/'));
@@ -19,7 +19,7 @@ export function analyseShell(command: string, { cwd, home, env }: Omit<ShellCont
     if (realCwd === undefined || command.length > MAX_LENGTH || command.includes('\0')) analysis.markOpaque();
     else walkSource(command, { analysis, folders: [startingFolder(realCwd, env)], piped: false });
   } catch {
-    // Out of budget or of stack, or the disk refused. What was found until then still counts.
+    // The work budget or the stack ran out, or a disk access failed. What was found so far still counts.
     analysis.markOpaque();
   }
   return analysis.result();

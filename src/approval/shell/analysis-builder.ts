@@ -11,30 +11,31 @@ export interface ShellContext {
   env: NodeJS.ProcessEnv;
 }
 
-/** A unit is about one look at the disk, so the worst line takes a fraction of a second. */
+/** Limits the work for one line. A unit is about one disk access, so the worst line takes a fraction of a second. */
 const BUDGET = 20_000;
 const MAX_WRAPPERS = 16;
 
 /** With one of these set, bash runs a file first or changes how it expands words. */
 const SHELL_SETTINGS = ['BASH_ENV', 'BASHOPTS', 'SHELLOPTS', 'GLOBIGNORE', 'POSIXLY_CORRECT'];
 
-/** What has been found so far in one command line. */
+/** Collects what the walk finds in one command line. `result` returns it as a `ShellAnalysis`. */
 export class AnalysisBuilder {
   readonly shell: ShellContext;
   plain = true;
   seesMachine = false;
   /** The shell may no longer behave as a fresh one, so no command is known to be read-only. */
   shellAltered: boolean;
-  /** Values given on the line itself: a best guess, never grounds for running unasked. */
+  /** Variables assigned on the line itself. They are a best guess, and never a reason to run without approval. */
   readonly assigned = new Map<string, string>();
   readonly commands: AnalysedCommand[] = [];
-  /** Commands whose verdict depends on which files exist, and those that create files by a redirect. */
+  /** Commands whose verdict depends on which files exist. */
   readonly dependingOnDisk = new Set<AnalysedCommand>();
+  /** Commands that create files by a redirect. */
   readonly redirecting = new Set<AnalysedCommand>();
   /** Each folder whose files are read, in the order found. */
   readonly trees: string[] = [];
   readonly indirectReads: IndirectRead[] = [];
-  /** A search has `--` as a value, so there is no telling in the shell where its flags end. */
+  /** A search has `--` as a flag's value, so a shell function cannot tell where its flags end. */
   flagsEndUnclear = false;
   #opaque = false;
   #budget = BUDGET;
@@ -53,7 +54,7 @@ export class AnalysisBuilder {
     if (this.#budget < 0) throw new RangeError('The command is too big to analyse');
   }
 
-  /** Looks behind a wrapper. To an allow rule the line is still the wrapper alone, whatever is found there. */
+  /** Analyses the command behind a wrapper such as `sudo`. An `allow` rule still sees only the wrapper. */
   insideWrapper(look: () => void): void {
     const { plain, commands } = this;
     const count = commands.length;
@@ -64,6 +65,7 @@ export class AnalysisBuilder {
     commands.length = count;
   }
 
+  /** Call when part of the line cannot be analysed. */
   markOpaque(): void {
     this.#opaque = true;
     this.plain = false;
@@ -89,7 +91,7 @@ export class AnalysisBuilder {
   }
 
   result(): ShellAnalysis {
-    // `echo > ./-o; sort *` would plant a flag after its glob was judged.
+    // In `echo > ./-o; sort *`, the redirect creates a file that the glob then passes as a flag.
     for (const command of this.dependingOnDisk) {
       if (this.redirecting.size > (this.redirecting.has(command) ? 1 : 0)) command.readOnly = false;
     }

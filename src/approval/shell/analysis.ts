@@ -9,8 +9,8 @@ export interface AnalysedCommand {
   /** A known program with known harmless flags, whose every path is in `reads`. */
   readOnly: boolean;
   /**
-   * What a narrow Allow button may offer: the program and its subcommand, such as `npm test`, or the whole of
-   * an unknown command. Never for a shell, an interpreter, a wrapper or a destructive program.
+   * What a grant for this command would cover: the program and its subcommand, such as `npm test`, or the whole of an
+   * unknown command. Never set for a shell, an interpreter, a wrapper or a destructive program.
    */
   family?: string;
 }
@@ -29,13 +29,13 @@ export interface Write {
   into?: boolean;
 }
 
-/** A git command that may show what files hold. */
+/** A git command that may show the content of files. */
 export interface GitRead {
   kind: 'git';
   /** Real paths: where it runs, and the top of its repository. */
   folder: string;
   root: string;
-  /** All its words after `git`, unless it is started by a path and so no shell function can stand in for it. */
+  /** All its words after `git`. Not set if git is started by a path, because no shell function can then replace it. */
   args?: string[];
   /** From the subcommand on. */
   words: string[];
@@ -43,11 +43,11 @@ export interface GitRead {
   options: Pick<Options, 'flags' | 'values'>;
   /** Its revisions and paths. */
   operands: string[];
-  /** Of a commit it shows only which files changed. */
+  /** It shows only which files a commit changed. */
   namesOnly: boolean;
 }
 
-/** A read-only command's way through files that it does not name. A `search` can be told to skip some, and a `tree` cannot. */
+/** A read-only command reads files that it does not name. A `search` can be told to skip some; a `tree` read cannot. */
 export type IndirectRead = { kind: 'search' | 'tree'; path: string } | GitRead;
 
 /** What a command line would do, as far as its syntax tree and the disk can tell. */
@@ -59,17 +59,19 @@ export interface ShellAnalysis {
   plain: boolean;
   commands: AnalysedCommand[];
   /**
-   * Every command anywhere in the line, for `ask` and `deny` rules: also in substitutions and loops, and
-   * behind `env`, `sudo`, `xargs` or `bash -c`, each with the folder taken off the program's name.
+   * What `ask` and `deny` rules are matched against: every command anywhere in the line, also in substitutions and
+   * loops, and behind `env`, `sudo`, `xargs` or `bash -c`. Program names are given without their folders.
    */
   ruleCandidates: Words[];
-  /** Part of the line could not be looked into (unparsable, too big, too deep), so `ruleCandidates` may lack commands. */
+  /** Part of the line could not be analysed (unparsable, too big, too deep), so `ruleCandidates` may lack commands. */
   opaque: boolean;
   /** It runs a program that shows more than the files that it names, such as `ps`. */
   seesMachine: boolean;
-  /** Real paths that it plainly reads, whether or not it is read-only. Globs are expanded. */
+  /** Real paths that it is known to read, whether or not it is read-only. Globs are expanded. */
   reads: Read[];
-  /** Real paths that it plainly writes or removes, by a redirect or as an operand of `rm`, `cp`, `tee` and the like. */
+  /**
+   * Real paths that it is known to write or remove, by a redirect or as an operand of `rm`, `cp`, `tee` and the like.
+   */
   writes: Write[];
   indirectReads: IndirectRead[];
 }

@@ -5,12 +5,12 @@ import type { Variables } from './words/expand.ts';
 import { expandGlob, isGlob } from './words/glob.ts';
 import { isKnown, unquote } from './words/pattern.ts';
 
-/** The one variable that a plain line may use. */
+/** `HOME` is the only variable that a plain line may use. */
 export function homeOnly(analysis: AnalysisBuilder): Variables {
   return (name) => (name === 'HOME' ? analysis.shell.home : undefined);
 }
 
-/** What variables most likely hold: enough to see that a line touches a protected path, never to let it run. */
+/** The likely values of variables. Use them to find that a line touches a protected path, never to allow it. */
 export function likelyValues(analysis: AnalysisBuilder, folder: WorkingFolder): Variables {
   const { home, env } = analysis.shell;
   const fromShell: NodeJS.ProcessEnv = { HOME: home, PWD: folder.logical };
@@ -22,7 +22,9 @@ export function likelyValues(analysis: AnalysisBuilder, folder: WorkingFolder): 
   };
 }
 
-/** The words that a pattern becomes in `folder`. A glob shows names, so it is a look at the folders it goes through. */
+/**
+ * The words that a pattern expands to in `folder`. A glob reveals names, so the folders that it lists count as read.
+ */
 export function expandPattern(pattern: string, analysis: AnalysisBuilder, folder: WorkingFolder): string[] {
   if (!isGlob(pattern) || !isKnown(pattern)) return [unquote(pattern)];
   const { matches, listed, certain } = expandGlob(pattern, folder.real, (units) => analysis.spend(units));

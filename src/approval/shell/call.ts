@@ -16,7 +16,7 @@ interface CallSite extends Pick<ProgramCall, 'folder' | 'piped' | 'input' | 'uno
 
 const BUILT_IN = new Set(['echo', 'printf', 'pwd', 'true', 'false', ':', 'test', '[', 'type', 'command']);
 
-/** Hands fully expanded words to their program's entry in the table. Returns whether the call is read-only. */
+/** Passes fully expanded words to their program's entry in `PROGRAMS`. Returns whether the call is read-only. */
 export function judgeCall(words: string[], site: CallSite): boolean {
   const [name, ...args] = words;
   if (name === undefined) return false;
@@ -34,7 +34,7 @@ export function judgeCall(words: string[], site: CallSite): boolean {
   }
   for (const read of analysis.indirectReads.slice(indirectReadsBefore))
     if (read.kind === 'git' && name === 'git') read.args = args;
-  // Git reads its own store and not the folder, and has said so itself.
+  // Git reads its object store and not the folder. Its entry has already recorded that.
   const trees = program === 'git' ? [] : analysis.trees.slice(treesBefore);
   for (const path of trees)
     analysis.indirectReads.push({ kind: Object.hasOwn(SKIP_FLAGS, name) ? 'search' : 'tree', path });

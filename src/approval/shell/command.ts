@@ -10,7 +10,7 @@ import { expandValue, expandWord, type Variables } from './words/expand.ts';
 import { isGlob } from './words/glob.ts';
 import { isKnown, toWords, UNKNOWN, unquote } from './words/pattern.ts';
 
-/** What surrounds a command. */
+/** The state of the walk over the syntax tree when it reaches a command. */
 export interface WalkState {
   analysis: AnalysisBuilder;
   /** Every folder that the shell may be in. */

@@ -1,4 +1,4 @@
-// Looks at the disk that answer "nothing there" where the system would throw.
+// File system helpers that return `undefined` instead of throwing.
 import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 

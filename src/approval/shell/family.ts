@@ -1,3 +1,4 @@
+// A command's family is the part of it that an Allow button can grant for the session, such as `npm test`.
 import { basename } from 'node:path';
 import { PROGRAMS } from './programs/list.ts';
 import { isKnown } from './words/pattern.ts';
@@ -11,7 +12,7 @@ const HAS_SUBCOMMANDS = names(`
   mvn mvnw gradle gradlew make just task rake bundle gem composer mix docker docker-compose podman kubectl helm
   terraform tofu aws gcloud az systemctl launchctl apt apt-get dnf yum brew snap pm2 nodgate`);
 
-/** These do one job, whatever their arguments. Of any other program, `x status` says nothing about `x stop`. */
+/** These do one job, whatever their arguments. For any other program, allowing `x status` must not allow `x stop`. */
 const SINGLE_PURPOSE = names(`
   mkdir touch pytest mypy pyright ruff black isort flake8 pylint tsc eslint prettier biome vitest jest mocha vite
   webpack gcc g++ cc clang clang++ rustc rustfmt gofmt javac ctest ninja rspec rubocop phpunit shellcheck
@@ -33,7 +34,10 @@ const RISKY_SUBCOMMANDS = names(`
 /** Here `run` takes any program or image, not one of the project's own scripts. */
 const RUNS_ANYTHING = names('uv poetry pdm pipx conda mamba rustup go docker docker-compose podman kubectl');
 
-/** Besides those in the table of programs, which holds the shells, the wrappers and what changes files. */
+/**
+ * Programs that have no family. Those in `PROGRAMS` (shells, wrappers, programs that change files) mostly have none
+ * either.
+ */
 const NEVER_OFFERED = new RegExp(
   `^(${`python pypy node nodejs deno tsx ts-node ruby irb perl php lua luajit Rscript R julia java osascript pwsh
   powershell cmd fish csh tcsh expect tclsh sqlite psql mysql mongosh redis-cli gdb vi vim nvim emacs ed ex less man
@@ -46,7 +50,7 @@ const NEVER_OFFERED = new RegExp(
   'i',
 );
 
-/** What a narrow Allow button may offer, and then covers: the words that name the command, or else all of it. */
+/** The words that name the command, or all of it for an unknown program. `undefined` if it is too risky to grant. */
 export function familyOf(words: string[]): string | undefined {
   const [path = ''] = words;
   const name = basename(path).toLowerCase();
@@ -71,8 +75,8 @@ function exactFamily(words: string[]): string | undefined {
 }
 
 /**
- * `kubectl -n web delete pod` is also `kubectl delete pod`. Not knowing which options take a value, this gives
- * every reading. Git's options are known, so its entry in the table gives the exact one.
+ * `kubectl -n web delete pod` must match a rule for `kubectl delete pod`. It is not known which options take a value,
+ * so this returns every possible form. Git's options are known, so its own entry gives the exact form.
  */
 export function withoutGlobalOptions(name: string, args: string[]): string[][] {
   if (name === 'git' || !HAS_SUBCOMMANDS.has(name)) return [];

@@ -6,13 +6,13 @@ import { absolute, attempt, statOf } from './disk.ts';
 import { resolveWord } from './record-path.ts';
 import { isKnown, UNKNOWN } from './words/pattern.ts';
 
-/** Where the shell stands. Programs start from `real`, while `cd ..` starts from `logical`, its `$PWD`. */
+/** The shell's working folder. Programs start from `real`, while `cd ..` starts from `logical`, its `$PWD`. */
 export interface WorkingFolder {
   real: string;
   logical: string;
 }
 
-/** Where the shell may stand after a command that succeeded, and after one that failed. */
+/** The possible working folders after a command that succeeded, and after one that failed. */
 export interface FoldersAfter {
   ok: WorkingFolder[];
   failed: WorkingFolder[];
@@ -34,7 +34,7 @@ export function unionOf(...lists: WorkingFolder[][]): WorkingFolder[] {
   return [...folders.values()];
 }
 
-/** Follows `cd`, recording its target as read. `failed` is empty when the folder is there to enter. */
+/** Follows `cd`, and records its target as read. `failed` is empty if the folder exists and can be entered. */
 export function changeFolder(analysis: AnalysisBuilder, from: WorkingFolder, args: string[]): FoldersAfter {
   const operands = args.slice(/^(-[LP]|--)$/.test(args[0] ?? '') ? 1 : 0);
   const [target = analysis.shell.home] = operands;
@@ -43,7 +43,7 @@ export function changeFolder(analysis: AnalysisBuilder, from: WorkingFolder, arg
   const found = searched.map((base) => `${base || '.'}/${target}`).find((path) => canEnter(absolute(path, from.real)));
   const path = found ?? target;
 
-  // Bash first folds `..` away in the text, and lets the system follow it only if that fails.
+  // Bash first removes `..` from the path as text. Only if that fails does it let the system resolve the path.
   const logical = resolve(from.logical, path);
   const [byText, bySystem] = [resolveWord(analysis, '/', logical), resolveWord(analysis, from.real, path)];
   if (!byText.path || !bySystem.path || !byText.certain || !bySystem.certain) return unknownFolder(analysis, from);
@@ -54,6 +54,7 @@ export function changeFolder(analysis: AnalysisBuilder, from: WorkingFolder, arg
   return { ok, failed: canEnter(absolute(path, from.real)) ? [] : [from] };
 }
 
+/** For a `cd` whose target cannot be known. The line is then no longer plain. */
 export function unknownFolder(analysis: AnalysisBuilder, from: WorkingFolder): FoldersAfter {
   analysis.plain = false;
   return { ok: [UNKNOWN_FOLDER], failed: [from] };

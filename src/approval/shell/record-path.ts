@@ -16,7 +16,7 @@ export function isStream(word: string): boolean {
   return STREAMS.test(word);
 }
 
-/** Records what a word names. True if that is a look, and everything it shows is now in `reads`. */
+/** Records the path that a word names. True if the access only reads, and all that it shows is now in `reads`. */
 export function recordPath(
   analysis: AnalysisBuilder,
   folder: string,
@@ -45,7 +45,7 @@ export function recordPath(
   return certain && (depth !== 'links' || !recursive || followLinks(analysis, path, access));
 }
 
-/** The real path of a word, if it has one, and whether the command is sure to end up at the same place. */
+/** The real path of a word, if it has one. `certain` is false if the command might resolve it differently. */
 export function resolveWord(
   analysis: AnalysisBuilder,
   folder: string,
@@ -68,7 +68,7 @@ export function resolveWord(
   };
 }
 
-/** `/proc/self` and `/dev/fd` lead the command somewhere other than where they lead the gateway. */
+/** `/proc/self` and `/dev/fd` resolve differently for the command than for the gateway. */
 function throughOwnProcess(analysis: AnalysisBuilder, path: string): boolean {
   let folder = '/';
   for (const name of path.split('/').filter(Boolean)) {
@@ -82,7 +82,7 @@ function throughOwnProcess(analysis: AnalysisBuilder, path: string): boolean {
   return false;
 }
 
-/** Adds what the links under `root` lead to. False if the tree is too big to tell, or holds a pipe or device. */
+/** Records the targets of the links under `root`. False if the tree is too big to check, or holds a pipe or device. */
 function followLinks(analysis: AnalysisBuilder, root: string, access: Access): boolean {
   const folders = new Set([root]);
   let left = MAX_ENTRIES;

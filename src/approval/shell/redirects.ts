@@ -27,7 +27,7 @@ export function inlineText(redirect: Redirection, variables: Variables): string 
   return redirect.body.parts ? quotedText(redirect.body.parts, variables) : redirect.body.text;
 }
 
-/** Were bash to end the document earlier than the parser does, the rest of it would run. */
+/** If bash ended the here-document earlier than the parser does, the rest of it would run as commands. */
 function hasDoubtfulEnd({ delimiter, body, closing }: HereDoc): boolean {
   if (!closing || !delimiter || !/^(\\?[\w-]+|'[\w -]+'|"[\w -]+")$/.test(delimiter.text)) return true;
   return !delimiter.quoted && body.text.includes('\\\n');

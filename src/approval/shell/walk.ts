@@ -6,7 +6,9 @@ import { UNKNOWN } from './words/pattern.ts';
 
 type Start = Omit<WalkState, 'walkSource'>;
 
-/** Syntax that a plain line may hold inside a command. Whether its words are literal is seen on expanding them. */
+/**
+ * Syntax that a plain line may hold inside a command. Whether its words are literal is checked when they are expanded.
+ */
 const WORD_SYNTAX = new Set<SyntaxNode['type']>([
   'Word',
   'Literal',
@@ -89,7 +91,7 @@ function walkAndOr({ commands, operators }: AndOr, state: WalkState): FoldersAft
 function walkPipeline({ commands, prefixes }: Pipeline, state: WalkState): FoldersAfter {
   if (prefixes.length > 0) state.analysis.plain = false;
   const outcomes = commands.map((command, index) => walk(command, { ...state, piped: state.piped || index > 0 }));
-  // Each side of a pipe is a shell of its own, so a `cd` there moves nothing.
+  // Each side of a pipe is a subshell, so a `cd` there does not affect later commands.
   if (outcomes.length > 1) return sameFolders(state);
   const folders = unionOf(state.folders, ...outcomes.map(({ ok }) => ok));
   return { ok: folders, failed: folders };

@@ -4,7 +4,7 @@ import { withLf } from './line-ends.ts';
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
-// The work is bounded by counting, not by the clock: a card must come out the same every time.
+// The work is limited by a count and not by time, because a card must come out the same every time.
 const MAX_CHANGED_LINES = 1500;
 const MAX_COMPARISONS = 50_000_000;
 
@@ -26,7 +26,7 @@ function linesOf(text: string): string[] {
   return text ? text.split(/(?<=\n)/) : [];
 }
 
-/** Everything from the first difference to the last, as one replacement: longer than need be, but true. */
+/** Everything from the first difference to the last, as one replacement: correct, but not minimal. */
 function coarseHunk(old: string[], next: string[]): Hunk {
   const { head, tail } = sharedEnds(old, next);
   const signed = (sign: string, lines: string[]): string[] =>

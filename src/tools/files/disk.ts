@@ -1,4 +1,4 @@
-// Looks at files without ever blocking on a pipe, following a swapped link or loading a huge file.
+// Reads files without blocking on a pipe, following a swapped link or loading a huge file.
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, read, readSync, type Stats } from 'node:fs';
 import { relative } from 'node:path';
@@ -66,7 +66,7 @@ function requireRegular(path: string, stats: Stats): void {
 export function openFile(path: string): number {
   const stats = entryAt(path);
   if (!stats) throw fileProblem(path, MISSING);
-  // Merely opening a device can have effects, so it is looked at first.
+  // Merely opening a device can have side effects, so the file type is checked first.
   requireRegular(path, stats);
   return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
 }
@@ -84,7 +84,7 @@ export function readStart(fd: number, limit: number): Buffer {
   return length < buffer.length ? Buffer.from(buffer.subarray(0, length)) : buffer;
 }
 
-/** The whole file, piece by piece. Each piece is only good until the next is asked for. */
+/** The whole file, in chunks. The buffer is reused, so each chunk is valid only until the next is read. */
 export async function* chunksOf(fd: number, signal: AbortSignal): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   for (let position = 0; ; ) {

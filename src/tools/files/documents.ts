@@ -7,7 +7,10 @@ import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 import { fileProblem } from './problems.ts';
 import { type DocumentFormat, libraryFor, MAX_MEMORY_BYTES, MAX_SECONDS, programFor, UNREADABLE } from './readers.ts';
 
-/** Readers take a PDF's header from anywhere in this much, and sites that make one often put a BOM or a warning first. */
+/**
+ * PDF readers accept a header anywhere in this many bytes, and sites that generate a PDF often put a BOM or a warning
+ * first.
+ */
 const PDF_LEAD_BYTES = 1024;
 
 export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {
@@ -29,7 +32,7 @@ const OVER_LIMITS = t(
   `读取所需内存超过 ${size(MAX_MEMORY_BYTES)} 或时间超过 ${MAX_SECONDS} 秒。请拆分文件，或只导出需要的部分。`,
 );
 
-/** The text of the document in `source`, an open file or its bytes. Reading stops when the caller has had enough. */
+/** The text of the document in `source`, an open file or its bytes. Reading stops when the caller stops iterating. */
 export async function* documentText(
   path: string,
   source: number | Buffer,

@@ -27,7 +27,7 @@ function sampled(sample: Buffer, charset: Charset): string {
   return new TextDecoder(charset).decode(sample, { stream: true });
 }
 
-/** Without a BOM, UTF-16 shows by the zero half of its spaces, line ends and Latin letters. */
+/** Without a BOM, UTF-16 is recognised by the zero byte in each of its spaces, line ends and Latin letters. */
 function unmarkedUtf16(sample: Buffer): Charset | undefined {
   const [little = 0, big = 0] = (['UTF-16LE', 'UTF-16BE'] as const).map((charset) => {
     const text = sampled(sample, charset);
@@ -37,7 +37,7 @@ function unmarkedUtf16(sample: Buffer): Charset | undefined {
   return little >= big ? 'UTF-16LE' : 'UTF-16BE';
 }
 
-/** For what is not sound UTF-8. The sample starts at the first byte beyond ASCII, however late that is. */
+/** For bytes that are not valid UTF-8. The sample starts at the first byte beyond ASCII, wherever that is. */
 function likeliestCharset(bytes: Buffer): Charset {
   const start = bytes.findIndex((byte) => byte > 0x7f);
   const sample = bytes.subarray(start, start + 8 * SAMPLE_BYTES);
@@ -51,7 +51,7 @@ function likeliestCharset(bytes: Buffer): Charset {
   return inRuns && count(asGbk, /\ufffd/g) * 10 <= count(asGbk, /\P{ASCII}/gu) ? 'GBK' : 'Windows-1252';
 }
 
-/** Judges a file by its content or the start of it. Returns nothing for a binary. */
+/** Detects the encoding from a file's content, or the start of it. Returns `undefined` for a binary file. */
 export function detectEncoding(bytes: Buffer): Encoding | undefined {
   const marked = BOMS.find(([, mark]) => bytes.toString('hex', 0, 3).startsWith(mark))?.[0];
   const sample = bytes.subarray(0, SAMPLE_BYTES);

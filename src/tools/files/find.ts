@@ -17,7 +17,7 @@ const MAX_SEARCH_MS = 30_000;
 /** Entered only when the pattern names them. */
 const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
-/** Parts a pattern into its fixed folder and the glob below that. */
+/** Splits a pattern into its fixed folder and the glob below that. */
 function split(pattern: string): { base: string; glob: string } {
   const wildcard = pattern.search(/[*?[{]/);
   const start = pattern.lastIndexOf('/', wildcard === -1 ? pattern.length : wildcard) + 1;
@@ -39,7 +39,7 @@ function compile(glob: string): PathGlob {
   }
 }
 
-/** Goes down from `base` by the names that it finds there, so no spelling of a pattern can lead out of it. */
+/** Descends from `base` only by the names that it lists there, so no pattern can lead out of it. */
 async function find(
   base: string,
   glob: PathGlob,

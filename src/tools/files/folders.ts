@@ -17,7 +17,9 @@ export function pathLine(path: string): Text {
   return verbatim(code(tildePath(path)));
 }
 
-/** The card for a look through `root`. A hidden place would show nothing, so nobody is asked about it. */
+/**
+ * The preview of a listing or search of `root`. Throws for a hidden path: it would show nothing, so no card is needed.
+ */
 export function previewListing(root: string, context: CallContext, ...more: Text[]): Preview {
   if (!context.isHidden(root)) return { lines: [pathLine(root), ...more] };
   throw fileProblem(
@@ -29,10 +31,10 @@ export function previewListing(root: string, context: CallContext, ...more: Text
   );
 }
 
-/** What is at `root`. Nothing means one of the session's own folders, which is empty until first used. */
+/** The stats of `root`. `undefined` means one of the session's own folders that has not been created yet. */
 export function rootEntry(root: string, context: CallContext): Stats | undefined {
   const stats = entryAt(root);
-  // An unreadable folder must not pass for one with no matches.
+  // An unreadable folder must give an error, not an empty result.
   if (stats) accessSync(root, constants.R_OK);
   if (stats || SESSION_FOLDERS.some((name) => root === join(context.folder, name))) return stats;
   throw fileProblem(root, MISSING);

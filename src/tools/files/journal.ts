@@ -22,7 +22,7 @@ export const KEPT_MS = 14 * 24 * 3_600_000;
 
 export interface Write {
   path: string;
-  /** The file that the write was worked out from. If that is not what is there, nothing is written. */
+  /** The file that the write is based on. If the file has changed since, nothing is written. */
   old: Snapshot | undefined;
   content: Content;
 }
@@ -61,7 +61,7 @@ function restore(row: FileWriteRow, restoreTemp: string): keyof Undone {
 
 /** Safe to repeat, so a crash in the middle of a recovery or an undo does no harm. */
 function revert(row: FileWriteRow): keyof Undone {
-  // While the temporary file is there, the target is not ours, even if it holds the very same content.
+  // If the temporary file still exists, the rename never happened, even if the target holds the same content.
   const wasWritten = row.new_version !== null && !existsSync(row.temp);
   const restoreTemp = `${row.temp}.old`;
   try {
@@ -161,7 +161,7 @@ export class Journal {
 
   #finish({ sessionId, turnId }: Turn, entries: Entry[]): void {
     for (const { id, path, old } of entries) {
-      // An older write that could not be cleared away must not take this one for its own.
+      // An older write whose rollback failed must not later roll back this one.
       this.db.run('UPDATE file_writes SET new_version = NULL WHERE done = 0 AND path = ? AND id != ?', path, id);
       // A turn that writes one file again and again needs only its first content kept.
       const { changes: merged } = this.db.run(
@@ -186,7 +186,7 @@ export class Journal {
     );
   }
 
-  /** A file that cannot be put back now keeps its row, for the next start or undo to try again. */
+  /** A file that cannot be restored now keeps its row, so that the next start or undo tries again. */
   #revertAll(rows: { id: number }[]): { undone: Undone; errors: unknown[] } {
     const undone: Undone = { restored: [], removed: [], skipped: [] };
     const errors: unknown[] = [];

@@ -21,7 +21,7 @@ export function spliced(text: string, start: number, end: number, replacement: s
   const from = originalIndex(text, start);
   const pattern = lineEndIn(text);
   pattern.lastIndex = from;
-  // A miss starts the pattern over, so an unended last line borrows from the first.
+  // A failed match resets the pattern, so a last line without a line end uses that of the first line.
   const lineEnd = (pattern.exec(text) ?? pattern.exec(text))?.[0];
   const fitted = lineEnd ? replacement.replace(/\r?\n/g, lineEnd) : replacement;
   return text.slice(0, from) + fitted + text.slice(originalIndex(text, end));

@@ -1,7 +1,10 @@
 /** V8 searches in linear time only for a text of up to 250 characters. */
 const HEAD_LENGTH = 200;
 
-/** For each start of `wanted`, the length of the longest shorter start that it ends with. */
+/**
+ * The Knuth-Morris-Pratt table: for each prefix of `wanted`, the length of the longest shorter prefix that it ends
+ * with.
+ */
 function bordersOf(wanted: string): Int32Array {
   const borders = new Int32Array(wanted.length + 1);
   for (let at = 1, length = 0; at < wanted.length; at++) {

@@ -2,7 +2,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { errorCode } from '../../system/paths.ts';
 
-/** A problem whose text goes on from the file's path: "is a folder." */
+/** A problem whose text is the file's path followed by `rest`, such as "is a folder." */
 export function fileProblem(path: string, rest: Text): Problem {
   return new Problem(t(`${path} ${rest.en}`, `${path} ${rest.zh}`));
 }

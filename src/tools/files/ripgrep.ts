@@ -38,7 +38,7 @@ export interface SearchTarget {
   text?: string;
 }
 
-/** The lines that match, as they are found. ripgrep is ended when the caller has had enough or `signal` aborts. */
+/** The lines that match, as they are found. ripgrep is ended when the caller stops iterating or `signal` aborts. */
 export async function* ripgrep(
   options: string[],
   query: string,

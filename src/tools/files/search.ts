@@ -1,5 +1,5 @@
-// ripgrep reads a whole tree in one encoding. So the tree is searched once for each, and a hit counts
-// only in the pass that suits its file, judged just as `read_file` would.
+// ripgrep reads a whole tree in one encoding. So the tree is searched once for each encoding, and a hit counts only in
+// the pass that matches its file's encoding, detected as `read_file` does.
 import { closeSync } from 'node:fs';
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
@@ -53,7 +53,7 @@ async function withCrLines(path: string): Promise<string | undefined> {
 /** The pass that suits a file, or nothing for one that must not or cannot be shown. */
 function passAt(path: string, root: string, context: CallContext): string | undefined {
   try {
-    // A secret file that was named has had its card.
+    // A secret file that the call names has already been approved.
     const isSkipped = context.isHidden(path) || (path !== root && context.isSecret(path));
     return isWithin(path, root) && !isSkipped ? passFor(detectEncoding(startOf(path))) : undefined;
   } catch {

@@ -77,7 +77,7 @@ function losesSecret(old: string, next: string, mask: Mask): boolean {
   return next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
 }
 
-/** A card is shown before anyone has said yes, so it must not quote a secret file, or to a guest one out of their scope. */
+/** A card is shown before approval, so it must not quote a secret file, or show a guest a file outside their scope. */
 function mayShow(path: string, { isSecret, audience, scope }: CallContext): boolean {
   return !isSecret(path) && (audience !== 'guest' || scope.some((folder) => isWithin(path, folder.path)));
 }
@@ -92,7 +92,7 @@ function replacesAll({ text }: TextFile): Text {
   );
 }
 
-/** `requested` is the change in the model's own words, for a file that cannot be shown. */
+/** `requested` is the change as the model wrote it. The card shows that if the file's content must not be shown. */
 export async function changeTo(
   file: TextFile,
   text: string,

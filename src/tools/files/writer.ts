@@ -1,4 +1,4 @@
-// What the writing tools share: a change is worked out once, shown, and then written exactly so.
+// What the writing tools share: a change is computed once, previewed, and then written exactly as previewed.
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { code } from '../../i18n/markdown.ts';
@@ -26,7 +26,7 @@ function fingerprintOf(writes: Write[]): string {
   return versionOf(Buffer.from(JSON.stringify(facts)));
 }
 
-/** An atomic write puts a new file in the old one's place, so the old one's other names do not follow. */
+/** An atomic write replaces the file with a new one, so other hard links keep the old content. */
 function hardLinkWarnings(writes: Write[]): Text[] {
   return writes.flatMap(({ path }) => {
     if ((lstatSync(path, { throwIfNoEntry: false })?.nlink ?? 1) < 2) return [];

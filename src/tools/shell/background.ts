@@ -1,4 +1,4 @@
-// A background command is a row from before it starts, so its end is reported once, even if the gateway dies first.
+// A background command is stored before it starts, so its end is reported once, even if the gateway dies first.
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
@@ -139,7 +139,7 @@ export class BackgroundProcesses {
     return running.length;
   }
 
-  /** Call before the database closes. Ends every process, and leaves it to `recover` to say so. */
+  /** Call before the database closes. Ends every process; `recover` reports them at the next start. */
   close(): void {
     const live = [...this.#live];
     this.#live.clear();

@@ -94,7 +94,7 @@ function statusSentence(status: number | undefined): string {
   return signal ? `Exit code ${status} (${signal}).` : `Exit code ${status}.`;
 }
 
-/** What a command printed, for a person: its result without the words that only tell a model that it failed. */
+/** A command's result for a person to read: without the exit code and the "no output" note, which are for the model. */
 export function printedIn(result: string): string {
   return result.replace(/(^\(no output\))?\n\[Exit code \d+\.\]$/, '');
 }

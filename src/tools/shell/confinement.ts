@@ -1,4 +1,4 @@
-// `sandbox.commands`: a command keeps the machine, but loses the gateway's home and cannot change credentials.
+// With `sandbox.commands`, a command can use the machine, but cannot see the gateway's home or change credentials.
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isWithin } from '../../system/paths.ts';
@@ -7,7 +7,7 @@ import type { Layer } from '../../system/sandbox/policy.ts';
 import { machineSandbox } from '../../system/sandbox/probe.ts';
 import { ownersEnvironment } from './environment.ts';
 
-/** Real paths, of which only the credentials are sure to exist. */
+/** Real paths. Only the credentials are sure to exist. */
 export interface PrivatePlaces {
   userHome: string;
   gateway: string[];
@@ -20,7 +20,10 @@ interface Dependencies {
   env(): NodeJS.ProcessEnv;
 }
 
-/** Gives the words to put before a command's own, with one folder left `writable`. Throws rather than let it run bare. */
+/**
+ * Returns the arguments that start a command in the sandbox, with one folder left `writable`. Throws if a sandbox is
+ * required and none works.
+ */
 export type Confine = (writable?: string) => string[];
 
 export function sandboxRequired(problem: Text): Problem {

@@ -32,7 +32,7 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
 };
 
-/** Every call that is judged needs it, and it is the same each time. */
+/** Cached, because every call that is judged needs it and it never changes. */
 const cache = new WeakMap<NodeJS.ProcessEnv, NodeJS.ProcessEnv>();
 
 /** The environment of a session's commands. `env` must be free of secrets already. */
@@ -40,7 +40,7 @@ export function commandEnvironment(env: NodeJS.ProcessEnv, folder: string): Node
   return { ...ownersEnvironment(env), TMPDIR: join(folder, 'tmp') };
 }
 
-/** That of hooks and plugins, whose temporary files stay out of the session's reach. */
+/** The environment of hooks and plugins. Their temporary files stay outside the session's folder. */
 export function ownersEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const common = cache.get(env) ?? sanitise(env);
   cache.set(env, common);
@@ -52,7 +52,7 @@ function sanitise(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), ...UNATTENDED, PATH: searchPath(env.PATH ?? '') };
 }
 
-/** Without what npm put in front, and without relative folders, through which `ls` could be a file in the project. */
+/** Removes the folders that npm added, and relative folders, through which `ls` could be a file in the project. */
 function searchPath(path: string): string {
   const folders = path.split(delimiter).filter((folder) => isAbsolute(folder));
   const addedByNpm = folders.findIndex((folder) => folder.endsWith('node-gyp-bin')) + 1;

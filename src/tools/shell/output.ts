@@ -58,7 +58,7 @@ export class CommandOutput {
       const splitsCharacter = (text.codePointAt(cut - 1) ?? 0) > 0xffff;
       if (!splitsCharacter && this.mask(text.slice(start, cut)) + this.mask(text.slice(cut)) === together) return cut;
     }
-    // Nothing but secrets overlapping each other. All that has come is masked in one piece.
+    // Overlapping secrets leave no safe place to cut, so all the text so far is masked in one piece.
     return text.length;
   }
 }

@@ -56,7 +56,10 @@ export function runBash(dependencies: ShellDependencies): Tool {
       checkCommand(input.command);
       const line: Effect = { kind: 'shell', command: input.command, cwd: context.cwd };
       const effects: Effect[] = [line];
-      /** It was cleared before the session's folders were made. A path can lead through them to somewhere else. */
+      /**
+       * The line was allowed before the session's folders existed. A path through them may resolve differently once
+       * they do.
+       */
       let clearedEarly = false;
       if (input.background) effects.push({ kind: 'background' });
       return {
@@ -118,7 +121,9 @@ const PHONE_PUNCTUATION = t(
   '⚠️ 命令里的弯引号或长横线会被当成普通文字。如果是误输入，请点“修改”。',
 );
 
-/** A phone's keyboard turns `"` into `“` and `--` into `—`. Inside straight quotes or a here-document they are meant. */
+/**
+ * A phone's keyboard turns `"` into `“` and `--` into `—`. Inside straight quotes or a here-document they are intended.
+ */
 function hasPhonePunctuation(command: string): boolean {
   return !command.includes('<<') && /[ =][“”‘’]| [—–]\w/.test(command.replace(/"[^"]*"|'[^']*'/g, ''));
 }

@@ -1,4 +1,4 @@
-// From the bytes that programs print to text without a terminal's colours and redraws.
+// Turns the bytes that programs print into text, without a terminal's colours and redraws.
 import { isUtf8 } from 'node:buffer';
 
 const NEW_LINE = 0x0a;
@@ -11,7 +11,7 @@ const ESCAPES =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is for
   /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 
-/** A percentage that is no cell of a table, a rate, or the time left. */
+/** Signs of a progress bar: a percentage outside a table cell, a rate, or the time left. */
 const PROGRESS = /(^|[ ([:])\d{1,3}(\.\d{1,2})? ?%|(B|b|bits|it)\/s\b|\bETA\b|--:--/;
 const MAX_PARTS = 20;
 const BAR = /[^\p{L}]/gu;
@@ -27,7 +27,7 @@ export function terminalText(bytes: Buffer): string {
     : text;
 }
 
-/** How many of the bytes can be read without those to come: whole lines, and most of one longer than `maxLineBytes`. */
+/** How many bytes can be decoded before more arrive: whole lines, and most of a line longer than `maxLineBytes`. */
 export function readableLength(bytes: Buffer, maxLineBytes: number): number {
   const lineStart = bytes.lastIndexOf(NEW_LINE) + 1;
   if (bytes.length - lineStart <= maxLineBytes) return lineStart;
@@ -50,7 +50,7 @@ function withoutRedraws(line: string): string {
   const parts = line.split('\r').filter((part) => part.trim());
   const label = (part: string | undefined): string | undefined => part && /^\P{N}*/u.exec(part)?.[0].replace(BAR, '');
   const kept = parts.filter((part, at) => !PROGRESS.test(part) || label(part) !== label(parts[at + 1]));
-  // So many parts with no columns in them are a counter or a spinner.
+  // Many parts with no column separators are a counter or a spinner.
   if (kept.length > MAX_PARTS && !/[,;\t]/.test(line))
     kept.splice(1, kept.length - 2, `[${kept.length - 2} redraws left out]`);
   return kept.join('␍');

@@ -1,4 +1,4 @@
-// Reads a repository's own files. An index can run to megabytes, so what a file said is kept until it changes.
+// Reads a repository's own files. An index can be megabytes long, so a parsed file is cached until it changes.
 import { readFileSync } from 'node:fs';
 import { settledStamp } from '../../../system/stamp.ts';
 import { entryOf, statOf } from '../disk.ts';
@@ -6,7 +6,9 @@ import { entryOf, statOf } from '../disk.ts';
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_CACHED = 64;
 
-/** Gives nothing for a file that is not there. Throws on a pipe or a huge file, which would hold up the gateway. */
+/**
+ * The reader returns `undefined` for a missing file. It throws on a pipe or a huge file, which would block the gateway.
+ */
 export function cachedReader<T>(parse: (content: Buffer) => T): (path: string) => T | undefined {
   const cache = new Map<string, T>();
   return (path) => {

@@ -26,7 +26,9 @@ const SHOWS_REMOTES = /^remote (-v|--verbose|get-url)|^config .*\.url$/;
 /** Other settings may hold tokens. */
 const PLAIN_SETTING = /^(user\.(name|email)|(core|init|pull|push)\.\w+|remote\..+\.url)$/;
 
-/** Its operands are revisions or paths; one that exists is read, since `git diff` compares any two files. */
+/**
+ * A read-only subcommand. An operand that is an existing path counts as read, since `git diff` compares any two files.
+ */
 function readOnlyGit(flags: string, { onlyIf, ordered, operands = ['text'] }: Usage = {}): Program {
   const parse = readOnly({
     ordered,

@@ -9,7 +9,7 @@ export type ConfigEntry = readonly [name: string, value: string];
 const MAX_FILES = 16;
 const LINE = /^(?:\[([\w-]+)(?:\.[\w.-]*|\s+"(?:\\.|[^"\\])*")?\]\s*)?(?:[#;].*|([a-z][\w-]*)\s*(?:=(.*))?)?$/is;
 
-/** In the sections that reading commands consult, the keys that neither name a program or a file nor fetch. */
+/** For each section that read-only commands use, the keys that name no program or file, and cause no fetch. */
 const HARMLESS_KEYS = new Map(
   Object.entries({
     core: `repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks autocrlf eol
@@ -32,7 +32,7 @@ export function isHarmless([name, value]: ConfigEntry): boolean {
   if (name === 'core.fsmonitor') return value === 'false';
   if (name === 'blame.ignorerevsfile') return value === '.git-blame-ignore-revs';
   if (name === 'status.submodulesummary') return false;
-  // A partial clone fetches what it lacks, and Git LFS runs its extensions from the user's own filter.
+  // A partial clone fetches missing objects, and Git LFS runs its extensions from the user's own filter.
   if (/^remote\.(promisor|partialclonefilter)$|^lfs\.(path|clean|smudge)$/.test(name)) return false;
   return !checksSignatures(value.replaceAll('"', '')) && (HARMLESS_KEYS.get(section)?.includes(key) ?? true);
 }

@@ -1,11 +1,11 @@
-// Whether a git command shows what files hold, which is what a rule about one of them is there to stop.
+// Tells whether a git command shows the content of files. A rule that denies a file must stop such a command.
 import { defineFlags, hasFlag, type Options, parseOptions } from '../programs/options.ts';
 import { HISTORY } from './flags.ts';
 
 /** These read the repository even with a flag that is not known. */
 export const SHOWS_FILES = /^(diff|diff-tree|show|log|whatchanged|grep|blame|cat-file|archive|status|stash show)( |$)/;
 
-/** With only these flags, a subcommand shows names, sizes and messages, and nothing of what a file holds. */
+/** With only these flags, a subcommand shows names, sizes and messages, but no file content. */
 const NAMES_ONLY = new Map(
   Object.entries({
     status: '-bsz -u[=] --short --branch --porcelain[=] --untracked-files[=] --ignored[=]',
@@ -33,7 +33,10 @@ export function showsContent([name = '', ...args]: string[]): boolean {
   return isPatch || !options.known || options.values.some(({ word }) => word.startsWith('-'));
 }
 
-/** The subcommands that can print a file. With flags that are not listed above, others only count as if they did. */
+/**
+ * The subcommands that can print a file. `showsContent` is more cautious: it also counts others, if a flag is not
+ * listed.
+ */
 const PRINTING = /^(diff|diff-tree|show|log|reflog|grep|blame|cat-file|stash)$/;
 /** Without one of these, a log or a summary shows messages and names. `-S` and `-G` tell whether a file holds a text. */
 const PATCH =

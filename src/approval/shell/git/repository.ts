@@ -1,5 +1,5 @@
-// A reading git command is only as harmless as its repository, which may have come from anyone. The user's own
-// global config is trusted, as their PATH is.
+// A repository's config and hooks can make even a read-only git command run a program, and the repository may have come
+// from anyone. So it is checked first. The user's global config is trusted, as their PATH is.
 import { join } from 'node:path';
 import { isWithin, realPath } from '../../../system/paths.ts';
 import type { ShellContext } from '../analysis-builder.ts';
@@ -43,14 +43,17 @@ function looksBare(folder: string): boolean {
   return entryExists(join(folder, 'HEAD')) && ['refs', 'commondir'].some((name) => entryExists(join(folder, name)));
 }
 
-/** The home folder itself, the gateway's, or dotfiles that are linked into the home folder. */
+/**
+ * Whether the repository contains the user's home, the gateway's home, or dotfiles that are linked into the user's
+ * home.
+ */
 function holdsPersonalFiles(root: string, { home, env }: ShellContext): boolean {
   const links = (listFolder(home) ?? []).filter((entry) => entry.isSymbolicLink() && entry.name.startsWith('.'));
   const paths = [home, env.NODGATE_HOME ?? home, ...links.map(({ name }) => name)];
   return paths.some((path) => isWithin(attempt(() => realPath(path, home)) ?? root, root));
 }
 
-/** Checks a work tree and its submodules. Throws on whatever is out of the ordinary. */
+/** Checks a work tree and its submodules. Throws on anything unusual. */
 function startsNoProgram(root: string, call: ProgramCall, seen: Set<string>): boolean {
   if (seen.has(root)) return true;
   if (seen.add(root).size > MAX_REPOSITORIES) return false;
@@ -66,7 +69,7 @@ function startsNoProgram(root: string, call: ProgramCall, seen: Set<string>): bo
     settings.filter(([name]) => name === key).map(([, value]) => realPath(settingPath(value, folder, home), '/'));
   const workTrees = paths('core.worktree', own);
   const hooks = [join(shared, 'hooks'), ...paths('core.hookspath', root)];
-  // A `.git` that points at another repository, which does not point back, is a look into that one.
+  // If `.git` points at another repository that does not point back, the command reads that other repository.
   const belongs =
     own === dotGit ? shared === own : workTrees.length > 0 || readPointerFile(join(own, 'gitdir'), own) === dotGit;
   if (!belongs || !isWithin(own, shared)) call.recordPath('read', shared, 'tree');
@@ -88,7 +91,7 @@ function gitFolder(dotGit: string, root: string): string | undefined {
   return statOf(dotGit)?.isDirectory() ? realPath(dotGit, '/') : readPointerFile(dotGit, root, 'gitdir: ');
 }
 
-/** Git passes over a broken `.git` and uses a repository further up, which has not been checked. */
+/** Git ignores a broken `.git` and uses a repository further up, which has not been checked. */
 function isValid(own: string, shared: string): boolean {
   return (
     /^(ref: refs\/|[\da-f]{40})/.test(lineIn(`${own}/HEAD`) ?? '') &&

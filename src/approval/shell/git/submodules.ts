@@ -16,12 +16,15 @@ export function submodules(gitFolder: string, hash: keyof typeof READERS): strin
   return READERS[hash](`${gitFolder}/index`) ?? [];
 }
 
-/** Searching for the mode is far quicker than parsing each entry, and a chance match yields a path with no repository. */
+/**
+ * Searching for the mode is much faster than parsing each entry. A false match is harmless: its path holds no
+ * repository.
+ */
 function gitlinksIn(index: Buffer, hashLength: number): string[] {
   const paths: string[] = [];
   for (let mode = index.indexOf(GITLINK); mode >= 0; mode = index.indexOf(GITLINK, mode + 1)) {
     if (index.readUInt32BE(4) > 3) throw new Error('An index with compressed paths');
-    // Entries are aligned, so a match anywhere else is no mode.
+    // Entries are aligned, so a match at any other offset is not a file mode.
     if (mode % 8 !== 4) continue;
     // The mode is followed by owner, group, size, hash, flags (twice as long if extended) and the path.
     const flags = mode + 16 + hashLength;

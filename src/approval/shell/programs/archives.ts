@@ -1,11 +1,11 @@
-// Looking into an archive is read-only. Packing and unpacking are described for the sake of the paths they touch.
+// Listing an archive is read-only. Packing and unpacking are described only to record the paths that they touch.
 import { absolute, statOf } from '../disk.ts';
 import { defineFlags, flagValue, hasFlag, parseOptions } from './options.ts';
 import { type ProgramCall, recordIfExists } from './program.ts';
 
 /**
- * The name is taken as it stands. For a missing file these programs try other endings, unzip expands a pattern of its
- * own, and tar takes `host:file` for a file on another machine.
+ * True only for an existing file with a literal name. For a missing file these programs try other extensions, unzip
+ * expands patterns itself, and tar reads `host:file` from another machine.
  */
 function readsArchive(word: string | undefined, call: ProgramCall): boolean {
   if (word === undefined || /^-|[:*?[\\]/.test(word)) return false;
@@ -26,7 +26,7 @@ export function zcat(files: string[], call: ProgramCall): boolean {
   return !files.map((file) => readsArchive(file, call)).includes(false) && files.length > 0 && !call.shell.env.GZIP;
 }
 
-/** Files arrive in `folder`. The line may name some of them. */
+/** Records that files are written into `folder`. `names` are those that the line names. */
 export function putInto(folder: string, names: string[], call: ProgramCall): void {
   const inner = call.enter(folder);
   inner.recordPath('fill', '.');

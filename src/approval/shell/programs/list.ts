@@ -10,14 +10,14 @@ import { VERSIONS } from './versions.ts';
 import { WRAPPERS } from './wrappers.ts';
 
 /**
- * Every program that is known, by name. To add one, list its harmless flags in the file of its family. Leave out
- * a flag that takes a value in GNU's version but not in BSD's: there the "value" would be a file nobody judged.
+ * Every known program, by name. To add one, list its harmless flags in the file for its group. Leave out a flag that
+ * takes a value in GNU's version but not in BSD's: on BSD the "value" would be a file that was never judged.
  */
 export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
   Object.entries({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH, ...SYSTEM, ...VERSIONS, ...MUTATING, ...WRAPPERS, git }),
 );
 
-/** Those that show nothing of this computer but the files that they name, and the time. */
+/** The programs that reveal nothing about this computer except the files that they name, and the time. */
 export const FILES_ONLY: ReadonlySet<string> = new Set([
   ...Object.keys({ ...FILES, ...TEXT, ...SCRIPTED, ...SEARCH }),
   ...['tar', 'unzip', 'date', 'cal'],

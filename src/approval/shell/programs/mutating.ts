@@ -1,4 +1,4 @@
-// Hardly ever read-only. They are here so that a line which plainly writes a protected path can be refused.
+// Programs that change files. They are listed so that a line that writes a protected path can be refused.
 import { basename } from 'node:path';
 import type { Access } from '../access.ts';
 import { absolute, statOf } from '../disk.ts';
@@ -6,7 +6,7 @@ import { putInto, tar, unzip } from './archives.ts';
 import { defineFlags, flagValue, hasFlag, type Options, parseOptions } from './options.ts';
 import { mutating, type Program, type Programs, unknownProgram } from './program.ts';
 
-/** `cp` and its kin: the last operand is the target, or the folder that gets the others. */
+/** For `cp` and similar programs: the last operand is the target file, or the folder that receives the others. */
 function transfers(source: Access | undefined, flags = ''): Program {
   return (args, call) => {
     const options = parseOptions(args, defineFlags(`-tS= --target-directory= --suffix= ${flags}`));

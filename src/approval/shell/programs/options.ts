@@ -1,6 +1,6 @@
 import type { Access } from '../access.ts';
 
-/** What a word is to its program: mere text, its pattern or script, or a path. */
+/** What a word means to its program: plain text, a pattern or script, or a path. */
 export type Role = 'text' | 'script' | Access;
 
 interface Flag {
@@ -13,7 +13,7 @@ interface Flag {
 export type Flags = ReadonlyMap<string, Flag>;
 
 export interface Options {
-  /** Every flag given, known or not, with bundles taken apart. */
+  /** Every flag given, known or not. A bundle such as `-la` is split up. */
   flags: string[];
   values: { flag: string; role: Role; word: string }[];
   operands: string[];
@@ -23,7 +23,7 @@ export interface Options {
   known: boolean;
 }
 
-/** Each list is read when its program is first met. */
+/** A cache. Each list is parsed when its program is first used. */
 const defined = new Map<string, Flags>();
 
 /**

@@ -4,7 +4,7 @@ import type { ShellContext } from '../analysis-builder.ts';
 import { absolute, entryExists } from '../disk.ts';
 import { defineFlags, hasFlag, type Options, parseOptions, type Role } from './options.ts';
 
-/** What a program's entry may ask about its call, and how it reports what the call does. */
+/** One call of a program. The program's entry reads its context here, and reports what the call does. */
 export interface ProgramCall {
   shell: ShellContext;
   /** The real folder that it runs in. */
@@ -14,22 +14,23 @@ export interface ProgramCall {
   input: string | undefined;
   /** Words from a glob with several matches. The locale decides their order, so they may only be paths. */
   unordered: ReadonlySet<string>;
-  /** Records a path. True if that is a look, and everything it shows is now on record. */
+  /** Records a path. True if the access only reads, and all that it shows is now recorded. */
   recordPath(access: Access, word: string, depth?: Depth): boolean;
   /** The same call in another folder. */
   enter(folder: string): ProgramCall;
-  /** It runs this command, or this shell source. */
+  /** Reports that the program runs this command. */
   run(words: string[]): void;
+  /** Reports that the program runs this shell source. */
   script(source: string): void;
-  /** Another way to write this call, for `ask` and `deny` rules. */
+  /** Adds another form of this call for `ask` and `deny` rules to match. */
   addRuleCandidate(words: string[]): void;
-  /** It runs a command that cannot be made out. */
+  /** Reports that the program runs a command that cannot be determined. */
   markOpaque(): void;
-  /** It goes through files that it does not name. */
+  /** Reports that the program reads files that it does not name. */
   recordIndirectRead(read: IndirectRead): void;
-  /** Is told a subcommand's flags, and its operands without the pattern. */
+  /** Receives a subcommand's flags, and its operands without the pattern. */
   onParsed?(options: Options, operands: string[]): void;
-  /** One of its flags has the value `--`. */
+  /** Reports that one of the flags has the value `--`. */
   markFlagsEndUnclear(): void;
 }
 
@@ -51,9 +52,9 @@ export interface Usage {
   recursive?: string | true;
   /** The flags that make it follow the links it meets on the way down. */
   followsLinks?: string | true;
-  /** Whether it looks at the current folder when given no path. */
+  /** Whether it reads the working folder when given no path. */
   defaultsToCwd?: true | ((options: Options, call: ProgramCall) => boolean);
-  /** Variables that give it options which the command line does not show. */
+  /** It is not read-only if one of these variables is set: they add options that the command line does not show. */
   unlessSet?: string;
   safeScript?(script: string): boolean;
   /** A last condition for being read-only. */
@@ -71,7 +72,7 @@ export function readOnly(usage: Usage): Program {
   };
 }
 
-/** A program that is never read-only, described for the sake of the paths that it touches. */
+/** A program that is never read-only. It is described only to record the paths that it touches. */
 export function mutating(usage: Usage): Program {
   return readOnly({ ...usage, onlyIf: () => false });
 }
@@ -89,7 +90,7 @@ export function subcommands(globalFlags: string, table: Programs): Program {
   };
 }
 
-/** Nothing is known, except that a word which names an existing file is probably read. */
+/** For a program with no entry. A word that names an existing file is assumed to be read. */
 export function unknownProgram(args: string[], call: ProgramCall): boolean {
   for (const word of args) recordIfExists(word.replace(/^(--?[\w-]+=|\w+=(?=@))?@?/, ''), call);
   return false;

@@ -3,7 +3,10 @@
 import { defineFlags, hasFlag, parseOptions } from './options.ts';
 import { mutating, type Program, type Programs, readOnly, type Usage } from './program.ts';
 
-/** A regular expression up to its delimiter. Seds disagree on a delimiter inside brackets, so none may be there. */
+/**
+ * A regular expression up to its delimiter. Versions of sed disagree on a delimiter inside brackets, so none is
+ * accepted.
+ */
 function sedRegex(delimiter: string): string {
   const member = String.raw`\[:[a-z]+:\]|\\[a-z.]|[^\]\[\\\n${delimiter}]`;
   return String.raw`(?:\\.|\[(?:\^|(?!\^))(?:${member})+\]|[^\[\\\n${delimiter}])*`;
@@ -40,12 +43,12 @@ const sed: Program = (args, call) => {
 const AWK_UNSAFE = /system|getline|ENVIRON|ARG[VC]|SYMTAB|PROCINFO|extension|while|func|@|\\\r?\n/;
 const AWK_OPEN_LOOP = /\bfor\b(?! *\( *\w+ +in +\w+ *\)| *\( *\w+ *= *\w+ *; *\w+ *<=? *\w+ *; *\w+\+\+ *\))/;
 
-/** Each quote that is never closed starts a new search to the end of the line. */
+/** Limits the time of the check, which is quadratic: each unclosed quote starts a new search to the end of the line. */
 const MAX_AWK_LENGTH = 4000;
 
 function isSafeAwk(script: string): boolean {
   if (script.length > MAX_AWK_LENGTH) return false;
-  // Without regular expressions and comments, strings are sure to be where they seem.
+  // Strings are blanked only up to the first regular expression or comment. After that, a quote may not start a string.
   const bare = script.replace(/"(?:\\.|[^"\\\n])*"|[/#].*/gs, (text) => (text.startsWith('"') ? '""' : text));
   // `>` and `|` redirect only after `print`.
   const printing = bare.slice(Math.max(0, bare.indexOf('print')));

@@ -81,7 +81,7 @@ export const SEARCH: Programs = { grep, egrep: grep, fgrep: grep, rg, find };
 
 const GREP_SKIPS = { file: '--exclude=', folder: '--exclude-dir=' };
 
-/** The searches, which can be told to skip the files or folders of some name, and the flags that go before it. */
+/** The search programs that can skip files or folders by name, and the flag to put before each name. */
 export const SKIP_FLAGS = {
   grep: GREP_SKIPS,
   egrep: GREP_SKIPS,

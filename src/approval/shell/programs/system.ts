@@ -1,5 +1,5 @@
-// What operators look at. Forms that print an environment (`env`, `systemctl show`, `docker inspect`) or never
-// end (`journalctl -f`, `free -s`) are left out on purpose.
+// Programs that show the state of the system. Forms that print an environment (`env`, `systemctl show`, `docker
+// inspect`) or never end (`journalctl -f`, `free -s`) are left out on purpose.
 import { hasFlag, type Options } from './options.ts';
 import { type Programs, readOnly, subcommands } from './program.ts';
 
@@ -54,7 +54,7 @@ export const SYSTEM: Programs = {
   type: readOnly({ flags: '-apPt', operands: ['text'] }),
   uptime: readOnly({ flags: '-ps --pretty --since' }),
   free: readOnly({ flags: '-bghklmtw --human --mega --giga --si --total --wide' }),
-  // It shows only the file system that a path is on, so `df -h /` is no look at `/`.
+  // It shows only the file system that a path is on, so `df -h /` does not read `/`.
   df: readOnly({
     flags:
       '-ahHiklmPT -Btx= --human-readable --inodes --local --total --print-type --output[=] --type= --exclude-type=',

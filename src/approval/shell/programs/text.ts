@@ -63,7 +63,7 @@ export const TEXT: Programs = {
   }),
   od: readOnly({ flags: '-abcdovx -AjNt= -w[=]', operands: ['read'] }),
   hexdump: readOnly({ flags: '-bcCdovx -ns=', operands: ['read'] }),
-  // It knows no bundles: `-ps` is one flag.
+  // xxd does not bundle flags: `-ps` is one flag.
   xxd: (args, call) => xxd(args, call) && args.every((word) => /^(?!-)|^-[a-z]\d*$/.test(word)),
   base64: readOnly({ flags: '-dD -w= --decode --wrap=', operands: ['read'] }),
   iconv: readOnly({

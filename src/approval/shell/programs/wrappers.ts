@@ -4,7 +4,7 @@ import { defineFlags, flagValue, hasFlag, type Options, parseOptions } from './o
 import { type Program, type ProgramCall, type Programs, recordIfExists } from './program.ts';
 
 interface Wrapper {
-  /** All of its flags: after an unknown one, there is no telling where the command starts. */
+  /** All of its flags. After an unknown flag, it is not known where the command starts. */
   flags?: string;
   /** How many operands come before the command. */
   skip?: number;

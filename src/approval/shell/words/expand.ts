@@ -61,7 +61,7 @@ function variableValue(part: WordPart, variables: Variables): string {
   return variables(name ?? braced ?? '') ?? UNKNOWN;
 }
 
-/** Unquoted source is already a pattern. Should the parser leave live syntax in it, the word is unknown. */
+/** Unquoted source is already a pattern. If the parser left any shell syntax in it, the word is unknown. */
 function bare(text: string): string {
   const joined = text.replace(/\\./gs, (pair) => (pair === '\\\n' ? '' : pair));
   const live = joined.replace(/\\./gs, '_');

@@ -7,15 +7,15 @@ import { dropQuoteMarks, unquote } from './pattern.ts';
 export interface GlobResult {
   /** Empty when nothing matches, and bash passes the word as written. */
   matches: string[];
-  /** The folders whose names were looked through. */
+  /** The folders that were listed. */
   listed: string[];
-  /** False when the outcome depends on the locale or the version of bash, or there was too much to look at. */
+  /** False if the result depends on the locale or the version of bash, or there were too many paths to check. */
   certain: boolean;
 }
 
 const MAX_LENGTH = 1000;
 const MAX_PATHS = 2000;
-/** Comparisons of characters that take about as long as one look at the disk. */
+/** This many character comparisons take about as long as one disk access. */
 const STEPS_PER_UNIT = 2000;
 
 export function isGlob(pattern: string): boolean {
@@ -54,7 +54,7 @@ export function expandGlob(pattern: string, folder: string, spend: (units: numbe
 /** Picks the names that match one part of a path. Where bash might pick others, it marks `found` as uncertain. */
 function nameFilter(segment: string, found: GlobResult): (names: string[]) => string[] {
   const tokens = globTokens(segment);
-  // Classes such as `[[:alpha:]]`, and ranges beyond ASCII, belong to the locale.
+  // Classes such as `[[:alpha:]]`, and ranges beyond ASCII, depend on the locale.
   const local = tokens.some((token) => /^\[.*(\[[:=.]|[^ -~])/s.test(token));
   const counts = tokens.some((token) => /^(\?|\[.)/s.test(token));
   const matches = nameMatcher(segment);
