@@ -1,4 +1,4 @@
-// Channels only carry. Splitting, ordering, retries and typed answers are written once, in the core.
+// A channel only receives and sends. Splitting, ordering, retries and typed answers are written once, in the core.
 import type { Logger } from 'pino';
 import { Problem } from '../i18n/problem.ts';
 import type { Text } from '../i18n/text.ts';
@@ -19,7 +19,7 @@ export interface Sender {
   language?: string;
 }
 
-/** A place in a chat's time line, for telling whether an answer was written after its card arrived. */
+/** A message's position in its chat. It tells whether an answer was written after its card arrived. */
 export interface Moment {
   /** The message's number, only where the platform numbers a chat's messages in order. */
   order?: number;
@@ -64,7 +64,7 @@ export interface InboundMessage extends EventBase {
   moment: Moment;
 }
 
-/** An adapter begins what the sender only passed on with one of these labels at the start of a line. */
+/** An adapter starts text that the sender forwarded or shared with one of these labels, at the start of a line. */
 const FORWARDED_LABEL = /^\[(Forwarded |Card\]|Link\]|Poll:)/m;
 
 /** The part of a message's text that its sender wrote. */
@@ -138,7 +138,9 @@ export type SendFailure =
   | 'thread-gone'
   | 'permanent';
 
-/** The one vocabulary of failed sends. Any other error is taken for a bug, and is tried only a few times. */
+/**
+ * Every failed send is reported as this error. Any other error is treated as a bug, and is retried only a few times.
+ */
 export class SendError extends Problem {
   /** The request went out, and only its answer is missing. */
   mayHaveArrived = false;
@@ -160,13 +162,16 @@ export interface Limits {
   buttons: boolean;
   /** Buttons may fail to show or to work without a refusal, so their commands are printed too. */
   printCommands?: boolean;
-  /** A rate that must not be passed, where passing it costs more than a short refusal. */
+  /** A rate limit that the outbox keeps to. Set it where exceeding the limit costs more than a short wait. */
   pace?: { sends: number; perMs: number };
-  /** How many more sends the platform will take before the person writes again, where it rations them. At 0, `send` holds. */
+  /**
+   * For a platform with a send quota: how many more sends it accepts before the person writes again. At 0, `send` fails
+   * with `hold`.
+   */
   sendsLeft?: number;
-  /** Every send is paid for out of some quota, so progress is never worth one. */
+  /** Every send has a cost, such as a monthly quota or the risk of a ban, so none is spent on progress. */
   costlySends?: boolean;
-  /** The least time between two updates of a progress message or, where sends are rationed, between two remarks. */
+  /** The least time between two updates of a progress message or, under a send quota, between two remarks. */
   progressGapMs: number;
 }
 
@@ -190,7 +195,7 @@ export type Health = { state: 'connecting' | 'up' } | { state: 'down'; reason: T
 export interface ChannelHost {
   /** Resolves once the events are on the disk. Only then move the platform's cursor, or acknowledge. */
   receive(events: InboundEvent[]): Promise<void>;
-  /** The true state of receiving. Repeats are harmless. */
+  /** Reports whether the channel can receive now. Reporting the same state again is harmless. */
   report(health: Health): void;
   /** Says that what was held for this address can be sent now, although nobody wrote. */
   release(address: Address): void;
@@ -219,7 +224,7 @@ export interface PressResponse {
 }
 
 export interface Channel extends Carrier {
-  /** It speaks as a real person's account, whose friends must get no line from a bot. */
+  /** The channel uses a real person's account, so that person's friends must never get an automatic reply. */
   personal?: boolean;
   /** Receives until `signal` aborts, reconnecting by itself. It never waits for the agent. */
   run(signal: AbortSignal): Promise<void>;

@@ -8,7 +8,10 @@ export const TERMINAL = 'terminal';
 /** The console. On unless it is turned off. */
 export const WEB = 'web';
 
-/** Only the machine's user can reach these, so whoever speaks there is an owner, but one who may have walked away. */
+/**
+ * The terminal and the console. Only the machine's user can reach them, so whoever writes there is an owner. That owner
+ * may be away from the computer.
+ */
 export function isLocalChannel(channel: string): boolean {
   return channel === TERMINAL || channel === WEB;
 }

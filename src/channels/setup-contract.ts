@@ -26,7 +26,10 @@ export interface Setup<Settings> {
   /** What can be done on the platform only once the gateway is connected. */
   onceConnected?: Text;
   fields: readonly Field[];
-  /** Takes no message, and leaves any gateway its connection. Rejects with a `Problem`. Loads the adapter itself. */
+  /**
+   * Tests the credentials without consuming a message or disconnecting a running gateway. It imports the adapter
+   * itself. Rejects with a `Problem`.
+   */
   check(settings: Settings, signal: AbortSignal): Promise<CheckResult>;
 }
 

@@ -94,7 +94,7 @@ export class ConfigDocument {
     return !this.root && this.#errors.length === 0;
   }
 
-  /** Only the first syntax error is given: the rest mostly follow from it. */
+  /** Only the first syntax error is reported, because it usually causes the rest. */
   faults(): Fault[] {
     const [error] = this.#errors;
     if (error) return [this.#syntaxFault(error)];

@@ -1,4 +1,4 @@
-// Puts what is wrong with a config into words. These words reach chats and logs, so they hold no secret.
+// Error messages for an invalid config. They reach chats and logs, so they hold no secret.
 import type { z } from 'zod';
 import { clipped } from '../i18n/format.ts';
 import { revealed } from '../i18n/markdown.ts';

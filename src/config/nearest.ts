@@ -23,7 +23,9 @@ export function folded(word: string): string {
     .replace(/[\s_-]/g, '');
 }
 
-/** What `typed` most likely meant: a candidate a few slips away, else one that holds it or is held by it. */
+/**
+ * What `typed` most likely meant: a candidate that is a few typos away, or else one that contains it or is part of it.
+ */
 export function nearest(typed: string, candidates: readonly string[]): string | undefined {
   const word = folded(typed.slice(0, 64));
   const ranked = candidates

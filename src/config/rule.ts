@@ -1,4 +1,5 @@
-// An approval rule as people write it. One that could never match is refused: a dead deny rule is worse than none.
+// An approval rule as people write it. One that can never match is refused, because such a deny rule only seems to
+// protect.
 import { z } from 'zod';
 import { type Text, t } from '../i18n/text.ts';
 import { type Advice, tidied } from './fields.ts';

@@ -1,4 +1,4 @@
-// The config in force. It only ever moves from one good config to the next.
+// The current config. An invalid edit never replaces a valid config.
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { MASK } from '../i18n/mask.ts';

@@ -5,7 +5,7 @@ import { realPath } from '../system/paths.ts';
 /** Editors save in several steps, and this much quiet means that they are done. */
 const SETTLE_MS = 150;
 
-/** Calls back once files have been touched and left alone again. It never keeps the process alive. */
+/** Calls back once the files have changed and then stayed unchanged for a moment. It never keeps the process alive. */
 export class FileWatcher {
   #watchers: FSWatcher[] = [];
   #timer: NodeJS.Timeout | undefined;

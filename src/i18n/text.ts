@@ -1,8 +1,8 @@
 export type Language = 'en' | 'zh';
 
 /**
- * Something a person reads, in both languages. It stays bilingual until the edge, where the chat's
- * language picks one, so a missing translation is a type error and a stored card suits any chat.
+ * Something a person reads, in both languages. The language is picked only when it is sent, so a missing translation is
+ * a type error and a stored card suits any chat.
  */
 export type Text = Readonly<Record<Language, string>>;
 

@@ -58,7 +58,7 @@ export function noticeOf(task: FinishedTask, { includeAnswer }: TargetConfig): T
   return joined([joined([headline, figures]), excerpt !== '' && verbatim(excerpt)], '\n\n');
 }
 
-/** What the task's own chat is told, in a few words, about the groups that hear of it. */
+/** A short line for the task's own chat that says which groups got a notice. */
 export function noticeFootnote(targets: [name: string, target: TargetConfig][]): Text {
   const names = targets.map(([name]) => plain(name));
   const held = targets.some(([, { includeAnswer }]) => includeAnswer)

@@ -11,7 +11,7 @@ export interface Refusal {
   retry?: { afterMs?: number };
 }
 
-/** A platform's answer, under our names. Errors come with HTTP 200, so only the code tells. */
+/** A platform's response, with uniform field names. Errors come with HTTP 200, so only the code shows them. */
 export interface RobotResult {
   code: number;
   message: string;

@@ -66,7 +66,10 @@ function resultIn(answer: string, platform: Platform): RobotResult | undefined {
   }
 }
 
-/** Someone else's words about a request, which may quote it. Short pieces of the URL are fixed names, not keys. */
+/**
+ * Hides the webhook's secrets in an error text that may quote the request. Short parts of the URL are fixed names, not
+ * keys.
+ */
 function masked(words: string, { url, secret = '' }: Webhook): string {
   const keys = [secret, ...url.pathname.split('/'), ...url.searchParams.values()].filter((key) => key.length >= 8);
   const withoutLinks = words.replace(/https?:\/\/\S+/gi, '…');
@@ -86,7 +89,7 @@ function unreachable(name: Text, reason: string): SendError {
   );
 }
 
-/** The answer had no code to go by. With HTTP 200 it is usually a proxy's or a hotel's own page. */
+/** The response had no error code. With HTTP 200 it is usually the page of a proxy or a captive portal. */
 function unconfirmed(name: Text, { ok, status, headers }: Response): SendError {
   if (!ok && status < 500 && status !== 408 && status !== 429) {
     return new SendError(

@@ -18,11 +18,17 @@ import { settleUnshowable, transmit } from './transmit.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
 const BACKOFF: Backoff = { firstMs: 500, maxMs: 60_000 };
-/** An error outside the channels' vocabulary is a bug, and must not block its chat for ever. */
+/** An error that is not a `SendError` is a bug, and must not block its chat for ever. */
 const TRIES_AFTER_A_BUG = 3;
-/** Each try of a send that may have arrived can be one more copy, so after these they come a minute apart. */
+/**
+ * A send is unconfirmed if it may have arrived. Each retry can make a duplicate, so after these they are a minute
+ * apart.
+ */
 const QUICK_UNCONFIRMED_TRIES = 3;
-/** The send itself may be what breaks the link, so from here on it waits for the person, and not for the channel. */
+/**
+ * The send itself may be what breaks the connection. After this many tries it waits until the person writes, even if
+ * the channel reconnects.
+ */
 const MAX_UNCONFIRMED_TRIES = 6;
 /** About half a minute of an outage. */
 const TRIES_BEFORE_FORWARDING = 6;
@@ -49,7 +55,7 @@ export class Delivery {
   readonly #draining = new Map<string, Promise<void>>();
   /** Chats that were released during a send, whose refusal is then already out of date. */
   readonly #released = new Set<string>();
-  /** Each chat's tries that may have arrived, since a send last succeeded or the person wrote. */
+  /** The number of unconfirmed sends to each chat, since a send last succeeded or the person wrote. */
   readonly #unconfirmed = new Map<string, number>();
   #closed = false;
 
@@ -64,7 +70,7 @@ export class Delivery {
     this.#draining.set(key, this.#drain(address, key));
   }
 
-  /** Tries again now, because the person wrote. Returns whether anything was waiting for that, and not merely on its way. */
+  /** Retries now, because the person wrote. Returns whether any message was held until they did. */
   release(address: Address): boolean {
     this.#unconfirmed.delete(pack(address));
     if (this.#draining.has(pack(address))) this.#released.add(pack(address));
@@ -142,7 +148,7 @@ export class Delivery {
     const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, limits.pace));
     if (dueAt > Date.now()) return dueAt;
     if (row.message?.tone === 'remark' && !row.receipt && !row.rest && hasSendQuota(limits)) {
-      // One that became a remark only later would be merged in ahead of those before it.
+      // Turn revisions into remarks now. One that became a remark later would be merged ahead of earlier remarks.
       for (const update of this.#queue.briefs(address)) settleUnshowable(update, carrier, this.#queue);
       const freeAt = this.#pace.lastAt(address) + limits.progressGapMs;
       const language = this.deps.chats.language(address);

@@ -21,8 +21,8 @@ export interface Outgoing {
   /** How to answer where buttons cannot be shown. Without it, each button's command is listed. */
   typed?: Text;
   /**
-   * Each of these is silent. A `remark` may also be merged or dropped where sends are rationed, and
-   * `progress` is shown only where it can be updated in place.
+   * Each of these is silent. A `remark` may also be merged or dropped under a send quota, and `progress` is shown only
+   * where it can be updated in place.
    */
   tone?: 'quiet' | 'remark' | 'progress';
   /** For a revision: a remark to send in its place where messages cannot be edited. */

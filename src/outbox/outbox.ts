@@ -1,4 +1,4 @@
-// A row is what a chat should show. Writing one joins the caller's transaction; delivery makes it so.
+// Each row is a message that a chat should show. It is written in the caller's transaction, and `Delivery` sends it.
 import type { Address, Moment, Receipt } from '../channels/contract.ts';
 import type { Text } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
@@ -34,7 +34,7 @@ export interface Undelivered {
   reason: Text;
 }
 
-/** Where sends are rationed, a card goes ahead of remarks that were written up to this many rows before it. */
+/** Under a send quota, a card goes ahead of remarks that were written up to this many rows before it. */
 const MAX_OVERTAKEN = 1000;
 const FAILURES_SHOWN_MS = 24 * 3_600_000;
 
@@ -56,7 +56,10 @@ export class Outbox {
     return this.#insert(address, JSON.stringify({ text: name }), data, options);
   }
 
-  /** Replaces the text of every message under `key`. Updates that outrun delivery merge into the last. */
+  /**
+   * Replaces the text of every message under `key`. If updates come faster than they are delivered, only the last is
+   * sent.
+   */
   revise(key: string, message: Outgoing): boolean {
     return this.#change(key, this.#serialised(message));
   }
@@ -107,7 +110,7 @@ export class Outbox {
     if (changes === 0) this.send(address, { text: footnote, tone: 'quiet' });
   }
 
-  /** Takes charge of a copy whose receipt was lost in a crash, so that revisions reach it too. */
+  /** Records a sent message whose receipt was lost in a crash, so that revisions reach it too. */
   adopt(key: string, address: Address, messageId: string): boolean {
     const here = pack(address);
     if (this.copies(key).some((copy) => pack(copy.address) === here && copy.receipt?.messageId === messageId)) {

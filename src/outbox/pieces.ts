@@ -39,8 +39,8 @@ export function piecesOf(
         .map(({ command }) => code(command))
         .join(' · ')
     : '';
-  // Room is kept for the typed form even where there are buttons, in case the platform refuses them.
-  // Likewise for saying that there is more, since any part may get the last send.
+  // Space is reserved for the typed commands even where there are buttons, in case the platform refuses them. It is
+  // also reserved for the "there is more" note, since any part may use the last send of the quota.
   const longer = commands.length > typed.length ? commands : typed;
   const footer = limits.sendsLeft === undefined ? longer : withFooter(say(MORE_WAITING), longer);
   const fits = (markdown: string): boolean => carrier.measure(withFooter(markdown, footer)) <= limits.length;

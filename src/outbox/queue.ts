@@ -25,7 +25,7 @@ export interface PendingMessage {
 export interface Hold {
   /** Absent: until the person writes or the channel is back. */
   until?: number;
-  /** The platform named the time, so nothing lifts it early. */
+  /** The platform named the time, so the hold is never ended early. */
   firm: boolean;
   attempts: number;
 }
@@ -78,7 +78,10 @@ export class Queue {
       .map((row) => pendingOf(row, address));
   }
 
-  /** The messages that have not begun to go, in order, without progress or a suspect that lets others pass. */
+  /**
+   * The messages of which no part was sent, in order. Leaves out progress, and messages that were postponed after
+   * refusals.
+   */
   unsent(address: Address): UnsentMessage[] {
     return this.db
       .all<{ id: number; content: string; isFile: number }>(
@@ -121,8 +124,8 @@ export class Queue {
   }
 
   /**
-   * Notes a refusal that may be this message's own fault. From the second on, others get to go first.
-   * Returns whether one has gone since, which shows that it is.
+   * Counts a refusal that this message itself may have caused. From the second one on, other messages go first. Returns
+   * whether another has been sent since, which shows that this message is the cause.
    */
   noteRefusal({ id }: PendingMessage): boolean {
     const sql = 'UPDATE outbox SET refusals = refusals + 1 WHERE id = ? RETURNING passed';

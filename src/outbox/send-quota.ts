@@ -1,4 +1,5 @@
-// Where sends are rationed, remarks are merged or dropped, so that the last ones are kept for a card and the answer. Pure.
+// Some platforms allow only a few sends. There, remarks (what the agent says while it works) are merged or dropped, so
+// that sends are left for a card and the answer. Pure.
 import type { Limits } from '../channels/contract.ts';
 import { parseMarkdown } from '../channels/markdown/parse.ts';
 import { type Language, t } from '../i18n/text.ts';
@@ -6,17 +7,17 @@ import { inLanguage, type Outgoing } from './message.ts';
 
 /** For the full text of a long command, its card, and the answer. */
 const RESERVED_SENDS = 3;
-/** A longer remark is no mere progress: it can be late, but is never dropped. Three short ones fit in one send. */
+/** A longer remark may be delayed, but is never dropped. Three remarks of this length fit in one send. */
 const MAX_DROPPABLE_LENGTH = 400;
 const MAX_MERGED = 3;
 
 export const MORE_WAITING = t('_There is more. Reply /more to get it._', '_后面还有内容，回复“继续”即可接收。_');
 
-export function hasSendQuota({ sendsLeft, costlySends: frugal }: Limits): boolean {
-  return frugal === true || sendsLeft !== undefined;
+export function hasSendQuota({ sendsLeft, costlySends }: Limits): boolean {
+  return costlySends === true || sendsLeft !== undefined;
 }
 
-/** A message that has not begun to go. */
+/** A message of which no part has been sent. */
 export interface UnsentMessage {
   id: number;
   message: Outgoing;
@@ -42,7 +43,7 @@ export interface RemarkPlan {
   waitUntil?: number;
 }
 
-/** A code block left open would swallow whatever is put after it. */
+/** Closes a code block that was left open, so that text added after it is not shown as code. */
 export function withFenceClosed(markdown: string): string {
   const last = parseMarkdown(`${markdown}\n\nend`).at(-1);
   const fence = last?.type === 'code' ? /^\s*(`+|~+)/.exec(last.raw)?.[1] : undefined;
@@ -61,11 +62,12 @@ export function planRemarks(queue: UnsentMessage[], { limits, language, sendsFor
   const allBut = (kept: UnsentMessage[]): number[] =>
     remarks.filter((each) => !kept.includes(each)).map(({ id }) => id);
   const long = remarks.filter((each) => textOf(each).length > MAX_DROPPABLE_LENGTH);
-  // The last that the model made can be the substance of the answer, or all that is said about a file.
+  // The model's last remark can be the main part of the answer, or all that is said about a file.
   const lastSaid = remarks.findLast(({ message }) => typeof message.text === 'string');
   const worthKeeping = remarks.filter((each) => long.includes(each) || each === lastSaid || each === last);
 
-  // They ride along only with the model's own words: a card, or a reply to a command, must be the gateway's alone.
+  // Remarks are merged only into the model's own text. A card or a reply to a command must hold only the gateway's
+  // text.
   if (following && !following.isFile && typeof following.message.text === 'string') {
     const message = { ...following.message, text: merged([...worthKeeping, following]) };
     return { drop: allBut([]), rewrite: { id: following.id, message } };
@@ -73,7 +75,7 @@ export function planRemarks(queue: UnsentMessage[], { limits, language, sendsFor
   const text = merged(long.length > 0 ? worthKeeping : remarks.slice(-MAX_MERGED));
   const spare = (limits.sendsLeft ?? Number.POSITIVE_INFINITY) - RESERVED_SENDS;
   const affordable = sendsFor(text) <= spare && (!limits.costlySends || (long.length > 0 && !!following));
-  // After a word from the gateway, such as that the task has stopped, no answer may come to carry them.
+  // After a message from the gateway, such as that the task has stopped, there may be no answer to merge them into.
   const lastChance = long.length > 0 && !!following && !following.isFile && !following.message.buttons;
   if (lastChance || (affordable && (following || !freeAt))) {
     return { drop: allBut([last]), rewrite: { id: last.id, message: { text, tone: 'quiet' } } };

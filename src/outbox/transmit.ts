@@ -8,7 +8,7 @@ import { piecesOf, renditions, withFooter } from './pieces.ts';
 import type { PendingMessage, Queue } from './queue.ts';
 import { MORE_WAITING } from './send-quota.ts';
 
-/** Settles a row that this carrier has no way to show as it is. Returns whether it was one. */
+/** Drops a row that this carrier cannot show, or replaces it with its `brief`. Returns whether it did either. */
 export function settleUnshowable(row: PendingMessage, carrier: Carrier, queue: Queue): boolean {
   const { message, receipt } = row;
   const wouldUpdate = receipt !== undefined || message?.tone === 'progress';
@@ -81,7 +81,7 @@ function filePart({ text }: Outgoing, data: Buffer, maxBytes: number): Part {
   );
 }
 
-/** Steps down to a plainer part when the platform refuses its markup, or refuses one that has buttons. */
+/** Tries the next, plainer part when the platform refuses the markup, or refuses a part that has buttons. */
 async function firstAccepted<Result>(parts: Part[], send: (part: Part) => Promise<Result>): Promise<Result> {
   let refusal: unknown;
   for (const part of parts) {

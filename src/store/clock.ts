@@ -1,4 +1,4 @@
-// The last time that the gateway saw, by which it can tell that the clock has leapt, across a restart too.
+// Stores the last time that the gateway saw, to detect a large jump of the clock (a leap), even across a restart.
 import type { Database } from './database.ts';
 
 /** A shorter step forward is taken for sleep, or for a computer that was off. */
@@ -8,7 +8,7 @@ export function lastSeen(db: Database): number | undefined {
   return db.get<{ at: number }>('SELECT seen_at AS at FROM clock')?.at;
 }
 
-/** A leap puts the clock in doubt for as long again, which is the time that a person has to put it right. */
+/** After a leap, the clock is not trusted for `LEAP_MS`. That gives a person time to correct it. */
 export function noteTime(db: Database, now: number, leapt: boolean): void {
   db.run(
     `INSERT INTO clock (id, seen_at, doubted_until) VALUES (1, ?, ?) ON CONFLICT DO UPDATE
@@ -22,7 +22,7 @@ export function isClockInDoubt(db: Database, now: number): boolean {
   return db.get('SELECT 1 FROM clock WHERE doubted_until > ? OR seen_at < ?', now, now - LEAP_MS) !== undefined;
 }
 
-/** After the clock has gone back, no short wait may last until it has caught up. */
+/** Call it after the clock was set back, so that short waits do not last until it has caught up. */
 export function shortenWaits(db: Database, now: number, cardMs: number): void {
   db.run(`UPDATE cards SET expires_at = min(expires_at, ?) WHERE state = 'open'`, Math.ceil(now + cardMs));
   db.run('UPDATE holds SET until = min(until, ?)', now);

@@ -22,13 +22,13 @@ const flush = promisify(fdatasync);
 
 /** Waiting for another program's lock stops the whole process, so it is brief, and not repeated while the lock lasts. */
 const LOCK_WAIT_MS = 1000;
-/** A full disk has room again when this much is free. With less, the next reply would fill it. */
+/** A full disk counts as usable again when this much is free. With less, the next reply would fill it. */
 const MIN_FREE_BYTES = 2 * 1024 * 1024;
 
-/** Whether the files that are open still have their names. SQLite itself goes on with a deleted file, and says nothing. */
+/** Whether the open files are still at their paths. SQLite itself keeps using a deleted file, and reports nothing. */
 export type FileState = 'in-place' | 'deleted' | 'replaced' | 'moved';
 
-/** A file keeps its number for as long as it is open. */
+/** Compares inodes: an open file keeps its inode number. */
 function whatIsAt(path: string, open: Stats): 'same' | 'other' | 'nothing' {
   const found = statSync(path, { throwIfNoEntry: false });
   return !found ? 'nothing' : found.ino === open.ino && found.dev === open.dev ? 'same' : 'other';

@@ -1,4 +1,4 @@
-// Opens the database's file, and writes nothing to one that is damaged or not ours to change.
+// Opens the database file. It never writes to one that is damaged or is from a newer version.
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { Problem } from '../i18n/problem.ts';
@@ -39,7 +39,7 @@ function create(path: string): void {
   renameSync(draft, path);
 }
 
-/** A connection that may write folds a crash's log into the file as it closes. */
+/** Checks read-only first, because a writable connection merges a log left by a crash into the file when it closes. */
 function checkVersionReadOnly(path: string): void {
   const sqlite = new Sqlite(path, { readonly: true });
   try {

@@ -104,7 +104,10 @@ export function judgeResolved(url: URL, answers: readonly string[], machine: Mac
   return found.reach === 'public' ? { ...found, reach: judgeUrl(url, machine).reach } : found;
 }
 
-/** For a name that a proxy will resolve. It might find this computer, so the gateway's ports are out on any host. */
+/**
+ * For a name that a proxy will resolve. It might resolve to this computer, so the gateway's ports are refused on any
+ * host.
+ */
 export function judgeProxied(url: URL, machine: Machine): Reach {
   return machine.ports.has(portOf(url)) ? 'gateway' : judgeUrl(url, machine).reach;
 }

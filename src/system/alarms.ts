@@ -46,7 +46,10 @@ export class Alarms {
     this.#arm();
   }
 
-  /** When the clock goes back, each alarm keeps the wait that it had left. Whoever meant a date finds it early, and sets it again. */
+  /**
+   * When the clock goes back, each alarm keeps the wait that it had left. An alarm for a fixed date then rings early,
+   * and its owner must set it again.
+   */
   followClock(): void {
     const jump = Math.round(clockOffset() - this.#offset);
     this.#offset += jump;

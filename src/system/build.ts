@@ -25,7 +25,7 @@ function installedBuild(): string | undefined {
 const BUILD = installedBuild();
 const loadedChunks = new Map<string, unknown>();
 
-/** `missing` may pass: the same build can be on its way back. */
+/** `missing` can be temporary: the same build may be being reinstalled. */
 export function buildState(): 'current' | 'replaced' | 'missing' {
   const installed = installedBuild();
   return installed === BUILD ? 'current' : installed === undefined ? 'missing' : 'replaced';

@@ -16,7 +16,7 @@ function formatFor(timeZone: string | undefined): Intl.DateTimeFormat {
   return format;
 }
 
-/** A moment as the wall shows it in a zone, by default the machine's. */
+/** The local date and time in a zone, by default the machine's. */
 export function wallClock(at: number, timeZone: string | undefined): { date: string; time: string; weekday: string } {
   const parts = Object.fromEntries(
     formatFor(timeZone)
@@ -30,7 +30,7 @@ export function wallClock(at: number, timeZone: string | undefined): { date: str
   };
 }
 
-/** The same reading as a number: the milliseconds that it would be if the zone were UTC. */
+/** The local date and time as a number: the timestamp that it would be if the zone were UTC. */
 export function wallAt(at: number, timeZone: string): number {
   const minute = Math.floor(at / 60_000) * 60_000;
   const { date, time } = wallClock(minute, timeZone);

@@ -25,7 +25,7 @@ export function hashOf(token: string): string {
   return createHash('sha256').update(token).digest('hex');
 }
 
-/** Whether a request bears the token that has this hash. How long it takes tells nothing. */
+/** Whether a request has the bearer token with this hash. The comparison takes constant time. */
 export function hasBearerToken({ authorization = '' }: IncomingHttpHeaders, hash: string): boolean {
   const [, given] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
   return given !== undefined && timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hash));

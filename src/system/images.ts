@@ -16,8 +16,8 @@ export function imageFormat(data: Buffer): 'jpeg' | 'png' | 'webp' | 'gif' | und
 }
 
 /**
- * Turns a picture upright and shrinks it, once, before it enters a history that can never change.
- * Returns nothing for what is not a sound picture: one bad image would spoil every later request.
+ * Rotates a picture upright and shrinks it, once, before it enters the history, which can never change. Returns
+ * undefined for an invalid picture, because one bad image would fail every later request.
  */
 export async function imageForModel(data: Buffer): Promise<Image | undefined> {
   const format = imageFormat(data);

@@ -15,7 +15,7 @@ export function expandHome(path: string, home = homedir()): string {
   return path === '~' || path.startsWith('~/') ? home + path.slice(1) : path;
 }
 
-/** A path as short as a phone wants it. */
+/** Shortens a path in the home folder to `~/…`. */
 export function tildePath(path: string, home = homedir()): string {
   return home !== sep && isWithin(path, home) ? `~${path.slice(home.length)}` : path;
 }
@@ -43,7 +43,7 @@ export function realPath(path: string, cwd: string): string {
 
 function resolveLinks(path: string, links: { left: number; path: string }): string {
   try {
-    // Many paths do not exist yet, and an error costs far more than a look.
+    // Many paths do not exist yet, and a thrown error is much slower than a `stat`.
     if (statSync(path, IF_THERE)) return realpathSync.native(path);
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP'].includes(errorCode(error) ?? '')) throw error;

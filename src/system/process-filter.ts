@@ -10,7 +10,7 @@ interface FilterOptions extends Pick<ExchangeOptions, 'env' | 'signal' | 'timeou
 export type FilterResult =
   { how: 'done'; output: Buffer; stderr: string } | { how: 'failed' | 'timed-out' | 'too-large'; stderr: string };
 
-/** `complaint` is from its standard error. Rejects if `signal` aborts. */
+/** Rejects if `signal` aborts. */
 export async function filtered(
   argv: readonly string[],
   input: Buffer | string,

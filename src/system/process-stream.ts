@@ -1,4 +1,4 @@
-// A program's output as it comes, for a caller that may have had enough before the end.
+// Streams a program's output, for a caller that may stop reading before the end.
 import { PassThrough, pipeline } from 'node:stream';
 import { type ProcessOptions, runProcess } from './process.ts';
 

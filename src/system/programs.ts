@@ -1,4 +1,4 @@
-// Finding the machine's programs, and asking them short questions.
+// Finds the machine's programs, and runs short commands.
 
 import { execFile } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';

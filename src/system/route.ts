@@ -72,7 +72,7 @@ export async function getOver(
   return new Promise((resolve, reject) => get(url, options, resolve).on('error', reject));
 }
 
-/** A lookup cannot be cancelled, only left behind. */
+/** A DNS lookup cannot be cancelled, so an abort only stops the waiting. */
 function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
     const stop = (): void => reject(signal.reason);

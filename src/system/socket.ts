@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errorCode } from './paths.ts';
 
-/** macOS has the least room for a socket's path. A longer one is cut short without a word. */
+/** macOS has the lowest limit on a socket's path. It silently truncates a longer one. */
 const MAX_PATH_BYTES = 103;
 const MAX_LINE_LENGTH = 4 * 1024 * 1024;
 const WINDOWS = process.platform === 'win32';
@@ -38,7 +38,7 @@ async function* messagesFrom<In>(socket: Socket, schema: Schema<In>): AsyncGener
       for (const line of lines) yield schema.parse(JSON.parse(line));
     }
   } catch {
-    // A lost connection and a peer that talks nonsense end the same way.
+    // A lost connection and an invalid message both end the stream.
   } finally {
     socket.destroySoon();
   }

@@ -3,7 +3,7 @@ import { type Context, createContext, Script } from 'node:vm';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 
-/** Of one processor, as the least that a busy machine is taken to give. */
+/** The smallest share of one processor that a busy machine is assumed to give. */
 const MIN_SHARE = 0.2;
 
 export class TooSlow extends Problem {

@@ -28,8 +28,8 @@ const options = (limits, freeAt) => ({
 });
 const decide = (kinds, limits, freeAt) => planRemarks(queueOf(kinds.split(' ')), options(limits, freeAt));
 
-describe('economise', () => {
-  test('a channel is rationed when it counts sends, even at none, or pays for each', () => {
+describe('planRemarks', () => {
+  test('a channel has a send quota when it counts sends, even at none, or pays for each', () => {
     expect([{}, { sendsLeft: 0 }, { costlySends: true }].map(hasSendQuota)).toEqual([false, true, true]);
   });
 

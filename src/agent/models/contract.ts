@@ -46,7 +46,7 @@ export interface Tokens {
 }
 
 export interface Usage extends Tokens {
-  /** What the provider says that it charged, which beats any price list. */
+  /** What the provider says that it charged. It is used in place of the price list. */
   usd?: number;
 }
 
@@ -80,7 +80,7 @@ export type ModelFailure =
   | 'no-summary'
   | 'rejected';
 
-/** The one vocabulary of failed requests. `message` is the provider's own words. */
+/** Every failed request is reported as this error. `message` is the provider's own text. */
 export class ModelError extends Error {
   constructor(
     readonly failure: ModelFailure,
@@ -93,7 +93,7 @@ export class ModelError extends Error {
 
 export interface Listener {
   onText(delta: string): void;
-  /** Called before a rejection, an abort included, with what the attempt is known to have used all the same. */
+  /** Reports the tokens that a failed or aborted attempt is known to have used. Called before the rejection. */
   onWasted(usage: Usage): void;
 }
 

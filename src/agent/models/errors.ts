@@ -1,9 +1,9 @@
-// Failures in our own vocabulary. Vendors and relays keep to the statuses only loosely, so the words count too.
+// Maps providers' errors to `ModelError`. Vendors and relays use HTTP statuses loosely, so the message is checked too.
 import { messageOf } from '../../i18n/problem.ts';
 import { networkReason } from '../../system/http.ts';
 import { ModelError, type ModelFailure } from './contract.ts';
 
-/** How one vendor words its failures. */
+/** Patterns that match one vendor's error messages. */
 export type ErrorPatterns = Partial<Record<ModelFailure, RegExp>>;
 
 interface Refusal {
@@ -32,7 +32,7 @@ function failureOf(status: number | undefined, words: string): ModelFailure {
   if (status === 413 || OVERFLOW.test(words)) return 'overflow';
   if (SIGNATURE.test(words)) return 'signature';
   if (NO_SUCH_MODEL.test(words) || (status === 404 && /model/i.test(words))) return 'unknown-model';
-  // A 403 is also how a region is turned away, and a new key would not help there.
+  // A 403 can also mean that the region is blocked, and a new key would not help there.
   if (status === 403 && /permission_error|authentication|key|token/i.test(words)) return 'key';
   // An error event in the stream has no status.
   return status === undefined || status === 408 || status === 409 || status >= 500 ? 'busy' : 'rejected';

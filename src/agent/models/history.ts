@@ -2,7 +2,7 @@
 // so each request begins with the last one: signed thinking and the prompt cache both need that.
 import type { AssistantBlock, CallBlock, Message, ResultBlock, TextBlock, UserBlock } from './contract.ts';
 
-/** Who will read the history. */
+/** The endpoint and model that the history is sent to. */
 export interface Reader {
   origin: string;
   seesImages: boolean;

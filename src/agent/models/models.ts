@@ -59,7 +59,7 @@ export class Models {
     return all.length ? [...new Set([...newestOfEach(all), ...all])] : [PRACTICE];
   }
 
-  /** The few that are worth a button, shared out among the providers. */
+  /** The few models that get a button, divided evenly among the providers. */
   featured(): ModelInfo[] {
     const catalogues = this.#catalogues().filter(({ offered }) => offered.length);
     const share = Math.max(1, Math.min(MAX_FEATURED_EACH, Math.floor(MAX_FEATURED / catalogues.length)));
@@ -122,7 +122,7 @@ export class Models {
   /** Loads the default model's SDK ahead of the first message, and any list of models that is a day old. */
   warmUp(): void {
     const found = this.resolve(this.config().defaults.model ?? '');
-    // Whatever is wrong is told when a message needs the model.
+    // Any error is reported later, when a message needs the model.
     this.provider('model' in found ? found.model : this.fallback()).catch(() => {});
     void this.#refresh(DAY_MS);
   }

@@ -12,8 +12,8 @@ export const OUTPUT_TOKENS: Record<ThinkingLevel, number> = {
 };
 
 /**
- * Half an emoji, anywhere in a request, has it refused. `JSON.stringify` escapes only the halves that
- * stand alone, so one pass over its output finds them all. Escaped backslashes are matched to skip them.
+ * The APIs refuse a request that holds a lone surrogate, such as half an emoji. `JSON.stringify` escapes only lone
+ * surrogates, so one pass over its output finds them all. Escaped backslashes are matched to skip them.
  */
 export function wellFormedJson(body: object): string {
   const json = JSON.stringify(body);

@@ -26,8 +26,8 @@ export const resultSchema = z.object({ errcode: z.number(), errmsg: z.string().c
 const uploaded = resultSchema.extend({ media_id: z.string().optional() });
 
 /**
- * The latest that DingTalk's clock can have shown when it accepted a send. The body has no time, and this machine's
- * clock may be wrong, but `Date` is DingTalk's own, cut to the second. Without it, no answer is known to be later.
+ * The latest time at which DingTalk can have accepted a send. The body has no time and this machine's clock may be
+ * wrong, so the `Date` header is used, which has whole seconds. Without it, no answer counts as later.
  */
 export function acceptedAt({ headers }: HttpResponse): Moment {
   const second = Date.parse(headers.get('date') ?? '');

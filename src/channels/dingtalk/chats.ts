@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { ChannelHost } from '../contract.ts';
 import { StoredMap } from '../kit/stored-map.ts';
 
-/** A chat whose webhook is pushed out is still reached, through the OpenAPI. */
+/** A chat whose webhook is evicted can still be reached through the OpenAPI. */
 const MAX_WEBHOOKS = 100;
 const EXPIRY_MARGIN_MS = 60_000;
 
@@ -19,7 +19,7 @@ export class Chats {
     private readonly state: ChannelHost['state'],
     appId: string,
   ) {
-    // Those of an app that was configured before would speak as that app's robot.
+    // The key names the app, because the webhooks of a previous app would send as that app's robot.
     this.#webhooks = new StoredMap(state, `webhooks:${appId}`, webhookSchema, MAX_WEBHOOKS);
   }
 

@@ -1,4 +1,4 @@
-// DingTalk's refusals in the channels' vocabulary.
+// Maps DingTalk's errors to `SendError`.
 
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';

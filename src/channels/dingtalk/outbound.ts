@@ -34,7 +34,7 @@ function lengthOf(text: string): number {
 
 export function createCarrier(api: Api, chats: Chats, log: ChannelHost['log'], template: string | undefined): Carrier {
   const poster = new MessagePoster(api, chats, log);
-  /** The cards whose code has gone ahead of them, so that a retry does not repeat it. */
+  /** For each chat, the card whose code was already sent as text, so that a retry does not send the code again. */
   const copied = new Map<string, string>();
 
   async function sendFile(chat: string, { name, data, image }: FilePart): Promise<Moment> {

@@ -16,7 +16,7 @@ const id = z.string().min(1);
 const time = z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]);
 const nested = <Value>(shape: z.ZodType<Value>): z.ZodType<Value> =>
   z.preprocess((value) => (typeof value === 'string' ? parseJson(value) : value), shape);
-/** The form of a quotation is not documented, and must not cost the message that holds it. */
+/** The format of a quotation is not documented, so an invalid one is dropped and its message is kept. */
 const quotation = z
   .object({ msgType: z.string().default('text'), content: nested(content) })
   .optional()

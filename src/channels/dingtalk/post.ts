@@ -10,7 +10,7 @@ import type { Chats } from './chats.ts';
 import { busy, Forbidden, refusal } from './errors.ts';
 import type { Message } from './messages.ts';
 
-/** The webhook is sound, but not this message: its type, a link, its wording or its size. */
+/** The webhook works, but refuses this message's type, link, wording or size. */
 const BAD_CONTENT = [400105, 430101, 430102, 430103, 430104, 460101];
 
 const ids = z.array(z.string()).nullish();
@@ -37,7 +37,7 @@ export class MessagePoster {
     }
   }
 
-  /** Nothing if it certainly did not go this way. */
+  /** Returns undefined if the message was certainly not sent through the webhook. */
   async #byWebhook(chat: string, json: object): Promise<Moment | undefined> {
     const url = this.chats.webhook(chat);
     if (!url || !this.api.isOwn(url)) return undefined;

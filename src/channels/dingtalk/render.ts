@@ -24,7 +24,7 @@ const OPENING = /\](?=[(:])|<(?=[a-z!/?])|&(?=#?\w+;)/gi;
 const MARK = /[\\*`]|~(?=~)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const LAYOUT = /[\n\t]| {2}|^(?:[ >]|(?:#+|[-+]|\d+[.)]) )/;
 
-/** The same words to the eye, unable to mention anyone or to act for the reader. */
+/** Text that looks the same, but cannot mention anyone or trigger an action in the app. */
 export function inert(text: string): string {
   return [APP_SCHEME, APP_HOST, MENTION].reduce(withBreaks, text.toWellFormed());
 }

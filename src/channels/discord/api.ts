@@ -45,7 +45,7 @@ export class Api {
     }
   }
 
-  /** A call whose answer matters. */
+  /** Like `call`, but validates the response and returns it. */
   async request<Answer>(schema: z.ZodType<Answer>, ...call: Parameters<Api['call']>): Promise<Answer> {
     const answer = schema.safeParse(await this.call(...call));
     if (!answer.success) throw unexpectedResponse(DISCORD);
@@ -77,14 +77,14 @@ export class Api {
     return new Response(answer.body.length > 0 ? answer.body : null, answer);
   }
 
-  /** The library's errors are left behind: they hold the text that was sent, and an interaction's token. */
+  /** The library's errors are not kept as a cause: they hold the text that was sent, and an interaction's token. */
   #translated(error: unknown): SendError {
     const { DiscordAPIError, HTTPError, RateLimitError } = this.#library;
     if (error instanceof SendError) return error;
     if (error instanceof RateLimitError) return rateLimited(Math.max(error.retryAfter, error.timeToReset));
     if (error instanceof DiscordAPIError) return new Refusal(error.status, error.code, error.message);
     if (error instanceof HTTPError) return new Refusal(error.status);
-    // Anything else is the library tripping over an answer that it cannot read.
+    // Any other error means that the library could not parse the response.
     return unexpectedResponse(DISCORD);
   }
 }

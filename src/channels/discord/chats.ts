@@ -120,7 +120,7 @@ export class Chats {
     const { id, last_message_id } = await this.api.request(opened, 'post', '/users/@me/channels', {
       body: { recipient_id: person },
     });
-    // What was said before this gateway knew the chat is not for it to act on.
+    // The gateway must not act on messages from before it knew this chat.
     this.noteDm({ person, channel: id, readTo: last_message_id ?? id });
     return id;
   }

@@ -66,7 +66,9 @@ async function addressFor({ api, sessions }: Dependencies): Promise<string> {
 }
 
 class Connection {
-  /** Events are stored in order, behind the reading, so that a slow one delays no heartbeat and no press's answer. */
+  /**
+   * Events are stored in order, apart from the read loop, so that a slow one delays no heartbeat or answer to a press.
+   */
   #storing = Promise.resolve();
   #failure: unknown;
   #sessionIsOver = false;

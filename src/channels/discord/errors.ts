@@ -1,4 +1,4 @@
-// Discord's refusals and close codes, in the core's vocabulary.
+// Maps Discord's errors and close codes to `SendError` and `LinkDown`.
 
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
@@ -62,14 +62,14 @@ function classify(status: number, code: Refusal['code'], description: string): [
   return [code === CODE.badForm ? 'format' : 'permanent', refused(DISCORD, `${code} ${description}`)];
 }
 
-/** A `catch` handler for a refusal that is an answer in itself. */
+/** A `catch` handler that ignores one expected error code. */
 export function ignoring(code: number): (error: unknown) => undefined {
   return (error) => {
     if (!(error instanceof Refusal && error.code === code)) throw error;
   };
 }
 
-/** A `catch` handler that swallows a refusal, unless it may pass and is worth another try. */
+/** A `catch` handler that ignores Discord's refusals, except those that a retry or a new token can fix. */
 export function ignoreUnlessTemporary(error: unknown): undefined {
   if (!(error instanceof Refusal) || error.failure === 'retry' || error.failure === 'sign-in') throw error;
 }

@@ -33,7 +33,7 @@ interface Dependencies {
 export class Intake {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Does at once what cannot wait, and returns the rest, to be done in the event's turn. */
+  /** Starts an interaction's timer at once. Returns a function that does the rest, to be run in the order of events. */
   take(name: string, data: unknown): () => Promise<void> {
     const ref = name === 'INTERACTION_CREATE' ? this.#read(interactionRefSchema, data) : undefined;
     if (ref) this.deps.interactions.expect(ref);

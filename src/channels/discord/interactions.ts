@@ -7,7 +7,7 @@ import { FLAG, NO_PINGS } from './outbound.ts';
 import { INTERACTION, type InteractionRef } from './payloads.ts';
 import { escaped } from './render.ts';
 
-/** Half of the time is left for the way there and back. */
+/** The other half of Discord's three seconds is left for the network. */
 const ANSWER_WITHIN_MS = 1500;
 const KEPT_MS = 60_000;
 const MAX_TOAST_LENGTH = 600;

@@ -19,14 +19,14 @@ function described({ en, zh }: Text): object {
   };
 }
 
-/** Registers the slash commands, unless they are as last time: Discord rations changes to them. */
+/** Registers the slash commands only if they have changed, because Discord limits how often they may change. */
 export async function publishMenu(
   api: Api,
   { menu, state }: Pick<ChannelHost, 'menu' | 'state'>,
   application: string,
 ): Promise<void> {
   const argument = { type: STRING_OPTION, name: 'text', ...described(t('What follows the command', '命令后面的内容')) };
-  // One name that Discord dislikes would lose the whole menu.
+  // One invalid name would make Discord reject the whole menu.
   const commands = menu
     .filter(({ name }) => COMMAND_NAME.test(name))
     .slice(0, MAX_COMMANDS)

@@ -1,4 +1,4 @@
-// The gateway session, kept on the disk so that a restart can resume it, and the ration of new ones.
+// Stores the gateway session so that a restart can resume it, and limits how often a new one is started.
 import { z } from 'zod';
 import type { DiscordConfig } from '../../config/schema/channels/discord.ts';
 import { t } from '../../i18n/text.ts';
@@ -11,7 +11,7 @@ const INTENT = { servers: 1, serverMessages: 512, directMessages: 4096, messageC
 /** Discord resets the token of a bot that identifies 1000 times in a day. These allow 164. */
 const IDENTIFY_BURST = 20;
 const IDENTIFY_EVERY_MS = 600_000;
-/** Left untouched of Discord's own count, which other programs with the same token also draw on. */
+/** This share of Discord's own limit is left for other programs that use the same token. */
 const RESERVED_SHARE = 0.1;
 
 const sessionSchema = z.object({
@@ -30,7 +30,7 @@ export const startLimitSchema = z.object({ total: z.number(), remaining: z.numbe
 
 export class Sessions {
   readonly #session: Stored<Session>;
-  /** When the identifies made so far will have been paid off. */
+  /** A stored leaky bucket: each identify moves this time forward by `IDENTIFY_EVERY_MS`. */
   readonly #bucketEmptyAt: Stored<number>;
   readonly #token: string;
   readonly #intents: number;
@@ -74,7 +74,7 @@ export class Sessions {
     );
   }
 
-  /** Counts as one of the ration. */
+  /** Counts toward the limit on new sessions. */
   identify(): object {
     this.#bucketEmptyAt.set(Math.max(this.#bucketEmptyAt.get() ?? 0, Date.now()) + IDENTIFY_EVERY_MS);
     const properties = { os: process.platform, browser: 'nodgate', device: 'nodgate' };

@@ -1,4 +1,4 @@
-// Feishu's refusals in the channels' vocabulary, each with its next step.
+// Maps Feishu's error codes to `SendError`, each with advice.
 
 import { type Text, t } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';

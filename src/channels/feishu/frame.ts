@@ -84,7 +84,7 @@ export function pingFrame(service: number): Buffer {
   ]);
 }
 
-/** The same frame with a verdict for its payload. Any code but 200 has the event sent again. */
+/** The same frame with a status code as its payload. Any code but 200 makes Feishu send the event again. */
 export function ackFrame({ fields }: Frame, tookMs: number, code: 200 | 500, result?: object): Buffer {
   const data = result && Buffer.from(JSON.stringify(result)).toString('base64');
   return written([

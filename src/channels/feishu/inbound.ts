@@ -7,7 +7,7 @@ import type { Message, Press } from './payloads.ts';
 import { type RecentIds, recentIds } from './recent-ids.ts';
 
 export class Inbound {
-  /** Whose messages in which threads have already brought the thread's first message along. */
+  /** The pairs of thread and sender for which the thread's first message has already been quoted. */
   readonly #introduced: RecentIds;
   /** Each message is stored after the one before it, however long its look-ups take. */
   #previous: Promise<unknown> = Promise.resolve();
@@ -20,13 +20,13 @@ export class Inbound {
     this.#introduced = recentIds(host.state, 'threads');
   }
 
-  /** Resolves once it is on the disk, or is known to be none of the bot's business. */
+  /** Resolves once the message is on the disk, or is known not to be for the bot. */
   storeMessage(event: Message, botId: string): Promise<void> {
     const stored = Promise.all([this.#messageOf(event, botId), this.#previous]).then(async ([message]) => {
       if (!message) return;
       await this.host.receive([message]);
       const { thread } = message.address;
-      // A command reaches no model, so it shows none the first message.
+      // A command does not reach the model, so the thread's first message must still be quoted next time.
       if (thread && !/^[/／]/.test(message.text)) this.#introduced.set(`${thread} ${message.sender.id}`, '');
     });
     this.#previous = Promise.allSettled([this.#previous, stored]).then(() => {});

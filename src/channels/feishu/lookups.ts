@@ -1,4 +1,5 @@
-// What an event leaves out: the sender's name, and the message that it quotes. Neither is worth a late acknowledgement.
+// Looks up what an event leaves out: the sender's name and the quoted message. Both time out, so that the
+// acknowledgement is not late.
 
 import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';

@@ -42,7 +42,7 @@ export function createCarrier(api: Api, sent: RecentIds): Carrier {
     async send(address, part, key) {
       const content: Payload =
         part.kind === 'text' ? { type: 'interactive', body: cardOf(part, address) } : await upload(api, part);
-      // A plainer rendition has a uuid of its own, in case the refused one used its up.
+      // A plainer rendition gets its own uuid, in case Feishu counts the refused one's as used.
       const rendition = part.kind === 'text' && [!part.unformatted, !part.buttons];
       const uuid = hash('sha256', JSON.stringify([key, rendition]), 'base64url');
       const receipt = await post(api, address, { msg_type: content.type, content: JSON.stringify(content.body), uuid });

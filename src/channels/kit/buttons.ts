@@ -1,6 +1,6 @@
 import type { Button } from '../contract.ts';
 
-/** The rows as they are if they fit a square of this `side`, and otherwise filled afresh, `width` to a row. */
+/** Keeps the rows if they fit a grid of `side` by `side`. Otherwise lays the buttons out again, `width` to a row. */
 export function fitToGrid(rows: Button[][], side: number, width: number): Button[][] {
   if (rows.length <= side && rows.every(({ length }) => length > 0 && length <= side)) return rows;
   const all = rows.flat();

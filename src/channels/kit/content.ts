@@ -9,7 +9,7 @@ export function fileOnly(kind: Attachment['kind'], name: string, ref: string): C
   return { text: '', attachments: [{ kind, name, ref }] };
 }
 
-/** The mark keeps a misheard word from being a command or an approval. */
+/** The label keeps a wrongly transcribed word from counting as a command or an approval. */
 export function transcript(words: string): string {
   return `[Voice] ${words}`;
 }

@@ -1,7 +1,9 @@
 import type { Text } from '../../i18n/text.ts';
 import { TimedOut } from './errors.ts';
 
-/** Stops waiting for work that cannot be cancelled. `name` is who would have had to answer. */
+/**
+ * Rejects with `TimedOut` after `ms`, for work that cannot be cancelled. `name` is the platform, for the error's text.
+ */
 export function withTimeout<Result>(ms: number, name: Text, work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new TimedOut(name)), ms).unref();

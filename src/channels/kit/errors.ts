@@ -1,4 +1,4 @@
-// What goes wrong with any platform, worded once. `name` is the platform, as a person calls it.
+// Errors that every platform shares. `name` is the platform's display name.
 import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { networkReason } from '../../system/http.ts';

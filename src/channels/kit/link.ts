@@ -12,7 +12,7 @@ import type { Route } from './request.ts';
 
 const HANDSHAKE_MS = 15_000;
 const MAX_FRAME_BYTES = 8 * 1024 * 1024;
-/** Some frame, if only a pong, has to come this often until the adapter sets its protocol's own time. */
+/** The link fails if no frame or pong arrives for this long. `heartbeat` replaces this timeout. */
 const SILENCE_MS = 30_000;
 
 export class LinkClosed extends Problem {
@@ -42,7 +42,10 @@ export interface Link {
   frames: AsyncIterable<Buffer>;
   /** Text goes as a text frame, and bytes as a binary one. Throws a `SendError` once the link has closed. */
   send(frame: string | Uint8Array): void;
-  /** The same, but false once the link has closed. For an acknowledgement: the frames that have arrived are still to be read. */
+  /**
+   * Like `send`, but returns false once the link has closed. Use it for acknowledgements, so that the frames that have
+   * already arrived are still read.
+   */
   trySend(frame: string | Uint8Array): boolean;
   /** Calls `beat` this often, by default with a WebSocket ping, and gives up after two beats' silence. */
   heartbeat(everyMs: number, beat?: () => void): void;

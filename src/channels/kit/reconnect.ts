@@ -1,4 +1,4 @@
-// Keeps a link up, and its reported health true.
+// Reconnects a channel with backoff, and reports its health.
 import { Problem, textOf } from '../../i18n/problem.ts';
 import type { Text } from '../../i18n/text.ts';
 import { type Backoff, backoffMs } from '../../system/backoff.ts';
@@ -8,10 +8,16 @@ import { type ChannelHost, SendError } from '../contract.ts';
 const BACKOFF: Backoff = { firstMs: 250, maxMs: 60_000 };
 /** Only a person can fix wrong credentials, so a quick retry is of no use. */
 const SIGN_IN_BACKOFF: Backoff = { ...BACKOFF, firstMs: 5000 };
-/** A link that drops sooner than this after coming up keeps backing off: platforms ration connections. */
+/**
+ * A connection that drops sooner than this does not reset the backoff, because platforms limit how often a bot
+ * connects.
+ */
 const STEADY_MS = 10_000;
 
-/** A lost link that must be left alone for a while, or with `Infinity` until the config changes or the gateway restarts. */
+/**
+ * A lost connection that must not be retried for `waitMs`. `Infinity` means until the config changes or the gateway
+ * restarts.
+ */
 export class LinkDown extends Problem {
   constructor(
     text: Text,

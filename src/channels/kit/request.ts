@@ -1,4 +1,4 @@
-// HTTP for adapters: through the channel's proxy, within a deadline and a size, and failing in the channels' vocabulary.
+// HTTP for adapters. It uses the channel's proxy, has a timeout and a size limit, and fails with a `SendError`.
 
 import { unescape as decoded } from 'node:querystring';
 import { size } from '../../i18n/format.ts';
@@ -17,7 +17,7 @@ const MAX_REDIRECTS = 3;
 /** A file is held in memory on its way in. */
 export const MAX_DOWNLOAD_BYTES = 50 * 1024 * 1024;
 
-/** Whom a request goes to, and by which way. */
+/** The platform that a request goes to, and the proxy to use. */
 export interface Route {
   /** The platform, as a person calls it. */
   name: Text;

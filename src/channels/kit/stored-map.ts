@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseJson } from '../../system/json.ts';
 import type { ChannelHost } from '../contract.ts';
 
-/** The latest few records of one kind, which outlive a restart. */
+/** A map that survives a restart. It keeps only the `maxEntries` entries that were set last. */
 export class StoredMap<Value> {
   readonly #records: Map<string, Value>;
 

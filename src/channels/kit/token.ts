@@ -18,7 +18,7 @@ export class Token {
       },
       (error: unknown) => {
         this.forget();
-        // Whatever is wrong here is no reason to give up the message that needed the token.
+        // A failure to get a token must not fail the waiting message permanently.
         throw error instanceof SendError && error.failure === 'permanent'
           ? new SendError('sign-in', error.text)
           : error;

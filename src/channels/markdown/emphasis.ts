@@ -1,7 +1,7 @@
 // Where `*`, `_` and `~` are marks. The rules are stricter than CommonMark's, which takes the stars out of `30*40*50`,
 // and looser for Chinese, which has no spaces around `**注意：**`. In doubt a mark is text: a stray star loses nothing.
 
-/** A row of one mark, such as `**`, and the text on each side of it. */
+/** A run of one repeated character, such as `**`, and the text on each side of it. */
 export interface Run {
   marks: string;
   before: string;

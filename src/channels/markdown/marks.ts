@@ -1,9 +1,10 @@
-// For platforms that are sent Markdown written afresh. What is live differs by platform, so each has its own patterns.
+// Helpers for renderers that write Markdown. Platforms differ in what they read as markup, so each has its own
+// patterns.
 
-/** Has no width, so what it breaks still reads exactly as it was written. */
+/** A zero-width space. It stops text from being read as markup, and does not change how the text looks. */
 export const BREAK = '\u200b';
 
-/** Puts a break after each match, for where a platform has no escape. */
+/** Puts `BREAK` after each match. Use it where a platform has no way to escape. */
 export function withBreaks(text: string, pattern: RegExp): string {
   return text.replace(pattern, `$&${BREAK}`);
 }

@@ -1,4 +1,4 @@
-// The first pass over a paragraph. It hides code and escaped characters, so that the second pass sees only live marks.
+// The first pass over a paragraph. It hides code and escaped characters, so that the second pass sees only real markup.
 import { SURE_ESCAPE, usesEscapes } from '../../i18n/escapes.ts';
 
 /** Stands for the backslash of an escape, which is not shown. */

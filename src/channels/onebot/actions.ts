@@ -11,7 +11,7 @@ import type { Answer } from './payloads.ts';
 export const DEADLINE_MS = {
   /** For what the client knows without asking QQ. */
   lookUp: 5000,
-  /** Longer than the client waits for QQ, so that its verdict comes first and a slow send is not made twice. */
+  /** Longer than the client waits for QQ, so that its result arrives first and a slow send is not repeated. */
   send: 60_000,
   transfer: 300_000,
 };

@@ -1,10 +1,10 @@
-// What goes wrong with a OneBot client, in the channels' vocabulary.
+// The errors of a OneBot client.
 import { t } from '../../i18n/text.ts';
 import { SendError } from '../contract.ts';
 
 export const ONEBOT = t('OneBot', 'OneBot 客户端');
 
-/** The client answered, but not with success. Asking again and again is what gets an account banned. */
+/** The client answered with an error. It is not retried, because repeated attempts can get an account banned. */
 export class Refusal extends SendError {
   constructor(action: string, why: string) {
     super(

@@ -15,7 +15,7 @@ const TRANSCRIPT_DEADLINE_MS = 15_000;
 /** QQ has no `/command@bot`, and its groups are full of other bots. Only a command that names a card is surely ours. */
 const ANSWERS_A_CARD = /^[/／](approve|always|allow|deny|edit|answer|again)\s+[a-z\d]+(\s|$)/i;
 
-/** The account's own messages, an anonymous member's and the system's are nobody's to answer. */
+/** Leaves out the account's own messages, anonymous ones and system notices. */
 function isFromPerson({ user_id, self_id, sub_type }: Message): boolean {
   return user_id !== self_id && sub_type !== 'anonymous' && sub_type !== 'notice';
 }
@@ -71,7 +71,10 @@ export class Inbound {
     await Promise.all(this.#latest.values());
   }
 
-  /** Nothing for a group's own talk: a real account hears all of it, and none of it should be stored. */
+  /**
+   * Returns undefined for a group message that is not for the bot. A real account receives all of them, and none may be
+   * stored.
+   */
   async #eventOf(message: Message): Promise<InboundMessage | undefined> {
     const { self_id: account, user_id: person, message: segments, sender, time } = message;
     const direct = message.message_type === 'private';
@@ -111,7 +114,7 @@ export class Inbound {
     return { text: transcript(heard.text), attachments: attachments.filter(({ kind }) => kind !== 'voice') };
   }
 
-  /** Nothing is replayed, so a message goes on without whatever cannot be had. */
+  /** The client never sends a message again, so a message is passed on even if its look-up fails. */
   #lookUp<Data>(action: string, id: string, shape: z.ZodType<Data>, deadlineMs: number): Promise<Data | undefined> {
     return this.call(action, { message_id: Number(id) }, shape, deadlineMs).catch((error: unknown) => {
       this.host.log.info(`went on without ${action}: ${messageOf(error)}`);

@@ -26,7 +26,7 @@ export class Pending {
     if (this.#messages?.delete(each)) this.#save();
   }
 
-  /** A failure must not cost the message itself. */
+  /** A failure to save must not lose the message itself. */
   #save(): void {
     try {
       this.host.state.set(KEY, JSON.stringify([...(this.#messages ?? [])]));

@@ -21,7 +21,7 @@ const NOT_UNDERSTOOD = t(
   'QQ did not accept how Nodgate connects. Update Nodgate',
   'QQ 不接受当前的连接方式。请升级 Nodgate',
 );
-/** Close codes that no reconnection cures. */
+/** Close codes after which reconnecting does not help. */
 const FINAL = new Map<number, Text>([
   ...[4001, 4002, 4010, 4011, 4012, 4013].map((code) => [code, NOT_UNDERSTOOD] as const),
   [
@@ -101,7 +101,7 @@ export class Connection {
       } else if (frame.op === OP.dispatch) {
         await this.#dispatch(frame);
         if (frame.t !== 'READY' && frame.t !== 'RESUMED') continue;
-        // Not before: answered beats would keep alive a link that never became ready.
+        // Started only now: answered heartbeats would keep alive a connection that never became ready.
         link.heartbeat(beatMs, () => send(OP.heartbeat, this.#resumePoint?.seq ?? null));
         up();
       }

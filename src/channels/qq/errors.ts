@@ -1,4 +1,4 @@
-// QQ's refusals, in the channels' vocabulary.
+// Maps QQ's error codes to `SendError`.
 
 import { z } from 'zod';
 import { Problem } from '../../i18n/problem.ts';
@@ -90,6 +90,6 @@ export function refusalIn(answer: HttpResponse): Problem | undefined {
   if (status === 429) return new Refusal('rate');
   if (codes.length === 0) return status >= 500 ? new Refusal('outage') : unexpectedResponse(QQ, status);
   const text = refused(QQ, `${codes.join('/')} ${body?.message}`);
-  // A 500 with an unknown code may pass or may not, so it gets the few tries that an unexplained error gets.
+  // A 500 with an unknown code may or may not be temporary, so it gets the few retries of any unexpected error.
   return status === 500 ? new Problem(text) : new SendError(status > 500 ? 'retry' : 'permanent', text);
 }

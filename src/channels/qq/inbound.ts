@@ -1,4 +1,4 @@
-// Turns QQ's events into the core's, and enters in the ledger what each one permits.
+// Turns QQ's events into the core's, and adds the replies that each one allows to the send quota.
 
 import type { Address, Attachment, ChannelHost, Content, InboundEvent, InboundMessage } from '../contract.ts';
 import { transcript } from '../kit/content.ts';

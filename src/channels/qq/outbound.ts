@@ -20,7 +20,7 @@ const sent = z.object({
   ext_info: z.object({ ref_idx: z.string().optional() }).optional().catch(undefined),
 });
 
-/** There is no `typing`: each sign of it would spend one of the few replies. */
+/** There is no `typing`, because each typing indicator would use up one of the few replies. */
 export function createCarrier(api: Api, config: QqConfig, quotaOf: (chat: string) => SendQuota): Carrier {
   return {
     limits: ({ chat }) => limitsOf(quotaOf(chat), config),
@@ -35,7 +35,7 @@ function limitsOf(quota: SendQuota, { messageLength, activePerMinute }: QqConfig
     length: messageLength,
     fileBytes: MAX_FILE_BYTES,
     buttons: takesButtons(quota),
-    // Endless rather than absent: active messages have a daily quota, so remarks are still worth merging.
+    // Infinity, not undefined: active messages have a daily quota, so remarks should still be merged.
     sendsLeft: activeWorks ? Number.POSITIVE_INFINITY : repliesLeft,
     pace: repliesLeft > 0 ? undefined : { sends: activePerMinute, perMs: 60_000 },
     progressGapMs: REMARK_GAP_MS,
@@ -91,7 +91,7 @@ class PartSender {
     if (!quota.earlier(this.key) && quota.repliesLeft === 0 && quota.isRefused('active')) throw new Refusal('active');
   }
 
-  /** Each round that goes on closes a way, so it ends. */
+  /** The loop ends, because each repeat closes one reply window or rules out active messages. */
   async #deliver(body: object, minor: boolean): Promise<Receipt> {
     const { api, quota, key } = this;
     for (;;) {
@@ -103,7 +103,7 @@ class PartSender {
         return this.#accepted(replyFields, answer);
       } catch (error) {
         const cause = causeOf(error);
-        // Only a number that this very message has gone out with proves anything.
+        // A duplicate error proves delivery only if this same message was sent before with this sequence number.
         if (cause === 'repeat' && unconfirmed) return this.#accepted(replyFields, { id: key });
         if (showsNotSent(error, unconfirmed !== undefined)) quota.abandon();
         if (cause !== 'replyLimit' && cause !== 'active') throw error;
@@ -120,7 +120,10 @@ class PartSender {
   }
 }
 
-/** A lost answer or an outage shows nothing. Being turned away at the door says nothing about an earlier try. */
+/**
+ * Whether the error proves that the message did not arrive. A lost response or an outage does not. A rate limit or a
+ * refused token says nothing about an earlier try.
+ */
 function showsNotSent(error: unknown, triedBefore: boolean): boolean {
   if (!(error instanceof SendError)) return false;
   if (error.failure !== 'retry' && error.failure !== 'sign-in') return true;

@@ -7,7 +7,7 @@ const MAX_OWN_MESSAGES = 20;
 const MAX_SEQUENCE = 65_535;
 /** A reply needs time to get there. */
 const USABLE_SHARE_OF_WINDOW = 0.95;
-/** A switch can be turned while the gateway is off, so what was refused is tried again after this. */
+/** QQ's settings can change while the gateway is off, so a refused feature is tried again after this time. */
 const REFUSAL_LASTS_MS = 86_400_000;
 
 /** What a passive reply names: a message or a press. */
@@ -26,9 +26,9 @@ interface ReplyWindow {
 
 interface QuotaState {
   group: boolean;
-  /** The newest first. */
+  /** The open reply windows, newest first. This key and `passage` are stored, so they keep their names. */
   tickets: ReplyWindow[];
-  /** Counts across tickets, so that no number is used twice even if an old event comes again. */
+  /** Counts across reply windows, so that no number is used twice even if an old event comes again. */
   sequence: number;
   /** The latest send. Without a receipt, nobody knows yet whether it arrived. */
   latest?: { key: string; passage: ReplyFields; receipt?: Receipt };
@@ -103,8 +103,8 @@ export class SendQuota {
   }
 
   /**
-   * Chooses the way for a send, and notes it before it leaves. A `minor` one uses up the ticket that
-   * expires first, which keeps the newest for cards and the answer.
+   * Chooses a reply window for a send, or none for an active message, and stores the choice before the send. A `minor`
+   * send uses the window that expires first, which keeps the newest for cards and the answer.
    */
   begin(key: string, minor: boolean): ReplyFields {
     return this.#change((saved) => {
@@ -130,7 +130,7 @@ export class SendQuota {
     this.#change((saved) => delete saved.latest);
   }
 
-  /** QQ says that this way is closed, whatever the count here says. */
+  /** QQ refused this reply window, or active messages. That overrides the count kept here. */
   close(fields: ReplyFields): void {
     if (!idOf(fields)) this.refuse('active');
     this.#change((saved) => {

@@ -37,7 +37,7 @@ export class Api {
 
   constructor(private readonly config: TelegramConfig) {}
 
-  /** For a call whose result does not matter. */
+  /** For a call whose result is not needed. */
   async call(method: string, params: object, options: CallOptions = {}): Promise<void> {
     await this.request(method, params, z.unknown(), options);
   }
@@ -69,7 +69,9 @@ export class Api {
     });
   }
 
-  /** Tells a lost answer from an outage, in which nothing arrives and so a send can be tried for as long as it takes. */
+  /**
+   * Tells a lost response from an outage. In an outage nothing arrives, so a send can be retried without duplicates.
+   */
   #isReachable(signal: AbortSignal | undefined): Promise<boolean> {
     return this.request('getMe', {}, z.unknown(), { signal, deadlineMs: PROBE_MS }).then(
       () => true,

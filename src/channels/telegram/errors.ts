@@ -1,4 +1,4 @@
-// Telegram's refusals and the network's failures, in the core's vocabulary.
+// Maps Telegram's errors and network failures to `SendError`.
 
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
@@ -87,7 +87,7 @@ export function unreachable(reason: string): SendError {
   );
 }
 
-/** The original error is left behind, not kept as a cause: it can hold the token, and the text that was sent. */
+/** The original error is not kept as a cause: it can hold the token, and the text that was sent. */
 export function sendErrorFrom(error: unknown, token: string): SendError {
   if (error instanceof SendError) return error;
   if (error instanceof Problem) return new SendError('retry', error.text);

@@ -8,7 +8,7 @@ const MAX_DESCRIPTION_LENGTH = 256;
 
 /** Sets the `/` menu: Chinese for apps set to Chinese, English for the rest. */
 export async function publishMenu(api: Api, menu: ChannelHost['menu'], signal: AbortSignal): Promise<void> {
-  // One name that Telegram dislikes would lose the whole menu.
+  // One invalid name would make Telegram reject the whole menu.
   const shown = menu.filter(({ name }) => COMMAND_NAME.test(name)).slice(0, MAX_COMMANDS);
   for (const language of ['en', 'zh'] as const) {
     const commands = shown.map(({ name, summary }) => ({

@@ -17,7 +17,7 @@ const BACKOFF: Backoff = { firstMs: 250, maxMs: 30_000 };
 /** Only a person can fix a second poller or a bad token, so a quick retry is of no use. */
 const SLOW_BACKOFF: Backoff = { ...BACKOFF, firstMs: 5000 };
 const MIN_EMPTY_POLL_MS = 250;
-/** A poll that no rival cuts short in this time shows that the rival has gone. */
+/** After a conflict, a poll that lasts this long shows that the other poller has stopped. */
 const CONFLICT_POLL_SECONDS = 10;
 
 const batchSchema = z.array(z.unknown());
@@ -38,7 +38,8 @@ export class Poller {
 
   async run(): Promise<void> {
     this.host.report({ state: 'connecting' });
-    // While the link is in doubt, a poll that returns at once tells the truth sooner than a long one.
+    // At the start and after a failure, a poll that returns at once shows the connection's state sooner than a long
+    // one.
     let seconds = 0;
     let failures = 0;
     while (!this.signal.aborted) {
@@ -62,7 +63,8 @@ export class Poller {
     const [updates, bot] = await this.#fetch(seconds);
     const events = updates.flatMap((update) => this.#translate(update, bot) ?? []);
     if (events.length > 0) await this.#store(events);
-    // An offset is sent until it has done its work. Kept longer, it would swallow updates numbered afresh.
+    // An offset is sent only until a poll confirms it. If it were kept, it would skip updates after Telegram restarts
+    // their numbering.
     const ids = updates.flatMap((update) => numbered.safeParse(update).data?.update_id ?? []);
     this.#offset = ids.length > 0 ? Math.max(...ids) + 1 : undefined;
     this.host.report({ state: 'up' });
@@ -79,7 +81,7 @@ export class Poller {
       await this.api.call('deleteWebhook', {}, { signal: this.signal });
       return this.#getUpdates(seconds);
     });
-    // Asked beside the poll, not before it. A failure is forgotten, so that the next poll asks again.
+    // Runs in parallel with the poll. A failure is not cached, so the next poll asks again.
     this.#bot ??= this.api.request('getMe', {}, botSchema, { signal: this.signal });
     const bot = this.#bot;
     bot.catch(() => {

@@ -30,7 +30,7 @@ function nobodyThere(): SendError {
   return new SendError('hold', t('No terminal is open. Run nodgate chat.', '没有打开的终端，请运行 nodgate chat。'));
 }
 
-/** The folder is named for the content, so a retry leaves one copy and two files of one name never meet. */
+/** The folder is named for the content, so a retry leaves one copy, and two files with the same name do not collide. */
 async function saved(home: string, { name, data }: FilePart): Promise<string> {
   const folder = join(home, 'downloads', hash('sha256', data).slice(0, 12));
   const path = join(folder, basename(name).replace(/^\.*$/, 'file'));

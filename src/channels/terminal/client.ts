@@ -14,7 +14,7 @@ import {
   type Screen,
 } from './screen.ts';
 
-/** A sign of work is good for about five seconds. A message ends it, though another may follow at once. */
+/** A typing indicator lasts about five seconds. A message ends it, though another may follow at once. */
 const WORKING_MS = 6000;
 const QUIET_MS = 1000;
 
@@ -119,7 +119,10 @@ class Chat {
     this.#note(t('Press Ctrl-C again to leave.', '再按一次 Ctrl-C 退出。'));
   }
 
-  /** A person leaves at once. A pipe ends before its answer has begun, so it waits for quiet. */
+  /**
+   * On a terminal, the chat ends at once. Piped input ends before the answer begins, so the chat waits until output
+   * stops.
+   */
   #endInput(): void {
     this.#inputEnded = true;
     if (this.options.input.isTTY) this.#leave();

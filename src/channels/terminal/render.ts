@@ -4,7 +4,7 @@ import { blocksAsText, inlineAsText, type TextStyle } from '../markdown/plain.ts
 import { tableAsGrid } from '../markdown/table.ts';
 import { displayWidth, graphemes } from '../markdown/width.ts';
 
-/** The codes that turn each look on and off. */
+/** The ANSI codes that turn each style on and off. */
 const STYLES = {
   strong: [1, 22],
   heading: [1, 22],
@@ -21,7 +21,7 @@ export function styled(style: keyof typeof STYLES, text: string): string {
   return `\x1b[${on}m${text}\x1b[${off}m`;
 }
 
-/** Spells out what a terminal would obey: such text could redraw a card, or write to the clipboard. */
+/** Escapes control characters, which could redraw a card or write to the clipboard. */
 export function escapeControls(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, revealed);
 }

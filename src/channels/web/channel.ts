@@ -27,7 +27,9 @@ import { storedFile, storeFile } from './stored-files.ts';
 
 const ACKNOWLEDGED_WITHIN_MS = 2000;
 
-/** The way in for what the page says. Resolves once it is on the disk, to a press's toast if it has one. */
+/**
+ * Passes an event from the page to the gateway. Resolves once it is on the disk, to a press's toast if there is one.
+ */
 export type Submit = (event: InboundEvent) => Promise<string | undefined>;
 
 /** What the gateway gives this channel, beside what every channel gets. */
@@ -98,7 +100,7 @@ class Web implements Channel {
     return markdown.length;
   }
 
-  /** A file's receipt is its ref, since the outbox lets go of the bytes. */
+  /** A file's receipt is its ref, because the outbox deletes the bytes after the send. */
   async send(_: Address, part: Part, key: string): Promise<Receipt> {
     const messageId = part.kind === 'file' ? await storeFile(this.host.home, part.name, part.data) : key;
     return { messageId, moment: { time: Date.now() } };

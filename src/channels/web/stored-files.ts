@@ -26,7 +26,7 @@ export async function storeFile(home: string, name: string, data: Buffer): Promi
   return `kept.${digest}.${Buffer.from(name).toString('base64url')}`;
 }
 
-/** Where a ref leads. Nothing if it is no ref of a kept file. */
+/** The path and name of a stored file. Undefined if `ref` does not name one. */
 export function storedFile(home: string, ref: string): { path: string; name: string } | undefined {
   const [, digest, name] = REF.exec(ref) ?? [];
   if (!digest || !name) return undefined;

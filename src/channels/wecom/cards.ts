@@ -23,7 +23,7 @@ const cardContentSchema = z.object({
 });
 type CardContent = z.output<typeof cardContentSchema>;
 
-/** `shown` is a hash of the last words that the chat has seen of the card. */
+/** `face` is the card's content. `shown` is a hash of the card's text as the chat last saw it. Both keys are stored. */
 const recordSchema = z.object({ face: cardContentSchema, shown: z.string() });
 
 /** Only the first line is shown, so a card never holds part of a command. */
@@ -32,7 +32,8 @@ function cardContentOf({ markdown, buttons = [] }: TextPart): CardContent {
   const [first, ...rest] = headline.split(' · ');
   const title = clipped(first || '…', MAX.title);
   const all = [...new Map(buttons.flat().map((button) => [button.command, button])).values()];
-  // The last is the way out, such as Skip. Those left off can still be typed.
+  // The last button declines, as Skip does, so it is always kept. The commands of the dropped buttons can still be
+  // typed.
   const kept = all.filter((_, index) => index < MAX.buttons - 1 || index === all.length - 1);
   // A card must have a button, so a settled one has one that is no command.
   const shown: Button[] = kept.length > 0 ? kept : [{ label: title, command: 'settled' }];
@@ -73,7 +74,8 @@ export class Cards {
     try {
       await this.pushes.push(chat, { msgtype: 'template_card', template_card: templateOf(id, content) });
     } catch (error) {
-      // The words have arrived with their typed form. So, perhaps, have the buttons: a repeated id is refused too.
+      // The text has arrived, with the commands to type. The buttons may have arrived too: WeCom also refuses a
+      // repeated id.
       if (!isFinal(error)) throw error;
       this.#log.warn(`a card's buttons were refused: ${error.message}`);
     }

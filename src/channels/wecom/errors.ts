@@ -1,4 +1,4 @@
-// WeCom's refusals, in the channels' vocabulary.
+// Maps WeCom's error codes to `SendError`.
 
 import { type Text, t } from '../../i18n/text.ts';
 import { SendError, type SendFailure } from '../contract.ts';
@@ -81,7 +81,7 @@ export function unopenedChat(): SendError {
   );
 }
 
-/** Whether WeCom has said no for good, as opposed to being busy or out of reach. */
+/** Whether WeCom's refusal is final, so that a retry cannot help. */
 export function isFinal(error: unknown): error is Refusal {
   return error instanceof Refusal && error.failure !== 'retry';
 }

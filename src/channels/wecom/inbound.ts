@@ -48,8 +48,8 @@ export class Inbound {
   }
 
   /**
-   * An acknowledgement has no time, so a receipt can only be on this machine's clock, and a message has to be too.
-   * Every doubt makes the message earlier: a `y` that must be repeated costs less than one that counts unseen.
+   * An acknowledgement has no time, so a receipt uses this machine's clock, and a message's time must use it too. The
+   * estimate is on the early side: it is better that a `y` must be repeated than that it approves an unseen card.
    */
   #writtenAt(seconds: number | undefined): Moment {
     if (seconds === undefined) return { time: Date.now() - TRANSIT_MS };

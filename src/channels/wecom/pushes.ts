@@ -7,7 +7,7 @@ const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 /** WeCom takes 30 a minute. The rest is for cards, which are two messages each. */
 const FAST_PACE = { sends: 24, perMs: MINUTE_MS };
-/** It also takes only 1000 an hour, which this keeps to once the hour has had `BRISK_FOR` of them. */
+/** WeCom also allows only 1000 an hour. This pace applies after `MAX_FAST_SENDS` in an hour, and keeps within that. */
 const SLOW_PACE = { sends: 12, perMs: MINUTE_MS };
 const MAX_FAST_SENDS = 400;
 /** Their waits add up to a minute, which is all that the shorter limit can need. */

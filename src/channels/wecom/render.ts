@@ -34,7 +34,7 @@ const STYLE: TextStyle = {
   table: ({ header, rows }) => [row(header), `|${' --- |'.repeat(header.length)}`, ...rows.map(row)].join('\n'),
 };
 
-/** The same words to the eye, unable to mention anyone or to act for the reader. */
+/** Text that looks the same, but cannot mention anyone or trigger an action in the app. */
 export function inert(text: string): string {
   return withBreaks(text.toWellFormed(), LIVE);
 }

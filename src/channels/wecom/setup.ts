@@ -12,7 +12,7 @@ export const wecomSetup: Setup<WecomConfig> = {
     { key: 'botId', label: verbatim('Bot ID') },
     { key: 'secret', label: verbatim('Secret'), secret: true },
   ],
-  // Subscribing is the only test of a secret, and it would throw out a gateway that runs anywhere else.
+  // Subscribing is the only test of a secret, and it would disconnect a gateway that runs anywhere else.
   check: async (settings, signal) => {
     (await (await import('./connection.ts')).openSocket(settings, signal)).close();
     return {

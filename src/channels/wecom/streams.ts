@@ -85,7 +85,7 @@ export class Streams {
     }
   }
 
-  /** Ends a stream whose place nothing has taken. */
+  /** Ends a stream that no later message has replaced. */
   async abandon(chat: string, messageId: string): Promise<void> {
     const stream = this.#open.get(chat);
     if (stream?.messageId === messageId) await this.finishWith(chat, `${stream.content}\n\n…`);
@@ -109,7 +109,7 @@ export class Streams {
     return message && { requestId: message.requestId, id: randomUUID(), finishAt: message.at + FINISH_AFTER_MS };
   }
 
-  /** Resolves to false if WeCom will have no more of this stream. */
+  /** Resolves to false if WeCom accepts no more updates to this stream. */
   async #write(chat: string, { requestId, id, finishAt }: Stream, content: string, finish: boolean): Promise<boolean> {
     try {
       await this.connection.request(

@@ -1,4 +1,4 @@
-// The command line that puts a program in a jail on Linux. Pure.
+// The command line that runs a program in a sandbox on Linux. Pure.
 import { effectiveLayers, type Layer, type SandboxPolicy } from './policy.ts';
 
 /** bubblewrap takes its filter only from a descriptor. $0 is the filter, in printf's octal escapes. */

@@ -22,7 +22,7 @@ export async function freeSpaceAt(folder: string): Promise<FreeSpace> {
   return { bytes: bavail * bsize, files: ffree };
 }
 
-/** The room that one script must leave on the disk of its folder. */
+/** The free space that one script must leave on the disk of its folder. */
 export class DiskReserve {
   /** Ends a single write that is too sudden to be caught by watching, such as `fallocate`. */
   readonly maxFileBytes: number;

@@ -67,7 +67,10 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** Pins the folders between `top` and `path`. Renaming one would take `path` out from under the next jail's layer. */
+/**
+ * Keeps the folders between `top` and `path` from being renamed. A rename would move `path` out of its layer for the
+ * next run.
+ */
 export function pinned(path: string, top: string): Layer[] {
   const parent = dirname(path);
   return parent !== top && isWithin(parent, top) ? [...pinned(parent, top), { access: 'write', path: parent }] : [];

@@ -1,4 +1,5 @@
-// `ulimit -d` holds for each process alone, misses shared memory, and does nothing on macOS. This adds up the family.
+// `ulimit -d` applies to each process alone, misses shared memory, and does nothing on macOS. So this adds up the
+// memory of a process and its descendants.
 import { readdir, readFile } from 'node:fs/promises';
 import { pause } from '../pause.ts';
 import { outputOf } from '../programs.ts';
@@ -40,7 +41,7 @@ async function exceeds(root: number, limitKb: number): Promise<boolean> {
   const family = new Set(all.filter(({ pid }) => pid === root));
   for (const { pid } of family) for (const each of all) if (each.parent === pid) family.add(each);
   if ([...family].reduce((sum, { kb }) => sum + kb, 0) <= limitKb) return false;
-  // Forks share pages, which that counted once for each. The fair share is slower to get.
+  // Forks share pages, which that sum counted once for each. PSS counts them once, but is slower to read.
   let total = 0;
   for (const { pid, kb } of family) total += field(await procFile(pid, 'smaps_rollup'), 'Pss') ?? kb;
   return total > limitKb;

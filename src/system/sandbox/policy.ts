@@ -9,9 +9,9 @@ export type Layer =
   | { access: 'link'; path: string; target: string };
 
 export type SandboxPolicy =
-  /** Has nothing but its layers. `sharedMemory` is a folder for what POSIX keeps in /dev/shm. */
+  /** Can reach only its layers. `sharedMemory` is a folder for what POSIX keeps in /dev/shm. */
   | { kind: 'script'; layers: Layer[]; network: boolean; cwd: string; sharedMemory: string }
-  /** Has the whole machine, but for its layers. */
+  /** Can reach the whole machine, except as its layers restrict it. */
   | { kind: 'command'; layers: Layer[] };
 
 /** Outermost first, without those that change nothing. Of two layers on one path, the later holds. */

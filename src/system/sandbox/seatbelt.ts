@@ -1,4 +1,4 @@
-// The command line that puts a program in a jail on macOS. In a profile, the last rule that matches holds. Pure.
+// The command line that runs a program in a sandbox on macOS. In a profile, the last rule that matches applies. Pure.
 import { effectiveLayers, type Layer, type SandboxPolicy } from './policy.ts';
 
 const SCRIPT = [

@@ -18,7 +18,7 @@ const models = modelsOf({ anthropic: direct });
 const claude = (name) => models.info(`anthropic/claude-${name}`);
 
 describe('the list', () => {
-  test('starts with the newest of each family, and the everyday one is the default', () => {
+  test('starts with the newest of each family, and the usual one is the default', () => {
     expect(models.featured().map(({ label }) => label)).toEqual(['Opus 5.6', 'Sonnet 5.6', 'Haiku 5.5', 'Fable 5.2']);
     expect(models.list().slice(0, 4)).toEqual(models.featured());
     expect(models.fallback()).toEqual(claude('sonnet-5-6'));

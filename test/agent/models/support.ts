@@ -41,7 +41,7 @@ export function anyHistory() {
   return fc.array(message, { maxLength: 6 });
 }
 
-/** Talks to the first of `providers`, by default to its everyday model. */
+/** Talks to the first of `providers`, using its default model unless one is named. */
 export function clientOf(providers) {
   const config = configSchema.parse({ providers });
   const models = new Models(() => config, silentLog);

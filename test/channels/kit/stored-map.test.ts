@@ -6,11 +6,11 @@ const open = (state) => new StoredMap(state, 'names', z.string(), 2);
 
 test('the latest records outlive a restart', () => {
   const state = new Map();
-  const shelf = open(state);
-  for (const [key, value] of ['a1', 'b1', 'a2', 'c1']) shelf.set(key, value);
+  const map = open(state);
+  for (const [key, value] of ['a1', 'b1', 'a2', 'c1']) map.set(key, value);
   expect(Object.fromEntries(open(state).entries())).toEqual({ a: '2', c: '1' });
 });
 
-test.each(['{', '7', '[["a",1]]'])('a damaged shelf, %s, is empty', (saved) => {
+test.each(['{', '7', '[["a",1]]'])('a damaged map, %s, is empty', (saved) => {
   expect(open(new Map([['names', saved]])).entries()).toEqual([]);
 });

@@ -71,7 +71,7 @@ async function complete(
     for await (const event of events) builder.add(event);
     throwIfUnfinished(builder, response);
   } catch (error) {
-    // A connection that fails after the last event has cost nothing.
+    // The reply is whole even if the connection fails after the last event.
     if (builder.complete && !signal.aborted) return builder.reply();
     if (Object.values(builder.usage).some(Boolean)) listener.onWasted(builder.usage);
     signal.throwIfAborted();

@@ -17,8 +17,8 @@ export function requestBody(request: ModelRequest, facts: ModelFacts, origin: st
     ({ name, description, schema }): Tool => ({ name, description, input_schema: { ...schema, type: 'object' } }),
   );
   markForCache(system.at(-1) ?? tools.at(-1));
-  // The cache looks only 20 blocks back from a mark, which one step with many calls can outrun. So the
-  // place where the last request ended is marked too.
+  // The cache looks only 20 blocks back from a mark, and one step with many calls can add more than that. So the end of
+  // the previous request is marked too.
   markForCache(messages[messages.findLastIndex(({ role }) => role === 'assistant') - 1]?.content.at(-1));
   markForCache(messages.at(-1)?.content.at(-1));
 
@@ -51,7 +51,7 @@ function thinkingSettings(
     return { max_tokens, thinking: { type: facts.off ?? 'disabled' } };
   }
   if (isAdaptive) {
-    // Summaries keep data flowing through a long think, which would otherwise look like a stall.
+    // Summaries keep data flowing while the model thinks, which would otherwise look like a stall.
     return { max_tokens, thinking: { type: 'adaptive', display: 'summarized' }, output_config: { effort: level } };
   }
   const share = level === 'low' ? 1 / 8 : level === 'medium' ? 1 / 4 : 1 / 2;

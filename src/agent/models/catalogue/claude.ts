@@ -49,7 +49,7 @@ const LINEUP: readonly LineupEntry[] = [
   ['fable', [5], ALWAYS_ON, usd(10, 50, 1)],
 ];
 
-/** On the dear side, so that a spending limit stops too early rather than too late. */
+/** High on purpose, so that a spending limit stops too early rather than too late. */
 const UNKNOWN_CLAUDE_PRICE = usd(10, 50, 1);
 
 export const CLAUDE_IDS = LINEUP.map(([family, version]) => `claude-${family}-${version.join('-')}`);

@@ -1,4 +1,4 @@
-// Where a provider is, and whose it is.
+// Works out a provider's base URL and its vendor.
 import type { Preset, ProviderConfig } from '../../../config/schema.ts';
 import { VENDORS } from './vendors.ts';
 
@@ -7,7 +7,7 @@ export const ANTHROPIC_URL = 'https://api.anthropic.com';
 export interface Endpoint extends ProviderConfig {
   /** What the API's paths are added to. */
   baseUrl: string;
-  /** Nothing for a relay that we do not know. */
+  /** Undefined for a relay that we do not know. */
   vendor: Preset | 'anthropic' | undefined;
   /** Whether the address is the vendor's own. */
   isOfficial: boolean;

@@ -28,10 +28,10 @@ export interface ModelInfo extends ModelFacts {
 
 export const FREE: Price = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
-/** Thinks as it sees fit. */
+/** For a model whose thinking level cannot be set. */
 export const NO_THINKING_CONTROL = { control: 'none', levels: ['medium'] } as const;
 
-/** The price is on the dear side, so that a spending limit stops too early rather than too late. */
+/** The price is high on purpose, so that a spending limit stops too early rather than too late. */
 export const UNKNOWN: Omit<ModelFacts, 'label'> = {
   ...NO_THINKING_CONTROL,
   contextTokens: 128_000,

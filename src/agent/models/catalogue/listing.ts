@@ -7,7 +7,7 @@ import type { Endpoint } from './endpoint.ts';
 const TIMEOUT_MS = 5000;
 const NOT_FOR_CHAT = /embed|rerank|moderation|whisper|tts|dall-e|bge-/i;
 
-/** Lists differ in what they tell, and one odd field should not cost the rest. */
+/** Providers' lists differ, and one invalid field must not lose the other fields. */
 const maybe = <Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> => schema.optional().catch(undefined);
 const tokens = z.number().int().positive();
 const usd = z.number().nonnegative();
@@ -95,7 +95,7 @@ function listedOf({ id, capabilities, pricing, ...entry }: Entry): ListedModel {
     },
     ...(capabilities && adaptiveThinking(capabilities)),
   };
-  // What the list does not say must not hide what is built in.
+  // A fact that the list leaves out must not override the built-in one.
   return { id, ...Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) };
 }
 

@@ -31,7 +31,7 @@ export class ModelLists {
     return this.#all()[keyOf(endpoint)]?.models ?? NOTHING;
   }
 
-  /** Asks those that were not asked within `maxAgeMs`, and forgets any other provider. Never rejects. */
+  /** Fetches each list that is older than `maxAgeMs`, and drops the saved lists of other providers. Never rejects. */
   async refresh(endpoints: readonly Endpoint[], maxAgeMs: number): Promise<void> {
     const due = endpoints.filter((endpoint) => {
       const askedAt = this.#all()[keyOf(endpoint)]?.askedAt;

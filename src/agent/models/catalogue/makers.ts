@@ -9,14 +9,14 @@ type Thinking = Pick<ModelFacts, 'control' | 'levels'>;
 type ModelEntry = readonly [id: string, price: Price, traits: Thinking & Partial<ModelFacts>];
 
 export interface Maker {
-  /** The provider that is its own. */
+  /** The maker's own provider. */
   vendor: Preset | 'anthropic';
   /** What its ids start with. */
   idPrefix: string;
   ids: readonly string[];
   /** The words of the family to use when none is named. */
   defaultFamily: string;
-  /** Answers for any id, by guessing where it must. A guessed price is never zero. */
+  /** Accepts any id, and guesses for an unknown one. A guessed price is never zero. */
   facts(model: string): ModelFacts;
 }
 
@@ -35,7 +35,7 @@ function usd(input: number, output: number, cacheRead: number, more?: Partial<Pr
 const OFF_PEAK = { offPeak: { peakHoursUtc: [1, 2, 3, 6, 7, 8, 9], factor: 0.5 } };
 const long = (overTokens: number, factor: number): Partial<Price> => ({ longPrompt: { overTokens, factor } });
 
-/** The first row is the everyday model, and the newest of a family comes before the rest of it. */
+/** The first row is the default model. Within a family, the newest model comes first. */
 function maker(vendor: Preset, idPrefix: string, rows: readonly [ModelEntry, ...ModelEntry[]]): Maker {
   return {
     vendor,

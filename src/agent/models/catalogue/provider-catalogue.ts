@@ -1,4 +1,4 @@
-// One provider's models. The config's word on a model beats the provider's list, which beats what is built in.
+// One provider's models. Facts in the config override the provider's list, which overrides the built-in facts.
 import { type ModelConfig, THINKING_LEVELS } from '../../../config/schema.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { ModelFacts, ModelInfo } from './facts.ts';
@@ -30,7 +30,7 @@ export class ProviderCatalogue {
     this.others = [...this.#listed.keys()].filter((id) => !ids.has(id)).map((id) => this.describe(id));
   }
 
-  /** Answers for any id. */
+  /** Accepts any id, listed or not. */
   describe(model: string): ModelInfo {
     const { endpoint, name } = this;
     const builtIn = builtInFacts(model);

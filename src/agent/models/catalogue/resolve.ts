@@ -18,7 +18,7 @@ export function resolveAmong(catalogues: readonly ProviderCatalogue[], name: str
   if (exact && !twin) return { model: exact };
 
   const wanted = parseRoughName(name);
-  // The rest of a long list is looked at only when nothing on offer fits.
+  // The rest of a long list is searched only if no offered model matches.
   for (const models of [offered, all]) {
     const newest = newestOfEach(direct(matchingModels(models, wanted.words, wanted.version)));
     const model = baseModelOf(inDefaultFamily(newest, wanted)) ?? baseModelOf(newest);
@@ -36,7 +36,7 @@ function nearest(models: ModelInfo[], { words, version }: ParsedName): ModelInfo
   return newestOfEach(words.flatMap((word) => matchingModels(models, [word])));
 }
 
-/** A maker's own provider beats one that passes its models on. */
+/** Prefers a maker's own provider to a relay that serves the same maker's models. */
 function withoutRelayed(models: ModelInfo[], catalogues: readonly ProviderCatalogue[]): ModelInfo[] {
   const isDirect = ({ provider, model }: ModelInfo): boolean =>
     catalogues.some((catalogue) => catalogue.name === provider && catalogue.isMakerOf(model));
@@ -44,7 +44,7 @@ function withoutRelayed(models: ModelInfo[], catalogues: readonly ProviderCatalo
   return models.filter((each) => isDirect(each) || !covered.has(makerOf(each.model)));
 }
 
-/** A maker's bare name means its everyday model. Not so Claude, whose families people know by name. */
+/** A maker's name alone means its default family. Claude is the exception, since people name its families. */
 function inDefaultFamily(models: ModelInfo[], { family, version }: ParsedName): ModelInfo[] {
   const maker = MAKERS.find(({ idPrefix, vendor }) => family === idPrefix || family === vendor);
   return maker && maker !== CLAUDE && !version.length ? matchingModels(models, maker.defaultFamily.split(' ')) : [];

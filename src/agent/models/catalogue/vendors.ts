@@ -1,4 +1,4 @@
-// Everything in which the vendors of chat completions differ. Nothing here loads an SDK.
+// The differences between the vendors of OpenAI-compatible APIs. Nothing here loads an SDK.
 import type { Preset, ThinkingLevel } from '../../../config/schema.ts';
 import type { ErrorPatterns } from '../errors.ts';
 import { isClaude } from './claude.ts';
@@ -142,7 +142,7 @@ export const VENDORS: Record<Preset, Vendor> = {
   },
 };
 
-/** For a model whose maker we do not know, or that is not at home in this API. The config can give it levels. */
+/** For a model whose maker is unknown, or whose maker uses another API. The config can give it levels. */
 const PLAIN: Dialect = { off: NO_EFFORT, factOverrides: () => NO_THINKING_CONTROL };
 
 /** A relay passes a request on much as it is, so there the model's maker decides. */

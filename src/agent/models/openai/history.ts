@@ -30,7 +30,7 @@ function userMessages(blocks: UserBlock[]): WireMessage[] {
     return [{ type: 'text', text: caption }, ...block.images.map(imagePart)];
   });
   if (!parts.length) return results;
-  // Some servers take a list only from models that see.
+  // Some servers accept a list of parts only for vision models.
   const isText = parts.every((part) => part.type === 'text');
   return [...results, { role: 'user', content: isText ? parts.map(({ text }) => text).join('\n\n') : parts }];
 }

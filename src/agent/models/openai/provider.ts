@@ -79,7 +79,7 @@ async function complete(
     signal.removeEventListener('abort', stop);
   }
 
-  // A connection that fails after the model has finished has lost nothing but the count.
+  // If the connection fails after the model has finished, only the usage count is lost.
   const reply = signal.aborted ? undefined : builder.reply();
   if (reply) return reply;
   if (builder.hasBegun) listener.onWasted(builder.usage());
@@ -96,7 +96,8 @@ async function read(
 ): Promise<void> {
   const type = response.headers.get('content-type') ?? '';
   if (/html|\/json/.test(type)) throw errorIn(parseJson(await response.text()), errors) ?? notAStream(type);
-  // Comment lines count as life, though the SDK hides them: they may be all that comes during a long think.
+  // SSE comment lines reset the idle timer, though the SDK hides them. They may be all that arrives while the model
+  // thinks.
   const watched = new TransformStream<Uint8Array, Uint8Array>({
     transform(bytes, stream) {
       onBytes();

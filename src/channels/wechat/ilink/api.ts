@@ -36,7 +36,7 @@ export class Api {
     this.#signedOut = config.token ? undefined : NO_LOGIN;
   }
 
-  /** Why nothing can be called. A dead token never recovers, so from then on Tencent is left alone. */
+  /** Why no call can be made. An expired token never works again, so no more requests are sent with it. */
   get signedOut(): Text | undefined {
     return this.#signedOut;
   }
@@ -72,7 +72,10 @@ export class Api {
     }
   }
 
-  /** This machine's clock is finer, and is kept while it agrees. Otherwise the guess errs late, so an early `y` fails. */
+  /**
+   * This machine's clock is more precise, so it is used while it agrees with Tencent's. Otherwise the estimate is on
+   * the late side, so that a `y` sent before a card does not approve it.
+   */
   #setClock(date: number): void {
     if (Number.isNaN(date)) return;
     const ahead = Date.now() - date;

@@ -10,7 +10,7 @@ import { SendQuota } from './send-quota.ts';
 import { Typing } from './typing.ts';
 
 export function createIlink(config: WechatConfig, host: ChannelHost): Channel {
-  // A cursor and a ledger are one bot's, and scanning again can make a new bot.
+  // The cursor and the send quota belong to one bot, and scanning again can make a new bot.
   const bot = config.botId ?? hash('sha256', `${config.token}`).slice(0, 16);
   const api = new Api(config, host);
   const quota = new SendQuota(host.state, { bot, sendsPerMessage: config.sendsPerMessage, now: () => api.now() });

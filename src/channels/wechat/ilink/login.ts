@@ -111,7 +111,7 @@ export class IlinkLogin {
     }
   }
 
-  /** A slip that is plainly no PIN is not sent, since Tencent allows only a few tries. */
+  /** Input that is not all digits is not sent, since Tencent allows only a few tries. */
   async #askForPin(wasWrong: boolean): Promise<string> {
     const typed = (await this.screen.ask(wasWrong ? WRONG_PIN : PIN)).normalize('NFKC').replace(/\s/g, '');
     return /^\d+$/.test(typed) ? typed : this.#askForPin(true);

@@ -1,4 +1,4 @@
-// Sends, within what the ledger allows.
+// Sends messages, within the send quota.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../../i18n/text.ts';
@@ -38,7 +38,7 @@ export function createCarrier(api: Api, quota: SendQuota, quotes: Quotes, sendGa
       length: MAX_TEXT_LENGTH,
       fileBytes: MAX_DOWNLOAD_BYTES,
       buttons: false,
-      // Holding calls nobody, so it need not wait its turn.
+      // With no sends left, `send` fails with `hold` and makes no request, so it need not wait.
       pace: { sends: 1, perMs: sendsLeft > 0 ? sendGapSeconds * 1000 : 0 },
       sendsLeft,
       progressGapMs: PROGRESS_GAP_MS,
@@ -54,7 +54,7 @@ export function createCarrier(api: Api, quota: SendQuota, quotes: Quotes, sendGa
       quota.close(person, answering);
       throw new SendError('hold', UNTIL_THEY_WRITE);
     });
-    // A restricted account is told that all is well, and only the missing id shows otherwise. Resending does not help.
+    // A restricted account gets a success response, and only the missing id shows the failure. Resending does not help.
     if (!id) throw new SendError('permanent', NOT_DELIVERED);
     const text = part.kind === 'text' ? toPlainText(part.markdown) : `[File: ${part.name}]`;
     quotes.keep(person, id, { text, attachments: [] });

@@ -35,7 +35,7 @@ export const message = z.object({
   item_list: z.array(content.extend({ ref_msg: reference.nullish() })).nullish(),
 });
 
-/** Each message is checked by itself, so that a bad one costs no other. */
+/** Each message is validated separately, so that an invalid one does not lose the others. */
 export const batch = z.object({
   msgs: z.array(z.unknown()).nullish(),
   get_updates_buf: text,

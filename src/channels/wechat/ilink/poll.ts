@@ -97,7 +97,7 @@ export class Poller {
     }
   }
 
-  /** The ledger is credited before the core hears of the message, since the core then sends what was held. */
+  /** The quota is renewed before the core gets the message, because the core then sends what was held. */
   #take(raw: unknown, askedAt: number): InboundMessage | undefined {
     const { quota, quotes, host } = this.deps;
     const { data, error } = message.safeParse(raw);

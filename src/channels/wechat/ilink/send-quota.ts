@@ -17,7 +17,7 @@ const personQuota = z.object({
   sentAt: z.array(z.number()),
   /** A send has begun, and whether it arrived is not known. */
   inDoubt: z.boolean(),
-  /** Tencent has refused one, which outweighs the count. */
+  /** Tencent has refused a send, which overrides the count. */
   closed: z.boolean(),
 });
 
@@ -43,7 +43,8 @@ export class SendQuota {
     const found = this.#people.get(person);
     if (!found?.contextToken || found.closed || this.options.now() - found.wroteAt >= WINDOW_MS) return 0;
     const left = Math.max(0, this.options.sendsPerMessage - found.sentAt.length);
-    // A doubt never takes the last send, or a network fault would leave the person with no word that more is waiting.
+    // An unconfirmed send never uses up the last one. Otherwise a network fault would leave no send to say that more is
+    // waiting.
     return found.inDoubt && left > 1 ? left - 1 : left;
   }
 
@@ -55,7 +56,7 @@ export class SendQuota {
     return this.#people.get(person)?.ids.at(-1);
   }
 
-  /** A person wrote. Returns false for a replay, which earns nothing. */
+  /** Renews the quota because the person wrote. Returns false, and changes nothing, for a message that came before. */
   renew(person: string, { id, time }: { id: string; time: number }, contextToken: string | undefined): boolean {
     const before = this.#people.get(person);
     if (before && (before.ids.includes(id) || time < before.wroteAt)) return false;
@@ -71,7 +72,10 @@ export class SendQuota {
     return true;
   }
 
-  /** Counts the send that `post` makes. A failure or a crash leaves a doubt, and any run of those counts as one send. */
+  /**
+   * Counts the send that `post` makes. After a failure or a crash it is unconfirmed. Consecutive unconfirmed sends
+   * count as one.
+   */
   async spend<Answer>(person: string, post: () => Promise<Answer>): Promise<Answer> {
     const at = this.options.now();
     const charge = this.#people.get(person)?.inDoubt ? [at, at] : [at];

@@ -49,7 +49,7 @@ export function parseKeepingIds(json: string): unknown {
 
 /** The body of a successful answer. An error comes as HTTP 200, with its code in either of two fields. */
 export function bodyOf<Body>({ status, body }: HttpResponse, schema: z.ZodType<Body>): Body {
-  // Tencent's own refusals come as 200, so this is something on the way, and may pass.
+  // Tencent's own errors come with HTTP 200, so this one is from a proxy or the network, and may be temporary.
   if (status !== 200) throw unexpectedResponse(WECHAT, status);
   const json = parseKeepingIds(body.toString());
   const { ret, errcode, errmsg } = resultSchema.safeParse(json).data ?? {};

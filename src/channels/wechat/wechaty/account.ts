@@ -11,7 +11,7 @@ import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
 import { eventOf } from './inbound.ts';
 import type { Bot, Library, Message, Puppet } from './library.ts';
 
-/** Logging in again and again is what gets an account noticed. */
+/** Repeated logins can get an account banned. */
 const AFTER_A_FAILED_START_MS = 30_000;
 /** With no login and no new code for this long, the puppet is taken for stuck. */
 const STUCK_AFTER_MS = 300_000;

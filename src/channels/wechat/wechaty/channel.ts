@@ -33,7 +33,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
   const failedTries = new Map<string, number>();
   return {
     personal: true,
-    // Frugal, because every send adds to the risk of a ban.
+    // Sends are costly, because each adds to the risk of a ban.
     limits: () => ({
       length: MAX_TEXT_LENGTH,
       fileBytes: MAX_FILE_BYTES,
