@@ -41,10 +41,7 @@ export class AddressSources {
     return this.#mayFollow(call) ? 'link' : 'link-over-limit';
   }
 
-  /**
-   * Counts a call towards the turn's limit on links. Returns false if other calls have used up the limit since it was
-   * judged.
-   */
+  /** Counts a call towards the turn's limit on links. False if other calls used up the limit since it was judged. */
   follow(call: FetchingCall): boolean {
     const { sessionId, turnId, callId } = call;
     if (!this.#mayFollow(call)) return false;

@@ -100,10 +100,7 @@ export function outcomeOf({ content: { form }, decision }: Card): { icon: string
   }
 }
 
-/**
- * Sent when an ambiguous answer went to the agent. It has no buttons, because it does not show all that would be
- * approved.
- */
+/** Sent when an ambiguous answer went to the agent. It has no buttons, as it shows only part of each card. */
 export function reminderOf(waiting: Card[]): Outgoing {
   const lines = waiting.flatMap(({ content: { title, subject, form }, code: id }) => {
     const [yes, no] =

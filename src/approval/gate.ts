@@ -102,10 +102,7 @@ export class Gate {
     );
   }
 
-  /**
-   * The mask for a call's result. It hides the values of all secret files but those that the verdict lets the call
-   * read.
-   */
+  /** The mask for a call's result: it hides the values of secret files, except those that the call may read. */
   maskFor({ reveals = [], seesMachine }: Verdict): Mask {
     const mask = this.secrets.maskExcept(reveals);
     return seesMachine && reveals.length === 0 ? (text) => maskedByShape(mask(text)) : mask;
@@ -129,9 +126,7 @@ export class Gate {
     return [...nameable, ...(await gitFoldersWithSecrets(repositories, { env: this.#envFor(context), signal }))];
   }
 
-  /**
-   * Returns a function that gives the reason if a tool is refused for every input. The facts are gathered only once.
-   */
+  /** Returns a function that gives the reason if a tool is refused for every input. It gathers the facts once. */
   barredTools(rights: Rights): (tool: string) => Text | undefined {
     let facts: Facts | undefined;
     return (tool) => {

@@ -72,10 +72,7 @@ interface GrantOffer {
 export type Verdict = {
   /** The call changes nothing, so it may run in parallel with other reads, and may be repeated after a crash. */
   reads: boolean;
-  /**
-   * The credential files that the call reads. If it runs, that was approved, so their values are not masked in its
-   * result.
-   */
+  /** The credential files that the call reads. If it runs, that was approved, so their values are not masked. */
   reveals?: string[];
   /** The call only reads, but may show other programs' command lines or logs. */
   seesMachine?: boolean;
@@ -86,10 +83,7 @@ export type Verdict = {
       kind: 'ask';
       reason: Text;
       offer: GrantOffer;
-      /**
-       * The call touches something out of scope, so even an error from its preview must not be revealed before
-       * approval.
-       */
+      /** The call touches something out of scope, so even its errors must not be revealed before approval. */
       outside: boolean;
       /** Identifies every reason for asking. An approval is valid only while this stays the same. */
       grounds: string;

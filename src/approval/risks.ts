@@ -6,10 +6,7 @@ import type { AddressSource } from './address-sources.ts';
 import type { Read, ShellAnalysis } from './shell/analysis.ts';
 import { isCredential, isGatewayPath, isHidden, isWithinAnyCase, type SpecialPaths } from './special-paths.ts';
 
-/**
- * `reasons.ts` describes each kind. The values are stored with waiting calls (see `reasonKeyOf`), so do not rename
- * them.
- */
+/** `reasons.ts` describes each kind. The values are stored (see `reasonKeyOf`), so do not rename them. */
 export type RiskKind =
   | 'read'
   | 'machine'

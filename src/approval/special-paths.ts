@@ -66,10 +66,7 @@ function programPaths(env: NodeJS.ProcessEnv, configured: string[]): TrieNode[] 
   return cached.trie;
 }
 
-/**
- * Like `isWithin`, but case-insensitive, as the disks of macOS and Windows are. Use it to protect a path, never to
- * allow one.
- */
+/** Like `isWithin`, but case-insensitive, as macOS and Windows disks are. Use it to protect, never to allow. */
 export function isWithinAnyCase(path: string, folder: string): boolean {
   return isWithin(path.toLowerCase(), folder.toLowerCase());
 }

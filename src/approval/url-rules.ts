@@ -40,10 +40,7 @@ function isBelow(
   return `${path}/`.startsWith(endsInWildcard ? wanted : wanted.replace(/\/?$/, '/'));
 }
 
-/**
- * For `deny` and `ask`. Matches either scheme, subdomains, any letter case, and the IP addresses that the host resolves
- * to.
- */
+/** For `deny` and `ask`. Matches either scheme, subdomains, any letter case, and the host's IP addresses. */
 export function matchesUrl(rule: RuleArgument, address: string, leadsTo: readonly string[] = []): boolean {
   const url = new URL(address);
   const hosts = [hostOf(url), ...leadsTo];

@@ -21,10 +21,7 @@ export interface ScanResult {
   ordinary: string[];
 }
 
-/**
- * With `maxEntries` it is a quick scan, which stops at that count and skips dependencies. Links to folders are not
- * followed.
- */
+/** With `maxEntries` it is a quick scan, which stops there and skips dependencies. It follows no link to a folder. */
 export async function scan(roots: readonly string[], signal: AbortSignal, maxEntries?: number): Promise<ScanResult> {
   const found: ScanResult = { files: [], links: new Map(), repositories: [], ordinary: [] };
   const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));

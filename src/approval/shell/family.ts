@@ -34,10 +34,7 @@ const RISKY_SUBCOMMANDS = names(`
 /** Here `run` takes any program or image, not one of the project's own scripts. */
 const RUNS_ANYTHING = names('uv poetry pdm pipx conda mamba rustup go docker docker-compose podman kubectl');
 
-/**
- * Programs that have no family. Those in `PROGRAMS` (shells, wrappers, programs that change files) mostly have none
- * either.
- */
+/** Programs that get no family, besides most of those in `PROGRAMS` (shells, wrappers, what changes files). */
 const NEVER_OFFERED = new RegExp(
   `^(${`python pypy node nodejs deno tsx ts-node ruby irb perl php lua luajit Rscript R julia java osascript pwsh
   powershell cmd fish csh tcsh expect tclsh sqlite psql mysql mongosh redis-cli gdb vi vim nvim emacs ed ex less man

@@ -7,10 +7,7 @@ import { ProgramFailed, streamed } from '../../system/process-stream.ts';
 import { fileProblem } from './problems.ts';
 import { type DocumentFormat, libraryFor, MAX_MEMORY_BYTES, MAX_SECONDS, programFor, UNREADABLE } from './readers.ts';
 
-/**
- * PDF readers accept a header anywhere in this many bytes, and sites that generate a PDF often put a BOM or a warning
- * first.
- */
+/** PDF readers accept a header anywhere in this many bytes, and sites often put a BOM or a warning before it. */
 const PDF_LEAD_BYTES = 1024;
 
 export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {

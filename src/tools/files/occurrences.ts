@@ -1,10 +1,7 @@
 /** V8 searches in linear time only for a text of up to 250 characters. */
 const HEAD_LENGTH = 200;
 
-/**
- * The Knuth-Morris-Pratt table: for each prefix of `wanted`, the length of the longest shorter prefix that it ends
- * with.
- */
+/** For each prefix of `wanted`, the length of the longest shorter prefix that it ends with. */
 function bordersOf(wanted: string): Int32Array {
   const borders = new Int32Array(wanted.length + 1);
   for (let at = 1, length = 0; at < wanted.length; at++) {

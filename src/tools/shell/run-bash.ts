@@ -56,10 +56,7 @@ export function runBash(dependencies: ShellDependencies): Tool {
       checkCommand(input.command);
       const line: Effect = { kind: 'shell', command: input.command, cwd: context.cwd };
       const effects: Effect[] = [line];
-      /**
-       * The line was allowed before the session's folders existed. A path through them may resolve differently once
-       * they do.
-       */
+      /** The line was allowed before the session's folders existed. A path through them may now lead elsewhere. */
       let clearedEarly = false;
       if (input.background) effects.push({ kind: 'background' });
       return {

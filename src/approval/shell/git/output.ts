@@ -33,10 +33,7 @@ export function showsContent([name = '', ...args]: string[]): boolean {
   return isPatch || !options.known || options.values.some(({ word }) => word.startsWith('-'));
 }
 
-/**
- * The subcommands that can print a file. `showsContent` is more cautious: it also counts others, if a flag is not
- * listed.
- */
+/** The subcommands that can print a file. `showsContent` also counts others, if they have a flag not listed above. */
 const PRINTING = /^(diff|diff-tree|show|log|reflog|grep|blame|cat-file|stash)$/;
 /** Without one of these, a log or a summary shows messages and names. `-S` and `-G` tell whether a file holds a text. */
 const PATCH =

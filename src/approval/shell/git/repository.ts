@@ -43,10 +43,7 @@ function looksBare(folder: string): boolean {
   return entryExists(join(folder, 'HEAD')) && ['refs', 'commondir'].some((name) => entryExists(join(folder, name)));
 }
 
-/**
- * Whether the repository contains the user's home, the gateway's home, or dotfiles that are linked into the user's
- * home.
- */
+/** Whether the repository holds the user's home, the gateway's home, or dotfiles linked into the user's home. */
 function holdsPersonalFiles(root: string, { home, env }: ShellContext): boolean {
   const links = (listFolder(home) ?? []).filter((entry) => entry.isSymbolicLink() && entry.name.startsWith('.'));
   const paths = [home, env.NODGATE_HOME ?? home, ...links.map(({ name }) => name)];

@@ -16,10 +16,7 @@ export function submodules(gitFolder: string, hash: keyof typeof READERS): strin
   return READERS[hash](`${gitFolder}/index`) ?? [];
 }
 
-/**
- * Searching for the mode is much faster than parsing each entry. A false match is harmless: its path holds no
- * repository.
- */
+/** Searching for the mode is much faster than parsing each entry. A false match gives a path with no repository. */
 function gitlinksIn(index: Buffer, hashLength: number): string[] {
   const paths: string[] = [];
   for (let mode = index.indexOf(GITLINK); mode >= 0; mode = index.indexOf(GITLINK, mode + 1)) {

@@ -3,10 +3,7 @@
 import { defineFlags, hasFlag, parseOptions } from './options.ts';
 import { mutating, type Program, type Programs, readOnly, type Usage } from './program.ts';
 
-/**
- * A regular expression up to its delimiter. Versions of sed disagree on a delimiter inside brackets, so none is
- * accepted.
- */
+/** A regular expression up to its delimiter. Versions of sed disagree on one inside brackets, so that is rejected. */
 function sedRegex(delimiter: string): string {
   const member = String.raw`\[:[a-z]+:\]|\\[a-z.]|[^\]\[\\\n${delimiter}]`;
   return String.raw`(?:\\.|\[(?:\^|(?!\^))(?:${member})+\]|[^\[\\\n${delimiter}])*`;
