@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { storedSecrets } from '../../../src/approval/secrets/repository.ts';
 import { scratchFolder } from '../../support/util.ts';
-import { ENCODINGS } from '../../tools/files/desk.ts';
+import { ENCODINGS } from '../../tools/files/workspace.ts';
 
 const TOKEN = 'npm_abcdefghij1234567890';
 const { signal } = new AbortController();

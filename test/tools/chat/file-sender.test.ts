@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Secrets } from '../../../src/config/secrets.ts';
 import { FileSender, MAX_BYTES } from '../../../src/tools/chat/file-sender.ts';
-import { ENCODINGS } from '../files/desk.ts';
+import { ENCODINGS } from '../files/workspace.ts';
 
 const KEY = 'sk-live-4eC39HqLyjWDarjtT1zdp7dc';
 const PASSWORD = '芝麻开门-pässword-2468';

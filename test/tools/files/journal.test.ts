@@ -3,7 +3,7 @@ import { chmodSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openDesk } from './desk.ts';
+import { openWorkspace } from './workspace.ts';
 
 /** The real file system, with a hook before each step that changes it. */
 const disk = vi.hoisted(() => ({ before: undefined }));
@@ -27,11 +27,11 @@ const filesWith = (names, word) => Object.fromEntries(names.map((name) => [name,
 const NAMES = ['a', 'b', 'c'];
 
 /** From the `count`th step that `matches` on, neither the disk nor the database takes anything more. */
-async function crashing(desk, count, work, matches = () => true) {
+async function crashing(workspace, count, work, matches = () => true) {
   let left = count;
   disk.before = (name) => {
     if (left > 0 && (!matches(name) || --left > 0)) return;
-    desk.db.close();
+    workspace.db.close();
     throw new Error('The process is dead');
   };
   try {
@@ -59,20 +59,20 @@ describe('a batch', () => {
         fc.integer({ min: 1, max: 30 }),
         fc.integer({ min: 1, max: 16 }),
         async (names, step, recoveryStep) => {
-          const desk = openDesk(filesWith(names, 'old'));
-          const plan = desk.plan('edit_files', batchFor(names));
+          const workspace = openWorkspace(filesWith(names, 'old'));
+          const plan = workspace.plan('edit_files', batchFor(names));
           await plan.preview();
           let word = 'old';
-          await crashing(desk, step, async () => {
-            await desk.run(plan);
+          await crashing(workspace, step, async () => {
+            await workspace.run(plan);
             word = 'new';
           });
-          desk.reopen();
-          await crashing(desk, recoveryStep, () => desk.journal.recover());
-          desk.restart();
-          expect(desk.tree()).toEqual(filesWith(names, word));
+          workspace.reopen();
+          await crashing(workspace, recoveryStep, () => workspace.journal.recover());
+          workspace.restart();
+          expect(workspace.tree()).toEqual(filesWith(names, word));
           outcomes.add(word);
-          desk.db.close();
+          workspace.db.close();
         },
       ),
     );
@@ -80,13 +80,13 @@ describe('a batch', () => {
   });
 
   test('is rolled back after kill -9 between two renames', () => {
-    const desk = openDesk(filesWith(NAMES, 'old'));
-    desk.db.close();
+    const workspace = openWorkspace(filesWith(NAMES, 'old'));
+    workspace.db.close();
     const compile = '--ignoreConfig --noCheck --rewriteRelativeImportExtensions --module nodenext --rootDir src';
-    const sources = ['src/tools/files/index.ts', '--outDir', desk.root];
+    const sources = ['src/tools/files/index.ts', '--outDir', workspace.root];
     execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...compile.split(' '), ...sources]);
-    symlinkSync(resolve('node_modules'), join(desk.root, 'node_modules'));
-    writeFileSync(join(desk.root, 'package.json'), '{"type":"module"}');
+    symlinkSync(resolve('node_modules'), join(workspace.root, 'node_modules'));
+    writeFileSync(join(workspace.root, 'package.json'), '{"type":"module"}');
     const script = `
       import fs from 'node:fs';
       import { syncBuiltinESMExports } from 'node:module';
@@ -98,26 +98,26 @@ describe('a batch', () => {
       syncBuiltinESMExports();
       const db = new Database('state.db');
       const tool = fileTools(db, new Journal(db)).find(({ name }) => name === 'edit_files');
-      await tool.plan(${JSON.stringify(batchFor(NAMES))}, { ...${JSON.stringify(desk.context)}, mask: String, isSecret: () => false }).run(new AbortController().signal);`;
-    const child = spawnSync(process.execPath, ['--input-type=module', '-e', script], { cwd: desk.root });
+      await tool.plan(${JSON.stringify(batchFor(NAMES))}, { ...${JSON.stringify(workspace.context)}, mask: String, isSecret: () => false }).run(new AbortController().signal);`;
+    const child = spawnSync(process.execPath, ['--input-type=module', '-e', script], { cwd: workspace.root });
     expect(child.signal, String(child.stderr)).toBe('SIGKILL');
-    expect(desk.tree()).toMatchObject({ a: 'new a', b: 'new b', c: 'old c' });
-    desk.restart();
-    expect(desk.tree()).toEqual(filesWith(NAMES, 'old'));
+    expect(workspace.tree()).toMatchObject({ a: 'new a', b: 'new b', c: 'old c' });
+    workspace.restart();
+    expect(workspace.tree()).toEqual(filesWith(NAMES, 'old'));
   });
 
   test('is rolled back around what someone changed after the crash', async () => {
-    const desk = openDesk(filesWith(NAMES, 'old'));
+    const workspace = openWorkspace(filesWith(NAMES, 'old'));
     await crashing(
-      desk,
+      workspace,
       3,
-      () => desk.call('edit_files', batchFor(NAMES)),
+      () => workspace.call('edit_files', batchFor(NAMES)),
       (name) => name === 'renameSync',
     );
-    desk.put('a', 'mine');
-    desk.put('c', 'new c');
-    desk.restart();
-    expect(desk.tree()).toEqual({ a: 'mine', b: 'old b', c: 'new c' });
+    workspace.put('a', 'mine');
+    workspace.put('c', 'new c');
+    workspace.restart();
+    expect(workspace.tree()).toEqual({ a: 'mine', b: 'old b', c: 'new c' });
   });
 
   test.each([
@@ -125,96 +125,101 @@ describe('a batch', () => {
     ['accessSync', 'EACCES', 'permission denied'],
     ['renameSync', 'EPERM', 'permission denied'],
   ])('leaves files as they were when %s fails with %s', async (step, code, message) => {
-    const desk = openDesk(filesWith(NAMES, 'old'));
+    const workspace = openWorkspace(filesWith(NAMES, 'old'));
     failing(step, 3, code);
-    await expect(desk.call('edit_files', batchFor(NAMES))).rejects.toThrow(message);
-    expect(desk.tree()).toEqual(filesWith(NAMES, 'old'));
+    await expect(workspace.call('edit_files', batchFor(NAMES))).rejects.toThrow(message);
+    expect(workspace.tree()).toEqual(filesWith(NAMES, 'old'));
   });
 
   test('writes nothing once stopped', async () => {
-    const desk = openDesk(filesWith(NAMES, 'old'));
+    const workspace = openWorkspace(filesWith(NAMES, 'old'));
     const stop = new AbortController();
     disk.before = (name) => name === 'fsync' && stop.abort();
-    await expect(desk.run(desk.plan('edit_files', batchFor(NAMES)), stop.signal)).rejects.toThrow('aborted');
-    expect(desk.tree()).toEqual(filesWith(NAMES, 'old'));
+    await expect(workspace.run(workspace.plan('edit_files', batchFor(NAMES)), stop.signal)).rejects.toThrow('aborted');
+    expect(workspace.tree()).toEqual(filesWith(NAMES, 'old'));
   });
 });
 
 describe('undo', () => {
-  const write = (desk, path, content) => desk.call('write_file', { path, content });
+  const write = (workspace, path, content) => workspace.call('write_file', { path, content });
 
   test('goes back a turn at a time, for one session, across a restart', async () => {
-    const desk = openDesk({ a: '', b: 'b' });
-    chmodSync(desk.path('a'), 0o640);
-    await write(desk, 'a', 'first');
-    desk.context.turnId = 2;
-    for (const content of ['second', 'third']) for (const path of ['a', 'new/deep/c']) await write(desk, path, content);
-    Object.assign(desk.context, { sessionId: 2, turnId: 3 });
-    await write(desk, 'b', 'other session');
-    desk.restart();
-    expect(await desk.journal.undo(1)).toEqual({
-      restored: [desk.path('a')],
-      removed: [desk.path('new/deep/c')],
+    const workspace = openWorkspace({ a: '', b: 'b' });
+    chmodSync(workspace.path('a'), 0o640);
+    await write(workspace, 'a', 'first');
+    workspace.context.turnId = 2;
+    for (const content of ['second', 'third'])
+      for (const path of ['a', 'new/deep/c']) await write(workspace, path, content);
+    Object.assign(workspace.context, { sessionId: 2, turnId: 3 });
+    await write(workspace, 'b', 'other session');
+    workspace.restart();
+    expect(await workspace.journal.undo(1)).toEqual({
+      restored: [workspace.path('a')],
+      removed: [workspace.path('new/deep/c')],
       skipped: [],
     });
-    expect(desk.tree()).toEqual({ a: 'first', b: 'other session' });
-    await desk.journal.undo(1);
-    expect(desk.tree()).toEqual({ a: '', b: 'other session' });
-    expect(statSync(desk.path('a')).mode & 0o777).toBe(0o640);
-    expect(await desk.journal.undo(1)).toBeUndefined();
+    expect(workspace.tree()).toEqual({ a: 'first', b: 'other session' });
+    await workspace.journal.undo(1);
+    expect(workspace.tree()).toEqual({ a: '', b: 'other session' });
+    expect(statSync(workspace.path('a')).mode & 0o777).toBe(0o640);
+    expect(await workspace.journal.undo(1)).toBeUndefined();
   });
 
   test('skips what was changed, deleted, replaced by a link or too big to keep', async () => {
-    const desk = openDesk({ ...filesWith(NAMES, 'old'), same: 'new c' });
-    desk.put('big', 'x', 2 * 1024 ** 3);
-    await desk.call('edit_files', batchFor(NAMES));
-    await desk.call('copy_file', { from: 'a', to: 'big' });
-    desk.put('a', 'mine');
-    for (const name of ['b', 'c']) rmSync(desk.path(name));
-    symlinkSync('same', desk.path('c'));
-    expect(await desk.journal.undo(1)).toEqual({
+    const workspace = openWorkspace({ ...filesWith(NAMES, 'old'), same: 'new c' });
+    workspace.put('big', 'x', 2 * 1024 ** 3);
+    await workspace.call('edit_files', batchFor(NAMES));
+    await workspace.call('copy_file', { from: 'a', to: 'big' });
+    workspace.put('a', 'mine');
+    for (const name of ['b', 'c']) rmSync(workspace.path(name));
+    symlinkSync('same', workspace.path('c'));
+    expect(await workspace.journal.undo(1)).toEqual({
       restored: [],
       removed: [],
-      skipped: [...NAMES, 'big'].map(desk.path),
+      skipped: [...NAMES, 'big'].map(workspace.path),
     });
-    expect(desk.tree()).toEqual({ a: 'mine', big: 'new a', c: null, same: 'new c' });
+    expect(workspace.tree()).toEqual({ a: 'mine', big: 'new a', c: null, same: 'new c' });
   });
 
   test('goes back only as far as a change that someone made in the middle of the turn', async () => {
-    const desk = openDesk({ a: 'old' });
-    await write(desk, 'a', 'first');
-    desk.put('a', 'mine');
-    await desk.call('read_file', { path: 'a' });
-    await write(desk, 'a', 'second');
-    expect(await desk.journal.undo(1)).toEqual({ restored: [desk.path('a')], removed: [], skipped: [desk.path('a')] });
-    expect(desk.tree()).toEqual({ a: 'mine' });
+    const workspace = openWorkspace({ a: 'old' });
+    await write(workspace, 'a', 'first');
+    workspace.put('a', 'mine');
+    await workspace.call('read_file', { path: 'a' });
+    await write(workspace, 'a', 'second');
+    expect(await workspace.journal.undo(1)).toEqual({
+      restored: [workspace.path('a')],
+      removed: [],
+      skipped: [workspace.path('a')],
+    });
+    expect(workspace.tree()).toEqual({ a: 'mine' });
   });
 
   test('removes a big copy', async () => {
-    const desk = openDesk();
-    desk.put('big', 'x', 9 * 1024 ** 2);
-    await desk.call('copy_file', { from: 'big', to: 'copy' });
-    expect((await desk.journal.undo(1)).removed).toEqual([desk.path('copy')]);
+    const workspace = openWorkspace();
+    workspace.put('big', 'x', 9 * 1024 ** 2);
+    await workspace.call('copy_file', { from: 'big', to: 'copy' });
+    expect((await workspace.journal.undo(1)).removed).toEqual([workspace.path('copy')]);
   });
 
   test('can be tried again after a full disk', async () => {
-    const desk = openDesk(filesWith(NAMES, 'old'));
-    await desk.call('edit_files', batchFor(NAMES));
+    const workspace = openWorkspace(filesWith(NAMES, 'old'));
+    await workspace.call('edit_files', batchFor(NAMES));
     failing('writeFileSync', 2, 'ENOSPC');
-    await expect(desk.journal.undo(1)).rejects.toThrow('the disk is full');
-    expect((await desk.journal.undo(1)).restored).toEqual([desk.path('b')]);
-    expect(desk.tree()).toEqual(filesWith(NAMES, 'old'));
+    await expect(workspace.journal.undo(1)).rejects.toThrow('the disk is full');
+    expect((await workspace.journal.undo(1)).restored).toEqual([workspace.path('b')]);
+    expect(workspace.tree()).toEqual(filesWith(NAMES, 'old'));
   });
 
   test('forgets turns after two weeks', async () => {
-    const desk = openDesk();
-    await write(desk, 'a', 'long ago');
+    const workspace = openWorkspace();
+    await write(workspace, 'a', 'long ago');
     vi.setSystemTime(Date.now() + 15 * 24 * 3_600_000);
     onTestFinished(() => vi.useRealTimers());
-    desk.context.turnId = 2;
-    await write(desk, 'b', 'today');
-    await desk.journal.undo(1);
-    expect(await desk.journal.undo(1)).toBeUndefined();
-    expect(desk.tree()).toEqual({ a: 'long ago' });
+    workspace.context.turnId = 2;
+    await write(workspace, 'b', 'today');
+    await workspace.journal.undo(1);
+    expect(await workspace.journal.undo(1)).toBeUndefined();
+    expect(workspace.tree()).toEqual({ a: 'long ago' });
   });
 });

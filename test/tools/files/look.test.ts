@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_RESULT_LENGTH } from '../../../src/tools/contract.ts';
-import { ENCODINGS, openDesk } from './desk.ts';
+import { ENCODINGS, openWorkspace } from './workspace.ts';
 
 /** A project with a hidden folder, a pipe, and links that lead out of it, into the hidden folder and in a circle. */
 function openProject() {
-  const desk = openDesk({
+  const workspace = openWorkspace({
     '.env.example': 'needle',
     'src/a.ts': 'one\nNeedle two\n',
     'src/深 层/报告 (1).MD': 'a.b',
@@ -16,11 +16,11 @@ function openProject() {
     'secrets/private.ts': 'needle',
     '../outside/private.ts': 'needle',
   });
-  symlinkSync('../outside', desk.path('out'));
-  symlinkSync('secrets/private.ts', desk.path('key'));
-  symlinkSync('.', desk.path('src/loop'));
-  execFileSync('mkfifo', [desk.path('pipe')]);
-  return desk;
+  symlinkSync('../outside', workspace.path('out'));
+  symlinkSync('secrets/private.ts', workspace.path('key'));
+  symlinkSync('.', workspace.path('src/loop'));
+  execFileSync('mkfifo', [workspace.path('pipe')]);
+  return workspace;
 }
 
 describe('list_dir', () => {
@@ -31,10 +31,10 @@ describe('list_dir', () => {
   });
 
   test('says what is wrong with a path', async () => {
-    const desk = openProject();
-    await expect(desk.call('list_dir', { path: 'none' })).rejects.toThrow('does not exist');
-    await expect(desk.call('list_dir', { path: 'pipe' })).rejects.toThrow('is not a folder');
-    await expect(desk.call('list_dir', { path: 'secrets' })).rejects.toThrow('is private');
+    const workspace = openProject();
+    await expect(workspace.call('list_dir', { path: 'none' })).rejects.toThrow('does not exist');
+    await expect(workspace.call('list_dir', { path: 'pipe' })).rejects.toThrow('is not a folder');
+    await expect(workspace.call('list_dir', { path: 'secrets' })).rejects.toThrow('is private');
   });
 });
 
@@ -53,28 +53,28 @@ describe('find_files', () => {
 
   test('answers a pattern of many wildcards beside a long name', async () => {
     const name = 'n'.repeat(60);
-    const desk = openDesk({ [`${name}.txt`]: '', [`${name}.pdf`]: '' });
+    const workspace = openWorkspace({ [`${name}.txt`]: '', [`${name}.pdf`]: '' });
     for (const times of [12, 30]) {
-      expect(await desk.call('find_files', { pattern: `${'?*'.repeat(times)}.pdf` })).toBe(`${name}.pdf`);
+      expect(await workspace.call('find_files', { pattern: `${'?*'.repeat(times)}.pdf` })).toBe(`${name}.pdf`);
     }
   });
 
   test('refuses braces that give too many names', () => {
-    expect(() => openDesk({}).plan('find_files', { pattern: '{a,b}'.repeat(60) })).toThrow('too many names');
+    expect(() => openWorkspace({}).plan('find_files', { pattern: '{a,b}'.repeat(60) })).toThrow('too many names');
   });
 
   test('declares the real folder that it looks in', async () => {
-    const desk = openProject();
-    const outside = join(desk.root, 'outside');
+    const workspace = openProject();
+    const outside = join(workspace.root, 'outside');
     for (const pattern of ['../outside/*.ts', 'out/**', `${outside}/*`]) {
-      expect(desk.plan('find_files', { pattern }).effects).toEqual([{ kind: 'read', path: outside }]);
-      expect(await desk.call('find_files', { pattern })).toBe(join(outside, 'private.ts'));
+      expect(workspace.plan('find_files', { pattern }).effects).toEqual([{ kind: 'read', path: outside }]);
+      expect(await workspace.call('find_files', { pattern })).toBe(join(outside, 'private.ts'));
     }
-    expect(() => desk.plan('find_files', { pattern: '*/../../outside/*' })).toThrow('before any wildcard');
+    expect(() => workspace.plan('find_files', { pattern: '*/../../outside/*' })).toThrow('before any wildcard');
   });
 
   test('stays inside that folder, however the pattern is spelled', async () => {
-    const desk = openProject();
+    const workspace = openProject();
     const parts = [
       '*',
       '**',
@@ -83,7 +83,7 @@ describe('find_files', () => {
       '\\.\\.',
       '{out,x}',
       '{../outside,x}',
-      `{${desk.root},x}`,
+      `{${workspace.root},x}`,
       'outside',
       'secrets',
       '[s]ecrets',
@@ -94,7 +94,7 @@ describe('find_files', () => {
     );
     await fc.assert(
       fc.asyncProperty(pattern, async ([first, rest]) => {
-        const found = await desk
+        const found = await workspace
           .call('find_files', { pattern: [first, ...rest].join('/') })
           .catch((error) => error.text.en);
         expect(found).not.toMatch(/private|secrets|outside/);
@@ -114,13 +114,13 @@ describe('search_files', () => {
     'finds %j once in every encoding',
     async (search) => {
       const names = Object.keys(ENCODINGS);
-      const desk = openDesk(
+      const workspace = openWorkspace(
         Object.fromEntries(names.map((name) => [name, ENCODINGS[name]('first line\r\n年度预算 total\r\n')])),
       );
       const lines = names.map((name) => `${name}:2: 年度预算 total`);
-      expect((await desk.call('search_files', search)).split('\n').sort()).toEqual(lines.toSorted());
+      expect((await workspace.call('search_files', search)).split('\n').sort()).toEqual(lines.toSorted());
       for (const [at, path] of names.entries())
-        expect(await desk.call('search_files', { ...search, path })).toBe(lines[at]);
+        expect(await workspace.call('search_files', { ...search, path })).toBe(lines[at]);
     },
   );
 
@@ -129,18 +129,18 @@ describe('search_files', () => {
     async (search) => {
       const names = Object.keys(ENCODINGS);
       const text = `${'first line '.repeat(50)}\r年度预算 total\rthird\r预算 total`;
-      const desk = openDesk(Object.fromEntries(names.map((name) => [name, ENCODINGS[name](text)])));
+      const workspace = openWorkspace(Object.fromEntries(names.map((name) => [name, ENCODINGS[name](text)])));
       const lines = names.flatMap((name) => [`${name}:2: 年度预算 total`, `${name}:4: 预算 total`]);
-      expect((await desk.call('search_files', search)).split('\n').sort()).toEqual(lines.toSorted());
+      expect((await workspace.call('search_files', search)).split('\n').sort()).toEqual(lines.toSorted());
     },
   );
 
   test("takes the query as text, whatever the user's own ripgrep settings", async () => {
-    const desk = openDesk({ a: '--files $(x) a.b\naxb\n', '../rgrc': '--invert-match\n' });
-    vi.stubEnv('RIPGREP_CONFIG_PATH', join(desk.root, 'rgrc'));
+    const workspace = openWorkspace({ a: '--files $(x) a.b\naxb\n', '../rgrc': '--invert-match\n' });
+    vi.stubEnv('RIPGREP_CONFIG_PATH', join(workspace.root, 'rgrc'));
     onTestFinished(() => vi.unstubAllEnvs());
     for (const query of ['--files', '$(x)', 'a.b'])
-      expect(await desk.call('search_files', { query })).toBe('a:1: --files $(x) a.b');
+      expect(await workspace.call('search_files', { query })).toBe('a:1: --files $(x) a.b');
   });
 
   test.each([
@@ -154,23 +154,23 @@ describe('search_files', () => {
   });
 
   test('shows a match that comes late in a long line', async () => {
-    const desk = openDesk({
+    const workspace = openWorkspace({
       a: `${'很长的段落。'.repeat(500)}年度预算是十万。${'尾'.repeat(900)}`,
       b: `${'x'.repeat(200_000)}预算`,
     });
-    const [a, b] = (await desk.call('search_files', { query: '预算' })).split('\n');
+    const [a, b] = (await workspace.call('search_files', { query: '预算' })).split('\n');
     expect(a).toMatch(/^a:1: ….{78}年度预算是十万。尾{200,300}…$/);
     expect(b).toMatch(/^b:1: x+… \[the match is far into this line\]$/);
   });
 
   test('shows only the start of a giant line, and nothing of a binary', async () => {
-    const desk = openDesk({ line: Buffer.alloc(10_000_000, 'needle '), binary: 'needle\0\x01\x02' });
-    expect(await desk.call('search_files', { query: 'needle' })).toMatch(/^line:1: needle .{0,400}$/);
+    const workspace = openWorkspace({ line: Buffer.alloc(10_000_000, 'needle '), binary: 'needle\0\x01\x02' });
+    expect(await workspace.call('search_files', { query: 'needle' })).toMatch(/^line:1: needle .{0,400}$/);
   });
 });
 
 test('a crowded folder gives bounded results that say so', async () => {
-  const desk = openDesk(
+  const workspace = openWorkspace(
     Object.fromEntries(Array.from({ length: 600 }, (_, at) => [`${at}${'n'.repeat(80)}`, 'needle'])),
   );
   for (const [name, input] of [
@@ -178,7 +178,7 @@ test('a crowded folder gives bounded results that say so', async () => {
     ['find_files', { pattern: '*' }],
     ['search_files', { query: 'needle' }],
   ]) {
-    const text = await desk.call(name, input);
+    const text = await workspace.call(name, input);
     expect(text.length).toBeLessThan(MAX_RESULT_LENGTH);
     expect(text).toMatch(/Narrow .*\]$/);
   }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { occurrences } from '../../../src/tools/files/occurrences.ts';
-import { openDesk } from './desk.ts';
+import { openWorkspace } from './workspace.ts';
 
 test('finds every place that a comparison at each index finds', () => {
   const textOf = (maxLength) =>
@@ -17,9 +17,9 @@ test('finds every place that a comparison at each index finds', () => {
 });
 
 test('an edit looks for a long text in a repetitive file', async () => {
-  const desk = openDesk({ 'zeros.csv': '0,'.repeat(2_000_000) });
+  const workspace = openWorkspace({ 'zeros.csv': '0,'.repeat(2_000_000) });
   const old_text = `${'0,'.repeat(200_000)}1,${'0,'.repeat(200_000)}`;
-  await expect(desk.call('edit_file', { path: 'zeros.csv', old_text, new_text: '' })).rejects.toThrow(
+  await expect(workspace.call('edit_file', { path: 'zeros.csv', old_text, new_text: '' })).rejects.toThrow(
     'does not contain old_text',
   );
 });

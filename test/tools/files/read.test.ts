@@ -5,20 +5,20 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { MAX_RESULT_LENGTH } from '../../../src/tools/contract.ts';
 import { MAX_PAGE_LENGTH, pageOf } from '../../../src/tools/files/page.ts';
-import { ENCODINGS, openDesk } from './desk.ts';
 import { docx, paragraph, pdf, swollenDocx, table, xlsx } from './documents.ts';
+import { ENCODINGS, openWorkspace } from './workspace.ts';
 
 const numbered = (count, word = 'line') => Array.from({ length: count }, (_, at) => `${word} ${at + 1}\n`).join('');
 
 describe('paging', () => {
   test('gives 500 lines, and says how to go on', async () => {
-    const desk = openDesk({ a: numbered(1200), empty: '' });
-    expect(await desk.call('read_file', { path: 'a' })).toBe(
+    const workspace = openWorkspace({ a: numbered(1200), empty: '' });
+    expect(await workspace.call('read_file', { path: 'a' })).toBe(
       `${numbered(500)}\n[Lines 1-500 (file: 1200 lines). Continue with offset 501.]`,
     );
-    expect(await desk.call('read_file', { path: 'a', offset: 1199, limit: 2 })).toBe('line 1199\nline 1200\n');
-    expect(await desk.call('read_file', { path: 'a', offset: 1201 })).toBe('[That is past the end (1200 lines).]');
-    expect(await desk.call('read_file', { path: 'empty', offset: 0 })).toBe('[The file is empty.]');
+    expect(await workspace.call('read_file', { path: 'a', offset: 1199, limit: 2 })).toBe('line 1199\nline 1200\n');
+    expect(await workspace.call('read_file', { path: 'a', offset: 1201 })).toBe('[That is past the end (1200 lines).]');
+    expect(await workspace.call('read_file', { path: 'empty', offset: 0 })).toBe('[The file is empty.]');
   });
 
   test('loses and repeats nothing, however long the lines and however the text arrives', async () => {
@@ -50,24 +50,24 @@ describe('paging', () => {
   });
 
   test('goes through a 50 MB line by columns', async () => {
-    const desk = openDesk({ a: Buffer.concat([Buffer.alloc(50_000_000, 'x'), Buffer.from('end')]) });
-    const first = await desk.call('read_file', { path: 'a' });
+    const workspace = openWorkspace({ a: Buffer.concat([Buffer.alloc(50_000_000, 'x'), Buffer.from('end')]) });
+    const first = await workspace.call('read_file', { path: 'a' });
     expect(first.length).toBeLessThan(MAX_RESULT_LENGTH);
     expect(first).toContain(`Continue with offset 1, column ${MAX_PAGE_LENGTH + 1}.]`);
-    expect(await desk.call('read_file', { path: 'a', column: 50_000_000 })).toBe('xend');
+    expect(await workspace.call('read_file', { path: 'a', column: 50_000_000 })).toBe('xend');
   });
 
   test.each(['UTF-8 with a BOM', 'GBK', 'UTF-16LE'])(
     'reads on into a 2 GB log in %s, and can be stopped',
     async (name) => {
-      const desk = openDesk();
-      desk.put('log', ENCODINGS[name](numbered(150_000, '日志').replaceAll('\n', '\r\n')), 2 * 1024 ** 3);
-      expect(await desk.call('read_file', { path: 'log', limit: 1 })).toMatch(/^日志 1\n\n.*file: 2 GB/);
-      expect(await desk.call('read_file', { path: 'log', offset: 149_999, limit: 2 })).toMatch(
+      const workspace = openWorkspace();
+      workspace.put('log', ENCODINGS[name](numbered(150_000, '日志').replaceAll('\n', '\r\n')), 2 * 1024 ** 3);
+      expect(await workspace.call('read_file', { path: 'log', limit: 1 })).toMatch(/^日志 1\n\n.*file: 2 GB/);
+      expect(await workspace.call('read_file', { path: 'log', offset: 149_999, limit: 2 })).toMatch(
         /^日志 149999\n日志 150000\n\n/,
       );
       const stop = new AbortController();
-      const reading = desk.run(desk.plan('read_file', { path: 'log', offset: 200_000 }), stop.signal);
+      const reading = workspace.run(workspace.plan('read_file', { path: 'log', offset: 200_000 }), stop.signal);
       stop.abort();
       await expect(reading).rejects.toThrow('aborted');
     },
@@ -75,39 +75,41 @@ describe('paging', () => {
 });
 
 test('Chinese is found to be GBK however late it starts', async () => {
-  const desk = openDesk({ a: ENCODINGS.GBK(`${numbered(20_000)}联通\n`) });
-  expect(await desk.call('read_file', { path: 'a', offset: 20_001 })).toBe('联通\n\n[Encoding: GBK.]');
+  const workspace = openWorkspace({ a: ENCODINGS.GBK(`${numbered(20_000)}联通\n`) });
+  expect(await workspace.call('read_file', { path: 'a', offset: 20_001 })).toBe('联通\n\n[Encoding: GBK.]');
 });
 
 test('a stray NUL does not make a binary of a text', async () => {
   const text = `name\0,size\n${numbered(9)}`;
-  expect(await openDesk({ a: text }).call('read_file', { path: 'a' })).toBe(text);
+  expect(await openWorkspace({ a: text }).call('read_file', { path: 'a' })).toBe(text);
 });
 
 describe('what is not text', () => {
   test('an old or locked Office file is named, with what to do', async () => {
-    const desk = openDesk({ 'a.xlsx': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]) });
-    expect(await desk.call('read_file', { path: 'a.xlsx' })).toContain('old Office format, or has a password');
+    const workspace = openWorkspace({
+      'a.xlsx': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]),
+    });
+    expect(await workspace.call('read_file', { path: 'a.xlsx' })).toContain('old Office format, or has a password');
   });
 
   test('a binary is named', async () => {
-    const desk = openDesk({
+    const workspace = openWorkspace({
       'a.bin': Buffer.from(Array.from({ length: 2048 }, (_, at) => at % 256)),
       zeros: Buffer.alloc(64),
     });
-    expect(await desk.call('read_file', { path: 'a.bin' })).toMatch(/a\.bin is a binary \.bin file of 2 KB/);
-    expect(await desk.call('read_file', { path: 'zeros' })).toContain('is a binary file');
+    expect(await workspace.call('read_file', { path: 'a.bin' })).toMatch(/a\.bin is a binary \.bin file of 2 KB/);
+    expect(await workspace.call('read_file', { path: 'zeros' })).toContain('is a binary file');
   });
 
   test('a picture is shown, unless it is damaged', async () => {
     const png = await sharp({ create: { width: 4, height: 4, channels: 3, background: 'red' } })
       .png()
       .toBuffer();
-    const desk = openDesk({ photo: png, 'cut.png': png.subarray(0, 20) });
-    expect((await desk.run(desk.plan('read_file', { path: 'photo' }))).images).toMatchObject([
+    const workspace = openWorkspace({ photo: png, 'cut.png': png.subarray(0, 20) });
+    expect((await workspace.run(workspace.plan('read_file', { path: 'photo' }))).images).toMatchObject([
       { mediaType: 'image/png' },
     ]);
-    expect(await desk.call('read_file', { path: 'cut.png' })).toContain('damaged picture');
+    expect(await workspace.call('read_file', { path: 'cut.png' })).toContain('damaged picture');
   });
 
   test.each([
@@ -117,33 +119,35 @@ describe('what is not text', () => {
     ['loop', 'loop of symbolic links'],
     ['no/such/folder', 'does not exist'],
   ])('%s gets a clear error', async (path, message) => {
-    const desk = openDesk();
-    execFileSync('mkfifo', [desk.path('pipe')]);
-    symlinkSync('/dev/zero', desk.path('device'));
-    symlinkSync('loop', desk.path('loop'));
-    await expect(desk.call('read_file', { path })).rejects.toThrow(message);
+    const workspace = openWorkspace();
+    execFileSync('mkfifo', [workspace.path('pipe')]);
+    symlinkSync('/dev/zero', workspace.path('device'));
+    symlinkSync('loop', workspace.path('loop'));
+    await expect(workspace.call('read_file', { path })).rejects.toThrow(message);
   });
 });
 
 test('a missing file brings near names from its folder, but no hidden ones', async () => {
-  const desk = openDesk({
+  const workspace = openWorkspace({
     'Report 2025.md': '',
     'other.md': '',
     'sub/report2025.txt': '',
     'secrets/key': '',
     '.env': '',
   });
-  await expect(desk.call('read_file', { path: 'reprot2025.txt' })).rejects.toThrow(/Similar names: Report 2025\.md$/);
+  await expect(workspace.call('read_file', { path: 'reprot2025.txt' })).rejects.toThrow(
+    /Similar names: Report 2025\.md$/,
+  );
   for (const path of ['secret', 'secrets/keys', '.envs']) {
-    await expect(desk.call('read_file', { path })).rejects.toThrow(/does not exist\. Check the path\.$/);
+    await expect(workspace.call('read_file', { path })).rejects.toThrow(/does not exist\. Check the path\.$/);
   }
 });
 
 test('a file swapped for a link after it was judged is not read', async () => {
-  const desk = openDesk({ 'secrets/key': 'private' });
-  const plan = desk.plan('read_file', { path: 'a' });
-  symlinkSync('secrets/key', desk.path('a'));
-  await expect(desk.run(plan)).rejects.toThrow('changed after');
+  const workspace = openWorkspace({ 'secrets/key': 'private' });
+  const plan = workspace.plan('read_file', { path: 'a' });
+  symlinkSync('secrets/key', workspace.path('a'));
+  await expect(workspace.run(plan)).rejects.toThrow('changed after');
 });
 
 describe('documents', () => {
@@ -193,19 +197,19 @@ describe('documents', () => {
       '[Sheet 一月]\n项目\t金额\n差旅\t12.5\n',
     ],
   ])('%s is read as text, and never overwritten with text', async (path, content, text) => {
-    const desk = openDesk({ [path]: content });
-    expect(await desk.call('read_file', { path })).toBe(text);
-    await expect(desk.call('write_file', { path, content: text })).rejects.toThrow('not a text file');
+    const workspace = openWorkspace({ [path]: content });
+    expect(await workspace.call('read_file', { path })).toBe(text);
+    await expect(workspace.call('write_file', { path, content: text })).rejects.toThrow('not a text file');
   });
 
   test('a long one comes in pages', async () => {
-    const desk = openDesk({
+    const workspace = openWorkspace({
       'a.xlsx': xlsx(
         'S',
         Array.from({ length: 9000 }, (_, at) => [at, 'some words']),
       ),
     });
-    expect(await desk.call('read_file', { path: 'a.xlsx', offset: 3, limit: 1 })).toMatch(
+    expect(await workspace.call('read_file', { path: 'a.xlsx', offset: 3, limit: 1 })).toMatch(
       /^1\tsome words\n\n.*offset 4/,
     );
   });
@@ -215,8 +219,8 @@ describe('documents', () => {
     ['a.xlsx', xlsx('S', [[1]]).subarray(0, 100), 'cannot be read as xlsx'],
     ['a.docx', swollenDocx(), 'takes more than'],
   ])('a damaged or swollen %s gets a clear error', async (path, content, message) => {
-    const desk = openDesk({ [path]: content });
-    const result = await desk.run(desk.plan('read_file', { path }));
+    const workspace = openWorkspace({ [path]: content });
+    const result = await workspace.run(workspace.plan('read_file', { path }));
     expect(result).toMatchObject({ failed: true, text: expect.stringContaining(message) });
   });
 });

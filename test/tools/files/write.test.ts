@@ -18,12 +18,12 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { diffOf } from '../../../src/tools/files/diff.ts';
 import { spliced, withLf } from '../../../src/tools/files/line-ends.ts';
-import { ENCODINGS, openDesk } from './desk.ts';
+import { ENCODINGS, openWorkspace } from './workspace.ts';
 
 const edit = (path, old_text, new_text) => ({ path, old_text, new_text });
 
 test('the tools that go with every request stay small', () => {
-  const listed = openDesk().tools.filter((tool) => tool.listed);
+  const listed = openWorkspace().tools.filter((tool) => tool.listed);
   const sent = listed.map(({ name, description, input }) => [name, description, z.toJSONSchema(input)]);
   expect(listed.map(({ name }) => name)).toEqual(['read_file', 'list_dir', 'search_files', 'write_file', 'edit_file']);
   expect(JSON.stringify(sent).length).toBeLessThan(2500);
@@ -33,32 +33,32 @@ describe.each(Object.entries(ENCODINGS))('a file in %s', (_name, save) => {
   test.each(['\n', '\r\n', '\r'])('with line end %j is read, edited and rewritten in its own form', async (end) => {
     const path = '我的 文档/预算 (1).txt';
     const saved = (text) => save(text.replaceAll('\n', end));
-    const desk = openDesk({ [path]: saved('项目,金额\n差旅,100\n会议,200\n') });
-    expect(await desk.call('read_file', { path })).toMatch(/^项目,金额\n差旅,100\n会议,200\n/);
-    await desk.call('edit_file', edit(path, '100\n会议', '150\n餐饮,30\n会议'));
-    expect(desk.bytes(path)).toEqual(saved('项目,金额\n差旅,150\n餐饮,30\n会议,200\n'));
-    await desk.call('write_file', { path, content: '全新\n内容\n' });
-    expect(desk.bytes(path)).toEqual(saved('全新\n内容\n'));
+    const workspace = openWorkspace({ [path]: saved('项目,金额\n差旅,100\n会议,200\n') });
+    expect(await workspace.call('read_file', { path })).toMatch(/^项目,金额\n差旅,100\n会议,200\n/);
+    await workspace.call('edit_file', edit(path, '100\n会议', '150\n餐饮,30\n会议'));
+    expect(workspace.bytes(path)).toEqual(saved('项目,金额\n差旅,150\n餐饮,30\n会议,200\n'));
+    await workspace.call('write_file', { path, content: '全新\n内容\n' });
+    expect(workspace.bytes(path)).toEqual(saved('全新\n内容\n'));
   });
 });
 
 test('the card and the result say when hard links will keep the old content', async () => {
-  const desk = openDesk({ a: 'one\n' });
-  linkSync(desk.path('a'), desk.path('twin'));
-  const plan = desk.plan('edit_file', edit('a', 'one', 'two'));
+  const workspace = openWorkspace({ a: 'one\n' });
+  linkSync(workspace.path('a'), workspace.path('twin'));
+  const plan = workspace.plan('edit_file', edit('a', 'one', 'two'));
   expect((await plan.preview()).lines.at(-1).en).toContain('`a` has hard links');
-  expect((await desk.run(plan)).text).toContain('`a` has hard links');
-  expect(desk.tree()).toEqual({ a: 'two\n', twin: 'one\n' });
-  expect(await desk.call('edit_file', edit('a', 'two', 'three'))).not.toContain('hard links');
+  expect((await workspace.run(plan)).text).toContain('`a` has hard links');
+  expect(workspace.tree()).toEqual({ a: 'two\n', twin: 'one\n' });
+  expect(await workspace.call('edit_file', edit('a', 'two', 'three'))).not.toContain('hard links');
 });
 
 describe('what a write keeps', () => {
   test('mixed line ends, whether edited or rewritten', async () => {
-    const desk = openDesk({ a: 'one\r\ntwo\nthree\r\nfour\n' });
-    await desk.call('edit_file', edit('a', 'three', '3\n3.5'));
-    expect(desk.tree().a).toBe('one\r\ntwo\n3\r\n3.5\r\nfour\n');
-    await desk.call('write_file', { path: 'a', content: 'one\ntwo\nnew\n3\nfour\n' });
-    expect(desk.tree().a).toBe('one\r\ntwo\nnew\n3\r\nfour\n');
+    const workspace = openWorkspace({ a: 'one\r\ntwo\nthree\r\nfour\n' });
+    await workspace.call('edit_file', edit('a', 'three', '3\n3.5'));
+    expect(workspace.tree().a).toBe('one\r\ntwo\n3\r\n3.5\r\nfour\n');
+    await workspace.call('write_file', { path: 'a', content: 'one\ntwo\nnew\n3\nfour\n' });
+    expect(workspace.tree().a).toBe('one\r\ntwo\nnew\n3\r\nfour\n');
   });
 
   test('every character outside an edit', () => {
@@ -74,57 +74,59 @@ describe('what a write keeps', () => {
   });
 
   test('permissions, and a link to the file', async () => {
-    const desk = openDesk({ 'run.sh': 'echo a\n' });
-    chmodSync(desk.path('run.sh'), 0o775);
-    symlinkSync('run.sh', desk.path('link'));
-    expect(desk.plan('edit_file', edit('link', 'a', 'b')).effects).toEqual([
-      { kind: 'write', path: desk.path('run.sh') },
+    const workspace = openWorkspace({ 'run.sh': 'echo a\n' });
+    chmodSync(workspace.path('run.sh'), 0o775);
+    symlinkSync('run.sh', workspace.path('link'));
+    expect(workspace.plan('edit_file', edit('link', 'a', 'b')).effects).toEqual([
+      { kind: 'write', path: workspace.path('run.sh') },
     ]);
-    await desk.call('edit_file', edit('link', 'a', '$& $1 $$'));
-    expect(desk.tree()['run.sh']).toBe('echo $& $1 $$\n');
-    expect(statSync(desk.path('run.sh')).mode & 0o777).toBe(0o775);
-    expect(lstatSync(desk.path('link')).isSymbolicLink()).toBe(true);
+    await workspace.call('edit_file', edit('link', 'a', '$& $1 $$'));
+    expect(workspace.tree()['run.sh']).toBe('echo $& $1 $$\n');
+    expect(statSync(workspace.path('run.sh')).mode & 0o777).toBe(0o775);
+    expect(lstatSync(workspace.path('link')).isSymbolicLink()).toBe(true);
   });
 
   test.each([
     ['gb18030', '中文内容 😀 old'],
     ['windows-1252', 'naïve café, Größe € old'],
   ])('the encoding %s', async (charset, text) => {
-    const desk = openDesk({ a: iconv.encode(text, charset) });
-    expect(await desk.call('read_file', { path: 'a' })).toContain(text);
-    await desk.call('edit_file', edit('a', 'old', 'new'));
-    expect(desk.bytes('a')).toEqual(iconv.encode(text.replace('old', 'new'), charset));
+    const workspace = openWorkspace({ a: iconv.encode(text, charset) });
+    expect(await workspace.call('read_file', { path: 'a' })).toContain(text);
+    await workspace.call('edit_file', edit('a', 'old', 'new'));
+    expect(workspace.bytes('a')).toEqual(iconv.encode(text.replace('old', 'new'), charset));
   });
 });
 
 test('writing makes the session folder', async () => {
-  const desk = openDesk();
-  desk.context.cwd = desk.context.folder;
-  expect(await desk.call('list_dir', {})).toBe('[The folder is empty.]');
-  expect(await desk.call('search_files', { query: 'a' })).toContain('No matches');
-  expect(await desk.call('find_files', { pattern: 'output/*' })).toContain('Nothing found');
-  await desk.call('write_file', { path: 'output/a.txt', content: 'hi' });
-  expect(await desk.call('list_dir', { path: 'output' })).toBe('a.txt (2 B)');
+  const workspace = openWorkspace();
+  workspace.context.cwd = workspace.context.folder;
+  expect(await workspace.call('list_dir', {})).toBe('[The folder is empty.]');
+  expect(await workspace.call('search_files', { query: 'a' })).toContain('No matches');
+  expect(await workspace.call('find_files', { pattern: 'output/*' })).toContain('Nothing found');
+  await workspace.call('write_file', { path: 'output/a.txt', content: 'hi' });
+  expect(await workspace.call('list_dir', { path: 'output' })).toBe('a.txt (2 B)');
 });
 
 describe('the card', () => {
   test('shows a compact diff without carriage returns, the same after a restart', async () => {
-    const desk = openDesk({ a: '1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n' });
-    const preview = await desk.plan('edit_file', edit('a', '4', 'four')).preview();
+    const workspace = openWorkspace({ a: '1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n' });
+    const preview = await workspace.plan('edit_file', edit('a', '4', 'four')).preview();
     expect(preview.block).toEqual({ language: 'diff', text: '@@ -2,5 +2,5 @@\n 2\n 3\n-4\n+four\n 5\n 6' });
     expect(preview.lines[0].en).toMatch(/work\/a` \+1 −1$/);
-    desk.restart();
-    expect(await desk.plan('edit_file', edit('a', '4', 'four')).preview()).toEqual(preview);
-    desk.put('a', '0\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n');
-    expect((await desk.plan('edit_file', edit('a', '4', 'four')).preview()).fingerprint).not.toBe(preview.fingerprint);
+    workspace.restart();
+    expect(await workspace.plan('edit_file', edit('a', '4', 'four')).preview()).toEqual(preview);
+    workspace.put('a', '0\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n');
+    expect((await workspace.plan('edit_file', edit('a', '4', 'four')).preview()).fingerprint).not.toBe(
+      preview.fingerprint,
+    );
   });
 
   test('tells creating from overwriting, and touches nothing', async () => {
-    const desk = openDesk({ old: 'x' });
-    const plan = desk.plan('write_file', { path: 'sub/new', content: 'a\nb' });
+    const workspace = openWorkspace({ old: 'x' });
+    const plan = workspace.plan('write_file', { path: 'sub/new', content: 'a\nb' });
     expect([plan.title.en, (await plan.preview()).block.text]).toEqual(['Create a file', '+a\n+b']);
-    expect(desk.plan('write_file', { path: 'old', content: '' }).title.en).toBe('Overwrite a file');
-    expect(desk.tree()).toEqual({ old: 'x' });
+    expect(workspace.plan('write_file', { path: 'old', content: '' }).title.en).toBe('Overwrite a file');
+    expect(workspace.tree()).toEqual({ old: 'x' });
   });
 
   test('holds a diff that turns the old text into the new', async () => {
@@ -146,64 +148,67 @@ describe('the card', () => {
 
 describe('a file that changed', () => {
   test('since the session saw it is refused until read again, also after a restart', async () => {
-    const desk = openDesk({ a: 'one' });
-    await desk.call('read_file', { path: 'a' });
-    desk.put('a', 'one two');
-    desk.restart();
-    await expect(desk.call('edit_file', edit('a', 'one', '1'))).rejects.toThrow('changed since it was last read');
-    await desk.call('read_file', { path: 'a' });
-    await desk.call('edit_file', edit('a', 'one', '1'));
-    desk.put('a', 'mine');
-    await expect(desk.call('write_file', { path: 'a', content: 'x' })).rejects.toThrow('changed since');
-    desk.context.callerId = 2;
-    await desk.call('write_file', { path: 'a', content: 'x' });
-    expect(desk.tree()).toEqual({ a: 'x' });
+    const workspace = openWorkspace({ a: 'one' });
+    await workspace.call('read_file', { path: 'a' });
+    workspace.put('a', 'one two');
+    workspace.restart();
+    await expect(workspace.call('edit_file', edit('a', 'one', '1'))).rejects.toThrow('changed since it was last read');
+    await workspace.call('read_file', { path: 'a' });
+    await workspace.call('edit_file', edit('a', 'one', '1'));
+    workspace.put('a', 'mine');
+    await expect(workspace.call('write_file', { path: 'a', content: 'x' })).rejects.toThrow('changed since');
+    workspace.context.callerId = 2;
+    await workspace.call('write_file', { path: 'a', content: 'x' });
+    expect(workspace.tree()).toEqual({ a: 'x' });
   });
 
   test('only in its date, or by being deleted, may be written', async () => {
-    const desk = openDesk({ a: 'one' });
-    await desk.call('read_file', { path: 'a' });
-    desk.put('a', 'one');
-    await desk.call('edit_file', edit('a', 'one', 'two'));
-    rmSync(desk.path('a'));
-    expect(await desk.call('write_file', { path: 'a', content: 'x' })).toContain('Created');
+    const workspace = openWorkspace({ a: 'one' });
+    await workspace.call('read_file', { path: 'a' });
+    workspace.put('a', 'one');
+    await workspace.call('edit_file', edit('a', 'one', 'two'));
+    rmSync(workspace.path('a'));
+    expect(await workspace.call('write_file', { path: 'a', content: 'x' })).toContain('Created');
   });
 
   test.each([[{ a: 'one' }], [{}]])('after the preview is left alone (from %j)', async (files) => {
-    const desk = openDesk(files);
-    const plan = desk.plan('write_file', { path: 'a', content: 'agent' });
+    const workspace = openWorkspace(files);
+    const plan = workspace.plan('write_file', { path: 'a', content: 'agent' });
     await plan.preview();
-    desk.put('a', 'mine');
-    await expect(desk.run(plan)).rejects.toThrow('changed after');
-    expect(desk.tree()).toEqual({ a: 'mine' });
+    workspace.put('a', 'mine');
+    await expect(workspace.run(plan)).rejects.toThrow('changed after');
+    expect(workspace.tree()).toEqual({ a: 'mine' });
   });
 
   test('into a link to elsewhere is not followed', async () => {
-    const desk = openDesk({ 'sub/a': 'one' });
-    const plan = desk.plan('write_file', { path: 'sub/new/b', content: 'x' });
+    const workspace = openWorkspace({ 'sub/a': 'one' });
+    const plan = workspace.plan('write_file', { path: 'sub/new/b', content: 'x' });
     await plan.preview();
-    renameSync(desk.path('sub'), join(desk.root, 'outside'));
-    symlinkSync(join(desk.root, 'outside'), desk.path('sub'));
-    await expect(desk.run(plan)).rejects.toThrow('changed after');
-    expect(readdirSync(join(desk.root, 'outside'))).toEqual(['a']);
+    renameSync(workspace.path('sub'), join(workspace.root, 'outside'));
+    symlinkSync(join(workspace.root, 'outside'), workspace.path('sub'));
+    await expect(workspace.run(plan)).rejects.toThrow('changed after');
+    expect(readdirSync(join(workspace.root, 'outside'))).toEqual(['a']);
   });
 
   test('by another session at the same moment takes only one of the writes', async () => {
-    const desk = openDesk({ a: 'one two' });
-    const plans = [desk.plan('edit_file', edit('a', 'one', '1')), desk.plan('edit_file', edit('a', 'two', '2'))];
+    const workspace = openWorkspace({ a: 'one two' });
+    const plans = [
+      workspace.plan('edit_file', edit('a', 'one', '1')),
+      workspace.plan('edit_file', edit('a', 'two', '2')),
+    ];
     for (const plan of plans) await plan.preview();
-    const outcomes = await Promise.allSettled(plans.map((plan) => desk.run(plan)));
+    const outcomes = await Promise.allSettled(plans.map((plan) => workspace.run(plan)));
     expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
-    expect(desk.tree()).toEqual({ a: outcomes[0].status === 'fulfilled' ? '1 two' : 'one 2' });
+    expect(workspace.tree()).toEqual({ a: outcomes[0].status === 'fulfilled' ? '1 two' : 'one 2' });
   });
 
   test('by the very same write from another session keeps that write', async () => {
-    const desk = openDesk({ a: 'one' });
-    const plans = [1, 2].map(() => desk.plan('edit_file', edit('a', 'one', '1')));
+    const workspace = openWorkspace({ a: 'one' });
+    const plans = [1, 2].map(() => workspace.plan('edit_file', edit('a', 'one', '1')));
     for (const plan of plans) await plan.preview();
-    await desk.run(plans[0]);
-    await expect(desk.run(plans[1])).rejects.toThrow('changed after');
-    expect(desk.tree()).toEqual({ a: '1' });
+    await workspace.run(plans[0]);
+    await expect(workspace.run(plans[1])).rejects.toThrow('changed after');
+    expect(workspace.tree()).toEqual({ a: '1' });
   });
 });
 
@@ -225,66 +230,66 @@ test.each([
   ['copy_file', { from: 'pipe', to: 'b' }, 'device, pipe or socket'],
   ['copy_file', { from: 'a', to: './a' }, 'both source and target'],
 ])('%s refuses bad input %#, and leaves files as they were', async (name, input, message) => {
-  const desk = openDesk({
+  const workspace = openWorkspace({
     a: 'one\ntwo\none\n',
     gbk: ENCODINGS.GBK('中文内容'),
     damaged: Buffer.concat([Buffer.from('这是一段很长的中文 old '), Buffer.from([0xff])]),
     binary: Buffer.from([1, 0, 0, 2, 0xff]),
   });
-  mkdirSync(desk.path('folder'));
-  execFileSync('mkfifo', [desk.path('pipe')]);
-  symlinkSync('loop', desk.path('loop'));
-  const before = desk.tree();
-  await expect(desk.call(name, input)).rejects.toThrow(message);
-  expect(desk.tree()).toEqual(before);
-  expect(await desk.journal.undo(1)).toBeUndefined();
-  expect(desk.db.all('SELECT path FROM file_writes')).toEqual([]);
+  mkdirSync(workspace.path('folder'));
+  execFileSync('mkfifo', [workspace.path('pipe')]);
+  symlinkSync('loop', workspace.path('loop'));
+  const before = workspace.tree();
+  await expect(workspace.call(name, input)).rejects.toThrow(message);
+  expect(workspace.tree()).toEqual(before);
+  expect(await workspace.journal.undo(1)).toBeUndefined();
+  expect(workspace.db.all('SELECT path FROM file_writes')).toEqual([]);
 });
 
 test('a huge file is not edited', async () => {
-  const desk = openDesk();
-  desk.put('huge.log', 'start\n', 2 * 1024 ** 3);
-  await expect(desk.call('edit_file', edit('huge.log', 'start', 'x'))).rejects.toThrow('is 2 GB');
+  const workspace = openWorkspace();
+  workspace.put('huge.log', 'start\n', 2 * 1024 ** 3);
+  await expect(workspace.call('edit_file', edit('huge.log', 'start', 'x'))).rejects.toThrow('is 2 GB');
 });
 
 test('a batch applies in order, on one card, and has a limit', async () => {
-  const desk = openDesk({ a: 'one\n', b: 'two\n' });
-  const plan = desk.plan('edit_files', {
+  const workspace = openWorkspace({ a: 'one\n', b: 'two\n' });
+  const plan = workspace.plan('edit_files', {
     edits: [edit('a', 'one', '1'), edit('b', 'two', '2'), edit('./a', '1', 'I')],
   });
   expect([plan.title.en, plan.effects.length]).toEqual(['Edit 2 files', 2]);
   expect((await plan.preview()).block.text).toMatch(/^=== .*a\n@@.*\n-one\n\+I\n\n=== .*b\n@@.*\n-two\n\+2$/);
-  await desk.run(plan);
-  expect(desk.tree()).toEqual({ a: 'I\n', b: '2\n' });
-  expect(() => desk.plan('edit_files', { edits: Array(65).fill(edit('a', 'I', 'I')) })).toThrow('64');
+  await workspace.run(plan);
+  expect(workspace.tree()).toEqual({ a: 'I\n', b: '2\n' });
+  expect(() => workspace.plan('edit_files', { edits: Array(65).fill(edit('a', 'I', 'I')) })).toThrow('64');
 });
 
 describe('copy_file', () => {
   test('copies any bytes with their permissions, and says when it overwrites', async () => {
     const bytes = Buffer.from(Array.from({ length: 3_000_000 }, (_, index) => index % 251));
-    const desk = openDesk({ a: bytes, b: 'old' });
-    chmodSync(desk.path('a'), 0o700);
-    await desk.call('copy_file', { from: 'a', to: 'new/' });
-    expect(desk.bytes('new/a').equals(bytes)).toBe(true);
-    expect(statSync(desk.path('new/a')).mode & 0o777).toBe(0o700);
-    const plan = desk.plan('copy_file', { from: 'a', to: 'b' });
+    const workspace = openWorkspace({ a: bytes, b: 'old' });
+    chmodSync(workspace.path('a'), 0o700);
+    await workspace.call('copy_file', { from: 'a', to: 'new/' });
+    expect(workspace.bytes('new/a').equals(bytes)).toBe(true);
+    expect(statSync(workspace.path('new/a')).mode & 0o777).toBe(0o700);
+    const plan = workspace.plan('copy_file', { from: 'a', to: 'b' });
     expect(plan.effects.map(({ kind }) => kind)).toEqual(['read', 'write']);
     expect((await plan.preview()).lines.at(-1).en).toBe('Overwrites the file there (3 B).');
-    expect((await desk.run(plan)).text).toContain('overwriting');
+    expect((await workspace.run(plan)).text).toContain('overwriting');
   });
 
   test('copies into a folder that is named without a slash', async () => {
-    const desk = openDesk({ a: 'one', 'folder/b': 'two' });
-    await desk.call('copy_file', { from: 'a', to: 'folder' });
-    expect(desk.tree()).toMatchObject({ 'folder/a': 'one', 'folder/b': 'two' });
+    const workspace = openWorkspace({ a: 'one', 'folder/b': 'two' });
+    await workspace.call('copy_file', { from: 'a', to: 'folder' });
+    expect(workspace.tree()).toMatchObject({ 'folder/a': 'one', 'folder/b': 'two' });
   });
 
   test('refuses a source that changed after the preview', async () => {
-    const desk = openDesk({ a: 'shown' });
-    const plan = desk.plan('copy_file', { from: 'a', to: 'new/b' });
+    const workspace = openWorkspace({ a: 'shown' });
+    const plan = workspace.plan('copy_file', { from: 'a', to: 'new/b' });
     await plan.preview();
-    desk.put('a', 'other');
-    await expect(desk.run(plan)).rejects.toThrow('changed after');
-    expect(desk.tree()).toEqual({ a: 'other' });
+    workspace.put('a', 'other');
+    await expect(workspace.run(plan)).rejects.toThrow('changed after');
+    expect(workspace.tree()).toEqual({ a: 'other' });
   });
 });

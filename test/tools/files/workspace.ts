@@ -20,11 +20,11 @@ export const ENCODINGS = {
 };
 
 /** The file tools over a working folder that holds `files`, called as the gate calls them. `secrets` is hidden. */
-export function openDesk(files = {}) {
+export function openWorkspace(files = {}) {
   const root = scratchFolder();
   const cwd = join(root, 'work');
   mkdirSync(cwd);
-  const desk = {
+  const workspace = {
     root,
     database: join(root, 'state.db'),
     context: {
@@ -39,18 +39,18 @@ export function openDesk(files = {}) {
       isHidden: (path) => isWithin(path, join(cwd, 'secrets')),
     },
     reopen() {
-      desk.db?.close();
-      desk.db = new Database(desk.database);
-      desk.journal = new Journal(desk.db);
-      desk.tools = fileTools(desk.db, desk.journal);
+      workspace.db?.close();
+      workspace.db = new Database(workspace.database);
+      workspace.journal = new Journal(workspace.db);
+      workspace.tools = fileTools(workspace.db, workspace.journal);
     },
     restart() {
-      desk.reopen();
-      desk.journal.recover();
+      workspace.reopen();
+      workspace.journal.recover();
     },
     plan(name, input) {
-      const tool = desk.tools.find((candidate) => candidate.name === name);
-      return tool.plan(tool.input.parse(input), { ...desk.context });
+      const tool = workspace.tools.find((candidate) => candidate.name === name);
+      return tool.plan(tool.input.parse(input), { ...workspace.context });
     },
     async run(plan, signal = new AbortController().signal) {
       const result = await plan.run(signal, undefined);
@@ -58,16 +58,16 @@ export function openDesk(files = {}) {
       return result;
     },
     async call(name, input) {
-      const plan = desk.plan(name, input);
+      const plan = workspace.plan(name, input);
       await plan.preview();
-      return (await desk.run(plan)).text;
+      return (await workspace.run(plan)).text;
     },
     path: (name) => join(cwd, name),
-    bytes: (name) => readFileSync(desk.path(name)),
+    bytes: (name) => readFileSync(workspace.path(name)),
     put(name, content, sparseSize) {
-      mkdirSync(dirname(desk.path(name)), { recursive: true });
-      writeFileSync(desk.path(name), content);
-      if (sparseSize) truncateSync(desk.path(name), sparseSize);
+      mkdirSync(dirname(workspace.path(name)), { recursive: true });
+      writeFileSync(workspace.path(name), content);
+      if (sparseSize) truncateSync(workspace.path(name), sparseSize);
     },
     /** Everything in the working folder: a file's text, or null. */
     tree: () =>
@@ -78,8 +78,8 @@ export function openDesk(files = {}) {
         }),
       ),
   };
-  for (const [name, content] of Object.entries(files)) desk.put(name, content);
-  desk.restart();
-  onTestFinished(() => desk.db.close());
-  return desk;
+  for (const [name, content] of Object.entries(files)) workspace.put(name, content);
+  workspace.restart();
+  onTestFinished(() => workspace.db.close());
+  return workspace;
 }
