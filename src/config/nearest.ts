@@ -29,10 +29,10 @@ export function folded(word: string): string {
 export function nearest(typed: string, candidates: readonly string[]): string | undefined {
   const word = folded(typed.slice(0, 64));
   const ranked = candidates
-    .map((candidate) => ({ candidate, name: folded(candidate), slips: distance(word, folded(candidate)) }))
-    .sort((a, b) => a.slips - b.slips);
+    .map((candidate) => ({ candidate, name: folded(candidate), typos: distance(word, folded(candidate)) }))
+    .sort((a, b) => a.typos - b.typos);
   const allowed = Math.min(3, Math.max(1, Math.floor(word.length / 3)));
   const overlaps = (name: string): boolean =>
     Math.min(name.length, word.length) >= 3 && (name.includes(word) || word.includes(name));
-  return (ranked.find(({ slips: typos }) => typos <= allowed) ?? ranked.find(({ name }) => overlaps(name)))?.candidate;
+  return (ranked.find(({ typos }) => typos <= allowed) ?? ranked.find(({ name }) => overlaps(name)))?.candidate;
 }
