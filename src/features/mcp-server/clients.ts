@@ -8,8 +8,11 @@ import type { Address } from '../../channels/contract.ts';
 import { TERMINAL } from '../../channels/list.ts';
 import type { Parts } from '../../gateway/feature.ts';
 import { clipped } from '../../i18n/format.ts';
+import { type Rate, RateLimiter } from '../../system/rate-limiter.ts';
 import type { Tool } from '../../tools/contract.ts';
-import { Allowance } from './allowance.ts';
+
+/** Keeps a client that is stuck in a loop from flooding a phone. */
+const MESSAGE_RATE: Rate = { limit: 20, windowMs: 60_000 };
 
 /** A gateway that no owner has spoken to can still run what needs no card. */
 const NOWHERE: Address = { channel: TERMINAL, chat: 'nobody' };
@@ -38,7 +41,7 @@ function refused(text: string): ExternalCallResult {
 export class Clients {
   readonly #sessions = new Set<number>();
   /** One for all, since a client can reconnect under any name. */
-  readonly #allowance = new Allowance(20);
+  readonly #limiter = new RateLimiter();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -96,8 +99,8 @@ export class Clients {
       return `Not run: mcp.serve.agent names "${agent}", and there is no such agent. The owner has to correct the config.`;
     if (!isOwnerTool && !ALSO_REACH_OWNER.includes(tool)) return undefined;
     if (chat === NOWHERE) return NO_OWNER;
-    return this.#allowance.take()
+    return this.#limiter.take(MESSAGE_RATE)
       ? undefined
-      : `Not sent: the owner gets at most ${this.#allowance.perMinute} messages and questions a minute. Try again later.`;
+      : `Not sent: the owner gets at most ${MESSAGE_RATE.limit} messages and questions a minute. Try again later.`;
   }
 }

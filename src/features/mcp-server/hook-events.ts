@@ -8,9 +8,12 @@ import { code, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { excerptOf, noticeFootnote, reportsOn } from '../../notify/notice.ts';
 import { robotAddress } from '../../outbox/robots.ts';
+import { type Rate, RateLimiter } from '../../system/rate-limiter.ts';
 import type { Peer } from '../../system/socket.ts';
-import { Allowance } from './allowance.ts';
 import { hookPermission } from './permission.ts';
+
+/** Keeps a hook that is stuck in a loop from flooding a phone. */
+const NOTICE_RATE: Rate = { limit: 20, windowMs: 60_000 };
 
 /** More would be many screens of messages, and nobody should approve a part. */
 const LONGEST_INPUT = 30_000;
@@ -49,7 +52,7 @@ function projectOf({ cwd }: HookEvent): string {
 export class HookEvents {
   /** One for each of the sender's own sessions, so that none waits behind another's card. */
   readonly #sessions = new Map<string, number>();
-  readonly #notices = new Allowance(20);
+  readonly #notices = new RateLimiter();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -98,13 +101,13 @@ export class HookEvents {
       `⏸ **${project}: ${sender} is waiting at the computer**`,
       `⏸ **${project}：${sender} 正在电脑上等你**`,
     );
-    if (this.#notices.take()) this.deps.outbox.send(chat, { text: joined([heading, why]) });
+    if (this.#notices.take(NOTICE_RATE)) this.deps.outbox.send(chat, { text: joined([heading, why]) });
     return undefined;
   }
 
   #finished(event: z.infer<typeof stop>): undefined {
     const { db, freshConfig, mask, chats, outbox, ownersChat } = this.deps;
-    if (!this.#notices.take()) return undefined;
+    if (!this.#notices.take(NOTICE_RATE)) return undefined;
     const [sender, project] = [senderOf(event), plain(projectOf(event))];
     const heading = t(`🏁 **${project}: ${sender} has finished**`, `🏁 **${project}：${sender} 已结束运行**`);
     const excerpt = excerptOf(mask(event.last_assistant_message ?? ''));
