@@ -6,10 +6,10 @@ import type { Config } from '../../config/schema.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import { retry } from '../../system/backoff.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
-import { pause } from '../../system/pause.ts';
 
-const WAITS_MS = [500, 2000];
+const RETRY_DELAYS_MS = [500, 2000];
 const PATH = '/audio/transcriptions';
 const AGAIN = t('Send it again, or type it.', '请重发，或改用文字。');
 
@@ -23,6 +23,9 @@ export interface Service extends SpeechConfig {
 }
 
 type Attempt = { text: string } | { problem: Text; passing: boolean };
+
+/** A failure that a retry may fix. */
+class TemporaryProblem extends Problem {}
 
 export function serviceOf(speech: SpeechConfig, providers: Config['providers'], mask: Service['mask']): Service {
   const provider = speech.provider === undefined ? undefined : providers[speech.provider];
@@ -80,7 +83,7 @@ export async function transcribe(service: Service, file: File, stop: AbortSignal
   const timeoutMs = Math.ceil(service.timeoutSeconds * 1000);
   const timeout = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any([stop, timeout]);
-  for (let tries = 0; ; tries++) {
+  const transcribeOnce = async (): Promise<string> => {
     const result = await attempt(service, file, signal);
     if ('text' in result) return service.mask(result.text).toWellFormed().trim();
     if (timeout.aborted) {
@@ -89,8 +92,11 @@ export async function transcribe(service: Service, file: File, stop: AbortSignal
         t(`The speech service did not answer in ${en}. ${AGAIN.en}`, `语音识别服务 ${zh}内没有响应。${AGAIN.zh}`),
       );
     }
-    const wait = result.passing && !stop.aborted ? WAITS_MS[tries] : undefined;
-    if (wait === undefined) throw new Problem(result.problem);
-    await pause(wait, signal);
-  }
+    throw result.passing ? new TemporaryProblem(result.problem) : new Problem(result.problem);
+  };
+  return retry(
+    transcribeOnce,
+    (error, retries) => (error instanceof TemporaryProblem ? RETRY_DELAYS_MS[retries] : undefined),
+    signal,
+  );
 }

@@ -6,11 +6,11 @@ import type { Hear, Heard } from '../../features/voice/hearing.ts';
 import { clipped, normalized } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import { retry } from '../../system/backoff.ts';
 import { type Image, imageForModel } from '../../system/images.ts';
 import { errorCode } from '../../system/paths.ts';
-import { pause } from '../../system/pause.ts';
 
-const WAITS_MS = [500, 2000, 5000, 15_000];
+const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000];
 /** At three bytes a character, well within a file name's 255. */
 const LONGEST_NAME = 70;
 
@@ -26,17 +26,18 @@ async function downloadOne(
 ): Promise<Download> {
   if (!channel?.download)
     return { attachment, problem: t('This channel cannot fetch files.', '这个渠道无法接收文件。') };
-  for (let tries = 0; ; tries++) {
-    try {
-      const file = await channel.download(attachment, signal);
-      const { name = attachment.name, data } = Buffer.isBuffer(file) ? { data: file } : file;
-      return { attachment: { ...attachment, name }, data, image: await imageForModel(data) };
-    } catch (error) {
-      const wait = error instanceof SendError && error.failure === 'retry' ? WAITS_MS[tries] : undefined;
-      if (wait === undefined || signal.aborted) return { attachment, problem: textOf(error) };
-      await pause(wait, signal);
-    }
+  const download = channel.download.bind(channel);
+  try {
+    const file = await retry(() => download(attachment, signal), retryDelay, signal);
+    const { name = attachment.name, data } = Buffer.isBuffer(file) ? { data: file } : file;
+    return { attachment: { ...attachment, name }, data, image: await imageForModel(data) };
+  } catch (error) {
+    return { attachment, problem: textOf(error) };
   }
+}
+
+function retryDelay(error: unknown, retries: number): number | undefined {
+  return error instanceof SendError && error.failure === 'retry' ? RETRY_DELAYS_MS[retries] : undefined;
 }
 
 /** A file that cannot be had is reported in its place, and the rest still arrive. */
