@@ -60,3 +60,18 @@ test('every source file that a page names exists', () => {
   );
   expect(missing).toEqual([]);
 });
+
+/** The settings, variables, flags and commands in a page's code spans, without their arguments. */
+function namesIn(page) {
+  const name = /^(\/[a-z]+(?= |$)|nodgate [a-z]+|--[a-z-]+|[a-z][\w.]*$)/i;
+  return new Set(tokensOf(page, 'codespan').flatMap(({ text }) => name.exec(text)?.[0] ?? []));
+}
+
+test.each(PAGES.filter((page) => page.endsWith('.zh.md')))('%s keeps up with its English page', (twin) => {
+  const english = twin.replace('.zh.md', '.md');
+  expect(linksOf(english).map(({ file }) => file)).toContain(twin);
+  expect(linksOf(twin).map(({ file }) => file)).toContain(english);
+  // A Chinese page may give the Chinese words for answering a card instead.
+  const named = new Set([...namesIn(twin), 'approve', 'deny', 'y']);
+  expect([...namesIn(english)].filter((name) => !named.has(name))).toEqual([]);
+});
