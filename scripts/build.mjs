@@ -80,16 +80,9 @@ await build({
 // These run as processes of their own.
 await build({
   ...forNode,
-  input: {
-    'plugins/host': 'src/features/plugins/host.ts',
-    'images/host': 'src/features/images/ocr/host.ts',
-    'browser/host': 'src/features/browser/host/main.ts',
-    'filters/flowchart': 'src/features/flowcharts/filter.ts',
-    'filters/silk': 'src/features/voice/silk-filter.ts',
-  },
+  input: filesIn('src').flatMap((name) => (name.endsWith('.entry.ts') ? join('src', name) : [])),
   output: {
     dir: join(DRAFT, FOLDER),
-    entryFileNames: ({ name }) => `${name.replace('/', '-')}.js`,
     chunkFileNames: 'host-chunk-[name].js',
   },
 });

@@ -1,18 +1,19 @@
-// Checks that imports point one way, and that the core names no platform. See docs/architecture.md.
+// Checks the layout that docs/architecture.md describes: imports point one way and form no cycle, the core knows
+// no feature and no platform, and no feature knows another. Imports of types count too.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
 const BASE = ['store/', 'config/', 'i18n/', 'system/'];
 const SENDING = ['outbox/', 'channels/contract.ts'];
 const AGENT = ['agent/', 'approval/', 'tools/', ...SENDING];
-const GATEWAY = ['gateway/', 'console/', 'commands/', 'features/', 'channels/', 'notify/', ...AGENT];
+const CORE = ['gateway/', 'console/', 'commands/', 'channels/', 'notify/', ...AGENT];
 
 /** What each folder of src/ may import, besides itself and the base. */
 const MAY_IMPORT = {
-  cli: GATEWAY,
-  gateway: GATEWAY,
-  features: GATEWAY,
-  console: ['commands/', 'features/', 'channels/', ...AGENT],
+  cli: ['features/', ...CORE],
+  features: CORE,
+  gateway: CORE,
+  console: ['commands/', 'channels/', ...AGENT],
   commands: AGENT,
   agent: AGENT,
   approval: ['tools/contract.ts', ...SENDING],
@@ -33,22 +34,50 @@ const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
 const MAY_NAME_PLATFORMS =
   /^(channels\/((list|logins|setups)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema|console\/page\/kit\/channel-names)/;
 
-function faultsIn(file) {
-  const folder = file.split('/')[0];
-  if (!MAY_IMPORT[folder]) return [`is in a folder that this check does not know`];
-  const source = readFileSync(`src/${file}`, 'utf8');
-  const allowed = file.startsWith('console/page/') ? PAGE_MAY_IMPORT : [`${folder}/`, ...BASE, ...MAY_IMPORT[folder]];
-  const faults = [...source.matchAll(/(?:from|import)\s*\(?'(\.[^']+)'/g)]
-    .map(([, path]) => posix.join(posix.dirname(file), path))
-    .filter((target) => !allowed.some((prefix) => target.startsWith(prefix)))
-    .map((target) => `may not import ${target}`);
+function mayImport(file, target) {
+  const [folder, name] = file.split('/');
+  if (file === 'features/list.ts' && target.startsWith('features/')) return /^features\/[^/]+\/index\.ts$/.test(target);
+  // Each feature is a folder of its own, so it may import itself but not its neighbours.
+  const own = folder === 'features' ? `features/${name}/` : `${folder}/`;
+  const allowed = file.startsWith('console/page/') ? PAGE_MAY_IMPORT : [own, ...BASE, ...MAY_IMPORT[folder]];
+  return allowed.some((prefix) => target.startsWith(prefix));
+}
+
+function faultsIn(file, { source, imports }) {
+  if (!MAY_IMPORT[file.split('/')[0]]) return ['is in a folder that this check does not know'];
+  const faults = imports.filter((target) => !mayImport(file, target)).map((target) => `may not import ${target}`);
   const named = MAY_NAME_PLATFORMS.test(file) ? null : PLATFORM.exec(source);
   return named ? [...faults, `names a platform: ${named[0]}`] : faults;
 }
 
-const files = readdirSync('src', { recursive: true })
-  .map((name) => name.replaceAll('\\', '/'))
-  .filter((name) => /\.tsx?$/.test(name));
-const faults = files.flatMap((file) => faultsIn(file).map((fault) => `src/${file} ${fault}`));
-console.log(faults.length ? faults.join('\n') : `Imports point one way in ${files.length} files.`);
+function cyclesIn(modules) {
+  const [cycles, finished] = [[], new Set()];
+  const visit = (file, path) => {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file]);
+    else if (!finished.has(file)) {
+      for (const target of modules.get(file)?.imports ?? []) visit(target, [...path, file]);
+      finished.add(file);
+    }
+  };
+  for (const file of modules.keys()) visit(file, []);
+  return cycles;
+}
+
+function read(file) {
+  const source = readFileSync(`src/${file}`, 'utf8');
+  const paths = [...source.matchAll(/(?:from|import)\s*\(?\s*'(\.[^']+)'/g)].map(([, path]) => path);
+  return { source, imports: [...new Set(paths.map((path) => posix.join(posix.dirname(file), path)))] };
+}
+
+const modules = new Map(
+  readdirSync('src', { recursive: true })
+    .map((name) => name.replaceAll('\\', '/'))
+    .filter((name) => /\.tsx?$/.test(name))
+    .map((file) => [file, read(file)]),
+);
+const faults = [
+  ...[...modules].flatMap(([file, module]) => faultsIn(file, module).map((fault) => `src/${file} ${fault}`)),
+  ...cyclesIn(modules).map((cycle) => `import cycle: ${cycle.join(' → ')}`),
+];
+console.log(faults.length ? faults.join('\n') : `Imports point one way in ${modules.size} files.`);
 process.exitCode = faults.length ? 1 : 0;

@@ -1,30 +1,26 @@
 // What the rest of the gateway can ask of the agent. Each request only stores something, and wakes the loop.
-import type { AddressSources } from '../approval/address-sources.ts';
 import type { Card, CardContent } from '../approval/card.ts';
-import type { Cards } from '../approval/cards.ts';
 import type { Address } from '../channels/contract.ts';
 import { duration } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../i18n/text.ts';
 import type { Person } from '../outbox/chats.ts';
-import type { Outbox } from '../outbox/outbox.ts';
-import type { Database } from '../store/database.ts';
 import { notice, quoted } from './blocks.ts';
 import type { CallRunner } from './calls/call-runner.ts';
 import type { TurnLoop } from './loop.ts';
-import type { ChatSessions } from './sessions/chat-sessions.ts';
-import type { History } from './sessions/history.ts';
-import { type IncomingMessage, joins, type Mailbox } from './sessions/mailbox.ts';
+import type { AgentServices } from './services.ts';
+import { type IncomingMessage, joins } from './sessions/mailbox.ts';
 import type { AutomationPermissions, Session } from './sessions/session.ts';
-import type { Sessions } from './sessions/sessions.ts';
-import type { Settings } from './sessions/settings.ts';
-import { type Lifecycle, queueOf } from './turns/lifecycle.ts';
-import { isFork, UNATTENDED } from './turns/turn-policy.ts';
-import type { Turn, Turns } from './turns/turns.ts';
+import { queueOf } from './turns/lifecycle.ts';
+import { NOTHING_TO_REPORT, policyOf } from './turns/turn-policy.ts';
+import type { Turn } from './turns/turns.ts';
 
 /** A turn that the gateway died under this often, without finishing a step, is probably what kills it. */
 const MAX_STARTS = 5;
 const SHUTDOWN_GRACE_MS = 2000;
+
+const UNATTENDED = `This is a run of an automation that the owner set up, and nobody is watching. Only your last \
+reply is sent to them. If there is nothing that they asked to hear of, reply with exactly ${NOTHING_TO_REPORT}.`;
 
 const SET_ASIDE = t(
   `⚠️ Nodgate went down ${MAX_STARTS} times while working on this, so the task was set aside. /new starts afresh.`,
@@ -32,21 +28,24 @@ const SET_ASIDE = t(
 );
 const IN_LINE = t("I'm on someone else's request. Yours is in line.", '正在处理别人的请求，你的已排队。');
 
-interface Dependencies {
-  db: Database;
-  sessions: Sessions;
-  chatSessions: ChatSessions;
-  settings: Settings;
-  turns: Turns;
-  cards: Cards;
-  addresses: AddressSources;
-  history: History;
-  mailbox: Mailbox;
-  lifecycle: Lifecycle;
+interface Dependencies
+  extends Pick<
+    AgentServices,
+    | 'db'
+    | 'sessions'
+    | 'chatSessions'
+    | 'settings'
+    | 'turns'
+    | 'cards'
+    | 'addresses'
+    | 'history'
+    | 'mailbox'
+    | 'lifecycle'
+    | 'wake'
+    | 'outbox'
+  > {
   loop: TurnLoop;
   runner: CallRunner;
-  wake(sessionId: number): void;
-  outbox: Outbox;
 }
 
 export class Agent {
@@ -103,7 +102,8 @@ export class Agent {
     const { history, turns, settings } = this.deps;
     if (!history.last(session.id)) return 'empty';
     const turn = turns.current(session.id);
-    if (turn?.errand === 'compact') this.#resume(session.id);
+    const isCompacting = turn && policyOf(turn).compactOnly;
+    if (isCompacting) this.#resume(session.id);
     else if (turn) history.setCompactionAsked(session.id, true);
     else
       turns.begin(
@@ -111,23 +111,20 @@ export class Agent {
         'compact',
       );
     this.deps.wake(session.id);
-    return !turn || turn.errand === 'compact' || this.#resume(session.id) ? 'begun' : 'later';
+    return !turn || isCompacting || this.#resume(session.id) ? 'begun' : 'later';
   }
 
   /**
    * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
    * answer and a failure reach `letter.address`. It never pauses on a failure: it ends, and is reported.
    */
-  runUnattended(
-    letter: Omit<IncomingMessage, 'person'>,
-    { text, charter }: { text: string; charter: AutomationPermissions },
-  ): number {
+  runUnattended(letter: Omit<IncomingMessage, 'person'>, task: string, permissions: AutomationPermissions): number {
     const { db, sessions, settings, turns, mailbox, addresses } = this.deps;
     const { address, summary: title } = letter;
     return db.transaction(() => {
-      const { id } = sessions.create(address, { charter });
+      const { id } = sessions.create(address, { permissions });
       sessions.spokenTo(id, address, title, undefined);
-      addresses.taskApproved(id, text);
+      addresses.taskApproved(id, task);
       turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
       mailbox.post(id, 'waking', { ...letter, blocks: [notice(UNATTENDED), ...letter.blocks] });
       this.deps.wake(id);
@@ -150,7 +147,7 @@ export class Agent {
     const { db, turns, cards, mailbox, lifecycle } = this.deps;
     const isTheirs = ({ person }: { person?: Person }): boolean => by.owner || person?.id === by.id;
     return db.transaction(() => {
-      const forks = by.owner ? turns.family(sessionId).filter(isFork) : [];
+      const forks = by.owner ? turns.family(sessionId).filter((each) => policyOf(each).fork) : [];
       for (const fork of forks) lifecycle.end(fork, 'stopped');
       const turn = turns.current(sessionId);
       const queued = mailbox.waiting(sessionId).filter((mail) => mail.state === 'waking' && isTheirs(mail));
@@ -165,7 +162,7 @@ export class Agent {
       const voided = by.owner ? cards.voidAll(sessionId) : 0;
       this.deps.wake(sessionId);
       // An open offer is not work that anyone would know to be in hand.
-      const asked = forks.some(({ errand }) => errand === 'aside');
+      const asked = forks.some((fork) => !policyOf(fork).dismissible);
       return (turn !== undefined && isTheirs(turn)) || asked || queued.length > 0 || voided > 0;
     });
   }
@@ -199,7 +196,7 @@ export class Agent {
     db.transaction(() => {
       for (const turn of turns.countStart()) {
         // Its caller's connection ended with the last gateway.
-        if (turn.errand === 'visit') lifecycle.end(turn, 'stopped');
+        if (policyOf(turn).external) lifecycle.end(turn, 'stopped');
         else if (turn.starts >= MAX_STARTS) lifecycle.abandon(turn, SET_ASIDE);
         else this.deps.wake(turn.sessionId);
       }
@@ -237,9 +234,9 @@ export class Agent {
       // An owner's task stays as it is. A guest's must not hold up the line.
       if (turn.person?.owner !== false) return;
     }
-    // Neither an offer's card nor an errand that is stuck may stand between a person and an answer.
-    for (const each of turns.family(sessionId)) if (each.errand === 'offer') lifecycle.end(each, 'stopped');
-    if (turn?.errand && turn.state === 'paused') lifecycle.end(turn, 'stopped');
+    // Neither an open offer nor a paused `/compact` may keep a person from an answer.
+    for (const each of turns.family(sessionId)) if (policyOf(each).dismissible) lifecycle.end(each, 'stopped');
+    if (turn?.state === 'paused' && !policyOf(turn).interactive) lifecycle.end(turn, 'stopped');
     if (!turn || !this.#limitCard(turn)) this.#resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
     else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');

@@ -98,14 +98,10 @@ export class Agents {
     return this.#stored(name, true);
   }
 
-  /** How many still go by this name, whether or not it has an agent. A subtask is bounded by its parent anyway. */
-  users(name: string): { sessions: number; automations: number } {
-    const count = (from: string): number =>
-      this.db.get<{ count: number }>(`SELECT count(*) AS count FROM ${from}`, name)?.count ?? 0;
-    return {
-      sessions: count(`sessions WHERE parent_id IS NULL AND coalesce(charter ->> 'agent', agent) = ?`),
-      automations: count(`automations WHERE job ->> '$.charter.agent' = ?`),
-    };
+  /** How many sessions name it, whether or not it still exists. Children do not count, since their parent limits them. */
+  sessionsUsing(name: string): number {
+    const sql = `SELECT count(*) AS count FROM sessions WHERE parent_id IS NULL AND coalesce(charter ->> 'agent', agent) = ?`;
+    return this.db.get<{ count: number }>(sql, name)?.count ?? 0;
   }
 
   #stored(name: string, retired: boolean): AgentConfig | undefined {

@@ -1,40 +1,29 @@
 // The turn loop: a small driver around `nextStep`. It never awaits a person; it returns, and is woken.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from 'pino';
-import type { Cards } from '../approval/cards.ts';
-import type { Config } from '../config/schema.ts';
 import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { isOutage } from '../store/faults.ts';
-import type { Alarms } from '../system/alarms.ts';
 import type { CallStep } from './calls/call-step.ts';
-import type { Calls } from './calls/calls.ts';
 import { nextStep, type Step } from './next-step.ts';
 import type { RequestStep } from './requests/request-step.ts';
-import type { History } from './sessions/history.ts';
-import { joins, type Mailbox } from './sessions/mailbox.ts';
-import type { Finisher } from './turns/finisher.ts';
-import { type Lifecycle, queueOf } from './turns/lifecycle.ts';
-import type { Progress } from './turns/progress.ts';
-import type { Turn, Turns } from './turns/turns.ts';
+import type { AgentServices } from './services.ts';
+import { joins } from './sessions/mailbox.ts';
+import { queueOf } from './turns/lifecycle.ts';
+import { policyOf } from './turns/turn-policy.ts';
+import type { Turn } from './turns/turns.ts';
+import type { Verifier } from './turns/verifier.ts';
 
 const RETRY_MS = 5000;
 
-interface Dependencies {
-  turns: Turns;
-  calls: Calls;
-  cards: Cards;
-  history: History;
-  mailbox: Mailbox;
-  lifecycle: Lifecycle;
-  finisher: Finisher;
+interface Dependencies
+  extends Pick<
+    AgentServices,
+    'turns' | 'calls' | 'cards' | 'history' | 'mailbox' | 'lifecycle' | 'db' | 'progress' | 'alarms' | 'config' | 'log'
+  > {
+  verifier: Verifier;
   callStep: CallStep;
   requestStep: RequestStep;
-  progress: Progress;
-  alarms: Alarms;
-  config(): Config;
-  log: Logger;
 }
 
 export class TurnLoop {
@@ -68,7 +57,7 @@ export class TurnLoop {
   }
 
   async #drive(sessionId: number): Promise<void> {
-    const { turns, lifecycle, finisher, progress, alarms } = this.deps;
+    const { db, turns, lifecycle, verifier, progress, alarms } = this.deps;
     const alarm = `session:${sessionId}`;
     alarms.cancel(alarm);
     try {
@@ -77,7 +66,7 @@ export class TurnLoop {
         if (!turn || turn.state === 'paused') return;
         const step = this.#stepFor(turn);
         if (step.kind === 'end') {
-          finisher.finish(turn);
+          db.transaction(() => verifier.allowsEnd(turn) && lifecycle.end(turn, turn.outcome));
         } else if (step.kind === 'sleep') {
           turns.setState(turn.id, 'sleeping');
           if (step.until) alarms.set(alarm, step.until, () => this.wake(sessionId));
@@ -99,13 +88,14 @@ export class TurnLoop {
   #stepFor(turn: Turn): Step {
     const { calls, cards, history, mailbox, config } = this.deps;
     const { sessionId } = turn;
+    const { compactOnly, interactive } = policyOf(turn);
     return nextStep({
-      errand: turn.errand === 'compact',
+      compactOnly,
       calls: calls.untold(sessionId),
       lastRole: history.last(sessionId)?.role,
       hasMail: mailbox.waiting(sessionId).some((mail) => mail.state === 'waking' && joins(mail, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
-      deferMs: turn.errand ? Number.POSITIVE_INFINITY : config().approval.deferSeconds * 1000,
+      deferMs: interactive ? config().approval.deferSeconds * 1000 : Number.POSITIVE_INFINITY,
       now: Date.now(),
     });
   }
@@ -116,7 +106,7 @@ export class TurnLoop {
     this.#steps.set(turn.sessionId, stop);
     try {
       if (step.kind === 'calls') await callStep.advance(turn, step.calls, stop.signal);
-      else if (step.kind === 'errand') await requestStep.compactOnly(turn, stop.signal);
+      else if (step.kind === 'compact') await requestStep.compactOnly(turn, stop.signal);
       else await requestStep.run(turn, stop.signal);
     } catch (error) {
       if (!stop.signal.aborted) throw error;

@@ -1,9 +1,9 @@
 // Given what is stored, what is the next step? Starting, resuming and recovering all ask just this. Pure.
 import { type Call, isSettled } from './calls/call.ts';
 
-export interface Situation {
-  /** The turn was begun for one errand, and not to answer anyone. */
-  errand?: boolean;
+export interface TurnSnapshot {
+  /** The turn was begun only to compact the history. */
+  compactOnly?: boolean;
   /** Those whose result the model has not had, in order. */
   calls: Call[];
   lastRole: 'user' | 'assistant' | undefined;
@@ -18,12 +18,12 @@ export type Step =
   /** Take the first of these further. The rest are what follows it in the same reply. */
   | { kind: 'calls'; calls: [Call, ...Call[]] }
   | { kind: 'request' }
-  | { kind: 'errand' }
+  | { kind: 'compact' }
   | { kind: 'sleep'; until?: number }
   | { kind: 'end' };
 
-export function nextStep({ errand, calls, lastRole, hasMail, cardOpen, deferMs, now }: Situation): Step {
-  if (errand) return { kind: 'errand' };
+export function nextStep({ compactOnly, calls, lastRole, hasMail, cardOpen, deferMs, now }: TurnSnapshot): Step {
+  if (compactOnly) return { kind: 'compact' };
   const unsettled = calls.filter((call) => !isSettled(call));
   // The calls of one reply keep their order, so only the first unsettled one of each can move.
   const heads = unsettled.filter((call, index) => call.entryId !== unsettled[index - 1]?.entryId);

@@ -17,7 +17,8 @@ export function isLocalChannel(channel: string): boolean {
 }
 
 export interface ChannelEntry {
-  open(host: ChannelHost): Promise<Channel>;
+  /** Only the console's channel uses `consoleHost`. */
+  open(host: ChannelHost, consoleHost: ConsoleHost): Promise<Channel>;
   /** A person's id is also the id of the private chat with them, so an owner can be reached before they write. */
   chatIsPerson?: boolean;
 }
@@ -30,8 +31,8 @@ function entry<Settings>(
   return settings === undefined ? undefined : { ...traits, open: async (host) => (await load())(settings, host) };
 }
 
-/** The channels that are on, by name. The console is among them only if there is something for it to serve. */
-export function channelEntries({ channels }: Config, consoleHost?: ConsoleHost): Map<string, ChannelEntry> {
+/** The channels that are on, by name. */
+export function channelEntries({ channels }: Config): Map<string, ChannelEntry> {
   const all = {
     telegram: entry(channels.telegram, async () => (await import('./telegram/channel.ts')).createTelegram, {
       chatIsPerson: true,
@@ -52,11 +53,10 @@ export function channelEntries({ channels }: Config, consoleHost?: ConsoleHost):
     }),
     wecom: entry(channels.wecom, async () => (await import('./wecom/channel.ts')).createWecom, { chatIsPerson: true }),
     [TERMINAL]: { open: async (host: ChannelHost) => (await import('./terminal/channel.ts')).createTerminal(host) },
-    [WEB]: consoleHost &&
-      channels.web?.enabled !== false && {
-        open: async (host: ChannelHost) =>
-          (await import('./web/channel.ts')).createWeb(channels.web?.port, host, consoleHost),
-      },
+    [WEB]: channels.web?.enabled !== false && {
+      open: async (host: ChannelHost, consoleHost: ConsoleHost) =>
+        (await import('./web/channel.ts')).createWeb(channels.web?.port, host, consoleHost),
+    },
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));
 }

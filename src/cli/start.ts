@@ -1,6 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { openHome } from '../config/home.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
+import { FEATURES } from '../features/list.ts';
 import { openBase } from '../gateway/base.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
 import { startGateway } from '../gateway/gateway.ts';
@@ -53,10 +54,7 @@ export async function start(
     process.exit(1);
   });
 
-  const gateway = await startGateway(base, {
-    env: process.env,
-    announce,
-  });
+  const gateway = await startGateway(base, FEATURES, { env: process.env, announce });
   log.info({ home }, 'started');
   const inTerminal = async (): Promise<unknown> => {
     const { chatIn } = await import('./terminal.ts');

@@ -1,10 +1,7 @@
-import type { Agent } from '../agent/agent.ts';
+import type { AgentParts } from '../agent/assemble.ts';
 import { notice, quoted } from '../agent/blocks.ts';
-import type { ChatSessions } from '../agent/sessions/chat-sessions.ts';
-import type { Sessions } from '../agent/sessions/sessions.ts';
 import { chosen } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
-import type { Cards } from '../approval/cards.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, fenced, plainText } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -18,12 +15,7 @@ const MAX_LISTED = 10;
 const MAX_SENT_AGAIN = 5;
 const NONE_WAITING = t('No card is waiting.', '没有等待处理的卡片。');
 
-interface Dependencies {
-  agent: Agent;
-  sessions: Sessions;
-  chatSessions: ChatSessions;
-  cards: Cards;
-}
+type Dependencies = Pick<AgentParts, 'agent' | 'sessions' | 'chatSessions' | 'cards'>;
 
 export function cardCommands({ agent, sessions, chatSessions, cards }: Dependencies): Command[] {
   const named = ({ args, chat, pressedOn }: Invocation): [card: Card, rest: string] => {

@@ -1,7 +1,5 @@
+import type { AgentParts } from '../agent/assemble.ts';
 import type { Session } from '../agent/sessions/session.ts';
-import type { Sessions } from '../agent/sessions/sessions.ts';
-import type { Settings } from '../agent/sessions/settings.ts';
-import type { Gate } from '../approval/gate.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
@@ -15,11 +13,7 @@ const USAGE = t(
   '`/folder set <路径>` 设为工作文件夹\n`/folder add <路径> [只读]` 添加\n`/folder remove <路径>` 移除',
 );
 
-interface Dependencies {
-  sessions: Sessions;
-  settings: Settings;
-  gate: Gate;
-}
+type Dependencies = Pick<AgentParts, 'sessions' | 'settings' | 'gate'>;
 
 export function folderCommand({ sessions, settings, gate }: Dependencies): Command {
   const resolved = (session: Session, typed: string): string =>

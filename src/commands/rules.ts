@@ -1,10 +1,7 @@
-import type { CallPlanner } from '../agent/calls/call-planner.ts';
-import type { Toolbox } from '../agent/calls/toolbox.ts';
+import type { AgentParts } from '../agent/assemble.ts';
 import { MODE_NAMES } from '../agent/labels.ts';
-import type { Settings } from '../agent/sessions/settings.ts';
-import type { Gate } from '../approval/gate.ts';
 import type { Verdict } from '../approval/policy.ts';
-import { type Sites, siteOf } from '../approval/sites.ts';
+import { siteOf } from '../approval/sites.ts';
 import { faultIn, tidyRule } from '../config/rule.ts';
 import type { ConfigStore } from '../config/store.ts';
 import { code } from '../i18n/markdown.ts';
@@ -23,13 +20,8 @@ const USAGE = t(
 );
 const ALLOWED_SITES = t('**Allowed sites**, in every mode', '**已允许的网站**（所有模式下都生效）');
 
-interface Dependencies {
+interface Dependencies extends Pick<AgentParts, 'settings' | 'toolbox' | 'planner' | 'gate' | 'sites'> {
   store: ConfigStore;
-  settings: Settings;
-  toolbox: Toolbox;
-  planner: CallPlanner;
-  gate: Gate;
-  sites: Sites;
 }
 
 function noSuchTool(rule: string): Problem {

@@ -1,28 +1,18 @@
-import type { Agent } from '../agent/agent.ts';
-import type { ChatSessions } from '../agent/sessions/chat-sessions.ts';
+import type { AgentParts } from '../agent/assemble.ts';
 import type { Session } from '../agent/sessions/session.ts';
-import type { Sessions } from '../agent/sessions/sessions.ts';
-import type { Turns } from '../agent/turns/turns.ts';
-import type { Gate } from '../approval/gate.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { pack } from '../outbox/address.ts';
-import type { Chats, Person } from '../outbox/chats.ts';
+import type { Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command, Invocation } from './contract.ts';
 
 const MAX_LISTED = 8;
 
-interface Dependencies {
-  agent: Agent;
-  sessions: Sessions;
-  chatSessions: ChatSessions;
-  turns: Turns;
-  chats: Chats;
-  gate: Gate;
+interface Dependencies extends Pick<AgentParts, 'agent' | 'sessions' | 'chatSessions' | 'turns' | 'chats' | 'gate'> {
   background: BackgroundProcesses;
 }
 

@@ -1,16 +1,13 @@
-import type { Agent } from '../agent/agent.ts';
+import type { AgentParts } from '../agent/assemble.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import { modelButtons } from '../agent/models/buttons.ts';
-import { type Models, nearestLevel } from '../agent/models/models.ts';
-import type { ChatSessions } from '../agent/sessions/chat-sessions.ts';
-import type { Settings } from '../agent/sessions/settings.ts';
+import { nearestLevel } from '../agent/models/models.ts';
 import { normalised } from '../approval/answers.ts';
 import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
-import type { Database } from '../store/database.ts';
 import type { Command, Invocation } from './contract.ts';
 
 export const MODE_MEANINGS: Record<Mode, Text> = {
@@ -23,13 +20,7 @@ export const MODE_MEANINGS: Record<Mode, Text> = {
   custom: t('follows your /rules', '按你的 /rules 规则处理'),
 };
 
-interface Dependencies {
-  db: Database;
-  agent: Agent;
-  chatSessions: ChatSessions;
-  settings: Settings;
-  models: Models;
-}
+type Dependencies = Pick<AgentParts, 'db' | 'agent' | 'chatSessions' | 'settings' | 'models'>;
 
 /** A choice by its key or by its name in either language. */
 function pick<Key extends string>(keys: readonly Key[], names: Record<Key, Text>, typed: string): Key | undefined {

@@ -1,18 +1,13 @@
+import type { AgentParts } from '../agent/assemble.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
-import type { Models } from '../agent/models/models.ts';
-import type { Budget } from '../agent/requests/budget.ts';
-import type { Settings } from '../agent/sessions/settings.ts';
-import type { Turn, Turns } from '../agent/turns/turns.ts';
-import type { Cards } from '../approval/cards.ts';
-import type { Gate } from '../approval/gate.ts';
+import type { Turn } from '../agent/turns/turns.ts';
 import { reach } from '../approval/grant-view.ts';
 import type { Health } from '../channels/contract.ts';
 import { dollars, duration } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
-import type { Outbox, Undelivered } from '../outbox/outbox.ts';
+import type { Undelivered } from '../outbox/outbox.ts';
 import { ROBOTS } from '../outbox/robots.ts';
-import type { Database } from '../store/database.ts';
 import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { tildePath } from '../system/paths.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
@@ -22,22 +17,15 @@ import { waysShown } from './ways.ts';
 
 const MAX_UNDELIVERED = 8;
 
-interface Dependencies {
-  db: Pick<Database, 'fault'>;
-  settings: Settings;
-  turns: Turns;
-  models: Models;
-  budget: Budget;
-  cards: Cards;
-  gate: Gate;
-  outbox: Outbox;
+interface Dependencies
+  extends Pick<AgentParts, 'db' | 'settings' | 'turns' | 'models' | 'budget' | 'cards' | 'gate' | 'outbox'> {
   background: BackgroundProcesses;
-  health(): Map<string, Health>;
+  channels: { health(): Map<string, Health> };
 }
 
 function activity(turn: Turn | undefined, family: Turn[]): Text {
   if (!turn) return t('Idle', '空闲');
-  const subtasks = family.filter(({ errand }) => errand === 'subtask').length;
+  const subtasks = family.filter(({ callId }) => callId !== null).length;
   const spent = dollars(turn.usd);
   if (turn.state === 'sleeping' && subtasks > 0)
     return t(`Subtasks in hand: ${subtasks} · ${spent}`, `${subtasks} 个子任务进行中 · ${spent}`);
@@ -74,7 +62,7 @@ export function statusCommand({
   gate,
   outbox,
   background,
-  health,
+  channels,
 }: Dependencies): Command {
   return {
     name: 'status',
@@ -110,7 +98,7 @@ export function statusCommand({
       const links = joined([
         db.fault && joined([verbatim('🔴'), plainText(db.fault.text)], ' '),
         buildState() !== 'current' && joined([verbatim('🔴'), RESTART_NEEDED], ' '),
-        ...[...health()].map(channelLine),
+        ...[...channels.health()].map(channelLine),
         ...outbox.undelivered().slice(0, MAX_UNDELIVERED).map(undeliveredLine),
       ]);
       return { text: joined([about, links], '\n\n') };

@@ -1,13 +1,11 @@
 // Ways of working: /plan, /verify, /team and /btw.
 import type { Agents } from '../agent/agents.ts';
+import type { AgentParts } from '../agent/assemble.ts';
 import { notice, words } from '../agent/blocks.ts';
-import { type Children, MAX_AT_ONCE } from '../agent/sessions/children.ts';
+import { MAX_AT_ONCE } from '../agent/sessions/children.ts';
 import type { Session } from '../agent/sessions/session.ts';
-import type { Sessions } from '../agent/sessions/sessions.ts';
-import type { Settings } from '../agent/sessions/settings.ts';
 import { MAX_FIXES } from '../agent/turns/verifier.ts';
 import { normalised } from '../approval/answers.ts';
-import type { Gate } from '../approval/gate.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, fenced, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -18,13 +16,7 @@ import type { Command, Invocation, Reply } from './contract.ts';
 const ASIDE = `A side question follows. Answer it briefly from what you know so far. You have no tools for it, and \
 neither it nor your answer stays in the conversation.`;
 
-interface Dependencies {
-  sessions: Sessions;
-  agents: Agents;
-  children: Children;
-  settings: Settings;
-  gate: Gate;
-}
+type Dependencies = Pick<AgentParts, 'sessions' | 'agents' | 'children' | 'settings' | 'gate'>;
 
 const isOff = (args: string): boolean => ['off', '关', '关闭', '退出'].includes(normalised(args));
 const isOn = (args: string): boolean => ['', 'on', '开', '开启'].includes(normalised(args));

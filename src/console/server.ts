@@ -4,7 +4,6 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Access, proofOf } from '../channels/web/access.ts';
 import type { Submit } from '../channels/web/channel.ts';
 import { storeFile } from '../channels/web/stored-files.ts';
-import { agentDraft, agentsPage, removeAgent, saveAgent } from '../features/agents/page.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { languageOf, t } from '../i18n/text.ts';
 import { hasBearerToken, hashOf, refusalOf } from '../system/guard.ts';
@@ -16,8 +15,8 @@ import { Files } from './files.ts';
 import { bodyOf, HttpProblem, jsonOf } from './http.ts';
 import { Intake, pressing, saying, sessionNamed } from './intake.ts';
 import { Notes } from './notes.ts';
-import type { PageMakers, Query } from './page-makers.ts';
 import type { ConsoleParts } from './parts.ts';
+import type { Exchange, PageMakers, Route } from './routes.ts';
 import { Transcript } from './transcript.ts';
 import { auditPage } from './views/cards.ts';
 import { costPage, healthPage, overview } from './views/overview.ts';
@@ -47,19 +46,6 @@ const REFUSALS = {
   ),
 };
 
-interface Exchange {
-  request: IncomingMessage;
-  response: ServerResponse;
-  /** What follows the route's name in the path. */
-  name: string;
-  parameters: URLSearchParams;
-  query: Query;
-  take: Submit;
-}
-
-/** What it returns is sent as JSON, unless it has answered by itself. */
-type Route = (exchange: Exchange) => unknown;
-
 export class ConsoleServer {
   readonly changes = new Changes();
   readonly #routes: Map<string, Route>;
@@ -80,7 +66,6 @@ export class ConsoleServer {
       health: (query) => healthPage(deps, query),
       cost: () => costPage(deps),
       audit: (query) => auditPage(deps, query),
-      agents: (query) => agentsPage(deps, query),
     };
     const pages = [own, ...parts.features.map((feature) => feature.pages ?? {})].flatMap((each) =>
       Object.entries(each),
@@ -98,8 +83,7 @@ export class ConsoleServer {
         'POST press',
         async ({ request, query, take }) => intake.press(await jsonOf(request, pressing), query.language, take),
       ],
-      ['PUT agents/*', async ({ request, name }) => saveAgent(deps, name, await jsonOf(request, agentDraft))],
-      ['DELETE agents/*', ({ name }) => removeAgent(deps, name)],
+      ...parts.features.flatMap(({ routes = {} }) => Object.entries(routes)),
     ]);
   }
 

@@ -1,6 +1,5 @@
-import type { Feature, Parts } from '../gateway/feature.ts';
-import { pruning } from '../gateway/pruning/pruning.ts';
-import { ruleNames } from '../gateway/rule-names.ts';
+// Every feature. To remove one, delete its folder and its two lines here.
+import type { FeatureFactory } from '../gateway/register.ts';
 import { agents } from './agents/index.ts';
 import { automations } from './automations/index.ts';
 import { browser } from './browser/index.ts';
@@ -13,16 +12,18 @@ import { hooks } from './hooks/index.ts';
 import { images } from './images/index.ts';
 import { instructions } from './instructions/index.ts';
 import { knowledge } from './knowledge/index.ts';
-import { mcpIn } from './mcp-client/index.ts';
-import { visitors } from './mcp-server/index.ts';
+import { mcpClient } from './mcp-client/index.ts';
+import { mcpServer } from './mcp-server/index.ts';
 import { memory } from './memory/index.ts';
 import { messaging } from './messaging/index.ts';
 import { plugins } from './plugins/index.ts';
 import { scripts } from './scripts/index.ts';
 import { skills } from './skills/index.ts';
+import { voice } from './voice/index.ts';
 import { web } from './web/index.ts';
 
-export const FEATURES: ((parts: Parts) => Feature)[] = [
+/** The order is that of their tools, commands and facts. Changing it changes the prompt. */
+export const FEATURES: FeatureFactory[] = [
   agents,
   instructions,
   checklist,
@@ -34,15 +35,14 @@ export const FEATURES: ((parts: Parts) => Feature)[] = [
   messaging,
   hooks,
   plugins,
-  mcpIn,
-  visitors,
+  mcpClient,
+  mcpServer,
   web,
   scripts,
   images,
   flowcharts,
   browser,
   desktop,
-  pruning,
-  ruleNames,
   connectors,
+  voice,
 ];

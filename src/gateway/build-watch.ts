@@ -1,19 +1,13 @@
 // Tells the owners, once, when another build has taken the place of the running one.
 import { dirname, resolve } from 'node:path';
-import type { Logger } from 'pino';
 import { FileWatcher } from '../config/watcher.ts';
-import { joined, type Text, verbatim } from '../i18n/text.ts';
-import type { Outbox } from '../outbox/outbox.ts';
+import { joined, verbatim } from '../i18n/text.ts';
 import { buildState, ENTRY, RESTART_NEEDED } from '../system/build.ts';
 import { packagePath } from '../system/package.ts';
-import { type People, tellOwners } from './people.ts';
+import type { Core } from './core.ts';
+import { tellOwners } from './people.ts';
 
-interface Dependencies {
-  people: People;
-  outbox: Outbox;
-  log: Logger;
-  announce(text: Text): void;
-}
+type Dependencies = Pick<Core, 'people' | 'outbox' | 'log' | 'announce'>;
 
 export class BuildWatch {
   // An installer may remove any of the folders above the entry, and a watch ends with its folder.

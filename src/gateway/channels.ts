@@ -1,27 +1,29 @@
 // Keeps the configured channels running, each on its own: one's failure never touches another.
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from 'pino';
-import type { Channel, ChannelHost, Health } from '../channels/contract.ts';
-import type { ChannelEntry } from '../channels/list.ts';
+import type { Address, Channel, ChannelHost, Health } from '../channels/contract.ts';
+import { type ChannelEntry, channelEntries } from '../channels/list.ts';
+import type { ConsoleHost } from '../channels/web/channel.ts';
 import { everyChannel } from '../config/schema/shared.ts';
-import { type Config, sectionOf } from '../config/schema.ts';
+import { sectionOf } from '../config/schema.ts';
 import { textOf } from '../i18n/problem.ts';
-import type { Database } from '../store/database.ts';
 import { pause } from '../system/pause.ts';
+import type { Base } from './base.ts';
 
 const RESTART_AFTER_MS = 5000;
 const CLOSE_WITHIN_MS = 1000;
 
-interface Dependencies extends Pick<ChannelHost, 'receive' | 'release' | 'menu' | 'home' | 'announce'> {
-  db: Database;
-  config(): Config;
-  entries(): Map<string, ChannelEntry>;
-  log: Logger;
-  /** What a channel stores can hold what someone pasted. */
-  mask(text: string): string;
-  /** It can send: it has been opened, or has come back. */
-  onReady(name: string): void;
-  onHealth(): void;
+type Dependencies = Pick<Base, 'home' | 'config' | 'db' | 'log' | 'mask'> & Pick<ChannelHost, 'announce'>;
+
+/** What the channels hand their events to. */
+export interface ChannelWiring extends Pick<ChannelHost, 'receive' | 'release' | 'menu'> {
+  console: ConsoleHost;
+}
+
+interface ChannelEvents {
+  /** The channel can send: it has been opened, or has come back. */
+  ready: [name: string];
+  healthChanged: [];
 }
 
 interface Running {
@@ -32,10 +34,12 @@ interface Running {
   stopped?: Promise<void>;
 }
 
-export class Channels {
+export class Channels extends EventEmitter<ChannelEvents> {
   readonly #running = new Map<string, Running>();
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Dependencies) {
+    super();
+  }
 
   get(name: string): Channel | undefined {
     return this.#running.get(name)?.channel;
@@ -45,9 +49,16 @@ export class Channels {
     return new Map([...this.#running].map(([name, { health }]) => [name, health]));
   }
 
+  /** A failure is ignored, since this is only a hint. */
+  showTyping(address: Address): void {
+    this.get(address.channel)
+      ?.typing?.(address)
+      .catch(() => {});
+  }
+
   /** Starts, restarts and stops channels to match the config. Who is admitted is not a reason to reconnect. */
-  sync(): void {
-    const entries = this.deps.entries();
+  sync(wiring: ChannelWiring): void {
+    const entries = channelEntries(this.deps.config());
     for (const [name, running] of this.#running) {
       if (entries.has(name)) continue;
       running.stop.abort();
@@ -61,7 +72,7 @@ export class Channels {
       previous?.stop.abort();
       const running: Running = { connection, stop: new AbortController(), health: { state: 'connecting' } };
       this.#running.set(name, running);
-      running.stopped = this.#keepRunning(name, entry, running, previous);
+      running.stopped = this.#keepRunning(name, entry, wiring, running, previous);
     }
   }
 
@@ -73,17 +84,18 @@ export class Channels {
   async #keepRunning(
     name: string,
     entry: ChannelEntry,
+    wiring: ChannelWiring,
     running: Running,
     previous: Running | undefined,
   ): Promise<void> {
     const { signal } = running.stop;
-    const host = this.#hostFor(name, running);
+    const host = this.#hostFor(name, wiring, running);
     if (previous) await soon(previous.stopped);
     while (!signal.aborted) {
       try {
-        running.channel = await entry.open(host);
+        running.channel = await entry.open(host, wiring.console);
         if (signal.aborted) return;
-        this.deps.onReady(name);
+        this.emit('ready', name);
         await running.channel.run(signal);
       } catch (error) {
         host.report({ state: 'down', reason: textOf(error) });
@@ -92,21 +104,22 @@ export class Channels {
     }
   }
 
-  #hostFor(name: string, running: Running): ChannelHost {
-    const { db, receive, release, menu, home, announce, onReady } = this.deps;
+  #hostFor(name: string, { receive, release, menu }: ChannelWiring, running: Running): ChannelHost {
+    const { db, home, announce } = this.deps;
     const log = this.deps.log.child({ channel: name });
     const report = (health: Health): void => {
       if (running.stop.signal.aborted || JSON.stringify(health) === JSON.stringify(running.health)) return;
       running.health = health;
-      this.deps.onHealth();
+      this.emit('healthChanged');
       if (health.state === 'down') log.warn(`not receiving: ${health.reason.en}`);
       if (health.state !== 'up') return;
       log.info('receiving');
-      onReady(name);
+      this.emit('ready', name);
     };
     const state: ChannelHost['state'] = {
       get: (key) =>
         db.get<{ value: string }>('SELECT value FROM channel_state WHERE channel = ? AND key = ?', name, key)?.value,
+      // What a channel stores can hold a secret that someone pasted.
       set: (key, value) =>
         void db.run(
           'INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)',

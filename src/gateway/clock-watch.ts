@@ -1,26 +1,13 @@
 // Notices that the clock has jumped, while running or since the last run, and tells the owners.
-import type { Logger } from 'pino';
-import type { Config } from '../config/schema.ts';
 import { duration } from '../i18n/format.ts';
 import { type Text, t } from '../i18n/text.ts';
-import type { Outbox } from '../outbox/outbox.ts';
 import { LEAP_MS, lastSeen, noteTime, shortenWaits } from '../store/clock.ts';
-import type { Database } from '../store/database.ts';
-import { type Alarms, JUMP_MS } from '../system/alarms.ts';
-import type { People } from './people.ts';
+import { JUMP_MS } from '../system/alarms.ts';
+import type { Core } from './core.ts';
 
 const NOTE_EVERY_MS = 3_600_000;
 
-interface Dependencies {
-  db: Database;
-  alarms: Alarms;
-  outbox: Outbox;
-  people: People;
-  config(): Config;
-  log: Logger;
-  /** Runs in the transaction that records it. */
-  onSetBack(ms: number): void;
-}
+type Dependencies = Pick<Core, 'db' | 'alarms' | 'outbox' | 'people' | 'config' | 'log'>;
 
 function warning(jump: number): Text {
   const { en, zh } = duration(Math.abs(jump));
@@ -35,8 +22,11 @@ function warning(jump: number): Text {
       );
 }
 
-/** Call it before anything sets an alarm for a stored time. */
-export function watchClock({ db, alarms, outbox, people, config, log, onSetBack }: Dependencies): void {
+/** Call it before anything sets an alarm for a stored time. `onSetBack` runs in the transaction that records the jump. */
+export function watchClock(
+  { db, alarms, outbox, people, config, log }: Dependencies,
+  onSetBack: (ms: number) => void,
+): void {
   const look = (measured?: number): void => {
     const now = Date.now();
     alarms.set('clock', now + NOTE_EVERY_MS, look);

@@ -6,12 +6,12 @@ import { consoleTokenPath } from '../channels/web/paths.ts';
 import type { ConsoleParts } from '../console/parts.ts';
 import type { ConsoleServer } from '../console/server.ts';
 import { tokenIn } from '../system/guard.ts';
-import type { Base } from './base.ts';
+import type { Core } from './core.ts';
 
 export function consoleHost(
-  { home, store, ports }: Base,
-  parts: () => ConsoleParts,
+  parts: Core & Pick<ConsoleParts, 'commands' | 'features'>,
 ): ConsoleHost & { changed(): void } {
+  const { home, store, ports, db, events, channels } = parts;
   let server: ConsoleServer | undefined;
   let address = '';
   // Read for each request, so that deleting the token's file revokes it at once.
@@ -22,6 +22,10 @@ export function consoleHost(
   };
   // One that is not in use now may be again, so it is masked all the same.
   if (existsSync(consoleTokenPath(home))) store.secrets.learn([tokenIn(consoleTokenPath(home))]);
+  const changed = (): void => server?.changes.signal();
+  db.onWrite = changed;
+  events.on('draftChanged', changed);
+  channels.on('healthChanged', changed);
   return {
     ports,
     opened: (at) => {
@@ -30,9 +34,9 @@ export function consoleHost(
     },
     serve: async (request, response, take) => {
       const { ConsoleServer } = await import('../console/server.ts');
-      server ??= new ConsoleServer(parts(), access);
+      server ??= new ConsoleServer(parts, access);
       await server.serve(request, response, take);
     },
-    changed: () => server?.changes.signal(),
+    changed,
   };
 }

@@ -2,16 +2,15 @@
 // on in the new file, and the owners are told.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Logger } from 'pino';
 import { FileWatcher } from '../config/watcher.ts';
 import { plainText } from '../i18n/markdown.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
-import type { Outbox } from '../outbox/outbox.ts';
-import type { Database, FileState } from '../store/database.ts';
+import type { FileState } from '../store/database.ts';
 import { errorCode, tildePath } from '../system/paths.ts';
+import type { Core } from './core.ts';
 import { lockPath } from './lock.ts';
-import { type People, tellOwners } from './people.ts';
+import { tellOwners } from './people.ts';
 
 const FILE = 'nodgate.db';
 
@@ -36,14 +35,7 @@ const notSaved = (home: string, cause: string): Text =>
     `${home} 里的数据库被删除或替换了，而且未能保存副本（${cause}）。请不要停止 Nodgate，否则数据会丢失。检查该文件夹的空间和权限后，发送 /status 即可重试。`,
   );
 
-interface Dependencies {
-  home: string;
-  db: Database;
-  people: People;
-  outbox: Outbox;
-  log: Logger;
-  announce(text: Text): void;
-}
+type Dependencies = Pick<Core, 'home' | 'db' | 'people' | 'outbox' | 'log' | 'announce'>;
 
 export class DatabaseRescue {
   readonly #watcher: FileWatcher;

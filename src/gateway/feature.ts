@@ -1,58 +1,56 @@
-// A feature is a family of tools with its storage, its commands, and what the model should know of it.
-import type { AgentParts } from '../agent/assemble.ts';
-import type { ToolHook } from '../agent/calls/tool-hooks.ts';
-import type { ContextProvider } from '../agent/requests/context-builder.ts';
-import type { TurnReport } from '../agent/turns/lifecycle.ts';
-import type { Gate } from '../approval/gate.ts';
-import type { Health } from '../channels/contract.ts';
+// A feature is one optional ability, in a folder of its own under src/features. This is all that it can add to the core.
+import type { TurnReport } from '../agent/events.ts';
+import type { ContextProvider } from '../agent/requests/context-provider.ts';
+import type { Turn } from '../agent/turns/turns.ts';
 import type { Command } from '../commands/contract.ts';
-import type { PageMakers } from '../console/page-makers.ts';
+import type { ConsoleRoutes } from '../console/routes.ts';
+import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
-import type { FileSender } from '../tools/chat/file-sender.ts';
-import type { Tool, ToolSource } from '../tools/contract.ts';
-import type { Base } from './base.ts';
-import type { People } from './people.ts';
+import type { Audience, Tool, ToolSource } from '../tools/contract.ts';
+import type { ToolHook } from '../tools/hook.ts';
+import type { Connector } from './connectors.ts';
+import type { Transcript } from './intake/transcripts.ts';
+import type { Sweep } from './pruning/sweep.ts';
 
-/** What there is to build a feature from. Each takes the little that it needs. */
-export interface Parts extends Base {
-  people: People;
-  gate: Gate;
-  files: FileSender;
-  /** The gateway's environment, without its secrets. */
-  env(): NodeJS.ProcessEnv;
-  /** Of the channels, and of what the features connect to. */
-  connectors(): Connector[];
-  /** The agent is built from the features' tools, so this can be called only once the gateway has started. */
-  built(): AgentParts;
-}
-
-/** Something outside that the gateway talks to. `idle`: it has not been needed yet. */
-export interface Connector {
-  kind: string;
-  name: string;
-  health: Health | { state: 'idle' };
-}
-
-export interface Feature {
-  tools: Tool[];
-  sources?(): ToolSource[];
-  watcher?: ToolHook;
-  connectors?(): Connector[];
+export interface Feature extends ConsoleRoutes {
+  tools?: Tool[];
+  /** Tools that are only known once something has been loaded, such as a plugin's. */
+  toolSources?(): ToolSource[];
+  toolHook?: ToolHook;
+  /** What the model should know. */
+  context?: ContextProvider;
   commands?: Command[];
-  inform?: ContextProvider;
-  /** What it shows in the console. */
-  pages?: Partial<PageMakers>;
-  /** Runs in the transaction that ends a turn. */
-  onReport?(report: TurnReport): void;
+  /** The outside services that it talks to, with their health. */
+  connectors?(): Connector[];
+  services?: Partial<FeatureServices>;
+  /** Hides its own secrets in a message, before the message is stored. */
+  maskIncoming?: Mask;
+  /** Its rows that the daily pruning deletes. */
+  sweeps?: Sweep[];
+
+  /** Picks up stored work. Every feature has been registered by now. */
+  start?(): void;
+  /** Runs in the transaction that ends or pauses a task. */
+  onTurnReported?(report: TurnReport): void;
+  /** Runs in the transaction that ends a turn of any kind. */
+  onTurnEnded?(turn: Turn): void;
   /** Runs in the transaction that gives up the outbox row with this id. */
   onUndelivered?(messageId: number, reason: Text): void;
-  /** Picks up stored work after a start. */
-  start?(): void;
-  configChanged?(): void;
+  onConfigChanged?(): void;
   /** Runs in the transaction that records that the clock has gone back. */
-  clockSetBack?(ms: number): void;
-  /** Takes no more work: the gateway has begun to stop. */
+  onClockSetBack?(ms: number): void;
+  /** The gateway has begun to stop, so take no more work. */
   close?(): void;
   /** Ends what its tools run on. The calls under way have had their time to finish. */
   disconnect?(): void;
+}
+
+/** What one feature does for the core or for another feature. A caller must also work without it. */
+export interface FeatureServices {
+  /** Turns a voice message into text, and hides secrets in it with `mask`. It never rejects. */
+  transcribe(recording: Buffer, mask: Mask, signal: AbortSignal): Promise<Transcript>;
+  /** The folder of a skill, if this audience may use it. */
+  skillFolder(name: string, audience: Audience): string | undefined;
+  /** How many stored automations run as this agent. */
+  automationsUsing(agent: string): number;
 }

@@ -1,16 +1,14 @@
 // Notices to group robots: of finished tasks, and from `nodgate notify`.
-import type { TurnReport } from '../agent/turns/lifecycle.ts';
+import type { TurnReport } from '../agent/events.ts';
 import type { Address, Carrier } from '../channels/contract.ts';
-import type { Config, TargetConfig } from '../config/schema.ts';
+import type { TargetConfig } from '../config/schema.ts';
 import { literally } from '../i18n/markdown.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
 import { isDue, noticeFootnote, noticeOf, reportsOn } from '../notify/notice.ts';
 import { createRobot } from '../notify/robots.ts';
-import type { Chats } from '../outbox/chats.ts';
 import type { Delivery } from '../outbox/delivery.ts';
-import type { Outbox } from '../outbox/outbox.ts';
 import { ROBOTS, robotAddress, robotsNamed } from '../outbox/robots.ts';
-import type { Database } from '../store/database.ts';
+import type { Base } from './base.ts';
 import type { ControlAnswer } from './control.ts';
 
 const FATES = {
@@ -19,12 +17,7 @@ const FATES = {
   pending: t('not delivered yet; the gateway will keep trying.', '暂未送达，网关会继续重试。'),
 };
 
-interface Dependencies {
-  db: Database;
-  config(): Config;
-  chats: Chats;
-  outbox: Outbox;
-}
+type Dependencies = Pick<Base, 'db' | 'config' | 'chats' | 'outbox'>;
 
 export class Notices {
   readonly #robots = new WeakMap<TargetConfig, Carrier>();

@@ -1,6 +1,6 @@
 // Who is admitted. An empty list admits nobody.
 import type { Address, InboundEvent } from '../channels/contract.ts';
-import { type ChannelEntry, isLocalChannel } from '../channels/list.ts';
+import { channelEntries, isLocalChannel } from '../channels/list.ts';
 import { type Config, channelsOf } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import type { Text } from '../i18n/text.ts';
@@ -21,7 +21,6 @@ export class People {
     private readonly db: Database,
     private readonly config: () => Config,
     private readonly chats: Chats,
-    private readonly channels: () => Map<string, ChannelEntry>,
   ) {}
 
   /** Nothing for a stranger. */
@@ -74,7 +73,7 @@ export class People {
 
   /** A private chat for each owner, the most recently used first. One at the desk counts only if there is no other. */
   ownersChats(): Address[] {
-    const channels = this.channels();
+    const channels = channelEntries(this.config());
     const known = this.chats
       .privateChats()
       .filter(({ owner, address }) => this.#isOwner(owner) && channels.has(address.channel));

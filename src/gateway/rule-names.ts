@@ -3,7 +3,8 @@
 import { nearest } from '../config/nearest.ts';
 import { code } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
-import type { Feature, Parts } from './feature.ts';
+import type { Core } from './core.ts';
+import type { Feature } from './feature.ts';
 import { tellOwners } from './people.ts';
 
 /** A prefix, or a tool of a server or plugin, may match one that is not loaded yet. */
@@ -21,12 +22,12 @@ function complaintAbout(rule: string, tools: string[]): Text[] {
   ];
 }
 
-export function ruleNames({ config, people, outbox, log, built }: Parts): Feature {
+export function ruleNames({ config, people, outbox, log, toolbox }: Core): Feature {
   let checked: string[] = [];
   const check = (): void => {
     const { deny, ask, allow } = config().approval;
     const rules = [...new Set([...deny, ...ask, ...allow])];
-    const tools = built().toolbox.names();
+    const tools = toolbox.names();
     const complaints = rules.flatMap((rule) => (checked.includes(rule) ? [] : complaintAbout(rule, tools)));
     checked = rules;
     if (complaints.length === 0) return;
@@ -34,5 +35,5 @@ export function ruleNames({ config, people, outbox, log, built }: Parts): Featur
     log.warn(text.en);
     tellOwners({ people, outbox }, text);
   };
-  return { tools: [], start: check, configChanged: check };
+  return { start: check, onConfigChanged: check };
 }

@@ -1,23 +1,13 @@
 // The gateway's state as data, for `nodgate status` and `nodgate doctor`.
 import type { Turn } from '../agent/turns/turns.ts';
-import type { Card } from '../approval/card.ts';
 import { both, type Text } from '../i18n/text.ts';
-import type { Undelivered } from '../outbox/outbox.ts';
-import type { Database } from '../store/database.ts';
 import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { VERSION } from '../system/package.ts';
+import type { Connector } from './connectors.ts';
 import type { GatewayStatus } from './control.ts';
-import type { Connector } from './feature.ts';
+import type { Core } from './core.ts';
 
-interface Dependencies {
-  db: Pick<Database, 'fault'>;
-  connectors(): Connector[];
-  outbox: { undelivered(): Undelivered[] };
-  cards: { waiting(): Card[] };
-  turns: { unended(): Turn[] };
-  budget: { spentIn(days: number): number };
-  mask(text: string): string;
-}
+type Dependencies = Pick<Core, 'db' | 'connectors' | 'outbox' | 'cards' | 'turns' | 'budget' | 'mask'>;
 
 /** The gateway's own parts are listed only while something is wrong with them. */
 function ownFaults({ fault }: Dependencies['db']): Connector[] {
@@ -37,7 +27,7 @@ export function statusOf({ db, connectors, outbox, cards, turns, budget, mask }:
     version: VERSION,
     pid: process.pid,
     uptimeSeconds: Math.floor(process.uptime()),
-    connectors: [...ownFaults(db), ...connectors()].map(({ kind, name, health }) => ({
+    connectors: [...ownFaults(db), ...connectors.all()].map(({ kind, name, health }) => ({
       kind,
       name,
       state: health.state,

@@ -1,16 +1,11 @@
 // While the database cannot be written, work waits and the owners are told, past the outbox, which is in it.
 import { randomUUID } from 'node:crypto';
-import type { Logger } from 'pino';
-import type { Address, Carrier } from '../channels/contract.ts';
+import type { Address } from '../channels/contract.ts';
 import { plainText } from '../i18n/markdown.ts';
-import { joined, type Language, type Text, t } from '../i18n/text.ts';
+import { joined, type Language, t } from '../i18n/text.ts';
 import { withoutThread } from '../outbox/address.ts';
-import type { Chats } from '../outbox/chats.ts';
-import type { Outbox } from '../outbox/outbox.ts';
-import type { Database } from '../store/database.ts';
 import { isOutage, StorageFault } from '../store/faults.ts';
-import type { Alarms } from '../system/alarms.ts';
-import type { People } from './people.ts';
+import type { Core } from './core.ts';
 
 const LOOK_EVERY_MS = 2000;
 /** A disk that hovers at full, or a damaged page that is read again and again, must not flood a chat. */
@@ -22,16 +17,7 @@ const RECOVERED = t(
   '✅ Nodgate 已能正常保存，任务继续。这期间发的消息如果没有回复，请重发。',
 );
 
-interface Dependencies {
-  db: Database;
-  alarms: Alarms;
-  outbox: Outbox;
-  chats: Chats;
-  people: People;
-  log: Logger;
-  channel(name: string): Carrier | undefined;
-  announce(text: Text): void;
-}
+type Dependencies = Pick<Core, 'db' | 'alarms' | 'outbox' | 'chats' | 'people' | 'log' | 'channels' | 'announce'>;
 
 export class StorageWatch {
   readonly #toldAt = new Map<string, number>();
@@ -84,7 +70,7 @@ export class StorageWatch {
   }
 
   #tell(fault: StorageFault): void {
-    const { log, channel, announce } = this.deps;
+    const { log, channels, announce } = this.deps;
     const last = this.#toldAt.get(fault.kind);
     const isRepeat = isOutage(fault) && this.#owesAllClear;
     if (last !== undefined && (isRepeat || performance.now() - last < QUIET_MS)) return;
@@ -95,7 +81,8 @@ export class StorageWatch {
     const text = joined([plainText(fault.text), isOutage(fault) && WAITING], '\n\n');
     for (const { address, language } of this.#owners) {
       // Not to a topic: nothing would try again if it is gone.
-      channel(address.channel)
+      channels
+        .get(address.channel)
         ?.send(withoutThread(address), { kind: 'text', markdown: `⚠️ ${text[language]}` }, randomUUID())
         .catch((error: unknown) => log.warn({ err: error, address }, 'an owner could not be warned'));
     }

@@ -1,8 +1,6 @@
 // What the gateway says of its own accord: a config edit, a message that was lost, a process that ended.
-import type { Logger } from 'pino';
-import type { Agent } from '../agent/agent.ts';
+import type { AgentParts } from '../agent/assemble.ts';
 import { lateOutput, notice, quoted } from '../agent/blocks.ts';
-import type { Sessions } from '../agent/sessions/sessions.ts';
 import type { Address } from '../channels/contract.ts';
 import { isLocalChannel } from '../channels/list.ts';
 import { toPlainText } from '../channels/markdown/plain.ts';
@@ -11,9 +9,7 @@ import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
-import type { Chats } from '../outbox/chats.ts';
 import { inLanguage, type MessageText } from '../outbox/message.ts';
-import type { Outbox } from '../outbox/outbox.ts';
 import type { PendingMessage } from '../outbox/queue.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { EndedProcess } from '../tools/shell/background.ts';
@@ -22,14 +18,8 @@ import { type People, tellOwners } from './people.ts';
 /** The outbox key of every message that reports a lost one, so that its own loss is not reported in the same chat. */
 const LOSS_REPORT = 'loss-report';
 
-interface Dependencies {
-  chats: Chats;
-  agent: Agent;
-  sessions: Sessions;
+interface Dependencies extends Pick<AgentParts, 'chats' | 'agent' | 'sessions' | 'outbox' | 'config' | 'log'> {
   people: People;
-  outbox: Outbox;
-  config(): Config;
-  log: Logger;
 }
 
 export class SystemMessages {

@@ -1,5 +1,4 @@
 // Finds the machine's programs, and runs short commands.
-
 import { execFile } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
@@ -28,14 +27,12 @@ export function outputOf([program = '', ...args]: string[], env: NodeJS.ProcessE
   });
 }
 
-/** The build's other entries, each of which runs apart from the gateway. */
-type Entry = 'browser/host' | 'images/host' | 'plugins/host' | 'filters/flowchart' | 'filters/silk';
-
-export function ownFile(entry: Entry): string {
-  return buildPath(`${entry.replace('/', '-')}.js`);
+/** The built form of the source file `<name>.entry.ts`, which runs apart from the gateway. */
+export function ownFile(name: string): string {
+  return buildPath(`${name}.entry.js`);
 }
 
-/** The command that runs one as a process of its own. */
-export function ownProgram(entry: Entry): string[] {
-  return [process.execPath, ownFile(entry)];
+/** The command that runs such a file as a process of its own. */
+export function ownProgram(name: string): string[] {
+  return [process.execPath, ownFile(name)];
 }

@@ -159,6 +159,13 @@ export interface Plan {
   atomic?: boolean;
 }
 
+/**
+ * - `automation` runs with nobody watching, and must not widen its own rights.
+ * - `child` is any child session, such as a subtask. It leaves settings and plans to its parent.
+ * - `external` is another program. It has no model here, and its calls run in a child session.
+ */
+export type RestrictedCaller = 'automation' | 'child' | 'external';
+
 export interface Tool<Input = unknown> {
   name: string;
   /** For the model. Every word of a listed tool is sent with every request. */
@@ -170,12 +177,18 @@ export interface Tool<Input = unknown> {
   listed?: boolean;
   /** Only for other programs that call the gateway. A model can neither find nor call it. */
   externalOnly?: boolean;
+  /** Callers that may never use it, whatever the mode. */
+  barredFrom?: RestrictedCaller[];
+  /** An offer may call it: a turn that proposes something after a task, and can use no other tool. */
+  offerable?: boolean;
   /** More words that `find_tools` matches, in both languages. */
   keywords?: string;
   /** What Always allow lets through, worded to fit the sentence in `reach`. Without it, a card gives the tool's name. */
   covers?: Text;
   /** The string field of the input that Edit on a card replaces. */
   editable?: string;
+  /** For a tool that only shows the person a status. A transcript then shows the latest status in place of its calls. */
+  status?(input: unknown): Text;
   /** Throws, with the cause and the next step, if the input makes no sense. Reads no file's content. */
   plan(input: Input, context: CallContext): Plan;
 }

@@ -1,6 +1,8 @@
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { OLD_TOKEN_MESSAGES } from '../../src/features/automations/tokens.ts';
+import { NOTES_OF_FORGOTTEN_RUNS } from '../../src/features/memory/sweep.ts';
 import { pruneFiles } from '../../src/gateway/pruning/files.ts';
 import { pruning } from '../../src/gateway/pruning/pruning.ts';
 import { pruneRows } from '../../src/gateway/pruning/rows.ts';
@@ -10,6 +12,7 @@ import { Machine, World } from '../support/gateway.ts';
 import { eventually, listen, scratchFolder, silentLog } from '../support/util.ts';
 import { bash, delegating, FULL_AUTO, held } from './kit.ts';
 
+const SWEEPS = [NOTES_OF_FORGOTTEN_RUNS, OLD_TOKEN_MESSAGES];
 const DAY_MS = 86_400_000;
 const refusal = (words) => ({ code: 1, output: expect.stringContaining(words) });
 
@@ -261,12 +264,12 @@ describe('pruning', () => {
     const lasting = () => counts(db, real, 'cards', 'calls WHERE card_id', `outbox WHERE state = 'pending'`);
     const [before, received] = [lasting(), counts(db, 'inbox')];
     expect(counts(db, 'file_writes', 'sessions WHERE parent_id')).toEqual([1, 4]);
-    expect(await pruneRows(db, Date.now() + 13 * DAY_MS, noPause)).toBe(0);
-    await pruneRows(db, Date.now() + 31 * DAY_MS, noPause);
+    expect(await pruneRows(db, SWEEPS, Date.now() + 13 * DAY_MS, noPause)).toBe(0);
+    await pruneRows(db, SWEEPS, Date.now() + 31 * DAY_MS, noPause);
     expect(counts(db, 'file_writes', 'sessions WHERE parent_id', `outbox WHERE state = 'sent'`)).toEqual([0, 3, 1]);
     expect(counts(db, '(SELECT DISTINCT session_id FROM history)')).toEqual([4]);
     expect(counts(db, 'inbox')).toEqual(received);
-    await pruneRows(db, Date.now() + 91 * DAY_MS, noPause);
+    await pruneRows(db, SWEEPS, Date.now() + 91 * DAY_MS, noPause);
     expect([counts(db, 'inbox'), lasting()]).toEqual([[0], before]);
     db.close();
 
@@ -283,9 +286,9 @@ describe('pruning', () => {
     await world.turn(call('manage_schedule', { action: 'create', webhook: true, reminder: 'Ping' }));
     const kept = () => counts(db, `outbox WHERE content LIKE '%Bearer ngw%'`);
     await world.kill('SIGTERM');
-    await pruneRows(db, Date.now(), noPause);
+    await pruneRows(db, SWEEPS, Date.now(), noPause);
     expect(kept()).toEqual([1]);
-    await pruneRows(db, Date.now() + DAY_MS / 24, noPause);
+    await pruneRows(db, SWEEPS, Date.now() + DAY_MS / 24, noPause);
     expect(kept()).toEqual([0]);
   });
 
@@ -308,7 +311,7 @@ describe('pruning', () => {
     await world.kill('SIGTERM');
 
     const runsKept = async () => {
-      await pruneRows(db, Date.now() + 31 * DAY_MS, noPause);
+      await pruneRows(db, SWEEPS, Date.now() + 31 * DAY_MS, noPause);
       return db.all('SELECT id FROM sessions WHERE charter IS NOT NULL AND id IN (SELECT session_id FROM history)');
     };
     db.run(`INSERT INTO memories (scope, kind, title, content, saved_at)

@@ -1,6 +1,8 @@
 // The real core and features in the test's own process, between a fake Telegram and a scripted model.
+
 import { onTestFailed, onTestFinished } from 'vitest';
 import { languageIn } from '../../src/cli/output.ts';
+import { FEATURES } from '../../src/features/list.ts';
 import { openBase } from '../../src/gateway/base.ts';
 import { startGateway } from '../../src/gateway/gateway.ts';
 
@@ -22,6 +24,8 @@ function replaceEnvironment(env) {
  * SIGTERM. For `kill -9`, the command line or `NODE_OPTIONS`, use `World` in a file named `*.e2e.test.ts`.
  */
 class SourceWorld extends World {
+  /** Set it before `start` to run with fewer. */
+  features = FEATURES;
   #announced = '';
   #logStart = 0;
   #stop;
@@ -63,7 +67,7 @@ class SourceWorld extends World {
       const language = languageIn(base.config());
       this.#announced += `${secret && expires ? secret[language] : base.mask(text[language])}\n`;
     };
-    gateway = await startGateway(base, { env, announce });
+    gateway = await startGateway(base, this.features, { env, announce });
   }
 
   async kill(signal) {

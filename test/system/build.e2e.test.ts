@@ -21,7 +21,7 @@ test('a build keeps its name until any of its code changes, and leaves no other 
   };
   const first = await build();
   expect(await build({ NODE_ENV: 'development' })).toEqual(first);
-  appendFileSync(join(cwd, 'src/features/plugins/host.ts'), "process.title = 'changed';\n");
+  appendFileSync(join(cwd, 'src/features/plugins/plugin-host.entry.ts'), "process.title = 'changed';\n");
   const next = await build();
   expect(next).toEqual([expect.stringMatching(/^build-/)]);
   expect(next).not.toEqual(first);

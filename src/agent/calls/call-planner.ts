@@ -1,17 +1,16 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
 import { createHash } from 'node:crypto';
-import type { AddressSource, AddressSources } from '../../approval/address-sources.ts';
+import type { AddressSource } from '../../approval/address-sources.ts';
 import { aboutAddresses } from '../../approval/address-view.ts';
 import type { CardContent } from '../../approval/card.ts';
-import type { Gate, Limit, Rights } from '../../approval/gate.ts';
+import type { Limit, Rights } from '../../approval/gate.ts';
 import type { Grant, Verdict } from '../../approval/policy.ts';
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
 import type { Mask } from '../../i18n/mask.ts';
 import { messageOf } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
-import type { Chats } from '../../outbox/chats.ts';
+import type { Text } from '../../i18n/text.ts';
 import {
   type CallContext,
   type Effect,
@@ -22,16 +21,15 @@ import {
   type Tool,
 } from '../../tools/contract.ts';
 import { faultFor } from '../../tools/external.ts';
-import type { History } from '../sessions/history.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import { audienceOf, type Settings } from '../sessions/settings.ts';
-import { NEED_A_MODEL, type TurnKind } from '../turns/turn-policy.ts';
+import { audienceOf } from '../sessions/settings.ts';
+import type { AgentStores } from '../stores.ts';
+import { policyOf, type TurnKind, type TurnPolicy } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
 import type { Call } from './call.ts';
 import type { Toolbox } from './toolbox.ts';
 
 type ProposedCall = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found' | 'entryId'>;
-type TurnInfo = Pick<Turn, 'rootTurnId' | 'address' | 'errand' | 'title'>;
+type TurnInfo = Pick<Turn, 'rootTurnId' | 'address' | 'kind' | 'title'>;
 
 export interface JudgedCall<Made = Call> {
   call: Made;
@@ -53,39 +51,27 @@ export interface PreviewedCall extends JudgedCall {
   digest: string;
 }
 
-interface Dependencies {
-  sessions: Sessions;
-  settings: Settings;
-  toolbox: Toolbox;
-  gate: Gate;
-  chats: Chats;
-  history: History;
-  addresses: AddressSources;
-  mask(text: string): string;
+type Dependencies = Pick<
+  AgentStores,
+  'sessions' | 'settings' | 'toolbox' | 'gate' | 'chats' | 'history' | 'addresses' | 'mask'
+>;
+
+/** What the kind of turn takes away from its session's rights. */
+function limitOf({ tools, external }: TurnPolicy, toolbox: Toolbox): Limit | undefined {
+  // An offer asks in every mode.
+  if (tools === 'offerable')
+    return { mode: 'ask', tools: { allow: toolbox.names(({ offerable }) => offerable), deny: [] } };
+  // The request forbids calls too, but some providers ignore that.
+  if (tools === 'none') return { tools: { deny: ['*'] } };
+  return external ? { tools: { deny: toolbox.barredFrom('external') } } : undefined;
 }
 
-const ERRAND_LIMITS: Partial<Record<TurnKind, Limit>> = {
-  // An offer is a question, in any mode, and nothing else can be done in it.
-  offer: { mode: 'ask', tools: { allow: ['save_skill'], deny: [] } },
-  // Its request forbids calls, but not every provider heeds that.
-  aside: { tools: { deny: ['*'] } },
-  visit: { tools: { deny: NEED_A_MODEL } },
-};
-
-function rightsFor({ errand }: TurnInfo, { origin }: ProposedCall, tool: Tool, usual: Rights): Rights {
-  // The owner typed this very command. What is refused in every mode still is.
+function rightsFor({ origin }: ProposedCall, tool: Tool, usual: Rights, limit: Limit | undefined): Rights {
+  // The owner typed this exact command. What every mode refuses is still refused.
   if (origin === 'verify') return { ...usual, mode: 'full-auto', tools: undefined };
-  // These only reach the owner, and no agent's list was written with them in mind.
+  // These tools only reach the owner, so an agent's tool list does not apply to them.
   if (tool.externalOnly) return { ...usual, tools: undefined, limits: [] };
-  const limit = errand && ERRAND_LIMITS[errand];
   return limit ? { ...usual, limits: [...(usual.limits ?? []), limit] } : usual;
-}
-
-function askerOf({ errand, title }: TurnInfo): Text | undefined {
-  const name = plain(clipped(title, 60));
-  if (errand === 'subtask') return t(`For subtask “${name}”`, `来自子任务“${name}”`);
-  if (errand === 'automation') return t(`For automation “${name}”`, `来自自动任务“${name}”`);
-  return errand === 'visit' ? t(`Asked by ${name}`, `请求方：${name}`) : undefined;
 }
 
 /** What the model is told. */
@@ -120,22 +106,23 @@ export class CallPlanner {
   judge<Made extends ProposedCall>(turn: TurnInfo, call: Made, room = MAX_RESULT_LENGTH): JudgedCall<Made> {
     const { sessions, settings, toolbox, gate, chats, history, addresses } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
-    if (tool.externalOnly && call.origin !== 'visitor') throw new Error(`There is no tool named ${tool.name}.`);
+    const policy = policyOf(turn);
+    if (tool.externalOnly && !policy.external) throw new Error(`There is no tool named ${tool.name}.`);
     const session = sessions.byId(call.sessionId);
     // A subtask's brief, an automation's task and another program's call are no owner's words.
     const knowsOnlyOwner = (): boolean =>
       session.parentId === undefined &&
-      !session.charter &&
-      !turn.errand &&
+      !session.permissions &&
+      policy.interactive &&
       !history.holdsOutside(session.id, call.entryId);
     const sourceOf = (step: Fetch): AddressSource => addresses.sourceOf(step, context, knowsOnlyOwner());
-    const rights = { ...rightsFor(turn, call, tool, settings.rights(session)), sourceOf };
+    const rights = { ...rightsFor(call, tool, settings.rights(session), limitOf(policy, toolbox)), sourceOf };
     const barred = gate.barredTools(rights);
     let maskValues: Mask | undefined;
     const context: CallContext = {
       sessionId: rights.sessionId,
       callerId: call.sessionId,
-      external: turn.errand === 'visit',
+      external: policy.external,
       turnId: turn.rootTurnId,
       callId: call.id,
       address: turn.address,
@@ -163,7 +150,7 @@ export class CallPlanner {
       tool,
       plan,
       context,
-      from: askerOf(turn),
+      from: policy.asker?.(plain(clipped(turn.title, 60))),
       guest: rights.guest,
       verdict,
       followsLink: verdict.kind === 'allow' && plan.effects.some(isLink),
@@ -171,14 +158,9 @@ export class CallPlanner {
   }
 
   /** The verdict on a call that nobody has made. */
-  dryRun(
-    address: Address,
-    made: Pick<Call, 'sessionId' | 'tool' | 'input'>,
-    origin: 'model' | 'visitor' = 'model',
-  ): Verdict {
-    const errand = origin === 'visitor' ? 'visit' : null;
-    const call = { ...made, id: 0, entryId: Number.MAX_SAFE_INTEGER, origin, found: [] };
-    return this.judge({ rootTurnId: 0, address, errand, title: '' }, call).verdict;
+  dryRun(address: Address, made: Pick<Call, 'sessionId' | 'tool' | 'input'>, kind: TurnKind = 'chat'): Verdict {
+    const call: ProposedCall = { ...made, id: 0, entryId: Number.MAX_SAFE_INTEGER, origin: 'model', found: [] };
+    return this.judge({ rootTurnId: 0, address, kind, title: '' }, call).verdict;
   }
 
   /** For a call that is not refused. Throws if it cannot work. */

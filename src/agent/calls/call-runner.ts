@@ -1,21 +1,17 @@
 // Record the intent, act, record the outcome. A call found between the two records is never run again,
 // unless running it twice can do no harm.
-import type { AddressSources } from '../../approval/address-sources.ts';
-import type { Cards } from '../../approval/cards.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
 import type { ToolResult } from '../../tools/contract.ts';
+import type { ToolHook } from '../../tools/hook.ts';
 import { fitResult } from '../../tools/spill.ts';
-import type { Progress } from '../turns/progress.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
+import type { AgentServices } from '../services.ts';
+import type { Turn } from '../turns/turns.ts';
 import type { Call, CallResult, Settled } from './call.ts';
-import type { CallPlanner, PreviewedCall } from './call-planner.ts';
-import type { Calls } from './calls.ts';
+import type { PreviewedCall } from './call-planner.ts';
+import { failure, runWithHooks, STOPPED_FIRST } from './run-with-hooks.ts';
 import { ScriptLock } from './script-lock.ts';
-import { failure, runWithHooks, STOPPED_FIRST, type ToolHook } from './tool-hooks.ts';
 
 const UNKNOWN = `Outcome unknown: the gateway stopped while this was running, so all, part or none of it may have \
 happened. It was not run again. Check the current state before deciding what to do.`;
@@ -32,18 +28,10 @@ const MOVED: ToolResult = {
 /** How often a call may come back to the gate with something new. */
 const MAX_FOUND = 5;
 
-interface Dependencies {
-  db: Database;
-  turns: Turns;
-  calls: Calls;
-  cards: Cards;
-  outbox: Outbox;
-  progress: Progress;
-  planner: CallPlanner;
-  addresses: AddressSources;
-  watchers: ToolHook[];
-  mask(text: string): string;
-}
+type Dependencies = Pick<
+  AgentServices,
+  'db' | 'turns' | 'calls' | 'cards' | 'outbox' | 'progress' | 'planner' | 'addresses' | 'toolHooks' | 'mask'
+>;
 
 export class CallRunner {
   readonly #lock = new ScriptLock();
@@ -55,19 +43,19 @@ export class CallRunner {
   async run(turn: Turn, cleared: PreviewedCall[], signal: AbortSignal): Promise<void> {
     const { db, calls, addresses, progress } = this.deps;
     // A hook is a command of its own, so a call that has one is no mere read.
-    const watched = ({ call }: PreviewedCall): boolean => this.#watchersOf(call).length > 0;
+    const isHooked = ({ call }: PreviewedCall): boolean => this.#hooksOf(call).length > 0;
     const admitted = db.transaction(() => {
       // One that no longer fits the limit on links stays as it is, and is judged again.
       const fitting = cleared.filter(({ followsLink, context }) => !followsLink || addresses.follow(context));
       for (const each of fitting) {
         const { call, plan, verdict } = each;
         this.#withdrawUnshownCard(call);
-        calls.start(call.id, clipped(plan.subject, 500), (verdict.reads || plan.atomic === true) && !watched(each));
+        calls.start(call.id, clipped(plan.subject, 500), (verdict.reads || plan.atomic === true) && !isHooked(each));
       }
       progress.showCalls(turn);
       return fitting;
     });
-    if (admitted.some((each) => !each.verdict.reads || watched(each))) await db.durable();
+    if (admitted.some((each) => !each.verdict.reads || isHooked(each))) await db.durable();
     const outcomes = await Promise.allSettled(admitted.map((each) => this.#runOne(turn, each, signal)));
     const rejected = outcomes.find((outcome) => outcome.status === 'rejected');
     if (rejected) throw rejected.reason;
@@ -125,17 +113,17 @@ export class CallRunner {
     });
   }
 
-  #watchersOf({ tool }: Call): ToolHook[] {
-    return this.deps.watchers.filter((watcher) => watcher.appliesTo(tool));
+  #hooksOf({ tool }: Call): ToolHook[] {
+    return this.deps.toolHooks.filter((hook) => hook.appliesTo(tool));
   }
 
-  async #runOne(turn: Turn, examined: PreviewedCall, signal: AbortSignal): Promise<void> {
+  async #runOne(turn: Turn, previewed: PreviewedCall, signal: AbortSignal): Promise<void> {
     const { db, turns, calls, planner, addresses } = this.deps;
-    const { call, plan, context } = examined;
-    const stillHolds = (): Promise<boolean> => planner.stillHolds(turn, examined);
+    const { call, plan, context } = previewed;
+    const stillHolds = (): Promise<boolean> => planner.stillHolds(turn, previewed);
     const run = (): Promise<ToolResult> =>
-      this.#lock.hold(turn, examined, signal, async (isStale) =>
-        isStale && !(await stillHolds()) ? MOVED : runWithHooks(examined, this.#watchersOf(call), stillHolds, signal),
+      this.#lock.hold(previewed, signal, async (isStale) =>
+        isStale && !(await stillHolds()) ? MOVED : runWithHooks(previewed, this.#hooksOf(call), stillHolds, signal),
       );
     let result: ToolResult;
     try {

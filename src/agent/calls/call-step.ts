@@ -1,17 +1,14 @@
 // Takes a call through the gate: refuse it, ask for it, or run it. A call is judged afresh each time it
 // comes here, so the last word before a run is always the current policy's.
-import type { Cards } from '../../approval/cards.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import type { Database } from '../../store/database.ts';
 import { MAX_RESULT_LENGTH } from '../../tools/contract.ts';
+import type { AgentServices } from '../services.ts';
 import { queueOf } from '../turns/lifecycle.ts';
-import type { Progress } from '../turns/progress.ts';
 import type { Turn } from '../turns/turns.ts';
 import { type Call, isSame } from './call.ts';
-import { type CallPlanner, type JudgedCall, type PreviewedCall, refusal } from './call-planner.ts';
+import { type JudgedCall, type PreviewedCall, refusal } from './call-planner.ts';
 import type { CallRunner } from './call-runner.ts';
-import type { Calls } from './calls.ts';
 
 const MAX_READS_AT_ONCE = 8;
 /** Characters for all the results of one reply, of which each keeps at least a little. */
@@ -21,13 +18,8 @@ const MIN_LENGTH = 3000;
 const CHANGED = t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。');
 const UNAVAILABLE = t('Not run: the tool is not available now.', '未执行：该工具目前不可用。');
 
-interface Dependencies {
-  db: Database;
-  calls: Calls;
-  cards: Cards;
-  planner: CallPlanner;
+interface Dependencies extends Pick<AgentServices, 'db' | 'calls' | 'cards' | 'planner' | 'progress'> {
   runner: CallRunner;
-  progress: Progress;
 }
 
 export class CallStep {

@@ -1,37 +1,32 @@
 // What follows from a card's decision. It runs in the transaction that closed the card.
-import type { AddressSources } from '../../approval/address-sources.ts';
 import { type Card, type Decision, grantOf } from '../../approval/card.ts';
 import { askAgainButton } from '../../approval/card-view.ts';
-import type { Cards } from '../../approval/cards.ts';
-import type { Gate } from '../../approval/gate.ts';
-import type { Sites } from '../../approval/sites.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
-import type { Database } from '../../store/database.ts';
 import type { Agent } from '../agent.ts';
 import { quoted } from '../blocks.ts';
-import type { Budget } from '../requests/budget.ts';
-import type { Mailbox } from '../sessions/mailbox.ts';
-import type { Lifecycle } from '../turns/lifecycle.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
-import type { Calls } from './calls.ts';
-import type { Toolbox } from './toolbox.ts';
+import type { AgentServices } from '../services.ts';
+import { policyOf } from '../turns/turn-policy.ts';
+import type { Turn } from '../turns/turns.ts';
 
-interface Dependencies {
-  db: Database;
-  turns: Turns;
-  calls: Calls;
-  mailbox: Mailbox;
-  budget: Budget;
-  lifecycle: Lifecycle;
-  toolbox: Toolbox;
-  gate: Gate;
-  sites: Sites;
-  addresses: AddressSources;
+interface Dependencies
+  extends Pick<
+    AgentServices,
+    | 'db'
+    | 'turns'
+    | 'calls'
+    | 'mailbox'
+    | 'budget'
+    | 'lifecycle'
+    | 'toolbox'
+    | 'gate'
+    | 'sites'
+    | 'addresses'
+    | 'cards'
+    | 'wake'
+  > {
   agent: Agent;
-  cards: Cards;
-  wake(sessionId: number): void;
 }
 
 export function applyDecision(deps: Dependencies, card: Card, decision: Decision): void {
@@ -123,6 +118,8 @@ function endUnanswered({ lifecycle, cards }: Dependencies, turn: Turn, card: Car
       `⌛ ${what} 没有及时得到答复，任务已结束。`,
     ),
     buttons:
-      turn.errand || card.about.kind !== 'call' || !cards.hasOwner(turn.address) ? undefined : [[askAgainButton(card)]],
+      !policyOf(turn).interactive || card.about.kind !== 'call' || !cards.hasOwner(turn.address)
+        ? undefined
+        : [[askAgainButton(card)]],
   });
 }

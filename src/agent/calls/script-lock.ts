@@ -1,7 +1,6 @@
 // A script runs unasked, and can turn a folder in tmp/ into a link between the moment that another call's paths are
 // judged and the moment that they are used. So scripts and such calls take turns.
 import { EventEmitter, once } from 'node:events';
-import type { Turn } from '../turns/turns.ts';
 import type { PreviewedCall } from './call-planner.ts';
 
 type Side = 'script' | 'paths';
@@ -20,9 +19,9 @@ function sideOf({ plan: { effects }, verdict }: PreviewedCall): Side | undefined
 }
 
 /** One guest, or one client, can have several sessions at work. */
-function partyOf({ errand }: Turn, { context }: PreviewedCall): string | number {
+function partyOf({ context }: PreviewedCall): string | number {
   if (context.audience === 'guest') return 'guests';
-  return errand === 'visit' ? 'visitors' : context.sessionId;
+  return context.external ? 'external' : context.sessionId;
 }
 
 export class ScriptLock {
@@ -31,14 +30,13 @@ export class ScriptLock {
 
   /** `isStale` tells `work` that a script may have run since the call was judged. */
   async hold<Value>(
-    turn: Turn,
-    examined: PreviewedCall,
+    call: PreviewedCall,
     signal: AbortSignal,
     work: (isStale: boolean) => Promise<Value>,
   ): Promise<Value> {
-    const side = sideOf(examined);
+    const side = sideOf(call);
     if (!side) return work(false);
-    const key = partyOf(turn, examined);
+    const key = partyOf(call);
     const other = side === 'script' ? 'paths' : 'script';
     let isStale = false;
     while (this.#parties.get(key)?.[other]) {

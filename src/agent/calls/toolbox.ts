@@ -2,7 +2,7 @@
 // so the list never changes and the first request stays small however many tools there are.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { defineTool, type Tool, type ToolSource } from '../../tools/contract.ts';
+import { defineTool, type RestrictedCaller, type Tool, type ToolSource } from '../../tools/contract.ts';
 import type { CallBlock, ToolSpec } from '../models/contract.ts';
 import { findTools } from '../tools/find-tools.ts';
 import { unquoted, withoutNulls } from './input-repair.ts';
@@ -34,17 +34,21 @@ function sampleOf(schema: unknown, argument: string): unknown {
 }
 
 export class Toolbox {
-  readonly #tools: Map<string, Tool>;
+  readonly #added: Tool[] = [];
+  readonly #sourceLists: (() => ToolSource[])[] = [];
   readonly #hashes = new Map<string, string>();
+  #byName: Map<string, Tool> | undefined;
   #specs: ToolSpec[] | undefined;
 
-  constructor(
-    tools: Tool[],
-    private readonly sources: () => ToolSource[] = () => [],
-  ) {
-    const findable = tools.filter(({ externalOnly: visitorsOnly }) => !visitorsOnly);
-    const all = [...tools, findTools(findable, sources, specOf), callTool];
-    this.#tools = new Map(all.map((tool) => [tool.name, tool]));
+  /** The model sees tools in the order of adding. Throws once the list has been used, since it must never change. */
+  add(tools: Tool[]): void {
+    if (this.#byName) throw new Error('tools must be added before the toolbox is used');
+    this.#added.push(...tools);
+  }
+
+  /** `list` is called each time, so its sources can follow the config. */
+  addSources(list: () => ToolSource[]): void {
+    this.#sourceLists.push(list);
   }
 
   specs(): ToolSpec[] {
@@ -73,14 +77,18 @@ export class Toolbox {
     return this.#sourcesOf(name).length > 0;
   }
 
-  /** The built-in ones. */
-  names(): string[] {
-    return [...this.#tools.keys()];
+  /** Of the built-in tools: all of them, or those that pass the test. */
+  names(test: (tool: Tool) => boolean | undefined = () => true): string[] {
+    return [...this.#tools.values()].filter(test).map(({ name }) => name);
+  }
+
+  barredFrom(caller: RestrictedCaller): string[] {
+    return this.names(({ barredFrom }) => barredFrom?.includes(caller));
   }
 
   /** What the names of each plugin's and server's tools begin with. */
   prefixes(): string[] {
-    return this.sources().map(({ prefix }) => prefix);
+    return this.#sources().map(({ prefix }) => prefix);
   }
 
   /** Loads the source of a tool that is not built in, as after a restart. */
@@ -111,8 +119,20 @@ export class Toolbox {
     throw new Error(`Invalid input.\n${z.prettifyError(valid.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
   }
 
+  get #tools(): Map<string, Tool> {
+    if (this.#byName) return this.#byName;
+    const findable = this.#added.filter(({ externalOnly }) => !externalOnly);
+    const all = [...this.#added, findTools(findable, () => this.#sources(), specOf), callTool];
+    this.#byName = new Map(all.map((tool) => [tool.name, tool]));
+    return this.#byName;
+  }
+
+  #sources(): ToolSource[] {
+    return this.#sourceLists.flatMap((list) => list());
+  }
+
   #sourcesOf(name: string): ToolSource[] {
-    return this.sources().filter(({ prefix }) => name.startsWith(prefix));
+    return this.#sources().filter(({ prefix }) => name.startsWith(prefix));
   }
 }
 

@@ -1,17 +1,14 @@
 // Replaces what the model is sent with a summary, the task in hand word for word, and the calls that still wait.
 import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
 import { lateOutput, notice, quoted } from '../blocks.ts';
-import type { Calls } from '../calls/calls.ts';
 import { ModelError, type ModelRequest, textOfReply, type UserBlock } from '../models/contract.ts';
 import type { ModelInfo } from '../models/models.ts';
 import { tokensIn } from '../models/tokens.ts';
-import type { ModelCaller } from '../requests/model-caller.ts';
-import type { Entry, History } from '../sessions/history.ts';
-import { isChild } from '../turns/turn-policy.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
+import type { AgentServices } from '../services.ts';
+import type { Entry } from '../sessions/history.ts';
+import { policyOf } from '../turns/turn-policy.ts';
+import type { Turn } from '../turns/turns.ts';
 import { pagesOf, type Unread } from './pages.ts';
 import { shortened, sizeOf } from './size.ts';
 import { SUMMARY_FOLLOWS, transcriptOf } from './transcript.ts';
@@ -49,14 +46,7 @@ const TASK_CUT = t(
 );
 const HAS_GAP = notice('The summary lacks a stretch in the middle. Ask the person if something from there may matter.');
 
-interface Dependencies {
-  db: Database;
-  history: History;
-  calls: Calls;
-  turns: Turns;
-  caller: ModelCaller;
-  outbox: Outbox;
-}
+type Dependencies = Pick<AgentServices, 'db' | 'history' | 'calls' | 'turns' | 'caller' | 'outbox'>;
 
 export class Compactor {
   constructor(private readonly deps: Dependencies) {}
@@ -84,7 +74,7 @@ export class Compactor {
       turns.compacted(turn.id);
       const after = sizeOf(history.context(turn.sessionId));
       // A child's summary loses nothing that the person would have to repeat.
-      if (isChild(turn)) return;
+      if (policyOf(turn).child) return;
       const text = joined([told(sizeOf(entries), after), LOSSES[unread], task.isCut && TASK_CUT]);
       outbox.send(turn.address, { text, tone: unread === 'middle' || task.isCut ? undefined : 'quiet' });
     });

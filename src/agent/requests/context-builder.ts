@@ -1,21 +1,16 @@
 // Gathers all that the model has not heard yet into the next entry of the history.
-import type { AddressSources } from '../../approval/address-sources.ts';
-import type { Config, Mode } from '../../config/schema.ts';
+import type { Mode } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { pack } from '../../outbox/address.ts';
-import type { Chats } from '../../outbox/chats.ts';
 import { wallClock, zoneName } from '../../system/calendar.ts';
-import type { Audience } from '../../tools/contract.ts';
-import type { Agents } from '../agents.ts';
 import { defused, lateOutput, notice, quoted } from '../blocks.ts';
 import { type Call, isSettled } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
 import type { ResultBlock, UserBlock } from '../models/contract.ts';
-import type { Facts, History } from '../sessions/history.ts';
-import { joins, type Mailbox, type QueuedMessage } from '../sessions/mailbox.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import { audienceOf, type Settings } from '../sessions/settings.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
+import type { AgentServices } from '../services.ts';
+import type { Facts } from '../sessions/history.ts';
+import { joins, type QueuedMessage } from '../sessions/mailbox.ts';
+import { audienceOf } from '../sessions/settings.ts';
+import type { Turn } from '../turns/turns.ts';
 import { lateCallNotice, ownWordsIn } from '../wording.ts';
 import { waysFact } from './ways.ts';
 
@@ -32,32 +27,20 @@ const MODES: Record<Mode, string> = {
   custom: "the owner's rules decide what asks",
 };
 
-export interface ContextRequest {
-  sessionId: number;
-  cwd: string;
-  audience: Audience;
-  /** The first words of the task. */
-  words: string;
-  /** To be called when a fact holds a file's text or the owner's data. Made-up web addresses ask from then on. */
-  markOutsideText(): void;
-}
-
-/** Is asked before every request, so it must be cheap. A fact is told when it changes, and must quote outside text. */
-export type ContextProvider = (occasion: ContextRequest) => Facts;
-
-interface Dependencies {
-  contextProviders: ContextProvider[];
-  agents: Agents;
-  sessions: Sessions;
-  settings: Settings;
-  history: History;
-  mailbox: Mailbox;
-  calls: Calls;
-  addresses: AddressSources;
-  turns: Turns;
-  chats: Chats;
-  config(): Config;
-}
+type Dependencies = Pick<
+  AgentServices,
+  | 'contextProviders'
+  | 'agents'
+  | 'sessions'
+  | 'settings'
+  | 'history'
+  | 'mailbox'
+  | 'calls'
+  | 'addresses'
+  | 'turns'
+  | 'chats'
+  | 'config'
+>;
 
 export class ContextBuilder {
   constructor(private readonly deps: Dependencies) {}
@@ -145,8 +128,8 @@ export class ContextBuilder {
     };
     const audience = audienceOf({ guest }, chats.isDirect(turn.address));
     const markOutsideText = (): void => history.markOutside(session.id, history.last(session.id)?.id ?? 0);
-    const occasion = { sessionId, cwd, audience, words: turn.title, markOutsideText: markOutsideText };
-    for (const inform of contextProviders) Object.assign(facts, inform(occasion));
+    const request = { sessionId, cwd, audience, words: turn.title, markOutsideText: markOutsideText };
+    for (const provide of contextProviders) Object.assign(facts, provide(request));
     if (!withTime) return facts;
     const { weekday, date, time } = wallClock(Date.now(), timezone);
     return { time: `Now: ${weekday} ${date} ${time}, ${zoneName(timezone)}.`, ...facts };

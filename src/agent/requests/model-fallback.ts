@@ -1,33 +1,19 @@
 // What becomes of a turn whose model has failed for good: another model takes over, or it waits for a person.
-import type { Logger } from 'pino';
 import { plain } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
 import { modelButtons } from '../models/buttons.ts';
 import type { ModelError, ModelFailure } from '../models/contract.ts';
 import { failureText } from '../models/failures.ts';
-import type { Models } from '../models/models.ts';
-import type { History } from '../sessions/history.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import type { Settings } from '../sessions/settings.ts';
-import type { Lifecycle } from '../turns/lifecycle.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
+import type { AgentServices } from '../services.ts';
+import type { Turn } from '../turns/turns.ts';
 
 /** A wrong key or an empty account is the owner's to fix, and must not be hidden by another model's bill. */
 const DOWN: ModelFailure[] = ['unreachable', 'busy'];
 
-interface Dependencies {
-  db: Database;
-  sessions: Sessions;
-  settings: Settings;
-  turns: Turns;
-  history: History;
-  lifecycle: Lifecycle;
-  models: Models;
-  outbox: Outbox;
-  log: Logger;
-}
+type Dependencies = Pick<
+  AgentServices,
+  'db' | 'sessions' | 'settings' | 'turns' | 'history' | 'lifecycle' | 'models' | 'outbox' | 'log'
+>;
 
 export class ModelFallback {
   constructor(private readonly deps: Dependencies) {}

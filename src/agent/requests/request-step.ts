@@ -1,52 +1,46 @@
 // One request to the model, or the compaction that has to come first. The reply, its calls and what the
 // chat shows commit together.
-import type { Config } from '../../config/schema.ts';
-import type { Chats } from '../../outbox/chats.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
 import { isSettled } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
-import type { Toolbox } from '../calls/toolbox.ts';
 import type { Compactor } from '../compaction/compactor.ts';
 import { isFull, seemsTooLong, sizeOf } from '../compaction/size.ts';
 import { ModelError, type ModelReply, textOfReply } from '../models/contract.ts';
 import { incompleteReplyNote } from '../models/failures.ts';
-import type { ModelInfo, Models } from '../models/models.ts';
-import type { Entry, History } from '../sessions/history.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import type { Settings } from '../sessions/settings.ts';
-import { failureKey, type Lifecycle, titled } from '../turns/lifecycle.ts';
-import type { Progress } from '../turns/progress.ts';
-import { isChild, policyOf, spoken } from '../turns/turn-policy.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
+import type { ModelInfo } from '../models/models.ts';
+import type { AgentServices } from '../services.ts';
+import type { Entry } from '../sessions/history.ts';
+import { failureKey, titled } from '../turns/lifecycle.ts';
+import { policyOf, textForChat } from '../turns/turn-policy.ts';
+import type { Turn } from '../turns/turns.ts';
 import { checkOf } from '../turns/verifier.ts';
 import type { ContextBuilder } from './context-builder.ts';
-import type { ModelCaller } from './model-caller.ts';
 import type { ModelFallback } from './model-fallback.ts';
 import type { TurnLimits } from './turn-limits.ts';
 
 /** In a row, with no reply between them. */
 const MAX_COMPACTIONS = 2;
 
-interface Dependencies {
-  db: Database;
-  config(): Config;
-  sessions: Sessions;
-  settings: Settings;
-  turns: Turns;
-  calls: Calls;
-  history: History;
+interface Dependencies
+  extends Pick<
+    AgentServices,
+    | 'db'
+    | 'config'
+    | 'sessions'
+    | 'settings'
+    | 'turns'
+    | 'calls'
+    | 'history'
+    | 'caller'
+    | 'lifecycle'
+    | 'progress'
+    | 'models'
+    | 'toolbox'
+    | 'outbox'
+    | 'chats'
+  > {
   contextBuilder: ContextBuilder;
   limits: TurnLimits;
-  caller: ModelCaller;
   compactor: Compactor;
   fallback: ModelFallback;
-  lifecycle: Lifecycle;
-  progress: Progress;
-  models: Models;
-  toolbox: Toolbox;
-  outbox: Outbox;
-  chats: Chats;
 }
 
 export class RequestStep {
@@ -127,7 +121,7 @@ export class RequestStep {
           tools: toolbox.specs(),
           thinking: settings.thinking(sessions.byId(turn.sessionId)),
           messages,
-          forbidTools: turn.errand === 'aside',
+          forbidTools: policyOf(turn).tools === 'none',
         }),
         signal,
         mayBeCut ? undefined : progress.preview(turn, signal),
@@ -157,18 +151,19 @@ export class RequestStep {
     // With a card still open there is nothing more to say, and the card says it.
     const waiting = calls.untold(sessionId).some((call) => !isSettled(call));
     const missing = waiting && reply.stop === 'end' ? undefined : incompleteReplyNote(reply, text);
-    const said = spoken(turn, text, made.length === 0 && !waiting);
+    const said = textForChat(turn, text, made.length === 0 && !waiting);
     const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
 
     calls.plan(turn, history.append(turn, { role: 'assistant', blocks }, { measured }), made);
     turns.replied(
       turn,
       missing ? 'failed' : 'done',
-      `${missing?.[chats.language(address)] ?? ''}\n${said || turn.errand === 'subtask' ? text : ''}`.trim(),
+      `${missing?.[chats.language(address)] ?? ''}\n${said || policyOf(turn).replies === 'caller' ? text : ''}`.trim(),
     );
     // An answer that has yet to be checked is only a claim, so the phone rings for the verdict instead.
     const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
-    if (said) outbox.send(address, { text: said, tone, recorded: !isChild(turn) }, { sessionId: turn.rootSessionId });
+    if (said)
+      outbox.send(address, { text: said, tone, recorded: !policyOf(turn).child }, { sessionId: turn.rootSessionId });
     if (missing && policyOf(turn).explains)
       outbox.send(address, titled(turn, { text: missing }), { key: failureKey(turn) });
     progress.dropPreview(turn);

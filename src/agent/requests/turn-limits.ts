@@ -1,17 +1,13 @@
 // What stops a turn before its next request: a limit, or the same call failing again and again.
 import type { CardContent } from '../../approval/card.ts';
-import type { Cards } from '../../approval/cards.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
 import { isSame } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
-import { type Lifecycle, queueOf } from '../turns/lifecycle.ts';
-import { isChild, isFork } from '../turns/turn-policy.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
-import type { Budget } from './budget.ts';
+import type { AgentServices } from '../services.ts';
+import { queueOf } from '../turns/lifecycle.ts';
+import { policyOf } from '../turns/turn-policy.ts';
+import type { Turn } from '../turns/turns.ts';
 
 const MAX_REPEATED_FAILURES = 5;
 const SPENT = t(
@@ -19,15 +15,7 @@ const SPENT = t(
   '⏸ 今天的花费已达上限。把问题作为普通消息发送，即可追加额度。',
 );
 
-interface Dependencies {
-  db: Database;
-  turns: Turns;
-  calls: Calls;
-  cards: Cards;
-  budget: Budget;
-  lifecycle: Lifecycle;
-  outbox: Outbox;
-}
+type Dependencies = Pick<AgentServices, 'db' | 'turns' | 'calls' | 'cards' | 'budget' | 'lifecycle' | 'outbox'>;
 
 export class TurnLimits {
   constructor(private readonly deps: Dependencies) {}
@@ -38,8 +26,8 @@ export class TurnLimits {
     const stuck = turn.steps > 0 && this.#stuckOn(turn);
     const limit = budget.reached(turns.rootOf(turn));
     // A fork is worth one request, and no card about limits.
-    if (isFork(turn) && turn.steps > 0) lifecycle.end(turn, 'done');
-    else if (isFork(turn) && limit) lifecycle.end(turn, 'failed', { text: SPENT });
+    if (policyOf(turn).fork && turn.steps > 0) lifecycle.end(turn, 'done');
+    else if (policyOf(turn).fork && limit) lifecycle.end(turn, 'failed', { text: SPENT });
     else if (stuck) lifecycle.end(turn, 'failed', { text: stuck });
     else if (limit) db.transaction(() => this.#askToContinue(turn, limit));
     else return false;
@@ -62,7 +50,7 @@ export class TurnLimits {
   #askToContinue(turn: Turn, why: Text): void {
     const { turns, cards, outbox } = this.deps;
     // A parent gets here because it was spoken to, and that must not be met with silence.
-    const isKnown = isChild(turn) && turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
+    const isKnown = policyOf(turn).child && turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
     turns.setState(turn.id, 'paused');
     const open = cards.openIn(queueOf(turn));
     if (open && isKnown) return;

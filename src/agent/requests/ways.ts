@@ -3,7 +3,7 @@ import { clipped } from '../../i18n/format.ts';
 import type { Agents } from '../agents.ts';
 import { quoted } from '../blocks.ts';
 import type { Session } from '../sessions/session.ts';
-import { isChild } from '../turns/turn-policy.ts';
+import { policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
 import { checkOf } from '../turns/verifier.ts';
 
@@ -11,7 +11,7 @@ const PLANNING = `Plan mode: you may only read. Look into the task, then call pr
 {plan: short Markdown: the steps, the files they touch, the risks}. You carry it out once the person approves it.`;
 
 export function waysFact(turn: Turn, session: Session, planning: boolean, agents: Agents): string {
-  if (isChild(turn)) return planning ? 'You may only read.' : '';
+  if (policyOf(turn).child) return planning ? 'You may only read.' : '';
   const check = checkOf(turn, session);
   const members = session.ways.team?.map(
     (name) => `${name} (${quoted(clipped(agents.get(name)?.persona ?? '', 160))})`,

@@ -3,21 +3,15 @@
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import type { Person } from '../../outbox/chats.ts';
-import type { Database } from '../../store/database.ts';
 import { type CallContext, MAX_RESULT_LENGTH } from '../../tools/contract.ts';
 import { fitResult } from '../../tools/spill.ts';
-import type { Agents } from '../agents.ts';
 import { notice, quoted } from '../blocks.ts';
 import type { Call } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
 import type { UserBlock } from '../models/contract.ts';
+import type { AgentStores } from '../stores.ts';
 import type { Progress } from '../turns/progress.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
-import type { History } from './history.ts';
-import type { Mailbox } from './mailbox.ts';
+import type { Turn } from '../turns/turns.ts';
 import type { Session } from './session.ts';
-import type { Sessions } from './sessions.ts';
-import type { Settings } from './settings.ts';
 
 export const MAX_AT_ONCE = 6;
 /** Child sessions for one task, however deep. */
@@ -38,20 +32,14 @@ export interface Assignment {
 /** What follows once all of a call's subtasks have ended: another round, or the parts of the call's result. */
 export type Sequel = (ended: Turn[]) => { next: Assignment[] } | { parts: string[] };
 
-interface Dependencies {
-  db: Database;
-  agents: Agents;
-  sessions: Sessions;
-  settings: Settings;
-  turns: Turns;
-  calls: Calls;
-  history: History;
-  mailbox: Mailbox;
+interface Dependencies
+  extends Pick<
+    AgentStores,
+    'db' | 'agents' | 'sessions' | 'settings' | 'turns' | 'calls' | 'history' | 'mailbox' | 'mask' | 'wake'
+  > {
   progress: Progress;
   /** By the name of the tool that delegates. */
   sequels: Record<string, Sequel>;
-  mask(text: string): string;
-  wake(sessionId: number): void;
 }
 
 export class Children {
@@ -80,7 +68,7 @@ export class Children {
   }
 
   /** One request from a session's whole context, beside whatever it is doing, which leaves its history as it is. */
-  fork(parent: Session, errand: 'offer' | 'aside', asked: Assignment & { address: Address; person?: Person }): void {
+  fork(parent: Session, kind: 'offer' | 'aside', asked: Assignment & { address: Address; person?: Person }): void {
     const { db, settings, turns, calls } = this.deps;
     const { address, person, title, blocks } = asked;
     const model = turns.current(parent.id)?.model ?? settings.model(parent);
@@ -90,7 +78,7 @@ export class Children {
       .map(({ tool, input, state }) => notice(`Your call ${tool} ${clipped(quoted(input), 300)} is ${state}.`));
     db.transaction(() => {
       const { id: sessionId } = this.#sessionFor(parent, asked, model);
-      this.#brief(turns.begin({ sessionId, rootSessionId: parent.id, address, person, title, model }, errand), [
+      this.#brief(turns.begin({ sessionId, rootSessionId: parent.id, address, person, title, model }, kind), [
         ...inHand,
         ...blocks,
       ]);

@@ -5,34 +5,23 @@ import { basename, dirname, join, relative } from 'node:path';
 import type { Address } from '../../channels/contract.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { pack } from '../../outbox/address.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
-import { type FileSender, stampOf } from '../../tools/chat/file-sender.ts';
+import { stampOf } from '../../tools/chat/file-sender.ts';
 import { notice } from '../blocks.ts';
 import type { AssistantBlock, Message, UserBlock } from '../models/contract.ts';
+import type { AgentStores } from '../stores.ts';
 import { filePathIn, isFromPerson, withFilePath } from '../wording.ts';
-import type { ChatSessions } from './chat-sessions.ts';
-import type { History, SpokenEntry } from './history.ts';
-import type { Mailbox } from './mailbox.ts';
+import type { SpokenEntry } from './history.ts';
 import type { Session } from './session.ts';
-import type { Sessions } from './sessions.ts';
 
 /** How far back the conversation is carried over. */
 const MAX_ENTRIES = 200;
 const UNFINISHED = 'That task was stopped or failed. Do not take it up again unless asked.';
 
-interface Dependencies {
-  db: Database;
-  sessions: Sessions;
-  chatSessions: ChatSessions;
-  history: History;
-  mailbox: Mailbox;
-  files: FileSender;
-  outbox: Outbox;
-  mask(text: string): string;
-  wake(sessionId: number): void;
-}
+type Dependencies = Pick<
+  AgentStores,
+  'db' | 'sessions' | 'chatSessions' | 'history' | 'mailbox' | 'files' | 'outbox' | 'mask' | 'wake'
+>;
 
 /** Copies a file to the same place in the new session's folder, if it passes the test. Returns its new path. */
 type Copy = (path: string, isAsSeen: (stats: Stats) => boolean) => string | undefined;

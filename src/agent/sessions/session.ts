@@ -35,7 +35,8 @@ export interface Session {
   chosen: Defaults;
   /** The name of the guest who last spoke in it. Once set, the session has a guest's rights for good. */
   guest?: string;
-  charter?: AutomationPermissions;
+  /** Set on an automation's run. */
+  permissions?: AutomationPermissions;
   /** Chosen for it, in place of its channel's. */
   agent?: string;
   ways: Ways;

@@ -32,8 +32,8 @@ export class Sessions {
     private readonly root: string,
   ) {}
 
-  /** A session that is not yet current anywhere. A charter's choices stand in for `chosen`. */
-  create(chat: Address, { charter, chosen = {} }: Partial<Pick<Session, 'charter' | 'chosen'>> = {}): Session {
+  /** A session that is not yet current anywhere. An automation's `permissions` replace `chosen`. */
+  create(chat: Address, { permissions, chosen = {} }: Partial<Pick<Session, 'permissions' | 'chosen'>> = {}): Session {
     const now = Date.now();
     const code = freshCode((each) => this.byCode(each) !== undefined);
     const { id } = this.db.run(
@@ -41,11 +41,11 @@ export class Sessions {
       code,
       pack(chat),
       join(this.root, `${wallClock(now, this.config().timezone).date}-${code}`),
-      JSON.stringify(charter ? { mode: charter.mode, workspace: charter.workspace } : chosen),
-      charter ? JSON.stringify(charter) : null,
+      JSON.stringify(permissions ? { mode: permissions.mode, workspace: permissions.workspace } : chosen),
+      permissions ? JSON.stringify(permissions) : null,
       now,
     );
-    for (const folder of charter?.folders ?? []) this.addFolder(id, folder);
+    for (const folder of permissions?.folders ?? []) this.addFolder(id, folder);
     return this.byId(id);
   }
 
@@ -163,7 +163,7 @@ export class Sessions {
       folder: row.folder,
       chosen: JSON.parse(row.chosen),
       guest: row.guest ?? undefined,
-      charter: row.charter ? JSON.parse(row.charter) : undefined,
+      permissions: row.charter ? JSON.parse(row.charter) : undefined,
       agent: row.agent ?? undefined,
       ways: JSON.parse(row.ways),
       parentId: row.parent_id ?? undefined,

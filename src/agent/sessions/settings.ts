@@ -11,9 +11,9 @@ import {
 import { expandHome, realPath } from '../../system/paths.ts';
 import type { Audience } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
+import type { Toolbox } from '../calls/toolbox.ts';
 import type { ModelInfo, Models } from '../models/models.ts';
 import { SYSTEM_PROMPT } from '../requests/prompt.ts';
-import { NOT_FOR_CHILDREN, NOT_UNATTENDED } from '../turns/turn-policy.ts';
 import type { Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -30,6 +30,7 @@ export class Settings {
     private readonly models: Models,
     private readonly sessions: Sessions,
     private readonly agents: Agents,
+    private readonly toolbox: Toolbox,
   ) {}
 
   /** A full id, or the name as written if no configured provider has such a model. */
@@ -60,9 +61,9 @@ export class Settings {
   }
 
   /** The name of the agent that answers in it, if any does. */
-  agentName({ address, charter, agent, parentId }: Session): string | undefined {
+  agentName({ address, permissions, agent, parentId }: Session): string | undefined {
     if (parentId !== undefined) return agent ?? this.agentName(this.sessions.byId(parentId));
-    return charter ? charter.agent : (agent ?? sectionOf(this.config(), address.channel)?.agent);
+    return permissions ? permissions.agent : (agent ?? sectionOf(this.config(), address.channel)?.agent);
   }
 
   rights(session: Session): Rights {
@@ -73,27 +74,36 @@ export class Settings {
   #childRights(child: Session, parentId: number): Rights {
     const parents = this.rights(this.sessions.byId(parentId));
     const own = child.agent === undefined ? undefined : this.#agent(child);
-    const tools = { allow: own?.tools.allow, deny: [...(own?.tools.deny ?? []), ...NOT_FOR_CHILDREN] };
+    const tools = { allow: own?.tools.allow, deny: [...(own?.tools.deny ?? []), ...this.toolbox.barredFrom('child')] };
     const limits = [...(parents.limits ?? []), { tools, ...(own?.mode && { mode: own.mode }) }];
     return { ...parents, planning: parents.planning || child.ways.planning, limits };
   }
 
   #ownRights(session: Session): Rights {
-    const { id: sessionId, guest, charter } = session;
+    const { id: sessionId, guest, permissions } = session;
     const folder = realPath(session.folder, '/');
     const own = { path: folder, readOnly: false };
     const { planning } = session.ways;
     const lists = this.#agent(session)?.tools;
     // Plan mode needs its way out, whatever the agent was made for.
     const listed = planning && lists?.allow ? { ...lists, allow: [...lists.allow, 'propose_plan'] } : lists;
-    const tools = charter ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...NOT_UNATTENDED] } : listed;
-    const rights = { sessionId, mode: this.mode(session), tools, planning, folder, exactCommands: charter?.commands };
+    const tools = permissions
+      ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...this.toolbox.barredFrom('automation')] }
+      : listed;
+    const rights = {
+      sessionId,
+      mode: this.mode(session),
+      tools,
+      planning,
+      folder,
+      exactCommands: permissions?.commands,
+    };
     if (guest !== undefined) return { ...rights, guest, cwd: folder, scope: [own] };
 
     const real = (path: string): string => realPath(expandHome(path), '/');
-    const workspace = charter ? session.chosen.workspace : this.#setting(session, 'workspace');
+    const workspace = permissions ? session.chosen.workspace : this.#setting(session, 'workspace');
     const cwd = workspace ? real(workspace) : folder;
-    const notes = charter ? undefined : this.config().notes.folder;
+    const notes = permissions ? undefined : this.config().notes.folder;
     const writable = new Set([cwd, folder, ...(notes ? [real(notes)] : [])]);
     const scope = [...[...writable].map((path) => ({ path, readOnly: false })), ...this.sessions.folders(sessionId)];
     return { ...rights, cwd, scope };

@@ -30,6 +30,7 @@ export function brainstorm(children: Children): Tool {
         .default(['Optimist', 'Sceptic', 'Pragmatist'])
         .describe("Short names in the person's language, chosen to clash"),
     }),
+    barredFrom: ['child', 'external'],
     plan: ({ topic, viewpoints }, context) => {
       children.checkRoom(context, viewpoints.length * 2);
       const assignments = viewpoints.map(

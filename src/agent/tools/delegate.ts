@@ -36,6 +36,7 @@ your folders and budget, so keep their files apart.`,
         .min(1)
         .max(MAX_AT_ONCE),
     }),
+    barredFrom: ['external'],
     plan: ({ tasks }, context) => {
       const unknown = tasks.find(({ agent }) => agent && !agents.get(agent));
       if (unknown)

@@ -13,6 +13,7 @@ export function requestAccess(sessions: Sessions): Tool {
     keywords: 'folder directory scope permission outside 文件夹 目录 权限 访问',
     input: z.object({ path: z.string().min(1), read_only: z.boolean().default(false), reason: z.string().default('') }),
     editable: 'path',
+    barredFrom: ['automation', 'child'],
     plan: (input, { sessionId, cwd }) => {
       if (sessions.byId(sessionId).guest !== undefined)
         throw new Error('A session in which a guest has spoken cannot be given more folders.');

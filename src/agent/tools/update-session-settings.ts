@@ -31,6 +31,7 @@ export function updateSessionSettings(sessions: Sessions, settings: Settings, mo
     }),
     listed: true,
     covers: t('any change of model or thinking', '切换模型和调整思考强度'),
+    barredFrom: ['automation', 'child'],
     plan: ({ model: name, thinking, reason }, { sessionId }) => {
       if (!name && !thinking) throw new Error('Give a model, a thinking level, or both.');
       const session = sessions.byId(sessionId);

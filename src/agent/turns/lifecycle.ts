@@ -1,61 +1,28 @@
 // How a turn begins, pauses and ends, with everything that must commit together with that.
-import type { Cards } from '../../approval/cards.ts';
-import type { Address } from '../../channels/contract.ts';
-import { plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { Chats } from '../../outbox/chats.ts';
 import type { Outgoing } from '../../outbox/message.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
-import type { FileSender } from '../../tools/chat/file-sender.ts';
 import { notice } from '../blocks.ts';
 import { isSettled } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
+import type { TurnReport } from '../events.ts';
 import type { GuestSessions } from '../sessions/guest-sessions.ts';
-import type { Mailbox } from '../sessions/mailbox.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import type { Settings } from '../sessions/settings.ts';
+import type { AgentStores } from '../stores.ts';
 import type { Progress } from './progress.ts';
-import { isChild, policyOf } from './turn-policy.ts';
-import type { Outcome, Turn, Turns } from './turns.ts';
+import { headingOf, policyOf } from './turn-policy.ts';
+import type { Outcome, Turn } from './turns.ts';
 
 const ENDED_FIRST = t('Not run: the task ended first.', '未执行：任务已先行结束。');
 const SUBTASKS_STOPPED = 'The turn ended first, and its subtasks were stopped. Part of their work may be done.';
 
-/** A turn that has ended or cannot go on, for whoever is to be told. */
-export interface TurnReport {
-  sessionId: number;
-  address: Address;
-  title: string;
-  outcome: Outcome | 'paused';
-  workedMs: number;
-  usd: number;
-  answer: string;
-  /** An automation's run. If it is done and `answer` is empty, it had nothing to report. */
-  unattended: boolean;
-}
-
 /** Why a turn did not end with an answer, for the person. */
 export type Explanation = Outgoing & { text: Text };
 
-interface Dependencies {
-  db: Database;
-  sessions: Sessions;
+interface Dependencies
+  extends Pick<
+    AgentStores,
+    'db' | 'sessions' | 'settings' | 'turns' | 'calls' | 'cards' | 'mailbox' | 'outbox' | 'chats' | 'files' | 'events'
+  > {
   guestSessions: GuestSessions;
-  settings: Settings;
-  turns: Turns;
-  calls: Calls;
-  cards: Cards;
-  mailbox: Mailbox;
-  outbox: Outbox;
-  chats: Chats;
-  files: FileSender;
   progress: Progress;
-  /** Aborts the step that the session has in hand. */
-  interrupt(sessionId: number): void;
-  /** Runs in the turn's transaction. */
-  onReport(report: TurnReport): void;
-  onEnded(turn: Turn): void;
 }
 
 /** The queue in which the cards of a session and its children come one at a time. */
@@ -68,9 +35,10 @@ export function failureKey({ id }: Pick<Turn, 'id'>): string {
   return `setback:${id}`;
 }
 
-/** News of an automation comes out of the blue, so it says which. */
-export function titled({ errand, title }: Turn, why: Explanation): Explanation {
-  return errand === 'automation' ? { ...why, text: joined([verbatim(`⏰ **${plain(title)}**`), why.text]) } : why;
+/** A failure that comes in place of a final report says which task it is about, as that report would. */
+export function titled(turn: Turn, why: Explanation): Explanation {
+  const heading = policyOf(turn).replies === 'final' && headingOf(turn);
+  return heading ? { ...why, text: joined([verbatim(heading), why.text]) } : why;
 }
 
 export class Lifecycle {
@@ -110,7 +78,7 @@ export class Lifecycle {
   }
 
   end(turn: Turn, outcome: Outcome, why?: Explanation): void {
-    const { db, sessions, turns, mailbox, outbox, files, progress } = this.deps;
+    const { db, sessions, turns, mailbox, outbox, files, progress, events } = this.deps;
     db.transaction(() => {
       if (!turns.end(turn.id, outcome, why?.text.en)) return;
       this.#cancelCalls(turn);
@@ -118,11 +86,10 @@ export class Lifecycle {
       if (why && policyOf(turn).explains) outbox.send(turn.address, titled(turn, why), { key: failureKey(turn) });
       progress.dropPreview(turn);
       // A child's mail was for this turn alone, and its files go back with its root's answer.
-      if (isChild(turn)) mailbox.clear(turn.sessionId);
+      if (policyOf(turn).child) mailbox.clear(turn.sessionId);
       else if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
       this.#report(turn.id, outcome, why);
-      this.deps.onEnded(turn);
-      db.afterCommit(() => this.deps.interrupt(turn.sessionId));
+      events.emit('turnEnded', { ...turn, state: 'ended', outcome });
     });
   }
 
@@ -160,11 +127,12 @@ export class Lifecycle {
   }
 
   #report(turnId: number, outcome: TurnReport['outcome'], why: Explanation | undefined): void {
-    const { turns, chats, onReport } = this.deps;
-    const { sessionId, address, title, workedMs, usd, answer, errand } = turns.byId(turnId);
-    if (!policyOf({ errand }).reported) return;
-    onReport({
-      unattended: errand !== null,
+    const { turns, chats, events } = this.deps;
+    const { sessionId, address, title, workedMs, usd, answer, kind } = turns.byId(turnId);
+    const { reported, interactive } = policyOf({ kind });
+    if (!reported) return;
+    events.emit('turnReported', {
+      unattended: !interactive,
       sessionId,
       address,
       title,

@@ -1,15 +1,12 @@
 // What a chat shows while a turn works: typing, the reply as it is written, and a line for each call or subtask.
-import type { Address } from '../../channels/contract.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { MessageText } from '../../outbox/message.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import type { Call, CallState } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
-import type { ChatSessions } from '../sessions/chat-sessions.ts';
+import type { AgentStores } from '../stores.ts';
 import { policyOf } from './turn-policy.ts';
-import type { Turn, Turns } from './turns.ts';
+import type { Turn } from './turns.ts';
 
 /** A reply that comes sooner than these needs no sign of life, and costs no extra call. */
 const TYPING_AFTER_MS = 250;
@@ -30,17 +27,9 @@ export interface Preview {
   close(): void;
 }
 
-interface Dependencies {
-  outbox: Outbox;
-  calls: Calls;
-  chatSessions: ChatSessions;
-  turns: Turns;
-  typing(address: Address): void;
-}
+type Dependencies = Pick<AgentStores, 'outbox' | 'calls' | 'chatSessions' | 'turns' | 'events'>;
 
 export class Progress {
-  /** Called when a `draft` has changed. */
-  onDraft: () => void = () => {};
   readonly #drafts = new Map<number, MessageText>();
   readonly #typing = new Map<number, NodeJS.Timeout>();
 
@@ -50,7 +39,7 @@ export class Progress {
     const { sessionId, address } = turn;
     if (!policyOf(this.deps.turns.rootOf(turn)).typing) return;
     const show = (): void => {
-      this.deps.typing(address);
+      this.deps.events.emit('typing', address);
       this.#typing.set(sessionId, setTimeout(show, TYPING_EVERY_MS));
     };
     if (!this.#typing.has(sessionId)) this.#typing.set(sessionId, setTimeout(show, TYPING_AFTER_MS));
@@ -67,16 +56,16 @@ export class Progress {
     let timer: NodeJS.Timeout | undefined;
     const put = (words: string | Text): void => {
       try {
-        if (!signal.aborted && policyOf(turn).live)
+        if (!signal.aborted && policyOf(turn).interactive)
           this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
       } catch {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
       }
     };
     const draft = (words: MessageText): void => {
-      if (signal.aborted || !policyOf(turn).live) return;
+      if (signal.aborted || !policyOf(turn).interactive) return;
       this.#drafts.set(turn.id, words);
-      this.onDraft();
+      this.deps.events.emit('draftChanged');
     };
     const close = (): void => {
       this.#drafts.delete(turn.id);
@@ -115,8 +104,8 @@ export class Progress {
 
   showCalls(turn: Turn): void {
     const { outbox, calls, chatSessions } = this.deps;
-    if (turn.errand === 'subtask') this.#showSubtasks(turn);
-    if (!policyOf(turn).live || !chatSessions.showsTools(turn.address)) return;
+    if (turn.callId !== null) this.#showSubtasks(turn);
+    if (!policyOf(turn).interactive || !chatSessions.showsTools(turn.address)) return;
     const latest = calls.latest(turn.id, MAX_LINES + 1);
     const lines = latest.map((call, index) =>
       index === 0 && latest.length > MAX_LINES ? verbatim('⋯') : lineFor(call),
@@ -136,7 +125,7 @@ export class Progress {
   #showSubtasks(subtask: Turn): void {
     const { outbox, turns } = this.deps;
     const root = turns.rootOf(subtask);
-    if (!policyOf(root).live) return;
+    if (!policyOf(root).interactive) return;
     const begun = turns.subtasksOf(root.id);
     const text = this.subtaskList(begun);
     // Where nothing can be edited, the list goes once, as they start.

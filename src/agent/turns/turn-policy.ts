@@ -1,69 +1,94 @@
-// Turns that the gateway begins for its own ends, and how much of each the chat gets to see. Pure.
+// How each kind of turn behaves. Other code asks `policyOf`, and does not test the kind itself. Pure.
 import { plain } from '../../i18n/markdown.ts';
+import { type Text, t } from '../../i18n/text.ts';
 
-/**
- * `compact`: only summarises. `automation`: a stored task. The rest run in child sessions: a `subtask` works for a
- * call; an `offer` of a skill and an `aside` (/btw) are forks, one request from the parent's context; a `visit` is
- * one call by another program, with no model.
- */
-export type TurnKind = 'compact' | 'automation' | 'subtask' | 'offer' | 'aside' | 'visit';
+export type TurnKind =
+  /** Answers a person. */
+  | 'chat'
+  /** Only summarises the history, for `/compact`. */
+  | 'compact'
+  /** Runs a stored task with nobody watching. */
+  | 'automation'
+  /** Works for a call of another turn. */
+  | 'subtask'
+  /** Proposes something after a task, on a card that the person may ignore. */
+  | 'offer'
+  /** Answers a side question, for `/btw`. */
+  | 'aside'
+  /** Runs one call for another program, with no model. */
+  | 'external';
 
-type Having = { errand: TurnKind | null };
-
-interface TurnPolicy {
+export interface TurnPolicy {
+  /** It is a person's own request: its reply streams, its calls are shown, and the model works on while a card waits. */
+  interactive: boolean;
+  /** It runs in a child session, and uses its root's card queue and stop. */
+  child: boolean;
+  /** It makes one request from its parent's context, and then ends. */
+  fork: boolean;
+  /** It makes no request but the one that compacts the history. */
+  compactOnly: boolean;
+  /** Another program made its call, and waits on a connection. So it does not outlast a restart. */
+  external: boolean;
+  /** Nobody asked for it, so it ends as soon as a person writes. */
+  dismissible: boolean;
+  /** The chat shows that the bot is typing. */
   typing: boolean;
-  /** Its reply streams, and its calls are shown. */
-  live: boolean;
-  /** After a failure it waits for a person, where the others end. */
+  /** After a failure it waits for a person. Otherwise it ends. */
   pauses: boolean;
   /** The chat is told why it failed. */
   explains: boolean;
-  /** Its end is a task's end, for notices and hooks. */
+  /** Its end is the end of a task, for notices and hooks. */
   reported: boolean;
+  /** Who gets the model's text: the chat (`all` of it, or only the `final` reply), the call that waits, or nobody. */
+  replies: 'all' | 'final' | 'caller' | 'none';
+  /** Which tools it may call, within its session's rights. */
+  tools: 'all' | 'offerable' | 'none';
+  /** Its messages begin with this icon and its title, because they do not follow the person's last message. */
+  icon?: string;
+  /** Says on its cards who is asking. `name` is escaped Markdown. */
+  asker?(name: string): Text;
 }
 
 // biome-ignore format: a table
-const MANNERS: Record<TurnKind | 'none', TurnPolicy> = {
-  none:       { typing: true,  live: true,  pauses: true,  explains: true,  reported: true },
-  compact:    { typing: true,  live: false, pauses: true,  explains: true,  reported: false },
-  automation: { typing: false, live: false, pauses: false, explains: true,  reported: true },
-  subtask:    { typing: true,  live: false, pauses: false, explains: false, reported: false },
-  offer:      { typing: false, live: false, pauses: false, explains: false, reported: false },
-  aside:      { typing: true,  live: false, pauses: false, explains: true,  reported: false },
-  visit:      { typing: false, live: false, pauses: false, explains: false, reported: false },
+const DEFAULTS: TurnPolicy = {
+  interactive: false, child: false, fork: false, compactOnly: false, external: false, dismissible: false,
+  typing: false, pauses: false, explains: false, reported: false, replies: 'none', tools: 'all',
 };
 
-export function policyOf({ errand }: Having): TurnPolicy {
-  return MANNERS[errand ?? 'none'];
+// biome-ignore format: a table
+const POLICIES: Record<TurnKind, TurnPolicy> = {
+  chat:       { ...DEFAULTS, interactive: true, typing: true, pauses: true, explains: true, reported: true, replies: 'all' },
+  compact:    { ...DEFAULTS, compactOnly: true, typing: true, pauses: true, explains: true },
+  automation: { ...DEFAULTS, explains: true, reported: true, replies: 'final', icon: '⏰',
+                asker: (name) => t(`For automation “${name}”`, `来自自动任务“${name}”`) },
+  subtask:    { ...DEFAULTS, child: true, typing: true, replies: 'caller',
+                asker: (name) => t(`For subtask “${name}”`, `来自子任务“${name}”`) },
+  offer:      { ...DEFAULTS, child: true, fork: true, dismissible: true, tools: 'offerable' },
+  aside:      { ...DEFAULTS, child: true, fork: true, typing: true, explains: true, replies: 'all', tools: 'none', icon: '💬' },
+  external:   { ...DEFAULTS, child: true, external: true,
+                asker: (name) => t(`Asked by ${name}`, `请求方：${name}`) },
+};
+
+export function policyOf({ kind }: { kind: TurnKind }): TurnPolicy {
+  return POLICIES[kind];
 }
 
-export function isFork({ errand }: Having): boolean {
-  return errand === 'offer' || errand === 'aside';
-}
-
-export function isChild(turn: Having): boolean {
-  return turn.errand === 'subtask' || turn.errand === 'visit' || isFork(turn);
-}
-
+/** The whole final reply of an unattended turn that has nothing to say. */
 export const NOTHING_TO_REPORT = 'NOTHING_TO_REPORT';
 
-export const UNATTENDED = `This is a run of an automation that the owner set up, and nobody is watching. Only your last \
-reply is sent to them. If there is nothing that they asked to hear of, reply with exactly ${NOTHING_TO_REPORT}.`;
+/** The first line of the turn's messages, if its kind has one. */
+export function headingOf(turn: { kind: TurnKind; title: string }): string | undefined {
+  const { icon } = policyOf(turn);
+  return icon && `${icon} **${plain(turn.title)}**`;
+}
 
-/** Tools that an automation may not use, whatever its mode: it must not widen its own rights. */
-export const NOT_UNATTENDED = ['update_session_settings', 'manage_schedule', 'manage_agent', 'request_access'];
-
-/** Nor may a child session, which also leaves the plan and any debate to its parent. */
-export const NOT_FOR_CHILDREN = [...NOT_UNATTENDED, 'propose_plan', 'update_plan', 'brainstorm'];
-
-/** Nor may a visitor use these, having no model of the gateway's behind it. */
-export const NEED_A_MODEL = ['delegate', 'brainstorm'];
-
-/** What the chat gets of a reply. Nothing, as an empty string. */
-export function spoken(turn: Having & { title: string }, text: string, isFinal: boolean): string {
-  if (!turn.errand) return text;
-  if (turn.errand === 'aside') return text && `💬 **${plain(turn.title)}**\n\n${text}`;
-  // Only by itself: a report that merely mentions the word is still a report.
-  const isSilence = text.replace(/[\s*`.。]/g, '') === NOTHING_TO_REPORT;
-  return turn.errand === 'automation' && isFinal && text && !isSilence ? `⏰ **${plain(turn.title)}**\n\n${text}` : '';
+/** What the chat gets of a reply. An empty string means nothing. */
+export function textForChat(turn: { kind: TurnKind; title: string }, text: string, isFinal: boolean): string {
+  const { replies } = policyOf(turn);
+  // The word must stand alone: a report that only mentions it is still a report.
+  const isSent =
+    replies === 'all' || (replies === 'final' && isFinal && text.replace(/[\s*`.。]/g, '') !== NOTHING_TO_REPORT);
+  if (!isSent || !text) return '';
+  const heading = headingOf(turn);
+  return heading ? `${heading}\n\n${text}` : text;
 }

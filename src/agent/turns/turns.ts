@@ -23,8 +23,7 @@ export interface Turn {
   answer: string;
   /** How often the gateway has started since this turn last finished a step. */
   starts: number;
-  /** Set if the gateway began it for its own ends. */
-  errand: TurnKind | null;
+  kind: TurnKind;
   /** The session that the person knows, whose card queue it uses: its own, unless that is a child. */
   rootSessionId: number;
   /** The turn whose budget and stop it shares: itself, unless it is a subtask. */
@@ -43,13 +42,15 @@ export interface Turn {
   startedAt: number;
 }
 
-type Beginning = Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'> &
+type NewTurn = Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'> &
   Partial<Pick<Turn, 'rootSessionId' | 'rootTurnId' | 'callId'>>;
 
-type Row = Omit<Turn, 'address' | 'person'> & { address: string; person: string | null };
+type TurnRow = Omit<Turn, 'address' | 'person'> & { address: string; person: string | null };
 
+/** The `errand` column holds the kind. It is null for `chat`, and `visit` for `external`. */
+const KIND = `iif(errand = 'visit', 'external', coalesce(errand, 'chat'))`;
 const COLUMNS = `id, session_id AS sessionId, address, person, title, model, state, outcome, answer, starts, steps, usd,
-  errand, compactions, root_session_id AS rootSessionId, coalesce(root_turn_id, id) AS rootTurnId, call_id AS callId,
+  ${KIND} AS kind, compactions, root_session_id AS rootSessionId, coalesce(root_turn_id, id) AS rootTurnId, call_id AS callId,
   allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt`;
 /** Takes the time twice. */
 const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - counted_at), 0), counted_at = ?`;
@@ -57,7 +58,7 @@ const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - co
 export class Turns {
   constructor(private readonly db: Database) {}
 
-  begin(turn: Beginning, errand: Turn['errand'] = null): Turn {
+  begin(turn: NewTurn, kind: TurnKind = 'chat'): Turn {
     const now = Date.now();
     const { id } = this.db.run(
       `INSERT INTO turns (session_id, address, person, title, model, errand, root_session_id, root_turn_id, call_id,
@@ -67,7 +68,7 @@ export class Turns {
       turn.person ? JSON.stringify(turn.person) : null,
       turn.title,
       turn.model,
-      errand,
+      kind === 'chat' ? null : kind === 'external' ? 'visit' : kind,
       turn.rootSessionId ?? turn.sessionId,
       turn.rootTurnId ?? null,
       turn.callId ?? null,
@@ -184,7 +185,7 @@ export class Turns {
   }
 
   #turns(where: string, ...parameters: (string | number)[]): Turn[] {
-    return this.db.all<Row>(`SELECT ${COLUMNS} FROM turns WHERE ${where}`, ...parameters).map((row) => ({
+    return this.db.all<TurnRow>(`SELECT ${COLUMNS} FROM turns WHERE ${where}`, ...parameters).map((row) => ({
       ...row,
       address: unpack(row.address),
       person: row.person ? JSON.parse(row.person) : undefined,

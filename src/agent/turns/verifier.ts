@@ -3,42 +3,31 @@
 import { clipped } from '../../i18n/format.ts';
 import { code, fenced } from '../../i18n/markdown.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { printedIn } from '../../tools/shell/command.ts';
 import { tailOf } from '../../tools/spill.ts';
 import { lateOutput, notice, quoted } from '../blocks.ts';
 import type { Call } from '../calls/call.ts';
-import type { Calls } from '../calls/calls.ts';
-import type { History } from '../sessions/history.ts';
-import type { Mailbox } from '../sessions/mailbox.ts';
+import type { AgentServices } from '../services.ts';
 import type { Session } from '../sessions/session.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import type { Lifecycle } from './lifecycle.ts';
+import { policyOf } from './turn-policy.ts';
 import type { Turn } from './turns.ts';
 
 export const MAX_FIXES = 3;
 const TIMEOUT_SECONDS = 1800;
 const TAIL = { characters: 500, lines: 10 };
 
-interface Dependencies {
-  sessions: Sessions;
-  calls: Calls;
-  history: History;
-  mailbox: Mailbox;
-  lifecycle: Lifecycle;
-  outbox: Outbox;
-}
+type Dependencies = Pick<AgentServices, 'sessions' | 'calls' | 'history' | 'mailbox' | 'lifecycle' | 'outbox'>;
 
 /** The command that the turn must pass. A plan changes nothing, and a guest must not set off what runs unasked. */
-export function checkOf({ errand }: Turn, { ways, guest }: Session): string | undefined {
-  return errand || ways.planning || guest !== undefined ? undefined : ways.verify;
+export function checkOf(turn: Turn, { ways, guest }: Session): string | undefined {
+  return !policyOf(turn).interactive || ways.planning || guest !== undefined ? undefined : ways.verify;
 }
 
 export class Verifier {
   constructor(private readonly deps: Dependencies) {}
 
   /** Whether the turn may end as it stands. If not, it has been given its next step, or has been ended as a failure. */
-  lets(turn: Turn): boolean {
+  allowsEnd(turn: Turn): boolean {
     const { sessions, calls, history, outbox } = this.deps;
     const command = checkOf(turn, sessions.byId(turn.sessionId));
     if (command === undefined || turn.outcome !== 'done') return true;

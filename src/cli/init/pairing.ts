@@ -22,16 +22,17 @@ export interface OwnGateway {
 }
 
 async function startOwnGateway({ screen }: Desk): Promise<OwnGateway> {
-  const [{ openBase: openFoundation }, { startGateway }] = await Promise.all([
+  const [{ openBase }, { startGateway }, { FEATURES }] = await Promise.all([
     import('../../gateway/base.ts'),
     import('../../gateway/gateway.ts'),
+    import('../../features/list.ts'),
   ]);
-  const base = openFoundation(process.env, () => false);
+  const base = openBase(process.env, () => false);
   const logged = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
   process.on('unhandledRejection', logged);
   // Left out: its own codes, since this asks for one, and the console's address, which `start` shows.
   let hasStarted = false;
-  const gateway = await startGateway(base, {
+  const gateway = await startGateway(base, FEATURES, {
     env: process.env,
     announce: (text, secret) => hasStarted && !secret && screen.say(text),
   });

@@ -5,8 +5,8 @@ import { revealed } from '../../i18n/markdown.ts';
 import { joined, type Language } from '../../i18n/text.ts';
 import type { AuditPage, TrayCard } from '../api.ts';
 import { actionsOf } from '../notes.ts';
-import type { Query } from '../page-makers.ts';
 import type { ConsoleParts } from '../parts.ts';
+import type { Query } from '../routes.ts';
 import { stateOf } from './calls.ts';
 
 const PAGE = 50;

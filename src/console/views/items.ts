@@ -1,19 +1,17 @@
 // One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
-
+import type { Call } from '../../agent/calls/call.ts';
 import type { Session } from '../../agent/sessions/session.ts';
-import { NOTHING_TO_REPORT } from '../../agent/turns/turn-policy.ts';
+import { NOTHING_TO_REPORT, policyOf } from '../../agent/turns/turn-policy.ts';
 import type { Turn } from '../../agent/turns/turns.ts';
 import type { Speaker } from '../../agent/wording.ts';
-import { checklist, planInput } from '../../features/checklist/update-plan.ts';
 import { plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
-import { type Language, t } from '../../i18n/text.ts';
-import { inLanguage } from '../../outbox/message.ts';
+import { type Language, type Text, t } from '../../i18n/text.ts';
 import type { Item, SessionView } from '../api.ts';
 import type { Files } from '../files.ts';
 import { actionsOf, chatOf, DESK, type Note, type Notes, wordsOf } from '../notes.ts';
-import type { Query } from '../page-makers.ts';
 import type { ConsoleParts } from '../parts.ts';
+import type { Query } from '../routes.ts';
 import type { Passage, Transcript, Utterance } from '../transcript.ts';
 import { callItem } from './calls.ts';
 
@@ -25,7 +23,10 @@ const OWNER = t('Owner', '所有者');
 const GUEST = t('Guest', '访客');
 
 export interface Sources
-  extends Pick<ConsoleParts, 'sessions' | 'chatSessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'mask'> {
+  extends Pick<
+    ConsoleParts,
+    'sessions' | 'chatSessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'toolbox' | 'mask'
+  > {
   transcript: Transcript;
   notes: Notes;
   files: Files;
@@ -74,19 +75,25 @@ export class Items {
   }
 
   #turn(turnId: number, page: Passage[], later: Passage[]): Item[] {
-    const { turns, calls } = this.deps;
+    const { turns, calls, toolbox } = this.deps;
     const turn = turns.byId(turnId);
     const own = page.filter((passage) => passage.turnId === turnId);
     const made = calls.between(turnId, own[0]?.id ?? 0, own.at(-1)?.id ?? 0);
-    const lastPlan = made.findLast(({ tool, state }) => tool === 'update_plan' && state === 'done');
+    const statusOf = ({ tool, state, input }: Call): Text | undefined =>
+      state === 'done' ? toolbox.get(tool)?.status?.(input) : undefined;
     const items = own.flatMap(({ id, at, said, reply }): Item[] => [
       ...this.#said(`said-${id}`, at, said, this.#unnamedIn(turn)),
       ...(reply ? [{ kind: 'reply' as const, id: `reply-${id}`, at, text: this.#reply(turn, reply) }] : []),
       ...made
         .filter(({ entryId }) => entryId === id)
         .flatMap((call): Item[] => {
-          if (call.tool === 'update_plan' && call.state === 'done')
-            return call === lastPlan ? this.#checklist(call, at) : [];
+          const status = statusOf(call);
+          if (status) {
+            const isLatest = call === made.findLast((each) => each.tool === call.tool && each.state === 'done');
+            return isLatest
+              ? [{ kind: 'note', id: `checklist-${call.id}`, at, text: status[this.language], actions: [] }]
+              : [];
+          }
           const following = [...page.filter((passage) => passage.id > id), ...later];
           return [callItem(this.deps, call, at, following), ...this.#subtasks(turn, call, at)];
         }),
@@ -95,8 +102,8 @@ export class Items {
     return later[0]?.turnId === turnId ? items : [...items, ...this.#fallback(turn, own.at(-1)?.at ?? 0)];
   }
 
-  #reply({ errand }: Turn, text: string): string {
-    return errand === 'automation' && text === NOTHING_TO_REPORT ? SILENCE[this.language] : text;
+  #reply(turn: Turn, text: string): string {
+    return policyOf(turn).replies === 'final' && text === NOTHING_TO_REPORT ? SILENCE[this.language] : text;
   }
 
   /** A guest's words always say whose they are, so any others in a guest's turn are an owner's. */
@@ -121,11 +128,6 @@ export class Items {
   #unheard(at: number): Item[] {
     const waiting = this.deps.transcript.unheard(this.session.id);
     return waiting.flatMap(({ id, name, said }) => this.#said(`mail-${id}`, at, said, name));
-  }
-
-  #checklist({ id, input }: { id: number; input: unknown }, at: number): Item[] {
-    const { text } = checklist(planInput.safeParse(input).data?.steps ?? [], this.deps.mask);
-    return [{ kind: 'note', id: `checklist-${id}`, at, text: inLanguage(text, this.language), actions: [] }];
   }
 
   #subtasks(turn: Turn, call: { id: number }, at: number): Item[] {

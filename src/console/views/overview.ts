@@ -2,8 +2,8 @@ import { type Language, t } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
 import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
 import { DESK, type Notes } from '../notes.ts';
-import type { Query } from '../page-makers.ts';
 import type { ConsoleParts } from '../parts.ts';
+import type { Query } from '../routes.ts';
 import { tray } from './cards.ts';
 import { summaryOf } from './session.ts';
 
@@ -13,7 +13,7 @@ const MAX_RUNS = 10;
 const DAYS = 30;
 const NOTICES = t('Notices', '通知');
 
-type Dependencies = ConsoleParts & { notes: Notes };
+type Dependencies = Omit<ConsoleParts, 'files'> & { notes: Notes };
 
 /** What the gateway tells an owner whose only chat is the console must be somewhere to be read. */
 function notices(deps: Dependencies, language: Language): SessionSummary | undefined {
@@ -51,7 +51,7 @@ export function healthPage(
   { language }: Query,
 ): HealthPage {
   return {
-    connectors: connectors().map(({ kind, name, health }) => ({
+    connectors: connectors.all().map(({ kind, name, health }) => ({
       ...{ kind, name, state: health.state },
       reason: health.state === 'down' ? health.reason[language] : undefined,
     })),

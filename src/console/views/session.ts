@@ -6,8 +6,8 @@ import { type Language, type Text, t } from '../../i18n/text.ts';
 import { inLanguage } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Choice, SessionSummary, SessionView } from '../api.ts';
-import type { Query } from '../page-makers.ts';
 import type { ConsoleParts } from '../parts.ts';
+import type { Query } from '../routes.ts';
 import { Items, type Sources } from './items.ts';
 
 const GUEST_RIGHTS = t('A guest has spoken here: every change asks', '有访客发过言：每次改动都会询问');
@@ -16,14 +16,14 @@ type Dependencies = Sources & Pick<ConsoleParts, 'settings' | 'models' | 'chats'
 
 export function summaryOf(
   { turns, cards, chats }: Pick<ConsoleParts, 'turns' | 'cards' | 'chats'>,
-  { id, code, title, address, charter, guest, activeAt, usd }: Session,
+  { id, code, title, address, permissions, guest, activeAt, usd }: Session,
 ): SessionSummary {
   const turn = turns.current(id);
   const asking = cards.waitingIn(id).some(({ state }) => state === 'open');
   const shared = title !== undefined && !chats.isDirect(address);
   return {
     ...{ code, activeAt, usd, title: title ?? '', channel: address.channel },
-    kind: charter ? 'automation' : guest !== undefined ? 'guest' : shared ? 'group' : 'private',
+    kind: permissions ? 'automation' : guest !== undefined ? 'guest' : shared ? 'group' : 'private',
     state: asking ? 'waiting' : !turn ? 'idle' : turn.state === 'paused' ? 'paused' : 'working',
   };
 }

@@ -1,12 +1,6 @@
-import type { Agent } from '../../agent/agent.ts';
-import { orphanLines, toolLines } from '../../agent/agent-view.ts';
 import { AGENT_VERBS, type Agents } from '../../agent/agents.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
-import type { Models } from '../../agent/models/models.ts';
-import type { ChatSessions } from '../../agent/sessions/chat-sessions.ts';
 import type { Session } from '../../agent/sessions/session.ts';
-import type { Sessions } from '../../agent/sessions/sessions.ts';
-import type { Settings } from '../../agent/sessions/settings.ts';
 import { modeWithin } from '../../approval/bounds.ts';
 import { MAX_COMMAND_BYTES } from '../../channels/contract.ts';
 import type { Command, Invocation } from '../../commands/contract.ts';
@@ -14,12 +8,15 @@ import { firstWord } from '../../commands/parse.ts';
 import { MODE_MEANINGS } from '../../commands/settings.ts';
 import { builtInAgents } from '../../config/schema/agents.ts';
 import type { AgentConfig, Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain, plainText } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
+import { usersOf } from './users.ts';
+import { orphanLines, toolLines } from './views.ts';
 
 const MAX_BUTTONS = 12;
 const BROUGHT = ['model', 'thinking', 'mode'] as const;
@@ -30,14 +27,10 @@ const USAGE = t(
 const MAKING = t('To make one, just ask.', '想新建助手，直接告诉我即可。');
 const DELETE_USAGE = t('`/agent delete <name>` deletes a saved one.', '`/agent delete <名称>` 删除保存的助手。');
 
-interface Dependencies {
-  agent: Agent;
-  agents: Agents;
-  sessions: Sessions;
-  chatSessions: ChatSessions;
-  settings: Settings;
-  models: Models;
-}
+type Dependencies = Pick<
+  Core,
+  'agent' | 'agents' | 'sessions' | 'chatSessions' | 'settings' | 'models' | 'services' | 'config'
+>;
 
 function required(agents: Agents, typed: string): string {
   const name = agents.named(typed);
@@ -98,7 +91,7 @@ function choose(deps: Dependencies, { session, chat }: Invocation, name: string 
 function pick(deps: Dependencies, invocation: Invocation, name: string | undefined, config: Config): Outgoing {
   const { agent, agents, sessions, settings, models } = deps;
   const before = invocation.session;
-  if (before.charter) {
+  if (before.permissions) {
     throw new Problem(
       t("An automation's run keeps its agent. Use /new first.", '自动任务的会话不能更换助手。请先用 /new。'),
     );
@@ -143,13 +136,12 @@ function pick(deps: Dependencies, invocation: Invocation, name: string | undefin
   };
 }
 
-export function agentCommand(parts: () => Dependencies, config: () => Config): Command {
+export function agentCommand(deps: Dependencies): Command {
   return {
     name: 'agent',
     summary: t('Show or pick the agent', '查看或选择助手'),
     run: (invocation) => {
-      const deps = parts();
-      const { agents } = deps;
+      const { agents, config } = deps;
       const { args, session } = invocation;
       const [verb, rest] = firstWord(args);
       const isUse = AGENT_VERBS.use.includes(verb);
@@ -161,7 +153,7 @@ export function agentCommand(parts: () => Dependencies, config: () => Config): C
       const name = required(agents, rest);
       agents.remove(name);
       const deleted = t(`Deleted the agent ${code(name)}.`, `已删除助手 ${code(name)}。`);
-      return { text: joined([deleted, ...orphanLines(agents.users(name))]) };
+      return { text: joined([deleted, ...orphanLines(usersOf(deps, name))]) };
     },
   };
 }

@@ -1,22 +1,17 @@
-import { orphanLines, toolLines } from '../../agent/agent-view.ts';
 import type { Agents } from '../../agent/agents.ts';
 import { quoted } from '../../agent/blocks.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
 import type { Models } from '../../agent/models/models.ts';
-import type { Sessions } from '../../agent/sessions/sessions.ts';
-import type { Settings } from '../../agent/sessions/settings.ts';
-import type { AgentConfig, Config } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { defineTool, type Plan, type Preview, type Tool } from '../../tools/contract.ts';
 import { agentInput, type Bounds, type Changes, draft, isNoLooser, isWithinReach } from './drafts.ts';
+import { usersOf } from './users.ts';
+import { orphanLines, toolLines } from './views.ts';
 
-interface Dependencies {
-  agents: Agents;
-  sessions: Sessions;
-  settings: Settings;
-  models: Models;
-}
+type Dependencies = Pick<Core, 'agents' | 'sessions' | 'settings' | 'models' | 'services' | 'freshConfig'>;
 
 function card(name: string, { description, persona, mode = 'ask', model, thinking, tools }: AgentConfig): Preview {
   const lines: (Text | '' | undefined)[] = [
@@ -61,9 +56,10 @@ function changeable(agents: Agents, typed: string, bounds: Bounds): [name: strin
   return [name, current];
 }
 
-function saving(agents: Agents, name: string, next: AgentConfig, current?: AgentConfig): Plan {
+function saving(deps: Dependencies, name: string, next: AgentConfig, current?: AgentConfig): Plan {
+  const { agents } = deps;
   // An approved automation would then run with another persona.
-  const steersAutomation = agents.users(name).automations > 0;
+  const steersAutomation = usersOf(deps, name).automations > 0;
   return {
     title: current ? t('Change an agent', '修改助手') : t('Create an agent', '创建助手'),
     subject: name,
@@ -77,29 +73,32 @@ function saving(agents: Agents, name: string, next: AgentConfig, current?: Agent
   };
 }
 
-function creation(agents: Agents, typed: string, changes: Changes, bounds: Bounds): Plan {
+function creation(deps: Dependencies, typed: string, changes: Changes, bounds: Bounds): Plan {
+  const { agents } = deps;
   const name = agents.storable(typed);
   if (agents.get(name)) throw new Error(`${quoted(name)} exists already. Use update, or another name.`);
   if (!changes.persona) throw new Error('Give a persona.');
-  const { sessions, automations } = agents.users(name);
+  const { sessions, automations } = usersOf(deps, name);
   if (sessions + automations > 0)
     throw new Error(`A session or automation still names a deleted agent ${quoted(name)}. Use another name.`);
   const [next, was] = [draft(changes, undefined, bounds), agents.retired(name)];
   if (was && !isNoLooser(next, was, bounds.rules))
     throw new Error(`The deleted agent ${quoted(name)} had fewer rights than this. Use another name.`);
-  return saving(agents, name, next);
+  return saving(deps, name, next);
 }
 
-function update(agents: Agents, typed: string, changes: Changes, bounds: Bounds): Plan {
+function update(deps: Dependencies, typed: string, changes: Changes, bounds: Bounds): Plan {
+  const { agents } = deps;
   const [name, current] = changeable(agents, typed, bounds);
   if (Object.keys(changes).length === 0) throw new Error('Give what should change.');
   const next = draft(changes, current, bounds);
   if (!isNoLooser(next, current, bounds.rules))
     throw new Error("An update can only narrow an agent's mode and tools. For more, create one with another name.");
-  return saving(agents, name, next, current);
+  return saving(deps, name, next, current);
 }
 
-function deletion(agents: Agents, typed: string, own: string | undefined, bounds: Bounds): Plan {
+function deletion(deps: Dependencies, typed: string, own: string | undefined, bounds: Bounds): Plan {
+  const { agents } = deps;
   const [name, current] = changeable(agents, typed, bounds);
   if (name === own) throw new Error(`That is this session's own agent. The owner can use /agent delete ${name}.`);
   return {
@@ -109,7 +108,7 @@ function deletion(agents: Agents, typed: string, own: string | undefined, bounds
     atomic: true,
     preview: () => {
       const { block, lines = [] } = card(name, current);
-      return { block, lines: [...lines, ...orphanLines(agents.users(name))] };
+      return { block, lines: [...lines, ...orphanLines(usersOf(deps, name))] };
     },
     run: () => ({ text: `Deleted ${quoted(name)}.`, commit: () => agents.retire(name) }),
   };
@@ -122,7 +121,7 @@ function modelId(models: Models, typed: string): string {
   throw new Error(`${quoted(typed)} is not exactly one model. Candidates: ${candidates}.`);
 }
 
-export function manageAgent(parts: () => Dependencies, config: () => Config): Tool {
+export function manageAgent(deps: Dependencies): Tool {
   return defineTool({
     name: 'manage_agent',
     description:
@@ -130,16 +129,17 @@ export function manageAgent(parts: () => Dependencies, config: () => Config): To
     keywords: 'agent persona role expert assistant 助手 智能体 角色 人设 专家',
     input: agentInput,
     covers: t('any change to a saved agent', '对助手的任何增删改'),
+    barredFrom: ['automation', 'child'],
     plan: ({ action, name, ...asked }, { callerId, audience }) => {
       if (audience === 'guest') throw new Error('A guest has spoken in this session, so it cannot manage agents.');
-      const { agents, sessions, settings, models } = parts();
+      const { agents, sessions, settings, models, freshConfig } = deps;
       if (action === 'list') return listing(agents, name);
       if (!name) throw new Error("Give the agent's name.");
       const session = sessions.byId(callerId);
-      const bounds = { rights: settings.rights(session), rules: config().approval };
-      if (action === 'delete') return deletion(agents, name, settings.agentName(session), bounds);
+      const bounds = { rights: settings.rights(session), rules: freshConfig().approval };
+      if (action === 'delete') return deletion(deps, name, settings.agentName(session), bounds);
       const changes = asked.model ? { ...asked, model: modelId(models, asked.model) } : asked;
-      return (action === 'create' ? creation : update)(agents, name, changes, bounds);
+      return (action === 'create' ? creation : update)(deps, name, changes, bounds);
     },
   });
 }

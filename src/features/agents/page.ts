@@ -1,14 +1,15 @@
 // Agents with their tool checklists. Whoever is at the console is an owner, so a change here asks nobody.
+import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { MODE_NAMES } from '../../agent/labels.ts';
 import { namesTool } from '../../approval/rules.ts';
 import { builtInAgents } from '../../config/schema/agents.ts';
 import { type AgentConfig, MODES } from '../../config/schema.ts';
 import type { AgentsPage } from '../../console/api.ts';
-import { HttpProblem } from '../../console/http.ts';
-import type { Query } from '../../console/page-makers.ts';
-import type { ConsoleParts } from '../../console/parts.ts';
+import { HttpProblem, jsonOf } from '../../console/http.ts';
+import type { Query } from '../../console/routes.ts';
 import { choicesOf, modelChoices } from '../../console/views/session.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
@@ -30,7 +31,7 @@ const GROUPS: [names: RegExp, group: Text][] = [
 ];
 const OTHER = t('Other', '其他');
 
-export const agentDraft = z.object({
+const agentDraft = z.object({
   description: z.string().trim().max(200),
   persona: z.string().trim().max(20_000),
   model: z.string().optional(),
@@ -38,7 +39,7 @@ export const agentDraft = z.object({
   tools: z.array(z.string()),
 });
 
-type Dependencies = Pick<ConsoleParts, 'agents' | 'toolbox' | 'models' | 'db'>;
+type Dependencies = Pick<Core, 'agents' | 'toolbox' | 'models' | 'db'>;
 
 function toolNames({ toolbox }: Dependencies): string[] {
   const own = toolbox.names().filter((name) => !ALWAYS.includes(name) && !toolbox.get(name)?.externalOnly);
@@ -78,7 +79,8 @@ function listsFor(chosen: string[], names: string[], was: AgentConfig['tools'] |
   return { allow: [...chosen, ...(was?.allow?.filter(unshown) ?? [])], deny: was?.deny.filter(unshown) ?? [] };
 }
 
-export async function saveAgent(deps: Dependencies, typed: string, draft: z.output<typeof agentDraft>): Promise<void> {
+export async function saveAgent(deps: Dependencies, typed: string, request: IncomingMessage): Promise<void> {
+  const draft = await jsonOf(request, agentDraft);
   const { agents, models, db } = deps;
   const [name, names] = [agents.storable(typed), toolNames(deps)];
   const current = agents.get(name);

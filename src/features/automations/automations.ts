@@ -8,6 +8,7 @@ import { freshCode } from '../../store/codes.ts';
 import type { Database } from '../../store/database.ts';
 import type { Trigger } from './trigger.ts';
 
+/** Stored as JSON, where a task's permissions have the key `charter`. */
 export type Job = { kind: 'reminder'; text: string } | { kind: 'task'; text: string; charter: AutomationPermissions };
 
 export interface Draft {
@@ -60,6 +61,11 @@ export class Automations {
 
   byCode(code: string): Automation | undefined {
     return this.#where('code = ?', code)[0];
+  }
+
+  countUsing(agent: string): number {
+    const sql = `SELECT count(*) AS count FROM automations WHERE job ->> '$.charter.agent' = ?`;
+    return this.db.get<{ count: number }>(sql, agent)?.count ?? 0;
   }
 
   runBy(sessionId: number): Automation | undefined {

@@ -1,6 +1,6 @@
 import type { SchedulesPage } from '../../console/api.ts';
 import { actionsOf, DESK } from '../../console/notes.ts';
-import type { Query } from '../../console/page-makers.ts';
+import type { Query } from '../../console/routes.ts';
 import type { Automations } from './automations.ts';
 import { buttonsFor } from './command.ts';
 import type { Runs } from './runs.ts';

@@ -1,9 +1,7 @@
 // The rights that a task will run with, which are never more than those of the session that sets it up.
-import type { Agents } from '../../agent/agents.ts';
 import type { AutomationPermissions, Session } from '../../agent/sessions/session.ts';
-import type { Settings } from '../../agent/sessions/settings.ts';
 import { maxMode, modeWithin } from '../../approval/bounds.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { expandHome, isFolder, realPath } from '../../system/paths.ts';
 
 interface Asked {
@@ -13,18 +11,13 @@ interface Asked {
   agent?: string;
 }
 
-interface Dependencies {
-  config(): Config;
-  settings(): Pick<Settings, 'agentName' | 'rights'>;
-  agents(): Pick<Agents, 'all' | 'get'>;
-  isProtected(path: string): boolean;
-}
+type Dependencies = Pick<Core, 'config' | 'settings' | 'agents' | 'gate'>;
 
 export class PermissionBuilder {
   constructor(private readonly deps: Dependencies) {}
 
   /** Throws, for the model, if it cannot be granted. */
-  draw(
+  build(
     { commands = [], folders = [], mode = 'ask', agent }: Asked,
     session: Session,
     cwd: string,
@@ -33,19 +26,20 @@ export class PermissionBuilder {
       .map((folder) => (typeof folder === 'string' ? { path: folder } : folder))
       .map(({ path, read_only = false }) => ({ path: this.#folder(path, cwd), readOnly: read_only }));
     const workspace = scope.find(({ readOnly }) => !readOnly);
-    const charter = {
+    const permissions = {
       mode,
-      agent: agent || this.deps.settings().agentName(session),
+      agent: agent || this.deps.settings.agentName(session),
       workspace: workspace?.path,
       folders: scope.filter((folder) => folder !== workspace),
       commands: [...new Set(commands)],
     };
-    this.expectWithin(charter, session);
-    return charter;
+    this.expectWithin(permissions, session);
+    return permissions;
   }
 
   expectWithin({ mode, agent }: AutomationPermissions, session: Session): void {
-    const [agents, settings, rules] = [this.deps.agents(), this.deps.settings(), this.deps.config().approval];
+    const { agents, settings, config } = this.deps;
+    const rules = config().approval;
     const { tools, mode: own } = settings.rights(session);
     if (!modeWithin(mode, own, rules)) {
       const most = maxMode(own, rules);
@@ -61,7 +55,7 @@ export class PermissionBuilder {
 
   #folder(typed: string, cwd: string): string {
     const path = realPath(expandHome(typed), cwd);
-    if (this.deps.isProtected(path)) throw new Error(`${path} is protected, and cannot be opened to a task.`);
+    if (this.deps.gate.isProtected(path)) throw new Error(`${path} is protected, and cannot be opened to a task.`);
     if (!isFolder(path)) throw new Error(`There is no folder at ${path}. Check the path.`);
     return path;
   }

@@ -1,14 +1,12 @@
 // Sets automations off. A run is recorded, begun and the due time moved on in one transaction, so a crash neither
 // loses nor doubles it. The next time is counted from now, which is why missed runs catch up only once.
-import type { TurnReport } from '../../agent/turns/lifecycle.ts';
-import type { Address } from '../../channels/contract.ts';
+import { EventEmitter } from 'node:events';
+import type { TurnReport } from '../../agent/events.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
-import type { Database } from '../../store/database.ts';
-import type { Alarms } from '../../system/alarms.ts';
 import type { Automation, Automations, Draft } from './automations.ts';
 import type { Launcher } from './launcher.ts';
 import type { Runs } from './runs.ts';
@@ -28,22 +26,19 @@ const RAN_EARLY = t(
   '时钟不准时它已提前运行过。如需到点再运行一次，请恢复它。',
 );
 
-interface Dependencies {
-  db: Database;
-  alarms: Alarms;
-  outbox: Pick<Outbox, 'send'>;
+interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'people'> {
   automations: Automations;
   runs: Runs;
   launcher: Launcher;
-  chatWithOwner(near: Address): Address;
-  /** Called after a commit that added or removed a webhook. */
-  onWebhooksChanged(): void;
 }
 
 const isLate = (dueAt: number): boolean => Date.now() - dueAt > LATE_AFTER_MS;
 
-export class Scheduler {
-  constructor(private readonly deps: Dependencies) {}
+/** Emits `webhooksChanged` after a commit that added or removed a webhook. */
+export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
+  constructor(private readonly deps: Dependencies) {
+    super();
+  }
 
   /** One alarm stands for them all, so that waiting costs the same however many there are. */
   arm(): void {
@@ -65,10 +60,10 @@ export class Scheduler {
   }
 
   create(code: string, draft: Draft, tokenHash?: string): void {
-    const { db, automations, onWebhooksChanged } = this.deps;
+    const { db, automations } = this.deps;
     this.#change(() => {
       automations.add(code, draft, nextTime(draft.trigger, draft.zone, Date.now()), tokenHash);
-      if (tokenHash) db.afterCommit(onWebhooksChanged);
+      if (tokenHash) db.afterCommit(() => this.emit('webhooksChanged'));
     });
   }
 
@@ -91,13 +86,13 @@ export class Scheduler {
   }
 
   delete(automation: Automation): void {
-    const { db, automations, onWebhooksChanged } = this.deps;
+    const { db, automations } = this.deps;
     this.#change(() => {
       // Paused first, so that the end of the run in hand begins no other.
       automations.setState(automation.id, 'paused');
       this.#stopRun(automation);
       automations.remove(automation.id);
-      if (automation.tokenHash) db.afterCommit(onWebhooksChanged);
+      if (automation.tokenHash) db.afterCommit(() => this.emit('webhooksChanged'));
     });
   }
 
@@ -202,10 +197,10 @@ export class Scheduler {
   }
 
   #suspend(automation: Automation, why: Text): void {
-    const { automations, outbox, chatWithOwner } = this.deps;
+    const { automations, outbox, people } = this.deps;
     this.#change(() => {
       automations.setState(automation.id, 'paused');
-      outbox.send(chatWithOwner(automation.address), pausedNotice(automation, why));
+      outbox.send(people.chatWithOwner(automation.address), pausedNotice(automation, why));
     });
   }
 

@@ -1,13 +1,12 @@
 // `manage_schedule`. Times count from when the call was made, so that its card still matches when it is approved.
-import type { Session } from '../../agent/sessions/session.ts';
 import { timezone } from '../../config/fields.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { zoneName } from '../../system/calendar.ts';
 import { type CallContext, defineTool, type Plan, type Tool } from '../../tools/contract.ts';
 import type { Automation, Automations, Draft, Job, Viewer } from './automations.ts';
+import { madeAt } from './made-at.ts';
 import type { PermissionBuilder } from './permissions.ts';
 import type { Runs } from './runs.ts';
 import type { Scheduler } from './scheduler.ts';
@@ -26,16 +25,11 @@ const CHANGES: Record<Verb, { title: Text; result: string }> = {
   delete: { title: t('Delete a schedule', '删除定时任务'), result: 'Deleted.' },
 };
 
-interface Dependencies {
-  config(): Config;
-  outbox: Outbox;
+interface Dependencies extends Pick<Core, 'config' | 'outbox' | 'sessions' | 'db'> {
   automations: Automations;
   runs: Runs;
   scheduler: Scheduler;
-  charters: PermissionBuilder;
-  session(id: number): Session;
-  /** When the model made a call. */
-  madeAt(callId: number): number;
+  permissions: PermissionBuilder;
 }
 
 export function manageSchedule(deps: Dependencies): Tool {
@@ -47,6 +41,7 @@ export function manageSchedule(deps: Dependencies): Tool {
       'schedule cron remind reminder timer later daily nightly weekly every recurring automation webhook 定时 提醒 每天 每晚 每周 闹钟 计划 自动化',
     input: scheduleInput,
     covers: t('any change to reminders, or pausing or deleting of a task', '设置或更改提醒、暂停或删除定时任务'),
+    barredFrom: ['automation', 'child'],
     plan: (input, context) => {
       if (context.audience === 'guest') throw new Error('Schedules are for owners, and a guest has spoken here.');
       if (input.action === 'create') return creation(deps, input, context);
@@ -61,11 +56,11 @@ function viewerOf({ address, audience }: CallContext): Viewer {
   return { chat: address, direct: audience === 'private' };
 }
 
-function jobFrom({ charters, session }: Dependencies, input: ScheduleInput, context: CallContext): Job {
+function jobFrom({ permissions, sessions }: Dependencies, input: ScheduleInput, context: CallContext): Job {
   const { reminder, task } = input;
   if (reminder && !task) return { kind: 'reminder', text: reminder };
   if (!task || reminder) throw new Error('Give either reminder or task.');
-  return { kind: 'task', text: task, charter: charters.draw(input, session(context.sessionId), context.cwd) };
+  return { kind: 'task', text: task, charter: permissions.build(input, sessions.byId(context.sessionId), context.cwd) };
 }
 
 function draftFrom(deps: Dependencies, input: ScheduleInput, context: CallContext): Draft {
@@ -76,11 +71,17 @@ function draftFrom(deps: Dependencies, input: ScheduleInput, context: CallContex
   }
   const job = jobFrom(deps, input, context);
   const name = (input.name || clipped(job.text, 40)).replace(/\s+/g, ' ');
-  return { name, address: context.address, zone, job, trigger: triggerFrom(input, zone, deps.madeAt(context.callId)) };
+  return {
+    name,
+    address: context.address,
+    zone,
+    job,
+    trigger: triggerFrom(input, zone, madeAt(deps.db, context.callId)),
+  };
 }
 
 function creation(deps: Dependencies, input: ScheduleInput, context: CallContext): Plan {
-  const { config, outbox, automations, scheduler, madeAt } = deps;
+  const { config, outbox, automations, scheduler, db } = deps;
   const draft = draftFrom(deps, input, context);
   const { name, address, trigger, zone, job } = draft;
   return {
@@ -88,7 +89,7 @@ function creation(deps: Dependencies, input: ScheduleInput, context: CallContext
     subject: name,
     effects: [{ kind: job.kind === 'task' ? 'automate' : 'save' }],
     atomic: true,
-    preview: () => previewOf(draft, nextTime(trigger, zone, madeAt(context.callId))),
+    preview: () => previewOf(draft, nextTime(trigger, zone, madeAt(db, context.callId))),
     run: () => {
       const code = automations.freshCode();
       const nextAt = nextTime(trigger, zone, Date.now());
@@ -124,10 +125,10 @@ function listing({ automations, runs }: Dependencies, viewer: Viewer): Plan {
 }
 
 function change(deps: Dependencies, verb: Verb, automation: Automation, context: CallContext): Plan {
-  const { scheduler, charters, session, madeAt } = deps;
+  const { scheduler, permissions, sessions, db } = deps;
   const { name, code, trigger, zone, job } = automation;
   const setsOff = job.kind === 'task' && (verb === 'run' || verb === 'resume');
-  if (setsOff) charters.expectWithin(job.charter, session(context.sessionId));
+  if (setsOff) permissions.expectWithin(job.charter, sessions.byId(context.sessionId));
   scheduler.expectPossible(verb, automation);
   return {
     title: CHANGES[verb].title,
@@ -135,7 +136,7 @@ function change(deps: Dependencies, verb: Verb, automation: Automation, context:
     effects: [{ kind: setsOff ? 'automate' : 'save' }],
     atomic: true,
     preview: () => ({
-      ...previewOf(automation, verb === 'resume' ? nextTime(trigger, zone, madeAt(context.callId)) : undefined),
+      ...previewOf(automation, verb === 'resume' ? nextTime(trigger, zone, madeAt(db, context.callId)) : undefined),
       fingerprint: code,
     }),
     run: () => ({ text: CHANGES[verb].result, commit: () => scheduler[verb](automation) }),

@@ -54,7 +54,7 @@ export function nextRunText(at: number, zone: string): Text {
   return t(`Next run: ${stamp(at, zone)} (${plain(zone)})`, `下次运行：${stamp(at, zone)}（${plain(zone)}）`);
 }
 
-function charterLines({ agent, mode, workspace, folders, commands }: AutomationPermissions, task: string): Text[] {
+function permissionLines({ agent, mode, workspace, folders, commands }: AutomationPermissions, task: string): Text[] {
   const hosts = hostsIn(task).map(code).join(', ');
   const shown = (path: string): Text => verbatim(code(tildePath(path)));
   const places = [
@@ -84,7 +84,7 @@ export function previewOf({ name, trigger, zone, job }: Draft, nextAt: number | 
     lines: [
       joined([name !== job.text && verbatim(`**${plain(name)}**`), triggerText(trigger)], ' · '),
       ...(nextAt === undefined ? [] : [nextRunText(nextAt, zone)]),
-      ...(job.kind === 'task' ? charterLines(job.charter, job.text) : []),
+      ...(job.kind === 'task' ? permissionLines(job.charter, job.text) : []),
     ],
   };
 }
@@ -98,7 +98,7 @@ export function summaryOf({ code: id, name, trigger, state, dueAt, zone }: Autom
 }
 
 export function jobText({ job }: Automation): Text {
-  return joined([verbatim(fenced(job.text)), ...(job.kind === 'task' ? charterLines(job.charter, job.text) : [])]);
+  return joined([verbatim(fenced(job.text)), ...(job.kind === 'task' ? permissionLines(job.charter, job.text) : [])]);
 }
 
 export function detailsOf(automation: Automation): Text {

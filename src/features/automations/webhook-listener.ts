@@ -1,8 +1,8 @@
 // The webhook listener, which is open only while there is a webhook to call. A 202 means that the call is on the disk.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Database } from '../../store/database.ts';
 import { hasBearerToken } from '../../system/guard.ts';
 import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../../system/listening.ts';
 import type { Automation, Automations } from './automations.ts';
@@ -25,9 +25,7 @@ interface Wanted {
   close?(): void;
 }
 
-interface Dependencies extends ListeningDependencies {
-  db: Database;
-  config(): Config;
+interface Dependencies extends Pick<Core, 'db' | 'config'>, ListeningDependencies {
   automations: Automations;
   scheduler: Scheduler;
 }

@@ -1,5 +1,7 @@
+// A real browser that the agent can drive. Every request that it makes is judged.
 import { catches, rulesFor } from '../../approval/rules.ts';
-import type { Feature, Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { portOf } from '../../system/addresses.ts';
 import { proxyFor } from '../../system/http.ts';
 import { type Network, realNetwork } from '../../system/route.ts';
@@ -10,7 +12,7 @@ import { browserTool } from './tool.ts';
 /** What web_fetch is denied must not be one tool away. */
 const RULES_OF = { deny: ['browser', 'web_fetch'], ask: ['browser'] };
 
-export function browser({ config, freshConfig, env, ports, files }: Parts): Feature {
+export function browser({ config, freshConfig, env, ports, files }: Core): Feature {
   const real = realNetwork(ports, (url) => proxyFor(url.href, config().fetch.proxy));
   const network: Network = {
     ...real,
@@ -35,7 +37,7 @@ export function browser({ config, freshConfig, env, ports, files }: Parts): Feat
   };
   return {
     tools: [browserTool({ network, rulesOn, load, loaded: () => browsing })],
-    onReport: ({ sessionId }) => browsing?.windows.turnEnded(sessionId),
+    onTurnReported: ({ sessionId }) => browsing?.windows.turnEnded(sessionId),
     disconnect: () => browsing?.windows.closeAll(),
   };
 }

@@ -46,7 +46,7 @@ export function startHost(
       reject(error);
       onEnd();
     };
-    runProcess(ownProgram('browser/host'), {
+    runProcess(ownProgram('browser-host'), {
       cwd: '/',
       env: Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
       signal,

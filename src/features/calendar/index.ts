@@ -1,11 +1,13 @@
-import type { Feature, Parts } from '../../gateway/feature.ts';
+// Calendar events, and their reminders.
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
 import { zoneName } from '../../system/calendar.ts';
 import { manageCalendar } from './manage.ts';
 import { Reminders } from './reminders.ts';
 import { EventStore } from './store.ts';
 
-export function calendar({ db, alarms, outbox, log, people, config }: Parts): Feature {
+export function calendar({ db, alarms, outbox, log, people, config }: Core): Feature {
   const events = new EventStore(db);
   const zone = (): string => zoneName(config().timezone);
   const reminders = new Reminders({
@@ -15,8 +17,8 @@ export function calendar({ db, alarms, outbox, log, people, config }: Parts): Fe
   return {
     tools: [manageCalendar(events, zone, () => db.afterCommit(() => reminders.arm()))],
     start: () => reminders.resume(),
-    configChanged: () => reminders.resume(),
-    clockSetBack: () => {
+    onConfigChanged: () => reminders.resume(),
+    onClockSetBack: () => {
       // Without a leap before it, the step back may be the wrong one, and old reminders would all come again.
       if (!isClockInDoubt(db, Date.now())) return;
       events.rewind(Date.now());

@@ -1,11 +1,8 @@
 // A reminder enters the outbox in the transaction that moves its event's due time on, so it goes exactly once.
-import type { Logger } from 'pino';
 import type { Address } from '../../channels/contract.ts';
+import type { Core } from '../../gateway/core.ts';
 import { joined, t } from '../../i18n/text.ts';
 import { unpack } from '../../outbox/address.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
-import type { Alarms } from '../../system/alarms.ts';
 import { occurrenceLines } from './describe.ts';
 import { forReminders } from './effort.ts';
 import type { Series } from './series.ts';
@@ -16,12 +13,8 @@ const ALARM = 'calendar';
 const LATE_AFTER_MS = 2 * MINUTE;
 const MAX_BATCH_MS = 1000;
 
-interface Dependencies {
-  db: Database;
+interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'log'> {
   events: EventStore;
-  alarms: Alarms;
-  outbox: Outbox;
-  log: Logger;
   zone(): string;
   /** Where to remind of an event that was saved in this chat, which may no longer be an owner's. */
   chatFor(address: Address): Address | undefined;

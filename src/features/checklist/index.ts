@@ -1,6 +1,8 @@
-import type { Feature, Parts } from '../../gateway/feature.ts';
+// A live checklist in the chat, for a task of many steps.
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { updatePlan } from './update-plan.ts';
 
-export function checklist({ outbox, mask, built }: Parts): Feature {
-  return { tools: [updatePlan({ outbox, mask, isWatched: (turnId) => !built().turns.byId(turnId).errand })] };
+export function checklist(core: Core): Feature {
+  return { tools: [updatePlan(core)] };
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { policyOf } from '../../agent/turns/turn-policy.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
-import { joined, t, verbatim } from '../../i18n/text.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Outgoing } from '../../outbox/message.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 
 /** Together these keep it to one message in every app, since only one can be edited. */
@@ -13,16 +14,11 @@ const STEP_LENGTH = 80;
 const ICONS = { pending: '▫️', in_progress: '▶️', completed: '✅' };
 
 const step = z.object({ step: z.string().trim().min(1), status: z.enum(['pending', 'in_progress', 'completed']) });
-export const planInput = z.strictObject({ steps: z.array(step).min(1).max(MAX_STEPS) });
+const planInput = z.strictObject({ steps: z.array(step).min(1).max(MAX_STEPS) });
 
-interface Dependencies {
-  outbox: Pick<Outbox, 'put'>;
-  mask(text: string): string;
-  /** False for an automation, of which the chat gets only the last reply. */
-  isWatched(turnId: number): boolean;
-}
+type Dependencies = Pick<Core, 'outbox' | 'turns' | 'mask'>;
 
-export function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): Outgoing {
+function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): Outgoing & { text: Text } {
   const done = steps.filter(({ status }) => status === 'completed').length;
   const head = t(`**Steps ${done}/${steps.length}**`, `**进度 ${done}/${steps.length}**`);
   // Masked first: a secret that has been cut or escaped is no longer recognised.
@@ -35,7 +31,7 @@ export function checklist(steps: z.output<typeof step>[], mask: Dependencies['ma
   return { text, tone: 'progress', brief: done === 0 ? text : joined([head, current], ' ') };
 }
 
-export function updatePlan({ outbox, mask, isWatched }: Dependencies): Tool {
+export function updatePlan({ outbox, turns, mask }: Dependencies): Tool {
   return defineTool({
     name: 'update_plan',
     description:
@@ -43,13 +39,15 @@ export function updatePlan({ outbox, mask, isWatched }: Dependencies): Tool {
     input: planInput,
     // No model goes looking for a way to show progress.
     listed: true,
+    barredFrom: ['child'],
+    status: (input) => checklist(planInput.safeParse(input).data?.steps ?? [], mask).text,
     plan: ({ steps }, { turnId, address }) => ({
       title: t('Update the checklist', '更新进度'),
       subject: '',
       effects: [],
       atomic: true,
       run: () =>
-        isWatched(turnId)
+        policyOf(turns.byId(turnId)).interactive
           ? { text: 'Updated.', commit: () => outbox.put(`checklist:${turnId}`, address, checklist(steps, mask)) }
           : { text: 'Nobody is watching this run, so no checklist is shown.' },
     }),

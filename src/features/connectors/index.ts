@@ -1,34 +1,21 @@
+// Lets the model list what the gateway is connected to.
 import { z } from 'zod';
-import type { Connector, Feature, Parts } from '../../gateway/feature.ts';
+import type { Connector } from '../../gateway/connectors.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
-import { ROBOTS } from '../../outbox/robots.ts';
 import { defineTool } from '../../tools/contract.ts';
 
 const FOR_GUESTS = "Connectors are the owner's own business, and are not listed where a guest has spoken.";
 const STATES = { idle: 'no fault known, connects when needed', connecting: 'connecting', up: 'up', down: 'down' };
 
-export function connectors({ config, outbox, mask, built, connectors: all }: Parts): Feature {
-  const providers = (): Connector[] =>
-    Object.keys(config().providers).map((name) => ({
-      kind: 'provider',
-      name,
-      health: built().models.health.get(name) ?? { state: 'idle' },
-    }));
-
-  const robots = (): Connector[] => {
-    const stuck = outbox.undelivered().filter(({ address }) => address.channel === ROBOTS);
-    return Object.keys(config().notify.targets).map((name) => {
-      const reason = stuck.find(({ address }) => address.chat === name)?.reason;
-      return { kind: 'group robot', name, health: reason ? { state: 'down', reason } : { state: 'idle' } };
-    });
-  };
-
+export function connectors(core: Pick<Core, 'connectors' | 'mask'>): Feature {
   /** A reason is outside text, and an address in it can hold a secret that is not known as one. */
   const lineOf = ({ kind, name, health }: Connector, withReason: boolean): string => {
     const line = `${kind} ${name}: ${STATES[health.state]}`;
     if (health.state !== 'down' || !withReason) return line;
-    const reason = mask(health.reason.en).replace(/\b[a-z]+:\/\/\S+/gi, '[address]');
+    const reason = core.mask(health.reason.en).replace(/\b[a-z]+:\/\/\S+/gi, '[address]');
     return `${line}. ${clipped(reason.replace(/\s+/g, ' '), 300)}`;
   };
 
@@ -43,11 +30,11 @@ export function connectors({ config, outbox, mask, built, connectors: all }: Par
       effects: [],
       run: () => {
         if (audience === 'guest') return { text: FOR_GUESTS, failed: true };
-        const lines = all().map((connector) => lineOf(connector, audience === 'private'));
+        const lines = core.connectors.all().map((connector) => lineOf(connector, audience === 'private'));
         return { text: lines.join('\n') };
       },
     }),
   });
 
-  return { tools: [listConnectors], connectors: () => [...providers(), ...robots()] };
+  return { tools: [listConnectors] };
 }

@@ -1,13 +1,13 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { chineseFont } from '../../system/fonts.ts';
 import { imageForModel } from '../../system/images.ts';
 import { realPath } from '../../system/paths.ts';
 import { filtered } from '../../system/process-filter.ts';
 import { ownProgram } from '../../system/programs.ts';
 import type { ToolResult } from '../../tools/contract.ts';
 import { isStillReal } from '../../tools/files/disk.ts';
-import { chineseFont } from '../scripts/python/charts.ts';
 
 const LIMITS = { timeoutMs: 15_000, maxBytes: 20 * 1024 ** 2 };
 /** In points. Any wider, and a phone shows a label at under half its size. */
@@ -42,7 +42,7 @@ export async function draw(
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const font = await chineseFont(env);
-  const command = [...ownProgram('filters/flowchart'), ...(font ? [font.family] : [])];
+  const command = [...ownProgram('flowchart-filter'), ...(font ? [font.family] : [])];
   const result = await filtered(command, dot, { ...LIMITS, env, signal });
   if (result.how === 'failed') throw new Error(result.stderr || 'Graphviz crashed. Simplify the graph.');
   if (result.how !== 'done') throw new Error('The graph is too complex to draw in time. Simplify it, or split it.');

@@ -1,6 +1,8 @@
-import type { Feature, Parts } from '../../gateway/feature.ts';
+// Draws flowcharts as pictures.
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { drawFlowchart } from './tool.ts';
 
-export function flowcharts({ env }: Parts): Feature {
+export function flowcharts({ env }: Core): Feature {
   return { tools: [drawFlowchart(env)] };
 }

@@ -1,11 +1,14 @@
+// The owner's own commands, run around a call and at the end of a task.
 import { join } from 'node:path';
-import type { Feature, Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';
 import { HookRunner } from './runner.ts';
 import { ToolHooks } from './tool-hooks.ts';
 import { TurnHooks } from './turn-hooks.ts';
 
-export function hooks({ home, db, config, log, mask, env, chats, people, outbox, built }: Parts): Feature {
+export function hooks(core: Core): Feature {
+  const { home, db, config, log, mask, env, chats, people, outbox, sessions, settings } = core;
   const runner = new HookRunner({ folder: join(home, 'hooks'), env: () => ownersEnvironment(env()), mask });
   const atEnd = new TurnHooks({
     ...{ db, config, runner, log },
@@ -17,17 +20,13 @@ export function hooks({ home, db, config, log, mask, env, chats, people, outbox,
     },
   });
   return {
-    tools: [],
-    watcher: new ToolHooks(config, runner),
-    onReport: ({ sessionId, address, outcome, title, answer, workedMs, usd, unattended }) =>
-      atEnd.queue(address, () => {
-        const { sessions, settings } = built();
-        return {
-          ...{ session: sessionId, channel: address.channel, chat: address.chat },
-          cwd: settings.rights(sessions.byId(sessionId)).cwd,
-          ...{ outcome, title, answer, workedMs, usd, unattended },
-        };
-      }),
+    toolHook: new ToolHooks(config, runner),
+    onTurnReported: ({ sessionId, address, outcome, title, answer, workedMs, usd, unattended }) =>
+      atEnd.queue(address, () => ({
+        ...{ session: sessionId, channel: address.channel, chat: address.chat },
+        cwd: settings.rights(sessions.byId(sessionId)).cwd,
+        ...{ outcome, title, answer, workedMs, usd, unattended },
+      })),
     start: () => atEnd.start(),
     close: () => atEnd.close(),
   };

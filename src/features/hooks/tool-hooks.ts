@@ -1,11 +1,10 @@
 // The hooks before and after a call. Only the exit code decides, so nothing that one prints can approve or edit.
-
-import type { HookedCall, ToolHook } from '../../agent/calls/tool-hooks.ts';
 import { namesTool } from '../../approval/rules.ts';
 import type { HookConfig } from '../../config/schema/hooks.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { ToolResult } from '../../tools/contract.ts';
+import type { HookedCall, ToolHook } from '../../tools/hook.ts';
 import type { HookResult, HookRunner } from './runner.ts';
 
 type Moment = 'beforeTool' | 'afterTool';

@@ -1,13 +1,11 @@
 // End-of-turn hooks are rows that commit with the turn's end. They run one at a time, in order, and at most once.
 import { createHash } from 'node:crypto';
-import type { Logger } from 'pino';
 import type { Address } from '../../channels/contract.ts';
 import type { HookConfig } from '../../config/schema/hooks.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { code, fenced, plainText } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { pack, unpack } from '../../outbox/address.ts';
-import type { Database } from '../../store/database.ts';
 import { tailOf } from '../../tools/spill.ts';
 import type { HookResult, HookRunner } from './runner.ts';
 
@@ -21,11 +19,8 @@ interface Run {
   address: string;
 }
 
-interface Dependencies {
-  db: Database;
-  config(): Config;
+interface Dependencies extends Pick<Core, 'db' | 'config' | 'log'> {
   runner: HookRunner;
-  log: Logger;
   tellOwner(near: Address, text: Text): void;
 }
 

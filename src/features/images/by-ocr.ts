@@ -27,7 +27,7 @@ export interface Job {
 
 async function hosted(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Outcome> {
   const limits = { timeoutMs: TIMEOUT_MINUTES * 60_000, keepBytes: 8 * 1024 ** 2 };
-  const ended = await exchange(ownProgram('images/host'), {
+  const ended = await exchange(ownProgram('ocr-host'), {
     ...limits,
     cwd: job.home,
     env,

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../i18n/problem.ts';
-import { askJson } from '../web/service.ts';
+import { askJson } from '../../tools/http-service.ts';
 import { box, type Line } from './contract.ts';
 
 const page = z.object({ rec_texts: z.array(z.string()), rec_scores: z.array(z.number()), rec_boxes: z.array(box) });

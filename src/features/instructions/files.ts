@@ -2,9 +2,9 @@
 import { closeSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
+import { projectOf } from '../../system/project.ts';
 import { openFile, readStart } from '../../tools/files/disk.ts';
 import { detectEncoding } from '../../tools/files/encoding.ts';
-import { projectOf } from '../memory/scope.ts';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 /** Far more than is ever told. */

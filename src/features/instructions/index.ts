@@ -1,8 +1,10 @@
+// Tells the model a project's instruction files, such as AGENTS.md.
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { ContextRequest } from '../../agent/requests/context-builder.ts';
+import type { ContextRequest } from '../../agent/requests/context-provider.ts';
 import type { Config } from '../../config/schema.ts';
-import type { Feature, Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { realPath } from '../../system/paths.ts';
 import { findInstructions, readInstructions } from './files.ts';
 import { NO_LONGER, told } from './telling.ts';
@@ -10,14 +12,13 @@ import { NO_LONGER, told } from './telling.ts';
 const MAX_BYTES = 32 * 1024;
 const MAX_REMEMBERED = 16;
 
-export function instructions({ db, config, gate, mask, built }: Parts): Feature {
+export function instructions({ db, config, gate, mask, sessions, settings, models }: Core): Feature {
   const home = realPath(homedir(), '/');
   /** By config, since that has the secrets and the deny rules. */
   const remembered = new WeakMap<Config, Map<string, string>>();
 
   const current = ({ sessionId, cwd, audience }: ContextRequest): string => {
     if (audience === 'guest') return '';
-    const { sessions, settings, models } = built();
     const session = sessions.byId(sessionId);
     const found = findInstructions({ cwd, home, sessions: realPath(dirname(session.folder), '/') });
     if (found.length === 0) return '';
@@ -44,12 +45,11 @@ export function instructions({ db, config, gate, mask, built }: Parts): Feature 
   };
 
   return {
-    tools: [],
-    inform: (occasion) => {
-      const text = current(occasion);
-      if (text) occasion.markOutsideText();
-      const hasHeard = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', occasion.sessionId);
-      if (text && !hasHeard) db.run('INSERT INTO instructed_sessions VALUES (?)', occasion.sessionId);
+    context: (request) => {
+      const text = current(request);
+      if (text) request.markOutsideText();
+      const hasHeard = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', request.sessionId);
+      if (text && !hasHeard) db.run('INSERT INTO instructed_sessions VALUES (?)', request.sessionId);
       return { instructions: text || (hasHeard ? NO_LONGER : '') };
     },
   };

@@ -1,15 +1,10 @@
-import type { Logger } from 'pino';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
+import type { Core } from '../../gateway/core.ts';
 import { Finder } from './finder.ts';
 import { Imports } from './imports.ts';
 import { Indexer } from './indexer.ts';
 import { Library } from './library.ts';
 
-interface Dependencies {
-  db: Database;
-  outbox: Outbox;
-  log: Logger;
+interface Dependencies extends Pick<Core, 'db' | 'outbox' | 'log'> {
   /** A test for the paths that must stay out, by the rules of this moment. */
   barred(): (path: string) => boolean;
 }

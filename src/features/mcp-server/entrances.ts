@@ -1,6 +1,6 @@
 // Opens and closes the ways in for MCP clients, to match the config. The SDK is loaded only when one is used.
 import { existsSync } from 'node:fs';
-import type { Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
 import type { Text } from '../../i18n/text.ts';
 import { tokenIn } from '../../system/guard.ts';
 import type { Peer } from '../../system/socket.ts';
@@ -10,7 +10,7 @@ import type { HttpEntrance } from './over-http.ts';
 
 type Relay = Peer<Record<string, unknown>, unknown>;
 
-interface Dependencies extends Pick<Parts, 'home' | 'store' | 'config' | 'freshConfig' | 'alarms' | 'log' | 'ports'> {
+interface Dependencies extends Pick<Core, 'home' | 'store' | 'config' | 'freshConfig' | 'alarms' | 'log' | 'ports'> {
   clients: Clients;
   tellOwner(text: Text): void;
 }

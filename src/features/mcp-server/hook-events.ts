@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Address } from '../../channels/contract.ts';
-import type { Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
@@ -10,6 +10,7 @@ import { excerptOf, noticeFootnote, reportsOn } from '../../notify/notice.ts';
 import { robotAddress } from '../../outbox/robots.ts';
 import { type Rate, RateLimiter } from '../../system/rate-limiter.ts';
 import type { Peer } from '../../system/socket.ts';
+import type { ExternalCalls } from './external-calls.ts';
 import { hookPermission } from './permission.ts';
 
 /** Keeps a hook that is stuck in a loop from flooding a phone. */
@@ -35,7 +36,8 @@ export const hookEvent = z.discriminatedUnion('hook_event_name', [permissionRequ
 type HookEvent = z.infer<typeof hookEvent>;
 type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
 
-interface Dependencies extends Pick<Parts, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox' | 'built'> {
+interface Dependencies extends Pick<Core, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox'> {
+  externalCalls: ExternalCalls;
   ownersChat(): Address | undefined;
 }
 
@@ -74,7 +76,7 @@ export class HookEvents {
   }
 
   async #ask(event: z.infer<typeof permissionRequest>, signal: AbortSignal): Promise<Decision | undefined> {
-    const { built, log, ownersChat } = this.deps;
+    const { externalCalls, log, ownersChat } = this.deps;
     const { tool_name: tool, tool_input: input, cwd } = event;
     const chat = ownersChat();
     if (!chat) {
@@ -90,7 +92,7 @@ export class HookEvents {
     }
     const visitor = { sessionId: this.#sessionFor(event, chat), chat, name: senderOf(event) };
     const call = { tool: hookPermission.name, input: { tool, input, cwd, project: projectOf(event) } };
-    const { state, text } = await built().externalCalls.call(visitor, call, signal);
+    const { state, text } = await externalCalls.call(visitor, call, signal);
     if (state === 'done') return { behavior: 'allow' };
     return state === 'denied' ? { behavior: 'deny', message: text } : undefined;
   }
@@ -131,7 +133,7 @@ export class HookEvents {
   #sessionFor({ session_id: id, cwd }: HookEvent, chat: Address): number {
     if (this.#sessions.size > MAX_SESSIONS) this.#sessions.clear();
     const key = id ?? cwd;
-    const sessionId = this.#sessions.get(key) ?? this.deps.built().externalCalls.open(chat, { mode: 'ask' });
+    const sessionId = this.#sessions.get(key) ?? this.deps.externalCalls.open(chat, { mode: 'ask' });
     this.#sessions.set(key, sessionId);
     return sessionId;
   }

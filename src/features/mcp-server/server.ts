@@ -6,15 +6,15 @@ import {
   ListToolsRequestSchema,
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { ExternalCallResult } from '../../agent/sessions/external-calls.ts';
 import { VERSION } from '../../system/package.ts';
-import { BARRED, type Clients } from './clients.ts';
+import type { Clients } from './clients.ts';
+import type { ExternalCallResult } from './external-calls.ts';
 
 const FIRST_PROGRESS_MS = 1000;
 const PROGRESS_MS = 10_000;
 
 const INSTRUCTIONS = `Nodgate reaches its owner in their chat app, and works on their computer under their policy. A call \
-may wait a long time for their answer. find_tools may name these, which cannot be used over MCP: ${BARRED.join(', ')}.`;
+may wait a long time for their answer. find_tools may name these, which cannot be used over MCP:`;
 
 function resultOf({ state, text, images = [], edited }: ExternalCallResult): CallToolResult {
   const note = edited === undefined ? '' : `The owner changed the input to ${JSON.stringify(edited)}.\n`;
@@ -43,7 +43,7 @@ export function serverFor(clients: Clients, onCancelled?: (id: RequestId) => voi
   const client = clients.admit();
   const server = new Server(
     { name: 'nodgate', version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions: `${INSTRUCTIONS} ${clients.barred().join(', ')}.` },
   );
   server.onclose = () => client.leave();
   server.setRequestHandler(ListToolsRequestSchema, () => ({

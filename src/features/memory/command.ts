@@ -54,9 +54,9 @@ function listing(found: Memory[], none: Text, direct: boolean, next?: Memory): O
   };
 }
 
-export function memoryCommand(memories: Memories, settings: () => Settings): Command {
+export function memoryCommand(memories: Memories, settings: Settings): Command {
   const scopesFor = ({ session, direct }: Invocation): string[] => {
-    const rights = settings().rights(session);
+    const rights = settings.rights(session);
     const audience = audienceOf(rights, direct);
     if (audience === 'guest') throw new Problem(NOT_WITH_GUESTS);
     // In private every project and session shows, or what belongs to one that is gone could never be deleted.

@@ -1,13 +1,16 @@
-import type { Feature, Parts } from '../../gateway/feature.ts';
+// What the agent remembers: personal facts, project notes and session notes.
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { memoryCommand } from './command.ts';
 import { forgetMemory } from './forget-memory.ts';
 import { Memories } from './memories.ts';
 import { recall } from './recall.ts';
 import { saveMemory } from './save-memory.ts';
 import { searchMemory } from './search-memory.ts';
+import { NOTES_OF_FORGOTTEN_RUNS } from './sweep.ts';
 import { updateProjectMemory } from './update-project-memory.ts';
 
-export function memory({ db, config, built }: Parts): Feature {
+export function memory({ db, config, settings }: Core): Feature {
   const memories = new Memories(db);
   return {
     tools: [
@@ -16,10 +19,11 @@ export function memory({ db, config, built }: Parts): Feature {
       searchMemory(memories, config),
       forgetMemory(memories),
     ],
-    commands: [memoryCommand(memories, () => built().settings)],
+    commands: [memoryCommand(memories, settings)],
     pages: {
       memories: async (query) => (await import('./page.ts')).memoriesPage(memories, query),
     },
-    inform: (occasion) => recall(memories, occasion, config().timezone),
+    sweeps: [NOTES_OF_FORGOTTEN_RUNS],
+    context: (request) => recall(memories, request, config().timezone),
   };
 }

@@ -1,5 +1,5 @@
 import type { MemoriesPage } from '../../console/api.ts';
-import type { Query } from '../../console/page-makers.ts';
+import type { Query } from '../../console/routes.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Memories } from './memories.ts';
 import { KINDS } from './views.ts';

@@ -1,6 +1,5 @@
 // Whose memories are they, and who may hear them? Tools, recall and /memory all ask here.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { projectOf } from '../../system/project.ts';
 import type { CallContext } from '../../tools/contract.ts';
 
 // A scope is one of these two, or a project's folder.
@@ -14,14 +13,6 @@ export type Place = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
 
 /** Give the id of the session that the person knows, so that its subtasks share its notes. */
 export const sessionScope = (sessionId: number): string => `${SESSION_PREFIX}${sessionId}`;
-
-/** The nearest folder with `.git`, which is a file in a worktree, or else the working folder. */
-export function projectOf(cwd: string): string {
-  for (let folder = cwd; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-    if (folder === dirname(folder)) return cwd;
-  }
-}
 
 export function scopesAt({ audience, cwd, sessionId }: Place): string[] {
   if (audience === 'guest') return [];

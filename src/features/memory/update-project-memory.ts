@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
+import { projectOf } from '../../system/project.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { existing, planToForget } from './forget-memory.ts';
 import type { Memories, Memory } from './memories.ts';
 import { previewOf } from './save-memory.ts';
-import { NONE_FOR_GUESTS, projectOf } from './scope.ts';
+import { NONE_FOR_GUESTS } from './scope.ts';
 
 export function updateProjectMemory(memories: Memories): Tool {
   return defineTool({

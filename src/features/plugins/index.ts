@@ -1,9 +1,11 @@
-import type { Feature, Parts } from '../../gateway/feature.ts';
+// Tools from the owner's own JavaScript modules.
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { reconciled } from '../../tools/external.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';
 import { Plugin } from './plugin.ts';
 
-export function plugins({ config, env, mask }: Parts): Feature {
+export function plugins({ config, env, mask }: Core): Feature {
   let all: Plugin[] = [];
   const sync = (): void => {
     const wanted = Object.entries(config().plugins).map(
@@ -13,10 +15,9 @@ export function plugins({ config, env, mask }: Parts): Feature {
   };
   sync();
   return {
-    tools: [],
-    sources: () => all,
+    toolSources: () => all,
     connectors: () => all.map(({ name, health }) => ({ kind: 'plugin', name, health })),
-    configChanged: sync,
+    onConfigChanged: sync,
     disconnect: () => {
       for (const plugin of all) plugin.close();
     },

@@ -9,7 +9,7 @@ import { exchange } from '../../system/process-exchange.ts';
 import { ownFile, ownProgram } from '../../system/programs.ts';
 import { terminalText } from '../../tools/shell/terminal-text.ts';
 import { tailOf } from '../../tools/spill.ts';
-import type { Request, Run, Setup } from './host.ts';
+import type { Request, Run, Setup } from './plugin-host.entry.ts';
 
 const LOAD_MS = 15_000;
 /** Judging a call is synchronous, so the gateway stands still for this long at worst. */
@@ -47,7 +47,7 @@ export class PluginModule {
   ) {
     const workerData: Setup = { file, port: this.#channel.port2, answered: this.#answered };
     const options = { workerData, transferList: [workerData.port], env: deps.env(), stdout: true, stderr: true };
-    this.#worker = new Worker(ownFile('plugins/host'), options);
+    this.#worker = new Worker(ownFile('plugin-host'), options);
     this.#worker.stdout.resume();
     this.#worker.stderr.resume();
     this.exported = new Promise((resolve, reject) => {
@@ -81,7 +81,7 @@ export class PluginModule {
     const { env, mask } = this.deps;
     const run: Run = { ...request, file: this.file, mark: randomUUID() };
     const options = { cwd: dirname(this.file), env: env(), input: JSON.stringify(run), keepBytes: KEEP_BYTES };
-    const ended = await exchange(ownProgram('plugins/host'), { ...options, timeoutMs, signal });
+    const ended = await exchange(ownProgram('plugin-host'), { ...options, timeoutMs, signal });
     const json = new RegExp(`\n${run.mark}([^\n]*)\n`).exec(ended.output.toString())?.[1];
     if (json) return { value: opened(json) };
     if (ended.how === 'not-started') throw new Error(`It could not start: ${ended.reason}`);

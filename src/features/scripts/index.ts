@@ -1,20 +1,17 @@
+// Runs Python, Node and bash scripts in a sandbox.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Feature, Parts } from '../../gateway/feature.ts';
-import { commandConfinement } from '../../gateway/tools.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';
-import { usable } from '../skills/catalogue.ts';
-import { skillLibrary } from '../skills/index.ts';
-import { named } from '../skills/library.ts';
 import { pythonEnv } from './python/python-env.ts';
 import { runScript } from './run-script.ts';
 
-export function scripts(parts: Parts): Feature {
-  const { home, config, gate, mask } = parts;
-  const env = (): NodeJS.ProcessEnv => ownersEnvironment(parts.env());
+export function scripts(core: Core): Feature {
+  const { home, config, gate, mask, confine, services } = core;
+  const env = (): NodeJS.ProcessEnv => ownersEnvironment(core.env());
   // What is installed there runs in every later script, and in the home no tool can write to it.
   const pythonFolder = join(home, 'python');
-  const library = skillLibrary(config);
   return {
     tools: [
       runScript({
@@ -24,13 +21,12 @@ export function scripts(parts: Parts): Feature {
         denied: (cwd) => gate.unreadable(cwd),
         memoryMb: () => config().sandbox.memoryMb,
         mustConfine: () => config().sandbox.commands,
-        skillFolder: (name, audience) =>
-          named(usable(library.fresh(), audience, config().notes.folder !== undefined), name)?.folder,
+        skillFolder: (name, audience) => services.skillFolder?.(name, audience),
       }),
       pythonEnv({
         ...{ env, mask, folder: pythonFolder, userHome: homedir() },
         indexUrl: () => config().python.indexUrl,
-        confine: commandConfinement(parts),
+        confine,
       }),
     ],
   };

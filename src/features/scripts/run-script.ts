@@ -5,15 +5,9 @@ import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { commandLine } from '../../system/command-line.ts';
 import { machineSandbox, type Sandbox } from '../../system/sandbox/probe.ts';
-import {
-  type Audience,
-  type CallContext,
-  defineTool,
-  type Effect,
-  type Preview,
-  type Tool,
-} from '../../tools/contract.ts';
-import { type PrivatePlaces, sandboxRequired } from '../../tools/shell/confinement.ts';
+import { defineTool, type Effect, type Preview, type Tool } from '../../tools/contract.ts';
+import { sandboxRequired } from '../../tools/shell/confinement.ts';
+import type { ScriptDependencies } from './dependencies.ts';
 import { LANGUAGES, runsOnWindows } from './languages.ts';
 
 const DEFAULT_SECONDS = 30;
@@ -24,20 +18,6 @@ const DRIVES_OFFICE =
   /\b(Excel|Word|PowerPoint|Outlook|KWPS|KET|KWPP)\.Application\b|\b(import|from) +(xlwings|docx2pdf|uno)\b|tell application \\?"(Microsoft|Pages|Numbers|Keynote)|\b(soffice|libreoffice)\b.{0,40}--(headless|convert-to|accept)/i;
 
 const ON_WINDOWS = t('Programs of Windows run outside the sandbox.', 'Windows 程序只能在沙箱之外运行。');
-
-export interface ScriptDependencies {
-  env(): NodeJS.ProcessEnv;
-  places(): PrivatePlaces;
-  /** What the owner's rules keep from being read: these paths, or `all`. */
-  denied(cwd: string): { paths: string[]; all: boolean };
-  /** The secret files in these folders. */
-  secretsIn(folders: string[], context: CallContext, signal: AbortSignal): Promise<string[]>;
-  pythonFolder: string;
-  memoryMb(): number;
-  /** Whether nothing may run without a sandbox. */
-  mustConfine(): boolean;
-  skillFolder(name: string, audience: Audience): string | undefined;
-}
 
 const schema = z.object({
   language: z.enum(LANGUAGES),

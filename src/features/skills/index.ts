@@ -1,14 +1,17 @@
+// Written procedures that the agent loads when it needs them, and can add to.
 import { quoted } from '../../agent/blocks.ts';
 import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema/skills.ts';
-import type { Feature, Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { expandHome } from '../../system/paths.ts';
 import { rememberedListing, usable } from './catalogue.ts';
 import { skillsCommand } from './command.ts';
-import { Library, type Source } from './library.ts';
+import { Library, named, type Source } from './library.ts';
 import { loadSkill } from './load.ts';
+import { offerSkill } from './offer.ts';
 import { saveSkill } from './save.ts';
 
-export function skillLibrary(config: Parts['config']): Library {
+function skillLibrary(config: Core['config']): Library {
   return new Library(() => [
     { root: expandHome(OWN_SKILLS), origin: 'own' },
     ...config().skills.folders.map((folder): Source => ({ root: expandHome(folder), origin: 'added' })),
@@ -16,7 +19,8 @@ export function skillLibrary(config: Parts['config']): Library {
   ]);
 }
 
-export function skills({ config }: Parts): Feature {
+export function skills(core: Core): Feature {
+  const { config } = core;
   const own = expandHome(OWN_SKILLS);
   const library = skillLibrary(config);
   const hasVault = (): boolean => config().notes.folder !== undefined;
@@ -25,7 +29,9 @@ export function skills({ config }: Parts): Feature {
     tools: [loadSkill((audience) => usable(library.fresh(), audience, hasVault())), saveSkill(library, own)],
     commands: [skillsCommand(library, hasVault)],
     pages: { skills: async (query) => (await import('./page.ts')).skillsPage(library, query) },
-    inform: ({ audience }) => {
+    services: { skillFolder: (name, audience) => named(usable(library.fresh(), audience, hasVault()), name)?.folder },
+    onTurnEnded: (turn) => offerSkill(core, turn),
+    context: ({ audience }) => {
       const vault = audience !== 'guest' && config().notes.folder;
       return {
         skills: listing(library.recent(), audience, hasVault()),

@@ -1,5 +1,5 @@
 import type { SkillsPage } from '../../console/api.ts';
-import type { Query } from '../../console/page-makers.ts';
+import type { Query } from '../../console/routes.ts';
 import { type Library, sourceIn } from './library.ts';
 
 /** Empty for one that cannot be read, whose fault says why. */

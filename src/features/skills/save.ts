@@ -66,6 +66,7 @@ export function saveSkill(library: Library, root: string): Tool {
     keywords: 'skill procedure recipe workflow 技能 流程 做法 经验',
     input,
     covers: t('any saving of a skill', '保存任何技能'),
+    offerable: true,
     plan: (skill, { audience }) => {
       if (audience === 'guest') throw new Error('Skills cannot be saved in a session where a guest has spoken.');
       return {

@@ -52,7 +52,7 @@ function wavOf(samples: Buffer): Buffer {
 }
 
 function decoderFor(start: string, env: NodeJS.ProcessEnv): string[] {
-  if (/^.?#!SILK_V3/s.test(start)) return [...ownProgram('filters/silk'), String(RATE)];
+  if (/^.?#!SILK_V3/s.test(start)) return [...ownProgram('silk-filter'), String(RATE)];
   if (!start.startsWith('#!AMR')) throw new Problem(UNREADABLE);
   const ffmpeg = findProgram(['ffmpeg'], env);
   if (!ffmpeg) throw new Problem(NO_FFMPEG);

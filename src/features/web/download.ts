@@ -5,7 +5,7 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { size } from '../../i18n/format.ts';
 import { networkReason } from '../../system/http.ts';
 import { getOver, type Route } from '../../system/route.ts';
-import { collected } from './service.ts';
+import { collected } from '../../tools/http-service.ts';
 
 /** Many sites turn away whatever does not begin like a browser. */
 export const USER_AGENT = 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0';

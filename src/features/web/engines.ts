@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import type { EngineName } from '../../config/schema/web.ts';
 import { withTimeLimit } from '../../system/time-limit.ts';
+import { askJson, askText, bearer, type Service } from '../../tools/http-service.ts';
 import { USER_AGENT } from './download.ts';
-import { askJson, askText, bearer, type Service } from './service.ts';
 
 export interface Hit {
   title: string;

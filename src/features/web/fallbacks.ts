@@ -4,13 +4,14 @@ import type { Config } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { expandHome } from '../../system/paths.ts';
 import { exchange } from '../../system/process-exchange.ts';
-import type { Surroundings } from './fetching.ts';
+import { type Account, askJson, bearer, type Service } from '../../tools/http-service.ts';
+import { deepseekAccount } from './deepseek-account.ts';
+import type { FetchDependencies } from './dependencies.ts';
 import { substantial } from './page.ts';
-import { type Account, askJson, bearer, deepseekAccount, type Service } from './service.ts';
 
 type Read = (url: URL, signal: AbortSignal) => Promise<string>;
 
-export function fallbacksIn(around: Surroundings): { label: string; read: Read }[] {
+export function fallbacksIn(around: FetchDependencies): { label: string; read: Read }[] {
   const { fetch: settings, providers } = around.config();
   const { obscura, deepseek, firecrawl } = settings;
   const service = (name: string, account: Account, usual: string): Service => ({
@@ -31,7 +32,7 @@ export function fallbacksIn(around: Surroundings): { label: string; read: Read }
   );
 }
 
-function byObscura(command: string, { timeoutSeconds, maxMb }: Config['fetch'], around: Surroundings): Read {
+function byObscura(command: string, { timeoutSeconds, maxMb }: Config['fetch'], around: FetchDependencies): Read {
   return async (url, signal) => {
     const proxy = around.network.proxyFor(url);
     const options = ['--dump', 'markdown', '--quiet', '--timeout', String(Math.ceil(timeoutSeconds))];

@@ -1,23 +1,15 @@
 // Follows an address one step at a time, and goes back to the gate before any step that it has not cleared.
-import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { judgeResolved, judgeUrl, webAddress } from '../../system/addresses.ts';
 import { networkReason } from '../../system/http.ts';
 import { linksIn } from '../../system/links.ts';
 import { type Network, type Route, routeTo } from '../../system/route.ts';
 import type { Fetch, Links, ToolResult } from '../../tools/contract.ts';
+import { within } from '../../tools/http-service.ts';
+import type { FetchDependencies } from './dependencies.ts';
 import { download, Hopeless } from './download.ts';
 import { fallbacksIn } from './fallbacks.ts';
 import { contentOf, refreshIn } from './page.ts';
-import { within } from './service.ts';
-
-export interface Surroundings {
-  config(): Config;
-  env(): NodeJS.ProcessEnv;
-  network: Network;
-  /** The rules that name this address, to deny or to ask. */
-  rulesOn(step: Fetch): string[];
-}
 
 /** What the gate has cleared, and what else it would. */
 interface Clearance {
@@ -30,7 +22,7 @@ const MAX_REDIRECTS = 10;
 export async function fetchPage(
   asked: URL,
   { steps: cleared, allows }: Clearance,
-  around: Surroundings,
+  around: FetchDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const { maxMb, timeoutSeconds } = around.config().fetch;
@@ -87,7 +79,7 @@ async function routeFor(url: URL, cleared: Fetch[], network: Network, signal: Ab
   });
 }
 
-function isCleared(step: Fetch, cleared: Fetch[], { rulesOn }: Surroundings): boolean {
+function isCleared(step: Fetch, cleared: Fetch[], { rulesOn }: FetchDependencies): boolean {
   const same = cleared.filter(({ url }) => url === step.url);
   // A rule may name the address that a name turns out to have.
   const heard = same.flatMap(rulesOn);
@@ -116,7 +108,7 @@ async function fallBack(
   asked: URL,
   url: URL,
   failure: string,
-  around: Surroundings,
+  around: FetchDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const failures = [failure];

@@ -1,10 +1,12 @@
+// Web search, and fetching pages.
 import { catches, rulesFor } from '../../approval/rules.ts';
-import type { Feature, Parts } from '../../gateway/feature.ts';
+import type { Core } from '../../gateway/core.ts';
+import type { Feature } from '../../gateway/feature.ts';
 import { proxyFor } from '../../system/http.ts';
 import { realNetwork } from '../../system/route.ts';
 import { webFetch, webSearch } from './tools.ts';
 
-export function web({ config, freshConfig, env, ports }: Parts): Feature {
+export function web({ config, freshConfig, env, ports }: Core): Feature {
   const fetch = webFetch({
     config,
     env,

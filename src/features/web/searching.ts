@@ -1,12 +1,12 @@
 // Which engines are asked, and how their hits become one list.
-
 import { ENGINE_NAMES, type EngineName } from '../../config/schema/web.ts';
 import type { Config } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import type { ToolResult } from '../../tools/contract.ts';
+import type { Account } from '../../tools/http-service.ts';
+import { deepseekAccount } from './deepseek-account.ts';
 import { ENGINES, type Hit } from './engines.ts';
-import { type Account, deepseekAccount } from './service.ts';
 
 export interface Query {
   query: string;

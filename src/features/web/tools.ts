@@ -7,7 +7,7 @@ import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { judgeUrl, webAddress } from '../../system/addresses.ts';
 import { defineTool, type Fetch, type Tool } from '../../tools/contract.ts';
-import type { Surroundings } from './fetching.ts';
+import type { FetchDependencies } from './dependencies.ts';
 
 export function webSearch(config: () => Config): Tool {
   return defineTool({
@@ -33,7 +33,7 @@ export function webSearch(config: () => Config): Tool {
   });
 }
 
-export function webFetch(around: Surroundings): Tool {
+export function webFetch(around: FetchDependencies): Tool {
   return defineTool({
     name: 'web_fetch',
     description:

@@ -1,14 +1,12 @@
 // All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
-import type { Logger } from 'pino';
-import type { Address, Channel, InboundMessage } from '../../channels/contract.ts';
-import { type Config, channelsOf } from '../../config/schema.ts';
+import type { InboundMessage } from '../../channels/contract.ts';
+import { channelsOf } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
-import { type Text, t } from '../../i18n/text.ts';
-import type { Chats } from '../../outbox/chats.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
-import type { Database } from '../../store/database.ts';
-import { type People, personId, tellOwners } from '../people.ts';
+import { t } from '../../i18n/text.ts';
+import type { Delivery } from '../../outbox/delivery.ts';
+import type { Core } from '../core.ts';
+import { personId, tellOwners } from '../people.ts';
 import { Pairing } from './pairing.ts';
 
 const QUIET_MS = 3_600_000;
@@ -23,17 +21,9 @@ const HOW_TO_PAIR = t(
   '有聊天应用还没有所有者。请运行“nodgate pair”获取配对码。',
 );
 
-interface Dependencies {
-  db: Database;
-  config(): Config;
-  people: People;
-  chats: Chats;
-  outbox: Outbox;
-  channel(name: string): Channel | undefined;
-  release(address: Address): void;
-  log: Logger;
-  /** Shows a line to the person at this machine. `secret` takes its place on a terminal, or if it soon `expires`. */
-  announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
+interface Dependencies
+  extends Pick<Core, 'db' | 'config' | 'people' | 'chats' | 'outbox' | 'channels' | 'log' | 'announce'> {
+  delivery: Pick<Delivery, 'release'>;
 }
 
 export class Admission {
@@ -63,7 +53,7 @@ export class Admission {
     tellOwners(this.deps, t(`${who} has paired as an owner. See /owners.`, `${who} 已配对成为所有者。详见 /owners。`));
     people.pair(id, name);
     chats.seen(message, { id, name, owner: true });
-    this.deps.release(message.address);
+    this.deps.delivery.release(message.address);
     outbox.send(message.address, { text: WELCOME });
     log.info({ person: id }, 'paired as an owner');
     return true;
@@ -79,7 +69,7 @@ export class Admission {
     );
     if (changes === 0) return;
     log.info({ person: personId(message), chat: message.address.chat }, 'turned a stranger away');
-    if (this.deps.channel(message.address.channel)?.personal) return;
+    if (this.deps.channels.get(message.address.channel)?.personal) return;
     const id = code(message.sender.id);
     const line = t(
       `This bot is private. Your id is ${id}. If it is yours, send /pair with the code shown on its computer.`,

@@ -2,20 +2,20 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { type Attachment, type Channel, SendError } from '../../channels/contract.ts';
-import type { Hear, Heard } from '../../features/voice/hearing.ts';
 import { clipped, normalized } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { retry } from '../../system/backoff.ts';
 import { type Image, imageForModel } from '../../system/images.ts';
 import { errorCode } from '../../system/paths.ts';
+import type { Transcript } from './transcripts.ts';
 
 const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000];
 /** At three bytes a character, well within a file name's 255. */
 const LONGEST_NAME = 70;
 
 export type Download = { attachment: Attachment } & (
-  | { data: Buffer; image?: Image; heard?: Heard }
+  | { data: Buffer; image?: Image; transcript?: Transcript }
   | { problem: Text }
 );
 
@@ -49,17 +49,20 @@ export function downloadAll(
   return Promise.all(attachments.map((attachment) => downloadOne(channel, attachment, signal)));
 }
 
-/** Adds what was heard in each voice message. */
-export function withTranscripts(downloads: Download[], hear: Hear, signal: AbortSignal): Promise<Download[]> {
+/** Adds the transcript of each voice message. */
+export function withTranscripts(
+  downloads: Download[],
+  transcribe: (recording: Buffer) => Promise<Transcript>,
+): Promise<Download[]> {
   return Promise.all(
     downloads.map(async (each) =>
-      'data' in each && each.attachment.kind === 'voice' ? { ...each, heard: await hear(each.data, signal) } : each,
+      'data' in each && each.attachment.kind === 'voice' ? { ...each, transcript: await transcribe(each.data) } : each,
     ),
   );
 }
 
-export function heardIn(download: Download): Heard | undefined {
-  return 'data' in download ? download.heard : undefined;
+export function transcriptIn(download: Download): Transcript | undefined {
+  return 'data' in download ? download.transcript : undefined;
 }
 
 /** One plain name: no folders, nothing hidden or invisible, and nothing that a shell or a program would act on. */

@@ -1,18 +1,17 @@
 // Hands a message and its files over to the chat's session, and tells the sender what did not come through.
-import type { Agent } from '../../agent/agent.ts';
 import { quoted } from '../../agent/blocks.ts';
-import type { ChatSessions } from '../../agent/sessions/chat-sessions.ts';
 import type { Address, InboundMessage } from '../../channels/contract.ts';
 import type { Reply } from '../../commands/contract.ts';
 import { makePrivate } from '../../commands/sessions.ts';
-import { echoOf } from '../../features/voice/hearing.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
-import type { Chats, Person } from '../../outbox/chats.ts';
+import type { Person } from '../../outbox/chats.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
+import type { Core } from '../core.ts';
 import { staleness } from './arrivals.ts';
-import { type Download, heardIn, safeName, saveAll } from './downloads.ts';
+import { type Download, safeName, saveAll, transcriptIn } from './downloads.ts';
 import { incomingMessageOf, isUnheard } from './incoming-message.ts';
+import { echoOf } from './transcripts.ts';
 
 const MAX_WAITING = 20;
 const LINE_FULL = t(
@@ -20,12 +19,7 @@ const LINE_FULL = t(
   `你已有 ${MAX_WAITING} 条消息在排队，这条没有收下。请等它们处理完再发。`,
 );
 
-export interface HandoverDependencies {
-  agent: Agent;
-  chatSessions: ChatSessions;
-  chats: Chats;
-  outbox: Outbox;
-}
+export type HandoverDependencies = Pick<Core, 'agent' | 'chatSessions' | 'chats' | 'outbox'>;
 
 function reportMissing(outbox: Outbox, address: Address, downloads: Download[]): void {
   for (const download of downloads.filter((each) => 'problem' in each)) {
@@ -54,7 +48,8 @@ export function tellAgent(
   const { agent, chatSessions, outbox } = deps;
   if (!person.owner && agent.waitingFrom(person) >= MAX_WAITING) return { text: LINE_FULL };
   reportMissing(outbox, message.address, downloads);
-  for (const heard of downloads.map(heardIn)) if (heard) outbox.send(message.address, echoOf(heard, person.owner));
+  for (const transcript of downloads.map(transcriptIn))
+    if (transcript) outbox.send(message.address, echoOf(transcript, person.owner));
   if (isUnheard(message, downloads)) {
     const session = chatSessions.at(message.address);
     const paths = saveAll(session.folder, downloads).map(quoted).join(', ');

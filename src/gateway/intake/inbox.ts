@@ -1,11 +1,9 @@
 // An event is a row before the platform is told that we have it, and stops being one in the transaction
 // that acts on it. So each is acted on once, whenever the process dies.
-import type { Logger } from 'pino';
 import type { InboundEvent } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
-import type { Database } from '../../store/database.ts';
 import { isOutage } from '../../store/faults.ts';
-import type { Alarms } from '../../system/alarms.ts';
+import type { Core } from '../core.ts';
 import { assemble, type Whole } from './arrivals.ts';
 import type { Download } from './downloads.ts';
 import type { Router } from './router.ts';
@@ -13,13 +11,9 @@ import type { Throttle } from './throttle.ts';
 
 const RETRY_MS = 5000;
 
-interface Dependencies {
-  db: Database;
-  alarms: Alarms;
+interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'log' | 'mask'> {
   router: Router;
   throttle: Throttle;
-  log: Logger;
-  mask(text: string): string;
 }
 
 export class Inbox {

@@ -7,15 +7,15 @@ import { fileNotice, quoteBlock, senderNotice } from '../../agent/wording.ts';
 import type { InboundMessage } from '../../channels/contract.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import type { Person } from '../../outbox/chats.ts';
-import { type Download, heardIn, safeName, saveInto } from './downloads.ts';
+import { type Download, safeName, saveInto, transcriptIn } from './downloads.ts';
 
 const LONGEST_SUMMARY = 200;
 const LONGEST_QUOTE = 4000;
 
 /** In the form that channels give a platform's own transcript. */
 function transcriptOf(download: Download): string | undefined {
-  const heard = heardIn(download);
-  return heard && 'words' in heard ? `[Voice] ${heard.words}` : undefined;
+  const transcript = transcriptIn(download);
+  return transcript && 'words' in transcript ? `[Voice] ${transcript.words}` : undefined;
 }
 
 function withVoice(text: string | undefined, downloads: Download[]): string {
@@ -31,7 +31,7 @@ function bySource({ quote }: InboundMessage, downloads: Download[]): { ofQuote: 
 /** Whether all that the person said was in voice messages that could not be understood. */
 export function isUnheard(message: InboundMessage, downloads: Download[]): boolean {
   const { own } = bySource(message, downloads);
-  return own.length > 0 && !withVoice(message.text, own) && own.every(heardIn);
+  return own.length > 0 && !withVoice(message.text, own) && own.every(transcriptIn);
 }
 
 /** Saves the file into the session's `input/`. */

@@ -1,23 +1,14 @@
 // Gets a command's reply to the person, and stops the spinner of the button that they pressed.
-import type { Logger } from 'pino';
-import type { Channel, InboundEvent, InboundPress } from '../../channels/contract.ts';
+import type { InboundEvent, InboundPress } from '../../channels/contract.ts';
 import type { Reply } from '../../commands/contract.ts';
 import { plainText } from '../../i18n/markdown.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Chats } from '../../outbox/chats.ts';
 import type { Outgoing } from '../../outbox/message.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { piecesOf } from '../../outbox/pieces.ts';
-import type { Database } from '../../store/database.ts';
+import type { Core } from '../core.ts';
 
-interface Dependencies {
-  db: Database;
-  outbox: Outbox;
-  chats: Chats;
-  channel(name: string): Channel | undefined;
-  log: Logger;
-}
+type Dependencies = Pick<Core, 'db' | 'outbox' | 'chats' | 'channels' | 'log'>;
 
 export function failureReply(error: unknown): Outgoing {
   const why = plainText(textOf(error));
@@ -43,7 +34,7 @@ export class Replies {
   acknowledge(press: InboundPress, { aside, shows }: { aside?: Text; shows?: Outgoing }, otherwise?: () => void): void {
     const { db, chats } = this.deps;
     const acknowledge = async (): Promise<boolean> => {
-      const channel = this.deps.channel(press.address.channel);
+      const channel = this.deps.channels.get(press.address.channel);
       if (!channel?.acknowledge) return false;
       const language = chats.languageFor(press);
       const piece = shows && piecesOf(shows, language, channel, channel.limits(press.address)).at(-1);

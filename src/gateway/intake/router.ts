@@ -1,21 +1,18 @@
 // Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
 import { soundsLikeAnswer } from '../../approval/answers.ts';
 import { reminderOf } from '../../approval/card-view.ts';
-import type { Cards } from '../../approval/cards.ts';
-import type { Address, Channel, InboundEvent, InboundMessage } from '../../channels/contract.ts';
+import type { InboundEvent, InboundMessage } from '../../channels/contract.ts';
 import { answerByMessage } from '../../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { noSuchCommand } from '../../commands/help.ts';
 import { asksForMore, parseCommand } from '../../commands/parse.ts';
-import type { Config } from '../../config/schema.ts';
-import type { Hear } from '../../features/voice/hearing.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Person } from '../../outbox/chats.ts';
-import type { Database } from '../../store/database.ts';
-import type { People } from '../people.ts';
+import type { Delivery } from '../../outbox/delivery.ts';
+import type { Core } from '../core.ts';
 import type { Admission } from './admission.ts';
 import { staleness } from './arrivals.ts';
 import { type Download, downloadAll, withTranscripts } from './downloads.ts';
@@ -26,18 +23,13 @@ import { failureReply, type Replies } from './replies.ts';
 const OWNERS_ONLY = t('Only an owner can do that.', '只有所有者可以这样操作。');
 const NOT_AN_ANSWER = 'That message did not answer the waiting card. The person has been told how to.';
 
-interface Dependencies extends HandoverDependencies {
-  db: Database;
-  cards: Cards;
-  people: People;
+interface Dependencies
+  extends Pick<Core, 'db' | 'cards' | 'people' | 'services' | 'mask' | 'freshConfig' | 'channels'>,
+    HandoverDependencies {
   admission: Admission;
   replies: Replies;
   commands: Command[];
-  hear: Hear;
-  freshConfig(): Config;
-  channel(name: string): Channel | undefined;
-  /** The person wrote, so what was held for them can go. Returns whether anything was. */
-  release(address: Address): boolean;
+  delivery: Pick<Delivery, 'release'>;
 }
 
 function commandIn(event: InboundEvent): { name: string; args: string } | undefined {
@@ -77,21 +69,22 @@ export class Router {
 
   /** Begins to fetch the files that routing will need, if there are any. Nothing is fetched for a stranger. */
   download(event: InboundEvent, closed: AbortSignal): Promise<Download[]> | undefined {
-    const { freshConfig, people, channel, hear } = this.deps;
+    const { freshConfig, people, channels, services, mask } = this.deps;
     freshConfig();
     if (event.kind === 'press' || !event.addressed) return undefined;
     const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
     const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
     if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
     return this.#fetches.run(event, closed, async (signal) => {
-      const files = await downloadAll(channel(event.address.channel), attachments, signal);
-      return command ? files : withTranscripts(files, hear, signal);
+      const files = await downloadAll(channels.get(event.address.channel), attachments, signal);
+      const { transcribe } = services;
+      return command || !transcribe ? files : withTranscripts(files, (data) => transcribe(data, mask, signal));
     });
   }
 
   /** Runs in the transaction that takes the event from the inbox. */
   route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
-    const { people, admission, chats, replies, release } = this.deps;
+    const { people, admission, chats, replies, delivery } = this.deps;
     if (overtook) this.#fetches.stop(event);
     if (event.kind === 'message' && !event.addressed) return;
     const person = people.identify(event);
@@ -104,7 +97,7 @@ export class Router {
       return;
     }
     chats.seen(event, person);
-    const wasHeld = release(event.address);
+    const wasHeld = delivery.release(event.address);
     if (wasHeld && event.kind === 'message' && downloads.length === 0 && asksForMore(event.text)) return;
     replies.send(event, this.#act(event, person, downloads, overtook));
   }

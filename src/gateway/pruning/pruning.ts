@@ -1,14 +1,20 @@
+// Once a day, deletes old rows and temporary files.
 import { join } from 'node:path';
 import { isClockInDoubt } from '../../store/clock.ts';
 import { rotateServiceOutput } from '../../system/log.ts';
-import type { Feature, Parts } from '../feature.ts';
+import type { Base } from '../base.ts';
+import type { Feature } from '../feature.ts';
+import type { Sweep } from './sweep.ts';
 
 const ALARM = 'pruning';
 const FIRST_AFTER_MS = 10 * 60_000;
 const EVERY_MS = 24 * 3_600_000;
 const BETWEEN_BATCHES_MS = 25;
 
-export function pruning({ home, db, alarms, log }: Pick<Parts, 'home' | 'db' | 'alarms' | 'log'>): Feature {
+export function pruning(
+  { home, db, alarms, log }: Pick<Base, 'home' | 'db' | 'alarms' | 'log'>,
+  sweeps: Sweep[],
+): Feature {
   let closed = false;
   /** Never resolves once the gateway has stopped, which is how a pass ends early. */
   const waitFor = (ms: number): Promise<void> =>
@@ -24,7 +30,7 @@ export function pruning({ home, db, alarms, log }: Pick<Parts, 'home' | 'db' | '
     if (isClockInDoubt(db, now)) return;
     // Files first: on a full disk, deleting a row takes room too.
     const files = await pruneFiles(db, now, pause);
-    const rows = await pruneRows(db, now, pause);
+    const rows = await pruneRows(db, sweeps, now, pause);
     if (files + rows > 0) log.info({ files, rows }, 'pruned');
   };
 
@@ -35,7 +41,6 @@ export function pruning({ home, db, alarms, log }: Pick<Parts, 'home' | 'db' | '
   };
 
   return {
-    tools: [],
     start: () => void daily(),
     close: () => {
       closed = true;

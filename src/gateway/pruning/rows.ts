@@ -1,45 +1,16 @@
 // Each table is walked a few rows at a time, so a step costs the same however much there is and needs no index by age.
-import { TOKEN_MESSAGE } from '../../features/automations/tokens.ts';
-import { SESSION_PREFIX } from '../../features/memory/scope.ts';
 import type { Database } from '../../store/database.ts';
 import { KEPT_MS as UNDO_KEPT_MS } from '../../tools/files/journal.ts';
+import { AT_REST, BATCH, deleting, FORGOTTEN_RUN, type Sweep } from './sweep.ts';
 
 const DAY_MS = 24 * 3_600_000;
 export const KEPT_MS = 30 * DAY_MS;
 /** Far longer than any platform holds on to an event that it might deliver again. */
 const IDS_KEPT_MS = 90 * DAY_MS;
-/** The console shows a message from its row, so there must be time to copy the token. */
-const TOKENS_KEPT_MS = 3_600_000;
 
-interface Sweep {
-  table: string;
-  /** Takes the two ends of the batch, and the time before which a row is old. */
-  sql: string;
-  keptMs?: number;
-  /** Fewer where a row can hold a file. */
-  atOnce?: number;
-}
-
-const BATCH = 'rowid > ? AND rowid <= ?';
-
-/** Of a session `s`: it is old, and nothing that could still read it is in hand. */
-const AT_REST = `s.active_at < ?
-  AND NOT EXISTS (SELECT 1 FROM turns WHERE state != 'ended' AND turns.session_id IN
-    (s.id, s.parent_id, (SELECT parent_id FROM sessions p WHERE p.id = s.parent_id)))
-  AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.session_id = s.id AND outcome IS NULL)`;
 const CHILD = 's.parent_id IS NOT NULL AND s.agent IS NULL';
-/** A run that a person went on with is a conversation, and stays. */
-const FORGOTTEN_RUN = `s.charter IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended' AND person IS NOT NULL)
-  AND NOT EXISTS (SELECT 1 FROM chat_sessions WHERE chat_sessions.session_id = s.id)
-  AND s.id NOT IN (SELECT session_id FROM automation_runs WHERE session_id IS NOT NULL)`;
-
 function ofSpent(table: string, kind: string): string {
   return `EXISTS (SELECT 1 FROM sessions s WHERE s.id = ${table}.session_id AND (${kind}) AND ${AT_REST})`;
-}
-
-function deleting(table: string, test: string): Sweep {
-  return { table, sql: `DELETE FROM ${table} WHERE ${BATCH} AND ${test}` };
 }
 
 const SWEEPS: Sweep[] = [
@@ -50,10 +21,6 @@ const SWEEPS: Sweep[] = [
     `state != 'pending' AND created_at < ?
      AND coalesce(key, '') NOT IN (SELECT 'card:' || id FROM cards WHERE state != 'closed')`,
   ),
-  {
-    ...deleting('outbox', `key = '${TOKEN_MESSAGE}' AND state != 'pending' AND created_at < ?`),
-    keptMs: TOKENS_KEPT_MS,
-  },
   deleting('given_addresses', ofSpent('given_addresses', 'TRUE')),
   deleting('followed_links', ofSpent('followed_links', 'TRUE')),
   deleting('processes', 'started_at < ? AND outcome IS NOT NULL'),
@@ -73,12 +40,6 @@ const SWEEPS: Sweep[] = [
       AND s.agent NOT IN (SELECT value FROM sessions p, json_each(p.ways, '$.team') WHERE p.id = s.parent_id)`,
   },
   { ...deleting('history', ofSpent('history', `${CHILD} OR ${FORGOTTEN_RUN}`)), atOnce: 50 },
-  // Nothing can use a run's notes once its history is gone, and a daily run would leave more every day.
-  deleting(
-    'memories',
-    `kind = 'session' AND EXISTS (SELECT 1 FROM sessions s
-       WHERE s.id = substr(memories.scope, ${SESSION_PREFIX.length + 1}) AND ${FORGOTTEN_RUN} AND ${AT_REST})`,
-  ),
   // A call that had a card belongs to the audit, and keeps its turn and its session's row with it.
   deleting('calls', `card_id IS NULL AND ${ofSpent('calls', `${CHILD} OR ${FORGOTTEN_RUN}`)}`),
   deleting('turns', `${ofSpent('turns', CHILD)} AND NOT EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id)`),
@@ -101,10 +62,10 @@ export function* batchesOf(db: Database, table: string, atOnce = 200): Generator
   }
 }
 
-/** Returns how many rows it changed. SQLite uses their pages again, so the file stops growing. */
-export async function pruneRows(db: Database, now: number, pause: () => Promise<void>): Promise<number> {
+/** `more` are the features' sweeps. Returns how many rows it changed. SQLite uses their pages again, so the file stops growing. */
+export async function pruneRows(db: Database, more: Sweep[], now: number, pause: () => Promise<void>): Promise<number> {
   let changed = 0;
-  for (const { table, sql, keptMs = KEPT_MS, atOnce } of SWEEPS) {
+  for (const { table, sql, keptMs = KEPT_MS, atOnce } of [...SWEEPS, ...more]) {
     for (const batch of batchesOf(db, table, atOnce)) {
       changed += db.run(sql, ...batch, now - keptMs).changes;
       await pause();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failure } from '../../../src/agent/calls/tool-hooks.ts';
+import { failure } from '../../../src/agent/calls/run-with-hooks.ts';
 import { Problem } from '../../../src/i18n/problem.ts';
 import { t } from '../../../src/i18n/text.ts';
 

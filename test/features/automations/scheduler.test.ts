@@ -29,12 +29,13 @@ function setUp(asked, job, zone = 'UTC') {
   const end = (outcome, answer = '') =>
     scheduler.report({ unattended: true, sessionId: begun.length, outcome, answer, usd: 0 });
   const agent = { runUnattended: (letter) => begun.push({ ...letter, at: Date.now() }), stop: () => end('stopped') };
+  const people = { hasOwner: () => true, chatWithOwner: (near) => near };
   const launcher = new Launcher({
-    ...{ outbox, hasAgent: () => false, chats: { language: () => 'en' } },
-    ...{ agent: () => agent, hasOwner: () => true, mask: (text) => text },
+    ...{ outbox, agents: { get: () => undefined }, chats: { language: () => 'en' } },
+    ...{ agent, people, mask: (text) => text },
   });
-  const parts = { db, alarms, outbox, automations, runs, launcher, chatWithOwner: (near) => near };
-  const scheduler = new Scheduler({ ...parts, onWebhooksChanged: () => {} });
+  const parts = { db, alarms, outbox, automations, runs, launcher, people };
+  const scheduler = new Scheduler(parts);
   scheduler.create('a2aa', { name: 'Job', address, zone, job, trigger: triggerFrom(asked, zone, Date.now()) });
   return {
     ...{ scheduler, sent, begun, end },

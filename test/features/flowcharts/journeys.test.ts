@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { chineseFont } from '../../../src/features/scripts/python/charts.ts';
+import { chineseFont } from '../../../src/system/fonts.ts';
 import { call } from '../../fakes/anthropic.ts';
 import { World } from '../../support/gateway.ts';
 import { needs, pathWith } from '../../support/programs.ts';

@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Memories } from '../../../src/features/memory/memories.ts';
 import { recall } from '../../../src/features/memory/recall.ts';
-import { PERSONAL, projectOf, sessionScope } from '../../../src/features/memory/scope.ts';
+import { PERSONAL, sessionScope } from '../../../src/features/memory/scope.ts';
 import { Database } from '../../../src/store/database.ts';
+import { projectOf } from '../../../src/system/project.ts';
 import { scratchFolder } from '../../support/util.ts';
 
 function setUp() {

@@ -1,24 +1,7 @@
 // matplotlib's own font has no Chinese, and draws a box for each character.
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { outputOf } from '../../../system/programs.ts';
-
-export interface Font {
-  family: string;
-  file: string;
-}
-
-const ON_MACOS: Font = { family: 'Hiragino Sans GB', file: '/System/Library/Fonts/Hiragino Sans GB.ttc' };
-const SANS = /hei|sans|gothic/i;
-
-export async function chineseFont(env: NodeJS.ProcessEnv): Promise<Font | undefined> {
-  if (process.platform === 'darwin') return ON_MACOS;
-  // matplotlib sees only the first face in a collection.
-  const listed = await outputOf(['fc-list', '-f', '%{family[0]}\t%{file}\n', ':lang=zh-cn:index=0:outline=true'], env);
-  const fonts = [...(listed ?? '').matchAll(/^(.+)\t(.+)$/gm)].map(([, family = '', file = '']) => ({ family, file }));
-  fonts.sort((a, b) => a.file.localeCompare(b.file));
-  return fonts.find(({ family }) => SANS.test(family)) ?? fonts[0];
-}
+import type { Font } from '../../../system/fonts.ts';
 
 /** Writes matplotlib's settings into `folder`, and returns the variables that point to them. */
 export function chartSettings(folder: string, font: Font | undefined): NodeJS.ProcessEnv {

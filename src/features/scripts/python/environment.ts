@@ -1,11 +1,11 @@
 // The gateway's own Python environment. The system's packages show through it, and are never changed.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Core } from '../../../gateway/core.ts';
 import { commandLine } from '../../../system/command-line.ts';
 import { findProgram, outputOf } from '../../../system/programs.ts';
 import type { CallContext, ToolResult } from '../../../tools/contract.ts';
 import { report, runCommand } from '../../../tools/shell/command.ts';
-import type { Confine } from '../../../tools/shell/confinement.ts';
 import { CommandOutput } from '../../../tools/shell/output.ts';
 import { machinePython, ownPython } from './interpreter.ts';
 import { mirrorVariables } from './mirror.ts';
@@ -24,13 +24,11 @@ for each in m.distributions(path=own + sys.path):
 print("Python", sys.version.split()[0])
 print(", ".join(f"{name} {version}" for name, version in sorted(seen.items())) or "No packages.")`;
 
-export interface PythonDependencies {
+export interface PythonDependencies extends Pick<Core, 'mask' | 'confine'> {
   folder: string;
   userHome: string;
   env(): NodeJS.ProcessEnv;
   indexUrl(): string | undefined;
-  mask(text: string): string;
-  confine: Confine;
 }
 
 export async function listPackages({ folder, userHome, env }: PythonDependencies): Promise<ToolResult> {

@@ -1,23 +1,11 @@
-// What may stand before and after a call that the gate has cleared. It can block or annotate, and has no way to approve.
+// Runs a call that the gate has cleared, between the hooks that apply to it.
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
-import type { CallContext, ToolResult } from '../../tools/contract.ts';
+import { t } from '../../i18n/text.ts';
+import type { ToolResult } from '../../tools/contract.ts';
+import type { ToolHook } from '../../tools/hook.ts';
 import type { PreviewedCall } from './call-planner.ts';
-
-export interface HookedCall {
-  tool: string;
-  input: unknown;
-  context: CallContext;
-}
-
-/** Neither method rejects. Notes are for the model, and a reason to block is plain text for both. */
-export interface ToolHook {
-  appliesTo(tool: string): boolean;
-  before(call: HookedCall, signal: AbortSignal): Promise<{ block?: Text; notes: string[] }>;
-  after(call: HookedCall, result: ToolResult, signal: AbortSignal): Promise<string[]>;
-}
 
 export const STOPPED_FIRST: ToolResult = { text: 'Not run: stopped first.', failed: true };
 
@@ -36,14 +24,14 @@ export function failure(error: unknown): ToolResult {
 
 export async function runWithHooks(
   { call, plan, context }: PreviewedCall,
-  watchers: ToolHook[],
+  hooks: ToolHook[],
   stillHolds: () => Promise<boolean>,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  const watched = { tool: call.tool, input: call.input, context };
+  const hooked = { tool: call.tool, input: call.input, context };
   const notes: string[] = [];
-  for (const watcher of watchers) {
-    const { block, notes: more } = await watcher.before(watched, signal);
+  for (const hook of hooks) {
+    const { block, notes: more } = await hook.before(hooked, signal);
     if (block) {
       const onCard = t(`Not run: ${plain(clipped(block.en, 300))}`, `未执行：${plain(clipped(block.zh, 300))}`);
       return { text: `Not run: ${block.en}`, failed: true, onCard };
@@ -51,7 +39,7 @@ export async function runWithHooks(
     notes.push(...more);
   }
   // A hook takes time and has the owner's power, so the last word before the run must be the policy's again.
-  if (watchers.length > 0 && !(await stillHolds())) return CHANGED;
+  if (hooks.length > 0 && !(await stillHolds())) return CHANGED;
   if (signal.aborted) return STOPPED_FIRST;
   let result: ToolResult;
   try {
@@ -60,6 +48,6 @@ export async function runWithHooks(
     result = failure(error);
   }
   if (result.needs) return result;
-  for (const watcher of watchers) notes.push(...(await watcher.after(watched, result, signal)));
+  for (const hook of hooks) notes.push(...(await hook.after(hooked, result, signal)));
   return { ...result, text: [result.text, ...notes].join('\n') };
 }

@@ -1,15 +1,12 @@
 // Calls made by another program, over MCP or from its hook. Each is a turn of one call and no model, in a child of the
 // visitor's own session, so it passes the same gate and queue as any call. Its caller waits in memory: once the caller
 // has gone, the card is void.
+import { type Call, type CallResult, type CallState, isSettled } from '../../agent/calls/call.ts';
+import { policyOf } from '../../agent/turns/turn-policy.ts';
+import type { Turn } from '../../agent/turns/turns.ts';
 import type { Address } from '../../channels/contract.ts';
 import type { Defaults, Mode } from '../../config/schema.ts';
-import type { Database } from '../../store/database.ts';
-import { type Call, type CallResult, type CallState, isSettled } from '../calls/call.ts';
-import type { CallPlanner } from '../calls/call-planner.ts';
-import type { Calls } from '../calls/calls.ts';
-import type { Lifecycle } from '../turns/lifecycle.ts';
-import type { Turn, Turns } from '../turns/turns.ts';
-import type { Sessions } from './sessions.ts';
+import type { Core } from '../../gateway/core.ts';
 
 /** For one visitor. More would only be a flood of cards. */
 const MAX_AT_ONCE = 16;
@@ -31,15 +28,7 @@ export interface ExternalCallResult extends CallResult {
   edited?: unknown;
 }
 
-interface Dependencies {
-  db: Database;
-  sessions: Sessions;
-  turns: Turns;
-  calls: Calls;
-  lifecycle: Lifecycle;
-  planner: CallPlanner;
-  wake(sessionId: number): void;
-}
+type Dependencies = Pick<Core, 'db' | 'sessions' | 'turns' | 'calls' | 'lifecycle' | 'planner' | 'wake'>;
 
 export class ExternalCalls {
   readonly #waiting = new Map<number, { resolve(result: ExternalCallResult): void; leave(): void }>();
@@ -87,7 +76,7 @@ export class ExternalCalls {
     const { planner } = this.deps;
     try {
       await planner.load({ address: chat }, { ...made, sessionId }, signal);
-      return planner.dryRun(chat, { ...made, sessionId }, 'visitor').kind === 'ask';
+      return planner.dryRun(chat, { ...made, sessionId }, 'external').kind === 'ask';
     } catch {
       return false;
     }
@@ -100,14 +89,14 @@ export class ExternalCalls {
   }
 
   /** Runs in the transaction that ends any turn. */
-  ended({ id, errand }: Turn): void {
+  ended(turn: Turn): void {
     const { db, calls } = this.deps;
-    const call = errand === 'visit' ? calls.madeFor('visitor', id).at(-1) : undefined;
+    const call = policyOf(turn).external ? calls.madeFor('visitor', turn.id).at(-1) : undefined;
     if (!call) return;
     const result: ExternalCallResult = isSettled(call)
       ? { ...calls.takeResult(call.id), state: call.state, edited: call.edited ? call.input : undefined }
       : { state: 'unknown', text: 'Stopped while it was running, so part of it may have happened.' };
-    db.afterCommit(() => this.#waiting.get(id)?.resolve(result));
+    db.afterCommit(() => this.#waiting.get(turn.id)?.resolve(result));
   }
 
   #begin({ sessionId: rootSessionId, chat, name }: ExternalClient, made: Made): Turn {
@@ -117,7 +106,7 @@ export class ExternalCalls {
     const { id: sessionId } =
       sessions.childrenAs(root.id, undefined).find(({ id }) => !turns.current(id) && calls.untold(id).length === 0) ??
       sessions.createChild(root, { chosen: {}, ways: {} });
-    const turn = turns.begin({ sessionId, rootSessionId, address: chat, title: name, model: '' }, 'visit');
+    const turn = turns.begin({ sessionId, rootSessionId, address: chat, title: name, model: '' }, 'external');
     calls.planFor('visitor', turn, 0, made);
     wake(sessionId);
     return turn;

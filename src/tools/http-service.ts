@@ -1,10 +1,9 @@
-// One request to a search or reading service that the owner has set up. Errors say what to do next.
+// One request to an HTTP service that the owner has set up for a tool, such as a search engine. Errors say what to do next.
 import { unescape as percentDecoded } from 'node:querystring';
 import { z } from 'zod';
-import type { Config } from '../../config/schema.ts';
-import { clipped, size } from '../../i18n/format.ts';
-import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
-import { parseJson } from '../../system/json.ts';
+import { clipped, size } from '../i18n/format.ts';
+import { fetchVia, networkReason, proxyFor } from '../system/http.ts';
+import { parseJson } from '../system/json.ts';
 
 const MAX_BYTES = 8 * 1024 ** 2;
 
@@ -39,19 +38,6 @@ const complaint = z.union([
 
 export function bearer({ apiKey }: Account): Record<string, string> {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
-}
-
-/** A provider's key goes with that provider's address, so that a relay's key is not sent to DeepSeek. */
-export function deepseekAccount(own: Account | undefined, providers: Config['providers']): Account {
-  if (own?.apiKey) return own;
-  const [, provider] =
-    Object.entries(providers).find(
-      ([name, { preset, baseUrl = '', apiKey }]) =>
-        apiKey &&
-        ((preset ?? name.toLowerCase()) === 'deepseek' || /^https:\/\/api\.deepseek\.com(\/|$)/.test(baseUrl)),
-    ) ?? [];
-  const baseUrl = own?.baseUrl ?? provider?.baseUrl?.replace(/\/(v1|anthropic|beta)$/, '');
-  return { apiKey: provider?.apiKey, baseUrl, proxy: provider?.proxy };
 }
 
 /** Runs `work` with a signal that also aborts after `seconds`, and then throws `late`. */

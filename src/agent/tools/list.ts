@@ -1,0 +1,18 @@
+// The tools that act on the agent's own session.
+import type { Tool } from '../../tools/contract.ts';
+import type { AgentParts } from '../assemble.ts';
+import { brainstorm } from './brainstorm.ts';
+import { delegate } from './delegate.ts';
+import { proposePlan } from './propose-plan.ts';
+import { requestAccess } from './request-access.ts';
+import { updateSessionSettings } from './update-session-settings.ts';
+
+export function sessionTools({ sessions, settings, models, children, agents }: AgentParts): Tool[] {
+  return [
+    updateSessionSettings(sessions, settings, models),
+    requestAccess(sessions),
+    proposePlan(sessions),
+    delegate(children, agents),
+    brainstorm(children),
+  ];
+}

@@ -1,0 +1,35 @@
+// How the console's server is given a page or a route.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Submit } from '../channels/web/channel.ts';
+import type { Language } from '../i18n/text.ts';
+import type { Pages } from './api.ts';
+
+export interface Query {
+  language: Language;
+  /** Words to look for, or empty. */
+  q: string;
+  before?: string;
+}
+
+export type PageMakers = { [Name in keyof Pages]: (query: Query) => Pages[Name] | Promise<Pages[Name]> };
+
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  /** What follows the route's name in the path. */
+  name: string;
+  parameters: URLSearchParams;
+  query: Query;
+  take: Submit;
+}
+
+/** What it returns is sent as JSON, unless it has answered by itself. */
+export type Route = (exchange: Exchange) => unknown;
+
+/** What a feature adds to the console's API. Import the code behind it on first use. */
+export interface ConsoleRoutes {
+  /** Each answers `GET /api/<name>`. */
+  pages?: Partial<PageMakers>;
+  /** By method and name, such as `PUT things/*`. */
+  routes?: Record<string, Route>;
+}

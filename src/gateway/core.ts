@@ -1,0 +1,71 @@
+// The core: every part that is always there. It is built before any feature, and starts nothing.
+import { homedir } from 'node:os';
+import { type AgentParts, assembleAgent } from '../agent/assemble.ts';
+import { Cards } from '../approval/cards.ts';
+import { Gate } from '../approval/gate.ts';
+import type { Text } from '../i18n/text.ts';
+import { FileSender } from '../tools/chat/file-sender.ts';
+import { Journal } from '../tools/files/journal.ts';
+import { BackgroundProcesses } from '../tools/shell/background.ts';
+import { type Confine, confinement } from '../tools/shell/confinement.ts';
+import { commandEnvironment } from '../tools/shell/environment.ts';
+import type { Base } from './base.ts';
+import { Channels } from './channels.ts';
+import { Connectors } from './connectors.ts';
+import type { FeatureServices } from './feature.ts';
+import { People } from './people.ts';
+import { SystemMessages } from './system-messages.ts';
+
+/** What the gateway needs from the process that runs it. */
+export interface Host {
+  env: NodeJS.ProcessEnv;
+  /** Shows a line to the person at this machine. `secret` takes its place on a terminal, or if it soon `expires`. */
+  announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
+}
+
+/** A part that is handed this says with `Pick` what it uses. */
+export interface Core extends Base, AgentParts, Pick<Host, 'announce'> {
+  /** The gateway's environment, without its secrets. */
+  env(): NodeJS.ProcessEnv;
+  people: People;
+  channels: Channels;
+  connectors: Connectors;
+  systemMessages: SystemMessages;
+  journal: Journal;
+  background: BackgroundProcesses;
+  /** Wraps a command in the sandbox, if the config asks for that. */
+  confine: Confine;
+  /** Filled as the features register, so read it when a service is needed. */
+  services: Partial<FeatureServices>;
+}
+
+export function createCore(base: Base, host: Host): Core {
+  const { home, store, config, db, chats, outbox } = base;
+  const { announce } = host;
+  const env = (): NodeJS.ProcessEnv => store.secrets.scrub(host.env);
+  const people = new People(db, config, chats);
+  const channels = new Channels({ ...base, announce });
+  const cards = new Cards({ ...base, chatWithOwner: (near) => people.chatWithOwner(near) });
+  const gate = new Gate({
+    ...base,
+    gatewayHome: home,
+    userHome: homedir(),
+    env: (folder) => commandEnvironment(env(), folder),
+  });
+  const files = new FileSender(db, outbox, {
+    has: (path) => gate.secrets.has(path),
+    mask: (text) => gate.secrets.mask(base.mask(text)),
+  });
+  const agent = assembleAgent({ ...base, cards, gate, files });
+  const systemMessages = new SystemMessages({ ...agent, people });
+  return {
+    ...base,
+    ...agent,
+    ...{ env, announce, people, channels, systemMessages },
+    connectors: new Connectors({ ...agent, channels }),
+    journal: new Journal(db),
+    background: new BackgroundProcesses(db, (ended) => systemMessages.processEnded(ended)),
+    confine: confinement({ isOn: () => config().sandbox.commands, places: () => gate.privatePlaces(), env }),
+    services: {},
+  };
+}
