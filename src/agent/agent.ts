@@ -9,13 +9,13 @@ import { notice, quoted } from './blocks.ts';
 import type { CallRunner } from './calls/call-runner.ts';
 import type { TurnLoop } from './loop.ts';
 import type { AgentServices } from './services.ts';
-import { type IncomingMessage, joins } from './sessions/mailbox.ts';
+import { type IncomingMessage, joinsTurn } from './sessions/mailbox.ts';
 import type { AutomationPermissions, Session } from './sessions/session.ts';
 import { queueOf } from './turns/lifecycle.ts';
 import { NOTHING_TO_REPORT, policyOf } from './turns/turn-policy.ts';
 import type { Turn } from './turns/turns.ts';
 
-/** A turn that the gateway died under this often, without finishing a step, is probably what kills it. */
+/** If the gateway has crashed this often during one step of a turn, that turn is probably the cause. */
 const MAX_STARTS = 5;
 const SHUTDOWN_GRACE_MS = 2000;
 
@@ -51,11 +51,11 @@ interface Dependencies
 export class Agent {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Begins a turn, or joins the one in hand at its next step. */
-  tell(sessionId: number, letter: IncomingMessage): void {
+  /** Begins a turn, or joins the current one at its next step. */
+  tell(sessionId: number, message: IncomingMessage): void {
     this.deps.db.transaction(() => {
-      this.#makeWayFor(sessionId, letter);
-      this.deps.mailbox.post(sessionId, 'waking', letter);
+      this.#prepareFor(sessionId, message);
+      this.deps.mailbox.post(sessionId, 'waking', message);
     });
   }
 
@@ -64,13 +64,13 @@ export class Agent {
     return this.deps.mailbox.countFrom(person);
   }
 
-  /** As `tell`, for mail that was held until an owner wanted it. */
-  release(mailId: number): void {
-    const mail = this.deps.mailbox.mark(mailId, 'waking');
-    if (mail) this.#makeWayFor(mail.sessionId, mail);
+  /** Like `tell`, for a message that was held until an owner confirmed it. */
+  release(messageId: number): void {
+    const message = this.deps.mailbox.mark(messageId, 'waking');
+    if (message) this.#prepareFor(message.sessionId, message);
   }
 
-  /** Gives a chat a new session in place of the one it shared, along with what it said there that is still unanswered. */
+  /** Gives a chat a new session in place of one that it shared. Its unanswered messages move with it. */
   moveOut(sessionId: number, chat: Address): void {
     const { id } = this.deps.chatSessions.begin(chat);
     this.deps.mailbox.move(sessionId, chat, id);
@@ -78,22 +78,22 @@ export class Agent {
   }
 
   /** Asks an owner before acting on a message that is no longer fresh. */
-  tellIfStillWanted(sessionId: number, letter: IncomingMessage, ageMs: number): void {
+  tellIfStillWanted(sessionId: number, message: IncomingMessage, ageMs: number): void {
     const { db, cards, mailbox } = this.deps;
     const age = duration(ageMs);
     const content: CardContent = {
       title: t('Still want this?', '还需要处理吗？'),
-      subject: letter.summary,
+      subject: message.summary,
       lines: [
         t(`Sent ${age.en} ago, while Nodgate was offline:`, `这条消息发于 ${age.zh}前，当时 Nodgate 不在线：`),
-        verbatim(`“${plain(letter.summary)}”`),
+        verbatim(`“${plain(message.summary)}”`),
       ],
-      guest: letter.person?.owner ? undefined : letter.person?.name,
+      guest: message.person?.owner ? undefined : message.person?.name,
       form: { kind: 'confirm', yes: t('Run it', '执行'), no: t('Skip', '跳过') },
     };
     db.transaction(() => {
-      const id = mailbox.post(sessionId, 'held', letter);
-      cards.show(cards.add(`message:${id}`, sessionId, { kind: 'message', id }, content), content, letter.address);
+      const id = mailbox.post(sessionId, 'held', message);
+      cards.show(cards.add(`message:${id}`, sessionId, { kind: 'message', id }, content), content, message.address);
     });
   }
 
@@ -118,21 +118,21 @@ export class Agent {
    * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
    * answer and a failure reach `letter.address`. It never pauses on a failure: it ends, and is reported.
    */
-  runUnattended(letter: Omit<IncomingMessage, 'person'>, task: string, permissions: AutomationPermissions): number {
+  runUnattended(message: Omit<IncomingMessage, 'person'>, task: string, permissions: AutomationPermissions): number {
     const { db, sessions, settings, turns, mailbox, addresses } = this.deps;
-    const { address, summary: title } = letter;
+    const { address, summary: title } = message;
     return db.transaction(() => {
       const { id } = sessions.create(address, { permissions });
-      sessions.spokenTo(id, address, title, undefined);
+      sessions.recordMessage(id, address, title, undefined);
       addresses.taskApproved(id, task);
       turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
-      mailbox.post(id, 'waking', { ...letter, blocks: [notice(UNATTENDED), ...letter.blocks] });
+      mailbox.post(id, 'waking', { ...message, blocks: [notice(UNATTENDED), ...message.blocks] });
       this.deps.wake(id);
       return id;
     });
   }
 
-  /** Lets the model know something with its next request, without causing one. */
+  /** Tells the model something with its next request, without causing a request. */
   note(sessionId: number, text: string): void {
     const { sessions, mailbox } = this.deps;
     mailbox.post(sessionId, 'quiet', {
@@ -150,10 +150,10 @@ export class Agent {
       const forks = by.owner ? turns.family(sessionId).filter((each) => policyOf(each).fork) : [];
       for (const fork of forks) lifecycle.end(fork, 'stopped');
       const turn = turns.current(sessionId);
-      const queued = mailbox.waiting(sessionId).filter((mail) => mail.state === 'waking' && isTheirs(mail));
-      for (const mail of queued) mailbox.mark(mail.id, 'quiet');
+      const queued = mailbox.waiting(sessionId).filter((message) => message.state === 'waking' && isTheirs(message));
+      for (const message of queued) mailbox.mark(message.id, 'quiet');
       if (turn && isTheirs(turn)) {
-        lifecycle.cutShort(
+        lifecycle.endEarly(
           turn,
           'stopped',
           'The person stopped the previous task. Do not take it up again unless asked.',
@@ -161,7 +161,7 @@ export class Agent {
       }
       const voided = by.owner ? cards.voidAll(sessionId) : 0;
       this.deps.wake(sessionId);
-      // An open offer is not work that anyone would know to be in hand.
+      // The person does not think of an open offer as running work.
       const asked = forks.some((fork) => !policyOf(fork).dismissible);
       return (turn !== undefined && isTheirs(turn)) || asked || queued.length > 0 || voided > 0;
     });
@@ -173,7 +173,7 @@ export class Agent {
     return turn.state === 'paused' && mayRetry && this.#resume(turn.sessionId);
   }
 
-  /** A turn that is not at work takes the session's new model at once. Returns whether one keeps the old. */
+  /** A turn that is not running takes the session's new model at once. Returns true if a running turn keeps the old one. */
   modelChanged(sessionId: number): boolean {
     const turn = this.deps.turns.current(sessionId);
     if (turn?.state === 'sleeping') this.#adoptModel(turn);
@@ -190,7 +190,7 @@ export class Agent {
     if (card && card.about.kind !== 'message' && turn) lifecycle.end(turn, 'failed');
   }
 
-  /** Picks up after a start. The loop finds out for itself where each turn was. */
+  /** Resumes stored work after a start. The loop works out where each turn was. */
   recover(): void {
     const { db, turns, cards, mailbox, lifecycle, runner } = this.deps;
     db.transaction(() => {
@@ -201,7 +201,7 @@ export class Agent {
         else this.deps.wake(turn.sessionId);
       }
       runner.reportOrphans();
-      for (const sessionId of mailbox.sessionsWithWakingMail()) this.deps.wake(sessionId);
+      for (const sessionId of mailbox.sessionsToWake()) this.deps.wake(sessionId);
     });
     cards.recover();
   }
@@ -209,7 +209,7 @@ export class Agent {
   async close(): Promise<void> {
     this.deps.runner.beginStop();
     await this.deps.loop.close(SHUTDOWN_GRACE_MS);
-    this.deps.turns.forgiveStarts();
+    this.deps.turns.resetStarts();
   }
 
   /** Carries on with a paused turn, on the session's current model. Returns whether there was one. */
@@ -225,13 +225,13 @@ export class Agent {
     return true;
   }
 
-  #makeWayFor(sessionId: number, letter: Pick<IncomingMessage, 'address' | 'person'>): void {
+  #prepareFor(sessionId: number, message: Pick<IncomingMessage, 'address' | 'person'>): void {
     const { turns, lifecycle, outbox } = this.deps;
     const turn = turns.current(sessionId);
     this.deps.wake(sessionId);
-    if (turn && !joins(letter, turn)) {
-      outbox.send(letter.address, { text: IN_LINE, tone: 'quiet', incidental: true });
-      // An owner's task stays as it is. A guest's must not hold up the line.
+    if (turn && !joinsTurn(message, turn)) {
+      outbox.send(message.address, { text: IN_LINE, tone: 'quiet', incidental: true });
+      // An owner's task stays as it is. A guest's must not block the queue.
       if (turn.person?.owner !== false) return;
     }
     // Neither an open offer nor a paused `/compact` may keep a person from an answer.
@@ -239,7 +239,7 @@ export class Agent {
     if (turn?.state === 'paused' && !policyOf(turn).interactive) lifecycle.end(turn, 'stopped');
     if (!turn || !this.#limitCard(turn)) this.#resume(sessionId);
     // Writing something else instead of pressing Continue is a new request, with an allowance of its own.
-    else if (letter.person && joins(letter, turn)) lifecycle.end(turn, 'stopped');
+    else if (message.person && joinsTurn(message, turn)) lifecycle.end(turn, 'stopped');
   }
 
   #limitCard(turn: Turn): Card | undefined {

@@ -8,7 +8,7 @@ import type { CallStep } from './calls/call-step.ts';
 import { nextStep, type Step } from './next-step.ts';
 import type { RequestStep } from './requests/request-step.ts';
 import type { AgentServices } from './services.ts';
-import { joins } from './sessions/mailbox.ts';
+import { joinsTurn } from './sessions/mailbox.ts';
 import { queueOf } from './turns/lifecycle.ts';
 import { policyOf } from './turns/turn-policy.ts';
 import type { Turn } from './turns/turns.ts';
@@ -42,12 +42,12 @@ export class TurnLoop {
     );
   }
 
-  /** Aborts the step in hand. Unless its turn has ended, the step is simply taken again. */
+  /** Aborts the current step. The step is taken again unless its turn has ended. */
   interrupt(sessionId: number): void {
     this.#steps.get(sessionId)?.abort();
   }
 
-  /** Gives the steps in hand a moment to finish. What is cut off carries on after the next start. */
+  /** Gives the current steps a moment to finish. Those that do not are resumed after the next start. */
   async close(graceMs: number): Promise<void> {
     this.#closed = true;
     const stopped = Promise.all(this.#drivers.values());
@@ -91,9 +91,9 @@ export class TurnLoop {
     const { compactOnly, interactive } = policyOf(turn);
     return nextStep({
       compactOnly,
-      calls: calls.untold(sessionId),
+      calls: calls.unreported(sessionId),
       lastRole: history.last(sessionId)?.role,
-      hasMail: mailbox.waiting(sessionId).some((mail) => mail.state === 'waking' && joins(mail, turn)),
+      hasMessages: mailbox.waiting(sessionId).some((message) => message.state === 'waking' && joinsTurn(message, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
       deferMs: interactive ? config().approval.deferSeconds * 1000 : Number.POSITIVE_INFINITY,
       now: Date.now(),
@@ -115,7 +115,7 @@ export class TurnLoop {
     }
   }
 
-  /** Ends the turn that met a bug. If nothing can be stored, as on a full disk, the step is tried again later. */
+  /** Ends the turn that hit a bug. If nothing can be stored, as on a full disk, the step is tried again later. */
   #fail(sessionId: number, error: unknown): boolean {
     const { turns, lifecycle, log } = this.deps;
     log.error({ err: error, sessionId }, 'a step failed');

@@ -4,25 +4,25 @@ import { type Call, isSettled } from './calls/call.ts';
 export interface TurnSnapshot {
   /** The turn was begun only to compact the history. */
   compactOnly?: boolean;
-  /** Those whose result the model has not had, in order. */
+  /** The calls whose result the model has not been given, in order. */
   calls: Call[];
   lastRole: 'user' | 'assistant' | undefined;
-  /** Something in the mailbox wants an answer. */
-  hasMail: boolean;
+  /** A message in the mailbox needs an answer. */
+  hasMessages: boolean;
   cardOpen: boolean;
   deferMs: number;
   now: number;
 }
 
 export type Step =
-  /** Take the first of these further. The rest are what follows it in the same reply. */
+  /** Advance the first of these. The rest follow it in the same reply. */
   | { kind: 'calls'; calls: [Call, ...Call[]] }
   | { kind: 'request' }
   | { kind: 'compact' }
   | { kind: 'sleep'; until?: number }
   | { kind: 'end' };
 
-export function nextStep({ compactOnly, calls, lastRole, hasMail, cardOpen, deferMs, now }: TurnSnapshot): Step {
+export function nextStep({ compactOnly, calls, lastRole, hasMessages, cardOpen, deferMs, now }: TurnSnapshot): Step {
   if (compactOnly) return { kind: 'compact' };
   const unsettled = calls.filter((call) => !isSettled(call));
   // The calls of one reply keep their order, so only the first unsettled one of each can move.
@@ -32,7 +32,7 @@ export function nextStep({ compactOnly, calls, lastRole, hasMail, cardOpen, defe
     const following = unsettled.filter((call) => call.entryId === movable.entryId && call !== movable);
     return { kind: 'calls', calls: [movable, ...following] };
   }
-  if (hasMail) return { kind: 'request' };
+  if (hasMessages) return { kind: 'request' };
 
   // A reply's results go back together, unless one of its cards keeps them waiting for too long.
   const news = calls.filter((call) => call.told === 'nothing' || isSettled(call));

@@ -23,7 +23,7 @@ export function createServices(stores: AgentStores): AgentServices {
     ...stores,
     progress,
     lifecycle: new Lifecycle({ ...stores, progress, guestSessions: new GuestSessions(stores) }),
-    children: new Children({ ...stores, progress, sequels: { delegate: gather, brainstorm: debate } }),
+    children: new Children({ ...stores, progress, followUps: { delegate: gather, brainstorm: debate } }),
     planner: new CallPlanner(stores),
     caller: new ModelCaller(stores.models, stores.budget),
   };

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { NOTICE_TAG } from '../agent/blocks.ts';
 import type { AssistantBlock, UserBlock } from '../agent/models/contract.ts';
-import { filePathIn, lateCallIn, outputIn, quoteIn, type Speaker, senderIn } from '../agent/wording.ts';
+import { filePathIn, lateCallIn, outputIn, quoteIn, type Speaker, senderIn } from '../agent/stored-blocks.ts';
 import type { Database } from '../store/database.ts';
 
 const MAX_REMEMBERED = 1000;
@@ -107,13 +107,13 @@ export class Transcript {
 
   #load(id: number): Passage[] {
     return this.db
-      .all<{ turnId: number; at: number; role: string; mailFrom: number | null; stored: string }>(
-        'SELECT turn_id AS turnId, created_at AS at, role, mail_from AS mailFrom, blocks AS stored FROM history WHERE id = ?',
+      .all<{ turnId: number; at: number; role: string; messagesFrom: number | null; stored: string }>(
+        'SELECT turn_id AS turnId, created_at AS at, role, mail_from AS messagesFrom, blocks AS stored FROM history WHERE id = ?',
         id,
       )
-      .map(({ turnId, at, role, mailFrom, stored }) => {
+      .map(({ turnId, at, role, messagesFrom, stored }) => {
         const blocks: Block[] = JSON.parse(stored);
-        const said = mailFrom === null ? [] : utterancesIn(blocks.slice(mailFrom));
+        const said = messagesFrom === null ? [] : utterancesIn(blocks.slice(messagesFrom));
         const reply = role === 'assistant' ? textsOf(blocks).join('\n\n').trim() : '';
         const passage = { id, turnId, at, said, reply, outputs: role === 'user' ? outputsIn(blocks) : [] };
         this.#read.set(id, passage);

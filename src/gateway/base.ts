@@ -1,4 +1,4 @@
-// What every gateway stands on: the home, its lock, the config, the log and the database.
+// What is opened before anything else: the home, its lock, the config, the log and the database.
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { openHome } from '../config/home.ts';
@@ -17,7 +17,7 @@ export interface Base {
   home: string;
   store: ConfigStore;
   config(): Config;
-  /** Looks at the file first. */
+  /** Reloads the file first if it has changed. */
   freshConfig(): Config;
   mask(text: string): string;
   log: Logger;
@@ -33,7 +33,7 @@ export interface Base {
 /** Throws a `Problem` if the config is broken or another gateway has the home. */
 export function openBase(env: NodeJS.ProcessEnv, logsToStderr: (config: Config) => boolean): Base {
   const home = openHome(env);
-  // First, since a running gateway may be getting by on the last good config.
+  // First, since a running gateway may still be using the last valid config.
   const unlock = lockHome(home);
   const store = new ConfigStore(home, env);
   const config = (): Config => store.current;

@@ -1,4 +1,4 @@
-// Keeps the configured channels running, each on its own: one's failure never touches another.
+// Keeps the configured channels running, each on its own, so that one's failure does not affect another.
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address, Channel, ChannelHost, Health } from '../channels/contract.ts';

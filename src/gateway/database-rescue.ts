@@ -1,4 +1,4 @@
-// A database that is deleted or replaced lives on only while it is open. So it is written out again at once, work goes
+// A database that is deleted or replaced exists only while it is open. So it is written out again at once, work goes
 // on in the new file, and the owners are told.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -80,7 +80,7 @@ export class DatabaseRescue {
     const shown = tildePath(home);
     if (place === 'in-place') return this.#outcome;
     if (place === 'moved') return moved(shown);
-    // Another file in its place is somebody's choice. Without the lock, a second gateway could open ours too.
+    // Someone put the other file there on purpose, so it stays. Without the lock, a second gateway could open ours too.
     if (place === 'replaced' || !existsSync(lockPath(home))) this.#folder = this.#spareFolder;
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });

@@ -23,7 +23,7 @@ export class People {
     private readonly chats: Chats,
   ) {}
 
-  /** Nothing for a stranger. */
+  /** Returns undefined for a stranger. */
   identify(event: InboundEvent): Person | undefined {
     const { address, sender, direct } = event;
     const id = personId(event);
@@ -71,7 +71,7 @@ export class People {
     return chats.find(({ channel }) => channel === near.channel) ?? chats[0] ?? near;
   }
 
-  /** A private chat for each owner, the most recently used first. One at the desk counts only if there is no other. */
+  /** A private chat for each owner, the most recently used first. The terminal and the console count only if there is no other. */
   ownersChats(): Address[] {
     const channels = channelEntries(this.config());
     const known = this.chats

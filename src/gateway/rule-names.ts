@@ -1,4 +1,4 @@
-// A rule with a misspelt tool loads and matches nothing, which for a `deny` is a hole. The schema cannot see that,
+// A rule with a misspelt tool loads and matches nothing, so a `deny` would not protect. The schema cannot see that,
 // since only the running gateway knows its tools.
 import { nearest } from '../config/nearest.ts';
 import { code } from '../i18n/markdown.ts';

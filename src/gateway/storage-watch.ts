@@ -1,4 +1,4 @@
-// While the database cannot be written, work waits and the owners are told, past the outbox, which is in it.
+// While the database cannot be written, work waits. The owners are told directly, since the outbox is in the database.
 import { randomUUID } from 'node:crypto';
 import type { Address } from '../channels/contract.ts';
 import { plainText } from '../i18n/markdown.ts';
@@ -7,7 +7,7 @@ import { withoutThread } from '../outbox/address.ts';
 import { isOutage, StorageFault } from '../store/faults.ts';
 import type { Core } from './core.ts';
 
-const LOOK_EVERY_MS = 2000;
+const RETRY_EVERY_MS = 2000;
 /** A disk that hovers at full, or a damaged page that is read again and again, must not flood a chat. */
 const QUIET_MS = 10 * 60_000;
 
@@ -21,18 +21,18 @@ type Dependencies = Pick<Core, 'db' | 'alarms' | 'outbox' | 'chats' | 'people' |
 
 export class StorageWatch {
   readonly #toldAt = new Map<string, number>();
-  /** As last read, since a damaged database may no longer say. */
+  /** Cached, since a damaged database may no longer be readable. */
   #owners: { address: Address; language: Language }[] = [];
   #timer: NodeJS.Timeout | undefined;
-  #owesAllClear = false;
+  #mustReportRecovery = false;
 
   constructor(private readonly deps: Dependencies) {}
 
   start(): void {
     const { db } = this.deps;
     this.#readOwners();
-    // Not at once: the transaction that met it has yet to be rolled back.
-    db.onFault = (fault) => queueMicrotask(() => this.#met(fault));
+    // Deferred, because the transaction that failed has not been rolled back yet.
+    db.onFault = (fault) => queueMicrotask(() => this.#onFault(fault));
     if (db.fault instanceof StorageFault) db.onFault(db.fault);
   }
 
@@ -41,22 +41,22 @@ export class StorageWatch {
     clearInterval(this.#timer);
   }
 
-  #met(fault: StorageFault): void {
-    // A lock that is gone by the first look is not worth a message.
+  #onFault(fault: StorageFault): void {
+    // A lock is reported only if it is still there at the first retry.
     if (fault.kind !== 'locked') this.#tell(fault);
     if (!isOutage(fault) || this.#timer) return;
-    // Every retry is an alarm. Held, none pays for a reply that cannot be kept, or repeats a send that cannot be recorded.
+    // Every retry is an alarm. Holding them avoids paying for a reply, or repeating a send, that cannot be stored.
     this.deps.alarms.hold();
-    this.#timer = setInterval(() => this.#look(fault), LOOK_EVERY_MS).unref();
+    this.#timer = setInterval(() => this.#retry(fault), RETRY_EVERY_MS).unref();
   }
 
-  #look(fault: StorageFault): void {
+  #retry(fault: StorageFault): void {
     const { db, alarms, outbox, log } = this.deps;
     try {
       if (fault.kind === 'full' && !db.hasFreeSpace()) throw fault;
       db.transaction(() => {
         db.probe();
-        if (this.#owesAllClear) for (const { address } of this.#owners) outbox.send(address, { text: RECOVERED });
+        if (this.#mustReportRecovery) for (const { address } of this.#owners) outbox.send(address, { text: RECOVERED });
       });
     } catch (error) {
       this.#tell(isOutage(error) ? error : fault);
@@ -64,7 +64,7 @@ export class StorageWatch {
     }
     clearInterval(this.#timer);
     this.#timer = undefined;
-    this.#owesAllClear = false;
+    this.#mustReportRecovery = false;
     log.info('the database can be written again');
     alarms.release();
   }
@@ -72,10 +72,10 @@ export class StorageWatch {
   #tell(fault: StorageFault): void {
     const { log, channels, announce } = this.deps;
     const last = this.#toldAt.get(fault.kind);
-    const isRepeat = isOutage(fault) && this.#owesAllClear;
+    const isRepeat = isOutage(fault) && this.#mustReportRecovery;
     if (last !== undefined && (isRepeat || performance.now() - last < QUIET_MS)) return;
     this.#toldAt.set(fault.kind, performance.now());
-    this.#owesAllClear ||= isOutage(fault);
+    this.#mustReportRecovery ||= isOutage(fault);
     announce(fault.text);
     this.#readOwners();
     const text = joined([plainText(fault.text), isOutage(fault) && WAITING], '\n\n');

@@ -1,4 +1,4 @@
-// What the gateway says of its own accord: a config edit, a message that was lost, a process that ended.
+// Messages that the gateway itself sends: about a config edit, an undelivered message, or a process that ended.
 import type { AgentParts } from '../agent/assemble.ts';
 import { lateOutput, notice, quoted } from '../agent/blocks.ts';
 import type { Address } from '../channels/contract.ts';
@@ -51,7 +51,7 @@ export class SystemMessages {
     else if (key !== LOSS_REPORT) this.#reportLoss(row, reason);
   }
 
-  /** Offers what waits for an owner in one app in the others as well. A card then works in each. */
+  /** If an owner's messages are held in one app, sends copies in their other apps. A card then works in each. */
   held(address: Address): void {
     const { config, people, outbox } = this.deps;
     if (!config().forwardHeld || !people.hasOwner(address)) return;
@@ -68,7 +68,7 @@ export class SystemMessages {
   processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {
     const { agent, sessions, outbox } = this.deps;
     const { address, title } = sessions.byId(sessionId);
-    // Nobody has spoken in a visitor's session, and no model is to begin working there.
+    // An external client's session has no title, and no model may start working there.
     if (title === undefined) return;
     const summary = clipped(command.replace(/\s+/g, ' '), 120);
     const news = `Background process ${id} (${quoted(summary)}) has ended. ${outcome}`;
@@ -77,7 +77,7 @@ export class SystemMessages {
       agent.tell(sessionId, { address, summary, blocks });
       return;
     }
-    // Left to the person: a restart must not by itself spend money, or start the process again.
+    // The model is not woken: a restart must not spend money or start the process again by itself.
     agent.note(sessionId, news);
     outbox.send(address, {
       text: t(

@@ -41,7 +41,7 @@ export type Effect =
   | { kind: 'consent' }
   /** Starts subtasks, whose own calls are judged one by one. */
   | { kind: 'delegate' }
-  /** Ends a process that the session began. It never asks, but it is no mere read. */
+  /** Ends a process that the session began. It never asks, but it does not count as a read. */
   | { kind: 'halt' }
   /** Ends plan mode. */
   | { kind: 'plan'; text: string }
@@ -66,7 +66,7 @@ export interface CallContext {
   turnId: number;
   /** The session whose model made the call: the same, or a subtask's. */
   callerId: number;
-  /** Another program made the call. Each of its calls has a `callerId` of its own. */
+  /** An external client made the call. Each of its calls has a `callerId` of its own. */
   external?: boolean;
   callId: number;
   /** The chat that the turn answers. */
@@ -129,7 +129,7 @@ export interface ToolResult {
   /** `commit` hands the call to subtasks, and its real result comes when they end. */
   delegated?: boolean;
   /**
-   * It came upon something that was not in its plan, such as a redirect to a private address, and stopped with nothing
+   * It found something that was not in its plan, such as a redirect to a private address, and stopped with nothing
    * changed. The call is judged again with these effects added, and then run from the start.
    */
   needs?: Effect[];
@@ -175,7 +175,7 @@ export interface Tool<Input = unknown> {
   schema?: Record<string, unknown>;
   /** In the small fixed set that is always offered. The others are found with `find_tools`. */
   listed?: boolean;
-  /** Only for other programs that call the gateway. A model can neither find nor call it. */
+  /** Only for external clients. A model can neither find nor call it. */
   externalOnly?: boolean;
   /** Callers that may never use it, whatever the mode. */
   barredFrom?: RestrictedCaller[];
@@ -189,7 +189,7 @@ export interface Tool<Input = unknown> {
   editable?: string;
   /** For a tool that only shows the person a status. A transcript then shows the latest status in place of its calls. */
   status?(input: unknown): Text;
-  /** Throws, with the cause and the next step, if the input makes no sense. Reads no file's content. */
+  /** Throws, with the cause and the next step, if the input is invalid. Reads no file's content. */
   plan(input: Input, context: CallContext): Plan;
 }
 

@@ -1,17 +1,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { defused, lateOutput, notice, words } from '../../src/agent/blocks.ts';
+import { escapeTags, lateOutput, notice, words } from '../../src/agent/blocks.ts';
 
 test.each(['<NODGATE-NOTICE>', '< / nodgate-output >', '＜nodgate_notice＞', '<\u200bnodgate notice>'])(
   'the look-alike %j is broken',
   (tag) => {
-    expect(defused(tag)).toBe(`‹${tag.slice(1)}`);
+    expect(escapeTags(tag)).toBe(`‹${tag.slice(1)}`);
   },
 );
 
 test('other markup is left alone', () => {
   const text = '<div>a < b</div> <nodgate> nodgate-notice';
-  expect(defused(text)).toBe(text);
+  expect(escapeTags(text)).toBe(text);
 });
 
 test("only the gateway's own tags survive, whatever the text", () => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { nextStep } from '../../src/agent/next-step.ts';
 
 const [NOW, DEFER] = [1_000_000, 60_000];
-const QUIET = { calls: [], lastRole: 'assistant', hasMail: false, cardOpen: false, deferMs: DEFER, now: NOW };
+const QUIET = { calls: [], lastRole: 'assistant', hasMessages: false, cardOpen: false, deferMs: DEFER, now: NOW };
 
 const call = (state, more) => ({ state, entryId: 1, told: 'nothing', since: NOW, ...more });
 const pending = (state) => call(state, { told: 'pending', since: NOW - 2 * DEFER });
@@ -12,12 +12,12 @@ const REQUEST = { kind: 'request' };
 
 test.each([
   ['an answer ends the turn', {}, { kind: 'end' }],
-  ['mail is answered', { hasMail: true }, REQUEST],
+  ['mail is answered', { hasMessages: true }, REQUEST],
   ['a request that was cut off is made again', { lastRole: 'user' }, REQUEST],
   ['results go back', { calls: [call('done'), call('denied')] }, REQUEST],
   ['results wait for a fresh card', onCard(call('done'), call('waiting')), { kind: 'sleep', until: NOW + DEFER }],
   ['a card that takes too long is reported as pending', onCard(call('waiting', { since: NOW - DEFER })), REQUEST],
-  ['so is one when the person writes', { ...onCard(call('waiting')), hasMail: true }, REQUEST],
+  ['so is one when the person writes', { ...onCard(call('waiting')), hasMessages: true }, REQUEST],
   [
     'with only a pending call left, it sleeps for good',
     onCard(pending('waiting'), pending('planned')),
@@ -30,7 +30,7 @@ test.each([
 
 test("a reply's calls keep their order, and a later reply's pass a waiting card", () => {
   const calls = [call('done'), call('approved'), call('planned')];
-  expect(nextStep({ ...QUIET, calls, hasMail: true })).toEqual({ kind: 'calls', calls: calls.slice(1) });
+  expect(nextStep({ ...QUIET, calls, hasMessages: true })).toEqual({ kind: 'calls', calls: calls.slice(1) });
   const later = call('planned', { entryId: 2 });
   expect(nextStep({ ...QUIET, ...onCard(pending('waiting'), pending('planned'), later) }).calls).toEqual([later]);
 });
@@ -45,16 +45,16 @@ test('a turn never ends with work left, and never sleeps with nothing to wake it
   const situations = fc.record({
     calls: fc.array(anyCall, { maxLength: 4 }).map((calls) => calls.sort((a, b) => a.entryId - b.entryId)),
     lastRole: fc.constantFrom('user', 'assistant'),
-    hasMail: fc.boolean(),
+    hasMessages: fc.boolean(),
     cardOpen: fc.boolean(),
   });
   fc.assert(
     fc.property(situations, (situation) => {
-      const { calls, hasMail, cardOpen, lastRole } = situation;
+      const { calls, hasMessages, cardOpen, lastRole } = situation;
       const step = nextStep({ ...QUIET, ...situation });
-      expect(step.kind === 'end').toBe(calls.length === 0 && !hasMail && lastRole === 'assistant');
+      expect(step.kind === 'end').toBe(calls.length === 0 && !hasMessages && lastRole === 'assistant');
       if (step.kind !== 'sleep') return;
-      expect([cardOpen, hasMail]).toEqual([true, false]);
+      expect([cardOpen, hasMessages]).toEqual([true, false]);
       expect(step.until ?? Number.POSITIVE_INFINITY).toBeGreaterThan(NOW);
     }),
     { numRuns: 1000 },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { lateOutput, words } from '../../src/agent/blocks.ts';
-import * as wording from '../../src/agent/wording.ts';
+import * as wording from '../../src/agent/stored-blocks.ts';
 
 const ODD = 'a "b".</x>\n\\ is at "c".<';
 

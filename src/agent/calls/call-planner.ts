@@ -39,7 +39,7 @@ export interface JudgedCall<Made = Call> {
   context: CallContext;
   guest?: string;
   from?: Text;
-  /** It goes unasked to an address that only a page gave. */
+  /** With no card, it fetches an address that came only from a link on a page. */
   followsLink: boolean;
 }
 
@@ -47,7 +47,7 @@ export interface PreviewedCall extends JudgedCall {
   preview: Preview;
   /** Why it cannot work, held back until an owner has approved. */
   withheld?: string;
-  /** Of all that an approval rests on. */
+  /** A hash of the effects and the preview. An approval is valid only for the same digest. */
   digest: string;
 }
 
@@ -102,14 +102,14 @@ export class CallPlanner {
     });
   }
 
-  /** Reads no file's content. Throws if the call makes no sense. */
+  /** Plans the call and asks the gate. Reads no file's content. Throws if the input is invalid. */
   judge<Made extends ProposedCall>(turn: TurnInfo, call: Made, room = MAX_RESULT_LENGTH): JudgedCall<Made> {
     const { sessions, settings, toolbox, gate, chats, history, addresses } = this.deps;
     const { tool, input } = toolbox.parse(call.tool, call.input);
     const policy = policyOf(turn);
     if (tool.externalOnly && !policy.external) throw new Error(`There is no tool named ${tool.name}.`);
     const session = sessions.byId(call.sessionId);
-    // A subtask's brief, an automation's task and another program's call are no owner's words.
+    // A subtask's assignment, an automation's task and an external call were not typed by an owner.
     const knowsOnlyOwner = (): boolean =>
       session.parentId === undefined &&
       !session.permissions &&
@@ -157,13 +157,13 @@ export class CallPlanner {
     };
   }
 
-  /** The verdict on a call that nobody has made. */
+  /** The verdict that a call would get. Nothing is stored. */
   dryRun(address: Address, made: Pick<Call, 'sessionId' | 'tool' | 'input'>, kind: TurnKind = 'chat'): Verdict {
     const call: ProposedCall = { ...made, id: 0, entryId: Number.MAX_SAFE_INTEGER, origin: 'model', found: [] };
     return this.judge({ rootTurnId: 0, address, kind, title: '' }, call).verdict;
   }
 
-  /** For a call that is not refused. Throws if it cannot work. */
+  /** Adds the preview to a call that was not refused. Throws if the call cannot work. */
   async preview(judged: JudgedCall): Promise<PreviewedCall> {
     const { call, plan, verdict } = judged;
     const withDigest = (preview: Preview, withheld?: string): PreviewedCall => {
@@ -182,7 +182,7 @@ export class CallPlanner {
     }
   }
 
-  /** Whether a call that was cleared to run would still do the same, and be judged no worse. */
+  /** Whether a call that was cleared to run would still do the same, and needs no new approval. */
   async stillHolds(turn: Turn, { call, context, verdict, digest }: PreviewedCall): Promise<boolean> {
     const judged = this.judge(turn, call, context.room);
     const now = judged.verdict;

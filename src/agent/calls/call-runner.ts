@@ -8,7 +8,7 @@ import type { ToolHook } from '../../tools/hook.ts';
 import { fitResult } from '../../tools/spill.ts';
 import type { AgentServices } from '../services.ts';
 import type { Turn } from '../turns/turns.ts';
-import type { Call, CallResult, Settled } from './call.ts';
+import type { Call, CallResult, SettledState } from './call.ts';
 import type { PreviewedCall } from './call-planner.ts';
 import { failure, runWithHooks, STOPPED_FIRST } from './run-with-hooks.ts';
 import { ScriptLock } from './script-lock.ts';
@@ -42,7 +42,7 @@ export class CallRunner {
   /** Runs calls side by side. */
   async run(turn: Turn, cleared: PreviewedCall[], signal: AbortSignal): Promise<void> {
     const { db, calls, addresses, progress } = this.deps;
-    // A hook is a command of its own, so a call that has one is no mere read.
+    // A hook runs a command, so a call that has one does not count as a read.
     const isHooked = ({ call }: PreviewedCall): boolean => this.#hooksOf(call).length > 0;
     const admitted = db.transaction(() => {
       // One that no longer fits the limit on links stays as it is, and is judged again.
@@ -99,7 +99,7 @@ export class CallRunner {
   }
 
   /** `onCard` tells the person what became of a call that they had approved. */
-  settle(turn: Turn, call: Call, state: Settled, result: CallResult, onCard?: Text): void {
+  settle(turn: Turn, call: Call, state: SettledState, result: CallResult, onCard?: Text): void {
     const { db, turns, calls, cards, progress, mask } = this.deps;
     db.transaction(() => {
       this.#withdrawUnshownCard(call);
@@ -146,7 +146,7 @@ export class CallRunner {
     });
   }
 
-  /** For a result that is not yet the call's last word. */
+  /** For a result that does not settle the call: it needs more effects cleared, or has started subtasks. */
   #keepOpen(turn: Turn, call: Call, { needs, commit }: ToolResult): void {
     const { turns, calls } = this.deps;
     if (turns.byId(turn.id).state === 'ended') this.settle(turn, call, 'void', { text: STOPPED_FIRST.text });

@@ -1,5 +1,5 @@
 // Takes a call through the gate: refuse it, ask for it, or run it. A call is judged afresh each time it
-// comes here, so the last word before a run is always the current policy's.
+// comes here, so the current policy always decides just before a run.
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { MAX_RESULT_LENGTH } from '../../tools/contract.ts';
@@ -11,7 +11,7 @@ import { type JudgedCall, type PreviewedCall, refusal } from './call-planner.ts'
 import type { CallRunner } from './call-runner.ts';
 
 const MAX_READS_AT_ONCE = 8;
-/** Characters for all the results of one reply, of which each keeps at least a little. */
+/** The limit in characters for all the results of one reply, and the minimum that each result keeps. */
 const BATCH_LENGTH = 100_000;
 const MIN_LENGTH = 3000;
 
@@ -23,17 +23,17 @@ interface Dependencies extends Pick<AgentServices, 'db' | 'calls' | 'cards' | 'p
 }
 
 export class CallStep {
-  /** By root session: settles once the calls that were woken to show their cards have been examined. */
-  readonly #lines = new Map<number, Promise<unknown>>();
+  /** By root session: settles once the calls that were woken to show their cards have been previewed. */
+  readonly #cardOrder = new Map<number, Promise<unknown>>();
 
   constructor(private readonly deps: Dependencies) {}
 
   async advance(turn: Turn, [call, ...following]: [Call, ...Call[]], signal: AbortSignal): Promise<void> {
     const { db, runner } = this.deps;
     if (call.state === 'running') return runner.cutOff(turn, call);
-    const examined = await this.#admitInLine(turn, call, signal);
-    if (!examined) return;
-    const { verdict, digest, withheld } = examined;
+    const previewed = await this.#admitInOrder(turn, call, signal);
+    if (!previewed) return;
+    const { verdict, digest, withheld } = previewed;
 
     const approval = call.state === 'approved' ? call.shown : undefined;
     if (approval && approval.digest !== digest) {
@@ -42,56 +42,56 @@ export class CallStep {
       return runner.settle(turn, call, 'failed', { text }, CHANGED);
     }
     if (verdict.kind === 'ask' && approval?.grounds !== verdict.grounds) {
-      return db.transaction(() => this.#ask(turn, examined, following));
+      return db.transaction(() => this.#ask(turn, previewed, following));
     }
     if (withheld) return runner.settle(turn, call, 'failed', { text: withheld });
     const neighbours = verdict.reads ? await this.#neighbouringReads(turn, following, signal) : [];
-    await runner.run(turn, [examined, ...neighbours], signal);
+    await runner.run(turn, [previewed, ...neighbours], signal);
   }
 
   /**
    * Subtasks are woken oldest card first, but a diff takes longer to prepare than a command, which must not overtake it.
-   * Only those being examined are waited for: an older card whose session is busy or paused holds up nobody.
+   * This waits only for calls that are being previewed, so an older card of a busy or paused session blocks nothing.
    */
-  #admitInLine(turn: Turn, call: Call, signal: AbortSignal): Promise<PreviewedCall | undefined> {
+  #admitInOrder(turn: Turn, call: Call, signal: AbortSignal): Promise<PreviewedCall | undefined> {
     const { rootSessionId: root } = turn;
-    const ahead = this.#lines.get(root);
-    const admitted = this.#admit(turn, call, signal).then(async (examined) => {
-      if (examined?.verdict.kind === 'ask' && call.state !== 'approved') await ahead;
-      if (examined) signal.throwIfAborted();
-      return examined;
+    const ahead = this.#cardOrder.get(root);
+    const admitted = this.#admit(turn, call, signal).then(async (previewed) => {
+      if (previewed?.verdict.kind === 'ask' && call.state !== 'approved') await ahead;
+      if (previewed) signal.throwIfAborted();
+      return previewed;
     });
     if (call.state === 'waiting') {
       const line: Promise<unknown> = Promise.allSettled([ahead, admitted]).then(
-        () => this.#lines.get(root) === line && this.#lines.delete(root),
+        () => this.#cardOrder.get(root) === line && this.#cardOrder.delete(root),
       );
-      this.#lines.set(root, line);
+      this.#cardOrder.set(root, line);
     }
     return admitted;
   }
 
-  /** Examines the call, or settles it if it cannot go ahead. */
+  /** Judges and previews the call, or settles it if it cannot go ahead. */
   async #admit(turn: Turn, call: Call, signal: AbortSignal): Promise<PreviewedCall | undefined> {
     const { planner, runner } = this.deps;
-    let examined: PreviewedCall;
+    let previewed: PreviewedCall;
     let whyNot = UNAVAILABLE;
     try {
       await planner.load(turn, call, signal);
       signal.throwIfAborted();
       whyNot = CHANGED;
       const judged = planner.judge(turn, call, this.#roomFor(call));
-      if (this.#turnAway(turn, judged)) return undefined;
-      examined = await planner.preview(judged);
+      if (this.#settleIfRefused(turn, judged)) return undefined;
+      previewed = await planner.preview(judged);
     } catch (error) {
       signal.throwIfAborted();
       runner.settle(turn, call, 'failed', { text: messageOf(error) }, call.shown && whyNot);
       return undefined;
     }
     signal.throwIfAborted();
-    return examined;
+    return previewed;
   }
 
-  #turnAway(turn: Turn, { call, plan, verdict }: JudgedCall): boolean {
+  #settleIfRefused(turn: Turn, { call, plan, verdict }: JudgedCall): boolean {
     const { calls, runner } = this.deps;
     const named = { ...call, subject: plan.subject };
     if (verdict.kind === 'refuse') {
@@ -101,7 +101,7 @@ export class CallStep {
     }
     if (call.state !== 'planned' || call.edited || (verdict.reads && verdict.kind === 'allow')) return false;
     const twin = calls
-      .untold(call.sessionId)
+      .unreported(call.sessionId)
       .find((other) => other.told === 'pending' && other.entryId < call.entryId && isSame(other, call));
     if (twin?.turnId === turn.id) {
       runner.settle(turn, named, 'refused', {
@@ -115,12 +115,12 @@ export class CallStep {
     return true;
   }
 
-  #ask(turn: Turn, examined: PreviewedCall, following: Call[]): void {
+  #ask(turn: Turn, previewed: PreviewedCall, following: Call[]): void {
     const { calls, cards, planner, progress } = this.deps;
-    const { call, plan, verdict, digest } = examined;
+    const { call, plan, verdict, digest } = previewed;
     if (call.state === 'approved') this.#supersede(call);
     const queued = call.state === 'approved' ? undefined : call.cardId;
-    const cardId = queued ?? this.#queueCard(turn, examined);
+    const cardId = queued ?? this.#queueCard(turn, previewed);
     // Later calls that will ask too get their places now, so that this card can say "1 of 3".
     if (queued === undefined) {
       for (const later of following.filter((each) => each.cardId === undefined)) {
@@ -138,7 +138,7 @@ export class CallStep {
     if (busy) return;
     const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined && each.state !== 'void');
     const place = { index: asking.findIndex(({ id }) => id === call.id) + 1, of: asking.length };
-    cards.show(cardId, { ...planner.cardFor(examined), place }, turn.address);
+    cards.show(cardId, { ...planner.cardFor(previewed), place }, turn.address);
   }
 
   #supersede({ cardId }: Call): void {
@@ -164,21 +164,21 @@ export class CallStep {
     for (const call of following.slice(0, MAX_READS_AT_ONCE - 1)) {
       const judged = call.state === 'planned' ? this.#tryJudge(turn, call) : undefined;
       if (judged?.verdict.kind !== 'allow' || !judged.verdict.reads) break;
-      const examined = await this.deps.planner.preview(judged).catch(() => undefined);
-      if (!examined) break;
-      reads.push(examined);
+      const previewed = await this.deps.planner.preview(judged).catch(() => undefined);
+      if (!previewed) break;
+      reads.push(previewed);
     }
     signal.throwIfAborted();
     return reads;
   }
 
-  /** The results of one reply are capped together as well as singly. */
+  /** The results of one reply have a total limit, besides the limit on each. */
   #roomFor(call: Call): number {
     const share = Math.floor(BATCH_LENGTH / this.deps.calls.batchOf(call).length);
     return Math.min(MAX_RESULT_LENGTH, Math.max(MIN_LENGTH, share));
   }
 
-  /** A call that makes no sense is told so when its own step comes. */
+  /** Ignores an invalid call. Its error is reported when its own step comes. */
   #tryJudge(turn: Turn, call: Call): JudgedCall | undefined {
     try {
       return this.deps.planner.judge(turn, call, this.#roomFor(call));

@@ -7,16 +7,16 @@ import type { Effect } from '../../tools/contract.ts';
 
 export const UNSETTLED = ['planned', 'waiting', 'approved', 'running', 'delegated'] as const;
 
-export type Settled = 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'expired' | 'void';
-export type CallState = (typeof UNSETTLED)[number] | Settled;
+export type SettledState = 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'expired' | 'void';
+export type CallState = (typeof UNSETTLED)[number] | SettledState;
 
 export interface CallResult {
   text: string;
   images?: Image[];
 }
 
-/** What a card showed. An approval holds only for a call that still matches it. */
-export interface Shown {
+/** What a card showed. An approval is valid only while the call still matches it. Stored as JSON. */
+export interface ShownOnCard {
   digest: string;
   grounds: string;
 }
@@ -32,15 +32,15 @@ export interface Call {
   input: unknown;
   edited: boolean;
   state: CallState;
-  /** Who made it. Only the model's own are in the history. */
+  /** Who made it: the model, `/verify`, or an external client (`visitor`). Only the model's calls are in the history. */
   origin: 'model' | 'verify' | 'visitor';
-  /** What the model has been told of it. `never`: it is not the model's, and is unsettled. */
+  /** What the model has been told about it. `never` marks an unsettled call that the model did not make. */
   told: 'nothing' | 'pending' | 'result' | 'never';
   subject: string;
-  /** Effects that it came upon while running. */
+  /** Effects that were discovered while it ran, such as a redirect. */
   found: Effect[];
   cardId?: number;
-  shown?: Shown;
+  shown?: ShownOnCard;
   /** The person's answer, if it was a question. */
   answer?: string;
   /** It may run again if it is cut off. */
@@ -53,7 +53,7 @@ export function isSettled({ state }: Pick<Call, 'state'>): boolean {
   return !UNSETTLED.some((each) => each === state);
 }
 
-/** Words for the card, which a model rephrases each time, make no difference. */
+/** Ignores `purpose` and `reason`, which are only for the card, and which a model rephrases each time. */
 export function isSame(a: Call, b: Call): boolean {
   const essence = ({ input }: Call): unknown => ({ ...Object(input), purpose: undefined, reason: undefined });
   return a.tool === b.tool && isDeepStrictEqual(essence(a), essence(b));

@@ -1,8 +1,8 @@
 import type { Database } from '../../store/database.ts';
 import type { Effect } from '../../tools/contract.ts';
-import type { Call, CallResult, CallState, Settled, Shown } from './call.ts';
+import type { Call, CallResult, CallState, SettledState, ShownOnCard } from './call.ts';
 
-interface Row {
+interface CallRow {
   id: number;
   session_id: number;
   turn_id: number;
@@ -41,7 +41,7 @@ export class Calls {
     }
   }
 
-  /** A call that the model did not make. It passes the same gate, and its maker takes its result. */
+  /** Stores a call that the model did not make. It passes the same gate. Whoever made it must take its result. */
   planFor(
     origin: Call['origin'],
     turn: { id: number; sessionId: number },
@@ -55,7 +55,7 @@ export class Calls {
     );
   }
 
-  /** Voids a call and plans a linked one in its place, which answers for it in the history. */
+  /** Voids a call and plans a linked one. The new call's result answers the original in the history. */
   replace(id: number, input: unknown): void {
     this.db.run(
       `INSERT INTO calls (session_id, turn_id, entry_id, position, use_id, tool, input, replaces, state, origin, told, since)
@@ -79,8 +79,8 @@ export class Calls {
     return call;
   }
 
-  /** The session's calls whose result the model has not had. */
-  untold(sessionId: number): Call[] {
+  /** The session's calls whose result the model has not been given. */
+  unreported(sessionId: number): Call[] {
     return this.#calls(`session_id = ? AND told != 'result' ${IN_ORDER}`, sessionId);
   }
 
@@ -92,7 +92,7 @@ export class Calls {
     return this.#calls(`turn_id = ? AND origin = ? ${IN_ORDER}`, turnId, origin);
   }
 
-  /** How many of those ran without success and have had their result taken. */
+  /** How many of a turn's calls from this origin failed, and have had their result taken. */
   failuresTaken(origin: Call['origin'], turnId: number): number {
     const where = `turn_id = ? AND origin = ? AND state IN ('failed', 'unknown') AND result IS NULL`;
     return this.#calls(where, turnId, origin).length;
@@ -102,26 +102,26 @@ export class Calls {
     return this.#calls(`turn_id = ? AND entry_id = ? ${IN_ORDER}`, turnId, entryId);
   }
 
-  /** Those of a turn that belong to these entries of its history. */
+  /** A turn's calls that were made in this range of history entries. */
   between(turnId: number, firstEntry: number, lastEntry: number): Call[] {
     return this.#calls(`turn_id = ? AND entry_id BETWEEN ? AND ? ${IN_ORDER}`, turnId, firstEntry, lastEntry);
   }
 
-  /** Nothing once the history has taken it. */
+  /** A call's output, until it has moved into the history. */
   heldOutput(id: number): string | undefined {
     const sql = `SELECT result ->> 'text' AS text FROM calls WHERE id = ? AND result IS NOT NULL`;
     return this.db.get<{ text: string }>(sql, id)?.text;
   }
 
-  latest(turnId: number, most: number): Call[] {
-    return this.#calls('turn_id = ? ORDER BY entry_id DESC, position DESC, id DESC LIMIT ?', turnId, most).reverse();
+  latest(turnId: number, limit: number): Call[] {
+    return this.#calls('turn_id = ? ORDER BY entry_id DESC, position DESC, id DESC LIMIT ?', turnId, limit).reverse();
   }
 
   setCard(id: number, cardId: number | undefined): void {
     this.db.run('UPDATE calls SET card_id = ? WHERE id = ?', cardId ?? null, id);
   }
 
-  wait(id: number, subject: string, shown: Shown | undefined): void {
+  wait(id: number, subject: string, shown: ShownOnCard | undefined): void {
     this.db.run(
       `UPDATE calls SET state = 'waiting', subject = ?, shown = ?, since = ? WHERE id = ?`,
       ...[subject, shown ? JSON.stringify(shown) : null, Date.now(), id],
@@ -143,7 +143,7 @@ export class Calls {
     );
   }
 
-  /** Sends it back to the gate, where an approval that it had no longer counts. */
+  /** Sends a call back to the gate. An earlier approval no longer counts. */
   replan(id: number, found: Effect[]): void {
     const sql = `UPDATE calls SET state = 'planned', found = ?, card_id = NULL, shown = NULL WHERE id = ?`;
     this.db.run(sql, JSON.stringify(found), id);
@@ -153,12 +153,12 @@ export class Calls {
     this.db.run(`UPDATE calls SET state = 'delegated' WHERE id = ?`, id);
   }
 
-  /** Lets a call that was cut off run again. An approval that it had still stands. */
+  /** Lets a call that was cut off run again. An earlier approval still counts. */
   rewind(id: number): void {
     this.db.run(`UPDATE calls SET state = iif(shown IS NULL, 'planned', 'approved') WHERE id = ?`, id);
   }
 
-  settle(id: number, state: Settled, result: CallResult, subject?: string): void {
+  settle(id: number, state: SettledState, result: CallResult, subject?: string): void {
     this.db.run(
       `UPDATE calls SET took_ms = iif(state IN ('running', 'delegated'), ? - since, NULL), state = ?, result = ?,
          told = iif(told = 'never', 'result', told), subject = coalesce(?, subject) WHERE id = ?`,
@@ -166,7 +166,7 @@ export class Calls {
     );
   }
 
-  toldPending(id: number): void {
+  markReportedPending(id: number): void {
     this.db.run(`UPDATE calls SET told = 'pending' WHERE id = ? AND told = 'nothing'`, id);
   }
 
@@ -178,7 +178,7 @@ export class Calls {
   }
 
   #calls(where: string, ...parameters: (number | string)[]): Call[] {
-    return this.db.all<Row>(`SELECT ${COLUMNS} FROM calls WHERE ${where}`, ...parameters).map((row) => ({
+    return this.db.all<CallRow>(`SELECT ${COLUMNS} FROM calls WHERE ${where}`, ...parameters).map((row) => ({
       id: row.id,
       sessionId: row.session_id,
       turnId: row.turn_id,

@@ -38,14 +38,14 @@ export function applyDecision(deps: Dependencies, card: Card, decision: Decision
   if (kind !== 'message') moveQueue(deps, card.sessionId);
 }
 
-/** Wakes whoever the card held up, the one with the oldest card first. One that is still at a limit pauses again. */
+/** Wakes the sessions that waited behind the card, the one with the oldest card first. One that is still at a limit pauses again. */
 function moveQueue({ turns, calls, cards, wake }: Dependencies, sessionId: number): void {
   for (const { about } of cards.waitingIn(sessionId)) if (about.kind === 'call') wake(calls.byId(about.id).sessionId);
   for (const turn of turns.family(sessionId)) {
     if (turn.state === 'paused') turns.setState(turn.id, 'running');
     wake(turn.sessionId);
   }
-  // If the card ended the turn, someone may be in line.
+  // If the card ended the turn, another message may be queued.
   wake(sessionId);
 }
 
@@ -59,9 +59,9 @@ function decideLimit(deps: Dependencies, card: Card, { kind }: Decision): void {
     return;
   }
   // The message that met the limit must not begin the same task again.
-  mailbox.hush(turn);
+  mailbox.makeQuiet(turn);
   if (kind === 'expired') endUnanswered(deps, turn, card);
-  else lifecycle.cutShort(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
+  else lifecycle.endEarly(turn, 'stopped', 'The previous task was stopped at a spending or step limit.');
 }
 
 function decideCall(deps: Dependencies, card: Card, decision: Decision): void {

@@ -1,4 +1,4 @@
-// Slips that models make in a call's input, where what they meant is plain. Refusing one costs a request.
+// Repairs common mistakes in a call's input, where the meaning is clear. Refusing the call would cost another request.
 import { z } from 'zod';
 import { parseJson } from '../../system/json.ts';
 

@@ -38,7 +38,7 @@ export async function runWithHooks(
     }
     notes.push(...more);
   }
-  // A hook takes time and has the owner's power, so the last word before the run must be the policy's again.
+  // A hook takes time and may change anything, so the policy is asked again before the run.
   if (hooks.length > 0 && !(await stillHolds())) return CHANGED;
   if (signal.aborted) return STOPPED_FIRST;
   let result: ToolResult;

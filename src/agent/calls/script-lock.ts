@@ -5,11 +5,11 @@ import type { PreviewedCall } from './call-planner.ts';
 
 type Side = 'script' | 'paths';
 
-interface Party extends Record<Side, number> {
+interface LockState extends Record<Side, number> {
   hasRunScript: boolean;
 }
 
-/** A command that is not read-only was not cleared for its paths, and may take long. */
+/** A command that is not read-only takes no lock: it was not cleared for its paths, and may take long. */
 function sideOf({ plan: { effects }, verdict }: PreviewedCall): Side | undefined {
   if (effects.some(({ kind }) => kind === 'script')) return 'script';
   const restsOnPaths = effects.some(
@@ -19,14 +19,14 @@ function sideOf({ plan: { effects }, verdict }: PreviewedCall): Side | undefined
 }
 
 /** One guest, or one client, can have several sessions at work. */
-function partyOf({ context }: PreviewedCall): string | number {
+function lockKeyOf({ context }: PreviewedCall): string | number {
   if (context.audience === 'guest') return 'guests';
   return context.external ? 'external' : context.sessionId;
 }
 
 export class ScriptLock {
-  readonly #parties = new Map<string | number, Party>();
-  readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #locks = new Map<string | number, LockState>();
+  readonly #events = new EventEmitter().setMaxListeners(0);
 
   /** `isStale` tells `work` that a script may have run since the call was judged. */
   async hold<Value>(
@@ -36,22 +36,22 @@ export class ScriptLock {
   ): Promise<Value> {
     const side = sideOf(call);
     if (!side) return work(false);
-    const key = partyOf(call);
+    const key = lockKeyOf(call);
     const other = side === 'script' ? 'paths' : 'script';
     let isStale = false;
-    while (this.#parties.get(key)?.[other]) {
+    while (this.#locks.get(key)?.[other]) {
       isStale = true;
-      await once(this.#news, 'left', { signal });
+      await once(this.#events, 'left', { signal });
     }
-    const party = this.#parties.get(key) ?? { script: 0, paths: 0, hasRunScript: false };
-    this.#parties.set(key, party);
-    party[side]++;
-    if (side === 'script') party.hasRunScript = true;
+    const lock = this.#locks.get(key) ?? { script: 0, paths: 0, hasRunScript: false };
+    this.#locks.set(key, lock);
+    lock[side]++;
+    if (side === 'script') lock.hasRunScript = true;
     try {
-      return await work(isStale || (side === 'paths' && party.hasRunScript));
+      return await work(isStale || (side === 'paths' && lock.hasRunScript));
     } finally {
-      if (--party[side] === 0 && !party.hasRunScript) this.#parties.delete(key);
-      this.#news.emit('left');
+      if (--lock[side] === 0 && !lock.hasRunScript) this.#locks.delete(key);
+      this.#events.emit('left');
     }
   }
 }

@@ -2,22 +2,22 @@
 
 import { tokensIn } from '../models/tokens.ts';
 import type { Entry } from '../sessions/history.ts';
-import { type Allowance, transcriptOf } from './transcript.ts';
+import { type TokenLimits, transcriptOf } from './transcript.ts';
 
-/** What the summary's writer did not get to read. Each includes the ones before it. */
-export type Unread = 'nothing' | 'tools' | 'replies' | 'middle';
+/** What was left out of the summary's input. Each value includes the ones before it. */
+export type Omitted = 'nothing' | 'tools' | 'replies' | 'middle';
 
 const USUAL_PAGES = 4;
 /** The person's own words are worth more requests. */
 const MAX_PAGES = 12;
 
 /** The first that fits is taken. */
-const STEPS: (Allowance & { pages: number; unread: Unread })[] = [
-  { agent: Number.POSITIVE_INFINITY, data: 500, pages: USUAL_PAGES, unread: 'nothing' },
-  { agent: Number.POSITIVE_INFINITY, data: 80, pages: USUAL_PAGES, unread: 'tools' },
-  { agent: Number.POSITIVE_INFINITY, data: 0, pages: USUAL_PAGES, unread: 'tools' },
-  { agent: 100, data: 0, pages: USUAL_PAGES, unread: 'replies' },
-  { agent: 0, data: 0, pages: MAX_PAGES, unread: 'replies' },
+const STEPS: (TokenLimits & { pages: number; omitted: Omitted })[] = [
+  { agent: Number.POSITIVE_INFINITY, data: 500, pages: USUAL_PAGES, omitted: 'nothing' },
+  { agent: Number.POSITIVE_INFINITY, data: 80, pages: USUAL_PAGES, omitted: 'tools' },
+  { agent: Number.POSITIVE_INFINITY, data: 0, pages: USUAL_PAGES, omitted: 'tools' },
+  { agent: 100, data: 0, pages: USUAL_PAGES, omitted: 'replies' },
+  { agent: 0, data: 0, pages: MAX_PAGES, omitted: 'replies' },
 ];
 
 /** A line that is longer than a page goes on in the next, under the same speaker. */
@@ -52,12 +52,12 @@ function packed(lines: string[], tokens: number): string[] {
 }
 
 /** Pages of about `tokens` each. If even the person's words need too many, the first and the latest are kept. */
-export function pagesOf(entries: Entry[], tokens: number): { pages: string[]; unread: Unread } {
+export function pagesOf(entries: Entry[], tokens: number): { pages: string[]; omitted: Omitted } {
   let pages: string[] = [];
   for (const step of STEPS) {
     pages = packed(transcriptOf(entries, step), tokens);
-    if (pages.length <= step.pages) return { pages: pages.length > 0 ? pages : [''], unread: step.unread };
+    if (pages.length <= step.pages) return { pages: pages.length > 0 ? pages : [''], omitted: step.omitted };
   }
   const first = `${pages[0]}\n[A long stretch of the conversation is left out here.]`;
-  return { pages: [first, ...pages.slice(1 - MAX_PAGES)], unread: 'middle' };
+  return { pages: [first, ...pages.slice(1 - MAX_PAGES)], omitted: 'middle' };
 }

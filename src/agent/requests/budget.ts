@@ -1,4 +1,4 @@
-// Spending stops where it is told: before the next request, until an owner grants the same again.
+// Spending and step limits. A turn that reaches one pauses before its next request, until an owner allows the same again.
 import type { Config } from '../../config/schema.ts';
 import { dollars } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
@@ -39,14 +39,14 @@ export class Budget {
     });
   }
 
-  /** Over so many days, today included, by the config's time zone. */
+  /** The cost of the last `days` days, today included, by the config's time zone. */
   spentIn(days: number): number {
     const sql = 'SELECT total(usd) AS usd FROM spending WHERE day BETWEEN ? AND ?';
     const today = this.#date();
     return this.db.get<{ usd: number }>(sql, days === 1 ? today : this.#date(days - 1), today)?.usd ?? 0;
   }
 
-  /** The dearest first. */
+  /** The most expensive first. */
   todayByModel(): Spending[] {
     return this.db.all(
       `SELECT model, requests, usd, input, cache_read AS cacheRead, cache_write AS cacheWrite, output
@@ -55,7 +55,7 @@ export class Budget {
     );
   }
 
-  /** So many days up to today, the oldest first, each with its dearest model first. */
+  /** The last `days` days, the oldest first, each with its most expensive model first. */
   byDay(days: number): { date: string; models: Pick<Spending, 'model' | 'usd' | 'requests'>[] }[] {
     const today = Date.parse(this.#date());
     return Array.from({ length: days }, (_, index) => {

@@ -1,17 +1,17 @@
-// Gathers all that the model has not heard yet into the next entry of the history.
+// Builds the next user entry of the history from all that is new to the model: results, changed facts and messages.
 import type { Mode } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { pack } from '../../outbox/address.ts';
 import { wallClock, zoneName } from '../../system/calendar.ts';
-import { defused, lateOutput, notice, quoted } from '../blocks.ts';
+import { escapeTags, lateOutput, notice, quoted } from '../blocks.ts';
 import { type Call, isSettled } from '../calls/call.ts';
 import type { ResultBlock, UserBlock } from '../models/contract.ts';
 import type { AgentServices } from '../services.ts';
 import type { Facts } from '../sessions/history.ts';
-import { joins, type QueuedMessage } from '../sessions/mailbox.ts';
+import { joinsTurn, type QueuedMessage } from '../sessions/mailbox.ts';
 import { audienceOf } from '../sessions/settings.ts';
+import { lateCallNotice, ownWordsIn } from '../stored-blocks.ts';
 import type { Turn } from '../turns/turns.ts';
-import { lateCallNotice, ownWordsIn } from '../wording.ts';
 import { waysFact } from './ways.ts';
 
 const PENDING = `Pending: this has not run. It, or a call before it, awaits the person's decision, and you will be given \
@@ -45,25 +45,28 @@ type Dependencies = Pick<
 export class ContextBuilder {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Call inside a transaction. Returns the turn as it then stands: it answers where it was last spoken to. */
+  /** Call inside a transaction. Returns the updated turn, which answers in the chat of the latest message. */
   append(turn: Turn): Turn {
     const { history, mailbox, calls, turns } = this.deps;
-    const untold = calls.untold(turn.sessionId);
-    const results = untold.filter(({ told }) => told === 'nothing').map((call) => this.#result(call));
-    const late = untold
+    const unreported = calls.unreported(turn.sessionId);
+    const results = unreported.filter(({ told }) => told === 'nothing').map((call) => this.#result(call));
+    const late = unreported
       .filter((call) => call.told === 'pending' && isSettled(call))
       .flatMap((call) => this.#late(call));
-    const mail = mailbox.waiting(turn.sessionId).filter((each) => joins(each, turn));
-    const spoken = mail.findLast(({ person, state }) => person && state === 'waking');
-    if (spoken && pack(spoken.address) !== pack(turn.address)) turns.moveTo(turn.id, spoken.address);
-    const current = { ...turn, address: spoken?.address ?? turn.address };
+    const messages = mailbox.waiting(turn.sessionId).filter((each) => joinsTurn(each, turn));
+    const latest = messages.findLast(({ person, state }) => person && state === 'waking');
+    if (latest && pack(latest.address) !== pack(turn.address)) turns.moveTo(turn.id, latest.address);
+    const current = { ...turn, address: latest?.address ?? turn.address };
 
-    const news = history.untold(turn.sessionId, this.#facts(current, mail.length > 0 || turn.compactions > 0));
+    const news = history.takeNewFacts(
+      turn.sessionId,
+      this.#facts(current, messages.length > 0 || turn.compactions > 0),
+    );
     const facts = news.length > 0 ? [notice(news.join('\n'))] : [];
     const own = [...results, ...late, ...facts];
-    const blocks = [...own, ...mail.flatMap((each) => this.#take(each, turn))];
+    const blocks = [...own, ...messages.flatMap((each) => this.#take(each, turn))];
     if (blocks.length > 0)
-      history.append(turn, { role: 'user', blocks }, { mailFrom: mail.length > 0 ? own.length : undefined });
+      history.append(turn, { role: 'user', blocks }, { messagesFrom: messages.length > 0 ? own.length : undefined });
     return current;
   }
 
@@ -76,7 +79,7 @@ export class ContextBuilder {
   #result(call: Call): ResultBlock {
     const { calls } = this.deps;
     if (!isSettled(call)) {
-      calls.toldPending(call.id);
+      calls.markReportedPending(call.id);
       return {
         type: 'result',
         callId: call.useId,
@@ -88,7 +91,7 @@ export class ContextBuilder {
     return {
       type: 'result',
       callId: call.useId,
-      text: defused(editNote(call) + text),
+      text: escapeTags(editNote(call) + text),
       images,
       failed: call.state !== 'done',
     };
@@ -117,7 +120,7 @@ export class ContextBuilder {
       mode:
         guest === undefined
           ? `Approval mode: ${mode} (${MODES[mode]}). Only the owner changes it, with /mode.`
-          : 'A guest has spoken here: only the session folder is in scope, and an owner must approve each change, script or look at the computer.',
+          : 'A guest has latest here: only the session folder is in scope, and an owner must approve each change, script or look at the computer.',
       folders: `Working folder: ${quoted(cwd)}. Session folder, with input/ work/ output/ tmp/: ${quoted(folder)}.`,
       scope: `Also in scope: ${added.map(({ path, readOnly }) => quoted(path) + (readOnly ? ' (read-only)' : '')).join(', ') || 'nothing'}.`,
       ...(exactCommands.length > 0 && {
@@ -128,7 +131,7 @@ export class ContextBuilder {
     };
     const audience = audienceOf({ guest }, chats.isDirect(turn.address));
     const markOutsideText = (): void => history.markOutside(session.id, history.last(session.id)?.id ?? 0);
-    const request = { sessionId, cwd, audience, words: turn.title, markOutsideText: markOutsideText };
+    const request = { sessionId, cwd, audience, words: turn.title, markOutsideText };
     for (const provide of contextProviders) Object.assign(facts, provide(request));
     if (!withTime) return facts;
     const { weekday, date, time } = wallClock(Date.now(), timezone);

@@ -1,4 +1,4 @@
-// Every request to a model goes through here, so every one is retried alike and paid for, whatever becomes of it.
+// Every request to a model goes through here, so all are retried in the same way, and failed ones are counted in the cost too.
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { type Listener, ModelError, type ModelReply, type ModelRequest } from '../models/contract.ts';

@@ -1,4 +1,4 @@
-// What becomes of a turn whose model has failed for good: another model takes over, or it waits for a person.
+// When a turn's model has failed after all retries, the fallback model takes over, or the turn pauses for a person.
 import { plain } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
 import { modelButtons } from '../models/buttons.ts';
@@ -37,7 +37,7 @@ export class ModelFallback {
       });
       return;
     }
-    // A `/compact` that cannot be done must not stand before every later request.
+    // A `/compact` that failed must not be tried again before every later request.
     history.setCompactionAsked(turn.sessionId, false);
     const others = models.featured().filter(({ id }) => id !== turn.model);
     lifecycle.pause(turn, {

@@ -149,7 +149,7 @@ export class RequestStep {
       block.type === 'call' ? [{ useId: block.id, ...toolbox.unwrap(block) }] : [],
     );
     // With a card still open there is nothing more to say, and the card says it.
-    const waiting = calls.untold(sessionId).some((call) => !isSettled(call));
+    const waiting = calls.unreported(sessionId).some((call) => !isSettled(call));
     const missing = waiting && reply.stop === 'end' ? undefined : incompleteReplyNote(reply, text);
     const said = textForChat(turn, text, made.length === 0 && !waiting);
     const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
@@ -160,7 +160,7 @@ export class RequestStep {
       missing ? 'failed' : 'done',
       `${missing?.[chats.language(address)] ?? ''}\n${said || policyOf(turn).replies === 'caller' ? text : ''}`.trim(),
     );
-    // An answer that has yet to be checked is only a claim, so the phone rings for the verdict instead.
+    // An answer that /verify has yet to check is sent silently. The check's result then notifies the person.
     const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
     if (said)
       outbox.send(address, { text: said, tone, recorded: !policyOf(turn).child }, { sessionId: turn.rootSessionId });

@@ -25,7 +25,7 @@ export class TurnLimits {
     const { db, turns, budget, lifecycle } = this.deps;
     const stuck = turn.steps > 0 && this.#stuckOn(turn);
     const limit = budget.reached(turns.rootOf(turn));
-    // A fork is worth one request, and no card about limits.
+    // A fork makes one request, and never asks to raise a limit.
     if (policyOf(turn).fork && turn.steps > 0) lifecycle.end(turn, 'done');
     else if (policyOf(turn).fork && limit) lifecycle.end(turn, 'failed', { text: SPENT });
     else if (stuck) lifecycle.end(turn, 'failed', { text: stuck });
@@ -49,7 +49,7 @@ export class TurnLimits {
 
   #askToContinue(turn: Turn, why: Text): void {
     const { turns, cards, outbox } = this.deps;
-    // A parent gets here because it was spoken to, and that must not be met with silence.
+    // A parent gets here because a person wrote, so it always answers. A child stays quiet if another turn has paused already.
     const isKnown = policyOf(turn).child && turns.family(turn.rootSessionId).some(({ state }) => state === 'paused');
     turns.setState(turn.id, 'paused');
     const open = cards.openIn(queueOf(turn));

@@ -1,4 +1,4 @@
-// Child sessions: the one mechanism under subtasks, brainstorms, teams and forks. A child's turn is an ordinary
+// Child sessions: the one mechanism behind subtasks, brainstorms, teams and forks. A child's turn is an ordinary
 // turn, so it sleeps, asks and recovers like any other. What makes it a child is the root that it names.
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
@@ -30,7 +30,7 @@ export interface Assignment {
 }
 
 /** What follows once all of a call's subtasks have ended: another round, or the parts of the call's result. */
-export type Sequel = (ended: Turn[]) => { next: Assignment[] } | { parts: string[] };
+export type FollowUp = (ended: Turn[]) => { next: Assignment[] } | { parts: string[] };
 
 interface Dependencies
   extends Pick<
@@ -39,14 +39,14 @@ interface Dependencies
   > {
   progress: Progress;
   /** By the name of the tool that delegates. */
-  sequels: Record<string, Sequel>;
+  followUps: Record<string, FollowUp>;
 }
 
 export class Children {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Throws, for the model, if the call may not start so many. */
-  checkRoom({ callerId, turnId }: CallContext, wanted: number): void {
+  /** Throws an error for the model if the call may not start so many subtasks. */
+  checkLimits({ callerId, turnId }: CallContext, wanted: number): void {
     if (this.#depthOf(callerId) >= MAX_DEPTH) throw new Error('A subtask this deep cannot delegate. Do it yourself.');
     const left = MAX_IN_ALL - this.deps.turns.subtasksOf(turnId).length;
     if (wanted > left)
@@ -62,39 +62,39 @@ export class Children {
       const child = this.#sessionFor(parent, assignment, model);
       const where = { sessionId: child.id, address, person, rootSessionId, rootTurnId, callId };
       const turn = turns.begin({ ...where, title: assignment.title, model: settings.model(child) }, 'subtask');
-      return this.#brief(turn, assignment.blocks);
+      return this.#assign(turn, assignment.blocks);
     });
     if (begun[0]) progress.showCalls(begun[0]);
   }
 
-  /** One request from a session's whole context, beside whatever it is doing, which leaves its history as it is. */
+  /** Makes one request with a session's whole context, in parallel with its work. The session's history does not change. */
   fork(parent: Session, kind: 'offer' | 'aside', asked: Assignment & { address: Address; person?: Person }): void {
     const { db, settings, turns, calls } = this.deps;
     const { address, person, title, blocks } = asked;
     const model = turns.current(parent.id)?.model ?? settings.model(parent);
-    // The reply that made these is not inherited, and "what are you doing?" is the commonest side question.
+    // The fork does not inherit the reply that made these calls, but the commonest side question is "what are you doing?".
     const inHand = calls
-      .untold(parent.id)
+      .unreported(parent.id)
       .map(({ tool, input, state }) => notice(`Your call ${tool} ${clipped(quoted(input), 300)} is ${state}.`));
     db.transaction(() => {
       const { id: sessionId } = this.#sessionFor(parent, asked, model);
-      this.#brief(turns.begin({ sessionId, rootSessionId: parent.id, address, person, title, model }, kind), [
+      this.#assign(turns.begin({ sessionId, rootSessionId: parent.id, address, person, title, model }, kind), [
         ...inHand,
         ...blocks,
       ]);
     });
   }
 
-  /** Runs in the transaction that ends any turn. The last subtask of a call to end takes that call further. */
+  /** Runs in the transaction that ends any turn. When a call's last subtask ends, that call goes on. */
   ended({ callId, rootTurnId }: Turn): void {
     if (callId === null) return;
-    const { turns, calls, sequels } = this.deps;
+    const { turns, calls, followUps } = this.deps;
     const call = calls.byId(callId);
     const all = turns.subtasksOf(rootTurnId).filter((turn) => turn.callId === callId);
     if (turns.byId(call.turnId).state === 'ended' || all.some(({ state }) => state !== 'ended')) return;
-    const sequel = sequels[call.tool]?.(all) ?? { parts: [] };
-    if ('next' in sequel) this.start(callId, sequel.next);
-    else this.#settle(call, all, sequel.parts);
+    const followUp = followUps[call.tool]?.(all) ?? { parts: [] };
+    if ('next' in followUp) this.start(callId, followUp.next);
+    else this.#settle(call, all, followUp.parts);
   }
 
   #settle(call: Call, subtasks: Turn[], parts: string[]): void {
@@ -120,7 +120,7 @@ export class Children {
     }
     const child = sessions.createChild(parent, { chosen, agent, ways: { planning: readOnly } });
     // A reply whose calls have no results yet cannot be sent to a model, so the inheritance stops short of it.
-    const unanswered = calls.untold(parent.id).find(({ told }) => told === 'nothing');
+    const unanswered = calls.unreported(parent.id).find(({ told }) => told === 'nothing');
     const lastId = unanswered ? unanswered.entryId - 1 : (history.last(parent.id)?.id ?? 0);
     if (agent === undefined) history.inherit(child.id, lastId);
     return child;
@@ -133,7 +133,7 @@ export class Children {
     return sessions.childrenAs(parent.id, agent).find(({ id }) => !turns.current(id));
   }
 
-  #brief(turn: Turn, blocks: UserBlock[]): Turn {
+  #assign(turn: Turn, blocks: UserBlock[]): Turn {
     this.deps.mailbox.post(turn.sessionId, 'waking', { address: turn.address, summary: turn.title, blocks });
     this.deps.wake(turn.sessionId);
     return turn;

@@ -9,9 +9,9 @@ import { isWithin, realPath } from '../../system/paths.ts';
 import { stampOf } from '../../tools/chat/file-sender.ts';
 import { notice } from '../blocks.ts';
 import type { AssistantBlock, Message, UserBlock } from '../models/contract.ts';
+import { filePathIn, isFromPerson, withFilePath } from '../stored-blocks.ts';
 import type { AgentStores } from '../stores.ts';
-import { filePathIn, isFromPerson, withFilePath } from '../wording.ts';
-import type { SpokenEntry } from './history.ts';
+import type { ChatEntry } from './history.ts';
 import type { Session } from './session.ts';
 
 /** How far back the conversation is carried over. */
@@ -29,8 +29,8 @@ type Copy = (path: string, isAsSeen: (stats: Stats) => boolean) => string | unde
 export class GuestSessions {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Whether it began with someone else's turn, and so was told memories and instructions, or has their tool results. */
-  holdsUnseen(sessionId: number): boolean {
+  /** Whether the session holds what a guest must not see: memories and instructions from its first turn, or another's tool results. */
+  hasPrivateContent(sessionId: number): boolean {
     return !!this.deps.db.get(
       `SELECT 1 FROM turns WHERE session_id = ? AND state = 'ended' AND person ->> 'owner' IS NOT 0
          AND (id = (SELECT min(id) FROM turns WHERE session_id = ? AND state = 'ended')
@@ -50,11 +50,11 @@ export class GuestSessions {
     if (chatSessions.chatsOf(old.id).some((each) => pack(each) === pack(chat))) chatSessions.attach(chat, next.id);
 
     const copy = copier(old, next);
-    const entries = history.spokenIn(old.id, chat, MAX_ENTRIES);
+    const entries = history.entriesInChat(old.id, chat, MAX_ENTRIES);
     for (const [at, entry] of entries.entries()) {
       const turn = { id: entry.turnId, sessionId: next.id };
       const message = this.#visible(entry, copy);
-      const notes = message.role === 'user' ? { mailFrom: 0 } : {};
+      const notes = message.role === 'user' ? { messagesFrom: 0 } : {};
       if (message.blocks.length > 0) history.append(turn, message, notes);
       if (entry.outcome !== 'done' && entries[at + 1]?.turnId !== turn.id)
         history.append(turn, { role: 'user', blocks: [notice(UNFINISHED)] });
@@ -69,7 +69,7 @@ export class GuestSessions {
     wake(next.id);
   }
 
-  #visible(entry: SpokenEntry, copy: Copy): Message {
+  #visible(entry: ChatEntry, copy: Copy): Message {
     if (entry.role === 'user')
       return { role: 'user', blocks: withFilesCopied(entry.blocks.filter(isFromPerson), copy, entry.at) };
     const texts = entry.blocks.flatMap((block): AssistantBlock[] =>

@@ -1,34 +1,34 @@
-// History only grows: models bind their reasoning, and the cache its hits, to everything before.
+// History only grows. Signed reasoning and the prompt cache both depend on every earlier byte.
 import type { Address } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
 import type { Database } from '../../store/database.ts';
 import type { Message } from '../models/contract.ts';
-import { isOutside } from '../wording.ts';
+import { isOutside } from '../stored-blocks.ts';
 
-/** Named facts about a session, as sentences for the model. One given as a function is worked out once an epoch. */
+/** Named facts about a session, as sentences for the model. A fact given as a function is computed once an epoch. */
 export type Facts = Record<string, string | (() => string | undefined)>;
 
-export interface Notes {
+export interface EntryDetails {
   /** On a reply: how many tokens the provider counted, the reply included. */
   measured?: number;
   /** On a user entry: where its blocks from the mailbox begin. */
-  mailFrom?: number;
+  messagesFrom?: number;
 }
 
-export type Entry = Message & Notes & { turnId: number };
-export type SpokenEntry = Message & { turnId: number; at: number; outcome: string };
+export type Entry = Message & EntryDetails & { turnId: number };
+export type ChatEntry = Message & { turnId: number; at: number; outcome: string };
 
-interface Row {
+interface HistoryRow {
   role: Message['role'];
   blocks: string;
   turnId: number;
   measured: number | null;
-  mailFrom: number | null;
+  messagesFrom: number | null;
   earlier: number;
 }
 
 const COLUMNS =
-  'role, blocks, turn_id AS turnId, measured, mail_from AS mailFrom, history.id <= epoch_entry AS earlier';
+  'role, blocks, turn_id AS turnId, measured, mail_from AS messagesFrom, history.id <= epoch_entry AS earlier';
 
 export class History {
   constructor(private readonly db: Database) {}
@@ -36,11 +36,11 @@ export class History {
   append(
     turn: { id: number; sessionId: number },
     { role, blocks }: Message,
-    { measured, mailFrom }: Notes = {},
+    { measured, messagesFrom }: EntryDetails = {},
   ): number {
     const { id } = this.db.run(
       'INSERT INTO history (session_id, turn_id, role, measured, mail_from, blocks, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
-      ...[turn.sessionId, turn.id, role, measured ?? null, mailFrom ?? null, JSON.stringify(blocks), Date.now()],
+      ...[turn.sessionId, turn.id, role, measured ?? null, messagesFrom ?? null, JSON.stringify(blocks), Date.now()],
     );
     if (role === 'user' && blocks.some(isOutside)) this.markOutside(turn.sessionId, id);
     return id;
@@ -51,7 +51,7 @@ export class History {
     this.db.run('UPDATE sessions SET outside_entry = ? WHERE id = ? AND outside_entry IS NULL', entryId, sessionId);
   }
 
-  /** Whether it did so before this entry. */
+  /** Whether the session held outside text before this entry. */
   holdsOutside(sessionId: number, entryId: number): boolean {
     return !!this.db.get('SELECT 1 FROM sessions WHERE id = ? AND outside_entry < ?', sessionId, entryId);
   }
@@ -88,8 +88,8 @@ export class History {
     );
   }
 
-  /** The entries of a turn that hold what was said to it, whether or not they are still sent. */
-  mailOf(turn: { id: number; sessionId: number }): Entry[] {
+  /** The entries of a turn that hold messages from the mailbox, also those that compaction has replaced. */
+  messagesOf(turn: { id: number; sessionId: number }): Entry[] {
     return this.#entries(
       turn.sessionId,
       'session_id = ? AND turn_id = ? AND mail_from IS NOT NULL',
@@ -98,18 +98,18 @@ export class History {
     );
   }
 
-  /** The latest entries of people's turns in one chat, oldest first. Of a user entry, only its mail. */
-  spokenIn(sessionId: number, chat: Address, most: number): SpokenEntry[] {
+  /** The latest entries of people's turns in one chat, oldest first. A user entry keeps only its blocks from the mailbox. */
+  entriesInChat(sessionId: number, chat: Address, limit: number): ChatEntry[] {
     return this.db
-      .all<Pick<Row, 'role' | 'blocks' | 'turnId' | 'mailFrom'> & { at: number; outcome: string }>(
-        `SELECT role, blocks, turn_id AS turnId, mail_from AS mailFrom, created_at AS at, outcome
+      .all<Pick<HistoryRow, 'role' | 'blocks' | 'turnId' | 'messagesFrom'> & { at: number; outcome: string }>(
+        `SELECT role, blocks, turn_id AS turnId, mail_from AS messagesFrom, created_at AS at, outcome
          FROM history JOIN turns ON turns.id = turn_id
          WHERE history.session_id = ? AND address = ? AND errand IS NULL AND (role = 'assistant' OR mail_from IS NOT NULL)
          ORDER BY history.id DESC LIMIT ?`,
-        ...[sessionId, pack(chat), most],
+        ...[sessionId, pack(chat), limit],
       )
       .reverse()
-      .map(({ blocks, mailFrom, ...entry }) => ({ ...entry, blocks: JSON.parse(blocks).slice(mailFrom ?? 0) }));
+      .map(({ blocks, messagesFrom, ...entry }) => ({ ...entry, blocks: JSON.parse(blocks).slice(messagesFrom ?? 0) }));
   }
 
   /** Begins an epoch if the system prompt and tools, known by their hash, are not those of the current one. */
@@ -140,7 +140,7 @@ export class History {
   }
 
   /** The facts that the model has not been told in this epoch. They count as told from now on. */
-  untold(sessionId: number, facts: Facts): string[] {
+  takeNewFacts(sessionId: number, facts: Facts): string[] {
     const row = this.db.get<{ briefed: string }>('SELECT briefed FROM sessions WHERE id = ?', sessionId);
     const told: Record<string, string> = JSON.parse(row?.briefed ?? '{}');
     const changed = Object.entries(facts).filter(([name, fact]) =>
@@ -153,28 +153,28 @@ export class History {
     return news;
   }
 
-  /** The sessions whose entries a session is sent, the eldest first. */
+  /** A session and the ancestors whose entries it inherits, the oldest first. */
   #lineage(id: number, lastId: number): { id: number; lastId: number }[] {
     const sql = 'SELECT parent_id AS id, inherits_to AS lastId FROM sessions WHERE id = ? AND inherits_to IS NOT NULL';
     const parent = this.db.get<{ id: number; lastId: number }>(sql, id);
     return [...(parent ? this.#lineage(parent.id, parent.lastId) : []), { id, lastId }];
   }
 
-  /** As `readerId` sees them, by its own epoch. */
+  /** Reasoning is left out according to the epoch of the session `readerId`. */
   #entries(readerId: number, where: string, ...parameters: number[]): Entry[] {
     return this.db
-      .all<Row>(
+      .all<HistoryRow>(
         `SELECT ${COLUMNS} FROM sessions CROSS JOIN history WHERE sessions.id = ? AND ${where} ORDER BY history.id`,
         readerId,
         ...parameters,
       )
-      .map(({ role, blocks, turnId, measured, mailFrom, earlier }) => {
+      .map(({ role, blocks, turnId, measured, messagesFrom, earlier }) => {
         const entry: Entry = {
           role,
           blocks: JSON.parse(blocks),
           turnId,
           measured: measured ?? undefined,
-          mailFrom: mailFrom ?? undefined,
+          messagesFrom: messagesFrom ?? undefined,
         };
         if (entry.role === 'user' || !earlier) return entry;
         return { ...entry, blocks: entry.blocks.filter(({ type }) => type !== 'reasoning') };

@@ -5,8 +5,8 @@ import type { Person } from '../../outbox/chats.ts';
 import type { Database } from '../../store/database.ts';
 import type { UserBlock } from '../models/contract.ts';
 
-/** `waking` mail starts a turn. `quiet` mail rides along with the next request. `held` mail awaits a card. */
-type State = 'waking' | 'quiet' | 'held';
+/** A `waking` message starts a turn. A `quiet` one is sent with the next request. A `held` one waits for a card. */
+type MessageState = 'waking' | 'quiet' | 'held';
 
 export interface IncomingMessage {
   /** Where the answer goes. */
@@ -21,20 +21,20 @@ export interface IncomingMessage {
 export interface QueuedMessage extends Omit<IncomingMessage, 'blocks'> {
   id: number;
   sessionId: number;
-  state: State;
+  state: MessageState;
 }
 
 const COLUMNS = 'id, session_id AS sessionId, state, address, person, summary';
 
-/** A guest's turn is theirs alone, and their message joins no other. What an owner has read would otherwise reach them. */
-export function joins({ person }: Pick<QueuedMessage, 'person'>, turn: { person?: Person }): boolean {
+/** A guest's turn takes only their messages, and their messages join no other turn. Otherwise an owner's data could reach them. */
+export function joinsTurn({ person }: Pick<QueuedMessage, 'person'>, turn: { person?: Person }): boolean {
   return !person || (person.owner ? turn.person?.owner !== false : person.id === turn.person?.id);
 }
 
 export class Mailbox {
   constructor(private readonly db: Database) {}
 
-  post(sessionId: number, state: State, { address, person, summary, blocks }: IncomingMessage): number {
+  post(sessionId: number, state: MessageState, { address, person, summary, blocks }: IncomingMessage): number {
     return this.db.run(
       'INSERT INTO mailbox (session_id, state, address, person, summary, blocks) VALUES (?, ?, ?, ?, ?, ?)',
       sessionId,
@@ -48,7 +48,10 @@ export class Mailbox {
 
   /** In order, without what is held. */
   waiting(sessionId: number): QueuedMessage[] {
-    return this.#mail(`SELECT ${COLUMNS} FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`, sessionId);
+    return this.#messages(
+      `SELECT ${COLUMNS} FROM mailbox WHERE session_id = ? AND state != 'held' ORDER BY id`,
+      sessionId,
+    );
   }
 
   countFrom({ id }: Person): number {
@@ -63,16 +66,16 @@ export class Mailbox {
   }
 
   /** What would have joined this turn is kept for the next, but does not begin one. */
-  hush(turn: { sessionId: number; person?: Person }): void {
-    for (const mail of this.waiting(turn.sessionId)) if (joins(mail, turn)) this.mark(mail.id, 'quiet');
+  makeQuiet(turn: { sessionId: number; person?: Person }): void {
+    for (const message of this.waiting(turn.sessionId)) if (joinsTurn(message, turn)) this.mark(message.id, 'quiet');
   }
 
   clear(sessionId: number): void {
     this.db.run('DELETE FROM mailbox WHERE session_id = ?', sessionId);
   }
 
-  mark(id: number, state: State): QueuedMessage | undefined {
-    return this.#mail(`UPDATE mailbox SET state = ? WHERE id = ? RETURNING ${COLUMNS}`, state, id)[0];
+  mark(id: number, state: MessageState): QueuedMessage | undefined {
+    return this.#messages(`UPDATE mailbox SET state = ? WHERE id = ? RETURNING ${COLUMNS}`, state, id)[0];
   }
 
   /** Moves what people in one chat have said to another session. */
@@ -91,13 +94,13 @@ export class Mailbox {
       this.db.run('UPDATE mailbox SET blocks = ? WHERE id = ?', JSON.stringify(change(JSON.parse(blocks))), id);
   }
 
-  sessionsWithWakingMail(): number[] {
+  sessionsToWake(): number[] {
     return this.db
       .all<{ id: number }>(`SELECT DISTINCT session_id AS id FROM mailbox WHERE state = 'waking'`)
       .map(({ id }) => id);
   }
 
-  #mail(sql: string, ...parameters: (string | number)[]): QueuedMessage[] {
+  #messages(sql: string, ...parameters: (string | number)[]): QueuedMessage[] {
     return this.db
       .all<Omit<QueuedMessage, 'address' | 'person'> & { address: string; person: string | null }>(sql, ...parameters)
       .map((row) => ({

@@ -3,7 +3,7 @@ import type { ScopeFolder } from '../../approval/risks.ts';
 import type { Address } from '../../channels/contract.ts';
 import type { Defaults, Mode } from '../../config/schema.ts';
 
-/** Exactly the rights on an automation's card. A session that has one inherits no others. */
+/** Exactly the rights that an automation's card showed. A session that has these inherits no others. */
 export interface AutomationPermissions {
   mode: Exclude<Mode, 'custom'>;
   agent?: string;

@@ -8,7 +8,7 @@ import type { Database } from '../../store/database.ts';
 import { wallClock } from '../../system/calendar.ts';
 import type { Session, Ways } from './session.ts';
 
-interface Row {
+interface SessionRow {
   id: number;
   code: string;
   address: string;
@@ -69,7 +69,7 @@ export class Sessions {
     );
   }
 
-  /** True only the first time. */
+  /** A session gets one offer at most, so this is true only the first time. */
   claimOffer(id: number): boolean {
     return this.db.run('UPDATE sessions SET offered = 1 WHERE id = ? AND NOT offered', id).changes > 0;
   }
@@ -85,25 +85,25 @@ export class Sessions {
   }
 
   /** The latest sessions that were spoken in and have `words` in their title. */
-  recent(words: string, most: number): Session[] {
+  recent(words: string, limit: number): Session[] {
     return this.#sessions(
       'SELECT * FROM sessions WHERE title IS NOT NULL AND charter IS NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
       words,
-      most,
+      limit,
     );
   }
 
   /** The same for automations' runs. */
-  recentRuns(words: string, most: number): Session[] {
+  recentRuns(words: string, limit: number): Session[] {
     return this.#sessions(
       'SELECT * FROM sessions WHERE charter IS NOT NULL AND instr(lower(title), lower(?)) ORDER BY active_at DESC LIMIT ?',
       words,
-      most,
+      limit,
     );
   }
 
-  /** Its first words become its title. */
-  spokenTo(id: number, chat: Address, words: string, guest: string | undefined): void {
+  /** Records the latest chat and time. The first message becomes the title. */
+  recordMessage(id: number, chat: Address, words: string, guest: string | undefined): void {
     this.db.run(
       'UPDATE sessions SET address = ?, title = coalesce(title, ?), guest = coalesce(?, guest), active_at = ? WHERE id = ?',
       pack(chat),
@@ -155,7 +155,7 @@ export class Sessions {
   }
 
   #sessions(sql: string, ...parameters: (string | number | null)[]): Session[] {
-    return this.db.all<Row>(sql, ...parameters).map((row) => ({
+    return this.db.all<SessionRow>(sql, ...parameters).map((row) => ({
       id: row.id,
       code: row.code,
       address: unpack(row.address),

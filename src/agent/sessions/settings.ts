@@ -17,7 +17,7 @@ import { SYSTEM_PROMPT } from '../requests/prompt.ts';
 import type { Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 
-/** Stands in for an agent that has been deleted, whose sessions must not gain by that. */
+/** Replaces a deleted agent, so that its sessions gain no rights from the deletion. */
 const GONE: AgentConfig = { mode: 'ask', tools: { allow: [], deny: [] } };
 
 export function audienceOf({ guest }: Pick<Rights, 'guest'>, direct: boolean): Audience {
@@ -70,7 +70,7 @@ export class Settings {
     return session.parentId === undefined ? this.#ownRights(session) : this.#childRights(session, session.parentId);
   }
 
-  /** Its parent's rights as they are now, less whatever its own agent lacks. */
+  /** The parent's current rights, limited further by the child's own agent. */
   #childRights(child: Session, parentId: number): Rights {
     const parents = this.rights(this.sessions.byId(parentId));
     const own = child.agent === undefined ? undefined : this.#agent(child);
@@ -85,7 +85,7 @@ export class Settings {
     const own = { path: folder, readOnly: false };
     const { planning } = session.ways;
     const lists = this.#agent(session)?.tools;
-    // Plan mode needs its way out, whatever the agent was made for.
+    // Plan mode can only be left with this tool, so every agent has it.
     const listed = planning && lists?.allow ? { ...lists, allow: [...lists.allow, 'propose_plan'] } : lists;
     const tools = permissions
       ? { allow: listed?.allow, deny: [...(listed?.deny ?? []), ...this.toolbox.barredFrom('automation')] }

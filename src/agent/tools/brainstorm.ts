@@ -4,7 +4,7 @@ import { clipped } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { lateOutput, notice, words } from '../blocks.ts';
-import type { Assignment, Children, Sequel } from '../sessions/children.ts';
+import type { Assignment, Children, FollowUp } from '../sessions/children.ts';
 import type { Turn } from '../turns/turns.ts';
 
 const MAX_VIEWPOINTS = 5;
@@ -32,7 +32,7 @@ export function brainstorm(children: Children): Tool {
     }),
     barredFrom: ['child', 'external'],
     plan: ({ topic, viewpoints }, context) => {
-      children.checkRoom(context, viewpoints.length * 2);
+      children.checkLimits(context, viewpoints.length * 2);
       const assignments = viewpoints.map(
         (viewpoint): Assignment => ({
           title: clipped(viewpoint, 40),
@@ -55,7 +55,7 @@ function said({ title, outcome, answer }: Turn, round = ''): string {
   return `## ${title}${round}${outcome === 'done' ? '' : ` (${outcome})`}\n${answer}`;
 }
 
-export const debate: Sequel = (ended) => {
+export const debate: FollowUp = (ended) => {
   const voices = new Set(ended.map(({ sessionId }) => sessionId)).size;
   const [opening, replies] = [ended.slice(0, voices), ended.slice(voices)];
   const heard = opening.filter(({ outcome }) => outcome === 'done');

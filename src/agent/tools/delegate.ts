@@ -4,7 +4,7 @@ import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import { notice, words } from '../blocks.ts';
-import { type Assignment, type Children, MAX_AT_ONCE, type Sequel } from '../sessions/children.ts';
+import { type Assignment, type Children, type FollowUp, MAX_AT_ONCE } from '../sessions/children.ts';
 
 const BRIEF = `You are now a subtask, working beside others for an agent that waits for you. Do only the assignment \
 that follows, yourself. The person sees none of your text: your last reply goes to that agent, so make it a complete, \
@@ -41,7 +41,7 @@ your folders and budget, so keep their files apart.`,
       const unknown = tasks.find(({ agent }) => agent && !agents.get(agent));
       if (unknown)
         throw new Error(`There is no agent "${unknown.agent}". There are: ${[...agents.all().keys()].join(', ')}.`);
-      children.checkRoom(context, tasks.length);
+      children.checkLimits(context, tasks.length);
       const assignments = tasks.map(assignmentOf);
       return {
         title: t('Start subtasks', '启动子任务'),
@@ -49,8 +49,8 @@ your folders and budget, so keep their files apart.`,
         effects: [{ kind: 'delegate' }],
         atomic: true,
         run: () => {
-          // Again, since a sibling may have taken the room meanwhile.
-          children.checkRoom(context, tasks.length);
+          // Checked again, since a sibling may have started subtasks meanwhile.
+          children.checkLimits(context, tasks.length);
           return { text: 'Started.', delegated: true, commit: () => children.start(context.callId, assignments) };
         },
       };
@@ -58,6 +58,6 @@ your folders and budget, so keep their files apart.`,
   });
 }
 
-export const gather: Sequel = (ended) => ({
+export const gather: FollowUp = (ended) => ({
   parts: ended.map(({ title, outcome, answer }) => `## ${title} (${outcome})\n${answer}`),
 });

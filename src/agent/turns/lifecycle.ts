@@ -47,16 +47,16 @@ export class Lifecycle {
   /** Begins a turn if the mailbox holds something that wants one. */
   begin(sessionId: number): Turn | undefined {
     const { db, sessions, settings, turns, mailbox, guestSessions } = this.deps;
-    const mail = mailbox.waiting(sessionId).find(({ state }) => state === 'waking');
-    if (!mail) return undefined;
-    const { address, person, summary } = mail;
+    const message = mailbox.waiting(sessionId).find(({ state }) => state === 'waking');
+    if (!message) return undefined;
+    const { address, person, summary } = message;
     const guest = person && !person.owner ? person.name : undefined;
     return db.transaction(() => {
-      if (guest !== undefined && guestSessions.holdsUnseen(sessionId)) {
+      if (guest !== undefined && guestSessions.hasPrivateContent(sessionId)) {
         guestSessions.branch(sessionId, address);
         return this.begin(sessionId);
       }
-      sessions.spokenTo(sessionId, address, summary, guest);
+      sessions.recordMessage(sessionId, address, summary, guest);
       const model = settings.model(sessions.byId(sessionId));
       return turns.begin({ sessionId, address, person, title: summary, model });
     });
@@ -85,7 +85,7 @@ export class Lifecycle {
       progress.showCalls(turn);
       if (why && policyOf(turn).explains) outbox.send(turn.address, titled(turn, why), { key: failureKey(turn) });
       progress.dropPreview(turn);
-      // A child's mail was for this turn alone, and its files go back with its root's answer.
+      // A child's messages were for this turn alone, and its files go back with its root's answer.
       if (policyOf(turn).child) mailbox.clear(turn.sessionId);
       else if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
       this.#report(turn.id, outcome, why);
@@ -93,8 +93,8 @@ export class Lifecycle {
     });
   }
 
-  /** Ends a turn before its time, and leaves the model a word on why. */
-  cutShort(turn: Turn, outcome: Outcome, forModel: string, why?: Explanation): void {
+  /** Ends a turn early, and tells the model why with its next request. */
+  endEarly(turn: Turn, outcome: Outcome, forModel: string, why?: Explanation): void {
     const { db, mailbox } = this.deps;
     db.transaction(() => {
       this.end(turn, outcome, why);
@@ -102,19 +102,19 @@ export class Lifecycle {
     });
   }
 
-  /** What was said meanwhile may be what broke it, so it is kept for the next turn but does not begin one. */
+  /** Ends a turn after an error. A queued message may be the cause, so it is kept for the next turn but does not start one. */
   abandon(turn: Turn, why: Text): void {
     const { db, mailbox } = this.deps;
     db.transaction(() => {
-      mailbox.hush(turn);
-      this.cutShort(turn, 'failed', 'The previous task was abandoned after an error in the gateway.', { text: why });
+      mailbox.makeQuiet(turn);
+      this.endEarly(turn, 'failed', 'The previous task was abandoned after an error in the gateway.', { text: why });
     });
   }
 
   /** A running call is left to the step that runs it, which knows how far it got. */
   #cancelCalls(turn: Turn): void {
     const { turns, calls, cards } = this.deps;
-    const left = calls.untold(turn.sessionId).filter((call) => !isSettled(call) && call.state !== 'running');
+    const left = calls.unreported(turn.sessionId).filter((call) => !isSettled(call) && call.state !== 'running');
     const isLeft = (id: number | null): boolean => left.some((call) => call.id === id);
     for (const child of turns.family(turn.rootSessionId)) if (isLeft(child.callId)) this.end(child, 'stopped');
     cards.voidAll(turn.rootSessionId, ({ about: { kind, id } }) =>

@@ -8,7 +8,7 @@ import type { AgentStores } from '../stores.ts';
 import { policyOf } from './turn-policy.ts';
 import type { Turn } from './turns.ts';
 
-/** A reply that comes sooner than these needs no sign of life, and costs no extra call. */
+/** A reply that comes sooner than these needs no typing mark or preview, which saves a call to the platform. */
 const TYPING_AFTER_MS = 250;
 const PREVIEW_EVERY_MS = 700;
 const TYPING_EVERY_MS = 4500;
@@ -117,7 +117,7 @@ export class Progress {
     const latest = new Map(begun.map((turn) => [`${turn.callId} ${turn.sessionId}`, turn]));
     const all = [...latest.values()];
     const tally = `${all.filter(({ state }) => state === 'ended').length}/${all.length}`;
-    const lines = all.slice(-MAX_LINES).map((turn) => subtaskLine(turn, this.deps.calls.untold(turn.sessionId)));
+    const lines = all.slice(-MAX_LINES).map((turn) => subtaskLine(turn, this.deps.calls.unreported(turn.sessionId)));
     return joined([t(`**Subtasks** · ${tally}`, `**子任务** · ${tally}`), ...lines]);
   }
 
@@ -134,11 +134,11 @@ export class Progress {
   }
 }
 
-function subtaskLine({ state, outcome, title, workedMs }: Turn, untold: Call[]): Text {
+function subtaskLine({ state, outcome, title, workedMs }: Turn, unreported: Call[]): Text {
   const name = plain(title);
   if (state === 'ended')
     return joined([verbatim(`${ICONS[outcome === 'stopped' ? 'void' : outcome]} ${name}`), duration(workedMs)], ' · ');
-  return verbatim(`${untold.some((call) => call.state === 'waiting') ? ICONS.waiting : ICONS.running} ${name}`);
+  return verbatim(`${unreported.some((call) => call.state === 'waiting') ? ICONS.waiting : ICONS.running} ${name}`);
 }
 
 function previewKey(turn: Turn): string {

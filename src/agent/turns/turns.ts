@@ -124,8 +124,8 @@ export class Turns {
     return this.#turns(`state != 'ended'`);
   }
 
-  /** A clean shutdown is nobody's fault. */
-  forgiveStarts(): void {
+  /** Call on a clean shutdown, which must not count as a crash of these turns. */
+  resetStarts(): void {
     const now = Date.now();
     this.db.run(`UPDATE turns SET starts = 0, ${COUNT_WORK} WHERE state != 'ended'`, now, now);
   }

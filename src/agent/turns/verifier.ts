@@ -60,8 +60,12 @@ export class Verifier {
     const news = `The owner's check ${quoted(run.subject)} did not pass, so the task is not done.`;
     if (ran && failures <= MAX_FIXES) {
       const next = `Fix the cause, not the check, then reply; it will be run again. This is fix ${failures} of ${MAX_FIXES}.`;
-      // Not as mail, which would begin a turn of its own if this one were stopped before reading it.
-      history.append(turn, { role: 'user', blocks: [notice(`${news} ${next}`), lateOutput(output)] }, { mailFrom: 0 });
+      // Not through the mailbox, where it would begin a turn of its own if this one were stopped before reading it.
+      history.append(
+        turn,
+        { role: 'user', blocks: [notice(`${news} ${next}`), lateOutput(output)] },
+        { messagesFrom: 0 },
+      );
       const count = `${failures}/${MAX_FIXES}`;
       outbox.send(address, {
         text: t(`🔁 ${what} failed. Fixing, ${count}.`, `🔁 ${what} 未通过，正在修复（${count}）。`),

@@ -1,9 +1,9 @@
 // One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
 import type { Call } from '../../agent/calls/call.ts';
 import type { Session } from '../../agent/sessions/session.ts';
+import type { Speaker } from '../../agent/stored-blocks.ts';
 import { NOTHING_TO_REPORT, policyOf } from '../../agent/turns/turn-policy.ts';
 import type { Turn } from '../../agent/turns/turns.ts';
-import type { Speaker } from '../../agent/wording.ts';
 import { plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';

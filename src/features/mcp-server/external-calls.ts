@@ -104,7 +104,9 @@ export class ExternalCalls {
     const root = sessions.byId(rootSessionId);
     // The same child as before where it can be, so that a write is checked against what the visitor last read.
     const { id: sessionId } =
-      sessions.childrenAs(root.id, undefined).find(({ id }) => !turns.current(id) && calls.untold(id).length === 0) ??
+      sessions
+        .childrenAs(root.id, undefined)
+        .find(({ id }) => !turns.current(id) && calls.unreported(id).length === 0) ??
       sessions.createChild(root, { chosen: {}, ways: {} });
     const turn = turns.begin({ sessionId, rootSessionId, address: chat, title: name, model: '' }, 'external');
     calls.planFor('visitor', turn, 0, made);

@@ -1,4 +1,4 @@
-// All that someone who is not an owner can get from the gateway by asking: a line an hour, or pairing.
+// How the gateway treats strangers: it answers with one line an hour at most, and lets them pair with a code.
 import type { InboundMessage } from '../../channels/contract.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';

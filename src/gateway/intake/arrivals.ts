@@ -12,7 +12,7 @@ export interface Arrival {
   receivedAt: number;
 }
 
-export interface Whole {
+export interface AssembledEvent {
   ids: number[];
   event: InboundEvent;
   /** Not complete before this time. */
@@ -24,11 +24,11 @@ export function staleness({ moment }: InboundMessage, now: number): number | und
   return now - moment.time > STALE_AFTER_MS ? now - moment.time : undefined;
 }
 
-function continues(whole: Whole, { event: next, receivedAt }: Arrival, now: number): boolean {
-  const first = whole.event;
+function continues(assembled: AssembledEvent, { event: next, receivedAt }: Arrival, now: number): boolean {
+  const first = assembled.event;
   if (first.kind !== 'message' || next.kind !== 'message' || first.sender.id !== next.sender.id) return false;
   if (parseCommand(next.text)) return false;
-  if (first.partial) return receivedAt <= whole.completeAt;
+  if (first.partial) return receivedAt <= assembled.completeAt;
   // A backlog from one person gets one question, not one for each message.
   return (
     first.addressed && next.addressed && !parseCommand(first.text) && !!staleness(first, now) && !!staleness(next, now)
@@ -47,17 +47,17 @@ function merged(first: InboundMessage, next: InboundMessage): InboundMessage {
 }
 
 /** One chat's waiting events, in order, with each person's pieces joined. */
-export function assemble(arrivals: Arrival[], now: number): Whole[] {
-  const wholes: Whole[] = [];
+export function assemble(arrivals: Arrival[], now: number): AssembledEvent[] {
+  const events: AssembledEvent[] = [];
   for (const arrival of arrivals) {
     const { id, event, receivedAt } = arrival;
     const completeAt = event.kind === 'message' && event.partial ? receivedAt + NEXT_PIECE_MS : 0;
-    const last = wholes.findLast((whole) => whole.event.sender.id === event.sender.id);
+    const last = events.findLast((assembled) => assembled.event.sender.id === event.sender.id);
     if (last?.event.kind === 'message' && event.kind === 'message' && continues(last, arrival, now)) {
       Object.assign(last, { ids: [...last.ids, id], event: merged(last.event, event), completeAt });
     } else {
-      wholes.push({ ids: [id], event, completeAt });
+      events.push({ ids: [id], event, completeAt });
     }
   }
-  return wholes;
+  return events;
 }

@@ -12,7 +12,7 @@ import type { Transcript } from './transcripts.ts';
 
 const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000];
 /** At three bytes a character, well within a file name's 255. */
-const LONGEST_NAME = 70;
+const MAX_NAME_LENGTH = 70;
 
 export type Download = { attachment: Attachment } & (
   | { data: Buffer; image?: Image; transcript?: Transcript }
@@ -73,7 +73,7 @@ export function safeName(name: string): string {
     .replace(/[<>:"|?*$`;&'!]|[^\S ]/gu, '_')
     .replace(/^[\s.~-]+|(?<![\s.])[\s.]+$/g, '');
   const extension = extname(cleaned).length <= 10 ? extname(cleaned) : '';
-  return (clipped(cleaned.slice(0, cleaned.length - extension.length), LONGEST_NAME) || 'file') + extension;
+  return (clipped(cleaned.slice(0, cleaned.length - extension.length), MAX_NAME_LENGTH) || 'file') + extension;
 }
 
 /** Never overwrites: a second `a.csv` becomes `a-2.csv`. Returns the path. */

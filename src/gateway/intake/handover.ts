@@ -10,7 +10,7 @@ import type { Outbox } from '../../outbox/outbox.ts';
 import type { Core } from '../core.ts';
 import { staleness } from './arrivals.ts';
 import { type Download, safeName, saveAll, transcriptIn } from './downloads.ts';
-import { incomingMessageOf, isUnheard } from './incoming-message.ts';
+import { incomingMessageOf, isOnlyFailedVoice } from './incoming-message.ts';
 import { echoOf } from './transcripts.ts';
 
 const MAX_WAITING = 20;
@@ -50,10 +50,10 @@ export function tellAgent(
   reportMissing(outbox, message.address, downloads);
   for (const transcript of downloads.map(transcriptIn))
     if (transcript) outbox.send(message.address, echoOf(transcript, person.owner));
-  if (isUnheard(message, downloads)) {
+  if (isOnlyFailedVoice(message, downloads)) {
     const session = chatSessions.at(message.address);
     const paths = saveAll(session.folder, downloads).map(quoted).join(', ');
-    // A note joins anyone's turn, so nothing of a guest's goes in one.
+    // A note is added to anyone's turn, so it must not hold anything from a guest.
     if (person.owner) agent.note(session.id, `A voice message was not understood. What came is kept at ${paths}.`);
     return undefined;
   }
@@ -63,9 +63,9 @@ export function tellAgent(
   const session = chatSessions.at(message.address);
   // The console joins a session without /switch.
   if (message.direct && person.owner) makePrivate(deps, session.id);
-  const letter = incomingMessageOf(message, person, downloads, session.folder);
+  const incoming = incomingMessageOf(message, person, downloads, session.folder);
   const age = staleness(message, Date.now());
-  if (age) agent.tellIfStillWanted(session.id, letter, age);
-  else agent.tell(session.id, letter);
+  if (age) agent.tellIfStillWanted(session.id, incoming, age);
+  else agent.tell(session.id, incoming);
   return undefined;
 }

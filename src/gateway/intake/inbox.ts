@@ -1,10 +1,10 @@
-// An event is a row before the platform is told that we have it, and stops being one in the transaction
+// An event is stored before the platform gets its acknowledgement, and is cleared in the transaction
 // that acts on it. So each is acted on once, whenever the process dies.
 import type { InboundEvent } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
 import { isOutage } from '../../store/faults.ts';
 import type { Core } from '../core.ts';
-import { assemble, type Whole } from './arrivals.ts';
+import { type AssembledEvent, assemble } from './arrivals.ts';
 import type { Download } from './downloads.ts';
 import type { Router } from './router.ts';
 import type { Throttle } from './throttle.ts';
@@ -56,10 +56,10 @@ export class Inbox {
     if (this.#closed.signal.aborted) return;
     try {
       const now = Date.now();
-      const heldUp: Whole[] = [];
-      for (const whole of this.#waiting(chat)) {
-        const ahead = heldUp.filter(({ event }) => event.sender.id === whole.event.sender.id);
-        if (!this.#take(chat, whole, ahead)) heldUp.push(whole);
+      const heldUp: AssembledEvent[] = [];
+      for (const assembled of this.#waiting(chat)) {
+        const ahead = heldUp.filter(({ event }) => event.sender.id === assembled.event.sender.id);
+        if (!this.#take(chat, assembled, ahead)) heldUp.push(assembled);
       }
       const incomplete = heldUp.map(({ completeAt }) => completeAt).filter((at) => at > now);
       if (incomplete.length > 0) this.#pumpAt(chat, Math.min(...incomplete));
@@ -69,18 +69,18 @@ export class Inbox {
   }
 
   /** Returns false if it has to wait. */
-  #take(chat: string, whole: Whole, ahead: Whole[]): boolean {
+  #take(chat: string, assembled: AssembledEvent, ahead: AssembledEvent[]): boolean {
     const { router } = this.deps;
-    if (whole.ids.some((id) => this.#fetching.has(id)) || whole.completeAt > Date.now()) return false;
-    if (ahead.length > 0 && !router.isUrgent(whole.event)) return false;
-    const downloads = router.download(whole.event, this.#closed.signal);
-    if (downloads) this.#handleWhenFetched(chat, whole, downloads);
+    if (assembled.ids.some((id) => this.#fetching.has(id)) || assembled.completeAt > Date.now()) return false;
+    if (ahead.length > 0 && !router.isUrgent(assembled.event)) return false;
+    const downloads = router.download(assembled.event, this.#closed.signal);
+    if (downloads) this.#handleWhenFetched(chat, assembled, downloads);
     // A stop is meant for what came before it too.
-    else this.#handle(whole, [], router.isStop(whole.event) ? ahead.flatMap(({ ids }) => ids) : []);
+    else this.#handle(assembled, [], router.isStop(assembled.event) ? ahead.flatMap(({ ids }) => ids) : []);
     return downloads === undefined;
   }
 
-  #waiting(chat: string): Whole[] {
+  #waiting(chat: string): AssembledEvent[] {
     const arrivals = this.deps.db
       .all<{ id: number; event: string; receivedAt: number }>(
         'SELECT id, event, received_at AS receivedAt FROM inbox WHERE address = ? AND event IS NOT NULL ORDER BY id',
@@ -90,21 +90,21 @@ export class Inbox {
     return assemble(arrivals, Date.now());
   }
 
-  #handleWhenFetched(chat: string, whole: Whole, downloads: Promise<Download[]>): void {
-    for (const id of whole.ids) this.#fetching.add(id);
+  #handleWhenFetched(chat: string, assembled: AssembledEvent, downloads: Promise<Download[]>): void {
+    for (const id of assembled.ids) this.#fetching.add(id);
     downloads
       .finally(() => {
-        for (const id of whole.ids) this.#fetching.delete(id);
+        for (const id of assembled.ids) this.#fetching.delete(id);
       })
       .then((files) => {
         if (this.#closed.signal.aborted) return;
-        this.#handle(whole, files, []);
+        this.#handle(assembled, files, []);
         this.#pump(chat);
       })
       .catch((error: unknown) => this.#retry(chat, error));
   }
 
-  #handle({ ids, event }: Whole, files: Download[], cancelled: number[]): void {
+  #handle({ ids, event }: AssembledEvent, files: Download[], cancelled: number[]): void {
     const { db, router, log } = this.deps;
     const take = (id: number): boolean =>
       db.run('UPDATE inbox SET event = NULL WHERE id = ? AND event IS NOT NULL', id).changes > 0;

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { notice, quoted, words } from '../../agent/blocks.ts';
 import type { UserBlock } from '../../agent/models/contract.ts';
 import type { IncomingMessage } from '../../agent/sessions/mailbox.ts';
-import { fileNotice, quoteBlock, senderNotice } from '../../agent/wording.ts';
+import { fileNotice, quoteBlock, senderNotice } from '../../agent/stored-blocks.ts';
 import type { InboundMessage } from '../../channels/contract.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import type { Person } from '../../outbox/chats.ts';
 import { type Download, safeName, saveInto, transcriptIn } from './downloads.ts';
 
-const LONGEST_SUMMARY = 200;
-const LONGEST_QUOTE = 4000;
+const MAX_SUMMARY_LENGTH = 200;
+const MAX_QUOTE_LENGTH = 4000;
 
 /** In the form that channels give a platform's own transcript. */
 function transcriptOf(download: Download): string | undefined {
@@ -29,7 +29,7 @@ function bySource({ quote }: InboundMessage, downloads: Download[]): { ofQuote: 
 }
 
 /** Whether all that the person said was in voice messages that could not be understood. */
-export function isUnheard(message: InboundMessage, downloads: Download[]): boolean {
+export function isOnlyFailedVoice(message: InboundMessage, downloads: Download[]): boolean {
   const { own } = bySource(message, downloads);
   return own.length > 0 && !withVoice(message.text, own) && own.every(transcriptIn);
 }
@@ -57,9 +57,9 @@ export function incomingMessageOf(
   const quote = withVoice(message.quote?.text, ofQuote);
   const blocks: UserBlock[] = [];
   if (!message.direct || !person.owner) blocks.push(senderNotice(person));
-  if (quote) blocks.push(quoteBlock(clipped(quote, LONGEST_QUOTE)));
+  if (quote) blocks.push(quoteBlock(clipped(quote, MAX_QUOTE_LENGTH)));
   blocks.push(...downloads.flatMap((download) => fileBlocks(download, folder)));
   if (text) blocks.push(words(text));
   const about = text || downloads.map(({ attachment }) => safeName(attachment.name)).join(', ') || quote;
-  return { address: message.address, person, blocks, summary: clipped(about.replace(/\s+/g, ' '), LONGEST_SUMMARY) };
+  return { address: message.address, person, blocks, summary: clipped(about.replace(/\s+/g, ' '), MAX_SUMMARY_LENGTH) };
 }

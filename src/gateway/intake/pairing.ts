@@ -24,7 +24,7 @@ export class Pairing {
     );
   }
 
-  /** A code that was used up stays the latest until its time is over, so guessing cannot hurry a new one. */
+  /** A code whose guesses are used up still lasts its full time, so that guessing cannot force a new code. */
   get hasExpired(): boolean {
     return Date.now() >= this.#expiresAt;
   }

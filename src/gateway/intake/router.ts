@@ -13,10 +13,10 @@ import { t } from '../../i18n/text.ts';
 import type { Person } from '../../outbox/chats.ts';
 import type { Delivery } from '../../outbox/delivery.ts';
 import type { Core } from '../core.ts';
+import { ActiveDownloads } from './active-downloads.ts';
 import type { Admission } from './admission.ts';
 import { staleness } from './arrivals.ts';
 import { type Download, downloadAll, withTranscripts } from './downloads.ts';
-import { Fetches } from './fetches.ts';
 import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
 import { failureReply, type Replies } from './replies.ts';
 
@@ -49,7 +49,7 @@ function stillWanted({ name, args }: { name: string; args: string }, ageMs: numb
 }
 
 export class Router {
-  readonly #fetches = new Fetches();
+  readonly #downloads = new ActiveDownloads();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -75,7 +75,7 @@ export class Router {
     const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
     const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
     if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
-    return this.#fetches.run(event, closed, async (signal) => {
+    return this.#downloads.run(event, closed, async (signal) => {
       const files = await downloadAll(channels.get(event.address.channel), attachments, signal);
       const { transcribe } = services;
       return command || !transcribe ? files : withTranscripts(files, (data) => transcribe(data, mask, signal));
@@ -85,7 +85,7 @@ export class Router {
   /** Runs in the transaction that takes the event from the inbox. */
   route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
     const { people, admission, chats, replies, delivery } = this.deps;
-    if (overtook) this.#fetches.stop(event);
+    if (overtook) this.#downloads.stop(event);
     if (event.kind === 'message' && !event.addressed) return;
     const person = people.identify(event);
     const typed = commandIn(event);
@@ -136,7 +136,7 @@ export class Router {
           : t('That code is wrong or has expired.', '配对码不正确或已过期。'),
       };
     }
-    // "/tmp is full" is a message, but "/modle" alone is a slip.
+    // "/tmp is full" is a message, but "/modle" alone is a typo.
     if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
       return { aside: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
     return this.#answerOrTell(event, person, downloads);

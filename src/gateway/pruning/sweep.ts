@@ -11,12 +11,12 @@ export interface Sweep {
 
 export const BATCH = 'rowid > ? AND rowid <= ?';
 
-/** Of a session `s`: it is old, and nothing that could still read it is in hand. */
+/** The session `s` is old, and no turn or process that could still read it is running. */
 export const AT_REST = `s.active_at < ?
   AND NOT EXISTS (SELECT 1 FROM turns WHERE state != 'ended' AND turns.session_id IN
     (s.id, s.parent_id, (SELECT parent_id FROM sessions p WHERE p.id = s.parent_id)))
   AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.session_id = s.id AND outcome IS NULL)`;
-/** A run that a person went on with is a conversation, and stays. */
+/** The session `s` is an automation's run that nothing refers to. One that a person continued is a conversation, and stays. */
 export const FORGOTTEN_RUN = `s.charter IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended' AND person IS NOT NULL)
   AND NOT EXISTS (SELECT 1 FROM chat_sessions WHERE chat_sessions.session_id = s.id)

@@ -16,7 +16,7 @@ export const askUser = defineTool({
     subject: question,
     effects: [{ kind: 'question', choices }],
     atomic: true,
-    // As plain words, so that a question cannot dress up as an approval card.
+    // As plain words, so that a question cannot look like an approval card.
     preview: () => ({ lines: question.split(/\n+/).map((line) => verbatim(plain(line))) }),
     run: (_signal, answer) => ({ text: `The person answered: ${answer}` }),
   }),

@@ -21,7 +21,7 @@ const MAX_DEPTH = 4;
 const SAMPLE_BYTES = 8192;
 /** How much of every file is searched for secrets. Searching all of a video would hold the event loop for seconds. */
 const ALWAYS_SEARCHED_BYTES = 1024 * 1024;
-/** Before the stamp of a file that was passed over, which is not offered again either. */
+/** Marks the stamp of a file that was skipped, so that it is not offered again either. */
 const NOT_SENT = 'not sent ';
 
 export interface Sendable {

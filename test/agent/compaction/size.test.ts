@@ -57,25 +57,25 @@ test.each([
   ['tools', 200, [result('x'.repeat(9000)), answer('Done.')]],
   ['replies', 20, [answer('x'.repeat(9000))]],
   ['replies', 1500, [answer('x'.repeat(900))]],
-])("with %s unread in %i rounds, all the person's words and the earlier summary are read", (unread, count, round) => {
+])("with %s unread in %i rounds, all the person's words and the earlier summary are read", (omitted, count, round) => {
   const summary = `${'a'.repeat(800)} no meat ${'a'.repeat(800)}`;
   const earlier = { role: 'user', blocks: [SUMMARY_FOLLOWS, lateOutput(summary)] };
   const found = pagesOf([earlier, result('The person answered: metric'), ...rounds(count, round)], 1000);
   const text = found.pages.join('\n');
-  expect(found.unread).toBe(unread);
+  expect(found.omitted).toBe(omitted);
   expect(text.match(/rule-\d+/g)).toHaveLength(count);
   for (const kept of [summary, 'answered: metric']) expect(text).toContain(kept);
 });
 
 test('a message longer than a page is read whole, in pages that fit', () => {
   const long = `${'a'.repeat(4000)}${'汉😀'.repeat(700)}`;
-  const { pages, unread } = pagesOf([said(long)], 1000);
-  expect([pages.join('').replaceAll('User (continued): ', ''), unread]).toEqual([`User: ${long}`, 'nothing']);
+  const { pages, omitted } = pagesOf([said(long)], 1000);
+  expect([pages.join('').replaceAll('User (continued): ', ''), omitted]).toEqual([`User: ${long}`, 'nothing']);
   expect(Math.max(...pages.map(tokensIn))).toBeLessThanOrEqual(1010);
 });
 
 test('too many pages keep the first and the latest, and say that there is a gap', () => {
-  const { pages, unread } = pagesOf(rounds(20, []), 6);
-  expect([pages.length, pages.at(-1), unread]).toEqual([12, 'User: rule-19.', 'middle']);
+  const { pages, omitted } = pagesOf(rounds(20, []), 6);
+  expect([pages.length, pages.at(-1), omitted]).toEqual([12, 'User: rule-19.', 'middle']);
   expect(pages[0]).toMatch(/^User: rule-0\.\n\[.*left out/);
 });

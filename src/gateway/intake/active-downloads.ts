@@ -1,8 +1,8 @@
-// The downloads and transcriptions that are under way, so that a stop can end its sender's.
+// The downloads and transcriptions that are under way, so that /stop can abort those of its sender.
 import type { InboundEvent } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
 
-export class Fetches {
+export class ActiveDownloads {
   readonly #running = new Map<AbortController, InboundEvent>();
 
   async run<Result>(

@@ -1,5 +1,5 @@
-// The blocks that are read back from a history, each beside its reader.
-// A history is never rewritten, so a reader must go on taking every wording that its writer has had.
+// The blocks that are parsed again from a stored history, each with its parser.
+// A history is never rewritten, so a parser must still accept every wording that was ever written.
 import { ownWords } from '../channels/contract.ts';
 import { NOTICE_TAG, notice, OUTPUT_TAG, quoted, words } from './blocks.ts';
 import type { TextBlock, UserBlock } from './models/contract.ts';
@@ -65,13 +65,13 @@ export function outputIn(text: string): string | undefined {
   return OUTPUT.exec(text)?.[1];
 }
 
-/** Whether a block of mail came from a person's message, and not from the gateway or a program. */
+/** Whether a block from the mailbox came from a person's message, and not from the gateway or a program. */
 export function isFromPerson(block: UserBlock): boolean {
   if (block.type !== 'text') return block.type === 'image';
   return !TAGGED.test(block.text) || SENDER.test(block.text) || FILE.test(block.text);
 }
 
-/** What its sender wrote themselves, if it is a block of their message. */
+/** The text that the sender wrote. Empty for a quote, a notice or a picture. */
 export function ownWordsIn(block: UserBlock): string {
   return block.type !== 'text' || TAGGED.test(block.text) || block.text.startsWith(QUOTE) ? '' : ownWords(block.text);
 }
