@@ -120,7 +120,7 @@ export class ContextBuilder {
       mode:
         guest === undefined
           ? `Approval mode: ${mode} (${MODES[mode]}). Only the owner changes it, with /mode.`
-          : 'A guest has latest here: only the session folder is in scope, and an owner must approve each change, script or look at the computer.',
+          : 'A guest has spoken here: only the session folder is in scope, and an owner must approve each change, script or look at the computer.',
       folders: `Working folder: ${quoted(cwd)}. Session folder, with input/ work/ output/ tmp/: ${quoted(folder)}.`,
       scope: `Also in scope: ${added.map(({ path, readOnly }) => quoted(path) + (readOnly ? ' (read-only)' : '')).join(', ') || 'nothing'}.`,
       ...(exactCommands.length > 0 && {
