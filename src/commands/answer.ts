@@ -28,7 +28,7 @@ function tooLate(card: Card): Reply {
   }
   const { en, zh } = outcomeOf(card).word;
   return {
-    aside: t(`That card is already settled: ${en.toLowerCase()}.`, `这张卡片已经处理过了：${zh}。`),
+    toast: t(`That card is already settled: ${en.toLowerCase()}.`, `这张卡片已经处理过了：${zh}。`),
     shows: closedView(card),
   };
 }
@@ -37,7 +37,7 @@ function tooLate(card: Card): Reply {
 export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person): Reply {
   if (card.state === 'closed') return tooLate(card);
   if (!offers(card.content, answer.kind)) {
-    return { aside: t('This card does not offer that. It is still open.', '这张卡片没有这个选项，仍在等待答复。') };
+    return { toast: t('This card does not offer that. It is still open.', '这张卡片没有这个选项，仍在等待答复。') };
   }
   const closed = cards.close(card.id, { ...answer, by });
   return closed.counted ? { shows: closedView(closed.card) } : tooLate(closed.card);
@@ -52,7 +52,7 @@ function mayBeOf(card: Card, quote = ''): boolean {
 }
 
 /** What became of a message: it was for a card, or it goes to the agent although these cards wait. */
-export type Taken = { reply: Reply } | { passedOver: Card[] };
+export type Taken = { reply: Reply } | { unanswered: Card[] };
 
 /**
  * Takes a message that names no card as the answer to one, if it is beyond doubt which, that the person had it before
@@ -73,18 +73,18 @@ export function answerWithoutCode(
     return answer ? [{ ...each, answer }] : [];
   });
   if (quoted?.state === 'closed')
-    return fitting.some(({ answer }) => !isFreeText(answer)) ? { reply: tooLate(quoted) } : { passedOver: [] };
+    return fitting.some(({ answer }) => !isFreeText(answer)) ? { reply: tooLate(quoted) } : { unanswered: [] };
 
   // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
   const isLatestWord = (card: Card): boolean =>
     mayBeOf(card, said.quote) && !isOffer(card.content.form) && !cards.hasTalkMovedOn(card, said.chat, said.moment);
   const candidates = fitting.filter((each) => isQuoted(each) || !isCasualFor(each.card) || isLatestWord(each.card));
   const [first] = candidates;
-  if (!first) return { passedOver: fitting.map(({ card }) => card) };
+  if (!first) return { unanswered: fitting.map(({ card }) => card) };
   const { card, arrived, answer } = first;
   const fresh = cameAfter(said.moment, arrived);
   // Free text that is not certainly for the card is simply a message.
-  if (isFreeText(answer) && (!fresh || candidates.length > 1)) return { passedOver: [] };
+  if (isFreeText(answer) && (!fresh || candidates.length > 1)) return { unanswered: [] };
   if (!isFreeText(answer) && open.length > 1) {
     const example = `/${answer.kind} ${card.code}`;
     const text = t(
@@ -99,7 +99,7 @@ export function answerWithoutCode(
 /** For a whole message such as `y`, a choice's number, or the correction that Edit asked for. */
 export function answerByMessage(cards: Cards, said: Said, text: string, sessionId: number): Taken {
   const [words, from] = [text.trim(), { personId: said.by.id, sessionId }];
-  if (!said.by.owner || !words) return { passedOver: [] };
+  if (!said.by.owner || !words) return { unanswered: [] };
   return answerWithoutCode(
     cards,
     said,

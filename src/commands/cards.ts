@@ -41,7 +41,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
       const { args, chat, person: by, moment } = invocation;
       if (!args && moment) {
         const bare = answerWithoutCode(cards, { chat, by, moment }, (card) => answerOf('', card));
-        return 'reply' in bare ? bare.reply : { aside: NONE_WAITING };
+        return 'reply' in bare ? bare.reply : { toast: NONE_WAITING };
       }
       const [card, rest] = named(invocation);
       return answerCard(cards, card, answerOf(rest, card), by);
@@ -61,7 +61,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
 
   const edit = (invocation: Invocation): Reply => {
     const [only, another] = cards.openAt(invocation.chat);
-    if (!invocation.args && !only) return { aside: NONE_WAITING };
+    if (!invocation.args && !only) return { toast: NONE_WAITING };
     const [card, text] = !invocation.args && only && !another ? [only.card, ''] : named(invocation);
     const { form } = card.content;
     if (text || card.state === 'closed' || !offers(card.content, 'edit') || !('editable' in form)) {
@@ -87,7 +87,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
   const again = (invocation: Invocation): Reply => {
     const [card] = named({ ...invocation, pressedOn: undefined });
     if (card.about.kind !== 'call' || card.decision?.kind !== 'expired' || !cards.claimRepeat(card.id)) {
-      return { aside: t('There is nothing to ask again.', '没有需要重新询问的内容。') };
+      return { toast: t('There is nothing to ask again.', '没有需要重新询问的内容。') };
     }
     const { subject } = card.content;
     const { address } = sessions.byId(card.sessionId);
@@ -140,7 +140,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
         const { form } = named(invocation)[0].content;
         const view = form.kind === 'confirm' ? form.view : undefined;
         return view === undefined
-          ? { aside: t('This card has nothing more to show.', '这张卡片没有更多内容。') }
+          ? { toast: t('This card has nothing more to show.', '这张卡片没有更多内容。') }
           : { text: verbatim(fenced(view)), incidental: true };
       },
     },

@@ -17,7 +17,7 @@ export interface Invocation {
   /** When it was typed. Absent if a button was pressed. */
   moment?: Moment;
   /** A /stop has cancelled earlier messages of this person's that were still being received. */
-  overtook?: boolean;
+  cancelledEarlier?: boolean;
   /** The message whose button was pressed. */
   pressedOn?: string;
 }
@@ -27,7 +27,7 @@ export type Reply =
   /** The rest of what the person wrote, which then goes to the agent as their message. */
   | (Outgoing & { andSay: string })
   /** One plain line. After a press only the presser sees it, where the platform can do that. */
-  | { aside: Text; shows?: Outgoing }
+  | { toast: Text; shows?: Outgoing }
   /** Nothing to say: the message that carried the button says it. */
   | { shows: Outgoing }
   /** Work that cannot be part of a transaction. It begins after the commit, so it never happens twice. */

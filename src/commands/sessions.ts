@@ -87,7 +87,7 @@ export function sessionCommands({
           background.running(session.id).some(({ turnId }) => !beganBy(person, turnId));
         if (othersWork && !person.owner) {
           return {
-            aside: t(
+            toast: t(
               "Someone else's task is still going. Try again when it ends.",
               '别人的任务还在进行，请等它结束后再试。',
             ),
@@ -108,14 +108,14 @@ export function sessionCommands({
       guests: true,
       urgent: true,
       run: (invocation) => {
-        const { chat, person, overtook } = invocation;
-        if (stop(invocation) || overtook) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
+        const { chat, person, cancelledEarlier } = invocation;
+        if (stop(invocation) || cancelledEarlier) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
         // With nothing in hand, it is meant for an automation's run, or a task that was left running here by /switch.
         const others = [...new Set(turns.at(chat).map(({ rootSessionId }) => rootSessionId))];
         const titles = others.filter((id) => agent.stop(id, person)).map((id) => titleOf(sessions.byId(id)));
         if (titles.length > 0) return { text: joined([t('⏹ Stopped: ', '⏹ 已停止：'), joined(titles, ' · ')], '') };
         return {
-          aside: person.owner
+          toast: person.owner
             ? t('Nothing is running.', '现在没有正在进行的任务。')
             : t('Nothing of yours is running.', '现在没有你的任务。'),
         };
@@ -132,7 +132,7 @@ export function sessionCommands({
           : undefined;
       },
     },
-    { name: 'more', guests: true, run: () => ({ aside: t('There is no more.', '没有更多内容了。') }) },
+    { name: 'more', guests: true, run: () => ({ toast: t('There is no more.', '没有更多内容了。') }) },
     {
       name: 'retry',
       guests: true,
@@ -141,7 +141,7 @@ export function sessionCommands({
         const turn = /^\d+$/.test(args) ? turns.find(Number(args)) : turns.current(session.id);
         if (turn && agent.retry(turn, person)) return undefined;
         return {
-          aside:
+          toast:
             turn?.state === 'paused'
               ? t('Only an owner can go on with that task.', '只有所有者可以继续那个任务。')
               : t('Nothing is waiting to be tried again.', '没有需要重试的任务。'),

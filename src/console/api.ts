@@ -142,78 +142,16 @@ export interface AuditPage {
   earlier?: string;
 }
 
-export interface SchedulesPage {
-  schedules: {
-    code: string;
-    name: string;
-    state: 'active' | 'paused' | 'finished';
-    nextAt?: number;
-    when: Markdown;
-    details: Markdown;
-    runs: Markdown[];
-    actions: Action[];
-  }[];
-}
-
-export interface MemoriesPage {
-  memories: {
-    id: number;
-    kind: string;
-    title: string;
-    content: string;
-    project?: string;
-    savedAt: number;
-    remove: string;
-  }[];
-  earlier?: string;
-}
-
-export interface SkillsPage {
-  skills: {
-    name: string;
-    description: string;
-    origin: 'own' | 'added' | 'built-in';
-    source: string;
-    fault?: string;
-    remove?: string;
-  }[];
-}
-
-export interface AgentView {
-  name: string;
-  /** Only a stored one can be changed here. Any can be saved under a new name. */
-  origin: 'config' | 'stored' | 'built-in';
-  description: string;
-  persona: string;
-  model?: string;
-  mode?: string;
-  /** The names from `AgentsPage.tools` that it may use. */
-  tools: string[];
-}
-
-export interface AgentsPage {
-  agents: AgentView[];
-  /** Every tool, and a prefix ending in `*` for each plugin and MCP server. */
-  tools: { name: string; group: string }[];
-  models: Choice[];
-  modes: Choice[];
-}
-
 /** `GET /api/<name>`. Those that list take `?q=` and `?before=` where it makes sense. */
 export interface Pages {
   overview: Overview;
   health: HealthPage;
   cost: CostPage;
   audit: AuditPage;
-  schedules: SchedulesPage;
-  memories: MemoriesPage;
-  skills: SkillsPage;
-  agents: AgentsPage;
 }
 
 // GET /api/sessions/<code>?before=   a `SessionView`
 // GET /api/changes                   an event stream, with an event whenever anything above may have changed
-// PUT /api/agents/<name>             an `AgentView` without `name` and `origin`; DELETE removes it
 
 /** `POST /api/say`: a message or a typed command. With no `session`, it begins a new one. */
 export interface Saying {

@@ -13,7 +13,7 @@ import { unpack } from '../outbox/address.ts';
 import type { Pressing, Saying, Taken } from './api.ts';
 import { type Files, GONE } from './files.ts';
 import { HttpProblem } from './http.ts';
-import { chatOf, DESK, type Notes, wordsOf } from './notes.ts';
+import { chatOf, GENERAL_CHAT, type Notes, wordsOf } from './outbox-messages.ts';
 import type { ConsoleParts } from './parts.ts';
 
 const NAME = t('Console', '控制台');
@@ -57,7 +57,7 @@ export class Intake {
       return this.say({ id: `${id}+`, session, text: command.args, files }, language, take);
     }
     const attachments = files.map((ref) => this.#attachment(ref));
-    const chat = this.#takenAt(id) ?? this.#enter(said.session ?? chatSessions.create(DESK).code);
+    const chat = this.#takenAt(id) ?? this.#enter(said.session ?? chatSessions.create(GENERAL_CHAT).code);
     const moment = { time: Date.now() };
     await take({ kind: 'message', ...origin(id, chat, language), text, attachments, addressed: true, moment });
     return { session: chatSessions.at(chat).code };
@@ -66,12 +66,12 @@ export class Intake {
   async press({ id, session, command }: Pressing, language: Language, take: Submit): Promise<Taken> {
     const { db, chatSessions, notes, mask } = this.deps;
     const earlier = this.#takenAt(id);
-    const chat = earlier ?? (session === undefined ? DESK : this.#enter(session));
+    const chat = earlier ?? (session === undefined ? GENERAL_CHAT : this.#enter(session));
     const [last] = notes.in(chat, 1);
-    const aside = earlier
+    const shown = earlier
       ? await db.durable()
       : await take({ kind: 'press', ...origin(id, chat, language), command: mask(command), ref: id });
-    const toast = aside ? plain(aside) : undefined;
+    const toast = shown ? plain(shown) : undefined;
     if (session !== undefined) return { session: chatSessions.at(chat).code, toast };
     const [reply] = notes.in(chat, 1);
     return { toast: toast ?? (reply && reply.id !== last?.id ? wordsOf(reply, language) : undefined) };

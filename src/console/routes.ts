@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Submit } from '../channels/web/channel.ts';
 import type { Language } from '../i18n/text.ts';
-import type { Pages } from './api.ts';
+import type { FeaturePages } from './feature-api.ts';
 
 export interface Query {
   language: Language;
@@ -11,7 +11,8 @@ export interface Query {
   before?: string;
 }
 
-export type PageMakers = { [Name in keyof Pages]: (query: Query) => Pages[Name] | Promise<Pages[Name]> };
+/** For each page's name, the function that returns its JSON. */
+export type PageHandlers<Pages> = { [Name in keyof Pages]: (query: Query) => Pages[Name] | Promise<Pages[Name]> };
 
 export interface Exchange {
   request: IncomingMessage;
@@ -29,7 +30,7 @@ export type Route = (exchange: Exchange) => unknown;
 /** What a feature adds to the console's API. Import the code behind it on first use. */
 export interface ConsoleRoutes {
   /** Each answers `GET /api/<name>`. */
-  pages?: Partial<PageMakers>;
+  pages?: Partial<PageHandlers<FeaturePages>>;
   /** By method and name, such as `PUT things/*`. */
   routes?: Record<string, Route>;
 }

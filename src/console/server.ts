@@ -8,15 +8,15 @@ import { Problem, textOf } from '../i18n/problem.ts';
 import { languageOf, t } from '../i18n/text.ts';
 import { hasBearerToken, hashOf, refusalOf } from '../system/guard.ts';
 import { MAX_BYTES } from '../tools/chat/file-sender.ts';
-import type { FileRef, Proof, SignedIn } from './api.ts';
+import type { FileRef, Pages, Proof, SignedIn } from './api.ts';
 import { NOT_FOUND, serveAsset } from './assets.ts';
 import { Changes } from './changes.ts';
 import { Files } from './files.ts';
 import { bodyOf, HttpProblem, jsonOf } from './http.ts';
 import { Intake, pressing, saying, sessionNamed } from './intake.ts';
-import { Notes } from './notes.ts';
+import { Notes } from './outbox-messages.ts';
 import type { ConsoleParts } from './parts.ts';
-import type { Exchange, PageMakers, Route } from './routes.ts';
+import type { Exchange, PageHandlers, Route } from './routes.ts';
 import { Transcript } from './transcript.ts';
 import { auditPage } from './views/cards.ts';
 import { costPage, healthPage, overview } from './views/overview.ts';
@@ -61,7 +61,7 @@ export class ConsoleServer {
       transcript: new Transcript(parts.db),
     };
     const intake = new Intake(deps);
-    const own: Partial<PageMakers> = {
+    const own: PageHandlers<Pages> = {
       overview: (query) => overview(deps, query),
       health: (query) => healthPage(deps, query),
       cost: () => costPage(deps),

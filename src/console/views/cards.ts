@@ -4,7 +4,7 @@ import { buttonsOf, groundsOf, numbered, outcomeOf, sequelOf } from '../../appro
 import { revealed } from '../../i18n/markdown.ts';
 import { joined, type Language } from '../../i18n/text.ts';
 import type { AuditPage, TrayCard } from '../api.ts';
-import { actionsOf } from '../notes.ts';
+import { actionsOf } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import { stateOf } from './calls.ts';

@@ -9,7 +9,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';
 import type { Item, SessionView } from '../api.ts';
 import type { Files } from '../files.ts';
-import { actionsOf, chatOf, DESK, type Note, type Notes, wordsOf } from '../notes.ts';
+import { actionsOf, chatOf, GENERAL_CHAT, type Note, type Notes, wordsOf } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import type { Passage, Transcript, Utterance } from '../transcript.ts';
@@ -51,7 +51,7 @@ export class Items {
     const { transcript, notes, chatSessions } = this.deps;
     const { session } = this;
     const cursor = cursorIn(before);
-    const chats = [chatOf(session), ...(chatSessions.currentAt(DESK)?.id === session.id ? [DESK] : [])];
+    const chats = [chatOf(session), ...(chatSessions.currentAt(GENERAL_CHAT)?.id === session.id ? [GENERAL_CHAT] : [])];
     const allPassages = transcript.before(session.id, cursor.entry, PAGE + 1);
     const allNotes = chats.flatMap((chat) => notes.in(chat, PAGE + 1, cursor.note)).sort((a, b) => b.id - a.id);
     // The page begins where the first of the two runs out, so that neither has a gap.

@@ -1,7 +1,7 @@
 import { type Language, t } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
 import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
-import { DESK, type Notes } from '../notes.ts';
+import { GENERAL_CHAT, type Notes } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import { tray } from './cards.ts';
@@ -17,7 +17,7 @@ type Dependencies = Omit<ConsoleParts, 'files'> & { notes: Notes };
 
 /** What the gateway tells an owner whose only chat is the console must be somewhere to be read. */
 function notices(deps: Dependencies, language: Language): SessionSummary | undefined {
-  const [session, [last]] = [deps.chatSessions.currentAt(DESK), deps.notes.in(DESK, 1)];
+  const [session, [last]] = [deps.chatSessions.currentAt(GENERAL_CHAT), deps.notes.in(GENERAL_CHAT, 1)];
   if (!session || !last) return undefined;
   return {
     ...summaryOf(deps, session),

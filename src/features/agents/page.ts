@@ -5,7 +5,7 @@ import { MODE_NAMES } from '../../agent/labels.ts';
 import { namesTool } from '../../approval/rules.ts';
 import { builtInAgents } from '../../config/schema/agents.ts';
 import { type AgentConfig, MODES } from '../../config/schema.ts';
-import type { AgentsPage } from '../../console/api.ts';
+import type { AgentsPage } from '../../console/feature-api.ts';
 import { HttpProblem, jsonOf } from '../../console/http.ts';
 import type { Query } from '../../console/routes.ts';
 import { choicesOf, modelChoices } from '../../console/views/session.ts';

@@ -1,5 +1,5 @@
-import type { SchedulesPage } from '../../console/api.ts';
-import { actionsOf, DESK } from '../../console/notes.ts';
+import type { SchedulesPage } from '../../console/feature-api.ts';
+import { actionsOf, GENERAL_CHAT } from '../../console/outbox-messages.ts';
 import type { Query } from '../../console/routes.ts';
 import type { Automations } from './automations.ts';
 import { buttonsFor } from './command.ts';
@@ -13,7 +13,7 @@ export function schedulesPage(
   { language }: Query,
 ): SchedulesPage {
   return {
-    schedules: automations.list({ chat: DESK, direct: true }, MOST, 0).map((automation) => {
+    schedules: automations.list({ chat: GENERAL_CHAT, direct: true }, MOST, 0).map((automation) => {
       const { id, code, name, state, dueAt, trigger, zone } = automation;
       const actions = actionsOf(buttonsFor(automation), language);
       return {

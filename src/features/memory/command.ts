@@ -68,7 +68,7 @@ export function memoryCommand(memories: Memories, settings: Settings): Command {
     const memory = memories.byId(scopes, id);
     if (!memory) {
       return {
-        aside: t(`There is no memory ${id} here. /memory lists them.`, `这里没有 ${id} 号记忆。用 /memory 查看列表。`),
+        toast: t(`There is no memory ${id} here. /memory lists them.`, `这里没有 ${id} 号记忆。用 /memory 查看列表。`),
       };
     }
     memories.forget(id);

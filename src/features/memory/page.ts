@@ -1,4 +1,4 @@
-import type { MemoriesPage } from '../../console/api.ts';
+import type { MemoriesPage } from '../../console/feature-api.ts';
 import type { Query } from '../../console/routes.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Memories } from './memories.ts';

@@ -40,11 +40,11 @@ export function inboxCommand(list: ReadingList, timeZone: () => string | undefin
 
   const onNumber = (verb: string, number: number): Reply => {
     if (verb === 'page') return listing(number);
-    if (verb === 'delete') return { aside: list.remove(number) ? t('Deleted.', '已删除。') : GONE };
+    if (verb === 'delete') return { toast: list.remove(number) ? t('Deleted.', '已删除。') : GONE };
     if (!['read', 'show', 'seen'].includes(verb)) return { text: USAGE };
     const item = list.markRead(number);
-    if (!item) return { aside: GONE };
-    if (verb === 'seen') return { aside: t('Marked as read.', '已标为已读。') };
+    if (!item) return { toast: GONE };
+    if (verb === 'seen') return { toast: t('Marked as read.', '已标为已读。') };
     return { text: itemText(item), buttons: [[deleteButton(item)]] };
   };
 

@@ -1,4 +1,4 @@
-import type { SkillsPage } from '../../console/api.ts';
+import type { SkillsPage } from '../../console/feature-api.ts';
 import type { Query } from '../../console/routes.ts';
 import { type Library, sourceIn } from './library.ts';
 

@@ -21,17 +21,17 @@ export class Replies {
   send(event: InboundEvent, reply: Reply): void {
     const { db, outbox } = this.deps;
     const say = (message: Outgoing): void => void outbox.send(event.address, message);
-    const aside = reply && 'aside' in reply ? reply.aside : undefined;
-    const aloud = (): void => aside && say({ text: plainText(aside), incidental: true });
+    const toast = reply && 'toast' in reply ? reply.toast : undefined;
+    const aloud = (): void => toast && say({ text: plainText(toast), incidental: true });
     if (event.kind === 'press')
-      this.acknowledge(event, { aside, shows: reply && 'shows' in reply ? reply.shows : undefined }, aloud);
+      this.acknowledge(event, { toast, shows: reply && 'shows' in reply ? reply.shows : undefined }, aloud);
     else aloud();
     if (reply && 'later' in reply) db.afterCommit(() => this.#unwatched(reply.later().catch(failureReply).then(say)));
     if (reply && 'text' in reply) say(reply);
   }
 
-  /** `otherwise` runs if the aside was not shown: the platform cannot, or the press is too old, as after a restart. */
-  acknowledge(press: InboundPress, { aside, shows }: { aside?: Text; shows?: Outgoing }, otherwise?: () => void): void {
+  /** `otherwise` runs if the toast was not shown: the platform cannot, or the press is too old, as after a restart. */
+  acknowledge(press: InboundPress, { toast, shows }: { toast?: Text; shows?: Outgoing }, otherwise?: () => void): void {
     const { db, chats } = this.deps;
     const acknowledge = async (): Promise<boolean> => {
       const channel = this.deps.channels.get(press.address.channel);
@@ -40,7 +40,7 @@ export class Replies {
       const piece = shows && piecesOf(shows, language, channel, channel.limits(press.address)).at(-1);
       await db.durable();
       return channel.acknowledge(press, {
-        toast: aside?.[language],
+        toast: toast?.[language],
         shows: piece?.kind === 'text' ? piece : undefined,
       });
     };

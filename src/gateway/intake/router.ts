@@ -83,9 +83,9 @@ export class Router {
   }
 
   /** Runs in the transaction that takes the event from the inbox. */
-  route(event: InboundEvent, downloads: Download[], overtook: boolean): void {
+  route(event: InboundEvent, downloads: Download[], cancelledEarlier: boolean): void {
     const { people, admission, chats, replies, delivery } = this.deps;
-    if (overtook) this.#downloads.stop(event);
+    if (cancelledEarlier) this.#downloads.stop(event);
     if (event.kind === 'message' && !event.addressed) return;
     const person = people.identify(event);
     const typed = commandIn(event);
@@ -93,13 +93,13 @@ export class Router {
       return;
     if (!person) {
       if (event.kind === 'message') admission.turnAway(event);
-      else replies.acknowledge(event, { aside: OWNERS_ONLY });
+      else replies.acknowledge(event, { toast: OWNERS_ONLY });
       return;
     }
     chats.seen(event, person);
     const wasHeld = delivery.release(event.address);
     if (wasHeld && event.kind === 'message' && downloads.length === 0 && asksForMore(event.text)) return;
-    replies.send(event, this.#act(event, person, downloads, overtook));
+    replies.send(event, this.#act(event, person, downloads, cancelledEarlier));
   }
 
   apologise(event: InboundEvent, error: unknown): void {
@@ -111,7 +111,7 @@ export class Router {
     return this.deps.commands.find((command) => command.name === name);
   }
 
-  #act(event: InboundEvent, person: Person, downloads: Download[], overtook: boolean): Reply {
+  #act(event: InboundEvent, person: Person, downloads: Download[], cancelledEarlier: boolean): Reply {
     const typed = commandIn(event);
     const command = this.#command(event);
     const age = event.kind === 'message' ? staleness(event, Date.now()) : undefined;
@@ -120,7 +120,7 @@ export class Router {
       const reply = this.#run(command, event, {
         args: typed.args,
         person,
-        overtook,
+        cancelledEarlier,
         files: keepFiles(this.deps, event.address, downloads),
       });
       // With no argument a command only shows something, unless it offers a choice.
@@ -138,7 +138,7 @@ export class Router {
     }
     // "/tmp is full" is a message, but "/modle" alone is a typo.
     if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
-      return { aside: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
+      return { toast: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
     return this.#answerOrTell(event, person, downloads);
   }
 
@@ -151,7 +151,7 @@ export class Router {
     if ('reply' in taken) return taken.reply;
     const reply = tellAgent(this.deps, message, person, downloads);
     // A new message voids some cards, such as an offer.
-    const waiting = taken.passedOver.filter(({ id }) => cards.byId(id).state === 'open');
+    const waiting = taken.unanswered.filter(({ id }) => cards.byId(id).state === 'open');
     if (waiting.some((card) => card.sessionId === sessionId)) agent.note(sessionId, NOT_AN_ANSWER);
     return waiting.length > 0 ? reminderOf(waiting) : reply;
   }
@@ -159,13 +159,13 @@ export class Router {
   #run(
     command: Command,
     event: InboundEvent,
-    given: Pick<Invocation, 'args' | 'person' | 'overtook' | 'files'>,
+    given: Pick<Invocation, 'args' | 'person' | 'cancelledEarlier' | 'files'>,
   ): Reply {
     const { db, chatSessions } = this.deps;
-    if (!given.person.owner && !command.guests) return { aside: OWNERS_ONLY };
+    if (!given.person.owner && !command.guests) return { toast: OWNERS_ONLY };
     const { address: chat, direct } = event;
     if (command.privateOnly && !direct)
-      return { aside: t(`Use /${command.name} in a private chat with me.`, `请在私聊中使用 /${command.name}。`) };
+      return { toast: t(`Use /${command.name} in a private chat with me.`, `请在私聊中使用 /${command.name}。`) };
     const how = event.kind === 'press' ? { pressedOn: event.messageId } : { moment: event.moment };
     try {
       return db.transaction(() => command.run({ ...given, chat, direct, session: chatSessions.at(chat), ...how }));

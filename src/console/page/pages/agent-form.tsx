@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { AgentsPage, AgentView, Choice } from '../../api.ts';
+import type { Choice } from '../../api.ts';
+import type { AgentsPage, AgentView } from '../../feature-api.ts';
 import { change } from '../kit/gateway.ts';
 import { attempt } from '../kit/notices.tsx';
 import { t } from '../kit/words.ts';

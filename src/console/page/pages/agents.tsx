@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { AgentsPage, AgentView } from '../../api.ts';
+import type { AgentsPage, AgentView } from '../../feature-api.ts';
 import { useDraft } from '../kit/cell.ts';
 import { change } from '../kit/gateway.ts';
 import { Icon } from '../kit/icon.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { MemoriesPage } from '../../api.ts';
+import type { MemoriesPage } from '../../feature-api.ts';
 import { usePages } from '../kit/live.ts';
 import { Delete, Earlier, Empty, NoMatch, Page, Search } from '../kit/parts.tsx';
 import { press } from '../kit/press.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { SchedulesPage } from '../../api.ts';
+import type { SchedulesPage } from '../../feature-api.ts';
 import { Icon } from '../kit/icon.tsx';
 import { useLive } from '../kit/live.ts';
 import { Markdown } from '../kit/markdown.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { SkillsPage } from '../../api.ts';
+import type { SkillsPage } from '../../feature-api.ts';
 import { useLive } from '../kit/live.ts';
 import { Badge, Delete, Empty, Page } from '../kit/parts.tsx';
 import { press } from '../kit/press.ts';

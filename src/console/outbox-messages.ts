@@ -12,7 +12,7 @@ import type { Action } from './api.ts';
 const FOR_THE_CONSOLE = `substr(address, 1, 7) = '["web",'`;
 
 /** The chat for presses that are about no session. */
-export const DESK: Address = { channel: WEB, chat: 'desk' };
+export const GENERAL_CHAT: Address = { channel: WEB, chat: 'desk' };
 
 export function chatOf({ code }: { code: string }): Address {
   return { channel: WEB, chat: code };
