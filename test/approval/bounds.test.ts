@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { listsWithin, modeWithin } from '../../src/approval/bounds.ts';
 import { decide } from '../../src/approval/policy.ts';
-import { draft, isNoLooser, isWithinReach } from '../../src/features/agents/drafts.ts';
+import { applyChanges, isNoLooser, isWithinBounds } from '../../src/features/agents/changes.ts';
 
 const RULES = { base: 'auto-edit', allow: [], ask: [], deny: [] };
 const STEMS = ['a', 'ab', 'abc', 'b', 'find_', 'find_tools'];
@@ -17,7 +17,7 @@ const usable = (tools) =>
 test('a drafted agent gets exactly the tools that were asked for and that the session has', () => {
   fc.assert(
     fc.property(lists, lists, (asked, tools) => {
-      const made = draft(asked, undefined, { rights: { mode: 'ask', tools }, rules: RULES });
+      const made = applyChanges(asked, undefined, { rights: { mode: 'ask', tools }, rules: RULES });
       expect(usable(made.tools)).toEqual(usable(asked).filter((tool) => usable(tools).includes(tool)));
     }),
     { numRuns: 1000 },
@@ -45,6 +45,6 @@ test('custom mode hands on its base, unless ask rules would be lost, and counts 
 test('an agent that works outside the writable scope is out of reach', () => {
   const agent = { workspace: '/no-such/site', tools: { deny: [] } };
   const reach = (path, readOnly) =>
-    isWithinReach(agent, { rights: { mode: 'ask', scope: [{ path, readOnly }] }, rules: RULES });
+    isWithinBounds(agent, { rights: { mode: 'ask', scope: [{ path, readOnly }] }, rules: RULES });
   expect([reach('/no-such', false), reach('/no-such', true), reach('/other', false)]).toEqual([true, false, false]);
 });

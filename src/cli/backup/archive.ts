@@ -14,13 +14,13 @@ export const DATABASE = 'nodgate.db';
 export const SETTINGS = ['config.json', '.env'];
 export const SKILLS = 'skills';
 export const HOOKS = 'hooks';
-const MAKE_TABLE = 'CREATE TABLE sqlar (name TEXT PRIMARY KEY, mode INT, mtime INT, sz INT, data BLOB)';
+const CREATE_TABLE = 'CREATE TABLE sqlar (name TEXT PRIMARY KEY, mode INT, mtime INT, sz INT, data BLOB)';
 /** They can be large, and can be fetched again. */
-const LEFT_OUT = ['node_modules', '.git', '.venv', '__pycache__'];
+const EXCLUDED_FOLDERS = ['node_modules', '.git', '.venv', '__pycache__'];
 /** Hooks run in their folder, so a log of theirs may lie there. It must not make the backup fail. */
 const MAX_HOOK_BYTES = 50 * 1024 * 1024;
 /** What the gateway makes again by itself, and nobody would miss. */
-const REMADE = /^(nodgate\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-(address|run))$/;
+const REGENERATED = /^(nodgate\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-(address|run))$/;
 
 function isKnownName(name: string): boolean {
   const [first, ...rest] = name.split(process.platform === 'win32' ? /[\\/]/ : '/');
@@ -41,7 +41,7 @@ export function foldersOf(home: string): [name: string, path: string][] {
 
 /** The names in the home that a backup does not hold. */
 export function restOfHome(home: string): string[] {
-  return readdirSync(home).filter((name) => ![DATABASE, ...SETTINGS, HOOKS].includes(name) && !REMADE.test(name));
+  return readdirSync(home).filter((name) => ![DATABASE, ...SETTINGS, HOOKS].includes(name) && !REGENERATED.test(name));
 }
 
 /** Wipes the messages that carried a webhook's token from a copy of the database. */
@@ -68,7 +68,7 @@ function fromSource<Result>(path: string, read: () => Result): Result {
 
 /** Adds the settings, the skills and the hooks to a copy of the database. Returns a line for each file that it leaves out. */
 export function addFiles(archive: Sqlite.Database, home: string): Text[] {
-  archive.exec(MAKE_TABLE);
+  archive.exec(CREATE_TABLE);
   const insert = archive.prepare('INSERT INTO sqlar VALUES (?, ?, ?, ?, ?)');
   const leftOut: Text[] = [];
   const add = (name: string, path: string): void => {
@@ -82,7 +82,7 @@ export function addFiles(archive: Sqlite.Database, home: string): Text[] {
       else if (inner.startsWith(`${HOOKS}/`) && statSync(path).size > MAX_HOOK_BYTES)
         leftOut.push(t(`Left out, as it is over 50 MB: ${path}`, `超过 50 MB，未备份：${path}`));
       else if (each.isFile()) add(inner, path);
-      else if (each.isDirectory() && !LEFT_OUT.includes(each.name)) addFolder(inner, path);
+      else if (each.isDirectory() && !EXCLUDED_FOLDERS.includes(each.name)) addFolder(inner, path);
     }
   };
   archive.transaction(() => {

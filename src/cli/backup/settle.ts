@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { notice } from '../../agent/blocks.ts';
 import { UNSETTLED } from '../../agent/calls/call.ts';
 import { Automations } from '../../features/automations/automations.ts';
-import { nextTime, stamp } from '../../features/automations/trigger.ts';
+import { formatDateTime, nextTime } from '../../features/automations/trigger.ts';
 import { MINUTE } from '../../features/automations/zones.ts';
 import { Series } from '../../features/calendar/series.ts';
 import { Zones } from '../../features/calendar/zones.ts';
@@ -12,26 +12,27 @@ import { clipped } from '../../i18n/format.ts';
 import { lastSeen } from '../../store/clock.ts';
 import { Database } from '../../store/database.ts';
 
-const UNKNOWN = 'The gateway was restored from a backup. This may or may not have run. Do not repeat it unless asked.';
-const CALLED_OFF =
+const OUTCOME_UNKNOWN =
+  'The gateway was restored from a backup. This may or may not have run. Do not repeat it unless asked.';
+const TASK_CANCELLED =
   'The gateway was restored from a backup, and the task in hand was called off. It may have been finished since. Do not take it up again unless asked.';
 
 /** The tables whose rows a Delete button names by id. */
 const NAMED_BY_BUTTONS = ['memories', 'reading_list'];
 const MIN_ID_GAP = 1000;
 
-function callOffWork(db: Database, now: number): void {
+function cancelWork(db: Database, now: number): void {
   db.run(`DELETE FROM mailbox WHERE state != 'quiet'`);
   db.run(
     `INSERT INTO mailbox (session_id, state, address, summary, blocks)
      SELECT session_id, 'quiet', address, '', ? FROM turns WHERE state != 'ended' AND session_id = root_session_id`,
-    JSON.stringify([notice(CALLED_OFF)]),
+    JSON.stringify([notice(TASK_CANCELLED)]),
   );
   db.run(`UPDATE turns SET state = 'ended', outcome = 'stopped' WHERE state != 'ended'`);
   db.run(
     `UPDATE calls SET state = 'unknown', result = ?, told = iif(told = 'never', 'result', told)
      WHERE state IN (SELECT value FROM json_each(?))`,
-    JSON.stringify({ text: UNKNOWN }),
+    JSON.stringify({ text: OUTCOME_UNKNOWN }),
     JSON.stringify(UNSETTLED),
   );
   db.run(`DELETE FROM cards WHERE state = 'queued'`);
@@ -50,7 +51,7 @@ function skipWhatFellDue(db: Database, now: number): string[] {
   const automations = new Automations(db);
   const skipped: string[] = [];
   const skip = (at: number, zone: string, what: string): void => {
-    skipped.push(`${stamp(at, zone)}  ${clipped(what.replace(/[\s\p{Cc}]+/gu, ' '), 200)}`);
+    skipped.push(`${formatDateTime(at, zone)}  ${clipped(what.replace(/[\s\p{Cc}]+/gu, ' '), 200)}`);
   };
   db.run(`UPDATE automation_runs SET state = 'stopped', body = NULL WHERE state IN ('queued', 'running')`);
   for (const { id, name, job, trigger, zone } of automations.due(now)) {
@@ -86,7 +87,7 @@ export function settle(path: string): { tasks: number; skipped: string[] } {
     return db.transaction(() => {
       const tasks = db.all(`SELECT 1 FROM turns WHERE state != 'ended' AND session_id = root_session_id`).length;
       db.run('DROP TABLE sqlar');
-      callOffWork(db, Date.now());
+      cancelWork(db, Date.now());
       skipUsedIds(db, Date.now());
       return { tasks, skipped: skipWhatFellDue(db, Date.now()) };
     });

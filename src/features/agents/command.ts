@@ -15,16 +15,16 @@ import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
-import { usersOf } from './users.ts';
-import { orphanLines, toolLines } from './views.ts';
+import { usageOf } from './usage.ts';
+import { deletionWarnings, toolLines } from './views.ts';
 
 const MAX_BUTTONS = 12;
-const BROUGHT = ['model', 'thinking', 'mode'] as const;
+const AGENT_SETTINGS = ['model', 'thinking', 'mode'] as const;
 const USAGE = t(
   '`/agent <name>` picks one, and `/agent default` goes back.',
   '`/agent <名称>` 选用，`/agent default` 恢复默认。',
 );
-const MAKING = t('To make one, just ask.', '想新建助手，直接告诉我即可。');
+const CREATE_HINT = t('To make one, just ask.', '想新建助手，直接告诉我即可。');
 const DELETE_USAGE = t('`/agent delete <name>` deletes a saved one.', '`/agent delete <名称>` 删除保存的助手。');
 
 type Dependencies = Pick<
@@ -32,7 +32,7 @@ type Dependencies = Pick<
   'agent' | 'agents' | 'sessions' | 'chatSessions' | 'settings' | 'models' | 'services' | 'config'
 >;
 
-function required(agents: Agents, typed: string): string {
+function resolveName(agents: Agents, typed: string): string {
   const name = agents.named(typed);
   if (name !== undefined) return name;
   const shown = clipped(typed, 60);
@@ -44,8 +44,8 @@ function required(agents: Agents, typed: string): string {
 function heading({ agents, settings }: Dependencies, session: Session): Text {
   const name = settings.agentName(session);
   if (name === undefined) return t('Agent: **default**', '当前助手：**默认**');
-  const gone = !agents.get(name) && t(' (deleted, so no tools)', '（已删除，无法使用工具）');
-  return joined([t(`Agent: **${plain(name)}**`, `当前助手：**${plain(name)}**`), gone], '');
+  const deletedNote = !agents.get(name) && t(' (deleted, so no tools)', '（已删除，无法使用工具）');
+  return joined([t(`Agent: **${plain(name)}**`, `当前助手：**${plain(name)}**`), deletedNote], '');
 }
 
 function agentLine(agents: Agents, name: string, { description, mode }: AgentConfig): Text {
@@ -58,37 +58,40 @@ function listing(deps: Dependencies, session: Session): Outgoing {
   const { agents, settings } = deps;
   const all = [...agents.all()];
   const current = settings.agentName(session);
-  const picks = all
+  const useButtons = all
     .map(
       ([name]): Action => ({ label: verbatim(name === current ? `✓ ${name}` : name), command: `/agent use ${name}` }),
     )
     .filter(({ command }) => Buffer.byteLength(command) <= MAX_COMMAND_BYTES)
     .slice(0, MAX_BUTTONS);
-  const back = session.agent === undefined ? [] : [{ label: t('Default', '恢复默认'), command: '/agent default' }];
+  const defaultButton =
+    session.agent === undefined ? [] : [{ label: t('Default', '恢复默认'), command: '/agent default' }];
   const lines = joined(all.map(([name, each]) => agentLine(agents, name, each)));
-  const usage = joined([MAKING, all.some(([name]) => agents.origin(name) === 'stored') && DELETE_USAGE]);
+  const usage = joined([CREATE_HINT, all.some(([name]) => agents.origin(name) === 'stored') && DELETE_USAGE]);
   return {
     text: joined([heading(deps, session), lines, usage], '\n\n'),
-    buttons: inRows([...picks, ...back], 3),
+    buttons: inRows([...useButtons, ...defaultButton], 3),
     typed: USAGE,
   };
 }
 
 /** An agent's model and thinking replace earlier choices, and its mode does if it is stricter. They leave with it. */
-function choose(deps: Dependencies, { session, chat }: Invocation, name: string | undefined, config: Config): void {
+function applyAgent(deps: Dependencies, { session, chat }: Invocation, name: string | undefined, config: Config): void {
   const { agents, sessions, chatSessions, settings } = deps;
-  const [leaving, coming] = [session.agent, name].map((each) => (each === undefined ? undefined : agents.get(each)));
-  const brought = BROUGHT.filter((key) => leaving?.[key] !== undefined && leaving[key] === session.chosen[key]);
-  chatSessions.reset(session.id, chat, brought);
+  const [oldAgent, newAgent] = [session.agent, name].map((each) => (each === undefined ? undefined : agents.get(each)));
+  const setByAgent = AGENT_SETTINGS.filter(
+    (key) => oldAgent?.[key] !== undefined && oldAgent[key] === session.chosen[key],
+  );
+  chatSessions.reset(session.id, chat, setByAgent);
   sessions.chooseAgent(session.id, name);
-  if (!coming) return;
-  const { model, thinking, mode } = coming;
-  const otherwise = settings.mode(sessions.byId(session.id));
-  const stricter = mode && mode !== otherwise && modeWithin(mode, otherwise, config.approval);
+  if (!newAgent) return;
+  const { model, thinking, mode } = newAgent;
+  const modeWithout = settings.mode(sessions.byId(session.id));
+  const stricter = mode && mode !== modeWithout && modeWithin(mode, modeWithout, config.approval);
   sessions.choose(session.id, { model, thinking, mode: stricter ? mode : undefined });
 }
 
-function pick(deps: Dependencies, invocation: Invocation, name: string | undefined, config: Config): Outgoing {
+function switchAgent(deps: Dependencies, invocation: Invocation, name: string | undefined, config: Config): Outgoing {
   const { agent, agents, sessions, settings, models } = deps;
   const before = invocation.session;
   if (before.permissions) {
@@ -96,19 +99,23 @@ function pick(deps: Dependencies, invocation: Invocation, name: string | undefin
       t("An automation's run keeps its agent. Use /new first.", '自动任务的会话不能更换助手。请先用 /new。'),
     );
   }
-  const was = { model: settings.model(before), thinking: settings.thinking(before), cwd: settings.rights(before).cwd };
-  choose(deps, invocation, name, config);
+  const previous = {
+    model: settings.model(before),
+    thinking: settings.thinking(before),
+    cwd: settings.rights(before).cwd,
+  };
+  applyAgent(deps, invocation, name, config);
 
   const session = sessions.byId(before.id);
-  const { cwd, guest, tools = { deny: [] }, mode: set } = settings.rights(session);
+  const { cwd, guest, tools = { deny: [] }, mode: sessionMode } = settings.rights(session);
   const [model, thinking, mode] = [
     settings.model(session),
     settings.thinking(session),
-    guest === undefined ? set : 'ask',
+    guest === undefined ? sessionMode : 'ask',
   ];
-  const own = name === undefined ? undefined : agents.get(name)?.mode;
+  const agentMode = name === undefined ? undefined : agents.get(name)?.mode;
   const [label, folder] = [plain(models.info(model)?.label ?? model), code(tildePath(cwd))];
-  const later = model !== was.model && agent.modelChanged(session.id);
+  const isDeferred = model !== previous.model && agent.modelChanged(session.id);
   return {
     text: joined([
       heading(deps, session),
@@ -116,21 +123,24 @@ function pick(deps: Dependencies, invocation: Invocation, name: string | undefin
         `Mode: **${MODE_NAMES[mode].en}**: ${MODE_MEANINGS[mode].en}.`,
         `模式：**${MODE_NAMES[mode].zh}**，${MODE_MEANINGS[mode].zh}。`,
       ),
-      own &&
-        own !== set &&
+      agentMode &&
+        agentMode !== sessionMode &&
         t(
-          `Its own mode, ${own}, needs \`/mode ${own}\`.`,
-          `它自带的模式是“${MODE_NAMES[own].zh}”，需用 \`/mode ${own}\` 开启。`,
+          `Its own mode, ${agentMode}, needs \`/mode ${agentMode}\`.`,
+          `它自带的模式是“${MODE_NAMES[agentMode].zh}”，需用 \`/mode ${agentMode}\` 开启。`,
         ),
       ...toolLines(tools),
-      model !== was.model &&
+      model !== previous.model &&
         joined(
-          [t(`Model: ${label}`, `模型：${label}`), later && t(', once the task in hand ends', '，当前任务结束后生效')],
+          [
+            t(`Model: ${label}`, `模型：${label}`),
+            isDeferred && t(', once the task in hand ends', '，当前任务结束后生效'),
+          ],
           '',
         ),
-      thinking !== was.thinking &&
+      thinking !== previous.thinking &&
         t(`Thinking: ${THINKING_NAMES[thinking].en}`, `思考强度：${THINKING_NAMES[thinking].zh}`),
-      cwd !== was.cwd && t(`Working folder: ${folder}`, `工作文件夹：${folder}`),
+      cwd !== previous.cwd && t(`Working folder: ${folder}`, `工作文件夹：${folder}`),
       name !== undefined && t('For this session only: /new ends it.', '只对本会话有效，/new 之后恢复默认。'),
     ]),
   };
@@ -146,14 +156,14 @@ export function agentCommand(deps: Dependencies): Command {
       const [verb, rest] = firstWord(args);
       const isUse = AGENT_VERBS.use.includes(verb);
       if (!args || (isUse && !rest)) return listing(deps, session);
-      if (AGENT_VERBS.default.includes(verb) && !rest) return pick(deps, invocation, undefined, config());
+      if (AGENT_VERBS.default.includes(verb) && !rest) return switchAgent(deps, invocation, undefined, config());
       if (!AGENT_VERBS.delete.includes(verb))
-        return pick(deps, invocation, required(agents, isUse ? rest : args), config());
+        return switchAgent(deps, invocation, resolveName(agents, isUse ? rest : args), config());
       if (!rest) return { text: DELETE_USAGE };
-      const name = required(agents, rest);
+      const name = resolveName(agents, rest);
       agents.remove(name);
       const deleted = t(`Deleted the agent ${code(name)}.`, `已删除助手 ${code(name)}。`);
-      return { text: joined([deleted, ...orphanLines(usersOf(deps, name))]) };
+      return { text: joined([deleted, ...deletionWarnings(usageOf(deps, name))]) };
     },
   };
 }

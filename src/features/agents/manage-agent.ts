@@ -7,13 +7,13 @@ import type { Core } from '../../gateway/core.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { defineTool, type Plan, type Preview, type Tool } from '../../tools/contract.ts';
-import { agentInput, type Bounds, type Changes, draft, isNoLooser, isWithinReach } from './drafts.ts';
-import { usersOf } from './users.ts';
-import { orphanLines, toolLines } from './views.ts';
+import { type AgentChanges, agentInput, applyChanges, type Bounds, isNoLooser, isWithinBounds } from './changes.ts';
+import { usageOf } from './usage.ts';
+import { deletionWarnings, toolLines } from './views.ts';
 
 type Dependencies = Pick<Core, 'agents' | 'sessions' | 'settings' | 'models' | 'services' | 'freshConfig'>;
 
-function card(name: string, { description, persona, mode = 'ask', model, thinking, tools }: AgentConfig): Preview {
+function previewOf(name: string, { description, persona, mode = 'ask', model, thinking, tools }: AgentConfig): Preview {
   const lines: (Text | '' | undefined)[] = [
     verbatim(`**${plain(name)}**${description ? ` · ${plain(description)}` : ''}`),
     t(`Mode: ${MODE_NAMES[mode].en}`, `模式：${MODE_NAMES[mode].zh}`),
@@ -24,15 +24,15 @@ function card(name: string, { description, persona, mode = 'ask', model, thinkin
   return { lines: lines.flatMap((line) => line || []), block: persona ? { language: '', text: persona } : undefined };
 }
 
-function existing(agents: Agents, typed: string): [name: string, agent: AgentConfig] {
+function requireAgent(agents: Agents, typed: string): [name: string, agent: AgentConfig] {
   const name = agents.named(typed) ?? typed;
   const found = agents.get(name);
   if (!found) throw new Error(`There is no agent ${quoted(typed)}. There are: ${[...agents.all().keys()].join(', ')}.`);
   return [name, found];
 }
 
-function listing(agents: Agents, typed: string | undefined): Plan {
-  const lines = (typed ? [existing(agents, typed)] : [...agents.all()]).map(
+function planList(agents: Agents, typed: string | undefined): Plan {
+  const lines = (typed ? [requireAgent(agents, typed)] : [...agents.all()]).map(
     ([name, { description, mode, model, thinking, tools, persona }]) =>
       quoted({
         name,
@@ -48,24 +48,24 @@ function listing(agents: Agents, typed: string | undefined): Plan {
   return { title: t('List agents', '查看助手'), subject: 'list', effects: [], run: () => ({ text: lines.join('\n') }) };
 }
 
-function changeable(agents: Agents, typed: string, bounds: Bounds): [name: string, agent: AgentConfig] {
-  const [name, current] = existing(agents, typed);
+function requireEditable(agents: Agents, typed: string, bounds: Bounds): [name: string, agent: AgentConfig] {
+  const [name, current] = requireAgent(agents, typed);
   agents.storable(name);
-  if (!isWithinReach(current, bounds))
+  if (!isWithinBounds(current, bounds))
     throw new Error(`${quoted(name)} has rights that this session lacks, so this session cannot change it.`);
   return [name, current];
 }
 
-function saving(deps: Dependencies, name: string, next: AgentConfig, current?: AgentConfig): Plan {
+function planSave(deps: Dependencies, name: string, next: AgentConfig, current?: AgentConfig): Plan {
   const { agents } = deps;
   // An approved automation would then run with another persona.
-  const steersAutomation = usersOf(deps, name).automations > 0;
+  const usedByAutomation = usageOf(deps, name).automations > 0;
   return {
     title: current ? t('Change an agent', '修改助手') : t('Create an agent', '创建助手'),
     subject: name,
-    effects: [{ kind: steersAutomation ? 'automate' : 'save' }],
+    effects: [{ kind: usedByAutomation ? 'automate' : 'save' }],
     atomic: true,
-    preview: () => ({ ...card(name, next), fingerprint: JSON.stringify(current) }),
+    preview: () => ({ ...previewOf(name, next), fingerprint: JSON.stringify(current) }),
     run: () => ({
       text: `Saved ${quoted({ name, mode: next.mode, ...next.tools })}. The person picks it with /agent ${name}.`,
       commit: () => agents.save(name, next),
@@ -73,42 +73,43 @@ function saving(deps: Dependencies, name: string, next: AgentConfig, current?: A
   };
 }
 
-function creation(deps: Dependencies, typed: string, changes: Changes, bounds: Bounds): Plan {
+function planCreate(deps: Dependencies, typed: string, changes: AgentChanges, bounds: Bounds): Plan {
   const { agents } = deps;
   const name = agents.storable(typed);
   if (agents.get(name)) throw new Error(`${quoted(name)} exists already. Use update, or another name.`);
   if (!changes.persona) throw new Error('Give a persona.');
-  const { sessions, automations } = usersOf(deps, name);
+  const { sessions, automations } = usageOf(deps, name);
   if (sessions + automations > 0)
     throw new Error(`A session or automation still names a deleted agent ${quoted(name)}. Use another name.`);
-  const [next, was] = [draft(changes, undefined, bounds), agents.retired(name)];
-  if (was && !isNoLooser(next, was, bounds.rules))
+  const [next, previous] = [applyChanges(changes, undefined, bounds), agents.retired(name)];
+  if (previous && !isNoLooser(next, previous, bounds.rules))
     throw new Error(`The deleted agent ${quoted(name)} had fewer rights than this. Use another name.`);
-  return saving(deps, name, next);
+  return planSave(deps, name, next);
 }
 
-function update(deps: Dependencies, typed: string, changes: Changes, bounds: Bounds): Plan {
+function planUpdate(deps: Dependencies, typed: string, changes: AgentChanges, bounds: Bounds): Plan {
   const { agents } = deps;
-  const [name, current] = changeable(agents, typed, bounds);
+  const [name, current] = requireEditable(agents, typed, bounds);
   if (Object.keys(changes).length === 0) throw new Error('Give what should change.');
-  const next = draft(changes, current, bounds);
+  const next = applyChanges(changes, current, bounds);
   if (!isNoLooser(next, current, bounds.rules))
     throw new Error("An update can only narrow an agent's mode and tools. For more, create one with another name.");
-  return saving(deps, name, next, current);
+  return planSave(deps, name, next, current);
 }
 
-function deletion(deps: Dependencies, typed: string, own: string | undefined, bounds: Bounds): Plan {
+function planDelete(deps: Dependencies, typed: string, sessionAgent: string | undefined, bounds: Bounds): Plan {
   const { agents } = deps;
-  const [name, current] = changeable(agents, typed, bounds);
-  if (name === own) throw new Error(`That is this session's own agent. The owner can use /agent delete ${name}.`);
+  const [name, current] = requireEditable(agents, typed, bounds);
+  if (name === sessionAgent)
+    throw new Error(`That is this session's own agent. The owner can use /agent delete ${name}.`);
   return {
     title: t('Delete an agent', '删除助手'),
     subject: name,
     effects: [{ kind: 'save' }],
     atomic: true,
     preview: () => {
-      const { block, lines = [] } = card(name, current);
-      return { block, lines: [...lines, ...orphanLines(usersOf(deps, name))] };
+      const { block, lines = [] } = previewOf(name, current);
+      return { block, lines: [...lines, ...deletionWarnings(usageOf(deps, name))] };
     },
     run: () => ({ text: `Deleted ${quoted(name)}.`, commit: () => agents.retire(name) }),
   };
@@ -130,16 +131,16 @@ export function manageAgent(deps: Dependencies): Tool {
     input: agentInput,
     covers: t('any change to a saved agent', '对助手的任何增删改'),
     barredFrom: ['automation', 'child'],
-    plan: ({ action, name, ...asked }, { callerId, audience }) => {
+    plan: ({ action, name, ...requested }, { callerId, audience }) => {
       if (audience === 'guest') throw new Error('A guest has spoken in this session, so it cannot manage agents.');
       const { agents, sessions, settings, models, freshConfig } = deps;
-      if (action === 'list') return listing(agents, name);
+      if (action === 'list') return planList(agents, name);
       if (!name) throw new Error("Give the agent's name.");
       const session = sessions.byId(callerId);
       const bounds = { rights: settings.rights(session), rules: freshConfig().approval };
-      if (action === 'delete') return deletion(deps, name, settings.agentName(session), bounds);
-      const changes = asked.model ? { ...asked, model: modelId(models, asked.model) } : asked;
-      return (action === 'create' ? creation : update)(deps, name, changes, bounds);
+      if (action === 'delete') return planDelete(deps, name, settings.agentName(session), bounds);
+      const changes = requested.model ? { ...requested, model: modelId(models, requested.model) } : requested;
+      return (action === 'create' ? planCreate : planUpdate)(deps, name, changes, bounds);
     },
   });
 }

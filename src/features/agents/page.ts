@@ -15,7 +15,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 
 /** They only lead to the others, and no list applies to them. */
-const ALWAYS = ['find_tools', 'call_tool'];
+const DISCOVERY_TOOLS = ['find_tools', 'call_tool'];
 
 /** The first that matches. */
 const GROUPS: [names: RegExp, group: Text][] = [
@@ -31,7 +31,7 @@ const GROUPS: [names: RegExp, group: Text][] = [
 ];
 const OTHER = t('Other', '其他');
 
-const agentDraft = z.object({
+const agentForm = z.object({
   description: z.string().trim().max(200),
   persona: z.string().trim().max(20_000),
   model: z.string().optional(),
@@ -42,11 +42,11 @@ const agentDraft = z.object({
 type Dependencies = Pick<Core, 'agents' | 'toolbox' | 'models' | 'db'>;
 
 function toolNames({ toolbox }: Dependencies): string[] {
-  const own = toolbox.names().filter((name) => !ALWAYS.includes(name) && !toolbox.get(name)?.externalOnly);
+  const own = toolbox.names().filter((name) => !DISCOVERY_TOOLS.includes(name) && !toolbox.get(name)?.externalOnly);
   return [...own, ...toolbox.prefixes().map((prefix) => `${prefix}*`)];
 }
 
-function ticked({ allow, deny }: AgentConfig['tools'], names: string[]): string[] {
+function enabledTools({ allow, deny }: AgentConfig['tools'], names: string[]): string[] {
   return names.filter(
     (name) => (allow?.some((each) => namesTool(each, name)) ?? true) && !deny.some((each) => namesTool(each, name)),
   );
@@ -59,7 +59,15 @@ export function agentsPage(deps: Dependencies, { language }: Query): AgentsPage 
     agents: [...agents.all()].map(([name, { description = '', persona = '', model, mode, tools }]) => {
       const origin = agents.origin(name) ?? 'stored';
       const summary = origin === 'built-in' ? builtInAgents().get(name)?.summary[language] : undefined;
-      return { name, origin, description: summary ?? description, persona, model, mode, tools: ticked(tools, names) };
+      return {
+        name,
+        origin,
+        description: summary ?? description,
+        persona,
+        model,
+        mode,
+        tools: enabledTools(tools, names),
+      };
     }),
     tools: names.map((name) => ({
       name,
@@ -71,34 +79,41 @@ export function agentsPage(deps: Dependencies, { language }: Query): AgentsPage 
 }
 
 /** A checklist cannot say all that the lists can, so what it does not show is kept. */
-function listsFor(chosen: string[], names: string[], was: AgentConfig['tools'] | undefined): AgentConfig['tools'] {
-  const before = was ? ticked(was, names) : names;
+function toolListsFrom(
+  chosen: string[],
+  names: string[],
+  previous: AgentConfig['tools'] | undefined,
+): AgentConfig['tools'] {
+  const before = previous ? enabledTools(previous, names) : names;
   if (before.length === new Set(chosen).size && before.every((name) => chosen.includes(name)))
-    return was ?? { deny: [] };
-  const unshown = (pattern: string): boolean => !names.some((name) => namesTool(pattern, name));
-  return { allow: [...chosen, ...(was?.allow?.filter(unshown) ?? [])], deny: was?.deny.filter(unshown) ?? [] };
+    return previous ?? { deny: [] };
+  const isNotShown = (pattern: string): boolean => !names.some((name) => namesTool(pattern, name));
+  return {
+    allow: [...chosen, ...(previous?.allow?.filter(isNotShown) ?? [])],
+    deny: previous?.deny.filter(isNotShown) ?? [],
+  };
 }
 
 export async function saveAgent(deps: Dependencies, typed: string, request: IncomingMessage): Promise<void> {
-  const draft = await jsonOf(request, agentDraft);
+  const form = await jsonOf(request, agentForm);
   const { agents, models, db } = deps;
   const [name, names] = [agents.storable(typed), toolNames(deps)];
   const current = agents.get(name);
-  const unknown = draft.tools.find((tool) => !names.includes(tool));
+  const unknown = form.tools.find((tool) => !names.includes(tool));
   if (unknown !== undefined)
     throw new Problem(t(`There is no tool "${clipped(unknown, 60)}".`, `没有“${clipped(unknown, 60)}”这个工具。`));
-  const model = draft.model || undefined;
+  const model = form.model || undefined;
   if (model && model !== current?.model && !('model' in models.resolve(model)))
     throw new Problem(
       t(`"${clipped(model, 60)}" does not name one model.`, `“${clipped(model, 60)}”对应不到唯一的模型。`),
     );
   agents.save(name, {
     ...current,
-    description: draft.description || undefined,
-    persona: draft.persona || undefined,
+    description: form.description || undefined,
+    persona: form.persona || undefined,
     model,
-    mode: draft.mode || undefined,
-    tools: listsFor(draft.tools, names, current?.tools),
+    mode: form.mode || undefined,
+    tools: toolListsFrom(form.tools, names, current?.tools),
   });
   await db.durable();
 }

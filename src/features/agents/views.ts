@@ -2,7 +2,7 @@
 import type { AgentConfig } from '../../config/schema.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import type { Users } from './users.ts';
+import type { AgentUsage } from './usage.ts';
 
 export function toolLines({ allow, deny }: AgentConfig['tools']): Text[] {
   if (allow?.length === 0) return [t('Tools: none', '工具：无')];
@@ -16,7 +16,7 @@ export function toolLines({ allow, deny }: AgentConfig['tools']): Text[] {
 }
 
 /** What deleting an agent does to those that use it. */
-export function orphanLines({ sessions, automations }: Users): Text[] {
+export function deletionWarnings({ sessions, automations }: AgentUsage): Text[] {
   const lines = [
     sessions > 0 &&
       t(

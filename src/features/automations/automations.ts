@@ -11,7 +11,7 @@ import type { Trigger } from './trigger.ts';
 /** Stored as JSON, where a task's permissions have the key `charter`. */
 export type Job = { kind: 'reminder'; text: string } | { kind: 'task'; text: string; charter: AutomationPermissions };
 
-export interface Draft {
+export interface AutomationSpec {
   name: string;
   address: Address;
   trigger: Trigger;
@@ -19,7 +19,7 @@ export interface Draft {
   job: Job;
 }
 
-export interface Automation extends Draft {
+export interface Automation extends AutomationSpec {
   id: number;
   code: string;
   state: 'active' | 'paused' | 'finished';
@@ -29,17 +29,21 @@ export interface Automation extends Draft {
 }
 
 /** Who is looking. A group sees only what was set up in it. */
-export interface Viewer {
+export interface ChatScope {
   chat: Address;
   direct: boolean;
 }
 
-type Row = Omit<Automation, 'address' | 'trigger' | 'job'> & { address: string; trigger: string; job: string };
+type AutomationRow = Omit<Automation, 'address' | 'trigger' | 'job'> & {
+  address: string;
+  trigger: string;
+  job: string;
+};
 
-const FINISHED_KEPT = 10;
-const SEEN = '(? OR address = ?)';
+const MAX_FINISHED = 10;
+const IN_SCOPE = '(? OR address = ?)';
 
-function seenBy({ chat, direct }: Viewer): [number, string] {
+function scopeParameters({ chat, direct }: ChatScope): [number, string] {
   return [Number(direct), pack(chat)];
 }
 
@@ -50,7 +54,7 @@ export class Automations {
     return freshCode((code) => this.byCode(code) !== undefined);
   }
 
-  add(code: string, { name, address, trigger, zone, job }: Draft, dueAt?: number, tokenHash?: string): void {
+  add(code: string, { name, address, trigger, zone, job }: AutomationSpec, dueAt?: number, tokenHash?: string): void {
     this.db.run(
       `INSERT INTO automations (code, name, address, trigger, zone, job, state, due_at, token_hash)
        VALUES (?, ?, ?, ?, ?, ?, 'active', ?, ?)`,
@@ -68,16 +72,16 @@ export class Automations {
     return this.db.get<{ count: number }>(sql, agent)?.count ?? 0;
   }
 
-  runBy(sessionId: number): Automation | undefined {
+  byRunningSession(sessionId: number): Automation | undefined {
     const running = `SELECT automation_id FROM automation_runs WHERE state = 'running' AND session_id = ?`;
     return this.#where(`id = (${running})`, sessionId)[0];
   }
 
   /** By its code or its name. Throws a `Problem` unless exactly one fits. */
-  find(typed: string, viewer: Viewer): Automation {
+  find(typed: string, scope: ChatScope): Automation {
     const [found, another] = this.#where(
-      `${SEEN} AND lower(?) IN (code, lower(name)) ORDER BY state = 'finished' LIMIT 2`,
-      ...seenBy(viewer),
+      `${IN_SCOPE} AND lower(?) IN (code, lower(name)) ORDER BY state = 'finished' LIMIT 2`,
+      ...scopeParameters(scope),
       typed,
     );
     if (found && (!another || (another.state === 'finished' && found.state !== 'finished'))) return found;
@@ -95,9 +99,9 @@ export class Automations {
   }
 
   /** The soonest first, and finished ones last. */
-  list(viewer: Viewer, most: number, skip: number): Automation[] {
+  list(scope: ChatScope, limit: number, offset: number): Automation[] {
     const order = `state = 'finished', due_at IS NULL, due_at, id`;
-    return this.#where(`${SEEN} ORDER BY ${order} LIMIT ? OFFSET ?`, ...seenBy(viewer), most, skip);
+    return this.#where(`${IN_SCOPE} ORDER BY ${order} LIMIT ? OFFSET ?`, ...scopeParameters(scope), limit, offset);
   }
 
   due(now: number): Automation[] {
@@ -108,7 +112,7 @@ export class Automations {
     return this.#where('due_at > ?', now);
   }
 
-  soonest(): number | undefined {
+  nextDueAt(): number | undefined {
     const sql = 'SELECT due_at AS at FROM automations WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1';
     return this.db.get<{ at: number }>(sql)?.at;
   }
@@ -130,18 +134,18 @@ export class Automations {
     this.db.run('DELETE FROM automations WHERE id = ?', id);
   }
 
-  forgetOldFinished(): void {
+  pruneFinished(): void {
     const old = this.#where(
       `state = 'finished' AND id NOT IN (SELECT automation_id FROM automation_runs WHERE state = 'running')
        ORDER BY trigger ->> 'at' DESC LIMIT -1 OFFSET ?`,
-      FINISHED_KEPT,
+      MAX_FINISHED,
     );
     for (const { id } of old) this.remove(id);
   }
 
   #where(condition: string, ...parameters: (string | number)[]): Automation[] {
     return this.db
-      .all<Row>(
+      .all<AutomationRow>(
         `SELECT id, code, name, address, trigger, zone, job, state, due_at AS dueAt, token_hash AS tokenHash, failures
          FROM automations WHERE ${condition}`,
         ...parameters,

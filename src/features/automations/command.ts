@@ -4,12 +4,12 @@ import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../../outbox/message.ts';
-import type { Automation, Automations, Viewer } from './automations.ts';
+import type { Automation, Automations, ChatScope } from './automations.ts';
 import type { Runs } from './runs.ts';
 import type { Scheduler } from './scheduler.ts';
-import { button, detailsOf, historyButton, runText, summaryOf, VERBS, type Verb } from './views.ts';
+import { ACTION_LABELS, button, detailsOf, historyButton, runText, type ScheduleAction, summaryOf } from './views.ts';
 
-const PAGE = 8;
+const PAGE_SIZE = 8;
 const NONE = t(
   'No schedules yet. Just ask, such as “remind me at 9 tomorrow to call Li”.',
   '还没有定时任务。直接说就行，比如“明早 9 点提醒我给李总打电话”。',
@@ -18,7 +18,7 @@ const USAGE = t(
   '`/schedules run|pause|resume|delete|history <code>`',
   '`/schedules run|pause|resume|delete|history <编号>`：运行、暂停、恢复、删除、查看记录',
 );
-const OPENING = t(
+const SWITCH_HINT = t(
   'In a private chat, `/switch <code>` opens a run, to ask about it.',
   '在私聊中用 `/switch <编号>` 可进入某次运行的会话，继续追问。',
 );
@@ -29,25 +29,25 @@ interface Dependencies {
   scheduler: Scheduler;
 }
 
-function isVerb(word: string): word is Verb {
-  return Object.hasOwn(VERBS, word);
+function isAction(word: string): word is ScheduleAction {
+  return Object.hasOwn(ACTION_LABELS, word);
 }
 
 export function buttonsFor(automation: Automation): Action[][] {
   const toggle = automation.state === 'finished' ? [] : ([automation.state === 'paused' ? 'resume' : 'pause'] as const);
   return [
-    [button('run', automation), ...toggle.map((verb) => button(verb, automation))],
+    [button('run', automation), ...toggle.map((action) => button(action, automation))],
     [historyButton(automation), { ...button('delete', automation), style: 'danger' }],
   ];
 }
 
 export function schedulesCommand({ automations, runs, scheduler }: Dependencies): Command {
-  const listing = (viewer: Viewer, page: number): Outgoing => {
-    const found = automations.list(viewer, PAGE + 1, (page - 1) * PAGE);
-    if (found.length === 0) return page > 1 ? listing(viewer, 1) : { text: NONE };
-    const shown = found.slice(0, PAGE);
+  const listing = (scope: ChatScope, page: number): Outgoing => {
+    const found = automations.list(scope, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE);
+    if (found.length === 0) return page > 1 ? listing(scope, 1) : { text: NONE };
+    const shown = found.slice(0, PAGE_SIZE);
     const open = shown.map(({ name, code }) => ({ label: verbatim(clipped(name, 18)), command: `/schedules ${code}` }));
-    const more = found.length > PAGE ? [{ label: t('More', '下一页'), command: `/schedules ${page + 1}` }] : [];
+    const more = found.length > PAGE_SIZE ? [{ label: t('More', '下一页'), command: `/schedules ${page + 1}` }] : [];
     return { text: joined(shown.map(summaryOf), '\n\n'), buttons: inRows([...open, ...more], 2) };
   };
 
@@ -56,17 +56,17 @@ export function schedulesCommand({ automations, runs, scheduler }: Dependencies)
     const lines = latest.map((run) => runText(run, automation.zone));
     const body = lines.length > 0 ? joined(lines) : t('It has not run yet.', '还没有运行过。');
     return {
-      text: joined([summaryOf(automation), body, latest.some(({ sessionCode }) => sessionCode) && OPENING], '\n\n'),
+      text: joined([summaryOf(automation), body, latest.some(({ sessionCode }) => sessionCode) && SWITCH_HINT], '\n\n'),
     };
   };
 
-  const change = (verb: Verb, automation: Automation): Outgoing => {
-    scheduler.expectPossible(verb, automation);
-    scheduler[verb](automation);
+  const change = (action: ScheduleAction, automation: Automation): Outgoing => {
+    scheduler.assertPossible(action, automation);
+    scheduler[action](automation);
     const name = plain(automation.name);
     const changed = automations.byCode(automation.code);
     if (!changed) return { text: t(`Deleted **${name}**.`, `已删除 **${name}**。`) };
-    if (verb === 'run' && runs.running(changed.id))
+    if (action === 'run' && runs.running(changed.id))
       return { text: t(`Started **${name}**.`, `已开始运行 **${name}**。`) };
     return { text: summaryOf(changed), buttons: buttonsFor(changed) };
   };
@@ -75,15 +75,15 @@ export function schedulesCommand({ automations, runs, scheduler }: Dependencies)
     name: 'schedules',
     summary: t('Reminders and automatic tasks', '提醒和定时任务'),
     run: ({ args, chat, direct }) => {
-      const viewer = { chat, direct };
+      const scope = { chat, direct };
       const [word, rest] = firstVerb(args);
-      if (/^(list|\d{0,4})$/.test(word) && !rest) return listing(viewer, Number(word) || 1);
-      if (word === 'history' || isVerb(word)) {
+      if (/^(list|\d{0,4})$/.test(word) && !rest) return listing(scope, Number(word) || 1);
+      if (word === 'history' || isAction(word)) {
         if (!rest) return { text: USAGE };
-        const automation = automations.find(rest, viewer);
+        const automation = automations.find(rest, scope);
         return word === 'history' ? history(automation) : change(word, automation);
       }
-      const automation = automations.find(word === 'show' && rest ? rest : args, viewer);
+      const automation = automations.find(word === 'show' && rest ? rest : args, scope);
       return { text: detailsOf(automation), buttons: buttonsFor(automation) };
     },
   };

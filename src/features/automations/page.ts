@@ -6,14 +6,14 @@ import { buttonsFor } from './command.ts';
 import type { Runs } from './runs.ts';
 import { historyButton, jobText, runText, triggerText } from './views.ts';
 
-const MOST = 200;
+const MAX_SCHEDULES = 200;
 
 export function schedulesPage(
   { automations, runs }: { automations: Automations; runs: Runs },
   { language }: Query,
 ): SchedulesPage {
   return {
-    schedules: automations.list({ chat: GENERAL_CHAT, direct: true }, MOST, 0).map((automation) => {
+    schedules: automations.list({ chat: GENERAL_CHAT, direct: true }, MAX_SCHEDULES, 0).map((automation) => {
       const { id, code, name, state, dueAt, trigger, zone } = automation;
       const actions = actionsOf(buttonsFor(automation), language);
       return {

@@ -4,7 +4,7 @@ import { maxMode, modeWithin } from '../../approval/bounds.ts';
 import type { Core } from '../../gateway/core.ts';
 import { expandHome, isFolder, realPath } from '../../system/paths.ts';
 
-interface Asked {
+interface PermissionsInput {
   commands?: string[];
   folders?: (string | { path: string; read_only?: boolean })[];
   mode?: AutomationPermissions['mode'];
@@ -18,13 +18,13 @@ export class PermissionBuilder {
 
   /** Throws, for the model, if it cannot be granted. */
   build(
-    { commands = [], folders = [], mode = 'ask', agent }: Asked,
+    { commands = [], folders = [], mode = 'ask', agent }: PermissionsInput,
     session: Session,
     cwd: string,
   ): AutomationPermissions {
     const scope = folders
       .map((folder) => (typeof folder === 'string' ? { path: folder } : folder))
-      .map(({ path, read_only = false }) => ({ path: this.#folder(path, cwd), readOnly: read_only }));
+      .map(({ path, read_only = false }) => ({ path: this.#resolveFolder(path, cwd), readOnly: read_only }));
     const workspace = scope.find(({ readOnly }) => !readOnly);
     const permissions = {
       mode,
@@ -33,17 +33,17 @@ export class PermissionBuilder {
       folders: scope.filter((folder) => folder !== workspace),
       commands: [...new Set(commands)],
     };
-    this.expectWithin(permissions, session);
+    this.assertWithin(permissions, session);
     return permissions;
   }
 
-  expectWithin({ mode, agent }: AutomationPermissions, session: Session): void {
+  assertWithin({ mode, agent }: AutomationPermissions, session: Session): void {
     const { agents, settings, config } = this.deps;
     const rules = config().approval;
-    const { tools, mode: own } = settings.rights(session);
-    if (!modeWithin(mode, own, rules)) {
-      const most = maxMode(own, rules);
-      throw new Error(`The mode ${mode} is more than this session has. Use ${most}, and name the exact commands.`);
+    const { tools, mode: sessionMode } = settings.rights(session);
+    if (!modeWithin(mode, sessionMode, rules)) {
+      const highest = maxMode(sessionMode, rules);
+      throw new Error(`The mode ${mode} is more than this session has. Use ${highest}, and name the exact commands.`);
     }
     if (agent !== undefined && !agents.get(agent)) {
       throw new Error(`There is no agent "${agent}". There are: ${[...agents.all().keys()].join(', ')}.`);
@@ -53,7 +53,7 @@ export class PermissionBuilder {
     }
   }
 
-  #folder(typed: string, cwd: string): string {
+  #resolveFolder(typed: string, cwd: string): string {
     const path = realPath(expandHome(typed), cwd);
     if (this.deps.gate.isProtected(path)) throw new Error(`${path} is protected, and cannot be opened to a task.`);
     if (!isFolder(path)) throw new Error(`There is no folder at ${path}. Check the path.`);

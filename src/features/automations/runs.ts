@@ -23,18 +23,18 @@ export interface Run {
   undelivered?: Text;
 }
 
-type Row = Omit<Run, 'undelivered'> & { undelivered: string | null };
+type RunRow = Omit<Run, 'undelivered'> & { undelivered: string | null };
 
-const KEPT = 20;
+const MAX_RUNS_KEPT = 20;
 const NEWEST_MESSAGE = '(SELECT max(id) FROM outbox)';
 /** Whether an outbox row is a run's reminder, or what its session had for the automation's chat until the run ended. */
-const IS_ITS_MESSAGE = `iif(automation_runs.session_id IS NULL, outbox.id = last_message,
+const IS_RUN_MESSAGE = `iif(automation_runs.session_id IS NULL, outbox.id = last_message,
     outbox.session_id = automation_runs.session_id AND (automation_runs.state = 'running' OR outbox.id <= last_message))
   AND receipt IS NULL AND content ->> 'tone' IS NOT 'remark'
   AND (outbox.address ->> 0, outbox.address ->> 1) =
     (SELECT address ->> 0, address ->> 1 FROM automations WHERE automations.id = automation_id)`;
 const SELECT = `SELECT id, state, at, late, body, session_id AS sessionId, usd, gist, undelivered,
-  EXISTS (SELECT 1 FROM outbox INDEXED BY outbox_pending WHERE outbox.state = 'pending' AND ${IS_ITS_MESSAGE}) AS held,
+  EXISTS (SELECT 1 FROM outbox INDEXED BY outbox_pending WHERE outbox.state = 'pending' AND ${IS_RUN_MESSAGE}) AS held,
   (SELECT code FROM sessions WHERE sessions.id = session_id) AS sessionCode FROM automation_runs`;
 
 export class Runs {
@@ -49,21 +49,21 @@ export class Runs {
       `DELETE FROM automation_runs WHERE state NOT IN ('queued', 'running') AND id IN
          (SELECT id FROM automation_runs WHERE automation_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
       automationId,
-      KEPT,
+      MAX_RUNS_KEPT,
     );
   }
 
   /** The oldest first. */
   queued(automationId: number): Run[] {
-    return this.#runs(`automation_id = ? AND state = 'queued' ORDER BY id`, automationId);
+    return this.#where(`automation_id = ? AND state = 'queued' ORDER BY id`, automationId);
   }
 
   running(automationId: number): Run | undefined {
-    return this.#runs(`automation_id = ? AND state = 'running'`, automationId)[0];
+    return this.#where(`automation_id = ? AND state = 'running'`, automationId)[0];
   }
 
   latest(automationId: number): Run[] {
-    return this.#runs(`automation_id = ? ORDER BY id DESC LIMIT ?`, automationId, KEPT);
+    return this.#where(`automation_id = ? ORDER BY id DESC LIMIT ?`, automationId, MAX_RUNS_KEPT);
   }
 
   /** A run that needs no session is done as it begins. Call this right after its reminder was put in the outbox. */
@@ -91,14 +91,14 @@ export class Runs {
   messageFailed(messageId: number, reason: Text): void {
     this.db.run(
       `UPDATE automation_runs SET undelivered = ?
-       WHERE EXISTS (SELECT 1 FROM outbox WHERE outbox.id = ? AND ${IS_ITS_MESSAGE})`,
+       WHERE EXISTS (SELECT 1 FROM outbox WHERE outbox.id = ? AND ${IS_RUN_MESSAGE})`,
       ...[JSON.stringify(reason), messageId],
     );
   }
 
-  #runs(where: string, ...parameters: number[]): Run[] {
+  #where(condition: string, ...parameters: number[]): Run[] {
     return this.db
-      .all<Row>(`${SELECT} WHERE ${where}`, ...parameters)
+      .all<RunRow>(`${SELECT} WHERE ${condition}`, ...parameters)
       .map((row) => ({ ...row, undelivered: row.undelivered ? JSON.parse(row.undelivered) : undefined }));
   }
 }

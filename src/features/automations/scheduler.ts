@@ -7,11 +7,11 @@ import { clipped } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
-import type { Automation, Automations, Draft } from './automations.ts';
+import type { Automation, AutomationSpec, Automations } from './automations.ts';
 import type { Launcher } from './launcher.ts';
 import type { Runs } from './runs.ts';
 import { nextTime } from './trigger.ts';
-import { pausedNotice, type Verb } from './views.ts';
+import { pausedNotice, type ScheduleAction } from './views.ts';
 
 const ALARM = 'automations';
 const LATE_AFTER_MS = 120_000;
@@ -42,16 +42,16 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
 
   /** One alarm stands for them all, so that waiting costs the same however many there are. */
   arm(): void {
-    const at = this.deps.automations.soonest();
+    const at = this.deps.automations.nextDueAt();
     if (at === undefined) this.deps.alarms.cancel(ALARM);
-    else this.deps.alarms.set(ALARM, at, () => this.#ring());
+    else this.deps.alarms.set(ALARM, at, () => this.#onAlarm());
   }
 
   /** Undoes what a clock that was ahead did to the due times. */
   clockSetBack(ms: number): void {
     const { automations } = this.deps;
-    this.#change(() => {
-      for (const automation of this.#leaptOver()) this.#setAgain(automation);
+    this.#transactAndArm(() => {
+      for (const automation of this.#ranEarly()) this.#reschedule(automation);
       if (ms < CLOCK_WAS_WRONG_MS) return;
       // Counted from a clock far ahead, these would otherwise not come for as long.
       for (const { id, state, trigger, zone } of automations.dueAfter(Date.now()))
@@ -59,17 +59,17 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     });
   }
 
-  create(code: string, draft: Draft, tokenHash?: string): void {
+  create(code: string, spec: AutomationSpec, tokenHash?: string): void {
     const { db, automations } = this.deps;
-    this.#change(() => {
-      automations.add(code, draft, nextTime(draft.trigger, draft.zone, Date.now()), tokenHash);
+    this.#transactAndArm(() => {
+      automations.add(code, spec, nextTime(spec.trigger, spec.zone, Date.now()), tokenHash);
       if (tokenHash) db.afterCommit(() => this.emit('webhooksChanged'));
     });
   }
 
   /** Also stops the run in hand. */
   pause(automation: Automation): void {
-    this.#change(() => {
+    this.#transactAndArm(() => {
       if (automation.state === 'active') this.deps.automations.setState(automation.id, 'paused');
       this.#stopRun(automation);
     });
@@ -78,7 +78,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   /** Repeats that fell in the pause are not made up. */
   resume(automation: Automation): void {
     const { id, trigger, zone } = automation;
-    this.#change(() => {
+    this.#transactAndArm(() => {
       this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
       this.deps.automations.setFailures(id, 0);
       this.#beginQueued(automation);
@@ -87,7 +87,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
 
   delete(automation: Automation): void {
     const { db, automations } = this.deps;
-    this.#change(() => {
+    this.#transactAndArm(() => {
       // Paused first, so that the end of the run in hand begins no other.
       automations.setState(automation.id, 'paused');
       this.#stopRun(automation);
@@ -97,19 +97,19 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   }
 
   /** Throws a `Problem` if it makes no sense as things stand. */
-  expectPossible(verb: Verb, { id, name, state }: Automation): void {
-    if (verb === 'run' && this.deps.runs.running(id)) {
+  assertPossible(action: ScheduleAction, { id, name, state }: Automation): void {
+    if (action === 'run' && this.deps.runs.running(id)) {
       throw new Problem(
         t(`"${name}" is still running. Pausing it stops that run.`, `“${name}”还在运行，暂停可以中止本次运行。`),
       );
     }
-    if (verb === 'resume' && state !== 'paused')
+    if (action === 'resume' && state !== 'paused')
       throw new Problem(t(`"${name}" is not paused.`, `“${name}”没有暂停。`));
   }
 
   /** Leaves the due time as it is. */
   run(automation: Automation): void {
-    this.#change(() => {
+    this.#transactAndArm(() => {
       this.deps.runs.add(automation.id, 'queued', Date.now());
       this.#beginQueued(automation);
     });
@@ -119,7 +119,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   deliver(automation: Automation, body: string): 'accepted' | 'paused' | 'full' {
     if (automation.state !== 'active') return 'paused';
     if (this.deps.runs.queued(automation.id).length >= MAX_QUEUED) return 'full';
-    this.#change(() => {
+    this.#transactAndArm(() => {
       this.deps.runs.add(automation.id, 'queued', Date.now(), body);
       this.#beginQueued(automation);
     });
@@ -129,7 +129,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   /** Joins the transaction that ends the run's turn. */
   report({ unattended, sessionId, outcome, answer, usd }: TurnReport): void {
     const { automations, runs } = this.deps;
-    const automation = unattended ? automations.runBy(sessionId) : undefined;
+    const automation = unattended ? automations.byRunningSession(sessionId) : undefined;
     if (!automation || outcome === 'paused') return;
     runs.end(automation.id, outcome === 'done' && !answer ? 'silent' : outcome, usd, clipped(answer, 80));
     const failures = outcome === 'done' ? 0 : automation.failures + Number(outcome === 'failed');
@@ -140,7 +140,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   }
 
   /** One-offs that ran as overdue, and whose time is now still to come. One that ran on the dot is taken to have been right. */
-  #leaptOver(): Automation[] {
+  #ranEarly(): Automation[] {
     const { db, automations } = this.deps;
     const sql = `SELECT DISTINCT code FROM automations JOIN automation_runs ON automation_id = automations.id
                  WHERE automations.state = 'finished' AND late AND at > ?`;
@@ -148,16 +148,16 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   }
 
   /** A reminder can safely come twice. A task was approved for one run, so its owner decides. */
-  #setAgain(automation: Automation): void {
+  #reschedule(automation: Automation): void {
     const { id, job, trigger, zone } = automation;
     if (job.kind === 'task') this.#suspend(automation, RAN_EARLY);
     else this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
   }
 
-  #ring(): void {
+  #onAlarm(): void {
     const { db, alarms, automations } = this.deps;
     // Stays set if the database fails below, such as on a full disk.
-    alarms.set(ALARM, Date.now() + RETRY_MS, () => this.#ring());
+    alarms.set(ALARM, Date.now() + RETRY_MS, () => this.#onAlarm());
     for (const automation of automations.due(Date.now())) db.transaction(() => this.#fire(automation));
     this.arm();
   }
@@ -172,7 +172,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     runs.add(id, !once && runs.running(id) ? 'skipped' : 'queued', dueAt ?? Date.now());
     this.#beginQueued(automation);
     // Those that a wrong clock has just set off may yet have to be set again.
-    if (once && !isLate(dueAt ?? Date.now()) && !isClockInDoubt(db, Date.now())) automations.forgetOldFinished();
+    if (once && !isLate(dueAt ?? Date.now()) && !isClockInDoubt(db, Date.now())) automations.pruneFinished();
   }
 
   #beginQueued(automation: Automation): void {
@@ -198,13 +198,13 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
 
   #suspend(automation: Automation, why: Text): void {
     const { automations, outbox, people } = this.deps;
-    this.#change(() => {
+    this.#transactAndArm(() => {
       automations.setState(automation.id, 'paused');
       outbox.send(people.chatWithOwner(automation.address), pausedNotice(automation, why));
     });
   }
 
-  #change(work: () => void): void {
+  #transactAndArm(work: () => void): void {
     this.deps.db.transaction(() => {
       work();
       this.deps.db.afterCommit(() => this.arm());

@@ -13,12 +13,12 @@ export const OLD_TOKEN_MESSAGES: Sweep = {
   keptMs: 3_600_000,
 };
 
-export function freshToken(): { token: string; hash: string } {
+export function createToken(): { token: string; hash: string } {
   const token = `ngw_${randomBytes(24).toString('hex')}`;
   return { token, hash: hashOf(token) };
 }
 
 /** Only its hash is kept, so a token that comes back in a message or a quote is known by its shape. */
-export function withoutTokens(text: string): string {
+export function maskTokens(text: string): string {
   return text.replace(/ngw\\?_[\da-f]{48}/g, MASK);
 }

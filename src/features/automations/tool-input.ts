@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PLAIN_MODES } from '../../approval/bounds.ts';
 
-const text = (most: number): z.ZodOptional<z.ZodString> => z.string().trim().max(most).optional();
+const text = (maxLength: number): z.ZodOptional<z.ZodString> => z.string().trim().max(maxLength).optional();
 const folder = z.union([z.string().min(1), z.object({ path: z.string().min(1), read_only: z.boolean().optional() })]);
 
 export const scheduleInput = z.object({

@@ -3,7 +3,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { wallClock } from '../../system/calendar.ts';
 import { nextCronTime } from './cron.ts';
-import { DAY, MINUTE, momentsOn, startOfDay } from './zones.ts';
+import { DAY, instantsOn, MINUTE, startOfDay } from './zones.ts';
 
 export type Trigger =
   | { kind: 'once'; at: number }
@@ -12,7 +12,7 @@ export type Trigger =
   | { kind: 'interval'; ms: number; from: number }
   | { kind: 'webhook' };
 
-interface Asked {
+interface TriggerInput {
   at?: string;
   cron?: string;
   every?: string;
@@ -20,19 +20,20 @@ interface Asked {
 }
 
 const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: 60 * MINUTE, d: DAY, w: 7 * DAY };
-const SPAN = /(\d{1,6}(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?/g;
-const LONGEST_SPAN_MS = 3660 * DAY;
+const DURATION =
+  /(\d{1,6}(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?/g;
+const MAX_DURATION_MS = 3660 * DAY;
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
 
 /** Throws a `Problem` that says what is wrong with it. */
-export function triggerFrom({ at, cron, every, webhook }: Asked, zone: string, now: number): Trigger {
+export function triggerFrom({ at, cron, every, webhook }: TriggerInput, zone: string, now: number): Trigger {
   if ([at, cron, every, webhook].filter(Boolean).length !== 1) {
     throw new Problem(
       t('Give exactly one of at, cron, every and webhook.', 'at、cron、every、webhook 须填且只填一个。'),
     );
   }
-  if (at) return { kind: 'once', at: momentFrom(at, zone, now) };
-  if (every) return { kind: 'interval', ms: intervalFrom(every), from: now };
+  if (at) return { kind: 'once', at: parseFutureTime(at, zone, now) };
+  if (every) return { kind: 'interval', ms: parseInterval(every), from: now };
   if (!cron) return { kind: 'webhook' };
   nextCronTime(cron, zone, now);
   return { kind: 'cron', pattern: cron };
@@ -52,22 +53,24 @@ export function nextTime(trigger: Trigger, zone: string, after: number): number 
   }
 }
 
-export function stamp(at: number, zone: string): string {
+export function formatDateTime(at: number, zone: string): string {
   const { date, time } = wallClock(at, zone);
   return `${date} ${time}`;
 }
 
 /** Reads `90m`, `1h30m` or `2 days`. */
-function spanFrom(typed: string): number | undefined {
+function parseDuration(typed: string): number | undefined {
   const text = typed.toLowerCase();
-  if (!text || text.replace(SPAN, '')) return undefined;
-  const parts = [...text.matchAll(SPAN)].map(([, count, unit = '']) => Number(count) * (UNITS[unit.charAt(0)] ?? 0));
+  if (!text || text.replace(DURATION, '')) return undefined;
+  const parts = [...text.matchAll(DURATION)].map(
+    ([, count, unit = '']) => Number(count) * (UNITS[unit.charAt(0)] ?? 0),
+  );
   const ms = Math.round(parts.reduce((sum, part) => sum + part, 0));
-  return ms <= LONGEST_SPAN_MS ? ms : undefined;
+  return ms <= MAX_DURATION_MS ? ms : undefined;
 }
 
-function intervalFrom(typed: string): number {
-  const ms = spanFrom(typed);
+function parseInterval(typed: string): number {
+  const ms = parseDuration(typed);
   if (ms === undefined) {
     throw new Problem(
       t(`"${typed}" is no interval. Write 30m, 2h or 1d.`, `“${typed}”不是时间间隔，请写成 30m、2h 或 1d。`),
@@ -79,9 +82,9 @@ function intervalFrom(typed: string): number {
   return ms;
 }
 
-function momentFrom(typed: string, zone: string, now: number): number {
-  const span = spanFrom(typed.replace(/^(\+|in )/i, ''));
-  const at = span === undefined ? dateTimeFrom(typed, zone) : now + span;
+function parseFutureTime(typed: string, zone: string, now: number): number {
+  const delay = parseDuration(typed.replace(/^(\+|in )/i, ''));
+  const at = delay === undefined ? parseDateTime(typed, zone) : now + delay;
   if (Number.isNaN(at)) {
     throw new Problem(
       t(
@@ -91,15 +94,15 @@ function momentFrom(typed: string, zone: string, now: number): number {
     );
   }
   if (at > now) return at;
-  const present = `${stamp(now, zone)} (${zone})`;
+  const present = `${formatDateTime(now, zone)} (${zone})`;
   throw new Problem(t(`"${typed}" is in the past: it is now ${present}.`, `“${typed}”已经过去，现在是 ${present}。`));
 }
 
-function dateTimeFrom(typed: string, zone: string): number {
+function parseDateTime(typed: string, zone: string): number {
   const [, date, time, seconds = '', offset] = DATE_TIME.exec(typed) ?? [];
-  const reading = `${date}T${time}${seconds}`;
-  const wall = date ? Date.parse(`${reading}Z`) : Number.NaN;
+  const isoText = `${date}T${time}${seconds}`;
+  const localTime = date ? Date.parse(`${isoText}Z`) : Number.NaN;
   // The parser would take 30 February for a day in March.
-  if (Number.isNaN(wall) || new Date(wall).toISOString().slice(0, 10) !== date) return Number.NaN;
-  return offset ? Date.parse(reading + offset) : momentsOn(startOfDay(wall), zone)(wall)[0];
+  if (Number.isNaN(localTime) || new Date(localTime).toISOString().slice(0, 10) !== date) return Number.NaN;
+  return offset ? Date.parse(isoText + offset) : instantsOn(startOfDay(localTime), zone)(localTime)[0];
 }

@@ -8,19 +8,19 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Action, Outgoing } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Preview } from '../../tools/contract.ts';
-import type { Automation, Draft } from './automations.ts';
-import { cronInWords } from './cron-words.ts';
+import type { Automation, AutomationSpec } from './automations.ts';
+import { cronText } from './cron-text.ts';
 import type { Run, RunState } from './runs.ts';
-import { stamp, type Trigger } from './trigger.ts';
+import { formatDateTime, type Trigger } from './trigger.ts';
 
-export const VERBS = {
+export const ACTION_LABELS = {
   run: t('Run now', '立即运行'),
   pause: t('Pause', '暂停'),
   resume: t('Resume', '恢复'),
   delete: t('Delete', '删除'),
 };
 
-export type Verb = keyof typeof VERBS;
+export type ScheduleAction = keyof typeof ACTION_LABELS;
 
 const RUN_STATES: Record<RunState, Text> = {
   queued: t('⏳ waiting', '⏳ 排队中'),
@@ -45,28 +45,31 @@ function everyText(seconds: number): Text {
 }
 
 export function triggerText(trigger: Trigger): Text {
-  if (trigger.kind === 'cron') return cronInWords(trigger.pattern) ?? verbatim(`cron ${code(trigger.pattern)}`);
+  if (trigger.kind === 'cron') return cronText(trigger.pattern) ?? verbatim(`cron ${code(trigger.pattern)}`);
   if (trigger.kind === 'interval') return everyText(trigger.ms / 1000);
   return trigger.kind === 'once' ? t('once', '仅一次') : t('on a webhook call', '由 Webhook 触发');
 }
 
 export function nextRunText(at: number, zone: string): Text {
-  return t(`Next run: ${stamp(at, zone)} (${plain(zone)})`, `下次运行：${stamp(at, zone)}（${plain(zone)}）`);
+  return t(
+    `Next run: ${formatDateTime(at, zone)} (${plain(zone)})`,
+    `下次运行：${formatDateTime(at, zone)}（${plain(zone)}）`,
+  );
 }
 
 function permissionLines({ agent, mode, workspace, folders, commands }: AutomationPermissions, task: string): Text[] {
   const hosts = hostsIn(task).map(code).join(', ');
   const shown = (path: string): Text => verbatim(code(tildePath(path)));
-  const places = [
+  const folderTexts = [
     workspace
       ? joined([shown(workspace), t(' (working folder)', '（工作文件夹）')], '')
       : t('its own', '它自己的文件夹'),
     ...folders.map(({ path, readOnly }) => joined([shown(path), readOnly && t(' (read-only)', '（只读）')], '')),
   ];
-  const who = agent === undefined ? t('default', '默认') : verbatim(code(agent));
+  const agentText = agent === undefined ? t('default', '默认') : verbatim(code(agent));
   return [
-    t(`Agent: ${who.en} · Mode: ${MODE_NAMES[mode].en}`, `助手：${who.zh} · 模式：${MODE_NAMES[mode].zh}`),
-    joined([t('Folders: ', '文件夹：'), joined(places, ', ')], ''),
+    t(`Agent: ${agentText.en} · Mode: ${MODE_NAMES[mode].en}`, `助手：${agentText.zh} · 模式：${MODE_NAMES[mode].zh}`),
+    joined([t('Folders: ', '文件夹：'), joined(folderTexts, ', ')], ''),
     ...(hosts ? [t(`Sites that it opens unasked: ${hosts}`, `可直接访问的网站：${hosts}`)] : []),
     mode === 'full-auto'
       ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
@@ -78,7 +81,7 @@ function permissionLines({ agent, mode, workspace, folders, commands }: Automati
 }
 
 /** All that an approval of it rests on. */
-export function previewOf({ name, trigger, zone, job }: Draft, nextAt: number | undefined): Preview {
+export function previewOf({ name, trigger, zone, job }: AutomationSpec, nextAt: number | undefined): Preview {
   return {
     block: { language: '', text: job.text },
     lines: [
@@ -114,13 +117,13 @@ function stateText({ state, held, undelivered }: Run): Text {
 
 export function runText(run: Run, zone: string): Text {
   const { at, late, usd, gist, sessionCode } = run;
-  const parts = [verbatim(stamp(at, zone)), stateText(run), late === 1 && t('late', '补跑')];
+  const parts = [verbatim(formatDateTime(at, zone)), stateText(run), late === 1 && t('late', '补跑')];
   const extras = [usd > 0 && dollars(usd), sessionCode && code(sessionCode), plain(gist)];
   return joined([...parts, ...extras.map((extra) => !!extra && verbatim(extra))], ' · ');
 }
 
-export function button(verb: Verb, { code: id }: Automation): Action {
-  return { label: VERBS[verb], command: `/schedules ${verb} ${id}` };
+export function button(action: ScheduleAction, { code: id }: Automation): Action {
+  return { label: ACTION_LABELS[action], command: `/schedules ${action} ${id}` };
 }
 
 export function historyButton({ code: id }: Automation): Action {

@@ -8,7 +8,7 @@ import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../
 import type { Automation, Automations } from './automations.ts';
 import type { Scheduler } from './scheduler.ts';
 
-const ANSWERS = {
+const RESPONSES = {
   accepted: [202, 'Accepted.'],
   unknown: [401, 'Unknown webhook or wrong token. Send "Authorization: Bearer <token>".'],
   method: [405, 'Use POST.'],
@@ -18,9 +18,9 @@ const ANSWERS = {
   broken: [500, 'The call could not be stored. Try again.'],
 } as const;
 
-type Answer = keyof typeof ANSWERS;
+type Outcome = keyof typeof RESPONSES;
 
-interface Wanted {
+interface Binding {
   origin: string;
   close?(): void;
 }
@@ -45,8 +45,8 @@ function failureText(why: string): Text {
   );
 }
 
-export class Listener {
-  #wanted: Wanted | undefined;
+export class WebhookListener {
+  #binding: Binding | undefined;
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -54,47 +54,47 @@ export class Listener {
   sync(): void {
     const { webhooks } = this.deps.config();
     const origin = this.deps.automations.hasWebhook() ? originOf(webhooks) : undefined;
-    if (origin === this.#wanted?.origin) return;
+    if (origin === this.#binding?.origin) return;
     this.close();
     if (!origin) return;
-    const wanted: Wanted = { origin };
-    this.#wanted = wanted;
+    const binding: Binding = { origin };
+    this.#binding = binding;
     void import('node:http').then(({ createServer }) => {
-      if (this.#wanted !== wanted) return;
+      if (this.#binding !== binding) return;
       const server = createServer(REQUEST_TIMEOUTS, (request, response) => void this.#serve(request, response));
-      wanted.close = keepListening(server, { ...webhooks, name: 'webhooks', failureText }, this.deps);
+      binding.close = keepListening(server, { ...webhooks, name: 'webhooks', failureText }, this.deps);
     });
   }
 
   close(): void {
-    this.#wanted?.close?.();
-    this.#wanted = undefined;
+    this.#binding?.close?.();
+    this.#binding = undefined;
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const answer = await this.#take(request).catch((error: unknown): Answer => {
+    const outcome = await this.#accept(request).catch((error: unknown): Outcome => {
       this.deps.log.warn({ err: error }, 'a webhook call was not stored');
       return 'broken';
     });
-    const [status, text] = ANSWERS[answer];
+    const [status, text] = RESPONSES[outcome];
     // Closing spares reading the rest of a refused body.
     response.writeHead(status, { 'content-type': 'text/plain', connection: 'close' }).end(`${text}\n`);
   }
 
-  async #take(request: IncomingMessage): Promise<Answer> {
+  async #accept(request: IncomingMessage): Promise<Outcome> {
     const { db, config, scheduler } = this.deps;
-    if (!this.#calledBy(request)) return 'unknown';
+    if (!this.#authenticate(request)) return 'unknown';
     if (request.method !== 'POST') return 'method';
-    const body = await bodyOf(request, config().webhooks.maxBodyKb * 1024);
+    const body = await readBody(request, config().webhooks.maxBodyKb * 1024);
     if (body === undefined) return 'large';
     // It may have been paused or deleted while the body came in.
-    const automation = this.#calledBy(request);
-    const answer = automation ? scheduler.deliver(automation, body) : 'unknown';
+    const automation = this.#authenticate(request);
+    const outcome = automation ? scheduler.deliver(automation, body) : 'unknown';
     await db.durable();
-    return answer;
+    return outcome;
   }
 
-  #calledBy({ url = '', headers }: IncomingMessage): Automation | undefined {
+  #authenticate({ url = '', headers }: IncomingMessage): Automation | undefined {
     const [, id = ''] = /^\/hooks\/(\w+)\/?(?:\?|$)/.exec(url) ?? [];
     const automation = this.deps.automations.byCode(id);
     return automation?.tokenHash && hasBearerToken(headers, automation.tokenHash) ? automation : undefined;
@@ -102,13 +102,13 @@ export class Listener {
 }
 
 /** Nothing, as soon as it is known to be over `most` bytes. */
-async function bodyOf(request: IncomingMessage, most: number): Promise<string | undefined> {
-  if (Number(request.headers['content-length']) > most) return undefined;
+async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+  if (Number(request.headers['content-length']) > maxBytes) return undefined;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > most) return undefined;
+    if (size > maxBytes) return undefined;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -12,17 +12,17 @@ export function offsetAt(at: number, zone: string): number {
  * For the day that begins at the wall time `day`: the moments, in order, at which the wall shows a given time.
  * A time that a clock change repeats has two. One that it skips is moved on by the length of the gap.
  */
-export function momentsOn(day: number, zone: string): (wall: number) => [number, ...number[]] {
+export function instantsOn(day: number, zone: string): (localTime: number) => [number, ...number[]] {
   const [before, after] = [offsetAt(day - DAY, zone), offsetAt(day + 2 * DAY, zone)];
-  return (wall) => {
-    if (before === after) return [wall - before];
-    const [first = wall - before, ...rest] = [wall - before, wall - after].filter(
-      (at) => at + offsetAt(at, zone) === wall,
+  return (localTime) => {
+    if (before === after) return [localTime - before];
+    const [first = localTime - before, ...rest] = [localTime - before, localTime - after].filter(
+      (at) => at + offsetAt(at, zone) === localTime,
     );
     return [first, ...rest];
   };
 }
 
-export function startOfDay(wall: number): number {
-  return Math.floor(wall / DAY) * DAY;
+export function startOfDay(localTime: number): number {
+  return Math.floor(localTime / DAY) * DAY;
 }

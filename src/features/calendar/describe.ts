@@ -2,12 +2,12 @@ import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
 import { both, joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';
+import { DAY, formatLocalTime, MINUTE } from './local-time.ts';
 import type { Occurrence } from './series.ts';
-import { DAY, MINUTE, writeTime } from './wall.ts';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
-export function listed(texts: Text[], zhMark: '、' | '，'): Text {
+export function commaList(texts: Text[], zhMark: '、' | '，'): Text {
   return t(joined(texts, ', ').en, joined(texts, zhMark).zh);
 }
 
@@ -16,20 +16,20 @@ export function weekdayText(day: number): Text {
   return t(`${WEEKDAYS[day]}`, `周${'日一二三四五六'[day]}`);
 }
 
-function dayText(wall: number): Text {
-  const [date, weekday] = [writeTime(wall, true), weekdayText(new Date(wall).getUTCDay())];
+function dayText(local: number): Text {
+  const [date, weekday] = [formatLocalTime(local, true), weekdayText(new Date(local).getUTCDay())];
   return t(`${weekday.en} ${date}`, `${date} ${weekday.zh}`);
 }
 
 /** "Mon 2027-03-01 09:30–10:30", as the clock in `zone` shows it. */
 export function whenText({ event, start, end }: Occurrence, zone: string): Text {
   if (start.allDay) {
-    const days = joined([dayText(start.wall), event.length > DAY && dayText(start.wall + event.length - DAY)], ' – ');
+    const days = joined([dayText(start.local), event.length > DAY && dayText(start.local + event.length - DAY)], ' – ');
     return joined([days, t(', all day', '，全天')], '');
   }
   const [from, to] = [wallAt(start.at, zone), wallAt(end, zone)];
-  const clock = (wall: number): string => writeTime(wall, false).slice(11, 16);
-  const sameDay = writeTime(from, true) === writeTime(to, true);
+  const clock = (local: number): string => formatLocalTime(local, false).slice(11, 16);
+  const sameDay = formatLocalTime(from, true) === formatLocalTime(to, true);
   return both((language) => {
     const until = sameDay ? `–${clock(to)}` : ` – ${dayText(to)[language]} ${clock(to)}`;
     return `${dayText(from)[language]} ${clock(from)}${end > start.at ? until : ''}`;
@@ -37,11 +37,11 @@ export function whenText({ event, start, end }: Occurrence, zone: string): Text 
 }
 
 /** The title, time and place. */
-export function occurrenceLines(one: Occurrence, zone: string): Text[] {
-  const [title, location] = ['summary', 'location'].map((name) => plain(clipped(one.event.text(name), 200)));
+export function occurrenceLines(occurrence: Occurrence, zone: string): Text[] {
+  const [title, location] = ['summary', 'location'].map((name) => plain(clipped(occurrence.event.text(name), 200)));
   return [
     title ? verbatim(`**${title}**`) : t('**Untitled**', '**无标题**'),
-    joined([whenText(one, zone), !one.start.allDay && verbatim(`(${plain(zone)})`)], ' '),
+    joined([whenText(occurrence, zone), !occurrence.start.allDay && verbatim(`(${plain(zone)})`)], ' '),
     ...(location ? [verbatim(`📍 ${location}`)] : []),
   ];
 }
@@ -55,7 +55,7 @@ function offsetText(offset: number): Text {
 }
 
 export function detailLines({ event }: Occurrence, repeat: Text | undefined): Text[] {
-  const reminders = listed(event.offsets.map(offsetText), '、');
+  const reminders = commaList(event.offsets.map(offsetText), '、');
   return [
     ...(repeat ? [t(`Repeats: ${repeat.en}`, `重复：${repeat.zh}`)] : []),
     ...(reminders.en ? [t(`Reminder: ${reminders.en}`, `提醒：${reminders.zh}`)] : []),
@@ -63,12 +63,12 @@ export function detailLines({ event }: Occurrence, repeat: Text | undefined): Te
 }
 
 /** One line for the model. What came from a file is quoted. */
-export function listLine(id: number, one: Occurrence, rule: string | undefined, zone: string): string {
-  const quoted = (name: string): string => JSON.stringify(clipped(one.event.text(name), 200));
-  const labelled = ['location', 'description'].filter((name) => one.event.text(name));
+export function listLine(id: number, occurrence: Occurrence, rule: string | undefined, zone: string): string {
+  const quoted = (name: string): string => JSON.stringify(clipped(occurrence.event.text(name), 200));
+  const labelled = ['location', 'description'].filter((name) => occurrence.event.text(name));
   return [
-    `id ${id}: ${whenText(one, zone).en} ${quoted('summary')}`,
+    `id ${id}: ${whenText(occurrence, zone).en} ${quoted('summary')}`,
     ...labelled.map((name) => `${name}: ${quoted(name)}`),
-    ...detailLines(one, rule ? verbatim(rule) : undefined).map(({ en }) => en),
+    ...detailLines(occurrence, rule ? verbatim(rule) : undefined).map(({ en }) => en),
   ].join(' | ');
 }

@@ -5,8 +5,8 @@ import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
 import { decode, detectEncoding, UTF8 } from '../../tools/files/encoding.ts';
-import { forEachEvent } from './effort.ts';
 import { calendarOf } from './series.ts';
+import { forEachEvent } from './time-limits.ts';
 import { byZoneName, type Component, isKnown, writeDefinition } from './zones.ts';
 
 const FOLD = /\r?\n[ \t]/g;
@@ -25,7 +25,7 @@ export interface IcsFile {
   tasks: string[];
 }
 
-async function unfolded(bytes: Buffer): Promise<string> {
+async function unfold(bytes: Buffer): Promise<string> {
   const wide = detectEncoding(bytes);
   if (wide?.charset.startsWith('UTF-16')) return (await decode(bytes, wide)).replace(FOLD, '');
   // Before decoding, since some programs fold a line in the middle of a character.
@@ -67,7 +67,7 @@ function parseBlock(block: string): { component: Component; uid: string | undefi
 }
 
 export async function readIcs(bytes: Buffer, signal: AbortSignal): Promise<IcsFile> {
-  const text = await unfolded(bytes);
+  const text = await unfold(bytes);
   if (!/^\W*BEGIN:VCALENDAR/i.test(text)) throw new Error('That is not an iCalendar file. Export one as .ics.');
   const method = /^METHOD:(\w+)/im.exec(text)?.[1]?.toUpperCase() ?? '';
   if (PARTIAL_METHODS.includes(method)) {
@@ -100,21 +100,21 @@ function zonesNamedBy(events: Component[]): string[] {
 }
 
 /** A calendar of these events and the zones that they name. */
-export function bundled(events: Component[], definitions: Component[]): Component {
+export function calendarWithZones(events: Component[], definitions: Component[]): Component {
   const defined = byZoneName(definitions);
   return calendarOf([...zonesNamedBy(events).flatMap((tzid) => defined.get(tzid) ?? []), ...events]);
 }
 
 /** The standard wants every zone defined in the file, also one that is stored by its name alone. */
-export async function exported(events: Component[], definitions: Component[]): Promise<Component> {
+export async function calendarForExport(events: Component[], definitions: Component[]): Promise<Component> {
   const year = new Date().getUTCFullYear();
   const starts = events.map((event) => Number.parseInt(event.getFirstProperty('dtstart')?.toJSON()[3], 10));
   const [from, to] = [Date.UTC(Math.max(1970, Math.min(year, ...starts) - 1), 0), Date.UTC(year + YEARS_DEFINED, 0)];
   const defined = byZoneName(definitions);
-  const breathe = timeSlicer();
+  const yieldIfDue = timeSlicer();
   for (const tzid of zonesNamedBy(events)) {
-    await breathe();
+    await yieldIfDue();
     if (!defined.has(tzid) && isKnown(tzid)) defined.set(tzid, writeDefinition(tzid, from, to));
   }
-  return bundled(events, [...defined.values()]);
+  return calendarWithZones(events, [...defined.values()]);
 }

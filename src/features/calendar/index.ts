@@ -3,7 +3,7 @@ import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
 import { zoneName } from '../../system/calendar.ts';
-import { manageCalendar } from './manage.ts';
+import { manageCalendar } from './manage-calendar.ts';
 import { Reminders } from './reminders.ts';
 import { EventStore } from './store.ts';
 

@@ -27,5 +27,5 @@ export const input = z.strictObject({
   ...fields.shape,
 });
 
-export type Fields = z.infer<typeof fields>;
-export type Input = z.infer<typeof input>;
+export type EventFields = z.infer<typeof fields>;
+export type CalendarInput = z.infer<typeof input>;

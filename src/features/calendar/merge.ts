@@ -1,9 +1,9 @@
 // Joins what a file says of one UID to what is stored. Invitations arrive in any order, so SEQUENCE decides.
-import { bundled } from './ics-file.ts';
-import { names, Series } from './series.ts';
+import { calendarWithZones } from './ics-file.ts';
+import { refersTo, Series } from './series.ts';
 import type { VEvent } from './vevent.ts';
 
-export interface Merged {
+export interface MergeResult {
   /** Undefined if all that the file says is out of date. */
   series: Series | undefined;
   /** Whether something stored was kept because it is newer than the file. */
@@ -31,7 +31,7 @@ function assertSupported({ events, main }: Series): void {
 
 /** Whether both are the series' own event, or both change the same occurrence. */
 function sameSlot({ replaces: a }: VEvent, { replaces: b }: VEvent): boolean {
-  return a && b ? names(a, b) || names(b, a) : a === b;
+  return a && b ? refersTo(a, b) || refersTo(b, a) : a === b;
 }
 
 /** Of two versions of an event, the higher revision stays, and of two equal ones the later. */
@@ -41,26 +41,27 @@ function newest(events: VEvent[]): VEvent[] {
 }
 
 /** The stored events that the file need not repeat in order to keep them. */
-function lasting(stored: Series, main: VEvent | undefined): VEvent[] {
+function eventsToKeep(stored: Series, main: VEvent | undefined): VEvent[] {
   // An updated invitation may hold only the occurrences that changed.
   if (!main) return stored.events;
   // A new revision of the whole series starts afresh. The same revision may be from before an occurrence was moved.
   if (!stored.main.replaces && main.revision > stored.main.revision) return [];
-  const deleted = main.stamps('exdate');
+  const deleted = main.times('exdate');
   return stored.events.filter(
-    ({ replaces, revision }) => replaces && revision > main.revision && !deleted.some((name) => names(name, replaces)),
+    ({ replaces, revision }) =>
+      replaces && revision > main.revision && !deleted.some((reference) => refersTo(reference, replaces)),
   );
 }
 
-export function merged(incoming: Series, stored: Series | undefined): Merged {
+export function mergeSeries(incoming: Series, stored: Series | undefined): MergeResult {
   const given = newest(incoming.events);
   const main = given.find(({ replaces }) => !replaces);
   const storedMain = stored?.events.find(({ replaces }) => !replaces);
   if (main && storedMain && main.revision < storedMain.revision) return { series: undefined, keptNewer: true };
-  const old = stored ? lasting(stored, main) : [];
+  const old = stored ? eventsToKeep(stored, main) : [];
   const taken = given.filter((event) => {
-    const rival = old.find((each) => sameSlot(each, event)) ?? (main ? undefined : storedMain);
-    return event.revision >= (rival?.revision ?? 0);
+    const existing = old.find((each) => sameSlot(each, event)) ?? (main ? undefined : storedMain);
+    return event.revision >= (existing?.revision ?? 0);
   });
   if (taken.length === 0) return { series: undefined, keptNewer: true };
   // A change to one occurrence does not undo a change to all that follow it.
@@ -69,7 +70,7 @@ export function merged(incoming: Series, stored: Series | undefined): Merged {
   );
   const definitions = [incoming, stored].flatMap((each) => each?.calendar.getAllSubcomponents('vtimezone') ?? []);
   const components = [...kept, ...taken].map(({ component }) => component);
-  const series = new Series(bundled(components, definitions), incoming.zones);
+  const series = new Series(calendarWithZones(components, definitions), incoming.zones);
   assertSupported(series);
   return { series, keptNewer: taken.length < given.length || (main !== undefined && kept.length > 0) };
 }

@@ -4,10 +4,10 @@ import type { Core } from '../../gateway/core.ts';
 import { joined, t } from '../../i18n/text.ts';
 import { unpack } from '../../outbox/address.ts';
 import { occurrenceLines } from './describe.ts';
-import { forReminders } from './effort.ts';
+import { MINUTE } from './local-time.ts';
 import type { Series } from './series.ts';
 import type { EventStore, StoredEvent } from './store.ts';
-import { MINUTE } from './wall.ts';
+import { withReminderTimeLimit } from './time-limits.ts';
 
 const ALARM = 'calendar';
 const LATE_AFTER_MS = 2 * MINUTE;
@@ -28,31 +28,31 @@ export class Reminders {
   /** For a start, and for a change of the config. */
   resume(): void {
     const { events, zone } = this.deps;
-    if (events.soonestReminder() !== undefined) events.rezone(zone());
+    if (events.nextReminderAt() !== undefined) events.rezone(zone());
     this.arm();
   }
 
   arm(): void {
-    const at = this.deps.events.soonestReminder();
+    const at = this.deps.events.nextReminderAt();
     if (at === undefined) this.deps.alarms.cancel(ALARM);
-    else this.#ringAt(at);
+    else this.#setAlarm(at);
   }
 
   close(): void {
     this.#closed = true;
   }
 
-  #ringAt(at: number): void {
+  #setAlarm(at: number): void {
     if (this.#closed) return;
     this.deps.alarms.set(ALARM, at, () =>
-      this.#ring().catch((error: unknown) => {
+      this.#sendDue().catch((error: unknown) => {
         this.deps.log.error({ err: error }, 'calendar reminders could not be stored');
-        this.#ringAt(Date.now() + MINUTE);
+        this.#setAlarm(Date.now() + MINUTE);
       }),
     );
   }
 
-  async #ring(): Promise<void> {
+  async #sendDue(): Promise<void> {
     const [{ Series }, { Zones }] = await Promise.all([import('./series.ts'), import('./zones.ts')]);
     if (this.#closed) return;
     const { db, events } = this.deps;
@@ -74,7 +74,7 @@ export class Reminders {
     const zone = this.deps.zone();
     let found: Partial<ReturnType<Series['reminders']>> = {};
     try {
-      found = forReminders(() => read().reminders(remindedTo, now));
+      found = withReminderTimeLimit(() => read().reminders(remindedTo, now));
     } catch (error) {
       // One event must not hold up the others' reminders.
       log.error({ err: error, event: id }, 'the reminders of an event could not be worked out');
@@ -85,6 +85,6 @@ export class Reminders {
     if (!due || !chat) return;
     const heading =
       now - due.at > LATE_AFTER_MS ? t('⏰ Reminder (late)', '⏰ 日程提醒（补发）') : t('⏰ Reminder', '⏰ 日程提醒');
-    outbox.send(chat, { text: joined([heading, ...occurrenceLines(due.of, zone)]) });
+    outbox.send(chat, { text: joined([heading, ...occurrenceLines(due.occurrence, zone)]) });
   }
 }

@@ -2,9 +2,9 @@
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';
-import { listed, weekdayText } from './describe.ts';
+import { commaList, weekdayText } from './describe.ts';
+import { formatLocalTime, parseLocalTime } from './local-time.ts';
 import type { Rule } from './rule.ts';
-import { readTime, writeTime } from './wall.ts';
 
 const UNITS: Record<string, Text> = {
   HOURLY: t('hour', '小时'),
@@ -14,7 +14,7 @@ const UNITS: Record<string, Text> = {
   YEARLY: t('year', '年'),
 };
 const WEEKDAYS = ['SU', 'MO', 'TU', 'WE', 'TH', 'FR', 'SA'];
-const PLACES: Record<string, Text> = {
+const ORDINALS: Record<string, Text> = {
   '': t('', ''),
   1: t('the first ', '第一个'),
   2: t('the second ', '第二个'),
@@ -28,15 +28,15 @@ function dayText(part: string, value: string | number): Text | undefined {
     if (value === -1) return t('the last day', '最后一天');
     return Number(value) > 0 ? t(`day ${value}`, `${value} 日`) : undefined;
   }
-  const place = part === 'BYDAY' ? PLACES[String(value).slice(0, -2)] : undefined;
-  return place && joined([place, weekdayText(WEEKDAYS.indexOf(String(value).slice(-2)))], '');
+  const ordinal = part === 'BYDAY' ? ORDINALS[String(value).slice(0, -2)] : undefined;
+  return ordinal && joined([ordinal, weekdayText(WEEKDAYS.indexOf(String(value).slice(-2)))], '');
 }
 
 function endText({ count, until }: Rule, zone: string): Text[] {
   const ends = count ? [t(count === 1 ? 'once' : `${count} times`, `共 ${count} 次`)] : [];
   if (!until) return ends;
-  const { wall, utc } = readTime(until.toString());
-  const day = writeTime(utc ? wallAt(wall, zone) : wall, true);
+  const { local, utc } = parseLocalTime(until.toString());
+  const day = formatLocalTime(utc ? wallAt(local, zone) : local, true);
   return [...ends, t(`until ${day}`, `到 ${day} 为止`)];
 }
 
@@ -52,6 +52,6 @@ export function repeatText(rule: Rule, zone: string): Text {
     interval > 1
       ? t(`every ${interval} ${unit.en}s`, `每 ${interval} ${freq === 'MONTHLY' ? '个' : ''}${unit.zh}`)
       : t(`every ${unit.en}`, `每${unit.zh}`);
-  const on = listed(days, '、');
-  return listed([every, ...(days.length > 0 ? [t(`on ${on.en}`, on.zh)] : []), ...endText(rule, zone)], '，');
+  const on = commaList(days, '、');
+  return commaList([every, ...(days.length > 0 ? [t(`on ${on.en}`, on.zh)] : []), ...endText(rule, zone)], '，');
 }

@@ -1,6 +1,6 @@
 // Expands an RRULE in wall time, so that 09:00 stays 09:00 when the clocks change.
 import ICAL from 'ical.js';
-import { DAY, readTime, type Written, writeTime } from './wall.ts';
+import { DAY, formatLocalTime, type LocalTime, parseLocalTime } from './local-time.ts';
 
 export type Rule = InstanceType<typeof ICAL.Recur>;
 
@@ -24,13 +24,13 @@ function skipAhead(rule: Rule, first: number, from: number): number {
 }
 
 /** The library moves a yearly 29 February to 1 March, where the standard leaves that year out. */
-function isSpill({ freq, parts }: Rule, firstDay: number, day: number): boolean {
+function isOverflowDay({ freq, parts }: Rule, firstDay: number, day: number): boolean {
   if (freq !== 'YEARLY' || parts.BYDAY || parts.BYYEARDAY || parts.BYWEEKNO) return false;
-  return (parts.BYMONTHDAY ?? [firstDay]).every((wanted) => wanted > 0 && wanted !== day);
+  return (parts.BYMONTHDAY ?? [firstDay]).every((monthDay) => monthDay > 0 && monthDay !== day);
 }
 
 /** The starts from `from` on, in order. UNTIL is left to the caller, who knows the zone. */
-export function* startsOf(rule: Rule, first: Written, from: number): Generator<number> {
+export function* startsOf(rule: Rule, first: LocalTime, from: number): Generator<number> {
   let steps = 0;
   const step = (): void => {
     if (++steps > MAX_STEPS) throw new Error('Its repeat rule takes too long to work out. Check the rule.');
@@ -49,13 +49,13 @@ export function* startsOf(rule: Rule, first: Written, from: number): Generator<n
   const endless = rule.clone();
   endless.until = null;
   endless.count = null;
-  const dtstart = ICAL.Time.fromDateTimeString(writeTime(skipAhead(rule, first.wall, from), false));
+  const dtstart = ICAL.Time.fromDateTimeString(formatLocalTime(skipAhead(rule, first.local, from), false));
   const iterator = new Bounded({ rule: endless, dtstart });
   let left = rule.count ?? Number.POSITIVE_INFINITY;
   for (let next = iterator.next(); next && left > 0; next = iterator.next()) {
-    if (isSpill(rule, dtstart.day, next.day)) continue;
+    if (isOverflowDay(rule, dtstart.day, next.day)) continue;
     left--;
-    const { wall } = readTime(next.toString());
-    if (wall >= from) yield wall;
+    const { local } = parseLocalTime(next.toString());
+    if (local >= from) yield local;
   }
 }

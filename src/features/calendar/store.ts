@@ -11,13 +11,13 @@ export interface StoredEvent {
 }
 
 /** How far an event's reminders have got. */
-export interface Progress {
+export interface ReminderState {
   remindedTo: number;
   remindAt: number | undefined;
   zone: string;
 }
 
-export interface Entry extends Progress {
+export interface EventRecord extends ReminderState {
   uid: string;
   ics: string;
   firstAt: number;
@@ -47,15 +47,15 @@ export class EventStore {
   }
 
   /** Replaces the event with the same UID, which keeps its id. */
-  put(entry: Entry, address: Address): void {
+  put(record: EventRecord, address: Address): void {
     this.db.run(
       `INSERT INTO calendar_events (uid, ics, address, first_at, last_at, reminded_to, remind_at, zone)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT (uid) DO UPDATE SET ics = excluded.ics, address = excluded.address, first_at = excluded.first_at,
          last_at = excluded.last_at, remind_at = excluded.remind_at, zone = excluded.zone,
          reminded_to = max(reminded_to, excluded.reminded_to)`,
-      ...[entry.uid, entry.ics, pack(address), entry.firstAt, entry.lastAt],
-      ...[entry.remindedTo, entry.remindAt ?? null, entry.zone],
+      ...[record.uid, record.ics, pack(address), record.firstAt, record.lastAt],
+      ...[record.remindedTo, record.remindAt ?? null, record.zone],
     );
   }
 
@@ -63,7 +63,7 @@ export class EventStore {
     this.db.run('DELETE FROM calendar_events WHERE id = ?', id);
   }
 
-  soonestReminder(): number | undefined {
+  nextReminderAt(): number | undefined {
     const sql = 'SELECT min(remind_at) AS at FROM calendar_events WHERE remind_at IS NOT NULL';
     return this.db.get<{ at: number | null }>(sql)?.at ?? undefined;
   }
@@ -82,7 +82,7 @@ export class EventStore {
     this.db.run('UPDATE calendar_events SET reminded_to = ?, remind_at = 0 WHERE reminded_to > ?', now, now);
   }
 
-  advance(id: number, { remindedTo, remindAt, zone }: Progress): void {
+  advance(id: number, { remindedTo, remindAt, zone }: ReminderState): void {
     const sql = 'UPDATE calendar_events SET reminded_to = ?, remind_at = ?, zone = ? WHERE id = ?';
     this.db.run(sql, remindedTo, remindAt ?? null, zone, id);
   }

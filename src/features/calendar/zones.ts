@@ -1,14 +1,14 @@
 import ICAL from 'ical.js';
 import { wallAt, wallClock } from '../../system/calendar.ts';
-import { DAY, instantOf, MINUTE, writeTime } from './wall.ts';
+import { DAY, formatLocalTime, instantOf, MINUTE } from './local-time.ts';
 
 export type Component = InstanceType<typeof ICAL.Component>;
 
 /** Turns a wall time into an instant. */
-export type Zone = (wall: number) => number;
+export type Zone = (local: number) => number;
 
 /** The commonest of Windows' names, less " Standard Time". Any other is read from the file's own definition. */
-const WINDOWS: Record<string, string> = {
+const WINDOWS_ZONES: Record<string, string> = {
   China: 'Asia/Shanghai',
   Taipei: 'Asia/Taipei',
   Singapore: 'Asia/Singapore',
@@ -33,7 +33,7 @@ const WINDOWS: Record<string, string> = {
 };
 
 function standardName(tzid: string): string {
-  return tzid.replace(/^(.+) Standard Time$/, (whole, short: string) => WINDOWS[short] ?? whole);
+  return tzid.replace(/^(.+) Standard Time$/, (whole, short: string) => WINDOWS_ZONES[short] ?? whole);
 }
 
 export function isKnown(tzid: string): boolean {
@@ -49,7 +49,7 @@ function definedBy(component: Component): Zone {
   // The library expands these without a bound, which only a yearly rule has of itself.
   if (rules.some((rule) => rule.toJSON()[3].freq !== 'YEARLY')) throw new Error('Its time zone is badly defined.');
   const zone = new ICAL.Timezone(component);
-  return (wall) => wall - 1000 * zone.utcOffset(ICAL.Time.fromDateTimeString(writeTime(wall, false)));
+  return (local) => local - 1000 * zone.utcOffset(ICAL.Time.fromDateTimeString(formatLocalTime(local, false)));
 }
 
 /** Of two definitions with one name, the first counts. */
@@ -64,7 +64,7 @@ export function writeDefinition(tzid: string, from: number, to: number): Compone
   definition.addPropertyWithValue('tzid', tzid);
   const addChange = (at: number, before: number, after: number): void => {
     const change = new ICAL.Component(after > before ? 'daylight' : 'standard');
-    change.addPropertyWithValue('dtstart', ICAL.Time.fromDateTimeString(writeTime(at + before, false)));
+    change.addPropertyWithValue('dtstart', ICAL.Time.fromDateTimeString(formatLocalTime(at + before, false)));
     change.addPropertyWithValue('tzoffsetfrom', ICAL.UtcOffset.fromSeconds(before / 1000));
     change.addPropertyWithValue('tzoffsetto', ICAL.UtcOffset.fromSeconds(after / 1000));
     definition.addSubcomponent(change);
@@ -92,7 +92,7 @@ export class Zones {
   get(tzid: string, definitions: Component[]): Zone {
     if (!this.#named.has(tzid)) {
       const name = standardName(tzid);
-      this.#named.set(tzid, isKnown(tzid) ? (wall) => instantOf(wall, name) : undefined);
+      this.#named.set(tzid, isKnown(tzid) ? (local) => instantOf(local, name) : undefined);
     }
     return this.#named.get(tzid) ?? this.#fromFile(tzid, definitions);
   }

@@ -9,7 +9,7 @@ import { defineTool, type Tool } from '../../tools/contract.ts';
 
 /** Together these keep it to one message in every app, since only one can be edited. */
 const MAX_STEPS = 15;
-const STEP_LENGTH = 80;
+const MAX_STEP_LENGTH = 80;
 
 const ICONS = { pending: '▫️', in_progress: '▶️', completed: '✅' };
 
@@ -23,7 +23,7 @@ function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): 
   const head = t(`**Steps ${done}/${steps.length}**`, `**进度 ${done}/${steps.length}**`);
   // Masked first: a secret that has been cut or escaped is no longer recognised.
   const lines = steps.map(({ step, status }) =>
-    verbatim(`${ICONS[status]} ${plain(clipped(mask(step), STEP_LENGTH))}`),
+    verbatim(`${ICONS[status]} ${plain(clipped(mask(step), MAX_STEP_LENGTH))}`),
   );
   const text = joined([head, ...lines]);
   const current = lines[steps.findIndex(({ status }) => status === 'in_progress')];

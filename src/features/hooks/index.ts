@@ -10,7 +10,7 @@ import { TurnHooks } from './turn-hooks.ts';
 export function hooks(core: Core): Feature {
   const { home, db, config, log, mask, env, chats, people, outbox, sessions, settings } = core;
   const runner = new HookRunner({ folder: join(home, 'hooks'), env: () => ownersEnvironment(env()), mask });
-  const atEnd = new TurnHooks({
+  const turnHooks = new TurnHooks({
     ...{ db, config, runner, log },
     // What a hook prints is not for a group or a guest.
     tellOwner: (near, text) => {
@@ -22,12 +22,12 @@ export function hooks(core: Core): Feature {
   return {
     toolHook: new ToolHooks(config, runner),
     onTurnReported: ({ sessionId, address, outcome, title, answer, workedMs, usd, unattended }) =>
-      atEnd.queue(address, () => ({
+      turnHooks.queue(address, () => ({
         ...{ session: sessionId, channel: address.channel, chat: address.chat },
         cwd: settings.rights(sessions.byId(sessionId)).cwd,
         ...{ outcome, title, answer, workedMs, usd, unattended },
       })),
-    start: () => atEnd.start(),
-    close: () => atEnd.close(),
+    start: () => turnHooks.start(),
+    close: () => turnHooks.close(),
   };
 }

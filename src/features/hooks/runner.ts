@@ -9,8 +9,8 @@ import { type ExchangeResult, exchange } from '../../system/process-exchange.ts'
 import { terminalText } from '../../tools/shell/terminal-text.ts';
 import { tailOf } from '../../tools/spill.ts';
 
-const OBJECTS = 2;
-const OUTPUT_LENGTH = 2000;
+const REJECT_EXIT_CODE = 2;
+const MAX_OUTPUT_LENGTH = 2000;
 /** Far more than is shown, so that what is shown was masked whole. */
 const KEEP_BYTES = 64 * 1024;
 
@@ -18,7 +18,7 @@ export interface HookResult {
   /** Masked and cut. */
   output: string;
   /** It exited with 2, which is a considered no. */
-  objects: boolean;
+  rejected: boolean;
   /** Any other way of not exiting with 0, as the rest of a sentence that begins with the hook's name. */
   fault?: Text;
 }
@@ -51,15 +51,15 @@ export class HookRunner {
     try {
       mkdirSync(folder, { recursive: true });
     } catch (error) {
-      return { output: '', objects: false, fault: notStarted(messageOf(error)) };
+      return { output: '', rejected: false, fault: notStarted(messageOf(error)) };
     }
     const timeoutMs = hook.timeoutSeconds * 1000;
     const options = { cwd: folder, env: env(), input, signal, timeoutMs, keepBytes: KEEP_BYTES };
     const ended = await exchange(['bash', '--norc', '-c', '--', hook.command], options);
     const printed = mask(terminalText(ended.output)).trim();
     return {
-      output: printed.length > OUTPUT_LENGTH ? `…${tailOf(printed, OUTPUT_LENGTH)}` : printed,
-      objects: ended.how === 'exited' && ended.status === OBJECTS,
+      output: printed.length > MAX_OUTPUT_LENGTH ? `…${tailOf(printed, MAX_OUTPUT_LENGTH)}` : printed,
+      rejected: ended.how === 'exited' && ended.status === REJECT_EXIT_CODE,
       fault: faultOf(ended, timeoutMs),
     };
   }
@@ -80,7 +80,7 @@ function faultOf(ended: ExchangeResult, timeoutMs: number): Text | undefined {
     case 'killed':
       return t('was killed', '被强制结束');
     case 'exited':
-      if (ended.status === 0 || ended.status === OBJECTS) return undefined;
+      if (ended.status === 0 || ended.status === REJECT_EXIT_CODE) return undefined;
       return t(`failed with exit code ${ended.status}`, `运行失败，退出码 ${ended.status}`);
   }
 }

@@ -7,7 +7,7 @@ import type { ToolResult } from '../../tools/contract.ts';
 import type { HookedCall, ToolHook } from '../../tools/hook.ts';
 import type { HookResult, HookRunner } from './runner.ts';
 
-type Moment = 'beforeTool' | 'afterTool';
+type ToolHookEvent = 'beforeTool' | 'afterTool';
 
 export class ToolHooks implements ToolHook {
   constructor(
@@ -16,15 +16,15 @@ export class ToolHooks implements ToolHook {
   ) {}
 
   appliesTo(tool: string): boolean {
-    return this.#due('beforeTool', tool).length + this.#due('afterTool', tool).length > 0;
+    return this.#hooksFor('beforeTool', tool).length + this.#hooksFor('afterTool', tool).length > 0;
   }
 
   async before(call: HookedCall, signal: AbortSignal): Promise<{ block?: Text; notes: string[] }> {
     const notes: string[] = [];
-    for (const hook of this.#due('beforeTool', call.tool)) {
-      const ran = await this.runner.run(hook, this.#event('beforeTool', call), signal);
+    for (const hook of this.#hooksFor('beforeTool', call.tool)) {
+      const ran = await this.runner.run(hook, this.#encodeEvent('beforeTool', call), signal);
       const name = this.runner.nameOf(hook);
-      if (ran.objects || ran.fault) return { block: whyBlocked(name, ran), notes };
+      if (ran.rejected || ran.fault) return { block: whyBlocked(name, ran), notes };
       notes.push(...noteOf(name, ran));
     }
     return { notes };
@@ -32,18 +32,18 @@ export class ToolHooks implements ToolHook {
 
   async after(call: HookedCall, { text, failed = false }: ToolResult, signal: AbortSignal): Promise<string[]> {
     const notes: string[] = [];
-    for (const hook of this.#due('afterTool', call.tool)) {
-      const ran = await this.runner.run(hook, this.#event('afterTool', call, { text, failed }), signal);
+    for (const hook of this.#hooksFor('afterTool', call.tool)) {
+      const ran = await this.runner.run(hook, this.#encodeEvent('afterTool', call, { text, failed }), signal);
       notes.push(...noteOf(this.runner.nameOf(hook), ran));
     }
     return notes;
   }
 
-  #due(moment: Moment, tool: string): HookConfig[] {
-    return this.config().hooks[moment].filter(({ tools = ['*'] }) => tools.some((name) => namesTool(name, tool)));
+  #hooksFor(event: ToolHookEvent, tool: string): HookConfig[] {
+    return this.config().hooks[event].filter(({ tools = ['*'] }) => tools.some((name) => namesTool(name, tool)));
   }
 
-  #event(event: Moment, { tool, input, context }: HookedCall, result?: ToolResult): string {
+  #encodeEvent(event: ToolHookEvent, { tool, input, context }: HookedCall, result?: ToolResult): string {
     const { sessionId: session, address, cwd, audience } = context;
     const { channel, chat } = address;
     return this.runner.encode({ event, session, channel, chat, cwd, audience, tool, input, result });
@@ -51,17 +51,17 @@ export class ToolHooks implements ToolHook {
 }
 
 function whyBlocked(name: string, { output, fault }: HookResult): Text {
-  const said = output ? t(`: ${output}`, `：${output}`) : t('.', '。');
+  const detail = output ? t(`: ${output}`, `：${output}`) : t('.', '。');
   return fault
     ? t(
-        `the owner's hook ${name} has to pass first, but ${fault.en}${said.en}`,
-        `需要先通过所有者的钩子 ${name}，但它${fault.zh}${said.zh}`,
+        `the owner's hook ${name} has to pass first, but ${fault.en}${detail.en}`,
+        `需要先通过所有者的钩子 ${name}，但它${fault.zh}${detail.zh}`,
       )
-    : t(`the owner's hook ${name} blocked it${said.en}`, `被所有者的钩子 ${name} 拦下${said.zh}`);
+    : t(`the owner's hook ${name} blocked it${detail.en}`, `被所有者的钩子 ${name} 拦下${detail.zh}`);
 }
 
-function noteOf(name: string, { output, objects, fault }: HookResult): string[] {
-  const how = objects ? 'objects' : fault?.en;
+function noteOf(name: string, { output, rejected, fault }: HookResult): string[] {
+  const how = rejected ? 'objects' : fault?.en;
   if (how) return [`[The call ran, but afterwards the hook ${name} ${how}]\n${output}`.trim()];
   return output ? [`[Output of the hook ${name}]\n${output}`] : [];
 }

@@ -9,9 +9,9 @@ import { pack, unpack } from '../../outbox/address.ts';
 import { tailOf } from '../../tools/spill.ts';
 import type { HookResult, HookRunner } from './runner.ts';
 
-const TOLD_LENGTH = 300;
+const MAX_NOTICE_OUTPUT_LENGTH = 300;
 
-interface Run {
+interface HookRunRow {
   id: number;
   command: string;
   name: string;
@@ -51,7 +51,7 @@ export class TurnHooks {
   }
 
   start(): void {
-    for (const run of this.deps.db.all<Run>('SELECT * FROM hook_runs WHERE running')) {
+    for (const run of this.deps.db.all<HookRunRow>('SELECT * FROM hook_runs WHERE running')) {
       const name = code(run.name);
       this.#finish(
         run,
@@ -79,7 +79,7 @@ export class TurnHooks {
     const { db, config, runner } = this.deps;
     const { signal } = this.#closing;
     while (!signal.aborted) {
-      const run = db.get<Run>('SELECT * FROM hook_runs WHERE NOT running ORDER BY id LIMIT 1');
+      const run = db.get<HookRunRow>('SELECT * FROM hook_runs WHERE NOT running ORDER BY id LIMIT 1');
       if (!run) return;
       const hook = config().hooks.turnEnd.find((each) => digestOf(each) === run.command);
       // The owner has taken it out of the config since.
@@ -94,20 +94,20 @@ export class TurnHooks {
     }
   }
 
-  #finish({ id, address }: Run, news?: Text): void {
+  #finish({ id, address }: HookRunRow, notice?: Text): void {
     const { db, tellOwner } = this.deps;
     db.transaction(() => {
       db.run('DELETE FROM hook_runs WHERE id = ?', id);
-      if (news) tellOwner(unpack(address), news);
+      if (notice) tellOwner(unpack(address), notice);
     });
   }
 }
 
-function failureOf(name: string, { output, objects, fault }: HookResult): Text | undefined {
-  const how = objects ? t('reports a problem', '报告了问题') : fault && plainText(fault);
+function failureOf(name: string, { output, rejected, fault }: HookResult): Text | undefined {
+  const how = rejected ? t('reports a problem', '报告了问题') : fault && plainText(fault);
   if (!how) return undefined;
   return joined([
     t(`⚠️ The end-of-turn hook ${code(name)} ${how.en}.`, `⚠️ 任务结束钩子 ${code(name)} ${how.zh}。`),
-    output !== '' && verbatim(fenced(tailOf(output, TOLD_LENGTH))),
+    output !== '' && verbatim(fenced(tailOf(output, MAX_NOTICE_OUTPUT_LENGTH))),
   ]);
 }

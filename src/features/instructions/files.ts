@@ -6,19 +6,19 @@ import { projectOf } from '../../system/project.ts';
 import { openFile, readStart } from '../../tools/files/disk.ts';
 import { detectEncoding } from '../../tools/files/encoding.ts';
 
-const NAMES = ['AGENTS.md', 'CLAUDE.md'];
+const FILE_NAMES = ['AGENTS.md', 'CLAUDE.md'];
 /** Far more than is ever told. */
-const MAX_READ = 256 * 1024;
+const MAX_READ_BYTES = 256 * 1024;
 
 /** All real paths. */
-export interface Whereabouts {
+export interface SearchPaths {
   cwd: string;
   home: string;
   /** Where the sessions' folders are. */
   sessions: string;
 }
 
-export interface Found {
+export interface InstructionFile {
   path: string;
   real: string;
   /** Changes when the file does. */
@@ -31,22 +31,22 @@ export interface Instructions {
 }
 
 /** A file that anyone sent in a chat lands in a session's folder, and is not the owner's word. */
-function takesUploads(folder: string, sessions: string): boolean {
+function isUploadFolder(folder: string, sessions: string): boolean {
   return isWithin(folder, sessions) && (relative(sessions, folder).split(sep)[1] ?? 'input') === 'input';
 }
 
-function foldersOf({ cwd, home, sessions }: Whereabouts): string[] {
-  if (takesUploads(cwd, sessions)) return [];
+function foldersOf({ cwd, home, sessions }: SearchPaths): string[] {
+  if (isUploadFolder(cwd, sessions)) return [];
   const root = projectOf(cwd);
   const folders: string[] = [];
-  for (let folder = cwd; folder !== home && !takesUploads(folder, sessions); folder = dirname(folder)) {
+  for (let folder = cwd; folder !== home && !isUploadFolder(folder, sessions); folder = dirname(folder)) {
     folders.unshift(folder);
     if (folder === root) break;
   }
   return folders;
 }
 
-function look(path: string): Found[] {
+function statFile(path: string): InstructionFile[] {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return [];
@@ -60,22 +60,22 @@ function look(path: string): Found[] {
 }
 
 /** Outermost first. It costs three stats a folder. */
-export function findInstructions(where: Whereabouts): Found[] {
-  const folders = foldersOf(where);
-  const [root = where.cwd] = folders;
+export function findInstructions(paths: SearchPaths): InstructionFile[] {
+  const folders = foldersOf(paths);
+  const [root = paths.cwd] = folders;
   return folders
-    .flatMap((folder) => NAMES.flatMap((name) => look(join(folder, name))))
+    .flatMap((folder) => FILE_NAMES.flatMap((name) => statFile(join(folder, name))))
     .filter(
       ({ real }) =>
-        isWithin(real, root) && dirname(real) !== where.home && !takesUploads(dirname(real), where.sessions),
+        isWithin(real, root) && dirname(real) !== paths.home && !isUploadFolder(dirname(real), paths.sessions),
     );
 }
 
-function startOf(path: string): Buffer | undefined {
+function readFirstBytes(path: string): Buffer | undefined {
   let file: number | undefined;
   try {
     file = openFile(path);
-    return readStart(file, MAX_READ);
+    return readStart(file, MAX_READ_BYTES);
   } catch {
     return undefined;
   } finally {
@@ -83,16 +83,16 @@ function startOf(path: string): Buffer | undefined {
   }
 }
 
-function textIn(path: string): string {
-  const bytes = startOf(path);
+function readFileText(path: string): string {
+  const bytes = readFirstBytes(path);
   const charset = bytes && detectEncoding(bytes)?.charset;
   if (!charset) return '';
   return new TextDecoder(charset === 'GBK' ? 'GB18030' : charset).decode(bytes).replace(/\r\n?/g, '\n').trim();
 }
 
 /** Leaves out what is empty, binary or unreadable, and what an earlier file has said. */
-export function readInstructions(found: Found[]): Instructions[] {
+export function readInstructions(found: InstructionFile[]): Instructions[] {
   return found
-    .map(({ path, real }) => ({ path, text: textIn(real) }))
+    .map(({ path, real }) => ({ path, text: readFileText(real) }))
     .filter(({ text }, index, all) => text && all.findIndex((other) => other.text === text) === index);
 }

@@ -7,15 +7,15 @@ import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { realPath } from '../../system/paths.ts';
 import { findInstructions, readInstructions } from './files.ts';
-import { NO_LONGER, told } from './telling.ts';
+import { formatInstructions, NO_INSTRUCTIONS } from './format.ts';
 
 const MAX_BYTES = 32 * 1024;
-const MAX_REMEMBERED = 16;
+const MAX_CACHED = 16;
 
 export function instructions({ db, config, gate, mask, sessions, settings, models }: Core): Feature {
   const home = realPath(homedir(), '/');
   /** By config, since that has the secrets and the deny rules. */
-  const remembered = new WeakMap<Config, Map<string, string>>();
+  const cache = new WeakMap<Config, Map<string, string>>();
 
   const current = ({ sessionId, cwd, audience }: ContextRequest): string => {
     if (audience === 'guest') return '';
@@ -30,7 +30,7 @@ export function instructions({ db, config, gate, mask, sessions, settings, model
     const budget = Math.min(MAX_BYTES, Math.floor(tokens / 2));
 
     const key = JSON.stringify([cwd, budget, found]);
-    const texts = remembered.get(config()) ?? new Map<string, string>();
+    const texts = cache.get(config()) ?? new Map<string, string>();
     const known = texts.get(key);
     if (known !== undefined) return known;
     const isHidden = gate.hiddenPaths('read_file', { cwd });
@@ -38,9 +38,9 @@ export function instructions({ db, config, gate, mask, sessions, settings, model
       found.filter(({ real }) => !isHidden(real) && !gate.isProtected(real) && !gate.secrets.has(real)),
     );
     const masked = files.map(({ path, text }) => ({ path, text: mask(text) }));
-    const text = files.length > 0 ? told(masked, budget) : '';
-    if (texts.size >= MAX_REMEMBERED) texts.clear();
-    remembered.set(config(), texts.set(key, text));
+    const text = files.length > 0 ? formatInstructions(masked, budget) : '';
+    if (texts.size >= MAX_CACHED) texts.clear();
+    cache.set(config(), texts.set(key, text));
     return text;
   };
 
@@ -48,9 +48,9 @@ export function instructions({ db, config, gate, mask, sessions, settings, model
     context: (request) => {
       const text = current(request);
       if (text) request.markOutsideText();
-      const hasHeard = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', request.sessionId);
-      if (text && !hasHeard) db.run('INSERT INTO instructed_sessions VALUES (?)', request.sessionId);
-      return { instructions: text || (hasHeard ? NO_LONGER : '') };
+      const wasInstructed = db.get('SELECT 1 FROM instructed_sessions WHERE session_id = ?', request.sessionId);
+      if (text && !wasInstructed) db.run('INSERT INTO instructed_sessions VALUES (?)', request.sessionId);
+      return { instructions: text || (wasInstructed ? NO_INSTRUCTIONS : '') };
     },
   };
 }

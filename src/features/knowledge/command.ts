@@ -9,15 +9,15 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { terms } from '../../store/full-text.ts';
 import { realPath, tildePath } from '../../system/paths.ts';
 import { explained, fileProblem, MISSING } from '../../tools/files/problems.ts';
-import { documents } from './imports.ts';
-import { BARRED } from './indexer.ts';
+import type { Hit } from './document-store.ts';
+import { stampOf } from './files.ts';
+import { documentCountText } from './imports.ts';
+import { PROTECTED } from './indexer.ts';
 import type { KnowledgeBase } from './knowledge-base.ts';
-import type { Hit } from './library.ts';
-import { placeName } from './passages.ts';
-import { stampOf } from './reading.ts';
+import { locationText } from './passages.ts';
 
-const SOURCES_SHOWN = 30;
-const HITS_SHOWN = 4;
+const MAX_SOURCES = 30;
+const MAX_HITS = 4;
 const EXCERPT_LENGTH = 200;
 const EXCERPT_LEAD = 40;
 
@@ -26,9 +26,9 @@ const USAGE = t(
   '`/knowledge add <路径>` 添加，也可随文件发送\n`/knowledge search <关键词>` 搜索\n`/knowledge remove <名称或路径>` 移除',
 );
 const NOTHING = t('Nothing found. Try the words that the documents use.', '没有找到。请换用文档中的说法。');
-const BEHIND = t('A new or changed document is still being read.', '有新增或改动过的文档仍在读取中。');
+const STILL_INDEXING = t('A new or changed document is still being read.', '有新增或改动过的文档仍在读取中。');
 
-function resolved(typed: string, cwd: string): string {
+function resolvePath(typed: string, cwd: string): string {
   try {
     return realPath(typedPath(typed), cwd);
   } catch (error) {
@@ -36,9 +36,9 @@ function resolved(typed: string, cwd: string): string {
   }
 }
 
-function add({ imports, indexer, barred }: KnowledgeBase, paths: string[], { chat }: Invocation): Reply {
+function add({ imports, indexer, blockedPaths }: KnowledgeBase, paths: string[], { chat }: Invocation): Reply {
   for (const path of paths) {
-    if (barred()(path)) throw fileProblem(path, BARRED);
+    if (blockedPaths()(path)) throw fileProblem(path, PROTECTED);
     if (!stampOf(path)) throw fileProblem(path, MISSING);
   }
   imports.add(chat, paths);
@@ -47,16 +47,16 @@ function add({ imports, indexer, barred }: KnowledgeBase, paths: string[], { cha
   return { text: t(`Importing ${names}…`, `正在导入 ${names}……`), tone: 'quiet' };
 }
 
-function remove({ library, imports, indexer }: KnowledgeBase, typed: string, cwd: string): Reply {
-  const path = resolved(typed, cwd);
-  const named = library.named(typedPath(typed));
+function remove({ store, imports, indexer }: KnowledgeBase, typed: string, cwd: string): Reply {
+  const path = resolvePath(typed, cwd);
+  const named = store.named(typedPath(typed));
   if (named.length > 1 && !named.includes(path)) {
-    const paths = named.slice(0, SOURCES_SHOWN).map((each) => verbatim(code(tildePath(each))));
+    const paths = named.slice(0, MAX_SOURCES).map((each) => verbatim(code(tildePath(each))));
     return { text: joined([t('Several have that name. Give the path:', '有多个同名项，请给出路径：'), ...paths]) };
   }
   const target = named.includes(path) ? path : (named[0] ?? path);
-  const isAddedFolder = library.folders.all().some((folder) => folder.path === target);
-  const [cancelled, count] = [imports.cancel(target), library.remove(target)];
+  const isAddedFolder = store.folders.all().some((folder) => folder.path === target);
+  const [cancelled, count] = [imports.cancel(target), store.remove(target)];
   if (!cancelled && !isAddedFolder && count === 0) {
     throw new Problem(
       t(
@@ -66,18 +66,18 @@ function remove({ library, imports, indexer }: KnowledgeBase, typed: string, cwd
     );
   }
   indexer.wake();
-  const { en, zh } = documents(count);
+  const { en, zh } = documentCountText(count);
   return {
     text: t(`Removed ${en} from the knowledge base. No file was deleted.`, `已从知识库移除 ${zh}，原文件未删除。`),
   };
 }
 
-function listing({ library, imports }: KnowledgeBase): Text {
-  const sources = library.sources();
-  const more = sources.length - SOURCES_SHOWN;
-  const lines = sources.slice(0, SOURCES_SHOWN).map(({ source, documents: count, unreadable }) => {
-    const damage = unreadable > 0 && t(`${unreadable} unreadable`, `${unreadable} 份无法读取`);
-    return joined([verbatim(`- ${code(tildePath(source))}`), documents(count), damage], ' · ');
+function listing({ store, imports }: KnowledgeBase): Text {
+  const sources = store.sources();
+  const more = sources.length - MAX_SOURCES;
+  const lines = sources.slice(0, MAX_SOURCES).map(({ source, documents: count, unreadable }) => {
+    const unreadableNote = unreadable > 0 && t(`${unreadable} unreadable`, `${unreadable} 份无法读取`);
+    return joined([verbatim(`- ${code(tildePath(source))}`), documentCountText(count), unreadableNote], ' · ');
   });
   return joined(
     [
@@ -98,12 +98,12 @@ function excerpt(text: string, query: string): string {
   return (from > 0 ? '…' : '') + clipped(text.slice(from).replace(/^\p{Surrogate}/u, ''), EXCERPT_LENGTH);
 }
 
-function shown({ document, place, text }: Hit, query: string): Text {
-  const source = joined([verbatim(code(basename(document.path))), plainText(placeName(place))], ' · ');
+function hitText({ document, place, text }: Hit, query: string): Text {
+  const source = joined([verbatim(code(basename(document.path))), plainText(locationText(place))], ' · ');
   return joined([source, verbatim(`> ${plain(excerpt(text, query))}`)]);
 }
 
-function unseenLine(folder: string): Text {
+function incompleteFolderLine(folder: string): Text {
   const name = code(tildePath(folder));
   return t(
     `⚠️ ${name} is missing or too large, so some files may be left out. Remove it, then add its new place or its subfolders.`,
@@ -111,12 +111,17 @@ function unseenLine(folder: string): Text {
   );
 }
 
-function search({ finder }: KnowledgeBase, query: string): Reply {
+function search({ searcher }: KnowledgeBase, query: string): Reply {
   return {
     later: async () => {
-      const { hits, behind, unseen } = await finder.find(query, HITS_SHOWN);
-      const found = hits.length > 0 ? hits.map((hit) => shown(hit, query)) : [NOTHING];
-      return { text: joined([...found, behind && BEHIND, ...unseen.map(unseenLine)], '\n\n') };
+      const { hits, stillIndexing, incompleteFolders } = await searcher.find(query, MAX_HITS);
+      const found = hits.length > 0 ? hits.map((hit) => hitText(hit, query)) : [NOTHING];
+      return {
+        text: joined(
+          [...found, stillIndexing && STILL_INDEXING, ...incompleteFolders.map(incompleteFolderLine)],
+          '\n\n',
+        ),
+      };
     },
   };
 }
@@ -138,7 +143,7 @@ export function knowledgeCommand(base: KnowledgeBase, cwdOf: (session: Session) 
           invocation,
         );
       }
-      if (verb === 'add' && rest) return add(base, [resolved(rest, cwd)], invocation);
+      if (verb === 'add' && rest) return add(base, [resolvePath(rest, cwd)], invocation);
       if (verb === 'delete' && rest) return remove(base, rest, cwd);
       if (verb === 'search' && rest) return search(base, rest);
       return { text: joined([listing(base), verb !== 'list' && USAGE], '\n\n') };

@@ -11,7 +11,7 @@ export interface Folder {
 }
 
 /** An SQL test that `path` is a given path or lies below it, with its parameters. */
-export function atOrBelow(path: string): [test: string, ...parameters: string[]] {
+export function atOrBelow(path: string): [condition: string, ...parameters: string[]] {
   return ['(path = ? OR instr(path, ?) = 1)', path, path.endsWith(sep) ? path : path + sep];
 }
 
@@ -37,21 +37,21 @@ export class Folders {
   }
 
   /** For what the owner adds again. */
-  forgetRemovals(path: string): void {
-    const [test, ...parameters] = atOrBelow(path);
-    this.db.run(`DELETE FROM knowledge_removed WHERE ${test}`, ...parameters);
+  clearRemovals(path: string): void {
+    const [condition, ...parameters] = atOrBelow(path);
+    this.db.run(`DELETE FROM knowledge_removed WHERE ${condition}`, ...parameters);
   }
 
   /** Takes out a file or a folder, which held these documents. */
   remove(path: string, documents: string[]): void {
-    const [test, ...parameters] = atOrBelow(path);
-    this.db.run(`DELETE FROM knowledge_folders WHERE ${test}`, ...parameters);
-    if (this.all().some((folder) => isWithin(path, folder.path))) this.#keepOut([path, ...documents]);
-    else this.forgetRemovals(path);
+    const [condition, ...parameters] = atOrBelow(path);
+    this.db.run(`DELETE FROM knowledge_folders WHERE ${condition}`, ...parameters);
+    if (this.all().some((folder) => isWithin(path, folder.path))) this.#recordRemovals([path, ...documents]);
+    else this.clearRemovals(path);
   }
 
   /** Of a folder's files that have no document, those that the owner has not removed. */
-  newAmong(folder: Folder, files: string[]): string[] {
+  filterNew(folder: Folder, files: string[]): string[] {
     const rows = this.db.all<{ path: string; identity: string }>('SELECT path, identity FROM knowledge_removed');
     const [paths, identities] = [new Set(rows.map(({ path }) => path)), new Set(rows.map(({ identity }) => identity))];
     identities.delete('');
@@ -60,12 +60,12 @@ export class Folders {
       (paths.has(path) || identities.has(identityOf(path)) || isRemoved(dirname(path)));
     const removed = new Set(folder.removalsKnown ? files.filter(isRemoved) : files);
     // Noted again, since a rename changes the path, and many editors change the identity.
-    this.#keepOut([...removed]);
+    this.#recordRemovals([...removed]);
     if (!folder.removalsKnown) this.add(folder.path);
     return files.filter((path) => !removed.has(path));
   }
 
-  #keepOut(paths: string[]): void {
+  #recordRemovals(paths: string[]): void {
     for (const path of paths)
       this.db.run('INSERT OR REPLACE INTO knowledge_removed VALUES (?, ?)', path, identityOf(path));
   }

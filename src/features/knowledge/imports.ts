@@ -6,24 +6,24 @@ import { both, joined, type Text, t } from '../../i18n/text.ts';
 import { pack, unpack } from '../../outbox/address.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
+import type { FolderEntry } from './files.ts';
 import { atOrBelow } from './folders.ts';
-import type { Found } from './reading.ts';
 
 export interface Import {
   id: number;
   address: string;
 }
 
-export interface Item {
+export interface ImportItem {
   id: number;
   importId: number;
   source: string;
   path: string;
 }
 
-const PROBLEMS_NAMED = 15;
+const MAX_PROBLEMS = 15;
 
-export function documents(count: number): Text {
+export function documentCountText(count: number): Text {
   return t(count === 1 ? '1 document' : `${count} documents`, `${count} 份文档`);
 }
 
@@ -43,7 +43,7 @@ export class Imports {
     return this.db.get('SELECT id, address FROM knowledge_imports ORDER BY id LIMIT 1');
   }
 
-  next({ id }: Import): Item | undefined {
+  next({ id }: Import): ImportItem | undefined {
     return this.db.get(
       `SELECT id, import_id AS importId, source, path FROM knowledge_queue
        WHERE import_id = ? AND state = 'waiting' ORDER BY id LIMIT 1`,
@@ -52,28 +52,28 @@ export class Imports {
   }
 
   /** Replaces a folder by what was found in it, unless it was cancelled meanwhile. */
-  expand(folder: Item, found: Found[]): void {
+  expand(folder: ImportItem, found: FolderEntry[]): void {
     this.db.transaction(() => {
       if (this.db.run('DELETE FROM knowledge_queue WHERE id = ?', folder.id).changes === 0) return;
       for (const each of found) this.#enqueue(folder.importId, folder.source, each);
     });
   }
 
-  settle({ id }: Item, problem: Text | undefined): void {
+  finishItem({ id }: ImportItem, problem: Text | undefined): void {
     const sql = 'UPDATE knowledge_queue SET state = ?, problem = ? WHERE id = ?';
     this.db.run(sql, problem ? 'failed' : 'added', problem ? JSON.stringify(problem) : null, id);
   }
 
   /** Returns whether an import held anything at or below this path. */
   cancel(path: string): boolean {
-    const [test, ...parameters] = atOrBelow(path);
-    return this.db.run(`DELETE FROM knowledge_queue WHERE ${test}`, ...parameters).changes > 0;
+    const [condition, ...parameters] = atOrBelow(path);
+    return this.db.run(`DELETE FROM knowledge_queue WHERE ${condition}`, ...parameters).changes > 0;
   }
 
   /** Whether an import has yet to finish with anything at or below this path. */
-  holds(path: string): boolean {
-    const [test, ...parameters] = atOrBelow(path);
-    return !!this.db.get(`SELECT 1 FROM knowledge_queue WHERE state = 'waiting' AND ${test}`, ...parameters);
+  isPending(path: string): boolean {
+    const [condition, ...parameters] = atOrBelow(path);
+    return !!this.db.get(`SELECT 1 FROM knowledge_queue WHERE state = 'waiting' AND ${condition}`, ...parameters);
   }
 
   showProgress(): void {
@@ -100,10 +100,10 @@ export class Imports {
     const left = this.#count(done, 'failed') + this.#count(done, 'skipped');
     const problems = this.db.all<{ source: string; problem: string }>(
       `SELECT source, problem FROM knowledge_queue WHERE import_id = ? AND problem IS NOT NULL
-       ORDER BY state = 'skipped', id LIMIT ${PROBLEMS_NAMED}`,
+       ORDER BY state = 'skipped', id LIMIT ${MAX_PROBLEMS}`,
       done.id,
     );
-    const [count, more] = [documents(added), left - problems.length];
+    const [count, more] = [documentCountText(added), left - problems.length];
     return joined([
       added > 0
         ? t(`📚 Added ${count.en} to the knowledge base.`, `📚 已将 ${count.zh}加入知识库。`)
@@ -113,12 +113,12 @@ export class Imports {
     ]);
   }
 
-  #count({ id }: Import, state: Found['state'] | 'added'): number {
+  #count({ id }: Import, state: FolderEntry['state'] | 'added'): number {
     const sql = 'SELECT count(*) AS count FROM knowledge_queue WHERE import_id = ? AND state = ?';
     return this.db.get<{ count: number }>(sql, id, state)?.count ?? 0;
   }
 
-  #enqueue(importId: number, source: string, { path, state, problem }: Found): void {
+  #enqueue(importId: number, source: string, { path, state, problem }: FolderEntry): void {
     const sql = 'INSERT INTO knowledge_queue (import_id, source, path, state, problem) VALUES (?, ?, ?, ?, ?)';
     this.db.run(sql, importId, source, path, state, problem ? JSON.stringify(problem) : null);
   }

@@ -1,19 +1,19 @@
 import type { Core } from '../../gateway/core.ts';
-import { Finder } from './finder.ts';
+import { DocumentStore } from './document-store.ts';
 import { Imports } from './imports.ts';
 import { Indexer } from './indexer.ts';
-import { Library } from './library.ts';
+import { Searcher } from './searcher.ts';
 
 interface Dependencies extends Pick<Core, 'db' | 'outbox' | 'log'> {
   /** A test for the paths that must stay out, by the rules of this moment. */
-  barred(): (path: string) => boolean;
+  blockedPaths(): (path: string) => boolean;
 }
 
-export interface KnowledgeBase extends Pick<Dependencies, 'barred'> {
-  library: Library;
+export interface KnowledgeBase extends Pick<Dependencies, 'blockedPaths'> {
+  store: DocumentStore;
   imports: Imports;
   indexer: Indexer;
-  finder: Finder;
+  searcher: Searcher;
 }
 
 interface Guard {
@@ -23,15 +23,15 @@ interface Guard {
 }
 
 /** What the agent may not read must not reach it through a search either. */
-export function barredBy(gate: Guard, cwd: string): Dependencies['barred'] {
+export function blockedByGate(gate: Guard, cwd: string): Dependencies['blockedPaths'] {
   return () => {
     const isHidden = gate.hiddenPaths('read_file', { cwd });
     return (path) => isHidden(path) || gate.isProtected(path) || gate.secrets.has(path);
   };
 }
 
-export function openKnowledge({ db, outbox, log, barred }: Dependencies): KnowledgeBase {
-  const [library, imports] = [new Library(db), new Imports(db, outbox)];
-  const indexer = new Indexer({ library, imports, barred, log });
-  return { library, imports, indexer, barred, finder: new Finder(library, indexer, barred) };
+export function openKnowledge({ db, outbox, log, blockedPaths }: Dependencies): KnowledgeBase {
+  const [store, imports] = [new DocumentStore(db), new Imports(db, outbox)];
+  const indexer = new Indexer({ store, imports, blockedPaths, log });
+  return { store, imports, indexer, blockedPaths, searcher: new Searcher(store, indexer, blockedPaths) };
 }

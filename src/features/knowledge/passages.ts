@@ -11,13 +11,13 @@ interface Section {
   heading?: string;
 }
 
-export interface Place extends Section {
+export interface PassageLocation extends Section {
   /** As `read_file` counts lines, so that the model can read on from there. */
   line: number;
 }
 
 export interface Passage {
-  place: Place;
+  place: PassageLocation;
   text: string;
 }
 
@@ -82,7 +82,7 @@ export function* passagesOf(text: string, format: Format): Generator<Passage> {
   if (current) yield current;
 }
 
-export function placeName({ page, sheet, heading, line }: Place): Text {
+export function locationText({ page, sheet, heading, line }: PassageLocation): Text {
   if (page) return t(`page ${page}`, `第 ${page} 页`);
   if (sheet) return t(`sheet ${sheet}`, `工作表 ${sheet}`);
   return joined([heading !== undefined && verbatim(heading), t(`line ${line}`, `第 ${line} 行`)], ' · ');

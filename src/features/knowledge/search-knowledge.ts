@@ -2,20 +2,20 @@ import { z } from 'zod';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
-import type { Finder } from './finder.ts';
-import type { Hit } from './library.ts';
-import { placeName } from './passages.ts';
+import type { Hit } from './document-store.ts';
+import { locationText } from './passages.ts';
+import type { Searcher } from './searcher.ts';
 
-const PASSAGES = 6;
+const MAX_HITS = 6;
 const NOTHING = "[Nothing found. Words are matched as written: try the documents' own terms and language.]";
-const BEHIND = '[A new or changed document is still being read, and was left out. Search again shortly.]';
+const STILL_INDEXING = '[A new or changed document is still being read, and was left out. Search again shortly.]';
 
-function cited({ document, place, text }: Hit): string {
+function citation({ document, place, text }: Hit): string {
   const offset = place.page || place.sheet ? ` (read_file offset ${place.line})` : '';
-  return `[${document.path} · ${placeName(place).en}${offset}]\n${text}`;
+  return `[${document.path} · ${locationText(place).en}${offset}]\n${text}`;
 }
 
-export function searchKnowledge(finder: Finder): Tool {
+export function searchKnowledge(searcher: Searcher): Tool {
   return defineTool({
     name: 'search_knowledge',
     description:
@@ -34,15 +34,17 @@ export function searchKnowledge(finder: Finder): Tool {
         subject: query,
         effects: [],
         run: async (signal) => {
-          const { hits, behind, unseen } = await finder.find(query, PASSAGES, signal);
-          const gaps = unseen.map(
+          const { hits, stillIndexing, incompleteFolders } = await searcher.find(query, MAX_HITS, signal);
+          const gaps = incompleteFolders.map(
             (path) =>
               `[The folder ${path} is missing or too large, so some of its files may not have been searched. Tell the person.]`,
           );
           return {
-            text: [...(hits.length > 0 ? hits.map(cited) : [NOTHING]), ...(behind ? [BEHIND] : []), ...gaps].join(
-              '\n\n',
-            ),
+            text: [
+              ...(hits.length > 0 ? hits.map(citation) : [NOTHING]),
+              ...(stillIndexing ? [STILL_INDEXING] : []),
+              ...gaps,
+            ].join('\n\n'),
           };
         },
       };

@@ -10,7 +10,7 @@ import type { Memories, Memory } from './memories.ts';
 import { scopesAt } from './scope.ts';
 import { labelOf } from './views.ts';
 
-const PAGE = 6;
+const PAGE_SIZE = 6;
 const USAGE = t(
   '`/memory search <words>`\n`/memory delete <number>`',
   '`/memory search <关键词>` 搜索\n`/memory delete <编号>` 删除',
@@ -31,7 +31,7 @@ function numberIn(text: string): number | undefined {
   return digits ? Number(digits) : undefined;
 }
 
-function shown(memory: Memory): Text {
+function memoryText(memory: Memory): Text {
   return joined([joined([verbatim(`**${memory.id}**`), labelOf(memory)], ' · '), verbatim(plain(memory.content))]);
 }
 
@@ -45,7 +45,7 @@ function listing(found: Memory[], none: Text, direct: boolean, next?: Memory): O
   if (found.length === 0) return { text: joined([none, note], '\n\n') };
   const older = next ? [[{ label: t('Older', '更早的'), command: `/memory list ${next.id}` }]] : [];
   return {
-    text: joined([...found.map(shown), note], '\n\n'),
+    text: joined([...found.map(memoryText), note], '\n\n'),
     buttons: [...inRows(found.map(deleteButton), 3), ...older],
     typed: joined([
       USAGE,
@@ -73,7 +73,7 @@ export function memoryCommand(memories: Memories, settings: Settings): Command {
     }
     memories.forget(id);
     // The whole text is repeated, so that a slip of the thumb loses nothing.
-    return { text: joined([t('🗑 Deleted:', '🗑 已删除：'), shown(memory)]) };
+    return { text: joined([t('🗑 Deleted:', '🗑 已删除：'), memoryText(memory)]) };
   };
 
   return {
@@ -85,11 +85,11 @@ export function memoryCommand(memories: Memories, settings: Settings): Command {
       const [verb, rest] = firstVerb(args);
       if (verb === 'delete') return remove(scopes, numberIn(rest));
       if (!verb || verb === 'list') {
-        const found = memories.list(scopes, PAGE + 1, numberIn(rest));
-        return listing(found.slice(0, PAGE), rest ? NO_MATCH : EMPTY, direct, found[PAGE]);
+        const found = memories.list(scopes, PAGE_SIZE + 1, numberIn(rest));
+        return listing(found.slice(0, PAGE_SIZE), rest ? NO_MATCH : EMPTY, direct, found[PAGE_SIZE]);
       }
       const query = verb === 'search' ? rest : args;
-      return query ? listing(memories.search(scopes, query, PAGE), NO_MATCH, direct) : { text: USAGE };
+      return query ? listing(memories.search(scopes, query, PAGE_SIZE), NO_MATCH, direct) : { text: USAGE };
     },
   };
 }

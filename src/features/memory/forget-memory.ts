@@ -6,7 +6,7 @@ import { scopesAt } from './scope.ts';
 import { labelOf } from './views.ts';
 
 /** One that is out of reach is missing just as one that does not exist, so an id reveals nothing. */
-export function existing(memories: Memories, scopes: string[], id: number): Memory {
+export function requireMemory(memories: Memories, scopes: string[], id: number): Memory {
   const memory = memories.byId(scopes, id);
   if (!memory) throw new Error(`There is no memory ${id} here. Replacing one changes its id: use search_memory.`);
   return memory;
@@ -30,6 +30,6 @@ export function forgetMemory(memories: Memories): Tool {
     keywords: 'delete remove memories 记忆 忘记 忘掉 删除',
     input: z.object({ id: z.int() }),
     covers: t('any deletion of a memory', '删除任何记忆'),
-    plan: ({ id }, context) => planToForget(memories, existing(memories, scopesAt(context), id)),
+    plan: ({ id }, context) => planToForget(memories, requireMemory(memories, scopesAt(context), id)),
   });
 }

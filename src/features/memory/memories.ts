@@ -14,8 +14,8 @@ export interface Memory {
 
 const COLUMNS = 'id, scope, kind, title, content, saved_at AS savedAt';
 const IN_SCOPES = 'scope IN (SELECT value FROM json_each(?))';
-const TITLED = "kind <> 'project' AND scope = ? AND title = ?";
-const UNFADED = "(kind <> 'session' OR saved_at >= ?)";
+const HAS_TITLE = "kind <> 'project' AND scope = ? AND title = ?";
+const NOT_EXPIRED = "(kind <> 'session' OR saved_at >= ?)";
 
 export class Memories {
   constructor(private readonly db: Database) {}
@@ -25,7 +25,7 @@ export class Memories {
     const { db } = this;
     db.transaction(() => {
       if (kind === 'project') db.run('DELETE FROM memories WHERE scope = ? AND content = ?', scope, content);
-      else db.run(`DELETE FROM memories WHERE ${TITLED}`, scope, title);
+      else db.run(`DELETE FROM memories WHERE ${HAS_TITLE}`, scope, title);
       const { id } = db.run(
         'INSERT INTO memories (scope, kind, title, content, saved_at) VALUES (?, ?, ?, ?, ?)',
         ...[scope, kind, title, content, Date.now()],
@@ -42,8 +42,8 @@ export class Memories {
     return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE id = ? AND ${IN_SCOPES}`, id, JSON.stringify(scopes));
   }
 
-  titled(scope: string, title: string): Memory | undefined {
-    return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE ${TITLED}`, scope, title);
+  byTitle(scope: string, title: string): Memory | undefined {
+    return this.db.get(`SELECT ${COLUMNS} FROM memories WHERE ${HAS_TITLE}`, scope, title);
   }
 
   /** Every scope that holds something. */
@@ -52,29 +52,29 @@ export class Memories {
   }
 
   /** Newest first, from the id `from` down. */
-  list(scopes: string[], most: number, from = Number.MAX_SAFE_INTEGER): Memory[] {
+  list(scopes: string[], limit: number, from = Number.MAX_SAFE_INTEGER): Memory[] {
     return this.db.all(
       `SELECT ${COLUMNS} FROM memories WHERE ${IN_SCOPES} AND id <= ? ORDER BY id DESC LIMIT ?`,
-      ...[JSON.stringify(scopes), from, most],
+      ...[JSON.stringify(scopes), from, limit],
     );
   }
 
   /** Best match first. Session memories from before `fadedBefore` are left out. */
-  search(scopes: string[], query: string, most: number, fadedBefore = 0): Memory[] {
+  search(scopes: string[], query: string, limit: number, expiredBefore = 0): Memory[] {
     const match = matchAny(query);
     if (!match) return [];
     return this.db.all(
       `SELECT ${COLUMNS} FROM memory_words CROSS JOIN memories ON id = memory_words.rowid
-       WHERE memory_words MATCH ? AND ${IN_SCOPES} AND ${UNFADED} ORDER BY rank, id DESC LIMIT ?`,
-      ...[match, JSON.stringify(scopes), fadedBefore, most],
+       WHERE memory_words MATCH ? AND ${IN_SCOPES} AND ${NOT_EXPIRED} ORDER BY rank, id DESC LIMIT ?`,
+      ...[match, JSON.stringify(scopes), expiredBefore, limit],
     );
   }
 
   /** Newest first. Session memories from before `fadedBefore` are left out. */
-  recent(scope: string, most: number, fadedBefore: number): Memory[] {
+  recent(scope: string, limit: number, expiredBefore: number): Memory[] {
     return this.db.all(
-      `SELECT ${COLUMNS} FROM memories WHERE scope = ? AND ${UNFADED} ORDER BY id DESC LIMIT ?`,
-      ...[scope, fadedBefore, most],
+      `SELECT ${COLUMNS} FROM memories WHERE scope = ? AND ${NOT_EXPIRED} ORDER BY id DESC LIMIT ?`,
+      ...[scope, expiredBefore, limit],
     );
   }
 }

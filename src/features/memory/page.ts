@@ -4,18 +4,20 @@ import { tildePath } from '../../system/paths.ts';
 import type { Memories } from './memories.ts';
 import { KINDS } from './views.ts';
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
 export function memoriesPage(memories: Memories, { language, q, before }: Query): MemoriesPage {
   const scopes = memories.scopes();
-  const found = q ? memories.search(scopes, q, PAGE) : memories.list(scopes, PAGE + 1, Number(before) || undefined);
+  const found = q
+    ? memories.search(scopes, q, PAGE_SIZE)
+    : memories.list(scopes, PAGE_SIZE + 1, Number(before) || undefined);
   return {
-    memories: found.slice(0, PAGE).map(({ id, scope, kind, title, content, savedAt }) => ({
+    memories: found.slice(0, PAGE_SIZE).map(({ id, scope, kind, title, content, savedAt }) => ({
       ...{ id, title, content, savedAt },
       kind: KINDS[kind][language],
       project: kind === 'project' ? tildePath(scope) : undefined,
       remove: `/memory delete ${id}`,
     })),
-    earlier: found[PAGE]?.id.toString(),
+    earlier: found[PAGE_SIZE]?.id.toString(),
   };
 }

@@ -46,7 +46,7 @@ export function saveMemory(memories: Memories): Tool {
       }
       const isNote = input.kind === 'session';
       const memory = { ...input, scope: isNote ? sessionScope(sessionId) : PERSONAL };
-      const replaced = (): Memory | undefined => memories.titled(memory.scope, input.title);
+      const replaced = (): Memory | undefined => memories.byTitle(memory.scope, input.title);
       const saved = isNote ? 'Saved for this session only' : 'Saved';
       return {
         title: t('Save a memory', '保存记忆'),

@@ -9,12 +9,12 @@ export const SESSION_PREFIX = 'session:';
 
 export const NONE_FOR_GUESTS = 'A guest has spoken in this session, so it has no memory.';
 
-export type Place = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
+export type ScopeContext = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
 
 /** Give the id of the session that the person knows, so that its subtasks share its notes. */
 export const sessionScope = (sessionId: number): string => `${SESSION_PREFIX}${sessionId}`;
 
-export function scopesAt({ audience, cwd, sessionId }: Place): string[] {
+export function scopesAt({ audience, cwd, sessionId }: ScopeContext): string[] {
   if (audience === 'guest') return [];
   return audience === 'private' ? [PERSONAL, sessionScope(sessionId), projectOf(cwd)] : [projectOf(cwd)];
 }

@@ -6,12 +6,12 @@ import type { Memories } from './memories.ts';
 import { NONE_FOR_GUESTS, scopesAt } from './scope.ts';
 import { forModel } from './views.ts';
 
-const MOST = 20;
+const MAX_RESULTS = 20;
 
 export function searchMemory(memories: Memories, config: () => Config): Tool {
   return defineTool({
     name: 'search_memory',
-    description: `Search personal memories, this session's notes and this project's entries. Gives the best ${MOST}, with their ids.`,
+    description: `Search personal memories, this session's notes and this project's entries. Gives the best ${MAX_RESULTS}, with their ids.`,
     keywords: 'recall remember memories 记忆 记得 回忆',
     input: z.object({
       query: z.string().trim().default('').describe('Words that the memory would hold. Default: list the latest'),
@@ -24,7 +24,7 @@ export function searchMemory(memories: Memories, config: () => Config): Tool {
         effects: [],
         run: () => {
           const scopes = scopesAt(context);
-          const found = query ? memories.search(scopes, query, MOST) : memories.list(scopes, MOST);
+          const found = query ? memories.search(scopes, query, MAX_RESULTS) : memories.list(scopes, MAX_RESULTS);
           const lines = found.map((memory) => forModel(memory, config().timezone));
           const none = query ? 'No memory matches. Try other words, or the other language.' : 'Nothing is saved.';
           return { text: lines.join('\n') || none };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { projectOf } from '../../system/project.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
-import { existing, planToForget } from './forget-memory.ts';
+import { planToForget, requireMemory } from './forget-memory.ts';
 import type { Memories, Memory } from './memories.ts';
 import { previewOf } from './save-memory.ts';
 import { NONE_FOR_GUESTS } from './scope.ts';
@@ -25,7 +25,7 @@ export function updateProjectMemory(memories: Memories): Tool {
       const scope = projectOf(cwd);
       const named = (): Memory => {
         if (id === undefined) throw new Error(`To ${action} an entry, give its id. search_memory finds it.`);
-        return existing(memories, [scope], id);
+        return requireMemory(memories, [scope], id);
       };
       if (action === 'remove') return planToForget(memories, named());
       if (content === undefined) throw new Error(`To ${action} an entry, give its content.`);

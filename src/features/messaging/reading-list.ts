@@ -4,7 +4,7 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Action } from '../../outbox/message.ts';
 import type { Database } from '../../store/database.ts';
 
-export interface Item {
+export interface ReadingListItem {
   id: number;
   title: string;
   text: string;
@@ -18,7 +18,7 @@ const COLUMNS = 'id, title, text, from_guest AS fromGuest, unread, created_at AS
 export class ReadingList {
   constructor(private readonly db: Database) {}
 
-  add(title: string, text: string, fromGuest: boolean): Item {
+  add(title: string, text: string, fromGuest: boolean): ReadingListItem {
     const item = { title, text, fromGuest: Number(fromGuest), unread: 1, createdAt: Date.now() };
     const { id } = this.db.run(
       'INSERT INTO reading_list (title, text, from_guest, created_at) VALUES (?, ?, ?, ?)',
@@ -31,11 +31,11 @@ export class ReadingList {
   }
 
   /** The unread first, and the newest first among those. */
-  page(skip: number, count: number): Item[] {
+  page(offset: number, limit: number): ReadingListItem[] {
     return this.db.all(
       `SELECT ${COLUMNS} FROM reading_list ORDER BY unread DESC, id DESC LIMIT ? OFFSET ?`,
-      count,
-      skip,
+      limit,
+      offset,
     );
   }
 
@@ -44,7 +44,7 @@ export class ReadingList {
     return this.db.get(sql) ?? { all: 0, unread: 0 };
   }
 
-  markRead(id: number): Item | undefined {
+  markRead(id: number): ReadingListItem | undefined {
     return this.db.get(`UPDATE reading_list SET unread = 0 WHERE id = ? RETURNING ${COLUMNS}`, id);
   }
 
@@ -59,11 +59,11 @@ export class ReadingList {
 }
 
 /** What a guest had written is shown as it is, so that it cannot pass for the gateway's own words. */
-export function itemText({ title, text, fromGuest }: Item): Text {
+export function itemText({ title, text, fromGuest }: ReadingListItem): Text {
   const heading = joined([verbatim(`📥 **${plain(title)}**`), fromGuest === 1 && t('From a guest', '来自访客')]);
   return joined([heading, verbatim(fromGuest ? literally(text) : text)], '\n\n');
 }
 
-export function deleteButton({ id }: Item): Action {
+export function deleteButton({ id }: ReadingListItem): Action {
   return { label: t('Delete', '删除'), command: `/inbox delete ${id}`, style: 'danger' };
 }

@@ -13,11 +13,12 @@ function idOf({ address: { channel, chat, thread } }: KnownChat): string {
 }
 
 /** People choose their own names, so an id comes first, and only a whole name counts. */
-function matching(wanted: string, chats: KnownChat[]): KnownChat[] {
-  const byId = chats.filter((chat) => idOf(chat) === wanted);
+function matching(requested: string, chats: KnownChat[]): KnownChat[] {
+  const byId = chats.filter((chat) => idOf(chat) === requested);
   if (byId.length > 0) return byId;
   return chats.filter(
-    ({ address, direct, speaker }) => address.chat === wanted || (direct && caseless(speaker) === caseless(wanted)),
+    ({ address, direct, speaker }) =>
+      address.chat === requested || (direct && caseless(speaker) === caseless(requested)),
   );
 }
 
@@ -25,12 +26,12 @@ function candidateLine(chat: KnownChat): string {
   return `${idOf(chat)}: ${chat.direct ? 'private, with' : 'a group, last heard from'} ${JSON.stringify(chat.speaker)}`;
 }
 
-function chatNamed(wanted: string, chats: KnownChat[], audience: Audience): KnownChat {
-  const found = matching(wanted, chats);
+function chatNamed(requested: string, chats: KnownChat[], audience: Audience): KnownChat {
+  const found = matching(requested, chats);
   if (found[0] && found.length === 1) return found[0];
-  const why = `${found.length > 1 ? 'Several chats are' : 'No known chat is'} named ${JSON.stringify(wanted)}.`;
+  const why = `${found.length > 1 ? 'Several chats are' : 'No known chat is'} named ${JSON.stringify(requested)}.`;
   if (audience !== 'private') throw new Error(`${why} Chats are listed only in an owner's private chat.`);
-  const near = chats.filter((chat) => caseless(candidateLine(chat)).includes(caseless(wanted)));
+  const near = chats.filter((chat) => caseless(candidateLine(chat)).includes(caseless(requested)));
   const candidates = found.length > 0 ? found : [...new Set([...near, ...chats])];
   const lines = candidates.slice(0, MAX_CANDIDATES).map(candidateLine);
   const advice = 'A chat is known once someone admitted has written in it. Pass an id; if in doubt, ask which.';
@@ -60,9 +61,9 @@ export function sendMessage(outbox: Outbox, knownChats: () => KnownChat[]): Tool
     }),
     covers: t('any sending of a message to another chat', '向其他对话发送任何消息'),
     editable: 'text',
-    plan: ({ chat: wanted, text }, { audience, sessionId }) => {
+    plan: ({ chat: requested, text }, { audience, sessionId }) => {
       if (audience === 'guest') throw new Error('A guest cannot message other chats. send_to_inbox reaches the owner.');
-      const chat = chatNamed(wanted, knownChats(), audience);
+      const chat = chatNamed(requested, knownChats(), audience);
       return {
         title: t('Send a message to another chat', '向其他对话发消息'),
         subject: idOf(chat),

@@ -1,18 +1,18 @@
 // Which skills a reader gets, and how the model is told of them.
 import { clipped } from '../../i18n/format.ts';
 import type { Audience } from '../../tools/contract.ts';
-import { keyOf, type Shelf, type Skill } from './library.ts';
+import { keyOf, type Skill, type SkillIndex } from './library.ts';
 
 const NOTES_SKILL = 'markdown-notes';
 
 /** The most characters that a listing takes, however many skills there are. */
-export const BUDGET = 4000;
-const TRIGGER_LENGTHS = [400, 160, 70];
+export const MAX_LISTING_LENGTH = 4000;
+const DESCRIPTION_LENGTHS = [400, 160, 70];
 const HEADING = 'Skills. If a task matches one, call load_skill first and follow it:';
 const MORE = '\nThere are more. load_skill with a keyword as the name finds them.';
 
 /** One of each name. A guest gets nothing of the owner's, and the notes skill is of no use without a vault. */
-export function usable({ skills }: Shelf, audience: Audience, hasVault: boolean): Skill[] {
+export function usableSkills({ skills }: SkillIndex, audience: Audience, hasVault: boolean): Skill[] {
   const byName = new Map<string, Skill>();
   for (const skill of skills) {
     const key = keyOf(skill.name);
@@ -27,19 +27,21 @@ export function usable({ skills }: Shelf, audience: Audience, hasVault: boolean)
 /** Triggers get shorter as skills get more, and then give way to bare names. */
 export function listing(skills: Skill[]): string {
   if (skills.length === 0) return 'Skills: none.';
-  for (const length of TRIGGER_LENGTHS) {
+  for (const length of DESCRIPTION_LENGTHS) {
     const lines = skills.map(
       ({ name, description }) => `${JSON.stringify(name)}: ${JSON.stringify(clipped(description, length))}`,
     );
     const text = [HEADING, ...lines].join('\n');
-    if (text.length <= BUDGET) return text;
+    if (text.length <= MAX_LISTING_LENGTH) return text;
   }
   const names = [HEADING, ...skills.map(({ name }) => JSON.stringify(name))].join('\n');
-  return names.length <= BUDGET ? names : names.slice(0, names.lastIndexOf('\n', BUDGET - MORE.length)) + MORE;
+  return names.length <= MAX_LISTING_LENGTH
+    ? names
+    : names.slice(0, names.lastIndexOf('\n', MAX_LISTING_LENGTH - MORE.length)) + MORE;
 }
 
 /** Those that mention any of the words, or else all. */
-export function resembling(skills: Skill[], words: string): Skill[] {
+export function searchSkills(skills: Skill[], words: string): Skill[] {
   const terms = keyOf(words).match(/[\p{L}\p{N}]{2,}/gu) ?? [];
   const found = skills.filter(({ name, description }) =>
     terms.some((term) => keyOf(`${name} ${description}`).includes(term)),
@@ -48,13 +50,13 @@ export function resembling(skills: Skill[], words: string): Skill[] {
 }
 
 /** Words a listing once for each shelf, so that a request's cost does not grow with the number of skills. */
-export function rememberedListing(): (shelf: Shelf, audience: Audience, hasVault: boolean) => string {
-  const listings = new WeakMap<Shelf, Record<string, string>>();
-  return (shelf, audience, hasVault) => {
-    const known = listings.get(shelf) ?? {};
+export function cachedListing(): (index: SkillIndex, audience: Audience, hasVault: boolean) => string {
+  const listings = new WeakMap<SkillIndex, Record<string, string>>();
+  return (index, audience, hasVault) => {
+    const known = listings.get(index) ?? {};
     const key = `${audience} ${hasVault}`;
-    known[key] ??= listing(usable(shelf, audience, hasVault));
-    listings.set(shelf, known);
+    known[key] ??= listing(usableSkills(index, audience, hasVault));
+    listings.set(index, known);
     return known[key];
   };
 }

@@ -6,14 +6,14 @@ import { code, fenced, plain, plainText } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
-import { usable } from './catalogue.ts';
-import { type Broken, type Library, named, type Skill, sourceIn } from './library.ts';
+import { usableSkills } from './catalogue.ts';
+import { type BrokenSkill, findByName, readSkillFile, type Skill, type SkillLibrary } from './library.ts';
 
 const USAGE = t(
   '`/skills show <name>`\n`/skills delete <name>`',
   '`/skills show <名称>` 查看\n`/skills delete <名称>` 删除',
 );
-const PRIVATELY = t('Use /skills in a private chat for your own skills.', '你自己的技能请在私聊中用 /skills 管理。');
+const PRIVATE_ONLY = t('Use /skills in a private chat for your own skills.', '你自己的技能请在私聊中用 /skills 管理。');
 
 /** A skill's own description is written for the model, in one language. */
 const BUILT_IN: Record<string, Text> = {
@@ -30,13 +30,13 @@ function skillLine({ name, description, origin }: Skill): Text {
   return joined([verbatim(`- ${code(name)}`), words], '');
 }
 
-function brokenLine({ folder, fault }: Broken): Text {
+function brokenLine({ folder, fault }: BrokenSkill): Text {
   const path = code(tildePath(folder));
   return joined([t(`⚠️ ${path} is not used. `, `⚠️ ${path} 未启用：`), plainText(fault)], '');
 }
 
-function required<Entry extends Skill | Broken>(entries: Entry[], name: string): Entry {
-  const entry = named(entries, name);
+function requireSkill<Entry extends Skill | BrokenSkill>(entries: Entry[], name: string): Entry {
+  const entry = findByName(entries, name);
   if (entry) return entry;
   const typed = clipped(name, 70);
   throw new Problem(
@@ -44,7 +44,7 @@ function required<Entry extends Skill | Broken>(entries: Entry[], name: string):
   );
 }
 
-function deletion({ name, folder, origin }: Skill | Broken): Reply {
+function deletion({ name, folder, origin }: Skill | BrokenSkill): Reply {
   const path = tildePath(folder);
   if (origin === 'built-in')
     throw new Problem(t(`${name} is built in, and cannot be deleted.`, `${name} 是内置技能，不能删除。`));
@@ -65,30 +65,31 @@ function deletion({ name, folder, origin }: Skill | Broken): Reply {
   };
 }
 
-export function skillsCommand(library: Library, hasVault: () => boolean): Command {
+export function skillsCommand(library: SkillLibrary, hasVault: () => boolean): Command {
   return {
     name: 'skills',
     summary: t('List, show or delete skills', '查看或删除技能'),
     run: ({ args, direct }) => {
-      const shelf = library.fresh();
+      const index = library.fresh();
       // Anyone in a group can read the reply.
-      const skills = usable(shelf, direct ? 'private' : 'guest', hasVault());
-      const broken = direct ? shelf.broken : [];
+      const skills = usableSkills(index, direct ? 'private' : 'guest', hasVault());
+      const broken = direct ? index.broken : [];
       const [verb, rest] = firstVerb(args);
       if (verb === 'delete' && rest) {
-        if (!direct) return { text: PRIVATELY };
+        if (!direct) return { text: PRIVATE_ONLY };
         const own = [...skills, ...broken].filter(({ origin }) => origin === 'own');
-        return deletion(required([...own, ...skills, ...broken], rest));
+        return deletion(requireSkill([...own, ...skills, ...broken], rest));
       }
       const name = ['list', 'show', 'delete'].includes(verb) ? rest : args;
       if (name) {
-        const entry = required([...skills, ...broken], name);
+        const entry = requireSkill([...skills, ...broken], name);
         return {
-          text: 'fault' in entry ? brokenLine(entry) : verbatim(fenced(sourceIn(entry.folder).replaceAll('\r', ''))),
+          text:
+            'fault' in entry ? brokenLine(entry) : verbatim(fenced(readSkillFile(entry.folder).replaceAll('\r', ''))),
         };
       }
       const list = joined([t('**Skills**', '**技能**'), ...skills.map(skillLine)]);
-      return { text: joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATELY], '\n\n') };
+      return { text: joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATE_ONLY], '\n\n') };
     },
   };
 }

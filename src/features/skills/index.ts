@@ -4,17 +4,17 @@ import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema/skills.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { expandHome } from '../../system/paths.ts';
-import { rememberedListing, usable } from './catalogue.ts';
+import { cachedListing, usableSkills } from './catalogue.ts';
 import { skillsCommand } from './command.ts';
-import { Library, named, type Source } from './library.ts';
+import { findByName, SkillLibrary, type SkillSource } from './library.ts';
 import { loadSkill } from './load.ts';
 import { offerSkill } from './offer.ts';
 import { saveSkill } from './save.ts';
 
-function skillLibrary(config: Core['config']): Library {
-  return new Library(() => [
+function skillLibrary(config: Core['config']): SkillLibrary {
+  return new SkillLibrary(() => [
     { root: expandHome(OWN_SKILLS), origin: 'own' },
-    ...config().skills.folders.map((folder): Source => ({ root: expandHome(folder), origin: 'added' })),
+    ...config().skills.folders.map((folder): SkillSource => ({ root: expandHome(folder), origin: 'added' })),
     { root: BUILT_IN_SKILLS, origin: 'built-in' },
   ]);
 }
@@ -24,12 +24,14 @@ export function skills(core: Core): Feature {
   const own = expandHome(OWN_SKILLS);
   const library = skillLibrary(config);
   const hasVault = (): boolean => config().notes.folder !== undefined;
-  const listing = rememberedListing();
+  const listing = cachedListing();
   return {
-    tools: [loadSkill((audience) => usable(library.fresh(), audience, hasVault())), saveSkill(library, own)],
+    tools: [loadSkill((audience) => usableSkills(library.fresh(), audience, hasVault())), saveSkill(library, own)],
     commands: [skillsCommand(library, hasVault)],
     pages: { skills: async (query) => (await import('./page.ts')).skillsPage(library, query) },
-    services: { skillFolder: (name, audience) => named(usable(library.fresh(), audience, hasVault()), name)?.folder },
+    services: {
+      skillFolder: (name, audience) => findByName(usableSkills(library.fresh(), audience, hasVault()), name)?.folder,
+    },
     onTurnEnded: (turn) => offerSkill(core, turn),
     context: ({ audience }) => {
       const vault = audience !== 'guest' && config().notes.folder;

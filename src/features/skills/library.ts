@@ -14,35 +14,35 @@ const MAX_SKILL_BYTES = 256 * 1024;
 const RECHECK_MS = 5000;
 
 /** `own`: in the user's folder, which is the only one written to. `added`: in one that the config names. */
-export type Origin = 'own' | 'added' | 'built-in';
+export type SkillOrigin = 'own' | 'added' | 'built-in';
 
 export interface Skill {
   name: string;
   description: string;
   folder: string;
-  origin: Origin;
+  origin: SkillOrigin;
 }
 
-export interface Broken extends Omit<Skill, 'description'> {
+export interface BrokenSkill extends Omit<Skill, 'description'> {
   fault: Text;
 }
 
-export interface Shelf {
+export interface SkillIndex {
   /** Of two with the same name, the earlier one counts. */
   skills: Skill[];
-  broken: Broken[];
+  broken: BrokenSkill[];
 }
 
-export interface Source {
+export interface SkillSource {
   root: string;
-  origin: Origin;
+  origin: SkillOrigin;
 }
 
 export function keyOf(name: string): string {
   return caseless(name).trim();
 }
 
-export function named<Entry extends { name: string }>(entries: Entry[], name: string): Entry | undefined {
+export function findByName<Entry extends { name: string }>(entries: Entry[], name: string): Entry | undefined {
   return entries.find((entry) => keyOf(entry.name) === keyOf(name));
 }
 
@@ -55,48 +55,50 @@ export function fileIn(folder: string, file: string): string {
 }
 
 /** The text of the SKILL.md in a folder. */
-export function sourceIn(folder: string): string {
+export function readSkillFile(folder: string): string {
   const path = fileIn(folder, SKILL_FILE);
   const stats = statSync(path);
   if (stats.isFile() && stats.size <= MAX_SKILL_BYTES) return readText(path);
-  const most = size(MAX_SKILL_BYTES);
-  throw new Problem(t(`${SKILL_FILE} must be a file of at most ${most}.`, `${SKILL_FILE} 须是不超过 ${most} 的文件。`));
+  const maxSize = size(MAX_SKILL_BYTES);
+  throw new Problem(
+    t(`${SKILL_FILE} must be a file of at most ${maxSize}.`, `${SKILL_FILE} 须是不超过 ${maxSize} 的文件。`),
+  );
 }
 
-function entryIn(folder: string, origin: Origin): Skill | Broken {
+function readEntry(folder: string, origin: SkillOrigin): Skill | BrokenSkill {
   try {
-    const { name, description } = parseSkill(sourceIn(folder));
+    const { name, description } = parseSkill(readSkillFile(folder));
     return { name, description, folder, origin };
   } catch (error) {
     return { name: basename(folder), folder, origin, fault: textOf(error) };
   }
 }
 
-export class Library {
-  #read = new Map<string, { stamp: string | undefined; entry: Skill | Broken }>();
-  #last: { shelf: Shelf; stamp: string | undefined; at: number } | undefined;
+export class SkillLibrary {
+  #cache = new Map<string, { stamp: string | undefined; entry: Skill | BrokenSkill }>();
+  #last: { index: SkillIndex; stamp: string | undefined; at: number } | undefined;
 
   /** `sources` come in order of precedence. */
-  constructor(private readonly sources: () => Source[]) {}
+  constructor(private readonly sources: () => SkillSource[]) {}
 
   /** Cheap enough for every request. It is the same object for as long as the disk is not looked at again. */
-  recent(): Shelf {
+  recent(): SkillIndex {
     const last = this.#last;
-    const holds = last?.stamp && performance.now() - last.at < RECHECK_MS && last.stamp === this.#stamp();
-    return holds ? last.shelf : this.fresh();
+    const isCurrent = last?.stamp && performance.now() - last.at < RECHECK_MS && last.stamp === this.#stamp();
+    return isCurrent ? last.index : this.fresh();
   }
 
-  fresh(): Shelf {
+  fresh(): SkillIndex {
     const stamp = this.#stamp();
     const entries = this.sources().flatMap((source) => this.#entriesOf(source));
     const present = new Set(entries.map(({ folder }) => folder));
-    for (const folder of this.#read.keys()) if (!present.has(folder)) this.#read.delete(folder);
-    const shelf = {
+    for (const folder of this.#cache.keys()) if (!present.has(folder)) this.#cache.delete(folder);
+    const index = {
       skills: entries.filter((entry) => 'description' in entry),
       broken: entries.filter((entry) => 'fault' in entry),
     };
-    this.#last = { shelf, stamp, at: performance.now() };
-    return shelf;
+    this.#last = { index, stamp, at: performance.now() };
+    return index;
   }
 
   #stamp(): string | undefined {
@@ -105,7 +107,7 @@ export class Library {
     return stamp && JSON.stringify([roots, stamp]);
   }
 
-  #entriesOf({ root, origin }: Source): (Skill | Broken)[] {
+  #entriesOf({ root, origin }: SkillSource): (Skill | BrokenSkill)[] {
     try {
       return readdirSync(root)
         .filter((name) => !name.startsWith('.') && existsSync(join(root, name, SKILL_FILE)))
@@ -120,11 +122,11 @@ export class Library {
     }
   }
 
-  #entry(folder: string, origin: Origin): Skill | Broken {
+  #entry(folder: string, origin: SkillOrigin): Skill | BrokenSkill {
     const stamp = stampOf([join(folder, SKILL_FILE)]);
-    const known = this.#read.get(folder);
-    const entry = stamp && known?.stamp === stamp ? { ...known.entry, origin } : entryIn(folder, origin);
-    this.#read.set(folder, { stamp, entry });
+    const known = this.#cache.get(folder);
+    const entry = stamp && known?.stamp === stamp ? { ...known.entry, origin } : readEntry(folder, origin);
+    this.#cache.set(folder, { stamp, entry });
     return entry;
   }
 }

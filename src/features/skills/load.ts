@@ -7,9 +7,9 @@ import { type Audience, defineTool, type Tool } from '../../tools/contract.ts';
 import { snapshotAt } from '../../tools/files/disk.ts';
 import { decode, detectEncoding } from '../../tools/files/encoding.ts';
 import { withLf } from '../../tools/files/line-ends.ts';
-import { listing, resembling } from './catalogue.ts';
+import { listing, searchSkills } from './catalogue.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
-import { fileIn, named, type Skill, sourceIn } from './library.ts';
+import { fileIn, findByName, readSkillFile, type Skill } from './library.ts';
 
 const MAX_FILES = 50;
 
@@ -29,7 +29,7 @@ function otherFiles(folder: string): string[] {
 }
 
 function instructions({ name, folder }: Skill): string {
-  const { body } = parseSkill(sourceIn(folder));
+  const { body } = parseSkill(readSkillFile(folder));
   const files = otherFiles(folder);
   const more = `\n\n[Its other files, in ${folder}, load with \`file\`, or run with run_script's \`skill\`: ${files.join(', ')}]`;
   return `Skill ${name}:\n\n${body}${files.length > 0 ? more : ''}`;
@@ -55,8 +55,8 @@ export function loadSkill(skillsFor: (audience: Audience) => Skill[]): Tool {
       effects: [],
       run: async () => {
         const skills = skillsFor(audience);
-        const skill = named(skills, name);
-        if (!skill) return { text: `No skill has that name. ${listing(resembling(skills, name))}`, failed: true };
+        const skill = findByName(skills, name);
+        if (!skill) return { text: `No skill has that name. ${listing(searchSkills(skills, name))}`, failed: true };
         const path = fileIn(skill.folder, file || SKILL_FILE);
         if (isHidden(path) || isSecret(path)) throw new Error(`${path} is protected, and cannot be loaded.`);
         return { text: file ? await contentOf(path) : instructions(skill) };

@@ -1,17 +1,17 @@
 import type { SkillsPage } from '../../console/feature-api.ts';
 import type { Query } from '../../console/routes.ts';
-import { type Library, sourceIn } from './library.ts';
+import { readSkillFile, type SkillLibrary } from './library.ts';
 
 /** Empty for one that cannot be read, whose fault says why. */
 function sourceOf(folder: string): string {
   try {
-    return sourceIn(folder);
+    return readSkillFile(folder);
   } catch {
     return '';
   }
 }
 
-export function skillsPage(library: Library, { language, q }: Query): SkillsPage {
+export function skillsPage(library: SkillLibrary, { language, q }: Query): SkillsPage {
   const { skills, broken } = library.fresh();
   const all = [...skills, ...broken].map((skill) => ({
     name: skill.name,

@@ -8,7 +8,7 @@ import { snapshotAt } from '../../tools/files/disk.ts';
 import { explaining } from '../../tools/files/problems.ts';
 import { discard, flushFolder, replaceNow, tempBeside } from '../../tools/files/staging.ts';
 import { formatSkill, MAX_NAME_LENGTH, oneLine, SKILL_FILE, type SkillText } from './format.ts';
-import { fileIn, keyOf, type Library, named } from './library.ts';
+import { fileIn, findByName, keyOf, type SkillLibrary } from './library.ts';
 
 const OVERWRITES = t('⚠️ Overwrites your skill of this name.', '⚠️ 将覆盖你的同名技能。');
 const HIDES = t('⚠️ Takes the place of an installed skill of this name.', '⚠️ 将取代已安装的同名技能。');
@@ -25,9 +25,9 @@ const input = z.object({
 });
 
 /** The file to write: that of the user's skill of this name, whatever its folder is called, or else a new one. */
-function targetOf(library: Library, root: string, name: string): { path: string; isTaken: boolean } {
+function targetOf(library: SkillLibrary, root: string, name: string): { path: string; isTaken: boolean } {
   const { skills } = library.fresh();
-  const same = named(skills, name);
+  const same = findByName(skills, name);
   const folder = same?.origin === 'own' ? same.folder : join(root, name);
   const other = skills.find((skill) => skill !== same && keyOf(skill.folder) === keyOf(folder));
   if (other) throw new Error(`${folder} holds another skill, ${other.name}. Choose a different name.`);
@@ -36,11 +36,11 @@ function targetOf(library: Library, root: string, name: string): { path: string;
 
 function previewOf(skill: SkillText, path: string, isTaken: boolean): Preview {
   const old = snapshotAt(path);
-  const [name, trigger] = [code(skill.name), plain(skill.description)];
+  const [name, description] = [code(skill.name), plain(skill.description)];
   return {
     lines: [
       t(`Name: ${name}`, `名称：${name}`),
-      t(`Used when: ${trigger}`, `何时使用：${trigger}`),
+      t(`Used when: ${description}`, `何时使用：${description}`),
       ...(old ? [OVERWRITES] : isTaken ? [HIDES] : []),
     ],
     offer: { yes: t('Save', '保存'), no: t("Don't save", '不保存'), view: formatSkill(skill) },
@@ -59,7 +59,7 @@ function write(path: string, text: string): void {
 }
 
 /** `root` is the user's own folder of skills. */
-export function saveSkill(library: Library, root: string): Tool {
+export function saveSkill(library: SkillLibrary, root: string): Tool {
   return defineTool({
     name: 'save_skill',
     description: 'Save a way of doing a task as a skill for later sessions. The same name overwrites.',

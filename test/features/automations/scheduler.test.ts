@@ -28,7 +28,7 @@ function setUp(asked, job, zone = 'UTC') {
   const outbox = { send: (_to, { text }) => sent.push(text.en) };
   const end = (outcome, answer = '') =>
     scheduler.report({ unattended: true, sessionId: begun.length, outcome, answer, usd: 0 });
-  const agent = { runUnattended: (letter) => begun.push({ ...letter, at: Date.now() }), stop: () => end('stopped') };
+  const agent = { runUnattended: (message) => begun.push({ ...message, at: Date.now() }), stop: () => end('stopped') };
   const people = { hasOwner: () => true, chatWithOwner: (near) => near };
   const launcher = new Launcher({
     ...{ outbox, agents: { get: () => undefined }, chats: { language: () => 'en' } },

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nextTime, stamp, triggerFrom } from '../../../src/features/automations/trigger.ts';
+import { formatDateTime, nextTime, triggerFrom } from '../../../src/features/automations/trigger.ts';
 
 const NOW = Date.parse('2026-03-01T12:00Z');
 const NEW_YORK = 'America/New_York';
@@ -52,7 +52,7 @@ test('a daily time runs once on each day around any clock change', () => {
   fc.assert(
     fc.property(changes, fc.nat(4), fc.nat(59), ([zone, from], hour, minute) => {
       const times = runs(`${minute} ${hour} * * *`, zone, from, 5).map((each) => Date.parse(`2026-${each}Z`));
-      const days = times.map((at) => Date.parse(stamp(at, zone).slice(0, 10)) / 86_400_000);
+      const days = times.map((at) => Date.parse(formatDateTime(at, zone).slice(0, 10)) / 86_400_000);
       expect(days.map((day) => day - days[0])).toEqual([0, 1, 2, 3, 4]);
     }),
     { numRuns: 40 },

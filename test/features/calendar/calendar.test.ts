@@ -4,9 +4,9 @@ import fc from 'fast-check';
 import ICAL from 'ical.js';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { calendar } from '../../../src/features/calendar/index.ts';
+import { DAY, instantOf } from '../../../src/features/calendar/local-time.ts';
 import { repeatText } from '../../../src/features/calendar/repeat-text.ts';
 import { startsOf } from '../../../src/features/calendar/rule.ts';
-import { DAY, instantOf } from '../../../src/features/calendar/wall.ts';
 import { Outbox } from '../../../src/outbox/outbox.ts';
 import { noteTime } from '../../../src/store/clock.ts';
 import { Database } from '../../../src/store/database.ts';
@@ -21,7 +21,7 @@ beforeEach(() => {
   return () => vi.useRealTimers();
 });
 
-function desk(timezone = 'Asia/Shanghai') {
+function setUp(timezone = 'Asia/Shanghai') {
   const folder = scratchFolder();
   const db = new Database(join(folder, 'db'));
   const alarms = new Alarms(expect.unreachable);
@@ -51,7 +51,7 @@ function desk(timezone = 'Asia/Shanghai') {
     setBack: (wrong, right) => {
       noteTime(db, Date.parse(wrong), true);
       vi.setSystemTime(Date.parse(right));
-      feature.clockSetBack(Date.parse(wrong) - Date.now());
+      feature.onClockSetBack(Date.parse(wrong) - Date.now());
     },
     /** Stops, and starts again at `time`. Returns every message so far. */
     startAt: async (time) => {
@@ -74,7 +74,7 @@ const times = (lines) => lines.map((line) => /\d\d-\d\d \d\d:\d\d/.exec(line)?.[
 
 describe('events', () => {
   test('the card shows title, weekday, time and zone, and the list shows local time', async () => {
-    const { add, list } = desk();
+    const { add, list } = setUp();
     const saved = await add({ title: '*Call*', start: '2027-03-02T09:00', zone: 'Asia/Tokyo', remind: [15] });
     expect(saved.card).toBe('**\\*Call\\***\nTue 2027-03-02 09:00–10:00 (Asia/Tokyo)\nReminder: 15 min before');
     expect(saved.effects).toEqual(['save']);
@@ -85,7 +85,7 @@ describe('events', () => {
   });
 
   test('a repeat keeps its hour when the clocks change, and single occurrences move and go', async () => {
-    const { add, list, call } = desk('America/New_York');
+    const { add, list, call } = setUp('America/New_York');
     await add({ start: '2027-03-12T09:00', repeat: 'FREQ=DAILY;UNTIL=20270316' });
     await call({ action: 'delete', id: 1, occurrence: '2027-03-12' });
     await call({ action: 'update', id: 1, occurrence: '2027-03-15', start: '2027-03-18T11:00' });
@@ -103,13 +103,13 @@ describe('events', () => {
     ['2027-03-26', 'FREQ=MONTHLY;BYDAY=-1FR;COUNT=2', ['2027-03-26', '2027-04-30']],
     ['2028-02-29', 'FREQ=YEARLY;COUNT=2', ['2028-02-29', '2032-02-29']],
   ])('from %s, %s falls only on days that exist', async (start, repeat, days) => {
-    const { add, list } = desk();
+    const { add, list } = setUp();
     await add({ start, repeat });
     expect((await list('2027-01-01', '2040-01-01')).map((line) => /\d{4}-\d\d-\d\d/.exec(line)[0])).toEqual(days);
   });
 
   test('an endless repeat is listed only so far', async () => {
-    const { add, list } = desk();
+    const { add, list } = setUp();
     await add({ start: '2001-01-01T00:00', repeat: 'FREQ=HOURLY' });
     const lines = await list('2027-01-01', '2999-01-01');
     expect(lines).toHaveLength(101);
@@ -127,11 +127,11 @@ describe('events', () => {
     [{ repeat: 'FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30' }, 'takes too long'],
     [{ start: '2026-03-02T09:00', remind: [5] }, 'in the past'],
   ])('%j is refused with the reason', async (fields, reason) => {
-    await expect(desk().add({ start: '2027-03-02T09:00', ...fields })).rejects.toThrow(reason);
+    await expect(setUp().add({ start: '2027-03-02T09:00', ...fields })).rejects.toThrow(reason);
   });
 
   test('a skipped time moves on, and a repeated one is its first', () => {
-    const at = (wall) => new Date(instantOf(Date.parse(`${wall}Z`), 'America/New_York')).toISOString();
+    const at = (local) => new Date(instantOf(Date.parse(`${local}Z`), 'America/New_York')).toISOString();
     expect(at('2027-03-14T02:30')).toBe('2027-03-14T07:30:00.000Z');
     expect(at('2027-11-07T01:30')).toBe('2027-11-07T05:30:00.000Z');
     expect(wallAt(Date.parse('2027-03-14T07:30Z'), 'America/New_York')).toBe(Date.parse('2027-03-14T03:30Z'));
@@ -142,14 +142,14 @@ describe('events', () => {
     const rules = fc.tuple(fc.constantFrom('DAILY', 'WEEKLY'), fc.integer({ min: 1, max: 3 }), parts);
     const property = fc.property(rules, fc.nat(6), fc.nat(200), ([freq, interval, more], day, ahead) => {
       const rule = ICAL.Recur.fromString(`FREQ=${freq};INTERVAL=${interval}${more}`);
-      const first = { wall: Date.UTC(2027, 2, 1 + day, 9) };
-      const from = first.wall + ahead * DAY;
+      const first = { local: Date.UTC(2027, 2, 1 + day, 9) };
+      const from = first.local + ahead * DAY;
       const three = (starts) => {
         const found = [];
-        for (const wall of starts) if (wall >= from && found.push(wall) === 3) break;
+        for (const local of starts) if (local >= from && found.push(local) === 3) break;
         return found;
       };
-      expect(three(startsOf(rule, first, from))).toEqual(three(startsOf(rule, first, first.wall)));
+      expect(three(startsOf(rule, first, from))).toEqual(three(startsOf(rule, first, first.local)));
     });
     fc.assert(property);
   });
@@ -172,7 +172,7 @@ describe('files', () => {
   const expected = ['03-02 09:00', '03-02 10:00', '03-02 11:00', '03-02 12:00', '03-04 14:00'];
 
   test('corrupt events are named, the rest go in, and a second import makes no doubles', async () => {
-    const own = desk();
+    const own = setUp();
     const { text, effects } = await own.import(`\ufeff${mixed}`);
     expect(effects).toEqual(['save', 'read']);
     expect(text).toContain('5 new, 0 replaced, 3 unreadable');
@@ -185,7 +185,7 @@ describe('files', () => {
   });
 
   test('a line folded inside a character is read whole', async () => {
-    const own = desk();
+    const own = setUp();
     const bytes = Buffer.from(file(event('a', 'SUMMARY:周会\\, 二楼', 'DTSTART:20270302')));
     const cut = bytes.indexOf('会') + 1;
     await own.import(Buffer.concat([bytes.subarray(0, cut), Buffer.from('\r\n '), bytes.subarray(cut)]));
@@ -197,7 +197,7 @@ describe('files', () => {
   });
 
   test('an export defines its zones, and imports as the same calendar', async () => {
-    const [own, other] = [desk(), desk()];
+    const [own, other] = [setUp(), setUp()];
     await own.import(mixed);
     await own.add({ title: 'Summer', start: '2027-07-01T09:00', zone: 'Europe/Berlin', notes: 'a;b\nEND:VEVENT' });
     await own.call({ action: 'export' });
@@ -220,7 +220,7 @@ describe('an imported series', () => {
   const moved = onward('0315T0900', '0316T1400', 'DURATION:PT30M');
   const MOVED = ['03-08 09:00', '03-16 14:00', '03-23 14:00', '03-30 14:00', '04-06 14:00'];
   const imported = async (...files) => {
-    const own = desk('Europe/Berlin');
+    const own = setUp('Europe/Berlin');
     let last;
     for (const each of files) last = await own.import(each);
     const all = () => own.list('2027-01-01', '2027-12-31');
@@ -334,7 +334,7 @@ describe('an imported series', () => {
 
 describe('reminders', () => {
   test('each goes once across restarts, and those that were missed catch up as one, marked late', async () => {
-    const { add, startAt } = desk();
+    const { add, startAt } = setUp();
     await add({ start: '2027-03-02T09:00', repeat: 'FREQ=DAILY', remind: [10] });
     expect(await startAt('2027-03-02T00:49Z')).toEqual([]);
     const first = '⏰ Reminder\n**A**\nTue 2027-03-02 09:00–10:00 (Asia/Shanghai)';
@@ -346,7 +346,7 @@ describe('reminders', () => {
   });
 
   test("a file's alarms ring, but not past ones, Apple's placeholder or a deleted event's", async () => {
-    const own = desk();
+    const own = setUp();
     const timed = (uid, day, ...lines) =>
       event(uid, `SUMMARY:${uid}`, `DTSTART:${day}T040000Z`, 'DURATION:PT1H', ...lines);
     await own.import(
@@ -365,7 +365,7 @@ describe('reminders', () => {
   });
 
   test("an all-day event's reminder follows a change of zone", async () => {
-    const { add, startAt, config } = desk('UTC');
+    const { add, startAt, config } = setUp('UTC');
     await add({ start: '2027-03-03', remind: [-540] });
     config.timezone = 'Asia/Shanghai';
     expect(await startAt('2027-03-03T00:59Z')).toEqual([]);
@@ -394,14 +394,14 @@ describe('a repeat rule on a card', () => {
   );
 
   test('the card has the words, and the model the rule', async () => {
-    const { add, list } = desk();
+    const { add, list } = setUp();
     expect((await add({ start: '2027-03-02T09:00', repeat: 'FREQ=WEEKLY' })).card).toContain('Repeats: every week');
     expect((await list('2027-03-02', '2027-03-02')).join()).toContain('Repeats: FREQ=WEEKLY');
   });
 });
 
 test('a daily reminder goes on after the clock has leapt years ahead and come back', async () => {
-  const { add, startAt, setBack } = desk('UTC');
+  const { add, startAt, setBack } = setUp('UTC');
   await add({ start: '2027-03-02 09:00', repeat: 'FREQ=DAILY', remind: [0] });
   expect(await startAt('2030-01-01T12:00Z')).toHaveLength(1);
   setBack('2030-01-01T12:00Z', '2027-03-01T01:00Z');
@@ -424,7 +424,7 @@ test.each([
     ],
   ],
 ])('an event with %s costs only itself', async (_, slow) => {
-  const calendar = desk();
+  const calendar = setUp();
   const { text } = await calendar.import(file(event('a', START), slow, event('b', START)));
   expect(text).toMatch(/2 new, 0 replaced, 1 unreadable.*takes too long/s);
   expect(await calendar.list('2027-03-02')).toHaveLength(2);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { findInstructions, readInstructions } from '../../../src/features/instructions/files.ts';
-import { told } from '../../../src/features/instructions/telling.ts';
+import { formatInstructions } from '../../../src/features/instructions/format.ts';
 import { userText } from '../../fakes/anthropic.ts';
 import { Machine, World } from '../../support/gateway.ts';
 
@@ -83,7 +83,7 @@ test.each([
 });
 
 test('a long file is cut between characters, with a note, and does not crowd out a short one', () => {
-  const text = told(
+  const text = formatInstructions(
     [
       { path: 'outer', text: '长'.repeat(5000) },
       { path: 'inner', text: 'Short.' },

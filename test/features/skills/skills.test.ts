@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { BUILT_IN_SKILLS } from '../../../src/config/schema/skills.ts';
-import { BUDGET, listing, usable } from '../../../src/features/skills/catalogue.ts';
+import { listing, MAX_LISTING_LENGTH, usableSkills } from '../../../src/features/skills/catalogue.ts';
 import { skillsCommand } from '../../../src/features/skills/command.ts';
-import { Library } from '../../../src/features/skills/library.ts';
+import { SkillLibrary } from '../../../src/features/skills/library.ts';
 import { loadSkill } from '../../../src/features/skills/load.ts';
 import { saveSkill } from '../../../src/features/skills/save.ts';
 import { scratchFolder } from '../../support/util.ts';
@@ -13,7 +13,7 @@ import { scratchFolder } from '../../support/util.ts';
 function setUp() {
   const root = scratchFolder();
   const own = join(root, 'own');
-  const library = new Library(() => [
+  const library = new SkillLibrary(() => [
     { root: own, origin: 'own' },
     { root: join(root, 'added'), origin: 'added' },
     { root: BUILT_IN_SKILLS, origin: 'built-in' },
@@ -28,7 +28,7 @@ function setUp() {
       isSecret: () => false,
       isHidden: (path) => path.endsWith('denied.md'),
     });
-  const loader = loadSkill((audience) => usable(library.fresh(), audience, true));
+  const loader = loadSkill((audience) => usableSkills(library.fresh(), audience, true));
   return {
     ...{ root, own, library, write },
     add: (folder, name, description = 'Trigger') =>
@@ -88,7 +88,10 @@ test('a listing keeps to its budget, and a skill that is left out is found by a 
     description: fc.string({ maxLength: 100, size: 'max' }).map((text) => text.repeat(9)),
   });
   fc.assert(
-    fc.property(fc.array(skill, { maxLength: 150, size: 'max' }), (skills) => listing(skills).length <= BUDGET),
+    fc.property(
+      fc.array(skill, { maxLength: 150, size: 'max' }),
+      (skills) => listing(skills).length <= MAX_LISTING_LENGTH,
+    ),
     { numRuns: 15 },
   );
   const { library, add, load } = setUp();

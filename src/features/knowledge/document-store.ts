@@ -2,9 +2,9 @@
 import { parse, sep } from 'node:path';
 import type { Database } from '../../store/database.ts';
 import { indexable, terms } from '../../store/full-text.ts';
+import { stampOf } from './files.ts';
 import { atOrBelow, Folders } from './folders.ts';
 import type { Passage } from './passages.ts';
-import { stampOf } from './reading.ts';
 
 export interface Document {
   id: number;
@@ -18,15 +18,15 @@ export interface Hit extends Passage {
 }
 
 const COLUMNS = 'id, path, source, stamp';
-const KEPT = `state IN ('ready', 'stale')`;
-const ERASED_AT_ONCE = 200;
+const IS_LIVE = `state IN ('ready', 'stale')`;
+const ERASE_BATCH_SIZE = 200;
 /** Ranked before their documents are looked up, with room for those that turn out not to be ready. */
-const CANDIDATES = 100;
+const MAX_CANDIDATES = 100;
 /** A word is common if it is in a fifth of all passages, and in at least this many. */
-const COMMON_FROM = 500;
-const COMMON_TERMS_USED = 3;
+const MIN_COMMON_COUNT = 500;
+const MAX_COMMON_TERMS = 3;
 
-export class Library {
+export class DocumentStore {
   readonly folders: Folders;
 
   constructor(private readonly db: Database) {
@@ -35,13 +35,13 @@ export class Library {
 
   isEmpty(): boolean {
     return !this.db.get(
-      `SELECT 1 FROM knowledge_documents WHERE ${KEPT} UNION ALL SELECT 1 FROM knowledge_folders LIMIT 1`,
+      `SELECT 1 FROM knowledge_documents WHERE ${IS_LIVE} UNION ALL SELECT 1 FROM knowledge_folders LIMIT 1`,
     );
   }
 
   /** How many passages there are, leaving out those of one file if it is given. */
   passageCount(except = ''): number {
-    const sql = `SELECT total(passages) AS count FROM knowledge_documents WHERE ${KEPT} AND path != ?`;
+    const sql = `SELECT total(passages) AS count FROM knowledge_documents WHERE ${IS_LIVE} AND path != ?`;
     return this.db.get<{ count: number }>(sql, except)?.count ?? 0;
   }
 
@@ -50,15 +50,15 @@ export class Library {
     const empty = this.folders.all().filter(({ path }) => this.#below(path).length === 0);
     const filled = this.db.all<{ source: string; documents: number; unreadable: number }>(
       `SELECT source, count(*) AS documents, sum(passages = 0 AND stamp != '') AS unreadable FROM knowledge_documents
-       WHERE ${KEPT} GROUP BY source ORDER BY max(id) DESC`,
+       WHERE ${IS_LIVE} GROUP BY source ORDER BY max(id) DESC`,
     );
     return [...filled, ...empty.map(({ path }) => ({ source: path, documents: 0, unreadable: 0 }))];
   }
 
   /** The documents and added folders whose path ends in this name. */
   named(name: string): string[] {
-    const sql = `SELECT path FROM (SELECT path FROM knowledge_documents WHERE ${KEPT}
-      UNION SELECT source FROM knowledge_documents WHERE ${KEPT}
+    const sql = `SELECT path FROM (SELECT path FROM knowledge_documents WHERE ${IS_LIVE}
+      UNION SELECT source FROM knowledge_documents WHERE ${IS_LIVE}
       UNION SELECT path FROM knowledge_folders) WHERE substr(path, -length(?)) = ?`;
     return this.db.all<{ path: string }>(sql, sep + name, sep + name).map(({ path }) => path);
   }
@@ -83,20 +83,20 @@ export class Library {
 
   /** Returns how many documents there were at or below this path. A reading under way is dropped too. */
   remove(path: string): number {
-    const [test, ...parameters] = atOrBelow(path);
-    const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE ${test} AND`;
+    const [condition, ...parameters] = atOrBelow(path);
+    const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE ${condition} AND`;
     return this.db.transaction(() => {
       this.folders.remove(
         path,
         this.#below(path).map((document) => document.path),
       );
       this.db.run(`${sql} state = 'draft'`, ...parameters);
-      return this.db.run(`${sql} ${KEPT}`, ...parameters).changes;
+      return this.db.run(`${sql} ${IS_LIVE}`, ...parameters).changes;
     });
   }
 
   /** Given the files now in an added folder, marks its new, changed and vanished ones as stale, so that they are read. */
-  catchUp(root: string, files: string[]): void {
+  syncFolder(root: string, files: string[]): void {
     this.db.transaction(() => {
       // It may have been removed while it was being listed.
       const folder = this.folders.all().find(({ path }) => path === root);
@@ -104,11 +104,11 @@ export class Library {
       const documents = this.#below(root);
       this.markChanged(documents);
       const known = new Set(documents.map(({ path }) => path));
-      for (const path of this.folders.newAmong(
+      for (const path of this.folders.filterNew(
         folder,
         files.filter((each) => !known.has(each)),
       )) {
-        this.mark(this.draft({ path, source: root, stamp: '' }).id, 'stale');
+        this.mark(this.createDraft({ path, source: root, stamp: '' }).id, 'stale');
       }
     });
   }
@@ -117,7 +117,7 @@ export class Library {
     for (const { id, path, stamp } of documents) if (stampOf(path) !== stamp) this.mark(id, 'stale');
   }
 
-  draft(file: Omit<Document, 'id'>): Document {
+  createDraft(file: Omit<Document, 'id'>): Document {
     const sql = `INSERT INTO knowledge_documents (path, source, stamp, state) VALUES (?, ?, ?, 'draft')`;
     return { ...file, id: this.db.run(sql, file.path, file.source, file.stamp).id };
   }
@@ -147,29 +147,29 @@ export class Library {
   }
 
   /** Replaces a stale reading by one with no passages, which stays until the file changes again. */
-  blank({ id, path, source }: Document, stamp: string): void {
+  markUnreadable({ id, path, source }: Document, stamp: string): void {
     this.db.transaction(() => {
       const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE id = ? AND state = 'stale'`;
-      if (this.db.run(sql, id).changes > 0) this.publish(this.draft({ path, source, stamp }));
+      if (this.db.run(sql, id).changes > 0) this.publish(this.createDraft({ path, source, stamp }));
     });
   }
 
   /** Erases some of a document that is gone, and at last its row. */
-  eraseSome(id: number): void {
+  eraseBatch(id: number): void {
     this.db.transaction(() => {
       const sql = 'SELECT id FROM knowledge_passages WHERE document_id = ? LIMIT ?';
-      const passages = this.db.all<{ id: number }>(sql, id, ERASED_AT_ONCE);
+      const passages = this.db.all<{ id: number }>(sql, id, ERASE_BATCH_SIZE);
       for (const passage of passages) {
         this.db.run('DELETE FROM knowledge_index WHERE rowid = ?', passage.id);
         this.db.run('DELETE FROM knowledge_passages WHERE id = ?', passage.id);
       }
-      if (passages.length < ERASED_AT_ONCE) this.db.run('DELETE FROM knowledge_documents WHERE id = ?', id);
+      if (passages.length < ERASE_BATCH_SIZE) this.db.run('DELETE FROM knowledge_documents WHERE id = ?', id);
     });
   }
 
   /** The best passages first, of the files that `mayShow`. */
   search(query: string, limit: number, mayShow: (path: string) => boolean): Hit[] {
-    const match = this.#telling(terms(query)).join(' OR ');
+    const match = this.#selectiveTerms(terms(query)).join(' OR ');
     if (!match) return [];
     const rows = this.db.all<Document & { place: string; text: string }>(
       `SELECT documents.id, path, source, stamp, place, text
@@ -178,7 +178,7 @@ export class Library {
        CROSS JOIN knowledge_documents AS documents ON documents.id = document_id
        WHERE state = 'ready' ORDER BY score`,
       match,
-      CANDIDATES,
+      MAX_CANDIDATES,
     );
     const hits: Hit[] = [];
     for (const { place, text, ...document } of rows) {
@@ -189,18 +189,18 @@ export class Library {
   }
 
   #below(path: string): Document[] {
-    const [test, ...parameters] = atOrBelow(path);
-    return this.db.all(`SELECT ${COLUMNS} FROM knowledge_documents WHERE ${test} AND ${KEPT}`, ...parameters);
+    const [condition, ...parameters] = atOrBelow(path);
+    return this.db.all(`SELECT ${COLUMNS} FROM knowledge_documents WHERE ${condition} AND ${IS_LIVE}`, ...parameters);
   }
 
   /** Common words such as "the" barely change the order, yet would have nearly every passage ranked. */
-  #telling(all: string[]): string[] {
-    const common = Math.max(COMMON_FROM, Math.ceil(this.passageCount() / 5));
+  #selectiveTerms(all: string[]): string[] {
+    const common = Math.max(MIN_COMMON_COUNT, Math.ceil(this.passageCount() / 5));
     const sql = 'SELECT count(*) AS count FROM (SELECT 1 FROM knowledge_index(?) LIMIT ?)';
     const present = all
       .map((term) => ({ term, count: this.db.get<{ count: number }>(sql, term, common)?.count ?? 0 }))
       .filter(({ count }) => count > 0);
     const rare = present.filter(({ count }) => count < common);
-    return (rare.length > 0 ? rare : present.slice(0, COMMON_TERMS_USED)).map(({ term }) => term);
+    return (rare.length > 0 ? rare : present.slice(0, MAX_COMMON_TERMS)).map(({ term }) => term);
   }
 }

@@ -1,7 +1,7 @@
 // The everyday cron patterns in words, since few people can check `0 9 * * 1-5` at a glance. Pure.
 import { type Text, t } from '../../i18n/text.ts';
 
-const AT_A_TIME = /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-7](?:[,-][0-7])*)$/;
+const SINGLE_TIME_PATTERN = /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-7](?:[,-][0-7])*)$/;
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 const WEEKDAYS_ZH = '日一二三四五六';
 
@@ -17,8 +17,8 @@ function daysOf(day: string, weekdays: string): Text {
 }
 
 /** Nothing unless the valid `pattern` is one time of day: daily, on some weekdays, or on one day of the month. */
-export function cronInWords(pattern: string): Text | undefined {
-  const [, minute, hour, day, weekdays] = AT_A_TIME.exec(pattern) ?? [];
+export function cronText(pattern: string): Text | undefined {
+  const [, minute, hour, day, weekdays] = SINGLE_TIME_PATTERN.exec(pattern) ?? [];
   if (!minute || !hour || !day || !weekdays) return undefined;
   const [days, time] = [daysOf(day, weekdays), `${hour.padStart(2, '0')}:${minute.padStart(2, '0')}`];
   return t(`${days.en} at ${time}`, `${days.zh} ${time}`);

@@ -6,12 +6,12 @@ import { SLICE_MS } from '../../system/time-slicer.ts';
 
 const MAX_EVENT_MS = 1000;
 
-export function forOneEvent<Value>(work: () => Value): Value {
+export function withEventTimeLimit<Value>(work: () => Value): Value {
   return withTimeLimit(MAX_EVENT_MS, work);
 }
 
 /** With time to spare, since an event that was accepted must not lose its reminders on a slower day. */
-export function forReminders<Value>(work: () => Value): Value {
+export function withReminderTimeLimit<Value>(work: () => Value): Value {
   return withTimeLimit(3 * MAX_EVENT_MS, work);
 }
 
@@ -39,7 +39,7 @@ export async function* forEachEvent<Item, Value>(
     const batch: Outcome<Item, Value>[] = [];
     const next = (): Item | undefined => items[done + batch.length];
     try {
-      forOneEvent(() => {
+      withEventTimeLimit(() => {
         const until = performance.now() + SLICE_MS;
         for (let item = next(); item !== undefined && performance.now() < until; item = next())
           batch.push(attempt(item));

@@ -5,7 +5,7 @@ import type { Rights } from '../../approval/gate.ts';
 import { type AgentConfig, type Config, THINKING_LEVELS } from '../../config/schema.ts';
 import { expandHome, isWithin, realPath } from '../../system/paths.ts';
 
-const line = (most: number): z.ZodOptional<z.ZodString> => z.string().trim().min(1).max(most).optional();
+const line = (maxLength: number): z.ZodOptional<z.ZodString> => z.string().trim().min(1).max(maxLength).optional();
 const patterns = z
   .array(z.string().regex(/^([\w.-]{1,128}\*?|\*)$/, 'Give the name of a tool, or a prefix that ends in *'))
   .max(40)
@@ -23,7 +23,7 @@ export const agentInput = z.strictObject({
   deny: patterns,
 });
 
-export type Changes = Omit<z.output<typeof agentInput>, 'action' | 'name'>;
+export type AgentChanges = Omit<z.output<typeof agentInput>, 'action' | 'name'>;
 
 export interface Bounds {
   rights: Pick<Rights, 'mode' | 'tools' | 'scope'>;
@@ -31,12 +31,16 @@ export interface Bounds {
 }
 
 /** `current` with the changes, or a new agent. Throws, for the model, if the session cannot grant it. */
-export function draft(changes: Changes, current: AgentConfig | undefined, { rights, rules }: Bounds): AgentConfig {
+export function applyChanges(
+  changes: AgentChanges,
+  current: AgentConfig | undefined,
+  { rights, rules }: Bounds,
+): AgentConfig {
   // Always stored: left out, it would follow the config's default, which may be looser than this session.
   const mode = changes.mode ?? maxMode(current?.mode ?? 'ask', rules);
   if (!modeWithin(mode, rights.mode, rules))
     throw new Error(`The mode ${mode} is more than this session has. Use ${maxMode(rights.mode, rules)}.`);
-  const asked = { allow: changes.allow ?? current?.tools.allow, deny: changes.deny ?? current?.tools.deny ?? [] };
+  const requested = { allow: changes.allow ?? current?.tools.allow, deny: changes.deny ?? current?.tools.deny ?? [] };
   return {
     ...current,
     description: changes.description ?? current?.description,
@@ -44,16 +48,16 @@ export function draft(changes: Changes, current: AgentConfig | undefined, { righ
     model: changes.model ?? current?.model,
     thinking: changes.thinking ?? current?.thinking,
     mode,
-    tools: narrowed(asked, rights.tools),
+    tools: narrowed(requested, rights.tools),
   };
 }
 
-export function isNoLooser(next: AgentConfig, was: AgentConfig, rules: Bounds['rules']): boolean {
-  return modeWithin(next.mode ?? 'ask', was.mode ?? 'ask', rules) && listsWithin(next.tools, was.tools);
+export function isNoLooser(next: AgentConfig, previous: AgentConfig, rules: Bounds['rules']): boolean {
+  return modeWithin(next.mode ?? 'ask', previous.mode ?? 'ask', rules) && listsWithin(next.tools, previous.tools);
 }
 
 /** Whoever writes an agent's persona steers it, so one with more rights than the session is not the session's to touch. */
-export function isWithinReach({ mode = 'ask', tools, workspace }: AgentConfig, { rights, rules }: Bounds): boolean {
+export function isWithinBounds({ mode = 'ask', tools, workspace }: AgentConfig, { rights, rules }: Bounds): boolean {
   const folder = workspace && realPath(expandHome(workspace), '/');
   return (
     modeWithin(mode, rights.mode, rules) &&

@@ -46,17 +46,17 @@ const TOO_MANY = t(
   '中的文件太多，只读取了一部分。请分别添加它的子文件夹。',
 );
 
-export interface Found {
+export interface FolderEntry {
   path: string;
   state: 'waiting' | 'failed' | 'skipped';
   problem?: Text;
 }
 
-export interface Listing {
-  found: Found[];
+export interface FolderListing {
+  found: FolderEntry[];
   /** Each folder as it was before it was read. Its stamp changes when an entry comes, goes or is renamed. */
   folders: { path: string; stamp: string | undefined }[];
-  isWhole: boolean;
+  isComplete: boolean;
 }
 
 /** Changes whenever the file does. Empty if it is no longer there. */
@@ -75,27 +75,27 @@ function formatByName(path: string): Format | undefined {
 }
 
 /** Dot files, packages, and the lock files that Office leaves beside an open document. */
-function isClutter(name: string): boolean {
+function isIgnored(name: string): boolean {
   return name.startsWith('.') || name.startsWith('~$') || name === 'node_modules';
 }
 
-function leftOut(path: string, state: Found['state'], why: Text): Found {
+function excluded(path: string, state: FolderEntry['state'], why: Text): FolderEntry {
   return { path, state, problem: fileProblem(path, why).text };
 }
 
 /** What lies below a real path. No link is followed, and what is barred is not even named. */
-export async function filesIn(
+export async function listFolder(
   root: string,
-  isBarred: (path: string) => boolean,
+  isBlocked: (path: string) => boolean,
   signal: AbortSignal,
-): Promise<Listing> {
-  const found: Found[] = [];
+): Promise<FolderListing> {
+  const found: FolderEntry[] = [];
   const folders = [root];
-  const stamps: Listing['folders'] = [];
-  const cutShort = (): Listing => ({
-    found: [leftOut(root, 'failed', TOO_MANY), ...found],
+  const stamps: FolderListing['folders'] = [];
+  const truncated = (): FolderListing => ({
+    found: [excluded(root, 'failed', TOO_MANY), ...found],
     folders: stamps,
-    isWhole: false,
+    isComplete: false,
   });
   let [entries, documents] = [0, 0];
   for (const folder of folders) {
@@ -105,12 +105,12 @@ export async function filesIn(
       for await (const entry of await opendir(folder)) {
         signal.throwIfAborted();
         const path = join(folder, entry.name);
-        if (++entries > MAX_ENTRIES) return cutShort();
-        if (isClutter(entry.name) || isBarred(path)) continue;
+        if (++entries > MAX_ENTRIES) return truncated();
+        if (isIgnored(entry.name) || isBlocked(path)) continue;
         if (entry.isDirectory()) folders.push(path);
-        else if (entry.isSymbolicLink()) found.push(leftOut(path, 'skipped', LINK));
-        else if (!formatByName(path)) found.push(leftOut(path, 'skipped', BY_NAME_ONLY));
-        else if (++documents > MAX_DOCUMENTS) return cutShort();
+        else if (entry.isSymbolicLink()) found.push(excluded(path, 'skipped', LINK));
+        else if (!formatByName(path)) found.push(excluded(path, 'skipped', BY_NAME_ONLY));
+        else if (++documents > MAX_DOCUMENTS) return truncated();
         else found.push({ path, state: 'waiting' });
       }
     } catch (error) {
@@ -118,7 +118,7 @@ export async function filesIn(
       found.push({ path: folder, state: 'failed', problem: textOf(explained(error, folder)) });
     }
   }
-  return { found, folders: stamps, isWhole: stamps.length > 0 };
+  return { found, folders: stamps, isComplete: stamps.length > 0 };
 }
 
 function isDocument(format: Format): format is DocumentFormat {

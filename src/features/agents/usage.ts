@@ -1,11 +1,11 @@
 import type { Core } from '../../gateway/core.ts';
 
-export interface Users {
+export interface AgentUsage {
   sessions: number;
   automations: number;
 }
 
 /** How many still name this agent, whether or not it exists. */
-export function usersOf({ agents, services }: Pick<Core, 'agents' | 'services'>, name: string): Users {
+export function usageOf({ agents, services }: Pick<Core, 'agents' | 'services'>, name: string): AgentUsage {
   return { sessions: agents.sessionsUsing(name), automations: services.automationsUsing?.(name) ?? 0 };
 }

@@ -3,8 +3,8 @@ import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Effect, type Tool } from '../../tools/contract.ts';
 import { resolved } from '../../tools/files/disk.ts';
-import type { Prepared } from './actions.ts';
-import { type Input, input } from './input.ts';
+import type { PreparedAction } from './actions.ts';
+import { type CalendarInput, input } from './input.ts';
 import type { EventStore } from './store.ts';
 
 const TITLES = {
@@ -17,14 +17,14 @@ const TITLES = {
 };
 
 /** The file that the action reads or writes, or an empty string. */
-function fileOf({ action, path }: Input, context: CallContext): string {
+function fileOf({ action, path }: CalendarInput, context: CallContext): string {
   if (action === 'export') return resolved(join(context.folder, 'output', `calendar-${context.callId}.ics`), context);
   if (action !== 'import') return '';
   if (!path) throw new Error('Give the path of the .ics file to import.');
   return resolved(path, context);
 }
 
-function effectsOf(action: Input['action'], path: string): Effect[] {
+function effectsOf(action: CalendarInput['action'], path: string): Effect[] {
   if (action === 'list') return [];
   if (action === 'export') return [{ kind: 'write', path }];
   return action === 'import' ? [{ kind: 'save' }, { kind: 'read', path }] : [{ kind: 'save' }];
@@ -45,13 +45,13 @@ export function manageCalendar(events: EventStore, zone: () => string, onChange:
         throw new Error("The calendar is private. Use it in an owner's private chat.");
       const { action } = given;
       const path = fileOf(given, context);
-      const prepare = async (): Promise<Prepared> => {
-        const { Actions } = await import('./actions.ts');
-        const actions = new Actions(events, context.address, zone());
+      const prepare = async (): Promise<PreparedAction> => {
+        const { CalendarActions } = await import('./actions.ts');
+        const actions = new CalendarActions(events, context.address, zone());
         if (action === 'import') return actions.import(path);
         return action === 'export' ? actions.export(given.id, path) : actions[action](given);
       };
-      let previewed: Prepared | undefined;
+      let previewed: PreparedAction | undefined;
       return {
         title: TITLES[action],
         subject: path ? tildePath(path) : (given.title ?? given.from ?? ''),

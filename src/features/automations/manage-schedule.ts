@@ -5,20 +5,20 @@ import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { zoneName } from '../../system/calendar.ts';
 import { type CallContext, defineTool, type Plan, type Tool } from '../../tools/contract.ts';
-import type { Automation, Automations, Draft, Job, Viewer } from './automations.ts';
-import { madeAt } from './made-at.ts';
+import type { Automation, AutomationSpec, Automations, ChatScope, Job } from './automations.ts';
+import { callTime } from './call-time.ts';
 import type { PermissionBuilder } from './permissions.ts';
 import type { Runs } from './runs.ts';
 import type { Scheduler } from './scheduler.ts';
-import { freshToken, TOKEN_MESSAGE } from './tokens.ts';
+import { createToken, TOKEN_MESSAGE } from './tokens.ts';
 import { type ScheduleInput, scheduleInput } from './tool-input.ts';
 import { nextTime, triggerFrom } from './trigger.ts';
-import { detailsOf, nextRunText, previewOf, runText, tokenNotice, type Verb } from './views.ts';
+import { detailsOf, nextRunText, previewOf, runText, type ScheduleAction, tokenNotice } from './views.ts';
 import { webhookUrl } from './webhook-listener.ts';
 
 const MAX_LISTED = 50;
 
-const CHANGES: Record<Verb, { title: Text; result: string }> = {
+const CHANGES: Record<ScheduleAction, { title: Text; result: string }> = {
   run: { title: t('Run a schedule now', '立即运行定时任务'), result: 'Started. It reports to its chat by itself.' },
   pause: { title: t('Pause a schedule', '暂停定时任务'), result: 'Paused.' },
   resume: { title: t('Resume a schedule', '恢复定时任务'), result: 'Resumed.' },
@@ -44,15 +44,15 @@ export function manageSchedule(deps: Dependencies): Tool {
     barredFrom: ['automation', 'child'],
     plan: (input, context) => {
       if (context.audience === 'guest') throw new Error('Schedules are for owners, and a guest has spoken here.');
-      if (input.action === 'create') return creation(deps, input, context);
-      if (input.action === 'list') return listing(deps, viewerOf(context));
+      if (input.action === 'create') return planCreate(deps, input, context);
+      if (input.action === 'list') return planList(deps, scopeOf(context));
       if (!input.name) throw new Error(`To ${input.action} one, give its code as name. The action list shows them.`);
-      return change(deps, input.action, deps.automations.find(input.name, viewerOf(context)), context);
+      return planChange(deps, input.action, deps.automations.find(input.name, scopeOf(context)), context);
     },
   });
 }
 
-function viewerOf({ address, audience }: CallContext): Viewer {
+function scopeOf({ address, audience }: CallContext): ChatScope {
   return { chat: address, direct: audience === 'private' };
 }
 
@@ -63,7 +63,7 @@ function jobFrom({ permissions, sessions }: Dependencies, input: ScheduleInput, 
   return { kind: 'task', text: task, charter: permissions.build(input, sessions.byId(context.sessionId), context.cwd) };
 }
 
-function draftFrom(deps: Dependencies, input: ScheduleInput, context: CallContext): Draft {
+function specFrom(deps: Dependencies, input: ScheduleInput, context: CallContext): AutomationSpec {
   const zone = timezone.safeParse(input.timezone || zoneName(deps.config().timezone)).data;
   if (!zone) throw new Error(`"${input.timezone}" is no time zone. Name one such as Asia/Shanghai.`);
   if (input.webhook && context.audience !== 'private') {
@@ -76,29 +76,29 @@ function draftFrom(deps: Dependencies, input: ScheduleInput, context: CallContex
     address: context.address,
     zone,
     job,
-    trigger: triggerFrom(input, zone, madeAt(deps.db, context.callId)),
+    trigger: triggerFrom(input, zone, callTime(deps.db, context.callId)),
   };
 }
 
-function creation(deps: Dependencies, input: ScheduleInput, context: CallContext): Plan {
+function planCreate(deps: Dependencies, input: ScheduleInput, context: CallContext): Plan {
   const { config, outbox, automations, scheduler, db } = deps;
-  const draft = draftFrom(deps, input, context);
-  const { name, address, trigger, zone, job } = draft;
+  const spec = specFrom(deps, input, context);
+  const { name, address, trigger, zone, job } = spec;
   return {
     title: job.kind === 'task' ? t('Set up an automatic task', '设置自动任务') : t('Set a reminder', '设置提醒'),
     subject: name,
     effects: [{ kind: job.kind === 'task' ? 'automate' : 'save' }],
     atomic: true,
-    preview: () => previewOf(draft, nextTime(trigger, zone, madeAt(db, context.callId))),
+    preview: () => previewOf(spec, nextTime(trigger, zone, callTime(db, context.callId))),
     run: () => {
       const code = automations.freshCode();
       const nextAt = nextTime(trigger, zone, Date.now());
-      const secret = trigger.kind === 'webhook' ? freshToken() : undefined;
+      const secret = trigger.kind === 'webhook' ? createToken() : undefined;
       const when = nextAt === undefined ? 'The owner was sent its URL and token.' : nextRunText(nextAt, zone).en;
       return {
         text: `Saved as ${code}. ${when}`,
         commit: () => {
-          scheduler.create(code, draft, secret?.hash);
+          scheduler.create(code, spec, secret?.hash);
           if (secret)
             outbox.send(address, tokenNotice(name, webhookUrl(config(), code), secret.token), { key: TOKEN_MESSAGE });
         },
@@ -107,7 +107,7 @@ function creation(deps: Dependencies, input: ScheduleInput, context: CallContext
   };
 }
 
-function listing({ automations, runs }: Dependencies, viewer: Viewer): Plan {
+function planList({ automations, runs }: Dependencies, scope: ChatScope): Plan {
   const entry = (automation: Automation): string => {
     const [last] = runs.latest(automation.id);
     return `${detailsOf(automation).en}\nLast run: ${last ? runText(last, automation.zone).en : 'none'}`;
@@ -117,28 +117,28 @@ function listing({ automations, runs }: Dependencies, viewer: Viewer): Plan {
     subject: 'list',
     effects: [],
     run: () => {
-      const found = automations.list(viewer, MAX_LISTED + 1, 0);
+      const found = automations.list(scope, MAX_LISTED + 1, 0);
       const more = found.length > MAX_LISTED ? ['There are more, which the owner can see with /schedules.'] : [];
       return { text: [...found.slice(0, MAX_LISTED).map(entry), ...more].join('\n\n') || 'There are no schedules.' };
     },
   };
 }
 
-function change(deps: Dependencies, verb: Verb, automation: Automation, context: CallContext): Plan {
+function planChange(deps: Dependencies, action: ScheduleAction, automation: Automation, context: CallContext): Plan {
   const { scheduler, permissions, sessions, db } = deps;
   const { name, code, trigger, zone, job } = automation;
-  const setsOff = job.kind === 'task' && (verb === 'run' || verb === 'resume');
-  if (setsOff) permissions.expectWithin(job.charter, sessions.byId(context.sessionId));
-  scheduler.expectPossible(verb, automation);
+  const startsTask = job.kind === 'task' && (action === 'run' || action === 'resume');
+  if (startsTask) permissions.assertWithin(job.charter, sessions.byId(context.sessionId));
+  scheduler.assertPossible(action, automation);
   return {
-    title: CHANGES[verb].title,
+    title: CHANGES[action].title,
     subject: name,
-    effects: [{ kind: setsOff ? 'automate' : 'save' }],
+    effects: [{ kind: startsTask ? 'automate' : 'save' }],
     atomic: true,
     preview: () => ({
-      ...previewOf(automation, verb === 'resume' ? nextTime(trigger, zone, madeAt(db, context.callId)) : undefined),
+      ...previewOf(automation, action === 'resume' ? nextTime(trigger, zone, callTime(db, context.callId)) : undefined),
       fingerprint: code,
     }),
-    run: () => ({ text: CHANGES[verb].result, commit: () => scheduler[verb](automation) }),
+    run: () => ({ text: CHANGES[action].result, commit: () => scheduler[action](automation) }),
   };
 }

@@ -2,20 +2,20 @@
 import { isFolder } from '../../system/paths.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
+import type { DocumentStore } from './document-store.ts';
+import { type FolderListing, listFolder } from './files.ts';
 import type { Folder } from './folders.ts';
 import type { Imports } from './imports.ts';
-import type { Library } from './library.ts';
-import { filesIn, type Listing } from './reading.ts';
 
 interface Dependencies {
-  library: Library;
+  store: DocumentStore;
   imports: Imports;
-  barred(): (path: string) => boolean;
+  blockedPaths(): (path: string) => boolean;
 }
 
-export class Survey {
+export class FolderScanner {
   /** The last listing of each added folder, since the start. */
-  readonly #listings = new Map<string, Omit<Listing, 'found'>>();
+  readonly #listings = new Map<string, Omit<FolderListing, 'found'>>();
 
   constructor(
     private readonly deps: Dependencies,
@@ -23,36 +23,37 @@ export class Survey {
   ) {}
 
   /** Marks what has to be read. Returns the folders that are missing, or too large to list in full. */
-  async look(folders: Folder[]): Promise<string[]> {
-    const { imports, barred } = this.deps;
-    const isBarred = barred();
-    const unseen: string[] = [];
+  async scan(folders: Folder[]): Promise<string[]> {
+    const { imports, blockedPaths } = this.deps;
+    const isBlocked = blockedPaths();
+    const incompleteFolders: string[] = [];
     for (const { path } of folders) {
-      if (isBarred(path) || imports.holds(path)) continue;
-      const isThere = isFolder(path);
-      if (isThere && (await this.#hasChanged(path))) this.#take(path, await filesIn(path, isBarred, this.signal));
+      if (isBlocked(path) || imports.isPending(path)) continue;
+      const exists = isFolder(path);
+      if (exists && (await this.#hasChanged(path)))
+        this.#applyListing(path, await listFolder(path, isBlocked, this.signal));
       // Its documents are dropped, so it has to be listed if it comes back.
-      if (!isThere) this.#listings.delete(path);
-      if (!this.#listings.get(path)?.isWhole) unseen.push(path);
+      if (!exists) this.#listings.delete(path);
+      if (!this.#listings.get(path)?.isComplete) incompleteFolders.push(path);
     }
-    return unseen;
+    return incompleteFolders;
   }
 
   async #hasChanged(root: string): Promise<boolean> {
     const listing = this.#listings.get(root);
     if (!listing?.folders.length) return true;
-    const breathe = timeSlicer(this.signal);
+    const yieldIfDue = timeSlicer(this.signal);
     for (const { path, stamp } of listing.folders) {
       if (stamp === undefined || stampOf([path]) !== stamp) return true;
-      await breathe();
+      await yieldIfDue();
     }
     return false;
   }
 
-  #take(root: string, { found, ...listing }: Listing): void {
+  #applyListing(root: string, { found, ...listing }: FolderListing): void {
     this.signal.throwIfAborted();
     const files = found.filter(({ state }) => state === 'waiting').map(({ path }) => path);
-    this.deps.library.catchUp(root, files);
+    this.deps.store.syncFolder(root, files);
     this.#listings.set(root, listing);
   }
 }
