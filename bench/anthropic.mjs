@@ -1,6 +1,6 @@
 // A model that answers at once, so that all the time measured is the subject's own.
 import { randomUUID } from 'node:crypto';
-import { fieldsOf, replyJson, serve } from './serve.mjs';
+import { parseBody, replyJson, serve } from './serve.mjs';
 
 const QUESTION = /(?<=This is question )\d+/g;
 
@@ -18,7 +18,7 @@ function answerTo(number) {
 }
 
 /** A reply that calls a tool which is not listed. */
-export function calling(name, input) {
+export function toolCallReply(name, input) {
   return {
     block: { type: 'tool_use', id: `toolu_${randomUUID()}`, name: 'call_tool', input: {} },
     deltas: [{ type: 'input_json_delta', partial_json: JSON.stringify({ name, input }) }],
@@ -40,17 +40,17 @@ function eventsOf(model, { block, deltas, stop }) {
 }
 
 /**
- * `requestBytes` gains the size of each request for an answer. `interject` is given the request's last message as
+ * `requestBytes` gains the size of each request for an answer. `override` is given the request's last message as
  * JSON, and may take its time or return another reply.
  */
-export async function startAnthropic(interject) {
+export async function startAnthropic(override) {
   const requestBytes = [];
   const server = await serve(async (url, body, response) => {
     if (url.pathname !== '/v1/messages') return replyJson(response, { data: [], has_more: false });
     requestBytes.push(body.length);
-    const { model, messages = [] } = fieldsOf(body);
+    const { model, messages = [] } = parseBody(body);
     const number = JSON.stringify(messages).match(QUESTION)?.at(-1);
-    const reply = (interject && (await interject(JSON.stringify(messages.at(-1))))) ?? answerTo(number);
+    const reply = (override && (await override(JSON.stringify(messages.at(-1))))) ?? answerTo(number);
     const lines = eventsOf(model, reply).map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(lines.join(''));
   });

@@ -1,4 +1,4 @@
-// The yardstick: the least that a useful bot does with the gateway's own two libraries.
+// The baseline: the least that a useful bot does with the gateway's own two libraries.
 // It remembers each chat in memory, streams the model's answer and replies. It stores nothing and has no tools.
 import Anthropic from '@anthropic-ai/sdk';
 import { Telegraf } from 'telegraf';

@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const PATIENCE_SECONDS = 10;
+const TIMEOUT_SECONDS = 10;
 
 function residentBytes(pid) {
   const kilobytes =
@@ -24,9 +24,9 @@ function cpuMs(pid) {
   return clock.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0) * 1000;
 }
 
-export function launch(subject, setting) {
+export function launch(subject, options) {
   const folder = mkdtempSync(join(tmpdir(), 'nodgate-bench-'));
-  const { args, env } = subject.prepare({ ...setting, folder });
+  const { args, env } = subject.prepare({ ...options, folder });
   const spawnedAt = performance.now();
   // The user's own tokens, proxies and NODE_OPTIONS are left out.
   const child = spawn(process.execPath, [subject.script, ...args], {
@@ -57,7 +57,7 @@ export function launch(subject, setting) {
     residentBytes: () => residentBytes(child.pid),
     cpuMs: () => cpuMs(child.pid),
     /** Waits for `promise`. If the subject dies or stays silent, the error says what it did not do. */
-    expect(what, promise, seconds = PATIENCE_SECONDS) {
+    expect(what, promise, seconds = TIMEOUT_SECONDS) {
       let timer;
       return new Promise((resolve, reject) => {
         const fail = (why) =>

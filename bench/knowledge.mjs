@@ -13,18 +13,18 @@ const COMMON = {
   en: 'the of and to a in is for what be that with on as by are'.split(' '),
   zh: '的 是 在 和 了 不 应 有 对 为 多少 要求 项目 可以 进行 我们'.split(' '),
 };
-const PLANTED = { en: 'The minimum width of an escape stair is 1.1 m.', zh: '疏散楼梯的最小净宽度不应小于1.1米。' };
+const EXPECTED = { en: 'The minimum width of an escape stair is 1.1 m.', zh: '疏散楼梯的最小净宽度不应小于1.1米。' };
 
 /** With the text that each must find first, so that a wrong answer cannot pass for a quick one. */
 const QUERIES = {
-  楼梯: PLANTED.zh,
-  我们的项目对疏散楼梯的宽度要求是多少: PLANTED.zh,
-  'escape stair': PLANTED.en,
-  'what is the minimum width of a stair in the building': PLANTED.en,
+  楼梯: EXPECTED.zh,
+  我们的项目对疏散楼梯的宽度要求是多少: EXPECTED.zh,
+  'escape stair': EXPECTED.en,
+  'what is the minimum width of a stair in the building': EXPECTED.en,
 };
 
 /** Seeded prose whose words follow Zipf's law, so that the commonest are in nearly every passage. */
-function writer() {
+function proseGenerator() {
   let seed = 1;
   const word = (language) => {
     seed = (seed * 48_271) % 2_147_483_647;
@@ -38,13 +38,13 @@ function writer() {
   };
 }
 
-function furnish(folder) {
-  const prose = writer();
+function createFiles(folder) {
+  const prose = proseGenerator();
   mkdirSync(folder);
   for (let file = 0; file < FILES; file++) {
     const language = file % 2 ? 'zh' : 'en';
     const passages = Array.from({ length: PASSAGES_PER_FILE }, () => prose(language));
-    if (file === 100 || file === 101) passages[20] += ` ${PLANTED[language]}`;
+    if (file === 100 || file === 101) passages[20] += ` ${EXPECTED[language]}`;
     writeFileSync(join(folder, `${file}.txt`), passages.join('\n'));
   }
 }
@@ -57,11 +57,11 @@ async function time(query, finder) {
   return tookMs;
 }
 
-/** The median time of a search with its look for changed files, in milliseconds, for the slowest of the queries. */
+/** The median time of a search, including its check for changed files, in milliseconds, for the slowest of the queries. */
 export async function knowledgeMs() {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'nodgate-bench-')));
   const { openKnowledge, barredBy, Database, Outbox, Gate, ConfigStore } = await loadSource('knowledge', [
-    'tools/knowledge/index',
+    'features/knowledge/knowledge-base',
     'store/database',
     'outbox/outbox',
     'approval/gate',
@@ -72,7 +72,7 @@ export async function knowledgeMs() {
   writeFileSync(join(gatewayHome, 'config.json'), '{}');
   const db = new Database(join(gatewayHome, 'nodgate.db'));
   try {
-    furnish(folder);
+    createFiles(folder);
     const store = new ConfigStore(gatewayHome, process.env);
     const gate = new Gate({ freshConfig: () => store.refresh(), gatewayHome, userHome: home, env: () => ({}) });
     const outbox = new Outbox(db, (text) => text);

@@ -6,11 +6,11 @@ import { median } from './round.mjs';
 import { gateway } from './subjects.mjs';
 import { startTelegram } from './telegram.mjs';
 
-export const CROWD = 500;
+export const LOAD_CHATS = 500;
 export const WAVES = 20;
-const OWNERS = Array.from({ length: CROWD }, (_, index) => 1001 + index);
-const PATIENCE_SECONDS = 60;
-/** Long enough for the collector to finish tidying up after the load, which is not idling. */
+const OWNERS = Array.from({ length: LOAD_CHATS }, (_, index) => 1001 + index);
+const TIMEOUT_SECONDS = 60;
+/** Long enough for garbage collection to finish after the load, so that it is not counted as idle CPU. */
 const SETTLE_MS = 15_000;
 const IDLE_SECONDS = 10;
 
@@ -21,11 +21,11 @@ export async function underLoad() {
     await child.expect('poll for updates', telegram.firstPoll);
     const waves = [];
     for (let wave = 0; wave < WAVES; wave++) {
-      const numbered = OWNERS.map((chatId, index) => ({ chatId, number: 100_000 + wave * CROWD + index }));
+      const numbered = OWNERS.map((chatId, index) => ({ chatId, number: 100_000 + wave * LOAD_CHATS + index }));
       const replies = Promise.all(numbered.map(({ chatId, number }) => telegram.replyTo(chatId, ending(number))));
       const began = performance.now();
       telegram.deliver(numbered.map(({ chatId, number }) => ({ chatId, text: question(number) })));
-      const arrivals = await child.expect(`answer ${CROWD} chats at once`, replies, PATIENCE_SECONDS);
+      const arrivals = await child.expect(`answer ${LOAD_CHATS} chats at once`, replies, TIMEOUT_SECONDS);
       waves.push({ ms: Math.max(...arrivals) - began, bytes: child.residentBytes() });
     }
     await sleep(SETTLE_MS);
@@ -33,7 +33,7 @@ export async function underLoad() {
     await sleep(IDLE_SECONDS * 1000);
     const bytes = waves.map((wave) => wave.bytes);
     return {
-      crowdMs: median(waves.map(({ ms }) => ms)),
+      concurrentMs: median(waves.map(({ ms }) => ms)),
       earlyBytes: median(bytes.slice(WAVES / 4, WAVES / 2)),
       lateBytes: median(bytes.slice(-WAVES / 4)),
       restingBytes: child.residentBytes(),

@@ -24,7 +24,7 @@ const COMMANDS = {
 const CONFIG = { approval: { allow: ['run_bash:npm test'], ask: ['send_*'], deny: ['run_bash:git push'] } };
 const FILES = ['.ssh/id_rsa', '.npmrc', '.bashrc', 'app/README.md', 'app/src/a.ts', 'app/src/lib/b.ts'];
 
-function furnish(home) {
+function createFiles(home) {
   const write = (name, text) => {
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), text);
@@ -48,7 +48,7 @@ function time(command, judge) {
 export async function policyMs() {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'nodgate-bench-')));
   try {
-    furnish(home);
+    createFiles(home);
     const { Gate, ConfigStore, commandEnvironment } = await loadSource('policy', [
       'approval/gate',
       'config/store',

@@ -1,6 +1,6 @@
 import { arch, availableParallelism, cpus, release, totalmem, type } from 'node:os';
-import { CROWD, WAVES } from './load.mjs';
-import { MESSAGES, SESSIONS } from './past.mjs';
+import { MESSAGES, SESSIONS } from './large-database.mjs';
+import { LOAD_CHATS, WAVES } from './load.mjs';
 import { CHATS, median, REPLIES } from './round.mjs';
 
 const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
@@ -14,7 +14,7 @@ const ROWS = [
   { title: 'Start to first poll', key: 'startMs', show: ms, aim: within(1.25) },
   { title: `Memory after ${REPLIES + 1} replies`, key: 'memoryBytes', show: megabytes, aim: within(1.5) },
   { title: 'Message to reply', key: 'replyMs', show: ms, aim: within(3) },
-  { title: `${CHATS} chats at once`, key: 'crowdMs', show: ms, aim: within(3) },
+  { title: `${CHATS} chats at once`, key: 'concurrentMs', show: ms, aim: within(3) },
   { title: 'Start to first reply', key: 'coldReplyMs', show: ms },
   {
     title: 'First model request',
@@ -32,7 +32,7 @@ const ROWS = [
   },
 ];
 
-const PAST_ROWS = ROWS.filter(({ key }) => ['startMs', 'replyMs'].includes(key)).map((row) => ({
+const LARGE_DATABASE_ROWS = ROWS.filter(({ key }) => ['startMs', 'replyMs'].includes(key)).map((row) => ({
   ...row,
   aim: within(1.2),
 }));
@@ -46,19 +46,19 @@ function table(rows) {
 const verdict = (label, isMet) => [label, isMet ? 'met' : 'MISSED'];
 const times = (ours, other) => `${(ours / other).toFixed(2)}x`;
 
-function compared(rows, measured, yardstick) {
+function comparisonRows(rows, measured, baseline) {
   return rows.map(({ title, key, show, aim, absolute }) => {
-    const [ours, other] = [measured, yardstick].map(({ rounds }) => median(rounds.map((round) => round[key])));
+    const [ours, other] = [measured, baseline].map(({ rounds }) => median(rounds.map((round) => round[key])));
     const met = aim ? verdict(aim.label, aim.isMet(ours, other)) : ['', ''];
     return [title, show(ours), show(other), absolute ? '' : times(ours, other), ...met];
   });
 }
 
-function loaded({ crowdMs, earlyBytes, lateBytes, restingBytes, idleCpuMs, idleRequests }) {
+function loadRows({ concurrentMs, earlyBytes, lateBytes, restingBytes, idleCpuMs, idleRequests }) {
   const level = verdict('<= 1.1x', lateBytes <= earlyBytes * 1.1);
-  const all = CROWD * WAVES;
+  const all = LOAD_CHATS * WAVES;
   return [
-    [`${CROWD} chats at once, all answered`, ms(crowdMs), '', ''],
+    [`${LOAD_CHATS} chats at once, all answered`, ms(concurrentMs), '', ''],
     [`Memory near ${all / 2} messages`, megabytes(earlyBytes), '', ''],
     [`Memory near ${all} messages`, `${megabytes(lateBytes)}, ${times(lateBytes, earlyBytes)}`, ...level],
     ['Memory at rest afterwards', megabytes(restingBytes), '', ''],
@@ -67,21 +67,24 @@ function loaded({ crowdMs, earlyBytes, lateBytes, restingBytes, idleCpuMs, idleR
   ];
 }
 
-/** The first three are each `{ name, rounds }`. `alone` holds `[title, milliseconds, aim]` with no twin. */
-export function report(measured, yardstick, withPast, load, alone) {
-  const single = alone.map(([title, value, aim]) => [
+/** The first three are each `{ name, rounds }`. `standalone` holds `[title, milliseconds, aim]`, with no baseline. */
+export function report(measured, baseline, withLargeDatabase, load, standalone) {
+  const single = standalone.map(([title, value, aim]) => [
     title,
     `${value.toFixed(2)} ms`,
     ...verdict(`< ${aim} ms`, value < aim),
   ]);
-  const past = `${SESSIONS} sessions, ${MESSAGES} messages`;
+  const size = `${SESSIONS} sessions, ${MESSAGES} messages`;
   const processor = `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${availableParallelism()} cores`;
   return [
-    table([['', measured.name, yardstick.name, 'Ratio', 'Aim', ''], ...compared(ROWS, measured, yardstick)]),
+    table([['', measured.name, baseline.name, 'Ratio', 'Aim', ''], ...comparisonRows(ROWS, measured, baseline)]),
     '',
-    table([[past, withPast.name, 'Empty', 'Ratio', 'Aim', ''], ...compared(PAST_ROWS, withPast, measured)]),
+    table([
+      [size, withLargeDatabase.name, 'Empty', 'Ratio', 'Aim', ''],
+      ...comparisonRows(LARGE_DATABASE_ROWS, withLargeDatabase, measured),
+    ]),
     '',
-    table([...loaded(load), ...single]),
+    table([...loadRows(load), ...single]),
     '',
     `Medians of ${measured.rounds.length} interleaved rounds, against instant servers on loopback.`,
     `${processor}, ${(totalmem() / 1024 ** 3).toFixed(0)} GB; ${type()} ${release()} ${arch()}; Node ${process.version}`,

@@ -36,13 +36,13 @@ async function converse(child, telegram, anthropic) {
   const replyTimes = [];
   for (let count = 0; count < REPLIES; count++) replyTimes.push(await ask('a later message', [owner]));
   const memoryBytes = child.residentBytes();
-  const crowdMs = await ask(`${CHATS} chats at once`, others);
+  const concurrentMs = await ask(`${CHATS} chats at once`, others);
   return {
     startMs,
     coldReplyMs: startMs + firstReplyMs,
     replyMs: median(replyTimes),
     memoryBytes,
-    crowdMs,
+    concurrentMs,
     firstRequestBytes: anthropic.requestBytes[0],
     requestsPerMessage: anthropic.requestBytes.length / asked,
   };

@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { knowledgeMs } from './knowledge.mjs';
+import { gatewayWithLargeDatabase } from './large-database.mjs';
 import { underLoad } from './load.mjs';
-import { gatewayWithPast } from './past.mjs';
 import { policyMs } from './policy.mjs';
 import { report } from './report.mjs';
 import { runRound } from './round.mjs';
@@ -44,14 +44,14 @@ setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
 if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
 if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
 try {
-  const compared = await compare([gateway, bareBot, await gatewayWithPast()]);
-  const alone = [
+  const compared = await compare([gateway, bareBot, await gatewayWithLargeDatabase()]);
+  const standalone = [
     ['Policy decision', await policyMs(), 1],
     ['Search of 10,000 passages', await knowledgeMs(), 20],
     ['Subtasks of 0.5, 0.75 and 1 s', await subtasksMs([500, 750, 1000]), 1200],
     ['CPU a second, 1,000 schedules', await idleSchedulesCpuMs(), 1],
   ];
-  console.log(report(...compared, await underLoad(), alone));
+  console.log(report(...compared, await underLoad(), standalone));
 } catch (error) {
   fail(error.message);
 }

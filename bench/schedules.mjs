@@ -21,8 +21,8 @@ function draft(index) {
 /** The whole process's CPU time, in milliseconds for each second of waiting with 1,000 schedules. */
 export async function idleSchedulesCpuMs(seconds = 3) {
   const { Alarms, Automations, Database, Scheduler } = await loadSource('schedules', [
-    'automations/automations',
-    'automations/scheduler',
+    'features/automations/automations',
+    'features/automations/scheduler',
     'store/database',
     'system/alarms',
   ]);

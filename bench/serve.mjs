@@ -23,7 +23,7 @@ export function replyJson(response, body) {
 }
 
 /** A body that is not JSON, such as an upload, has nothing that these servers need. */
-export function fieldsOf(body) {
+export function parseBody(body) {
   try {
     return JSON.parse(body);
   } catch {

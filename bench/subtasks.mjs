@@ -1,6 +1,6 @@
 // Measures a task that delegates to subtasks, whose model takes a different time over each.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { calling, ending, question, startAnthropic } from './anthropic.mjs';
+import { ending, question, startAnthropic, toolCallReply } from './anthropic.mjs';
 import { launch } from './child.mjs';
 import { gateway } from './subjects.mjs';
 import { startTelegram } from './telegram.mjs';
@@ -14,7 +14,9 @@ export async function subtasksMs(delays) {
     const delay = /Take (\d+) ms/.exec(last)?.[1];
     if (last.includes('tool_result')) return undefined;
     if (delay) return sleep(Number(delay)).then(() => void waited++);
-    return last.includes(question(2)) ? calling('delegate', { tasks: delays.map((ms) => `Take ${ms} ms`) }) : undefined;
+    return last.includes(question(2))
+      ? toolCallReply('delegate', { tasks: delays.map((ms) => `Take ${ms} ms`) })
+      : undefined;
   });
   const telegram = await startTelegram();
   const child = launch(gateway, { apiRoot: telegram.url, baseUrl: anthropic.url, owners: [OWNER] });

@@ -1,5 +1,5 @@
 // A Telegram that answers at once and refuses nothing. The strict one, for correctness, is in test/fakes.
-import { fieldsOf, replyJson, serve } from './serve.mjs';
+import { parseBody, replyJson, serve } from './serve.mjs';
 
 const BOT = { id: 1, is_bot: true, first_name: 'Bench', username: 'bench_bot' };
 const MAX_UPDATES = 100;
@@ -50,8 +50,8 @@ export async function startTelegram() {
 
   const server = await serve((url, body, response) => {
     const method = url.pathname.split('/').at(-1);
-    if (method === 'getUpdates') getUpdates(fieldsOf(body), response);
-    else if (method === 'sendMessage') sendMessage(fieldsOf(body), response);
+    if (method === 'getUpdates') getUpdates(parseBody(body), response);
+    else if (method === 'sendMessage') sendMessage(parseBody(body), response);
     else succeed(response, method === 'getMe' ? BOT : true);
   });
 

@@ -18,7 +18,7 @@ function withUsage(fault: Text): Problem {
   return new Problem(joined([fault, ...forms]));
 }
 
-function nameOf(extra: string): string {
+function packageName(extra: string): string {
   const name = PACKAGE.exec(extra)?.groups?.name;
   if (name) return name;
   throw new Problem(
@@ -37,7 +37,7 @@ export async function add(args: string[]): Promise<number> {
   if (rest.length > 0 || (extra !== undefined && !addon.extra)) {
     throw withUsage(t('That is too many arguments. Try:', '参数太多了。用法：'));
   }
-  const extraName = extra === undefined ? undefined : nameOf(extra);
+  const extraName = extra === undefined ? undefined : packageName(extra);
   const home = openHome(process.env);
 
   if (addon.warning) await warn(addon.warning);

@@ -10,13 +10,13 @@ import { asStorageFault, StorageFault } from '../store/faults.ts';
 import { assertNotTruncated } from '../store/open.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
 import { addFiles, DATABASE, dropTokens, HOOKS, readBackup, restOfHome, SETTINGS, SKILLS } from './backup/archive.ts';
-import { whyReadOnly } from './checks/stored.ts';
+import { whyReadOnly } from './checks/database.ts';
 import { say } from './output.ts';
 import { shellWord } from './own-command.ts';
 
 const USAGE = t('Usage: nodgate backup <file> [--force]', '用法：nodgate backup <文件> [--force]');
 
-function using<Result>(sqlite: Sqlite.Database, work: (sqlite: Sqlite.Database) => Result): Result {
+function closeAfter<Result>(sqlite: Sqlite.Database, work: (sqlite: Sqlite.Database) => Result): Result {
   try {
     return work(sqlite);
   } finally {
@@ -34,7 +34,7 @@ function openLive(home: string): Sqlite.Database {
   const path = join(home, DATABASE);
   let live: Sqlite.Database | undefined;
   try {
-    // Not `existsSync`, to which a home that cannot be entered looks empty.
+    // `existsSync` would report a home that cannot be entered as empty.
     if (!statSync(path, { throwIfNoEntry: false }))
       throw new Problem(
         t(
@@ -55,27 +55,27 @@ function openLive(home: string): Sqlite.Database {
 }
 
 /** The file gets its name only once it is whole and checked. */
-function write(live: Sqlite.Database, home: string, file: string): { names: string[]; leftOut: Text[] } {
-  const draft = `${file}.${process.pid}.tmp`;
-  const descriptor = openSync(draft, 'wx', 0o600);
+function writeBackup(live: Sqlite.Database, home: string, file: string): { names: string[]; leftOut: Text[] } {
+  const temporary = `${file}.${process.pid}.tmp`;
+  const descriptor = openSync(temporary, 'wx', 0o600);
   try {
-    // One read transaction: the copy is of one moment, and the gateway goes on writing meanwhile.
-    live.prepare('VACUUM INTO ?').run(draft);
-    const leftOut = using(new Sqlite(draft), (archive) => {
+    // One read transaction: the copy is a consistent snapshot, and the gateway can keep writing.
+    live.prepare('VACUUM INTO ?').run(temporary);
+    const leftOut = closeAfter(new Sqlite(temporary), (archive) => {
       dropTokens(archive);
       return addFiles(archive, home);
     });
     fsyncSync(descriptor);
-    const names = readBackup(draft).map(({ name }) => name);
+    const names = readBackup(temporary).map(({ name }) => name);
     closeSync(descriptor);
-    renameSync(draft, file);
+    renameSync(temporary, file);
     return { names, leftOut };
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }
 
-function expectPossible(home: string, file: string, force: boolean): void {
+function assertCanWrite(home: string, file: string, force: boolean): void {
   if (isFolder(file))
     throw new Problem(
       t(
@@ -100,13 +100,13 @@ function expectPossible(home: string, file: string, force: boolean): void {
 
 export async function backup(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { force: { type: 'boolean' } } });
-  const [given, ...more] = positionals;
-  if (!given || more.length > 0) throw new Problem(USAGE);
-  const [home, file] = [homePath(process.env), resolve(expandHome(given))];
-  expectPossible(home, file, values.force === true);
-  let written: ReturnType<typeof write>;
+  const [typed, ...more] = positionals;
+  if (!typed || more.length > 0) throw new Problem(USAGE);
+  const [home, file] = [homePath(process.env), resolve(expandHome(typed))];
+  assertCanWrite(home, file, values.force === true);
+  let written: ReturnType<typeof writeBackup>;
   try {
-    written = using(openLive(home), (live) => write(live, home, file));
+    written = closeAfter(openLive(home), (live) => writeBackup(live, home, file));
   } catch (error) {
     if (error instanceof Problem) throw error;
     const fault = asStorageFault(error, join(home, DATABASE));

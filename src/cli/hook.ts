@@ -1,5 +1,5 @@
-// Claude Code and Codex wait on this command, so it only passes their event on: the gateway checks it and words the
-// answer. Printing nothing and exiting 0 leaves them their own prompt, so that is what every failure does.
+// Claude Code and Codex wait on this command, so it only forwards their event: the gateway checks it and writes the
+// answer. On any failure it prints nothing and exits with 0, so that they show their own prompt.
 import { json } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import { homePath } from '../config/home.ts';
@@ -24,7 +24,7 @@ async function printSettings(): Promise<void> {
   );
 }
 
-async function passOn(): Promise<void> {
+async function forwardEvent(): Promise<void> {
   const event = await json(process.stdin);
   const peer = await connectSocket(homePath(process.env), HOOK_SOCKET, { parse: (answer: unknown) => answer });
   if (!peer) return;
@@ -34,6 +34,6 @@ async function passOn(): Promise<void> {
 
 export async function hook(args: string[]): Promise<number> {
   if (args.includes('--print') || isatty(0)) await printSettings();
-  else await passOn().catch(() => {});
+  else await forwardEvent().catch(() => {});
   return 0;
 }

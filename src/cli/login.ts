@@ -1,4 +1,4 @@
-// Runs a channel's login in this terminal, and saves what it brings.
+// Runs a channel's login in this terminal, and saves the credentials.
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
@@ -21,14 +21,17 @@ import { languageIn } from './output.ts';
 const WHITE_ON_BLACK = '\x1b[97;40m';
 const RESET = '\x1b[0m';
 
-const STILL_GOOD = t('Already logged in. Nothing was changed.', '已经登录，无需更改。');
+const ALREADY_LOGGED_IN = t('Already logged in. Nothing was changed.', '已经登录，无需更改。');
 const OWNER = t('✅ Logged in. You are an owner.', '✅ 登录成功，你已是所有者。');
 const NO_OWNER = t(
   '✅ Logged in. To become an owner, send the bot /pair with the code that the gateway shows.',
   '✅ 登录成功。请向机器人发送 /pair 加上网关显示的配对码，即可成为所有者。',
 );
-const WRITE_TO_IT = t('Nodgate is running. Send the bot a message.', 'Nodgate 正在运行，现在就可以给机器人发消息。');
-const START_IT = t('Run "nodgate start", then send the bot a message.', '请运行“nodgate start”，然后给机器人发消息。');
+const SEND_A_MESSAGE = t('Nodgate is running. Send the bot a message.', 'Nodgate 正在运行，现在就可以给机器人发消息。');
+const START_GATEWAY = t(
+  'Run "nodgate start", then send the bot a message.',
+  '请运行“nodgate start”，然后给机器人发消息。',
+);
 const NO_ANSWER = t(
   'The input ended before an answer was typed. Run this in a terminal.',
   '还没输入回答，输入就结束了。请在终端里运行这条命令。',
@@ -50,11 +53,11 @@ export async function login(args: string[]): Promise<number> {
   const store = new ConfigStore(home, process.env);
   const screen = terminalScreen(languageIn(store.current));
   screen.say(await logIn({ home, store }, channel, await load(), screen));
-  screen.say((await isGatewayRunning(home)) ? WRITE_TO_IT : START_IT);
+  screen.say((await isGatewayRunning(home)) ? SEND_A_MESSAGE : START_GATEWAY);
   return 0;
 }
 
-/** Runs a login with `config`, saves what it brings, and resolves to how it ended. */
+/** Runs a login with `config`, saves the credentials, and resolves to the message to show. */
 export async function logIn(
   { home, store }: { home: string; store: ConfigStore },
   channel: string,
@@ -62,10 +65,10 @@ export async function logIn(
   screen: LoginScreen,
   config: Config = store.current,
 ): Promise<Text> {
-  // A login can kill the token before it, so first a setting is saved as it stands, to prove that saving works.
-  store.write(['language'], asWritten(home).language);
+  // A login can revoke the previous token, so first rewrite one setting unchanged, to check that saving works.
+  store.write(['language'], rawSection(home).language);
   const credentials = await run(config, screen);
-  if (!credentials) return STILL_GOOD;
+  if (!credentials) return ALREADY_LOGGED_IN;
   save(store, home, channel, credentials);
   return credentials.owner ? OWNER : NO_OWNER;
 }
@@ -93,8 +96,8 @@ export function terminalScreen(language: Language): LoginScreen {
   };
 }
 
-/** A section of the file itself: with its references, and without defaults. */
-export function asWritten(home: string, ...path: string[]): Record<string, unknown> {
+/** A section as it is written in config.json: `${…}` is not expanded, and no defaults are added. */
+export function rawSection(home: string, ...path: string[]): Record<string, unknown> {
   const sectionOf = (value: unknown): Record<string, unknown> => (isSection(value) ? value : {});
   const file = new ConfigDocument(readText(join(home, 'config.json'))).value();
   return path.reduce((section, key) => sectionOf(section[key]), sectionOf(file));
@@ -103,18 +106,18 @@ export function asWritten(home: string, ...path: string[]): Record<string, unkno
 /** In one write, so that a running gateway never sees a token without its owner. */
 function save(store: ConfigStore, home: string, channel: string, { settings, owner }: Credentials): void {
   try {
-    const section = asWritten(home, 'channels', channel);
+    const section = rawSection(home, 'channels', channel);
     const isNew = owner && !channelsOf(store.refresh())[channel]?.allowFrom.includes(owner);
     const allowFrom = isNew ? [section.allowFrom ?? [], owner].flat() : section.allowFrom;
     store.write(['channels', channel], { ...section, ...settings, allowFrom });
   } catch (error) {
-    const rescued = JSON.stringify({ channels: { [channel]: { ...settings, allowFrom: owner && [owner] } } }, null, 2);
-    throw new Problem(joined([textOf(error), rescue(join(home, `login-${channel}.json`), rescued)]));
+    const unsaved = JSON.stringify({ channels: { [channel]: { ...settings, allowFrom: owner && [owner] } } }, null, 2);
+    throw new Problem(joined([textOf(error), saveElsewhere(join(home, `login-${channel}.json`), unsaved)]));
   }
 }
 
 /** A token is given only once, so it goes to a file of its own or, failing that, to the screen. */
-function rescue(path: string, settings: string): Text {
+function saveElsewhere(path: string, settings: string): Text {
   try {
     replaceText(path, `${settings}\n`);
     return t(

@@ -82,8 +82,10 @@ const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
 
 async function noSuchCommand(typed: string): Promise<Problem> {
   const { nearest } = await import('../config/nearest.ts');
-  const meant = nearest(typed, Object.keys(COMMANDS));
-  const advice = meant ? t(`Did you mean "nodgate ${meant}"?`, `是不是想运行“nodgate ${meant}”？`) : USAGE;
+  const suggestion = nearest(typed, Object.keys(COMMANDS));
+  const advice = suggestion
+    ? t(`Did you mean "nodgate ${suggestion}"?`, `是不是想运行“nodgate ${suggestion}”？`)
+    : USAGE;
   return new Problem(joined([t(`There is no command "${typed}".`, `没有“${typed}”这个命令。`), advice], '\n\n'));
 }
 

@@ -1,4 +1,4 @@
-// Carries MCP between stdio and the running gateway. It outlives a restart of the gateway: the calls in hand fail,
+// Carries MCP between stdio and the running gateway. It outlives a restart of the gateway: the calls in flight fail,
 // and the next one connects again and repeats the client's handshake.
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
@@ -13,7 +13,7 @@ const HANDSHAKE_ID = 'nodgate-handshake';
 const LINGER_MS = 1000;
 const CODES = { parse: -32_700, invalid: -32_600, internal: -32_603 };
 
-export const OFF = t(
+export const MCP_SERVER_OFF = t(
   'Nodgate\'s MCP server is off. To turn it on, put "mcp": { "serve": { "enabled": true } } in its config.json.',
   'Nodgate 的 MCP 服务未开启。要开启，请在 config.json 中加入 "mcp": { "serve": { "enabled": true } }。',
 );
@@ -21,7 +21,7 @@ const NOT_RUNNING = t(
   'Nodgate is not running. Run "nodgate start" first.',
   'Nodgate 没有在运行。请先运行“nodgate start”。',
 );
-const LOST =
+const CONNECTION_LOST =
   'Nodgate stopped, or its MCP server was turned off, before it answered. Any card is void, but a call that had begun may have had its effect.';
 
 const id = z.union([z.string(), z.number()]);
@@ -31,7 +31,7 @@ const cancellation = z.object({ method: z.literal('notifications/cancelled'), pa
 type Id = z.infer<typeof id>;
 type Message = z.infer<typeof envelope>;
 
-function parsed(line: string): Message | undefined {
+function parseMessage(line: string): Message | undefined {
   try {
     return envelope.parse(JSON.parse(line));
   } catch {
@@ -65,7 +65,7 @@ export class Relay {
   }
 
   async #forward(line: string): Promise<void> {
-    const message = parsed(line);
+    const message = parseMessage(line);
     if (!message) return fail(null, CODES.parse, 'Each line must be one JSON-RPC message.');
     const request = message.method === undefined ? undefined : (message.id ?? undefined);
     if (Buffer.byteLength(line) > MAX_MESSAGE_BYTES)
@@ -91,7 +91,7 @@ export class Relay {
     if (greeting.done) throw new Problem(NOT_RUNNING);
     if (!greeting.value.serving) {
       await messages.return?.();
-      throw new Problem(OFF);
+      throw new Problem(MCP_SERVER_OFF);
     }
     if (this.#handshake) {
       gateway.send({ ...this.#handshake, id: HANDSHAKE_ID });
@@ -110,7 +110,7 @@ export class Relay {
       if (message.method === undefined && this.#unanswered.delete(message.id ?? '')) this.#onAnswered();
     }
     this.#gateway = undefined;
-    for (const request of this.#unanswered) fail(request, CODES.internal, LOST);
+    for (const request of this.#unanswered) fail(request, CODES.internal, CONNECTION_LOST);
     this.#unanswered.clear();
     this.#onAnswered();
   }

@@ -4,7 +4,7 @@ import { homePath, openHome } from '../config/home.ts';
 import { MCP_PATH, mcpTokenPath } from '../features/mcp-server/addresses.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
 import { tokenIn } from '../system/guard.ts';
-import { OFF, Relay } from './mcp-relay.ts';
+import { MCP_SERVER_OFF, Relay } from './mcp-relay.ts';
 import { say } from './output.ts';
 import { homeVariable, ownCommand, shellWord } from './own-command.ts';
 
@@ -17,7 +17,7 @@ async function printCommands(): Promise<number> {
   const header = port && shellWord(`Authorization: Bearer ${tokenIn(mcpTokenPath(home))}`);
   const http = `claude mcp add --transport http --scope user nodgate http://127.0.0.1:${port}${MCP_PATH} --header ${header}`;
   const paragraphs = [
-    !enabled && OFF,
+    !enabled && MCP_SERVER_OFF,
     t('To connect Claude Code, run:', '要连接 Claude Code，请运行：'),
     verbatim(`  ${stdio}`),
     port

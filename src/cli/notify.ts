@@ -5,11 +5,11 @@ import { askGateway } from '../gateway/control.ts';
 import { notifyAlone } from '../gateway/notify-alone.ts';
 import { Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
-import { takeOrJoin } from './home-in-use.ts';
+import { lockOrJoin } from './home-in-use.ts';
 import { printAnswer } from './output.ts';
 
 /** A robot takes about 20 messages a minute, so a longer text would tie it up. */
-const LONGEST_TEXT = 10_000;
+const MAX_TEXT_LENGTH = 10_000;
 
 export async function notify(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: { to: { type: 'string' } }, allowPositionals: true });
@@ -23,15 +23,15 @@ export async function notify(args: string[]): Promise<number> {
         '没有要发送的内容。例如：nodgate notify "备份完成"',
       ),
     );
-  if (text.length > LONGEST_TEXT) {
+  if (text.length > MAX_TEXT_LENGTH) {
     throw new Problem(
       t(
-        `The text is over ${LONGEST_TEXT} characters. Shorten it, as with tail.`,
-        `文本超过 ${LONGEST_TEXT} 个字符，请缩短（例如用 tail）。`,
+        `The text is over ${MAX_TEXT_LENGTH} characters. Shorten it, as with tail.`,
+        `文本超过 ${MAX_TEXT_LENGTH} 个字符，请缩短（例如用 tail）。`,
       ),
     );
   }
-  const answer = await takeOrJoin(
+  const answer = await lockOrJoin(
     () => notifyAlone(process.env, text, values.to),
     () => askGateway(openHome(process.env), { op: 'notify', text, target: values.to }),
   );

@@ -7,8 +7,8 @@ export function languageIn(config: Config | undefined): Language {
   return !config || config.language === 'auto' ? machineLanguage(process.env) : config.language;
 }
 
-/** For a command that has not loaded the config, and must speak even if it is broken. */
-export async function languageHere(): Promise<Language> {
+/** For a command that has not loaded the config, and must print even if the config is broken. */
+export async function currentLanguage(): Promise<Language> {
   const [{ homePath }, { ConfigStore }] = await Promise.all([
     import('../config/home.ts'),
     import('../config/store.ts'),
@@ -21,11 +21,11 @@ export async function languageHere(): Promise<Language> {
 }
 
 export async function say(text: Text): Promise<void> {
-  console.log(text[await languageHere()]);
+  console.log(text[await currentLanguage()]);
 }
 
 export async function warn(text: Text): Promise<void> {
-  console.error(text[await languageHere()]);
+  console.error(text[await currentLanguage()]);
 }
 
 /** Returns the exit code. */

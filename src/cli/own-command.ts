@@ -19,7 +19,7 @@ export function ownCommand(): string {
   return isInstalled ? 'nodgate' : [process.execPath, script].map(shellWord).join(' ');
 }
 
-/** The assignment that the other program needs, unless the home is the usual one. */
+/** `NODGATE_HOME=…` for the other program, or nothing if the home is the default one. */
 export function homeVariable(): string | undefined {
   const home = homePath(process.env);
   return home === homePath({ HOME: process.env.HOME }) ? undefined : `NODGATE_HOME=${shellWord(home)}`;

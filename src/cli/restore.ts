@@ -19,7 +19,7 @@ import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { expandHome } from '../system/paths.ts';
 import { DATABASE, type Entry, foldersOf, readBackup, SETTINGS } from './backup/archive.ts';
 import { carryOverReceived, settle } from './backup/settle.ts';
-import { whyReadOnly } from './checks/stored.ts';
+import { whyReadOnly } from './checks/database.ts';
 import { say } from './output.ts';
 
 const USAGE = t('Usage: nodgate restore <file>', '用法：nodgate restore <文件>');
@@ -31,12 +31,12 @@ const NEEDS_TO_WRITE = t(
   'Nothing was restored. Make it writable, or set NODGATE_HOME to another folder.',
   '未作恢复。请让它可写，或把 NODGATE_HOME 设为别的文件夹。',
 );
-const MAY_COME_AGAIN = t(
+const MAY_REDELIVER = t(
   '⚠️ There is no record here of what arrived after the backup, so a chat app may deliver some of it again. A message over an hour old asks before it runs.',
   '⚠️ 这里没有备份之后的收信记录，聊天应用可能会重发其中一些消息。超过一小时的消息会先询问再执行。',
 );
 
-function checked(file: string): Entry[] {
+function readCheckedBackup(file: string): Entry[] {
   try {
     if (existsSync(file)) return readBackup(file);
   } catch (error) {
@@ -64,10 +64,10 @@ function swapFolders(home: string, staged: string, kept: string): void {
   for (const [folder, path] of foldersOf(home)) {
     if (!existsSync(join(staged, folder))) continue;
     for (const name of readdirSync(join(staged, folder))) {
-      const place = join(path, name);
-      if (existsSync(place)) cpSync(place, join(kept, folder, name), { recursive: true, verbatimSymlinks: true });
-      rmSync(place, { recursive: true, force: true });
-      cpSync(join(staged, folder, name), place, { recursive: true });
+      const target = join(path, name);
+      if (existsSync(target)) cpSync(target, join(kept, folder, name), { recursive: true, verbatimSymlinks: true });
+      rmSync(target, { recursive: true, force: true });
+      cpSync(join(staged, folder, name), target, { recursive: true });
     }
   }
 }
@@ -108,7 +108,7 @@ function replace(home: string, file: string, entries: Entry[], staged: string): 
         '⚠️ 以下提醒或任务在备份之后到期，已跳过。仍有需要的请重新设置：',
       ),
     ...skipped.map((line) => verbatim(`  ${line}`)),
-    !knowsReceived && MAY_COME_AGAIN,
+    !knowsReceived && MAY_REDELIVER,
     t(
       'Owners and rules are as they were then. Now run "nodgate start" or "nodgate service install".',
       '所有者和规则已回到备份时的状态。现在可以运行“nodgate start”或“nodgate service install”。',
@@ -117,10 +117,10 @@ function replace(home: string, file: string, entries: Entry[], staged: string): 
 }
 
 export async function restore(args: string[]): Promise<number> {
-  const [given, ...more] = parseArgs({ args, allowPositionals: true }).positionals;
-  if (!given || more.length > 0) throw new Problem(USAGE);
-  const file = resolve(expandHome(given));
-  const entries = checked(file);
+  const [typed, ...more] = parseArgs({ args, allowPositionals: true }).positionals;
+  if (!typed || more.length > 0) throw new Problem(USAGE);
+  const file = resolve(expandHome(typed));
+  const entries = readCheckedBackup(file);
   const home = openHome(process.env);
   const readOnly = whyReadOnly(home);
   if (readOnly) throw new Problem(joined([readOnly, NEEDS_TO_WRITE]));

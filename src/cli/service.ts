@@ -13,15 +13,15 @@ import { logPath } from '../system/log.ts';
 import { realPath, tildePath } from '../system/paths.ts';
 import { say } from './output.ts';
 import { keepAwakeProblem } from './service/awake.ts';
-import { forgetEnvironment, keepVariables, saveEnvironment } from './service/environment.ts';
+import { removeEnvironment, saveConfigVariables, saveEnvironment } from './service/environment.ts';
 import { launchd } from './service/launchd.ts';
-import { type Manager, suffixOf } from './service/manager.ts';
+import { type ServiceManager, suffixOf } from './service/manager.ts';
 import { systemd } from './service/systemd.ts';
 import { connectorLine } from './status.ts';
 
-const UP_WITHIN_MS = 20_000;
-const CONNECTED_WITHIN_MS = 5000;
-const PASSING_FOLDER = /[\\/](_npx|dlx(-\w+)?|bunx-[^\\/]+)[\\/]/;
+const START_TIMEOUT_MS = 20_000;
+const CONNECT_TIMEOUT_MS = 5000;
+const PACKAGE_CACHE = /[\\/](_npx|dlx(-\w+)?|bunx-[^\\/]+)[\\/]/;
 
 const USAGE = t(
   'Usage: nodgate service install [--keep-awake]\n       nodgate service uninstall',
@@ -36,22 +36,22 @@ const NO_CHANNEL = t(
   '还没有配置聊天应用。可以用“nodgate init”添加，或用“nodgate chat”对话。',
 );
 
-function managerFor(home: string): Manager {
+function managerFor(home: string): ServiceManager {
   return (process.platform === 'darwin' ? launchd : systemd)(suffixOf(home), process.env);
 }
 
 /** Waits for a gateway to answer, and then briefly for its channels, so that a wrong token shows at once. */
-async function cameUp(home: string): Promise<GatewayStatus | undefined> {
-  let deadline = Date.now() + UP_WITHIN_MS;
+async function waitForGateway(home: string): Promise<GatewayStatus | undefined> {
+  let deadline = Date.now() + START_TIMEOUT_MS;
   for (; ; await sleep(200)) {
     const gateway = await gatewayStatus(home).catch(() => undefined);
-    if (gateway) deadline = Math.min(deadline, Date.now() + CONNECTED_WITHIN_MS);
+    if (gateway) deadline = Math.min(deadline, Date.now() + CONNECT_TIMEOUT_MS);
     if (Date.now() > deadline || gateway?.connectors.every(({ state }) => state !== 'connecting')) return gateway;
   }
 }
 
-async function confirm(home: string, manager: Manager): Promise<void> {
-  const gateway = await cameUp(home);
+async function reportStartup(home: string, manager: ServiceManager): Promise<void> {
+  const gateway = await waitForGateway(home);
   const log = tildePath(logPath(join(home, 'logs')));
   if (!gateway) {
     throw new Problem(
@@ -73,16 +73,16 @@ async function confirm(home: string, manager: Manager): Promise<void> {
 
 async function install(keepAwake: boolean): Promise<number> {
   const script = realpathSync(process.argv[1] ?? '');
-  if (PASSING_FOLDER.test(script)) throw new Problem(FROM_A_CACHE);
+  if (PACKAGE_CACHE.test(script)) throw new Problem(FROM_A_CACHE);
   const home = openHome(process.env);
   const manager = managerFor(home);
-  await manager.expectUsable();
+  await manager.assertUsable();
   // Throws if the config is broken, while an earlier service is still untouched.
   new ConfigStore(home, process.env).close();
 
   const command = [process.execPath, script, 'service', 'run', ...(keepAwake ? ['--keep-awake'] : [])];
   const definition = manager.definition({ home, command, env: saveEnvironment(home, process.env) });
-  for (const note of keepVariables(home, process.env)) await say(note);
+  for (const note of saveConfigVariables(home, process.env)) await say(note);
   mkdirSync(join(home, 'logs'), { recursive: true, mode: 0o700 });
   mkdirSync(dirname(manager.file), { recursive: true });
   if (existsSync(manager.file)) await manager.stop();
@@ -90,11 +90,11 @@ async function install(keepAwake: boolean): Promise<number> {
   const inTerminal = await gatewayStatus(home).catch(() => undefined);
   await manager.start();
   await say(t(`Installed ${tildePath(manager.file)}.`, `已安装 ${tildePath(manager.file)}。`));
-  for (const note of [await manager.outliveLogout(), keepAwake && (await keepAwakeProblem(process.env))]) {
+  for (const note of [await manager.keepAfterLogout(), keepAwake && (await keepAwakeProblem(process.env))]) {
     if (note) await say(note);
   }
 
-  if (!inTerminal) await confirm(home, manager);
+  if (!inTerminal) await reportStartup(home, manager);
   else {
     await say(
       t(
@@ -114,10 +114,10 @@ async function uninstall(): Promise<number> {
     await say(t(`No service is installed for ${shown}.`, `${shown} 没有安装服务。`));
     return 0;
   }
-  await manager.expectUsable();
+  await manager.assertUsable();
   await manager.stop();
   await manager.remove(() => rmSync(manager.file, { force: true }));
-  forgetEnvironment(home);
+  removeEnvironment(home);
   await say(
     t(`The service is stopped and removed. Your data stays in ${shown}.`, `服务已停止并移除，数据仍保留在 ${shown}。`),
   );

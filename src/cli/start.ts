@@ -6,19 +6,19 @@ import { openBase } from '../gateway/base.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
 import { startGateway } from '../gateway/gateway.ts';
 import { type Text, t } from '../i18n/text.ts';
-import { takeOrJoin } from './home-in-use.ts';
+import { lockOrJoin } from './home-in-use.ts';
 import { languageIn } from './output.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** With no chat app there is only the terminal, unless nobody is there, as under a service manager. */
+/** True if no chat app is set up, unless nobody is at the terminal, as under a service manager. */
 function hasOnlyTheTerminal(config: Config): boolean {
-  const nobodyThere = !process.stdin.isTTY && fstatSync(0).isCharacterDevice();
-  return !nobodyThere && Object.values(channelsOf(config)).every((channel) => !channel);
+  const isUnattended = !process.stdin.isTTY && fstatSync(0).isCharacterDevice();
+  return !isUnattended && Object.values(channelsOf(config)).every((channel) => !channel);
 }
 
 /** A second signal finds no listener, and so ends the process at once. */
-function signalled(): Promise<void> {
+function waitForSignal(): Promise<void> {
   return new Promise((resolve) => {
     const stop = (): void => {
       for (const signal of SIGNALS) process.off(signal, stop);
@@ -28,15 +28,15 @@ function signalled(): Promise<void> {
   });
 }
 
-/** Runs the gateway until a signal comes or, if `chatting`, until the person leaves the terminal chat. */
+/** Runs the gateway until a signal comes or, if `opensChat`, until the person leaves the terminal chat. */
 export async function start(
-  chatting: (config: Config) => boolean = hasOnlyTheTerminal,
+  opensChat: (config: Config) => boolean = hasOnlyTheTerminal,
   { isService = false } = {},
 ): Promise<number> {
-  const stopSignal = signalled();
+  const stopSignal = waitForSignal();
   // Log lines would break into the chat, and others may read what a service prints.
-  const base = await takeOrJoin(
-    () => openBase(process.env, (config) => !isService && !chatting(config)),
+  const base = await lockOrJoin(
+    () => openBase(process.env, (config) => !isService && !opensChat(config)),
     async (inUse) => ((await isGatewayRunning(openHome(process.env))) ? Promise.reject(inUse) : undefined),
   );
   const { log, config, home, mask } = base;
@@ -57,11 +57,11 @@ export async function start(
   const gateway = await startGateway(base, FEATURES, { env: process.env, announce });
   log.info({ home }, 'started');
   const inTerminal = async (): Promise<unknown> => {
-    const { chatIn } = await import('./terminal.ts');
-    return chatIn(home, languageIn(config()));
+    const { openTerminalChat } = await import('./terminal.ts');
+    return openTerminalChat(home, languageIn(config()));
   };
   try {
-    await Promise.race([stopSignal, ...(chatting(config()) ? [inTerminal()] : [])]);
+    await Promise.race([stopSignal, ...(opensChat(config()) ? [inTerminal()] : [])]);
   } finally {
     await gateway.stop();
     log.info('stopped');

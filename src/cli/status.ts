@@ -14,7 +14,7 @@ import { asStorageFault } from '../store/faults.ts';
 import { versionOf } from '../store/migrations.ts';
 import { logPath } from '../system/log.ts';
 import { tildePath } from '../system/paths.ts';
-import { databasePath, reading } from './checks/stored.ts';
+import { databasePath, readDatabase } from './checks/database.ts';
 import { say } from './output.ts';
 
 /** 3 is what `systemctl status` and init scripts give for a service that is not running. */
@@ -36,7 +36,7 @@ const KINDS: Record<string, string> = {
   'MCP server': 'MCP 服务',
 };
 
-interface Findings {
+interface StatusReport {
   state: keyof typeof EXIT_CODES;
   problems: Text[];
   gateway?: GatewayStatus;
@@ -56,31 +56,31 @@ export function configProblem(home: string, env: NodeJS.ProcessEnv): Text | unde
 function databaseProblem(home: string): Text | undefined {
   const path = databasePath(home);
   try {
-    reading(home, versionOf);
+    readDatabase(home, versionOf);
     return undefined;
   } catch (error) {
     return textOf(asStorageFault(error, path));
   }
 }
 
-async function look(home: string): Promise<Findings> {
+async function readStatus(home: string): Promise<StatusReport> {
   try {
     const gateway = await gatewayStatus(home);
     if (!gateway) {
       const problems = [configProblem(home, process.env), databaseProblem(home)];
       return { state: 'stopped', problems: problems.flatMap((problem) => problem ?? []) };
     }
-    const isWell =
+    const isHealthy =
       gateway.connectors.every(({ state }) => state !== 'down') &&
-      // What waits for a terminal waits for its person, and nothing is at fault.
+      // Messages held for the terminal only wait for someone to open it. That is not a fault.
       gateway.undelivered.every(({ channel }) => channel === 'terminal');
-    return { state: isWell ? 'ok' : 'degraded', problems: [], gateway };
+    return { state: isHealthy ? 'ok' : 'degraded', problems: [], gateway };
   } catch (error) {
     return { state: 'unresponsive', problems: [textOf(error)] };
   }
 }
 
-/** A reason is outside text, which must not move the cursor. */
+/** A reason can quote a server, so control characters in it must not reach the terminal. */
 function oneLine(text: Text): Text {
   return both((language) => revealed(text[language].replace(/\s+/g, ' ')));
 }
@@ -107,7 +107,7 @@ function consoleLine(home: string): Text | false {
   return !!address && t(`Console: ${link}`, `控制台：${link}`);
 }
 
-function running(home: string, gateway: GatewayStatus): Text {
+function runningText(home: string, gateway: GatewayStatus): Text {
   const { version, pid, turns, openCards } = gateway;
   const since = duration(gateway.uptimeSeconds * 1000);
   const today = dollars(gateway.todayUsd);
@@ -135,10 +135,10 @@ function running(home: string, gateway: GatewayStatus): Text {
   );
 }
 
-function described(home: string, { state, problems, gateway }: Findings): Text {
+function statusText(home: string, { state, problems, gateway }: StatusReport): Text {
   const log = tildePath(logPath(join(home, 'logs')));
   const logLine = t(`Log: ${log}`, `日志：${log}`);
-  if (gateway) return joined([running(home, gateway), logLine]);
+  if (gateway) return joined([runningText(home, gateway), logLine]);
   if (state === 'unresponsive') return joined([...problems, logLine]);
   return joined([
     t(`Nodgate is not running for ${tildePath(home)}.`, `${tildePath(home)} 的 Nodgate 没有在运行。`),
@@ -153,7 +153,7 @@ function described(home: string, { state, problems, gateway }: Findings): Text {
 }
 
 /** Every key is there in every state, and texts are in English, so that a monitor can rely on them. */
-function asJson(home: string, { state, problems, gateway }: Findings): string {
+function asJson(home: string, { state, problems, gateway }: StatusReport): string {
   const count = (wanted: string): number | null =>
     gateway?.undelivered.reduce((sum, each) => sum + (each.state === wanted ? each.count : 0), 0) ?? null;
   const report = {
@@ -177,7 +177,7 @@ function asJson(home: string, { state, problems, gateway }: Findings): string {
 export async function status(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
   const home = homePath(process.env);
-  const findings = await look(home);
-  await say(values.json ? verbatim(asJson(home, findings)) : described(home, findings));
-  return EXIT_CODES[findings.state];
+  const report = await readStatus(home);
+  await say(values.json ? verbatim(asJson(home, report)) : statusText(home, report));
+  return EXIT_CODES[report.state];
 }

@@ -9,7 +9,7 @@ const GREETING = t(
 );
 
 /** A gateway opens its terminal socket a moment after it has started. */
-export async function chatIn(home: string, language: Language): Promise<'left' | 'gateway-gone'> {
+export async function openTerminalChat(home: string, language: Language): Promise<'left' | 'gateway-gone'> {
   if (process.stdin.isTTY) console.log(GREETING[language]);
   for (let tries = 0; tries < 250; tries++) {
     const ending = await runTerminalChat({ home, language, input: process.stdin, output: process.stdout });

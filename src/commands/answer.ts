@@ -8,7 +8,8 @@ import { t } from '../i18n/text.ts';
 import type { Person } from '../outbox/chats.ts';
 import type { Reply } from './contract.ts';
 
-interface Said {
+/** Where, when and by whom an answer was sent. */
+interface AnswerSource {
   chat: Address;
   by: Person;
   moment: Moment;
@@ -21,7 +22,7 @@ const TOO_EARLY = t(
   '这条回复发在卡片送达之前，所以不算数。请看过卡片后再回复一次。',
 );
 
-function tooLate(card: Card): Reply {
+function closedCardReply(card: Card): Reply {
   if (card.decision?.kind === 'expired') {
     const text = t('⌛ That card has expired, and nothing was run.', '⌛ 这张卡片已过期，没有执行任何操作。');
     return { text, buttons: card.about.kind === 'call' ? [[askAgainButton(card)]] : undefined };
@@ -33,58 +34,60 @@ function tooLate(card: Card): Reply {
   };
 }
 
-/** The card itself shows the outcome, so a decision that counts needs no reply. */
+/** The card itself shows the outcome, so an accepted decision needs no reply. */
 export function answerCard(cards: Cards, card: Card, answer: Answer, by: Person): Reply {
-  if (card.state === 'closed') return tooLate(card);
+  if (card.state === 'closed') return closedCardReply(card);
   if (!offers(card.content, answer.kind)) {
     return { toast: t('This card does not offer that. It is still open.', '这张卡片没有这个选项，仍在等待答复。') };
   }
   const closed = cards.close(card.id, { ...answer, by });
-  return closed.counted ? { shows: closedView(closed.card) } : tooLate(closed.card);
+  return closed.counted ? { shows: closedView(closed.card) } : closedCardReply(closed.card);
 }
 
-/** An app may pass on only a part of what was quoted, or a note in brackets that it cannot be read. */
-function mayBeOf(card: Card, quote = ''): boolean {
+/** Whether `quote` may be from this card. An app may send only part of a quote, or a placeholder in brackets. */
+function mayQuote(card: Card, quote = ''): boolean {
   const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
   const { text, preface = '' } = openView(card);
   const shown = [preface, text].flatMap((words) => (typeof words === 'string' ? words : [words.en, words.zh]));
   return /^\[[^\n]*\]$/.test(quote) || shown.some((each) => letters(each).includes(letters(quote)));
 }
 
-/** What became of a message: it was for a card, or it goes to the agent although these cards wait. */
-export type Taken = { reply: Reply } | { unanswered: Card[] };
+/** Either the message was for a card and gets this reply, or it goes to the agent and leaves these cards unanswered. */
+export type AnswerResult = { reply: Reply } | { unanswered: Card[] };
 
 /**
- * Takes a message that names no card as the answer to one, if it is beyond doubt which, that the person had it before
- * them, and that the message was meant for it.
+ * Treats a message without a card's code as an answer, but only if three things are certain: which card it is for,
+ * that the person had seen the card, and that the message was meant as an answer.
  */
 export function answerWithoutCode(
   cards: Cards,
-  said: Said,
-  meaning: (card: Card) => Answer | undefined,
+  source: AnswerSource,
+  parseAnswer: (card: Card) => Answer | undefined,
   isCasualFor: (card: Card) => boolean = () => false,
-): Taken {
-  const quoted = said.quote ? cards.quotedIn(said.quote) : undefined;
-  const here = cards.openAt(said.chat);
+): AnswerResult {
+  const quoted = source.quote ? cards.quotedIn(source.quote) : undefined;
+  const here = cards.openAt(source.chat);
   const isQuoted = ({ card }: { card: Card }): boolean => card.id === quoted?.id;
   const open = here.some(isQuoted) ? here.filter(isQuoted) : here;
-  const fitting = open.flatMap((each) => {
-    const answer = meaning(each.card);
+  const matching = open.flatMap((each) => {
+    const answer = parseAnswer(each.card);
     return answer ? [{ ...each, answer }] : [];
   });
   if (quoted?.state === 'closed')
-    return fitting.some(({ answer }) => !isFreeText(answer)) ? { reply: tooLate(quoted) } : { unanswered: [] };
+    return matching.some(({ answer }) => !isFreeText(answer)) ? { reply: closedCardReply(quoted) } : { unanswered: [] };
 
-  // An offer comes straight after an answer, and an "ok" is then most likely meant for that.
-  const isLatestWord = (card: Card): boolean =>
-    mayBeOf(card, said.quote) && !isOffer(card.content.form) && !cards.hasTalkMovedOn(card, said.chat, said.moment);
-  const candidates = fitting.filter((each) => isQuoted(each) || !isCasualFor(each.card) || isLatestWord(each.card));
+  // An offer follows the agent's reply directly, so an "ok" is then most likely about the reply, not the offer.
+  const isLatestInChat = (card: Card): boolean =>
+    mayQuote(card, source.quote) &&
+    !isOffer(card.content.form) &&
+    !cards.hasTalkMovedOn(card, source.chat, source.moment);
+  const candidates = matching.filter((each) => isQuoted(each) || !isCasualFor(each.card) || isLatestInChat(each.card));
   const [first] = candidates;
-  if (!first) return { unanswered: fitting.map(({ card }) => card) };
+  if (!first) return { unanswered: matching.map(({ card }) => card) };
   const { card, arrived, answer } = first;
-  const fresh = cameAfter(said.moment, arrived);
+  const sentAfterCard = cameAfter(source.moment, arrived);
   // Free text that is not certainly for the card is simply a message.
-  if (isFreeText(answer) && (!fresh || candidates.length > 1)) return { unanswered: [] };
+  if (isFreeText(answer) && (!sentAfterCard || candidates.length > 1)) return { unanswered: [] };
   if (!isFreeText(answer) && open.length > 1) {
     const example = `/${answer.kind} ${card.code}`;
     const text = t(
@@ -93,16 +96,16 @@ export function answerWithoutCode(
     );
     return { reply: { text, incidental: true } };
   }
-  return { reply: fresh ? answerCard(cards, card, answer, said.by) : { text: TOO_EARLY, incidental: true } };
+  return { reply: sentAfterCard ? answerCard(cards, card, answer, source.by) : { text: TOO_EARLY, incidental: true } };
 }
 
 /** For a whole message such as `y`, a choice's number, or the correction that Edit asked for. */
-export function answerByMessage(cards: Cards, said: Said, text: string, sessionId: number): Taken {
-  const [words, from] = [text.trim(), { personId: said.by.id, sessionId }];
-  if (!said.by.owner || !words) return { unanswered: [] };
+export function answerByMessage(cards: Cards, source: AnswerSource, text: string, sessionId: number): AnswerResult {
+  const [words, from] = [text.trim(), { personId: source.by.id, sessionId }];
+  if (!source.by.owner || !words) return { unanswered: [] };
   return answerWithoutCode(
     cards,
-    said,
+    source,
     (card) => bareAnswer(card, words, from),
     (card) => isCasual(card, words, from),
   );

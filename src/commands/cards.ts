@@ -1,4 +1,3 @@
-import type { AgentParts } from '../agent/assemble.ts';
 import { notice, quoted } from '../agent/blocks.ts';
 import { chosen } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
@@ -10,15 +9,16 @@ import { pack } from '../outbox/address.ts';
 import { answerCard, answerWithoutCode } from './answer.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
 import { firstWord } from './parse.ts';
+import type { CommandParts } from './parts.ts';
 
 const MAX_LISTED = 10;
-const MAX_SENT_AGAIN = 5;
+const MAX_RESENT = 5;
 const NONE_WAITING = t('No card is waiting.', '没有等待处理的卡片。');
 
-type Dependencies = Pick<AgentParts, 'agent' | 'sessions' | 'chatSessions' | 'cards'>;
+type Dependencies = Pick<CommandParts, 'agent' | 'sessions' | 'chatSessions' | 'cards'>;
 
 export function cardCommands({ agent, sessions, chatSessions, cards }: Dependencies): Command[] {
-  const named = ({ args, chat, pressedOn }: Invocation): [card: Card, rest: string] => {
+  const findCard = ({ args, chat, pressedOn }: Invocation): [card: Card, rest: string] => {
     const [word, rest] = firstWord(args);
     const card = cards.byCode(word);
     if (!card) {
@@ -34,7 +34,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     return [card, rest];
   };
 
-  const answering = (name: string, answerOf: (rest: string, card: Card) => Answer): Command => ({
+  const answerCommand = (name: string, answerOf: (rest: string, card: Card) => Answer): Command => ({
     name,
     urgent: true,
     run: (invocation) => {
@@ -43,13 +43,13 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
         const bare = answerWithoutCode(cards, { chat, by, moment }, (card) => answerOf('', card));
         return 'reply' in bare ? bare.reply : { toast: NONE_WAITING };
       }
-      const [card, rest] = named(invocation);
+      const [card, rest] = findCard(invocation);
       return answerCard(cards, card, answerOf(rest, card), by);
     },
   });
 
-  const plainly = (kind: 'approve' | 'always' | 'allow'): Command =>
-    answering(kind, (rest, card) => {
+  const approvalCommand = (kind: 'approve' | 'always' | 'allow'): Command =>
+    answerCommand(kind, (rest, card) => {
       if (!rest) return { kind };
       throw new Problem(
         t(
@@ -62,7 +62,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
   const edit = (invocation: Invocation): Reply => {
     const [only, another] = cards.openAt(invocation.chat);
     if (!invocation.args && !only) return { toast: NONE_WAITING };
-    const [card, text] = !invocation.args && only && !another ? [only.card, ''] : named(invocation);
+    const [card, text] = !invocation.args && only && !another ? [only.card, ''] : findCard(invocation);
     const { form } = card.content;
     if (text || card.state === 'closed' || !offers(card.content, 'edit') || !('editable' in form)) {
       return answerCard(cards, card, { kind: 'edit', text }, invocation.person);
@@ -77,15 +77,12 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
           '✏️ Reply to this message with the corrected version. It is now:',
           '✏️ 请回复这条消息，发送修改后的内容。目前是：',
         );
-    const wayOut = t(
-      'The card can still be approved or denied as it is.',
-      '不想改了，也可以直接批准或拒绝原来的卡片。',
-    );
-    return { text: joined([ask, verbatim(fenced(form.editable ?? '')), wayOut]), incidental: true };
+    const hint = t('The card can still be approved or denied as it is.', '不想改了，也可以直接批准或拒绝原来的卡片。');
+    return { text: joined([ask, verbatim(fenced(form.editable ?? '')), hint]), incidental: true };
   };
 
   const again = (invocation: Invocation): Reply => {
-    const [card] = named({ ...invocation, pressedOn: undefined });
+    const [card] = findCard({ ...invocation, pressedOn: undefined });
     if (card.about.kind !== 'call' || card.decision?.kind !== 'expired' || !cards.claimRepeat(card.id)) {
       return { toast: t('There is nothing to ask again.', '没有需要重新询问的内容。') };
     }
@@ -109,7 +106,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     // A group sees only its own cards.
     const waiting = cards.waiting().filter(({ sessionId }) => direct || sessionId === session.id);
     if (waiting.length === 0) return { text: NONE_WAITING };
-    const again = waiting.filter(({ state }) => state === 'open').slice(0, MAX_SENT_AGAIN);
+    const again = waiting.filter(({ state }) => state === 'open').slice(0, MAX_RESENT);
     for (const card of again) cards.post(card, chat);
     const rest = waiting.filter((card) => !again.includes(card));
     if (rest.length === 0) return undefined;
@@ -125,11 +122,11 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
 
   return [
     { name: 'pending', summary: t('Show the waiting cards again', '重新显示待处理的卡片'), run: pending },
-    plainly('approve'),
-    plainly('always'),
-    plainly('allow'),
-    answering('deny', (reason) => ({ kind: 'deny', reason: reason || undefined })),
-    answering('answer', (text, { content: { form }, code: id }) => {
+    approvalCommand('approve'),
+    approvalCommand('always'),
+    approvalCommand('allow'),
+    answerCommand('deny', (reason) => ({ kind: 'deny', reason: reason || undefined })),
+    answerCommand('answer', (text, { content: { form }, code: id }) => {
       if (!text) throw new Problem(t(`Add your answer: /answer ${id} …`, `请加上你的回答：/answer ${id} …`));
       return { kind: 'answer', text: form.kind === 'question' ? chosen(form.choices, text) : text };
     }),
@@ -137,7 +134,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     {
       name: 'view',
       run: (invocation) => {
-        const { form } = named(invocation)[0].content;
+        const { form } = findCard(invocation)[0].content;
         const view = form.kind === 'confirm' ? form.view : undefined;
         return view === undefined
           ? { toast: t('This card has nothing more to show.', '这张卡片没有更多内容。') }

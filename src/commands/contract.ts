@@ -24,11 +24,11 @@ export interface Invocation {
 
 export type Reply =
   | Outgoing
-  /** The rest of what the person wrote, which then goes to the agent as their message. */
+  /** `andSay` is the rest of what the person wrote. It then goes to the agent as their message. */
   | (Outgoing & { andSay: string })
-  /** One plain line. After a press only the presser sees it, where the platform can do that. */
+  /** One plain line. After a button press, only that person sees it, if the platform can do that. */
   | { toast: Text; shows?: Outgoing }
-  /** Nothing to say: the message that carried the button says it. */
+  /** No new message. `shows` is the new content of the message whose button was pressed. */
   | { shows: Outgoing }
   /** Work that cannot be part of a transaction. It begins after the commit, so it never happens twice. */
   | { later(): Promise<Outgoing> }
@@ -44,7 +44,7 @@ export interface Command {
   privateOnly?: boolean;
   /** Files sent with it, or in the message that it replies to, are saved to the session's `input/`. */
   takesFiles?: boolean;
-  /** Goes ahead of messages that are still being received. */
+  /** It runs at once, without waiting for earlier messages that are still being received. */
   urgent?: boolean;
   /** Runs in the transaction that takes the event from the inbox. A `Problem` that it throws becomes the reply. */
   run(invocation: Invocation): Reply;

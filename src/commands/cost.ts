@@ -1,26 +1,25 @@
-import type { Models } from '../agent/models/models.ts';
-import type { Budget, Spending } from '../agent/requests/budget.ts';
-import type { Turns } from '../agent/turns/turns.ts';
+import type { Spending } from '../agent/requests/budget.ts';
 import { dollars } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import type { Command } from './contract.ts';
+import type { CommandParts } from './parts.ts';
 
 const MAX_MODELS = 6;
 
-function tokens(count: number): string {
+function formatTokens(count: number): string {
   if (count < 1000) return String(count);
   return count < 1e6 ? `${Math.round(count / 1000)}K` : `${(count / 1e6).toFixed(1)}M`;
 }
 
-export function costCommand({ budget, turns, models }: { budget: Budget; turns: Turns; models: Models }): Command {
+export function costCommand({ budget, turns, models }: Pick<CommandParts, 'budget' | 'turns' | 'models'>): Command {
   const modelLines = ({ model, requests, usd, input, cacheRead, cacheWrite, output }: Spending): Text => {
     const name = `**${plain(models.info(model)?.label ?? model)}** ${dollars(usd)}`;
     const prompt = input + cacheRead + cacheWrite;
     const cached = `${Math.round((100 * cacheRead) / Math.max(1, prompt))}%`;
     return t(
-      `${name} · ${requests} ${requests === 1 ? 'request' : 'requests'}\n${tokens(prompt)} in (${cached} from cache), ${tokens(output)} out`,
-      `${name} · ${requests} 次请求\n输入 ${tokens(prompt)}（${cached} 命中缓存），输出 ${tokens(output)}`,
+      `${name} · ${requests} ${requests === 1 ? 'request' : 'requests'}\n${formatTokens(prompt)} in (${cached} from cache), ${formatTokens(output)} out`,
+      `${name} · ${requests} 次请求\n输入 ${formatTokens(prompt)}（${cached} 命中缓存），输出 ${formatTokens(output)}`,
     );
   };
 

@@ -1,4 +1,3 @@
-import type { AgentParts } from '../agent/assemble.ts';
 import type { Session } from '../agent/sessions/session.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
@@ -6,6 +5,7 @@ import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { isFolder, realPath, tildePath } from '../system/paths.ts';
 import type { Command } from './contract.ts';
 import { firstVerb, typedPath } from './parse.ts';
+import type { CommandParts } from './parts.ts';
 
 const READ_ONLY = /(?<!\s)\s+(?:(?:--)?read-?only|只读)$/i;
 const USAGE = t(
@@ -13,13 +13,13 @@ const USAGE = t(
   '`/folder set <路径>` 设为工作文件夹\n`/folder add <路径> [只读]` 添加\n`/folder remove <路径>` 移除',
 );
 
-type Dependencies = Pick<AgentParts, 'sessions' | 'settings' | 'gate'>;
+type Dependencies = Pick<CommandParts, 'sessions' | 'settings' | 'gate'>;
 
 export function folderCommand({ sessions, settings, gate }: Dependencies): Command {
-  const resolved = (session: Session, typed: string): string =>
+  const resolvePath = (session: Session, typed: string): string =>
     realPath(typedPath(typed), settings.rights(session).cwd);
 
-  const usable = (session: Session, typed: string): string => {
+  const allowedFolder = (session: Session, typed: string): string => {
     if (session.guest !== undefined) {
       throw new Problem(
         t(
@@ -28,7 +28,7 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
         ),
       );
     }
-    const path = resolved(session, typed);
+    const path = resolvePath(session, typed);
     if (gate.isProtected(path))
       throw new Problem(
         t(
@@ -67,11 +67,11 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
       const [verb, rest] = firstVerb(args);
       if (verb === 'add' && rest) {
         sessions.addFolder(session.id, {
-          path: usable(session, rest.replace(READ_ONLY, '')),
+          path: allowedFolder(session, rest.replace(READ_ONLY, '')),
           readOnly: READ_ONLY.test(rest),
         });
       } else if (verb === 'delete' && rest) {
-        const path = resolved(session, rest);
+        const path = resolvePath(session, rest);
         if (!sessions.removeFolder(session.id, path)) {
           throw new Problem(
             t(
@@ -81,7 +81,7 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
           );
         }
       } else if ((verb === 'set' && rest) || /^[/~.]/.test(verb)) {
-        sessions.choose(session.id, { workspace: usable(session, verb === 'set' ? rest : args) });
+        sessions.choose(session.id, { workspace: allowedFolder(session, verb === 'set' ? rest : args) });
       } else {
         return { text: joined([listing(session.id), USAGE], '\n\n') };
       }

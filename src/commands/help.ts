@@ -18,9 +18,9 @@ function listedFor({ owner }: Person, commands: Command[]): { name: string; summ
 
 export function noSuchCommand(typed: string, commands: Command[], person: Person): Text {
   const names = listedFor(person, commands).map(({ name }) => name);
-  const meant = nearest(typed, names);
-  const advice = meant
-    ? t(`Did you mean /${meant}?`, `是不是想用 /${meant}？`)
+  const suggestion = nearest(typed, names);
+  const advice = suggestion
+    ? t(`Did you mean /${suggestion}?`, `是不是想用 /${suggestion}？`)
     : t('/help lists them.', '用 /help 查看列表。');
   return t(`There is no command /${typed}. ${advice.en}`, `没有 /${typed} 这个命令。${advice.zh}`);
 }

@@ -3,6 +3,7 @@ import type { Command } from './contract.ts';
 import { costCommand } from './cost.ts';
 import { folderCommand } from './folder.ts';
 import { helpCommands } from './help.ts';
+import type { CommandParts } from './parts.ts';
 import { rulesCommand } from './rules.ts';
 import { sessionCommands } from './sessions.ts';
 import { settingCommands } from './settings.ts';
@@ -11,7 +12,7 @@ import { undoCommand } from './undo.ts';
 import { wayCommands } from './ways.ts';
 
 /** In the order of the menu. */
-const MAKERS = [
+const FACTORIES: ((parts: CommandParts) => Command | Command[])[] = [
   sessionCommands,
   statusCommand,
   cardCommands,
@@ -23,10 +24,8 @@ const MAKERS = [
   wayCommands,
 ];
 
-/** What all of them need together: a union of functions can only be called with the intersection of their parameters. */
-type Dependencies = (typeof MAKERS)[number] extends (deps: infer Needed) => unknown ? Needed : never;
-
-export function allCommands(deps: Dependencies, more: Command[]): Command[] {
-  const commands = [...MAKERS.flatMap((make) => make(deps)), ...more];
+/** The core's commands, then `extra`, then /help, which lists them all. */
+export function allCommands(parts: CommandParts, extra: Command[]): Command[] {
+  const commands = [...FACTORIES.flatMap((create) => create(parts)), ...extra];
   return [...commands, ...helpCommands(commands)];
 }

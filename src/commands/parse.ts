@@ -5,7 +5,7 @@ import { expandHome } from '../system/paths.ts';
 const STOP = ['stop', '停止'];
 const MORE = ['more', '/more', '继续', '更多'];
 
-/** People guess at verbs, so every command takes the same ones. */
+/** Each verb with its synonyms. People guess at verbs, so every command accepts the same ones. */
 const VERBS: Record<string, string[]> = {
   list: ['列表'],
   show: ['查看'],
@@ -20,12 +20,12 @@ const VERBS: Record<string, string[]> = {
   history: ['记录'],
 };
 
-/** Any message fetches what was held. These are sent for that alone. */
+/** Any message releases a chat's held replies. These words ask only for that, so the agent does not get them. */
 export function asksForMore(text: string): boolean {
   return text.length < 20 && MORE.includes(normalised(text));
 }
 
-/** `/name args` in any case and width, or a bare "stop". A path such as `/tmp/a.log` is no command. */
+/** `/name args` in any case and width, or a bare "stop". A path such as `/tmp/a.log` is not a command. */
 export function parseCommand(text: string): { name: string; args: string } | undefined {
   if (text.length < 20 && STOP.includes(normalised(text))) return { name: 'stop', args: '' };
   const [head, name] = /^\s*[/／]([a-zａ-ｚ_]+)(?:@\w+)?(?=\s|$)/i.exec(text) ?? [];
@@ -38,7 +38,7 @@ export function firstWord(args: string): [word: string, rest: string] {
   return [caseless(word), rest];
 }
 
-/** The same, with a verb's synonyms read as that verb. */
+/** Like `firstWord`, but a synonym is replaced by its verb. */
 export function firstVerb(args: string): [verb: string, rest: string] {
   const [word, rest] = firstWord(args);
   return [Object.keys(VERBS).find((verb) => VERBS[verb]?.includes(word)) ?? word, rest];

@@ -1,18 +1,17 @@
-import type { AgentParts } from '../agent/assemble.ts';
 import { MODE_NAMES } from '../agent/labels.ts';
 import type { Verdict } from '../approval/policy.ts';
 import { siteOf } from '../approval/sites.ts';
 import { faultIn, tidyRule } from '../config/rule.ts';
-import type { ConfigStore } from '../config/store.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Command, Invocation } from './contract.ts';
 import { firstVerb } from './parse.ts';
+import type { CommandParts } from './parts.ts';
 
 const LISTS = { deny: t('Deny', '禁止'), ask: t('Ask', '询问'), allow: t('Allow', '允许') };
 type List = keyof typeof LISTS;
-const NAMES = Object.keys(LISTS) as List[];
+const LIST_NAMES = Object.keys(LISTS) as List[];
 
 const USAGE = t(
   'Add: `/rules allow run_bash:npm test` (or `ask`, `deny`)\nRemove: `/rules remove <rule or site>`\nTest: `/rules test git push`',
@@ -20,9 +19,7 @@ const USAGE = t(
 );
 const ALLOWED_SITES = t('**Allowed sites**, in every mode', '**已允许的网站**（所有模式下都生效）');
 
-interface Dependencies extends Pick<AgentParts, 'settings' | 'toolbox' | 'planner' | 'gate' | 'sites'> {
-  store: ConfigStore;
-}
+type Dependencies = Pick<CommandParts, 'store' | 'settings' | 'toolbox' | 'planner' | 'gate' | 'sites'>;
 
 function noSuchTool(rule: string): Problem {
   const [, tool = '', argument] = /^([\w.-]+)[:(](.+?)(?::\*)?\)?$/s.exec(rule) ?? [];
@@ -33,23 +30,23 @@ function noSuchTool(rule: string): Problem {
         `没有名为 ${tool} 的工具。常用的有 run_bash、read_file、write_file 和 web_fetch，* 表示所有工具。`,
       ),
     );
-  const meant = `run_bash:${argument ?? rule}`;
+  const suggestion = `run_bash:${argument ?? rule}`;
   return new Problem(
     t(
-      `A rule starts with a tool's name. For a command, write ${meant}`,
-      `规则要以工具名开头。如果是命令，请写成 ${meant}`,
+      `A rule starts with a tool's name. For a command, write ${suggestion}`,
+      `规则要以工具名开头。如果是命令，请写成 ${suggestion}`,
     ),
   );
 }
 
-/** It may be typed as a whole address. */
-function siteNamed(typed: string): string {
+/** A site may be typed as a host name or as a whole URL. */
+function parseSite(typed: string): string {
   const address = typed.includes('://') ? typed : `https://${typed}`;
   return URL.canParse(address) ? siteOf(new URL(address)) : typed;
 }
 
 export function rulesCommand({ store, settings, toolbox, planner, gate, sites }: Dependencies): Command {
-  const idleNote = ({ session }: Invocation, list: List): Text | false => {
+  const inactiveNote = ({ session }: Invocation, list: List): Text | false => {
     const mode = settings.mode(session);
     return (
       list !== 'deny' &&
@@ -60,9 +57,9 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
 
   const show = (invocation: Invocation): Text => {
     const { approval } = store.current;
-    const sections = NAMES.filter((list) => approval[list].length > 0).map((list) =>
+    const sections = LIST_NAMES.filter((list) => approval[list].length > 0).map((list) =>
       joined([
-        joined([t(`**${LISTS[list].en}**`, `**${LISTS[list].zh}**`), idleNote(invocation, list)], ' '),
+        joined([t(`**${LISTS[list].en}**`, `**${LISTS[list].zh}**`), inactiveNote(invocation, list)], ' '),
         ...approval[list].map((rule) => verbatim(code(rule))),
       ]),
     );
@@ -85,15 +82,15 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
     return joined(
       [
         t(`${LISTS[list].en} rule saved: ${code(rule)}`, `已保存${LISTS[list].zh}规则：${code(rule)}`),
-        idleNote(invocation, list),
+        inactiveNote(invocation, list),
       ],
       ' ',
     );
   };
 
   const remove = (rule: string): Text => {
-    const lists = NAMES.filter((list) => store.current.approval[list].includes(rule));
-    if (lists.length === 0 && !sites.remove(siteNamed(rule)))
+    const lists = LIST_NAMES.filter((list) => store.current.approval[list].includes(rule));
+    if (lists.length === 0 && !sites.remove(parseSite(rule)))
       throw new Problem(
         t(`There is no rule ${rule}. /rules lists them.`, `没有 ${rule} 这条规则。用 /rules 查看列表。`),
       );
@@ -103,15 +100,15 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
 
   const judge = ({ session, chat }: Invocation, text: string): Verdict => {
     const [, name = '', rest = ''] = /^([\w.-]+)(?:[:：\s]|$)\s*(.*)$/s.exec(text) ?? [];
-    // Only a real input tells what else such a tool declares, so it is judged by what they all have.
+    // An external tool's other effects depend on a real input, so only the effect that all of them have is judged.
     if (toolbox.isExternal(name)) return gate.judge(name, [{ kind: 'external' }], settings.rights(session));
-    const named = toolbox.get(name);
-    const tool = named ?? toolbox.get('run_bash');
-    const input = tool && toolbox.sample(tool, named ? rest || '.' : text);
+    const namedTool = toolbox.get(name);
+    const tool = namedTool ?? toolbox.get('run_bash');
+    const input = tool && toolbox.sample(tool, namedTool ? rest || '.' : text);
     try {
       return planner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
     } catch (error) {
-      if (error instanceof Problem || !named) throw error;
+      if (error instanceof Problem || !namedTool) throw error;
       const reason = gate.barredTools(settings.rights(session))(name);
       if (reason) return { kind: 'refuse', reads: false, reason };
       throw new Problem(
@@ -138,7 +135,7 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
     run: (invocation) => {
       const typed = firstVerb(invocation.args);
       const [verb, rest] = typed[0] === 'add' && typed[1] ? firstVerb(typed[1]) : typed;
-      const list = NAMES.find((name) => name === verb || LISTS[name].zh === verb);
+      const list = LIST_NAMES.find((name) => name === verb || LISTS[name].zh === verb);
       if (['', 'list', 'show'].includes(verb)) return { text: show(invocation) };
       if (rest && list) return { text: add(invocation, list, tidyRule(rest)) };
       if (rest && verb === 'delete') return { text: remove(tidyRule(rest)) };

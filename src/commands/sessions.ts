@@ -1,4 +1,3 @@
-import type { AgentParts } from '../agent/assemble.ts';
 import type { Session } from '../agent/sessions/session.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
@@ -7,20 +6,21 @@ import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { pack } from '../outbox/address.ts';
 import type { Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
-import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command, Invocation } from './contract.ts';
+import type { CommandParts } from './parts.ts';
 
 const MAX_LISTED = 8;
 
-interface Dependencies extends Pick<AgentParts, 'agent' | 'sessions' | 'chatSessions' | 'turns' | 'chats' | 'gate'> {
-  background: BackgroundProcesses;
-}
+type Dependencies = Pick<
+  CommandParts,
+  'agent' | 'sessions' | 'chatSessions' | 'turns' | 'chats' | 'gate' | 'background'
+>;
 
 export function titleOf({ title }: Session): Text {
   return title ? verbatim(plain(clipped(title, 40))) : t('New session', '新会话');
 }
 
-/** What is said in private must not surface in a group or a guest's chat that shared the session. */
+/** Moves groups and guests' chats out of a session, so that they never see what is then said in private. */
 export function makePrivate(
   { agent, chatSessions, chats }: Pick<Dependencies, 'agent' | 'chatSessions' | 'chats'>,
   sessionId: number,
@@ -30,16 +30,9 @@ export function makePrivate(
   }
 }
 
-export function sessionCommands({
-  agent,
-  sessions,
-  chatSessions,
-  turns,
-  chats,
-  gate,
-  background,
-}: Dependencies): Command[] {
-  const beganBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
+export function sessionCommands(deps: Dependencies): Command[] {
+  const { agent, sessions, chatSessions, turns, gate, background } = deps;
+  const startedBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
   const stop = ({ session, person, chat }: Invocation): boolean => {
     // A guest's turn moves the chat to a new session, and leaves its processes in the old one.
     const earlier =
@@ -47,7 +40,7 @@ export function sessionCommands({
         ? []
         : background.sessionsWithAny().filter((id) => pack(sessions.byId(id).address) === pack(chat));
     const stopped = [session.id, ...earlier].map((id) =>
-      background.stopSession(id, (turnId) => person.owner || beganBy(person, turnId)),
+      background.stopSession(id, (turnId) => person.owner || startedBy(person, turnId)),
     );
     return agent.stop(session.id, person) || stopped.some((count) => count > 0);
   };
@@ -84,7 +77,7 @@ export function sessionCommands({
         const turn = turns.current(session.id);
         const othersWork =
           (turn && turn.person?.id !== person.id) ||
-          background.running(session.id).some(({ turnId }) => !beganBy(person, turnId));
+          background.running(session.id).some(({ turnId }) => !startedBy(person, turnId));
         if (othersWork && !person.owner) {
           return {
             toast: t(
@@ -110,7 +103,7 @@ export function sessionCommands({
       run: (invocation) => {
         const { chat, person, cancelledEarlier } = invocation;
         if (stop(invocation) || cancelledEarlier) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
-        // With nothing in hand, it is meant for an automation's run, or a task that was left running here by /switch.
+        // This session is idle, so the stop is for an automation's run, or for a task that /switch left running here.
         const others = [...new Set(turns.at(chat).map(({ rootSessionId }) => rootSessionId))];
         const titles = others.filter((id) => agent.stop(id, person)).map((id) => titleOf(sessions.byId(id)));
         if (titles.length > 0) return { text: joined([t('⏹ Stopped: ', '⏹ 已停止：'), joined(titles, ' · ')], '') };
@@ -137,7 +130,7 @@ export function sessionCommands({
       name: 'retry',
       guests: true,
       run: ({ args, session, person }) => {
-        // A button names its turn, so that an old one cannot set another going.
+        // A button names its turn, so that an old button cannot retry a different turn.
         const turn = /^\d+$/.test(args) ? turns.find(Number(args)) : turns.current(session.id);
         if (turn && agent.retry(turn, person)) return undefined;
         return {
@@ -170,7 +163,7 @@ export function sessionCommands({
             ),
           );
         if (!args || !target || found.length > 1) return listing(found, session);
-        makePrivate({ agent, chatSessions, chats }, target.id);
+        makePrivate(deps, target.id);
         chatSessions.attach(chat, target.id);
         const title = titleOf(target);
         return { text: t(`Now in: ${title.en}`, `已切换到：${title.zh}`) };

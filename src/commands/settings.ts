@@ -1,4 +1,3 @@
-import type { AgentParts } from '../agent/assemble.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import { modelButtons } from '../agent/models/buttons.ts';
 import { nearestLevel } from '../agent/models/models.ts';
@@ -9,6 +8,7 @@ import { plain } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
 import type { Command, Invocation } from './contract.ts';
+import type { CommandParts } from './parts.ts';
 
 export const MODE_MEANINGS: Record<Mode, Text> = {
   ask: t('asks before any write, and any command that is not read-only', '写文件、执行非只读命令前都先问你'),
@@ -20,15 +20,19 @@ export const MODE_MEANINGS: Record<Mode, Text> = {
   custom: t('follows your /rules', '按你的 /rules 规则处理'),
 };
 
-type Dependencies = Pick<AgentParts, 'db' | 'agent' | 'chatSessions' | 'settings' | 'models'>;
+type Dependencies = Pick<CommandParts, 'db' | 'agent' | 'chatSessions' | 'settings' | 'models'>;
 
 /** A choice by its key or by its name in either language. */
-function pick<Key extends string>(keys: readonly Key[], names: Record<Key, Text>, typed: string): Key | undefined {
+function findChoice<Key extends string>(
+  keys: readonly Key[],
+  names: Record<Key, Text>,
+  typed: string,
+): Key | undefined {
   const word = normalised(typed).replace(/[\s_]+/g, '-');
   return keys.find((key) => key === word || names[key].zh === word);
 }
 
-function choices<Key extends string>(
+function choiceButtons<Key extends string>(
   command: string,
   keys: readonly Key[],
   names: Record<Key, Text>,
@@ -72,7 +76,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
       run: (invocation) => {
         const { args } = invocation;
         if (!args || 'model' in models.resolve(args)) return chooseModel(invocation);
-        // It may be newer than the providers' lists.
+        // The model may be newer than the cached lists, so fetch them again.
         return { later: () => models.refresh().then(() => db.transaction(() => chooseModel(invocation))) };
       },
     },
@@ -80,7 +84,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
       name: 'think',
       summary: t('Set how hard it thinks', '设置思考强度'),
       run: ({ args, chat, session }) => {
-        const chosen = pick(THINKING_LEVELS, THINKING_NAMES, args);
+        const chosen = findChoice(THINKING_LEVELS, THINKING_NAMES, args);
         if (chosen) chatSessions.choose(chat, { thinking: chosen });
         const level = chosen ?? settings.thinking(session);
         const model = models.info(settings.model(session));
@@ -98,7 +102,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
         ]);
         return {
           text,
-          buttons: chosen ? undefined : inRows(choices('think', THINKING_LEVELS, THINKING_NAMES, level), 3),
+          buttons: chosen ? undefined : inRows(choiceButtons('think', THINKING_LEVELS, THINKING_NAMES, level), 3),
         };
       },
     },
@@ -106,21 +110,21 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
       name: 'mode',
       summary: t('Set what needs your approval', '设置哪些操作需要批准'),
       run: ({ args, chat, session }) => {
-        const explained = (mode: Mode): Text =>
+        const describeMode = (mode: Mode): Text =>
           t(
             `**${MODE_NAMES[mode].en}**: ${MODE_MEANINGS[mode].en}.`,
             `**${MODE_NAMES[mode].zh}**：${MODE_MEANINGS[mode].zh}。`,
           );
-        const limited =
+        const guestNote =
           session.guest !== undefined &&
           t(
             'A guest has spoken in this session, so every change asks until /new.',
             '有访客在本会话中发过言，在 /new 之前每次改动都会询问。',
           );
-        const chosen = pick(MODES, MODE_NAMES, args);
+        const chosen = findChoice(MODES, MODE_NAMES, args);
         if (chosen) {
           chatSessions.choose(chat, { mode: chosen });
-          return { text: joined([joined([t('Mode set to ', '模式已设为'), explained(chosen)], ''), limited]) };
+          return { text: joined([joined([t('Mode set to ', '模式已设为'), describeMode(chosen)], ''), guestNote]) };
         }
         const current = settings.mode(session);
         const name = MODE_NAMES[current];
@@ -129,12 +133,12 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
             [
               notAChoice(args),
               t(`Mode: **${name.en}**`, `当前模式：**${name.zh}**`),
-              joined(MODES.map(explained)),
-              limited,
+              joined(MODES.map(describeMode)),
+              guestNote,
             ],
             '\n\n',
           ),
-          buttons: inRows(choices('mode', MODES, MODE_NAMES, current), 2),
+          buttons: inRows(choiceButtons('mode', MODES, MODE_NAMES, current), 2),
         };
       },
     },
@@ -143,7 +147,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
       summary: t('Show or hide tool calls', '显示或隐藏工具调用'),
       run: ({ args, chat }) => {
         const names = { on: t('on', '开'), off: t('off', '关') };
-        const chosen = pick(['on', 'off'], names, args);
+        const chosen = findChoice(['on', 'off'], names, args);
         if (chosen) chatSessions.showTools(chat, chosen === 'on');
         const on = chatSessions.showsTools(chat);
         const state = on
@@ -152,7 +156,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
         if (chosen) return { text: state };
         return {
           text: joined([notAChoice(args), state]),
-          buttons: [choices('tools', ['on', 'off'], names, on ? 'on' : 'off')],
+          buttons: [choiceButtons('tools', ['on', 'off'], names, on ? 'on' : 'off')],
         };
       },
     },

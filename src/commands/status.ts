@@ -1,4 +1,3 @@
-import type { AgentParts } from '../agent/assemble.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import type { Turn } from '../agent/turns/turns.ts';
 import { reach } from '../approval/grant-view.ts';
@@ -10,18 +9,17 @@ import type { Undelivered } from '../outbox/outbox.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { tildePath } from '../system/paths.ts';
-import type { BackgroundProcesses } from '../tools/shell/background.ts';
 import type { Command } from './contract.ts';
+import type { CommandParts } from './parts.ts';
 import { titleOf } from './sessions.ts';
-import { waysShown } from './ways.ts';
+import { waysStatusLines } from './ways.ts';
 
 const MAX_UNDELIVERED = 8;
 
-interface Dependencies
-  extends Pick<AgentParts, 'db' | 'settings' | 'turns' | 'models' | 'budget' | 'cards' | 'gate' | 'outbox'> {
-  background: BackgroundProcesses;
-  channels: { health(): Map<string, Health> };
-}
+type Dependencies = Pick<
+  CommandParts,
+  'db' | 'settings' | 'turns' | 'models' | 'budget' | 'cards' | 'gate' | 'outbox' | 'background' | 'channels'
+>;
 
 function activity(turn: Turn | undefined, family: Turn[]): Text {
   if (!turn) return t('Idle', '空闲');
@@ -52,18 +50,8 @@ function undeliveredLine({ address, count, failed, reason }: Undelivered): Text 
     : t(`⏳ ${count} held for ${where.en}. ${why.en}`, `⏳ 发往 ${where.zh} 的 ${count} 条消息在等待发送。${why.zh}`);
 }
 
-export function statusCommand({
-  db,
-  settings,
-  turns,
-  models,
-  budget,
-  cards,
-  gate,
-  outbox,
-  background,
-  channels,
-}: Dependencies): Command {
+export function statusCommand(deps: Dependencies): Command {
+  const { db, settings, turns, models, budget, cards, gate, outbox, background, channels } = deps;
   return {
     name: 'status',
     summary: t('Show what is going on', '查看当前状态'),
@@ -80,7 +68,7 @@ export function statusCommand({
       const processes = background.running(session.id).length;
       const today = dollars(budget.spentIn(1));
       const title = titleOf(session);
-      const about = joined([
+      const summary = joined([
         t(`**${title.en}** · ${code(session.code)}`, `**${title.zh}** · ${code(session.code)}`),
         activity(turn, turns.family(session.id)),
         t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度：${thinking.zh}`),
@@ -88,20 +76,20 @@ export function statusCommand({
         guest === undefined
           ? t(`Mode: ${mode}`, `模式：${MODE_NAMES[mode].zh}`)
           : t("Mode: a guest's, until /new", '模式：访客权限，直到 /new'),
-        ...waysShown(session, settings.agentName(session)),
+        ...waysStatusLines(session, settings.agentName(session)),
         ...gate.grants(session.id).map((grant) => joined([verbatim('✓'), reach(grant)], ' ')),
         t(`Folder: ${folder}`, `文件夹：${folder}`),
         processes > 0 && t(`Background processes: ${processes}`, `后台进程：${processes} 个`),
         waiting > 0 && t(`Cards waiting: ${waiting} (/pending)`, `待处理卡片：${waiting} 张（/pending）`),
         t(`Spent today: ${today}`, `今日花费：${today}`),
       ]);
-      const links = joined([
+      const health = joined([
         db.fault && joined([verbatim('🔴'), plainText(db.fault.text)], ' '),
         buildState() !== 'current' && joined([verbatim('🔴'), RESTART_NEEDED], ' '),
         ...[...channels.health()].map(channelLine),
         ...outbox.undelivered().slice(0, MAX_UNDELIVERED).map(undeliveredLine),
       ]);
-      return { text: joined([about, links], '\n\n') };
+      return { text: joined([summary, health], '\n\n') };
     },
   };
 }

@@ -1,10 +1,9 @@
-import type { Agent } from '../agent/agent.ts';
 import { quoted } from '../agent/blocks.ts';
 import { code } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { tildePath } from '../system/paths.ts';
-import type { Journal } from '../tools/files/journal.ts';
 import type { Command } from './contract.ts';
+import type { CommandParts } from './parts.ts';
 
 const MAX_LISTED = 10;
 
@@ -14,7 +13,7 @@ function section(heading: Text, paths: string[]): Text | false {
   return paths.length > 0 && joined([heading, ...lines, more > 0 && t(`and ${more} more`, `另有 ${more} 个`)]);
 }
 
-export function undoCommand({ agent, journal }: { agent: Agent; journal: Journal }): Command {
+export function undoCommand({ agent, journal }: Pick<CommandParts, 'agent' | 'journal'>): Command {
   return {
     name: 'undo',
     summary: t("Undo the last task's file changes", '撤销上一个任务的文件修改'),

@@ -1,6 +1,5 @@
 // Ways of working: /plan, /verify, /team and /btw.
 import type { Agents } from '../agent/agents.ts';
-import type { AgentParts } from '../agent/assemble.ts';
 import { notice, words } from '../agent/blocks.ts';
 import { MAX_AT_ONCE } from '../agent/sessions/children.ts';
 import type { Session } from '../agent/sessions/session.ts';
@@ -12,29 +11,30 @@ import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Action } from '../outbox/message.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
+import type { CommandParts } from './parts.ts';
 
-const ASIDE = `A side question follows. Answer it briefly from what you know so far. You have no tools for it, and \
+const SIDE_QUESTION = `A side question follows. Answer it briefly from what you know so far. You have no tools for it, and \
 neither it nor your answer stays in the conversation.`;
 
-type Dependencies = Pick<AgentParts, 'sessions' | 'agents' | 'children' | 'settings' | 'gate'>;
+type Dependencies = Pick<CommandParts, 'sessions' | 'agents' | 'children' | 'settings' | 'gate'>;
 
 const isOff = (args: string): boolean => ['off', '关', '关闭', '退出'].includes(normalised(args));
 const isOn = (args: string): boolean => ['', 'on', '开', '开启'].includes(normalised(args));
-const turnOff = (command: string): Action[][] => [[{ label: t('Turn off', '关闭'), command: `/${command} off` }]];
+const turnOffButton = (command: string): Action[][] => [[{ label: t('Turn off', '关闭'), command: `/${command} off` }]];
 
-function listed(names: Iterable<string>): Text {
+function nameList(names: Iterable<string>): Text {
   const shown = [...names].map(plain);
   return t(shown.join(', '), shown.join('、'));
 }
 
-/** Lines for /status. */
-export function waysShown({ ways: { planning, verify, team } }: Session, agent: string | undefined): Text[] {
+/** The ways of working that are on, as lines for /status and the console. */
+export function waysStatusLines({ ways: { planning, verify, team } }: Session, agent: string | undefined): Text[] {
   const check = code(clipped(verify ?? '', 60));
   return [
     agent !== undefined && t(`Agent: ${plain(agent)}`, `助手：${plain(agent)}`),
     !!planning && t('Plan mode: reading only', '计划模式：只读'),
     verify !== undefined && t(`Verified with: ${check}`, `验证命令：${check}`),
-    !!team && joined([t('Team: ', '团队：'), listed(team)], ''),
+    !!team && joined([t('Team: ', '团队：'), nameList(team)], ''),
   ].filter((line) => line !== false);
 }
 
@@ -55,7 +55,7 @@ function plan({ sessions }: Dependencies, { args, session }: Invocation): Reply 
     '📋 Plan mode: I only read, then show a plan for you to approve.',
     '📋 计划模式：我只读不改，先拿出计划请你批准。',
   );
-  return isOn(args) ? { text, buttons: turnOff('plan') } : { text, tone: 'quiet', andSay: args };
+  return isOn(args) ? { text, buttons: turnOffButton('plan') } : { text, tone: 'quiet', andSay: args };
 }
 
 function verify({ sessions }: Dependencies, { args, session }: Invocation): Reply {
@@ -87,7 +87,7 @@ function verify({ sessions }: Dependencies, { args, session }: Invocation): Repl
       `若未通过，我会修复后重试，最多 ${MAX_FIXES} 次。`,
     ),
   ]);
-  return { text, buttons: turnOff('verify') };
+  return { text, buttons: turnOffButton('verify') };
 }
 
 /** The names that a text starts with, and the rest of it. */
@@ -106,8 +106,8 @@ function team({ sessions, agents, settings, gate }: Dependencies, { args, sessio
   }
   const known = [...agents.all().keys()];
   const usage = t(
-    `\`/team <agents> <task>\` sets a team to work. The agents are ${listed(known).en}.`,
-    `用 \`/team <助手> <任务>\` 让团队开工。可选的助手：${listed(known).zh}。`,
+    `\`/team <agents> <task>\` sets a team to work. The agents are ${nameList(known).en}.`,
+    `用 \`/team <助手> <任务>\` 让团队开工。可选的助手：${nameList(known).zh}。`,
   );
   const current = session.ways.team;
   if (!args && !current) return { text: usage };
@@ -122,11 +122,11 @@ function team({ sessions, agents, settings, gate }: Dependencies, { args, sessio
   const members = named.length > 0 ? named : (current ?? known.slice(0, MAX_AT_ONCE));
   sessions.setWays(session.id, { team: members, planning: undefined });
   const text = joined([
-    joined([t('👥 Team: ', '👥 团队：'), listed(members)], ''),
+    joined([t('👥 Team: ', '👥 团队：'), nameList(members)], ''),
     session.ways.planning && t('Plan mode is now off.', '计划模式已随之关闭。'),
     !task && t('Send a task, and I share it out.', '发来任务，我来分工。'),
   ]);
-  return task ? { text, tone: 'quiet', andSay: task } : { text, buttons: turnOff('team') };
+  return task ? { text, tone: 'quiet', andSay: task } : { text, buttons: turnOffButton('team') };
 }
 
 function btw({ children }: Dependencies, { args, session, chat, person }: Invocation): Reply {
@@ -141,7 +141,7 @@ function btw({ children }: Dependencies, { args, session, chat, person }: Invoca
     address: chat,
     person,
     title: clipped(args, 40),
-    blocks: [notice(ASIDE), words(args)],
+    blocks: [notice(SIDE_QUESTION), words(args)],
   });
   return undefined;
 }
@@ -151,14 +151,22 @@ export function wayCommands(deps: Dependencies): Command[] {
     {
       name: 'plan',
       summary: t('Plan first, and act once you approve', '先做计划，批准后再动手'),
-      run: (given) => plan(deps, given),
+      run: (invocation) => plan(deps, invocation),
     },
     {
       name: 'verify',
       summary: t('Set a command that tasks must pass', '设置任务必须通过的验证命令'),
-      run: (given) => verify(deps, given),
+      run: (invocation) => verify(deps, invocation),
     },
-    { name: 'team', summary: t('Set several agents to work', '让多个助手组队工作'), run: (given) => team(deps, given) },
-    { name: 'btw', summary: t('Ask a side question', '顺便问个问题，不打断任务'), run: (given) => btw(deps, given) },
+    {
+      name: 'team',
+      summary: t('Set several agents to work', '让多个助手组队工作'),
+      run: (invocation) => team(deps, invocation),
+    },
+    {
+      name: 'btw',
+      summary: t('Ask a side question', '顺便问个问题，不打断任务'),
+      run: (invocation) => btw(deps, invocation),
+    },
   ];
 }

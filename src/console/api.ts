@@ -1,6 +1,7 @@
-// What the console's page and its server say to each other. Types only, so that the page can import it.
-// Every request but `proof` carries `Authorization: Bearer <token or pass>` and `Accept-Language: en | zh`, and every string for people
-// comes back in that language. A failure is a status with `Failure` as its body. Times are milliseconds since 1970.
+// The JSON that the console's page and its server exchange. Types only, so that the page can import it.
+// Every request but `proof` carries `Authorization: Bearer <token or pass>` and `Accept-Language: en | zh`, and every
+// string for people comes back in that language. A failure is a status with `Failure` as its body.
+// Times are milliseconds since 1970.
 
 /** Rendered, and sanitised, by the page. Any other string is plain text. */
 export type Markdown = string;
@@ -9,7 +10,7 @@ export interface Failure {
   error: string;
 }
 
-/** `GET sign-in`. `src/channels/web/access.ts` explains the two. */
+/** `GET sign-in`. `src/channels/web/access.ts` explains the key and the pass. */
 export interface SignedIn {
   key: string;
   pass: string;
@@ -21,7 +22,7 @@ export interface Proof {
   proof: string;
 }
 
-/** A press means exactly what typing its command means. */
+/** A button. Pressing it does exactly what typing its command does. */
 export interface Action {
   label: string;
   command: string;
@@ -35,7 +36,7 @@ export interface Choice {
 
 export interface SessionSummary {
   code: string;
-  /** Empty until it has been spoken in. */
+  /** Empty until the first message. */
   title: string;
   channel: string;
   kind: 'private' | 'group' | 'guest' | 'automation';
@@ -59,7 +60,7 @@ export type Item = { id: string; at: number } & (
   | { kind: 'reply'; text: Markdown }
   /** `diff` is unified. `output` is cut to a few thousand characters. */
   | { kind: 'call'; tool: string; subject: string; state: CallState; tookMs?: number; diff?: string; output?: string }
-  /** The gateway's own words: a command's reply, a checklist, a verdict, a failure. */
+  /** A message from the gateway itself: a command's reply, a checklist, a verdict, a failure. */
   | { kind: 'note'; text: Markdown; actions: Action[] }
   | { kind: 'file'; file: FileRef }
 );
@@ -87,18 +88,18 @@ export interface TrayCard {
   session: { code: string; title: string };
   title: string;
   subject: string;
-  /** Whole, with invisible characters spelled out. A plan's language is `markdown`. */
+  /** The full text, with invisible characters spelled out. A plan's language is `markdown`. */
   block?: { language: string; text: string };
   /** The folder, who asks, why, and what the Allow buttons would cover. */
   lines: Markdown[];
   /** What `/edit <code> <text>` replaces. A question also takes `/answer <code> <text>`, and `/deny <code>` a reason. */
   editable?: string;
-  /** Without Edit. None while it is queued behind another card of its session. */
+  /** The buttons, except Edit. Empty while the card is queued behind another card of its session. */
   actions: Action[];
   expiresAt?: number;
 }
 
-/** All that is on every page. */
+/** The data that every page shows. */
 export interface Overview {
   version: string;
   /** Set if the config names one. */
@@ -108,7 +109,7 @@ export interface Overview {
   /** Of every session, the oldest first. */
   tray: TrayCard[];
   commands: { name: string; summary: string }[];
-  /** How many connectors are down, or chats have messages held. */
+  /** The number of connectors that are down, plus the number of chats with held messages. */
   troubles: number;
 }
 
@@ -136,7 +137,7 @@ export interface AuditPage {
     /** The decision in words, with what it allowed for the session or what was said. */
     detail: Markdown;
     by?: { name: string; channel: string };
-    /** What then became of the call. */
+    /** The state of the call after it was approved. */
     result?: CallState;
   }[];
   earlier?: string;
@@ -154,8 +155,8 @@ export interface Pages {
 // GET /api/changes                   an event stream, with an event whenever anything above may have changed
 
 /** `POST /api/say`: a message or a typed command. With no `session`, it begins a new one. */
-export interface Saying {
-  /** Made by the page. Sending the same again is harmless. */
+export interface SayRequest {
+  /** Made by the page. A request with the same id is handled only once, so a retry is safe. */
   id: string;
   session?: string;
   text: string;
@@ -164,16 +165,16 @@ export interface Saying {
 }
 
 /** `POST /api/press`: an action, a pill, Stop. `session` is needed where the command is about one. */
-export interface Pressing {
+export interface PressRequest {
   id: string;
   session?: string;
   command: string;
 }
 
-/** The answer to both, once it is on the disk. */
-export interface Taken {
+/** The response to `say` and `press`. It is sent once the event is on the disk. */
+export interface SubmitResult {
   /** The session to show now: `/new` and `/switch` change it. */
   session?: string;
-  /** Why a press did nothing, or what it did where no session shows that. */
+  /** Why a press did nothing, or its result if no session shows it. */
   toast?: Markdown;
 }

@@ -1,5 +1,4 @@
-// The built page.
-
+// Serves the files of the built page.
 import { readFile } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 import { extname } from 'node:path';

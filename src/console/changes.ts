@@ -1,26 +1,26 @@
-// Tells the open pages that something may have changed. They ask for what they show, so no event can be missed.
+// Tells the open pages that something may have changed. Each then fetches its data again, so no change can be missed.
 import type { ServerResponse } from 'node:http';
 
-const AT_MOST_EVERY_MS = 120;
+const MIN_INTERVAL_MS = 120;
 const EVENT = 'data: changed\n\n';
 
 export class Changes {
-  readonly #pages = new Set<ServerResponse>();
+  readonly #subscribers = new Set<ServerResponse>();
   #timer: NodeJS.Timeout | undefined;
 
   /** The first event goes at once, for what changed while the page was not connected. */
-  follow(response: ServerResponse): void {
+  subscribe(response: ServerResponse): void {
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write(EVENT);
-    this.#pages.add(response);
-    response.on('close', () => this.#pages.delete(response));
+    this.#subscribers.add(response);
+    response.on('close', () => this.#subscribers.delete(response));
   }
 
-  signal(): void {
-    if (this.#pages.size === 0) return;
+  notify(): void {
+    if (this.#subscribers.size === 0) return;
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
-      // A page that has not read the last event needs no other.
-      for (const page of this.#pages) if (!page.writableNeedDrain) page.write(EVENT);
-    }, AT_MOST_EVERY_MS).unref();
+      // A page that has not yet read the last event does not need another.
+      for (const subscriber of this.#subscribers) if (!subscriber.writableNeedDrain) subscriber.write(EVENT);
+    }, MIN_INTERVAL_MS).unref();
   }
 }

@@ -1,4 +1,4 @@
-// Reading a request within limits, and refusing one with its cause.
+// Reads a request's body up to a size limit, and refuses a request with a status and a reason.
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { size } from '../i18n/format.ts';
@@ -16,20 +16,20 @@ export class HttpProblem extends Problem {
   }
 }
 
-export async function bodyOf(request: IncomingMessage, most: number): Promise<Buffer> {
+export async function readBody(request: IncomingMessage, max: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  // What is too much is read and dropped: a browser that is cut off while sending never sees the answer.
+  // The excess is read and dropped: a browser that is cut off while sending never sees the response.
   for await (const chunk of request as AsyncIterable<Buffer>) {
     bytes += chunk.length;
-    if (bytes <= most) chunks.push(chunk);
+    if (bytes <= max) chunks.push(chunk);
   }
-  if (bytes <= most) return Buffer.concat(chunks);
-  throw new HttpProblem(413, t(`That is too large. The most is ${size(most)}.`, `内容太大，最多 ${size(most)}。`));
+  if (bytes <= max) return Buffer.concat(chunks);
+  throw new HttpProblem(413, t(`That is too large. The most is ${size(max)}.`, `内容太大，最多 ${size(max)}。`));
 }
 
 export async function jsonOf<Value>(request: IncomingMessage, schema: z.ZodType<Value>): Promise<Value> {
-  const body = await bodyOf(request, MAX_JSON_BYTES);
+  const body = await readBody(request, MAX_JSON_BYTES);
   let value: unknown;
   try {
     value = JSON.parse(body.toString());

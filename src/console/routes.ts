@@ -1,4 +1,4 @@
-// How the console's server is given a page or a route.
+// The types for adding a page or a route to the console's server.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Submit } from '../channels/web/channel.ts';
 import type { Language } from '../i18n/text.ts';
@@ -14,18 +14,18 @@ export interface Query {
 /** For each page's name, the function that returns its JSON. */
 export type PageHandlers<Pages> = { [Name in keyof Pages]: (query: Query) => Pages[Name] | Promise<Pages[Name]> };
 
-export interface Exchange {
+export interface RequestContext {
   request: IncomingMessage;
   response: ServerResponse;
   /** What follows the route's name in the path. */
   name: string;
   parameters: URLSearchParams;
   query: Query;
-  take: Submit;
+  submit: Submit;
 }
 
-/** What it returns is sent as JSON, unless it has answered by itself. */
-export type Route = (exchange: Exchange) => unknown;
+/** What it returns is sent as JSON, unless it has already written the response. */
+export type Route = (context: RequestContext) => unknown;
 
 /** What a feature adds to the console's API. Import the code behind it on first use. */
 export interface ConsoleRoutes {

@@ -12,17 +12,17 @@ import type { FileRef, Pages, Proof, SignedIn } from './api.ts';
 import { NOT_FOUND, serveAsset } from './assets.ts';
 import { Changes } from './changes.ts';
 import { Files } from './files.ts';
-import { bodyOf, HttpProblem, jsonOf } from './http.ts';
-import { Intake, pressing, saying, sessionNamed } from './intake.ts';
-import { Notes } from './outbox-messages.ts';
+import { HttpProblem, jsonOf, readBody } from './http.ts';
+import { ConsoleInput, pressRequest, requireSession, sayRequest } from './input.ts';
+import { OutboxMessages } from './outbox-messages.ts';
 import type { ConsoleParts } from './parts.ts';
-import type { Exchange, PageHandlers, Route } from './routes.ts';
+import type { PageHandlers, RequestContext, Route } from './routes.ts';
 import { Transcript } from './transcript.ts';
 import { auditPage } from './views/cards.ts';
 import { costPage, healthPage, overview } from './views/overview.ts';
 import { sessionView } from './views/session.ts';
 
-const LONGEST_NAME = 255;
+const MAX_NAME_LENGTH = 255;
 
 const JSON_TYPE = { 'content-type': 'application/json; charset=utf-8' };
 
@@ -57,43 +57,46 @@ export class ConsoleServer {
     const deps = {
       ...parts,
       files: new Files(parts),
-      notes: new Notes(parts.db),
+      outboxMessages: new OutboxMessages(parts.db),
       transcript: new Transcript(parts.db),
     };
-    const intake = new Intake(deps);
-    const own: PageHandlers<Pages> = {
+    const input = new ConsoleInput(deps);
+    const corePages: PageHandlers<Pages> = {
       overview: (query) => overview(deps, query),
       health: (query) => healthPage(deps, query),
       cost: () => costPage(deps),
       audit: (query) => auditPage(deps, query),
     };
-    const pages = [own, ...parts.features.map((feature) => feature.pages ?? {})].flatMap((each) =>
+    const pages = [corePages, ...parts.features.map((feature) => feature.pages ?? {})].flatMap((each) =>
       Object.entries(each),
     );
     this.#routes = new Map<string, Route>([
-      ...pages.map(([name, make]): [string, Route] => [`GET ${name}`, ({ query }) => make(query)]),
-      ['GET proof', (exchange) => this.#prove(exchange)],
-      ['GET sign-in', (exchange) => this.#signIn(exchange)],
-      ['GET sessions/*', ({ name, query }) => sessionView(deps, sessionNamed(deps, name), query)],
-      ['GET changes', ({ response }) => this.changes.follow(response)],
+      ...pages.map(([name, handler]): [string, Route] => [`GET ${name}`, ({ query }) => handler(query)]),
+      ['GET proof', (context) => this.#prove(context)],
+      ['GET sign-in', (context) => this.#signIn(context)],
+      ['GET sessions/*', ({ name, query }) => sessionView(deps, requireSession(deps, name), query)],
+      ['GET changes', ({ response }) => this.changes.subscribe(response)],
       ['GET files/*', ({ name, response }) => deps.files.serve(name, response)],
-      ['POST uploads', (exchange) => this.#upload(exchange, deps.files)],
-      ['POST say', async ({ request, query, take }) => intake.say(await jsonOf(request, saying), query.language, take)],
+      ['POST uploads', (context) => this.#upload(context, deps.files)],
+      [
+        'POST say',
+        async ({ request, query, submit }) => input.say(await jsonOf(request, sayRequest), query.language, submit),
+      ],
       [
         'POST press',
-        async ({ request, query, take }) => intake.press(await jsonOf(request, pressing), query.language, take),
+        async ({ request, query, submit }) => input.press(await jsonOf(request, pressRequest), query.language, submit),
       ],
       ...parts.features.flatMap(({ routes = {} }) => Object.entries(routes)),
     ]);
   }
 
-  async serve(request: IncomingMessage, response: ServerResponse, take: Submit): Promise<void> {
+  async serve(request: IncomingMessage, response: ServerResponse, submit: Submit): Promise<void> {
     const language = languageOf(request.headers['accept-language']);
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     try {
       const { pathname, searchParams: parameters } = new URL(request.url ?? '/', 'http://localhost');
       const [, api, route = '', ...rest] = pathname.split('/');
-      this.#admit(request, api !== 'api' || route === 'proof');
+      this.#authorise(request, api !== 'api' || route === 'proof');
       if (api !== 'api' && request.method === 'GET') return await serveAsset(pathname, response);
       const run = api === 'api' && this.#routes.get(`${request.method} ${route}${rest.length > 0 ? '/*' : ''}`);
       if (!run) throw new HttpProblem(404, NOT_FOUND);
@@ -104,45 +107,48 @@ export class ConsoleServer {
         name: decodeURIComponent(rest.join('/')),
         parameters,
         query,
-        take,
+        submit,
       });
-      if (!response.headersSent) this.#answer(response, 200, result ?? {});
+      if (!response.headersSent) this.#sendJson(response, 200, result ?? {});
     } catch (error) {
-      const isTheirs = error instanceof Problem || error instanceof URIError;
-      if (!isTheirs) this.parts.log.error({ err: error }, 'a request to the console failed');
-      const status = error instanceof HttpProblem ? error.status : isTheirs ? 400 : 500;
-      this.#answer(response, status, { error: textOf(error)[language] });
+      const isClientError = error instanceof Problem || error instanceof URIError;
+      if (!isClientError) this.parts.log.error({ err: error }, 'a request to the console failed');
+      const status = error instanceof HttpProblem ? error.status : isClientError ? 400 : 500;
+      this.#sendJson(response, status, { error: textOf(error)[language] });
     }
   }
 
-  #admit({ headers }: IncomingMessage, isPublic: boolean): void {
+  #authorise({ headers }: IncomingMessage, isPublic: boolean): void {
     const { token, pass } = this.access();
     const status = refusalOf(headers, token)?.status;
     if (!status || (status === 401 && (isPublic || hasBearerToken(headers, hashOf(pass))))) return;
     throw new HttpProblem(status, REFUSALS[status]);
   }
 
-  #prove({ parameters }: Exchange): Proof {
+  #prove({ parameters }: RequestContext): Proof {
     const access = this.access();
     return { run: access.run, proof: proofOf(access, parameters.get('challenge') ?? '') };
   }
 
-  /** It answers by itself, since the usual answer masks secrets. */
-  #signIn({ response }: Exchange): void {
+  /** Writes the response itself, because `#sendJson` would mask the key and the pass. */
+  #signIn({ response }: RequestContext): void {
     const { key, pass } = this.access();
     response.writeHead(200, JSON_TYPE).end(JSON.stringify({ key, pass } satisfies SignedIn));
   }
 
-  async #upload({ request, parameters }: Exchange, files: Files): Promise<FileRef | undefined> {
+  async #upload({ request, parameters }: RequestContext, files: Files): Promise<FileRef | undefined> {
     const name = parameters.get('name');
-    if (!name || name.length > LONGEST_NAME)
+    if (!name || name.length > MAX_NAME_LENGTH)
       throw new Problem(
-        t(`Give the file a name of up to ${LONGEST_NAME} characters.`, `请提供文件名，最长 ${LONGEST_NAME} 个字符。`),
+        t(
+          `Give the file a name of up to ${MAX_NAME_LENGTH} characters.`,
+          `请提供文件名，最长 ${MAX_NAME_LENGTH} 个字符。`,
+        ),
       );
-    return files.kept(await storeFile(this.parts.home, name, await bodyOf(request, MAX_BYTES)));
+    return files.stored(await storeFile(this.parts.home, name, await readBody(request, MAX_BYTES)));
   }
 
-  #answer(response: ServerResponse, status: number, body: unknown): void {
+  #sendJson(response: ServerResponse, status: number, body: unknown): void {
     const json = JSON.stringify(body, (_, value: unknown) =>
       typeof value === 'string' ? this.parts.mask(value) : value,
     );

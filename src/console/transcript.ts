@@ -1,46 +1,46 @@
-// A session's history as a person would tell it: without reasoning, pictures' bytes or the notices to the model.
+// A session's history for display: without reasoning, image data or the notices to the model.
 import { basename } from 'node:path';
 import { NOTICE_TAG } from '../agent/blocks.ts';
 import type { AssistantBlock, UserBlock } from '../agent/models/contract.ts';
 import { filePathIn, lateCallIn, outputIn, quoteIn, type Speaker, senderIn } from '../agent/stored-blocks.ts';
 import type { Database } from '../store/database.ts';
 
-const MAX_REMEMBERED = 1000;
-const OUTPUT_ENDS = 2000;
+const MAX_CACHED = 1000;
+const OUTPUT_END_LENGTH = 2000;
 
-export interface Utterance {
-  /** Named only in a group, or if a guest. */
+export interface UserMessage {
+  /** Set only in a group, or for a guest. */
   who?: Speaker;
   text: string;
   /** Their names in `input/`. */
   files: string[];
 }
 
-export interface Passage {
+export interface TranscriptEntry {
   id: number;
   turnId: number;
   at: number;
-  said: Utterance[];
+  messages: UserMessage[];
   reply: string;
-  /** By the id that the model gave the call. `late` ones replace a word that it was pending. */
+  /** By the id that the model gave the call. A `late` output replaces an earlier "still pending" result. */
   outputs: { useId: string; text: string; late: boolean }[];
 }
 
 type Block = UserBlock | AssistantBlock;
 
-export function bothEnds(text: string): string {
-  if (text.length <= 2 * OUTPUT_ENDS) return text;
-  return `${text.slice(0, OUTPUT_ENDS)}\n⋯\n${text.slice(-OUTPUT_ENDS)}`.toWellFormed();
+export function truncateMiddle(text: string): string {
+  if (text.length <= 2 * OUTPUT_END_LENGTH) return text;
+  return `${text.slice(0, OUTPUT_END_LENGTH)}\n⋯\n${text.slice(-OUTPUT_END_LENGTH)}`.toWellFormed();
 }
 
 function textsOf(blocks: Block[]): string[] {
   return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : []));
 }
 
-/** A letter is who it is from, what it quotes, its files, and last its words. */
-function utterancesIn(mail: Block[]): Utterance[] {
-  const all: Utterance[] = [];
-  let current: Utterance = { text: '', files: [] };
+/** Each message is stored as blocks in this order: its sender, its quote, its files, its text. */
+function messagesIn(mail: Block[]): UserMessage[] {
+  const all: UserMessage[] = [];
+  let current: UserMessage = { text: '', files: [] };
   const finish = (): void => {
     if (current.text || current.files.length > 0) all.push(current);
     current = { text: '', files: [] };
@@ -61,51 +61,51 @@ function utterancesIn(mail: Block[]): Utterance[] {
   return all;
 }
 
-function outputsIn(blocks: Block[]): Passage['outputs'] {
+function outputsIn(blocks: Block[]): TranscriptEntry['outputs'] {
   const results = blocks.flatMap((block) =>
-    block.type === 'result' ? [{ useId: block.callId, text: bothEnds(block.text), late: false }] : [],
+    block.type === 'result' ? [{ useId: block.callId, text: truncateMiddle(block.text), late: false }] : [],
   );
   const late = textsOf(blocks).flatMap((notice, index, texts) => {
     const useId = lateCallIn(notice);
-    return useId ? [{ useId, text: bothEnds(outputIn(texts[index + 1] ?? '') ?? ''), late: true }] : [];
+    return useId ? [{ useId, text: truncateMiddle(outputIn(texts[index + 1] ?? '') ?? ''), late: true }] : [];
   });
   return [...results, ...late];
 }
 
 export class Transcript {
   /** An entry never changes, and can hold megabytes of pictures, so each is read once. */
-  readonly #read = new Map<number, Passage>();
+  readonly #cache = new Map<number, TranscriptEntry>();
 
   constructor(private readonly db: Database) {}
 
   /** The latest first. */
-  before(sessionId: number, entryId: number, most: number): Passage[] {
-    return this.#passages('id < ? ORDER BY id DESC', sessionId, entryId, most);
+  before(sessionId: number, entryId: number, max: number): TranscriptEntry[] {
+    return this.#entries('id < ? ORDER BY id DESC', sessionId, entryId, max);
   }
 
   /** The oldest first. */
-  from(sessionId: number, entryId: number, most: number): Passage[] {
-    return this.#passages('id >= ? ORDER BY id', sessionId, entryId, most);
+  from(sessionId: number, entryId: number, max: number): TranscriptEntry[] {
+    return this.#entries('id >= ? ORDER BY id', sessionId, entryId, max);
   }
 
-  /** What has been said that the model has not heard yet. */
-  unheard(sessionId: number): { id: number; name: string; said: Utterance[] }[] {
+  /** Messages that wait in the mailbox and have not been sent to the model yet. */
+  queuedMessages(sessionId: number): { id: number; name: string; messages: UserMessage[] }[] {
     return this.db
       .all<{ id: number; name: string; blocks: string }>(
         `SELECT id, person ->> 'name' AS name, blocks FROM mailbox WHERE session_id = ? AND person IS NOT NULL ORDER BY id`,
         sessionId,
       )
-      .map(({ blocks, ...mail }) => ({ ...mail, said: utterancesIn(JSON.parse(blocks)) }));
+      .map(({ blocks, ...mail }) => ({ ...mail, messages: messagesIn(JSON.parse(blocks)) }));
   }
 
-  #passages(which: string, ...parameters: number[]): Passage[] {
-    if (this.#read.size > MAX_REMEMBERED) this.#read.clear();
+  #entries(condition: string, ...parameters: number[]): TranscriptEntry[] {
+    if (this.#cache.size > MAX_CACHED) this.#cache.clear();
     return this.db
-      .all<{ id: number }>(`SELECT id FROM history WHERE session_id = ? AND ${which} LIMIT ?`, ...parameters)
-      .flatMap(({ id }) => this.#read.get(id) ?? this.#load(id));
+      .all<{ id: number }>(`SELECT id FROM history WHERE session_id = ? AND ${condition} LIMIT ?`, ...parameters)
+      .flatMap(({ id }) => this.#cache.get(id) ?? this.#load(id));
   }
 
-  #load(id: number): Passage[] {
+  #load(id: number): TranscriptEntry[] {
     return this.db
       .all<{ turnId: number; at: number; role: string; messagesFrom: number | null; stored: string }>(
         'SELECT turn_id AS turnId, created_at AS at, role, mail_from AS messagesFrom, blocks AS stored FROM history WHERE id = ?',
@@ -113,11 +113,11 @@ export class Transcript {
       )
       .map(({ turnId, at, role, messagesFrom, stored }) => {
         const blocks: Block[] = JSON.parse(stored);
-        const said = messagesFrom === null ? [] : utterancesIn(blocks.slice(messagesFrom));
+        const messages = messagesFrom === null ? [] : messagesIn(blocks.slice(messagesFrom));
         const reply = role === 'assistant' ? textsOf(blocks).join('\n\n').trim() : '';
-        const passage = { id, turnId, at, said, reply, outputs: role === 'user' ? outputsIn(blocks) : [] };
-        this.#read.set(id, passage);
-        return passage;
+        const entry = { id, turnId, at, messages, reply, outputs: role === 'user' ? outputsIn(blocks) : [] };
+        this.#cache.set(id, entry);
+        return entry;
       });
   }
 }

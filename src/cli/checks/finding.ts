@@ -1,4 +1,4 @@
-// What a check comes to. `init` and `doctor` share the checks in this folder.
+// The result of a check. `init` and `doctor` share the checks in this folder.
 import { SendError } from '../../channels/contract.ts';
 import { revealed } from '../../i18n/markdown.ts';
 import { textOf } from '../../i18n/problem.ts';
@@ -9,7 +9,7 @@ export const DEADLINE_SECONDS = 10;
 export interface Finding {
   /** Only a `fault` keeps something from working. A `note` is neither good nor bad. */
   level: 'ok' | 'note' | 'warning' | 'fault';
-  /** Unless all is well, the cause and the fix. */
+  /** For a warning or a fault, the cause and the fix. */
   text: Text;
   /** A proxy might help. */
   unreachable?: boolean;
@@ -25,7 +25,7 @@ export function faultOf(error: unknown): Finding {
 }
 
 /** Never rejects, and does not wait for a check that ignores its signal. */
-export function inTime<Found extends Finding>(
+export function withDeadline<Found extends Finding>(
   check: (signal: AbortSignal) => Promise<Found>,
   seconds = DEADLINE_SECONDS,
 ): Promise<Found | Finding> {
@@ -46,7 +46,7 @@ export function inTime<Found extends Finding>(
   });
 }
 
-/** A finding can quote a server, whose words must neither show a secret nor drive the terminal. */
+/** A finding can quote a server, so secrets are masked and control characters are escaped. */
 export function printable(text: string, secrets: { mask(text: string): string }): string {
   return secrets.mask(text).split('\n').map(revealed).join('\n');
 }

@@ -1,4 +1,4 @@
-// Whether a provider takes its key, and whether a model answers.
+// Checks whether a provider accepts its key, and whether a model answers.
 import { pino } from 'pino';
 import { type Endpoint, endpointOf } from '../../agent/models/catalogue/endpoint.ts';
 import { fetchList, type ListedModel } from '../../agent/models/catalogue/listing.ts';
@@ -10,7 +10,7 @@ import { clipped } from '../../i18n/format.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { networkReason } from '../../system/http.ts';
-import { type Finding, fault, inTime, note, ok, warning } from './finding.ts';
+import { type Finding, fault, note, ok, warning, withDeadline } from './finding.ts';
 
 /** A local model may first have to be read from the disk. */
 const REPLY_SECONDS = 60;
@@ -39,8 +39,8 @@ export function modelsIn(config: Config): Models {
 function findingOf({ failure, message }: ModelError): Finding {
   const { en, zh } = ADVICE[failure] ?? REFUSED;
   // A refusal of a key often quotes part of it, and half a key is not masked.
-  const said = failure === 'key' ? '' : ` (${clipped(message, 500)})`;
-  const text = t(en + said, zh + said);
+  const detail = failure === 'key' ? '' : ` (${clipped(message, 500)})`;
+  const text = t(en + detail, zh + detail);
   return failure === 'busy' ? warning(text) : { ...fault(text), unreachable: failure === 'unreachable' };
 }
 
@@ -51,16 +51,16 @@ async function listOf(endpoint: Endpoint): Promise<ListedModel[] | undefined> {
   } catch (error) {
     if (error instanceof Problem) throw error;
     if (messageOf(error) === 'HTTP 401') throw new ModelError('key', '');
-    const isSilent = error instanceof Error && error.name === 'TimeoutError';
-    if (!isSilent && !(error instanceof TypeError)) return undefined;
+    const timedOut = error instanceof Error && error.name === 'TimeoutError';
+    if (!timedOut && !(error instanceof TypeError)) return undefined;
     throw new ModelError(
       'unreachable',
-      `${new URL(endpoint.baseUrl).host}: ${isSilent ? 'ETIMEDOUT' : networkReason(error)}`,
+      `${new URL(endpoint.baseUrl).host}: ${timedOut ? 'ETIMEDOUT' : networkReason(error)}`,
     );
   }
 }
 
-async function greet(config: Config, model: ModelInfo, signal: AbortSignal): Promise<void> {
+async function sendTestRequest(config: Config, model: ModelInfo, signal: AbortSignal): Promise<void> {
   const request: ModelRequest = {
     model: model.model,
     system: 'This is a connection test.',
@@ -72,7 +72,7 @@ async function greet(config: Config, model: ModelInfo, signal: AbortSignal): Pro
   await provider.complete(request, { onText: () => {}, onWasted: () => {} }, signal);
 }
 
-function explained(error: unknown): Finding {
+function explainModelError(error: unknown): Finding {
   if (error instanceof ModelError) return findingOf(error);
   throw error;
 }
@@ -96,20 +96,23 @@ export function checkKey(
       return ok(settings.apiKey ? KEY_WORKS : t('It answers.', '连接正常。'));
     const model = catalogue.defaultModel();
     if (!model) return note(NO_LIST);
-    await greet(config, model, signal);
+    await sendTestRequest(config, model, signal);
     return ok(KEY_WORKS);
   };
-  return inTime((signal) => check(signal).catch(explained));
+  return withDeadline((signal) => check(signal).catch(explainModelError));
 }
 
 /** Asks the model with this exact `provider/model` for one word. */
 export function checkModel(config: Config, id: string): Promise<Finding> {
-  return inTime(async (signal) => {
+  return withDeadline(async (signal) => {
     const model = modelsIn(config).info(id);
     if (!model)
       return fault(
         t(`No provider offers ${id}. Give it as provider/model.`, `没有服务商提供 ${id}。请写成 服务商/模型。`),
       );
-    return greet(config, model, signal).then(() => ok(t(`${id} answers.`, `${id} 可以正常回复。`)), explained);
+    return sendTestRequest(config, model, signal).then(
+      () => ok(t(`${id} answers.`, `${id} 可以正常回复。`)),
+      explainModelError,
+    );
   }, REPLY_SECONDS);
 }

@@ -10,16 +10,16 @@ const TOLERANCE_MS = 30_000;
 
 interface FetchEvent {
   request: { origin: string | URL };
-  /** Names and values by turns. */
+  /** Alternating names and values. */
   response: { headers: Buffer[] };
 }
 
-/** Starts listening, and returns the function that judges what was heard. */
+/** Starts recording Date headers. Call the returned function after the other checks, to get the finding. */
 export function watchClock(): () => Finding {
   const readings: { host: string; aheadMs: number }[] = [];
   const record = (host: string, date: string | undefined): void => {
     const aheadMs = Date.now() - Date.parse(date ?? '');
-    // A service on this machine agrees with any clock.
+    // A service on this machine uses the same clock, so its agreement proves nothing.
     const provesNothing = LOOPBACK.test(host) && Math.abs(aheadMs) <= TOLERANCE_MS;
     if (!Number.isNaN(aheadMs) && !provesNothing) readings.push({ host, aheadMs });
   };

@@ -25,7 +25,7 @@ const COLOURS: Record<Finding['level'], number> = { ok: 32, note: 2, warning: 33
 const MODEL = t('Model', '模型');
 
 /** A check that throws is a finding too, and does not stop the others. */
-async function about(topic: Text, check: () => Finding | Finding[] | Promise<Finding | Finding[]>): Promise<Line[]> {
+async function runCheck(topic: Text, check: () => Finding | Finding[] | Promise<Finding | Finding[]>): Promise<Line[]> {
   try {
     return [await check()].flat().map((finding) => ({ ...finding, topic }));
   } catch (error) {
@@ -37,11 +37,11 @@ function openConfig(home: string): { store?: ConfigStore; findings: Finding[] } 
   const path = join(home, 'config.json');
   try {
     const store = new ConfigStore(home, process.env);
-    const loads = ok(t(`${tildePath(path)} is valid.`, `${tildePath(path)} 没有问题。`));
+    const valid = ok(t(`${tildePath(path)} is valid.`, `${tildePath(path)} 没有问题。`));
     const missing = note(
       t('There is no config.json. "nodgate init" writes one.', '还没有 config.json，可用“nodgate init”生成。'),
     );
-    return { store, findings: [existsSync(path) ? loads : missing] };
+    return { store, findings: [existsSync(path) ? valid : missing] };
   } catch (error) {
     const { en, zh } = textOf(error);
     const faults = en.split('\n').map((line, at) => fault(t(line, zh.split('\n')[at] ?? line)));
@@ -77,10 +77,10 @@ function checkDefaultModel(config: Config): Finding[] {
   ];
 }
 
-/** A running gateway knows best. A channel that it has not connected is tested here. */
+/** Uses the running gateway's state where it has one. A channel that it has not connected is tested here. */
 async function checkChannels(home: string, config: Config | undefined): Promise<Line[]> {
   let connectors: GatewayStatus['connectors'] = [];
-  const gateway = await about(t('Gateway', '网关'), async () => {
+  const gateway = await runCheck(t('Gateway', '网关'), async () => {
     const status = await gatewayStatus(home);
     if (!status)
       return note(t('It is not running. Start it with "nodgate start".', '没有在运行。可用“nodgate start”启动。'));
@@ -89,7 +89,7 @@ async function checkChannels(home: string, config: Config | undefined): Promise<
   });
   const lines = await Promise.all(
     [...SETUPS].map(([channel, { name }]) =>
-      about(name, () => {
+      runCheck(name, () => {
         const known = connectors.find((each) => each.kind === 'channel' && each.name === channel);
         if (known?.state === 'up') return ok(t('The gateway is connected.', '网关已连接。'));
         if (known?.reason) return fault(known.reason);
@@ -122,31 +122,31 @@ export async function doctor(): Promise<number> {
   secrets.learn(secretsInEnvironment(env));
   const clock = watchClock();
 
-  // These block, so they are over before any deadline begins.
+  // These are synchronous, so they finish before the network checks' deadlines begin.
   const local = [
-    about(t('Owner', '所有者'), () => (config ? checkOwners(home, config) : [])),
-    about(t('Project folder', '项目文件夹'), () => (config ? checkWorkspaces(config) : [])),
-    about(t('Sandbox', '沙箱'), () => checkSandbox(config, env)),
-    about(t('Permissions', '文件权限'), () => checkPermissions(home)),
-    about(t('Database', '数据库'), () => checkDatabase(home)),
-    about(t('Disk', '磁盘'), () => checkDisk(home)),
+    runCheck(t('Owner', '所有者'), () => (config ? checkOwners(home, config) : [])),
+    runCheck(t('Project folder', '项目文件夹'), () => (config ? checkWorkspaces(config) : [])),
+    runCheck(t('Sandbox', '沙箱'), () => checkSandbox(config, env)),
+    runCheck(t('Permissions', '文件权限'), () => checkPermissions(home)),
+    runCheck(t('Database', '数据库'), () => checkDatabase(home)),
+    runCheck(t('Disk', '磁盘'), () => checkDisk(home)),
   ];
   const first = await Promise.all([
-    about(t('Config', '配置'), () => findings),
-    about(MODEL, () => (config ? checkDefaultModel(config) : [])),
+    runCheck(t('Config', '配置'), () => findings),
+    runCheck(MODEL, () => (config ? checkDefaultModel(config) : [])),
     ...Object.entries(config?.providers ?? {}).map(([name, settings]) =>
-      about(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : [])),
+      runCheck(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : [])),
     ),
     checkChannels(home, config),
-    about(t('Proxy', '代理'), () => checkProxies(config, env)),
+    runCheck(t('Proxy', '代理'), () => checkProxies(config, env)),
   ]);
-  const lines = [...first, await about(t('Clock', '时钟'), clock), ...(await Promise.all(local))].flat();
+  const lines = [...first, await runCheck(t('Clock', '时钟'), clock), ...(await Promise.all(local))].flat();
 
   const language = languageIn(config);
   for (const { level, topic, text } of lines) {
     const mark = stdout.isTTY && stdout.hasColors() ? `\x1b[${COLOURS[level]}m${MARKS[level]}\x1b[0m` : MARKS[level];
-    const said = printable(topic[language] + t(': ', '：')[language] + text[language], secrets);
-    console.log(`${mark} ${said.replaceAll('\n', ' ')}`);
+    const line = printable(topic[language] + t(': ', '：')[language] + text[language], secrets);
+    console.log(`${mark} ${line.replaceAll('\n', ' ')}`);
   }
   console.log(`\n${summaryOf(lines)[language]}`);
   return lines.some(({ level }) => level === 'fault') ? 1 : 0;

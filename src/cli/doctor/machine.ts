@@ -10,8 +10,8 @@ import { asStorageFault, isOutage, StorageFault } from '../../store/faults.ts';
 import { MIGRATIONS } from '../../store/migrations.ts';
 import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
+import { channelsWithoutOwner, databasePath, readDatabase } from '../checks/database.ts';
 import { type Finding, fault, note, ok, warning } from '../checks/finding.ts';
-import { databasePath, ownerless, reading } from '../checks/stored.ts';
 import { shellWord } from '../own-command.ts';
 
 const MB = 1024 * 1024;
@@ -74,7 +74,7 @@ export function checkDatabase(home: string): Finding[] {
       ),
     );
   try {
-    const found = reading(home, (sqlite) => {
+    const found = readDatabase(home, (sqlite) => {
       const version = Number(sqlite.pragma('user_version', { simple: true }));
       if (version > MIGRATIONS.length)
         return fault(
@@ -92,7 +92,7 @@ export function checkDatabase(home: string): Finding[] {
     return [found ?? note(t('There is none yet. The first start makes it.', '尚未创建，首次启动时会自动生成。'))];
   } catch (error) {
     const cause = asStorageFault(error, databasePath(home));
-    // One that is only locked or read-only must not be thrown away.
+    // A database that is only locked or read-only is not damaged, so do not advise replacing it.
     return [error instanceof StorageFault || isOutage(cause) ? fault(textOf(cause)) : damaged(messageOf(error))];
   }
 }
@@ -112,7 +112,7 @@ export function checkDisk(home: string): Finding[] {
 
 export function checkOwners(home: string, config: Config): Finding[] {
   if (!Object.values(channelsOf(config)).some(Boolean)) return [];
-  const names = ownerless(home, config).join(', ');
+  const names = channelsWithoutOwner(home, config).join(', ');
   if (!names) return [ok(t('Every chat app has an owner.', '每个聊天应用都有所有者。'))];
   return [
     warning(

@@ -6,7 +6,7 @@ import { mapStrings } from '../../config/shape.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
 import { networkReason, proxyFor } from '../../system/http.ts';
-import { type Finding, inTime, ok, warning } from '../checks/finding.ts';
+import { type Finding, ok, warning, withDeadline } from '../checks/finding.ts';
 
 /** Never contacted: it only lets `proxyFor` judge a proxy. */
 const ANY_ADDRESS = 'https://example.invalid';
@@ -45,9 +45,9 @@ export async function checkProxies(config: Config | undefined, env: NodeJS.Proce
     warning(joined([verbatim(`${source}:`), textOf(error)], ' '));
   return Promise.all(
     [...sources].map(([address, source]) =>
-      inTime((signal) => checkProxy(source, address, signal).catch((error: unknown) => unusable(source, error))).then(
-        (found) => (found.unreachable ? warning(joined([verbatim(`${source}:`), found.text], ' ')) : found),
-      ),
+      withDeadline((signal) =>
+        checkProxy(source, address, signal).catch((error: unknown) => unusable(source, error)),
+      ).then((found) => (found.unreachable ? warning(joined([verbatim(`${source}:`), found.text], ' ')) : found)),
     ),
   );
 }

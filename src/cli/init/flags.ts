@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
-import { given, type Values } from './sections.ts';
+import { type Values, withoutEmpty } from './sections.ts';
 
 export const USAGE = t(
   `Usage: nodgate init [flags]
@@ -88,11 +88,11 @@ export function parseFlags(args: string[]): Flags {
   }
 }
 
-export function namesAStep({ provider, model, channel, owner, workspace, robot }: Flags): boolean {
+export function hasStepFlag({ provider, model, channel, owner, workspace, robot }: Flags): boolean {
   return [provider, model, channel, owner, workspace, robot].some((value) => value !== undefined);
 }
 
-export function refuseStrays(flags: Flags): void {
+export function rejectOrphanFlags(flags: Flags): void {
   const [flag, step] = STEP_OF.find(([flag, step]) => flags[flag] !== undefined && flags[step] === undefined) ?? [];
   if (flag) throw withUsage(t(`--${flag} needs --${step}.`, `--${flag} 需要和 --${step} 一起使用。`));
 }
@@ -106,8 +106,13 @@ export function presetsOf(flags: Flags): Record<'provider' | 'channel' | 'robot'
     return [key, value];
   });
   return {
-    provider: given({ apiKey: flags['api-key'], baseUrl: flags['base-url'], proxy }),
-    channel: given({ proxy, ...Object.fromEntries(settings) }),
-    robot: given({ url: flags['robot-url'], secret: flags['robot-secret'], keyword: flags['robot-keyword'], proxy }),
+    provider: withoutEmpty({ apiKey: flags['api-key'], baseUrl: flags['base-url'], proxy }),
+    channel: withoutEmpty({ proxy, ...Object.fromEntries(settings) }),
+    robot: withoutEmpty({
+      url: flags['robot-url'],
+      secret: flags['robot-secret'],
+      keyword: flags['robot-keyword'],
+      proxy,
+    }),
   };
 }

@@ -5,15 +5,15 @@ import type { Config } from '../../config/schema.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { type Finding, faultOf } from '../checks/finding.ts';
 import type { Screen } from './screen.ts';
-import { given, type Home, preview, type Section, save, type Values } from './sections.ts';
+import { type InitContext, preview, type Section, save, type Values, withoutEmpty } from './sections.ts';
 
-export interface Desk extends Home {
+export interface PromptContext extends InitContext {
   screen: Screen;
 }
 
 export const SKIP = { value: 'skip', label: t('Skip', '跳过') } as const;
 
-const KEEPS = t(' (Enter keeps the present one)', '（回车沿用现有的）');
+const EMPTY_KEEPS = t(' (Enter keeps the present one)', '（回车沿用现有的）');
 const MAY_BE_EMPTY = t(' (Enter if there is none)', '（没有则直接回车）');
 const EMPTY_SKIPS = t(' (Enter skips this step)', '（直接回车跳过这一步）');
 
@@ -22,45 +22,49 @@ function settingsAt(config: Config, path: string[]): Record<string, unknown> {
   return isSection(found) ? found : {};
 }
 
-function askField(screen: Screen, field: Field, present: string | undefined): Promise<string> {
+function askField(screen: Screen, field: Field, current: string | undefined): Promise<string> {
   const { label, choices, secret, optional, initial } = field;
   const hinted = (hint: Text | false): Text => joined([label, hint], '');
   const ifEmpty = optional ? MAY_BE_EMPTY : EMPTY_SKIPS;
-  if (choices) return screen.choose(label, choices, present);
-  if (secret) return screen.askSecret(hinted(present ? KEEPS : ifEmpty));
-  return screen.ask(hinted(!present && !initial && ifEmpty), present ?? initial);
+  if (choices) return screen.choose(label, choices, current);
+  if (secret) return screen.askSecret(hinted(current ? EMPTY_KEEPS : ifEmpty));
+  return screen.ask(hinted(!current && !initial && ifEmpty), current ?? initial);
 }
 
 /** Only what changed, so that a `${…}` in the file stays. Nothing if a needed field was left empty. */
 async function askFields(
-  { screen, store }: Desk,
+  { screen, store }: PromptContext,
   { path, fields }: Section,
   values: Values,
 ): Promise<Values | undefined> {
-  const present = { ...settingsAt(store.current, path), ...values };
+  const current = { ...settingsAt(store.current, path), ...values };
   const answers = { ...values };
-  let hasMoved = false;
+  let addressChanged = false;
   for (const field of fields) {
     const { key, secret, optional, choices } = field;
-    // One relay's key must not be sent to the next.
-    const old: string | undefined = secret && hasMoved ? undefined : present[key]?.toString();
-    // A value of the person's own, such as a stand-in address, is left alone.
-    const isOwnChoice = old && choices && !choices.some(({ value }) => value === old);
-    if (isOwnChoice) continue;
+    // If the address changed, the old key must not be sent to the new one.
+    const old: string | undefined = secret && addressChanged ? undefined : current[key]?.toString();
+    // A value that is not one of the choices, such as a custom address, is kept.
+    const isCustomValue = old && choices && !choices.some(({ value }) => value === old);
+    if (isCustomValue) continue;
     const answer: string = (await askField(screen, field, old)) || (secret && old) || '';
     if (!answer && !optional) return undefined;
     if (answer && answer !== old) answers[key] = answer;
-    hasMoved ||= key === 'baseUrl' && answer !== old;
+    addressChanged ||= key === 'baseUrl' && answer !== old;
   }
   return answers;
 }
 
-async function attempt(desk: Desk, section: Section, values: Values): Promise<Finding & { isValid?: boolean }> {
+async function testValues(
+  context: PromptContext,
+  section: Section,
+  values: Values,
+): Promise<Finding & { isValid?: boolean }> {
   try {
-    const config = preview(desk, section.path, values);
+    const config = preview(context, section.path, values);
     const test = (): Promise<Finding> => section.test(config);
     return {
-      ...(await (section.isLogin ? test() : desk.screen.during(t('Testing', '正在测试'), test))),
+      ...(await (section.isLogin ? test() : context.screen.withSpinner(t('Testing', '正在测试'), test))),
       isValid: true,
     };
   } catch (error) {
@@ -68,12 +72,17 @@ async function attempt(desk: Desk, section: Section, values: Values): Promise<Fi
   }
 }
 
-/** Resolves to whether the section was saved. With `isKnown`, the first attempt asks nothing. */
-export async function fillIn(desk: Desk, section: Section, preset: Values, isKnown = false): Promise<boolean> {
-  const { screen } = desk;
-  let values = isKnown ? preset : await askFields(desk, section, preset);
+/** Resolves to whether the section was saved. With `skipQuestions`, the first attempt asks nothing. */
+export async function fillIn(
+  context: PromptContext,
+  section: Section,
+  preset: Values,
+  skipQuestions = false,
+): Promise<boolean> {
+  const { screen } = context;
+  let values = skipQuestions ? preset : await askFields(context, section, preset);
   while (values) {
-    const { isValid = false, ...finding } = await attempt(desk, section, values);
+    const { isValid = false, ...finding } = await testValues(context, section, values);
     screen.report(finding);
     const hasPassed = finding.level === 'ok' || finding.level === 'note';
     const wantsProxy = !section.isLocal && (finding.unreachable === true || 'proxy' in values);
@@ -89,13 +98,13 @@ export async function fillIn(desk: Desk, section: Section, preset: Values, isKno
         ]);
     if (next === 'skip') break;
     if (next === 'save') {
-      save(desk, section.path, values);
+      save(context, section.path, values);
       return true;
     }
-    if (next === 'retype') values = await askFields(desk, section, values);
+    if (next === 'retype') values = await askFields(context, section, values);
     else if (next === 'proxy') {
       const proxy = await screen.ask(t('HTTP proxy, such as 127.0.0.1:7890', 'HTTP 代理地址，例如 127.0.0.1:7890'));
-      values = given({ ...values, proxy });
+      values = withoutEmpty({ ...values, proxy });
     }
   }
   return false;

@@ -2,7 +2,7 @@ import { openHome } from '../../config/home.ts';
 import { ConfigStore } from '../../config/store.ts';
 import { t } from '../../i18n/text.ts';
 import { say } from '../output.ts';
-import { namesAStep, parseFlags, USAGE, withUsage } from './flags.ts';
+import { hasStepFlag, parseFlags, USAGE, withUsage } from './flags.ts';
 
 export async function init(args: string[]): Promise<number> {
   const flags = parseFlags(args);
@@ -10,7 +10,7 @@ export async function init(args: string[]): Promise<number> {
     await say(USAGE);
     return 0;
   }
-  const asks = !namesAStep(flags);
+  const asks = !hasStepFlag(flags);
   if (asks && !(process.stdin.isTTY && process.stdout.isTTY))
     throw withUsage(
       t(
@@ -19,9 +19,9 @@ export async function init(args: string[]): Promise<number> {
       ),
     );
   const home = openHome(process.env);
-  const place = { home, store: new ConfigStore(home, process.env) };
-  if (flags.language) place.store.write(['language'], flags.language);
+  const context = { home, store: new ConfigStore(home, process.env) };
+  if (flags.language) context.store.write(['language'], flags.language);
   return asks
-    ? (await import('./guided.ts')).guided(place, flags)
-    : (await import('./unattended.ts')).unattended(place, flags);
+    ? (await import('./interactive.ts')).interactive(context, flags)
+    : (await import('./unattended.ts')).unattended(context, flags);
 }

@@ -1,71 +1,73 @@
-// Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as ever.
+// Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as usual.
 import type { Setup } from '../../channels/setup-contract.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
 import { LIFETIME_MINUTES } from '../../gateway/intake/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
+import { channelsWithoutOwner } from '../checks/database.ts';
 import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';
-import { ownerless } from '../checks/stored.ts';
-import { type Desk, fillIn, SKIP } from './form.ts';
+import { fillIn, type PromptContext, SKIP } from './form.ts';
 import { addOwner, channelSection } from './sections.ts';
 
-const LOOK_EVERY_MS = 250;
+const POLL_INTERVAL_MS = 250;
 const WAITING = t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）');
-const LATER = t(
+const NOT_PAIRED = t(
   'Not paired yet. While Nodgate runs, "nodgate pair" shows a new code.',
   '尚未配对。Nodgate 运行时，可用“nodgate pair”获取新的配对码。',
 );
 
-export interface OwnGateway {
+export interface TemporaryGateway {
   stop(): Promise<void>;
 }
 
-async function startOwnGateway({ screen }: Desk): Promise<OwnGateway> {
+async function startTemporaryGateway({ screen }: PromptContext): Promise<TemporaryGateway> {
   const [{ openBase }, { startGateway }, { FEATURES }] = await Promise.all([
     import('../../gateway/base.ts'),
     import('../../gateway/gateway.ts'),
     import('../../features/list.ts'),
   ]);
   const base = openBase(process.env, () => false);
-  const logged = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
-  process.on('unhandledRejection', logged);
-  // Left out: its own codes, since this asks for one, and the console's address, which `start` shows.
+  const logRejection = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
+  process.on('unhandledRejection', logRejection);
+  // Not shown: the gateway's own pairing codes, since init asks for one, and the console's address, which `start` shows.
   let hasStarted = false;
   const gateway = await startGateway(base, FEATURES, {
     env: process.env,
     announce: (text, secret) => hasStarted && !secret && screen.say(text),
   });
   hasStarted = true;
-  return { stop: () => gateway.stop().finally(() => process.off('unhandledRejection', logged)) };
+  return { stop: () => gateway.stop().finally(() => process.off('unhandledRejection', logRejection)) };
 }
 
-/** Ends when the channel has an owner, or has news of a failure other than `told`, or when waiting is over. */
-async function watch(
-  { home, store }: Desk,
+/** Resolves when the channel has an owner, when it has a failure other than `reported`, or when `signal` aborts. */
+async function waitForOwner(
+  { home, store }: PromptContext,
   channel: string,
-  told: Text | undefined,
-  over: AbortSignal,
+  reported: Text | undefined,
+  signal: AbortSignal,
 ): Promise<Finding> {
-  for (; !over.aborted; await pause(LOOK_EVERY_MS, over)) {
-    if (!ownerless(home, store.refresh()).includes(channel))
+  for (; !signal.aborted; await pause(POLL_INTERVAL_MS, signal)) {
+    if (!channelsWithoutOwner(home, store.refresh()).includes(channel))
       return ok(t('Paired. You are the owner.', '配对成功，你已是所有者。'));
     const health = (await gatewayStatus(home))?.connectors.find(
       ({ kind, name }) => kind === 'channel' && name === channel,
     );
-    if (health?.reason && health.reason.en !== told?.en) return fault(health.reason);
+    if (health?.reason && health.reason.en !== reported?.en) return fault(health.reason);
   }
-  return warning(LATER);
+  return warning(NOT_PAIRED);
 }
 
-async function pairByCode(desk: Desk, channel: string, setup: Setup<unknown>): Promise<void> {
-  const { screen, home } = desk;
+async function pairByCode(context: PromptContext, channel: string, setup: Setup<unknown>): Promise<void> {
+  const { screen, home } = context;
   const issued = await askGateway(home, { op: 'pair' });
   screen.say(joined([setup.onceConnected, ...(issued?.lines ?? [])], '\n\n'));
   const expiry = AbortSignal.timeout(LIFETIME_MINUTES * 60_000);
-  let told: Text | undefined;
+  let reported: Text | undefined;
   for (;;) {
-    const found = await screen.during(WAITING, (enter) => watch(desk, channel, told, AbortSignal.any([enter, expiry])));
+    const found = await screen.withSpinner(WAITING, (enter) =>
+      waitForOwner(context, channel, reported, AbortSignal.any([enter, expiry])),
+    );
     screen.report(found);
     if (found.level !== 'fault') return;
     const next = await screen.choose(t('What now?', '接下来怎么做？'), [
@@ -73,18 +75,18 @@ async function pairByCode(desk: Desk, channel: string, setup: Setup<unknown>): P
       { value: 'wait', label: t('Keep waiting', '继续等待') },
       SKIP,
     ]);
-    if (next === 'skip') return screen.report(warning(LATER));
-    told = next === 'wait' ? found.text : undefined;
-    if (next === 'retype') await fillIn(desk, channelSection(desk, channel, setup, screen), {});
+    if (next === 'skip') return screen.report(warning(NOT_PAIRED));
+    reported = next === 'wait' ? found.text : undefined;
+    if (next === 'retype') await fillIn(context, channelSection(context, channel, setup, screen), {});
   }
 }
 
 /** Offers to pair in each chat app that has no owner. A gateway that it had to start is left for the caller to stop. */
-export async function pairOwners(desk: Desk): Promise<OwnGateway | undefined> {
-  const { screen, home, store } = desk;
-  let own: OwnGateway | undefined;
+export async function pairOwners(context: PromptContext): Promise<TemporaryGateway | undefined> {
+  const { screen, home, store } = context;
+  let temporary: TemporaryGateway | undefined;
   for (const [channel, setup] of SETUPS) {
-    if (!ownerless(home, store.refresh()).includes(channel)) continue;
+    if (!channelsWithoutOwner(home, store.refresh()).includes(channel)) continue;
     const { name } = setup;
     const how = await screen.choose(
       t(
@@ -99,14 +101,14 @@ export async function pairOwners(desk: Desk): Promise<OwnGateway | undefined> {
     );
     try {
       const id = how === 'id' && (await screen.ask(t('User id (not a name)', '用户 ID（不是用户名）')));
-      if (id) screen.report(ok(addOwner(desk, channel, id)));
+      if (id) screen.report(ok(addOwner(context, channel, id)));
       if (how !== 'code') continue;
-      if (!(await isGatewayRunning(home))) own = await startOwnGateway(desk);
-      await pairByCode(desk, channel, setup);
+      if (!(await isGatewayRunning(home))) temporary = await startTemporaryGateway(context);
+      await pairByCode(context, channel, setup);
     } catch (error) {
       screen.report(faultOf(error));
-      screen.report(warning(LATER));
+      screen.report(warning(NOT_PAIRED));
     }
   }
-  return own;
+  return temporary;
 }

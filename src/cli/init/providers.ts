@@ -6,11 +6,11 @@ import type { Field } from '../../channels/setup-contract.ts';
 import { IMPLIED_SECTIONS } from '../../config/schema/variables.ts';
 import type { Preset } from '../../config/schema.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
-import { inTime, ok } from '../checks/finding.ts';
+import { ok, withDeadline } from '../checks/finding.ts';
 import { checkKey, checkModel } from '../checks/provider.ts';
 import type { Section, Values } from './sections.ts';
 
-export interface Offer {
+export interface ProviderSetup {
   name: Text;
   where: Text;
   fields: readonly Field[];
@@ -21,13 +21,13 @@ const KEY: Field = { key: 'apiKey', label: t('API key', 'API 密钥'), secret: t
 const ADDRESS: Field = { key: 'baseUrl', label: t('API address', 'API 地址') };
 const FROM_RELAY = t("The address and the key are on the relay's own site.", '地址和密钥可以在中转站的网站上找到。');
 
-const vendor = (name: Text, site: string): Offer => ({
+const vendor = (name: Text, site: string): ProviderSetup => ({
   name,
   where: t(`Get a key at https://${site}`, `到 https://${site} 获取密钥`),
   fields: [KEY],
 });
 
-const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', Offer> = {
+const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', ProviderSetup> = {
   anthropic: vendor(verbatim('Claude'), 'platform.claude.com'),
   deepseek: vendor(verbatim('DeepSeek'), 'platform.deepseek.com'),
   qwen: vendor(t('Qwen', '通义千问'), 'bailian.console.aliyun.com'),
@@ -58,7 +58,7 @@ const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', Offer> = {
   },
 };
 
-export const OFFERS: ReadonlyMap<string, Offer> = new Map(Object.entries(ALL));
+export const PROVIDER_SETUPS: ReadonlyMap<string, ProviderSetup> = new Map(Object.entries(ALL));
 
 export function keyVariableOf(provider: string): string | undefined {
   return IMPLIED_SECTIONS.find(({ group, name }) => group === 'providers' && name === provider)?.required.apiKey;
@@ -73,14 +73,14 @@ export function ollamaAddress({ OLLAMA_HOST }: NodeJS.ProcessEnv): string {
 }
 
 export async function isOllamaAt(baseUrl: string): Promise<boolean> {
-  const { level } = await inTime(async () => {
+  const { level } = await withDeadline(async () => {
     await fetchList(endpointOf('ollama', { type: 'openai', baseUrl, models: [], stallSeconds: 1 }));
     return ok(verbatim(baseUrl));
   }, 1);
   return level === 'ok';
 }
 
-/** `onCatalogue` hears which models the provider has. */
+/** `onCatalogue` is called with the provider's models. */
 export function providerSection(
   name: string,
   fields: readonly Field[],

@@ -8,7 +8,7 @@ import { type Finding, printable } from '../checks/finding.ts';
 import { terminalScreen } from '../login.ts';
 
 const INTERRUPTED = 130;
-const KEPT = t(
+const STOPPED = t(
   'Stopped. What was done is saved: "nodgate init" carries on.',
   '已中止。完成的步骤都已保存，运行“nodgate init”可继续。',
 );
@@ -31,15 +31,15 @@ export class Screen implements LoginScreen {
   }
 
   close(text: Text): void {
-    clack.outro(this.#shown(text));
+    clack.outro(this.#printable(text));
   }
 
   say(text: Text): void {
-    clack.log.message(this.#shown(text));
+    clack.log.message(this.#printable(text));
   }
 
   report({ level, text }: Finding): void {
-    clack.log[LOGS[level]](this.#shown(text));
+    clack.log[LOGS[level]](this.#printable(text));
   }
 
   showCode(content: string, caption: Text): void {
@@ -47,11 +47,11 @@ export class Screen implements LoginScreen {
   }
 
   async ask(question: Text, initialValue?: string): Promise<string> {
-    return trimmed(this.#answered(await clack.text({ message: this.#shown(question), initialValue })) ?? '');
+    return trimmed(this.#exitIfCancelled(await clack.text({ message: this.#printable(question), initialValue })) ?? '');
   }
 
   async askSecret(question: Text): Promise<string> {
-    return trimmed(this.#answered(await clack.password({ message: this.#shown(question) })) ?? '');
+    return trimmed(this.#exitIfCancelled(await clack.password({ message: this.#printable(question) })) ?? '');
   }
 
   async choose<Value extends string>(
@@ -59,33 +59,35 @@ export class Screen implements LoginScreen {
     choices: readonly (Choice<Value> | false)[],
     initialValue?: Value,
   ): Promise<Value> {
-    const options = choices.flatMap((each) => (each ? [{ value: each.value, label: this.#shown(each.label) }] : []));
+    const options = choices.flatMap((each) =>
+      each ? [{ value: each.value, label: this.#printable(each.label) }] : [],
+    );
     // The library's line of instructions exists only in English.
     const asked = clack.select<string>({
-      message: this.#shown(question),
+      message: this.#printable(question),
       options,
       initialValue,
       showInstructions: false,
     });
-    return this.#answered(await asked) as Value;
+    return this.#exitIfCancelled(await asked) as Value;
   }
 
   async confirm(question: Text): Promise<boolean> {
     const [active, inactive] = [t('Yes', '是'), t('No', '否')].map((text) => text[this.language]);
-    return this.#answered(await clack.confirm({ message: this.#shown(question), active, inactive }));
+    return this.#exitIfCancelled(await clack.confirm({ message: this.#printable(question), active, inactive }));
   }
 
   /** Spins while `work` lasts. Its signal aborts when Enter is pressed. */
-  async during<Result>(text: Text, work: (enter: AbortSignal) => Promise<Result>): Promise<Result> {
+  async withSpinner<Result>(text: Text, work: (enter: AbortSignal) => Promise<Result>): Promise<Result> {
     const enter = new AbortController();
     const onKey = (_: unknown, key?: { name?: string }): void => void (key?.name === 'return' && enter.abort());
-    // At Ctrl-C the spinner ends the process itself, and as a success.
+    // At Ctrl-C the spinner ends the process itself with code 0, so the code is corrected here.
     const onExit = (code: number): void => {
       process.exitCode = code || INTERRUPTED;
     };
-    const spinner = clack.spinner({ withGuide: false, cancelMessage: KEPT[this.language] });
+    const spinner = clack.spinner({ withGuide: false, cancelMessage: STOPPED[this.language] });
     process.on('exit', onExit);
-    spinner.start(this.#shown(text));
+    spinner.start(this.#printable(text));
     process.stdin.on('keypress', onKey);
     try {
       return await work(enter.signal);
@@ -97,15 +99,15 @@ export class Screen implements LoginScreen {
   }
 
   readonly interrupt = (): never => {
-    clack.cancel(KEPT[this.language]);
+    clack.cancel(STOPPED[this.language]);
     process.exit(INTERRUPTED);
   };
 
-  #shown(text: Text): string {
+  #printable(text: Text): string {
     return printable(text[this.language], this.secrets);
   }
 
-  #answered<Value>(answer: Value): Exclude<Value, symbol> {
+  #exitIfCancelled<Value>(answer: Value): Exclude<Value, symbol> {
     return clack.isCancel(answer) ? this.interrupt() : (answer as Exclude<Value, symbol>);
   }
 }

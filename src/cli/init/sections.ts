@@ -1,5 +1,4 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
-
 import { LOGINS } from '../../channels/logins.ts';
 import type { Field, LoginScreen, Setup } from '../../channels/setup-contract.ts';
 import { typedPath } from '../../commands/parse.ts';
@@ -11,11 +10,11 @@ import { createRobot } from '../../notify/robots.ts';
 import type { RobotSetup } from '../../notify/setups.ts';
 import { isWithin, realPath, tildePath } from '../../system/paths.ts';
 import { checkChannel } from '../checks/channel.ts';
-import { type Finding, faultOf, inTime, ok } from '../checks/finding.ts';
-import { asWritten, logIn } from '../login.ts';
+import { type Finding, faultOf, ok, withDeadline } from '../checks/finding.ts';
+import { logIn, rawSection } from '../login.ts';
 import { languageIn } from '../output.ts';
 
-export interface Home {
+export interface InitContext {
   home: string;
   store: ConfigStore;
 }
@@ -25,7 +24,7 @@ export type Values = Record<string, string>;
 export interface Section {
   path: string[];
   fields: readonly Field[];
-  /** Is given the config as it would be once saved. */
+  /** Receives the config as it would be once saved. */
   test(config: Config): Promise<Finding>;
   /** The test is a login: it uses the screen, and without it there is nothing to save. */
   isLogin?: boolean;
@@ -33,32 +32,32 @@ export interface Section {
   isLocal?: boolean;
 }
 
-export function given(values: Record<string, string | undefined>): Values {
+export function withoutEmpty(values: Record<string, string | undefined>): Values {
   return Object.fromEntries(Object.entries(values).flatMap(([key, value]) => (value ? [[key, value]] : [])));
 }
 
-function merged({ home }: Home, path: string[], values: Values): Record<string, unknown> {
-  return { ...asWritten(home, ...path), ...values };
+function merged({ home }: InitContext, path: string[], values: Values): Record<string, unknown> {
+  return { ...rawSection(home, ...path), ...values };
 }
 
-/** Throws a `Problem` if the values are not valid. Its line numbers are left out, being those of an unsaved file. */
-export function preview(place: Home, path: string[], values: Values): Config {
-  place.store.refresh();
+/** Throws a `Problem` if the values are not valid. Line numbers are removed, since they refer to an unsaved file. */
+export function preview(context: InitContext, path: string[], values: Values): Config {
+  context.store.refresh();
   try {
-    return place.store.preview(path, merged(place, path, values));
+    return context.store.preview(path, merged(context, path, values));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     throw new Problem(both((language) => error.text[language].replace(/^config\.json\D+\d+(: | 行：)/gm, '')));
   }
 }
 
-/** In one write, and over what the section already holds. */
-export function save(place: Home, path: string[], values: Values): void {
-  place.store.write(path, merged(place, path, values));
+/** Merges the values into the section, in one write. */
+export function save(context: InitContext, path: string[], values: Values): void {
+  context.store.write(path, merged(context, path, values));
 }
 
 export function channelSection(
-  place: Home,
+  context: InitContext,
   channel: string,
   { fields }: Setup<unknown>,
   screen?: LoginScreen,
@@ -70,19 +69,19 @@ export function channelSection(
     path,
     fields,
     isLogin: true,
-    test: async (config) => logIn(place, channel, await load(), screen, config).then(ok, faultOf),
+    test: async (config) => logIn(context, channel, await load(), screen, config).then(ok, faultOf),
   };
 }
 
 const TEST_NOTICE = t('Nodgate will post here when a long task ends.', 'Nodgate 会在长任务结束时通知本群。');
 
-export const NOTICE_HOLDS = t(
+export const NOTICE_CONTENTS = t(
   'A notice holds the first words of your request, the outcome, the time and the cost, but not the answer.',
   '通知里有请求的开头几个字、结果、用时和花费，不含回复内容。',
 );
 
 export function robotSection(type: string, { hasSecurityOptions }: RobotSetup): Section {
-  const guards: Field[] = [
+  const securityFields: Field[] = [
     { key: 'secret', label: t('Signing secret', '签名密钥'), secret: true, optional: true },
     { key: 'keyword', label: t('Required keyword', '自定义关键词'), optional: true },
   ];
@@ -90,10 +89,10 @@ export function robotSection(type: string, { hasSecurityOptions }: RobotSetup): 
     path: ['notify', 'targets', type],
     fields: [
       { key: 'url', label: t('Webhook address', 'Webhook 地址'), secret: true },
-      ...(hasSecurityOptions ? guards : []),
+      ...(hasSecurityOptions ? securityFields : []),
     ],
     test: (config) =>
-      inTime(async () => {
+      withDeadline(async () => {
         const target = config.notify.targets[type];
         if (!target) throw new Error(`notify.targets.${type} is missing`);
         const markdown = TEST_NOTICE[languageIn(config)];
@@ -103,14 +102,14 @@ export function robotSection(type: string, { hasSecurityOptions }: RobotSetup): 
   };
 }
 
-export function addOwner({ store }: Home, channel: string, id: string): Text {
+export function addOwner({ store }: InitContext, channel: string, id: string): Text {
   if (!channelsOf(store.refresh())[channel]?.allowFrom.includes(id))
     store.append(['channels', channel, 'allowFrom'], id);
   return t(`${id} is an owner.`, `${id} 已是所有者。`);
 }
 
 /** The real path of a folder as it was typed or dragged in. It need not exist. */
-export function folderAt({ home }: Home, typed: string): string {
+export function folderAt({ home }: InitContext, typed: string): string {
   const path = realPath(typedPath(typed.trim()), process.cwd());
   if (!isWithin(path, home)) return path;
   throw new Problem(
@@ -118,18 +117,18 @@ export function folderAt({ home }: Home, typed: string): string {
   );
 }
 
-export function saveWorkspace({ store }: Home, path: string): Text {
+export function saveWorkspace({ store }: InitContext, path: string): Text {
   const shown = tildePath(path);
   store.write(['defaults', 'workspace'], shown);
   return t(`The agent works in ${shown}.`, `助手将在 ${shown} 中工作。`);
 }
 
-export function savedIn({ home }: Home): Text {
+export function savedIn({ home }: InitContext): Text {
   const path = `${tildePath(home)}/config.json`;
   return t(`Settings are in ${path}.`, `设置保存在 ${path}。`);
 }
 
-export const NEXT = joined([
+export const NEXT_STEPS = joined([
   t('nodgate start             runs it in this terminal', 'nodgate start             在当前终端运行'),
   t(
     'nodgate service install   keeps it running, also after a reboot',

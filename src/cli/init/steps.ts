@@ -8,89 +8,104 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
 import { faultOf, ok } from '../checks/finding.ts';
-import { asWritten } from '../login.ts';
-import { type Desk, fillIn, SKIP } from './form.ts';
-import { isOllamaAt, keyVariableOf, MODEL_SECTION, OFFERS, ollamaAddress, providerSection } from './providers.ts';
+import { rawSection } from '../login.ts';
+import { fillIn, type PromptContext, SKIP } from './form.ts';
+import {
+  isOllamaAt,
+  keyVariableOf,
+  MODEL_SECTION,
+  ollamaAddress,
+  PROVIDER_SETUPS,
+  providerSection,
+} from './providers.ts';
 import type { Choice } from './screen.ts';
-import { channelSection, folderAt, NOTICE_HOLDS, robotSection, saveWorkspace, type Values } from './sections.ts';
+import { channelSection, folderAt, NOTICE_CONTENTS, robotSection, saveWorkspace, type Values } from './sections.ts';
 
 const MAX_MODELS = 12;
 
-/** The way past a step: first if there is something to keep, else last. */
-function withWayOut(choices: Choice<string>[], present: string | undefined, skip: Text = SKIP.label): Choice<string>[] {
+/** Adds the choice that skips a step. It comes first, as "Keep …", if there is a setting to keep. */
+function withSkipChoice(
+  choices: Choice<string>[],
+  present: string | undefined,
+  skip: Text = SKIP.label,
+): Choice<string>[] {
   const label = present ? t(`Keep ${present}`, `保留 ${present}`) : skip;
   return present ? [{ ...SKIP, label }, ...choices] : [...choices, { ...SKIP, label }];
 }
 
-async function pickModel(desk: Desk, provider: string, catalogue: ProviderCatalogue | undefined): Promise<void> {
-  const everyday = catalogue?.defaultModel();
-  const models = [...new Set([everyday ?? [], catalogue?.offered ?? []].flat())];
+async function pickModel(
+  context: PromptContext,
+  provider: string,
+  catalogue: ProviderCatalogue | undefined,
+): Promise<void> {
+  const defaultModel = catalogue?.defaultModel();
+  const models = [...new Set([defaultModel ?? [], catalogue?.offered ?? []].flat())];
   const label = t('Which model?', '使用哪个模型？');
   const choices = models.slice(0, MAX_MODELS).map(({ id, model }) => ({ value: id, label: verbatim(model) }));
   const another = { value: '', label: t('Another…', '其他…') };
-  const picked = choices.length > 0 ? await desk.screen.choose(label, [...choices, another]) : '';
-  await fillIn(desk, MODEL_SECTION, { model: picked || `${provider}/` }, picked !== '');
+  const picked = choices.length > 0 ? await context.screen.choose(label, [...choices, another]) : '';
+  await fillIn(context, MODEL_SECTION, { model: picked || `${provider}/` }, picked !== '');
 }
 
-export async function modelStep(desk: Desk, preset: Values): Promise<void> {
-  const { screen, store, home } = desk;
+export async function modelStep(context: PromptContext, preset: Values): Promise<void> {
+  const { screen, store, home } = context;
   const { providers, defaults } = store.current;
   const ollama = providers.ollama?.baseUrl ?? ollamaAddress(process.env);
   const hasOllama = await isOllamaAt(ollama);
-  const written = asWritten(home, 'providers');
-  const foundOf = (name: string): Text | undefined => {
+  const written = rawSection(home, 'providers');
+  const detected = (name: string): Text | undefined => {
     if (name === 'ollama' && hasOllama) return t('running', '正在运行');
     if (name in written) return t('set up', '已配置');
     return providers[name] && t(`key found in ${keyVariableOf(name)}`, `已在 ${keyVariableOf(name)} 找到密钥`);
   };
-  const choices = [...OFFERS]
-    .toSorted(([a], [b]) => Number(!foundOf(a)) - Number(!foundOf(b)))
-    .map(([value, { name }]) => ({ value, label: joined([name, foundOf(value)], ' · ') }));
+  const choices = [...PROVIDER_SETUPS]
+    .toSorted(([a], [b]) => Number(!detected(a)) - Number(!detected(b)))
+    .map(([value, { name }]) => ({ value, label: joined([name, detected(value)], ' · ') }));
   const present = defaults.model ?? Object.keys(written).join(', ');
   const name = await screen.choose(
     t('Where does the model come from?', '使用哪家的模型？'),
-    withWayOut(choices, present),
+    withSkipChoice(choices, present),
   );
-  const offer = OFFERS.get(name);
-  if (!offer) return;
+  const setup = PROVIDER_SETUPS.get(name);
+  if (!setup) return;
 
   const isFound = name === 'ollama' ? hasOllama : name in providers && !(name in written);
-  if (!isFound || name === 'ollama') screen.say(offer.where);
+  if (!isFound || name === 'ollama') screen.say(setup.where);
   let catalogue: ProviderCatalogue | undefined;
-  const section = providerSection(name, offer.fields, (found) => {
+  const section = providerSection(name, setup.fields, (found) => {
     catalogue = found;
   });
   const variable = isFound && keyVariableOf(name);
   const values = {
-    ...offer.fixed,
+    ...setup.fixed,
     ...(name === 'ollama' && !providers.ollama?.baseUrl && { baseUrl: ollama }),
     ...(variable && { apiKey: `\${${variable}}` }),
     ...preset,
   };
-  if (await fillIn(desk, section, values, isFound)) await pickModel(desk, name, catalogue);
+  if (await fillIn(context, section, values, isFound)) await pickModel(context, name, catalogue);
 }
 
-export async function channelStep(desk: Desk, preset: Values): Promise<void> {
-  const { screen, store } = desk;
+export async function channelStep(context: PromptContext, preset: Values): Promise<void> {
+  const { screen, store } = context;
   const channels = channelsOf(store.current);
   const present = [...SETUPS].flatMap(([channel, { name }]) => (channels[channel] ? [name[screen.language]] : []));
   const choices = [...SETUPS].map(([value, { name }]) => ({ value, label: name }));
   const terminalOnly = t('Skip: chat in the terminal', '跳过，先在终端里对话');
   const channel = await screen.choose(
     t('Which chat app will you write from?', '你想用哪个聊天应用？'),
-    withWayOut(choices, present.join(', '), terminalOnly),
+    withSkipChoice(choices, present.join(', '), terminalOnly),
   );
   const setup = SETUPS.get(channel);
   if (!setup) return;
   screen.say(setup.where);
-  await fillIn(desk, channelSection(desk, channel, setup, screen), preset);
+  await fillIn(context, channelSection(context, channel, setup, screen), preset);
 }
 
-export async function folderStep(desk: Desk): Promise<void> {
-  const { screen, store } = desk;
+export async function folderStep(context: PromptContext): Promise<void> {
+  const { screen, store } = context;
   const here = process.cwd();
   // Files in the project are read without asking, which is too much for a whole home folder.
-  const isProject = !isWithin(homedir(), here) && !isWithin(here, desk.home);
+  const isProject = !isWithin(homedir(), here) && !isWithin(here, context.home);
   const choices = [
     ...(isProject
       ? [{ value: 'here', label: t(`This one: ${tildePath(here)}`, `当前文件夹：${tildePath(here)}`) }]
@@ -100,7 +115,7 @@ export async function folderStep(desk: Desk): Promise<void> {
   const own = t('Skip: each session gets its own', '跳过，每个会话使用各自的文件夹');
   let choice = await screen.choose(
     t('Which folder should the agent work in?', '让助手在哪个文件夹里工作？'),
-    withWayOut(choices, store.current.defaults.workspace, own),
+    withSkipChoice(choices, store.current.defaults.workspace, own),
   );
   for (; choice !== SKIP.value; choice = 'type') {
     const typed =
@@ -109,7 +124,7 @@ export async function folderStep(desk: Desk): Promise<void> {
         : await screen.ask(t('Folder (Enter skips this step)', '文件夹路径（直接回车跳过这一步）'));
     if (!typed) return;
     try {
-      const path = folderAt(desk, typed);
+      const path = folderAt(context, typed);
       const shown = tildePath(path);
       if (
         !isFolder(path) &&
@@ -117,22 +132,22 @@ export async function folderStep(desk: Desk): Promise<void> {
       )
         continue;
       mkdirSync(path, { recursive: true });
-      return screen.report(ok(saveWorkspace(desk, path)));
+      return screen.report(ok(saveWorkspace(context, path)));
     } catch (error) {
       screen.report(faultOf(error));
     }
   }
 }
 
-export async function robotStep(desk: Desk, preset: Values): Promise<void> {
-  const { screen, store } = desk;
+export async function robotStep(context: PromptContext, preset: Values): Promise<void> {
+  const { screen, store } = context;
   const choices = [...ROBOT_SETUPS].map(([value, { name }]) => ({ value, label: name }));
   const present = Object.keys(store.current.notify.targets).join(', ');
   const question = t('Tell a group when a long task ends?', '长任务结束时，要通过群机器人通知吗？');
-  const type = await screen.choose(question, withWayOut(choices, present), SKIP.value);
+  const type = await screen.choose(question, withSkipChoice(choices, present), SKIP.value);
   const setup = ROBOT_SETUPS.get(type);
   if (!setup) return;
-  screen.say(NOTICE_HOLDS);
+  screen.say(NOTICE_CONTENTS);
   screen.say(setup.where);
-  await fillIn(desk, robotSection(type, setup), preset);
+  await fillIn(context, robotSection(type, setup), preset);
 }

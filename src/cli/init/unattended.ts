@@ -6,20 +6,20 @@ import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder } from '../../system/paths.ts';
+import { channelsWithoutOwner } from '../checks/database.ts';
 import { type Finding, fault, faultOf, note, ok, printable } from '../checks/finding.ts';
 import { modelsIn } from '../checks/provider.ts';
-import { ownerless } from '../checks/stored.ts';
 import { terminalScreen } from '../login.ts';
 import { languageIn } from '../output.ts';
-import { type Flags, presetsOf, refuseStrays } from './flags.ts';
-import { MODEL_SECTION, OFFERS, ollamaAddress, providerSection } from './providers.ts';
+import { type Flags, presetsOf, rejectOrphanFlags } from './flags.ts';
+import { MODEL_SECTION, ollamaAddress, PROVIDER_SETUPS, providerSection } from './providers.ts';
 import {
   addOwner,
   channelSection,
   folderAt,
-  type Home,
-  NEXT,
-  NOTICE_HOLDS,
+  type InitContext,
+  NEXT_STEPS,
+  NOTICE_CONTENTS,
   preview,
   robotSection,
   type Section,
@@ -35,16 +35,16 @@ const WILL_PAIR = t(
   '把“nodgate start”显示的配对码发给机器人，即可成为所有者。',
 );
 
-function named<Entry>(entries: ReadonlyMap<string, Entry>, name: string): Entry {
+function requireEntry<Entry>(entries: ReadonlyMap<string, Entry>, name: string): Entry {
   const entry = entries.get(name);
   if (entry) return entry;
   const names = [...entries.keys()];
   throw new Problem(t(`Give one of: ${names.join(', ')}.`, `可选的值有：${names.join('、')}。`));
 }
 
-export async function unattended(place: Home, flags: Flags): Promise<number> {
-  const { store, home } = place;
-  refuseStrays(flags);
+export async function unattended(context: InitContext, flags: Flags): Promise<number> {
+  const { store, home } = context;
+  rejectOrphanFlags(flags);
   const presets = presetsOf(flags);
   const [provider, channel, robot] = [flags.provider, flags.channel, flags.robot].map((name) => name?.toLowerCase());
   const language = languageIn(store.current);
@@ -54,15 +54,15 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
   const step = async (flag: string, run: () => Promise<Finding>): Promise<boolean> => {
     const { level, text } = await run().catch(faultOf);
     const hasFailed = level === 'fault';
-    const said = printable(joined([text, hasFailed && NOT_SAVED], ' ')[language], store.secrets).replaceAll('\n', ' ');
-    (hasFailed ? console.error : console.log)(`${hasFailed ? '✗' : '✓'} --${flag}: ${said}`);
+    const line = printable(joined([text, hasFailed && NOT_SAVED], ' ')[language], store.secrets).replaceAll('\n', ' ');
+    (hasFailed ? console.error : console.log)(`${hasFailed ? '✗' : '✓'} --${flag}: ${line}`);
     if (hasFailed) exitCode = 1;
     return !hasFailed;
   };
   const fillIn = async ({ path, test }: Section, values: Values): Promise<Finding> => {
-    const config = preview(place, path, values);
+    const config = preview(context, path, values);
     const found = flags['no-test'] ? note(t('Saved without a test.', '已保存，未测试。')) : await test(config);
-    if (found.level !== 'fault') save(place, path, values);
+    if (found.level !== 'fault') save(context, path, values);
     return found;
   };
 
@@ -73,7 +73,10 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
       const known = store.current.providers[provider];
       const fixed = known
         ? {}
-        : { ...named(OFFERS, provider).fixed, ...(provider === 'ollama' && { baseUrl: ollamaAddress(process.env) }) };
+        : {
+            ...requireEntry(PROVIDER_SETUPS, provider).fixed,
+            ...(provider === 'ollama' && { baseUrl: ollamaAddress(process.env) }),
+          };
       if (!known && provider !== 'ollama' && !presets.provider.apiKey)
         return fault(t('Give its key with --api-key.', '请用 --api-key 提供密钥。'));
       const section = providerSection(provider, [], (found) => {
@@ -95,7 +98,7 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
     channel === undefined ||
     (await step('channel', async () => {
       const screen = process.stdin.isTTY && !presets.channel.token ? terminalScreen(language) : undefined;
-      return fillIn(channelSection(place, channel, named(SETUPS, channel), screen), presets.channel);
+      return fillIn(channelSection(context, channel, requireEntry(SETUPS, channel), screen), presets.channel);
     }));
 
   const { owner, workspace } = flags;
@@ -105,26 +108,26 @@ export async function unattended(place: Home, flags: Flags): Promise<number> {
         ? [channel]
         : [...SETUPS.keys()].filter((name) => channelsOf(store.current)[name]);
       return only && !another
-        ? ok(addOwner(place, only, owner))
+        ? ok(addOwner(context, only, owner))
         : fault(t('Name the chat app with --channel.', '请用 --channel 指明聊天应用。'));
     });
   }
   if (workspace !== undefined) {
     await step('workspace', async () => {
-      const path = folderAt(place, workspace);
+      const path = folderAt(context, workspace);
       return workspace.trim() && isFolder(path)
-        ? ok(saveWorkspace(place, path))
+        ? ok(saveWorkspace(context, path))
         : fault(t(`There is no folder at "${workspace}". Make it first.`, `文件夹“${workspace}”不存在，请先创建。`));
     });
   }
   if (robot !== undefined)
-    await step('robot', async () => fillIn(robotSection(robot, named(ROBOT_SETUPS, robot)), presets.robot));
+    await step('robot', async () => fillIn(robotSection(robot, requireEntry(ROBOT_SETUPS, robot)), presets.robot));
 
   const ending: Text = joined([
-    robot !== undefined && NOTICE_HOLDS,
-    savedIn(place),
-    ownerless(home, store.current).length > 0 && WILL_PAIR,
-    NEXT,
+    robot !== undefined && NOTICE_CONTENTS,
+    savedIn(context),
+    channelsWithoutOwner(home, store.current).length > 0 && WILL_PAIR,
+    NEXT_STEPS,
   ]);
   if (exitCode === 0) console.log(`\n${ending[language]}`);
   return exitCode;

@@ -1,9 +1,9 @@
-// Sleep is held off by a program beside the gateway, not around it, so a refusal cannot keep the gateway from starting.
+// A separate program prevents sleep. It does not wrap the gateway, so the gateway starts even if it is refused.
 import { spawn } from 'node:child_process';
 import { type Text, t } from '../../i18n/text.ts';
 import { outputOf } from '../../system/programs.ts';
 
-/** Each holds off sleep for as long as the command that follows it runs. */
+/** Each prevents sleep for as long as the command that follows it runs. */
 const [PROGRAM, ...OPTIONS]: [string, ...string[]] =
   process.platform === 'darwin'
     ? ['caffeinate', '-i', '-s']

@@ -35,7 +35,7 @@ export function savedEnvironment(home: string): Record<string, string> {
   return z.record(z.string(), z.string()).parse(JSON.parse(readText(privatePath(home)) || '{}'));
 }
 
-export function forgetEnvironment(home: string): void {
+export function removeEnvironment(home: string): void {
   rmSync(privatePath(home), { force: true });
 }
 
@@ -53,7 +53,7 @@ function assignment(name: string, value: string): string {
 }
 
 /** Adds to `.env` the variables that the config takes from this shell. Returns what to tell the person. */
-export function keepVariables(home: string, env: NodeJS.ProcessEnv): Text[] {
+export function saveConfigVariables(home: string, env: NodeJS.ProcessEnv): Text[] {
   const path = join(home, '.env');
   const text = readText(path);
   const inFile = variablesOf(parseDotenv(text));

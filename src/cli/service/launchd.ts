@@ -6,7 +6,7 @@ import { t } from '../../i18n/text.ts';
 import { serviceOutputPath } from '../../system/log.ts';
 import { outputOf } from '../../system/programs.ts';
 import { shellWord } from '../own-command.ts';
-import { type Manager, order, RESTART_SECONDS, type Service } from './manager.ts';
+import { RESTART_SECONDS, runManagerCommand, type Service, type ServiceManager } from './manager.ts';
 
 const STOP_SECONDS = 30;
 
@@ -52,7 +52,7 @@ function plist(label: string, { home, command, env }: Service): string {
 `;
 }
 
-export function launchd(suffix: string, env: NodeJS.ProcessEnv): Manager {
+export function launchd(suffix: string, env: NodeJS.ProcessEnv): ServiceManager {
   const label = `local.nodgate${suffix}`;
   const domain = `gui/${process.getuid?.()}`;
   const target = `${domain}/${label}`;
@@ -62,23 +62,23 @@ export function launchd(suffix: string, env: NodeJS.ProcessEnv): Manager {
   return {
     file,
     definition: (service) => plist(label, service),
-    expectUsable: async () => {
+    assertUsable: async () => {
       if (!(await exists(domain))) throw new Problem(NO_DESKTOP);
     },
     start: async () => {
-      await order(['launchctl', 'enable', target], env);
-      await order(['launchctl', 'bootstrap', domain, file], env);
+      await runManagerCommand(['launchctl', 'enable', target], env);
+      await runManagerCommand(['launchctl', 'bootstrap', domain, file], env);
     },
     stop: async () => {
       if (!(await exists(target))) return;
       // It can return, even with an error, while the job is still ending. Until it has ended, a bootstrap fails.
       await outputOf(['launchctl', 'bootout', target], env);
       for (const deadline = Date.now() + (STOP_SECONDS + 5) * 1000; await exists(target); await sleep(200)) {
-        if (Date.now() > deadline) return order(['launchctl', 'bootout', target], env);
+        if (Date.now() > deadline) return runManagerCommand(['launchctl', 'bootout', target], env);
       }
     },
     remove: async (deleteFile) => deleteFile(),
-    outliveLogout: async () => WHILE_LOGGED_IN,
+    keepAfterLogout: async () => WHILE_LOGGED_IN,
     outputCommand: (home) => `tail ${shellWord(serviceOutputPath(join(home, 'logs')))}`,
   };
 }

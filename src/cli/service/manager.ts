@@ -15,31 +15,31 @@ export interface Service {
   env: Record<string, string>;
 }
 
-export interface Manager {
+export interface ServiceManager {
   /** Where the definition goes. */
   file: string;
   definition(service: Service): string;
   /** Throws a `Problem` that says what to do instead. */
-  expectUsable(): Promise<void>;
-  /** Now, and after each boot. */
+  assertUsable(): Promise<void>;
+  /** Starts it now, and after each boot. */
   start(): Promise<void>;
   /** Resolves when it has ended, and also if it was not running. */
   stop(): Promise<void>;
   remove(deleteFile: () => void): Promise<void>;
-  /** Returns what the person still has to know or do. */
-  outliveLogout(): Promise<Text | undefined>;
-  /** Shows what the process printed. */
+  /** Tries to keep it running after logout. Returns what the person still has to know or do. */
+  keepAfterLogout(): Promise<Text | undefined>;
+  /** The shell command that shows what the process printed. */
   outputCommand(home: string): string;
 }
 
-/** Tells the services of several homes apart. The usual home has none. */
+/** A suffix for the service's name, so that each home has its own service. The default home has none. */
 export function suffixOf(home: string): string {
   const usual = realPath(homePath({ HOME: process.env.HOME }), '/');
   return home === usual ? '' : `-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`;
 }
 
-/** Runs one of the manager's commands, and throws a `Problem` with its own words if it fails. */
-export function order([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<void> {
+/** Runs one of the manager's commands, and throws a `Problem` with its error output if it fails. */
+export function runManagerCommand([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<void> {
   return new Promise((resolve, reject) => {
     execFile(program, args, { cwd: '/', env, timeout: 60_000 }, (error, _stdout, stderr) => {
       if (!error) return resolve();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { findProgram, outputOf } from '../../system/programs.ts';
-import { type Manager, order, RESTART_SECONDS, type Service } from './manager.ts';
+import { RESTART_SECONDS, runManagerCommand, type Service, type ServiceManager } from './manager.ts';
 
 const NO_SYSTEMD = t(
   'This machine has no systemd. Have whatever starts its programs (Docker, runit, Task Scheduler) run "nodgate service run", or keep "nodgate start" in tmux.',
@@ -46,17 +46,17 @@ WantedBy=default.target
 `;
 }
 
-export function systemd(suffix: string, env: NodeJS.ProcessEnv): Manager {
+export function systemd(suffix: string, env: NodeJS.ProcessEnv): ServiceManager {
   const name = `nodgate${suffix}.service`;
-  const systemctl = (...args: string[]): Promise<void> => order(['systemctl', '--user', ...args], env);
-  const answers = async (...args: string[]): Promise<boolean> =>
+  const systemctl = (...args: string[]): Promise<void> => runManagerCommand(['systemctl', '--user', ...args], env);
+  const succeeds = async (...args: string[]): Promise<boolean> =>
     (await outputOf(['systemctl', '--user', ...args], env)) !== undefined;
   return {
     file: join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'systemd', 'user', name),
     definition: unit,
-    expectUsable: async () => {
+    assertUsable: async () => {
       if (!findProgram(['systemctl'], env)) throw new Problem(NO_SYSTEMD);
-      if (!(await answers('show', '--property=Version'))) throw new Problem(NO_USER_MANAGER);
+      if (!(await succeeds('show', '--property=Version'))) throw new Problem(NO_USER_MANAGER);
     },
     start: async () => {
       await systemctl('daemon-reload');
@@ -64,14 +64,14 @@ export function systemd(suffix: string, env: NodeJS.ProcessEnv): Manager {
       await systemctl('restart', name);
     },
     stop: async () => {
-      if (await answers('is-active', name)) await systemctl('stop', name);
+      if (await succeeds('is-active', name)) await systemctl('stop', name);
     },
     remove: async (deleteFile) => {
       await systemctl('disable', '--now', name);
       deleteFile();
       await systemctl('daemon-reload');
     },
-    outliveLogout: async () => {
+    keepAfterLogout: async () => {
       const user = String(process.getuid?.());
       const loginctl = (...args: string[]): Promise<string | undefined> => outputOf(['loginctl', ...args], env);
       if ((await loginctl('show-user', user, '--property=Linger'))?.trim() === 'Linger=yes') return undefined;

@@ -3,11 +3,11 @@ import { useEffect, useLayoutEffect } from 'preact/hooks';
 import type { Overview } from '../api.ts';
 import { closeDrawer, useDrawer } from './drawer.ts';
 import { useCell } from './kit/cell.ts';
-import { link } from './kit/gateway.ts';
+import { EmptyState } from './kit/components.tsx';
+import { connectionState } from './kit/gateway.ts';
+import { chosenLanguage, language, t, titleOf } from './kit/language.ts';
 import { useLive } from './kit/live.ts';
 import { Notices } from './kit/notices.tsx';
-import { Empty } from './kit/parts.tsx';
-import { chosenLanguage, language, t, titleOf } from './kit/words.ts';
 import { Locked } from './locked.tsx';
 import { pages } from './pages/list.ts';
 import { theme } from './preferences.tsx';
@@ -17,24 +17,24 @@ import { Sidebar } from './sidebar.tsx';
 import { Tray } from './tray/tray.tsx';
 
 export function App(): VNode {
-  const state = useCell(link);
-  const look = useCell(theme);
-  const tongue = useCell(language);
+  const state = useCell(connectionState);
+  const themeName = useCell(theme);
+  const languageCode = useCell(language);
   useLayoutEffect(() => {
-    document.documentElement.dataset.theme = look;
+    document.documentElement.dataset.theme = themeName;
     document.documentElement.lang = t('en', 'zh-CN');
-  }, [look, tongue]);
+  }, [themeName, languageCode]);
   if (state === 'connecting') return <main class="alone" />;
   if (state === 'locked' || state === 'unproven') return <Locked isUnproven={state === 'unproven'} />;
-  return <Console isAway={state === 'away'} />;
+  return <Console isOffline={state === 'offline'} />;
 }
 
-function Console({ isAway }: { isAway: boolean }): VNode {
+function Console({ isOffline }: { isOffline: boolean }): VNode {
   const { data: overview, error } = useLive<Overview>('overview');
   const path = useCell(route);
   const isOpen = useDrawer();
-  const [place, code] = path;
-  const page = pages().find(({ name }) => name === place);
+  const [section, code] = path;
+  const page = pages().find(({ name }) => name === section);
   const session = overview?.sessions.find((each) => each.code === code);
   const waiting = overview?.tray.length ? `(${overview.tray.length}) ` : '';
   const title = page?.title ?? (session && titleOf(session));
@@ -47,12 +47,12 @@ function Console({ isAway }: { isAway: boolean }): VNode {
     if (overview?.language && !chosenLanguage.value) language.value = overview.language;
   }, [overview?.language]);
   useEffect(() => {
-    if (!overview || place) return;
+    if (!overview || section) return;
     const latest = overview.tray[0]?.session ?? overview.sessions[0];
     location.replace(latest ? sessionHref(latest.code) : NEW_HREF);
   }, [!overview, path]);
 
-  if (!overview) return <main class="alone">{error && <Empty icon="alert" title={error} />}</main>;
+  if (!overview) return <main class="alone">{error && <EmptyState icon="alert" title={error} />}</main>;
   return (
     <div class={isOpen ? 'shell drawer-open' : 'shell'}>
       <button type="button" class="skip button" inert={isOpen} onClick={() => document.querySelector('main')?.focus()}>
@@ -67,7 +67,7 @@ function Console({ isAway }: { isAway: boolean }): VNode {
         onClick={closeDrawer}
       />
       <main tabIndex={-1} inert={isOpen}>
-        {isAway && (
+        {isOffline && (
           <p class="away" role="alert">
             {t(
               'Nodgate is away. Reconnecting… What you have typed is kept.',
@@ -84,7 +84,7 @@ function Console({ isAway }: { isAway: boolean }): VNode {
           </>
         )}
         {!page &&
-          place &&
+          section &&
           (code ? <Session key={code} code={code} overview={overview} /> : <NewSession overview={overview} />)}
       </main>
       <Notices />

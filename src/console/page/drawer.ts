@@ -1,6 +1,6 @@
 import { useLayoutEffect } from 'preact/hooks';
 import { useCell } from './kit/cell.ts';
-import { drawerOpen } from './kit/parts.tsx';
+import { drawerOpen } from './kit/components.tsx';
 
 /** As in shell.css. */
 const NARROW = '(max-width: 800px)';
@@ -9,7 +9,7 @@ export function closeDrawer(): void {
   drawerOpen.value = false;
 }
 
-/** Whether it is open. The keyboard moves into it and back to its button, and Escape or a wider screen closes it. */
+/** Whether it is open. The focus moves into it and back to its button, and Escape or a wider screen closes it. */
 export function useDrawer(): boolean {
   const isOpen = useCell(drawerOpen);
   useLayoutEffect(() => {

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Code } from './kit/code.tsx';
-import { Empty } from './kit/parts.tsx';
-import { t } from './kit/words.ts';
+import { EmptyState } from './kit/components.tsx';
+import { t } from './kit/language.ts';
 import { Preferences } from './preferences.tsx';
 
 export function Locked({ isUnproven }: { isUnproven: boolean }): VNode {
@@ -23,13 +23,13 @@ export function Locked({ isUnproven }: { isUnproven: boolean }): VNode {
       );
   return (
     <main class="alone">
-      <Empty icon="logo" title={title}>
+      <EmptyState icon="logo" title={title}>
         {cause}
         {t(
           'Run this on the computer where Nodgate runs, and open the address that it prints.',
           '请在运行 Nodgate 的电脑上执行下面的命令，再打开它给出的地址。',
         )}
-      </Empty>
+      </EmptyState>
       <Code text="nodgate status" />
       <Preferences />
     </main>

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { followAddress } from './route.ts';
+import { watchRoute } from './route.ts';
 import './styles/base.css';
 import './styles/shell.css';
 import './styles/text.css';
@@ -9,5 +9,5 @@ import './styles/composer.css';
 import './styles/tray.css';
 import './styles/pages.css';
 
-followAddress();
+watchRoute();
 render(<App />, document.body);

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { stored } from './kit/cell.ts';
+import { storedCell } from './kit/cell.ts';
 import { IconButton } from './kit/icon.tsx';
-import { chosenLanguage, language, t } from './kit/words.ts';
+import { chosenLanguage, language, t } from './kit/language.ts';
 
 const NEXT = { system: 'light', light: 'dark', dark: 'system' } as const;
 
-export const theme = stored<keyof typeof NEXT>('localStorage', 'theme', 'system');
+export const theme = storedCell<keyof typeof NEXT>('localStorage', 'theme', 'system');
 
 export function Preferences(): VNode {
   const names = {
@@ -14,19 +14,19 @@ export function Preferences(): VNode {
     dark: t('Theme: dark', '主题：深色'),
   };
   const other = language.value === 'en' ? 'zh' : 'en';
-  const translate = (): void => {
+  const switchLanguage = (): void => {
     chosenLanguage.value = other;
     language.value = other;
   };
-  const restyle = (): void => {
+  const switchTheme = (): void => {
     theme.value = NEXT[theme.value];
   };
   return (
     <div class="preferences">
-      <button type="button" class="button plain small" lang={other} onClick={translate}>
+      <button type="button" class="button plain small" lang={other} onClick={switchLanguage}>
         {t('中文', 'English')}
       </button>
-      <IconButton icon={theme.value} label={names[theme.value]} onClick={restyle} />
+      <IconButton icon={theme.value} label={names[theme.value]} onClick={switchTheme} />
     </div>
   );
 }

@@ -4,12 +4,12 @@ import { type Call, isSettled } from '../../agent/calls/call.ts';
 import { revealed } from '../../i18n/markdown.ts';
 import type { CallState, Item } from '../api.ts';
 import type { ConsoleParts } from '../parts.ts';
-import { bothEnds, type Passage } from '../transcript.ts';
+import { type TranscriptEntry, truncateMiddle } from '../transcript.ts';
 
-const LONGEST_DIFF = 20_000;
+const MAX_DIFF_LENGTH = 20_000;
 
 const edit = z.object({ path: z.string(), old_text: z.string(), new_text: z.string() });
-const changes: Record<string, z.ZodType<z.output<typeof edit>[]>> = {
+const EDIT_SCHEMAS: Record<string, z.ZodType<z.output<typeof edit>[]>> = {
   edit_file: edit.transform((one) => [one]),
   edit_files: z.object({ edits: z.array(edit) }).transform(({ edits }) => edits),
   write_file: z
@@ -22,7 +22,7 @@ export function stateOf({ state }: Call): CallState {
   return state === 'expired' ? 'denied' : state;
 }
 
-function marked(sign: string, text: string): string[] {
+function prefixLines(sign: string, text: string): string[] {
   return text === ''
     ? []
     : text
@@ -33,14 +33,18 @@ function marked(sign: string, text: string): string[] {
 
 /** For a change that no card showed. Its input does not say at which line it was made. */
 function diffFromInput({ tool, input }: Call): string | undefined {
-  const edits = Object.hasOwn(changes, tool) ? changes[tool]?.safeParse(input).data : undefined;
+  const edits = Object.hasOwn(EDIT_SCHEMAS, tool) ? EDIT_SCHEMAS[tool]?.safeParse(input).data : undefined;
   return edits
-    ?.flatMap(({ path, old_text, new_text }) => [`@@ ${path} @@`, ...marked('-', old_text), ...marked('+', new_text)])
+    ?.flatMap(({ path, old_text, new_text }) => [
+      `@@ ${path} @@`,
+      ...prefixLines('-', old_text),
+      ...prefixLines('+', new_text),
+    ])
     .join('\n');
 }
 
-/** `later` is what followed the reply that made it. Some providers use the same ids in every reply. */
-function outputIn(later: Passage[], { useId }: Call): string | undefined {
+/** `later` holds only the entries after the call's own, because some providers use the same ids in every reply. */
+function outputIn(later: TranscriptEntry[], { useId }: Call): string | undefined {
   const [first, second] = later.flatMap(({ outputs }) => outputs.filter((output) => output.useId === useId));
   return (first && !first.late && second?.late ? second : first)?.text;
 }
@@ -49,25 +53,25 @@ export function callItem(
   { calls, cards, mask }: Pick<ConsoleParts, 'calls' | 'cards' | 'mask'>,
   call: Call,
   at: number,
-  later: Passage[],
+  later: TranscriptEntry[],
 ): Item {
   const { id, tool, subject, tookMs, cardId } = call;
   const block = cardId === undefined ? undefined : cards.find(cardId)?.content.block;
   const diff = block?.language === 'diff' ? block.text : diffFromInput(call);
   const held = calls.heldOutput(id);
-  // A call that was edited into another has left its place in the history to that one.
+  // An edited call is void, and the output under its id belongs to the call that replaced it.
   const output =
-    held === undefined ? isSettled(call) && call.state !== 'void' && outputIn(later, call) : bothEnds(held);
+    held === undefined ? isSettled(call) && call.state !== 'void' && outputIn(later, call) : truncateMiddle(held);
   return {
     ...{ kind: 'call', id: `call-${id}`, at, tool, tookMs },
     subject: revealed(subject),
     state: stateOf(call),
     // Masked first: a secret that has been cut is no longer recognised.
-    diff: diff && revealed(cut(mask(diff))),
+    diff: diff && revealed(truncateDiff(mask(diff))),
     output: output || undefined,
   };
 }
 
-function cut(diff: string): string {
-  return diff.length > LONGEST_DIFF ? `${diff.slice(0, LONGEST_DIFF).toWellFormed()}\n⋯` : diff;
+function truncateDiff(diff: string): string {
+  return diff.length > MAX_DIFF_LENGTH ? `${diff.slice(0, MAX_DIFF_LENGTH).toWellFormed()}\n⋯` : diff;
 }

@@ -9,9 +9,9 @@ import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import { stateOf } from './calls.ts';
 
-const PAGE = 50;
+const PAGE_SIZE = 50;
 /** A button shows this much of a choice. */
-const CHOICE_ON_BUTTON = 40;
+const MAX_BUTTON_CHOICE_LENGTH = 40;
 
 // biome-ignore format: a table
 const DECISIONS: Record<Decision['kind'], AuditPage['entries'][number]['decision']> = {
@@ -28,7 +28,7 @@ function blockOf({ content: { form, block } }: Card): TrayCard['block'] {
   return whole && { language: whole.language === 'markdown' ? '' : whole.language, text: revealed(whole.text) };
 }
 
-function faceOf(
+function commonFields(
   { sessions }: Dependencies,
   card: Card,
   language: Language,
@@ -49,10 +49,10 @@ export function tray(deps: Dependencies, language: Language): TrayCard[] {
   return waiting.map((card) => {
     const { content, code, state, expiresAt } = card;
     const { form, lines = [] } = content;
-    const isCut = form.kind === 'question' && form.choices.some((choice) => choice.length > CHOICE_ON_BUTTON);
+    const isCut = form.kind === 'question' && form.choices.some((choice) => choice.length > MAX_BUTTON_CHOICE_LENGTH);
     const actions = state === 'open' ? actionsOf(buttonsOf(content, code), language) : [];
     return {
-      ...faceOf(deps, card, language),
+      ...commonFields(deps, card, language),
       kind: form.kind,
       lines: [...lines, ...(isCut ? [numbered(form.choices)] : []), ...groundsOf(content)].map(
         (line) => line[language],
@@ -65,14 +65,14 @@ export function tray(deps: Dependencies, language: Language): TrayCard[] {
 }
 
 export function auditPage(deps: Dependencies, { language, q, before }: Query): AuditPage {
-  const found = deps.cards.closed(q, PAGE + 1, Number(before) || undefined);
-  const entries = found.slice(0, PAGE).map((card) => {
+  const found = deps.cards.closed(q, PAGE_SIZE + 1, Number(before) || undefined);
+  const entries = found.slice(0, PAGE_SIZE).map((card) => {
     const { decision, about, closedAt = 0 } = card;
     const by = decision && 'by' in decision ? decision.by : undefined;
     const kind = DECISIONS[decision?.kind ?? 'void'];
     const call = about.kind === 'call' && kind === 'approved' ? deps.calls.byId(about.id) : undefined;
     return {
-      ...faceOf(deps, card, language),
+      ...commonFields(deps, card, language),
       at: closedAt,
       decision: kind,
       detail: joined([outcomeOf(card).word, ...sequelOf(card)], ' · ')[language],
@@ -80,5 +80,5 @@ export function auditPage(deps: Dependencies, { language, q, before }: Query): A
       result: call && stateOf(call),
     };
   });
-  return { entries, earlier: found.length > PAGE ? String(found[PAGE - 1]?.id) : undefined };
+  return { entries, earlier: found.length > PAGE_SIZE ? String(found[PAGE_SIZE - 1]?.id) : undefined };
 }

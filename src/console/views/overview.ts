@@ -1,7 +1,7 @@
 import { type Language, t } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
 import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
-import { GENERAL_CHAT, type Notes } from '../outbox-messages.ts';
+import { GENERAL_CHAT, type OutboxMessages } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import { tray } from './cards.ts';
@@ -13,11 +13,26 @@ const MAX_RUNS = 10;
 const DAYS = 30;
 const NOTICES = t('Notices', '通知');
 
-type Dependencies = Omit<ConsoleParts, 'files'> & { notes: Notes };
+interface Dependencies
+  extends Pick<
+    ConsoleParts,
+    | 'sessions'
+    | 'chatSessions'
+    | 'turns'
+    | 'cards'
+    | 'calls'
+    | 'chats'
+    | 'commands'
+    | 'config'
+    | 'connectors'
+    | 'outbox'
+  > {
+  outboxMessages: OutboxMessages;
+}
 
-/** What the gateway tells an owner whose only chat is the console must be somewhere to be read. */
-function notices(deps: Dependencies, language: Language): SessionSummary | undefined {
-  const [session, [last]] = [deps.chatSessions.currentAt(GENERAL_CHAT), deps.notes.in(GENERAL_CHAT, 1)];
+/** The general chat as a session in the list, so that an owner who uses only the console can read its notices. */
+function noticesSession(deps: Dependencies, language: Language): SessionSummary | undefined {
+  const [session, [last]] = [deps.chatSessions.currentAt(GENERAL_CHAT), deps.outboxMessages.inChat(GENERAL_CHAT, 1)];
   if (!session || !last) return undefined;
   return {
     ...summaryOf(deps, session),
@@ -29,16 +44,16 @@ function notices(deps: Dependencies, language: Language): SessionSummary | undef
 export function overview(deps: Dependencies, query: Query): Overview {
   const { sessions, commands, config } = deps;
   const { language, q } = query;
-  const desk = q ? undefined : notices(deps, language);
+  const general = q ? undefined : noticesSession(deps, language);
   const listed = [...sessions.recent(q, MAX_SESSIONS), ...sessions.recentRuns(q, MAX_RUNS)]
-    .filter(({ code }) => code !== desk?.code)
+    .filter(({ code }) => code !== general?.code)
     .map((session) => summaryOf(deps, session));
   const { connectors, undelivered } = healthPage(deps, query);
   const configured = config().language;
   return {
     version: VERSION,
     language: configured === 'auto' ? undefined : configured,
-    sessions: [...listed, ...(desk ? [desk] : [])].sort((a, b) => b.activeAt - a.activeAt),
+    sessions: [...listed, ...(general ? [general] : [])].sort((a, b) => b.activeAt - a.activeAt),
     tray: tray(deps, language),
     commands: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary: summary[language] }] : [])),
     troubles:

@@ -1,6 +1,6 @@
 import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
 import type { Session } from '../../agent/sessions/session.ts';
-import { waysShown } from '../../commands/ways.ts';
+import { waysStatusLines } from '../../commands/ways.ts';
 import { MODES, THINKING_LEVELS } from '../../config/schema.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';
 import { inLanguage } from '../../outbox/message.ts';
@@ -8,11 +8,11 @@ import { tildePath } from '../../system/paths.ts';
 import type { Choice, SessionSummary, SessionView } from '../api.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
-import { Items, type Sources } from './items.ts';
+import { type ItemDependencies, Items } from './items.ts';
 
 const GUEST_RIGHTS = t('A guest has spoken here: every change asks', '有访客发过言：每次改动都会询问');
 
-type Dependencies = Sources & Pick<ConsoleParts, 'settings' | 'models' | 'chats'>;
+type Dependencies = ItemDependencies & Pick<ConsoleParts, 'settings' | 'models' | 'chats'>;
 
 export function summaryOf(
   { turns, cards, chats }: Pick<ConsoleParts, 'turns' | 'cards' | 'chats'>,
@@ -72,7 +72,7 @@ export function sessionView(deps: Dependencies, session: Session, { language, be
   const draft = turn && progress.draft(turn);
   const model = settings.model(session);
   const ways = [
-    ...waysShown(session, settings.agentName(session)),
+    ...waysStatusLines(session, settings.agentName(session)),
     ...(session.guest === undefined ? [] : [GUEST_RIGHTS]),
   ];
   return {

@@ -19,7 +19,7 @@ import { readHtml } from '../../fakes/telegram-html.ts';
 import { asSeen as onWeChat } from '../../fakes/wechat-rules.ts';
 
 // The real one reads the browser's language and storage.
-vi.mock('../../../src/console/page/kit/words.ts', () => ({ language: { value: 'en' }, t: (english) => english }));
+vi.mock('../../../src/console/page/kit/language.ts', () => ({ language: { value: 'en' }, t: (english) => english }));
 
 const { document } = parseHTML('<html><body></body></html>');
 const gfm = new Marked();

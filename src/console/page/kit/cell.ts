@@ -1,4 +1,4 @@
-// State that outlives a component.
+// A cell is an observable value, for state that outlives a component.
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 
 export class Cell<T> {
@@ -19,7 +19,7 @@ export class Cell<T> {
     for (const watcher of [...this.#watchers]) watcher(value);
   }
 
-  /** Returns the way to stop watching. */
+  /** Returns a function that stops watching. */
   watch(watcher: (value: T) => void): () => void {
     this.#watchers.add(watcher);
     return () => void this.#watchers.delete(watcher);
@@ -37,7 +37,7 @@ export function useCell<T>(cell: Cell<T>): T {
 }
 
 /** A cell that survives a reload. Where storage is blocked or full, it still lasts as long as the page. */
-export function stored<T>(area: 'localStorage' | 'sessionStorage', name: string, initial: T): Cell<T> {
+export function storedCell<T>(area: 'localStorage' | 'sessionStorage', name: string, initial: T): Cell<T> {
   const key = `nodgate:${name}`;
   const cell = new Cell(initial);
   try {
@@ -54,10 +54,10 @@ export function stored<T>(area: 'localStorage' | 'sessionStorage', name: string,
 
 const drafts = new Map<string, Cell<unknown>>();
 
-/** What someone is in the middle of writing. It is there again after leaving the page, or reloading it. */
+/** Unfinished input. It survives leaving the page and reloading it. */
 export function useDraft<T>(name: string, initial: T): Cell<T> {
   const cell = useMemo(() => {
-    if (!drafts.has(name)) drafts.set(name, stored<unknown>('sessionStorage', `draft:${name}`, initial));
+    if (!drafts.has(name)) drafts.set(name, storedCell<unknown>('sessionStorage', `draft:${name}`, initial));
     return drafts.get(name) as Cell<T>;
   }, [name]);
   useCell(cell);

@@ -1,6 +1,6 @@
-import { t } from './words.ts';
+import { t } from './language.ts';
 
-/** As its users write it. Any that is not listed just gets a capital. */
+/** The display name of a channel. One that is not listed is capitalised. */
 export function channelName(channel: string): string {
   const names = new Map([
     ['web', t('Console', '控制台')],

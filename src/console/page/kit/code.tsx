@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { IconButton } from './icon.tsx';
-import { t } from './words.ts';
+import { t } from './language.ts';
 
 const MARKS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 

@@ -1,31 +1,31 @@
 // Every request to the gateway, and the stream that says when to ask again.
-import type { Failure, FileRef, Pressing, Saying, Taken } from '../../api.ts';
+import type { Failure, FileRef, PressRequest, SayRequest, SubmitResult } from '../../api.ts';
 import { Cell } from './cell.ts';
+import { language, t } from './language.ts';
 import { renewPass, signIn } from './sign-in.ts';
-import { language, t } from './words.ts';
 
 const RETRY_MS = 1000;
 
 /** `locked`: the tab could not sign in. `unproven`: something answers that is not the gateway that it signed in to. */
-export const link = new Cell<'connecting' | 'locked' | 'up' | 'away' | 'unproven'>('connecting');
-/** Counts the times that anything may have changed. */
+export const connectionState = new Cell<'connecting' | 'locked' | 'up' | 'offline' | 'unproven'>('connecting');
+/** Goes up whenever the gateway's data may have changed. */
 export const changes = new Cell(0);
 
-/** Only while the gateway is known to be there. Without it, nothing is sent. */
+/** Set only while connected to the verified gateway. Without it, nothing is sent. */
 let connection: { pass: string; drop(): void } | undefined;
 
 const notAnswering = (): Error =>
   new Error(t('Nodgate is not answering. Try again once it is back.', 'Nodgate 没有响应，请等它恢复后重试。'));
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const used = connection;
-  if (!used) throw notAnswering();
-  const headers = { authorization: `Bearer ${used.pass}`, 'accept-language': language.value, ...init.headers };
+  const current = connection;
+  if (!current) throw notAnswering();
+  const headers = { authorization: `Bearer ${current.pass}`, 'accept-language': language.value, ...init.headers };
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => {
     throw notAnswering();
   });
   if (response.ok) return response;
-  if (response.status === 401) used.drop();
+  if (response.status === 401) current.drop();
   const failure: Failure | undefined = await response.json().catch(() => undefined);
   throw new Error(failure?.error ?? t(`Nodgate answered ${response.status}.`, `Nodgate 返回了 ${response.status}。`));
 }
@@ -41,7 +41,7 @@ export async function change(method: string, path: string, body?: object): Promi
   return response;
 }
 
-export async function post(path: 'say' | 'press', body: Saying | Pressing): Promise<Taken> {
+export async function post(path: 'say' | 'press', body: SayRequest | PressRequest): Promise<SubmitResult> {
   return (await change('POST', path, body)).json();
 }
 
@@ -51,7 +51,7 @@ export async function upload(file: File): Promise<FileRef> {
   return (await request(path, { method: 'POST', headers, body: file })).json();
 }
 
-/** Uses a pass for as long as the stream of changes lasts. EventSource could not send it. */
+/** Uses a pass for as long as the stream of changes lasts. EventSource cannot send an Authorization header. */
 async function stayConnected(pass: string, signal: AbortSignal): Promise<void> {
   const stream = new AbortController();
   const own = { pass, drop: () => stream.abort() };
@@ -59,7 +59,7 @@ async function stayConnected(pass: string, signal: AbortSignal): Promise<void> {
   connection = own;
   try {
     const reader = (await request('changes', { signal: stream.signal })).body?.getReader();
-    link.value = 'up';
+    connectionState.value = 'up';
     // Events say nothing but "look again", so there is nothing to parse.
     do changes.value++;
     while (reader && !(await reader.read()).done);
@@ -69,14 +69,14 @@ async function stayConnected(pass: string, signal: AbortSignal): Promise<void> {
   }
 }
 
-async function connect(given: string | undefined, signal: AbortSignal): Promise<void> {
-  link.value = 'connecting';
+async function connect(token: string | undefined, signal: AbortSignal): Promise<void> {
+  connectionState.value = 'connecting';
   // Tried only once: by a second try, another program may have the port.
-  const signedIn = await signIn(given, signal).catch(() => undefined);
+  const signedIn = await signIn(token, signal).catch(() => undefined);
   if (signal.aborted) return;
-  if (!signedIn) link.value = 'locked';
+  if (!signedIn) connectionState.value = 'locked';
   while (signedIn && !signal.aborted) {
-    let state: 'away' | 'unproven' = 'away';
+    let state: 'offline' | 'unproven' = 'offline';
     try {
       const pass = await renewPass(signedIn.key, signal);
       signal.throwIfAborted();
@@ -84,16 +84,16 @@ async function connect(given: string | undefined, signal: AbortSignal): Promise<
       else state = 'unproven';
     } catch {}
     if (signal.aborted) return;
-    link.value = state;
+    connectionState.value = state;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-let following: AbortController | undefined;
+let connecting: AbortController | undefined;
 
-/** Signs in, and keeps the tab connected through any number of restarts. `given` is a token from the address bar. */
-export function followGateway(given: string | undefined): void {
-  following?.abort();
-  following = new AbortController();
-  void connect(given, following.signal);
+/** Signs in, and keeps the tab connected through any number of restarts. `token` comes from the address bar. */
+export function connectToGateway(token: string | undefined): void {
+  connecting?.abort();
+  connecting = new AbortController();
+  void connect(token, connecting.signal);
 }

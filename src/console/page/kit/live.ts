@@ -1,10 +1,10 @@
-// Data that keeps itself current.
+// Hooks that fetch data, and fetch it again whenever the gateway reports a change.
 import { useEffect, useState } from 'preact/hooks';
 import { changes, get } from './gateway.ts';
-import { language } from './words.ts';
+import { language } from './language.ts';
 
 export interface Live<T> {
-  /** The last that arrived. It stays while the gateway is away. */
+  /** The latest response. It stays while the gateway is offline. */
   data?: T;
   error?: string;
 }
@@ -12,9 +12,9 @@ export interface Live<T> {
 function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Live<T> {
   const [live, setLive] = useState<Live<T>>({});
   useEffect(() => {
-    let isWanted = true;
+    let isCurrent = true;
     let isLoading = false;
-    // One request at a time, so that answers come in order and a burst of changes costs one more.
+    // One request at a time, so that answers come in order and a burst of changes costs only one more request.
     async function refresh(): Promise<void> {
       if (isLoading) return;
       isLoading = true;
@@ -24,14 +24,14 @@ function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Live<T> 
         (error: Error) => ({ error: error.message }),
       );
       isLoading = false;
-      if (!isWanted) return;
+      if (!isCurrent) return;
       setLive((last) => ({ ...last, ...next }));
       if (seen !== changes.value) void refresh();
     }
     void refresh();
     const stop = changes.watch(refresh);
     return () => {
-      isWanted = false;
+      isCurrent = false;
       stop();
     };
   }, [key, language.value]);
@@ -43,7 +43,7 @@ export function useLive<T>(path: string): Live<T> {
   return useLoaded(path, async () => (path ? get<T>(path) : undefined));
 }
 
-/** The latest page first. All are fetched afresh, since new items move the edges between them. */
+/** The latest page first. All are fetched afresh, since new items move the page boundaries. */
 export function usePages<T extends { earlier?: string }>(path: string, q = ''): Live<T[]> & { more?: () => void } {
   const [count, setCount] = useState(1);
   const live = useLoaded(`${path} ${count} ${q}`, async () => {

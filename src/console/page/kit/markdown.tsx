@@ -12,7 +12,7 @@ import {
   type Table,
 } from '../../../channels/markdown/tokens.ts';
 import { Code } from './code.tsx';
-import { language } from './words.ts';
+import { language } from './language.ts';
 
 export function Markdown({ text }: { text: string }): VNode {
   const content = useMemo(() => nodes(parseMarkdown(text)), [text, language.value]);
@@ -53,7 +53,7 @@ function node(token: Block | Inline): ComponentChildren {
   }
 }
 
-/** A browser numbers a list itself, so any other numbers, and signs, are text. */
+/** A browser numbers a list itself, so irregular numbers and other bullets are written as text. */
 function list(token: List): VNode {
   const regular = isRegular(token);
   const items = token.items.map(({ bullet, tokens }, at) => (
@@ -66,7 +66,7 @@ function list(token: List): VNode {
   return token.items[0]?.bullet === '•' ? <ul>{items}</ul> : <ol>{items}</ol>;
 }
 
-/** An image is a link too: loading it would tell its server whatever the model put in the address. */
+/** An image is shown as a link: loading it would tell its server whatever the model put in the address. */
 function link(token: Link): ComponentChildren {
   const { href, text, tokens } = token;
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return hasLabel(token) ? [nodes(tokens), ` (${text})`] : text;

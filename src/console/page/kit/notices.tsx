@@ -1,19 +1,19 @@
-// What interrupts: a passing message, and the question before something is deleted.
+// Toasts, and the dialog that asks for confirmation before something is deleted.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { plain } from '../../../i18n/markdown.ts';
 import { Cell, useCell } from './cell.ts';
 import { IconButton } from './icon.tsx';
+import { t } from './language.ts';
 import { Markdown } from './markdown.tsx';
-import { t } from './words.ts';
 
 const TOAST_MS = 8000;
 
 export const toast = new Cell<{ markdown: string; failed?: boolean } | undefined>(undefined);
-const asking = new Cell<{ verb: string; name: string; act: () => unknown } | undefined>(undefined);
+const confirmation = new Cell<{ verb: string; name: string; onConfirm: () => unknown } | undefined>(undefined);
 
-/** Resolves to whether it worked, having told the person if not. */
-export async function attempt(work: () => Promise<unknown>): Promise<boolean> {
+/** Resolves to whether `work` succeeded. If it throws, the error is shown as a toast. */
+export async function withErrorToast(work: () => Promise<unknown>): Promise<boolean> {
   try {
     await work();
     return true;
@@ -23,8 +23,8 @@ export async function attempt(work: () => Promise<unknown>): Promise<boolean> {
   }
 }
 
-export function confirmFirst(verb: string, name: string, act: () => unknown): void {
-  asking.value = { verb, name, act };
+export function askToConfirm(verb: string, name: string, onConfirm: () => unknown): void {
+  confirmation.value = { verb, name, onConfirm };
 }
 
 export function Dialog(props: { label: string; onClose: () => void; children: ComponentChildren }): VNode {
@@ -39,18 +39,18 @@ export function Dialog(props: { label: string; onClose: () => void; children: Co
 
 export function Notices(): VNode {
   const shown = useCell(toast);
-  const asked = useCell(asking);
+  const pending = useCell(confirmation);
   const dismiss = (): void => {
     toast.value = undefined;
   };
-  const forget = (): void => {
-    asking.value = undefined;
+  const closeDialog = (): void => {
+    confirmation.value = undefined;
   };
   useEffect(() => {
     const timer = setTimeout(dismiss, TOAST_MS);
     return () => clearTimeout(timer);
   }, [shown]);
-  const question = asked ? t(`${asked.verb} “${asked.name}”?`, `${asked.verb}“${asked.name}”？`) : '';
+  const question = pending ? t(`${pending.verb} “${pending.name}”?`, `${pending.verb}“${pending.name}”？`) : '';
   return (
     <>
       <div class="toasts" role="status">
@@ -61,16 +61,16 @@ export function Notices(): VNode {
           </div>
         )}
       </div>
-      {asked && (
-        <Dialog label={question} onClose={forget}>
+      {pending && (
+        <Dialog label={question} onClose={closeDialog}>
           <form method="dialog" class="confirm">
             <h2>{question}</h2>
             <div class="buttons">
               <button type="submit" class="button">
                 {t('Cancel', '取消')}
               </button>
-              <button type="submit" class="button danger" onClick={asked.act}>
-                {asked.verb}
+              <button type="submit" class="button danger" onClick={pending.onConfirm}>
+                {pending.verb}
               </button>
             </div>
           </form>

@@ -1,29 +1,33 @@
 // How a tab gets its pass. Another program may have the port at any time after the page has loaded, so from then on
 // nothing secret is sent until the other end has proved itself. `src/channels/web/access.ts` is that other end.
 import type { Proof, SignedIn } from '../../api.ts';
-import { stored } from './cell.ts';
+import { storedCell } from './cell.ts';
 
 /** For a reload. No other tab can read it. */
-const tabPass = stored('sessionStorage', 'token', '');
+const tabPass = storedCell('sessionStorage', 'token', '');
 /** For a new tab or a bookmark. It is not renewed after a restart: a tab that an impostor served could read it. */
-const browserPass = stored('localStorage', 'token', '');
+const browserPass = storedCell('localStorage', 'token', '');
 
-async function sign(key: string, words: string): Promise<string> {
+async function sign(key: string, message: string): Promise<string> {
   const encoder = new TextEncoder();
-  const usable = await crypto.subtle.importKey('raw', encoder.encode(key), { name: 'HMAC', hash: 'SHA-256' }, false, [
-    'sign',
-  ]);
-  const bytes = new Uint8Array(await crypto.subtle.sign('HMAC', usable, encoder.encode(words)));
+  const cryptoKey = await crypto.subtle.importKey(
+    'raw',
+    encoder.encode(key),
+    { name: 'HMAC', hash: 'SHA-256' },
+    false,
+    ['sign'],
+  );
+  const bytes = new Uint8Array(await crypto.subtle.sign('HMAC', cryptoKey, encoder.encode(message)));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-/** With the token from the address bar, or else a stored pass. Nothing if it is refused. Throws if nobody answers. */
-export async function signIn(given: string | undefined, signal: AbortSignal): Promise<SignedIn | undefined> {
-  for (const token of given ? [given] : [tabPass.value, browserPass.value].filter(Boolean)) {
+/** Uses the token from the address bar, or else a stored pass. Returns nothing if refused. Throws if nobody answers. */
+export async function signIn(urlToken: string | undefined, signal: AbortSignal): Promise<SignedIn | undefined> {
+  for (const token of urlToken ? [urlToken] : [tabPass.value, browserPass.value].filter(Boolean)) {
     const response = await fetch('/api/sign-in', { signal, headers: { authorization: `Bearer ${token}` } });
     if (!response.ok) continue;
     const signedIn: SignedIn = await response.json();
-    if (given || token === browserPass.value) browserPass.value = signedIn.pass;
+    if (urlToken || token === browserPass.value) browserPass.value = signedIn.pass;
     tabPass.value = signedIn.pass;
     return signedIn;
   }

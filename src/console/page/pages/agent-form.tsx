@@ -3,24 +3,24 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Choice } from '../../api.ts';
 import type { AgentsPage, AgentView } from '../../feature-api.ts';
 import { change } from '../kit/gateway.ts';
-import { attempt } from '../kit/notices.tsx';
-import { t } from '../kit/words.ts';
+import { t } from '../kit/language.ts';
+import { withErrorToast } from '../kit/notices.tsx';
 
-export type Editing = Omit<AgentView, 'origin'> & { isNew: boolean };
+export type AgentDraft = Omit<AgentView, 'origin'> & { isNew: boolean };
 
 export const agentPath = (name: string): string => `agents/${encodeURIComponent(name)}`;
 
 interface Props {
   page: AgentsPage;
-  agent: Editing;
-  /** With nothing, the form is done with. */
-  onChange: (agent?: Editing) => void;
+  agent: AgentDraft;
+  /** Called without an agent when the form closes. */
+  onChange: (agent?: AgentDraft) => void;
 }
 
 export function AgentForm({ page, agent, onChange }: Props): VNode {
   const first = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => first.current?.focus(), []);
-  const bound = (key: 'name' | 'description' | 'persona' | 'model' | 'mode') => ({
+  const fieldProps = (key: 'name' | 'description' | 'persona' | 'model' | 'mode') => ({
     class: 'field',
     value: agent[key] ?? '',
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
@@ -32,7 +32,7 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
     return (
       <label>
         {label}
-        <select {...bound(key)}>
+        <select {...fieldProps(key)}>
           {[{ value: '', label: t('As the session', '跟随会话') }, ...unlisted, ...choices].map(({ value, label }) => (
             <option key={value} value={value}>
               {label}
@@ -46,7 +46,7 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
   function save(event: Event): void {
     event.preventDefault();
     const { isNew, name, model, mode, ...rest } = agent;
-    void attempt(async () => {
+    void withErrorToast(async () => {
       if (isNew && page.agents.some((each) => each.name.toLowerCase() === name.trim().toLowerCase())) {
         throw new Error(
           t(`There is already an agent named ${name}. Pick another name.`, `已经有名为 ${name} 的助手了，请换个名字。`),
@@ -62,18 +62,18 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
       <div class="pair">
         <label>
           {t('Name', '名称')}
-          <input ref={first} required readOnly={!agent.isNew} {...bound('name')} />
+          <input ref={first} required readOnly={!agent.isNew} {...fieldProps('name')} />
         </label>
         <label>
           {t('What it is for', '用途')}
-          <input {...bound('description')} />
+          <input {...fieldProps('description')} />
         </label>
         {select('model', t('Model', '模型'), page.models)}
         {select('mode', t('Mode', '审批模式'), page.modes)}
       </div>
       <label>
         {t('Instructions', '设定')}
-        <textarea rows={4} {...bound('persona')} />
+        <textarea rows={4} {...fieldProps('persona')} />
       </label>
       <h2 class="label">{t('Tools that it may use', '可以使用的工具')}</h2>
       <Checklist all={page.tools} chosen={agent.tools} onChange={(tools) => onChange({ ...agent, tools })} />
@@ -98,7 +98,7 @@ function Checklist({
   chosen: string[];
   onChange: (tools: string[]) => void;
 }): VNode {
-  const box = (label: string, names: string[]): VNode => {
+  const checkbox = (label: string, names: string[]): VNode => {
     const count = names.filter((name) => chosen.includes(name)).length;
     const others = chosen.filter((name) => !names.includes(name));
     return (
@@ -115,7 +115,7 @@ function Checklist({
   };
   return (
     <div class="checklist">
-      {box(
+      {checkbox(
         t('All tools', '全部工具'),
         all.map(({ name }) => name),
       )}
@@ -123,8 +123,8 @@ function Checklist({
         const names = all.filter((tool) => tool.group === group).map(({ name }) => name);
         return (
           <fieldset key={group}>
-            <legend>{box(group, names)}</legend>
-            {names.map((name) => box(name, [name]))}
+            <legend>{checkbox(group, names)}</legend>
+            {names.map((name) => checkbox(name, [name]))}
           </fieldset>
         );
       })}

@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
 import type { AgentsPage, AgentView } from '../../feature-api.ts';
 import { useDraft } from '../kit/cell.ts';
+import { Badge, DeleteButton, Page } from '../kit/components.tsx';
 import { change } from '../kit/gateway.ts';
 import { Icon } from '../kit/icon.tsx';
+import { t } from '../kit/language.ts';
 import { useLive } from '../kit/live.ts';
-import { attempt } from '../kit/notices.tsx';
-import { Badge, Delete, Page } from '../kit/parts.tsx';
-import { t } from '../kit/words.ts';
-import { AgentForm, agentPath, type Editing } from './agent-form.tsx';
+import { withErrorToast } from '../kit/notices.tsx';
+import { type AgentDraft, AgentForm, agentPath } from './agent-form.tsx';
 
 export function Agents({ title }: { title: string }): VNode {
-  const draft = useDraft<Editing | undefined>('agent', undefined);
-  const edit = (editing?: Editing): void => {
+  const draft = useDraft<AgentDraft | undefined>('agent', undefined);
+  const edit = (editing?: AgentDraft): void => {
     draft.value = editing;
   };
   return (
@@ -56,7 +56,7 @@ function Row({
 }: {
   agent: AgentView;
   page: AgentsPage;
-  onEdit: (editing: Editing) => void;
+  onEdit: (editing: AgentDraft) => void;
 }): VNode {
   const { origin, ...fields } = agent;
   const { name, tools } = agent;
@@ -76,7 +76,7 @@ function Row({
         <span class="grows">
           <Badge>{origins[origin]}</Badge>
         </span>
-        {isStored && <Delete name={name} act={() => attempt(() => change('DELETE', agentPath(name)))} />}
+        {isStored && <DeleteButton name={name} act={() => withErrorToast(() => change('DELETE', agentPath(name)))} />}
         <button
           type="button"
           class="button small"

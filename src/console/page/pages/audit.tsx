@@ -3,11 +3,11 @@ import { useState } from 'preact/hooks';
 import type { AuditPage } from '../../api.ts';
 import { channelName } from '../kit/channel-names.ts';
 import { Code } from '../kit/code.tsx';
+import { Badge, callState, EarlierButton, EmptyState, NoMatch, Page, Search, type Tone } from '../kit/components.tsx';
 import { Icon } from '../kit/icon.tsx';
+import { t, timeOf, titleOf } from '../kit/language.ts';
 import { usePages } from '../kit/live.ts';
 import { Markdown } from '../kit/markdown.tsx';
-import { Badge, callState, Earlier, Empty, NoMatch, Page, Search, type Tone } from '../kit/parts.tsx';
-import { t, timeOf, titleOf } from '../kit/words.ts';
 import { sessionHref } from '../route.ts';
 
 type Entry = AuditPage['entries'][number];
@@ -16,12 +16,12 @@ export function Audit({ title }: { title: string }): VNode {
   const [query, setQuery] = useState('');
   const live = usePages<AuditPage>('audit', query.trim());
   const none = (
-    <Empty icon="audit" title={t('No decisions yet', '还没有审批记录')}>
+    <EmptyState icon="audit" title={t('No decisions yet', '还没有审批记录')}>
       {t(
         'Every approval, denial and answer is recorded here, with who gave it.',
         '每一次批准、拒绝和回答都会记在这里，包括是谁做的决定。',
       )}
-    </Empty>
+    </EmptyState>
   );
   return (
     <Page
@@ -40,7 +40,7 @@ export function Audit({ title }: { title: string }): VNode {
                 <Row key={entry.code} entry={entry} />
               ))}
             </ul>
-            <Earlier onClick={live.more} />
+            <EarlierButton onClick={live.more} />
           </>
         );
       }}

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { dollars } from '../../../i18n/format.ts';
 import type { CostPage } from '../../api.ts';
-import { dateOf, t } from '../kit/words.ts';
+import { dateOf, t } from '../kit/language.ts';
 
 const HEIGHT = 180;
 const STEPS = [0, 1, 2, 3, 4];
@@ -10,11 +10,11 @@ const STEPS = [0, 1, 2, 3, 4];
 /** Without a time, a date would be read as UTC, and be the day before in the Americas. */
 export const dayName = (date: string): string => dateOf(`${date}T12:00`);
 
-/** The smallest round amount of which four reach `most`. */
-function stepFor(most: number): number {
-  const least = Math.max(0.01, most / 4);
-  const power = 10 ** Math.floor(Math.log10(least));
-  return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+/** The smallest round step such that four steps reach `max`. */
+function stepFor(max: number): number {
+  const min = Math.max(0.01, max / 4);
+  const power = 10 ** Math.floor(Math.log10(min));
+  return power * ([1, 2, 5].find((factor) => factor * power >= min) ?? 10);
 }
 
 interface Props {
@@ -26,9 +26,9 @@ interface Props {
 export function Chart({ days, chosen, onChoose }: Props): VNode {
   const step = stepFor(Math.max(...days.map(({ usd }) => usd)));
   const heightOf = (usd: number): number => (usd / step / 4) * HEIGHT;
-  const across = (slots: number): string => `${(slots / days.length) * 100}%`;
+  const percent = (slots: number): string => `${(slots / days.length) * 100}%`;
   const at = days.findIndex(({ date }) => date === chosen);
-  const reading = ({ date, usd }: Props['days'][number]): string => `${dayName(date)}: ${dollars(usd)}`;
+  const dayLabel = ({ date, usd }: Props['days'][number]): string => `${dayName(date)}: ${dollars(usd)}`;
 
   function onKeyDown({ key }: KeyboardEvent): void {
     if (key === 'Escape') onChoose(undefined);
@@ -49,7 +49,7 @@ export function Chart({ days, chosen, onChoose }: Props): VNode {
       aria-valuemin={0}
       aria-valuemax={days.length}
       aria-valuenow={at + 1}
-      aria-valuetext={days[at] ? reading(days[at]) : t('All days', '全部')}
+      aria-valuetext={days[at] ? dayLabel(days[at]) : t('All days', '全部')}
       onKeyDown={onKeyDown}
       onClick={onClick}
     >
@@ -66,18 +66,18 @@ export function Chart({ days, chosen, onChoose }: Props): VNode {
           const height = day.usd > 0 ? Math.max(2, heightOf(day.usd)) : 0;
           return (
             <g key={day.date} data-date={day.date} class={chosen && day.date !== chosen ? 'day dim' : 'day'}>
-              <title>{reading(day)}</title>
-              <rect class="slot" x={across(index)} width={across(1)} height={HEIGHT} />
+              <title>{dayLabel(day)}</title>
+              <rect class="slot" x={percent(index)} width={percent(1)} height={HEIGHT} />
               <rect
                 class="bar"
-                x={across(index + 0.18)}
-                width={across(0.64)}
+                x={percent(index + 0.18)}
+                width={percent(0.64)}
                 y={HEIGHT - height}
                 height={height}
                 rx={2}
               />
               {(days.length - 1 - index) % 7 === 0 && (
-                <text x={across(index + 0.5)} y={HEIGHT + 20} text-anchor="middle">
+                <text x={percent(index + 0.5)} y={HEIGHT + 20} text-anchor="middle">
                   {dayName(day.date)}
                 </text>
               )}

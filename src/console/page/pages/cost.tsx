@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { dollars } from '../../../i18n/format.ts';
 import type { CostPage } from '../../api.ts';
+import { Page } from '../kit/components.tsx';
+import { t } from '../kit/language.ts';
 import { useLive } from '../kit/live.ts';
-import { Page } from '../kit/parts.tsx';
-import { t } from '../kit/words.ts';
 import { Chart, dayName } from './chart.tsx';
 
 type Days = CostPage['days'];

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { HealthPage } from '../../api.ts';
 import { channelName } from '../kit/channel-names.ts';
+import { Badge, Page, type Tone } from '../kit/components.tsx';
+import { t } from '../kit/language.ts';
 import { useLive } from '../kit/live.ts';
-import { Badge, Page, type Tone } from '../kit/parts.tsx';
-import { t } from '../kit/words.ts';
 
 const KINDS: Record<string, string> = {
   channel: '渠道',

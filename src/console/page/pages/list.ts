@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { IconName } from '../kit/icon.tsx';
-import { t } from '../kit/words.ts';
+import { t } from '../kit/language.ts';
 import { Agents } from './agents.tsx';
 import { Audit } from './audit.tsx';
 import { Cost } from './cost.tsx';

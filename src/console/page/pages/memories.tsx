@@ -1,21 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { MemoriesPage } from '../../feature-api.ts';
+import { DeleteButton, EarlierButton, EmptyState, NoMatch, Page, Search } from '../kit/components.tsx';
+import { dateOf, t } from '../kit/language.ts';
 import { usePages } from '../kit/live.ts';
-import { Delete, Earlier, Empty, NoMatch, Page, Search } from '../kit/parts.tsx';
 import { press } from '../kit/press.ts';
-import { dateOf, t } from '../kit/words.ts';
 
 export function Memories({ title }: { title: string }): VNode {
   const [query, setQuery] = useState('');
   const live = usePages<MemoriesPage>('memories', query.trim());
   const none = (
-    <Empty icon="memory" title={t('Nothing is remembered yet', '还没有记忆')}>
+    <EmptyState icon="memory" title={t('Nothing is remembered yet', '还没有记忆')}>
       {t(
         'Say “Remember that I deploy on Fridays”, and later sessions will know.',
         '说一句“记住我每周五发版”，以后的会话就都知道了。',
       )}
-    </Empty>
+    </EmptyState>
   );
   return (
     <Page
@@ -34,14 +34,14 @@ export function Memories({ title }: { title: string }): VNode {
                 <li key={id}>
                   <div class="row-head">
                     <h2 class="grows">{title}</h2>
-                    <Delete name={title} act={() => press(remove)} />
+                    <DeleteButton name={title} act={() => press(remove)} />
                   </div>
                   <p class="verbatim">{content}</p>
                   <p class="meta">{[kind, project, dateOf(savedAt)].filter(Boolean).join(' · ')}</p>
                 </li>
               ))}
             </ul>
-            <Earlier onClick={live.more} />
+            <EarlierButton onClick={live.more} />
           </>
         );
       }}

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { SchedulesPage } from '../../feature-api.ts';
+import { Actions, Badge, EmptyState, Page } from '../kit/components.tsx';
 import { Icon } from '../kit/icon.tsx';
+import { t, timeOf } from '../kit/language.ts';
 import { useLive } from '../kit/live.ts';
 import { Markdown } from '../kit/markdown.tsx';
-import { Actions, Badge, Empty, Page } from '../kit/parts.tsx';
-import { t, timeOf } from '../kit/words.ts';
 
 export function Schedules({ title }: { title: string }): VNode {
   return (
@@ -15,12 +15,12 @@ export function Schedules({ title }: { title: string }): VNode {
     >
       {({ schedules }) =>
         schedules.length === 0 ? (
-          <Empty icon="clock" title={t('Nothing is scheduled', '还没有定时任务')}>
+          <EmptyState icon="clock" title={t('Nothing is scheduled', '还没有定时任务')}>
             {t(
               'Ask in any chat: “Every night at 2, check the disk.”',
               '在任意聊天里说一句就行：“每天凌晨 2 点检查一下磁盘。”',
             )}
-          </Empty>
+          </EmptyState>
         ) : (
           <ul class="rows">
             {schedules.map((schedule) => (

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { SkillsPage } from '../../feature-api.ts';
+import { Badge, DeleteButton, EmptyState, Page } from '../kit/components.tsx';
+import { t } from '../kit/language.ts';
 import { useLive } from '../kit/live.ts';
-import { Badge, Delete, Empty, Page } from '../kit/parts.tsx';
 import { press } from '../kit/press.ts';
-import { t } from '../kit/words.ts';
 
 export function Skills({ title }: { title: string }): VNode {
   const origins = { own: t('Yours', '自建'), added: t('Added', '已添加'), 'built-in': t('Built in', '内置') };
@@ -15,9 +15,9 @@ export function Skills({ title }: { title: string }): VNode {
     >
       {({ skills }) =>
         skills.length === 0 ? (
-          <Empty icon="skill" title={t('No skills yet', '还没有技能')}>
+          <EmptyState icon="skill" title={t('No skills yet', '还没有技能')}>
             {t('After a job well done, say “Save this as a skill”.', '做完一件事后，说一句“把这个存成技能”即可。')}
-          </Empty>
+          </EmptyState>
         ) : (
           <ul class="rows">
             {skills.map(({ name, description, origin, source, fault, remove }) => (
@@ -27,7 +27,7 @@ export function Skills({ title }: { title: string }): VNode {
                   <span class="grows">
                     <Badge>{origins[origin]}</Badge>
                   </span>
-                  {remove && <Delete name={name} act={() => press(remove)} />}
+                  {remove && <DeleteButton name={name} act={() => press(remove)} />}
                 </div>
                 <p class="hint">{description}</p>
                 {fault && <p class="fault">{fault}</p>}

@@ -5,24 +5,29 @@ import { size } from '../../../i18n/format.ts';
 import type { FileRef } from '../../api.ts';
 import { request } from '../kit/gateway.ts';
 import { Icon } from '../kit/icon.tsx';
-import { attempt, Dialog } from '../kit/notices.tsx';
-import { t } from '../kit/words.ts';
+import { t } from '../kit/language.ts';
+import { Dialog, withErrorToast } from '../kit/notices.tsx';
 
 /** A blob has the page's origin. Without its type, it can never be opened as a document there. */
-async function addressOf({ ref }: FileRef): Promise<string> {
+async function objectUrlOf({ ref }: FileRef): Promise<string> {
   const bytes = await (await request(`files/${encodeURIComponent(ref)}`)).blob();
   return URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
 }
 
 async function download(file: FileRef): Promise<void> {
-  const href = await addressOf(file);
+  const href = await objectUrlOf(file);
   Object.assign(document.createElement('a'), { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function FileButton({ file }: { file: FileRef }): VNode {
   return (
-    <button type="button" class="file" title={t('Download', '下载')} onClick={() => attempt(() => download(file))}>
+    <button
+      type="button"
+      class="file"
+      title={t('Download', '下载')}
+      onClick={() => withErrorToast(() => download(file))}
+    >
       <Icon name="file" />
       <span class="grows">{file.name}</span>
       <span class="meta">{size(file.bytes)}</span>
@@ -35,7 +40,7 @@ export function Attachment({ file }: { file: FileRef }): VNode {
   const [isLarge, setLarge] = useState(false);
   useEffect(() => {
     // Until it loads, and if it cannot, it shows as any other file.
-    const loading = file.image ? addressOf(file).catch(() => undefined) : undefined;
+    const loading = file.image ? objectUrlOf(file).catch(() => undefined) : undefined;
     void loading?.then(setSource);
     return () => void loading?.then((address) => address && URL.revokeObjectURL(address));
   }, [file.ref]);

@@ -3,15 +3,15 @@ import { useState } from 'preact/hooks';
 import { duration } from '../../../i18n/format.ts';
 import type { Item } from '../../api.ts';
 import { Code } from '../kit/code.tsx';
+import { callState } from '../kit/components.tsx';
 import { Icon } from '../kit/icon.tsx';
-import { callState } from '../kit/parts.tsx';
-import { t, worded } from '../kit/words.ts';
+import { localised, t } from '../kit/language.ts';
 
 export function CallLine({ call, onOpen }: { call: Extract<Item, { kind: 'call' }>; onOpen: () => void }): VNode {
   const [isOpen, setOpen] = useState(false);
   const { word, tone, icon } = callState(call.state);
-  const took = call.tookMs && call.tookMs >= 100 ? worded(duration(call.tookMs)) : '';
-  // Once an edit has worked, its diff says it all.
+  const took = call.tookMs && call.tookMs >= 100 ? localised(duration(call.tookMs)) : '';
+  // After a successful edit, the output adds nothing to the diff.
   const output = call.diff && call.state === 'done' ? undefined : call.output;
   const toggle = (): void => {
     if (!isOpen) onOpen();

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Overview } from '../../api.ts';
-import { t } from '../kit/words.ts';
+import { t } from '../kit/language.ts';
 
 interface CommandMenu {
   element: VNode | null;
   /** The id of the entry that Enter would take. */
   active?: string;
   /** Whether the key was for the menu. */
-  takes(event: KeyboardEvent): boolean;
+  handleKey(event: KeyboardEvent): boolean;
 }
 
 /** Offers the commands that begin as `text` does. The focus stays in the input box. */
@@ -32,7 +32,7 @@ export function useCommandMenu(
     if (active) document.getElementById(active)?.scrollIntoView({ block: 'nearest' });
   }, [active]);
 
-  function takes({ key, shiftKey }: KeyboardEvent): boolean {
+  function handleKey({ key, shiftKey }: KeyboardEvent): boolean {
     if (!chosen || shiftKey) return false;
     const step = { ArrowDown: 1, ArrowUp: offered.length - 1 }[key];
     if (step !== undefined) setAt((at + step) % offered.length);
@@ -66,5 +66,5 @@ export function useCommandMenu(
       ))}
     </div>
   ) : null;
-  return { element, active, takes };
+  return { element, active, handleKey };
 }

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Overview, SessionView } from '../../api.ts';
+import { isComposing } from '../kit/components.tsx';
 import { Icon, IconButton } from '../kit/icon.tsx';
-import { isComposing } from '../kit/parts.tsx';
+import { t } from '../kit/language.ts';
 import { press } from '../kit/press.ts';
-import { t } from '../kit/words.ts';
 import { useCommandMenu } from './command-menu.tsx';
-import { type Draft, useMessage } from './draft.ts';
+import { type Draft, useMessageDraft } from './draft.ts';
 import { Pills } from './pills.tsx';
 
-/** An on-screen keyboard has no Shift+Enter, and should not spring up unasked. */
+/** An on-screen keyboard has no Shift+Enter, and should not open by itself. */
 const isTouch = (): boolean => matchMedia('(pointer: coarse)').matches;
 
 interface Props {
@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function Composer({ session, view, commands }: Props): VNode {
-  const draft = useMessage(session);
+  const draft = useMessageDraft(session);
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const menu = useCommandMenu(commands, draft.text, (text) => draft.write({ text }));
@@ -34,7 +34,7 @@ export function Composer({ session, view, commands }: Props): VNode {
   }
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return;
-    if (menu.takes(event)) event.preventDefault();
+    if (menu.handleKey(event)) event.preventDefault();
     else if (event.key === 'Enter' && !event.shiftKey && !isTouch()) send(event);
   }
   function onPaste(event: ClipboardEvent): void {

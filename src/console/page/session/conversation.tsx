@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Item, SessionView } from '../../api.ts';
+import { Actions, EarlierButton } from '../kit/components.tsx';
 import { Icon, IconButton } from '../kit/icon.tsx';
+import { t, timeOf } from '../kit/language.ts';
 import { Markdown } from '../kit/markdown.tsx';
-import { Actions, Earlier } from '../kit/parts.tsx';
-import { t, timeOf } from '../kit/words.ts';
 import { Attachment } from './attachment.tsx';
 import { CallLine } from './call-line.tsx';
-import { sends } from './draft.ts';
+import { sendCount } from './draft.ts';
 
-/** This near to the end, the reader is taken to be following along. */
+/** Within this distance of the end, the view keeps scrolling to new content. */
 const NEAR_PX = 60;
 
 interface Props {
@@ -22,13 +22,13 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
   const scroller = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
   const [isBehind, setBehind] = useState(false);
-  const toEnd = (): void => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  const scrollToEnd = (): void => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
 
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box?.firstElementChild) return undefined;
     let top = 0;
-    // Only scrolling up lets go of the end: content that grows moves the end away too.
+    // Only scrolling up stops the following. Distance alone cannot tell, because new content also adds to it.
     const measure = (): void => {
       const isNear = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_PX;
       follows.current = isNear || (follows.current && box.scrollTop >= top);
@@ -36,23 +36,23 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
       setBehind(!follows.current);
     };
     box.onscroll = measure;
-    const sizes = new ResizeObserver(() => (follows.current ? toEnd() : measure()));
+    const sizes = new ResizeObserver(() => (follows.current ? scrollToEnd() : measure()));
     sizes.observe(box);
     sizes.observe(box.firstElementChild);
     return () => sizes.disconnect();
   }, []);
-  useLayoutEffect(() => sends.watch(toEnd), []);
+  useLayoutEffect(() => sendCount.watch(scrollToEnd), []);
 
-  const letGo = (): void => {
+  const stopFollowing = (): void => {
     follows.current = false;
   };
   return (
     <div class="scroller" ref={scroller}>
       <div class="column conversation" role="log" aria-label={t('Conversation', '对话')}>
-        <Earlier onClick={onEarlier} />
+        <EarlierButton onClick={onEarlier} />
         {items.map((item) =>
           item.kind === 'call' ? (
-            <CallLine key={item.id} call={item} onOpen={letGo} />
+            <CallLine key={item.id} call={item} onOpen={stopFollowing} />
           ) : (
             <Entry key={item.id} item={item} session={view.code} />
           ),
@@ -69,7 +69,9 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
           </p>
         )}
       </div>
-      {isBehind && <IconButton icon="down" class="to-end" label={t('Go to the latest', '回到最新')} onClick={toEnd} />}
+      {isBehind && (
+        <IconButton icon="down" class="to-end" label={t('Go to the latest', '回到最新')} onClick={scrollToEnd} />
+      )}
     </div>
   );
 }

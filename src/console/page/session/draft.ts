@@ -3,16 +3,16 @@ import { useState } from 'preact/hooks';
 import type { FileRef } from '../../api.ts';
 import { Cell, useDraft } from '../kit/cell.ts';
 import { post, upload } from '../kit/gateway.ts';
-import { attempt, toast } from '../kit/notices.tsx';
+import { toast, withErrorToast } from '../kit/notices.tsx';
 import { sessionHref } from '../route.ts';
 
-/** Counts them, so that the conversation can go to its end after each. */
-export const sends = new Cell(0);
+/** Goes up with each send, so that the conversation can scroll to its end. */
+export const sendCount = new Cell(0);
 
 interface Content {
   text: string;
   files: FileRef[];
-  /** Kept from a send whose answer was lost, so that sending again cannot say it twice. */
+  /** Kept from a send whose response was lost, so that a retry cannot deliver the message twice. */
   id?: string;
 }
 
@@ -24,7 +24,7 @@ export interface Draft extends Content {
   send(): Promise<void>;
 }
 
-export function useMessage(session: string | undefined): Draft {
+export function useMessageDraft(session: string | undefined): Draft {
   const cell = useDraft<Content>(`message:${session ?? ''}`, { text: '', files: [] });
   const [uploading, setUploading] = useState<File[]>([]);
   const [isSending, setSending] = useState(false);
@@ -36,7 +36,7 @@ export function useMessage(session: string | undefined): Draft {
 
   async function attachOne(file: File): Promise<void> {
     setUploading((all) => [...all, file]);
-    await attempt(async () => {
+    await withErrorToast(async () => {
       const uploaded = await upload(file);
       write({ files: [...cell.value.files, uploaded] });
     });
@@ -49,17 +49,17 @@ export function useMessage(session: string | undefined): Draft {
     const from = location.hash;
     write({ id });
     setSending(true);
-    sends.value++;
-    await attempt(async () => {
-      const taken = await post('say', { id, session, text: text.trim(), files: files.map(({ ref }) => ref) });
+    sendCount.value++;
+    await withErrorToast(async () => {
+      const result = await post('say', { id, session, text: text.trim(), files: files.map(({ ref }) => ref) });
       // What was typed or attached meanwhile stays.
       const now = cell.value;
       write({
         text: now.text.startsWith(text) ? now.text.slice(text.length) : now.text,
         files: now.files.filter((file) => !files.includes(file)),
       });
-      toast.value = taken.toast ? { markdown: taken.toast } : undefined;
-      if (taken.session && location.hash === from) location.hash = sessionHref(taken.session);
+      toast.value = result.toast ? { markdown: result.toast } : undefined;
+      if (result.session && location.hash === from) location.hash = sessionHref(result.session);
     });
     setSending(false);
   }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { SessionView } from '../../api.ts';
-import { Delete } from '../kit/parts.tsx';
+import { DeleteButton } from '../kit/components.tsx';
+import { t } from '../kit/language.ts';
 import { press } from '../kit/press.ts';
-import { t } from '../kit/words.ts';
 import { FileButton } from './attachment.tsx';
 
 export function Folders({ view }: { view: SessionView }): VNode {
@@ -22,7 +22,7 @@ export function Folders({ view }: { view: SessionView }): VNode {
               <code>{path}</code>
               <p class="meta">{readOnly ? `${roles[role]} · ${t('read only', '只读')}` : roles[role]}</p>
             </div>
-            {remove && <Delete name={path} verb={t('Remove', '移除')} act={() => press(remove, view.code)} />}
+            {remove && <DeleteButton name={path} verb={t('Remove', '移除')} act={() => press(remove, view.code)} />}
           </li>
         ))}
       </ul>

@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { SessionView } from '../../api.ts';
 import { Icon, type IconName } from '../kit/icon.tsx';
+import { t } from '../kit/language.ts';
 import { press } from '../kit/press.ts';
-import { t } from '../kit/words.ts';
 
 export function Pills({ view }: { view: SessionView }): VNode {
   return (

@@ -3,11 +3,11 @@ import { useState } from 'preact/hooks';
 import { dollars } from '../../../i18n/format.ts';
 import type { Overview, SessionSummary, SessionView } from '../../api.ts';
 import { channelName } from '../kit/channel-names.ts';
+import { EmptyState, Header } from '../kit/components.tsx';
 import { IconButton } from '../kit/icon.tsx';
+import { t, titleOf } from '../kit/language.ts';
 import { usePages } from '../kit/live.ts';
 import { Markdown } from '../kit/markdown.tsx';
-import { Empty, Header } from '../kit/parts.tsx';
-import { t, titleOf } from '../kit/words.ts';
 import { Tray } from '../tray/tray.tsx';
 import { Composer } from './composer.tsx';
 import { Conversation } from './conversation.tsx';
@@ -42,7 +42,7 @@ export function Session({ code, overview }: { code: string; overview: Overview }
         <div class="talk">
           {isBlank && <Welcome />}
           {view && !isBlank && <Conversation view={view} items={items} onEarlier={more} />}
-          {!view && <div class="scroller centred">{error && <Empty icon="alert" title={error} />}</div>}
+          {!view && <div class="scroller centred">{error && <EmptyState icon="alert" title={error} />}</div>}
           <div class="column dock">
             <Tray cards={overview.tray} session={code} />
             {!!view?.ways.length && (
@@ -77,12 +77,12 @@ export function NewSession({ overview }: { overview: Overview }): VNode {
 function Welcome(): VNode {
   return (
     <div class="scroller centred">
-      <Empty icon="logo" title={t('What shall we work on?', '想做点什么？')}>
+      <EmptyState icon="logo" title={t('What shall we work on?', '想做点什么？')}>
         {t(
           'The agent works on this computer, and asks for your nod before anything risky.',
           '助手会在这台电脑上干活，遇到有风险的操作会先等你点头。',
         )}
-      </Empty>
+      </EmptyState>
     </div>
   );
 }

@@ -4,9 +4,9 @@ import type { Action, TrayCard } from '../../api.ts';
 import { useDraft } from '../kit/cell.ts';
 import { Code } from '../kit/code.tsx';
 import { Icon } from '../kit/icon.tsx';
+import { t, timeOf, titleOf } from '../kit/language.ts';
 import { Markdown } from '../kit/markdown.tsx';
 import { press } from '../kit/press.ts';
-import { t, timeOf, titleOf } from '../kit/words.ts';
 import { sessionHref } from '../route.ts';
 import { type Reply, ReplyForm } from './reply-form.tsx';
 
@@ -14,17 +14,17 @@ export const ICONS = { approval: 'shield', question: 'question', plan: 'plan', c
 
 interface Props {
   card: TrayCard;
-  isElsewhere: boolean;
-  /** Until then a click may have been meant for what was here before. */
-  isSettled: boolean;
+  isFromOtherSession: boolean;
+  /** False just after the tray has changed, when a click may have been meant for the previous card. */
+  isStable: boolean;
 }
 
-export function Card({ card, isElsewhere, isSettled }: Props): VNode {
+export function Card({ card, isFromOtherSession, isStable }: Props): VNode {
   const { code, kind, block, editable } = card;
   const draft = useDraft<Reply | undefined>(`card:${code}`, undefined);
   const [isSending, setSending] = useState(false);
   const isQueued = card.actions.length === 0;
-  const isReady = isSettled && !isSending;
+  const isReady = isStable && !isSending;
   const reply = draft.value ?? (kind === 'question' && !isQueued ? { verb: 'answer' as const, text: '' } : undefined);
   const write = (next?: Reply): void => {
     draft.value = next;
@@ -59,7 +59,7 @@ export function Card({ card, isElsewhere, isSettled }: Props): VNode {
       <div class="card-head">
         <Icon name={ICONS[kind]} />
         <h2>{card.title}</h2>
-        {isElsewhere && <a href={sessionHref(card.session.code)}>{titleOf(card.session)}</a>}
+        {isFromOtherSession && <a href={sessionHref(card.session.code)}>{titleOf(card.session)}</a>}
         <span class="meta">
           {card.expiresAt && t(`until ${timeOf(card.expiresAt)} · `, `${timeOf(card.expiresAt)} 过期 · `)}
           {code}

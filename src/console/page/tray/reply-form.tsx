@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { isComposing } from '../kit/parts.tsx';
-import { t } from '../kit/words.ts';
+import { isComposing } from '../kit/components.tsx';
+import { t } from '../kit/language.ts';
 
-/** A decision that needs words. `verb` is its command. */
+/** A decision that needs text. `verb` is its command. */
 export interface Reply {
   verb: 'edit' | 'deny' | 'answer';
   text: string;
@@ -19,7 +19,7 @@ interface Props {
 
 export function ReplyForm({ reply: { verb, text }, isPlan, isReady, onChange, onSend }: Props): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
-  // A question arrives with its form open, and must not take the keyboard from whoever is typing.
+  // A question arrives with its form open, and must not take the focus from whoever is typing.
   const wasOpened = verb !== 'answer';
   useLayoutEffect(() => {
     if (wasOpened) box.current?.focus();
@@ -37,8 +37,8 @@ export function ReplyForm({ reply: { verb, text }, isPlan, isReady, onChange, on
     if (text.trim()) onSend();
   }
   function onKeyDown(event: KeyboardEvent): void {
-    const sends = verb === 'edit' ? event.ctrlKey || event.metaKey : !event.shiftKey;
-    if (event.key === 'Enter' && sends && !isComposing(event)) send(event);
+    const isSendKey = verb === 'edit' ? event.ctrlKey || event.metaKey : !event.shiftKey;
+    if (event.key === 'Enter' && isSendKey && !isComposing(event)) send(event);
   }
 
   return (

@@ -3,11 +3,11 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TrayCard } from '../../api.ts';
 import { Icon } from '../kit/icon.tsx';
-import { t } from '../kit/words.ts';
+import { t } from '../kit/language.ts';
 import { Card, ICONS } from './card.tsx';
 
 /** Longer than a double click, and than it takes to notice that the card has changed. */
-const SETTLE_MS = 700;
+const STABLE_AFTER_MS = 700;
 
 interface Props {
   cards: TrayCard[];
@@ -21,9 +21,9 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
   const [chosen, setChosen] = useState<string>();
   const tray = useRef<HTMLElement>(null);
   const open = cards.find(({ code }) => code === chosen) ?? cards[0];
-  const isSettled = useSettled(JSON.stringify([isFolded, open, cards.map(({ code }) => code)]));
+  const isStable = useStable(JSON.stringify([isFolded, open, cards.map(({ code }) => code)]));
 
-  // The keyboard goes on to the next card, but to none of its buttons: a second Enter must decide nothing.
+  // The focus moves to the next card, but to none of its buttons: a second Enter must decide nothing.
   const hadFocus = tray.current?.contains(document.activeElement);
   useLayoutEffect(() => {
     if (!hadFocus || document.activeElement !== document.body) return;
@@ -46,7 +46,12 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
         <div class="tray-cards">
           {cards.map((card) =>
             card === open ? (
-              <Card key={card.code} card={card} isElsewhere={card.session.code !== session} isSettled={isSettled} />
+              <Card
+                key={card.code}
+                card={card}
+                isFromOtherSession={card.session.code !== session}
+                isStable={isStable}
+              />
             ) : (
               <button key={card.code} type="button" class="tray-line" onClick={() => setChosen(card.code)}>
                 <Icon name={ICONS[card.kind]} />
@@ -62,13 +67,13 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
   );
 }
 
-/** False from the very render in which `layout` changes, until it has stood still for a moment. */
-function useSettled(layout: string): boolean {
-  const [settled, setSettled] = useState<string>();
+/** False from the very render in which `layout` changes, until it has been unchanged for a moment. */
+function useStable(layout: string): boolean {
+  const [stable, setStable] = useState<string>();
   useEffect(() => {
-    setSettled(undefined);
-    const timer = setTimeout(() => setSettled(layout), SETTLE_MS);
+    setStable(undefined);
+    const timer = setTimeout(() => setStable(layout), STABLE_AFTER_MS);
     return () => clearTimeout(timer);
   }, [layout]);
-  return settled === layout;
+  return stable === layout;
 }

@@ -1,12 +1,12 @@
-// Small pieces that several pages share.
+// Small components that several pages share.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Action, CallState } from '../../api.ts';
 import { Cell, useCell } from './cell.ts';
 import { Icon, IconButton, type IconName } from './icon.tsx';
+import { t } from './language.ts';
 import type { Live } from './live.ts';
-import { confirmFirst } from './notices.tsx';
+import { askToConfirm } from './notices.tsx';
 import { press } from './press.ts';
-import { t } from './words.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'quiet';
 
@@ -58,14 +58,14 @@ export function Page<T>({ title, detail, live, tools, children }: PageProps<T>):
       <div class="scroller">
         <div class="column page" aria-busy={!live.data && !live.error}>
           {tools}
-          {live.data ? children(live.data) : live.error && <Empty icon="alert" title={live.error} />}
+          {live.data ? children(live.data) : live.error && <EmptyState icon="alert" title={live.error} />}
         </div>
       </div>
     </>
   );
 }
 
-export function Empty({
+export function EmptyState({
   icon,
   title,
   children,
@@ -83,9 +83,9 @@ export function Empty({
   );
 }
 
-export const NoMatch = (): VNode => <Empty icon="search" title={t('Nothing matches', '没有匹配的结果')} />;
+export const NoMatch = (): VNode => <EmptyState icon="search" title={t('Nothing matches', '没有匹配的结果')} />;
 
-export function Earlier({ onClick }: { onClick?: () => void }): VNode | null {
+export function EarlierButton({ onClick }: { onClick?: () => void }): VNode | null {
   if (!onClick) return null;
   return (
     <button type="button" class="button small earlier" onClick={onClick}>
@@ -129,7 +129,7 @@ export function matches(query: string, ...texts: string[]): boolean {
     .every((word) => text.includes(word));
 }
 
-/** With `about`, a destructive action first asks about the thing of that name. */
+/** If `about` names a thing, a destructive action first asks for confirmation with that name. */
 export function Actions({
   actions,
   session,
@@ -141,7 +141,7 @@ export function Actions({
 }): VNode | null {
   if (actions.length === 0) return null;
   const act = ({ label, command, style }: Action): unknown =>
-    about && style === 'danger' ? confirmFirst(label, about, () => press(command, session)) : press(command, session);
+    about && style === 'danger' ? askToConfirm(label, about, () => press(command, session)) : press(command, session);
   return (
     <div class="buttons">
       {actions.map((action) => (
@@ -158,7 +158,7 @@ export function Actions({
   );
 }
 
-export function Delete({
+export function DeleteButton({
   name,
   act,
   verb = t('Delete', '删除'),
@@ -167,7 +167,7 @@ export function Delete({
   act: () => unknown;
   verb?: string;
 }): VNode {
-  return <IconButton icon="trash" label={`${verb} ${name}`} onClick={() => confirmFirst(verb, name, act)} />;
+  return <IconButton icon="trash" label={`${verb} ${name}`} onClick={() => askToConfirm(verb, name, act)} />;
 }
 
 export function callState(state: CallState): { word: string; tone: Tone; icon: IconName } {

@@ -1,4 +1,4 @@
-// Looks into the database, whether or not a gateway has it, and changes nothing.
+// Reads the database without changing it, whether or not a gateway has it open.
 import { accessSync, constants, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -23,7 +23,7 @@ export function whyReadOnly(home: string): Text | undefined {
 }
 
 /** Nothing if there is no database yet. */
-export function reading<Result>(home: string, read: (sqlite: Sqlite.Database) => Result): Result | undefined {
+export function readDatabase<Result>(home: string, read: (sqlite: Sqlite.Database) => Result): Result | undefined {
   const path = databasePath(home);
   assertNotTruncated(path);
   if (!existsSync(path)) return undefined;
@@ -41,7 +41,7 @@ export function reading<Result>(home: string, read: (sqlite: Sqlite.Database) =>
 function pairedOwners(home: string): string[] {
   try {
     return (
-      reading(home, (sqlite) => sqlite.prepare<[], string>('SELECT person FROM paired_owners').pluck().all()) ?? []
+      readDatabase(home, (sqlite) => sqlite.prepare<[], string>('SELECT person FROM paired_owners').pluck().all()) ?? []
     );
   } catch {
     // A damaged database is a finding of its own.
@@ -49,8 +49,8 @@ function pairedOwners(home: string): string[] {
   }
 }
 
-/** The channels that are on, and would turn everyone away. */
-export function ownerless(home: string, config: Config): string[] {
+/** The channels that are on but have no owner, and so would refuse everyone. */
+export function channelsWithoutOwner(home: string, config: Config): string[] {
   const paired = pairedOwners(home);
   return Object.entries(channelsOf(config))
     .filter(([name, settings]) => settings?.allowFrom.length === 0 && !paired.some((id) => id.startsWith(`${name}:`)))

@@ -1,4 +1,4 @@
-// A gateway with a long past: the same program, started on a copy of a database of a million messages.
+// A gateway with a long history: the same program, started on a copy of a database of a million messages.
 import { closeSync, copyFileSync, fsyncSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,7 +11,7 @@ const TURNS = MESSAGES / 2;
 const CHATS = 500;
 const WORDS = 'Some words of about the length that a message in a chat has, more or less, on an ordinary day.';
 
-/** What each of so many rows holds, by its number `n`. The chats are those that the benchmark then speaks in. */
+/** Each table, its row count, and SQL for its columns by row number `n`. The benchmark then uses the same chats. */
 function rowsAt(now) {
   const address = `json_array('telegram', CAST(1001 + n % ${CHATS} AS TEXT))`;
   const session = `1 + n % ${SESSIONS}`;
@@ -28,7 +28,7 @@ function rowsAt(now) {
   ];
 }
 
-export async function gatewayWithPast() {
+export async function gatewayWithLargeDatabase() {
   const { Database } = await loadSource('past', ['store/database']);
   const folder = mkdtempSync(join(tmpdir(), 'nodgate-bench-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -42,8 +42,8 @@ export async function gatewayWithPast() {
   return {
     ...gateway,
     name: 'With a past',
-    prepare(setting) {
-      const prepared = gateway.prepare(setting);
+    prepare(options) {
+      const prepared = gateway.prepare(options);
       const copy = join(prepared.env.NODGATE_HOME, 'nodgate.db');
       copyFileSync(original, copy);
       // Otherwise the gateway's first flush would wait for the copy.

@@ -5,10 +5,10 @@ import { languageIn } from '../output.ts';
 import { type Flags, presetsOf } from './flags.ts';
 import { pairOwners } from './pairing.ts';
 import { Screen } from './screen.ts';
-import { type Home, NEXT, savedIn } from './sections.ts';
+import { type InitContext, NEXT_STEPS, savedIn } from './sections.ts';
 import { channelStep, folderStep, modelStep, robotStep } from './steps.ts';
 
-async function pickLanguage({ store }: Home, screen: Screen): Promise<void> {
+async function pickLanguage({ store }: InitContext, screen: Screen): Promise<void> {
   const before = screen.language;
   screen.language = await screen.choose(
     verbatim('Language / 语言'),
@@ -18,18 +18,17 @@ async function pickLanguage({ store }: Home, screen: Screen): Promise<void> {
     ],
     before,
   );
-  // Left on auto, each chat gets its own person's language.
+  // Saved only if it changed: while the setting is `auto`, each person gets their own language.
   if (screen.language !== before) store.write(['language'], screen.language);
 }
 
-export async function guided(place: Home, flags: Flags): Promise<number> {
-  const { home, store } = place;
+export async function interactive({ home, store }: InitContext, flags: Flags): Promise<number> {
   const presets = presetsOf(flags);
   const screen = new Screen(languageIn(store.current), store.secrets);
-  const desk = { ...place, screen };
+  const context = { home, store, screen };
   process.on('SIGINT', screen.interrupt);
   screen.open('Nodgate');
-  if (!flags.language) await pickLanguage(place, screen);
+  if (!flags.language) await pickLanguage(context, screen);
   screen.say(
     t(
       '↑ ↓ and Enter choose. Each step is saved as you go, and Ctrl-C leaves.',
@@ -37,17 +36,17 @@ export async function guided(place: Home, flags: Flags): Promise<number> {
     ),
   );
 
-  await modelStep(desk, presets.provider);
-  await channelStep(desk, presets.channel);
-  await folderStep(desk);
-  await robotStep(desk, presets.robot);
-  // Last, since the first message can follow at once, and should find the folder set.
-  const own = await pairOwners(desk);
+  await modelStep(context, presets.provider);
+  await channelStep(context, presets.channel);
+  await folderStep(context);
+  await robotStep(context, presets.robot);
+  // Pairing is last: the first message can follow at once, and the folder should be set by then.
+  const temporary = await pairOwners(context);
 
-  const isRunning = !own && (await isGatewayRunning(home));
-  screen.say(joined([savedIn(place), !isRunning && NEXT], '\n\n'));
+  const isRunning = !temporary && (await isGatewayRunning(home));
+  screen.say(joined([savedIn(context), !isRunning && NEXT_STEPS], '\n\n'));
   const starts = !isRunning && (await screen.confirm(t('Start Nodgate now?', '现在启动 Nodgate 吗？')));
-  await own?.stop();
+  await temporary?.stop();
   process.off('SIGINT', screen.interrupt);
   if (isRunning) screen.close(t('Nodgate is running, and has taken up the changes.', 'Nodgate 正在运行，改动已生效。'));
   else

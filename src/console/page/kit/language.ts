@@ -1,13 +1,13 @@
 // The page's language, and how it writes times and names.
 import { type Language, languageOf, type Text } from '../../../i18n/text.ts';
-import { Cell, stored } from './cell.ts';
+import { Cell, storedCell } from './cell.ts';
 
-export const chosenLanguage = stored<Language | undefined>('localStorage', 'language', undefined);
+export const chosenLanguage = storedCell<Language | undefined>('localStorage', 'language', undefined);
 export const language = new Cell<Language>(chosenLanguage.value ?? languageOf(navigator.language));
 
 export const t = (en: string, zh: string): string => (language.value === 'zh' ? zh : en);
 
-export const worded = (text: Text): string => text[language.value];
+export const localised = (text: Text): string => text[language.value];
 
 const locale = (): string => t(navigator.language.startsWith('en') ? navigator.language : 'en', 'zh-CN');
 
