@@ -40,7 +40,7 @@ export function openBase(env: NodeJS.ProcessEnv, logsToStderr: (config: Config) 
   const mask = (text: string): string => store.secrets.mask(text);
   const log = createLog({ folder: join(home, 'logs'), level: config().logLevel, stderr: logsToStderr(config()), mask });
   const db = new Database(join(home, 'nodgate.db'));
-  db.onCallbackError = (error) => log.error({ err: error }, 'a task after a commit failed');
+  db.on('callbackError', (error) => log.error({ err: error }, 'a task after a commit failed'));
   const alarms = new Alarms((error) => {
     log.error({ err: error }, 'a timed task failed');
     return isOutage(error);

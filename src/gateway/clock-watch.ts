@@ -42,6 +42,6 @@ export function watchClock(
       for (const chat of people.ownersChats()) outbox.send(chat, { text: warning(jump) });
     });
   };
-  alarms.onJump = (ms) => alarms.set('clock', Date.now(), () => look(ms));
+  alarms.on('jump', (ms) => alarms.set('clock', Date.now(), () => look(ms)));
   look();
 }

@@ -23,7 +23,7 @@ export function consoleHost(
   // One that is not in use now may be again, so it is masked all the same.
   if (existsSync(consoleTokenPath(home))) store.secrets.learn([tokenIn(consoleTokenPath(home))]);
   const changed = (): void => server?.changes.notify();
-  db.onWrite = changed;
+  db.on('write', changed);
   events.on('draftChanged', changed);
   channels.on('healthChanged', changed);
   return {

@@ -31,15 +31,17 @@ export class StorageWatch {
   start(): void {
     const { db } = this.deps;
     this.#readOwners();
-    // Deferred, because the transaction that failed has not been rolled back yet.
-    db.onFault = (fault) => queueMicrotask(() => this.#onFault(fault));
-    if (db.fault instanceof StorageFault) db.onFault(db.fault);
+    db.on('fault', this.#deferFault);
+    if (db.fault instanceof StorageFault) this.#deferFault(db.fault);
   }
 
   close(): void {
-    this.deps.db.onFault = () => {};
+    this.deps.db.off('fault', this.#deferFault);
     clearInterval(this.#timer);
   }
+
+  /** The transaction that failed has not been rolled back yet. */
+  readonly #deferFault = (fault: StorageFault): void => queueMicrotask(() => this.#onFault(fault));
 
   #onFault(fault: StorageFault): void {
     // A lock is reported only if it is still there at the first retry.

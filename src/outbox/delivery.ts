@@ -61,7 +61,7 @@ export class Delivery {
 
   constructor(private readonly deps: Dependencies) {
     this.#queue = new Queue(deps.db);
-    deps.outbox.onPending = (address) => this.wake(address);
+    deps.outbox.on('pending', (address) => this.wake(address));
   }
 
   wake(address: Address): void {

@@ -1,4 +1,5 @@
 // Each row is a message that a chat should show. It is written in the caller's transaction, and `Delivery` sends it.
+import { EventEmitter } from 'node:events';
 import type { Address, Moment, Receipt } from '../channels/contract.ts';
 import type { Text } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
@@ -38,14 +39,14 @@ export interface Undelivered {
 const MAX_OVERTAKEN = 1000;
 const FAILURES_SHOWN_MS = 24 * 3_600_000;
 
-export class Outbox {
-  /** Called after a commit that left something to deliver. */
-  onPending: (address: Address) => void = () => {};
-
+/** Emits `pending` after a commit that left something to deliver. */
+export class Outbox extends EventEmitter<{ pending: [Address] }> {
   constructor(
     private readonly db: Database,
     private readonly mask: (text: string) => string,
-  ) {}
+  ) {
+    super();
+  }
 
   send(address: Address, message: Outgoing, options: SendOptions = {}): number {
     return this.#insert(address, this.#serialised(message), null, options);
@@ -183,7 +184,7 @@ export class Outbox {
       file,
       Date.now(),
     );
-    this.db.afterCommit(() => this.onPending(address));
+    this.db.afterCommit(() => this.emit('pending', address));
     return id;
   }
 
@@ -201,7 +202,7 @@ export class Outbox {
         row.address,
         row.id,
       );
-      this.db.afterCommit(() => this.onPending(unpack(row.address)));
+      this.db.afterCommit(() => this.emit('pending', unpack(row.address)));
     }
     return rows.length > 0;
   }

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import {
   closeSync,
   fdatasync,
@@ -38,13 +39,16 @@ function whatIsAt(path: string, open: Stats): 'same' | 'other' | 'nothing' {
  * The one SQLite file. A commit survives the death of the process at once; it survives a power cut
  * once `durable()` has resolved, so await that before an acknowledgement or a side effect.
  */
-export class Database {
-  /** Called before each write. Transactions are synchronous, so whatever it defers runs after the commit. */
-  onWrite: () => void = () => {};
-  /** Called just before a `StorageFault` is thrown. */
-  onFault: (fault: StorageFault) => void = () => {};
-  /** Is given what an `afterCommit` callback throws. */
-  onCallbackError: (error: unknown) => void = (error) => process.emitWarning(messageOf(error));
+interface DatabaseEvents {
+  /** Before each write. Transactions are synchronous, so whatever a listener defers runs after the commit. */
+  write: [];
+  /** Just before the fault is thrown. */
+  fault: [StorageFault];
+  /** An `afterCommit` callback threw. With no listener, that becomes a process warning. */
+  callbackError: [error: unknown];
+}
+
+export class Database extends EventEmitter<DatabaseEvents> {
   /** Set by whoever has found that the file was deleted, replaced or moved. */
   displaced: Problem | undefined;
   #sqlite: Sqlite.Database;
@@ -63,6 +67,7 @@ export class Database {
   #nextFlush: Promise<void> | undefined;
 
   constructor(private path: string) {
+    super();
     this.#sqlite = this.#guarded(() => openSqlite(path));
     this.#file = statSync(path);
     // SQLite holds no lock on the log file, so a second descriptor cannot disturb its locking.
@@ -184,7 +189,7 @@ export class Database {
     try {
       callback();
     } catch (error) {
-      this.onCallbackError(error);
+      if (!this.emit('callbackError', error)) process.emitWarning(messageOf(error));
     }
   }
 
@@ -204,7 +209,7 @@ export class Database {
     else this.#outage = error;
     if (this.#depth > 0 && isOutage(error)) this.#abortedBy = error;
     if (error.kind === 'locked') this.#waitForLocks(false);
-    this.onFault(error);
+    this.emit('fault', error);
     throw error;
   }
 
@@ -221,7 +226,7 @@ export class Database {
     }
     if (statement.readonly) return statement;
     this.#dirty = true;
-    this.onWrite();
+    this.emit('write');
     return statement;
   }
 }

@@ -1,3 +1,5 @@
+import { EventEmitter } from 'node:events';
+
 /** Timers stand still while a laptop sleeps, so the wall clock is looked at again this often. */
 const MAX_WAIT_MS = 60_000;
 const RETRY_MS = 5000;
@@ -6,17 +8,20 @@ export const JUMP_MS = 60_000;
 
 const clockOffset = (): number => Date.now() - performance.now();
 
-/** One timer for every due time. The times themselves are stored by their owners, who set them again on start. */
-export class Alarms {
-  /** The clock has moved by this much more than the time that passed. Forward, that may have been sleep. */
-  onJump: (ms: number) => void = () => {};
+/**
+ * One timer for every due time. The times themselves are stored by their owners, who set them again on start.
+ * Emits `jump` when the clock has moved by more than the time that passed. Forward, that may have been sleep.
+ */
+export class Alarms extends EventEmitter<{ jump: [ms: number] }> {
   readonly #due = new Map<string, { at: number; ring: () => void }>();
   #timer: NodeJS.Timeout | undefined;
   #offset = clockOffset();
   #held = false;
 
   /** `onError` returns true if the alarm that failed should ring again a little later. */
-  constructor(private readonly onError: (error: unknown) => unknown) {}
+  constructor(private readonly onError: (error: unknown) => unknown) {
+    super();
+  }
 
   /** Replaces any alarm with the same key. `at` is a wall-clock time in milliseconds. */
   set(key: string, at: number, ring: () => void): void {
@@ -55,7 +60,7 @@ export class Alarms {
     this.#offset += jump;
     if (Math.abs(jump) <= JUMP_MS) return;
     if (jump < 0) for (const alarm of this.#due.values()) alarm.at += jump;
-    this.onJump(jump);
+    this.emit('jump', jump);
   }
 
   #arm(): void {

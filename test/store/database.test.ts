@@ -41,7 +41,7 @@ describe('transactions', () => {
   test('a callback that throws stops no other, and its commit does not look failed', () => {
     const { db, heard, add, notes } = open();
     const errors = [];
-    db.onCallbackError = ({ message }) => errors.push(message);
+    db.on('callbackError', ({ message }) => errors.push(message));
     const fail = () => db.afterCommit(() => JSON.parse('{'));
     const result = db.transaction(() => {
       add('before');
