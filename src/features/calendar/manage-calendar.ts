@@ -1,10 +1,13 @@
 import { join } from 'node:path';
+import type { Core } from '../../gateway/core.ts';
 import { t } from '../../i18n/text.ts';
+import { zoneName } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Effect, type Tool } from '../../tools/contract.ts';
 import { resolved } from '../../tools/files/disk.ts';
 import type { PreparedAction } from './actions.ts';
 import { type CalendarInput, input } from './input.ts';
+import type { Reminders } from './reminders.ts';
 import type { EventStore } from './store.ts';
 
 const TITLES = {
@@ -15,6 +18,11 @@ const TITLES = {
   import: t('Import a calendar', '导入日历'),
   export: t('Export the calendar', '导出日历'),
 };
+
+interface Dependencies extends Pick<Core, 'db' | 'config'> {
+  events: EventStore;
+  reminders: Reminders;
+}
 
 /** The file that the action reads or writes, or an empty string. */
 function fileOf({ action, path }: CalendarInput, context: CallContext): string {
@@ -30,8 +38,7 @@ function effectsOf(action: CalendarInput['action'], path: string): Effect[] {
   return action === 'import' ? [{ kind: 'save' }, { kind: 'read', path }] : [{ kind: 'save' }];
 }
 
-/** `onChange` runs in the transaction that changes an event. */
-export function manageCalendar(events: EventStore, zone: () => string, onChange: () => void): Tool {
+export function manageCalendar({ db, config, events, reminders }: Dependencies): Tool {
   return defineTool({
     name: 'manage_calendar',
     description:
@@ -47,7 +54,7 @@ export function manageCalendar(events: EventStore, zone: () => string, onChange:
       const path = fileOf(given, context);
       const prepare = async (): Promise<PreparedAction> => {
         const { CalendarActions } = await import('./actions.ts');
-        const actions = new CalendarActions(events, context.address, zone());
+        const actions = new CalendarActions(events, context.address, zoneName(config().timezone));
         if (action === 'import') return actions.import(path);
         return action === 'export' ? actions.export(given.id, path) : actions[action](given);
       };
@@ -68,7 +75,7 @@ export function manageCalendar(events: EventStore, zone: () => string, onChange:
             ...result,
             commit: () => {
               commit();
-              onChange();
+              db.afterCommit(() => reminders.arm());
             },
           };
         },

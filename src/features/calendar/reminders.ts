@@ -3,6 +3,8 @@ import type { Address } from '../../channels/contract.ts';
 import type { Core } from '../../gateway/core.ts';
 import { joined, t } from '../../i18n/text.ts';
 import { unpack } from '../../outbox/address.ts';
+import { isClockInDoubt } from '../../store/clock.ts';
+import { zoneName } from '../../system/calendar.ts';
 import { occurrenceLines } from './describe.ts';
 import { MINUTE } from './local-time.ts';
 import type { Series } from './series.ts';
@@ -13,11 +15,8 @@ const ALARM = 'calendar';
 const LATE_AFTER_MS = 2 * MINUTE;
 const MAX_BATCH_MS = 1000;
 
-interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'log'> {
+interface Dependencies extends Pick<Core, 'db' | 'config' | 'alarms' | 'outbox' | 'people' | 'log'> {
   events: EventStore;
-  zone(): string;
-  /** Where to remind of an event that was saved in this chat, which may no longer be an owner's. */
-  chatFor(address: Address): Address | undefined;
 }
 
 export class Reminders {
@@ -27,8 +26,8 @@ export class Reminders {
 
   /** For a start, and for a change of the config. */
   resume(): void {
-    const { events, zone } = this.deps;
-    if (events.nextReminderAt() !== undefined) events.rezone(zone());
+    const { events } = this.deps;
+    if (events.nextReminderAt() !== undefined) events.rezone(this.#zone());
     this.arm();
   }
 
@@ -38,8 +37,27 @@ export class Reminders {
     else this.#setAlarm(at);
   }
 
+  /** Makes the reminders due again that were passed while the clock was ahead. */
+  clockSetBack(): void {
+    const { db, events } = this.deps;
+    // If the clock did not jump ahead first, this step back may be the error, and old reminders would all be sent again.
+    if (!isClockInDoubt(db, Date.now())) return;
+    events.rewind(Date.now());
+    db.afterCommit(() => this.arm());
+  }
+
   close(): void {
     this.#closed = true;
+  }
+
+  #zone(): string {
+    return zoneName(this.deps.config().timezone);
+  }
+
+  /** The chat in which the event was saved, or an owner's private chat if that one no longer has an owner. */
+  #chatFor(savedIn: Address): Address | undefined {
+    const { people } = this.deps;
+    return people.hasOwner(savedIn) ? savedIn : people.ownersChats()[0];
   }
 
   #setAlarm(at: number): void {
@@ -56,7 +74,7 @@ export class Reminders {
     const [{ Series }, { Zones }] = await Promise.all([import('./series.ts'), import('./zones.ts')]);
     if (this.#closed) return;
     const { db, events } = this.deps;
-    const zones = new Zones(this.deps.zone());
+    const zones = new Zones(this.#zone());
     const now = Date.now();
     const began = performance.now();
     db.transaction(() => {
@@ -70,8 +88,8 @@ export class Reminders {
   }
 
   #remind({ id, address, remindedTo }: StoredEvent, read: () => Series, now: number): void {
-    const { events, outbox, log, chatFor } = this.deps;
-    const zone = this.deps.zone();
+    const { events, outbox, log } = this.deps;
+    const zone = this.#zone();
     let found: Partial<ReturnType<Series['reminders']>> = {};
     try {
       found = withReminderTimeLimit(() => read().reminders(remindedTo, now));
@@ -81,7 +99,7 @@ export class Reminders {
     }
     const { due, next } = found;
     events.advance(id, { remindedTo: Math.max(now, remindedTo), remindAt: next?.at, zone });
-    const chat = chatFor(unpack(address));
+    const chat = this.#chatFor(unpack(address));
     if (!due || !chat) return;
     const heading =
       now - due.at > LATE_AFTER_MS ? t('⏰ Reminder (late)', '⏰ 日程提醒（补发）') : t('⏰ Reminder', '⏰ 日程提醒');

@@ -18,7 +18,7 @@ const planInput = z.strictObject({ steps: z.array(step).min(1).max(MAX_STEPS) })
 
 type Dependencies = Pick<Core, 'outbox' | 'turns' | 'mask'>;
 
-function checklist(steps: z.output<typeof step>[], mask: Dependencies['mask']): Outgoing & { text: Text } {
+function checklist(steps: z.output<typeof step>[], mask: Core['mask']): Outgoing & { text: Text } {
   const done = steps.filter(({ status }) => status === 'completed').length;
   const head = t(`**Steps ${done}/${steps.length}**`, `**进度 ${done}/${steps.length}**`);
   // Masked first: a secret that has been cut or escaped is no longer recognised.

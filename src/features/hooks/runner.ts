@@ -1,11 +1,13 @@
 // Runs one hook, and says in words how it went.
 import { mkdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { HookConfig } from '../../config/schema/hooks.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { type ExchangeResult, exchange } from '../../system/process-exchange.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
 import { terminalText } from '../../tools/shell/terminal-text.ts';
 import { tailOf } from '../../tools/spill.ts';
 
@@ -23,15 +25,8 @@ export interface HookResult {
   fault?: Text;
 }
 
-interface Dependencies {
-  /** Where hooks run. The agent cannot write there, so `./check.sh` is never a project's file. */
-  folder: string;
-  env(): NodeJS.ProcessEnv;
-  mask(text: string): string;
-}
-
 export class HookRunner {
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Pick<Core, 'home' | 'env' | 'mask'>) {}
 
   /** The program, or the script that it is given. Other arguments may be private. */
   nameOf({ command }: HookConfig): string {
@@ -47,14 +42,16 @@ export class HookRunner {
 
   /** Never rejects. */
   async run(hook: HookConfig, input: string, signal: AbortSignal): Promise<HookResult> {
-    const { folder, env, mask } = this.deps;
+    const { home, env, mask } = this.deps;
+    // The agent cannot write to this folder, so `./check.sh` is never a project's file.
+    const folder = join(home, 'hooks');
     try {
       mkdirSync(folder, { recursive: true });
     } catch (error) {
       return { output: '', rejected: false, fault: notStarted(messageOf(error)) };
     }
     const timeoutMs = hook.timeoutSeconds * 1000;
-    const options = { cwd: folder, env: env(), input, signal, timeoutMs, keepBytes: KEEP_BYTES };
+    const options = { cwd: folder, env: ownersEnvironment(env()), input, signal, timeoutMs, keepBytes: KEEP_BYTES };
     const ended = await exchange(['bash', '--norc', '-c', '--', hook.command], options);
     const printed = mask(terminalText(ended.output)).trim();
     return {

@@ -1,5 +1,6 @@
 // End-of-turn hooks are rows that commit with the turn's end. They run one at a time, in order, and at most once.
 import { createHash } from 'node:crypto';
+import type { TurnReport } from '../../agent/events.ts';
 import type { Address } from '../../channels/contract.ts';
 import type { HookConfig } from '../../config/schema/hooks.ts';
 import type { Core } from '../../gateway/core.ts';
@@ -19,9 +20,9 @@ interface HookRunRow {
   address: string;
 }
 
-interface Dependencies extends Pick<Core, 'db' | 'config' | 'log'> {
+interface Dependencies
+  extends Pick<Core, 'db' | 'config' | 'log' | 'chats' | 'people' | 'outbox' | 'sessions' | 'settings'> {
   runner: HookRunner;
-  tellOwner(near: Address, text: Text): void;
 }
 
 function digestOf({ command }: HookConfig): string {
@@ -36,15 +37,15 @@ export class TurnHooks {
   constructor(private readonly deps: Dependencies) {}
 
   /** Call it in the transaction that ends the turn. */
-  queue(address: Address, facts: () => Record<string, unknown>): void {
+  queue(report: TurnReport): void {
     const { db, config, runner } = this.deps;
     for (const hook of config().hooks.turnEnd) {
       db.run(
         'INSERT INTO hook_runs (command, name, event, address) VALUES (?, ?, ?, ?)',
         digestOf(hook),
         runner.nameOf(hook),
-        runner.encode({ event: 'turnEnd', ...facts() }),
-        pack(address),
+        runner.encode(this.#eventFor(report)),
+        pack(report.address),
       );
       db.afterCommit(() => this.#wake());
     }
@@ -67,6 +68,17 @@ export class TurnHooks {
 
   close(): void {
     this.#closing.abort();
+  }
+
+  #eventFor(report: TurnReport): Record<string, unknown> {
+    const { sessionId, address, outcome, title, answer, workedMs, usd, unattended } = report;
+    const { sessions, settings } = this.deps;
+    return {
+      event: 'turnEnd',
+      ...{ session: sessionId, channel: address.channel, chat: address.chat },
+      cwd: settings.rights(sessions.byId(sessionId)).cwd,
+      ...{ outcome, title, answer, workedMs, usd, unattended },
+    };
   }
 
   #wake(): void {
@@ -95,11 +107,19 @@ export class TurnHooks {
   }
 
   #finish({ id, address }: HookRunRow, notice?: Text): void {
-    const { db, tellOwner } = this.deps;
+    const { db } = this.deps;
     db.transaction(() => {
       db.run('DELETE FROM hook_runs WHERE id = ?', id);
-      if (notice) tellOwner(unpack(address), notice);
+      if (notice) this.#tellOwner(unpack(address), notice);
     });
+  }
+
+  /** Uses an owner's private chat, because a hook's output is not for a group or a guest. */
+  #tellOwner(near: Address, text: Text): void {
+    const { log, chats, people, outbox } = this.deps;
+    log.warn(text.en);
+    const chat = chats.isDirect(near) && people.hasOwner(near) ? near : people.ownersChats()[0];
+    if (chat) outbox.send(chat, { text });
   }
 }
 

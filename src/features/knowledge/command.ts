@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { Session } from '../../agent/sessions/session.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { firstVerb, typedPath } from '../../commands/parse.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain, plainText } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -126,7 +126,7 @@ function search({ searcher }: KnowledgeBase, query: string): Reply {
   };
 }
 
-export function knowledgeCommand(base: KnowledgeBase, cwdOf: (session: Session) => string): Command {
+export function knowledgeCommand(base: KnowledgeBase, { settings }: Pick<Core, 'settings'>): Command {
   return {
     name: 'knowledge',
     summary: t('Add or search your documents', '添加或搜索知识库文档'),
@@ -135,7 +135,7 @@ export function knowledgeCommand(base: KnowledgeBase, cwdOf: (session: Session) 
     run: (invocation) => {
       const { args, session, files } = invocation;
       const [verb, rest] = firstVerb(args);
-      const cwd = cwdOf(session);
+      const { cwd } = settings.rights(session);
       if ((verb === 'add' || !verb) && files.length > 0) {
         return add(
           base,

@@ -1,6 +1,6 @@
 // Does the stored work, one small step at a time, and sleeps when there is none.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Logger } from 'pino';
+import type { Core } from '../../gateway/core.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { isFolder } from '../../system/paths.ts';
@@ -22,12 +22,11 @@ const FULL = t(
   '未能加入：知识库已满。请先用 /knowledge remove 移除一些文档。',
 );
 
-interface Dependencies {
+interface Dependencies extends Pick<Core, 'log'> {
   store: DocumentStore;
   imports: Imports;
   /** A test for the paths that must stay out, by the rules of this moment. */
   blockedPaths(): (path: string) => boolean;
-  log: Logger;
 }
 
 export class Indexer {

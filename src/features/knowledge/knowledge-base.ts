@@ -16,16 +16,10 @@ export interface KnowledgeBase extends Pick<Dependencies, 'blockedPaths'> {
   searcher: Searcher;
 }
 
-interface Guard {
-  hiddenPaths(tool: string, where: { cwd: string }): (path: string) => boolean;
-  isProtected(path: string): boolean;
-  secrets: { has(path: string): boolean };
-}
-
 /** What the agent may not read must not reach it through a search either. */
-export function blockedByGate(gate: Guard, cwd: string): Dependencies['blockedPaths'] {
+export function blockedByGate({ gate, home }: Pick<Core, 'gate' | 'home'>): Dependencies['blockedPaths'] {
   return () => {
-    const isHidden = gate.hiddenPaths('read_file', { cwd });
+    const isHidden = gate.hiddenPaths('read_file', { cwd: home });
     return (path) => isHidden(path) || gate.isProtected(path) || gate.secrets.has(path);
   };
 }

@@ -1,6 +1,7 @@
-import { audienceOf, type Settings } from '../../agent/sessions/settings.ts';
+import { audienceOf } from '../../agent/sessions/settings.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { firstVerb } from '../../commands/parse.ts';
+import type { Core } from '../../gateway/core.ts';
 import { normalized } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -54,7 +55,7 @@ function listing(found: Memory[], none: Text, direct: boolean, next?: Memory): O
   };
 }
 
-export function memoryCommand(memories: Memories, settings: Settings): Command {
+export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'settings'>): Command {
   const scopesFor = ({ session, direct }: Invocation): string[] => {
     const rights = settings.rights(session);
     const audience = audienceOf(rights, direct);

@@ -10,20 +10,15 @@ import { searchMemory } from './search-memory.ts';
 import { NOTES_OF_FORGOTTEN_RUNS } from './sweep.ts';
 import { updateProjectMemory } from './update-project-memory.ts';
 
-export function memory({ db, config, settings }: Core): Feature {
-  const memories = new Memories(db);
+export function memory(core: Core): Feature {
+  const memories = new Memories(core.db);
   return {
-    tools: [
-      saveMemory(memories),
-      updateProjectMemory(memories),
-      searchMemory(memories, config),
-      forgetMemory(memories),
-    ],
-    commands: [memoryCommand(memories, settings)],
+    tools: [saveMemory(memories), updateProjectMemory(memories), searchMemory(memories, core), forgetMemory(memories)],
+    commands: [memoryCommand(memories, core)],
     pages: {
       memories: async (query) => (await import('./page.ts')).memoriesPage(memories, query),
     },
     sweeps: [NOTES_OF_FORGOTTEN_RUNS],
-    context: (request) => recall(memories, request, config().timezone),
+    context: (request) => recall(memories, request, core.config().timezone),
   };
 }

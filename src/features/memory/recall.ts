@@ -1,6 +1,7 @@
 // What a session is told without asking: the memories that suit its first words, then the latest, within a budget.
+import type { ContextRequest } from '../../agent/requests/context-provider.ts';
 import type { Memories } from './memories.ts';
-import { PERSONAL, type ScopeContext, SESSION_PREFIX, scopesAt } from './scope.ts';
+import { PERSONAL, SESSION_PREFIX, scopesAt } from './scope.ts';
 import { forModel } from './views.ts';
 
 /** In characters, for each scope. */
@@ -51,7 +52,7 @@ function recallScope(
 /** A fact for each scope, worked out only when it is first told. Another project or audience brings other keys. */
 export function recall(
   memories: Memories,
-  request: ScopeContext & { words: string; markOutsideText(): void },
+  request: ContextRequest,
   timeZone: string | undefined,
 ): Record<string, () => string | undefined> {
   const factFor = (scope: string): string | undefined => {

@@ -9,7 +9,7 @@ export const SESSION_PREFIX = 'session:';
 
 export const NONE_FOR_GUESTS = 'A guest has spoken in this session, so it has no memory.';
 
-export type ScopeContext = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
+type ScopeContext = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
 
 /** Give the id of the session that the person knows, so that its subtasks share its notes. */
 export const sessionScope = (sessionId: number): string => `${SESSION_PREFIX}${sessionId}`;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import type { Memories } from './memories.ts';
@@ -8,7 +8,7 @@ import { forModel } from './views.ts';
 
 const MAX_RESULTS = 20;
 
-export function searchMemory(memories: Memories, config: () => Config): Tool {
+export function searchMemory(memories: Memories, { config }: Pick<Core, 'config'>): Tool {
   return defineTool({
     name: 'search_memory',
     description: `Search personal memories, this session's notes and this project's entries. Gives the best ${MAX_RESULTS}, with their ids.`,

@@ -1,5 +1,6 @@
 import type { Command, Reply } from '../../commands/contract.ts';
 import { firstVerb } from '../../commands/parse.ts';
+import type { Core } from '../../gateway/core.ts';
 import { normalized } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
@@ -14,14 +15,14 @@ const USAGE = t(
   '`/inbox read <编号>` 阅读\n`/inbox delete <编号>` 删除\n`/inbox clear` 清除已读\n`/inbox clear all` 全部清除',
 );
 
-export function inboxCommand(list: ReadingList, timeZone: () => string | undefined): Command {
+export function inboxCommand(list: ReadingList, { config }: Pick<Core, 'config'>): Command {
   const listing = (requested: number): Outgoing => {
     const { all, unread } = list.counts();
     if (all === 0) return { text: t('The inbox is empty.', '收件箱是空的。') };
     const page = Math.max(1, Math.min(requested, Math.ceil(all / PAGE_SIZE)));
     const items = list.page((page - 1) * PAGE_SIZE, PAGE_SIZE);
     const lines = items.map((item) => {
-      const { date } = wallClock(item.createdAt, timeZone());
+      const { date } = wallClock(item.createdAt, config().timezone);
       return verbatim(`${item.unread ? '●' : '○'} ${item.id} · ${plain(item.title)} · ${date.slice(5)}`);
     });
     const reads = items.map(({ id }) => ({ label: t(`Read ${id}`, `查看 ${id}`), command: `/inbox read ${id}` }));

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { channelsOf } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { caseless } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { KnownChat } from '../../outbox/chats.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { type Audience, defineTool, type Tool } from '../../tools/contract.ts';
 
 const MAX_CANDIDATES = 20;
@@ -45,7 +46,7 @@ function recipientLine(chat: KnownChat): Text {
     : t(`To the group ${id}, where ${name} last spoke`, `发到群 ${id}（最近发言：${name}）`);
 }
 
-export function sendMessage(outbox: Outbox, knownChats: () => KnownChat[]): Tool {
+export function sendMessage({ outbox, chats, config }: Pick<Core, 'outbox' | 'chats' | 'config'>): Tool {
   return defineTool({
     name: 'send_message',
     description: 'Send a message to another chat or group that has written to this bot. Only when the person asked.',
@@ -63,7 +64,8 @@ export function sendMessage(outbox: Outbox, knownChats: () => KnownChat[]): Tool
     editable: 'text',
     plan: ({ chat: requested, text }, { audience, sessionId }) => {
       if (audience === 'guest') throw new Error('A guest cannot message other chats. send_to_inbox reaches the owner.');
-      const chat = chatNamed(requested, knownChats(), audience);
+      const reachable = chats.known().filter(({ address }) => channelsOf(config())[address.channel]);
+      const chat = chatNamed(requested, reachable, audience);
       return {
         title: t('Send a message to another chat', '向其他对话发消息'),
         subject: idOf(chat),

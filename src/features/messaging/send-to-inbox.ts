@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import type { Address } from '../../channels/contract.ts';
+import type { Core } from '../../gateway/core.ts';
 import { plain } from '../../i18n/markdown.ts';
 import { t } from '../../i18n/text.ts';
 import { pack } from '../../outbox/address.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { deleteButton, itemText, type ReadingList } from './reading-list.ts';
 
-export function sendToInbox(list: ReadingList, outbox: Outbox, ownersChats: () => Address[]): Tool {
+export function sendToInbox(list: ReadingList, { outbox, people }: Pick<Core, 'outbox' | 'people'>): Tool {
   return defineTool({
     name: 'send_to_inbox',
     description:
@@ -17,7 +16,7 @@ export function sendToInbox(list: ReadingList, outbox: Outbox, ownersChats: () =
     covers: t('any sending to the inbox', '向收件箱发送任何内容'),
     editable: 'text',
     plan: ({ title, text }, { audience, address }) => {
-      const chats = ownersChats();
+      const chats = people.ownersChats();
       const here = audience === 'private' && chats.some((chat) => pack(chat) === pack(address));
       const to = here ? address : chats[0];
       return {

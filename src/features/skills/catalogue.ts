@@ -1,7 +1,9 @@
 // Which skills a reader gets, and how the model is told of them.
+import type { Config } from '../../config/schema.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import type { Audience } from '../../tools/contract.ts';
-import { keyOf, type Skill, type SkillIndex } from './library.ts';
+import { keyOf, type Skill, type SkillIndex, type SkillLibrary } from './library.ts';
 
 const NOTES_SKILL = 'markdown-notes';
 
@@ -11,17 +13,30 @@ const DESCRIPTION_LENGTHS = [400, 160, 70];
 const HEADING = 'Skills. If a task matches one, call load_skill first and follow it:';
 const MORE = '\nThere are more. load_skill with a keyword as the name finds them.';
 
+export interface SkillDependencies extends Pick<Core, 'config'> {
+  library: SkillLibrary;
+}
+
+export function hasVault(config: Config): boolean {
+  return config.notes.folder !== undefined;
+}
+
 /** One of each name. A guest gets nothing of the owner's, and the notes skill is of no use without a vault. */
-export function usableSkills({ skills }: SkillIndex, audience: Audience, hasVault: boolean): Skill[] {
+export function usableSkills({ skills }: SkillIndex, audience: Audience, withVault: boolean): Skill[] {
   const byName = new Map<string, Skill>();
   for (const skill of skills) {
     const key = keyOf(skill.name);
     const isOwners = skill.origin !== 'built-in' || key === NOTES_SKILL;
     if (isOwners && audience === 'guest') continue;
-    if (skill.origin === 'built-in' && key === NOTES_SKILL && !hasVault) continue;
+    if (skill.origin === 'built-in' && key === NOTES_SKILL && !withVault) continue;
     if (!byName.has(key)) byName.set(key, skill);
   }
   return [...byName.values()];
+}
+
+/** The skills that an audience may use, read from the disk now. */
+export function skillsFor({ library, config }: SkillDependencies, audience: Audience): Skill[] {
+  return usableSkills(library.fresh(), audience, hasVault(config()));
 }
 
 /** Triggers get shorter as skills get more, and then give way to bare names. */
@@ -47,16 +62,4 @@ export function searchSkills(skills: Skill[], words: string): Skill[] {
     terms.some((term) => keyOf(`${name} ${description}`).includes(term)),
   );
   return found.length > 0 ? found : skills;
-}
-
-/** Words a listing once for each shelf, so that a request's cost does not grow with the number of skills. */
-export function cachedListing(): (index: SkillIndex, audience: Audience, hasVault: boolean) => string {
-  const listings = new WeakMap<SkillIndex, Record<string, string>>();
-  return (index, audience, hasVault) => {
-    const known = listings.get(index) ?? {};
-    const key = `${audience} ${hasVault}`;
-    known[key] ??= listing(usableSkills(index, audience, hasVault));
-    listings.set(index, known);
-    return known[key];
-  };
 }

@@ -6,8 +6,8 @@ import { code, fenced, plain, plainText } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
-import { usableSkills } from './catalogue.ts';
-import { type BrokenSkill, findByName, readSkillFile, type Skill, type SkillLibrary } from './library.ts';
+import { hasVault, type SkillDependencies, usableSkills } from './catalogue.ts';
+import { type BrokenSkill, findByName, readSkillFile, type Skill } from './library.ts';
 
 const USAGE = t(
   '`/skills show <name>`\n`/skills delete <name>`',
@@ -65,14 +65,14 @@ function deletion({ name, folder, origin }: Skill | BrokenSkill): Reply {
   };
 }
 
-export function skillsCommand(library: SkillLibrary, hasVault: () => boolean): Command {
+export function skillsCommand({ library, config }: SkillDependencies): Command {
   return {
     name: 'skills',
     summary: t('List, show or delete skills', '查看或删除技能'),
     run: ({ args, direct }) => {
       const index = library.fresh();
       // Anyone in a group can read the reply.
-      const skills = usableSkills(index, direct ? 'private' : 'guest', hasVault());
+      const skills = usableSkills(index, direct ? 'private' : 'guest', hasVault(config()));
       const broken = direct ? index.broken : [];
       const [verb, rest] = firstVerb(args);
       if (verb === 'delete' && rest) {

@@ -2,10 +2,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readText } from '../../config/files.ts';
+import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema/skills.ts';
+import type { Config } from '../../config/schema.ts';
 import { caseless, size } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { errorCode, isWithin, realPath } from '../../system/paths.ts';
+import { errorCode, expandHome, isWithin, realPath } from '../../system/paths.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 
@@ -36,6 +38,15 @@ export interface SkillIndex {
 export interface SkillSource {
   root: string;
   origin: SkillOrigin;
+}
+
+/** The folders that hold skills, in order of precedence. */
+export function skillSources(config: Config): SkillSource[] {
+  return [
+    { root: expandHome(OWN_SKILLS), origin: 'own' },
+    ...config.skills.folders.map((folder): SkillSource => ({ root: expandHome(folder), origin: 'added' })),
+    { root: BUILT_IN_SKILLS, origin: 'built-in' },
+  ];
 }
 
 export function keyOf(name: string): string {

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { size } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
-import { type Audience, defineTool, type Tool } from '../../tools/contract.ts';
+import { defineTool, type Tool } from '../../tools/contract.ts';
 import { snapshotAt } from '../../tools/files/disk.ts';
 import { decode, detectEncoding } from '../../tools/files/encoding.ts';
 import { withLf } from '../../tools/files/line-ends.ts';
-import { listing, searchSkills } from './catalogue.ts';
+import { listing, type SkillDependencies, searchSkills, skillsFor } from './catalogue.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 import { fileIn, findByName, readSkillFile, type Skill } from './library.ts';
 
@@ -43,7 +43,7 @@ async function contentOf(path: string): Promise<string> {
   return withLf(await decode(file.bytes, encoding)) || '[The file is empty.]';
 }
 
-export function loadSkill(skillsFor: (audience: Audience) => Skill[]): Tool {
+export function loadSkill(deps: SkillDependencies): Tool {
   return defineTool({
     name: 'load_skill',
     description: "Get a skill's instructions, or another file of it.",
@@ -54,7 +54,7 @@ export function loadSkill(skillsFor: (audience: Audience) => Skill[]): Tool {
       subject: file ? `${name}/${file}` : name,
       effects: [],
       run: async () => {
-        const skills = skillsFor(audience);
+        const skills = skillsFor(deps, audience);
         const skill = findByName(skills, name);
         if (!skill) return { text: `No skill has that name. ${listing(searchSkills(skills, name))}`, failed: true };
         const path = fileIn(skill.folder, file || SKILL_FILE);

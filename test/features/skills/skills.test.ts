@@ -3,12 +3,15 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { BUILT_IN_SKILLS } from '../../../src/config/schema/skills.ts';
-import { listing, MAX_LISTING_LENGTH, usableSkills } from '../../../src/features/skills/catalogue.ts';
+import { listing, MAX_LISTING_LENGTH } from '../../../src/features/skills/catalogue.ts';
 import { skillsCommand } from '../../../src/features/skills/command.ts';
 import { SkillLibrary } from '../../../src/features/skills/library.ts';
 import { loadSkill } from '../../../src/features/skills/load.ts';
 import { saveSkill } from '../../../src/features/skills/save.ts';
 import { scratchFolder } from '../../support/util.ts';
+
+const withVault = () => ({ notes: { folder: '~/notes' } });
+const withoutVault = () => ({ notes: {} });
 
 function setUp() {
   const root = scratchFolder();
@@ -28,14 +31,14 @@ function setUp() {
       isSecret: () => false,
       isHidden: (path) => path.endsWith('denied.md'),
     });
-  const loader = loadSkill((audience) => usableSkills(library.fresh(), audience, true));
+  const loader = loadSkill({ library, config: withVault });
   return {
     ...{ root, own, library, write },
     add: (folder, name, description = 'Trigger') =>
       write(`${folder}/SKILL.md`, `---\nname: ${name}\ndescription: ${description}\n---\nSteps of ${folder}`),
     load: async (input, audience) => (await plan(loader, input, audience).run()).text,
     save: (name, audience) => plan(saveSkill(library, own), { name, description: 'New', body: 'New steps' }, audience),
-    command: (args, direct = true) => skillsCommand(library, () => false).run({ args, direct }),
+    command: (args, direct = true) => skillsCommand({ library, config: withoutVault }).run({ args, direct }),
   };
 }
 
@@ -144,7 +147,10 @@ test("/skills names what is broken, deletes only the user's own, and keeps them 
 });
 
 test('/skills describes every built-in skill in both languages', () => {
-  const { en, zh } = skillsCommand(setUp().library, () => true).run({ args: '', direct: true }).text;
+  const { en, zh } = skillsCommand({ library: setUp().library, config: withVault }).run({
+    args: '',
+    direct: true,
+  }).text;
   for (const name of readdirSync(BUILT_IN_SKILLS)) {
     expect(en).toContain(`\`${name}\` (built in) `);
     expect(zh).toMatch(new RegExp(`\`${name}\`（内置）\\p{sc=Han}`, 'u'));
