@@ -3,19 +3,22 @@
 import Sqlite from 'better-sqlite3';
 import { notice } from '../../agent/blocks.ts';
 import { UNSETTLED } from '../../agent/calls/call.ts';
-import { Automations } from '../../features/automations/automations.ts';
-import { formatDateTime, nextTime } from '../../features/automations/trigger.ts';
-import { MINUTE } from '../../features/automations/zones.ts';
-import { Series } from '../../features/calendar/series.ts';
-import { Zones } from '../../features/calendar/zones.ts';
+import { skipDueAutomations } from '../../features/automations/restore.ts';
+import { skipDueReminders } from '../../features/calendar/restore.ts';
 import { clipped } from '../../i18n/format.ts';
 import { lastSeen } from '../../store/clock.ts';
 import { Database } from '../../store/database.ts';
+import { wallClock } from '../../system/calendar.ts';
 
 const OUTCOME_UNKNOWN =
   'The gateway was restored from a backup. This may or may not have run. Do not repeat it unless asked.';
 const TASK_CANCELLED =
   'The gateway was restored from a backup, and the task in hand was called off. It may have been finished since. Do not take it up again unless asked.';
+
+/** Skips a feature's work that fell due after the backup, and returns what the owner should be told of. */
+type FeatureStep = (db: Database, now: number) => { at: number; zone: string; text: string }[];
+
+const FEATURE_STEPS: FeatureStep[] = [skipDueAutomations, skipDueReminders];
 
 /** The tables whose rows a Delete button names by id. */
 const NAMED_BY_BUTTONS = ['memories', 'reading_list'];
@@ -46,26 +49,12 @@ function cancelWork(db: Database, now: number): void {
   db.run('DELETE FROM file_writes WHERE done = 0');
 }
 
-/** Returns a line for each one-off job and calendar reminder that is skipped. A schedule that repeats just goes on. */
-function skipWhatFellDue(db: Database, now: number): string[] {
-  const automations = new Automations(db);
-  const skipped: string[] = [];
-  const skip = (at: number, zone: string, what: string): void => {
-    skipped.push(`${formatDateTime(at, zone)}  ${clipped(what.replace(/[\s\p{Cc}]+/gu, ' '), 200)}`);
-  };
-  db.run(`UPDATE automation_runs SET state = 'stopped', body = NULL WHERE state IN ('queued', 'running')`);
-  for (const { id, name, job, trigger, zone } of automations.due(now)) {
-    if (trigger.kind === 'once') {
-      automations.setState(id, 'finished');
-      skip(trigger.at, zone, name === job.text ? name : `${name}: ${job.text}`);
-    } else automations.setState(id, 'active', nextTime(trigger, zone, now));
-  }
-  const due = 'SELECT ics, remind_at AS at, zone FROM calendar_events WHERE remind_at BETWEEN 1 AND ? ORDER BY at';
-  for (const { ics, at, zone } of db.all<{ ics: string; at: number; zone: string }>(due, now)) {
-    skip(at, zone, Series.parse(ics, new Zones(zone)).main.text('summary'));
-  }
-  db.run('UPDATE calendar_events SET reminded_to = max(reminded_to, ?) WHERE remind_at IS NOT NULL', now);
-  return skipped;
+/** Returns a line for the owner about each thing that a feature skipped. */
+function skipDueWork(db: Database, now: number): string[] {
+  return FEATURE_STEPS.flatMap((step) => step(db, now)).map(({ at, zone, text }) => {
+    const { date, time } = wallClock(at, zone);
+    return `${date} ${time}  ${clipped(text.replace(/[\s\p{Cc}]+/gu, ' '), 200)}`;
+  });
 }
 
 /**
@@ -73,7 +62,7 @@ function skipWhatFellDue(db: Database, now: number): string[] {
  * begin well past those. The gap grows with time, which also keeps two restores of one backup apart.
  */
 function skipUsedIds(db: Database, now: number): void {
-  const gap = MIN_ID_GAP + Math.max(0, Math.floor((now - (lastSeen(db) ?? now)) / MINUTE));
+  const gap = MIN_ID_GAP + Math.max(0, Math.floor((now - (lastSeen(db) ?? now)) / 60_000));
   for (const table of NAMED_BY_BUTTONS) {
     const { changes } = db.run('UPDATE sqlite_sequence SET seq = CAST(seq + ? AS INTEGER) WHERE name = ?', gap, table);
     if (changes === 0) db.run('INSERT INTO sqlite_sequence VALUES (?, CAST(? AS INTEGER))', table, gap);
@@ -89,7 +78,7 @@ export function settle(path: string): { tasks: number; skipped: string[] } {
       db.run('DROP TABLE sqlar');
       cancelWork(db, Date.now());
       skipUsedIds(db, Date.now());
-      return { tasks, skipped: skipWhatFellDue(db, Date.now()) };
+      return { tasks, skipped: skipDueWork(db, Date.now()) };
     });
   } finally {
     db.close();
