@@ -83,7 +83,7 @@ test('a session memory is told only to its session, in private, however many oth
 test('the same title replaces under a new id, and the old words are no longer found', () => {
   const { memories, save } = setUp();
   save('Drink', 'Coffee');
-  const old = memories.titled(PERSONAL, 'Drink');
+  const old = memories.byTitle(PERSONAL, 'Drink');
   save('drink', 'Tea');
   expect(memories.list([PERSONAL], 5)).toMatchObject([{ content: 'Tea' }]);
   expect(memories.byId([PERSONAL], old.id)).toBeUndefined();
