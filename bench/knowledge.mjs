@@ -49,9 +49,9 @@ function createFiles(folder) {
   }
 }
 
-async function time(query, finder) {
+async function time(query, searcher) {
   const began = performance.now();
-  const { hits } = await finder.find(query, 6);
+  const { hits } = await searcher.find(query, 6);
   const tookMs = performance.now() - began;
   if (!hits[0]?.text.includes(QUERIES[query])) throw new Error(`The search for "${query}" missed its passage.`);
   return tookMs;
@@ -60,7 +60,7 @@ async function time(query, finder) {
 /** The median time of a search, including its check for changed files, in milliseconds, for the slowest of the queries. */
 export async function knowledgeMs() {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'nodgate-bench-')));
-  const { openKnowledge, barredBy, Database, Outbox, Gate, ConfigStore } = await loadSource('knowledge', [
+  const { openKnowledge, blockedByGate, Database, Outbox, Gate, ConfigStore } = await loadSource('knowledge', [
     'features/knowledge/knowledge-base',
     'store/database',
     'outbox/outbox',
@@ -76,16 +76,16 @@ export async function knowledgeMs() {
     const store = new ConfigStore(gatewayHome, process.env);
     const gate = new Gate({ freshConfig: () => store.refresh(), gatewayHome, userHome: home, env: () => ({}) });
     const outbox = new Outbox(db, (text) => text);
-    const base = openKnowledge({ db, outbox, log: console, barred: barredBy(gate, home) });
+    const base = openKnowledge({ db, outbox, log: console, blockedPaths: blockedByGate({ gate, home }) });
     base.imports.add({ channel: 'terminal', chat: 'bench' }, [folder]);
     base.indexer.wake();
     while (base.imports.current()) await new Promise((resolve) => setTimeout(resolve, 50));
-    const passages = base.library.passageCount();
+    const passages = base.store.passageCount();
     if (passages !== FILES * PASSAGES_PER_FILE) throw new Error(`${passages} passages were imported.`);
     const medians = [];
     for (const query of Object.keys(QUERIES)) {
       const times = [];
-      for (let pass = 0; pass < PASSES; pass++) times.push(await time(query, base.finder));
+      for (let pass = 0; pass < PASSES; pass++) times.push(await time(query, base.searcher));
       medians.push(median(times));
     }
     return Math.max(...medians);
