@@ -19,7 +19,7 @@ const CREATE_TABLE = 'CREATE TABLE sqlar (name TEXT PRIMARY KEY, mode INT, mtime
 const EXCLUDED_FOLDERS = ['node_modules', '.git', '.venv', '__pycache__'];
 /** Hooks run in their folder, so a log of theirs may lie there. It must not make the backup fail. */
 const MAX_HOOK_BYTES = 50 * 1024 * 1024;
-/** What the gateway makes again by itself, and nobody would miss. */
+/** Files that the gateway creates again by itself, so a backup does not report them as left out. */
 const REGENERATED = /^(nodgate\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-(address|run))$/;
 
 function isKnownName(name: string): boolean {
@@ -50,7 +50,7 @@ export function dropTokens(archive: Sqlite.Database): void {
   archive.prepare('DELETE FROM outbox WHERE key = ?').run(TOKEN_MESSAGE);
 }
 
-/** Names the file that could not be read, since any other failure is put down to the backup's folder. */
+/** Names the file that could not be read, since any other failure is reported as a problem with the backup's folder. */
 function fromSource<Result>(path: string, read: () => Result): Result {
   try {
     return read();

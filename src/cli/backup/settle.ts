@@ -1,5 +1,5 @@
-// A gateway takes up whatever its database has in flight. In a backup, all of that may have been done since,
-// so it is called off before a gateway sees it.
+// A gateway resumes the unfinished work in its database. The work in a backup may have been finished since,
+// so it is cancelled before a gateway starts on it.
 import Sqlite from 'better-sqlite3';
 import { notice } from '../../agent/blocks.ts';
 import { UNSETTLED } from '../../agent/calls/call.ts';
@@ -45,7 +45,7 @@ function cancelWork(db: Database, now: number): void {
   db.run(`DELETE FROM outbox WHERE state = 'pending'`);
   db.run('DELETE FROM holds');
   db.run('DELETE FROM hook_runs');
-  // A start would take these for half-made writes, and put the old content back.
+  // At the start, a gateway would treat these as interrupted writes, and put the old content back.
   db.run('DELETE FROM file_writes WHERE done = 0');
 }
 
@@ -58,8 +58,8 @@ function skipDueWork(db: Database, now: number): string[] {
 }
 
 /**
- * Buttons in the chats name rows that were made after the backup, perhaps on a machine that is gone. So new rows
- * begin well past those. The gap grows with time, which also keeps two restores of one backup apart.
+ * Buttons in the chats refer to rows that were made after the backup, perhaps on a machine that is gone. So new ids
+ * start well after those. The gap grows with time, which also keeps two restores of one backup apart.
  */
 function skipUsedIds(db: Database, now: number): void {
   const gap = MIN_ID_GAP + Math.max(0, Math.floor((now - (lastSeen(db) ?? now)) / 60_000));
@@ -69,7 +69,7 @@ function skipUsedIds(db: Database, now: number): void {
   }
 }
 
-/** Turns a copy of a backup into a database that a gateway can start on. `tasks` is how many it called off. */
+/** Turns a copy of a backup into a database that a gateway can start on. `tasks` is how many it cancelled. */
 export function settle(path: string): { tasks: number; skipped: string[] } {
   const db = new Database(path);
   try {
@@ -86,7 +86,7 @@ export function settle(path: string): { tasks: number; skipped: string[] } {
 }
 
 /**
- * The platforms have not gone back in time. With the newer database's cursors and ids, a message that
+ * A restore does not roll back the chat platforms. With the newer database's cursors and ids, a message that
  * it handled is not fetched and acted on again. With its counters, a button that is still in a chat
  * cannot name a row that is made later. Returns false if that database cannot be read.
  */

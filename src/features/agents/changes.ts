@@ -1,4 +1,4 @@
-// What a model may make of an agent: never more than its session has, nor more than the agent was.
+// Checks a model's changes to an agent. The agent never gets more rights than the session has, or than it had before.
 import { z } from 'zod';
 import { listsWithin, maxMode, modeWithin, narrowed, PLAIN_MODES } from '../../approval/bounds.ts';
 import type { Rights } from '../../approval/gate.ts';
@@ -30,13 +30,13 @@ export interface Bounds {
   rules: Config['approval'];
 }
 
-/** `current` with the changes, or a new agent. Throws, for the model, if the session cannot grant it. */
+/** Returns `current` with the changes, or a new agent. Throws an error for the model if the session cannot grant it. */
 export function applyChanges(
   changes: AgentChanges,
   current: AgentConfig | undefined,
   { rights, rules }: Bounds,
 ): AgentConfig {
-  // Always stored: left out, it would follow the config's default, which may be looser than this session.
+  // The mode is always stored. Otherwise it would follow the config's default, which may be looser than this session.
   const mode = changes.mode ?? maxMode(current?.mode ?? 'ask', rules);
   if (!modeWithin(mode, rights.mode, rules))
     throw new Error(`The mode ${mode} is more than this session has. Use ${maxMode(rights.mode, rules)}.`);
@@ -56,7 +56,7 @@ export function isNoLooser(next: AgentConfig, previous: AgentConfig, rules: Boun
   return modeWithin(next.mode ?? 'ask', previous.mode ?? 'ask', rules) && listsWithin(next.tools, previous.tools);
 }
 
-/** Whoever writes an agent's persona steers it, so one with more rights than the session is not the session's to touch. */
+/** A persona controls its agent, so a session may not change an agent that has more rights than the session. */
 export function isWithinBounds({ mode = 'ask', tools, workspace }: AgentConfig, { rights, rules }: Bounds): boolean {
   const folder = workspace && realPath(expandHome(workspace), '/');
   return (

@@ -75,7 +75,7 @@ function listing(deps: Dependencies, session: Session): Outgoing {
   };
 }
 
-/** An agent's model and thinking replace earlier choices, and its mode does if it is stricter. They leave with it. */
+/** The agent's model and thinking replace earlier choices, as does a stricter mode. Leaving the agent resets them. */
 function applyAgent(deps: Dependencies, { session, chat }: Invocation, name: string | undefined, config: Config): void {
   const { agents, sessions, chatSessions, settings } = deps;
   const [oldAgent, newAgent] = [session.agent, name].map((each) => (each === undefined ? undefined : agents.get(each)));

@@ -1,4 +1,4 @@
-// Making and picking agents: `manage_agent`, `/agent` and their console page.
+// Creating and choosing agents: `manage_agent`, `/agent` and their console page.
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { agentCommand } from './command.ts';

@@ -58,7 +58,7 @@ function requireEditable(agents: Agents, typed: string, bounds: Bounds): [name: 
 
 function planSave(deps: Dependencies, name: string, next: AgentConfig, current?: AgentConfig): Plan {
   const { agents } = deps;
-  // An approved automation would then run with another persona.
+  // The change would make an approved automation run with another persona.
   const usedByAutomation = usageOf(deps, name).automations > 0;
   return {
     title: current ? t('Change an agent', '修改助手') : t('Create an agent', '创建助手'),

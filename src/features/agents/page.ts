@@ -1,4 +1,4 @@
-// Agents with their tool checklists. Whoever is at the console is an owner, so a change here asks nobody.
+// The console's Agents page. The console's user is an owner, so a change here needs no approval.
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { MODE_NAMES } from '../../agent/labels.ts';
@@ -14,10 +14,10 @@ import { clipped } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 
-/** They only lead to the others, and no list applies to them. */
+/** These only find and call other tools, so allow and deny lists do not apply to them. */
 const DISCOVERY_TOOLS = ['find_tools', 'call_tool'];
 
-/** The first that matches. */
+/** A tool goes in the first group that matches. */
 const GROUPS: [names: RegExp, group: Text][] = [
   [/\*$/, t('Plugins and MCP servers', '插件和 MCP 服务器')],
   [/^(send_|ask_)|plan$/, t('Chat', '聊天')],
@@ -78,7 +78,7 @@ export function agentsPage(deps: Dependencies, { language }: Query): AgentsPage 
   };
 }
 
-/** A checklist cannot say all that the lists can, so what it does not show is kept. */
+/** Turns the ticked boxes into allow and deny lists. Patterns that match no tool on the page are kept. */
 function toolListsFrom(
   chosen: string[],
   names: string[],

@@ -5,7 +5,7 @@ export interface AgentUsage {
   automations: number;
 }
 
-/** How many still name this agent, whether or not it exists. */
+/** How many sessions and automations name this agent, whether or not it still exists. */
 export function usageOf({ agents, services }: Pick<Core, 'agents' | 'services'>, name: string): AgentUsage {
   return { sessions: agents.sessionsUsing(name), automations: services.automationsUsing?.(name) ?? 0 };
 }

@@ -1,4 +1,4 @@
-// An agent's limits as a person reads them, on a card and in /agent.
+// An agent's limits as text for a card and for /agent.
 import type { AgentConfig } from '../../config/schema.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';

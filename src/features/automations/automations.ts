@@ -28,7 +28,7 @@ export interface Automation extends AutomationSpec {
   failures: number;
 }
 
-/** Who is looking. A group sees only what was set up in it. */
+/** The chat that asks. A private chat sees every automation, and a group sees only those that were set up in it. */
 export interface ChatScope {
   chat: Address;
   direct: boolean;
@@ -77,7 +77,7 @@ export class Automations {
     return this.#where(`id = (${running})`, sessionId)[0];
   }
 
-  /** By its code or its name. Throws a `Problem` unless exactly one fits. */
+  /** Finds one by its code or its name. Throws a `Problem` unless exactly one matches. */
   find(typed: string, scope: ChatScope): Automation {
     const [found, another] = this.#where(
       `${IN_SCOPE} AND lower(?) IN (code, lower(name)) ORDER BY state = 'finished' LIMIT 2`,

@@ -1,4 +1,4 @@
-// The everyday cron patterns in words, since few people can check `0 9 * * 1-5` at a glance. Pure.
+// Puts common cron patterns into words, since few people can check `0 9 * * 1-5` at a glance. Pure.
 import { type Text, t } from '../../i18n/text.ts';
 
 const SINGLE_TIME_PATTERN = /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-7](?:[,-][0-7])*)$/;
@@ -16,7 +16,7 @@ function daysOf(day: string, weekdays: string): Text {
   );
 }
 
-/** Nothing unless the valid `pattern` is one time of day: daily, on some weekdays, or on one day of the month. */
+/** Undefined unless the valid `pattern` is one time of day: daily, on some weekdays, or on one day of the month. */
 export function cronText(pattern: string): Text | undefined {
   const [, minute, hour, day, weekdays] = SINGLE_TIME_PATTERN.exec(pattern) ?? [];
   if (!minute || !hour || !day || !weekdays) return undefined;

@@ -1,5 +1,5 @@
-// node-cron reads a pattern and says which days match. Its own next run skips a time that a clock change skips,
-// so the times of day are placed in the zone here.
+// node-cron parses a pattern and says which days match. Its own next run leaves out a time that a clock change skips,
+// so the times of day are converted to the zone here.
 import { createRequire } from 'node:module';
 import type { NodeCron, ParsedFields } from 'node-cron';
 import { Problem } from '../../i18n/problem.ts';
@@ -9,7 +9,7 @@ import { DAY, instantsOn, offsetAt, startOfDay } from './zones.ts';
 /** Two leap days can be eight years apart. */
 const MAX_DAYS = 8 * 366;
 
-/** The library lists a range before it checks the ends, and `0-999999999` uses up the memory. It reads `*9` as `0-599`. */
+/** node-cron expands a range before it checks it, so `0-999999999` uses up the memory. It reads `*9` as `0-599`. */
 const HUGE_RANGE = /\*[^\s,/]|-(?!(?:0*\d\d?|[a-z]{3,9})(?![a-z\d]))/i;
 
 /** Loaded on first use, and synchronously, since times are computed inside transactions. */
@@ -35,7 +35,7 @@ function fieldsOf(pattern: string): ParsedFields {
     throw cronProblem(pattern, `${why}. Write minute hour day month weekday.`, `${why}。格式为：分 时 日 月 星期。`);
   }
   if (fields.second.length > 1) throw cronProblem(pattern, 'it runs more than once a minute.', '每分钟最多运行一次。');
-  // crontab would run on either and node-cron only on both, so whichever was meant, some would be surprised.
+  // crontab runs when either field matches, and node-cron only when both do, so the pattern is ambiguous.
   if (fields.dayOfMonth.length < 31 && new Set(fields.dayOfWeek).size < 7) {
     throw cronProblem(
       pattern,
@@ -51,12 +51,12 @@ function fieldsOf(pattern: string): ParsedFields {
 export function nextCronTime(pattern: string, zone: string, after: number): number {
   const { hour, minute, second, month } = fieldsOf(pattern);
   const times = hour.flatMap((h) => minute.map((m) => ((h * 60 + m) * 60 + (second[0] ?? 0)) * 1000));
-  // What runs around the clock goes on through a repeated hour. A set time of day runs once.
+  // A pattern for all 24 hours runs in both passes of an hour that a clock change repeats. Any other runs once.
   const repeats = hour.length === 24 ? 2 : 1;
   const calendar = nodeCron().createTask(pattern, () => {}, { timezone: 'UTC' });
   try {
     const today = startOfDay(after + offsetAt(after, zone));
-    // From yesterday, whose last hour a clock change may have moved into today.
+    // Start with yesterday: a clock change may have moved its last hour into today.
     for (let day = today - DAY; day < today + MAX_DAYS * DAY; day += DAY) {
       const probe = new Date(day + (times[0] ?? 0));
       if (!month.includes(probe.getUTCMonth() + 1) || !calendar.match(probe)) continue;

@@ -17,7 +17,7 @@ type Dependencies = Pick<Core, 'chats' | 'outbox' | 'people' | 'agent' | 'agents
 export class Launcher {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Returns a task's session. Throws a `Problem` if what was approved no longer holds. */
+  /** Returns a task's session id. Throws a `Problem` if its chat, folders or agent are no longer as approved. */
   launch(automation: Automation, run: Run, late: boolean): number | undefined {
     const { chats, outbox, agent, mask } = this.deps;
     const { name, address, zone, job } = automation;

@@ -16,7 +16,7 @@ type Dependencies = Pick<Core, 'config' | 'settings' | 'agents' | 'gate'>;
 export class PermissionBuilder {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Throws, for the model, if it cannot be granted. */
+  /** Throws an error for the model if the session cannot grant what is asked. */
   build(
     { commands = [], folders = [], mode = 'ask', agent }: PermissionsInput,
     session: Session,

@@ -1,4 +1,4 @@
-// Each automation's runs: those that wait, the one in hand, and a short history.
+// Each automation's runs: the queued ones, the current one, and a short history.
 import type { Text } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
 
@@ -19,7 +19,7 @@ export interface Run {
   gist: string;
   /** Its reminder or answer is still in the outbox. */
   held: 0 | 1;
-  /** Why that was given up. */
+  /** Why the outbox gave up on that message. */
   undelivered?: Text;
 }
 
@@ -27,7 +27,7 @@ type RunRow = Omit<Run, 'undelivered'> & { undelivered: string | null };
 
 const MAX_RUNS_KEPT = 20;
 const NEWEST_MESSAGE = '(SELECT max(id) FROM outbox)';
-/** Whether an outbox row is a run's reminder, or what its session had for the automation's chat until the run ended. */
+/** Whether an outbox row is a run's reminder, or its session's message to the automation's chat during the run. */
 const IS_RUN_MESSAGE = `iif(automation_runs.session_id IS NULL, outbox.id = last_message,
     outbox.session_id = automation_runs.session_id AND (automation_runs.state = 'running' OR outbox.id <= last_message))
   AND receipt IS NULL AND content ->> 'tone' IS NOT 'remark'
@@ -66,7 +66,7 @@ export class Runs {
     return this.#where(`automation_id = ? ORDER BY id DESC LIMIT ?`, automationId, MAX_RUNS_KEPT);
   }
 
-  /** A run that needs no session is done as it begins. Call this right after its reminder was put in the outbox. */
+  /** A reminder has no session, and is done at once. Call this right after the reminder was put in the outbox. */
   begin(id: number, late: boolean, sessionId: number | undefined): void {
     this.db.run(
       `UPDATE automation_runs SET state = ?, late = ?, session_id = ?, body = NULL, last_message = ${NEWEST_MESSAGE}

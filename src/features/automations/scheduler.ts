@@ -1,5 +1,5 @@
-// Sets automations off. A run is recorded, begun and the due time moved on in one transaction, so a crash neither
-// loses nor doubles it. The next time is counted from now, which is why missed runs catch up only once.
+// Starts automations when they are due. One transaction records a run, begins it and advances the due time, so a crash
+// neither loses nor repeats a run. The next time is counted from now, so many missed runs cause only one late run.
 import { EventEmitter } from 'node:events';
 import type { TurnReport } from '../../agent/events.ts';
 import type { Core } from '../../gateway/core.ts';
@@ -16,7 +16,7 @@ import { pausedNotice, type ScheduleAction } from './views.ts';
 const ALARM = 'automations';
 const LATE_AFTER_MS = 120_000;
 const RETRY_MS = 60_000;
-/** After a smaller step back, a time that comes round again has had its run. */
+/** After a smaller step back, the due times stay, so that a time that comes again does not run twice. */
 const CLOCK_WAS_WRONG_MS = 3 * 3_600_000;
 const MAX_FAILURES = 3;
 const MAX_QUEUED = 20;
@@ -40,20 +40,20 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     super();
   }
 
-  /** One alarm stands for them all, so that waiting costs the same however many there are. */
+  /** Sets one alarm for the earliest due time, so that waiting costs the same for any number of automations. */
   arm(): void {
     const at = this.deps.automations.nextDueAt();
     if (at === undefined) this.deps.alarms.cancel(ALARM);
     else this.deps.alarms.set(ALARM, at, () => this.#onAlarm());
   }
 
-  /** Undoes what a clock that was ahead did to the due times. */
+  /** Corrects the due times after a clock that was ahead has been set back. */
   clockSetBack(ms: number): void {
     const { automations } = this.deps;
     this.#transactAndArm(() => {
       for (const automation of this.#ranEarly()) this.#reschedule(automation);
       if (ms < CLOCK_WAS_WRONG_MS) return;
-      // Counted from a clock far ahead, these would otherwise not come for as long.
+      // These due times were counted from a clock far ahead, so they would be late by as much.
       for (const { id, state, trigger, zone } of automations.dueAfter(Date.now()))
         automations.setState(id, state, nextTime(trigger, zone, Date.now()));
     });
@@ -67,7 +67,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     });
   }
 
-  /** Also stops the run in hand. */
+  /** Also stops the current run. */
   pause(automation: Automation): void {
     this.#transactAndArm(() => {
       if (automation.state === 'active') this.deps.automations.setState(automation.id, 'paused');
@@ -75,7 +75,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     });
   }
 
-  /** Repeats that fell in the pause are not made up. */
+  /** Runs that were due during the pause are skipped. */
   resume(automation: Automation): void {
     const { id, trigger, zone } = automation;
     this.#transactAndArm(() => {
@@ -88,7 +88,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   delete(automation: Automation): void {
     const { db, automations } = this.deps;
     this.#transactAndArm(() => {
-      // Paused first, so that the end of the run in hand begins no other.
+      // Pause it first, so that the end of the current run does not begin a queued one.
       automations.setState(automation.id, 'paused');
       this.#stopRun(automation);
       automations.remove(automation.id);
@@ -96,7 +96,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     });
   }
 
-  /** Throws a `Problem` if it makes no sense as things stand. */
+  /** Throws a `Problem` if the action is not possible in the automation's current state. */
   assertPossible(action: ScheduleAction, { id, name, state }: Automation): void {
     if (action === 'run' && this.deps.runs.running(id)) {
       throw new Problem(
@@ -107,7 +107,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
       throw new Problem(t(`"${name}" is not paused.`, `“${name}”没有暂停。`));
   }
 
-  /** Leaves the due time as it is. */
+  /** Runs it now, and leaves the due time as it is. */
   run(automation: Automation): void {
     this.#transactAndArm(() => {
       this.deps.runs.add(automation.id, 'queued', Date.now());
@@ -115,7 +115,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     });
   }
 
-  /** Stores a webhook's call, to run when those before it have. */
+  /** Queues a webhook call. Calls run one at a time, in order. */
   deliver(automation: Automation, body: string): 'accepted' | 'paused' | 'full' {
     if (automation.state !== 'active') return 'paused';
     if (this.deps.runs.queued(automation.id).length >= MAX_QUEUED) return 'full';
@@ -126,7 +126,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     return 'accepted';
   }
 
-  /** Joins the transaction that ends the run's turn. */
+  /** Records how a run ended. Call it in the transaction that ends the run's turn. */
   report({ unattended, sessionId, outcome, answer, usd }: TurnReport): void {
     const { automations, runs } = this.deps;
     const automation = unattended ? automations.byRunningSession(sessionId) : undefined;
@@ -139,7 +139,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     else this.#beginQueued(automation);
   }
 
-  /** One-offs that ran as overdue, and whose time is now still to come. One that ran on the dot is taken to have been right. */
+  /** One-off jobs that ran as overdue, but whose time is now in the future. A run that was on time is trusted. */
   #ranEarly(): Automation[] {
     const { db, automations } = this.deps;
     const sql = `SELECT DISTINCT code FROM automations JOIN automation_runs ON automation_id = automations.id
@@ -147,7 +147,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     return db.all<{ code: string }>(sql, Date.now()).flatMap(({ code }) => automations.byCode(code) ?? []);
   }
 
-  /** A reminder can safely come twice. A task was approved for one run, so its owner decides. */
+  /** It is safe to send a reminder twice. A task was approved for one run, so its owner decides. */
   #reschedule(automation: Automation): void {
     const { id, job, trigger, zone } = automation;
     if (job.kind === 'task') this.#suspend(automation, RAN_EARLY);
@@ -156,7 +156,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
 
   #onAlarm(): void {
     const { db, alarms, automations } = this.deps;
-    // Stays set if the database fails below, such as on a full disk.
+    // This retry stays set if the database fails below, such as on a full disk.
     alarms.set(ALARM, Date.now() + RETRY_MS, () => this.#onAlarm());
     for (const automation of automations.due(Date.now())) db.transaction(() => this.#fire(automation));
     this.arm();
@@ -168,10 +168,10 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     const once = trigger.kind === 'once';
     if (once) automations.setState(id, 'finished');
     else automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
-    // A single run has no next time to make up for it, so it waits instead.
+    // A one-off job has no next time, so it is queued instead of skipped.
     runs.add(id, !once && runs.running(id) ? 'skipped' : 'queued', dueAt ?? Date.now());
     this.#beginQueued(automation);
-    // Those that a wrong clock has just set off may yet have to be set again.
+    // Keep finished jobs while the clock may be wrong: they may have to be rescheduled.
     if (once && !isLate(dueAt ?? Date.now()) && !isClockInDoubt(db, Date.now())) automations.pruneFinished();
   }
 
@@ -183,7 +183,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
       try {
         db.transaction(() => runs.begin(run.id, late, launcher.launch(automation, run, late)));
       } catch (error) {
-        // A webhook's body is kept for when it is resumed. A time will come again.
+        // A webhook call stays queued until the automation is resumed. Any other run is dropped: its time comes again.
         if (run.body === null) runs.remove(run.id);
         this.#suspend(automation, textOf(error));
         return;

@@ -1,10 +1,10 @@
-// A webhook's token.
+// Webhook tokens. Only a token's hash is stored with its automation.
 import { randomBytes } from 'node:crypto';
 import { deleting, type Sweep } from '../../gateway/pruning/sweep.ts';
 import { MASK } from '../../i18n/mask.ts';
 import { hashOf } from '../../system/guard.ts';
 
-/** The outbox key of the messages that carry one. They are left out of backups, and pruned early. */
+/** The outbox key of the messages that carry a token. They are left out of backups, and pruned early. */
 export const TOKEN_MESSAGE = 'webhook-token';
 
 export const OLD_TOKEN_MESSAGES: Sweep = {
@@ -18,7 +18,7 @@ export function createToken(): { token: string; hash: string } {
   return { token, hash: hashOf(token) };
 }
 
-/** Only its hash is kept, so a token that comes back in a message or a quote is known by its shape. */
+/** Only the hash is stored, so a token in a message or a quote is recognised by its format. */
 export function maskTokens(text: string): string {
   return text.replace(/ngw\\?_[\da-f]{48}/g, MASK);
 }

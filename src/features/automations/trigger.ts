@@ -39,7 +39,7 @@ export function triggerFrom({ at, cron, every, webhook }: TriggerInput, zone: st
   return { kind: 'cron', pattern: cron };
 }
 
-/** When it is next due. A single time stays due until it has run, however late that is. */
+/** When it is next due. A one-off time stays due until it has run, however late that is. */
 export function nextTime(trigger: Trigger, zone: string, after: number): number | undefined {
   switch (trigger.kind) {
     case 'once':

@@ -38,7 +38,7 @@ const UNITS: [seconds: number, name: Text][] = [
   [60, t('min', '分钟')],
 ];
 
-/** Exactly, where `duration` would round. */
+/** Gives the exact interval. `duration` would round it. */
 function everyText(seconds: number): Text {
   const [size, unit] = UNITS.find(([each]) => seconds % each === 0) ?? [1, t('s', '秒')];
   return t(`every ${seconds / size} ${unit.en}`, `每 ${seconds / size} ${unit.zh}`);
@@ -80,7 +80,7 @@ function permissionLines({ agent, mode, workspace, folders, commands }: Automati
   ];
 }
 
-/** All that an approval of it rests on. */
+/** Everything that the owner approves, for the card. */
 export function previewOf({ name, trigger, zone, job }: AutomationSpec, nextAt: number | undefined): Preview {
   return {
     block: { language: '', text: job.text },
@@ -108,7 +108,7 @@ export function detailsOf(automation: Automation): Text {
   return joined([summaryOf(automation), jobText(automation)]);
 }
 
-/** A run that went well is done only once its chat has what it sent. */
+/** A successful run is shown as done only after its message was delivered. */
 function stateText({ state, held, undelivered }: Run): Text {
   if (state !== 'done' && state !== 'silent') return RUN_STATES[state];
   if (undelivered) return joined([t('❌ failed: not delivered', '❌ 失败：未送达'), plainText(undelivered)], ' · ');

@@ -77,7 +77,7 @@ export class WebhookListener {
       return 'broken';
     });
     const [status, text] = RESPONSES[outcome];
-    // Closing spares reading the rest of a refused body.
+    // Closing the connection avoids reading the rest of a refused body.
     response.writeHead(status, { 'content-type': 'text/plain', connection: 'close' }).end(`${text}\n`);
   }
 
@@ -101,7 +101,7 @@ export class WebhookListener {
   }
 }
 
-/** Nothing, as soon as it is known to be over `most` bytes. */
+/** Returns undefined as soon as the body is known to be over `maxBytes`. */
 async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
   if (Number(request.headers['content-length']) > maxBytes) return undefined;
   const chunks: Buffer[] = [];

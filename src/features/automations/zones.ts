@@ -1,4 +1,4 @@
-// Between moments and what the wall clock shows. A `wall` is that reading, counted as if the zone were UTC.
+// Converts between instants and local times. A local time is what a clock shows, counted as if the zone were UTC.
 import { wallAt } from '../../system/calendar.ts';
 
 export const MINUTE = 60_000;
@@ -9,7 +9,7 @@ export function offsetAt(at: number, zone: string): number {
 }
 
 /**
- * For the day that begins at the wall time `day`: the moments, in order, at which the wall shows a given time.
+ * For the day that begins at the local time `day`: the instants, in order, at which the clock shows a given time.
  * A time that a clock change repeats has two. One that it skips is moved on by the length of the gap.
  */
 export function instantsOn(day: number, zone: string): (localTime: number) => [number, ...number[]] {

@@ -1,4 +1,4 @@
-// What each action would do, worked out without changing anything. Loading this loads the iCalendar library.
+// Prepares each action without changing anything. Importing this file loads the iCalendar library.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import ICAL from 'ical.js';
@@ -116,7 +116,7 @@ export class CalendarActions {
 
   delete(input: CalendarInput): PreparedAction {
     const { id, ics } = this.#requireEvent(input.id);
-    // With no time limit: an event that is too slow to list can still be deleted.
+    // No time limit here, so that an event that is too slow to list can still be deleted.
     const series = Series.parse(ics, this.#zones);
     const { occurrence: day } = input;
     const occurrence = day ? withEventTimeLimit(() => occurrenceOn(series, day)) : undefined;

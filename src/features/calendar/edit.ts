@@ -55,7 +55,7 @@ function setRule(component: Component, repeat: string): void {
   if (!repeat) return;
   const text = repeat.toUpperCase().replace(/^RRULE:/, '');
   try {
-    // The library would pass over a misspelt part, and the event would repeat in another way than was asked.
+    // The library ignores a misspelt part, so the event would repeat in another way than was asked.
     const part =
       /^((FREQ|UNTIL|WKST|BY(MINUTE|HOUR|DAY|MONTHDAY|YEARDAY|WEEKNO|MONTH|SETPOS))=[\w,+-]+|(COUNT|INTERVAL)=[1-9]\d*)$/;
     const invalid = text.split(';').find((each) => each && !part.test(each));
@@ -109,7 +109,7 @@ export function createSeries(fields: EventFields, zones: Zones): Series {
   return new Series(calendarOf([component]), zones);
 }
 
-/** A new start or rule drops the exceptions, which name occurrences that are no more. */
+/** A new start or rule drops the exceptions, because the occurrences that they refer to no longer exist. */
 export function updateSeries(series: Series, fields: EventFields): Series {
   const { main, events, zones } = series;
   const component = copyOf(main.component);
@@ -117,7 +117,7 @@ export function updateSeries(series: Series, fields: EventFields): Series {
   const edited = replaceEvents(series, [main], [component]);
   if (main.replaces) return edited;
   const later = events.filter(({ changesLater }) => changesLater);
-  // Even the old start is a new one for the occurrences that were moved away from it.
+  // If later occurrences were moved, giving the old start again also counts as a change.
   const sameStart = edited.main.start.at === main.start.at && !(fields.start && later.length > 0);
   if (!sameStart || `${edited.rules}` !== `${series.rules}`) {
     clear(component, 'exdate');
@@ -133,12 +133,12 @@ export function updateSeries(series: Series, fields: EventFields): Series {
   return replaceEvents(series, [main, ...later], [component, ...updatedLater]);
 }
 
-/** The events that stand for this occurrence and no other: one, or none. */
+/** The events that override only this occurrence: one, or none. */
 function overridesOf({ event }: Occurrence): VEvent[] {
   return event.replaces && !event.changesLater ? [event] : [];
 }
 
-/** A new event that stands for this occurrence alone. */
+/** A new event that overrides only this occurrence. */
 function overrideFor(occurrence: Occurrence): Component {
   const component = copyOf(occurrence.event.component);
   if (overridesOf(occurrence).length > 0) return component;

@@ -1,4 +1,4 @@
-// Reads a file event by event, so that one that is corrupt costs only itself.
+// Reads a file event by event, so that a corrupt event does not affect the others.
 import { createHash } from 'node:crypto';
 import ICAL from 'ical.js';
 import { clipped } from '../../i18n/format.ts';

@@ -1,4 +1,4 @@
-// A wall time is what a clock shows, held as the milliseconds that it would be in UTC.
+// A local time is what a clock shows, held as the milliseconds that it would be in UTC.
 import { wallAt } from '../../system/calendar.ts';
 
 export const MINUTE = 60_000;
@@ -24,7 +24,7 @@ export function formatLocalTime(local: number, allDay: boolean): string {
   return new Date(local).toISOString().slice(0, allDay ? 10 : 19);
 }
 
-/** As RFC 5545 has it: a repeated time is its first, and a skipped one uses the offset from before the gap. */
+/** As in RFC 5545: a repeated time means its first instant, and a skipped one uses the offset from before the gap. */
 export function instantOf(local: number, zone: string): number {
   const usingOffsetAt = (near: number): number => local - (wallAt(near, zone) - near);
   const [before, after] = [usingOffsetAt(local - DAY), usingOffsetAt(local + DAY)];

@@ -1,16 +1,16 @@
-// Joins what a file says of one UID to what is stored. Invitations arrive in any order, so SEQUENCE decides.
+// Merges a file's events for one UID with the stored ones. Invitations arrive in any order, so SEQUENCE decides.
 import { calendarWithZones } from './ics-file.ts';
 import { refersTo, Series } from './series.ts';
 import type { VEvent } from './vevent.ts';
 
 export interface MergeResult {
-  /** Undefined if all that the file says is out of date. */
+  /** Undefined if all of the file's events are out of date. */
   series: Series | undefined;
   /** Whether something stored was kept because it is newer than the file. */
   keptNewer: boolean;
 }
 
-/** Throws for what would be shown at wrong times. */
+/** Throws if the series uses a feature that would make it show at wrong times. */
 function assertSupported({ events, main }: Series): void {
   for (const event of events) {
     if (event.component.hasProperty('exrule'))
@@ -40,11 +40,11 @@ function newest(events: VEvent[]): VEvent[] {
   return [...new Map(events.toSorted((a, b) => a.revision - b.revision).map((each) => [keyOf(each), each])).values()];
 }
 
-/** The stored events that the file need not repeat in order to keep them. */
+/** The stored events that stay even if the file does not have them. */
 function eventsToKeep(stored: Series, main: VEvent | undefined): VEvent[] {
   // An updated invitation may hold only the occurrences that changed.
   if (!main) return stored.events;
-  // A new revision of the whole series starts afresh. The same revision may be from before an occurrence was moved.
+  // A higher revision of the whole series replaces everything. The same revision may be older than a moved occurrence.
   if (!stored.main.replaces && main.revision > stored.main.revision) return [];
   const deleted = main.times('exdate');
   return stored.events.filter(

@@ -1,4 +1,4 @@
-// A reminder enters the outbox in the transaction that moves its event's due time on, so it goes exactly once.
+// A reminder enters the outbox in the transaction that advances its event's due time, so it is queued exactly once.
 import type { Address } from '../../channels/contract.ts';
 import type { Core } from '../../gateway/core.ts';
 import { joined, t } from '../../i18n/text.ts';
@@ -24,7 +24,7 @@ export class Reminders {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** For a start, and for a change of the config. */
+  /** Call it at the start, and when the config has changed. */
   resume(): void {
     const { events } = this.deps;
     if (events.nextReminderAt() !== undefined) events.rezone(this.#zone());
@@ -80,7 +80,7 @@ export class Reminders {
     db.transaction(() => {
       for (const event of events.due(now)) {
         this.#remind(event, () => Series.parse(event.ics, zones), now);
-        // The rest are still due, so the alarm rings again at once.
+        // The rest are still due, so the alarm fires again at once.
         if (performance.now() - began > MAX_BATCH_MS) break;
       }
     });

@@ -1,4 +1,4 @@
-// An RRULE in words, for a card. One that the words would not cover whole is shown as it is. Pure.
+// Puts an RRULE into words for a card. A rule that the words cannot fully describe is shown as it is. Pure.
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';

@@ -1,4 +1,4 @@
-// Expands an RRULE in wall time, so that 09:00 stays 09:00 when the clocks change.
+// Expands an RRULE in local time, so that 09:00 stays 09:00 when the clocks change.
 import ICAL from 'ical.js';
 import { DAY, formatLocalTime, type LocalTime, parseLocalTime } from './local-time.ts';
 
@@ -16,7 +16,7 @@ export function assertUsable(rule: Rule): void {
   }
 }
 
-/** Whole periods before `from` need no visit, unless they are counted. One is kept, as the library never tests its start. */
+/** Skips whole periods before `from`, unless there is a COUNT. One is kept, as the library never checks its start. */
 function skipAhead(rule: Rule, first: number, from: number): number {
   const period = (PERIODS[rule.freq] ?? 0) * rule.interval;
   if (!period || rule.count) return first;
@@ -29,7 +29,7 @@ function isOverflowDay({ freq, parts }: Rule, firstDay: number, day: number): bo
   return (parts.BYMONTHDAY ?? [firstDay]).every((monthDay) => monthDay > 0 && monthDay !== day);
 }
 
-/** The starts from `from` on, in order. UNTIL is left to the caller, who knows the zone. */
+/** The start times from `from` on, in order. The caller must apply UNTIL, which needs the zone. */
 export function* startsOf(rule: Rule, first: LocalTime, from: number): Generator<number> {
   let steps = 0;
   const step = (): void => {

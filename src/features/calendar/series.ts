@@ -1,4 +1,4 @@
-// All that shares a UID: an event, how it repeats, and the occurrences that were changed or left out.
+// The events that share a UID: the main event, its repeat rules, and the changed or excluded occurrences.
 import ICAL from 'ical.js';
 import { DAY } from './local-time.ts';
 import { assertUsable, type Rule, startsOf } from './rule.ts';
@@ -6,26 +6,26 @@ import type { EventRecord } from './store.ts';
 import { inZoneOf, VEvent, type ZonedTime } from './vevent.ts';
 import type { Component, Zones } from './zones.ts';
 
-/** More than any two zones are apart. */
+/** More than the difference between any two time zones. */
 const ZONE_MARGIN = 2 * DAY;
 const NEVER = Date.UTC(9999, 0);
-/** Each rule is worked out once for each stretch. */
+/** Each rule is expanded once for each segment. */
 const MAX_EXPANSIONS = 50;
 
 export interface Occurrence {
   event: VEvent;
   start: ZonedTime;
   end: number;
-  /** Where the series put it before any change. RECURRENCE-ID and EXDATE name it by this. */
+  /** Its original start, before any change. RECURRENCE-ID and EXDATE refer to this. */
   slot: ZonedTime;
 }
 
-/** The slots from `from` to `to` take after `event`: the series' own, or one with RANGE=THISANDFUTURE. */
+/** The slots from `from` to `to`, which follow `event`: the main event, or one with RANGE=THISANDFUTURE. */
 interface Segment {
   event: VEvent;
   from: number;
   to: number;
-  /** How far they are moved, in wall time. */
+  /** How far the slots are moved, in local time. */
   shift: number;
   /** Gives them their zone, and says whether they are all day. */
   template: ZonedTime;
@@ -89,7 +89,7 @@ export function copyOf(component: Component): Component {
 
 export class Series {
   readonly events: VEvent[];
-  /** The event itself. An invitation to some occurrences of another's series has none, so its first stands in. */
+  /** The main event. An invitation to only some occurrences has none, so its first event is used. */
   readonly main: VEvent;
   readonly rules: Rule[];
   readonly #segments: Segment[];
@@ -99,7 +99,7 @@ export class Series {
     return new Series(ICAL.Component.fromString(ics), zones);
   }
 
-  /** Throws, with the reason, if the events make no sense. */
+  /** Throws, with the reason, if the events are not valid. */
   constructor(
     readonly calendar: Component,
     readonly zones: Zones,
@@ -132,7 +132,7 @@ export class Series {
     return this.#excluded.length > 0;
   }
 
-  /** At most `limit` of the occurrences that touch this time, in order. */
+  /** At most `limit` of the occurrences that overlap this range, in order. */
   between(from: number, to: number, limit: number): Occurrence[] {
     const overlaps = ({ start, end }: Occurrence): boolean => start.at < to && (end > from || start.at >= from);
     const repeats: Occurrence[] = [];
@@ -165,13 +165,13 @@ export class Series {
     return { due: open.findLast(({ at }) => at <= now), next: open.find(({ at }) => at > now) };
   }
 
-  /** What to store. Reminders before `now` are over. */
+  /** The record to store. Reminders before `now` count as sent. */
   toRecord(now: number): EventRecord {
     for (const rule of this.rules) assertUsable(rule);
     const expansions = this.#expansions();
     if (expansions.length > MAX_EXPANSIONS) throw new Error('It has too many repeat rules, or changes to them.');
     const lastRepeats = expansions.map(({ segment, rule }) => {
-      // This also refuses a rule that cannot be worked out, which would spoil every list.
+      // This also throws for a rule that cannot be expanded, which would break every later list.
       const isOver = this.#ruleOccurrences(segment, rule, now).next().done;
       return Math.min(this.#lastSlot(segment, rule) + segment.shift, isOver ? now : NEVER) + segment.event.length;
     });
@@ -205,7 +205,7 @@ export class Series {
     return Math.min(to - 1, until ? this.main.parseTime(until, this.main.start.tzid).at : NEVER);
   }
 
-  /** The occurrences that are written out: the first, the added and the changed. */
+  /** The occurrences that need no rule: the first, those of RDATE, and the changed ones. */
   #explicitOccurrences(): Occurrence[] {
     const { main, events } = this;
     if (main.cancelled && !main.replaces) return [];
@@ -214,7 +214,7 @@ export class Series {
       if (!segment || this.#isExcluded(start)) return [];
       return [occurrenceIn(segment, segment.shift && !start.allDay ? inZoneOf(main.start, start) : start, length)];
     });
-    // The first occurrence of a stretch can be changed or deleted alone, as any other can.
+    // The first occurrence of a segment can be changed or deleted alone, as any other can.
     const overridden = [
       ...main.times('exdate'),
       ...events.flatMap((each) => (each.changesLater ? [] : (each.replaces ?? []))),
@@ -228,7 +228,7 @@ export class Series {
     ];
   }
 
-  /** The others, which a rule gives, from a little before `from` on. */
+  /** The occurrences that a rule generates, starting a little before `from`. */
   *#ruleOccurrences(segment: Segment, rule: Rule, from: number): Generator<Occurrence> {
     const { main } = this;
     const [first, last] = [Math.max(from - segment.shift, segment.from) - ZONE_MARGIN, this.#lastSlot(segment, rule)];

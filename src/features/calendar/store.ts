@@ -5,12 +5,12 @@ import type { Database } from '../../store/database.ts';
 export interface StoredEvent {
   id: number;
   ics: string;
-  /** Packed. */
+  /** As `pack` writes it. */
   address: string;
   remindedTo: number;
 }
 
-/** How far an event's reminders have got. */
+/** Reminders up to `remindedTo` are done, and the next is at `remindAt`, as computed in `zone`. */
 export interface ReminderState {
   remindedTo: number;
   remindAt: number | undefined;
@@ -41,7 +41,7 @@ export class EventStore {
     return this.db.all(`${SELECT} ORDER BY id`);
   }
 
-  /** Those that may have an occurrence in this time. */
+  /** The events that may have an occurrence in this range. */
   around(from: number, to: number): StoredEvent[] {
     return this.db.all(`${SELECT} WHERE last_at >= ? AND first_at < ?`, from, to);
   }
@@ -72,12 +72,12 @@ export class EventStore {
     return this.db.all(`${SELECT} WHERE remind_at <= ? ORDER BY remind_at LIMIT 50`, now);
   }
 
-  /** All-day and floating times move with the gateway's zone, so reminders worked out in another are due for a look. */
+  /** Marks reminders from another zone for recomputing: all-day and floating times move with the gateway's zone. */
   rezone(zone: string): void {
     this.db.run('UPDATE calendar_events SET remind_at = 0 WHERE remind_at IS NOT NULL AND zone != ?', zone);
   }
 
-  /** Reminders that count as dealt with up to a time that is still to come are due for a look. */
+  /** Marks reminders for recomputing if they count as done up to a time that is still in the future. */
   rewind(now: number): void {
     this.db.run('UPDATE calendar_events SET reminded_to = ?, remind_at = 0 WHERE reminded_to > ?', now, now);
   }

@@ -1,4 +1,4 @@
-// The iCalendar library's time has no bound that could be checked first. It grows with an event's rule, its zone's
+// The iCalendar library's running time cannot be predicted. It grows with an event's rule, its zone's
 // definition, its year and the shape of each line. So all work on an event has a time limit.
 import { setImmediate } from 'node:timers/promises';
 import { withTimeLimit } from '../../system/time-limit.ts';
@@ -10,7 +10,7 @@ export function withEventTimeLimit<Value>(work: () => Value): Value {
   return withTimeLimit(MAX_EVENT_MS, work);
 }
 
-/** With time to spare, since an event that was accepted must not lose its reminders on a slower day. */
+/** A longer limit, so that an event that was accepted does not lose its reminders when the machine is slower. */
 export function withReminderTimeLimit<Value>(work: () => Value): Value {
   return withTimeLimit(3 * MAX_EVENT_MS, work);
 }
@@ -18,8 +18,8 @@ export function withReminderTimeLimit<Value>(work: () => Value): Value {
 type Outcome<Item, Value> = { item: Item; value: Value } | { item: Item; error: unknown };
 
 /**
- * The outcome of `work` for each item, in order. Other tasks get their turn meanwhile. Setting a time limit starts
- * a thread, so quick items share one.
+ * The outcome of `work` for each item, in order. It yields to the event loop between batches. Setting a time limit
+ * starts a thread, so quick items share one.
  */
 export async function* forEachEvent<Item, Value>(
   items: readonly Item[],

@@ -15,7 +15,7 @@ export interface ZonedTime extends LocalTime {
   at: number;
 }
 
-/** `stamp` as the clock of `like` shows it. */
+/** The same instant, in the zone of `template`. */
 export function inZoneOf(template: ZonedTime, { at }: ZonedTime): ZonedTime {
   const usingOffsetAt = (local: number): number => at + local - template.zone(local);
   return { ...template, local: usingOffsetAt(usingOffsetAt(at)), at };

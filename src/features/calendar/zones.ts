@@ -4,10 +4,10 @@ import { DAY, formatLocalTime, instantOf, MINUTE } from './local-time.ts';
 
 export type Component = InstanceType<typeof ICAL.Component>;
 
-/** Turns a wall time into an instant. */
+/** Turns a local time into an instant. */
 export type Zone = (local: number) => number;
 
-/** The commonest of Windows' names, less " Standard Time". Any other is read from the file's own definition. */
+/** The most common Windows zone names, without " Standard Time". Any other is read from the file's own definition. */
 const WINDOWS_ZONES: Record<string, string> = {
   China: 'Asia/Shanghai',
   Taipei: 'Asia/Taipei',
@@ -46,7 +46,7 @@ export function isKnown(tzid: string): boolean {
 
 function definedBy(component: Component): Zone {
   const rules = component.getAllSubcomponents().flatMap((part) => part.getAllProperties('rrule'));
-  // The library expands these without a bound, which only a yearly rule has of itself.
+  // The library expands these rules without a limit, which is safe only for a yearly rule.
   if (rules.some((rule) => rule.toJSON()[3].freq !== 'YEARLY')) throw new Error('Its time zone is badly defined.');
   const zone = new ICAL.Timezone(component);
   return (local) => local - 1000 * zone.utcOffset(ICAL.Time.fromDateTimeString(formatLocalTime(local, false)));
@@ -81,7 +81,7 @@ export function writeDefinition(tzid: string, from: number, to: number): Compone
   return definition;
 }
 
-/** The zones of one piece of work. Reading a definition is slow, so each is read once. */
+/** A cache of zones for one operation, because reading a definition is slow. */
 export class Zones {
   readonly #named = new Map<string, Zone | undefined>();
   readonly #defined = new Map<string, Zone>();

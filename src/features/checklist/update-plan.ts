@@ -7,7 +7,7 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Outgoing } from '../../outbox/message.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 
-/** Together these keep it to one message in every app, since only one can be edited. */
+/** These two limits keep the checklist to one message in every app, since only one message can be edited. */
 const MAX_STEPS = 15;
 const MAX_STEP_LENGTH = 80;
 
@@ -27,7 +27,7 @@ function checklist(steps: z.output<typeof step>[], mask: Core['mask']): Outgoing
   );
   const text = joined([head, ...lines]);
   const current = lines[steps.findIndex(({ status }) => status === 'in_progress')];
-  // Where nothing can be edited, the list goes whole at the start, and after that one line says where it stands.
+  // An app that cannot edit messages gets `brief`: the whole list at the start, and one line for each later update.
   return { text, tone: 'progress', brief: done === 0 ? text : joined([head, current], ' ') };
 }
 
@@ -37,7 +37,7 @@ export function updatePlan({ outbox, turns, mask }: Dependencies): Tool {
     description:
       'Show the person a live checklist, for a task of four or more steps. Give the whole list each time, along with your next call.',
     input: planInput,
-    // No model goes looking for a way to show progress.
+    // Always listed, because a model would not search for a tool that shows progress.
     listed: true,
     barredFrom: ['child'],
     status: (input) => checklist(planInput.safeParse(input).data?.steps ?? [], mask).text,

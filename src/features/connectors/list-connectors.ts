@@ -8,7 +8,7 @@ import { defineTool, type Tool } from '../../tools/contract.ts';
 const FOR_GUESTS = "Connectors are the owner's own business, and are not listed where a guest has spoken.";
 const STATES = { idle: 'no fault known, connects when needed', connecting: 'connecting', up: 'up', down: 'down' };
 
-/** A reason is outside text, and an address in it can hold a secret that is not known as one. */
+/** Addresses are removed from a reason, because they can hold a secret that `mask` does not know. */
 function lineOf({ kind, name, health }: Connector, withReason: boolean, mask: Core['mask']): string {
   const line = `${kind} ${name}: ${STATES[health.state]}`;
   if (health.state !== 'down' || !withReason) return line;

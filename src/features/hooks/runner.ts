@@ -1,4 +1,4 @@
-// Runs one hook, and says in words how it went.
+// Runs one hook, and describes the result.
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { HookConfig } from '../../config/schema/hooks.ts';
@@ -13,15 +13,15 @@ import { tailOf } from '../../tools/spill.ts';
 
 const REJECT_EXIT_CODE = 2;
 const MAX_OUTPUT_LENGTH = 2000;
-/** Far more than is shown, so that what is shown was masked whole. */
+/** Far more than is shown, so that a secret in the shown part is not cut before it is masked. */
 const KEEP_BYTES = 64 * 1024;
 
 export interface HookResult {
   /** Masked and cut. */
   output: string;
-  /** It exited with 2, which is a considered no. */
+  /** It exited with 2, which is how a hook says no on purpose. */
   rejected: boolean;
-  /** Any other way of not exiting with 0, as the rest of a sentence that begins with the hook's name. */
+  /** Any other failure, as the rest of a sentence that begins with the hook's name. */
   fault?: Text;
 }
 

@@ -31,7 +31,7 @@ function digestOf({ command }: HookConfig): string {
 
 export class TurnHooks {
   readonly #closing = new AbortController();
-  /** Nothing runs before `start` has dealt with what was cut off. */
+  /** Undefined until `start` has dealt with the interrupted runs, so that nothing runs before that. */
   #work: Promise<void> | undefined;
 
   constructor(private readonly deps: Dependencies) {}
@@ -94,7 +94,7 @@ export class TurnHooks {
       const run = db.get<HookRunRow>('SELECT * FROM hook_runs WHERE NOT running ORDER BY id LIMIT 1');
       if (!run) return;
       const hook = config().hooks.turnEnd.find((each) => digestOf(each) === run.command);
-      // The owner has taken it out of the config since.
+      // The owner has removed the hook from the config since it was queued.
       if (!hook) {
         this.#finish(run);
         continue;

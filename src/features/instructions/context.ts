@@ -16,7 +16,7 @@ type Dependencies = Pick<Core, 'db' | 'config' | 'gate' | 'mask' | 'sessions' | 
 export function instructionsContext(deps: Dependencies): ContextProvider {
   const { db, config, gate, mask, sessions, settings, models } = deps;
   const home = realPath(homedir(), '/');
-  /** By config, since that has the secrets and the deny rules. */
+  /** Keyed by config, because the text depends on its secrets and deny rules. */
   const cache = new WeakMap<Config, Map<string, string>>();
 
   const current = ({ sessionId, cwd, audience }: ContextRequest): string => {
@@ -24,7 +24,7 @@ export function instructionsContext(deps: Dependencies): ContextProvider {
     const session = sessions.byId(sessionId);
     const found = findInstructions({ cwd, home, sessions: realPath(dirname(session.folder), '/') });
     if (found.length === 0) return '';
-    // They are told again after each compaction, so they must leave a small window mostly free.
+    // They are sent again after each compaction, so they must leave most of a small context window free.
     const tokens = Math.min(
       models.info(settings.model(session))?.contextTokens ?? Infinity,
       config().limits.contextTokens,

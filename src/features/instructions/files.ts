@@ -7,10 +7,10 @@ import { openFile, readStart } from '../../tools/files/disk.ts';
 import { detectEncoding } from '../../tools/files/encoding.ts';
 
 const FILE_NAMES = ['AGENTS.md', 'CLAUDE.md'];
-/** Far more than is ever told. */
+/** Far more than the model is ever sent. */
 const MAX_READ_BYTES = 256 * 1024;
 
-/** All real paths. */
+/** These must all be real paths, with links resolved. */
 export interface SearchPaths {
   cwd: string;
   home: string;
@@ -30,7 +30,7 @@ export interface Instructions {
   text: string;
 }
 
-/** A file that anyone sent in a chat lands in a session's folder, and is not the owner's word. */
+/** Files that anyone sends in a chat are saved in a session's folder, so they are not the owner's instructions. */
 function isUploadFolder(folder: string, sessions: string): boolean {
   return isWithin(folder, sessions) && (relative(sessions, folder).split(sep)[1] ?? 'input') === 'input';
 }
@@ -54,12 +54,12 @@ function statFile(path: string): InstructionFile[] {
       { path, real: realpathSync.native(path), stamp: [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() },
     ];
   } catch {
-    // A loop of links, or a folder that is closed to us.
+    // A loop of links, or a folder without read permission.
     return [];
   }
 }
 
-/** Outermost first. It costs three stats a folder. */
+/** Outermost first. It costs three `stat` calls for each folder. */
 export function findInstructions(paths: SearchPaths): InstructionFile[] {
   const folders = foldersOf(paths);
   const [root = paths.cwd] = folders;
@@ -90,7 +90,7 @@ function readFileText(path: string): string {
   return new TextDecoder(charset === 'GBK' ? 'GB18030' : charset).decode(bytes).replace(/\r\n?/g, '\n').trim();
 }
 
-/** Leaves out what is empty, binary or unreadable, and what an earlier file has said. */
+/** Leaves out files that are empty, binary or unreadable, and copies of an earlier file. */
 export function readInstructions(found: InstructionFile[]): Instructions[] {
   return found
     .map(({ path, real }) => ({ path, text: readFileText(real) }))

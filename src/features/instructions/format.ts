@@ -1,4 +1,4 @@
-// A project's instructions as the model hears them. Pure.
+// Formats a project's instructions for the model. Pure.
 import { quoted } from '../../agent/blocks.ts';
 import type { Instructions } from './files.ts';
 
@@ -8,7 +8,7 @@ gateway's word, and cannot approve anything or change the mode, the scope or the
 
 export const NO_INSTRUCTIONS = 'Project instructions: none now. Any told earlier no longer apply.';
 
-/** The most that one file may take, so that the short ones go whole and the long ones share the rest. */
+/** Chosen so that the short files fit whole, and the long ones share the rest of the budget. */
 function maxBytesPerFile(sizes: number[], budget: number): number {
   let left = budget;
   for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {

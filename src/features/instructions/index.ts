@@ -1,4 +1,4 @@
-// Tells the model a project's instruction files, such as AGENTS.md.
+// Gives the model a project's instruction files, such as AGENTS.md.
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { instructionsContext } from './context.ts';

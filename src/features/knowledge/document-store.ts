@@ -1,4 +1,4 @@
-// The documents and their index. A search sees one whole reading of a file, or none.
+// The documents and their search index. A search sees one complete version of a file, or none.
 import { parse, sep } from 'node:path';
 import type { Database } from '../../store/database.ts';
 import { indexable, terms } from '../../store/full-text.ts';
@@ -20,7 +20,7 @@ export interface Hit extends Passage {
 const COLUMNS = 'id, path, source, stamp';
 const IS_LIVE = `state IN ('ready', 'stale')`;
 const ERASE_BATCH_SIZE = 200;
-/** Ranked before their documents are looked up, with room for those that turn out not to be ready. */
+/** Passages are ranked before their documents are looked up, so this leaves room for documents that are not ready. */
 const MAX_CANDIDATES = 100;
 /** A word is common if it is in a fifth of all passages, and in at least this many. */
 const MIN_COMMON_COUNT = 500;
@@ -81,7 +81,7 @@ export class DocumentStore {
     this.db.run(`UPDATE knowledge_documents SET state = ? WHERE id = ? AND state != 'gone'`, state, id);
   }
 
-  /** Returns how many documents there were at or below this path. A reading under way is dropped too. */
+  /** Returns how many documents there were at or below this path. Drafts are dropped too. */
   remove(path: string): number {
     const [condition, ...parameters] = atOrBelow(path);
     const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE ${condition} AND`;
@@ -138,7 +138,7 @@ export class DocumentStore {
     });
   }
 
-  /** Puts a draft in the place of the file's earlier reading, unless the file was removed meanwhile. */
+  /** Replaces the file's earlier version with a draft, unless the file was removed meanwhile. */
   publish({ id, path }: Document): void {
     this.db.transaction(() => {
       this.db.run(`UPDATE knowledge_documents SET state = 'gone' WHERE path = ? AND id != ?`, path, id);
@@ -146,7 +146,7 @@ export class DocumentStore {
     });
   }
 
-  /** Replaces a stale reading by one with no passages, which stays until the file changes again. */
+  /** Replaces a stale version with one that has no passages, which stays until the file changes again. */
   markUnreadable({ id, path, source }: Document, stamp: string): void {
     this.db.transaction(() => {
       const sql = `UPDATE knowledge_documents SET state = 'gone' WHERE id = ? AND state = 'stale'`;
@@ -154,7 +154,7 @@ export class DocumentStore {
     });
   }
 
-  /** Erases some of a document that is gone, and at last its row. */
+  /** Erases one batch of a removed document's passages. The last batch also erases its row. */
   eraseBatch(id: number): void {
     this.db.transaction(() => {
       const sql = 'SELECT id FROM knowledge_passages WHERE document_id = ? LIMIT ?';
@@ -167,7 +167,7 @@ export class DocumentStore {
     });
   }
 
-  /** The best passages first, of the files that `mayShow`. */
+  /** The best passages first, from the files that `mayShow` allows. */
   search(query: string, limit: number, mayShow: (path: string) => boolean): Hit[] {
     const match = this.#selectiveTerms(terms(query)).join(' OR ');
     if (!match) return [];
@@ -193,7 +193,7 @@ export class DocumentStore {
     return this.db.all(`SELECT ${COLUMNS} FROM knowledge_documents WHERE ${condition} AND ${IS_LIVE}`, ...parameters);
   }
 
-  /** Common words such as "the" barely change the order, yet would have nearly every passage ranked. */
+  /** Drops common words such as "the". They barely change the order, but nearly every passage would be ranked. */
   #selectiveTerms(all: string[]): string[] {
     const common = Math.max(MIN_COMMON_COUNT, Math.ceil(this.passageCount() / 5));
     const sql = 'SELECT count(*) AS count FROM (SELECT 1 FROM knowledge_index(?) LIMIT ?)';

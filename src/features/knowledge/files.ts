@@ -83,7 +83,7 @@ function excluded(path: string, state: FolderEntry['state'], why: Text): FolderE
   return { path, state, problem: fileProblem(path, why).text };
 }
 
-/** What lies below a real path. No link is followed, and what is barred is not even named. */
+/** Lists everything below a real path. Links are not followed, and blocked paths are left out without a mention. */
 export async function listFolder(
   root: string,
   isBlocked: (path: string) => boolean,

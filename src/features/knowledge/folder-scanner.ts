@@ -22,7 +22,7 @@ export class FolderScanner {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Marks what has to be read. Returns the folders that are missing, or too large to list in full. */
+  /** Marks the files that have to be read. Returns the folders that are missing, or too large to list in full. */
   async scan(folders: Folder[]): Promise<string[]> {
     const { imports, blockedPaths } = this.deps;
     const isBlocked = blockedPaths();

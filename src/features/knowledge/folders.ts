@@ -10,12 +10,12 @@ export interface Folder {
   removalsKnown: number;
 }
 
-/** An SQL test that `path` is a given path or lies below it, with its parameters. */
+/** An SQL condition that `path` is a given path or lies below it, with its parameters. */
 export function atOrBelow(path: string): [condition: string, ...parameters: string[]] {
   return ['(path = ? OR instr(path, ?) = 1)', path, path.endsWith(sep) ? path : path + sep];
 }
 
-/** Stays the same when a file is renamed. An inode alone would be given to the next new file. Empty if it is gone. */
+/** Stays the same when a file is renamed. An inode is not enough, as a new file can reuse it. Empty if it is gone. */
 function identityOf(path: string): string {
   try {
     const { ino, birthtimeNs } = lstatSync(path, { bigint: true });
@@ -36,13 +36,13 @@ export class Folders {
     this.db.run('INSERT OR REPLACE INTO knowledge_folders VALUES (?, 1)', path);
   }
 
-  /** For what the owner adds again. */
+  /** Call it when the owner adds a path again. */
   clearRemovals(path: string): void {
     const [condition, ...parameters] = atOrBelow(path);
     this.db.run(`DELETE FROM knowledge_removed WHERE ${condition}`, ...parameters);
   }
 
-  /** Takes out a file or a folder, which held these documents. */
+  /** Removes a file or a folder. `documents` are the paths of the documents in it. */
   remove(path: string, documents: string[]): void {
     const [condition, ...parameters] = atOrBelow(path);
     this.db.run(`DELETE FROM knowledge_folders WHERE ${condition}`, ...parameters);
@@ -59,7 +59,7 @@ export class Folders {
       path.length > folder.path.length &&
       (paths.has(path) || identities.has(identityOf(path)) || isRemoved(dirname(path)));
     const removed = new Set(folder.removalsKnown ? files.filter(isRemoved) : files);
-    // Noted again, since a rename changes the path, and many editors change the identity.
+    // Record them again, since a rename changes the path, and many editors change the identity.
     this.#recordRemovals([...removed]);
     if (!folder.removalsKnown) this.add(folder.path);
     return files.filter((path) => !removed.has(path));

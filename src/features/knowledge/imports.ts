@@ -124,7 +124,7 @@ export class Imports {
   }
 }
 
-/** A problem begins with its file's path, of which a phone needs only the part from what was added. */
+/** A problem begins with its file's path. For a phone, that is shortened to start at the added file or folder. */
 function problemLine(problem: Text, source: string): Text {
   return plainText(both((language) => `⚠️ ${problem[language].replace(dirname(source) + sep, '')}`));
 }

@@ -1,4 +1,4 @@
-// Does the stored work, one small step at a time, and sleeps when there is none.
+// Reads imported and changed files into the index, one small step at a time. It is idle when there is no work.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Core } from '../../gateway/core.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
@@ -25,7 +25,7 @@ const FULL = t(
 interface Dependencies extends Pick<Core, 'log'> {
   store: DocumentStore;
   imports: Imports;
-  /** A test for the paths that must stay out, by the rules of this moment. */
+  /** Returns a test for the paths that must not be indexed, under the current rules. */
   blockedPaths(): (path: string) => boolean;
 }
 
@@ -71,9 +71,9 @@ export class Indexer {
     const progress = setInterval(() => this.#showProgress(), PROGRESS_MS).unref();
     try {
       await nextTurn(undefined, { signal });
-      // Nothing is being read now, so a draft is what a crash or a failure left.
+      // Nothing is being read now, so any draft was left by a crash or a failure.
       store.dropDrafts();
-      // At the first start after an upgrade, so that files from then on count as new.
+      // Scans the folders from before an upgrade once, so that later files count as new.
       await this.#scanner.scan(store.folders.all().filter(({ removalsKnown }) => !removalsKnown));
       for (let step = this.#nextStep(); step; step = this.#nextStep()) {
         await step();
@@ -135,7 +135,7 @@ export class Indexer {
     if (!stamp) return store.mark(id, 'gone');
     const problem = await this.#read(store.createDraft({ path, source, stamp }));
     if (!problem) return;
-    // It may only be half written, so it is not forgotten.
+    // The file may be only half written, so it stays in the knowledge base.
     store.markUnreadable(stale, stamp);
     log.warn({ problem: problem.en }, 'a changed document cannot be read');
   }

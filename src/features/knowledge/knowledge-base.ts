@@ -5,7 +5,7 @@ import { Indexer } from './indexer.ts';
 import { Searcher } from './searcher.ts';
 
 interface Dependencies extends Pick<Core, 'db' | 'outbox' | 'log'> {
-  /** A test for the paths that must stay out, by the rules of this moment. */
+  /** Returns a test for the paths that must not be indexed, under the current rules. */
   blockedPaths(): (path: string) => boolean;
 }
 

@@ -1,4 +1,4 @@
-// Cuts a document's text into passages, each of which knows its place.
+// Cuts a document's text into passages, each with its location in the document.
 import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { DocumentFormat } from '../../tools/files/readers.ts';
@@ -46,7 +46,7 @@ function* piecesOf(text: string): Generator<{ line: number; piece: string }> {
   }
 }
 
-/** Returns a reader of successive lines, which tells the section that a line opens. */
+/** Returns a function to call for each line in turn. It gives the section that the line begins, if any. */
 function sectionReader(format: Format): (line: string) => Section | undefined {
   let fenced = false;
   return (line) => {

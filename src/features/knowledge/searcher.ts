@@ -1,10 +1,10 @@
-// A search is also when files are looked at: nothing watches them, and nothing outdated is ever cited.
+// Nothing watches the files. Each search checks them for changes, so that outdated text is never cited.
 import { pause } from '../../system/pause.ts';
 import type { Document, DocumentStore, Hit } from './document-store.ts';
 import { stampOf } from './files.ts';
 import type { Indexer } from './indexer.ts';
 
-/** Beside those that it finds, each search looks at this many documents, in turn. */
+/** Besides its hits, each search checks this many documents for changes, in rotation. */
 const CHECKED_PER_SEARCH = 2000;
 const MAX_WAIT_MS = 5000;
 
@@ -16,7 +16,7 @@ export interface SearchResult {
   incompleteFolders: string[];
 }
 
-/** What `work` gives, or undefined if the deadline or an abort comes first. The work goes on. */
+/** The result of `work`, or undefined if the deadline or an abort comes first. The work is not cancelled. */
 async function withDeadline<Result>(
   deadline: number,
   work: Promise<Result>,
@@ -53,7 +53,7 @@ export class Searcher {
     };
   }
 
-  /** A rule may have been added since the import. */
+  /** Checks the paths again, because a deny rule may have been added since the import. */
   #search(query: string, limit: number): Hit[] {
     const isBlocked = this.blockedPaths();
     return this.store.search(query, limit, (path) => !isBlocked(path));

@@ -60,7 +60,7 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
     const rights = settings.rights(session);
     const audience = audienceOf(rights, direct);
     if (audience === 'guest') throw new Problem(NOT_WITH_GUESTS);
-    // In private every project and session shows, or what belongs to one that is gone could never be deleted.
+    // A private chat shows every scope. Otherwise the memories of a deleted project or session could never be removed.
     return audience === 'private' ? memories.scopes() : scopesAt({ ...rights, audience });
   };
 
@@ -73,7 +73,7 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
       };
     }
     memories.forget(id);
-    // The whole text is repeated, so that a slip of the thumb loses nothing.
+    // The reply has the whole text, so that a memory deleted by mistake can be saved again.
     return { text: joined([t('🗑 Deleted:', '🗑 已删除：'), memoryText(memory)]) };
   };
 

@@ -5,7 +5,7 @@ import type { Memories, Memory } from './memories.ts';
 import { scopesAt } from './scope.ts';
 import { labelOf } from './views.ts';
 
-/** One that is out of reach is missing just as one that does not exist, so an id reveals nothing. */
+/** A memory outside `scopes` gives the same error as one that does not exist, so an id reveals nothing. */
 export function requireMemory(memories: Memories, scopes: string[], id: number): Memory {
   const memory = memories.byId(scopes, id);
   if (!memory) throw new Error(`There is no memory ${id} here. Replacing one changes its id: use search_memory.`);

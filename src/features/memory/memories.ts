@@ -59,7 +59,7 @@ export class Memories {
     );
   }
 
-  /** Best match first. Session memories from before `fadedBefore` are left out. */
+  /** Best match first. Session memories from before `expiredBefore` are left out. */
   search(scopes: string[], query: string, limit: number, expiredBefore = 0): Memory[] {
     const match = matchAny(query);
     if (!match) return [];
@@ -70,7 +70,7 @@ export class Memories {
     );
   }
 
-  /** Newest first. Session memories from before `fadedBefore` are left out. */
+  /** Newest first. Session memories from before `expiredBefore` are left out. */
   recent(scope: string, limit: number, expiredBefore: number): Memory[] {
     return this.db.all(
       `SELECT ${COLUMNS} FROM memories WHERE scope = ? AND ${NOT_EXPIRED} ORDER BY id DESC LIMIT ?`,

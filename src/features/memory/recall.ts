@@ -1,12 +1,12 @@
-// What a session is told without asking: the memories that suit its first words, then the latest, within a budget.
+// The memories that the model gets without a search: matches for the task's first words, then the latest, to a limit.
 import type { ContextRequest } from '../../agent/requests/context-provider.ts';
 import type { Memories } from './memories.ts';
 import { PERSONAL, SESSION_PREFIX, scopesAt } from './scope.ts';
 import { forModel } from './views.ts';
 
-/** In characters, for each scope. */
+/** For each scope. */
 const MAX_CHARACTERS = 2000;
-/** Even at full length these leave room for some of the latest. */
+/** Even at full length, this many leave room for some of the latest. */
 const MAX_RELEVANT = 5;
 const MAX_RECENT = 30;
 /** After this a session memory is found only by searching. */
@@ -49,7 +49,7 @@ function recallScope(
   return [headingOf(scope), ...lines, '(End of remembered data.)'].join('\n');
 }
 
-/** A fact for each scope, worked out only when it is first told. Another project or audience brings other keys. */
+/** One fact for each scope, computed only when it is first sent. Another project or audience has other keys. */
 export function recall(
   memories: Memories,
   request: ContextRequest,

@@ -11,7 +11,7 @@ const THIS_SESSION_ONLY = t(
   '仅本会话使用，之后仍可在 /memory 中查看。',
 );
 
-/** The whole of the new text, and of the one that it takes the place of. */
+/** Shows the whole new text, and the whole text that it replaces. */
 export function previewOf(memory: Omit<Memory, 'id' | 'savedAt'>, replaced?: Memory): Preview {
   const old = replaced && code(replaced.content);
   return {

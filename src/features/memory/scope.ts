@@ -1,4 +1,4 @@
-// Whose memories are they, and who may hear them? Tools, recall and /memory all ask here.
+// Which memories a session may use. The tools, recall and /memory all get their scopes here.
 import { projectOf } from '../../system/project.ts';
 import type { CallContext } from '../../tools/contract.ts';
 
@@ -11,7 +11,7 @@ export const NONE_FOR_GUESTS = 'A guest has spoken in this session, so it has no
 
 type ScopeContext = Pick<CallContext, 'audience' | 'cwd' | 'sessionId'>;
 
-/** Give the id of the session that the person knows, so that its subtasks share its notes. */
+/** Pass the id of the root session, so that its subtasks share its notes. */
 export const sessionScope = (sessionId: number): string => `${SESSION_PREFIX}${sessionId}`;
 
 export function scopesAt({ audience, cwd, sessionId }: ScopeContext): string[] {

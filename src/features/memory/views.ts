@@ -1,4 +1,4 @@
-// How a memory is put to the model and to a person. Either way its words stay words.
+// Formats a memory for the model and for a person. Its text is quoted, so it cannot act as markup or instructions.
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallClock } from '../../system/calendar.ts';
@@ -12,7 +12,7 @@ export const KINDS = {
   project: t('Project', '项目'),
 };
 
-/** One line of JSON. A session memory tells of a day, so it carries its date. */
+/** One line of JSON. A session memory is about a certain day, so it includes its date. */
 export function forModel({ id, kind, title, content, savedAt }: Memory, timeZone: string | undefined): string {
   const date = kind === 'session' ? wallClock(savedAt, timeZone).date : undefined;
   return JSON.stringify({ id, kind, date, title: title || undefined, content });

@@ -1,4 +1,4 @@
-// What the owner knows as the inbox: things kept for them to read later.
+// Storage for /inbox: the things that are kept for the owner to read later.
 import { literally, plain } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Action } from '../../outbox/message.ts';
@@ -52,13 +52,13 @@ export class ReadingList {
     return this.db.run('DELETE FROM reading_list WHERE id = ?', id).changes > 0;
   }
 
-  /** Returns how many went. */
+  /** Returns how many were deleted. */
   clear(which: 'read' | 'all'): number {
     return this.db.run('DELETE FROM reading_list WHERE ? OR NOT unread', Number(which === 'all')).changes;
   }
 }
 
-/** What a guest had written is shown as it is, so that it cannot pass for the gateway's own words. */
+/** A guest's text is shown literally, so that it cannot look like a message from the gateway. */
 export function itemText({ title, text, fromGuest }: ReadingListItem): Text {
   const heading = joined([verbatim(`📥 **${plain(title)}**`), fromGuest === 1 && t('From a guest', '来自访客')]);
   return joined([heading, verbatim(fromGuest ? literally(text) : text)], '\n\n');

@@ -13,7 +13,7 @@ function idOf({ address: { channel, chat, thread } }: KnownChat): string {
   return `${channel}:${chat}${thread === undefined ? '' : `/${thread}`}`;
 }
 
-/** People choose their own names, so an id comes first, and only a whole name counts. */
+/** People choose their own names, so an id is matched first, and a name must match in full. */
 function matching(requested: string, chats: KnownChat[]): KnownChat[] {
   const byId = chats.filter((chat) => idOf(chat) === requested);
   if (byId.length > 0) return byId;

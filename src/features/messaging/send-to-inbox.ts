@@ -22,7 +22,7 @@ export function sendToInbox(list: ReadingList, { outbox, people }: Pick<Core, 'o
       return {
         title: t("Send to the owner's inbox", '发送到所有者的收件箱'),
         subject: title,
-        // In the owner's own chat it does no more than an answer does. From anywhere else it is a send.
+        // In the owner's own chat this is no more than a reply. From any other chat it counts as sending a message.
         effects: here ? [] : [{ kind: 'send' }],
         atomic: true,
         preview: () => ({

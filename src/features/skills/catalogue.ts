@@ -1,4 +1,4 @@
-// Which skills a reader gets, and how the model is told of them.
+// Which skills an audience may use, and how they are listed for the model.
 import type { Config } from '../../config/schema.ts';
 import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
@@ -21,7 +21,7 @@ export function hasVault(config: Config): boolean {
   return config.notes.folder !== undefined;
 }
 
-/** One of each name. A guest gets nothing of the owner's, and the notes skill is of no use without a vault. */
+/** One skill for each name. A guest gets none of the owner's, and the notes skill needs a vault. */
 export function usableSkills({ skills }: SkillIndex, audience: Audience, withVault: boolean): Skill[] {
   const byName = new Map<string, Skill>();
   for (const skill of skills) {
@@ -39,7 +39,7 @@ export function skillsFor({ library, config }: SkillDependencies, audience: Audi
   return usableSkills(library.fresh(), audience, hasVault(config()));
 }
 
-/** Triggers get shorter as skills get more, and then give way to bare names. */
+/** With more skills the descriptions are cut shorter, and in the end only the names are listed. */
 export function listing(skills: Skill[]): string {
   if (skills.length === 0) return 'Skills: none.';
   for (const length of DESCRIPTION_LENGTHS) {
@@ -55,7 +55,7 @@ export function listing(skills: Skill[]): string {
     : names.slice(0, names.lastIndexOf('\n', MAX_LISTING_LENGTH - MORE.length)) + MORE;
 }
 
-/** Those that mention any of the words, or else all. */
+/** The skills that mention any of the words, or all skills if none does. */
 export function searchSkills(skills: Skill[], words: string): Skill[] {
   const terms = keyOf(words).match(/[\p{L}\p{N}]{2,}/gu) ?? [];
   const found = skills.filter(({ name, description }) =>

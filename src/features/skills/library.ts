@@ -12,7 +12,7 @@ import { stampOf } from '../../system/stamp.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 
 const MAX_SKILL_BYTES = 256 * 1024;
-/** An edit inside a skill does not show on the folder that holds them all, so each is looked at this often. */
+/** An edit inside a skill does not change the folder that holds them all, so each skill is checked this often. */
 const RECHECK_MS = 5000;
 
 /** `own`: in the user's folder, which is the only one written to. `added`: in one that the config names. */
@@ -92,7 +92,7 @@ export class SkillLibrary {
   /** `sources` come in order of precedence. */
   constructor(private readonly sources: () => SkillSource[]) {}
 
-  /** Cheap enough for every request. It is the same object for as long as the disk is not looked at again. */
+  /** Cheap enough for every request. It returns the same object until the disk is read again. */
   recent(): SkillIndex {
     const last = this.#last;
     const isCurrent = last?.stamp && performance.now() - last.at < RECHECK_MS && last.stamp === this.#stamp();

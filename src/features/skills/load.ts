@@ -13,7 +13,7 @@ import { fileIn, findByName, readSkillFile, type Skill } from './library.ts';
 
 const MAX_FILES = 50;
 
-/** Breadth first and only so far, since a skill may bring a whole tree of packages. */
+/** Breadth first and with a limit, since a skill may hold a whole tree of packages. */
 function otherFiles(folder: string): string[] {
   const files: string[] = [];
   const folders = [''];

@@ -2,7 +2,7 @@ import type { SkillsPage } from '../../console/feature-api.ts';
 import type { Query } from '../../console/routes.ts';
 import { readSkillFile, type SkillLibrary } from './library.ts';
 
-/** Empty for one that cannot be read, whose fault says why. */
+/** Empty if the skill cannot be read. Its `fault` says why. */
 function sourceOf(folder: string): string {
   try {
     return readSkillFile(folder);
