@@ -68,7 +68,7 @@ export class AddressSources {
     this.#add(sessionId, 'task', hostsIn(task));
   }
 
-  found(call: FetchingCall, { urls, page }: Links): void {
+  recordLinks(call: FetchingCall, { urls, page }: Links): void {
     const { sessionId } = call;
     // A page can echo its own URL as a link. If the model composed that URL, such links are the model's too.
     const isComposed = page !== undefined && this.#storedSources(call, page).length === 0;

@@ -13,7 +13,7 @@ const HOLDS_SECRET = t(
   '⚠️ **这个网址里含有你的密钥。** 此处已隐藏，但批准后会原样发出。',
 );
 
-export function aboutAddresses(urls: string[], mask: Mask): { lines: Text[]; holdSecret: boolean } {
+export function addressWarnings(urls: string[], mask: Mask): { lines: Text[]; holdSecret: boolean } {
   const holdSecret = urls.some((url) => mask(url) !== url);
   const decoded = urls
     .filter((url) => /%[89a-f]/i.test(url))

@@ -60,20 +60,20 @@ export function isCasual(
 }
 
 /** A number selects that choice. Any other text is the person's own answer. */
-export function chosen(choices: string[], text: string): string {
+export function resolveChoice(choices: string[], text: string): string {
   const word = normalised(text);
   return (/^\d+$/.test(word) && choices[Number(word) - 1]) || text.trim();
 }
 
 /** The answer that a message without a card's code gives to this card, if any. Free text never approves. */
-export function bareAnswer(
+export function parseAnswer(
   card: Card,
   text: string,
   from: { personId: string; sessionId: number },
 ): Answer | undefined {
   const { form } = card.content;
   if (form.kind === 'question') {
-    const answer = chosen(form.choices, text);
+    const answer = resolveChoice(form.choices, text);
     if (answerIn(EXPLICIT, text)?.kind === 'deny' && !form.choices.includes(answer)) return { kind: 'deny' };
     // Text meant for the writer's own session must not reach another session, such as a guest's.
     return card.sessionId === from.sessionId || form.choices.includes(answer)

@@ -5,7 +5,7 @@ import { both, joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Action, Outgoing } from '../outbox/message.ts';
 import { type Card, type CardContent, grantOf, isOffer } from './card.ts';
 import { bodyOf, prefaceOf } from './card-body.ts';
-import { grantLabel, grantsLine, reach, shortLabel } from './grant-view.ts';
+import { describeGrant, grantLabel, grantsLine, shortLabel } from './grant-view.ts';
 
 const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' };
 
@@ -29,7 +29,7 @@ export function openView({ content, code: id }: Card): Outgoing {
       ...bodyOf(content),
       form.kind === 'question' && numbered(form.choices),
       form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
-      ...groundsOf(content),
+      ...reasonLines(content),
     ]),
     buttons: buttonsOf(content, id),
     typed: typedInstructions(content, id),
@@ -41,7 +41,7 @@ export function numbered(choices: string[]): Text {
 }
 
 /** Who asks, why, and what the Allow buttons would cover. */
-export function groundsOf({ form, reason, guest, from }: CardContent): Text[] {
+export function reasonLines({ form, reason, guest, from }: CardContent): Text[] {
   return [
     from,
     guest !== undefined && t(`For guest ${plain(guest)}`, `来自访客 ${plain(guest)}`),
@@ -51,13 +51,13 @@ export function groundsOf({ form, reason, guest, from }: CardContent): Text[] {
 }
 
 /** What was said with the decision, and what it allowed for the session. */
-export function sequelOf(card: Card): Text[] {
+export function decisionLines(card: Card): Text[] {
   const { decision } = card;
   const grant = grantOf(card);
   const said = decision && ('text' in decision ? decision.text : 'reason' in decision ? decision.reason : undefined);
   return [
     !!said && verbatim(`→ ${decision?.kind === 'edit' ? code(clipped(said, 200)) : plain(clipped(said, 200))}`),
-    grant && t(`From now on: ${reach(grant).en}.`, `此后：${reach(grant).zh}。`),
+    grant && t(`From now on: ${describeGrant(grant).en}.`, `此后：${describeGrant(grant).zh}。`),
   ].filter((line) => !!line);
 }
 
@@ -74,7 +74,7 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
     text: joined([
       headline,
       ...bodyOf(content),
-      ...sequelOf(card),
+      ...decisionLines(card),
       afterwards && both((language) => `⚠️ ${afterwards[language]}`),
     ]),
   };

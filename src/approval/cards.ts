@@ -178,7 +178,7 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
   /**
    * Whether an ordinary message was sent to the chat after the card first arrived there, and before the time `written`.
    */
-  hasTalkMovedOn(card: Card, chat: Address, written: Moment): boolean {
+  hasConversationMovedOn(card: Card, chat: Address, written: Moment): boolean {
     const shown = this.deps.outbox.around(keyOf(card), chat);
     const first = shown.findIndex(({ key }) => key === keyOf(card));
     const arrived = shown[first]?.moment;

@@ -10,7 +10,7 @@ import { entriesOf } from '../system/sandbox/layers.ts';
 import type { CallContext, Effect, Screening } from '../tools/contract.ts';
 import { decide, type Grant, type PolicyInput, stricter, type Verdict } from './policy.ts';
 import { type AnalysedEffect, isProtected, type RiskContext, type ScopeFolder } from './risks.ts';
-import { catches, type Rule, rulesFor, shellAnalysisOf } from './rules.ts';
+import { matchRule, type Rule, rulesFor, shellAnalysisOf } from './rules.ts';
 import { SecretFiles } from './secrets/secret-files.ts';
 import { maskedByShape } from './secrets/values.ts';
 import { analyseShell } from './shell/analyse.ts';
@@ -94,7 +94,7 @@ export class Gate {
   }
 
   /** Call before judging, so that the secret files in scope are known. */
-  lookForSecrets(rights: Rights, signal: AbortSignal): Promise<void> {
+  refreshSecrets(rights: Rights, signal: AbortSignal): Promise<void> {
     return this.secrets.refresh(
       rights.scope.map(({ path }) => path),
       this.deps.env(rights.folder),
@@ -127,7 +127,7 @@ export class Gate {
   }
 
   /** Returns a function that gives the reason if a tool is refused for every input. It gathers the facts once. */
-  barredTools(rights: Rights): (tool: string) => Text | undefined {
+  refusedTools(rights: Rights): (tool: string) => Text | undefined {
     let facts: Facts | undefined;
     return (tool) => {
       facts ??= this.#factsFor(rights, this.#envFor(rights));
@@ -155,12 +155,12 @@ export class Gate {
     return (path) => {
       specialPaths ??= this.#specialPaths();
       denied ??= rulesFor(tool, this.deps.freshConfig().approval.deny, this.#resolverAt(cwd));
-      return isHidden(path, specialPaths) || denied.some((rule) => catches(rule, [{ kind: 'read', path }]) === 'yes');
+      return isHidden(path, specialPaths) || denied.some((rule) => matchRule(rule, [{ kind: 'read', path }]) === 'yes');
     };
   }
 
   /** The paths that a sandbox must protect. */
-  privatePlaces(): { userHome: string; gateway: string[]; credentials: string[] } {
+  privatePaths(): { userHome: string; gateway: string[]; credentials: string[] } {
     const { gateway, credentials } = this.#specialPaths();
     const existing = credentials.map(({ path }) => path).filter((path) => existsSync(path));
     return { userHome: realPath(this.deps.userHome, '/'), gateway, credentials: existing };
@@ -182,7 +182,7 @@ export class Gate {
   }
 
   /** The one folder that holds all of `paths`, unless that would be the whole disk or the user's home. */
-  folderAround(paths: string[]): string | undefined {
+  commonFolder(paths: string[]): string | undefined {
     const folders = paths.map((path) => (isFolder(path) ? path : dirname(path)));
     const around = folders.find((folder) => folders.every((other) => isWithin(other, folder)));
     return around && !isWithin(realPath(this.deps.userHome, '/'), around) ? around : undefined;

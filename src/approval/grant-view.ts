@@ -18,7 +18,7 @@ export function shortLabel(grant: Grant): Text {
 }
 
 /** What a grant allows, as a clause. */
-export function reach(grant: Grant): Text {
+export function describeGrant(grant: Grant): Text {
   if (grant.kind === 'folder') {
     const folder = code(tildePath(grant.path));
     return t(`${folder} is read unasked in this session`, `本会话内读取 ${folder} 不再询问`);
@@ -37,7 +37,7 @@ export function reach(grant: Grant): Text {
 /** What a card's Allow buttons would cover. */
 export function grantsLine({ always, narrow }: { always?: Grant; narrow?: Grant }): Text | undefined {
   if (!always) return undefined;
-  const [label, covered] = [grantLabel(always), reach(always)];
+  const [label, covered] = [grantLabel(always), describeGrant(always)];
   const wide = t(`${label.en}: ${covered.en}.`, `若选“${label.zh.replace('本会话', '')}”，${covered.zh}。`);
   if (!narrow) return wide;
   const { en, zh } = grantLabel(narrow);

@@ -7,10 +7,10 @@ import { type Level, levelIn, strictestFirst } from './modes.ts';
 import { reasonFor } from './reasons.ts';
 import { type AnalysedEffect, type Risk, type RiskContext, type RiskKind, risksOf } from './risks.ts';
 import {
-  catches,
   folderHolding,
   type Match,
-  namesTool,
+  matchesTool,
+  matchRule,
   type Rule,
   rulesCoverCall,
   rulesCoverLine,
@@ -86,7 +86,7 @@ export type Verdict = {
       /** The call touches something out of scope, so even its errors must not be revealed before approval. */
       outside: boolean;
       /** Identifies every reason for asking. An approval is valid only while this stays the same. */
-      grounds: string;
+      reasonKey: string;
     }
 );
 
@@ -115,7 +115,7 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
   const levelOf = (risk: Risk): Level => levelIn(mode, risk);
   const custom = call.mode === 'custom';
   const deny = rulesFor(tool, rules.deny, call.resolve);
-  const matchOf = (rule: Rule): Match => catches(rule, effects, call.exists);
+  const matchOf = (rule: Rule): Match => matchRule(rule, effects, call.exists);
 
   if (!isToolAllowed(tool, call.tools)) return { kind: 'refuse', reads, reason: TOOL_NOT_ALLOWED };
   if (call.planning && risks.some(({ kind }) => !WHILE_PLANNING.includes(kind)))
@@ -137,7 +137,7 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
       reason,
       offer,
       outside: outside.length > 0,
-      grounds: reasonKeyOf(reason, significant),
+      reasonKey: reasonKeyOf(reason, significant),
     };
   };
   // The card names the rule, and also any more serious reason.
@@ -179,7 +179,7 @@ export function stricter(a: Verdict, b: Verdict): Verdict {
 }
 
 function isToolAllowed(tool: string, lists: PolicyInput['tools']): boolean {
-  const has = (patterns: string[]): boolean => patterns.some((pattern) => namesTool(pattern, tool));
+  const has = (patterns: string[]): boolean => patterns.some((pattern) => matchesTool(pattern, tool));
   return !lists || (!has(lists.deny) && (!lists.allow || has([...lists.allow, 'find_tools'])));
 }
 

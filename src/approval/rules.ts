@@ -18,7 +18,7 @@ export interface Rule {
   endsInWildcard: boolean;
 }
 
-export function namesTool(pattern: string, tool: string): boolean {
+export function matchesTool(pattern: string, tool: string): boolean {
   return pattern.endsWith('*') ? tool.startsWith(pattern.slice(0, -1)) : pattern === tool;
 }
 
@@ -26,7 +26,7 @@ export function namesTool(pattern: string, tool: string): boolean {
 export function rulesFor(tool: string, texts: readonly string[], resolve: (path: string) => string): Rule[] {
   return texts.flatMap((text) => {
     const [, name = '', argument = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
-    if (!namesTool(name.trim(), tool)) return [];
+    if (!matchesTool(name.trim(), tool)) return [];
     const prefix = argument.trim().replace(/:?(?<!\*)\*+$/, '');
     const words = [...prefix.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
     let real: string | undefined;
@@ -44,7 +44,7 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
 export type Match = 'yes' | 'maybe' | 'no';
 
 /** For `deny` and `ask`: whether any part of the call matches. */
-export function catches(rule: Rule, effects: AnalysedEffect[], exists?: (path: string) => boolean): Match {
+export function matchRule(rule: Rule, effects: AnalysedEffect[], exists?: (path: string) => boolean): Match {
   if (rule.words.length === 0) return 'yes';
   if (effects.some((effect) => effect.kind === 'fetch' && matchesUrl(rule, effect.url, effect.addresses))) return 'yes';
   const line = shellAnalysisOf(effects);

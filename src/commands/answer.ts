@@ -1,5 +1,5 @@
 // Answering a card, whether by a button, a command with its code, or a bare word.
-import { bareAnswer, cameAfter, isCasual, isFreeText } from '../approval/answers.ts';
+import { cameAfter, isCasual, isFreeText, parseAnswer } from '../approval/answers.ts';
 import { type Answer, type Card, isOffer, offers } from '../approval/card.ts';
 import { askAgainButton, closedView, openView, outcomeOf } from '../approval/card-view.ts';
 import type { Cards } from '../approval/cards.ts';
@@ -80,7 +80,7 @@ export function answerWithoutCode(
   const isLatestInChat = (card: Card): boolean =>
     mayQuote(card, source.quote) &&
     !isOffer(card.content.form) &&
-    !cards.hasTalkMovedOn(card, source.chat, source.moment);
+    !cards.hasConversationMovedOn(card, source.chat, source.moment);
   const candidates = matching.filter((each) => isQuoted(each) || !isCasualFor(each.card) || isLatestInChat(each.card));
   const [first] = candidates;
   if (!first) return { unanswered: matching.map(({ card }) => card) };
@@ -106,7 +106,7 @@ export function answerByMessage(cards: Cards, source: AnswerSource, text: string
   return answerWithoutCode(
     cards,
     source,
-    (card) => bareAnswer(card, words, from),
+    (card) => parseAnswer(card, words, from),
     (card) => isCasual(card, words, from),
   );
 }

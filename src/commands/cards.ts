@@ -1,5 +1,5 @@
 import { notice, quoted } from '../agent/blocks.ts';
-import { chosen } from '../approval/answers.ts';
+import { resolveChoice } from '../approval/answers.ts';
 import { type Answer, type Card, offers } from '../approval/card.ts';
 import { clipped } from '../i18n/format.ts';
 import { code, fenced, plainText } from '../i18n/markdown.ts';
@@ -128,7 +128,7 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     answerCommand('deny', (reason) => ({ kind: 'deny', reason: reason || undefined })),
     answerCommand('answer', (text, { content: { form }, code: id }) => {
       if (!text) throw new Problem(t(`Add your answer: /answer ${id} …`, `请加上你的回答：/answer ${id} …`));
-      return { kind: 'answer', text: form.kind === 'question' ? chosen(form.choices, text) : text };
+      return { kind: 'answer', text: form.kind === 'question' ? resolveChoice(form.choices, text) : text };
     }),
     { name: 'edit', urgent: true, run: edit },
     {

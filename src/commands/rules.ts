@@ -109,7 +109,7 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
       return planner.dryRun(chat, { sessionId: session.id, tool: tool?.name ?? name, input });
     } catch (error) {
       if (error instanceof Problem || !namedTool) throw error;
-      const reason = gate.barredTools(settings.rights(session))(name);
+      const reason = gate.refusedTools(settings.rights(session))(name);
       if (reason) return { kind: 'refuse', reads: false, reason };
       throw new Problem(
         t(

@@ -1,6 +1,6 @@
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import type { Turn } from '../agent/turns/turns.ts';
-import { reach } from '../approval/grant-view.ts';
+import { describeGrant } from '../approval/grant-view.ts';
 import type { Health } from '../channels/contract.ts';
 import { dollars, duration } from '../i18n/format.ts';
 import { code, plain, plainText } from '../i18n/markdown.ts';
@@ -77,7 +77,7 @@ export function statusCommand(deps: Dependencies): Command {
           ? t(`Mode: ${mode}`, `模式：${MODE_NAMES[mode].zh}`)
           : t("Mode: a guest's, until /new", '模式：访客权限，直到 /new'),
         ...waysStatusLines(session, settings.agentName(session)),
-        ...gate.grants(session.id).map((grant) => joined([verbatim('✓'), reach(grant)], ' ')),
+        ...gate.grants(session.id).map((grant) => joined([verbatim('✓'), describeGrant(grant)], ' ')),
         t(`Folder: ${folder}`, `文件夹：${folder}`),
         processes > 0 && t(`Background processes: ${processes}`, `后台进程：${processes} 个`),
         waiting > 0 && t(`Cards waiting: ${waiting} (/pending)`, `待处理卡片：${waiting} 张（/pending）`),

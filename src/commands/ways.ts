@@ -111,7 +111,7 @@ function team({ sessions, agents, settings, gate }: Dependencies, { args, sessio
   );
   const current = session.ways.team;
   if (!args && !current) return { text: usage };
-  if (gate.barredTools(settings.rights(session))('delegate'))
+  if (gate.refusedTools(settings.rights(session))('delegate'))
     throw new Problem(
       t(
         'A team needs the tool delegate, which this agent or a rule bars. See /agent and /rules.',

@@ -65,7 +65,7 @@ export function createCore(base: Base, host: Host): Core {
     connectors: new Connectors({ ...agent, channels }),
     journal: new Journal(db),
     background: new BackgroundProcesses(db, (ended) => systemMessages.processEnded(ended)),
-    confine: confinement({ isOn: () => config().sandbox.commands, places: () => gate.privatePlaces(), env }),
+    confine: confinement({ isOn: () => config().sandbox.commands, privatePaths: () => gate.privatePaths(), env }),
     services: {},
   };
 }

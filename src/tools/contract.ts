@@ -183,7 +183,7 @@ export interface Tool<Input = unknown> {
   offerable?: boolean;
   /** More words that `find_tools` matches, in both languages. */
   keywords?: string;
-  /** What Always allow lets through, worded to fit the sentence in `reach`. Without it, a card gives the tool's name. */
+  /** What Always allow lets through, worded to fit the sentence in `describeGrant`. Without it, a card gives the tool's name. */
   covers?: Text;
   /** The string field of the input that Edit on a card replaces. */
   editable?: string;

@@ -12,7 +12,7 @@ test('a link on a fetched page may be followed by the model, but not by an exter
   const sources = new AddressSources(db, new Sites(db));
   const call = { sessionId: 1, turnId: 1, callId: 1 };
   const fetch = { kind: 'fetch', url: 'https://other.example/next', reach: 'public' };
-  sources.found(call, { page: 'https://docs.example/', urls: [fetch.url] });
+  sources.recordLinks(call, { page: 'https://docs.example/', urls: [fetch.url] });
 
   expect(sources.sourceOf(fetch, call, false)).toBe('link');
   expect(sources.sourceOf(fetch, { ...call, external: true }, false)).toBe('made-up');

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bareAnswer, cameAfter, isCasual } from '../../src/approval/answers.ts';
+import { cameAfter, isCasual, parseAnswer } from '../../src/approval/answers.ts';
 import { offers } from '../../src/approval/card.ts';
 
 const cardWith = (form, editor) => ({ content: { form }, editor, sessionId: 1, about: { kind: 'call' } });
 const approval = cardWith({ kind: 'approval' });
 const meaning = (text, card = approval, from = {}) =>
-  bareAnswer(card, text, { personId: 'owner', sessionId: 1, ...from });
+  parseAnswer(card, text, { personId: 'owner', sessionId: 1, ...from });
 
 test.each([
   ['approve', ['y', 'Y', 'yes', 'YES!', 'Ok.', ' ok ', 'ｏｋ', 'allow', '批准', '同意。', '可以！', '允许', '好的～']],

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { catches, rulesCoverCall, rulesFor } from '../../src/approval/rules.ts';
+import { matchRule, rulesCoverCall, rulesFor } from '../../src/approval/rules.ts';
 import { analyseShell } from '../../src/approval/shell/analyse.ts';
 import { scratchFolder } from '../support/util.ts';
 
@@ -29,7 +29,7 @@ test.each([
   ['echo {a,b}{a,b}; ', ''],
 ])('a command under thousands of %j is not lost to a deny rule', (open, close) => {
   const effects = analyser()(`${open.repeat(5000)}shred x${close.repeat(5000)}`);
-  expect(catches(rules('shred')[0], effects)).not.toBe('no');
+  expect(matchRule(rules('shred')[0], effects)).not.toBe('no');
   expect(rulesCoverCall(rules('true'), effects)).toBe(false);
 });
 
@@ -40,7 +40,7 @@ test('whatever a rule says, a command that it would allow is one that it would d
   let allowed = 0;
   const property = fc.property(words, words, (rule, command) => {
     const effects = analyse(command);
-    const caught = catches(rules(rule)[0], effects);
+    const caught = matchRule(rules(rule)[0], effects);
     if (!rulesCoverCall(rules(rule), effects)) return;
     allowed++;
     expect(caught).toBe('yes');

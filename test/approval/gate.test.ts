@@ -148,7 +148,7 @@ describe('commands', () => {
   });
 });
 
-describe('places', () => {
+describe('special paths', () => {
   test('scope follows real paths, not names', () => {
     const { expectAll, link, real } = machine();
     link('app/out', real('../outside'));
@@ -325,7 +325,7 @@ describe('what a button allows', () => {
 
   test('a read out of scope offers its folder for reading, but never the home or the disk', () => {
     const { judge, gate, real, expectAll } = machine();
-    const folderFor = (call) => gate.folderAround(judge(call).offer.paths);
+    const folderFor = (call) => gate.commonFolder(judge(call).offer.paths);
     expect(judge(read('../outside/secret.txt')).offer.tool).toBeUndefined();
     expect(folderFor(read('../outside/secret.txt'))).toBe(real('../outside'));
     expect([read('~/a.txt'), 'ls /', 'ls ..', 'cat ../outside/a ../other/b'].filter(folderFor)).toEqual([]);

@@ -15,5 +15,5 @@ test('why a call asks keeps its stored format, so that an approval still holds a
     specialPaths: { gateway: [], credentials: [], runsLater: () => [] },
     isSecret: () => false,
   });
-  expect(verdict.grounds).toBe('["it changes a file",[{"row":"write","path":"/project/a"}]]');
+  expect(verdict.reasonKey).toBe('["it changes a file",[{"row":"write","path":"/project/a"}]]');
 });

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { catches, rulesCoverCall, rulesFor } from '../../src/approval/rules.ts';
+import { matchRule, rulesCoverCall, rulesFor } from '../../src/approval/rules.ts';
 
 const step = (url, addresses = []) => ({ kind: 'fetch', url: new URL(url).href, reach: 'private', addresses });
 const rules = (argument) => rulesFor('web_fetch', [`web_fetch:${argument}`], (path) => path);
 const judged = (argument, ...effects) => [
   rulesCoverCall(rules(argument), effects),
-  catches(rules(argument)[0], effects) === 'yes',
+  matchRule(rules(argument)[0], effects) === 'yes',
 ];
 const [BOTH, DENY_ONLY, NEITHER] = [
   [true, true],

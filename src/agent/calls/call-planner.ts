@@ -1,7 +1,7 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
 import { createHash } from 'node:crypto';
 import type { AddressSource } from '../../approval/address-sources.ts';
-import { aboutAddresses } from '../../approval/address-view.ts';
+import { addressWarnings } from '../../approval/address-view.ts';
 import type { CardContent } from '../../approval/card.ts';
 import type { Limit, Rights } from '../../approval/gate.ts';
 import type { Grant, Verdict } from '../../approval/policy.ts';
@@ -90,9 +90,9 @@ export class CallPlanner {
   ): Promise<void> {
     const { sessions, settings, toolbox, gate, chats } = this.deps;
     const rights = settings.rights(sessions.byId(sessionId));
-    await gate.lookForSecrets(rights, signal);
+    await gate.refreshSecrets(rights, signal);
     if (!toolbox.isExternal(tool)) return;
-    const barred = gate.barredTools(rights)(tool);
+    const barred = gate.refusedTools(rights)(tool);
     if (barred) {
       if (toolbox.get(tool)) return;
       throw new Error(refusal(barred));
@@ -117,7 +117,7 @@ export class CallPlanner {
       !history.holdsOutside(session.id, call.entryId);
     const sourceOf = (step: Fetch): AddressSource => addresses.sourceOf(step, context, knowsOnlyOwner());
     const rights = { ...rightsFor(call, tool, settings.rights(session), limitOf(policy, toolbox)), sourceOf };
-    const barred = gate.barredTools(rights);
+    const barred = gate.refusedTools(rights);
     let maskValues: Mask | undefined;
     const context: CallContext = {
       sessionId: rights.sessionId,
@@ -187,7 +187,7 @@ export class CallPlanner {
     const judged = this.judge(turn, call, context.room);
     const now = judged.verdict;
     const cleared =
-      now.kind === 'allow' || (now.kind === 'ask' && verdict.kind === 'ask' && now.grounds === verdict.grounds);
+      now.kind === 'allow' || (now.kind === 'ask' && verdict.kind === 'ask' && now.reasonKey === verdict.reasonKey);
     return cleared && (await this.preview(judged)).digest === digest;
   }
 
@@ -196,7 +196,7 @@ export class CallPlanner {
     const asking = verdict.kind === 'ask' ? verdict : undefined;
     const mask = (text: string): string => this.deps.gate.secrets.mask(this.deps.mask(text));
     const urls = plan.effects.flatMap((effect) => (effect.kind === 'fetch' ? effect.url : []));
-    const { lines, holdSecret } = aboutAddresses([...new Set(urls)], mask);
+    const { lines, holdSecret } = addressWarnings([...new Set(urls)], mask);
     const shown = {
       title: plan.title,
       subject: plan.subject,
@@ -217,7 +217,7 @@ export class CallPlanner {
 
     const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
     const offer = asking?.offer ?? {};
-    const folder = offer.paths && this.deps.gate.folderAround(offer.paths);
+    const folder = offer.paths && this.deps.gate.commonFolder(offer.paths);
     const grants: Grant[] = [];
     if (offer.tool) grants.push({ kind: 'tool', tool: offer.tool, covers: tool.covers });
     if (folder) grants.push({ kind: 'folder', path: folder });

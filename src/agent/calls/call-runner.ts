@@ -138,7 +138,7 @@ export class CallRunner {
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);
       result.commit?.();
-      if (result.links) addresses.found(context, result.links);
+      if (result.links) addresses.recordLinks(context, result.links);
       const ran = { ...calls.byId(call.id), subject: plan.subject };
       if (result.cutOff && !ran.repeatable)
         this.settle(turn, ran, 'unknown', { text: `${text}\n${NO_RESULT}` }, stopped ?? NO_RESULT_ON_CARD);

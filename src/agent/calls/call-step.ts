@@ -41,7 +41,7 @@ export class CallStep {
         'Not run: what it would do changed after the card was shown. Look at the current state, then call again.';
       return runner.settle(turn, call, 'failed', { text }, CHANGED);
     }
-    if (verdict.kind === 'ask' && approval?.grounds !== verdict.grounds) {
+    if (verdict.kind === 'ask' && approval?.grounds !== verdict.reasonKey) {
       return db.transaction(() => this.#ask(turn, previewed, following));
     }
     if (withheld) return runner.settle(turn, call, 'failed', { text: withheld });
@@ -132,7 +132,7 @@ export class CallStep {
     calls.wait(
       call.id,
       plan.subject,
-      busy || verdict.kind !== 'ask' ? undefined : { digest, grounds: verdict.grounds },
+      busy || verdict.kind !== 'ask' ? undefined : { digest, grounds: verdict.reasonKey },
     );
     progress.showCalls(turn);
     if (busy) return;

@@ -18,6 +18,7 @@ export interface CallResult {
 /** What a card showed. An approval is valid only while the call still matches it. Stored as JSON. */
 export interface ShownOnCard {
   digest: string;
+  /** The verdict's `reasonKey`, under the name that is stored. */
   grounds: string;
 }
 

@@ -3,7 +3,7 @@
 import { clipped } from '../../i18n/format.ts';
 import { code, fenced } from '../../i18n/markdown.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
-import { printedIn } from '../../tools/shell/command.ts';
+import { withoutExitCode } from '../../tools/shell/command.ts';
 import { tailOf } from '../../tools/spill.ts';
 import { lateOutput, notice, quoted } from '../blocks.ts';
 import type { Call } from '../calls/call.ts';
@@ -82,7 +82,7 @@ export class Verifier {
           `❌ **Not verified**: ${what} was not allowed to run. See /rules, or /verify off.`,
           `❌ **未能验证**：${what} 未被允许执行。请查看 /rules，或用 /verify off 关闭。`,
         );
-    const tail = tailOf(printedIn(output), TAIL.characters).split('\n').slice(-TAIL.lines).join('\n');
+    const tail = tailOf(withoutExitCode(output), TAIL.characters).split('\n').slice(-TAIL.lines).join('\n');
     lifecycle.end(turn, 'failed', { text: joined([headline, ran && tail !== '' && verbatim(fenced(tail))]) });
     mailbox.post(sessionId, 'quiet', {
       address,

@@ -1,6 +1,6 @@
 // Cards in the tray while they wait, and in the audit afterwards.
 import type { Card, Decision } from '../../approval/card.ts';
-import { buttonsOf, groundsOf, numbered, outcomeOf, sequelOf } from '../../approval/card-view.ts';
+import { buttonsOf, decisionLines, numbered, outcomeOf, reasonLines } from '../../approval/card-view.ts';
 import { revealed } from '../../i18n/markdown.ts';
 import { joined, type Language } from '../../i18n/text.ts';
 import type { AuditPage, TrayCard } from '../api.ts';
@@ -54,7 +54,7 @@ export function tray(deps: Dependencies, language: Language): TrayCard[] {
     return {
       ...commonFields(deps, card, language),
       kind: form.kind,
-      lines: [...lines, ...(isCut ? [numbered(form.choices)] : []), ...groundsOf(content)].map(
+      lines: [...lines, ...(isCut ? [numbered(form.choices)] : []), ...reasonLines(content)].map(
         (line) => line[language],
       ),
       editable: state === 'open' && 'editable' in form ? form.editable : undefined,
@@ -75,7 +75,7 @@ export function auditPage(deps: Dependencies, { language, q, before }: Query): A
       ...commonFields(deps, card, language),
       at: closedAt,
       decision: kind,
-      detail: joined([outcomeOf(card).word, ...sequelOf(card)], ' · ')[language],
+      detail: joined([outcomeOf(card).word, ...decisionLines(card)], ' · ')[language],
       by: by && { name: by.name, channel: by.id.split(':')[0] ?? '' },
       result: call && stateOf(call),
     };

@@ -1,6 +1,12 @@
 // Checks a model's changes to an agent. The agent never gets more rights than the session has, or than it had before.
 import { z } from 'zod';
-import { listsWithin, maxMode, modeWithin, narrowed, PLAIN_MODES } from '../../approval/bounds.ts';
+import {
+  intersectToolLists,
+  maxMode,
+  modeWithin,
+  PLAIN_MODES,
+  toolListsWithin,
+} from '../../approval/compare-rights.ts';
 import type { Rights } from '../../approval/gate.ts';
 import { type AgentConfig, type Config, THINKING_LEVELS } from '../../config/schema.ts';
 import { expandHome, isWithin, realPath } from '../../system/paths.ts';
@@ -48,12 +54,12 @@ export function applyChanges(
     model: changes.model ?? current?.model,
     thinking: changes.thinking ?? current?.thinking,
     mode,
-    tools: narrowed(requested, rights.tools),
+    tools: intersectToolLists(requested, rights.tools),
   };
 }
 
 export function isNoLooser(next: AgentConfig, previous: AgentConfig, rules: Bounds['rules']): boolean {
-  return modeWithin(next.mode ?? 'ask', previous.mode ?? 'ask', rules) && listsWithin(next.tools, previous.tools);
+  return modeWithin(next.mode ?? 'ask', previous.mode ?? 'ask', rules) && toolListsWithin(next.tools, previous.tools);
 }
 
 /** A persona controls its agent, so a session may not change an agent that has more rights than the session. */
@@ -61,7 +67,7 @@ export function isWithinBounds({ mode = 'ask', tools, workspace }: AgentConfig, 
   const folder = workspace && realPath(expandHome(workspace), '/');
   return (
     modeWithin(mode, rights.mode, rules) &&
-    listsWithin(tools, rights.tools) &&
+    toolListsWithin(tools, rights.tools) &&
     (!folder || rights.scope.some(({ path, readOnly }) => !readOnly && isWithin(folder, path)))
   );
 }

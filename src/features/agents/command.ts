@@ -1,7 +1,7 @@
 import { AGENT_VERBS, type Agents } from '../../agent/agents.ts';
 import { MODE_NAMES, THINKING_NAMES } from '../../agent/labels.ts';
 import type { Session } from '../../agent/sessions/session.ts';
-import { modeWithin } from '../../approval/bounds.ts';
+import { modeWithin } from '../../approval/compare-rights.ts';
 import { MAX_COMMAND_BYTES } from '../../channels/contract.ts';
 import type { Command, Invocation } from '../../commands/contract.ts';
 import { firstWord } from '../../commands/parse.ts';

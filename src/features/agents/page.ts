@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { MODE_NAMES } from '../../agent/labels.ts';
-import { namesTool } from '../../approval/rules.ts';
+import { matchesTool } from '../../approval/rules.ts';
 import { builtInAgents } from '../../config/schema/agents.ts';
 import { type AgentConfig, MODES } from '../../config/schema.ts';
 import type { AgentsPage } from '../../console/feature-api.ts';
@@ -48,7 +48,7 @@ function toolNames({ toolbox }: Dependencies): string[] {
 
 function enabledTools({ allow, deny }: AgentConfig['tools'], names: string[]): string[] {
   return names.filter(
-    (name) => (allow?.some((each) => namesTool(each, name)) ?? true) && !deny.some((each) => namesTool(each, name)),
+    (name) => (allow?.some((each) => matchesTool(each, name)) ?? true) && !deny.some((each) => matchesTool(each, name)),
   );
 }
 
@@ -87,7 +87,7 @@ function toolListsFrom(
   const before = previous ? enabledTools(previous, names) : names;
   if (before.length === new Set(chosen).size && before.every((name) => chosen.includes(name)))
     return previous ?? { deny: [] };
-  const isNotShown = (pattern: string): boolean => !names.some((name) => namesTool(pattern, name));
+  const isNotShown = (pattern: string): boolean => !names.some((name) => matchesTool(pattern, name));
   return {
     allow: [...chosen, ...(previous?.allow?.filter(isNotShown) ?? [])],
     deny: previous?.deny.filter(isNotShown) ?? [],

@@ -1,6 +1,6 @@
 // The rights that a task will run with, which are never more than those of the session that sets it up.
 import type { AutomationPermissions, Session } from '../../agent/sessions/session.ts';
-import { maxMode, modeWithin } from '../../approval/bounds.ts';
+import { maxMode, modeWithin } from '../../approval/compare-rights.ts';
 import type { Core } from '../../gateway/core.ts';
 import { expandHome, isFolder, realPath } from '../../system/paths.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PLAIN_MODES } from '../../approval/bounds.ts';
+import { PLAIN_MODES } from '../../approval/compare-rights.ts';
 
 const text = (maxLength: number): z.ZodOptional<z.ZodString> => z.string().trim().max(maxLength).optional();
 const folder = z.union([z.string().min(1), z.object({ path: z.string().min(1), read_only: z.boolean().optional() })]);

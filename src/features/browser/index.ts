@@ -1,5 +1,5 @@
 // A real browser that the agent can drive. Every request that it makes is judged.
-import { catches, rulesFor } from '../../approval/rules.ts';
+import { matchRule, rulesFor } from '../../approval/rules.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { portOf } from '../../system/addresses.ts';
@@ -26,7 +26,7 @@ export function browser({ config, freshConfig, env, ports, files }: Core): Featu
     RULES_OF[list]
       .flatMap((tool) => rulesFor(tool, freshConfig().approval[list], (path) => path))
       // A rule about a whole tool is the gate's business.
-      .filter((rule) => rule.words.length > 0 && catches(rule, [step]) !== 'no')
+      .filter((rule) => rule.words.length > 0 && matchRule(rule, [step]) !== 'no')
       .map(({ text }) => text);
 
   let browsing: Browsing | undefined;

@@ -4,7 +4,7 @@ import { t } from '../../i18n/text.ts';
 import { zoneName } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Effect, type Tool } from '../../tools/contract.ts';
-import { resolved } from '../../tools/files/disk.ts';
+import { resolvePath } from '../../tools/files/disk.ts';
 import type { PreparedAction } from './actions.ts';
 import { type CalendarInput, input } from './input.ts';
 import type { Reminders } from './reminders.ts';
@@ -26,10 +26,11 @@ interface Dependencies extends Pick<Core, 'db' | 'config'> {
 
 /** The file that the action reads or writes, or an empty string. */
 function fileOf({ action, path }: CalendarInput, context: CallContext): string {
-  if (action === 'export') return resolved(join(context.folder, 'output', `calendar-${context.callId}.ics`), context);
+  if (action === 'export')
+    return resolvePath(join(context.folder, 'output', `calendar-${context.callId}.ics`), context);
   if (action !== 'import') return '';
   if (!path) throw new Error('Give the path of the .ics file to import.');
-  return resolved(path, context);
+  return resolvePath(path, context);
 }
 
 function effectsOf(action: CalendarInput['action'], path: string): Effect[] {

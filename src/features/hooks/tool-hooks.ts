@@ -1,5 +1,5 @@
 // The hooks before and after a call. Only the exit code decides, so nothing that one prints can approve or edit.
-import { namesTool } from '../../approval/rules.ts';
+import { matchesTool } from '../../approval/rules.ts';
 import type { HookConfig } from '../../config/schema/hooks.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Text, t } from '../../i18n/text.ts';
@@ -40,7 +40,7 @@ export class ToolHooks implements ToolHook {
   }
 
   #hooksFor(event: ToolHookEvent, tool: string): HookConfig[] {
-    return this.config().hooks[event].filter(({ tools = ['*'] }) => tools.some((name) => namesTool(name, tool)));
+    return this.config().hooks[event].filter(({ tools = ['*'] }) => tools.some((name) => matchesTool(name, tool)));
   }
 
   #encodeEvent(event: ToolHookEvent, { tool, input, context }: HookedCall, result?: ToolResult): string {

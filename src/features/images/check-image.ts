@@ -3,9 +3,9 @@ import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../../tools/contract.ts';
-import { pathInput, resolved } from '../../tools/files/disk.ts';
+import { pathInput, resolvePath } from '../../tools/files/disk.ts';
 import { pathLine } from '../../tools/files/folders.ts';
-import { explaining } from '../../tools/files/problems.ts';
+import { withFileProblems } from '../../tools/files/problems.ts';
 import type { Checks } from './checks.ts';
 import type { Finding } from './contract.ts';
 import { type Means, noReader, ocrOf } from './readers.ts';
@@ -32,7 +32,7 @@ async function looksAt(
   signal: AbortSignal,
 ): Promise<{ looks: Look[]; faults: string[] }> {
   const { openPicture } = await import('./picture.ts');
-  const picture = await explaining(path, () => openPicture(path));
+  const picture = await withFileProblems(path, () => openPicture(path));
   const ocr = ocrOf(means);
   const first = async (): Promise<Look | undefined> => {
     if (!ocr) return undefined;
@@ -74,7 +74,7 @@ export function checkImage(means: Means, checks: Checks): Tool {
     input: z.object({ path: pathInput, expected: z.array(z.string().trim().min(1).max(200)).max(100).default([]) }),
     editable: 'path',
     plan({ path: given, expected }, context) {
-      const path = resolved(given, context);
+      const path = resolvePath(given, context);
       return {
         title: t('Check a picture', '检查图片'),
         subject: tildePath(path),

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../../tools/contract.ts';
-import { pathInput, resolved } from '../../tools/files/disk.ts';
+import { pathInput, resolvePath } from '../../tools/files/disk.ts';
 import { pathLine } from '../../tools/files/folders.ts';
-import { explaining } from '../../tools/files/problems.ts';
+import { withFileProblems } from '../../tools/files/problems.ts';
 import type { Line, Mode } from './contract.ts';
 import type { Picture } from './picture.ts';
 import { type Means, noReader, ocrOf } from './readers.ts';
@@ -45,7 +45,7 @@ export function readImage(means: Means): Tool {
     input: z.object({ path: pathInput, mode: z.enum(['text', 'layout', 'table']).default('text') }),
     editable: 'path',
     plan({ path: given, mode }, context) {
-      const path = resolved(given, context);
+      const path = resolvePath(given, context);
       return {
         title: t('Read a picture', '识别图片'),
         subject: tildePath(path),
@@ -53,7 +53,7 @@ export function readImage(means: Means): Tool {
         preview: () => ({ lines: [pathLine(path)] }),
         async run(signal) {
           const { openPicture } = await import('./picture.ts');
-          const picture = await explaining(path, () => openPicture(path));
+          const picture = await withFileProblems(path, () => openPicture(path));
           const { by, text } = await read(means, context, picture, mode, signal);
           const notes = [
             `${picture.width}×${picture.height} pixels, read by ${by}.`,

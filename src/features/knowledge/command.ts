@@ -8,7 +8,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { terms } from '../../store/full-text.ts';
 import { realPath, tildePath } from '../../system/paths.ts';
-import { explained, fileProblem, MISSING } from '../../tools/files/problems.ts';
+import { fileProblem, MISSING, toFileProblem } from '../../tools/files/problems.ts';
 import type { Hit } from './document-store.ts';
 import { stampOf } from './files.ts';
 import { documentCountText } from './imports.ts';
@@ -32,7 +32,7 @@ function resolvePath(typed: string, cwd: string): string {
   try {
     return realPath(typedPath(typed), cwd);
   } catch (error) {
-    throw explained(error, clipped(typed, 200));
+    throw toFileProblem(error, clipped(typed, 200));
   }
 }
 

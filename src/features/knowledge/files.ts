@@ -10,7 +10,7 @@ import { settledStamp } from '../../system/stamp.ts';
 import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../../tools/files/disk.ts';
 import { documentFormat, documentText } from '../../tools/files/documents.ts';
 import { decodeStream, detectEncoding } from '../../tools/files/encoding.ts';
-import { explained, fileProblem } from '../../tools/files/problems.ts';
+import { fileProblem, toFileProblem } from '../../tools/files/problems.ts';
 import type { DocumentFormat } from '../../tools/files/readers.ts';
 import type { Format } from './passages.ts';
 
@@ -115,7 +115,7 @@ export async function listFolder(
       }
     } catch (error) {
       signal.throwIfAborted();
-      found.push({ path: folder, state: 'failed', problem: textOf(explained(error, folder)) });
+      found.push({ path: folder, state: 'failed', problem: textOf(toFileProblem(error, folder)) });
     }
   }
   return { found, folders: stamps, isComplete: stamps.length > 0 };

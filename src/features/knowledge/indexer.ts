@@ -4,7 +4,7 @@ import type { Core } from '../../gateway/core.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { isFolder } from '../../system/paths.ts';
-import { explained, fileProblem } from '../../tools/files/problems.ts';
+import { fileProblem, toFileProblem } from '../../tools/files/problems.ts';
 import type { Document, DocumentStore } from './document-store.ts';
 import { listFolder, readDocument, stampOf } from './files.ts';
 import { FolderScanner } from './folder-scanner.ts';
@@ -150,7 +150,7 @@ export class Indexer {
     } catch (error) {
       this.#closing.signal.throwIfAborted();
       store.mark(draft.id, 'gone');
-      const cause = explained(error, draft.path);
+      const cause = toFileProblem(error, draft.path);
       return (cause instanceof Problem ? cause : fileProblem(draft.path, verbatim(`(${messageOf(cause)})`))).text;
     }
   }

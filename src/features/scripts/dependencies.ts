@@ -1,9 +1,9 @@
 import type { Audience, CallContext } from '../../tools/contract.ts';
-import type { PrivatePlaces } from '../../tools/shell/confinement.ts';
+import type { PrivatePaths } from '../../tools/shell/confinement.ts';
 
 export interface ScriptDependencies {
   env(): NodeJS.ProcessEnv;
-  places(): PrivatePlaces;
+  privatePaths(): PrivatePaths;
   /** What the owner's rules keep from being read: these paths, or `all`. */
   denied(cwd: string): { paths: string[]; all: boolean };
   /** The secret files in these folders. */

@@ -17,7 +17,7 @@ export function scripts(core: Core): Feature {
       runScript({
         ...{ env, pythonFolder },
         secretsIn: (...given) => gate.secretsIn(...given),
-        places: () => gate.privatePlaces(),
+        privatePaths: () => gate.privatePaths(),
         denied: (cwd) => gate.unreadable(cwd),
         memoryMb: () => config().sandbox.memoryMb,
         mustConfine: () => config().sandbox.commands,

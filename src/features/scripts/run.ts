@@ -105,9 +105,9 @@ export async function run(
 ): Promise<ToolResult> {
   const { language, network, sandbox, skillFolder } = script;
   const { pythonFolder } = deps;
-  const places = deps.places();
+  const privatePaths = deps.privatePaths();
   const env = deps.env();
-  const machine = { env, userHome: places.userHome, pythonFolder };
+  const machine = { env, userHome: privatePaths.userHome, pythonFolder };
   const interpreter = await interpreterFor(language, machine);
   // A shell script may call the other two.
   const others = language === 'bash' ? (['python', 'node'] as const) : [];
@@ -136,7 +136,7 @@ export async function run(
   const secrets = sandbox ? await deps.secretsIn([...scope, skillFolder ?? []].flat(), context, signal) : [];
   const launcher = sandbox?.launcher({
     kind: 'script',
-    layers: scriptLayers({ ...places, reads, denied: [...denied.paths, ...secrets], pythonFolder, scratch, cwd }),
+    layers: scriptLayers({ ...privatePaths, reads, denied: [...denied.paths, ...secrets], pythonFolder, scratch, cwd }),
     ...{ network, cwd, sharedMemory: support },
   });
   const programs = interpreters.map(({ program }) => program);
@@ -150,7 +150,7 @@ export async function run(
       ...chartSettings(support, font),
     },
     timeoutMs: script.seconds * 1000,
-    ifTooSlow: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
+    timeoutAdvice: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
     output: new CommandOutput(context.mask, context, OUTPUT_BYTES),
   };
   const { output, outcome, failed, filledDisk } = await runWithin(

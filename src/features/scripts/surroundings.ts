@@ -3,13 +3,13 @@ import { delimiter, dirname, join } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
 import { hidden, readable, rootsSecrets, system } from '../../system/sandbox/layers.ts';
 import type { Layer } from '../../system/sandbox/policy.ts';
-import type { PrivatePlaces } from '../../tools/shell/confinement.ts';
+import type { PrivatePaths } from '../../tools/shell/confinement.ts';
 
 const OFFICE = ['/usr/lib/libreoffice', '/usr/lib64/libreoffice', '/usr/lib/office6'];
 const ALWAYS_PASSED = /^(LANG|LC_[A-Z]+|TZ)$/;
 const FOR_NETWORK = /^((https?|all|no)_proxy|SSL_CERT_FILE|REQUESTS_CA_BUNDLE|NODE_EXTRA_CA_CERTS)$/i;
 
-export interface View extends PrivatePlaces {
+export interface View extends PrivatePaths {
   /** The scope, the interpreters and the skill. */
   reads: string[];
   /** Secret files, and what the owner's rules keep from being read. */

@@ -5,7 +5,7 @@ import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { defineTool, type Preview, type Tool } from '../../tools/contract.ts';
 import { snapshotAt } from '../../tools/files/disk.ts';
-import { explaining } from '../../tools/files/problems.ts';
+import { withFileProblems } from '../../tools/files/problems.ts';
 import { discard, flushFolder, replaceNow, tempBeside } from '../../tools/files/staging.ts';
 import { formatSkill, MAX_NAME_LENGTH, oneLine, SKILL_FILE, type SkillText } from './format.ts';
 import { fileIn, findByName, keyOf, type SkillLibrary } from './library.ts';
@@ -79,7 +79,7 @@ export function saveSkill(library: SkillLibrary, root: string): Tool {
         },
         run: async () => {
           const { path } = targetOf(library, root, skill.name);
-          await explaining(path, () => write(path, formatSkill(skill)));
+          await withFileProblems(path, () => write(path, formatSkill(skill)));
           library.fresh();
           return { text: `Saved as ${tildePath(path)}.` };
         },

@@ -1,5 +1,5 @@
 // Web search, and fetching pages.
-import { catches, rulesFor } from '../../approval/rules.ts';
+import { matchRule, rulesFor } from '../../approval/rules.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { proxyFor } from '../../system/http.ts';
@@ -15,7 +15,7 @@ export function web({ config, freshConfig, env, ports }: Core): Feature {
       const { deny, ask } = freshConfig().approval;
       // A rule about the whole tool has had its say before the first step.
       const rules = rulesFor('web_fetch', [...deny, ...ask], (path) => path).filter(({ words }) => words.length > 0);
-      return rules.filter((rule) => catches(rule, [step]) !== 'no').map(({ text }) => text);
+      return rules.filter((rule) => matchRule(rule, [step]) !== 'no').map(({ text }) => text);
     },
   });
   return { tools: [webSearch(config), fetch] };

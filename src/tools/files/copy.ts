@@ -6,7 +6,7 @@ import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isFolder, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
-import { pathInput, resolved, type Snapshot, snapshotAt } from './disk.ts';
+import { pathInput, resolvePath, type Snapshot, snapshotAt } from './disk.ts';
 import { fileProblem, MISSING } from './problems.ts';
 import type { Draft, Writer } from './writer.ts';
 
@@ -35,8 +35,8 @@ function draftCopy(from: string, to: string, writer: Writer, context: CallContex
 
 /** As with `cp`, a file that is copied to a folder keeps its name. */
 function targetOf(from: string, to: string, context: CallContext): string {
-  const named = resolved(to, context);
-  return to.endsWith('/') || isFolder(named) ? resolved(join(named, basename(from)), context) : named;
+  const named = resolvePath(to, context);
+  return to.endsWith('/') || isFolder(named) ? resolvePath(join(named, basename(from)), context) : named;
 }
 
 export function copyFileTool(writer: Writer): Tool {
@@ -48,7 +48,7 @@ export function copyFileTool(writer: Writer): Tool {
     covers: t('any copying of a file from anywhere into scope', '把任何位置的文件复制到可用文件夹'),
     editable: 'to',
     plan(input, context) {
-      const from = resolved(input.from, context);
+      const from = resolvePath(input.from, context);
       const to = targetOf(input.from, input.to, context);
       if (from === to) {
         throw fileProblem(

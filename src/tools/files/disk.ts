@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { expandHome, isWithin, realPath } from '../../system/paths.ts';
 import type { CallContext } from '../contract.ts';
-import { CHANGED, explained, fileProblem, MISSING } from './problems.ts';
+import { CHANGED, fileProblem, MISSING, toFileProblem } from './problems.ts';
 
 /** A file up to this size is held in memory: it can be edited, and kept for undo. */
 export const MAX_WHOLE_BYTES = 8 * 1024 ** 2;
@@ -27,11 +27,11 @@ export interface Snapshot {
   whole: boolean;
 }
 
-export function resolved(path: string, context: CallContext): string {
+export function resolvePath(path: string, context: CallContext): string {
   try {
     return realPath(expandHome(path), context.cwd);
   } catch (error) {
-    throw explained(error, path);
+    throw toFileProblem(error, path);
   }
 }
 
@@ -116,7 +116,7 @@ export function snapshotAt(path: string): Snapshot | undefined {
     fd = openFile(path);
     return snapshotOf(fd);
   } catch (error) {
-    throw explained(error, path);
+    throw toFileProblem(error, path);
   } finally {
     if (fd !== undefined) closeSync(fd);
   }

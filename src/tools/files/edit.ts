@@ -6,7 +6,7 @@ import { type Text, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Plan, type Tool } from '../contract.ts';
-import { MAX_WHOLE_BYTES, pathInput, resolved } from './disk.ts';
+import { MAX_WHOLE_BYTES, pathInput, resolvePath } from './disk.ts';
 import { spliced, withLf } from './line-ends.ts';
 import { occurrences } from './occurrences.ts';
 import { fileProblem, MISSING } from './problems.ts';
@@ -71,7 +71,7 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
 }
 
 function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {
-  const edits = inputs.map((edit) => ({ ...edit, path: resolved(edit.path, context) }));
+  const edits = inputs.map((edit) => ({ ...edit, path: resolvePath(edit.path, context) }));
   const paths = [...new Set(edits.map((edit) => edit.path))];
   const prepare = async (): Promise<Draft> => {
     const changes: TextChange[] = [];

@@ -7,9 +7,9 @@ import { PathGlob } from '../../system/glob/path.ts';
 import { tildePath } from '../../system/paths.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
-import { isStillReal, resolved, shortPath } from './disk.ts';
+import { isStillReal, resolvePath, shortPath } from './disk.ts';
 import { listing, previewListing, rootEntry, visibleEntries } from './folders.ts';
-import { explaining } from './problems.ts';
+import { withFileProblems } from './problems.ts';
 
 const MAX_FOUND = 500;
 const MAX_VISITED = 200_000;
@@ -98,7 +98,7 @@ export function findFilesTool(): Tool {
     editable: 'pattern',
     plan({ pattern }, context) {
       const { base, glob } = split(pattern);
-      const path = resolved(base, context);
+      const path = resolvePath(base, context);
       const compiled = compile(glob);
       const skipped = SKIPPED_FOLDERS.filter((name) => !glob.includes(name));
       const search = async (signal: AbortSignal): Promise<string> =>
@@ -109,7 +109,8 @@ export function findFilesTool(): Tool {
         effects: [{ kind: 'read', path }],
         preview: () => previewListing(path, context, t(`Names like ${code(glob)}`, `名称匹配 ${code(glob)}`)),
         run: async (signal) => ({
-          text: (await explaining(path, () => search(signal))) || '[Nothing found. Only **/ looks in subfolders.]',
+          text:
+            (await withFileProblems(path, () => search(signal))) || '[Nothing found. Only **/ looks in subfolders.]',
         }),
       };
     },

@@ -6,7 +6,7 @@ import { isClockInDoubt } from '../../store/clock.ts';
 import type { Database } from '../../store/database.ts';
 import type { CallContext } from '../contract.ts';
 import { entryAt, isStillReal, type Snapshot, snapshotAt } from './disk.ts';
-import { CHANGED, explained, explaining, fileProblem } from './problems.ts';
+import { CHANGED, fileProblem, toFileProblem, withFileProblems } from './problems.ts';
 import {
   type Content,
   discard,
@@ -68,7 +68,7 @@ function revert(row: FileWriteRow): keyof Undone {
     discard(restoreTemp);
     return wasWritten ? restore(row, restoreTemp) : 'skipped';
   } catch (error) {
-    throw explained(error, row.path);
+    throw toFileProblem(error, row.path);
   } finally {
     discard(restoreTemp);
     discard(row.temp);
@@ -85,7 +85,7 @@ function renameIntoPlace(entries: Entry[]): void {
     try {
       renameSync(temp, path);
     } catch (error) {
-      throw explained(error, path);
+      throw toFileProblem(error, path);
     }
   }
   for (const folder of new Set(entries.map(({ path }) => dirname(path)))) flushFolder(folder);
@@ -102,7 +102,7 @@ export class Journal {
       await this.db.durable();
       for (const { id, temp, path, content } of entries) {
         signal.throwIfAborted();
-        const version = await explaining(path, () => stage(temp, path, content, signal));
+        const version = await withFileProblems(path, () => stage(temp, path, content, signal));
         this.db.run('UPDATE file_writes SET new_version = ? WHERE id = ?', version, id);
         versions.set(path, version);
       }

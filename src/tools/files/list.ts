@@ -6,9 +6,9 @@ import { size } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
-import { resolved } from './disk.ts';
+import { resolvePath } from './disk.ts';
 import { listing, previewListing, rootEntry, visibleEntries } from './folders.ts';
-import { explaining, fileProblem } from './problems.ts';
+import { fileProblem, withFileProblems } from './problems.ts';
 
 const MAX_LISTED = 500;
 
@@ -40,13 +40,13 @@ export function listDirTool(): Tool {
     listed: true,
     editable: 'path',
     plan(input, context) {
-      const path = resolved(input.path ?? '.', context);
+      const path = resolvePath(input.path ?? '.', context);
       return {
         title: t('List a folder', '查看文件夹'),
         subject: tildePath(path),
         effects: [{ kind: 'read', path }],
         preview: () => previewListing(path, context),
-        run: async () => ({ text: await explaining(path, () => list(path, context)) }),
+        run: async () => ({ text: await withFileProblems(path, () => list(path, context)) }),
       };
     },
   });

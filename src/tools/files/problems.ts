@@ -31,15 +31,15 @@ const CAUSES: Record<string, Text> = {
 };
 
 /** A system error in plain words, naming `path` and not some temporary file. Other errors stay as they are. */
-export function explained(error: unknown, path: string): unknown {
+export function toFileProblem(error: unknown, path: string): unknown {
   const cause = CAUSES[errorCode(error) ?? ''];
   return cause ? fileProblem(path, cause) : error;
 }
 
-export async function explaining<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
+export async function withFileProblems<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
-    throw explained(error, path);
+    throw toFileProblem(error, path);
   }
 }

@@ -8,13 +8,13 @@ import { imageForModel, imageFormat } from '../../system/images.ts';
 import { tildePath } from '../../system/paths.ts';
 import { sharedEnds } from '../../system/shared-ends.ts';
 import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
-import { chunksOf, entryAt, openFile, pathInput, readStart, resolved, type Snapshot, snapshotOf } from './disk.ts';
+import { chunksOf, entryAt, openFile, pathInput, readStart, resolvePath, type Snapshot, snapshotOf } from './disk.ts';
 import { documentFormat, documentText, isOldOffice } from './documents.ts';
 import { decode, decodeStream, detectEncoding } from './encoding.ts';
 import { pathLine, visibleEntries } from './folders.ts';
 import { withLf } from './line-ends.ts';
 import { type Page, type Position, pageOf } from './page.ts';
-import { explaining, fileProblem, MISSING } from './problems.ts';
+import { fileProblem, MISSING, withFileProblems } from './problems.ts';
 import type { SeenFiles } from './seen.ts';
 
 const PAGE_LINES = 500;
@@ -115,7 +115,7 @@ export function readFileTool(seen: SeenFiles): Tool {
     listed: true,
     editable: 'path',
     plan(input, context) {
-      const path = resolved(input.path, context);
+      const path = resolvePath(input.path, context);
       const start = { line: Math.floor(input.offset ?? 1) || 1, column: Math.floor(input.column ?? 1) || 1 };
       const read = async (signal: AbortSignal): Promise<ToolResult> => {
         if (!entryAt(path)) throw await missing(path, context);
@@ -133,7 +133,7 @@ export function readFileTool(seen: SeenFiles): Tool {
         subject: tildePath(path),
         effects: [{ kind: 'read', path }],
         preview: () => ({ lines: [pathLine(path)] }),
-        run: (signal) => explaining(path, () => read(signal)),
+        run: (signal) => withFileProblems(path, () => read(signal)),
       };
     },
   });

@@ -9,11 +9,11 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
-import { MAX_WHOLE_BYTES, openFile, readStart, resolved, shortPath } from './disk.ts';
+import { MAX_WHOLE_BYTES, openFile, readStart, resolvePath, shortPath } from './disk.ts';
 import { decode, detectEncoding, type Encoding } from './encoding.ts';
 import { listing, previewListing, rootEntry } from './folders.ts';
 import { withLf } from './line-ends.ts';
-import { explaining, fileProblem } from './problems.ts';
+import { fileProblem, withFileProblems } from './problems.ts';
 import { type Hit, MAX_LINE_LENGTH, ripgrep } from './ripgrep.ts';
 
 const MAX_HITS = 100;
@@ -134,14 +134,14 @@ export function searchFilesTool(): Tool {
       if (/[\0\r\n]/.test(search.query)) {
         throw new Problem(t('Search for one line of text at a time.', '一次只能搜索一行文字。'));
       }
-      const path = resolved(search.path ?? '.', context);
+      const path = resolvePath(search.path ?? '.', context);
       const query = code(search.query);
       return {
         title: t('Search in files', '搜索文件内容'),
         subject: `${search.query} · ${tildePath(path)}`,
         effects: [{ kind: 'read', path }],
         preview: () => previewListing(path, context, t(`Looking for ${query}`, `搜索 ${query}`)),
-        run: async (signal) => ({ text: await explaining(path, () => searchIn(path, search, context, signal)) }),
+        run: async (signal) => ({ text: await withFileProblems(path, () => searchIn(path, search, context, signal)) }),
       };
     },
   });

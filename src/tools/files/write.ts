@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { defineTool, type Tool } from '../contract.ts';
-import { pathInput, resolved } from './disk.ts';
+import { pathInput, resolvePath } from './disk.ts';
 import { withLineEndsOf } from './line-ends.ts';
 import { fileProblem } from './problems.ts';
 import { changeTo, draftOf, textFile } from './text-change.ts';
@@ -21,7 +21,7 @@ export function writeFileTool(writer: Writer): Tool {
       if (input.path.endsWith('/')) {
         throw fileProblem(input.path, t('names a folder. Add a file name.', '是文件夹路径，请加上文件名。'));
       }
-      const path = resolved(input.path, context);
+      const path = resolvePath(input.path, context);
       return {
         title: existsSync(path) ? t('Overwrite a file', '覆盖文件') : t('Create a file', '新建文件'),
         subject: tildePath(path),

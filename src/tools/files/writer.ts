@@ -6,7 +6,7 @@ import { type Text, t } from '../../i18n/text.ts';
 import type { CallContext, Plan, Preview } from '../contract.ts';
 import { type Snapshot, snapshotAt, versionOf } from './disk.ts';
 import type { Journal, Write } from './journal.ts';
-import { explained } from './problems.ts';
+import { toFileProblem } from './problems.ts';
 import type { SeenFiles } from './seen.ts';
 import { missingFolder } from './staging.ts';
 
@@ -53,7 +53,7 @@ export class Writer {
       if (old) accessSync(path, constants.W_OK);
       accessSync(dirname(missingFolder(path) ?? path), constants.W_OK);
     } catch (error) {
-      throw explained(error, path);
+      throw toFileProblem(error, path);
     }
     return old;
   }

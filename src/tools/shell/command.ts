@@ -14,7 +14,7 @@ export interface Command {
   env: NodeJS.ProcessEnv;
   timeoutMs: number | undefined;
   /** What the model is advised after a timeout. */
-  ifTooSlow: string;
+  timeoutAdvice: string;
   output: CommandOutput;
   onStart?(pid: number): void;
 }
@@ -43,12 +43,12 @@ const LEFTOVER_ADVICE =
 
 /** Runs a line in bash until it ends, times out or is aborted. Never rejects. */
 export async function runCommand(command: Command, signal: AbortSignal): Promise<CommandResult> {
-  const { line, prelude = '', launcher, cwd, env, timeoutMs, ifTooSlow, output, onStart } = command;
+  const { line, prelude = '', launcher, cwd, env, timeoutMs, timeoutAdvice, output, onStart } = command;
   const stop = new AbortController();
   const interruptAs = (outcome: string) => (): void => stop.abort(outcome);
   const onAbort = interruptAs('Stopped before it finished, with its children.');
   const timer =
-    timeoutMs === undefined ? undefined : setTimeout(interruptAs(timedOut(timeoutMs, ifTooSlow)), timeoutMs);
+    timeoutMs === undefined ? undefined : setTimeout(interruptAs(timedOut(timeoutMs, timeoutAdvice)), timeoutMs);
   signal.addEventListener('abort', onAbort);
   if (signal.aborted) onAbort();
   try {
@@ -95,6 +95,6 @@ function statusSentence(status: number | undefined): string {
 }
 
 /** A command's result for a person to read: without the exit code and the "no output" note, which are for the model. */
-export function printedIn(result: string): string {
+export function withoutExitCode(result: string): string {
   return result.replace(/(^\(no output\))?\n\[Exit code \d+\.\]$/, '');
 }

@@ -8,7 +8,7 @@ import { machineSandbox } from '../../system/sandbox/probe.ts';
 import { ownersEnvironment } from './environment.ts';
 
 /** Real paths. Only the credentials are sure to exist. */
-export interface PrivatePlaces {
+export interface PrivatePaths {
   userHome: string;
   gateway: string[];
   credentials: string[];
@@ -16,7 +16,7 @@ export interface PrivatePlaces {
 
 interface Dependencies {
   isOn(): boolean;
-  places(): PrivatePlaces;
+  privatePaths(): PrivatePaths;
   env(): NodeJS.ProcessEnv;
 }
 
@@ -35,12 +35,12 @@ export function sandboxRequired(problem: Text): Problem {
   );
 }
 
-export function confinement({ isOn, places, env }: Dependencies): Confine {
+export function confinement({ isOn, privatePaths, env }: Dependencies): Confine {
   return (writable) => {
     if (!isOn()) return [];
     const sandbox = machineSandbox(ownersEnvironment(env()));
     if (!sandbox.works) throw sandboxRequired(sandbox.problem);
-    const { userHome, gateway, credentials } = places();
+    const { userHome, gateway, credentials } = privatePaths();
     const guarded = [...credentials.map((path): Layer => ({ access: 'read', path })), ...gateway.flatMap(hidden)];
     const pins = guarded
       .flatMap(({ path }) => pinned(path, userHome))

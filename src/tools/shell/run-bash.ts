@@ -154,7 +154,7 @@ async function run(
     cwd: context.cwd,
     env: commandEnvironment(env(), context.folder),
     timeoutMs: timeoutOf(input),
-    ifTooSlow: 'If it needs longer, raise timeout_seconds or leave it running with background: true.',
+    timeoutAdvice: 'If it needs longer, raise timeout_seconds or leave it running with background: true.',
     output: new CommandOutput(context.mask, context),
   };
   if (input.background && !signal.aborted) {

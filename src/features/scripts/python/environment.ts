@@ -73,7 +73,7 @@ export async function installPackages(
         ...mirrorVariables(indexUrl(), env(), userHome),
       },
       timeoutMs: INSTALL_MS,
-      ifTooSlow: 'Try fewer packages at a time.',
+      timeoutAdvice: 'Try fewer packages at a time.',
       output: new CommandOutput(mask, { ...context, room: Math.min(context.room, ROOM) }),
     },
     signal,

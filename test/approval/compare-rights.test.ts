@@ -1,7 +1,7 @@
 // Comparisons of rights, checked against the policy itself.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { listsWithin, modeWithin } from '../../src/approval/bounds.ts';
+import { modeWithin, toolListsWithin } from '../../src/approval/compare-rights.ts';
 import { decide } from '../../src/approval/policy.ts';
 import { applyChanges, isNoLooser, isWithinBounds } from '../../src/features/agents/changes.ts';
 
@@ -27,7 +27,7 @@ test('a drafted agent gets exactly the tools that were asked for and that the se
 test('one pair of lists is within another exactly when it lets no more through', () => {
   fc.assert(
     fc.property(lists, lists, (inner, outer) => {
-      expect(listsWithin(inner, outer)).toBe(usable(inner).every((tool) => usable(outer).includes(tool)));
+      expect(toolListsWithin(inner, outer)).toBe(usable(inner).every((tool) => usable(outer).includes(tool)));
     }),
     { numRuns: 1000 },
   );

@@ -1,6 +1,6 @@
 // Compares permissions: modes, and lists of tool names or prefixes. Pure.
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
-import { namesTool } from './rules.ts';
+import { matchesTool } from './rules.ts';
 
 /** Ordered from least to most permissive. */
 export const PLAIN_MODES = ['ask', 'auto-edit', 'full-auto'] as const;
@@ -25,20 +25,20 @@ export function modeWithin(mode: Mode, bound: Mode, rules: Rules): boolean {
 
 /** Two patterns either match no tool in common, or one matches all that the other does. */
 function intersection(these: string[], those: string[]): string[] {
-  const common = these.flatMap((a) => those.flatMap((b) => (namesTool(a, b) ? [b] : namesTool(b, a) ? [a] : [])));
+  const common = these.flatMap((a) => those.flatMap((b) => (matchesTool(a, b) ? [b] : matchesTool(b, a) ? [a] : [])));
   return [...new Set(common)];
 }
 
 /** Lists that allow only the tools that both allow. */
-export function narrowed(lists: ToolLists, bound: ToolLists | undefined): ToolLists {
+export function intersectToolLists(lists: ToolLists, bound: ToolLists | undefined): ToolLists {
   const allow = lists.allow && bound?.allow ? intersection(lists.allow, bound.allow) : (lists.allow ?? bound?.allow);
   return { allow, deny: [...new Set([...lists.deny, ...(bound?.deny ?? [])])] };
 }
 
 /** Whether `bound` allows every tool that `lists` allows, including tools that do not exist yet. */
-export function listsWithin(lists: ToolLists, bound: ToolLists | undefined): boolean {
+export function toolListsWithin(lists: ToolLists, bound: ToolLists | undefined): boolean {
   const allowed = ({ allow }: ToolLists): string[] => (allow ? [...allow, 'find_tools'] : ['*']);
-  const holds = (patterns: string[], pattern: string): boolean => patterns.some((each) => namesTool(each, pattern));
+  const holds = (patterns: string[], pattern: string): boolean => patterns.some((each) => matchesTool(each, pattern));
   const open = allowed(lists).filter((pattern) => !holds(lists.deny, pattern));
   return (
     !bound ||
