@@ -40,7 +40,7 @@ export class Reminders {
   /** Makes the reminders due again that were passed while the clock was ahead. */
   clockSetBack(): void {
     const { db, events } = this.deps;
-    // If the clock did not jump ahead first, this step back may be the error, and old reminders would all be sent again.
+    // Unless the clock jumped ahead first, this step back may be the error, and old reminders would be sent again.
     if (!isClockInDoubt(db, Date.now())) return;
     events.rewind(Date.now());
     db.afterCommit(() => this.arm());

@@ -3,7 +3,7 @@ import type { Database } from '../../store/database.ts';
 import { Series } from './series.ts';
 import { Zones } from './zones.ts';
 
-/** Skips the reminders that fell due after the backup, since they may have been sent already. Returns one for each event. */
+/** Skips the reminders that fell due after the backup, since they may have been sent. Returns one for each event. */
 export function skipDueReminders(db: Database, now: number): { at: number; zone: string; text: string }[] {
   const due = 'SELECT ics, remind_at AS at, zone FROM calendar_events WHERE remind_at BETWEEN 1 AND ? ORDER BY at';
   const skipped = db
