@@ -62,7 +62,7 @@ export type AnswerResult = { reply: Reply } | { unanswered: Card[] };
 export function answerWithoutCode(
   cards: Cards,
   source: AnswerSource,
-  parseAnswer: (card: Card) => Answer | undefined,
+  answerFor: (card: Card) => Answer | undefined,
   isCasualFor: (card: Card) => boolean = () => false,
 ): AnswerResult {
   const quoted = source.quote ? cards.quotedIn(source.quote) : undefined;
@@ -70,7 +70,7 @@ export function answerWithoutCode(
   const isQuoted = ({ card }: { card: Card }): boolean => card.id === quoted?.id;
   const open = here.some(isQuoted) ? here.filter(isQuoted) : here;
   const matching = open.flatMap((each) => {
-    const answer = parseAnswer(each.card);
+    const answer = answerFor(each.card);
     return answer ? [{ ...each, answer }] : [];
   });
   if (quoted?.state === 'closed')
