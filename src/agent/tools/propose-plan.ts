@@ -13,10 +13,10 @@ export function proposePlan(sessions: Sessions): Tool {
     description: 'Show a plan for the person to approve, edit or send back. Its approval ends plan mode.',
     keywords: 'plan review exit 计划 方案',
     input: z.object({
-      barredFrom: ['child'],
       plan: z.string().trim().min(1).max(MAX_CHARACTERS).describe("Markdown, in the person's language"),
     }),
     editable: 'plan',
+    barredFrom: ['child'],
     plan: ({ plan }, { sessionId }) => ({
       title: t('Plan', '计划'),
       subject: clipped(plan.replace(/^[#\s]+/, '').split('\n')[0] ?? '', 80),
