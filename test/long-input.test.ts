@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { soundsLikeAnswer } from '../src/approval/answers.ts';
 import { rulesFor } from '../src/approval/rules.ts';
 import { faultIn, tidyRule } from '../src/config/rule.ts';
-import { startOf } from '../src/features/scripts/languages.ts';
+import { scriptFileFor } from '../src/features/scripts/languages.ts';
 import { caseless, normalized } from '../src/i18n/format.ts';
 import { plain } from '../src/i18n/markdown.ts';
 import { indexable } from '../src/store/full-text.ts';
@@ -31,8 +31,8 @@ test('a long rule is read', () => {
 });
 
 test('a script with many empty lines gets its kind', () => {
-  expect(startOf('node', `require('a')${many('\n')}b`).file).toBe('script.cjs');
-  expect(startOf('node', `require('a')${many('\n')}  export {}`).file).toBe('script.mjs');
+  expect(scriptFileFor('node', `require('a')${many('\n')}b`).file).toBe('script.cjs');
+  expect(scriptFileFor('node', `require('a')${many('\n')}  export {}`).file).toBe('script.mjs');
 });
 
 test('a very long address is refused before its host is encoded', () => {

@@ -3,21 +3,21 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Text } from '../i18n/text.ts';
 import type { Audience, Preview } from './contract.ts';
 
-/** For checking an input against a tool's JSON Schema. A pattern, or references that branch, can take years. */
+/** The time limit for checking an input against a JSON Schema. A pattern or branching references can take very long. */
 export const MAX_CHECK_MS = 500;
 
-/** Why one broke can hold its paths, its settings and whatever it printed, so only an owner's private chat is told. */
+/** The error of a plugin or server can hold its paths, settings and output, so only an owner's private chat gets it. */
 export function faultFor(audience: Audience, fault: string): string {
   return audience === 'private' ? fault : 'It is not working. An owner can ask why in their private chat.';
 }
 
-/** Nobody knows what such a tool makes of its input, so the card shows all of it. `version` identifies what would run. */
+/** What such a tool does with its input is unknown, so the card shows all of it. `version` names what would run. */
 export function externalPreview(input: unknown, version: string, lines: Text[] = []): Preview {
   return { lines, block: { language: 'json', text: JSON.stringify(input, null, 1) }, fingerprint: version };
 }
 
-/** Of `wanted`, those that `before` has with the same settings are kept as they are. The rest of `before` are closed. */
-export function reconciled<Source extends { prefix: string; config: unknown; close(): void }>(
+/** Returns the sources in `wanted`, but reuses any in `before` with the same settings. Closes the others in `before`. */
+export function reconcileSources<Source extends { prefix: string; config: unknown; close(): void }>(
   before: Source[],
   wanted: Source[],
 ): Source[] {
@@ -29,7 +29,7 @@ export function reconciled<Source extends { prefix: string; config: unknown; clo
   return now;
 }
 
-/** Callers that come while `work` runs share it. A stop ends only that caller's wait: another may be waiting too. */
+/** Concurrent callers share one run of `work`. An abort ends only that caller's wait, as others may still be waiting. */
 export class SharedWork<Value> {
   #running: Promise<Value> | undefined;
 

@@ -20,7 +20,7 @@ export interface Service extends Account {
   timeoutSeconds: number;
 }
 
-export interface Asking {
+export interface ServiceRequest {
   path: string;
   headers?: Record<string, string>;
   /** Sent as a form, or else as JSON. */
@@ -29,7 +29,7 @@ export interface Asking {
   advice?: Record<number, string>;
 }
 
-const complaint = z.union([
+const errorBody = z.union([
   z.object({ detail: z.object({ error: z.string() }) }).transform(({ detail }) => detail.error),
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
   z.object({ error: z.object({ detail: z.string() }) }).transform(({ error }) => error.detail),
@@ -40,84 +40,84 @@ export function bearer({ apiKey }: Account): Record<string, string> {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
 }
 
-/** Runs `work` with a signal that also aborts after `seconds`, and then throws `late`. */
-export async function within<Result>(
+/** Runs `work` with a signal that also aborts after `seconds`. On a timeout it throws `timeoutMessage`. */
+export async function withTimeout<Result>(
   seconds: number,
-  late: string,
+  timeoutMessage: string,
   signal: AbortSignal,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const clock = new AbortController();
-  const timer = setTimeout(() => clock.abort(), seconds * 1000);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), seconds * 1000);
   try {
-    return await work(AbortSignal.any([signal, clock.signal]));
+    return await work(AbortSignal.any([signal, timeout.signal]));
   } catch (error) {
     signal.throwIfAborted();
-    throw clock.signal.aborted ? new Error(late) : error;
+    throw timeout.signal.aborted ? new Error(timeoutMessage) : error;
   } finally {
     clearTimeout(timer);
   }
 }
 
-/** Nothing, as soon as there are more than `most` bytes. */
-export async function collected(chunks: AsyncIterable<Uint8Array>, most: number): Promise<Buffer | undefined> {
+/** Reads the whole stream. Returns undefined as soon as it exceeds `maxBytes`. */
+export async function readUpTo(chunks: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer | undefined> {
   const kept: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of chunks) {
     bytes += chunk.length;
-    if (bytes > most) return undefined;
+    if (bytes > maxBytes) return undefined;
     kept.push(chunk);
   }
   return Buffer.concat(kept);
 }
 
-export async function askText(service: Service, asking: Asking, signal: AbortSignal): Promise<string> {
+export async function requestText(service: Service, request: ServiceRequest, signal: AbortSignal): Promise<string> {
   const { section, timeoutSeconds } = service;
-  const url = new URL(service.baseUrl + asking.path);
-  const headers = new Headers(asking.headers);
-  // An instance of one's own often sits behind a password, which `fetch` refuses to take from the address.
+  const url = new URL(service.baseUrl + request.path);
+  const headers = new Headers(request.headers);
+  // A self-hosted instance often needs a password, and `fetch` refuses a URL that holds one.
   if (url.username && !headers.has('authorization')) {
     const login = Buffer.from(percentDecoded(`${url.username}:${url.password}`));
     headers.set('authorization', `Basic ${login.toString('base64')}`);
   }
   url.username = url.password = '';
-  const form = asking.body instanceof URLSearchParams ? asking.body : undefined;
-  if (asking.body && !form) headers.set('content-type', 'application/json');
-  const body = form ?? JSON.stringify(asking.body);
+  const form = request.body instanceof URLSearchParams ? request.body : undefined;
+  if (request.body && !form) headers.set('content-type', 'application/json');
+  const body = form ?? JSON.stringify(request.body);
   const send = await fetchVia(proxyFor(url.href, service.proxy));
   const check = `Check the network, or set ${section.split('.')[0]}.proxy.`;
 
-  return within(timeoutSeconds, `No answer within ${timeoutSeconds} s. ${check}`, signal, async (signal) => {
+  return withTimeout(timeoutSeconds, `No answer within ${timeoutSeconds} s. ${check}`, signal, async (signal) => {
     const unreachable = (error: unknown): never => {
       throw new Error(`Cannot reach ${url.host} (${networkReason(error)}). ${check}`);
     };
-    // A redirect would take the key along.
+    // Redirects are not followed, because they would send the API key to another address.
     const init = { method: body ? 'POST' : 'GET', headers, body, signal, redirect: 'manual' } as const;
     const response = await send(url, init).catch(unreachable);
-    const bytes = response.body ? await collected(response.body, MAX_BYTES).catch(unreachable) : '';
+    const bytes = response.body ? await readUpTo(response.body, MAX_BYTES).catch(unreachable) : '';
     if (bytes === undefined) throw new Error(`Its answer is over ${size(MAX_BYTES)}. Check ${section}.baseUrl.`);
     if (response.ok) return bytes.toString();
-    const said = complaint.safeParse(parseJson(bytes.toString())).data;
-    const advice = asking.advice?.[response.status] ?? adviceFor(response.status, section);
-    throw new Error(`HTTP ${response.status}${said ? ` (${clipped(said, 300)})` : ''}. ${advice}`);
+    const detail = errorBody.safeParse(parseJson(bytes.toString())).data;
+    const advice = request.advice?.[response.status] ?? adviceFor(response.status, section);
+    throw new Error(`HTTP ${response.status}${detail ? ` (${clipped(detail, 300)})` : ''}. ${advice}`);
   });
 }
 
-export async function askJson<Answer>(
+export async function requestJson<Answer>(
   service: Service,
-  asking: Asking,
+  request: ServiceRequest,
   shape: z.ZodType<Answer>,
   signal: AbortSignal,
 ): Promise<Answer> {
-  const text = await askText(
+  const text = await requestText(
     service,
-    { ...asking, headers: { accept: 'application/json', ...asking.headers } },
+    { ...request, headers: { accept: 'application/json', ...request.headers } },
     signal,
   );
   const answer = shape.safeParse(parseJson(text));
   if (answer.success) return answer.data;
-  const said = complaint.safeParse(parseJson(text)).data;
-  if (said) throw new Error(clipped(said, 300));
+  const detail = errorBody.safeParse(parseJson(text)).data;
+  if (detail) throw new Error(clipped(detail, 300));
   throw new Error(`It did not answer as its API does, perhaps with a bot check. Check ${service.section}.baseUrl.`);
 }
 

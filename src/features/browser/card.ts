@@ -1,14 +1,14 @@
-// What a card says about the browser. Labels are the page's own words, so they stay inside code spans.
+// The browser's approval cards. Labels are text from the page, so they stay inside code spans.
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Audience, Fetch, Preview } from '../../tools/contract.ts';
-import type { Scene, Step, Target } from './protocol.ts';
+import type { PageState, Step, Target } from './protocol.ts';
 
 export const LOGGED_IN = t('In your own browser, logged in as you.', '使用你自己的浏览器，带有你的登录状态。');
 
 /** A longer text goes in the card's block. */
-const LONGEST_INLINE = 80;
+const MAX_INLINE_CHARS = 80;
 
 const ROLES: Record<string, Text> = {
   button: t('button', '按钮'),
@@ -28,9 +28,9 @@ const ROLES: Record<string, Text> = {
   generic: t('element', '元素'),
 };
 
-const address = (url: string): string => code(clipped(url, 200));
-const isLong = ({ text = '' }: Step): boolean => text.length > LONGEST_INLINE || text.includes('\n');
-const siteOf = (url: string): string => (URL.canParse(url) ? new URL(url).host : url);
+const urlSpan = (url: string): string => code(clipped(url, 200));
+const isLong = ({ text = '' }: Step): boolean => text.length > MAX_INLINE_CHARS || text.includes('\n');
+const hostOf = (url: string): string => (URL.canParse(url) ? new URL(url).host : url);
 
 function nameOf({ role, label }: Target): Text {
   const kind = ROLES[role] ?? verbatim(role);
@@ -44,7 +44,7 @@ function clickVerb({ role, isOn }: Target): Text {
   return isOn ? t('Untick', '取消勾选') : t('Tick', '勾选');
 }
 
-function deed(step: Step, target: Target): Text {
+function describeStep(step: Step, target: Target): Text {
   const { en, zh } = nameOf(target);
   const text = isLong(step) ? t('the text above', '上方的文字') : verbatim(code(step.text ?? ''));
   if (step.action === 'click') return t(`${clickVerb(target).en} ${en}`, `${clickVerb(target).zh}${zh}`);
@@ -54,13 +54,13 @@ function deed(step: Step, target: Target): Text {
 }
 
 function stepLine(step: Step, target: Target, page: string): Text {
-  const [frame, to] = [siteOf(target.within), address(target.leadsTo)];
+  const [frame, to] = [hostOf(target.within), urlSpan(target.leadsTo)];
   const submits = target.role === 'button' || (step.action === 'key' && !!step.text?.endsWith('Enter'));
-  const isElsewhere = !target.inForm || (submits && siteOf(target.leadsTo) !== siteOf(page));
+  const isElsewhere = !target.inForm || (submits && hostOf(target.leadsTo) !== hostOf(page));
   return joined(
     [
-      deed(step, target),
-      !!frame && frame !== siteOf(page) && t(`, in a frame from ${code(frame)}`, `（位于 ${code(frame)} 的内嵌页面）`),
+      describeStep(step, target),
+      !!frame && frame !== hostOf(page) && t(`, in a frame from ${code(frame)}`, `（位于 ${code(frame)} 的内嵌页面）`),
       !!target.leadsTo && isElsewhere && t(`, which goes to ${to}`, `，会前往 ${to}`),
       step.accept && t(', and answer OK if it asks to confirm', '，页面要求确认时选“确定”'),
     ],
@@ -68,37 +68,38 @@ function stepLine(step: Step, target: Target, page: string): Text {
   );
 }
 
-/** A password can also be entered key by key. Its length is hidden too. */
+/** Hides what goes into a password field, and its length. That includes a password entered key by key. */
 function withoutPassword(step: Step, target: Target | undefined): Step {
   const isEntry = step.action === 'type' || (step.action === 'key' && !/^(Enter|Tab)$/.test(step.text ?? ''));
   return target?.isPassword && isEntry && step.text ? { ...step, text: '••••••' } : step;
 }
 
-/** Everyone in a group reads a card, so only a private chat's shows what goes into a password field. */
-export function stepsPreview(given: Step[], scene: Scene, own: boolean, audience: Audience): Preview {
-  const steps = audience === 'private' ? given : given.map((step, at) => withoutPassword(step, scene.targets[at]));
-  const number = (at: number): string => (steps.length > 1 ? `(${at + 1}) ` : '');
-  const lines = scene.targets.flatMap((target, at) => {
-    const step = steps[at];
-    return step ? joined([verbatim(number(at)), stepLine(step, target, scene.url)], '') : [];
+/** Everyone in a group can read a card, so passwords are shown only in a private chat. */
+export function stepsPreview(given: Step[], state: PageState, own: boolean, audience: Audience): Preview {
+  const steps =
+    audience === 'private' ? given : given.map((step, index) => withoutPassword(step, state.targets[index]));
+  const number = (index: number): string => (steps.length > 1 ? `(${index + 1}) ` : '');
+  const lines = state.targets.flatMap((target, index) => {
+    const step = steps[index];
+    return step ? joined([verbatim(number(index)), stepLine(step, target, state.url)], '') : [];
   });
-  // Among several steps a text is quoted, so that it cannot pass for another step's.
+  // With several steps, each text is quoted, so that it cannot be mistaken for another step's text.
   const shown = (text = ''): string => (steps.length > 1 ? JSON.stringify(text) : text);
-  const long = steps.flatMap((step, at) => (isLong(step) ? number(at) + shown(step.text) : []));
+  const long = steps.flatMap((step, index) => (isLong(step) ? number(index) + shown(step.text) : []));
   return {
     block: long.length > 0 ? { language: 'text', text: long.join('\n\n') } : undefined,
-    lines: [t(`On ${address(scene.url)}`, `页面：${address(scene.url)}`), ...(own ? [LOGGED_IN] : []), ...lines],
-    fingerprint: JSON.stringify([scene, given]),
+    lines: [t(`On ${urlSpan(state.url)}`, `页面：${urlSpan(state.url)}`), ...(own ? [LOGGED_IN] : []), ...lines],
+    fingerprint: JSON.stringify([state, given]),
   };
 }
 
 export function openPreview(url: URL, also: Fetch[], found: Fetch[], own: boolean): Preview {
   const places = found.flatMap(({ url: to, addresses = [] }) => {
     const { hostname } = new URL(to);
-    const [name, at] = [code(clipped(hostname, 100)), addresses.map(code).join(', ')];
+    const [name, ips] = [code(clipped(hostname, 100)), addresses.map(code).join(', ')];
     return [
       to !== url.href && t(`Leads to ${code(to)}`, `会跳转到 ${code(to)}`),
-      !!at && !addresses.includes(hostname) && t(`${name} is at ${at}`, `${name} 指向 ${at}`),
+      !!ips && !addresses.includes(hostname) && t(`${name} is at ${ips}`, `${name} 指向 ${ips}`),
     ];
   });
   const others = also.map(({ url: to }) => t(`The page may also reach ${code(to)}`, `页面还可以访问 ${code(to)}`));

@@ -1,4 +1,4 @@
-// What the model may ask of the browser, and the checks that need no page.
+// The browser tool's input schema, and the checks that need no page.
 import { statSync } from 'node:fs';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { z } from 'zod';
@@ -30,18 +30,18 @@ export const input = z.object({
 });
 export type Input = z.infer<typeof input>;
 
-export function stepsIn({ action, ref, text, accept, steps }: Input): Step[] {
+export function parseSteps({ action, ref, text, accept, steps }: Input): Step[] {
   const single = INPUTS.find((each) => each === action);
   if (single && steps) throw new Error('To give steps, use the action "steps".');
   const all = single ? ref && [{ action: single, ref, text, accept }] : steps;
   if (!all) throw new Error(single ? `${action} needs a ref from the outline, such as e12.` : 'Give the steps.');
-  const lacking = all.find((step) => step.action !== 'click' && step.text === undefined);
-  if (lacking) throw new Error(`${lacking.action} on ${lacking.ref} needs a text.`);
+  const withoutText = all.find((step) => step.action !== 'click' && step.text === undefined);
+  if (withoutText) throw new Error(`${withoutText.action} on ${withoutText.ref} needs a text.`);
   return all;
 }
 
-/** Unlike a fetch, a page may need its fragment. A file is named by its real path. */
-export function addressIn(text: string | undefined, cwd: string): URL {
+/** Keeps the fragment, which a page may need. A file is named by its real path. */
+export function parseUrl(text: string | undefined, cwd: string): URL {
   const given = text?.trim();
   if (!given) throw new Error('open needs a url.');
   if (/^(\/|~\/|\.\.?\/)/.test(given)) return pathToFileURL(realPath(expandHome(given), cwd));

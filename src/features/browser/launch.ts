@@ -4,13 +4,13 @@ import { basename, delimiter, dirname, join } from 'node:path';
 import { expandHome } from '../../system/paths.ts';
 import { runProcess } from '../../system/process.ts';
 import { findProgram, ownProgram } from '../../system/programs.ts';
-import { Link } from './link.ts';
-import type { Gateway, Host } from './protocol.ts';
+import type { GatewayApi, HostApi } from './protocol.ts';
+import { RpcChannel } from './rpc.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
 const MAC_APPS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
-/** A browser runs strangers' code, so it is given only what it needs to start and find its fonts. */
-const PASSED_ON = /^(PATH|HOME|USER|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_\w+|FONTCONFIG_\w+|LD_LIBRARY_PATH)$/;
+/** A browser runs untrusted code, so it gets only the variables that it needs to start and to find its fonts. */
+const ALLOWED_VARIABLES = /^(PATH|HOME|USER|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_\w+|FONTCONFIG_\w+|LD_LIBRARY_PATH)$/;
 
 export function findBrowser(command: string | undefined, env: NodeJS.ProcessEnv): string {
   if (command) {
@@ -32,30 +32,30 @@ export function findBrowser(command: string | undefined, env: NodeJS.ProcessEnv)
 
 /** The host and its browsers end when `signal` aborts, or the gateway dies. */
 export function startHost(
-  gateway: Gateway,
+  gateway: GatewayApi,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
   onEnd: () => void,
-): Promise<Link<Host>> {
+): Promise<RpcChannel<HostApi>> {
   return new Promise((resolve, reject) => {
-    let link: Link<Host> | undefined;
-    let lastWords = '';
+    let rpc: RpcChannel<HostApi> | undefined;
+    let lastOutput = '';
     const ended = (): void => {
-      const error = new Error(`The browser has closed. Open the page again. ${lastWords}`.trim());
-      link?.break(error);
+      const error = new Error(`The browser has closed. Open the page again. ${lastOutput}`.trim());
+      rpc?.fail(error);
       reject(error);
       onEnd();
     };
     runProcess(ownProgram('browser-host'), {
       cwd: '/',
-      env: Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
+      env: Object.fromEntries(Object.entries(env).filter(([name]) => ALLOWED_VARIABLES.test(name))),
       signal,
       onOutput: (chunk) => {
-        lastWords = (lastWords + chunk).slice(-500);
+        lastOutput = (lastOutput + chunk).slice(-500);
       },
       interact: (stdin, stdout) => {
-        link = new Link(stdout, stdin, gateway);
-        resolve(link);
+        rpc = new RpcChannel(stdout, stdin, gateway);
+        resolve(rpc);
       },
     }).then(ended, ended);
   });

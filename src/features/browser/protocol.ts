@@ -1,6 +1,6 @@
-// What the gateway and the host say to each other. The host drives pages, and decides nothing.
+// The messages between the gateway and the host process. The host drives pages, and makes no decisions.
 
-export type Source = { program: string } | { cdp: string };
+export type BrowserSource = { program: string } | { cdp: string };
 
 export interface Step {
   action: 'click' | 'type' | 'select' | 'key';
@@ -18,32 +18,32 @@ export interface Target {
   within: string;
   /** Where its link leads, or its form is sent. */
   leadsTo: string;
-  /** Otherwise `leadsTo` is a link's, whatever role the page gives it. */
+  /** If false, `leadsTo` is the target of a link, whatever role the page gives the element. */
   inForm: boolean;
-  /** Only for a checkbox or switch, which a click turns the other way. */
+  /** The current state of a checkbox or switch. A click reverses it. */
   isOn?: boolean;
   isPassword?: true;
 }
 
-/** All that an approval of some steps rests on. */
-export interface Scene {
+/** The state of the page that a card showed. The steps run only while it is unchanged. */
+export interface PageState {
   /** Changes whenever a page is loaded, also at the same address. */
   load: string;
   url: string;
   targets: Target[];
 }
 
-export type Move =
+export type PageAction =
   | { action: 'open'; url: string }
   /** Closes every page, and leaves a blank one. */
   | { action: 'drop' }
   | { action: 'scroll'; direction: 'up' | 'down' }
-  | { action: 'steps'; steps: Step[]; scene: Scene }
+  | { action: 'steps'; steps: Step[]; scene: PageState }
   | { action: 'screenshot' }
   | { action: 'read' }
   | { action: 'back' };
 
-export interface View {
+export interface PageView {
   url: string;
   title: string;
   outline?: string;
@@ -56,14 +56,14 @@ export interface View {
   unreached?: string;
 }
 
-export interface Host {
-  begin(request: { id: string; source: Source; proxy: string; timeoutMs: number }): Promise<void>;
-  move(request: { id: string; move: Move }): Promise<View>;
-  describe(request: { id: string; refs: string[] }): Promise<Scene>;
+export interface HostApi {
+  begin(request: { id: string; source: BrowserSource; proxy: string; timeoutMs: number }): Promise<void>;
+  move(request: { id: string; move: PageAction }): Promise<PageView>;
+  describe(request: { id: string; refs: string[] }): Promise<PageState>;
   end(request: { id: string }): Promise<void>;
 }
 
-export interface Gateway {
+export interface GatewayApi {
   mayLoad(request: { id: string; url: string }): boolean;
   /** The browser has crashed, or the person has closed it. */
   lost(request: { id: string }): void;

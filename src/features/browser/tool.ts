@@ -1,18 +1,18 @@
-// The browser tool: looks are judged as fetches and reads, and input as control. What drives it loads on first use.
+// The browser tool. Viewing is approved as a fetch or a read, and input as control. The controller loads on first use.
 import { fileURLToPath } from 'node:url';
 import { t } from '../../i18n/text.ts';
 import { judgeUrl, webAddress } from '../../system/addresses.ts';
 import { type CallContext, defineTool, type Effect, type Fetch, type Plan, type Tool } from '../../tools/contract.ts';
-import type { Browsing } from './browsing.ts';
 import { LOGGED_IN, openPreview, stepsPreview } from './card.ts';
-import type { Rules } from './guard.ts';
-import { addressIn, assertFile, type Input, input, stepsIn } from './input.ts';
-import type { Move, Scene } from './protocol.ts';
+import type { BrowserController } from './controller.ts';
+import { assertFile, type Input, input, parseSteps, parseUrl } from './input.ts';
+import type { PageAction, PageState } from './protocol.ts';
+import type { NetworkRules } from './rules.ts';
 
-interface Dependencies extends Rules {
-  load(): Promise<Browsing>;
-  /** Nothing before the first use. */
-  loaded(): Browsing | undefined;
+interface Dependencies extends NetworkRules {
+  load(): Promise<BrowserController>;
+  /** Undefined before the first use. */
+  loaded(): BrowserController | undefined;
 }
 
 const CONTROL: Effect = { kind: 'control' };
@@ -28,13 +28,13 @@ put all the input for one page in one "steps" call, so that it is approved once.
       'chrome chromium web page site form fill click login screenshot 浏览器 网页 网站 打开 表单 填写 点击 登录 截图',
     covers: t('any input to any page (also with your logins)', '在任何网页上的操作（含使用你的登录状态）'),
     input,
-    plan: (asked, context) => {
-      const { action, direction = 'down' } = asked;
-      if (action === 'open') return planOpen(asked, context, deps);
-      if (action === 'scroll') return planLook({ action, direction }, false, context, deps);
+    plan: (args, context) => {
+      const { action, direction = 'down' } = args;
+      if (action === 'open') return planOpen(args, context, deps);
+      if (action === 'scroll') return planView({ action, direction }, false, context, deps);
       if (action === 'read' || action === 'back' || action === 'screenshot')
-        return planLook({ action }, asked.send === true, context, deps);
-      if (action !== 'close') return planSteps(asked, context, deps);
+        return planView({ action }, args.send === true, context, deps);
+      if (action !== 'close') return planSteps(args, context, deps);
       return {
         title: t('Close the browser', '关闭浏览器'),
         subject: action,
@@ -45,19 +45,19 @@ put all the input for one page in one "steps" call, so that it is approved once.
   });
 }
 
-function fetchOf(url: URL, { network }: Rules): Fetch {
+function fetchEffect(url: URL, { network }: NetworkRules): Fetch {
   return { kind: 'fetch', url: url.href, ...judgeUrl(url, network.machine()) };
 }
 
 function planOpen({ url: given, also = [], own = false }: Input, context: CallContext, deps: Dependencies): Plan {
-  const url = addressIn(given, context.cwd);
+  const url = parseUrl(given, context.cwd);
   const path = url.protocol === 'file:' ? fileURLToPath(url) : undefined;
   if (own && context.audience !== 'private')
     throw new Error("The owner's browser is used only in a private chat with them. Leave out own.");
-  // A rule that allows one of those would let the owner's logins through with it.
+  // Otherwise a rule that allows the file or the other host would also allow the use of the owner's logins.
   if (own && (path || also.length > 0)) throw new Error('own goes with one web address: no file, and no also.');
-  const others = also.map((each): Fetch => ({ ...fetchOf(webAddress(each), deps), ledBy: 'local-page' }));
-  const first: Effect = path ? { kind: 'read', path } : fetchOf(url, deps);
+  const others = also.map((each): Fetch => ({ ...fetchEffect(webAddress(each), deps), ledBy: 'local-page' }));
+  const first: Effect = path ? { kind: 'read', path } : fetchEffect(url, deps);
   const effects: Effect[] = [first, ...others, ...(own ? [CONTROL] : [])];
   const found = context.found.filter((effect) => effect.kind === 'fetch');
   return {
@@ -65,8 +65,8 @@ function planOpen({ url: given, also = [], own = false }: Input, context: CallCo
     subject: url.href,
     effects,
     preview: async () => {
-      // Neither a missing browser nor an address that web_fetch is denied is worth a card.
-      const [denied] = first.kind === 'fetch' ? deps.rulesOn('deny', first) : [];
+      // Fail before the card is shown if a rule denies the address, or if there is no browser.
+      const [denied] = first.kind === 'fetch' ? deps.matchingRules('deny', first) : [];
       if (denied) throw new Error(`Cannot open ${url.href}: the rule ${denied} denies it.`);
       (await deps.load()).windows.source(own);
       if (path) assertFile(path);
@@ -76,44 +76,47 @@ function planOpen({ url: given, also = [], own = false }: Input, context: CallCo
   };
 }
 
-function planLook(move: Move, send: boolean, context: CallContext, deps: Dependencies): Plan {
-  const reveals = move.action === 'back' ? undefined : deps.loaded()?.unapproved(context);
-  const effects = reveals ? [CONTROL] : [];
+function planView(view: PageAction, send: boolean, context: CallContext, deps: Dependencies): Plan {
+  const unapprovedUrl = view.action === 'back' ? undefined : deps.loaded()?.unapprovedUrl(context);
+  const effects = unapprovedUrl ? [CONTROL] : [];
   return {
     title: t('Look at a page in the browser', '查看浏览器中的页面'),
-    subject: move.action,
+    subject: view.action,
     effects,
     preview: () => ({
-      block: { language: 'text', text: reveals ?? move.action },
-      lines: reveals ? [LOGGED_IN] : [],
+      block: { language: 'text', text: unapprovedUrl ?? view.action },
+      lines: unapprovedUrl ? [LOGGED_IN] : [],
     }),
-    run: async (signal) => (await deps.load()).move(move, { context, effects, signal }, { send, reveals }),
+    run: async (signal) =>
+      (await deps.load()).act(view, { context, effects, signal }, { send, approvedUrl: unapprovedUrl }),
   };
 }
 
-function planSteps(asked: Input, context: CallContext, deps: Dependencies): Plan {
-  const steps = stepsIn(asked);
-  const window = deps.loaded()?.windows.of(context);
+function planSteps(args: Input, context: CallContext, deps: Dependencies): Plan {
+  const steps = parseSteps(args);
+  const window = deps.loaded()?.windows.get(context);
   const page: Fetch | undefined =
-    window && /^https?:/.test(window.url) ? { ...fetchOf(new URL(window.url), deps), ledBy: 'public-page' } : undefined;
-  // Only for rules that restrain: one that allows an address lets it be opened, and no more.
-  const isRuled = page && [...deps.rulesOn('deny', page), ...deps.rulesOn('ask', page)].length > 0;
-  const effects = isRuled ? [CONTROL, page] : [CONTROL];
-  let scene: Scene | undefined;
+    window && /^https?:/.test(window.url)
+      ? { ...fetchEffect(new URL(window.url), deps), ledBy: 'public-page' }
+      : undefined;
+  // The page is an effect only if a deny or ask rule matches it. An allow rule permits opening a page, but not input.
+  const hasRule = page && [...deps.matchingRules('deny', page), ...deps.matchingRules('ask', page)].length > 0;
+  const effects = hasRule ? [CONTROL, page] : [CONTROL];
+  let state: PageState | undefined;
   return {
     title: t('Act on a web page', '操作网页'),
     subject: steps.map(({ action, ref }) => `${action} ${ref}`).join(', '),
     effects,
     preview: async () => {
       const refs = steps.map(({ ref }) => ref);
-      scene = await (await deps.load()).describe(context, refs);
-      const barred = window?.guard.screen(new URL(scene.url));
-      if (barred) throw new Error(`Nothing was done on ${scene.url}: ${barred.why}.`);
-      return stepsPreview(steps, scene, window?.own === true, context.audience);
+      state = await (await deps.load()).describe(context, refs);
+      const blocked = window?.guard.check(new URL(state.url));
+      if (blocked) throw new Error(`Nothing was done on ${state.url}: ${blocked.why}.`);
+      return stepsPreview(steps, state, window?.own === true, context.audience);
     },
     run: async (signal) => {
-      if (!scene) throw new Error('Nothing was done: the page was not looked at first.');
-      return (await deps.load()).move({ action: 'steps', steps, scene }, { context, effects, signal });
+      if (!state) throw new Error('Nothing was done: the page was not looked at first.');
+      return (await deps.load()).act({ action: 'steps', steps, scene: state }, { context, effects, signal });
     },
   };
 }

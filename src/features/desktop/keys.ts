@@ -2,7 +2,7 @@
 
 export type Modifier = 'ctrl' | 'alt' | 'shift' | 'super';
 
-export interface Chord {
+export interface KeyCombination {
   modifiers: Modifier[];
   /** X11's name for it, which Wayland shares. */
   keysym: string;
@@ -28,12 +28,12 @@ const KEYS: Key[] = [
   ['Left', 123], ['Right', 124], ['Down', 125], ['Up', 126], ['Super_L', 55, 'super', 'win'],
   ['plus', '+'], ['minus', '-'], ['equal', '='], ['comma', ','], ['period', '.'], ['slash', '/'], ['backslash', '\\'],
   ['semicolon', ';'], ['apostrophe', "'"], ['grave', '`'], ['bracketleft', '['], ['bracketright', ']'],
-  ...[122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111].map((code, at): Key => [`F${at + 1}`, code]),
+  ...[122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111].map((code, index): Key => [`F${index + 1}`, code]),
   ...[...'abcdefghijklmnopqrstuvwxyz0123456789'].map((character): Key => [character, character]),
 ];
 
-/** Reads `ctrl+shift+t`. Only names from the tables come out, so none can pass for a program's option. */
-export function chordOf(typed: string): Chord {
+/** Parses `ctrl+shift+t`. The result holds only names from the tables, so no program can mistake one for an option. */
+export function parseKeys(typed: string): KeyCombination {
   const names = typed
     .toLowerCase()
     .replace(/(^|\+)\s*\+\s*$/, '$1plus')

@@ -1,4 +1,4 @@
-// Carries out approved steps. The model sees a shrunk screen, and its positions are in that picture.
+// Runs approved steps. The model sees a scaled-down screenshot, and gives positions in its pixels.
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
@@ -9,25 +9,29 @@ import type { Image } from '../../system/images.ts';
 import { pause } from '../../system/pause.ts';
 import { type ExchangeResult, exchange } from '../../system/process-exchange.ts';
 import type { ToolResult } from '../../tools/contract.ts';
-import { available, type Seat } from './seat.ts';
+import type { Command, Size } from './backends.ts';
+import { type Desktop, firstInstalled } from './detect.ts';
 import type { Step } from './steps.ts';
-import type { Command, Size } from './systems.ts';
 
 /** Small enough that no provider shrinks it again, which would shift every position. */
-const MOST = { side: 1366, pixels: 1_100_000 };
-/** For a window to react before the next step. */
+const MAX_SCREENSHOT = { side: 1366, pixels: 1_100_000 };
+/** Time for a window to react before the next step. */
 const SETTLE_MS = 300;
-const TIMEOUT_MS = { base: 20_000, aCharacter: 300 };
+const TIMEOUT_MS = { base: 20_000, perCharacter: 300 };
 
-function shownSize({ width, height }: Size): Size {
-  const scale = Math.min(1, MOST.side / Math.max(width, height), Math.sqrt(MOST.pixels / (width * height)));
+function screenshotSize({ width, height }: Size): Size {
+  const scale = Math.min(
+    1,
+    MAX_SCREENSHOT.side / Math.max(width, height),
+    Math.sqrt(MAX_SCREENSHOT.pixels / (width * height)),
+  );
   return { width: Math.round(width * scale), height: Math.round(height * scale) };
 }
 
-/** The step with its position moved to the middle of what that pixel covers on the screen. */
-function onScreen(step: Step, screen: Size): Step {
+/** Converts a position in the screenshot to the centre of the screen area that this pixel covers. */
+function toScreenPosition(step: Step, screen: Size): Step {
   if (!('x' in step)) return step;
-  const { width, height } = shownSize(screen);
+  const { width, height } = screenshotSize(screen);
   if (step.x >= width || step.y >= height) {
     const [position, shown] = [`(${step.x}, ${step.y})`, `${width}×${height}`];
     throw new Problem(
@@ -38,11 +42,11 @@ function onScreen(step: Step, screen: Size): Step {
   return { ...step, x, y: Math.floor(((step.y + 0.5) * screen.height) / height) };
 }
 
-function whyFailed([program]: Command, ended: ExchangeResult, { env }: Seat): Text {
+function failureText([program]: Command, ended: ExchangeResult, { env }: Desktop): Text {
   if (ended.how === 'timed-out') return t(`${program} did not finish in time.`, `${program} 运行超时。`);
-  const said = ended.output.toString().trim().slice(-300);
-  if (!/(open|connect to|create).{0,20}(display|X server)/i.test(said)) {
-    return t(`${program} failed. ${said}`.trim(), `${program} 运行失败。${said}`);
+  const output = ended.output.toString().trim().slice(-300);
+  if (!/(open|connect to|create).{0,20}(display|X server)/i.test(output)) {
+    return t(`${program} failed. ${output}`.trim(), `${program} 运行失败。${output}`);
   }
   const name = env.DISPLAY ?? env.WAYLAND_DISPLAY;
   return t(
@@ -51,30 +55,30 @@ function whyFailed([program]: Command, ended: ExchangeResult, { env }: Seat): Te
   );
 }
 
-class Hands {
+class CommandRunner {
   constructor(
-    private readonly seat: Seat,
+    private readonly desktop: Desktop,
     private readonly folder: string,
     private readonly signal: AbortSignal,
   ) {}
 
   async run(command: Command): Promise<void> {
-    const { seat, folder, signal } = this;
-    const timeoutMs = TIMEOUT_MS.base + (command.at(-1)?.length ?? 0) * TIMEOUT_MS.aCharacter;
-    const ended = await exchange(command, { cwd: folder, env: seat.env, signal, timeoutMs, keepBytes: 2000 });
+    const { desktop, folder, signal } = this;
+    const timeoutMs = TIMEOUT_MS.base + (command.at(-1)?.length ?? 0) * TIMEOUT_MS.perCharacter;
+    const ended = await exchange(command, { cwd: folder, env: desktop.env, signal, timeoutMs, keepBytes: 2000 });
     if (ended.how === 'exited' && ended.status === 0) return;
-    throw new Problem(whyFailed(command, ended, seat));
+    throw new Problem(failureText(command, ended, desktop));
   }
 
-  /** The name is relative, since some programs read signs such as % in a path as patterns. */
+  /** The file name is relative, because some programs treat characters such as % in a path as patterns. */
   async capture(name: string): Promise<{ path: string; size: Size }> {
-    await this.run(available(this.seat.system.capture(name), this.seat));
+    await this.run(firstInstalled(this.desktop.backend.capture(name), this.desktop));
     const path = join(this.folder, name);
     const { width, height } = await sharp(path).metadata();
     return { path, size: { width, height } };
   }
 
-  /** Measured afresh, so that nothing need be remembered across a restart or a change of monitor. */
+  /** Measured on every call, so that it is right after a restart or a change of monitor. */
   async screenSize(): Promise<Size> {
     const { path, size } = await this.capture('size.png');
     rmSync(path);
@@ -84,31 +88,31 @@ class Hands {
 
 export async function perform(
   steps: Step[],
-  seat: Seat,
+  desktop: Desktop,
   sessionFolder: string,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   sharp.cache(false);
   mkdirSync(join(sessionFolder, 'tmp'), { recursive: true });
   const folder = mkdtempSync(join(sessionFolder, 'tmp', 'desktop-'));
-  const hands = new Hands(seat, folder, signal);
+  const runner = new CommandRunner(desktop, folder, signal);
   const lines: string[] = [];
   const images: Image[] = [];
   try {
-    const screen = steps.some((step) => 'x' in step) ? await hands.screenSize() : { width: 1, height: 1 };
+    const screen = steps.some((step) => 'x' in step) ? await runner.screenSize() : { width: 1, height: 1 };
     // Every position is checked before anything is done.
-    for (const [at, step] of steps.map((each) => onScreen(each, screen)).entries()) {
-      if (at > 0) await pause(SETTLE_MS, signal);
+    for (const [index, step] of steps.map((each) => toScreenPosition(each, screen)).entries()) {
+      if (index > 0) await pause(SETTLE_MS, signal);
       if (step.action !== 'screenshot') {
-        for (const command of seat.system.input(step, screen)) await hands.run(command);
-        lines.push(`${at + 1}. ${step.action}: done.`);
+        for (const command of desktop.backend.input(step, screen)) await runner.run(command);
+        lines.push(`${index + 1}. ${step.action}: done.`);
         continue;
       }
-      const { path, size } = await hands.capture(`screen-${at + 1}.png`);
-      const { width, height } = shownSize(size);
+      const { path, size } = await runner.capture(`screen-${index + 1}.png`);
+      const { width, height } = screenshotSize(size);
       const shrunk = await sharp(path).resize(width, height, { fit: 'fill' }).jpeg({ quality: 85 }).toBuffer();
       images.push({ mediaType: 'image/jpeg', base64: shrunk.toString('base64') });
-      lines.push(`${at + 1}. screenshot: ${width}×${height}. To show the person, use send_file on ${path}`);
+      lines.push(`${index + 1}. screenshot: ${width}×${height}. To show the person, use send_file on ${path}`);
     }
     return { text: lines.join('\n'), images };
   } catch (error) {

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { code } from '../../i18n/markdown.ts';
 import { both, type Text, t } from '../../i18n/text.ts';
 import type { Preview } from '../../tools/contract.ts';
-import { chordOf } from './keys.ts';
+import { parseKeys } from './keys.ts';
 
 /** A longer text goes in the card's block, which is never cut. */
-const LONGEST_INLINE = 60;
+const MAX_INLINE_CHARS = 60;
 
 const pixel = z.number().int().min(0);
 const typable = z
@@ -43,7 +43,7 @@ const CLICKS = {
   double: t('Double-click', '双击'),
 };
 
-function described(each: Step): Text {
+function describeStep(each: Step): Text {
   switch (each.action) {
     case 'screenshot':
       return t('Take a screenshot, which the model sees', '截屏，并交给模型查看');
@@ -53,12 +53,13 @@ function described(each: Step): Text {
         `在 (${each.x}, ${each.y}) ${CLICKS[each.button].zh}`,
       );
     case 'type': {
-      if (each.text.length > LONGEST_INLINE) return t('Type the text with this number above', '输入上方同一编号的文字');
+      if (each.text.length > MAX_INLINE_CHARS)
+        return t('Type the text with this number above', '输入上方同一编号的文字');
       const text = code(JSON.stringify(each.text));
       return t(`Type ${text}`, `输入 ${text}`);
     }
     case 'keys': {
-      const { modifiers, keysym } = chordOf(each.keys);
+      const { modifiers, keysym } = parseKeys(each.keys);
       const keys = code([...modifiers, keysym].join('+'));
       return t(`Press ${keys}`, `按 ${keys}`);
     }
@@ -73,11 +74,11 @@ function described(each: Step): Text {
 /** Texts are quoted as in JSON, so that none can pass for another step, and a line break shows. */
 export function previewOf(steps: Step[]): Preview {
   const texts = steps.map((each) => (each.action === 'type' ? each.text : ''));
-  const long = texts.flatMap((text, at) =>
-    text.length > LONGEST_INLINE ? [`${at + 1}. ${JSON.stringify(text)}`] : [],
+  const long = texts.flatMap((text, index) =>
+    text.length > MAX_INLINE_CHARS ? [`${index + 1}. ${JSON.stringify(text)}`] : [],
   );
-  const numbered = (at: number): string => (steps.length > 1 || long.length > 0 ? `${at + 1}\\. ` : '');
-  const lines = steps.map((each, at) => both((language) => numbered(at) + described(each)[language]));
+  const numbered = (index: number): string => (steps.length > 1 || long.length > 0 ? `${index + 1}\\. ` : '');
+  const lines = steps.map((each, index) => both((language) => numbered(index) + describeStep(each)[language]));
   if (texts.some((text) => text.includes('\n'))) lines.push(t('`\\n` presses Enter.', '`\\n` 表示按回车。'));
   return { lines, block: long.length > 0 ? { language: '', text: long.join('\n') } : undefined };
 }

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { DesktopConfig } from '../../config/schema/desktop.ts';
+import type { Core } from '../../gateway/core.ts';
 import { t } from '../../i18n/text.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
-import { checkPrograms, seatOf } from './seat.ts';
+import { checkPrograms, detectDesktop } from './detect.ts';
 import { previewOf, step } from './steps.ts';
 
 const OFF = `Desktop control is off. Only the owner can turn it on, by adding "desktop": { "enabled": true } to \
 config.json (see docs/abilities/desktop.md). Tell the person so.`;
 
-export function desktopTool(config: () => DesktopConfig, env: () => NodeJS.ProcessEnv): Tool {
+export function desktopTool({ freshConfig, env }: Pick<Core, 'freshConfig' | 'env'>): Tool {
   return defineTool({
     name: 'desktop',
     description: `See this computer's screen, and use its mouse and keyboard. Take a screenshot first: x and y are its \
@@ -19,18 +19,20 @@ pixels. Steps run in order under one approval; end with a screenshot to see the 
     covers: t('every screenshot, click and keystroke on the desktop', '桌面上的截屏、点击和键盘输入'),
     plan: ({ steps }, { audience, folder }) => {
       if (audience === 'guest') throw new Error('The desktop cannot be used in a session where a guest has spoken.');
-      const settings = config();
+      const settings = freshConfig().desktop;
       if (!settings.enabled) throw new Error(OFF);
-      const seat = seatOf(settings, env());
-      checkPrograms(steps, seat);
-      const onlyLooks = steps.every(({ action }) => action === 'screenshot');
+      const desktop = detectDesktop(settings, env());
+      checkPrograms(steps, desktop);
+      const onlyScreenshots = steps.every(({ action }) => action === 'screenshot');
       return {
-        title: onlyLooks ? t('Look at the screen', '查看屏幕') : t('Use the mouse and keyboard', '操作鼠标和键盘'),
+        title: onlyScreenshots
+          ? t('Look at the screen', '查看屏幕')
+          : t('Use the mouse and keyboard', '操作鼠标和键盘'),
         subject: steps.map(({ action }) => action).join(', '),
         // Screenshots too: the screen shows whatever is open, in scope or not.
         effects: [{ kind: 'control' }],
         preview: () => ({ ...previewOf(steps), fingerprint: settings.display }),
-        run: async (signal) => (await import('./perform.ts')).perform(steps, seat, folder, signal),
+        run: async (signal) => (await import('./perform.ts')).perform(steps, desktop, folder, signal),
       };
     },
   });

@@ -10,28 +10,30 @@ import type { ToolResult } from '../../tools/contract.ts';
 import { isStillReal } from '../../tools/files/disk.ts';
 
 const LIMITS = { timeoutMs: 15_000, maxBytes: 20 * 1024 ** 2 };
-/** In points. Any wider, and a phone shows a label at under half its size. */
+/** In points. In a wider chart, a phone shows the labels at under half their size. */
 const PHONE_WIDTH = 750;
 const NO_FONT = `No PNG was made: this machine has no Chinese font, so the labels would be empty boxes. The SVG shows \
 properly on a phone. Tell the person, and that installing one fixes it (Debian: apt install fontconfig fonts-wqy-microhei).`;
 
 const drawing = z.object({ svg: z.string(), png: z.base64(), width: z.number(), warnings: z.array(z.string()) });
 
-/** Under the first name that is free for every extension. The same drawing again, as after a crash, is not doubled. */
-function saved(sessionFolder: string, files: [extension: string, data: Buffer][]): string[] {
+/** Uses the first name that is free for every extension. An identical file, as left by a crash, is reused. */
+function saveFiles(sessionFolder: string, files: [extension: string, data: Buffer][]): string[] {
   const output = join(realPath(sessionFolder, '/'), 'output');
   if (!isStillReal(output)) throw new Error(`${output} is a link. Remove it, and draw again.`);
   mkdirSync(output, { recursive: true });
   for (let copy = 1; ; copy++) {
-    const places = files.map(([extension, data]) => {
+    const targets = files.map(([extension, data]) => {
       const path = join(output, `flowchart${copy === 1 ? '' : `-${copy}`}.${extension}`);
-      const there = lstatSync(path, { throwIfNoEntry: false });
-      const fits = !there || (there.isFile() && there.size === data.length && readFileSync(path).equals(data));
-      return { path, data, there, fits };
+      const existing = lstatSync(path, { throwIfNoEntry: false });
+      const isUsable =
+        !existing || (existing.isFile() && existing.size === data.length && readFileSync(path).equals(data));
+      return { path, data, existing, isUsable };
     });
-    if (!places.every(({ fits }) => fits)) continue;
-    for (const { path, data, there } of places) if (!there) writeFileSync(path, data, { flag: 'wx', flush: true });
-    return places.map(({ path }) => path);
+    if (!targets.every(({ isUsable }) => isUsable)) continue;
+    for (const { path, data, existing } of targets)
+      if (!existing) writeFileSync(path, data, { flag: 'wx', flush: true });
+    return targets.map(({ path }) => path);
   }
 }
 
@@ -49,7 +51,7 @@ export async function draw(
   const { svg, png, width, warnings } = drawing.parse(JSON.parse(result.output.toString()));
   const lacksFont = !font && /\p{Script=Han}/u.test(svg);
   const picture = lacksFont ? undefined : Buffer.from(png, 'base64');
-  const paths = saved(sessionFolder, [
+  const paths = saveFiles(sessionFolder, [
     ['svg', Buffer.from(svg)],
     ...(picture ? [['png', picture] as [string, Buffer]] : []),
   ]);

@@ -3,6 +3,6 @@ import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
 import { drawFlowchart } from './tool.ts';
 
-export function flowcharts({ env }: Core): Feature {
-  return { tools: [drawFlowchart(env)] };
+export function flowcharts(core: Core): Feature {
+  return { tools: [drawFlowchart(core)] };
 }

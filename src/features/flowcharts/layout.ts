@@ -1,30 +1,30 @@
-// DOT to SVG. It can compute for as long as it likes, so only `filter.ts` calls it.
+// Converts DOT to SVG. A layout can take very long, so call this only from `flowchart-filter.entry.ts`.
 import { instance } from '@viz-js/viz';
-import { inertSvg } from './svg.ts';
+import { sanitizeSvg } from './svg.ts';
 
 /**
  * Graphviz has no fonts here, only tables of ASCII widths, and counts every other byte as a space. Three of Verdana's
  * spaces make 1.05 em, just over a Chinese character, and its letters are as wide as any common font's.
  */
-const MEASURED_AS = 'Verdana';
-const MOST = { nodes: 200, edges: 400, points: 5000 };
+const MEASURING_FONT = 'Verdana';
+const MAX = { nodes: 200, edges: 400, points: 5000 };
 
-/** A graph's own fonts would be measured wrongly. Comments and strings match too, so that they are passed over whole. */
+/** Finds a graph's own fonts, which would be measured wrongly. Comments and strings match too, so that they are skipped. */
 const FONT_SETTING =
   /\/\/.*|\/\*[\s\S]*?\*\/|("(?:label)?fontname"|\b(?:label)?fontname)(?=\s*=)|(\b(?:face|FACE)="[^"]*")|"(?:[^"\\]|\\[\s\S])*"/g;
 
 const STYLE = {
-  graphAttributes: { fontname: MEASURED_AS, pad: 0.2, nodesep: 0.35, ranksep: 0.35 },
+  graphAttributes: { fontname: MEASURING_FONT, pad: 0.2, nodesep: 0.35, ranksep: 0.35 },
   nodeAttributes: {
-    ...{ fontname: MEASURED_AS, shape: 'box', style: 'rounded,filled', margin: '0.16,0.08' },
+    ...{ fontname: MEASURING_FONT, shape: 'box', style: 'rounded,filled', margin: '0.16,0.08' },
     ...{ fillcolor: '#eef3fb', color: '#44618c' },
   },
-  edgeAttributes: { fontname: MEASURED_AS, fontsize: 13, color: '#555555' },
+  edgeAttributes: { fontname: MEASURING_FONT, fontsize: 13, color: '#555555' },
 };
 
 export interface Layout {
   svg: string;
-  /** In points, of which a label is 14 high. */
+  /** In points. A label is 14 points high. */
   width: number;
   height: number;
   warnings: string[];
@@ -43,7 +43,7 @@ function badDot(dot: string, message: string | undefined): Error {
 export async function layOut(dot: string, fonts: string[]): Promise<Layout> {
   const viz = await instance();
   const source = dot.replace(FONT_SETTING, (piece, attribute?: string, face?: string) =>
-    attribute ? 'unusedfont' : face ? `face="${MEASURED_AS}"` : piece,
+    attribute ? 'unusedfont' : face ? `face="${MEASURING_FONT}"` : piece,
   );
   // Parsed without a layout first, so that a graph which is too large is refused at once.
   const parsed = viz.render(source, { format: 'dot_json', engine: 'nop' });
@@ -54,17 +54,17 @@ export async function layOut(dot: string, fonts: string[]): Promise<Layout> {
   const { objects = [], edges = [], _subgraph_cnt: groups = 0 } = JSON.parse(parsed.output);
   const nodes = objects.length - groups;
   if (nodes === 0) throw new Error('The graph has no nodes.');
-  if (nodes > MOST.nodes || edges.length > MOST.edges) {
+  if (nodes > MAX.nodes || edges.length > MAX.edges) {
     throw new Error(
-      `${nodes} nodes and ${edges.length} edges are too many: the most is ${MOST.nodes} and ${MOST.edges}. Split the chart.`,
+      `${nodes} nodes and ${edges.length} edges are too many: the most is ${MAX.nodes} and ${MAX.edges}. Split the chart.`,
     );
   }
   const drawn = viz.render(source, { format: 'svg', ...STYLE });
   if (drawn.status === 'failure') throw badDot(dot, drawn.errors.find(({ level }) => level === 'error')?.message);
   const [width = 0, height = 0] =
     /<svg width="(\d+)pt" height="(\d+)pt"/.exec(drawn.output)?.slice(1).map(Number) ?? [];
-  if (!(width > 0 && height > 0) || Math.max(width, height) > MOST.points)
-    throw new Error(`The chart is too large to read (over ${MOST.points} points). Shorten its labels, or split it.`);
+  if (!(width > 0 && height > 0) || Math.max(width, height) > MAX.points)
+    throw new Error(`The chart is too large to read (over ${MAX.points} points). Shorten its labels, or split it.`);
   const warnings = [...new Set(drawn.errors.map(({ message }) => message.slice(0, 200)))].slice(0, 5);
-  return { svg: inertSvg(drawn.output, [...fonts, MEASURED_AS]), width, height, warnings };
+  return { svg: sanitizeSvg(drawn.output, [...fonts, MEASURING_FONT]), width, height, warnings };
 }

@@ -1,5 +1,5 @@
-// Graphviz copies some of its input into the SVG unescaped, a font's name for one. So the SVG is written anew from
-// a short list of shapes and attributes, in which nothing can run, link or load. Pure.
+// Graphviz copies some of its input, such as a font name, into the SVG unescaped. So the SVG is rebuilt from an
+// allowlist of elements and attributes, none of which can run code, link or load anything. Pure.
 
 const ELEMENTS = new Set(
   'svg g defs linearGradient radialGradient stop path polygon polyline ellipse text tspan'.split(' '),
@@ -10,10 +10,10 @@ const ATTRIBUTES = new Set(
   font-weight font-style xml:space`.split(/\s+/),
 );
 const PLAIN_VALUE = /^[\w\s#.,%+-]*$/;
-/** The only values with more punctuation: a placement, a gradient of this file, and the colour of one of its stops. */
+/** The only other values allowed: a transform, a reference to a gradient in this file, and a gradient stop's colour. */
 const OTHER_VALUE = /^(((scale|rotate|translate)\([\d\s.-]+\) ?)+|url\(#\w+\)|(stop-(color|opacity):[\w#.]+;)+)$/;
 
-function escaped(text: string): string {
+function escapeText(text: string): string {
   return text
     .replace(/[^\P{Cc}\n\t]|[\ufffe\uffff]/gu, '')
     .replace(/&(?!(amp|lt|gt|quot|apos|#\d+|#x[\da-f]+);)/g, '&amp;')
@@ -21,7 +21,7 @@ function escaped(text: string): string {
     .replaceAll('>', '&gt;');
 }
 
-function rewritten(tag: string, rootAttributes: string): string {
+function rewriteTag(tag: string, rootAttributes: string): string {
   const [, closing, name = ''] = /^<(\/?)([\w:]+)/.exec(tag) ?? [];
   if (!ELEMENTS.has(name)) return '';
   if (closing) return `</${name}>`;
@@ -34,11 +34,11 @@ function rewritten(tag: string, rootAttributes: string): string {
 }
 
 /** All text is set in `fonts`, whatever the graph asked for. */
-export function inertSvg(svg: string, fonts: string[]): string {
+export function sanitizeSvg(svg: string, fonts: string[]): string {
   const families = fonts.map((font) => `'${font.replace(/[^\p{L}\p{N} ._-]/gu, '')}'`);
   const root = ` xmlns="http://www.w3.org/2000/svg" font-family="${[...families, 'sans-serif'].join(', ')}"`;
   return svg
     .replace(/<title>[^<]*<\/title>\n?/g, '')
-    .replace(/(<[^<>]*>)|<?[^<]*/g, (piece, tag?: string) => (tag ? rewritten(tag, root) : escaped(piece)))
+    .replace(/(<[^<>]*>)|<?[^<]*/g, (piece, tag?: string) => (tag ? rewriteTag(tag, root) : escapeText(piece)))
     .trim();
 }

@@ -1,18 +1,18 @@
-// OCR and all work on pixels happen in a process of their own, for one job. So they never hold up the gateway,
-// a stop is a kill, and nothing stays in memory afterwards.
+// OCR and pixel analysis run in a new process for each job. So they never block the gateway, a stop simply kills
+// the process, and no memory stays in use afterwards.
 import { clipped } from '../../i18n/format.ts';
 import { exchange } from '../../system/process-exchange.ts';
 import { ownProgram } from '../../system/programs.ts';
-import { type Line, type Outcome, outcome, scaled, type Task } from './contract.ts';
+import { type Line, type Outcome, outcome, scaleBox, type Task } from './contract.ts';
 import type { Picture } from './picture.ts';
 import { linesFromService, type OcrService } from './service.ts';
 
 const TIMEOUT_MINUTES = 3;
 
-export interface Ocr {
+export interface OcrSettings {
   home: string;
   env: NodeJS.ProcessEnv;
-  /** Without one, the add-on reads. */
+  /** Without a service, the local OCR add-on is used. */
   service?: OcrService;
 }
 
@@ -25,7 +25,7 @@ export interface Job {
   lines?: Line[];
 }
 
-async function hosted(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Outcome> {
+async function runInProcess(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Outcome> {
   const limits = { timeoutMs: TIMEOUT_MINUTES * 60_000, keepBytes: 8 * 1024 ** 2 };
   const ended = await exchange(ownProgram('ocr-host'), {
     ...limits,
@@ -36,7 +36,7 @@ async function hosted(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Pr
   });
   signal.throwIfAborted();
   if (ended.how === 'timed-out') throw new Error(`OCR took over ${TIMEOUT_MINUTES} minutes. Crop the picture.`);
-  // Tesseract chatters, so the answer is the last line.
+  // Tesseract prints messages of its own, so the answer is the last line.
   const last = ended.output.toString().trim().split('\n').at(-1) ?? '';
   if (ended.how === 'exited' && ended.status === 0) return outcome.parse(JSON.parse(last));
   const advice = job.lines ? 'Try a smaller picture.' : 'If it happens again, the owner can run: nodgate add ocr';
@@ -44,8 +44,8 @@ async function hosted(job: Job, env: NodeJS.ProcessEnv, signal: AbortSignal): Pr
 }
 
 /** The boxes are in the original's pixels. */
-export async function byOcr(
-  { home, env, service }: Ocr,
+export async function runOcr(
+  { home, env, service }: OcrSettings,
   { png, scale }: Picture,
   task: Task,
   signal: AbortSignal,
@@ -54,10 +54,10 @@ export async function byOcr(
   const { lines, table, findings } =
     read && task.do === 'lines'
       ? outcome.parse({ lines: read })
-      : await hosted({ home, task, png: png.toString('base64'), lines: read }, env, signal);
+      : await runInProcess({ home, task, png: png.toString('base64'), lines: read }, env, signal);
   return {
     table,
-    lines: lines.map((each) => ({ ...each, box: scaled(each.box, scale) })),
-    findings: findings.map((each) => ({ ...each, box: each.box && scaled(each.box, scale) })),
+    lines: lines.map((each) => ({ ...each, box: scaleBox(each.box, scale) })),
+    findings: findings.map((each) => ({ ...each, box: each.box && scaleBox(each.box, scale) })),
   };
 }

@@ -6,66 +6,69 @@ import { type CallContext, defineTool, type Tool } from '../../tools/contract.ts
 import { pathInput, resolvePath } from '../../tools/files/disk.ts';
 import { pathLine } from '../../tools/files/folders.ts';
 import { withFileProblems } from '../../tools/files/problems.ts';
-import type { Checks } from './checks.ts';
 import type { Finding } from './contract.ts';
-import { type Means, noReader, ocrOf } from './readers.ts';
+import type { FailedChecks } from './failed-checks.ts';
+import { noReaderError, ocrOf, type ReaderDependencies } from './readers.ts';
+import { visionModelFor } from './vision-model.ts';
 
-/** The first, and one after a fix. */
+/** The first check, and one more after a fix. */
 const MAX_CHECKS = 2;
 const MAX_SHOWN = 20;
 const FIX =
   'Fix all of it in one go, save to the same path, and check once more. What you leave as it is goes in your reply.';
 const STOP = 'Stop fixing and checking. Hand the picture over, and put the remaining warnings in your reply.';
 
-interface Look {
+interface Inspection {
   by: string;
   isModel: boolean;
   findings: Finding[];
 }
 
-/** Either look will do, so one that fails becomes a note, unless both do. */
-async function looksAt(
-  means: Means,
+/** Inspects by OCR and by a model. One of them is enough, so this throws only if neither gives a result. */
+async function inspect(
+  deps: ReaderDependencies,
   context: CallContext,
   path: string,
   expected: string[],
   signal: AbortSignal,
-): Promise<{ looks: Look[]; faults: string[] }> {
+): Promise<{ inspections: Inspection[]; errors: string[] }> {
   const { openPicture } = await import('./picture.ts');
   const picture = await withFileProblems(path, () => openPicture(path));
-  const ocr = ocrOf(means);
-  const first = async (): Promise<Look | undefined> => {
+  const ocr = ocrOf(deps);
+  const byOcr = async (): Promise<Inspection | undefined> => {
     if (!ocr) return undefined;
-    const { byOcr } = await import('./by-ocr.ts');
-    const { findings } = await byOcr(ocr, picture, { do: 'check', expected }, signal);
+    const { runOcr } = await import('./by-ocr.ts');
+    const { findings } = await runOcr(ocr, picture, { do: 'check', expected }, signal);
     return { by: ocr.service ? 'the OCR service' : 'local OCR', isModel: false, findings };
   };
-  const second = async (): Promise<Look | undefined> => {
-    const { review, reader } = means.config().vision;
-    const viewer = review || reader === 'model' ? means.viewer(context) : undefined;
-    if (!viewer) return undefined;
-    const { reviewed } = await import('./by-model.ts');
-    return { by: viewer.label, isModel: true, findings: await reviewed(viewer, picture, expected, signal) };
+  const byModel = async (): Promise<Inspection | undefined> => {
+    const { review, reader } = deps.config().vision;
+    const model = review || reader === 'model' ? visionModelFor(deps, context) : undefined;
+    if (!model) return undefined;
+    const { reviewText } = await import('./by-model.ts');
+    return { by: model.label, isModel: true, findings: await reviewText(model, picture, expected, signal) };
   };
-  const settled = await Promise.allSettled([first(), second()]);
+  const settled = await Promise.allSettled([byOcr(), byModel()]);
   signal.throwIfAborted();
-  const looks = settled.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
-  const faults = settled.flatMap((each) => (each.status === 'rejected' ? [messageOf(each.reason)] : []));
-  if (looks.length === 0) throw faults.length > 0 ? new Error(faults.join('\n')) : noReader(means);
-  return { looks, faults };
+  const inspections = settled.flatMap((each) => (each.status === 'fulfilled' && each.value ? [each.value] : []));
+  const errors = settled.flatMap((each) => (each.status === 'rejected' ? [messageOf(each.reason)] : []));
+  if (inspections.length === 0) throw errors.length > 0 ? new Error(errors.join('\n')) : noReaderError(deps);
+  return { inspections, errors };
 }
 
-/** OCR overlooks faint and curved text. When a model misses nothing, what OCR could not find only warns. */
-function weighed(looks: Look[]): (Finding & { by: string })[] {
-  const allSeen = looks.some(({ isModel, findings }) => isModel && !findings.some(({ kind }) => kind === 'missing'));
-  return looks
+/** OCR overlooks faint and curved text. If a model reports nothing missing, text that OCR missed is only a warning. */
+function mergeFindings(inspections: Inspection[]): (Finding & { by: string })[] {
+  const allSeen = inspections.some(
+    ({ isModel, findings }) => isModel && !findings.some(({ kind }) => kind === 'missing'),
+  );
+  return inspections
     .flatMap(({ by, findings }) =>
       findings.map((each) => ({ ...each, by, certain: each.certain && !(allSeen && each.kind === 'missing') })),
     )
     .sort((a, b) => Number(b.certain) - Number(a.certain));
 }
 
-export function checkImage(means: Means, checks: Checks): Tool {
+export function checkImage(deps: ReaderDependencies, failedChecks: FailedChecks): Tool {
   return defineTool({
     name: 'check_image',
     description:
@@ -81,14 +84,14 @@ export function checkImage(means: Means, checks: Checks): Tool {
         effects: [{ kind: 'read', path }],
         preview: () => ({ lines: [pathLine(path)] }),
         async run(signal) {
-          const before = checks.failures(context, path);
+          const before = failedChecks.count(context, path);
           if (before >= MAX_CHECKS) return { text: `Not checked: it has had its one re-check. ${STOP}`, failed: true };
-          const { looks, faults } = await looksAt(means, context, path, expected, signal);
-          const findings = weighed(looks);
+          const { inspections, errors } = await inspect(deps, context, path, expected, signal);
+          const findings = mergeFindings(inspections);
           const verdict = findings.some(({ certain }) => certain) ? 'fail' : findings.length > 0 ? 'warn' : 'pass';
           const failures = verdict === 'pass' ? 0 : before + 1;
           const lines = [
-            `${verdict} (checked by ${looks.map(({ by }) => by).join(' and ')})`,
+            `${verdict} (checked by ${inspections.map(({ by }) => by).join(' and ')})`,
             ...findings
               .slice(0, MAX_SHOWN)
               .map(
@@ -96,10 +99,10 @@ export function checkImage(means: Means, checks: Checks): Tool {
                   `- ${kind}${certain ? '' : ' (perhaps)'}: ${detail}${box ? ` at [${box.join(',')}]` : ''} (${by})`,
               ),
             findings.length > MAX_SHOWN && `…and ${findings.length - MAX_SHOWN} more.`,
-            ...faults.map((fault) => `One look could not be taken: ${fault}`),
+            ...errors.map((error) => `One look could not be taken: ${error}`),
             failures > 0 && (failures < MAX_CHECKS ? FIX : `That was the one re-check. ${STOP}`),
           ];
-          return { text: lines.filter(Boolean).join('\n'), commit: () => checks.note(context, path, failures) };
+          return { text: lines.filter(Boolean).join('\n'), commit: () => failedChecks.record(context, path, failures) };
         },
       };
     },

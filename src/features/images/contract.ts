@@ -1,4 +1,4 @@
-// What the readers find in a picture. It also crosses from the OCR process, hence the schemas.
+// What OCR or a model finds in a picture. These are schemas because the OCR process sends them as JSON.
 import { z } from 'zod';
 
 /** Left, top, right, bottom, in pixels. */
@@ -11,7 +11,7 @@ export type Line = z.infer<typeof line>;
 
 export const DEFECTS = ['missing', 'garbled', 'cut-off', 'overlapping'] as const;
 
-/** One that is not `certain` only warns. */
+/** A finding that is not `certain` is only a warning. */
 export const finding = z.object({
   kind: z.enum([...DEFECTS, 'unclear']),
   certain: z.boolean(),
@@ -31,11 +31,11 @@ export const outcome = z.object({
 });
 export type Outcome = z.infer<typeof outcome>;
 
-export function scaled([left, top, right, bottom]: Box, factor: number): Box {
+export function scaleBox([left, top, right, bottom]: Box, factor: number): Box {
   return [Math.round(left * factor), Math.round(top * factor), Math.round(right * factor), Math.round(bottom * factor)];
 }
 
-export function around(boxes: readonly Box[]): Box {
+export function boundingBox(boxes: readonly Box[]): Box {
   return boxes.reduce((a, b) => [
     Math.min(a[0], b[0]),
     Math.min(a[1], b[1]),
@@ -44,7 +44,7 @@ export function around(boxes: readonly Box[]): Box {
   ]);
 }
 
-export function holdsMiddle(outer: Box, [left, top, right, bottom]: Box): boolean {
+export function containsCenter(outer: Box, [left, top, right, bottom]: Box): boolean {
   const [x, y] = [(left + right) / 2, (top + bottom) / 2];
   return x >= outer[0] && x < outer[2] && y >= outer[1] && y < outer[3];
 }

@@ -1,5 +1,5 @@
 // Opens a picture. Its first bytes, size and header are each checked before any pixel is decoded.
-// Its name counts for nothing, since chat apps and browsers save one format under another's extension.
+// The file name is ignored, since chat apps and browsers save one format under another's extension.
 import { closeSync, fstatSync } from 'node:fs';
 import sharp, { type Sharp } from 'sharp';
 import { Problem } from '../../i18n/problem.ts';
@@ -11,8 +11,8 @@ import { fileProblem } from '../../tools/files/problems.ts';
 const MAX_BYTES = 20 * 1024 ** 2;
 /** Room for a phone's 108-megapixel photo, and for a long screenshot. */
 const MAX_PIXELS = 120_000_000;
-const LONGEST_SIDE = 30_000;
-/** What is kept for reading: an A4 page at 300 dpi. */
+const MAX_SIDE_PIXELS = 30_000;
+/** A larger picture is scaled down to this, which is an A4 page at 300 dpi. */
 const WORKING_PIXELS = 9_000_000;
 
 const HEAD_BYTES = 32;
@@ -26,19 +26,19 @@ const DAMAGED = t('is damaged, and cannot be decoded. Ask for it again.', '已�
 export interface Picture {
   /** Upright, on white, and perhaps shrunk. */
   png: Buffer;
-  /** Of the upright original. */
+  /** The size of the original, after it is turned upright. */
   width: number;
   height: number;
-  /** Original pixels for each one of `png`. */
+  /** How many pixels of the original make one pixel of `png`. */
   scale: number;
   pages: number;
 }
 
-/** Nothing for a format that is not read. */
+/** Undefined for an unsupported format. */
 function formatOf(head: Buffer): string | undefined {
   const start = head.toString('latin1');
   if (/^(II[*+]\0|MM\0[*+])/.test(start)) return 'tiff';
-  // The zeros are in the length of its header, and set it apart from a text.
+  // The zeros are part of the header's length field. They tell a BMP from a text that starts with "BM".
   if (/^BM.{13}\0{3}.{8}/s.test(start)) return 'bmp';
   const format = imageFormat(head);
   return format === 'gif' ? undefined : format;
@@ -56,21 +56,21 @@ function contentOf(path: string): { data: Buffer; format: string } {
   }
 }
 
-function requireSane(path: string, width: number, height: number, maxPixels: number): void {
-  if (width * height <= maxPixels && Math.max(width, height) <= LONGEST_SIDE) return;
-  const [claim, most] = [`${width}×${height}`, maxPixels / 1e6];
+function checkDimensions(path: string, width: number, height: number, maxPixels: number): void {
+  if (width * height <= maxPixels && Math.max(width, height) <= MAX_SIDE_PIXELS) return;
+  const [dimensions, megapixels] = [`${width}×${height}`, maxPixels / 1e6];
   throw fileProblem(
     path,
     t(
-      `is ${claim} pixels, over the limit of ${most} megapixels or ${LONGEST_SIDE} a side. Shrink or crop it.`,
-      `的尺寸为 ${claim}，超过上限（${most * 100} 万像素，单边 ${LONGEST_SIDE}）。请缩小或裁剪。`,
+      `is ${dimensions} pixels, over the limit of ${megapixels} megapixels or ${MAX_SIDE_PIXELS} a side. Shrink or crop it.`,
+      `的尺寸为 ${dimensions}，超过上限（${megapixels * 100} 万像素，单边 ${MAX_SIDE_PIXELS}）。请缩小或裁剪。`,
     ),
   );
 }
 
 async function fromBmp(path: string, data: Buffer): Promise<Sharp> {
-  // It is decoded by JavaScript, four bytes a pixel, so less is allowed.
-  requireSane(path, data.readUInt32LE(18), Math.abs(data.readInt32LE(22)), MAX_PIXELS / 5);
+  // A BMP is decoded in JavaScript, at four bytes a pixel, so its limit is lower.
+  checkDimensions(path, data.readUInt32LE(18), Math.abs(data.readInt32LE(22)), MAX_PIXELS / 5);
   const { decode } = await import('bmp-ts');
   const { data: pixels, width, height } = decode(data, { toRGBA: true });
   // The fourth byte is mostly padding, which would read as transparent.
@@ -78,12 +78,12 @@ async function fromBmp(path: string, data: Buffer): Promise<Sharp> {
   return sharp(pixels, { raw: { width, height: Math.abs(height), channels: 4 } });
 }
 
-async function decoded(path: string, data: Buffer, format: string): Promise<Picture> {
+async function decodePicture(path: string, data: Buffer, format: string): Promise<Picture> {
   sharp.cache(false);
   const image = format === 'bmp' ? await fromBmp(path, data) : sharp(data, { limitInputPixels: false });
   const { autoOrient, pages = 1 } = await image.metadata();
   const { width, height } = autoOrient;
-  requireSane(path, width, height, MAX_PIXELS);
+  checkDimensions(path, width, height, MAX_PIXELS);
   const kept = Math.ceil(width * Math.min(1, Math.sqrt(WORKING_PIXELS / (width * height))));
   const png = await image.rotate().resize(kept).flatten({ background: 'white' }).png().toBuffer();
   return { png, width, height, scale: width / kept, pages };
@@ -91,7 +91,7 @@ async function decoded(path: string, data: Buffer, format: string): Promise<Pict
 
 export async function openPicture(path: string): Promise<Picture> {
   const { data, format } = contentOf(path);
-  return decoded(path, data, format).catch((error: unknown) => {
+  return decodePicture(path, data, format).catch((error: unknown) => {
     throw error instanceof Problem ? error : fileProblem(path, DAMAGED);
   });
 }

@@ -7,36 +7,37 @@ import { pathLine } from '../../tools/files/folders.ts';
 import { withFileProblems } from '../../tools/files/problems.ts';
 import type { Line, Mode } from './contract.ts';
 import type { Picture } from './picture.ts';
-import { type Means, noReader, ocrOf } from './readers.ts';
+import { noReaderError, ocrOf, type ReaderDependencies } from './readers.ts';
+import { visionModelFor } from './vision-model.ts';
 
 const withBoxes = (lines: Line[]): string => lines.map(({ text, box }) => `[${box.join(',')}] ${text}`).join('\n');
 
 async function read(
-  means: Means,
+  deps: ReaderDependencies,
   context: CallContext,
   picture: Picture,
   mode: Mode,
   signal: AbortSignal,
 ): Promise<{ by: string; text: string }> {
-  const { reader } = means.config().vision;
-  const viewer = reader === 'auto' || reader === 'model' ? means.viewer(context) : undefined;
-  if (viewer) {
-    const { located, transcribed } = await import('./by-model.ts');
-    if (mode !== 'layout') return { by: viewer.label, text: await transcribed(viewer, picture, mode, signal) };
+  const { reader } = deps.config().vision;
+  const model = reader === 'auto' || reader === 'model' ? visionModelFor(deps, context) : undefined;
+  if (model) {
+    const { locateLines, transcribe } = await import('./by-model.ts');
+    if (mode !== 'layout') return { by: model.label, text: await transcribe(model, picture, mode, signal) };
     return {
-      by: `${viewer.label}, whose boxes are estimates`,
-      text: withBoxes(await located(viewer, picture, signal)),
+      by: `${model.label}, whose boxes are estimates`,
+      text: withBoxes(await locateLines(model, picture, signal)),
     };
   }
-  const ocr = ocrOf(means);
-  if (!ocr) throw noReader(means);
-  const { byOcr } = await import('./by-ocr.ts');
-  const { lines, table } = await byOcr(ocr, picture, { do: mode === 'table' ? 'table' : 'lines' }, signal);
+  const ocr = ocrOf(deps);
+  if (!ocr) throw noReaderError(deps);
+  const { runOcr } = await import('./by-ocr.ts');
+  const { lines, table } = await runOcr(ocr, picture, { do: mode === 'table' ? 'table' : 'lines' }, signal);
   const forms = { table, layout: withBoxes(lines), text: lines.map(({ text }) => text).join('\n') };
   return { by: `${ocr.service ? 'the OCR service' : 'local OCR'}, which can misread`, text: forms[mode] };
 }
 
-export function readImage(means: Means): Tool {
+export function readImage(deps: ReaderDependencies): Tool {
   return defineTool({
     name: 'read_image',
     description:
@@ -54,7 +55,7 @@ export function readImage(means: Means): Tool {
         async run(signal) {
           const { openPicture } = await import('./picture.ts');
           const picture = await withFileProblems(path, () => openPicture(path));
-          const { by, text } = await read(means, context, picture, mode, signal);
+          const { by, text } = await read(deps, context, picture, mode, signal);
           const notes = [
             `${picture.width}×${picture.height} pixels, read by ${by}.`,
             picture.pages > 1 && `Only the first of its ${picture.pages} pages was read.`,

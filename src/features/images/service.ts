@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Config } from '../../config/schema.ts';
 import { messageOf } from '../../i18n/problem.ts';
-import { askJson } from '../../tools/http-service.ts';
+import { requestJson } from '../../tools/http-service.ts';
 import { box, type Line } from './contract.ts';
 
 const page = z.object({ rec_texts: z.array(z.string()), rec_scores: z.array(z.number()), rec_boxes: z.array(box) });
@@ -11,10 +11,10 @@ const answer = z.object({ result: z.object({ ocrResults: z.array(z.object({ prun
 export type OcrService = NonNullable<Config['vision']['service']> & { proxy: string | undefined };
 
 export async function linesFromService(service: OcrService, png: Buffer, signal: AbortSignal): Promise<Line[]> {
-  const asking = {
+  const request = {
     path: '/ocr',
     headers: service.apiKey ? { authorization: `token ${service.apiKey}` } : undefined,
-    // With either correction on, the boxes would be those of another picture.
+    // Rotation and unwarping are off, because the boxes would then refer to the corrected picture.
     body: {
       file: png.toString('base64'),
       fileType: 1,
@@ -23,7 +23,7 @@ export async function linesFromService(service: OcrService, png: Buffer, signal:
       visualize: false,
     },
   };
-  const { result } = await askJson({ ...service, section: 'vision.service' }, asking, answer, signal).catch(
+  const { result } = await requestJson({ ...service, section: 'vision.service' }, request, answer, signal).catch(
     (error: unknown) => {
       throw new Error(`The OCR service failed. ${messageOf(error)}`);
     },

@@ -1,4 +1,5 @@
-// One run of a local server, or one session with a remote one. Once it has ended it is replaced, never revived.
+// One run of a local server, or one session with a remote one. An ended connection is replaced, never reopened.
+
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
@@ -11,21 +12,20 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
+import type { Core } from '../../gateway/core.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { VERSION } from '../../system/package.ts';
 import { tailOf } from '../../tools/spill.ts';
 import { endSession, isSessionGone, remoteReason, remoteTransport, streamFault, suggestsLegacy } from './remote.ts';
-import { ProcessTransport, type Surroundings } from './stdio.ts';
+import { ProcessTransport } from './stdio.ts';
 
 /** Long enough for `npx` or `uvx` to download a server. */
-const START_MS = 120_000;
+const START_TIMEOUT_MS = 120_000;
 const MAX_PAGES = 200;
 
 const page = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
-export interface Dependencies extends Surroundings {
-  mask(text: string): string;
-}
+export type Dependencies = Pick<Core, 'home' | 'env' | 'mask'>;
 
 /** `unread`: the session had expired, so the request is safe to send again. `unknown`: it may have been carried out. */
 export type Outcome = { result: unknown } | { failure: 'unread' | 'refused' | 'unknown'; reason: string };
@@ -51,8 +51,8 @@ export class Connection {
 
   async open(): Promise<void> {
     const timer = setTimeout(
-      () => this.close(this.#reasonFor(`It did not start within ${duration(START_MS).en}.`)),
-      START_MS,
+      () => this.close(this.#reasonFor(`It did not start within ${duration(START_TIMEOUT_MS).en}.`)),
+      START_TIMEOUT_MS,
     );
     try {
       await new Promise<void>((resolve, reject) => {
@@ -66,10 +66,10 @@ export class Connection {
       clearTimeout(timer);
     }
     this.#client.onclose = () => this.close(this.#reasonFor('It closed the connection.'));
-    this.#client.onerror = (error) => void this.#checkAfter(error);
+    this.#client.onerror = (error) => void this.#onStreamError(error);
   }
 
-  /** What the server says of each tool, unchecked. */
+  /** The server's tool definitions, not yet validated. */
   async list(): Promise<unknown[]> {
     this.isStale = false;
     const tools: unknown[] = [];
@@ -89,11 +89,12 @@ export class Connection {
 
   async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<Outcome> {
     signal.throwIfAborted();
-    // The SDK never lets go of a signal, and would cancel calls that ended long ago.
-    const own = new AbortController();
-    const stop = (): void => own.abort('The user stopped it.');
+    // The SDK never removes its abort listener, and would cancel calls that ended long ago.
+    // So each call has its own signal.
+    const controller = new AbortController();
+    const stop = (): void => controller.abort('The user stopped it.');
     signal.addEventListener('abort', stop);
-    const options = { signal: own.signal, onprogress: () => {}, resetTimeoutOnProgress: true };
+    const options = { signal: controller.signal, onprogress: () => {}, resetTimeoutOnProgress: true };
     const outcome = await this.#request({ method: 'tools/call', params: { name, arguments: input } }, options);
     signal.removeEventListener('abort', stop);
     return 'failure' in outcome && signal.aborted ? { failure: 'unknown', reason: 'It was told to stop.' } : outcome;
@@ -112,7 +113,7 @@ export class Connection {
     if (this.fault) return;
     this.#transport = transport;
     try {
-      await this.#client.connect(transport, { timeout: 2 * START_MS });
+      await this.#client.connect(transport, { timeout: 2 * START_TIMEOUT_MS });
     } catch (error) {
       if (config.isLegacy || !suggestsLegacy(error)) throw error;
       await this.#client.close();
@@ -125,7 +126,7 @@ export class Connection {
     if (!transport || this.fault) return { failure: 'unread', reason: this.fault ?? 'It is not connected.' };
     this.#pending++;
     try {
-      // Not `callTool`, which discards the result of a call that ran if any part of it is off the schema.
+      // `callTool` is not used: it discards the result of a call that ran if any part of it does not match the schema.
       return { result: await this.#client.request(request, ResultSchema, { timeout, ...options }) };
     } catch (error) {
       if (error instanceof McpError && error.code === ErrorCode.RequestTimeout)
@@ -141,7 +142,7 @@ export class Connection {
     }
   }
 
-  async #checkAfter(error: Error): Promise<void> {
+  async #onStreamError(error: Error): Promise<void> {
     const fault = streamFault(error);
     if (fault === 'suspect') await this.#request({ method: 'ping' });
     if (fault !== 'fatal' && !(fault && this.fault)) return;
@@ -152,7 +153,7 @@ export class Connection {
   #reasonFor(error: unknown): string {
     const { mask } = this.deps;
     const local = this.#transport instanceof ProcessTransport ? this.#transport : undefined;
-    const reason = clipped(mask(local?.ending ?? remoteReason(error)), 400);
-    return local?.printed ? `${reason} It last printed:\n${tailOf(mask(local.printed), 1500)}` : reason;
+    const reason = clipped(mask(local?.endReason ?? remoteReason(error)), 400);
+    return local?.stderrTail ? `${reason} It last printed:\n${tailOf(mask(local.stderrTail), 1500)}` : reason;
   }
 }

@@ -1,27 +1,23 @@
 // Tools from the MCP servers in the config.
-import { join } from 'node:path';
-import { type McpServerConfig, mcpServersOf } from '../../config/schema/mcp.ts';
+import { mcpServersOf } from '../../config/schema/mcp.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
-import { reconciled } from '../../tools/external.ts';
-import { ownersEnvironment } from '../../tools/shell/environment.ts';
+import { reconcileSources } from '../../tools/external.ts';
 import { McpServer } from './server.ts';
 
-export function mcpClient({ config, env, mask, home }: Core): Feature {
-  const serverFor = (settings: McpServerConfig): McpServer =>
-    new McpServer(settings, { env: () => ownersEnvironment(env()), mask, folder: join(home, 'mcp', settings.id) });
-
-  let all: McpServer[] = [];
+export function mcpClient(core: Core): Feature {
+  let servers: McpServer[] = [];
   const sync = (): void => {
-    all = reconciled(all, mcpServersOf(config()).map(serverFor));
+    const wanted = mcpServersOf(core.config()).map((settings) => new McpServer(settings, core));
+    servers = reconcileSources(servers, wanted);
   };
   sync();
   return {
-    toolSources: () => all,
-    connectors: () => all.map(({ config: { name }, health }) => ({ kind: 'MCP server', name, health })),
+    toolSources: () => servers,
+    connectors: () => servers.map(({ config: { name }, health }) => ({ kind: 'MCP server', name, health })),
     onConfigChanged: sync,
     disconnect: () => {
-      for (const server of all) server.close();
+      for (const server of servers) server.close();
     },
   };
 }

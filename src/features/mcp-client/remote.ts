@@ -6,7 +6,7 @@ import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
 
-const GOODBYE_MS = 1000;
+const END_SESSION_TIMEOUT_MS = 1000;
 
 export async function remoteTransport({ url = '', headers, proxy, isLegacy }: McpServerConfig): Promise<Transport> {
   const options = { fetch: await fetchVia(proxyFor(url, proxy)), requestInit: { headers } };
@@ -16,8 +16,8 @@ export async function remoteTransport({ url = '', headers, proxy, isLegacy }: Mc
 /** Lets the server free what it holds for this client, if it answers soon. */
 export async function endSession(transport: Transport): Promise<void> {
   if (!(transport instanceof StreamableHTTPClientTransport)) return;
-  const late = new Promise((resolve) => setTimeout(resolve, GOODBYE_MS).unref());
-  await Promise.race([transport.terminateSession().catch(() => {}), late]);
+  const timeout = new Promise((resolve) => setTimeout(resolve, END_SESSION_TIMEOUT_MS).unref());
+  await Promise.race([transport.terminateSession().catch(() => {}), timeout]);
 }
 
 function statusOf(error: unknown): number | undefined {
@@ -25,12 +25,12 @@ function statusOf(error: unknown): number | undefined {
   return status && status >= 300 ? status : undefined;
 }
 
-/** How a server of the older kind answers the first POST. */
+/** A server with the older SSE transport answers the first POST with one of these statuses. */
 export function suggestsLegacy(error: unknown): boolean {
   return [404, 405].includes(statusOf(error) ?? 0);
 }
 
-/** The server turned the request away unread. The protocol says 404; servers built on the SDK's examples say 400. */
+/** The server refused the request unread. The protocol says 404; servers built on the SDK's examples say 400. */
 export function isSessionGone(error: unknown, transport: Transport): boolean {
   if (!(error instanceof StreamableHTTPError) || !transport.sessionId) return false;
   return error.code === 404 || (error.code === 400 && /session.?id|not initialized/i.test(error.message));

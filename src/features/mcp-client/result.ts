@@ -1,4 +1,5 @@
-// From a server's result to text and pictures for the model. Whatever is binary is also saved, so it can be sent on.
+// Converts a server's result to text and pictures for the model.
+// Binary parts are also saved, so that they can be sent on.
 import { randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -12,7 +13,7 @@ import type { ToolResult } from '../../tools/contract.ts';
 const MAX_IMAGES = 8;
 const MAX_FILES = 32;
 
-/** A server does not get to name a file, so it cannot make one that runs. */
+/** We choose the file name and extension, so that a server cannot create an executable file. */
 const EXTENSIONS = new Map([
   ['audio/mpeg', 'mp3'],
   ['audio/wav', 'wav'],
@@ -58,7 +59,7 @@ class Attachments {
 
   constructor(private readonly folder: string) {}
 
-  /** Returns the line that stands in its place. */
+  /** Returns the line of text that replaces the attachment in the result. */
   async add(base64: string, mimeType: string): Promise<string> {
     const data = Buffer.from(base64, 'base64');
     const what = `${clipped(mimeType, 60) || 'data'}, ${size(data.length)}`;
@@ -97,7 +98,7 @@ export async function resultOf(result: unknown, folder: string): Promise<ToolRes
   const attachments = new Attachments(join(folder, 'work'));
   const lines: string[] = [];
   for (const each of content) lines.push(await lineOf(each, attachments));
-  // A copy of what was binary would be pages of base64.
+  // Leave out structured content that repeats a binary part: it would be pages of base64.
   const sent = JSON.stringify(structured);
   const isCopy = content.some((each) => each && 'data' in each && sent?.includes(each.data));
   if (structured && !isCopy && !lines.some((line) => repeats(line, structured))) lines.push(sent);

@@ -1,27 +1,25 @@
-// The SDK's own stdio transport leaves its child running when the gateway is killed, and that child's children always.
+// Runs a local server over stdio.
+// The SDK's own transport leaves the server running when the gateway is killed, and never ends the server's children.
+
 import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
+import type { Core } from '../../gateway/core.ts';
 import { size } from '../../i18n/format.ts';
 import { expandHome, isFolder } from '../../system/paths.ts';
 import { type ProcessResult, runProcess } from '../../system/process.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
 import { terminalText } from '../../tools/shell/terminal-text.ts';
 
-const KEEP_BYTES = 16_384;
-const LONGEST_MESSAGE = 10 * 1024 * 1024;
+const MAX_STDERR_BYTES = 16_384;
+const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 const NOT_FOUND = 127;
 
-export interface Surroundings {
-  /** Free of the gateway's secrets. */
-  env(): NodeJS.ProcessEnv;
-  /** Not the workspace, where the agent could plant what `npx` or `python -m` would pick up. */
-  folder: string;
-}
-
-function endingOf({ status }: ProcessResult): string {
+function exitReasonOf({ status }: ProcessResult): string {
   if (status === NOT_FOUND) return 'Its program was not found. "command" is one program, and the rest goes in "args".';
   return status === undefined ? 'It was killed.' : `It exited with code ${status}.`;
 }
@@ -29,37 +27,39 @@ function endingOf({ status }: ProcessResult): string {
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** Why it is over. */
-  ending: string | undefined;
+  /** Why the process ended. */
+  endReason: string | undefined;
   readonly #stop = new AbortController();
-  readonly #incoming = new ReadBuffer({ maxBufferSize: LONGEST_MESSAGE });
+  readonly #incoming = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
   #stderr = Buffer.alloc(0);
   #stdin: Writable | undefined;
 
   constructor(
     private readonly config: McpServerConfig,
-    private readonly around: Surroundings,
+    private readonly deps: Pick<Core, 'home' | 'env'>,
   ) {}
 
   /** The end of its standard error. */
-  get printed(): string {
+  get stderrTail(): string {
     return terminalText(this.#stderr).trim();
   }
 
   async start(): Promise<void> {
     const { command = '', args, env, cwd: given } = this.config;
-    if (!given) mkdirSync(this.around.folder, { recursive: true, mode: 0o700 });
-    const cwd = given ? expandHome(given) : this.around.folder;
+    // The default is not the workspace, where the agent could plant files that `npx` or `python -m` would load.
+    const defaultFolder = join(this.deps.home, 'mcp', this.config.id);
+    if (!given) mkdirSync(defaultFolder, { recursive: true, mode: 0o700 });
+    const cwd = given ? expandHome(given) : defaultFolder;
     if (!isFolder(cwd)) throw new Error('Its "cwd" is not a folder.');
     await new Promise<void>((resolve, reject) => {
       const ended = runProcess(
         [command, ...args].map((word) => expandHome(word)),
         {
           cwd,
-          env: { ...this.around.env(), ...env },
+          env: { ...ownersEnvironment(this.deps.env()), ...env },
           signal: this.#stop.signal,
           onOutput: (chunk) => {
-            this.#stderr = Buffer.concat([this.#stderr, chunk]).subarray(-KEEP_BYTES);
+            this.#stderr = Buffer.concat([this.#stderr, chunk]).subarray(-MAX_STDERR_BYTES);
           },
           interact: (stdin, stdout) => {
             this.#stdin = stdin;
@@ -68,7 +68,7 @@ export class ProcessTransport implements Transport {
           },
         },
       );
-      ended.then((ending) => this.#end(endingOf(ending)), reject);
+      ended.then((result) => this.#end(exitReasonOf(result)), reject);
     });
   }
 
@@ -82,18 +82,18 @@ export class ProcessTransport implements Transport {
   }
 
   #end(why: string): void {
-    if (this.ending) return;
-    this.ending = why;
+    if (this.endReason) return;
+    this.endReason = why;
     this.#stop.abort();
     this.onclose?.();
   }
 
   #read(chunk: Buffer): void {
-    if (this.ending) return;
+    if (this.endReason) return;
     try {
       this.#incoming.append(chunk);
     } catch {
-      this.#end(`It sent a message of more than ${size(LONGEST_MESSAGE)}.`);
+      this.#end(`It sent a message of more than ${size(MAX_MESSAGE_BYTES)}.`);
     }
     for (;;) {
       try {

@@ -1,4 +1,5 @@
-// Turns a server's list into tools. Nothing that it says of a tool reaches the policy, and only the name reaches a card.
+// Turns a server's tool list into tools.
+// The policy trusts nothing that a server says of a tool, and cards show only its name.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { hashedName, type McpServerConfig } from '../../config/schema/mcp.ts';
@@ -11,7 +12,7 @@ import type { Outcome } from './connection.ts';
 import { resultOf } from './result.ts';
 import { inputOf, shownSchema } from './schema.ts';
 
-const DESCRIPTION_LENGTH = 2000;
+const MAX_DESCRIPTION_CHARS = 2000;
 
 const listedTool = z.object({
   name: z.string().min(1),
@@ -29,14 +30,14 @@ interface Server {
 
 function failureOf(server: string, outcome: Extract<Outcome, { failure: string }>, audience: Audience): ToolResult {
   const { failure } = outcome;
-  // A refusal is the server's answer to a call that was allowed, like any result.
+  // A refusal is the server's answer to an approved call, so any audience may see it, like a result.
   const reason = failure === 'refused' ? outcome.reason : faultFor(audience, outcome.reason);
   if (failure !== 'unknown')
     return { text: `The MCP server ${server} answered with an error. ${reason}`, failed: true };
   return { text: `The MCP server ${server} gave no result. ${reason}`, failed: true, cutOff: true };
 }
 
-/** An entry that cannot be used costs only itself. */
+/** An entry that cannot be used is skipped, and the others still load. */
 export function toolsOf({ config, prefix, call, mask }: Server, listed: unknown[]): Tool[] {
   const version = createHash('sha256').update(JSON.stringify(config)).digest('base64');
   const tools = new Map<string, Tool<Record<string, unknown>>>();
@@ -47,7 +48,7 @@ export function toolsOf({ config, prefix, call, mask }: Server, listed: unknown[
     if (tools.has(name)) continue;
     tools.set(name, {
       name: prefix + name,
-      description: clipped(mask(tool.description), DESCRIPTION_LENGTH),
+      description: clipped(mask(tool.description), MAX_DESCRIPTION_CHARS),
       keywords: [config.name, config.description, name === tool.name ? '' : clipped(tool.name, 100)]
         .join(' ')
         .replace(/[^\p{L}\p{N}]+/gu, ' '),

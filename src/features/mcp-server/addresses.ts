@@ -5,7 +5,7 @@ export const HOOK_SOCKET = 'hook';
 /** The gateway first sends `{ serving: boolean }`. After that both sides send JSON-RPC. */
 export const MCP_SOCKET = 'mcp';
 export const MCP_PATH = '/mcp';
-/** For one message from a client, over either transport. */
+/** The limit for one message from a client, over either transport. */
 export const MAX_MESSAGE_BYTES = 2 * 1024 * 1024;
 
 export function mcpTokenPath(home: string): string {

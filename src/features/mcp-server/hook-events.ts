@@ -1,4 +1,5 @@
 // The gateway's end of `nodgate hook`: a permission request becomes a card, and a finished run a notice.
+
 import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Address } from '../../channels/contract.ts';
@@ -11,13 +12,14 @@ import { robotAddress } from '../../outbox/robots.ts';
 import { type Rate, RateLimiter } from '../../system/rate-limiter.ts';
 import type { Peer } from '../../system/socket.ts';
 import type { ExternalCalls } from './external-calls.ts';
+import { ownersChat } from './owners-chat.ts';
 import { hookPermission } from './permission.ts';
 
 /** Keeps a hook that is stuck in a loop from flooding a phone. */
 const NOTICE_RATE: Rate = { limit: 20, windowMs: 60_000 };
 
-/** More would be many screens of messages, and nobody should approve a part. */
-const LONGEST_INPUT = 30_000;
+/** A longer input would fill many screens, and nobody should approve a request that is shown only in part. */
+const MAX_INPUT_CHARS = 30_000;
 const MAX_SESSIONS = 200;
 
 const common = z.object({
@@ -36,12 +38,12 @@ export const hookEvent = z.discriminatedUnion('hook_event_name', [permissionRequ
 type HookEvent = z.infer<typeof hookEvent>;
 type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
 
-interface Dependencies extends Pick<Core, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox'> {
+interface Dependencies
+  extends Pick<Core, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox' | 'people' | 'channels'> {
   externalCalls: ExternalCalls;
-  ownersChat(): Address | undefined;
 }
 
-/** The event does not say, but each keeps its transcripts in its own folder. */
+/** The event does not name its sender, but each program keeps its transcripts in its own folder. */
 function senderOf({ transcript_path: path }: HookEvent): string {
   if (/[\\/]\.codex[\\/]/.test(path ?? '')) return 'Codex';
   return /[\\/]\.claude[\\/]/.test(path ?? '') ? 'Claude Code' : 'Claude Code / Codex';
@@ -52,22 +54,23 @@ function projectOf({ cwd }: HookEvent): string {
 }
 
 export class HookEvents {
-  /** One for each of the sender's own sessions, so that none waits behind another's card. */
+  /** One session for each of the sender's sessions, so that none waits behind another's card. */
   readonly #sessions = new Map<string, number>();
   readonly #notices = new RateLimiter();
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Sends what the hook is to print, if there is anything, and hangs up. */
+  /** Handles one event, sends the output for the hook to print if there is any, and closes the connection. */
   async serve(peer: Peer<HookEvent, unknown>): Promise<void> {
     const events = peer.messages[Symbol.asyncIterator]();
     const first = await events.next();
     if (first.done) return;
     const event = first.value;
-    const gone = new AbortController();
-    void events.next().then(() => gone.abort());
+    const disconnected = new AbortController();
+    void events.next().then(() => disconnected.abort());
     try {
-      const decision = event.hook_event_name === 'Stop' ? this.#finished(event) : await this.#ask(event, gone.signal);
+      const decision =
+        event.hook_event_name === 'Stop' ? this.#notifyFinished(event) : await this.#ask(event, disconnected.signal);
       await this.deps.db.durable();
       if (decision) peer.send({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
     } finally {
@@ -76,28 +79,29 @@ export class HookEvents {
   }
 
   async #ask(event: z.infer<typeof permissionRequest>, signal: AbortSignal): Promise<Decision | undefined> {
-    const { externalCalls, log, ownersChat } = this.deps;
+    const { externalCalls, log } = this.deps;
     const { tool_name: tool, tool_input: input, cwd } = event;
-    const chat = ownersChat();
+    const chat = ownersChat(this.deps);
     if (!chat) {
       log.warn('a permission request was left at the desk: no private chat with an owner is known');
       return undefined;
     }
     // Approving a question would not answer it.
-    if (tool === 'AskUserQuestion') return this.#leaveAtDesk(event, chat, t('It has a question.', '它有问题要问你。'));
-    if (JSON.stringify(input ?? {}).length > LONGEST_INPUT) {
+    if (tool === 'AskUserQuestion')
+      return this.#notifyWaiting(event, chat, t('It has a question.', '它有问题要问你。'));
+    if (JSON.stringify(input ?? {}).length > MAX_INPUT_CHARS) {
       const name = code(clipped(tool, 100));
       const why = t(`Its request for ${name} is too long to check here.`, `它的 ${name} 请求太长，不便在这里核对。`);
-      return this.#leaveAtDesk(event, chat, why);
+      return this.#notifyWaiting(event, chat, why);
     }
-    const visitor = { sessionId: this.#sessionFor(event, chat), chat, name: senderOf(event) };
+    const client = { sessionId: this.#sessionFor(event, chat), chat, name: senderOf(event) };
     const call = { tool: hookPermission.name, input: { tool, input, cwd, project: projectOf(event) } };
-    const { state, text } = await externalCalls.call(visitor, call, signal);
+    const { state, text } = await externalCalls.call(client, call, signal);
     if (state === 'done') return { behavior: 'allow' };
     return state === 'denied' ? { behavior: 'deny', message: text } : undefined;
   }
 
-  #leaveAtDesk(event: HookEvent, chat: Address, why: Text): undefined {
+  #notifyWaiting(event: HookEvent, chat: Address, why: Text): undefined {
     const [sender, project] = [senderOf(event), plain(projectOf(event))];
     const heading = t(
       `⏸ **${project}: ${sender} is waiting at the computer**`,
@@ -107,15 +111,15 @@ export class HookEvents {
     return undefined;
   }
 
-  #finished(event: z.infer<typeof stop>): undefined {
-    const { db, freshConfig, mask, chats, outbox, ownersChat } = this.deps;
+  #notifyFinished(event: z.infer<typeof stop>): undefined {
+    const { db, freshConfig, mask, chats, outbox } = this.deps;
     if (!this.#notices.take(NOTICE_RATE)) return undefined;
     const [sender, project] = [senderOf(event), plain(projectOf(event))];
     const heading = t(`🏁 **${project}: ${sender} has finished**`, `🏁 **${project}：${sender} 已结束运行**`);
     const excerpt = excerptOf(mask(event.last_assistant_message ?? ''));
     const whole = joined([heading, excerpt !== '' && verbatim(excerpt)]);
     const { notify } = freshConfig();
-    const chat = ownersChat();
+    const chat = ownersChat(this.deps);
     // The event tells neither how long the run took nor whether it failed.
     const targets = Object.entries(notify.when === 'always' ? notify.targets : {}).filter(([, target]) =>
       chat ? reportsOn(target, chat) : !target.chats,
@@ -133,7 +137,7 @@ export class HookEvents {
   #sessionFor({ session_id: id, cwd }: HookEvent, chat: Address): number {
     if (this.#sessions.size > MAX_SESSIONS) this.#sessions.clear();
     const key = id ?? cwd;
-    const sessionId = this.#sessions.get(key) ?? this.deps.externalCalls.open(chat, { mode: 'ask' });
+    const sessionId = this.#sessions.get(key) ?? this.deps.externalCalls.openSession(chat, { mode: 'ask' });
     this.#sessions.set(key, sessionId);
     return sessionId;
   }

@@ -1,4 +1,4 @@
-// MCP's streamable HTTP, on loopback and behind the guard.
+// Serves MCP's streamable HTTP on loopback. Every request must pass the checks in `system/guard.ts`.
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
@@ -9,23 +9,23 @@ import { MAX_MESSAGE_BYTES, MCP_PATH } from './addresses.ts';
 import type { Clients } from './clients.ts';
 import { serverFor } from './server.ts';
 
-/** Few clients say goodbye, so the session that has been idle longest makes room. */
+/** Few clients end their session, so at this limit the least recently used idle session is closed. */
 const MAX_SESSIONS = 64;
 
 interface Session {
   transport: StreamableHTTPServerTransport;
-  /** Its connections that are open. */
-  open: number;
+  /** How many of its connections are open. */
+  connections: number;
 }
 
 interface Dependencies extends ListeningDependencies {
   clients: Clients;
   token(): string;
-  isOn(): boolean;
+  isEnabled(): boolean;
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {
-  // Closing spares reading the rest of a refused body.
+  // Closing the connection avoids reading the rest of a refused body.
   response.writeHead(status, { 'content-type': 'application/json', connection: 'close' });
   response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32_000, message } }));
 }
@@ -38,7 +38,7 @@ function failureText(why: string): Text {
 }
 
 /** It listens from when it is made until it is closed. */
-export class HttpEntrance {
+export class HttpListener {
   /** The least recently used first. */
   readonly #sessions = new Map<string, Session>();
   readonly #stopListening: () => void;
@@ -64,7 +64,7 @@ export class HttpEntrance {
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const refusal = refusalOf(request.headers, this.deps.token());
     if (refusal) return refuse(response, refusal.status, `${refusal.reason} See "nodgate mcp --print".`);
-    if (!this.deps.isOn()) return refuse(response, 503, 'The MCP server has been turned off.');
+    if (!this.deps.isEnabled()) return refuse(response, 503, 'The MCP server has been turned off.');
     if (request.url?.split('?')[0] !== MCP_PATH) return refuse(response, 404, `MCP is served at ${MCP_PATH}.`);
     const id = request.headers['mcp-session-id']?.toString();
     if (id === undefined && !this.#makeRoom()) return refuse(response, 503, 'Too many clients are connected.');
@@ -72,23 +72,23 @@ export class HttpEntrance {
     if (!session) return refuse(response, 404, 'That session has ended. Initialize a new one.');
 
     const dropped = new AbortController();
-    session.open++;
+    session.connections++;
     response.on('close', () => {
-      session.open--;
+      session.connections--;
       dropped.abort();
     });
     const auth = { token: '', clientId: '', scopes: [], extra: { dropped: dropped.signal } };
     await session.transport.handleRequest(Object.assign(request, { auth }), response);
   }
 
-  /** It is kept only if the request turns out to be an `initialize`. */
+  /** Creates a session. It is kept only if the request turns out to be an `initialize`. */
   async #begin(): Promise<Session> {
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       maxRequestBodySize: MAX_MESSAGE_BYTES,
       onsessioninitialized: (id) => void this.#sessions.set(id, session),
     });
-    const session: Session = { transport, open: 0 };
+    const session: Session = { transport, connections: 0 };
     transport.onclose = () => this.#sessions.delete(transport.sessionId ?? '');
     await serverFor(this.deps.clients, (id) => transport.closeSSEStream(id)).connect(transport);
     return session;
@@ -103,7 +103,7 @@ export class HttpEntrance {
 
   #makeRoom(): boolean {
     if (this.#sessions.size < MAX_SESSIONS) return true;
-    const idle = [...this.#sessions.values()].find(({ open }) => open === 0);
+    const idle = [...this.#sessions.values()].find(({ connections }) => connections === 0);
     void idle?.transport.close();
     return idle !== undefined;
   }

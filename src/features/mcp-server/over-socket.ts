@@ -5,11 +5,11 @@ import type { Peer } from '../../system/socket.ts';
 import type { Clients } from './clients.ts';
 import { serverFor } from './server.ts';
 
-/** Resolves when the peer has gone, which cancels its calls. */
+/** Resolves when the peer disconnects, which cancels its calls. */
 export async function serveRelay(
   peer: Peer<Record<string, unknown>, unknown>,
   clients: Clients,
-  isOn: () => boolean,
+  isEnabled: () => boolean,
 ): Promise<void> {
   const transport: Transport = {
     start: async () => peer.send({ serving: true }),
@@ -19,7 +19,7 @@ export async function serveRelay(
   await serverFor(clients).connect(transport);
   try {
     for await (const message of peer.messages) {
-      if (!isOn()) break;
+      if (!isEnabled()) break;
       const { data } = JSONRPCMessageSchema.safeParse(message);
       const error = { code: ErrorCode.InvalidRequest, message: 'This is not a JSON-RPC 2.0 message.' };
       if (data) transport.onmessage?.(data);

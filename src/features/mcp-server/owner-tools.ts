@@ -1,9 +1,9 @@
-// How an MCP client reaches the owner. Whatever it writes is shown as plain words, under its name.
+// The tools with which an MCP client reaches the owner. What it writes is shown as plain text, under its name.
 import { z } from 'zod';
 import { isLocalChannel } from '../../channels/list.ts';
+import type { Core } from '../../gateway/core.ts';
 import { plain, plainText } from '../../i18n/markdown.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
-import type { Outbox } from '../../outbox/outbox.ts';
 import { askUser } from '../../tools/chat/ask-user.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 
@@ -37,7 +37,7 @@ const requestApproval = defineTool({
   }),
 });
 
-export function ownerTools(outbox: Outbox, visitorIn: (turnId: number) => string): Tool[] {
+export function ownerTools({ outbox, turns }: Pick<Core, 'outbox' | 'turns'>): Tool[] {
   const messageOwner = defineTool({
     name: 'message_owner',
     description: "Send plain text to the owner's chat app. No reply comes back: for one, use ask_owner.",
@@ -53,7 +53,8 @@ export function ownerTools(outbox: Outbox, visitorIn: (turnId: number) => string
           ? 'Stored. No chat app is set up, so the owner sees it only in "nodgate chat" or the console.'
           : `Stored for delivery to the owner on ${address.channel}.`,
         commit: () => {
-          const name = plain(visitorIn(turnId));
+          // The turn of an external call has the client's name as its title.
+          const name = plain(turns.byId(turnId).title);
           const heading = t(`📨 **Message from ${name}**`, `📨 **来自 ${name} 的消息**`);
           outbox.send(address, { text: joined([heading, plainText(verbatim(text))]) });
         },

@@ -11,7 +11,7 @@ const bash = z.looseObject({ command: z.string().min(1), description: z.string()
 const write = z.looseObject({ file_path: z.string(), content: z.string() });
 const edit = z.looseObject({ file_path: z.string(), old_string: z.string(), new_string: z.string() });
 
-interface Shown {
+interface RequestCard {
   title: Text;
   subject: string;
   block(): Preview['block'] | Promise<Preview['block']>;
@@ -20,7 +20,7 @@ interface Shown {
   rest: object;
 }
 
-function shownAs(tool: string, input: unknown): Shown {
+function cardFor(tool: string, input: unknown): RequestCard {
   const running = tool === 'Bash' && bash.safeParse(input).data;
   if (running) {
     const { command, description, ...rest } = running;
@@ -79,7 +79,7 @@ export const hookPermission = defineTool({
   input: z.object({ tool: z.string(), input: z.unknown(), cwd: z.string(), project: z.string() }),
   externalOnly: true,
   plan: ({ tool, input, cwd, project }) => {
-    const { title, subject, block, lines, rest } = shownAs(tool, input);
+    const { title, subject, block, lines, rest } = cardFor(tool, input);
     const others = Object.entries(rest).flatMap(([key, value]) =>
       value === undefined ? [] : [verbatim(code(`${key}: ${JSON.stringify(value)}`))],
     );

@@ -1,4 +1,4 @@
-// The MCP server for one connection, whatever carries it. It has no way to answer a card.
+// The MCP server for one connection, over either transport. It gives a client no way to answer a card.
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
   CallToolRequestSchema,
@@ -27,25 +27,25 @@ function resultOf({ state, text, images = [], edited }: ExternalCallResult): Cal
   };
 }
 
-/** Returns what stops it. */
-function keepTelling(tell: (progress: number) => void): () => void {
+/** Calls `report` at intervals. Returns a function that stops the reports. */
+function reportProgress(report: (progress: number) => void): () => void {
   let progress = 0;
   const next = (): void => {
-    tell(++progress);
+    report(++progress);
     timer = setTimeout(next, PROGRESS_MS);
   };
   let timer = setTimeout(next, FIRST_PROGRESS_MS);
   return () => clearTimeout(timer);
 }
 
-/** A cancelled request gets no answer, so `onCancelled` is the only word that it is over. */
+/** A cancelled request gets no response, so `onCancelled` is the only sign that it has ended. */
 export function serverFor(clients: Clients, onCancelled?: (id: RequestId) => void): Server {
-  const client = clients.admit();
+  const client = clients.connect();
   const server = new Server(
     { name: 'nodgate', version: VERSION },
-    { capabilities: { tools: {} }, instructions: `${INSTRUCTIONS} ${clients.barred().join(', ')}.` },
+    { capabilities: { tools: {} }, instructions: `${INSTRUCTIONS} ${clients.unavailableTools().join(', ')}.` },
   );
-  server.onclose = () => client.leave();
+  server.onclose = () => client.disconnect();
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: clients.tools().map(({ name, description, schema }) => ({
       name,
@@ -58,10 +58,10 @@ export function serverFor(clients: Clients, onCancelled?: (id: RequestId) => voi
     const dropped = extra.authInfo?.extra?.dropped;
     const signal = dropped instanceof AbortSignal ? AbortSignal.any([extra.signal, dropped]) : extra.signal;
     const progressToken = params._meta?.progressToken;
-    const stop = keepTelling((progress) => {
+    const stop = reportProgress((progress) => {
       if (progressToken === undefined) return;
-      const news = { progressToken, progress, message: 'Running, or waiting for the owner.' };
-      extra.sendNotification({ method: 'notifications/progress', params: news }).catch(() => {});
+      const update = { progressToken, progress, message: 'Running, or waiting for the owner.' };
+      extra.sendNotification({ method: 'notifications/progress', params: update }).catch(() => {});
     });
     try {
       const name = server.getClientVersion()?.name ?? '';

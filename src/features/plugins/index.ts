@@ -1,25 +1,22 @@
 // Tools from the owner's own JavaScript modules.
 import type { Core } from '../../gateway/core.ts';
 import type { Feature } from '../../gateway/feature.ts';
-import { reconciled } from '../../tools/external.ts';
-import { ownersEnvironment } from '../../tools/shell/environment.ts';
+import { reconcileSources } from '../../tools/external.ts';
 import { Plugin } from './plugin.ts';
 
-export function plugins({ config, env, mask }: Core): Feature {
-  let all: Plugin[] = [];
+export function plugins(core: Core): Feature {
+  let configured: Plugin[] = [];
   const sync = (): void => {
-    const wanted = Object.entries(config().plugins).map(
-      ([name, settings]) => new Plugin(name, settings, { env: () => ownersEnvironment(env()), mask }),
-    );
-    all = reconciled(all, wanted);
+    const wanted = Object.entries(core.config().plugins).map(([name, settings]) => new Plugin(name, settings, core));
+    configured = reconcileSources(configured, wanted);
   };
   sync();
   return {
-    toolSources: () => all,
-    connectors: () => all.map(({ name, health }) => ({ kind: 'plugin', name, health })),
+    toolSources: () => configured,
+    connectors: () => configured.map(({ name, health }) => ({ kind: 'plugin', name, health })),
     onConfigChanged: sync,
     disconnect: () => {
-      for (const plugin of all) plugin.close();
+      for (const plugin of configured) plugin.close();
     },
   };
 }

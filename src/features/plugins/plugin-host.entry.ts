@@ -1,4 +1,4 @@
-// The only code that imports a plugin, and a program of its own: never the gateway's main thread.
+// The only code that imports a plugin. It never runs on the gateway's main thread.
 // As a worker it describes the tools and their effects. As a process it runs one call.
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
@@ -10,13 +10,13 @@ export interface Request {
   context: Record<string, unknown>;
 }
 
-export interface Run extends Request {
+export interface RunRequest extends Request {
   file: string;
-  /** Stands before the answer, to tell it from whatever the plugin prints. */
+  /** Printed before the answer, to tell it from whatever the plugin prints. */
   mark: string;
 }
 
-export interface Setup {
+export interface WorkerSetup {
   file: string;
   port: MessagePort;
   /** Set to 1 once an answer is on the port. */
@@ -24,12 +24,12 @@ export interface Setup {
 }
 
 type Method = (input: unknown, context: unknown) => unknown;
-type Exported = { name: string; effects?: Method; run: Method };
+type ExportedTool = { name: string; effects?: Method; run: Method };
 
 /** Keeps an answer within what the gateway reads of the output. */
-const LONGEST_ANSWER = 1_000_000;
+const MAX_ANSWER_CHARS = 1_000_000;
 
-async function toolsIn(file: string): Promise<Exported[]> {
+async function loadTools(file: string): Promise<ExportedTool[]> {
   const { tools } = await import(pathToFileURL(file).href);
   if (!Array.isArray(tools)) throw new Error('It must export a list named "tools".');
   for (const tool of tools) {
@@ -42,31 +42,31 @@ async function toolsIn(file: string): Promise<Exported[]> {
 async function answerOf(work: () => unknown): Promise<string> {
   try {
     const answer = JSON.stringify({ value: (await work()) ?? null });
-    if (answer.length > LONGEST_ANSWER) throw new Error('Its answer is longer than a million characters.');
+    if (answer.length > MAX_ANSWER_CHARS) throw new Error('Its answer is longer than a million characters.');
     return answer;
   } catch (error) {
     return JSON.stringify({ error: error instanceof Error ? error.message : String(error) });
   }
 }
 
-function named(tools: Exported[], name: string): Exported {
+function findTool(tools: ExportedTool[], name: string): ExportedTool {
   const tool = tools.find((each) => each.name === name);
   if (!tool) throw new Error(`It no longer has a tool named ${name}.`);
   return tool;
 }
 
-async function describe({ file, port, answered }: Setup): Promise<void> {
-  const loading = toolsIn(file);
+async function describe({ file, port, answered }: WorkerSetup): Promise<void> {
+  const loading = loadTools(file);
   port.on('message', async ({ tool, input, context }: Request) => {
-    port.postMessage(await answerOf(async () => named(await loading, tool).effects?.(input, context) ?? []));
+    port.postMessage(await answerOf(async () => findTool(await loading, tool).effects?.(input, context) ?? []));
     Atomics.store(answered, 0, 1);
     Atomics.notify(answered, 0);
   });
   parentPort?.postMessage(await answerOf(() => loading));
 }
 
-async function run({ file, mark, tool, input, context }: Run): Promise<void> {
-  const answer = await answerOf(async () => named(await toolsIn(file), tool).run(input, context));
+async function run({ file, mark, tool, input, context }: RunRequest): Promise<void> {
+  const answer = await answerOf(async () => findTool(await loadTools(file), tool).run(input, context));
   // A timer or a connection that the plugin left open must not keep the call waiting.
   process.stdout.write(`\n${mark}${answer}\n`, () => process.exit(0));
 }

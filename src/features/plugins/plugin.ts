@@ -9,7 +9,7 @@ import { verbatim } from '../../i18n/text.ts';
 import { errorCode, expandHome, isFolder } from '../../system/paths.ts';
 import type { Tool, ToolSource } from '../../tools/contract.ts';
 import { SharedWork } from '../../tools/external.ts';
-import type { PluginModule } from './module.ts';
+import type { Dependencies, PluginModule } from './module.ts';
 
 export class Plugin implements ToolSource {
   readonly prefix: string;
@@ -22,7 +22,7 @@ export class Plugin implements ToolSource {
   constructor(
     readonly name: string,
     readonly config: PluginConfig,
-    private readonly deps: ConstructorParameters<typeof PluginModule>[1],
+    private readonly deps: Dependencies,
   ) {
     this.prefix = `plugin__${name}__`;
   }

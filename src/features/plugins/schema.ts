@@ -1,5 +1,5 @@
 import { z } from 'zod';
-// Not the bundled zod: this function refers to every kind of schema, and would put them all on the start path.
+// Not the bundled zod: this function refers to every kind of schema, so all of them would load at startup.
 import { fromJSONSchema } from 'zod/v4';
 import { TooSlow, withTimeLimit } from '../../system/time-limit.ts';
 import { MAX_CHECK_MS } from '../../tools/external.ts';

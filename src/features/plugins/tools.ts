@@ -1,4 +1,5 @@
-// Turns what a plugin exports into tools. What it declares is added to `external`, and so can only make the policy stricter.
+// Turns a plugin's exports into tools.
+// Declared effects are added to `external`, so they can only make the policy stricter.
 import { z } from 'zod';
 import { PLUGIN_NAME, type PluginConfig } from '../../config/schema/hooks.ts';
 import { code } from '../../i18n/markdown.ts';
@@ -21,7 +22,7 @@ const exportedTools = z
   )
   .refine((tools) => new Set(tools.map(({ name }) => name)).size === tools.length, 'Two tools have the same name');
 
-/** Not the effects that change what a card is or what its answer does, such as a question or a wider scope. */
+/** Leaves out the effects that change what a card is or what its answer does, such as a question or a wider scope. */
 const declaredEffects = z
   .array(
     z.discriminatedUnion('kind', [
@@ -36,7 +37,7 @@ const declaredEffects = z
 
 type Declared = z.output<typeof declaredEffects>[number];
 
-export interface Loaded {
+export interface LoadedPlugin {
   name: string;
   prefix: string;
   config: PluginConfig;
@@ -45,19 +46,19 @@ export interface Loaded {
   version: string;
 }
 
-function checked<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {
+function validate<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw new Error(`Its "${what}" are not valid.\n${z.prettifyError(parsed.error)}`);
   return parsed.data;
 }
 
-function located(effect: Declared, cwd: string): Declared {
+function resolvePaths(effect: Declared, cwd: string): Declared {
   const real = (path: string): string => realPath(expandHome(path), cwd);
   if (effect.kind === 'shell') return { ...effect, cwd: real(effect.cwd) };
   return 'path' in effect ? { ...effect, path: real(effect.path) } : effect;
 }
 
-function claimOf(effect: Declared): Text {
+function describeEffect(effect: Declared): Text {
   if (effect.kind === 'shell') return t(`Says it runs ${code(effect.command)}`, `声明会运行 ${code(effect.command)}`);
   if (effect.kind === 'send') return t('Says it sends a message', '声明会发送消息');
   if (!('path' in effect)) return t('Says it stores something', '声明会保存内容');
@@ -67,9 +68,9 @@ function claimOf(effect: Declared): Text {
     : t(`Says it changes ${path}`, `声明会修改 ${path}`);
 }
 
-export function toolsOf({ name: plugin, prefix, config, module, version }: Loaded, exported: unknown): Tool[] {
-  const blamed = (why: string): Error => new Error(`The plugin ${plugin} failed. ${why}`);
-  return checked(exportedTools, exported, 'tools').map(({ name: tool, description, keywords, inputSchema }) => ({
+export function toolsOf({ name: plugin, prefix, config, module, version }: LoadedPlugin, exported: unknown): Tool[] {
+  const pluginError = (why: string): Error => new Error(`The plugin ${plugin} failed. ${why}`);
+  return validate(exportedTools, exported, 'tools').map(({ name: tool, description, keywords, inputSchema }) => ({
     name: prefix + tool,
     description,
     keywords,
@@ -79,20 +80,20 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
       const context = { cwd, folder, audience };
       let declared: Declared[];
       try {
-        const claims = checked(declaredEffects, module.effects({ tool, input, context }), 'effects');
-        declared = claims.map((effect) => located(effect, cwd));
+        const claims = validate(declaredEffects, module.effects({ tool, input, context }), 'effects');
+        declared = claims.map((effect) => resolvePaths(effect, cwd));
       } catch (error) {
-        throw blamed(faultFor(audience, messageOf(error)));
+        throw pluginError(faultFor(audience, messageOf(error)));
       }
       return {
         title: t(`Plugin ${plugin}: ${tool}`, `插件 ${plugin}：${tool}`),
         subject: `${plugin}: ${tool}`,
         effects: [{ kind: 'external' }, ...declared] satisfies Effect[],
-        preview: () => externalPreview(input, version, declared.map(claimOf)),
+        preview: () => externalPreview(input, version, declared.map(describeEffect)),
         run: async (signal) => {
           const request = { tool, input, context: { ...context, settings: config.settings } };
           const outcome = await module.run(request, config.timeoutSeconds * 1000, signal).catch((error: unknown) => {
-            throw blamed(messageOf(error));
+            throw pluginError(messageOf(error));
           });
           if ('cutOff' in outcome)
             return { text: `The plugin ${plugin} gave no result. ${outcome.cutOff}`, failed: true, cutOff: true };

@@ -11,16 +11,16 @@ import { freeSpaceAt, MIN_FREE_BYTES } from '../../system/sandbox/disk.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_BYTES = 1024 ** 3;
-const MAX_NAMED = 20;
+const MAX_LISTED = 20;
 
-/** Makes the folder, unless a link would put it somewhere else. */
-export async function ownFolder(path: string): Promise<string> {
+/** Creates the folder. Throws if a symbolic link would put it somewhere else. */
+export async function makeRealFolder(path: string): Promise<string> {
   if (realPath(path, '/') !== path) throw new Error(`${path} is behind a link. Remove the link, and try again.`);
   await mkdir(path, { recursive: true });
   return path;
 }
 
-async function createBeside(folder: string, wanted: string): Promise<[path: string, file: FileHandle]> {
+async function createWithFreeName(folder: string, wanted: string): Promise<[path: string, file: FileHandle]> {
   const { name, ext } = parse(wanted.replace(/\p{C}/gu, '_'));
   for (let number = 1; ; number++) {
     const path = join(folder, `${name}${number > 1 ? `-${number}` : ''}${ext}`);
@@ -32,22 +32,22 @@ async function createBeside(folder: string, wanted: string): Promise<[path: stri
   }
 }
 
-class Collection {
+class OutputCollector {
   readonly saved: string[] = [];
   readonly skipped: string[] = [];
   #entries = 0;
   #bytes = 0;
 
-  async take(from: string, folder: string, name: string, shown: string): Promise<void> {
+  async collect(from: string, folder: string, name: string, shown: string): Promise<void> {
     try {
       const stats = await lstat(from);
       if (stats.isFile() && shown !== 'out') return await this.#copy(from, folder, name);
       if (!stats.isDirectory()) throw new Error('a link or special file');
-      // Git runs what a repository's config names.
+      // A repository's config can name commands that Git runs.
       if (name.toLowerCase() === '.git') throw new Error('protected');
       for (const entry of (await readdir(from)).sort()) {
         if (++this.#entries > MAX_ENTRIES) throw new Error(`all after ${MAX_ENTRIES} files; put them in an archive`);
-        await this.take(join(from, entry), join(folder, name), entry, `${shown}/${entry}`);
+        await this.collect(join(from, entry), join(folder, name), entry, `${shown}/${entry}`);
       }
     } catch (error) {
       if (errorCode(error) !== 'ENOENT') this.skipped.push(`${JSON.stringify(shown)} (${messageOf(error)})`);
@@ -63,7 +63,7 @@ class Collection {
       if (this.#bytes + stats.size > MAX_BYTES) throw new Error(`over ${size(MAX_BYTES)} in all`);
       if ((await freeSpaceAt(from)).bytes - stats.size < MIN_FREE_BYTES) throw new Error('a copy would fill the disk');
       this.#bytes += stats.size;
-      const [path, target] = await createBeside(await ownFolder(folder), name);
+      const [path, target] = await createWithFreeName(await makeRealFolder(folder), name);
       await pipeline(source.createReadStream(), target.createWriteStream()).catch(async (error) => {
         await rm(path, { force: true });
         throw error;
@@ -76,16 +76,16 @@ class Collection {
 }
 
 function listed(heading: string, lines: string[]): string[] {
-  const more = lines.length > MAX_NAMED ? [`and ${lines.length - MAX_NAMED} more`] : [];
-  return lines.length > 0 ? [heading, ...lines.slice(0, MAX_NAMED), ...more] : [];
+  const more = lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more`] : [];
+  return lines.length > 0 ? [heading, ...lines.slice(0, MAX_LISTED), ...more] : [];
 }
 
 /** Returns lines for the model. Both folders are real paths. */
 export async function collectOutputs(runFolder: string, sessionFolder: string): Promise<string[]> {
   const out = join(runFolder, 'out');
-  const collection = new Collection();
-  await collection.take(out, sessionFolder, 'output', 'out');
-  const { saved, skipped } = collection;
+  const collector = new OutputCollector();
+  await collector.collect(out, sessionFolder, 'output', 'out');
+  const { saved, skipped } = collector;
   if (skipped.length === 0) await rm(out, { recursive: true, force: true }).catch(() => {});
   return [...listed('Copied to output/:', saved), ...listed('Not copied:', skipped)];
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Core } from '../../gateway/core.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { code as codeSpan, plain } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -7,13 +8,13 @@ import { commandLine } from '../../system/command-line.ts';
 import { machineSandbox, type Sandbox } from '../../system/sandbox/probe.ts';
 import { defineTool, type Effect, type Preview, type Tool } from '../../tools/contract.ts';
 import { sandboxRequired } from '../../tools/shell/confinement.ts';
-import type { ScriptDependencies } from './dependencies.ts';
 import { LANGUAGES, runsOnWindows } from './languages.ts';
+import { machineOf } from './machine.ts';
 
 const DEFAULT_SECONDS = 30;
 const MAX_SECONDS = 1800;
 
-/** The usual ways to remote-control an office program. The sandbox has none to reach; this says so before the try. */
+/** The usual ways to automate an office program. None is reachable from the sandbox, so the script is refused early. */
 const DRIVES_OFFICE =
   /\b(Excel|Word|PowerPoint|Outlook|KWPS|KET|KWPP)\.Application\b|\b(import|from) +(xlwings|docx2pdf|uno)\b|tell application \\?"(Microsoft|Pages|Numbers|Keynote)|\b(soffice|libreoffice)\b.{0,40}--(headless|convert-to|accept)/i;
 
@@ -28,7 +29,7 @@ const schema = z.object({
 });
 type Input = z.infer<typeof schema>;
 
-function check(code: string): void {
+function checkCode(code: string): void {
   if (!code.trim()) throw new Problem(t('The script is empty. Give its code.', '脚本为空，请给出代码。'));
   if (!DRIVES_OFFICE.test(code)) return;
   throw new Problem(
@@ -41,12 +42,12 @@ function check(code: string): void {
 
 function effectsOf({ language, code, network = false }: Input, sandbox: Sandbox, cwd: string): Effect[] {
   if (sandbox.works) return [{ kind: 'script', network }];
-  // As an interpreter's line it is never read-only, and rules still see the commands in a shell script.
+  // A command that starts an interpreter never counts as read-only, and rules still see the commands in a shell script.
   const command = commandLine(language === 'bash' ? ['bash', '-c', code] : [language, 'script']);
   return [{ kind: 'shell', command, cwd }, ...(network ? [{ kind: 'script', network } as const] : [])];
 }
 
-function confinementOf(sandbox: Sandbox, network: boolean | undefined): Text[] {
+function sandboxLines(sandbox: Sandbox, network: boolean | undefined): Text[] {
   if (!sandbox.works) {
     return [
       t(
@@ -68,13 +69,13 @@ function confinementOf(sandbox: Sandbox, network: boolean | undefined): Text[] {
 
 function previewOf({ language, code, network, skill }: Input, sandbox: Sandbox, seconds: number): Preview {
   const limit = duration(seconds * 1000);
-  const lines = confinementOf(sandbox, network);
+  const lines = sandboxLines(sandbox, network);
   if (skill) lines.push(t(`With the files of skill ${codeSpan(skill)}`, `附带技能 ${codeSpan(skill)} 的文件`));
   if (seconds > DEFAULT_SECONDS) lines.push(t(`For up to ${limit.en}`, `最长运行 ${limit.zh}`));
   return { block: { language: language === 'node' ? 'js' : language, text: code }, lines };
 }
 
-export function runScript(deps: ScriptDependencies): Tool {
+export function runScript(deps: Pick<Core, 'home' | 'config' | 'env' | 'gate' | 'services'>): Tool {
   return defineTool({
     name: 'run_script',
     description:
@@ -85,12 +86,13 @@ export function runScript(deps: ScriptDependencies): Tool {
     covers: t('any script without a sandbox', '任何不在沙箱中的脚本'),
     plan(input, context) {
       const { language, code, network = false, skill } = input;
-      check(code);
-      const sandbox: Sandbox = runsOnWindows(language, deps.env())
+      checkCode(code);
+      const { env } = machineOf(deps);
+      const sandbox: Sandbox = runsOnWindows(language, env)
         ? { works: false, problem: ON_WINDOWS }
-        : machineSandbox(deps.env());
-      if (!sandbox.works && deps.mustConfine()) throw sandboxRequired(sandbox.problem);
-      const skillFolder = skill ? deps.skillFolder(skill, context.audience) : undefined;
+        : machineSandbox(env);
+      if (!sandbox.works && deps.config().sandbox.commands) throw sandboxRequired(sandbox.problem);
+      const skillFolder = skill ? deps.services.skillFolder?.(skill, context.audience) : undefined;
       if (skill && !skillFolder) {
         throw new Problem(t('No skill has that name. load_skill finds them.', '没有这个技能，可用 load_skill 查找。'));
       }

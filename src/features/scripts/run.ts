@@ -1,7 +1,8 @@
-// One run of a script: a fresh folder, the jail, the limits, and what it left behind.
+// Runs one script in a new folder, inside the sandbox and the limits, and collects its output files.
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Core } from '../../gateway/core.ts';
 import { commandLine } from '../../system/command-line.ts';
 import { chineseFont } from '../../system/fonts.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
@@ -12,13 +13,13 @@ import type { CallContext, ToolResult } from '../../tools/contract.ts';
 import { type Command, type CommandResult, report, runCommand } from '../../tools/shell/command.ts';
 import { commandEnvironment } from '../../tools/shell/environment.ts';
 import { CommandOutput } from '../../tools/shell/output.ts';
-import type { ScriptDependencies } from './dependencies.ts';
-import { interpreterFor, type Language, startOf } from './languages.ts';
-import { collectOutputs, ownFolder } from './outputs.ts';
+import { interpreterFor, type Language, scriptFileFor } from './languages.ts';
+import { machineOf } from './machine.ts';
+import { collectOutputs, makeRealFolder } from './outputs.ts';
 import { chartSettings } from './python/charts.ts';
-import { scriptEnvironment, scriptLayers } from './surroundings.ts';
+import { scriptEnvironment, scriptLayers } from './sandbox.ts';
 
-const OUTPUT_BYTES = 64 * 1024;
+const MAX_OUTPUT_BYTES = 64 * 1024;
 /** Node 24 reserves this much for compiled code as it starts. It is hardly touched, but `ulimit -d` counts it all. */
 const RESERVED_MB = 512;
 const DISK_LOW = 'The disk is nearly full, so no script can run. Ask the person to free some space.';
@@ -33,11 +34,11 @@ export interface Script {
   sandbox: WorkingSandbox | undefined;
 }
 
-/** What a failure's last words suggest. */
-function advice(output: string, { sandbox, network, skillFolder }: Script, memoryMb: number): string[] {
+/** Hints for the model, chosen from the end of a failed script's output. */
+function hintsFor(output: string, { sandbox, network, skillFolder }: Script, memoryMb: number): string[] {
   const hints: [applies: unknown, sign: RegExp, hint: string][] = [
     [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
-    [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, tooBig(memoryMb)],
+    [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, memoryHint(memoryMb)],
     [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
     [
       sandbox,
@@ -59,20 +60,20 @@ function advice(output: string, { sandbox, network, skillFolder }: Script, memor
   return hints.filter(([applies, sign]) => applies && sign.test(output.slice(-2000))).map(([, , hint]) => hint);
 }
 
-function tooBig(memoryMb: number): string {
+function memoryHint(memoryMb: number): string {
   return `A script may use ${memoryMb} MB of memory. Work on the data in pieces.`;
 }
 
-/** Frees the run's folder, and returns what to tell the model. */
+/** Deletes the run's folder, and returns what to tell the model. */
 async function afterFillingDisk(cwd: string, scratch: string): Promise<string> {
-  const fate = await rm(cwd, { recursive: true, force: true }).then(
+  const cleanup = await rm(cwd, { recursive: true, force: true }).then(
     () => 'Its working folder was deleted, ./out/ included.',
     () => `Its working folder ${cwd} could not be deleted.`,
   );
-  return `Ended because the disk was about to fill. ${fate} Delete any large file that it left in ${scratch}, and write less.`;
+  return `Ended because the disk was about to fill. ${cleanup} Delete any large file that it left in ${scratch}, and write less.`;
 }
 
-async function runWithin(
+async function runWithLimits(
   memoryMb: number,
   disk: DiskReserve,
   command: Command,
@@ -80,9 +81,9 @@ async function runWithin(
 ): Promise<CommandResult & { filledDisk: boolean }> {
   const stop = new AbortController();
   const onAbort = (): void => stop.abort();
-  let outgrown = false;
+  let overMemory = false;
   const onStart = async (pid: number): Promise<void> => {
-    outgrown = await watchMemory(pid, memoryMb, stop.signal);
+    overMemory = await watchMemory(pid, memoryMb, stop.signal);
     stop.abort();
   };
   signal.addEventListener('abort', onAbort);
@@ -94,22 +95,26 @@ async function runWithin(
   signal.removeEventListener('abort', onAbort);
   stop.abort();
   const filledDisk = (await watching) || (await disk.isBreached());
-  return { ...result, filledDisk, outcome: outgrown ? `Ended for its size. ${tooBig(memoryMb)}` : result.outcome };
+  return {
+    ...result,
+    filledDisk,
+    outcome: overMemory ? `Ended for its size. ${memoryHint(memoryMb)}` : result.outcome,
+  };
 }
 
 export async function run(
   script: Script,
   context: CallContext,
-  deps: ScriptDependencies,
+  deps: Pick<Core, 'home' | 'config' | 'env' | 'gate'>,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const { language, network, sandbox, skillFolder } = script;
-  const { pythonFolder } = deps;
-  const privatePaths = deps.privatePaths();
-  const env = deps.env();
+  const { config, gate } = deps;
+  const { env, pythonFolder } = machineOf(deps);
+  const privatePaths = gate.privatePaths();
   const machine = { env, userHome: privatePaths.userHome, pythonFolder };
   const interpreter = await interpreterFor(language, machine);
-  // A shell script may call the other two.
+  // A shell script may call Python and Node too.
   const others = language === 'bash' ? (['python', 'node'] as const) : [];
   const helpers = await Promise.all(others.map((other) => interpreterFor(other, machine).catch(() => [])));
   const interpreters = [...helpers.flat(), interpreter];
@@ -117,30 +122,30 @@ export async function run(
 
   const folder = realPath(context.folder, '/');
   const scratch = join(folder, 'tmp');
-  const runs = await ownFolder(join(scratch, 'runs'));
-  const room = await freeSpaceAt(runs);
-  if (room.bytes < MIN_FREE_BYTES) return { text: DISK_LOW, failed: true };
+  const runs = await makeRealFolder(join(scratch, 'runs'));
+  const freeSpace = await freeSpaceAt(runs);
+  if (freeSpace.bytes < MIN_FREE_BYTES) return { text: DISK_LOW, failed: true };
   const cwd = mkdtempSync(join(runs, `${context.callId}-`));
   const support = join(cwd, '.nodgate');
-  const { file, text, flags } = startOf(language, script.code);
+  const { file, text, flags } = scriptFileFor(language, script.code);
   for (const each of [join(cwd, 'out'), support]) mkdirSync(each);
   writeFileSync(join(cwd, file), text);
   if (skillFolder) symlinkSync(skillFolder, join(cwd, 'skill'));
 
-  const denied = deps.denied(context.cwd);
+  const denied = gate.unreadable(context.cwd);
   const scope = context.scope
     .map(({ path }) => path)
-    // Each was a real path when it was added. A link that has taken its place opens nothing.
+    // Each was a real path when it was added. Skip any that has since been replaced by a link.
     .filter((path) => realPath(path, '/') === path && (!denied.all || isWithin(path, folder)));
   const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? [], font?.file ?? []].flat();
-  const secrets = sandbox ? await deps.secretsIn([...scope, skillFolder ?? []].flat(), context, signal) : [];
+  const secrets = sandbox ? await gate.secretsIn([...scope, skillFolder ?? []].flat(), context, signal) : [];
   const launcher = sandbox?.launcher({
     kind: 'script',
     layers: scriptLayers({ ...privatePaths, reads, denied: [...denied.paths, ...secrets], pythonFolder, scratch, cwd }),
     ...{ network, cwd, sharedMemory: support },
   });
   const programs = interpreters.map(({ program }) => program);
-  const memoryMb = deps.memoryMb();
+  const memoryMb = config().sandbox.memoryMb;
   const command: Command = {
     line: commandLine([interpreter.program, ...flags, file]),
     launcher: launcher ?? [],
@@ -151,15 +156,15 @@ export async function run(
     },
     timeoutMs: script.seconds * 1000,
     timeoutAdvice: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
-    output: new CommandOutput(context.mask, context, OUTPUT_BYTES),
+    output: new CommandOutput(context.mask, context, MAX_OUTPUT_BYTES),
   };
-  const { output, outcome, failed, filledDisk } = await runWithin(
+  const { output, outcome, failed, filledDisk } = await runWithLimits(
     memoryMb,
-    new DiskReserve(runs, room),
+    new DiskReserve(runs, freeSpace),
     command,
     signal,
   );
   if (filledDisk) return { text: report(output, await afterFillingDisk(cwd, scratch)), failed: true };
-  const ending = [outcome, ...(failed ? advice(output, script, memoryMb) : [])].join(' ');
+  const ending = [outcome, ...(failed ? hintsFor(output, script, memoryMb) : [])].join(' ');
   return { text: [report(output, ending), ...(await collectOutputs(cwd, folder))].join('\n'), failed };
 }

@@ -1,4 +1,4 @@
-// Makes a recording into something that a transcription service takes. Names can lie, so the bytes decide.
+// Converts a recording to a format that a transcription service accepts. The content decides the format, not the name.
 import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -7,11 +7,11 @@ import { findProgram, ownProgram } from '../../system/programs.ts';
 
 /** OpenAI's limit, which others have copied. */
 const MAX_BYTES = 25_000_000;
-const RATE = 16_000;
-const DECODING_MS = 30_000;
+const SAMPLE_RATE = 16_000;
+const DECODE_TIMEOUT_MS = 30_000;
 
-/** Services go by a file's extension. */
-const TAKEN: [start: RegExp, extension: string, type: string][] = [
+/** Services detect the format from the file's extension. */
+const ACCEPTED_FORMATS: [start: RegExp, extension: string, type: string][] = [
   [/^OggS/, 'ogg', 'audio/ogg'],
   [/^RIFF.{4}WAVE/s, 'wav', 'audio/wav'],
   [/^(ID3|\xff[\xe2\xe3\xf2\xf3\xfa\xfb])/, 'mp3', 'audio/mpeg'],
@@ -42,8 +42,8 @@ function wavOf(samples: Buffer): Buffer {
   header.writeUInt32LE(16, 16);
   header.writeUInt16LE(1, 20);
   header.writeUInt16LE(1, 22);
-  header.writeUInt32LE(RATE, 24);
-  header.writeUInt32LE(RATE * 2, 28);
+  header.writeUInt32LE(SAMPLE_RATE, 24);
+  header.writeUInt32LE(SAMPLE_RATE * 2, 28);
   header.writeUInt16LE(2, 32);
   header.writeUInt16LE(16, 34);
   header.write('data', 36);
@@ -52,21 +52,21 @@ function wavOf(samples: Buffer): Buffer {
 }
 
 function decoderFor(start: string, env: NodeJS.ProcessEnv): string[] {
-  if (/^.?#!SILK_V3/s.test(start)) return [...ownProgram('silk-filter'), String(RATE)];
+  if (/^.?#!SILK_V3/s.test(start)) return [...ownProgram('silk-filter'), String(SAMPLE_RATE)];
   if (!start.startsWith('#!AMR')) throw new Problem(UNREADABLE);
   const ffmpeg = findProgram(['ffmpeg'], env);
   if (!ffmpeg) throw new Problem(NO_FFMPEG);
-  // The format is named: left to guess, ffmpeg would also follow a playlist to other files.
-  return [ffmpeg, ...`-v error -f amr -i pipe:0 -ac 1 -ar ${RATE} -f s16le pipe:1`.split(' ')];
+  // The input format is given. If ffmpeg had to guess, it would also follow a playlist to other files.
+  return [ffmpeg, ...`-v error -f amr -i pipe:0 -ac 1 -ar ${SAMPLE_RATE} -f s16le pipe:1`.split(' ')];
 }
 
 /** Throws a `Problem` for a recording that cannot be used. */
 export async function uploadOf(data: Buffer, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<File> {
   if (data.length > MAX_BYTES) throw new Problem(TOO_LONG);
   const start = data.toString('latin1', 0, 12);
-  const [, extension, type] = TAKEN.find(([pattern]) => pattern.test(start)) ?? [];
+  const [, extension, type] = ACCEPTED_FORMATS.find(([pattern]) => pattern.test(start)) ?? [];
   if (extension) return new File([new Uint8Array(data)], `voice.${extension}`, { type });
-  const limits = { timeoutMs: DECODING_MS, maxBytes: MAX_BYTES };
+  const limits = { timeoutMs: DECODE_TIMEOUT_MS, maxBytes: MAX_BYTES };
   const decoded = await filtered(decoderFor(start, env), data, { ...limits, env, signal });
   if (decoded.how === 'too-large') throw new Problem(TOO_LONG);
   if (decoded.how !== 'done' || decoded.output.length === 0) throw new Problem(UNREADABLE);

@@ -1,4 +1,4 @@
-// One recording to a service that speaks OpenAI's transcription API.
+// Sends one recording to a service that implements OpenAI's transcription API.
 import { z } from 'zod';
 import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
 import type { SpeechConfig } from '../../config/schema/speech.ts';
@@ -11,35 +11,41 @@ import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
 
 const RETRY_DELAYS_MS = [500, 2000];
 const PATH = '/audio/transcriptions';
-const AGAIN = t('Send it again, or type it.', '请重发，或改用文字。');
+const TRY_AGAIN = t('Send it again, or type it.', '请重发，或改用文字。');
 
 const transcript = z.object({ text: z.string() });
 const message = z.object({ message: z.string() }).transform((body) => body.message);
-const complaint = z.union([z.object({ error: message.or(z.string()) }).transform((body) => body.error), message]);
+const errorBody = z.union([z.object({ error: message.or(z.string()) }).transform((body) => body.error), message]);
 
 export interface Service extends SpeechConfig {
   url: string;
   mask(text: string): string;
 }
 
-type Attempt = { text: string } | { problem: Text; passing: boolean };
+type Attempt = { text: string } | { problem: Text; isTemporary: boolean };
 
 /** A failure that a retry may fix. */
 class TemporaryProblem extends Problem {}
 
 export function serviceOf(speech: SpeechConfig, providers: Config['providers'], mask: Service['mask']): Service {
   const provider = speech.provider === undefined ? undefined : providers[speech.provider];
-  const lent = provider && endpointOf(speech.provider ?? '', provider);
-  // People paste a bare host as often as the whole address of the request.
-  const root = new URL(lent?.baseUrl ?? speech.baseUrl ?? '');
+  const endpoint = provider && endpointOf(speech.provider ?? '', provider);
+  // The configured address may be a bare host, or the full URL of the request.
+  const root = new URL(endpoint?.baseUrl ?? speech.baseUrl ?? '');
   root.pathname = (root.pathname === '/' ? '/v1' : root.pathname.replace(PATH, '')) + PATH;
-  return { ...speech, url: root.href, apiKey: speech.apiKey ?? lent?.apiKey, proxy: speech.proxy ?? lent?.proxy, mask };
+  return {
+    ...speech,
+    url: root.href,
+    apiKey: speech.apiKey ?? endpoint?.apiKey,
+    proxy: speech.proxy ?? endpoint?.proxy,
+    mask,
+  };
 }
 
 function adviceFor(status: number): Text {
   if (status === 401 || status === 403)
     return t('Check the API key for "speech".', '请检查 "speech" 所用的 API 密钥。');
-  if (status === 429 || status >= 500) return AGAIN;
+  if (status === 429 || status >= 500) return TRY_AGAIN;
   return t('Check the address and model under "speech" in the config.', '请检查配置中 "speech" 的地址和模型。');
 }
 
@@ -55,16 +61,16 @@ async function attempt(service: Service, file: File, signal: AbortSignal): Promi
     const response = await send(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
     const { status, ok } = response;
     const answer: unknown = await response.json().catch(() => undefined);
-    const heard = ok ? transcript.safeParse(answer).data : undefined;
-    if (heard) return heard;
-    const said = clipped(service.mask(complaint.safeParse(answer).data ?? ''), 160);
-    const [what, advice] = [said ? `${status}: ${said}` : status, adviceFor(status)];
+    const result = ok ? transcript.safeParse(answer).data : undefined;
+    if (result) return result;
+    const detail = clipped(service.mask(errorBody.safeParse(answer).data ?? ''), 160);
+    const [what, advice] = [detail ? `${status}: ${detail}` : status, adviceFor(status)];
     return {
       problem: t(
         `The speech service gave no transcript (HTTP ${what}). ${advice.en}`,
         `语音识别服务没有返回文字（HTTP ${what}）。${advice.zh}`,
       ),
-      passing: status === 429 || status >= 500,
+      isTemporary: status === 429 || status >= 500,
     };
   } catch (error) {
     const reason = service.mask(networkReason(error));
@@ -73,7 +79,7 @@ async function attempt(service: Service, file: File, signal: AbortSignal): Promi
         `The speech service cannot be reached (${reason}). Check the network, and "speech" in the config.`,
         `无法连接语音识别服务（${reason}）。请检查网络和配置中的 "speech"。`,
       ),
-      passing: true,
+      isTemporary: true,
     };
   }
 }
@@ -89,10 +95,13 @@ export async function transcribe(service: Service, file: File, stop: AbortSignal
     if (timeout.aborted) {
       const { en, zh } = duration(timeoutMs);
       throw new Problem(
-        t(`The speech service did not answer in ${en}. ${AGAIN.en}`, `语音识别服务 ${zh}内没有响应。${AGAIN.zh}`),
+        t(
+          `The speech service did not answer in ${en}. ${TRY_AGAIN.en}`,
+          `语音识别服务 ${zh}内没有响应。${TRY_AGAIN.zh}`,
+        ),
       );
     }
-    throw result.passing ? new TemporaryProblem(result.problem) : new Problem(result.problem);
+    throw result.isTemporary ? new TemporaryProblem(result.problem) : new Problem(result.problem);
   };
   return retry(
     transcribeOnce,

@@ -1,4 +1,4 @@
-// A process of its own, since a damaged recording can keep the decoder busy: SILK in, 16-bit samples out.
+// Decodes SILK to 16-bit samples. It is a separate process, since a damaged recording can keep the decoder busy.
 import { buffer } from 'node:stream/consumers';
 import { decode } from 'silk-wasm';
 

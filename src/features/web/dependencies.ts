@@ -1,11 +1,27 @@
-import type { Config } from '../../config/schema.ts';
-import type { Network } from '../../system/route.ts';
+// What web_fetch needs from the gateway. A test passes its own network and rules.
+import { matchRule, rulesFor } from '../../approval/rules.ts';
+import type { Core } from '../../gateway/core.ts';
+import { proxyFor } from '../../system/http.ts';
+import { type Network, realNetwork } from '../../system/route.ts';
 import type { Fetch } from '../../tools/contract.ts';
 
-export interface FetchDependencies {
-  config(): Config;
-  env(): NodeJS.ProcessEnv;
+export interface FetchDependencies extends Pick<Core, 'config' | 'env'> {
   network: Network;
-  /** The rules that name this address, to deny or to ask. */
-  rulesOn(step: Fetch): string[];
+  /** The deny and ask rules that match this address. */
+  matchingRules(step: Fetch): string[];
+}
+
+export function fetchDependencies(core: Pick<Core, 'config' | 'freshConfig' | 'env' | 'ports'>): FetchDependencies {
+  const { config, freshConfig, env, ports } = core;
+  return {
+    config,
+    env,
+    network: realNetwork(ports, (url) => proxyFor(url.href, config().fetch.proxy)),
+    matchingRules: (step) => {
+      const { deny, ask } = freshConfig().approval;
+      // The gate has already applied any rule about the whole tool, before the first step.
+      const rules = rulesFor('web_fetch', [...deny, ...ask], (path) => path).filter(({ words }) => words.length > 0);
+      return rules.filter((rule) => matchRule(rule, [step]) !== 'no').map(({ text }) => text);
+    },
+  };
 }

@@ -1,13 +1,13 @@
-// One answer of a web server, unpacked, and no larger than a limit.
+// Downloads one HTTP response and decompresses it, up to a size limit.
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { size } from '../../i18n/format.ts';
 import { networkReason } from '../../system/http.ts';
 import { getOver, type Route } from '../../system/route.ts';
-import { collected } from '../../tools/http-service.ts';
+import { readUpTo } from '../../tools/http-service.ts';
 
-/** Many sites turn away whatever does not begin like a browser. */
+/** Many sites refuse a user agent that does not look like a browser's. */
 export const USER_AGENT = 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0';
 
 const HEADERS = {
@@ -16,17 +16,17 @@ const HEADERS = {
   'accept-encoding': 'gzip, br',
 };
 const REDIRECTS = [301, 302, 303, 307, 308];
-const UNPACKERS = new Map([
+const DECOMPRESSORS = new Map([
   ['gzip', createUnzip],
   ['x-gzip', createUnzip],
   ['deflate', createUnzip],
   ['br', createBrotliDecompress],
 ]);
 
-/** A failure that no fallback would mend. */
-export class Hopeless extends Error {}
+/** A failure that a fallback reader would not fix, so none is tried. */
+export class PermanentError extends Error {}
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   /** The Content-Type header. */
   type: string;
@@ -34,7 +34,7 @@ export interface Answer {
   location?: string;
 }
 
-export async function download(url: URL, route: Route, most: number, signal: AbortSignal): Promise<Answer> {
+export async function download(url: URL, route: Route, maxBytes: number, signal: AbortSignal): Promise<HttpResponse> {
   const response = await getOver(route, url, HEADERS, signal).catch((error: unknown) => {
     const advice = route.proxy ? 'Check the proxy.' : 'Check the address. A blocked site needs fetch.proxy.';
     throw new Error(`No connection to ${url.host} (${networkReason(error)}). ${advice}`);
@@ -46,18 +46,21 @@ export async function download(url: URL, route: Route, most: number, signal: Abo
       // Node reads a header as Latin-1, and servers write UTF-8 in this one.
       return { status, type, body: Buffer.alloc(0), location: Buffer.from(headers.location, 'latin1').toString() };
     }
-    const body = Number(headers['content-length']) > most ? undefined : await bodyOf(response, most);
-    if (!body) throw new Hopeless(`It is larger than ${size(most)} (fetch.maxMb). Download it with a command instead.`);
+    const body = Number(headers['content-length']) > maxBytes ? undefined : await bodyOf(response, maxBytes);
+    if (!body)
+      throw new PermanentError(
+        `It is larger than ${size(maxBytes)} (fetch.maxMb). Download it with a command instead.`,
+      );
     return { status, type, body };
   } finally {
     response.destroy();
   }
 }
 
-function bodyOf(response: IncomingMessage, most: number): Promise<Buffer | undefined> {
-  const unpacker = UNPACKERS.get(response.headers['content-encoding']?.toLowerCase() ?? '');
-  const stream: Readable = unpacker ? pipeline(response, unpacker(), () => {}) : response;
-  return collected(stream, most).catch((error: unknown) => {
+function bodyOf(response: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+  const decompressor = DECOMPRESSORS.get(response.headers['content-encoding']?.toLowerCase() ?? '');
+  const stream: Readable = decompressor ? pipeline(response, decompressor(), () => {}) : response;
+  return readUpTo(stream, maxBytes).catch((error: unknown) => {
     throw new Error(`The download broke off (${networkReason(error)}). Try again.`);
   });
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { EngineName } from '../../config/schema/web.ts';
 import { withTimeLimit } from '../../system/time-limit.ts';
-import { askJson, askText, bearer, type Service } from '../../tools/http-service.ts';
+import { bearer, requestJson, requestText, type Service } from '../../tools/http-service.ts';
 import { USER_AGENT } from './download.ts';
 
 export interface Hit {
@@ -16,8 +16,7 @@ interface Engine {
   label: string;
   baseUrl?: string;
   needs?: 'apiKey' | 'baseUrl';
-  /** Of a query, in characters. */
-  longest: number;
+  maxQueryChars: number;
   search(service: Service, query: string, count: number, signal: AbortSignal): Promise<Hit[]>;
 }
 
@@ -36,11 +35,11 @@ export const ENGINES: Record<EngineName, Engine> = {
     label: 'Tavily',
     baseUrl: 'https://api.tavily.com',
     needs: 'apiKey',
-    longest: 400,
+    maxQueryChars: 400,
     async search(service, query, count, signal) {
-      const asking = { path: '/search', headers: bearer(service), body: { query, max_results: count } };
+      const request = { path: '/search', headers: bearer(service), body: { query, max_results: count } };
       const shape = z.object({ results: z.array(z.object({ ...link, content: text, published_date: date })) });
-      const { results } = await askJson(service, asking, shape, signal);
+      const { results } = await requestJson(service, request, shape, signal);
       return results.map((hit) => ({ ...hit, text: hit.content, date: hit.published_date }));
     },
   },
@@ -48,20 +47,21 @@ export const ENGINES: Record<EngineName, Engine> = {
     label: 'Brave',
     baseUrl: 'https://api.search.brave.com',
     needs: 'apiKey',
-    longest: 400,
+    maxQueryChars: 400,
     async search(service, q, count, signal) {
-      const asking = {
+      const request = {
         path: `/res/v1/web/search?${new URLSearchParams({ q, count: String(count) })}`,
         headers: { 'x-subscription-token': service.apiKey ?? '' },
         advice: { 422: 'Check search.brave.apiKey, or try another query.' },
       };
       const results = z.array(z.object({ ...link, description: text, age: date }));
-      const { web } = await askJson(service, asking, z.object({ web: z.object({ results }).optional() }), signal);
+      const { web } = await requestJson(service, request, z.object({ web: z.object({ results }).optional() }), signal);
       const { parseHTML } = await import('linkedom');
-      const bare = (html: string): string => parseHTML(`<p>${html}</p>`).document.documentElement.textContent ?? '';
+      const stripTags = (html: string): string =>
+        parseHTML(`<p>${html}</p>`).document.documentElement.textContent ?? '';
       return withTimeLimit(MAX_PARSE_MS, () =>
         (web?.results ?? []).map(({ title, url, description, age }) => {
-          return { title: bare(title), url, text: bare(description), date: age };
+          return { title: stripTags(title), url, text: stripTags(description), date: age };
         }),
       );
     },
@@ -69,9 +69,9 @@ export const ENGINES: Record<EngineName, Engine> = {
   searxng: {
     label: 'SearXNG',
     needs: 'baseUrl',
-    longest: 2000,
+    maxQueryChars: 2000,
     async search(service, q, _count, signal) {
-      const asking = {
+      const request = {
         path: `/search?${new URLSearchParams({ q, format: 'json' })}`,
         advice: {
           401: 'Put the user name and password in search.searxng.baseUrl.',
@@ -83,10 +83,10 @@ export const ENGINES: Record<EngineName, Engine> = {
         results: z.array(z.object({ ...link, content: text, publishedDate: date })),
         unresponsive_engines: z.array(z.array(z.string())).catch([]),
       });
-      const { results, unresponsive_engines: silent } = await askJson(service, asking, shape, signal);
-      if (results.length === 0 && silent.length > 0) {
+      const { results, unresponsive_engines: unresponsive } = await requestJson(service, request, shape, signal);
+      if (results.length === 0 && unresponsive.length > 0) {
         throw new Error(
-          `Its own engines failed (${silent.map((each) => each.join(': ')).join(', ')}). Try again later.`,
+          `Its own engines failed (${unresponsive.map((each) => each.join(': ')).join(', ')}). Try again later.`,
         );
       }
       return results.map((hit) => ({ ...hit, text: hit.content, date: hit.publishedDate }));
@@ -96,30 +96,30 @@ export const ENGINES: Record<EngineName, Engine> = {
     label: 'DeepSeek',
     baseUrl: 'https://api.deepseek.com',
     needs: 'apiKey',
-    longest: 128,
+    maxQueryChars: 128,
     async search(service, query, count, signal) {
-      const asking = {
+      const request = {
         path: '/v1/tools/search',
         headers: bearer(service),
         body: { query, count, need_content: false },
       };
       const shape = z.object({ results: z.array(z.object({ ...link, snippet: text, summary: text, date })) });
-      const { results } = await askJson(service, asking, shape, signal);
+      const { results } = await requestJson(service, request, shape, signal);
       return results.map((hit) => ({ ...hit, text: hit.summary || hit.snippet }));
     },
   },
   duckduckgo: {
     label: 'DuckDuckGo',
     baseUrl: 'https://html.duckduckgo.com',
-    longest: 499,
+    maxQueryChars: 499,
     async search(service, q, _count, signal) {
-      const asking = {
+      const request = {
         path: '/html/',
         headers: { 'user-agent': USER_AGENT, referer: `${new URL(service.baseUrl).origin}/` },
         body: new URLSearchParams({ q, kl: 'wt-wt' }),
         advice: { 403: BOT_CHECK, 418: BOT_CHECK, 429: BOT_CHECK },
       };
-      const html = await askText(service, asking, signal);
+      const html = await requestText(service, request, signal);
       const { parseHTML } = await import('linkedom');
       return withTimeLimit(MAX_PARSE_MS, () => hitsOnPage(parseHTML(html)));
     },

@@ -7,13 +7,13 @@ import type { ToolResult } from '../../tools/contract.ts';
 import { documentFormat, documentText } from '../../tools/files/documents.ts';
 import { decode, detectEncoding } from '../../tools/files/encoding.ts';
 import type { DocumentFormat } from '../../tools/files/readers.ts';
-import { type Answer, Hopeless } from './download.ts';
+import { type HttpResponse, PermanentError } from './download.ts';
 
 /** Declarations are looked for in this much of a page's start. */
 const HEAD_BYTES = 4096;
 const MAX_CHARACTERS = 2_000_000;
 /** A text that is longer than this is taken for real content, whatever it says. */
-const NOTICE_LENGTH = 600;
+const MAX_NOTICE_CHARS = 600;
 const CHALLENGE =
   /just a moment\.\.\.|checking your browser|attention required! \| cloudflare|verify (that )?you are (a )?human|are you a robot|安全验证|人机验证|环境异常/i;
 const NEEDS_SCRIPTS =
@@ -21,64 +21,65 @@ const NEEDS_SCRIPTS =
 const BOT_CHECK = 'The site answered with a bot check. Use another source.';
 const NO_TEXT = 'The page has no text, or shows it only with JavaScript. Use another source.';
 
-export async function contentOf(answer: Answer, url: URL, signal: AbortSignal): Promise<ToolResult> {
-  const { status, type, body } = answer;
-  if (status >= 300) throw await refusal(answer);
-  if (body.length === 0 && !isHtml(answer)) return { text: `HTTP ${status}, with no content.` };
+export async function contentOf(response: HttpResponse, url: URL, signal: AbortSignal): Promise<ToolResult> {
+  const { status, type, body } = response;
+  if (status >= 300) throw await statusError(response);
+  if (body.length === 0 && !isHtml(response)) return { text: `HTTP ${status}, with no content.` };
   const format = documentFormat(url.pathname, body);
-  if (format) return { text: await converted(url, body, format, signal) };
+  if (format) return { text: await convertToText(url, body, format, signal) };
   const image = imageFormat(body) && (await imageForModel(body));
   if (image) return { text: `An image of ${size(body.length)}.`, images: [image] };
-  const text = await textOf(answer);
+  const text = await textOf(response);
   if (text === undefined) {
     const what = `${clipped(type, 60) || 'of no known type'}, ${size(body.length)}`;
-    throw new Hopeless(`It is not text (${what}). Download it with a command instead.`);
+    throw new PermanentError(`It is not text (${what}). Download it with a command instead.`);
   }
-  if (!isHtml(answer)) return { text };
+  if (!isHtml(response)) return { text };
   const page = Buffer.from(JSON.stringify({ url: url.href, html: text }));
-  const markdown = await converted(url, page, 'HTML', signal).catch((cause: unknown) => {
+  const markdown = await convertToText(url, page, 'HTML', signal).catch((cause: unknown) => {
     throw new Error('The page is too heavy or too broken to convert. Use another source.', { cause });
   });
-  return { text: substantial(markdown) };
+  return { text: requireContent(markdown) };
 }
 
-/** Throws if the Markdown is only what stands in front of a page. */
-export function substantial(markdown: string): string {
+/** Throws if the Markdown is empty, or only a bot check or a request to enable JavaScript. */
+export function requireContent(markdown: string): string {
   const text = markdown.trim();
-  if (text.length > NOTICE_LENGTH) return text;
+  if (text.length > MAX_NOTICE_CHARS) return text;
   if (CHALLENGE.test(text)) throw new Error(BOT_CHECK);
   if (!text || NEEDS_SCRIPTS.test(text)) throw new Error(NO_TEXT);
   return text;
 }
 
 /** Where a small page sends its reader at once with `<meta http-equiv="refresh">`. */
-export function refreshIn(answer: Answer, url: URL): string | undefined {
-  if (answer.status !== 200 || answer.body.length > HEAD_BYTES || !isHtml(answer)) return undefined;
-  const html = answer.body.toString().replace(/<!--.*?-->|<noscript.*?<\/noscript>/gis, '');
+export function metaRefreshTarget(response: HttpResponse, url: URL): string | undefined {
+  if (response.status !== 200 || response.body.length > HEAD_BYTES || !isHtml(response)) return undefined;
+  const html = response.body.toString().replace(/<!--.*?-->|<noscript.*?<\/noscript>/gis, '');
   const [tag = ''] = /<meta\s[^>]*http-equiv=["']?refresh[^>]*>/i.exec(html) ?? [];
   const target = /content=["']?[0-3] ?; ?url ?= ?['"]?([^'">\s]+)/i.exec(tag)?.[1]?.replaceAll('&amp;', '&');
   return target && URL.canParse(target, url.href) && new URL(target, url).href !== url.href ? target : undefined;
 }
 
-function headOf({ body }: Answer): string {
+function headOf({ body }: HttpResponse): string {
   return body.toString('latin1', 0, HEAD_BYTES);
 }
 
-function isHtml(answer: Answer): boolean {
-  return answer.type ? /html/i.test(answer.type) : /<(!doctype html|html|body)[\s>]/i.test(headOf(answer));
+function isHtml(response: HttpResponse): boolean {
+  return response.type ? /html/i.test(response.type) : /<(!doctype html|html|body)[\s>]/i.test(headOf(response));
 }
 
-/** By its BOM, its header, its own declaration, and last by its look. Nothing for a binary. */
-async function textOf(answer: Answer): Promise<string | undefined> {
-  const { body, type } = answer;
+/** Decodes by the BOM, the header, the page's own declaration, and last by detection. Undefined for binary data. */
+async function textOf(response: HttpResponse): Promise<string | undefined> {
+  const { body, type } = response;
   const detected = detectEncoding(body);
-  const own = isHtml(answer) || /xml/i.test(type) ? headOf(answer) : '';
+  const own = isHtml(response) || /xml/i.test(type) ? headOf(response) : '';
   const labels = [
     /charset=["']?([\w-]+)/i.exec(type)?.[1],
     /<(?:meta[^>]+charset|\?xml[^>]+encoding) ?= ?["']?([\w-]+)/i.exec(own)?.[1],
   ];
   const declared = labels.flatMap((label) => encodingNamed(label) ?? []);
-  // Labels lie. Other charsets hardly ever make sound UTF-8, and servers say Latin-1 or UTF-8 when they do not know.
+  // Labels are often wrong.
+  // Other charsets are rarely valid UTF-8, and servers say Latin-1 or UTF-8 when they do not know.
   const plainlyUtf8 = isUtf8(body) && !declared.some((name) => /^(utf-16|iso-2022)/.test(name));
   const trusted = declared.find((name) => name !== 'utf-8' && name !== 'windows-1252');
   if (trusted && !plainlyUtf8 && !detected?.bom) return new TextDecoder(trusted).decode(body);
@@ -93,7 +94,7 @@ function encodingNamed(label: string | undefined): string | undefined {
   }
 }
 
-async function converted(url: URL, data: Buffer, format: DocumentFormat, signal: AbortSignal): Promise<string> {
+async function convertToText(url: URL, data: Buffer, format: DocumentFormat, signal: AbortSignal): Promise<string> {
   let text = '';
   for await (const piece of documentText(url.href, data, format, signal)) {
     text += piece;
@@ -102,15 +103,15 @@ async function converted(url: URL, data: Buffer, format: DocumentFormat, signal:
   return text;
 }
 
-async function refusal(answer: Answer): Promise<Error> {
-  const { status } = answer;
-  const text = (await textOf(answer)) ?? '';
+async function statusError(response: HttpResponse): Promise<Error> {
+  const { status } = response;
+  const text = (await textOf(response)) ?? '';
   // An API explains itself in its body. A site's error page is mostly its menu.
-  const said = isHtml(answer) || !text.trim() ? '' : `\nIt said: ${clipped(text.trim(), 500)}`;
+  const detail = isHtml(response) || !text.trim() ? '' : `\nIt said: ${clipped(text.trim(), 500)}`;
   const name = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
   if (status === 404 || status === 410)
-    return new Hopeless(`${name}. Check the address, or search for the page.${said}`);
+    return new PermanentError(`${name}. Check the address, or search for the page.${detail}`);
   if (CHALLENGE.test(text)) return new Error(`${name}. ${BOT_CHECK}`);
   const advice = status === 429 || status >= 500 ? 'Try again later.' : 'It may need a login. Use another source.';
-  return new Error(`${name}. ${advice}${said}`);
+  return new Error(`${name}. ${advice}${detail}`);
 }

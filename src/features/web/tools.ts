@@ -1,4 +1,4 @@
-// The two web tools. All that they do loads on first use.
+// The two web tools. Their implementations load on first use.
 import { z } from 'zod';
 import { ENGINE_NAMES, MAX_RESULTS } from '../../config/schema/web.ts';
 import type { Config } from '../../config/schema.ts';
@@ -33,7 +33,7 @@ export function webSearch(config: () => Config): Tool {
   });
 }
 
-export function webFetch(around: FetchDependencies): Tool {
+export function webFetch(deps: FetchDependencies): Tool {
   return defineTool({
     name: 'web_fetch',
     description:
@@ -43,7 +43,7 @@ export function webFetch(around: FetchDependencies): Tool {
     input: z.object({ url: z.string() }),
     plan: (input, context) => {
       const url = webAddress(input.url);
-      const first: Fetch = { kind: 'fetch', url: url.href, ...judgeUrl(url, around.network.machine()) };
+      const first: Fetch = { kind: 'fetch', url: url.href, ...judgeUrl(url, deps.network.machine()) };
       const found = context.found.filter((effect) => effect.kind === 'fetch');
       return {
         title: t('Read a web page', '读取网页'),
@@ -51,13 +51,13 @@ export function webFetch(around: FetchDependencies): Tool {
         effects: [first],
         preview: () => ({
           block: { language: 'text', text: url.href },
-          lines: found.flatMap((step) => whereItLeads(step, url)),
+          lines: found.flatMap((step) => destinationLines(step, url)),
         }),
         run: async (signal) =>
           (await import('./fetching.ts')).fetchPage(
             url,
             { steps: [first, ...found], allows: context.allows },
-            around,
+            deps,
             signal,
           ),
       };
@@ -65,7 +65,7 @@ export function webFetch(around: FetchDependencies): Tool {
   });
 }
 
-function whereItLeads({ url, reach, addresses = [] }: Fetch, asked: URL): Text[] {
+function destinationLines({ url, reach, addresses = [] }: Fetch, asked: URL): Text[] {
   const { hostname } = new URL(url);
   const lines = url === asked.href ? [] : [t(`Redirects to ${code(url)}`, `会跳转到 ${code(url)}`)];
   if (reach === 'public' || addresses.length === 0 || addresses.includes(hostname)) return lines;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { layOut } from '../../../src/features/flowcharts/layout.ts';
-import { inertSvg } from '../../../src/features/flowcharts/svg.ts';
+import { sanitizeSvg } from '../../../src/features/flowcharts/svg.ts';
 
 const ACTIVE = /<(?!\/?(svg|g|defs|\w+Gradient|stop|path|polygon|ellipse|text)\b)|<[^>]*(href|\son\w+=|url\([^#])/;
 
@@ -23,7 +23,7 @@ test('no mix of markup leaves anything that runs, links or loads', () => {
   const attributes = [' onload="x"', ' href="x"', ' fill="url(x)"', ' style="fill:url(x)"', ' fill="'];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces, ...attributes), { maxLength: 20 }), (parts) => {
-      expect(inertSvg(parts.join(''), [])).not.toMatch(ACTIVE);
+      expect(sanitizeSvg(parts.join(''), [])).not.toMatch(ACTIVE);
     }),
   );
 });

@@ -20,7 +20,7 @@ async function reader(pages, settings = {}) {
   const tool = webFetch({
     config: () => config,
     env: () => ({ PATH: process.env.PATH, OBSCURA_ALLOW_PRIVATE_NETWORK: '1' }),
-    rulesOn: () => [],
+    matchingRules: () => [],
     network: {
       machine: () => ({ ports: new Set(), addresses: [] }),
       resolve: async (host) => names[host] ?? Promise.reject(Object.assign(new Error(), { code: 'ENOTFOUND' })),

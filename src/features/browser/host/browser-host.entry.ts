@@ -1,19 +1,19 @@
-// A program of its own, so that Playwright's memory is given back when no page is open.
+// The host process, which runs Playwright. It is separate so that its memory is freed when no page is open.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Browser, type BrowserContext, chromium } from 'playwright-core';
-import { Link } from '../link.ts';
-import type { Gateway, Host, Source } from '../protocol.ts';
+import type { BrowserSource, GatewayApi, HostApi } from '../protocol.ts';
+import { RpcChannel } from '../rpc.ts';
 import { reasonOf } from './elements.ts';
 import { Tabs } from './tabs.ts';
 
 const FLAGS = [
   '--disable-background-networking',
-  // That leaves Autofill describing every form to Google, and Playwright has the one --disable-features.
+  // Even so, Autofill describes every form to Google. We cannot use --disable-features, because Playwright sets it.
   '--autofill-server-url=data:,',
-  // Nothing may go around the proxy: no lookup of its own, and no UDP.
+  // Nothing may bypass the proxy, so the browser makes no DNS lookups and uses no UDP.
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   '--no-proxy-server',
   '--disable-quic',
@@ -21,10 +21,10 @@ const FLAGS = [
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
 ];
 
-/** The watcher kills what is left two seconds after its TERM. */
-const LEAVING_MS = 700;
+/** Shutdown must be quick: whatever still runs two seconds after SIGTERM is killed. */
+const SHUTDOWN_TIMEOUT_MS = 700;
 
-const scratch = mkdtempSync(join(tmpdir(), 'browser-'));
+const tempFolder = mkdtempSync(join(tmpdir(), 'browser-'));
 const browsers = new Map<string, Promise<Browser>>();
 const sessions = new Map<string, Tabs>();
 
@@ -55,7 +55,7 @@ async function attach(cdp: string): Promise<Browser> {
   return browser;
 }
 
-function browserFor(source: Source): Promise<Browser> {
+function browserFor(source: BrowserSource): Promise<Browser> {
   const key = JSON.stringify(source);
   const known = browsers.get(key);
   if (known) return known;
@@ -79,7 +79,7 @@ function tabsOf(id: string): Tabs {
   return tabs;
 }
 
-const host: Host = {
+const host: HostApi = {
   async begin({ id, source, proxy, timeoutMs }) {
     const browser = await browserFor(source);
     const context = await browser.newContext({
@@ -90,29 +90,29 @@ const host: Host = {
       serviceWorkers: 'block',
     });
     context.setDefaultTimeout(timeoutMs);
-    context.on('close', () => sessions.delete(id) && link.call('lost', { id }));
+    context.on('close', () => sessions.delete(id) && rpc.call('lost', { id }));
     if ('cdp' in source) await copyLogins(browser, context);
-    const tabs = new Tabs(context, (url) => link.call('mayLoad', { id, url }));
+    const tabs = new Tabs(context, (url) => rpc.call('mayLoad', { id, url }));
     await tabs.start();
     sessions.set(id, tabs);
   },
-  move: ({ id, move }) => tabsOf(id).move(move),
+  move: ({ id, move }) => tabsOf(id).act(move),
   describe: ({ id, refs }) => tabsOf(id).describe(refs),
   end: async ({ id }) => sessions.get(id)?.close(),
 };
 
-async function leave(): Promise<void> {
-  // A browser that was attached to only loses our contexts, and goes on.
+async function shutDown(): Promise<void> {
+  // For the owner's own browser, this closes only our contexts. The browser keeps running.
   const closing = [...browsers.values()].map(async (browser) => (await browser).close());
-  await Promise.race([Promise.allSettled(closing), sleep(LEAVING_MS)]);
-  // After Playwright's own handler, which kills a browser that is still there.
-  process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+  await Promise.race([Promise.allSettled(closing), sleep(SHUTDOWN_TIMEOUT_MS)]);
+  // This runs after Playwright's own exit handler, which kills a browser that is still running.
+  process.on('exit', () => rmSync(tempFolder, { recursive: true, force: true, maxRetries: 3 }));
   process.exit(0);
 }
 
-// The profile, and whatever else they write, goes in one folder that is removed at the end.
-process.env.TMPDIR = scratch;
-const link = new Link<Gateway>(process.stdin, process.stdout, host);
+// The profile and all other temporary files go in one folder, which is removed on exit.
+process.env.TMPDIR = tempFolder;
+const rpc = new RpcChannel<GatewayApi>(process.stdin, process.stdout, host);
 process.stdout.on('error', () => {});
-process.stdin.on('close', leave);
-process.on('SIGTERM', leave);
+process.stdin.on('close', shutDown);
+process.on('SIGTERM', shutDown);

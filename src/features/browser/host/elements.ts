@@ -1,4 +1,4 @@
-// Finds the elements that references stand for, and does one step of input to one.
+// Finds elements by their references in the outline, and performs one input step on an element.
 import type { Locator, Page } from 'playwright-core';
 import { z } from 'zod';
 import { clipped } from '../../../i18n/format.ts';
@@ -6,7 +6,7 @@ import { messageOf } from '../../../i18n/problem.ts';
 import type { Step, Target } from '../protocol.ts';
 
 /** How long an element may stay covered, disabled or moving. */
-const READY_MS = 5000;
+const READY_TIMEOUT_MS = 5000;
 
 const node = z.object({
   role: z.string().default(''),
@@ -19,14 +19,14 @@ const node = z.object({
 });
 type Node = z.infer<typeof node>;
 
-/** Their text is their value, which typing changes. */
+/** The text of these roles is their value. Typing changes it, so it is not used as a label. */
 const FIELDS = ['textbox', 'searchbox', 'combobox', 'listbox', 'spinbutton', 'slider'];
 const TOGGLES = ['checkbox', 'menuitemcheckbox', 'switch'];
 
-/** The little of the DOM that is used. */
+/** The part of the DOM's Element that this file uses. */
 interface Element {
   form?: Element | null;
-  /** Of a label, the field that gets what is typed into it. */
+  /** For a label: the field that receives what is typed into it. */
   control?: Element | null;
   baseURI: string;
   ownerDocument: { URL: string };
@@ -34,24 +34,24 @@ interface Element {
   getAttribute(name: string): string | null;
 }
 
-/** Playwright's first line, without the name of its method. */
+/** The first line of a Playwright error, without the method name. */
 export function reasonOf(error: unknown): string {
   return (messageOf(error).split('\n')[0] ?? '').replace(/^\w+\.\w+: (Error: )?|\.$/g, '');
 }
 
-function flattened(children: unknown[]): Node[] {
+function flatten(children: unknown[]): Node[] {
   return children.flatMap((child) => {
     const { data } = node.safeParse(typeof child === 'string' ? { text: child } : child);
-    return data ? [data, ...flattened(data.children)] : [];
+    return data ? [data, ...flatten(data.children)] : [];
   });
 }
 
 function labelOf(found: Node): string {
   if (found.name || FIELDS.includes(found.role)) return found.name || found.placeholder || '';
-  return [found, ...flattened(found.children)].flatMap(({ name, text }) => name ?? text ?? []).join(' ');
+  return [found, ...flatten(found.children)].flatMap(({ name, text }) => name ?? text ?? []).join(' ');
 }
 
-/** What a click does to a half-ticked box is up to the page. */
+/** A half-ticked box has no state here, because the page decides what a click does to it. */
 function stateOf({ role, checked }: Node): Pick<Target, 'isOn'> {
   return TOGGLES.includes(role) && checked !== 'mixed' ? { isOn: checked === true } : {};
 }
@@ -59,7 +59,7 @@ function stateOf({ role, checked }: Node): Pick<Target, 'isOn'> {
 const locate = (page: Page, ref: string): Locator => page.locator(`aria-ref=${ref}`);
 
 /** Runs in the page. */
-function placeOf(element: Element): Pick<Target, 'within' | 'leadsTo' | 'inForm'> & { isPassword: boolean } {
+function inspectElement(element: Element): Pick<Target, 'within' | 'leadsTo' | 'inForm'> & { isPassword: boolean } {
   const { form } = element;
   const address = form
     ? (element.getAttribute('formaction') ?? form.getAttribute('action') ?? '')
@@ -73,13 +73,13 @@ function placeOf(element: Element): Pick<Target, 'within' | 'leadsTo' | 'inForm'
 
 /** An element keeps its reference only while its role and name stay the same. */
 export async function targetsOf(page: Page, refs: string[]): Promise<Target[]> {
-  const nodes = flattened([await page.ariaSnapshotJSON({ mode: 'ai' })].flat());
+  const nodes = flatten([await page.ariaSnapshotJSON({ mode: 'ai' })].flat());
   return Promise.all(
     refs.map(async (ref) => {
       const found = nodes.find((each) => each.ref === ref);
       if (!found) throw new Error(`${ref} is not on the page, or has changed. Read the page again.`);
-      const { within, leadsTo, inForm, isPassword } = await locate(page, ref).evaluate(placeOf, undefined, {
-        timeout: READY_MS,
+      const { within, leadsTo, inForm, isPassword } = await locate(page, ref).evaluate(inspectElement, undefined, {
+        timeout: READY_TIMEOUT_MS,
       });
       const label = clipped(labelOf(found), 300);
       return {
@@ -97,16 +97,16 @@ export async function targetsOf(page: Page, refs: string[]): Promise<Target[]> {
 
 export async function perform(page: Page, { action, ref, text = '' }: Step): Promise<void> {
   const element = locate(page, ref);
-  // Waiting until it can be clicked is kept apart from waiting for the page that the click leads to.
+  // A trial click first, to tell an element that cannot be clicked from a slow page that the click leads to.
   if (action === 'click') {
-    await element.click({ trial: true, timeout: READY_MS }).catch(() => {
+    await element.click({ trial: true, timeout: READY_TIMEOUT_MS }).catch(() => {
       throw new Error(`${ref} is covered, disabled or moving. A screenshot may show why`);
     });
     await element.click();
   } else if (action === 'key') await element.press(text);
-  else if (action === 'type') await element.fill(text, { timeout: READY_MS });
+  else if (action === 'type') await element.fill(text, { timeout: READY_TIMEOUT_MS });
   else {
-    await element.selectOption({ label: text }, { timeout: READY_MS }).catch(() => {
+    await element.selectOption({ label: text }, { timeout: READY_TIMEOUT_MS }).catch(() => {
       throw new Error(`${ref} is not a list with the option "${text}". Give the option's label, or click it`);
     });
   }

@@ -1,20 +1,20 @@
 // Finds what is wrong with a chart's text, from the shape of its labels and from how they read.
-import { type Finding, heightOf, holdsMiddle, type Line, scaled, widthOf } from '../contract.ts';
+import { containsCenter, type Finding, heightOf, type Line, scaleBox, widthOf } from '../contract.ts';
 import type { Engine } from './engine.ts';
 import { distance, type Label, labelsIn, type Reading, readLabel } from './labels.ts';
 import { type Grey, greyOf, imageOf, inverted, type Spot } from './pixels.ts';
-import { fateOf, isMojibake, isShown, quoted } from './wording.ts';
+import { isMojibake, isShown, mismatchOf, quoted } from './text-match.ts';
 
 /** Small charts are enlarged to about this many pixels, so that thin strokes hold together. */
 const WORKING_PIXELS = 3_000_000;
-const LEGIBLE = 70;
+const MIN_LEGIBLE_CONFIDENCE = 70;
 
 type ReadLabel = Label & { readings: Reading[] };
 
-const best = ({ readings }: ReadLabel): Reading =>
+const bestReading = ({ readings }: ReadLabel): Reading =>
   readings.reduce((a, b) => (b.confidence > a.confidence ? b : a), { text: '', confidence: 0 });
 
-/** The proportions of a spot that is a bare rectangle along the label's direction, as a font draws for a glyph that it lacks. */
+/** The height-to-width ratio of a spot, if it is an empty rectangle such as a font draws for a missing glyph. */
 function boxShape({ points }: Spot, width: number, degrees: number): number | undefined {
   const [sin, cos] = [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];
   if (points.length > 5000) return undefined;
@@ -36,16 +36,16 @@ function boxShape({ points }: Spot, width: number, degrees: number): number | un
   return corners.size === 4 && rim.size === 4 ? high / wide : undefined;
 }
 
-/** One square may be 口, or a legend's key. A narrow one among letters, or several, are not. */
-function hasTofu({ spots, degrees }: Label, width: number): boolean {
+/** A single square may be 口 or a legend key. Several boxes, or a narrow one among letters, are missing glyphs. */
+function hasMissingGlyphs({ spots, degrees }: Label, width: number): boolean {
   const shapes = spots.flatMap((spot) => boxShape(spot, width, degrees) ?? []);
   return shapes.length > 2 || (spots.length > 1 && shapes.some((shape) => shape > 1.45));
 }
 
-/** It has the fine, dense strokes of writing, unlike a run of markers, and yet cannot be read. */
+/** True if the label has the fine, dense strokes of text, unlike a row of markers, but cannot be read. */
 function isIllegible(label: ReadLabel, width: number): boolean {
   const { spots, length, thickness } = label;
-  if (best(label).confidence >= LEGIBLE || length < thickness * 2) return false;
+  if (bestReading(label).confidence >= MIN_LEGIBLE_CONFIDENCE || length < thickness * 2) return false;
   const points = new Set(spots.flatMap((spot) => spot.points));
   const strokes = [...points].filter((point) => !points.has(point - 1) || !points.has(point - width)).length;
   return points.size / (length * thickness) > 0.2 && points.size / strokes < thickness * 0.2;
@@ -56,46 +56,49 @@ function isFused({ spots, thickness }: Label): boolean {
   return spots.some(({ box }) => Math.max(widthOf(box), heightOf(box)) > thickness * 1.25);
 }
 
-/** All that is left of a word may be a stump, which is known by the text that leads up to it. */
+/** Only a fragment of a word may be left at the edge. It is recognised by the legible text next to it. */
 function cutOff(label: ReadLabel, labels: ReadLabel[], { width, height }: Grey): Finding | undefined {
   const { box, spots } = label;
   if (box[0] > 0 && box[1] > 0 && box[2] < width && box[3] < height) return undefined;
   const lead = labels.find(
     (other) =>
-      best(other).confidence >= LEGIBLE && other.spots.length > 2 && distance(box, other.box) < other.thickness,
+      bestReading(other).confidence >= MIN_LEGIBLE_CONFIDENCE &&
+      other.spots.length > 2 &&
+      distance(box, other.box) < other.thickness,
   );
   if (!lead && spots.length < 2) return undefined;
-  const detail = `${lead ? quoted(best(lead).text) : 'text'} runs into the picture's edge`;
+  const detail = `${lead ? quoted(bestReading(lead).text) : 'text'} runs into the picture's edge`;
   return { kind: 'cut-off', certain: lead !== undefined || spots.length > 3, box, detail };
 }
 
-/** `lacking`: an expected text was not found, so what cannot be read may be that. */
-function flawOf(label: ReadLabel, width: number, lacking: boolean): Finding | undefined {
-  const flaw = (kind: Finding['kind'], certain: boolean, detail: string): Finding => ({
+/** `isTextMissing` means that an expected text was not found, so an unreadable label may be that text. */
+function defectOf(label: ReadLabel, width: number, isTextMissing: boolean): Finding | undefined {
+  const defect = (kind: Finding['kind'], certain: boolean, detail: string): Finding => ({
     kind,
     certain,
     detail,
     box: label.box,
   });
-  if (hasTofu(label, width)) return flaw('garbled', true, 'empty boxes in place of characters, which the font lacks');
-  const { text, confidence } = best(label);
-  if (isMojibake(text, confidence < LEGIBLE))
-    return flaw('garbled', true, `${quoted(text)} looks like a wrong encoding`);
+  if (hasMissingGlyphs(label, width))
+    return defect('garbled', true, 'empty boxes in place of characters, which the font lacks');
+  const { text, confidence } = bestReading(label);
+  if (isMojibake(text, confidence < MIN_LEGIBLE_CONFIDENCE))
+    return defect('garbled', true, `${quoted(text)} looks like a wrong encoding`);
   if (!isIllegible(label, width)) return undefined;
-  if (isFused(label)) return flaw('overlapping', false, 'labels run together and cannot be read');
-  return lacking ? flaw('garbled', false, 'a label cannot be read') : undefined;
+  if (isFused(label)) return defect('overlapping', false, 'labels run together and cannot be read');
+  return isTextMissing ? defect('garbled', false, 'a label cannot be read') : undefined;
 }
 
 const linesOf = (labels: ReadLabel[]): Line[] =>
   labels.flatMap(({ readings, box }) => readings.map((reading) => ({ ...reading, box })));
 
-/** Tries harder only while something is in doubt. */
+/** Reads each label once, and makes slower attempts only while a label is illegible or an expected text is missing. */
 async function readAll(engine: Engine, grey: Grey, labels: ReadLabel[], expected: string[]): Promise<Line[]> {
   for (const label of labels) label.readings = await readLabel(engine, grey, label, false);
   const extra: Line[] = [];
   const isComplete = (): boolean => expected.every((text) => isShown(text, [...linesOf(labels), ...extra]));
   for (const label of labels) {
-    const isSettled = best(label).confidence > 93 && /^[ -~]+$/.test(best(label).text);
+    const isSettled = bestReading(label).confidence > 93 && /^[ -~]+$/.test(bestReading(label).text);
     if (isIllegible(label, grey.width) || !(isSettled || isComplete()))
       label.readings.push(...(await readLabel(engine, grey, label, true)));
   }
@@ -109,23 +112,23 @@ export async function defectsIn(original: Grey, expected: string[], reader: Engi
   const zoom = Math.min(3, Math.max(1, Math.sqrt(WORKING_PIXELS / original.data.length)));
   const grey = await greyOf(imageOf(original).resize(Math.round(original.width * zoom)));
   const given = Array.isArray(reader)
-    ? reader.map((line) => ({ confidence: 0, ...line, box: scaled(line.box, zoom) }))
+    ? reader.map((line) => ({ confidence: 0, ...line, box: scaleBox(line.box, zoom) }))
     : [];
   const labels = labelsIn(grey).map((label) => ({
     ...label,
-    readings: given.filter(({ box }) => holdsMiddle(box, label.box) || holdsMiddle(label.box, box)),
+    readings: given.filter(({ box }) => containsCenter(box, label.box) || containsCenter(label.box, box)),
   }));
   const lines = Array.isArray(reader) ? given : await readAll(reader, grey, labels, expected);
-  const fates = expected.filter((text) => !isShown(text, lines)).map((text) => fateOf(text, lines));
-  const flaws = labels.flatMap(
+  const mismatches = expected.filter((text) => !isShown(text, lines)).map((text) => mismatchOf(text, lines));
+  const defects = labels.flatMap(
     (label) =>
       cutOff(label, labels, grey) ??
-      flawOf(
+      defectOf(
         label,
         grey.width,
-        fates.some(({ kind }) => kind === 'missing'),
+        mismatches.some(({ kind }) => kind === 'missing'),
       ) ??
       [],
   );
-  return [...flaws, ...fates].map((each) => ({ ...each, box: each.box && scaled(each.box, 1 / zoom) }));
+  return [...defects, ...mismatches].map((each) => ({ ...each, box: each.box && scaleBox(each.box, 1 / zoom) }));
 }

@@ -1,11 +1,11 @@
-// Tesseract, from the add-on. Its languages are read from the disk, so it never reaches for a CDN.
+// Tesseract, from the add-on. Its language data is read from disk, so it never downloads from a CDN.
 import { copyFileSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { importAddon } from '../../../system/addons.ts';
-import { around, type Box, heightOf, type Line, scaled } from '../contract.ts';
+import { type Box, boundingBox, heightOf, type Line, scaleBox } from '../contract.ts';
 import { type Grey, imageOf } from './pixels.ts';
 
-/** With Chinese first, Tesseract reports a load error that is none. */
+/** With Chinese first, Tesseract reports a false load error. */
 const LANGUAGES = ['eng', 'chi_sim'];
 const SEGMENTATION = { page: '3', block: '6', line: '7', scattered: '11' };
 const LSTM_ONLY = 1;
@@ -35,27 +35,27 @@ export type Engine = (grey: Grey, as: keyof typeof SEGMENTATION, zoom?: number) 
 const WIDE = '[\\p{Script=Han}\\u3000-\\u303f\\uff00-\\uffef]';
 const STRAY_SPACE = new RegExp(`(?<=${WIDE}) +(?=${WIDE})`, 'gu');
 
-export const spaced = (texts: string[]): string => texts.join(' ').replace(STRAY_SPACE, '').trim();
+export const joinWords = (texts: string[]): string => texts.join(' ').replace(STRAY_SPACE, '').trim();
 
-/** An average would hide one long word that makes no sense. Short ones score low for no reason. */
+/** The mean alone would hide one long misread word. Short words score low even when right, so they are left out. */
 function confidenceIn(words: Word[]): number {
   const mean = words.reduce((sum, { confidence }) => sum + confidence, 0) / words.length;
   return Math.min(mean, ...words.filter(({ text }) => text.length > 6).map(({ confidence }) => confidence));
 }
 
-function phrases(words: Word[]): Line[] {
+function splitAtGaps(words: Word[]): Line[] {
   const boxOf = ({ bbox }: Word): Box => [bbox.x0 - MARGIN, bbox.y0 - MARGIN, bbox.x1 - MARGIN, bbox.y1 - MARGIN];
   if (words.length === 0) return [];
-  const widest = 1.5 * heightOf(around(words.map(boxOf)));
+  const maxGap = 1.5 * heightOf(boundingBox(words.map(boxOf)));
   const runs: Word[][] = [];
   for (const word of words) {
     const run = runs.at(-1);
-    if (run?.some(({ bbox }) => word.bbox.x0 - bbox.x1 < widest)) run.push(word);
+    if (run?.some(({ bbox }) => word.bbox.x0 - bbox.x1 < maxGap)) run.push(word);
     else runs.push([word]);
   }
   return runs.map((run) => ({
-    text: spaced(run.map(({ text }) => text)),
-    box: around(run.map(boxOf)),
+    text: joinWords(run.map(({ text }) => text)),
+    box: boundingBox(run.map(boxOf)),
     confidence: confidenceIn(run),
   }));
 }
@@ -94,9 +94,9 @@ export async function startEngine(home: string): Promise<Engine> {
     const options = { tessedit_pageseg_mode: SEGMENTATION[as], user_defined_dpi: '300' };
     const { data } = await worker.recognize(png, options, { text: false, blocks: true });
     return (data.blocks ?? [])
-      .flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines.flatMap(({ words }) => phrases(words))))
+      .flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines.flatMap(({ words }) => splitAtGaps(words))))
       .filter(({ text }) => text)
-      .map((line) => ({ ...line, box: scaled(line.box, 1 / zoom) }));
+      .map((line) => ({ ...line, box: scaleBox(line.box, 1 / zoom) }));
   };
 }
 

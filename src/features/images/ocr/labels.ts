@@ -1,21 +1,21 @@
-// A chart's text is scattered, small and often turned, which defeats page OCR. So each label is found from the
-// pixels, lifted off its background, levelled, and read alone.
-import { around, type Box, heightOf, holdsMiddle, widthOf } from '../contract.ts';
-import { type Engine, spaced } from './engine.ts';
+// A chart's text is scattered, small and often rotated, so page OCR fails on it. Instead each label is found from the
+// pixels, separated from its background, rotated to horizontal, and read alone.
+import { type Box, boundingBox, containsCenter, heightOf, widthOf } from '../contract.ts';
+import { type Engine, joinWords } from './engine.ts';
 import { clusters, type Grey, greyOf, imageOf, type Spot, spotsOf } from './pixels.ts';
 
-const INK = 165;
-const THINNEST = 9;
+const INK_THRESHOLD = 165;
+const MIN_THICKNESS = 9;
 const MAX_SPOTS = 6000;
 const MAX_LABELS = 200;
 /** A label is read at the first of these heights, and at the others if it is in doubt. */
 const READING_HEIGHTS = [32, 44, 24];
-const CONVINCING = 88;
+const GOOD_CONFIDENCE = 88;
 
 export interface Label {
   box: Box;
   spots: Spot[];
-  /** Clockwise from level. */
+  /** Clockwise from horizontal. */
   degrees: number;
   /** Along and across its direction. */
   length: number;
@@ -34,20 +34,20 @@ export const distance = (a: Box, b: Box): number => Math.hypot(Math.max(0, gapX(
 
 function extent(spots: Spot[], width: number, degrees: number): number {
   const [sin, cos] = [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];
-  let [least, most] = [Infinity, -Infinity];
+  let [min, max] = [Infinity, -Infinity];
   for (const { points } of spots) {
     for (const point of points) {
       const across = Math.floor(point / width) * cos - (point % width) * sin;
-      least = Math.min(least, across);
-      most = Math.max(most, across);
+      min = Math.min(min, across);
+      max = Math.max(max, across);
     }
   }
-  return most - least + 1;
+  return max - min + 1;
 }
 
 /** A label runs in the direction across which it is thinnest. */
 function labelOf(spots: Spot[], width: number): Label {
-  const box = around(spots.map((spot) => spot.box));
+  const box = boundingBox(spots.map((spot) => spot.box));
   let best = { degrees: 0, thickness: heightOf(box) };
   for (let degrees = -90; degrees < 90; degrees += 5) {
     const thickness = extent(spots, width, degrees) * (degrees === -90 ? 0.93 : 1);
@@ -66,28 +66,28 @@ function sameLine(a: Label, b: Label): boolean {
 /** An outline around text, such as a legend's. Characters like 国 are square. */
 function isFrame({ box, points }: Spot, spots: Spot[]): boolean {
   if (widthOf(box) < heightOf(box) * 1.6 || points.length > widthOf(box) * heightOf(box) * 0.3) return false;
-  return spots.filter((other) => holdsMiddle(box, other.box)).length > 2;
+  return spots.filter((other) => containsCenter(box, other.box)).length > 2;
 }
 
 export function labelsIn({ data, width, height }: Grey): Label[] {
-  const tallest = Math.max(80, Math.min(width, height) / 8);
+  const maxSide = Math.max(80, Math.min(width, height) / 8);
   // Bars and markers are solid, and axes and curves are sparse.
   const isWriting = ({ box, points }: Spot): boolean => {
     const [side, filled] = [Math.min(widthOf(box), heightOf(box)), points.length / (widthOf(box) * heightOf(box))];
     return (
-      side < tallest &&
+      side < maxSide &&
       !(side > 12 && filled > 0.75) &&
       filled > 0.12 &&
       Math.max(widthOf(box), heightOf(box)) < side * 15 + 20
     );
   };
   const spots = spotsOf(
-    data.map((value) => Number(value < INK)),
+    data.map((value) => Number(value < INK_THRESHOLD)),
     width,
   )
     .filter(isWriting)
     .slice(0, MAX_SPOTS);
-  // Letters that have run together are no larger for it.
+  // Letters that touch form one long spot. Cap its size, so that it does not join spots that are further away.
   const reach = (spot: Spot): number =>
     Math.min(sizeOf(spot), 1.6 * Math.min(widthOf(spot.box), heightOf(spot.box)) + 6);
   const near = (a: Spot, b: Spot): boolean => distance(a.box, b.box) < 0.4 * Math.max(reach(a), reach(b));
@@ -102,13 +102,13 @@ export function labelsIn({ data, width, height }: Grey): Label[] {
         width,
       ),
     )
-    .filter(({ thickness }) => thickness >= THINNEST)
+    .filter(({ thickness }) => thickness >= MIN_THICKNESS)
     .sort((a, b) => b.spots.length - a.spots.length)
     .slice(0, MAX_LABELS);
 }
 
 /** The label's own ink and its soft edges, on white. */
-function lifted(grey: Grey, { box, spots }: Label): Grey {
+function extractLabel(grey: Grey, { box, spots }: Label): Grey {
   const [width, height] = [widthOf(box) + 4, heightOf(box) + 4];
   const data = new Uint8Array(width * height).fill(255);
   for (const point of spots.flatMap(({ points }) => points)) {
@@ -123,15 +123,15 @@ function lifted(grey: Grey, { box, spots }: Label): Grey {
 export async function readLabel(engine: Engine, grey: Grey, label: Label, thorough: boolean): Promise<Reading[]> {
   const readings: Reading[] = [];
   for (const degrees of label.degrees === -90 ? [-90, 90, 0] : [label.degrees]) {
-    const turned = await greyOf(imageOf(lifted(grey, label)).rotate(-degrees, { background: 'white' }));
+    const turned = await greyOf(imageOf(extractLabel(grey, label)).rotate(-degrees, { background: 'white' }));
     const isSlanted = degrees % 90 !== 0;
     const level = isSlanted ? await greyOf(imageOf(turned).trim({ background: 'white' })) : turned;
     for (const height of thorough ? READING_HEIGHTS.slice(1) : READING_HEIGHTS.slice(0, 1)) {
       const lines = await engine(level, 'line', Math.min(height / level.height, 4000 / level.width));
       const confidence = lines.reduce((sum, line) => sum + (line.confidence ?? 0), 0) / (lines.length || 1);
-      readings.push({ text: spaced(lines.map(({ text }) => text)), confidence });
+      readings.push({ text: joinWords(lines.map(({ text }) => text)), confidence });
     }
-    if (!thorough && readings.some(({ confidence }) => confidence >= CONVINCING)) break;
+    if (!thorough && readings.some(({ confidence }) => confidence >= GOOD_CONFIDENCE)) break;
   }
   return readings.sort((a, b) => b.confidence - a.confidence);
 }

@@ -1,4 +1,4 @@
-// The OCR process: one job on standard input, and its outcome, or why there is none, as the last line printed.
+// The OCR process. It takes one job on standard input, and prints the outcome or the error as its last line.
 import { json } from 'node:stream/consumers';
 import sharp from 'sharp';
 import { messageOf } from '../../../i18n/problem.ts';
@@ -6,11 +6,11 @@ import type { Job } from '../by-ocr.ts';
 import type { Outcome } from '../contract.ts';
 import { defectsIn } from './defects.ts';
 import { readPage, startEngine } from './engine.ts';
-import { greyOf, onLight } from './pixels.ts';
+import { greyOf, toDarkOnLight } from './pixels.ts';
 import { tablesIn } from './table.ts';
 
 async function work({ home, task, png, lines }: Job): Promise<Partial<Outcome>> {
-  const grey = onLight(await greyOf(sharp(Buffer.from(png, 'base64'))));
+  const grey = toDarkOnLight(await greyOf(sharp(Buffer.from(png, 'base64'))));
   const reader = lines ?? (await startEngine(home));
   if (task.do === 'table') return { table: await tablesIn(grey, reader) };
   if (task.do === 'check') return { findings: await defectsIn(grey, task.expected, reader) };

@@ -25,8 +25,8 @@ export function imageOf({ data, width, height }: Grey): Sharp {
 
 export const inverted = (grey: Grey): Grey => ({ ...grey, data: grey.data.map((value) => 255 - value) });
 
-/** Dark ink on light paper, whatever the theme. */
-export function onLight(grey: Grey): Grey {
+/** Inverts a picture with a dark theme, so that text is always dark on light. */
+export function toDarkOnLight(grey: Grey): Grey {
   const dark = grey.data.reduce((count, value) => count + Number(value < 110), 0);
   return dark > grey.data.length * 0.6 ? inverted(grey) : grey;
 }

@@ -13,21 +13,21 @@ export interface Interpreter {
   needs: string[];
 }
 
-const WHERE =
+const PRINT_PATHS =
   'import json, os, sys; print(json.dumps([sys.executable, os.path.dirname(os.__file__), sys.prefix, sys.base_prefix]))';
-const whereabouts = z.tuple([z.string(), z.string()], z.string());
+const printedPaths = z.tuple([z.string(), z.string()], z.string());
 
-/** Never a whole prefix, which may be ~/.local or hold conda's tokens. */
+/** What a script may read under `prefix`. Never the whole prefix, which may be ~/.local or hold conda's tokens. */
 export function installedAt(prefix: string, userHome: string, parts: string[]): string[] {
   return isWithin(userHome, prefix) ? [] : parts.map((part) => join(prefix, part));
 }
 
-const PARTS = ['bin', 'lib', 'lib64', 'ssl', 'etc/fonts', 'pyvenv.cfg'];
+const PREFIX_FOLDERS = ['bin', 'lib', 'lib64', 'ssl', 'etc/fonts', 'pyvenv.cfg'];
 
-/** The one on the PATH. It is asked where it lives, since pyenv and its like put only a shim there. */
+/** The Python on the PATH. It is run to learn its real location, since tools like pyenv put only a shim there. */
 export async function machinePython(env: NodeJS.ProcessEnv, userHome: string): Promise<Interpreter> {
   const found = findProgram(['python3', 'python'], env);
-  const answer = found && (await outputOf([found, '-I', '-c', WHERE], env));
+  const answer = found && (await outputOf([found, '-I', '-c', PRINT_PATHS], env));
   if (!answer) {
     throw new Problem(
       t(
@@ -36,15 +36,18 @@ export async function machinePython(env: NodeJS.ProcessEnv, userHome: string): P
       ),
     );
   }
-  const [program, library, ...prefixes] = whereabouts.parse(JSON.parse(answer.trim().split('\n').at(-1) ?? ''));
-  return { program, needs: [program, library, ...prefixes.flatMap((prefix) => installedAt(prefix, userHome, PARTS))] };
+  const [program, library, ...prefixes] = printedPaths.parse(JSON.parse(answer.trim().split('\n').at(-1) ?? ''));
+  return {
+    program,
+    needs: [program, library, ...prefixes.flatMap((prefix) => installedAt(prefix, userHome, PREFIX_FOLDERS))],
+  };
 }
 
-/** That of the gateway's environment, once it is made. It is not asked: starting it would run its packages' code. */
-export function ownPython(folder: string, userHome: string): Interpreter | undefined {
+/** The Python of the gateway's environment, if that exists. It is not run here, as that would run its packages' code. */
+export function gatewayPython(folder: string, userHome: string): Interpreter | undefined {
   const program = join(folder, 'bin', 'python');
   const settings = join(folder, 'pyvenv.cfg');
   if (!existsSync(program) || !existsSync(settings)) return undefined;
   const base = /^home = (.+)$/m.exec(readFileSync(settings, 'utf8'))?.[1];
-  return base ? { program, needs: [program, ...installedAt(dirname(base), userHome, PARTS)] } : undefined;
+  return base ? { program, needs: [program, ...installedAt(dirname(base), userHome, PREFIX_FOLDERS)] } : undefined;
 }

@@ -5,12 +5,13 @@ import { code } from '../../../i18n/markdown.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
 import { defineTool, type Plan, type Preview, type Tool } from '../../../tools/contract.ts';
+import { machineOf } from '../machine.ts';
 import type { PythonDependencies } from './environment.ts';
 
 const NAME = '[a-z0-9](?:[a-z0-9._-]*[a-z0-9])?';
 const VERSION = '(?:[=~!<>]=|[<>])[0-9][a-z0-9.*+!]*';
 const REQUIREMENT = new RegExp(`^${NAME}(?:\\[${NAME}(?:,${NAME})*\\])?(?:${VERSION}(?:,${VERSION})*)?$`, 'i');
-/** Installers take a name with such an ending for a file. */
+/** Installers treat a name with such an ending as a file. */
 const ARCHIVE = /\.(whl|zip|egg|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|zst)($|[[=~!<>])/i;
 
 export function requirement(typed: string): string {
@@ -26,9 +27,11 @@ export function requirement(typed: string): string {
 }
 
 async function previewOf(packages: string[], deps: PythonDependencies): Promise<Preview> {
+  // This throws if the sandbox is required and does not work, so that no card is shown in vain.
   deps.confine();
   const { mirrorVariables } = await import('./mirror.ts');
-  const index = mirrorVariables(deps.indexUrl(), deps.env(), deps.userHome).PIP_INDEX_URL;
+  const { env, userHome } = machineOf(deps);
+  const index = mirrorVariables(deps.config().python.indexUrl, env, userHome).PIP_INDEX_URL;
   const host = index && URL.canParse(index) && code(new URL(index).host || index);
   return {
     block: { language: 'text', text: packages.join('\n') },
@@ -41,7 +44,7 @@ async function previewOf(packages: string[], deps: PythonDependencies): Promise<
 }
 
 export function pythonEnv(deps: PythonDependencies): Tool {
-  /** Two installs at once would spoil the environment. */
+  /** Installs run one after another, because two at once would corrupt the environment. */
   let latest: Promise<unknown> = Promise.resolve();
   return defineTool({
     name: 'python_env',
@@ -54,7 +57,7 @@ export function pythonEnv(deps: PythonDependencies): Tool {
     }),
     plan({ action, packages: typed = [] }, context): Plan {
       if (action === 'list') {
-        const run = async () => (await import('./environment.ts')).listPackages(deps);
+        const run = async () => (await import('./environment.ts')).listPackages(machineOf(deps));
         return {
           title: t('List Python packages', '列出 Python 软件包'),
           subject: '',

@@ -1,37 +1,41 @@
-// Finds a table's cells from its drawn rules. Where a rule is absent between two cells, they are one.
+// Finds a table's cells from its grid lines. Two cells with no line between them are one merged cell.
 import { type Box, heightOf, widthOf } from '../contract.ts';
 import { clusters, type Grey, greyOf, imageOf, type Spot, spotsOf } from './pixels.ts';
 
-/** How much darker than the paper beside it a rule is, and how far away that paper is looked for. */
-const CONTRAST = 22;
-const REACH = 4;
-const SMALLEST_CELL = 12;
-const SHORTEST_RULE = 30;
+/** How much darker a grid line is than the paper beside it, and how many pixels away that paper is sampled. */
+const MIN_CONTRAST = 22;
+const CONTRAST_DISTANCE = 4;
+const MIN_CELL_SIZE = 12;
+const MIN_LINE_LENGTH = 30;
 const MAX_CELLS = 2000;
 
 export interface Cell {
   row: number;
   rows: number;
   columns: number;
-  /** Inside its rules. */
+  /** The area inside its grid lines. */
   box: Box;
 }
 
-/** The first and last pixel across a rule. */
+/** The first and last pixel across a grid line. */
 type Band = [from: number, to: number];
 
-/** Local contrast finds faint rules, holds under a shadow, and turns a filled header into its outline. */
+/** Local contrast finds faint lines, works under a shadow, and turns a filled header into its outline. */
 function frames({ data, width }: Grey): Spot[] {
   const ink = data.map((value, at) => {
-    const sideways = Math.max(data[at - REACH] ?? 0, data[at + REACH] ?? 0);
-    const paper = Math.max(sideways, data[at - REACH * width] ?? 0, data[at + REACH * width] ?? 0);
-    return Number(paper - value > CONTRAST);
+    const sideways = Math.max(data[at - CONTRAST_DISTANCE] ?? 0, data[at + CONTRAST_DISTANCE] ?? 0);
+    const paper = Math.max(
+      sideways,
+      data[at - CONTRAST_DISTANCE * width] ?? 0,
+      data[at + CONTRAST_DISTANCE * width] ?? 0,
+    );
+    return Number(paper - value > MIN_CONTRAST);
   });
-  return spotsOf(ink, width).filter(({ box }) => widthOf(box) > 3 * SHORTEST_RULE && heightOf(box) > SHORTEST_RULE);
+  return spotsOf(ink, width).filter(({ box }) => widthOf(box) > 3 * MIN_LINE_LENGTH && heightOf(box) > MIN_LINE_LENGTH);
 }
 
-/** Turns a photo by up to 5°, to where the largest frame's ink falls on the fewest rows. */
-export async function levelled(grey: Grey): Promise<Grey> {
+/** Rotates a photo by up to 5°, to the angle at which the largest frame's ink falls on the fewest rows. */
+export async function deskew(grey: Grey): Promise<Grey> {
   const [frame] = frames(grey).sort((a, b) => b.points.length - a.points.length);
   if (!frame) return grey;
   let best = { degrees: 0, sharpness: 0 };
@@ -50,46 +54,46 @@ export async function levelled(grey: Grey): Promise<Grey> {
 
 type Inked = (across: number, along: number) => boolean;
 
-/** The rules in one direction. The frame's own edges count, as many tables are open at the sides. */
+/** The grid lines in one direction. The frame's own edges count, as many tables are open at the sides. */
 function bands(inked: Inked, [first, end]: Band, [from, to]: Band): Band[] {
   const found: Band[] = [];
   for (let across = first; across < end; across++) {
     let run = 0;
-    for (let along = from; along < to && run < SHORTEST_RULE; along++) run = inked(across, along) ? run + 1 : 0;
-    if (run < SHORTEST_RULE && across > first && across < end - 1) continue;
+    for (let along = from; along < to && run < MIN_LINE_LENGTH; along++) run = inked(across, along) ? run + 1 : 0;
+    if (run < MIN_LINE_LENGTH && across > first && across < end - 1) continue;
     const last = found.at(-1);
-    if (last && across - last[1] < SMALLEST_CELL) last[1] = across;
+    if (last && across - last[1] < MIN_CELL_SIZE) last[1] = across;
     else found.push([across, across]);
   }
   return found;
 }
 
-function isDrawn(inked: Inked, rule: Band, from: number, to: number): boolean {
+function isDrawn(inked: Inked, line: Band, from: number, to: number): boolean {
   let drawn = 0;
   for (let along = from; along < to; along++) {
-    let across = rule[0];
-    while (across <= rule[1] && !inked(across, along)) across++;
-    if (across <= rule[1]) drawn++;
+    let across = line[0];
+    while (across <= line[1] && !inked(across, along)) across++;
+    if (across <= line[1]) drawn++;
   }
   return drawn > (to - from) * 0.7;
 }
 
-const between = (rules: Band[]): [Band, Band][] => rules.slice(1).map((rule, at) => [rules[at] ?? rule, rule]);
+const between = (lines: Band[]): [Band, Band][] => lines.slice(1).map((line, at) => [lines[at] ?? line, line]);
 
 function cellsOf({ box, points }: Spot, width: number): Cell[] {
   const ink = new Set(points);
-  const level: Inked = (y, x) => ink.has(y * width + x);
-  const upright: Inked = (x, y) => level(y, x);
-  const rows = between(bands(level, [box[1], box[3]], [box[0], box[2]]));
-  const columns = between(bands(upright, [box[0], box[2]], [box[1], box[3]]));
+  const horizontal: Inked = (y, x) => ink.has(y * width + x);
+  const vertical: Inked = (x, y) => horizontal(y, x);
+  const rows = between(bands(horizontal, [box[1], box[3]], [box[0], box[2]]));
+  const columns = between(bands(vertical, [box[0], box[2]], [box[1], box[3]]));
   if (rows.length < 2 || columns.length < 2 || rows.length * columns.length > MAX_CELLS) return [];
   const squares = rows.flatMap(([top, bottom], row) =>
     columns.map(([left, right], column) => ({
       row,
       column,
       box: [left[1] + 2, top[1] + 2, right[0] - 1, bottom[0] - 1] satisfies Box,
-      openRight: !isDrawn(upright, right, top[1], bottom[0]),
-      openBelow: !isDrawn(level, bottom, left[1], right[0]),
+      openRight: !isDrawn(vertical, right, top[1], bottom[0]),
+      openBelow: !isDrawn(horizontal, bottom, left[1], right[0]),
     })),
   );
   const opensOn = (a: (typeof squares)[number], b: typeof a): boolean =>
@@ -104,8 +108,8 @@ function cellsOf({ box, points }: Spot, width: number): Cell[] {
   });
 }
 
-/** The cells of each ruled table, in reading order. */
-export function ruledTables(grey: Grey): Cell[][] {
+/** The cells of each table that has a grid, in reading order. */
+export function gridTables(grey: Grey): Cell[][] {
   return frames(grey)
     .map((frame) => cellsOf(frame, grey.width))
     .filter((cells) => cells.length > 2);

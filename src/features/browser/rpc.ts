@@ -7,39 +7,39 @@ type Methods<Side> = Record<keyof Side, (argument: never) => unknown>;
 
 type Message = { id: number } & ({ method: string; argument: unknown } | { value?: unknown; error?: string });
 
-export class Link<Far extends Methods<Far>> {
-  readonly #waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
-  #calls = 0;
-  #broken: Error | undefined;
+export class RpcChannel<Remote extends Methods<Remote>> {
+  readonly #pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+  #lastId = 0;
+  #failure: Error | undefined;
 
-  /** `near` has the methods that the far side may call. */
+  /** `local` has the methods that the other process may call. */
   constructor(
     input: Readable,
     private readonly output: Writable,
-    private readonly near: object,
+    private readonly local: object,
   ) {
     createInterface({ input })
       .on('error', () => {})
       .on('line', (line) => void this.#receive(line));
   }
 
-  call<Name extends keyof Far>(
+  call<Name extends keyof Remote>(
     method: Name,
-    argument: Parameters<Far[Name]>[0],
-  ): Promise<Awaited<ReturnType<Far[Name]>>> {
+    argument: Parameters<Remote[Name]>[0],
+  ): Promise<Awaited<ReturnType<Remote[Name]>>> {
     return new Promise((resolve, reject) => {
-      if (this.#broken) throw this.#broken;
-      const id = ++this.#calls;
-      this.#waiting.set(id, { resolve, reject });
+      if (this.#failure) throw this.#failure;
+      const id = ++this.#lastId;
+      this.#pending.set(id, { resolve, reject });
       this.#send({ id, method: String(method), argument });
     });
   }
 
-  /** Fails every call, from now on too. */
-  break(error: Error): void {
-    this.#broken = error;
-    for (const { reject } of this.#waiting.values()) reject(error);
-    this.#waiting.clear();
+  /** Rejects every pending call, and every later one. */
+  fail(error: Error): void {
+    this.#failure = error;
+    for (const { reject } of this.#pending.values()) reject(error);
+    this.#pending.clear();
   }
 
   #send(message: Message): void {
@@ -47,25 +47,25 @@ export class Link<Far extends Methods<Far>> {
   }
 
   async #receive(line: string): Promise<void> {
-    const message = parsed(line);
+    const message = parseMessage(line);
     if (!message) return;
     const { id } = message;
     if ('method' in message) {
       try {
-        this.#send({ id, value: await Reflect.get(this.near, message.method)(message.argument) });
+        this.#send({ id, value: await Reflect.get(this.local, message.method)(message.argument) });
       } catch (error) {
         this.#send({ id, error: messageOf(error) });
       }
       return;
     }
-    if (message.error === undefined) this.#waiting.get(id)?.resolve(message.value);
-    else this.#waiting.get(id)?.reject(new Error(message.error));
-    this.#waiting.delete(id);
+    if (message.error === undefined) this.#pending.get(id)?.resolve(message.value);
+    else this.#pending.get(id)?.reject(new Error(message.error));
+    this.#pending.delete(id);
   }
 }
 
 /** A process that is killed can leave half a line. */
-function parsed(line: string): Message | undefined {
+function parseMessage(line: string): Message | undefined {
   try {
     return JSON.parse(line);
   } catch {

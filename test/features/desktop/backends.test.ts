@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { chordOf } from '../../../src/features/desktop/keys.ts';
-import { checkPrograms, seatOf } from '../../../src/features/desktop/seat.ts';
+import { macos, wayland, x11 } from '../../../src/features/desktop/backends.ts';
+import { checkPrograms, detectDesktop } from '../../../src/features/desktop/detect.ts';
+import { parseKeys } from '../../../src/features/desktop/keys.ts';
 import { previewOf } from '../../../src/features/desktop/steps.ts';
-import { macos, wayland, x11 } from '../../../src/features/desktop/systems.ts';
 
 const screen = { width: 2000, height: 1000 };
 
@@ -29,16 +29,16 @@ test("keys are read loosely, and given in each system's own terms", () => {
   expect(press(x11).at(-1)).toBe('super+shift+Return');
   expect(press(wayland).join(' ')).toBe('wtype -M logo -M shift -k Return -m logo -m shift');
   expect(press(macos).slice(-4)).toEqual(['code', '36', 'command', 'shift']);
-  expect(chordOf('ctrl++').keysym).toBe('plus');
+  expect(parseKeys('ctrl++').keysym).toBe('plus');
   for (const keys of ['', 'exec', '--window', 'a b', 'hyper+a', 'ctrl+'])
-    expect(() => chordOf(keys)).toThrow('not a key');
+    expect(() => parseKeys(keys)).toThrow('not a key');
 });
 
 test('a missing display or program is named', () => {
-  expect(() => seatOf({}, {}, 'linux')).toThrow('no display');
-  const seat = seatOf({}, { WAYLAND_DISPLAY: 'wayland-test', PATH: '' }, 'linux');
-  expect(() => checkPrograms([{ action: 'type', text: 'a' }], seat)).toThrow('wtype');
-  expect(() => checkPrograms([{ action: 'screenshot' }], seat)).toThrow('grim');
+  expect(() => detectDesktop({}, {}, 'linux')).toThrow('no display');
+  const desktop = detectDesktop({}, { WAYLAND_DISPLAY: 'wayland-test', PATH: '' }, 'linux');
+  expect(() => checkPrograms([{ action: 'type', text: 'a' }], desktop)).toThrow('wtype');
+  expect(() => checkPrograms([{ action: 'screenshot' }], desktop)).toThrow('grim');
 });
 
 test('a long text is on the card whole, and cannot pass for other steps', () => {

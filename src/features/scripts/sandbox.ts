@@ -1,4 +1,4 @@
-// The files and variables that a sandboxed script finds around it.
+// The files and environment variables that a sandboxed script can see.
 import { delimiter, dirname, join } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
 import { hidden, readable, rootsSecrets, system } from '../../system/sandbox/layers.ts';
@@ -9,7 +9,7 @@ const OFFICE = ['/usr/lib/libreoffice', '/usr/lib64/libreoffice', '/usr/lib/offi
 const ALWAYS_PASSED = /^(LANG|LC_[A-Z]+|TZ)$/;
 const FOR_NETWORK = /^((https?|all|no)_proxy|SSL_CERT_FILE|REQUESTS_CA_BUNDLE|NODE_EXTRA_CA_CERTS)$/i;
 
-export interface View extends PrivatePaths {
+export interface ScriptPaths extends PrivatePaths {
   /** The scope, the interpreters and the skill. */
   reads: string[];
   /** Secret files, and what the owner's rules keep from being read. */
@@ -20,24 +20,26 @@ export interface View extends PrivatePaths {
   cwd: string;
 }
 
-export function scriptLayers(view: View): Layer[] {
-  const closed = [...view.gateway, ...view.credentials, ...view.denied, ...OFFICE, ...rootsSecrets()].flatMap(hidden);
+export function scriptLayers(paths: ScriptPaths): Layer[] {
+  const closed = [...paths.gateway, ...paths.credentials, ...paths.denied, ...OFFICE, ...rootsSecrets()].flatMap(
+    hidden,
+  );
   const opened: Layer[] = [
-    ...system(view.userHome),
-    ...view.reads.flatMap(readable),
-    { access: 'write', path: view.scratch },
+    ...system(paths.userHome),
+    ...paths.reads.flatMap(readable),
+    { access: 'write', path: paths.scratch },
     // No script can then swap another run's folder for a link while the gateway is working in it.
-    { access: 'read', path: dirname(view.cwd) },
-    { access: 'write', path: view.cwd },
+    { access: 'read', path: dirname(paths.cwd) },
+    { access: 'write', path: paths.cwd },
   ];
   return [
     ...opened.filter((layer) => !closed.some(({ path }) => isWithin(layer.path, path))),
     ...closed,
-    ...readable(view.pythonFolder),
+    ...readable(paths.pythonFolder),
   ];
 }
 
-/** Built from nothing: the user's variables may hold keys that the gateway does not know of. */
+/** Only listed variables are passed on, because the user's may hold keys that the gateway does not know of. */
 export function scriptEnvironment(
   env: NodeJS.ProcessEnv,
   { scratch, programs, network }: { scratch: string; programs: string[]; network: boolean },
