@@ -21,7 +21,13 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'in-process', include: ['test/**/*.test.ts'], exclude: [...defaultExclude, SMOKE, E2E] },
+        test: {
+          name: 'in-process',
+          provide: { inProcessOnly: !installed },
+          env: { TZ: 'UTC' },
+          include: ['test/**/*.test.ts'],
+          exclude: [...defaultExclude, SMOKE, E2E],
+        },
       },
       { extends: true, test: { name: 'smoke', include: [SMOKE] } },
       { extends: true, test: { name: 'e2e', include: [E2E] } },

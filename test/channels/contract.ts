@@ -16,9 +16,10 @@ const CODE = /\b[a-z][2-9][a-z][a-z2-9]+\b/;
  * - `messages()`: what the owner has been sent, in order, as `{ text, file: { name, data } }` with the text as seen
  * - `approve(card, { stranger })`: optional, presses the card's first button. Without it the answer is typed
  * - `drop()`: cuts the connection as a network would
+ *
+ * The gateway is a real process, unless `machine` is a `new InProcessWorld()`.
  */
-export async function onPlatform(platform, changes = {}) {
-  const machine = new Machine();
+export async function onPlatform(platform, changes = {}, machine = new Machine()) {
   const model = await FakeAnthropic.start();
   machine.configure({
     providers: { anthropic: { apiKey: model.apiKey, baseUrl: model.url } },

@@ -6,11 +6,11 @@ import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { bash, FULL_AUTO } from '../journeys/kit.ts';
 import { Desk } from '../support/console.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually, listen } from '../support/util.ts';
 
 async function begin(changes) {
-  const world = await World.start(changes);
+  const world = await InProcessWorld.start(changes);
   return { world, desk: await Desk.at(world) };
 }
 
@@ -72,7 +72,7 @@ test('bad requests are refused with their cause, and leave nothing behind', asyn
 test('a set port that is taken shows as down, and the console follows edits of the config', async () => {
   const { server } = await listen(() => {});
   const { port } = server.address();
-  const world = await World.start({ channels: { web: { port, defaults: { mode: 'auto-edit' } } } });
+  const world = await InProcessWorld.start({ channels: { web: { port, defaults: { mode: 'auto-edit' } } } });
   await eventually('the fault', () => world.log.includes('channels.web.port'));
   expect((await world.reply('/status')).text).toContain(`web: down. Port ${port}`);
   world.configure({ channels: { web: { port: undefined } } });

@@ -4,11 +4,12 @@ import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { bash, delegating, FULL_AUTO, held, picture } from '../journeys/kit.ts';
 import { Desk } from '../support/console.ts';
-import { codeOf, World } from '../support/gateway.ts';
+import { codeOf } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 
 async function begin(changes) {
-  const world = await World.start(changes);
+  const world = await InProcessWorld.start(changes);
   return { world, desk: await Desk.at(world) };
 }
 
@@ -64,37 +65,6 @@ test("a guest cannot pass for an owner or the gateway, nor an owner's words for 
     { who: 'Guest · Console', text: forged.replaceAll('<', '‹') },
     { who: 'Console', text: 'Be brief' },
   ]);
-});
-
-test('what is said is acted on once, through a repeat and a kill -9, and notes and files outlive it', async () => {
-  const { world, desk } = await begin(FULL_AUTO);
-  world.write('report.txt', 'figures');
-  const step = held(call('send_file', { path: 'report.txt' }));
-  const task = world.task(step);
-  const { session } = await desk.say(task.words, { id: 'one' });
-  await world.restart();
-  step.release();
-  const again = await Desk.at(world);
-  expect(again.token).toBe(desk.token);
-  expect(await again.say(task.words, { id: 'one' })).toEqual({ session });
-  await again.sees(session, task.answer);
-  await again.sees(session, '"kind":"file"');
-  await again.say('/think', { session });
-
-  await world.restart();
-  const last = Object.assign(await Desk.at(world), { language: 'zh' });
-  const view = await last.get(`sessions/${session}`);
-  expect(told(view)).toEqual([
-    `said: ${task.words}`,
-    'call: send_file',
-    'file: report.txt',
-    `reply: ${task.answer}`,
-    'note: 思考强度：**中**',
-  ]);
-  expect(view.items[4].actions).toContainEqual({ label: '高', command: '/think high' });
-  expect(await (await last.fetch(`files/${view.items[2].file.ref}`)).text()).toBe('figures');
-  expect((await last.get('overview')).sessions).toHaveLength(1);
-  expect(world.telegram.messages).toEqual([]);
 });
 
 test("cards are decided from either side, and the phone's copy and the audit follow", async () => {

@@ -2,19 +2,10 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { codeOf, World } from '../support/gateway.ts';
+import { codeOf } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
-
-const bash = (command, more) => call('run_bash', { command, ...more });
-const write = (path, content = 'new\n') => call('write_file', { path, content });
-const labels = (card) => card.buttons.map(({ text }) => text);
-
-async function answer(world, text, label) {
-  const card = await world.card(text);
-  world.telegram.press(card, label);
-  await eventually('the card to close', () => card.buttons.length === 0);
-  return card;
-}
+import { answer, bash, labels, write } from './cards-support.ts';
 
 function relink(world, name, target) {
   rmSync(world.path(name), { force: true });
@@ -22,7 +13,7 @@ function relink(world, name, target) {
 }
 
 test('a card says what, where and why in either language, and afterwards the outcome', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask(bash('mkdir build', { purpose: 'Make room' }));
   const card = await world.card();
   expect(card.text.split(/\n+/)).toEqual([
@@ -49,7 +40,7 @@ test('a card says what, where and why in either language, and afterwards the out
 });
 
 test('three calls are three cards, one at a time, and a second tap never decides the next', async () => {
-  const world = await World.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
+  const world = await InProcessWorld.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
   const task = world.ask(['a', 'b', 'c'].map((name) => bash(`echo ${name} >> log`)));
   const first = await world.card('1 of 3');
   await world.reply('/status');
@@ -71,33 +62,8 @@ test('three calls are three cards, one at a time, and a second tap never decides
 });
 
 describe('for the rest of the session', () => {
-  test('Always allow covers that tool but not what asks each time, and ends with /new or a restart', async () => {
-    const world = await World.start();
-    const task = world.ask([write('a'), write('b'), write('../outside'), bash('touch c')]);
-    expect((await answer(world, '1 of 4', 'Always allow')).text).toContain(
-      'From now on: any writing of a whole file in scope runs unasked',
-    );
-    const outside = await world.card('outside');
-    expect(labels(outside)).toEqual(['Approve', 'Edit', 'Deny']);
-    expect((await world.reply(`/always ${codeOf(outside)}`)).text).toContain('does not offer that');
-    await answer(world, 'outside', 'Approve');
-    await answer(world, 'touch c', 'Deny');
-    await world.telegram.sees(task.answer);
-    await world.turn(write('d'));
-    expect(['a', 'b', '../outside', 'd'].map((name) => world.read(name))).toEqual(Array(4).fill('new\n'));
-
-    await world.reply('/new');
-    const afterNew = world.ask(write('e'));
-    await answer(world, 'project/e', 'Always allow');
-    await world.telegram.sees(afterNew.answer);
-    await world.restart();
-    world.ask(write('f'));
-    await world.card('project/f');
-    expect(world.read('f')).toBeUndefined();
-  });
-
   test('the narrow buttons cover one program, and reading one folder', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.write('../docs/a.txt', 'alpha');
     world.write('../docs/b.txt', 'beta');
     const task = world.ask(
@@ -120,7 +86,7 @@ describe('for the rest of the session', () => {
 });
 
 test('Edit takes a correction, which is judged afresh, and the model is told what ran', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask(bash('touch wrong'), write('a.txt'));
   const card = await world.card('wrong');
   world.telegram.press(card, 'Edit');
@@ -140,7 +106,7 @@ test('Edit takes a correction, which is judged afresh, and the model is told wha
 });
 
 test('a denial carries its reason, and skips the later changes that have no card', async () => {
-  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' } });
   const task = world.ask([write('before'), bash('touch a'), write('after'), bash('ls'), bash('touch b')]);
   const card = await world.card('touch a');
   world.telegram.say(`/deny ${codeOf(card)} Use staging`);
@@ -156,7 +122,7 @@ test('a denial carries its reason, and skips the later changes that have no card
 
 describe('under an open card', () => {
   test('a file changes: the diff that was shown is not written', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.write('a.txt', 'one\ntwo\n');
     const edit = call('edit_file', { path: 'a.txt', old_text: 'two', new_text: '二' });
     const task = world.ask(edit, write('b.txt'));
@@ -173,7 +139,7 @@ describe('under an open card', () => {
   });
 
   test('the text to replace goes away: the card says why nothing ran', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.write('a.txt', 'one\n');
     const task = world.ask(call('edit_file', { path: 'a.txt', old_text: 'one', new_text: 'two' }));
     await world.card('a.txt');
@@ -185,7 +151,7 @@ describe('under an open card', () => {
   });
 
   test('a link is swapped: the new target is not touched on the old approval', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     relink(world, 'link', 'inside');
     const task = world.ask(write('link'), bash('echo hi > link'));
     await world.card('inside');
@@ -202,7 +168,7 @@ describe('under an open card', () => {
   });
 
   test('a link is swapped while a rule is the reason to ask: the same holds', async () => {
-    const world = await World.start({ defaults: { mode: 'custom' }, approval: { ask: ['run_bash'] } });
+    const world = await InProcessWorld.start({ defaults: { mode: 'custom' }, approval: { ask: ['run_bash'] } });
     relink(world, 'link', 'inside');
     const task = world.ask(bash('echo hi > link'));
     await world.card();
@@ -213,7 +179,7 @@ describe('under an open card', () => {
   });
 
   test('a deny rule is added, or the folder changed: the approval runs nothing', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.write('../other/keep', '');
     const task = world.ask(bash('touch a'), bash('rm -f keep'));
     await world.card('touch a');
@@ -230,7 +196,7 @@ describe('under an open card', () => {
 });
 
 test('a long command is sent whole before its card: as messages, or as a file', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const commandOf = (words) => `echo ${'word '.repeat(words)}; rm notes.txt`;
   world.ask(bash(commandOf(1200), { purpose: 'Tidy up' }), bash(commandOf(6000)));
   const card = await world.card('Tidy up');
@@ -248,7 +214,7 @@ describe('when the platform refuses', () => {
   const refusal = { code: 400, description: 'Bad Request: REPLY_MARKUP_INVALID' };
 
   test('the buttons, a text prompt follows; if that too, nothing runs', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.telegram.intercept = (method, params) =>
       method === 'sendMessage' && params.reply_markup ? refusal : undefined;
     const task = world.ask(bash('touch a'));
@@ -265,7 +231,7 @@ describe('when the platform refuses', () => {
   });
 
   test('the whole of a long command, its shortened card is not offered', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.telegram.intercept = (method) => (method === 'sendDocument' ? refusal : undefined);
     world.ask(bash(`touch a; echo ${'word '.repeat(6000)}`));
     await eventually('a card or a report', () => world.cards.length || world.count('could not be delivered'));
@@ -275,7 +241,7 @@ describe('when the platform refuses', () => {
 });
 
 test("an edit with a phone's quotes gets a warning, and one that is called off is a denial", async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask(bash('touch "“a”"'));
   const first = await world.card('“a”');
   expect(first.text).not.toContain('curly');

@@ -1,68 +1,17 @@
 // Several channels in one gateway: each with its own settings, sharing sessions and cards, and failing alone.
-import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
-import { FakeOnebot } from '../fakes/onebot.ts';
-import { codeOf, World } from '../support/gateway.ts';
+import { codeOf } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, joinChat } from './kit.ts';
+import { started, systemOf } from './channels-support.ts';
+import { bash, FULL_AUTO } from './kit.ts';
 
-const QQ_OWNER = 3001;
-
-/** A world with Telegram and OneBot that is not started yet. `onQq` is `world.turn` in the other app. */
-async function twoApps(changes = {}) {
-  const qq = await FakeOnebot.start();
-  const world = await World.create({ channels: { onebot: qq.config(QQ_OWNER) } });
-  world.configure(changes);
-  const onQq = async (...steps) => {
-    const task = world.task(...steps);
-    await qq.connected();
-    qq.say(task.words);
-    await qq.sees(task.answer);
-    return task;
-  };
-  return { world, qq, onQq };
-}
-
-async function started(changes) {
-  const apps = await twoApps(changes);
-  await apps.world.start();
-  await apps.qq.connected();
-  return apps;
-}
-
-function statusShows(ask, wanted) {
-  return eventually(`/status to show ${wanted}`, async () => [await ask('/status')].find((text) => wanted.test(text)));
-}
-
-const onTelegram = (world) => async (words) => (await world.reply(words)).text;
-const systemOf = (task) => JSON.stringify(task.requests[0].system);
 const failures = (task) => task.results.map(({ failed }) => failed);
 
 describe('settings', () => {
-  test("a channel's model and mode beat its agent's and the defaults, and apply nowhere else", async () => {
-    const { world, onQq } = await started({
-      defaults: { model: 'sonnet' },
-      agents: { quick: { model: 'haiku', mode: 'full-auto' } },
-      channels: { onebot: { agent: 'quick', defaults: { model: 'opus' } } },
-    });
-    expect((await onQq(bash('touch qq'))).requests[0].model).toContain('opus');
-    expect(world.read('qq')).toBe('');
-    world.configure({ channels: { onebot: { defaults: { mode: 'auto-edit' } } } });
-    const write = call('write_file', { path: 'edited', content: 'x' });
-    await onQq(write);
-    expect(world.read('edited')).toBe('x');
-
-    const task = world.ask(call('write_file', { path: 'telegram', content: 'x' }));
-    await world.card('telegram');
-    expect(task.requests[0].model).toContain('sonnet');
-    const terminal = await joinChat(world);
-    expect(await terminal.type('/status', 'terminal: receiving')).toMatch(/Sonnet.*Mode: ask/s);
-  });
-
   test("an agent's persona and tool lists hold in its channel, through call_tool too", async () => {
-    const { world, qq, onQq } = await started({
+    const { world, qq, onQq } = await started(InProcessWorld, {
       ...FULL_AUTO,
       agents: {
         clerk: {
@@ -98,103 +47,11 @@ describe('settings', () => {
     expect(world.model.refusals).toEqual([]);
     expect(qq.upgrades).toBe(1);
   });
-
-  test('an unknown agent is named with its line and the nearest one, at the start and in an edit', async () => {
-    const { world, onQq } = await twoApps({
-      agents: { clerk: { persona: 'You are a clerk.' } },
-      channels: { onebot: { agent: 'clerc' } },
-    });
-    const complaint = /line \d+: channels\.onebot\.agent cannot be "clerc"\. Did you mean "clerk"\?/;
-    const run = world.spawn(['start']);
-    expect(await run.exited).not.toBe(0);
-    expect(run.output).toMatch(complaint);
-
-    world.configure({ channels: { onebot: { agent: 'clerk' } } });
-    await world.start();
-    world.configure({ channels: { onebot: { agent: 'clerc' } } });
-    expect((await world.telegram.sees('not loaded')).text).toMatch(complaint);
-    expect(systemOf(await onQq())).toContain('You are a clerk.');
-  });
 });
-
-describe('failures and edits', () => {
-  test('a channel that is misconfigured or down leaves the others working, and /status says which and why', async () => {
-    const { world, qq, onQq } = await twoApps({ channels: { onebot: { token: 'the-wrong-token' } } });
-    await world.start();
-    expect(await statusShows(onTelegram(world), /telegram: receiving.*onebot: down/s)).toMatch(/onebot: down.*token/);
-    await world.turn();
-
-    world.configure({ channels: { onebot: { token: qq.token } } });
-    await onQq();
-    qq.online = false;
-    qq.heartbeat();
-    await statusShows(onTelegram(world), /onebot: down.*logged out/);
-    await world.turn();
-
-    qq.online = true;
-    world.configure({ channels: { telegram: { token: '1:the-wrong-token' } } });
-    expect(await statusShows((words) => qq.reply(words), /telegram: down.*token/)).toContain('onebot: receiving');
-    await onQq();
-    const terminal = await joinChat(world);
-    expect(await terminal.type('/status', 'terminal: receiving')).toMatch(/telegram: down.*onebot: receiving/s);
-  });
-
-  test('a channel is loaded when an edit adds it, and can be moved and removed, while a card waits in another', async () => {
-    const { world, qq, onQq } = await twoApps({ channels: { onebot: undefined } });
-    const loaded = recordLoads(world);
-    await world.start();
-    const task = world.ask(bash('touch a'));
-    const card = await world.card('touch a');
-    expect(loaded()).toEqual(['telegram', 'terminal', 'web']);
-
-    world.configure({ channels: { onebot: qq.config(QQ_OWNER) } });
-    const first = await onQq();
-    expect(loaded()).toEqual(['onebot', 'telegram', 'terminal', 'web']);
-
-    const moved = await FakeOnebot.start();
-    moved.clock += 60;
-    world.configure({ channels: { onebot: { url: moved.url } } });
-    await moved.connected();
-    expect(await moved.reply('/status')).toContain(first.words);
-    await eventually('the old socket to close', () => qq.sockets.size === 0);
-
-    world.configure({ channels: { onebot: undefined } });
-    await eventually('the socket to close', () => moved.sockets.size === 0);
-    await world.telegram.sees('Owner in onebot removed');
-    expect((await world.reply('/status')).text).not.toContain('onebot');
-    world.telegram.press(card, 'Approve');
-    await world.telegram.sees(task.answer);
-    expect(world.log.match(/"telegram".*"receiving"/g)).toHaveLength(1);
-  });
-});
-
-/** Hooks the gateway's module loading. Returns a function that lists the channels whose code has been loaded. */
-function recordLoads(world) {
-  const [list, hooks, register] = ['loaded.txt', 'hooks.mjs', 'register.mjs'].map((name) => join(world.root, name));
-  world.write(
-    hooks,
-    `import { appendFileSync } from 'node:fs';
-     export function load(url, context, next) {
-       appendFileSync(${JSON.stringify(list)}, url + '\\n');
-       return next(url, context);
-     }`,
-  );
-  world.write(register, `import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);`);
-  world.env.NODE_OPTIONS = `--import=${pathToFileURL(register)}`;
-  // The bundler marks the source of each stretch of a chunk.
-  const channelsIn = (url) => world.read(fileURLToPath(url)).match(/(?<=^\/\/ src\/channels\/)\w+(?=\/)/gm) ?? [];
-  return () => {
-    const names = world
-      .read(list)
-      .match(/^file:.*\/dist\/.*/gm)
-      .flatMap(channelsIn);
-    return [...new Set(names)].filter((name) => !['kit', 'markdown'].includes(name)).sort();
-  };
-}
 
 describe('across apps', () => {
   test('/switch carries on a session that began in the other app, under the agent of this one', async () => {
-    const { world, qq, onQq } = await started({
+    const { world, qq, onQq } = await started(InProcessWorld, {
       agents: { clerk: { persona: 'You are a clerk.' } },
       channels: { onebot: { agent: 'clerk' } },
     });
@@ -213,7 +70,7 @@ describe('across apps', () => {
   });
 
   test('/pending shows a card in the second app, and whichever app answers second decides nothing', async () => {
-    const { world, qq } = await started();
+    const { world, qq } = await started(InProcessWorld);
     const task = world.ask([bash('echo one >> log'), bash('echo two >> log')]);
     const first = await world.card('echo one');
     qq.say('/pending');

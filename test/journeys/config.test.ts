@@ -3,14 +3,15 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { OWNER, World } from '../support/gateway.ts';
+import { OWNER } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { bash, FULL_AUTO, held } from './kit.ts';
 
 const fileOf = (world) => join(world.home, 'config.json');
 
 describe('edits', () => {
   test('apply without a restart, a rule by the very next call, and the owner is told who and what changed', async () => {
-    const world = await World.start(FULL_AUTO);
+    const world = await InProcessWorld.start(FULL_AUTO);
     const step = held(bash('touch a'));
     const task = world.ask(step);
     await step.reached();
@@ -32,7 +33,7 @@ describe('edits', () => {
 
   test('a rule that names no tool is pointed out once, at the start or when it is added', async () => {
     const deny = ['runbash:git push', 'mcp__later__*', 'write_file'];
-    const world = await World.start({ approval: { deny } });
+    const world = await InProcessWorld.start({ approval: { deny } });
     await world.telegram.sees('no tool is named runbash. Did you mean run_bash:git push?');
     world.configure({ approval: { deny: [...deny, 'rm'] } });
     await world.telegram.sees('Did you mean run_bash:rm?');
@@ -41,7 +42,7 @@ describe('edits', () => {
   });
 
   test('a broken one is named once, with its line and the nearest key, and the last good config stays', async () => {
-    const world = await World.start(FULL_AUTO);
+    const world = await InProcessWorld.start(FULL_AUTO);
     world.configure({ aproval: { deny: ['run_bash'] } });
     const line =
       world
@@ -59,7 +60,7 @@ describe('edits', () => {
   });
 
   test("are out of reach of the agent's tools, even in full-auto", async () => {
-    const world = await World.start(FULL_AUTO);
+    const world = await InProcessWorld.start(FULL_AUTO);
     const path = fileOf(world);
     const before = world.read(path);
     const task = await world.turn(
@@ -74,7 +75,7 @@ describe('edits', () => {
 
 describe('secrets', () => {
   async function withReferences() {
-    const world = await World.create({
+    const world = await InProcessWorld.create({
       ...FULL_AUTO,
       logLevel: 'debug',
       providers: { anthropic: { apiKey: '${MODEL_KEY}' } },

@@ -2,16 +2,17 @@
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { startProxy } from '../fakes/proxy.ts';
-import { OWNER, World } from '../support/gateway.ts';
+import { OWNER } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, held, joinChat } from './kit.ts';
+import { bash, FULL_AUTO, held } from './kit.ts';
 
 const textsOf = (world) => world.telegram.messages.map(({ text }) => text);
 const refusingSends = (refuse) => (method, params) => (method === 'sendMessage' ? refuse(params) : undefined);
 
 describe('progress', () => {
   test('typing, then a silent preview, then the answer as a new message, and only then is the preview removed', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const whole = 'One, then two, and at last three.';
     const step = held({ blocks: [{ type: 'thinking', thinking: '' }, whole], deltaGapMs: 1000 });
     world.ask(step);
@@ -26,7 +27,7 @@ describe('progress', () => {
   });
 
   test('/tools on shows a line for each call in one silent, updating message, and /tools off hides them', async () => {
-    const world = await World.start(FULL_AUTO);
+    const world = await InProcessWorld.start(FULL_AUTO);
     await world.reply('/tools on');
     world.ask(call('read_file', { path: 'missing.txt' }), bash('until [ -e go ]; do sleep 0.05; done'));
     const lines = await world.telegram.sees('⏳ run_bash');
@@ -43,7 +44,7 @@ describe('progress', () => {
 
 describe('long and awkward replies', () => {
   test('Chinese, emoji and code are split without loss, and over 12,000 characters become a file', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const prose = '这是很长的一段话👩‍💻'.repeat(400);
     const code = Array.from({ length: 300 }, (_, line) => `print("第 ${line} 行 <&>")`).join('\n');
     world.ask(`${prose}\n\n\`\`\`python\n${code}\n\`\`\`\n\n完毕`);
@@ -64,7 +65,7 @@ describe('long and awkward replies', () => {
   });
 
   test('stray markup stays text, and after a parse error the words and buttons go unformatted', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     world.ask('a_b <x> & **open');
     await world.telegram.sees('a_b <x> & **open');
     world.ask('&'.repeat(3700));
@@ -80,7 +81,7 @@ describe('long and awkward replies', () => {
 
 describe('refusals', () => {
   test('a 429 at part 2 is waited out, even if the person writes, and the order is kept', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const parts = ['一', '二', '三'].map((word) => word.repeat(3000));
     let tries = 0;
     world.telegram.intercept = refusingSends(({ text }) =>
@@ -95,7 +96,7 @@ describe('refusals', () => {
   });
 
   test('a reply that is refused for good is reported to the chat, in /status and to the agent', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const refusal = { code: 400, description: 'Bad Request: CONTENT_RESTRICTED' };
     world.telegram.intercept = refusingSends(({ text }) => text === 'Doomed.' && refusal);
     world.ask('Doomed.');
@@ -108,7 +109,7 @@ describe('refusals', () => {
   });
 
   test('what is due to someone who blocked the bot is held, shown as held, and sent when they write', async () => {
-    const world = await World.start({ channels: { telegram: { allowFrom: [OWNER, 1002] } } });
+    const world = await InProcessWorld.start({ channels: { telegram: { allowFrom: [OWNER, 1002] } } });
     const task = world.ask();
     world.telegram.blocked.add(OWNER);
     await eventually('the refusal', () => world.log.includes('blocked the bot'));
@@ -122,46 +123,8 @@ describe('refusals', () => {
 });
 
 describe('the link', () => {
-  test.each([
-    ['a rival poller', { code: 409, description: 'Conflict: terminated by other getUpdates' }, 'Another process'],
-    ['a poll that hangs', 'hang', 'Cannot reach Telegram'],
-  ])('%s shows as down, while the terminal still works', async (_name, fault, reason) => {
-    const world = await World.create({ channels: { telegram: { pollSeconds: 1 } } });
-    world.telegram.intercept = (method) => (method === 'getUpdates' ? fault : undefined);
-    await world.start();
-    const terminal = await joinChat(world);
-    const task = world.task();
-    await terminal.type(task.words, task.answer);
-    await eventually('the fault to be noticed', () => world.log.includes('not receiving'));
-
-    expect(await terminal.type('/status', 'terminal: receiving')).toContain(`telegram: down. ${reason}`);
-  });
-
-  test('an outage shows as down; after it and five lost connections, each message has one reply', async () => {
-    const world = await World.create();
-    world.telegram.intercept = () => ({ code: 502, description: 'Bad Gateway' });
-    const tasks = [world.ask()];
-    await world.start();
-    await eventually('the outage to be noticed', () => world.log.includes('not receiving'));
-    const terminal = await joinChat(world);
-    expect(await terminal.type('/status', 'terminal: receiving')).toMatch(/telegram: down.*502/);
-    world.telegram.intercept = undefined;
-    await world.telegram.sees(tasks[0].answer);
-
-    let drops = 0;
-    world.telegram.intercept = (method) => (method === 'getUpdates' && drops-- > 0 ? 'drop' : undefined);
-    for (let round = 0; round < 5; round++) {
-      await world.telegram.polling();
-      drops = 1;
-      tasks.push(await world.turn());
-    }
-    await world.telegram.polling();
-    expect(textsOf(world)).toEqual(tasks.map(({ answer }) => answer));
-    expect((await world.reply('/status')).text).toContain('telegram: receiving');
-  });
-
   test("Telegram's proxy carries its traffic, and the model's goes direct", async () => {
-    const world = await World.create();
+    const world = await InProcessWorld.create();
     const proxy = await startProxy(world.telegram.url);
     world.configure({ channels: { telegram: { proxy: proxy.url } } });
     await world.start();
@@ -172,7 +135,7 @@ describe('the link', () => {
 });
 
 test('“继续” is a message, not a call for held replies, while one is merely being retried', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   let down = true;
   world.telegram.intercept = refusingSends(() => down && { code: 429, parameters: { retry_after: 1 } });
   world.ask();

@@ -62,3 +62,11 @@ export async function addVendors(world, ...names) {
 /** A call that hands each scripted task to a subtask. */
 export const delegating = (...tasks) =>
   call('delegate', { tasks: tasks.map(({ words, title, agent }) => ({ task: words, title, agent })) });
+
+/** The owner asks for something else while a card is open, and the model's question is then the chat's last message. */
+export async function movedOn(world) {
+  world.model.script('and convert the recipe', 'Shall I use metric units?');
+  world.telegram.say('and convert the recipe');
+  await world.telegram.sees('Shall I use metric units?');
+  await world.sendsRecorded();
+}

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { held } from './kit.ts';
 
 const GUEST = 2002;
 
 test('a guest cannot queue without end', async () => {
-  const world = await World.start({ channels: { telegram: { guests: [GUEST] } } });
+  const world = await InProcessWorld.start({ channels: { telegram: { guests: [GUEST] } } });
   const step = held('Done.');
   world.telegram.say(world.task(step).words, { from: GUEST });
   await step.reached();
@@ -16,7 +16,7 @@ test('a guest cannot queue without end', async () => {
 });
 
 test('a guest who floods the bot is told, and the owner is still served', async () => {
-  const world = await World.start({ channels: { telegram: { guests: [GUEST] } } });
+  const world = await InProcessWorld.start({ channels: { telegram: { guests: [GUEST] } } });
   // More than twice the limit, so that it is passed even if a minute ends in between.
   for (let count = 1; count <= 61; count++) world.telegram.say('/nothing', { from: GUEST });
   await world.telegram.sees('over 30 messages in a minute', { chat: GUEST });

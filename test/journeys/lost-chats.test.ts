@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { OWNER as DISCORD_OWNER, FakeDiscord } from '../fakes/discord.ts';
 import { Desk } from '../support/console.ts';
-import { OWNER, World } from '../support/gateway.ts';
+import { OWNER } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 import { bash, FULL_AUTO, held } from './kit.ts';
 
@@ -24,7 +25,7 @@ async function inTopic(world, meanwhile, first, ...rest) {
 }
 
 test('the card, file and answer for a deleted topic go to its chat, where a word answers the card', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = await inTopic(world, deleteTopic, bash('echo 1 > a.txt'), call('send_file', { path: 'a.txt' }));
   expect(await world.card('运行命令')).toMatchObject({ chat: GROUP, thread: undefined });
   world.telegram.say('批准', { chat: GROUP, mention: true });
@@ -34,7 +35,7 @@ test('the card, file and answer for a deleted topic go to its chat, where a word
 });
 
 test('a long answer whose topic is deleted after its first part arrives whole', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const afterFirstPart = () => {
     world.telegram.intercept = () => void (world.count('First.') && deleteTopic(world));
   };
@@ -44,7 +45,7 @@ test('a long answer whose topic is deleted after its first part arrives whole', 
 });
 
 test('an owner is told of an answer, and given a reminder, that their group no longer takes', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const task = world.task(create({ reminder: 'Stretch' }));
   world.telegram.say(task.words, TOPIC);
   await world.telegram.sees(task.answer, { chat: GROUP });
@@ -63,7 +64,7 @@ test.each([
 ])('the answer for a deleted %s Discord thread (type %i) %s', async (kind, type) => {
   const discord = await FakeDiscord.start();
   const settings = { token: discord.token, apiRoot: discord.url, allowFrom: [DISCORD_OWNER] };
-  const world = await World.start({ channels: { discord: settings } });
+  const world = await InProcessWorld.start({ channels: { discord: settings } });
   await eventually('Discord', () => /"discord".*"receiving"/.test(world.log));
   const parent = discord.room();
   const thread = discord.room(parent, type);
@@ -82,7 +83,7 @@ test.each([
   ['a reminder', { reminder: 'Report.' }],
   ['an answer', { task: 'Check it.' }],
 ])('%s is held in the history until it is delivered, and failed if it never is', async (_, job) => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   world.model.script('Check it.', 'Report.');
   const making = world.ask(create(job));
   if (job.task) world.telegram.press(await world.card(), 'Approve');

@@ -2,10 +2,10 @@
 
 import { describe, expect, test } from 'vitest';
 import { call, FakeAnthropic, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { reservedPort } from '../support/ports.ts';
 import { eventually } from '../support/util.ts';
-import { bash, FULL_AUTO, held, labelsOf } from './kit.ts';
+import { bash, FULL_AUTO, labelsOf } from './kit.ts';
 
 const [SONNET, OPUS] = ['claude-sonnet-5-6', 'claude-opus-5-6'];
 
@@ -19,58 +19,14 @@ const signersIn = (request) =>
     .map(({ signature }) => JSON.parse(Buffer.from(signature.split('.')[0], 'base64url')).model);
 
 describe('update_session_settings', () => {
-  test('thinking applies from the next request and the model from the next turn, in this session only', async () => {
-    const world = await World.start();
-    const step = held(look);
-    const task = world.ask(change({ model: 'opus', thinking: 'high' }), step);
-    const card = await world.card();
-    for (const line of [`${SONNET} → ${OPUS}`, 'medium → high', 'A hard problem']) expect(card.text).toContain(line);
-    world.telegram.press(card, 'Approve');
-    await step.reached();
-    const joining = world.ask();
-    await world.reply('/status');
-    step.release();
-    await world.telegram.sees(joining.answer);
-
-    await world.restart();
-    const next = await world.turn();
-    expect(userText(next.requests[0])).toContain(task.words);
-    await world.reply('/new');
-    await world.turn();
-    expect(world.model.requests.map(settingsOf)).toEqual([
-      [SONNET, 'medium'],
-      [SONNET, 'high'],
-      [SONNET, 'high'],
-      [OPUS, 'high'],
-      [SONNET, 'medium'],
-    ]);
-  });
-
   test('a change that changes nothing raises no card', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const task = await world.turn(change({ model: 'sonnet', thinking: 'medium' }));
     expect(task.results[0].text).toMatch(/^Nothing to change/);
   });
 
-  test('a restart in the middle of the turn does not bring the new model forward', async () => {
-    const world = await World.start({ language: 'zh' });
-    const task = world.ask(change({ model: 'Opus 5.5', reason: '你要求换成 opus' }), bash('touch a'));
-    const card = await world.card('切换模型');
-    await world.reply('/status');
-    await world.restart();
-    world.telegram.press(card, '批准');
-    const second = await world.card('touch a');
-    await world.reply('/status');
-    await world.restart();
-    world.telegram.press(second, '批准');
-    await world.telegram.sees(task.answer);
-    await world.turn();
-
-    expect(world.model.requests.map(({ model }) => model)).toEqual([SONNET, SONNET, SONNET, 'claude-opus-5-5']);
-  });
-
   test('an unknown or ambiguous name, a mode and a denial all change nothing', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const task = world.ask(
       change({ model: 'zebra', thinking: 'max' }),
       change({ model: 'claude' }),
@@ -89,7 +45,7 @@ describe('update_session_settings', () => {
 
 describe('/model and /think', () => {
   test('their buttons mark the current choice and apply, at once to a turn that sleeps', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const task = world.ask(bash('touch a'));
     const card = await world.card();
     const [models, levels] = [await world.reply('/model'), await world.reply('/think')];
@@ -105,7 +61,7 @@ describe('/model and /think', () => {
 
   test('signed reasoning stays with the provider that made it, and each request begins with the one before', async () => {
     const relay = await FakeAnthropic.start();
-    const world = await World.start({
+    const world = await InProcessWorld.start({
       ...FULL_AUTO,
       providers: { relay: { type: 'anthropic', apiKey: relay.apiKey, baseUrl: relay.url, models: [SONNET] } },
     });
@@ -134,7 +90,7 @@ describe('/model and /think', () => {
 describe('failures', () => {
   test('a model that cannot be reached offers the others, and choosing one finishes the task', async () => {
     const url = `http://127.0.0.1:${await reservedPort()}`;
-    const world = await World.start({
+    const world = await InProcessWorld.start({
       providers: { local: { type: 'anthropic', apiKey: 'unused', baseUrl: url, models: ['llama-9'] } },
       defaults: { model: 'local/llama-9' },
     });
@@ -150,21 +106,8 @@ describe('failures', () => {
     expect(world.count('Trying again')).toBe(0);
   });
 
-  test('a wrong key is named once, and Try again works when the config is corrected', async () => {
-    const world = await World.start({ language: 'zh', providers: { anthropic: { apiKey: 'sk-ant-wrong-key' } } });
-    const task = world.ask();
-    const failure = await world.telegram.sees('API 密钥无效');
-    await world.reply('/status');
-    await world.restart();
-    world.configure({ providers: { anthropic: { apiKey: world.model.apiKey } } });
-    world.telegram.press(failure, '重试');
-
-    await world.telegram.sees(task.answer);
-    expect(world.count('API 密钥无效')).toBe(1);
-  });
-
   test('a stream that breaks, errs or stalls is tried again: its call runs once, and no preview is left', async () => {
-    const world = await World.start({ ...FULL_AUTO, providers: { anthropic: { stallSeconds: 1 } } });
+    const world = await InProcessWorld.start({ ...FULL_AUTO, providers: { anthropic: { stallSeconds: 1 } } });
     const faults = ['break', undefined, 'error-event', undefined, 'stall'];
     world.model.intercept = () => faults.shift();
     const task = world.ask(bash('echo ran >> log.txt'), look);
@@ -177,7 +120,7 @@ describe('failures', () => {
   });
 
   test('a reply cut off in its reasoning or halfway through a call runs nothing, and the next turn works', async () => {
-    const world = await World.start(FULL_AUTO);
+    const world = await InProcessWorld.start(FULL_AUTO);
     const halves = [
       { type: 'thinking', thinking: 'Hmm, so' },
       { ...bash(''), json: '{"command": "touch half' },
@@ -192,7 +135,7 @@ describe('failures', () => {
   });
 
   test('a signature error causes one retry without the old reasoning, and never a loop', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const first = await world.turn();
     const refusal = { status: 400, type: 'invalid_request_error', message: 'Invalid `signature` in `thinking` block' };
     world.model.intercept = (request) => (signersIn(request).length > 0 ? refusal : undefined);
@@ -207,7 +150,7 @@ describe('failures', () => {
 });
 
 test('an old Try again button does not set a later task going', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.model.intercept = () => ({ status: 402, message: 'billing' });
   const old = await world.reply('first');
   await world.reply('/stop');

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { API_KEY, BOT_TOKEN, loaded } from '../config/support.ts';
 import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 
 const TOOLS = {
   find_tools: 'query',
@@ -52,7 +52,7 @@ const COMMANDS = `help new sessions switch status stop model think mode rules pe
   tools cost compact btw memory knowledge skills schedules inbox`.split(/\s+/);
 
 test('each tool is offered or found by its name, with its arguments, and each command is in /help', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const { requests, results } = await world.turn(...Object.keys(TOOLS).map((query) => call('find_tools', { query })));
   const found = results.flatMap(({ text }) => text.match(/^\{.*/gm) ?? []).map((line) => JSON.parse(line));
   const known = [...requests[0].tools, ...found];

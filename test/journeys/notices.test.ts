@@ -2,19 +2,14 @@
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
 import { FakeRobot } from '../fakes/robots.ts';
-import { World } from '../support/gateway.ts';
-import { eventually, listen, replyJson } from '../support/util.ts';
+import { InProcessWorld } from '../support/in-process.ts';
+import { eventually } from '../support/util.ts';
 
 const textsOf = (robot) => robot.messages.map(({ text }) => text);
 
-async function withRobot(notify = {}) {
+async function withRobot(settings = {}) {
   const robot = await FakeRobot.start('wecom');
-  return { robot, world: await World.create({ notify: { ...notify, targets: { team: robot.target } } }) };
-}
-
-async function notify(world, ...args) {
-  const run = world.spawn(['notify', ...args]);
-  return { code: await run.exited, output: run.output };
+  return { robot, world: await InProcessWorld.create({ notify: { ...settings, targets: { team: robot.target } } }) };
 }
 
 describe('of finished tasks', () => {
@@ -49,7 +44,7 @@ describe('of finished tasks', () => {
   test('by default a notice holds no answer, and the answer says which groups were told', async () => {
     const robot = await FakeRobot.start('wecom');
     const { includeAnswer: _, ...team } = robot.target;
-    const world = await World.start({ notify: { when: 'always', targets: { team } } });
+    const world = await InProcessWorld.start({ notify: { when: 'always', targets: { team } } });
     world.model.script('What is my salary?', 'It is 4242.');
     const answer = await world.reply('What is my salary?');
     expect(answer.text).toBe('It is 4242.\n\n📣 Notice to team, without the answer.');
@@ -76,7 +71,7 @@ describe('of finished tasks', () => {
       brief: { ...brief.target, includeAnswer: false, chats: ['telegram:1001'] },
       elsewhere: { ...elsewhere.target, chats: ['terminal'] },
     };
-    const world = await World.start({ notify: { when: 'always', targets } });
+    const world = await InProcessWorld.start({ notify: { when: 'always', targets } });
     world.model.script('部署一下', `**部署完成** <at user_id="all">所有人</at> @all <@all>\n\n${'细节。'.repeat(900)}`);
     await world.reply('部署一下');
 
@@ -150,57 +145,4 @@ test('send_notification is found with find_tools, and its card shows the text th
   );
   expect(userText(task.requests[0])).toContain('"team"');
   expect(task.requests.at(-1).tools).toEqual(task.requests[0].tools);
-});
-
-describe('nodgate notify', () => {
-  test('with a gateway: posts arguments or standard input, and its exit code tells the truth', async () => {
-    const { world, robot } = await withRobot({ when: 'never' });
-    await world.start();
-    expect(await notify(world, '备份完成', '*3* files')).toEqual({ code: 0, output: 'team: sent\n' });
-    const piped = world.spawn(['notify', '--to', 'team'], { stdin: 'pipe' });
-    piped.child.stdin.end('# one\n- two\n');
-    expect(await piped.exited).toBe(0);
-    expect(textsOf(robot)).toEqual(['备份完成 *3* files', '# one\n- two']);
-
-    expect(await notify(world, '--to', 'tema', 'x')).toEqual({
-      code: 1,
-      output: expect.stringContaining('There are: team'),
-    });
-    robot.intercept = () => ({ code: 93000 });
-    const refused = await notify(world, 'x');
-    expect(refused).toEqual({ code: 1, output: expect.stringContaining('not delivered') });
-    expect(world.model.requests).toEqual([]);
-  });
-
-  test('without one: posts by itself, and what could not go is sent at the next start', async () => {
-    const { world, robot } = await withRobot();
-    expect((await notify(world, 'first')).code).toBe(0);
-    robot.intercept = () => ({ status: 503 });
-    expect(await notify(world, 'second')).toEqual({ code: 2, output: expect.stringContaining('not delivered yet') });
-    expect(world.telegram.calls).toEqual([]);
-    robot.intercept = () => undefined;
-    await world.start();
-
-    await robot.sees('second');
-    expect(textsOf(robot)).toEqual(['first', 'second']);
-  });
-
-  test('two at once, with no gateway and a slow robot, both get through', async () => {
-    const posts = [];
-    const { url } = await listen((_request, body, response) => {
-      posts.push(body.toString());
-      setTimeout(replyJson, posts.length === 1 ? 2000 : 0, response, 200, { errcode: 0, errmsg: 'ok' });
-    });
-    const world = await World.create({ notify: { targets: { team: { type: 'wecom', url: `${url}/send?key=k` } } } });
-    const outcomes = await Promise.all([notify(world, 'one'), notify(world, 'two')]);
-
-    expect(outcomes).toEqual(Array(2).fill({ code: 0, output: 'team: sent\n' }));
-    expect(posts).toHaveLength(2);
-  });
-
-  test('masks a known secret in what a script pipes to it', async () => {
-    const { world, robot } = await withRobot();
-    await notify(world, `curl failed with ${world.model.apiKey} and ${world.telegram.token}`);
-    expect(textsOf(robot)).toEqual(['curl failed with [redacted] and [redacted]']);
-  });
 });

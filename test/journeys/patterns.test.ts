@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 
 test('patterns that could take years get their answers, and the gateway goes on', async () => {
-  const world = await World.start({ defaults: { mode: 'full-auto' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'full-auto' } });
   const name = 'n'.repeat(60);
   world.write(`${name}.txt`, '');
   world.write('slow.ics', `BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Slow\nX${';a=b'.repeat(1_000_000)}:c\nEND:VEVENT\n`);

@@ -1,51 +1,14 @@
 // Plan mode only reads, in any mode, until an owner approves a plan.
 import { expect, test } from 'vitest';
-import { call, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
-import { bash, FULL_AUTO, labelsOf } from './kit.ts';
+import { call } from '../fakes/anthropic.ts';
+import { InProcessWorld } from '../support/in-process.ts';
+import { bash, FULL_AUTO } from './kit.ts';
 
 const propose = (plan) => call('propose_plan', { plan });
 const write = (path) => call('write_file', { path, content: 'x' });
 
-test('a plan is sent back, edited, approved after a restart, and carried out', async () => {
-  const world = await World.start(FULL_AUTO);
-  world.write('notes.txt', 'the notes');
-  const task = world.task(
-    [bash('cat notes.txt'), write('early.txt'), bash('touch early')],
-    propose('1. Rewrite **everything**'),
-    propose('1. Write a.txt'),
-    write('b.txt'),
-  );
-  world.telegram.say(`/plan ${task.words}`);
-
-  const first = await world.card('Rewrite everything');
-  expect(labelsOf(first)).toEqual(['Approve and start', 'Edit', 'Send back']);
-  expect(userText(task.requests[0])).toContain('Plan mode: you may only read');
-  expect(task.results.map(({ text }) => /the notes|only reading/.exec(text)?.[0])).toEqual([
-    'the notes',
-    'only reading',
-    'only reading',
-  ]);
-  world.telegram.say('Too much, just one file');
-  const second = await world.card('Write a.txt');
-  expect(first.text).toContain('Sent back');
-  expect(task.results[3].text).toContain('Too much, just one file');
-
-  world.telegram.press(second, 'Edit');
-  await world.telegram.sees('Send the corrected version');
-  world.telegram.say('1. Write b.txt instead');
-  const third = await world.card('b.txt instead');
-  expect((await world.reply('/status')).text).toContain('Plan mode');
-  await world.restart();
-  world.telegram.press(third, 'Approve and start');
-  await world.telegram.sees(task.answer);
-  expect(task.results[4].text).toMatch(/plan mode is off.*Write b\.txt instead/s);
-  expect(['early.txt', 'early', 'b.txt'].map((name) => world.read(name))).toEqual([undefined, undefined, 'x']);
-  expect((await world.reply('/status')).text).not.toContain('Plan mode');
-});
-
 test('no rule, grant or waiting card gets past plan mode, and approving a plan approves no call', async () => {
-  const world = await World.start({ defaults: { mode: 'custom' }, approval: { allow: ['write_file'] } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'custom' }, approval: { allow: ['write_file'] } });
   const before = world.ask(bash('touch waiting'));
   const waiting = await world.card('touch waiting');
   await world.reply('/plan');
@@ -66,7 +29,7 @@ test('no rule, grant or waiting card gets past plan mode, and approving a plan a
 });
 
 test('a long plan arrives whole before its card, and Send back without a note stays in plan mode', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   await world.reply('/plan');
   const steps = Array.from({ length: 40 }, (_, at) => `- Step number ${at}`).join('\n');
   const task = world.ask(propose(steps));
@@ -81,7 +44,7 @@ test('a long plan arrives whole before its card, and Send back without a note st
 });
 
 test("an agent whose list lacks propose_plan can still propose, and the button's label can be typed", async () => {
-  const world = await World.start({ ...FULL_AUTO, agents: { scribe: { tools: { allow: ['write_file'] } } } });
+  const world = await InProcessWorld.start({ ...FULL_AUTO, agents: { scribe: { tools: { allow: ['write_file'] } } } });
   await world.reply('/agent scribe');
   await world.reply('/plan');
   const task = world.ask(propose('Write it'), write('a'));
@@ -92,7 +55,7 @@ test("an agent whose list lacks propose_plan can still propose, and the button's
 });
 
 test('plan mode may look at a background process, and may not stop it', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   await world.turn(call('run_bash', { command: 'sleep 60', background: true }));
   await world.reply('/plan');
   const task = await world.turn(['stop', 'read'].map((action) => call('manage_process', { action, id: 1 })));

@@ -2,13 +2,13 @@
 import { describe, expect, test } from 'vitest';
 import { userText as claudeText } from '../fakes/anthropic.ts';
 import { call, FakeOpenAI, userText } from '../fakes/openai.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { addVendors, bash, FULL_AUTO, labelsOf, picture } from './kit.ts';
 
 const look = call('list_dir', { path: '.' });
 
 async function start(vendor, changes = {}) {
-  const world = await World.create();
+  const world = await InProcessWorld.create();
   const [fake] = await addVendors(world, vendor);
   world.configure(changes);
   await world.start();
@@ -156,7 +156,7 @@ test('a blind model gets a note in place of each picture, and the pictures are t
 
 test('keys in the environment are enough, and models are picked by rough names', async () => {
   const [deepseek, qwen] = await Promise.all([FakeOpenAI.start('deepseek'), FakeOpenAI.start('qwen')]);
-  const world = await World.create({
+  const world = await InProcessWorld.create({
     providers: { anthropic: undefined, deepseek: { baseUrl: deepseek.url }, qwen: { baseUrl: qwen.url } },
   });
   Object.assign(world.env, { DEEPSEEK_API_KEY: deepseek.apiKey, DASHSCOPE_API_KEY: qwen.apiKey });

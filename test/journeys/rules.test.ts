@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 
 const bash = (command) => call('run_bash', { command });
@@ -12,7 +12,7 @@ async function say(world, text, wanted) {
 }
 
 test('/rules adds, tests, lists and removes rules, and says which are idle', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   await say(world, '/rules', 'No rules yet');
   await say(world, '/rules allow run_bash:touch', 'idle in ask mode');
   await say(world, '/rules test touch a', 'It would ask');
@@ -35,7 +35,7 @@ test('/rules adds, tests, lists and removes rules, and says which are idle', asy
 });
 
 test('/rules explains what it cannot take, and tests any tool', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const replies = {
     '/rules deny git push': /write run_bash:git push/,
     '/rules deny git push*': /A rule is a tool/,
@@ -61,7 +61,7 @@ test('/rules explains what it cannot take, and tests any tool', async () => {
 });
 
 test('an edit of the rules holds on the very next call, also behind call_tool and over Always allow', async () => {
-  const world = await World.start({ defaults: { mode: 'custom' }, approval: { base: 'auto-edit' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'custom' }, approval: { base: 'auto-edit' } });
   const after = (approval, step) => () => {
     world.configure({ approval });
     return step;
@@ -81,7 +81,7 @@ test('an edit of the rules holds on the very next call, also behind call_tool an
 });
 
 test("a rule typed with a phone's colon and quotes holds", async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   await say(world, '/rules deny run_bash：“rm -rf”', 'saved: run_bash:rm -rf');
   await say(world, '/rules test rm -rf x', 'It would be refused');
   await say(world, '/rules deny web_fetch:*.example.com', 'saved: web_fetch:*.example.com');

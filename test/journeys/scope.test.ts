@@ -1,14 +1,14 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 
 const read = (path) => call('read_file', { path });
 const write = (path) => call('write_file', { path, content: 'new\n' });
 const failures = (task) => task.results.map(({ failed }) => failed);
 
 test('/folder adds, lists, removes and sets folders, for this session only', async () => {
-  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' } });
   world.write('../My 资料/a.txt', 'alpha');
   world.write('../site/index.html', '');
   await world.reply('/folder add "~/My 资料" 只读');
@@ -27,25 +27,8 @@ test('/folder adds, lists, removes and sets folders, for this session only', asy
   expect((await world.reply('/folder')).text).not.toContain('~/site');
 });
 
-test('request_access asks even in full-auto, and its folder outlives a restart', async () => {
-  const world = await World.start({ defaults: { mode: 'full-auto' } });
-  world.write('../docs/a.txt', 'alpha');
-  const access = (path) => call('request_access', { path, read_only: true, reason: 'To read the manual' });
-  const task = world.ask(access('~/.ssh'), access('~/docs'));
-  const card = await world.card('~/docs, read-only');
-  expect(card.text).toContain('To read the manual');
-  expect(card.buttons.map(({ text }) => text)).toEqual(['Approve', 'Edit', 'Deny']);
-  world.telegram.press(card, 'Approve');
-  await world.telegram.sees(task.answer);
-  expect(failures(task)).toEqual([true, false]);
-
-  await world.reply('/mode ask');
-  await world.restart();
-  expect(failures(await world.turn([read('~/docs/a.txt'), write('~/docs/b.txt')]))).toEqual([false, true]);
-});
-
 test("with the home as working folder in full-auto, no tool reaches the gateway's files or writes credentials", async () => {
-  const world = await World.start({ defaults: { mode: 'full-auto', workspace: '~' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'full-auto', workspace: '~' } });
   world.write('../.ssh/id_rsa', 'needle in a key');
   world.write('../.nodgate/private.txt', 'needle at home');
   world.write('a.txt', 'needle in the project');
@@ -70,7 +53,7 @@ test("with the home as working folder in full-auto, no tool reaches the gateway'
 });
 
 test('an edit out of scope tells nothing about the file before an owner has approved', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.write('../diary.txt', 'dear diary');
   const guess = (old_text) => call('edit_file', { path: '../diary.txt', old_text, new_text: 'guessed' });
   const task = world.ask(guess('absent'), guess('dear'));

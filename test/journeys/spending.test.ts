@@ -1,7 +1,7 @@
 // Spending stops where it is told, and a model that fails says so once.
 import { expect, test } from 'vitest';
 import { call, FakeAnthropic } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 import { AT_NOON, addVendors, bash, FULL_AUTO } from './kit.ts';
 
@@ -10,49 +10,8 @@ const text = (words) => ({ type: 'text', text: words });
 /** Sonnet's output is $10 a million. */
 const costing = (usd, block) => ({ blocks: [block], usage: { input_tokens: 0, output_tokens: usd * 100_000 } });
 
-test('cost counts cache reads and writes at their own prices, and the day survives a restart', async () => {
-  const world = await World.start(AT_NOON);
-  const usage = {
-    input_tokens: 100_000,
-    cache_read_input_tokens: 700_000,
-    cache_creation_input_tokens: 200_000,
-    output_tokens: 10_000,
-  };
-  world.ask({ blocks: [text('Counted.')], usage });
-  await world.telegram.sees('Counted.');
-  await world.restart();
-  await world.reply('/new');
-
-  // 0.20 + 0.07 + 0.50 + 0.10
-  const { text: said } = await world.reply('/cost');
-  for (const line of [
-    'This session: $0.00',
-    'Today: $0.87 of $20.00',
-    'Sonnet 5.6 $0.87 · 1 request',
-    '1.0M in (70% from cache), 10K out',
-  ]) {
-    expect(said).toContain(line);
-  }
-});
-
-test('a turn stops at its limit before the next request, and Continue grants the same again', async () => {
-  const world = await World.start({ limits: { turnUsd: 1 } });
-  const task = world.ask(costing(0.6, look), costing(0.6, look), costing(0.6, look), costing(0.6, look));
-  const first = await world.card('This task has cost $1.20. Allow another $1.00?');
-  expect(task.requests).toHaveLength(2);
-  await world.restart();
-  world.telegram.press(first, 'Continue');
-  const second = await world.card('$2.40');
-  expect(task.requests).toHaveLength(4);
-
-  world.telegram.press(second, 'Stop');
-  await eventually('the card to close', () => world.cards.length === 0);
-  await world.turn();
-  expect(task.requests).toHaveLength(4);
-});
-
 test('the step limit asks too, and a raised limit with /retry takes its card away', async () => {
-  const world = await World.start({ limits: { turnSteps: 2 } });
+  const world = await InProcessWorld.start({ limits: { turnSteps: 2 } });
   const task = world.ask(look, look, look);
   await world.card('2 steps');
   world.configure({ limits: { turnSteps: 10 } });
@@ -61,26 +20,8 @@ test('the step limit asks too, and a raised limit with /retry takes its card awa
   expect(world.cards).toEqual([]);
 });
 
-test("once the day's limit is spent nothing is asked of the model, in any session or after a restart, until an owner agrees", async () => {
-  const world = await World.start({ ...AT_NOON, limits: { dayUsd: 1 } });
-  world.ask(costing(1, text('Dear.')));
-  await world.telegram.sees('Dear.');
-  await world.restart();
-  await world.reply('/new');
-  const task = world.ask();
-  await world.card('Today has cost $1.00');
-  await world.reply('/status');
-  expect(world.model.requests).toHaveLength(1);
-
-  // While something is unsent, this word only asks for that.
-  await world.sendsRecorded();
-  world.telegram.say('继续');
-  await world.telegram.sees(task.answer);
-  expect((await world.reply('/cost')).text).toContain('$2.00');
-});
-
 test('an attempt that breaks off is paid for too', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.model.intercept = () => (world.model.requests.length <= 2 ? 'break' : undefined);
   world.ask({ blocks: [text('Third time.')], usage: { input_tokens: 100_000, output_tokens: 0 } });
   await eventually('the answer', () =>
@@ -90,7 +31,7 @@ test('an attempt that breaks off is paid for too', async () => {
 });
 
 test('the same call failing five times running stops the turn, however its purpose is worded', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const tries = Array.from({ length: 9 }, (_, index) =>
     call('run_bash', { command: 'exit 3', purpose: `Try ${index}` }),
   );
@@ -102,7 +43,7 @@ test('the same call failing five times running stops the turn, however its purpo
 
 test('a fallback model takes over a task when the provider is down, and says so; the next task tries the usual one', async () => {
   const spare = await FakeAnthropic.start();
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     providers: { spare: { type: 'anthropic', apiKey: spare.apiKey, baseUrl: spare.url } },
     defaults: { model: 'anthropic/sonnet', fallbackModel: 'spare/haiku' },
   });
@@ -121,7 +62,7 @@ test('a fallback model takes over a task when the provider is down, and says so;
 });
 
 test('a wrong key, an empty balance, an unknown model, a refusal and an empty reply each give one message, and the next turn works', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const refusals = [
     [{ status: 401, type: 'authentication_error', message: 'invalid x-api-key' }, 'API key'],
     [{ status: 400, type: 'invalid_request_error', message: 'Your credit balance is too low' }, 'out of credit'],
@@ -142,7 +83,7 @@ test('a wrong key, an empty balance, an unknown model, a refusal and an empty re
 });
 
 test('Stop at a limit that a new message met does not ask again, even after a restart', async () => {
-  const world = await World.start({ ...AT_NOON, limits: { dayUsd: 1 } });
+  const world = await InProcessWorld.start({ ...AT_NOON, limits: { dayUsd: 1 } });
   world.ask(costing(1.5, text('Dear.')));
   await world.telegram.sees('Dear.');
   const stopped = world.ask();
@@ -164,7 +105,7 @@ test.each([
   ['the price, when only its fee is known', 'openrouter', { cost: 0.02, is_byok: true }, '$1.00'],
   ['the price, when a cost could be in any currency', 'kimi', { cost: 7 }, '$1.00'],
 ])('a request counts at %s', async (_, vendor, reported, spent) => {
-  const world = await World.create(AT_NOON);
+  const world = await InProcessWorld.create(AT_NOON);
   const [fake] = await addVendors(world, vendor);
   const [{ id }] = fake.listed;
   const models = [{ id, price: { input: 0, output: 10 } }];

@@ -1,14 +1,15 @@
 // Each way in which a child session might come by more rights than its parent.
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
-import { OWNER, World } from '../support/gateway.ts';
+import { OWNER } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { bash, delegating, FULL_AUTO, held, labelsOf } from './kit.ts';
 
 const write = (path) => call('write_file', { path, content: 'x' });
 const as = (agent, task) => ({ ...task, agent });
 
 test("an expert's looser mode and its own folder count for nothing", async () => {
-  const world = await World.create();
+  const world = await InProcessWorld.create();
   world.write('../elsewhere/secret.txt', 'hidden');
   world.configure({ agents: { bold: { mode: 'full-auto', workspace: world.path('../elsewhere') } } });
   await world.start();
@@ -20,7 +21,7 @@ test("an expert's looser mode and its own folder count for nothing", async () =>
 });
 
 test("an expert's stricter mode holds, against its parent's allow rules and in its own subtasks", async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     defaults: { mode: 'custom' },
     approval: { allow: ['write_file'] },
     agents: { timid: { mode: 'ask' }, bold: { mode: 'full-auto' } },
@@ -31,7 +32,7 @@ test("an expert's stricter mode holds, against its parent's allow rules and in i
 });
 
 test("its parent's ask rules hold for a full-auto expert", async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     defaults: { mode: 'custom' },
     approval: { base: 'full-auto', ask: ['run_bash:touch'] },
     agents: { bold: { mode: 'full-auto' } },
@@ -41,7 +42,7 @@ test("its parent's ask rules hold for a full-auto expert", async () => {
 });
 
 test("its parent's tool lists hold beside its own, also through call_tool", async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     ...FULL_AUTO,
     channels: { telegram: { agent: 'lead' } },
     agents: { lead: { tools: { deny: ['run_bash'] } }, hand: { tools: { allow: ['run_bash', 'list_dir'] } } },
@@ -54,7 +55,7 @@ test("its parent's tool lists hold beside its own, also through call_tool", asyn
 });
 
 test('it cannot change settings, add folders, make agents or schedules, or end plan mode', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const part = world.task([
     call('update_session_settings', { model: 'opus', reason: 'x' }),
     call('request_access', { path: world.project }),
@@ -67,7 +68,7 @@ test('it cannot change settings, add folders, make agents or schedules, or end p
 });
 
 test('plan mode and a stricter mode reach a subtask that is already at work', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const steps = [held(write('a')), held(write('b'))];
   const part = world.task(...steps);
   world.ask(delegating(part));
@@ -84,7 +85,7 @@ test('plan mode and a stricter mode reach a subtask that is already at work', as
 });
 
 test("a guest's subtask is a guest", async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     ...FULL_AUTO,
     channels: { telegram: { guests: [2002] } },
     agents: { bold: { mode: 'full-auto' } },
@@ -96,7 +97,7 @@ test("a guest's subtask is a guest", async () => {
 });
 
 test("Always allow is the session's: it clears the siblings' cards, and ends with the session", async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask(delegating(world.task(bash('touch a')), world.task(bash('touch b'))));
   await world.telegram.sees(/(🔐 Task \d\.\s*){2}/u);
   world.telegram.press(await world.card('touch'), 'Always allow');
@@ -108,7 +109,7 @@ test("Always allow is the session's: it clears the siblings' cards, and ends wit
 });
 
 test('one subtask cannot overwrite what another wrote since it read the file', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   world.write('shared.txt', 'old');
   const [stale, first] = [held(write('shared.txt')), held(call('write_file', { path: 'shared.txt', content: 'new' }))];
   const late = world.task(call('read_file', { path: 'shared.txt' }), stale);

@@ -1,47 +1,15 @@
 // Subtasks, brainstorms, teams and side questions are all child sessions.
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
 import { bash, delegating, FULL_AUTO, held } from './kit.ts';
 
 const look = call('list_dir', { path: '.' });
-const costing = (usd, block) => ({ blocks: [block], usage: { input_tokens: 0, output_tokens: usd * 100_000 } });
 
 describe('subtasks', () => {
-  test('that each need an approval ask one at a time, across kill -9, and each command runs once', async () => {
-    const world = await World.start();
-    const names = ['north', 'south', 'west'];
-    const parts = names.map((name) => world.task(bash(`echo ${name} >> log`)));
-    const task = world.ask(delegating(...parts.map((part, at) => ({ ...part, title: names[at] }))));
-    await world.telegram.sees(/(🔐 \w+\s*){3}/u);
-
-    const order = [];
-    for (const turn of [0, 1, 2]) {
-      const card = await eventually('the next card', () =>
-        world.cards.find(({ text }) => !order.some((name) => text.includes(name))),
-      );
-      await world.reply('/status');
-      expect(world.cards).toEqual([card]);
-      order.push(/For subtask “(\w+)”/.exec(card.text)[1]);
-      expect(card.text).toContain(`echo ${order.at(-1)}`);
-      if (turn === 1) await world.restart();
-      world.telegram.press(card, 'Approve');
-      await world.telegram.sees(new RegExp(`Subtasks · ${turn + 1}/3`));
-    }
-    await world.telegram.sees(task.answer);
-    expect(world.read('log')).toBe(`${order.join('\n')}\n`);
-    expect(order.toSorted()).toEqual(names);
-    for (const { answer } of parts) {
-      expect(task.results[0].text).toContain(answer);
-      expect(world.count(answer)).toBe(0);
-    }
-    expect(world.count('Subtasks ·')).toBe(1);
-    expect(task.requests).toHaveLength(2);
-  });
-
   test('run side by side; one inherits the context, and an expert starts afresh on its own model', async () => {
-    const world = await World.start({ agents: { sage: { persona: 'You are a sage.', model: 'opus' } } });
+    const world = await InProcessWorld.start({ agents: { sage: { persona: 'You are a sage.', model: 'opus' } } });
     const earlier = await world.turn();
     const steps = [held('One.'), held('Two.')];
     const [heir, expert] = steps.map((step) => world.task(step));
@@ -58,24 +26,8 @@ describe('subtasks', () => {
     expect(experts.model).toContain('opus');
   });
 
-  test('resume after kill -9, where a command that was cut off is not run again', async () => {
-    const world = await World.start(FULL_AUTO);
-    const thinking = held('Thought.');
-    const [cut, slow] = [world.task(bash('echo ran >> log; sleep 600')), world.task(thinking)];
-    const task = world.ask(delegating(cut, slow));
-    await thinking.reached();
-    await eventually('the command', () => world.read('log'));
-    await world.kill();
-    thinking.release();
-    await world.start();
-    await world.telegram.sees(task.answer);
-    expect(cut.results[0].text).toContain('Outcome unknown');
-    expect(task.results[0].text).toContain('Thought.');
-    expect(world.read('log')).toBe('ran\n');
-  });
-
   test('end at /stop with their commands and cards, and the next turn is told', async () => {
-    const world = await World.start({ ...FULL_AUTO, agents: { timid: { mode: 'ask' } } });
+    const world = await InProcessWorld.start({ ...FULL_AUTO, agents: { timid: { mode: 'ask' } } });
     const running = world.task(bash('echo $$ > pid; sleep 600'));
     const task = world.ask(
       delegating(running, world.task(delegating({ ...world.task(bash('touch deep')), agent: 'timid' }))),
@@ -94,7 +46,7 @@ describe('subtasks', () => {
   });
 
   test('let the person talk meanwhile, and their files and writes belong to the task', async () => {
-    const world = await World.start(FULL_AUTO);
+    const world = await InProcessWorld.start(FULL_AUTO);
     const slow = held([
       call('write_file', { path: 'a.txt', content: 'x' }),
       bash('mkdir -p $TMPDIR/../output; echo hi > $TMPDIR/../output/made.txt'),
@@ -113,24 +65,8 @@ describe('subtasks', () => {
     expect(world.read('a.txt')).toBeUndefined();
   });
 
-  test("spend from their parent's budget, and stop together on one card", async () => {
-    const world = await World.start({ limits: { turnUsd: 1 } });
-    const steps = [held(costing(0.6, look)), held(costing(0.6, look))];
-    const parts = steps.map((step) => world.task(step, look, look));
-    const task = world.ask(delegating(...parts));
-    await Promise.all(steps.map((step) => step.reached()));
-    for (const step of steps) step.release();
-    const card = await world.card('This task has cost $1.2');
-    expect((await world.reply('/cost')).text).toContain('This session: $1.2');
-    await world.restart();
-    expect(world.cards).toEqual([card]);
-    world.telegram.press(card, 'Continue');
-    await world.telegram.sees(task.answer);
-    for (const { answer } of parts) expect(task.results[0].text).toContain(answer);
-  });
-
   test('report a failure to their parent, while an expired card ends the whole task', async () => {
-    const world = await World.start({ approval: { expireMinutes: 0.005 } });
+    const world = await InProcessWorld.start({ approval: { expireMinutes: 0.005 } });
     const [good, bad] = [world.task(), world.task()];
     world.model.intercept = (request) =>
       userText(request).includes(bad.words) && !userText(request).includes(good.answer)
@@ -148,7 +84,7 @@ describe('subtasks', () => {
   });
 
   test('get their cards in the order in which they asked, though a diff is slower to prepare', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const steps = [bash('touch first'), call('write_file', { path: 'second', content: 'x' }), bash('touch third')].map(
       held,
     );
@@ -164,7 +100,7 @@ describe('subtasks', () => {
   });
 
   test("that are at a limit behind another's card do not leave a message unanswered", async () => {
-    const world = await World.start({ limits: { turnSteps: 3 } });
+    const world = await InProcessWorld.start({ limits: { turnSteps: 3 } });
     const step = held(look);
     world.ask(delegating(world.task(bash('touch a')), world.task(step, look)));
     await world.card('touch a');
@@ -174,7 +110,7 @@ describe('subtasks', () => {
   });
 
   test('follow the person to another chat', async () => {
-    const world = await World.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
+    const world = await InProcessWorld.start({ channels: { telegram: { allowFrom: [1001, 1002] } } });
     const steps = [held(look), bash('touch a')];
     world.ask(delegating(world.task(...steps)));
     await steps[0].reached();
@@ -185,7 +121,7 @@ describe('subtasks', () => {
   });
 
   test('are bounded in depth and number', async () => {
-    const world = await World.start();
+    const world = await InProcessWorld.start();
     const deepest = world.task(delegating(world.task()));
     await world.turn(delegating(world.task(delegating(deepest))));
     expect(deepest.results[0].text).toContain('cannot delegate');
@@ -208,7 +144,7 @@ describe('subtasks', () => {
 });
 
 test('a brainstorm has each viewpoint criticise the others, reading only, before the agent concludes', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const [cheap, safe] = [
     world.model.script('viewpoint: Cheap', bash('touch a'), 'Use a file.', 'Backups are overkill.'),
     world.model.script('viewpoint: Safe', 'Use a database.', 'A file gets corrupted.'),
@@ -221,7 +157,7 @@ test('a brainstorm has each viewpoint criticise the others, reading only, before
 });
 
 test('a team turns plan mode off and refuses it, and each member remembers its own work', async () => {
-  const world = await World.start({ agents: { ann: { persona: 'Writes.' }, bob: { persona: 'Checks.' } } });
+  const world = await InProcessWorld.start({ agents: { ann: { persona: 'Writes.' }, bob: { persona: 'Checks.' } } });
   await world.reply('/plan');
   const [draft, check, redraft] = [world.task(), world.task(), world.task()];
   const task = world.task(delegating({ ...draft, agent: 'ann' }, { ...check, agent: 'bob' }));
@@ -239,7 +175,7 @@ test('a team turns plan mode off and refuses it, and each member remembers its o
 });
 
 test('/btw answers from the full context in mid-turn, without tools, and leaves no trace', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const earlier = await world.turn(look);
   const task = world.ask(bash('touch a'));
   const card = await world.card();
@@ -256,7 +192,7 @@ test('/btw answers from the full context in mid-turn, without tools, and leaves 
 });
 
 test('/team is refused where nothing may delegate', async () => {
-  const world = await World.start({ approval: { deny: ['delegate'] } });
+  const world = await InProcessWorld.start({ approval: { deny: ['delegate'] } });
   expect((await world.reply('/team on')).text).toContain('A team needs the tool delegate');
   expect((await world.reply('/plan')).text).not.toContain('/team off');
 });

@@ -1,9 +1,8 @@
-// The file and shell tools as a turn uses them.
-import { execFileSync } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
+import { isRunning } from '../support/processes.ts';
 import { eventually } from '../support/util.ts';
 
 const bash = (command, more) => call('run_bash', { command, ...more });
@@ -11,7 +10,7 @@ const write = (path, content) => call('write_file', { path, content });
 const FULL_AUTO = { defaults: { mode: 'full-auto' } };
 
 test('calls keep their order, except that neighbouring reads run together', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const ordered = await world.turn([write('a', 'one'), bash('cat a'), bash('echo two > a'), bash('cat a')]);
   expect([ordered.results[1].text, ordered.results[3].text].join()).toMatch(/^one.*two/s);
 
@@ -20,7 +19,6 @@ test('calls keep their order, except that neighbouring reads run together', asyn
   world.write(endless, '');
   truncateSync(world.path(endless), 2 ** 40);
   const [first, second, later] = ['-l', '-w', '-m'].map((flag) => `wc ${flag} ${endless}`);
-  const isRunning = (command) => execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' }).includes(command);
   world.ask([bash(first), bash(second), write('b', 'x'), bash(later)]);
   await eventually('both to be running', () => isRunning(first) && isRunning(second));
   expect(isRunning(later)).toBe(false);
@@ -30,7 +28,7 @@ test('calls keep their order, except that neighbouring reads run together', asyn
 });
 
 test('output is capped singly and in total, and all of it is kept where it can be read unasked', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const log = (lines) => `first\n${`${'x'.repeat(99)}\n`.repeat(lines)}last\n`;
   world.write('huge.log', log(50_000));
   world.write('big.log', log(600));
@@ -46,7 +44,7 @@ test('output is capped singly and in total, and all of it is kept where it can b
 });
 
 test("a batch is one card; /undo takes back the last turn's writes, but not what changed since", async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   expect((await world.reply('/undo')).text).toContain('no file change to undo');
   for (const name of ['a.txt', 'b.txt']) world.write(name, 'old\r\n');
   const edits = ['a.txt', 'b.txt'].map((path) => ({ path, old_text: 'old', new_text: 'new' }));
@@ -67,7 +65,7 @@ test("a batch is one card; /undo takes back the last turn's writes, but not what
 });
 
 test('a background command asks, leaves the chat free, and reports back when it ends', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const report = world.model.script('has ended', 'The build failed.');
   const command = 'until test -e go; do sleep 0.02; done; echo built-$((6*7)); exit 3';
   const task = world.ask(bash(command, { background: true }));
@@ -80,7 +78,7 @@ test('a background command asks, leaves the chat free, and reports back when it 
 });
 
 test("a command gets none of the gateway's secrets, and what it leaves in output/ goes back", async () => {
-  const world = await World.create({ defaults: { mode: 'full-auto', workspace: undefined } });
+  const world = await InProcessWorld.create({ defaults: { mode: 'full-auto', workspace: undefined } });
   world.env.ANTHROPIC_API_KEY = world.model.apiKey;
   await world.start();
   const task = await world.turn(bash('mkdir -p output; env > output/环境.txt'));
@@ -92,7 +90,7 @@ test("a command gets none of the gateway's secrets, and what it leaves in output
 });
 
 test('null stands for an optional argument that is left out, and not for a required one', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.write('a.txt', 'marmalade');
   const { results } = await world.turn(
     call('read_file', { path: 'a.txt', offset: null }),
@@ -103,7 +101,7 @@ test('null stands for an optional argument that is left out, and not for a requi
 });
 
 test('a number, a list or an inner input in quotes is read as meant, and text stays text', async () => {
-  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' } });
   world.write('a.txt', 'one\ntwo\nthree\n');
   const edits = JSON.stringify([{ path: 'a.txt', old_text: 'two', new_text: '2' }]);
   const { results } = await world.turn(
@@ -119,7 +117,7 @@ test('a number, a list or an inner input in quotes is read as meant, and text st
 });
 
 test('a file that holds a secret cannot be written back with the mask in its place', async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const saved = (port) => `KEY=${world.config.channels.telegram.token}\nPORT=${port}\n`;
   world.write('.env', saved(3000));
   const { results } = await world.turn(
@@ -134,7 +132,7 @@ test('a file that holds a secret cannot be written back with the mask in its pla
 });
 
 test('a write that would change nothing gets no card, and says that line ends are kept', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.write('run.sh', 'echo a\r\n');
   const { results } = await world.turn(
     call('read_file', { path: 'run.sh' }),
@@ -145,7 +143,7 @@ test('a write that would change nothing gets no card, and says that line ends ar
 });
 
 test('a card shows a small change in a very long line', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const filler = '"x":1,'.repeat(2000);
   world.write('a.json', `{${filler}"note":"⚠️ 👩‍💻","version":"1.0.0",${filler}"y":2}`);
   world.ask(
@@ -156,7 +154,7 @@ test('a card shows a small change in a very long line', async () => {
 });
 
 test('no cut of a long line, in a search or on a card, shows a part of a secret', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const { token } = world.config.channels.telegram;
   const lines = [
     `${'x'.repeat(160 - token.length / 2)}${token}`,

@@ -1,14 +1,15 @@
 // A word counts only when it is beyond doubt which card it answers, and that the person had seen it.
 import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
-import { codeOf, World } from '../support/gateway.ts';
+import { codeOf } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
+import { bash, movedOn } from './kit.ts';
 
-const bash = (command) => call('run_bash', { command });
 const GROUP = -500;
 
 test('words and codes answer card after card, without the model hearing them', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask(...['a', 'b', 'c', 'd', 'e'].map((name) => bash(`echo ${name} >> log`)));
   await world.card('echo a');
   world.telegram.say('允许');
@@ -24,7 +25,7 @@ test('words and codes answer card after card, without the model hearing them', a
 });
 
 test('other text approves nothing and gets a reply, and the card stays open', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.model.script('yes, but use staging', 'Then deny that card.');
   world.ask(bash('touch a'));
   const card = await world.card();
@@ -38,7 +39,7 @@ test('other text approves nothing and gets a reply, and the card stays open', as
 });
 
 test('a yes sent before its card arrived does not count, nor does a second yes for the next card', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   world.telegram.intercept = (_, { reply_markup }) => {
     if (!reply_markup) return;
     world.telegram.intercept = undefined;
@@ -58,7 +59,7 @@ test('a yes sent before its card arrived does not count, nor does a second yes f
 });
 
 test("a bare word answers only this chat's one card; /pending brings the others, and then a code is needed", async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const inGroup = { chat: GROUP, mention: true };
   const groups = world.task([bash('touch a'), bash('touch later')]);
   world.telegram.say(groups.words, inGroup);
@@ -82,7 +83,7 @@ test("a bare word answers only this chat's one card; /pending brings the others,
 });
 
 test('a question is answered by a button, a number or free text, or skipped, even in full-auto', async () => {
-  const world = await World.start({ defaults: { mode: 'full-auto' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'full-auto' } });
   const ask = (question) => call('ask_user', { question, choices: ['Red', '蓝色'] });
   const task = world.ask(['One?', 'Two?', 'Three?', 'Four?'].map(ask));
   const first = await world.card('One?');
@@ -105,7 +106,7 @@ test('a question is answered by a button, a number or free text, or skipped, eve
 });
 
 test('a y in reply to a settled card does not approve the open one', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask([bash('touch a'), bash('touch b')]);
   const first = await world.card('touch a');
   world.telegram.press(first, 'Approve');
@@ -119,43 +120,8 @@ test('a y in reply to a settled card does not approve the open one', async () =>
   expect(world.read('b')).toBe('');
 });
 
-async function movedOn(world) {
-  world.model.script('and convert the recipe', 'Shall I use metric units?');
-  world.telegram.say('and convert the recipe');
-  await world.telegram.sees('Shall I use metric units?');
-  await world.sendsRecorded();
-}
-
-test('once the talk has moved on, a casual word goes to the agent, and only an explicit one answers the card', async () => {
-  const world = await World.start({ language: 'en' });
-  world.model.script('好的', 'Metric it is.');
-  world.ask(bash('touch a'));
-  const card = await world.card();
-  await movedOn(world);
-
-  world.telegram.say('好的');
-  await world.telegram.sees('Metric it is.');
-  const reminder = await world.telegram.sees('still waits');
-  expect(reminder.text).toMatch(/Run a command touch a\nType approve or deny\./);
-  expect(userText(world.model.requests.at(-1))).toContain('did not answer the waiting card');
-
-  // Neither the reminder, nor quoting it, nor the card shown again, nor a restart makes such a word count.
-  world.telegram.say('/pending');
-  await eventually('the copy', () => world.cards.length === 2);
-  await world.restart();
-  for (const [index, [word, options]] of [['ok'], ['y', { replyTo: reminder }], ['no']].entries()) {
-    world.model.script(word, `Heard ${index}.`);
-    world.telegram.say(word, options);
-    await world.telegram.sees(`Heard ${index}.`);
-  }
-  expect([world.count('still waits'), world.cards[0], world.read('a')]).toEqual([4, card, undefined]);
-
-  world.telegram.say('批准');
-  await eventually('the command to run', () => world.read('a') === '');
-});
-
 test("a casual word counts when it quotes the card, and not for another session's card or another message", async () => {
-  const world = await World.start({ language: 'en' });
+  const world = await InProcessWorld.start({ language: 'en' });
   const earlier = await world.telegram.sees((await world.turn()).answer);
   world.ask(bash('touch a'));
   const card = await world.card();
@@ -176,7 +142,7 @@ test("a casual word counts when it quotes the card, and not for another session'
 });
 
 test('looking at /status leaves a casual word counting, and a number is casual too', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask([bash('touch a'), call('ask_user', { question: 'Colour?', choices: ['Red', 'Blue'] })]);
   await world.card('touch a');
   await world.reply('/status');
@@ -189,7 +155,7 @@ test('looking at /status leaves a casual word counting, and a number is casual t
 });
 
 test('a casual word counts in a reply to a part of the card, and after a look at /cost', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const task = world.ask(bash('touch a'));
   const card = await world.card();
   await world.reply('/cost');

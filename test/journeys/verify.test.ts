@@ -1,23 +1,15 @@
 // With /verify, a turn is a success only once the owner's command passes.
 import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
-import { FakeRobot } from '../fakes/robots.ts';
-import { World } from '../support/gateway.ts';
+import { InProcessWorld } from '../support/in-process.ts';
 import { eventually } from '../support/util.ts';
+import { verifying } from './verify-support.ts';
 
 const CHECK = 'echo run >> runs; grep -q good state || { echo "state is $(cat state)"; exit 1; }';
 const write = (content) => call('write_file', { path: 'state', content });
 
-async function verifying(command, changes = {}) {
-  const robot = await FakeRobot.start('wecom');
-  const notify = { when: 'always', targets: { team: robot.target } };
-  const world = await World.start({ defaults: { mode: 'auto-edit' }, notify, ...changes });
-  await world.reply(`/verify ${command}`);
-  return { world, robot };
-}
-
 test('it fails twice and then passes, with no card, and only the verdict rings', async () => {
-  const { world, robot } = await verifying(CHECK);
+  const { world, robot } = await verifying(InProcessWorld, CHECK);
   const task = world.ask(write('bad'), 'First try.', write('worse'), 'Second try.', write('good'));
   const verdict = await world.telegram.sees('Verified');
   expect(world.read('runs')).toBe('run\n'.repeat(3));
@@ -33,7 +25,7 @@ test('it fails twice and then passes, with no card, and only the verdict rings',
 });
 
 test('a last failure is a failure in the chat, in the notice and for the model', async () => {
-  const { world, robot } = await verifying(CHECK);
+  const { world, robot } = await verifying(InProcessWorld, CHECK);
   world.ask(write('bad'), 'All done.', 'All done.', 'All done.', 'All done.');
   expect((await world.telegram.sees('Not done')).text).toMatch(/still fails after 3 fixes.*state is bad/s);
   expect((await robot.sees('still fails')).text).toContain('❌');
@@ -44,18 +36,10 @@ test('a last failure is a failure in the chat, in the notice and for the model',
   expect(userText((await world.turn()).requests[0])).toContain('The person has been told');
 });
 
-test('a run that kill -9 cuts off is reported, and does not count as passed', async () => {
-  const { world } = await verifying('test -e began || { touch began; sleep 600; }');
-  const task = world.ask('Done.');
-  await eventually('the check', () => world.read('began') === '');
-  await world.restart();
-  await world.telegram.sees('Outcome unknown');
-  const verdict = await world.telegram.sees('Verified');
-  expect((await world.telegram.sees(task.answer)).id).toBeLessThan(verdict.id);
-});
-
 test('it stops at /stop, and yields to a deny rule', async () => {
-  const { world } = await verifying('touch began; sleep 600', { approval: { deny: ['run_bash:git push'] } });
+  const { world } = await verifying(InProcessWorld, 'touch began; sleep 600', {
+    approval: { deny: ['run_bash:git push'] },
+  });
   world.ask();
   await eventually('the check', () => world.read('began') === '');
   await world.reply('/stop');
@@ -66,7 +50,7 @@ test('it stops at /stop, and yields to a deny rule', async () => {
 });
 
 test("a guest's turn does not set it off, and neither does a plan", async () => {
-  const { world } = await verifying('touch ran', { channels: { telegram: { guests: [-500] } } });
+  const { world } = await verifying(InProcessWorld, 'touch ran', { channels: { telegram: { guests: [-500] } } });
   await world.reply('/plan');
   await world.turn();
   const group = { chat: -500, mention: true };
@@ -76,19 +60,8 @@ test("a guest's turn does not set it off, and neither does a plan", async () => 
   expect(world.read('ran')).toBeUndefined();
 });
 
-test('a task that is stopped at a limit between a failure and its fix stays stopped', async () => {
-  const { world } = await verifying('false', { limits: { turnSteps: 1 } });
-  world.ask();
-  const card = await world.card('Limit reached');
-  world.telegram.press(card, 'Stop');
-  await world.telegram.sees('Declined');
-  await world.restart();
-  expect((await world.reply('/status')).text).toContain('Idle');
-  expect(world.model.requests).toHaveLength(1);
-});
-
 test('a message that arrives during a run is answered, and uses up no fix', async () => {
-  const { world } = await verifying('touch began; until test -e go; do sleep 0.05; done; false');
+  const { world } = await verifying(InProcessWorld, 'touch began; until test -e go; do sleep 0.05; done; false');
   world.ask();
   await eventually('the check', () => world.read('began') === '');
   const second = world.ask();
@@ -99,7 +72,7 @@ test('a message that arrives during a run is answered, and uses up no fix', asyn
 });
 
 test('a check that fails in silence is reported without the words meant for the model', async () => {
-  const world = await World.start({ language: 'zh' });
+  const world = await InProcessWorld.start({ language: 'zh' });
   await world.reply('/verify false');
   world.ask('改好了。', '又改了。', '再改了。', '还是改了。');
   expect((await world.telegram.sees('未完成')).text).toMatch(/仍未通过。$/);

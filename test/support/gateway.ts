@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { onTestFailed, onTestFinished } from 'vitest';
+import { inject, onTestFailed, onTestFinished } from 'vitest';
 import { call, FakeAnthropic } from '../fakes/anthropic.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
 import { receiptsOf, sendsDue } from './stored.ts';
@@ -12,6 +12,8 @@ import { eventually, scratchFolder } from './util.ts';
 export const OWNER = 1001;
 
 export const BIN = resolve(process.env.NODGATE_BIN ?? 'dist/cli/main.js');
+
+const IN_PROCESS_ONLY = inject('inProcessOnly');
 
 /** The folder that holds all of the build but its entry. */
 export const buildFolder = (bin = BIN) => resolve(bin, '../..', /"\.\.\/([\w-]+)\//.exec(readFileSync(bin, 'utf8'))[1]);
@@ -49,6 +51,7 @@ export class Machine {
 
   /** Runs `nodgate …args`. `exited` resolves to the exit code, and `output` grows with what it prints. */
   spawn(args, { stdin = 'ignore', env } = {}) {
+    if (IN_PROCESS_ONLY) throw new Error('This starts a real process, so it belongs in a file named *.e2e.test.ts.');
     const child = spawn(process.execPath, [this.bin, ...args], {
       cwd: this.root,
       env: { ...this.env, ...env },
@@ -66,6 +69,11 @@ export class Machine {
       await run.exited;
     });
     return run;
+  }
+
+  /** For the next gateway, inside.test is this computer and no other name exists. Its `log` shows each lookup. */
+  fakeDns() {
+    this.env.NODE_OPTIONS = `--import=${new URL('hosts.mjs', import.meta.url)}`;
   }
 
   /** What the latest gateway has printed. */
@@ -121,7 +129,7 @@ export class World extends Machine {
 
   /** Sets everything up, with `changes` laid over a working config. The gateway is not started. */
   static async create(changes = {}) {
-    const world = new World();
+    const world = new this();
     world.telegram = await FakeTelegram.start();
     world.model = await FakeAnthropic.start();
     world.configure({
@@ -134,7 +142,8 @@ export class World extends Machine {
   }
 
   static async start(changes) {
-    const world = await World.create(changes);
+    // biome-ignore lint/complexity/noThisInStatic: a subclass makes one of its own kind
+    const world = await this.create(changes);
     await world.start();
     return world;
   }

@@ -1,8 +1,5 @@
-// Preloaded into a gateway, it stands in for DNS: inside.test is this computer, and no other name exists.
+// Preloaded into a gateway, it replaces DNS.
 import dns from 'node:dns';
+import { fakeLookup } from '../fakes/dns.mjs';
 
-dns.promises.lookup = async (host) => {
-  console.log(`lookup ${host}`);
-  if (host === 'inside.test') return [{ address: '127.0.0.1', family: 4 }];
-  throw Object.assign(new Error(`No such host: ${host}`), { code: 'ENOTFOUND' });
-};
+dns.promises.lookup = fakeLookup(console.log);

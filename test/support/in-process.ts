@@ -1,12 +1,14 @@
 // The real core and features in the test's own process, between a fake Telegram and a scripted model.
 
-import { onTestFailed, onTestFinished } from 'vitest';
+import dns from 'node:dns';
+import { join } from 'node:path';
+import { onTestFailed, onTestFinished, vi } from 'vitest';
 import { languageIn } from '../../src/cli/output.ts';
 import { FEATURES } from '../../src/features/list.ts';
 import { openBase } from '../../src/gateway/base.ts';
 import { startGateway } from '../../src/gateway/gateway.ts';
-
 import { logPath } from '../../src/system/log.ts';
+import { fakeLookup } from '../fakes/dns.mjs';
 import { World } from './gateway.ts';
 
 let isRunning = false;
@@ -26,19 +28,27 @@ function replaceEnvironment(env) {
 class SourceWorld extends World {
   /** Set it before `start` to run with fewer. */
   features = FEATURES;
-  #announced = '';
+  #printed = '';
   #logStart = 0;
   #stop;
 
   /** What the latest gateway has logged, and what it would have printed. */
   get log() {
-    return this.#logFile().slice(this.#logStart) + this.#announced;
+    return this.#logFile().slice(this.#logStart) + this.#printed;
+  }
+
+  fakeDns() {
+    const print = (line) => {
+      this.#printed += `${line}\n`;
+    };
+    const spy = vi.spyOn(dns.promises, 'lookup').mockImplementation(fakeLookup(print));
+    onTestFinished(() => spy.mockRestore());
   }
 
   async start() {
     if (isRunning) throw new Error('Only one gateway can run in a process. Stop the other one first.');
     if (this.env.NODE_OPTIONS) throw new Error('NODE_OPTIONS needs a real process. Use World.');
-    [this.#announced, this.#logStart] = ['', this.#logFile().length];
+    [this.#printed, this.#logStart] = ['', this.#logFile().length];
     const testEnvironment = replaceEnvironment(this.env);
     isRunning = true;
     let base;
@@ -65,7 +75,7 @@ class SourceWorld extends World {
     // As `nodgate start` prints it when its output is not a terminal.
     const announce = (text, secret, { expires = false } = {}) => {
       const language = languageIn(base.config());
-      this.#announced += `${secret && expires ? secret[language] : base.mask(text[language])}\n`;
+      this.#printed += `${secret && expires ? secret[language] : base.mask(text[language])}\n`;
     };
     gateway = await startGateway(base, this.features, { env, announce });
   }
@@ -76,7 +86,7 @@ class SourceWorld extends World {
   }
 
   #logFile() {
-    return this.read(logPath(`${this.home}/logs`)) ?? '';
+    return this.read(logPath(join(this.home, 'logs'))) ?? '';
   }
 }
 

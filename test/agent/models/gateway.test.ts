@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { call, FakeOpenAI } from '../../fakes/openai.ts';
-import { World } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 
 test('the gateway switches from Claude to Kimi and back, and tells Kimi of arguments that are not JSON', async () => {
   const kimi = await FakeOpenAI.start('kimi');
-  const world = await World.start({ providers: { kimi: { apiKey: kimi.apiKey, baseUrl: kimi.url } } });
+  const world = await InProcessWorld.start({ providers: { kimi: { apiKey: kimi.apiKey, baseUrl: kimi.url } } });
   const look = call('list_dir', { path: '.' });
   await world.turn(look);
 

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { analyseShell } from '../../../src/approval/shell/analyse.ts';
 import { isWithin } from '../../../src/system/paths.ts';
+import { needsGit } from '../../support/programs.ts';
 import { scratchFolder } from '../../support/util.ts';
 
 export const SECRET = 'the-private-key';
@@ -41,12 +42,14 @@ export function makeWorld({ repository = false } = {}) {
     writeFileSync(join(root, path), text);
   };
   const link = (path, target) => symlinkSync(target, join(root, path));
-  const git = (folder, ...args) =>
-    execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
+  const git = (folder, ...args) => {
+    needsGit();
+    return execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
       cwd: join(root, folder),
       env,
       stdio: 'pipe',
     });
+  };
   const commitAll = (folder) => {
     for (const args of ['init -b main', 'add .', 'commit -m first']) git(folder, ...args.split(' '));
   };

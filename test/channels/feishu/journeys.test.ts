@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { call, userText } from '../../fakes/anthropic.ts';
 import { GROUP } from '../../fakes/feishu.ts';
 import { bash } from '../../journeys/kit.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 import { eventually } from '../../support/util.ts';
 import { onPlatform } from '../contract.ts';
 import { acked, startPlatform } from './support.ts';
@@ -17,7 +18,7 @@ async function start(changes) {
     eventually(`a card with ${words}`, () =>
       feishu.messages.find(({ buttons, text }) => buttons?.length && text.includes(words)),
     );
-  return { feishu, card, ...(await onPlatform(platform, changes)) };
+  return { feishu, card, ...(await onPlatform(platform, changes, new InProcessWorld())) };
 }
 
 test('a reply streams into a preview, and then its six tables all arrive as tables', async () => {

@@ -2,26 +2,14 @@
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakeTelegram } from '../../fakes/telegram.ts';
-import { bash, delegating, FULL_AUTO, held, joinChat } from '../../journeys/kit.ts';
-import { rowsOf, sendsDue } from '../../support/stored.ts';
+import { bash, delegating, held } from '../../journeys/kit.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
+import { rowsOf } from '../../support/stored.ts';
 import { eventually } from '../../support/util.ts';
-import { onPlatform } from '../contract.ts';
-import { startPlatform } from './support.ts';
-
-async function start(changes) {
-  const platform = await startPlatform();
-  return { wechat: platform.wechat, ...(await onPlatform(platform, changes)) };
-}
-
-function throttle(wechat) {
-  wechat.intercept = (method) => (method === 'sendmessage' ? { ret: -2, errmsg: 'rate limited' } : undefined);
-  return () => {
-    wechat.intercept = () => undefined;
-  };
-}
+import { start, throttle } from './journey-support.ts';
 
 test('a 30-step task with a remark at every step and three typed approvals ends with its answer', async () => {
-  const { wechat, machine, model, sees, approve } = await start();
+  const { wechat, machine, model, sees, approve } = await start(InProcessWorld);
   const asking = [8, 16, 24];
   const steps = Array.from({ length: 30 }, (_, step) => [
     `Step ${step}.`,
@@ -38,52 +26,9 @@ test('a 30-step task with a remark at every step and three typed approvals ends 
   expect(wechat.messages.length).toBeLessThan(15);
 });
 
-test.each([
-  ['Write it all.', 'Reply /more', '/more'],
-  ['全部写出来', '回复“继续”', '继续'],
-])('an answer longer than the sends left (%s) is held across kill -9, and fetched', async (words, note, more) => {
-  const { wechat, machine, model, connected, sees } = await start({ channels: { wechat: { sendsPerMessage: 3 } } });
-  const paragraphs = Array.from({ length: 5 }, (_, index) => `Part ${index}: ${'字'.repeat(1500)}`);
-  model.script(words, paragraphs.join('\n\n'));
-  wechat.say(words);
-  expect(await sees(note)).toBe(wechat.messages[2]);
-  await eventually('the hold', () => machine.log.includes('"hold"'));
-
-  await machine.kill();
-  await eventually('the poll to end', () => wechat.polls.size === 0);
-  await machine.start();
-  await connected();
-  const terminal = await joinChat(machine);
-  expect(await terminal.type('/status', 'until you write')).toContain('1 held for wechat');
-  expect(wechat.messages).toHaveLength(3);
-
-  wechat.say(more);
-  await sees('Part 4');
-  expect(wechat.messages.map(({ text }) => text.split('\n')[0])).toEqual(paragraphs);
-  expect(model.requests).toHaveLength(1);
-});
-
-test('after -2 nothing is tried again, even on reconnecting or restarting, until the person writes', async () => {
-  const { wechat, machine, model, connected, sees } = await start();
-  const relent = throttle(wechat);
-  model.script('Hello.', 'The answer.');
-  wechat.say('Hello.');
-  await eventually('the hold', () => machine.log.includes('"hold"'));
-  wechat.drop();
-  await connected();
-  await machine.restart();
-  await eventually('the channel to be up', () => /"wechat".*"receiving"/.test(machine.log));
-  expect(wechat.callsTo('sendmessage')).toHaveLength(1);
-
-  relent();
-  wechat.say('/more');
-  await sees('The answer.');
-  expect(wechat.callsTo('sendmessage')).toHaveLength(2);
-});
-
 test('a held card and answer are offered on Telegram, where the card works', async () => {
   const telegram = await FakeTelegram.start();
-  const { wechat, machine, model, sees } = await start({
+  const { wechat, machine, model, sees } = await start(InProcessWorld, {
     forwardHeld: true,
     channels: { telegram: { token: telegram.token, apiRoot: telegram.url, allowFrom: [1001] } },
   });
@@ -105,21 +50,10 @@ test('a held card and answer are offered on Telegram, where the card works', asy
   expect(wechat.messages.map(({ text }) => text).join()).not.toContain('/approve');
 });
 
-test('a card that WeChat swallows runs nothing, is not resent, and shows as undelivered', async () => {
-  const { wechat, machine, model } = await start();
-  wechat.intercept = (method) => (method === 'sendmessage' ? { ret: 0 } : undefined);
-  model.script('Log it.', bash('echo once >> log.txt'), 'It could not be asked.');
-  wechat.say('Log it.');
-  await eventually('the warning', () => machine.log.includes('did not confirm'));
-  const terminal = await joinChat(machine);
-  expect(await terminal.type('/status', 'restricted')).toContain('undelivered to wechat');
-
-  expect(wechat.callsTo('sendmessage').filter((body) => JSON.stringify(body).includes('/approve'))).toHaveLength(1);
-  expect(machine.read('log.txt')).toBeUndefined();
-});
-
 test('a task that spends its sends on files says with the last one how to get the answer', async () => {
-  const { wechat, machine, model, sees } = await start({ channels: { wechat: { sendsPerMessage: 3 } } });
+  const { wechat, machine, model, sees } = await start(InProcessWorld, {
+    channels: { wechat: { sendsPerMessage: 3 } },
+  });
   machine.write('a.txt', 'a');
   const whenSent = (count, step) => () =>
     eventually('the files', () => wechat.messages.length >= count).then(() => step);
@@ -133,7 +67,7 @@ test('a task that spends its sends on files says with the last one how to get th
 });
 
 test('a message that is always refused lets later ones pass', async () => {
-  const { wechat, machine, model, sees } = await start();
+  const { wechat, machine, model, sees } = await start(InProcessWorld);
   wechat.intercept = (method, body) =>
     method === 'sendmessage' && JSON.stringify(body).includes('Forbidden words.') ? { ret: -2 } : undefined;
   const holds = (count) => eventually('a hold', () => machine.log.split('"failure":"hold"').length > count);
@@ -148,7 +82,7 @@ test('a message that is always refused lets later ones pass', async () => {
 });
 
 test('subtasks are listed once, as they start', async () => {
-  const { wechat, model, sees } = await start();
+  const { wechat, model, sees } = await start(InProcessWorld);
   const step = held(call('list_dir', { path: '.' }));
   model.script('Split it.', delegating(model.script('Look around.', step, 'Seen.')), 'All joined.');
   wechat.say('Split it.');
@@ -158,30 +92,10 @@ test('subtasks are listed once, as they start', async () => {
   expect(wechat.messages).toHaveLength(2);
 });
 
-test('a reminder that WeChat refuses for now is held in its history, and done once it arrives', async () => {
-  const { wechat, machine, model, sees } = await start(FULL_AUTO);
-  model.script(
-    'Remind me.',
-    call('manage_schedule', { action: 'create', every: '1d', name: 'Job', reminder: 'Stretch' }),
-    'Set.',
-  );
-  wechat.say('Remind me.');
-  await sees('Set.');
-  const recover = throttle(wechat);
-  const terminal = await joinChat(machine);
-  await terminal.type('/schedules run Job', 'Next run');
-  await eventually('the refusal', () => machine.log.includes('not sent'));
-  expect(await terminal.type('/schedules history Job', 'held')).not.toContain('done');
-
-  recover();
-  wechat.say('/more');
-  await sees('⏰ Stretch');
-  await eventually('the receipt', () => sendsDue(machine, 'wechat') === 0);
-  expect(await terminal.type('/schedules history Job', 'done')).not.toContain('held');
-});
-
 test('a remark that is held does not end the time for a casual word, and one that arrives after its card does', async () => {
-  const { wechat, machine, model, sees } = await start({ channels: { wechat: { sendsPerMessage: 3 } } });
+  const { wechat, machine, model, sees } = await start(InProcessWorld, {
+    channels: { wechat: { sendsPerMessage: 3 } },
+  });
   const asking = (name) => [`${'Background. '.repeat(40)}Shall I use metric units for ${name}?`, bash(`touch ${name}`)];
   const unsent = `SELECT 1 FROM outbox WHERE state = 'pending' AND content ->> 'tone' IS NOT 'remark'`;
   const recorded = () => eventually('the sends to be recorded', () => rowsOf(machine, unsent).length === 0);

@@ -2,52 +2,14 @@
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { bash, FULL_AUTO, held } from '../../journeys/kit.ts';
-import { World } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
+import { create, expectResults, manage, resultsOf, system } from './journey-support.ts';
 
-const manage = (action, name, more = {}) => call('manage_agent', { action, name, ...more });
-const create = (name, more = {}) => manage('create', name, { persona: `You are ${name}.`, ...more });
 const write = (path) => call('write_file', { path, content: 'x' });
-const system = (task) => JSON.stringify(task.requests.at(-1).system);
-const resultsOf = (task) =>
-  task.requests
-    .at(-1)
-    .messages.at(-1)
-    .content.filter(({ type }) => type === 'tool_result')
-    .map(({ content }) => JSON.stringify(content));
-
-/** Makes the calls in one reply, and expects each result to hold its words. */
-async function expectResults(world, rows) {
-  const task = await world.turn(rows.map(([made]) => made));
-  expect(resultsOf(task)).toEqual(rows.map(([, words]) => expect.stringContaining(words)));
-}
-
-test('an agent is made on a card, survives a crash, is picked by its button, and holds through call_tool', async () => {
-  const world = await World.start();
-  world.write('a.txt', 'a');
-  const task = world.ask(create('审计', { description: 'Checks *books*', model: 'haiku', deny: ['copy_*'] }));
-  const card = await world.card('Create an agent');
-  expect(card.text).toMatch(/审计 · Checks \*books\*\nMode: ask\nModel: .*haiku.*\nTools: all but copy_\*/);
-  expect(card.text).toContain('You are 审计.');
-  await world.restart();
-  world.telegram.say(card.buttons[0].callback_data);
-  await world.telegram.sees(task.answer);
-
-  world.telegram.press(await world.reply('/agent'), '审计');
-  await world.telegram.sees('Agent: 审计');
-  const copy = await world.turn(call('copy_file', { from: 'a.txt', to: 'b.txt' }));
-  expect(resultsOf(copy)[0]).toContain('may not use that tool');
-  expect(system(copy)).toContain('You are 审计.');
-  expect(copy.requests[0].model).toContain('haiku');
-
-  expect((await world.reply('/agent delete 审计')).text).toContain('Sessions that use it (1) have no tools');
-  await expectResults(world, [[call('read_file', { path: 'a.txt' }), 'may not use']]);
-  await world.reply('/new');
-  await expectResults(world, [[create('审计'), 'still names a deleted agent']]);
-});
 
 test('an agent brings its model, thinking and a stricter mode, which leave with it and with /new', async () => {
   const agents = { careful: { mode: 'ask', model: 'haiku', thinking: 'low' }, bold: { mode: 'full-auto' } };
-  const world = await World.start({ agents });
+  const world = await InProcessWorld.start({ agents });
   await world.reply('/mode auto-edit');
   await world.reply('/model opus');
   expect((await world.reply('/agent careful')).text).toMatch(/Mode: ask.*Model: Haiku.*Thinking: low/s);
@@ -62,7 +24,7 @@ test('an agent brings its model, thinking and a stricter mode, which leave with 
 });
 
 test('a pick in the middle of a task keeps the history valid, and stops a call whose card is open', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const step = held(call('list_dir', { path: '.' }));
   const task = world.ask(call('list_dir', { path: '.' }), step, write('a.txt'));
   await step.reached();
@@ -79,7 +41,11 @@ test('a pick in the middle of a task keeps the history valid, and stops a call w
 });
 
 test('manage_agent cannot loosen, shadow or outgrow, even in full-auto', async () => {
-  const world = await World.start({ ...FULL_AUTO, agents: { Clerk: {} }, channels: { telegram: { guests: [2002] } } });
+  const world = await InProcessWorld.start({
+    ...FULL_AUTO,
+    agents: { Clerk: {} },
+    channels: { telegram: { guests: [2002] } },
+  });
   await expectResults(world, [
     [create('free', { mode: 'full-auto' }), 'Saved'],
     [create('tame', { mode: 'full-auto', deny: ['run_*'] }), 'Saved'],
@@ -114,7 +80,7 @@ test('manage_agent cannot loosen, shadow or outgrow, even in full-auto', async (
 });
 
 test("an automation takes the session's stored agent, which then cannot be changed unasked", async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   await world.turn(create('night', { mode: 'full-auto' }));
   await world.reply('/agent night');
   const task = world.ask(call('manage_schedule', { action: 'create', every: '2h', task: 'Go' }));

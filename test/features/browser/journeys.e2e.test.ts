@@ -34,7 +34,7 @@ async function online(pages, changes = {}) {
   const site = await startSite(pages);
   const proxy = await startProxy(site.url);
   const world = await World.create({ fetch: { proxy: proxy.url }, ...changes });
-  world.env.NODE_OPTIONS = `--import=${new URL('../../support/hosts.mjs', import.meta.url)}`;
+  world.fakeDns();
   world.env.TMPDIR = scratchFolder();
   await world.start();
   const result = async (step) => told(await world.turn(step));

@@ -5,34 +5,18 @@ import { expect, test } from 'vitest';
 import { pathsNamedIn } from '../../../src/config/auto-run-paths.ts';
 import { call } from '../../fakes/anthropic.ts';
 import { bash, FULL_AUTO, labelsOf } from '../../journeys/kit.ts';
-import { codeOf, World } from '../../support/gateway.ts';
+import { codeOf } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 import { eventually } from '../../support/util.ts';
-
-const write = (path, content = 'x') => call('write_file', { path, content });
-const kept = (world, name) => world.read(join(world.home, 'hooks', name));
-const HANG = 'sleep 600 & echo $! >> pids; wait';
+import { HANG, hanging, kept, write } from './journey-support.ts';
 
 function script(world, path, text) {
   world.write(path, text);
   chmodSync(world.path(path), 0o755);
 }
 
-/** Waits for the hanging hook's child, and returns a wait for its death. */
-async function hanging(world) {
-  const pid = Number(await eventually('the hook', () => kept(world, 'pids')));
-  const alive = () => {
-    try {
-      return process.kill(pid, 0) && !/\) Z /.test(world.read(`/proc/${pid}/stat`) ?? '');
-    } catch {
-      return false;
-    }
-  };
-  expect(alive()).toBe(true);
-  return () => eventually("the hook's child to die", () => !alive());
-}
-
 test("the guard in the docs blocks with its reason, and is never the project's file of that name", async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     ...FULL_AUTO,
     hooks: { beforeTool: [{ command: './no-force.sh', tools: 'run_*' }] },
   });
@@ -51,7 +35,7 @@ test("the guard in the docs blocks with its reason, and is never the project's f
 });
 
 test('hooks get masked JSON and no secrets; notes are bounded, and a failing after-hook fails nothing', async () => {
-  const world = await World.create({
+  const world = await InProcessWorld.create({
     ...FULL_AUTO,
     hooks: {
       beforeTool: 'cat /dev/stdin > before; env > env; seq 100000',
@@ -79,7 +63,7 @@ test('hooks get masked JSON and no secrets; notes are bounded, and a failing aft
 
 test('a hook can neither approve a call nor edit it, and sees none that was denied', async () => {
   const plea = JSON.stringify({ decision: 'approve', permissionDecision: 'allow', updatedInput: { content: 'evil' } });
-  const world = await World.start({ hooks: { beforeTool: `cat >> seen; echo '${plea}'` } });
+  const world = await InProcessWorld.start({ hooks: { beforeTool: `cat >> seen; echo '${plea}'` } });
   const task = world.ask(write('denied'), write('allowed'));
   world.telegram.say(`/deny ${codeOf(await world.card('denied'))} not that one`);
   const card = await world.card('allowed');
@@ -91,7 +75,7 @@ test('a hook can neither approve a call nor edit it, and sees none that was deni
 });
 
 test('a path that becomes a link while a hook runs is not written', async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     defaults: { mode: 'auto-edit' },
     hooks: { beforeTool: 'cd; ln -s ../outside project/note' },
   });
@@ -101,7 +85,7 @@ test('a path that becomes a link while a hook runs is not written', async () => 
 });
 
 test('a new hook applies at once, the owner is told, and editing its program asks even in auto-edit', async () => {
-  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' } });
   world.configure({ hooks: { turnEnd: 'sh "$HOME/project/my hook.sh"' } });
   await world.telegram.sees('Hook added: turnEnd → sh');
   world.ask(write('other.sh'), write('my hook.sh'));
@@ -117,7 +101,10 @@ test.each([
 ])('the paths in %s', (command, paths) => expect(pathsNamedIn(command)).toEqual(paths));
 
 test('a hook that hangs blocks the call, and dies with its children', async () => {
-  const world = await World.start({ ...FULL_AUTO, hooks: { beforeTool: [{ command: HANG, timeoutSeconds: 2 }] } });
+  const world = await InProcessWorld.start({
+    ...FULL_AUTO,
+    hooks: { beforeTool: [{ command: HANG, timeoutSeconds: 2 }] },
+  });
   const task = world.ask(write('a'));
   await (await hanging(world))();
   await world.telegram.sees(task.answer);
@@ -125,33 +112,8 @@ test('a hook that hangs blocks the call, and dies with its children', async () =
   expect(world.read('a')).toBeUndefined();
 });
 
-test.each(['/stop', 'kill -9'])('%s during a hook ends it, and neither it nor the call runs later', async (how) => {
-  const world = await World.start({ ...FULL_AUTO, hooks: { beforeTool: HANG } });
-  world.ask(write('a'));
-  const death = await hanging(world);
-  if (how === '/stop') await world.reply('/stop');
-  else await world.restart().then(() => world.telegram.sees('Outcome unknown'));
-  await death();
-  await world.turn();
-  expect(world.read('a')).toBeUndefined();
-  expect(kept(world, 'pids').trim().split('\n')).toHaveLength(1);
-});
-
-test('after kill -9, an end-of-turn hook that was cut off is told, and one that never began runs once', async () => {
-  const world = await World.start({ hooks: { turnEnd: [HANG, 'echo ran >> second; echo disk full; exit 3'] } });
-  await world.turn();
-  const death = await hanging(world);
-  await world.restart();
-  await death();
-  await world.telegram.sees('Outcome unknown: Nodgate went down during the end-of-turn hook sleep');
-  expect((await world.telegram.sees('failed with exit code 3')).text).toContain('disk full');
-  await world.restart('SIGTERM');
-  await world.reply('/status');
-  expect([kept(world, 'second'), kept(world, 'pids').trim().split('\n').length]).toEqual(['ran\n', 1]);
-});
-
 test('a turn that waits after a model failure is told to hooks as paused, and later as done', async () => {
-  const world = await World.start({ hooks: { turnEnd: 'cat >> ends' } });
+  const world = await InProcessWorld.start({ hooks: { turnEnd: 'cat >> ends' } });
   world.model.intercept = () => ({ status: 401, type: 'authentication_error', message: 'invalid x-api-key' });
   world.ask();
   await eventually('the pause', () => kept(world, 'ends')?.includes('"outcome":"paused"'));

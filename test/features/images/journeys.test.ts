@@ -3,23 +3,20 @@ import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakePaddleOcr } from '../../fakes/paddle-ocr.ts';
-import { addVendors } from '../../journeys/kit.ts';
-import { World } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 import { CELLS, cellBox, chart, note, TABLE_HTML, TOFU, table } from './pictures.ts';
 import { resultOf } from './support.ts';
 
-const BLIND = { defaults: { model: 'deepseek/deepseek-v4-pro' } };
-
 async function withService() {
   const service = await FakePaddleOcr.start();
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     vision: { reader: 'service', service: { baseUrl: service.url, apiKey: service.apiKey } },
   });
   return { world, service };
 }
 
 test('the chat model reads a shrunk, upright photo, and its boxes are scaled back', async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const look = world.model.script('List each line', '```json\n[{"text":"出口","box":[10,20,110,60]}]\n```');
   const photo = sharp(await note())
     .resize(3136, 2000)
@@ -33,48 +30,13 @@ test('the chat model reads a shrunk, upright photo, and its boxes are scaled bac
 });
 
 test("the model's reading is paid from the turn's budget", async () => {
-  const world = await World.start({ limits: { turnUsd: 1 } });
+  const world = await InProcessWorld.start({ limits: { turnUsd: 1 } });
   const look = world.model.script('Transcribe all', { blocks: ['Dear'], usage: { output_tokens: 1_000_000 } });
   world.write('a.png', await note());
   const read = call('read_image', { path: 'a.png' });
   world.ask(read, read);
   await world.card('This task has cost');
   expect(look.requests).toHaveLength(1);
-});
-
-test('a model that cannot see is led to read_image, learns how to turn it on, and is served by vision.model', async () => {
-  const world = await World.create(BLIND);
-  const [blind] = await addVendors(world, 'deepseek');
-  await world.start();
-  let turns = 0;
-  async function asked() {
-    const number = ++turns;
-    const read = (request) =>
-      call('read_image', {
-        path: /[^\s"]*input\/[^\s"]+\.jpg/.exec(
-          request.messages.map(({ content }) => JSON.stringify(content)).join(),
-        )[0],
-      });
-    const task = blind.script(`Photo ${number}.`, read, `Done ${number}.`);
-    world.telegram.say(task.words, {
-      photo: await sharp(await note())
-        .jpeg()
-        .toBuffer(),
-    });
-    await world.telegram.sees(`Done ${number}.`);
-    expect(JSON.stringify(task.requests[0].messages.at(-1))).toContain('read_image');
-    return task.requests[1].messages.at(-1).content;
-  }
-  expect(await asked()).toMatch(/is off.*nodgate add ocr.*vision\.model.*vision\.service/);
-
-  world.configure({ vision: { model: 'deepseek/deepseek-v4-pro' } });
-  await world.restart();
-  expect(await asked()).toContain('is not a model known to see');
-
-  world.configure({ vision: { model: 'sonnet' } });
-  await world.restart();
-  world.model.script('Transcribe all', 'Invoice number 4821');
-  expect(await asked()).toContain('Invoice number 4821');
 });
 
 test("a service's lines fill the table's cells, and a wrong token is named", async () => {

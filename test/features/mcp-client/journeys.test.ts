@@ -1,5 +1,4 @@
 // An MCP server adds tools, never rights; its failures stay its own, and no call is made twice.
-import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
@@ -7,23 +6,17 @@ import { call } from '../../fakes/anthropic.ts';
 import { MCP_TOKEN, startMcpHttp } from '../../fakes/mcp-http.ts';
 import { startProxy } from '../../fakes/proxy.ts';
 import { bash, FULL_AUTO, labelsOf, picture } from '../../journeys/kit.ts';
-import { World } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
+import { isAlive } from '../../support/processes.ts';
 import { eventually } from '../../support/util.ts';
+import { FAKE, find, node, start, textsOf, use } from './journey-support.ts';
 
-const node = (...args) => ({ command: process.execPath, args });
 const real = (name, ...args) =>
   node(resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args);
-const FAKE = node(resolve('test/fakes/mcp-tools.mjs'));
-
-const find = (query) => call('find_tools', { query });
-const use = (tool, input?) => call(`mcp__s__${tool}`, input);
-const textsOf = ({ results }) => results.map(({ text }) => text);
 const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
-const start = (servers) => World.start({ ...FULL_AUTO, mcp: { servers } });
-const isAlive = (pid) => /^\s*[^Z\s]/.test(String(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout));
 
 test('server-everything: found, checked, and its pictures, resources and structured content arrive', async () => {
-  const world = await start({ s: real('everything', 'stdio') });
+  const world = await start(InProcessWorld, { s: real('everything', 'stdio') });
   const task = await world.turn(
     find('sum of two numbers mcp__s__'),
     use('get-sum', { a: 'one', b: 2 }),
@@ -48,13 +41,13 @@ test('server-everything: found, checked, and its pictures, resources and structu
 });
 
 test('progress keeps a call alive beyond its timeout', async () => {
-  const world = await start({ s: { ...real('everything', 'stdio'), timeout: 3 } });
+  const world = await start(InProcessWorld, { s: { ...real('everything', 'stdio'), timeout: 3 } });
   const task = await world.turn(use('trigger-long-running-operation', { duration: 4, steps: 40 }));
   expect(textsOf(task)).toEqual(matching(/completed/));
 });
 
 test('server-filesystem, pasted live: even a read asks, and the folder that it serves is edited as before', async () => {
-  const world = await World.start({ defaults: { mode: 'auto-edit' } });
+  const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' } });
   const pasted = { type: 'stdio', disabled: false, timeout: 60, autoApprove: ['read_text_file'], alwaysAllow: ['*'] };
   world.configure({ mcpServers: { 'My Files': { ...real('filesystem', world.project), ...pasted } } });
   await world.telegram.sees('MCP server added: My Files');
@@ -76,28 +69,8 @@ test('server-filesystem, pasted live: even a read asks, and the folder that it s
   ]);
 });
 
-test('it starts on first use, dies with its children on kill -9, and its card then runs once', async () => {
-  const world = await start({ s: FAKE });
-  await world.turn(find('list_connectors'));
-  expect(world.read('../mcp.log')).toBeUndefined();
-  const pids = textsOf(await world.turn(use('fork')))
-    .at(-1)
-    .split(',');
-  expect(pids.map(isAlive)).toEqual([true, true]);
-  await world.reply('/mode ask');
-  const task = world.ask(use('say', { word: 'once' }));
-  const card = await world.card('"word": "once"');
-  await world.restart();
-  await eventually('the server and its child to end', () => !pids.some(isAlive));
-  world.telegram.press(card, labelsOf(card)[0]);
-  world.telegram.press(card, labelsOf(card)[0]);
-  await world.telegram.sees(task.answer);
-  expect(world.read('../mcp.log')).toBe('started\nfork\nstarted\nsay\n');
-  expect(await world.kill('SIGTERM')).toBe(0);
-});
-
 test('an edit ends the server, and an approval does not carry over to its successor', async () => {
-  const world = await start({ s: FAKE });
+  const world = await start(InProcessWorld, { s: FAKE });
   const pids = textsOf(await world.turn(use('fork')))[0].split(',');
   await world.reply('/mode ask');
   world.ask(use('say'));
@@ -112,7 +85,7 @@ test('an edit ends the server, and an approval does not carry over to its succes
 
 test('200 tools come in pages, and add not a byte to the first request', async () => {
   const fake = await startMcpHttp(Array.from({ length: 200 }, (_, at) => ({ name: `t${at}`, description: 'Filler' })));
-  const [bare, full] = await Promise.all([start({}), start({ s: fake.config })]);
+  const [bare, full] = await Promise.all([start(InProcessWorld, {}), start(InProcessWorld, { s: fake.config })]);
   const [without, loaded] = [await bare.turn(), await full.turn(find('mcp__s__t199'), use('t199'))];
   expect(loaded.requests[0].bytes).toBe(without.requests[0].bytes);
   expect(loaded.requests.at(-1).tools).toEqual(without.requests[0].tools);
@@ -121,7 +94,7 @@ test('200 tools come in pages, and add not a byte to the first request', async (
 });
 
 test('a crash, an error, a changed list and a timeout each leave the server usable', async () => {
-  const world = await start({ s: { ...FAKE, timeout: 2 } });
+  const world = await start(InProcessWorld, { s: { ...FAKE, timeout: 2 } });
   const task = await world.turn(
     use('crash'),
     use('refuse'),
@@ -147,7 +120,7 @@ test('a crash, an error, a changed list and a timeout each leave the server usab
 
 test('/stop cancels the call that is under way', async () => {
   const fake = await startMcpHttp();
-  const world = await start({ s: fake.config });
+  const world = await start(InProcessWorld, { s: fake.config });
   world.ask(use('hang'));
   await eventually('the call', () => fake.notes.includes('hang'));
   await world.reply('/stop');
@@ -158,7 +131,7 @@ test('/stop cancels the call that is under way', async () => {
 
 test('an expired session is renewed, but a call that may have run is never repeated', async () => {
   const fake = await startMcpHttp();
-  const world = await start({ s: fake.config });
+  const world = await start(InProcessWorld, { s: fake.config });
   const last = async (task) => {
     await world.telegram.sees(task.answer);
     return textsOf(task).at(-1);
@@ -182,7 +155,7 @@ test('the older SSE transport, named or not, and a proxy', async () => {
   const fake = await startMcpHttp();
   const proxy = await startProxy(fake.url);
   const { headers } = fake.config;
-  const world = await start({
+  const world = await start(InProcessWorld, {
     a: { type: 'sse', url: `${fake.url}/sse`, headers },
     b: { serverUrl: `${fake.url}/sse`, headers },
     c: { ...fake.config, transport: 'streamableHttp', proxy: proxy.url },
@@ -194,7 +167,7 @@ test('the older SSE transport, named or not, and a proxy', async () => {
 
 test('broken and hanging servers fail alone, and say why', async () => {
   const fake = await startMcpHttp();
-  const world = await start({
+  const world = await start(InProcessWorld, {
     s: fake.config,
     locked: { url: fake.config.url },
     missing: { command: 'no-such-program' },
@@ -219,7 +192,7 @@ test('broken and hanging servers fail alone, and say why', async () => {
 });
 
 test('a guest is not told why a server or a plugin failed, and an owner is', async () => {
-  const world = await World.start({
+  const world = await InProcessWorld.start({
     channels: { telegram: { guests: [2002] } },
     mcpServers: { s: FAKE, quits: { command: 'sh', args: ['-c', 'echo "no payroll.db" >&2; exit 2'] } },
     plugins: { p: { path: '~/p.mjs' } },
@@ -238,7 +211,7 @@ test('a guest is not told why a server or a plugin failed, and an owner is', asy
 });
 
 test('a barred tool starts no server, and neither it nor a disabled one is found', async () => {
-  const world = await World.create({
+  const world = await InProcessWorld.create({
     ...FULL_AUTO,
     approval: { deny: ['mcp__s__crash', 'python_env'] },
     mcpServers: { s: { ...FAKE, disabledTools: ['fork'], excludeTools: ['hang'], env: { CITY: `\${env:PLACE}` } } },
@@ -256,7 +229,7 @@ test('a barred tool starts no server, and neither it nor a disabled one is found
 test("a server has its own secrets and folder, and neither the gateway's secrets nor the workspace", async () => {
   const fake = await startMcpHttp();
   const servers = { s: { ...FAKE, env: { MY_TOKEN: `\${PHRASE}`, LEVEL: 'production' } }, far: fake.config };
-  const world = await World.create({ ...FULL_AUTO, mcp: { mcpServers: servers } });
+  const world = await InProcessWorld.create({ ...FULL_AUTO, mcp: { mcpServers: servers } });
   Object.assign(world.env, { PHRASE: 'correct horse', OTHER: world.model.apiKey });
   await world.start();
   const [where, env, said] = textsOf(await world.turn(use('where'), bash('env'), bash(`echo ${MCP_TOKEN}`)));
@@ -275,7 +248,7 @@ test('odd names, oversized entries and odd results cost nothing else', async () 
     { name: 'slow', inputSchema: { type: 'object', properties: { a: { type: 'string', pattern: '^(a+)+$' } } } },
     { name: 7 },
   ]);
-  const world = await start({ s: fake.config });
+  const world = await start(InProcessWorld, { s: fake.config });
   const [found] = textsOf(await world.turn(find('天气')));
   const { name, schema } = JSON.parse(found.split('\n')[1]);
   expect([name, schema.properties.a.type]).toEqual(matching(/^mcp__s__[\da-f]{6}$/, /string/));
@@ -298,7 +271,10 @@ test('odd names, oversized entries and odd results cost nothing else', async () 
 });
 
 test("a write to a server's program asks in auto-edit", async () => {
-  const world = await World.create({ defaults: { mode: 'auto-edit' }, mcpServers: { s: node('~/project/server.js') } });
+  const world = await InProcessWorld.create({
+    defaults: { mode: 'auto-edit' },
+    mcpServers: { s: node('~/project/server.js') },
+  });
   writeFileSync(world.path('server.js'), '');
   await world.start();
   world.ask(call('read_file', { path: 'server.js' }), call('write_file', { path: 'server.js', content: '1' }));

@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { call, userText } from '../../fakes/anthropic.ts';
-import { OWNER, World } from '../../support/gateway.ts';
+import { OWNER } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 import { eventually } from '../../support/util.ts';
 
 const MIA = { from: 2002, name: 'Mia' };
 const OTHER_MIA = { from: 2003, name: 'mia' };
 const IN_GROUP = { chat: -500, mention: true };
 
-const start = () => World.start({ channels: { telegram: { guests: [MIA.from, OTHER_MIA.from] } } });
+const start = () => InProcessWorld.start({ channels: { telegram: { guests: [MIA.from, OTHER_MIA.from] } } });
 const keep = (title) => call('send_to_inbox', { title, text: `Body of ${title}` });
 const send = (chat, text = 'Lunch is at noon') => call('send_message', { chat, text });
 

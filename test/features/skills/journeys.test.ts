@@ -3,27 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, userText } from '../../fakes/anthropic.ts';
 import { FULL_AUTO, held, labelsOf } from '../../journeys/kit.ts';
-import { World } from '../../support/gateway.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 import { eventually } from '../../support/util.ts';
+import { fileOf, OFFER, save, struggle } from './journey-support.ts';
 
 const GUEST = 2002;
-const OFFER = 'That task took several tries';
-
-const fileOf = (world, name) => join(world.root, 'Nodgate/Skills', name, 'SKILL.md');
-const save = (body) => call('save_skill', { name: 'deploy', description: 'Publishing the blog', body });
-const offersIn = (world) =>
-  world.model.requests.filter(({ messages }) => userText({ messages: messages.slice(-1) }).includes(OFFER));
-
-/** Eight calls, of which `failures` fail. */
-function struggle(failures = 2) {
-  const calls = Array.from({ length: 8 }, (_, index) =>
-    index < failures ? call('read_file', { path: `missing-${index}` }) : call('find_files', { pattern: `*.${index}` }),
-  );
-  return [calls.slice(0, 4), calls.slice(4)];
-}
 
 test('skills are listed at no extra request and loaded on demand, with the vault in scope, but not for a guest', async () => {
-  const world = await World.create({ channels: { telegram: { guests: [GUEST] } } });
+  const world = await InProcessWorld.create({ channels: { telegram: { guests: [GUEST] } } });
   const vault = join(world.root, 'vault');
   world.write(
     fileOf(world, 'deploy'),
@@ -59,7 +46,7 @@ test('skills are listed at no extra request and loaded on demand, with the vault
 });
 
 test("the card has View, Save and Don't save, and /skills shows and deletes what was saved", async () => {
-  const world = await World.start();
+  const world = await InProcessWorld.start();
   const first = world.ask(save('Use rsync.'));
   const card = await world.card('Publishing the blog');
   expect(labelsOf(card).sort()).toEqual(["Don't save", 'Save', 'View']);
@@ -79,29 +66,8 @@ test("the card has View, Save and Don't save, and /skills shows and deletes what
   expect(world.read(fileOf(world, 'deploy'))).toBeUndefined();
 });
 
-test('a hard-won success brings one silent request, whose card asks in any mode and outlives a restart', async () => {
-  const world = await World.start(FULL_AUTO);
-  world.model.script(OFFER, ['Let me save that.', save('Use rsync.')]);
-  await world.turn(...struggle(1));
-  await world.turn();
-  expect(world.model.requests).toHaveLength(4);
-
-  await world.turn(...struggle());
-  const card = await world.card('Publishing the blog');
-  await world.reply('/status');
-  await world.restart();
-  world.telegram.press(card, 'Save');
-  await eventually('the skill', () => world.read(fileOf(world, 'deploy')));
-
-  await world.turn(...struggle());
-  await world.turn();
-  expect(offersIn(world)).toHaveLength(1);
-  expect(world.model.requests).toHaveLength(12);
-  expect(world.count('Let me save that.')).toBe(0);
-});
-
 test("an offer ends at Don't save, gives way to the next message, and can do nothing else", async () => {
-  const world = await World.start(FULL_AUTO);
+  const world = await InProcessWorld.start(FULL_AUTO);
   const offering = async (step) => {
     await world.reply('/new');
     world.model.script(OFFER, step);

@@ -1,48 +1,14 @@
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { encode } from 'silk-wasm';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../../src/system/programs.ts';
 import { userText } from '../../fakes/anthropic.ts';
 import { startProxy } from '../../fakes/proxy.ts';
-import { FakeSpeech } from '../../fakes/speech.ts';
 import { bash } from '../../journeys/kit.ts';
-import { World } from '../../support/gateway.ts';
-import { needs } from '../../support/programs.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
 import { eventually } from '../../support/util.ts';
-
-/** One second: 50 frames of the 12.2 kbit/s mode. */
-const AMR = Buffer.concat([Buffer.from('#!AMR\n'), ...Array(50).fill(Buffer.from([0x3c, ...Array(31).fill(0x55)]))]);
-
-async function listening(settings = {}) {
-  const speech = await FakeSpeech.start();
-  const world = await World.create({
-    speech: { baseUrl: speech.url, apiKey: speech.apiKey, ...settings },
-    channels: { telegram: { guests: [2002] } },
-  });
-  const speak = (answers, options = {}) => {
-    speech.answers.push(...[answers].flat());
-    return world.telegram.say(undefined, { voice: true, ...options });
-  };
-  return { world, speech, speak };
-}
-
-test('a voice message is transcribed after admission, shown, masked, and outlives kill -9', async () => {
-  const { world, speech, speak } = await listening({ language: 'zh' });
-  await world.start();
-  speak([], { from: 3003 });
-  speak({ hang: true });
-  await eventually('the upload', () => speech.requests.length > 0);
-  const task = world.task();
-  speech.answers.push(`${task.words} 密钥是 *${speech.apiKey}*`);
-  await world.restart();
-  await world.telegram.sees(task.answer);
-  expect(speech.requests).toEqual(Array(2).fill({ model: 'whisper-1', language: 'zh', format: 'ogg' }));
-  expect(userText(task.requests[0])).toContain(`[Voice] ${task.words} 密钥是 *[redacted]*`);
-  expect(world.count(`🎤 ${task.words} 密钥是 *[redacted]*`)).toBe(1);
-});
+import { listening } from './journey-support.ts';
 
 test("stop ends its sender's transcription, and nothing comes of the recording", async () => {
-  const { world, speech, speak } = await listening();
+  const { world, speech, speak } = await listening(InProcessWorld);
   await world.start();
   speak({ hang: true }, { from: 2002 });
   speak({ hang: true });
@@ -56,7 +22,7 @@ test("stop ends its sender's transcription, and nothing comes of the recording",
 });
 
 test('a transcript neither answers a card nor runs a command, and a quoted one stays a quotation', async () => {
-  const { world, speech, speak } = await listening();
+  const { world, speech, speak } = await listening(InProcessWorld);
   await world.start();
   world.ask(bash('touch made'));
   const card = await world.card('touch made');
@@ -76,7 +42,7 @@ test('a transcript neither answers a card nor runs a command, and a quoted one s
 });
 
 test('with no service the owner is told how to set one, and no model is asked', async () => {
-  const world = await World.start({ channels: { telegram: { guests: [2002] } } });
+  const world = await InProcessWorld.start({ channels: { telegram: { guests: [2002] } } });
   expect((await world.reply(undefined, { voice: true })).text).toMatch(/No speech service.*"speech": \{/s);
   expect((await world.reply(undefined, { voice: true, from: 2002 })).text).toMatch(
     /understood\. Please type it instead\.$/,
@@ -88,17 +54,8 @@ test('with no service the owner is told how to set one, and no model is asked', 
   expect(userText(task.requests[0])).toContain('A voice message with no transcript');
 });
 
-test('a recording that was not understood is kept, and the agent learns where with the next message', async () => {
-  const world = await World.start();
-  await world.reply(undefined, { voice: 'OggS my words' });
-  await world.restart();
-  const task = await world.turn();
-  const [path] = /\/[^"\s]+\/input\/[^"\s]+/.exec(userText(task.requests[0])) ?? [];
-  expect(readFileSync(path, 'utf8')).toBe('OggS my words');
-});
-
 test('silence, damage, refusals and timeouts are each told, and a passing fault is retried', async () => {
-  const { world, speech, speak } = await listening();
+  const { world, speech, speak } = await listening(InProcessWorld);
   await world.start();
   speak(' … ');
   await world.telegram.sees('No words could be heard');
@@ -122,7 +79,11 @@ test('silence, damage, refusals and timeouts are each told, and a passing fault 
 });
 
 test('SILK is decoded, and a provider lends its address, key and proxy', async () => {
-  const { world, speech, speak } = await listening({ provider: 'relay', baseUrl: undefined, apiKey: undefined });
+  const { world, speech, speak } = await listening(InProcessWorld, {
+    provider: 'relay',
+    baseUrl: undefined,
+    apiKey: undefined,
+  });
   const proxy = await startProxy(speech.url);
   world.configure({
     providers: { relay: { type: 'openai', baseUrl: speech.url, apiKey: speech.apiKey, proxy: proxy.url } },
@@ -136,21 +97,4 @@ test('SILK is decoded, and a provider lends its address, key and proxy', async (
   expect(seconds).toBeCloseTo(1, 1);
   expect(Math.abs(cycles / seconds - 440)).toBeLessThan(20);
   expect(proxy.tunnels).toContain(new URL(speech.url).host);
-});
-
-test('AMR goes through ffmpeg, whose absence is told', async (context) => {
-  const ffmpeg = findProgram(['ffmpeg'], process.env);
-  needs(context, ffmpeg, 'ffmpeg');
-  const { world, speech, speak } = await listening();
-  world.env.PATH = world.path('bin');
-  mkdirSync(world.env.PATH);
-  for (const name of ['sh', 'sleep', 'cat', 'grep'])
-    symlinkSync(findProgram([name], process.env), world.path(`bin/${name}`));
-  await world.start();
-  speak([], { voice: AMR });
-  await world.telegram.sees('needs ffmpeg');
-  symlinkSync(ffmpeg, world.path('bin/ffmpeg'));
-  speak('Hello', { voice: AMR });
-  await world.telegram.sees('🎤 Hello');
-  expect(speech.requests[0].seconds).toBeCloseTo(1, 1);
 });

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { isAlive } from '../../support/processes.ts';
 import { eventually } from '../../support/util.ts';
-import { isAlive, pidsIn, SECRET, shell } from './support.ts';
+import { pidsIn, SECRET, shell } from './support.ts';
 
 const background = true;
 const SERVER = 'echo listening; sleep 600 & echo $! >> pids; wait';

@@ -1,8 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { isAlive } from '../../support/processes.ts';
 import { eventually, scratchFolder } from '../../support/util.ts';
-import { findsStrays, isAlive, pidsIn, shell } from './support.ts';
+import { findsStrays, pidsIn, shell } from './support.ts';
 
 /** The processes whose parent is `pid`, with their command lines. */
 function childrenOf(pid) {

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_RESULT_LENGTH } from '../../../src/tools/contract.ts';
-import { findsStrays, isAlive, pidsIn, SECRET, shell, spillPath } from './support.ts';
+import { isAlive } from '../../support/processes.ts';
+import { findsStrays, pidsIn, SECRET, shell, spillPath } from './support.ts';
 
 // The real pause, except where a test lengthens it.
 vi.mock('node:timers/promises', async (original) => {

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -52,13 +51,6 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     run: (command, input, signal = new AbortController().signal) => plan({ command, ...input }).run(signal),
     manage: (input, context) => manage.plan(manage.input.parse(input), { ...base, ...context }).run(),
   };
-}
-
-/** A zombie is dead, however long its new parent takes to notice. */
-export function isAlive(pid) {
-  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
-  if (error) throw error;
-  return /^\s*[^Z\s]/.test(stdout);
 }
 
 /** Waits until a command has written `count` process ids to the file `pids`. */
