@@ -132,7 +132,7 @@ describe('pruning', () => {
     for (let at = 0; at < 1000; at++) db.run('INSERT INTO strangers VALUES (?, 1)', `p${at}`);
     const asked = [];
     const alarms = { set: (_key, at, ring) => asked.push({ at, ring }), cancel: () => asked.splice(0) };
-    const feature = pruning({ home, db, alarms, log: silentLog });
+    const feature = pruning({ home, db, alarms, log: silentLog }, SWEEPS);
     feature.start();
     expect(asked[0].at).toBeGreaterThan(Date.now() + 60_000);
     for (const left of [800, 600]) {
