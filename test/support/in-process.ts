@@ -2,6 +2,7 @@
 
 import dns from 'node:dns';
 import { join } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { onTestFailed, onTestFinished, vi } from 'vitest';
 import { languageIn } from '../../src/cli/output.ts';
 import { FEATURES } from '../../src/features/list.ts';
@@ -57,6 +58,9 @@ class SourceWorld extends World {
       this.#stop = undefined;
       try {
         await (gateway ? gateway.stop() : base?.close());
+        // Lets `fetch` see that its idle connections were closed. The next console gets the same port.
+        await setTimeout(1);
+        await setImmediate();
       } finally {
         replaceEnvironment(testEnvironment);
         isRunning = false;

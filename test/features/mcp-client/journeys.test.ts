@@ -85,8 +85,11 @@ test('an edit ends the server, and an approval does not carry over to its succes
 
 test('200 tools come in pages, and add not a byte to the first request', async () => {
   const fake = await startMcpHttp(Array.from({ length: 200 }, (_, at) => ({ name: `t${at}`, description: 'Filler' })));
-  const [bare, full] = await Promise.all([start(InProcessWorld, {}), start(InProcessWorld, { s: fake.config })]);
-  const [without, loaded] = [await bare.turn(), await full.turn(find('mcp__s__t199'), use('t199'))];
+  const bare = await start(InProcessWorld, {});
+  const without = await bare.turn();
+  await bare.kill('SIGTERM');
+  const full = await start(InProcessWorld, { s: fake.config });
+  const loaded = await full.turn(find('mcp__s__t199'), use('t199'));
   expect(loaded.requests[0].bytes).toBe(without.requests[0].bytes);
   expect(loaded.requests.at(-1).tools).toEqual(without.requests[0].tools);
   expect(textsOf(loaded)).toEqual(matching(/^.*\n\{"name":"mcp__s__t199"/, /^ran t199$/));

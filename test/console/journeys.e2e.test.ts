@@ -1,4 +1,4 @@
-// The journeys of sessions.test.ts that need a real process or a system program.
+// The journeys of journeys.test.ts that need a real process or a system program.
 import { expect, test } from 'vitest';
 import { call } from '../fakes/anthropic.ts';
 import { FULL_AUTO, held } from '../journeys/kit.ts';
