@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { streamed } from '../../src/system/process-stream.ts';
-import { isAlive } from '../tools/shell/support.ts';
+import { isAlive } from '../support/processes.ts';
 
 const options = { cwd: '/', signal: new AbortController().signal };
 

@@ -2,8 +2,9 @@
 import { expect, test } from 'vitest';
 import { labelsOf } from '../../journeys/kit.ts';
 import { World } from '../../support/gateway.ts';
+import { isAlive } from '../../support/processes.ts';
 import { eventually } from '../../support/util.ts';
-import { FAKE, find, isAlive, start, textsOf, use } from './journey-support.ts';
+import { FAKE, find, start, textsOf, use } from './journey-support.ts';
 
 test('it starts on first use, dies with its children on kill -9, and its card then runs once', async () => {
   const world = await start(World, { s: FAKE });

@@ -3,8 +3,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { findProgram } from '../../../src/system/programs.ts';
 import { MAX_RESULT_LENGTH } from '../../../src/tools/contract.ts';
 import { isAlive } from '../../support/processes.ts';
+import { needs } from '../../support/programs.ts';
 import { findsStrays, pidsIn, SECRET, shell, spillPath } from './support.ts';
 
 // The real pause, except where a test lengthens it.
@@ -90,7 +92,8 @@ describe('a run', () => {
     expect((await shell().run('echo ok #'.padEnd(120 * 1024, 'x'))).text).toBe('ok\n[Exit code 0.]');
   });
 
-  test('does not find its own wrappers when it looks for a process', async () => {
+  test('does not find its own wrappers when it looks for a process', async (context) => {
+    needs(context, findProgram(['pgrep'], process.env), 'pgrep');
     const { run, root } = shell();
     expect((await run(`pgrep -f ${root}/server`)).text).toBe('(no output)\n[Exit code 1.]');
     expect((await run('env | grep -o ^NODGATE_[A-Z]*')).text).toBe('NODGATE_PROCESS\n[Exit code 0.]');
