@@ -21,8 +21,8 @@ function running() {
   const alarms = new Alarms((error) => expect.unreachable(String(error)));
   const people = { ownersChats: () => [{ channel: 'telegram', chat: '1' }] };
   const config = () => ({ approval: { expireMinutes: 60 } });
-  const parts = { home, db, alarms, log, people, config, outbox: new Outbox(db, String), onSetBack: () => {} };
-  watchClock(parts);
+  const parts = { home, db, alarms, log, people, config, outbox: new Outbox(db, String) };
+  watchClock(parts, () => {});
   return parts;
 }
 
@@ -31,7 +31,7 @@ test('nothing is pruned for a week after a leap, and then pruning goes on', asyn
   const { db } = parts;
   db.run(`INSERT INTO strangers VALUES ('telegram:2', ?)`, START);
   const isKept = () => db.get('SELECT 1 FROM strangers') !== undefined;
-  pruning(parts).start();
+  pruning(parts, []).start();
   vi.setSystemTime(START + 3000 * DAY);
   const passes = vi.spyOn(parts.alarms, 'set');
   const hasEnded = () => passes.mock.calls.some(([key, at]) => key === 'pruning' && at > Date.now() + DAY / 2);
