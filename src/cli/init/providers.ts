@@ -40,7 +40,7 @@ const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', ProviderSetup
     name: verbatim('Ollama'),
     where: t(
       "Ollama's usual context of 4,096 tokens is too small for real work.\nStart it with OLLAMA_CONTEXT_LENGTH=32768, and set contextTokens to match:\nsee docs/start/providers.md.",
-      'Ollama 默认只有 4096 token 的上下文，不够实际使用。\n请用 OLLAMA_CONTEXT_LENGTH=32768 启动，并把 contextTokens 设为相同的值，\n详见 docs/start/providers.md。',
+      'Ollama 默认只有 4096 token 的上下文，不够实际使用。\n请用 OLLAMA_CONTEXT_LENGTH=32768 启动，并把 contextTokens 设为相同的值，\n详见 docs/start/providers.zh.md。',
     ),
     fields: [ADDRESS],
   },
