@@ -1,4 +1,4 @@
-// The journeys of journeys.test.ts that need a real process or a system program.
+// Reminders and unattended tasks, on a real process whose clock is set at each start.
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';

@@ -1,4 +1,4 @@
-// Reminders and unattended tasks, on a gateway whose clock is set at each start.
+// Reminders and unattended tasks.
 
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';

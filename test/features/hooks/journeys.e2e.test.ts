@@ -1,4 +1,4 @@
-// The journeys of journeys.test.ts that need a real process or a system program.
+// Hooks survive a crash without running twice.
 import { expect, test } from 'vitest';
 import { FULL_AUTO } from '../../journeys/kit.ts';
 import { World } from '../../support/gateway.ts';

@@ -1,4 +1,4 @@
-// Hooks block and annotate, never approve, and survive a crash without running twice.
+// Hooks block and annotate, and never approve.
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
