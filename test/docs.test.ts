@@ -52,10 +52,13 @@ test('every page can be reached from the README', () => {
 });
 
 test('every source file that a page names exists', () => {
-  // That page names files for its reader to make.
+  // That page names files for its reader to make. Other pages call such a file `example`.
   const missing = PAGES.filter((page) => page !== 'docs/develop/extending.md').flatMap((page) =>
     tokensOf(page, 'codespan')
-      .filter(({ text }) => /^(src|test|bench|scripts)\/[\w./-]+$/.test(text) && !existsSync(text))
+      .filter(
+        ({ text }) =>
+          /^(src|test|bench|scripts)\/[\w./-]+$/.test(text) && !text.includes('/example.') && !existsSync(text),
+      )
       .map(({ text }) => `${page}: ${text}`),
   );
   expect(missing).toEqual([]);
