@@ -116,7 +116,7 @@ export class Agent {
 
   /**
    * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
-   * answer and a failure reach `letter.address`. It never pauses on a failure: it ends, and is reported.
+   * answer and a failure reach `message.address`. It never pauses on a failure: it ends, and is reported.
    */
   runUnattended(message: Omit<IncomingMessage, 'person'>, task: string, permissions: AutomationPermissions): number {
     const { db, sessions, settings, turns, mailbox, addresses } = this.deps;

@@ -1,4 +1,5 @@
 import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
+import { policyOf } from '../agent/turns/turn-policy.ts';
 import type { Turn } from '../agent/turns/turns.ts';
 import { describeGrant } from '../approval/grant-view.ts';
 import type { Health } from '../channels/contract.ts';
@@ -23,7 +24,7 @@ type Dependencies = Pick<
 
 function activity(turn: Turn | undefined, family: Turn[]): Text {
   if (!turn) return t('Idle', '空闲');
-  const subtasks = family.filter(({ callId }) => callId !== null).length;
+  const subtasks = family.filter((each) => policyOf(each).replies === 'caller').length;
   const spent = dollars(turn.usd);
   if (turn.state === 'sleeping' && subtasks > 0)
     return t(`Subtasks in hand: ${subtasks} · ${spent}`, `${subtasks} 个子任务进行中 · ${spent}`);

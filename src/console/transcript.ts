@@ -38,14 +38,14 @@ function textsOf(blocks: Block[]): string[] {
 }
 
 /** Each message is stored as blocks in this order: its sender, its quote, its files, its text. */
-function messagesIn(mail: Block[]): UserMessage[] {
+function messagesIn(blocks: Block[]): UserMessage[] {
   const all: UserMessage[] = [];
   let current: UserMessage = { text: '', files: [] };
   const finish = (): void => {
     if (current.text || current.files.length > 0) all.push(current);
     current = { text: '', files: [] };
   };
-  for (const text of textsOf(mail)) {
+  for (const text of textsOf(blocks)) {
     const [who, path, quote] = [senderIn(text), filePathIn(text), quoteIn(text)];
     if (who) {
       finish();
@@ -95,7 +95,7 @@ export class Transcript {
         `SELECT id, person ->> 'name' AS name, blocks FROM mailbox WHERE session_id = ? AND person IS NOT NULL ORDER BY id`,
         sessionId,
       )
-      .map(({ blocks, ...mail }) => ({ ...mail, messages: messagesIn(JSON.parse(blocks)) }));
+      .map(({ blocks, ...queued }) => ({ ...queued, messages: messagesIn(JSON.parse(blocks)) }));
   }
 
   #entries(condition: string, ...parameters: number[]): TranscriptEntry[] {

@@ -35,10 +35,6 @@ function whatIsAt(path: string, open: Stats): 'same' | 'other' | 'nothing' {
   return !found ? 'nothing' : found.ino === open.ino && found.dev === open.dev ? 'same' : 'other';
 }
 
-/**
- * The one SQLite file. A commit survives the death of the process at once; it survives a power cut
- * once `durable()` has resolved, so await that before an acknowledgement or a side effect.
- */
 interface DatabaseEvents {
   /** Before each write. Transactions are synchronous, so whatever a listener defers runs after the commit. */
   write: [];
@@ -48,6 +44,10 @@ interface DatabaseEvents {
   callbackError: [error: unknown];
 }
 
+/**
+ * The one SQLite file. A commit survives the death of the process at once; it survives a power cut
+ * once `durable()` has resolved, so await that before an acknowledgement or a side effect.
+ */
 export class Database extends EventEmitter<DatabaseEvents> {
   /** Set by whoever has found that the file was deleted, replaced or moved. */
   displaced: Problem | undefined;

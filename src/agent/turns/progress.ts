@@ -104,7 +104,7 @@ export class Progress {
 
   showCalls(turn: Turn): void {
     const { outbox, calls, chatSessions } = this.deps;
-    if (turn.callId !== null) this.#showSubtasks(turn);
+    if (policyOf(turn).replies === 'caller') this.#showSubtasks(turn);
     if (!policyOf(turn).interactive || !chatSessions.showsTools(turn.address)) return;
     const latest = calls.latest(turn.id, MAX_LINES + 1);
     const lines = latest.map((call, index) =>

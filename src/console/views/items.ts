@@ -102,7 +102,7 @@ export class Items {
           if (status) {
             const isLatest = call === turnCalls.findLast((each) => each.tool === call.tool && each.state === 'done');
             return isLatest
-              ? [{ kind: 'note', id: `checklist-${call.id}`, at, text: status[this.language], actions: [] }]
+              ? [{ kind: 'note', id: `status-${call.id}`, at, text: status[this.language], actions: [] }]
               : [];
           }
           const following = [...page.filter((entry) => entry.id > id), ...later];

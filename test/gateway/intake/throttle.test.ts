@@ -23,6 +23,16 @@ test('each gets 30 a minute but an owner, a repeat counts once, and only a guest
   expect(admits('guest', 'next')).toBe(true);
 });
 
+test('the limit holds for any 60 seconds', () => {
+  const { admits, burst } = throttled();
+  vi.advanceTimersByTime(50_000);
+  burst('guest');
+  vi.advanceTimersByTime(15_000);
+  expect(admits('guest', 'next')).toBe(false);
+  vi.advanceTimersByTime(45_000);
+  expect(admits('guest', 'next')).toBe(true);
+});
+
 test("only an owner's message may be very long", () => {
   const { told, admits } = throttled();
   expect(['owner', 'guest', 'stranger'].map((from) => admits(from, '1', 'x'.repeat(50_001)))).toEqual([
