@@ -11,14 +11,20 @@ const ESCAPES =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is for
   /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 
+/** With a NUL after each character, a secret would be readable to the model but not be masked. */
+const ASCII_IN_UTF16 = /(?:[\t\n\r -~]\0){6,}/g;
+
 /** Signs of a progress bar: a percentage outside a table cell, a rate, or the time left. */
 const PROGRESS = /(^|[ ([:])\d{1,3}(\.\d{1,2})? ?%|(B|b|bits|it)\/s\b|\bETA\b|--:--/;
 const MAX_PARTS = 20;
 const BAR = /[^\p{L}]/gu;
 
 export function terminalText(bytes: Buffer): string {
-  // NUL stays visible, because it is all that separates the names from `find -print0`.
-  const text = decoded(bytes).replace(ESCAPES, '').replaceAll('\0', '␀');
+  const text = decoded(bytes)
+    .replace(ASCII_IN_UTF16, (run) => run.replaceAll('\0', ''))
+    .replace(ESCAPES, '')
+    // Any other NUL stays visible, because it is all that separates the names from `find -print0`.
+    .replaceAll('\0', '␀');
   return text.includes('\r')
     ? text
         .split('\n')

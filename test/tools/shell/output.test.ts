@@ -31,6 +31,8 @@ test.each([
   ['columns swapped in a CRLF file', '100\r 张三\n250\r 李四\n', '100␍ 张三\n250␍ 李四\n'],
   ['rows that end in CR', '2024,10%\r2025,20%\r张三 5%\r李四 7%\r', '2024,10%␍2025,20%␍张三 5%␍李四 7%'],
   ['a counter', Array.from({ length: 50 }, (_, at) => `\rDone ${at}`).join(''), 'Done 0␍[48 redraws left out]␍Done 49'],
+  ['ASCII in UTF-16LE, so that it can be masked', Buffer.from('KEY=abc123', 'utf16le'), 'KEY=abc123'],
+  ['the same in UTF-16BE', Buffer.from('KEY=abc123', 'utf16le').swap16(), '␀KEY=abc123'],
   ['NUL between names', 'a\0b\0', 'a␀b␀'],
   ['a secret with colour inside', SECRET.replace('test', '\x1b[31mtest\x1b[0m'), '[secret]'],
   ['GBK', gbk('找不到文件 a.txt\r\n'), '找不到文件 a.txt\n'],
