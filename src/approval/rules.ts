@@ -1,6 +1,8 @@
 // Rules such as `run_bash:npm test`, `write_file:~/notes`, `web_fetch:example.com/docs` and `mcp__*`. Pure.
+
 import { basename } from 'node:path';
 import { isWithin } from '../system/paths.ts';
+import type { Fetch } from '../tools/contract.ts';
 import type { AnalysedEffect } from './risks.ts';
 import type { ShellAnalysis, Words } from './shell/analysis.ts';
 import { isWithinAnyCase } from './special-paths.ts';
@@ -38,6 +40,13 @@ export function rulesFor(tool: string, texts: readonly string[], resolve: (path:
       { text, words, path, anyTool: name.trim().endsWith('*'), endsInWildcard: /[^\s/:*]\*+$/.test(argument.trim()) },
     ];
   });
+}
+
+/** The rules of a list that name an address which this request reaches. A rule about the whole tool is left to the gate. */
+export function addressRulesMatching(tool: string, texts: readonly string[], request: Fetch): string[] {
+  return rulesFor(tool, texts, (path) => path)
+    .filter((rule) => rule.words.length > 0 && matchRule(rule, [request]) !== 'no')
+    .map(({ text }) => text);
 }
 
 /** `maybe`: part of the command is known only at run time, and might match the rule. */

@@ -1,9 +1,11 @@
 // Notices that the clock has jumped, while running or since the last run, and tells the owners.
+
 import { duration } from '../i18n/format.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { LEAP_MS, lastSeen, noteTime, shortenWaits } from '../store/clock.ts';
 import { JUMP_MS } from '../system/alarms.ts';
 import type { Core } from './core.ts';
+import { tellOwners } from './people.ts';
 
 const NOTE_EVERY_MS = 3_600_000;
 
@@ -39,7 +41,7 @@ export function watchClock(
         onSetBack(-jump);
       }
       log.warn({ jumpMs: jump }, 'the clock jumped');
-      for (const chat of people.ownersChats()) outbox.send(chat, { text: warning(jump) });
+      tellOwners({ people, outbox }, warning(jump));
     });
   };
   alarms.on('jump', (ms) => alarms.set('clock', Date.now(), () => look(ms)));

@@ -1,5 +1,5 @@
 // The network settings and approval rules that apply to the browser's requests.
-import { matchRule, rulesFor } from '../../approval/rules.ts';
+import { addressRulesMatching } from '../../approval/rules.ts';
 import type { Core } from '../../gateway/core.ts';
 import { portOf } from '../../system/addresses.ts';
 import { proxyFor } from '../../system/http.ts';
@@ -31,10 +31,6 @@ export function networkRules({
       },
     },
     matchingRules: (list, request) =>
-      TOOLS_BY_LIST[list]
-        .flatMap((tool) => rulesFor(tool, freshConfig().approval[list], (path) => path))
-        // The gate handles rules about a whole tool.
-        .filter((rule) => rule.words.length > 0 && matchRule(rule, [request]) !== 'no')
-        .map(({ text }) => text),
+      TOOLS_BY_LIST[list].flatMap((tool) => addressRulesMatching(tool, freshConfig().approval[list], request)),
   };
 }

@@ -18,7 +18,7 @@ const MESSAGE_RATE: Rate = { limit: 20, windowMs: 60_000 };
 const NO_CHAT: Address = { channel: TERMINAL, chat: 'nobody' };
 const NO_OWNER =
   'No owner can be reached: Nodgate knows no private chat with one. An owner has to message its bot once, or run "nodgate chat".';
-const CORE_TOOLS_THAT_MESSAGE_OWNER = ['ask_user', 'send_file', 'send_to_inbox'];
+const OTHER_TOOLS_THAT_MESSAGE_OWNER = ['ask_user', 'send_file', 'send_to_inbox'];
 
 /** One connection. What a card's button allows for its session lasts until it disconnects. */
 export interface Client {
@@ -51,11 +51,8 @@ export class Clients {
 
   tools(): ToolSpec[] {
     const { toolbox, ownerTools } = this.deps;
-    const listed = toolbox.specs();
-    return [
-      ...ownerTools.map(specOf),
-      ...listed.filter(({ name }) => name !== 'ask_user' && !this.unavailableTools().includes(name)),
-    ];
+    const omitted = ['ask_user', ...this.unavailableTools()];
+    return [...ownerTools.map(specOf), ...toolbox.specs().filter(({ name }) => !omitted.includes(name))];
   }
 
   connect(): Client {
@@ -104,7 +101,7 @@ export class Clients {
       return `${tool} is not available over MCP.`;
     if (!isOwnerTool && agent !== undefined && !agents.get(agent))
       return `Not run: mcp.serve.agent names "${agent}", and there is no such agent. The owner has to correct the config.`;
-    if (!isOwnerTool && !CORE_TOOLS_THAT_MESSAGE_OWNER.includes(tool)) return undefined;
+    if (!isOwnerTool && !OTHER_TOOLS_THAT_MESSAGE_OWNER.includes(tool)) return undefined;
     if (chat === NO_CHAT) return NO_OWNER;
     return this.#limiter.take(MESSAGE_RATE)
       ? undefined

@@ -1,5 +1,5 @@
 // What web_fetch needs from the gateway. A test passes its own network and rules.
-import { matchRule, rulesFor } from '../../approval/rules.ts';
+import { addressRulesMatching } from '../../approval/rules.ts';
 import type { Core } from '../../gateway/core.ts';
 import { proxyFor } from '../../system/http.ts';
 import { type Network, realNetwork } from '../../system/route.ts';
@@ -19,9 +19,7 @@ export function fetchDependencies(core: Pick<Core, 'config' | 'freshConfig' | 'e
     network: realNetwork(ports, (url) => proxyFor(url.href, config().fetch.proxy)),
     matchingRules: (step) => {
       const { deny, ask } = freshConfig().approval;
-      // The gate has already applied any rule about the whole tool, before the first step.
-      const rules = rulesFor('web_fetch', [...deny, ...ask], (path) => path).filter(({ words }) => words.length > 0);
-      return rules.filter((rule) => matchRule(rule, [step]) !== 'no').map(({ text }) => text);
+      return addressRulesMatching('web_fetch', [...deny, ...ask], step);
     },
   };
 }
