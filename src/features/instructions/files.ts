@@ -2,7 +2,7 @@
 import { closeSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
-import { projectOf } from '../../system/project.ts';
+import { contextRootOf } from '../../system/project.ts';
 import { openFile, readStart } from '../../tools/files/disk.ts';
 import { detectEncoding } from '../../tools/files/encoding.ts';
 
@@ -37,7 +37,7 @@ function isUploadFolder(folder: string, sessions: string): boolean {
 
 function foldersOf({ cwd, home, sessions }: SearchPaths): string[] {
   if (isUploadFolder(cwd, sessions)) return [];
-  const root = projectOf(cwd);
+  const root = contextRootOf(cwd);
   const folders: string[] = [];
   for (let folder = cwd; folder !== home && !isUploadFolder(folder, sessions); folder = dirname(folder)) {
     folders.unshift(folder);

@@ -1,5 +1,5 @@
 // Which memories a session may use. The tools, recall and /memory all get their scopes here.
-import { projectOf } from '../../system/project.ts';
+import { contextRootOf } from '../../system/project.ts';
 import type { CallContext } from '../../tools/contract.ts';
 
 // A scope is one of these two, or a project's folder.
@@ -16,5 +16,5 @@ export const sessionScope = (sessionId: number): string => `${SESSION_PREFIX}${s
 
 export function scopesAt({ audience, cwd, sessionId }: ScopeContext): string[] {
   if (audience === 'guest') return [];
-  return audience === 'private' ? [PERSONAL, sessionScope(sessionId), projectOf(cwd)] : [projectOf(cwd)];
+  return audience === 'private' ? [PERSONAL, sessionScope(sessionId), contextRootOf(cwd)] : [contextRootOf(cwd)];
 }

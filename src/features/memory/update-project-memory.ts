@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
-import { projectOf } from '../../system/project.ts';
+import { contextRootOf } from '../../system/project.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { planToForget, requireMemory } from './forget-memory.ts';
 import type { Memories, Memory } from './memories.ts';
@@ -22,7 +22,7 @@ export function updateProjectMemory(memories: Memories): Tool {
     editable: 'content',
     plan: ({ action, id, content }, { audience, cwd }) => {
       if (audience === 'guest') throw new Error(NONE_FOR_GUESTS);
-      const scope = projectOf(cwd);
+      const scope = contextRootOf(cwd);
       const named = (): Memory => {
         if (id === undefined) throw new Error(`To ${action} an entry, give its id. search_memory finds it.`);
         return requireMemory(memories, [scope], id);

@@ -46,4 +46,7 @@ CREATE TABLE knowledge_removed (
   path TEXT PRIMARY KEY,
   identity TEXT NOT NULL
 ) STRICT;
+
+-- Every path here is a real path.
+CREATE TABLE recent_projects (path TEXT PRIMARY KEY, used_at INTEGER NOT NULL) STRICT;
 `;
