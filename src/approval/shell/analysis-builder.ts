@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { AnalysedCommand, IndirectRead, Read, ShellAnalysis, Write } from './analysis.ts';
+import type { AnalysedCommand, Call, IndirectRead, Read, ShellAnalysis, Write } from './analysis.ts';
 import { toWords } from './words/pattern.ts';
 
 export interface ShellContext {
@@ -23,11 +23,13 @@ export class AnalysisBuilder {
   readonly shell: ShellContext;
   plain = true;
   seesMachine = false;
+  usesTemp = false;
   /** The shell may no longer behave as a fresh one, so no command is known to be read-only. */
   shellAltered: boolean;
   /** Variables assigned on the line itself. They are a best guess, and never a reason to run without approval. */
   readonly assigned = new Map<string, string>();
   readonly commands: AnalysedCommand[] = [];
+  readonly calls: Call[] = [];
   /** Commands whose verdict depends on which files exist. */
   readonly dependingOnDisk = new Set<AnalysedCommand>();
   /** Commands that create files by a redirect. */
@@ -98,6 +100,8 @@ export class AnalysisBuilder {
     return {
       plain: this.plain,
       commands: this.commands,
+      calls: this.calls,
+      ...(this.usesTemp && { temp: { path: this.shell.env.TMPDIR } }),
       ruleCandidates: [...this.#ruleCandidates.values()].map(toWords),
       opaque: this.#opaque,
       seesMachine: this.seesMachine,

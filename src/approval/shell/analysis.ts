@@ -15,6 +15,20 @@ export interface AnalysedCommand {
   family?: string;
 }
 
+/** One run of a program, anywhere in the line. Its words are expanded, with the likely value of each variable. */
+export interface Call {
+  /** Its name without folders, in lower case. */
+  program: string;
+  args: Words;
+  /** The real folder that it runs in, if that is known. */
+  folder: string | undefined;
+  /** The name leads to the system's own program, not to a function or a file of the project. */
+  installed: boolean;
+  readOnly: boolean;
+  /** The program that was handed these words to run, such as `sudo`. */
+  wrapper?: string;
+}
+
 export interface Read {
   path: string;
   recursive: boolean;
@@ -58,6 +72,10 @@ export interface ShellAnalysis {
    */
   plain: boolean;
   commands: AnalysedCommand[];
+  /** Every program but `cd`, also in substitutions and loops. A wrapper comes before the program that it runs. */
+  calls: Call[];
+  /** Set if the line uses `$TMPDIR` or `mktemp`. `path` is the value that `$TMPDIR` was taken to have. */
+  temp?: { path: string | undefined };
   /**
    * What `ask` and `deny` rules are matched against: every command anywhere in the line, also in substitutions and
    * loops, and behind `env`, `sudo`, `xargs` or `bash -c`. Program names are given without their folders.

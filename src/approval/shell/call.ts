@@ -1,5 +1,6 @@
 import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
+import type { Call } from './analysis.ts';
 import type { AnalysisBuilder } from './analysis-builder.ts';
 import { entryExists } from './disk.ts';
 import { withoutGlobalOptions } from './family.ts';
@@ -7,10 +8,11 @@ import { FILES_ONLY, PROGRAMS } from './programs/list.ts';
 import { type ProgramCall, unknownProgram } from './programs/program.ts';
 import { SKIP_FLAGS } from './programs/search.ts';
 import { recordPath, resolveWord } from './record-path.ts';
-import { UNKNOWN } from './words/pattern.ts';
+import { isKnown, toWords, UNKNOWN } from './words/pattern.ts';
 
 interface CallSite extends Pick<ProgramCall, 'folder' | 'piped' | 'input' | 'unordered'> {
   analysis: AnalysisBuilder;
+  wrapper?: string;
   script(source: string, folder: string): void;
 }
 
@@ -27,8 +29,17 @@ export function judgeCall(words: string[], site: CallSite): boolean {
     analysis.addRuleCandidate(form);
   if (!FILES_ONLY.has(program)) analysis.seesMachine = true;
   const [treesBefore, indirectReadsBefore] = [analysis.trees.length, analysis.indirectReads.length];
-  const harmless = (PROGRAMS.get(program) ?? unknownProgram)(args, programCall(site)) && name.endsWith(program);
-  if (!harmless || !isInstalled(name, analysis) || [...unordered].some((word) => word.startsWith('-'))) {
+  const call: Call = {
+    program,
+    args: toWords(args),
+    folder: isKnown(site.folder) ? site.folder : undefined,
+    installed: name.endsWith(program) && isInstalled(name, analysis),
+    readOnly: false,
+    wrapper: site.wrapper,
+  };
+  analysis.calls.push(call);
+  const harmless = (PROGRAMS.get(program) ?? unknownProgram)(args, programCall({ ...site, wrapper: program }));
+  if (!harmless || !call.installed || [...unordered].some((word) => word.startsWith('-'))) {
     analysis.indirectReads.length = indirectReadsBefore;
     return false;
   }
@@ -38,6 +49,7 @@ export function judgeCall(words: string[], site: CallSite): boolean {
   const trees = program === 'git' ? [] : analysis.trees.slice(treesBefore);
   for (const path of trees)
     analysis.indirectReads.push({ kind: Object.hasOwn(SKIP_FLAGS, name) ? 'search' : 'tree', path });
+  call.readOnly = true;
   return true;
 }
 

@@ -1,11 +1,8 @@
 // A command's family is the part of it that an Allow button can grant for the session, such as `npm test`.
 import { basename } from 'node:path';
+import { names } from './names.ts';
 import { PROGRAMS } from './programs/list.ts';
 import { isKnown } from './words/pattern.ts';
-
-function names(list: string): Set<string> {
-  return new Set(list.trim().split(/\s+/));
-}
 
 const HAS_SUBCOMMANDS = names(`
   git gh glab hg svn npm pnpm yarn bun pip pip3 pipx uv poetry pdm conda mamba cargo rustup go dotnet swift flutter

@@ -31,6 +31,7 @@ const WORD_SYNTAX = new Set<SyntaxNode['type']>([
 export function walkSource(source: string, start: Start): void {
   // The parser's time grows with the length of the text times the here-documents and substitutions in it.
   start.analysis.spend(5 + (source.length / 100) * (1 + source.split(/<<|[$<>]\(/).length / 50));
+  if (/\$\{?TMPDIR\b|\bmktemp\b/.test(source)) start.analysis.usesTemp = true;
   // Bash joins continued lines before it looks for `$(` or `<(`.
   if (/[$<>]\\\n/.test(source)) start.analysis.markOpaque();
   walk(parse(source), { ...start, walkSource: walkInner });

@@ -119,17 +119,26 @@ function recordIndirectReads(words: string[], options: Options, operands: string
   for (const path of onDisk ? paths.filter(isFolder) : []) call.recordIndirectRead({ kind: 'tree', path });
 }
 
+/** Git's own options. The operands are the subcommand and its arguments. */
+export function parseGlobals(args: string[]): Options {
+  return parseOptions(args, defineFlags(GLOBAL_FLAGS), true);
+}
+
+export function areHarmlessGlobals({ known, flags, values }: Options): boolean {
+  return (
+    known &&
+    flags.every((flag) => HARMLESS_GLOBAL.test(flag)) &&
+    values.every(({ flag, word }) => flag !== '-c' || HARMLESS_SETTING.test(word))
+  );
+}
+
 export function git(args: string[], outer: ProgramCall): boolean {
-  const { flags, values, operands, known } = parseOptions(args, defineFlags(GLOBAL_FLAGS), true);
+  const globals = parseGlobals(args);
+  const { values, operands, known } = globals;
   outer.addRuleCandidate(['git', ...operands]);
   // The subcommand may be further on, or an alias that was just defined.
   if (!known || values.some(({ word }) => /^alias\./i.test(word))) outer.addRuleCandidate(['git', UNKNOWN]);
-  const settings = values.filter(({ flag }) => flag === '-c');
-  const harmless =
-    known &&
-    flags.every((flag) => HARMLESS_GLOBAL.test(flag)) &&
-    settings.every(({ word }) => HARMLESS_SETTING.test(word)) &&
-    !args.some(checksSignatures);
+  const harmless = areHarmlessGlobals(globals) && !args.some(checksSignatures);
   if (operands.length === 0) return harmless;
   const call = values.filter(({ flag }) => flag === '-C').reduce((inner, { word }) => inner.enter(word), outer);
   const ordered = !values.some(({ word }) => outer.unordered.has(word));

@@ -27,3 +27,8 @@ export function dropQuoteMarks(pattern: string): string {
 export function unquote(pattern: string): string {
   return pattern.replace(/\\(.)|\uE000/gs, '$1');
 }
+
+/** The reverse of `toWords`, for a parser that takes only strings. */
+export function fromWords(words: readonly (string | undefined)[]): string[] {
+  return words.map((word) => word ?? UNKNOWN);
+}
