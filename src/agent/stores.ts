@@ -24,6 +24,7 @@ import type { ContextProvider } from './requests/context-provider.ts';
 import { ChatSessions } from './sessions/chat-sessions.ts';
 import { History } from './sessions/history.ts';
 import { Mailbox } from './sessions/mailbox.ts';
+import { Projects } from './sessions/projects.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { Settings } from './sessions/settings.ts';
 import { Turns } from './turns/turns.ts';
@@ -48,6 +49,7 @@ export interface AgentStores extends AgentInputs {
   sessions: Sessions;
   chatSessions: ChatSessions;
   settings: Settings;
+  projects: Projects;
   mailbox: Mailbox;
   history: History;
   turns: Turns;
@@ -73,11 +75,13 @@ export function createStores(inputs: AgentInputs): AgentStores {
   const sites = new Sites(db);
   const toolbox = new Toolbox();
   const events = new EventEmitter<AgentEvents>();
+  const chatSessions = new ChatSessions(db, sessions);
+  const settings = new Settings(config, models, sessions, agents, toolbox);
   return {
     ...inputs,
     ...{ models, agents, sessions, turns, sites, toolbox, events },
-    chatSessions: new ChatSessions(db, sessions),
-    settings: new Settings(config, models, sessions, agents, toolbox),
+    ...{ chatSessions, settings },
+    projects: new Projects({ ...inputs, sessions, chatSessions, settings }),
     mailbox: new Mailbox(db),
     history: new History(db),
     calls: new Calls(db),

@@ -6,6 +6,7 @@ import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
+import { repositoryOf } from '../system/project.ts';
 import { entriesOf } from '../system/sandbox/layers.ts';
 import type { CallContext, Effect, Screening } from '../tools/contract.ts';
 import { decide, type Grant, type PolicyInput, stricter, type Verdict } from './policy.ts';
@@ -181,11 +182,13 @@ export class Gate {
     return isProtected(path, this.#specialPaths());
   }
 
-  /** The one folder that holds all of `paths`, unless that would be the whole disk or the user's home. */
+  /** The repository that holds all of `paths`, or else the one folder that does, unless that would be the whole disk or the user's home. */
   commonFolder(paths: string[]): string | undefined {
     const folders = paths.map((path) => (isFolder(path) ? path : dirname(path)));
-    const around = folders.find((folder) => folders.every((other) => isWithin(other, folder)));
-    return around && !isWithin(realPath(this.deps.userHome, '/'), around) ? around : undefined;
+    const home = realPath(this.deps.userHome, '/');
+    return [...folders.flatMap((folder) => repositoryOf(folder) ?? []), ...folders].find(
+      (around) => !isWithin(home, around) && folders.every((folder) => isWithin(folder, around)),
+    );
   }
 
   #envFor({ folder }: Pick<Rights, 'folder'>): NodeJS.ProcessEnv {

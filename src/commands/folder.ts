@@ -2,7 +2,7 @@ import type { Session } from '../agent/sessions/session.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
-import { isFolder, realPath, tildePath } from '../system/paths.ts';
+import { realPath, tildePath } from '../system/paths.ts';
 import type { Command } from './contract.ts';
 import { firstVerb, typedPath } from './parse.ts';
 import type { CommandParts } from './parts.ts';
@@ -13,36 +13,15 @@ const USAGE = t(
   '`/folder set <路径>` 设为工作文件夹\n`/folder add <路径> [只读]` 添加\n`/folder remove <路径>` 移除',
 );
 
-type Dependencies = Pick<CommandParts, 'sessions' | 'settings' | 'gate'>;
+type Dependencies = Pick<CommandParts, 'sessions' | 'settings' | 'projects'>;
 
-export function folderCommand({ sessions, settings, gate }: Dependencies): Command {
+export function folderCommand({ sessions, settings, projects }: Dependencies): Command {
   const resolvePath = (session: Session, typed: string): string =>
     realPath(typedPath(typed), settings.rights(session).cwd);
 
   const allowedFolder = (session: Session, typed: string): string => {
-    if (session.guest !== undefined) {
-      throw new Problem(
-        t(
-          'A guest has spoken here, so this session keeps to its own folder. Use /new first.',
-          '有访客在这里发过言，本会话只能使用自己的文件夹。请先用 /new。',
-        ),
-      );
-    }
     const path = resolvePath(session, typed);
-    if (gate.isProtected(path))
-      throw new Problem(
-        t(
-          `${tildePath(path)} is protected, and cannot be opened to the agent.`,
-          `${tildePath(path)} 受保护，不能向助手开放。`,
-        ),
-      );
-    if (!isFolder(path))
-      throw new Problem(
-        t(
-          `There is no folder at ${tildePath(path)}. Check the path.`,
-          `${tildePath(path)} 不是一个已有的文件夹，请检查路径。`,
-        ),
-      );
+    projects.checkFolder(session, path);
     return path;
   };
 
@@ -63,7 +42,7 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
   return {
     name: 'folder',
     summary: t('Show or change the folders in scope', '查看或更改可用的文件夹'),
-    run: ({ args, session }) => {
+    run: ({ args, chat, session }) => {
       const [verb, rest] = firstVerb(args);
       if (verb === 'add' && rest) {
         sessions.addFolder(session.id, {
@@ -81,7 +60,10 @@ export function folderCommand({ sessions, settings, gate }: Dependencies): Comma
           );
         }
       } else if ((verb === 'set' && rest) || /^[/~.]/.test(verb)) {
-        sessions.choose(session.id, { workspace: allowedFolder(session, verb === 'set' ? rest : args) });
+        const path = allowedFolder(session, verb === 'set' ? rest : args);
+        const warnings = projects.warnings(session, path);
+        projects.move(session.id, chat, path);
+        return { text: joined([listing(session.id), ...warnings]) };
       } else {
         return { text: joined([listing(session.id), USAGE], '\n\n') };
       }

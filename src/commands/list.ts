@@ -4,6 +4,7 @@ import { costCommand } from './cost.ts';
 import { folderCommand } from './folder.ts';
 import { helpCommands } from './help.ts';
 import type { CommandParts } from './parts.ts';
+import { projectCommand } from './project.ts';
 import { rulesCommand } from './rules.ts';
 import { sessionCommands } from './sessions.ts';
 import { settingCommands } from './settings.ts';
@@ -14,6 +15,7 @@ import { wayCommands } from './ways.ts';
 /** In the order of the menu. */
 const FACTORIES: ((parts: CommandParts) => Command | Command[])[] = [
   sessionCommands,
+  projectCommand,
   statusCommand,
   cardCommands,
   settingCommands,

@@ -6,6 +6,7 @@ import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { pack } from '../outbox/address.ts';
 import type { Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
+import { projectName } from '../system/project.ts';
 import type { Command, Invocation } from './contract.ts';
 import type { CommandParts } from './parts.ts';
 
@@ -13,7 +14,7 @@ const MAX_LISTED = 8;
 
 type Dependencies = Pick<
   CommandParts,
-  'agent' | 'sessions' | 'chatSessions' | 'turns' | 'chats' | 'gate' | 'background'
+  'agent' | 'sessions' | 'chatSessions' | 'projects' | 'turns' | 'chats' | 'gate' | 'background'
 >;
 
 export function titleOf({ title }: Session): Text {
@@ -31,7 +32,7 @@ export function makePrivate(
 }
 
 export function sessionCommands(deps: Dependencies): Command[] {
-  const { agent, sessions, chatSessions, turns, gate, background } = deps;
+  const { agent, sessions, chatSessions, projects, turns, gate, background } = deps;
   const startedBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
   const stop = ({ session, person, chat }: Invocation): boolean => {
     // A guest's turn moves the chat to a new session, and leaves its processes in the old one.
@@ -54,7 +55,9 @@ export function sessionCommands(deps: Dependencies): Command[] {
         [verbatim(`${session.id === current.id ? '▶ ' : ''}${code(session.code)}`), titleOf(session)],
         ' ',
       );
-      return joined([name, verbatim(session.address.channel), t(`${age.en} ago`, `${age.zh}前`)], ' · ');
+      const project = projects.of(session);
+      const where = project !== undefined && verbatim(`📁 ${plain(clipped(projectName(project), 24))}`);
+      return joined([name, verbatim(session.address.channel), where, t(`${age.en} ago`, `${age.zh}前`)], ' · ');
     });
     const buttons = found.map((session) => ({
       label: verbatim(clipped(session.title ?? '', 18)),

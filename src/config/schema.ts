@@ -94,6 +94,10 @@ const settings = z.strictObject({
   logLevel: field.choice(['debug', 'info', 'warn', 'error']).default('info').describe('How much is logged.'),
   providers: providers.default({}).describe('Model providers, by a name of your choosing.'),
   defaults: defaults.prefault({}).describe('What a new session starts with.'),
+  projects: field
+    .named(field.folder, [])
+    .default({})
+    .describe('Folders that /project opens, by a name of your choosing.'),
   channels: channels.prefault({}).describe('The chat apps to connect to.'),
   forwardHeld: field.flag
     .default(false)

@@ -31,6 +31,8 @@ const REPLIES = [
   ['/tools', 'hidden', '隐藏'],
   ['/rules', 'No rules yet.', '还没有规则。'],
   ['/folder', 'Working folder: ~/project', '工作文件夹：~/project'],
+  ['/project', 'Project: project', '当前项目：project'],
+  ['/project zebra', 'No project is named', '没有名为“zebra”的项目'],
   ['/undo', 'no file change to undo', '没有可撤销的文件修改'],
   ['/plan', 'Plan mode', '计划模式'],
   ['/plan off', 'Plan mode is off', '已退出计划模式'],

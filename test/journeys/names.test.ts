@@ -42,13 +42,15 @@ const TOOLS = {
   update_plan: 'steps',
   delegate: 'tasks',
   brainstorm: 'topic',
+  open_project: 'path',
   request_access: 'path',
   system_info: '',
   list_connectors: '',
   update_session_settings: 'model thinking reason',
 };
 
-const COMMANDS = `help new sessions switch status stop model think mode rules pending folder undo plan verify agent team
+const COMMANDS =
+  `help new sessions switch status stop model think mode rules pending project folder undo plan verify agent team
   tools cost compact btw memory knowledge skills schedules inbox`.split(/\s+/);
 
 test('each tool is offered or found by its name, with its arguments, and each command is in /help', async () => {

@@ -7,7 +7,7 @@ const read = (path) => call('read_file', { path });
 const write = (path) => call('write_file', { path, content: 'new\n' });
 const failures = (task) => task.results.map(({ failed }) => failed);
 
-test('/folder adds, lists, removes and sets folders, for this session only', async () => {
+test('/folder adds, lists, removes and sets folders, and only the working folder outlasts /new', async () => {
   const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' } });
   world.write('../My 资料/a.txt', 'alpha');
   world.write('../site/index.html', '');
@@ -24,7 +24,9 @@ test('/folder adds, lists, removes and sets folders, for this session only', asy
   await world.turn(write('c.txt'));
   expect(world.read('../site/c.txt')).toBe('new\n');
   await world.reply('/new');
-  expect((await world.reply('/folder')).text).not.toContain('~/site');
+  const { text } = await world.reply('/folder');
+  expect(text).toContain('Working folder: ~/site');
+  expect(text).not.toContain('Added:');
 });
 
 test("with the home as working folder in full-auto, no tool reaches the gateway's files or writes credentials", async () => {

@@ -48,8 +48,8 @@ export class ChatSessions {
       .map(({ address }) => unpack(address));
   }
 
-  /** Makes a choice for the current session, which the chat's later sessions start with too. */
-  choose(chat: Address, choice: Defaults): void {
+  /** Makes a choice for the current session, which the chat's later sessions start with too. `null` forgets one. */
+  choose(chat: Address, choice: Parameters<Sessions['choose']>[1]): void {
     this.sessions.choose(this.at(chat).id, choice);
     this.db.run(
       'UPDATE chat_sessions SET chosen = json_patch(chosen, ?) WHERE address = ?',

@@ -3,13 +3,15 @@ import type { Tool } from '../../tools/contract.ts';
 import type { AgentParts } from '../assemble.ts';
 import { brainstorm } from './brainstorm.ts';
 import { delegate } from './delegate.ts';
+import { openProject } from './open-project.ts';
 import { proposePlan } from './propose-plan.ts';
 import { requestAccess } from './request-access.ts';
 import { updateSessionSettings } from './update-session-settings.ts';
 
-export function sessionTools({ sessions, settings, models, children, agents }: AgentParts): Tool[] {
+export function sessionTools({ sessions, settings, projects, models, children, agents }: AgentParts): Tool[] {
   return [
     updateSessionSettings(sessions, settings, models),
+    openProject(sessions, projects),
     requestAccess(sessions),
     proposePlan(sessions),
     delegate(children, agents),
