@@ -108,6 +108,16 @@ describe('/project', () => {
     expect(await say('/project shop')).toContain(long);
   });
 
+  test('a folder that was added read-only stays so, and the reply says how to change that', async () => {
+    const { world, say } = await start({ defaults: { mode: 'auto-edit' } });
+    await say('/folder add ~/code/blog read-only');
+    expect(await say('/project ~/code/blog')).toContain('until /folder remove .');
+    expect((await world.turn(write('a'))).results[0].text).toContain('read-only');
+    await say('/folder remove .');
+    await world.turn(write('a'));
+    expect(world.read('../code/blog/a')).toBe('new');
+  });
+
   test('stops a task that was written for the previous folder', async () => {
     const { world, say } = await start({ defaults: { mode: 'full-auto' } });
     const step = held(bash('rm post.md'));
