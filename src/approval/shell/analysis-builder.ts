@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { AnalysedCommand, Call, IndirectRead, Read, ShellAnalysis, Write } from './analysis.ts';
+import { isSystemFact } from './system-facts.ts';
 import { toWords } from './words/pattern.ts';
 
 export interface ShellContext {
@@ -51,6 +52,10 @@ export class AnalysisBuilder {
     this.shellAltered = SHELL_SETTINGS.some((name) => shell.env[name] !== undefined);
   }
 
+  get isInsideWrapper(): boolean {
+    return this.#depth > 0;
+  }
+
   spend(units: number): void {
     this.#budget -= units;
     if (this.#budget < 0) throw new RangeError('The command is too big to analyse');
@@ -82,7 +87,11 @@ export class AnalysisBuilder {
   read(path: string, recursive: boolean, namesOnly = false): void {
     if (recursive && !namesOnly) this.trees.push(path);
     const earlier = this.#reads.get(path);
-    const read = { path, recursive: recursive || earlier?.recursive === true };
+    const read: Read = { path, recursive: recursive || earlier?.recursive === true };
+    if (!read.recursive && isSystemFact(path)) {
+      read.systemFact = true;
+      this.seesMachine = true;
+    }
     this.#reads.set(path, namesOnly && (!earlier || earlier.namesOnly) ? { ...read, namesOnly } : read);
   }
 

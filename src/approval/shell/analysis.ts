@@ -9,8 +9,9 @@ export interface AnalysedCommand {
   /** A known program with known harmless flags, whose every path is in `reads`. */
   readOnly: boolean;
   /**
-   * What a grant for this command would cover: the program and its subcommand, such as `npm test`, or the whole of an
-   * unknown command. Never set for a shell, an interpreter, a wrapper or a destructive program.
+   * What a grant for this command would cover: the program and its subcommand, such as `npm test`, a runner and a
+   * known tool, such as `npx vitest`, or the whole of an unknown command. Never set for a shell, an interpreter or a
+   * wrapper that is given anything else, nor for a destructive program.
    */
   family?: string;
 }
@@ -34,6 +35,8 @@ export interface Read {
   recursive: boolean;
   /** It sees names and sizes, as `ls`, `du` and `find` do, but no content. */
   namesOnly?: boolean;
+  /** A public fact about the system, such as `/etc/os-release`. It need not be in scope, but `deny` rules apply. */
+  systemFact?: boolean;
 }
 
 export interface Write {

@@ -1,13 +1,22 @@
 import type { AnalysisBuilder } from './analysis-builder.ts';
+import { isInstalled } from './call.ts';
 import type { WorkingFolder } from './folders.ts';
 import { recordPath } from './record-path.ts';
 import type { Variables } from './words/expand.ts';
 import { expandGlob, isGlob } from './words/glob.ts';
+import { hereDocumentOutput } from './words/here-document.ts';
 import { isKnown, unquote } from './words/pattern.ts';
 
 /** `HOME` is the only variable that a plain line may use. */
 export function homeOnly(analysis: AnalysisBuilder): Variables {
-  return (name) => (name === 'HOME' ? analysis.shell.home : undefined);
+  return (name) => (name === 'HOME' ? analysis.shell.home : literalOutput(name, analysis));
+}
+
+/** The output of `$(cat <<'EOF' … EOF)`, as long as nothing earlier in the line can have replaced `cat`. */
+export function literalOutput(substitution: string, analysis: AnalysisBuilder): string | undefined {
+  if (!analysis.plain || analysis.shellAltered || analysis.isInsideWrapper) return undefined;
+  const text = hereDocumentOutput(substitution);
+  return text !== undefined && isInstalled('cat', analysis) ? text : undefined;
 }
 
 /** The likely values of variables. Use them to find that a line touches a protected path, never to allow it. */

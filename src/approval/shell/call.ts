@@ -78,7 +78,7 @@ function programCall(site: CallSite): ProgramCall {
 }
 
 /** Whether the name leads to the system's own program, rather than to a function or a file of the project. */
-function isInstalled(name: string, { shell: { env, cwd, realCwd } }: AnalysisBuilder): boolean {
+export function isInstalled(name: string, { shell: { env, cwd, realCwd } }: AnalysisBuilder): boolean {
   if (name.includes('/')) return /^(\/usr)?\/bin\/[^/]+$/.test(name);
   if (env[`BASH_FUNC_${name}%%`] !== undefined) return false;
   if (BUILT_IN.has(name)) return true;

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { names } from './names.ts';
 import { PROGRAMS } from './programs/list.ts';
+import { toolBehindRunner } from './programs/runners.ts';
 import { isKnown } from './words/pattern.ts';
 
 const HAS_SUBCOMMANDS = names(`
@@ -48,7 +49,10 @@ const NEVER_OFFERED = new RegExp(
 export function familyOf(words: string[]): string | undefined {
   const [path = ''] = words;
   const name = basename(path).toLowerCase();
-  if (!words.every(isKnown) || !/^[\w./+-]+$/.test(path) || NEVER_OFFERED.test(name)) return undefined;
+  if (!words.every(isKnown) || !/^[\w./+-]+$/.test(path)) return undefined;
+  const throughRunner = toolBehindRunner(name, words.slice(1));
+  if (throughRunner) return [path, ...throughRunner].join(' ');
+  if (NEVER_OFFERED.test(name)) return undefined;
   if (SINGLE_PURPOSE.has(name)) return path;
   if (!HAS_SUBCOMMANDS.has(name)) return PROGRAMS.has(name) ? undefined : exactFamily(words);
   const length = GROUPS.has(words[1] ?? '') && !(name === 'cargo' && words[1] === 'run') ? 2 : 1;

@@ -1,4 +1,5 @@
-import { type AndOr, forEachChild, type Pipeline, parse, type SyntaxNode } from 'unbash';
+import { type AndOr, forEachChild, type Pipeline, parse, type SyntaxNode, type WordPart } from 'unbash';
+import { literalOutput } from './arguments.ts';
 import { judgeCommand, type WalkState } from './command.ts';
 import { type FoldersAfter, unionOf } from './folders.ts';
 import { judgeRedirect } from './redirects.ts';
@@ -13,7 +14,6 @@ const WORD_SYNTAX = new Set<SyntaxNode['type']>([
   'Word',
   'Literal',
   'SingleQuoted',
-  'DoubleQuoted',
   'AnsiCQuoted',
   'Glob',
   'BraceExpansion',
@@ -63,6 +63,8 @@ function walk(node: SyntaxNode, state: WalkState): FoldersAfter {
     case 'Command':
       walkSubshell(childrenOf(node), state);
       return judgeCommand(node, state);
+    case 'DoubleQuoted':
+      return walkQuoted(node.parts, state);
     default:
       return walkOther(node, state);
   }
@@ -96,6 +98,15 @@ function walkPipeline({ commands, prefixes }: Pipeline, state: WalkState): Folde
   if (outcomes.length > 1) return sameFolders(state);
   const folders = unionOf(state.folders, ...outcomes.map(({ ok }) => ok));
   return { ok: folders, failed: folders };
+}
+
+function walkQuoted(parts: readonly WordPart[], state: WalkState): FoldersAfter {
+  for (const part of parts) {
+    const literal = part.type === 'CommandExpansion' && literalOutput(part.text, state.analysis) !== undefined;
+    if (literal) state.analysis.addRuleCandidate(['cat']);
+    else walk(part, state);
+  }
+  return sameFolders(state);
 }
 
 function walkOther(node: SyntaxNode, state: WalkState): FoldersAfter {

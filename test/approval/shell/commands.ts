@@ -186,6 +186,8 @@ export const LOOKS = lines`
 
 /** Everyday looks that ask a service or go over the whole machine: judged, never run. */
 export const SYSTEM_LOOKS = lines`
+  sleep 25
+  sleep 0.5 && sleep 2m
   vmstat 1 3
   last -5
   mount | grep ext4
@@ -435,7 +437,11 @@ export const NOT_LOOKS = lines`
   cd && ls
   cd - && ls
   cd .. && cat outside/secret.txt
-  sleep 100
+  sleep 301
+  sleep 6m
+  sleep 1h
+  sleep 200 200
+  sleep infinity
   yes
   seq inf
   date -s 2020-01-01

@@ -152,3 +152,17 @@ test('a name is not trusted when the environment can give it another meaning', (
   }
   expect(unasked('rg x', { env: { RIPGREP_CONFIG_PATH: 'x' } })).toBe(false);
 });
+
+test('a public fact about the system is marked as one, and shows the machine', () => {
+  const { link, analyse } = makeWorld();
+  link('app/os-release', '../outside/secret.txt');
+  const isFact = (command) => {
+    const { reads, seesMachine } = analyse(command);
+    return seesMachine && reads.every(({ systemFact }) => systemFact);
+  };
+  const others = ['cat /etc/passwd', 'cat /proc/cmdline', 'cat /proc/1/stat', 'grep -r a /etc', 'cat os-release'];
+  expect(others.filter(isFact)).toEqual([]);
+  if (process.platform !== 'linux') return;
+  const facts = ['cat /etc/os-release', 'grep -c processor /proc/cpuinfo', 'head -3 < /proc/meminfo'];
+  expect(facts.filter(isFact)).toEqual(facts);
+});

@@ -81,6 +81,29 @@ test('the narrow button names a program and its subcommand', () => {
   expect(offered.map((name) => analyse(`${name} -x y`).commands[0].family)).toEqual(offered);
 });
 
+test('the narrow button names a runner together with its tool', () => {
+  const { analyse } = makeWorld();
+  const cases = lines`
+    npx vitest run => npx vitest
+    npx -y tsc -p tsconfig.json => npx tsc
+    npx playwright test --headed => npx playwright test
+    npm exec -- eslint --fix . => npm exec eslint
+    npm exec jest -- -u => npm exec jest
+    pnpm exec prettier -w . => pnpm exec prettier
+    bunx vitest => bunx vitest
+    python3 -m pytest -q => python3 -m pytest
+    .venv/bin/python -u -m unittest discover => .venv/bin/python -m unittest
+    uv run pytest => uv run pytest
+    uv run --frozen python -m mypy src => uv run python -m mypy
+    poetry run ruff check => poetry run ruff
+    uvx black . => uvx black
+    bundle exec rspec spec => bundle exec rspec
+    npm test && npm run fmt => npm test,npm run fmt
+  `.map((line) => line.split(' => '));
+  const families = (command) => analyse(command).commands.map(({ family }) => family);
+  expect(cases.map(([command]) => [command, families(command).join()])).toEqual(cases);
+});
+
 test('the narrow button is never offered for what runs or destroys anything', () => {
   const { analyse } = makeWorld();
   const never = lines`
@@ -91,7 +114,22 @@ test('the narrow button is never offered for what runs or destroys anything', ()
     npx x
     npm exec x
     npm run
-    uv run pytest
+    npx -p evil vitest
+    npx --package=evil vitest
+    npx -c evil vitest
+    npx vitest@npm:evil
+    npx pytest
+    npx playwright install
+    npm exec vitest --package=evil
+    bunx vitest --package evil
+    python3 -m pip install x
+    python3 -c pytest
+    python3 x.py -m pytest
+    uv run x.py
+    uv run --with evil pytest
+    uv run python -c pytest
+    uvx --from evil ruff
+    bundle exec ruby x.rb
     docker run x
     docker compose exec web sh
     git -C x commit

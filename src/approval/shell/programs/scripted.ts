@@ -1,5 +1,6 @@
 // sed, awk and jq are languages. Only a subset of each is read-only: the part that cannot open a file, start a
 // program or see the environment, and that every implementation reads the same way.
+import { isKnown } from '../words/pattern.ts';
 import { defineFlags, hasFlag, parseOptions } from './options.ts';
 import { mutating, type Program, type Programs, readOnly, type Usage } from './program.ts';
 
@@ -36,6 +37,15 @@ const sed: Program = (args, call) => {
   // BSD's sed would take the operand before a late `-e` for its script.
   return sedReading(args, call) && !options.late.some((word) => /^-(\w*e|-expression)/.test(word));
 };
+
+/** Whether `sed` edits files in place, with a script that does nothing else. */
+export function sedOnlyEdits(args: string[]): boolean {
+  const options = parseOptions(args.filter(Boolean), defineFlags(SED_EDIT_FLAGS));
+  const given = options.values.filter(({ role }) => role === 'script').map(({ word }) => word);
+  const scripts = given.length > 0 ? given : options.operands.slice(0, 1);
+  const inPlace = hasFlag(options, '-i -I --in-place') && !hasFlag(options, '-f --file');
+  return options.known && inPlace && scripts.every((script) => isKnown(script) && isSafeSed(script));
+}
 
 const AWK_UNSAFE = /system|getline|ENVIRON|ARG[VC]|SYMTAB|PROCINFO|extension|while|func|@|\\\r?\n/;
 const AWK_OPEN_LOOP = /\bfor\b(?! *\( *\w+ +in +\w+ *\)| *\( *\w+ *= *\w+ *; *\w+ *<=? *\w+ *; *\w+\+\+ *\))/;

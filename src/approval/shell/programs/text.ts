@@ -11,12 +11,21 @@ function printf([format = '-']: string[]): boolean {
   return !format.startsWith('-') && !/%[^a-zA-Z%]*[hjlLtz]*n/.test(format.replaceAll('%%', ''));
 }
 
+const MAX_SLEEP_SECONDS = 300;
+
+/** A longer wait holds up the task, so it asks. */
+function sleep([time = '', more]: string[]): boolean {
+  const [, amount, unit] = /^(\d*\.?\d+)([sm]?)$/.exec(time) ?? [];
+  return more === undefined && Number(amount) * (unit === 'm' ? 60 : 1) <= MAX_SLEEP_SECONDS;
+}
+
 export const TEXT: Programs = {
   echo: () => true,
   printf: (args, call) => printf(args[0] === '--' ? args.slice(1) : args) && !call.unordered.has(args[0] ?? ''),
   true: () => true,
   false: () => true,
   ':': () => true,
+  sleep,
   cat: readOnly({
     flags: '-AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-tabs --squeeze-blank',
     operands: ['read'],

@@ -2,7 +2,7 @@ import type { Word, WordPart } from 'unbash';
 import { expandBraces } from '../../../system/glob/braces.ts';
 import { QUOTES, quote, UNKNOWN } from './pattern.ts';
 
-/** A variable's value, if it is known. */
+/** A variable's value, if it is known. It is also asked for the output of a quoted substitution, by its whole text. */
 export type Variables = (name: string) => string | undefined;
 
 /** The patterns that a word becomes once braces, `~` and variables are expanded. Globs come later. */
@@ -53,7 +53,11 @@ function partPattern(part: WordPart, variables: Variables): string {
 
 /** The text between double quotes, or in a here-document. */
 export function quotedText(parts: readonly WordPart[], variables: Variables): string {
-  return parts.map((part) => (part.type === 'Literal' ? part.value : variableValue(part, variables))).join('');
+  const textOf = (part: WordPart): string => {
+    if (part.type === 'CommandExpansion') return variables(part.text) ?? UNKNOWN;
+    return part.type === 'Literal' ? part.value : variableValue(part, variables);
+  };
+  return parts.map(textOf).join('');
 }
 
 function variableValue(part: WordPart, variables: Variables): string {
