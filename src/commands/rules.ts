@@ -1,13 +1,17 @@
 import { MODE_NAMES } from '../agent/labels.ts';
+import { maxMode, type PlainMode } from '../approval/compare-rights.ts';
 import type { Verdict } from '../approval/policy.ts';
 import { siteOf } from '../approval/sites.ts';
 import { faultIn, tidyRule } from '../config/rule.ts';
+import type { Config } from '../config/schema.ts';
 import { code } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
+import type { Outgoing } from '../outbox/message.ts';
 import type { Command, Invocation } from './contract.ts';
 import { firstVerb } from './parse.ts';
 import type { CommandParts } from './parts.ts';
+import { baseChangeNote, baseNote } from './settings.ts';
 
 const LISTS = { deny: t('Deny', '禁止'), ask: t('Ask', '询问'), allow: t('Allow', '允许') };
 type List = keyof typeof LISTS;
@@ -45,6 +49,31 @@ function parseSite(typed: string): string {
   return URL.canParse(address) ? siteOf(new URL(address)) : typed;
 }
 
+/** Says all that would change if a session in `mode` switched to custom mode on that base, for a rule just added. */
+function switchOffer(approval: Config['approval'], mode: PlainMode, addedTo: List, added: string): Text {
+  const others = (['ask', 'allow'] as const).flatMap((list) =>
+    approval[list]
+      .filter((rule) => list !== addedTo || rule !== added)
+      .map((rule) => t(`${LISTS[list].en}: ${code(rule)}`, `${LISTS[list].zh}：${code(rule)}`)),
+  );
+  return joined(
+    [
+      t(
+        `Switch to custom mode to use it. The rest still goes as in ${mode} mode.`,
+        `切换到自定义模式即可生效，其余操作仍按“${MODE_NAMES[mode].zh}”处理。`,
+      ),
+      others.length > 0 && joined([t('These idle rules would apply too:', '以下规则也会一并生效：'), ...others]),
+      maxMode('custom', { ...approval, base: mode }) !== mode &&
+        t(
+          'With an Ask rule, agents and automations made in this session can only get ask mode.',
+          `有询问规则时，在本会话中创建的助手和自动任务只能使用“${MODE_NAMES.ask.zh}”模式。`,
+        ),
+      baseChangeNote(approval.base, mode),
+    ],
+    '\n\n',
+  );
+}
+
 export function rulesCommand({ store, settings, toolbox, planner, gate, sites }: Dependencies): Command {
   const inactiveNote = ({ session }: Invocation, list: List): Text | false => {
     const mode = settings.mode(session);
@@ -63,29 +92,36 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
         ...approval[list].map((rule) => verbatim(code(rule))),
       ]),
     );
-    const rest = t(
-      `In custom mode, the rest goes as in ${approval.base} mode.`,
-      `自定义模式下，其余操作按“${MODE_NAMES[approval.base].zh}”处理。`,
-    );
     const hosts = sites.list();
     const allowed = hosts.length > 0 && joined([ALLOWED_SITES, ...hosts.map((host) => verbatim(code(host)))]);
     const rules = sections.length > 0 ? sections : [t('No rules yet.', '还没有规则。')];
-    return joined([...rules, rest, allowed, USAGE], '\n\n');
+    return joined([...rules, baseNote(approval.base), allowed, USAGE], '\n\n');
   };
 
-  const add = (invocation: Invocation, list: List, rule: string): Text => {
+  const add = (invocation: Invocation, list: List, rule: string): Outgoing => {
     const [tool = ''] = rule.split(':');
     if (!tool.endsWith('*') && !toolbox.get(tool) && !toolbox.isExternal(tool)) throw noSuchTool(rule);
     const fault = faultIn(rule);
     if (fault) throw new Problem(fault);
     if (!store.current.approval[list].includes(rule)) store.append(['approval', list], rule);
-    return joined(
-      [
-        t(`${LISTS[list].en} rule saved: ${code(rule)}`, `已保存${LISTS[list].zh}规则：${code(rule)}`),
-        inactiveNote(invocation, list),
+    const saved = t(`${LISTS[list].en} rule saved: ${code(rule)}`, `已保存${LISTS[list].zh}规则：${code(rule)}`);
+    const mode = settings.mode(invocation.session);
+    if (list === 'deny' || mode === 'custom') return { text: saved };
+    return {
+      text: joined(
+        [joined([saved, inactiveNote(invocation, list)], ' '), switchOffer(store.current.approval, mode, list, rule)],
+        '\n\n',
+      ),
+      buttons: [
+        [
+          {
+            label: t('Switch to custom', '切换到自定义模式'),
+            short: t('Switch', '切换模式'),
+            command: `/mode custom ${mode}`,
+          },
+        ],
       ],
-      ' ',
-    );
+    };
   };
 
   const remove = (rule: string): Text => {
@@ -137,7 +173,7 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
       const [verb, rest] = typed[0] === 'add' && typed[1] ? firstVerb(typed[1]) : typed;
       const list = LIST_NAMES.find((name) => name === verb || LISTS[name].zh === verb);
       if (['', 'list', 'show'].includes(verb)) return { text: show(invocation) };
-      if (rest && list) return { text: add(invocation, list, tidyRule(rest)) };
+      if (rest && list) return add(invocation, list, tidyRule(rest));
       if (rest && verb === 'delete') return { text: remove(tidyRule(rest)) };
       return { text: rest && verb === 'test' ? test(invocation, rest) : USAGE };
     },

@@ -2,12 +2,14 @@ import { MODE_NAMES, THINKING_NAMES } from '../agent/labels.ts';
 import { modelButtons } from '../agent/models/buttons.ts';
 import { nearestLevel } from '../agent/models/models.ts';
 import { normalised } from '../approval/answers.ts';
+import { PLAIN_MODES, type PlainMode } from '../approval/compare-rights.ts';
 import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
 import type { Command, Invocation } from './contract.ts';
+import { firstWord } from './parse.ts';
 import type { CommandParts } from './parts.ts';
 
 export const MODE_MEANINGS: Record<Mode, Text> = {
@@ -20,7 +22,7 @@ export const MODE_MEANINGS: Record<Mode, Text> = {
   custom: t('follows your /rules', '按你的 /rules 规则处理'),
 };
 
-type Dependencies = Pick<CommandParts, 'db' | 'agent' | 'chatSessions' | 'settings' | 'models'>;
+type Dependencies = Pick<CommandParts, 'db' | 'agent' | 'chatSessions' | 'settings' | 'models' | 'store'>;
 
 /** A choice by its key or by its name in either language. */
 function findChoice<Key extends string>(
@@ -49,7 +51,31 @@ function notAChoice(args: string): Text | false {
   return args !== '' && t(`"${typed}" is not one of the choices.`, `没有“${typed}”这个选项。`);
 }
 
-export function settingCommands({ db, agent, chatSessions, settings, models }: Dependencies): Command[] {
+/** The base that `/mode custom auto-edit` names. */
+function customBaseIn(args: string): PlainMode | undefined {
+  const [mode, base] = firstWord(args);
+  return findChoice(['custom'], MODE_NAMES, mode) && findChoice(PLAIN_MODES, MODE_NAMES, base);
+}
+
+export function baseNote(base: PlainMode): Text {
+  return t(
+    `In custom mode, the rest goes as in ${base} mode.`,
+    `自定义模式下，其余操作按“${MODE_NAMES[base].zh}”处理。`,
+  );
+}
+
+/** `approval.base` is one setting for all sessions, so a change of it is always said. */
+export function baseChangeNote(from: PlainMode, to: PlainMode): Text | false {
+  return (
+    from !== to &&
+    t(
+      `⚠️ This changes \`approval.base\` from ${from} to ${to}, for every other session in custom mode too.`,
+      `⚠️ \`approval.base\` 随之由“${MODE_NAMES[from].zh}”改为“${MODE_NAMES[to].zh}”，其他使用自定义模式的会话也受影响。`,
+    )
+  );
+}
+
+export function settingCommands({ db, agent, chatSessions, settings, models, store }: Dependencies): Command[] {
   const chooseModel = ({ args, chat, session }: Invocation): Outgoing => {
     const currentId = settings.model(session);
     const found = args ? models.resolve(args) : { candidates: models.featured() };
@@ -121,10 +147,14 @@ export function settingCommands({ db, agent, chatSessions, settings, models }: D
             'A guest has spoken in this session, so every change asks until /new.',
             '有访客在本会话中发过言，在 /new 之前每次改动都会询问。',
           );
-        const chosen = findChoice(MODES, MODE_NAMES, args);
+        const base = customBaseIn(args);
+        const chosen = base ? 'custom' : findChoice(MODES, MODE_NAMES, args);
         if (chosen) {
+          const baseChange = base && baseChangeNote(store.refresh().approval.base, base);
+          if (baseChange) store.write(['approval', 'base'], base);
           chatSessions.choose(chat, { mode: chosen });
-          return { text: joined([joined([t('Mode set to ', '模式已设为'), describeMode(chosen)], ''), guestNote]) };
+          const done = joined([t('Mode set to ', '模式已设为'), describeMode(chosen)], '');
+          return { text: joined([done, base && baseNote(base), baseChange, guestNote]) };
         }
         const current = settings.mode(session);
         const name = MODE_NAMES[current];

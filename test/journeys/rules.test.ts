@@ -87,3 +87,45 @@ test("a rule typed with a phone's colon and quotes holds", async () => {
   await say(world, '/rules deny web_fetch:*.example.com', 'saved: web_fetch:*.example.com');
   await say(world, '/rules remove run_bash：“rm -rf”', 'Removed');
 });
+
+test('an idle rule comes with a button that switches to custom mode on the same base', async () => {
+  const world = await InProcessWorld.start();
+  const offer = await world.reply('/rules allow run_bash:touch');
+  expect(offer.text).toMatch(/The rest still goes as in ask mode\.$/);
+  world.telegram.press(offer, 'Switch to custom');
+  await world.telegram.sees('Mode set to custom');
+  await world.turn(bash('touch a'));
+  expect(world.read('a')).toBe('');
+  await say(world, '/rules test write_file:b', 'It would ask');
+  expect((await world.reply('/rules allow run_bash:make')).buttons ?? []).toEqual([]);
+});
+
+test.each([
+  ['ask', 'full-auto', 'It would ask'],
+  ['auto-edit', 'ask', 'run unasked'],
+])('from %s mode, the offer names the other rules and the change of base from %s', async (mode, base, write) => {
+  const world = await InProcessWorld.start({ defaults: { mode }, approval: { base, allow: ['run_bash:rm'] } });
+  const savedBase = () => JSON.parse(world.read('../.nodgate/config.json')).approval.base;
+  const offer = await world.reply('/rules ask run_bash:ls');
+  expect(offer.text).toContain('would apply too:\nAllow: run_bash:rm\n\n');
+  expect(offer.text).toContain(`approval.base from ${base} to ${mode}, for every other session`);
+  expect(offer.text.includes('can only get ask mode')).toBe(mode !== 'ask');
+  expect(savedBase()).toBe(base);
+
+  world.telegram.press(offer, 'Switch to custom');
+  expect((await world.telegram.sees('Mode set to custom')).text).toContain(`from ${base} to ${mode}`);
+  expect(savedBase()).toBe(mode);
+  await say(world, '/rules test ls', 'the rule run_bash:ls asks');
+  await say(world, '/rules test write_file:b', write);
+  await say(world, '/mode custom custom', 'is not one of the choices');
+});
+
+test('a rule for a command covers it with a here-document as its message, and a short wait never asks', async () => {
+  const world = await InProcessWorld.start({
+    defaults: { mode: 'custom' },
+    approval: { allow: ['run_bash:git commit'] },
+  });
+  await say(world, `/rules test git commit -m "$(cat <<'EOF'\nFix (a)\n\nWhy.\nEOF\n)"`, 'run unasked');
+  await say(world, '/rules test git commit -m "$(cat <<EOF\n$(id)\nEOF\n)"', 'It would ask');
+  await say(world, '/rules test sleep 25', 'run unasked');
+});
