@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 
 const BASE = ['store/', 'config/', 'i18n/', 'system/'];
 const SENDING = ['outbox/', 'channels/contract.ts'];
-const AGENT = ['agent/', 'approval/', 'tools/', ...SENDING];
+const AGENT = ['agent/', 'sandbox/', 'checkpoints/', 'approval/', 'tools/', ...SENDING];
 const CORE = ['gateway/', 'console/', 'commands/', 'channels/', 'notify/', ...AGENT];
 
 /** What each folder of src/ may import, besides itself and the base. */
@@ -16,7 +16,9 @@ const MAY_IMPORT = {
   console: ['commands/', 'channels/', ...AGENT],
   commands: AGENT,
   agent: AGENT,
-  approval: ['tools/contract.ts', ...SENDING],
+  sandbox: ['checkpoints/', 'approval/', 'tools/', ...SENDING],
+  checkpoints: ['approval/', 'tools/', ...SENDING],
+  approval: ['tools/contract.ts', 'tools/files/disk.ts', ...SENDING],
   tools: SENDING,
   outbox: ['channels/contract.ts', 'channels/markdown/'],
   notify: ['channels/contract.ts', 'channels/markdown/'],

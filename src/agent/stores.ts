@@ -1,17 +1,21 @@
 // The agent's lowest layer: what it is given, and what it stores. Nothing here runs a turn.
+
 import { EventEmitter } from 'node:events';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { AddressSources } from '../approval/address-sources.ts';
 import type { Cards } from '../approval/cards.ts';
 import type { Gate } from '../approval/gate.ts';
 import { Sites } from '../approval/sites.ts';
+import type { TrustedProjects } from '../approval/trust.ts';
+import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import type { Config } from '../config/schema.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
+import type { SandboxProbe } from '../sandbox/probe.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
+import { sessionsFolder } from '../system/project.ts';
 import type { FileSender } from '../tools/chat/file-sender.ts';
 import type { ToolHook } from '../tools/hook.ts';
 import { Agents } from './agents.ts';
@@ -41,6 +45,9 @@ export interface AgentInputs {
   cards: Cards;
   gate: Gate;
   files: FileSender;
+  trust: TrustedProjects;
+  probe: SandboxProbe;
+  checkpoints: Checkpoints;
 }
 
 export interface AgentStores extends AgentInputs {
@@ -70,13 +77,13 @@ export function createStores(inputs: AgentInputs): AgentStores {
   const { home, config, log, db } = inputs;
   const models = new Models(config, log, join(home, 'models.json'));
   const agents = new Agents(config, db);
-  const sessions = new Sessions(db, config, join(homedir(), 'Nodgate', 'Sessions'));
+  const sessions = new Sessions(db, config, sessionsFolder());
   const turns = new Turns(db);
   const sites = new Sites(db);
   const toolbox = new Toolbox();
   const events = new EventEmitter<AgentEvents>();
   const chatSessions = new ChatSessions(db, sessions);
-  const settings = new Settings(config, models, sessions, agents, toolbox);
+  const settings = new Settings(config, models, sessions, agents, toolbox, inputs.trust);
   return {
     ...inputs,
     ...{ models, agents, sessions, turns, sites, toolbox, events },

@@ -85,6 +85,8 @@ export function parseAnswer(
   if (word) return word;
   const label = form.kind === 'approval' && form.always && grantLabel(form.always);
   if (label && [label.en, label.zh].map(normalised).includes(normalised(text))) return { kind: 'always' };
+  const trust = form.kind === 'approval' && form.trust && grantLabel(form.trust);
+  if (trust && [trust.en, trust.zh].map(normalised).includes(normalised(text))) return { kind: 'trust' };
   const own = card.sessionId === from.sessionId;
   const reason = form.kind === 'approval' ? DENIAL_WITH_REASON.exec(text)?.[1] : undefined;
   if (reason) return own ? { kind: 'deny', reason } : { kind: 'deny' };

@@ -23,7 +23,13 @@ export function openView({ content, code: id }: Card): Outgoing {
     preface: prefaceOf(content),
     text: joined([
       joined(
-        [heading(isOffer(form) ? '💡' : ICON[form.kind], content.title), length, position, verbatim(code(id))],
+        [
+          heading(isOffer(form) ? '💡' : ICON[form.kind], content.title),
+          projectTag(content),
+          length,
+          position,
+          verbatim(code(id)),
+        ],
         ' · ',
       ),
       ...bodyOf(content),
@@ -34,6 +40,11 @@ export function openView({ content, code: id }: Card): Outgoing {
     buttons: buttonsOf(content, id),
     typed: typedInstructions(content, id),
   };
+}
+
+/** The icon keeps a short name from being taken for a card's code in a quote. */
+export function projectTag({ project }: CardContent): Text | false {
+  return !!project && verbatim(`📁 ${plain(clipped(project, 30))}`);
 }
 
 export function numbered(choices: string[]): Text {
@@ -66,7 +77,10 @@ export function closedView(card: Card, afterwards?: Text): Outgoing {
   const { content, decision } = card;
   const { icon, word } = outcomeOf(card);
   const by = decision && 'by' in decision && verbatim(plain(clipped(decision.by.name, 40)));
-  const headline = joined([heading(icon, word), plainText(content.title), by, verbatim(code(card.code))], ' · ');
+  const headline = joined(
+    [heading(icon, word), plainText(content.title), projectTag(content), by, verbatim(code(card.code))],
+    ' · ',
+  );
   return {
     // If the card closes before it is delivered, it is not worth any of a limited send quota.
     tone: 'remark',
@@ -85,6 +99,7 @@ export function outcomeOf({ content: { form }, decision }: Card): { icon: string
     case 'approve':
     case 'always':
     case 'allow':
+    case 'trust':
       return { icon: '✅', word: t('Approved', '已批准') };
     case 'answer':
       return { icon: '✅', word: t('Answered', '已回答') };
@@ -145,7 +160,9 @@ export function buttonsOf({ form }: CardContent, id: string): Action[][] {
   const rows: (Action | false | undefined)[][] = [
     [approve(t('Approve', '批准')), form.editable !== undefined && edit, deny(t('Deny', '拒绝'))],
     [
-      form.narrow && { label: grantLabel(form.narrow), command: `/allow ${id}` },
+      form.trust
+        ? { label: grantLabel(form.trust), short: shortLabel(form.trust), command: `/trust ${id}` }
+        : form.narrow && { label: grantLabel(form.narrow), command: `/allow ${id}` },
       form.always && {
         label: grantLabel(form.always),
         short: shortLabel(form.always),

@@ -13,9 +13,11 @@ export interface CardContent extends Pick<Preview, 'block' | 'lines'> {
   guest?: string;
   /** A line that names who asks, if that is a subtask or another program. */
   from?: Text;
+  /** The name of the project that it is about. */
+  project?: string;
   place?: { index: number; of: number };
-  form: /** `editable` is the text that Edit replaces. */
-    | { kind: 'approval'; editable?: string; always?: Grant; narrow?: Grant }
+  form: /** `editable` is the text that Edit replaces. The button for `trust` takes the place of that for `narrow`. */
+    | { kind: 'approval'; editable?: string; always?: Grant; narrow?: Grant; trust?: Grant }
     | { kind: 'plan'; editable: string }
     | { kind: 'question'; choices: string[] }
     | { kind: 'confirm'; yes: Text; no: Text; view?: string };
@@ -23,7 +25,7 @@ export interface CardContent extends Pick<Preview, 'block' | 'lines'> {
 
 /** What an owner can say to a card. */
 export type Answer =
-  | { kind: 'approve' | 'always' | 'allow' }
+  | { kind: 'approve' | 'always' | 'allow' | 'trust' }
   | { kind: 'deny'; reason?: string }
   | { kind: 'edit' | 'answer'; text: string };
 
@@ -34,7 +36,7 @@ export interface Card {
   code: string;
   sessionId: number;
   /** What is waiting for the decision. The queue stores it and does not use it. */
-  about: { kind: 'call' | 'limit' | 'message'; id: number };
+  about: { kind: 'call' | 'limit' | 'message' | 'connection'; id: number };
   content: CardContent;
   state: 'queued' | 'open' | 'closed';
   expiresAt?: number;
@@ -42,6 +44,11 @@ export interface Card {
   editor?: string;
   decision?: Decision;
   closedAt?: number;
+}
+
+/** The queue in which the cards of a session and its children come one at a time. */
+export function sessionQueue(rootSessionId: number): string {
+  return `session:${rootSessionId}`;
 }
 
 export function isOffer(form: CardContent['form']): boolean {
@@ -54,11 +61,18 @@ export function offers({ form }: CardContent, answer: Answer['kind']): boolean {
   if (form.kind === 'question') return answer === 'answer';
   if (form.kind === 'plan') return answer === 'approve' || answer === 'edit';
   if (form.kind === 'confirm' || answer === 'approve') return answer === 'approve';
-  return { always: !!form.always, allow: !!form.narrow, edit: form.editable !== undefined, answer: false }[answer];
+  return {
+    always: !!form.always,
+    allow: !!form.narrow,
+    trust: !!form.trust,
+    edit: form.editable !== undefined,
+    answer: false,
+  }[answer];
 }
 
-/** What the decision allowed for the rest of the session. */
+/** What the decision allowed from then on. */
 export function grantOf({ content: { form }, decision }: Card): Grant | undefined {
   if (form.kind !== 'approval') return undefined;
+  if (decision?.kind === 'trust') return form.trust;
   return decision?.kind === 'always' ? form.always : decision?.kind === 'allow' ? form.narrow : undefined;
 }

@@ -1,4 +1,3 @@
-// The one gate that every call passes. It gathers the facts; the policy decides.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { autoRunPaths } from '../config/auto-run-paths.ts';
@@ -9,13 +8,17 @@ import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import { repositoryOf } from '../system/project.ts';
 import { entriesOf } from '../system/sandbox/layers.ts';
 import type { CallContext, Effect, Screening } from '../tools/contract.ts';
+import type { Containment } from './containment.ts';
 import { decide, type Grant, type PolicyInput, stricter, type Verdict } from './policy.ts';
+import { ProjectFacts } from './project-facts.ts';
 import { type AnalysedEffect, isProtected, type RiskContext, type ScopeFolder } from './risks.ts';
 import { matchRule, type Rule, rulesFor, shellAnalysisOf } from './rules.ts';
 import { SecretFiles } from './secrets/secret-files.ts';
 import { maskedByShape } from './secrets/values.ts';
 import { analyseShell } from './shell/analyse.ts';
+import type { ShellAnalysis } from './shell/analysis.ts';
 import { findSpecialPaths, isHidden, type SpecialPaths } from './special-paths.ts';
+import type { TrustedProjects } from './trust.ts';
 
 /** What a session may do, at this moment. */
 export interface Rights {
@@ -33,6 +36,9 @@ export interface Rights {
   /** The limits of a subtask's own agent and of each ancestor's. A call must also pass every one of them. */
   limits?: Limit[];
   sourceOf?: RiskContext['sourceOf'];
+  containment?: Containment;
+  /** A card may offer to trust a project, since trust would apply in this session. */
+  mayTrust?: boolean;
 }
 
 export type Limit = Partial<Pick<Rights, 'mode' | 'tools'>>;
@@ -46,6 +52,9 @@ interface Dependencies {
   userHome: string;
   /** The environment that a session's commands get. */
   env(sessionFolder: string): NodeJS.ProcessEnv;
+  trust: TrustedProjects;
+  /** True until a probe has failed. Await the probe before acting on a verdict that depends on it. */
+  sandboxWorks(): boolean;
 }
 
 function strictest(call: PolicyInput, { limits = [] }: Rights): Verdict {
@@ -75,7 +84,13 @@ export class Gate {
   /** Kept in memory on purpose: grants end with a restart. */
   readonly #grants = new Map<number, Grant[]>();
 
-  constructor(private readonly deps: Dependencies) {}
+  readonly projects: ProjectFacts;
+
+  constructor(private readonly deps: Dependencies) {
+    const env = (): NodeJS.ProcessEnv => deps.env('/');
+    const specialPaths = (): SpecialPaths => this.#specialPaths(env(), autoRunPaths(deps.freshConfig()));
+    this.projects = new ProjectFacts({ ...deps, env, specialPaths });
+  }
 
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
     const env = this.#envFor(rights);
@@ -85,13 +100,20 @@ export class Gate {
           ? {
               kind: 'shell',
               command: effect.command,
-              analysis: analyseShell(effect.command, { cwd: effect.cwd, home: this.deps.userHome, env }),
+              analysis: this.analyse(effect.command, { ...rights, cwd: effect.cwd }),
             }
           : effect,
     );
     const facts = this.#factsFor(rights, env);
     const rules = tool === 'run_script' && shellAnalysisOf(analysed) ? withCommandRules(facts.rules) : facts.rules;
-    return strictest({ ...facts, tool, effects: analysed, rules }, rights);
+    const call = { ...facts, tool, effects: analysed, rules };
+    const verdict = strictest(call, rights);
+    const trust = verdict.kind === 'ask' && rights.mayTrust ? this.#trustOffer(call, rights) : undefined;
+    return verdict.kind === 'ask' && trust ? { ...verdict, offer: { ...verdict.offer, trust } } : verdict;
+  }
+
+  analyse(command: string, where: Pick<Rights, 'cwd' | 'folder'>): ShellAnalysis {
+    return analyseShell(command, { cwd: where.cwd, home: this.deps.userHome, env: this.#envFor(where) });
   }
 
   /** Call before judging, so that the secret files in scope are known. */
@@ -112,7 +134,7 @@ export class Gate {
   /** Checks whether a command line would show secret files that it does not name. Call it just before the line runs. */
   async screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening> {
     const env = this.#envFor(context);
-    const line = analyseShell(command, { cwd: context.cwd, home: this.deps.userHome, env });
+    const line = this.analyse(command, context);
     if (line.indirectReads.length === 0) return { needs: [], prelude: '', note: '' };
     const { screenCommand } = await import('./secrets/command-screen.ts');
     return screenCommand(line, { secrets: this.secrets, env, context, signal });
@@ -167,11 +189,17 @@ export class Gate {
     return { userHome: realPath(this.deps.userHome, '/'), gateway, credentials: existing };
   }
 
-  /** The paths that rules forbid a script to read. A script cannot stop to ask, so paths in `ask` rules count too. */
-  unreadable(cwd: string): { paths: string[]; all: boolean } {
+  /** The paths that rules forbid a sandboxed program to read. It cannot stop to ask, so paths in `ask` rules count too. */
+  unreadable(cwd: string, tool: 'run_script' | 'run_bash'): { paths: string[]; all: boolean } {
     const { deny, ask } = this.deps.freshConfig().approval;
     const resolve = this.#resolverAt(cwd);
-    const rules = ['read_file', 'run_script'].flatMap((tool) => rulesFor(tool, [...deny, ...ask], resolve));
+    // The argument of a rule for `run_bash` is a command, unless it is written as a path.
+    const rules = [
+      ...rulesFor('read_file', [...deny, ...ask], resolve),
+      ...rulesFor(tool, [...deny, ...ask], resolve).filter(
+        ({ words }) => tool === 'run_script' || /^[/~.]/.test(words[0] ?? ''),
+      ),
+    ];
     return {
       paths: rules.filter(({ words }) => words.length > 0).flatMap((rule) => pathsMatching(rule.path())),
       all: rulesFor('read_file', deny, resolve).some(({ words }) => words.length === 0),
@@ -191,6 +219,18 @@ export class Gate {
     );
   }
 
+  /** Trust is offered in a repository, where it alone would have let the call through. */
+  #trustOffer(call: PolicyInput, rights: Rights): (Grant & { kind: 'trust' }) | undefined {
+    const opened = call.effects.find((effect) => effect.kind === 'widen' && effect.opensProject);
+    if (!opened && !call.effects.some(({ kind }) => kind === 'shell' || kind === 'write')) return undefined;
+    const project = repositoryOf(opened?.kind === 'widen' ? opened.path : rights.cwd);
+    if (!project || !this.projects.canBeOffered(project)) return undefined;
+    if (opened) return { kind: 'trust', project, opens: true };
+    const containment = this.projects.containment({ project, trusted: true });
+    const scope = [...call.scope, { path: project, readOnly: false }];
+    return strictest({ ...call, containment, scope }, rights).kind === 'allow' ? { kind: 'trust', project } : undefined;
+  }
+
   #envFor({ folder }: Pick<Rights, 'folder'>): NodeJS.ProcessEnv {
     return { ...this.deps.env(folder), NODGATE_HOME: this.deps.gatewayHome };
   }
@@ -204,6 +244,8 @@ export class Gate {
       grants: this.grants(rights.sessionId),
       resolve: this.#resolverAt(rights.cwd),
       exists: existsSync,
+      containment: rights.containment && this.projects.containment(rights.containment),
+      hooksOf: (line) => this.projects.hooksOf(line, rights.cwd),
       isSecret: (path) => this.secrets.has(path),
     };
   }

@@ -1,8 +1,10 @@
 // The whole policy, as one pure function: allow, ask with a reason, or refuse with a reason.
+
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import { code } from '../i18n/markdown.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import { isWithin, tildePath } from '../system/paths.ts';
+import { type Contained, type ContainedCall, contain, type Placement } from './containment.ts';
 import { type Level, levelIn, strictestFirst } from './modes.ts';
 import { reasonFor } from './reasons.ts';
 import { type AnalysedEffect, type Risk, type RiskContext, type RiskKind, risksOf } from './risks.ts';
@@ -18,6 +20,7 @@ import {
   rulesFor,
   shellAnalysisOf,
 } from './rules.ts';
+import { knownEffects } from './shell/known-effects.ts';
 import { siteOf } from './sites.ts';
 
 const UNTRUSTED_URLS: RiskKind[] = ['made-up-address', 'link-over-limit'];
@@ -27,26 +30,31 @@ const NO_RULE_ALLOWS: RiskKind[] = [
   'consent',
   'plan',
   'widen',
+  'show-secret',
   'automate',
   'credentials',
   'secret-write',
   'near-protected',
 ];
 const WHILE_PLANNING: RiskKind[] = [...READS, 'question', 'plan', 'delegate'];
+/** More would not fit on the card's line about its buttons. */
+const MAX_FAMILIES = 3;
 const PLANNING = t('only reading is allowed until a plan is approved', '计划获得批准之前只能读取');
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
 const TOOL_NOT_ALLOWED = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
-/** What an Allow button has granted. A site is permanent; the others last for the rest of the session. */
+/** What an Allow button has granted. Sites and trust are permanent; the others last for the rest of the session. */
 export type Grant =
   | { kind: 'tool'; tool: string; covers?: Text }
-  | { kind: 'command'; family: string }
+  /** `more` are the families of the line's other commands. */
+  | { kind: 'command'; family: string; more?: string[] }
   | { kind: 'folder'; path: string }
-  | { kind: 'site'; host: string };
+  /** With `project`, it is for that project's commands. */
+  | { kind: 'site'; host: string; project?: string }
+  /** `opens`: the card's call opens the project, so it is not one that trust lets through. */
+  | { kind: 'trust'; project: string; opens?: boolean };
 
-export interface PolicyInput extends RiskContext {
-  tool: string;
-  effects: AnalysedEffect[];
+export interface PolicyInput extends RiskContext, ContainedCall {
   mode: Mode;
   rules: Config['approval'];
   grants: readonly Grant[];
@@ -58,13 +66,13 @@ export interface PolicyInput extends RiskContext {
   planning?: boolean;
   /** The real path of a rule's argument. */
   resolve(path: string): string;
-  exists(path: string): boolean;
 }
 
 /** The grants that the card may offer. For a read out of scope, `paths` are the paths that it reads. */
 interface GrantOffer {
   tool?: string;
-  command?: string;
+  commands?: string[];
+  trust?: Grant & { kind: 'trust' };
   paths?: string[];
   site?: string;
 }
@@ -76,6 +84,7 @@ export type Verdict = {
   reveals?: string[];
   /** The call only reads, but may show other programs' command lines or logs. */
   seesMachine?: boolean;
+  placement?: Placement;
 } & (
   | { kind: 'allow' }
   | { kind: 'refuse'; reason: Text }
@@ -95,24 +104,30 @@ export type Verdict = {
  * a call is allowed only if each of its risks is allowed by the mode, a rule or a grant.
  */
 export function decide(call: PolicyInput): Verdict {
-  const risks = call.effects.flatMap((effect) => risksOf(effect, call)).sort(strictestFirst);
-  const verdict = verdictOn(risks, call);
+  const contained = contain(
+    call.effects.flatMap((effect) => risksOf(effect, call)),
+    call,
+  );
+  const { placement } = contained;
+  const risks = contained.risks.toSorted(strictestFirst);
+  const verdict = verdictOn({ ...contained, risks }, call);
   const reveals = risks.flatMap(({ kind, path, namesOnly }) =>
     kind === 'credentials' && path && !namesOnly ? path : [],
   );
   return {
     ...verdict,
+    ...(placement && { placement }),
     ...(reveals.length > 0 && { reveals }),
     ...(verdict.reads && shellAnalysisOf(call.effects)?.seesMachine && { seesMachine: true }),
   };
 }
 
-function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
+function verdictOn({ risks, covered, placement }: Contained, call: PolicyInput): Verdict {
   const { tool, effects, rules } = call;
   const guest = call.guest !== undefined;
   const reads = risks.every(({ kind }) => READS.includes(kind));
   const mode = guest ? 'ask' : call.mode === 'custom' ? rules.base : call.mode;
-  const levelOf = (risk: Risk): Level => levelIn(mode, risk);
+  const levelOf = (risk: Risk): Level => (covered.includes(risk) ? 'run' : levelIn(mode, risk));
   const custom = call.mode === 'custom';
   const deny = rulesFor(tool, rules.deny, call.resolve);
   const matchOf = (rule: Rule): Match => matchRule(rule, effects, call.exists);
@@ -130,14 +145,16 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
 
   const significant = risks.filter(({ kind }) => kind !== 'read');
   const outside = significant.filter(({ kind, path }) => path !== undefined && kind !== 'write' && kind !== 'widen');
-  const ask = (reason: Text, offer: GrantOffer = {}): Verdict => {
+  /** `shown` may be worded anew in any release. `reason` is part of what a waiting approval is compared with. */
+  const ask = (reason: Text, offer: GrantOffer = {}, shown = reason): Verdict => {
     return {
       kind: 'ask',
       reads,
-      reason,
+      reason: shown,
       offer,
       outside: outside.length > 0,
-      reasonKey: reasonKeyOf(reason, significant),
+      // What was approved for the sandbox must not run outside it.
+      reasonKey: reasonKeyOf(reason, significant) + (placement?.kind === 'sandbox' ? ' sandboxed' : ''),
     };
   };
   // The card names the rule, and also any more serious reason.
@@ -149,8 +166,9 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
   if (asked) return byRule(ruleReason('ask', asked));
 
   // An automation's approved command runs only as its card showed it: in the foreground, and with no other effect.
-  const [only, another] = effects;
-  if (only?.kind === 'shell' && !another && call.exactCommands?.includes(only.command.trim()))
+  const [only, another] = effects.filter(({ kind }) => kind !== 'full-access');
+  const leavesSandbox = risks.some(({ kind }) => kind === 'full-access');
+  if (only?.kind === 'shell' && !another && !leavesSandbox && call.exactCommands?.includes(only.command.trim()))
     return { kind: 'allow', reads };
 
   const allow = custom && !guest ? rulesFor(tool, rules.allow, call.resolve) : [];
@@ -160,8 +178,14 @@ function verdictOn(risks: Risk[], call: PolicyInput): Verdict {
     .filter((risk) => guest || levelOf(risk) === 'always-ask' || !isGranted(risk, call, allow));
   const [first] = unapproved;
   if (!first) return { kind: 'allow', reads };
-  if (guest) return ask(reasonFor(first));
-  return ask(reasonFor(first), levelOf(first) === 'always-ask' ? siteOffer(unapproved) : offerFor(unapproved, call));
+  const line = first.kind === 'command' ? shellAnalysisOf(effects) : undefined;
+  const shown = (line && knownEffects(line)) || reasonFor(first);
+  if (guest) return ask(reasonFor(first), {}, shown);
+  return ask(
+    reasonFor(first),
+    levelOf(first) === 'always-ask' ? siteOffer(unapproved) : offerFor(unapproved, call),
+    shown,
+  );
 }
 
 /** It is stored with a waiting call and compared as text, so its format must stay the same, the key `row` included. */
@@ -195,7 +219,7 @@ function notAllowedBy(
   const allNamed = !line || wholeTool || rulesCoverLine(allow, { ...line, commands: line.commands.map(asMutating) });
   return (risk) => {
     if (risk.url && UNTRUSTED_URLS.includes(risk.kind)) return !rulesCoverUrl(allow, risk.url);
-    if (!covered || NO_RULE_ALLOWS.includes(risk.kind)) return true;
+    if (!covered || NO_RULE_ALLOWS.includes(risk.kind) || risk.fullAccess?.mayRunProject) return true;
     if (risk.redirect) return !(wholeTool && levelOf(risk) === 'ask');
     // A rule about a path or a command cannot allow code that only claims to stay within it.
     if (risk.kind === 'background' || risk.kind === 'external') return !wholeTool;
@@ -214,7 +238,7 @@ function isGranted(risk: Risk, { tool, effects, grants }: PolicyInput, allow: Ru
     return grants.some((grant) => grant.kind === 'folder' && isWithin(path ?? '', grant.path));
   const line = shellAnalysisOf(effects);
   if (!line || redirect || (kind !== 'command' && kind !== 'write')) return false;
-  const families = grants.flatMap((grant) => (grant.kind === 'command' ? grant.family : []));
+  const families = grants.flatMap((grant) => (grant.kind === 'command' ? [grant.family, ...(grant.more ?? [])] : []));
   return rulesCoverLine(allow, line, families);
 }
 
@@ -222,10 +246,12 @@ function offerFor(unapproved: Risk[], { tool, effects }: PolicyInput): GrantOffe
   if (unapproved.every(({ kind }) => kind === 'read-outside'))
     return { paths: unapproved.flatMap(({ path }) => path ?? []) };
   const line = shellAnalysisOf(effects);
-  const families = new Set(line?.commands.filter(({ readOnly }) => !readOnly).map(({ family }) => family));
-  // A grant for one command is offered only if it alone would have allowed this call.
+  const families = [...new Set(line?.commands.filter(({ readOnly }) => !readOnly).map(({ family }) => family))];
+  const named = families.filter((family) => family !== undefined);
+  const fits = named.length === families.length && named.length > 0 && named.length <= MAX_FAMILIES;
+  // A grant for some commands is offered only if it alone would have allowed this call.
   const enough = unapproved.every(({ kind, redirect }) => kind === 'command' || (kind === 'write' && !redirect));
-  return { tool, command: line?.plain && enough && families.size === 1 ? [...families][0] : undefined };
+  return { tool, commands: line?.plain && enough && fits ? named : undefined };
 }
 
 /** A grant for a site is offered only if it alone would have allowed this call. */

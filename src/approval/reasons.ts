@@ -38,6 +38,9 @@ const REASONS: Record<RiskKind, (path: string) => Text> = {
   save: () => t('it changes what is kept after this session', '会改动本会话之后仍保留的内容'),
   automate: () => t('it lets the agent work while nobody watches', '会让助手在无人值守时执行任务'),
   question: () => t('it needs your answer', '需要你的回答'),
+  'show-secret': () =>
+    t("the project's commands could then read a secret, unasked", '此后该项目的命令无需询问就能读取这份机密'),
+  'full-access': () => t('the agent asks to run it outside the sandbox', '助手请求在沙箱之外运行'),
   widen: () => t('it opens another folder to the agent', '会向助手开放新的文件夹'),
   'read-outside': (path) =>
     t(`it reads ${path}, outside the session's folders`, `要读取 ${path}，不在本会话的文件夹内`),
@@ -58,8 +61,15 @@ const REASONS: Record<RiskKind, (path: string) => Text> = {
 };
 
 /** Why a call asks or is refused, as a clause of Markdown. */
-export function reasonFor({ kind, path, url, redirect, namesOnly, maybe }: Risk): Text {
+export function reasonFor({ kind, path, url, redirect, namesOnly, maybe, fullAccess }: Risk): Text {
   const shown = code(url === undefined ? tildePath(path ?? '') : clipped(url, 200));
+  if (fullAccess && !fullAccess.sandboxWorks)
+    return t('the sandbox does not work here; /trust says why', '这台电脑的沙箱不可用，原因见 /trust');
+  if (fullAccess && path) return t(`the sandbox keeps it from ${shown}`, `沙箱不允许它访问 ${shown}`);
+  if (fullAccess?.needs.length) {
+    const names = fullAccess.needs.slice(0, 4).map(code);
+    return t(`${names.join(', ')} cannot work in the sandbox`, `${names.join('、')} 无法在沙箱中运行`);
+  }
   if (kind === 'write' && redirect) return t(`it writes to ${shown}`, `会写入 ${shown}`);
   if (kind === 'credentials' && namesOnly) {
     return t(`it lists what is in ${shown}, private folders included`, `会列出 ${shown} 里的内容，包括私密文件夹`);

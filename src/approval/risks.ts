@@ -37,6 +37,8 @@ export type RiskKind =
   | 'credentials'
   | 'secret-write'
   | 'widen'
+  | 'full-access'
+  | 'show-secret'
   | 'question'
   | 'protected'
   | 'read-only'
@@ -52,6 +54,14 @@ export interface Risk {
   namesOnly?: boolean;
   /** The folder may hold a secret file, and was too big to check. */
   maybe?: boolean;
+  fullAccess?: {
+    /** The commands that cannot work in the sandbox. */
+    needs: string[];
+    hooks: string[];
+    /** It may run files that were changed with no card, so no rule allows it. */
+    mayRunProject: boolean;
+    sandboxWorks: boolean;
+  };
 }
 
 export interface ScopeFolder {
@@ -91,6 +101,13 @@ export function risksOf(effect: AnalysedEffect, context: RiskContext): Risk[] {
       return [{ kind: 'credentials', path: effect.path, maybe: effect.maybe }];
     case 'widen':
       return [{ kind: isProtected(effect.path, context.specialPaths) ? 'protected' : 'widen', path: effect.path }];
+    case 'show-secret':
+      return [
+        { kind: isProtected(effect.path, context.specialPaths) ? 'protected' : 'show-secret', path: effect.path },
+      ];
+    // It matters only where commands are contained.
+    case 'full-access':
+      return [];
     case 'fetch':
       return [
         {
@@ -109,7 +126,9 @@ export function risksOf(effect: AnalysedEffect, context: RiskContext): Risk[] {
       return [
         { kind: plain && commands.every(({ readOnly }) => readOnly) ? 'read' : 'command' },
         ...(seesMachine ? machineRisks(context) : []),
-        ...reads.map((read) => ({ kind: readRisk(read, context), path: read.path, namesOnly: read.namesOnly })),
+        ...reads
+          .filter(({ systemFact }) => !systemFact)
+          .map((read) => ({ kind: readRisk(read, context), path: read.path, namesOnly: read.namesOnly })),
         ...writes.map(({ path, redirect, into }) => ({ kind: writeRisk(path, context, into), path, redirect })),
       ];
     }

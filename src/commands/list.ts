@@ -9,7 +9,8 @@ import { rulesCommand } from './rules.ts';
 import { sessionCommands } from './sessions.ts';
 import { settingCommands } from './settings.ts';
 import { statusCommand } from './status.ts';
-import { undoCommand } from './undo.ts';
+import { trustCommand } from './trust.ts';
+import { undoCommands } from './undo.ts';
 import { wayCommands } from './ways.ts';
 
 /** In the order of the menu. */
@@ -22,7 +23,8 @@ const FACTORIES: ((parts: CommandParts) => Command | Command[])[] = [
   costCommand,
   rulesCommand,
   folderCommand,
-  undoCommand,
+  undoCommands,
+  trustCommand,
   wayCommands,
 ];
 

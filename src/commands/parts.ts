@@ -1,13 +1,13 @@
 import type { AgentParts } from '../agent/assemble.ts';
 import type { Health } from '../channels/contract.ts';
 import type { ConfigStore } from '../config/store.ts';
-import type { Journal } from '../tools/files/journal.ts';
+import type { ProjectSandboxes } from '../sandbox/project-sandboxes.ts';
 import type { BackgroundProcesses } from '../tools/shell/background.ts';
 
 /** All that the core's commands are built from. Each file picks what it needs. */
 export interface CommandParts extends AgentParts {
   store: ConfigStore;
-  journal: Journal;
+  sandboxes: ProjectSandboxes;
   background: BackgroundProcesses;
   channels: { health(): Map<string, Health> };
 }

@@ -10,6 +10,7 @@ import type { Undelivered } from '../outbox/outbox.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import { buildState, RESTART_NEEDED } from '../system/build.ts';
 import { tildePath } from '../system/paths.ts';
+import { projectName } from '../system/project.ts';
 import type { Command } from './contract.ts';
 import type { CommandParts } from './parts.ts';
 import { titleOf } from './sessions.ts';
@@ -19,7 +20,19 @@ const MAX_UNDELIVERED = 8;
 
 type Dependencies = Pick<
   CommandParts,
-  'db' | 'settings' | 'turns' | 'models' | 'budget' | 'cards' | 'gate' | 'outbox' | 'background' | 'channels'
+  | 'db'
+  | 'settings'
+  | 'turns'
+  | 'models'
+  | 'budget'
+  | 'cards'
+  | 'gate'
+  | 'outbox'
+  | 'background'
+  | 'channels'
+  | 'projects'
+  | 'trust'
+  | 'probe'
 >;
 
 function activity(turn: Turn | undefined, family: Turn[]): Text {
@@ -32,6 +45,14 @@ function activity(turn: Turn | undefined, family: Turn[]): Text {
   if (turn.state === 'paused') return t('Paused. /retry goes on, /stop gives up.', '已暂停。/retry 继续，/stop 放弃。');
   const since = duration(Date.now() - turn.startedAt);
   return t(`Working for ${since.en} · ${dollars(turn.usd)}`, `进行中，已用 ${since.zh} · ${dollars(turn.usd)}`);
+}
+
+function projectLine(project: string, isTrusted: boolean, applies: boolean): Text {
+  const name = plain(projectName(project));
+  const trust = applies
+    ? t(' · trusted', ' · 已信任')
+    : t(' · trusted, but not in this session', ' · 已信任，但本会话不适用');
+  return joined([t(`Project: ${name}`, `项目：${name}`), isTrusted && trust], '');
 }
 
 function channelLine([name, health]: [string, Health]): Text {
@@ -52,7 +73,8 @@ function undeliveredLine({ address, count, failed, reason }: Undelivered): Text 
 }
 
 export function statusCommand(deps: Dependencies): Command {
-  const { db, settings, turns, models, budget, cards, gate, outbox, background, channels } = deps;
+  const { db, settings, turns, models, budget, cards, gate, outbox, background, channels, projects, trust, probe } =
+    deps;
   return {
     name: 'status',
     summary: t('Show what is going on', '查看当前状态'),
@@ -63,8 +85,9 @@ export function statusCommand(deps: Dependencies): Command {
       const next = label(settings.model(session));
       const model = turn ? label(turn.model) : next;
       const thinking = THINKING_NAMES[settings.thinking(session)];
-      const { mode, cwd, guest } = settings.rights(session);
+      const { mode, cwd, guest, containment } = settings.rights(session);
       const folder = code(tildePath(cwd));
+      const project = containment?.project ?? projects.of(session);
       const waiting = cards.waiting().length;
       const processes = background.running(session.id).length;
       const today = dollars(budget.spentIn(1));
@@ -79,6 +102,8 @@ export function statusCommand(deps: Dependencies): Command {
           : t("Mode: a guest's, until /new", '模式：访客权限，直到 /new'),
         ...waysStatusLines(session, settings.agentName(session)),
         ...gate.grants(session.id).map((grant) => joined([verbatim('✓'), describeGrant(grant)], ' ')),
+        project !== undefined &&
+          projectLine(project, trust.has(project), containment?.trusted === true && probe.works()),
         t(`Folder: ${folder}`, `文件夹：${folder}`),
         processes > 0 && t(`Background processes: ${processes}`, `后台进程：${processes} 个`),
         waiting > 0 && t(`Cards waiting: ${waiting} (/pending)`, `待处理卡片：${waiting} 张（/pending）`),

@@ -1,14 +1,19 @@
 // The core: every part that is always there. It is built before any feature, and starts nothing.
+
 import { homedir } from 'node:os';
 import { type AgentParts, assembleAgent } from '../agent/assemble.ts';
 import { Cards } from '../approval/cards.ts';
 import { Gate } from '../approval/gate.ts';
+import { TrustedProjects } from '../approval/trust.ts';
+import { Checkpoints } from '../checkpoints/checkpoints.ts';
 import type { Text } from '../i18n/text.ts';
+import { SandboxProbe } from '../sandbox/probe.ts';
+import { ProjectSandboxes } from '../sandbox/project-sandboxes.ts';
 import { FileSender } from '../tools/chat/file-sender.ts';
 import { Journal } from '../tools/files/journal.ts';
 import { BackgroundProcesses } from '../tools/shell/background.ts';
 import { type Confine, confinement } from '../tools/shell/confinement.ts';
-import { commandEnvironment } from '../tools/shell/environment.ts';
+import { commandEnvironment, ownersEnvironment } from '../tools/shell/environment.ts';
 import type { Base } from './base.ts';
 import { Channels } from './channels.ts';
 import { Connectors } from './connectors.ts';
@@ -35,6 +40,7 @@ export interface Core extends Base, AgentParts, Pick<Host, 'announce'> {
   background: BackgroundProcesses;
   /** Wraps a command in the sandbox, if the config asks for that. */
   confine: Confine;
+  sandboxes: ProjectSandboxes;
   /** Filled as the features register, so read it when a service is needed. */
   services: Partial<FeatureServices>;
 }
@@ -46,8 +52,13 @@ export function createCore(base: Base, host: Host): Core {
   const people = new People(db, config, chats);
   const channels = new Channels({ ...base, announce });
   const cards = new Cards({ ...base, chatWithOwner: (near) => people.chatWithOwner(near) });
+  const ownersEnv = (): NodeJS.ProcessEnv => ownersEnvironment(env());
+  const trust = new TrustedProjects(db);
+  const probe = new SandboxProbe(ownersEnv);
   const gate = new Gate({
     ...base,
+    trust,
+    sandboxWorks: () => probe.works(),
     gatewayHome: home,
     userHome: homedir(),
     env: (folder) => commandEnvironment(env(), folder),
@@ -56,7 +67,8 @@ export function createCore(base: Base, host: Host): Core {
     has: (path) => gate.secrets.has(path),
     mask: (text) => gate.secrets.mask(base.mask(text)),
   });
-  const agent = assembleAgent({ ...base, cards, gate, files });
+  const checkpoints = new Checkpoints({ ...base, gate, env: ownersEnv });
+  const agent = assembleAgent({ ...base, cards, gate, files, trust, probe, checkpoints });
   const systemMessages = new SystemMessages({ ...agent, people });
   return {
     ...base,
@@ -66,6 +78,7 @@ export function createCore(base: Base, host: Host): Core {
     journal: new Journal(db),
     background: new BackgroundProcesses(db, (ended) => systemMessages.processEnded(ended)),
     confine: confinement({ isOn: () => config().sandbox.commands, privatePaths: () => gate.privatePaths(), env }),
+    sandboxes: new ProjectSandboxes({ ...base, ...agent, env: ownersEnv }),
     services: {},
   };
 }

@@ -1,10 +1,12 @@
 // Builds the core, lets the features register, and then starts and stops everything in order.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { allCommands } from '../commands/list.ts';
 import { Delivery } from '../outbox/delivery.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { Base } from './base.ts';
 import { BuildWatch } from './build-watch.ts';
+import { reportChanges } from './change-reports.ts';
 import type { ChannelWiring } from './channels.ts';
 import { watchClock } from './clock-watch.ts';
 import { consoleHost } from './console.ts';
@@ -43,9 +45,23 @@ function createDelivery(core: Core, notices: Notices, features: Feature[]): Deli
 export async function startGateway(base: Base, factories: FeatureFactory[], host: Host): Promise<Gateway> {
   // Build
   const core = createCore(base, host);
-  const { home, store, log, events, channels, models, agent, journal, background, systemMessages } = core;
+  const {
+    home,
+    store,
+    log,
+    events,
+    channels,
+    models,
+    agent,
+    journal,
+    checkpoints,
+    sandboxes,
+    background,
+    systemMessages,
+  } = core;
   const notices = new Notices(core);
   events.on('turnReported', (report) => notices.report(report));
+  reportChanges(core);
   const features = registerFeatures(core, factories);
   const commands = allCommands(core, [
     ...features.flatMap((feature) => feature.commands ?? []),
@@ -86,6 +102,8 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     for (const feature of features) feature.onClockSetBack?.(ms);
   });
   journal.recover();
+  checkpoints.start();
+  sandboxes.recover();
   background.recover();
   agent.recover();
   storage.start();
@@ -125,7 +143,9 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
       for (const feature of features) feature.close?.();
       await agent.close();
       for (const feature of features) feature.disconnect?.();
+      checkpoints.close();
       background.close();
+      sandboxes.close();
       await Promise.race([delivery.idle(), sleep(FLUSH_WITHIN_MS, undefined, { ref: false })]);
       delivery.close();
       await channels.close();

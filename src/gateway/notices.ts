@@ -46,7 +46,7 @@ export class Notices {
     }
     // A task that was stopped has written no last message.
     if (task.outcome === 'stopped') outbox.send(task.address, { text: noticeFootnote(targets), tone: 'quiet' });
-    else outbox.addFootnote(task.address, noticeFootnote(targets));
+    else outbox.addFootnote(task.address, { text: noticeFootnote(targets) });
   }
 
   /** Sends a script's text as it is, and says how far it got at the first try. */

@@ -9,10 +9,27 @@ import { shellTools } from '../tools/shell/index.ts';
 import { systemInfo } from '../tools/system-info.ts';
 import type { Core } from './core.ts';
 
-export function builtInTools({ db, config, gate, outbox, journal, background, files, env, confine }: Core): Tool[] {
+export function builtInTools({
+  db,
+  config,
+  gate,
+  outbox,
+  journal,
+  background,
+  files,
+  env,
+  confine,
+  sandboxes,
+}: Core): Tool[] {
   return [
     ...fileTools(db, journal),
-    ...shellTools({ env, screen: (...given) => gate.screen(...given), background, confine }),
+    ...shellTools({
+      env,
+      screen: (...given) => gate.screen(...given),
+      background,
+      confine,
+      enterSandbox: (...given) => sandboxes.enter(...given),
+    }),
     askUser,
     sendFile(files),
     sendNotification(outbox, config),

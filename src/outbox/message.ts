@@ -35,6 +35,9 @@ export interface Outgoing {
   footnote?: Text;
 }
 
+/** What the gateway adds below a message. */
+export type Footnote = Pick<Outgoing, 'buttons' | 'typed'> & { text: Text };
+
 export interface OutgoingFile {
   name: string;
   data: Buffer;

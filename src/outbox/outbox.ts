@@ -1,10 +1,10 @@
 // Each row is a message that a chat should show. It is written in the caller's transaction, and `Delivery` sends it.
 import { EventEmitter } from 'node:events';
 import type { Address, Moment, Receipt } from '../channels/contract.ts';
-import type { Text } from '../i18n/text.ts';
+import { joined, type Text } from '../i18n/text.ts';
 import type { Database } from '../store/database.ts';
 import { pack, unpack } from './address.ts';
-import type { Outgoing, OutgoingFile } from './message.ts';
+import type { Footnote, Outgoing, OutgoingFile } from './message.ts';
 import { LAST_PLACE } from './queue.ts';
 
 interface SendOptions {
@@ -99,16 +99,28 @@ export class Outbox extends EventEmitter<{ pending: [Address] }> {
       }));
   }
 
-  /** Puts a footnote below the message that was last written to a chat, or sends it alone if that has begun to go. */
-  addFootnote(address: Address, footnote: Text): void {
-    const { changes } = this.db.run(
-      `UPDATE outbox SET content = json_set(content, '$.footnote', json(?)), revision = revision + 1 WHERE id =
-         (SELECT max(id) FROM outbox WHERE address = ? AND state = 'pending' AND receipt IS NULL AND rest IS NULL
-            AND file IS NULL AND content IS NOT NULL AND content ->> 'tone' IS NULL)`,
-      JSON.stringify(footnote),
+  /**
+   * Puts a footnote below the message that was last written to a chat, after any that it has. It is sent alone if that
+   * message has begun to go, or if both have buttons.
+   */
+  addFootnote(address: Address, footnote: Footnote): void {
+    const row = this.db.get<{ id: number; content: string }>(
+      `SELECT id, content FROM outbox WHERE address = ? AND state = 'pending' AND receipt IS NULL AND rest IS NULL
+         AND file IS NULL AND content IS NOT NULL AND content ->> 'tone' IS NULL ORDER BY id DESC LIMIT 1`,
       pack(address),
     );
-    if (changes === 0) this.send(address, { text: footnote, tone: 'quiet' });
+    const message: Outgoing | undefined = row && JSON.parse(row.content);
+    if (!row || !message || (message.buttons && footnote.buttons)) {
+      this.send(address, { ...footnote, tone: 'quiet' });
+      return;
+    }
+    const content = this.#serialised({
+      ...message,
+      ...footnote,
+      text: message.text,
+      footnote: joined([message.footnote, footnote.text]),
+    });
+    this.db.run('UPDATE outbox SET content = ?, revision = revision + 1 WHERE id = ?', content, row.id);
   }
 
   /** Records a sent message whose receipt was lost in a crash, so that revisions reach it too. */

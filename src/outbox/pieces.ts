@@ -56,10 +56,14 @@ export function piecesOf(
       .slice(-1)
       .map((part) => ({ ...part, progress: true }));
   const silent = message.tone !== undefined;
-  if (tooLong(text) && !typed) {
+  // What a message's own buttons are about must be read before a press. A footnote's buttons are about the footnote.
+  if (tooLong(text) && (!typed || footnote)) {
     const [lead] = splitMarkdown(text.slice(0, 2 * LEAD_LENGTH), (markdown) => markdown.length <= LEAD_LENGTH);
-    const caption = withFooter(`${lead}\n\n${say(IN_THE_FILE)}`, footnote);
-    return [...texts(caption, silent), { kind: 'document', name: 'reply.md', text: say(message.text) }];
+    const caption = { ...message, text: `${lead}\n\n${say(IN_THE_FILE)}` };
+    return [
+      ...piecesOf(caption, language, carrier, limits),
+      { kind: 'document', name: 'reply.md', text: say(message.text) },
+    ];
   }
 
   const preface = say(message.preface ?? '');

@@ -34,3 +34,8 @@ export function contextRootOf(cwd: string): string {
 export function projectName(project: string): string {
   return basename(project) || project;
 }
+
+/** Where each session has a folder of its own. It need not be a real path. */
+export function sessionsFolder(): string {
+  return join(homedir(), 'Nodgate', 'Sessions');
+}

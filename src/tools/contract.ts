@@ -25,6 +25,10 @@ export type Effect =
   | { kind: 'secret'; path: string; maybe?: boolean }
   /** A command line, which the gate takes apart into what it reads, writes and runs. */
   | { kind: 'shell'; command: string; cwd: string }
+  /** The command asks to run outside the sandbox of a trusted project. */
+  | { kind: 'full-access' }
+  /** Lets a trusted project's commands read this secret file from now on. */
+  | { kind: 'show-secret'; path: string }
   /** Looks at this computer itself, beyond any file. */
   | { kind: 'machine' }
   /** Leaves a process running after the call has ended. */
@@ -52,12 +56,22 @@ export type Effect =
   | { kind: 'automate' }
   /** Sends to another chat or group than the one that asked. */
   | { kind: 'send' }
-  /** Adds a folder to the session's scope. */
-  | { kind: 'widen'; path: string }
+  /** Adds a folder to the session's scope. `opensProject`: it becomes the working folder. */
+  | { kind: 'widen'; path: string; opensProject?: boolean }
   /** Needs the person's answer, which `run` is given. */
   | { kind: 'question'; choices: string[] };
 
 export type Audience = 'private' | 'group' | 'guest';
+
+export interface SandboxOrder {
+  project: string;
+  /** It runs because the project is trusted, and ends with that trust. */
+  trusted: boolean;
+  /** The command is known only to read, so the project is read-only too. */
+  reads: boolean;
+  /** It asks about processes or the network, and will see only the sandbox's. */
+  looksAtMachine: boolean;
+}
 
 /** Where a call happens. */
 export interface CallContext {
@@ -93,6 +107,8 @@ export interface CallContext {
   allows(effect: Effect): boolean;
   /** False if the caller's agent or a rule bars the tool of this name, whatever its input. */
   mayUse(tool: string): boolean;
+  /** The sandbox in which the gate has cleared this call's command to run, if any. Ask only in `run`. */
+  sandbox(): SandboxOrder | undefined;
 }
 
 /** What a card shows of a call, beside its title. */
@@ -133,6 +149,8 @@ export interface ToolResult {
    * changed. The call is judged again with these effects added, and then run from the start.
    */
   needs?: Effect[];
+  /** It left a process running, which may change files until this resolves. */
+  continues?: Promise<unknown>;
 }
 
 /** What has to be done so that a command line shows no secret file unasked. */

@@ -301,18 +301,33 @@ describe('what a button allows', () => {
     const { judge, level } = machine();
     const offered = { 'npm test -- -u | tail': 'npm test', 'cd src && git commit -m x': 'git commit' };
     for (const [command, family] of Object.entries(offered)) {
-      expect(judge(command).offer).toEqual({ tool: 'run_bash', command: family });
+      expect(judge(command).offer).toEqual({ tool: 'run_bash', commands: [family] });
       expect(level(command, { grants: [narrow(family)] })).toBe('runs');
     }
     const never = ['bash a.sh', 'python3 a.py', 'node a', 'sudo make', 'env make', 'xargs make', 'rm a', 'dd of=a'];
-    for (const command of [...never, 'npm test && make', 'npm test > log', 'npm test $(id)']) {
+    for (const command of [...never, 'npm test && rm a', 'npm test > log', 'npm test $(id)']) {
       expect.soft(judge(command).offer, command).toEqual({ tool: 'run_bash' });
     }
   });
 
+  test('for a line of a few such commands, the narrow button covers them all, and no others', () => {
+    const { judge, expectAll } = machine();
+    expect(judge('npm test && npm run fmt').offer.commands).toEqual(['npm test', 'npm run fmt']);
+    expect(judge('npm test; tsc; eslint; prettier').offer.commands).toBeUndefined();
+    const grants = [{ ...narrow('npm test'), more: ['npm run fmt'] }];
+    expectAll('runs', ['npm test && npm run fmt', 'npm run fmt'], { grants });
+    expectAll('asks', ['npm test && npm run deploy'], { grants });
+  });
+
+  test('public facts about the system, and a short sleep, need no card', () => {
+    const { expectAll } = machine();
+    expectAll('runs', ['cat /etc/os-release', 'sleep 25']);
+    expectAll('asks', ['cat /etc/passwd', 'sleep infinity']);
+  });
+
   test('of an unknown program, the narrow button offers and covers only that very command', () => {
     const { judge, expectAll } = machine();
-    expect(judge('service web status').offer.command).toBe('service web status');
+    expect(judge('service web status').offer.commands).toEqual(['service web status']);
     const grants = [narrow('service web status'), narrow('./build.sh'), narrow('pytest')];
     expectAll('runs', ['service web status | head', './build.sh', 'pytest -k a'], { grants });
     expectAll('asks', ['service web restart', 'service web status now', './build.sh --deploy'], { grants });

@@ -83,7 +83,7 @@ test("cards are decided from either side, and the phone's copy and the audit fol
 
   const approval = tray[0].actions[0].command;
   expect(await desk.press(approval, { id: 'p' })).toEqual({});
-  await world.telegram.sees('Approved · Run a command · Console');
+  await world.telegram.sees('Approved · Run a command · 📁 project · Console');
   expect(await desk.press(approval, { id: 'p' })).toEqual({});
   expect((await desk.press(approval)).toast).toContain('already settled');
   world.telegram.press(await world.card('touch b'), 'Deny');
@@ -195,7 +195,8 @@ test('a long session comes a page at a time, with nothing lost or doubled', asyn
     'said',
     ...Array(40).fill('call'),
     'reply',
-    ...Array(70).fill('note'),
+    // The first is the line about the task's changes.
+    ...Array(71).fill('note'),
   ]);
   expect(items.filter(({ output }) => output)).toHaveLength(40);
 });

@@ -17,18 +17,18 @@ test('a card says what, where and why in either language, and afterwards the out
   const task = world.ask(bash('mkdir build', { purpose: 'Make room' }));
   const card = await world.card();
   expect(card.text.split(/\n+/)).toEqual([
-    `🔐 Run a command · ${codeOf(card)}`,
+    `🔐 Run a command · 📁 project · ${codeOf(card)}`,
     'mkdir build',
     'In ~/project',
     'The agent says: “Make room”',
-    'Why ask: not a known read-only command.',
+    'Why ask: it creates folders.',
     'Always allow: any command runs unasked in this session. Allow mkdir: only that command does.',
   ]);
   expect(labels(card)).toEqual(['Approve', 'Edit', 'Deny', 'Allow mkdir', 'Always allow']);
   expect(existsSync(world.path('build'))).toBe(false);
   await answer(world, '', 'Approve');
   await world.telegram.sees(task.answer);
-  expect(card.text).toMatch(/^✅ Approved · Run a command · User 1001 · \w+\s+mkdir build/);
+  expect(card.text).toMatch(/^✅ Approved · Run a command · 📁 project · User 1001 · \w+\s+mkdir build/);
   expect(existsSync(world.path('build'))).toBe(true);
 
   world.configure({ language: 'zh' });

@@ -33,6 +33,9 @@ const REPLIES = [
   ['/folder', 'Working folder: ~/project', '工作文件夹：~/project'],
   ['/project', 'Project: project', '当前项目：project'],
   ['/project zebra', 'No project is named', '没有名为“zebra”的项目'],
+  ['/diff', 'No task of this session has changed', '还没有任务改动过文件'],
+  ['/redo', 'nothing to redo', '没有可重做'],
+  ['/trust list', 'No project is trusted', '还没有信任任何项目'],
   ['/undo', 'no file change to undo', '没有可撤销的文件修改'],
   ['/plan', 'Plan mode', '计划模式'],
   ['/plan off', 'Plan mode is off', '已退出计划模式'],
@@ -72,7 +75,7 @@ describe.each(['en', 'zh'])('in %s', (language) => {
     const { text: help } = await world.reply('/help');
     const names = menu.map(({ command }) => `/${command}`).filter((name) => name !== '/help');
     expect(help.match(/^\/\w+/gm)).toEqual(names);
-    expect(REPLIES.map(([command]) => command)).toEqual(expect.arrayContaining(names));
+    expect(REPLIES.map(([command]) => command.split(' ')[0])).toEqual(expect.arrayContaining(names));
   });
 });
 

@@ -114,7 +114,7 @@ describe('failures', () => {
     await eventually('the answer', () => world.telegram.messages.some(({ silent }) => !silent));
     await eventually('the preview to go', () => world.telegram.messages.length === 1);
 
-    expect(world.telegram.messages[0].text).toBe(task.answer);
+    expect(world.telegram.messages[0].text).toBe(`${task.answer}\n\n1 file, +1 −0`);
     expect(world.read('log.txt')).toBe('ran\n');
     expect(world.model.requests).toHaveLength(6);
   });

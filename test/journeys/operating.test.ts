@@ -35,10 +35,10 @@ describe('pruning', () => {
     const real = 'history WHERE session_id IN (SELECT id FROM sessions WHERE parent_id IS NULL)';
     const lasting = () => counts(db, real, 'cards', 'calls WHERE card_id', `outbox WHERE state = 'pending'`);
     const [before, received] = [lasting(), counts(db, 'inbox')];
-    expect(counts(db, 'file_writes', 'sessions WHERE parent_id')).toEqual([1, 4]);
+    expect(counts(db, 'sessions WHERE parent_id')).toEqual([4]);
     expect(await pruneRows(db, SWEEPS, Date.now() + 13 * DAY_MS, noPause)).toBe(0);
     await pruneRows(db, SWEEPS, Date.now() + 31 * DAY_MS, noPause);
-    expect(counts(db, 'file_writes', 'sessions WHERE parent_id', `outbox WHERE state = 'sent'`)).toEqual([0, 3, 1]);
+    expect(counts(db, 'sessions WHERE parent_id', `outbox WHERE state = 'sent'`)).toEqual([3, 1]);
     expect(counts(db, '(SELECT DISTINCT session_id FROM history)')).toEqual([4]);
     expect(counts(db, 'inbox')).toEqual(received);
     await pruneRows(db, SWEEPS, Date.now() + 91 * DAY_MS, noPause);

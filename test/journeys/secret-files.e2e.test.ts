@@ -167,7 +167,7 @@ test('git shows neither the old side of a renamed one, nor one in a folder, nor 
   const { world, git, result, asks, everythingSent } = await project({ 'api/.env': ENV });
   world.write('.env', `${ENV}${'# A line that stays the same.\n'.repeat(9)}`);
   const adding = world.ask(bash('git add -A && git diff --cached'));
-  world.telegram.press(await world.card('not a known read-only'), 'Approve');
+  world.telegram.press(await world.card('Always allow'), 'Approve');
   world.telegram.press(await world.card('holds credentials'), 'Deny');
   await world.telegram.sees(adding.answer);
 

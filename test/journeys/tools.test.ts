@@ -59,7 +59,7 @@ test("a batch is one card; /undo takes back the last turn's writes, but not what
 
   world.telegram.say('/undo');
   const { text } = await world.telegram.sees('Restored');
-  expect(text).toMatch(/a\.txt.*Removed.*c\.txt.*Changed since.*b\.txt.*commands did is not undone/s);
+  expect(text).toMatch(/a\.txt.*Removed.*c\.txt.*Changed since.*b\.txt/s);
   expect(['a.txt', 'b.txt', 'c.txt'].map((name) => world.read(name))).toEqual(['old\r\n', 'mine', undefined]);
   expect(userText((await world.turn()).requests[0])).toContain('The person undid');
 });

@@ -144,7 +144,7 @@ test('sessions go on from their history: one with a fetched page, a group with a
 
 test("the last task's writes are undone, and memories, knowledge and the inbox are still there", async () => {
   const { world } = await upgraded();
-  expect((await world.reply('/undo')).text).toMatch(/Restored:\n~\/project\/plan\.txt.*Removed again/s);
+  expect((await world.reply('/undo')).text).toMatch(/Restored:\nplan\.txt.*Removed:/s);
   expect([world.read('plan.txt'), world.read('new/mail.txt')]).toEqual(['Ship on Monday.\n', undefined]);
 
   const listed = (await world.reply('/memory')).text;

@@ -21,7 +21,7 @@ export const receiptsOf = (machine) =>
   );
 
 /** Whether a batch of writes has been begun and not recorded as finished. */
-export const hasOpenBatch = (machine) => rowsOf(machine, 'SELECT 1 FROM file_writes WHERE done = 0').length > 0;
+export const hasOpenBatch = (machine) => rowsOf(machine, 'SELECT 1 FROM file_writes').length > 0;
 
 /** How many sends to a channel are under way or next in line, and so neither held nor due only later. */
 export const sendsDue = (machine, channel) =>

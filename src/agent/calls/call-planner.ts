@@ -1,10 +1,10 @@
 // Works out what a call would do and what the policy says to that, without changing anything.
+
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { AddressSource } from '../../approval/address-sources.ts';
-import { addressWarnings } from '../../approval/address-view.ts';
-import type { CardContent } from '../../approval/card.ts';
 import type { Limit, Rights } from '../../approval/gate.ts';
-import type { Grant, Verdict } from '../../approval/policy.ts';
+import type { Verdict } from '../../approval/policy.ts';
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
@@ -53,7 +53,7 @@ export interface PreviewedCall extends JudgedCall {
 
 type Dependencies = Pick<
   AgentStores,
-  'sessions' | 'settings' | 'toolbox' | 'gate' | 'chats' | 'history' | 'addresses' | 'mask'
+  'sessions' | 'settings' | 'toolbox' | 'gate' | 'chats' | 'history' | 'addresses' | 'mask' | 'probe'
 >;
 
 /** What the kind of turn takes away from its session's rights. */
@@ -88,9 +88,9 @@ export class CallPlanner {
     { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
     signal: AbortSignal,
   ): Promise<void> {
-    const { sessions, settings, toolbox, gate, chats } = this.deps;
+    const { sessions, settings, toolbox, gate, chats, probe } = this.deps;
     const rights = settings.rights(sessions.byId(sessionId));
-    await gate.refreshSecrets(rights, signal);
+    await Promise.all([gate.refreshSecrets(rights, signal), rights.containment && probe.result()]);
     if (!toolbox.isExternal(tool)) return;
     const barred = gate.refusedTools(rights)(tool);
     if (barred) {
@@ -116,7 +116,8 @@ export class CallPlanner {
       policy.interactive &&
       !history.holdsOutside(session.id, call.entryId);
     const sourceOf = (step: Fetch): AddressSource => addresses.sourceOf(step, context, knowsOnlyOwner());
-    const rights = { ...rightsFor(call, tool, settings.rights(session), limitOf(policy, toolbox)), sourceOf };
+    const usual = { ...settings.rights(session), ...(policy.external && { containment: undefined, mayTrust: false }) };
+    const rights = { ...rightsFor(call, tool, usual, limitOf(policy, toolbox)), sourceOf };
     const barred = gate.refusedTools(rights);
     let maskValues: Mask | undefined;
     const context: CallContext = {
@@ -140,6 +141,7 @@ export class CallPlanner {
       },
       allows: (effect) => gate.judge(tool.name, [effect], rights).kind === 'allow',
       mayUse: (name) => !barred(name),
+      sandbox: () => (verdict.placement?.kind === 'sandbox' ? verdict.placement : undefined),
     };
     const planned = tool.plan(input, context);
     const plan = { ...planned, effects: [...planned.effects, ...call.found] };
@@ -172,6 +174,8 @@ export class CallPlanner {
         .digest('base64');
       return { ...judged, preview, withheld, digest };
     };
+    // The card offers trust only where the sandbox has been seen to work.
+    if (verdict.kind === 'ask' && verdict.offer.trust) await this.deps.probe.result();
     const rawInput = { block: { language: 'json', text: JSON.stringify(call.input, null, 1) } };
     try {
       return withDigest((await plan.preview?.()) ?? rawInput);
@@ -188,42 +192,8 @@ export class CallPlanner {
     const now = judged.verdict;
     const cleared =
       now.kind === 'allow' || (now.kind === 'ask' && verdict.kind === 'ask' && now.reasonKey === verdict.reasonKey);
-    return cleared && (await this.preview(judged)).digest === digest;
-  }
-
-  /** Without a preview, it is good enough for a list of what waits. */
-  cardFor({ call, tool, plan, verdict, guest, from, preview }: JudgedCall & { preview?: Preview }): CardContent {
-    const asking = verdict.kind === 'ask' ? verdict : undefined;
-    const mask = (text: string): string => this.deps.gate.secrets.mask(this.deps.mask(text));
-    const urls = plan.effects.flatMap((effect) => (effect.kind === 'fetch' ? effect.url : []));
-    const { lines, holdSecret } = addressWarnings([...new Set(urls)], mask);
-    const shown = {
-      title: plan.title,
-      subject: plan.subject,
-      // A long block is cut to fit the card, and half a secret would not be recognised.
-      block: preview?.block && {
-        ...preview.block,
-        text: mask(preview.block.text),
-      },
-      lines: [...(preview?.lines ?? []), ...lines],
-      guest,
-      from,
-    };
-    const question = plan.effects.find((effect) => effect.kind === 'question');
-    if (question) return { ...shown, form: { kind: 'question', choices: question.choices } };
-    const proposed = plan.effects.find((effect) => effect.kind === 'plan');
-    if (proposed) return { ...shown, form: { kind: 'plan', editable: proposed.text } };
-    if (preview?.offer) return { ...shown, form: { kind: 'confirm', ...preview.offer } };
-
-    const editable = tool.editable && String(Object(call.input)[tool.editable] ?? '.');
-    const offer = asking?.offer ?? {};
-    const folder = offer.paths && this.deps.gate.commonFolder(offer.paths);
-    const grants: Grant[] = [];
-    if (offer.tool) grants.push({ kind: 'tool', tool: offer.tool, covers: tool.covers });
-    if (folder) grants.push({ kind: 'folder', path: folder });
-    if (offer.site && !holdSecret) grants.push({ kind: 'site', host: offer.site });
-    const [always] = grants;
-    const narrow: Grant | undefined = offer.command ? { kind: 'command', family: offer.command } : undefined;
-    return { ...shown, reason: asking?.reason, form: { kind: 'approval', editable, always, narrow } };
+    return (
+      cleared && isDeepStrictEqual(now.placement, verdict.placement) && (await this.preview(judged)).digest === digest
+    );
   }
 }

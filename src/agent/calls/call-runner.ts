@@ -1,5 +1,6 @@
 // Record the intent, act, record the outcome. A call found between the two records is never run again,
 // unless running it twice can do no harm.
+
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
@@ -10,6 +11,7 @@ import type { AgentServices } from '../services.ts';
 import type { Turn } from '../turns/turns.ts';
 import type { Call, CallResult, SettledState } from './call.ts';
 import type { PreviewedCall } from './call-planner.ts';
+import { runWithCheckpoint } from './run-with-checkpoint.ts';
 import { failure, runWithHooks, STOPPED_FIRST } from './run-with-hooks.ts';
 import { ScriptLock } from './script-lock.ts';
 
@@ -30,7 +32,18 @@ const MAX_FOUND = 5;
 
 type Dependencies = Pick<
   AgentServices,
-  'db' | 'turns' | 'calls' | 'cards' | 'outbox' | 'progress' | 'planner' | 'addresses' | 'toolHooks' | 'mask'
+  | 'db'
+  | 'turns'
+  | 'calls'
+  | 'cards'
+  | 'outbox'
+  | 'progress'
+  | 'planner'
+  | 'addresses'
+  | 'toolHooks'
+  | 'mask'
+  | 'checkpoints'
+  | 'gate'
 >;
 
 export class CallRunner {
@@ -121,10 +134,13 @@ export class CallRunner {
     const { db, turns, calls, planner, addresses } = this.deps;
     const { call, plan, context } = previewed;
     const stillHolds = (): Promise<boolean> => planner.stillHolds(turn, previewed);
-    const run = (): Promise<ToolResult> =>
-      this.#lock.hold(previewed, signal, async (isStale) =>
-        isStale && !(await stillHolds()) ? MOVED : runWithHooks(previewed, this.#hooksOf(call), stillHolds, signal),
+    const hooks = this.#hooksOf(call);
+    const recorded = (): Promise<ToolResult> =>
+      runWithCheckpoint(this.deps, previewed, hooks.length > 0, () =>
+        runWithHooks(previewed, hooks, stillHolds, signal),
       );
+    const run = (): Promise<ToolResult> =>
+      this.#lock.hold(previewed, signal, async (isStale) => (isStale && !(await stillHolds()) ? MOVED : recorded()));
     let result: ToolResult;
     try {
       result = signal.aborted ? STOPPED_FIRST : await run();

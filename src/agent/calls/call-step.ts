@@ -1,12 +1,15 @@
 // Takes a call through the gate: refuse it, ask for it, or run it. A call is judged afresh each time it
 // comes here, so the current policy always decides just before a run.
+
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { MAX_RESULT_LENGTH } from '../../tools/contract.ts';
 import type { AgentServices } from '../services.ts';
+import { OPEN_PROJECT } from '../tools/open-project.ts';
 import { queueOf } from '../turns/lifecycle.ts';
 import type { Turn } from '../turns/turns.ts';
-import { type Call, isSame } from './call.ts';
+import { type Call, isSame, isSettled } from './call.ts';
+import { type CardDependencies, cardFor, opensProject } from './call-card.ts';
 import { type JudgedCall, type PreviewedCall, refusal } from './call-planner.ts';
 import type { CallRunner } from './call-runner.ts';
 
@@ -18,8 +21,15 @@ const MIN_LENGTH = 3000;
 const CHANGED = t('Not run: things changed after this card was shown.', '未执行：卡片发出后，相关内容发生了变化。');
 const UNAVAILABLE = t('Not run: the tool is not available now.', '未执行：该工具目前不可用。');
 
-interface Dependencies extends Pick<AgentServices, 'db' | 'calls' | 'cards' | 'planner' | 'progress'> {
+interface Dependencies
+  extends Pick<AgentServices, 'db' | 'calls' | 'cards' | 'planner' | 'progress'>,
+    CardDependencies {
   runner: CallRunner;
+}
+
+/** The calls after it were meant for another folder. An edited call is `void`, and has a successor. */
+function failedToOpen(call: Call): boolean {
+  return call.tool === OPEN_PROJECT && isSettled(call) && call.state !== 'done' && call.state !== 'void';
 }
 
 export class CallStep {
@@ -109,6 +119,12 @@ export class CallStep {
       });
       return true;
     }
+    if (!verdict.reads && calls.batchOf(call).some(failedToOpen)) {
+      runner.settle(turn, named, 'void', {
+        text: 'Skipped: the project that this reply was to work in was not opened.',
+      });
+      return true;
+    }
     const asksItself = verdict.kind === 'ask' && call.cardId !== undefined;
     if (asksItself || verdict.reads || !calls.batchOf(call).some(({ state }) => state === 'denied')) return false;
     runner.settle(turn, named, 'void', { text: 'Skipped: an earlier call of the same reply was denied.' });
@@ -116,13 +132,14 @@ export class CallStep {
   }
 
   #ask(turn: Turn, previewed: PreviewedCall, following: Call[]): void {
-    const { calls, cards, planner, progress } = this.deps;
+    const { calls, cards, progress } = this.deps;
     const { call, plan, verdict, digest } = previewed;
     if (call.state === 'approved') this.#supersede(call);
     const queued = call.state === 'approved' ? undefined : call.cardId;
     const cardId = queued ?? this.#queueCard(turn, previewed);
     // Later calls that will ask too get their places now, so that this card can say "1 of 3".
-    if (queued === undefined) {
+    // Not if this call changes the working folder, on which they depend.
+    if (queued === undefined && !opensProject(plan)) {
       for (const later of following.filter((each) => each.cardId === undefined)) {
         const judged = this.#tryJudge(turn, later);
         if (judged?.verdict.kind === 'ask') this.#queueCard(turn, judged);
@@ -138,7 +155,7 @@ export class CallStep {
     if (busy) return;
     const asking = calls.batchOf(call).filter((each) => each.cardId !== undefined && each.state !== 'void');
     const place = { index: asking.findIndex(({ id }) => id === call.id) + 1, of: asking.length };
-    cards.show(cardId, { ...planner.cardFor(previewed), place }, turn.address);
+    cards.show(cardId, { ...cardFor(this.deps, previewed), place }, turn.address);
   }
 
   #supersede({ cardId }: Call): void {
@@ -147,12 +164,12 @@ export class CallStep {
   }
 
   #queueCard(turn: Turn, judged: JudgedCall): number {
-    const { calls, cards, planner } = this.deps;
+    const { calls, cards } = this.deps;
     const cardId = cards.add(
       queueOf(turn),
       turn.rootSessionId,
       { kind: 'call', id: judged.call.id },
-      planner.cardFor(judged),
+      cardFor(this.deps, judged),
     );
     calls.setCard(judged.call.id, cardId);
     return cardId;

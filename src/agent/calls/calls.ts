@@ -136,6 +136,11 @@ export class Calls {
     );
   }
 
+  /** The call must still be what its card showed, but runs only if it no longer needs one, as under new trust. */
+  withdrawGrounds(id: number): void {
+    this.db.run(`UPDATE calls SET shown = json_set(shown, '$.grounds', '') WHERE id = ?`, id);
+  }
+
   start(id: number, subject: string, repeatable: boolean): void {
     this.db.run(
       `UPDATE calls SET state = 'running', subject = ?, repeatable = ?, since = ? WHERE id = ?`,

@@ -22,6 +22,7 @@ interface Dependencies
     | 'toolbox'
     | 'gate'
     | 'sites'
+    | 'trust'
     | 'addresses'
     | 'cards'
     | 'wake'
@@ -33,8 +34,8 @@ export function applyDecision(deps: Dependencies, card: Card, decision: Decision
   const { kind, id } = card.about;
   if (kind === 'call') decideCall(deps, card, decision);
   else if (kind === 'limit') decideLimit(deps, card, decision);
-  else if (decision.kind === 'approve') deps.agent.release(id);
-  else deps.mailbox.take(id);
+  else if (kind === 'message' && decision.kind === 'approve') deps.agent.release(id);
+  else if (kind === 'message') deps.mailbox.take(id);
   if (kind !== 'message') moveQueue(deps, card.sessionId);
 }
 
@@ -65,7 +66,7 @@ function decideLimit(deps: Dependencies, card: Card, { kind }: Decision): void {
 }
 
 function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
-  const { db, turns, calls, toolbox, gate, sites, addresses } = deps;
+  const { db, turns, calls, toolbox, gate, sites, trust, addresses } = deps;
   const call = calls.byId(card.about.id);
   const turn = turns.byId(call.turnId);
   addresses.ownerWrote(turn.rootSessionId, wordsOf(card, decision));
@@ -89,7 +90,10 @@ function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
       calls.approve(call.id, decision.kind === 'answer' ? decision.text : undefined);
       const grant = grantOf(card);
       if (grant?.kind === 'site') sites.allow(grant.host);
-      else if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
+      else if (grant?.kind === 'trust') {
+        trust.add(grant.project);
+        if (!grant.opens) calls.withdrawGrounds(call.id);
+      } else if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
     }
   }
 }

@@ -1,4 +1,5 @@
 // Builds the next user entry of the history from all that is new to the model: results, changed facts and messages.
+import type { Containment } from '../../approval/containment.ts';
 import type { Mode } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { pack } from '../../outbox/address.ts';
@@ -40,6 +41,7 @@ type Dependencies = Pick<
   | 'turns'
   | 'chats'
   | 'config'
+  | 'probe'
 >;
 
 export class ContextBuilder {
@@ -108,9 +110,19 @@ export class ContextBuilder {
   }
 
   #facts(turn: Turn, withTime: boolean): Facts {
-    const { sessions, settings, chats, config, contextProviders, agents, history } = this.deps;
+    const { sessions, settings, chats, config, contextProviders, agents, history, probe } = this.deps;
     const session = sessions.byId(turn.sessionId);
-    const { sessionId, mode, cwd, folder, scope, guest, planning, exactCommands = [] } = settings.rights(session);
+    const {
+      sessionId,
+      mode,
+      cwd,
+      folder,
+      scope,
+      guest,
+      planning,
+      containment,
+      exactCommands = [],
+    } = settings.rights(session);
     const added = scope.filter(({ path, readOnly }) => readOnly || (path !== cwd && path !== folder));
     const { timezone, notify } = config();
     const facts: Facts = {
@@ -119,7 +131,7 @@ export class ContextBuilder {
       model: `Model: ${turn.model}, thinking ${settings.thinking(session)}.`,
       mode:
         guest === undefined
-          ? `Approval mode: ${mode} (${MODES[mode]}). Only the owner changes it, with /mode.`
+          ? `Approval mode: ${mode} (${MODES[mode]}). Only the owner changes it, with /mode.${sandboxFact(probe.works() ? containment : undefined)}`
           : 'A guest has spoken here: only the session folder is in scope, and an owner must approve each change, script or look at the computer.',
       folders: `Working folder: ${quoted(cwd)}. Session folder, with input/ work/ output/ tmp/: ${quoted(folder)}.`,
       scope: `Also in scope: ${added.map(({ path, readOnly }) => quoted(path) + (readOnly ? ' (read-only)' : '')).join(', ') || 'nothing'}.`,
@@ -141,4 +153,16 @@ export class ContextBuilder {
 
 function editNote({ edited, input }: Call): string {
   return edited ? `[The person edited this call. Its input became: ${clipped(quoted(input), 4000)}]\n` : '';
+}
+
+/** It is part of the mode's fact, so that the end of trust is told as a change of that. */
+function sandboxFact(containment: Containment | undefined): string {
+  if (!containment) return '';
+  const project = quoted(containment.project);
+  const lead = containment.trusted
+    ? `But ${project} is a trusted project: edits in it and any command run at once, and can be undone. Commands run`
+    : 'Commands run';
+  return ` ${lead} in a sandbox. It writes only ${project} and $TMPDIR; .git is read-only; secret files and the rest of the \
+home are hidden; /tmp is emptied after each command. A new host asks the person by itself. For anything else (commit, \
+push, sudo, docker) set full_access, which asks each time, so join such steps in one call.`;
 }

@@ -12,6 +12,8 @@ export interface AutomationPermissions {
   folders: ScopeFolder[];
   /** Command lines that run unasked, each only exactly as written. */
   commands: string[];
+  /** Set if it was made in a trusted project: whether its commands run in the sandbox, or with full access. */
+  access?: 'sandbox' | 'full';
 }
 
 /** How a session works, beside its settings. None of it carries over to the next. */

@@ -1,5 +1,7 @@
 // What applies to a session: its own choices, else its channel's defaults, else its agent's, else the config's.
+
 import type { Rights } from '../../approval/gate.ts';
+import type { TrustedProjects } from '../../approval/trust.ts';
 import {
   type AgentConfig,
   type Config,
@@ -9,6 +11,7 @@ import {
   type ThinkingLevel,
 } from '../../config/schema.ts';
 import { expandHome, realPath } from '../../system/paths.ts';
+import { projectOf } from '../../system/project.ts';
 import type { Audience } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import type { Toolbox } from '../calls/toolbox.ts';
@@ -31,6 +34,7 @@ export class Settings {
     private readonly sessions: Sessions,
     private readonly agents: Agents,
     private readonly toolbox: Toolbox,
+    private readonly trust: TrustedProjects,
   ) {}
 
   /** A full id, or the name as written if no configured provider has such a model. */
@@ -104,9 +108,19 @@ export class Settings {
     const workspace = permissions ? session.chosen.workspace : this.#setting(session, 'workspace');
     const cwd = workspace ? real(workspace) : folder;
     const notes = permissions ? undefined : this.config().notes.folder;
-    const writable = new Set([cwd, folder, ...(notes ? [real(notes)] : [])]);
+    const mayTrust =
+      !permissions && (rights.mode === 'custom' ? this.config().approval.base : rights.mode) !== 'full-auto';
+    const project = projectOf(cwd);
+    const trusted = mayTrust && this.trust.has(project);
+    // An automation's sandbox is no wider than the folder that its card showed.
+    const containment = trusted
+      ? { project, trusted }
+      : permissions?.access === 'sandbox'
+        ? { project: cwd, trusted }
+        : undefined;
+    const writable = new Set([cwd, folder, containment?.project ?? cwd, ...(notes ? [real(notes)] : [])]);
     const scope = [...[...writable].map((path) => ({ path, readOnly: false })), ...this.sessions.folders(sessionId)];
-    return { ...rights, cwd, scope };
+    return { ...rights, cwd, scope, mayTrust, containment };
   }
 
   #setting<Key extends keyof Defaults>(session: Session, key: Key): Defaults[Key] {

@@ -1,4 +1,5 @@
 // The tools that act on the agent's own session.
+
 import type { Tool } from '../../tools/contract.ts';
 import type { AgentParts } from '../assemble.ts';
 import { brainstorm } from './brainstorm.ts';
@@ -6,13 +7,15 @@ import { delegate } from './delegate.ts';
 import { openProject } from './open-project.ts';
 import { proposePlan } from './propose-plan.ts';
 import { requestAccess } from './request-access.ts';
+import { showSecretFile } from './show-secret-file.ts';
 import { updateSessionSettings } from './update-session-settings.ts';
 
-export function sessionTools({ sessions, settings, projects, models, children, agents }: AgentParts): Tool[] {
+export function sessionTools({ sessions, settings, projects, models, children, agents, trust }: AgentParts): Tool[] {
   return [
     updateSessionSettings(sessions, settings, models),
     openProject(sessions, projects),
     requestAccess(sessions),
+    showSecretFile({ sessions, settings, trust }),
     proposePlan(sessions),
     delegate(children, agents),
     brainstorm(children),

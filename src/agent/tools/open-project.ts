@@ -9,6 +9,7 @@ import { quoted } from '../blocks.ts';
 import type { Projects } from '../sessions/projects.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 
+export const OPEN_PROJECT = 'open_project';
 const TITLE = t('Work in this project', '在此项目中工作');
 const LASTS = t(
   'This chat stays there until you change it with /project.',
@@ -31,7 +32,7 @@ export function openProject(sessions: Sessions, projects: Projects): Tool {
   };
 
   return defineTool({
-    name: 'open_project',
+    name: OPEN_PROJECT,
     description: 'Make a project the working folder.',
     keywords: 'project repository folder switch cd 项目 仓库 切换 工作文件夹',
     input: z.object({ path: z.string().trim().min(1).describe('Path or name') }),
@@ -53,7 +54,7 @@ export function openProject(sessions: Sessions, projects: Projects): Tool {
       return {
         title: TITLE,
         subject,
-        effects: [{ kind: 'widen', path }],
+        effects: [{ kind: 'widen', path, opensProject: true }],
         atomic: true,
         preview: () => ({ lines: [verbatim(code(subject)), LASTS, ...warnings] }),
         run: () => ({

@@ -1,4 +1,5 @@
 // How a turn begins, pauses and ends, with everything that must commit together with that.
+import { sessionQueue } from '../../approval/card.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Outgoing } from '../../outbox/message.ts';
 import { notice } from '../blocks.ts';
@@ -25,9 +26,8 @@ interface Dependencies
   progress: Progress;
 }
 
-/** The queue in which the cards of a session and its children come one at a time. */
 export function queueOf({ rootSessionId }: Pick<Turn, 'rootSessionId'>): string {
-  return `session:${rootSessionId}`;
+  return sessionQueue(rootSessionId);
 }
 
 /** The outbox key of what explains why a turn paused or failed, by which it is found in whichever chat. */

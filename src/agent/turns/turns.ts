@@ -92,6 +92,14 @@ export class Turns {
     return this.#turns(`session_id = ? AND state != 'ended'`, sessionId)[0];
   }
 
+  /** The id of the latest task that a person asked of the session. */
+  lastRequested(sessionId: number): number | undefined {
+    const sql = `SELECT id FROM turns WHERE session_id = ? AND state = 'ended' AND errand IS NULL AND person IS NOT NULL
+      ORDER BY id DESC LIMIT 1`;
+    const current = this.current(sessionId);
+    return current?.kind === 'chat' && current.person ? current.id : this.db.get<{ id: number }>(sql, sessionId)?.id;
+  }
+
   /** The unfinished turns of a session and of all its children. */
   family(rootSessionId: number): Turn[] {
     return this.#turns(`root_session_id = ? AND state != 'ended' ORDER BY id`, rootSessionId);

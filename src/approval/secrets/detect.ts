@@ -91,7 +91,17 @@ export function headTexts(path: string | Buffer, bytes: number): string[] {
 export function isSecretFile(path: string | Buffer): boolean {
   const kind = nameKindOf(path.toString());
   if (!kind) return false;
-  return headTexts(path, kind === 'secret' ? 0 : HEAD_BYTES[kind]).some(
-    (head) => kind === 'secret' || (kind === 'likely' ? holdsSecret(path.toString(), head) : KEY_FILE.test(head)),
+  return headTexts(path, kind === 'secret' ? 0 : HEAD_BYTES[kind]).some((head) =>
+    isSecretHead(path.toString(), kind, head),
   );
+}
+
+/** The same for a stored version of a file. */
+export function isSecretContent(path: string, content: Buffer): boolean {
+  const kind = nameKindOf(path);
+  return !!kind && possibleTexts(content.subarray(0, HEAD_BYTES.likely)).some((head) => isSecretHead(path, kind, head));
+}
+
+function isSecretHead(path: string, kind: NameKind, head: string): boolean {
+  return kind === 'secret' || (kind === 'likely' ? holdsSecret(path, head) : KEY_FILE.test(head));
 }

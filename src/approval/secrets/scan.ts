@@ -21,8 +21,17 @@ export interface ScanResult {
   ordinary: string[];
 }
 
-/** With `maxEntries` it is a quick scan, which stops there and skips dependencies. It follows no link to a folder. */
-export async function scan(roots: readonly string[], signal: AbortSignal, maxEntries?: number): Promise<ScanResult> {
+export interface ScanOptions {
+  maxEntries?: number;
+  skipsDependencies?: boolean;
+}
+
+/** It follows no link to a folder. */
+export async function scan(
+  roots: readonly string[],
+  signal: AbortSignal,
+  { maxEntries, skipsDependencies }: ScanOptions = {},
+): Promise<ScanResult> {
   const found: ScanResult = { files: [], links: new Map(), repositories: [], ordinary: [] };
   const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));
   const yieldIfDue = timeSlicer(signal);
@@ -35,7 +44,7 @@ export async function scan(roots: readonly string[], signal: AbortSignal, maxEnt
       if (name === '.git') noteRepository(found, folder.path.toString());
       else if (entry.isDirectory() || !noteFile(found, entry, path)) {
         if (!isDependency) found.ordinary.push(path.toString());
-        if (entry.isDirectory() && !(isDependency && maxEntries)) folders.push({ path, isDependency });
+        if (entry.isDirectory() && !(isDependency && skipsDependencies)) folders.push({ path, isDependency });
       }
     }
   }

@@ -5,7 +5,7 @@ import { Secrets } from '../../config/secrets.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { attempt } from '../shell/disk.ts';
 import { headTexts, isSecretFile } from './detect.ts';
-import { type ScanResult, scan } from './scan.ts';
+import { type ScanOptions, type ScanResult, scan } from './scan.ts';
 import { valuesIn, valuesOf } from './values.ts';
 
 /** The quick scan before each call covers this many entries, nearest first. */
@@ -28,14 +28,14 @@ export class SecretFiles {
 
   /** Call before a call is judged or run. `env` is what commands are given. */
   async refresh(folders: readonly string[], env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<void> {
-    const { files, links } = await scan(folders, signal, QUICK_SCAN_ENTRIES);
+    const { files, links } = await scan(folders, signal, { maxEntries: QUICK_SCAN_ENTRIES, skipsDependencies: true });
     this.#values.learn(valuesOf(env));
     this.#learn([...this.#files.keys(), ...files], links);
   }
 
   /** Scans these folders completely, however long that takes. */
-  async findAll(folders: readonly string[], signal: AbortSignal): Promise<ScanResult> {
-    const found = await scan(folders, signal);
+  async findAll(folders: readonly string[], signal: AbortSignal, options?: ScanOptions): Promise<ScanResult> {
+    const found = await scan(folders, signal, options);
     this.#learn(found.files, found.links);
     return found;
   }

@@ -46,7 +46,10 @@ function cancelWork(db: Database, now: number): void {
   db.run('DELETE FROM holds');
   db.run('DELETE FROM hook_runs');
   // At the start, a gateway would treat these as interrupted writes, and put the old content back.
-  db.run('DELETE FROM file_writes WHERE done = 0');
+  db.run('DELETE FROM file_writes');
+  // Likewise, it would take all that changed since the backup for a task's work, or go on with an undo.
+  db.run('DELETE FROM recordings');
+  db.run('UPDATE checkpoints SET request = NULL');
 }
 
 /** Returns a line for the owner about each thing that a feature skipped. */

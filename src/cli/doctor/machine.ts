@@ -1,4 +1,5 @@
 // The checks that need no network.
+
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, channelsOf } from '../../config/schema.ts';
@@ -6,6 +7,7 @@ import { mapStrings } from '../../config/shape.ts';
 import { size } from '../../i18n/format.ts';
 import { messageOf, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { trySandbox } from '../../sandbox/trial.ts';
 import { asStorageFault, isOutage, StorageFault } from '../../store/faults.ts';
 import { MIGRATIONS } from '../../store/migrations.ts';
 import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
@@ -23,13 +25,24 @@ const FULL_POWER = t(
   '你批准的命令拥有你在这台电脑上的全部权限。开启 sandbox.commands 后，命令看不到 Nodgate 的目录，也不能改写凭据。',
 );
 
-export function checkSandbox(config: Config | undefined, env: NodeJS.ProcessEnv): Finding[] {
+const NO_TRUST = t('No project can be trusted until that is mended.', '解决之前，无法信任任何项目。');
+
+async function checkTrust(env: NodeJS.ProcessEnv): Promise<Finding[]> {
+  const sandbox = await trySandbox(env);
+  return !sandbox.works
+    ? [warning(sandbox.problem), note(NO_TRUST)]
+    : [ok(t('Projects can be trusted: the sandbox passed its test.', '可以信任项目：沙箱已通过检测。'))];
+}
+
+export async function checkSandbox(config: Config | undefined, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const sandbox = probeSandbox(env);
   const confined = config?.sandbox.commands;
-  if (!sandbox.works) return confined ? [fault(sandbox.problem)] : [warning(sandbox.problem), note(FULL_POWER)];
+  if (!sandbox.works)
+    return confined ? [fault(sandbox.problem)] : [warning(sandbox.problem), note(NO_TRUST), note(FULL_POWER)];
   const { name } = sandbox;
-  if (confined) return [ok(t(`Scripts and commands run in ${name}.`, `脚本和命令都在 ${name} 中运行。`))];
-  return [ok(t(`Scripts run in ${name}.`, `脚本在 ${name} 中运行。`)), note(FULL_POWER)];
+  const trust = await checkTrust(env);
+  if (confined) return [ok(t(`Scripts and commands run in ${name}.`, `脚本和命令都在 ${name} 中运行。`)), ...trust];
+  return [ok(t(`Scripts run in ${name}.`, `脚本在 ${name} 中运行。`)), ...trust, note(FULL_POWER)];
 }
 
 export function checkPermissions(home: string): Finding[] {

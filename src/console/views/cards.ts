@@ -1,6 +1,6 @@
 // Cards in the tray while they wait, and in the audit afterwards.
 import type { Card, Decision } from '../../approval/card.ts';
-import { buttonsOf, decisionLines, numbered, outcomeOf, reasonLines } from '../../approval/card-view.ts';
+import { buttonsOf, decisionLines, numbered, outcomeOf, projectTag, reasonLines } from '../../approval/card-view.ts';
 import { revealed } from '../../i18n/markdown.ts';
 import { joined, type Language } from '../../i18n/text.ts';
 import type { AuditPage, TrayCard } from '../api.ts';
@@ -15,7 +15,7 @@ const MAX_BUTTON_CHOICE_LENGTH = 40;
 
 // biome-ignore format: a table
 const DECISIONS: Record<Decision['kind'], AuditPage['entries'][number]['decision']> = {
-  approve: 'approved', always: 'approved', allow: 'approved', deny: 'denied',
+  approve: 'approved', always: 'approved', allow: 'approved', trust: 'approved', deny: 'denied',
   edit: 'edited', answer: 'answered', expired: 'expired', void: 'void',
 };
 
@@ -54,9 +54,12 @@ export function tray(deps: Dependencies, language: Language): TrayCard[] {
     return {
       ...commonFields(deps, card, language),
       kind: form.kind,
-      lines: [...lines, ...(isCut ? [numbered(form.choices)] : []), ...reasonLines(content)].map(
-        (line) => line[language],
-      ),
+      lines: [
+        ...[projectTag(content) || []].flat(),
+        ...lines,
+        ...(isCut ? [numbered(form.choices)] : []),
+        ...reasonLines(content),
+      ].map((line) => line[language]),
       editable: state === 'open' && 'editable' in form ? form.editable : undefined,
       actions: actions.filter(({ command }) => command !== `/edit ${code}` && command !== `/view ${code}`),
       expiresAt,

@@ -1,24 +1,27 @@
 // The rights that a task will run with, which are never more than those of the session that sets it up.
+
 import type { AutomationPermissions, Session } from '../../agent/sessions/session.ts';
 import { maxMode, modeWithin } from '../../approval/compare-rights.ts';
 import type { Core } from '../../gateway/core.ts';
 import { expandHome, isFolder, realPath } from '../../system/paths.ts';
+import { holdsHome, projectOf } from '../../system/project.ts';
 
 interface PermissionsInput {
   commands?: string[];
   folders?: (string | { path: string; read_only?: boolean })[];
   mode?: AutomationPermissions['mode'];
   agent?: string;
+  full_access?: boolean;
 }
 
-type Dependencies = Pick<Core, 'config' | 'settings' | 'agents' | 'gate'>;
+type Dependencies = Pick<Core, 'config' | 'settings' | 'agents' | 'gate' | 'trust'>;
 
 export class PermissionBuilder {
   constructor(private readonly deps: Dependencies) {}
 
   /** Throws an error for the model if the session cannot grant what is asked. */
   build(
-    { commands = [], folders = [], mode = 'ask', agent }: PermissionsInput,
+    { commands = [], folders = [], mode = 'ask', agent, full_access }: PermissionsInput,
     session: Session,
     cwd: string,
   ): AutomationPermissions {
@@ -34,7 +37,8 @@ export class PermissionBuilder {
       commands: [...new Set(commands)],
     };
     this.assertWithin(permissions, session);
-    return permissions;
+    const access = this.#accessFor(permissions, session, full_access === true);
+    return access ? { ...permissions, access } : permissions;
   }
 
   assertWithin({ mode, agent }: AutomationPermissions, session: Session): void {
@@ -51,6 +55,24 @@ export class PermissionBuilder {
     if ((tools?.allow || tools?.deny.length) && agent !== settings.agentName(session)) {
       throw new Error("This session's agent has limited tools, so a task must run as the same agent.");
     }
+  }
+
+  /** A trusted project's files change with no card, so a task must not run them with full access unless its card says so. */
+  #accessFor(
+    { workspace, folders, commands }: AutomationPermissions,
+    session: Session,
+    isAskedFor: boolean,
+  ): AutomationPermissions['access'] {
+    const { settings, gate, trust } = this.deps;
+    const rights = settings.rights(session);
+    const places = [rights.cwd, workspace ?? [], ...folders.map(({ path }) => path)].flat();
+    if (!places.some((path) => trust.has(projectOf(path)))) return undefined;
+    const cwd = workspace ?? rights.folder;
+    const scope = [{ path: cwd, readOnly: false }, ...folders];
+    const sandboxed = { ...rights, cwd, scope, containment: { project: cwd, trusted: false } };
+    const needsMore = (command: string): boolean =>
+      gate.judge('run_bash', [{ kind: 'shell', command, cwd }], sandboxed).placement?.kind === 'full-access';
+    return isAskedFor || holdsHome(cwd) || commands.some(needsMore) ? 'full' : 'sandbox';
   }
 
   #resolveFolder(typed: string, cwd: string): string {

@@ -24,6 +24,10 @@ export const scheduleInput = z.object({
     .max(8)
     .optional()
     .describe('All the folders that the task needs. The first writable one is its working folder'),
+  full_access: z
+    .boolean()
+    .optional()
+    .describe("In a trusted project the task's commands are sandboxed, unless this is set"),
   mode: z.enum(PLAIN_MODES).optional().describe("Default ask. At most this session's"),
   agent: text(60).describe("An agent to run the task. Default this session's"),
 });

@@ -57,7 +57,18 @@ export function nextRunText(at: number, zone: string): Text {
   );
 }
 
-function permissionLines({ agent, mode, workspace, folders, commands }: AutomationPermissions, task: string): Text[] {
+const ACCESS = {
+  sandbox: t('Its commands run in a sandbox.', '它的命令在沙箱中运行。'),
+  full: t(
+    '⚠️ **Full access**: no sandbox, and its commands may run project files that were changed unasked.',
+    '⚠️ **完全访问**：不在沙箱中，它的命令可能运行未经询问就被修改过的项目文件。',
+  ),
+};
+
+function permissionLines(
+  { agent, mode, workspace, folders, commands, access }: AutomationPermissions,
+  task: string,
+): Text[] {
   const hosts = hostsIn(task).map(code).join(', ');
   const shown = (path: string): Text => verbatim(code(tildePath(path)));
   const folderTexts = [
@@ -71,6 +82,7 @@ function permissionLines({ agent, mode, workspace, folders, commands }: Automati
     t(`Agent: ${agentText.en} · Mode: ${MODE_NAMES[mode].en}`, `助手：${agentText.zh} · 模式：${MODE_NAMES[mode].zh}`),
     joined([t('Folders: ', '文件夹：'), joined(folderTexts, ', ')], ''),
     ...(hosts ? [t(`Sites that it opens unasked: ${hosts}`, `可直接访问的网站：${hosts}`)] : []),
+    ...(access ? [ACCESS[access]] : []),
     mode === 'full-auto'
       ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
       : commands.length > 0

@@ -3,11 +3,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Core } from '../../gateway/core.ts';
 import { LOOPBACK } from '../../system/http.ts';
+import { dial, type JudgingProxy, startProxy } from '../../system/judging-proxy.ts';
 import type { CallContext } from '../../tools/contract.ts';
 import { RequestGuard } from './guard.ts';
 import { findBrowser, startHost } from './launch.ts';
 import type { BrowserSource, GatewayApi, HostApi } from './protocol.ts';
-import { type PageProxy, startProxy } from './proxy.ts';
 import type { RpcChannel } from './rpc.ts';
 import type { NetworkRules } from './rules.ts';
 
@@ -29,7 +29,7 @@ export interface Window {
   url: string;
   host: RpcChannel<HostApi>;
   guard: RequestGuard;
-  proxy: PageProxy;
+  proxy: JudgingProxy;
   /** A card for input may be waiting, so the page must stay open. */
   awaitsApproval?: boolean;
   idleTimer?: NodeJS.Timeout;
@@ -81,7 +81,12 @@ export class Windows {
       this.close(known ?? oldest);
       const host = await this.#connectHost();
       const guard = new RequestGuard(this.deps, context);
-      const proxy = await startProxy(guard);
+      const proxy = await startProxy(async (url, signal) => {
+        const route = await guard.route(url);
+        // Not a `Refusal`: an error page could be mistaken for the site's own.
+        if ('why' in route) throw new Error(route.why);
+        return dial(url, route, signal);
+      });
       const { sessionId } = context;
       const window: Window = {
         id: randomUUID(),

@@ -1,8 +1,9 @@
-// Once a day, deletes old rows and temporary files.
+// Once a day, deletes old rows, checkpoints and temporary files.
+
 import { join } from 'node:path';
 import { isClockInDoubt } from '../../store/clock.ts';
 import { rotateServiceOutput } from '../../system/log.ts';
-import type { Base } from '../base.ts';
+import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import type { Sweep } from './sweep.ts';
 
@@ -12,7 +13,7 @@ const EVERY_MS = 24 * 3_600_000;
 const BETWEEN_BATCHES_MS = 25;
 
 export function pruning(
-  { home, db, alarms, log }: Pick<Base, 'home' | 'db' | 'alarms' | 'log'>,
+  { home, db, alarms, log, checkpoints }: Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints'>,
   sweeps: Sweep[],
 ): Feature {
   let closed = false;
@@ -31,6 +32,7 @@ export function pruning(
     // Files first: on a full disk, deleting a row takes room too.
     const files = await pruneFiles(db, now, pause);
     const rows = await pruneRows(db, sweeps, now, pause);
+    await (await import('../../checkpoints/prune.ts')).pruneCheckpoints(checkpoints, now);
     if (files + rows > 0) log.info({ files, rows }, 'pruned');
   };
 

@@ -1,6 +1,5 @@
 // Each table is walked a few rows at a time, so a step costs the same however much there is and needs no index by age.
 import type { Database } from '../../store/database.ts';
-import { KEPT_MS as UNDO_KEPT_MS } from '../../tools/files/journal.ts';
 import { AT_REST, BATCH, deleting, FORGOTTEN_RUN, type Sweep } from './sweep.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -24,15 +23,6 @@ const SWEEPS: Sweep[] = [
   deleting('given_addresses', ofSpent('given_addresses', 'TRUE')),
   deleting('followed_links', ofSpent('followed_links', 'TRUE')),
   deleting('processes', 'started_at < ? AND outcome IS NOT NULL'),
-  {
-    table: 'file_writes',
-    // A whole turn at a time, since half an undo is worse than none.
-    sql: `DELETE FROM file_writes WHERE done = 1 AND (session_id, turn_id) IN
-      (SELECT session_id, turn_id FROM file_writes WHERE ${BATCH} AND at < ?
-         AND turn_id NOT IN (SELECT id FROM turns WHERE state != 'ended'))`,
-    keptMs: UNDO_KEPT_MS,
-    atOnce: 10,
-  },
   {
     table: 'sessions',
     // A team finds its members' sessions by agent. Without one, a child is never taken up again.

@@ -49,4 +49,74 @@ CREATE TABLE knowledge_removed (
 
 -- Every path here is a real path.
 CREATE TABLE recent_projects (path TEXT PRIMARY KEY, used_at INTEGER NOT NULL) STRICT;
+CREATE TABLE trusted_projects (path TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+-- What a trusted project's commands may reach: a host, or a secret file.
+CREATE TABLE project_grants (
+  project TEXT NOT NULL,
+  kind TEXT NOT NULL CHECK (kind IN ('site', 'secret')),
+  name TEXT NOT NULL,
+  PRIMARY KEY (project, kind, name)
+) STRICT, WITHOUT ROWID;
+
+-- What each project held when it was last looked at. The contents are in checkpoints.db, by their version.
+CREATE TABLE snapshots (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL UNIQUE, used_at INTEGER NOT NULL) STRICT;
+CREATE TABLE snapshot_files (
+  snapshot_id INTEGER NOT NULL,
+  name TEXT NOT NULL,               -- the path after the project's own
+  stamp TEXT,                       -- NULL: only reading the file can tell whether it has changed
+  state TEXT NOT NULL,
+  PRIMARY KEY (snapshot_id, name)
+) STRICT, WITHOUT ROWID;
+-- A call or background process whose changes have not all been recorded yet.
+CREATE TABLE recordings (id INTEGER PRIMARY KEY, subject TEXT NOT NULL, alive_until INTEGER NOT NULL) STRICT;
+-- A task that changed something.
+CREATE TABLE checkpoints (
+  turn_id INTEGER PRIMARY KEY,
+  session_id INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  undone TEXT CHECK (undone IN ('sure', 'all')),
+  lasting TEXT NOT NULL DEFAULT '[]', -- what it did that no checkpoint holds
+  request TEXT                        -- an undo or redo that has begun and not ended
+) STRICT;
+CREATE INDEX checkpoints_by_session ON checkpoints (session_id, turn_id);
+CREATE TABLE changes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  turn_id INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  before TEXT,                      -- NULL: there was nothing at the path
+  after TEXT,
+  source TEXT NOT NULL CHECK (source IN ('tool', 'sandbox', 'command', 'unsure')),
+  added INTEGER NOT NULL DEFAULT 0,
+  removed INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX changes_by_turn ON changes (turn_id, path);
+
+-- Checkpoints take over the finished writes of the journal. The gateway moves their contents to checkpoints.db.
+INSERT INTO checkpoints (turn_id, session_id, at)
+  SELECT turn_id, session_id, max(at) FROM file_writes WHERE done = 1 GROUP BY turn_id;
+WITH RECURSIVE made (id, turn_id, path, outermost) AS (
+  SELECT id, turn_id, path, new_folder FROM file_writes WHERE done = 1 AND new_folder IS NOT NULL
+  UNION ALL
+  SELECT id, turn_id, rtrim(rtrim(path, replace(path, '/', '')), '/'), outermost FROM made
+    WHERE length(path) > length(outermost) AND instr(path, '/')
+)
+INSERT INTO changes (turn_id, path, after, source)
+  SELECT turn_id, path, '{"kind":"folder"}', 'tool' FROM made WHERE path != (SELECT path FROM file_writes WHERE id = made.id);
+INSERT INTO changes (turn_id, path, before, after, source)
+  SELECT turn_id, path,
+    iif(old_version IS NULL, NULL, json_object('kind', 'file', 'version', old_version, 'held', json(iif(old_content IS NULL, 'false', 'true')))),
+    json_object('kind', 'file', 'version', new_version, 'held', json(iif(instr(new_version, ':'), 'false', 'true'))),
+    'tool'
+  FROM file_writes WHERE done = 1 ORDER BY id;
+CREATE TABLE journal_contents (version TEXT PRIMARY KEY, content BLOB NOT NULL) STRICT;
+INSERT OR IGNORE INTO journal_contents
+  SELECT old_version, old_content FROM file_writes WHERE done = 1 AND old_content IS NOT NULL;
+DELETE FROM file_writes WHERE done = 1;
+DROP INDEX file_writes_by_turn;
+DROP INDEX file_writes_by_age;
+DROP INDEX file_writes_unfinished;
+ALTER TABLE file_writes DROP COLUMN done;
+ALTER TABLE file_writes DROP COLUMN session_id;
+ALTER TABLE file_writes DROP COLUMN turn_id;
+ALTER TABLE file_writes DROP COLUMN at;
 `;

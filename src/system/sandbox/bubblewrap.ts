@@ -13,30 +13,53 @@ function mount(layer: Layer): string[] {
       return ['--bind', path, path];
     case 'link':
       return ['--symlink', layer.target, path];
+    case 'copy':
+      return ['--ro-bind', layer.source, path];
+    case 'private':
+      return ['--tmpfs', path];
     case 'none':
       return layer.isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
   }
 }
 
-/** The words to put before a program's own. `filter` is the seccomp program for scripts. */
+/** Last, since deeper layers need their mount points made in these first. */
+function remountsOf(layers: Layer[]): string[] {
+  return layers.flatMap((layer) => (layer.access === 'none' && layer.isFolder ? ['--remount-ro', layer.path] : []));
+}
+
+/** The words to put before a program's own. `filter` is the seccomp program. */
 export function bubblewrap(program: string, policy: SandboxPolicy, filter: Buffer): string[] {
   const layers = effectiveLayers(policy);
   const mounts = layers.flatMap(mount);
-  // Last, since deeper layers need their mount points made in these first.
-  const remounts = layers.flatMap((layer) =>
-    layer.access === 'none' && layer.isFolder ? ['--remount-ro', layer.path] : [],
-  );
+  const remounts = remountsOf(layers);
   // Started by root, it would otherwise keep the power to unmount all of this.
   const dropCapabilities = ['--cap-drop', 'ALL'];
   if (policy.kind === 'command')
     return [program, ...dropCapabilities, '--dev-bind', '/', '/', ...mounts, ...remounts, '--'];
   const escaped = [...filter].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+  const withFilter = ['sh', '-c', WITH_FILTER, escaped];
+  const isolated = (sharesNetwork: boolean): string[] => [
+    ...[program, '--seccomp', '9', ...dropCapabilities],
+    ...['--unshare-all', ...(sharesNetwork ? ['--share-net'] : []), '--die-with-parent', '--new-session'],
+  ];
+  const readOnlySystem = ['--remount-ro', '/dev', '--remount-ro', '/proc', '--remount-ro', '/'];
+  if (policy.kind === 'script') {
+    return [
+      ...[...withFilter, ...isolated(policy.network), ...mounts],
+      ...['--proc', '/proc', '--dev', '/dev', '--bind', policy.sharedMemory, '/dev/shm'],
+      ...[...remounts, ...readOnlySystem, '--chdir', policy.cwd, '--'],
+    ];
+  }
+  // A mount follows links, and a running process can put one in place of a folder of the project. So the restrictions
+  // are mounted by a second bubblewrap inside the first, where a link leads only to what is open anyway.
   return [
-    ...['sh', '-c', WITH_FILTER, escaped, program, '--seccomp', '9', ...dropCapabilities],
-    ...['--unshare-all', ...(policy.network ? ['--share-net'] : []), '--die-with-parent', '--new-session'],
-    ...mounts,
-    ...['--proc', '/proc', '--dev', '/dev', '--bind', policy.sharedMemory, '/dev/shm'],
-    ...[...remounts, '--remount-ro', '/dev', '--remount-ro', '/proc', '--remount-ro', '/'],
-    ...['--chdir', policy.cwd, '--'],
+    ...[...withFilter, ...policy.network.enter, program, '--unshare-user', '--die-with-parent'],
+    // The second can mount a /proc of its own only over a whole one.
+    ...[...mounts, '--dir', '/tmp', '--bind', '/proc', '/proc', '--dev', '/dev'],
+    ...[...remounts, '--remount-ro', '/', '--chdir', '/', '--'],
+    ...isolated(true),
+    ...['--bind', '/', '/', '--proc', '/proc', '--dev', '/dev', '--tmpfs', '/dev/shm'],
+    ...[...policy.restrictions.flatMap(mount), ...remountsOf(policy.restrictions)],
+    ...[...readOnlySystem, '--chdir', policy.cwd, '--'],
   ];
 }

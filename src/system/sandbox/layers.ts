@@ -5,7 +5,7 @@ import { isFolder, isWithin, realPath } from '../paths.ts';
 import type { Layer } from './policy.ts';
 
 /** Programs, libraries, fonts and settings. Not /opt, /srv, /var or /run, where data and sockets live. */
-const SYSTEM = [
+export const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/etc/resolv.conf', '/etc/localtime'],
   ...['/sys/devices/system/cpu', '/var/cache/fontconfig', '/nix/store', '/home/linuxbrew/.linuxbrew/Cellar'],
   ...['/home/linuxbrew/.linuxbrew/opt', '/home/linuxbrew/.linuxbrew/lib'],

@@ -35,11 +35,15 @@ function candidate(env: NodeJS.ProcessEnv): Sandbox {
   if (process.platform === 'darwin') {
     return { works: true, name: 'Seatbelt', launcher: (policy) => seatbelt('/usr/bin/sandbox-exec', policy) };
   }
-  const filter = socketFilter(process.arch);
-  if (process.platform !== 'linux' || !filter) return { works: false, problem: UNSUPPORTED };
+  const [filter, looserFilter] = [socketFilter(process.arch), socketFilter(process.arch, false)];
+  if (process.platform !== 'linux' || !filter || !looserFilter) return { works: false, problem: UNSUPPORTED };
   const program = findProgram(['bwrap'], env);
   if (!program) return { works: false, problem: NOT_INSTALLED };
-  return { works: true, name: 'bubblewrap', launcher: (policy) => bubblewrap(program, policy, filter) };
+  return {
+    works: true,
+    name: 'bubblewrap',
+    launcher: (policy) => bubblewrap(program, policy, policy.kind === 'project' ? looserFilter : filter),
+  };
 }
 
 /** Blocks for a few milliseconds, since a tool's plan depends on the answer and cannot wait. */

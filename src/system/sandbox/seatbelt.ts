@@ -17,6 +17,21 @@ const NETWORK = [
   '(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.trustd.agent"))',
 ];
 
+/** There is no network namespace, so a project's command reaches only its proxy. It may listen on this machine. */
+function projectNetwork(proxyPort: number): string[] {
+  return [
+    '(allow system-socket)',
+    `(allow network-outbound (remote ip "localhost:${proxyPort}"))`,
+    '(allow network-bind network-inbound (local ip "localhost:*"))',
+  ];
+}
+
+function baseOf(policy: SandboxPolicy): string[] {
+  if (policy.kind === 'command') return ['(allow default)'];
+  if (policy.kind === 'project') return [...SCRIPT, ...projectNetwork(policy.network.proxyPort)];
+  return [...SCRIPT, ...(policy.network ? NETWORK : [])];
+}
+
 function rules({ access }: Layer, path: string): string[] {
   const below = `(subpath ${path})`;
   switch (access) {
@@ -26,6 +41,9 @@ function rules({ access }: Layer, path: string): string[] {
       return [`(allow file-read* file-write* ${below})`, `(deny file-write-unlink (literal ${path}))`];
     case 'link':
       return [`(allow file-read* (literal ${path}))`];
+    case 'private':
+      return [];
+    case 'copy':
     case 'none':
       // Its own entry stays visible, as the way to a deeper layer.
       return [
@@ -37,10 +55,10 @@ function rules({ access }: Layer, path: string): string[] {
 
 /** The words to put before a program's own. Paths are parameters, so that no name can become part of the profile. */
 export function seatbelt(program: string, policy: SandboxPolicy): string[] {
-  const layers = effectiveLayers(policy);
+  const layers = [...effectiveLayers(policy), ...(policy.kind === 'project' ? policy.restrictions : [])];
   const profile = [
     '(version 1)',
-    ...(policy.kind === 'command' ? ['(allow default)'] : [...SCRIPT, ...(policy.network ? NETWORK : [])]),
+    ...baseOf(policy),
     ...layers.flatMap((layer, index) => rules(layer, `(param "P${index}")`)),
   ];
   return [program, ...layers.flatMap(({ path }, index) => ['-D', `P${index}=${path}`]), '-p', profile.join('\n'), '--'];

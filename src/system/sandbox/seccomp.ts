@@ -7,14 +7,15 @@ interface Calls {
   socketpair: number;
   /** add_key, request_key and keyctl: the kernel's keyrings hold credentials too. */
   keys: number[];
-  /** memfd_create, shmget and mount: memory held through these counts against no process, and so against no limit. */
+  /** memfd_create and shmget: memory held through these, or in a mount, counts against no process's limit. */
   memory: number[];
+  mount: number;
 }
 
 const CALLS: Partial<Record<NodeJS.Architecture, Calls>> = {
-  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, keys: [248, 249, 250], memory: [319, 29, 165] },
-  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, keys: [217, 218, 219], memory: [279, 194, 40] },
-  arm: { audit: 0x40000028, socket: 281, socketpair: 288, keys: [309, 310, 311], memory: [385, 307, 21] },
+  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, keys: [248, 249, 250], memory: [319, 29], mount: 165 },
+  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, keys: [217, 218, 219], memory: [279, 194], mount: 40 },
+  arm: { audit: 0x40000028, socket: 281, socketpair: 288, keys: [309, 310, 311], memory: [385, 307], mount: 21 },
 };
 /** It can open sockets without the calls above. */
 const IO_URING_SETUP = 425;
@@ -38,7 +39,7 @@ const ifAtLeast = (value: number, then: Instruction): Instruction[] => [[0x35, 0
 const allowOnly = (...values: number[]): Instruction[] => [...values.flatMap((value) => ifIs(value, ALLOW)), EPERM];
 
 /** Nothing for a processor whose system calls are not known here. */
-export function socketFilter(architecture: NodeJS.Architecture): Buffer | undefined {
+export function socketFilter(architecture: NodeJS.Architecture, limitsMemory = true): Buffer | undefined {
   const calls = CALLS[architecture];
   if (!calls) return undefined;
   const program: Instruction[] = [
@@ -46,7 +47,9 @@ export function socketFilter(architecture: NodeJS.Architecture): Buffer | undefi
     ...unlessIs(calls.audit, EPERM),
     load(NUMBER),
     ...ifAtLeast(X32_CALLS, EPERM),
-    ...[IO_URING_SETUP, FSOPEN, ...calls.keys, ...calls.memory].flatMap((number) => ifIs(number, EPERM)),
+    ...[IO_URING_SETUP, FSOPEN, calls.mount, ...calls.keys, ...(limitsMemory ? calls.memory : [])].flatMap((number) =>
+      ifIs(number, EPERM),
+    ),
     ...ifIs(calls.socket, load(FIRST_ARGUMENT), ...allowOnly(AF_INET, AF_INET6, AF_NETLINK)),
     // Pipes to children are pairs. One of datagrams could still send to any address.
     ...ifIs(calls.socketpair, load(SECOND_ARGUMENT), and(SOCK_TYPE_MASK), ...allowOnly(SOCK_STREAM, SOCK_SEQPACKET)),

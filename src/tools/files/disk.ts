@@ -1,10 +1,12 @@
 // Reads files without blocking on a pipe, following a swapped link or loading a huge file.
+
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, read, readSync, type Stats } from 'node:fs';
 import { relative } from 'node:path';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
+import { isOpenAt } from '../../system/link-race.ts';
 import { expandHome, isWithin, realPath } from '../../system/paths.ts';
 import type { CallContext } from '../contract.ts';
 import { CHANGED, fileProblem, MISSING, toFileProblem } from './problems.ts';
@@ -68,7 +70,10 @@ export function openFile(path: string): number {
   if (!stats) throw fileProblem(path, MISSING);
   // Merely opening a device can have side effects, so the file type is checked first.
   requireRegular(path, stats);
-  return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+  if (isOpenAt(fd, path)) return fd;
+  closeSync(fd);
+  throw fileProblem(path, CHANGED);
 }
 
 /** Reads at most `limit` bytes, and leaves the descriptor's position alone. */

@@ -1,4 +1,5 @@
 // New content goes into a temporary file beside its target, and a rename puts it in place all at once.
+
 import { randomBytes } from 'node:crypto';
 import {
   closeSync,
@@ -17,6 +18,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { inItsFolder } from '../../system/link-race.ts';
 import { isWithin } from '../../system/paths.ts';
 import { chunksOf, entryAt, isStillReal, openFile, type Snapshot, snapshotOf } from './disk.ts';
 import { CHANGED, fileProblem } from './problems.ts';
@@ -56,7 +58,7 @@ export function removeFolders(path: string, outermost: string): void {
 function createTemp(temp: string, path: string, mode = 0o666): number {
   const replaced = entryAt(path);
   mkdirSync(dirname(temp), { recursive: true });
-  const fd = openSync(temp, 'wx+', replaced ? 0o600 : mode & 0o777);
+  const fd = inItsFolder(temp, (name) => openSync(name, 'wx+', replaced ? 0o600 : mode & 0o777));
   if (!replaced) return fd;
   for (const keep of [
     () => fchownSync(fd, -1, replaced.gid),
@@ -104,7 +106,11 @@ export function replaceNow(temp: string, path: string, content: Buffer): void {
   } finally {
     closeSync(fd);
   }
-  renameSync(temp, path);
+  rename(temp, path);
+}
+
+export function rename(from: string, to: string): void {
+  inItsFolder(from, (source) => inItsFolder(to, (target) => renameSync(source, target)));
 }
 
 /** Makes renames and removals in a folder survive a power cut. */

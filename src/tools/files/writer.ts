@@ -77,7 +77,7 @@ export class Writer {
       run: async (signal) => {
         const { writes, report } = await prepared();
         const warnings = hardLinkWarnings(writes).map(({ en }) => en);
-        const versions = await this.journal.write(context, writes, signal);
+        const versions = await this.journal.write(writes, signal);
         const commit = (): void => {
           for (const [path, version] of versions) this.seen.note(context.callerId, path, version);
         };

@@ -4,7 +4,7 @@ import { t } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
 import type { CallContext } from '../contract.ts';
 import { tailOf } from '../spill.ts';
-import { type Command, runCommand } from './command.ts';
+import { type Command, type RunCommand, runCommand } from './command.ts';
 import type { CommandOutput } from './output.ts';
 
 const MAX_PER_SESSION = 8;
@@ -40,6 +40,7 @@ interface LiveProcess {
   stop: AbortController;
   output: CommandOutput;
   recorded: Promise<void>;
+  trustedIn: string | undefined;
 }
 
 const SUMMARY = 'id, command, started_at AS startedAt, outcome';
@@ -80,8 +81,12 @@ export class BackgroundProcesses {
     }
   }
 
-  /** Returns the process's id. */
-  start(command: Command, { sessionId, turnId }: Pick<CallContext, 'sessionId' | 'turnId'>): number {
+  /** `ended` resolves when the process has ended. `trustedIn` is the project by whose trust it runs. */
+  start(
+    command: Command,
+    { sessionId, turnId }: Pick<CallContext, 'sessionId' | 'turnId'>,
+    { run = runCommand, trustedIn }: { run?: RunCommand; trustedIn?: string } = {},
+  ): { id: number; ended: Promise<void> } {
     this.checkLimits(sessionId);
     this.#pruneEnded(sessionId);
     const { id } = this.db.run(
@@ -92,12 +97,12 @@ export class BackgroundProcesses {
       Date.now(),
     );
     const stop = new AbortController();
-    const recorded = runCommand(command, stop.signal)
+    const recorded = run(command, stop.signal)
       .then(({ output, outcome }) => this.#record(id, output, outcome))
       // The row stays open, so the next start reports it.
       .catch((error) => process.emitWarning(`The end of process ${id} was not recorded: ${messageOf(error)}`));
-    this.#live.set(id, { stop, output: command.output, recorded });
-    return id;
+    this.#live.set(id, { stop, output: command.output, recorded, trustedIn });
+    return { id, ended: recorded };
   }
 
   running(sessionId: number): { id: number; turnId: number }[] {
@@ -137,6 +142,16 @@ export class BackgroundProcesses {
     const running = this.running(sessionId).filter(({ turnId }) => startedIn(turnId));
     for (const { id } of running) this.#stop(id);
     return running.length;
+  }
+
+  /** Stops those that run by a project's trust, and returns them. */
+  stopTrustedIn(project: string): { id: number; sessionId: number }[] {
+    const sql = 'SELECT id, session_id AS sessionId FROM processes WHERE outcome IS NULL';
+    const found = this.db
+      .all<{ id: number; sessionId: number }>(sql)
+      .filter(({ id }) => this.#live.get(id)?.trustedIn === project);
+    for (const { id } of found) this.#stop(id);
+    return found;
   }
 
   /** Call before the database closes. Ends every process; `recover` reports them at the next start. */

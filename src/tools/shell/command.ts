@@ -16,8 +16,13 @@ export interface Command {
   /** What the model is advised after a timeout. */
   timeoutAdvice: string;
   output: CommandOutput;
+  isBackground?: boolean;
   onStart?(pid: number): void;
+  /** How long it has waited for a person so far. That time does not count against the timeout. */
+  waitedMs?(): number;
 }
+
+export type RunCommand = (command: Command, signal: AbortSignal) => Promise<CommandResult>;
 
 export interface CommandResult {
   /** Masked and cut. */
@@ -29,6 +34,7 @@ export interface CommandResult {
   cutOff?: boolean;
 }
 
+const MIN_TIMER_MS = 50;
 const KILLED = (['SIGHUP', 'SIGINT', 'SIGKILL', 'SIGTERM'] as const).map((name) => 128 + constants.signals[name]);
 
 /** What sudo, su, ssh, git and others print when they have nowhere to ask. */
@@ -45,10 +51,15 @@ const LEFTOVER_ADVICE =
 export async function runCommand(command: Command, signal: AbortSignal): Promise<CommandResult> {
   const { line, prelude = '', launcher, cwd, env, timeoutMs, timeoutAdvice, output, onStart } = command;
   const stop = new AbortController();
-  const interruptAs = (outcome: string) => (): void => stop.abort(outcome);
-  const onAbort = interruptAs('Stopped before it finished, with its children.');
-  const timer =
-    timeoutMs === undefined ? undefined : setTimeout(interruptAs(timedOut(timeoutMs, timeoutAdvice)), timeoutMs);
+  const onAbort = (): void => stop.abort('Stopped before it finished, with its children.');
+  let timer: NodeJS.Timeout | undefined;
+  const onTimeout = (limitMs: number, addedMs: number): void => {
+    const waitedMs = command.waitedMs?.() ?? 0;
+    if (waitedMs > addedMs)
+      timer = setTimeout(onTimeout, Math.max(waitedMs - addedMs, MIN_TIMER_MS), limitMs, waitedMs);
+    else stop.abort(timedOut(limitMs, timeoutAdvice));
+  };
+  if (timeoutMs !== undefined) timer = setTimeout(onTimeout, timeoutMs, timeoutMs, 0);
   signal.addEventListener('abort', onAbort);
   if (signal.aborted) onAbort();
   try {

@@ -6,6 +6,7 @@ import { code, plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { isFolder, tildePath } from '../../system/paths.ts';
+import type { SandboxOrder } from '../contract.ts';
 import {
   type CallContext,
   defineTool,
@@ -16,6 +17,7 @@ import {
   type ToolResult,
 } from '../contract.ts';
 import type { BackgroundProcesses } from './background.ts';
+import type { RunCommand } from './command.ts';
 import { type Command, report, runCommand } from './command.ts';
 import type { Confine } from './confinement.ts';
 import { commandEnvironment } from './environment.ts';
@@ -27,6 +29,7 @@ const MAX_BACKGROUND_SECONDS = 7 * 24 * 3600;
 /** Linux takes no single argument of 128 KB or more. */
 const MAX_COMMAND_BYTES = 120 * 1024;
 const PURPOSE_LENGTH = 120;
+const NOTHING_TO_SCREEN: Screening = { needs: [], prelude: '', note: '' };
 
 export interface ShellDependencies {
   /** The gateway's environment, without its secrets. */
@@ -34,6 +37,8 @@ export interface ShellDependencies {
   screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening>;
   background: BackgroundProcesses;
   confine: Confine;
+  /** Prepares a project's sandbox for this call, and returns what runs a command in it. */
+  enterSandbox(order: SandboxOrder, context: CallContext, signal: AbortSignal): Promise<RunCommand>;
 }
 
 const schema = z.object({
@@ -41,6 +46,7 @@ const schema = z.object({
   purpose: z.string().optional().describe("A few words for the approval card, in the person's language"),
   timeout_seconds: z.number().positive().optional().describe(`Default ${DEFAULT_SECONDS}, at most ${MAX_SECONDS}`),
   background: z.boolean().optional().describe('For servers and long jobs, instead of &. You are told when it ends'),
+  full_access: z.boolean().optional().describe("Outside a trusted project's sandbox, after a card"),
 });
 type Input = z.infer<typeof schema>;
 
@@ -59,6 +65,7 @@ export function runBash(dependencies: ShellDependencies): Tool {
       /** The line was allowed before the session's folders existed. A path through them may now lead elsewhere. */
       let clearedEarly = false;
       if (input.background) effects.push({ kind: 'background' });
+      if (input.full_access) effects.push({ kind: 'full-access' });
       return {
         title: t('Run a command', '运行命令'),
         subject: input.command,
@@ -142,28 +149,37 @@ function previewOf({ command, purpose, background }: Input, cwd: string): Previe
 async function run(
   input: Input,
   context: CallContext,
-  { env, screen, background, confine }: ShellDependencies,
+  { env, screen, background, confine, enterSandbox }: ShellDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
-  const { needs, prelude, note } = await screen(input.command, context, signal);
+  const sandbox = context.sandbox();
+  // A sandbox in which a command may write hides the secret files itself.
+  const { needs, prelude, note } =
+    sandbox && !sandbox.reads ? NOTHING_TO_SCREEN : await screen(input.command, context, signal);
   if (needs.length > 0) return { text: '', needs };
+  const runIt = sandbox ? await enterSandbox(sandbox, context, signal) : runCommand;
   const command: Command = {
     line: input.command,
     prelude,
-    launcher: confine(),
+    launcher: sandbox ? [] : confine(),
     cwd: context.cwd,
     env: commandEnvironment(env(), context.folder),
+    isBackground: input.background,
     timeoutMs: timeoutOf(input),
     timeoutAdvice: 'If it needs longer, raise timeout_seconds or leave it running with background: true.',
     output: new CommandOutput(context.mask, context),
   };
   if (input.background && !signal.aborted) {
-    const id = background.start(command, context);
+    const { id, ended } = background.start(command, context, {
+      run: runIt,
+      trustedIn: sandbox?.trusted ? sandbox.project : undefined,
+    });
     return {
+      continues: ended,
       text: `Started as background process ${id}. You will be told when it ends, so do not poll. To read its output or stop it, call_tool manage_process {action: "read" | "stop", id: ${id}}.`,
     };
   }
-  const { output, outcome, failed, cutOff } = await runCommand(command, signal);
+  const { output, outcome, failed, cutOff } = await runIt(command, signal);
   return { text: report(output, `${outcome} ${note}`.trim()), failed, ...(cutOff && { cutOff }) };
 }
 

@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
-import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { openWorkspace } from './workspace.ts';
 
 /** The real file system, with a hook before each step that changes it. */
@@ -137,89 +137,5 @@ describe('a batch', () => {
     disk.before = (name) => name === 'fsync' && stop.abort();
     await expect(workspace.run(workspace.plan('edit_files', batchFor(NAMES)), stop.signal)).rejects.toThrow('aborted');
     expect(workspace.tree()).toEqual(filesWith(NAMES, 'old'));
-  });
-});
-
-describe('undo', () => {
-  const write = (workspace, path, content) => workspace.call('write_file', { path, content });
-
-  test('goes back a turn at a time, for one session, across a restart', async () => {
-    const workspace = openWorkspace({ a: '', b: 'b' });
-    chmodSync(workspace.path('a'), 0o640);
-    await write(workspace, 'a', 'first');
-    workspace.context.turnId = 2;
-    for (const content of ['second', 'third'])
-      for (const path of ['a', 'new/deep/c']) await write(workspace, path, content);
-    Object.assign(workspace.context, { sessionId: 2, turnId: 3 });
-    await write(workspace, 'b', 'other session');
-    workspace.restart();
-    expect(await workspace.journal.undo(1)).toEqual({
-      restored: [workspace.path('a')],
-      removed: [workspace.path('new/deep/c')],
-      skipped: [],
-    });
-    expect(workspace.tree()).toEqual({ a: 'first', b: 'other session' });
-    await workspace.journal.undo(1);
-    expect(workspace.tree()).toEqual({ a: '', b: 'other session' });
-    expect(statSync(workspace.path('a')).mode & 0o777).toBe(0o640);
-    expect(await workspace.journal.undo(1)).toBeUndefined();
-  });
-
-  test('skips what was changed, deleted, replaced by a link or too big to keep', async () => {
-    const workspace = openWorkspace({ ...filesWith(NAMES, 'old'), same: 'new c' });
-    workspace.put('big', 'x', 2 * 1024 ** 3);
-    await workspace.call('edit_files', batchFor(NAMES));
-    await workspace.call('copy_file', { from: 'a', to: 'big' });
-    workspace.put('a', 'mine');
-    for (const name of ['b', 'c']) rmSync(workspace.path(name));
-    symlinkSync('same', workspace.path('c'));
-    expect(await workspace.journal.undo(1)).toEqual({
-      restored: [],
-      removed: [],
-      skipped: [...NAMES, 'big'].map(workspace.path),
-    });
-    expect(workspace.tree()).toEqual({ a: 'mine', big: 'new a', c: null, same: 'new c' });
-  });
-
-  test('goes back only as far as a change that someone made in the middle of the turn', async () => {
-    const workspace = openWorkspace({ a: 'old' });
-    await write(workspace, 'a', 'first');
-    workspace.put('a', 'mine');
-    await workspace.call('read_file', { path: 'a' });
-    await write(workspace, 'a', 'second');
-    expect(await workspace.journal.undo(1)).toEqual({
-      restored: [workspace.path('a')],
-      removed: [],
-      skipped: [workspace.path('a')],
-    });
-    expect(workspace.tree()).toEqual({ a: 'mine' });
-  });
-
-  test('removes a big copy', async () => {
-    const workspace = openWorkspace();
-    workspace.put('big', 'x', 9 * 1024 ** 2);
-    await workspace.call('copy_file', { from: 'big', to: 'copy' });
-    expect((await workspace.journal.undo(1)).removed).toEqual([workspace.path('copy')]);
-  });
-
-  test('can be tried again after a full disk', async () => {
-    const workspace = openWorkspace(filesWith(NAMES, 'old'));
-    await workspace.call('edit_files', batchFor(NAMES));
-    failing('writeFileSync', 2, 'ENOSPC');
-    await expect(workspace.journal.undo(1)).rejects.toThrow('the disk is full');
-    expect((await workspace.journal.undo(1)).restored).toEqual([workspace.path('b')]);
-    expect(workspace.tree()).toEqual(filesWith(NAMES, 'old'));
-  });
-
-  test('forgets turns after two weeks', async () => {
-    const workspace = openWorkspace();
-    await write(workspace, 'a', 'long ago');
-    vi.setSystemTime(Date.now() + 15 * 24 * 3_600_000);
-    onTestFinished(() => vi.useRealTimers());
-    workspace.context.turnId = 2;
-    await write(workspace, 'b', 'today');
-    await workspace.journal.undo(1);
-    expect(await workspace.journal.undo(1)).toBeUndefined();
-    expect(workspace.tree()).toEqual({ a: 'long ago' });
   });
 });

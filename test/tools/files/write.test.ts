@@ -242,7 +242,6 @@ test.each([
   const before = workspace.tree();
   await expect(workspace.call(name, input)).rejects.toThrow(message);
   expect(workspace.tree()).toEqual(before);
-  expect(await workspace.journal.undo(1)).toBeUndefined();
   expect(workspace.db.all('SELECT path FROM file_writes')).toEqual([]);
 });
 

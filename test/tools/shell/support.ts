@@ -38,6 +38,7 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     folder,
     isHidden: () => false,
     allows: () => true,
+    sandbox: () => undefined,
     mask: (text) => text.replaceAll(SECRET, '[secret]'),
   };
   const plan = (input, context) => bash.plan(bash.input.parse(input), { ...base, ...context });

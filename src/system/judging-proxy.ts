@@ -1,25 +1,30 @@
-// The proxy that all traffic of a session's pages goes through, including redirects, workers and WebSockets.
-// It connects to exactly the addresses that the guard checked.
+// The HTTP proxy that a browser's pages and sandboxed commands go through. Its owner judges each connection, and it is
+// made to exactly the addresses that were judged.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { request as secureRequest } from 'node:https';
-import { type AddressInfo, connect, type Socket } from 'node:net';
+import { type AddressInfo, connect, type Server, type Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { urlToHttpOptions } from 'node:url';
-import { hostOf, portOf } from '../../system/addresses.ts';
-import { pinnedTo, type Route } from '../../system/route.ts';
-import type { RequestGuard } from './guard.ts';
+import { hostOf, portOf } from './addresses.ts';
+import { pinnedTo, type Route } from './route.ts';
 
 const HOP_BY_HOP = /^(proxy-.*|connection|keep-alive)$/i;
 
 const ignore = (): void => {};
 
-export interface PageProxy {
+export interface JudgingProxy {
   port: number;
-  /** Closes the open connections, so that new ones are checked again. */
+  /** Closes the open connections, so that new ones are judged again. */
   dropConnections(): void;
   close(): void;
 }
+
+/** Thrown by `connect` to have the client told why, with status 403. Any other error just closes the connection. */
+export class Refusal extends Error {}
+
+/** `signal` aborts when the client has gone. */
+export type Connect = (url: URL, signal: AbortSignal) => Promise<Socket>;
 
 async function tunnelThrough(proxy: string, url: URL, signal: AbortSignal): Promise<Socket> {
   const { auth, ...upstream } = urlToHttpOptions(new URL(proxy));
@@ -37,7 +42,7 @@ async function tunnelThrough(proxy: string, url: URL, signal: AbortSignal): Prom
   throw new Error(`The proxy answered ${answer.statusCode}`);
 }
 
-async function dial(url: URL, route: Route, signal: AbortSignal): Promise<Socket> {
+export async function dial(url: URL, route: Route, signal: AbortSignal): Promise<Socket> {
   if (route.proxy) return tunnelThrough(route.proxy, url, signal);
   const socket = connect({ host: hostOf(url), port: portOf(url), lookup: pinnedTo(route.addresses), signal });
   await once(socket, 'connect');
@@ -48,18 +53,17 @@ function endToEndHeaders(raw: string[]): string[] {
   return raw.filter((_, index) => !HOP_BY_HOP.test(raw[index - (index % 2)] ?? ''));
 }
 
-export async function startProxy(guard: Pick<RequestGuard, 'route'>): Promise<PageProxy> {
+/** It takes over `listener`, or else listens on a free port of this machine. */
+export async function startProxy(connectTo: Connect, listener?: Server): Promise<JudgingProxy> {
   const open = new Set<AbortController>();
 
-  /** Connects to `url` if the guard allows it. The socket closes when `client` does. */
+  /** Connects to `url` if that is allowed. The socket closes when `client` does. */
   async function connectFor(url: URL, client: Duplex | ServerResponse): Promise<Socket> {
     const connection = new AbortController();
     open.add(connection);
     client.once('close', () => connection.abort());
     connection.signal.addEventListener('abort', () => open.delete(connection));
-    const route = await guard.route(url);
-    if ('why' in route) throw new Error(route.why);
-    const socket = (await dial(url, route, connection.signal)).on('error', ignore);
+    const socket = (await connectTo(url, connection.signal)).on('error', ignore);
     if (connection.signal.aborted) socket.destroy();
     connection.signal.addEventListener('abort', () => socket.destroy());
     return socket;
@@ -84,14 +88,18 @@ export async function startProxy(guard: Pick<RequestGuard, 'route'>): Promise<Pa
     pipeline(client, socket, client, () => client.destroy());
   }
 
-  // A blocked request gets a closed connection. An error page could be mistaken for the site's own.
-  const server = createServer({ maxHeaderSize: 256 * 1024 }, (incoming, response) => {
-    forward(incoming, response).catch(() => response.destroy());
+  // A request may wait long for a person's answer.
+  const server = createServer({ maxHeaderSize: 256 * 1024, requestTimeout: 0 }, (incoming, response) => {
+    forward(incoming, response).catch((error: unknown) =>
+      error instanceof Refusal ? response.writeHead(403).end(error.message) : response.destroy(),
+    );
   });
   server.on('connect', (incoming, client, head) => {
-    tunnel(incoming, client.on('error', ignore), head).catch(() => client.destroy());
+    tunnel(incoming, client.on('error', ignore), head).catch((error: unknown) =>
+      error instanceof Refusal ? client.end('HTTP/1.1 403 Forbidden\r\n\r\n') : client.destroy(),
+    );
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(listener ? server.listen(listener) : server.listen(0, '127.0.0.1'), 'listening');
   const dropConnections = (): void => {
     for (const connection of open) connection.abort();
   };

@@ -1,0 +1,101 @@
+// Tells the model what the sandbox has blocked, and how to ask. Programs report it only as their own errors. Pure.
+
+import { basename, relative } from 'node:path';
+import { isWithin } from '../system/paths.ts';
+import { shownPath } from '../system/raw-paths.ts';
+import type { SandboxOrder } from '../tools/contract.ts';
+import { outermost } from './layers.ts';
+import type { SandboxView } from './project-paths.ts';
+
+const OUTPUT_LENGTH = 6000;
+const MAX_NAMES = 8;
+
+const BLOCKED_WRITE = /read-only file ?system|EROFS|resource busy|EBUSY|只读文件系统|设备或资源忙/i;
+const MISSING = /no such file|ENOENT|not found|permission denied|EACCES|没有那个文件|未找到命令|权限不够/i;
+const NO_NETWORK =
+  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|name resolution|service not known|resolve host|network is unreachable|UnknownHost/i;
+const NO_SOCKET = /(listen|connect) EPERM|operation not permitted|docker\.sock|no new privileges|不允许的操作/i;
+const NO_HISTORY = /bad object|unable to read (tree|[\da-f]{7})|VCS status|not a valid object|bad revision|is corrupt/i;
+const MISSING_SETTING =
+  /\b[A-Z]+_[A-Z_]+\b|\benv(iron\w*)?\b|[Aa]pi.?[Kk]ey|[Cc]redential|[Pp]assword|[Uu]nauthori[sz]ed|环境变量/;
+const WRITES_TMP = /(>|tee|-o) ?\/tmp\/[^/\s]+(\s|$)/;
+const LEAVES_RUNNING = /\bnohup\b|&\s*($|disown)/;
+
+interface Ended {
+  line: string;
+  output: string;
+  failed: boolean;
+  isBackground: boolean;
+}
+
+function namesOf(paths: string[], project: string): string {
+  const names = [...new Set(paths)].map((path) =>
+    shownPath(isWithin(path, project) ? relative(project, path) || 'the whole project' : path),
+  );
+  return names.slice(0, MAX_NAMES).join(', ') + (names.length > MAX_NAMES ? ' and more' : '');
+}
+
+/** The paths that errors name and that the sandbox does not show. The disk is not asked, as that would tell what exists. */
+function hiddenPathsIn(output: string, view: SandboxView): string[] {
+  const visible = [view.project, ...view.writable, ...view.readable, ...view.toolchains];
+  const isOutside = (path: string): boolean =>
+    (isWithin(path, view.userHome) || /^\/(home|opt|srv|mnt|media|var|run|tmp)\//.test(path)) &&
+    !visible.some((folder) => isWithin(path, folder));
+  const errors = output.split('\n').filter((each) => MISSING.test(each));
+  return errors.flatMap((each) => each.match(/(?<![\w.:/])\/[^\s'"`:,)‘’]+/g) ?? []).filter(isOutside);
+}
+
+/** What only full access would let the command do. */
+function blocksIn(output: string, failed: boolean, view: SandboxView): string[] {
+  const { project } = view;
+  const named = view.readOnly.filter(
+    (path) => path === project || (isWithin(path, project) && output.includes(basename(path))),
+  );
+  const here = named.length > 0 ? ` (here: ${namesOf(outermost(named), project)})` : '';
+  const outside = hiddenPathsIn(output, view);
+  return [
+    BLOCKED_WRITE.test(output) &&
+      `The sandbox blocked a write. It writes only the project and $TMPDIR, and there not .git, files that other programs run by themselves, or what is too big for a checkpoint${here}.`,
+    outside.length > 0 &&
+      `The sandbox hides ${namesOf(outside, project)}, if that exists, and empties /tmp after each command.`,
+    NO_NETWORK.test(output) &&
+      'The sandbox reaches other hosts only through $HTTPS_PROXY, which this program did not use.',
+    failed && NO_SOCKET.test(output) && 'The sandbox allows no Unix socket and no sudo.',
+  ].filter((hint) => typeof hint === 'string');
+}
+
+/** A program that finds no `.env` seldom says so. It complains of a missing setting. */
+function secretsMissedIn(output: string, failed: boolean, { secretFiles }: SandboxView): string[] {
+  const named = secretFiles.filter((path) => output.includes(basename(path)));
+  if (named.length > 0) return failed || MISSING.test(output) ? named : [];
+  return failed && MISSING_SETTING.test(output) ? secretFiles : [];
+}
+
+export function hintsFor(
+  { line, output, failed, isBackground }: Ended,
+  order: SandboxOrder,
+  view: SandboxView,
+): string[] {
+  const { project, secretsInHistory } = view;
+  const tail = output.slice(-OUTPUT_LENGTH);
+  const blocks = blocksIn(tail, failed, view);
+  const secrets = secretsMissedIn(tail, failed, view);
+  const whyNoHistory = secretsInHistory?.length
+    ? `holds the secret ${namesOf(secretsInHistory, project)}`
+    : 'could not be searched for secrets';
+  return [
+    ...blocks,
+    blocks.length > 0 && 'If that is needed, call again with full_access: true, which asks the person.',
+    secrets.length > 0 &&
+      `The sandbox hides these secret files: ${namesOf(secrets, project)}. If one is needed, call_tool show_secret_file {path} asks the person.`,
+    secretsInHistory &&
+      NO_HISTORY.test(tail) &&
+      `The sandbox hides git's history, because it ${whyNoHistory}. A line of only read-only commands, such as git status, diff or log, still sees it.`,
+    order.looksAtMachine &&
+      "It saw the sandbox's processes, mounts and network, not this computer's. To see those, use a line that only reads, and names no file of the project.",
+    !isBackground &&
+      LEAVES_RUNNING.test(line) &&
+      'Whatever it left running has ended with the sandbox. To keep a process, use background: true.',
+    !failed && WRITES_TMP.test(line) && 'What it wrote in /tmp is gone, since each command has its own. Use $TMPDIR.',
+  ].filter((hint) => typeof hint === 'string');
+}

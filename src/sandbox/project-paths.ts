@@ -1,0 +1,129 @@
+// Finds what one sandboxed command may write, may read and must not see, by looking at the disk now.
+import { existsSync, mkdirSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import type { Gate } from '../approval/gate.ts';
+import { gitLayoutOf } from '../approval/git-layout.ts';
+import { storedSecrets } from '../approval/secrets/repository.ts';
+import type { TrustedProjects } from '../approval/trust.ts';
+import type { Checkpoints } from '../checkpoints/checkpoints.ts';
+import { isWithin, realPath } from '../system/paths.ts';
+import { repositoryOf } from '../system/project.ts';
+import { rootsSecrets } from '../system/sandbox/layers.ts';
+import { foldersOnPath, toolchainsOf } from '../system/sandbox/toolchains.ts';
+import type { CallContext, SandboxOrder } from '../tools/contract.ts';
+import { storageOf } from './environment.ts';
+import type { ProjectPaths } from './layers.ts';
+import { cleanedCopy, USERS_SETTINGS } from './settings-copies.ts';
+
+export interface PathDependencies {
+  gate: Gate;
+  trust: TrustedProjects;
+  checkpoints: Pick<Checkpoints, 'recorder'>;
+  env(): NodeJS.ProcessEnv;
+}
+
+export interface SandboxView extends ProjectPaths {
+  /** Those of `hidden` that an owner could show. */
+  secretFiles: string[];
+  /** The secret files for whose sake git's history is hidden. It is empty if the history was too big to search. */
+  secretsInHistory: string[] | undefined;
+}
+
+type Secrets = Pick<SandboxView, 'secretFiles' | 'secretsInHistory'> & { gitObjects: string[]; settings: string[] };
+
+/** A settings file that holds a login is still needed, so it is shown without the login. */
+const SETTINGS_FILE = /[/\\](\.git[/\\]config|\.npmrc)$/;
+
+async function secretsIn(
+  deps: PathDependencies,
+  folders: string[],
+  project: string,
+  signal: AbortSignal,
+): Promise<Secrets> {
+  const { gate, trust, env } = deps;
+  const shown = trust.grants(project, 'secret');
+  const { userHome } = gate.privatePaths();
+  // A mount in a dependency folder would keep an installer from replacing it.
+  const found = await gate.secrets.findAll(folders, signal, { skipsDependencies: true });
+  // A name that is not UTF-8 cannot be given to the sandbox, so the folder above it is hidden.
+  const files = [...new Set(found.files)]
+    .filter((path) => !shown.includes(path))
+    .map((path) => path.replace(/\/[^/]*\uFFFD.*/s, ''));
+  const secrets: Secrets = {
+    secretFiles: files.filter((path) => !SETTINGS_FILE.test(path)),
+    settings: files.filter((path) => SETTINGS_FILE.test(path)),
+    secretsInHistory: undefined,
+    gitObjects: [],
+  };
+  for (const folder of new Set([...found.repositories, repositoryOf(project) ?? []].flat())) {
+    const stored = (await storedSecrets({ folder, env: env(), signal }))?.filter((path) => !shown.includes(path));
+    const gitFolders = gitFoldersOf(folder, userHome);
+    // That of a worktree or a submodule is not where the scan looks.
+    secrets.settings.push(
+      ...gitFolders.filter((each) => each !== join(folder, '.git')).map((each) => join(each, 'config')),
+    );
+    if (stored?.length === 0) continue;
+    secrets.secretsInHistory = [...(secrets.secretsInHistory ?? []), ...(stored ?? [])];
+    secrets.gitObjects.push(...gitFolders.flatMap((each) => [join(each, 'objects'), join(each, 'lfs')]));
+  }
+  return secrets;
+}
+
+function gitFoldersOf(repository: string, userHome: string): string[] {
+  return gitLayoutOf(repository, userHome).folders.filter((folder) => existsSync(join(folder, 'HEAD')));
+}
+
+/** A command that only reads was cleared for the files that it names, so no secret file is hidden from it. */
+const NO_SECRETS: Secrets = { secretFiles: [], secretsInHistory: undefined, gitObjects: [], settings: [] };
+
+export async function viewFor(
+  deps: PathDependencies,
+  { project, reads }: SandboxOrder,
+  context: CallContext,
+  signal: AbortSignal,
+): Promise<SandboxView> {
+  const { gate, trust, checkpoints, env } = deps;
+  const { userHome, gateway, credentials } = gate.privatePaths();
+  const { caches, settings } = storageOf(project);
+  const scratch = join(context.folder, 'tmp');
+  for (const folder of [caches, scratch]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  // Each was a real path when it was added. Skip any that has since been replaced by a link.
+  const scope = context.scope.filter(({ path }) => realPath(path, sep) === path);
+  const repository = repositoryOf(project);
+  const ownPrograms = foldersOnPath(env()).filter((folder) =>
+    [join(userHome, 'bin'), join(userHome, '.local', 'bin')].includes(folder),
+  );
+  const secrets = reads
+    ? NO_SECRETS
+    : await secretsIn(deps, [...scope.map(({ path }) => path), ...ownPrograms], project, signal);
+  const readable = [...scope.map(({ path }) => path), ...(repository ? gitFoldersOf(repository, userHome) : [])];
+  const isVisible = (path: string): boolean => readable.some((folder) => isWithin(path, folder));
+
+  const guarded = (): string[] => [
+    ...checkpoints.recorder.readOnlyFor(context.callId),
+    ...gate.projects.autoRunFiles(project).places,
+    ...trust.grants(project, 'secret'),
+    ...scope.filter(({ readOnly }) => readOnly).map(({ path }) => path),
+    // Scripts have their working folders there.
+    join(scratch, 'runs'),
+  ];
+  const toCopy = [...USERS_SETTINGS.map((name) => join(userHome, name)), ...secrets.settings.filter(isVisible)];
+  const copies = [...new Set(toCopy)].flatMap((path) => cleanedCopy(path, settings));
+  const denied = gate.unreadable(context.cwd, 'run_bash').paths;
+  const uncopied = credentials.filter((path) => !copies.some((copy) => copy.path === path));
+  return {
+    ...{
+      userHome,
+      project,
+      readable,
+      copies,
+      secretFiles: secrets.secretFiles,
+      secretsInHistory: secrets.secretsInHistory,
+    },
+    writable: reads ? [caches, ...(isWithin(scratch, project) ? [] : [scratch])] : [project, caches, scratch],
+    toolchains: toolchainsOf(env(), userHome),
+    readOnly: reads ? [] : guarded(),
+    hidden: [...gateway, ...uncopied, ...denied, ...rootsSecrets(), ...secrets.secretFiles, ...secrets.gitObjects],
+  };
+}

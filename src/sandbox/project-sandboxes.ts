@@ -1,0 +1,117 @@
+// The sandboxes of the projects in which commands run now. Most of its code is loaded on first use.
+import { rm } from 'node:fs/promises';
+import type { Checkpoints } from '../checkpoints/checkpoints.ts';
+import { Problem } from '../i18n/problem.ts';
+import type { CallContext, SandboxOrder } from '../tools/contract.ts';
+import type { RunCommand } from '../tools/shell/command.ts';
+import { type CardDependencies, ConnectionCards } from './connection-cards.ts';
+import { storageOf } from './environment.ts';
+import type { ProjectNetwork } from './network.ts';
+import type { SandboxProbe } from './probe.ts';
+import type { PathDependencies } from './project-paths.ts';
+import type { RunDependencies } from './run.ts';
+
+/** A network costs a process, so it is closed soon after its last command. */
+const IDLE_MS = 60_000;
+const TRUST_ENDED = "Stopped, because an owner ended this project's trust.";
+
+interface Dependencies extends CardDependencies, PathDependencies, Omit<RunDependencies, 'connectionCards'> {
+  checkpoints: Checkpoints;
+  probe: SandboxProbe;
+}
+
+interface SharedNetwork {
+  starting: Promise<ProjectNetwork>;
+  started?: ProjectNetwork;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+export class ProjectSandboxes {
+  readonly #networks = new Map<string, SharedNetwork>();
+  readonly #running = new Map<AbortController, { order: SandboxOrder; ended: Promise<unknown> }>();
+  readonly #connectionCards: ConnectionCards;
+
+  constructor(private readonly deps: Dependencies) {
+    this.#connectionCards = new ConnectionCards(deps);
+  }
+
+  /** Call it while the call's checkpoint is open, since what that cannot hold is made read-only. */
+  async enter(order: SandboxOrder, context: CallContext, signal: AbortSignal): Promise<RunCommand> {
+    const [{ viewFor }, { runSandboxed }, { ProjectNetwork }, sandbox] = await Promise.all([
+      import('./project-paths.ts'),
+      import('./run.ts'),
+      import('./network.ts'),
+      this.deps.probe.result(),
+    ]);
+    if (!sandbox.works) throw new Problem(sandbox.problem);
+    const view = await viewFor(this.deps, order, context, signal);
+    if (order.trusted && !this.deps.trust.has(order.project)) throw new Error(TRUST_ENDED);
+    return async (command, given) => {
+      const stop = new AbortController();
+      const onAbort = (): void => stop.abort();
+      given.addEventListener('abort', onAbort);
+      if (given.aborted) onAbort();
+      const shared = this.#acquire(order.project, () => ProjectNetwork.start(this.deps.env()));
+      const deps = { ...this.deps, connectionCards: this.#connectionCards };
+      const ended = runSandboxed(
+        deps,
+        { command, order, context, view, sandbox, network: shared.starting },
+        stop.signal,
+      );
+      this.#running.set(stop, { order, ended });
+      const result = await ended;
+      this.#running.delete(stop);
+      given.removeEventListener('abort', onAbort);
+      this.#release(order.project, shared);
+      return stop.signal.reason === TRUST_ENDED ? { ...result, outcome: TRUST_ENDED } : result;
+    };
+  }
+
+  /** Stops the commands that run by the project's trust, and then deletes its package caches. Never rejects. */
+  async endTrust(project: string): Promise<void> {
+    const here = [...this.#running].filter(([, { order }]) => order.project === project);
+    for (const [stop, { order }] of here) if (order.trusted) stop.abort(TRUST_ENDED);
+    await Promise.all(here.map(([, { ended }]) => ended));
+    if (!this.deps.trust.has(project))
+      await rm(storageOf(project).root, { recursive: true, force: true }).catch(() => {});
+  }
+
+  /** Call at start. */
+  recover(): void {
+    this.#connectionCards.recover();
+  }
+
+  close(): void {
+    for (const [project, shared] of this.#networks) this.#close(project, shared);
+  }
+
+  #acquire(project: string, start: () => Promise<ProjectNetwork>): SharedNetwork {
+    const known = this.#networks.get(project);
+    if (known?.started?.isAlive === false) this.#close(project, known);
+    const shared: SharedNetwork = this.#networks.get(project) ?? { starting: start(), users: 0 };
+    this.#networks.set(project, shared);
+    clearTimeout(shared.idle);
+    shared.users++;
+    shared.starting.then(
+      (network) => {
+        shared.started = network;
+      },
+      () => this.#close(project, shared),
+    );
+    return shared;
+  }
+
+  #release(project: string, shared: SharedNetwork): void {
+    if (--shared.users === 0) shared.idle = setTimeout(() => this.#close(project, shared), IDLE_MS).unref();
+  }
+
+  #close(project: string, shared: SharedNetwork): void {
+    if (this.#networks.get(project) === shared) this.#networks.delete(project);
+    clearTimeout(shared.idle);
+    shared.starting.then(
+      (network) => network.close(),
+      () => {},
+    );
+  }
+}
