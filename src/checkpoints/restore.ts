@@ -46,21 +46,21 @@ interface Step {
   target: FileState | undefined;
 }
 
-/** Goes back through one path's changes, latest first, for as long as each is still as it was left. */
+/** Goes back through one path's changes, latest first. It takes back each that is still as it was left. */
 function stepFor(
   changes: RecordedChange[],
   current: FileState | undefined,
 ): { target: Step['target']; isWhole: boolean } {
-  let target = current;
+  let [target, isWhole] = [current, true];
   // After a kill, the path can be in any of the earlier states already.
   const reached = changes.findLastIndex(({ before }) => isSameState(before, current));
   for (const { before, after } of changes.slice(reached + 1)) {
     // Replacing a file by a folder, or the reverse, takes two steps, and a kill can come between them.
     const isHalfWay = !target && before && after && (before.kind === 'folder') !== (after.kind === 'folder');
-    if (!isSameState(target, after) && !isHalfWay) return { target, isWhole: false };
-    target = before;
+    if (isSameState(target, after) || isHalfWay) target = before;
+    else isWhole = false;
   }
-  return { target, isWhole: true };
+  return { target, isWhole };
 }
 
 function removeEntry(path: string, isFolder: boolean): void {

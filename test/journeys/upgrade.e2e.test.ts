@@ -1,5 +1,5 @@
 // Today's build carries on from a home that the first release wrote. test/fixtures/format-1/write.ts shows what is in it.
-import { copyFileSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
@@ -77,6 +77,12 @@ test('the migrations keep every row, with the values that it had', async () => {
   expect(before.tables.history.length).toBeGreaterThan(40);
   // What the migrations are meant to change.
   for (const memory of before.tables.memories) if (memory.kind === 'session') memory.scope = 'session:';
+  // The journal's finished writes become checkpoints.
+  const writes = before.tables.file_writes.splice(0);
+  expect(after.tables.changes.map(({ path }) => path)).toEqual(expect.arrayContaining(writes.map(({ path }) => path)));
+  expect(after.tables.journal_contents.map(({ content }) => content)).toEqual(
+    writes.flatMap(({ old_content }) => old_content ?? []),
+  );
   for (const [table, rows] of Object.entries(before.tables)) {
     expect(after.tables[table], table).toEqual(expect.arrayContaining(rows.map((row) => expect.objectContaining(row))));
   }
@@ -142,10 +148,15 @@ test('sessions go on from their history: one with a fetched page, a group with a
   expect(JSON.stringify((await world.turn()).requests.at(-1).messages)).toMatch(/Remembered\..*Dentist.*Planned\./);
 });
 
-test("the last task's writes are undone, and memories, knowledge and the inbox are still there", async () => {
+test("a task's writes are shown, undone and redone, and memories, knowledge and the inbox are still there", async () => {
   const { world } = await upgraded();
-  expect((await world.reply('/undo')).text).toMatch(/Restored:\nplan\.txt.*Removed:/s);
-  expect([world.read('plan.txt'), world.read('new/mail.txt')]).toEqual(['Ship on Monday.\n', undefined]);
+  expect((await world.reply('/diff')).text).toMatch(/-Ship on Monday\.\n\+Ship on Friday\./);
+  // The session's last task still waits on its card.
+  world.telegram.press(await world.reply('/undo'), 'Undo that task');
+  await world.telegram.sees('Undone: “Move the launch”');
+  expect([world.read('plan.txt'), existsSync(world.path('new'))]).toEqual(['Ship on Monday.\n', false]);
+  await world.reply('/redo');
+  expect([world.read('plan.txt'), world.read('new/mail.txt')]).toEqual(['Ship on Friday.\n', 'It moved.\n']);
 
   const listed = (await world.reply('/memory')).text;
   for (const text of ['green tea', 'make ship', 'train fares', 'with tabs']) expect(listed).toContain(text);

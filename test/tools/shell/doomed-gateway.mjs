@@ -11,7 +11,16 @@ const { shellTools } = await load('tools/shell/index.ts');
 const processes = new BackgroundProcesses(new Database(join(root, 'state.db')), () => {});
 const screen = async () => ({ needs: [], prelude: '', note: '' });
 const [bash] = shellTools({ env: () => process.env, screen, background: processes, confine: () => [] });
-const context = { sessionId: 1, turnId: 1, callId: 1, room: 30_000, cwd: root, folder: root, mask: String };
+const context = {
+  sessionId: 1,
+  turnId: 1,
+  callId: 1,
+  room: 30_000,
+  cwd: root,
+  folder: root,
+  mask: String,
+  sandbox: () => undefined,
+};
 for (const background of [true, false]) {
   await bash.plan({ command, background }, context).run(new AbortController().signal);
 }
