@@ -53,6 +53,7 @@ export function launch(subject, options) {
   process.once('exit', remove);
 
   return {
+    folder,
     spawnedAt,
     residentBytes: () => residentBytes(child.pid),
     cpuMs: () => cpuMs(child.pid),

@@ -67,6 +67,21 @@ function loadRows({ concurrentMs, earlyBytes, lateBytes, restingBytes, idleCpuMs
   ];
 }
 
+/** `taps` is by job, and `costs` holds one result for each of `sizes`. */
+export function projectsReport(taps, sizes, costs) {
+  return [
+    table([
+      ['Taps', 'Only Approve', 'First time', 'After'],
+      ...Object.entries(taps).map(([job, counts]) => [job, ...counts.map(String)]),
+    ]),
+    '',
+    table([
+      ['', ...sizes.map((size) => `${size} files`)],
+      ...Object.keys(costs[0]).map((title) => [title, ...costs.map((cost) => ms(cost[title]))]),
+    ]),
+  ].join('\n');
+}
+
 /** The first three are each `{ name, rounds }`. `standalone` holds `[title, milliseconds, aim]`, with no baseline. */
 export function report(measured, baseline, withLargeDatabase, load, standalone) {
   const single = standalone.map(([title, value, aim]) => [

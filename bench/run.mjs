@@ -1,4 +1,5 @@
 // Measures what the gateway costs beside a bare bot on the same libraries: `npm run bench`.
+// `npm run bench -- projects` measures only taps, the sandbox and checkpoints.
 // A missed aim is printed and is not an error, because a busy machine can cause one.
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
@@ -6,7 +7,8 @@ import { knowledgeMs } from './knowledge.mjs';
 import { gatewayWithLargeDatabase } from './large-database.mjs';
 import { underLoad } from './load.mjs';
 import { policyMs } from './policy.mjs';
-import { report } from './report.mjs';
+import { projectCosts, SIZES, tapsByJob } from './projects.mjs';
+import { projectsReport, report } from './report.mjs';
 import { runRound } from './round.mjs';
 import { idleSchedulesCpuMs } from './schedules.mjs';
 import { bareBot, gateway } from './subjects.mjs';
@@ -34,6 +36,23 @@ async function compare(subjects) {
   return results;
 }
 
+async function projects() {
+  const costs = [];
+  for (const size of SIZES) costs.push(await projectCosts(size));
+  return projectsReport(await tapsByJob(), SIZES, costs);
+}
+
+async function everythingElse() {
+  const compared = await compare([gateway, bareBot, await gatewayWithLargeDatabase()]);
+  const standalone = [
+    ['Policy decision', await policyMs(), 1],
+    ['Search of 10,000 passages', await knowledgeMs(), 20],
+    ['Subtasks of 0.5, 0.75 and 1 s', await subtasksMs([500, 750, 1000]), 1200],
+    ['CPU a second, 1,000 schedules', await idleSchedulesCpuMs(), 1],
+  ];
+  return report(...compared, await underLoad(), standalone);
+}
+
 // A signal would skip the exit handlers, which end the running subject.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
@@ -44,14 +63,9 @@ setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
 if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
 if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
 try {
-  const compared = await compare([gateway, bareBot, await gatewayWithLargeDatabase()]);
-  const standalone = [
-    ['Policy decision', await policyMs(), 1],
-    ['Search of 10,000 passages', await knowledgeMs(), 20],
-    ['Subtasks of 0.5, 0.75 and 1 s', await subtasksMs([500, 750, 1000]), 1200],
-    ['CPU a second, 1,000 schedules', await idleSchedulesCpuMs(), 1],
-  ];
-  console.log(report(...compared, await underLoad(), standalone));
+  if (process.argv[2] !== 'projects') console.log(`${await everythingElse()}\n`);
+  // Last, because it needs git and a working sandbox.
+  console.log(await projects());
 } catch (error) {
   fail(error.message);
 }

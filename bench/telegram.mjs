@@ -10,6 +10,7 @@ export async function startTelegram() {
   let lastId = 0;
   let openPoll;
   let onPoll;
+  let onButtons;
   const firstPoll = new Promise((resolve) => {
     onPoll = resolve;
   });
@@ -36,9 +37,10 @@ export async function startTelegram() {
     if (updates.length > 0 || timeout === 0) answerPoll();
   }
 
-  function sendMessage({ chat_id, text = '', disable_notification }, response) {
+  function sendMessage({ chat_id, text = '', disable_notification, reply_markup }, response) {
     const now = performance.now();
     succeed(response, message(BOT, chat_id, text));
+    if (reply_markup) onButtons?.(reply_markup.inline_keyboard.flat());
     // A silent message is a preview. The reply is the one that rings the phone.
     if (disable_notification) return;
     for (const reply of awaited) {
@@ -66,6 +68,10 @@ export async function startTelegram() {
         updates.push({ update_id: sent.message_id, message: sent });
       }
       answerPoll();
+    },
+    /** `listener` is given the buttons of each message that has any. */
+    onButtons(listener) {
+      onButtons = listener;
     },
     /** Resolves with the time at which the chat gets a reply that holds `words`. */
     replyTo: (chatId, words) => new Promise((resolve) => awaited.add({ chatId, words, resolve })),
