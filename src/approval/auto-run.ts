@@ -3,7 +3,7 @@
 import { dirname, join, sep } from 'node:path';
 import { isWithin, realPath } from '../system/paths.ts';
 import { gitLayoutOf, installedHooks } from './git-layout.ts';
-import { attempt, entryExists } from './shell/disk.ts';
+import { attempt, entryExists, listFolder } from './shell/disk.ts';
 import { isWithinAnyCase } from './special-paths.ts';
 
 /** Files or folders, at any depth. */
@@ -32,14 +32,16 @@ function isBareRepositoryHead(path: string): boolean {
   return path.endsWith(`${sep}HEAD`) && ['refs', 'commondir'].some((name) => entryExists(join(dirname(path), name)));
 }
 
+function linksIn(folder: string): string[] {
+  return (listFolder(folder) ?? []).filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name));
+}
+
 /** `runsLater` are the machine's own such places, of which some may lie in the project. */
 export function autoRunFilesOf(project: string, home: string, runsLater: string[]): AutoRunFiles {
   const git = gitLayoutOf(project, home);
   // A hook or a settings file is often a link to an ordinary file of the project.
-  const linked = [
-    ...installedHooks(git),
-    ...[...AUTO_RUN_NAMES].map((name) => join(project, name)).filter(entryExists),
-  ];
+  const atTop = [...AUTO_RUN_NAMES].map((name) => join(project, name)).filter(entryExists);
+  const linked = [...installedHooks(git), ...atTop, ...atTop.flatMap(linksIn)];
   const places = [...runsLater, ...git.folders, ...git.configFiles, git.hookFolder, ...linked]
     .map((path) => attempt(() => realPath(path, project)) ?? path)
     .filter((path) => isWithin(path, project) && path !== project);

@@ -16,8 +16,11 @@ const CACHES = {
   XDG_CACHE_HOME: 'cache',
   XDG_STATE_HOME: 'state',
   npm_config_cache: 'npm',
-  npm_config_devdir: 'node-gyp',
+  // npm warns of each npm_config_ variable that is not its own.
+  npm_package_config_node_gyp_devdir: 'node-gyp',
   pnpm_config_store_dir: 'pnpm',
+  // Before version 11, pnpm reads only this name. On Linux it gets a settings file instead.
+  ...(process.platform === 'darwin' && { npm_config_store_dir: 'pnpm' }),
   YARN_CACHE_FOLDER: 'yarn',
   YARN_GLOBAL_FOLDER: 'yarn-global',
   COREPACK_HOME: 'corepack',

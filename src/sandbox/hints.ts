@@ -16,8 +16,13 @@ const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|name resolution|service not known|resolve host|network is unreachable|UnknownHost/i;
 const NO_SOCKET = /(listen|connect) EPERM|operation not permitted|docker\.sock|no new privileges|不允许的操作/i;
 const NO_HISTORY = /bad object|unable to read (tree|[\da-f]{7})|VCS status|not a valid object|bad revision|is corrupt/i;
-const MISSING_SETTING =
-  /\b[A-Z]+_[A-Z_]+\b|\benv(iron\w*)?\b|[Aa]pi.?[Kk]ey|[Cc]redential|[Pp]assword|[Uu]nauthori[sz]ed|环境变量/;
+const SETTING =
+  /\b(?!ERR_)[A-Z]+_[A-Z_]+\b|\b[Ee]nv(iron\w*)?\b|(API|[Aa]pi).?[Kk]ey|[Cc]redential|[Pp]assword|环境变量/;
+const LACKING =
+  /missing|not (set|found|defined|provided|configured)|undefined|required|unset|unbound|must be|invalid|failed|KeyError|未设置|缺少/i;
+const TSX_SOCKET = /listen EPERM.*\/tsx-/;
+const YARN_OFFLINE = /don't appear to have an internet connection/;
+const OTHER_PNPM_STORE = /ERR_PNPM_(UNEXPECTED_STORE|ABORTED_REMOVE_MODULES_DIR)/;
 const WRITES_TMP = /(>|tee|-o) ?\/tmp\/[^/\s]+(\s|$)/;
 const LEAVES_RUNNING = /\bnohup\b|&\s*($|disown)/;
 
@@ -55,12 +60,13 @@ function blocksIn(output: string, failed: boolean, view: SandboxView): string[] 
   const outside = hiddenPathsIn(output, view);
   return [
     BLOCKED_WRITE.test(output) &&
-      `The sandbox blocked a write. It writes only the project and $TMPDIR, and there not .git, files that other programs run by themselves, or what is too big for a checkpoint${here}.`,
+      `The sandbox blocked a write. It writes only the project and $TMPDIR, and there not .git, files that other programs run by themselves, packages shared with other projects, or what is too big for a checkpoint${here}.`,
     outside.length > 0 &&
       `The sandbox hides ${namesOf(outside, project)}, if that exists, and empties /tmp after each command.`,
     NO_NETWORK.test(output) &&
       'The sandbox reaches other hosts only through $HTTPS_PROXY, which this program did not use.',
     failed && NO_SOCKET.test(output) && 'The sandbox allows no Unix socket and no sudo.',
+    OTHER_PNPM_STORE.test(output) && "These packages came from the person's own pnpm store, which the sandbox lacks.",
   ].filter((hint) => typeof hint === 'string');
 }
 
@@ -68,7 +74,9 @@ function blocksIn(output: string, failed: boolean, view: SandboxView): string[] 
 function secretsMissedIn(output: string, failed: boolean, { secretFiles }: SandboxView): string[] {
   const named = secretFiles.filter((path) => output.includes(basename(path)));
   if (named.length > 0) return failed || MISSING.test(output) ? named : [];
-  return failed && MISSING_SETTING.test(output) ? secretFiles : [];
+  const lacksSetting = (line: string): boolean =>
+    /unauthori[sz]ed/i.test(line) || (SETTING.test(line) && LACKING.test(line));
+  return failed && output.split('\n').some(lacksSetting) ? secretFiles : [];
 }
 
 export function hintsFor(
@@ -86,6 +94,8 @@ export function hintsFor(
   return [
     ...blocks,
     blocks.length > 0 && 'If that is needed, call again with full_access: true, which asks the person.',
+    TSX_SOCKET.test(tail) && 'In place of `tsx FILE`, `node --import tsx FILE` works in the sandbox.',
+    failed && YARN_OFFLINE.test(output) && 'Yarn always warns of no internet connection in the sandbox. Ignore that.',
     secrets.length > 0 &&
       `The sandbox hides these secret files: ${namesOf(secrets, project)}. If one is needed, call_tool show_secret_file {path} asks the person.`,
     secretsInHistory &&

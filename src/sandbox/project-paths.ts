@@ -4,6 +4,7 @@ import { join, sep } from 'node:path';
 import type { Gate } from '../approval/gate.ts';
 import { gitLayoutOf } from '../approval/git-layout.ts';
 import { storedSecrets } from '../approval/secrets/repository.ts';
+import { attempt } from '../approval/shell/disk.ts';
 import type { TrustedProjects } from '../approval/trust.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { isWithin, realPath } from '../system/paths.ts';
@@ -13,7 +14,8 @@ import { foldersOnPath, toolchainsOf } from '../system/sandbox/toolchains.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
 import { storageOf } from './environment.ts';
 import type { ProjectPaths } from './layers.ts';
-import { cleanedCopy, USERS_SETTINGS } from './settings-copies.ts';
+import { settingsCopies } from './settings-copies.ts';
+import { sharedPackageFolders } from './shared-packages.ts';
 
 export interface PathDependencies {
   gate: Gate;
@@ -73,6 +75,10 @@ function gitFoldersOf(repository: string, userHome: string): string[] {
   return gitLayoutOf(repository, userHome).folders.filter((folder) => existsSync(join(folder, 'HEAD')));
 }
 
+function targetOf(path: string): string {
+  return attempt(() => realPath(path, sep)) ?? path;
+}
+
 /** A command that only reads was cleared for the files that it names, so no secret file is hidden from it. */
 const NO_SECRETS: Secrets = { secretFiles: [], secretsInHistory: undefined, gitObjects: [], settings: [] };
 
@@ -84,7 +90,7 @@ export async function viewFor(
 ): Promise<SandboxView> {
   const { gate, trust, checkpoints, env } = deps;
   const { userHome, gateway, credentials } = gate.privatePaths();
-  const { caches, settings } = storageOf(project);
+  const { caches } = storageOf(project);
   const scratch = join(context.folder, 'tmp');
   for (const folder of [caches, scratch]) mkdirSync(folder, { recursive: true, mode: 0o700 });
 
@@ -101,15 +107,15 @@ export async function viewFor(
   const isVisible = (path: string): boolean => readable.some((folder) => isWithin(path, folder));
 
   const guarded = (): string[] => [
-    ...checkpoints.recorder.readOnlyFor(context.callId),
+    // Where one is a link, such as an .envrc in a subfolder, it is the target that runs.
+    ...[...checkpoints.recorder.readOnlyFor(context.callId), ...sharedPackageFolders(project)].map(targetOf),
     ...gate.projects.autoRunFiles(project).places,
     ...trust.grants(project, 'secret'),
     ...scope.filter(({ readOnly }) => readOnly).map(({ path }) => path),
     // Scripts have their working folders there.
     join(scratch, 'runs'),
   ];
-  const toCopy = [...USERS_SETTINGS.map((name) => join(userHome, name)), ...secrets.settings.filter(isVisible)];
-  const copies = [...new Set(toCopy)].flatMap((path) => cleanedCopy(path, settings));
+  const copies = settingsCopies({ project, userHome }, secrets.settings.filter(isVisible), isVisible);
   const denied = gate.unreadable(context.cwd, 'run_bash').paths;
   const uncopied = credentials.filter((path) => !copies.some((copy) => copy.path === path));
   return {

@@ -4,15 +4,19 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { headTexts } from '../approval/secrets/detect.ts';
 import { hasSecretSetting } from '../approval/secrets/values.ts';
+import { isWithin, realPath } from '../system/paths.ts';
 import type { Layer } from '../system/sandbox/policy.ts';
+import { storageOf } from './environment.ts';
+
+type Copy = Layer & { access: 'copy' };
 
 const MAX_BYTES = 256 * 1024;
 
 /** Relative to the user's home. */
-export const USERS_SETTINGS = `.gitconfig .config/git/config .npmrc .yarnrc .config/pip/pip.conf .pip/pip.conf
+const USERS_SETTINGS = `.gitconfig .config/git/config .npmrc .yarnrc .config/pip/pip.conf .pip/pip.conf
   .config/uv/uv.toml .cargo/config.toml .config/go/env`.split(/\s+/);
 
-const SECRET_LINE = /^[^=]*(_auth|token|passw|secret|extraheader|helper)|authorization:/i;
+const SECRET_LINE = /^[^=]*(_auth|token|passw|secret|extraheader|helper)|authorization:|[{,]\s*(token|password)\s*=/i;
 
 export function withoutSecrets(text: string): string {
   return text
@@ -22,9 +26,8 @@ export function withoutSecrets(text: string): string {
     .join('\n');
 }
 
-/** Shows a cleaned copy of the file at `path`, which it keeps in `folder`. Nothing if there is no such file. */
-export function cleanedCopy(path: string, folder: string): (Layer & { access: 'copy' })[] {
-  const [text] = headTexts(path, MAX_BYTES);
+/** Shows `text` at `path`, without its secrets. The file is kept in `folder`. */
+function copyOf(text: string | undefined, path: string, folder: string): Copy[] {
   if (text === undefined) return [];
   const cleaned = withoutSecrets(text);
   const source = join(folder, createHash('sha256').update(cleaned).digest('hex').slice(0, 32));
@@ -33,4 +36,27 @@ export function cleanedCopy(path: string, folder: string): (Layer & { access: 'c
     writeFileSync(source, cleaned);
   }
   return [{ access: 'copy', path, source }];
+}
+
+/** The copies of the user's settings files, and of `others`. `isVisible` says whether the sandbox shows a path anyway. */
+export function settingsCopies(
+  { project, userHome }: { project: string; userHome: string },
+  others: string[],
+  isVisible: (path: string) => boolean,
+): Copy[] {
+  const { caches, settings } = storageOf(project);
+  const textOf = (path: string): string | undefined => headTexts(path, MAX_BYTES)[0];
+  // Nothing can be mounted on a link, and settings files are often links into a folder of dotfiles.
+  const shownAt = (path: string): string => (isVisible(path) ? realPath(path, '/') : path);
+  const paths = new Set([...USERS_SETTINGS.map((name) => join(userHome, name)), ...others].map(shownAt));
+  const copies = [...paths].flatMap((path) => copyOf(textOf(path), path, settings));
+
+  // No variable moves the store of pnpm 10 without a warning from npm. In a read-only folder no file can be added.
+  const pnpm = join(userHome, '.config/pnpm/rc');
+  if (!isVisible(pnpm) || existsSync(pnpm))
+    copies.push(...copyOf(`${textOf(pnpm) ?? ''}\nstore-dir=${join(caches, 'pnpm')}\n`, shownAt(pnpm), settings));
+  // Cargo looks above the project and in CARGO_HOME, which is the project's own.
+  if (!isWithin(project, userHome))
+    copies.push(...copyOf(textOf(join(userHome, '.cargo/config.toml')), '/.cargo/config.toml', settings));
+  return copies;
 }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isWithin, realPath } from '../paths.ts';
-import { SYSTEM } from './layers.ts';
+import { entriesOf, SYSTEM } from './layers.ts';
 
 /** Relative to the user's home. Where a tool keeps a login beside its programs, only the programs are named. */
 const IN_HOME = `
@@ -32,12 +32,31 @@ function neededBy(folder: string, home: string): string[] {
   return basename(folder) === 'bin' ? [folder, ...BESIDE_BIN.map((name) => join(prefix, name))] : [folder];
 }
 
+/** Go needs its sources, which are beside its `bin`. */
+function goRootFor(folder: string): string[] {
+  const go = join(folder, 'go');
+  const roots = existsSync(go) ? [dirname(dirname(realPath(go, '/')))] : [];
+  return roots.filter((root) => existsSync(join(root, 'pkg', 'tool')));
+}
+
+/** A toolchain in /opt is often put on the PATH by links. One into the home may lead to the user's own work. */
+function linkedFrom(folder: string, home: string): string[] {
+  const links = /local\/bin$/.test(folder) ? entriesOf(folder).filter((entry) => entry.isSymbolicLink()) : [];
+  return links
+    .map(({ name }) => join(folder, name))
+    .filter(existsSync)
+    .map((link) => dirname(realPath(link, '/')))
+    .filter((target) => basename(target) === 'bin' && !isWithin(target, home));
+}
+
 /** The paths exist, and may have links in them. `home` is a real path. */
 export function toolchainsOf(env: NodeJS.ProcessEnv, home: string): string[] {
   const all = [
     ...IN_HOME.map((name) => join(home, name)),
     ...NAMED_BY.map((name) => env[name] ?? '').filter((path) => isAbsolute(path)),
-    ...foldersOnPath(env).flatMap((folder) => neededBy(folder, home)),
+    ...foldersOnPath(env)
+      .flatMap((folder) => [folder, ...linkedFrom(folder, home)])
+      .flatMap((folder) => [...neededBy(folder, home), ...goRootFor(folder)]),
   ];
   return [...new Set(all)].filter((path) => existsSync(path) && !isWithin(home, realPath(path, '/')));
 }
