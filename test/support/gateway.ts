@@ -36,6 +36,9 @@ export class Machine {
   env = { PATH: process.env.PATH, HOME: this.root, NODGATE_HOME: this.home, LANG: 'C.UTF-8', TZ: 'UTC' };
   config = {};
   bin = BIN;
+  node = process.execPath;
+  /** The `uid` and `gid` that `nodgate` runs under, if they are not the test's own. */
+  account = {};
   #gateway;
 
   constructor() {
@@ -52,7 +55,8 @@ export class Machine {
   /** Runs `nodgate …args`. `exited` resolves to the exit code, and `output` grows with what it prints. */
   spawn(args, { stdin = 'ignore', env } = {}) {
     if (IN_PROCESS_ONLY) throw new Error('This starts a real process, so it belongs in a file named *.e2e.test.ts.');
-    const child = spawn(process.execPath, [this.bin, ...args], {
+    const child = spawn(this.node, [this.bin, ...args], {
+      ...this.account,
       cwd: this.root,
       env: { ...this.env, ...env },
       stdio: [stdin, 'pipe', 'pipe'],
@@ -79,6 +83,10 @@ export class Machine {
   /** What the latest gateway has printed. */
   get log() {
     return this.#gateway.output;
+  }
+
+  get pid() {
+    return this.#gateway.child.pid;
   }
 
   async start() {

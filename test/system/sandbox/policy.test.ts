@@ -38,3 +38,23 @@ test('a Seatbelt profile denies by default, puts deeper rules later, and holds n
   expect(profile(false)).not.toMatch(/allow (default|network)/);
   expect(profile(true)).toContain('(allow network-outbound (remote ip');
 });
+
+test("a project's Seatbelt profile reaches only its proxy, and its restrictions come last", () => {
+  const words = seatbelt('sandbox-exec', {
+    kind: 'project',
+    layers: [{ access: 'write', path: '/p' }],
+    restrictions: [
+      { access: 'read', path: '/p/.git' },
+      { access: 'copy', path: '/p/.npmrc', source: '/copy' },
+    ],
+    network: { enter: [], proxyPort: 4321 },
+  });
+  const profile = words.at(-2);
+  expect(words.filter((word) => /^P\d=/.test(word))).toEqual(['P0=/p', 'P1=/p/.git', 'P2=/p/.npmrc']);
+  expect(profile.match(/\(allow network-outbound.*/g)).toEqual([
+    '(allow network-outbound (remote ip "localhost:4321"))',
+  ]);
+  expect(profile).toMatch(
+    /\(deny default\).*allow file-read\* file-write\*[^\n]*"P0".*deny file-write\*[^\n]*"P1".*deny file-read\*[^\n]*"P2"/s,
+  );
+});
