@@ -38,12 +38,15 @@ export interface Task {
 export interface Checkpoint extends Task {
   /** Set while it is undone: whether only its `sure` changes were taken back, or `all`. */
   undone: 'sure' | 'all' | undefined;
+  /** Why the last undo or redo left some files as they were: they had to be `kept`, or a write `failed`. */
+  leftover: 'kept' | 'failed' | undefined;
   lasting: Lasting[];
   request: UndoRequest | undefined;
 }
 
 interface CheckpointRow extends Task {
   undone: 'sure' | 'all' | null;
+  leftover: 'kept' | 'failed' | null;
   lasting: string;
   request: string | null;
 }
@@ -115,9 +118,9 @@ export class ChangeLog {
     this.db.run('UPDATE checkpoints SET request = ? WHERE turn_id = ?', JSON.stringify(request), task.turnId);
   }
 
-  finish(turnId: number, undone: Checkpoint['undone']): void {
-    const sql = 'UPDATE checkpoints SET request = NULL, undone = ?, at = ? WHERE turn_id = ?';
-    this.db.run(sql, undone ?? null, Date.now(), turnId);
+  finish(turnId: number, { undone, leftover }: Pick<Checkpoint, 'undone' | 'leftover'>): void {
+    const sql = 'UPDATE checkpoints SET request = NULL, undone = ?, leftover = ?, at = ? WHERE turn_id = ?';
+    this.db.run(sql, undone ?? null, leftover ?? null, Date.now(), turnId);
   }
 
   /** The session's task that was undone most recently. */
@@ -131,10 +134,11 @@ export class ChangeLog {
   }
 
   #checkpoints(where: string, ...parameters: number[]): Checkpoint[] {
-    const sql = `SELECT turn_id AS turnId, session_id AS sessionId, undone, lasting, request FROM checkpoints WHERE ${where}`;
+    const sql = `SELECT turn_id AS turnId, session_id AS sessionId, undone, leftover, lasting, request FROM checkpoints WHERE ${where}`;
     return this.db.all<CheckpointRow>(sql, ...parameters).map((row) => ({
       ...row,
       undone: row.undone ?? undefined,
+      leftover: row.leftover ?? undefined,
       lasting: JSON.parse(row.lasting),
       request: row.request ? JSON.parse(row.request) : undefined,
     }));

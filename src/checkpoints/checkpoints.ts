@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { isClockInDoubt } from '../store/clock.ts';
 import type { Database } from '../store/database.ts';
 import { ChangeLog } from './change-log.ts';
 import { Contents } from './contents.ts';
@@ -10,8 +11,11 @@ import { Recorder } from './recorder.ts';
 import { Undoer } from './undo.ts';
 
 export const CONTENTS_FILE = 'checkpoints.db';
+/** Past this, the oldest checkpoints go early. */
+const MAX_STORE_BYTES = 2 * 1024 ** 3;
 
-interface Inputs extends Pick<RecorderParts, 'db' | 'gate' | 'env'> {
+interface Inputs extends Pick<RecorderParts, 'db' | 'gate' | 'env' | 'limits'> {
+  maxBytes?: number;
   home: string;
   log: Logger;
 }
@@ -22,14 +26,24 @@ export class Checkpoints {
   readonly contents: Contents;
   readonly recorder: Recorder;
   readonly undoer: Undoer;
+  readonly maxBytes: number;
+  /** The size at which the store is pruned without waiting for the daily pass. */
+  #pruneAtBytes: number;
 
   constructor(private readonly inputs: Inputs) {
-    const { home, db, gate, env, log: logger } = inputs;
+    const { home, db, gate, env, limits, log: logger, maxBytes = MAX_STORE_BYTES } = inputs;
+    this.maxBytes = maxBytes;
+    this.#pruneAtBytes = maxBytes;
     this.db = db;
     this.log = new ChangeLog(db);
-    this.contents = new Contents(join(home, CONTENTS_FILE));
-    this.recorder = new Recorder({ db, gate, env, logger, log: this.log, contents: this.contents });
+    this.contents = new Contents(join(home, CONTENTS_FILE), logger);
+    this.recorder = new Recorder({ db, gate, env, limits, logger, log: this.log, contents: this.contents });
     this.undoer = new Undoer(this);
+    this.recorder.on('recorded', () =>
+      this.#pruneIfTooBig().catch(
+        (error: unknown) => this.recorder.isClosed || logger.warn({ err: error }, 'pruning failed'),
+      ),
+    );
   }
 
   /** Call it after the write journal has recovered. */
@@ -42,6 +56,16 @@ export class Checkpoints {
   close(): void {
     this.recorder.close();
     this.contents.close();
+  }
+
+  async #pruneIfTooBig(): Promise<void> {
+    const { db, contents, maxBytes } = this;
+    const bytes = contents.bytes();
+    if (bytes <= maxBytes) this.#pruneAtBytes = maxBytes;
+    if (bytes <= this.#pruneAtBytes || isClockInDoubt(db, Date.now())) return;
+    // What is in use can be over the limit by itself. Then the next try waits until the store has grown again.
+    this.#pruneAtBytes = bytes + maxBytes / 8;
+    await (await import('./prune.ts')).pruneCheckpoints(this, Date.now());
   }
 
   /** Finishes migration 2, which cannot write to another database. */

@@ -1,9 +1,13 @@
 // The contents of files, each stored once under its hash. They have a database of their own, so that the gateway's
 // stays small, and a backup holds no copy of a project.
-import { closeSync, existsSync, fdatasync, openSync, statfsSync } from 'node:fs';
+import { closeSync, existsSync, fdatasync, openSync, renameSync, rmSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
+import type { Logger } from 'pino';
+import { attempt } from '../approval/shell/disk.ts';
+import { errorCode } from '../system/paths.ts';
+import { versionOf } from '../tools/files/disk.ts';
 
 const flush = promisify(fdatasync);
 /** A commit blocks the event loop for longer the more it holds. */
@@ -20,20 +24,89 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS contents (version TEXT PRIMARY KEY, content BLOB NOT NULL) STRICT`;
 
 export class Contents {
+  /** Goes up whenever contents that were stored may have been lost. */
+  losses = 0;
   #sqlite: Sqlite.Database | undefined;
   readonly #statements = new Map<string, Sqlite.Statement<unknown[]>>();
   #batchBytes = 0;
   #isDirty = false;
+  #flushed: Promise<void> = Promise.resolve();
   #isClosed = false;
-  /** While `removeExcept` runs, the versions that were stored meanwhile. */
-  #spared: Set<string> | undefined;
+  /** For each `removeExcept` that is running, the versions that were stored meanwhile. */
+  readonly #spared = new Set<Set<string>>();
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly log: Logger,
+  ) {}
 
   /** Returns whether it is stored, which it is not if the disk is nearly full. It lasts once `durable` has resolved. */
   put(version: string, content: Buffer): boolean {
-    this.#spared?.add(version);
-    if (this.#prepared('SELECT 1 FROM contents WHERE version = ?').get(version)) return true;
+    for (const spared of this.#spared) spared.add(version);
+    return this.has(version) || this.#guarded(() => this.#insert(version, content));
+  }
+
+  /** Nothing if it is not stored, or no longer matches its hash. */
+  get(version: string): Buffer | undefined {
+    const content = this.#guarded(() => this.#prepared('SELECT content FROM contents WHERE version = ?').get(version));
+    if (!Buffer.isBuffer(content)) return undefined;
+    if (versionOf(content) === version) return content;
+    this.#remove(version);
+    this.losses++;
+    return undefined;
+  }
+
+  has(version: string): boolean {
+    return this.#guarded(() => this.#prepared('SELECT 1 FROM contents WHERE version = ?').get(version) !== undefined);
+  }
+
+  /** After this, all that was put survives a kill, though not yet a power cut. */
+  commit(): void {
+    this.#batchBytes = 0;
+    if (this.#sqlite?.inTransaction) this.#guarded(() => this.#sqlite?.exec('COMMIT'));
+  }
+
+  /** Resolves when all that was put is on the disk. */
+  async durable(): Promise<void> {
+    if (!this.#isDirty) return this.#flushed;
+    this.commit();
+    const log = openSync(`${this.path}-wal`, 'r+');
+    this.#isDirty = false;
+    const flushed = flush(log).finally(() => closeSync(log));
+    this.#flushed = flushed.catch(() => {});
+    return flushed;
+  }
+
+  bytes(): number {
+    if (!existsSync(this.path)) return 0;
+    const sql = 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size';
+    return Number(this.#guarded(() => this.#prepared(sql).get()));
+  }
+
+  /** Removes every version but those that `findUsed` returns, and those that are put meanwhile. */
+  async removeExcept(findUsed: () => Promise<Set<string>>, pause: () => Promise<void>): Promise<void> {
+    if (!existsSync(this.path)) return;
+    const spared = new Set<string>();
+    this.#spared.add(spared);
+    try {
+      const used = await findUsed();
+      for (const version of this.#guarded(() => this.#prepared('SELECT version FROM contents').all().map(String))) {
+        if (used.has(version) || spared.has(version)) continue;
+        this.#remove(version);
+        await pause();
+      }
+    } finally {
+      this.#spared.delete(spared);
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    attempt(() => this.commit());
+    this.#sqlite?.close();
+  }
+
+  #insert(version: string, content: Buffer): boolean {
     const sqlite = this.#open();
     if (!sqlite.inTransaction) {
       const { bavail, bsize } = statfsSync(dirname(this.path));
@@ -43,59 +116,30 @@ export class Contents {
     this.#prepared('INSERT INTO contents VALUES (?, ?)').run(version, content);
     this.#isDirty = true;
     this.#batchBytes += content.length;
-    if (this.#batchBytes >= BATCH_BYTES) this.#commit();
+    if (this.#batchBytes >= BATCH_BYTES) this.commit();
     return true;
   }
 
-  get(version: string): Buffer | undefined {
-    const content = this.#prepared('SELECT content FROM contents WHERE version = ?').get(version);
-    return Buffer.isBuffer(content) ? content : undefined;
+  #remove(version: string): void {
+    this.#guarded(() => this.#prepared('DELETE FROM contents WHERE version = ?').run(version));
   }
 
-  has(version: string): boolean {
-    return this.#prepared('SELECT 1 FROM contents WHERE version = ?').get(version) !== undefined;
-  }
-
-  /** Resolves when all that was put is on the disk. */
-  async durable(): Promise<void> {
-    if (!this.#isDirty) return;
-    this.#isDirty = false;
-    this.#commit();
-    const log = openSync(`${this.path}-wal`, 'r+');
-    await flush(log).finally(() => closeSync(log));
-  }
-
-  bytes(): number {
-    if (!existsSync(this.path)) return 0;
-    return Number(this.#prepared('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size').get());
-  }
-
-  /** Removes every version but those that `findUsed` returns, and those that are put meanwhile. */
-  async removeExcept(findUsed: () => Promise<Set<string>>, pause: () => Promise<void>): Promise<void> {
-    if (!existsSync(this.path)) return;
-    const spared = new Set<string>();
-    this.#spared = spared;
+  /** A damaged file would stop every later checkpoint, so it is set aside, and the work is done on a new one. */
+  #guarded<Result>(work: () => Result): Result {
     try {
-      const used = await findUsed();
-      for (const version of this.#prepared('SELECT version FROM contents').all().map(String)) {
-        if (used.has(version) || spared.has(version)) continue;
-        this.#prepared('DELETE FROM contents WHERE version = ?').run(version);
-        await pause();
-      }
-    } finally {
-      this.#spared = undefined;
+      return work();
+    } catch (error) {
+      // Any failure may have rolled the open batch back.
+      this.losses++;
+      if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? '')) throw error;
+      this.log.warn({ err: error, path: this.path }, 'the contents of checkpoints are damaged, and were set aside');
+      this.#sqlite?.close();
+      [this.#sqlite, this.#isDirty] = [undefined, false];
+      this.#statements.clear();
+      for (const end of ['-wal', '-shm']) rmSync(this.path + end, { force: true });
+      renameSync(this.path, `${this.path}.damaged`);
+      return work();
     }
-  }
-
-  close(): void {
-    this.#isClosed = true;
-    this.#commit();
-    this.#sqlite?.close();
-  }
-
-  #commit(): void {
-    this.#batchBytes = 0;
-    if (this.#sqlite?.inTransaction) this.#sqlite.exec('COMMIT');
   }
 
   #open(): Sqlite.Database {

@@ -117,9 +117,11 @@ export async function diffView(
   const files = only === undefined ? all : all.filter(({ number }) => number === only);
   const entries = new Map<ChangedFile, Text>();
   const shortened: ChangedFile[] = [];
+  const yieldIfDue = timeSlicer();
   let room = ROOM.characters;
   // The smallest changes get the room first, so that a lock file does not take it all.
   for (const file of files.toSorted((a, b) => a.added + a.removed - b.added - b.removed)) {
+    await yieldIfDue();
     const isSecret = secret.has(file);
     const body = isSecret
       ? t('secret, so not shown', '含机密，不显示内容')

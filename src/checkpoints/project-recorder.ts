@@ -11,8 +11,8 @@ import { capture, statsAt } from './capture.ts';
 import type { ChangeLog, Source, Task } from './change-log.ts';
 import type { Contents } from './contents.ts';
 import { type MovedFile, moveAside } from './move-aside.ts';
+import { put } from './put.ts';
 import { isAfterEnd, ownersAmong, type Recording, sourceOf } from './recording.ts';
-import { put } from './restore.ts';
 import { Snapshot, type Survey } from './snapshot.ts';
 import { type Change, isSameState } from './state.ts';
 import { countLines } from './texts.ts';
@@ -28,6 +28,7 @@ export interface RecorderParts {
   log: ChangeLog;
   gate: Pick<Gate, 'projects' | 'privatePaths'>;
   env(): NodeJS.ProcessEnv;
+  limits?: typeof PROJECT_LIMITS;
   /** Whether a file tool or an undo is at work on the path, and records the change itself. */
   isClaimed(path: string): boolean;
   onMovedAside(by: Recording, files: MovedFile[]): void;
@@ -110,7 +111,7 @@ export class ProjectRecorder {
   }
 
   #list(snapshot: Snapshot): Promise<Entry[]> {
-    const { gate, env } = this.parts;
+    const { gate, env, limits = PROJECT_LIMITS } = this.parts;
     const { gateway, credentials } = gate.privatePaths();
     const sessions = realPath(sessionsFolder(), '/');
     // The gateway itself writes in a session's folder while a command runs.
@@ -118,7 +119,7 @@ export class ProjectRecorder {
     return snapshot.list({
       excluded: new Set([...gateway, ...credentials, ...scratch]),
       env: env(),
-      limits: PROJECT_LIMITS,
+      limits,
     });
   }
 

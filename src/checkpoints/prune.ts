@@ -1,13 +1,18 @@
 // Deletes old checkpoints, the snapshots of projects that are no longer used, and the contents that nothing refers to.
+import type { Database } from '../store/database.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
-import type { Checkpoints } from './checkpoints.ts';
+import type { Contents } from './contents.ts';
+import type { Recorder } from './recorder.ts';
 
 export const KEPT_MS = 14 * 24 * 3_600_000;
-/** Past this, the oldest checkpoints go early. */
-export const MAX_STORE_BYTES = 2 * 1024 ** 3;
 const ROWS_AT_ONCE = 2000;
 
-type Parts = Pick<Checkpoints, 'db' | 'contents' | 'recorder'>;
+interface Parts {
+  db: Database;
+  contents: Contents;
+  recorder: Recorder;
+  maxBytes: number;
+}
 
 /** A whole task at a time, since half an undo is worse than none. A task that may still change something stays. */
 const OLD_TASKS = `SELECT turn_id AS id FROM checkpoints WHERE at < ? AND request IS NULL
@@ -62,10 +67,10 @@ async function pruneBefore(parts: Parts, time: number): Promise<void> {
 }
 
 /** While the store is too big, it halves the age that is kept, down to about an hour. */
-export async function pruneCheckpoints(parts: Parts, now: number, maxBytes = MAX_STORE_BYTES): Promise<void> {
+export async function pruneCheckpoints(parts: Parts, now: number): Promise<void> {
   let keptMs = KEPT_MS;
   do {
     await pruneBefore(parts, now - keptMs);
     keptMs /= 2;
-  } while (parts.contents.bytes() > maxBytes && keptMs > 3_600_000);
+  } while (parts.contents.bytes() > parts.maxBytes && keptMs > 3_600_000);
 }

@@ -15,6 +15,8 @@ import type { Survey } from './snapshot.ts';
 import { isSameState } from './state.ts';
 
 const HEARTBEAT_MS = 1000;
+/** The clock that stamps files advances in ticks, so it is a little behind. */
+const FILE_CLOCK_LAG_MS = 20;
 /** A background process is checked for at most this share of the time. */
 const CHECK_SHARE = 1 / 50;
 /** How long a project's snapshot stays in memory after its last use. */
@@ -64,7 +66,13 @@ export class Recorder extends EventEmitter<Events> {
   /** Runs a call between two looks. If the first fails, a sandboxed call is not run, since nobody was asked about it. */
   async around(subject: Subject, run: () => Promise<ToolResult>): Promise<ToolResult> {
     await this.#recovered;
-    const recording: OpenRecording = { ...subject, id: 0, before: [], guarded: [] };
+    const recording: OpenRecording = {
+      ...subject,
+      id: 0,
+      before: [],
+      guarded: [],
+      begunAt: Date.now() - FILE_CLOCK_LAG_MS,
+    };
     const progress = this.#track(recording);
     try {
       await this.#begin(recording, progress);
@@ -191,7 +199,8 @@ export class Recorder extends EventEmitter<Events> {
     await contents.durable();
     const sql = 'INSERT INTO recordings (subject, alive_until) VALUES (?, ?)';
     recording.id = db.run(sql, JSON.stringify(recording), Date.now() + 2 * HEARTBEAT_MS).id;
-    await db.durable();
+    // A file tool's journal flushes the database before it writes.
+    if (recording.projects.length > 0 || recording.paths.length === 0) await db.durable();
   }
 
   /** Notes that the call is still running, and looks for files that a background process has planted. */
@@ -265,7 +274,8 @@ export class Recorder extends EventEmitter<Events> {
       const source = isAfterEnd(recording, () => changeTimeOf(path)) ? 'unsure' : 'tool';
       entries.push(await prepareEntry(this.deps, recording, change, source));
     }
-    await contents.durable();
+    // No flush is needed: the new contents are in the files, and an undo stores them again before it replaces them.
+    contents.commit();
     await this.#accept(recording.before.map(([path]) => path));
     return entries;
   }

@@ -27,6 +27,7 @@ export interface Recording extends Subject {
   guarded: string[];
   /** The call has returned, and its process runs on. */
   isBackground?: boolean;
+  begunAt: number;
   /** Set after a kill: the call cannot have changed anything later than this. */
   endedBy?: number;
 }
@@ -41,9 +42,16 @@ export function isAfterEnd({ endedBy }: Recording, changedAt: () => number): boo
   return endedBy !== undefined && changedAt() > endedBy;
 }
 
+/** A file keeps its time when its folder is moved. After a kill, nothing tells who moved it. */
+function isUndated({ begunAt, endedBy }: Recording, changedAt: () => number): boolean {
+  return endedBy !== undefined && changedAt() < begunAt;
+}
+
 /** How sure it is that a change is the work of `owners`. A person may work for hours beside a background process. */
 export function sourceOf(owners: Recording[], changedAt: () => number): Source {
   const isShared = new Set(owners.map(({ turnId }) => turnId)).size > 1;
-  if (isShared || owners.some((each) => each.isBackground || isAfterEnd(each, changedAt))) return 'unsure';
+  const isInDoubt = (each: Recording): boolean =>
+    each.isBackground || isAfterEnd(each, changedAt) || isUndated(each, changedAt);
+  if (isShared || owners.some(isInDoubt)) return 'unsure';
   return owners.every(({ sandboxed }) => sandboxed) ? 'sandbox' : 'command';
 }

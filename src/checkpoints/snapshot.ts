@@ -5,7 +5,7 @@ import type { Database } from '../store/database.ts';
 import { settledStamp } from '../system/stamp.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
-import { capture } from './capture.ts';
+import { capture, isOutOfReach } from './capture.ts';
 import type { Contents } from './contents.ts';
 import { type Change, type FileState, isSameState, isTooBig } from './state.ts';
 import { type Entry, type WalkOptions, walk } from './walk.ts';
@@ -38,6 +38,8 @@ function linkedFromElsewhere(entries: Entry[]): Entry[] {
 export class Snapshot {
   readonly #files = new Map<string, KnownFile>();
   readonly #opened = new Set<string>();
+  /** `contents.losses` when the stamps were last checked against what is stored. */
+  #checkedAt: number | undefined;
 
   private constructor(
     private readonly db: Database,
@@ -68,7 +70,13 @@ export class Snapshot {
   }
 
   /** Stores the content of each changed file, but leaves the snapshot as it is. */
-  async survey(entries: Entry[], { around }: AutoRunFiles): Promise<Survey> {
+  async survey(entries: Entry[], autoRun: AutoRunFiles): Promise<Survey> {
+    const survey = await this.#compare(entries, autoRun);
+    return this.#checkedAt === this.contents.losses ? survey : this.#compare(entries, autoRun);
+  }
+
+  async #compare(entries: Entry[], { around }: AutoRunFiles): Promise<Survey> {
+    await this.#forgetLostStamps();
     const yieldIfDue = timeSlicer();
     const survey: Survey = { changes: [], updates: [], unprotected: [], autoRun: [] };
     const present = new Set<string>();
@@ -93,10 +101,11 @@ export class Snapshot {
     for (const [path, known] of this.#files) {
       if (present.has(path)) continue;
       // Its folder may have been left out only now, in the same command that changed it.
-      const after = this.#isBelow(path, leftOut) ? capture(path, this.contents) : undefined;
+      const isLeftOut = this.#isBelow(path, leftOut);
+      const after = isLeftOut ? capture(path, this.contents) : undefined;
       const isStillSkipped = known.state.kind === 'skipped' && after?.kind === 'folder';
       survey.updates.push([path, undefined]);
-      if (!isStillSkipped && !isSameState(known.state, after))
+      if (!isStillSkipped && !isSameState(known.state, after) && !(isLeftOut && isOutOfReach(path)))
         survey.changes.push({ path, before: known.state, after });
       await yieldIfDue();
     }
@@ -149,17 +158,27 @@ export class Snapshot {
     return path.length > this.project.length && (folders.has(dirname(path)) || this.#isBelow(dirname(path), folders));
   }
 
+  /** After a backup is restored, or checkpoints.db is deleted or damaged, the content must be stored again. */
+  async #forgetLostStamps(): Promise<void> {
+    const { losses } = this.contents;
+    if (this.#checkedAt === losses) return;
+    const yieldIfDue = timeSlicer();
+    for (const file of this.#files.values()) {
+      const { state } = file;
+      if (state.kind === 'file' && state.held && !this.contents.has(state.version)) file.stamp = undefined;
+      await yieldIfDue();
+    }
+    this.#checkedAt = losses;
+  }
+
   async #load(): Promise<void> {
     const sql =
       'SELECT name, stamp, state FROM snapshot_files WHERE snapshot_id = ? AND name >= ? ORDER BY name LIMIT ?';
     const yieldIfDue = timeSlicer();
     for (let from = ''; ; await yieldIfDue()) {
       const rows = this.db.all<{ name: string; stamp: string | null; state: string }>(sql, this.id, from, ROWS_AT_ONCE);
-      for (const { name, stamp, state: stored } of rows) {
-        const state: FileState = JSON.parse(stored);
-        // After a backup is restored, or checkpoints.db is deleted, the content must be stored again.
-        const isLost = state.kind === 'file' && state.held && !this.contents.has(state.version);
-        this.#files.set(this.project + name, { state, stamp: isLost ? undefined : (stamp ?? undefined) });
+      for (const { name, stamp, state } of rows) {
+        this.#files.set(this.project + name, { state: JSON.parse(state), stamp: stamp ?? undefined });
         from = name;
       }
       if (rows.length < ROWS_AT_ONCE) return;

@@ -25,6 +25,25 @@ function reversed(change: RecordedChange): RecordedChange {
   return { ...change, before: change.after, after: change.before };
 }
 
+function leftoverOf({ failed, changedSince, notHeld }: Restored): Checkpoint['leftover'] {
+  if (failed.length > 0) return 'failed';
+  return changedSince.length + notHeld.length > 0 ? 'kept' : undefined;
+}
+
+/** After a failure the task counts as undone in part, so that either command can be given next. */
+function outcomeOf(
+  { undone }: Checkpoint,
+  { direction, all }: UndoRequest,
+  leftover: Checkpoint['leftover'],
+): Pick<Checkpoint, 'undone' | 'leftover'> {
+  if (direction === 'redo') return { undone: leftover === 'failed' ? undone : undefined, leftover };
+  return { undone: all || undone === 'all' ? 'all' : 'sure', leftover };
+}
+
+function isOnlyRebuildable({ before, after }: RecordedChange): boolean {
+  return [before, after].every((state) => !state || (state.kind === 'skipped' && state.why === 'rebuildable'));
+}
+
 export class Undoer extends EventEmitter<Events> {
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -42,7 +61,13 @@ export class Undoer extends EventEmitter<Events> {
   }
 
   recover(): void {
-    for (const { turnId } of this.checkpoints.log.withRequests()) this.#enqueue(turnId);
+    const { log, recorder } = this.checkpoints;
+    for (const { turnId } of log.withRequests()) {
+      this.#enqueue(turnId);
+      // Claimed at once, or a recording that the same kill cut off would be given what the undo has written so far.
+      const paths = log.changesOf(turnId).map(({ path }) => path);
+      recorder.claiming(paths, () => this.idle()).catch(() => {});
+    }
   }
 
   /** A task's next call waits for this, so that it never works on files that are half restored. */
@@ -69,18 +94,18 @@ export class Undoer extends EventEmitter<Events> {
       const isUndo = request.direction === 'undo';
       const steps = isUndo ? chosen.reverse() : chosen.map(reversed);
       const paths = steps.map(({ path }) => path);
-      const restored = steps.length > 0 ? await recorder.claiming(paths, () => restore(steps, contents)) : undefined;
+      const restored = steps.every(isOnlyRebuildable)
+        ? undefined
+        : await recorder.claiming(paths, () => restore(steps, contents));
       db.transaction(() => {
         const latest = log.find(turnId) ?? checkpoint;
-        // If a file could not be written, the same command tries again.
-        const extent = request.all ? 'all' : 'sure';
-        log.finish(turnId, restored?.failed.length !== 0 ? checkpoint.undone : isUndo ? extent : undefined);
+        log.finish(turnId, restored ? outcomeOf(checkpoint, request, leftoverOf(restored)) : checkpoint);
         this.emit('done', { checkpoint: latest, request, restored, unsure });
       });
     } catch (error) {
       if (recorder.isClosed) return;
       db.transaction(() => {
-        log.finish(turnId, checkpoint.undone);
+        log.finish(turnId, outcomeOf(checkpoint, request, 'failed'));
         this.emit('failed', checkpoint, request, error);
       });
     }

@@ -57,10 +57,11 @@ export function totalsOf(changes: RecordedChange[]): Text | undefined {
   );
 }
 
-function section(heading: Text, names: string[]): Text | false {
-  const more = names.length - MAX_LISTED;
-  const lines = names.slice(0, MAX_LISTED).map((name) => verbatim(code(name)));
-  return names.length > 0 && joined([heading, ...lines, more > 0 && t(`and ${more} more`, `另有 ${more} 个`)]);
+/** Only the items that are listed are named, since there can be many thousands. */
+function section(heading: Text, items: string[], nameOf = (item: string): string => item): Text | false {
+  const more = items.length - MAX_LISTED;
+  const lines = items.slice(0, MAX_LISTED).map((item) => verbatim(code(nameOf(item))));
+  return items.length > 0 && joined([heading, ...lines, more > 0 && t(`and ${more} more`, `另有 ${more} 个`)]);
 }
 
 function commandsOf(lasting: Lasting[], kind: Lasting['kind']): string {
@@ -114,8 +115,8 @@ export function summaryOf(task: NamedTask, { lasting }: Checkpoint, changes: Rec
   const text = joined([
     !!names &&
       t(
-        `⚠️ Too big for a checkpoint, so a change there cannot be undone: ${names}`,
-        `⚠️ 太大，无法保存检查点，其中的改动无法撤销：${names}`,
+        `⚠️ A checkpoint cannot hold these (too big, unreadable, or the disk is full), so a change there cannot be undone: ${names}`,
+        `⚠️ 这些内容无法存入检查点（太大、不可读或磁盘已满），其中的改动无法撤销：${names}`,
       ),
     unrecordedLine(lasting),
     totals,
@@ -152,25 +153,30 @@ export function undoReport(task: NamedTask, result: UndoResult): Outgoing & { te
   const { checkpoint, request, restored, unsure } = result;
   const { turnId, project } = task;
   const isUndo = request.direction === 'undo';
-  const names = (paths: string[] = []): string[] => [...new Set(paths)].sort().map((path) => nameIn(project, path));
+  const files = (heading: Text, paths: string[] = []): Text | false =>
+    section(heading, [...new Set(paths)].sort(), (path) => nameIn(project, path));
   const failed = (restored?.failed ?? []).map(({ path, error }) => `${nameIn(project, path)} (${error})`);
-  const doubtful = isUndo ? names(unsure.filter(isFileChange).map(({ path }) => path)) : [];
+  const doubtful = isUndo ? unsure.filter(isFileChange).map(({ path }) => path) : [];
   const again = `/${request.direction} ${turnId}${request.all ? ' all' : ''}`;
   const text = joined(
     [
       headingOf(task, result),
-      section(t('Restored:', '已恢复：'), names(restored?.written)),
-      section(t('Removed:', '已删除：'), names(restored?.removed)),
-      section(
+      files(t('Restored:', '已恢复：'), restored?.written),
+      files(t('Removed:', '已删除：'), restored?.removed),
+      files(
         t('⚠️ Changed since by someone else, whose change is kept:', '⚠️ 之后又被别人改过，已保留对方的改动：'),
-        names(restored?.changedSince),
+        restored?.changedSince,
       ),
-      section(
+      files(
         t('⚠️ No checkpoint holds these, so they stay as they are:', '⚠️ 检查点里没有这些内容，因此保持现状：'),
-        names(restored?.notHeld),
+        restored?.notHeld,
+      ),
+      files(
+        t('Not held by checkpoints. Install or build these again:', '检查点不保存这些文件夹，请重新安装或构建：'),
+        restored?.toRebuild,
       ),
       section(t('⚠️ Could not be written. Mend the cause, then try again:', '⚠️ 写入失败，请排除原因后重试：'), failed),
-      section(
+      files(
         t(
           'These changed while the task had a process running, and may be your own work, so they were kept:',
           '这些文件是在该任务的进程运行期间变化的，也可能是你自己改的，因此没有撤销：',
@@ -185,7 +191,7 @@ export function undoReport(task: NamedTask, result: UndoResult): Outgoing & { te
   const buttons: (Action | false)[] = [
     failed.length > 0 && { label: t('Try again', '重试'), command: again },
     doubtful.length > 0 && { label: t('Undo these too', '一并撤销'), command: `/undo ${turnId} all` },
-    didAny && failed.length === 0 && (isUndo ? redoButton(turnId) : undoButton(turnId)),
+    didAny && (isUndo ? redoButton(turnId) : undoButton(turnId)),
   ];
   const row = buttons.filter((button) => !!button);
   return { text, buttons: row.length > 0 ? [row] : undefined };

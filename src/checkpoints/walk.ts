@@ -1,11 +1,11 @@
 // Lists a project for a checkpoint, without reading any file. It decides which folders are left out.
 
 import { randomUUID } from 'node:crypto';
-import { readdirSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { AUTO_RUN_NAMES } from '../approval/auto-run.ts';
 import { attempt } from '../approval/shell/disk.ts';
-import { fsPath, pathFromBytes } from '../system/raw-paths.ts';
+import { fsPath, isRawPath, pathFromBytes } from '../system/raw-paths.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
 import { statsAt } from './capture.ts';
@@ -38,8 +38,12 @@ export interface WalkOptions {
 }
 
 function namesIn(folder: string): string[] | undefined {
-  const names = attempt(() => readdirSync(fsPath(folder)));
-  if (!names?.some((name) => name.includes('\uFFFD'))) return names;
+  const names = attempt(() => {
+    // This throws if it may be listed but not entered. Then every file in it would seem to be gone.
+    lstatSync(fsPath(`${folder}${sep}.`));
+    return readdirSync(fsPath(folder));
+  });
+  if (!names?.some((name) => name.includes('\uFFFD') || isRawPath(name))) return names;
   return attempt(() => readdirSync(fsPath(folder), 'buffer').map(pathFromBytes));
 }
 

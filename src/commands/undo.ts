@@ -36,6 +36,20 @@ export function namedTask(
   };
 }
 
+function whyNotUndone(title: string, checkpoint: Checkpoint | undefined): Text {
+  if (!checkpoint) return t(`The last task, ${title}, changed no file.`, `上一个任务${title}没有改动文件。`);
+  const again = `\`/undo ${checkpoint.turnId}\``;
+  return checkpoint.leftover
+    ? t(
+        `The last task, ${title}, is undone except for the files that had to be kept. ${again} tries those again.`,
+        `上一个任务${title}中能撤销的都已撤销，其余文件保持原样。用 ${again} 可以再试一次。`,
+      )
+    : t(
+        `The last task, ${title}, is undone already. /redo brings it back.`,
+        `上一个任务${title}已经撤销了，用 /redo 可以重做。`,
+      );
+}
+
 /** Says why the last task is not undone, and offers the one before it. That takes a press, or its number. */
 export function earlierOffer(deps: Dependencies, sessionId: number, beforeTurn: number, lead: Text): Outgoing {
   const { checkpoints, turns } = deps;
@@ -96,18 +110,12 @@ export function undoCommands(deps: Dependencies): Command[] {
     const turnId = Math.max(turns.lastRequested(session.id) ?? 0, latest?.turnId ?? 0);
     const task = { turnId, sessionId: session.id };
     const checkpoint = log.find(turnId);
-    const isUndone = checkpoint?.undone && !all;
+    const isUndone = checkpoint?.undone && checkpoint.leftover !== 'failed' && !all;
     if (checkpoint ? !isUndone : recorder.isRecording(turnId) || turns.current(session.id)?.state === 'running')
       return begin(task, { direction: 'undo', all, address }, invocation);
     if (!latest) return { text: NOTHING_TO_UNDO };
     const title = titleOf(namedTask(deps, task));
-    const lead = isUndone
-      ? t(
-          `The last task, ${title}, is undone already. /redo brings it back.`,
-          `上一个任务${title}已经撤销了，用 /redo 可以重做。`,
-        )
-      : t(`The last task, ${title}, changed no file.`, `上一个任务${title}没有改动文件。`);
-    return earlierOffer(deps, session.id, turnId, lead);
+    return earlierOffer(deps, session.id, turnId, whyNotUndone(title, checkpoint));
   };
 
   const parse = ({ args }: Invocation): { number: string | undefined; all: boolean } => {
@@ -120,7 +128,7 @@ export function undoCommands(deps: Dependencies): Command[] {
     const { number, all } = parse(invocation);
     if (number === undefined) return undoLast(invocation, all);
     const checkpoint = numbered(number, invocation);
-    if (!checkpoint.undone || all)
+    if (!checkpoint.undone || checkpoint.leftover || all)
       return begin(checkpoint, { direction: 'undo', all, address: invocation.chat }, invocation);
     const title = titleOf(namedTask(deps, checkpoint));
     return {

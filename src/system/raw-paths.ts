@@ -5,10 +5,15 @@ import { isUtf8 } from 'node:buffer';
 const FIRST = 0x10fe00;
 const STAND_IN = /([\u{10fe80}-\u{10feff}])/u;
 
+/** A name that holds one of those characters itself is kept as bytes too, or it would come back as another name. */
+function isPlain(bytes: Buffer): boolean {
+  return isUtf8(bytes) && !isRawPath(bytes.toString());
+}
+
 export function pathFromBytes(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
+  if (isPlain(bytes)) return bytes.toString();
   const nameOf = (name: string): string =>
-    isUtf8(Buffer.from(name, 'latin1'))
+    isPlain(Buffer.from(name, 'latin1'))
       ? Buffer.from(name, 'latin1').toString()
       : name.replace(/[\x80-\xff]/g, (byte) => String.fromCodePoint(FIRST + byte.charCodeAt(0)));
   return bytes.toString('latin1').split('/').map(nameOf).join('/');

@@ -75,6 +75,7 @@ CREATE TABLE checkpoints (
   session_id INTEGER NOT NULL,
   at INTEGER NOT NULL,
   undone TEXT CHECK (undone IN ('sure', 'all')),
+  leftover TEXT CHECK (leftover IN ('kept', 'failed')), -- why the last undo or redo left some files as they were
   lasting TEXT NOT NULL DEFAULT '[]', -- what it did that no checkpoint holds
   request TEXT                        -- an undo or redo that has begun and not ended
 ) STRICT;
