@@ -216,6 +216,35 @@ describe("someone else's work", () => {
   });
 });
 
+describe('an undo that was not whole', () => {
+  test('says so when asked again, and can be repeated once the person has taken their edit back', async () => {
+    const world = await begin({ 'a.txt': 'old' });
+    const answer = await answerTo(world, world.ask(write('a.txt', 'new')));
+    world.write('a.txt', 'mine');
+    expect(await textOf(world, '/undo')).toContain('Not undone');
+    expect(await textOf(world, '/undo')).toContain('except for the files that had to be kept');
+    world.write('a.txt', 'new');
+    await press(world, answer, 'Undo');
+    expect(world.read('a.txt')).toBe('old');
+  });
+
+  test('because a write failed can be redone, or tried again', async () => {
+    const world = await begin({ 'a.txt': 'old', 'd/b.txt': 'old' });
+    await world.turn(bash('echo new | tee a.txt d/b.txt'));
+    // This makes a write in that folder fail, even for root.
+    world.write('d/.nodgate-undo.tmp/in-the-way', '');
+    const reply = await world.reply('/undo');
+    expect(reply.text).toMatch(/Partly undone.*Could not be written.*d\/b\.txt/s);
+    expect(labelsOf(reply)).toEqual(['Try again', 'Redo']);
+    await world.reply('/redo');
+    expect(world.read('a.txt')).toBe('new\n');
+    await world.reply('/undo');
+    rmSync(world.path('d/.nodgate-undo.tmp'), { recursive: true });
+    expect(await textOf(world, '/undo')).toContain('Undone');
+    expect([world.read('a.txt'), world.read('d/b.txt')]).toEqual(['old', 'old']);
+  });
+});
+
 describe('a checkpoint', () => {
   test('holds ignored files, modes, links, empty folders and names that are not UTF-8, but no rebuildable folder', async () => {
     const world = await begin();
