@@ -108,6 +108,14 @@ class Run {
     expect(userText(task.requests.at(-1)).split(task.words), 'the message is heard once').toHaveLength(2);
   }
 
+  /** The line that must end the answer, from what the files hold. */
+  #changeTotals() {
+    const logs = ['main.log', 'part.log'].map((name) => this.world.read(name)).filter((text) => text !== undefined);
+    const edited = BATCH.filter((name) => this.world.read(name) !== 'old\n').length;
+    const added = logs.filter(Boolean).length + edited;
+    return `${logs.length + edited} files, +${added} −${edited}`;
+  }
+
   #checkChat(died, receipts) {
     const { messages } = this.world.telegram;
     const story = ['First a command.', 'main.log', 'Then the edits.', 'a.txt', 'Last a subtask.', 'part.log'];
@@ -119,8 +127,10 @@ class Run {
     expect([...new Set(places)].filter(Number.isInteger), 'what the chat shows').toEqual([...story.keys()]);
     const note = '📣 Notice to team, with the start of the answer.';
     // After a crash, the answer may have gone before its turn ended.
-    const endings = [`${this.task.answer}\n\n${note}`, ...(died ? [this.task.answer] : [])];
+    const totals = this.#changeTotals();
+    const endings = [`${this.task.answer}\n\n${note}\n${totals}`, ...(died ? [this.task.answer] : [])];
     expect(told.at(-1)).toMatchObject({ text: expect.toBeOneOf(endings), silent: false });
+    expect(this.world.count(totals), 'the checkpoint holds what is on the disk').toBeGreaterThan(0);
     expect(this.world.count(note), 'the chat is told of the notice').toBeGreaterThan(0);
 
     const repeated = told.filter((_, at) => places[at] === places[at + 1]);

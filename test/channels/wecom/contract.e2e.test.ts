@@ -61,7 +61,8 @@ test('an early y does not count, a press settles the card in place, and a redeli
   wecom.deliver({ ...request, create_time: request.create_time - 7 * 3600 });
   await turn();
   expect(model.requests).toHaveLength(asked + 1);
-  expect(wecom.messages.filter(({ card }) => card)).toHaveLength(1);
+  // The second has the answer's Diff and Undo.
+  expect(wecom.messages.filter(({ card }) => card)).toHaveLength(2);
 });
 
 test("a colleague in a guest group gets an answer about a CSV with no card, and nothing of the owner's", async () => {
