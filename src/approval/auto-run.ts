@@ -1,6 +1,6 @@
 // The files of a project that other programs run, or obey, by themselves. An unasked change to one would later run
 // outside the sandbox.
-import { dirname, join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { isWithin, realPath } from '../system/paths.ts';
 import { gitLayoutOf, installedHooks } from './git-layout.ts';
 import { attempt, entryExists, listFolder } from './shell/disk.ts';
@@ -25,6 +25,8 @@ export interface AutoRunFiles {
   /** Those that are known by their place and not by their name. They need not exist. */
   places: string[];
   around: AutoRunTest;
+  /** Whether `around` would return the path itself. It is quick enough for every file of a project. */
+  isOutermost(path: string): boolean;
 }
 
 /** Git takes a folder like this for a repository, and obeys the config in it. */
@@ -52,5 +54,7 @@ export function autoRunFilesOf(project: string, home: string, runsLater: string[
     if (named >= 0) return project + names.slice(0, named + 1).join(sep);
     return places.find((place) => isWithinAnyCase(path, place)) ?? (isBareRepositoryHead(path) ? path : undefined);
   };
-  return { places: [...new Set(places)], around };
+  const lastNames = new Set([...AUTO_RUN_NAMES, 'head', ...places.map((place) => basename(place).toLowerCase())]);
+  const isOutermost = (path: string): boolean => lastNames.has(basename(path).toLowerCase()) && around(path) === path;
+  return { places: [...new Set(places)], around, isOutermost };
 }

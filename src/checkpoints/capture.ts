@@ -1,16 +1,14 @@
 // Reads what is at one path, and stores its content.
-import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, type Stats } from 'node:fs';
+
+import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync } from 'node:fs';
 import { attempt } from '../approval/shell/disk.ts';
 import { isOpenAt } from '../system/link-race.ts';
 import { errorCode } from '../system/paths.ts';
 import { fsPath, pathFromBytes } from '../system/raw-paths.ts';
 import { MAX_WHOLE_BYTES, readStart, versionOf } from '../tools/files/disk.ts';
 import type { Contents } from './contents.ts';
+import { statsAt } from './file-stats.ts';
 import type { FileState } from './state.ts';
-
-export function statsAt(path: string): Stats | undefined {
-  return attempt(() => lstatSync(fsPath(path), { throwIfNoEntry: false }));
-}
 
 /** Whether it cannot be told if anything is there. */
 export function isOutOfReach(path: string): boolean {

@@ -1,11 +1,12 @@
 // A sandbox can protect a file that exists, but cannot forbid a name. So a file that runs by itself, and that a sandboxed
 // command has created, is taken out of the project.
+
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { attempt } from '../approval/shell/disk.ts';
 import { inItsFolder } from '../system/link-race.ts';
 import { errorCode } from '../system/paths.ts';
-import { statsAt } from './capture.ts';
+import { statsAt } from './file-stats.ts';
 
 export interface MovedFile {
   from: string;

@@ -1,4 +1,5 @@
 // Finds what has changed in one project, and gives it to the recordings that are open there. One look at a time.
+
 import { dirname } from 'node:path';
 import type { AutoRunFiles } from '../approval/auto-run.ts';
 import type { Gate } from '../approval/gate.ts';
@@ -7,9 +8,10 @@ import type { Database } from '../store/database.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 import { sessionsFolder } from '../system/project.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
-import { capture, statsAt } from './capture.ts';
+import { capture } from './capture.ts';
 import type { ChangeLog, Source, Task } from './change-log.ts';
 import type { Contents } from './contents.ts';
+import { statsAt } from './file-stats.ts';
 import { type MovedFile, moveAside } from './move-aside.ts';
 import { put } from './put.ts';
 import { isAfterEnd, ownersAmong, type Recording, sourceOf } from './recording.ts';

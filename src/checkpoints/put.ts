@@ -1,4 +1,5 @@
 // Changes what is at one path. A kill leaves the old state or the new one, and at most a temporary entry beside it.
+
 import {
   closeSync,
   constants,
@@ -18,8 +19,8 @@ import { inItsFolder } from '../system/link-race.ts';
 import { fsPath } from '../system/raw-paths.ts';
 import { isStillReal } from '../tools/files/disk.ts';
 import { rename } from '../tools/files/staging.ts';
-import { statsAt } from './capture.ts';
 import type { Contents } from './contents.ts';
+import { statsAt } from './file-stats.ts';
 import type { FileState } from './state.ts';
 
 /** Always the same, so that a run after a kill finds what the last one left. */

@@ -1,5 +1,6 @@
 // Records what a call changes, by looking just before it and just after. What a person edits between two calls is
 // therefore no part of the task.
+
 import { EventEmitter } from 'node:events';
 import { dirname } from 'node:path';
 import type { Logger } from 'pino';
@@ -7,7 +8,8 @@ import { messageOf } from '../i18n/problem.ts';
 import { isWithin } from '../system/paths.ts';
 import { pause } from '../system/pause.ts';
 import type { ToolResult } from '../tools/contract.ts';
-import { capture, statsAt } from './capture.ts';
+import { capture } from './capture.ts';
+import { statsAt } from './file-stats.ts';
 import type { MovedFile } from './move-aside.ts';
 import { changeTimeOf, ProjectRecorder, prepareEntry, type RecorderParts } from './project-recorder.ts';
 import { isAfterEnd, type Recording, type Subject } from './recording.ts';

@@ -1,11 +1,13 @@
 // Decides, for each path of an undo, what should be there afterwards. It changes nothing in the project.
+
 import { dirname } from 'node:path';
 import { attempt } from '../approval/shell/disk.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import { isStillReal } from '../tools/files/disk.ts';
-import { capture, statsAt } from './capture.ts';
+import { capture } from './capture.ts';
 import type { RecordedChange } from './change-log.ts';
 import type { Contents } from './contents.ts';
+import { statsAt } from './file-stats.ts';
 import { writableMode } from './put.ts';
 import { type Change, type FileState, isFileChange, isSameState, isTooBig } from './state.ts';
 

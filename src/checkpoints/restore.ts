@@ -1,4 +1,5 @@
 // Puts paths back to recorded states. Each step is safe to repeat, so after a kill it is simply run again.
+
 import { dirname } from 'node:path';
 import { attempt } from '../approval/shell/disk.ts';
 import { messageOf } from '../i18n/problem.ts';
@@ -6,9 +7,9 @@ import { errorCode } from '../system/paths.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import { isStillReal } from '../tools/files/disk.ts';
 import { flushFolder } from '../tools/files/staging.ts';
-import { statsAt } from './capture.ts';
 import type { RecordedChange } from './change-log.ts';
 import type { Contents } from './contents.ts';
+import { statsAt } from './file-stats.ts';
 import { put, removeEntry, removeTempIn, setFolderMode, writableMode } from './put.ts';
 import { currentAt, planRestore, type Step } from './restore-plan.ts';
 import { type FileState, isSameState } from './state.ts';

@@ -75,7 +75,7 @@ export class Snapshot {
     return this.#checkedAt === this.contents.losses ? survey : this.#compare(entries, autoRun);
   }
 
-  async #compare(entries: Entry[], { around }: AutoRunFiles): Promise<Survey> {
+  async #compare(entries: Entry[], { isOutermost }: AutoRunFiles): Promise<Survey> {
     await this.#forgetLostStamps();
     const yieldIfDue = timeSlicer();
     const survey: Survey = { changes: [], updates: [], unprotected: [], autoRun: [] };
@@ -89,7 +89,7 @@ export class Snapshot {
       const isUnseen = unseen.size > 0 && unseen.has(dirname(path));
       if (entry.children.length > 0 && (isUnseen || known?.state.kind === 'skipped')) unseen.add(path);
       if (entry.skipped) leftOut.add(path);
-      const isAutoRun = around(path) === path;
+      const isAutoRun = isOutermost(path);
       if (isAutoRun) survey.autoRun.push(entry);
       if (isInBigFolder && !isAutoRun) continue;
       present.add(path);

@@ -1,14 +1,14 @@
 // Lists a project for a checkpoint, without reading any file. It decides which folders are left out.
 
 import { randomUUID } from 'node:crypto';
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { AUTO_RUN_NAMES } from '../approval/auto-run.ts';
 import { attempt } from '../approval/shell/disk.ts';
 import { fsPath, isRawPath, pathFromBytes } from '../system/raw-paths.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
-import { statsAt } from './capture.ts';
+import { type FileStats, statsAt } from './file-stats.ts';
 import { hasRebuildableName, rebuildableAmong } from './rebuildable.ts';
 import type { FileState } from './state.ts';
 
@@ -18,7 +18,7 @@ const ENTRIES_PER_YIELD = 128;
 
 export interface Entry {
   path: string;
-  stats: Stats;
+  stats: FileStats;
   /** Set on a folder whose content is not held. */
   skipped?: FileState & { kind: 'skipped' };
   /** It is in a folder that is too big to hold. */

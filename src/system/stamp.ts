@@ -5,7 +5,13 @@ import { type Stats, statSync } from 'node:fs';
 const COARSEST_CLOCK_MS = 2000;
 
 /** A value that differs once the file has changed, or nothing when only reading it can tell. */
-export function settledStamp({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string | undefined {
+export function settledStamp({
+  dev,
+  ino,
+  size,
+  mtimeMs,
+  ctimeMs,
+}: Pick<Stats, 'dev' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>): string | undefined {
   return Date.now() - ctimeMs < COARSEST_CLOCK_MS ? undefined : `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
