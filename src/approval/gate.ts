@@ -206,6 +206,15 @@ export class Gate {
     };
   }
 
+  /** The paths that rules keep the file tools from writing unasked. A sandboxed command must not be a way around them. */
+  unwritable(cwd: string): string[] {
+    const { deny, ask } = this.deps.freshConfig().approval;
+    return ['write_file', 'edit_file', 'edit_files']
+      .flatMap((tool) => rulesFor(tool, [...deny, ...ask], this.#resolverAt(cwd)))
+      .filter(({ words }) => words.length > 0)
+      .flatMap((rule) => pathsMatching(rule.path()));
+  }
+
   isProtected(path: string): boolean {
     return isProtected(path, this.#specialPaths());
   }

@@ -1,9 +1,8 @@
 // The variables of a sandboxed command: the user's without secrets, and package caches that are the project's own.
-import { createHash } from 'node:crypto';
-import { homedir } from 'node:os';
+
 import { join } from 'node:path';
 import { hasLogin, hasSecretSetting } from '../approval/secrets/values.ts';
-import { realPath } from '../system/paths.ts';
+import { storageOf } from './storage.ts';
 
 const SECRET_NAME =
   /(^|_)([a-z]*(TOKEN|SECRET|PASSWORD|PASSWD|APIKEY)|PASS|PASSPHRASE|KEY|PAT|AUTH|CREDENTIAL|COOKIE|DSN|WEBHOOK)S?(_|$)/i;
@@ -39,13 +38,6 @@ const CACHES = {
   COMPOSER_CACHE_DIR: 'composer',
   CCACHE_DIR: 'ccache',
 };
-
-/** What the gateway keeps for one project's sandbox. Its commands can write only `caches`. */
-export function storageOf(project: string): { root: string; caches: string; settings: string } {
-  const name = createHash('sha256').update(project).digest('hex').slice(0, 16);
-  const root = realPath(join(homedir(), '.cache', 'nodgate', name), '/');
-  return { root, caches: join(root, 'caches'), settings: join(root, 'settings') };
-}
 
 /** Masking hides a secret only in what the model reads. A command could send it out, so it must not have it at all. */
 export function sandboxEnvironment(env: NodeJS.ProcessEnv, project: string): NodeJS.ProcessEnv {

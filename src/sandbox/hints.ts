@@ -20,6 +20,7 @@ const SETTING =
   /\b(?!ERR_)[A-Z]+_[A-Z_]+\b|\b[Ee]nv(iron\w*)?\b|(API|[Aa]pi).?[Kk]ey|[Cc]redential|[Pp]assword|环境变量/;
 const LACKING =
   /missing|not (set|found|defined|provided|configured)|undefined|required|unset|unbound|must be|invalid|failed|KeyError|未设置|缺少/i;
+const NO_LOGIN = /\bE401\b|ENEEDAUTH|ERR_PNPM_FETCH_401|401 Error|could not read Username|User for \S+:/;
 const TSX_SOCKET = /listen EPERM.*\/tsx-/;
 const YARN_OFFLINE = /don't appear to have an internet connection/;
 const OTHER_PNPM_STORE = /ERR_PNPM_(UNEXPECTED_STORE|ABORTED_REMOVE_MODULES_DIR)/;
@@ -66,6 +67,7 @@ function blocksIn(output: string, failed: boolean, view: SandboxView): string[] 
     NO_NETWORK.test(output) &&
       'The sandbox reaches other hosts only through $HTTPS_PROXY, which this program did not use.',
     failed && NO_SOCKET.test(output) && 'The sandbox allows no Unix socket and no sudo.',
+    failed && NO_LOGIN.test(output) && "The sandbox has none of the person's logins, such as a private registry's.",
     OTHER_PNPM_STORE.test(output) && "These packages came from the person's own pnpm store, which the sandbox lacks.",
   ].filter((hint) => typeof hint === 'string');
 }

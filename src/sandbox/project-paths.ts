@@ -1,5 +1,5 @@
 // Finds what one sandboxed command may write, may read and must not see, by looking at the disk now.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, utimesSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Gate } from '../approval/gate.ts';
 import { gitLayoutOf } from '../approval/git-layout.ts';
@@ -12,10 +12,10 @@ import { repositoryOf } from '../system/project.ts';
 import { rootsSecrets } from '../system/sandbox/layers.ts';
 import { foldersOnPath, toolchainsOf } from '../system/sandbox/toolchains.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
-import { storageOf } from './environment.ts';
 import type { ProjectPaths } from './layers.ts';
 import { settingsCopies } from './settings-copies.ts';
 import { sharedPackageFolders } from './shared-packages.ts';
+import { storageOf } from './storage.ts';
 
 export interface PathDependencies {
   gate: Gate;
@@ -90,9 +90,11 @@ export async function viewFor(
 ): Promise<SandboxView> {
   const { gate, trust, checkpoints, env } = deps;
   const { userHome, gateway, credentials } = gate.privatePaths();
-  const { caches } = storageOf(project);
+  const { root, caches } = storageOf(project);
   const scratch = join(context.folder, 'tmp');
   for (const folder of [caches, scratch]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Pruning goes by this time.
+  utimesSync(root, new Date(), new Date());
 
   // Each was a real path when it was added. Skip any that has since been replaced by a link.
   const scope = context.scope.filter(({ path }) => realPath(path, sep) === path);
@@ -110,6 +112,7 @@ export async function viewFor(
     // Where one is a link, such as an .envrc in a subfolder, it is the target that runs.
     ...[...checkpoints.recorder.readOnlyFor(context.callId), ...sharedPackageFolders(project)].map(targetOf),
     ...gate.projects.autoRunFiles(project).places,
+    ...gate.unwritable(context.cwd),
     ...trust.grants(project, 'secret'),
     ...scope.filter(({ readOnly }) => readOnly).map(({ path }) => path),
     // Scripts have their working folders there.

@@ -1,15 +1,13 @@
-// The sandboxes of the projects in which commands run now. Most of its code is loaded on first use.
-import { rm } from 'node:fs/promises';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { Problem } from '../i18n/problem.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
 import type { RunCommand } from '../tools/shell/command.ts';
 import { type CardDependencies, ConnectionCards } from './connection-cards.ts';
-import { storageOf } from './environment.ts';
 import type { ProjectNetwork } from './network.ts';
 import type { SandboxProbe } from './probe.ts';
 import type { PathDependencies } from './project-paths.ts';
 import type { RunDependencies } from './run.ts';
+import { pruneStorage, removeStorage, storageOf } from './storage.ts';
 
 /** A network costs a process, so it is closed soon after its last command. */
 const IDLE_MS = 60_000;
@@ -73,8 +71,11 @@ export class ProjectSandboxes {
     const here = [...this.#running].filter(([, { order }]) => order.project === project);
     for (const [stop, { order }] of here) if (order.trusted) stop.abort(TRUST_ENDED);
     await Promise.all(here.map(([, { ended }]) => ended));
-    if (!this.deps.trust.has(project))
-      await rm(storageOf(project).root, { recursive: true, force: true }).catch(() => {});
+    if (!this.deps.trust.has(project)) await removeStorage(storageOf(project).root);
+  }
+
+  prune(now: number): Promise<void> {
+    return pruneStorage(now, [...this.#networks.keys()]);
   }
 
   /** Call at start. */

@@ -6,7 +6,7 @@ import { headTexts } from '../approval/secrets/detect.ts';
 import { hasSecretSetting } from '../approval/secrets/values.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 import type { Layer } from '../system/sandbox/policy.ts';
-import { storageOf } from './environment.ts';
+import { storageOf } from './storage.ts';
 
 type Copy = Layer & { access: 'copy' };
 

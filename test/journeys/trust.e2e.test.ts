@@ -201,6 +201,13 @@ describe('in a trusted project', () => {
     expect(whereItRan(world)).toBe('outside');
   });
 
+  test('a command cannot write what a rule keeps from the file tools', async (context) => {
+    const files = { 'prod/app.conf': 'live', 'a.txt': 'a' };
+    const world = await trustedWorld(InProcessWorld, context, files, { approval: { deny: ['write_file:prod'] } });
+    await world.turn(bash(disguised('echo x > prod/app.conf; echo x > a.txt')));
+    expect([world.read('prod/app.conf'), world.read('a.txt')]).toEqual(['live', 'x\n']);
+  });
+
   test('a subtask and /verify run in the sandbox, and a look at processes outside it', async (context) => {
     const world = await trustedWorld(InProcessWorld, context);
     await world.turn(delegating(world.task(bash(ESCAPE))));

@@ -1,9 +1,11 @@
 // What a sandboxed command is given as text, and what the model is told about it.
+
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sandboxEnvironment, storageOf } from '../../src/sandbox/environment.ts';
+import { sandboxEnvironment } from '../../src/sandbox/environment.ts';
 import { hintsFor } from '../../src/sandbox/hints.ts';
 import { withoutSecrets } from '../../src/sandbox/settings-copies.ts';
+import { storageOf } from '../../src/sandbox/storage.ts';
 
 const secret = fc.stringMatching(/^[A-Za-z0-9]{20,30}$/).map((text) => `q7${text}Z3`);
 

@@ -20,8 +20,8 @@ type FeatureStep = (db: Database, now: number) => { at: number; zone: string; te
 
 const FEATURE_STEPS: FeatureStep[] = [skipDueAutomations, skipDueReminders];
 
-/** The tables whose rows a Delete button names by id. */
-const NAMED_BY_BUTTONS = ['memories', 'reading_list'];
+/** The tables whose rows a Delete or Undo button names by id. */
+const NAMED_BY_BUTTONS = ['memories', 'reading_list', 'turns'];
 const MIN_ID_GAP = 1000;
 
 function cancelWork(db: Database, now: number): void {

@@ -13,7 +13,14 @@ const EVERY_MS = 24 * 3_600_000;
 const BETWEEN_BATCHES_MS = 25;
 
 export function pruning(
-  { home, db, alarms, log, checkpoints }: Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints'>,
+  {
+    home,
+    db,
+    alarms,
+    log,
+    checkpoints,
+    sandboxes,
+  }: Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes'>,
   sweeps: Sweep[],
 ): Feature {
   let closed = false;
@@ -33,6 +40,7 @@ export function pruning(
     const files = await pruneFiles(db, now, pause);
     const rows = await pruneRows(db, sweeps, now, pause);
     await (await import('../../checkpoints/prune.ts')).pruneCheckpoints(checkpoints, now);
+    await sandboxes.prune(now);
     if (files + rows > 0) log.info({ files, rows }, 'pruned');
   };
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakeWecom } from '../../fakes/wecom.ts';
+import { sendsDue } from '../../support/stored.ts';
 import { eventually, sleep } from '../../support/util.ts';
 import { keepsTheChannelContract, onPlatform } from '../contract.ts';
 
@@ -53,6 +54,7 @@ test('an early y does not count, a press settles the card in place, and a redeli
   expect(buttons.card.main_title.title).toBe('✅ Approved');
   expect(wecom.messages.filter(({ text }) => text?.includes('Approved'))).toEqual([]);
 
+  await eventually('the sends to be recorded', () => sendsDue(machine, 'wecom') === 0);
   await machine.kill();
   await eventually('the connection to go', () => !wecom.socket);
   await machine.start();
