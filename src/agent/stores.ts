@@ -13,6 +13,7 @@ import type { Config } from '../config/schema.ts';
 import type { Chats } from '../outbox/chats.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import type { SandboxProbe } from '../sandbox/probe.ts';
+import type { RunningSandboxes } from '../sandbox/running.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
 import { sessionsFolder } from '../system/project.ts';
@@ -47,6 +48,7 @@ export interface AgentInputs {
   files: FileSender;
   trust: TrustedProjects;
   probe: SandboxProbe;
+  runningSandboxes: RunningSandboxes;
   checkpoints: Checkpoints;
 }
 

@@ -6,23 +6,28 @@ import { isWithin } from '../system/paths.ts';
 import type { SandboxOrder } from '../tools/contract.ts';
 import type { AnalysedEffect, Risk } from './risks.ts';
 import { shellAnalysisOf } from './rules.ts';
-import type { ShellAnalysis } from './shell/analysis.ts';
-import { hostCommandsIn, looksAtMachine, onlyHostCommands } from './shell/host-needs.ts';
+import type { Read, ShellAnalysis } from './shell/analysis.ts';
+import { asksVersion, gitSubcommandsIn, hostCommandsIn, looksAtMachine, onlyHostCommands } from './shell/host-needs.ts';
 
 /** A session whose commands run in the sandbox of this project. */
 export interface Containment {
   project: string;
   /** What is contained needs no card. An automation's commands are contained, but not trusted. */
   trusted: boolean;
+  /** Without trust, the hosts that its commands reach unasked. */
+  sites?: string[];
 }
 
 export interface ContainmentFacts extends Containment {
   sandboxWorks: boolean;
+  /** A sandboxed command is running, and can change a file between a check and its use. */
+  sandboxIsBusy: boolean;
   /** The secret files that an owner has shown to the project's commands. */
   shownSecrets: string[];
   /** Whether it is one of the system's paths or a toolchain's, which the sandbox can read. */
   isSystem(path: string): boolean;
   runsByItself(path: string): boolean;
+  isInOtherRepository(path: string): boolean;
   isTooBigToHold(path: string): boolean;
 }
 
@@ -78,25 +83,41 @@ function inSandbox(risk: Risk, isReadOnly: boolean, call: ContainedCall, facts: 
   return kind === 'credentials' && !isReadOnly && facts.shownSecrets.includes(path) ? { kind: 'read' } : undefined;
 }
 
+/**
+ * Whether a read-only line is left to the usual policy, outside the sandbox: `ps` would see only the sandbox, and a
+ * file out of scope is not in it. It must depend on nothing that an unasked command can change.
+ */
+function readsOutside(
+  line: ShellAnalysis,
+  isBlocked: boolean,
+  { folder }: ContainedCall,
+  facts: ContainmentFacts,
+): boolean {
+  const isChangeable = ({ path }: Read): boolean => isWithin(path, facts.project) || isWithin(path, folder);
+  if (asksVersion(line)) return false;
+  if (isBlocked) return !(facts.sandboxIsBusy && line.reads.some(isChangeable));
+  return looksAtMachine(line) && line.reads.every(({ path, systemFact }) => systemFact || facts.isSystem(path));
+}
+
 function containCommand(given: Risk[], line: ShellAnalysis, call: ContainedCall, facts: ContainmentFacts): Contained {
-  const { project, trusted, sandboxWorks } = facts;
+  const { project, trusted, sites, sandboxWorks, sandboxIsBusy } = facts;
   const isAskedFor = call.effects.some(({ kind }) => kind === 'full-access');
   const isReadOnly = !given.some(({ kind }) => kind === 'command' || kind === 'background') && line.writes.length === 0;
   const risks = guardAutoRun(given, facts);
   const inside = risks.map((risk) => inSandbox(risk, isReadOnly, call, facts));
   const blocked = risks.find((_, index) => !inside[index]);
   const seesMachine = looksAtMachine(line);
-  if (isReadOnly) {
-    // The sandbox has processes and a network of its own, so `ps` must run outside, as it does without trust. It must
-    // not if it reads the project too, where a running process could swap a checked folder for a link.
-    const needsMachine = seesMachine && !line.reads.some(({ path }) => isWithin(path, project));
-    if (!sandboxWorks || (!isAskedFor && (blocked || needsMachine))) return { risks: given, covered: [] };
-  }
+  if (isReadOnly && (!sandboxWorks || (!isAskedFor && readsOutside(line, blocked !== undefined, call, facts))))
+    return { risks: given, covered: [] };
 
   const needs = hostCommandsIn(line);
   if (isAskedFor || blocked || needs.length > 0 || !sandboxWorks) {
     const hooks = call.hooksOf(line);
-    const mayRunProject = hooks.length > 0 || !onlyHostCommands(line);
+    // A command may have made that other repository, and its config can name programs.
+    const mayRunProject =
+      hooks.length > 0 ||
+      !onlyHostCommands(line) ||
+      (gitSubcommandsIn(line).length > 0 && line.reads.some(({ path }) => facts.isInOtherRepository(path)));
     const fullAccess: Risk = {
       kind: 'full-access',
       path: blocked?.path,
@@ -104,11 +125,21 @@ function containCommand(given: Risk[], line: ShellAnalysis, call: ContainedCall,
     };
     return { risks: [...risks, fullAccess], covered: [], placement: { kind: 'full-access', hooks } };
   }
+  // To screen a line, the gateway itself runs git in the project, and then trusts what it saw.
+  const hidesSecrets = !isReadOnly || (sandboxIsBusy && line.indirectReads.length > 0);
   const contained = inside.filter((risk) => !!risk);
   return {
     risks: contained,
     covered: trusted ? contained : [],
-    placement: { kind: 'sandbox', project, trusted, reads: isReadOnly, looksAtMachine: seesMachine },
+    placement: {
+      kind: 'sandbox',
+      project,
+      trusted,
+      sites,
+      reads: isReadOnly,
+      hidesSecrets,
+      looksAtMachine: seesMachine,
+    },
   };
 }
 

@@ -1,18 +1,19 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { autoRunPaths } from '../config/auto-run-paths.ts';
 import type { AgentConfig, Config, Mode } from '../config/schema.ts';
 import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
 import { expandHome, isFolder, isWithin, realPath } from '../system/paths.ts';
 import { repositoryOf } from '../system/project.ts';
-import { entriesOf } from '../system/sandbox/layers.ts';
 import type { CallContext, Effect, Screening } from '../tools/contract.ts';
 import type { Containment } from './containment.ts';
 import { decide, type Grant, type PolicyInput, stricter, type Verdict } from './policy.ts';
 import { ProjectFacts } from './project-facts.ts';
 import { type AnalysedEffect, isProtected, type RiskContext, type ScopeFolder } from './risks.ts';
+import { RuledPaths } from './ruled-paths.ts';
 import { matchRule, type Rule, rulesFor, shellAnalysisOf } from './rules.ts';
+import { nameable } from './secrets/scan.ts';
 import { SecretFiles } from './secrets/secret-files.ts';
 import { maskedByShape } from './secrets/values.ts';
 import { analyseShell } from './shell/analyse.ts';
@@ -55,6 +56,7 @@ interface Dependencies {
   trust: TrustedProjects;
   /** True until a probe has failed. Await the probe before acting on a verdict that depends on it. */
   sandboxWorks(): boolean;
+  sandboxIsBusy(): boolean;
 }
 
 function strictest(call: PolicyInput, { limits = [] }: Rights): Verdict {
@@ -70,26 +72,19 @@ function withCommandRules(rules: Config['approval']): Config['approval'] {
   return { ...rules, deny: widened(rules.deny), ask: widened(rules.ask) };
 }
 
-/** A rule's path is a case-insensitive prefix, so it can match several entries of a folder. */
-function pathsMatching(prefix: string): string[] {
-  const start = basename(prefix).toLowerCase();
-  const entries = entriesOf(dirname(prefix)).filter(({ name }) => name.toLowerCase().startsWith(start));
-  // A symbolic link is judged by its target and not by its name, as everywhere else.
-  const others = entries.filter((entry) => !entry.isSymbolicLink()).map(({ name }) => join(dirname(prefix), name));
-  return [prefix, ...others];
-}
-
 export class Gate {
   readonly secrets = new SecretFiles();
   /** Kept in memory on purpose: grants end with a restart. */
   readonly #grants = new Map<number, Grant[]>();
 
   readonly projects: ProjectFacts;
+  readonly ruled: RuledPaths;
 
   constructor(private readonly deps: Dependencies) {
     const env = (): NodeJS.ProcessEnv => deps.env('/');
     const specialPaths = (): SpecialPaths => this.#specialPaths(env(), autoRunPaths(deps.freshConfig()));
-    this.projects = new ProjectFacts({ ...deps, env, specialPaths });
+    this.ruled = new RuledPaths(deps.freshConfig, (cwd) => this.#resolverAt(cwd));
+    this.projects = new ProjectFacts({ ...deps, env, specialPaths, ruled: this.ruled });
   }
 
   judge(tool: string, effects: Effect[], rights: Rights): Verdict {
@@ -144,9 +139,10 @@ export class Gate {
   async secretsIn(folders: string[], context: CallContext, signal: AbortSignal): Promise<string[]> {
     const { files, repositories } = await this.secrets.findAll(folders, signal);
     const { gitFoldersWithSecrets } = await import('./secrets/repository.ts');
-    // A name that is not UTF-8 cannot be given to the sandbox, so the folder above it is hidden.
-    const nameable = files.map((path) => path.replace(/\/[^/]*\uFFFD.*/s, ''));
-    return [...nameable, ...(await gitFoldersWithSecrets(repositories, { env: this.#envFor(context), signal }))];
+    return [
+      ...files.map(nameable),
+      ...(await gitFoldersWithSecrets(repositories, { env: this.#envFor(context), signal })),
+    ];
   }
 
   /** Returns a function that gives the reason if a tool is refused for every input. It gathers the facts once. */
@@ -187,32 +183,6 @@ export class Gate {
     const { gateway, credentials } = this.#specialPaths();
     const existing = credentials.map(({ path }) => path).filter((path) => existsSync(path));
     return { userHome: realPath(this.deps.userHome, '/'), gateway, credentials: existing };
-  }
-
-  /** The paths that rules forbid a sandboxed program to read. It cannot stop to ask, so paths in `ask` rules count too. */
-  unreadable(cwd: string, tool: 'run_script' | 'run_bash'): { paths: string[]; all: boolean } {
-    const { deny, ask } = this.deps.freshConfig().approval;
-    const resolve = this.#resolverAt(cwd);
-    // The argument of a rule for `run_bash` is a command, unless it is written as a path.
-    const rules = [
-      ...rulesFor('read_file', [...deny, ...ask], resolve),
-      ...rulesFor(tool, [...deny, ...ask], resolve).filter(
-        ({ words }) => tool === 'run_script' || /^[/~.]/.test(words[0] ?? ''),
-      ),
-    ];
-    return {
-      paths: rules.filter(({ words }) => words.length > 0).flatMap((rule) => pathsMatching(rule.path())),
-      all: rulesFor('read_file', deny, resolve).some(({ words }) => words.length === 0),
-    };
-  }
-
-  /** The paths that rules keep the file tools from writing unasked. A sandboxed command must not be a way around them. */
-  unwritable(cwd: string): string[] {
-    const { deny, ask } = this.deps.freshConfig().approval;
-    return ['write_file', 'edit_file', 'edit_files']
-      .flatMap((tool) => rulesFor(tool, [...deny, ...ask], this.#resolverAt(cwd)))
-      .filter(({ words }) => words.length > 0)
-      .flatMap((rule) => pathsMatching(rule.path()));
   }
 
   isProtected(path: string): boolean {

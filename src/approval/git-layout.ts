@@ -1,11 +1,14 @@
 // Where a repository keeps its data, settings and hooks. It is read without running git, and errs towards too many places.
+// The parser in shell/git/config.ts refuses whatever is unusual, which suits a verdict but would leave hooks unprotected here.
 import { dirname, join } from 'node:path';
-import { expandHome, realPath } from '../system/paths.ts';
+import { expandHome, isWithin, realPath } from '../system/paths.ts';
 import { headTexts } from './secrets/detect.ts';
 import { attempt, listFolder, statOf } from './shell/disk.ts';
 
 const MAX_BYTES = 256 * 1024;
-const MAX_CONFIG_FILES = 16;
+const MAX_CONFIG_FILES = 32;
+const MAX_LINE_LENGTH = 1000;
+const SETTING = /^[ \t]*(?:\[[^\]]*\][ \t]*)?(\w+)[ \t]*=[ \t]*"?([^"#;]*)/;
 
 /** The hooks that each subcommand can run. Any other, which may be an alias, can run them all. */
 const COMMIT = 'pre-commit prepare-commit-msg commit-msg post-commit post-rewrite';
@@ -27,6 +30,8 @@ const ANY_SUBCOMMAND = 'reference-transaction post-index-change pre-auto-gc';
 export interface GitLayout {
   /** `.git`, or what it points to in a worktree or submodule. */
   folders: string[];
+  /** False if `.git` points to another place, which does not point back. Anyone can write such a pointer. */
+  isItsOwn: boolean;
   configFiles: string[];
   hookFolder: string;
 }
@@ -35,24 +40,45 @@ function textOf(path: string): string {
   return headTexts(path, MAX_BYTES)[0] ?? '';
 }
 
+/** The values of the settings with this key, in any section. */
+function valuesIn(file: string, key: string): string[] {
+  return textOf(file)
+    .split('\n')
+    .flatMap((line) => {
+      const [, name = '', value = ''] = SETTING.exec(line.slice(0, MAX_LINE_LENGTH)) ?? [];
+      return name.toLowerCase() === key ? value : [];
+    })
+    .slice(0, MAX_CONFIG_FILES);
+}
+
 export function gitLayoutOf(project: string, home: string): GitLayout {
-  const resolve = (path: string, folder: string): string[] =>
-    attempt(() => [realPath(expandHome(path, home), folder)]) ?? [];
-  const pathsIn = (file: string, line: RegExp, folder: string): string[] =>
-    [...textOf(file).matchAll(line)].flatMap(([, path = '']) => resolve(path.trim(), folder));
+  const resolve = (paths: string[], folder: string): string[] =>
+    paths.flatMap((path) => (path.trim() && attempt(() => [realPath(expandHome(path.trim(), home), folder)])) || []);
+  const pointerIn = (file: string, prefix = ''): string[] => {
+    const [line = ''] = textOf(file).split('\n', 1);
+    return line.startsWith(prefix) ? resolve([line.slice(prefix.length)], dirname(file)) : [];
+  };
   const dotGit = join(project, '.git');
-  const [own = dotGit] = [...pathsIn(dotGit, /^gitdir: (.+)/g, project), ...resolve(dotGit, project)];
-  const [shared = own] = pathsIn(join(own, 'commondir'), /^(.+)/g, own);
+  const [own = dotGit] = [...pointerIn(dotGit, 'gitdir: '), ...resolve([dotGit], project)];
+  const [shared = own] = pointerIn(join(own, 'commondir'));
+  const isWorktree = pointerIn(join(own, 'gitdir'))[0] === dotGit && isWithin(own, shared);
+  const isSubmodule = resolve(valuesIn(join(own, 'config'), 'worktree'), own)[0] === project && own === shared;
 
   const configFiles: string[] = [];
   const include = (file: string): void => {
-    if (configFiles.push(file) > MAX_CONFIG_FILES) return;
-    for (const each of pathsIn(file, /\bpath\s*=\s*"?([^"\n#;]+)/gi, dirname(file))) include(each);
+    if (configFiles.length >= MAX_CONFIG_FILES) return;
+    configFiles.push(file);
+    for (const each of resolve(valuesIn(file, 'path'), dirname(file))) include(each);
   };
   const users = ['/etc/gitconfig', join(home, '.config/git/config'), join(home, '.gitconfig')];
   for (const file of [...users, join(shared, 'config'), join(own, 'config.worktree')]) include(file);
-  const chosen = configFiles.flatMap((file) => pathsIn(file, /^[^#;\n]*\bhookspath\s*=\s*"?([^"\n#;]+)/gim, project));
-  return { folders: [...new Set([own, shared])], configFiles, hookFolder: chosen.at(-1) ?? join(shared, 'hooks') };
+  const chosen = resolve(configFiles.flatMap((file) => valuesIn(file, 'hookspath')).slice(-1), project);
+  return {
+    folders: [...new Set([own, shared])],
+    isItsOwn: isWorktree || isSubmodule || (isWithin(own, project) && own === shared),
+    configFiles,
+    hookFolder: chosen[0] ?? join(shared, 'hooks'),
+  };
 }
 
 /** The programs in the hook folder that git would run. */

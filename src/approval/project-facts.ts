@@ -1,13 +1,15 @@
 // What the policy, the sandbox and checkpoints need to know about a project. It is looked up anew each time.
+
 import { type Text, t } from '../i18n/text.ts';
-import { realPath } from '../system/paths.ts';
-import { holdsHome, repositoryOf } from '../system/project.ts';
+import { isWithin, realPath } from '../system/paths.ts';
+import { holdsHome, repositoryOf, sessionsFolder } from '../system/project.ts';
 import { systemTest } from '../system/sandbox/toolchains.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
 import { type AutoRunFiles, autoRunFilesOf } from './auto-run.ts';
 import type { Containment, ContainmentFacts } from './containment.ts';
 import { gitLayoutOf, hooksRunBy } from './git-layout.ts';
 import { isProtected } from './risks.ts';
+import type { RuledPaths } from './ruled-paths.ts';
 import type { ShellAnalysis } from './shell/analysis.ts';
 import { entryOf } from './shell/disk.ts';
 import { gitSubcommandsIn } from './shell/host-needs.ts';
@@ -17,7 +19,9 @@ import type { TrustedProjects } from './trust.ts';
 interface Dependencies {
   userHome: string;
   trust: TrustedProjects;
+  ruled: RuledPaths;
   sandboxWorks(): boolean;
+  sandboxIsBusy(): boolean;
   env(): NodeJS.ProcessEnv;
   specialPaths(): SpecialPaths;
 }
@@ -25,14 +29,9 @@ interface Dependencies {
 export class ProjectFacts {
   constructor(private readonly deps: Dependencies) {}
 
-  /** The files that other programs run by themselves. */
-  autoRunFiles(project: string): AutoRunFiles {
-    const runsLater = this.deps.specialPaths().runsLater();
-    return autoRunFilesOf(
-      project,
-      this.deps.userHome,
-      runsLater.map(({ path }) => path),
-    );
+  /** What a sandboxed command may neither change nor create: files that run by themselves, and those that rules protect. */
+  guardedFiles(project: string): AutoRunFiles {
+    return this.#autoRunFiles(project, this.deps.ruled.unwritable(project));
   }
 
   /** Why a folder can never be trusted, as a clause. */
@@ -40,6 +39,8 @@ export class ProjectFacts {
     const specialPaths = this.deps.specialPaths();
     if (holdsHome(folder)) return t('it is your home folder, or holds it', '它是你的主目录，或包含主目录');
     if (isProtected(folder, specialPaths)) return t('it is protected', '它受保护');
+    if (isWithin(realPath(sessionsFolder(), '/'), folder))
+      return t("it holds other sessions' folders", '它包含其他会话的文件夹');
     const runsLater = specialPaths.runsLater().some(({ path }) => isWithinAnyCase(folder, path));
     return runsLater ? t('its files can run by themselves later', '其中的文件以后可能自动运行') : undefined;
   }
@@ -49,15 +50,17 @@ export class ProjectFacts {
   }
 
   containment(containment: Containment): ContainmentFacts {
-    const { trust, sandboxWorks, userHome, env } = this.deps;
+    const { trust, sandboxWorks, sandboxIsBusy, userHome, env } = this.deps;
     let autoRun: AutoRunFiles | undefined;
     return {
       ...containment,
       sandboxWorks: sandboxWorks(),
-      shownSecrets: trust.grants(containment.project, 'secret'),
+      sandboxIsBusy: sandboxIsBusy(),
+      shownSecrets: containment.trusted ? trust.grants(containment.project, 'secret') : [],
+      isInOtherRepository: (path) => repositoryOf(path) !== repositoryOf(containment.project),
       isSystem: systemTest(env(), realPath(userHome, '/')),
       runsByItself: (path) => {
-        autoRun ??= this.autoRunFiles(containment.project);
+        autoRun ??= this.#autoRunFiles(containment.project);
         return autoRun.around(path) !== undefined;
       },
       isTooBigToHold: (path) => (entryOf(path)?.size ?? 0) > MAX_WHOLE_BYTES,
@@ -71,5 +74,10 @@ export class ProjectFacts {
     const repositories = new Set(paths.flatMap((path) => repositoryOf(path) ?? []));
     const hooks = [...repositories].flatMap((each) => hooksRunBy(subcommands, gitLayoutOf(each, this.deps.userHome)));
     return [...new Set(hooks)];
+  }
+
+  #autoRunFiles(project: string, more: string[] = []): AutoRunFiles {
+    const runsLater = this.deps.specialPaths().runsLater();
+    return autoRunFilesOf(project, this.deps.userHome, [...runsLater.map(({ path }) => path), ...more]);
   }
 }

@@ -78,7 +78,7 @@ export class ProjectRecorder {
   /** A look that stores nothing, unless it finds something to move aside. A job's log is not copied again and again. */
   checkAutoRunFiles(): Promise<void> {
     return this.#queued(async (snapshot) => {
-      const autoRun = this.parts.gate.projects.autoRunFiles(this.project);
+      const autoRun = this.parts.gate.projects.guardedFiles(this.project);
       const isSuspect = ({ path }: Entry): boolean =>
         autoRun.around(path) !== undefined &&
         this.#planterOf(path) !== undefined &&
@@ -126,7 +126,7 @@ export class ProjectRecorder {
   }
 
   async #look(snapshot: Snapshot): Promise<Survey> {
-    const autoRun = this.parts.gate.projects.autoRunFiles(this.project);
+    const autoRun = this.parts.gate.projects.guardedFiles(this.project);
     let survey = await snapshot.survey(await this.#list(snapshot), autoRun);
     if (this.#moveAside(survey, autoRun)) survey = await snapshot.survey(await this.#list(snapshot), autoRun);
     await this.#store(snapshot, survey);
@@ -136,12 +136,15 @@ export class ProjectRecorder {
   /** The sandboxed recording that could have written this file, which runs by itself. */
   #planterOf(path: string): Recording | undefined {
     if (this.parts.isClaimed(path)) return undefined;
-    return ownersAmong([...this.open]).find(
-      (each) =>
-        each.sandboxed &&
-        !each.guarded.some((guarded) => isWithin(path, guarded)) &&
-        !isAfterEnd(each, () => changeTimeOf(path)),
-    );
+    // A background process counts even beside an approved command, which it could otherwise use as cover.
+    return [...this.open]
+      .reverse()
+      .find(
+        (each) =>
+          each.sandboxed &&
+          !each.guarded.some((guarded) => isWithin(path, guarded)) &&
+          !isAfterEnd(each, () => changeTimeOf(path)),
+      );
   }
 
   /** Returns whether it moved anything. What such a file replaced is put back. */

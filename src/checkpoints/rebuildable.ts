@@ -1,6 +1,8 @@
 // A rebuildable folder has a known name, and git ignores it. No checkpoint holds it, and commands may change it freely.
+
 import { execFile } from 'node:child_process';
 import { basename, dirname, relative } from 'node:path';
+import { guardedGit } from '../system/git.ts';
 import { repositoryOf } from '../system/project.ts';
 
 const GIT_TIMEOUT_MS = 10_000;
@@ -21,13 +23,13 @@ export function hasRebuildableName(name: string): boolean {
 
 /** Nothing if git cannot say. A folder that holds a tracked file is not ignored. This runs no hook or filter. */
 function ignoredIn(repository: string, folders: string[], env: NodeJS.ProcessEnv): Promise<string[] | undefined> {
-  const args = ['-c', 'core.fsmonitor=false', 'check-ignore', '-z', '--stdin'];
+  const git = guardedGit(['check-ignore', '-z', '--stdin'], env);
   // The `./` keeps a name from being read as a pattern with options.
   const names = new Map(folders.map((folder) => [`./${relative(repository, folder)}`, folder]));
-  const options = { cwd: repository, env, timeout: GIT_TIMEOUT_MS, maxBuffer: Number.POSITIVE_INFINITY };
+  const options = { cwd: repository, env: git.env, timeout: GIT_TIMEOUT_MS, maxBuffer: Number.POSITIVE_INFINITY };
   return new Promise((resolve) => {
     // The exit code 1 means that none is ignored.
-    execFile('git', args, options, (error, stdout) =>
+    execFile('git', git.args, options, (error, stdout) =>
       resolve(error && error.code !== 1 ? undefined : stdout.split('\0').flatMap((name) => names.get(name) ?? [])),
     )
       .stdin?.on('error', () => {})

@@ -50,7 +50,7 @@ function withMissingFolders(path: string): string[] {
 
 export function movedAsideNote(files: MovedFile[]): string {
   const lines = files.map(({ from, to }) => (to ? `${from} was moved to ${to}.` : `${from} could NOT be moved.`));
-  return `A sandboxed command may not create a file that other programs run by themselves. ${lines.join(' ')} The person has been told. If it is wanted, use write_file or full_access, which ask.`;
+  return `A sandboxed command may not create a file that other programs run by themselves, or that a rule protects. ${lines.join(' ')} The person has been told. If it is wanted, use write_file or full_access, which ask.`;
 }
 
 export class Recorder extends EventEmitter<Events> {

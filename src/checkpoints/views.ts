@@ -208,8 +208,8 @@ export function movedAsideText(by: string, project: string, files: MovedFile[]):
   const more = files.length - MAX_LISTED;
   return joined([
     t(
-      `🛡 While ${command} ran in the sandbox, something appeared that other programs would run by themselves. It was moved aside:`,
-      `🛡 ${command} 在沙箱中运行期间，项目里出现了会被其他程序自动执行的文件，已移走：`,
+      `🛡 While ${command} ran in the sandbox, something appeared that other programs would run by themselves, or that a rule protects. It was moved aside:`,
+      `🛡 ${command} 在沙箱中运行期间，项目里出现了会被其他程序自动执行、或受规则保护的文件，已移走：`,
     ),
     ...lines,
     more > 0 && t(`and ${more} more`, `另有 ${more} 个`),

@@ -9,6 +9,7 @@ import { Checkpoints } from '../checkpoints/checkpoints.ts';
 import type { Text } from '../i18n/text.ts';
 import { SandboxProbe } from '../sandbox/probe.ts';
 import { ProjectSandboxes } from '../sandbox/project-sandboxes.ts';
+import { RunningSandboxes } from '../sandbox/running.ts';
 import { FileSender } from '../tools/chat/file-sender.ts';
 import { Journal } from '../tools/files/journal.ts';
 import { BackgroundProcesses } from '../tools/shell/background.ts';
@@ -55,10 +56,12 @@ export function createCore(base: Base, host: Host): Core {
   const ownersEnv = (): NodeJS.ProcessEnv => ownersEnvironment(env());
   const trust = new TrustedProjects(db);
   const probe = new SandboxProbe(ownersEnv);
+  const runningSandboxes = new RunningSandboxes();
   const gate = new Gate({
     ...base,
     trust,
     sandboxWorks: () => probe.works(),
+    sandboxIsBusy: () => runningSandboxes.commands.size > 0,
     gatewayHome: home,
     userHome: homedir(),
     env: (folder) => commandEnvironment(env(), folder),
@@ -68,7 +71,7 @@ export function createCore(base: Base, host: Host): Core {
     mask: (text) => gate.secrets.mask(base.mask(text)),
   });
   const checkpoints = new Checkpoints({ ...base, gate, env: ownersEnv });
-  const agent = assembleAgent({ ...base, cards, gate, files, trust, probe, checkpoints });
+  const agent = assembleAgent({ ...base, cards, gate, files, trust, probe, runningSandboxes, checkpoints });
   const systemMessages = new SystemMessages({ ...agent, people });
   return {
     ...base,

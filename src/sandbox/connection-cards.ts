@@ -7,7 +7,7 @@ import type { TrustedProjects } from '../approval/trust.ts';
 import type { Database } from '../store/database.ts';
 import type { CallContext } from '../tools/contract.ts';
 
-export interface CardDependencies {
+export interface ConnectionCardDependencies {
   db: Database;
   cards: Cards;
   trust: TrustedProjects;
@@ -21,7 +21,7 @@ export class ConnectionCards {
   /** Emits `closed` once the closing of any card has committed. */
   readonly #events = new EventEmitter().setMaxListeners(0);
 
-  constructor(private readonly deps: CardDependencies) {
+  constructor(private readonly deps: ConnectionCardDependencies) {
     const { db, cards, trust } = deps;
     cards.on('closed', (card) => {
       const grant = isAboutConnection(card) ? grantOf(card) : undefined;

@@ -1,4 +1,5 @@
 // Judges the connections of one sandboxed command: refused by a rule, allowed for the project, or asked on a card.
+
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { CardContent } from '../approval/card.ts';
@@ -8,13 +9,14 @@ import type { Config } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { code } from '../i18n/markdown.ts';
 import { t, verbatim } from '../i18n/text.ts';
-import { type Destination, hostOf, judgeUrl, portOf } from '../system/addresses.ts';
+import { type Destination, hostOf, judgeUrl } from '../system/addresses.ts';
 import { proxyFor } from '../system/http.ts';
 import { dial, Refusal } from '../system/judging-proxy.ts';
 import { projectName } from '../system/project.ts';
 import { type Network, realNetwork, routeTo } from '../system/route.ts';
-import type { CallContext } from '../tools/contract.ts';
+import type { CallContext, SandboxOrder } from '../tools/contract.ts';
 import type { ConnectionCards } from './connection-cards.ts';
+import { type Site, siteOf } from './site.ts';
 
 const MAX_CARDS = 20;
 const MAX_HOST_LENGTH = 253;
@@ -27,28 +29,13 @@ export interface JudgeDependencies {
   connectionCards: ConnectionCards;
 }
 
-interface RunningCommand {
+interface JudgedCommand {
   /** Masked. */
   line: string;
-  project: string;
+  order: SandboxOrder;
   context: CallContext;
   /** Called when it first reaches anything outside. */
   onFirstConnection(): void;
-}
-
-/** What an answer covers. `name` is a public host on the web's ports, or else a host and its port. */
-interface Site {
-  name: string;
-  where: 'internet' | 'network' | 'machine';
-}
-
-function siteOf(url: URL, { reach, addresses }: Destination): Site {
-  const [host, port] = [url.hostname.replace(/\.$/, ''), portOf(url)];
-  if (reach === 'public') return { name: port === 80 || port === 443 ? host : `${host}:${port}`, where: 'internet' };
-  const isHere = addresses.length > 0 && addresses.every((address) => address === '127.0.0.1' || address === '::1');
-  return isHere
-    ? { name: `127.0.0.1:${port}`, where: 'machine' }
-    : { name: `${host}:${port} (private)`, where: 'network' };
 }
 
 const REASONS = {
@@ -74,7 +61,7 @@ export class ConnectionJudge {
 
   constructor(
     private readonly deps: JudgeDependencies,
-    private readonly command: RunningCommand,
+    private readonly command: JudgedCommand,
   ) {
     this.#network = realNetwork(deps.ports, (url) => proxyFor(url.href, deps.freshConfig().fetch.proxy));
     setMaxListeners(MAX_CARDS, this.#ended.signal);
@@ -130,7 +117,8 @@ export class ConnectionJudge {
   }
 
   #isGranted({ name }: Site): boolean {
-    return this.deps.trust.grants(this.command.project, 'site').includes(name);
+    const { project, trusted, sites = [] } = this.command.order;
+    return (trusted ? this.deps.trust.grants(project, 'site') : sites).includes(name);
   }
 
   #refuse({ name }: Site, why: string): Refusal {
@@ -146,6 +134,8 @@ export class ConnectionJudge {
       .finally(() => {
         if (--this.#waiting === 0) this.#waitedMs += performance.now() - this.#waitingSince;
       });
+    // The project's grant answers from now on, so that removing it applies to this command too.
+    if (answer === 'always') this.#answers.delete(site.name);
     const isAllowed = answer === 'approve' || answer === 'always';
     if (answer === 'deny') this.#refuse(site, 'the person denied it. Do not try to reach it another way');
     else if (!isAllowed) this.#refuse(site, 'its card was not answered');
@@ -157,9 +147,10 @@ export class ConnectionJudge {
   }
 
   #cardFor({ name, where }: Site, rule: string | undefined): CardContent {
-    const { line, project, context } = this.command;
+    const { line, order, context } = this.command;
+    const { project } = order;
     const shown = context.mask(name);
-    const lasts = !rule && shown === name && this.deps.trust.has(project);
+    const lasts = !rule && shown === name && order.trusted;
     return {
       title: t('Let a command connect', '允许命令联网'),
       subject: shown,

@@ -102,7 +102,7 @@ export function hintsFor(
       `The sandbox hides these secret files: ${namesOf(secrets, project)}. If one is needed, call_tool show_secret_file {path} asks the person.`,
     secretsInHistory &&
       NO_HISTORY.test(tail) &&
-      `The sandbox hides git's history, because it ${whyNoHistory}. A line of only read-only commands, such as git status, diff or log, still sees it.`,
+      `The sandbox hides git's history, because it ${whyNoHistory}. A line of only read-only commands, such as git status, diff or log, still sees it while no other command runs.`,
     order.looksAtMachine &&
       "It saw the sandbox's processes, mounts and network, not this computer's. To see those, use a line that only reads, and names no file of the project.",
     !isBackground &&

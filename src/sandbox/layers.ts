@@ -22,6 +22,8 @@ export interface ProjectPaths {
   /** Inside what is writable. */
   readOnly: string[];
   hidden: string[];
+  /** Writable folders that may not be renamed or replaced. */
+  pinned?: string[];
   /** Of the user's settings files, and of those in the project. */
   copies: (Layer & { access: 'copy' })[];
 }
@@ -93,6 +95,7 @@ export function projectLayers(paths: ProjectPaths): { layers: Layer[]; restricti
   const guarded = [...readOnly, ...copies.filter(isInside), ...closed.filter(isInside)];
   // A folder that is renamed would take what it holds out of the next command's layers.
   const pins = new Map(guarded.flatMap(({ path }) => pinned(path, rootOf(path) ?? path)).map((pin) => [pin.path, pin]));
+  for (const path of paths.pinned ?? []) pins.set(path, { access: 'write', path });
   const isWritable = ({ path }: Layer): boolean =>
     writable.some((root) => isWithin(path, root)) && !guarded.some((layer) => isWithin(path, layer.path));
   return {

@@ -1,9 +1,11 @@
 // Finds what one sandboxed command may write, may read and must not see, by looking at the disk now.
-import { existsSync, mkdirSync, utimesSync } from 'node:fs';
+
+import { mkdirSync, utimesSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Gate } from '../approval/gate.ts';
 import { gitLayoutOf } from '../approval/git-layout.ts';
 import { storedSecrets } from '../approval/secrets/repository.ts';
+import { nameable } from '../approval/secrets/scan.ts';
 import { attempt } from '../approval/shell/disk.ts';
 import type { TrustedProjects } from '../approval/trust.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
@@ -40,17 +42,14 @@ async function secretsIn(
   deps: PathDependencies,
   folders: string[],
   project: string,
+  shown: string[],
   signal: AbortSignal,
 ): Promise<Secrets> {
-  const { gate, trust, env } = deps;
-  const shown = trust.grants(project, 'secret');
+  const { gate, env } = deps;
   const { userHome } = gate.privatePaths();
   // A mount in a dependency folder would keep an installer from replacing it.
   const found = await gate.secrets.findAll(folders, signal, { skipsDependencies: true });
-  // A name that is not UTF-8 cannot be given to the sandbox, so the folder above it is hidden.
-  const files = [...new Set(found.files)]
-    .filter((path) => !shown.includes(path))
-    .map((path) => path.replace(/\/[^/]*\uFFFD.*/s, ''));
+  const files = [...new Set(found.files)].filter((path) => !shown.includes(path)).map(nameable);
   const secrets: Secrets = {
     secretFiles: files.filter((path) => !SETTINGS_FILE.test(path)),
     settings: files.filter((path) => SETTINGS_FILE.test(path)),
@@ -72,19 +71,19 @@ async function secretsIn(
 }
 
 function gitFoldersOf(repository: string, userHome: string): string[] {
-  return gitLayoutOf(repository, userHome).folders.filter((folder) => existsSync(join(folder, 'HEAD')));
+  const { folders, isItsOwn } = gitLayoutOf(repository, userHome);
+  return isItsOwn ? folders : [];
 }
 
 function targetOf(path: string): string {
   return attempt(() => realPath(path, sep)) ?? path;
 }
 
-/** A command that only reads was cleared for the files that it names, so no secret file is hidden from it. */
 const NO_SECRETS: Secrets = { secretFiles: [], secretsInHistory: undefined, gitObjects: [], settings: [] };
 
 export async function viewFor(
   deps: PathDependencies,
-  { project, reads }: SandboxOrder,
+  { project, trusted, reads, hidesSecrets }: SandboxOrder,
   context: CallContext,
   signal: AbortSignal,
 ): Promise<SandboxView> {
@@ -92,7 +91,14 @@ export async function viewFor(
   const { userHome, gateway, credentials } = gate.privatePaths();
   const { root, caches } = storageOf(project);
   const scratch = join(context.folder, 'tmp');
-  for (const folder of [caches, scratch]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // The gateway reads and writes in these. Where the session's folder is the project, none may become a link.
+  const sessionFolders = isWithin(context.folder, project)
+    ? ['tmp', 'input', 'work', 'output'].map((name) => join(context.folder, name))
+    : [scratch];
+  for (const folder of [caches, ...sessionFolders]) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (realPath(folder, sep) !== folder) throw new Error(`Not run: ${folder} is a link, and must be a folder.`);
+  }
   // Pruning goes by this time.
   utimesSync(root, new Date(), new Date());
 
@@ -102,24 +108,27 @@ export async function viewFor(
   const ownPrograms = foldersOnPath(env()).filter((folder) =>
     [join(userHome, 'bin'), join(userHome, '.local', 'bin')].includes(folder),
   );
-  const secrets = reads
-    ? NO_SECRETS
-    : await secretsIn(deps, [...scope.map(({ path }) => path), ...ownPrograms], project, signal);
+  const shown = trusted ? trust.grants(project, 'secret') : [];
+  const scanned = [...scope.map(({ path }) => path), ...ownPrograms];
+  const secrets = hidesSecrets ? await secretsIn(deps, scanned, project, shown, signal) : NO_SECRETS;
   const readable = [...scope.map(({ path }) => path), ...(repository ? gitFoldersOf(repository, userHome) : [])];
   const isVisible = (path: string): boolean => readable.some((folder) => isWithin(path, folder));
 
   const guarded = (): string[] => [
     // Where one is a link, such as an .envrc in a subfolder, it is the target that runs.
     ...[...checkpoints.recorder.readOnlyFor(context.callId), ...sharedPackageFolders(project)].map(targetOf),
-    ...gate.projects.autoRunFiles(project).places,
-    ...gate.unwritable(context.cwd),
-    ...trust.grants(project, 'secret'),
+    ...gate.projects.guardedFiles(project).places,
+    ...gate.ruled.unwritable(context.cwd),
+    ...shown,
     ...scope.filter(({ readOnly }) => readOnly).map(({ path }) => path),
     // Scripts have their working folders there.
     join(scratch, 'runs'),
   ];
-  const copies = settingsCopies({ project, userHome }, secrets.settings.filter(isVisible), isVisible);
-  const denied = gate.unreadable(context.cwd, 'run_bash').paths;
+  const found = secrets.settings.filter(
+    (path) => isVisible(path) && ![...gateway, ...credentials].some((each) => isWithin(path, each)),
+  );
+  const copies = settingsCopies({ project, userHome }, found, isVisible);
+  const denied = gate.ruled.unreadable(context.cwd, 'run_bash').paths;
   const uncopied = credentials.filter((path) => !copies.some((copy) => copy.path === path));
   return {
     ...{
@@ -133,6 +142,15 @@ export async function viewFor(
     writable: reads ? [caches, ...(isWithin(scratch, project) ? [] : [scratch])] : [project, caches, scratch],
     toolchains: toolchainsOf(env(), userHome),
     readOnly: reads ? [] : guarded(),
-    hidden: [...gateway, ...uncopied, ...denied, ...rootsSecrets(), ...secrets.secretFiles, ...secrets.gitObjects],
+    hidden: [
+      ...gateway,
+      ...uncopied,
+      ...denied,
+      ...rootsSecrets(),
+      ...secrets.secretFiles,
+      ...secrets.gitObjects,
+      ...found.filter((path) => !copies.some((copy) => copy.path === path)),
+    ],
+    pinned: sessionFolders.filter((folder) => isWithin(folder, project)),
   };
 }

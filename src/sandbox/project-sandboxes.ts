@@ -2,20 +2,22 @@ import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { Problem } from '../i18n/problem.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
 import type { RunCommand } from '../tools/shell/command.ts';
-import { type CardDependencies, ConnectionCards } from './connection-cards.ts';
+import { type ConnectionCardDependencies, ConnectionCards } from './connection-cards.ts';
 import type { ProjectNetwork } from './network.ts';
 import type { SandboxProbe } from './probe.ts';
 import type { PathDependencies } from './project-paths.ts';
 import type { RunDependencies } from './run.ts';
+import { type RunningCommand, type RunningSandboxes, replacedOutcome, watchReplacing } from './running.ts';
 import { pruneStorage, removeStorage, storageOf } from './storage.ts';
 
 /** A network costs a process, so it is closed soon after its last command. */
 const IDLE_MS = 60_000;
 const TRUST_ENDED = "Stopped, because an owner ended this project's trust.";
 
-interface Dependencies extends CardDependencies, PathDependencies, Omit<RunDependencies, 'connectionCards'> {
+interface Dependencies extends ConnectionCardDependencies, PathDependencies, Omit<RunDependencies, 'connectionCards'> {
   checkpoints: Checkpoints;
   probe: SandboxProbe;
+  runningSandboxes: RunningSandboxes;
 }
 
 interface SharedNetwork {
@@ -27,7 +29,6 @@ interface SharedNetwork {
 
 export class ProjectSandboxes {
   readonly #networks = new Map<string, SharedNetwork>();
-  readonly #running = new Map<AbortController, { order: SandboxOrder; ended: Promise<unknown> }>();
   readonly #connectionCards: ConnectionCards;
 
   constructor(private readonly deps: Dependencies) {
@@ -36,15 +37,18 @@ export class ProjectSandboxes {
 
   /** Call it while the call's checkpoint is open, since what that cannot hold is made read-only. */
   async enter(order: SandboxOrder, context: CallContext, signal: AbortSignal): Promise<RunCommand> {
-    const [{ viewFor }, { runSandboxed }, { ProjectNetwork }, sandbox] = await Promise.all([
+    const [{ viewFor }, { runSandboxed }, { projectLayers }, { ProjectNetwork }, sandbox] = await Promise.all([
       import('./project-paths.ts'),
       import('./run.ts'),
+      import('./layers.ts'),
       import('./network.ts'),
       this.deps.probe.result(),
     ]);
     if (!sandbox.works) throw new Problem(sandbox.problem);
     const view = await viewFor(this.deps, order, context, signal);
     if (order.trusted && !this.deps.trust.has(order.project)) throw new Error(TRUST_ENDED);
+    const mounts = projectLayers(view);
+    const guarded = mounts.restrictions.filter(({ access }) => access !== 'write').map(({ path }) => path);
     return async (command, given) => {
       const stop = new AbortController();
       const onAbort = (): void => stop.abort();
@@ -54,24 +58,35 @@ export class ProjectSandboxes {
       const deps = { ...this.deps, connectionCards: this.#connectionCards };
       const ended = runSandboxed(
         deps,
-        { command, order, context, view, sandbox, network: shared.starting },
+        { command, order, context, view, mounts, sandbox, network: shared.starting },
         stop.signal,
       );
-      this.#running.set(stop, { order, ended });
+      const running: RunningCommand = {
+        order,
+        guarded,
+        stop: (why) => {
+          stop.abort(why);
+          return ended;
+        },
+      };
+      this.deps.runningSandboxes.commands.add(running);
+      const unwatch = watchReplacing(guarded, (path) => running.stop(replacedOutcome(path)));
       const result = await ended;
-      this.#running.delete(stop);
+      unwatch();
+      this.deps.runningSandboxes.commands.delete(running);
       given.removeEventListener('abort', onAbort);
       this.#release(order.project, shared);
-      return stop.signal.reason === TRUST_ENDED ? { ...result, outcome: TRUST_ENDED } : result;
+      return typeof stop.signal.reason === 'string' ? { ...result, outcome: stop.signal.reason } : result;
     };
   }
 
   /** Stops the commands that run by the project's trust, and then deletes its package caches. Never rejects. */
   async endTrust(project: string): Promise<void> {
-    const here = [...this.#running].filter(([, { order }]) => order.project === project);
-    for (const [stop, { order }] of here) if (order.trusted) stop.abort(TRUST_ENDED);
-    await Promise.all(here.map(([, { ended }]) => ended));
-    if (!this.deps.trust.has(project)) await removeStorage(storageOf(project).root);
+    const here = (): RunningCommand[] =>
+      [...this.deps.runningSandboxes.commands].filter(({ order }) => order.project === project);
+    const stopped = here().filter(({ order }) => order.trusted);
+    await Promise.all(stopped.map(({ stop }) => stop(TRUST_ENDED)));
+    if (here().every((each) => stopped.includes(each))) await removeStorage(storageOf(project).root);
   }
 
   prune(now: number): Promise<void> {

@@ -9,7 +9,7 @@ import { type Command, type CommandResult, runCommand } from '../tools/shell/com
 import { ConnectionJudge, type JudgeDependencies } from './connection-judge.ts';
 import { sandboxEnvironment } from './environment.ts';
 import { hintsFor } from './hints.ts';
-import { projectLayers } from './layers.ts';
+import type { projectLayers } from './layers.ts';
 import type { Member, ProjectNetwork } from './network.ts';
 import type { SandboxView } from './project-paths.ts';
 
@@ -24,6 +24,7 @@ export interface SandboxedCommand {
   order: SandboxOrder;
   context: CallContext;
   view: SandboxView;
+  mounts: ReturnType<typeof projectLayers>;
   sandbox: WorkingSandbox;
   network: Promise<ProjectNetwork>;
 }
@@ -33,7 +34,7 @@ async function runJoined(
   judge: ConnectionJudge,
   signal: AbortSignal,
 ): Promise<CommandResult> {
-  const { command, order, view, sandbox } = sandboxed;
+  const { command, order, mounts, sandbox } = sandboxed;
   const disk = order.reads ? undefined : new DiskReserve(order.project, await freeSpaceAt(order.project));
   const member: Member = {
     connect: (url, gone) => judge.connect(url, gone),
@@ -48,7 +49,7 @@ async function runJoined(
   try {
     const inside: Command = {
       ...command,
-      launcher: sandbox.launcher({ kind: 'project', ...projectLayers(view), cwd: command.cwd, network }),
+      launcher: sandbox.launcher({ kind: 'project', ...mounts, cwd: command.cwd, network }),
       env: { ...sandboxEnvironment(command.env, order.project), ...network.env },
       waitedMs: () => judge.waitedMs(),
       onStart: (pid) => {
@@ -76,7 +77,7 @@ export async function runSandboxed(
   const isBackground = command.isBackground === true;
   const onFirstConnection = (): void =>
     deps.checkpoints.log.addLasting(context, [{ kind: 'network', by: clipped(line, 200) }]);
-  const judge = new ConnectionJudge(deps, { line, project: order.project, context, onFirstConnection });
+  const judge = new ConnectionJudge(deps, { line, order, context, onFirstConnection });
   const result = await runJoined(sandboxed, judge, signal).catch(
     (error: unknown): CommandResult => ({
       output: '',

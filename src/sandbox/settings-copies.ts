@@ -1,11 +1,15 @@
 // A tool's settings file names the user's mirror, and may hold a login too. The sandbox gets a copy without the login.
+
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { headTexts } from '../approval/secrets/detect.ts';
 import { hasSecretSetting } from '../approval/secrets/values.ts';
+import { attempt } from '../approval/shell/disk.ts';
 import { isWithin, realPath } from '../system/paths.ts';
+import { readable } from '../system/sandbox/layers.ts';
 import type { Layer } from '../system/sandbox/policy.ts';
+import { openFile, readStart } from '../tools/files/disk.ts';
 import { storageOf } from './storage.ts';
 
 type Copy = Layer & { access: 'copy' };
@@ -20,7 +24,7 @@ const SECRET_LINE = /^[^=]*(_auth|token|passw|secret|extraheader|helper)|authori
 
 export function withoutSecrets(text: string): string {
   return text
-    .replace(/(?<=:\/\/)[^\s/]*@/g, '')
+    .replace(/(?<=:\/\/)[^\s/]{0,2000}@/g, '')
     .split('\n')
     .filter((line) => /^\s*\[.*\]\s*$/.test(line) || !(SECRET_LINE.test(line) || hasSecretSetting(line)))
     .join('\n');
@@ -38,18 +42,35 @@ function copyOf(text: string | undefined, path: string, folder: string): Copy[] 
   return [{ access: 'copy', path, source }];
 }
 
-/** The copies of the user's settings files, and of `others`. `isVisible` says whether the sandbox shows a path anyway. */
+/** Nothing if a link is on the way. */
+function textAtRealPath(path: string): string | undefined {
+  const fd = attempt(() => openFile(path));
+  if (fd === undefined) return undefined;
+  try {
+    return readStart(fd, MAX_BYTES).toString();
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** The copies of the user's settings files, and of `others`, which are real paths. `isVisible` says whether the sandbox shows a path anyway. */
 export function settingsCopies(
   { project, userHome }: { project: string; userHome: string },
   others: string[],
   isVisible: (path: string) => boolean,
 ): Copy[] {
   const { caches, settings } = storageOf(project);
-  const textOf = (path: string): string | undefined => headTexts(path, MAX_BYTES)[0];
+  // A link in the project may be a command's work, and lead anywhere.
+  const leadsIntoProject = (path: string): boolean => readable(path).some((hop) => isWithin(hop.path, project));
+  const textOf = (path: string): string | undefined =>
+    leadsIntoProject(path) ? undefined : headTexts(path, MAX_BYTES)[0];
   // Nothing can be mounted on a link, and settings files are often links into a folder of dotfiles.
   const shownAt = (path: string): string => (isVisible(path) ? realPath(path, '/') : path);
-  const paths = new Set([...USERS_SETTINGS.map((name) => join(userHome, name)), ...others].map(shownAt));
-  const copies = [...paths].flatMap((path) => copyOf(textOf(path), path, settings));
+  const users = USERS_SETTINGS.map((name) => join(userHome, name));
+  const copies = [
+    ...users.flatMap((path) => copyOf(textOf(path), shownAt(path), settings)),
+    ...[...new Set(others)].flatMap((path) => copyOf(textAtRealPath(path), path, settings)),
+  ];
 
   // No variable moves the store of pnpm 10 without a warning from npm. In a read-only folder no file can be added.
   const pnpm = join(userHome, '.config/pnpm/rc');

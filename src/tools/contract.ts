@@ -69,6 +69,10 @@ export interface SandboxOrder {
   trusted: boolean;
   /** The command is known only to read, so the project is read-only too. */
   reads: boolean;
+  /** Otherwise the line must be screened for secret files, as outside the sandbox. */
+  hidesSecrets: boolean;
+  /** Without trust, the hosts that it reaches unasked. */
+  sites?: string[];
   /** It asks about processes or the network, and will see only the sandbox's. */
   looksAtMachine: boolean;
 }

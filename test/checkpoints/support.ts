@@ -62,7 +62,7 @@ export class Rig {
 
   start() {
     const gate = {
-      projects: { autoRunFiles: (project) => autoRunFilesOf(project, this.home, []) },
+      projects: { guardedFiles: (project) => autoRunFilesOf(project, this.home, []) },
       privatePaths: () => ({ gateway: [this.home], credentials: [] }),
     };
     this.db = new Database(join(this.home, 'nodgate.db'));

@@ -44,6 +44,7 @@ type Dependencies = Pick<
   | 'mask'
   | 'checkpoints'
   | 'gate'
+  | 'runningSandboxes'
 >;
 
 export class CallRunner {

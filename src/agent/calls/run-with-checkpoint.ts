@@ -39,7 +39,7 @@ function projectsOf({ context, verdict }: PreviewedCall, line: ShellAnalysis | u
 
 /** `isHooked`: a hook, such as a formatter, runs with the call. */
 export async function runWithCheckpoint(
-  { checkpoints, gate }: Pick<AgentStores, 'checkpoints' | 'gate'>,
+  { checkpoints, gate, runningSandboxes }: Pick<AgentStores, 'checkpoints' | 'gate' | 'runningSandboxes'>,
   previewed: PreviewedCall,
   isHooked: boolean,
   run: () => Promise<ToolResult>,
@@ -50,6 +50,7 @@ export async function runWithCheckpoint(
   const shell = plan.effects.find((effect) => effect.kind === 'shell');
   const line = shell && gate.analyse(shell.command, { ...context, cwd: shell.cwd });
   const paths = plan.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
+  await runningSandboxes.stopGuarding(paths);
   const runsProgram = !!line || (isHooked && paths.length > 0) || plan.effects.some(({ kind }) => kind === 'external');
   const { sessionId, turnId, callId, address, folder } = context;
   const subject = {

@@ -14,6 +14,8 @@ export interface AutomationPermissions {
   commands: string[];
   /** Set if it was made in a trusted project: whether its commands run in the sandbox, or with full access. */
   access?: 'sandbox' | 'full';
+  /** The hosts that its sandboxed commands reach unasked. */
+  sites?: string[];
 }
 
 /** How a session works, beside its settings. None of it carries over to the next. */

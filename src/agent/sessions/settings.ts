@@ -116,7 +116,7 @@ export class Settings {
     const containment = trusted
       ? { project, trusted }
       : permissions?.access === 'sandbox'
-        ? { project: cwd, trusted }
+        ? { project: cwd, trusted, sites: permissions.sites }
         : undefined;
     const writable = new Set([cwd, folder, containment?.project ?? cwd, ...(notes ? [real(notes)] : [])]);
     const scope = [...[...writable].map((path) => ({ path, readOnly: false })), ...this.sessions.folders(sessionId)];

@@ -1,5 +1,7 @@
 // A repository holds every version of a secret file that was ever added to it. This asks git which files those are.
+
 import { join, resolve } from 'node:path';
+import { guardedGit } from '../../system/git.ts';
 import { streamed } from '../../system/process-stream.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { holdsSecret, isSecretFile, nameKindOf } from './detect.ts';
@@ -17,26 +19,15 @@ export interface GitContext {
   signal: AbortSignal;
 }
 
-/**
- * Runs git and yields its output by line, or by NUL with `-z`. Git starts no other program and fetches nothing,
- * whatever the repository's config says.
- */
+/** Runs git and yields its output by line, or by NUL with `-z`. */
 export async function* runGit(
   { folder, env, signal }: GitContext,
   args: string[],
   input?: string,
 ): AsyncGenerator<string> {
-  const argv = [
-    'git',
-    '-c',
-    'core.fsmonitor=false',
-    '-c',
-    'core.quotepath=false',
-    '-c',
-    'diff.relative=false',
-    ...args,
-  ];
-  const options = { cwd: folder, env: { ...env, GIT_ALLOW_PROTOCOL: '' }, input };
+  const git = guardedGit(args, env);
+  const argv = ['git', ...git.args];
+  const options = { cwd: folder, env: git.env, input };
   let rest = '';
   for await (const piece of streamed(argv, {
     ...options,

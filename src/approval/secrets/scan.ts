@@ -76,3 +76,8 @@ function noteFile(found: ScanResult, entry: Dirent | Dirent<Buffer>, path: Path)
   if (target) found.links.set(target, path.toString());
   return true;
 }
+
+/** A name that is not UTF-8 cannot be given to a sandbox, so the folder above it stands for a found file of that name. */
+export function nameable(path: string): string {
+  return path.replace(/\/[^/]*\uFFFD.*/s, '');
+}

@@ -1,6 +1,7 @@
 // What a command line needs from the computer itself, which a trusted project's sandbox does not give it. That sandbox
 // has its own processes and network, reaches no host socket, hides the home, and writes only the project without `.git`.
 // Pure. A command that is missed here is still contained: it fails in the sandbox.
+
 import { resolve } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
 import type { Call, ShellAnalysis } from './analysis.ts';
@@ -8,6 +9,7 @@ import { gitCallOf, mayRunProgram, needsCredentials, writesRepository } from './
 import { names } from './names.ts';
 import { type HostCommand, hostCommandOf } from './programs/host.ts';
 import { SYSTEM } from './programs/system.ts';
+import { VERSIONS } from './programs/versions.ts';
 import { fromWords, isKnown } from './words/pattern.ts';
 
 /** The programs of `SYSTEM` that give the same answer inside the sandbox. */
@@ -40,6 +42,11 @@ export function looksAtMachine({ calls, reads }: ShellAnalysis): boolean {
     !SAME_INSIDE.has(program) &&
     !(program === 'docker' && /^(-v|--version)?$/.test(args.join(' ')));
   return calls.some(looks) || reads.some(({ path }) => HOST_STATE.test(path));
+}
+
+/** A version manager runs whichever program the project's files name, even to print its version. */
+export function asksVersion({ calls }: ShellAnalysis): boolean {
+  return calls.some(({ program }) => Object.hasOwn(VERSIONS, program));
 }
 
 /** The subcommands of the line's git commands that are not read-only. One that is known only at run time is left out. */

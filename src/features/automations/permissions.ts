@@ -3,8 +3,9 @@
 import type { AutomationPermissions, Session } from '../../agent/sessions/session.ts';
 import { maxMode, modeWithin } from '../../approval/compare-rights.ts';
 import type { Core } from '../../gateway/core.ts';
+import { sitesNamedIn } from '../../sandbox/site.ts';
 import { expandHome, isFolder, realPath } from '../../system/paths.ts';
-import { holdsHome, projectOf } from '../../system/project.ts';
+import { projectOf } from '../../system/project.ts';
 
 interface PermissionsInput {
   commands?: string[];
@@ -38,7 +39,9 @@ export class PermissionBuilder {
     };
     this.assertWithin(permissions, session);
     const access = this.#accessFor(permissions, session, full_access === true);
-    return access ? { ...permissions, access } : permissions;
+    if (access !== 'sandbox') return access ? { ...permissions, access } : permissions;
+    const granted = permissions.workspace ? this.deps.trust.grants(projectOf(permissions.workspace), 'site') : [];
+    return { ...permissions, access, sites: [...new Set([...granted, ...commands.flatMap(sitesNamedIn)])] };
   }
 
   assertWithin({ mode, agent }: AutomationPermissions, session: Session): void {
@@ -72,7 +75,7 @@ export class PermissionBuilder {
     const sandboxed = { ...rights, cwd, scope, containment: { project: cwd, trusted: false } };
     const needsMore = (command: string): boolean =>
       gate.judge('run_bash', [{ kind: 'shell', command, cwd }], sandboxed).placement?.kind === 'full-access';
-    return isAskedFor || holdsHome(cwd) || commands.some(needsMore) ? 'full' : 'sandbox';
+    return isAskedFor || gate.projects.whyUntrustable(cwd) || commands.some(needsMore) ? 'full' : 'sandbox';
   }
 
   #resolveFolder(typed: string, cwd: string): string {

@@ -66,7 +66,7 @@ const ACCESS = {
 };
 
 function permissionLines(
-  { agent, mode, workspace, folders, commands, access }: AutomationPermissions,
+  { agent, mode, workspace, folders, commands, access, sites = [] }: AutomationPermissions,
   task: string,
 ): Text[] {
   const hosts = hostsIn(task).map(code).join(', ');
@@ -83,6 +83,9 @@ function permissionLines(
     joined([t('Folders: ', '文件夹：'), joined(folderTexts, ', ')], ''),
     ...(hosts ? [t(`Sites that it opens unasked: ${hosts}`, `可直接访问的网站：${hosts}`)] : []),
     ...(access ? [ACCESS[access]] : []),
+    ...(sites.length > 0
+      ? [t(`They connect unasked to: ${sites.map(code).join(', ')}`, `命令可直接连接：${sites.map(code).join('、')}`)]
+      : []),
     mode === 'full-auto'
       ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
       : commands.length > 0

@@ -132,7 +132,7 @@ export async function run(
   writeFileSync(join(cwd, file), text);
   if (skillFolder) symlinkSync(skillFolder, join(cwd, 'skill'));
 
-  const denied = gate.unreadable(context.cwd, 'run_script');
+  const denied = gate.ruled.unreadable(context.cwd, 'run_script');
   const scope = context.scope
     .map(({ path }) => path)
     // Each was a real path when it was added. Skip any that has since been replaced by a link.

@@ -153,9 +153,9 @@ async function run(
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const sandbox = context.sandbox();
-  // A sandbox in which a command may write hides the secret files itself.
-  const { needs, prelude, note } =
-    sandbox && !sandbox.reads ? NOTHING_TO_SCREEN : await screen(input.command, context, signal);
+  const { needs, prelude, note } = sandbox?.hidesSecrets
+    ? NOTHING_TO_SCREEN
+    : await screen(input.command, context, signal);
   if (needs.length > 0) return { text: '', needs };
   const runIt = sandbox ? await enterSandbox(sandbox, context, signal) : runCommand;
   const command: Command = {
