@@ -99,8 +99,9 @@ export function outcomeOf({ content: { form }, decision }: Card): { icon: string
     case 'approve':
     case 'always':
     case 'allow':
-    case 'trust':
       return { icon: '✅', word: t('Approved', '已批准') };
+    case 'trust':
+      return { icon: '✅', word: t('Trusted', '已信任') };
     case 'answer':
       return { icon: '✅', word: t('Answered', '已回答') };
     case 'deny':

@@ -28,6 +28,8 @@ export interface ContainmentFacts extends Containment {
   isSystem(path: string): boolean;
   runsByItself(path: string): boolean;
   isInOtherRepository(path: string): boolean;
+  /** Whether it is a secret file, as opposed to a protected credential or a folder. */
+  canBeShown(path: string): boolean;
   isTooBigToHold(path: string): boolean;
 }
 
@@ -80,7 +82,10 @@ function inSandbox(risk: Risk, isReadOnly: boolean, call: ContainedCall, facts: 
   if (kind === 'write-outside') return isScratch() ? { kind: 'command' } : undefined;
   if (kind === 'read-outside')
     return facts.isSystem(path) || (!isReadOnly && isScratch()) ? { kind: 'read' } : undefined;
-  return kind === 'credentials' && !isReadOnly && facts.shownSecrets.includes(path) ? { kind: 'read' } : undefined;
+  if (kind !== 'credentials' || isReadOnly) return undefined;
+  if (facts.shownSecrets.includes(path)) return { kind: 'read' };
+  // It still asks, but needs no full access: the sandbox can show one file.
+  return isWithin(path, facts.project) && facts.canBeShown(path) ? risk : undefined;
 }
 
 /**
@@ -128,9 +133,10 @@ function containCommand(given: Risk[], line: ShellAnalysis, call: ContainedCall,
   // To screen a line, the gateway itself runs git in the project, and then trusts what it saw.
   const hidesSecrets = !isReadOnly || (sandboxIsBusy && line.indirectReads.length > 0);
   const contained = inside.filter((risk) => !!risk);
+  const shows = [...new Set(contained.flatMap(({ kind, path }) => (kind === 'credentials' && path) || []))];
   return {
     risks: contained,
-    covered: trusted ? contained : [],
+    covered: trusted ? contained.filter(({ kind }) => kind !== 'credentials') : [],
     placement: {
       kind: 'sandbox',
       project,
@@ -138,6 +144,7 @@ function containCommand(given: Risk[], line: ShellAnalysis, call: ContainedCall,
       sites,
       reads: isReadOnly,
       hidesSecrets,
+      shows,
       looksAtMachine: seesMachine,
     },
   };

@@ -8,6 +8,7 @@ export function grantLabel(grant: Grant): Text {
   if (grant.kind === 'tool') return t('Always allow', '本会话总是允许');
   if (grant.kind === 'folder') return t('Allow this folder', '允许此文件夹');
   if (grant.kind === 'site') return t('Allow this site', '允许此网站');
+  if (grant.kind === 'secret') return t('Allow this file', '允许此文件');
   if (grant.kind === 'trust') return t('Trust this project', '信任此项目');
   const count = 1 + (grant.more?.length ?? 0);
   if (count > 1) return t(`Allow these ${count}`, `允许这 ${count} 种命令`);
@@ -16,9 +17,14 @@ export function grantLabel(grant: Grant): Text {
 
 /** At most ten characters. */
 export function shortLabel(grant: Grant): Text {
-  const short = { tool: 'Always', command: 'Allow', folder: 'Allow dir', site: 'Allow site', trust: 'Trust' }[
-    grant.kind
-  ];
+  const short = {
+    tool: 'Always',
+    command: 'Allow',
+    folder: 'Allow dir',
+    site: 'Allow site',
+    secret: 'Allow file',
+    trust: 'Trust',
+  }[grant.kind];
   return t(short, grantLabel(grant).zh);
 }
 
@@ -36,6 +42,13 @@ export function describeGrant(grant: Grant): Text {
         `此项目的命令访问 ${host} 不再询问，可在 /trust 中移除`,
       );
     return t(`${host} opens unasked, until you remove it in /rules`, `以后访问 ${host} 都不再询问，可在 /rules 中移除`);
+  }
+  if (grant.kind === 'secret') {
+    const file = code(tildePath(grant.path));
+    return t(
+      `this project's commands read ${file} unasked, until you remove it in /trust`,
+      `此项目的命令读取 ${file} 不再询问，可在 /trust 中移除`,
+    );
   }
   if (grant.kind === 'trust') {
     const project = code(tildePath(grant.project));

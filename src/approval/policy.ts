@@ -43,7 +43,7 @@ const PLANNING = t('only reading is allowed until a plan is approved', '计划�
 const NOT_UNATTENDED = t('an automation may leave nothing running', '自动任务不能留下后台进程');
 const TOOL_NOT_ALLOWED = t('this agent may not use that tool', '当前助手无权使用这个工具');
 
-/** What an Allow button has granted. Sites and trust are permanent; the others last for the rest of the session. */
+/** What an Allow button has granted. Sites, secret files and trust are permanent; the others last for the rest of the session. */
 export type Grant =
   | { kind: 'tool'; tool: string; covers?: Text }
   /** `more` are the families of the line's other commands. */
@@ -51,6 +51,8 @@ export type Grant =
   | { kind: 'folder'; path: string }
   /** With `project`, it is for that project's commands. */
   | { kind: 'site'; host: string; project?: string }
+  /** A trusted project's commands may read this secret file. */
+  | { kind: 'secret'; project: string; path: string }
   /** `opens`: the card's call opens the project, so it is not one that trust lets through. */
   | { kind: 'trust'; project: string; opens?: boolean };
 
@@ -72,6 +74,7 @@ export interface PolicyInput extends RiskContext, ContainedCall {
 interface GrantOffer {
   tool?: string;
   commands?: string[];
+  secret?: Grant;
   trust?: Grant & { kind: 'trust' };
   paths?: string[];
   site?: string;
@@ -183,7 +186,9 @@ function verdictOn({ risks, covered, placement }: Contained, call: PolicyInput):
   if (guest) return ask(reasonFor(first), {}, shown);
   return ask(
     reasonFor(first),
-    levelOf(first) === 'always-ask' ? siteOffer(unapproved) : offerFor(unapproved, call),
+    levelOf(first) === 'always-ask'
+      ? { ...siteOffer(unapproved), ...secretOffer(placement) }
+      : offerFor(unapproved, call),
     shown,
   );
 }
@@ -260,6 +265,13 @@ function siteOffer(unapproved: Risk[]): GrantOffer {
     unapproved.map(({ kind, url }) => (url && UNTRUSTED_URLS.includes(kind) ? siteOf(new URL(url)) : '')),
   );
   return site && another === undefined ? { site } : {};
+}
+
+/** One file at a time, so that the button needs no list. */
+function secretOffer(placement: Placement | undefined): GrantOffer {
+  if (placement?.kind !== 'sandbox' || !placement.trusted) return {};
+  const [path, another] = placement.shows;
+  return path && !another ? { secret: { kind: 'secret', project: placement.project, path } } : {};
 }
 
 function denial(rule: Rule, { effects, exists }: PolicyInput): Text {

@@ -10,6 +10,7 @@ import type { Containment, ContainmentFacts } from './containment.ts';
 import { gitLayoutOf, hooksRunBy } from './git-layout.ts';
 import { isProtected } from './risks.ts';
 import type { RuledPaths } from './ruled-paths.ts';
+import { isSecretFile } from './secrets/detect.ts';
 import type { ShellAnalysis } from './shell/analysis.ts';
 import { entryOf } from './shell/disk.ts';
 import { gitSubcommandsIn } from './shell/host-needs.ts';
@@ -57,6 +58,7 @@ export class ProjectFacts {
       sandboxWorks: sandboxWorks(),
       sandboxIsBusy: sandboxIsBusy(),
       shownSecrets: containment.trusted ? trust.grants(containment.project, 'secret') : [],
+      canBeShown: (path) => !isProtected(path, this.deps.specialPaths()) && isSecretFile(path),
       isInOtherRepository: (path) => repositoryOf(path) !== repositoryOf(containment.project),
       isSystem: systemTest(env(), realPath(userHome, '/')),
       runsByItself: (path) => {

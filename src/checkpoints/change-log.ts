@@ -17,7 +17,7 @@ export interface RecordedChange extends Change {
 
 /** What a call did that no checkpoint holds. `outside` is whatever it did beyond the recorded files. */
 export interface Lasting {
-  kind: 'commit' | 'push' | 'git' | 'network' | 'outside' | 'unrecorded';
+  kind: 'commit' | 'push' | 'git' | 'network' | 'tool' | 'outside' | 'unrecorded';
   /** The command line, or the tool's name. */
   by: string;
 }
@@ -57,6 +57,7 @@ interface ChangeRow extends Omit<RecordedChange, 'before' | 'after'> {
   after: string | null;
 }
 
+const MAX_LATEST = 100;
 const MAX_LASTING = 50;
 
 function stored(state: Change['before']): string | null {
@@ -75,6 +76,11 @@ export class ChangeLog {
     return this.#checkpoints('session_id = ? ORDER BY turn_id DESC', sessionId);
   }
 
+  /** Of any session, latest first. */
+  latest(): Checkpoint[] {
+    return this.#checkpoints('TRUE ORDER BY turn_id DESC LIMIT ?', MAX_LATEST);
+  }
+
   withRequests(): Checkpoint[] {
     return this.#checkpoints('request IS NOT NULL');
   }
@@ -89,6 +95,12 @@ export class ChangeLog {
     const [last] = this.#changes('turn_id = ? AND path = ? ORDER BY id DESC LIMIT 1', turnId, path);
     const isAsSure = (last?.source === 'unsure') === (source === 'unsure');
     return last && isAsSure && isSameState(last.after, before) ? last : undefined;
+  }
+
+  /** Whether the file has only grown while the task's background process ran, as a log does. */
+  isLogOf(turnId: number, path: string): boolean {
+    const [last] = this.#changes('turn_id = ? AND path = ? ORDER BY id DESC LIMIT 1', turnId, path);
+    return last?.source === 'unsure' && last.added > 0 && last.removed === 0;
   }
 
   /** `replaces` is the id of the change that this one includes. */

@@ -17,7 +17,7 @@ import { put } from './put.ts';
 import { isAfterEnd, ownersAmong, type Recording, sourceOf } from './recording.ts';
 import { Snapshot, type Survey } from './snapshot.ts';
 import { type Change, isSameState } from './state.ts';
-import { countLines } from './texts.ts';
+import { contentOf, countLines } from './texts.ts';
 import { type Entry, PROJECT_LIMITS } from './walk.ts';
 
 const ROWS_PER_COMMIT = 1000;
@@ -164,6 +164,15 @@ export class ProjectRecorder {
     return gone.length > 0;
   }
 
+  /** The background processes whose log this is, if it has only grown again. A call that runs beside them has no part in that. */
+  async #loggersOf({ path, before, after }: Change): Promise<Recording[] | undefined> {
+    const { log, contents } = this.parts;
+    const loggers = [...this.open].filter(({ isBackground, turnId }) => isBackground && log.isLogOf(turnId, path));
+    if (loggers.length === 0 || !after) return undefined;
+    const [old, next] = [before, after].map((state) => contentOf(state, contents));
+    return old && next?.subarray(0, old.length).equals(old) ? loggers : undefined;
+  }
+
   /** A path's change commits together with its place in the snapshot, so a kill neither loses nor doubles it. */
   async #store(snapshot: Snapshot, { changes, updates }: Survey): Promise<void> {
     const { db, contents, isClaimed } = this.parts;
@@ -177,7 +186,7 @@ export class ProjectRecorder {
       const wasReadOnly = ({ sandboxed, guarded }: Recording): boolean =>
         sandboxed &&
         ((before?.kind === 'skipped' && after?.kind === 'skipped') || guarded.some((each) => isWithin(path, each)));
-      const able = owners.filter((each) => !wasReadOnly(each));
+      const able = ((await this.#loggersOf(change)) ?? owners).filter((each) => !wasReadOnly(each));
       const source = sourceOf(able, () => changeTimeOf(path));
       const tasks = new Map(able.map((each) => [each.turnId, each])).values();
       entries.set(path, await Promise.all([...tasks].map((task) => prepareEntry(this.parts, task, change, source))));

@@ -11,6 +11,8 @@ export interface UndoResult {
   request: UndoRequest;
   /** Missing if the task has no change of the kind that was asked for. */
   restored: Restored | undefined;
+  /** The rebuildable folders that it removed. */
+  toRebuild: string[];
   /** The changes that may be someone else's, and were left alone. */
   unsure: RecordedChange[];
 }
@@ -97,10 +99,11 @@ export class Undoer extends EventEmitter<Events> {
       const restored = steps.every(isOnlyRebuildable)
         ? undefined
         : await recorder.claiming(paths, () => restore(steps, contents));
+      const toRebuild = steps.filter((step) => isOnlyRebuildable(step) && !step.after).map(({ path }) => path);
       db.transaction(() => {
         const latest = log.find(turnId) ?? checkpoint;
         log.finish(turnId, restored ? outcomeOf(checkpoint, request, leftoverOf(restored)) : checkpoint);
-        this.emit('done', { checkpoint: latest, request, restored, unsure });
+        this.emit('done', { checkpoint: latest, request, restored, toRebuild, unsure });
       });
     } catch (error) {
       if (recorder.isClosed) return;

@@ -87,18 +87,23 @@ export function lastingText({ lasting }: Pick<Checkpoint, 'lasting'>): Text | fa
   const has = (kind: Lasting['kind']): boolean => lasting.some((each) => each.kind === kind);
   const commands = commandsOf(lasting, 'outside');
   const lines = [
-    has('commit') && t('- its commit', '- 它的提交（commit）'),
+    has('commit') && t('- its commit', '- 已提交的 commit'),
     has('git') &&
       t(
-        `- what ${commandsOf(lasting, 'git')} did to the repository itself`,
-        `- ${commandsOf(lasting, 'git')} 对 git 仓库本身的改动`,
+        `- the branch, index and history as ${commandsOf(lasting, 'git')} left them. Check \`git status\`: it may now show the old files as changes`,
+        `- ${commandsOf(lasting, 'git')} 之后的分支、暂存区和历史。请查看 \`git status\`：恢复的文件可能显示为未提交的改动`,
       ),
     has('network') &&
       t(
         `- whatever ${commandsOf(lasting, 'network')} sent over the network`,
         `- ${commandsOf(lasting, 'network')} 通过网络发出的内容`,
       ),
-    has('push') && t('- what it pushed', '- 它已推送（push）的内容'),
+    has('push') && t('- what it pushed', '- 已推送的内容'),
+    has('tool') &&
+      t(
+        `- what ${commandsOf(lasting, 'tool')} saved, sent or did`,
+        `- ${commandsOf(lasting, 'tool')} 保存、发送或执行的内容`,
+      ),
     !!commands && t(`- whatever ${commands} did outside the project`, `- ${commands} 在项目之外造成的影响`),
   ].filter((line) => !!line);
   const text = joined([lines.length > 0 && t('Cannot be taken back:', '以下内容无法撤销：'), ...lines]);
@@ -150,7 +155,7 @@ function headingOf(task: NamedTask, { request, restored }: UndoResult): Text {
 }
 
 export function undoReport(task: NamedTask, result: UndoResult): Outgoing & { text: Text } {
-  const { checkpoint, request, restored, unsure } = result;
+  const { checkpoint, request, restored, unsure, toRebuild } = result;
   const { turnId, project } = task;
   const isUndo = request.direction === 'undo';
   const files = (heading: Text, paths: string[] = []): Text | false =>
@@ -173,7 +178,7 @@ export function undoReport(task: NamedTask, result: UndoResult): Outgoing & { te
       ),
       files(
         t('Not held by checkpoints. Install or build these again:', '检查点不保存这些文件夹，请重新安装或构建：'),
-        restored?.toRebuild,
+        restored?.toRebuild ?? toRebuild,
       ),
       section(t('⚠️ Could not be written. Mend the cause, then try again:', '⚠️ 写入失败，请排除原因后重试：'), failed),
       files(

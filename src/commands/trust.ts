@@ -1,6 +1,6 @@
 // `/trust`: trusts the working folder's project, lists what is trusted, and ends trust. With a code it answers a card.
 import { refuseIfGuest } from '../agent/sessions/projects.ts';
-import { sessionQueue } from '../approval/card.ts';
+import { offers, sessionQueue } from '../approval/card.ts';
 import { describeGrant } from '../approval/grant-view.ts';
 import { caseless, clipped } from '../i18n/format.ts';
 import { code, plainText } from '../i18n/markdown.ts';
@@ -60,12 +60,8 @@ export function trustCommand({
 
   const grant = (invocation: Invocation, project: string): Outgoing => {
     if (trust.has(project)) return list(invocation);
-    // A card that waits for this very trust is let through with it.
-    const card = cards.openIn(sessionQueue(invocation.session.id));
-    const offered = card?.content.form.kind === 'approval' ? card.content.form.trust : undefined;
-    if (card && offered?.kind === 'trust' && offered.project === project)
-      cards.close(card.id, { kind: 'trust', by: invocation.person });
     trust.add(project);
+    const { folder, mayTrust } = settings.rights(invocation.session);
     const { en, zh } = describeGrant({ kind: 'trust', project });
     return {
       text: joined([
@@ -74,7 +70,12 @@ export function trustCommand({
           'A new host, a secret file or full access still asks. `/trust off` ends it.',
           '访问新网站、机密文件或需要完全访问时仍会询问。用 `/trust off` 取消信任。',
         ),
-        !settings.rights(invocation.session).mayTrust &&
+        project === folder &&
+          t(
+            "This is the session's own folder. For a project of yours, use /project first.",
+            '这是本会话自己的文件夹。要信任你的项目，请先用 /project 切换。',
+          ),
+        !mayTrust &&
           t(
             'It does not apply in this session: in full-auto mode and in automations, nothing changes.',
             '本会话不受影响：全自动模式和自动任务照旧运行。',
@@ -85,6 +86,9 @@ export function trustCommand({
 
   const turnOn = (invocation: Invocation): Reply => {
     refuseIfGuest(invocation.session);
+    // Typed while a card offers trust, it means that card, which may be about another project.
+    const card = cards.openIn(sessionQueue(invocation.session.id));
+    if (card && offers(card.content, 'trust')) return answerCard(cards, card, { kind: 'trust' }, invocation.person);
     const project = projectAt(invocation);
     const why = gate.projects.whyUntrustable(project);
     if (why) {
@@ -128,8 +132,8 @@ export function trustCommand({
     if (!trust.remove(project))
       return {
         text: t(
-          `${shown(project)} is not trusted. \`/trust list\` shows what is.`,
-          `${shown(project)} 未被信任。用 \`/trust list\` 查看列表。`,
+          `${typed ? code(clipped(typed, 80)) : shown(project)} is not trusted. \`/trust list\` shows what is.`,
+          `${typed ? code(clipped(typed, 80)) : shown(project)} 未被信任。用 \`/trust list\` 查看列表。`,
         ),
       };
     const stopped = background.stopTrustedIn(project);

@@ -2,6 +2,7 @@
 
 import { policyOf } from '../agent/turns/turn-policy.ts';
 import type { Turn } from '../agent/turns/turns.ts';
+import type { Address } from '../channels/contract.ts';
 import type { Checkpoint, UndoRequest } from '../checkpoints/change-log.ts';
 import {
   diffButton,
@@ -23,6 +24,7 @@ import type { CommandParts } from './parts.ts';
 
 type Dependencies = Pick<CommandParts, 'checkpoints' | 'turns' | 'sessions' | 'settings' | 'gate'>;
 
+const NOTHING_IN_SESSION = t('This session has changed no file.', '本会话没有改动过文件。');
 const NOTHING_TO_UNDO = t('There is no file change to undo.', '没有可撤销的文件修改。');
 
 export function namedTask(
@@ -34,6 +36,10 @@ export function namedTask(
     title: turns.find(turnId)?.title ?? '',
     project: projectOf(settings.rights(sessions.byId(sessionId)).cwd),
   };
+}
+
+function isIn(chat: Address, turn: Turn | undefined): boolean {
+  return !!turn && pack(turn.address) === pack(chat);
 }
 
 function whyNotUndone(title: string, checkpoint: Checkpoint | undefined): Text {
@@ -78,7 +84,7 @@ export function undoCommands(deps: Dependencies): Command[] {
   /** A group can name only its own tasks. */
   const numbered = (word: string, { chat, direct }: Invocation): Checkpoint => {
     const turn = /^\d{1,15}$/.test(word) ? turns.find(Number(word)) : undefined;
-    const checkpoint = turn && (direct || pack(turn.address) === pack(chat)) ? log.find(turn.id) : undefined;
+    const checkpoint = turn && (direct || isIn(chat, turn)) ? log.find(turn.id) : undefined;
     if (checkpoint) return checkpoint;
     throw new Problem(
       t(
@@ -113,7 +119,13 @@ export function undoCommands(deps: Dependencies): Command[] {
     const isUndone = checkpoint?.undone && checkpoint.leftover !== 'failed' && !all;
     if (checkpoint ? !isUndone : recorder.isRecording(turnId) || turns.current(session.id)?.state === 'running')
       return begin(task, { direction: 'undo', all, address }, invocation);
-    if (!latest) return { text: NOTHING_TO_UNDO };
+    if (!latest) {
+      // The chat's last change may be from before a /new.
+      const earlier = log.latest().find(({ turnId: id }) => isIn(address, turns.find(id)));
+      return earlier
+        ? earlierOffer(deps, earlier.sessionId, earlier.turnId + 1, NOTHING_IN_SESSION)
+        : { text: NOTHING_TO_UNDO };
+    }
     const title = titleOf(namedTask(deps, task));
     return earlierOffer(deps, session.id, turnId, whyNotUndone(title, checkpoint));
   };

@@ -10,11 +10,15 @@ import type { SandboxView } from './project-paths.ts';
 const OUTPUT_LENGTH = 6000;
 const MAX_NAMES = 8;
 
+const READ_ONLY =
+  'It writes only the project and $TMPDIR. In the project, these are read-only: .git, files that other programs run by themselves, packages shared with other projects, and what is too big for a checkpoint.';
+
 const BLOCKED_WRITE = /read-only file ?system|EROFS|resource busy|EBUSY|只读文件系统|设备或资源忙/i;
 const MISSING = /no such file|ENOENT|not found|permission denied|EACCES|没有那个文件|未找到命令|权限不够/i;
 const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|name resolution|service not known|resolve host|network is unreachable|UnknownHost/i;
-const NO_SOCKET = /(listen|connect) EPERM|operation not permitted|docker\.sock|no new privileges|不允许的操作/i;
+const NO_SOCKET =
+  /(listen|connect) EPERM|(socket|connect|bind)\b.{0,80}not permitted|\[Errno 1\] Operation not permitted$|docker\.sock|no new privileges/im;
 const NO_HISTORY = /bad object|unable to read (tree|[\da-f]{7})|VCS status|not a valid object|bad revision|is corrupt/i;
 const SETTING =
   /\b(?!ERR_)[A-Z]+_[A-Z_]+\b|\b[Ee]nv(iron\w*)?\b|(API|[Aa]pi).?[Kk]ey|[Cc]redential|[Pp]assword|环境变量/;
@@ -32,6 +36,8 @@ interface Ended {
   output: string;
   failed: boolean;
   isBackground: boolean;
+  /** It is the task's first command that could have read a secret file. */
+  isFirst?: boolean;
 }
 
 function namesOf(paths: string[], project: string): string {
@@ -57,11 +63,10 @@ function blocksIn(output: string, failed: boolean, view: SandboxView): string[] 
   const named = view.readOnly.filter(
     (path) => path === project || (isWithin(path, project) && output.includes(basename(path))),
   );
-  const here = named.length > 0 ? ` (here: ${namesOf(outermost(named), project)})` : '';
+  const here = named.length > 0 && `Read-only there: ${namesOf(outermost(named), project)}.`;
   const outside = hiddenPathsIn(output, view);
   return [
-    BLOCKED_WRITE.test(output) &&
-      `The sandbox blocked a write. It writes only the project and $TMPDIR, and there not .git, files that other programs run by themselves, packages shared with other projects, or what is too big for a checkpoint${here}.`,
+    BLOCKED_WRITE.test(output) && `The sandbox blocked a write. ${here || READ_ONLY}`,
     outside.length > 0 &&
       `The sandbox hides ${namesOf(outside, project)}, if that exists, and empties /tmp after each command.`,
     NO_NETWORK.test(output) &&
@@ -82,7 +87,7 @@ function secretsMissedIn(output: string, failed: boolean, { secretFiles }: Sandb
 }
 
 export function hintsFor(
-  { line, output, failed, isBackground }: Ended,
+  { line, output, failed, isBackground, isFirst }: Ended,
   order: SandboxOrder,
   view: SandboxView,
 ): string[] {
@@ -90,9 +95,10 @@ export function hintsFor(
   const tail = output.slice(-OUTPUT_LENGTH);
   const blocks = blocksIn(tail, failed, view);
   const secrets = secretsMissedIn(tail, failed, view);
+  const settings = view.secretFiles.filter((path) => isWithin(path, project) && /env|vars/i.test(basename(path)));
   const whyNoHistory = secretsInHistory?.length
-    ? `holds the secret ${namesOf(secretsInHistory, project)}`
-    : 'could not be searched for secrets';
+    ? `the versions of the secret ${namesOf(secretsInHistory, project)} in git's history`
+    : "git's history, which could not be searched for secrets";
   return [
     ...blocks,
     blocks.length > 0 && 'If that is needed, call again with full_access: true, which asks the person.',
@@ -100,9 +106,14 @@ export function hintsFor(
     failed && YARN_OFFLINE.test(output) && 'Yarn always warns of no internet connection in the sandbox. Ignore that.',
     secrets.length > 0 &&
       `The sandbox hides these secret files: ${namesOf(secrets, project)}. If one is needed, call_tool show_secret_file {path} asks the person.`,
+    // A build that finds no .env may succeed, with wrong settings.
+    secrets.length === 0 &&
+      isFirst &&
+      settings.length > 0 &&
+      `The sandbox hides ${namesOf(settings, project)}. A build or test that reads it runs without its values, and may not say so. If that matters, call_tool show_secret_file {path}, and run it again.`,
     secretsInHistory &&
       NO_HISTORY.test(tail) &&
-      `The sandbox hides git's history, because it ${whyNoHistory}. A line of only read-only commands, such as git status, diff or log, still sees it while no other command runs.`,
+      `The sandbox hides ${whyNoHistory}. A line of only read-only commands, such as git log, is not affected while no other command runs.`,
     order.looksAtMachine &&
       "It saw the sandbox's processes, mounts and network, not this computer's. To see those, use a line that only reads, and names no file of the project.",
     !isBackground &&

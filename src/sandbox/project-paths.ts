@@ -14,6 +14,7 @@ import { repositoryOf } from '../system/project.ts';
 import { rootsSecrets } from '../system/sandbox/layers.ts';
 import { foldersOnPath, toolchainsOf } from '../system/sandbox/toolchains.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
+import { historyCopy } from './history-copy.ts';
 import type { ProjectPaths } from './layers.ts';
 import { settingsCopies } from './settings-copies.ts';
 import { sharedPackageFolders } from './shared-packages.ts';
@@ -29,11 +30,15 @@ export interface PathDependencies {
 export interface SandboxView extends ProjectPaths {
   /** Those of `hidden` that an owner could show. */
   secretFiles: string[];
-  /** The secret files for whose sake git's history is hidden. It is empty if the history was too big to search. */
+  /** The secret files that are left out of git's history. It is empty if the history was too big to search. */
   secretsInHistory: string[] | undefined;
 }
 
-type Secrets = Pick<SandboxView, 'secretFiles' | 'secretsInHistory'> & { gitObjects: string[]; settings: string[] };
+type Secrets = Pick<SandboxView, 'secretFiles' | 'secretsInHistory'> & {
+  gitObjects: string[];
+  settings: string[];
+  history: ProjectPaths['copies'];
+};
 
 /** A settings file that holds a login is still needed, so it is shown without the login. */
 const SETTINGS_FILE = /[/\\](\.git[/\\]config|\.npmrc)$/;
@@ -55,17 +60,24 @@ async function secretsIn(
     settings: files.filter((path) => SETTINGS_FILE.test(path)),
     secretsInHistory: undefined,
     gitObjects: [],
+    history: [],
   };
   for (const folder of new Set([...found.repositories, repositoryOf(project) ?? []].flat())) {
-    const stored = (await storedSecrets({ folder, env: env(), signal }))?.filter((path) => !shown.includes(path));
+    const git = { folder, env: env(), signal };
+    const stored = (await storedSecrets(git))?.filter((path) => !shown.includes(path));
     const gitFolders = gitFoldersOf(folder, userHome);
     // That of a worktree or a submodule is not where the scan looks.
     secrets.settings.push(
       ...gitFolders.filter((each) => each !== join(folder, '.git')).map((each) => join(each, 'config')),
     );
     if (stored?.length === 0) continue;
+    const isProjects = stored && folder === repositoryOf(project) && gitFolders.length > 0;
+    const copies = isProjects ? await historyCopy(git, gitFolders, stored, storageOf(project).settings) : undefined;
+    secrets.history.push(...(copies ?? []));
     secrets.secretsInHistory = [...(secrets.secretsInHistory ?? []), ...(stored ?? [])];
-    secrets.gitObjects.push(...gitFolders.flatMap((each) => [join(each, 'objects'), join(each, 'lfs')]));
+    secrets.gitObjects.push(
+      ...gitFolders.flatMap((each) => (copies ? ['lfs'] : ['objects', 'lfs']).map((name) => join(each, name))),
+    );
   }
   return secrets;
 }
@@ -79,11 +91,11 @@ function targetOf(path: string): string {
   return attempt(() => realPath(path, sep)) ?? path;
 }
 
-const NO_SECRETS: Secrets = { secretFiles: [], secretsInHistory: undefined, gitObjects: [], settings: [] };
+const NO_SECRETS: Secrets = { secretFiles: [], secretsInHistory: undefined, gitObjects: [], settings: [], history: [] };
 
 export async function viewFor(
   deps: PathDependencies,
-  { project, trusted, reads, hidesSecrets }: SandboxOrder,
+  { project, trusted, reads, hidesSecrets, shows }: SandboxOrder,
   context: CallContext,
   signal: AbortSignal,
 ): Promise<SandboxView> {
@@ -108,7 +120,7 @@ export async function viewFor(
   const ownPrograms = foldersOnPath(env()).filter((folder) =>
     [join(userHome, 'bin'), join(userHome, '.local', 'bin')].includes(folder),
   );
-  const shown = trusted ? trust.grants(project, 'secret') : [];
+  const shown = [...shows, ...(trusted ? trust.grants(project, 'secret') : [])];
   const scanned = [...scope.map(({ path }) => path), ...ownPrograms];
   const secrets = hidesSecrets ? await secretsIn(deps, scanned, project, shown, signal) : NO_SECRETS;
   const readable = [...scope.map(({ path }) => path), ...(repository ? gitFoldersOf(repository, userHome) : [])];
@@ -127,7 +139,7 @@ export async function viewFor(
   const found = secrets.settings.filter(
     (path) => isVisible(path) && ![...gateway, ...credentials].some((each) => isWithin(path, each)),
   );
-  const copies = settingsCopies({ project, userHome }, found, isVisible);
+  const copies = [...settingsCopies({ project, userHome }, found, isVisible), ...secrets.history];
   const denied = gate.ruled.unreadable(context.cwd, 'run_bash').paths;
   const uncopied = credentials.filter((path) => !copies.some((copy) => copy.path === path));
   return {

@@ -12,6 +12,8 @@ import { pruneStorage, removeStorage, storageOf } from './storage.ts';
 
 /** A network costs a process, so it is closed soon after its last command. */
 const IDLE_MS = 60_000;
+/** Git replaces it all the time, and the real one holds no secret. */
+const GIT_INDEX = /\/\.git\/index$/;
 const TRUST_ENDED = "Stopped, because an owner ended this project's trust.";
 
 interface Dependencies extends ConnectionCardDependencies, PathDependencies, Omit<RunDependencies, 'connectionCards'> {
@@ -29,6 +31,8 @@ interface SharedNetwork {
 
 export class ProjectSandboxes {
   readonly #networks = new Map<string, SharedNetwork>();
+  /** By project, the latest task that ran a command which may write. */
+  readonly #latestTurns = new Map<string, number>();
   readonly #connectionCards: ConnectionCards;
 
   constructor(private readonly deps: Dependencies) {
@@ -47,8 +51,12 @@ export class ProjectSandboxes {
     if (!sandbox.works) throw new Problem(sandbox.problem);
     const view = await viewFor(this.deps, order, context, signal);
     if (order.trusted && !this.deps.trust.has(order.project)) throw new Error(TRUST_ENDED);
+    const isFirst = !order.reads && this.#latestTurns.get(order.project) !== context.turnId;
+    if (isFirst) this.#latestTurns.set(order.project, context.turnId);
     const mounts = projectLayers(view);
-    const guarded = mounts.restrictions.filter(({ access }) => access !== 'write').map(({ path }) => path);
+    const guarded = mounts.restrictions
+      .filter(({ access, path }) => access !== 'write' && !GIT_INDEX.test(path))
+      .map(({ path }) => path);
     return async (command, given) => {
       const stop = new AbortController();
       const onAbort = (): void => stop.abort();
@@ -58,7 +66,7 @@ export class ProjectSandboxes {
       const deps = { ...this.deps, connectionCards: this.#connectionCards };
       const ended = runSandboxed(
         deps,
-        { command, order, context, view, mounts, sandbox, network: shared.starting },
+        { command, order, context, view, isFirst, mounts, sandbox, network: shared.starting },
         stop.signal,
       );
       const running: RunningCommand = {

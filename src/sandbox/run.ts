@@ -24,6 +24,8 @@ export interface SandboxedCommand {
   order: SandboxOrder;
   context: CallContext;
   view: SandboxView;
+  /** No earlier command of the task could write. */
+  isFirst: boolean;
   mounts: ReturnType<typeof projectLayers>;
   sandbox: WorkingSandbox;
   network: Promise<ProjectNetwork>;
@@ -72,7 +74,7 @@ export async function runSandboxed(
   sandboxed: SandboxedCommand,
   signal: AbortSignal,
 ): Promise<CommandResult> {
-  const { command, order, context, view } = sandboxed;
+  const { command, order, context, view, isFirst } = sandboxed;
   const line = context.mask(command.line);
   const isBackground = command.isBackground === true;
   const onFirstConnection = (): void =>
@@ -86,6 +88,6 @@ export async function runSandboxed(
     }),
   );
   const blocked = await judge.end(result.failed && !isBackground ? signal : undefined);
-  const hints = signal.aborted ? [] : hintsFor({ ...result, line, isBackground }, order, view);
+  const hints = signal.aborted ? [] : hintsFor({ ...result, line, isBackground, isFirst }, order, view);
   return { ...result, outcome: [result.outcome, ...blocked, ...hints].join(' ') };
 }

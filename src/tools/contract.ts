@@ -71,6 +71,8 @@ export interface SandboxOrder {
   reads: boolean;
   /** Otherwise the line must be screened for secret files, as outside the sandbox. */
   hidesSecrets: boolean;
+  /** The secret files that it names, which its card lets it read. */
+  shows: string[];
   /** Without trust, the hosts that it reaches unasked. */
   sites?: string[];
   /** It asks about processes or the network, and will see only the sandbox's. */

@@ -1,4 +1,5 @@
 // Who gets trust, what still asks, and what the cards say. The sandbox is the real one.
+import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
@@ -47,12 +48,12 @@ test('"fix the build, commit and push" takes two taps the first time, and one af
   );
   expect(card.labels).toEqual(['Approve', 'Edit', 'Deny']);
   expect(userText(first.requests[1])).toMatch(/is a trusted project.*Run \.\/check first/s);
-  expect(world.count('Approved')).toBe(2);
+  expect([world.count('✅ Trusted'), world.count('✅ Approved')]).toEqual([1, 1]);
 
   await world.reply('/new');
   await world.restart();
   await answered(world, world.ask(...job('fixed again\n')), 'git push', 'Approve');
-  expect(world.count('Approved')).toBe(3);
+  expect([world.count('✅ Trusted'), world.count('✅ Approved')]).toEqual([1, 2]);
   expect(git(world, '-C', '../remote.git', 'show', 'main:test/a.txt')).toBe('fixed again\n');
 });
 
@@ -118,6 +119,19 @@ describe('/trust', () => {
       expect((await world.reply('/trust')).text).toContain('cannot be trusted: it is your home folder');
     }
     expect((await world.reply('/trust list')).text).toMatch(/Trusted projects\s+✓ ~\/project\n\n/);
+  });
+
+  test('typed while a card offers trust, is for that card and its project', async (context) => {
+    const world = await repositoryWorld(InProcessWorld, context);
+    world.write('../blog/a.txt', 'a');
+    await world.reply('/project ~/blog');
+    const task = world.ask(bash('cd ~/project && touch x'), call('open_project', { path: '~/project' }));
+    world.telegram.press(await world.card('touch x'), 'Approve');
+    await world.card('Work in this project');
+    world.telegram.say('/trust');
+    await world.telegram.sees(task.answer);
+    expect(task.results[0].text).toMatch(/If the task is to work in ".*project", call open_project/);
+    expect((await world.reply('/trust list')).text).toMatch(/projects\s+✓ ~\/project\n\n\/trust/);
   });
 
   test('off ends its jobs and its sites, and commands ask again', async (context) => {
@@ -199,6 +213,43 @@ describe('in a trusted project', () => {
     await world.reply('/mode full-auto');
     await world.turn(bash(ESCAPE));
     expect(whereItRan(world)).toBe('outside');
+  });
+
+  test('the model is told of a hidden .env once in a task, and a command that names it asks for that file alone', async (context) => {
+    const world = await trustedWorld(InProcessWorld, context);
+    world.write('.env', 'API=shop');
+    const { results } = await world.turn(bash('touch a'), bash('touch b'));
+    expect(results.map(({ text }) => text.includes('runs without its values'))).toEqual([true, false]);
+
+    const build = bash(`source .env; echo $API >> built; ${ESCAPE}`);
+    const card = await answered(world, world.ask(build), 'It runs in the sandbox', 'Approve');
+    expect(card.labels).toEqual(['Approve', 'Edit', 'Deny', 'Allow this file']);
+    await answered(world, world.ask(build), 'holds credentials', 'Allow this file');
+    await world.turn(build);
+    expect([world.read('built'), whereItRan(world)]).toEqual(['shop\nshop\nshop\n', 'sandbox']);
+  });
+
+  test('git works in any line although a secret file is committed, and shows no version of it', async (context) => {
+    const world = await trustedWorld(InProcessWorld, context, {
+      '.env.production': 'MODE=first-secret\n',
+      'a.txt': 'one\n',
+    });
+    world.write('.env.production', 'MODE=second-secret\n');
+    git(world, 'commit', '-qam', 'Second');
+    git(world, 'gc', '-q');
+    world.write('../stamp', '');
+    const { results } = await world.turn(
+      bash('echo two > a.txt; git status --short && git diff --stat && git log --format=%s'),
+      bash(
+        disguised(
+          'git show HEAD:.env.production HEAD~:.env.production; git cat-file --batch-all-objects --batch; git log -p',
+        ),
+      ),
+    );
+    expect(results[0].text).toMatch(/^ M a\.txt\n a\.txt \| 2 \+-\n 1 file changed.*\nSecond\nStart\n\[Exit code 0/);
+    expect(results[1].text).toContain('one\n');
+    expect(results[1].text).not.toMatch(/first-secret|second-secret/);
+    expect(execFileSync('find', ['.git', '-newer', '../stamp'], { cwd: world.project, encoding: 'utf8' })).toBe('');
   });
 
   test('a command cannot write what a rule keeps from the file tools', async (context) => {

@@ -45,9 +45,7 @@ describe('the last task', () => {
     const world = await begin({ 'test/cart.test.js': 'test()\n' });
     await world.turn(write('NOTES.md', 'notes\n'));
     await world.turn(bash('rm test/cart.test.js'));
-    expect(await textOf(world, '/undo')).toBe(
-      '↩️ Undone: “Task 2.”\n\nRestored:\ntest/cart.test.js\n\nCannot be taken back:\n• whatever rm test/cart.test.js did outside the project',
-    );
+    expect(await textOf(world, '/undo')).toBe('↩️ Undone: “Task 2.”\n\nRestored:\ntest/cart.test.js');
     expect([world.read('NOTES.md'), world.read('test/cart.test.js')]).toEqual(['notes\n', 'test()\n']);
     expect(userText((await world.turn()).requests[0])).toMatch(
       /undid the file changes of the task "Task 2\.".*cart\.test\.js/,
@@ -95,6 +93,27 @@ describe('the last task', () => {
     await press(world, await world.telegram.sees('1 file, +1 −1'), 'Undo');
     expect(world.read('a.txt')).toBe('old\n');
   });
+});
+
+test('after /new, the last change of the chat is offered, and not undone unasked', async () => {
+  const world = await begin();
+  await world.turn(write('a.txt', 'a\n'));
+  await world.reply('/new');
+  const offer = await world.reply('/undo');
+  expect([offer.text, world.read('a.txt')]).toEqual([
+    expect.stringContaining('Undo the earlier task “Task 1.”'),
+    'a\n',
+  ]);
+  await press(world, offer, 'Undo that task');
+  expect(world.read('a.txt')).toBeUndefined();
+});
+
+test('an undo names what it cannot take back: the outside, and a rebuildable folder', async () => {
+  const world = await begin({ 'node_modules/p/index.js': 'x', '../notes.txt': 'x' });
+  await world.turn(bash('rm -r node_modules ../notes.txt'));
+  expect(await textOf(world, '/undo')).toMatch(
+    /build these again:\nnode_modules\n.*whatever rm -r .* did outside the project/s,
+  );
 });
 
 describe('the answer', () => {
@@ -200,6 +219,16 @@ describe("someone else's work", () => {
     expect(world.read('made.txt')).toBe('job\n');
     await press(world, reply, 'Undo these too');
     expect([world.read('a.txt'), world.read('made.txt')]).toEqual(['a\n', undefined]);
+  });
+
+  test("is not a later task's, when it is a background process's log", async () => {
+    const world = await begin();
+    await world.turn(
+      call('run_bash', { command: 'while sleep 0.02; do echo line >> app.log; done', background: true }),
+    );
+    await eventually('the log', () => world.read('app.log'));
+    const task = world.ask(bash('sleep 0.2; echo x > a.txt'));
+    expect((await answerTo(world, task)).text).toBe(`${task.answer}\n\n1 file, +1 −0`);
   });
 
   test("in another session is that session's", async () => {

@@ -41,7 +41,9 @@ export function cardFor(deps: CardDependencies, judged: JudgedCall & { preview?:
   const mask = (text: string): string => gate.secrets.mask(deps.mask(text));
   const urls = plan.effects.flatMap((effect) => (effect.kind === 'fetch' ? effect.url : []));
   const { lines, holdSecret } = addressWarnings([...new Set(urls)], mask);
-  const project = context.external || opensProject(plan) ? undefined : projects.of(sessions.byId(context.sessionId));
+  // An automation's card names its own folders.
+  const isElsewhere = context.external || opensProject(plan) || plan.effects.some(({ kind }) => kind === 'automate');
+  const project = isElsewhere ? undefined : projects.of(sessions.byId(context.sessionId));
   const shown = {
     title: plan.title,
     subject: plan.subject,
@@ -68,6 +70,7 @@ export function cardFor(deps: CardDependencies, judged: JudgedCall & { preview?:
   if (offer.tool) grants.push({ kind: 'tool', tool: offer.tool, covers: tool.covers });
   if (folder) grants.push({ kind: 'folder', path: folder });
   if (offer.site && !holdSecret) grants.push({ kind: 'site', host: offer.site });
+  if (offer.secret) grants.push(offer.secret);
   const [always] = grants;
   const [family, ...more] = offer.commands ?? [];
   const narrow: Grant | undefined = family ? { kind: 'command', family, ...(more.length > 0 && { more }) } : undefined;

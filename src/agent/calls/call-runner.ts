@@ -11,6 +11,7 @@ import type { AgentServices } from '../services.ts';
 import type { Turn } from '../turns/turns.ts';
 import type { Call, CallResult, SettledState } from './call.ts';
 import type { PreviewedCall } from './call-planner.ts';
+import { projectAdvice } from './project-advice.ts';
 import { runWithCheckpoint } from './run-with-checkpoint.ts';
 import { failure, runWithHooks, STOPPED_FIRST } from './run-with-hooks.ts';
 import { ScriptLock } from './script-lock.ts';
@@ -150,7 +151,9 @@ export class CallRunner {
     }
     // Its turn goes on after the next start, which will find it cut off.
     if ((signal.aborted || this.#isStopping) && result.failed && turns.byId(turn.id).state !== 'ended') return;
-    const text = fitResult(context.mask(result.text) || '(no output)', context.room, context);
+    const text =
+      fitResult(context.mask(result.text) || '(no output)', context.room, context) +
+      projectAdvice(this.deps, previewed);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);

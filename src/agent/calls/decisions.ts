@@ -90,6 +90,7 @@ function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
       calls.approve(call.id, decision.kind === 'answer' ? decision.text : undefined);
       const grant = grantOf(card);
       if (grant?.kind === 'site') sites.allow(grant.host);
+      else if (grant?.kind === 'secret') trust.grant(grant.project, 'secret', grant.path);
       else if (grant?.kind === 'trust') {
         trust.add(grant.project);
         if (!grant.opens) calls.withdrawGrounds(call.id);

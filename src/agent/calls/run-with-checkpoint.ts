@@ -1,6 +1,6 @@
 // Runs a call that may change something between two looks at the disk, so that its task can be undone.
-import type { ShellAnalysis } from '../../approval/shell/analysis.ts';
-import { gitSubcommandsIn } from '../../approval/shell/host-needs.ts';
+import type { ShellAnalysis, Write } from '../../approval/shell/analysis.ts';
+import { changesOnlyNamedFiles, gitSubcommandsIn } from '../../approval/shell/host-needs.ts';
 import type { Lasting } from '../../checkpoints/change-log.ts';
 import { clipped } from '../../i18n/format.ts';
 import { isWithin } from '../../system/paths.ts';
@@ -13,9 +13,15 @@ const MAX_PROJECTS = 4;
 const MAX_PATHS_CHECKED = 100;
 const REACH_OUTSIDE: Effect['kind'][] = ['external', 'control', 'send', 'save', 'automate', 'install'];
 
-function lastingOf({ plan: { effects }, verdict }: PreviewedCall, line: ShellAnalysis | undefined): Lasting['kind'][] {
-  if (!line) return effects.some(({ kind }) => REACH_OUTSIDE.includes(kind)) ? ['outside'] : [];
+function lastingOf(
+  { plan: { effects }, verdict }: PreviewedCall,
+  line: ShellAnalysis | undefined,
+  projects: string[],
+): Lasting['kind'][] {
+  if (!line) return effects.some(({ kind }) => REACH_OUTSIDE.includes(kind)) ? ['tool'] : [];
   if (verdict.placement?.kind === 'sandbox') return [];
+  const isRecorded = ({ path }: Write): boolean => projects.some((project) => isWithin(path, project));
+  if (changesOnlyNamedFiles(line) && line.writes.every(isRecorded)) return [];
   const git = gitSubcommandsIn(line);
   const isOnlyGit = line.commands.every(({ readOnly, words }) => readOnly || words[0] === 'git');
   const kinds: (Lasting['kind'] | false)[] = [
@@ -53,12 +59,13 @@ export async function runWithCheckpoint(
   await runningSandboxes.stopGuarding(paths);
   const runsProgram = !!line || (isHooked && paths.length > 0) || plan.effects.some(({ kind }) => kind === 'external');
   const { sessionId, turnId, callId, address, folder } = context;
+  const projects = runsProgram ? projectsOf(previewed, line) : [];
   const subject = {
     ...{ sessionId, turnId, callId, address, folder, paths },
-    by: clipped(context.mask(shell?.command ?? call.tool), 200),
-    projects: runsProgram ? projectsOf(previewed, line) : [],
+    by: clipped(context.mask(shell?.command ?? `${call.tool} ${plan.subject}`.trim()), 200),
+    projects,
     sandboxed: verdict.placement?.kind === 'sandbox',
-    lasting: lastingOf(previewed, line),
+    lasting: lastingOf(previewed, line, projects),
   };
   const leavesTrace = paths.length + subject.projects.length + subject.lasting.length > 0;
   return leavesTrace ? checkpoints.recorder.around(subject, run) : run();

@@ -162,7 +162,7 @@ function sandboxFact(containment: Containment | undefined): string {
   const lead = containment.trusted
     ? `But ${project} is a trusted project: edits in it and any command run at once, and can be undone. Commands run`
     : 'Commands run';
-  return ` ${lead} in a sandbox. It writes only ${project} and $TMPDIR; .git is read-only; secret files and the rest of the \
-home are hidden; /tmp is emptied after each command. A new host asks the person by itself. For anything else (commit, \
+  return ` ${lead} in a sandbox. It writes only ${project} and $TMPDIR; .git is read-only; the rest of the home is hidden, \
+and so are secret files such as .env until show_secret_file; /tmp is emptied after each command. A new host asks the person by itself. For anything else (commit, \
 push, sudo, docker) set full_access, which asks each time, so join such steps in one call.`;
 }

@@ -38,7 +38,7 @@ export function showSecretFile({
         atomic: true,
         preview: () => ({ lines: [verbatim(code(tildePath(path))), LASTS] }),
         run: () => ({
-          text: `This project's commands can now read ${path}, but not change it. Its values stay masked in their output.`,
+          text: `This project's commands can now read ${path}, but not change it. Values that look secret stay masked in their output.`,
           commit: () => trust.grant(containment.project, 'secret', path),
         }),
       };

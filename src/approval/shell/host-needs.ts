@@ -15,7 +15,7 @@ import { fromWords, isKnown } from './words/pattern.ts';
 /** The programs of `SYSTEM` that give the same answer inside the sandbox. */
 const SAME_INSIDE = names('date cal which type arch nproc locale sw_vers');
 const HOST_STATE = /^\/proc(\/(\d+|net|mounts)(\/|$)|$)/;
-/** Behind `sudo`, these change files and run none. */
+/** These change files and run none. */
 const CHANGES_FILES = names('rm rmdir mkdir touch cp mv ln tee chmod chown chgrp');
 
 /** The short names of the commands, anywhere in the line, that cannot work in the sandbox: `git commit`, `sudo`. */
@@ -42,6 +42,11 @@ export function looksAtMachine({ calls, reads }: ShellAnalysis): boolean {
     !SAME_INSIDE.has(program) &&
     !(program === 'docker' && /^(-v|--version)?$/.test(args.join(' ')));
   return calls.some(looks) || reads.some(({ path }) => HOST_STATE.test(path));
+}
+
+/** Whether all that the line changes is in its `writes`. */
+export function changesOnlyNamedFiles({ plain, calls, writes }: ShellAnalysis): boolean {
+  return plain && writes.length > 0 && calls.every(({ readOnly, program }) => readOnly || CHANGES_FILES.has(program));
 }
 
 /** A version manager runs whichever program the project's files name, even to print its version. */

@@ -1,4 +1,5 @@
 // Chooses the kind of message for each part. There is no editing and no typing: every call is paid for.
+
 import { imageFormat } from '../../system/images.ts';
 import {
   type Carrier,
@@ -9,6 +10,7 @@ import {
   SendError,
   type TextPart,
 } from '../contract.ts';
+import { toPlainMessage } from '../markdown/plain.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { actionCard, fileMessage, imageMessage, markdownMessage, textMessage } from './messages.ts';
@@ -58,7 +60,9 @@ export function createCarrier(api: Api, chats: Chats, log: ChannelHost['log'], t
   /** Only a text message is sure to be shown as it is, so that is what carries code which Markdown could alter. */
   async function sendText(chat: string, part: TextPart, key: string): Promise<Moment> {
     const { markdown, buttons, unformatted } = part;
-    const fragile = fragileCode(markdown).join('\n\n');
+    const pieces = fragileCode(markdown);
+    // Several pieces need the words between them, or one file's name could stand above another's diff.
+    const fragile = pieces.length > 1 ? toPlainMessage(markdown) : (pieces[0] ?? '');
     if (unformatted || !buttons?.length) {
       return poster.send(chat, unformatted || fragile ? textMessage(toText(markdown)) : markdownMessage(markdown));
     }
