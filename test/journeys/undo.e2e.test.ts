@@ -78,7 +78,7 @@ test("after a backup is restored, its last task is undone without the later task
   await world.kill('SIGTERM');
   expect(await world.spawn(['restore', 'saved.sqlar']).exited).toBe(0);
   await world.start();
-  expect((await world.reply('/undo')).text).toMatch(/Partly undone: “Task 1\.”.*Changed since.*\nb\n/s);
+  expect((await world.reply('/undo')).text).toMatch(/Partly undone: “Task 1\.”.*Changed since.*\nb$/s);
   expect(textsOf(world)).toEqual(['old\n', 'later\n', 'later\n']);
   await world.turn(bash('rm c'));
   await world.reply('/undo');

@@ -74,7 +74,7 @@ describe('hints', () => {
     ['cat: .env: Permission denied', /show_secret_file/],
     ["KeyError: 'DATABASE_URL'", /show_secret_file/],
     ['Environment variable not found: DB', /show_secret_file/],
-    ['fatal: bad object HEAD', /history, because it holds the secret old\.pem/],
+    ['fatal: bad object HEAD', /versions of the secret old\.pem/],
   ])('explain %s', ([output, hint]) => expect(hints(output)).toMatch(hint));
 
   test.for([
