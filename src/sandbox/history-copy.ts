@@ -1,18 +1,16 @@
 // Git's history holds every version of a secret file that was ever committed. The sandbox gets a copy of the objects
 // without those, and an index in which the hidden files count as unchanged, so `git status`, `diff` and `log` still work.
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { collect, type GitContext, runGit } from '../approval/secrets/repository.ts';
 import { entryOf } from '../approval/shell/disk.ts';
-import type { Layer } from '../system/sandbox/policy.ts';
+import type { Copy } from '../system/sandbox/policy.ts';
+import { nameFor } from './storage.ts';
 
 const PREFIX = 'git-';
 /** An older copy may still be mounted for a background process, which then loses only git's history. */
 const MAX_KEPT = 6;
-
-type Copy = Layer & { access: 'copy' };
 
 /** Returns a file or folder named for `content`, which `make` creates if it is not there yet. */
 async function cached(
@@ -20,7 +18,7 @@ async function cached(
   content: string | Buffer,
   make: (path: string) => Promise<unknown>,
 ): Promise<string> {
-  const path = join(store, PREFIX + createHash('sha256').update(content).digest('hex').slice(0, 32));
+  const path = join(store, PREFIX + nameFor(content));
   if (!existsSync(path)) {
     await mkdir(store, { recursive: true, mode: 0o700 });
     const draft = await mkdtemp(join(store, `${PREFIX}draft-`));

@@ -5,7 +5,7 @@ import { entryOf } from '../approval/shell/disk.ts';
 import { isWithin } from '../system/paths.ts';
 import { isRawPath } from '../system/raw-paths.ts';
 import { hidden, pinned, readable, system } from '../system/sandbox/layers.ts';
-import type { Layer } from '../system/sandbox/policy.ts';
+import type { Copy, Layer } from '../system/sandbox/policy.ts';
 
 /** Each is a mount, and bubblewrap's time grows with their square. Past this, whole folders become read-only. */
 const MAX_READ_ONLY = 300;
@@ -25,7 +25,7 @@ export interface ProjectPaths {
   /** Writable folders that may not be renamed or replaced. */
   pinned?: string[];
   /** Of the user's settings files, and of those in the project. */
-  copies: (Layer & { access: 'copy' })[];
+  copies: Copy[];
 }
 
 export function outermost(paths: string[]): string[] {

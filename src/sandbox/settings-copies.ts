@@ -1,6 +1,5 @@
 // A tool's settings file names the user's mirror, and may hold a login too. The sandbox gets a copy without the login.
 
-import { createHash } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { headTexts } from '../approval/secrets/detect.ts';
@@ -8,11 +7,9 @@ import { hasSecretSetting } from '../approval/secrets/values.ts';
 import { attempt } from '../approval/shell/disk.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 import { readable } from '../system/sandbox/layers.ts';
-import type { Layer } from '../system/sandbox/policy.ts';
+import type { Copy } from '../system/sandbox/policy.ts';
 import { openFile, readStart } from '../tools/files/disk.ts';
-import { storageOf } from './storage.ts';
-
-type Copy = Layer & { access: 'copy' };
+import { nameFor, storageOf } from './storage.ts';
 
 const MAX_BYTES = 256 * 1024;
 
@@ -34,7 +31,7 @@ export function withoutSecrets(text: string): string {
 function copyOf(text: string | undefined, path: string, folder: string): Copy[] {
   if (text === undefined) return [];
   const cleaned = withoutSecrets(text);
-  const source = join(folder, createHash('sha256').update(cleaned).digest('hex').slice(0, 32));
+  const source = join(folder, nameFor(cleaned));
   if (!existsSync(source)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     writeFileSync(source, cleaned);

@@ -18,6 +18,11 @@ export function storageOf(project: string): { root: string; caches: string; sett
   return { root, caches: join(root, 'caches'), settings: join(root, 'settings') };
 }
 
+/** Copies are named for their content, so that one is made only once. */
+export function nameFor(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+}
+
 /** Never rejects. What cannot be removed stays. */
 export function removeStorage(root: string): Promise<void> {
   return rm(root, { recursive: true, force: true }).catch(() => {});

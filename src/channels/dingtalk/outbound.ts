@@ -1,5 +1,4 @@
 // Chooses the kind of message for each part. There is no editing and no typing: every call is paid for.
-
 import { imageFormat } from '../../system/images.ts';
 import {
   type Carrier,

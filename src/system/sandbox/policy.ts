@@ -12,6 +12,8 @@ export type Layer =
   /** An empty, writable folder that lasts as long as the program. Where that is not possible, it is closed. */
   | { access: 'private'; path: string };
 
+export type Copy = Layer & { access: 'copy' };
+
 export interface ProjectNetworkEntry {
   /** The words that start a program in the project's network namespace, where there is one. */
   enter: string[];
