@@ -2,13 +2,14 @@ import type { Session } from '../agent/sessions/session.ts';
 import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
-import { joined, type Text, t, verbatim } from '../i18n/text.ts';
-import { pack } from '../outbox/address.ts';
+import { joined, t, verbatim } from '../i18n/text.ts';
 import type { Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
 import { projectName } from '../system/project.ts';
-import type { Command, Invocation } from './contract.ts';
+import type { Command } from './contract.ts';
 import type { CommandParts } from './parts.ts';
+import { titleOf } from './session-title.ts';
+import { stopCommand, stopWork } from './stop.ts';
 
 const MAX_LISTED = 8;
 
@@ -16,10 +17,6 @@ type Dependencies = Pick<
   CommandParts,
   'agent' | 'sessions' | 'chatSessions' | 'projects' | 'turns' | 'chats' | 'gate' | 'background'
 >;
-
-export function titleOf({ title }: Session): Text {
-  return title ? verbatim(plain(clipped(title, 40))) : t('New session', '新会话');
-}
 
 /** Moves groups and guests' chats out of a session, so that they never see what is then said in private. */
 export function makePrivate(
@@ -34,17 +31,6 @@ export function makePrivate(
 export function sessionCommands(deps: Dependencies): Command[] {
   const { agent, sessions, chatSessions, projects, turns, gate, background } = deps;
   const startedBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
-  const stop = ({ session, person, chat }: Invocation): boolean => {
-    // A guest's turn moves the chat to a new session, and leaves its processes in the old one.
-    const earlier =
-      session.guest === undefined
-        ? []
-        : background.sessionsWithAny().filter((id) => pack(sessions.byId(id).address) === pack(chat));
-    const stopped = [session.id, ...earlier].map((id) =>
-      background.stopSession(id, (turnId) => person.owner || startedBy(person, turnId)),
-    );
-    return agent.stop(session.id, person) || stopped.some((count) => count > 0);
-  };
 
   const listing = (found: Session[], current: Session): Outgoing => {
     if (found.length === 0)
@@ -89,7 +75,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
             ),
           };
         }
-        const stopped = stop(invocation);
+        const stopped = stopWork(deps, invocation);
         gate.revokeAll(session.id);
         chatSessions.begin(chat);
         const text = stopped
@@ -98,25 +84,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
         return args ? { text, andSay: args } : { text };
       },
     },
-    {
-      name: 'stop',
-      summary: t('Stop the task in hand', '停止当前任务'),
-      guests: true,
-      urgent: true,
-      run: (invocation) => {
-        const { chat, person, cancelledEarlier } = invocation;
-        if (stop(invocation) || cancelledEarlier) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
-        // This session is idle, so the stop is for an automation's run, or for a task that /switch left running here.
-        const others = [...new Set(turns.at(chat).map(({ rootSessionId }) => rootSessionId))];
-        const titles = others.filter((id) => agent.stop(id, person)).map((id) => titleOf(sessions.byId(id)));
-        if (titles.length > 0) return { text: joined([t('⏹ Stopped: ', '⏹ 已停止：'), joined(titles, ' · ')], '') };
-        return {
-          toast: person.owner
-            ? t('Nothing is running.', '现在没有正在进行的任务。')
-            : t('Nothing of yours is running.', '现在没有你的任务。'),
-        };
-      },
-    },
+    stopCommand(deps),
     {
       name: 'compact',
       summary: t('Summarise the conversation to save tokens', '把对话压缩成摘要，节省 token'),

@@ -13,7 +13,7 @@ import { tildePath } from '../system/paths.ts';
 import { projectName } from '../system/project.ts';
 import type { Command } from './contract.ts';
 import type { CommandParts } from './parts.ts';
-import { titleOf } from './sessions.ts';
+import { titleOf } from './session-title.ts';
 import { waysStatusLines } from './ways.ts';
 
 const MAX_UNDELIVERED = 8;
