@@ -36,7 +36,7 @@ export interface Card {
   code: string;
   sessionId: number;
   /** What is waiting for the decision. The queue stores it and does not use it. */
-  about: { kind: 'call' | 'limit' | 'message' | 'connection'; id: number };
+  about: { kind: 'call' | 'limit' | 'message' | 'live'; id: number };
   content: CardContent;
   state: 'queued' | 'open' | 'closed';
   expiresAt?: number;

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { type AgentParts, assembleAgent } from '../agent/assemble.ts';
 import { Cards } from '../approval/cards.ts';
 import { Gate } from '../approval/gate.ts';
+import { LiveCards } from '../approval/live-cards.ts';
 import { TrustedProjects } from '../approval/trust.ts';
 import { Checkpoints } from '../checkpoints/checkpoints.ts';
 import type { Text } from '../i18n/text.ts';
@@ -37,6 +38,7 @@ export interface Core extends Base, AgentParts, Pick<Host, 'announce'> {
   channels: Channels;
   connectors: Connectors;
   systemMessages: SystemMessages;
+  liveCards: LiveCards;
   journal: Journal;
   background: BackgroundProcesses;
   /** Wraps a command in the sandbox, if the config asks for that. */
@@ -53,6 +55,7 @@ export function createCore(base: Base, host: Host): Core {
   const people = new People(db, config, chats);
   const channels = new Channels({ ...base, announce });
   const cards = new Cards({ ...base, chatWithOwner: (near) => people.chatWithOwner(near) });
+  const liveCards = new LiveCards(db, cards);
   const ownersEnv = (): NodeJS.ProcessEnv => ownersEnvironment(env());
   const trust = new TrustedProjects(db);
   const probe = new SandboxProbe(ownersEnv);
@@ -76,12 +79,12 @@ export function createCore(base: Base, host: Host): Core {
   return {
     ...base,
     ...agent,
-    ...{ env, announce, people, channels, systemMessages },
+    ...{ env, announce, people, channels, systemMessages, liveCards },
     connectors: new Connectors({ ...agent, channels }),
     journal: new Journal(db),
     background: new BackgroundProcesses(db, (ended) => systemMessages.processEnded(ended)),
     confine: confinement({ isOn: () => config().sandbox.commands, privatePaths: () => gate.privatePaths(), env }),
-    sandboxes: new ProjectSandboxes({ ...base, ...agent, env: ownersEnv }),
+    sandboxes: new ProjectSandboxes({ ...base, ...agent, liveCards, env: ownersEnv }),
     services: {},
   };
 }

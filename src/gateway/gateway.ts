@@ -103,7 +103,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   });
   journal.recover();
   checkpoints.start();
-  sandboxes.recover();
+  core.liveCards.recover();
   background.recover();
   agent.recover();
   storage.start();

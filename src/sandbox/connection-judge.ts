@@ -3,6 +3,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { CardContent } from '../approval/card.ts';
+import type { LiveCards } from '../approval/live-cards.ts';
 import { addressRulesMatching } from '../approval/rules.ts';
 import type { TrustedProjects } from '../approval/trust.ts';
 import type { Config } from '../config/schema.ts';
@@ -15,7 +16,6 @@ import { dial, Refusal } from '../system/judging-proxy.ts';
 import { projectName } from '../system/project.ts';
 import { type Network, realNetwork, routeTo } from '../system/route.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
-import type { ConnectionCards } from './connection-cards.ts';
 import { type Site, siteOf } from './site.ts';
 
 const MAX_CARDS = 20;
@@ -26,7 +26,7 @@ export interface JudgeDependencies {
   freshConfig(): Config;
   ports: Set<number>;
   trust: TrustedProjects;
-  connectionCards: ConnectionCards;
+  liveCards: LiveCards;
 }
 
 interface JudgedCommand {
@@ -129,11 +129,13 @@ export class ConnectionJudge {
 
   async #ask(site: Site, rule: string | undefined): Promise<boolean> {
     if (this.#waiting++ === 0) this.#waitingSince = performance.now();
-    const answer = await this.deps.connectionCards
-      .ask(this.#cardFor(site, rule), this.command.context, () => !rule && this.#isGranted(site), this.#ended.signal)
+    const isNeeded = (): boolean => !!rule || !this.#isGranted(site);
+    const { kind } = await this.deps.liveCards
+      .ask(this.#cardFor(site, rule), this.command.context, this.#ended.signal, isNeeded)
       .finally(() => {
         if (--this.#waiting === 0) this.#waitedMs += performance.now() - this.#waitingSince;
       });
+    const answer = kind === 'void' && !isNeeded() ? 'always' : kind;
     // The project's grant answers from now on, so that removing it applies to this command too.
     if (answer === 'always') this.#answers.delete(site.name);
     const isAllowed = answer === 'approve' || answer === 'always';

@@ -1,8 +1,10 @@
+import { grantOf } from '../approval/card.ts';
+import type { Cards } from '../approval/cards.ts';
+import { isLive } from '../approval/live-cards.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { Problem } from '../i18n/problem.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
 import type { RunCommand } from '../tools/shell/command.ts';
-import { type ConnectionCardDependencies, ConnectionCards } from './connection-cards.ts';
 import type { ProjectNetwork } from './network.ts';
 import type { SandboxProbe } from './probe.ts';
 import type { PathDependencies } from './project-paths.ts';
@@ -16,7 +18,8 @@ const IDLE_MS = 60_000;
 const GIT_INDEX = /\/\.git\/index$/;
 const TRUST_ENDED = "Stopped, because an owner ended this project's trust.";
 
-interface Dependencies extends ConnectionCardDependencies, PathDependencies, Omit<RunDependencies, 'connectionCards'> {
+interface Dependencies extends PathDependencies, RunDependencies {
+  cards: Cards;
   checkpoints: Checkpoints;
   probe: SandboxProbe;
   runningSandboxes: RunningSandboxes;
@@ -33,10 +36,12 @@ export class ProjectSandboxes {
   readonly #networks = new Map<string, SharedNetwork>();
   /** By project, the latest task that ran a command which may write. */
   readonly #latestTurns = new Map<string, number>();
-  readonly #connectionCards: ConnectionCards;
 
   constructor(private readonly deps: Dependencies) {
-    this.#connectionCards = new ConnectionCards(deps);
+    deps.cards.on('closed', (card) => {
+      const grant = isLive(card) ? grantOf(card) : undefined;
+      if (grant?.kind === 'site' && grant.project) deps.trust.grant(grant.project, 'site', grant.host);
+    });
   }
 
   /** Call it while the call's checkpoint is open, since what that cannot hold is made read-only. */
@@ -63,9 +68,8 @@ export class ProjectSandboxes {
       given.addEventListener('abort', onAbort);
       if (given.aborted) onAbort();
       const shared = this.#acquire(order.project, () => ProjectNetwork.start(this.deps.env()));
-      const deps = { ...this.deps, connectionCards: this.#connectionCards };
       const ended = runSandboxed(
-        deps,
+        this.deps,
         { command, order, context, view, isFirst, mounts, sandbox, network: shared.starting },
         stop.signal,
       );
@@ -99,11 +103,6 @@ export class ProjectSandboxes {
 
   prune(now: number): Promise<void> {
     return pruneStorage(now, [...this.#networks.keys()]);
-  }
-
-  /** Call at start. */
-  recover(): void {
-    this.#connectionCards.recover();
   }
 
   close(): void {
