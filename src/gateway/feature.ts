@@ -2,11 +2,12 @@
 import type { TurnReport } from '../agent/events.ts';
 import type { ContextProvider } from '../agent/requests/context-provider.ts';
 import type { Turn } from '../agent/turns/turns.ts';
+import type { InboundMessage } from '../channels/contract.ts';
 import type { Command } from '../commands/contract.ts';
 import type { ConsoleRoutes } from '../console/routes.ts';
 import type { Mask } from '../i18n/mask.ts';
 import type { Text } from '../i18n/text.ts';
-import type { Audience, Tool, ToolSource } from '../tools/contract.ts';
+import type { Audience, CallContext, Tool, ToolResult, ToolSource } from '../tools/contract.ts';
 import type { ToolHook } from '../tools/hook.ts';
 import type { Connector } from './connectors.ts';
 import type { Transcript } from './intake/transcripts.ts';
@@ -25,6 +26,11 @@ export interface Feature extends ConsoleRoutes {
   services?: Partial<FeatureServices>;
   /** Hides its own secrets in a message, before the message is stored. */
   maskIncoming?: Mask;
+  /**
+   * Takes a message that must not be stored at all, from anyone. Returns the command to store and route in its place.
+   * It runs again if the platform repeats the message, and must not throw.
+   */
+  takeIncoming?(message: InboundMessage): string | undefined;
   /** Its rows that the daily pruning deletes. */
   sweeps?: Sweep[];
 
@@ -45,12 +51,27 @@ export interface Feature extends ConsoleRoutes {
   disconnect?(): void;
 }
 
+/** A skill whose text comes from an MCP server. */
+export interface PromptSkill {
+  name: string;
+  description: string;
+  load(context: CallContext, signal: AbortSignal): Promise<ToolResult>;
+}
+
+export interface PromptSkills {
+  /** Those of the servers that have started. */
+  known: PromptSkill[];
+  /** Starts the servers, and resolves within seconds to all that is known by then. Absent if there is no server. */
+  discover?(): Promise<PromptSkill[]>;
+}
+
 /** What one feature does for the core or for another feature. A caller must also work without it. */
 export interface FeatureServices {
   /** Turns a voice message into text, and hides secrets in it with `mask`. It never rejects. */
   transcribe(recording: Buffer, mask: Mask, signal: AbortSignal): Promise<Transcript>;
   /** The folder of a skill, if this audience may use it. */
   skillFolder(name: string, audience: Audience): string | undefined;
+  promptSkills(): PromptSkills;
   /** How many stored automations run as this agent. */
   automationsUsing(agent: string): number;
 }

@@ -13,9 +13,11 @@ const DESCRIPTION_LENGTHS = [400, 160, 70];
 const HEADING = 'Skills. If a task matches one, call load_skill first and follow it:';
 const MORE = '\nThere are more. load_skill with a keyword as the name finds them.';
 
-export interface SkillDependencies extends Pick<Core, 'config'> {
+export interface SkillDependencies extends Pick<Core, 'config' | 'services'> {
   library: SkillLibrary;
 }
+
+type Described = Pick<Skill, 'name' | 'description'>;
 
 export function hasVault(config: Config): boolean {
   return config.notes.folder !== undefined;
@@ -40,7 +42,7 @@ export function skillsFor({ library, config }: SkillDependencies, audience: Audi
 }
 
 /** With more skills the descriptions are cut shorter, and in the end only the names are listed. */
-export function listing(skills: Skill[]): string {
+export function listing(skills: Described[]): string {
   if (skills.length === 0) return 'Skills: none.';
   for (const length of DESCRIPTION_LENGTHS) {
     const lines = skills.map(
@@ -56,7 +58,7 @@ export function listing(skills: Skill[]): string {
 }
 
 /** The skills that mention any of the words, or all skills if none does. */
-export function searchSkills(skills: Skill[], words: string): Skill[] {
+export function searchSkills(skills: Described[], words: string): Described[] {
   const terms = keyOf(words).match(/[\p{L}\p{N}]{2,}/gu) ?? [];
   const found = skills.filter(({ name, description }) =>
     terms.some((term) => keyOf(`${name} ${description}`).includes(term)),

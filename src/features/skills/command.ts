@@ -5,9 +5,11 @@ import { clipped } from '../../i18n/format.ts';
 import { code, fenced, plain, plainText } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
+import type { Outgoing } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
 import { hasVault, type SkillDependencies, usableSkills } from './catalogue.ts';
 import { type BrokenSkill, findByName, readSkillFile, type Skill } from './library.ts';
+import { promptLine, promptsFor } from './prompts.ts';
 
 const USAGE = t(
   '`/skills show <name>`\n`/skills delete <name>`',
@@ -65,7 +67,8 @@ function deletion({ name, folder, origin }: Skill | BrokenSkill): Reply {
   };
 }
 
-export function skillsCommand({ library, config }: SkillDependencies): Command {
+export function skillsCommand(deps: SkillDependencies): Command {
+  const { library, config } = deps;
   return {
     name: 'skills',
     summary: t('List, show or delete skills', '查看或删除技能'),
@@ -81,6 +84,9 @@ export function skillsCommand({ library, config }: SkillDependencies): Command {
         return deletion(requireSkill([...own, ...skills, ...broken], rest));
       }
       const name = ['list', 'show', 'delete'].includes(verb) ? rest : args;
+      const { known, discover } = promptsFor(deps, direct ? 'private' : 'guest');
+      const prompt = findByName(known, name);
+      if (prompt) return { text: promptLine(prompt) };
       if (name) {
         const entry = requireSkill([...skills, ...broken], name);
         return {
@@ -88,8 +94,12 @@ export function skillsCommand({ library, config }: SkillDependencies): Command {
             'fault' in entry ? brokenLine(entry) : verbatim(fenced(readSkillFile(entry.folder).replaceAll('\r', ''))),
         };
       }
-      const list = joined([t('**Skills**', '**技能**'), ...skills.map(skillLine)]);
-      return { text: joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATE_ONLY], '\n\n') };
+      const listed = (prompts: Text[]): Outgoing => {
+        const list = joined([t('**Skills**', '**技能**'), ...skills.map(skillLine), ...prompts]);
+        const text = joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATE_ONLY], '\n\n');
+        return { text, incidental: true };
+      };
+      return discover ? { later: async () => listed((await discover()).map(promptLine)) } : listed([]);
     },
   };
 }

@@ -9,17 +9,19 @@ import { skillsContext } from './context.ts';
 import { findByName, SkillLibrary, skillSources } from './library.ts';
 import { loadSkill } from './load.ts';
 import { offerSkill } from './offer.ts';
+import { promptFacts } from './prompts.ts';
 import { saveSkill } from './save.ts';
 
 export function skills(core: Core): Feature {
   const library = new SkillLibrary(() => skillSources(core.config()));
   const deps = { ...core, library };
+  const context = skillsContext(deps);
   return {
     tools: [loadSkill(deps), saveSkill(library, expandHome(OWN_SKILLS))],
     commands: [skillsCommand(deps)],
     pages: { skills: async (query) => (await import('./page.ts')).skillsPage(library, query) },
     services: { skillFolder: (name, audience) => findByName(skillsFor(deps, audience), name)?.folder },
     onTurnEnded: (turn) => offerSkill(core, turn),
-    context: skillsContext(deps),
+    context: (request) => ({ ...context(request), ...promptFacts(deps, request) }),
   };
 }

@@ -10,6 +10,7 @@ import { withLf } from '../../tools/files/line-ends.ts';
 import { listing, type SkillDependencies, searchSkills, skillsFor } from './catalogue.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 import { fileIn, findByName, readSkillFile, type Skill } from './library.ts';
+import { promptsToSearch } from './prompts.ts';
 
 const MAX_FILES = 50;
 
@@ -49,14 +50,20 @@ export function loadSkill(deps: SkillDependencies): Tool {
     description: "Get a skill's instructions, or another file of it.",
     input: z.object({ name: z.string(), file: z.string().optional() }),
     listed: true,
-    plan: ({ name, file }, { audience, isHidden, isSecret }) => ({
+    plan: ({ name, file }, context) => ({
       title: t('Load a skill', '加载技能'),
       subject: file ? `${name}/${file}` : name,
       effects: [],
-      run: async () => {
+      run: async (signal) => {
+        const { audience, isHidden, isSecret } = context;
         const skills = skillsFor(deps, audience);
         const skill = findByName(skills, name);
-        if (!skill) return { text: `No skill has that name. ${listing(searchSkills(skills, name))}`, failed: true };
+        if (!skill) {
+          const prompts = await promptsToSearch(deps, audience, name);
+          const similar = listing(searchSkills([...skills, ...prompts], name));
+          const prompt = findByName(prompts, name);
+          return prompt?.load(context, signal) ?? { text: `No skill has that name. ${similar}`, failed: true };
+        }
         const path = fileIn(skill.folder, file || SKILL_FILE);
         if (isHidden(path) || isSecret(path)) throw new Error(`${path} is protected, and cannot be loaded.`);
         return { text: file ? await contentOf(path) : instructions(skill) };

@@ -14,6 +14,8 @@ const RETRY_MS = 5000;
 interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'log' | 'mask'> {
   router: Router;
   throttle: Throttle;
+  /** Returns the event to store: the same, or what a feature puts in its place. */
+  intercept(event: InboundEvent): InboundEvent;
 }
 
 export class Inbox {
@@ -25,12 +27,12 @@ export class Inbox {
 
   /** Resolves when the events are on the disk. Work on them does not wait for that. */
   async receive(events: InboundEvent[]): Promise<void> {
-    const { db, alarms, mask, throttle } = this.deps;
+    const { db, alarms, mask, throttle, intercept } = this.deps;
     alarms.followClock();
     // A secret that someone pastes is not stored, and so can be neither echoed nor sent to a model.
     const masked = (key: string, value: unknown): unknown => (key === 'text' ? mask(String(value)) : value);
     db.transaction(() => {
-      for (const event of events.filter((each) => throttle.admits(each))) {
+      for (const event of events.filter((each) => throttle.admits(each)).map(intercept)) {
         db.run(
           'INSERT OR IGNORE INTO inbox (channel, event_id, address, event, received_at) VALUES (?, ?, ?, ?, ?)',
           ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event, masked), Date.now()],

@@ -31,14 +31,15 @@ function setUp() {
       isSecret: () => false,
       isHidden: (path) => path.endsWith('denied.md'),
     });
-  const loader = loadSkill({ library, config: withVault });
+  const loader = loadSkill({ library, config: withVault, services: {} });
   return {
     ...{ root, own, library, write },
     add: (folder, name, description = 'Trigger') =>
       write(`${folder}/SKILL.md`, `---\nname: ${name}\ndescription: ${description}\n---\nSteps of ${folder}`),
     load: async (input, audience) => (await plan(loader, input, audience).run()).text,
     save: (name, audience) => plan(saveSkill(library, own), { name, description: 'New', body: 'New steps' }, audience),
-    command: (args, direct = true) => skillsCommand({ library, config: withoutVault }).run({ args, direct }),
+    command: (args, direct = true) =>
+      skillsCommand({ library, config: withoutVault, services: {} }).run({ args, direct }),
   };
 }
 
@@ -147,7 +148,7 @@ test("/skills names what is broken, deletes only the user's own, and keeps them 
 });
 
 test('/skills describes every built-in skill in both languages', () => {
-  const { en, zh } = skillsCommand({ library: setUp().library, config: withVault }).run({
+  const { en, zh } = skillsCommand({ library: setUp().library, config: withVault, services: {} }).run({
     args: '',
     direct: true,
   }).text;
