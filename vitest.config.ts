@@ -6,6 +6,8 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 
 const installed = process.env.NODGATE_BIN;
 
+const DOCUMENT_HOST = 'test/support/document-host.ts';
+
 const E2E = ['test/**/*.e2e.test.ts'];
 const SMOKE = ['test/**/*.smoke.test.ts'];
 const JOURNEYS = ['test/journeys/*.test.ts', 'test/**/*journeys.test.ts'];
@@ -17,8 +19,12 @@ const project = (name, include, exclude = [], options = {}) => ({
 
 export default defineConfig({
   test: {
-    // It is compiled for one version of Node, so tests of an installed copy share that copy's.
-    alias: installed ? { 'better-sqlite3': createRequire(resolve(installed)).resolve('better-sqlite3') } : {},
+    alias: {
+      './host-program.ts': resolve(DOCUMENT_HOST),
+      // It is compiled for one version of Node, so tests of an installed copy share that copy's.
+      ...(installed && { 'better-sqlite3': createRequire(resolve(installed)).resolve('better-sqlite3') }),
+    },
+    globalSetup: [DOCUMENT_HOST],
     // Tests often wait for a timer or a child process, so one more worker than cores keeps every core busy.
     maxWorkers: availableParallelism() + 1,
     testTimeout: 120_000,

@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 
 const BASE = ['store/', 'config/', 'i18n/', 'system/'];
 const SENDING = ['outbox/', 'channels/contract.ts'];
-const AGENT = ['agent/', 'sandbox/', 'checkpoints/', 'approval/', 'tools/', ...SENDING];
+const AGENT = ['agent/', 'sandbox/', 'checkpoints/', 'approval/', 'tools/', 'documents/', ...SENDING];
 const CORE = ['gateway/', 'console/', 'commands/', 'channels/', 'notify/', ...AGENT];
 
 /** What each folder of src/ may import, besides itself and the base. */
@@ -19,7 +19,8 @@ const MAY_IMPORT = {
   sandbox: ['checkpoints/', 'approval/', 'tools/', ...SENDING],
   checkpoints: ['approval/', 'tools/', ...SENDING],
   approval: ['tools/contract.ts', 'tools/files/disk.ts', ...SENDING],
-  tools: SENDING,
+  tools: ['documents/', ...SENDING],
+  documents: ['tools/files/encoding.ts'],
   outbox: ['channels/contract.ts', 'channels/markdown/'],
   notify: ['channels/contract.ts', 'channels/markdown/'],
   channels: [],

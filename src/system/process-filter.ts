@@ -10,10 +10,10 @@ interface FilterOptions extends Pick<ExchangeOptions, 'env' | 'signal' | 'timeou
 export type FilterResult =
   { how: 'done'; output: Buffer; stderr: string } | { how: 'failed' | 'timed-out' | 'too-large'; stderr: string };
 
-/** Rejects if `signal` aborts. */
+/** `input` is the content, or an open file. Rejects if `signal` aborts. */
 export async function filtered(
   argv: readonly string[],
-  input: Buffer | string,
+  input: Buffer | string | number,
   options: FilterOptions,
 ): Promise<FilterResult> {
   const chunks: Buffer[] = [];

@@ -2,16 +2,16 @@
 import { closeSync, fstatSync, lstatSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import { extname, join } from 'node:path';
+import { type DocumentFormat, documentFormat } from '../../documents/formats.ts';
+import { readDocument } from '../../documents/index.ts';
 import { size } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { errorCode } from '../../system/paths.ts';
 import { settledStamp } from '../../system/stamp.ts';
 import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../../tools/files/disk.ts';
-import { documentFormat, documentText } from '../../tools/files/documents.ts';
 import { decodeStream, detectEncoding } from '../../tools/files/encoding.ts';
 import { fileProblem, toFileProblem } from '../../tools/files/problems.ts';
-import type { DocumentFormat } from '../../tools/files/readers.ts';
 import type { Format } from './passages.ts';
 
 const MAX_FILE_BYTES = 50 * 1024 ** 2;
@@ -126,14 +126,16 @@ function isDocument(format: Format): format is DocumentFormat {
 }
 
 /** The whole text of a file, with LF line ends. Throws a `Problem` that names it. */
-export async function readDocument(path: string, signal: AbortSignal): Promise<{ text: string; format: Format }> {
+export async function readText(path: string, signal: AbortSignal): Promise<{ text: string; format: Format }> {
   const fd = openFile(path);
   try {
     if (fstatSync(fd).size > MAX_FILE_BYTES) throw fileProblem(path, TOO_LARGE);
     const start = readStart(fd, MAX_WHOLE_BYTES);
     // By name too, so that a damaged PDF is reported rather than taken for text.
     const format = documentFormat(path, start) ?? formatByName(path) ?? 'text';
-    const pieces = isDocument(format) ? documentText(path, fd, format, signal) : decoded(path, fd, start, signal);
+    const pieces = isDocument(format)
+      ? [(await readDocument({ name: path, format, content: fd }, signal)).text.toString()]
+      : decoded(path, fd, start, signal);
     let text = '';
     for await (const piece of pieces) {
       text += piece;

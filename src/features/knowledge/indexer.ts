@@ -6,7 +6,7 @@ import { type Text, t, verbatim } from '../../i18n/text.ts';
 import { isFolder } from '../../system/paths.ts';
 import { fileProblem, toFileProblem } from '../../tools/files/problems.ts';
 import type { Document, DocumentStore } from './document-store.ts';
-import { listFolder, readDocument, stampOf } from './files.ts';
+import { listFolder, readText, stampOf } from './files.ts';
 import { FolderScanner } from './folder-scanner.ts';
 import type { ImportItem, Imports } from './imports.ts';
 import { type Passage, passagesOf } from './passages.ts';
@@ -159,7 +159,7 @@ export class Indexer {
     const { store, blockedPaths } = this.deps;
     const { signal } = this.#closing;
     if (blockedPaths()(draft.path)) throw fileProblem(draft.path, PROTECTED);
-    const { text, format } = await readDocument(draft.path, signal);
+    const { text, format } = await readText(draft.path, signal);
     const room = MAX_PASSAGES - store.passageCount(draft.path);
     const batch: Passage[] = [];
     let count = 0;

@@ -1,7 +1,8 @@
 // Cuts a document's text into passages, each with its location in the document.
+
+import type { DocumentFormat } from '../../documents/formats.ts';
 import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { DocumentFormat } from '../../tools/files/readers.ts';
 
 export type Format = DocumentFormat | 'Markdown' | 'text';
 

@@ -1,17 +1,17 @@
 // Turns what a server sent into something that a model can read.
 import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
+import { type DocumentFormat, documentFormat } from '../../documents/formats.ts';
+import { readDocument } from '../../documents/index.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import { imageForModel, imageFormat } from '../../system/images.ts';
 import type { ToolResult } from '../../tools/contract.ts';
-import { documentFormat, documentText } from '../../tools/files/documents.ts';
 import { decode, detectEncoding } from '../../tools/files/encoding.ts';
-import type { DocumentFormat } from '../../tools/files/readers.ts';
 import { type HttpResponse, PermanentError } from './download.ts';
 
 /** Declarations are looked for in this much of a page's start. */
 const HEAD_BYTES = 4096;
-const MAX_CHARACTERS = 2_000_000;
+const MAX_TEXT_BYTES = 4_000_000;
 /** A text that is longer than this is taken for real content, whatever it says. */
 const MAX_NOTICE_CHARS = 600;
 const CHALLENGE =
@@ -35,8 +35,7 @@ export async function contentOf(response: HttpResponse, url: URL, signal: AbortS
     throw new PermanentError(`It is not text (${what}). Download it with a command instead.`);
   }
   if (!isHtml(response)) return { text };
-  const page = Buffer.from(JSON.stringify({ url: url.href, html: text }));
-  const markdown = await convertToText(url, page, 'HTML', signal).catch((cause: unknown) => {
+  const markdown = await convertToText(url, Buffer.from(text), 'HTML', signal).catch((cause: unknown) => {
     throw new Error('The page is too heavy or too broken to convert. Use another source.', { cause });
   });
   return { text: requireContent(markdown) };
@@ -95,12 +94,8 @@ function encodingNamed(label: string | undefined): string | undefined {
 }
 
 async function convertToText(url: URL, data: Buffer, format: DocumentFormat, signal: AbortSignal): Promise<string> {
-  let text = '';
-  for await (const piece of documentText(url.href, data, format, signal)) {
-    text += piece;
-    if (text.length > MAX_CHARACTERS) return `${text}\n[The rest was not read.]`;
-  }
-  return text;
+  const { text } = await readDocument({ name: url.href, format, content: data }, signal);
+  return text.toString('utf8', 0, MAX_TEXT_BYTES) + (text.length > MAX_TEXT_BYTES ? '\n[The rest was not read.]' : '');
 }
 
 async function statusError(response: HttpResponse): Promise<Error> {

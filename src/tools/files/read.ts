@@ -1,6 +1,8 @@
 import { closeSync } from 'node:fs';
 import { basename, dirname, extname, parse } from 'node:path';
 import { z } from 'zod';
+import { documentFormat, isOldOffice } from '../../documents/formats.ts';
+import { readDocument } from '../../documents/index.ts';
 import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -9,7 +11,6 @@ import { tildePath } from '../../system/paths.ts';
 import { sharedEnds } from '../../system/shared-ends.ts';
 import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
 import { chunksOf, entryAt, openFile, pathInput, readStart, resolvePath, type Snapshot, snapshotOf } from './disk.ts';
-import { documentFormat, documentText, isOldOffice } from './documents.ts';
 import { decode, decodeStream, detectEncoding } from './encoding.ts';
 import { pathLine, visibleEntries } from './folders.ts';
 import { withLf } from './line-ends.ts';
@@ -81,8 +82,9 @@ async function contentOf(file: OpenFile, start: Position, limit: number, signal:
   if (imageFormat(bytes)) return pictureResult(file);
   const format = documentFormat(path, bytes);
   if (format) {
-    const page = await pageOf(documentText(path, fd, format, signal), start, limit);
-    return { text: withNotes(page, start, `${format}, ${size(file.size)}`) };
+    const { text, notes } = await readDocument({ name: path, format, content: fd }, signal);
+    const page = withNotes(await pageOf([text.toString()], start, limit), start, `${format}, ${size(file.size)}`);
+    return { text: start.line === 1 && notes.length > 0 ? `${page}\n[${notes.join(' ')}]` : page };
   }
   const encoding = detectEncoding(bytes);
   if (!encoding) {

@@ -1,5 +1,6 @@
 // A change to a text file: from its bytes to text, and from the new text to bytes and a card.
 
+import { documentFormat } from '../../documents/formats.ts';
 import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
 import { MASK, type Mask } from '../../i18n/mask.ts';
@@ -8,7 +9,6 @@ import { isWithin, tildePath } from '../../system/paths.ts';
 import type { CallContext } from '../contract.ts';
 import { type Diff, diffOf } from './diff.ts';
 import { MAX_WHOLE_BYTES, type Snapshot } from './disk.ts';
-import { documentFormat } from './documents.ts';
 import { decode, detectEncoding, type Encoding, encode, exactEncoding, UTF8 } from './encoding.ts';
 import type { Write } from './journal.ts';
 import { fileProblem } from './problems.ts';

@@ -217,7 +217,7 @@ describe('documents', () => {
   test.each([
     ['a.pdf', '%PDF-1.4 and no more', 'cannot be read as PDF'],
     ['a.xlsx', xlsx('S', [[1]]).subarray(0, 100), 'cannot be read as xlsx'],
-    ['a.docx', swollenDocx(), 'takes more than'],
+    ['a.docx', swollenDocx(), 'unpacks to more than 500 MB'],
   ])('a damaged or swollen %s gets a clear error', async (path, content, message) => {
     const workspace = openWorkspace({ [path]: content });
     const result = await workspace.run(workspace.plan('read_file', { path }));
