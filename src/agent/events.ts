@@ -1,5 +1,6 @@
 // What the agent announces. Listeners run at once, in the order in which they were added.
 import type { Address } from '../channels/contract.ts';
+import type { Text } from '../i18n/text.ts';
 import type { Outcome, Turn } from './turns/turns.ts';
 
 /** A task that has ended or cannot go on. */
@@ -15,11 +16,21 @@ export interface TurnReport {
   unattended: boolean;
 }
 
+/** A task whose model cannot be reached, and which will try again. */
+export interface ModelWait {
+  /** The task's own session, also when it is a subtask that waits. */
+  sessionId: number;
+  /** Markdown. */
+  why: Text;
+}
+
 export interface AgentEvents {
   /** Something stored about a session has changed, and has been committed. */
   wake: [sessionId: number];
   /** In the transaction that ends or pauses a task. Subtasks and other side turns are not reported. */
   turnReported: [TurnReport];
+  /** In the transaction that plans a retry, after each attempt. */
+  turnWaiting: [ModelWait];
   /** In the transaction that ends a turn of any kind, after its report. */
   turnEnded: [Turn];
   /** A chat should show that the bot is typing. It repeats while the turn works. */

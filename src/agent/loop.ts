@@ -96,6 +96,7 @@ export class TurnLoop {
       hasMessages: mailbox.waiting(sessionId).some((message) => message.state === 'waking' && joinsTurn(message, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
       deferMs: interactive ? config().approval.deferSeconds * 1000 : Number.POSITIVE_INFINITY,
+      retryAt: turn.retryAt,
       now: Date.now(),
     });
   }

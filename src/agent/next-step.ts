@@ -11,6 +11,8 @@ export interface TurnSnapshot {
   hasMessages: boolean;
   cardOpen: boolean;
   deferMs: number;
+  /** The model could not be reached, and is not asked again before this time. */
+  retryAt?: number | null;
   now: number;
 }
 
@@ -22,7 +24,8 @@ export type Step =
   | { kind: 'sleep'; until?: number }
   | { kind: 'end' };
 
-export function nextStep({ compactOnly, calls, lastRole, hasMessages, cardOpen, deferMs, now }: TurnSnapshot): Step {
+export function nextStep(snapshot: TurnSnapshot): Step {
+  const { compactOnly, calls, lastRole, hasMessages, cardOpen, deferMs, retryAt, now } = snapshot;
   if (compactOnly) return { kind: 'compact' };
   const unsettled = calls.filter((call) => !isSettled(call));
   // The calls of one reply keep their order, so only the first unsettled one of each can move.
@@ -33,6 +36,7 @@ export function nextStep({ compactOnly, calls, lastRole, hasMessages, cardOpen, 
     return { kind: 'calls', calls: [movable, ...following] };
   }
   if (hasMessages) return { kind: 'request' };
+  if (retryAt && retryAt > now) return { kind: 'sleep', until: retryAt };
 
   // A reply's results go back together, unless one of its cards keeps them waiting for too long.
   const news = calls.filter((call) => call.told === 'nothing' || isSettled(call));

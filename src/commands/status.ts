@@ -39,6 +39,7 @@ function activity(turn: Turn | undefined, family: Turn[]): Text {
   if (!turn) return t('Idle', '空闲');
   const subtasks = family.filter((each) => policyOf(each).replies === 'caller').length;
   const spent = dollars(turn.usd);
+  if (turn.waitingSince !== null) return t('Waiting until the model can be reached', '正在等待模型恢复连接');
   if (turn.state === 'sleeping' && subtasks > 0)
     return t(`Subtasks in hand: ${subtasks} · ${spent}`, `${subtasks} 个子任务进行中 · ${spent}`);
   if (turn.state === 'sleeping') return t('Waiting for an answer to a card', '等待卡片答复');

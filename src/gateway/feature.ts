@@ -1,5 +1,5 @@
 // A feature is one optional ability, in a folder of its own under src/features. This is all that it can add to the core.
-import type { TurnReport } from '../agent/events.ts';
+import type { ModelWait, TurnReport } from '../agent/events.ts';
 import type { ContextProvider } from '../agent/requests/context-provider.ts';
 import type { Turn } from '../agent/turns/turns.ts';
 import type { InboundMessage } from '../channels/contract.ts';
@@ -38,6 +38,8 @@ export interface Feature extends ConsoleRoutes {
   start?(): void;
   /** Runs in the transaction that ends or pauses a task. */
   onTurnReported?(report: TurnReport): void;
+  /** Runs each time that an unattended task could not reach its model, in the transaction that plans the retry. */
+  onTurnWaiting?(wait: ModelWait): void;
   /** Runs in the transaction that ends a turn of any kind. */
   onTurnEnded?(turn: Turn): void;
   /** Runs in the transaction that gives up the outbox row with this id. */

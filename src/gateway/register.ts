@@ -17,6 +17,7 @@ function register(core: Core, feature: Feature): void {
   if (context) core.contextProviders.push(context);
   if (connectors) core.connectors.add(connectors);
   if (onTurnReported) core.events.on('turnReported', onTurnReported);
+  if (feature.onTurnWaiting) core.events.on('turnWaiting', feature.onTurnWaiting);
   if (onTurnEnded) core.events.on('turnEnded', onTurnEnded);
   Object.assign(core.services, services);
 }

@@ -25,6 +25,7 @@ export function isClockInDoubt(db: Database, now: number): boolean {
 /** Call it after the clock was set back, so that short waits do not last until it has caught up. */
 export function shortenWaits(db: Database, now: number, cardMs: number): void {
   db.run(`UPDATE cards SET expires_at = min(expires_at, ?) WHERE state = 'open'`, Math.ceil(now + cardMs));
+  db.run(`UPDATE turns SET retry_at = min(retry_at, ?) WHERE state != 'ended'`, now);
   db.run('UPDATE holds SET until = min(until, ?)', now);
   db.run(`UPDATE outbox SET due_at = min(due_at, ?) WHERE state = 'pending'`, now);
   db.run('UPDATE inbox SET received_at = min(received_at, ?) WHERE event IS NOT NULL', now);

@@ -7,6 +7,7 @@ import { isSettled } from '../calls/call.ts';
 import type { TurnReport } from '../events.ts';
 import type { GuestSessions } from '../sessions/guest-sessions.ts';
 import type { AgentStores } from '../stores.ts';
+import { retryDelayMs } from './model-wait.ts';
 import type { Progress } from './progress.ts';
 import { headingOf, policyOf } from './turn-policy.ts';
 import type { Outcome, Turn } from './turns.ts';
@@ -77,7 +78,27 @@ export class Lifecycle {
     });
   }
 
+  /** Sleeps until it is time to ask the model again. The loop then goes on from what is stored, so no call is repeated. */
+  waitForModel(turn: Turn, why: Text, retryAfterMs = 0): void {
+    const { db, turns, events } = this.deps;
+    const now = Date.now();
+    const since = Math.min(turn.waitingSince ?? now, now);
+    db.transaction(() => {
+      turns.waitForModel(turn.id, since, now + retryDelayMs(now - since, retryAfterMs));
+      events.emit('turnWaiting', { sessionId: turn.rootSessionId, why });
+    });
+  }
+
+  /** Ends a turn that waits for its model. It has not failed, so nothing is reported. */
+  giveUp(turn: Turn): void {
+    this.#end(turn, 'stopped', undefined, false);
+  }
+
   end(turn: Turn, outcome: Outcome, why?: Explanation): void {
+    this.#end(turn, outcome, why, true);
+  }
+
+  #end(turn: Turn, outcome: Outcome, why: Explanation | undefined, isReported: boolean): void {
     const { db, sessions, turns, mailbox, outbox, files, progress, events } = this.deps;
     db.transaction(() => {
       if (!turns.end(turn.id, outcome, why?.text.en)) return;
@@ -88,7 +109,7 @@ export class Lifecycle {
       // A child's messages were for this turn alone, and its files go back with its root's answer.
       if (policyOf(turn).child) mailbox.clear(turn.sessionId);
       else if (outcome !== 'stopped') files.sendNewOutput(sessions.byId(turn.sessionId), turn.address);
-      this.#report(turn.id, outcome, why);
+      if (isReported) this.#report(turn.id, outcome, why);
       events.emit('turnEnded', { ...turn, state: 'ended', outcome });
     });
   }

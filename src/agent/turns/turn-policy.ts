@@ -35,6 +35,8 @@ export interface TurnPolicy {
   typing: boolean;
   /** After a failure it waits for a person. Otherwise it ends. */
   pauses: boolean;
+  /** While its model cannot be reached, it and its subtasks sleep and try again. Whoever began it says when to give up. */
+  waitsForModel: boolean;
   /** The chat is told why it failed. */
   explains: boolean;
   /** Its end is the end of a task, for notices and hooks. */
@@ -52,14 +54,14 @@ export interface TurnPolicy {
 // biome-ignore format: a table
 const DEFAULTS: TurnPolicy = {
   interactive: false, child: false, fork: false, compactOnly: false, external: false, dismissible: false,
-  typing: false, pauses: false, explains: false, reported: false, replies: 'none', tools: 'all',
+  typing: false, pauses: false, waitsForModel: false, explains: false, reported: false, replies: 'none', tools: 'all',
 };
 
 // biome-ignore format: a table
 const POLICIES: Record<TurnKind, TurnPolicy> = {
   chat:       { ...DEFAULTS, interactive: true, typing: true, pauses: true, explains: true, reported: true, replies: 'all' },
   compact:    { ...DEFAULTS, compactOnly: true, typing: true, pauses: true, explains: true },
-  automation: { ...DEFAULTS, explains: true, reported: true, replies: 'final', icon: '⏰',
+  automation: { ...DEFAULTS, waitsForModel: true, explains: true, reported: true, replies: 'final', icon: '⏰',
                 asker: (name) => t(`For automation “${name}”`, `来自自动任务“${name}”`) },
   subtask:    { ...DEFAULTS, child: true, typing: true, replies: 'caller',
                 asker: (name) => t(`For subtask “${name}”`, `来自子任务“${name}”`) },

@@ -4,7 +4,7 @@ import type { Person } from '../../outbox/chats.ts';
 import type { Database } from '../../store/database.ts';
 import type { TurnKind } from './turn-policy.ts';
 
-/** `sleeping` on a card or on subtasks; `paused` by a limit or a model that failed, until a person acts. */
+/** `sleeping` on a card, on subtasks or until a retry; `paused` by a limit or a model that failed, until a person acts. */
 export type TurnState = 'running' | 'sleeping' | 'paused' | 'ended';
 export type Outcome = 'done' | 'failed' | 'stopped';
 
@@ -40,6 +40,9 @@ export interface Turn {
   /** Time spent running, so without the waits. */
   workedMs: number;
   startedAt: number;
+  /** Both are set while it waits for a model that cannot be reached, until its next reply. */
+  waitingSince: number | null;
+  retryAt: number | null;
 }
 
 type NewTurn = Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'> &
@@ -51,7 +54,9 @@ type TurnRow = Omit<Turn, 'address' | 'person'> & { address: string; person: str
 const KIND = `iif(errand = 'visit', 'external', coalesce(errand, 'chat'))`;
 const COLUMNS = `id, session_id AS sessionId, address, person, title, model, state, outcome, answer, starts, steps, usd,
   ${KIND} AS kind, compactions, root_session_id AS rootSessionId, coalesce(root_turn_id, id) AS rootTurnId, call_id AS callId,
-  allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt`;
+  allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt,
+  waiting_since AS waitingSince, retry_at AS retryAt`;
+const MODEL_ANSWERED = 'waiting_since = NULL, retry_at = NULL';
 /** Takes the time twice. */
 const COUNT_WORK = `worked_ms = worked_ms + iif(state = 'running', max(0, ? - counted_at), 0), counted_at = ?`;
 
@@ -154,11 +159,16 @@ export class Turns {
   replied({ id, rootTurnId }: Turn, outcome: Outcome, answer: string): void {
     if (rootTurnId !== id) this.db.run('UPDATE turns SET steps = steps + 1 WHERE id = ?', rootTurnId);
     this.db.run(
-      'UPDATE turns SET steps = steps + 1, compactions = 0, outcome = ?, answer = ? WHERE id = ?',
+      `UPDATE turns SET steps = steps + 1, compactions = 0, ${MODEL_ANSWERED}, outcome = ?, answer = ? WHERE id = ?`,
       outcome,
       answer,
       id,
     );
+    this.stepFinished(id);
+  }
+
+  waitForModel(id: number, since: number, retryAt: number): void {
+    this.db.run('UPDATE turns SET waiting_since = ?, retry_at = ? WHERE id = ?', since, retryAt, id);
     this.stepFinished(id);
   }
 
@@ -175,7 +185,7 @@ export class Turns {
   }
 
   compacted(id: number): void {
-    this.db.run('UPDATE turns SET compactions = compactions + 1 WHERE id = ?', id);
+    this.db.run(`UPDATE turns SET compactions = compactions + 1, ${MODEL_ANSWERED} WHERE id = ?`, id);
     this.stepFinished(id);
   }
 

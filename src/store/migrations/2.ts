@@ -11,6 +11,23 @@ CREATE INDEX memories_by_scope ON memories (scope);
 ALTER TABLE automation_runs ADD COLUMN last_message INTEGER;
 ALTER TABLE automation_runs ADD COLUMN undelivered TEXT;
 
+-- Set while a turn waits for a model that cannot be reached.
+ALTER TABLE turns ADD COLUMN waiting_since INTEGER;
+ALTER TABLE turns ADD COLUMN retry_at INTEGER;
+-- The same for all of an automation's runs in a row, and whether its chat has been told.
+ALTER TABLE automations ADD COLUMN waiting_since INTEGER;
+ALTER TABLE automations ADD COLUMN waiting_told INTEGER NOT NULL DEFAULT 0;
+
+-- What an automation checks, if it is a watch, and what the checks have found. A watch has no due_at.
+ALTER TABLE automations ADD COLUMN watch TEXT;
+CREATE INDEX automations_watches ON automations (id) WHERE watch IS NOT NULL;
+CREATE TABLE watch_states (
+  automation_id INTEGER PRIMARY KEY,
+  state TEXT NOT NULL,
+  looked_at INTEGER NOT NULL,       -- a look that finds nothing new is recorded only now and then
+  content TEXT                      -- masked and cut: what the next change is compared with
+) STRICT;
+
 -- The first entry of a session's history that holds more than its owner's words. Format 1 did not record it.
 ALTER TABLE sessions ADD COLUMN outside_entry INTEGER;
 UPDATE sessions SET outside_entry = 0 WHERE EXISTS (SELECT 1 FROM history WHERE session_id = sessions.id);
