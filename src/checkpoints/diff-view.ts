@@ -87,7 +87,7 @@ async function bodyOf({ path, changes }: ChangedFile, { contents, mask }: DiffSo
     if (!contentOf(after, contents)) capture(path, contents);
     const sides = [before, after].map((state) => contentOf(state, contents));
     if (sides.includes(undefined)) return t('content not held', '未保存内容');
-    const [old, next] = await Promise.all(sides.map(textIn));
+    const [old, next] = sides.map(textIn);
     if (old === undefined || next === undefined) return t('binary', '二进制文件');
     parts.push(mask((await diffOf(old, next, mask)).text));
   }

@@ -1,7 +1,7 @@
 // The two sides of a change as text, and how many lines differ.
-import { sharedEnds } from '../system/shared-ends.ts';
+
+import { decodeText } from '../system/encoding.ts';
 import { diffOf } from '../tools/files/diff.ts';
-import { decode, detectEncoding } from '../tools/files/encoding.ts';
 import type { Contents } from './contents.ts';
 import type { FileState } from './state.ts';
 
@@ -11,23 +11,16 @@ export function contentOf(state: FileState | undefined, contents: Contents): Buf
 }
 
 /** Nothing for binary content. */
-export async function textIn(content: Buffer | undefined): Promise<string | undefined> {
-  const encoding = content && detectEncoding(content);
-  return encoding && decode(content, encoding);
+export function textIn(content: Buffer | undefined): string | undefined {
+  return content && decodeText(content);
 }
 
 export async function countLines(
   sides: [before: FileState | undefined, after: FileState | undefined],
   contents: Contents,
 ): Promise<{ added: number; removed: number }> {
-  const [before, after] = await Promise.all(sides.map((state) => textIn(contentOf(state, contents))));
+  const [before, after] = sides.map((state) => textIn(contentOf(state, contents)));
   if (before === undefined || after === undefined) return { added: 0, removed: 0 };
-  // Only the lines between the first difference and the last are compared, so a small edit of a big file is cheap.
-  const { head, tail } = sharedEnds(before, after);
-  const start = head === 0 ? 0 : before.lastIndexOf('\n', head - 1) + 1;
-  const lineEnd = before.indexOf('\n', before.length - tail);
-  const kept = lineEnd < 0 ? 0 : before.length - lineEnd - 1;
-  const middle = (text: string): string => text.slice(start, text.length - kept);
-  const { added, removed } = await diffOf(middle(before), middle(after));
+  const { added, removed } = await diffOf(before, after);
   return { added, removed };
 }

@@ -1,18 +1,9 @@
 // Reading and writing the two files that people edit by hand, whatever their editor did to them.
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
+import { decode, detectEncoding, otherReadings } from '../system/encoding.ts';
 import { errorCode, realPath } from '../system/paths.ts';
-
-function encodingOf(bytes: Buffer): string | undefined {
-  const start = bytes.toString('hex', 0, 2);
-  if (start === 'fffe' || bytes[1] === 0) return 'utf-16le';
-  if (start === 'feff' || bytes[0] === 0) return 'utf-16be';
-  if (isUtf8(bytes)) return 'utf-8';
-  // Chinese Notepad's "ANSI". Western code pages have lone high bytes, and are not guessed at.
-  return /[\x80-\xff]/.test(bytes.toString('latin1').replace(/[\xa1-\xfe]{2}/g, '')) ? undefined : 'gbk';
-}
 
 /** A missing file reads as an empty one. */
 export function readText(path: string): string {
@@ -29,8 +20,10 @@ export function readText(path: string): string {
       ),
     );
   }
-  const encoding = encodingOf(bytes);
-  if (encoding) return new TextDecoder(encoding).decode(bytes);
+  const encoding = detectEncoding(bytes);
+  // A wrong guess would be saved for good. GBK is what Chinese Notepad saves, with often only a word or two in it.
+  if (encoding && (encoding.charset === 'GBK' || otherReadings(bytes, encoding).length === 0))
+    return decode(bytes, encoding);
   throw new Problem(
     t(`${path} is in an unknown encoding. Save it as UTF-8.`, `无法识别 ${path} 的编码，请另存为 UTF-8。`),
   );

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import ICAL from 'ical.js';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
+import { decode, detectEncoding, UTF8 } from '../../system/encoding.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
-import { decode, detectEncoding, UTF8 } from '../../tools/files/encoding.ts';
 import { calendarOf } from './series.ts';
 import { forEachEvent } from './time-limits.ts';
 import { byZoneName, type Component, isKnown, writeDefinition } from './zones.ts';
@@ -25,9 +25,9 @@ export interface IcsFile {
   tasks: string[];
 }
 
-async function unfold(bytes: Buffer): Promise<string> {
+function unfold(bytes: Buffer): string {
   const wide = detectEncoding(bytes);
-  if (wide?.charset.startsWith('UTF-16')) return (await decode(bytes, wide)).replace(FOLD, '');
+  if (wide?.charset.startsWith('UTF-16')) return decode(bytes, wide).replace(FOLD, '');
   // Before decoding, since some programs fold a line in the middle of a character.
   const whole = Buffer.from(bytes.toString('latin1').replace(FOLD, ''), 'latin1');
   return decode(whole, detectEncoding(whole) ?? UTF8);
@@ -67,7 +67,7 @@ function parseBlock(block: string): { component: Component; uid: string | undefi
 }
 
 export async function readIcs(bytes: Buffer, signal: AbortSignal): Promise<IcsFile> {
-  const text = await unfold(bytes);
+  const text = unfold(bytes);
   if (!/^\W*BEGIN:VCALENDAR/i.test(text)) throw new Error('That is not an iCalendar file. Export one as .ics.');
   const method = /^METHOD:(\w+)/im.exec(text)?.[1]?.toUpperCase() ?? '';
   if (PARTIAL_METHODS.includes(method)) {

@@ -1,10 +1,10 @@
 // Finds and reads a project's AGENTS.md and CLAUDE.md. No card shows these reads, so they never leave the project.
 import { closeSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { decodeText } from '../../system/encoding.ts';
 import { isWithin } from '../../system/paths.ts';
 import { contextRootOf } from '../../system/project.ts';
 import { openFile, readStart } from '../../tools/files/disk.ts';
-import { detectEncoding } from '../../tools/files/encoding.ts';
 
 const FILE_NAMES = ['AGENTS.md', 'CLAUDE.md'];
 /** Far more than the model is ever sent. */
@@ -85,9 +85,7 @@ function readFirstBytes(path: string): Buffer | undefined {
 
 function readFileText(path: string): string {
   const bytes = readFirstBytes(path);
-  const charset = bytes && detectEncoding(bytes)?.charset;
-  if (!charset) return '';
-  return new TextDecoder(charset === 'GBK' ? 'GB18030' : charset).decode(bytes).replace(/\r\n?/g, '\n').trim();
+  return ((bytes && decodeText(bytes)) ?? '').replace(/\r\n?/g, '\n').trim();
 }
 
 /** Leaves out files that are empty, binary or unreadable, and copies of an earlier file. */

@@ -7,10 +7,10 @@ import { readDocument } from '../../documents/index.ts';
 import { size } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import { decodeStream, detectEncoding } from '../../system/encoding.ts';
 import { errorCode } from '../../system/paths.ts';
 import { settledStamp } from '../../system/stamp.ts';
 import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../../tools/files/disk.ts';
-import { decodeStream, detectEncoding } from '../../tools/files/encoding.ts';
 import { fileProblem, toFileProblem } from '../../tools/files/problems.ts';
 import type { Format } from './passages.ts';
 

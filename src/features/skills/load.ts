@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { size } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
+import { decodeText } from '../../system/encoding.ts';
 import { defineTool, type Tool } from '../../tools/contract.ts';
 import { snapshotAt } from '../../tools/files/disk.ts';
-import { decode, detectEncoding } from '../../tools/files/encoding.ts';
 import { withLf } from '../../tools/files/line-ends.ts';
 import { listing, type SkillDependencies, searchSkills, skillsFor } from './catalogue.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
@@ -39,9 +39,9 @@ function instructions({ name, folder }: Skill): string {
 async function contentOf(path: string): Promise<string> {
   const file = snapshotAt(path);
   if (!file) throw new Error('The skill has no such file. Load it without `file` to see what it has.');
-  const encoding = file.whole && detectEncoding(file.bytes);
-  if (!encoding) return `${path} (${size(file.size)}) cannot be shown as text.`;
-  return withLf(await decode(file.bytes, encoding)) || '[The file is empty.]';
+  const text = file.whole ? decodeText(file.bytes) : undefined;
+  if (text === undefined) return `${path} (${size(file.size)}) cannot be shown as text.`;
+  return withLf(text) || '[The file is empty.]';
 }
 
 export function loadSkill(deps: SkillDependencies): Tool {

@@ -4,9 +4,9 @@ import { STATUS_CODES } from 'node:http';
 import { type DocumentFormat, documentFormat } from '../../documents/formats.ts';
 import { readDocument } from '../../documents/index.ts';
 import { clipped, size } from '../../i18n/format.ts';
+import { decode, detectEncoding } from '../../system/encoding.ts';
 import { imageForModel, imageFormat } from '../../system/images.ts';
 import type { ToolResult } from '../../tools/contract.ts';
-import { decode, detectEncoding } from '../../tools/files/encoding.ts';
 import { type HttpResponse, PermanentError } from './download.ts';
 
 /** Declarations are looked for in this much of a page's start. */
@@ -18,18 +18,19 @@ const CHALLENGE =
   /just a moment\.\.\.|checking your browser|attention required! \| cloudflare|verify (that )?you are (a )?human|are you a robot|安全验证|人机验证|环境异常/i;
 const NEEDS_SCRIPTS =
   /(enable|requires?|turn on) javascript|javascript (is )?(required|disabled|enabled)|(启用|开启) ?javascript/i;
+const LATIN = { charset: 'Windows-1252', bom: false };
 const BOT_CHECK = 'The site answered with a bot check. Use another source.';
 const NO_TEXT = 'The page has no text, or shows it only with JavaScript. Use another source.';
 
 export async function contentOf(response: HttpResponse, url: URL, signal: AbortSignal): Promise<ToolResult> {
   const { status, type, body } = response;
-  if (status >= 300) throw await statusError(response);
+  if (status >= 300) throw statusError(response);
   if (body.length === 0 && !isHtml(response)) return { text: `HTTP ${status}, with no content.` };
   const format = documentFormat(url.pathname, body);
   if (format) return { text: await convertToText(url, body, format, signal) };
   const image = imageFormat(body) && (await imageForModel(body));
   if (image) return { text: `An image of ${size(body.length)}.`, images: [image] };
-  const text = await textOf(response);
+  const text = textOf(response);
   if (text === undefined) {
     const what = `${clipped(type, 60) || 'of no known type'}, ${size(body.length)}`;
     throw new PermanentError(`It is not text (${what}). Download it with a command instead.`);
@@ -68,7 +69,7 @@ function isHtml(response: HttpResponse): boolean {
 }
 
 /** Decodes by the BOM, the header, the page's own declaration, and last by detection. Undefined for binary data. */
-async function textOf(response: HttpResponse): Promise<string | undefined> {
+function textOf(response: HttpResponse): string | undefined {
   const { body, type } = response;
   const detected = detectEncoding(body);
   const own = isHtml(response) || /xml/i.test(type) ? headOf(response) : '';
@@ -82,7 +83,9 @@ async function textOf(response: HttpResponse): Promise<string | undefined> {
   const plainlyUtf8 = isUtf8(body) && !declared.some((name) => /^(utf-16|iso-2022)/.test(name));
   const trusted = declared.find((name) => name !== 'utf-8' && name !== 'windows-1252');
   if (trusted && !plainlyUtf8 && !detected?.bom) return new TextDecoder(trusted).decode(body);
-  return detected && decode(body, detected);
+  const isLatin =
+    declared.includes('windows-1252') && detected?.charset !== 'GBK' && detected?.rivals?.includes(LATIN.charset);
+  return detected && decode(body, isLatin ? LATIN : detected);
 }
 
 function encodingNamed(label: string | undefined): string | undefined {
@@ -98,9 +101,9 @@ async function convertToText(url: URL, data: Buffer, format: DocumentFormat, sig
   return text.toString('utf8', 0, MAX_TEXT_BYTES) + (text.length > MAX_TEXT_BYTES ? '\n[The rest was not read.]' : '');
 }
 
-async function statusError(response: HttpResponse): Promise<Error> {
+function statusError(response: HttpResponse): Error {
   const { status } = response;
-  const text = (await textOf(response)) ?? '';
+  const text = textOf(response) ?? '';
   // An API explains itself in its body. A site's error page is mostly its menu.
   const detail = isHtml(response) || !text.trim() ? '' : `\nIt said: ${clipped(text.trim(), 500)}`;
   const name = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();

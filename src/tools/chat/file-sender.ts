@@ -9,9 +9,9 @@ import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Database } from '../../store/database.ts';
+import { detectEncoding } from '../../system/encoding.ts';
 import { realPath, tildePath } from '../../system/paths.ts';
 import { possibleTexts } from '../../system/possible-texts.ts';
-import { detectEncoding } from '../files/encoding.ts';
 
 /** No chat app takes more from a bot. */
 export const MAX_BYTES = 50 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import { clipped } from '../../i18n/format.ts';
 import { sharedEnds } from '../../system/shared-ends.ts';
-import { withLf } from './line-ends.ts';
+import { lineAt, withLf } from './line-ends.ts';
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
@@ -42,6 +42,18 @@ function coarseHunk(old: string[], next: string[]): Hunk {
   };
 }
 
+/** Both texts without the lines that they share at each end, apart from the context. `skipped` lines came before. */
+function changedPart(before: string, after: string): { sides: [string, string]; skipped: number } {
+  const { head, tail } = sharedEnds(before, after);
+  let [start, end] = [head, before.length - tail];
+  for (let count = 0; count <= CONTEXT_LINES; count++) {
+    start = start > 0 ? before.lastIndexOf('\n', start - 1) : -1;
+    end = before.indexOf('\n', end) + 1 || before.length;
+  }
+  const middle = (text: string): string => text.slice(start + 1, text.length - (before.length - end));
+  return { sides: [middle(before), middle(after)], skipped: lineAt(before, start + 1) - 1 };
+}
+
 async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
   const [old, next] = [linesOf(before), linesOf(after)];
   if (!before || !after) return [coarseHunk(old, next)];
@@ -55,9 +67,10 @@ async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
 
 /** A unified diff for a phone: no file header and little context, but every changed line whole. */
 export async function diffOf(before: string, after: string, mask = (line: string): string => line): Promise<Diff> {
-  const lines = (await hunksBetween(withLf(before), withLf(after))).flatMap((hunk) => {
+  const { sides, skipped } = changedPart(withLf(before), withLf(after));
+  const lines = (await hunksBetween(...sides)).flatMap((hunk) => {
     const body = hunk.lines.map((line) => (line.startsWith(' ') ? clipped(mask(line), CONTEXT_WIDTH) : line));
-    const header = `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`;
+    const header = `@@ -${skipped + hunk.oldStart},${hunk.oldLines} +${skipped + hunk.newStart},${hunk.newLines} @@`;
     return before && after ? [header].concat(body) : body;
   });
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;

@@ -7,16 +7,23 @@ import { tildePath } from '../../system/paths.ts';
 import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Plan, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, pathInput, resolvePath } from './disk.ts';
-import { spliced, withLf } from './line-ends.ts';
+import { lineAt, spliced, withLf } from './line-ends.ts';
+import { closestDifference, nearMatches, quotedPair, respelled } from './near-match.ts';
 import { occurrences } from './occurrences.ts';
 import { fileProblem, MISSING } from './problems.ts';
 import { changeTo, draftOf, MASKED, type TextChange, textFile } from './text-change.ts';
+import { encodingInput } from './text-encoding.ts';
 import type { Draft, Writer } from './writer.ts';
 
 const MAX_EDITS = 64;
 const MAX_BATCH_BYTES = 4 * MAX_WHOLE_BYTES;
 
-const editInput = z.object({ path: pathInput, old_text: z.string().min(1), new_text: z.string() });
+const editInput = z.object({
+  path: pathInput,
+  old_text: z.string().min(1),
+  new_text: z.string(),
+  encoding: encodingInput,
+});
 type Edit = z.infer<typeof editInput>;
 
 const NO_MATCH = t(
@@ -24,8 +31,8 @@ const NO_MATCH = t(
   '中找不到 old_text。请先读取文件，再连同空格原样复制。',
 );
 const DAMAGED = t(
-  'has bytes that are not valid in its encoding, and an edit would lose them. Use a command.',
-  '含有不符合其编码的字节，编辑会丢失它们。请改用命令处理。',
+  'has bytes that are not valid in its encoding, and an edit would lose them. Pass the right `encoding`, or use a command.',
+  '含有不符合其编码的字节，编辑会丢失它们。请用 `encoding` 指定正确的编码，或改用命令处理。',
 );
 const BATCH_TOO_BIG = t(
   `These files come to over ${size(MAX_BATCH_BYTES)}. Edit fewer at a time.`,
@@ -33,41 +40,64 @@ const BATCH_TOO_BIG = t(
 );
 
 function severalMatches(text: string, first: number, second: number): Text {
-  const [a, b] = [first, second].map((index) => text.slice(0, index).split('\n').length);
+  const [a, b] = [first, second].map((index) => lineAt(text, index));
   return t(
     `contains old_text more than once, first on lines ${a} and ${b}. Include more of the text around it.`,
     `中有多处 old_text（最先在第 ${a} 行和第 ${b} 行）。请多带一些上下文。`,
   );
 }
 
-/** The edited text, or why the edit does not fit. */
-function applyEdit(text: string, edit: Edit): string | Text {
+/** This is told with no card, so it quotes only a file that could be read with none. */
+function noMatch(text: string, wanted: string, path: string, context: CallContext): Text {
+  if (wanted.includes(MASK)) return MASKED;
+  const mayQuote = !context.isSecret(path) && !context.isHidden(path) && context.allows({ kind: 'read', path });
+  const difference = mayQuote && closestDifference(context.mask(text), wanted);
+  if (!difference) return NO_MATCH;
+  const [has, given] = quotedPair(difference.inFile, difference.wanted);
+  return t(
+    `does not contain old_text. The closest text differs on line ${difference.line}, which is ${has} where old_text has ${given}.`,
+    `中找不到 old_text。最接近的内容在第 ${difference.line} 行有出入：文件中是 ${has}，old_text 中是 ${given}。`,
+  );
+}
+
+/** The edited text and what the model should know about it, or why the edit does not fit. */
+async function applyEdit(
+  text: string,
+  edit: Edit,
+  context: CallContext,
+): Promise<{ text: string; note?: string } | Text> {
   const plain = withLf(text);
   const wanted = edit.old_text.replaceAll('\r\n', '\n');
   const [start, again] = occurrences(plain, wanted);
-  if (start === undefined) return wanted.includes(MASK) ? MASKED : NO_MATCH;
-  return again === undefined
-    ? spliced(text, start, start + wanted.length, edit.new_text)
-    : severalMatches(plain, start, again);
+  if (start !== undefined && again !== undefined) return severalMatches(plain, start, again);
+  if (start !== undefined) return { text: spliced(text, start, start + wanted.length, edit.new_text) };
+  const [near, other] = nearMatches(plain, wanted);
+  if (near && other) return severalMatches(plain, near.start, other.start);
+  const replacement = near && (await respelled(plain, near, wanted, edit.new_text.replaceAll('\r\n', '\n')));
+  if (!near || replacement === undefined) return noMatch(plain, wanted, edit.path, context);
+  const note = `At line ${lineAt(plain, near.start)}, old_text differed in spaces or quotes. The file's own were kept.`;
+  return { text: spliced(text, near.start, near.end, replacement), note };
 }
 
 /** Applies, in order, those of `edits` that are for `path`. */
 async function editedFile(path: string, edits: Edit[], writer: Writer, context: CallContext): Promise<TextChange> {
-  const file = await textFile(path, writer.target(path, context));
+  const own = edits.filter((edit) => edit.path === path);
+  const file = textFile(path, writer.target(path, context), own.find((edit) => edit.encoding)?.encoding);
   if (!file.old) throw fileProblem(path, MISSING);
   if (file.damaged) throw fileProblem(path, DAMAGED);
   let { text } = file;
+  const notes: string[] = [];
   const yieldIfDue = timeSlicer();
   for (const [index, edit] of edits.entries()) {
     if (edit.path !== path) continue;
     await yieldIfDue();
-    const result = applyEdit(text, edit);
-    if (typeof result !== 'string') throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
-    text = result;
+    const result = await applyEdit(text, edit, context);
+    if (!('text' in result)) throw fileProblem(edits.length > 1 ? `edits[${index}]: ${path}` : path, result);
+    text = result.text;
+    if (result.note) notes.push(result.note);
   }
-  const own = edits.filter((edit) => edit.path === path);
   const joined = (side: 'old_text' | 'new_text'): string => own.map((edit) => `${edit[side]}\n`).join('');
-  return changeTo(file, text, { before: joined('old_text'), after: joined('new_text') }, context);
+  return { ...(await changeTo(file, text, { before: joined('old_text'), after: joined('new_text') }, context)), notes };
 }
 
 function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {

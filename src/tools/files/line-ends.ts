@@ -9,6 +9,13 @@ export function withLf(text: string): string {
   return text.includes('\r') ? text.replace(lineEndIn(text), '\n') : text;
 }
 
+/** The number, from 1, of the line that holds `index` in a text with LF. */
+export function lineAt(text: string, index: number): number {
+  let line = 1;
+  for (let at = text.indexOf('\n'); at !== -1 && at < index; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}
+
 /** Where the character at `index` of `withLf(text)` is in `text`. */
 function originalIndex(text: string, index: number): number {
   let original = index;

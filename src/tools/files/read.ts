@@ -6,24 +6,25 @@ import { readDocument } from '../../documents/index.ts';
 import { size } from '../../i18n/format.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { decode, decodeStream } from '../../system/encoding.ts';
 import { imageForModel, imageFormat } from '../../system/images.ts';
 import { tildePath } from '../../system/paths.ts';
 import { sharedEnds } from '../../system/shared-ends.ts';
 import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
 import { chunksOf, entryAt, openFile, pathInput, readStart, resolvePath, type Snapshot, snapshotOf } from './disk.ts';
-import { decode, decodeStream, detectEncoding } from './encoding.ts';
 import { pathLine, visibleEntries } from './folders.ts';
 import { withLf } from './line-ends.ts';
 import { type Page, type Position, pageOf } from './page.ts';
 import { fileProblem, MISSING, withFileProblems } from './problems.ts';
 import type { SeenFiles } from './seen.ts';
+import { encodingFor, encodingInput, encodingNote } from './text-encoding.ts';
 
 const PAGE_LINES = 500;
 const MAX_PICTURE_BYTES = 20 * 1024 ** 2;
 const OLD_OFFICE =
   ' It is in an old Office format, or has a password. Convert it, or ask for a docx, xlsx or PDF with no password.';
 
-type OpenFile = Snapshot & { path: string; fd: number };
+type OpenFile = Snapshot & { path: string; fd: number; encodingName?: string };
 
 /** Whether two names differ only in case, spacing, extension, a suffix or a slip of two letters. */
 function isSimilar(wanted: string, name: string): boolean {
@@ -58,9 +59,9 @@ function lineCount(text: string): number {
 }
 
 /** The page, and in brackets what the model needs to know about it. `totalSize` is the size of the whole. */
-function withNotes({ text, next }: Page, start: Position, totalSize: string, charset = 'UTF-8'): string {
+function withNotes({ text, next }: Page, start: Position, totalSize: string, note?: string): string {
   if (!text) return start.line * start.column === 1 ? '[The file is empty.]' : `[That is past the end (${totalSize}).]`;
-  const notes = charset === 'UTF-8' ? [] : [`Encoding: ${charset}.`];
+  const notes = note ? [note] : [];
   if (next?.line === start.line) {
     notes.push(`This line goes on (file: ${totalSize}). Continue with offset ${next.line}, column ${next.column}.`);
   } else if (next) {
@@ -86,16 +87,16 @@ async function contentOf(file: OpenFile, start: Position, limit: number, signal:
     const page = withNotes(await pageOf([text.toString()], start, limit), start, `${format}, ${size(file.size)}`);
     return { text: start.line === 1 && notes.length > 0 ? `${page}\n[${notes.join(' ')}]` : page };
   }
-  const encoding = detectEncoding(bytes);
+  const encoding = encodingFor(bytes, file.encodingName);
   if (!encoding) {
     const kind = extname(path) ? `binary ${extname(path)} file` : 'binary file';
-    const advice = isOldOffice(path, bytes) ? OLD_OFFICE : '';
+    const advice = isOldOffice(path, bytes) ? OLD_OFFICE : ' If it is text, pass its `encoding`.';
     return { text: `${path} is a ${kind} of ${size(file.size)}, and cannot be shown as text.${advice}` };
   }
-  const text = file.whole ? withLf(await decode(bytes, encoding)) : undefined;
+  const text = file.whole ? withLf(decode(bytes, encoding)) : undefined;
   const page = await pageOf(text === undefined ? decodeStream(chunksOf(fd, signal), encoding) : [text], start, limit);
   const totalSize = text === undefined ? size(file.size) : `${lineCount(text)} lines`;
-  return { text: withNotes(page, start, totalSize, encoding.charset) };
+  return { text: withNotes(page, start, totalSize, encodingNote(bytes, encoding, file.encodingName)) };
 }
 
 /** A damaged document still counts as seen, or it could never be replaced once it had changed. */
@@ -113,6 +114,7 @@ export function readFileTool(seen: SeenFiles): Tool {
       offset: z.number().min(0).optional(),
       limit: z.number().min(1).optional(),
       column: z.number().min(0).optional(),
+      encoding: encodingInput,
     }),
     listed: true,
     editable: 'path',
@@ -123,7 +125,7 @@ export function readFileTool(seen: SeenFiles): Tool {
         if (!entryAt(path)) throw await missing(path, context);
         const fd = openFile(path);
         try {
-          const file = { ...snapshotOf(fd), path, fd };
+          const file = { ...snapshotOf(fd), path, fd, encodingName: input.encoding };
           const result = await contentOf(file, start, input.limit ?? PAGE_LINES, signal).catch(unreadable);
           return { ...result, commit: () => seen.note(context.callerId, path, file.version) };
         } finally {

@@ -53,7 +53,8 @@ export async function* ripgrep(
       const records = `${rest}${piece}`.split('\n');
       rest = records.pop() ?? '';
       for (const record of records) {
-        const [, path, line, column, text = ''] = /^([^\0]+)\0(\d+):(\d+):(.*)$/s.exec(record) ?? [];
+        // An inverted match has no column.
+        const [, path, line, column = 1, text = ''] = /^([^\0]+)\0(\d+):(?:(\d+):)?(.*)$/s.exec(record) ?? [];
         if (path)
           yield {
             path: input === undefined ? path : root,

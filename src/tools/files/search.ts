@@ -1,5 +1,5 @@
-// ripgrep reads a whole tree in one encoding. So the tree is searched once for each encoding, and a hit counts only in
-// the pass that matches its file's encoding, detected as `read_file` does.
+// ripgrep reads a whole tree in one encoding. So the tree is searched once for each encoding in it, and a hit counts
+// only in the pass that matches its file's encoding, detected as `read_file` does.
 import { closeSync } from 'node:fs';
 import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
@@ -7,10 +7,11 @@ import { code } from '../../i18n/markdown.ts';
 import type { Mask } from '../../i18n/mask.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { decodeText, detectEncoding, type Encoding } from '../../system/encoding.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
+import { timeSlicer } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, openFile, readStart, resolvePath, shortPath } from './disk.ts';
-import { decode, detectEncoding, type Encoding } from './encoding.ts';
 import { listing, previewListing, rootEntry } from './folders.ts';
 import { withLf } from './line-ends.ts';
 import { fileProblem, withFileProblems } from './problems.ts';
@@ -19,8 +20,8 @@ import { type Hit, MAX_LINE_LENGTH, ripgrep } from './ripgrep.ts';
 const MAX_HITS = 100;
 const EXCERPT = { before: 80, total: 300 };
 const MAX_SEARCH_MS = 30_000;
-/** `auto` is UTF-8, or whatever a BOM says. */
-const PASSES = ['auto', 'GBK', 'Windows-1252', 'UTF-16LE', 'UTF-16BE'];
+/** Finds one line of each file that is not UTF-8, since no pattern for characters matches broken ones. */
+const NOT_UTF8 = { options: ['--no-crlf', '--invert-match', '--max-count=1'], query: '(?s)^.*$' };
 
 const searchInput = z.object({
   query: z.string().min(1).max(2000),
@@ -29,6 +30,7 @@ const searchInput = z.object({
 });
 type Search = z.infer<typeof searchInput>;
 
+/** `auto` is UTF-8, or whatever a BOM says. */
 function passFor(encoding: Encoding | undefined): string | undefined {
   return encoding?.bom || encoding?.charset === 'UTF-8' ? 'auto' : encoding?.charset;
 }
@@ -45,8 +47,7 @@ function startOf(path: string): Buffer {
 /** ripgrep takes a file whose lines end in a lone CR, as Excel for Mac can save them, for one line. */
 async function withCrLines(path: string): Promise<string | undefined> {
   const bytes = startOf(path);
-  const encoding = bytes.length < MAX_WHOLE_BYTES && bytes.includes('\r') && detectEncoding(bytes);
-  const text = encoding ? await decode(bytes, encoding) : '';
+  const text = (bytes.length < MAX_WHOLE_BYTES && bytes.includes('\r') && decodeText(bytes)) || '';
   return text.includes('\r') && !text.includes('\n') ? withLf(text) : undefined;
 }
 
@@ -61,21 +62,32 @@ function passAt(path: string, root: string, context: CallContext): string | unde
   }
 }
 
-function passesOver(root: string, context: CallContext): string[][] {
+async function* passesOver(root: string, context: CallContext, signal: AbortSignal): AsyncGenerator<string[]> {
   const stats = rootEntry(root, context);
-  if (!stats) return [];
+  if (!stats) return;
+  if (!stats.isDirectory()) {
+    const pass = passFor(detectEncoding(startOf(root)));
+    if (!pass) throw fileProblem(root, t('is not a text file. Try read_file.', '不是文本文件，请尝试直接读取。'));
+    return yield [pass];
+  }
+  yield ['auto'];
   // Other text read as UTF-16 is one endless line, which ripgrep would hold in memory.
-  if (stats.isDirectory())
-    return PASSES.map((pass) => (pass.startsWith('UTF-16') ? [pass, `--max-filesize=${MAX_WHOLE_BYTES}`] : [pass]));
-  const pass = passFor(detectEncoding(startOf(root)));
-  if (pass) return [[pass]];
-  throw fileProblem(root, t('is not a text file. Try read_file.', '不是文本文件，请尝试直接读取。'));
+  for (const pass of ['UTF-16LE', 'UTF-16BE']) yield [pass, `--max-filesize=${MAX_WHOLE_BYTES}`];
+  const done = new Set(['auto', 'UTF-16LE', 'UTF-16BE']);
+  const yieldIfDue = timeSlicer();
+  for await (const { path } of ripgrep(NOT_UTF8.options, NOT_UTF8.query, { path: root }, signal)) {
+    await yieldIfDue();
+    const pass = passAt(path, root, context);
+    if (!pass || done.has(pass)) continue;
+    done.add(pass);
+    yield [pass];
+  }
 }
 
 async function* hitsIn(root: string, search: Search, context: CallContext, signal: AbortSignal): AsyncGenerator<Hit> {
   const passByPath = new Map<string, string | undefined>();
   const literal = search.regex ? [] : ['--fixed-strings'];
-  for (const [pass, ...limits] of passesOver(root, context)) {
+  for await (const [pass, ...limits] of passesOver(root, context, signal)) {
     for await (const hit of ripgrep(
       [`--encoding=${pass}`, ...limits, ...literal],
       search.query,

@@ -5,13 +5,14 @@ import { oversize, size } from '../../i18n/format.ts';
 import { code, revealed } from '../../i18n/markdown.ts';
 import { MASK, type Mask } from '../../i18n/mask.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
+import { decode, type Encoding, encode, exactEncoding, UTF8 } from '../../system/encoding.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
 import type { CallContext } from '../contract.ts';
 import { type Diff, diffOf } from './diff.ts';
 import { MAX_WHOLE_BYTES, type Snapshot } from './disk.ts';
-import { decode, detectEncoding, type Encoding, encode, exactEncoding, UTF8 } from './encoding.ts';
 import type { Write } from './journal.ts';
 import { fileProblem } from './problems.ts';
+import { encodingFor, requireNoDoubt, requireNoMixing } from './text-encoding.ts';
 import type { Draft } from './writer.ts';
 
 export interface TextFile {
@@ -23,11 +24,11 @@ export interface TextFile {
   damaged: boolean;
 }
 
-/** `omission` says what the diff leaves out. */
-export type TextChange = Write & { diff: Diff; omission?: Text };
+/** `omission` says what the diff leaves out. `notes` are for the model. */
+export type TextChange = Write & { diff: Diff; omission?: Text; conversion?: Text; notes?: string[] };
 
 /** A file that is not there yet is empty, and UTF-8. */
-export async function textFile(path: string, old: Snapshot | undefined): Promise<TextFile> {
+export function textFile(path: string, old: Snapshot | undefined, encodingName?: string): TextFile {
   if (!old) return { path, old, text: '', encoding: UTF8, damaged: false };
   if (!old.whole) {
     const [actual, limit] = [oversize(old.size), size(MAX_WHOLE_BYTES)];
@@ -39,7 +40,7 @@ export async function textFile(path: string, old: Snapshot | undefined): Promise
       ),
     );
   }
-  const detected = documentFormat(path, old.bytes) ? undefined : detectEncoding(old.bytes);
+  const detected = documentFormat(path, old.bytes) ? undefined : encodingFor(old.bytes, encodingName);
   if (!detected) {
     throw fileProblem(
       path,
@@ -49,20 +50,21 @@ export async function textFile(path: string, old: Snapshot | undefined): Promise
       ),
     );
   }
-  const text = await decode(old.bytes, detected);
-  const exact = await exactEncoding(text, old.bytes, detected);
+  if (encodingName) requireNoMixing(path, old.bytes, detected);
+  const text = decode(old.bytes, detected);
+  const exact = exactEncoding(text, old.bytes, detected);
   return { path, old, text, encoding: exact ?? detected, damaged: !exact };
 }
 
-async function unencodable({ path, encoding }: TextFile, text: string): Promise<Error> {
+function unencodable({ path, encoding }: TextFile, text: string): Error {
   let character = '';
-  for (character of new Set(text)) if (!(await encode(character, encoding))) break;
+  for (character of new Set(text)) if (!encode(character, encoding)) break;
   const shown = revealed(character);
   return fileProblem(
     path,
     t(
-      `is in ${encoding.charset}, which cannot hold "${shown}". Leave that out, or convert the file first.`,
-      `的编码是 ${encoding.charset}，无法保存“${shown}”。请去掉该字符，或先转换文件编码。`,
+      `is in ${encoding.charset}, which cannot hold "${shown}". Leave that out, or convert the file with write_file's \`encoding\`.`,
+      `的编码是 ${encoding.charset}，无法保存“${shown}”。请去掉该字符，或用 write_file 的 \`encoding\` 转换编码。`,
     ),
   );
 }
@@ -101,8 +103,9 @@ export async function changeTo(
 ): Promise<TextChange> {
   const { mask } = context;
   if (losesSecret(file.text, text, mask)) throw fileProblem(file.path, MASKED);
-  const content = await encode(text, file.encoding);
-  if (!content) throw await unencodable(file, text);
+  const content = encode(text, file.encoding);
+  requireNoDoubt(file.path, file.encoding, [file.old?.bytes ?? [], content ?? []].flat());
+  if (!content) throw unencodable(file, text);
   const isHidden = !!file.text && !mayShow(file.path, context);
   const { before, after } = isHidden ? requested : { before: file.text, after: text };
   const omission = isHidden ? (before ? NOT_SHOWN : replacesAll(file)) : undefined;
@@ -114,8 +117,8 @@ function lineCounts({ added, removed }: Diff): string {
 }
 
 const NO_CHANGE = t(
-  'already has this text, so there is nothing to change. Its line ends and encoding are always kept: a command can convert them.',
-  '已经是这些内容，无需修改。换行符和编码总会保持原样，如需转换请用命令。',
+  'already has this text, so there is nothing to change. Its line ends are always kept: a command can convert them.',
+  '已经是这些内容，无需修改。换行符总会保持原样，如需转换请用命令。',
 );
 
 export function draftOf(changes: TextChange[]): Draft {
@@ -125,12 +128,14 @@ export function draftOf(changes: TextChange[]): Draft {
     changes.length > 1 ? `=== ${tildePath(path).replaceAll('\n', '\\n')}\n` : '';
   const text = changes.map(({ path, diff }) => heading(path) + diff.text).join('\n\n');
   const lines = changes.map(({ path, diff }) => verbatim(`${code(tildePath(path))} ${lineCounts(diff)}`));
-  lines.push(...new Set(changes.flatMap(({ omission }) => omission ?? [])));
+  lines.push(...new Set(changes.flatMap(({ omission, conversion }) => [omission ?? [], conversion ?? []].flat())));
   return {
     writes: changes,
     preview: text ? { lines, block: { language: 'diff', text } } : { lines },
     report: changes
-      .map(({ path, old, diff }) => `${old ? 'Changed' : 'Created'} ${path} (${lineCounts(diff)})`)
+      .flatMap(({ path, old, diff, conversion, notes = [] }) =>
+        [`${old ? 'Changed' : 'Created'} ${path} (${lineCounts(diff)})`, conversion?.en ?? [], notes].flat(),
+      )
       .join('\n'),
   };
 }

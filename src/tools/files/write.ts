@@ -1,19 +1,34 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { t } from '../../i18n/text.ts';
+import { type Text, t } from '../../i18n/text.ts';
+import { decode } from '../../system/encoding.ts';
 import { tildePath } from '../../system/paths.ts';
 import { defineTool, type Tool } from '../contract.ts';
 import { pathInput, resolvePath } from './disk.ts';
 import { withLineEndsOf } from './line-ends.ts';
 import { fileProblem } from './problems.ts';
-import { changeTo, draftOf, textFile } from './text-change.ts';
+import { changeTo, draftOf, type TextFile, textFile } from './text-change.ts';
+import { encodingInput, requireEncoding } from './text-encoding.ts';
 import type { Writer } from './writer.ts';
+
+/** The file, to be written in the named encoding. If the detector had not ruled that out, it is the file's own. */
+function inEncoding(file: TextFile, name: string): { file: TextFile; conversion?: Text } {
+  const encoding = requireEncoding(name);
+  const [from, to] = [file.encoding.charset, encoding.charset];
+  if (from === to) return { file: { ...file, encoding: { charset: to, bom: file.encoding.bom || encoding.bom } } };
+  if (!file.old) return { file: { ...file, encoding } };
+  if (file.encoding.rivals?.includes(to))
+    return { file: { ...file, encoding, text: decode(file.old.bytes, encoding) } };
+  const conversion = t(`The encoding changes from ${from} to ${to}.`, `编码将从 ${from} 改为 ${to}。`);
+  return { file: { ...file, encoding }, conversion };
+}
 
 export function writeFileTool(writer: Writer): Tool {
   return defineTool({
     name: 'write_file',
-    description: 'Create or replace a text file, making its folders. Keeps its encoding and line ends.',
-    input: z.object({ path: pathInput, content: z.string() }),
+    description:
+      'Create or replace a text file, making its folders. Keeps its line ends, and its encoding unless one is given.',
+    input: z.object({ path: pathInput, content: z.string(), encoding: encodingInput }),
     listed: true,
     covers: t('any writing of a whole file in scope', '在可用文件夹中写入文件'),
     editable: 'path',
@@ -27,11 +42,16 @@ export function writeFileTool(writer: Writer): Tool {
         subject: tildePath(path),
         effects: [{ kind: 'write', path }],
         ...writer.steps(context, async () => {
-          const file = await textFile(path, writer.target(path, context));
+          const found = textFile(path, writer.target(path, context));
+          const { file, conversion } = input.encoding ? inEncoding(found, input.encoding) : { file: found };
           const content = file.encoding.bom ? input.content.replace(/^\ufeff/, '') : input.content;
-          return draftOf([
-            await changeTo(file, withLineEndsOf(file.text, content), { before: '', after: content }, context),
-          ]);
+          const change = await changeTo(
+            file,
+            withLineEndsOf(file.text, content),
+            { before: '', after: content },
+            context,
+          );
+          return draftOf([{ ...change, conversion }]);
         }),
       };
     },

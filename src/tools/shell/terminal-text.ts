@@ -1,10 +1,10 @@
 // Turns the bytes that programs print into text, without a terminal's colours and redraws.
 import { isUtf8 } from 'node:buffer';
+import { decode, detectEncoding, type Encoding, UTF8 } from '../../system/encoding.ts';
 
 const NEW_LINE = 0x0a;
 const ESCAPE = 0x1b;
 const MAX_ESCAPE_BYTES = 64;
-const GBK = new TextDecoder('gb18030');
 
 /** Colours and cursor moves, titles and links, the short escapes, and lone control characters. */
 const ESCAPES =
@@ -41,11 +41,8 @@ export function readableLength(bytes: Buffer, maxLineBytes: number): number {
   if (lastEscape >= bytes.length - MAX_ESCAPE_BYTES) return lastEscape;
   // A character is at most four bytes long, so one of these ends falls between two.
   const ends = [0, 1, 2, 3].map((back) => bytes.length - back);
-  return (
-    ends.find((end) => isUtf8(bytes.subarray(lineStart, end))) ??
-    ends.find((end) => !decodedLine(bytes.subarray(lineStart, end)).endsWith('\ufffd')) ??
-    bytes.length
-  );
+  const encoding = encodingOf(bytes.subarray(lineStart));
+  return ends.find((end) => !decode(bytes.subarray(lineStart, end), encoding).endsWith('\ufffd')) ?? bytes.length;
 }
 
 /**
@@ -62,27 +59,21 @@ function withoutRedraws(line: string): string {
   return kept.join('␍');
 }
 
+/** NULs may only separate names. Binary output is shown as broken UTF-8, and so is UTF-16, whose lines are not bytes. */
+function encodingOf(bytes: Buffer): Encoding {
+  const encoding = detectEncoding(Buffer.from(bytes.filter((byte) => byte !== 0)));
+  return encoding && !encoding.bom ? encoding : UTF8;
+}
+
 /** Line by line, since one command can print UTF-8 messages around a GBK file. */
 function decoded(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
-  let text = '';
+  const lines: Buffer[] = [];
   for (let start = 0; start < bytes.length; ) {
     const end = bytes.indexOf(NEW_LINE, start) + 1 || bytes.length;
-    text += decodedLine(bytes.subarray(start, end));
+    lines.push(bytes.subarray(start, end));
     start = end;
   }
-  return text;
-}
-
-function decodedLine(bytes: Buffer): string {
-  const utf8 = bytes.toString();
-  const broken = count(utf8, /\ufffd/g);
-  // UTF-8 that `head -c` or `cut` has broken off is often valid GBK by chance, but most of it still reads as UTF-8.
-  if (broken === 0 || count(utf8, /[\u0800-\ufffc]/g) > broken) return utf8;
-  const gbk = GBK.decode(bytes);
-  return count(gbk, /\ufffd/g) < broken ? gbk : utf8;
-}
-
-function count(text: string, pattern: RegExp): number {
-  return text.match(pattern)?.length ?? 0;
+  const encoding = encodingOf(Buffer.concat(lines.filter((line) => !isUtf8(line))));
+  return lines.map((line) => (isUtf8(line) ? line.toString() : decode(line, encoding))).join('');
 }

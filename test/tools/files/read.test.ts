@@ -76,7 +76,7 @@ describe('paging', () => {
 
 test('Chinese is found to be GBK however late it starts', async () => {
   const workspace = openWorkspace({ a: ENCODINGS.GBK(`${numbered(20_000)}联通\n`) });
-  expect(await workspace.call('read_file', { path: 'a', offset: 20_001 })).toBe('联通\n\n[Encoding: GBK.]');
+  expect(await workspace.call('read_file', { path: 'a', offset: 20_001 })).toContain('联通\n\n[Encoding: GBK');
 });
 
 test('a stray NUL does not make a binary of a text', async () => {

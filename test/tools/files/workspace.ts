@@ -34,6 +34,7 @@ export function openWorkspace(files = {}) {
       callId: 1,
       cwd,
       folder: join(root, 'session'),
+      allows: () => true,
       isSecret: () => false,
       mask: (text) => text,
       isHidden: (path) => isWithin(path, join(cwd, 'secrets')),
