@@ -51,11 +51,11 @@ interface Dependencies
 export class Agent {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Begins a turn, or joins the current one at its next step. */
-  tell(sessionId: number, message: IncomingMessage): void {
-    this.deps.db.transaction(() => {
+  /** Begins a turn, or joins the current one at its next step. Returns the message's id in the mailbox. */
+  tell(sessionId: number, message: IncomingMessage): number {
+    return this.deps.db.transaction(() => {
       this.#prepareFor(sessionId, message);
-      this.deps.mailbox.post(sessionId, 'waking', message);
+      return this.deps.mailbox.post(sessionId, 'waking', message);
     });
   }
 
@@ -78,7 +78,7 @@ export class Agent {
   }
 
   /** Asks an owner before acting on a message that is no longer fresh. */
-  tellIfStillWanted(sessionId: number, message: IncomingMessage, ageMs: number): void {
+  tellIfStillWanted(sessionId: number, message: IncomingMessage, ageMs: number): number {
     const { db, cards, mailbox } = this.deps;
     const age = duration(ageMs);
     const content: CardContent = {
@@ -91,9 +91,10 @@ export class Agent {
       guest: message.person?.owner ? undefined : message.person?.name,
       form: { kind: 'confirm', yes: t('Run it', '执行'), no: t('Skip', '跳过') },
     };
-    db.transaction(() => {
+    return db.transaction(() => {
       const id = mailbox.post(sessionId, 'held', message);
       cards.show(cards.add(`message:${id}`, sessionId, { kind: 'message', id }, content), content, message.address);
+      return id;
     });
   }
 

@@ -219,11 +219,12 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
   }
 
   /** The cards that are open in a chat, and when each first arrived there, if it has. */
-  openAt(chat: Address): { card: Card; arrived?: Moment }[] {
+  openAt(chat: Address): { card: Card; arrived?: Moment; doubtful: boolean }[] {
     const keys = this.deps.db.all<{ id: number }>(`SELECT id FROM cards WHERE state = 'open'`);
     return keys.flatMap(({ id }) => {
       const here = this.deps.outbox.copies(keyOf({ id })).filter(({ address }) => pack(address) === pack(chat));
-      return here.length > 0 ? [{ card: this.byId(id), arrived: here[0]?.receipt?.moment }] : [];
+      const sure = here.find(({ doubtful }) => !doubtful);
+      return here.length > 0 ? [{ card: this.byId(id), arrived: sure?.receipt?.moment, doubtful: !sure }] : [];
     });
   }
 

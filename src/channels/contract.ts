@@ -61,11 +61,13 @@ export interface InboundMessage extends EventBase {
   addressed: boolean;
   /** More of the same message may follow: an item of an album, or a piece of a long paste. */
   partial?: boolean;
+  /** For a file that cannot have a caption: how long to wait for the message that says what to do with it. */
+  captionWaitMs?: number;
   moment: Moment;
 }
 
 /** An adapter starts text that the sender forwarded or shared with one of these labels, at the start of a line. */
-const FORWARDED_LABEL = /^\[(Forwarded |Card\]|Link\]|Poll:)/m;
+const FORWARDED_LABEL = /^\[(Forwarded |Card\]|Link\]|Poll:|Location:|Contact:)/m;
 
 /** The part of a message's text that its sender wrote. */
 export function ownWords(text: string): string {
@@ -83,6 +85,20 @@ export interface InboundPress extends EventBase {
 }
 
 export type InboundEvent = InboundMessage | InboundPress;
+
+/** The sender edited or recalled a message. It is ignored unless that message was received. */
+export interface Amendment {
+  kind: 'amendment';
+  channel: string;
+  /** The `id` of the message's event. */
+  id: string;
+  /** What the message says now, in the form of `InboundMessage.text`. Absent if it was recalled. */
+  text?: string;
+  /** The time of an edit, as the platform writes it. It tells a repeated event from a new edit. */
+  editedAt?: string;
+}
+
+export type Received = InboundEvent | Amendment;
 
 /** Every platform's button can carry this much. */
 export const MAX_COMMAND_BYTES = 64;
@@ -123,6 +139,8 @@ export type Part = TextPart | FilePart;
 export interface Receipt {
   messageId: string;
   moment: Moment;
+  /** Why it may not have arrived, although it was accepted. It is not sent again. */
+  doubt?: Text;
 }
 
 export type SendFailure =
@@ -144,6 +162,8 @@ export type SendFailure =
 export class SendError extends Problem {
   /** The request went out, and only its answer is missing. */
   mayHaveArrived = false;
+  /** Limits the tries after a `retry`, for a refusal that may never end. */
+  maxTries?: number;
 
   constructor(
     readonly failure: SendFailure,
@@ -194,7 +214,7 @@ export type Health = { state: 'connecting' | 'up' } | { state: 'down'; reason: T
 /** What the gateway gives a channel. */
 export interface ChannelHost {
   /** Resolves once the events are on the disk. Only then move the platform's cursor, or acknowledge. */
-  receive(events: InboundEvent[]): Promise<void>;
+  receive(events: Received[]): Promise<void>;
   /** Reports whether the channel can receive now. Reporting the same state again is harmless. */
   report(health: Health): void;
   /** Says that what was held for this address can be sent now, although nobody wrote. */

@@ -22,6 +22,11 @@ const TOO_EARLY = t(
   '这条回复发在卡片送达之前，所以不算数。请看过卡片后再回复一次。',
 );
 
+const PERHAPS_UNSEEN = t(
+  'The waiting card may not have reached this chat, so that does not count. If you see the card, answer with the command and code on it. If not, use the console or another app.',
+  '等待中的卡片可能没有送达这里，所以这条回复不算数。如果看得到卡片，请用上面带编号的命令回复；否则请到控制台或其他应用处理。',
+);
+
 function closedCardReply(card: Card): Reply {
   if (card.decision?.kind === 'expired') {
     const text = t('⌛ That card has expired, and nothing was run.', '⌛ 这张卡片已过期，没有执行任何操作。');
@@ -88,6 +93,7 @@ export function answerWithoutCode(
   const sentAfterCard = cameAfter(source.moment, arrived);
   // Free text that is not certainly for the card is simply a message.
   if (isFreeText(answer) && (!sentAfterCard || candidates.length > 1)) return { unanswered: [] };
+  if (first.doubtful) return { reply: { text: PERHAPS_UNSEEN, incidental: true } };
   if (!isFreeText(answer) && open.length > 1) {
     const example = `/${answer.kind} ${card.code}`;
     const text = t(

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { t } from '../i18n/text.ts';
 import { errcodeResult, jsonBytes, type Platform, type Refusal } from './platform.ts';
-import { BAD_MESSAGE, BUSY, UNKNOWN_ROBOT } from './refusals.ts';
+import { BAD_MESSAGE, BUSY, TOO_FAST, UNKNOWN_ROBOT } from './refusals.ts';
 
 const LOCKED_OUT: Refusal = {
   advice: t(
@@ -60,5 +60,6 @@ export const dingtalk: Platform = {
     430103: CONTENT_REJECTED,
     430104: CONTENT_REJECTED,
     460101: BAD_MESSAGE,
+    660026: TOO_FAST,
   },
 };

@@ -38,8 +38,10 @@ export const feishu: Platform = {
     .object({ code: z.number(), msg: z.string().catch('') })
     .transform(({ code, msg }) => ({ code, message: msg })),
   refusals: {
-    9499: BAD_MESSAGE,
+    9499: (message) => (/too many request/i.test(message) ? TOO_FAST : BAD_MESSAGE),
     11232: TOO_FAST,
+    11233: TOO_FAST,
+    11247: TOO_FAST,
     19001: UNKNOWN_ROBOT,
     19021: {
       advice: t(

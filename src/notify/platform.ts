@@ -29,7 +29,8 @@ export interface Platform extends Pick<Limits, 'length' | 'pace'> {
   /** The request that shows `text` with no markup, signed for the moment `now`. */
   request(text: string, webhook: Webhook, now: number): { url: URL; body: object };
   resultSchema: z.ZodType<RobotResult>;
-  refusals: Readonly<Record<number, Refusal>>;
+  /** A function is for a code whose meaning depends on the platform's message. */
+  refusals: Readonly<Record<number, Refusal | ((message: string) => Refusal)>>;
 }
 
 export function jsonBytes(body: object): number {

@@ -112,7 +112,8 @@ function unconfirmed(name: Text, { ok, status, headers }: Response): SendError {
 }
 
 function refused({ name, refusals }: Platform, { code, message }: RobotResult): SendError {
-  const { advice = CHECK_SETTINGS, retry } = refusals[code] ?? {};
+  const known = refusals[code];
+  const { advice = CHECK_SETTINGS, retry } = (typeof known === 'function' ? known(message) : known) ?? {};
   const detail = `${code} ${message}`.trim();
   return new SendError(
     retry ? 'retry' : 'permanent',

@@ -116,7 +116,11 @@ export class Delivery {
         this.#released.delete(key);
         await db.durable();
         try {
-          await transmit(row, carrier, this.#queue, chats.language(address), () => isBusy(address));
+          await transmit(row, carrier, this.#queue, {
+            language: chats.language(address),
+            moreIsComing: () => isBusy(address),
+            onDoubt: (reason) => this.#handleDoubt(row, reason),
+          });
           this.#unconfirmed.delete(key);
           if (hold) this.#queue.liftHold(address);
         } catch (error) {
@@ -173,10 +177,18 @@ export class Delivery {
     return count;
   }
 
+  /** Sending it here again would not help, but a copy in another app may. */
+  #handleDoubt(row: PendingMessage, reason: Text): void {
+    this.deps.log.warn({ address: row.address }, `perhaps not delivered: ${reason.en}`);
+    this.#queue.noteDoubt(row, reason);
+    this.deps.onHeld(row.address);
+  }
+
   #handleFailure(row: PendingMessage, error: unknown, attempts: number, hadSends: boolean): void {
     const { db, log, onFailed } = this.deps;
     const known = error instanceof SendError ? error : undefined;
-    let failure = known?.failure ?? (attempts < TRIES_AFTER_A_BUG ? 'retry' : 'permanent');
+    const maxTries = known ? (known.maxTries ?? NEVER) : TRIES_AFTER_A_BUG;
+    let failure = attempts < maxTries ? (known?.failure ?? 'retry') : 'permanent';
     const unconfirmed = known?.mayHaveArrived ? this.#countUnconfirmed(row.address) : 0;
     const mayBeItsFault =
       unconfirmed > 0 ? unconfirmed % QUICK_UNCONFIRMED_TRIES === 0 : failure === 'hold' && hadSends;

@@ -18,6 +18,8 @@ interface Copy {
   address: Address;
   /** Absent until the platform has accepted it. */
   receipt?: Receipt;
+  /** Some part of it may not have arrived. */
+  doubtful: boolean;
 }
 
 interface ShownMessage {
@@ -30,7 +32,7 @@ interface ShownMessage {
 export interface Undelivered {
   address: Address;
   count: number;
-  /** Given up on. Otherwise it is still waiting. */
+  /** Given up on, or accepted but probably not delivered. Otherwise it is still waiting. */
   failed: boolean;
   reason: Text;
 }
@@ -76,11 +78,15 @@ export class Outbox extends EventEmitter<{ pending: [Address] }> {
 
   copies(key: string): Copy[] {
     return this.db
-      .all<{ address: string; receipt: string | null }>(
-        `SELECT address, receipt FROM outbox WHERE key = ? AND state != 'failed' ORDER BY id`,
+      .all<{ address: string; receipt: string | null; error: string | null }>(
+        `SELECT address, receipt, error FROM outbox WHERE key = ? AND state != 'failed' ORDER BY id`,
         key,
       )
-      .map((row) => ({ address: unpack(row.address), receipt: row.receipt ? JSON.parse(row.receipt) : undefined }));
+      .map((row) => ({
+        address: unpack(row.address),
+        receipt: row.receipt ? JSON.parse(row.receipt) : undefined,
+        doubtful: row.error !== null,
+      }));
   }
 
   /** What a chat shows from around the first message under `key` there, in the order written. */
@@ -172,7 +178,7 @@ export class Outbox extends EventEmitter<{ pending: [Address] }> {
         `SELECT address, count(*) AS count, 0 AS failed, reason FROM outbox JOIN holds USING (address)
          WHERE state = 'pending' GROUP BY address
          UNION ALL
-         SELECT address, count(*), 1, error FROM outbox WHERE state = 'failed' AND created_at > ? GROUP BY address, error`,
+         SELECT address, count(*), 1, error FROM outbox WHERE error IS NOT NULL AND created_at > ? GROUP BY address, error`,
         Date.now() - FAILURES_SHOWN_MS,
       )
       .map((row) => ({

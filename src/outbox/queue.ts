@@ -166,6 +166,10 @@ export class Queue {
     );
   }
 
+  noteDoubt({ id }: PendingMessage, reason: Text): void {
+    this.db.run('UPDATE outbox SET error = ? WHERE id = ?', JSON.stringify(reason), id);
+  }
+
   failed({ id }: PendingMessage, reason: Text): void {
     this.db.run(`UPDATE outbox SET state = 'failed', error = ?, file = NULL WHERE id = ?`, JSON.stringify(reason), id);
   }

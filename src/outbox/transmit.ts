@@ -1,7 +1,7 @@
 // Takes one outbox row one step further: sends its next part, edits its message, or removes it.
 import { type Carrier, type Part, type Receipt, SendError } from '../channels/contract.ts';
 import { oversize, size } from '../i18n/format.ts';
-import { type Language, t } from '../i18n/text.ts';
+import { type Language, type Text, t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
 import type { Outgoing } from './message.ts';
 import { piecesOf, renditions, withFooter } from './pieces.ts';
@@ -18,12 +18,18 @@ export function settleUnshowable(row: PendingMessage, carrier: Carrier, queue: Q
   return true;
 }
 
+interface Context {
+  language: Language;
+  moreIsComing(): boolean;
+  /** Runs while the row is still pending. */
+  onDoubt(reason: Text): void;
+}
+
 export async function transmit(
   row: PendingMessage,
   carrier: Carrier,
   queue: Queue,
-  language: Language,
-  moreIsComing: () => boolean,
+  { language, moreIsComing, onDoubt }: Context,
 ): Promise<void> {
   const { address, message, receipt } = row;
   if (!message) {
@@ -59,6 +65,7 @@ export async function transmit(
     return;
   }
   const accepted = await firstAccepted(toSend, (part) => carrier.send(address, part, key));
+  if (accepted.doubt) onDoubt(accepted.doubt);
   return rest.length > 0 ? queue.sentSome(row, rest) : done(accepted);
 }
 

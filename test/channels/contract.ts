@@ -13,6 +13,7 @@ const CODE = /\b[a-z][2-9][a-z][a-z2-9]+\b/;
  * - `prepare(machine)`: optional, for whatever has to be installed first
  * - `connections()`: how many links or polls are open and ready now
  * - `say(text, { stranger, file: { name, data } })`: returns what `repeat` needs to deliver the same event again
+ * - `sayUnreadable()`: the owner sends a kind of message that the adapter does not know
  * - `messages()`: what the owner has been sent, in order, as `{ text, file: { name, data } }` with the text as seen
  * - `approve(card, { stranger })`: optional, presses the card's first button. Without it the answer is typed
  * - `drop()`: cuts the connection as a network would
@@ -138,6 +139,13 @@ export function keepsTheChannelContract(name, startPlatform) {
       await sees('Sent.');
       const files = platform.messages().flatMap(({ file }) => (file ? [[file.name, String(file.data)]] : []));
       expect(files).toEqual([['结果.txt', '完成']]);
+    });
+
+    test('a kind of message that cannot be read is never met with silence', async () => {
+      const { platform, model, sees } = await start();
+      await platform.sayUnreadable();
+      await sees('OK.');
+      expect(userText(model.requests[0])).toContain('cannot be read');
     });
 
     test('after several lost connections there is one, and a message gets one answer', async () => {

@@ -30,6 +30,7 @@ export class FakeDingtalk {
   #files = new Map();
   #media = new Map();
   #scripted = [];
+  #presses = 0;
 
   static async start() {
     const fake = new FakeDingtalk();
@@ -108,7 +109,12 @@ export class FakeDingtalk {
     const { types, presses } = card.buttons.find((button) => label.test(button.label));
     const group = card.chat === GROUP ? GROUP : undefined;
     if (types) return this.say(types, { from, group });
-    const content = JSON.stringify({ cardPrivateData: { actionIds: [presses], params: {} } });
+    // DingTalk names the button in either of two ways, so the presses take turns.
+    const named =
+      this.#presses++ % 2 === 0
+        ? { actionIds: ['single_button_node_ocl1'], params: { id: presses } }
+        : { actionIds: [presses], params: {} };
+    const content = JSON.stringify({ cardPrivateData: named });
     const spaceId = group ?? `cid${from}`;
     return this.deliver({ outTrackId: card.outTrackId, userId: from, corpId, spaceId, content }, PRESSES);
   }

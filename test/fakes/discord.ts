@@ -8,6 +8,7 @@ import { Refused } from './discord-rules.ts';
 
 export const [OWNER, STRANGER] = ['100000000000001001', '100000000000002002'];
 const SERVER = '300000000000000003';
+export const [BOT_ROLE, OTHER_ROLE] = ['400000000000000004', '400000000000000005'];
 
 const userOf = (id) => ({ id, username: `user${id.slice(-4)}`, global_name: null });
 
@@ -97,7 +98,26 @@ export class FakeDiscord {
   say(content, { from = OWNER, channel = this.dmWith(from), file, ...fields } = {}) {
     const mentions = content.includes(`<@${this.bot.id}>`) ? [this.bot] : [];
     const attachments = file ? [this.#attach(file)] : [];
-    return this.post(channel, { author: userOf(from), content, mentions, attachments, ...fields });
+    const mention_roles = [...content.matchAll(/<@&(\d+)>/g)].map(([, id]) => id);
+    return this.post(channel, { author: userOf(from), content, mentions, mention_roles, attachments, ...fields });
+  }
+
+  /** Without `content`, it is Discord that adds a link's preview. */
+  edit(message, content) {
+    const changes = content && { content, edited_timestamp: new Date().toISOString() };
+    this.gateway.dispatch('MESSAGE_UPDATE', () => ({ ...message, ...changes }));
+  }
+
+  delete({ id, channel_id }) {
+    this.gateway.dispatch('MESSAGE_DELETE', () => ({ id, channel_id }));
+  }
+
+  joinServer() {
+    const roles = [
+      { id: OTHER_ROLE, tags: { bot_id: STRANGER } },
+      { id: BOT_ROLE, tags: { bot_id: this.bot.id } },
+    ];
+    this.gateway.dispatch('GUILD_CREATE', () => ({ id: SERVER, roles }));
   }
 
   press(message, custom_id, { from } = {}) {

@@ -14,7 +14,6 @@ const decoded = (text) => text.replace(/&#(\d+);/g, (_, code) => String.fromCode
 /** A tag outside code would be live. Inside code nobody has confirmed that it is not, so it counts too. */
 function readMarkdown(content, seen) {
   if (/<\s*(at|a|font|link|person)\b/i.test(content)) throw bad('a live tag');
-  let tables = 0;
   const all = (tokens, gap = '') => tokens.map(read).filter(Boolean).join(gap);
   const read = (token) => {
     if (token.type === 'image') throw bad('ErrCode: 200570; invalid image key');
@@ -24,8 +23,7 @@ function readMarkdown(content, seen) {
     if (token.type === 'list') return all(token.items, '\n');
     if (token.type === 'list_item' || token.type === 'blockquote') return all(token.tokens, '\n');
     if (token.type !== 'table') return token.tokens ? all(token.tokens) : decoded(token.text ? token.raw : '');
-    seen.tables++;
-    if (++tables > 4 || seen.tables > 5) throw bad('ErrCode: 11310; card table number over limit');
+    if (++seen.tables > 3) throw bad('ErrCode: 11310; card table number over limit');
     return [token.header, ...token.rows].map((row) => all(row, ' | ')).join('\n');
   };
   return all(Lexer.lex(content), '\n');

@@ -39,7 +39,7 @@ export class FakeFeishu {
     this.#failures.push({ call, code, status, headers });
   }
 
-  /** A person writes. `thread` and `replyTo` are messages; `topic` opens a thread; `type` and `content` are raw. */
+  /** A person writes. `thread` and `replyTo` are messages; `topic` opens a thread; `type` and `content` are raw; `forwards` are raw items. */
   say(text, options = {}) {
     const { from = OWNER, chat, mention, file, replyTo, thread, topic, time = this.#now(), pieces } = options;
     const id = `om_${++this.#count}`;
@@ -66,6 +66,7 @@ export class FakeFeishu {
       chat: chat ?? from,
       type,
       content,
+      forwards: options.forwards,
       event: { sender: { sender_id: { open_id: from }, sender_type: options.senderType ?? 'user' }, message },
     };
     this.#all.set(id, said);
@@ -74,6 +75,13 @@ export class FakeFeishu {
 
   redeliver({ event }, how) {
     return this.socket.push(this.#envelope('im.message.receive_v1', event), how);
+  }
+
+  /** The person takes a message back. */
+  takeBack({ id, event }) {
+    return this.socket.push(
+      this.#envelope('im.message.recalled_v1', { message_id: id, chat_id: event.message.chat_id }),
+    );
   }
 
   /** Presses a button that the card has, or once had. A card in the ack replaces it. */
@@ -164,7 +172,8 @@ export class FakeFeishu {
       [`GET /im/v1/messages/${id}`]: () => this.#get(this.#find(id), query),
       [`GET /im/v1/messages/${id}/resources/${key}`]: () => {
         const field = `"${query.get('type')}_key":"${key}"`;
-        if (!this.#find(id).content.includes(field)) throw new Refused(234003, 'File not in message');
+        const inMarkdown = query.get('type') === 'image' && this.#find(id).content.includes(`](${key})`);
+        if (!this.#find(id).content.includes(field) && !inMarkdown) throw new Refused(234003, 'File not in message');
         return this.#files.get(key);
       },
     };
@@ -178,10 +187,11 @@ export class FakeFeishu {
     return this.#all.get(id);
   }
 
-  #get({ id, type, content }, query) {
+  #get({ id, type, content, forwards = [] }, query) {
     const hidden = type === 'interactive' && query.get('card_msg_content_type') !== 'user_card_content';
     const body = { content: hidden ? '{"elements":[[{"tag":"text","text":"请升级客户端"}]]}' : content };
-    return { data: { items: [{ message_id: id, msg_type: type, body }] } };
+    const inside = forwards.map((item) => ({ upper_message_id: id, ...item }));
+    return { data: { items: [{ message_id: id, msg_type: type, body }, ...inside] } };
   }
 
   #recipient(query, { receive_id: chat }) {

@@ -77,6 +77,11 @@ export class FakeOnebot extends OnebotServer {
     return event;
   }
 
+  recall({ message_id, user_id, group_id }) {
+    const notice_type = group_id ? 'group_recall' : 'friend_recall';
+    this.emit({ post_type: 'notice', notice_type, message_id, user_id, group_id });
+  }
+
   heartbeat() {
     const status = { online: this.online, good: true };
     this.emit({ post_type: 'meta_event', meta_event_type: 'heartbeat', interval: 30_000, status });

@@ -61,6 +61,15 @@ export class FakeTelegram extends TelegramServer {
     return message;
   }
 
+  /** The sender edits a message's text. */
+  edit(message, text) {
+    const { wire } = this.records.get(message);
+    const edited_message = { ...wire, text, entities: entitiesIn(text), edit_date: Math.floor(Date.now() / 1000) };
+    const edit = {};
+    this.records.set(edit, { update: this.updates.push({ edited_message }) });
+    return edit;
+  }
+
   /** Presses any button that the message has ever shown: a phone's copy can be out of date. */
   press(message, label, { from = 1001 } = {}) {
     const { wire, shown } = this.records.get(message);

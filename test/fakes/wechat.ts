@@ -9,6 +9,7 @@ import { asSeen, checkBaseInfo, checkMessage, checkPostHeaders, need, Refusal } 
 export const [ANN, BOB] = ['o9ann@im.wechat', 'o9bob@im.wechat'];
 
 const SENDS = 10;
+const NO_WAITS = { sendGapSeconds: 0, captionWaitSeconds: 0 };
 const DAY_MS = 24 * 3_600_000;
 const unique = (prefix) => prefix + randomBytes(12).toString('hex');
 /** Ids go out as bare numbers, too big for a double. */
@@ -30,6 +31,10 @@ export class FakeWechat {
   refusals = [];
   /** May answer a call in iLink's place, or return an HTTP status, `'hang'`, or `'lose'` to act and then hang up. */
   intercept = (_method, _body) => undefined;
+  /** An idle session refuses every call until it is greeted again. */
+  idle = false;
+  /** A restricted bot's sends succeed with no id, and reach nobody. */
+  restricted = false;
   polls = new Set();
   files = new FileStore();
   login = new FakeLogin(() => this.#bind());
@@ -52,9 +57,9 @@ export class FakeWechat {
     return (await listen((request, body, response) => this.#serve(request, body, response))).url;
   }
 
-  /** Its section of the config, with Ann as the owner and no waiting between sends. */
+  /** Its section of the config, with Ann as the owner and no waiting between sends or for a caption. */
   get config() {
-    return { token: this.token, botId: this.botId, apiRoot: this.url, allowFrom: [ANN], sendGapSeconds: 0 };
+    return { token: this.token, botId: this.botId, apiRoot: this.url, allowFrom: [ANN], ...NO_WAITS };
   }
 
   get now() {
@@ -101,6 +106,11 @@ export class FakeWechat {
     for (const poll of this.polls) poll.answer({ errcode: -14, errmsg: 'session timeout' });
   }
 
+  timeOut() {
+    this.idle = true;
+    for (const poll of this.polls) poll.answer({ ret: -14, errmsg: 'session timeout' });
+  }
+
   drop() {
     for (const poll of this.polls) poll.cut();
   }
@@ -124,6 +134,8 @@ export class FakeWechat {
       }
       this.calls.push({ method, body });
       if (!isLogin && request.headers.authorization !== `Bearer ${this.token}`) return reply({ errcode: -14 });
+      if (method === 'msg/notifystart') this.idle = false;
+      if (this.idle) return reply({ ret: -14 });
       const fault = this.intercept(method, body);
       if (fault === 'hang') return;
       if (typeof fault === 'number') return response.writeHead(fault).end();
@@ -187,6 +199,7 @@ export class FakeWechat {
     need(person.tokens.includes(msg.context_token), "a send without one of this person's context tokens", -2);
     need(this.now - person.wroteAt < DAY_MS, 'a send after 24 hours', -2);
     need(++person.sends <= SENDS, 'one send too many', -2);
+    if (this.restricted) return { ret: 0 };
     const [item] = msg.item_list;
     const markdown = item.text_item?.text;
     const content = item.type === 1 ? { markdown, text: asSeen(markdown) } : { file: this.files.opened(item) };

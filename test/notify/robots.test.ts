@@ -174,6 +174,18 @@ describe('signatures', () => {
   });
 });
 
+test.each([
+  ['dingtalk', 660026, 'sending too many messages per minute', 'retry'],
+  ['feishu', 11233, 'limited', 'retry'],
+  ['feishu', 11247, 'limited', 'retry'],
+  ['feishu', 9499, 'too many request', 'retry'],
+  ['feishu', 9499, 'Bad Request', 'permanent'],
+])("%s's %i (%s) is a failure of the kind %s", async (type, code, message, failure) => {
+  const robot = await FakeRobot.start(type);
+  robot.intercept = () => ({ code, message });
+  expect(await failureOf(robot.target)).toMatchObject({ failure });
+});
+
 test('Feishu gets a short first line as the header, which a phone previews', async () => {
   const robot = await FakeRobot.start('feishu');
   await send(robot.target, 'Backup done\n\n12 files');

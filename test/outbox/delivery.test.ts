@@ -131,3 +131,17 @@ test('a long outage whose last try is in doubt ends with the reply delivered', a
   }
   expect(sent).toEqual(['Done.']);
 });
+
+test('a refusal that limits its tries is given up after them, and the next message goes', async () => {
+  const refusal = Object.assign(new SendError('retry', verbatim('No.')), { maxTries: 3 });
+  const { outbox, delivery, sent } = chat({}, (markdown) => markdown === 'First.' && refusal);
+  const first = outbox.send(CHAT, { text: 'First.' });
+  outbox.send(CHAT, { text: 'Second.' });
+  for (let tries = 0; tries < 3; tries++) {
+    expect(outbox.statusOf(first).state).toBe('pending');
+    vi.setSystemTime(Date.now() + 60_000);
+    delivery.wake(CHAT);
+    await delivery.idle();
+  }
+  expect([outbox.statusOf(first).state, sent]).toEqual(['failed', ['Second.']]);
+});

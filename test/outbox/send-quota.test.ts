@@ -112,7 +112,7 @@ describe('the last send', () => {
       sentSome: () => Object.assign(outcome, { row: 'begun' }),
     };
     const row = { id: 1, revision: 0, createdAt: 0, message, file: isFile ? Buffer.from('x') : undefined };
-    await transmit(row, carrier, queue, 'en', () => busy);
+    await transmit(row, carrier, queue, { language: 'en', moreIsComing: () => busy });
     return outcome;
   }
 

@@ -54,6 +54,19 @@ export class Mailbox {
     );
   }
 
+  /** Undefined once it has been taken. */
+  byId(id: number): QueuedMessage | undefined {
+    return this.#messages(`SELECT ${COLUMNS} FROM mailbox WHERE id = ?`, id)[0];
+  }
+
+  blocksOf(id: number): UserBlock[] {
+    return JSON.parse(this.db.get<{ blocks: string }>('SELECT blocks FROM mailbox WHERE id = ?', id)?.blocks ?? '[]');
+  }
+
+  replace(id: number, { summary, blocks }: Pick<IncomingMessage, 'summary' | 'blocks'>): void {
+    this.db.run('UPDATE mailbox SET summary = ?, blocks = ? WHERE id = ?', summary, JSON.stringify(blocks), id);
+  }
+
   countFrom({ id }: Person): number {
     const sql = `SELECT count(*) AS count FROM mailbox WHERE state != 'quiet' AND person ->> 'id' = ?`;
     return this.db.get<{ count: number }>(sql, id)?.count ?? 0;

@@ -39,8 +39,11 @@ export class Inbound {
     if (url && !this.api.isOwn(url)) this.#ignore("a session webhook that is not DingTalk's");
     else if (url && expiresAt) this.chats.keepWebhook(chat, { url, expiresAt });
 
-    const { text, attachments } = contentOf(body.msgtype, { ...body.content, text: body.text?.content });
-    const quoted = body.text?.repliedMsg;
+    const { text, attachments } = contentOf(body.msgtype, {
+      ...body.content,
+      text: body.text?.content || body.content.text,
+    });
+    const quoted = body.text?.repliedMsg ?? body.content.repliedMsg;
     return {
       kind: 'message',
       id: body.msgId,
@@ -62,13 +65,17 @@ export class Inbound {
     const chat = direct ? userId : body.spaceId?.replace(/^dtv1\.card\/\/\w+\./, '');
     if (direct === undefined || !chat) return this.#ignore("a press on another program's card");
     if (this.#isOutside(body.corpId)) return this.#ignore('a press from outside the organisation');
+    // The action's id can be the name of the template's node, with the button's own id among the parameters.
+    const { params, actionIds } = body.content.cardPrivateData;
+    const command = params.id || actionIds[0];
+    if (!command) return this.#ignore('a press that names no button');
     return {
       kind: 'press',
       id: `press:${pushId}`,
       address: { channel: 'dingtalk', chat },
       direct,
       sender: { id: userId, name: userId },
-      command: body.content.cardPrivateData.actionIds[0],
+      command,
       ref: outTrackId,
     };
   }

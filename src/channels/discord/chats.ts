@@ -36,6 +36,8 @@ function addressOf({ id, parent }: ServerChannel): Address {
 export class Chats {
   readonly #dms: Stored<Dm[]>;
   readonly #serverChannels: Stored<ServerChannel[]>;
+  /** The bot's own role in each server. Stored, because a resumed session does not list the servers again. */
+  readonly #roles: Stored<Record<string, string>>;
 
   constructor(
     private readonly api: Api,
@@ -46,6 +48,15 @@ export class Chats {
     const [bot = ''] = config.token.split('.');
     this.#dms = stored(state, 'dms', bot, z.array(dmSchema));
     this.#serverChannels = stored(state, 'rooms', bot, z.array(serverChannelSchema));
+    this.#roles = stored(state, 'roles', bot, z.record(snowflake, snowflake));
+  }
+
+  ownRole(server: string): string | undefined {
+    return this.#roles.get()?.[server];
+  }
+
+  noteOwnRole(server: string, role: string): void {
+    if (this.ownRole(server) !== role) this.#roles.set({ ...this.#roles.get(), [server]: role });
   }
 
   /** The most recently used first. */

@@ -6,7 +6,7 @@ import { unexpectedResponse } from '../kit/errors.ts';
 import type { Api } from './api.ts';
 import { type Chats, type Dm, directAddress } from './chats.ts';
 import { DISCORD, ignoreUnlessTemporary } from './errors.ts';
-import { eventOf, isForBot, messageOf } from './inbound.ts';
+import { editOf, eventOf, isForBot, messageOf, type Self } from './inbound.ts';
 import type { Interactions } from './interactions.ts';
 import { publishMenu } from './menu.ts';
 import {
@@ -15,8 +15,10 @@ import {
   identified,
   interactionRefSchema,
   interactionSchema,
+  type Message,
   messageSchema,
   readySchema,
+  serverSchema,
 } from './payloads.ts';
 import type { Session, Sessions } from './sessions.ts';
 
@@ -45,6 +47,9 @@ export class Intake {
       if (session.behind) await this.#catchUp(session);
       if (name === 'READY' || name === 'RESUMED') this.#publishMenu(session);
       if (name === 'MESSAGE_CREATE') await this.#message(data, session);
+      if (name === 'MESSAGE_UPDATE') await this.#edit(data, session);
+      if (name === 'MESSAGE_DELETE') await this.#recall(data);
+      if (name === 'GUILD_CREATE') this.#noteServer(data, session);
       if (ref) await this.#interaction(ref, data);
     };
   }
@@ -63,10 +68,33 @@ export class Intake {
     );
   }
 
-  async #message(data: unknown, { bot }: Session): Promise<void> {
+  #noteServer(data: unknown, { bot }: Session): void {
+    const server = this.#read(serverSchema, data);
+    const role = server?.roles.find(({ tags }) => tags?.bot_id === bot);
+    if (server && role) this.deps.chats.noteOwnRole(server.id, role.id);
+  }
+
+  #selfIn({ guild_id: server }: Message, { bot }: Session): Self {
+    return { id: bot, role: server ? this.deps.chats.ownRole(server) : undefined };
+  }
+
+  async #edit(data: unknown, session: Session): Promise<void> {
+    const message = messageSchema.safeParse(data).data;
+    const edit = message && editOf(message, this.#selfIn(message, session));
+    if (edit) await this.deps.host.receive([edit]);
+  }
+
+  async #recall(data: unknown): Promise<void> {
+    const id = this.#read(identified, data)?.id;
+    if (id) await this.deps.host.receive([{ kind: 'amendment', channel: 'discord', id }]);
+  }
+
+  async #message(data: unknown, session: Session): Promise<void> {
     const { chats, host } = this.deps;
     const message = this.#read(messageSchema, data);
-    if (!message || !isForBot(message, bot, host.menu)) return;
+    if (!message) return;
+    const bot = this.#selfIn(message, session);
+    if (!isForBot(message, bot, host.menu)) return;
     const { id, author, channel_id: channel, guild_id: server } = message;
     const address = server ? await chats.serverAddressOf(message) : directAddress(author.id);
     // The chat has to be known by the time that the core answers in it.

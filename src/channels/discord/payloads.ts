@@ -26,6 +26,8 @@ const user = identified.extend({
   bot: z.boolean().optional(),
 });
 
+const pollText = z.object({ text: z.string().default('') });
+
 const content = z.object({
   content: z.string().default(''),
   flags: z.number().default(0),
@@ -40,6 +42,14 @@ const content = z.object({
     )
     .default([]),
   sticker_items: z.array(z.object({ name: z.string() })).default([]),
+  poll: z
+    .object({ question: pollText, answers: z.array(z.object({ poll_media: pollText })) })
+    .nullish()
+    .catch(undefined),
+});
+
+export const serverSchema = identified.extend({
+  roles: z.array(identified.extend({ tags: z.object({ bot_id: snowflake.optional() }).nullish() })).default([]),
 });
 
 export const messageSchema = content.extend({
@@ -51,6 +61,8 @@ export const messageSchema = content.extend({
   author: user,
   webhook_id: snowflake.nullish(),
   mentions: z.array(identified).default([]),
+  mention_roles: z.array(snowflake).default([]),
+  edited_timestamp: z.string().nullish(),
   referenced_message: content.extend({ author: user }).nullish(),
   message_snapshots: z.array(z.object({ message: content })).default([]),
 });

@@ -9,7 +9,7 @@ import { isInertCode, toMarkdown } from './render.ts';
 /** A request may have 30 KB and 200 components. The rest of each is for the frame and the buttons. */
 export const MAX_BYTES = 22_000;
 const MAX_COMPONENTS = 140;
-const MAX_TABLES = 4;
+const MAX_TABLES = 3;
 const SUMMARY_LENGTH = 80;
 const BUTTON_TYPES = { success: 'primary', danger: 'danger' } as const;
 

@@ -8,7 +8,7 @@ import { type Link, openLink } from '../kit/link.ts';
 import { type Api, linkSettings } from './api.ts';
 import { ackFrame, type Frame, FrameAssembler, pingFrame, readFrame } from './frame.ts';
 import type { Inbound } from './inbound.ts';
-import { envelope, messageEvent, pressEvent } from './payloads.ts';
+import { envelope, messageEvent, pressEvent, recallEvent } from './payloads.ts';
 import type { Presses } from './presses.ts';
 
 const RECOUNT_MS = 3_600_000;
@@ -90,6 +90,8 @@ class Connection {
       }
       if (header.event_type === 'im.message.receive_v1')
         await inbound.storeMessage(messageEvent.parse(event), this.botId);
+      if (header.event_type === 'im.message.recalled_v1')
+        await inbound.storeRecall(recallEvent.parse(event).message_id);
       ack(200);
     } catch (error) {
       // A malformed event would be no better the next time.

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { literally } from '../../i18n/markdown.ts';
 import { parseJson } from '../../system/json.ts';
 import type { Attachment, Content } from '../contract.ts';
-import { unreadable } from '../kit/content.ts';
+import { textOnly, unreadable } from '../kit/content.ts';
 
 interface Source {
   id: string;
@@ -30,24 +30,54 @@ const element = z.object({
   file_key: optional,
   file_name: optional,
 });
-const post = z.object({ title: optional, content: z.array(z.array(element)) });
+const place = z.object({ name: optional, latitude: z.coerce.string(), longitude: z.coerce.string() });
+/** Usually a list of rows, but one row can come by itself. */
+const rows = z.union([z.array(z.array(element)), z.array(element).transform((row) => [row])]).catch([]);
+const post = z.object({
+  title: optional,
+  content: rows,
+  content_v2: rows,
+  files: z.array(z.object({ file_key: optional, file_name: optional, is_folder: z.boolean().catch(false) })).catch([]),
+});
 type Element = z.output<typeof element>;
 
 export function contentOf({ id, type, content, mentions }: Source): Content {
   const body = parseJson(content);
-  const rich = type === 'post' ? post.safeParse(body).data : undefined;
-  const single = element.safeParse(body).data ?? {};
-  const lines = rich ? [[{ text: rich.title }], ...rich.content] : [[{ ...single, tag: type }]];
+  const location = type === 'location' && place.safeParse(body).data;
+  if (location) {
+    const { name, latitude, longitude } = location;
+    return textOnly(`[Location: ${latitude}, ${longitude}${name ? ` (${name})` : ''}]`);
+  }
+  const lines = type === 'post' ? linesOfPost(body) : [[{ ...element.safeParse(body).data, tag: type }]];
   const attachments = lines.flat().flatMap((each) => attachmentOf(each, id) ?? []);
   const words = type === 'interactive' ? cardWords(body) : lines.map((line) => line.map(wordsOf).join(''));
   const text = words
     .join('\n')
     .replace(/@_(?:user_\d+|all)/g, (key) => mentions.get(key) ?? key.replace('_all', 'all'));
-  const unread = !rich && !text && type !== 'text' && attachments.length === 0;
+  const unread = !words.join('') && type !== 'text' && attachments.length === 0;
   return { text: unread ? unreadable(type) : text.trim(), attachments };
 }
 
-function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_type }: Element): string {
+/** A post may be wrapped in an object whose keys are languages. */
+function linesOfPost(body: unknown): Element[][] {
+  const wrapper = z.record(z.string(), z.unknown()).safeParse(body).data ?? {};
+  const found = [body, wrapper.zh_cn, wrapper.en_us, wrapper.ja_jp, ...Object.values(wrapper)].map((candidate) => {
+    const { title, content = [], content_v2 = [], files = [] } = post.safeParse(candidate).data ?? {};
+    const attached = files.map((file): Element[] => [{ ...file, tag: file.is_folder ? 'folder' : 'file' }]);
+    const text = content_v2.flat().length > 0 ? content_v2 : content;
+    return [...(title ? [[{ text: title }]] : []), ...text.map((row) => row.flatMap(withImagesApart)), ...attached];
+  });
+  return found.find((lines) => lines.flat().length > 0) ?? [];
+}
+
+function withImagesApart(each: Element): Element[] {
+  if (each.tag !== 'md') return [each];
+  return (each.text ?? '')
+    .split(/!\[[^\]\n]{0,200}\]\((img_[\w-]+)\)/)
+    .map((piece, index) => (index % 2 === 0 ? { tag: 'md', text: piece } : { tag: 'img', image_key: piece }));
+}
+
+function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_type, file_name }: Element): string {
   switch (tag) {
     case 'a':
       return href && href !== text ? `${text} (${href})` : text;
@@ -57,6 +87,8 @@ function wordsOf({ tag, text = '', href, language, user_id, user_name, emoji_typ
       return literally(text.replace(/\n$/, ''), language?.toLowerCase());
     case 'emotion':
       return `[${emoji_type}]`;
+    case 'folder':
+      return `[A folder, which cannot be fetched: ${file_name ?? ''}. Ask for it as a zip file]`;
     case 'hr':
       return '---';
     case 'text':

@@ -69,8 +69,9 @@ const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
   ],
   [RECALLED, 'thread-gone', t('The message was recalled or deleted.', '消息已被撤回或删除。')],
   [[230025, 230099], 'format', t('Feishu refused the card.', '飞书拒绝了这张卡片。')],
-  [[230020, 99991400], 'retry', slowDown(FEISHU)],
-  [[1, 230049, 1000040343], 'retry', unavailable(FEISHU)],
+  [[11232, 11233, 11247, 230020, 99991400], 'retry', slowDown(FEISHU)],
+  // 18121 says that the same request is still in progress. A retry has the same uuid, so it makes no duplicate.
+  [[1, 18121, 230049, 1000040343], 'retry', unavailable(FEISHU)],
 ];
 
 export class Refusal extends SendError {

@@ -2,7 +2,7 @@
 
 import type { ChannelHost, InboundMessage, InboundPress } from '../contract.ts';
 import { contentOf } from './content.ts';
-import type { Lookups } from './lookups.ts';
+import { type Lookups, MERGED } from './lookups.ts';
 import type { Message, Press } from './payloads.ts';
 import { type RecentIds, recentIds } from './recent-ids.ts';
 
@@ -33,6 +33,12 @@ export class Inbound {
     return stored;
   }
 
+  /** Waits for the messages before it, one of which it may recall. */
+  async storeRecall(id: string): Promise<void> {
+    await this.#previous;
+    await this.host.receive([{ kind: 'amendment', channel: 'feishu', id }]);
+  }
+
   storePress({ operator, action, context }: Press, eventId: string): Promise<void> {
     const { command, direct, thread } = action.value;
     const press: InboundPress = {
@@ -59,7 +65,11 @@ export class Inbound {
     // Outside a thread, `root_id` only names a chain of replies. Inside one, every message replies to the first.
     const thread = message.thread_id ? message.root_id || id : undefined;
     const quoted = parent === thread && this.#introduced.has(`${thread} ${from}`) ? undefined : parent;
-    const [name, quote] = await Promise.all([this.lookups.name(from), quoted ? this.lookups.quote(quoted) : undefined]);
+    const [name, quote, record] = await Promise.all([
+      this.lookups.name(from),
+      quoted ? this.lookups.quote(quoted) : undefined,
+      type === MERGED ? this.lookups.forwarded(id) : undefined,
+    ]);
     const mentions = new Map(named.map((each) => [each.key, each.id?.open_id === botId ? '' : `@${each.name}`]));
     return {
       kind: 'message',
@@ -67,7 +77,7 @@ export class Inbound {
       address: { channel: 'feishu', chat: direct ? from : message.chat_id, thread },
       direct,
       sender: { id: from, name },
-      ...contentOf({ id, type, content, mentions }),
+      ...(record ?? contentOf({ id, type, content, mentions })),
       quote,
       addressed,
       moment: { time: message.create_time },

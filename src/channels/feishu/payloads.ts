@@ -24,6 +24,8 @@ export const messageEvent = z.object({
   }),
 });
 
+export const recallEvent = z.object({ message_id: id });
+
 export const pressEvent = z.object({
   operator: person,
   action: z.object({ value: z.object({ command: z.string(), direct: z.boolean(), thread: z.string().optional() }) }),

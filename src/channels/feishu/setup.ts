@@ -9,8 +9,8 @@ export const feishuSetup: Setup<FeishuConfig> = {
     '在 https://open.feishu.cn/app 创建企业自建应用。\n添加“机器人”能力，并开通 docs/chat-apps/feishu.zh.md 列出的权限。\nApp ID 和 App Secret 在“凭证与基础信息”里。',
   ),
   onceConnected: t(
-    'Under Events & Callbacks, choose the long connection on both tabs.\nAdd im.message.receive_v1 and card.action.trigger, then publish a version.',
-    '在“事件与回调”中，两处都选择长连接，\n分别添加 im.message.receive_v1 和 card.action.trigger，然后发布版本。',
+    'Under Events & Callbacks, choose the long connection on both tabs.\nAdd im.message.receive_v1, im.message.recalled_v1 and card.action.trigger,\nthen publish a version.',
+    '在“事件与回调”中，两处都选择长连接，\n分别添加 im.message.receive_v1、im.message.recalled_v1 和 card.action.trigger，然后发布版本。',
   ),
   fields: [
     {

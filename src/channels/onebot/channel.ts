@@ -15,7 +15,7 @@ export function createOnebot(config: OnebotConfig, host: ChannelHost): Channel {
     run: async (signal) => {
       await connection.run(
         signal,
-        (message) => inbound.take(message),
+        (event) => (event.post_type === 'notice' ? inbound.takeNotice(event) : inbound.take(event)),
         () => inbound.resume(),
       );
       await inbound.idle();

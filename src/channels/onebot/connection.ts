@@ -16,6 +16,8 @@ const BEAT_MS = 30_000;
 const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const BAD_TOKEN = 1403;
 
+type Listener = (event: payloads.Message | payloads.Notice) => void;
+
 export class Connection {
   #actions: Actions | undefined;
   /** Set once the client has answered on this link. */
@@ -44,7 +46,7 @@ export class Connection {
   };
 
   /** `onMessage` must not wait for anything: the loop that calls it also reads the answers to actions. */
-  run(signal: AbortSignal, onMessage: (message: payloads.Message) => void, onOpen?: () => void): Promise<void> {
+  run(signal: AbortSignal, onMessage: Listener, onOpen?: () => void): Promise<void> {
     return stayConnected(this.host, signal, async (up) => {
       const link = await this.#open(signal);
       const actions = new Actions(link);
@@ -89,7 +91,7 @@ export class Connection {
     link.heartbeat(BEAT_MS, () => void this.#checkAccount());
   }
 
-  #read(frame: Buffer, actions: Actions, onMessage: (message: payloads.Message) => void): void {
+  #read(frame: Buffer, actions: Actions, onMessage: Listener): void {
     const json = parseJson(frame.toString());
     const answer = payloads.answer.safeParse(json).data;
     if (answer?.retcode === BAD_TOKEN && !answer.echo) throw new SendError('sign-in', TOKEN_REFUSED);
@@ -98,6 +100,7 @@ export class Connection {
     else if (!event) this.host.log.warn({ bytes: frame.length }, 'skipped a malformed frame');
     else if (event.post_type === 'meta_event') this.#setOnline(event.status?.online);
     else if (event.post_type === 'notice' && event.notice_type === 'bot_offline') this.#setOnline(false);
+    else if (event.post_type === 'notice') onMessage(event);
     else if (event.post_type === 'message') {
       this.#setOnline(true);
       onMessage(event);

@@ -4,14 +4,17 @@ import { z } from 'zod';
 import { messageOf } from '../../i18n/problem.ts';
 import type { ChannelHost, Content, InboundMessage } from '../contract.ts';
 import { QUOTE_MISSING, transcript } from '../kit/content.ts';
+import { StoredMap } from '../kit/stored-map.ts';
 import { type Call, DEADLINE_MS } from './actions.ts';
-import { addressOf } from './chats.ts';
+import { addressOf, chatOf } from './chats.ts';
 import { mentions, wordsOf } from './content.ts';
 import { attachmentsOf } from './files.ts';
-import { type Message, type StoredMessage, storedMessage } from './payloads.ts';
+import { type Message, type Notice, type StoredMessage, storedMessage } from './payloads.ts';
 import { Pending } from './pending.ts';
 
 const TRANSCRIPT_DEADLINE_MS = 15_000;
+const RECALLS = ['friend_recall', 'group_recall'];
+const MAX_RECALLABLE = 100;
 /** QQ has no `/command@bot`, and its groups are full of other bots. Only a command that names a card is surely ours. */
 const ANSWERS_A_CARD = /^[/／](approve|always|allow|deny|edit|answer|again)\s+[a-z\d]+(\s|$)/i;
 
@@ -40,6 +43,8 @@ export class Inbound {
   /** For each chat with messages on their way to the core, the last of them. */
   readonly #latest = new Map<string, Promise<void>>();
   readonly #pending: Pending;
+  /** A recall names only the message's number. QQ allows one for two minutes, so these are not stored. */
+  readonly #eventIds = new StoredMap(new Map(), 'ids', z.string(), MAX_RECALLABLE);
 
   constructor(
     private readonly call: Call,
@@ -58,9 +63,33 @@ export class Inbound {
     if (!isFromPerson(message)) return;
     const { chat } = addressOf(message);
     if (isSurelyForUs(message) && (needsLookUp(message) || this.#latest.has(chat))) this.#pending.add(message);
-    const stored: Promise<void> = Promise.all([this.#eventOf(message), this.#latest.get(chat)])
-      .then(([event]) => event && this.host.receive([event]))
-      .then(() => this.#pending.remove(message))
+    const event = this.#eventOf(message);
+    this.#inTurn(
+      chat,
+      Promise.all([event, this.#latest.get(chat)]).then(async ([found]) => {
+        if (found) {
+          this.#eventIds.set(`${chat} ${message.message_id}`, found.id);
+          await this.host.receive([found]);
+        }
+        this.#pending.remove(message);
+      }),
+    );
+  }
+
+  takeNotice(notice: Notice): void {
+    const chat = chatOf(notice);
+    if (!chat || !RECALLS.includes(notice.notice_type ?? '')) return;
+    this.#inTurn(
+      chat,
+      Promise.resolve(this.#latest.get(chat)).then(async () => {
+        const id = this.#eventIds.get(`${chat} ${notice.message_id}`);
+        if (id) await this.host.receive([{ kind: 'amendment', channel: 'onebot', id }]);
+      }),
+    );
+  }
+
+  #inTurn(chat: string, storing: Promise<void>): void {
+    const stored: Promise<void> = storing
       .catch((error: unknown) => this.host.log.error({ err: error }, 'a message could not be stored'))
       .finally(() => this.#latest.get(chat) === stored && this.#latest.delete(chat));
     this.#latest.set(chat, stored);

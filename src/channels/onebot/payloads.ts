@@ -40,13 +40,23 @@ export const message = z.discriminatedUnion('message_type', [
   anyMessage.extend({ message_type: z.literal('group'), group_id: id }),
 ]);
 
+const optionalId = id.optional().catch(undefined);
+const notice = z.object({
+  post_type: z.literal('notice'),
+  notice_type: name,
+  message_id: optionalId,
+  user_id: optionalId,
+  group_id: optionalId,
+});
+
 export const event = z.discriminatedUnion('post_type', [
   message,
   z.object({ post_type: z.literal('meta_event'), status: status.nullish() }),
-  z.object({ post_type: z.literal('notice'), notice_type: name }),
+  notice,
   z.object({ post_type: z.enum(['request', 'message_sent']) }),
 ]);
 
 export type Answer = z.output<typeof answer>;
+export type Notice = z.output<typeof notice>;
 export type Message = z.output<typeof message>;
 export type StoredMessage = z.output<typeof storedMessage>;

@@ -37,14 +37,18 @@ const ERROR_KINDS = {
     'Active messages are off in this QQ chat. Write again to get the rest.', '这个 QQ 聊天未开启主动消息，再发一条消息即可接收。'),
   rate: { codes: [40034100, 22009, 100001], failure: 'retry', text: slowDown(QQ) },
   outage: { codes: [50055001, 50055002, 40093001], failure: 'retry', text: unavailable(QQ) },
+  doubtful: errorKind([40054006, 40034004], 'retry',
+    'QQ could not check the friendship, or could not transfer the file.', 'QQ 未能验证好友关系，或未能转存文件。'),
   link: errorKind([304003, 40054010, 40034028], 'permanent',
     'QQ refused a link or file name in the message.', 'QQ 不允许发送消息中的链接或文件名。'),
-  markdown: errorKind([40034012, 40034127], 'format',
+  markdown: errorKind([40034012, 40034127, 304036], 'format',
     'QQ does not let this bot use Markdown.', 'QQ 不允许这个机器人使用 Markdown。'),
-  markup: errorKind([40034011], 'format',
+  markup: errorKind([40034011, 40034124, 304061], 'format',
     "QQ refused the message's formatting.", 'QQ 不接受这条消息的格式。'),
-  buttons: errorKind([304057], 'format',
+  buttons: errorKind([304057, 304037], 'format',
     'QQ does not take buttons here.', 'QQ 不允许在这里使用按钮。'),
+  layout: errorKind([40034029], 'format',
+    'QQ does not take this many buttons.', 'QQ 不接受这么多按钮。'),
   length: errorKind([40054007, 40054018], 'permanent',
     'The message is too long for QQ. Lower messageLength in the config.', '消息超过了 QQ 的长度上限，请调低配置中的 messageLength。'),
   moderated: errorKind([40034006], 'permanent',
@@ -62,6 +66,8 @@ type Cause = keyof typeof ERROR_KINDS;
 export class Refusal extends SendError {
   constructor(readonly about: Cause) {
     super(ERROR_KINDS[about].failure, ERROR_KINDS[about].text);
+    // QQ says to retry these, but their cause can also be lasting.
+    if (about === 'doubtful') this.maxTries = 4;
   }
 }
 

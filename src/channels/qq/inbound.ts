@@ -1,20 +1,11 @@
 // Turns QQ's events into the core's, and adds the replies that each one allows to the send quota.
 
-import type { Address, Attachment, ChannelHost, Content, InboundEvent, InboundMessage } from '../contract.ts';
-import { transcript } from '../kit/content.ts';
+import type { Address, ChannelHost, InboundEvent, InboundMessage } from '../contract.ts';
 import type { Api } from './api.ts';
-import {
-  type Body,
-  type Dispatch,
-  type Interaction,
-  interaction,
-  type Message,
-  message,
-  switched,
-} from './payloads.ts';
+import { contentOf, quoteOf } from './content.ts';
+import { type Dispatch, type Interaction, interaction, type Message, message, switched } from './payloads.ts';
 import type { SendQuota } from './send-quota.ts';
 
-const QUOTE = 103;
 const QUOTED_KEY = 'ref_msg_idx=';
 
 type Origin = Pick<InboundEvent, 'address' | 'direct' | 'sender'>;
@@ -66,8 +57,7 @@ export class Inbound {
     // Only a group that shows the bot every message sends ones that are not for it.
     const addressed = name !== 'GROUP_MESSAGE_CREATE' || isForBot(said, text, quota);
     if (addressed) quota.grant({ msg_id: id }, !origin.direct, this.api.now() - time);
-    const [quoted] = said.message_type === QUOTE ? said.msg_elements : [];
-    const quote = quoted && contentOf(quoted);
+    const quote = quoteOf(said);
     return { kind: 'message', id, ...origin, text, attachments, quote, addressed, moment: { time } };
   }
 
@@ -101,19 +91,4 @@ function isForBot({ mentions, message_scene }: Message, text: string, quota: Sen
   const quoted = message_scene.ext.find((entry) => entry.startsWith(QUOTED_KEY))?.slice(QUOTED_KEY.length);
   if (mentions.some(({ is_you }) => is_you) || (quoted && quota.isOwnMessage(quoted))) return true;
   return mentions.length === 0 && /^[/／]\w+(\s|$)/.test(text);
-}
-
-/** A voice message that comes with its transcript needs no download. */
-function contentOf({ content, attachments }: Body): Content {
-  const heard = attachments.flatMap(({ asr_refer_text }) => (asr_refer_text ? [transcript(asr_refer_text)] : []));
-  return {
-    text: [...heard, content.trim()].filter(Boolean).join('\n'),
-    attachments: attachments.filter(({ asr_refer_text }) => !asr_refer_text).map(attachmentOf),
-  };
-}
-
-function attachmentOf({ content_type, url, filename, voice_wav_url }: Body['attachments'][number]): Attachment {
-  if (voice_wav_url) return { kind: 'voice', name: 'voice.wav', ref: voice_wav_url };
-  const kind = content_type === 'voice' ? 'voice' : content_type.startsWith('image') ? 'image' : 'file';
-  return { kind, name: filename || kind, ref: url };
 }

@@ -105,6 +105,7 @@ class PartSender {
         const cause = causeOf(error);
         // A duplicate error proves delivery only if this same message was sent before with this sequence number.
         if (cause === 'repeat' && unconfirmed) return this.#accepted(replyFields, { id: key });
+        if (cause === 'repeat') quota.noteRepeat(replyFields);
         if (showsNotSent(error, unconfirmed !== undefined)) quota.abandon();
         if (cause !== 'replyLimit' && cause !== 'active') throw error;
         quota.close(replyFields);

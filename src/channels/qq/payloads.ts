@@ -27,7 +27,19 @@ const attachment = z.object({
   asr_refer_text: words,
 });
 
-const content = z.object({ content: words, attachments: listOf(attachment) });
+const sharedCard = z.object({
+  prompt: words,
+  fields: z.object({ title: words, desc: words, jump_url: words, address: words }).optional().catch(undefined),
+});
+
+/** Elements nest, so each level is read only when it is reached. */
+export const content = z.object({
+  content: words,
+  attachments: listOf(attachment),
+  ark_data: sharedCard.optional().catch(undefined),
+  author: z.object({ username: words }).optional().catch(undefined),
+  msg_elements: z.array(z.unknown()).catch([]),
+});
 
 export const message = content.extend({
   id,
@@ -36,7 +48,6 @@ export const message = content.extend({
   author: z.object({ user_openid: words, member_openid: words, username: words, bot: z.boolean().catch(false) }),
   mentions: listOf(z.object({ id: words, member_openid: words, is_you: z.boolean().catch(false) })),
   message_type: z.number().catch(0),
-  msg_elements: listOf(content),
   message_scene: z.object({ ext: listOf(z.string()) }).catch({ ext: [] }),
 });
 

@@ -4,6 +4,7 @@ import type { ChannelHost, Receipt } from '../contract.ts';
 
 const MAX_REPLY_WINDOWS = 4;
 const MAX_OWN_MESSAGES = 20;
+const MAX_REPEATS = 3;
 const MAX_SEQUENCE = 65_535;
 /** A reply needs time to get there. */
 const USABLE_SHARE_OF_WINDOW = 0.95;
@@ -22,6 +23,8 @@ interface ReplyWindow {
   to: ReplyTo;
   left: number;
   until: number;
+  /** How often QQ has refused a new sequence number as used. */
+  repeats?: number;
 }
 
 interface QuotaState {
@@ -128,6 +131,16 @@ export class SendQuota {
   /** The send certainly did not arrive. Its number may be used up all the same, so the next try gets a new one. */
   abandon(): void {
     this.#change((saved) => delete saved.latest);
+  }
+
+  /** A window in which QQ keeps refusing new numbers is given up, so that it cannot stall the chat until it ends. */
+  noteRepeat(fields: ReplyFields): void {
+    this.#change((saved) => {
+      const window = windowOf(saved, fields);
+      if (!window) return;
+      window.repeats = (window.repeats ?? 0) + 1;
+      if (window.repeats >= MAX_REPEATS) window.left = 0;
+    });
   }
 
   /** QQ refused this reply window, or active messages. That overrides the count kept here. */

@@ -1,6 +1,7 @@
 // Turns updates into the core's events. Their ids name the bot and the message, never the update:
 // another token, or a quiet week, starts the updates' numbering again.
-import type { Address, Content, InboundEvent, InboundMessage, InboundPress, Sender } from '../contract.ts';
+import type { Address, Amendment, Content, InboundMessage, InboundPress, Received, Sender } from '../contract.ts';
+import { forwarded, unreadable } from '../kit/content.ts';
 import { type Chats, messageIdOf } from './chats.ts';
 import { attachmentsOf, fullName, isBotName, mentionsBot, wordsOf } from './content.ts';
 import type { Bot, Message, MessageOrigin, Press, Update, User } from './payloads.ts';
@@ -8,9 +9,15 @@ import type { Bot, Message, MessageOrigin, Press, Update, User } from './payload
 /** Apps cut a long paste at a break somewhere before 4096, and do not mark the pieces. */
 const PASTE_PIECE_LENGTH = 3500;
 const COMMAND = /^([/／]\w+)(?:@(\w+))?(?=\s|$)/;
+/** The fields of messages that Telegram writes by itself. */
+const SERVICE =
+  /^(?:(?:new|left|delete)_chat_|chat_|(?:general_)?forum_topic_|video_chat_|migrate_|community_|suggested_post_|poll_option_|checklist_tasks_|giveaway_c|pinned_message|connected_website|write_access_allowed|boost_added|proximity_alert)|_(?:created|changed|shared|payment)$/;
+const UNREAD_KINDS = ['game', 'paid_media', 'invoice', 'giveaway', 'gift', 'unique_gift', 'live_photo'];
 
 /** Returns nothing for what no person said to the bot, such as a notice that someone joined. */
-export function eventOf({ message, callback_query }: Update, bot: Bot, chats: Chats): InboundEvent | undefined {
+export function eventOf(update: Update, bot: Bot, chats: Chats): Received | undefined {
+  const { message, edited_message, callback_query } = update;
+  if (edited_message) return editOf(edited_message, bot, chats);
   if (callback_query) return pressOf(callback_query, bot, chats);
   if (message?.migrate_to_chat_id) chats.migrated(message.chat.id, message.migrate_to_chat_id);
   if (message?.migrate_from_chat_id) chats.migrated(message.migrate_from_chat_id, message.chat.id);
@@ -37,16 +44,27 @@ function pressOf({ id, from, message, data }: Press, bot: Bot, chats: Chats): In
   return { kind: 'press', id: `${bot.id}:press:${id}`, ...source, command: data, messageId, ref: id };
 }
 
+/** A live location is edited every few seconds, which is no correction. */
+function editOf(message: Message, bot: Bot, chats: Chats): Amendment | undefined {
+  const edited = message.location ? undefined : messageOf(message, bot, chats);
+  const editedAt = String(message.edit_date);
+  return edited && { kind: 'amendment', channel: 'telegram', id: edited.id, text: edited.text, editedAt };
+}
+
 function messageOf(message: Message, bot: Bot, chats: Chats): InboundMessage | undefined {
   // A channel or an anonymous admin writes under a stand-in account that they all share.
   if (!message.from || message.from.is_bot || message.sender_chat) return undefined;
   const words = wordsOf(message, bot);
   const attachments = attachmentsOf(message);
   const mentioned = mentionsBot(message, bot);
-  if (!words && !mentioned && attachments.length === 0) return undefined;
+  const isEmpty = !words && !mentioned && attachments.length === 0;
+  if (isEmpty && Object.keys(message).some((field) => SERVICE.test(field))) return undefined;
 
   const source = origin(message, message.from, chats);
-  const text = withForwardNote(words, message);
+  const text = withForwardNote(
+    isEmpty ? unreadable(UNREAD_KINDS.find((kind) => kind in message) ?? 'unknown') : words,
+    message,
+  );
   const [command, name = '', recipient] = COMMAND.exec(text) ?? [];
   const ownCommand = command !== undefined && (recipient === undefined || isBotName(recipient, bot));
   const repliesToBot = repliedTo(message)?.from?.id === bot.id;
@@ -64,10 +82,10 @@ function messageOf(message: Message, bot: Bot, chats: Chats): InboundMessage | u
 }
 
 /** Forwarded words are someone else's, so a forwarded `yes` or `/mode` must not read as the sender's own. */
-function withForwardNote(words: string, { forward_origin: from }: Message): string {
-  if (!from || !words) return words;
+function withForwardNote(words: string, { forward_origin: from, via_bot }: Message): string {
+  if (!from) return via_bot ? forwarded(`from @${via_bot.username}`, words) : words;
   const author = from.sender_user ? fullName(from.sender_user) : from.sender_user_name;
-  return `[Forwarded from ${author ?? (from.sender_chat ?? from.chat)?.title ?? 'someone'}]\n${words}`;
+  return forwarded(`from ${author ?? (from.sender_chat ?? from.chat)?.title ?? 'someone'}`, words);
 }
 
 /** In a topic, a message that answers nothing is marked as a reply to the topic's opening. */

@@ -17,12 +17,13 @@ const entity = z.object({
   length: z.number(),
   url: z.string().optional(),
   user: user.optional(),
+  language: z.string().optional(),
 });
 
 const file = z.object({ file_id: z.string(), file_name: z.string().optional(), mime_type: z.string().optional() });
 const titled = z.object({ title: z.string().optional() });
 
-const content = z.object({
+export const content = z.object({
   text: z.string().optional(),
   entities: z.array(entity).optional(),
   caption: z.string().optional(),
@@ -38,6 +39,15 @@ const content = z.object({
   venue: z.object({ title: z.string(), address: z.string() }).optional(),
   contact: z.object({ first_name: z.string(), last_name: z.string().optional(), phone_number: z.string() }).optional(),
   poll: z.object({ question: z.string(), options: z.array(z.object({ text: z.string() })) }).optional(),
+  rich_message: z.object({ blocks: z.unknown() }).optional(),
+  checklist: z
+    .object({
+      title: z.string(),
+      tasks: z.array(z.object({ text: z.string(), completion_date: z.number().optional() })),
+    })
+    .optional(),
+  dice: z.object({ emoji: z.string(), value: z.number() }).optional(),
+  story: z.object({}).optional(),
 });
 
 const messageOrigin = z.object({
@@ -47,12 +57,18 @@ const messageOrigin = z.object({
   is_topic_message: z.boolean().optional(),
 });
 
-const message = z.object({
+/** Loose, because the name of an unknown field is all that tells what kind of message it is. */
+const envelope = z.looseObject({
   ...messageOrigin.shape,
-  ...content.shape,
   date: unixSeconds,
   from: user.optional(),
   sender_chat: titled.optional(),
+});
+
+const message = envelope.extend({
+  ...content.shape,
+  edit_date: z.number().optional(),
+  via_bot: user.optional(),
   media_group_id: z.string().optional(),
   reply_to_message: content.extend({ from: user.optional(), forum_topic_created: z.unknown().optional() }).optional(),
   external_reply: content.optional(),
@@ -72,7 +88,13 @@ const message = z.object({
 const press = z.object({ id: z.string(), from: user, message: messageOrigin, data: z.string() });
 
 export const botSchema = z.object({ id: z.number(), username: z.string() });
-export const updateSchema = z.object({ message: message.optional(), callback_query: press.optional() });
+export const updateSchema = z.object({
+  message: message.optional(),
+  edited_message: message.optional(),
+  callback_query: press.optional(),
+});
+/** For a message whose content has an unexpected shape. Its sender still gets an answer. */
+export const bareUpdateSchema = z.object({ message: z.object(envelope.shape) });
 export const UPDATE_KINDS = Object.keys(updateSchema.shape);
 
 export type Bot = z.output<typeof botSchema>;

@@ -5,13 +5,13 @@ import { Problem, textOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { type Backoff, backoffMs } from '../../system/backoff.ts';
 import { pause } from '../../system/pause.ts';
-import { type ChannelHost, type InboundEvent, SendError } from '../contract.ts';
+import { type ChannelHost, type Received, SendError } from '../contract.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
 import { Refusal, refusedWith } from './errors.ts';
 import { eventOf } from './inbound.ts';
 import { publishMenu } from './menu.ts';
-import { type Bot, botSchema, UPDATE_KINDS, updateSchema } from './payloads.ts';
+import { type Bot, bareUpdateSchema, botSchema, UPDATE_KINDS, updateSchema } from './payloads.ts';
 
 const BACKOFF: Backoff = { firstMs: 250, maxMs: 30_000 };
 /** Only a person can fix a second poller or a bad token, so a quick retry is of no use. */
@@ -97,15 +97,15 @@ export class Poller {
     return this.api.request('getUpdates', params, batchSchema, { signal: this.signal, deadlineMs });
   }
 
-  #translate(update: unknown, bot: Bot): InboundEvent | undefined {
-    const { data, error } = updateSchema.safeParse(update);
-    if (data?.message || data?.callback_query) return eventOf(data, bot, this.chats);
+  #translate(update: unknown, bot: Bot): Received | undefined {
+    const { data = bareUpdateSchema.safeParse(update).data, error } = updateSchema.safeParse(update);
+    if (data && Object.keys(data).length > 0) return eventOf(data, bot, this.chats);
     const fault = error ? z.prettifyError(error) : 'unknown kind';
     this.host.log.warn({ ...numbered.safeParse(update).data, fault }, 'Skipped a Telegram update');
     return undefined;
   }
 
-  async #store(events: InboundEvent[]): Promise<void> {
+  async #store(events: Received[]): Promise<void> {
     try {
       await this.host.receive(events);
     } catch (error) {

@@ -17,12 +17,7 @@ export const wechatSetup: Setup<WechatConfig> = {
       };
     const [{ Api }, { Refusal }] = await Promise.all([import('./ilink/api.ts'), import('./ilink/wire.ts')]);
     try {
-      await new Api(settings, { report: () => {} }).call(
-        'getconfig',
-        { ilink_user_id: settings.allowFrom[0] },
-        z.unknown(),
-        { signal },
-      );
+      await new Api(settings).call('getconfig', { ilink_user_id: settings.allowFrom[0] }, z.unknown(), { signal });
     } catch (error) {
       // Outside a conversation this call is refused, but a dead token is refused first, and differently.
       if (!(error instanceof Refusal)) throw error;

@@ -1,15 +1,11 @@
 // The words and files of a message, or of the one that it quotes. Pure.
 
 import type { Content } from '../contract.ts';
-import { fileOnly, textOnly, transcript, unreadable } from '../kit/content.ts';
+import { combined, fileOnly, textOnly, transcript, unreadable } from '../kit/content.ts';
 import type { Body } from './payloads.ts';
 
 export function contentOf(message: Body): Content {
-  const parts = (message.mixed?.msg_item ?? [message]).map(itemOf);
-  return {
-    text: parts.flatMap(({ text }) => text || []).join('\n'),
-    attachments: parts.flatMap(({ attachments }) => attachments),
-  };
+  return combined((message.mixed?.msg_item ?? [message]).map(itemOf));
 }
 
 function itemOf({ msgtype, text, voice, image, file, video }: Body): Content {

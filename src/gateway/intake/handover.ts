@@ -8,6 +8,7 @@ import { t } from '../../i18n/text.ts';
 import type { Person } from '../../outbox/chats.ts';
 import type { Outbox } from '../../outbox/outbox.ts';
 import type { Core } from '../core.ts';
+import type { Amendments } from './amendments.ts';
 import { staleness } from './arrivals.ts';
 import { type Download, safeName, saveAll, transcriptIn } from './downloads.ts';
 import { incomingMessageOf, isOnlyFailedVoice } from './incoming-message.ts';
@@ -19,7 +20,9 @@ const LINE_FULL = t(
   `你已有 ${MAX_WAITING} 条消息在排队，这条没有收下。请等它们处理完再发。`,
 );
 
-export type HandoverDependencies = Pick<Core, 'agent' | 'chatSessions' | 'chats' | 'outbox'>;
+export type HandoverDependencies = Pick<Core, 'agent' | 'chatSessions' | 'chats' | 'outbox'> & {
+  amendments: Amendments;
+};
 
 function reportMissing(outbox: Outbox, address: Address, downloads: Download[]): void {
   for (const download of downloads.filter((each) => 'problem' in each)) {
@@ -65,7 +68,9 @@ export function tellAgent(
   if (message.direct && person.owner) makePrivate(deps, session.id);
   const incoming = incomingMessageOf(message, person, downloads, session.folder);
   const age = staleness(message, Date.now());
-  if (age) agent.tellIfStillWanted(session.id, incoming, age);
-  else agent.tell(session.id, incoming);
+  const mailboxId = age ? agent.tellIfStillWanted(session.id, incoming, age) : agent.tell(session.id, incoming);
+  // An edit replaces the last block, so that block must be the message's text and nothing more.
+  const isOnlyText = !!message.text.trim() && !downloads.some(transcriptIn);
+  deps.amendments.noteHandover(message, session.id, mailboxId, isOnlyText);
   return undefined;
 }

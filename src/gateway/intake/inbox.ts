@@ -1,9 +1,10 @@
 // An event is stored before the platform gets its acknowledgement, and is cleared in the transaction
 // that acts on it. So each is acted on once, whenever the process dies.
-import type { InboundEvent } from '../../channels/contract.ts';
+import type { InboundEvent, InboundMessage, Received } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
 import { isOutage } from '../../store/faults.ts';
 import type { Core } from '../core.ts';
+import type { Amendments } from './amendments.ts';
 import { type AssembledEvent, assemble } from './arrivals.ts';
 import type { Download } from './downloads.ts';
 import type { Router } from './router.ts';
@@ -11,11 +12,12 @@ import type { Throttle } from './throttle.ts';
 
 const RETRY_MS = 5000;
 
-interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'log' | 'mask'> {
+interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'log'> {
   router: Router;
   throttle: Throttle;
-  /** Returns the event to store: the same, or what a feature puts in its place. */
-  intercept(event: InboundEvent): InboundEvent;
+  amendments: Amendments;
+  /** Returns the message to store: masked, or what a feature puts in its place. */
+  withoutSecrets(message: InboundMessage): InboundMessage;
 }
 
 export class Inbox {
@@ -26,21 +28,27 @@ export class Inbox {
   constructor(private readonly deps: Dependencies) {}
 
   /** Resolves when the events are on the disk. Work on them does not wait for that. */
-  async receive(events: InboundEvent[]): Promise<void> {
-    const { db, alarms, mask, throttle, intercept } = this.deps;
+  async receive(events: Received[]): Promise<void> {
+    const { db, alarms, amendments } = this.deps;
     alarms.followClock();
-    // A secret that someone pastes is not stored, and so can be neither echoed nor sent to a model.
-    const masked = (key: string, value: unknown): unknown => (key === 'text' ? mask(String(value)) : value);
-    db.transaction(() => {
-      for (const event of events.filter((each) => throttle.admits(each)).map(intercept)) {
-        db.run(
-          'INSERT OR IGNORE INTO inbox (channel, event_id, address, event, received_at) VALUES (?, ?, ?, ?, ?)',
-          ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event, masked), Date.now()],
-        );
-      }
-    });
-    for (const chat of new Set(events.map(({ address }) => pack(address)))) this.#pump(chat);
+    const chats = db.transaction(() =>
+      events.flatMap((event) => (event.kind === 'amendment' ? amendments.apply(event) : this.#store(event)) ?? []),
+    );
+    for (const chat of new Set(chats)) this.#pump(chat);
     await db.durable();
+  }
+
+  /** Returns its packed address, unless it is refused. */
+  #store(received: InboundEvent): string | undefined {
+    const { db, throttle, amendments, withoutSecrets } = this.deps;
+    if (!throttle.admits(received)) return undefined;
+    const event = received.kind === 'message' ? withoutSecrets(received) : received;
+    const written = event.kind === 'message' && event.addressed ? amendments.recordOf(event) : null;
+    db.run(
+      'INSERT OR IGNORE INTO inbox (channel, event_id, address, event, written, received_at) VALUES (?, ?, ?, ?, ?, ?)',
+      ...[event.address.channel, event.id, pack(event.address), JSON.stringify(event), written, Date.now()],
+    );
+    return pack(event.address);
   }
 
   /** Takes up what a channel had received before the last stop. */
@@ -100,7 +108,9 @@ export class Inbox {
       })
       .then((files) => {
         if (this.#closed.signal.aborted) return;
-        this.#handle(assembled, files, []);
+        // It may have been edited meanwhile. If a piece was recalled, the rest is fetched again.
+        const current = this.#waiting(chat).find(({ ids }) => String(ids) === String(assembled.ids));
+        if (current) this.#handle(current, files, []);
         this.#pump(chat);
       })
       .catch((error: unknown) => this.#retry(chat, error));

@@ -61,5 +61,9 @@ export function incomingMessageOf(
   blocks.push(...downloads.flatMap((download) => fileBlocks(download, folder)));
   if (text) blocks.push(words(text));
   const about = text || downloads.map(({ attachment }) => safeName(attachment.name)).join(', ') || quote;
-  return { address: message.address, person, blocks, summary: clipped(about.replace(/\s+/g, ' '), MAX_SUMMARY_LENGTH) };
+  return { address: message.address, person, blocks, summary: summaryOf(about) };
+}
+
+export function summaryOf(text: string): string {
+  return clipped(text.replace(/\s+/g, ' '), MAX_SUMMARY_LENGTH);
 }

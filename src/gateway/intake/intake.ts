@@ -1,11 +1,12 @@
 // Builds the way in: an event is stored by the inbox, and then routed.
-import type { InboundEvent } from '../../channels/contract.ts';
+import type { InboundMessage } from '../../channels/contract.ts';
 import type { Command } from '../../commands/contract.ts';
 import type { Mask } from '../../i18n/mask.ts';
 import type { Delivery } from '../../outbox/delivery.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { Admission } from './admission.ts';
+import { Amendments } from './amendments.ts';
 import { Inbox } from './inbox.ts';
 import { Replies } from './replies.ts';
 import { Router } from './router.ts';
@@ -17,15 +18,21 @@ export function createIntake(
 ): { inbox: Inbox; admission: Admission } {
   const masks = [parts.mask, ...features.flatMap(({ maskIncoming }) => maskIncoming ?? [])];
   const mask: Mask = (text) => masks.reduce((masked, next) => next(masked), text);
-  const intercept = (event: InboundEvent): InboundEvent => {
-    if (event.kind === 'press') return event;
+  const intercept = (event: InboundMessage): InboundMessage => {
     for (const { takeIncoming } of features) {
       const text = takeIncoming?.(event);
       if (text !== undefined) return { ...event, text, attachments: [], quote: undefined, partial: false };
     }
     return event;
   };
+  // A secret that someone pastes is not stored, and so can be neither echoed nor sent to a model.
+  const withoutSecrets = (message: InboundMessage): InboundMessage => {
+    const { text, quote, ...rest } = intercept(message);
+    return { ...rest, text: mask(text), quote: quote && { ...quote, text: mask(quote.text) } };
+  };
   const admission = new Admission(parts);
-  const router = new Router({ ...parts, mask, admission, replies: new Replies(parts) });
-  return { admission, inbox: new Inbox({ ...parts, mask, intercept, router, throttle: new Throttle(parts) }) };
+  const throttle = new Throttle(parts);
+  const amendments = new Amendments({ ...parts, throttle, withoutSecrets });
+  const router = new Router({ ...parts, mask, admission, amendments, replies: new Replies(parts) });
+  return { admission, inbox: new Inbox({ ...parts, withoutSecrets, router, throttle, amendments }) };
 }

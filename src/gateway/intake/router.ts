@@ -1,7 +1,7 @@
 // Who sent it, and what is it: a command, the answer to a card, or a message for the agent?
 import { soundsLikeAnswer } from '../../approval/answers.ts';
 import { reminderOf } from '../../approval/card-view.ts';
-import type { InboundEvent, InboundMessage } from '../../channels/contract.ts';
+import { type InboundEvent, ownWords } from '../../channels/contract.ts';
 import { answerByMessage } from '../../commands/answer.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { noSuchCommand } from '../../commands/help.ts';
@@ -15,7 +15,7 @@ import type { Delivery } from '../../outbox/delivery.ts';
 import type { Core } from '../core.ts';
 import { ActiveDownloads } from './active-downloads.ts';
 import type { Admission } from './admission.ts';
-import { staleness } from './arrivals.ts';
+import { type Arrived, type ArrivedEvent, staleness } from './arrivals.ts';
 import { type Download, downloadAll, withTranscripts } from './downloads.ts';
 import { type HandoverDependencies, keepFiles, tellAgent } from './handover.ts';
 import { failureReply, type Replies } from './replies.ts';
@@ -32,7 +32,8 @@ interface Dependencies
   delivery: Pick<Delivery, 'release'>;
 }
 
-function commandIn(event: InboundEvent): { name: string; args: string } | undefined {
+function commandIn(event: ArrivedEvent): { name: string; args: string } | undefined {
+  if (event.kind === 'message' && event.edited) return undefined;
   return parseCommand(event.kind === 'press' ? event.command : event.text);
 }
 
@@ -142,9 +143,10 @@ export class Router {
     return this.#answerOrTell(event, person, downloads);
   }
 
-  #answerOrTell(message: InboundMessage, person: Person, downloads: Download[]): Reply {
+  #answerOrTell(message: Arrived, person: Person, downloads: Download[]): Reply {
     const { agent, cards, chatSessions } = this.deps;
-    if (message.attachments.length > 0) return tellAgent(this.deps, message, person, downloads);
+    const mayAnswer = message.attachments.length === 0 && !message.edited && ownWords(message.text) === message.text;
+    if (!mayAnswer) return tellAgent(this.deps, message, person, downloads);
     const said = { chat: message.address, by: person, moment: message.moment, quote: message.quote?.text };
     const { id: sessionId } = chatSessions.at(message.address);
     const taken = answerByMessage(cards, said, message.text, sessionId);

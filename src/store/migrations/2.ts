@@ -32,6 +32,14 @@ CREATE TABLE watch_states (
 ALTER TABLE sessions ADD COLUMN outside_entry INTEGER;
 UPDATE sessions SET outside_entry = 0 WHERE EXISTS (SELECT 1 FROM history WHERE session_id = sessions.id);
 
+-- What a later edit or recall needs to know of a message, once its event is cleared. Neither holds its text.
+ALTER TABLE inbox ADD COLUMN written TEXT;
+ALTER TABLE inbox ADD COLUMN handed TEXT;
+
+-- A message that was sent has an error too, if it may not have arrived.
+DROP INDEX outbox_failed;
+CREATE INDEX outbox_failed ON outbox (created_at) WHERE error IS NOT NULL;
+
 CREATE TABLE allowed_sites (host TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- The web addresses that a session was given, and did not make up.

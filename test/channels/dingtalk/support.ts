@@ -10,6 +10,7 @@ export async function startPlatform(settings = {}) {
     config: { ...dingtalk.config, ...settings },
     connections: () => dingtalk.stream.links.size,
     say: (text, { stranger, file } = {}) => dingtalk.say(text, { from: from(stranger), file }),
+    sayUnreadable: () => dingtalk.say(undefined, { msgtype: 'hologram' }),
     repeat: (message) => dingtalk.deliver(message),
     messages: () => dingtalk.messages.filter(({ chat }) => chat === OWNER),
     // What was seen may be the copy of the command that goes ahead of its card.

@@ -13,6 +13,7 @@ async function startPlatform() {
     config: { token: discord.token, apiRoot: discord.url, allowFrom: [OWNER] },
     connections: () => discord.gateway.ready,
     say: (text, { stranger, file } = {}) => discord.say(text, { from: stranger ? STRANGER : OWNER, file }),
+    sayUnreadable: () => discord.say('', { activity: { type: 3 } }),
     repeat: (message) => discord.deliver(message),
     messages: () => discord.messages.filter(({ to }) => to === OWNER),
     approve: (card, { stranger } = {}) => {

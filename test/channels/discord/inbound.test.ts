@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { t } from '../../../src/i18n/text.ts';
-import { FakeDiscord, OWNER, STRANGER } from '../../fakes/discord.ts';
+import { BOT_ROLE, FakeDiscord, OTHER_ROLE, OWNER, STRANGER } from '../../fakes/discord.ts';
 import { eventually } from '../../support/util.ts';
 import { callsTo, channelFor, connected, owner, text } from './support.ts';
 
@@ -139,4 +139,29 @@ test('slash commands are registered in both languages, and again only when they 
 
   await eventually('the new menu', () => discord.commands[0].name === 'stop');
   expect(callsTo(discord, /^PUT/)).toHaveLength(2);
+});
+
+test.each([
+  [true, /^Hello$/],
+  [false, /mention the bot itself/],
+])("a mention of the bot's own role counts, and no other role's (content intent: %s)", async (messageContent, text) => {
+  const discord = await FakeDiscord.start();
+  discord.gateway.grantsMessageContent = true;
+  const { run, event } = channelFor(discord, { messageContent });
+  await run();
+  const channel = discord.room();
+  discord.joinServer();
+  discord.say(`<@&${OTHER_ROLE}> Not you`, { channel });
+  const { id } = discord.say(`<@&${BOT_ROLE}> Hello`, { channel });
+  expect(await event()).toMatchObject({ id, text: expect.stringMatching(text) });
+});
+
+test('an edit and a deletion are passed on, and an added preview is not', async () => {
+  const { discord, event } = await connected();
+  const message = discord.say('Hello');
+  discord.edit(message);
+  discord.edit(message, 'Goodbye');
+  discord.delete(message);
+  expect(await event(1)).toMatchObject({ kind: 'amendment', id: message.id, text: 'Goodbye' });
+  expect(await event(2)).toEqual({ kind: 'amendment', channel: 'discord', id: message.id });
 });

@@ -27,7 +27,7 @@ test('a reply streams into a preview, and then its six tables all arrive as tabl
   model.script('Tables.', { blocks: [{ type: 'thinking', thinking: '' }, tables.join('\n\n')], deltaGapMs: 500 });
   feishu.say('Tables.');
   await eventually('the preview to go', () => feishu.recalled[0]);
-  expect(feishu.messages.map((message) => message.tables)).toEqual([4, 2]);
+  expect(feishu.messages.map((message) => message.tables)).toEqual([3, 3]);
   expect(feishu.messages.flatMap(({ text }) => text.match(/行\d/g)).join('')).toBe('行1行2行3行4行5行6');
 });
 

@@ -65,6 +65,7 @@ export async function startPlatform() {
     config: feishu.config,
     connections: () => feishu.socket.clients.size,
     say: (words, options) => feishu.say(words, { ...who(options), file: options?.file }),
+    sayUnreadable: () => feishu.say('', { type: 'hologram', content: {} }),
     repeat: (message) => feishu.redeliver(message),
     messages: () => feishu.messages.filter(({ chat }) => chat === OWNER),
     approve: (card, options) => feishu.press(card, /Approve|批准/, who(options)),

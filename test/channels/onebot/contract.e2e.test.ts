@@ -14,6 +14,7 @@ async function startPlatform() {
     connections: () => qq.greeted.size,
     say: (text, { stranger, file } = {}) =>
       qq.say(file ? [qq.attach('file', file.data, { file: file.name })] : text, { from: stranger ? STRANGER : OWNER }),
+    sayUnreadable: () => qq.say([{ type: 'xml', data: { data: '<msg/>' } }]),
     repeat: (event) => qq.emit(event),
     messages: () => qq.messages.filter(({ chat }) => chat === OWNER),
     drop: () => qq.drop(),

@@ -198,3 +198,13 @@ describe('files', () => {
     expect((await event(2)).text).toBe('next');
   });
 });
+
+test('a shared card gives its title and link on a line of its own, and a recall names its message', async () => {
+  const { qq, event } = await connected();
+  const card = (meta) => segment('json', { data: JSON.stringify({ prompt: '[分享] News', meta }) });
+  qq.say([segment('text', { text: 'Read' }), card({ news: { jumpUrl: 'https://a.example' } })]);
+  qq.recall(qq.say([card({ detail_1: { qqdocurl: 'https://b.example' } })]));
+  expect((await event(0)).text).toBe('Read\n[Link] [分享] News\nhttps://a.example');
+  expect((await event(1)).text).toBe('[Link] [分享] News\nhttps://b.example');
+  expect(await event(2)).toEqual({ kind: 'amendment', channel: 'onebot', id: (await event(1)).id });
+});

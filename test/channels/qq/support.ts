@@ -20,6 +20,7 @@ export function platformOf(qq, chat = OWNER) {
         from: stranger ? STRANGER : undefined,
         attachments: file && [qq.attach(file)],
       }),
+    sayUnreadable: () => qq.say('', { message_type: 999 }),
     repeat: (event) => qq.socket.dispatch(event),
     messages: () => qq.messages.filter((message) => message.chat === chat),
     approve: (card, { stranger } = {}) => qq.press(card, /Approve|批准/, stranger ? STRANGER : undefined),

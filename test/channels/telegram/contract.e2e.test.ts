@@ -17,6 +17,7 @@ keepsTheChannelContract('Telegram', async () => {
     config: { token: telegram.token, apiRoot: telegram.url, allowFrom: [OWNER] },
     connections: () => Number(telegram.updates.polling),
     say: (text, { stranger, file } = {}) => telegram.say(text, { from: stranger ? STRANGER : OWNER, document: file }),
+    sayUnreadable: () => telegram.say(undefined, { extra: { hologram: { file_id: 'h' } } }),
     repeat: (message) => telegram.redeliver(message),
     messages: () => telegram.messages.filter(({ chat }) => chat === OWNER),
     approve: (card, { stranger } = {}) => telegram.press(card, /Approve|批准/, { from: stranger ? STRANGER : OWNER }),

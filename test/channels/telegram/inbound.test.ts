@@ -206,3 +206,75 @@ test('a press names who pressed, and is acknowledged with a toast that fits', as
   expect(press).toMatchObject({ answered: true, toast: `${'好'.repeat(199)}…` });
   await expect(channel.acknowledge(pressed, { toast: 'too late' })).resolves.toBe(false);
 });
+
+describe('content that is more than plain text', () => {
+  async function hears(words, extra, options) {
+    const telegram = await FakeTelegram.start();
+    const { run, event } = channelFor(telegram);
+    run();
+    telegram.say(words, { extra, ...options });
+    return event();
+  }
+  const span = (type, offset, length, rest) => ({ type, offset, length, ...rest });
+
+  test.each([
+    ['delete drafts invoices', [span('strikethrough', 14, 8)], 'delete drafts ~~invoices~~'],
+    ['run a`b now', [span('code', 4, 3), span('bold', 8, 3)], 'run ``a`b`` now'],
+    ['fix x = 1', [span('pre', 4, 5, { language: 'py' })], 'fix \n```py\nx = 1\n```'],
+    [
+      '😀 old page',
+      [span('strikethrough', 3, 8), span('text_link', 3, 3, { url: 'https://a.example' })],
+      '😀 ~~old (https://a.example) page~~',
+    ],
+    ['/approve k3x', [span('code', 0, 12)], '/approve k3x'],
+    ['/project ~/blog', [span('code', 9, 6)], '/project ~/blog'],
+    ['yes', [span('strikethrough', 0, 3)], '~~yes~~'],
+  ])('formatting that changes the meaning is kept: %s', async (words, entities, text) => {
+    expect((await hears(words, { entities })).text).toBe(text);
+  });
+
+  test.each([
+    [
+      { checklist: { title: 'Trip', tasks: [{ text: 'Pack', completion_date: 1 }, { text: 'Go' }] } },
+      '[Checklist: Trip]\n- [x] Pack\n- [ ] Go',
+    ],
+    [{ dice: { emoji: '🎲', value: 4 } }, '[Dice 🎲: 4]'],
+    [{ story: { chat: { id: 5 }, id: 1 } }, '[Forwarded story, which cannot be read]'],
+    [{ paid_media: { star_count: 1 } }, '[A message of a kind that cannot be read: paid_media]'],
+    [{ poll: 'of a new shape' }, '[A message of a kind that cannot be read: unknown]'],
+    [{ text: 'yes', via_bot: { id: 9, username: 'gif' } }, '[Forwarded from @gif]\nyes'],
+  ])('%j is described', async (extra, text) => {
+    expect((await hears(undefined, extra)).text).toBe(text);
+  });
+
+  test('a forwarded file with no caption is marked as forwarded', async () => {
+    const document = { name: 'run.sh', data: 'x' };
+    const event = await hears(undefined, { forward_origin: { sender_user_name: 'Eve' } }, { document });
+    expect(event).toMatchObject({ text: '[Forwarded from Eve]', attachments: [{ name: 'run.sh' }] });
+  });
+
+  test('a rich message keeps its words, links, tables and photos, however deep it nests', async () => {
+    const paragraph = (text) => ({ type: 'paragraph', text });
+    const deep = Array.from({ length: 200 }).reduce(
+      (inner) => ({ type: 'blockquote', blocks: [inner] }),
+      paragraph('x'),
+    );
+    const blocks = [
+      paragraph(['See ', { type: 'bold', text: { type: 'url', text: 'this', url: 'https://a.example' } }]),
+      { type: 'list', items: [{ label: '1.', blocks: [paragraph({ type: 'strikethrough', text: 'old' })] }] },
+      {
+        type: 'table',
+        cells: [
+          [{ text: 'a' }, {}],
+          [{ text: '1' }, { text: '2' }],
+        ],
+      },
+      { type: 'photo', photo: [{ file_id: 'p', width: 1, height: 1 }], caption: { text: 'A cat' } },
+      deep,
+    ];
+    expect(await hears(undefined, { rich_message: { blocks } })).toMatchObject({
+      text: 'See this (https://a.example)\n1. ~~old~~\n| a |  |\n| 1 | 2 |\nA cat\n…',
+      attachments: [{ kind: 'image', ref: 'p' }],
+    });
+  });
+});

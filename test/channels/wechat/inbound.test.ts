@@ -130,18 +130,19 @@ describe('the poll', () => {
     expect((await becomes('down')).reason.en).toMatch(reason);
   });
 
-  test('a dead login says to scan again, and then nothing more is called', async () => {
-    const { wechat, hear, send, becomes, stop } = await start();
+  test('a dead login holds sends, says to scan again after a few polls, and is still tried', async () => {
+    const { wechat, hear, send, becomes, health } = await start();
     await hear('Hello.');
+    const { token } = wechat;
     wechat.revoke();
-    expect((await becomes('down')).reason).toEqual({
-      en: expect.stringMatching(/nodgate login wechat.*scan again/),
-      zh: expect.stringContaining('重新扫码'),
-    });
-    const calls = wechat.calls.length;
+    expect((await becomes('down')).reason.en).toContain('Reconnecting');
     await expect(send('Hi.')).rejects.toMatchObject({ failure: 'sign-in' });
-    await stop();
-    expect(wechat.calls).toHaveLength(calls);
+    await eventually('the advice', () => /nodgate login wechat.*scan again/.test(health.at(-1).reason.en));
+    expect(wechat.callsTo('sendmessage')).toEqual([]);
+    wechat.token = token;
+    await hear('Back.');
+    await becomes('up');
+    await send('Hi.');
   });
 
   test('with no token it says how to log in, and calls nobody', async () => {

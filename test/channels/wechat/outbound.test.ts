@@ -91,15 +91,14 @@ describe('the send quota', () => {
 
 describe('a send', () => {
   test.each([
-    [{ ret: 0 }, 'permanent', /did not confirm/],
     [{ ret: -3, errmsg: 'bad argument' }, 'permanent', /-3 bad argument/],
-    [{ errcode: -14 }, 'sign-in', /scan again/],
+    [{ errcode: -14 }, 'retry', /timed out/],
   ])('that is answered with %j is not reported as sent', async (answer, failure, reason) => {
     const { wechat, hear, send, health } = await start();
     await hear('Hello.');
     onSend(wechat, answer);
     await expect(send('Hi.')).rejects.toMatchObject({ failure, message: expect.stringMatching(reason) });
-    expect(health.at(-1).state).toBe(failure === 'sign-in' ? 'down' : 'up');
+    expect(health.at(-1).state).toBe('up');
   });
 
   test.each([600_000, -600_000])("is dated by Tencent's clock when that is %i ms ahead", async (skewMs) => {

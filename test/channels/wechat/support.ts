@@ -15,6 +15,7 @@ export async function startPlatform() {
     config: wechat.config,
     connections: () => wechat.polls.size,
     say: (text, { stranger, file } = {}) => wechat.say(text, { from: stranger ? BOB : ANN, file }),
+    sayUnreadable: () => wechat.say('', { item: { type: 99, hologram_item: {} } }),
     repeat: (message) => wechat.deliver(message),
     messages: () => wechat.messages.filter(({ to }) => to === ANN),
     drop: () => wechat.drop(),

@@ -14,6 +14,7 @@ async function startPlatform() {
     prepare: (machine) => installWechaty(machine.home),
     connections: () => wechat.ready.size,
     say: (text, { stranger, file } = {}) => wechat.say(text, { from: stranger ? STRANGER : OWNER, file }),
+    sayUnreadable: () => wechat.say('<msg/>', { type: 16 }),
     repeat: (message) => wechat.tell(message),
     messages: () => wechat.sent.filter(({ chat }) => chat === OWNER),
     drop: () => wechat.drop(),

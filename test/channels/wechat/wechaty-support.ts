@@ -64,7 +64,14 @@ export class FakeWechat {
   }
 
   get config() {
-    return { backend: 'wechaty', puppet: PUPPET, puppetToken: this.token, sendGapSeconds: 0, allowFrom: [OWNER] };
+    return {
+      backend: 'wechaty',
+      puppet: PUPPET,
+      puppetToken: this.token,
+      sendGapSeconds: 0,
+      captionWaitSeconds: 0,
+      allowFrom: [OWNER],
+    };
   }
 
   tell(frame, links = this.links) {

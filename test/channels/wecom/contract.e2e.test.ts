@@ -22,6 +22,7 @@ async function startPlatform() {
       if (text === '同意') await sleep(1010 - (Date.now() % 1000));
       return wecom.say(text, { ...who(stranger), file });
     },
+    sayUnreadable: () => wecom.say('', { msgtype: 'hologram' }),
     repeat: (body) => wecom.deliver(body),
     messages: () => wecom.messages.filter(({ chat }) => chat === 'owner'),
     // A second press comes from a phone that still shows the first buttons.

@@ -3,12 +3,11 @@ import type { z } from 'zod';
 import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { type Text, t } from '../../../i18n/text.ts';
 import { VERSION } from '../../../system/package.ts';
-import { type ChannelHost, SendError } from '../../contract.ts';
+import { SendError } from '../../contract.ts';
 import { type RequestOptions, type Route, request } from '../../kit/request.ts';
 import { type Hosts, hostsOf } from './hosts.ts';
-import { bodyOf, postHeaders, Refusal, routeOf } from './wire.ts';
+import { bodyOf, postHeaders, Refusal, routeOf, STALE_TOKEN } from './wire.ts';
 
-const STALE_TOKEN = -14;
 /** The `Date` header drops the milliseconds, and is a moment old when it arrives. */
 const DATE_STEP_MS = 1000;
 
@@ -16,29 +15,30 @@ const NO_LOGIN = t(
   'WeChat is not logged in. Run "nodgate login wechat" and scan the code.',
   '微信尚未登录。请运行“nodgate login wechat”并扫码。',
 );
-const LOGIN_DIED = t(
-  'The WeChat login has expired. Run "nodgate login wechat" and scan again.',
-  '微信登录已失效。请运行“nodgate login wechat”重新扫码。',
-);
+const TIMED_OUT = t('The WeChat session has timed out. Reconnecting.', '微信会话已超时，正在重新连接。');
+
+/** WeChat does not accept the token now. It may again after `msg/notifystart`, unless the account was bound elsewhere. */
+export class StaleSession extends SendError {
+  constructor() {
+    super('retry', TIMED_OUT);
+  }
+}
 
 export class Api {
   readonly hosts: Hosts;
   readonly route: Route;
-  #signedOut: Text | undefined;
+  /** Why nothing should be sent. Only the poll changes it, since any other call can be refused in a healthy session. */
+  signedOut: Text | undefined;
   #skewMs = 0;
 
-  constructor(
-    private readonly config: WechatConfig,
-    private readonly host: Pick<ChannelHost, 'report'>,
-  ) {
+  constructor(private readonly config: WechatConfig) {
     this.hosts = hostsOf(config);
     this.route = routeOf(config);
-    this.#signedOut = config.token ? undefined : NO_LOGIN;
+    this.signedOut = config.token ? undefined : NO_LOGIN;
   }
 
-  /** Why no call can be made. An expired token never works again, so no more requests are sent with it. */
-  get signedOut(): Text | undefined {
-    return this.#signedOut;
+  get hasToken(): boolean {
+    return !!this.config.token;
   }
 
   /** The time by Tencent's clock, which stamps people's messages. */
@@ -52,7 +52,7 @@ export class Api {
     schema: z.ZodType<Body>,
     options: Pick<RequestOptions, 'deadlineMs' | 'signal'> = {},
   ): Promise<Body> {
-    if (this.#signedOut) throw new SendError('sign-in', this.#signedOut);
+    if (!this.hasToken) throw new SendError('sign-in', NO_LOGIN);
     const { token, channelVersion } = this.config;
     // The server reads the first three numbers as a version of Tencent's own client.
     const base_info = { channel_version: `${channelVersion}/nodgate-${VERSION}`, bot_agent: `Nodgate/${VERSION}` };
@@ -65,10 +65,8 @@ export class Api {
     try {
       return bodyOf(answer, schema);
     } catch (error) {
-      if (answer.status !== 401 && !(error instanceof Refusal && error.code === STALE_TOKEN)) throw error;
-      this.#signedOut = LOGIN_DIED;
-      this.host.report({ state: 'down', reason: LOGIN_DIED });
-      throw new SendError('sign-in', LOGIN_DIED);
+      const isStale = answer.status === 401 || (error instanceof Refusal && error.code === STALE_TOKEN);
+      throw isStale ? new StaleSession() : error;
     }
   }
 

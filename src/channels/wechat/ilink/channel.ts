@@ -12,14 +12,15 @@ import { Typing } from './typing.ts';
 export function createIlink(config: WechatConfig, host: ChannelHost): Channel {
   // The cursor and the send quota belong to one bot, and scanning again can make a new bot.
   const bot = config.botId ?? hash('sha256', `${config.token}`).slice(0, 16);
-  const api = new Api(config, host);
+  const api = new Api(config);
   const quota = new SendQuota(host.state, { bot, sendsPerMessage: config.sendsPerMessage, now: () => api.now() });
   const quotes = new Quotes(host.state);
   const typing = new Typing(api, quota);
   return {
-    ...createCarrier(api, quota, quotes, config.sendGapSeconds),
+    ...createCarrier(api, quota, quotes, config),
     typing: ({ chat }) => typing.show(chat),
     download: ({ ref }, signal) => fetchFile(api, ref, signal),
-    run: (signal) => new Poller({ api, quota, quotes, host, bot }, signal).run(),
+    run: (signal) =>
+      new Poller({ api, quota, quotes, host, bot, captionWaitSeconds: config.captionWaitSeconds }, signal).run(),
   };
 }

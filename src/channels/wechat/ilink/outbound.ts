@@ -1,6 +1,7 @@
 // Sends messages, within the send quota.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import type { WechatConfig } from '../../../config/schema/channels/wechat.ts';
 import { t } from '../../../i18n/text.ts';
 import { type Address, type Carrier, type Limits, type Part, type Receipt, SendError } from '../../contract.ts';
 import { MAX_DOWNLOAD_BYTES } from '../../kit/request.ts';
@@ -13,8 +14,6 @@ import { toMarkdown } from './render.ts';
 import type { SendQuota } from './send-quota.ts';
 import { Refusal } from './wire.ts';
 
-/** The real limit is unpublished, and somewhere above this. */
-const MAX_TEXT_LENGTH = 1800;
 const PROGRESS_GAP_MS = 30_000;
 const FINISHED = 2;
 /** The day is over, the sends are used up, or the account is throttled. Trying again seems to prolong the last. */
@@ -25,17 +24,18 @@ const UNTIL_THEY_WRITE = t(
   '微信暂时不允许机器人再发消息，在微信里给它发一条消息即可继续接收。',
 );
 const NOT_DELIVERED = t(
-  'WeChat took the message but did not confirm it, so it probably did not arrive. Tencent may have restricted this bot.',
-  '微信收下了消息却没有确认，很可能没有送达。这个机器人可能被腾讯限制了。',
+  'WeChat took the message but did not confirm it, so it may not have arrived. Tencent may have restricted this bot.',
+  '微信收下了消息却没有确认，可能没有送达。这个机器人可能被腾讯限制了。',
 );
 
 const sent = z.object({ message_id: messageId });
 
-export function createCarrier(api: Api, quota: SendQuota, quotes: Quotes, sendGapSeconds: number): Carrier {
+export function createCarrier(api: Api, quota: SendQuota, quotes: Quotes, config: WechatConfig): Carrier {
+  const { sendGapSeconds, messageLength } = config;
   function limits({ chat }: Address): Limits {
     const sendsLeft = quota.sendsLeft(chat);
     return {
-      length: MAX_TEXT_LENGTH,
+      length: messageLength,
       fileBytes: MAX_DOWNLOAD_BYTES,
       buttons: false,
       // With no sends left, `send` fails with `hold` and makes no request, so it need not wait.
@@ -54,8 +54,8 @@ export function createCarrier(api: Api, quota: SendQuota, quotes: Quotes, sendGa
       quota.close(person, answering);
       throw new SendError('hold', UNTIL_THEY_WRITE);
     });
-    // A restricted account gets a success response, and only the missing id shows the failure. Resending does not help.
-    if (!id) throw new SendError('permanent', NOT_DELIVERED);
+    // The id is optional, but its absence is also the only sign of a restricted account. Resending does not help.
+    if (!id) return { messageId: randomUUID(), moment: { time: api.now() }, doubt: NOT_DELIVERED };
     const text = part.kind === 'text' ? toPlainText(part.markdown) : `[File: ${part.name}]`;
     quotes.keep(person, id, { text, attachments: [] });
     return { messageId: id, moment: { time: api.now() } };

@@ -25,6 +25,8 @@ const content = z.object({
 
 const reference = z.object({ title: text, message_item: content.nullish(), svr_id: messageId });
 
+const item = content.extend({ ref_msg: reference.nullish() });
+
 export const message = z.object({
   message_id: messageId,
   from_user_id: z.string().min(1),
@@ -32,7 +34,8 @@ export const message = z.object({
   create_time_ms: z.coerce.number().nullish(),
   message_type: z.number().nullish(),
   context_token: text,
-  item_list: z.array(content.extend({ ref_msg: reference.nullish() })).nullish(),
+  // An item of an unexpected shape is left empty, so that its message is still answered.
+  item_list: z.array(item.catch({ msg_id: undefined })).nullish(),
 });
 
 /** Each message is validated separately, so that an invalid one does not lose the others. */

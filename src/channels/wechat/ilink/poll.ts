@@ -1,10 +1,14 @@
 // The long poll. The cursor moves only once the gateway has stored what came before it.
 import { z } from 'zod';
+import { textOf } from '../../../i18n/problem.ts';
+import { t } from '../../../i18n/text.ts';
+import { type Backoff, backoffMs } from '../../../system/backoff.ts';
 import { pause } from '../../../system/pause.ts';
 import type { ChannelHost, InboundMessage } from '../../contract.ts';
+import { captionWaitFor } from '../../kit/content.ts';
 import { TimedOut } from '../../kit/errors.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
-import type { Api } from './api.ts';
+import { type Api, StaleSession } from './api.ts';
 import { eventOf } from './inbound.ts';
 import { batch, message } from './payloads.ts';
 import type { Quotes } from './quotes.ts';
@@ -18,6 +22,14 @@ const ACCEPTED_AFTER_MS = 1000;
 const MIN_EMPTY_POLL_MS = 250;
 const WAIT_AFTER_REFUSAL_MS = 2000;
 const NOTIFY_STOP_TIMEOUT_MS = 500;
+const STALE_BACKOFF: Backoff = { firstMs: 1000, maxMs: 3_600_000 };
+/** After this many stale polls in a row the person is told to scan again. Polling goes on all the same. */
+const STALE_POLLS_BEFORE_ADVICE = 3;
+
+const LOGIN_DIED = t(
+  'The WeChat login has expired. Run "nodgate login wechat" and scan again.',
+  '微信登录已失效。请运行“nodgate login wechat”重新扫码。',
+);
 
 interface Dependencies {
   api: Api;
@@ -25,12 +37,14 @@ interface Dependencies {
   quotes: Quotes;
   host: ChannelHost;
   bot: string;
+  captionWaitSeconds: number;
 }
 
 export class Poller {
   #holdMs = USUAL_HOLD_MS;
   /** Polls in a row that got no answer at all. */
   #timeouts = 0;
+  #stalePolls = 0;
 
   constructor(
     private readonly deps: Dependencies,
@@ -41,27 +55,38 @@ export class Poller {
     const { api, host } = this.deps;
     await stayConnected(host, this.signal, (up) =>
       this.#listen(up).catch((error: unknown) => {
-        if (api.signedOut) throw new LinkDown(api.signedOut, Number.POSITIVE_INFINITY);
+        if (!api.hasToken) throw new LinkDown(textOf(error), Number.POSITIVE_INFINITY);
+        if (error instanceof StaleSession) throw this.#afterStalePoll(error);
         throw error instanceof Refusal ? new LinkDown(error.text, WAIT_AFTER_REFUSAL_MS) : error;
       }),
     );
     await api.call('msg/notifystop', {}, z.unknown(), { deadlineMs: NOTIFY_STOP_TIMEOUT_MS }).catch(() => {});
   }
 
-  async #listen(up: () => void): Promise<void> {
+  #afterStalePoll({ text }: StaleSession): LinkDown {
+    const waitMs = backoffMs(STALE_BACKOFF, this.#stalePolls++);
+    const reason = this.#stalePolls >= STALE_POLLS_BEFORE_ADVICE ? LOGIN_DIED : text;
+    this.deps.api.signedOut = reason;
+    return new LinkDown(reason, waitMs);
+  }
+
+  async #listen(report: () => void): Promise<void> {
     const { deps, signal } = this;
+    const up = (): void => {
+      deps.api.signedOut = undefined;
+      report();
+    };
     let greeted = false;
-    deps.api.call('msg/notifystart', {}, z.object({}), { signal }).then(
+    const greeting = deps.api.call('msg/notifystart', {}, z.object({}), { signal }).then(
       () => {
         greeted = true;
       },
       () => {},
     );
+    // The greeting can revive a session that has timed out, so the poll then has to follow it.
+    if (this.#stalePolls > 0) await greeting;
     // A quiet chat's first poll lasts half a minute, which is too long to go on saying "connecting".
-    const accepted = setTimeout(
-      () => greeted && this.#timeouts === 0 && !deps.api.signedOut && up(),
-      ACCEPTED_AFTER_MS,
-    );
+    const accepted = setTimeout(() => greeted && this.#timeouts === 0 && up(), ACCEPTED_AFTER_MS);
     try {
       while (!signal.aborted) await this.#poll(up);
     } finally {
@@ -77,7 +102,7 @@ export class Poller {
     const events = (answer.msgs ?? []).flatMap((each) => this.#take(each, askedAt) ?? []);
     if (events.length > 0) await host.receive(events);
     if (answer.get_updates_buf) host.state.set(cursorKey, answer.get_updates_buf);
-    if (!api.signedOut) up();
+    up();
     // A relay that never holds a poll open must not make this loop spin.
     if (events.length === 0) await pause(Math.max(0, began + MIN_EMPTY_POLL_MS - performance.now()), this.signal);
   }
@@ -90,6 +115,7 @@ export class Poller {
       const holdMs = answer.longpolling_timeout_ms ?? 0;
       if (holdMs > 0) this.#holdMs = Math.min(holdMs, MAX_HOLD_MS);
       this.#timeouts = 0;
+      this.#stalePolls = 0;
       return answer;
     } catch (error) {
       if (error instanceof TimedOut && ++this.#timeouts === 1) return undefined;
@@ -108,6 +134,6 @@ export class Poller {
     if (quota.renew(sender.id, { id, time: moment.time }, data.context_token ?? undefined)) {
       quotes.keep(sender.id, id, event);
     }
-    return event;
+    return { ...event, captionWaitMs: captionWaitFor(event, this.deps.captionWaitSeconds) };
   }
 }

@@ -20,7 +20,7 @@ export class Typing {
 
   async show(person: string): Promise<void> {
     // It would promise a reply that cannot be sent.
-    if (this.quota.sendsLeft(person) === 0) return;
+    if (this.api.signedOut || this.quota.sendsLeft(person) === 0) return;
     const chat = this.#people.get(person) ?? { ticket: new Token(() => this.#fetchTicket(person)) };
     this.#people.set(person, chat);
     clearTimeout(chat.ending);

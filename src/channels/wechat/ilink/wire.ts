@@ -9,6 +9,7 @@ import { SendError } from '../../contract.ts';
 import { refused, unexpectedResponse } from '../../kit/errors.ts';
 import type { HttpResponse, Route } from '../../kit/request.ts';
 
+export const STALE_TOKEN = -14;
 const WECHAT = t('WeChat', '微信');
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
@@ -53,7 +54,7 @@ export function bodyOf<Body>({ status, body }: HttpResponse, schema: z.ZodType<B
   if (status !== 200) throw unexpectedResponse(WECHAT, status);
   const json = parseKeepingIds(body.toString());
   const { ret, errcode, errmsg } = resultSchema.safeParse(json).data ?? {};
-  const code = errcode || ret;
+  const code = ret === STALE_TOKEN ? ret : errcode || ret;
   if (code) throw new Refusal(code, errmsg ?? '');
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;

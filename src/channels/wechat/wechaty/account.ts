@@ -6,6 +6,7 @@ import { messageOf, Problem } from '../../../i18n/problem.ts';
 import { type Text, t, verbatim } from '../../../i18n/text.ts';
 import { pause } from '../../../system/pause.ts';
 import { type ChannelHost, SendError } from '../../contract.ts';
+import { captionWaitFor } from '../../kit/content.ts';
 import { withTimeout } from '../../kit/deadline.ts';
 import { LinkDown, stayConnected } from '../../kit/reconnect.ts';
 import { eventOf } from './inbound.ts';
@@ -45,6 +46,7 @@ export class Account {
   constructor(
     private readonly library: Library,
     private readonly host: ChannelHost,
+    private readonly captionWaitSeconds: number,
   ) {}
 
   /** Throws unless it is logged in. */
@@ -128,7 +130,7 @@ export class Account {
         const event = await withTimeout(READ_WITHIN_MS, PUPPET, eventOf(message, bot.currentUser));
         if (!event) return;
         this.#aheadMs = Math.max(this.#aheadMs, event.moment.time - Date.now());
-        await this.host.receive([event]);
+        await this.host.receive([{ ...event, captionWaitMs: captionWaitFor(event, this.captionWaitSeconds) }]);
       })
       .catch((error: unknown) => this.host.log.warn({ err: error, id: message.id }, 'a message could not be taken in'));
   }

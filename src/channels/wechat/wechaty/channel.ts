@@ -28,7 +28,7 @@ export async function createWechaty(config: WechatConfig, host: ChannelHost): Pr
     );
   }
   const library = await loadLibrary(config, host);
-  const account = new Account(library, host);
+  const account = new Account(library, host, config.captionWaitSeconds);
   const pace = { sends: 1, perMs: config.sendGapSeconds * 1000 };
   const failedTries = new Map<string, number>();
   return {

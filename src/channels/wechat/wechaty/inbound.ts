@@ -2,12 +2,14 @@
 
 import { z } from 'zod';
 import type { Attachment, Content, InboundMessage } from '../../contract.ts';
-import { fileOnly, textOnly } from '../../kit/content.ts';
+import { fileOnly, textOnly, unreadable } from '../../kit/content.ts';
 import type { Contact, Message, Room } from './library.ts';
 
-/** wechaty's numbers for the kinds of message. Any other, such as a payment, a recall or a system line, is ignored. */
+/** wechaty's numbers for the kinds of message. */
 const TEXT = 7;
 const LINK = 14;
+/** A system line, a group's announcement, a payment, a red packet and a recall. Nobody said these to the bot. */
+const IGNORED = [0, 10, 11, 12, 13];
 const FILES: Record<number, Omit<Attachment, 'ref'>> = {
   1: { kind: 'file', name: 'file' },
   2: { kind: 'voice', name: 'voice' },
@@ -74,7 +76,7 @@ async function contentOf(
   // The text of any other kind is WeChat's XML.
   const [file, note] = [FILES[type], NOTES[type]];
   if (file) return fileOnly(file.kind, filename || file.name, message.id);
-  return note === undefined ? undefined : textOnly(note);
+  return IGNORED.includes(type) ? undefined : textOnly(note ?? unreadable(`type ${type}`));
 }
 
 /** Nothing if the sender's own words do not name the bot: a puppet also counts `@all`, and a mention in a quotation. */

@@ -26,6 +26,13 @@ export const wechat = z.strictObject({
     .default(10)
     .describe('How many messages iLink lets the bot send after each one that it gets.'),
   sendGapSeconds: seconds.default(1).describe('The least time between two sends.'),
+  messageLength: field
+    .number(z.number().int().min(1000).max(4000))
+    .default(1800)
+    .describe("The length in characters at which a reply is split for iLink. Tencent's limit is unpublished."),
+  captionWaitSeconds: seconds
+    .default(10)
+    .describe('How long a photo or file waits for the message that says what to do with it.'),
   puppet: field.text.optional().describe("The package of wechaty's puppet, such as wechaty-puppet-padlocal."),
   puppetToken: field.token.optional().describe("The token of the puppet's service, if it needs one."),
 });
