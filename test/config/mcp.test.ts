@@ -37,6 +37,13 @@ test.each([
   expect(refusal(config).en).toMatch(advice);
 });
 
+test("an app's secret for OAuth is masked, and its id is not", () => {
+  const { store } = open(
+    one({ url: 'https://a.test', oauth: { clientId: 'public-name', clientSecret: 'hidden-word' } }),
+  );
+  expect(store.secrets.mask('public-name hidden-word')).toBe('public-name [redacted]');
+});
+
 test('secrets are masked wherever a server is given them, and ordinary words are not', () => {
   const args = ['--api-key', 'first-one', '--token=second-one', 'postgres://me:third-one@db/x', '--header'];
   const { store } = open({

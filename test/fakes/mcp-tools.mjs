@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { CallToolRequestSchema, ElicitResultSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 
 const PAGE = 30;
 const text = (value) => ({ content: [{ type: 'text', text: String(value) }] });
@@ -17,6 +17,10 @@ export function mcpServer(note, more = []) {
   const tools = {
     say: (input) => text(JSON.stringify(input)),
     reply: ({ result }) => result,
+    elicit: async ({ params, timeout }, { sendRequest }) =>
+      text(
+        JSON.stringify(await sendRequest({ method: 'elicitation/create', params }, ElicitResultSchema, { timeout })),
+      ),
     refuse: () => Promise.reject(new Error('No such ticket')),
     hang: (_, { signal }) => new Promise(() => signal.addEventListener('abort', () => note('cancelled'))),
     finish: async () => {

@@ -24,6 +24,16 @@ const header = field.text
   )
   .meta({ secrecy: 'address' });
 
+const oauth = z.strictObject({
+  clientId: field.text.optional().describe('For a service that admits only apps which are registered with it.'),
+  clientSecret: field.token.optional().describe("That app's secret, if it has one."),
+  scopes: field.list(field.text).optional().describe('What to ask for. Default: what the server names.'),
+  callbackPort: field
+    .number(z.number().int().min(1).max(65_535))
+    .optional()
+    .describe('The port in http://localhost:<port>/nodgate/callback. Default: a free one.'),
+});
+
 const server = z.strictObject({
   command: field.text.optional().describe('The program of a local server. It is run without a shell.'),
   args: field.list(word).default([]).describe("The program's arguments."),
@@ -32,6 +42,10 @@ const server = z.strictObject({
   url: address.describe('The address of a remote server.'),
   serverUrl: address.describe('Another name for url.'),
   headers: z.record(z.string(), header).default({}).describe('Sent with every request to url.'),
+  oauth: oauth.default({}).describe('For signing in to url. Most servers need none of this.'),
+  roots: field.flag
+    .optional()
+    .describe("Tells it the session's folders. Default: only a server on this computer whose settings name no folder."),
   proxy,
   type: transport.describe('Only sse, the older HTTP transport, changes anything. The others are worked out.'),
   transport: transport.describe('Another name for type.'),
@@ -64,7 +78,10 @@ interface Sections {
 }
 
 export interface McpServerConfig
-  extends Pick<Section[string], 'command' | 'args' | 'env' | 'cwd' | 'url' | 'headers' | 'proxy' | 'description'> {
+  extends Pick<
+    Section[string],
+    'command' | 'args' | 'env' | 'cwd' | 'url' | 'headers' | 'oauth' | 'roots' | 'proxy' | 'description'
+  > {
   /** As the owner wrote it. */
   name: string;
   /** As it stands in the names of its tools. */
@@ -100,12 +117,26 @@ export function mcpEntries({
 /** The servers in use, with the spellings of other clients resolved. */
 export function mcpServersOf(config: Sections): McpServerConfig[] {
   return mcpEntries(config).flatMap(({ name, entry }) => {
-    const { command, args, env, cwd, url = entry.serverUrl, headers, proxy, description, timeout } = entry;
+    const {
+      command,
+      args,
+      env,
+      cwd,
+      url = entry.serverUrl,
+      headers,
+      oauth,
+      roots,
+      proxy,
+      description,
+      timeout,
+    } = entry;
     const timeoutMs = Math.min(timeout > MAX_TIMEOUT_SECONDS ? timeout : timeout * 1000, DAY_MS);
     const isLegacy = (entry.type ?? entry.transport) === 'sse';
     const disabledTools = [...entry.disabledTools, ...entry.excludeTools];
     const resolved = { name, id: slugOf(name), isLegacy, timeoutMs, disabledTools };
-    return entry.disabled ? [] : [{ ...resolved, command, args, env, cwd, url, headers, proxy, description }];
+    return entry.disabled
+      ? []
+      : [{ ...resolved, command, args, env, cwd, url, headers, oauth, roots, proxy, description }];
   });
 }
 

@@ -5,37 +5,87 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   type ClientRequest,
+  ElicitRequestSchema,
+  type ElicitRequestURLParams,
+  ElicitRequestURLParamsSchema,
   ErrorCode,
+  ListRootsRequestSchema,
   McpError,
+  PromptListChangedNotificationSchema,
   ResultSchema,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import type { Core } from '../../gateway/core.ts';
 import { clipped, duration } from '../../i18n/format.ts';
 import { VERSION } from '../../system/package.ts';
+import type { CallContext } from '../../tools/contract.ts';
 import { tailOf } from '../../tools/spill.ts';
-import { endSession, isSessionGone, remoteReason, remoteTransport, streamFault, suggestsLegacy } from './remote.ts';
+import { askPerson, type ElicitationDependencies } from './elicitation/ask.ts';
+import type { SignIn } from './oauth/sign-in.ts';
+import { RefreshFailed } from './oauth/tokens.ts';
+import { allPages } from './pages.ts';
+import {
+  endSession,
+  isSessionGone,
+  isUnauthorized,
+  remoteReason,
+  remoteTransport,
+  streamFault,
+  suggestsLegacy,
+} from './remote.ts';
+import { offersRoots, Roots } from './roots.ts';
+import { RunningCall } from './running-call.ts';
 import { ProcessTransport } from './stdio.ts';
 
 /** Long enough for `npx` or `uvx` to download a server. */
 const START_TIMEOUT_MS = 120_000;
-const MAX_PAGES = 200;
+const PROMPTS_TIMEOUT_MS = 10_000;
+/** The longest that a timer can wait. */
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
-const page = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+export type Dependencies = Pick<Core, 'home' | 'env'> & ElicitationDependencies;
 
-export type Dependencies = Pick<Core, 'home' | 'env' | 'mask'>;
+export interface Failure {
+  /**
+   * - `unread`: the session had expired, so the request is safe to send again.
+   * - `unauthorized`: it was not run, for lack of a valid token.
+   * - `unknown`: it may have been carried out.
+   */
+  failure: 'unread' | 'unauthorized' | 'refused' | 'unknown';
+  reason: string;
+  /** The server will run it once the person has visited these. */
+  links?: ElicitRequestURLParams[];
+}
 
-/** `unread`: the session had expired, so the request is safe to send again. `unknown`: it may have been carried out. */
-export type Outcome = { result: unknown } | { failure: 'unread' | 'refused' | 'unknown'; reason: string };
+/** `note` is for the model. */
+export type Outcome = ({ result: unknown } | Failure) & { note?: string };
+
+/** The entries are not yet validated. */
+export interface Listing {
+  tools: unknown[];
+  prompts: unknown[];
+  hasResources: boolean;
+}
+
+function linksIn({ code, data }: McpError): ElicitRequestURLParams[] | undefined {
+  if (code !== ErrorCode.UrlElicitationRequired) return undefined;
+  return ElicitRequestURLParamsSchema.array().min(1).safeParse(Object(data).elicitations).data;
+}
 
 export class Connection {
   /** Why it takes no more requests. */
   fault: string | undefined;
-  /** Its tools have not been listed since they last changed. */
+  /** Its tools and prompts have not been listed since they last changed. */
   isStale = true;
-  readonly #client = new Client({ name: 'nodgate', version: VERSION });
+  /** The server refused the latest request for lack of a valid token. */
+  isUnauthorized = false;
+  readonly #client = new Client(
+    { name: 'nodgate', version: VERSION },
+    { capabilities: { elicitation: { form: {}, url: {} } } },
+  );
+  readonly #roots: Roots | undefined;
+  readonly #calls = new Set<RunningCall>();
   #transport: Transport | undefined;
   #pending = 0;
   #interrupt: ((error: Error) => void) | undefined;
@@ -43,10 +93,22 @@ export class Connection {
   constructor(
     private readonly config: McpServerConfig,
     private readonly deps: Dependencies,
+    private readonly signIn: SignIn | undefined,
   ) {
-    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
-      this.isStale = true;
-    });
+    const client = this.#client;
+    for (const change of [ToolListChangedNotificationSchema, PromptListChangedNotificationSchema]) {
+      client.setNotificationHandler(change, () => {
+        this.isStale = true;
+      });
+    }
+    client.setRequestHandler(ElicitRequestSchema, ({ params }, { signal }) =>
+      askPerson(deps, config.name, params, [...this.#calls], signal),
+    );
+    if (!offersRoots(config)) return;
+    const roots = new Roots(() => client.sendRootsListChanged());
+    client.registerCapabilities({ roots: { listChanged: true } });
+    client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.list() }));
+    this.#roots = roots;
   }
 
   async open(): Promise<void> {
@@ -60,6 +122,7 @@ export class Connection {
         this.#connect(this.config).then(resolve, reject);
       });
     } catch (error) {
+      this.isUnauthorized = isUnauthorized(error);
       this.close(this.#reasonFor(error));
       throw new Error(this.fault);
     } finally {
@@ -69,35 +132,44 @@ export class Connection {
     this.#client.onerror = (error) => void this.#onStreamError(error);
   }
 
-  /** The server's tool definitions, not yet validated. */
-  async list(): Promise<unknown[]> {
+  async list(): Promise<Listing> {
     this.isStale = false;
-    const tools: unknown[] = [];
-    if (!this.#client.getServerCapabilities()?.tools) return tools;
-    let cursor: string | undefined;
-    for (let count = 0; count < MAX_PAGES; count++) {
+    const offers = this.#client.getServerCapabilities() ?? {};
+    const toolsAt = async (cursor?: string): Promise<unknown> => {
       const outcome = await this.#request({ method: 'tools/list', params: { cursor } });
       if ('failure' in outcome) throw new Error(outcome.reason);
-      const listed = page.safeParse(outcome.result).data;
-      if (!listed) throw new Error('Its list of tools is malformed.');
-      tools.push(...listed.tools);
-      if (!listed.nextCursor) return tools;
-      cursor = listed.nextCursor;
-    }
-    throw new Error('Its list of tools does not end.');
+      return outcome.result;
+    };
+    const promptsAt = (cursor?: string): Promise<unknown> =>
+      this.#client.request({ method: 'prompts/list', params: { cursor } }, ResultSchema, {
+        timeout: PROMPTS_TIMEOUT_MS,
+      });
+    const [tools, prompts] = await Promise.all([
+      offers.tools ? allPages('tools', toolsAt) : [],
+      // A server whose prompts are broken still has its tools.
+      offers.prompts ? allPages('prompts', promptsAt).catch(() => []) : [],
+    ]);
+    return { tools, prompts, hasResources: !!offers.resources };
   }
 
-  async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<Outcome> {
+  /** Sends a request for a task. The server gets that task's roots, and its questions go to that task's chat. */
+  async call(request: ClientRequest, context: CallContext, signal: AbortSignal): Promise<Outcome> {
     signal.throwIfAborted();
-    // The SDK never removes its abort listener, and would cancel calls that ended long ago.
-    // So each call has its own signal.
-    const controller = new AbortController();
-    const stop = (): void => controller.abort('The user stopped it.');
-    signal.addEventListener('abort', stop);
-    const options = { signal: controller.signal, onprogress: () => {}, resetTimeoutOnProgress: true };
-    const outcome = await this.#request({ method: 'tools/call', params: { name, arguments: input } }, options);
-    signal.removeEventListener('abort', stop);
-    return 'failure' in outcome && signal.aborted ? { failure: 'unknown', reason: 'It was told to stop.' } : outcome;
+    const releaseRoots = await this.#roots?.enter(context, signal);
+    const call = new RunningCall(context, signal, this.config.timeoutMs);
+    this.#calls.add(call);
+    try {
+      const options = { signal: call.signal, timeout: NO_TIMEOUT_MS, onprogress: () => call.progressed() };
+      let outcome = await this.#request(request, options);
+      while ('failure' in outcome && outcome.links && (await this.#haveVisited(outcome.links, call)))
+        outcome = await this.#request(request, options);
+      if ('result' in outcome || !call.signal.aborted) return { ...outcome, note: call.note };
+      return { failure: 'unknown', reason: call.hasTimedOut ? this.#timeoutReason : 'It was told to stop.' };
+    } finally {
+      this.#calls.delete(call);
+      call.end();
+      releaseRoots?.();
+    }
   }
 
   close(why: string): void {
@@ -109,7 +181,7 @@ export class Connection {
   }
 
   async #connect(config: McpServerConfig): Promise<void> {
-    const transport = config.url ? await remoteTransport(config) : new ProcessTransport(config, this.deps);
+    const transport = config.url ? await remoteTransport(config, this.signIn) : new ProcessTransport(config, this.deps);
     if (this.fault) return;
     this.#transport = transport;
     try {
@@ -117,8 +189,18 @@ export class Connection {
     } catch (error) {
       if (config.isLegacy || !suggestsLegacy(error)) throw error;
       await this.#client.close();
-      await this.#connect({ ...config, isLegacy: true }).catch(() => Promise.reject(error));
+      await this.#connect({ ...config, isLegacy: true }).catch((second) =>
+        Promise.reject(isUnauthorized(second) ? second : error),
+      );
     }
+  }
+
+  async #haveVisited(links: ElicitRequestURLParams[], call: RunningCall): Promise<boolean> {
+    for (const link of links) {
+      const { action } = await askPerson(this.deps, this.config.name, link, [call], call.signal);
+      if (action !== 'accept') return false;
+    }
+    return true;
   }
 
   async #request(request: ClientRequest, options: RequestOptions = {}): Promise<Outcome> {
@@ -127,12 +209,18 @@ export class Connection {
     this.#pending++;
     try {
       // `callTool` is not used: it discards the result of a call that ran if any part of it does not match the schema.
-      return { result: await this.#client.request(request, ResultSchema, { timeout, ...options }) };
+      const result = await this.#client.request(request, ResultSchema, { timeout, ...options });
+      this.isUnauthorized = false;
+      return { result };
     } catch (error) {
+      this.isUnauthorized = isUnauthorized(error);
+      if (this.isUnauthorized || error instanceof RefreshFailed)
+        return { failure: 'unauthorized', reason: this.#reasonFor(error) };
+      // With a timeout of the call's own, this error is the server's: something timed out on its side.
       if (error instanceof McpError && error.code === ErrorCode.RequestTimeout)
-        return { failure: 'unknown', reason: `It timed out after ${duration(timeout).en} without progress.` };
+        return { failure: 'unknown', reason: options.timeout ? this.deps.mask(error.message) : this.#timeoutReason };
       if (error instanceof McpError && this.#client.transport)
-        return { failure: 'refused', reason: this.deps.mask(error.message) };
+        return { failure: 'refused', reason: this.deps.mask(error.message), links: linksIn(error) };
       const reason = error instanceof McpError && this.fault ? this.fault : this.#reasonFor(error);
       this.fault ??= reason;
       return { failure: isSessionGone(error, transport) ? 'unread' : 'unknown', reason };
@@ -150,7 +238,13 @@ export class Connection {
     this.close(this.fault);
   }
 
+  get #timeoutReason(): string {
+    return `It timed out after ${duration(this.config.timeoutMs).en} without progress.`;
+  }
+
   #reasonFor(error: unknown): string {
+    if (this.signIn && isUnauthorized(error))
+      return `It needs a sign-in (HTTP 401). An owner does that by sending /mcp login ${this.config.id} in their private chat. You cannot, so tell them, and never ask for a token.`;
     const { mask } = this.deps;
     const local = this.#transport instanceof ProcessTransport ? this.#transport : undefined;
     const reason = clipped(mask(local?.endReason ?? remoteReason(error)), 400);

@@ -5,11 +5,15 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
+import type { SignIn } from './oauth/sign-in.ts';
+import { withToken } from './oauth/tokens.ts';
 
 const END_SESSION_TIMEOUT_MS = 1000;
 
-export async function remoteTransport({ url = '', headers, proxy, isLegacy }: McpServerConfig): Promise<Transport> {
-  const options = { fetch: await fetchVia(proxyFor(url, proxy)), requestInit: { headers } };
+export async function remoteTransport(config: McpServerConfig, signIn: SignIn | undefined): Promise<Transport> {
+  const { url = '', headers, proxy, isLegacy } = config;
+  const send = await fetchVia(proxyFor(url, proxy));
+  const options = { fetch: signIn ? withToken(send, config, signIn) : send, requestInit: { headers } };
   return new (isLegacy ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options);
 }
 
@@ -23,6 +27,11 @@ export async function endSession(transport: Transport): Promise<void> {
 function statusOf(error: unknown): number | undefined {
   const status = error instanceof StreamableHTTPError || error instanceof SseError ? error.code : undefined;
   return status && status >= 300 ? status : undefined;
+}
+
+/** The older transport gives the status of a POST only in its message. */
+export function isUnauthorized(error: unknown): boolean {
+  return statusOf(error) === 401 || messageOf(error).startsWith('Error POSTing to endpoint (HTTP 401)');
 }
 
 /** A server with the older SSE transport answers the first POST with one of these statuses. */
@@ -45,7 +54,7 @@ export function streamFault(error: Error): 'fatal' | 'suspect' | undefined {
 export function remoteReason(error: unknown): string {
   const status = statusOf(error);
   if (status === 401 || status === 403)
-    return `It refused access (HTTP ${status}). Check the token in its "headers"; signing in with OAuth is not supported.`;
+    return `It refused access (HTTP ${status}). Check the token in its "headers", or the rights of the account.`;
   if (status) return `It answered HTTP ${status}. ${messageOf(error).replace(/^.*?endpoint: /, '')}`;
   return error instanceof Error && error.cause ? `The connection failed (${networkReason(error)}).` : messageOf(error);
 }

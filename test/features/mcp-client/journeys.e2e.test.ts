@@ -1,10 +1,14 @@
 // The journeys of journeys.test.ts that need a real process or a system program.
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startMcpOAuth, visit } from '../../fakes/mcp-oauth.ts';
 import { labelsOf } from '../../journeys/kit.ts';
 import { World } from '../../support/gateway.ts';
+import { reservedPort } from '../../support/ports.ts';
 import { isAlive } from '../../support/processes.ts';
 import { eventually } from '../../support/util.ts';
-import { FAKE, find, start, textsOf, use } from './journey-support.ts';
+import { FAKE, filesHolding, find, linkIn, matching, start, textsOf, use } from './journey-support.ts';
 
 test('it starts on first use, dies with its children on kill -9, and its card then runs once', async () => {
   const world = await start(World, { s: FAKE });
@@ -24,4 +28,48 @@ test('it starts on first use, dies with its children on kill -9, and its card th
   await world.telegram.sees(task.answer);
   expect(world.read('../mcp.log')).toBe('started\nfork\nstarted\nsay\n');
   expect(await world.kill('SIGTERM')).toBe(0);
+});
+
+test("the SDK's example server with OAuth: a kill between link and paste, a form, and a backup without tokens", async () => {
+  const [MCP_PORT, MCP_AUTH_PORT] = [await reservedPort(), await reservedPort()];
+  const program = 'node_modules/@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js';
+  const server = spawn(process.execPath, [program, '--oauth', '--oauth-strict'], { env: { MCP_PORT, MCP_AUTH_PORT } });
+  onTestFinished(() => void server.kill('SIGKILL'));
+  let printed = '';
+  server.stdout.on('data', (chunk) => {
+    printed += chunk;
+  });
+  const world = await start(World, { s: { url: `http://localhost:${MCP_PORT}/mcp` } });
+  await eventually('both servers to listen', () => printed.split('listening').length > 2);
+
+  const address = await visit(linkIn(await world.reply('/mcp login s')));
+  await world.restart();
+  expect((await world.reply(address)).text).toContain('Signed in to s');
+  await world.restart();
+  const task = world.ask(use('greet', { name: 'Li' }), use('collect-user-info', { infoType: 'feedback' }));
+  await world.card('Rating');
+  world.telegram.say('5');
+  world.telegram.press(await world.card('Comments'), 'Skip');
+  world.telegram.press(await world.card('recommend'), '1. Yes');
+  await world.telegram.sees(task.answer);
+  expect(textsOf(task)).toEqual(matching(/Hello, Li/, /"rating": 5,\s+"recommend": true/));
+
+  const { accessToken } = JSON.parse(world.read(join(world.home, 'mcp-sign-ins.json'))).s.grant;
+  expect(await world.spawn(['backup', join(world.home, 'copy.sqlar')]).exited).toBe(0);
+  expect(filesHolding(world, accessToken, new URL(address).searchParams.get('code'))).toEqual(['mcp-sign-ins.json']);
+});
+
+test('a paste is not lost if the gateway is killed before it has the tokens', async () => {
+  const fake = await startMcpOAuth();
+  const world = await start(World, { s: fake.config });
+  const address = await visit(linkIn(await world.reply('/mcp login s')));
+  await new Promise((resolve) => {
+    fake.onToken = resolve;
+    world.telegram.say(address);
+  });
+  await world.kill();
+  fake.onToken = undefined;
+  await world.start();
+  await world.telegram.sees('Signed in to s');
+  expect(textsOf(await world.turn(use('say')))).toEqual(['{}']);
 });

@@ -1,6 +1,6 @@
 // An MCP server adds tools, never rights; its failures stay its own, and no call is made twice.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { MCP_TOKEN, startMcpHttp } from '../../fakes/mcp-http.ts';
@@ -9,11 +9,7 @@ import { bash, FULL_AUTO, labelsOf, picture } from '../../journeys/kit.ts';
 import { InProcessWorld } from '../../support/in-process.ts';
 import { isAlive } from '../../support/processes.ts';
 import { eventually } from '../../support/util.ts';
-import { FAKE, find, node, start, textsOf, use } from './journey-support.ts';
-
-const real = (name, ...args) =>
-  node(resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args);
-const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+import { FAKE, find, matching, node, real, start, textsOf, use } from './journey-support.ts';
 
 test('server-everything: found, checked, and its pictures, resources and structured content arrive', async () => {
   const world = await start(InProcessWorld, { s: real('everything', 'stdio') });
