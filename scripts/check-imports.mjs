@@ -20,7 +20,7 @@ const MAY_IMPORT = {
   checkpoints: ['approval/', 'tools/', ...SENDING],
   approval: ['tools/contract.ts', 'tools/files/disk.ts', ...SENDING],
   tools: ['documents/', ...SENDING],
-  documents: ['tools/files/encoding.ts'],
+  documents: [],
   outbox: ['channels/contract.ts', 'channels/markdown/'],
   notify: ['channels/contract.ts', 'channels/markdown/'],
   channels: [],

@@ -1,26 +1,65 @@
 // Tells which reader a file needs, from its name and its first bytes.
 import { extname } from 'node:path';
 
-/** Each has a line in readers/list.ts. HTML is never detected: `read_file` shows its source. */
-export type DocumentFormat = 'PDF' | 'docx' | 'xlsx' | 'HTML';
+/** Each has a line in readers/list.ts. `documentFormat` never gives HTML, whose source is text, or HEIC, which is a picture. */
+export type DocumentFormat = 'PDF' | 'docx' | 'xlsx' | 'xls' | 'ods' | 'mail' | 'zip' | 'HTML' | 'HEIC';
 
 /** PDF readers accept a header anywhere in this many bytes, and sites often put a BOM or a warning before it. */
 const PDF_LEAD_BYTES = 1024;
 
-export function isZip(start: Buffer): boolean {
-  return start.toString('latin1', 0, 4) === 'PK\x03\x04';
+/** What a name promises. Exports often have the new format under the old name, so the content has the last word. */
+const BY_EXTENSION: [RegExp, DocumentFormat][] = [
+  [/^\.pdf$/, 'PDF'],
+  [/^\.doc[xm]$/, 'docx'],
+  [/^\.xl[st][xmb]$/, 'xlsx'],
+  [/^\.(xl[st]|et)$/, 'xls'],
+  [/^\.o[dt]s$/, 'ods'],
+  [/^\.eml$/, 'mail'],
+];
+
+/** What only a zip of that format holds, for a download or an attachment with no useful name. */
+const ZIP_MARKS: [string, DocumentFormat][] = [
+  ['word/document.xml', 'docx'],
+  ['xl/workbook.', 'xlsx'],
+  ['mimetypeapplication/vnd.oasis.opendocument.spreadsheet', 'ods'],
+];
+
+export function formatByName(path: string): DocumentFormat | undefined {
+  const extension = extname(path).toLowerCase();
+  return BY_EXTENSION.find(([pattern]) => pattern.test(extension))?.[1];
 }
 
-export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {
-  const [head, extension] = [start.toString('latin1', 0, PDF_LEAD_BYTES), extname(path).toLowerCase()];
-  if (/^(\xef\xbb\xbf|\s)*%PDF-/.test(head) || (extension === '.pdf' && head.includes('%PDF-'))) return 'PDF';
-  if (!isZip(start)) return undefined;
-  // Exports often have the new format under the old name.
-  if (/^\.doc[xm]?$/.test(extension)) return 'docx';
-  return /^\.xls[xm]?$/.test(extension) ? 'xlsx' : undefined;
+export function isZip(start: Buffer): boolean {
+  return ['PK\x03\x04', 'PK\x05\x06'].includes(start.toString('latin1', 0, 4));
+}
+
+export function isHeic(start: Buffer): boolean {
+  const head = start.toString('latin1', 4, 40);
+  return /^ftyp(hei[cx]|hev[cx]|m[is]f1)/.test(head) && !head.includes('avif');
 }
 
 /** Office's container from before 2007, which it still uses for a file with a password. */
+function isCompound(start: Buffer): boolean {
+  return start.toString('hex', 0, 4) === 'd0cf11e0';
+}
+
 export function isOldOffice(path: string, start: Buffer): boolean {
-  return start.toString('hex', 0, 4) === 'd0cf11e0' && /^\.((doc|xls)[xm]?|wps|et)$/i.test(extname(path));
+  return isCompound(start) && /^\.(doc[xm]?|wps)$/i.test(extname(path));
+}
+
+function zipFormat(path: string, start: Buffer): DocumentFormat {
+  if (/\.zip$/i.test(path)) return 'zip';
+  const named = formatByName(path);
+  if (named === 'docx' || named === 'xlsx' || named === 'ods') return named;
+  return ZIP_MARKS.find(([mark]) => start.includes(mark))?.[1] ?? (named === 'xls' ? 'xlsx' : 'zip');
+}
+
+export function documentFormat(path: string, start: Buffer): DocumentFormat | undefined {
+  const [head, named] = [start.toString('latin1', 0, PDF_LEAD_BYTES), formatByName(path)];
+  if (/^(\xef\xbb\xbf|\s)*%PDF-/.test(head) || (named === 'PDF' && head.includes('%PDF-'))) return 'PDF';
+  if (isZip(start)) return zipFormat(path, start);
+  if (!isCompound(start)) return named === 'mail' && /^[\w-]+:/m.test(head) ? named : undefined;
+  const isWorkbook =
+    named === 'xls' || named === 'xlsx' || (!extname(path) && start.includes('Workbook', 0, 'utf16le'));
+  return isWorkbook ? 'xls' : undefined;
 }

@@ -5,8 +5,9 @@ const MB = 1024 ** 2;
 
 /** For a document, an archive, a file inside one, and the text of any of them. */
 export const MAX_FILE_BYTES = 100 * MB;
-/** For all that a zipped document, such as a workbook, unpacks to. */
+/** For all that an archive or a zipped document, such as a workbook, unpacks to. */
 export const MAX_UNPACKED_BYTES = 500 * MB;
+export const MAX_ZIP_ENTRIES = 20_000;
 export const MAX_SECONDS = 60;
 
 /** All readers together. It holds one large share and one small, or three small ones. */
@@ -18,6 +19,11 @@ export const SMALL_FILE_BYTES = 2 * MB;
 
 const SPLIT = t('Split it, or export the part that is needed.', '请拆分文件，或只导出需要的部分。');
 
+export const HAS_PASSWORD = t('has a password. Ask for a copy without one.', '设有密码，请另发一份不带密码的。');
+export const TOO_MANY_FILES = t(
+  `holds more than ${MAX_ZIP_ENTRIES} files. Unpack it with a command.`,
+  `包含的文件超过 ${MAX_ZIP_ENTRIES} 个，请用命令解压。`,
+);
 export const TOO_LARGE = t(
   `is over the limit of ${size(MAX_FILE_BYTES)}. ${SPLIT.en}`,
   `超过 ${size(MAX_FILE_BYTES)} 的上限。${SPLIT.zh}`,

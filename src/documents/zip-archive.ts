@@ -2,6 +2,8 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
+import { Problem } from '../i18n/problem.ts';
+import { MAX_ZIP_ENTRIES, TOO_MANY_FILES } from './limits.ts';
 
 export class ZipArchive {
   private constructor(
@@ -11,6 +13,7 @@ export class ZipArchive {
 
   static async open(data: Buffer): Promise<ZipArchive> {
     const zip = await fromBufferPromise(data, { decodeStrings: false });
+    if (zip.entryCount > MAX_ZIP_ENTRIES) throw new Problem(TOO_MANY_FILES);
     const entries: Entry[] = [];
     for await (const entry of zip.eachEntry()) entries.push(entry);
     return new ZipArchive(zip, entries);
@@ -28,9 +31,13 @@ export class ZipArchive {
     return this.zip.openReadStreamPromise(entry);
   }
 
+  async unpack(entry: Entry): Promise<Buffer> {
+    return buffer(await this.stream(entry));
+  }
+
   /** Nothing if there is no entry of that name. */
   async bytes(name: string): Promise<Buffer | undefined> {
     const entry = this.find(name);
-    return entry && buffer(await this.stream(entry));
+    return entry && this.unpack(entry);
   }
 }

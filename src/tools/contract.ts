@@ -105,8 +105,8 @@ export interface CallContext {
   room: number;
   /** Whether a listing or search must skip this real path: credentials, the gateway's home, and what a rule denies. */
   isHidden(path: string): boolean;
-  /** Whether this real path is a secret file, such as `.env`. It is listed, but opened only after a card. */
-  isSecret(path: string): boolean;
+  /** Whether this real path is a secret file, such as `.env`. It is listed, but opened only after a card. Give `content` for a file that is not on the disk. */
+  isSecret(path: string, content?: Buffer): boolean;
   /** Hides the gateway's keys, and the values of the secret files that this call was not cleared to read. Use it before cutting a text. */
   mask: Mask;
   /** Whether the gate would let this call do that with no card. */

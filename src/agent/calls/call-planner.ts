@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AddressSource } from '../../approval/address-sources.ts';
 import type { Limit, Rights } from '../../approval/gate.ts';
 import type { Verdict } from '../../approval/policy.ts';
+import { isSecretContent } from '../../approval/secrets/detect.ts';
 import type { Address } from '../../channels/contract.ts';
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
@@ -134,7 +135,7 @@ export class CallPlanner {
       room,
       audience: audienceOf(rights, chats.isDirect(turn.address)),
       isHidden: gate.hiddenPaths(tool.name, rights),
-      isSecret: (path) => gate.secrets.has(path),
+      isSecret: (path, content) => (content ? isSecretContent(path, content) : gate.secrets.has(path)),
       mask: (text) => {
         maskValues ??= gate.maskFor(verdict);
         return maskValues(this.deps.mask(text));

@@ -1,10 +1,19 @@
 import { Defuddle } from 'defuddle/node';
 import { parseHTML } from 'linkedom';
 import type { DocumentFile, Reading } from '../contract.ts';
+import { htmlText } from './html-text.ts';
+
+/** Finding the main content takes seconds at this many tags, and grows faster than the page. */
+const MAX_TAGS = 30_000;
 
 /** The main content as Markdown, or nothing for a page with no text. `name` is its address, and `data` is UTF-8. */
 export async function read({ name, data }: DocumentFile): Promise<Reading> {
   const source = data.toString();
+  if (source.split('<', MAX_TAGS + 1).length > MAX_TAGS)
+    return {
+      text: htmlText(source, name),
+      notes: ['The page is very large, so this is all its text, menus included.'],
+    };
   const html =
     /<html[\s>]/i.test(source) && /<body[\s>]/i.test(source)
       ? source

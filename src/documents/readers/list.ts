@@ -2,8 +2,13 @@ import type { Reader } from '../contract.ts';
 import type { DocumentFormat } from '../formats.ts';
 
 export const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
-  PDF: () => import('./pdf.ts'),
+  PDF: () => import('./pdf/pdf.ts'),
   docx: () => import('./docx.ts'),
-  xlsx: () => import('./xlsx.ts'),
+  xlsx: () => import('./sheets/xlsx.ts'),
+  xls: () => import('./sheets/xls.ts'),
+  ods: () => import('./sheets/ods.ts'),
+  mail: () => import('./mail.ts'),
+  zip: () => import('./zip.ts'),
+  HEIC: () => import('./heic.ts'),
   HTML: () => import('./html.ts'),
 };

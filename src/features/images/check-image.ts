@@ -33,7 +33,7 @@ async function inspect(
   signal: AbortSignal,
 ): Promise<{ inspections: Inspection[]; errors: string[] }> {
   const { openPicture } = await import('./picture.ts');
-  const picture = await withFileProblems(path, () => openPicture(path));
+  const picture = await withFileProblems(path, () => openPicture(path, signal));
   const ocr = ocrOf(deps);
   const byOcr = async (): Promise<Inspection | undefined> => {
     if (!ocr) return undefined;

@@ -2,6 +2,9 @@
 // The file name is ignored, since chat apps and browsers save one format under another's extension.
 import { closeSync, fstatSync } from 'node:fs';
 import sharp, { type Sharp } from 'sharp';
+import { documentFormat, isHeic } from '../../documents/formats.ts';
+import { openPart } from '../../documents/parts.ts';
+import { withoutHeic } from '../../documents/pictures.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { imageFormat } from '../../system/images.ts';
@@ -15,11 +18,15 @@ const MAX_SIDE_PIXELS = 30_000;
 /** A larger picture is scaled down to this, which is an A4 page at 300 dpi. */
 const WORKING_PIXELS = 9_000_000;
 
-const HEAD_BYTES = 32;
+const HEAD_BYTES = 1024;
 
 const UNSUPPORTED = t(
-  'is not a png, jpg, webp, bmp or tif picture, whatever its name. Other formats are not read or converted: ask for one of these.',
-  '的内容不是 png、jpg、webp、bmp 或 tif 图片。其他格式不会读取或转换，请改用以上格式。',
+  'is not a png, jpg, webp, heic, bmp or tif picture, whatever its name. Other formats are not read or converted: ask for one of these.',
+  '的内容不是 png、jpg、webp、heic、bmp 或 tif 图片。其他格式不会读取或转换，请改用以上格式。',
+);
+const DOCUMENT = t(
+  'is a document. read_file names its pictures: pass one as `part`.',
+  '是文档。请先用 read_file 查看其中图片的名称，再用 `part` 指定。',
 );
 const DAMAGED = t('is damaged, and cannot be decoded. Ask for it again.', '已损坏，无法解码。请重新获取。');
 
@@ -44,12 +51,17 @@ function formatOf(head: Buffer): string | undefined {
   return format === 'gif' ? undefined : format;
 }
 
-function contentOf(path: string): { data: Buffer; format: string } {
+async function contentOf(path: string, signal: AbortSignal, part?: string): Promise<{ data: Buffer; format: string }> {
   const fd = openFile(path);
   try {
-    const format = formatOf(readStart(fd, HEAD_BYTES));
-    if (!format) throw fileProblem(path, UNSUPPORTED);
-    if (fstatSync(fd).size <= MAX_BYTES) return { data: readStart(fd, MAX_BYTES), format };
+    const whole = { name: path, start: readStart(fd, HEAD_BYTES), size: fstatSync(fd).size, content: fd };
+    const { name, start, size, content } = part ? await openPart(whole, part, signal) : whole;
+    const format = isHeic(start) ? 'jpeg' : formatOf(start.subarray(0, HEAD_BYTES));
+    if (!format) throw fileProblem(name, documentFormat(name, start) ? DOCUMENT : UNSUPPORTED);
+    if (size <= MAX_BYTES) {
+      const data = typeof content === 'number' ? readStart(content, MAX_BYTES) : content;
+      return { data: await withoutHeic(name, data, signal), format };
+    }
     throw fileProblem(path, t('is over the limit of 20 MB. Shrink or crop it.', '超过 20 MB 上限，请缩小或裁剪。'));
   } finally {
     closeSync(fd);
@@ -89,8 +101,9 @@ async function decodePicture(path: string, data: Buffer, format: string): Promis
   return { png, width, height, scale: width / kept, pages };
 }
 
-export async function openPicture(path: string): Promise<Picture> {
-  const { data, format } = contentOf(path);
+/** `part` names a picture inside a document, such as a scanned page. */
+export async function openPicture(path: string, signal: AbortSignal, part?: string): Promise<Picture> {
+  const { data, format } = await contentOf(path, signal, part);
   return decodePicture(path, data, format).catch((error: unknown) => {
     throw error instanceof Problem ? error : fileProblem(path, DAMAGED);
   });

@@ -41,11 +41,15 @@ export function readImage(deps: ReaderDependencies): Tool {
   return defineTool({
     name: 'read_image',
     description:
-      'Read the text in a png, jpg, webp, bmp or tif of up to 20 MB, even if you cannot see pictures. mode: text; layout (each line with its box); table (HTML with merged cells).',
+      'Read the text in a png, jpg, webp, heic, bmp or tif of up to 20 MB, even if you cannot see pictures. mode: text; layout (each line with its box); table (HTML with merged cells). part: a picture inside a document, such as a scanned page, as read_file names it.',
     keywords: 'ocr photo picture screenshot scan receipt recognize 图片 照片 截图 扫描 识别 文字 表格 发票',
-    input: z.object({ path: pathInput, mode: z.enum(['text', 'layout', 'table']).default('text') }),
+    input: z.object({
+      path: pathInput,
+      part: z.string().optional(),
+      mode: z.enum(['text', 'layout', 'table']).default('text'),
+    }),
     editable: 'path',
-    plan({ path: given, mode }, context) {
+    plan({ path: given, part, mode }, context) {
       const path = resolvePath(given, context);
       return {
         title: t('Read a picture', '识别图片'),
@@ -54,7 +58,7 @@ export function readImage(deps: ReaderDependencies): Tool {
         preview: () => ({ lines: [pathLine(path)] }),
         async run(signal) {
           const { openPicture } = await import('./picture.ts');
-          const picture = await withFileProblems(path, () => openPicture(path));
+          const picture = await withFileProblems(path, () => openPicture(path, signal, part));
           const { by, text } = await read(deps, context, picture, mode, signal);
           const notes = [
             `${picture.width}×${picture.height} pixels, read by ${by}.`,

@@ -2,12 +2,12 @@
 import { closeSync, fstatSync, lstatSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { type DocumentFormat, documentFormat } from '../../documents/formats.ts';
+import { type DocumentFormat, documentFormat, formatByName } from '../../documents/formats.ts';
 import { readDocument } from '../../documents/index.ts';
 import { size } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { decodeStream, detectEncoding } from '../../system/encoding.ts';
+import { decodeStream, detectEncoding, UTF8 } from '../../system/encoding.ts';
 import { errorCode } from '../../system/paths.ts';
 import { settledStamp } from '../../system/stamp.ts';
 import { chunksOf, isStillReal, MAX_WHOLE_BYTES, openFile, readStart } from '../../tools/files/disk.ts';
@@ -19,10 +19,7 @@ const MAX_CHARACTERS = 5_000_000;
 const MAX_DOCUMENTS = 2000;
 const MAX_ENTRIES = 10_000;
 
-const FORMATS: Record<string, Format> = {
-  '.pdf': 'PDF',
-  '.docx': 'docx',
-  '.xlsx': 'xlsx',
+const TEXT_FORMATS: Record<string, Format> = {
   '.md': 'Markdown',
   '.markdown': 'Markdown',
   '.txt': 'text',
@@ -35,7 +32,7 @@ const TOO_LARGE = t(
   `is over ${size(MAX_FILE_BYTES)} or ${MAX_CHARACTERS / 1e6} million characters. Split it.`,
   `超过 ${size(MAX_FILE_BYTES)} 或 ${MAX_CHARACTERS / 1e4} 万字，请拆分后再添加。`,
 );
-const OTHER_KIND = t('is not text, Markdown, PDF, docx or xlsx.', '不是文本、Markdown、PDF、docx 或 xlsx 文件。');
+const OTHER_KIND = t('is not text, a PDF, an Office file or a mail.', '不是文本、PDF、Office 文件或邮件。');
 const BY_NAME_ONLY = t(
   'was skipped for its type. If it is text, add it by name.',
   '因类型不符已跳过。如果是文本，请单独添加。',
@@ -70,8 +67,8 @@ export function stampOf(path: string): string {
   }
 }
 
-function formatByName(path: string): Format | undefined {
-  return FORMATS[extname(path).toLowerCase()];
+function formatOf(path: string): Format | undefined {
+  return formatByName(path) ?? TEXT_FORMATS[extname(path).toLowerCase()];
 }
 
 /** Dot files, packages, and the lock files that Office leaves beside an open document. */
@@ -109,7 +106,7 @@ export async function listFolder(
         if (isIgnored(entry.name) || isBlocked(path)) continue;
         if (entry.isDirectory()) folders.push(path);
         else if (entry.isSymbolicLink()) found.push(excluded(path, 'skipped', LINK));
-        else if (!formatByName(path)) found.push(excluded(path, 'skipped', BY_NAME_ONLY));
+        else if (!formatOf(path)) found.push(excluded(path, 'skipped', BY_NAME_ONLY));
         else if (++documents > MAX_DOCUMENTS) return truncated();
         else found.push({ path, state: 'waiting' });
       }
@@ -131,10 +128,10 @@ export async function readText(path: string, signal: AbortSignal): Promise<{ tex
   try {
     if (fstatSync(fd).size > MAX_FILE_BYTES) throw fileProblem(path, TOO_LARGE);
     const start = readStart(fd, MAX_WHOLE_BYTES);
-    // By name too, so that a damaged PDF is reported rather than taken for text.
-    const format = documentFormat(path, start) ?? formatByName(path) ?? 'text';
+    // A damaged PDF is reported rather than taken for text. An export named .xls often is text.
+    const format = documentFormat(path, start) ?? (formatByName(path) === 'xls' ? 'text' : formatOf(path)) ?? 'text';
     const pieces = isDocument(format)
-      ? [(await readDocument({ name: path, format, content: fd }, signal)).text.toString()]
+      ? decodeStream(chunksOf((await readDocument({ name: path, format, content: fd }, signal)).text, signal), UTF8)
       : decoded(path, fd, start, signal);
     let text = '';
     for await (const piece of pieces) {

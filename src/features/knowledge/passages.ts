@@ -25,7 +25,9 @@ export interface Passage {
 export const PASSAGE_LENGTH = 800;
 const MAX_HEADING_LENGTH = 120;
 const MAX_COLUMNS_LENGTH = 300;
-const EMPTY_PAGE = '[No text: it may be a scan.]';
+/** What the PDF reader says of a page, and the page does not say itself. */
+const PAGE_MARK = /^\[(Blank page|(A scan or a picture|Has pictures): part .*)\]$/;
+const WORKBOOKS: Format[] = ['xlsx', 'xls', 'ods'];
 
 /** A long line ends at a sentence if it can, or else at a space, and never inside a character. */
 function cutAt(line: string): number {
@@ -53,7 +55,7 @@ function sectionReader(format: Format): (line: string) => Section | undefined {
   return (line) => {
     const [, page] = (format === 'PDF' && /^\[Page (\d+) of \d+\]$/.exec(line)) || [];
     if (page) return { page: Number(page) };
-    const [, sheet] = (format === 'xlsx' && /^\[Sheet (.+)\]$/.exec(line)) || [];
+    const [, sheet] = (WORKBOOKS.includes(format) && /^\[Sheet (.+)\]$/.exec(line)) || [];
     if (sheet) return { sheet };
     if (format !== 'Markdown') return undefined;
     if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
@@ -75,10 +77,10 @@ export function* passagesOf(text: string, format: Format): Generator<Passage> {
       current = undefined;
     }
     if (opened) [section, columns] = [opened, ''];
-    if ((opened && !opened.heading) || piece === EMPTY_PAGE) continue;
+    if ((opened && !opened.heading) || PAGE_MARK.test(piece)) continue;
     if (current) current.text += `\n${piece}`;
     else current = { place: { ...section, line }, text: columns + piece };
-    if (section.sheet) columns ||= `${clipped(piece, MAX_COLUMNS_LENGTH)}\n`;
+    if (section.sheet && !/^\[[^\t]*\]$/.test(piece)) columns ||= `${clipped(piece, MAX_COLUMNS_LENGTH)}\n`;
   }
   if (current) yield current;
 }

@@ -3,9 +3,9 @@ import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
 import { type DocumentFormat, documentFormat } from '../../documents/formats.ts';
 import { readDocument } from '../../documents/index.ts';
+import { MAX_PICTURES, partPictures, pictureForModel } from '../../documents/pictures.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import { decode, detectEncoding } from '../../system/encoding.ts';
-import { imageForModel, imageFormat } from '../../system/images.ts';
 import type { ToolResult } from '../../tools/contract.ts';
 import { type HttpResponse, PermanentError } from './download.ts';
 
@@ -27,8 +27,8 @@ export async function contentOf(response: HttpResponse, url: URL, signal: AbortS
   if (status >= 300) throw statusError(response);
   if (body.length === 0 && !isHtml(response)) return { text: `HTTP ${status}, with no content.` };
   const format = documentFormat(url.pathname, body);
-  if (format) return { text: await convertToText(url, body, format, signal) };
-  const image = imageFormat(body) && (await imageForModel(body));
+  if (format) return converted(url, body, format, signal);
+  const image = await pictureForModel(body, signal);
   if (image) return { text: `An image of ${size(body.length)}.`, images: [image] };
   const text = textOf(response);
   if (text === undefined) {
@@ -36,10 +36,10 @@ export async function contentOf(response: HttpResponse, url: URL, signal: AbortS
     throw new PermanentError(`It is not text (${what}). Download it with a command instead.`);
   }
   if (!isHtml(response)) return { text };
-  const markdown = await convertToText(url, Buffer.from(text), 'HTML', signal).catch((cause: unknown) => {
+  const markdown = await converted(url, Buffer.from(text), 'HTML', signal).catch((cause: unknown) => {
     throw new Error('The page is too heavy or too broken to convert. Use another source.', { cause });
   });
-  return { text: requireContent(markdown) };
+  return { text: requireContent(markdown.text) };
 }
 
 /** Throws if the Markdown is empty, or only a bot check or a request to enable JavaScript. */
@@ -96,9 +96,23 @@ function encodingNamed(label: string | undefined): string | undefined {
   }
 }
 
-async function convertToText(url: URL, data: Buffer, format: DocumentFormat, signal: AbortSignal): Promise<string> {
-  const { text } = await readDocument({ name: url.href, format, content: data }, signal);
-  return text.toString('utf8', 0, MAX_TEXT_BYTES) + (text.length > MAX_TEXT_BYTES ? '\n[The rest was not read.]' : '');
+/** The text, after what the reader says about it, and the first scanned pages. */
+async function converted(url: URL, content: Buffer, format: DocumentFormat, signal: AbortSignal): Promise<ToolResult> {
+  const source = { name: url.href, format, content };
+  const { text, notes, parts, pictures } = await readDocument(source, signal);
+  const { images, note } = await partPictures(
+    source,
+    pictures.slice(0, MAX_PICTURES).map(({ part }) => part),
+    signal,
+  );
+  const about = [...notes, note, parts.length > 1 && 'To read a part, download the file and use read_file.'].filter(
+    Boolean,
+  );
+  const rest = text.length > MAX_TEXT_BYTES ? '\n[The rest was not read.]' : '';
+  return {
+    text: (about.length > 0 ? `[${about.join(' ')}]\n` : '') + text.toString('utf8', 0, MAX_TEXT_BYTES) + rest,
+    images,
+  };
 }
 
 function statusError(response: HttpResponse): Error {

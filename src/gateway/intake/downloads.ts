@@ -2,11 +2,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { type Attachment, type Channel, SendError } from '../../channels/contract.ts';
+import { pictureForModel } from '../../documents/pictures.ts';
 import { clipped, normalized } from '../../i18n/format.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { retry } from '../../system/backoff.ts';
-import { type Image, imageForModel } from '../../system/images.ts';
+import type { Image } from '../../system/images.ts';
 import { errorCode } from '../../system/paths.ts';
 import type { Transcript } from './transcripts.ts';
 
@@ -30,7 +31,7 @@ async function downloadOne(
   try {
     const file = await retry(() => download(attachment, signal), retryDelay, signal);
     const { name = attachment.name, data } = Buffer.isBuffer(file) ? { data: file } : file;
-    return { attachment: { ...attachment, name }, data, image: await imageForModel(data) };
+    return { attachment: { ...attachment, name }, data, image: await pictureForModel(data, signal) };
   } catch (error) {
     return { attachment, problem: textOf(error) };
   }

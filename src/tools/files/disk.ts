@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, read, readSync, type Stats } from 'node:fs';
 import { relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
@@ -89,8 +90,16 @@ export function readStart(fd: number, limit: number): Buffer {
   return length < buffer.length ? Buffer.from(buffer.subarray(0, length)) : buffer;
 }
 
-/** The whole file, in chunks. The buffer is reused, so each chunk is valid only until the next is read. */
-export async function* chunksOf(fd: number, signal: AbortSignal): AsyncGenerator<Buffer> {
+/** An open file or some bytes, in chunks. Other work runs between them, and each is valid only until the next is read. */
+export async function* chunksOf(source: number | Buffer, signal: AbortSignal): AsyncGenerator<Buffer> {
+  if (typeof source === 'number') return yield* fileChunks(source, signal);
+  for (let at = 0; at < source.length; at += CHUNK_BYTES) {
+    yield source.subarray(at, at + CHUNK_BYTES);
+    await setImmediate(undefined, { signal });
+  }
+}
+
+async function* fileChunks(fd: number, signal: AbortSignal): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   for (let position = 0; ; ) {
     signal.throwIfAborted();

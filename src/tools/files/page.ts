@@ -42,19 +42,19 @@ async function textFrom(pieces: Pieces, start: Position): Promise<string> {
   return text;
 }
 
-/** Up to `limit` whole lines. Only a line that fills the page by itself is cut. */
-export async function pageOf(pieces: Pieces, start: Position, limit: number): Promise<Page> {
-  const text = await textFrom(pieces, start);
+/** Up to `limit` whole lines, in `room` characters. Only a line that fills the page by itself is cut. */
+export async function pageOf(pieces: Pieces, start: Position, limit: number, room = MAX_PAGE_LENGTH): Promise<Page> {
+  const text = limit > 0 ? await textFrom(pieces, start) : '';
   let end = 0;
   let lines = 0;
   while (lines < limit && end < text.length) {
     const lineEnd = text.indexOf('\n', end) + 1 || text.length;
-    if (lineEnd > MAX_PAGE_LENGTH) break;
+    if (lineEnd > room) break;
     end = lineEnd;
     lines++;
   }
   if (end === 0 && text) {
-    const part = text.slice(0, MAX_PAGE_LENGTH).replace(/[\p{Surrogate}\r]$/u, '');
+    const part = text.slice(0, room).replace(/[\p{Surrogate}\r]$/u, '');
     return { text: part.toWellFormed(), next: { line: start.line, column: start.column + part.length } };
   }
   const page = text.slice(0, end).replaceAll('\r\n', '\n').toWellFormed();

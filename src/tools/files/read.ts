@@ -1,30 +1,20 @@
 import { closeSync } from 'node:fs';
-import { basename, dirname, extname, parse } from 'node:path';
+import { basename, dirname, parse } from 'node:path';
 import { z } from 'zod';
-import { documentFormat, isOldOffice } from '../../documents/formats.ts';
-import { readDocument } from '../../documents/index.ts';
-import { size } from '../../i18n/format.ts';
+import { type FileContent, openPart } from '../../documents/parts.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { decode, decodeStream } from '../../system/encoding.ts';
-import { imageForModel, imageFormat } from '../../system/images.ts';
 import { tildePath } from '../../system/paths.ts';
 import { sharedEnds } from '../../system/shared-ends.ts';
 import { type CallContext, defineTool, type Tool, type ToolResult } from '../contract.ts';
-import { chunksOf, entryAt, openFile, pathInput, readStart, resolvePath, type Snapshot, snapshotOf } from './disk.ts';
+import { contentOf } from './content.ts';
+import { entryAt, openFile, pathInput, resolvePath, snapshotOf } from './disk.ts';
 import { pathLine, visibleEntries } from './folders.ts';
-import { withLf } from './line-ends.ts';
-import { type Page, type Position, pageOf } from './page.ts';
 import { fileProblem, MISSING, withFileProblems } from './problems.ts';
 import type { SeenFiles } from './seen.ts';
-import { encodingFor, encodingInput, encodingNote } from './text-encoding.ts';
+import { encodingInput } from './text-encoding.ts';
 
 const PAGE_LINES = 500;
-const MAX_PICTURE_BYTES = 20 * 1024 ** 2;
-const OLD_OFFICE =
-  ' It is in an old Office format, or has a password. Convert it, or ask for a docx, xlsx or PDF with no password.';
-
-type OpenFile = Snapshot & { path: string; fd: number; encodingName?: string };
 
 /** Whether two names differ only in case, spacing, extension, a suffix or a slip of two letters. */
 function isSimilar(wanted: string, name: string): boolean {
@@ -52,51 +42,9 @@ async function missing(path: string, context: CallContext): Promise<Problem> {
   );
 }
 
-function lineCount(text: string): number {
-  let lines = text && !text.endsWith('\n') ? 1 : 0;
-  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) lines++;
-  return lines;
-}
-
-/** The page, and in brackets what the model needs to know about it. `totalSize` is the size of the whole. */
-function withNotes({ text, next }: Page, start: Position, totalSize: string, note?: string): string {
-  if (!text) return start.line * start.column === 1 ? '[The file is empty.]' : `[That is past the end (${totalSize}).]`;
-  const notes = note ? [note] : [];
-  if (next?.line === start.line) {
-    notes.push(`This line goes on (file: ${totalSize}). Continue with offset ${next.line}, column ${next.column}.`);
-  } else if (next) {
-    notes.push(`Lines ${start.line}-${next.line - 1} (file: ${totalSize}). Continue with offset ${next.line}.`);
-  }
-  return notes.length > 0 ? `${text}\n[${notes.join(' ')}]` : text;
-}
-
-async function pictureResult(file: OpenFile): Promise<ToolResult> {
-  const name = `${file.path} (${size(file.size)})`;
-  if (file.size > MAX_PICTURE_BYTES)
-    return { text: `${name} is a picture over ${size(MAX_PICTURE_BYTES)}. Shrink it first.` };
-  const image = await imageForModel(readStart(file.fd, MAX_PICTURE_BYTES));
-  return image ? { text: `Picture: ${name}`, images: [image] } : { text: `${name} is a damaged picture.` };
-}
-
-async function contentOf(file: OpenFile, start: Position, limit: number, signal: AbortSignal): Promise<ToolResult> {
-  const { path, fd, bytes } = file;
-  if (imageFormat(bytes)) return pictureResult(file);
-  const format = documentFormat(path, bytes);
-  if (format) {
-    const { text, notes } = await readDocument({ name: path, format, content: fd }, signal);
-    const page = withNotes(await pageOf([text.toString()], start, limit), start, `${format}, ${size(file.size)}`);
-    return { text: start.line === 1 && notes.length > 0 ? `${page}\n[${notes.join(' ')}]` : page };
-  }
-  const encoding = encodingFor(bytes, file.encodingName);
-  if (!encoding) {
-    const kind = extname(path) ? `binary ${extname(path)} file` : 'binary file';
-    const advice = isOldOffice(path, bytes) ? OLD_OFFICE : ' If it is text, pass its `encoding`.';
-    return { text: `${path} is a ${kind} of ${size(file.size)}, and cannot be shown as text.${advice}` };
-  }
-  const text = file.whole ? withLf(decode(bytes, encoding)) : undefined;
-  const page = await pageOf(text === undefined ? decodeStream(chunksOf(fd, signal), encoding) : [text], start, limit);
-  const totalSize = text === undefined ? size(file.size) : `${lineCount(text)} lines`;
-  return { text: withNotes(page, start, totalSize, encodingNote(bytes, encoding, file.encodingName)) };
+/** A secret file needs a card inside an archive too. */
+function isUnclearedSecret({ name, start }: FileContent, { isSecret, found }: CallContext): boolean {
+  return isSecret(name, start) && !found.some((effect) => effect.kind === 'secret' && effect.path === name);
 }
 
 /** A damaged document still counts as seen, or it could never be replaced once it had changed. */
@@ -108,12 +56,13 @@ function unreadable(error: unknown): ToolResult {
 export function readFileTool(seen: SeenFiles): Tool {
   return defineTool({
     name: 'read_file',
-    description: `Read text, PDF, docx, xlsx or a picture, ${PAGE_LINES} lines at a time. offset is the first line (from 1); column continues a very long line.`,
+    description: `Read text, PDF, Office, eml, zip or a picture, ${PAGE_LINES} lines at a time. offset: first line, from 1. column continues a long line. part: a sheet or inner file.`,
     input: z.object({
       path: pathInput,
       offset: z.number().min(0).optional(),
       limit: z.number().min(1).optional(),
       column: z.number().min(0).optional(),
+      part: z.string().optional(),
       encoding: encodingInput,
     }),
     listed: true,
@@ -121,13 +70,19 @@ export function readFileTool(seen: SeenFiles): Tool {
     plan(input, context) {
       const path = resolvePath(input.path, context);
       const start = { line: Math.floor(input.offset ?? 1) || 1, column: Math.floor(input.column ?? 1) || 1 };
+      const request = { start, limit: input.limit ?? PAGE_LINES, encoding: input.encoding };
+      const show = async (whole: FileContent, signal: AbortSignal): Promise<ToolResult> => {
+        const file = input.part ? await openPart(whole, input.part, signal) : whole;
+        if (file.name === path || !isUnclearedSecret(file, context)) return contentOf(file, request, signal);
+        return { text: '', needs: [{ kind: 'secret', path: file.name }] };
+      };
       const read = async (signal: AbortSignal): Promise<ToolResult> => {
         if (!entryAt(path)) throw await missing(path, context);
         const fd = openFile(path);
         try {
-          const file = { ...snapshotOf(fd), path, fd, encodingName: input.encoding };
-          const result = await contentOf(file, start, input.limit ?? PAGE_LINES, signal).catch(unreadable);
-          return { ...result, commit: () => seen.note(context.callerId, path, file.version) };
+          const { bytes, size, version } = snapshotOf(fd);
+          const result = await show({ name: path, start: bytes, size, content: fd }, signal).catch(unreadable);
+          return { ...result, commit: () => seen.note(context.callerId, path, version) };
         } finally {
           closeSync(fd);
         }

@@ -40,7 +40,9 @@ export function textFile(path: string, old: Snapshot | undefined, encodingName?:
       ),
     );
   }
-  const detected = documentFormat(path, old.bytes) ? undefined : encodingFor(old.bytes, encodingName);
+  // A mail is text, although it is read as a document.
+  const isDocument = (documentFormat(path, old.bytes) ?? 'mail') !== 'mail';
+  const detected = isDocument ? undefined : encodingFor(old.bytes, encodingName);
   if (!detected) {
     throw fileProblem(
       path,

@@ -13,7 +13,7 @@ const redBmp = () =>
 async function opened(name, content) {
   const path = join(scratchFolder(), name);
   writeFileSync(path, await content);
-  return openPicture(path);
+  return openPicture(path, new AbortController().signal);
 }
 
 test.each(['png', 'jpg', 'webp', 'bmp', 'tif'])('opens a %s in its colours', async (format) => {
@@ -50,7 +50,7 @@ async function hugeJpeg() {
 }
 
 test.each([
-  ['a.gif', () => red().gif().toBuffer(), 'is not a png, jpg, webp, bmp or tif'],
+  ['a.gif', () => red().gif().toBuffer(), 'is not a png, jpg, webp, heic, bmp or tif'],
   ['gif.png', () => red().gif().toBuffer(), 'is not a png'],
   ['svg.png', () => '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', 'is not a png'],
   ['empty.png', () => '', 'is not a png'],

@@ -18,13 +18,14 @@ function packed(text) {
   return { data: deflateRawSync(bytes), size: bytes.length, crc: crc32(bytes) };
 }
 
-function zip(files) {
+/** A name is UTF-8, unless `nameEncoding` is given. A content may come packed, with its `size`, `crc` and `flags`. */
+export function zip(files, nameEncoding = 'utf8') {
   const [entries, directory] = [[], []];
   let offset = 0;
   for (const [path, content] of Object.entries(files)) {
-    const { data, size, crc } = typeof content === 'string' ? packed(content) : content;
-    const name = Buffer.from(path);
-    const facts = fields([2, 20], [2, 0], [2, 8], [4, 0], [4, crc], [4, data.length], [4, size], [4, name.length]);
+    const { data, size, crc, flags = 0 } = content.data ? content : packed(content);
+    const name = iconv.encode(path, nameEncoding);
+    const facts = fields([2, 20], [2, flags], [2, 8], [4, 0], [4, crc], [4, data.length], [4, size], [4, name.length]);
     const entry = Buffer.concat([fields([4, 0x04034b50]), facts, name, data]);
     directory.push(
       Buffer.concat([fields([4, 0x02014b50], [2, 20]), facts, Buffer.alloc(10), fields([4, offset]), name]),

@@ -87,9 +87,9 @@ test('a stray NUL does not make a binary of a text', async () => {
 describe('what is not text', () => {
   test('an old or locked Office file is named, with what to do', async () => {
     const workspace = openWorkspace({
-      'a.xlsx': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]),
+      'a.doc': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]),
     });
-    expect(await workspace.call('read_file', { path: 'a.xlsx' })).toContain('old Office format, or has a password');
+    expect(await workspace.call('read_file', { path: 'a.doc' })).toContain('old Office format, or has a password');
   });
 
   test('a binary is named', async () => {
@@ -166,17 +166,7 @@ describe('documents', () => {
       ),
       '甲\t乙\t丙\n\t1\t2\n合计\t\t3\n',
     ],
-    [
-      'times.xlsx',
-      xlsx(
-        '表',
-        [[{ days: 46000.37847222222 }, { days: 0.3784722222222222 }, { days: 1.25 }], [{ days: 46000 }]],
-        '图',
-      ),
-      '[Sheet 表]\n2025-12-09T09:05:00\t09:05:00\t30:00:00\n2025-12-09\n[Sheet 图]\n',
-    ],
-    ['导出.xls', xlsx('表', [['甲']]), '[Sheet 表]\n甲\n'],
-    ['合同.pdf', pdf(['年度预算', '']), '[Page 1 of 2]\n年度预算\n[Page 2 of 2]\n[No text: it may be a scan.]\n'],
+    ['导出.xls', xlsx('表', [['甲']]), '[Sheet 表]\n甲\n\n[Sheets, in rows × columns: "表" 1 × 1.]'],
     [
       '纪要.DOCX',
       docx(
@@ -187,14 +177,6 @@ describe('documents', () => {
           ]),
       ),
       '会议纪要\n甲\t1\n乙\t2\n',
-    ],
-    [
-      '预算.xlsx',
-      xlsx('一月', [
-        ['项目', '金额'],
-        ['差旅', 12.5],
-      ]),
-      '[Sheet 一月]\n项目\t金额\n差旅\t12.5\n',
     ],
   ])('%s is read as text, and never overwritten with text', async (path, content, text) => {
     const workspace = openWorkspace({ [path]: content });

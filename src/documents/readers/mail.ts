@@ -1,0 +1,52 @@
+import PostalMime, { type Address, type Attachment, type Email } from 'postal-mime';
+import { size } from '../../i18n/format.ts';
+import type { DocumentFile, Reading } from '../contract.ts';
+import { htmlText } from './html-text.ts';
+import { byUniqueName } from './names.ts';
+
+/** The part that holds the mail as it is stored, with all its headers. */
+const SOURCE = 'source.txt';
+const EXTENSIONS: Record<string, string> = { 'message/rfc822': 'eml', 'text/calendar': 'ics', 'text/plain': 'txt' };
+
+function parse(data: Buffer): Promise<Email> {
+  // An editor may have added a BOM, which would hide the first header.
+  return PostalMime.parse(data.subarray(data.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0), { rfc822Attachments: true });
+}
+
+function addressText({ name, address, group }: Address): string {
+  if (group) return `${name}: ${group.map(addressText).join(', ')}`;
+  return name && address ? `${name} <${address}>` : name || address;
+}
+
+function attachmentsOf({ attachments }: Email): Map<string, Attachment> {
+  return byUniqueName(attachments, ({ filename, mimeType }) =>
+    filename && filename !== SOURCE ? filename : `attachment.${EXTENSIONS[mimeType] ?? mimeType.split('/')[1]}`,
+  );
+}
+
+const bytesOf = ({ content }: Attachment): Buffer => Buffer.from(content as ArrayBuffer);
+
+export async function read({ data }: DocumentFile): Promise<Reading> {
+  const mail = await parse(data);
+  const people = { From: mail.from && [mail.from], 'Reply-To': mail.replyTo, To: mail.to, Cc: mail.cc, Bcc: mail.bcc };
+  const attachments = attachmentsOf(mail);
+  const headers = [
+    ...Object.entries(people).map(([name, list]) => [name, list?.map(addressText).join(', ')]),
+    // As it was written, since the sender's time zone matters.
+    ['Date', mail.headers.find(({ key }) => key === 'date')?.value],
+    ['Subject', mail.subject],
+  ].flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
+  const marks = [...attachments].map(([name, file]) => `[Attachment, ${size(bytesOf(file).length)}: part "${name}"]`);
+  // A mail program shows the HTML. The plain version is often only a notice to open that.
+  const body = (mail.html && htmlText(mail.html)) || (mail.text ?? '');
+  return {
+    text: `${[...headers, ...marks, '', body.replace(/\r\n?/g, '\n').trim()].join('\n')}\n`,
+    parts: [...attachments.keys(), SOURCE].map((name) => ({ name })),
+    notes: [`Part "${SOURCE}" has all the headers.`],
+  };
+}
+
+export async function extract({ data }: DocumentFile, part: string): Promise<Buffer> {
+  const attachment = attachmentsOf(await parse(data)).get(part);
+  return attachment ? bytesOf(attachment) : data;
+}
