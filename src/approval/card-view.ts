@@ -13,6 +13,9 @@ const ICON = { approval: '🔐', question: '❓', confirm: '⏸', plan: '📋' }
 const APPROVE_WORD = t('approve', '批准');
 const DENY_WORD = t('deny', '拒绝');
 
+const PICK_OR_WRITE = t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_');
+const WRITE = t('_Write your answer._', '_请输入你的回答。_');
+
 export function openView({ content, code: id }: Card): Outgoing {
   const { form, place, block } = content;
   const position = place && place.of > 1 && t(`${place.index} of ${place.of}`, `第 ${place.index}/${place.of} 项`);
@@ -34,7 +37,7 @@ export function openView({ content, code: id }: Card): Outgoing {
       ),
       ...bodyOf(content),
       form.kind === 'question' && numbered(form.choices),
-      form.kind === 'question' && t('_Pick one, or write your own answer._', '_可以直接选择，也可以自己输入回答。_'),
+      form.kind === 'question' && (form.choices.length > 0 ? PICK_OR_WRITE : WRITE),
       ...reasonLines(content),
     ]),
     buttons: buttonsOf(content, id),

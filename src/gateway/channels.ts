@@ -13,11 +13,13 @@ import type { Base } from './base.ts';
 const RESTART_AFTER_MS = 5000;
 const CLOSE_WITHIN_MS = 1000;
 
-type Dependencies = Pick<Base, 'home' | 'config' | 'db' | 'log' | 'mask'> & Pick<ChannelHost, 'announce'>;
+type Dependencies = Pick<Base, 'home' | 'config' | 'db' | 'log'> & Pick<ChannelHost, 'announce'>;
 
 /** What the channels hand their events to. */
 export interface ChannelWiring extends Pick<ChannelHost, 'receive' | 'release' | 'menu'> {
   console: ConsoleHost;
+  /** Hides the secrets that a message may hold, also those that only a feature knows. */
+  mask: Base['mask'];
 }
 
 interface ChannelEvents {
@@ -104,7 +106,7 @@ export class Channels extends EventEmitter<ChannelEvents> {
     }
   }
 
-  #hostFor(name: string, { receive, release, menu }: ChannelWiring, running: Running): ChannelHost {
+  #hostFor(name: string, { receive, release, menu, mask }: ChannelWiring, running: Running): ChannelHost {
     const { db, home, announce } = this.deps;
     const log = this.deps.log.child({ channel: name });
     const report = (health: Health): void => {
@@ -125,7 +127,7 @@ export class Channels extends EventEmitter<ChannelEvents> {
           'INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)',
           name,
           key,
-          this.deps.mask(value),
+          mask(value),
         ),
     };
     return { receive, release, menu, home, announce, log, report, state };

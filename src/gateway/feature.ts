@@ -24,7 +24,7 @@ export interface Feature extends ConsoleRoutes {
   /** The outside services that it talks to, with their health. */
   connectors?(): Connector[];
   services?: Partial<FeatureServices>;
-  /** Hides its own secrets in a message, before the message is stored. */
+  /** Hides its own secrets in a message, before the message is stored. A channel's stored JSON must stay valid. */
   maskIncoming?: Mask;
   /**
    * Takes a message that must not be stored at all, from anyone. Returns the command to store and route in its place.

@@ -68,7 +68,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     ownersCommand(core.people),
   ]);
   const delivery = createDelivery(core, notices, features);
-  const { inbox, admission } = createIntake({ ...core, commands, delivery }, features);
+  const { inbox, admission, mask } = createIntake({ ...core, commands, delivery }, features);
   const webConsole = consoleHost({ ...core, commands, features });
   const storage = new StorageWatch(core);
   const rescue = new DatabaseRescue(core);
@@ -82,6 +82,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   };
   const wiring: ChannelWiring = {
     console: webConsole,
+    mask,
     menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
     release: (address) => delivery.release(address),
     receive: (inbound) => {

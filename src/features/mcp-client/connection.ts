@@ -18,6 +18,8 @@ import {
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import type { Core } from '../../gateway/core.ts';
 import { clipped, duration } from '../../i18n/format.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { both, joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
 import type { CallContext } from '../../tools/contract.ts';
 import { tailOf } from '../../tools/spill.ts';
@@ -29,6 +31,7 @@ import {
   endSession,
   isSessionGone,
   isUnauthorized,
+  needsSignIn,
   remoteReason,
   remoteTransport,
   streamFault,
@@ -44,6 +47,13 @@ const PROMPTS_TIMEOUT_MS = 10_000;
 /** The longest that a timer can wait. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
+const START_TIMEOUT = duration(START_TIMEOUT_MS);
+const TOO_SLOW = t(`It did not start within ${START_TIMEOUT.en}.`, `它在 ${START_TIMEOUT.zh}内没有启动。`);
+const HUNG_UP = t('It closed the connection.', '它关闭了连接。');
+const LOST = t('The connection was lost.', '连接已断开。');
+const NOT_CONNECTED = t('It is not connected.', '尚未连接。');
+const STOPPED = t('It was told to stop.', '已通知它停止。');
+
 export type Dependencies = Pick<Core, 'home' | 'env'> & ElicitationDependencies;
 
 export interface Failure {
@@ -53,7 +63,7 @@ export interface Failure {
    * - `unknown`: it may have been carried out.
    */
   failure: 'unread' | 'unauthorized' | 'refused' | 'unknown';
-  reason: string;
+  reason: Text;
   /** The server will run it once the person has visited these. */
   links?: ElicitRequestURLParams[];
 }
@@ -75,7 +85,7 @@ function linksIn({ code, data }: McpError): ElicitRequestURLParams[] | undefined
 
 export class Connection {
   /** Why it takes no more requests. */
-  fault: string | undefined;
+  fault: Text | undefined;
   /** Its tools and prompts have not been listed since they last changed. */
   isStale = true;
   /** The server refused the latest request for lack of a valid token. */
@@ -112,10 +122,7 @@ export class Connection {
   }
 
   async open(): Promise<void> {
-    const timer = setTimeout(
-      () => this.close(this.#reasonFor(`It did not start within ${duration(START_TIMEOUT_MS).en}.`)),
-      START_TIMEOUT_MS,
-    );
+    const timer = setTimeout(() => this.close(this.#reasonFor(new Problem(TOO_SLOW))), START_TIMEOUT_MS);
     try {
       await new Promise<void>((resolve, reject) => {
         this.#interrupt = reject;
@@ -123,12 +130,13 @@ export class Connection {
       });
     } catch (error) {
       this.isUnauthorized = isUnauthorized(error);
-      this.close(this.#reasonFor(error));
-      throw new Error(this.fault);
+      const reason = this.fault ?? this.#reasonFor(error);
+      this.close(reason);
+      throw new Problem(reason);
     } finally {
       clearTimeout(timer);
     }
-    this.#client.onclose = () => this.close(this.#reasonFor('It closed the connection.'));
+    this.#client.onclose = () => this.close(this.#reasonFor(new Problem(HUNG_UP)));
     this.#client.onerror = (error) => void this.#onStreamError(error);
   }
 
@@ -137,7 +145,7 @@ export class Connection {
     const offers = this.#client.getServerCapabilities() ?? {};
     const toolsAt = async (cursor?: string): Promise<unknown> => {
       const outcome = await this.#request({ method: 'tools/list', params: { cursor } });
-      if ('failure' in outcome) throw new Error(outcome.reason);
+      if ('failure' in outcome) throw new Problem(outcome.reason);
       return outcome.result;
     };
     const promptsAt = (cursor?: string): Promise<unknown> =>
@@ -159,12 +167,13 @@ export class Connection {
     const call = new RunningCall(context, signal, this.config.timeoutMs);
     this.#calls.add(call);
     try {
+      signal.throwIfAborted();
       const options = { signal: call.signal, timeout: NO_TIMEOUT_MS, onprogress: () => call.progressed() };
       let outcome = await this.#request(request, options);
       while ('failure' in outcome && outcome.links && (await this.#haveVisited(outcome.links, call)))
         outcome = await this.#request(request, options);
       if ('result' in outcome || !call.signal.aborted) return { ...outcome, note: call.note };
-      return { failure: 'unknown', reason: call.hasTimedOut ? this.#timeoutReason : 'It was told to stop.' };
+      return { failure: 'unknown', reason: call.hasTimedOut ? this.#timeoutReason : STOPPED };
     } finally {
       this.#calls.delete(call);
       call.end();
@@ -172,9 +181,9 @@ export class Connection {
     }
   }
 
-  close(why: string): void {
+  close(why: Text): void {
     this.fault ??= why;
-    this.#interrupt?.(new Error(why));
+    this.#interrupt?.(new Problem(why));
     const transport = this.#transport;
     this.#transport = undefined;
     if (transport) void endSession(transport).then(() => transport.close());
@@ -205,7 +214,7 @@ export class Connection {
 
   async #request(request: ClientRequest, options: RequestOptions = {}): Promise<Outcome> {
     const [transport, timeout] = [this.#transport, this.config.timeoutMs];
-    if (!transport || this.fault) return { failure: 'unread', reason: this.fault ?? 'It is not connected.' };
+    if (!transport || this.fault) return { failure: 'unread', reason: this.fault ?? NOT_CONNECTED };
     this.#pending++;
     try {
       // `callTool` is not used: it discards the result of a call that ran if any part of it does not match the schema.
@@ -216,12 +225,12 @@ export class Connection {
       this.isUnauthorized = isUnauthorized(error);
       if (this.isUnauthorized || error instanceof RefreshFailed)
         return { failure: 'unauthorized', reason: this.#reasonFor(error) };
+      const said = error instanceof McpError && verbatim(this.deps.mask(error.message));
       // With a timeout of the call's own, this error is the server's: something timed out on its side.
-      if (error instanceof McpError && error.code === ErrorCode.RequestTimeout)
-        return { failure: 'unknown', reason: options.timeout ? this.deps.mask(error.message) : this.#timeoutReason };
-      if (error instanceof McpError && this.#client.transport)
-        return { failure: 'refused', reason: this.deps.mask(error.message), links: linksIn(error) };
-      const reason = error instanceof McpError && this.fault ? this.fault : this.#reasonFor(error);
+      if (said && error.code === ErrorCode.RequestTimeout)
+        return { failure: 'unknown', reason: options.timeout ? said : this.#timeoutReason };
+      if (said && this.#client.transport) return { failure: 'refused', reason: said, links: linksIn(error) };
+      const reason = said && this.fault ? this.fault : this.#reasonFor(error);
       this.fault ??= reason;
       return { failure: isSessionGone(error, transport) ? 'unread' : 'unknown', reason };
     } finally {
@@ -234,20 +243,22 @@ export class Connection {
     const fault = streamFault(error);
     if (fault === 'suspect') await this.#request({ method: 'ping' });
     if (fault !== 'fatal' && !(fault && this.fault)) return;
-    this.fault = `The connection was lost. ${this.fault ?? ''}`.trim();
+    this.fault = joined([LOST, this.fault], ' ');
     this.close(this.fault);
   }
 
-  get #timeoutReason(): string {
-    return `It timed out after ${duration(this.config.timeoutMs).en} without progress.`;
+  get #timeoutReason(): Text {
+    const { en, zh } = duration(this.config.timeoutMs);
+    return t(`It timed out after ${en} without progress.`, `它 ${zh}内没有进展，已超时。`);
   }
 
-  #reasonFor(error: unknown): string {
-    if (this.signIn && isUnauthorized(error))
-      return `It needs a sign-in (HTTP 401). An owner does that by sending /mcp login ${this.config.id} in their private chat. You cannot, so tell them, and never ask for a token.`;
+  #reasonFor(error: unknown): Text {
+    if (this.signIn && isUnauthorized(error)) return needsSignIn(this.config);
     const { mask } = this.deps;
     const local = this.#transport instanceof ProcessTransport ? this.#transport : undefined;
-    const reason = clipped(mask(local?.endReason ?? remoteReason(error)), 400);
-    return local?.stderrTail ? `${reason} It last printed:\n${tailOf(mask(local.stderrTail), 1500)}` : reason;
+    const cause = local?.endReason ?? remoteReason(error);
+    const tail = local?.stderrTail && tailOf(mask(local.stderrTail), 1500);
+    const printed = !!tail && t(` It last printed:\n${tail}`, `它最后输出了：\n${tail}`);
+    return joined([both((language) => clipped(mask(cause[language]), 400)), printed], '');
   }
 }

@@ -3,7 +3,8 @@ import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/s
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
-import { messageOf } from '../../i18n/problem.ts';
+import { messageOf, textOf } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
 import type { SignIn } from './oauth/sign-in.ts';
 import { withToken } from './oauth/tokens.ts';
@@ -51,10 +52,24 @@ export function streamFault(error: Error): 'fatal' | 'suspect' | undefined {
   return error.message.startsWith('SSE stream disconnected') ? 'suspect' : undefined;
 }
 
-export function remoteReason(error: unknown): string {
+/** The English text is also what the model reads. */
+export function needsSignIn({ id }: McpServerConfig): Text {
+  return t(
+    `It needs a sign-in (HTTP 401). Only an owner can do that, by sending /mcp login ${id} in their private chat.`,
+    `它需要登录（HTTP 401）。请所有者在私聊中发送 /mcp login ${id}。`,
+  );
+}
+
+export function remoteReason(error: unknown): Text {
   const status = statusOf(error);
-  if (status === 401 || status === 403)
-    return `It refused access (HTTP ${status}). Check the token in its "headers", or the rights of the account.`;
-  if (status) return `It answered HTTP ${status}. ${messageOf(error).replace(/^.*?endpoint: /, '')}`;
-  return error instanceof Error && error.cause ? `The connection failed (${networkReason(error)}).` : messageOf(error);
+  if (status === 401 || status === 403) {
+    return t(
+      `It refused access (HTTP ${status}). Check the token in its "headers", or the rights of the account.`,
+      `它拒绝了访问（HTTP ${status}）。请检查它的 "headers" 中的令牌，或账号的权限。`,
+    );
+  }
+  const body = messageOf(error).replace(/^.*?endpoint: /, '');
+  if (status) return t(`It answered HTTP ${status}. ${body}`, `它返回了 HTTP ${status}。${body}`);
+  if (!(error instanceof Error && error.cause)) return textOf(error);
+  return t(`The connection failed (${networkReason(error)}).`, `连接失败（${networkReason(error)}）。`);
 }

@@ -22,7 +22,7 @@ export interface Server {
 
 type Convert = (result: unknown) => ToolResult | Promise<ToolResult>;
 
-function failureOf(server: string, { failure, reason: given }: Failure, audience: Audience): ToolResult {
+function failureOf(server: string, { failure, reason: { en: given } }: Failure, audience: Audience): ToolResult {
   // A refusal is the server's answer to an approved call, so any audience may see it, like a result.
   const reason = failure === 'refused' ? given : faultFor(audience, given);
   if (failure === 'unknown')

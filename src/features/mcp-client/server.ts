@@ -4,15 +4,16 @@ import type { Health } from '../../channels/contract.ts';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { PromptSkill } from '../../gateway/feature.ts';
-import { messageOf } from '../../i18n/problem.ts';
-import { t, verbatim } from '../../i18n/text.ts';
+import { messageOf, textOf } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
 import type { CallContext, Tool, ToolSource } from '../../tools/contract.ts';
 import { SharedWork } from '../../tools/external.ts';
 import type { Connection, Dependencies, Outcome } from './connection.ts';
 import { SignIn, type SignInDependencies, type SignInOutcome } from './oauth/sign-in.ts';
 import type { Offer } from './offer.ts';
 
-const CLOSED = 'Its settings changed, or the gateway is stopping.';
+const CLOSED = t('Its settings changed, or the gateway is stopping.', '它的设置已更改，或网关正在停止。');
+const ACCOUNT_CHANGED = t('An owner signed in or out.', '所有者重新登录或退出了。');
 const START_WAIT_MS = 5000;
 const NOTHING: Offer = { tools: [], prompts: [] };
 
@@ -55,7 +56,7 @@ export class McpServer implements ToolSource {
     const login = `/mcp login ${this.config.id}`;
     if (this.needsSignIn) return { state: 'down', reason: t(`It needs a sign-in: ${login}`, `需要登录：${login}`) };
     const fault = this.#connection?.fault;
-    return fault ? { state: 'down', reason: verbatim(fault) } : { state: this.#connection ? 'up' : 'idle' };
+    return fault ? { state: 'down', reason: fault } : { state: this.#connection ? 'up' : 'idle' };
   }
 
   tools(): Tool[] {
@@ -78,7 +79,7 @@ export class McpServer implements ToolSource {
   async signOut(): Promise<boolean> {
     const revoked = this.signIn?.signOut() ?? true;
     this.#hasAskedForSignIn = true;
-    this.#disconnect('An owner signed out.');
+    this.#disconnect();
     return revoked;
   }
 
@@ -92,7 +93,7 @@ export class McpServer implements ToolSource {
     if (!outcome.fault) {
       this.#hasAskedForSignIn = false;
       // The server's session may belong to the account that was signed in before.
-      this.#disconnect('An owner signed in again.');
+      this.#disconnect();
     }
     this.deps.onSignInFinished(this.config, outcome);
   }
@@ -103,8 +104,8 @@ export class McpServer implements ToolSource {
     this.deps.onSignInNeeded(this.config);
   }
 
-  #disconnect(why: string): void {
-    this.#connection?.close(why);
+  #disconnect(): void {
+    this.#connection?.close(ACCOUNT_CHANGED);
     this.#connection = undefined;
     this.#offer = NOTHING;
   }
@@ -134,10 +135,10 @@ export class McpServer implements ToolSource {
       try {
         return await list(known);
       } catch (error) {
-        known.close(messageOf(error));
+        known.close(textOf(error));
       }
     }
-    if (this.#closed) throw new Error(`The MCP server ${config.name} is no longer in use. ${CLOSED}`);
+    if (this.#closed) throw new Error(`The MCP server ${config.name} is no longer in use. ${CLOSED.en}`);
     const connection = new Connection(config, deps, this.signIn);
     this.#connection = connection;
     try {
@@ -145,7 +146,7 @@ export class McpServer implements ToolSource {
       return await list(connection);
     } catch (error) {
       this.#offer = NOTHING;
-      connection.close(messageOf(error));
+      connection.close(textOf(error));
       const advice = this.needsSignIn ? '' : '\nThe owner has to check it: /mcp shows its state.';
       throw new Error(`The MCP server ${config.name} did not start. ${messageOf(error)}${advice}`);
     }

@@ -10,6 +10,8 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerConfig } from '../../config/schema/mcp.ts';
 import type { Core } from '../../gateway/core.ts';
 import { size } from '../../i18n/format.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { type Text, t } from '../../i18n/text.ts';
 import { expandHome, isFolder } from '../../system/paths.ts';
 import { type ProcessResult, runProcess } from '../../system/process.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';
@@ -19,16 +21,20 @@ const MAX_STDERR_BYTES = 16_384;
 const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 const NOT_FOUND = 127;
 
-function exitReasonOf({ status }: ProcessResult): string {
-  if (status === NOT_FOUND) return 'Its program was not found. "command" is one program, and the rest goes in "args".';
-  return status === undefined ? 'It was killed.' : `It exited with code ${status}.`;
+function exitReasonOf({ status }: ProcessResult): Text {
+  if (status === undefined) return t('It was killed.', '它被终止了。');
+  if (status !== NOT_FOUND) return t(`It exited with code ${status}.`, `它退出了，退出码为 ${status}。`);
+  return t(
+    'Its program was not found. "command" is one program, and the rest goes in "args".',
+    '找不到它的程序。"command" 只写程序名，其余内容写在 "args" 里。',
+  );
 }
 
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   /** Why the process ended. */
-  endReason: string | undefined;
+  endReason: Text | undefined;
   readonly #stop = new AbortController();
   readonly #incoming = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
   #stderr = Buffer.alloc(0);
@@ -50,7 +56,7 @@ export class ProcessTransport implements Transport {
     const defaultFolder = join(this.deps.home, 'mcp', this.config.id);
     if (!given) mkdirSync(defaultFolder, { recursive: true, mode: 0o700 });
     const cwd = given ? expandHome(given) : defaultFolder;
-    if (!isFolder(cwd)) throw new Error('Its "cwd" is not a folder.');
+    if (!isFolder(cwd)) throw new Problem(t('Its "cwd" is not a folder.', '它的 "cwd" 不是文件夹。'));
     await new Promise<void>((resolve, reject) => {
       const ended = runProcess(
         [command, ...args].map((word) => expandHome(word)),
@@ -81,7 +87,7 @@ export class ProcessTransport implements Transport {
     this.#stop.abort();
   }
 
-  #end(why: string): void {
+  #end(why: Text): void {
     if (this.endReason) return;
     this.endReason = why;
     this.#stop.abort();
@@ -93,7 +99,8 @@ export class ProcessTransport implements Transport {
     try {
       this.#incoming.append(chunk);
     } catch {
-      this.#end(`It sent a message of more than ${size(MAX_MESSAGE_BYTES)}.`);
+      const limit = size(MAX_MESSAGE_BYTES);
+      this.#end(t(`It sent a message of more than ${limit}.`, `它发来的消息超过了 ${limit}。`));
     }
     for (;;) {
       try {

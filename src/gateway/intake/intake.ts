@@ -15,7 +15,7 @@ import { Throttle } from './throttle.ts';
 export function createIntake(
   parts: Core & { commands: Command[]; delivery: Delivery },
   features: Feature[],
-): { inbox: Inbox; admission: Admission } {
+): { inbox: Inbox; admission: Admission; mask: Mask } {
   const masks = [parts.mask, ...features.flatMap(({ maskIncoming }) => maskIncoming ?? [])];
   const mask: Mask = (text) => masks.reduce((masked, next) => next(masked), text);
   const intercept = (event: InboundMessage): InboundMessage => {
@@ -34,5 +34,5 @@ export function createIntake(
   const throttle = new Throttle(parts);
   const amendments = new Amendments({ ...parts, throttle, withoutSecrets });
   const router = new Router({ ...parts, mask, admission, amendments, replies: new Replies(parts) });
-  return { admission, inbox: new Inbox({ ...parts, withoutSecrets, router, throttle, amendments }) };
+  return { admission, mask, inbox: new Inbox({ ...parts, withoutSecrets, router, throttle, amendments }) };
 }

@@ -57,12 +57,13 @@ test('server-everything: a long form asks for what it needs, and a link is a car
 
 test('the timeout waits for the person, and a stop, a restart or the server ends the card', async () => {
   const fake = await startMcpHttp();
-  const world = await start(InProcessWorld, { s: { ...fake.config, timeout: 1 } });
+  const world = await start(InProcessWorld, { s: { ...fake.config, timeout: 2 } });
   const sure = { sure: { type: 'boolean', title: 'Are you sure?' } };
   const slow = world.ask(form(sure, ['sure']));
   const card = await world.card('Are you sure?');
   expect(labelsOf(card)).toEqual(['1. Yes', '2. No', 'Skip']);
-  await sleep(1200);
+  // The time that passes is the subject.
+  await sleep(2100);
   world.telegram.press(card, '2. No');
   expect(await resultOf(world, slow)).toBe('{"action":"accept","content":{"sure":false}}');
 

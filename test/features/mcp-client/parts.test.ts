@@ -34,6 +34,8 @@ test('a pasted address is read and masked, however a chat app or a person has wr
       const text = wrap(`${callbackUrl(4000)}?${query}`);
       expect(callbackIn(text)).toMatchObject({ code, state });
       expect(maskCallbacks(text)).not.toMatch(/code=|state=/);
+      const stored = JSON.parse(maskCallbacks(JSON.stringify({ text, id: 1 })));
+      expect(stored).toEqual({ text: expect.not.stringMatching(/code=|state=/), id: 1 });
     }),
     { seed, numRuns: 300 },
   );

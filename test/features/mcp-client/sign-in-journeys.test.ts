@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { start as onWeChat } from '../../channels/wechat/journey-support.ts';
 import { call } from '../../fakes/anthropic.ts';
 import { startMcpHttp } from '../../fakes/mcp-http.ts';
 import { startMcpOAuth, visit } from '../../fakes/mcp-oauth.ts';
@@ -190,4 +191,15 @@ test('servers that sign in in other ways, or not at all', async () => {
   const offer = await world.reply('/mcp login keyed');
   expect(offer.text).toContain('holds a secret');
   expect(await (await fetch(linkIn(offer))).text()).toContain('Signed in.');
+});
+
+test('on WeChat, which has no buttons and whose messages are kept for quotes', async () => {
+  const fake = await startMcpOAuth();
+  const { wechat, machine, sees } = await onWeChat(InProcessWorld, { mcpServers: { s: fake.config } });
+  wechat.say('/mcp 登录');
+  const address = await visit(linkIn(await sees('/authorize')));
+  wechat.say(address);
+  await sees('✅');
+  expect(fake.provider.issued).toHaveLength(2);
+  expect(filesHolding(machine, codeIn(address))).toEqual([]);
 });

@@ -58,11 +58,11 @@ function range(min: number | undefined, max: number | undefined): Text | undefin
 export function hintFor({ schema }: Field): Text | undefined {
   const limited = (kind: Text, limits: Text | undefined): Text =>
     limits ? t(`${kind.en} (${limits.en})`, `${kind.zh}（${limits.zh}）`) : kind;
-  if (schema.type === 'array')
-    return limited(
-      t('Pick several by their numbers, as in 1, 2', '可多选，请回复序号，例如 1, 2'),
-      range(schema.minItems, schema.maxItems),
-    );
+  if (schema.type === 'array') {
+    const count = range(schema.minItems, schema.maxItems);
+    const how = t('For several, reply with their numbers, as in 1, 2.', '多选请回复序号，例如 1, 2。');
+    return count ? t(`Pick ${count.en}. ${how.en}`, `请选 ${count.zh} 项。${how.zh}`) : how;
+  }
   if (schema.type === 'number' || schema.type === 'integer')
     return limited(
       schema.type === 'integer' ? t('A whole number', '整数') : t('A number', '数字'),

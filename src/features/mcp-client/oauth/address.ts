@@ -5,7 +5,8 @@ import { MASK } from '../../../i18n/mask.ts';
 
 export const CALLBACK_PATH = '/nodgate/callback';
 
-const WORD = /[!-~]+/g;
+/** A run of ASCII up to a space or a quotation mark. */
+const WORD = /[!#-~]+/g;
 const STATE = /nodgate[\da-f]{32}/;
 const CALLBACK = /nodgate(\/|%2F)callback\/?(\\?\?|%3F|&)/i;
 
@@ -44,7 +45,8 @@ export function callbackIn(text: string): Callback | undefined {
   return found.find(({ code, error }) => code ?? error) ?? found[0];
 }
 
-/** For a text that is kept, such as a quote. */
+/** For a text that is kept, such as a quote. JSON stays valid: backslashes at the end may escape a quotation mark. */
 export function maskCallbacks(text: string): string {
-  return isOurs(text) ? text.replace(WORD, (word) => (isOurs(word) ? MASK : word)) : text;
+  const masked = (word: string): string => MASK + (/(?<!\\)\\+$/.exec(word)?.[0] ?? '');
+  return isOurs(text) ? text.replace(WORD, (word) => (isOurs(word) ? masked(word) : word)) : text;
 }

@@ -1,12 +1,23 @@
 // Puts a server's token on its requests, and refreshes it.
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { McpServerConfig } from '../../../config/schema/mcp.ts';
+import { Problem } from '../../../i18n/problem.ts';
+import { t } from '../../../i18n/text.ts';
 import { isFinal, LoginRequests, reasonOf } from './requests.ts';
 import type { SignIn } from './sign-in.ts';
 import type { Grant } from './store.ts';
 
 /** The request was not sent, or was refused unread. The sign-in is kept, and the next request tries again. */
-export class RefreshFailed extends Error {}
+export class RefreshFailed extends Problem {
+  constructor({ id }: McpServerConfig, reason: string) {
+    super(
+      t(
+        `Its token could not be refreshed. Try again later. If it lasts, an owner can send /mcp login ${id}. The cause: ${reason}`,
+        `无法刷新它的令牌，请稍后再试。如果一直如此，所有者可以发送 /mcp login ${id}。原因：${reason}`,
+      ),
+    );
+  }
+}
 
 /** A refresh token works once, so all who hold the same grant share one refresh. */
 const refreshes = new WeakMap<Grant, Promise<void>>();
@@ -18,10 +29,7 @@ async function refresh(config: McpServerConfig, signIn: SignIn, old: Grant): Pro
       old.refreshToken ? await new LoginRequests(config).refresh(old, old.refreshToken) : undefined,
     );
   } catch (error) {
-    if (!isFinal(error))
-      throw new RefreshFailed(
-        `Its token could not be refreshed. Try again later. If it lasts, an owner can send /mcp login ${config.id}. The cause: ${reasonOf(error)}`,
-      );
+    if (!isFinal(error)) throw new RefreshFailed(config, reasonOf(error));
     signIn.replaceGrant(old, undefined);
   } finally {
     refreshes.delete(old);
