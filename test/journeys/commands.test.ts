@@ -53,6 +53,7 @@ const REPLIES = [
   ['/knowledge', 'is empty', '知识库是空的'],
   ['/schedules', 'No schedules', '还没有定时任务'],
   ['/inbox', 'is empty', '收件箱是空的'],
+  ['/mcp', 'No MCP server', '还没有配置 MCP 服务器'],
   ['/skills', 'built in', '内置'],
   ['/skills list', 'built in', '内置'],
   ['/owners', 'telegram:1001 · from the config', 'telegram:1001 · 来自配置'],
