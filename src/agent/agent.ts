@@ -117,7 +117,8 @@ export class Agent {
 
   /**
    * Runs a task in a session of its own, which is current in no chat, and returns its id. Only its cards, its
-   * answer and a failure reach `message.address`. It never pauses on a failure: it ends, and is reported.
+   * answer and a failure reach `message.address`. It never pauses on a failure: it ends, and is reported. While its
+   * model cannot be reached it waits, until `giveUp`.
    */
   runUnattended(message: Omit<IncomingMessage, 'person'>, task: string, permissions: AutomationPermissions): number {
     const { db, sessions, settings, turns, mailbox, addresses } = this.deps;
@@ -131,6 +132,18 @@ export class Agent {
       this.deps.wake(id);
       return id;
     });
+  }
+
+  /** Whether the session's task, or one of its subtasks, is waiting for a model that cannot be reached. */
+  isWaitingForModel(sessionId: number): boolean {
+    return this.deps.turns.family(sessionId).some(({ waitingSince }) => waitingSince !== null);
+  }
+
+  /** Ends such a task, with no report. Returns what it has cost. */
+  giveUp(sessionId: number): number {
+    const turn = this.deps.turns.current(sessionId);
+    if (turn) this.deps.lifecycle.giveUp(turn);
+    return turn?.usd ?? 0;
   }
 
   /** Tells the model something with its next request, without causing a request. */

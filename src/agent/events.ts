@@ -20,6 +20,8 @@ export interface TurnReport {
 export interface ModelWait {
   /** The task's own session, also when it is a subtask that waits. */
   sessionId: number;
+  /** This wait has just begun, in a task that the model had answered before. */
+  wasAnswered: boolean;
   /** Markdown. */
   why: Text;
 }

@@ -61,7 +61,7 @@ const REASONS: Record<RiskKind, (path: string) => Text> = {
 };
 
 /** Why a call asks or is refused, as a clause of Markdown. */
-export function reasonFor({ kind, path, url, redirect, namesOnly, maybe, fullAccess }: Risk): Text {
+export function reasonFor({ kind, path, url, redirect, namesOnly, maybe, isWatch, fullAccess }: Risk): Text {
   const shown = code(url === undefined ? tildePath(path ?? '') : clipped(url, 200));
   if (fullAccess && !fullAccess.sandboxWorks)
     return t('the sandbox does not work here; /trust says why', '这台电脑的沙箱不可用，原因见 /trust');
@@ -74,6 +74,7 @@ export function reasonFor({ kind, path, url, redirect, namesOnly, maybe, fullAcc
   if (kind === 'credentials' && namesOnly) {
     return t(`it lists what is in ${shown}, private folders included`, `会列出 ${shown} 里的内容，包括私密文件夹`);
   }
+  if (isWatch) return t('it repeats this check while nobody watches', '会在无人值守时反复执行这项检查');
   if (maybe)
     return t(
       `it may show a secret file of ${shown}, which is too big to check`,

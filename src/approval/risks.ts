@@ -54,6 +54,7 @@ export interface Risk {
   namesOnly?: boolean;
   /** The folder may hold a secret file, and was too big to check. */
   maybe?: boolean;
+  isWatch?: boolean;
   fullAccess?: {
     /** The commands that cannot work in the sandbox. */
     needs: string[];
@@ -132,6 +133,8 @@ export function risksOf(effect: AnalysedEffect, context: RiskContext): Risk[] {
         ...writes.map(({ path, redirect, into }) => ({ kind: writeRisk(path, context, into), path, redirect })),
       ];
     }
+    case 'automate':
+      return [effect];
     case 'machine':
       return machineRisks(context);
     default:

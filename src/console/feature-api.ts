@@ -8,6 +8,9 @@ export interface SchedulesPage {
     name: string;
     state: 'active' | 'paused' | 'finished';
     nextAt?: number;
+    /** Absent if it only waits for its time. */
+    status?: string;
+    isFailing: boolean;
     when: Markdown;
     details: Markdown;
     runs: Markdown[];

@@ -33,7 +33,8 @@ interface JudgedCommand {
   /** Masked. */
   line: string;
   order: SandboxOrder;
-  context: CallContext;
+  /** Without it nobody is asked, and a host that would need a card is refused. */
+  context?: CallContext;
   /** Called when it first reaches anything outside. */
   onFirstConnection(): void;
 }
@@ -108,10 +109,12 @@ export class ConnectionJudge {
     const rule = ruleIn('ask');
     if (!rule && this.#isGranted(site)) return;
     if (!this.#answers.has(site.name)) {
+      const { context } = this.command;
+      if (!context) throw this.#refuse(site, 'it was not approved');
       if (this.#hasExited) throw new Refusal();
       if (this.#answers.size >= MAX_CARDS)
         throw this.#refuse(site, `one command may ask about only ${MAX_CARDS} hosts`);
-      this.#answers.set(site.name, this.#ask(site, rule));
+      this.#answers.set(site.name, this.#ask(site, rule, context));
     }
     if (!(await this.#answers.get(site.name))) throw new Refusal(this.#notes.get(site.name));
   }
@@ -127,11 +130,11 @@ export class ConnectionJudge {
     return new Refusal(note);
   }
 
-  async #ask(site: Site, rule: string | undefined): Promise<boolean> {
+  async #ask(site: Site, rule: string | undefined, context: CallContext): Promise<boolean> {
     if (this.#waiting++ === 0) this.#waitingSince = performance.now();
     const isNeeded = (): boolean => !!rule || !this.#isGranted(site);
     const { kind } = await this.deps.liveCards
-      .ask(this.#cardFor(site, rule), this.command.context, this.#ended.signal, isNeeded)
+      .ask(this.#cardFor(site, rule, context), context, this.#ended.signal, isNeeded)
       .finally(() => {
         if (--this.#waiting === 0) this.#waitedMs += performance.now() - this.#waitingSince;
       });
@@ -148,8 +151,8 @@ export class ConnectionJudge {
     return isAllowed;
   }
 
-  #cardFor({ name, where }: Site, rule: string | undefined): CardContent {
-    const { line, order, context } = this.command;
+  #cardFor({ name, where }: Site, rule: string | undefined, context: CallContext): CardContent {
+    const { line, order } = this.command;
     const { project } = order;
     const shown = context.mask(name);
     const lasts = !rule && shown === name && order.trusted;

@@ -96,7 +96,7 @@ const NO_SECRETS: Secrets = { secretFiles: [], secretsInHistory: undefined, gitO
 export async function viewFor(
   deps: PathDependencies,
   { project, trusted, reads, hidesSecrets, shows }: SandboxOrder,
-  context: CallContext,
+  context: Pick<CallContext, 'cwd' | 'folder' | 'scope' | 'callId'>,
   signal: AbortSignal,
 ): Promise<SandboxView> {
   const { gate, trust, checkpoints, env } = deps;

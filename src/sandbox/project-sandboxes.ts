@@ -11,6 +11,7 @@ import type { PathDependencies } from './project-paths.ts';
 import type { RunDependencies } from './run.ts';
 import { type RunningCommand, type RunningSandboxes, replacedOutcome, watchReplacing } from './running.ts';
 import { pruneStorage, removeStorage, storageOf } from './storage.ts';
+import type { Launch, UnattendedOrder } from './unattended.ts';
 
 /** A network costs a process, so it is closed soon after its last command. */
 const IDLE_MS = 60_000;
@@ -90,6 +91,26 @@ export class ProjectSandboxes {
       this.#release(order.project, shared);
       return typeof stop.signal.reason === 'string' ? { ...result, outcome: stop.signal.reason } : result;
     };
+  }
+
+  /** For a short check that no call stands behind. It can only read the project. */
+  async runUnattended<Result>(
+    order: UnattendedOrder,
+    run: (launch: Launch) => Promise<Result>,
+    signal: AbortSignal,
+  ): Promise<Result> {
+    const [{ launchUnattended }, { ProjectNetwork }, sandbox] = await Promise.all([
+      import('./unattended.ts'),
+      import('./network.ts'),
+      this.deps.probe.result(),
+    ]);
+    if (!sandbox.works) throw new Problem(sandbox.problem);
+    const shared = this.#acquire(order.project, () => ProjectNetwork.start(this.deps.env()));
+    try {
+      return await launchUnattended({ ...this.deps, sandbox, network: shared.starting }, order, run, signal);
+    } finally {
+      this.#release(order.project, shared);
+    }
   }
 
   /** Stops the commands that run by the project's trust, and then deletes its package caches. Never rejects. */

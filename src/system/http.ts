@@ -5,6 +5,9 @@ import { t } from '../i18n/text.ts';
 
 export const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 
+/** Many sites refuse a user agent that does not look like a browser's. */
+export const USER_AGENT = 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0';
+
 function isExempt(url: URL, noProxy: string): boolean {
   const port = url.port || (/^(https|wss):/.test(url.protocol) ? '443' : '80');
   return noProxy

@@ -52,8 +52,8 @@ export type Effect =
   | { kind: 'settings' }
   /** Stores something that outlives the session: a memory, a skill, an event, a reminder. */
   | { kind: 'save' }
-  /** Stores or sets off an agent task that runs with nobody watching. */
-  | { kind: 'automate' }
+  /** Stores or sets off an agent task that runs with nobody watching. `isWatch`: a repeated check, with no agent. */
+  | { kind: 'automate'; isWatch?: boolean }
   /** Sends to another chat or group than the one that asked. */
   | { kind: 'send' }
   /** Adds a folder to the session's scope. `opensProject`: it becomes the working folder. */

@@ -46,6 +46,16 @@ export class Mailbox {
     ).id;
   }
 
+  /** Posts a quiet notice, and keeps only the `count` latest that have its summary. */
+  postLatest(sessionId: number, message: Omit<IncomingMessage, 'person'>, count: number): void {
+    this.post(sessionId, 'quiet', message);
+    this.db.run(
+      `DELETE FROM mailbox WHERE id IN (SELECT id FROM mailbox
+         WHERE session_id = ? AND state = 'quiet' AND person IS NULL AND summary = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+      ...[sessionId, message.summary, count],
+    );
+  }
+
   /** In order, without what is held. */
   waiting(sessionId: number): QueuedMessage[] {
     return this.#messages(

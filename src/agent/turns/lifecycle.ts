@@ -85,7 +85,8 @@ export class Lifecycle {
     const since = Math.min(turn.waitingSince ?? now, now);
     db.transaction(() => {
       turns.waitForModel(turn.id, since, now + retryDelayMs(now - since, retryAfterMs));
-      events.emit('turnWaiting', { sessionId: turn.rootSessionId, why });
+      const wasAnswered = turn.waitingSince === null && turns.rootOf(turn).steps > 0;
+      events.emit('turnWaiting', { sessionId: turn.rootSessionId, wasAnswered, why });
     });
   }
 

@@ -1,4 +1,5 @@
 // The stored automations.
+import { isDeepStrictEqual } from 'node:util';
 import type { AutomationPermissions } from '../../agent/sessions/session.ts';
 import type { Address } from '../../channels/contract.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -7,9 +8,11 @@ import { pack, unpack } from '../../outbox/address.ts';
 import { freshCode } from '../../store/codes.ts';
 import type { Database } from '../../store/database.ts';
 import type { Trigger } from './trigger.ts';
+import type { Watch } from './watches/watch.ts';
 
-/** Stored as JSON, where a task's permissions have the key `charter`. */
-export type Job = { kind: 'reminder'; text: string } | { kind: 'task'; text: string; charter: AutomationPermissions };
+/** Stored as JSON, where a task's permissions have the key `charter`. An `alert` is a watch's without a task. */
+export type Job =
+  { kind: 'reminder' | 'alert'; text: string } | { kind: 'task'; text: string; charter: AutomationPermissions };
 
 export interface AutomationSpec {
   name: string;
@@ -17,6 +20,8 @@ export interface AutomationSpec {
   trigger: Trigger;
   zone: string;
   job: Job;
+  /** With this, the trigger says when to look, and the job follows only a change. */
+  watch?: Watch;
 }
 
 export interface Automation extends AutomationSpec {
@@ -26,6 +31,9 @@ export interface Automation extends AutomationSpec {
   dueAt: number | null;
   tokenHash: string | null;
   failures: number;
+  /** Since when its runs have not reached their model, and whether its chat has been told. */
+  waitingSince: number | null;
+  isWaitingTold: 0 | 1;
 }
 
 /** The chat that asks. A private chat sees every automation, and a group sees only those that were set up in it. */
@@ -34,7 +42,8 @@ export interface ChatScope {
   direct: boolean;
 }
 
-type AutomationRow = Omit<Automation, 'address' | 'trigger' | 'job'> & {
+type AutomationRow = Omit<Automation, 'address' | 'trigger' | 'job' | 'watch'> & {
+  watch: string | null;
   address: string;
   trigger: string;
   job: string;
@@ -47,6 +56,15 @@ function scopeParameters({ chat, direct }: ChatScope): [number, string] {
   return [Number(direct), pack(chat)];
 }
 
+/** Whether a new value is what is stored as JSON, which has no `undefined`. */
+export function isStoredAs(value: object | undefined, stored: unknown): boolean {
+  return isDeepStrictEqual(value && JSON.parse(JSON.stringify(value)), stored);
+}
+
+function columnsOf({ name, trigger, zone, job, watch }: AutomationSpec): (string | null)[] {
+  return [name, JSON.stringify(trigger), zone, JSON.stringify(job), watch ? JSON.stringify(watch) : null];
+}
+
 export class Automations {
   constructor(private readonly db: Database) {}
 
@@ -54,13 +72,24 @@ export class Automations {
     return freshCode((code) => this.byCode(code) !== undefined);
   }
 
-  add(code: string, { name, address, trigger, zone, job }: AutomationSpec, dueAt?: number, tokenHash?: string): void {
+  /** Returns its id. */
+  add(code: string, spec: AutomationSpec, dueAt?: number, tokenHash?: string): number {
+    return this.db.run(
+      `INSERT INTO automations (name, trigger, zone, job, watch, code, address, state, due_at, token_hash)
+       VALUES (?, ?, ?, ?, ?, ?, ?, 'active', ?, ?)`,
+      ...[...columnsOf(spec), code, pack(spec.address), dueAt ?? null, tokenHash ?? null],
+    ).id;
+  }
+
+  update(id: number, spec: AutomationSpec, tokenHash: string | null): void {
     this.db.run(
-      `INSERT INTO automations (code, name, address, trigger, zone, job, state, due_at, token_hash)
-       VALUES (?, ?, ?, ?, ?, ?, 'active', ?, ?)`,
-      ...[code, name, pack(address), JSON.stringify(trigger), zone, JSON.stringify(job)],
-      ...[dueAt ?? null, tokenHash ?? null],
+      'UPDATE automations SET name = ?, trigger = ?, zone = ?, job = ?, watch = ?, token_hash = ?, failures = 0 WHERE id = ?',
+      ...[...columnsOf(spec), tokenHash, id],
     );
+  }
+
+  byId(id: number): Automation | undefined {
+    return this.#where('id = ?', id)[0];
   }
 
   byCode(code: string): Automation | undefined {
@@ -68,7 +97,7 @@ export class Automations {
   }
 
   countUsing(agent: string): number {
-    const sql = `SELECT count(*) AS count FROM automations WHERE job ->> '$.charter.agent' = ?`;
+    const sql = `SELECT count(*) AS count FROM automations WHERE ? IN (job ->> '$.charter.agent', watch ->> 'agent')`;
     return this.db.get<{ count: number }>(sql, agent)?.count ?? 0;
   }
 
@@ -117,6 +146,10 @@ export class Automations {
     return this.db.get<{ at: number }>(sql)?.at;
   }
 
+  activeWatches(): Automation[] {
+    return this.#where(`watch IS NOT NULL AND state = 'active'`);
+  }
+
   hasWebhook(): boolean {
     return this.db.get('SELECT 1 FROM automations WHERE token_hash IS NOT NULL LIMIT 1') !== undefined;
   }
@@ -127,6 +160,10 @@ export class Automations {
 
   setFailures(id: number, failures: number): void {
     this.db.run('UPDATE automations SET failures = ? WHERE id = ?', failures, id);
+  }
+
+  setWaiting(id: number, since: number | null, isTold = false): void {
+    this.db.run('UPDATE automations SET waiting_since = ?, waiting_told = ? WHERE id = ?', since, Number(isTold), id);
   }
 
   remove(id: number): void {
@@ -146,7 +183,8 @@ export class Automations {
   #where(condition: string, ...parameters: (string | number)[]): Automation[] {
     return this.db
       .all<AutomationRow>(
-        `SELECT id, code, name, address, trigger, zone, job, state, due_at AS dueAt, token_hash AS tokenHash, failures
+        `SELECT id, code, name, address, trigger, zone, job, state, due_at AS dueAt, token_hash AS tokenHash, failures,
+           watch, waiting_since AS waitingSince, waiting_told AS isWaitingTold
          FROM automations WHERE ${condition}`,
         ...parameters,
       )
@@ -155,6 +193,7 @@ export class Automations {
         address: unpack(row.address),
         trigger: JSON.parse(row.trigger),
         job: JSON.parse(row.job),
+        watch: row.watch ? JSON.parse(row.watch) : undefined,
       }));
   }
 }

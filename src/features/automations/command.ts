@@ -2,12 +2,22 @@ import type { Command } from '../../commands/contract.ts';
 import { firstVerb } from '../../commands/parse.ts';
 import { clipped } from '../../i18n/format.ts';
 import { plain } from '../../i18n/markdown.ts';
-import { joined, t, verbatim } from '../../i18n/text.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../../outbox/message.ts';
 import type { Automation, Automations, ChatScope } from './automations.ts';
 import type { Runs } from './runs.ts';
 import type { Scheduler } from './scheduler.ts';
-import { ACTION_LABELS, button, detailsOf, historyButton, runText, type ScheduleAction, summaryOf } from './views.ts';
+import type { Status, Statuses } from './status.ts';
+import {
+  ACTION_LABELS,
+  button,
+  detailsOf,
+  emptyHistory,
+  historyButton,
+  runText,
+  type ScheduleAction,
+  summaryOf,
+} from './views.ts';
 
 const PAGE_SIZE = 8;
 const NONE = t(
@@ -27,36 +37,43 @@ interface Dependencies {
   automations: Automations;
   runs: Runs;
   scheduler: Scheduler;
+  statuses: Statuses;
 }
 
 function isAction(word: string): word is ScheduleAction {
   return Object.hasOwn(ACTION_LABELS, word);
 }
 
-export function buttonsFor(automation: Automation): Action[][] {
-  const toggle = automation.state === 'finished' ? [] : ([automation.state === 'paused' ? 'resume' : 'pause'] as const);
+export function buttonsFor(automation: Automation, { isRunning }: Status): Action[][] {
+  const { state, watch } = automation;
+  const actions: (ScheduleAction | false)[] = [
+    !(watch && state === 'paused') && 'run',
+    state === 'paused' && !isRunning ? 'resume' : (state === 'active' || isRunning) && 'pause',
+  ];
   return [
-    [button('run', automation), ...toggle.map((action) => button(action, automation))],
+    actions.flatMap((action) => (action ? button(action, automation) : [])),
     [historyButton(automation), { ...button('delete', automation), style: 'danger' }],
   ];
 }
 
-export function schedulesCommand({ automations, runs, scheduler }: Dependencies): Command {
+export function schedulesCommand({ automations, runs, scheduler, statuses }: Dependencies): Command {
+  const summary = (automation: Automation): Text => summaryOf(automation, statuses.of(automation));
+
   const listing = (scope: ChatScope, page: number): Outgoing => {
     const found = automations.list(scope, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE);
     if (found.length === 0) return page > 1 ? listing(scope, 1) : { text: NONE };
     const shown = found.slice(0, PAGE_SIZE);
     const open = shown.map(({ name, code }) => ({ label: verbatim(clipped(name, 18)), command: `/schedules ${code}` }));
     const more = found.length > PAGE_SIZE ? [{ label: t('More', '下一页'), command: `/schedules ${page + 1}` }] : [];
-    return { text: joined(shown.map(summaryOf), '\n\n'), buttons: inRows([...open, ...more], 2) };
+    return { text: joined(shown.map(summary), '\n\n'), buttons: inRows([...open, ...more], 2) };
   };
 
   const history = (automation: Automation): Outgoing => {
     const latest = runs.latest(automation.id);
-    const lines = latest.map((run) => runText(run, automation.zone));
-    const body = lines.length > 0 ? joined(lines) : t('It has not run yet.', '还没有运行过。');
+    const lines = latest.map((run) => runText(run, automation));
+    const body = lines.length > 0 ? joined(lines) : emptyHistory(automation);
     return {
-      text: joined([summaryOf(automation), body, latest.some(({ sessionCode }) => sessionCode) && SWITCH_HINT], '\n\n'),
+      text: joined([summary(automation), body, latest.some(({ sessionCode }) => sessionCode) && SWITCH_HINT], '\n\n'),
     };
   };
 
@@ -66,14 +83,16 @@ export function schedulesCommand({ automations, runs, scheduler }: Dependencies)
     const name = plain(automation.name);
     const changed = automations.byCode(automation.code);
     if (!changed) return { text: t(`Deleted **${name}**.`, `已删除 **${name}**。`) };
+    if (action === 'run' && changed.watch)
+      return { text: t(`Checking **${name}**…`, `正在检查 **${name}**…`), tone: 'quiet' };
     if (action === 'run' && runs.running(changed.id))
       return { text: t(`Started **${name}**.`, `已开始运行 **${name}**。`) };
-    return { text: summaryOf(changed), buttons: buttonsFor(changed) };
+    return { text: summary(changed), buttons: buttonsFor(changed, statuses.of(changed)) };
   };
 
   return {
     name: 'schedules',
-    summary: t('Reminders and automatic tasks', '提醒和定时任务'),
+    summary: t('Reminders, automatic tasks and watches', '提醒、定时任务和监控'),
     run: ({ args, chat, direct }) => {
       const scope = { chat, direct };
       const [word, rest] = firstVerb(args);
@@ -84,7 +103,8 @@ export function schedulesCommand({ automations, runs, scheduler }: Dependencies)
         return word === 'history' ? history(automation) : change(word, automation);
       }
       const automation = automations.find(word === 'show' && rest ? rest : args, scope);
-      return { text: detailsOf(automation), buttons: buttonsFor(automation) };
+      const status = statuses.of(automation);
+      return { text: detailsOf(automation, status), buttons: buttonsFor(automation, status) };
     },
   };
 }

@@ -1,22 +1,23 @@
-// `manage_schedule`. Times count from when the call was made, so that its card still matches when it is approved.
-import { timezone } from '../../config/fields.ts';
+// `manage_schedule`.
 import type { Core } from '../../gateway/core.ts';
-import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
-import { zoneName } from '../../system/calendar.ts';
-import { type CallContext, defineTool, type Plan, type Tool } from '../../tools/contract.ts';
-import type { Automation, AutomationSpec, Automations, ChatScope, Job } from './automations.ts';
+import { type CallContext, defineTool, type Effect, type Plan, type Tool } from '../../tools/contract.ts';
+import { type Automation, type AutomationSpec, type Automations, type ChatScope, isStoredAs } from './automations.ts';
 import { callTime } from './call-time.ts';
-import type { PermissionBuilder } from './permissions.ts';
+import { changePreview, previewOf } from './cards.ts';
 import type { Runs } from './runs.ts';
 import type { Scheduler } from './scheduler.ts';
+import { type SpecDependencies, setsTrigger, specFrom } from './spec.ts';
+import type { Statuses } from './status.ts';
 import { createToken, TOKEN_MESSAGE } from './tokens.ts';
 import { type ScheduleInput, scheduleInput } from './tool-input.ts';
-import { nextTime, triggerFrom } from './trigger.ts';
-import { detailsOf, nextRunText, previewOf, runText, type ScheduleAction, tokenNotice } from './views.ts';
+import { nextTime } from './trigger.ts';
+import { detailsOf, nextRunText, runText, type ScheduleAction, tokenNotice } from './views.ts';
 import { webhookUrl } from './webhook-listener.ts';
 
 const MAX_LISTED = 50;
+const WATCH_SAVED =
+  'It takes its first look now, and tells the chat by itself if that fails. Do not check it yourself.';
 
 const CHANGES: Record<ScheduleAction, { title: Text; result: string }> = {
   run: { title: t('Run a schedule now', '立即运行定时任务'), result: 'Started. It reports to its chat by itself.' },
@@ -25,29 +26,31 @@ const CHANGES: Record<ScheduleAction, { title: Text; result: string }> = {
   delete: { title: t('Delete a schedule', '删除定时任务'), result: 'Deleted.' },
 };
 
-interface Dependencies extends Pick<Core, 'config' | 'outbox' | 'sessions' | 'db'> {
+interface Dependencies extends SpecDependencies, Pick<Core, 'outbox'> {
   automations: Automations;
   runs: Runs;
   scheduler: Scheduler;
-  permissions: PermissionBuilder;
+  statuses: Statuses;
 }
 
 export function manageSchedule(deps: Dependencies): Tool {
   return defineTool({
     name: 'manage_schedule',
     description:
-      'Set up, list, pause, resume, delete or run reminders and unattended agent tasks. To create, give one of at, cron, every or webhook, and either reminder or task. Results come to this chat.',
+      'Set up, list, update, pause, resume, delete or run reminders, unattended agent tasks and watches. To create, give one of at, cron, every or webhook, and a reminder, a task or a watch. A watch checks a URL or a command at no cost and speaks only on a change, so prefer it to a task for monitoring. To update, give only what changes. Results come to this chat.',
     keywords:
-      'schedule cron remind reminder timer later daily nightly weekly every recurring automation webhook 定时 提醒 每天 每晚 每周 闹钟 计划 自动化',
+      'schedule cron remind reminder timer later daily nightly weekly every recurring automation webhook watch monitor uptime alert down reschedule 定时 提醒 每天 每晚 每周 闹钟 计划 自动化 监控 监测 盯着 告警 宕机',
     input: scheduleInput,
     covers: t('any change to reminders, or pausing or deleting of a task', '设置或更改提醒、暂停或删除定时任务'),
     barredFrom: ['automation', 'child'],
     plan: (input, context) => {
       if (context.audience === 'guest') throw new Error('Schedules are for owners, and a guest has spoken here.');
-      if (input.action === 'create') return planCreate(deps, input, context);
+      if (input.action === 'create') return planSave(deps, input, context);
       if (input.action === 'list') return planList(deps, scopeOf(context));
       if (!input.name) throw new Error(`To ${input.action} one, give its code as name. The action list shows them.`);
-      return planChange(deps, input.action, deps.automations.find(input.name, scopeOf(context)), context);
+      const automation = deps.automations.find(input.name, scopeOf(context));
+      if (input.action === 'update') return planSave(deps, input, context, automation);
+      return planChange(deps, input.action, automation, context);
     },
   });
 }
@@ -56,61 +59,86 @@ function scopeOf({ address, audience }: CallContext): ChatScope {
   return { chat: address, direct: audience === 'private' };
 }
 
-function jobFrom({ permissions, sessions }: Dependencies, input: ScheduleInput, context: CallContext): Job {
-  const { reminder, task } = input;
-  if (reminder && !task) return { kind: 'reminder', text: reminder };
-  if (!task || reminder) throw new Error('Give either reminder or task.');
-  return { kind: 'task', text: task, charter: permissions.build(input, sessions.byId(context.sessionId), context.cwd) };
+/** What it takes to store this automation or set it going. */
+function judge(
+  { watches }: Dependencies,
+  spec: AutomationSpec,
+  context: CallContext,
+): { effects: Effect[]; warnings: Text[] } {
+  const watching = spec.watch && watches.judge(spec.watch, context);
+  const own: Effect[] = spec.job.kind === 'task' ? [{ kind: 'automate' }] : watching ? [] : [{ kind: 'save' }];
+  return { effects: [...own, ...(watching?.effects ?? [])], warnings: watching?.warnings ?? [] };
 }
 
-function specFrom(deps: Dependencies, input: ScheduleInput, context: CallContext): AutomationSpec {
-  const zone = timezone.safeParse(input.timezone || zoneName(deps.config().timezone)).data;
-  if (!zone) throw new Error(`"${input.timezone}" is no time zone. Name one such as Asia/Shanghai.`);
-  if (input.webhook && context.audience !== 'private') {
-    throw new Error("A webhook's token is a secret. Ask the owner to set it up in a private chat.");
-  }
-  const job = jobFrom(deps, input, context);
-  const name = (input.name || clipped(job.text, 40)).replace(/\s+/g, ' ');
-  return {
-    name,
-    address: context.address,
-    zone,
-    job,
-    trigger: triggerFrom(input, zone, callTime(deps.db, context.callId)),
-  };
+function titleOf({ watch, job }: AutomationSpec, isUpdate: boolean): Text {
+  if (isUpdate) return watch ? t('Change a watch', '修改监控') : t('Change a schedule', '修改定时任务');
+  if (watch) return t('Set up a watch', '设置监控');
+  return job.kind === 'task' ? t('Set up an automatic task', '设置自动任务') : t('Set a reminder', '设置提醒');
 }
 
-function planCreate(deps: Dependencies, input: ScheduleInput, context: CallContext): Plan {
-  const { config, outbox, automations, scheduler, db } = deps;
-  const spec = specFrom(deps, input, context);
-  const { name, address, trigger, zone, job } = spec;
+function specOf({ name, address, zone, job, trigger, watch }: Automation): AutomationSpec {
+  return { name, address, zone, job, trigger, ...(watch && { watch }) };
+}
+
+function assertChanges(old: Automation, spec: AutomationSpec, input: ScheduleInput): void {
+  if (old.state === 'finished' && !setsTrigger(input))
+    throw new Error('Its time has passed. Give it a new one as well.');
+  // A watch is looked up again, in case its name has come to lead to a private address.
+  if (!input.watch && isStoredAs(spec, specOf(old)))
+    throw new Error('That changes nothing. Give the inputs that should change.');
+}
+
+/** Creates an automation, or updates `old`. */
+function planSave(deps: Dependencies, input: ScheduleInput, context: CallContext, old?: Automation): Plan {
+  const { config, outbox, automations, scheduler, watches, db } = deps;
+  const spec = specFrom(deps, input, context, old);
+  if (old) assertChanges(old, spec, input);
+  const { name, trigger, zone, watch } = spec;
+  const { effects, warnings } = judge(deps, spec, context);
+  const staysPaused = old?.state === 'paused' && !input.at;
+  const nextAfter = (time: number): number | undefined =>
+    watch || staysPaused ? undefined : nextTime(trigger, zone, time);
   return {
-    title: job.kind === 'task' ? t('Set up an automatic task', '设置自动任务') : t('Set a reminder', '设置提醒'),
+    title: titleOf(spec, !!old),
     subject: name,
-    effects: [{ kind: job.kind === 'task' ? 'automate' : 'save' }],
+    effects,
     atomic: true,
-    preview: () => previewOf(spec, nextTime(trigger, zone, callTime(db, context.callId))),
-    run: () => {
-      const code = automations.freshCode();
-      const nextAt = nextTime(trigger, zone, Date.now());
-      const secret = trigger.kind === 'webhook' ? createToken() : undefined;
-      const when = nextAt === undefined ? 'The owner was sent its URL and token.' : nextRunText(nextAt, zone).en;
+    preview: () => {
+      const nextAt = nextAfter(callTime(db, context.callId));
+      if (!old) return previewOf(spec, nextAt, warnings);
+      return { ...changePreview(old, spec, nextAt, warnings), fingerprint: old.code };
+    },
+    run: async (signal) => {
+      const needs = watch ? await watches.unseenEffects(watch, signal) : [];
+      if (needs.length > 0) return { text: '', needs };
+      const code = old?.code ?? automations.freshCode();
+      const nextAt = nextAfter(Date.now());
+      const secret = trigger.kind === 'webhook' && !old?.tokenHash ? createToken() : undefined;
+      const sentences = [
+        old ? `Updated ${code}.` : `Saved as ${code}.`,
+        staysPaused ? 'It is still paused.' : watch && WATCH_SAVED,
+        nextAt !== undefined && nextRunText(nextAt, zone).en,
+        secret && 'The owner was sent its URL and token.',
+      ];
       return {
-        text: `Saved as ${code}. ${when}`,
+        text: sentences.filter(Boolean).join(' '),
         commit: () => {
-          scheduler.create(code, spec, secret?.hash);
-          if (secret)
-            outbox.send(address, tokenNotice(name, webhookUrl(config(), code), secret.token), { key: TOKEN_MESSAGE });
+          if (old) scheduler.update(old.id, spec, secret?.hash);
+          else scheduler.create(code, spec, secret?.hash);
+          if (!secret) return;
+          const message = tokenNotice(name, webhookUrl(config(), code), secret.token);
+          outbox.send(context.address, message, { key: TOKEN_MESSAGE });
         },
       };
     },
   };
 }
 
-function planList({ automations, runs }: Dependencies, scope: ChatScope): Plan {
+function planList({ automations, runs, statuses }: Dependencies, scope: ChatScope): Plan {
   const entry = (automation: Automation): string => {
     const [last] = runs.latest(automation.id);
-    return `${detailsOf(automation).en}\nLast run: ${last ? runText(last, automation.zone).en : 'none'}`;
+    const latest = last ? runText(last, automation).en : 'none';
+    return `${detailsOf(automation, statuses.of(automation)).en}\nLast ${automation.watch ? 'event' : 'run'}: ${latest}`;
   };
   return {
     title: t('List schedules', '查看定时任务'),
@@ -126,19 +154,18 @@ function planList({ automations, runs }: Dependencies, scope: ChatScope): Plan {
 
 function planChange(deps: Dependencies, action: ScheduleAction, automation: Automation, context: CallContext): Plan {
   const { scheduler, permissions, sessions, db } = deps;
-  const { name, code, trigger, zone, job } = automation;
-  const startsTask = job.kind === 'task' && (action === 'run' || action === 'resume');
-  if (startsTask) permissions.assertWithin(job.charter, sessions.byId(context.sessionId));
+  const { name, code, trigger, zone, job, watch } = automation;
+  const starts = action === 'run' || action === 'resume';
+  if (starts && job.kind === 'task') permissions.assertWithin(job.charter, sessions.byId(context.sessionId));
   scheduler.assertPossible(action, automation);
+  const nextAt = (): number | undefined =>
+    action === 'resume' && !watch ? nextTime(trigger, zone, callTime(db, context.callId)) : undefined;
   return {
     title: CHANGES[action].title,
     subject: name,
-    effects: [{ kind: startsTask ? 'automate' : 'save' }],
+    effects: starts ? judge(deps, automation, context).effects : [{ kind: 'save' }],
     atomic: true,
-    preview: () => ({
-      ...previewOf(automation, action === 'resume' ? nextTime(trigger, zone, callTime(db, context.callId)) : undefined),
-      fingerprint: code,
-    }),
+    preview: () => ({ ...previewOf(automation, nextAt()), fingerprint: code }),
     run: () => ({ text: CHANGES[action].result, commit: () => scheduler[action](automation) }),
   };
 }

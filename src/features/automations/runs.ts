@@ -2,6 +2,7 @@
 import type { Text } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
 
+/** A `skipped` run that has a session did begin, but could not reach its model in time. */
 export type RunState = 'queued' | 'running' | 'done' | 'silent' | 'failed' | 'stopped' | 'skipped';
 
 export interface Run {
@@ -23,9 +24,18 @@ export interface Run {
   undelivered?: Text;
 }
 
+export interface RunResult {
+  at: number;
+  state: Exclude<RunState, 'queued' | 'running'>;
+  answer: string;
+}
+
 type RunRow = Omit<Run, 'undelivered'> & { undelivered: string | null };
 
 const MAX_RUNS_KEPT = 20;
+/** Takes the automation's id. */
+const LAST_REPORT = `(SELECT max(id) FROM automation_runs
+  WHERE automation_id = ? AND state = 'done' AND session_id IS NOT NULL)`;
 const NEWEST_MESSAGE = '(SELECT max(id) FROM outbox)';
 /** Whether an outbox row is a run's reminder, or its session's message to the automation's chat during the run. */
 const IS_RUN_MESSAGE = `iif(automation_runs.session_id IS NULL, outbox.id = last_message,
@@ -40,16 +50,38 @@ const SELECT = `SELECT id, state, at, late, body, session_id AS sessionId, usd, 
 export class Runs {
   constructor(private readonly db: Database) {}
 
-  add(automationId: number, state: 'queued' | 'skipped', at: number, body?: string): void {
-    this.db.run(
+  /** Returns its id. The last run that reported something is kept however old it is, since later runs are told of it. */
+  add(automationId: number, state: 'queued' | 'skipped', at: number, body?: string): number {
+    const { id } = this.db.run(
       'INSERT INTO automation_runs (automation_id, state, at, body) VALUES (?, ?, ?, ?)',
       ...[automationId, state, at, body ?? null],
     );
     this.db.run(
-      `DELETE FROM automation_runs WHERE state NOT IN ('queued', 'running') AND id IN
+      `DELETE FROM automation_runs WHERE state NOT IN ('queued', 'running') AND id IS NOT ${LAST_REPORT} AND id IN
          (SELECT id FROM automation_runs WHERE automation_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
-      automationId,
-      MAX_RUNS_KEPT,
+      ...[automationId, automationId, MAX_RUNS_KEPT],
+    );
+    return id;
+  }
+
+  /** Call this right after a watch's alert was put in the outbox. */
+  addAlert(automationId: number, gist: string): void {
+    const id = this.add(automationId, 'queued', Date.now());
+    this.db.run(
+      `UPDATE automation_runs SET state = 'done', gist = ?, last_message = ${NEWEST_MESSAGE} WHERE id = ?`,
+      ...[gist, id],
+    );
+  }
+
+  /** The last run of the task that has ended, and before it the last that reported something, if that is another. */
+  lastResults(automationId: number): RunResult[] {
+    return this.db.all(
+      `SELECT at, state, iif(state IN ('done', 'failed'), coalesce((SELECT answer FROM turns
+           WHERE turns.session_id = runs.session_id AND turns.state = 'ended' ORDER BY id LIMIT 1), gist), '') AS answer
+       FROM automation_runs AS runs WHERE id IN (${LAST_REPORT},
+         (SELECT max(id) FROM automation_runs WHERE automation_id = ? AND state != 'running' AND session_id IS NOT NULL))
+       ORDER BY id`,
+      ...[automationId, automationId],
     );
   }
 
@@ -77,6 +109,10 @@ export class Runs {
 
   remove(id: number): void {
     this.db.run('DELETE FROM automation_runs WHERE id = ?', id);
+  }
+
+  removeQueued(automationId: number): void {
+    this.db.run(`DELETE FROM automation_runs WHERE automation_id = ? AND state = 'queued'`, automationId);
   }
 
   end(automationId: number, state: RunState, usd: number, gist: string): void {

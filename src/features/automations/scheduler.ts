@@ -7,11 +7,13 @@ import { clipped } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
-import type { Automation, AutomationSpec, Automations } from './automations.ts';
+import { type Automation, type AutomationSpec, type Automations, isStoredAs } from './automations.ts';
+import type { ChatNotes } from './chat-notes.ts';
 import type { Launcher } from './launcher.ts';
 import type { Runs } from './runs.ts';
 import { nextTime } from './trigger.ts';
-import { pausedNotice, type ScheduleAction } from './views.ts';
+import { pausedNotice, runNowFootnote, type ScheduleAction } from './views.ts';
+import type { WatchAlert } from './watches/alerts.ts';
 
 const ALARM = 'automations';
 const LATE_AFTER_MS = 120_000;
@@ -26,7 +28,8 @@ const RAN_EARLY = t(
   '时钟不准时它已提前运行过。如需到点再运行一次，请恢复它。',
 );
 
-interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'people'> {
+interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'people' | 'chats' | 'agent'> {
+  notes: ChatNotes;
   automations: Automations;
   runs: Runs;
   launcher: Launcher;
@@ -34,8 +37,20 @@ interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'people'>
 
 const isLate = (dueAt: number): boolean => Date.now() - dueAt > LATE_AFTER_MS;
 
-/** Emits `webhooksChanged` after a commit that added or removed a webhook. */
-export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
+/** A watch has no due time here: the `Watcher` keeps its times. */
+function dueTime({ trigger, zone, watch }: AutomationSpec): number | undefined {
+  return watch ? undefined : nextTime(trigger, zone, Date.now());
+}
+
+interface SchedulerEvents {
+  /** After a commit that added or removed a webhook. */
+  webhooksChanged: [];
+  /** In the transaction that makes, changes, pauses, resumes or removes a watch. */
+  watchChanged: [id: number, keepsState: boolean];
+  lookAsked: [id: number];
+}
+
+export class Scheduler extends EventEmitter<SchedulerEvents> {
   constructor(private readonly deps: Dependencies) {
     super();
   }
@@ -62,24 +77,46 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   create(code: string, spec: AutomationSpec, tokenHash?: string): void {
     const { db, automations } = this.deps;
     this.#transactAndArm(() => {
-      automations.add(code, spec, nextTime(spec.trigger, spec.zone, Date.now()), tokenHash);
+      const id = automations.add(code, spec, dueTime(spec), tokenHash);
+      if (spec.watch) this.emit('watchChanged', id, false);
       if (tokenHash) db.afterCommit(() => this.emit('webhooksChanged'));
+    });
+  }
+
+  /** It keeps its code, its history and a webhook's token. A run of a job that has changed is stopped. */
+  update(id: number, spec: AutomationSpec, newTokenHash?: string): void {
+    const { db, automations, runs } = this.deps;
+    const old = automations.byId(id);
+    if (!old) return;
+    const isRetimed = !isStoredAs(spec.trigger, old.trigger);
+    this.#transactAndArm(() => {
+      automations.update(id, spec, spec.trigger.kind === 'webhook' ? (newTokenHash ?? old.tokenHash) : null);
+      if (spec.trigger.kind !== old.trigger.kind || spec.job.kind !== old.job.kind) runs.removeQueued(id);
+      const isActive =
+        old.state === 'active' || (isRetimed && (old.state === 'finished' || spec.trigger.kind === 'once'));
+      // A time that has just come, and has not run yet, must not be skipped.
+      if (isActive && (isRetimed || spec.zone !== old.zone || spec.watch))
+        automations.setState(id, 'active', dueTime(spec));
+      if (!isStoredAs(spec.job, old.job)) this.#stopRun(old);
+      if (spec.watch) this.emit('watchChanged', id, isStoredAs(spec.watch, old.watch));
+      db.afterCommit(() => this.emit('webhooksChanged'));
     });
   }
 
   /** Also stops the current run. */
   pause(automation: Automation): void {
     this.#transactAndArm(() => {
-      if (automation.state === 'active') this.deps.automations.setState(automation.id, 'paused');
+      if (automation.state === 'active') this.#setPaused(automation);
       this.#stopRun(automation);
     });
   }
 
   /** Runs that were due during the pause are skipped. */
   resume(automation: Automation): void {
-    const { id, trigger, zone } = automation;
+    const { id, watch } = automation;
     this.#transactAndArm(() => {
-      this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
+      this.deps.automations.setState(id, 'active', dueTime(automation));
+      if (watch) this.emit('watchChanged', id, false);
       this.deps.automations.setFailures(id, 0);
       this.#beginQueued(automation);
     });
@@ -89,7 +126,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     const { db, automations } = this.deps;
     this.#transactAndArm(() => {
       // Pause it first, so that the end of the current run does not begin a queued one.
-      automations.setState(automation.id, 'paused');
+      this.#setPaused(automation);
       this.#stopRun(automation);
       automations.remove(automation.id);
       if (automation.tokenHash) db.afterCommit(() => this.emit('webhooksChanged'));
@@ -97,8 +134,19 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   }
 
   /** Throws a `Problem` if the action is not possible in the automation's current state. */
-  assertPossible(action: ScheduleAction, { id, name, state }: Automation): void {
-    if (action === 'run' && this.deps.runs.running(id)) {
+  assertPossible(action: ScheduleAction, { id, name, state, watch }: Automation): void {
+    if (action === 'run' && watch && state === 'paused')
+      throw new Problem(t(`"${name}" is paused. Resume it first.`, `“${name}”已暂停，请先恢复。`));
+    const sessionId = action === 'run' && !watch && this.deps.runs.running(id)?.sessionId;
+    if (sessionId && this.deps.agent.isWaitingForModel(sessionId)) {
+      throw new Problem(
+        t(
+          `"${name}" is waiting for its model, and goes on by itself.`,
+          `“${name}”正在等待模型恢复连接，之后会自动继续。`,
+        ),
+      );
+    }
+    if (sessionId) {
       throw new Problem(
         t(`"${name}" is still running. Pausing it stops that run.`, `“${name}”还在运行，暂停可以中止本次运行。`),
       );
@@ -107,8 +155,12 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
       throw new Problem(t(`"${name}" is not paused.`, `“${name}”没有暂停。`));
   }
 
-  /** Runs it now, and leaves the due time as it is. */
+  /** Runs it now, and leaves the due time as it is. A watch takes a look. */
   run(automation: Automation): void {
+    if (automation.watch) {
+      this.deps.db.afterCommit(() => this.emit('lookAsked', automation.id));
+      return;
+    }
     this.#transactAndArm(() => {
       this.deps.runs.add(automation.id, 'queued', Date.now());
       this.#beginQueued(automation);
@@ -126,17 +178,64 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     return 'accepted';
   }
 
+  /** Tells a watch's chat of a change, and runs its task. Call it in the transaction that stores the watch's new state. */
+  alert(automation: Automation, { message, headline, seen }: WatchAlert): void {
+    const { outbox, chats, runs, notes } = this.deps;
+    const { id, address, job } = automation;
+    outbox.send(address, message);
+    runs.addAlert(id, headline[chats.language(address)]);
+    notes.add(automation, seen);
+    if (job.kind !== 'task') return;
+    // Only the latest change waits for the task: an older one is no longer true.
+    runs.removeQueued(id);
+    this.giveUpIfWaiting(automation);
+    runs.add(id, 'queued', Date.now(), seen);
+    this.#beginQueued(automation);
+  }
+
+  /** Ends the current run if it is waiting for its model. That counts as no failure. */
+  giveUpIfWaiting({ id }: Automation): void {
+    const { agent, runs } = this.deps;
+    const sessionId = runs.running(id)?.sessionId;
+    if (sessionId && agent.isWaitingForModel(sessionId)) runs.end(id, 'skipped', agent.giveUp(sessionId), '');
+  }
+
+  /** A one-off that did not get done is paused, since a finished one would be pruned. */
+  keepIfNotDone({ id, state }: Automation): void {
+    if (state === 'finished') this.deps.automations.setState(id, 'paused');
+  }
+
   /** Records how a run ended. Call it in the transaction that ends the run's turn. */
   report({ unattended, sessionId, outcome, answer, usd }: TurnReport): void {
-    const { automations, runs } = this.deps;
+    const { automations, runs, notes, outbox } = this.deps;
     const automation = unattended ? automations.byRunningSession(sessionId) : undefined;
     if (!automation || outcome === 'paused') return;
     runs.end(automation.id, outcome === 'done' && !answer ? 'silent' : outcome, usd, clipped(answer, 80));
+    const { id, address, state, trigger, watch } = automation;
     const failures = outcome === 'done' ? 0 : automation.failures + Number(outcome === 'failed');
-    automations.setFailures(automation.id, failures);
-    if (automation.state === 'paused') return;
-    if (automation.state === 'active' && failures >= MAX_FAILURES) this.#suspend(automation, KEPT_FAILING);
+    automations.setFailures(id, failures);
+    automations.setWaiting(id, null);
+    if (answer && outcome !== 'stopped') notes.add(automation, answer);
+    if (trigger.kind === 'once' && trigger.at <= Date.now()) {
+      if (outcome === 'done') automations.setState(id, 'finished');
+      if (outcome === 'failed') {
+        this.keepIfNotDone(automation);
+        outbox.addFootnote(address, runNowFootnote(automation));
+      }
+    }
+    if (state === 'paused') return;
+    // A watch goes on looking, whatever becomes of its task.
+    if (state === 'active' && !watch && failures >= MAX_FAILURES) this.suspend(automation, KEPT_FAILING);
     else this.#beginQueued(automation);
+  }
+
+  /** Pauses it, and tells an owner why. */
+  suspend(automation: Automation, why: Text): void {
+    const { outbox, people } = this.deps;
+    this.#transactAndArm(() => {
+      this.#setPaused(automation);
+      outbox.send(people.chatWithOwner(automation.address), pausedNotice(automation, why));
+    });
   }
 
   /** One-off jobs that ran as overdue, but whose time is now in the future. A run that was on time is trusted. */
@@ -150,7 +249,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
   /** It is safe to send a reminder twice. A task was approved for one run, so its owner decides. */
   #reschedule(automation: Automation): void {
     const { id, job, trigger, zone } = automation;
-    if (job.kind === 'task') this.#suspend(automation, RAN_EARLY);
+    if (job.kind === 'task') this.suspend(automation, RAN_EARLY);
     else this.deps.automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
   }
 
@@ -168,6 +267,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     const once = trigger.kind === 'once';
     if (once) automations.setState(id, 'finished');
     else automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
+    this.giveUpIfWaiting(automation);
     // A one-off job has no next time, so it is queued instead of skipped.
     runs.add(id, !once && runs.running(id) ? 'skipped' : 'queued', dueAt ?? Date.now());
     this.#beginQueued(automation);
@@ -185,7 +285,7 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
       } catch (error) {
         // A webhook call stays queued until the automation is resumed. Any other run is dropped: its time comes again.
         if (run.body === null) runs.remove(run.id);
-        this.#suspend(automation, textOf(error));
+        this.suspend(automation, textOf(error));
         return;
       }
     }
@@ -196,12 +296,11 @@ export class Scheduler extends EventEmitter<{ webhooksChanged: [] }> {
     if (sessionId) this.deps.launcher.stop(sessionId);
   }
 
-  #suspend(automation: Automation, why: Text): void {
-    const { automations, outbox, people } = this.deps;
-    this.#transactAndArm(() => {
-      automations.setState(automation.id, 'paused');
-      outbox.send(people.chatWithOwner(automation.address), pausedNotice(automation, why));
-    });
+  #setPaused({ id, watch }: Automation): void {
+    this.deps.automations.setState(id, 'paused');
+    if (!watch) return;
+    this.deps.runs.removeQueued(id);
+    this.emit('watchChanged', id, false);
   }
 
   #transactAndArm(work: () => void): void {

@@ -19,6 +19,8 @@ interface TriggerInput {
   webhook?: boolean;
 }
 
+export const MIN_WATCH_INTERVAL_MS = 10_000;
+
 const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: 60 * MINUTE, d: DAY, w: 7 * DAY };
 const DURATION =
   /(\d{1,6}(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?/g;
@@ -26,14 +28,19 @@ const MAX_DURATION_MS = 3660 * DAY;
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
 
 /** Throws a `Problem` that says what is wrong with it. */
-export function triggerFrom({ at, cron, every, webhook }: TriggerInput, zone: string, now: number): Trigger {
+export function triggerFrom(
+  { at, cron, every, webhook }: TriggerInput,
+  zone: string,
+  now: number,
+  minIntervalMs = MINUTE,
+): Trigger {
   if ([at, cron, every, webhook].filter(Boolean).length !== 1) {
     throw new Problem(
       t('Give exactly one of at, cron, every and webhook.', 'at、cron、every、webhook 须填且只填一个。'),
     );
   }
   if (at) return { kind: 'once', at: parseFutureTime(at, zone, now) };
-  if (every) return { kind: 'interval', ms: parseInterval(every), from: now };
+  if (every) return { kind: 'interval', ms: parseInterval(every, minIntervalMs), from: now };
   if (!cron) return { kind: 'webhook' };
   nextCronTime(cron, zone, now);
   return { kind: 'cron', pattern: cron };
@@ -69,15 +76,20 @@ function parseDuration(typed: string): number | undefined {
   return ms <= MAX_DURATION_MS ? ms : undefined;
 }
 
-function parseInterval(typed: string): number {
+function parseInterval(typed: string, minMs: number): number {
   const ms = parseDuration(typed);
   if (ms === undefined) {
     throw new Problem(
       t(`"${typed}" is no interval. Write 30m, 2h or 1d.`, `“${typed}”不是时间间隔，请写成 30m、2h 或 1d。`),
     );
   }
-  if (ms < MINUTE) {
-    throw new Problem(t(`"${typed}" is too short. The least is 1m.`, `“${typed}”太短，间隔至少为 1m。`));
+  if (ms < minMs) {
+    throw new Problem(
+      t(
+        `"${typed}" is too short. The least is 1m, or 10s for a watch.`,
+        `“${typed}”太短，间隔至少为 1m，监控至少为 10s。`,
+      ),
+    );
   }
   return ms;
 }

@@ -1,16 +1,13 @@
-// How automations look to a person: on a card, in a list and in a notice. Pure.
-import { MODE_NAMES } from '../../agent/labels.ts';
-import type { AutomationPermissions } from '../../agent/sessions/session.ts';
-import { hostsIn } from '../../approval/address-sources.ts';
-import { dollars } from '../../i18n/format.ts';
+// How automations look to a person: in a list and in a notice. Pure.
+import { dollars, duration } from '../../i18n/format.ts';
 import { code, fenced, plain, plainText } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
-import type { Action, Outgoing } from '../../outbox/message.ts';
-import { tildePath } from '../../system/paths.ts';
-import type { Preview } from '../../tools/contract.ts';
-import type { Automation, AutomationSpec } from './automations.ts';
+import type { Action, Footnote, Outgoing } from '../../outbox/message.ts';
+import type { Automation } from './automations.ts';
 import { cronText } from './cron-text.ts';
 import type { Run, RunState } from './runs.ts';
+import type { Status } from './status.ts';
+import { termsOf } from './terms.ts';
 import { formatDateTime, type Trigger } from './trigger.ts';
 
 export const ACTION_LABELS = {
@@ -57,88 +54,51 @@ export function nextRunText(at: number, zone: string): Text {
   );
 }
 
-const ACCESS = {
-  sandbox: t('Its commands run in a sandbox.', '它的命令在沙箱中运行。'),
-  full: t(
-    '⚠️ **Full access**: no sandbox, and its commands may run project files that were changed unasked.',
-    '⚠️ **完全访问**：不在沙箱中，它的命令可能运行未经询问就被修改过的项目文件。',
-  ),
-};
-
-function permissionLines(
-  { agent, mode, workspace, folders, commands, access, sites = [] }: AutomationPermissions,
-  task: string,
-): Text[] {
-  const hosts = hostsIn(task).map(code).join(', ');
-  const shown = (path: string): Text => verbatim(code(tildePath(path)));
-  const folderTexts = [
-    workspace
-      ? joined([shown(workspace), t(' (working folder)', '（工作文件夹）')], '')
-      : t('its own', '它自己的文件夹'),
-    ...folders.map(({ path, readOnly }) => joined([shown(path), readOnly && t(' (read-only)', '（只读）')], '')),
-  ];
-  const agentText = agent === undefined ? t('default', '默认') : verbatim(code(agent));
-  return [
-    t(`Agent: ${agentText.en} · Mode: ${MODE_NAMES[mode].en}`, `助手：${agentText.zh} · 模式：${MODE_NAMES[mode].zh}`),
-    joined([t('Folders: ', '文件夹：'), joined(folderTexts, ', ')], ''),
-    ...(hosts ? [t(`Sites that it opens unasked: ${hosts}`, `可直接访问的网站：${hosts}`)] : []),
-    ...(access ? [ACCESS[access]] : []),
-    ...(sites.length > 0
-      ? [t(`They connect unasked to: ${sites.map(code).join(', ')}`, `命令可直接连接：${sites.map(code).join('、')}`)]
-      : []),
-    mode === 'full-auto'
-      ? t('**Any command runs unasked.**', '**任何命令都不经询问直接执行。**')
-      : commands.length > 0
-        ? t('These commands run unasked:', '以下命令不经询问直接执行：')
-        : t('No command is approved in advance.', '没有预先批准的命令。'),
-    ...commands.map((command) => verbatim(fenced(command, 'sh'))),
-  ];
-}
-
-/** Everything that the owner approves, for the card. */
-export function previewOf({ name, trigger, zone, job }: AutomationSpec, nextAt: number | undefined): Preview {
-  return {
-    block: { language: '', text: job.text },
-    lines: [
-      joined([name !== job.text && verbatim(`**${plain(name)}**`), triggerText(trigger)], ' · '),
-      ...(nextAt === undefined ? [] : [nextRunText(nextAt, zone)]),
-      ...(job.kind === 'task' ? permissionLines(job.charter, job.text) : []),
-    ],
-  };
-}
-
-export function summaryOf({ code: id, name, trigger, state, dueAt, zone }: Automation): Text {
-  const status = { active: undefined, paused: t('⏸ paused', '⏸ 已暂停'), finished: t('finished', '已结束') }[state];
+export function summaryOf({ code: id, name, trigger, dueAt, zone, watch }: Automation, { text }: Status): Text {
   return joined([
-    joined([verbatim(`${code(id)} **${plain(name)}**`), triggerText(trigger), status], ' · '),
+    joined([verbatim(`${code(id)} **${plain(name)}**`), triggerText(trigger), !watch && text], ' · '),
+    watch && text,
     dueAt !== null && nextRunText(dueAt, zone),
   ]);
 }
 
-export function jobText({ job }: Automation): Text {
-  return joined([verbatim(fenced(job.text)), ...(job.kind === 'task' ? permissionLines(job.charter, job.text) : [])]);
+export function jobText(automation: Automation): Text {
+  const { text } = automation.job;
+  return joined([text !== '' && verbatim(fenced(text)), ...termsOf(automation)]);
 }
 
-export function detailsOf(automation: Automation): Text {
-  return joined([summaryOf(automation), jobText(automation)]);
+export function detailsOf(automation: Automation, status: Status): Text {
+  return joined([summaryOf(automation, status), jobText(automation)]);
 }
 
 /** A successful run is shown as done only after its message was delivered. */
-function stateText({ state, held, undelivered }: Run): Text {
+function stateText({ state, held, undelivered, sessionId }: Run): Text {
+  if (state === 'skipped' && sessionId !== null)
+    return t('⏭ missed: its model could not be reached', '⏭ 已错过：连不上模型');
   if (state !== 'done' && state !== 'silent') return RUN_STATES[state];
   if (undelivered) return joined([t('❌ failed: not delivered', '❌ 失败：未送达'), plainText(undelivered)], ' · ');
   return held ? t('⏳ held: not delivered yet', '⏳ 等待发送，尚未送达') : RUN_STATES[state];
 }
 
-export function runText(run: Run, zone: string): Text {
+export function runText(run: Run, { zone, watch }: Automation): Text {
   const { at, late, usd, gist, sessionCode } = run;
+  if (watch && run.state === 'done' && run.sessionId === null) {
+    // The gist of a watch's alert is Markdown already.
+    const isLost = run.held === 1 || run.undelivered !== undefined;
+    return joined([verbatim(formatDateTime(at, zone)), gist !== '' && verbatim(gist), isLost && stateText(run)], ' · ');
+  }
   const parts = [verbatim(formatDateTime(at, zone)), stateText(run), late === 1 && t('late', '补跑')];
   const extras = [usd > 0 && dollars(usd), sessionCode && code(sessionCode), plain(gist)];
   return joined([...parts, ...extras.map((extra) => !!extra && verbatim(extra))], ' · ');
 }
 
-export function button(action: ScheduleAction, { code: id }: Automation): Action {
-  return { label: ACTION_LABELS[action], command: `/schedules ${action} ${id}` };
+export function emptyHistory({ watch }: Automation): Text {
+  return watch ? t('Nothing has changed yet.', '还没有发生变化。') : t('It has not run yet.', '还没有运行过。');
+}
+
+export function button(action: ScheduleAction, { code: id, watch }: Automation): Action {
+  const label = watch && action === 'run' ? t('Check now', '立即检查') : ACTION_LABELS[action];
+  return { label, command: `/schedules ${action} ${id}` };
 }
 
 export function historyButton({ code: id }: Automation): Action {
@@ -151,6 +111,33 @@ export function pausedNotice(automation: Automation, why: Text): Outgoing {
     text: joined([t(`⏸ **${name}** has been paused.`, `⏸ **${name}** 已暂停。`), plainText(why)]),
     buttons: [[button('resume', automation), historyButton(automation)]],
   };
+}
+
+export function runNowFootnote(automation: Automation): Footnote {
+  return {
+    text: t('It is kept until you run or delete it.', '任务已保留，可以再次运行或删除。'),
+    buttons: [[button('run', automation), button('delete', automation)]],
+  };
+}
+
+type Notice = Outgoing & { text: Text };
+
+function unreachedText({ name }: Automation, waitedMs: number, why: Text): Text {
+  const [title, waited] = [plain(name), duration(waitedMs)];
+  return t(
+    `⚠️ **${title}** has not been able to reach its model for ${waited.en}.\n${why.en}`,
+    `⚠️ **${title}** 已有 ${waited.zh}连不上模型。\n${why.zh}`,
+  );
+}
+
+export function notDoneNotice(automation: Automation, waitedMs: number, why: Text): Notice {
+  const { text, buttons } = runNowFootnote(automation);
+  return { text: joined([unreachedText(automation, waitedMs, why), text]), buttons };
+}
+
+export function stillWaitingNotice(automation: Automation, waitedMs: number, why: Text): Notice {
+  const next = t('It keeps trying. Check the network or the proxy.', '它会继续重试。请检查网络或代理。');
+  return { text: joined([unreachedText(automation, waitedMs, why), next]), buttons: [[button('pause', automation)]] };
 }
 
 export function tokenNotice(name: string, url: string, token: string): Outgoing {

@@ -3,12 +3,9 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { size } from '../../i18n/format.ts';
-import { networkReason } from '../../system/http.ts';
+import { networkReason, USER_AGENT } from '../../system/http.ts';
 import { getOver, type Route } from '../../system/route.ts';
 import { readUpTo } from '../../tools/http-service.ts';
-
-/** Many sites refuse a user agent that does not look like a browser's. */
-export const USER_AGENT = 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0';
 
 const HEADERS = {
   'user-agent': USER_AGENT,

@@ -1,9 +1,9 @@
 // The search engines. Each turns a query into hits, or throws with the cause and the next step.
 import { z } from 'zod';
 import type { EngineName } from '../../config/schema/web.ts';
+import { USER_AGENT } from '../../system/http.ts';
 import { withTimeLimit } from '../../system/time-limit.ts';
 import { bearer, requestJson, requestText, type Service } from '../../tools/http-service.ts';
-import { USER_AGENT } from './download.ts';
 
 export interface Hit {
   title: string;

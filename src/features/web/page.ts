@@ -1,16 +1,13 @@
 // Turns what a server sent into something that a model can read.
-import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
 import { type DocumentFormat, documentFormat } from '../../documents/formats.ts';
 import { readDocument } from '../../documents/index.ts';
 import { MAX_PICTURES, partPictures, pictureForModel } from '../../documents/pictures.ts';
 import { clipped, size } from '../../i18n/format.ts';
-import { decode, detectEncoding } from '../../system/encoding.ts';
+import { HEAD_BYTES, isHtml, pageText } from '../../system/page-text.ts';
 import type { ToolResult } from '../../tools/contract.ts';
 import { type HttpResponse, PermanentError } from './download.ts';
 
-/** Declarations are looked for in this much of a page's start. */
-const HEAD_BYTES = 4096;
 const MAX_TEXT_BYTES = 4_000_000;
 /** A text that is longer than this is taken for real content, whatever it says. */
 const MAX_NOTICE_CHARS = 600;
@@ -18,7 +15,6 @@ const CHALLENGE =
   /just a moment\.\.\.|checking your browser|attention required! \| cloudflare|verify (that )?you are (a )?human|are you a robot|安全验证|人机验证|环境异常/i;
 const NEEDS_SCRIPTS =
   /(enable|requires?|turn on) javascript|javascript (is )?(required|disabled|enabled)|(启用|开启) ?javascript/i;
-const LATIN = { charset: 'Windows-1252', bom: false };
 const BOT_CHECK = 'The site answered with a bot check. Use another source.';
 const NO_TEXT = 'The page has no text, or shows it only with JavaScript. Use another source.';
 
@@ -30,7 +26,7 @@ export async function contentOf(response: HttpResponse, url: URL, signal: AbortS
   if (format) return converted(url, body, format, signal);
   const image = await pictureForModel(body, signal);
   if (image) return { text: `An image of ${size(body.length)}.`, images: [image] };
-  const text = textOf(response);
+  const text = pageText(response);
   if (text === undefined) {
     const what = `${clipped(type, 60) || 'of no known type'}, ${size(body.length)}`;
     throw new PermanentError(`It is not text (${what}). Download it with a command instead.`);
@@ -60,42 +56,6 @@ export function metaRefreshTarget(response: HttpResponse, url: URL): string | un
   return target && URL.canParse(target, url.href) && new URL(target, url).href !== url.href ? target : undefined;
 }
 
-function headOf({ body }: HttpResponse): string {
-  return body.toString('latin1', 0, HEAD_BYTES);
-}
-
-function isHtml(response: HttpResponse): boolean {
-  return response.type ? /html/i.test(response.type) : /<(!doctype html|html|body)[\s>]/i.test(headOf(response));
-}
-
-/** Decodes by the BOM, the header, the page's own declaration, and last by detection. Undefined for binary data. */
-function textOf(response: HttpResponse): string | undefined {
-  const { body, type } = response;
-  const detected = detectEncoding(body);
-  const own = isHtml(response) || /xml/i.test(type) ? headOf(response) : '';
-  const labels = [
-    /charset=["']?([\w-]+)/i.exec(type)?.[1],
-    /<(?:meta[^>]+charset|\?xml[^>]+encoding) ?= ?["']?([\w-]+)/i.exec(own)?.[1],
-  ];
-  const declared = labels.flatMap((label) => encodingNamed(label) ?? []);
-  // Labels are often wrong.
-  // Other charsets are rarely valid UTF-8, and servers say Latin-1 or UTF-8 when they do not know.
-  const plainlyUtf8 = isUtf8(body) && !declared.some((name) => /^(utf-16|iso-2022)/.test(name));
-  const trusted = declared.find((name) => name !== 'utf-8' && name !== 'windows-1252');
-  if (trusted && !plainlyUtf8 && !detected?.bom) return new TextDecoder(trusted).decode(body);
-  const isLatin =
-    declared.includes('windows-1252') && detected?.charset !== 'GBK' && detected?.rivals?.includes(LATIN.charset);
-  return detected && decode(body, isLatin ? LATIN : detected);
-}
-
-function encodingNamed(label: string | undefined): string | undefined {
-  try {
-    return label && new TextDecoder(label).encoding.replace('gbk', 'gb18030');
-  } catch {
-    return undefined;
-  }
-}
-
 /** The text, after what the reader says about it, and the first scanned pages. */
 async function converted(url: URL, content: Buffer, format: DocumentFormat, signal: AbortSignal): Promise<ToolResult> {
   const source = { name: url.href, format, content };
@@ -117,7 +77,7 @@ async function converted(url: URL, content: Buffer, format: DocumentFormat, sign
 
 function statusError(response: HttpResponse): Error {
   const { status } = response;
-  const text = textOf(response) ?? '';
+  const text = pageText(response) ?? '';
   // An API explains itself in its body. A site's error page is mostly its menu.
   const detail = isHtml(response) || !text.trim() ? '' : `\nIt said: ${clipped(text.trim(), 500)}`;
   const name = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();

@@ -5,6 +5,8 @@ import { expect, test } from 'vitest';
 import { NOTHING_TO_REPORT } from '../../../src/agent/turns/turn-policy.ts';
 import { call, userText } from '../../fakes/anthropic.ts';
 import { bash, delegating } from '../../journeys/kit.ts';
+import { SandboxWorld } from '../../sandbox/world.ts';
+import { movableClock } from '../../support/clock.ts';
 import { World } from '../../support/gateway.ts';
 import { reservedPort } from '../../support/ports.ts';
 import { eventually, listen } from '../../support/util.ts';
@@ -24,8 +26,8 @@ test('a nightly check takes one card, runs unasked for three nights across resta
   const firstNight = Date.parse('2025-06-02T02:00+08:00');
   const command = 'sh check-disk.sh';
   world.write('check-disk.sh', 'echo ran >> nights; cat used');
-  const check = world.model.script('Check the disk', bash(command), (request) =>
-    userText(request).includes('93%') ? 'The disk is 93% full.' : NOTHING_TO_REPORT,
+  const check = world.model.script('Check the disk', bash(command), () =>
+    check.results.at(-1).text.includes('93%') ? 'The disk is 93% full.' : NOTHING_TO_REPORT,
   );
   setClock(world, firstNight - 300 * MINUTE);
   await world.start();
@@ -153,4 +155,59 @@ test('a webhook needs its token, survives a crash once accepted, and reaches the
   expect(world.read('backup').includes(token)).toBe(false);
   await world.reply('/schedules delete Alerts');
   await expect(post('x')).rejects.toThrow('fetch failed');
+});
+
+test('a nightly task runs once the network is back after a wake-up, and a one-off that never could offers Run now', async () => {
+  const world = await World.create();
+  const setAhead = movableClock(world);
+  const network = (baseUrl) => world.configure({ providers: { anthropic: { baseUrl } } });
+  const nowhere = `http://127.0.0.1:${await reservedPort()}`;
+  setAhead(-3 * DAY);
+  await world.start();
+  const nightly = world.model.script('Sum up the day', 'A quiet day.');
+  const single = world.model.script('Send the report', 'The report is sent.');
+  await approved(world, create({ name: 'Nightly', every: '1d', task: nightly.words }));
+  await approved(world, create({ name: 'Report', at: '30h', task: single.words }));
+
+  network(nowhere);
+  setAhead(-2 * DAY + 60 * MINUTE);
+  await world.restart();
+  await historyShows(world, 'Nightly', /waiting until its model/);
+  network(world.model.url);
+  await world.telegram.sees('A quiet day.');
+  expect(world.count('⚠️')).toBe(0);
+
+  network(nowhere);
+  setAhead(-1.7 * DAY);
+  await world.restart();
+  await historyShows(world, 'Report', /waiting until its model/);
+  setAhead(-1.6 * DAY);
+  await world.restart();
+  const offer = await world.telegram.sees('has not been able to reach its model');
+  await historyShows(world, 'Report', /not done.*missed/s);
+  network(world.model.url);
+  await world.restart();
+  world.telegram.press(offer, 'Run now');
+  await world.telegram.sees('The report is sent.');
+  await historyShows(world, 'Report', /finished/);
+});
+
+test("in a trusted project a watch's command is sandboxed, and reaches only the hosts on its card", async (context) => {
+  const reached = [];
+  const serve = (name) => listen((_request, _body, response) => response.end(String(reached.push(name))));
+  const [named, other] = [await serve('named'), await serve('other')];
+  const script = `touch here ../there; cat .env; curl -s -m 2 $1; curl -s -m 2 ${other.url}; echo ended; exit 3`;
+  const world = await SandboxWorld.trusted(context, { files: { 'check.sh': script } });
+  world.write('.env', 'UNSEEN=1');
+  const { text } = await approved(world, create({ every: '1h', watch: { command: `sh check.sh ${named.url}` } }));
+  expect(text).toContain('sandbox');
+  const alert = await world.telegram.sees('exit code 3');
+  expect(alert.text).toMatch(/Read-only file system.*ended/s);
+  expect(alert.text).not.toContain('UNSEEN');
+  expect([reached, world.read('here'), world.read('../there'), world.cards]).toEqual([
+    ['named', 'named'],
+    undefined,
+    undefined,
+    [],
+  ]);
 });

@@ -1,8 +1,9 @@
 // Reminders and unattended tasks.
 
 import { expect, test } from 'vitest';
-import { call } from '../../fakes/anthropic.ts';
+import { call, userText } from '../../fakes/anthropic.ts';
 import { FakeRobot } from '../../fakes/robots.ts';
+import { bash } from '../../journeys/kit.ts';
 import { OWNER } from '../../support/gateway.ts';
 import { InProcessWorld } from '../../support/in-process.ts';
 import { eventually } from '../../support/util.ts';
@@ -52,4 +53,34 @@ test('a refused notice does not rerun the task, and a task that keeps failing pa
   world.telegram.press(await world.telegram.sees('has been paused'), 'Resume');
   await historyShows(world, 'Orders', /Next run/);
   expect(world.count('has been paused')).toBe(1);
+});
+
+test('a run whose model goes away waits through a restart, repeats no call, and its chat can ask why', async () => {
+  const world = await InProcessWorld.start();
+  const command = 'echo ran >> log';
+  const job = world.model.script('Back it up', bash(command), 'The backup is short of space.');
+  await approved(world, create({ name: 'Backup', every: '1d', task: job.words, commands: [command], folders: ['.'] }));
+  world.model.intercept = () => world.read('log') && { status: 529, headers: { 'retry-after': '0' } };
+  world.telegram.say('/schedules run Backup');
+  await historyShows(world, 'Backup', /waiting until its model can be reached/);
+  await world.restart('SIGTERM');
+  world.model.intercept = () => undefined;
+  await world.telegram.sees('short of space');
+  expect([world.read('log'), world.count('⚠️')]).toEqual(['ran\n', 0]);
+  expect(userText((await world.turn()).requests[0])).toContain('<nodgate-output>\nThe backup is short of space.');
+});
+
+test('an update takes one card that shows old and new, and keeps what it does not name', async () => {
+  const world = await InProcessWorld.start();
+  const update = (input) => call('manage_schedule', { action: 'update', name: 'Disk', ...input });
+  await approved(
+    world,
+    create({ name: 'Disk', cron: '0 2 * * *', task: 'Check it', commands: ['df'], folders: ['.'] }),
+  );
+  const { text, result } = await approved(world, update({ cron: '30 3 * * *', task: 'Check more', commands: ['du'] }));
+  expect(text).toMatch(/every day at 02:00 → every day at 03:30.*No longer:\s+df\s+From now on:.*~\/project.*du/s);
+  expect(text).toContain('- Check it\n+ Check more');
+  expect(result).toMatch(/^Updated \w+\. Next run: \S+ 03:30/);
+  expect((await world.reply('/schedules Disk')).text).toMatch(/03:30.*Check more.*~\/project.*du/s);
+  expect((await world.turn(update({ task: 'Check more' }))).results[0].text).toContain('changes nothing');
 });

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Automations } from '../../../src/features/automations/automations.ts';
 import { Launcher } from '../../../src/features/automations/launcher.ts';
+import { runIsWaiting } from '../../../src/features/automations/outages.ts';
 import { Runs } from '../../../src/features/automations/runs.ts';
 import { Scheduler } from '../../../src/features/automations/scheduler.ts';
 import { triggerFrom } from '../../../src/features/automations/trigger.ts';
@@ -25,20 +26,30 @@ function setUp(asked, job, zone = 'UTC') {
   const [sent, begun] = [[], []];
   const [automations, runs] = [new Automations(db), new Runs(db)];
   const alarms = new Alarms((error) => expect.unreachable(error.stack));
-  const outbox = { send: (_to, { text }) => sent.push(text.en) };
+  const outbox = { send: (_to, { text }) => sent.push(text.en), addFootnote: (_to, { text }) => sent.push(text.en) };
   const end = (outcome, answer = '') =>
     scheduler.report({ unattended: true, sessionId: begun.length, outcome, answer, usd: 0 });
-  const agent = { runUnattended: (message) => begun.push({ ...message, at: Date.now() }), stop: () => end('stopped') };
+  const model = { isDown: false };
+  const agent = {
+    runUnattended: (message) => begun.push({ ...message, at: Date.now() }),
+    stop: () => end('stopped'),
+    isWaitingForModel: () => model.isDown,
+    giveUp: () => 0,
+  };
+  const notes = { add: () => {} };
   const people = { hasOwner: () => true, chatWithOwner: (near) => near };
   const launcher = new Launcher({
     ...{ outbox, agents: { get: () => undefined }, chats: { language: () => 'en' } },
-    ...{ agent, people, mask: (text) => text },
+    ...{ agent, people, runs, notes, mask: (text) => text },
   });
-  const parts = { db, alarms, outbox, automations, runs, launcher, people };
+  const parts = { db, alarms, outbox, automations, runs, launcher, people, agent, notes };
   const scheduler = new Scheduler(parts);
   scheduler.create('a2aa', { name: 'Job', address, zone, job, trigger: triggerFrom(asked, zone, Date.now()) });
   return {
-    ...{ scheduler, sent, begun, end },
+    ...{ scheduler, sent, begun, end, model },
+    /** The current run fails to reach its model once more. */
+    retry: (wasAnswered = false) =>
+      runIsWaiting({ ...parts, scheduler }, { sessionId: begun.length, wasAnswered, why: { en: 'ENOTFOUND', zh: '' } }),
     /** Moves the clock, and lets a minute pass. */
     jump: (ms) => {
       vi.setSystemTime(Date.now() + ms);
@@ -148,4 +159,71 @@ test('webhook calls wait their turn in a bounded line, which outlasts a pause bu
   scheduler.resume(stored());
   scheduler.delete(stored());
   expect(begun.map(({ blocks }) => blocks.at(-1).text.split('\n')[1])).toEqual(['call 0', 'call 1', 'call 2']);
+});
+
+test('a run that waits for its model gives way to the next, which is no failure, and the chat hears of it once', () => {
+  const { sent, begun, stored, states, model, retry, end } = setUp({ every: '20m' }, task());
+  model.isDown = true;
+  for (let run = 0; run < 8; run++) {
+    vi.advanceTimersByTime(HOUR / 3);
+    retry();
+    expect(sent).toHaveLength(run < 3 ? 0 : 1);
+  }
+  expect(sent[0]).toMatch(/not been able to reach its model for 60 min/);
+  expect(states()).toEqual(['running', ...Array(7).fill('skipped')]);
+  expect(stored()).toMatchObject({ state: 'active', failures: 0 });
+  expect(JSON.stringify(begun.at(-1).blocks)).toContain('could not reach its model');
+  end('done');
+  expect(stored()).toMatchObject({ waitingSince: null, isWaitingTold: 0 });
+});
+
+test('a one-off is given up only after an hour without an answer, and is kept until it is done', () => {
+  const { scheduler, sent, stored, model, retry, end } = setUp({ at: '1h' }, task());
+  model.isDown = true;
+  vi.advanceTimersByTime(HOUR);
+  retry();
+  vi.advanceTimersByTime(2 * HOUR);
+  retry(true);
+  expect(sent).toEqual([]);
+  vi.advanceTimersByTime(HOUR);
+  retry();
+  expect([sent.length, stored().state]).toEqual([1, 'paused']);
+  model.isDown = false;
+  scheduler.run(stored());
+  end('failed', 'No credit');
+  expect([sent.length, stored().state]).toEqual([2, 'paused']);
+  scheduler.run(stored());
+  end('done');
+  expect(stored().state).toBe('finished');
+});
+
+test('a run is told its last result, and the last report however long ago that was', () => {
+  const { begun, end } = setUp({ every: '1h' }, task());
+  vi.advanceTimersByTime(HOUR);
+  end('done', 'The disk is 93% full.');
+  for (let run = 0; run < 30; run++) {
+    vi.advanceTimersByTime(HOUR);
+    end('done');
+  }
+  expect(begun[0].blocks).toHaveLength(1);
+  expect(begun.at(-1).blocks.map(({ text }) => text)).toEqual([
+    expect.stringContaining('An earlier run, due 2026-03-01 13:00, reported'),
+    '<nodgate-output>\nThe disk is 93% full.\n</nodgate-output>',
+    expect.stringContaining('The last run, due 2026-03-02 18:00, had nothing to report.'),
+    'Check',
+  ]);
+});
+
+test('an update keeps the due time unless the trigger changes, and stops a run of the old task', () => {
+  const { scheduler, stored, states } = setUp({ every: '1h' }, task());
+  vi.advanceTimersByTime(1.5 * HOUR);
+  const { dueAt } = stored();
+  scheduler.update(1, { ...stored(), name: 'Other' });
+  expect([stored().dueAt, states()]).toEqual([dueAt, ['running']]);
+  scheduler.update(1, {
+    ...stored(),
+    job: task({ commands: ['df'] }),
+    trigger: triggerFrom({ every: '5m' }, 'UTC', Date.now()),
+  });
+  expect([stored().dueAt - Date.now(), states()]).toEqual([HOUR / 12, ['stopped']]);
 });

@@ -10,7 +10,7 @@ export function Schedules({ title }: { title: string }): VNode {
   return (
     <Page
       title={title}
-      detail={t('Reminders, and tasks that run by themselves', '提醒，以及到点自动运行的任务')}
+      detail={t('Reminders, watches, and tasks that run by themselves', '提醒、监控，以及到点自动运行的任务')}
       live={useLive<SchedulesPage>('schedules')}
     >
       {({ schedules }) =>
@@ -34,19 +34,15 @@ export function Schedules({ title }: { title: string }): VNode {
 }
 
 function Row({ schedule }: { schedule: SchedulesPage['schedules'][number] }): VNode {
-  const { name, state, nextAt, runs } = schedule;
-  const states = {
-    active: nextAt ? t(`Next: ${timeOf(nextAt)}`, `下次：${timeOf(nextAt)}`) : t('Active', '已启用'),
-    paused: t('Paused', '已暂停'),
-    finished: t('Finished', '已结束'),
-  };
+  const { name, state, nextAt, runs, status, isFailing } = schedule;
+  const next = nextAt ? t(`Next: ${timeOf(nextAt)}`, `下次：${timeOf(nextAt)}`) : t('Active', '已启用');
   return (
     <li>
       <details>
         <summary>
           <span class="row-head">
             <strong class="grows">{name}</strong>
-            <Badge tone={state === 'active' ? 'good' : 'quiet'}>{states[state]}</Badge>
+            <Badge tone={isFailing ? 'bad' : state === 'active' ? 'good' : 'quiet'}>{status ?? next}</Badge>
             <Icon name="right" />
           </span>
           <div class="hint">
@@ -56,7 +52,7 @@ function Row({ schedule }: { schedule: SchedulesPage['schedules'][number] }): VN
         <div class="row-more">
           <Markdown text={schedule.details} />
           <h3 class="label">{t('Latest runs', '最近的运行')}</h3>
-          <Markdown text={runs.join('\n') || t('It has not run yet.', '还没有运行过。')} />
+          <Markdown text={runs.join('\n')} />
         </div>
       </details>
       <Actions actions={schedule.actions} about={name} />
