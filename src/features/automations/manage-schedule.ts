@@ -18,6 +18,8 @@ import { webhookUrl } from './webhook-listener.ts';
 const MAX_LISTED = 50;
 const WATCH_SAVED =
   'It takes its first look now, and tells the chat by itself if that fails. Do not check it yourself.';
+const WATCH_SANDBOXED =
+  'Its command can only read its folder, and reach the http addresses that it spells out. For more, update it with full_access.';
 
 const CHANGES: Record<ScheduleAction, { title: Text; result: string }> = {
   run: { title: t('Run a schedule now', '立即运行定时任务'), result: 'Started. It reports to its chat by itself.' },
@@ -117,6 +119,7 @@ function planSave(deps: Dependencies, input: ScheduleInput, context: CallContext
       const sentences = [
         old ? `Updated ${code}.` : `Saved as ${code}.`,
         staysPaused ? 'It is still paused.' : watch && WATCH_SAVED,
+        watch && 'command' in watch && watch.access === 'sandbox' && WATCH_SANDBOXED,
         nextAt !== undefined && nextRunText(nextAt, zone).en,
         secret && 'The owner was sent its URL and token.',
       ];

@@ -8,7 +8,10 @@ import { tildePath } from '../../system/paths.ts';
 import type { AutomationSpec } from './automations.ts';
 import { watchLines } from './watches/views.ts';
 
-const AFTER_A_CHANGE = t('After each change, an agent runs the task:', '每次变化后，由助手执行任务：');
+const AFTER_A_CHANGE = t(
+  'After each change, an agent runs the task that is shown, with these rights:',
+  '每次变化后，由助手执行所示任务，权限如下：',
+);
 
 const ACCESS = {
   sandbox: t('Its commands run in a sandbox.', '它的命令在沙箱中运行。'),

@@ -210,4 +210,9 @@ test("in a trusted project a watch's command is sandboxed, and reaches only the 
     undefined,
     [],
   ]);
+
+  // In the sandbox it would not see this computer's processes.
+  const outside = await approved(world, create({ name: 'Ps', every: '1h', watch: { command: `ps -p ${world.pid}` } }));
+  expect(outside.text).not.toContain('sandbox');
+  await historyShows(world, 'Ps', /OK since/);
 });

@@ -6,7 +6,7 @@ import { type Network, routeTo } from '../../../system/route.ts';
 import type { CallContext, Effect, Fetch } from '../../../tools/contract.ts';
 import type { PermissionBuilder } from '../permissions.ts';
 import type { ScheduleInput } from '../tool-input.ts';
-import { judgeAddress, judgeCommand, type PolicyDependencies } from './policy.ts';
+import { judgeAddress, judgeCommand, type PolicyDependencies, verdictOn } from './policy.ts';
 import type { ContentTest, Watch, WatchedCommand, WatchedUrl } from './watch.ts';
 
 const LOOKUP_TIMEOUT_MS = 5000;
@@ -47,7 +47,10 @@ export class WatchBuilder {
     }
     const verdict = judgeCommand(deps, watch);
     const { en, zh } = verdict.kind === 'ask' ? verdict.reason : t('', '');
-    return { effects: [automate], warnings: en ? [t(`About the command: ${en}.`, `关于这条命令：${zh}。`)] : [] };
+    return {
+      effects: [automate],
+      warnings: en ? [t(`About the watched command: ${en}.`, `关于监控的命令：${zh}。`)] : [],
+    };
   }
 
   /**
@@ -99,14 +102,16 @@ export class WatchBuilder {
       session,
       context.cwd,
     );
-    return {
+    const watched = {
       command,
       cwd: workspace ?? usual,
       folder: (old ?? context).folder,
       readOnly: [...built.folders, ...context.scope].filter(({ readOnly }) => readOnly),
       ...(agent !== undefined && { agent }),
-      ...(access && { access }),
-      ...(sites && { sites }),
     };
+    const { reveals = [], placement } = verdictOn(this.deps, watched, access === 'sandbox');
+    // As in a session, a read-only line such as `pgrep nginx` runs outside: it would see only the sandbox.
+    const isOutside = access === 'sandbox' && !placement;
+    return { ...watched, reveals, ...(access && !isOutside && { access, ...(sites && { sites }) }) };
   }
 }

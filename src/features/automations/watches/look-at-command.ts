@@ -9,12 +9,14 @@ import { judgeUrl } from '../../../system/addresses.ts';
 import { certainAddressesIn } from '../../../system/links.ts';
 import { isFolder, tildePath } from '../../../system/paths.ts';
 import { type ExchangeResult, exchange } from '../../../system/process-exchange.ts';
+import { timeSlicer } from '../../../system/time-slicer.ts';
 import { ownersEnvironment } from '../../../tools/shell/environment.ts';
-import { terminalText } from '../../../tools/shell/terminal-text.ts';
+import { readableLength, terminalText } from '../../../tools/shell/terminal-text.ts';
 import { type Look, MAX_CONTENT_BYTES, readsContent, type Watch, type WatchedCommand } from './watch.ts';
 
 const TIMEOUT_SECONDS = 60;
 const KEPT_OF_FAILURE_BYTES = 16 * 1024;
+const PIECE_BYTES = 16 * 1024;
 
 export type CommandDependencies = Pick<Core, 'env' | 'confine' | 'sandboxes'>;
 
@@ -25,6 +27,19 @@ function statusOf(ended: ExchangeResult): Text {
   if (ended.how === 'not-started')
     return t(`it could not start: ${code(ended.reason)}`, `无法启动：${code(ended.reason)}`);
   return t('it was killed', '进程被终止');
+}
+
+/** A piece at a time, since output that is not UTF-8 is slow to decode. */
+async function textOf(output: Buffer, signal: AbortSignal): Promise<string> {
+  const breathe = timeSlicer(signal);
+  let [text, rest] = ['', output];
+  while (rest.length > PIECE_BYTES) {
+    const length = readableLength(rest.subarray(0, PIECE_BYTES), PIECE_BYTES / 2) || PIECE_BYTES;
+    text += terminalText(rest.subarray(0, length));
+    rest = rest.subarray(length);
+    await breathe();
+  }
+  return text + terminalText(rest);
 }
 
 /** `curl https://example.com` fails as well when this computer is offline. */
@@ -62,7 +77,7 @@ export async function lookAtCommand(
     return { isGood: false, status: statusOf(ended), text, ...(namesPublicSite(command) && { needs: 'internet' }) };
   }
   if (ended.output.length <= MAX_CONTENT_BYTES)
-    return { isGood: true, status: statusOf(ended), text: terminalText(ended.output) };
+    return { isGood: true, status: statusOf(ended), text: await textOf(ended.output, signal) };
   const limit = size(MAX_CONTENT_BYTES);
   return { isGood: false, status: t(`its output is over ${limit}`, `输出超过 ${limit}`), text: '' };
 }

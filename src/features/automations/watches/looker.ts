@@ -6,6 +6,8 @@ import { maskedByShape } from '../../../approval/secrets/values.ts';
 import { isLocalChannel } from '../../../channels/list.ts';
 import type { Core } from '../../../gateway/core.ts';
 import type { Mask } from '../../../i18n/mask.ts';
+import { messageOf, Problem } from '../../../i18n/problem.ts';
+import { t } from '../../../i18n/text.ts';
 import { fetchVia, proxyFor } from '../../../system/http.ts';
 import type { Network } from '../../../system/route.ts';
 import { testContent } from './content.ts';
@@ -42,7 +44,15 @@ export class Looker {
   }
 
   /** Rejects with a `Problem` if the watch may not look any more. */
-  async look(watch: Watch, signal: AbortSignal): Promise<Look> {
+  look(watch: Watch, signal: AbortSignal): Promise<Look> {
+    return this.#look(watch, signal).catch((error: unknown): Look => {
+      if (error instanceof Problem || signal.aborted) throw error;
+      // A watch that cannot look must not stay silent.
+      return { isGood: false, status: t('it could not be checked', '无法完成检查'), text: messageOf(error) };
+    });
+  }
+
+  async #look(watch: Watch, signal: AbortSignal): Promise<Look> {
     const { deps } = this;
     if ('command' in watch) {
       judgeCommand(deps, watch);
@@ -63,8 +73,7 @@ export class Looker {
   async maskFor(watch: Watch, signal: AbortSignal): Promise<Mask> {
     const { gate, env, mask } = this.deps;
     if ('command' in watch) {
-      const { reveals = [] } = judgeCommand(this.deps, watch);
-      await gate.secrets.refresh([...reveals.map((path) => dirname(path)), watch.cwd], env(), signal);
+      await gate.secrets.refresh([...watch.reveals.map((path) => dirname(path)), watch.cwd], env(), signal);
     }
     return (text) => maskedByShape(gate.secrets.mask(mask(text)));
   }

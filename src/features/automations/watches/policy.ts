@@ -20,14 +20,34 @@ function unlessRefused({ gate }: PolicyDependencies, tool: string, effect: Effec
 }
 
 /** Throws a `Problem` if it is refused. */
-export function judgeAddress(deps: PolicyDependencies, step: Fetch, tools?: Rights['tools']): void {
-  unlessRefused(deps, 'web_fetch', step, { ...NO_SESSION, tools });
+export function judgeAddress(deps: PolicyDependencies, step: Fetch): void {
+  unlessRefused(deps, 'web_fetch', step, NO_SESSION);
 }
 
-/** Throws a `Problem` if it is refused. Otherwise the verdict says why such a command would ask. */
+/** Why such a command would ask, and where it would run if `isContained`. Throws a `Problem` if it is refused. */
+export function verdictOn(
+  deps: PolicyDependencies,
+  { command, cwd, folder, readOnly, agent }: Omit<WatchedCommand, 'reveals'>,
+  isContained = false,
+): Verdict {
+  const rights: Rights = {
+    ...{ ...NO_SESSION, cwd, folder },
+    scope: [{ path: cwd, readOnly: false }, ...readOnly],
+    tools: agent === undefined ? undefined : deps.agents.get(agent)?.tools,
+    containment: isContained ? { project: cwd, trusted: false } : undefined,
+  };
+  return unlessRefused(deps, 'run_bash', { kind: 'shell', command, cwd }, rights);
+}
+
+/** Also throws if a file that it reads has become a secret one, or a link to one. */
 export function judgeCommand(deps: PolicyDependencies, watched: WatchedCommand): Verdict {
-  const { command, cwd, folder, readOnly, agent } = watched;
-  const scope = [{ path: cwd, readOnly: false }, ...readOnly];
-  const tools = agent === undefined ? undefined : deps.agents.get(agent)?.tools;
-  return unlessRefused(deps, 'run_bash', { kind: 'shell', command, cwd }, { ...NO_SESSION, cwd, folder, scope, tools });
+  const verdict = verdictOn(deps, watched);
+  const unseen = verdict.reveals?.find((path) => !watched.reveals.includes(path));
+  if (!unseen) return verdict;
+  throw new Problem(
+    t(
+      `Its command would now read ${unseen}, which holds credentials. To allow that, have the watch updated with its command.`,
+      `它的命令现在会读取含有凭据的 ${unseen}。如要允许，请让助手用这条命令更新监控。`,
+    ),
+  );
 }

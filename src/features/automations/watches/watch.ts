@@ -16,6 +16,8 @@ export interface WatchedCommand {
   /** That session's read-only folders, and its agent, whose limits still bind the command. */
   readOnly: ScopeFolder[];
   agent?: string;
+  /** The secret files that its card said it reads. */
+  reveals: string[];
   /** Set if it was made in a trusted project. `sites` are the hosts that a sandboxed command reaches. */
   access?: 'sandbox' | 'full';
   sites?: string[];

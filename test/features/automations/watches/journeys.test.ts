@@ -1,4 +1,5 @@
 // Watches. Check now takes the looks, so that no test waits for an interval.
+import { rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, userText } from '../../../fakes/anthropic.ts';
 import { InProcessWorld } from '../../../support/in-process.ts';
@@ -112,4 +113,15 @@ test('what is denied or malformed gets no card, and a name that turns out to be 
   world.telegram.press(await world.card('private network'), 'Approve');
   await world.telegram.sees(task.answer);
   await watchIsUp(world, 'NAS');
+});
+
+test('a watched file that is swapped for a link to a secret pauses the watch, and is not shown', async () => {
+  const world = await InProcessWorld.start();
+  world.write('status', 'fine');
+  world.write('../.ssh/id_ed25519', 'the key');
+  await approved(world, create({ name: 'Status', every: '1h', watch: { command: 'cat status', changes: true } }));
+  await watchIsUp(world, 'Status');
+  rmSync(world.path('status'));
+  symlinkSync(world.path('../.ssh/id_ed25519'), world.path('status'));
+  expect(await checkNow(world, 'Status')).toMatch(/has been paused.*holds credentials/s);
 });

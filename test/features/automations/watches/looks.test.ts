@@ -20,7 +20,8 @@ async function look(url, watch = {}, { proxy, ports, isRuled = () => false } = {
   };
   const whole = { url, isPrivate: url.includes('127.0.0.1'), ...watch };
   const found = await lookAtUrl(whole, { network, assertAllowed() {}, isRuled }, new AbortController().signal);
-  return { ...testContent(found, whole), status: testContent(found, whole).status.en };
+  const tested = await testContent(found, whole);
+  return { ...tested, status: tested.status.en };
 }
 
 /** Answers each path with its `[status, headers, body]`, and records what was asked for. */
@@ -98,6 +99,13 @@ test('a page is compared by its visible words, in its own encoding, up to the li
   expect((await look(`${url}/1`, { contains: 'Ready' })).status).toBe('“Ready” is missing');
   expect((await look(`${url}/big`, { changes: true })).status).toContain('over 5 MB');
   expect((await look(`${url}/big`)).isGood).toBe(true);
+});
+
+test('a text is found wherever it lies in a long page', async () => {
+  for (const before of [31_995, 63_999, 70_000]) {
+    const text = `${'x'.repeat(before)}In\nstock${'x'.repeat(5000)}`;
+    expect((await testContent({ isGood: true, text }, { appears: 'in stock' })).mark).toBe('present');
+  }
 });
 
 test('what is shown is masked before it is cut', () => {
