@@ -12,21 +12,24 @@ import { byUniqueName } from './names.ts';
 
 const UTF8_FLAG = 0x800;
 const UNICODE_NAME_FIELD = 0x7075;
+const UNIX = 3;
 
-const isLegacy = ({ fileNameRaw, extraFields }: Entry): boolean =>
-  !isUtf8(fileNameRaw) && !extraFields.some(({ id }) => id === UNICODE_NAME_FIELD);
+/** Whether a name is in the code page of a Windows, which the archive does not name. macOS writes UTF-8 without saying so. */
+function isLegacy({ fileNameRaw, extraFields, generalPurposeBitFlag, versionMadeBy }: Entry): boolean {
+  if (generalPurposeBitFlag & UTF8_FLAG || extraFields.some(({ id }) => id === UNICODE_NAME_FIELD)) return false;
+  // A short name can be valid UTF-8 by chance: 图片 in GBK reads as ͼƬ.
+  return !isUtf8(fileNameRaw) || (versionMadeBy >> 8 !== UNIX && /[\u0100-\u07ff]/.test(fileNameRaw.toString()));
+}
 
-/** Windows writes names in its own code page, and does not say which. All of them together tell more than each alone. */
 function membersOf({ entries }: ZipArchive): Map<string, Entry> {
-  const legacyNames = entries.filter(isLegacy).flatMap(({ fileNameRaw }) => [fileNameRaw, Buffer.from('\n')]);
-  const encoding = legacyNames.length > 0 ? detectEncoding(Buffer.concat(legacyNames)) : undefined;
-  const members = byUniqueName(entries, (entry) => {
-    const { fileNameRaw, extraFields, generalPurposeBitFlag } = entry;
-    // A short name in a code page can be valid UTF-8 by chance.
-    const isDeclared = generalPurposeBitFlag & UTF8_FLAG || extraFields.some(({ id }) => id === UNICODE_NAME_FIELD);
-    if (isDeclared || !encoding) return getFileNameLowLevel(UTF8_FLAG, fileNameRaw, extraFields, false);
-    return decode(fileNameRaw, encoding).replaceAll('\\', '/');
-  });
+  // All the names together tell more than each alone.
+  const names = Buffer.concat(entries.filter(isLegacy).flatMap(({ fileNameRaw }) => [fileNameRaw, Buffer.from('\n')]));
+  const encoding = (!isUtf8(names) && detectEncoding(names)) || { charset: 'GBK', bom: false };
+  const members = byUniqueName(entries, (entry) =>
+    isLegacy(entry)
+      ? decode(entry.fileNameRaw, encoding).replaceAll('\\', '/')
+      : getFileNameLowLevel(UTF8_FLAG, entry.fileNameRaw, entry.extraFields, false),
+  );
   // Folders show in the names of their files, and macOS adds a file of attributes for each file.
   for (const name of members.keys()) if (name.endsWith('/') || name.startsWith('__MACOSX/')) members.delete(name);
   return members;

@@ -91,7 +91,7 @@ export function readFileTool(seen: SeenFiles): Tool {
         title: t('Read a file', '读取文件'),
         subject: tildePath(path),
         effects: [{ kind: 'read', path }],
-        preview: () => ({ lines: [pathLine(path)] }),
+        preview: () => ({ lines: [pathLine(input.part ? `${path}/${input.part}` : path)] }),
         run: (signal) => withFileProblems(path, () => read(signal)),
       };
     },
