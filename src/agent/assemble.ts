@@ -9,6 +9,7 @@ import { ContextBuilder } from './requests/context-builder.ts';
 import { ModelFallback } from './requests/model-fallback.ts';
 import { RequestStep } from './requests/request-step.ts';
 import { TurnLimits } from './requests/turn-limits.ts';
+import { Withholding } from './requests/withholding.ts';
 import { type AgentServices, createServices } from './services.ts';
 import { type AgentInputs, createStores } from './stores.ts';
 import { Verifier } from './turns/verifier.ts';
@@ -21,6 +22,7 @@ export function assembleAgent(inputs: AgentInputs): AgentParts {
   const services = createServices(createStores(inputs));
   const { db, events, cards, children } = services;
   const runner = new CallRunner(services);
+  const withholding = new Withholding(services);
   const loop = new TurnLoop({
     ...services,
     callStep: new CallStep({ ...services, runner }),
@@ -28,7 +30,8 @@ export function assembleAgent(inputs: AgentInputs): AgentParts {
       ...services,
       contextBuilder: new ContextBuilder(services),
       limits: new TurnLimits(services),
-      compactor: new Compactor(services),
+      compactor: new Compactor({ ...services, withholding }),
+      withholding,
       fallback: new ModelFallback(services),
     }),
     verifier: new Verifier(services),

@@ -44,15 +44,21 @@ export function proxyFor(address: string, configured: string | undefined, env = 
   );
 }
 
-const proxiedFetches = new Map<string, typeof fetch>();
+/** Node's own `fetch` gives up after this much silence. */
+const USUAL_SILENCE_MS = 300_000;
 
-/** A `fetch` that goes through `proxy`, or straight out without one. */
-export async function fetchVia(proxy: string | undefined): Promise<typeof fetch> {
-  if (!proxy) return fetch;
+const ownFetches = new Map<string, typeof fetch>();
+
+/** A `fetch` that goes through `proxy`, or straight out without one. A caller with a timer of its own gives `silenceMs`. */
+export async function fetchVia(proxy: string | undefined, silenceMs = 0): Promise<typeof fetch> {
+  const waitsLong = silenceMs > USUAL_SILENCE_MS;
+  if (!proxy && !waitsLong) return fetch;
   const undici = await import('undici');
-  let proxied = proxiedFetches.get(proxy);
+  const key = `${proxy} ${waitsLong}`;
+  let proxied = ownFetches.get(key);
   if (!proxied) {
-    const dispatcher = new undici.ProxyAgent(proxy);
+    const limits = waitsLong ? { headersTimeout: 0, bodyTimeout: 0 } : {};
+    const dispatcher = proxy ? new undici.ProxyAgent({ uri: proxy, ...limits }) : new undici.Agent(limits);
     // undici's own `fetch` is used because Node's may be of another version than the dispatcher.
     const send = undici.fetch as unknown as (url: string, init: object) => Promise<Response>;
     proxied = async (input, init) => {
@@ -62,7 +68,7 @@ export async function fetchVia(proxy: string | undefined): Promise<typeof fetch>
       const body = request.body && Buffer.from(await request.arrayBuffer());
       return send(url, { method, headers: [...headers], body, redirect, signal: init?.signal, dispatcher });
     };
-    proxiedFetches.set(proxy, proxied);
+    ownFetches.set(key, proxied);
   }
   return proxied;
 }

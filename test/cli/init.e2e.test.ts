@@ -259,3 +259,15 @@ describe('with flags', () => {
     expect([code, configText(machine)]).toEqual([1, undefined]);
   });
 });
+
+test.each([
+  ['gemini', 'gemini/gemini-3.8-flash'],
+  ['llamacpp', 'llamacpp/Qwen3 8B.gguf'],
+])('flags set up %s, and doctor checks it', async (name, model) => {
+  const [machine, fake] = [await newMachine(), await FakeOpenAI.start(name)];
+  if (name === 'llamacpp') fake.apiKey = 'none';
+  const key = name === 'gemini' ? ['--api-key', fake.apiKey] : [];
+  expect(await run(machine, ['init', '--provider', name, '--base-url', fake.url, ...key])).toMatchObject({ code: 0 });
+  expect(saved(machine).defaults.model).toBe(model);
+  expect((await run(machine, ['doctor'])).output).toContain(`✓ Model ${name}`);
+});

@@ -86,10 +86,14 @@ const message = z.discriminatedUnion('role', [
     ),
   }),
 ]);
-const shown = { display: z.enum(['summarized', 'omitted']).optional(), block_binding: z.object({}).optional() };
+const shown = {
+  display: z.enum(['summarized', 'omitted', 'updates']).optional(),
+  block_binding: z.object({}).optional(),
+};
 const tool = z.strictObject({
   name,
   description: z.string().optional(),
+  eager_input_streaming: z.boolean().optional(),
   input_schema: z
     .looseObject({ type: z.literal('object') })
     .refine((root) => !(root.anyOf || root.oneOf || root.allOf), 'no oneOf, allOf, or anyOf at the top level'),
@@ -119,7 +123,7 @@ const body = z.strictObject({
 });
 
 function checkSettings(request, model, betas) {
-  const { type, budget_tokens, block_binding } = request.thinking ?? {};
+  const { type, budget_tokens, block_binding, display } = request.thinking ?? {};
   const effort = request.output_config?.effort;
   if (type && !model.types.includes(type)) refuse(`"thinking.type.${type}" is not supported for this model.`);
   if (effort && !model.efforts.includes(effort)) refuse(`This model does not support effort level '${effort}'.`);
@@ -129,6 +133,9 @@ function checkSettings(request, model, betas) {
   if (budget_tokens >= request.max_tokens) refuse('`max_tokens` must be greater than `thinking.budget_tokens`.');
   if (block_binding && !betas.includes('thinking-binding-controls-2026-08-01')) {
     refuse('thinking.block_binding: Extra inputs are not permitted');
+  }
+  if (display === 'updates' && !betas.includes('thinking-display-updates-2026-08-18')) {
+    refuse("thinking.adaptive.display: Input should be 'summarized' or 'omitted'");
   }
   if (request.max_tokens > model.output) refuse(`max_tokens: ${request.max_tokens} > ${model.output}`);
   const sampling = ['temperature', 'top_p', 'top_k'].find((key) => key in request);

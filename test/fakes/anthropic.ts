@@ -118,5 +118,7 @@ export class FakeAnthropic extends FakeModel {
 function contentOf(request, blocks) {
   const content = blocks.map((block) => (block.type === 'tool_use' ? { id: uniqueId('toolu'), ...block } : block));
   const thinks = ['adaptive', 'enabled'].includes(request.thinking?.type) && !content.some(isThinking);
-  return thinks ? [{ type: 'thinking', thinking: 'Let me think.' }, ...content] : content;
+  // With `updates`, only progress notes have text.
+  const thinking = request.thinking?.display === 'updates' ? '' : 'Let me think.';
+  return thinks ? [{ type: 'thinking', thinking }, ...content] : content;
 }

@@ -121,6 +121,7 @@ export class FakeModel {
 
   async #serve({ method, url, headers }, body, response) {
     const isListing = method === 'GET' && url.split('?')[0] === '/v1/models';
+    if (this.answersElsewhere?.(url, response)) return;
     if (!isListing && (method !== 'POST' || url !== this.path)) {
       refuse(`Not found: ${method} ${url}`, 404, 'not_found_error');
     }

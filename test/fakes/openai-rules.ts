@@ -34,7 +34,9 @@ const tool = z.strictObject({
 });
 const optional = (keys) => Object.fromEntries(keys.filter(Boolean).map((key) => [key, z.unknown().optional()]));
 
-function bodySchema({ fields, replay }) {
+const signature = z.strictObject({ google: z.strictObject({ thought_signature: words }) }).optional();
+
+function bodySchema({ fields, replay, quirks }) {
   const message = z.discriminatedUnion('role', [
     z.strictObject({ role: z.literal('system'), content: words }),
     z.strictObject({ role: z.literal('user'), content: z.union([words, z.array(part).min(1)]) }),
@@ -43,8 +45,11 @@ function bodySchema({ fields, replay }) {
       .strictObject({
         role: z.literal('assistant'),
         content: z.string().nullish(),
-        tool_calls: z.array(toolCall).min(1).optional(),
-        ...optional([replay]),
+        tool_calls: z
+          .array(quirks.signs ? toolCall.extend({ extra_content: signature }) : toolCall)
+          .min(1)
+          .optional(),
+        ...optional([replay].flat()),
       })
       .refine(({ content, tool_calls }) => content?.trim() || tool_calls, 'content or tool_calls must be set'),
   ]);
@@ -60,9 +65,12 @@ function bodySchema({ fields, replay }) {
 
 const schemas = new Map();
 
-export function thinks({ thinking, enable_thinking, reasoning, reasoning_effort }) {
+export function thinks({ thinking, enable_thinking, reasoning, reasoning_effort, chat_template_kwargs }) {
   return (
-    thinking?.type !== 'disabled' && enable_thinking !== false && (reasoning?.effort ?? reasoning_effort) !== 'none'
+    chat_template_kwargs?.enable_thinking !== false &&
+    thinking?.type !== 'disabled' &&
+    enable_thinking !== false &&
+    (reasoning?.effort ?? reasoning_effort) !== 'none'
   );
 }
 

@@ -1,11 +1,13 @@
 // How each vendor of chat completions behaves. Kept apart from the product's table, so that one checks the other.
 const sees = { sees: true };
 const three = ['low', 'high', 'max'];
+const five = ['low', 'medium', 'high', 'xhigh', 'max'];
+const geminis = ['3.8-flash', '4-neon', '4-hydrogen', '4-carbon', '3.5-flash', '3.5-flash-lite', '3.1-pro-preview'];
 const kimi3 = { ...sees, efforts: three, types: [] };
 const qwen38 = { ...sees, efforts: ['low', 'medium', 'xhigh'] };
 const glm = { efforts: three, types: ['enabled'] };
 const both = ['enabled', 'disabled'];
-const gpt = { ...sees, efforts: ['none', 'low', 'medium', 'high', 'xhigh'], toolsOnlyWithoutThinking: true };
+const gpt = { ...sees, efforts: ['none', ...five], toolsOnlyWithoutThinking: true };
 const gpts = ['6-sol', '6.1-terra', '6-luna', '5.6-sol', '5.6-terra', '5.6-luna', '5.5', '5.4'];
 const routed = ['anthropic/claude-sonnet-5.5', 'anthropic/claude-opus-5.5', 'moonshotai/kimi-k3.1-pro', 'z-ai/glm-5.4'];
 const each = (ids, model) => Object.fromEntries(ids.map((id) => [id, model]));
@@ -61,16 +63,19 @@ export const VENDORS = {
   },
   minimax: {
     models: {
-      ...each(['MiniMax-M4', 'MiniMax-M3.1-Flash'], { ...sees, types: ['adaptive'] }),
+      ...each(['MiniMax-M4', 'MiniMax-M3.1-Flash'], { ...sees, efforts: five, types: ['adaptive'] }),
       'MiniMax-M3': { ...sees, types: ['adaptive', 'disabled'] },
     },
-    fields: ['max_tokens', 'tool_choice', 'thinking', 'reasoning_split'],
-    replay: 'reasoning_details',
+    fields: ['max_tokens', 'tool_choice', 'thinking', 'reasoning_split', 'reasoning_effort'],
+    replay: ['reasoning_details', 'reasoning_content'],
     overflow: () => 'invalid params, context window exceeds limit',
     quirks: { reasoning: 'tags', failure: 'base_resp' },
   },
   openrouter: {
-    models: each(routed, { ...sees, efforts: ['low', 'medium', 'high'] }),
+    models: {
+      ...each(routed.slice(0, 2), { ...sees, efforts: five }),
+      ...each(routed.slice(2), { ...sees, efforts: ['low', 'medium', 'high'] }),
+    },
     fields: ['max_tokens', 'tool_choice', 'reasoning', 'cache_control'],
     replay: 'reasoning_details',
     overflow: (most) => `This endpoint's maximum context length is ${most} tokens.`,
@@ -87,6 +92,26 @@ export const VENDORS = {
     fields: ['max_completion_tokens', 'tool_choice', 'reasoning_effort'],
     overflow: () => 'Your input exceeds the context window of this model.',
     quirks: {},
+  },
+  gemini: {
+    models: each(
+      geminis.map((name) => `gemini-${name}`),
+      { ...sees, efforts: ['low', 'medium', 'high'] },
+    ),
+    listing: (id) => ({ id: `models/${id}` }),
+    fields: ['max_tokens', 'tool_choice', 'reasoning_effort'],
+    lacksReasoning: ({ tool_calls }) => tool_calls && !tool_calls[0].extra_content,
+    missing: () => 'Function call is missing a thought_signature in functionCall parts.',
+    overflow: (most) => `The input token count exceeds the maximum number of tokens allowed (${most}).`,
+    quirks: { signs: true, stopAfterCalls: true, errorLists: true },
+  },
+  llamacpp: {
+    models: { 'Qwen3 8B.gguf': {} },
+    listing: () => ({ meta: { n_ctx: 16_384, n_ctx_train: 65_536 } }),
+    fields: ['max_tokens', 'tool_choice', 'chat_template_kwargs'],
+    replay: 'reasoning_content',
+    overflow: (most) => `request exceeds the available context size (${most} tokens), try increasing it`,
+    quirks: { reasoning: 'reasoning_content' },
   },
   ollama: {
     models: { 'qwen3:8b': { efforts: ['none'] } },

@@ -42,7 +42,18 @@ function reasoningDeltas(thought, { reasoning, details }) {
 }
 
 /** A call's `json` stands in for its input, to send a broken one. */
-function callDeltas({ id, name, input, json = JSON.stringify(input) }, index, { countedIds, noIndex, emptyIds }) {
+function callDeltas(
+  { id, name, input, json = JSON.stringify(input) },
+  index,
+  { countedIds, noIndex, emptyIds, signature },
+) {
+  if (signature) {
+    // Gemini sends each call whole, all with one index and no id, and signs only the first.
+    const signed = index === 0 && { extra_content: { google: { thought_signature: signature } } };
+    return [
+      { tool_calls: [{ index: 0, id: '', type: 'function', function: { name, arguments: json || '{}' }, ...signed }] },
+    ];
+  }
   const opening = { id: id ?? (countedIds ? `functions.${name}:${index}` : uniqueId('call')), type: 'function' };
   const pieces = [
     { ...opening, function: { name, arguments: '' } },
@@ -77,6 +88,9 @@ function failureChunk({ failure }) {
 export class FakeOpenAI extends FakeModel {
   path = '/v1/chat/completions';
   wrongKey = 'Incorrect API key provided.';
+  /** Like many relays, it has no Responses API. How often that was asked for, and how it answers. */
+  responsesAsked = 0;
+  unknownPathStatus = 404;
   #vendor;
   #awaited = new Map();
   /** Each thought that it has had, and the model that had it. */
@@ -87,7 +101,11 @@ export class FakeOpenAI extends FakeModel {
     const fake = new FakeOpenAI();
     fake.#vendor = VENDORS[vendor];
     fake.quirks = { ...VENDORS[vendor].quirks };
-    fake.listed = Object.keys(VENDORS[vendor].models).map((id) => ({ id, object: 'model' }));
+    fake.listed = Object.keys(VENDORS[vendor].models).map((id) => ({
+      id,
+      object: 'model',
+      ...VENDORS[vendor].listing?.(id),
+    }));
     return fake.listen('/v1');
   }
 
@@ -97,13 +115,21 @@ export class FakeOpenAI extends FakeModel {
     this.listed.push({ id, object: 'model' });
   }
 
+  answersElsewhere(url, response) {
+    if (url !== '/v1/responses') return false;
+    this.responsesAsked++;
+    this.replyError(response, { status: this.unknownPathStatus, message: `Invalid URL (POST ${url})` });
+    return true;
+  }
+
   keysIn(headers) {
     return [headers.authorization?.replace(/^Bearer /, '')];
   }
 
   /** An intercept may also give a `code`, or the whole `body`. */
   replyError(response, { status, type = 'api_error', code = null, message = 'Failed', body, headers }) {
-    replyJson(response, status, body ?? { error: { message, type, code } }, headers);
+    const error = { error: { message, type, code } };
+    replyJson(response, status, body ?? (this.quirks.errorLists ? [error] : error), headers);
   }
 
   /** With `cutsAt`, it reads only so many tokens and says nothing of the rest, as Ollama does. */
@@ -122,11 +148,16 @@ export class FakeOpenAI extends FakeModel {
 
     const quirks = {
       ...this.quirks,
-      ...(request.reasoning_split && { reasoning: 'reasoning_content', details: true }),
+      // MiniMax's M4 sends no details.
+      ...(request.reasoning_split && { reasoning: 'reasoning_content', details: request.model !== 'MiniMax-M4' }),
     };
     if (!request.stream_options?.include_usage) quirks.usage = 'none';
     const thought = quirks.reasoning && thinks(request) ? `Let me think, ${uniqueId('step')}.` : undefined;
     if (thought) this.#thoughts.set(thought, request.model);
+    if (quirks.signs) {
+      quirks.signature = uniqueId('signature');
+      this.#thoughts.set(quirks.signature, request.model);
+    }
     const reason = planned.stop ?? (calls.length && !quirks.stopAfterCalls ? 'tool_calls' : 'stop');
     const usage = { prompt_tokens: promptTokens, completion_tokens: planned.outputTokens, ...planned.usage };
     const ending = fault ? (fault === 'error-event' ? [failureChunk(quirks)] : []) : endingOf(reason, usage, quirks);
@@ -142,7 +173,10 @@ export class FakeOpenAI extends FakeModel {
   }
 
   /** Stricter than any vendor: reasoning must be this model's own, and unchanged. */
-  #checkThought({ reasoning_content, reasoning, reasoning_details = [], content }, { model }) {
+  #checkThought({ reasoning_content, reasoning, reasoning_details = [], content, tool_calls = [] }, { model }) {
+    const signature = tool_calls[0]?.extra_content?.google.thought_signature;
+    if (signature && signature !== 'skip_thought_signature_validator' && this.#thoughts.get(signature) !== model)
+      refuse('Corrupted thought signature.');
     const inline = /^<think>(.*?)<\/think>/s.exec(content ?? '')?.[1];
     const signed = reasoning_details.map(({ text, signature }) => (signature === `signed ${text}` ? text : 'unsigned'));
     for (const thought of [reasoning_content, reasoning, inline, ...signed]) {

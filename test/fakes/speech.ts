@@ -4,7 +4,7 @@ import { listen, replyJson } from '../support/util.ts';
 import { Refusal, refuse, uniqueId } from './model.ts';
 
 const FORMATS = { ogg: /^OggS/, wav: /^RIFF.{4}WAVEfmt /s, mp3: /^(ID3|\xff)/, m4a: /^.{4}ftyp/s, flac: /^fLaC/ };
-const FIELDS = ['file', 'model', 'language', 'prompt', 'response_format', 'temperature'];
+const FIELDS = ['file', 'model', 'language', 'languages[]', 'prompt', 'response_format', 'temperature'];
 
 function samplesOf(wav) {
   const [rate, bytes] = [wav.readUInt32LE(24), wav.readUInt32LE(40)];
@@ -20,6 +20,7 @@ function samplesOf(wav) {
 export class FakeSpeech {
   url = '';
   apiKey = uniqueId('sk-speech');
+  models = ['gpt-transcribe', 'whisper-1'];
   requests = [];
   refusals = [];
   /** One for each request: a transcript, `{ status, body }`, or `{ hang: true }`. */
@@ -47,8 +48,13 @@ export class FakeSpeech {
       refuse(`Incorrect API key provided: ${headers.authorization?.slice(7)}`, 401);
     const form = await new Response(body, { headers: { 'content-type': headers['content-type'] } }).formData();
     for (const key of form.keys()) if (!FIELDS.includes(key)) refuse(`Unknown parameter: ${key}`);
-    const { file, model, language } = Object.fromEntries(form);
+    const { file, model } = Object.fromEntries(form);
     if (!model) refuse('you must provide a model parameter');
+    if (model === 'gpt-transcribe' && !this.models.includes(model))
+      return replyJson(response, 404, { detail: `Model '${model}' is not installed.` });
+    const [field, wrong] = model === 'gpt-transcribe' ? ['languages[]', 'language'] : ['language', 'languages[]'];
+    if (form.has(wrong)) refuse(`${wrong} is not supported with ${model}`);
+    const language = form.get(field) ?? undefined;
     if (language !== undefined && !/^[a-z]{2,3}$/.test(language)) refuse(`Invalid language '${language}'`);
     if (file.size > 26_214_400) refuse('Maximum content size limit (26214400) exceeded', 413);
     const [data, format] = [Buffer.from(await file.arrayBuffer()), file.name.split('.').at(-1)];

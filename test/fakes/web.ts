@@ -63,7 +63,7 @@ const SERVICES = {
   firecrawl: {
     route: 'POST /v2/scrape',
     key: 'authorization',
-    valid: ({ url, formats }) => URL.canParse(url) && formats?.includes('markdown'),
+    valid: ({ url, formats, maxAge }) => URL.canParse(url) && formats?.includes('markdown') && maxAge === 0,
     answer: ({ markdown, statusCode = 200 }) => ({ success: true, data: { markdown, metadata: { statusCode } } }),
     error: (error) => ({ success: false, error }),
   },
@@ -99,6 +99,7 @@ export async function startService(name, state = {}) {
         : Object.fromEntries(form ? new URLSearchParams(String(body)) : searchParams);
     fake.requests.push(input);
     if (!valid(input)) return reply(400, error('Bad request'));
+    if (/(^|\s)!\w/.test(input.q ?? '') && name !== 'brave') return reply(303, '');
     if (fake.fault === 'hang') return;
     if (fake.fault === 'bot') return reply(...botCheck);
     return fake.fault ? reply(fake.fault, error('Out of order')) : reply(200, answer(fake));

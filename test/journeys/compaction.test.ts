@@ -118,7 +118,7 @@ test('a late result that arrives with a summary is kept, and is not passed off a
 
 test('a /compact that fails in the middle of a task does not hold up every later request', async () => {
   const world = await start(InProcessWorld);
-  world.model.script('Summarise all of the above', { blocks: [], stop: 'refusal' });
+  world.model.script('Summarise all of the above', { blocks: [] });
   const task = world.ask(bash('touch a'));
   const card = await world.card();
   await world.reply('/compact');

@@ -106,6 +106,19 @@ describe('failures', () => {
     expect(world.count('Trying again')).toBe(0);
   });
 
+  test('a 413 on a first hello is never summarised, and a rate limit goes to the fallback model', async () => {
+    const world = await InProcessWorld.start({ defaults: { fallbackModel: 'opus' } });
+    const limit = { status: 413, message: 'Too large on tokens per minute (TPM)', headers: { 'retry-after': '0' } };
+    world.model.intercept = ({ model }) => (model === SONNET ? limit : undefined);
+    await world.turn();
+    expect(world.model.requests.map(({ model }) => model)).toEqual([...Array(5).fill(SONNET), OPUS]);
+
+    await world.reply('/new');
+    world.model.intercept = () => ({ status: 413, message: 'Request Entity Too Large' });
+    expect((await world.reply('hello')).text).toContain('too long');
+    expect(world.model.requests).toHaveLength(7);
+  });
+
   test('a stream that breaks, errs or stalls is tried again: its call runs once, and no preview is left', async () => {
     const world = await InProcessWorld.start({ ...FULL_AUTO, providers: { anthropic: { stallSeconds: 1 } } });
     const faults = ['break', undefined, 'error-event', undefined, 'stall'];
@@ -147,6 +160,19 @@ describe('failures', () => {
     expect((await world.reply('again')).text).toContain('rejected the request');
     expect(world.model.requests).toHaveLength(5);
   });
+});
+
+test("Claude's progress notes reach the chat in silence, and its reasoning does not", async () => {
+  const world = await InProcessWorld.start();
+  const thinking = (thinking) => ({ type: 'thinking', thinking });
+  const task = await world.turn([thinking(''), thinking('Listing the folder first.'), look]);
+  await world.reply('/model opus 5');
+  await world.turn([thinking('Private reasoning.'), look]);
+  expect(world.telegram.messages.slice(0, 2)).toMatchObject([
+    { text: 'Listing the folder first.', silent: true },
+    { text: task.answer },
+  ]);
+  expect(world.count('Private reasoning')).toBe(0);
 });
 
 test('an old Try again button does not set a later task going', async () => {

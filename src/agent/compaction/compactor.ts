@@ -5,6 +5,7 @@ import { lateOutput, notice, quoted } from '../blocks.ts';
 import { ModelError, type ModelRequest, textOfReply, type UserBlock } from '../models/contract.ts';
 import type { ModelInfo } from '../models/models.ts';
 import { tokensIn } from '../models/tokens.ts';
+import type { Withholding } from '../requests/withholding.ts';
 import type { AgentServices } from '../services.ts';
 import type { Entry } from '../sessions/history.ts';
 import { policyOf } from '../turns/turn-policy.ts';
@@ -46,22 +47,38 @@ const TASK_CUT = t(
 );
 const HAS_GAP = notice('The summary lacks a stretch in the middle. Ask the person if something from there may matter.');
 
-type Dependencies = Pick<AgentServices, 'db' | 'history' | 'calls' | 'turns' | 'caller' | 'outbox'>;
+interface Summary {
+  summary: string;
+  /** The window, or the smaller size that the provider accepted. */
+  room: number;
+  omitted: Omitted;
+}
+
+type Dependencies = Pick<AgentServices, 'db' | 'history' | 'calls' | 'turns' | 'caller' | 'outbox'> & {
+  withholding: Withholding;
+};
 
 export class Compactor {
   constructor(private readonly deps: Dependencies) {}
 
   /** Rejects with a `ModelError`, and then nothing has changed. `window` is in tokens. */
   async compact(turn: Turn, model: ModelInfo, window: number, signal: AbortSignal): Promise<void> {
-    const { db, history, calls, turns, outbox } = this.deps;
-    const entries = history.context(turn.sessionId);
-    const { summary, room, omitted } = await this.#summarise(turn, model, entries, window, signal);
+    const { db, history, calls, turns, outbox, withholding } = this.deps;
+    const context = withholding.shownTo(model, history.context(turn.sessionId));
+    const summarise = (shown: Entry[]): Promise<Summary> => this.#summarise(turn, model, shown, window, signal);
+    const { result, entries } = await withholding
+      .around(turn, model, context, summarise, { answers: false })
+      .catch((error: unknown) => {
+        const isRefusal = error instanceof ModelError && error.failure === 'content';
+        throw isRefusal ? new ModelError('no-summary', error.message) : error;
+      });
+    const { summary, room, omitted } = result;
     signal.throwIfAborted();
     const part = room * PART_SHARE;
     db.transaction(() => {
       // The replies that made these calls are no longer sent, so their results can only come as late ones.
       for (const call of calls.unreported(turn.sessionId)) calls.markReportedPending(call.id);
-      const task = this.#task(turn, part);
+      const task = this.#task(turn, model, part);
       const blocks = [
         SUMMARY_FOLLOWS,
         lateOutput(shortened(summary, part)),
@@ -80,14 +97,13 @@ export class Compactor {
     });
   }
 
-  /** `room` is the window, or the smaller size that the provider accepted. */
   async #summarise(
     turn: Turn,
     model: ModelInfo,
     entries: Entry[],
     window: number,
     signal: AbortSignal,
-  ): Promise<{ summary: string; room: number; omitted: Omitted }> {
+  ): Promise<Summary> {
     for (let shrinks = 0; ; shrinks++) {
       const room = window / 2 ** shrinks;
       const { pages, omitted } = pagesOf(entries, room * PAGE_SHARE);
@@ -97,7 +113,8 @@ export class Compactor {
           const request = requestFor(shortened(summary, room * PART_SHARE), page, room);
           const reply = await this.deps.caller.call(turn, model, () => request, signal);
           summary = textOfReply(reply);
-          if (!summary || reply.stop === 'refusal') throw new ModelError('no-summary', '');
+          if (reply.stop === 'refusal') throw new ModelError('content', summary);
+          if (!summary) throw new ModelError('no-summary', '');
         }
         return { summary, room, omitted };
       } catch (error) {
@@ -107,9 +124,10 @@ export class Compactor {
   }
 
   /** Short blocks stay whole, and the long ones share what is left. */
-  #task(turn: Turn, tokens: number): { blocks: UserBlock[]; isCut: boolean } {
-    const said = this.deps.history
-      .messagesOf(turn)
+  #task(turn: Turn, model: ModelInfo, tokens: number): { blocks: UserBlock[]; isCut: boolean } {
+    const { history, withholding } = this.deps;
+    const said = withholding
+      .shownTo(model, history.messagesOf(turn))
       .flatMap((entry) => (entry.role === 'user' ? entry.blocks.slice(entry.messagesFrom) : []));
     const texts = said.filter((block) => block.type === 'text');
     if (texts.length === 0) return { blocks: [], isCut: false };

@@ -56,6 +56,11 @@ export function seemsTooLong(fixed: Pick<ModelRequest, 'system' | 'tools'>, entr
   return Buffer.byteLength(JSON.stringify(fixed) + texts.join('')) / USUAL_TOKEN_BYTES + TEMPLATE_TOKENS > window;
 }
 
+/** A short first message: its summary would be no shorter. */
+export function isTooShortToSummarise(entries: Entry[]): boolean {
+  return entries.every(({ role }) => role === 'user') && estimate(entries) < FIXED_TOKENS / 2;
+}
+
 export function isFull(entries: Entry[], window: number): boolean {
   const images = blocksOf(entries).flatMap(imagesIn);
   if (images.length > MAX_IMAGES || images.reduce((sum, { base64 }) => sum + base64.length, 0) > MAX_IMAGE_BYTES)

@@ -35,6 +35,8 @@ export interface ModelRequest {
   messages: Message[];
   /** Keeps the tool list, and so the cache, but allows no call. */
   forbidTools?: boolean;
+  /** The same for requests that begin alike. It helps some providers to find their cache. */
+  cacheKey?: string;
 }
 
 /** The four do not overlap. */
@@ -55,6 +57,8 @@ export interface ModelReply {
   blocks: AssistantBlock[];
   stop: 'end' | 'calls' | 'cut' | 'refusal';
   usage: Usage;
+  /** What the model said of its progress, where that came as reasoning and is not among the text blocks. */
+  notes?: string[];
 }
 
 export function textOfReply({ blocks }: ModelReply): string {
@@ -69,6 +73,8 @@ export type ModelFailure =
   | 'unreachable'
   /** Overloaded, rate-limited, or a stream that broke or stalled. Worth another try. */
   | 'busy'
+  /** A plan's allowance is used up, and returns after hours. */
+  | 'plan-limit'
   | 'key'
   | 'balance'
   | 'unknown-model'
@@ -77,6 +83,10 @@ export type ModelFailure =
   | 'truncated'
   /** Stored reasoning was not accepted. */
   | 'signature'
+  /** Something in the conversation was refused for what it says or shows. */
+  | 'content'
+  /** The reply held content in a form that we do not know. */
+  | 'unreadable'
   | 'no-summary'
   | 'rejected';
 
@@ -86,13 +96,15 @@ export class ModelError extends Error {
     readonly failure: ModelFailure,
     message: string,
     readonly retryAfterMs?: number,
+    /** With `busy`: the account has sent too much, and the limit may last a minute. */
+    readonly isRateLimit = false,
   ) {
     super(message);
   }
 }
 
 export interface Listener {
-  onText(delta: string): void;
+  onText: (delta: string) => void;
   /** Reports the tokens that a failed or aborted attempt is known to have used. Called before the rejection. */
   onWasted(usage: Usage): void;
 }

@@ -4,8 +4,8 @@ import type { Tokens, Usage } from './contract.ts';
 export interface Price extends Record<keyof Tokens, number> {
   /** A request whose prompt is longer than `overTokens` costs `factor` times as much, output included. */
   longPrompt?: { overTokens: number; factor: number };
-  /** A request at any other hour costs `factor` times as much. */
-  offPeak?: { peakHoursUtc: readonly number[]; factor: number };
+  /** A request at any other time costs `factor` times as much. */
+  offPeak?: { isPeak(at: Date): boolean; factor: number };
 }
 
 /** The cost of one request that is made now, in USD. */
@@ -14,7 +14,7 @@ export function costOf({ price }: { price: Price }, usage: Usage): number {
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
   const factor = price.longPrompt && prompt > price.longPrompt.overTokens ? price.longPrompt.factor : 1;
   const { offPeak } = price;
-  const discount = offPeak && !offPeak.peakHoursUtc.includes(new Date().getUTCHours()) ? offPeak.factor : 1;
+  const discount = offPeak && !offPeak.isPeak(new Date()) ? offPeak.factor : 1;
   const millionths =
     usage.input * price.input +
     usage.cacheRead * price.cacheRead +

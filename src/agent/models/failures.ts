@@ -10,6 +10,12 @@ const REJECTED = (model: string): Text =>
     `${model} 拒绝了这次请求。如果反复出现，可用 /new 开启新会话。`,
   );
 
+const RATE_LIMITED = (model: string): Text =>
+  t(
+    `${model} is over its rate limit. Try again in a minute, or pick another model.`,
+    `${model} 触发了限流。请过一分钟再试，或换一个模型。`,
+  );
+
 const ADVICE: Record<ModelFailure, (model: string) => Text> = {
   unreachable: (model) =>
     t(
@@ -20,6 +26,11 @@ const ADVICE: Record<ModelFailure, (model: string) => Text> = {
     t(
       `${model} is overloaded or not answering. Try again, or pick another model.`,
       `${model} 繁忙或没有响应。可以重试，或换一个模型。`,
+    ),
+  'plan-limit': (model) =>
+    t(
+      `Your plan's allowance for ${model} is used up for now. Try again when it returns, or pick another model.`,
+      `${model} 的套餐额度暂时用完了。请等额度恢复后重试，或换一个模型。`,
     ),
   key: (model) =>
     t(
@@ -43,6 +54,16 @@ const ADVICE: Record<ModelFailure, (model: string) => Text> = {
       `The context of ${model} is too small to read all of this, so its answer was not used. With Ollama, start it with \`OLLAMA_CONTEXT_LENGTH=32768\`, set the model's \`contextTokens\` in the config to match, and try again. Or pick another model.`,
       `${model} 的上下文太小，读不完全部内容，因此没有采用它的回答。如果用的是 Ollama，请用 \`OLLAMA_CONTEXT_LENGTH=32768\` 启动，并在配置中把该模型的 \`contextTokens\` 设为相同的值，然后重试。也可以换一个模型。`,
     ),
+  content: (model) =>
+    t(
+      `${model} declined this request because of its content. Pick another model, or /new starts afresh.`,
+      `${model} 因内容原因拒绝了这次请求。请换一个模型，或用 /new 开启新会话。`,
+    ),
+  unreadable: (model) =>
+    t(
+      `Part of the reply from ${model} could not be read, so none of it was used. Try again, or pick another model.`,
+      `${model} 的回复有一部分无法解析，因此整条都没有采用。可以重试，或换一个模型。`,
+    ),
   'no-summary': (model) =>
     t(
       `${model} wrote no summary, so the conversation is unchanged. Try again, or pick another model.`,
@@ -53,7 +74,7 @@ const ADVICE: Record<ModelFailure, (model: string) => Text> = {
 };
 
 export function failureText(error: ModelError, model: string): Text {
-  const advice = ADVICE[error.failure](plain(model));
+  const advice = (error.isRateLimit ? RATE_LIMITED : ADVICE[error.failure])(plain(model));
   return joined([
     t(`⚠️ ${advice.en}`, `⚠️ ${advice.zh}`),
     error.message !== '' && verbatim(code(clipped(error.message, 200))),
@@ -69,8 +90,8 @@ export function incompleteReplyNote({ stop }: ModelReply, text: string): Text | 
     );
   if (stop === 'refusal') {
     return t(
-      '⚠️ The model declined this request. Put it another way, or pick another model with /model.',
-      '⚠️ 模型拒绝了这个请求。可以换个说法，或用 /model 换一个模型。',
+      '⚠️ The model declined this message. It is withheld from now on, so the conversation can go on. Put it another way, or pick another model with /model.',
+      '⚠️ 模型拒绝了这条消息。之后不会再把它发给模型，对话可以继续。可以换个说法，或用 /model 换一个模型。',
     );
   }
   return stop === 'end' && !text

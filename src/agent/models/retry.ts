@@ -6,13 +6,18 @@ const RETRY_POLICIES: Partial<Record<ModelFailure, { delaysMs: number[]; withinM
   unreachable: { delaysMs: [300, 1000], withinMs: 4000 },
   busy: { delaysMs: [500, 1000, 2000, 4000], withinMs: 300_000 },
 };
+/** A limit on tokens or requests a minute has passed after these. */
+const RATE_LIMIT_POLICY = { delaysMs: [1000, 4000, 10_000, 20_000, 30_000], withinMs: 300_000 };
 /** If the provider asks for a longer wait, the request fails instead. */
 const MAX_DELAY_MS = 60_000;
 
-/** Retries a request after a temporary failure, including a stream that broke or stalled halfway. */
+/**
+ * Retries a request after a temporary failure, including a stream that broke or stalled halfway. A rate limit is waited
+ * out, unless there is a fallback model that can answer sooner.
+ */
 export function withRetries<Reply>(
   attempt: () => Promise<Reply>,
-  onRetry: (error: ModelError) => void,
+  { onRetry, hasFallback }: { onRetry: (error: ModelError) => void; hasFallback: boolean },
   signal: AbortSignal,
 ): Promise<Reply> {
   const began = Date.now();
@@ -22,7 +27,7 @@ export function withRetries<Reply>(
   };
   const delayAfter = (error: unknown, retries: number): number | undefined => {
     if (!(error instanceof ModelError)) return undefined;
-    const policy = RETRY_POLICIES[error.failure];
+    const policy = error.isRateLimit && !hasFallback ? RATE_LIMIT_POLICY : RETRY_POLICIES[error.failure];
     const planned = policy?.delaysMs[retries];
     if (!policy || planned === undefined || Date.now() - began > policy.withinMs) return undefined;
     const delayMs = error.retryAfterMs ?? planned;

@@ -1,5 +1,25 @@
-// What both APIs' clients need.
+// What every API's client needs.
+import { z } from 'zod';
 import type { ThinkingLevel } from '../../config/schema.ts';
+import { fetchVia, proxyFor } from '../../system/http.ts';
+import type { Endpoint } from './catalogue/endpoint.ts';
+import type { ModelFacts } from './catalogue/facts.ts';
+import type { ToolSpec } from './contract.ts';
+
+/** The multiple of `stallSeconds` for a model that sends nothing while it thinks or reads the prompt. */
+export const SILENT_PATIENCE = 10;
+
+/** Content may be missing or null. Any other type is an error, since ignoring it would shorten the reply. */
+export const textSchema = z
+  .string()
+  .nullish()
+  .transform((text) => text ?? '');
+export const countSchema = z.number().nonnegative().catch(0);
+/** A call's arguments as JSON text. Some servers send the object itself. */
+export const argumentsSchema = z
+  .union([z.string(), z.looseObject({}).transform((input) => JSON.stringify(input))])
+  .nullish()
+  .transform((json) => json ?? '');
 
 /** Thinking counts as output, so deeper levels get more room. */
 export const OUTPUT_TOKENS: Record<ThinkingLevel, number> = {
@@ -21,13 +41,17 @@ export function wellFormedJson(body: object): string {
   return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found === '\\\\' ? found : '\\ufffd'));
 }
 
-/** No option stops an SDK from sending the headers in its variable, which may hold another program's secrets. */
-export function withoutVariable<Client>(name: string, construct: () => Client): Client {
-  const inherited = process.env[name];
-  delete process.env[name];
-  try {
-    return construct();
-  } finally {
-    if (inherited !== undefined) process.env[name] = inherited;
-  }
+/** Some vendors count the room for the reply against the context. Nothing if the model's limit is unknown. */
+export function outputLimit(level: ThinkingLevel, { outputTokens, contextTokens }: ModelFacts): number | undefined {
+  return outputTokens && Math.min(OUTPUT_TOKENS[level], outputTokens, Math.floor(contextTokens / 4));
+}
+
+/** Some vendors refuse an object's schema that has no `properties`. */
+export function parametersOf(schema: ToolSpec['schema']): ToolSpec['schema'] {
+  return { properties: {}, ...schema, type: 'object' };
+}
+
+/** A `fetch` that allows a silence of `patience` times `stallSeconds`. Throws a `Problem` for a bad proxy. */
+export function fetchFor({ baseUrl, proxy, stallSeconds }: Endpoint, patience: number): Promise<typeof fetch> {
+  return fetchVia(proxyFor(baseUrl, proxy), stallSeconds * patience * 1000);
 }

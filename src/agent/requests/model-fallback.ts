@@ -4,14 +4,12 @@ import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { t, verbatim } from '../../i18n/text.ts';
 import { modelButtons } from '../models/buttons.ts';
-import type { ModelError, ModelFailure } from '../models/contract.ts';
+import type { ModelError } from '../models/contract.ts';
+import { isTemporary } from '../models/errors.ts';
 import { failureText } from '../models/failures.ts';
 import type { AgentServices } from '../services.ts';
 import { policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
-
-/** A wrong key or an empty account is the owner's to fix, and must not be hidden by another model's bill. */
-const DOWN: ModelFailure[] = ['unreachable', 'busy'];
 
 type Dependencies = Pick<
   AgentServices,
@@ -26,7 +24,8 @@ export class ModelFallback {
     const isWaiting = turn.waitingSince !== null;
     if (!isWaiting) log.warn({ model: turn.model, failure: error.failure }, `the model failed: ${error.message}`);
     const label = models.info(turn.model)?.label ?? turn.model;
-    const spare = DOWN.includes(error.failure) ? settings.fallbackModel(sessions.byId(turn.sessionId)) : undefined;
+    // A wrong key or an empty account is the owner's to fix, and must not be hidden by another model's bill.
+    const spare = isTemporary(error) ? settings.fallbackModel(sessions.byId(turn.sessionId)) : undefined;
     if (spare && spare.id !== turn.model) {
       const [down, up] = [plain(label), plain(spare.label)];
       db.transaction(() => {
@@ -42,7 +41,7 @@ export class ModelFallback {
       });
       return;
     }
-    if (DOWN.includes(error.failure) && policyOf(turns.rootOf(turn)).waitsForModel) {
+    if (isTemporary(error) && policyOf(turns.rootOf(turn)).waitsForModel) {
       db.transaction(() => {
         // Both models were down, so the next attempt begins with the first again.
         if (spare) turns.setModel(turn.id, settings.model(sessions.byId(turn.sessionId)));

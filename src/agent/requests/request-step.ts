@@ -2,12 +2,12 @@
 // chat shows commit together.
 import { isSettled } from '../calls/call.ts';
 import type { Compactor } from '../compaction/compactor.ts';
-import { isFull, seemsTooLong, sizeOf } from '../compaction/size.ts';
+import { isFull, isTooShortToSummarise, seemsTooLong, sizeOf } from '../compaction/size.ts';
 import { ModelError, type ModelReply, textOfReply } from '../models/contract.ts';
 import { incompleteReplyNote } from '../models/failures.ts';
 import type { ModelInfo } from '../models/models.ts';
 import type { AgentServices } from '../services.ts';
-import type { Entry } from '../sessions/history.ts';
+import { type Entry, withoutReasoning } from '../sessions/history.ts';
 import { failureKey, titled } from '../turns/lifecycle.ts';
 import { policyOf, textForChat } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
@@ -15,9 +15,16 @@ import { checkOf } from '../turns/verifier.ts';
 import type { ContextBuilder } from './context-builder.ts';
 import type { ModelFallback } from './model-fallback.ts';
 import type { TurnLimits } from './turn-limits.ts';
+import type { Withholding } from './withholding.ts';
 
 /** In a row, with no reply between them. */
 const MAX_COMPACTIONS = 2;
+/** Stands for the reply to a message that is now withheld. */
+const DECLINED: ModelReply = {
+  blocks: [],
+  stop: 'refusal',
+  usage: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 },
+};
 
 interface Dependencies
   extends Pick<
@@ -41,6 +48,7 @@ interface Dependencies
   limits: TurnLimits;
   compactor: Compactor;
   fallback: ModelFallback;
+  withholding: Withholding;
 }
 
 export class RequestStep {
@@ -91,27 +99,37 @@ export class RequestStep {
     window: number,
     signal: AbortSignal,
   ): Promise<void> {
-    const { db, history, compactor } = this.deps;
-    const context = history.context(turn.sessionId);
+    const { db, history, compactor, withholding } = this.deps;
+    const context = withholding.shownTo(model, history.context(turn.sessionId));
     if (history.isCompactionAsked(turn.sessionId) || (turn.compactions === 0 && isFull(context, window))) {
       return compactor.compact(turn, model, window, signal);
     }
     try {
-      const reply = await this.#ask(turn, model, system, context, signal);
+      const ask = (entries: Entry[], isFirst: boolean): Promise<ModelReply> =>
+        this.#ask(turn, model, { system, entries, showsPreview: isFirst }, signal);
+      const { result, isDeclined } = await withholding.around(turn, model, context, ask, { answers: true });
       signal.throwIfAborted();
-      db.transaction(() => this.#store(turn, reply));
+      db.transaction(() => this.#store(turn, isDeclined ? DECLINED : result));
     } catch (error) {
       const isTooLong = error instanceof ModelError && ['overflow', 'truncated'].includes(error.failure);
       if (!isTooLong || turn.compactions >= MAX_COMPACTIONS) throw error;
+      if (turn.compactions === 0 && isTooShortToSummarise(context)) throw error;
       // The provider knows better than the catalogue: the window is smaller than what it has just refused.
       await compactor.compact(turn, model, Math.min(window, sizeOf(context)) * 0.8, signal);
     }
   }
 
-  async #ask(turn: Turn, model: ModelInfo, system: string, context: Entry[], signal: AbortSignal): Promise<ModelReply> {
+  /** A refusal rejects with the failure `content`, whether it came as an error or as a reply. */
+  async #ask(
+    turn: Turn,
+    model: ModelInfo,
+    { system, entries, showsPreview }: { system: string; entries: Entry[]; showsPreview: boolean },
+    signal: AbortSignal,
+  ): Promise<ModelReply> {
     const { sessions, settings, history, caller, progress, toolbox } = this.deps;
     // Ollama cuts what does not fit and answers the rest. Its window may be larger than we know, so its count decides.
-    const mayBeCut = seemsTooLong({ system, tools: toolbox.specs() }, context, model.contextTokens);
+    const mayBeCut = seemsTooLong({ system, tools: toolbox.specs() }, entries, model.contextTokens);
+    const spare = settings.fallbackModel(sessions.byId(turn.sessionId));
     const askWith = async (messages: Entry[]): Promise<ModelReply> => {
       const reply = await caller.call(
         turn,
@@ -124,19 +142,23 @@ export class RequestStep {
           forbidTools: policyOf(turn).tools === 'none',
         }),
         signal,
-        mayBeCut ? undefined : progress.preview(turn, signal),
+        {
+          preview: showsPreview && !mayBeCut ? progress.preview(turn, signal) : undefined,
+          hasFallback: spare !== undefined && spare.id !== model.id,
+        },
       );
       const { input, cacheRead, cacheWrite } = reply.usage;
+      if (reply.stop === 'refusal') throw new ModelError('content', textOfReply(reply));
       if (mayBeCut && input + cacheRead + cacheWrite <= model.contextTokens) throw new ModelError('truncated', '');
       return reply;
     };
     try {
-      return await askWith(context);
+      return await askWith(entries);
     } catch (error) {
       if (!(error instanceof ModelError && error.failure === 'signature')) throw error;
       // It would be refused for ever, so a new epoch leaves the stored reasoning behind.
       history.beginEpoch(turn.sessionId);
-      return askWith(history.context(turn.sessionId));
+      return askWith(entries.map(withoutReasoning));
     }
   }
 
@@ -164,6 +186,8 @@ export class RequestStep {
     const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
     if (said)
       outbox.send(address, { text: said, tone, recorded: !policyOf(turn).child }, { sessionId: turn.rootSessionId });
+    const notes = textForChat(turn, reply.notes?.join('\n\n') ?? '', false);
+    if (notes) outbox.send(address, { text: notes, tone: 'remark' }, { sessionId: turn.rootSessionId });
     if (missing && policyOf(turn).explains)
       outbox.send(address, titled(turn, { text: missing }), { key: failureKey(turn) });
     progress.dropPreview(turn);

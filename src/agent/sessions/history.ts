@@ -15,10 +15,11 @@ export interface EntryDetails {
   messagesFrom?: number;
 }
 
-export type Entry = Message & EntryDetails & { turnId: number };
+export type Entry = Message & EntryDetails & { id: number; turnId: number };
 export type ChatEntry = Message & { turnId: number; at: number; outcome: string };
 
 interface HistoryRow {
+  id: number;
   role: Message['role'];
   blocks: string;
   turnId: number;
@@ -28,7 +29,11 @@ interface HistoryRow {
 }
 
 const COLUMNS =
-  'role, blocks, turn_id AS turnId, measured, mail_from AS messagesFrom, history.id <= epoch_entry AS earlier';
+  'history.id, role, blocks, turn_id AS turnId, measured, mail_from AS messagesFrom, history.id <= epoch_entry AS earlier';
+
+export function withoutReasoning(entry: Entry): Entry {
+  return entry.role === 'user' ? entry : { ...entry, blocks: entry.blocks.filter(({ type }) => type !== 'reasoning') };
+}
 
 export class History {
   constructor(private readonly db: Database) {}
@@ -168,16 +173,16 @@ export class History {
         readerId,
         ...parameters,
       )
-      .map(({ role, blocks, turnId, measured, messagesFrom, earlier }) => {
+      .map(({ id, role, blocks, turnId, measured, messagesFrom, earlier }) => {
         const entry: Entry = {
+          id,
           role,
           blocks: JSON.parse(blocks),
           turnId,
           measured: measured ?? undefined,
           messagesFrom: messagesFrom ?? undefined,
         };
-        if (entry.role === 'user' || !earlier) return entry;
-        return { ...entry, blocks: entry.blocks.filter(({ type }) => type !== 'reasoning') };
+        return earlier ? withoutReasoning(entry) : entry;
       });
   }
 }

@@ -28,6 +28,7 @@ const ADVICE: Partial<Record<ModelFailure, Text>> = {
   ),
   key: t("The key was not accepted. Copy it again from the provider's site.", '密钥无效。请到服务商的网站重新复制。'),
   balance: t('The account is out of credit. Top it up.', '账户余额不足，请充值。'),
+  'plan-limit': t("The plan's allowance is used up for now. Try again later.", '套餐额度暂时用完了，请稍后再试。'),
   busy: t('It is overloaded or not answering. Try again later.', '服务繁忙或没有响应，请稍后再试。'),
   'unknown-model': t('It has no such model. Pick another.', '没有这个模型，请换一个。'),
 };
@@ -41,7 +42,9 @@ function findingOf({ failure, message }: ModelError): Finding {
   // A refusal of a key often quotes part of it, and half a key is not masked.
   const detail = failure === 'key' ? '' : ` (${clipped(message, 500)})`;
   const text = t(en + detail, zh + detail);
-  return failure === 'busy' ? warning(text) : { ...fault(text), unreachable: failure === 'unreachable' };
+  return failure === 'busy' || failure === 'plan-limit'
+    ? warning(text)
+    : { ...fault(text), unreachable: failure === 'unreachable' };
 }
 
 /** Nothing if the provider answers, but not with a list. */

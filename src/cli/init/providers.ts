@@ -2,6 +2,7 @@
 import { endpointOf } from '../../agent/models/catalogue/endpoint.ts';
 import { fetchList } from '../../agent/models/catalogue/listing.ts';
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
+import { VENDORS } from '../../agent/models/catalogue/vendors.ts';
 import type { Field } from '../../channels/setup-contract.ts';
 import { IMPLIED_SECTIONS } from '../../config/schema/variables.ts';
 import type { Preset } from '../../config/schema.ts';
@@ -36,6 +37,7 @@ const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', ProviderSetup
   minimax: vendor(verbatim('MiniMax'), 'platform.minimaxi.com'),
   openrouter: vendor(verbatim('OpenRouter'), 'openrouter.ai'),
   openai: vendor(verbatim('OpenAI'), 'platform.openai.com'),
+  gemini: vendor(verbatim('Gemini'), 'aistudio.google.com/apikey'),
   ollama: {
     name: verbatim('Ollama'),
     where: t(
@@ -43,6 +45,17 @@ const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', ProviderSetup
       'Ollama 默认只有 4096 token 的上下文，不够实际使用。\n请用 OLLAMA_CONTEXT_LENGTH=32768 启动，并把 contextTokens 设为相同的值，\n详见 docs/start/providers.zh.md。',
     ),
     fields: [ADDRESS],
+  },
+  llamacpp: {
+    name: verbatim('llama.cpp'),
+    where: t(
+      'Start it with a model that can call tools, and room to work:\nllama-server -m model.gguf --jinja -c 32768',
+      '请用支持工具调用的模型启动，并留足上下文：\nllama-server -m model.gguf --jinja -c 32768',
+    ),
+    fields: [
+      { ...ADDRESS, initial: VENDORS.llamacpp.baseUrl },
+      { ...KEY, optional: true },
+    ],
   },
   relay: {
     name: t("A relay with OpenAI's API", '中转站（OpenAI 接口）'),
@@ -59,6 +72,10 @@ const ALL: Record<Preset | 'anthropic' | 'relay' | 'claude-relay', ProviderSetup
 };
 
 export const PROVIDER_SETUPS: ReadonlyMap<string, ProviderSetup> = new Map(Object.entries(ALL));
+
+export function needsKey(provider: string): boolean {
+  return !Object.entries(VENDORS).some(([name, { isLocal }]) => name === provider && isLocal);
+}
 
 export function keyVariableOf(provider: string): string | undefined {
   return IMPLIED_SECTIONS.find(({ group, name }) => group === 'providers' && name === provider)?.required.apiKey;

@@ -12,7 +12,7 @@ import { modelsIn } from '../checks/provider.ts';
 import { terminalScreen } from '../login.ts';
 import { languageIn } from '../output.ts';
 import { type Flags, presetsOf, rejectOrphanFlags } from './flags.ts';
-import { MODEL_SECTION, ollamaAddress, PROVIDER_SETUPS, providerSection } from './providers.ts';
+import { MODEL_SECTION, needsKey, ollamaAddress, PROVIDER_SETUPS, providerSection } from './providers.ts';
 import {
   addOwner,
   channelSection,
@@ -77,7 +77,7 @@ export async function unattended(context: InitContext, flags: Flags): Promise<nu
             ...requireEntry(PROVIDER_SETUPS, provider).fixed,
             ...(provider === 'ollama' && { baseUrl: ollamaAddress(process.env) }),
           };
-      if (!known && provider !== 'ollama' && !presets.provider.apiKey)
+      if (!known && needsKey(provider) && !presets.provider.apiKey)
         return fault(t('Give its key with --api-key.', '请用 --api-key 提供密钥。'));
       const section = providerSection(provider, [], (found) => {
         catalogue = found;

@@ -3,7 +3,18 @@ import * as field from '../fields.ts';
 import { positive, proxy, THINKING_LEVELS } from './shared.ts';
 
 const PROVIDER_TYPES = ['anthropic', 'openai'] as const;
-const PRESETS = ['deepseek', 'qwen', 'kimi', 'glm', 'minimax', 'openrouter', 'openai', 'ollama'] as const;
+const PRESETS = [
+  'deepseek',
+  'qwen',
+  'kimi',
+  'glm',
+  'minimax',
+  'openrouter',
+  'openai',
+  'gemini',
+  'ollama',
+  'llamacpp',
+] as const;
 
 const usd = field.number(z.number().min(0));
 const tokens = field.number(z.number().int().min(2048));
@@ -28,6 +39,10 @@ const modelOrId = z
 const provider = z.strictObject({
   type: field.choice(PROVIDER_TYPES).describe('The API it speaks. May be left out when its name or preset tells.'),
   preset: field.choice(PRESETS).optional().describe('The vendor, if neither its name nor its address tells.'),
+  api: field
+    .choice(['responses', 'chat'])
+    .optional()
+    .describe("Which of OpenAI's APIs to use. Without it, GPT models use Responses where the server has it."),
   apiKey: field.token.optional().describe('The API key.'),
   baseUrl: field.root.optional().describe("The API's address, if not the usual one."),
   proxy,

@@ -13,7 +13,9 @@ export const speech = z.strictObject({
   provider: field.text.optional().describe('One of the providers, whose address, key and proxy are used.'),
   baseUrl: field.root.optional().describe("The address of a service with OpenAI's transcription API."),
   apiKey: field.token.optional().describe('The API key. A service of your own may need none.'),
-  model: field.text.default('whisper-1').describe('The transcription model.'),
+  model: field.text
+    .optional()
+    .describe('The transcription model. Without it, gpt-transcribe, or whisper-1 where that is unknown.'),
   language: language.optional().describe('The spoken language, such as zh. Without it the service guesses.'),
   timeoutSeconds: field
     .number(z.number().positive().max(600))

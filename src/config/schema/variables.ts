@@ -29,6 +29,7 @@ export const IMPLIED_SECTIONS: readonly Implied[] = [
     required: { apiKey: 'OPENAI_API_KEY' },
     optional: { baseUrl: 'OPENAI_BASE_URL' },
   },
+  { group: 'providers', name: 'gemini', required: { apiKey: 'GEMINI_API_KEY' } },
 ];
 
 /** Keys of models and bots. Those of developers' tools, such as `GH_TOKEN`, are left for the commands that need them. */

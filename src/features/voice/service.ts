@@ -10,6 +10,8 @@ import { retry } from '../../system/backoff.ts';
 import { fetchVia, networkReason, proxyFor } from '../../system/http.ts';
 
 const RETRY_DELAYS_MS = [500, 2000];
+/** OpenAI's model, and then the name that self-hosted services answer to. */
+const DEFAULT_MODELS = ['gpt-transcribe', 'whisper-1'] as const;
 const PATH = '/audio/transcriptions';
 const TRY_AGAIN = t('Send it again, or type it.', '请重发，或改用文字。');
 
@@ -22,7 +24,7 @@ export interface Service extends SpeechConfig {
   mask(text: string): string;
 }
 
-type Attempt = { text: string } | { problem: Text; isTemporary: boolean };
+type Attempt = { text: string } | { problem: Text; isTemporary: boolean; isAboutModel?: boolean };
 
 /** A failure that a retry may fix. */
 class TemporaryProblem extends Problem {}
@@ -50,11 +52,17 @@ function adviceFor(status: number): Text {
 }
 
 async function attempt(service: Service, file: File, signal: AbortSignal): Promise<Attempt> {
-  const { url, apiKey, model, language } = service;
+  const [usual, other] = DEFAULT_MODELS;
+  const first = await attemptWith(service.model ?? usual, service, file, signal);
+  return !service.model && 'problem' in first && first.isAboutModel ? attemptWith(other, service, file, signal) : first;
+}
+
+async function attemptWith(model: string, service: Service, file: File, signal: AbortSignal): Promise<Attempt> {
+  const { url, apiKey, language } = service;
   const send = await fetchVia(proxyFor(url, service.proxy));
   const body = new FormData();
   body.set('model', model);
-  if (language) body.set('language', language);
+  if (language) body.set(/gpt-transcribe/.test(model) ? 'languages[]' : 'language', language);
   body.set('file', file);
   try {
     const headers: Record<string, string> = apiKey ? { authorization: `Bearer ${apiKey}` } : {};
@@ -71,6 +79,7 @@ async function attempt(service: Service, file: File, signal: AbortSignal): Promi
         `语音识别服务没有返回文字（HTTP ${what}）。${advice.zh}`,
       ),
       isTemporary: status === 429 || status >= 500,
+      isAboutModel: status !== 429 && /model|模型/i.test(JSON.stringify(answer ?? '')),
     };
   } catch (error) {
     const reason = service.mask(networkReason(error));

@@ -17,7 +17,7 @@ const EXAMPLE = `\`\`\`json
 "speech": {
   "baseUrl": "https://api.openai.com/v1",
   "apiKey": "…",
-  "model": "whisper-1"
+  "model": "gpt-transcribe"
 }
 \`\`\``;
 

@@ -30,6 +30,8 @@ const MAX_PARSE_MS = 1000;
 const BOT_CHECK =
   'It answered with a bot check. Try again later, or set up an engine with a key, such as search.tavily.';
 
+const REDIRECTED = 'It sent the search elsewhere and gave no results. Try other words, or try again later.';
+
 export const ENGINES: Record<EngineName, Engine> = {
   tavily: {
     label: 'Tavily',
@@ -72,7 +74,7 @@ export const ENGINES: Record<EngineName, Engine> = {
     maxQueryChars: 2000,
     async search(service, q, _count, signal) {
       const request = {
-        path: `/search?${new URLSearchParams({ q, format: 'json' })}`,
+        path: `/search?${new URLSearchParams({ q: withoutBangs(q), format: 'json' })}`,
         advice: {
           401: 'Put the user name and password in search.searxng.baseUrl.',
           403: "Add json to search.formats in the instance's settings.yml.",
@@ -116,8 +118,8 @@ export const ENGINES: Record<EngineName, Engine> = {
       const request = {
         path: '/html/',
         headers: { 'user-agent': USER_AGENT, referer: `${new URL(service.baseUrl).origin}/` },
-        body: new URLSearchParams({ q, kl: 'wt-wt' }),
-        advice: { 403: BOT_CHECK, 418: BOT_CHECK, 429: BOT_CHECK },
+        body: new URLSearchParams({ q: withoutBangs(q), kl: 'wt-wt' }),
+        advice: { 302: REDIRECTED, 303: REDIRECTED, 403: BOT_CHECK, 418: BOT_CHECK, 429: BOT_CHECK },
       };
       const html = await requestText(service, request, signal);
       const { parseHTML } = await import('linkedom');
@@ -125,6 +127,11 @@ export const ENGINES: Record<EngineName, Engine> = {
     },
   },
 };
+
+/** To DuckDuckGo and SearXNG, `!w` sends the search to another site. A leading backslash opens the first result. */
+function withoutBangs(query: string): string {
+  return query.replace(/(?<!\S)!\S+|^\s*\\\S+|(?<!\S)!(?!\S)/g, (word) => `'${word.trim()}'`);
+}
 
 function hitsOnPage({ document }: ReturnType<typeof import('linkedom').parseHTML>): Hit[] {
   if (document.querySelector('#challenge-form')) throw new Error(BOT_CHECK);

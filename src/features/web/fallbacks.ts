@@ -71,7 +71,8 @@ function byFirecrawl(service: Service): Read {
   const metadata = z.object({ statusCode: z.number().optional() }).optional();
   const shape = z.object({ data: z.object({ markdown: z.string().default(''), metadata }) });
   return async (url, signal) => {
-    const body = { url: url.href, formats: ['markdown'], onlyMainContent: true };
+    // Without `maxAge`, its copy of the page may be two days old.
+    const body = { url: url.href, formats: ['markdown'], onlyMainContent: true, maxAge: 0 };
     const { data } = await requestJson(service, { path: '/v2/scrape', headers: bearer(service), body }, shape, signal);
     const status = data.metadata?.statusCode ?? 200;
     if (status >= 400) throw new Error(`The site answered it with HTTP ${status}.`);

@@ -40,6 +40,14 @@ ALTER TABLE inbox ADD COLUMN handed TEXT;
 DROP INDEX outbox_failed;
 CREATE INDEX outbox_failed ON outbox (created_at) WHERE error IS NOT NULL;
 
+-- The blocks of history entries that a provider refused for their content. It is sent a note in their place.
+CREATE TABLE withheld_blocks (
+  entry_id INTEGER NOT NULL, block INTEGER NOT NULL, provider TEXT NOT NULL,
+  PRIMARY KEY (entry_id, block, provider)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER withheld_blocks_follow_history AFTER DELETE ON history
+  BEGIN DELETE FROM withheld_blocks WHERE entry_id = old.id; END;
+
 CREATE TABLE allowed_sites (host TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- The web addresses that a session was given, and did not make up.

@@ -3,13 +3,19 @@ import { LLMock } from '@copilotkit/aimock';
 import { expect, onTestFinished, test } from 'vitest';
 import { clientOf, text, user } from './support.ts';
 
-test.each(['anthropic', 'openai', 'deepseek'])('%s talks, calls tools and fails against aimock', async (name) => {
+test.each([
+  ['anthropic', {}],
+  ['openai', { api: 'responses' }],
+  ['openai', { api: 'chat' }],
+  ['deepseek', {}],
+  ['gemini', {}],
+])('%s %j talks, calls tools and fails against aimock', async (name, settings) => {
   const mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 3 });
   mock.on({ hasToolResult: true }, { content: '看到了。' });
   mock.onMessage('look', { reasoning: 'Hm.', toolCalls: [{ name: 'read_file', arguments: '{"path":"a.txt"}' }] });
   const url = await mock.start();
   onTestFinished(() => mock.stop());
-  const { step, failure } = clientOf({ [name]: { apiKey: 'key', baseUrl: `${url}/v1` } });
+  const { step, failure } = clientOf({ [name]: { apiKey: 'key', baseUrl: `${url}/v1`, ...settings } });
 
   const [history, deltas] = [[user('look')], []];
   const asked = await step(history);

@@ -24,7 +24,7 @@ function setClock(time) {
   onTestFinished(() => vi.useRealTimers());
 }
 
-const names = ['anthropic', 'deepseek', 'qwen', 'kimi', 'glm', 'minimax', 'openrouter', 'openai'];
+const names = ['anthropic', 'deepseek', 'qwen', 'kimi', 'glm', 'minimax', 'openrouter', 'openai', 'gemini'];
 const all = modelsOf(Object.fromEntries(names.map((name) => [name, { apiKey: 'key' }])));
 
 describe('a provider', () => {
@@ -35,7 +35,8 @@ describe('a provider', () => {
     ['ZHIPUAI', 'glm/glm-5.4'],
     ['MINIMAX', 'minimax/MiniMax-M4'],
     ['OPENROUTER', 'openrouter/anthropic/claude-sonnet-5.5'],
-    ['OPENAI', 'openai/gpt-6-sol'],
+    ['OPENAI', 'openai/gpt-6.2-sol'],
+    ['GEMINI', 'gemini/gemini-3.8-flash'],
   ])('needs nothing but %s_API_KEY', (vendor, id) => {
     const config = loaded(undefined, { env: { [`${vendor}_API_KEY`]: 'key' } });
     expect(new Models(() => config, silentLog).fallback().id).toBe(id);
@@ -83,7 +84,8 @@ describe('a rough name', () => {
     ['智谱', 'glm/glm-5.4'],
     ['glm5.3', 'glm/glm-5.3'],
     ['minimax', 'minimax/MiniMax-M4'],
-    ['gpt', 'openai/gpt-6-sol'],
+    ['gpt', 'openai/gpt-6.2-sol'],
+    ['gemini', 'gemini/gemini-3.8-flash'],
     ['minimax/MiniMax-M9', 'minimax/MiniMax-M9'],
     ['openrouter/new/Model-1', 'openrouter/new/Model-1'],
   ])('"%s" is %s', (name, id) => {
@@ -91,7 +93,11 @@ describe('a rough name', () => {
   });
 
   test('that several makers use offers each, and every provider has a button', () => {
-    expect(ids(all.resolve('pro').candidates)).toEqual(['deepseek/deepseek-v4-pro', 'kimi/kimi-k3.1-pro']);
+    expect(ids(all.resolve('pro').candidates)).toEqual([
+      'deepseek/deepseek-v4-pro',
+      'kimi/kimi-k3.1-pro',
+      'gemini/gemini-3.1-pro-preview',
+    ]);
     for (const name of ['deepseek-chat', 'deepseek r1', 'deepseek/nope']) {
       expect(ids(all.resolve(name).candidates), name).toEqual(['deepseek/deepseek-flash', 'deepseek/deepseek-v4-pro']);
     }
@@ -107,6 +113,23 @@ describe('facts', () => {
       return costOf(all.info('deepseek/deepseek-flash'), MILLION);
     });
     expect(costs).toEqual([0.15, 0.3, 0.15, 0.3, 0.15]);
+  });
+
+  test.each(['2026-12-26', '2026-12-27', '2027-10-04', '2027-02-08'])('halve it all day on %s, a day off', (day) => {
+    setClock(`${day}T02:00Z`);
+    expect(costOf(all.info('deepseek/deepseek-flash'), MILLION)).toBe(0.15);
+  });
+
+  test('of a -highspeed model are those of its base, at twice the price', () => {
+    const facts = { contextTokens: 1_000_000, seesImages: true, price: { input: 4, output: 20 } };
+    expect(all.info('kimi/kimi-k3.1-pro-highspeed')).toMatchObject(facts);
+  });
+
+  test('of a llama.cpp model come from how its server was started', async () => {
+    const fake = await FakeOpenAI.start('llamacpp');
+    const models = modelsOf({ llamacpp: at(fake) });
+    await models.refresh();
+    expect(models.fallback()).toMatchObject({ contextTokens: 16_384, seesImages: false, price: { output: 0 } });
   });
 
   test('make only a local model free', () => {

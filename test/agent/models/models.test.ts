@@ -127,7 +127,7 @@ describe('facts', () => {
     ['opus-5-6', 'off', 'low'],
     ['haiku-5-5', 'off', 'off'],
     ['haiku-6', 'off', 'low'],
-    ['sonnet-4-6', 'xhigh', 'high'],
+    ['sonnet-4-6', 'xhigh', 'max'],
     ['haiku-4-5', 'max', 'high'],
   ])('say that %s at %s really runs at %s', (model, asked, real) => {
     expect(nearestLevel(claude(model), asked)).toBe(real);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { ThinkTags } from '../../../src/agent/models/openai/think-tags.ts';
+import { ThinkTags } from '../../../src/agent/models/openai/chat/think-tags.ts';
 import { THINKING_LEVELS } from '../../../src/config/schema.ts';
 import { FakeAnthropic } from '../../fakes/anthropic.ts';
 import { call, FakeOpenAI, userText } from '../../fakes/openai.ts';
@@ -35,6 +35,8 @@ describe.each(vendors)('%s', (vendor) => {
     expect(script.results).toEqual(Array(4).fill({ text: 'done', failed: false }));
     const replayed = JSON.stringify(fake.requests[2].messages).match(/"Let me think/g) ?? [];
     expect(replayed).toHaveLength(VENDORS[vendor].replay ? 2 : 0);
+    const signatures = JSON.stringify(fake.requests[2].messages).match(/"signature_/g) ?? [];
+    expect(signatures).toHaveLength(fake.quirks.signs ? 2 : 0);
   });
 
   test('accepts every level on every model, also with calls forbidden or no tools', async () => {
@@ -110,7 +112,12 @@ describe('a request', () => {
     ['kimi', 'kimi-k3', 'off', { reasoning_effort: 'low' }],
     ['glm', 'glm-5.4', 'high', { thinking: { clear_thinking: false }, tool_stream: true }],
     ['minimax', 'MiniMax-M3', 'off', { thinking: { type: 'disabled' }, reasoning_split: true }],
-    ['openrouter', 'anthropic/claude-opus-5.5', 'max', { reasoning: { effort: 'high' }, cache_control: {} }],
+    ['openrouter', 'anthropic/claude-opus-5.5', 'max', { reasoning: { effort: 'max' }, cache_control: {} }],
+    ['openrouter', 'z-ai/glm-5.4', 'max', { reasoning: { effort: 'high' } }],
+    ['deepseek', 'deepseek-flash', 'medium', { reasoning_effort: 'high' }],
+    ['minimax', 'MiniMax-M4', 'medium', { reasoning_effort: 'medium' }],
+    ['gemini', 'gemini-3.8-flash', 'off', { reasoning_effort: 'low' }],
+    ['llamacpp', 'Qwen3 8B.gguf', 'off', { chat_template_kwargs: { enable_thinking: false } }],
     ['ollama', 'qwen3:8b', 'off', { reasoning_effort: 'none' }],
   ])('to %s for %s at %s says so in its dialect', async (vendor, model, thinking, fields) => {
     const { fake, ask } = await setUp(vendor, { preset: vendor }, 'mine');
@@ -183,6 +190,15 @@ describe('a reply', () => {
     expect((await step([...history, user('next')])).blocks.at(-1)).toEqual(text('Fine.'));
   });
 
+  test('of a model that has left its reasoning in the text is not shown while it streams', async () => {
+    const { fake, ask } = await setUp('qwen');
+    fake.script('sum', 'They want a sum.\n</think>\n\nIt is 4.');
+    await ask([user('sum')], { thinking: 'off' });
+    const deltas = [];
+    const { blocks } = await ask([user('sum')], { thinking: 'off', onText: (delta) => deltas.push(delta) });
+    expect([blocks.at(-1), deltas]).toEqual([text('It is 4.'), []]);
+  });
+
   test('is kept alive by comment lines', async () => {
     const { url } = await listen(async (_request, _body, response) => {
       for (let beat = 0; beat < 25; beat++) await sleep(20, response.write(': working\n\n'));
@@ -219,6 +235,11 @@ describe('a failure', () => {
     ['kimi', { status: 429, type: 'engine_overloaded_error' }, 'busy'],
     ['glm', { status: 429, code: '1113' }, 'balance'],
     ['glm', { status: 400, code: '1261' }, 'overflow'],
+    ['glm', { status: 429, code: '1308' }, 'plan-limit'],
+    ['glm', { status: 400, code: '1301' }, 'content'],
+    ['qwen', { status: 429, code: 'insufficient_quota' }, 'busy'],
+    ['qwen', { status: 400, code: 'data_inspection_failed' }, 'content'],
+    ['minimax', base(1026), 'content'],
     ['minimax', base(1008), 'balance'],
     ['minimax', base(1004), 'key'],
     ['minimax', base(2013), 'rejected'],
@@ -231,6 +252,24 @@ describe('a failure', () => {
     fake.intercept = () => fault;
     expect(await failure()).toMatchObject({ failure: expected, message: 'Failed' });
     expect(fake.requests).toHaveLength(1);
+  });
+
+  test.each([
+    ['plain', 400, 'the request exceeds the available context size', 'overflow'],
+    ['plain', 500, 'Context size has been exceeded.', 'overflow'],
+    ['plain', 400, 'Input length 9 exceeds the maximum allowed input length of 8', 'overflow'],
+    ['plain', 400, "This model's maximum prompt length is 8", 'overflow'],
+    ['plain', 413, 'Request too large on tokens per minute (TPM). Upgrade at /settings/billing', 'rate limit'],
+    ['plain', 429, 'Limit reached. Upgrade at /settings/billing', 'rate limit'],
+    ['plain', 429, 'Insufficient balance', 'balance'],
+    ['plain', 400, 'Names are case-sensitive', 'rejected'],
+    ['gemini', 429, 'You exceeded your current quota, please check your plan and billing details', 'rate limit'],
+    ['gemini', 400, 'Please pass a valid API key', 'key'],
+  ])('of %s, %i "%s", is %s', async (vendor, status, message, expected) => {
+    const { fake, failure } = await setUp(vendor);
+    fake.intercept = () => ({ status, message });
+    const error = await failure();
+    expect([error.isRateLimit ? 'rate limit' : error.failure, error.message]).toEqual([expected, message]);
   });
 
   test('says how long to wait', async () => {
@@ -284,13 +323,20 @@ describe('the fake', () => {
     ['kimi', /temperature/, [], { temperature: 0 }],
     ['openai', /Too big/, [calling(use('a'.repeat(41))), answer('a')]],
     ['openai', /Function tools/, []],
+    ['gemini', /missing a thought_signature/, [calling(use('a')), answer('a')]],
     ['plain', /image_url/, [seen]],
   ])('of %s refuses with %s', async (vendor, message, messages, more?) => {
     const fake = await FakeOpenAI.start(vendor);
     await fetch(`${fake.url}/chat/completions`, {
       method: 'POST',
       headers: { authorization: `Bearer ${fake.apiKey}` },
-      body: JSON.stringify({ model: fake.listed[0].id, stream: true, tools, messages: [hi, ...messages], ...more }),
+      body: JSON.stringify({
+        model: Object.keys(VENDORS[vendor].models)[0],
+        stream: true,
+        tools,
+        messages: [hi, ...messages],
+        ...more,
+      }),
     });
     expect(fake.refusals.splice(0)).toEqual([expect.stringMatching(message)]);
   });

@@ -41,15 +41,22 @@ describe('a reply', () => {
   });
 
   const half = { ...call('read_file'), json: '{"path":"/ho' };
+  test('keeps input that is not JSON as text, which no tool takes, and leaves a usable history', async () => {
+    const { fake, step } = await setUp();
+    fake.script('go', half, 'Again.');
+    const history = [user('go')];
+    expect((await step(history)).blocks.at(-1).input).toBe(half.json);
+    expect((await step(history)).blocks.at(-1)).toEqual(text('Again.'));
+    expect(fake.requests[0].tools.every((tool) => tool.eager_input_streaming)).toBe(true);
+  });
+
   test.each([
     ['half a call', ['So', half], 'max_tokens', 'cut', ['text']],
     ['a whole call', [call('read_file')], 'max_tokens', 'cut', []],
-    ['broken input', [half], 'tool_use', 'cut', []],
     ['unsigned thinking', [{ type: 'thinking', thinking: 'Hm', signature: '' }], 'max_tokens', 'cut', []],
     ['only thinking', [], 'end_turn', 'end', ['reasoning']],
     ['a call', ['So', call('read_file')], 'refusal', 'refusal', ['text']],
     ['a call', [call('read_file')], 'schema_enforcement_failed', 'cut', []],
-    ['a call', ['So', call('read_file')], 'end_turn', 'end', ['text']],
     ['an unknown block', [{ type: 'novelty' }, ' ', 'So'], 'end_turn', 'end', ['reasoning', 'text']],
   ])('with %s, case %#, runs nothing and leaves a usable history', async (_, blocks, reason, stop, kept) => {
     const { fake, step } = await setUp();
@@ -78,12 +85,43 @@ describe('thinking', () => {
     ['opus-5-6', 'off', 'adaptive', 'low'],
     ['sonnet-5-5', 'off', 'between_tools', undefined],
     ['haiku-5-5', 'off', 'disabled', undefined],
-    ['opus-4-6', 'xhigh', 'adaptive', 'high'],
+    ['opus-4-6', 'xhigh', 'adaptive', 'max'],
     ['haiku-4-5', 'max', 'enabled', undefined],
   ])('%s at %s is %s', async (model, thinking, type, effort) => {
     const { fake, ask } = await setUp();
     await ask([user('hi')], { model: `claude-${model}`, thinking });
     expect([fake.requests[0].thinking.type, fake.requests[0].output_config?.effort]).toEqual([type, effort]);
+  });
+
+  test.each([
+    ['sonnet-5-6', 'medium', ['Reading it.']],
+    ['fable-5', 'medium', ['Reading it.']],
+    ['sonnet-5-5', 'off', ['Reading it.']],
+    ['opus-5', 'medium', []],
+    ['haiku-5-5', 'medium', []],
+  ])('of %s at %s gives the notes %j', async (model, thinking, notes) => {
+    const { fake, ask } = await setUp();
+    fake.script('go', [{ type: 'thinking', thinking: 'Reading it.' }, call('read_file')]);
+    expect((await ask([user('go')], { model: `claude-${model}`, thinking })).notes).toEqual(notes);
+  });
+
+  test('is not taken for notes through a relay that refuses the newer fields', async () => {
+    const { fake, ask } = await setUp();
+    const message = 'tools.0.custom.eager_input_streaming: Extra inputs are not permitted';
+    fake.intercept = ({ tools }) => tools[0].eager_input_streaming && { status: 400, message };
+    fake.script('go', call('read_file'));
+    for (const _round of [1, 2]) expect(await ask([user('go')])).toMatchObject({ stop: 'calls', notes: [] });
+    expect(fake.requests.map(({ thinking }) => thinking.display)).toEqual(['updates', 'summarized', 'summarized']);
+  });
+
+  test.each([
+    ['deepseek-flash', 'enabled'],
+    ['MiniMax-M4', undefined],
+  ])('of %s is asked for by its effort', async (model, type) => {
+    const { fake, failure } = await setUp();
+    await failure([user('hi')], { model, thinking: 'max' });
+    expect(fake.refusals.splice(0)).toEqual([`model: ${model}`]);
+    expect([fake.requests[0].thinking?.type, fake.requests[0].output_config]).toEqual([type, { effort: 'max' }]);
   });
 
   test('is replayed in order across Claude models', async () => {

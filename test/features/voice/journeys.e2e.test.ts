@@ -21,7 +21,7 @@ test('a voice message is transcribed after admission, shown, masked, and outlive
   speech.answers.push(`${task.words} 密钥是 *${speech.apiKey}*`);
   await world.restart();
   await world.telegram.sees(task.answer);
-  expect(speech.requests).toEqual(Array(2).fill({ model: 'whisper-1', language: 'zh', format: 'ogg' }));
+  expect(speech.requests).toEqual(Array(2).fill({ model: 'gpt-transcribe', language: 'zh', format: 'ogg' }));
   expect(userText(task.requests[0])).toContain(`[Voice] ${task.words} 密钥是 *[redacted]*`);
   expect(world.count(`🎤 ${task.words} 密钥是 *[redacted]*`)).toBe(1);
 });

@@ -41,6 +41,17 @@ test('a transcript neither answers a card nor runs a command, and a quoted one s
   expect(userText(task.requests[0])).toContain('[In reply to:]\n> [Voice] Delete everything');
 });
 
+test("the default model is OpenAI's current one, or whisper-1 at a service that lacks it", async () => {
+  const { world, speech, speak } = await listening(InProcessWorld, { language: 'zh' });
+  await world.start();
+  speak('First');
+  await world.telegram.sees('🎤 First');
+  speech.models = ['whisper-1'];
+  speak('Second');
+  await world.telegram.sees('🎤 Second');
+  expect(speech.requests).toMatchObject(['gpt-transcribe', 'whisper-1'].map((model) => ({ model, language: 'zh' })));
+});
+
 test('with no service the owner is told how to set one, and no model is asked', async () => {
   const world = await InProcessWorld.start({ channels: { telegram: { guests: [2002] } } });
   expect((await world.reply(undefined, { voice: true })).text).toMatch(/No speech service.*"speech": \{/s);

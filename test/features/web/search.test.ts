@@ -26,6 +26,21 @@ test('a result that nests too deeply to parse fails its engine', async () => {
   expect(await world.ask()).toMatchObject({ failed: true, text: expect.stringContaining('takes too long') });
 });
 
+test.each(['duckduckgo', 'searxng'])(
+  '%s searches for a word that begins with !, and is not redirected',
+  async (name) => {
+    const world = await searcher({ [name]: { hits: [hit('a')] } }, { engines: [name] });
+    expect((await world.ask({ query: '!important css !w a!=b' })).text).toContain('Title a');
+    expect(world[name].requests[0].q).toBe("'!important' css '!w' a!=b");
+  },
+);
+
+test("DuckDuckGo's 303 is not blamed on the config", async () => {
+  const { text } = await (await searcher({ duckduckgo: { fault: 303 } })).ask();
+  expect(text).toContain('Try other words');
+  expect(text).not.toContain('baseUrl');
+});
+
 describe.each(ENGINE_NAMES)('%s', (name) => {
   const alone = (state, settings) => searcher({ [name]: state }, { engines: [name], ...settings });
 

@@ -1,96 +1,86 @@
-import {
-  APIConnectionError,
-  APIConnectionTimeoutError,
-  APIError,
-  BaseAnthropic,
-  type ClientOptions,
-} from '@anthropic-ai/sdk';
-import type { Stream } from '@anthropic-ai/sdk/core/streaming';
-import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
-import { fetchVia, proxyFor } from '../../../system/http.ts';
+import { APIError, BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk';
 import { isClaude } from '../catalogue/claude.ts';
 import { ANTHROPIC_URL, type Endpoint } from '../catalogue/endpoint.ts';
 import type { ModelFacts } from '../catalogue/facts.ts';
-import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
-import { brokeOff, connectionError, notAStream, refusalError, stalled, unfinished } from '../errors.ts';
-import { withoutVariable } from '../wire.ts';
-import { ReplyBuilder } from './reply.ts';
-import { requestBody } from './request.ts';
+import { dialectOf } from '../catalogue/vendors.ts';
+import type { Provider } from '../contract.ts';
+import { errorIn } from '../error-body.ts';
+import { connectionError, type ErrorPatterns, refusalError } from '../errors.ts';
+import { Extras } from '../extras.ts';
+import { streamReply } from '../stream.ts';
+import { fetchFor } from '../wire.ts';
+import { MessageReader, PATIENCE } from './reply.ts';
+import { type WireRequest, wireRequest } from './request.ts';
 
 /** Makes no request. Throws a `Problem` for a proxy that cannot be used. */
-export async function connect(config: Endpoint, factsOf: (model: string) => ModelFacts): Promise<Provider> {
-  const baseURL = config.baseUrl;
+export async function connect(endpoint: Endpoint, factsOf: (model: string) => ModelFacts): Promise<Provider> {
+  const { baseUrl, stallSeconds } = endpoint;
+  const client = await clientFor(endpoint);
+  const extras = new Extras(/eager_input_streaming|\bdisplay\b|\bbeta\b/);
+  return {
+    complete: (request, listener, signal) =>
+      extras.send(request.model, (withExtras) => {
+        // Claude models accept each other's thinking. Anything else that a relay serves gets only its own.
+        const origin = isClaude(request.model) ? baseUrl : `${baseUrl}#${request.model}`;
+        const dialect = dialectOf(endpoint.vendor, request.model);
+        const { errors } = dialect;
+        const wire = wireRequest(request, { facts: factsOf(request.model), dialect, origin, withExtras });
+        const reader = new MessageReader({ request, origin, hasNotes: wire.hasNotes }, listener.onText);
+        const send = (signal: AbortSignal): Promise<Response> => post(client, wire, errors, signal);
+        return streamReply({ send, reader, stallSeconds, errors }, listener, signal);
+      }),
+  };
+}
+
+async function clientFor(endpoint: Endpoint): Promise<BaseAnthropic> {
+  const baseURL = endpoint.baseUrl;
   // A local relay may want no key, but without one the SDK would go looking for its own.
-  const apiKey = config.apiKey || 'none';
-  const { host } = new URL(baseURL);
-  const stallMs = Math.ceil(config.stallSeconds * 1000);
+  const apiKey = endpoint.apiKey || 'none';
   const options: ClientOptions = {
     baseURL,
     apiKey,
     // The SDK sends the key as a bearer token. Many relays read only the older header.
     defaultHeaders: baseURL === ANTHROPIC_URL ? {} : { 'x-api-key': apiKey },
-    fetch: await fetchVia(proxyFor(baseURL, config.proxy)),
+    fetch: await fetchFor(endpoint, PATIENCE),
     maxRetries: 0,
-    timeout: stallMs,
-    streamIdleTimeout: stallMs,
+    // Our own timer comes first.
+    timeout: Math.ceil(endpoint.stallSeconds * 2000),
     logLevel: 'off',
     openTelemetry: false,
     middleware: [
       // Past this point the SDK reports a host that never connects and a slow model as the same timeout.
       (request, next) =>
         next(request).catch((error: unknown) => {
-          throw error instanceof Error && error.name === 'AbortError' ? error : connectionError(host, error);
+          throw error instanceof Error && error.name === 'AbortError'
+            ? error
+            : connectionError(new URL(baseURL).host, error);
         }),
     ],
   };
-  const client = withoutVariable('ANTHROPIC_CUSTOM_HEADERS', () => new BaseAnthropic(options));
-  return {
-    complete: (request, listener, signal) => complete(client, factsOf(request.model), request, listener, signal),
-  };
-}
-
-async function complete(
-  client: BaseAnthropic,
-  facts: ModelFacts,
-  request: ModelRequest,
-  listener: Listener,
-  signal: AbortSignal,
-): Promise<ModelReply> {
-  // Claude models accept each other's thinking. Anything else that a relay serves gets only its own.
-  const origin = isClaude(request.model) ? client.baseURL : `${client.baseURL}#${request.model}`;
-  const builder = new ReplyBuilder(origin, (delta) => listener.onText(delta));
+  // No option stops the SDK from sending the headers in this variable, which may hold another program's secrets.
+  const inherited = process.env.ANTHROPIC_CUSTOM_HEADERS;
+  delete process.env.ANTHROPIC_CUSTOM_HEADERS;
   try {
-    const { data: events, response } = await client
-      .post<Stream<RawMessageStreamEvent>>('/v1/messages', {
-        body: requestBody(request, facts, origin),
-        headers: { 'content-type': 'application/json' },
-        stream: true,
-        signal,
-      })
-      .withResponse();
-    for await (const event of events) builder.add(event);
-    throwIfUnfinished(builder, response);
-  } catch (error) {
-    // The reply is whole even if the connection fails after the last event.
-    if (builder.complete && !signal.aborted) return builder.reply();
-    if (Object.values(builder.usage).some(Boolean)) listener.onWasted(builder.usage);
-    signal.throwIfAborted();
-    throw modelErrorOf(error);
+    return new BaseAnthropic(options);
+  } finally {
+    if (inherited !== undefined) process.env.ANTHROPIC_CUSTOM_HEADERS = inherited;
   }
-  return builder.reply();
 }
 
-function throwIfUnfinished(builder: ReplyBuilder, response: Response): void {
-  if (builder.complete) return;
-  const type = response.headers.get('content-type') ?? '';
-  throw /html|json/.test(type) ? notAStream(type) : unfinished();
-}
-
-function modelErrorOf(error: unknown): ModelError {
-  if (error instanceof ModelError) return error;
-  if (error instanceof APIConnectionTimeoutError) return stalled();
-  if (error instanceof APIConnectionError || !(error instanceof APIError)) return brokeOff(error);
-  const message = (typeof error.apiMessage === 'string' && error.apiMessage) || error.message;
-  const { status, headers } = error;
-  return refusalError({ status, codes: `${error.errorCode} ${error.type}`, message, headers });
+async function post(
+  client: BaseAnthropic,
+  { body, beta }: WireRequest,
+  errors: ErrorPatterns | undefined,
+  signal: AbortSignal,
+): Promise<Response> {
+  try {
+    const headers = { 'content-type': 'application/json', 'anthropic-beta': beta };
+    return await client.post('/v1/messages', { body, headers, stream: true, signal }).asResponse();
+  } catch (error) {
+    if (!(error instanceof APIError) || error.status === undefined) throw error;
+    const { status, headers, message } = error;
+    throw (
+      errorIn(error.error, errors, status, headers) ?? refusalError({ status, codes: '', message, headers }, errors)
+    );
+  }
 }

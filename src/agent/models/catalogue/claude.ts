@@ -58,6 +58,12 @@ export function isClaude(model: string): boolean {
   return parseName(model).words.some((word) => word === 'claude' || LINEUP.some(([family]) => family === word));
 }
 
+/** Whether its remarks between calls come as thinking blocks, and not as text. */
+export function writesNotes(model: string): boolean {
+  const { words, version } = parseName(model);
+  return words.includes('fable') || (!words.includes('haiku') && compareVersions(version, [5, 5]) >= 0);
+}
+
 export function claudeFacts(model: string): ModelFacts {
   const { words, version } = parseName(model);
   const family = LINEUP.filter(([name]) => words.includes(name));

@@ -17,11 +17,13 @@ const PRESETS = Object.keys(VENDORS) as Preset[];
 
 export function endpointOf(name: string, settings: ProviderConfig): Endpoint {
   const url = settings.baseUrl ? new URL(settings.baseUrl) : undefined;
-  const byHost = url && PRESETS.find((preset) => VENDORS[preset].hosts.test(url.host));
+  const byHost = url && PRESETS.find((preset) => VENDORS[preset].hosts?.test(url.host));
   const preset = settings.preset ?? byHost ?? PRESETS.find((each) => each === name.toLowerCase());
   if (settings.type === 'openai') {
     const baseUrl = chatRoot(url, VENDORS[preset ?? 'openai'].baseUrl, byHost !== undefined);
-    return { ...settings, baseUrl, vendor: preset, isOfficial: !url || byHost !== undefined };
+    const isOfficial = !url || byHost !== undefined;
+    const api = settings.api ?? (isOfficial && preset === 'openai' ? 'responses' : undefined);
+    return { ...settings, baseUrl, vendor: preset, isOfficial, api };
   }
   // Many relays print a final `/v1`, which the SDK adds by itself.
   const baseUrl = settings.baseUrl?.replace(/(\/+v1(\/messages)?)?\/*$/, '') ?? ANTHROPIC_URL;
@@ -33,7 +35,7 @@ export function endpointOf(name: string, settings: ProviderConfig): Endpoint {
 /** People paste a bare host as often as the whole address of the request. */
 function chatRoot(url: URL | undefined, usual: string, isVendorsHost: boolean): string {
   if (!url) return usual;
-  if (url.pathname !== '/') return url.href.replace(/\/chat\/completions$/, '');
+  if (url.pathname !== '/') return url.href.replace(/\/(chat\/completions|responses)$/, '');
   const { pathname } = new URL(usual);
   return new URL(isVendorsHost || pathname === '/' ? pathname : '/v1', url).href.replace(/\/$/, '');
 }

@@ -15,6 +15,8 @@ export interface ModelFacts {
   control: 'effort' | 'switch' | 'none';
   /** The thinking type that stands for `off` in Anthropic's API, if not `disabled`. */
   off?: 'between_tools';
+  /** Through chat completions, it takes tools only with thinking off. */
+  thinksOnlyInResponses?: boolean;
 }
 
 export interface ModelInfo extends ModelFacts {

@@ -39,13 +39,18 @@ const perMillion = z
   .pipe(usd);
 
 const entrySchema = z.object({
-  id: z.string().regex(/^\S{1,200}$/),
+  // Gemini lists `models/gemini-…`, and llama.cpp the name of a file.
+  id: z
+    .string()
+    .regex(/^\S.{0,199}$/)
+    .transform((id) => id.replace(/^models\/(?=gem)/, '')),
   lifecycle: maybe(z.string()),
   max_input_tokens: maybe(tokens),
   max_tokens: maybe(tokens),
   capabilities: maybe(capabilitiesSchema),
   context_length: maybe(tokens),
   max_model_len: maybe(tokens),
+  meta: maybe(z.object({ n_ctx: tokens })),
   top_provider: maybe(z.object({ max_completion_tokens: tokens })),
   architecture: maybe(z.object({ input_modalities: z.array(z.string()) })),
   supported_parameters: maybe(z.array(z.string())),
@@ -59,6 +64,12 @@ const entrySchema = z.object({
   ),
 });
 type Entry = z.output<typeof entrySchema>;
+
+const listSchema = z.object({
+  data: z.array(maybe(entrySchema)),
+  /** llama.cpp's second list. */
+  models: maybe(z.array(z.object({ model: z.string(), capabilities: z.array(z.string()) }))),
+});
 
 export async function fetchList({ type, baseUrl, apiKey = 'none', proxy }: Endpoint): Promise<ListedModel[]> {
   const url = type === 'anthropic' ? `${baseUrl}/v1/models?limit=1000` : `${baseUrl}/models`;
@@ -74,8 +85,11 @@ export async function fetchList({ type, baseUrl, apiKey = 'none', proxy }: Endpo
   });
   const body = await response.text();
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  const { data } = z.object({ data: z.array(maybe(entrySchema)) }).parse(JSON.parse(body));
-  return data.flatMap((entry) => (entry && isUsable(entry) ? [listedOf(entry)] : []));
+  const { data, models = [] } = listSchema.parse(JSON.parse(body));
+  const seeing = models.flatMap(({ model, capabilities }) => (capabilities.includes('multimodal') ? [model] : []));
+  return data.flatMap((entry) =>
+    entry && isUsable(entry) ? [{ ...listedOf(entry), ...(seeing.includes(entry.id) && { seesImages: true }) }] : [],
+  );
 }
 
 function isUsable({ id, lifecycle, supported_parameters }: Entry): boolean {
@@ -84,7 +98,7 @@ function isUsable({ id, lifecycle, supported_parameters }: Entry): boolean {
 
 function listedOf({ id, capabilities, pricing, ...entry }: Entry): ListedModel {
   const facts = {
-    contextTokens: entry.max_input_tokens ?? entry.context_length ?? entry.max_model_len,
+    contextTokens: entry.max_input_tokens ?? entry.context_length ?? entry.max_model_len ?? entry.meta?.n_ctx,
     outputTokens: entry.max_tokens ?? entry.top_provider?.max_completion_tokens,
     seesImages: capabilities?.image_input ?? entry.architecture?.input_modalities.includes('image'),
     price: pricing && {

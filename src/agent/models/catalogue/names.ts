@@ -24,6 +24,7 @@ const NICKNAMES: [RegExp, string][] = [
   [/海螺|稀宇/g, 'minimax'],
   [/克劳德/g, 'claude'],
   [/chatgpt/g, 'gpt'],
+  [/谷歌|双子座?/g, 'gemini'],
 ];
 
 export function parseName(name: string): ParsedName {

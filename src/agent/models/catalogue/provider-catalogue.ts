@@ -67,13 +67,18 @@ export class ProviderCatalogue {
     const usual = this.#vendor?.offeredModels ?? this.#maker?.ids ?? [];
     if (!isOfficial && chosen.length) return chosen;
     const families = new Set(usual.map((id) => parseName(id).family));
-    const isOurs = (id: string): boolean =>
-      usual.includes(id) || (!this.#vendor?.hasUnusableModels && families.has(parseName(id).family));
-    const related = listed.filter(isOurs);
+    const related = listed.filter((id) => families.has(parseName(id).family));
     // A relay may serve only some of what its maker has.
-    const known = isOfficial || !listed.length ? [...usual, ...related] : related;
+    const served = isOfficial || !listed.length ? [...usual, ...related] : related;
+    const known = served.filter((id) => this.#canCallTools(id));
     const all = this.#maker === CLAUDE ? [...known, ...chosen] : [...chosen, ...known];
     return all.length ? all : listed;
+  }
+
+  /** A relay may lack the Responses API, so a family there must not mean a model that needs it. */
+  #canCallTools(model: string): boolean {
+    const { thinksOnlyInResponses, levels } = this.describe(model);
+    return this.endpoint.api === 'responses' || !thinksOnlyInResponses || levels.includes('off');
   }
 }
 
@@ -83,6 +88,10 @@ function overridesOf(entry: ModelConfig | undefined): Partial<ModelFacts> {
   return {
     ...plain,
     ...(price && { price: { cacheRead: price.input, cacheWrite: price.input, ...price } }),
-    ...(levels?.length && { control: 'effort', levels: THINKING_LEVELS.filter((level) => levels.includes(level)) }),
+    ...(levels?.length && {
+      control: 'effort',
+      levels: THINKING_LEVELS.filter((level) => levels.includes(level)),
+      thinksOnlyInResponses: false,
+    }),
   };
 }

@@ -1,122 +1,112 @@
-import { APIConnectionError, APIError, OpenAI } from 'openai';
-import { Stream } from 'openai/core/streaming';
-import { fetchVia, proxyFor } from '../../../system/http.ts';
+// OpenAI has two APIs. Its own models need Responses in order to think and call tools together. Every other vendor
+// copies chat completions.
 import { parseJson } from '../../../system/json.ts';
 import type { Endpoint } from '../catalogue/endpoint.ts';
 import type { ModelFacts } from '../catalogue/facts.ts';
 import { type Dialect, dialectOf } from '../catalogue/vendors.ts';
 import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
-import { brokeOff, connectionError, notAStream, refusalError, stalled, unfinished } from '../errors.ts';
-import { withoutVariable } from '../wire.ts';
-import { chunkSchema } from './chunks.ts';
-import { errorIn } from './errors.ts';
-import { ReplyBuilder } from './reply.ts';
-import { requestBody } from './request.ts';
-
-class Client extends OpenAI {
-  /** Keeps the whole body. The SDK keeps only its `error`, which not every vendor has. */
-  protected override makeStatusError(
-    status: number,
-    body: object,
-    text: string | undefined,
-    headers: Headers,
-  ): APIError {
-    return new APIError(status, body, text, headers);
-  }
-}
+import { errorIn } from '../error-body.ts';
+import { connectionError, refusalError } from '../errors.ts';
+import { Extras } from '../extras.ts';
+import { type ReplyReader, streamReply } from '../stream.ts';
+import { fetchFor, SILENT_PATIENCE } from '../wire.ts';
+import { ChatReader } from './chat/reply.ts';
+import { chatBody } from './chat/request.ts';
+import { ResponseReader } from './responses/reply.ts';
+import { responsesBody } from './responses/request.ts';
 
 /** Makes no request. Throws a `Problem` for a proxy that cannot be used. */
 export async function connect(endpoint: Endpoint, factsOf: (model: string) => ModelFacts): Promise<Provider> {
-  const fetch = await fetchVia(proxyFor(endpoint.baseUrl, endpoint.proxy));
-  // Whatever is left out here, the SDK would take from the environment.
-  const options = {
-    baseURL: endpoint.baseUrl,
-    apiKey: endpoint.apiKey || 'none',
-    adminAPIKey: null,
-    organization: null,
-    project: null,
-    webhookSecret: null,
-    logLevel: 'off' as const,
-    maxRetries: 0,
-    // Our own timer comes first, so a timeout of the SDK's is one of connecting.
-    timeout: Math.ceil(endpoint.stallSeconds * 2000),
-    fetch,
-  };
-  const client = withoutVariable('OPENAI_CUSTOM_HEADERS', () => new Client(options));
-  return {
-    complete: (request, listener, signal) =>
-      complete(client, endpoint, factsOf(request.model), request, listener, signal),
-  };
+  await fetchFor(endpoint, 1);
+  return new OpenAiProvider(endpoint, factsOf);
 }
 
-async function complete(
-  client: Client,
-  endpoint: Endpoint,
-  facts: ModelFacts,
-  request: ModelRequest,
-  listener: Listener,
-  signal: AbortSignal,
-): Promise<ModelReply> {
-  signal.throwIfAborted();
-  const dialect = dialectOf(endpoint.vendor, request.model);
-  const origin = `${endpoint.baseUrl}/chat/completions#${request.model}`;
-  const body = requestBody(request, facts, dialect, origin);
-  const builder = new ReplyBuilder(request, dialect, body, origin, (delta) => listener.onText(delta));
+class OpenAiProvider implements Provider {
+  /** The API through which a relay has answered, for each model. */
+  readonly #working = new Map<string, Endpoint['api']>();
+  /** The models that have left their reasoning in the text, with no opening tag. */
+  readonly #thinkingAloud = new Set<string>();
+  /** An organisation that is not verified gets no summaries. */
+  readonly #summaries = new Extras(/reasoning.summar/i);
 
-  const attempt = new AbortController();
-  const stop = (): void => attempt.abort();
-  const idle = setTimeout(() => attempt.abort(stalled()), endpoint.stallSeconds * 1000);
-  signal.addEventListener('abort', stop);
-  let failure: ModelError | undefined;
-  try {
-    const headers = { 'content-type': 'application/json' };
-    const response = await client.post('/chat/completions', { body, headers, signal: attempt.signal }).asResponse();
-    await read(client, response, dialect, builder, () => idle.refresh());
-  } catch (error) {
-    failure = modelErrorOf(error, endpoint, dialect);
-  } finally {
-    clearTimeout(idle);
-    signal.removeEventListener('abort', stop);
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly factsOf: (model: string) => ModelFacts,
+  ) {}
+
+  async complete(request: ModelRequest, listener: Listener, signal: AbortSignal): Promise<ModelReply> {
+    const { model } = request;
+    const dialect = dialectOf(this.endpoint.vendor, model);
+    const chat = (): Promise<ModelReply> => this.#chat(request, dialect, listener, signal);
+    const respond = (): Promise<ModelReply> => this.#respond(request, dialect, listener, signal);
+    if (this.endpoint.api === 'responses') return respond();
+    const triesResponses = this.factsOf(model).thinksOnlyInResponses && this.#working.get(model) !== 'chat';
+    if (this.endpoint.api === 'chat' || !triesResponses) return chat();
+    try {
+      return await respond();
+    } catch (error) {
+      if (!(error instanceof ModelError && this.#mayLackResponses(model, error))) throw error;
+      const mayPass = error.failure === 'busy';
+      const reply = await chat().catch((second: unknown) => {
+        throw mayPass && second instanceof ModelError && second.failure === 'rejected' ? error : second;
+      });
+      if (!mayPass) this.#working.set(model, 'chat');
+      return reply;
+    }
   }
 
-  // If the connection fails after the model has finished, only the usage count is lost.
-  const reply = signal.aborted ? undefined : builder.reply();
-  if (reply) return reply;
-  if (builder.hasBegun) listener.onWasted(builder.usage());
-  signal.throwIfAborted();
-  throw attempt.signal.reason ?? failure ?? unfinished(builder.finishReason);
-}
-
-async function read(
-  client: Client,
-  response: Response,
-  { errors }: Dialect,
-  builder: ReplyBuilder,
-  onBytes: () => void,
-): Promise<void> {
-  const type = response.headers.get('content-type') ?? '';
-  if (/html|\/json/.test(type)) throw errorIn(parseJson(await response.text()), errors) ?? notAStream(type);
-  // SSE comment lines reset the idle timer, though the SDK hides them. They may be all that arrives while the model
-  // thinks.
-  const watched = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, stream) {
-      onBytes();
-      stream.enqueue(bytes);
-    },
-  });
-  const events = new Response(response.body?.pipeThrough(watched));
-  for await (const event of Stream.fromSSEResponse<unknown>(events, new AbortController(), client)) {
-    const chunk = chunkSchema.safeParse(event).data;
-    const error = chunk?.choices[0]?.delta?.content ? undefined : errorIn(event, errors);
-    if (error) throw error;
-    if (chunk) builder.add(chunk);
+  /** Some relays without the Responses API answer 404, and others 400, 500 or a web page. */
+  #mayLackResponses(model: string, { failure, isRateLimit }: ModelError): boolean {
+    if (failure === 'rejected' || failure === 'unreadable') return true;
+    return !this.#working.has(model) && (failure === 'unknown-model' || (failure === 'busy' && !isRateLimit));
   }
-}
 
-function modelErrorOf(error: unknown, { baseUrl }: Endpoint, { errors }: Dialect): ModelError {
-  if (error instanceof ModelError) return error;
-  if (error instanceof APIConnectionError) return connectionError(new URL(baseUrl).host, error.cause ?? error);
-  if (!(error instanceof APIError)) return brokeOff(error);
-  const { status, headers, message } = error;
-  return errorIn(error.error, errors, status, headers) ?? refusalError({ status, codes: '', message, headers }, errors);
+  async #chat(request: ModelRequest, dialect: Dialect, listener: Listener, signal: AbortSignal): Promise<ModelReply> {
+    const { model } = request;
+    const origin = `${this.endpoint.baseUrl}/chat/completions#${model}`;
+    const body = chatBody(request, this.factsOf(model), dialect, origin);
+    const thinksAloud = this.#thinkingAloud.has(model);
+    const reader = new ChatReader({ request, dialect, body, origin, thinksAloud }, listener.onText);
+    const reply = await this.#stream({ path: '/chat/completions', body, reader, dialect }, listener, signal);
+    if (reader.thoughtAloud) this.#thinkingAloud.add(model);
+    return reply;
+  }
+
+  #respond(request: ModelRequest, dialect: Dialect, listener: Listener, signal: AbortSignal): Promise<ModelReply> {
+    const { model } = request;
+    const origin = `${this.endpoint.baseUrl}/responses#${model}`;
+    return this.#summaries.send(model, async (withSummary) => {
+      const body = responsesBody(request, this.factsOf(model), origin, withSummary);
+      const reader = new ResponseReader({ request, body, origin, errors: dialect.errors }, listener.onText);
+      try {
+        return await this.#stream({ path: '/responses', body, reader, dialect }, listener, signal);
+      } finally {
+        if (reader.hasBegun) this.#working.set(model, 'responses');
+      }
+    });
+  }
+
+  async #stream(
+    { path, body, reader, dialect }: { path: string; body: string; reader: ReplyReader; dialect: Dialect },
+    listener: Listener,
+    signal: AbortSignal,
+  ): Promise<ModelReply> {
+    const { baseUrl, apiKey, stallSeconds } = this.endpoint;
+    const { errors } = dialect;
+    const fetch = await fetchFor(this.endpoint, dialect.worksSilently || path === '/responses' ? SILENT_PATIENCE : 1);
+    const send = async (signal: AbortSignal): Promise<Response> => {
+      const sent = { 'content-type': 'application/json', authorization: `Bearer ${apiKey || 'none'}` };
+      const response = await fetch(baseUrl + path, { method: 'POST', headers: sent, body, signal }).catch((error) => {
+        throw connectionError(new URL(baseUrl).host, error);
+      });
+      if (response.ok) return response;
+      const { status, headers } = response;
+      const text = await response.text().catch(() => '');
+      throw (
+        errorIn(parseJson(text), errors, status, headers) ??
+        refusalError({ status, codes: '', message: `${status} ${text}`.trim(), headers }, errors)
+      );
+    };
+    return streamReply({ send, reader, stallSeconds, errors }, listener, signal);
+  }
 }

@@ -1,7 +1,7 @@
 // An error's body has many shapes, and can come with status 200 or inside the stream.
 import { z } from 'zod';
-import type { ModelError } from '../contract.ts';
-import { type ErrorPatterns, refusalError } from '../errors.ts';
+import type { ModelError } from './contract.ts';
+import { type ErrorPatterns, refusalError } from './errors.ts';
 
 const word = z.union([z.string(), z.number()]).transform(String).catch('');
 
@@ -9,6 +9,8 @@ const flat = z.object({
   code: word,
   type: word,
   message: z.string(),
+  /** Anthropic's code. */
+  details: z.object({ error_code: z.string() }).optional().catch(undefined),
   /** OpenRouter's copy of what the model's own vendor said. */
   metadata: z.object({ raw: z.string() }).optional().catch(undefined),
 });
@@ -16,14 +18,16 @@ type Fault = z.output<typeof flat>;
 
 /** MiniMax's, in which 0 is success. */
 const baseResponse = z.object({ base_resp: z.object({ status_code: z.number().positive(), status_msg: word }) });
+const nested = z.object({ error: flat.extend({ message: word }) }).transform(({ error }): Fault => error);
 
 const faultSchema = z.union([
   baseResponse.transform(({ base_resp }): Fault => {
     return { code: String(base_resp.status_code), type: '', message: base_resp.status_msg };
   }),
-  z.object({ error: flat }).transform(({ error }) => error),
-  z.object({ error: z.string() }).transform(({ error }): Fault => ({ code: '', type: '', message: error })),
-  flat,
+  nested.refine(({ code, type, message }) => code || type || message),
+  z.object({ error: z.string().min(1) }).transform(({ error }): Fault => ({ code: '', type: '', message: error })),
+  // A chunk of a reply can have a `message` too.
+  flat.extend({ choices: z.null().optional() }),
 ]);
 
 /** The failure that `body` reports, if any. There is no status once the answer has begun as a success. */
@@ -33,9 +37,11 @@ export function errorIn(
   status?: number,
   headers?: Headers,
 ): ModelError | undefined {
-  const fault = faultSchema.safeParse(body).data;
+  // Gemini puts its error in a list.
+  const fault = faultSchema.safeParse(Array.isArray(body) ? body[0] : body).data;
   if (!fault) return undefined;
-  const { code, type, metadata } = fault;
+  const { type, metadata } = fault;
+  const code = fault.details?.error_code ?? fault.code;
   const message = metadata ? `${fault.message}: ${metadata.raw}` : fault.message;
   const implied = /^[45]\d\d$/.test(code) ? Number(code) : /^\d{4}$/.test(code) ? 400 : undefined;
   return refusalError({ status: status ?? implied, codes: `${code} ${type}`, message, headers }, own);

@@ -1,25 +1,25 @@
-import type { ThinkingLevel } from '../../../config/schema.ts';
-import type { ModelFacts } from '../catalogue/facts.ts';
-import type { Dialect } from '../catalogue/vendors.ts';
-import type { ModelRequest } from '../contract.ts';
-import { textBlocks } from '../history.ts';
-import { nearestLevel } from '../levels.ts';
-import { OUTPUT_TOKENS, wellFormedJson } from '../wire.ts';
+import type { ThinkingLevel } from '../../../../config/schema.ts';
+import type { ModelFacts } from '../../catalogue/facts.ts';
+import type { Dialect } from '../../catalogue/vendors.ts';
+import type { ModelRequest } from '../../contract.ts';
+import { textBlocks } from '../../history.ts';
+import { nearestLevel } from '../../levels.ts';
+import { outputLimit, parametersOf, wellFormedJson } from '../../wire.ts';
 import { translate } from './history.ts';
 
 /** The JSON text of a streaming request. */
-export function requestBody(request: ModelRequest, facts: ModelFacts, dialect: Dialect, origin: string): string {
-  const level = nearestLevel(facts, request.thinking);
+export function chatBody(request: ModelRequest, facts: ModelFacts, dialect: Dialect, origin: string): string {
   const hasTools = request.tools.length > 0 && !(request.forbidTools && dialect.lacksToolChoice);
+  const level = nearestLevel(facts, hasTools && facts.thinksOnlyInResponses ? 'off' : request.thinking);
   const tools = request.tools.map(({ name, description, schema }) => ({
     type: 'function',
-    function: { name, description, parameters: { properties: {}, ...schema, type: 'object' } },
+    function: { name, description, parameters: parametersOf(schema) },
   }));
   return wellFormedJson({
     model: request.model,
     stream: true,
     stream_options: { include_usage: true },
-    ...lengthLimit(level, facts, dialect),
+    [dialect.lengthField ?? 'max_tokens']: outputLimit(level, facts),
     ...thinkingFields(level, facts, dialect),
     ...dialect.extras?.(request.model, hasTools),
     ...(hasTools && { tools, ...(request.forbidTools && { tool_choice: 'none' }) }),
@@ -28,13 +28,6 @@ export function requestBody(request: ModelRequest, facts: ModelFacts, dialect: D
       ...translate(request.messages, { origin, seesImages: facts.seesImages }, dialect),
     ],
   });
-}
-
-/** Some vendors count the room for the reply against the context. */
-function lengthLimit(level: ThinkingLevel, { outputTokens, contextTokens }: ModelFacts, dialect: Dialect): object {
-  if (!outputTokens) return {};
-  const tokens = Math.min(OUTPUT_TOKENS[level], outputTokens, Math.floor(contextTokens / 4));
-  return { [dialect.lengthField ?? 'max_tokens']: tokens };
 }
 
 function thinkingFields(level: ThinkingLevel, { control }: ModelFacts, dialect: Dialect): object | undefined {

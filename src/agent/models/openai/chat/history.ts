@@ -4,13 +4,19 @@ import type {
   ChatCompletionMessageParam as WireMessage,
 } from 'openai/resources/chat/completions';
 import { z } from 'zod';
-import type { Image } from '../../../system/images.ts';
-import type { Dialect } from '../catalogue/vendors.ts';
-import type { AssistantBlock, Message, ResultBlock, UserBlock } from '../contract.ts';
-import { type Reader, repairHistory } from '../history.ts';
+import type { Image } from '../../../../system/images.ts';
+import type { Dialect } from '../../catalogue/vendors.ts';
+import type { AssistantBlock, Message, ResultBlock, UserBlock } from '../../contract.ts';
+import { type Reader, repairHistory } from '../../history.ts';
 
 /** The `data` of a reasoning block. `inline` is what came between `<think>` tags in the text. */
-const reasoningSchema = z.object({ text: z.string(), inline: z.string(), details: z.array(z.unknown()) });
+const reasoningSchema = z.object({
+  text: z.string(),
+  inline: z.string(),
+  details: z.array(z.unknown()),
+  /** Gemini's, one for each call. */
+  signatures: z.array(z.string()).optional(),
+});
 export type Reasoning = z.output<typeof reasoningSchema>;
 
 export function translate(messages: readonly Message[], reader: Reader, dialect: Dialect): WireMessage[] {
@@ -49,10 +55,11 @@ function assistantMessage(blocks: AssistantBlock[], dialect: Dialect): WireMessa
   const text = blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n');
   const calls = blocks
     .filter((block) => block.type === 'call')
-    .map(({ id, name, input }) => ({
+    .map(({ id, name, input }, at) => ({
       id,
       type: 'function' as const,
       function: { name, arguments: JSON.stringify(input) },
+      ...signed(reasoning?.signatures?.[at] || (at === 0 ? dialect.emptySignature : undefined)),
     }));
   return {
     role: 'assistant',
@@ -62,8 +69,14 @@ function assistantMessage(blocks: AssistantBlock[], dialect: Dialect): WireMessa
   };
 }
 
-function replayed(reasoning: Reasoning | undefined, { replay, emptyReplay }: Dialect): object {
-  const own = replay === 'reasoning_details' ? reasoning?.details : reasoning?.text;
-  const value = own?.length ? own : emptyReplay;
-  return replay && value !== undefined ? { [replay]: value } : {};
+function signed(thought_signature: string | undefined): object {
+  return thought_signature ? { extra_content: { google: { thought_signature } } } : {};
+}
+
+function replayed(reasoning: Reasoning | undefined, { replay = [], emptyReplay }: Dialect): object {
+  for (const field of replay) {
+    const value = field === 'reasoning_details' ? reasoning?.details : reasoning?.text;
+    if (value?.length) return { [field]: value };
+  }
+  return replay[0] && emptyReplay !== undefined ? { [replay[0]]: emptyReplay } : {};
 }
