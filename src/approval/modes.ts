@@ -33,6 +33,7 @@ const TABLE: Record<RiskKind, [ask: Level, autoEdit: Level, fullAuto: Level]> = 
   command:           ['ask',        'ask',        'run'],
   external:          ['ask',        'ask',        'run'],
   control:           ['ask',        'ask',        'run'],
+  'halt-other':      ['ask',        'ask',        'run'],
   install:           ['ask',        'ask',        'run'],
   settings:          ['ask',        'ask',        'run'],
   save:              ['ask',        'ask',        'run'],

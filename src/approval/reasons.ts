@@ -15,6 +15,7 @@ const REASONS: Record<RiskKind, (path: string) => Text> = {
     t('it is not built in, so Nodgate cannot tell what it does', '这不是内置工具，Nodgate 无法判断它会做什么'),
   delegate: () => t('it starts subtasks', '会启动子任务'),
   halt: () => t('it stops a process', '会停止一个进程'),
+  'halt-other': () => t('it stops a job that another session began', '会停止另一个会话启动的后台作业'),
   script: () => t('it runs a script in the sandbox', '会在沙箱中运行脚本'),
   'script-network': () => t('the script can use the network', '脚本可以访问网络'),
   control: () => t('it acts on this computer in your name', '会以你的身份操作这台电脑'),

@@ -16,6 +16,7 @@ export type RiskKind =
   | 'external'
   | 'delegate'
   | 'halt'
+  | 'halt-other'
   | 'script'
   | 'script-network'
   | 'install'

@@ -47,9 +47,9 @@ export class Checkpoints {
   }
 
   /** Call it after the write journal has recovered. */
-  start(): void {
+  start(jobs: Parameters<Recorder['recover']>[0] = []): void {
     this.#takeOverJournal().catch((error: unknown) => this.inputs.log.warn({ err: error }, 'undo data was not moved'));
-    this.recorder.recover();
+    this.recorder.recover(jobs);
     this.undoer.recover();
   }
 

@@ -8,6 +8,7 @@ import { messageOf } from '../i18n/problem.ts';
 import { isWithin } from '../system/paths.ts';
 import { pause } from '../system/pause.ts';
 import type { ToolResult } from '../tools/contract.ts';
+import type { Job } from '../tools/shell/job.ts';
 import { capture } from './capture.ts';
 import { statsAt } from './file-stats.ts';
 import type { MovedFile } from './move-aside.ts';
@@ -148,15 +149,22 @@ export class Recorder extends EventEmitter<Events> {
     );
   }
 
-  /** Call at start, after the write journal has recovered: records the changes of the calls that a kill cut off. */
-  recover(): void {
+  /**
+   * Call at start, after the write journal has recovered. Records the changes of the calls that a kill cut off, and goes
+   * on recording for the jobs that still run.
+   */
+  recover(jobs: Pick<Job, 'callId' | 'endedAt' | 'gone'>[]): void {
     const rows = this.deps.db.all<{ id: number; subject: string; alive_until: number }>('SELECT * FROM recordings');
-    const cutOff = rows.map(
-      ({ id, subject, alive_until: endedBy }): OpenRecording => ({ ...JSON.parse(subject), id, endedBy }),
-    );
-    for (const recording of cutOff) {
-      this.#track(recording);
+    const cutOff: OpenRecording[] = [];
+    for (const { id, subject, alive_until: aliveUntil } of rows) {
+      const recording: OpenRecording = { ...JSON.parse(subject), id };
+      const job = jobs.find(({ callId }) => callId === recording.callId);
+      const { closed } = this.#track(recording);
       for (const project of recording.projects) this.#recorderOf(project).open.add(recording);
+      if (job && job.endedAt === undefined) {
+        this.#continue(recording, job.gone);
+        void this.#watch(recording, closed.signal);
+      } else cutOff.push(Object.assign(recording, { endedBy: job?.endedAt ?? aliveUntil }));
     }
     this.#recovered = Promise.all(cutOff.map((recording) => this.#end(recording)));
   }

@@ -3,6 +3,7 @@ import type { Command } from './contract.ts';
 import { costCommand } from './cost.ts';
 import { folderCommand } from './folder.ts';
 import { helpCommands } from './help.ts';
+import { jobsCommand } from './jobs.ts';
 import type { CommandParts } from './parts.ts';
 import { projectCommand } from './project.ts';
 import { rulesCommand } from './rules.ts';
@@ -18,6 +19,7 @@ const FACTORIES: ((parts: CommandParts) => Command | Command[])[] = [
   sessionCommands,
   projectCommand,
   statusCommand,
+  jobsCommand,
   cardCommands,
   settingCommands,
   costCommand,

@@ -3,19 +3,18 @@ import { clipped, duration } from '../i18n/format.ts';
 import { code, plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
-import type { Person } from '../outbox/chats.ts';
 import { inRows, type Outgoing } from '../outbox/message.ts';
 import { projectName } from '../system/project.ts';
 import type { Command } from './contract.ts';
 import type { CommandParts } from './parts.ts';
 import { titleOf } from './session-title.ts';
-import { stopCommand, stopWork } from './stop.ts';
+import { stopCommand } from './stop.ts';
 
 const MAX_LISTED = 8;
 
 type Dependencies = Pick<
   CommandParts,
-  'agent' | 'sessions' | 'chatSessions' | 'projects' | 'turns' | 'chats' | 'gate' | 'background'
+  'agent' | 'sessions' | 'chatSessions' | 'projects' | 'turns' | 'chats' | 'gate' | 'jobs'
 >;
 
 /** Moves groups and guests' chats out of a session, so that they never see what is then said in private. */
@@ -29,8 +28,7 @@ export function makePrivate(
 }
 
 export function sessionCommands(deps: Dependencies): Command[] {
-  const { agent, sessions, chatSessions, projects, turns, gate, background } = deps;
-  const startedBy = (person: Person, turnId: number): boolean => turns.byId(turnId).person?.id === person.id;
+  const { agent, sessions, chatSessions, projects, turns, gate } = deps;
 
   const listing = (found: Session[], current: Session): Outgoing => {
     if (found.length === 0)
@@ -64,10 +62,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
       run: (invocation) => {
         const { args, session, person, chat } = invocation;
         const turn = turns.current(session.id);
-        const othersWork =
-          (turn && turn.person?.id !== person.id) ||
-          background.running(session.id).some(({ turnId }) => !startedBy(person, turnId));
-        if (othersWork && !person.owner) {
+        if (turn && turn.person?.id !== person.id && !person.owner) {
           return {
             toast: t(
               "Someone else's task is still going. Try again when it ends.",
@@ -75,7 +70,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
             ),
           };
         }
-        const stopped = stopWork(deps, invocation);
+        const stopped = agent.stop(session.id, person);
         gate.revokeAll(session.id);
         chatSessions.begin(chat);
         const text = stopped

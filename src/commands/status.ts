@@ -28,7 +28,7 @@ type Dependencies = Pick<
   | 'cards'
   | 'gate'
   | 'outbox'
-  | 'background'
+  | 'jobs'
   | 'channels'
   | 'projects'
   | 'trust'
@@ -74,8 +74,7 @@ function undeliveredLine({ address, count, failed, reason }: Undelivered): Text 
 }
 
 export function statusCommand(deps: Dependencies): Command {
-  const { db, settings, turns, models, budget, cards, gate, outbox, background, channels, projects, trust, probe } =
-    deps;
+  const { db, settings, turns, models, budget, cards, gate, outbox, jobs, channels, projects, trust, probe } = deps;
   return {
     name: 'status',
     summary: t('Show what is going on', '查看当前状态'),
@@ -90,7 +89,7 @@ export function statusCommand(deps: Dependencies): Command {
       const folder = code(tildePath(cwd));
       const project = containment?.project ?? projects.of(session);
       const waiting = cards.waiting().length;
-      const processes = background.running(session.id).length;
+      const running = jobs.running().length;
       const today = dollars(budget.spentIn(1));
       const title = titleOf(session);
       const summary = joined([
@@ -106,7 +105,7 @@ export function statusCommand(deps: Dependencies): Command {
         project !== undefined &&
           projectLine(project, trust.has(project), containment?.trusted === true && probe.works()),
         t(`Folder: ${folder}`, `文件夹：${folder}`),
-        processes > 0 && t(`Background processes: ${processes}`, `后台进程：${processes} 个`),
+        running > 0 && t(`Jobs running: ${running} (/jobs)`, `后台作业：${running} 个（/jobs）`),
         waiting > 0 && t(`Cards waiting: ${waiting} (/pending)`, `待处理卡片：${waiting} 张（/pending）`),
         t(`Spent today: ${today}`, `今日花费：${today}`),
       ]);

@@ -1,46 +1,48 @@
-import { joined, t } from '../i18n/text.ts';
-import { pack } from '../outbox/address.ts';
+import { joined, type Text, t } from '../i18n/text.ts';
+import type { Person } from '../outbox/chats.ts';
+import { ON_REQUEST } from '../tools/shell/job.ts';
 import type { Command, Invocation } from './contract.ts';
+import { runningJobs } from './jobs.ts';
 import type { CommandParts } from './parts.ts';
 import { titleOf } from './session-title.ts';
 
-type Dependencies = Pick<CommandParts, 'agent' | 'sessions' | 'turns' | 'background'>;
+type Dependencies = Pick<CommandParts, 'agent' | 'sessions' | 'turns' | 'jobs'>;
 
-/** Returns whether there was any work to stop. */
-export function stopWork(
-  { agent, sessions, turns, background }: Dependencies,
-  { session, person, chat }: Invocation,
-): boolean {
-  // A guest's turn moves the chat to a new session, and leaves its processes in the old one.
-  const earlier =
-    session.guest === undefined
-      ? []
-      : background.sessionsWithAny().filter((id) => pack(sessions.byId(id).address) === pack(chat));
-  const stopped = [session.id, ...earlier].map((id) =>
-    background.stopSession(id, (turnId) => person.owner || turns.byId(turnId).person?.id === person.id),
-  );
-  return agent.stop(session.id, person) || stopped.some((count) => count > 0);
-}
+const STILL_RUNNING = t('Still running in the background:', '仍在后台运行：');
 
 export function stopCommand(deps: Dependencies): Command {
-  const { agent, sessions, turns } = deps;
+  const { agent, sessions, turns, jobs } = deps;
+
+  /** Stops a session's task in hand, with the jobs that this task began. Returns whether there was any work. */
+  const stopTask = (sessionId: number, person: Person): boolean => {
+    const turn = turns.current(sessionId);
+    const stopped = agent.stop(sessionId, person);
+    if (turn && turns.byId(turn.id).state === 'ended')
+      for (const job of jobs.running()) if (job.turnId === turn.id) void jobs.stop(job.id, ON_REQUEST);
+    return stopped;
+  };
+
+  /** Nothing if there was no work. */
+  const stopWork = ({ session, chat, person, cancelledEarlier }: Invocation): Text | undefined => {
+    if (stopTask(session.id, person) || cancelledEarlier) return t('⏹ Stopped.', '⏹ 已停止。');
+    // This session is idle, so the stop is for an automation's run, or for a task that /switch left running here.
+    const others = [...new Set(turns.at(chat).map(({ rootSessionId }) => rootSessionId))];
+    const titles = others.filter((id) => stopTask(id, person)).map((id) => titleOf(sessions.byId(id)));
+    return titles.length > 0 ? joined([t('⏹ Stopped: ', '⏹ 已停止：'), joined(titles, ' · ')], '') : undefined;
+  };
+
   return {
     name: 'stop',
     summary: t('Stop the task in hand', '停止当前任务'),
     guests: true,
     urgent: true,
     run: (invocation) => {
-      const { chat, person, cancelledEarlier } = invocation;
-      if (stopWork(deps, invocation) || cancelledEarlier) return { text: t('⏹ Stopped.', '⏹ 已停止。') };
-      // This session is idle, so the stop is for an automation's run, or for a task that /switch left running here.
-      const others = [...new Set(turns.at(chat).map(({ rootSessionId }) => rootSessionId))];
-      const titles = others.filter((id) => agent.stop(id, person)).map((id) => titleOf(sessions.byId(id)));
-      if (titles.length > 0) return { text: joined([t('⏹ Stopped: ', '⏹ 已停止：'), joined(titles, ' · ')], '') };
-      return {
-        toast: person.owner
-          ? t('Nothing is running.', '现在没有正在进行的任务。')
-          : t('Nothing of yours is running.', '现在没有你的任务。'),
-      };
+      const text = stopWork(invocation);
+      const idle = invocation.person.owner
+        ? t('Nothing is running.', '现在没有正在进行的任务。')
+        : t('Nothing of yours is running.', '现在没有你的任务。');
+      const heading = joined([text ?? t('No task is in hand.', '现在没有正在进行的任务。'), STILL_RUNNING]);
+      return runningJobs(deps, invocation, heading) ?? (text ? { text } : { toast: idle });
     },
   };
 }

@@ -7,6 +7,7 @@ import { code, plainText } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import type { Outgoing } from '../outbox/message.ts';
+import { TRUST_ENDED } from '../sandbox/project-sandboxes.ts';
 import { realPath, tildePath } from '../system/paths.ts';
 import { projectName, projectOf } from '../system/project.ts';
 import { answerCard } from './answer.ts';
@@ -20,22 +21,9 @@ const USAGE = t(
   '`/trust` 信任当前项目，`/trust off [项目]` 取消信任。\n`/trust list` 查看已信任的项目。\n`/trust remove <网站或文件>` 收回一项许可。',
 );
 
-type Dependencies = Pick<
-  CommandParts,
-  'db' | 'trust' | 'probe' | 'gate' | 'cards' | 'settings' | 'background' | 'sandboxes' | 'agent'
->;
+type Dependencies = Pick<CommandParts, 'db' | 'trust' | 'probe' | 'gate' | 'cards' | 'settings' | 'jobs' | 'sandboxes'>;
 
-export function trustCommand({
-  db,
-  trust,
-  probe,
-  gate,
-  cards,
-  settings,
-  background,
-  sandboxes,
-  agent,
-}: Dependencies): Command {
+export function trustCommand({ db, trust, probe, gate, cards, settings, jobs, sandboxes }: Dependencies): Command {
   const projectAt = ({ session }: Invocation): string => projectOf(settings.rights(session).cwd);
   const shown = (path: string): string => code(tildePath(path));
 
@@ -136,9 +124,8 @@ export function trustCommand({
           `${typed ? code(clipped(typed, 80)) : shown(project)} 未被信任。用 \`/trust list\` 查看列表。`,
         ),
       };
-    const stopped = background.stopTrustedIn(project);
-    for (const { id, sessionId } of stopped)
-      agent.note(sessionId, `Background process ${id} was stopped, because an owner ended the project's trust.`);
+    const stopped = jobs.running().filter(({ sandbox }) => sandbox?.order.trusted && sandbox.order.project === project);
+    for (const { id } of stopped) void jobs.stop(id, TRUST_ENDED);
     db.afterCommit(() => void sandboxes.endTrust(project));
     return {
       text: joined([
@@ -146,8 +133,7 @@ export function trustCommand({
           `${shown(project)} is no longer trusted, so edits and commands there ask as before.`,
           `已取消信任 ${shown(project)}，其中的修改和命令恢复询问。`,
         ),
-        stopped.length > 0 &&
-          t(`Background processes stopped: ${stopped.length}`, `已停止 ${stopped.length} 个后台进程。`),
+        stopped.length > 0 && t(`Jobs stopped: ${stopped.length}`, `已停止 ${stopped.length} 个后台作业。`),
       ]),
     };
   };

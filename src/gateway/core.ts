@@ -11,15 +11,17 @@ import type { Text } from '../i18n/text.ts';
 import { SandboxProbe } from '../sandbox/probe.ts';
 import { ProjectSandboxes } from '../sandbox/project-sandboxes.ts';
 import { RunningSandboxes } from '../sandbox/running.ts';
+import { projectOf } from '../system/project.ts';
 import { FileSender } from '../tools/chat/file-sender.ts';
 import { Journal } from '../tools/files/journal.ts';
-import { BackgroundProcesses } from '../tools/shell/background.ts';
 import { type Confine, confinement } from '../tools/shell/confinement.ts';
 import { commandEnvironment, ownersEnvironment } from '../tools/shell/environment.ts';
+import { Jobs } from '../tools/shell/jobs.ts';
 import type { Base } from './base.ts';
 import { Channels } from './channels.ts';
 import { Connectors } from './connectors.ts';
 import type { FeatureServices } from './feature.ts';
+import { reportJob } from './job-reports.ts';
 import { People } from './people.ts';
 import { SystemMessages } from './system-messages.ts';
 
@@ -40,7 +42,7 @@ export interface Core extends Base, AgentParts, Pick<Host, 'announce'> {
   systemMessages: SystemMessages;
   liveCards: LiveCards;
   journal: Journal;
-  background: BackgroundProcesses;
+  jobs: Jobs;
   /** Wraps a command in the sandbox, if the config asks for that. */
   confine: Confine;
   sandboxes: ProjectSandboxes;
@@ -69,20 +71,28 @@ export function createCore(base: Base, host: Host): Core {
     userHome: homedir(),
     env: (folder) => commandEnvironment(env(), folder),
   });
-  const files = new FileSender(db, outbox, {
-    has: (path) => gate.secrets.has(path),
-    mask: (text) => gate.secrets.mask(base.mask(text)),
-  });
+  const maskAll = (text: string): string => gate.secrets.mask(base.mask(text));
+  const files = new FileSender(db, outbox, { has: (path) => gate.secrets.has(path), mask: maskAll });
   const checkpoints = new Checkpoints({ ...base, gate, env: ownersEnv });
   const agent = assembleAgent({ ...base, cards, gate, files, trust, probe, runningSandboxes, checkpoints });
   const systemMessages = new SystemMessages({ ...agent, people });
+  const jobs = new Jobs({
+    ...base,
+    maskIn: async (folder) => {
+      // After a restart, no call may have looked there yet.
+      if (folder) await gate.secrets.refresh([projectOf(folder)], env(), new AbortController().signal);
+      return maskAll;
+    },
+    onEnd: (job) => reportJob(agent, job),
+    onError: (error) => base.log.warn({ err: error }, "a job's end is left for the next start"),
+  });
   return {
     ...base,
     ...agent,
     ...{ env, announce, people, channels, systemMessages, liveCards },
     connectors: new Connectors({ ...agent, channels }),
     journal: new Journal(db),
-    background: new BackgroundProcesses(db, (ended) => systemMessages.processEnded(ended)),
+    jobs,
     confine: confinement({ isOn: () => config().sandbox.commands, privatePaths: () => gate.privatePaths(), env }),
     sandboxes: new ProjectSandboxes({ ...base, ...agent, liveCards, env: ownersEnv }),
     services: {},

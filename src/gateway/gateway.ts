@@ -45,20 +45,8 @@ function createDelivery(core: Core, notices: Notices, features: Feature[]): Deli
 export async function startGateway(base: Base, factories: FeatureFactory[], host: Host): Promise<Gateway> {
   // Build
   const core = createCore(base, host);
-  const {
-    home,
-    store,
-    log,
-    events,
-    channels,
-    models,
-    agent,
-    journal,
-    checkpoints,
-    sandboxes,
-    background,
-    systemMessages,
-  } = core;
+  const { home, store, log, events, channels, models, agent, journal, checkpoints, sandboxes, jobs, systemMessages } =
+    core;
   const notices = new Notices(core);
   events.on('turnReported', (report) => notices.report(report));
   reportChanges(core);
@@ -103,9 +91,10 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     for (const feature of features) feature.onClockSetBack?.(ms);
   });
   journal.recover();
-  checkpoints.start();
   core.liveCards.recover();
-  background.recover();
+  const earlierJobs = jobs.recover();
+  checkpoints.start(earlierJobs);
+  await sandboxes.resume(earlierJobs);
   agent.recover();
   storage.start();
   channels.sync(wiring);
@@ -145,7 +134,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
       await agent.close();
       for (const feature of features) feature.disconnect?.();
       checkpoints.close();
-      background.close();
+      jobs.close();
       sandboxes.close();
       await Promise.race([delivery.idle(), sleep(FLUSH_WITHIN_MS, undefined, { ref: false })]);
       delivery.close();

@@ -1,6 +1,5 @@
-// Messages that the gateway itself sends: about a config edit, an undelivered message, or a process that ended.
+// Messages that the gateway itself sends: about a config edit or an undelivered message.
 import type { AgentParts } from '../agent/assemble.ts';
-import { lateOutput, notice, quoted } from '../agent/blocks.ts';
 import type { Address } from '../channels/contract.ts';
 import { isLocalChannel } from '../channels/list.ts';
 import { toPlainText } from '../channels/markdown/plain.ts';
@@ -12,7 +11,6 @@ import { both, joined, type Text, t } from '../i18n/text.ts';
 import { inLanguage, type MessageText } from '../outbox/message.ts';
 import type { PendingMessage } from '../outbox/queue.ts';
 import { ROBOTS } from '../outbox/robots.ts';
-import type { EndedProcess } from '../tools/shell/background.ts';
 import { type People, tellOwners } from './people.ts';
 
 /** The outbox key of every message that reports a lost one, so that its own loss is not reported in the same chat. */
@@ -63,28 +61,6 @@ export class SystemMessages {
     const { channel } = address;
     const intro = t(`↪️ This cannot be delivered on ${channel} right now:`, `↪️ 以下内容暂时无法通过 ${channel} 送达：`);
     if (elsewhere.length > 0) outbox.forwardHeld(address, elsewhere, { text: intro, tone: 'quiet' });
-  }
-
-  processEnded({ sessionId, id, command, outcome, tail, lost }: EndedProcess): void {
-    const { agent, sessions, outbox } = this.deps;
-    const { address, title } = sessions.byId(sessionId);
-    // An external client's session has no title, and no model may start working there.
-    if (title === undefined) return;
-    const summary = clipped(command.replace(/\s+/g, ' '), 120);
-    const news = `Background process ${id} (${quoted(summary)}) has ended. ${outcome}`;
-    if (!lost) {
-      const blocks = [notice(`${news} Tell the person briefly.`), lateOutput(tail)];
-      agent.tell(sessionId, { address, summary, blocks });
-      return;
-    }
-    // The model is not woken: a restart must not spend money or start the process again by itself.
-    agent.note(sessionId, news);
-    outbox.send(address, {
-      text: t(
-        `⚠️ The background command ${code(summary)} ended when Nodgate stopped.`,
-        `⚠️ 后台命令 ${code(summary)} 已随 Nodgate 停止而结束。`,
-      ),
-    });
   }
 
   #reportLoss({ address, sessionId, key, file, message }: PendingMessage, reason: Text): void {

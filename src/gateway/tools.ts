@@ -15,7 +15,7 @@ export function builtInTools({
   gate,
   outbox,
   journal,
-  background,
+  jobs,
   files,
   env,
   confine,
@@ -26,7 +26,7 @@ export function builtInTools({
     ...shellTools({
       env,
       screen: (...given) => gate.screen(...given),
-      background,
+      jobs,
       confine,
       enterSandbox: (...given) => sandboxes.enter(...given),
     }),

@@ -29,12 +29,14 @@ export interface JudgeDependencies {
   liveCards: LiveCards;
 }
 
-interface JudgedCommand {
+export type Asker = Pick<CallContext, 'sessionId' | 'callId' | 'address' | 'mask'>;
+
+export interface JudgedCommand {
   /** Masked. */
   line: string;
   order: SandboxOrder;
   /** Without it nobody is asked, and a host that would need a card is refused. */
-  context?: CallContext;
+  context?: Asker;
   /** Called when it first reaches anything outside. */
   onFirstConnection(): void;
 }
@@ -130,7 +132,7 @@ export class ConnectionJudge {
     return new Refusal(note);
   }
 
-  async #ask(site: Site, rule: string | undefined, context: CallContext): Promise<boolean> {
+  async #ask(site: Site, rule: string | undefined, context: Asker): Promise<boolean> {
     if (this.#waiting++ === 0) this.#waitingSince = performance.now();
     const isNeeded = (): boolean => !!rule || !this.#isGranted(site);
     const { kind } = await this.deps.liveCards
@@ -151,7 +153,7 @@ export class ConnectionJudge {
     return isAllowed;
   }
 
-  #cardFor({ name, where }: Site, rule: string | undefined, context: CallContext): CardContent {
+  #cardFor({ name, where }: Site, rule: string | undefined, context: Asker): CardContent {
     const { line, order } = this.command;
     const { project } = order;
     const shown = context.mask(name);

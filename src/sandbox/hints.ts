@@ -29,13 +29,11 @@ const TSX_SOCKET = /listen EPERM.*\/tsx-/;
 const YARN_OFFLINE = /don't appear to have an internet connection/;
 const OTHER_PNPM_STORE = /ERR_PNPM_(UNEXPECTED_STORE|ABORTED_REMOVE_MODULES_DIR)/;
 const WRITES_TMP = /(>|tee|-o) ?\/tmp\/[^/\s]+(\s|$)/;
-const LEAVES_RUNNING = /\bnohup\b|&\s*($|disown)/;
 
 interface Ended {
   line: string;
   output: string;
   failed: boolean;
-  isBackground: boolean;
   /** It is the task's first command that could have read a secret file. */
   isFirst?: boolean;
 }
@@ -86,11 +84,7 @@ function secretsMissedIn(output: string, failed: boolean, { secretFiles }: Sandb
   return failed && output.split('\n').some(lacksSetting) ? secretFiles : [];
 }
 
-export function hintsFor(
-  { line, output, failed, isBackground, isFirst }: Ended,
-  order: SandboxOrder,
-  view: SandboxView,
-): string[] {
+export function hintsFor({ line, output, failed, isFirst }: Ended, order: SandboxOrder, view: SandboxView): string[] {
   const { project, secretsInHistory } = view;
   const tail = output.slice(-OUTPUT_LENGTH);
   const blocks = blocksIn(tail, failed, view);
@@ -116,9 +110,6 @@ export function hintsFor(
       `The sandbox hides ${whyNoHistory}. A line of only read-only commands, such as git log, is not affected while no other command runs.`,
     order.looksAtMachine &&
       "It saw the sandbox's processes, mounts and network, not this computer's. To see those, use a line that only reads, and names no file of the project.",
-    !isBackground &&
-      LEAVES_RUNNING.test(line) &&
-      'Whatever it left running has ended with the sandbox. To keep a process, use background: true.',
     !failed && WRITES_TMP.test(line) && 'What it wrote in /tmp is gone, since each command has its own. Use $TMPDIR.',
   ].filter((hint) => typeof hint === 'string');
 }

@@ -18,6 +18,10 @@ interface Answer extends HolderReply {
   handle: unknown;
 }
 
+function entering(nsenter: string, pid: number): string[] {
+  return [nsenter, '--target', String(pid), '--user', '--net', '--preserve-credentials', '--'];
+}
+
 export class Namespace {
   /** The holder's process, whose entry in /proc shows the namespace. */
   pid = 0;
@@ -46,15 +50,17 @@ export class Namespace {
     holder.on('error', gone).on('close', gone);
   }
 
-  static async start(env: NodeJS.ProcessEnv): Promise<Namespace> {
+  /** Makes a new one, or opens the one that the process `within` is in. */
+  static async start(env: NodeJS.ProcessEnv, within?: number): Promise<Namespace> {
     const nsenter = findProgram(['nsenter'], env);
     if (!nsenter) throw new Problem(NO_NSENTER);
-    const args = [
-      ...['--unshare-user', '--unshare-net', '--die-with-parent', '--dev-bind', '/', '/'],
+    const making = [
+      ...['bwrap', '--unshare-user', '--unshare-net', '--die-with-parent', '--dev-bind', '/', '/'],
       // Only in its own namespace, where it stands in for this machine's low ports too.
-      ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE', '--', ...ownProgram('network-holder')],
+      ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE', '--'],
     ];
-    const holder = spawn('bwrap', args, {
+    const [program = '', ...args] = within === undefined ? making : entering(nsenter, within);
+    const holder = spawn(program, [...args, ...ownProgram('network-holder')], {
       cwd: '/',
       env: { PATH: env.PATH },
       detached: true,
@@ -67,7 +73,7 @@ export class Namespace {
 
   /** The words that start a program in it. If the id now names an ordinary process, they fail: nobody may enter their own user namespace. */
   get enter(): string[] {
-    return [this.nsenter, '--target', String(this.pid), '--user', '--net', '--preserve-credentials', '--'];
+    return entering(this.nsenter, this.pid);
   }
 
   async listen(host: string, port: number): Promise<Server> {

@@ -6,7 +6,7 @@ import { type Connect, startProxy } from '../system/judging-proxy.ts';
 import type { ProjectNetworkEntry } from '../system/sandbox/policy.ts';
 import { Namespace } from './namespace.ts';
 import { PortBridge } from './port-bridge.ts';
-import { connectingProcess } from './tcp-table.ts';
+import { connectingGroups } from './tcp-table.ts';
 
 const UPDATE_EVERY_MS = 300;
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
@@ -14,9 +14,10 @@ const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 export interface Member {
   /** Judges a connection to the outside, and makes it if it is allowed. */
   connect: Connect;
-  isBackground: boolean;
-  /** The process from which the command descends, once it has started. */
-  pid?: number;
+  /** Only a job's ports are opened on this machine. */
+  isJob: boolean;
+  /** Its process group, once it has started. */
+  group?: number;
 }
 
 export interface Membership extends ProjectNetworkEntry {
@@ -53,26 +54,28 @@ export class ProjectNetwork {
       new PortBridge(namespace, {
         connectOut: (port, from) => this.#connectOut(namespace, port, from),
         proxyPorts: () => [...this.#members.values()],
-        hasBackgroundCommand: () => [...this.#members.keys()].some(({ isBackground }) => isBackground),
+        hasJob: () => [...this.#members.keys()].some(({ isJob }) => isJob),
       });
   }
 
-  static async start(env: NodeJS.ProcessEnv): Promise<ProjectNetwork> {
-    return new ProjectNetwork(process.platform === 'linux' ? await Namespace.start(env) : undefined);
+  /** Makes a new one, or opens the one that the process `within` is in. */
+  static async start(env: NodeJS.ProcessEnv, within?: number): Promise<ProjectNetwork> {
+    return new ProjectNetwork(process.platform === 'linux' ? await Namespace.start(env, within) : undefined);
   }
 
   get isAlive(): boolean {
     return this.namespace?.isAlive ?? true;
   }
 
-  async join(member: Member): Promise<Membership> {
+  async join(member: Member, proxyPort = 0): Promise<Membership> {
     const bridge = this.#bridge;
     const connect: Connect = async (url, signal) =>
       bridge && LOOPBACK.includes(hostOf(url)) && (await bridge.isOwnPort(portOf(url)))
         ? bridge.connectIn(portOf(url))
         : member.connect(url, signal);
-    await bridge?.update();
-    const proxy = await startProxy(connect, await this.namespace?.listen('127.0.0.1', 0));
+    // A free port must be chosen after the stand-ins have theirs, and a known one be taken before.
+    if (proxyPort === 0) await bridge?.update();
+    const proxy = await startProxy(connect, await this.namespace?.listen('127.0.0.1', proxyPort), proxyPort);
     this.#members.set(member, proxy.port);
     this.#keepUpdating();
     return {
@@ -83,7 +86,7 @@ export class ProjectNetwork {
         proxy.close();
         this.#members.delete(member);
         // The ports of its servers are free on this machine by the time that anyone hears of its end.
-        if (member.isBackground) await bridge?.update();
+        if (member.isJob) await bridge?.update();
       },
     };
   }
@@ -108,8 +111,8 @@ export class ProjectNetwork {
     const gone = new AbortController();
     from.once('close', () => gone.abort());
     const members = [...this.#members.keys()];
-    const lineage = members.length > 1 ? await connectingProcess(pid, from.remotePort ?? 0) : undefined;
-    const member = lineage ? members.find((each) => lineage.includes(each.pid ?? 0)) : members[0];
+    const groups = members.length > 1 ? await connectingGroups(pid, from.remotePort ?? 0) : undefined;
+    const member = groups ? members.find((each) => groups.includes(each.group ?? -1)) : members[0];
     if (!member) throw new Error('Its command has ended.');
     return member.connect(new URL(`http://localhost:${port}`), gone.signal);
   }

@@ -1,5 +1,5 @@
 // Makes localhost work both ways between this machine and a project's network namespace. Each port of the machine has
-// a stand-in inside, where a connection is judged. Each port of a background server has a stand-in outside.
+// a stand-in inside, where a connection is judged. Each port of a job has a stand-in outside.
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
 import type { Namespace } from './namespace.ts';
@@ -14,7 +14,7 @@ interface Owner {
   connectOut(port: number, from: Socket): Promise<Socket>;
   /** Ports inside that are the gateway's own. */
   proxyPorts(): number[];
-  hasBackgroundCommand(): boolean;
+  hasJob(): boolean;
 }
 
 export class PortBridge {
@@ -58,7 +58,7 @@ export class PortBridge {
     const [machines, projects] = await Promise.all([localPorts('self'), localPorts(this.namespace.pid)]);
     for (const port of this.#outside.keys()) machines.delete(port);
     for (const port of [...this.#inside.keys(), ...this.owner.proxyPorts()]) projects.delete(port);
-    const published = this.owner.hasBackgroundCommand() ? [...projects].filter((port) => port >= FIRST_OPEN_PORT) : [];
+    const published = this.owner.hasJob() ? [...projects].filter((port) => port >= FIRST_OPEN_PORT) : [];
     await this.#standIn(
       this.#inside,
       [...machines].filter((port) => !projects.has(port)),

@@ -1,40 +1,37 @@
+import { readlinkSync } from 'node:fs';
+import type { Logger } from 'pino';
 import { grantOf } from '../approval/card.ts';
 import type { Cards } from '../approval/cards.ts';
 import { isLive } from '../approval/live-cards.ts';
+import { attempt } from '../approval/shell/disk.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
+import type { Mask } from '../i18n/mask.ts';
 import { Problem } from '../i18n/problem.ts';
 import type { CallContext, SandboxOrder } from '../tools/contract.ts';
 import type { RunCommand } from '../tools/shell/command.ts';
-import type { ProjectNetwork } from './network.ts';
+import type { Job, StopReason } from '../tools/shell/job.ts';
+import { Networks } from './networks.ts';
 import type { SandboxProbe } from './probe.ts';
 import type { PathDependencies } from './project-paths.ts';
-import type { RunDependencies } from './run.ts';
-import { type RunningCommand, type RunningSandboxes, replacedOutcome, watchReplacing } from './running.ts';
+import type { RunningCommand } from './running.ts';
 import { pruneStorage, removeStorage, storageOf } from './storage.ts';
+import type { SupervisorDependencies } from './supervisor.ts';
 import type { Launch, UnattendedOrder } from './unattended.ts';
 
-/** A network costs a process, so it is closed soon after its last command. */
-const IDLE_MS = 60_000;
 /** Git replaces it all the time, and the real one holds no secret. */
 const GIT_INDEX = /\/\.git\/index$/;
-const TRUST_ENDED = "Stopped, because an owner ended this project's trust.";
+export const TRUST_ENDED: StopReason = { outcome: "Stopped, because an owner ended this project's trust." };
 
-interface Dependencies extends PathDependencies, RunDependencies {
+interface Dependencies extends PathDependencies, SupervisorDependencies {
   cards: Cards;
   checkpoints: Checkpoints;
   probe: SandboxProbe;
-  runningSandboxes: RunningSandboxes;
-}
-
-interface SharedNetwork {
-  starting: Promise<ProjectNetwork>;
-  started?: ProjectNetwork;
-  users: number;
-  idle?: NodeJS.Timeout;
+  log: Logger;
+  mask: Mask;
 }
 
 export class ProjectSandboxes {
-  readonly #networks = new Map<string, SharedNetwork>();
+  readonly #networks = new Networks();
   /** By project, the latest task that ran a command which may write. */
   readonly #latestTurns = new Map<string, number>();
 
@@ -47,49 +44,32 @@ export class ProjectSandboxes {
 
   /** Call it while the call's checkpoint is open, since what that cannot hold is made read-only. */
   async enter(order: SandboxOrder, context: CallContext, signal: AbortSignal): Promise<RunCommand> {
-    const [{ viewFor }, { runSandboxed }, { projectLayers }, { ProjectNetwork }, sandbox] = await Promise.all([
-      import('./project-paths.ts'),
-      import('./run.ts'),
-      import('./layers.ts'),
-      import('./network.ts'),
-      this.deps.probe.result(),
-    ]);
+    const [{ viewFor }, { runSandboxed }, { projectLayers }, { ProjectNetwork }, { Supervisor }, sandbox] =
+      await Promise.all([
+        import('./project-paths.ts'),
+        import('./run.ts'),
+        import('./layers.ts'),
+        import('./network.ts'),
+        import('./supervisor.ts'),
+        this.deps.probe.result(),
+      ]);
     if (!sandbox.works) throw new Problem(sandbox.problem);
     const view = await viewFor(this.deps, order, context, signal);
-    if (order.trusted && !this.deps.trust.has(order.project)) throw new Error(TRUST_ENDED);
+    if (order.trusted && !this.deps.trust.has(order.project)) throw new Error(TRUST_ENDED.outcome);
     const isFirst = !order.reads && this.#latestTurns.get(order.project) !== context.turnId;
     if (isFirst) this.#latestTurns.set(order.project, context.turnId);
     const mounts = projectLayers(view);
     const guarded = mounts.restrictions
       .filter(({ access, path }) => access !== 'write' && !GIT_INDEX.test(path))
       .map(({ path }) => path);
-    return async (command, given) => {
-      const stop = new AbortController();
-      const onAbort = (): void => stop.abort();
-      given.addEventListener('abort', onAbort);
-      if (given.aborted) onAbort();
-      const shared = this.#acquire(order.project, () => ProjectNetwork.start(this.deps.env()));
-      const ended = runSandboxed(
+    return (command, given) => {
+      const lease = this.#networks.lease(order.project, () => ProjectNetwork.start(this.deps.env()));
+      const supervisor = new Supervisor(
         this.deps,
-        { command, order, context, view, isFirst, mounts, sandbox, network: shared.starting },
-        stop.signal,
+        { line: context.mask(command.line), order, guarded, context },
+        lease,
       );
-      const running: RunningCommand = {
-        order,
-        guarded,
-        stop: (why) => {
-          stop.abort(why);
-          return ended;
-        },
-      };
-      this.deps.runningSandboxes.commands.add(running);
-      const unwatch = watchReplacing(guarded, (path) => running.stop(replacedOutcome(path)));
-      const result = await ended;
-      unwatch();
-      this.deps.runningSandboxes.commands.delete(running);
-      given.removeEventListener('abort', onAbort);
-      this.#release(order.project, shared);
-      return typeof stop.signal.reason === 'string' ? { ...result, outcome: stop.signal.reason } : result;
+      return runSandboxed({ command, view, isFirst, mounts, sandbox, supervisor }, given);
     };
   }
 
@@ -105,11 +85,39 @@ export class ProjectSandboxes {
       this.deps.probe.result(),
     ]);
     if (!sandbox.works) throw new Problem(sandbox.problem);
-    const shared = this.#acquire(order.project, () => ProjectNetwork.start(this.deps.env()));
+    const { network, release } = this.#networks.lease(order.project, () => ProjectNetwork.start(this.deps.env()));
     try {
-      return await launchUnattended({ ...this.deps, sandbox, network: shared.starting }, order, run, signal);
+      return await launchUnattended({ ...this.deps, sandbox, network }, order, run, signal);
     } finally {
-      this.#release(order.project, shared);
+      release();
+    }
+  }
+
+  /** Call at start: looks after the sandboxed jobs again, each in the network that it has kept. */
+  async resume(jobs: Job[]): Promise<void> {
+    const { env, mask, log } = this.deps;
+    const namespaces = new Map<string, string | undefined>();
+    for (const job of jobs) {
+      if (!job.sandbox || job.endedAt !== undefined) continue;
+      const [{ Supervisor }, { ProjectNetwork }] = await Promise.all([
+        import('./supervisor.ts'),
+        import('./network.ts'),
+      ]);
+      const { order, guarded, proxyPort, group } = job.sandbox;
+      const keeper = job.keeperPid();
+      // A project's jobs share one namespace, unless its holder died between their starts.
+      const namespace = attempt(() => readlinkSync(`/proc/${keeper}/ns/net`));
+      if (!namespaces.has(order.project)) namespaces.set(order.project, namespace);
+      const key = namespaces.get(order.project) === namespace ? order.project : String(namespace);
+      const lease = this.#networks.lease(key, () => ProjectNetwork.start(env(), keeper));
+      const supervisor = new Supervisor(
+        this.deps,
+        { line: job.command, order, guarded, context: { ...job, mask } },
+        lease,
+      );
+      supervisor.member.group = group;
+      supervisor.follow(job);
+      supervisor.start(proxyPort).catch((error: unknown) => log.warn({ err: error }, 'a job has lost its network'));
     }
   }
 
@@ -118,44 +126,16 @@ export class ProjectSandboxes {
     const here = (): RunningCommand[] =>
       [...this.deps.runningSandboxes.commands].filter(({ order }) => order.project === project);
     const stopped = here().filter(({ order }) => order.trusted);
-    await Promise.all(stopped.map(({ stop }) => stop(TRUST_ENDED)));
+    await Promise.all(stopped.map((command) => command.stop(TRUST_ENDED)));
     if (here().every((each) => stopped.includes(each))) await removeStorage(storageOf(project).root);
   }
 
   prune(now: number): Promise<void> {
-    return pruneStorage(now, [...this.#networks.keys()]);
+    return pruneStorage(now, this.#networks.keys());
   }
 
   close(): void {
-    for (const [project, shared] of this.#networks) this.#close(project, shared);
-  }
-
-  #acquire(project: string, start: () => Promise<ProjectNetwork>): SharedNetwork {
-    const known = this.#networks.get(project);
-    if (known?.started?.isAlive === false) this.#close(project, known);
-    const shared: SharedNetwork = this.#networks.get(project) ?? { starting: start(), users: 0 };
-    this.#networks.set(project, shared);
-    clearTimeout(shared.idle);
-    shared.users++;
-    shared.starting.then(
-      (network) => {
-        shared.started = network;
-      },
-      () => this.#close(project, shared),
-    );
-    return shared;
-  }
-
-  #release(project: string, shared: SharedNetwork): void {
-    if (--shared.users === 0) shared.idle = setTimeout(() => this.#close(project, shared), IDLE_MS).unref();
-  }
-
-  #close(project: string, shared: SharedNetwork): void {
-    if (this.#networks.get(project) === shared) this.#networks.delete(project);
-    clearTimeout(shared.idle);
-    shared.starting.then(
-      (network) => network.close(),
-      () => {},
-    );
+    for (const command of this.deps.runningSandboxes.commands) void command.end();
+    this.#networks.close();
   }
 }

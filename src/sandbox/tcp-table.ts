@@ -32,13 +32,16 @@ export async function localPorts(pid: number | 'self'): Promise<Set<number>> {
   return new Set(listening.map(({ port }) => port));
 }
 
-async function lineageOf(pid: number): Promise<number[]> {
-  const parent = Number(/^PPid:\s+(\d+)/m.exec(await textOf(`/proc/${pid}/status`))?.[1] ?? 0);
-  return parent > 0 ? [pid, ...(await lineageOf(parent))] : [pid];
+async function groupsAbove(pid: number): Promise<number[]> {
+  const status = await textOf(`/proc/${pid}/status`);
+  const [parent = 0, group = 0] = [/^PPid:\s+(\d+)/m, /^NSpgid:\s+(\d+)/m].map((field) =>
+    Number(field.exec(status)?.[1] ?? 0),
+  );
+  return parent > 0 ? [group, ...(await groupsAbove(parent))] : [];
 }
 
-/** The process that connects from `port` in the namespace of `holder`, and its ancestors. Empty if it has gone. */
-export async function connectingProcess(holder: number, port: number): Promise<number[]> {
+/** The groups of the process that connects from `port` in the namespace of `holder`, and of its ancestors. */
+export async function connectingGroups(holder: number, port: number): Promise<number[]> {
   const link = (path: string): Promise<string> => readlink(path).catch(() => '');
   const inode = (await socketsOf(holder)).find((each) => each.port === port && each.inode !== '0')?.inode;
   const namespace = await link(`/proc/${holder}/ns/net`);
@@ -46,7 +49,7 @@ export async function connectingProcess(holder: number, port: number): Promise<n
     if ((await link(`/proc/${pid}/ns/net`)) !== namespace) continue;
     const files = await readdir(`/proc/${pid}/fd`).catch(() => []);
     const open = await Promise.all(files.map((fd) => link(`/proc/${pid}/fd/${fd}`)));
-    if (open.includes(`socket:[${inode}]`)) return lineageOf(Number(pid));
+    if (open.includes(`socket:[${inode}]`)) return groupsAbove(Number(pid));
   }
   return [];
 }

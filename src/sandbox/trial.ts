@@ -51,7 +51,7 @@ async function run(sandbox: WorkingSandbox, userHome: string, env: NodeJS.Proces
   let server: JudgingProxy | undefined;
   try {
     server = await startProxy(refuse);
-    const entry = await network.join({ connect: refuse, isBackground: false });
+    const entry = await network.join({ connect: refuse, isJob: false });
     const launcher = sandbox.launcher({ kind: 'project', ...projectLayers(paths), cwd: project, network: entry });
     const argv = [...launcher, 'bash', '--norc', '-c', SCRIPT, 'probe', String(entry.proxyPort), String(server.port)];
     const { signal } = new AbortController();

@@ -37,14 +37,14 @@ export async function launchUnattended<Result>(
   const place = { cwd: project, folder, scope: [{ path: project, readOnly: true }], callId: 0 };
   const mounts = projectLayers(await viewFor(deps, order, place, signal));
   const judge = new ConnectionJudge(deps, { line: '', order, onFirstConnection: () => {} });
-  const member: Member = { connect: (url, gone) => judge.connect(url, gone), isBackground: false };
+  const member: Member = { connect: (url, gone) => judge.connect(url, gone), isJob: false };
   const network = await (await deps.network).join(member);
   try {
     return await run({
       launcher: deps.sandbox.launcher({ kind: 'project', ...mounts, cwd: project, network }),
       env: { ...sandboxEnvironment(commandEnvironment(deps.env(), folder), project), ...network.env },
       onStart: (pid) => {
-        member.pid = pid;
+        member.group = pid;
       },
     });
   } finally {

@@ -53,8 +53,8 @@ function endToEndHeaders(raw: string[]): string[] {
   return raw.filter((_, index) => !HOP_BY_HOP.test(raw[index - (index % 2)] ?? ''));
 }
 
-/** It takes over `listener`, or else listens on a free port of this machine. */
-export async function startProxy(connectTo: Connect, listener?: Server): Promise<JudgingProxy> {
+/** It takes over `listener`, or else listens on this machine: on `port`, or a free one. */
+export async function startProxy(connectTo: Connect, listener?: Server, port = 0): Promise<JudgingProxy> {
   const open = new Set<AbortController>();
 
   /** Connects to `url` if that is allowed. The socket closes when `client` does. */
@@ -99,7 +99,7 @@ export async function startProxy(connectTo: Connect, listener?: Server): Promise
       error instanceof Refusal ? client.end('HTTP/1.1 403 Forbidden\r\n\r\n') : client.destroy(),
     );
   });
-  await once(listener ? server.listen(listener) : server.listen(0, '127.0.0.1'), 'listening');
+  await once(listener ? server.listen(listener) : server.listen(port, '127.0.0.1'), 'listening');
   const dropConnections = (): void => {
     for (const connection of open) connection.abort();
   };

@@ -5,10 +5,30 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ENDED_CHILDREN, LEADER, PIPED_STDIN, SEPARATE_STDOUT, WATCHER } from './process-scripts.ts';
+import { ENDED_CHILDREN, invocation, leaderScript, PIPED_STDIN, SEPARATE_STDOUT, WATCHER } from './process-scripts.ts';
 
 /** The output normally closes right after the program exits. If it takes longer than this, a child holds it. */
 const CLOSING_MS = 100;
+
+/** A process group and the gateway's connections to it, to be given to a `Keeper`. */
+export interface RunningGroup {
+  group: number;
+  /** The value of NODGATE_PROCESS in its environment. */
+  mark: string;
+  output: Readable;
+  status: Readable;
+  watcher: Writable;
+}
+
+/** Lets processes outlive `runProcess`. */
+export interface Handover {
+  /** Otherwise it happens only if the program exits by itself, and leaves children. */
+  atOnce: boolean;
+  /** The program may write a status to descriptor 4 and then wait for its children. That counts as its exit. */
+  reportsEarly: boolean;
+  /** Must start a keeper before it returns. If it throws, the processes are ended. */
+  to(running: RunningGroup): void;
+}
 
 export interface ProcessOptions {
   cwd: string;
@@ -25,10 +45,11 @@ export interface ProcessOptions {
   interact?(stdin: Writable, stdout: Readable): void;
   /** Is given the process from which the program and its children descend. */
   onStart?(pid: number): void;
+  handover?: Handover;
 }
 
 export interface ProcessResult {
-  /** As a shell gives it: 128 plus the signal's number, if one killed it. Missing if the whole group was killed. */
+  /** As a shell gives it: 128 plus the signal's number, if one killed it. Missing if the whole group was killed, or handed over at once. */
   status: number | undefined;
   /** `signal` aborted before the program exited. */
   interrupted: boolean;
@@ -37,29 +58,30 @@ export interface ProcessResult {
 }
 
 /**
- * Runs a program with no terminal, and resolves once it and its children are gone.
+ * Runs a program with no terminal, and resolves once it and its children are gone or handed over.
  *
- * Two things can outlive it. One is a true daemon, which has left the group and closed its output by the time the
+ * Two more things can outlive it. One is a true daemon, which has left the group and closed its output by the time the
  * program exits by itself, as after `pm2 start`. The other is a child that the watcher cannot find or signal: one
  * of another user, or one that left the group and either cleared its environment or runs where there is no /proc.
  */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { input, read, interact } = options;
+  const { input, read, interact, handover } = options;
   const isApart = !!(read ?? interact);
   const wrapper = isApart ? SEPARATE_STDOUT : input !== undefined && PIPED_STDIN;
   const source = typeof input === 'number' ? input : wrapper ? 'pipe' : 'ignore';
   const mark = randomUUID();
   const watching = invocation('group-watcher', WATCHER, [mark]);
-  const leading = invocation('group-leader', LEADER, wrapper ? ['sh', '-c', wrapper, 'sh', ...argv] : argv);
+  const script = leaderScript(handover?.reportsEarly === true);
+  const leading = invocation('group-leader', script, wrapper ? ['sh', '-c', wrapper, 'sh', ...argv] : argv);
   const watcher = spawn('sh', watching.args, {
     cwd: '/',
     env: { PATH: process.env.PATH, ...watching.env },
     detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
+    stdio: ['pipe', handover ? 'pipe' : 'ignore', 'ignore'],
   });
   await once(watcher, 'spawn');
   // Writing fails only if the watcher was killed, which its exit reports.
-  watcher.stdin.on('error', () => {});
+  watcher.stdin?.on('error', () => {});
   try {
     if (options.signal.aborted) return { status: undefined, interrupted: true, leftChildren: false };
     const leader = spawn('sh', leading.args, {
@@ -76,33 +98,31 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     if (stdout instanceof Duplex) read?.(stdout);
     if (interact && stdin && stdout instanceof Duplex) interact(stdin, stdout);
     else stdin?.end(input);
-    return await supervise(leader, watcher, options);
+    return await supervise({ leader, watcher, mark }, options);
   } finally {
-    watcher.stdin.destroy();
+    watcher.stdin?.destroy();
+    watcher.stdout?.destroy();
   }
 }
 
-/**
- * Hands `sh` a script and its arguments through the environment, which the script then clears. On the command line
- * they would be found by `pgrep -f server` and killed by `pkill -f sleep`.
- */
-function invocation(name: string, script: string, args: readonly string[]): { args: string[]; env: NodeJS.ProcessEnv } {
-  const values = Object.fromEntries(args.map((value, index) => [`NODGATE_ARG_${index}`, value]));
-  const names = Object.keys(values);
-  const prelude = `set -- ${names.map((key) => `"$${key}"`).join(' ')}; unset NODGATE_SCRIPT ${names.join(' ')}`;
-  return { args: ['-c', 'eval "$NODGATE_SCRIPT"', name], env: { ...values, NODGATE_SCRIPT: `${prelude}\n${script}` } };
+interface Started {
+  leader: ChildProcess;
+  watcher: ChildProcess;
+  mark: string;
 }
 
-async function supervise(leader: ChildProcess, watcher: ChildProcess, options: ProcessOptions): Promise<ProcessResult> {
-  const { signal } = options;
+async function supervise(started: Started, { signal, handover, onOutput }: ProcessOptions): Promise<ProcessResult> {
+  const { leader, watcher } = started;
+  if (handover?.atOnce && !signal.aborted) return handOver(started, handover, undefined);
   const stop = (): void => void watcher.stdin?.destroy();
   const swept = once(watcher, 'exit').then(([code, killedBy]) => {
     if (killedBy) killUnwatched(leader);
     return code === ENDED_CHILDREN;
   });
+  const outputClosed = new Promise((resolve) => leader.stdout?.on('close', resolve));
   const closed = once(leader, 'close');
   leader.stdout?.on('data', (chunk) => {
-    options.onOutput(chunk);
+    onOutput(chunk);
     // One chunk for each round of the event loop, so that a flood cannot hold up other chats, or its own stop.
     leader.stdout?.pause();
     setImmediate(() => leader.stdout?.resume());
@@ -114,17 +134,46 @@ async function supervise(leader: ChildProcess, watcher: ChildProcess, options: P
   signal.removeEventListener('abort', stop);
   const interrupted = signal.aborted;
   if (!interrupted) {
-    await Promise.race([closed, sleep(CLOSING_MS, undefined, { ref: false })]);
+    await Promise.race([outputClosed, sleep(CLOSING_MS, undefined, { ref: false })]);
+    if (handover && status !== undefined && (await hasLeftovers(watcher)) && !signal.aborted)
+      return handOver(started, handover, status);
     watcher.stdin?.end('exited\n');
   }
+  // A daemon may have inherited it.
+  leader.stdio[4]?.destroy();
   await closed;
   return { status, interrupted, leftChildren: (await swept) && !interrupted };
 }
 
 function statusOf(leader: ChildProcess): Promise<number | undefined> {
+  const stream = leader.stdio[4];
   return new Promise((resolve) => {
-    leader.stdio[4]?.on('data', (line) => resolve(Number(String(line)))).on('close', () => resolve(undefined));
+    stream?.once('data', (line) => resolve(Number.parseInt(String(line), 10)));
+    stream?.once('close', () => resolve(undefined));
   });
+}
+
+function hasLeftovers({ stdin, stdout }: ChildProcess): Promise<boolean> {
+  stdin?.write('check\n');
+  return new Promise((resolve) => {
+    if (!stdout || stdout.destroyed) resolve(false);
+    stdout?.once('data', () => resolve(true)).once('close', () => resolve(false));
+  });
+}
+
+/** All in one go, so that no output is read here that the keeper should get. */
+function handOver({ leader, watcher, mark }: Started, { to }: Handover, exitStatus: number | undefined): ProcessResult {
+  const [output, status] = [leader.stdout, leader.stdio[4]];
+  if (!leader.pid || !output || !(status instanceof Duplex) || !watcher.stdin) throw new Error('It has no pipes.');
+  try {
+    while (output.readableLength > 0) output.read();
+    to({ group: leader.pid, mark, output, status, watcher: watcher.stdin });
+    return { status: exitStatus, interrupted: false, leftChildren: false };
+  } finally {
+    output.destroy();
+    status.destroy();
+    leader.unref();
+  }
 }
 
 /** Someone has killed the watcher, and the group must not run on without one. */

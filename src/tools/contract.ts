@@ -45,8 +45,10 @@ export type Effect =
   | { kind: 'consent' }
   /** Starts subtasks, whose own calls are judged one by one. */
   | { kind: 'delegate' }
-  /** Ends a process that the session began. It never asks, but it does not count as a read. */
+  /** Ends a job that the session began. It never asks, but it does not count as a read. */
   | { kind: 'halt' }
+  /** Ends a job that another session began. */
+  | { kind: 'halt-other' }
   /** Ends plan mode. */
   | { kind: 'plan'; text: string }
   | { kind: 'settings' }
@@ -155,7 +157,7 @@ export interface ToolResult {
    * changed. The call is judged again with these effects added, and then run from the start.
    */
   needs?: Effect[];
-  /** It left a process running, which may change files until this resolves. */
+  /** It left a job running, which may change files until this resolves. */
   continues?: Promise<unknown>;
 }
 

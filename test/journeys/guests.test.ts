@@ -81,7 +81,9 @@ test("a guest's /stop and /new end their own work: its card, and its background 
   world.telegram.press(await world.card(), 'Approve');
   await world.telegram.sees(task.answer);
   await world.reply('/help', MIA);
-  expect((await world.reply('/stop', MIA)).text).toContain('Stopped');
+  const named = await world.reply('/stop', MIA);
+  expect(named.text).toMatch(/Still running.*sleep 600/s);
+  expect((await world.reply('/jobs stop 1', MIA)).text).toContain('was stopped');
 });
 
 test("what the owner writes to their own session never answers a question in a guest's", async () => {
@@ -161,7 +163,7 @@ test("a guest's turn gets the conversation and files that the group saw, and not
   expect(JSON.stringify(again.requests)).not.toContain('wombat');
   for (const seen of [owners.answer, guests.answer, later.answer])
     expect(JSON.stringify(again.requests)).toContain(seen);
-  expect((await world.reply('/stop', OWNER_IN_GROUP)).text).toContain('Stopped');
+  expect((await world.reply('/stop', OWNER_IN_GROUP)).text).toMatch(/Still running.*sleep 600/s);
 
   // The owner still has the whole of their own session.
   await world.reply(`/switch ${owners.words}`);

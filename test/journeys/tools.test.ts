@@ -64,19 +64,6 @@ test("a batch is one card; /undo takes back the last turn's writes, but not what
   expect(userText((await world.turn()).requests[0])).toContain('The person undid');
 });
 
-test('a background command asks, leaves the chat free, and reports back when it ends', async () => {
-  const world = await InProcessWorld.start();
-  const report = world.model.script('has ended', 'The build failed.');
-  const command = 'until test -e go; do sleep 0.02; done; echo built-$((6*7)); exit 3';
-  const task = world.ask(bash(command, { background: true }));
-  world.telegram.press(await world.card('in the background'), 'Approve');
-  await world.telegram.sees(task.answer);
-  expect((await world.turn(call('manage_process', { action: 'list' }))).results[0].text).toContain('Running');
-  world.write('go', '');
-  await world.telegram.sees('The build failed.');
-  expect(userText(report.requests[0])).toMatch(/has ended\..*3.*<nodgate-output>\s+built-42/s);
-});
-
 test("a command gets none of the gateway's secrets, and what it leaves in output/ goes back", async () => {
   const world = await InProcessWorld.create({ defaults: { mode: 'full-auto', workspace: undefined } });
   world.env.ANTHROPIC_API_KEY = world.model.apiKey;

@@ -138,7 +138,7 @@ describe('/trust', () => {
     const world = await trustedWorld(InProcessWorld, context);
     await world.turn(call('run_bash', { command: 'sleep 3611', background: true }));
     await eventually('the job', () => isRunning('sleep 3611'));
-    expect((await world.reply('/trust off')).text).toContain('Background processes stopped: 1');
+    expect((await world.reply('/trust off')).text).toContain('Jobs stopped: 1');
     await eventually('the job to end', () => !isRunning('sleep 3611'));
     const task = world.ask(bash(ESCAPE));
     await answered(world, task, 'base64', 'Approve');

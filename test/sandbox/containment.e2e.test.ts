@@ -9,7 +9,7 @@ import { findProgram } from '../../src/system/programs.ts';
 import { call } from '../fakes/anthropic.ts';
 import { npmRegistry, pythonIndex } from '../fakes/registries.ts';
 import { disguised, git, localServer } from '../journeys/trust-support.ts';
-import { isAlive, isRunning } from '../support/processes.ts';
+import { isRunning } from '../support/processes.ts';
 import { needs } from '../support/programs.ts';
 import { eventually } from '../support/util.ts';
 import { command, SandboxWorld, USERS } from './world.ts';
@@ -291,12 +291,13 @@ describe.for(USERS)('as %s', (user) => {
     await eventually('the hook to go', () => exists(world, 'planted', '.envrc').join() === 'planted');
     world.ask(command(disguised(`mkdir late; echo x > late/.envrc; trap '' TERM HUP; ${sleep}3`)));
     await eventually('the command', () => isRunning(`${sleep}3`));
-    const processes = world.descendants();
-    expect(processes.length).toBeGreaterThan(5);
     await world.kill();
-    await eventually('every process to end', () => !processes.some(isAlive));
+    await eventually('the command to end', () => !isRunning(`${sleep}3`));
+    expect([1, 2].map((digit) => isRunning(sleep + digit))).toEqual([true, true]);
     await world.start();
     await eventually('the hook to go', () => !existsSync(world.path('late/.envrc')));
+    world.telegram.say('/jobs stop 1');
+    await eventually('the job to end', () => !isRunning(sleep));
   });
 });
 

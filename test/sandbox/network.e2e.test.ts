@@ -9,7 +9,7 @@ import { call } from '../fakes/anthropic.ts';
 import { startProxy } from '../fakes/proxy.ts';
 import { disguised, localServer } from '../journeys/trust-support.ts';
 import { Desk } from '../support/console.ts';
-import { reservedPort } from '../support/ports.ts';
+import { isOpen, reservedPort } from '../support/ports.ts';
 import { isRunning } from '../support/processes.ts';
 import { eventually, sleep } from '../support/util.ts';
 import { command, SandboxWorld, USERS } from './world.ts';
@@ -133,14 +133,6 @@ socket.once('data', () => {
   socket.on('data', (chunk) => (size += chunk.length)).on('end', () => console.log('echoed', size));
   socket.end(Buffer.alloc(8e6));
 });`;
-
-const isOpen = (port) => {
-  const socket = connect(port, '127.0.0.1');
-  return once(socket, 'connect').then(
-    () => !!socket.destroy(),
-    () => false,
-  );
-};
 
 test.for(USERS)(
   'as %s, a background server answers its project and this machine, until it ends',

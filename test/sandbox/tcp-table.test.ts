@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { connectingProcess, localPorts } from '../../src/sandbox/tcp-table.ts';
+import { connectingGroups, localPorts } from '../../src/sandbox/tcp-table.ts';
 import { reservedPort } from '../support/ports.ts';
 
 const onLinux = test.runIf(process.platform === 'linux');
@@ -20,10 +21,11 @@ onLinux('only a port that answers at localhost is listed', async () => {
   expect(ports.map((port) => listed.has(port))).toEqual([true, false, false]);
 });
 
-onLinux('a connection is traced to its process and the ancestors of that', async () => {
+onLinux('a connection is traced to its process group', async () => {
   const socket = connect(await listening('127.0.0.1'), '127.0.0.1');
   onTestFinished(() => void socket.destroy());
   await once(socket, 'connect');
-  expect((await connectingProcess(process.pid, socket.localPort)).slice(0, 2)).toEqual([process.pid, process.ppid]);
-  expect(await connectingProcess(process.pid, await reservedPort())).toEqual([]);
+  const ownGroup = Number(readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ')[2]);
+  expect((await connectingGroups(process.pid, socket.localPort))[0]).toBe(ownGroup);
+  expect(await connectingGroups(process.pid, await reservedPort())).toEqual([]);
 });

@@ -88,6 +88,5 @@ describe('hints', () => {
 
   test('say what does not outlast a command', () => {
     expect(hints('', { failed: false, line: 'make > /tmp/log' })).toContain('$TMPDIR');
-    expect(hints('', { failed: false, line: 'serve &' })).toContain('background: true');
   });
 });

@@ -1,6 +1,6 @@
 // The built gateway in a trusted repository, with the real sandbox, as root or as an ordinary user.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readdirSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
 import { call } from '../fakes/anthropic.ts';
 import { commitProject, disguised } from '../journeys/trust-support.ts';
 import { World } from '../support/gateway.ts';
@@ -55,15 +55,6 @@ export class SandboxWorld extends World {
   handOver() {
     const { uid, gid } = this.account;
     if (uid) execFileSync('chown', ['-hR', `${uid}:${gid}`, this.root]);
-  }
-
-  /** The ids of the processes that the gateway has started, and of those that they have started. */
-  descendants() {
-    const parentOf = (pid) => Number(/^PPid:\s+(\d+)/m.exec(this.read(`/proc/${pid}/status`) ?? '')?.[1]);
-    const all = readdirSync('/proc').map(Number).filter(Boolean);
-    const byParent = all.map((pid) => [parentOf(pid), pid]);
-    const below = (pid) => byParent.flatMap(([parent, child]) => (parent === pid ? [child, ...below(child)] : []));
-    return below(this.pid);
   }
 
   async trust() {

@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { inject, onTestFailed, onTestFinished } from 'vitest';
 import { call, FakeAnthropic } from '../fakes/anthropic.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
+import { stopJobs } from './processes.ts';
 import { receiptsOf, sendsDue } from './stored.ts';
 import { eventually, scratchFolder } from './util.ts';
 
@@ -43,6 +44,7 @@ export class Machine {
 
   constructor() {
     mkdirSync(this.project);
+    onTestFinished(() => stopJobs(this.home));
   }
 
   /** Lays `changes` over the config, and saves it in one step. `undefined` removes a key. */

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
 
 async function bound(port) {
@@ -25,3 +25,11 @@ export async function reservedPort() {
     if (trial) return once(trial.close(), 'close').then(() => port);
   }
 }
+
+export const isOpen = (port) => {
+  const socket = connect(port, '127.0.0.1');
+  return once(socket, 'connect').then(
+    () => !!socket.destroy(),
+    () => false,
+  );
+};

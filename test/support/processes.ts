@@ -1,6 +1,8 @@
 // Looks at the machine's processes. Linux is asked through /proc, because a slim image has no `ps`.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Keeper } from '../../src/system/keeper.ts';
 
 const HAS_PROC = process.platform === 'linux';
 
@@ -31,4 +33,10 @@ export function isRunning(command) {
   if (!HAS_PROC) return ps('-A', '-o', 'args=').includes(command);
   const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   return pids.some((pid) => readProc(pid, 'cmdline').replaceAll('\0', ' ').includes(command));
+}
+
+/** Jobs outlive a gateway, so a test must end those of its home. */
+export function stopJobs(home) {
+  const folder = join(home, 'jobs');
+  for (const id of existsSync(folder) ? readdirSync(folder) : []) new Keeper(join(folder, id)).stop();
 }

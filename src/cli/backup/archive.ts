@@ -21,7 +21,7 @@ const EXCLUDED_FOLDERS = ['node_modules', '.git', '.venv', '__pycache__'];
 const MAX_HOOK_BYTES = 50 * 1024 * 1024;
 /** Files that the gateway creates again by itself, so a backup does not report them as left out. */
 const REGENERATED =
-  /^((nodgate|checkpoints)\.db-(wal|shm)|gateway\.lock.*|logs|sockets|models\.json|console-(address|run))$/;
+  /^((nodgate|checkpoints)\.db-(wal|shm)|gateway\.lock.*|jobs|logs|sockets|models\.json|console-(address|run))$/;
 
 function isKnownName(name: string): boolean {
   const [first, ...rest] = name.split(process.platform === 'win32' ? /[\\/]/ : '/');

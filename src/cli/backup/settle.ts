@@ -40,7 +40,7 @@ function cancelWork(db: Database, now: number): void {
   );
   db.run(`DELETE FROM cards WHERE state = 'queued'`);
   db.run(`UPDATE cards SET state = 'closed', closed_at = ?, decision = '{"kind":"void"}' WHERE state = 'open'`, now);
-  db.run('UPDATE processes SET outcome = ? WHERE outcome IS NULL', 'Its outcome was lost when a backup was restored.');
+  db.run('UPDATE jobs SET outcome = ? WHERE outcome IS NULL', 'Its outcome was lost when a backup was restored.');
   db.run('UPDATE inbox SET event = NULL WHERE event IS NOT NULL');
   db.run(`DELETE FROM outbox WHERE state = 'pending'`);
   db.run('DELETE FROM holds');

@@ -36,8 +36,8 @@ ${Object.entries(env)
   .join('\n')}
 Restart=on-failure
 RestartSec=${RESTART_SECONDS}
-# The gateway ends its own commands, and one that runs out of memory does not take the gateway with it.
-KillMode=mixed
+# The gateway ends its own commands, and its jobs outlive it. One that runs out of memory does not take the gateway with it.
+KillMode=process
 OOMPolicy=continue
 TimeoutStopSec=30
 

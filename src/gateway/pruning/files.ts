@@ -10,7 +10,7 @@ const SCRIPT_FOLDER = /^\d+-[A-Za-z\d]{6}$/;
 
 /** Children work in their root's folder, and a process of theirs could put a link in place of what was just looked at. */
 const IN_USE = `SELECT 1 FROM turns WHERE state != 'ended' AND root_session_id = ?
-  UNION ALL SELECT 1 FROM processes JOIN sessions ON sessions.id = session_id WHERE outcome IS NULL AND folder = ?`;
+  UNION ALL SELECT 1 FROM jobs JOIN sessions ON sessions.id = session_id WHERE outcome IS NULL AND folder = ?`;
 
 function look(path: string): Promise<Stats | undefined> {
   return lstat(path).catch(() => undefined);

@@ -20,7 +20,8 @@ export function pruning(
     log,
     checkpoints,
     sandboxes,
-  }: Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes'>,
+    jobs,
+  }: Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'jobs'>,
   sweeps: Sweep[],
 ): Feature {
   let closed = false;
@@ -41,6 +42,7 @@ export function pruning(
     const rows = await pruneRows(db, sweeps, now, pause);
     await (await import('../../checkpoints/prune.ts')).pruneCheckpoints(checkpoints, now);
     await sandboxes.prune(now);
+    jobs.removeUnusedLogs();
     if (files + rows > 0) log.info({ files, rows }, 'pruned');
   };
 

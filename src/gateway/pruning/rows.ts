@@ -22,7 +22,7 @@ const SWEEPS: Sweep[] = [
   ),
   deleting('given_addresses', ofSpent('given_addresses', 'TRUE')),
   deleting('followed_links', ofSpent('followed_links', 'TRUE')),
-  deleting('processes', 'started_at < ? AND outcome IS NOT NULL'),
+  deleting('jobs', 'coalesce(ended_at, started_at) < ? AND outcome IS NOT NULL'),
   {
     table: 'sessions',
     // A team finds its members' sessions by agent. Without one, a child is never taken up again.

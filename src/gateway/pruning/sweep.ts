@@ -15,7 +15,7 @@ export const BATCH = 'rowid > ? AND rowid <= ?';
 export const AT_REST = `s.active_at < ?
   AND NOT EXISTS (SELECT 1 FROM turns WHERE state != 'ended' AND turns.session_id IN
     (s.id, s.parent_id, (SELECT parent_id FROM sessions p WHERE p.id = s.parent_id)))
-  AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.session_id = s.id AND outcome IS NULL)`;
+  AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.session_id = s.id AND outcome IS NULL)`;
 /** The session `s` is an automation's run that nothing refers to. One that a person continued is a conversation, and stays. */
 export const FORGOTTEN_RUN = `s.charter IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended' AND person IS NOT NULL)

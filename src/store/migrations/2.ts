@@ -65,6 +65,22 @@ CREATE TABLE followed_links (
   UNIQUE (session_id, turn_id, call_id)
 ) STRICT;
 
+-- A job outlives the gateway. Its log is in the home's jobs/<id>/, and "output" is what it printed before that began.
+ALTER TABLE processes RENAME TO jobs;
+DROP INDEX processes_by_session;
+DROP INDEX processes_running;
+CREATE INDEX jobs_by_session ON jobs (session_id);
+CREATE INDEX jobs_running ON jobs (session_id) WHERE outcome IS NULL;
+ALTER TABLE jobs ADD COLUMN call_id INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN address TEXT NOT NULL DEFAULT '';
+UPDATE jobs SET address = coalesce((SELECT address FROM sessions WHERE id = session_id), '');
+ALTER TABLE jobs ADD COLUMN cwd TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN awaited INTEGER NOT NULL DEFAULT 1; -- 0: a command left it running
+ALTER TABLE jobs ADD COLUMN deadline INTEGER;
+ALTER TABLE jobs ADD COLUMN ended_at INTEGER;
+ALTER TABLE jobs ADD COLUMN sandbox TEXT;
+ALTER TABLE jobs ADD COLUMN stopping TEXT;                       -- why it is being stopped
+
 -- The folders that were added to the knowledge base, whose new files are read too.
 CREATE TABLE knowledge_folders (
   path TEXT PRIMARY KEY,

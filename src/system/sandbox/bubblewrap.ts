@@ -40,20 +40,21 @@ export function bubblewrap(program: string, policy: SandboxPolicy, filter: Buffe
   const withFilter = ['sh', '-c', WITH_FILTER, escaped];
   const isolated = (sharesNetwork: boolean): string[] => [
     ...[program, '--seccomp', '9', ...dropCapabilities],
-    ...['--unshare-all', ...(sharesNetwork ? ['--share-net'] : []), '--die-with-parent', '--new-session'],
+    ...['--unshare-all', ...(sharesNetwork ? ['--share-net'] : [])],
   ];
   const readOnlySystem = ['--remount-ro', '/dev', '--remount-ro', '/proc', '--remount-ro', '/'];
   if (policy.kind === 'script') {
     return [
-      ...[...withFilter, ...isolated(policy.network), ...mounts],
+      ...[...withFilter, ...isolated(policy.network), '--die-with-parent', '--new-session', ...mounts],
       ...['--proc', '/proc', '--dev', '/dev', '--bind', policy.sharedMemory, '/dev/shm'],
       ...[...remounts, ...readOnlySystem, '--chdir', policy.cwd, '--'],
     ];
   }
   // A mount follows links, and a running process can put one in place of a folder of the project. So the restrictions
   // are mounted by a second bubblewrap inside the first, where a link leads only to what is open anyway.
+  // It returns when the command does. Its process 1 lives as long as anything inside, in the caller's process group.
   return [
-    ...[...withFilter, ...policy.network.enter, program, '--unshare-user', '--die-with-parent'],
+    ...[...withFilter, ...policy.network.enter, program, '--unshare-user'],
     // The second can mount a /proc of its own only over a whole one.
     ...[...mounts, '--dir', '/tmp', '--bind', '/proc', '/proc', '--dev', '/dev'],
     ...[...remounts, '--remount-ro', '/', '--chdir', '/', '--'],

@@ -10,12 +10,41 @@ interface Calls {
   /** memfd_create and shmget: memory held through these, or in a mount, counts against no process's limit. */
   memory: number[];
   mount: number;
+  ptrace: number;
+  processVmWritev: number;
 }
 
 const CALLS: Partial<Record<NodeJS.Architecture, Calls>> = {
-  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, keys: [248, 249, 250], memory: [319, 29], mount: 165 },
-  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, keys: [217, 218, 219], memory: [279, 194], mount: 40 },
-  arm: { audit: 0x40000028, socket: 281, socketpair: 288, keys: [309, 310, 311], memory: [385, 307], mount: 21 },
+  x64: {
+    audit: 0xc000003e,
+    socket: 41,
+    socketpair: 53,
+    keys: [248, 249, 250],
+    memory: [319, 29],
+    mount: 165,
+    ptrace: 101,
+    processVmWritev: 311,
+  },
+  arm64: {
+    audit: 0xc00000b7,
+    socket: 198,
+    socketpair: 199,
+    keys: [217, 218, 219],
+    memory: [279, 194],
+    mount: 40,
+    ptrace: 117,
+    processVmWritev: 271,
+  },
+  arm: {
+    audit: 0x40000028,
+    socket: 281,
+    socketpair: 288,
+    keys: [309, 310, 311],
+    memory: [385, 307],
+    mount: 21,
+    ptrace: 26,
+    processVmWritev: 377,
+  },
 };
 /** It can open sockets without the calls above. */
 const IO_URING_SETUP = 425;
@@ -53,6 +82,9 @@ export function socketFilter(architecture: NodeJS.Architecture, limitsMemory = t
     ...ifIs(calls.socket, load(FIRST_ARGUMENT), ...allowOnly(AF_INET, AF_INET6, AF_NETLINK)),
     // Pipes to children are pairs. One of datagrams could still send to any address.
     ...ifIs(calls.socketpair, load(SECOND_ARGUMENT), and(SOCK_TYPE_MASK), ...allowOnly(SOCK_STREAM, SOCK_SEQPACKET)),
+    // Process 1 stays in the group that the gateway can end, and all the others end with it. None may make it leave.
+    ...ifIs(calls.ptrace, load(SECOND_ARGUMENT), ...ifIs(1, EPERM), ALLOW),
+    ...ifIs(calls.processVmWritev, load(FIRST_ARGUMENT), ...ifIs(1, EPERM), ALLOW),
     ALLOW,
   ];
   const bytes = Buffer.alloc(program.length * 8);

@@ -1,7 +1,9 @@
 import { constants } from 'node:os';
 import { duration } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
-import { type ProcessResult, runProcess } from '../../system/process.ts';
+import { type ProcessResult, type RunningGroup, runProcess } from '../../system/process.ts';
+import { bashFor } from './bash.ts';
+import type { Job, JobSandbox } from './job.ts';
 import type { CommandOutput } from './output.ts';
 
 export interface Command {
@@ -16,7 +18,10 @@ export interface Command {
   /** What the model is advised after a timeout. */
   timeoutAdvice: string;
   output: CommandOutput;
+  /** It becomes a job as soon as it has started. */
   isBackground?: boolean;
+  /** Makes a job of what the command leaves running. Without this, that is ended. */
+  keep?(running: RunningGroup, sandbox?: JobSandbox, enter?: string[]): Job;
   onStart?(pid: number): void;
   /** How long it has waited for a person so far. That time does not count against the timeout. */
   waitedMs?(): number;
@@ -32,6 +37,7 @@ export interface CommandResult {
   failed: boolean;
   /** Something outside ended it, as a shutdown does. */
   cutOff?: boolean;
+  job?: Job;
 }
 
 const MIN_TIMER_MS = 50;
@@ -44,12 +50,11 @@ const WANTED_TERMINAL =
 const TERMINAL_ADVICE =
   'There is no terminal here, so a password or confirmation prompt cannot be answered. Use a way that does not prompt (a key, a credential helper, a flag such as -y), or ask the person to run it in their own terminal. Never ask for a password in the chat.';
 
-const LEFTOVER_ADVICE =
-  'It left processes running, which were ended. To keep one, run it with background: true and without & or nohup.';
+const LEFTOVER_ADVICE = 'It left processes running, which were ended. Only run_bash can leave one running.';
 
 /** Runs a line in bash until it ends, times out or is aborted. Never rejects. */
 export async function runCommand(command: Command, signal: AbortSignal): Promise<CommandResult> {
-  const { line, prelude = '', launcher, cwd, env, timeoutMs, timeoutAdvice, output, onStart } = command;
+  const { launcher, cwd, env, timeoutMs, timeoutAdvice, output, onStart, keep, isBackground = false } = command;
   const stop = new AbortController();
   const onAbort = (): void => stop.abort('Stopped before it finished, with its children.');
   let timer: NodeJS.Timeout | undefined;
@@ -63,17 +68,22 @@ export async function runCommand(command: Command, signal: AbortSignal): Promise
   signal.addEventListener('abort', onAbort);
   if (signal.aborted) onAbort();
   try {
-    // Without --norc, some builds of bash read ~/.bashrc when the gateway was started over ssh.
-    const argv = [...launcher, 'bash', '--norc', '-c', '--', prelude + line];
-    const ending = await runProcess(argv, {
+    const bash = bashFor((command.prelude ?? '') + command.line, keep !== undefined, isBackground);
+    let job: Job | undefined;
+    const to = (running: RunningGroup): void => {
+      job = keep?.(running);
+    };
+    const ending = await runProcess([...launcher, ...bash.argv], {
       cwd,
-      env,
+      env: { ...env, ...bash.env },
+      handover: keep && { atOnce: isBackground, reportsEarly: bash.reportsEarly, to },
       signal: stop.signal,
       onStart,
       onOutput: (chunk) => output.write(chunk),
     });
     if (ending.interrupted) return { output: output.end(), outcome: String(stop.signal.reason), failed: true };
-    return resultOf(ending, output.end());
+    if (job && isBackground) return { output: output.end(), outcome: 'Started.', failed: false, job };
+    return { ...resultOf(ending, output.end()), job };
   } catch (error) {
     return { output: output.end(), outcome: `Could not start: ${messageOf(error)}.`, failed: true };
   } finally {
@@ -91,7 +101,7 @@ function timedOut(ms: number, advice: string): string {
   return `Timed out after ${duration(ms).en}, and was ended with its children. ${advice}`;
 }
 
-function resultOf({ status, leftChildren }: ProcessResult, output: string): CommandResult {
+export function resultOf({ status, leftChildren }: Omit<ProcessResult, 'interrupted'>, output: string): CommandResult {
   const failed = status !== 0;
   const sentences = [statusSentence(status)];
   if (leftChildren) sentences.push(LEFTOVER_ADVICE);

@@ -3,5 +3,5 @@ import { manageProcess } from './manage-process.ts';
 import { runBash, type ShellDependencies } from './run-bash.ts';
 
 export function shellTools(dependencies: ShellDependencies): Tool[] {
-  return [runBash(dependencies), manageProcess(dependencies.background)];
+  return [runBash(dependencies), manageProcess(dependencies.jobs)];
 }

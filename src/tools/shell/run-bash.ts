@@ -16,11 +16,11 @@ import {
   type Tool,
   type ToolResult,
 } from '../contract.ts';
-import type { BackgroundProcesses } from './background.ts';
 import type { RunCommand } from './command.ts';
 import { type Command, report, runCommand } from './command.ts';
 import type { Confine } from './confinement.ts';
 import { commandEnvironment } from './environment.ts';
+import type { Jobs } from './jobs.ts';
 import { CommandOutput } from './output.ts';
 
 const DEFAULT_SECONDS = 120;
@@ -35,7 +35,7 @@ export interface ShellDependencies {
   /** The gateway's environment, without its secrets. */
   env: () => NodeJS.ProcessEnv;
   screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening>;
-  background: BackgroundProcesses;
+  jobs: Jobs;
   confine: Confine;
   /** Prepares a project's sandbox for this call, and returns what runs a command in it. */
   enterSandbox(order: SandboxOrder, context: CallContext, signal: AbortSignal): Promise<RunCommand>;
@@ -45,7 +45,10 @@ const schema = z.object({
   command: z.string(),
   purpose: z.string().optional().describe("A few words for the approval card, in the person's language"),
   timeout_seconds: z.number().positive().optional().describe(`Default ${DEFAULT_SECONDS}, at most ${MAX_SECONDS}`),
-  background: z.boolean().optional().describe('For servers and long jobs, instead of &. You are told when it ends'),
+  background: z
+    .boolean()
+    .optional()
+    .describe('For servers and long work. It outlives the task; you are told when it ends'),
   full_access: z.boolean().optional().describe("Outside a trusted project's sandbox, after a card"),
 });
 type Input = z.infer<typeof schema>;
@@ -74,7 +77,7 @@ export function runBash(dependencies: ShellDependencies): Tool {
           checkWorkingFolder(context);
           clearedEarly = !existsSync(join(context.folder, 'tmp')) && context.allows(line);
           dependencies.confine();
-          if (input.background) dependencies.background.checkLimits(context.sessionId);
+          if (input.background) dependencies.jobs.checkLimits(context.sessionId);
           return previewOf(input, context.cwd);
         },
         async run(signal) {
@@ -149,7 +152,7 @@ function previewOf({ command, purpose, background }: Input, cwd: string): Previe
 async function run(
   input: Input,
   context: CallContext,
-  { env, screen, background, confine, enterSandbox }: ShellDependencies,
+  { env, screen, jobs, confine, enterSandbox }: ShellDependencies,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const sandbox = context.sandbox();
@@ -157,30 +160,46 @@ async function run(
     ? NOTHING_TO_SCREEN
     : await screen(input.command, context, signal);
   if (needs.length > 0) return { text: '', needs };
+  const isBackground = input.background === true;
+  if (isBackground) jobs.checkLimits(context.sessionId);
   const runIt = sandbox ? await enterSandbox(sandbox, context, signal) : runCommand;
+  const output = new CommandOutput(context.mask, context);
+  const timeoutMs = timeoutOf(input);
   const command: Command = {
     line: input.command,
     prelude,
     launcher: sandbox ? [] : confine(),
     cwd: context.cwd,
     env: commandEnvironment(env(), context.folder),
-    isBackground: input.background,
-    timeoutMs: timeoutOf(input),
+    isBackground,
+    timeoutMs: isBackground ? undefined : timeoutMs,
     timeoutAdvice: 'If it needs longer, raise timeout_seconds or leave it running with background: true.',
-    output: new CommandOutput(context.mask, context),
+    output,
+    keep: (running, jobSandbox, enter) =>
+      jobs.start(running, context, {
+        command: input.command,
+        output: output.soFar(),
+        isAwaited: isBackground,
+        timeoutMs: isBackground ? timeoutMs : undefined,
+        sandbox: jobSandbox,
+        enter,
+      }),
   };
-  if (input.background && !signal.aborted) {
-    const { id, ended } = background.start(command, context, {
-      run: runIt,
-      trustedIn: sandbox?.trusted ? sandbox.project : undefined,
-    });
+  const { job, outcome, failed, cutOff, ...result } = await runIt(command, signal);
+  const continues = job && { continues: job.gone };
+  if (job && isBackground) {
     return {
-      continues: ended,
-      text: `Started as background process ${id}. You will be told when it ends, so do not poll. To read its output or stop it, call_tool manage_process {action: "read" | "stop", id: ${id}}.`,
+      ...continues,
+      text: `Started as job ${job.id}. You will be told when it ends, so do not poll. ${howToManage(job.id)}`,
     };
   }
-  const { output, outcome, failed, cutOff } = await runIt(command, signal);
-  return { text: report(output, `${outcome} ${note}`.trim()), failed, ...(cutOff && { cutOff }) };
+  const left = job && `What it left running stays up, as job ${job.id}. ${howToManage(job.id)}`;
+  const text = report(result.output, [outcome, left, note].filter(Boolean).join(' '));
+  return { text, failed, ...(cutOff && { cutOff }), ...continues };
+}
+
+function howToManage(id: number): string {
+  return `To read its output or stop it, call_tool manage_process {action: "read" | "stop", id: ${id}}. The person has /jobs.`;
 }
 
 function makeSessionFolders({ cwd, folder }: CallContext): void {

@@ -14,7 +14,7 @@ function childrenOf(pid) {
     .map(({ ids, line }) => ({ pid: ids[1], line }));
 }
 
-test("nothing outlives a kill -9 of the gateway's whole group, and the next start reports the loss", async () => {
+test("a kill -9 of the gateway's whole group ends a command but not a job, which the next gateway can stop", async () => {
   const root = scratchFolder();
   const command = `echo $$ >> pids
     (trap '' TERM; exec sleep 600) & echo $! >> pids
@@ -25,15 +25,18 @@ test("nothing outlives a kill -9 of the gateway's whole group, and the next star
     stdio: ['ignore', 'ignore', 'inherit'],
   });
   onTestFinished(() => void gateway.kill('SIGKILL'));
-  const pids = [...(await pidsIn(root, 6)), ...childrenOf(gateway.pid).map(({ pid }) => pid)];
-  expect(pids.filter(isAlive)).toHaveLength(10);
+  const pids = await pidsIn(root, 6);
+  const { jobs, ended, manage } = shell({ root });
+  expect(pids.filter(isAlive)).toHaveLength(6);
 
   process.kill(-gateway.pid, 'SIGKILL');
-  await eventually('every process to end', () => !pids.some(isAlive));
+  await eventually("the command's processes to end", () => pids.filter(isAlive).length === 3);
+  expect(jobs.recover()).toMatchObject([{ id: 1, command, endedAt: undefined }]);
+  expect(pids.filter(isAlive)).toHaveLength(3);
 
-  const { background, ended } = shell({ root });
-  background.recover();
-  expect(ended).toMatchObject([{ sessionId: 1, command, outcome: expect.stringMatching(/^Lost/), lost: true }]);
+  await manage({ action: 'stop', id: 1 });
+  expect(pids.filter(isAlive)).toEqual([]);
+  expect(ended).toMatchObject([{ id: 1, outcome: expect.stringMatching(/^Stopped/) }]);
 });
 
 test('a command does not run on once its watcher is killed', async () => {

@@ -183,32 +183,10 @@ describe('children', () => {
   });
 
   test('never start after a stop', async () => {
-    const { run, folder, background } = shell();
+    const { run, folder, jobs } = shell();
     expect((await run('touch a', {}, AbortSignal.abort())).text).toMatch(/Stopped/);
     expect((await run('touch a', { background: true }, AbortSignal.abort())).text).toMatch(/Stopped/);
     expect(readdirSync(folder)).toEqual(['tmp']);
-    expect(background.list(1)).toEqual([]);
-  });
-
-  test.each(['sleep 600', 'nohup sleep 600 > /dev/null 2>&1', ...(findsStrays ? ['setsid sleep 600'] : [])])(
-    'left behind by `%s &` neither hang the call nor outlive it',
-    async (command) => {
-      const { run, folder } = shell();
-      const { text, failed } = await run(`${command} & echo $! >> pids`);
-      expect(text).toMatch(/Exit code 0. It left processes running.*background: true/);
-      expect(failed).toBe(false);
-      expect((await pidsIn(folder, 1)).filter(isAlive)).toEqual([]);
-    },
-  );
-
-  test.runIf(findsStrays)('that became daemons are left alone when the command ends by itself', async () => {
-    const { run, folder } = shell();
-    const { text } = await run(
-      `setsid sh -c 'echo $$ >> pids; exec sleep 60' > /dev/null 2>&1 & until [ -s pids ]; do sleep 0.01; done`,
-    );
-    const [pid] = await pidsIn(folder, 1);
-    onTestFinished(() => void process.kill(pid));
-    expect(text).toBe('(no output)\n[Exit code 0.]');
-    expect(isAlive(pid)).toBe(true);
+    expect(jobs.ofSession(1)).toEqual([]);
   });
 });

@@ -2,29 +2,39 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Database } from '../../../src/store/database.ts';
-import { BackgroundProcesses } from '../../../src/tools/shell/background.ts';
+import { Alarms } from '../../../src/system/alarms.ts';
 import { shellTools } from '../../../src/tools/shell/index.ts';
+import { Jobs } from '../../../src/tools/shell/jobs.ts';
+import { stopJobs } from '../../support/processes.ts';
 import { eventually, scratchFolder } from '../../support/util.ts';
 
 export const SECRET = 'sk-test-0123456789abcdefghij';
 const address = { channel: 'test', chat: '1001' };
 
 /** The shell tools of a gateway whose files are all under `root`. */
-export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {}) {
+export function shell({ root = scratchFolder(), env = {}, onEnd = () => {}, onError = console.error } = {}) {
   const db = new Database(join(root, 'state.db'));
   const ended = [];
-  const background = new BackgroundProcesses(db, (end) => {
-    onEnd(end);
-    ended.push(end);
+  const mask = (text) => text.replaceAll(SECRET, '[secret]');
+  const alarms = new Alarms(onError);
+  const jobs = new Jobs({
+    ...{ db, home: root, alarms, onError },
+    maskIn: async () => mask,
+    onEnd: (end) => {
+      onEnd(end);
+      ended.push(end);
+    },
   });
   onTestFinished(() => {
-    background.close();
+    jobs.close();
+    alarms.clear();
+    stopJobs(root);
     db.close();
   });
   const [bash, manage] = shellTools({
     env: () => ({ PATH: process.env.PATH, HOME: root, ...env }),
     screen: async () => ({ needs: [], prelude: '', note: '' }),
-    background,
+    jobs,
     confine: () => [],
   });
   const folder = join(root, '会话 1');
@@ -39,18 +49,21 @@ export function shell({ root = scratchFolder(), env = {}, onEnd = () => {} } = {
     isHidden: () => false,
     allows: () => true,
     sandbox: () => undefined,
-    mask: (text) => text.replaceAll(SECRET, '[secret]'),
+    audience: 'private',
+    mask,
   };
   const plan = (input, context) => bash.plan(bash.input.parse(input), { ...base, ...context });
+  const planManage = (input, context) => manage.plan(manage.input.parse(input), { ...base, ...context });
   return {
     root,
     folder,
     db,
-    background,
+    jobs,
     ended,
     plan,
     run: (command, input, signal = new AbortController().signal) => plan({ command, ...input }).run(signal),
-    manage: (input, context) => manage.plan(manage.input.parse(input), { ...base, ...context }).run(),
+    planManage,
+    manage: (input, context) => planManage(input, context).run(),
   };
 }
 
