@@ -19,6 +19,8 @@ const MAX_CHARACTERS = 5_000_000;
 const MAX_DOCUMENTS = 2000;
 const MAX_ENTRIES = 10_000;
 
+/** Exports under these names are often plain text or HTML. */
+const OFTEN_TEXT: (Format | undefined)[] = ['xls', 'doc', 'RTF'];
 const TEXT_FORMATS: Record<string, Format> = {
   '.md': 'Markdown',
   '.markdown': 'Markdown',
@@ -129,7 +131,8 @@ export async function readText(path: string, signal: AbortSignal): Promise<{ tex
     if (fstatSync(fd).size > MAX_FILE_BYTES) throw fileProblem(path, TOO_LARGE);
     const start = readStart(fd, MAX_WHOLE_BYTES);
     // A damaged PDF is reported rather than taken for text. An export named .xls often is text.
-    const format = documentFormat(path, start) ?? (formatByName(path) === 'xls' ? 'text' : formatOf(path)) ?? 'text';
+    const format =
+      documentFormat(path, start) ?? (OFTEN_TEXT.includes(formatByName(path)) ? 'text' : formatOf(path)) ?? 'text';
     const pieces = isDocument(format)
       ? decodeStream(chunksOf((await readDocument({ name: path, format, content: fd }, signal)).text, signal), UTF8)
       : decoded(path, fd, start, signal);

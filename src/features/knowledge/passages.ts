@@ -27,6 +27,7 @@ const MAX_HEADING_LENGTH = 120;
 const MAX_COLUMNS_LENGTH = 300;
 /** What the PDF reader says of a page, and the page does not say itself. */
 const PAGE_MARK = /^\[(Blank page|(A scan or a picture|Has pictures): part .*)\]$/;
+const PAGED: Format[] = ['PDF', 'pptx', 'odp'];
 const WORKBOOKS: Format[] = ['xlsx', 'xls', 'ods'];
 
 /** A long line ends at a sentence if it can, or else at a space, and never inside a character. */
@@ -53,7 +54,7 @@ function* piecesOf(text: string): Generator<{ line: number; piece: string }> {
 function sectionReader(format: Format): (line: string) => Section | undefined {
   let fenced = false;
   return (line) => {
-    const [, page] = (format === 'PDF' && /^\[Page (\d+) of \d+\]$/.exec(line)) || [];
+    const [, page] = (PAGED.includes(format) && /^\[(?:Page|Slide) (\d+) of \d+(?:, hidden)?\]$/.exec(line)) || [];
     if (page) return { page: Number(page) };
     const [, sheet] = (WORKBOOKS.includes(format) && /^\[Sheet (.+)\]$/.exec(line)) || [];
     if (sheet) return { sheet };

@@ -1,6 +1,6 @@
 // One page of a file, as the model is given it: a picture, a document or a text.
 import { extname } from 'node:path';
-import { type DocumentFormat, documentFormat, isHeic, isOldOffice } from '../../documents/formats.ts';
+import { type DocumentFormat, documentFormat, isHeic, isOldSlides } from '../../documents/formats.ts';
 import { readDocument } from '../../documents/index.ts';
 import type { FileContent } from '../../documents/parts.ts';
 import { MAX_PICTURES, partPictures, pictureForModel } from '../../documents/pictures.ts';
@@ -15,8 +15,8 @@ import { encodingFor, encodingNote } from './text-encoding.ts';
 
 const MAX_PICTURE_BYTES = 20 * 1024 ** 2;
 const MAX_NOTES_LENGTH = 8000;
-const OLD_OFFICE =
-  ' It is in an old Office format, or has a password. Convert it, or ask for a docx, xlsx or PDF with no password.';
+const OLD_SLIDES =
+  " It is in PowerPoint's old format, or has a password. Convert it, or ask for a pptx or PDF with no password.";
 
 export interface PageRequest {
   start: Position;
@@ -88,7 +88,7 @@ async function textResult(file: FileContent, request: PageRequest, signal: Abort
   const encoding = encodingFor(bytes, request.encoding);
   if (!encoding) {
     const kind = extname(name) ? `binary ${extname(name)} file` : 'binary file';
-    const advice = isOldOffice(name, bytes) ? OLD_OFFICE : ' If it is text, pass its `encoding`.';
+    const advice = isOldSlides(name, bytes) ? OLD_SLIDES : ' If it is text, pass its `encoding`.';
     return { text: `${name} is a ${kind} of ${size(file.size)}, and cannot be shown as text.${advice}` };
   }
   const text = file.size <= MAX_WHOLE_BYTES ? withLf(decode(bytes, encoding)) : undefined;

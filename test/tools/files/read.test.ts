@@ -85,11 +85,11 @@ test('a stray NUL does not make a binary of a text', async () => {
 });
 
 describe('what is not text', () => {
-  test('an old or locked Office file is named, with what to do', async () => {
+  test('an old or locked presentation is named, with what to do', async () => {
     const workspace = openWorkspace({
-      'a.doc': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]),
+      'a.ppt': Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]),
     });
-    expect(await workspace.call('read_file', { path: 'a.doc' })).toContain('old Office format, or has a password');
+    expect(await workspace.call('read_file', { path: 'a.ppt' })).toContain('old format, or has a password');
   });
 
   test('a binary is named', async () => {

@@ -12,7 +12,7 @@ export interface XmlHandlers {
   close?(name: string, text: string): void;
 }
 
-const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
+export const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
 
 /** An attribute that has a prefix, by the rest of its name. */
 export function prefixed(attributes: Attributes, name: string): string | undefined {
