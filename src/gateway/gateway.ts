@@ -1,6 +1,7 @@
 // Builds the core, lets the features register, and then starts and stops everything in order.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { commandsContext } from '../commands/context.ts';
 import { allCommands } from '../commands/list.ts';
 import { Delivery } from '../outbox/delivery.ts';
 import { ROBOTS } from '../outbox/robots.ts';
@@ -55,6 +56,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     ...features.flatMap((feature) => feature.commands ?? []),
     ownersCommand(core.people),
   ]);
+  core.contextProviders.push(commandsContext(commands));
   const delivery = createDelivery(core, notices, features);
   const { inbox, admission, mask } = createIntake({ ...core, commands, delivery }, features);
   const webConsole = consoleHost({ ...core, commands, features });

@@ -171,6 +171,8 @@ describe('in a terminal', () => {
     world.env.MY_KEY = world.model.apiKey;
     const text = configText(world).replace(`"${world.model.apiKey}",`, `"\${MY_KEY}", // mine`);
     world.write(`${world.home}/config.json`, text);
+    for (const agent of ['claude', 'agents'])
+      world.write(`../.${agent}/skills/review/SKILL.md`, '---\nname: review\ndescription: Reviews\n---');
     await world.start();
     const terminal = await inTerminal(context, world, ['init', '--set', `apiRoot=${wecom.url}`]);
     await terminal.pick('Language', 'English');
@@ -181,6 +183,8 @@ describe('in a terminal', () => {
     await terminal.type('Bot ID', wecom.botId);
     await terminal.type('Secret', 'not-the-secret');
     await terminal.pick('Which folder', 'Keep');
+    await terminal.pick('.claude/skills too', 'Yes');
+    await terminal.pick('.agents/skills too', 'No');
     await terminal.pick('Tell a group', 'Skip');
     await terminal.pick('Who owns', 'Me');
     await terminal.sees('WeCom does not accept');
@@ -193,6 +197,7 @@ describe('in a terminal', () => {
     expect(configText(world)).toContain(`"\${MY_KEY}", // mine`);
     expect(configText(world)).not.toContain(world.model.apiKey);
     expect(configText(world)).toContain(wecom.secret);
+    expect(configText(world).match(/~\/\.\w+\/skills/g)).toEqual(['~/.claude/skills']);
     expect(wecom.takeRefusals()).toContain(853000);
     await world.turn();
   });

@@ -71,7 +71,9 @@ class Chart:
     def _draw_pie(self, axes):
         values = [value or 0 for value in next(iter(self.series.values()))]
         colours = [f"#{each}" for each in style.PALETTE]
-        wedges = axes.pie(values, colors=colours, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})[0]
+        wedges = axes.pie(values, colors=colours, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})[
+            0
+        ]
         names = [f"{name}  {value / sum(values):.1%}" for name, value in zip(self.categories, values)]
         axes.legend(wedges, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 

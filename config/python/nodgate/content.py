@@ -42,7 +42,9 @@ def has_chinese(text):
 
 def width_of(text):
     """Of the longest line, in Latin letters. A Chinese character takes two."""
-    return max(sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in line) for line in text.split("\n"))
+    return max(
+        sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in line) for line in text.split("\n")
+    )
 
 
 def header_and_rows(data):
@@ -95,11 +97,14 @@ def text_table(data, formats=None):
     texts = [header, *([cell(column, value) for column, value in enumerate(row)] for row in rows)]
     columns = list(zip(*texts))
     figures = [
-        index in by_column or (index > 0 and any(cells[1:]) and all(FIGURE.fullmatch(text) for text in cells[1:] if text))
+        index in by_column
+        or (index > 0 and any(cells[1:]) and all(FIGURE.fullmatch(text) for text in cells[1:] if text))
         for index, cells in enumerate(columns)
     ]
     # Words can wrap, but a figure must not.
-    widths = [min(max(map(width_of, cells)), 32) * (1.3 if is_figure else 1) + 4 for cells, is_figure in zip(columns, figures)]
+    widths = [
+        min(max(map(width_of, cells)), 32) * (1.3 if is_figure else 1) + 4 for cells, is_figure in zip(columns, figures)
+    ]
     return TextTable(texts, figures, [width / sum(widths) for width in widths])
 
 

@@ -1,4 +1,4 @@
-"""Changes the words of a Word or PowerPoint file in place. Both keep a paragraph's text in runs, each with its own format."""
+"""Changes the words of a Word or PowerPoint file in place. Both keep text in runs, each with its own format."""
 
 import copy
 import difflib
@@ -93,7 +93,9 @@ class TextEditor:
         if found:
             return found
         nearest = difflib.get_close_matches(words, self._lines(), 3, 0.2)
-        raise ValueError(f"No paragraph holds {words!r}. Leave out list numbers, tabs and line breaks. Nearest: {nearest}")
+        raise ValueError(
+            f"No paragraph holds {words!r}. Leave out list numbers, tabs and line breaks. Nearest: {nearest}"
+        )
 
     def _only(self, words):
         found = self._holding(words)

@@ -29,7 +29,12 @@ class Workbook:
 
     def __init__(self):
         self._stream, self._formats, self._warnings = io.BytesIO(), {}, []
-        options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "use_future_functions": True}
+        options = {
+            "in_memory": True,
+            "strings_to_formulas": False,
+            "strings_to_urls": False,
+            "use_future_functions": True,
+        }
         self.workbook = xlsxwriter.Workbook(self._stream, options)
 
     def sheet(self, name, data, formats=None, totals=()):
@@ -92,18 +97,27 @@ class Sheet:
         fills = [{"color": f"#{each}"} for each in style.PALETTE]
         for column, fill in zip(columns, itertools.cycle(fills)):
             if kind == "pie":
-                look = {"points": [{"fill": each} for each in fills], "data_labels": {"percentage": True, "position": "outside_end"}}
+                look = {
+                    "points": [{"fill": each} for each in fills],
+                    "data_labels": {"percentage": True, "position": "outside_end"},
+                }
             elif kind == "line":
                 look = {"line": {**fill, "width": 2}}
             else:
                 look = {"fill": fill, "gap": 60, "data_labels": {"value": True} if len(figures) <= MAX_LABELS else None}
             names = cells(column_of(self._header, x))
-            chart.add_series({"name": [self.worksheet.name, 0, column], "categories": names, "values": cells(column), **look})
+            chart.add_series(
+                {"name": [self.worksheet.name, 0, column], "categories": names, "values": cells(column), **look}
+            )
         chart.set_title({"name": _chart_text(title), "name_font": {"size": 13, "color": f"#{style.ACCENT}"}})
         chart.set_legend({"position": "bottom", "none": kind != "pie" and len(columns) == 1})
         grid = {"visible": True, "line": {"color": f"#{style.RULE}"}}
         # Excel would otherwise start the bars above zero when the values are close.
-        numbers = {"name": _chart_text(unit), "major_gridlines": grid, "min": 0 if kind != "line" and min(figures, default=0) >= 0 else None}
+        numbers = {
+            "name": _chart_text(unit),
+            "major_gridlines": grid,
+            "min": 0 if kind != "line" and min(figures, default=0) >= 0 else None,
+        }
         names = {"reverse": kind == "barh", "label_position": "low", "crossing": "max" if kind == "barh" else None}
         chart.set_x_axis(numbers if kind == "barh" else names)
         chart.set_y_axis(names if kind == "barh" else numbers)
@@ -118,7 +132,9 @@ class Sheet:
         results = [value for value in map(result_of, self._columns[column]) if value not in (None, "")]
         for value in results:
             if not is_number(value):
-                raise ValueError(f"Column {self._header[column]!r} holds {value!r}, which is not a number. Convert it first.")
+                raise ValueError(
+                    f"Column {self._header[column]!r} holds {value!r}, which is not a number. Convert it first."
+                )
         return results
 
     def _sum(self, column):
@@ -137,7 +153,9 @@ class Sheet:
             self._write(self._last + 1, column, footer.get(column), TOTAL)
         texts = [value for value in values if isinstance(value, str) and value]
         if texts and column in self._given and code != "@" and all(map(FIGURE.fullmatch, texts)):
-            self._book._warnings.append(f"Column {self._header[column]!r} holds its numbers as text. Convert them first.")
+            self._book._warnings.append(
+                f"Column {self._header[column]!r} holds its numbers as text. Convert them first."
+            )
 
     def _write(self, row, column, value, look):
         result, sheet = result_of(value), self.worksheet
@@ -166,7 +184,9 @@ def _chart_text(text):
 def _width(value, code):
     """A number that does not fit would show as ####."""
     if is_number(value):
-        return len(f"{value:,.0f}") + (11 if code == "General" else width_of(code.split(";")[0].replace("#,##0", "")) + 1)
+        return len(f"{value:,.0f}") + (
+            11 if code == "General" else width_of(code.split(";")[0].replace("#,##0", "")) + 1
+        )
     return max(len(date_format(value)), width_of(code) + 2) if date_format(value) else width_of(shown(value))
 
 

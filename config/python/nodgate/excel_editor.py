@@ -1,4 +1,4 @@
-"""Changes a workbook's XML in place. Saving through openpyxl would lose shapes, charts' formats and every formula's result."""
+"""Changes a workbook's XML in place. openpyxl would lose shapes, charts' formats and formulas' results."""
 
 import copy
 import posixpath
@@ -52,7 +52,9 @@ class Editor:
             self._parts = {name: archive.read(name) for name in archive.namelist()}
         self._trees, self._changed, self._results, self._rows, self._derived = {}, set(), set(), {}, {}
         targets = self._related(BOOK)
-        sheets = {each.get("name"): targets[each.get(f"{{{RELATIONS}}}id")] for each in self._xml(BOOK).find("{*}sheets")}
+        sheets = {
+            each.get("name"): targets[each.get(f"{{{RELATIONS}}}id")] for each in self._xml(BOOK).find("{*}sheets")
+        }
         self._sheets = {name: part for name, part in sheets.items() if self._xml(part).tag.endswith("}worksheet")}
         for name in self._sheets:
             self._prepare(name)
@@ -120,7 +122,9 @@ class Editor:
     def add_sheet(self, name, data, formats=None):
         """Adds a sheet at the end, with one table whose header is row 1."""
         sheets = self._xml(BOOK).find("{*}sheets")
-        if not re.fullmatch(r"(?!')[^\[\]:*?/\\]{1,31}(?<!')", name) or name.lower() in (each.get("name").lower() for each in sheets):
+        if not re.fullmatch(r"(?!')[^\[\]:*?/\\]{1,31}(?<!')", name) or name.lower() in (
+            each.get("name").lower() for each in sheets
+        ):
             raise ValueError(f"{name!r} is taken, is over 31 characters, or has one of []:*?/\\")
         header, rows = header_and_rows(data)
         given = {column_of(header, column): code for column, code in (formats or {}).items()}
@@ -149,16 +153,22 @@ class Editor:
         self._recalculate_on_open()
         for name in {sheet for sheet, _ in self._changed}:
             self._update_dimension(name)
-        parts = {**self._parts, **{name: etree.tostring(root, encoding="UTF-8", standalone=True) for name, root in self._trees.items()}}
+        parts = {
+            **self._parts,
+            **{name: etree.tostring(root, encoding="UTF-8", standalone=True) for name, root in self._trees.items()},
+        }
         with zipfile.ZipFile(target(path), "w", zipfile.ZIP_DEFLATED) as archive:
             for name, data in parts.items():
                 archive.writestr(name, data)
         saved = stored_rows(path)
         cells = sorted((sheet, *coordinate_to_tuple(node.get("r"))) for sheet, node in self._changed)
-        lines = [f"{sheet}!{_name(row, column)}: {shown(saved[sheet][row - 1][column - 1])}" for sheet, row, column in cells]
+        lines = [
+            f"{sheet}!{_name(row, column)}: {shown(saved[sheet][row - 1][column - 1])}" for sheet, row, column in cells
+        ]
         advice = (
-            f"{len(stale)} formula(s) have no stored result now. Excel and WPS compute them on opening, but a phone's "
-            f"preview shows them empty. Give each with result(sheet, cell, value), or tell the person: {'; '.join(stale[:30])}"
+            f"{len(stale)} formula(s) have no stored result now. Excel and WPS compute them on opening, but a "
+            "phone's preview shows them empty. Give each with result(sheet, cell, value), or tell the person: "
+            f"{'; '.join(stale[:30])}"
         )
         report(path, "the cells that were changed", lines, [advice] if stale else [])
 
@@ -190,7 +200,10 @@ class Editor:
         # Excel calls a file damaged if this list of its formulas is out of date, and builds a new one if there is none.
         for relation, part in self._related(BOOK, "/calcChain").items():
             self._parts.pop(part, None)
-            for root, query in ((self._xml(TYPES), f"*[@PartName='/{part}']"), (self._xml(self._relations_part(BOOK)), f"*[@Id='{relation}']")):
+            for root, query in (
+                (self._xml(TYPES), f"*[@PartName='/{part}']"),
+                (self._xml(self._relations_part(BOOK)), f"*[@Id='{relation}']"),
+            ):
                 for entry in root.findall(query):
                     root.remove(entry)
 
@@ -235,7 +248,9 @@ class Editor:
             return before[-1]
         # An empty cell shows the format of its row, or else that of its column.
         columns = self._sheet(sheet).iterfind("{*}cols/{*}col")
-        look = next((each.get("style") for each in columns if int(each.get("min")) <= column <= int(each.get("max"))), None)
+        look = next(
+            (each.get("style") for each in columns if int(each.get("min")) <= column <= int(each.get("max"))), None
+        )
         cell = _add(parent, "c", r=_name(row, column), s=parent.get("s") or look or 0)
         parent.insert(len(before), cell)
         return cell
@@ -263,7 +278,9 @@ class Editor:
             styles = self._xml("xl/styles.xml")
             if styles.find("{*}numFmts") is None:
                 styles.insert(0, _add(styles, "numFmts"))
-            codes, fonts, fills, looks = (styles.find(f"{{*}}{name}") for name in ("numFmts", "fonts", "fills", "cellXfs"))
+            codes, fonts, fills, looks = (
+                styles.find(f"{{*}}{name}") for name in ("numFmts", "fonts", "fills", "cellXfs")
+            )
             # The ids below 164 are Excel's own.
             number = max([163, *(int(each.get("numFmtId")) for each in styles.iterfind(".//{*}numFmt"))]) + 1
             _add(codes, "numFmt", numFmtId=number, formatCode=code)
@@ -276,7 +293,9 @@ class Editor:
                 _add(font, "color", rgb="FFFFFFFF")
                 font.extend(copy.deepcopy(each) for each in fonts[0].iterfind("{*}name"))
                 _add(_add(_add(fills, "fill"), "patternFill", patternType="solid"), "fgColor", rgb=f"FF{style.ACCENT}")
-                looks[-1].attrib.update({"fontId": str(len(fonts) - 1), "fillId": str(len(fills) - 1), "applyFont": "1", "applyFill": "1"})
+                looks[-1].attrib.update(
+                    {"fontId": str(len(fonts) - 1), "fillId": str(len(fills) - 1), "applyFont": "1", "applyFill": "1"}
+                )
             for each in (codes, fonts, fills, looks):
                 each.set("count", str(len(each)))
             self._derived[base, code, is_header] = str(len(looks) - 1)
@@ -289,7 +308,9 @@ class Editor:
             if row == top and left <= column <= right and table.get("headerRowCount") != "0":
                 entry = table.find("{*}tableColumns")[column - left]
                 if any(f"[{entry.get('name')}]" in text.replace("[@", "[") for _, text in self._formulas().values()):
-                    raise ValueError(f"Formulas refer to the table's column {entry.get('name')!r}, so it cannot be renamed here.")
+                    raise ValueError(
+                        f"Formulas refer to the table's column {entry.get('name')!r}, so it cannot be renamed here."
+                    )
                 entry.set("name", text)
 
     def _update_dimension(self, sheet):
@@ -327,7 +348,9 @@ class Editor:
         """An empty cell in a preview is better than an old number that looks right."""
         formulas = self._formulas()
         changed = {(sheet, *coordinate_to_tuple(node.get("r"))) for sheet, node in self._changed}
-        affected = dependents({cell: text for cell, (_, text) in formulas.items()}, changed) | (changed & formulas.keys())
+        affected = dependents({cell: text for cell, (_, text) in formulas.items()}, changed) | (
+            changed & formulas.keys()
+        )
         stale = sorted(cell for cell in affected if formulas[cell][0] not in self._results)
         for cell in stale:
             self._store(formulas[cell][0], None)
@@ -337,7 +360,10 @@ class Editor:
         """Moves down by one row whatever lies below row `after`, and every reference to it."""
         part = self._sheets[sheet]
         elsewhere = [name for name in self._parts if re.fullmatch(r"xl/(charts/chart[^/]*|workbook)\.xml", name)]
-        for own, root in [*((name, self._sheet(name)) for name in self._sheets), *((None, self._xml(each)) for each in elsewhere)]:
+        for own, root in [
+            *((name, self._sheet(name)) for name in self._sheets),
+            *((None, self._xml(each)) for each in elsewhere),
+        ]:
             for formula in root.iter(*FORMULA_TAGS):
                 if formula.text and formula.text.strip():
                     address = formula.getparent().get("r")
@@ -351,11 +377,23 @@ class Editor:
                 for cell in row.iterfind("{*}c"):
                     cell.set("r", shift_area(cell.get("r"), after))
 
-        attached = [each for kind in ("/table", "/comments", "/threadedComment", "/pivotTable") for each in self._related(part, kind).values()]
-        sources = [self._xml(name) for name in self._parts if re.fullmatch(r"xl/pivotCache/pivotCacheDefinition\d*\.xml", name)]
+        attached = [
+            each
+            for kind in ("/table", "/comments", "/threadedComment", "/pivotTable")
+            for each in self._related(part, kind).values()
+        ]
+        sources = [
+            self._xml(name) for name in self._parts if re.fullmatch(r"xl/pivotCache/pivotCacheDefinition\d*\.xml", name)
+        ]
         nodes = [node for name in (part, *attached) for node in self._xml(name).xpath("//*[@ref or @sqref]")]
-        for node in [*nodes, *(node for root in sources for node in root.xpath("//*[@ref and @sheet=$name]", name=sheet))]:
-            key, grows = "ref" if node.get("ref") else "sqref", etree.QName(node).localname not in ("mergeCell", "f", "location")
+        for node in [
+            *nodes,
+            *(node for root in sources for node in root.xpath("//*[@ref and @sheet=$name]", name=sheet)),
+        ]:
+            key, grows = (
+                "ref" if node.get("ref") else "sqref",
+                etree.QName(node).localname not in ("mergeCell", "f", "location"),
+            )
             node.set(key, " ".join(shift_area(area, after, grows) for area in node.get(key).split()))
         for node in self._sheet(sheet).iter("{*}sqref"):
             node.text = " ".join(shift_area(area, after) for area in node.text.split())

@@ -31,7 +31,9 @@ ACCENT, MUTED, RULE, BAND = (HexColor(f"#{each}") for each in (style.ACCENT, sty
 
 def _style(size, colour=black, before=0, after=0, **more):
     spacing = {"leading": size * 1.5, "spaceBefore": before, "spaceAfter": after}
-    return ParagraphStyle("", fontSize=size, bulletFontName=FONT, bulletFontSize=size, textColor=colour, **spacing, **more)
+    return ParagraphStyle(
+        "", fontSize=size, bulletFontName=FONT, bulletFontSize=size, textColor=colour, **spacing, **more
+    )
 
 
 BODY = _style(10.5, after=8)
@@ -89,7 +91,9 @@ class Report:
 
         def row(index, texts):
             kind = Bold if index == 0 or (total and index == len(content.rows) - 1) else str
-            looks = (_style(size, black if index else white, alignment=TA_RIGHT if each else 0) for each in content.figures)
+            looks = (
+                _style(size, black if index else white, alignment=TA_RIGHT if each else 0) for each in content.figures
+            )
             return [self._paragraph([kind(text)], look) for text, look in zip(texts, looks)]
 
         look = [
@@ -151,5 +155,8 @@ def read_back(path, warnings=()):
     pages = PdfReader(str(path)).pages
     lines = []
     for number, page in enumerate(pages, 1):
-        lines += [f"[Page {number}, {len(page.images)} picture(s)]", *textwrap.wrap(page.extract_text(), 140, max_lines=4, placeholder=" …")]
+        lines += [
+            f"[Page {number}, {len(page.images)} picture(s)]",
+            *textwrap.wrap(page.extract_text(), 140, max_lines=4, placeholder=" …"),
+        ]
     report(path, f"{len(pages)} page(s)", lines, warnings)

@@ -55,7 +55,9 @@ def dependents(formulas, changed):
     queue = [*changed, *found]
     while queue:
         sheet, row, column = queue.pop()
-        hit = {each for each in ranges if each[0] == sheet and each[1] <= row <= each[3] and each[2] <= column <= each[4]}
+        hit = {
+            each for each in ranges if each[0] == sheet and each[1] <= row <= each[3] and each[2] <= column <= each[4]
+        }
         ranges -= hit
         for area in (*hit, (sheet, row, column, row, column)):
             new = readers.pop(area, set()) - found

@@ -85,9 +85,13 @@ class Deck:
         content = text_table(data, formats)
         widths = [WIDTH * share for share in content.shares]
         size = TABLE_SIZE if len(widths) <= 6 else 12
-        heights = [max(_height(text, size, width - 14) for text, width in zip(row, widths)) + 12 for row in content.rows]
+        heights = [
+            max(_height(text, size, width - 14) for text, width in zip(row, widths)) + 12 for row in content.rows
+        ]
         last = len(content.rows) - 1
-        for slide, page in self._slides_for(TITLE_ONLY, title, range(1, last + 1), heights[1:], HEIGHT - heights[0], notes):
+        for slide, page in self._slides_for(
+            TITLE_ONLY, title, range(1, last + 1), heights[1:], HEIGHT - heights[0], notes
+        ):
             table = slide.shapes.add_table(len(page) + 1, len(widths), *map(Pt, (LEFT, TOP, WIDTH, HEIGHT))).table
             for column, width in zip(table.columns, widths):
                 column.width = Pt(width)
@@ -115,7 +119,9 @@ class Deck:
 
     def _slides_for(self, layout, title, items, heights, room, notes):
         if max(heights, default=0) > room:
-            self._warnings.append(f"One item under {title!r} is too long for a slide. Shorten it, or move it to the notes.")
+            self._warnings.append(
+                f"One item under {title!r} is too long for a slide. Shorten it, or move it to the notes."
+            )
         pages = _pages(items, heights, room)
         for number, page in enumerate(pages, 1):
             heading = f"{title} ({number}/{len(pages)})" if len(pages) > 1 else title
@@ -125,7 +131,9 @@ class Deck:
         slide = self.presentation.slides.add_slide(self.presentation.slide_layouts[layout])
         slide.shapes.title.text = shown(title)
         if width_of(shown(title)) > (76 if layout in (COVER, SECTION) else 110):
-            self._warnings.append(f"The title of slide {len(self.presentation.slides)} takes over two lines. Shorten it.")
+            self._warnings.append(
+                f"The title of slide {len(self.presentation.slides)} takes over two lines. Shorten it."
+            )
         if below:
             slide.placeholders[1].text = shown(below)
         elif below is not None:
@@ -161,7 +169,10 @@ class Deck:
         _set_level(master.element.find(".//{*}titleStyle"), 28, style.ACCENT, bold=True)
         _set_level(master.element.find(".//{*}bodyStyle"), BODY_SIZE, "262626")
         master.element.find(".//{*}bodyStyle//{*}spcBef")[:] = [etree.Element(f"{{{DRAWING}}}spcPts", val="1000")]
-        for index, background, colours in ((COVER, style.ACCENT, ("FFFFFF", "DCE6F2")), (SECTION, style.BAND, (style.ACCENT, style.MUTED))):
+        for index, background, colours in (
+            (COVER, style.ACCENT, ("FFFFFF", "DCE6F2")),
+            (SECTION, style.BAND, (style.ACCENT, style.MUTED)),
+        ):
             layout = master.slide_layouts[index]
             layout.background.fill.solid()
             layout.background.fill.fore_color.rgb = RGBColor.from_string(background)
@@ -288,5 +299,7 @@ def read_back(path, warnings=()):
             if shape.has_table:
                 lines += table_lines([cell.text for cell in row.cells] for row in shape.table.rows)
             elif shape.has_chart:
-                lines += [f"[Chart] {each.name}: {list(each.values)}" for plot in shape.chart.plots for each in plot.series]
+                lines += [
+                    f"[Chart] {each.name}: {list(each.values)}" for plot in shape.chart.plots for each in plot.series
+                ]
     report(path, f"{len(slides)} slide(s)", lines, warnings)

@@ -31,7 +31,8 @@ TABLE_STYLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:sty
   <w:name w:val="Report Table"/>
   <w:tblPr>
     <w:tblBorders>
-      <w:bottom w:val="single" w:sz="6" w:color="{style.RULE}"/><w:insideH w:val="single" w:sz="4" w:color="{style.RULE}"/>
+      <w:bottom w:val="single" w:sz="6" w:color="{style.RULE}"/>
+      <w:insideH w:val="single" w:sz="4" w:color="{style.RULE}"/>
     </w:tblBorders>
     <w:tblCellMar><w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>
   </w:tblPr>

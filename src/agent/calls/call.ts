@@ -48,6 +48,8 @@ export interface Call {
   repeatable: boolean;
   since: number;
   tookMs?: number;
+  /** Identifies its result, if it is `done`. */
+  resultHash?: string;
 }
 
 export function isSettled({ state }: Pick<Call, 'state'>): boolean {

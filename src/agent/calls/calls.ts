@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Database } from '../../store/database.ts';
 import type { Effect } from '../../tools/contract.ts';
 import type { Call, CallResult, CallState, SettledState, ShownOnCard } from './call.ts';
@@ -22,10 +23,11 @@ interface CallRow {
   repeatable: number;
   since: number;
   took_ms: number | null;
+  result_hash: string | null;
 }
 
 const COLUMNS = `id, session_id, turn_id, entry_id, use_id, tool, input, replaces, state, origin, told, subject, found, card_id, shown,
-  answer, repeatable, since, took_ms`;
+  answer, repeatable, since, took_ms, result_hash`;
 const IN_ORDER = 'ORDER BY entry_id, position, id';
 
 export class Calls {
@@ -164,11 +166,18 @@ export class Calls {
   }
 
   settle(id: number, state: SettledState, result: CallResult, subject?: string): void {
+    const stored = JSON.stringify(result);
+    const hash = state === 'done' ? createHash('sha256').update(stored).digest('base64').slice(0, 16) : null;
     this.db.run(
       `UPDATE calls SET took_ms = iif(state IN ('running', 'delegated'), ? - since, NULL), state = ?, result = ?,
-         told = iif(told = 'never', 'result', told), subject = coalesce(?, subject) WHERE id = ?`,
-      ...[Date.now(), state, JSON.stringify(result), subject ?? null, id],
+         result_hash = ?, told = iif(told = 'never', 'result', told), subject = coalesce(?, subject) WHERE id = ?`,
+      ...[Date.now(), state, stored, hash, subject ?? null, id],
     );
+  }
+
+  /** The turn's calls so far no longer count as something to repeat. */
+  forgetResults(turnId: number): void {
+    this.db.run('UPDATE calls SET result_hash = NULL WHERE turn_id = ?', turnId);
   }
 
   markReportedPending(id: number): void {
@@ -203,6 +212,7 @@ export class Calls {
       repeatable: row.repeatable === 1,
       since: row.since,
       tookMs: row.took_ms ?? undefined,
+      resultHash: row.result_hash ?? undefined,
     }));
   }
 }

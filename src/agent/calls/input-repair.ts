@@ -4,21 +4,34 @@ import { parseJson } from '../../system/json.ts';
 
 const fieldsSchema = z.record(z.string(), z.unknown());
 
-/** Some models write `null` for an argument that they mean to leave out. */
-export function withoutNulls(input: unknown): unknown {
+const BLANKS: unknown[] = [0, '0', ''];
+
+/**
+ * For an argument that they mean to leave out, some models write `null`, and some 0 or "". The last two are dropped
+ * only from a field that refuses them and may be left out.
+ */
+export function withoutBlanks(input: unknown, schema: z.ZodType): unknown {
   const fields = fieldsSchema.safeParse(input).data;
-  return fields ? Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) : input;
+  if (!fields) return input;
+  const isBlank = ([name, value]: [string, unknown]): boolean => {
+    if (!BLANKS.includes(value)) return value === null;
+    const { [name]: _, ...others } = fields;
+    return refusedIn(fields, schema).includes(name) && !refusedIn(others, schema).includes(name);
+  };
+  return Object.fromEntries(Object.entries(fields).filter((entry) => !isBlank(entry)));
+}
+
+function refusedIn(input: unknown, schema: z.ZodType): PropertyKey[] {
+  return (schema.safeParse(input).error?.issues ?? []).flatMap(({ path }) => path.slice(0, 1));
 }
 
 /** Some put a number, a flag, a list or an object in quotes. Only a field that the schema refuses as text is touched. */
 export function unquoted(input: unknown, schema: z.ZodType): unknown {
   const fields = fieldsSchema.safeParse(input).data;
   if (!fields) return input;
-  const refusedIn = (candidate: unknown): PropertyKey[] =>
-    (schema.safeParse(candidate).error?.issues ?? []).flatMap(({ path }) => path.slice(0, 1));
-  for (const name of new Set(refusedIn(fields).map(String))) {
+  for (const name of new Set(refusedIn(fields, schema).map(String))) {
     const meant = jsonIn(fields[name]);
-    if (meant !== undefined && !refusedIn({ ...fields, [name]: meant }).includes(name)) fields[name] = meant;
+    if (meant !== undefined && !refusedIn({ ...fields, [name]: meant }, schema).includes(name)) fields[name] = meant;
   }
   return fields;
 }

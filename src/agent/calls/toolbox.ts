@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { defineTool, type RestrictedCaller, type Tool, type ToolSource } from '../../tools/contract.ts';
 import type { CallBlock, ToolSpec } from '../models/contract.ts';
 import { findTools } from '../tools/find-tools.ts';
-import { unquoted, withoutNulls } from './input-repair.ts';
+import { unquoted, withoutBlanks } from './input-repair.ts';
 
 const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
 
@@ -13,8 +13,9 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
   if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',
-    // The bounds of a safe integer tell a model nothing, and would be paid for in every request.
+    // These bounds tell a model nothing, and would be paid for in every request.
     override: ({ jsonSchema }) => {
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
@@ -97,7 +98,8 @@ export class Toolbox {
   }
 
   /** The call as it was meant, which is how rules, hooks and cards see it: for a `call_tool`, the inner one. */
-  unwrap({ name, input: written }: Pick<CallBlock, 'name' | 'input'>): { tool: string; input: unknown } {
+  unwrap({ name: typed, input: written }: Pick<CallBlock, 'name' | 'input'>): { tool: string; input: unknown } {
+    const name = typed.trim();
     const tool = this.get(name);
     const input = tool ? unquoted(written, tool.input) : written;
     const inner = name === callTool.name ? wrapped.safeParse(input).data : undefined;
@@ -114,7 +116,7 @@ export class Toolbox {
     const tool = this.get(name);
     if (!tool) throw new Error(`There is no tool named ${name}. Look for one with find_tools.`);
     const parsed = tool.input.safeParse(input);
-    const valid = parsed.success ? parsed : tool.input.safeParse(withoutNulls(input));
+    const valid = parsed.success ? parsed : tool.input.safeParse(withoutBlanks(input, tool.input));
     if (valid.success) return { tool, input: valid.data };
     throw new Error(`Invalid input.\n${z.prettifyError(valid.error)}\nSchema: ${JSON.stringify(specOf(tool).schema)}`);
   }
@@ -138,7 +140,7 @@ export class Toolbox {
 
 const callTool = defineTool({
   name: 'call_tool',
-  description: 'Call a tool that find_tools returned.',
+  description: 'Call a tool that is not in this list, as find_tools or a skill describes it.',
   input: wrapped,
   listed: true,
   plan: () => {

@@ -6,7 +6,7 @@ import { type Flags, presetsOf } from './flags.ts';
 import { pairOwners } from './pairing.ts';
 import { Screen } from './screen.ts';
 import { type InitContext, NEXT_STEPS, savedIn } from './sections.ts';
-import { channelStep, folderStep, modelStep, robotStep } from './steps.ts';
+import { channelStep, folderStep, modelStep, robotStep, skillsStep } from './steps.ts';
 
 async function pickLanguage({ store }: InitContext, screen: Screen): Promise<void> {
   const before = screen.language;
@@ -39,6 +39,7 @@ export async function interactive({ home, store }: InitContext, flags: Flags): P
   await modelStep(context, presets.provider);
   await channelStep(context, presets.channel);
   await folderStep(context);
+  await skillsStep(context);
   await robotStep(context, presets.robot);
   // Pairing is last: the first message can follow at once, and the folder should be set by then.
   const temporary = await pairOwners(context);

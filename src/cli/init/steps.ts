@@ -4,6 +4,8 @@ import { homedir } from 'node:os';
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { channelsOf } from '../../config/schema.ts';
+import { unusedSkillFolders } from '../../features/skills/shared-folders.ts';
+import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
@@ -136,6 +138,17 @@ export async function folderStep(context: PromptContext): Promise<void> {
     } catch (error) {
       screen.report(faultOf(error));
     }
+  }
+}
+
+/** Asks only where another agent has skills that are not in use yet. */
+export async function skillsStep({ screen, store }: PromptContext): Promise<void> {
+  for (const { folder, names } of unusedSkillFolders(store.current)) {
+    const some = clipped(names.join(', '), 80);
+    const question = t(`Use the skills in ${folder} too (${some})?`, `也使用 ${folder} 里的技能（${some}）吗？`);
+    if (!(await screen.confirm(question))) continue;
+    store.append(['skills', 'folders'], folder);
+    screen.report(ok(t('They are read from there, and never changed.', '这些技能会从原处读取，不会被改动。')));
   }
 }
 

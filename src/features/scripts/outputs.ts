@@ -1,13 +1,14 @@
 // Copies what a script left in ./out/ to the session's output/. The gateway can read far more than the script
 // could, so it follows no link and opens nothing but plain files.
 import { constants } from 'node:fs';
-import { type FileHandle, lstat, mkdir, open, readdir, rm } from 'node:fs/promises';
+import { type FileHandle, lstat, mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { size } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { errorCode, realPath } from '../../system/paths.ts';
 import { freeSpaceAt, MIN_FREE_BYTES } from '../../system/sandbox/disk.ts';
+import type { TaskDrafts } from './drafts.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_BYTES = 1024 ** 3;
@@ -20,10 +21,10 @@ export async function makeRealFolder(path: string): Promise<string> {
   return path;
 }
 
-async function createWithFreeName(folder: string, wanted: string): Promise<[path: string, file: FileHandle]> {
-  const { name, ext } = parse(wanted.replace(/\p{C}/gu, '_'));
+async function createWithFreeName(wanted: string): Promise<[path: string, file: FileHandle]> {
+  const { dir, name, ext } = parse(wanted);
   for (let number = 1; ; number++) {
-    const path = join(folder, `${name}${number > 1 ? `-${number}` : ''}${ext}`);
+    const path = join(dir, `${name}${number > 1 ? `-${number}` : ''}${ext}`);
     try {
       return [path, await open(path, 'wx')];
     } catch (error) {
@@ -37,6 +38,8 @@ class OutputCollector {
   readonly skipped: string[] = [];
   #entries = 0;
   #bytes = 0;
+
+  constructor(private readonly drafts: TaskDrafts) {}
 
   async collect(from: string, folder: string, name: string, shown: string): Promise<void> {
     try {
@@ -63,12 +66,18 @@ class OutputCollector {
       if (this.#bytes + stats.size > MAX_BYTES) throw new Error(`over ${size(MAX_BYTES)} in all`);
       if ((await freeSpaceAt(from)).bytes - stats.size < MIN_FREE_BYTES) throw new Error('a copy would fill the disk');
       this.#bytes += stats.size;
-      const [path, target] = await createWithFreeName(await makeRealFolder(folder), name);
+      const wanted = join(await makeRealFolder(folder), name.replace(/\p{C}/gu, '_'));
+      const draft = this.drafts.find(wanted);
+      // A draft is replaced whole or not at all. A file whose name begins with a dot is never sent.
+      const [path, target] = await createWithFreeName(draft ? join(folder, '.draft') : wanted);
       await pipeline(source.createReadStream(), target.createWriteStream()).catch(async (error) => {
         await rm(path, { force: true });
         throw error;
       });
-      this.saved.push(`${path} (${size(stats.size)})`);
+      if (draft) await rename(path, draft);
+      this.drafts.record(wanted, draft ?? path);
+      const note = draft ? ', replacing your draft' : path === wanted ? '' : '; an earlier file keeps the plain name';
+      this.saved.push(`${draft ?? path} (${size(stats.size)}${note})`);
     } finally {
       await source.close();
     }
@@ -81,11 +90,11 @@ function listed(heading: string, lines: string[]): string[] {
 }
 
 /** Returns lines for the model. Both folders are real paths. */
-export async function collectOutputs(runFolder: string, sessionFolder: string): Promise<string[]> {
+export async function collectOutputs(runFolder: string, sessionFolder: string, drafts: TaskDrafts): Promise<string[]> {
   const out = join(runFolder, 'out');
-  const collector = new OutputCollector();
+  const collector = new OutputCollector(drafts);
   await collector.collect(out, sessionFolder, 'output', 'out');
   const { saved, skipped } = collector;
   if (skipped.length === 0) await rm(out, { recursive: true, force: true }).catch(() => {});
-  return [...listed('Copied to output/:', saved), ...listed('Not copied:', skipped)];
+  return [...listed('Copied to output/, and sent with your answer:', saved), ...listed('Not copied:', skipped)];
 }

@@ -25,7 +25,7 @@ const schema = z.object({
   code: z.string(),
   network: z.boolean().optional(),
   timeout_seconds: z.number().positive().optional().describe(`Default ${DEFAULT_SECONDS}`),
-  skill: z.string().optional().describe('Puts its files at ./skill/'),
+  skill: z.string().optional().describe('A skill whose own files it needs, at ./skill/'),
 });
 type Input = z.infer<typeof schema>;
 
@@ -75,11 +75,13 @@ function previewOf({ language, code, network, skill }: Input, sandbox: Sandbox, 
   return { block: { language: language === 'node' ? 'js' : language, text: code }, lines };
 }
 
-export function runScript(deps: Pick<Core, 'home' | 'config' | 'env' | 'gate' | 'services'>): Tool {
+export function runScript(
+  deps: Pick<Core, 'home' | 'config' | 'env' | 'gate' | 'services' | 'db' | 'files' | 'turns'>,
+): Tool {
   return defineTool({
     name: 'run_script',
     description:
-      'Run code in a sandbox, with no approval unless it needs network. Read files by absolute path; write results to ./out/.',
+      'Run code in a sandbox, in a new empty folder, with no approval unless it needs network. It reads files in scope by absolute path, and cannot change them. Files written to ./out/ go to output/, where a rerun replaces them.',
     input: schema,
     listed: true,
     editable: 'code',

@@ -4,7 +4,6 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Core } from '../../gateway/core.ts';
 import { commandLine } from '../../system/command-line.ts';
-import { chineseFont } from '../../system/fonts.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { DiskReserve, freeSpaceAt, MIN_FREE_BYTES } from '../../system/sandbox/disk.ts';
 import { watchMemory } from '../../system/sandbox/memory.ts';
@@ -13,10 +12,11 @@ import type { CallContext, ToolResult } from '../../tools/contract.ts';
 import { type Command, type CommandResult, report, runCommand } from '../../tools/shell/command.ts';
 import { commandEnvironment } from '../../tools/shell/environment.ts';
 import { CommandOutput } from '../../tools/shell/output.ts';
+import { draftsOf } from './drafts.ts';
 import { interpreterFor, type Language, scriptFileFor } from './languages.ts';
 import { machineOf } from './machine.ts';
 import { collectOutputs, makeRealFolder } from './outputs.ts';
-import { chartSettings } from './python/charts.ts';
+import { withPythonSupport } from './python/support.ts';
 import { scriptEnvironment, scriptLayers } from './sandbox.ts';
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
@@ -37,7 +37,11 @@ export interface Script {
 /** Hints for the model, chosen from the end of a failed script's output. */
 function hintsFor(output: string, { sandbox, network, skillFolder }: Script, memoryMb: number): string[] {
   const hints: [applies: unknown, sign: RegExp, hint: string][] = [
-    [true, /ModuleNotFoundError/, 'call_tool python_env {action: "install", packages: […]} installs packages.'],
+    [
+      true,
+      /ModuleNotFoundError/,
+      'call_tool python_env {action: "install", packages: […]} installs packages: name all that you need at once. For a document, load its skill first.',
+    ],
     [true, /MemoryError|out of memory|allocation failed|(cannot|failed to) allocate/i, memoryHint(memoryMb)],
     [true, /UnicodeDecodeError/, 'Chinese text files are often in gb18030.'],
     [
@@ -105,7 +109,7 @@ async function runWithLimits(
 export async function run(
   script: Script,
   context: CallContext,
-  deps: Pick<Core, 'home' | 'config' | 'env' | 'gate'>,
+  deps: Pick<Core, 'home' | 'config' | 'env' | 'gate' | 'db' | 'files' | 'turns'>,
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const { language, network, sandbox, skillFolder } = script;
@@ -118,7 +122,6 @@ export async function run(
   const others = language === 'bash' ? (['python', 'node'] as const) : [];
   const helpers = await Promise.all(others.map((other) => interpreterFor(other, machine).catch(() => [])));
   const interpreters = [...helpers.flat(), interpreter];
-  const font = language === 'node' ? undefined : await chineseFont(env);
 
   const folder = realPath(context.folder, '/');
   const scratch = join(folder, 'tmp');
@@ -137,7 +140,7 @@ export async function run(
     .map(({ path }) => path)
     // Each was a real path when it was added. Skip any that has since been replaced by a link.
     .filter((path) => realPath(path, '/') === path && (!denied.all || isWithin(path, folder)));
-  const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? [], font?.file ?? []].flat();
+  const reads = [...scope, ...interpreters.flatMap(({ needs }) => needs), skillFolder ?? []].flat();
   const secrets = sandbox ? await gate.secretsIn([...scope, skillFolder ?? []].flat(), context, signal) : [];
   const launcher = sandbox?.launcher({
     kind: 'script',
@@ -146,14 +149,12 @@ export async function run(
   });
   const programs = interpreters.map(({ program }) => program);
   const memoryMb = config().sandbox.memoryMb;
+  const variables = sandbox ? scriptEnvironment(env, { scratch, programs, network }) : commandEnvironment(env, folder);
   const command: Command = {
     line: commandLine([interpreter.program, ...flags, file]),
     launcher: launcher ?? [],
     cwd,
-    env: {
-      ...(sandbox ? scriptEnvironment(env, { scratch, programs, network }) : commandEnvironment(env, folder)),
-      ...chartSettings(support, font),
-    },
+    env: withPythonSupport(variables, support, scratch),
     timeoutMs: script.seconds * 1000,
     timeoutAdvice: 'If it needs longer, raise timeout_seconds, to 1800 at most.',
     output: new CommandOutput(context.mask, context, MAX_OUTPUT_BYTES),
@@ -166,5 +167,6 @@ export async function run(
   );
   if (filledDisk) return { text: report(output, await afterFillingDisk(cwd, scratch)), failed: true };
   const ending = [outcome, ...(failed ? hintsFor(output, script, memoryMb) : [])].join(' ');
-  return { text: [report(output, ending), ...(await collectOutputs(cwd, folder))].join('\n'), failed };
+  const outputs = await collectOutputs(cwd, folder, draftsOf(deps, context));
+  return { text: [report(output, ending), ...outputs].join('\n'), failed };
 }

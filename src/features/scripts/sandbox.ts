@@ -4,6 +4,7 @@ import { isWithin } from '../../system/paths.ts';
 import { hidden, readable, rootsSecrets, system } from '../../system/sandbox/layers.ts';
 import type { Layer } from '../../system/sandbox/policy.ts';
 import type { PrivatePaths } from '../../tools/shell/confinement.ts';
+import { SUPPORT_PATHS } from './python/support.ts';
 
 const OFFICE = ['/usr/lib/libreoffice', '/usr/lib64/libreoffice', '/usr/lib/office6'];
 const ALWAYS_PASSED = /^(LANG|LC_[A-Z]+|TZ)$/;
@@ -35,7 +36,7 @@ export function scriptLayers(paths: ScriptPaths): Layer[] {
   return [
     ...opened.filter((layer) => !closed.some(({ path }) => isWithin(layer.path, path))),
     ...closed,
-    ...readable(paths.pythonFolder),
+    ...[paths.pythonFolder, ...SUPPORT_PATHS].flatMap(readable),
   ];
 }
 

@@ -10,6 +10,7 @@ import { tildePath } from '../../system/paths.ts';
 import { hasVault, type SkillDependencies, usableSkills } from './catalogue.ts';
 import { type BrokenSkill, findByName, readSkillFile, type Skill } from './library.ts';
 import { promptLine, promptsFor } from './prompts.ts';
+import { unusedSkillFolders } from './shared-folders.ts';
 
 const USAGE = t(
   '`/skills show <name>`\n`/skills delete <name>`',
@@ -20,8 +21,13 @@ const PRIVATE_ONLY = t('Use /skills in a private chat for your own skills.', '�
 /** A skill's own description is written for the model, in one language. */
 const BUILT_IN: Record<string, Text> = {
   'check-chart': t('Checks a chart or map before sending it.', '发送图表或地图前先检查一遍。'),
+  excel: t('Makes and changes Excel workbooks.', '制作和修改 Excel 表格。'),
   'explain-with-flowchart': t('Draws how a task was done.', '用流程图说明任务是怎么完成的。'),
   'markdown-notes': t('Finds, writes and links your notes.', '查找、撰写和关联你的笔记。'),
+  'nodgate-manual': t('Answers questions about Nodgate from its manual.', '根据手册回答关于 Nodgate 的问题。'),
+  pdf: t('Makes, joins, splits and fills in PDFs.', '制作、合并、拆分和填写 PDF。'),
+  powerpoint: t('Makes and changes slides.', '制作和修改 PPT。'),
+  word: t('Makes and changes Word documents.', '制作和修改 Word 文档。'),
 };
 
 function skillLine({ name, description, origin }: Skill): Text {
@@ -35,6 +41,13 @@ function skillLine({ name, description, origin }: Skill): Text {
 function brokenLine({ folder, fault }: BrokenSkill): Text {
   const path = code(tildePath(folder));
   return joined([t(`⚠️ ${path} is not used. `, `⚠️ ${path} 未启用：`), plainText(fault)], '');
+}
+
+function unusedLine({ folder }: { folder: string }): Text {
+  return t(
+    `There are more skills in ${code(folder)}. To use them, add it to \`skills.folders\` in the config.`,
+    `${code(folder)} 里还有技能。要使用它们，请把这个文件夹加到配置的 \`skills.folders\` 中。`,
+  );
 }
 
 function requireSkill<Entry extends Skill | BrokenSkill>(entries: Entry[], name: string): Entry {
@@ -95,8 +108,9 @@ export function skillsCommand(deps: SkillDependencies): Command {
         };
       }
       const listed = (prompts: Text[]): Outgoing => {
+        const unused = direct ? unusedSkillFolders(config()).map(unusedLine) : [];
         const list = joined([t('**Skills**', '**技能**'), ...skills.map(skillLine), ...prompts]);
-        const text = joined([list, ...broken.map(brokenLine), direct ? USAGE : PRIVATE_ONLY], '\n\n');
+        const text = joined([list, ...broken.map(brokenLine), ...unused, direct ? USAGE : PRIVATE_ONLY], '\n\n');
         return { text, incidental: true };
       };
       return discover ? { later: async () => listed((await discover()).map(promptLine)) } : listed([]);

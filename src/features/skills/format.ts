@@ -16,8 +16,8 @@ export interface SkillText {
   body: string;
 }
 
-const FRONT_MATTER = /^\s*---[ \t]*\n(?<head>(?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
-const SIMPLE_LINE = /^(?<key>[\w-]+): +(?:"(?<quoted>[^"\\]*)" *|(?<bare>[\p{L}\p{N}][^#]*))$/u;
+const FRONT_MATTER = /^\s*---[^\S\n]*\n(?<head>(?:[^\n]*\n)*?)---[^\S\n]*(?:\n|$)/;
+const SIMPLE_VALUE = /^(?:"(?<quoted>[^"\\]*)"|(?<bare>[\p{L}\p{N}][^#]*))$/u;
 
 export const oneLine = z
   .string()
@@ -26,17 +26,8 @@ export const oneLine = z
 
 const header = z.object({ name: oneLine.max(MAX_NAME_LENGTH), description: oneLine });
 
-/** Most front matter is lines of `key: words`. Loading the YAML library for those would delay the first request. */
-function simpleFields(head: string): unknown {
-  const fields = head
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => SIMPLE_LINE.exec(line)?.groups);
-  if (!fields.every((field) => field !== undefined)) return undefined;
-  return Object.fromEntries(fields.map(({ key, quoted, bare }) => [key, quoted ?? bare]));
-}
-
-function yamlFields(head: string): unknown {
+/** Nothing if it is not valid YAML. */
+function yamlFields(head: string): Record<string, unknown> | undefined {
   if (head.length > MAX_YAML_LENGTH) {
     throw new Problem(
       t(
@@ -47,20 +38,37 @@ function yamlFields(head: string): unknown {
   }
   const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
   try {
-    return yaml.parse(head, { schema: 'failsafe', logLevel: 'error', prettyErrors: false });
-  } catch (error) {
-    throw new Problem(t('Its front matter is not valid YAML.', '文件头不是有效的 YAML。'), { cause: error });
+    return Object(yaml.parse(head, { schema: 'failsafe', logLevel: 'error', prettyErrors: false }));
+  } catch {
+    return undefined;
   }
 }
 
-/** Throws a `Problem` that says what is wrong with it. */
-export function parseSkill(source: string): SkillText {
+/**
+ * Reads one key by itself, because the others are not used and are often not valid YAML, as in `argument-hint: [a] [b]`.
+ * Plain words are taken as written, colons included. That also spares the first request the loading of the YAML library.
+ */
+function field(head: string, key: keyof SkillText): unknown {
+  const entry = head.split(/\n(?=\S)/).find((each) => new RegExp(`^${key} *[:：]`).test(each));
+  if (entry === undefined) return undefined;
+  const value = entry.replace(/^\w+ *[:：]/, '');
+  const simple = SIMPLE_VALUE.exec(value.trim())?.groups;
+  if (simple) return simple.quoted ?? simple.bare;
+  return yamlFields(`${key}: ${value}`)?.[key] ?? value;
+}
+
+/** Throws a `Problem` that says what is wrong with it. A skill with no name of its own has its folder's. */
+export function parseSkill(source: string, folderName?: string): SkillText {
   const text = source.replace(/\r\n?/g, '\n');
   const found = FRONT_MATTER.exec(text);
   if (!found)
     throw new Problem(t('It must start with front matter between --- lines.', '开头须有用 --- 围起的文件头。'));
-  const head = found.groups?.head ?? '';
-  const fields = header.safeParse(simpleFields(head) ?? yamlFields(head)).data;
+  // A header that was copied from a web page has no-break spaces.
+  const head = (found.groups?.head ?? '').replace(/\p{Zs}/gu, ' ');
+  const byKey = { name: field(head, 'name'), description: field(head, 'description') };
+  // The keys may also be indented, quoted or in braces.
+  const { name = folderName, description } = byKey.description === undefined ? (yamlFields(head) ?? {}) : byKey;
+  const fields = header.safeParse({ name, description }).data;
   if (fields) return { ...fields, body: text.slice(found[0].length).trim() };
   throw new Problem(
     t(

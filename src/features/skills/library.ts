@@ -1,12 +1,12 @@
 // Finds the skills on the disk. A file is read again only when it has changed.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { readText } from '../../config/files.ts';
 import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema/skills.ts';
 import type { Config } from '../../config/schema.ts';
 import { caseless, size } from '../../i18n/format.ts';
 import { Problem, textOf } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import { decodeText } from '../../system/encoding.ts';
 import { errorCode, expandHome, isWithin, realPath } from '../../system/paths.ts';
 import { stampOf } from '../../system/stamp.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
@@ -69,16 +69,17 @@ export function fileIn(folder: string, file: string): string {
 export function readSkillFile(folder: string): string {
   const path = fileIn(folder, SKILL_FILE);
   const stats = statSync(path);
-  if (stats.isFile() && stats.size <= MAX_SKILL_BYTES) return readText(path);
+  const text = stats.isFile() && stats.size <= MAX_SKILL_BYTES ? decodeText(readFileSync(path)) : undefined;
+  if (text !== undefined) return text;
   const maxSize = size(MAX_SKILL_BYTES);
   throw new Problem(
-    t(`${SKILL_FILE} must be a file of at most ${maxSize}.`, `${SKILL_FILE} 须是不超过 ${maxSize} 的文件。`),
+    t(`${SKILL_FILE} must be a text file of at most ${maxSize}.`, `${SKILL_FILE} 须是不超过 ${maxSize} 的文本文件。`),
   );
 }
 
 function readEntry(folder: string, origin: SkillOrigin): Skill | BrokenSkill {
   try {
-    const { name, description } = parseSkill(readSkillFile(folder));
+    const { name, description } = parseSkill(readSkillFile(folder), basename(folder));
     return { name, description, folder, origin };
   } catch (error) {
     return { name: basename(folder), folder, origin, fault: textOf(error) };

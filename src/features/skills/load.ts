@@ -10,6 +10,7 @@ import { withLf } from '../../tools/files/line-ends.ts';
 import { listing, type SkillDependencies, searchSkills, skillsFor } from './catalogue.ts';
 import { parseSkill, SKILL_FILE } from './format.ts';
 import { fileIn, findByName, readSkillFile, type Skill } from './library.ts';
+import { isManual, lookUp, manualPages } from './manual.ts';
 import { promptsToSearch } from './prompts.ts';
 
 const MAX_FILES = 50;
@@ -29,8 +30,10 @@ function otherFiles(folder: string): string[] {
   return files.slice(0, MAX_FILES);
 }
 
-function instructions({ name, folder }: Skill): string {
-  const { body } = parseSkill(readSkillFile(folder));
+async function instructions(skill: Skill): Promise<string> {
+  const { name, folder } = skill;
+  const { body } = parseSkill(readSkillFile(folder), name);
+  if (isManual(skill)) return `Skill ${name}:\n\n${body}\n\nAll pages: ${(await manualPages()).join(', ')}`;
   const files = otherFiles(folder);
   const more = `\n\n[Its other files, in ${folder}, load with \`file\`, or run with run_script's \`skill\`: ${files.join(', ')}]`;
   return `Skill ${name}:\n\n${body}${files.length > 0 ? more : ''}`;
@@ -64,9 +67,10 @@ export function loadSkill(deps: SkillDependencies): Tool {
           const prompt = findByName(prompts, name);
           return prompt?.load(context, signal) ?? { text: `No skill has that name. ${similar}`, failed: true };
         }
+        if (file && isManual(skill)) return { text: await lookUp(file) };
         const path = fileIn(skill.folder, file || SKILL_FILE);
         if (isHidden(path) || isSecret(path)) throw new Error(`${path} is protected, and cannot be loaded.`);
-        return { text: file ? await contentOf(path) : instructions(skill) };
+        return { text: await (file ? contentOf(path) : instructions(skill)) };
       },
     }),
   });

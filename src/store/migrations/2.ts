@@ -39,6 +39,16 @@ ALTER TABLE inbox ADD COLUMN handed TEXT;
 -- A message that was sent has an error too, if it may not have arrived.
 DROP INDEX outbox_failed;
 CREATE INDEX outbox_failed ON outbox (created_at) WHERE error IS NOT NULL;
+-- The hash of a call's good result, by which a turn that repeats itself is noticed.
+ALTER TABLE calls ADD COLUMN result_hash TEXT;
+
+-- The files that the scripts of a turn under way have put in output/.
+CREATE TABLE script_drafts (
+  turn_id INTEGER NOT NULL, caller_id INTEGER NOT NULL,
+  wanted TEXT NOT NULL,             -- its path, had the name been free
+  path TEXT NOT NULL, stamp TEXT NOT NULL,
+  PRIMARY KEY (turn_id, caller_id, wanted)
+) STRICT, WITHOUT ROWID;
 
 -- The blocks of history entries that a provider refused for their content. It is sent a note in their place.
 CREATE TABLE withheld_blocks (

@@ -138,6 +138,7 @@ export function editFilesTool(writer: Writer): Tool {
     name: 'edit_files',
     description: `Make up to ${MAX_EDITS} edits like edit_file, in order, in one or more files: one approval, all or nothing.`,
     input: z.object({ edits: z.array(editInput).min(1).max(MAX_EDITS) }),
+    listed: true,
     keywords: 'batch multiple several replace refactor patch 批量 多个 文件 编辑 修改 替换 重构',
     covers: t('any batch of edits to files in scope', '在可用文件夹中批量修改文件'),
     plan: ({ edits }, context) => planEdits(edits, writer, context),

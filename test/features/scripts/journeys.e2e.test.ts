@@ -220,7 +220,7 @@ for (const [name, to] of Object.entries(${JSON.stringify({ ...sockets, web: { ho
     expect(texts(task).at(-1)).toContain('No such file');
   });
 
-  test('out/ is copied without overwriting, and never through a link or special file', async () => {
+  test('out/ is copied, but never through a link or special file', async () => {
     const world = await World.start();
     const config = join(world.home, 'config.json');
     const task = await world.turn(
@@ -229,10 +229,37 @@ for (const [name, to] of Object.entries(${JSON.stringify({ ...sockets, web: { ho
       shell(`rmdir out; ln -s ${world.home} out`),
     );
     const output = join(folderOf(task.requests[0]), 'output');
-    expect(readdirSync(output, { recursive: true }).sort()).toEqual(['a-2.txt', 'a.txt', 'sub', 'sub/b']);
-    expect(['a.txt', 'a-2.txt'].map((name) => world.read(join(output, name)))).toEqual(['one\n', 'two\n']);
+    expect(readdirSync(output, { recursive: true }).sort()).toEqual(['a.txt', 'sub', 'sub/b']);
+    expect(world.read(join(output, 'a.txt'))).toBe('two\n');
     expect(texts(task)[1]).not.toContain('left');
     expect(texts(task)[1].match(/a link or special file/g)).toHaveLength(3);
+  });
+
+  test("a rerun replaces the task's own draft, also after a crash, but never a file that was sent or changed", async () => {
+    const world = await World.start();
+    const write = (text, name = '图.txt') => shell(`printf ${text} > out/${name}`);
+    const sent = () => world.telegram.messages.flatMap(({ file }) => (file ? `${file.name}=${file.data}` : []));
+    const rerun = held(write('final'));
+    const first = world.ask(write('draft'), rerun);
+    await rerun.reached();
+    await world.restart();
+    rerun.release();
+    await world.telegram.sees(first.answer);
+    await expect.poll(sent).toEqual(['图.txt=final']);
+
+    const output = join(folderOf(first.requests[0]), 'output');
+    const byHand = () => {
+      world.write(join(output, 'b.txt'), 'by hand');
+      return write('newer', 'b.txt');
+    };
+    await world.turn(
+      ...[write('draft'), write('second'), call('send_file', { path: join(output, '图-2.txt') }), write('third')],
+      ...[write('draft', 'b.txt'), byHand],
+    );
+    await expect
+      .poll(() => sent().slice(1).sort())
+      .toEqual(['b-2.txt=newer', 'b.txt=by hand', '图-2.txt=second', '图-3.txt=third']);
+    expect(world.read(join(output, '图.txt'))).toBe('final');
   });
 
   test("a skill's files are at ./skill/, read-only; bad input says what to do", async () => {

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isSatisfied } from '../../../src/features/scripts/python/installed.ts';
 import { mirrorVariables } from '../../../src/features/scripts/python/mirror.ts';
 import { requirement } from '../../../src/features/scripts/python/python-env.ts';
 import { scratchFolder } from '../../support/util.ts';
@@ -14,6 +15,16 @@ test.each([
   ...['a.whl', 'a.tar.gz', 'a.ZIP[x]', 'a @ file:///a', 'git+https://example.invalid/a', 'pаndas'],
 ])('%j is not', (name) => {
   expect(() => requirement(name)).toThrow('is not a package');
+});
+
+test('a package counts as installed only where that is certain', () => {
+  const installed = { versions: new Map([['python-docx', '1.10.0']]) };
+  const satisfied = (requirements) => requirements.filter((each) => isSatisfied(each, installed));
+  const met = ['Python_Docx', 'python-docx>=1.9', 'python-docx>=1.10'];
+  expect(satisfied(met)).toEqual(met);
+  expect(satisfied(['docx', 'python-docx>=1.11', 'python-docx[x]', 'python-docx<1', 'python-docx>=1,<1.2'])).toEqual(
+    [],
+  );
 });
 
 test("the config beats the variables, which beat uv's file, which beats pip's", () => {

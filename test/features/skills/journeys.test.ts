@@ -22,9 +22,9 @@ test('skills are listed at no extra request and loaded on demand, with the vault
   await world.start();
 
   const told = userText((await world.turn()).requests[0]);
-  expect(told).toMatch(/"deploy": "发布博客"\n"check-chart".*\n"explain-with-flowchart"/);
+  expect(told).toMatch(/"deploy": "发布博客"\n"check-chart".*\n"explain-with-flowchart"/s);
   expect(told).not.toMatch(/rsync|planted|broken|markdown-notes/);
-  expect((await world.reply('/skills')).text).toMatch(/deploy.*broken is not used.*YAML/s);
+  expect((await world.reply('/skills')).text).toMatch(/deploy.*broken is not used.*front matter/s);
   expect(world.model.requests).toHaveLength(1);
 
   world.configure({ notes: { folder: '~/vault' } });
@@ -43,6 +43,23 @@ test('skills are listed at no extra request and loaded on demand, with the vault
   expect(visit.results).toMatchObject([{ failed: true }]);
   expect(userText(visit.requests[1])).toContain('check-chart');
   expect(userText(visit.requests[1])).not.toMatch(/发布博客|rsync|vault/);
+});
+
+test("other agents' skills are pointed out, and load with no card once their folder is in the config", async () => {
+  const world = await InProcessWorld.start();
+  world.write(
+    '../.claude/skills/review/SKILL.md',
+    '---\ndescription: Reviews\nargument-hint: [a] [b]\n---\nRead twice.',
+  );
+  expect((await world.reply('/skills')).text).toContain('more skills in ~/.claude/skills');
+  world.configure({ skills: { folders: ['~/.claude/skills'] } });
+  await eventually('the folder', async () => (await world.reply('/skills')).text.includes('Reviews'));
+  expect((await world.reply('/skills')).text).not.toContain('more skills');
+  const { results } = await world.turn([
+    call('load_skill', { name: 'review' }),
+    call('load_skill', { name: 'nodgate-manual', file: 'start/undo.md' }),
+  ]);
+  expect(results.map(({ text }) => text).join()).toMatch(/Read twice.*\/redo/s);
 });
 
 test("the card has View, Save and Don't save, and /skills shows and deletes what was saved", async () => {

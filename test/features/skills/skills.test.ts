@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
+import iconv from 'iconv-lite';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { BUILT_IN_SKILLS } from '../../../src/config/schema/skills.ts';
 import { listing, MAX_LISTING_LENGTH } from '../../../src/features/skills/catalogue.ts';
@@ -10,8 +11,8 @@ import { loadSkill } from '../../../src/features/skills/load.ts';
 import { saveSkill } from '../../../src/features/skills/save.ts';
 import { scratchFolder } from '../../support/util.ts';
 
-const withVault = () => ({ notes: { folder: '~/notes' } });
-const withoutVault = () => ({ notes: {} });
+const withVault = () => ({ notes: { folder: '~/notes' }, skills: { folders: [] } });
+const withoutVault = () => ({ notes: {}, skills: { folders: [] } });
 
 function setUp() {
   const root = scratchFolder();
@@ -70,6 +71,26 @@ test("a skill's other files load, and nothing outside its folder does", async ()
     await expect(load({ name: 'a', file })).rejects.toThrow('leads out');
   await expect(load({ name: 'a', file: 'denied.md' })).rejects.toThrow('protected');
   await expect(load({ name: 'a', file: 'none.md' })).rejects.toThrow('no such file');
+});
+
+test('a skill in GBK with traditional characters loads', async () => {
+  const { write, load } = setUp();
+  write(
+    'own/a/SKILL.md',
+    iconv.encode('---\nname: a\ndescription: 整理發票與報銷單據\n---\n先檢查金額，再歸檔。', 'gbk'),
+  );
+  expect(await load({ name: 'a' })).toContain('先檢查金額，再歸檔。');
+});
+
+test('the manual gives a page by its path or by a link, and otherwise the lines with some words', async () => {
+  const { load } = setUp();
+  const manual = (file) => load({ name: 'nodgate-manual', file }, 'guest');
+  const [guide, pages] = (await manual()).split('All pages: ');
+  expect(pages.split(', ')).toEqual(expect.arrayContaining(guide.match(/[\w-]+\/[\w-]+\.md/g)));
+  for (const file of ['start/undo.md', '../start/undo.md#limits', 'undo.md'])
+    expect(await manual(file)).toMatch(/^# .*\/redo/s);
+  expect(await manual('dayUsd')).toMatch(/^[\w/]+\.md: .*dayUsd/m);
+  expect(await manual('../package.json')).toMatch(/^No page has that path/);
 });
 
 test('the disk is looked at again when a skill is added, and for an edit after a while', () => {

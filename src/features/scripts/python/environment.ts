@@ -4,11 +4,12 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Core } from '../../../gateway/core.ts';
 import { commandLine } from '../../../system/command-line.ts';
-import { findProgram, outputOf } from '../../../system/programs.ts';
+import { findProgram } from '../../../system/programs.ts';
 import type { CallContext, ToolResult } from '../../../tools/contract.ts';
 import { report, runCommand } from '../../../tools/shell/command.ts';
 import { CommandOutput } from '../../../tools/shell/output.ts';
 import { type Machine, machineOf } from '../machine.ts';
+import { installedPackages, isSatisfied, packageName, withVersions } from './installed.ts';
 import { gatewayPython, machinePython } from './interpreter.ts';
 import { mirrorVariables } from './mirror.ts';
 
@@ -16,22 +17,20 @@ const INSTALL_TIMEOUT_MS = 20 * 60_000;
 const MAX_OUTPUT_CHARS = 5000;
 const MIRROR_ADVICE = 'If the index cannot be reached, an owner can set a mirror as python.indexUrl in the config.';
 
-/** Reads the packages' metadata, and runs none of their code. */
-const LIST_SCRIPT = `
-import glob, importlib.metadata as m, sys
-own = glob.glob(glob.escape(sys.argv[1]) + "/lib/python*/site-packages")
-seen = {}
-for each in m.distributions(path=own + sys.path):
-    seen.setdefault(str(each.metadata["Name"]).lower(), each.version)
-print("Python", sys.version.split()[0])
-print(", ".join(f"{name} {version}" for name, version in sorted(seen.items())) or "No packages.")`;
-
 export type PythonDependencies = Pick<Core, 'home' | 'config' | 'env' | 'mask' | 'confine'>;
 
-export async function listPackages({ pythonFolder, userHome, env }: Machine): Promise<ToolResult> {
-  const { program } = await machinePython(env, userHome);
-  const text = await outputOf([program, '-I', '-c', LIST_SCRIPT, pythonFolder], env);
-  return text ? { text } : { text: 'The packages could not be listed. It takes Python 3.8 or later.', failed: true };
+export async function listPackages(machine: Machine): Promise<ToolResult> {
+  const installed = await installedPackages(machine);
+  if (!installed) return { text: 'The packages could not be listed. It takes Python 3.8 or later.', failed: true };
+  const all = withVersions([...installed.versions.keys()].sort(), installed);
+  return { text: `Python ${installed.python}\n${all || 'No packages.'}` };
+}
+
+/** The result to give if nothing has to be installed. */
+export async function alreadyInstalled(packages: string[], machine: Machine): Promise<ToolResult | undefined> {
+  const installed = await installedPackages(machine);
+  if (!installed || !packages.every((each) => isSatisfied(each, installed))) return undefined;
+  return { text: `Already installed, for run_script: ${withVersions(packages.map(packageName), installed)}.` };
 }
 
 async function installCommands(packages: string[], { pythonFolder, userHome, env }: Machine): Promise<string[][]> {
@@ -40,12 +39,12 @@ async function installCommands(packages: string[], { pythonFolder, userHome, env
   // An environment has no pip if uv made it, or if a crash interrupted its creation.
   const ready = gatewayPython(pythonFolder, userHome) && (uv || existsSync(join(pythonFolder, 'bin', 'pip')));
   const install = uv
-    ? [uv, 'pip', 'install', '--python', python, '--', ...packages]
-    : [python, '-I', '-m', 'pip', 'install', '--no-input', '--disable-pip-version-check', '--', ...packages];
+    ? [uv, 'pip', 'install', '--quiet', '--python', python, '--', ...packages]
+    : [python, '-I', '-m', 'pip', 'install', '--quiet', '--no-input', '--disable-pip-version-check', '--', ...packages];
   if (ready) return [install];
   const { program } = await machinePython(env, userHome);
   const make = uv
-    ? [uv, 'venv', '--no-project', '--allow-existing', '--python', program]
+    ? [uv, 'venv', '--quiet', '--no-project', '--allow-existing', '--python', program]
     : [program, '-I', '-m', 'venv'];
   return [[...make, '--system-site-packages', pythonFolder], install];
 }
@@ -77,5 +76,7 @@ export async function installPackages(
     },
     signal,
   );
-  return { text: report(output, failed ? `${outcome} ${MIRROR_ADVICE}` : 'Installed, for run_script.'), failed };
+  if (failed) return { text: report(output, `${outcome} ${MIRROR_ADVICE}`), failed };
+  const installed = await installedPackages(machine);
+  return { text: `Installed, for run_script: ${withVersions(packages.map(packageName), installed)}.` };
 }

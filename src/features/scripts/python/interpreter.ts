@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { Problem } from '../../../i18n/problem.ts';
 import { t } from '../../../i18n/text.ts';
-import { isWithin } from '../../../system/paths.ts';
+import { isWithin, realPath } from '../../../system/paths.ts';
 import { findProgram, outputOf } from '../../../system/programs.ts';
 
 export interface Interpreter {
@@ -49,5 +49,8 @@ export function gatewayPython(folder: string, userHome: string): Interpreter | u
   const settings = join(folder, 'pyvenv.cfg');
   if (!existsSync(program) || !existsSync(settings)) return undefined;
   const base = /^home = (.+)$/m.exec(readFileSync(settings, 'utf8'))?.[1];
-  return base ? { program, needs: [program, ...installedAt(dirname(base), userHome, PREFIX_FOLDERS)] } : undefined;
+  if (!base) return undefined;
+  // `base` may hold only a link to the real Python, as ~/.local/bin does.
+  const prefixes = new Set([base, dirname(realPath(program, '/'))].map((bin) => dirname(bin)));
+  return { program, needs: [program, ...[...prefixes].flatMap((each) => installedAt(each, userHome, PREFIX_FOLDERS))] };
 }

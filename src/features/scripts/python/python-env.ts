@@ -48,7 +48,8 @@ export function pythonEnv(deps: PythonDependencies): Tool {
   let latest: Promise<unknown> = Promise.resolve();
   return defineTool({
     name: 'python_env',
-    description: 'List the Python packages that run_script has, or install some. Name all that you need in one call.',
+    description:
+      'List the Python packages that run_script has, or install some. Name all that you need in one call: it asks the person only if one is missing.',
     keywords: 'pip uv package library module dependency pandas matplotlib 安装 软件包 库 依赖 模块 环境',
     covers: t('any Python install', '任何 Python 软件包的安装'),
     input: z.object({
@@ -67,13 +68,18 @@ export function pythonEnv(deps: PythonDependencies): Tool {
       }
       const packages = [...new Set(typed.map(requirement))];
       if (packages.length === 0) throw new Problem(t('Name the packages to install.', '请给出要安装的软件包。'));
+      // No card is needed for packages that are there, unless even looking would take one.
+      const looksFirst = context.allows({ kind: 'machine' });
+      const mayInstall = !looksFirst || context.found.some(({ kind }) => kind === 'install');
       return {
         title: t('Install Python packages', '安装 Python 软件包'),
         subject: packages.join(' '),
-        effects: [{ kind: 'install' }],
+        effects: [{ kind: looksFirst ? 'machine' : 'install' }],
         preview: () => previewOf(packages, deps),
         async run(signal) {
-          const { installPackages } = await import('./environment.ts');
+          const { alreadyInstalled, installPackages } = await import('./environment.ts');
+          if (!mayInstall)
+            return (await alreadyInstalled(packages, machineOf(deps))) ?? { text: '', needs: [{ kind: 'install' }] };
           const result = latest.then(() => installPackages(packages, context, deps, signal));
           latest = result.catch(() => {});
           // A stop must not wait for another session's install.

@@ -18,7 +18,17 @@ import xlsxwriter
 from nodgate import Bold, Chart, excel, pdf, slides, word
 from nodgate.references import dependents, shift_formula
 
-HOSTILE = ["=1+1", "+86 138", "@SUM(A1)", "{=A1}", "<r><t>x</t></r>", "<b>a & b</b>", "30*40*50", "http://a.example", "007"]
+HOSTILE = [
+    "=1+1",
+    "+86 138",
+    "@SUM(A1)",
+    "{=A1}",
+    "<r><t>x</t></r>",
+    "<b>a & b</b>",
+    "30*40*50",
+    "http://a.example",
+    "007",
+]
 SALES = [["地区", "销售额"], ["华东", 1250.5], ["华北", 750]]
 
 
@@ -93,10 +103,17 @@ class Word(InFolder):
         self.assertRaisesRegex(ValueError, "2 paragraphs", doc.remove, "Pay")
         doc.save("b.docx")
         saved = docx.Document("b.docx")
-        self.assertEqual(runs(saved.paragraphs[0]), [("Pay within ", False), ("45", True), (" days. Pay within 45 days!", False)])
-        self.assertEqual([(each.text, each.style.name) for each in saved.paragraphs[1:]], [("One", "List Bullet"), ("Two", "List Bullet")])
+        self.assertEqual(
+            runs(saved.paragraphs[0]), [("Pay within ", False), ("45", True), (" days. Pay within 45 days!", False)]
+        )
+        self.assertEqual(
+            [(each.text, each.style.name) for each in saved.paragraphs[1:]],
+            [("One", "List Bullet"), ("Two", "List Bullet")],
+        )
         self.assertEqual(saved.sections[0].header.paragraphs[0].text, "Pay within 45 days")
-        self.assertEqual([runs(cell.paragraphs[0]) for cell in saved.tables[0].columns[1].cells], [[("20", True)], [("2", True)]])
+        self.assertEqual(
+            [runs(cell.paragraphs[0]) for cell in saved.tables[0].columns[1].cells], [[("20", True)], [("2", True)]]
+        )
         self.assertEqual(parts("a.docx")["word/styles.xml"], parts("b.docx")["word/styles.xml"])
 
     def test_replacing_gives_what_python_gives_however_the_runs_are_cut(self):
@@ -137,7 +154,10 @@ class Slides(InFolder):
         deck = slides.Deck("")
         chart = deck.picture("", Chart("bar", "", HOSTILE, {"=A1": range(len(HOSTILE))}))
         sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob))["Sheet1"]
-        self.assertEqual([(cell.value, cell.data_type) for cell in (sheet["B1"], *sheet["A"][1:])], [(text, "s") for text in ("=A1", *HOSTILE)])
+        self.assertEqual(
+            [(cell.value, cell.data_type) for cell in (sheet["B1"], *sheet["A"][1:])],
+            [(text, "s") for text in ("=A1", *HOSTILE)],
+        )
 
     def test_an_edit_keeps_the_format(self):
         deck = slides.Deck("Cover")
@@ -149,7 +169,9 @@ class Slides(InFolder):
         deck.save("b.pptx")
         saved = pptx.Presentation("b.pptx").slides
         self.assertEqual([slide.shapes.title.text for slide in saved], ["Cover", "New", "Rise"])
-        self.assertEqual(runs(saved[2].placeholders[1].text_frame.paragraphs[0]), [("Up ", False), ("9.5%", True), (" now", False)])
+        self.assertEqual(
+            runs(saved[2].placeholders[1].text_frame.paragraphs[0]), [("Up ", False), ("9.5%", True), (" now", False)]
+        )
 
 
 class Pdf(InFolder):
@@ -164,7 +186,9 @@ class Pdf(InFolder):
             self.assertIn(expected, text)
         self.assertEqual(text.count("很"), 900)
         fonts = [font.get_object() for font in pages[0]["/Resources"]["/Font"].values()]
-        self.assertTrue(any("MicroHei" in font["/BaseFont"] and "/FontFile2" in font["/FontDescriptor"] for font in fonts))
+        self.assertTrue(
+            any("MicroHei" in font["/BaseFont"] and "/FontFile2" in font["/FontDescriptor"] for font in fonts)
+        )
         self.assertIn("WARNING: No font has these, so each shows as □: 😀.", self.printed.getvalue())
 
 
@@ -184,7 +208,11 @@ class Excel(InFolder):
     def test_values_keep_their_kind_and_a_formula_has_its_result(self):
         day = datetime.datetime(2026, 9, 1)
         book = excel.Workbook()
-        rows = [["日期", "数", "倍"], [day.date(), numpy.int64(2), excel.Formula("=B2*2", 4)], [numpy.datetime64(day), numpy.nan, 1.5]]
+        rows = [
+            ["日期", "数", "倍"],
+            [day.date(), numpy.int64(2), excel.Formula("=B2*2", 4)],
+            [numpy.datetime64(day), numpy.nan, 1.5],
+        ]
         book.sheet("汇总", rows, totals=["数", "倍"])
         self.assertRaisesRegex(ValueError, "'12', which is not a number", book.sheet, "B", [["n"], ["12"]], totals="n")
         book.save("a.xlsx")
@@ -225,7 +253,10 @@ class Excel(InFolder):
             self.assertEqual(before[name], after[name])
         data, other = openpyxl.load_workbook("b.xlsx", data_only=True)
         self.assertEqual((data["B4"].value, data["B4"].number_format, data["B4"].font.b), (10, "0.00", True))
-        self.assertEqual([each.value for each in (data["C3"], data["C4"], data["B5"], other["A1"], other["A2"])], [3, None, 13, None, 2])
+        self.assertEqual(
+            [each.value for each in (data["C3"], data["C4"], data["B5"], other["A1"], other["A2"])],
+            [3, None, 13, None, 2],
+        )
         self.assertRegex(self.printed.getvalue(), r"WARNING: 2 formula.*My data!C4 .*Other!A1 ")
 
     def test_a_new_row_joins_the_sums_the_table_and_the_chart(self):
@@ -245,7 +276,10 @@ class Excel(InFolder):
         self.assertIn(b"A shape", after["xl/drawings/drawing1.xml"])
 
     def test_references(self):
-        self.assertEqual(shift_formula("SUM(B$2:B9)/SUM($B$2:$B$9)+LOG10(A10)", "S", "S", 9, True), "SUM(B$2:B9)/SUM($B$2:$B$10)+LOG10(A11)")
+        self.assertEqual(
+            shift_formula("SUM(B$2:B9)/SUM($B$2:$B$9)+LOG10(A10)", "S", "S", 9, True),
+            "SUM(B$2:B9)/SUM($B$2:$B$10)+LOG10(A11)",
+        )
         formulas = {("S", 1, 2): "SUM(A:A)", ("S", 1, 3): "B1", ("S", 1, 4): "Rate*2", ("T", 1, 1): "A5"}
         self.assertEqual(dependents(formulas, {("S", 5, 1)}), {("S", 1, 2), ("S", 1, 3), ("S", 1, 4)})
 
