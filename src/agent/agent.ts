@@ -181,6 +181,11 @@ export class Agent {
     });
   }
 
+  /** Whether a step is under way. One that was stopped takes a moment to end. */
+  isWorkingOn(sessionId: number): boolean {
+    return this.deps.loop.isDriving(sessionId);
+  }
+
   /** Carries on with a paused turn for a person who asks. A guest may do so only for their own, and never past a limit. */
   retry(turn: Turn, by: Person): boolean {
     const mayRetry = by.owner || (turn.person?.id === by.id && !this.#limitCard(turn));

@@ -42,6 +42,10 @@ export class TurnLoop {
     );
   }
 
+  isDriving(sessionId: number): boolean {
+    return this.#drivers.has(sessionId);
+  }
+
   /** Aborts the current step. The step is taken again unless its turn has ended. */
   interrupt(sessionId: number): void {
     this.#steps.get(sessionId)?.abort();

@@ -16,7 +16,6 @@ import type { SandboxProbe } from '../sandbox/probe.ts';
 import type { RunningSandboxes } from '../sandbox/running.ts';
 import type { Database } from '../store/database.ts';
 import type { Alarms } from '../system/alarms.ts';
-import { sessionsFolder } from '../system/project.ts';
 import type { FileSender } from '../tools/chat/file-sender.ts';
 import type { ToolHook } from '../tools/hook.ts';
 import { Agents } from './agents.ts';
@@ -26,6 +25,7 @@ import type { AgentEvents } from './events.ts';
 import { Models } from './models/models.ts';
 import { Budget } from './requests/budget.ts';
 import type { ContextProvider } from './requests/context-provider.ts';
+import { SessionSearch } from './search/session-search.ts';
 import { ChatSessions } from './sessions/chat-sessions.ts';
 import { History } from './sessions/history.ts';
 import { Mailbox } from './sessions/mailbox.ts';
@@ -61,6 +61,7 @@ export interface AgentStores extends AgentInputs {
   projects: Projects;
   mailbox: Mailbox;
   history: History;
+  search: SessionSearch;
   turns: Turns;
   calls: Calls;
   budget: Budget;
@@ -79,7 +80,7 @@ export function createStores(inputs: AgentInputs): AgentStores {
   const { home, config, log, db } = inputs;
   const models = new Models(config, log, join(home, 'models.json'));
   const agents = new Agents(config, db);
-  const sessions = new Sessions(db, config, sessionsFolder());
+  const sessions = new Sessions(db, config);
   const turns = new Turns(db);
   const sites = new Sites(db);
   const toolbox = new Toolbox();
@@ -93,6 +94,7 @@ export function createStores(inputs: AgentInputs): AgentStores {
     projects: new Projects({ ...inputs, sessions, chatSessions, settings }),
     mailbox: new Mailbox(db),
     history: new History(db),
+    search: new SessionSearch(db, sessions, (text) => inputs.gate.secrets.mask(inputs.mask(text))),
     calls: new Calls(db),
     budget: new Budget(db, turns, config),
     addresses: new AddressSources(db, sites),

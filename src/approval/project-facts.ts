@@ -1,5 +1,6 @@
 // What the policy, the sandbox and checkpoints need to know about a project. It is looked up anew each time.
 
+import type { Config } from '../config/schema.ts';
 import { type Text, t } from '../i18n/text.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 import { holdsHome, repositoryOf, sessionsFolder } from '../system/project.ts';
@@ -19,6 +20,7 @@ import type { TrustedProjects } from './trust.ts';
 
 interface Dependencies {
   userHome: string;
+  freshConfig(): Config;
   trust: TrustedProjects;
   ruled: RuledPaths;
   sandboxWorks(): boolean;
@@ -40,10 +42,15 @@ export class ProjectFacts {
     const specialPaths = this.deps.specialPaths();
     if (holdsHome(folder)) return t('it is your home folder, or holds it', '它是你的主目录，或包含主目录');
     if (isProtected(folder, specialPaths)) return t('it is protected', '它受保护');
-    if (isWithin(realPath(sessionsFolder(), '/'), folder))
+    if (this.sessionsFolders().some((sessions) => isWithin(sessions, folder)))
       return t("it holds other sessions' folders", '它包含其他会话的文件夹');
     const runsLater = specialPaths.runsLater().some(({ path }) => isWithinAnyCase(folder, path));
     return runsLater ? t('its files can run by themselves later', '其中的文件以后可能自动运行') : undefined;
+  }
+
+  /** The real paths under which sessions have their folders. Earlier sessions may still be in the default one. */
+  sessionsFolders(): string[] {
+    return [sessionsFolder(), sessionsFolder(this.deps.freshConfig())].map((path) => realPath(path, '/'));
   }
 
   canBeOffered(project: string): boolean {

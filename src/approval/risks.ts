@@ -162,7 +162,10 @@ function holdsCredentials(folder: string, specialPaths: SpecialPaths): boolean {
   );
 }
 
-function readRisk(read: Partial<Read> & { path: string }, { scope, specialPaths, isSecret }: RiskContext): RiskKind {
+function readRisk(
+  read: Partial<Read> & { path: string; isOwnOutput?: true },
+  { scope, specialPaths, isSecret }: RiskContext,
+): RiskKind {
   const { path, recursive, namesOnly } = read;
   const holdsHome = recursive && holdsGateway(path, specialPaths);
   // `du ~` sees the names in the gateway's home but no content, so it only asks. `grep -r ~` is refused.
@@ -170,7 +173,7 @@ function readRisk(read: Partial<Read> & { path: string }, { scope, specialPaths,
   if (holdsHome || isCredential(path, specialPaths) || (recursive && holdsCredentials(path, specialPaths)))
     return 'credentials';
   if (!namesOnly && isSecret(path)) return 'credentials';
-  return scope.some((folder) => isWithin(path, folder.path)) ? 'read' : 'read-outside';
+  return read.isOwnOutput || scope.some((folder) => isWithin(path, folder.path)) ? 'read' : 'read-outside';
 }
 
 function writeRisk(path: string, { scope, specialPaths, isSecret }: RiskContext, into = false): RiskKind {

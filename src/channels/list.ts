@@ -16,6 +16,12 @@ export function isLocalChannel(channel: string): boolean {
   return channel === TERMINAL || channel === WEB;
 }
 
+/** The keys under which a channel keeps recent messages' words in its state. Forgetting a session deletes them. */
+export const STATE_WITH_MESSAGES = [
+  { channel: 'wechat', keys: 'quote:*' },
+  { channel: 'wecom', keys: 'cards' },
+];
+
 export interface ChannelEntry {
   /** Only the console's channel uses `consoleHost`. */
   open(host: ChannelHost, consoleHost: ConsoleHost): Promise<Channel>;

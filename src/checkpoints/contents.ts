@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
 import type { Logger } from 'pino';
 import { attempt } from '../approval/shell/disk.ts';
+import { Scrubber } from '../store/scrubber.ts';
 import { errorCode } from '../system/paths.ts';
 import { versionOf } from '../tools/files/disk.ts';
 
@@ -19,6 +20,7 @@ const SCHEMA = `
   PRAGMA auto_vacuum = FULL;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
+  PRAGMA secure_delete = ON;
   PRAGMA cache_size = -2000;
   PRAGMA journal_size_limit = ${2 * BATCH_BYTES};
   CREATE TABLE IF NOT EXISTS contents (version TEXT PRIMARY KEY, content BLOB NOT NULL) STRICT`;
@@ -27,6 +29,7 @@ export class Contents {
   /** Goes up whenever contents that were stored may have been lost. */
   losses = 0;
   #sqlite: Sqlite.Database | undefined;
+  #scrubber: Scrubber | undefined;
   readonly #statements = new Map<string, Sqlite.Statement<unknown[]>>();
   #batchBytes = 0;
   #isDirty = false;
@@ -100,10 +103,18 @@ export class Contents {
     }
   }
 
+  /** Resolves when the file and its log hold no byte of what was removed before the call. */
+  async scrub(): Promise<void> {
+    if (!existsSync(this.path)) return;
+    this.#scrubber ??= new Scrubber(this.#guarded(() => this.#open()));
+    await this.#scrubber.run(() => this.commit());
+  }
+
   close(): void {
     this.#isClosed = true;
     attempt(() => this.commit());
     this.#sqlite?.close();
+    this.#scrubber?.close();
   }
 
   #insert(version: string, content: Buffer): boolean {
@@ -134,7 +145,8 @@ export class Contents {
       if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? '')) throw error;
       this.log.warn({ err: error, path: this.path }, 'the contents of checkpoints are damaged, and were set aside');
       this.#sqlite?.close();
-      [this.#sqlite, this.#isDirty] = [undefined, false];
+      this.#scrubber?.close();
+      [this.#sqlite, this.#scrubber, this.#isDirty] = [undefined, undefined, false];
       this.#statements.clear();
       for (const end of ['-wal', '-shm']) rmSync(this.path + end, { force: true });
       renameSync(this.path, `${this.path}.damaged`);

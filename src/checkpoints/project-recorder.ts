@@ -5,8 +5,8 @@ import type { AutoRunFiles } from '../approval/auto-run.ts';
 import type { Gate } from '../approval/gate.ts';
 import { attempt } from '../approval/shell/disk.ts';
 import type { Database } from '../store/database.ts';
-import { isWithin, realPath } from '../system/paths.ts';
-import { sessionsFolder } from '../system/project.ts';
+import { isWithin } from '../system/paths.ts';
+import { codeOfFolder } from '../system/project.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import { capture } from './capture.ts';
 import type { ChangeLog, Source, Task } from './change-log.ts';
@@ -115,9 +115,8 @@ export class ProjectRecorder {
   #list(snapshot: Snapshot): Promise<Entry[]> {
     const { gate, env, limits = PROJECT_LIMITS } = this.parts;
     const { gateway, credentials } = gate.privatePaths();
-    const sessions = realPath(sessionsFolder(), '/');
     // The gateway itself writes in a session's folder while a command runs.
-    const scratch = isWithin(this.project, sessions) ? [`${this.project}/tmp`] : [sessions];
+    const scratch = codeOfFolder(this.project) ? [`${this.project}/tmp`] : gate.projects.sessionsFolders();
     return snapshot.list({
       excluded: new Set([...gateway, ...credentials, ...scratch]),
       env: env(),

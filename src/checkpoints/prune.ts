@@ -1,5 +1,6 @@
 // Deletes old checkpoints, the snapshots of projects that are no longer used, and the contents that nothing refers to.
 import type { Database } from '../store/database.ts';
+import { isWithin, realPath } from '../system/paths.ts';
 import { timeSlicer } from '../system/time-slicer.ts';
 import type { Contents } from './contents.ts';
 import type { Recorder } from './recorder.ts';
@@ -73,4 +74,26 @@ export async function pruneCheckpoints(parts: Parts, now: number): Promise<void>
     await pruneBefore(parts, now - keptMs);
     keptMs /= 2;
   } while (parts.contents.bytes() > parts.maxBytes && keptMs > 3_600_000);
+}
+
+/** Erases one session's checkpoints, and the snapshots that hold what it wrote. The next look takes those anew. */
+export async function eraseCheckpoints(parts: Parts, session: { id: number; folder: string }): Promise<void> {
+  const { db, contents, recorder } = parts;
+  const written = db.all<{ path: string }>(
+    `SELECT path FROM session_files WHERE session_id = ?
+     UNION SELECT path FROM checkpoints JOIN changes USING (turn_id) WHERE session_id = ?`,
+    ...[session.id, session.id],
+  );
+  const paths = [realPath(session.folder, '/'), ...written.map(({ path }) => path)];
+  db.transaction(() => {
+    const inUse = recorder.unloadIdle();
+    for (const { id, project } of db.all<{ id: number; project: string }>('SELECT id, project FROM snapshots')) {
+      if (inUse.includes(project) || !paths.some((path) => isWithin(path, project))) continue;
+      db.run('DELETE FROM snapshot_files WHERE snapshot_id = ?', id);
+      db.run('DELETE FROM snapshots WHERE id = ?', id);
+    }
+    db.run('DELETE FROM changes WHERE turn_id IN (SELECT turn_id FROM checkpoints WHERE session_id = ?)', session.id);
+    db.run('DELETE FROM checkpoints WHERE session_id = ?', session.id);
+  });
+  await contents.removeExcept(() => usedVersions(parts), timeSlicer());
 }

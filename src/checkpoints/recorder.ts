@@ -58,7 +58,7 @@ export class Recorder extends EventEmitter<Events> {
   readonly #open = new Map<Recording, Progress>();
   readonly #projects = new Map<string, ProjectRecorder>();
   readonly #claims = new Set<Set<string>>();
-  readonly #unload = setTimeout(() => this.#unloadIdle(), KEPT_LOADED_MS).unref();
+  readonly #unload = setTimeout(() => this.unloadIdle(), KEPT_LOADED_MS).unref();
   #recovered: Promise<unknown> = Promise.resolve();
   isClosed = false;
 
@@ -140,6 +140,13 @@ export class Recorder extends EventEmitter<Events> {
   async settle(): Promise<string[]> {
     await Promise.all([...this.#projects.values()].map((each) => each.idle()));
     return [...this.#projects.keys()];
+  }
+
+  /** Drops the snapshots that no recording is open on from memory. Returns the projects whose snapshots are left. */
+  unloadIdle(): string[] {
+    const inUse = new Set([...this.#open.keys()].flatMap(({ projects }) => projects));
+    for (const project of this.#projects.keys()) if (!inUse.has(project)) this.#projects.delete(project);
+    return [...inUse];
   }
 
   /** The contents that only an open recording refers to. */
@@ -314,10 +321,5 @@ export class Recorder extends EventEmitter<Events> {
       new ProjectRecorder({ ...this.deps, isClaimed: (path) => this.#isClaimed(path), onMovedAside }, project);
     this.#projects.set(project, recorder);
     return recorder;
-  }
-
-  #unloadIdle(): void {
-    const inUse = new Set([...this.#open.keys()].flatMap(({ projects }) => projects));
-    for (const project of this.#projects.keys()) if (!inUse.has(project)) this.#projects.delete(project);
   }
 }

@@ -1,20 +1,26 @@
-import type { Session } from '../agent/sessions/session.ts';
-import { clipped, duration } from '../i18n/format.ts';
-import { code, plain } from '../i18n/markdown.ts';
-import { Problem } from '../i18n/problem.ts';
+import { code } from '../i18n/markdown.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
-import { inRows, type Outgoing } from '../outbox/message.ts';
-import { projectName } from '../system/project.ts';
 import type { Command } from './contract.ts';
 import type { CommandParts } from './parts.ts';
+import { chooseSession, listSessions, recapOf, summaryOf } from './session-list.ts';
 import { titleOf } from './session-title.ts';
 import { stopCommand } from './stop.ts';
 
-const MAX_LISTED = 8;
-
 type Dependencies = Pick<
   CommandParts,
-  'agent' | 'sessions' | 'chatSessions' | 'projects' | 'turns' | 'chats' | 'gate' | 'jobs'
+  | 'db'
+  | 'config'
+  | 'mask'
+  | 'outbox'
+  | 'search'
+  | 'agent'
+  | 'sessions'
+  | 'chatSessions'
+  | 'projects'
+  | 'turns'
+  | 'chats'
+  | 'gate'
+  | 'jobs'
 >;
 
 /** Moves groups and guests' chats out of a session, so that they never see what is then said in private. */
@@ -28,31 +34,7 @@ export function makePrivate(
 }
 
 export function sessionCommands(deps: Dependencies): Command[] {
-  const { agent, sessions, chatSessions, projects, turns, gate } = deps;
-
-  const listing = (found: Session[], current: Session): Outgoing => {
-    if (found.length === 0)
-      return { text: t('No sessions yet. Send a message to begin one.', '还没有会话。发一条消息即可开始。') };
-    const lines = found.map((session) => {
-      const age = duration(Math.max(60_000, Date.now() - session.activeAt));
-      const name = joined(
-        [verbatim(`${session.id === current.id ? '▶ ' : ''}${code(session.code)}`), titleOf(session)],
-        ' ',
-      );
-      const project = projects.of(session);
-      const where = project !== undefined && verbatim(`📁 ${plain(clipped(projectName(project), 24))}`);
-      return joined([name, verbatim(session.address.channel), where, t(`${age.en} ago`, `${age.zh}前`)], ' · ');
-    });
-    const buttons = found.map((session) => ({
-      label: verbatim(clipped(session.title ?? '', 18)),
-      command: `/switch ${session.code}`,
-    }));
-    return {
-      text: joined(lines),
-      buttons: inRows(buttons, 2),
-      typed: t('`/switch <code>` opens one.', '用 `/switch <编号>` 切换。'),
-    };
-  };
+  const { agent, sessions, chatSessions, chats, outbox, turns, gate } = deps;
 
   return [
     {
@@ -109,30 +91,43 @@ export function sessionCommands(deps: Dependencies): Command[] {
     },
     {
       name: 'sessions',
-      summary: t('List recent sessions', '查看最近的会话'),
+      summary: t('List sessions, or search them by words', '查看会话，或按关键词搜索'),
       privateOnly: true,
-      run: ({ session }) => listing(sessions.recent('', MAX_LISTED), session),
+      run: ({ args, session }) => listSessions(deps, args, session),
     },
     {
       name: 'switch',
       summary: t('Go back to another session', '切换到另一个会话'),
       privateOnly: true,
-      run: ({ args, chat, session }) => {
-        const byCode = sessions.byCode(args);
-        const found = byCode ? [byCode] : sessions.recent(args, MAX_LISTED);
-        const [target] = found;
-        if (args && !target)
-          throw new Problem(
-            t(
-              `No session matches "${args}". /sessions lists them.`,
-              `没有找到“${args}”这个会话。用 /sessions 查看列表。`,
-            ),
-          );
-        if (!args || !target || found.length > 1) return listing(found, session);
+      run: (invocation) => {
+        const { args, chat, session } = invocation;
+        const target = args ? chooseSession(deps, invocation, 'switch') : listSessions(deps, '', session);
+        if ('text' in target) return target;
         makePrivate(deps, target.id);
         chatSessions.attach(chat, target.id);
         const title = titleOf(target);
-        return { text: t(`Now in: ${title.en}`, `已切换到：${title.zh}`) };
+        const heading = joined([t(`Now in: ${title.en}`, `已切换到：${title.zh}`), verbatim(code(target.code))], ' · ');
+        return { text: joined([heading, recapOf(deps, target)]) };
+      },
+    },
+    {
+      name: 'export',
+      summary: t('Get a session as a Markdown file', '把会话导出为 Markdown 文件'),
+      privateOnly: true,
+      run: (invocation) => {
+        const { chat } = invocation;
+        const target = chooseSession(deps, invocation, 'export');
+        if ('text' in target) return target;
+        return {
+          later: async () => {
+            const { exportSession } = await import('../agent/sessions/export.ts');
+            const { name, markdown } = await exportSession(deps, target, chats.language(chat));
+            if (!sessions.byCode(target.code))
+              return { text: t('That session is already deleted.', '该会话已经删除。') };
+            outbox.sendFile(chat, { name, data: Buffer.from(markdown) });
+            return { text: summaryOf(deps, target), tone: 'remark' };
+          },
+        };
       },
     },
   ];

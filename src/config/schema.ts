@@ -106,6 +106,12 @@ const settings = z.strictObject({
     ),
   agents: field.named(agent, []).default({}).describe('Personas with their own defaults and tools, by name.'),
   skills: skills.prefault({}).describe('Where skills are found.'),
+  sessions: z
+    .strictObject({
+      folder: field.folder.optional().describe("Where new sessions' folders go. The default is ~/Nodgate/Sessions."),
+    })
+    .prefault({})
+    .describe('Sessions.'),
   notes: z
     .strictObject({
       folder: field.folder.optional().describe("A Markdown vault, which joins the scope of owners' sessions."),

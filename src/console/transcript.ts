@@ -1,20 +1,10 @@
 // A session's history for display: without reasoning, image data or the notices to the model.
-import { basename } from 'node:path';
-import { NOTICE_TAG } from '../agent/blocks.ts';
-import type { AssistantBlock, UserBlock } from '../agent/models/contract.ts';
-import { filePathIn, lateCallIn, outputIn, quoteIn, type Speaker, senderIn } from '../agent/stored-blocks.ts';
+import { type Block, messagesIn, textsOf, type UserMessage } from '../agent/sessions/said.ts';
+import { lateCallIn, outputIn } from '../agent/stored-blocks.ts';
 import type { Database } from '../store/database.ts';
 
 const MAX_CACHED = 1000;
 const OUTPUT_END_LENGTH = 2000;
-
-export interface UserMessage {
-  /** Set only in a group, or for a guest. */
-  who?: Speaker;
-  text: string;
-  /** Their names in `input/`. */
-  files: string[];
-}
 
 export interface TranscriptEntry {
   id: number;
@@ -26,39 +16,9 @@ export interface TranscriptEntry {
   outputs: { useId: string; text: string; late: boolean }[];
 }
 
-type Block = UserBlock | AssistantBlock;
-
 export function truncateMiddle(text: string): string {
   if (text.length <= 2 * OUTPUT_END_LENGTH) return text;
   return `${text.slice(0, OUTPUT_END_LENGTH)}\n⋯\n${text.slice(-OUTPUT_END_LENGTH)}`.toWellFormed();
-}
-
-function textsOf(blocks: Block[]): string[] {
-  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : []));
-}
-
-/** Each message is stored as blocks in this order: its sender, its quote, its files, its text. */
-function messagesIn(blocks: Block[]): UserMessage[] {
-  const all: UserMessage[] = [];
-  let current: UserMessage = { text: '', files: [] };
-  const finish = (): void => {
-    if (current.text || current.files.length > 0) all.push(current);
-    current = { text: '', files: [] };
-  };
-  for (const text of textsOf(blocks)) {
-    const [who, path, quote] = [senderIn(text), filePathIn(text), quoteIn(text)];
-    if (who) {
-      finish();
-      current.who = who;
-    } else if (path) current.files.push(basename(path));
-    else if (quote) current.text += `${quote}\n\n`;
-    else if (!text.startsWith(`<${NOTICE_TAG}>`) && outputIn(text) === undefined) {
-      current.text += text;
-      finish();
-    }
-  }
-  finish();
-  return all;
 }
 
 function outputsIn(blocks: Block[]): TranscriptEntry['outputs'] {

@@ -1,6 +1,7 @@
 // A feature is one optional ability, in a folder of its own under src/features. This is all that it can add to the core.
 import type { ModelWait, TurnReport } from '../agent/events.ts';
 import type { ContextProvider } from '../agent/requests/context-provider.ts';
+import type { Session } from '../agent/sessions/session.ts';
 import type { Turn } from '../agent/turns/turns.ts';
 import type { InboundMessage } from '../channels/contract.ts';
 import type { Command } from '../commands/contract.ts';
@@ -44,6 +45,11 @@ export interface Feature extends ConsoleRoutes {
   onTurnEnded?(turn: Turn): void;
   /** Runs in the transaction that gives up the outbox row with this id. */
   onUndelivered?(messageId: number, reason: Text): void;
+  /**
+   * Erases the feature's part of a session that is being forgotten, in a transaction. The session's rows can still be
+   * read, and afterwards the core deletes every row with its id in a `session_id` column. After a kill it runs again.
+   */
+  onForget?(session: Session): void;
   onConfigChanged?(): void;
   /** Runs in the transaction that records that the clock has gone back. */
   onClockSetBack?(ms: number): void;

@@ -2,6 +2,8 @@
 import { sessionTools } from '../agent/tools/list.ts';
 import type { Core } from './core.ts';
 import type { Feature } from './feature.ts';
+import { forgetting } from './forgetting/forgetting.ts';
+import { indexing } from './indexing.ts';
 import { pruning } from './pruning/pruning.ts';
 import { ruleNames } from './rule-names.ts';
 import { builtInTools } from './tools.ts';
@@ -22,12 +24,14 @@ function register(core: Core, feature: Feature): void {
   Object.assign(core.services, services);
 }
 
-/** Returns the features, and after them the core's two upkeep tasks, which start and stop in the same way. */
+/** Returns the features, and after them the core's upkeep tasks, which start and stop in the same way. */
 export function registerFeatures(core: Core, factories: FeatureFactory[]): Feature[] {
   const features = factories.map((create) => create(core));
   core.toolbox.add(builtInTools(core));
   for (const feature of features) register(core, feature);
   core.toolbox.add(sessionTools(core));
   const sweeps = features.flatMap((feature) => feature.sweeps ?? []);
-  return [...features, pruning(core, sweeps), ruleNames(core)];
+  const upkeep = [pruning(core, sweeps), ruleNames(core), indexing(core), forgetting(core, features)];
+  for (const task of upkeep) register(core, task);
+  return [...features, ...upkeep];
 }

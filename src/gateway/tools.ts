@@ -1,4 +1,5 @@
 // The built-in tools, one line for each family.
+import { isOwnOutput } from '../agent/sessions/earlier-output.ts';
 import { zoneName } from '../system/calendar.ts';
 import { askUser } from '../tools/chat/ask-user.ts';
 import { sendFile } from '../tools/chat/send-file.ts';
@@ -17,6 +18,7 @@ export function builtInTools({
   journal,
   jobs,
   files,
+  sessions,
   env,
   confine,
   sandboxes,
@@ -31,7 +33,7 @@ export function builtInTools({
       enterSandbox: (...given) => sandboxes.enter(...given),
     }),
     askUser,
-    sendFile(files),
+    sendFile(files, (path, context) => isOwnOutput(sessions, path, context)),
     sendNotification(outbox, config),
     systemInfo(() => zoneName(config().timezone)),
   ];

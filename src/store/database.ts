@@ -16,6 +16,7 @@ import { messageOf, type Problem } from '../i18n/problem.ts';
 import { asStorageFault, isOutage, StorageFault } from './faults.ts';
 import { copyDatabase } from './migrations.ts';
 import { openSqlite } from './open.ts';
+import { Scrubber } from './scrubber.ts';
 
 type Parameter = string | number | Buffer | null;
 
@@ -53,6 +54,7 @@ export class Database extends EventEmitter<DatabaseEvents> {
   displaced: Problem | undefined;
   #sqlite: Sqlite.Database;
   #file: Stats;
+  #scrubber: Scrubber | undefined;
   readonly #statements = new Map<string, Sqlite.Statement<Parameter[]>>();
   #wal: number;
   #afterCommit: (() => void)[] = [];
@@ -78,6 +80,11 @@ export class Database extends EventEmitter<DatabaseEvents> {
   /** What is wrong with the file: an outage until a `probe` succeeds, and damage for as long as it is open. */
   get fault(): Problem | undefined {
     return this.#outage ?? this.#damage ?? this.displaced;
+  }
+
+  /** Where the file is now. */
+  get location(): string {
+    return this.path;
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
@@ -176,9 +183,20 @@ export class Database extends EventEmitter<DatabaseEvents> {
     return this.#nextFlush;
   }
 
+  /** Resolves when the file and its log hold no byte of what was deleted before the call. */
+  async scrub(): Promise<void> {
+    this.#scrubber ??= new Scrubber(this.#sqlite);
+    await this.#scrubber.run(() => {
+      // Another database may have the name by now.
+      if (this.fileState() !== 'in-place') throw this.displaced ?? new Error(`${this.path} has been moved.`);
+    });
+  }
+
   close(): void {
     if (!this.#sqlite.open) return;
     this.#sqlite.close();
+    this.#scrubber?.close();
+    this.#scrubber = undefined;
     const wal = this.#wal;
     const release = (): void => closeSync(wal);
     this.#flushing.then(release, release);

@@ -22,6 +22,23 @@ export function indexable(text: string): string {
   return normalized(text).replace(UNSPACED_RUN, (run) => ` ${pairs(run).join(' ')} `);
 }
 
+/** The same with each unspaced character as a word too. In a large index, a look-up by prefix is slow. */
+export function indexableWithCharacters(text: string): string {
+  const words = indexable(text);
+  return [words, ...new Set(words.match(UNSPACED_RUN)?.join(''))].join(' ');
+}
+
+/** Puts spaces between the words of unspaced text. Characters that form no known word, as in a name, stay together. */
+export function splitIntoWords(query: string): string {
+  return query
+    .slice(0, MAX_QUERY_LENGTH)
+    .replace(UNSPACED_RUN, (run) =>
+      [...new Intl.Segmenter('zh', { granularity: 'word' }).segment(run)]
+        .map(({ segment }) => (segment.length > 1 ? ` ${segment} ` : segment))
+        .join(''),
+    );
+}
+
 /** A lone character is looked up as the start of a pair. */
 function termsOfRun(run: string): string[] {
   const whole = pairs(run).slice(0, -1);

@@ -59,6 +59,8 @@ export function openSqlite(path: string): Sqlite.Database {
     versionOf(sqlite);
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = NORMAL');
+    // What is deleted is overwritten, so that a forgotten session stays forgotten.
+    sqlite.pragma('secure_delete = ON');
     // 4 MB instead of 16. The system's file cache has the other pages.
     sqlite.pragma('cache_size = -4000');
     // Waits for another program's lock. A transaction that begins with a read would fail at once.

@@ -1,5 +1,15 @@
 // Lines are written as they happen, so a crash loses none, and no failure to write one reaches the caller.
-import { appendFileSync, copyFileSync, mkdirSync, renameSync, statSync, truncateSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Logger, pino, stdSerializers, stdTimeFunctions } from 'pino';
 import { revealed } from '../i18n/markdown.ts';
@@ -32,6 +42,22 @@ export function rotateServiceOutput(folder: string): void {
     truncateSync(path);
   } catch {
     // Only launchd makes the file, and a full disk must not keep the gateway from starting.
+  }
+}
+
+const TROUBLE_LINE = /^\{"level":"(warn|error|fatal)","time":"([^"]+)".*$/gm;
+/** The gateway's own words, before the colon or line break after which it gives a cause. */
+const OWN_MESSAGE = /"msg":"([^"\\:`]*)(?:[^"\\]|\\.)*"\}$/;
+
+/** A warning or an error can quote a conversation. Those since `time` keep only their time and their first words. */
+export function stripLogsSince(folder: string, time: number): void {
+  const paths = [logPath(folder), serviceOutputPath(folder)].flatMap((path) => [path, `${path}.1`]);
+  for (const path of paths.filter(existsSync)) {
+    const text = readFileSync(path, 'utf8');
+    const stripped = text.replace(TROUBLE_LINE, (line, level: string, at: string) =>
+      Date.parse(at) < time ? line : JSON.stringify({ level, time: at, msg: OWN_MESSAGE.exec(line)?.[1] }),
+    );
+    if (stripped !== text) writeFileSync(path, stripped, { flush: true });
   }
 }
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { isWithin, realPath } from './paths.ts';
+import { expandHome, isWithin, realPath } from './paths.ts';
 
 /** The user's home, and any folder above it, holds too much to be a project. */
 export function holdsHome(folder: string): boolean {
@@ -35,7 +35,12 @@ export function projectName(project: string): string {
   return basename(project) || project;
 }
 
-/** Where each session has a folder of its own. It need not be a real path. */
-export function sessionsFolder(): string {
-  return join(homedir(), 'Nodgate', 'Sessions');
+/** Where each new session gets a folder of its own, or without a config the default place. It need not be a real path. */
+export function sessionsFolder({ sessions }: { sessions: { folder?: string } } = { sessions: {} }): string {
+  return sessions.folder ? expandHome(sessions.folder) : join(homedir(), 'Nodgate', 'Sessions');
+}
+
+/** The session's code, if the folder is named like a session's own. */
+export function codeOfFolder(folder: string): string | undefined {
+  return /^\d{4}-\d\d-\d\d-([a-z]\d[a-z][a-z\d]+)$/.exec(basename(folder))?.[1];
 }

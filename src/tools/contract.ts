@@ -20,6 +20,8 @@ export interface Fetch {
 export type Effect =
   /** `recursive`: it would also read whatever lies below, without skipping the context's `hidden` paths. */
   | { kind: 'read'; path: string; recursive?: boolean }
+  /** Sends an owner, in private, a file from the `output/` of one of their sessions. It is a read that needs no scope. */
+  | { kind: 'read'; path: string; recursive?: false; isOwnOutput: true }
   | { kind: 'write'; path: string }
   /** Shows a secret that the call does not name: in this file or a stored version of it, or `maybe` one in this folder. */
   | { kind: 'secret'; path: string; maybe?: boolean }

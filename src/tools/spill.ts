@@ -9,6 +9,8 @@ import type { CallContext } from './contract.ts';
 
 type SpillContext = Pick<CallContext, 'folder' | 'callId'>;
 
+/** The limit for the saved outputs of all sessions together. Past it, pruning removes the oldest. */
+export const MAX_SPILLED_BYTES = 256 * 1024 ** 2;
 /** The end of an output says more than its start: errors and totals come last. */
 const HEAD_SHARE = 1 / 3;
 

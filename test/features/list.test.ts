@@ -43,7 +43,13 @@ test('an automation, a child session and an external client cannot widen their o
   };
   await startWith([...FEATURES, spy]);
   const widening = ['manage_agent', 'manage_schedule', 'open_project', 'request_access', 'update_session_settings'];
-  expect(toolbox.barredFrom('automation').sort()).toEqual([...widening, 'show_secret_file'].sort());
+  expect(toolbox.barredFrom('automation').sort()).toEqual([...widening, 'search_sessions', 'show_secret_file'].sort());
   expect(toolbox.barredFrom('child').sort()).toEqual([...widening, 'brainstorm', 'propose_plan', 'update_plan'].sort());
-  expect(toolbox.barredFrom('external').sort()).toEqual(['brainstorm', 'delegate', 'open_project', 'show_secret_file']);
+  expect(toolbox.barredFrom('external').sort()).toEqual([
+    'brainstorm',
+    'delegate',
+    'open_project',
+    'search_sessions',
+    'show_secret_file',
+  ]);
 });

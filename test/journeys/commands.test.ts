@@ -124,7 +124,7 @@ test('/new begins afresh with the choices made by command, and /sessions and /sw
   expect(userText(world.model.requests[2]).match(/apples|pears/g)).toEqual(['apples']);
 
   expect(labelsOf(await world.reply('/switch about'))).toHaveLength(2);
-  expect((await world.reply('/switch PEARS')).text).toBe('Now in: about pears');
+  expect((await world.reply('/switch PEARS')).text).toContain('Now in: about pears');
   expect((await world.reply('/sessions', { chat: -100500 })).text).toContain('private chat');
 });
 

@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync, unlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync, truncateSync, unlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { OLD_TOKEN_MESSAGES } from '../../src/features/automations/tokens.ts';
@@ -6,6 +6,7 @@ import { NOTES_OF_FORGOTTEN_RUNS } from '../../src/features/memory/sweep.ts';
 import { pruneFiles } from '../../src/gateway/pruning/files.ts';
 import { pruning } from '../../src/gateway/pruning/pruning.ts';
 import { pruneRows } from '../../src/gateway/pruning/rows.ts';
+import { MAX_SPILLED_BYTES } from '../../src/tools/spill.ts';
 import { call, userText } from '../fakes/anthropic.ts';
 import { InProcessWorld } from '../support/in-process.ts';
 import { eventually, listen, scratchFolder, silentLog } from '../support/util.ts';
@@ -126,13 +127,60 @@ describe('pruning', () => {
     expect([readdirSync(join(tmp, 'runs')), world.read('7-abcdef/keep')]).toEqual([[], 'mine']);
   });
 
+  test('a run that is no longer listed goes whole after a week: its rows, its words and its empty folder', async () => {
+    const world = await InProcessWorld.start(FULL_AUTO);
+    const db = databaseOf(world);
+    await schedule(world, world.model.script('Check the tank', bash('seq 100000'), 'It holds zebrafish.'));
+    await world.reply('/schedules run Nightly');
+    await eventually('the run', () => counts(db, `automation_runs WHERE state = 'done'`)[0] === 1);
+    await world.telegram.sees('It holds');
+    const run = db.get('SELECT id, code, folder FROM sessions WHERE charter IS NOT NULL');
+    expect((await world.reply('/sessions zebrafish')).text).toContain(run.code);
+    await world.sendsRecorded();
+    await world.kill('SIGTERM');
+    const tables = db.all(`SELECT list.name FROM pragma_table_list list, pragma_table_info(list.name) info
+      WHERE list.type = 'table' AND info.name = 'session_id'`);
+    const left = async (days) => {
+      await pruneFiles(db, Date.now() + days * DAY_MS, noPause);
+      await pruneRows(db, SWEEPS, Date.now() + days * DAY_MS, noPause);
+      const rows = [
+        ...tables.map(({ name }) => `${name} WHERE session_id = ${run.id}`),
+        `sessions WHERE id = ${run.id}`,
+        `session_words('zebrafish')`,
+      ];
+      return [...rows.filter((each) => counts(db, each)[0] > 0), ...[run.folder].filter(existsSync)];
+    };
+    const whole = await left(0);
+    expect(whole).toEqual(expect.arrayContaining([run.folder, `session_words('zebrafish')`]));
+    expect(await left(8)).toEqual(whole);
+    db.run('DELETE FROM automation_runs');
+    expect(await left(6)).toHaveLength(whole.length - 1);
+    expect(await left(8)).toEqual([]);
+  });
+
+  test('saved outputs have one limit for all sessions, and the oldest go first', async () => {
+    const world = await InProcessWorld.start(FULL_AUTO);
+    const db = databaseOf(world);
+    await world.turn(bash('seq 100000'));
+    const oldTmp = join(db.get('SELECT folder FROM sessions').folder, 'tmp');
+    const big = join(oldTmp, 'output-1-aaaaaa.txt');
+    world.write(big, '');
+    truncateSync(big, MAX_SPILLED_BYTES);
+    utimesSync(big, new Date(Date.now() - DAY_MS), new Date(Date.now() - DAY_MS));
+    await world.reply('/new');
+    // With no daily pass: a task that saves much has the total looked at.
+    await world.turn(bash('truncate -s 40M "$TMPDIR/output-2-bbbbbb.txt"'));
+    await eventually('the oldest output to go', () => !existsSync(big));
+    expect(readdirSync(oldTmp)).toHaveLength(1);
+  });
+
   test('begins well after the start, goes in batches, and ends with the gateway', async () => {
     const home = scratchFolder();
     const db = databaseOf({ home });
     for (let at = 0; at < 1000; at++) db.run('INSERT INTO strangers VALUES (?, 1)', `p${at}`);
     const asked = [];
     const alarms = { set: (_key, at, ring) => asked.push({ at, ring }), cancel: () => asked.splice(0) };
-    const feature = pruning({ home, db, alarms, log: silentLog }, SWEEPS);
+    const feature = pruning({ home, db, alarms, log: silentLog }, []);
     feature.start();
     expect(asked[0].at).toBeGreaterThan(Date.now() + 60_000);
     for (const left of [800, 600]) {

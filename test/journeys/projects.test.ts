@@ -37,7 +37,7 @@ describe('/project', () => {
     const task = await world.turn(read('src/cart.js'));
     expect(task.results).toMatchObject([{ failed: false }]);
     expect(userText(task.requests[0])).toContain('Prices are in cents.');
-    expect((await say('/sessions')).split('\n').map((line) => line.match(/📁 \w+/)?.[0])).toEqual([
+    expect((await say('/sessions')).split('\n\n').map((line) => line.match(/📁 \w+/)?.[0])).toEqual([
       '📁 shop',
       undefined,
     ]);

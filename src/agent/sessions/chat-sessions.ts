@@ -42,6 +42,11 @@ export class ChatSessions {
     );
   }
 
+  /** Each chat in which it is current begins a new session with its next message. */
+  detach(sessionId: number): void {
+    this.db.run('UPDATE chat_sessions SET session_id = NULL WHERE session_id = ?', sessionId);
+  }
+
   chatsOf(sessionId: number): Address[] {
     return this.db
       .all<{ address: string }>('SELECT address FROM chat_sessions WHERE session_id = ?', sessionId)

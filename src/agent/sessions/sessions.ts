@@ -6,6 +6,7 @@ import { pack, unpack } from '../../outbox/address.ts';
 import { freshCode } from '../../store/codes.ts';
 import type { Database } from '../../store/database.ts';
 import { wallClock } from '../../system/calendar.ts';
+import { sessionsFolder } from '../../system/project.ts';
 import type { Session, Ways } from './session.ts';
 
 interface SessionRow {
@@ -28,19 +29,17 @@ export class Sessions {
   constructor(
     private readonly db: Database,
     private readonly config: () => Config,
-    /** Where the sessions' folders go. */
-    private readonly root: string,
   ) {}
 
   /** A session that is not yet current anywhere. An automation's `permissions` replace `chosen`. */
   create(chat: Address, { permissions, chosen = {} }: Partial<Pick<Session, 'permissions' | 'chosen'>> = {}): Session {
     const now = Date.now();
-    const code = freshCode((each) => this.byCode(each) !== undefined);
+    const code = freshCode((each) => !!this.db.get('SELECT 1 FROM sessions WHERE code = ?', each));
     const { id } = this.db.run(
       'INSERT INTO sessions (code, address, folder, chosen, charter, active_at) VALUES (?, ?, ?, ?, ?, ?)',
       code,
       pack(chat),
-      join(this.root, `${wallClock(now, this.config().timezone).date}-${code}`),
+      join(sessionsFolder(this.config()), `${wallClock(now, this.config().timezone).date}-${code}`),
       JSON.stringify(permissions ? { mode: permissions.mode, workspace: permissions.workspace } : chosen),
       permissions ? JSON.stringify(permissions) : null,
       now,
@@ -81,7 +80,22 @@ export class Sessions {
   }
 
   byCode(code: string): Session | undefined {
-    return this.#sessions('SELECT * FROM sessions WHERE code = ? AND parent_id IS NULL', code.toLowerCase())[0];
+    return this.#sessions(
+      'SELECT * FROM sessions WHERE code = ? AND parent_id IS NULL AND NOT forgotten',
+      code.toLowerCase(),
+    )[0];
+  }
+
+  /** The ids of a session and of its children at any depth. */
+  withDescendants(id: number): number[] {
+    const sql = `WITH RECURSIVE family (id) AS (SELECT id FROM sessions WHERE id = ?
+      UNION ALL SELECT sessions.id FROM family JOIN sessions ON parent_id = family.id) SELECT id FROM family`;
+    return this.db.all<{ id: number }>(sql, id).map((row) => row.id);
+  }
+
+  /** From now on it is in no list, and its code finds nothing. */
+  markForgotten(id: number): void {
+    this.db.run('UPDATE sessions SET forgotten = 1, title = NULL WHERE id = ?', id);
   }
 
   /** The latest sessions that were spoken in and have `words` in their title. */

@@ -10,8 +10,8 @@ import {
   sectionOf,
   type ThinkingLevel,
 } from '../../config/schema.ts';
-import { expandHome, realPath } from '../../system/paths.ts';
-import { projectOf } from '../../system/project.ts';
+import { expandHome, isWithin, realPath } from '../../system/paths.ts';
+import { projectOf, sessionsFolder } from '../../system/project.ts';
 import type { Audience } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import type { Toolbox } from '../calls/toolbox.ts';
@@ -111,7 +111,8 @@ export class Settings {
     const mayTrust =
       !permissions && (rights.mode === 'custom' ? this.config().approval.base : rights.mode) !== 'full-auto';
     const project = projectOf(cwd);
-    const trusted = mayTrust && this.trust.has(project);
+    // `sessions.folder` may have been moved into it since, and no checkpoint covers other sessions' folders.
+    const trusted = mayTrust && this.trust.has(project) && !isWithin(real(sessionsFolder(this.config())), project);
     // An automation's sandbox is no wider than the folder that its card showed.
     const containment = trusted
       ? { project, trusted }

@@ -1,4 +1,4 @@
-// The tools that act on the agent's own session.
+// The tools that act on the agent's own sessions.
 
 import type { Tool } from '../../tools/contract.ts';
 import type { AgentParts } from '../assemble.ts';
@@ -7,10 +7,12 @@ import { delegate } from './delegate.ts';
 import { openProject } from './open-project.ts';
 import { proposePlan } from './propose-plan.ts';
 import { requestAccess } from './request-access.ts';
+import { searchSessions } from './search-sessions.ts';
 import { showSecretFile } from './show-secret-file.ts';
 import { updateSessionSettings } from './update-session-settings.ts';
 
-export function sessionTools({ sessions, settings, projects, models, children, agents, trust }: AgentParts): Tool[] {
+export function sessionTools(parts: AgentParts): Tool[] {
+  const { sessions, settings, projects, models, children, agents, trust } = parts;
   return [
     updateSessionSettings(sessions, settings, models),
     openProject(sessions, projects),
@@ -19,5 +21,6 @@ export function sessionTools({ sessions, settings, projects, models, children, a
     proposePlan(sessions),
     delegate(children, agents),
     brainstorm(children),
+    searchSessions(parts),
   ];
 }

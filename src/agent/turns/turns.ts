@@ -105,6 +105,21 @@ export class Turns {
     return current?.kind === 'chat' && current.person ? current.id : this.db.get<{ id: number }>(sql, sessionId)?.id;
   }
 
+  /** The session's latest request or automation's task, finished or not. */
+  lastTask(sessionId: number): Turn | undefined {
+    const isTask = `session_id = ? AND coalesce(errand, '') != 'compact'`;
+    return (
+      this.#turns(`${isTask} AND state != 'ended'`, sessionId)[0] ??
+      this.#turns(`${isTask} AND state = 'ended' ORDER BY id DESC LIMIT 1`, sessionId)[0]
+    );
+  }
+
+  /** When the session's first finished turn began. */
+  firstStartedAt(sessionId: number): number | undefined {
+    const sql = `SELECT min(started_at) AS at FROM turns WHERE session_id = ? AND state = 'ended'`;
+    return this.db.get<{ at: number | null }>(sql, sessionId)?.at ?? undefined;
+  }
+
   /** The unfinished turns of a session and of all its children. */
   family(rootSessionId: number): Turn[] {
     return this.#turns(`root_session_id = ? AND state != 'ended' ORDER BY id`, rootSessionId);

@@ -29,6 +29,8 @@ export class StoredMap<Value> {
   }
 
   set(key: string, value: Value): void {
+    // What the gateway has erased from the state must not be written back.
+    if (this.state.get(this.name) === undefined) this.#records.clear();
     if (this.#records.get(key) === value) return;
     this.#records.delete(key);
     this.#records.set(key, value);

@@ -20,7 +20,14 @@ import {
   SendError,
   type TextPart,
 } from '../contract.ts';
-import { type FromClient, type FromGateway, fromClient, MAX_MESSAGE_LENGTH, SOCKET } from './protocol.ts';
+import {
+  downloadsPath,
+  type FromClient,
+  type FromGateway,
+  fromClient,
+  MAX_MESSAGE_LENGTH,
+  SOCKET,
+} from './protocol.ts';
 
 type Client = Peer<FromClient, FromGateway>;
 
@@ -32,7 +39,7 @@ function nobodyThere(): SendError {
 
 /** The folder is named for the content, so a retry leaves one copy, and two files with the same name do not collide. */
 async function saved(home: string, { name, data }: FilePart): Promise<string> {
-  const folder = join(home, 'downloads', hash('sha256', data).slice(0, 12));
+  const folder = join(downloadsPath(home), hash('sha256', data).slice(0, 12));
   const path = join(folder, basename(name).replace(/^\.*$/, 'file'));
   await mkdir(folder, { recursive: true });
   await writeFile(path, data, { flag: 'wx' }).catch((error: unknown) => {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { z } from 'zod';
 
 export const SOCKET = 'terminal';
@@ -18,3 +19,6 @@ export const fromGateway = z.discriminatedUnion('type', [
 
 export type FromClient = z.infer<typeof fromClient>;
 export type FromGateway = z.infer<typeof fromGateway>;
+
+/** Where the files that are sent to the terminal are saved. */
+export const downloadsPath = (home: string): string => join(home, 'downloads');

@@ -1,5 +1,6 @@
 // One page of a session: its history and calls, whichever chat they came from, merged with the gateway's notes.
 import type { Call } from '../../agent/calls/call.ts';
+import type { UserMessage } from '../../agent/sessions/said.ts';
 import type { Session } from '../../agent/sessions/session.ts';
 import type { Speaker } from '../../agent/stored-blocks.ts';
 import { NOTHING_TO_REPORT, policyOf } from '../../agent/turns/turn-policy.ts';
@@ -19,7 +20,7 @@ import {
 } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
-import type { Transcript, TranscriptEntry, UserMessage } from '../transcript.ts';
+import type { Transcript, TranscriptEntry } from '../transcript.ts';
 import { callItem } from './calls.ts';
 
 const PAGE_SIZE = 60;

@@ -50,6 +50,7 @@ export function automations(core: Core): Feature {
     sweeps: [OLD_TOKEN_MESSAGES],
     onTurnReported: (report) => scheduler.report(report),
     onTurnWaiting: (wait) => runIsWaiting(parts, wait),
+    onForget: ({ id }) => stored.runs.eraseWordsOf(id),
     onUndelivered: (messageId, reason) => stored.runs.messageFailed(messageId, reason),
     start: () => {
       scheduler.arm();

@@ -123,6 +123,12 @@ export class Runs {
     );
   }
 
+  /** The run stays in the history, with its state and cost. */
+  eraseWordsOf(sessionId: number): void {
+    const sql = `UPDATE automation_runs SET gist = '', undelivered = NULL, session_id = NULL WHERE session_id = ?`;
+    this.db.run(sql, sessionId);
+  }
+
   /** Does nothing if the outbox row belongs to no run. */
   messageFailed(messageId: number, reason: Text): void {
     this.db.run(

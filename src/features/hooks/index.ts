@@ -11,6 +11,7 @@ export function hooks(core: Core): Feature {
   return {
     toolHook: new ToolHooks(core.config, runner),
     onTurnReported: (report) => turnHooks.queue(report),
+    onForget: ({ id }) => turnHooks.dropFor(id),
     start: () => turnHooks.start(),
     close: () => turnHooks.close(),
   };

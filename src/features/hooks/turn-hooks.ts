@@ -51,6 +51,11 @@ export class TurnHooks {
     }
   }
 
+  /** Their input holds the task's title and answer. */
+  dropFor(sessionId: number): void {
+    this.deps.db.run(`DELETE FROM hook_runs WHERE event ->> 'session' = ?`, sessionId);
+  }
+
   start(): void {
     for (const run of this.deps.db.all<HookRunRow>('SELECT * FROM hook_runs WHERE running')) {
       const name = code(run.name);

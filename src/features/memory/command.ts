@@ -1,4 +1,5 @@
 import { audienceOf } from '../../agent/sessions/settings.ts';
+import { WEB } from '../../channels/list.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { firstVerb } from '../../commands/parse.ts';
 import type { Core } from '../../gateway/core.ts';
@@ -64,7 +65,7 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
     return audience === 'private' ? memories.scopes() : scopesAt({ ...rights, audience });
   };
 
-  const remove = (scopes: string[], id: number | undefined): Reply => {
+  const remove = (scopes: string[], id: number | undefined, isFromPage: boolean): Reply => {
     if (id === undefined) return { text: USAGE };
     const memory = memories.byId(scopes, id);
     if (!memory) {
@@ -73,6 +74,8 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
       };
     }
     memories.forget(id);
+    // The console would keep a reply among its notices.
+    if (isFromPage) return { toast: t('🗑 Deleted.', '🗑 已删除。') };
     // The reply has the whole text, so that a memory deleted by mistake can be saved again.
     return { text: joined([t('🗑 Deleted:', '🗑 已删除：'), memoryText(memory)]) };
   };
@@ -81,10 +84,10 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
     name: 'memory',
     summary: t('List, search and delete memories', '查看、搜索和删除记忆'),
     run: (invocation) => {
-      const { args, direct } = invocation;
+      const { args, direct, chat, moment } = invocation;
       const scopes = scopesFor(invocation);
       const [verb, rest] = firstVerb(args);
-      if (verb === 'delete') return remove(scopes, numberIn(rest));
+      if (verb === 'delete') return remove(scopes, numberIn(rest), chat.channel === WEB && !moment);
       if (!verb || verb === 'list') {
         const found = memories.list(scopes, PAGE_SIZE + 1, numberIn(rest));
         return listing(found.slice(0, PAGE_SIZE), rest ? NO_MATCH : EMPTY, direct, found[PAGE_SIZE]);

@@ -19,6 +19,7 @@ export function memory(core: Core): Feature {
       memories: async (query) => (await import('./page.ts')).memoriesPage(memories, query),
     },
     sweeps: [NOTES_OF_FORGOTTEN_RUNS],
+    onForget: ({ id }) => memories.eraseNotesOf(id),
     context: (request) => recall(memories, request, core.config().timezone),
   };
 }

@@ -1,6 +1,7 @@
 // Personal memories, session notes and project entries. Every read names its scopes, so none reaches the wrong audience.
 import type { Database } from '../../store/database.ts';
 import { indexable, matchAny } from '../../store/full-text.ts';
+import { SESSION_PREFIX, sessionScope } from './scope.ts';
 
 export interface Memory {
   id: number;
@@ -36,6 +37,17 @@ export class Memories {
 
   forget(id: number): void {
     this.db.run('DELETE FROM memories WHERE id = ?', id);
+  }
+
+  /** Erases a session's notes. Format 1 did not record whose a note is, so those are known by the call that saved them. */
+  eraseNotesOf(sessionId: number): void {
+    this.db.run(
+      `DELETE FROM memories WHERE scope = ? OR (scope = ? AND content IN
+         (SELECT trim(input ->> 'content') FROM calls WHERE session_id = ? AND tool = 'save_memory'))`,
+      ...[sessionScope(sessionId), SESSION_PREFIX, sessionId],
+    );
+    // The index keeps the words of a deleted row until it is merged.
+    this.db.run(`INSERT INTO memory_words (memory_words) VALUES ('optimize')`);
   }
 
   byId(scopes: string[], id: number): Memory | undefined {

@@ -1,6 +1,6 @@
 // Each table is walked a few rows at a time, so a step costs the same however much there is and needs no index by age.
 import type { Database } from '../../store/database.ts';
-import { AT_REST, BATCH, deleting, FORGOTTEN_RUN, type Sweep } from './sweep.ts';
+import { AT_REST, BATCH, deleting, FORGOTTEN_RUN, RUNS_KEPT_MS, type Sweep } from './sweep.ts';
 
 const DAY_MS = 24 * 3_600_000;
 export const KEPT_MS = 30 * DAY_MS;
@@ -10,6 +10,29 @@ const IDS_KEPT_MS = 90 * DAY_MS;
 const CHILD = 's.parent_id IS NOT NULL AND s.agent IS NULL';
 function ofSpent(table: string, kind: string): string {
   return `EXISTS (SELECT 1 FROM sessions s WHERE s.id = ${table}.session_id AND (${kind}) AND ${AT_REST})`;
+}
+
+/** Deletes the sessions `s` of one kind that are at rest, with their rows. */
+function sweepsOf(kind: string): Sweep[] {
+  return [
+    { ...deleting('history', ofSpent('history', kind)), atOnce: 50 },
+    deleting('outbox', `state != 'pending' AND ${ofSpent('outbox', kind)}`),
+    // A call that had a card belongs to the audit, and keeps its turn and its session's row with it.
+    deleting('calls', `card_id IS NULL AND ${ofSpent('calls', kind)}`),
+    deleting(
+      'turns',
+      `${ofSpent('turns', kind)} AND NOT EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id)
+       AND NOT EXISTS (SELECT 1 FROM checkpoints WHERE turn_id = turns.id)`,
+    ),
+    {
+      table: 'sessions',
+      sql: `DELETE FROM sessions AS s WHERE ${BATCH} AND (${kind}) AND ${AT_REST}
+        AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended')
+        AND NOT EXISTS (SELECT 1 FROM sessions c WHERE c.parent_id = s.id)
+        AND s.id NOT IN (SELECT session_id FROM outbox INDEXED BY outbox_pending WHERE state = 'pending' AND session_id NOT NULL)
+        AND (s.charter IS NULL OR s.id NOT IN (SELECT session_id FROM cards))`,
+    },
+  ];
 }
 
 const SWEEPS: Sweep[] = [
@@ -29,16 +52,8 @@ const SWEEPS: Sweep[] = [
     sql: `UPDATE sessions AS s SET agent = NULL WHERE ${BATCH} AND s.parent_id IS NOT NULL AND s.agent IS NOT NULL AND ${AT_REST}
       AND s.agent NOT IN (SELECT value FROM sessions p, json_each(p.ways, '$.team') WHERE p.id = s.parent_id)`,
   },
-  { ...deleting('history', ofSpent('history', `${CHILD} OR ${FORGOTTEN_RUN}`)), atOnce: 50 },
-  // A call that had a card belongs to the audit, and keeps its turn and its session's row with it.
-  deleting('calls', `card_id IS NULL AND ${ofSpent('calls', `${CHILD} OR ${FORGOTTEN_RUN}`)}`),
-  deleting('turns', `${ofSpent('turns', CHILD)} AND NOT EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id)`),
-  {
-    table: 'sessions',
-    sql: `DELETE FROM sessions AS s WHERE ${BATCH} AND ${CHILD} AND ${AT_REST}
-      AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.session_id = s.id AND state = 'ended')
-      AND NOT EXISTS (SELECT 1 FROM sessions c WHERE c.parent_id = s.id)`,
-  },
+  ...sweepsOf(CHILD),
+  ...sweepsOf(FORGOTTEN_RUN).map((sweep) => ({ ...sweep, keptMs: RUNS_KEPT_MS })),
 ];
 
 /** The ends of one batch after another, to the end of the table. */
@@ -52,10 +67,13 @@ export function* batchesOf(db: Database, table: string, atOnce = 200): Generator
   }
 }
 
-/** `more` are the features' sweeps. Returns how many rows it changed. SQLite uses their pages again, so the file stops growing. */
+/**
+ * `more` are the features' sweeps, which go first, while the sessions are still there. Returns how many rows it changed.
+ * SQLite uses their pages again, so the file stops growing.
+ */
 export async function pruneRows(db: Database, more: Sweep[], now: number, pause: () => Promise<void>): Promise<number> {
   let changed = 0;
-  for (const { table, sql, keptMs = KEPT_MS, atOnce } of [...SWEEPS, ...more]) {
+  for (const { table, sql, keptMs = KEPT_MS, atOnce } of [...more, ...SWEEPS]) {
     for (const batch of batchesOf(db, table, atOnce)) {
       changed += db.run(sql, ...batch, now - keptMs).changes;
       await pause();

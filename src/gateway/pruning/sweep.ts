@@ -11,6 +11,9 @@ export interface Sweep {
 
 export const BATCH = 'rowid > ? AND rowid <= ?';
 
+/** How long a run is kept that its automation no longer lists. */
+export const RUNS_KEPT_MS = 7 * 24 * 3_600_000;
+
 /** The session `s` is old, and no turn or process that could still read it is running. */
 export const AT_REST = `s.active_at < ?
   AND NOT EXISTS (SELECT 1 FROM turns WHERE state != 'ended' AND turns.session_id IN

@@ -151,6 +151,48 @@ CREATE TABLE changes (
 ) STRICT;
 CREATE INDEX changes_by_turn ON changes (turn_id, path);
 
+-- A forgotten session keeps its row, with its cost and its code. One in forgettings is not fully erased yet.
+ALTER TABLE sessions ADD COLUMN forgotten INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE forgettings (id INTEGER PRIMARY KEY, address TEXT NOT NULL) STRICT;
+
+-- The files that each session changed or made. Unlike its checkpoints, they are kept for as long as it is.
+CREATE TABLE session_files (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, session_id INTEGER NOT NULL, path TEXT NOT NULL,
+  UNIQUE (session_id, path)
+) STRICT;
+INSERT INTO session_files (session_id, path) SELECT session_id, path FROM sent_files WHERE instr(path, '/output/');
+-- A task that changes thousands of files, as a checkout does, is not known by any one of them.
+CREATE TRIGGER file_changed AFTER INSERT ON changes
+WHEN new.source != 'unsure' AND 'file' IN (new.before ->> 'kind', new.after ->> 'kind')
+  AND NOT EXISTS (SELECT 1 FROM changes WHERE turn_id = new.turn_id LIMIT 1 OFFSET 500)
+BEGIN
+  INSERT INTO session_files (session_id, path) SELECT session_id, new.path FROM checkpoints WHERE turn_id = new.turn_id
+    ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER file_sent AFTER INSERT ON sent_files BEGIN
+  INSERT INTO session_files (session_id, path) VALUES (new.session_id, new.path) ON CONFLICT DO NOTHING;
+END;
+
+-- The search index, whose rowids session-index.ts explains. The gateway fills it in the background.
+CREATE VIRTUAL TABLE session_words USING fts5 (words, columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2');
+INSERT INTO session_words (session_words, rank) VALUES ('secure-delete', 1);
+CREATE TABLE session_index (oldest INTEGER NOT NULL, newest INTEGER NOT NULL, file INTEGER NOT NULL) STRICT;
+INSERT INTO session_index SELECT coalesce(max(id), 0) + 1, coalesce(max(id), 0), 0 FROM history;
+CREATE TRIGGER entry_deleted AFTER DELETE ON history BEGIN
+  DELETE FROM session_words WHERE rowid = (old.session_id << 32) | old.id;
+  DELETE FROM session_words WHERE rowid = ((old.session_id + (1 << 30)) << 32) | old.id;
+END;
+CREATE TRIGGER session_file_deleted AFTER DELETE ON session_files BEGIN
+  DELETE FROM session_words WHERE rowid = (old.session_id << 32) | (old.id + (1 << 31));
+  DELETE FROM session_words WHERE rowid = ((old.session_id + (1 << 30)) << 32) | (old.id + (1 << 31));
+END;
+CREATE TRIGGER session_records_pruned AFTER DELETE ON sessions BEGIN
+  DELETE FROM sent_files WHERE session_id = old.id;
+  DELETE FROM session_files WHERE session_id = old.id;
+  DELETE FROM given_addresses WHERE session_id = old.id;
+  DELETE FROM followed_links WHERE session_id = old.id;
+END;
+
 -- Checkpoints take over the finished writes of the journal. The gateway moves their contents to checkpoints.db.
 INSERT INTO checkpoints (turn_id, session_id, at)
   SELECT turn_id, session_id, max(at) FROM file_writes WHERE done = 1 GROUP BY turn_id;

@@ -141,6 +141,11 @@ export class FileSender {
       });
   }
 
+  /** The paths of the files that are in a session's `output/` now. */
+  outputOf({ folder }: { folder: string }): string[] {
+    return filesIn(join(realPath(folder, '/'), 'output')).map(({ path }) => path);
+  }
+
   /** The files that went to the chat, with their stamps at the time. */
   sentIn(sessionId: number): Omit<Sendable, 'data'>[] {
     const sql = 'SELECT path, stamp FROM sent_files WHERE session_id = ? AND instr(stamp, ?) != 1';

@@ -100,7 +100,7 @@ test('subtasks of a run have its rights and no more, and the run can be stopped 
   world.telegram.say('/stop');
   await world.telegram.sees('Stopped: Both');
   const [, code] = /done · \S+ · (\w+)/.exec((await world.reply('/schedules history Both')).text);
-  expect((await world.reply(`/switch ${code}`)).text).toBe('Now in: Both');
+  expect((await world.reply(`/switch ${code}`)).text).toContain('Now in: Both');
 });
 
 test('a card approved much later still holds, and its reminder comes late with no model call', async () => {

@@ -1,0 +1,120 @@
+// The full-text index of what was said in each session, and of the names of its files. It follows the history from
+// behind, so a reply never waits for it. Triggers take a row out when its entry or file is deleted.
+import { basename } from 'node:path';
+import type { Database } from '../../store/database.ts';
+import { indexableWithCharacters } from '../../store/full-text.ts';
+import { SLICE_MS } from '../../system/time-slicer.ts';
+import { type Block, spokenText } from '../sessions/said.ts';
+import { NOTHING_TO_REPORT } from '../turns/turn-policy.ts';
+
+/** Reading is the smaller part of a step. The rest is writing what was read. */
+const READ_MS = SLICE_MS / 5;
+const FILES_AT_ONCE = 200;
+const MAX_INDEXED_LENGTH = 100_000;
+
+/**
+ * A row's id is its session's key and then 32 bits for the item. So a session's rows are neighbours, and in descending
+ * order the newest conversation comes first and automations' runs come last. The triggers in migration 2 know this too.
+ */
+export const CONVERSATION_KEYS = 2 ** 30;
+/** An item below this is a history entry's id. A file's id has this added. */
+export const FILE_ITEMS = 2 ** 31;
+const KEY = `iif(charter IS NULL, ${CONVERSATION_KEYS}, 0) + sessions.id`;
+
+const ENTRY = `SELECT history.id, session_id AS sessionId, turn_id AS turnId, role, mail_from AS messagesFrom, ${KEY} AS key,
+  iif(parent_id IS NULL AND (role = 'assistant' OR mail_from IS NOT NULL), blocks, '[]') AS blocks
+  FROM history CROSS JOIN sessions ON sessions.id = session_id`;
+
+interface EntryRow {
+  id: number;
+  sessionId: number;
+  turnId: number;
+  role: string;
+  messagesFrom: number | null;
+  key: number;
+  blocks: string;
+}
+
+interface IndexRow {
+  key: number;
+  item: number;
+  text: string;
+}
+
+/** The entries from `oldest` to `newest` are indexed, and the files up to `file`. */
+interface Progress {
+  oldest: number;
+  newest: number;
+  file: number;
+}
+
+/** `CartTotal.ts` is found by "cart" too. */
+export function wordsOfFile(path: string): string {
+  const name = basename(path);
+  return `${name} ${name.replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)/gu, ' ')}`;
+}
+
+export class SessionIndex {
+  constructor(private readonly db: Database) {}
+
+  /** Indexes a little: first what is new, then the past, latest first. Returns whether anything may be left. */
+  step(): boolean {
+    const { db } = this;
+    return db.transaction(() => {
+      const before = db.get<Progress>('SELECT oldest, newest, file FROM session_index');
+      if (!before) return false;
+      const progress = { ...before };
+      const rows: IndexRow[] = [];
+      const hasMoreEntries = this.#readEntries(progress, rows);
+      const hasMoreFiles = this.#readFiles(progress, rows);
+      // FTS5 begins a new segment whenever an id is lower than the last.
+      for (const { key, item, text } of rows.sort((a, b) => a.key - b.key || a.item - b.item)) {
+        const words = indexableWithCharacters(text.slice(0, MAX_INDEXED_LENGTH));
+        db.run('INSERT INTO session_words (rowid, words) VALUES ((? << 32) | ?, ?)', key, item, words);
+      }
+      const { oldest, newest, file } = progress;
+      if (oldest !== before.oldest || newest !== before.newest || file !== before.file)
+        db.run('UPDATE session_index SET oldest = ?, newest = ?, file = ?', oldest, newest, file);
+      return hasMoreEntries || hasMoreFiles;
+    });
+  }
+
+  #readEntries(progress: Progress, rows: IndexRow[]): boolean {
+    const { db } = this;
+    for (const until = performance.now() + READ_MS; performance.now() < until; ) {
+      const fresh = db.get<EntryRow>(`${ENTRY} WHERE history.id > ? ORDER BY history.id LIMIT 1`, progress.newest);
+      const entry =
+        fresh ?? db.get<EntryRow>(`${ENTRY} WHERE history.id < ? ORDER BY history.id DESC LIMIT 1`, progress.oldest);
+      if (!entry) return false;
+      progress[fresh ? 'newest' : 'oldest'] = entry.id;
+      const blocks: Block[] = JSON.parse(entry.blocks);
+      const text = spokenText({ ...entry, blocks });
+      if (text && text !== NOTHING_TO_REPORT) rows.push({ key: entry.key, item: entry.id, text });
+      if (!fresh && blocks.some(({ type }) => type === 'call')) this.#recoverFiles(entry);
+    }
+    return true;
+  }
+
+  /** For a session from before `session_files`, the calls are the only lasting record of what it wrote. */
+  #recoverFiles({ id, sessionId, turnId }: EntryRow): void {
+    this.db.run(
+      `INSERT OR IGNORE INTO session_files (session_id, path) SELECT ?, atom FROM calls, json_tree(input)
+       WHERE turn_id = ? AND entry_id = ? AND state = 'done' AND tool IN ('write_file', 'edit_file', 'edit_files')
+         AND key = 'path' AND type = 'text'`,
+      ...[sessionId, turnId, id],
+    );
+  }
+
+  #readFiles(progress: Progress, rows: IndexRow[]): boolean {
+    const files = this.db.all<{ id: number; key: number; path: string }>(
+      `SELECT session_files.id, ${KEY} AS key, path FROM session_files CROSS JOIN sessions ON sessions.id = session_id
+       WHERE session_files.id > ? ORDER BY session_files.id LIMIT ?`,
+      ...[progress.file, FILES_AT_ONCE],
+    );
+    for (const { id, key, path } of files) {
+      rows.push({ key, item: FILE_ITEMS + id, text: wordsOfFile(path) });
+      progress.file = id;
+    }
+    return files.length === FILES_AT_ONCE;
+  }
+}

@@ -1,0 +1,40 @@
+// The steps of erasing a session. Each reads only rows that a later step deletes, so all can be run again after a kill.
+import { join } from 'node:path';
+import type { Session } from '../../agent/sessions/session.ts';
+import { STATE_WITH_MESSAGES } from '../../channels/list.ts';
+import { eraseCheckpoints } from '../../checkpoints/prune.ts';
+import { stripLogsSince } from '../../system/log.ts';
+import type { Core } from '../core.ts';
+import type { Feature } from '../feature.ts';
+import { removeScratch } from '../pruning/files.ts';
+import { removeChatFiles } from './chat-files.ts';
+import { removeCopies } from './copies.ts';
+import { eraseMessages } from './messages.ts';
+import { eraseRows } from './rows.ts';
+
+/** `family` is the session and its children, by id. */
+export async function erase(
+  core: Core,
+  features: Feature[],
+  session: Session,
+  family: number[],
+): Promise<{ isFolderKept: boolean }> {
+  const { home, db, checkpoints, turns } = core;
+  const since = turns.firstStartedAt(session.id) ?? session.activeAt;
+
+  db.transaction(() => {
+    for (const feature of features) feature.onForget?.(session);
+  });
+  await eraseMessages(core, session, since);
+  await removeChatFiles(core, session, since);
+  await eraseCheckpoints(checkpoints, session);
+  await eraseRows(db, family);
+  for (const { channel, keys } of STATE_WITH_MESSAGES)
+    db.run('DELETE FROM channel_state WHERE channel = ? AND key GLOB ?', channel, keys);
+  stripLogsSince(join(home, 'logs'), since);
+  await removeCopies(core, session);
+  const isFolderKept = await removeScratch(session.folder);
+  await db.scrub();
+  await checkpoints.contents.scrub();
+  return { isFolderKept };
+}

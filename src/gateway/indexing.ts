@@ -1,0 +1,29 @@
+// Keeps the index of sessions up to date in the background: a while after the start, and after each turn.
+import type { Core } from './core.ts';
+import type { Feature } from './feature.ts';
+
+const ALARM = 'indexing';
+const DELAY_MS = 3000;
+/** About as long as a step, so that a long past takes at most half of one core. */
+const BETWEEN_STEPS_MS = 15;
+
+export function indexing({ search, alarms }: Pick<Core, 'search' | 'alarms'>): Feature {
+  let isDue = false;
+  let isClosed = false;
+  const stepIn = (ms: number): void => {
+    if (isDue || isClosed) return;
+    isDue = true;
+    alarms.set(ALARM, Date.now() + ms, () => {
+      isDue = false;
+      if (search.index.step()) stepIn(BETWEEN_STEPS_MS);
+    });
+  };
+  return {
+    start: () => stepIn(DELAY_MS),
+    onTurnEnded: () => stepIn(DELAY_MS),
+    close: () => {
+      isClosed = true;
+      alarms.cancel(ALARM);
+    },
+  };
+}

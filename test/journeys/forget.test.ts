@@ -1,0 +1,124 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { call, userText } from '../fakes/anthropic.ts';
+import { InProcessWorld } from '../support/in-process.ts';
+import { integrityOf, rowsOf } from '../support/stored.ts';
+import { eventually } from '../support/util.ts';
+import { filesHolding, forget, sessionTitled } from './forget-support.ts';
+import { bash, delegating, FULL_AUTO } from './kit.ts';
+import { schedule } from './operating-support.ts';
+
+/** The second is a whole term of the index, and the third is the stem under which it holds "quokkas". */
+const WORDS = ['zebrafish', '斑鱼', 'quokka'];
+const SECRET = 'zebrafish 斑鱼 quokkas';
+
+test('/forget leaves no byte of the conversation in the home, and all else as it was', async () => {
+  const hooks = { turnEnd: [{ command: 'cat >&2; exit 1' }] };
+  const world = await InProcessWorld.start({ defaults: { mode: 'auto-edit' }, hooks, language: 'en' });
+  const { telegram, model } = world;
+  model.script('Keep the walrus', call('write_file', { path: 'walrus.txt', content: 'tusks' }), 'The walrus is kept.');
+  telegram.say('Keep the walrus');
+  await telegram.sees('The walrus is kept.');
+  await world.reply('/new');
+  await world.reply('/tools on');
+
+  const subtask = model.script(`Look into ${SECRET}`, call('list_dir', { path: '.' }), `Found ${SECRET}.`);
+  model.script(
+    `About ${SECRET}`,
+    call('write_file', { path: 'zebrafish.md', content: `${SECRET}\n`.repeat(900) }),
+    bash(`for n in $(seq 4000); do echo ${SECRET}; done`),
+    call('save_memory', { kind: 'session', title: 'zebrafish', content: SECRET }),
+    call('update_plan', { steps: [{ step: SECRET, status: 'in_progress' }] }),
+    call('send_file', { path: 'zebrafish.md' }),
+    delegating(subtask),
+    `Done with ${SECRET}.`,
+  );
+  telegram.say(`About ${SECRET}`);
+  const pressed = new Set();
+  await eventually('the answer', () => {
+    for (const card of world.cards.filter((each) => !pressed.has(each))) {
+      pressed.add(card);
+      telegram.press(card, 'Approve');
+    }
+    return world.count('Done with') > 0;
+  });
+  const { id, code, folder, usd } = sessionTitled(world, 'zebrafish');
+  world.write(join(folder, 'work/mine.txt'), 'mine');
+  for (const command of ['/status', '/memory', '/sessions 斑鱼', '/export', '/diff']) await world.reply(command);
+  await eventually('the hook to fail', () => world.log.includes('zebrafish'));
+  const holding = filesHolding(world.home, 'zebrafish').join();
+  for (const file of ['nodgate.db', 'checkpoints.db', 'nodgate.log']) expect(holding).toContain(file);
+  expect(filesHolding(folder, 'zebrafish')).toHaveLength(1);
+  const spent = rowsOf(world, 'SELECT * FROM spending');
+
+  const { question, report } = await forget(world, code);
+  expect(question.text).toContain('About zebrafish');
+  for (const { text } of [question, report]) expect(text).toMatch(new RegExp(`files in its folder stay.*-${code}`));
+  expect(filesHolding(world.home, ...WORDS)).toEqual([]);
+  expect(filesHolding(folder, ...WORDS)).toEqual([]);
+  expect([world.read(join(folder, 'work/mine.txt')), existsSync(world.path('zebrafish.md'))]).toEqual(['mine', true]);
+  expect(rowsOf(world, 'SELECT * FROM spending')).toEqual(spent);
+  expect(rowsOf(world, `SELECT usd FROM sessions WHERE id = ${id}`)).toEqual([{ usd }]);
+  expect(integrityOf(world)).toBe('ok');
+
+  // Old buttons do nothing, and the chat goes on in a new session.
+  const again = telegram.press(question, `Delete ${code}`);
+  expect(await eventually('the toast', () => again.toast)).toContain('already deleted');
+  const late = telegram.press([...pressed][0], 'Approve');
+  await eventually('the old card to be answered', () => late.answered);
+  expect(userText((await world.turn()).requests[0])).not.toContain('zebrafish');
+  expect((await world.reply(`/switch ${code}`)).text).toContain('No session matches');
+  expect((await world.reply('/switch walrus.txt')).text).toContain('Now in: Keep the walrus');
+  telegram.say('/undo');
+  await eventually("the other session's undo", () => world.read('walrus.txt') === undefined);
+  expect(filesHolding(world.home, ...WORDS)).toEqual([]);
+});
+
+test('a running command, a background one and a waiting card all end with their session', async () => {
+  const world = await InProcessWorld.start({ ...FULL_AUTO, language: 'en' });
+  const steps = [
+    call('run_bash', { command: `echo ${SECRET}; sleep 60`, background: true }),
+    [bash(`echo ${SECRET} | tee begun; sleep 60; touch late`), call('ask_user', { question: SECRET })],
+  ];
+  world.model.script(`Run ${SECRET}`, ...steps, 'Never said.');
+  world.telegram.say(`Run ${SECRET}`);
+  await eventually('the command to run', () => world.read('begun'));
+  world.telegram.say(`And also ${SECRET}`);
+  const { code, folder } = sessionTitled(world, 'zebrafish');
+
+  const { question, report } = await forget(world, code);
+  expect(question.text).toContain('still running is stopped');
+  expect([report.text.includes('is gone'), existsSync(folder)]).toEqual([true, false]);
+  expect(filesHolding(world.home, ...WORDS)).toEqual([]);
+  await world.turn();
+  expect([world.cards, world.count('Never said.'), readdirSync(world.project)]).toEqual([[], 0, ['begun']]);
+  expect(world.log).not.toContain('"error"');
+});
+
+test("an automation's run can be forgotten, and its schedule goes on", async () => {
+  const world = await InProcessWorld.start({ ...FULL_AUTO, language: 'en' });
+  await schedule(world, world.model.script('Check the tank', `It holds ${SECRET}.`));
+  world.telegram.say('/schedules run Nightly');
+  await world.telegram.sees('It holds');
+  const [{ code }] = rowsOf(world, 'SELECT code FROM sessions WHERE charter IS NOT NULL');
+  expect((await world.reply('/sessions quokka')).text).toContain(code);
+  await world.reply('/schedules history Nightly');
+
+  await forget(world, code);
+  expect(filesHolding(world.home, ...WORDS)).toEqual([]);
+  expect(rowsOf(world, 'SELECT state FROM automation_runs')).toEqual([{ state: 'done' }]);
+});
+
+test('nothing is deleted without the button, in a group, or for a guest', async () => {
+  const world = await InProcessWorld.start({ channels: { telegram: { guests: [2002] } } });
+  expect((await world.reply('/forget')).text).toContain('Nothing has been said in this session');
+  const { words } = await world.turn();
+  const { id, code } = sessionTitled(world, words);
+  expect((await world.reply('/forget')).buttons.map(({ text }) => text)).toEqual([`Delete ${code}`]);
+  const confirm = `/forget ${code} confirm-${id}`;
+  expect((await world.reply(confirm, { chat: -100500 })).text).toContain('private chat');
+  expect((await world.reply(confirm, { from: 2002 })).text).toContain('Only an owner');
+  await world.reply(`/forget ${code} confirm-${id + 1}`);
+  expect(userText((await world.turn()).requests[0])).toContain(words);
+});
