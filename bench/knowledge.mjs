@@ -24,7 +24,7 @@ const QUERIES = {
 };
 
 /** Seeded prose whose words follow Zipf's law, so that the commonest are in nearly every passage. */
-function proseGenerator() {
+export function proseGenerator() {
   let seed = 1;
   const word = (language) => {
     seed = (seed * 48_271) % 2_147_483_647;

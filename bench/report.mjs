@@ -82,6 +82,28 @@ export function projectsReport(taps, sizes, costs) {
   ].join('\n');
 }
 
+/** The first two are rounds with and without a past to index. `sizes` are the home's, in bytes. */
+export function sessionsReport(indexing, empty, { searches, indexMs, stepMs, indexBytes, forgetMs }, sizes) {
+  const rows = LARGE_DATABASE_ROWS.map((row) => (row.key === 'startMs' ? row : { ...row, aim: undefined }));
+  const growth = sizes.year / sizes.month;
+  return [
+    table([
+      [`While ${MESSAGES} messages are indexed`, 'Indexing', 'Empty', 'Ratio', 'Aim', ''],
+      ...comparisonRows(rows, { rounds: indexing }, { rounds: empty }),
+    ]),
+    '',
+    table([
+      ['Indexing them all', ms(indexMs), '', ''],
+      ['One step of that (median)', ms(stepMs), '', ''],
+      ['The index', megabytes(indexBytes), '', ''],
+      ...searches.map(([title, value]) => [`Search: ${title}`, ms(value), ...verdict('< 100 ms', value < 100)]),
+      ["Erasing one session's rows, and scrubbing", ms(forgetMs), '', ''],
+      ['Home after a month of a 5-minute task', kilobytes(sizes.month), '', ''],
+      ['After a year', `${kilobytes(sizes.year)}, ${growth.toFixed(3)}x`, ...verdict('<= 1.02x', growth <= 1.02)],
+    ]),
+  ].join('\n');
+}
+
 /** The first three are each `{ name, rounds }`. `standalone` holds `[title, milliseconds, aim]`, with no baseline. */
 export function report(measured, baseline, withLargeDatabase, load, standalone) {
   const single = standalone.map(([title, value, aim]) => [

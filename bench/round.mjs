@@ -15,7 +15,7 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-async function converse(child, telegram, anthropic) {
+async function converse(child, telegram, anthropic, waitMs) {
   let asked = 0;
 
   /** The time from a message in each of these chats to the last of their replies. */
@@ -33,6 +33,7 @@ async function converse(child, telegram, anthropic) {
   const startMs = (await child.expect('poll for updates', telegram.firstPoll)) - child.spawnedAt;
   // No pause comes first: whatever a subject put off in order to start sooner is paid for here.
   const firstReplyMs = await ask('the first message', [owner]);
+  if (waitMs) await sleep(waitMs);
   const replyTimes = [];
   for (let count = 0; count < REPLIES; count++) replyTimes.push(await ask('a later message', [owner]));
   const memoryBytes = child.residentBytes();
@@ -48,11 +49,12 @@ async function converse(child, telegram, anthropic) {
   };
 }
 
-export async function runRound(subject) {
+/** `waitMs` passes after the first reply. */
+export async function runRound(subject, waitMs = 0) {
   const [telegram, anthropic] = await Promise.all([startTelegram(), startAnthropic()]);
   const child = launch(subject, { apiRoot: telegram.url, baseUrl: anthropic.url, owners: OWNERS });
   try {
-    return await converse(child, telegram, anthropic);
+    return await converse(child, telegram, anthropic, waitMs);
   } finally {
     await child.stop();
     telegram.close();

@@ -1,5 +1,6 @@
 // Measures what the gateway costs beside a bare bot on the same libraries: `npm run bench`.
 // `npm run bench -- projects` measures only taps, the sandbox and checkpoints.
+// `npm run bench -- sessions` measures only search, forgetting and a year of an automation.
 // A missed aim is printed and is not an error, because a busy machine can cause one.
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
@@ -8,16 +9,19 @@ import { gatewayWithLargeDatabase } from './large-database.mjs';
 import { underLoad } from './load.mjs';
 import { policyMs } from './policy.mjs';
 import { projectCosts, SIZES, tapsByJob } from './projects.mjs';
-import { projectsReport, report } from './report.mjs';
+import { projectsReport, report, sessionsReport } from './report.mjs';
 import { runRound } from './round.mjs';
 import { idleSchedulesCpuMs } from './schedules.mjs';
+import { searchCosts } from './search.mjs';
 import { bareBot, gateway } from './subjects.mjs';
 import { subtasksMs } from './subtasks.mjs';
+import { homeSizes } from './year.mjs';
 
 const ROUNDS = 15;
 /** A slow machine gets fewer rounds rather than a longer wait. */
 const LAST_START_SECONDS = 120;
-const DEADLINE_SECONDS = 600;
+const INDEXING_BEGUN_MS = 3500;
+const DEADLINE_SECONDS = 1200;
 
 function fail(message) {
   console.error(message);
@@ -42,8 +46,17 @@ async function projects() {
   return projectsReport(await tapsByJob(), SIZES, costs);
 }
 
-async function everythingElse() {
-  const compared = await compare([gateway, bareBot, await gatewayWithLargeDatabase()]);
+/** It indexes the large database, so nothing else may use that afterwards. */
+async function sessions(withPast) {
+  const rounds = [[], []];
+  for (let round = 0; round < 3; round++)
+    for (const [at, subject] of [withPast, gateway].entries())
+      rounds[at].push(await runRound(subject, INDEXING_BEGUN_MS));
+  return sessionsReport(...rounds, await searchCosts(withPast.database), await homeSizes());
+}
+
+async function everythingElse(withPast) {
+  const compared = await compare([gateway, bareBot, withPast]);
   const standalone = [
     ['Policy decision', await policyMs(), 1],
     ['Search of 10,000 passages', await knowledgeMs(), 20],
@@ -63,9 +76,12 @@ setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
 if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
 if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
 try {
-  if (process.argv[2] !== 'projects') console.log(`${await everythingElse()}\n`);
+  const only = process.argv[2];
+  const withPast = only === 'projects' ? undefined : await gatewayWithLargeDatabase();
+  if (!only) console.log(`${await everythingElse(withPast)}\n`);
+  if (withPast) console.log(`${await sessions(withPast)}\n`);
   // Last, because it needs git and a working sandbox.
-  console.log(await projects());
+  if (only !== 'sessions') console.log(await projects());
 } catch (error) {
   fail(error.message);
 }

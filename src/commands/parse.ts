@@ -31,6 +31,7 @@ const VERBS: Record<string, string[]> = {
 const ALIASES: Record<string, string[]> = {
   help: ['帮助', '菜单', '命令'], new: ['clear', 'reset', '新会话', '新对话', '新建'], stop: ['停止'],
   compact: ['压缩'], retry: ['重试'], more: ['更多'], sessions: ['会话'], switch: ['切换'], export: ['导出'],
+  forget: ['删除会话'],
   project: ['cd', 'pwd', 'cwd', '项目'], folder: ['文件夹', '目录'], trust: ['信任'], status: ['状态'],
   pending: ['待处理'], approve: ['批准', '同意'], deny: ['拒绝'], model: ['models', '模型'], think: ['思考'],
   mode: ['模式'], tools: ['工具'], cost: ['usage', '费用', '用量'], rules: ['规则'], diff: ['改动'], undo: ['撤销'],

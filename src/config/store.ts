@@ -1,9 +1,10 @@
 // The current config. An invalid edit never replaces a valid config.
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { MASK } from '../i18n/mask.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
+import { expandHome, isWithin, realPath } from '../system/paths.ts';
 import { stampOf } from '../system/stamp.ts';
 import { ConfigDocument } from './document.ts';
 import { parseDotenv } from './dotenv.ts';
@@ -31,6 +32,17 @@ const EMPTIED = t(
   'config.json is empty or gone. Put it back, or write {} in it to clear every setting.',
   'config.json 被清空或删除了。请恢复它；若要清除全部设置，请在其中写入 {}。',
 );
+
+/** No tool may touch the gateway's home, so no session could work there. */
+function refuseSessionsInHome({ sessions: { folder } }: Config, home: string): void {
+  if (!folder || !isWithin(realPath(expandHome(folder), '/'), home)) return;
+  throw new Problem(
+    t(
+      `sessions.folder is inside ${home}, which the agent may not use. Choose a folder outside it.`,
+      `sessions.folder 位于 ${home} 之内，助手不能使用这里。请改用它之外的文件夹。`,
+    ),
+  );
+}
 
 export class ConfigStore {
   readonly secrets = new Secrets();
@@ -111,6 +123,7 @@ export class ConfigStore {
     try {
       const loaded = load(new ConfigDocument(sources.config), variablesOf(dotenv, this.env));
       this.secrets.learn(secretsInConfig(loaded.config));
+      refuseSessionsInHome(loaded.config, dirname(this.#paths[0]));
       return loaded;
     } catch (error) {
       throw new Problem(both((language) => this.secrets.mask(textOf(error)[language])));

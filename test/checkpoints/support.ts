@@ -8,6 +8,7 @@ import { autoRunFilesOf } from '../../src/approval/auto-run.ts';
 import { Checkpoints } from '../../src/checkpoints/checkpoints.ts';
 import { summaryOf } from '../../src/checkpoints/views.ts';
 import { Database } from '../../src/store/database.ts';
+import { sessionsFolder } from '../../src/system/project.ts';
 import { fsPath, pathFromBytes } from '../../src/system/raw-paths.ts';
 import { scratchFolder, silentLog } from '../support/util.ts';
 
@@ -62,7 +63,10 @@ export class Rig {
 
   start() {
     const gate = {
-      projects: { guardedFiles: (project) => autoRunFilesOf(project, this.home, []) },
+      projects: {
+        sessionsFolders: () => [sessionsFolder()],
+        guardedFiles: (project) => autoRunFilesOf(project, this.home, []),
+      },
       privatePaths: () => ({ gateway: [this.home], credentials: [] }),
     };
     this.db = new Database(join(this.home, 'nodgate.db'));

@@ -17,6 +17,9 @@ const REPLIES = [
   ['/sessions', 'No sessions yet.', '还没有会话。'],
   ['/switch', 'No sessions yet.', '还没有会话。'],
   ['/switch zebra', 'No session matches "zebra"', '没有找到“zebra”'],
+  ['/sessions zebra', 'No session matches.', '没有找到相关的会话'],
+  ['/export', 'Nothing has been said', '本会话还没有内容'],
+  ['/forget', 'Nothing has been said', '本会话还没有内容'],
   ['/status', 'Mode: ask', '模式：询问我批准'],
   ['/pending', 'No card', '没有'],
   ['/approve', 'No card', '没有'],
@@ -117,7 +120,7 @@ test('/new begins afresh with the choices made by command, and /sessions and /sw
   expect(userText(fresh)).not.toContain('apples');
 
   const list = await world.reply('/sessions');
-  expect(list.text).toMatch(/^▶ \w+ about pears.*\n\w+ about apples/);
+  expect(list.text).toMatch(/^▶ \w+ about pears.*\n✅ OK\.\n\n\w+ about apples/);
   world.telegram.press(list, 'about apples');
   await world.telegram.sees('Now in: about apples');
   await world.reply('tell me more');

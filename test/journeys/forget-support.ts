@@ -17,7 +17,8 @@ export const sessionTitled = (world, words) =>
 
 /** Asks, presses Delete, and waits for the end. Returns the question and the report. */
 export async function forget(world, code) {
-  const question = await world.reply(`/forget ${code}`);
+  world.telegram.say(`/forget ${code}`);
+  const question = await world.telegram.sees(`Delete session ${code}`);
   world.telegram.press(question, `Delete ${code}`);
   return { question, report: await world.telegram.sees(`${code} is deleted`) };
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, userText } from '../fakes/anthropic.ts';
+import { Desk } from '../support/console.ts';
 import { InProcessWorld } from '../support/in-process.ts';
 import { integrityOf, rowsOf } from '../support/stored.ts';
 import { eventually } from '../support/util.ts';
@@ -46,6 +47,7 @@ test('/forget leaves no byte of the conversation in the home, and all else as it
   const { id, code, folder, usd } = sessionTitled(world, 'zebrafish');
   world.write(join(folder, 'work/mine.txt'), 'mine');
   for (const command of ['/status', '/memory', '/sessions 斑鱼', '/export', '/diff']) await world.reply(command);
+  await eventually('the export', () => world.telegram.messages.some(({ file }) => file?.name.startsWith('session-')));
   await eventually('the hook to fail', () => world.log.includes('zebrafish'));
   const holding = filesHolding(world.home, 'zebrafish').join();
   for (const file of ['nodgate.db', 'checkpoints.db', 'nodgate.log']) expect(holding).toContain(file);
@@ -108,6 +110,35 @@ test("an automation's run can be forgotten, and its schedule goes on", async () 
   await forget(world, code);
   expect(filesHolding(world.home, ...WORDS)).toEqual([]);
   expect(rowsOf(world, 'SELECT state FROM automation_runs')).toEqual([{ state: 'done' }]);
+});
+
+test('in the console, its files go too, other sessions keep their messages, and a deleted memory leaves no notice', async () => {
+  const world = await InProcessWorld.start(FULL_AUTO);
+  const desk = await Desk.at(world);
+  const start = async (words, ...steps) => {
+    world.model.script(words, ...steps, `${words}: done.`);
+    const { session } = await desk.say(words);
+    await desk.sees(session, `${words}: done.`);
+    return session;
+  };
+  world.write('a.txt', SECRET);
+  world.write('b.txt', 'walrus');
+  const memory = call('save_memory', { kind: 'semantic', title: 'Pet', content: 'Keeps a zebrafish' });
+  const doomed = await start('About zebrafish', call('send_file', { path: 'a.txt' }), memory);
+  const other = await start('Another topic', call('send_file', { path: 'b.txt' }));
+  for (const command of ['/cost', '/sessions']) await desk.say(command, { session: other });
+  await desk.sees(other, 'About zebrafish');
+  const [{ remove }] = (await desk.get('memories')).memories;
+  expect(await desk.press(remove)).toEqual({ toast: '🗑 Deleted.' });
+
+  await desk.say('/forget', { session: doomed });
+  const [confirm] = /\/forget \w+ confirm-\d+/.exec(JSON.stringify(await desk.sees(doomed, 'confirm-')));
+  const { session: next } = await desk.press(confirm, { session: doomed });
+  await desk.sees(next, 'is deleted');
+  expect(filesHolding(world.home, ...WORDS)).toEqual([]);
+  expect(filesHolding(join(world.home, 'console-files'), 'walrus')).toHaveLength(1);
+  await desk.sees(other, 'This session: $');
+  expect(await desk.refusal(`sessions/${doomed}`)).toContain('404');
 });
 
 test('nothing is deleted without the button, in a group, or for a guest', async () => {

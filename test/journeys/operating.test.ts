@@ -146,12 +146,12 @@ describe('pruning', () => {
       const rows = [
         ...tables.map(({ name }) => `${name} WHERE session_id = ${run.id}`),
         `sessions WHERE id = ${run.id}`,
-        `session_words('zebrafish')`,
+        `run_words('zebrafish')`,
       ];
       return [...rows.filter((each) => counts(db, each)[0] > 0), ...[run.folder].filter(existsSync)];
     };
     const whole = await left(0);
-    expect(whole).toEqual(expect.arrayContaining([run.folder, `session_words('zebrafish')`]));
+    expect(whole).toEqual(expect.arrayContaining([run.folder, `run_words('zebrafish')`]));
     expect(await left(8)).toEqual(whole);
     db.run('DELETE FROM automation_runs');
     expect(await left(6)).toHaveLength(whole.length - 1);

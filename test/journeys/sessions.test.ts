@@ -143,4 +143,6 @@ test('sessions.folder moves the folders of new sessions, and a folder that holds
   expect((await eventually('the file', () => filesSent(world)[0])).name).toBe('a.txt');
   await world.reply('/project ~/vault');
   expect((await world.reply('/trust on')).text).toContain("other sessions' folders");
+  world.configure({ sessions: { folder: '~/.nodgate/sessions' } });
+  await world.telegram.sees('Choose a folder outside it');
 });

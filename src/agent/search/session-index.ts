@@ -10,18 +10,19 @@ import { NOTHING_TO_REPORT } from '../turns/turn-policy.ts';
 /** Reading is the smaller part of a step. The rest is writing what was read. */
 const READ_MS = SLICE_MS / 5;
 const FILES_AT_ONCE = 200;
+const PAGES_AT_ONCE = 100;
 const MAX_INDEXED_LENGTH = 100_000;
 
+/** Automations' runs have an index of their own, because they are many, much alike, and soon pruned. */
+export type IndexTable = 'session_words' | 'run_words';
+const TABLE = `iif(charter IS NULL, 'session_words', 'run_words') AS "table"`;
 /**
- * A row's id is its session's key and then 32 bits for the item. So a session's rows are neighbours, and in descending
- * order the newest conversation comes first and automations' runs come last. The triggers in migration 2 know this too.
+ * A row's id is its session's id and then 32 bits for the item, so a session's rows are neighbours. An item is a history
+ * entry's id, or a file's id plus this. The triggers in migration 2 know that too.
  */
-export const CONVERSATION_KEYS = 2 ** 30;
-/** An item below this is a history entry's id. A file's id has this added. */
 export const FILE_ITEMS = 2 ** 31;
-const KEY = `iif(charter IS NULL, ${CONVERSATION_KEYS}, 0) + sessions.id`;
 
-const ENTRY = `SELECT history.id, session_id AS sessionId, turn_id AS turnId, role, mail_from AS messagesFrom, ${KEY} AS key,
+const ENTRY = `SELECT history.id, session_id AS sessionId, turn_id AS turnId, role, mail_from AS messagesFrom, ${TABLE},
   iif(parent_id IS NULL AND (role = 'assistant' OR mail_from IS NOT NULL), blocks, '[]') AS blocks
   FROM history CROSS JOIN sessions ON sessions.id = session_id`;
 
@@ -31,12 +32,13 @@ interface EntryRow {
   turnId: number;
   role: string;
   messagesFrom: number | null;
-  key: number;
+  table: IndexTable;
   blocks: string;
 }
 
 interface IndexRow {
-  key: number;
+  table: IndexTable;
+  sessionId: number;
   item: number;
   text: string;
 }
@@ -49,7 +51,7 @@ interface Progress {
 }
 
 /** `CartTotal.ts` is found by "cart" too. */
-export function wordsOfFile(path: string): string {
+function wordsOfFile(path: string): string {
   const name = basename(path);
   return `${name} ${name.replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\d)/gu, ' ')}`;
 }
@@ -68,15 +70,28 @@ export class SessionIndex {
       const hasMoreEntries = this.#readEntries(progress, rows);
       const hasMoreFiles = this.#readFiles(progress, rows);
       // FTS5 begins a new segment whenever an id is lower than the last.
-      for (const { key, item, text } of rows.sort((a, b) => a.key - b.key || a.item - b.item)) {
+      for (const { table, sessionId, item, text } of rows.sort(
+        (a, b) => a.sessionId - b.sessionId || a.item - b.item,
+      )) {
         const words = indexableWithCharacters(text.slice(0, MAX_INDEXED_LENGTH));
-        db.run('INSERT INTO session_words (rowid, words) VALUES ((? << 32) | ?, ?)', key, item, words);
+        db.run(`INSERT INTO ${table} (rowid, words) VALUES ((? << 32) | ?, ?)`, sessionId, item, words);
       }
       const { oldest, newest, file } = progress;
       if (oldest !== before.oldest || newest !== before.newest || file !== before.file)
         db.run('UPDATE session_index SET oldest = ?, newest = ?, file = ?', oldest, newest, file);
       return hasMoreEntries || hasMoreFiles;
     });
+  }
+
+  /** Gives back the room of the runs that were pruned. `pause` is awaited between steps. */
+  async compactRuns(pause: () => Promise<void>): Promise<void> {
+    const changes = (): number => this.db.get<{ count: number }>('SELECT total_changes() AS count')?.count ?? 0;
+    for (let hasMerged = true; hasMerged; await pause()) {
+      const before = changes();
+      this.db.run(`INSERT INTO run_words (run_words, rank) VALUES ('merge', -${PAGES_AT_ONCE})`);
+      // The command itself counts as one change.
+      hasMerged = changes() - before > 1;
+    }
   }
 
   #readEntries(progress: Progress, rows: IndexRow[]): boolean {
@@ -89,7 +104,8 @@ export class SessionIndex {
       progress[fresh ? 'newest' : 'oldest'] = entry.id;
       const blocks: Block[] = JSON.parse(entry.blocks);
       const text = spokenText({ ...entry, blocks });
-      if (text && text !== NOTHING_TO_REPORT) rows.push({ key: entry.key, item: entry.id, text });
+      if (text && text !== NOTHING_TO_REPORT)
+        rows.push({ table: entry.table, sessionId: entry.sessionId, item: entry.id, text });
       if (!fresh && blocks.some(({ type }) => type === 'call')) this.#recoverFiles(entry);
     }
     return true;
@@ -106,13 +122,14 @@ export class SessionIndex {
   }
 
   #readFiles(progress: Progress, rows: IndexRow[]): boolean {
-    const files = this.db.all<{ id: number; key: number; path: string }>(
-      `SELECT session_files.id, ${KEY} AS key, path FROM session_files CROSS JOIN sessions ON sessions.id = session_id
+    const files = this.db.all<{ id: number; table: IndexTable; sessionId: number; path: string }>(
+      `SELECT session_files.id, ${TABLE}, session_id AS sessionId, path
+       FROM session_files CROSS JOIN sessions ON sessions.id = session_id
        WHERE session_files.id > ? ORDER BY session_files.id LIMIT ?`,
       ...[progress.file, FILES_AT_ONCE],
     );
-    for (const { id, key, path } of files) {
-      rows.push({ key, item: FILE_ITEMS + id, text: wordsOfFile(path) });
+    for (const { id, table, sessionId, path } of files) {
+      rows.push({ table, sessionId, item: FILE_ITEMS + id, text: wordsOfFile(path) });
       progress.file = id;
     }
     return files.length === FILES_AT_ONCE;

@@ -7,16 +7,17 @@ import { spokenText } from '../sessions/said.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { passageOf } from './passage.ts';
-import { CONVERSATION_KEYS, FILE_ITEMS, SessionIndex } from './session-index.ts';
+import { FILE_ITEMS, type IndexTable, SessionIndex } from './session-index.ts';
 
 /** These bound the time of a search. */
 const MAX_LOOKUPS = 300;
 const MAX_INDEX_STEPS = 5;
-/** The index gives the sessions that began last. Of so many, those that were used last are shown. */
-const CANDIDATES = 30;
-/** The runs of one automation are much alike. */
-const MAX_RUNS = 3;
-const TOP_KEY = 2 * CONVERSATION_KEYS - 1;
+/** How many sessions are taken from each index, which gives those that began last. Those used last are then shown. */
+const CANDIDATES: [IndexTable, number][] = [
+  ['session_words', 30],
+  ['run_words', 3],
+];
+const ABOVE_ANY_ID = 2 ** 31 - 1;
 
 export interface Match {
   session: Session;
@@ -39,7 +40,7 @@ export interface SearchOptions {
 }
 
 interface Hit {
-  key: number;
+  id: number;
   item: number;
 }
 
@@ -61,17 +62,15 @@ export class SessionSearch {
 
     const words = wordsOf(query);
     const items = new Map<number, number | undefined>();
-    const add = (hits: Hit[]): void => {
-      for (const { key, item } of hits) {
-        const id = key % CONVERSATION_KEYS;
+    const add = (expressions: string[]): void => {
+      for (const { id, item } of CANDIDATES.flatMap(([table, max]) => this.#sessionsWith(table, expressions, max)))
         if (id !== except && !items.has(id)) items.set(id, item);
-      }
     };
-    if (words.length > 0) add(this.#sessionsWith([allOf(words)]));
-    if (words.length > 1 && items.size < limit) add(this.#sessionsWith(words.map((word) => allOf([word]))));
+    if (words.length > 0) add([allOf(words)]);
+    if (words.length > 1 && items.size < limit) add(words.map((word) => allOf([word])));
     // Chinese is typed without spaces, and may have been said in another order.
     const looser = items.size === 0 ? wordsOf(splitIntoWords(query)) : words;
-    if (looser.join() !== words.join()) add(this.#sessionsWith([allOf(looser)]));
+    if (looser.join() !== words.join()) add([allOf(looser)]);
     for (const { id } of items.size < limit ? sessions.recent(query, limit) : [])
       if (id !== except && !items.has(id)) items.set(id, undefined);
 
@@ -88,19 +87,18 @@ export class SessionSearch {
    * The sessions in which each expression matches some row. Each look-up skips straight to the next session that can
    * still have them all, so the cost does not grow with the number of messages.
    */
-  #sessionsWith(expressions: string[]): Hit[] {
-    const sql = `SELECT rowid >> 32 AS key, rowid & 0xffffffff AS item FROM session_words
-      WHERE session_words MATCH ? AND rowid <= ((? << 32) | 0xffffffff) ORDER BY rowid DESC LIMIT 1`;
+  #sessionsWith(table: IndexTable, expressions: string[], max: number): Hit[] {
+    const sql = `SELECT rowid >> 32 AS id, rowid & 0xffffffff AS item FROM ${table}
+      WHERE ${table} MATCH ? AND rowid <= ((? << 32) | 0xffffffff) ORDER BY rowid DESC LIMIT 1`;
     const found: Hit[] = [];
-    let [key, agreed, runs] = [TOP_KEY, 0, 0];
-    for (let lookups = 0; lookups < MAX_LOOKUPS && found.length < CANDIDATES && runs < MAX_RUNS; lookups++) {
-      const hit = this.db.get<Hit>(sql, expressions[lookups % expressions.length] ?? '', key);
+    let [id, agreed] = [ABOVE_ANY_ID, 0];
+    for (let lookups = 0; lookups < MAX_LOOKUPS && found.length < max; lookups++) {
+      const hit = this.db.get<Hit>(sql, expressions[lookups % expressions.length] ?? '', id);
       if (!hit) break;
-      [key, agreed] = [hit.key, hit.key === key ? agreed + 1 : 1];
+      [id, agreed] = [hit.id, hit.id === id ? agreed + 1 : 1];
       if (agreed < expressions.length) continue;
       found.push(hit);
-      if (key < CONVERSATION_KEYS) runs++;
-      [key, agreed] = [key - 1, 0];
+      [id, agreed] = [id - 1, 0];
     }
     return found;
   }

@@ -15,11 +15,11 @@ const FIRST_AFTER_MS = 10 * 60_000;
 const EVERY_MS = 24 * 3_600_000;
 const BETWEEN_BATCHES_MS = 25;
 
-type Dependencies = Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'sessions'>;
+type Dependencies = Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'sessions' | 'search'>;
 
 /** Returns how many files and rows it removed. `pause` is awaited between batches. */
 export async function pruneOnce(
-  { home, db, checkpoints, sandboxes }: Dependencies,
+  { home, db, checkpoints, sandboxes, search }: Dependencies,
   sweeps: Sweep[],
   now: number,
   pause: () => Promise<void>,
@@ -31,6 +31,7 @@ export async function pruneOnce(
   // Files first: on a full disk, deleting a row takes room too.
   const files = (await pruneFiles(db, now, pause)) + (await pruneDownloads(home, now));
   const rows = await pruneRows(db, sweeps, now, pause);
+  await search.index.compactRuns(pause);
   await (await import('../../checkpoints/prune.ts')).pruneCheckpoints(checkpoints, now);
   await sandboxes.prune(now);
   return { files, rows };

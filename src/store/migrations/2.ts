@@ -173,18 +173,20 @@ CREATE TRIGGER file_sent AFTER INSERT ON sent_files BEGIN
   INSERT INTO session_files (session_id, path) VALUES (new.session_id, new.path) ON CONFLICT DO NOTHING;
 END;
 
--- The search index, whose rowids session-index.ts explains. The gateway fills it in the background.
+-- The search indexes of conversations and of runs, whose rowids session-index.ts explains. They are filled in the background.
 CREATE VIRTUAL TABLE session_words USING fts5 (words, columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2');
 INSERT INTO session_words (session_words, rank) VALUES ('secure-delete', 1);
+CREATE VIRTUAL TABLE run_words USING fts5 (words, columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2');
+INSERT INTO run_words (run_words, rank) VALUES ('secure-delete', 1);
 CREATE TABLE session_index (oldest INTEGER NOT NULL, newest INTEGER NOT NULL, file INTEGER NOT NULL) STRICT;
 INSERT INTO session_index SELECT coalesce(max(id), 0) + 1, coalesce(max(id), 0), 0 FROM history;
 CREATE TRIGGER entry_deleted AFTER DELETE ON history BEGIN
   DELETE FROM session_words WHERE rowid = (old.session_id << 32) | old.id;
-  DELETE FROM session_words WHERE rowid = ((old.session_id + (1 << 30)) << 32) | old.id;
+  DELETE FROM run_words WHERE rowid = (old.session_id << 32) | old.id;
 END;
 CREATE TRIGGER session_file_deleted AFTER DELETE ON session_files BEGIN
   DELETE FROM session_words WHERE rowid = (old.session_id << 32) | (old.id + (1 << 31));
-  DELETE FROM session_words WHERE rowid = ((old.session_id + (1 << 30)) << 32) | (old.id + (1 << 31));
+  DELETE FROM run_words WHERE rowid = (old.session_id << 32) | (old.id + (1 << 31));
 END;
 CREATE TRIGGER session_records_pruned AFTER DELETE ON sessions BEGIN
   DELETE FROM sent_files WHERE session_id = old.id;
