@@ -48,7 +48,7 @@ test('/forget leaves no byte of the conversation in the home, and all else as it
   world.write(join(folder, 'work/mine.txt'), 'mine');
   for (const command of ['/status', '/memory', '/sessions 斑鱼', '/export', '/diff']) await world.reply(command);
   await eventually('the export', () => world.telegram.messages.some(({ file }) => file?.name.startsWith('session-')));
-  await eventually('the hook to fail', () => world.log.includes('zebrafish'));
+  await eventually('the hook to fail twice', () => world.count('end-of-turn hook') === 2);
   const holding = filesHolding(world.home, 'zebrafish').join();
   for (const file of ['nodgate.db', 'checkpoints.db', 'nodgate.log']) expect(holding).toContain(file);
   expect(filesHolding(folder, 'zebrafish')).toHaveLength(1);
@@ -64,6 +64,8 @@ test('/forget leaves no byte of the conversation in the home, and all else as it
   expect(rowsOf(world, `SELECT usd FROM sessions WHERE id = ${id}`)).toEqual([{ usd }]);
   expect(integrityOf(world)).toBe('ok');
 
+  world.configure({ hooks: undefined });
+  await telegram.sees('config was edited');
   // Old buttons do nothing, and the chat goes on in a new session.
   const again = telegram.press(question, `Delete ${code}`);
   expect(await eventually('the toast', () => again.toast)).toContain('already deleted');
@@ -124,8 +126,8 @@ test('in the console, its files go too, other sessions keep their messages, and 
   world.write('a.txt', SECRET);
   world.write('b.txt', 'walrus');
   const memory = call('save_memory', { kind: 'semantic', title: 'Pet', content: 'Keeps a zebrafish' });
-  const doomed = await start('About zebrafish', call('send_file', { path: 'a.txt' }), memory);
   const other = await start('Another topic', call('send_file', { path: 'b.txt' }));
+  const doomed = await start('About zebrafish', call('send_file', { path: 'a.txt' }), memory);
   for (const command of ['/cost', '/sessions']) await desk.say(command, { session: other });
   await desk.sees(other, 'About zebrafish');
   const [{ remove }] = (await desk.get('memories')).memories;

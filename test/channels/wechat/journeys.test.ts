@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FakeTelegram } from '../../fakes/telegram.ts';
+import { filesHolding } from '../../journeys/forget-support.ts';
 import { bash, delegating, held } from '../../journeys/kit.ts';
 import { InProcessWorld } from '../../support/in-process.ts';
 import { rowsOf } from '../../support/stored.ts';
@@ -117,4 +118,17 @@ test('a remark that is held does not end the time for a casual word, and one tha
   wechat.say('好的');
   await sees('Metric it is.');
   expect([machine.read('a'), machine.read('b')]).toEqual(['', undefined]);
+});
+
+test('/forget is confirmed by typing, and erases the messages that were kept for quotes', async () => {
+  const { wechat, machine, model, sees } = await start(InProcessWorld);
+  model.script('About zebrafish', 'A zebrafish has stripes.');
+  wechat.say('About zebrafish');
+  await sees('stripes');
+  wechat.say('/forget');
+  const [confirm] = /\/forget \w+ confirm-\d+/.exec((await sees('confirm-')).text);
+  expect(rowsOf(machine, `SELECT 1 FROM channel_state WHERE instr(value, 'zebrafish')`)).not.toEqual([]);
+  wechat.say(confirm);
+  await sees('is deleted');
+  expect(filesHolding(machine.home, 'zebrafish')).toEqual([]);
 });
