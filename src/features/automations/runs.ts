@@ -125,6 +125,12 @@ export class Runs {
 
   /** The run stays in the history, with its state and cost. */
   eraseWordsOf(sessionId: number): void {
+    // What it said may still wait to be told to its chat's session.
+    this.db.run(
+      `DELETE FROM mailbox WHERE state = 'quiet' AND summary IN (SELECT 'automation:' || code
+         FROM automation_runs JOIN automations ON automations.id = automation_id WHERE automation_runs.session_id = ?)`,
+      sessionId,
+    );
     const sql = `UPDATE automation_runs SET gist = '', undelivered = NULL, session_id = NULL WHERE session_id = ?`;
     this.db.run(sql, sessionId);
   }

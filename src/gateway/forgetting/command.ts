@@ -11,7 +11,7 @@ import { question } from './texts.ts';
 const CONFIRMED = /^(\w+)\s+confirm-(\d+)$/;
 
 export function forgetCommand(core: Core, forgetter: Forgetter): Command {
-  const { sessions, turns, background } = core;
+  const { sessions, turns, jobs } = core;
   return {
     name: 'forget',
     summary: t('Delete a session for good', '永久删除一个会话'),
@@ -27,7 +27,8 @@ export function forgetCommand(core: Core, forgetter: Forgetter): Command {
       }
       const session = chooseSession(core, invocation, 'forget');
       if ('text' in session) return session;
-      const isRunning = turns.family(session.id).length + background.running(session.id).length > 0;
+      const isRunning =
+        turns.family(session.id).length > 0 || jobs.running().some(({ sessionId }) => sessionId === session.id);
       const command = `/forget ${session.code} confirm-${session.id}`;
       return {
         text: question(session, summaryOf(core, session), isRunning, copiesHolding(core, session)),

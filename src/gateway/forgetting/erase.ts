@@ -19,7 +19,7 @@ export async function erase(
   session: Session,
   family: number[],
 ): Promise<{ isFolderKept: boolean }> {
-  const { home, db, checkpoints, turns } = core;
+  const { home, db, checkpoints, turns, jobs } = core;
   const since = turns.firstStartedAt(session.id) ?? session.activeAt;
 
   db.transaction(() => {
@@ -29,6 +29,7 @@ export async function erase(
   await removeChatFiles(core, session, since);
   await eraseCheckpoints(checkpoints, session);
   await eraseRows(db, family);
+  jobs.removeUnusedLogs();
   for (const { channel, keys } of STATE_WITH_MESSAGES)
     db.run('DELETE FROM channel_state WHERE channel = ? AND key GLOB ?', channel, keys);
   stripLogsSince(join(home, 'logs'), since);

@@ -7,6 +7,7 @@ import { chatOf } from '../../console/outbox-messages.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { pack, unpack } from '../../outbox/address.ts';
 import type { Person } from '../../outbox/chats.ts';
+import { ON_REQUEST } from '../../tools/shell/job.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { delayedText, erasedText } from './texts.ts';
@@ -30,9 +31,9 @@ export class Forgetter {
 
   /** Call it in a transaction. `chat` is told when the session is gone. */
   begin(session: Session, by: Person, chat: Address): void {
-    const { db, agent, background, sessions, chatSessions, mailbox, gate } = this.core;
+    const { db, agent, jobs, sessions, chatSessions, mailbox, gate } = this.core;
     const { id } = session;
-    background.stopSession(id);
+    for (const job of jobs.ofSession(id)) void jobs.stop(job.id, ON_REQUEST);
     agent.stop(id, by);
     gate.revokeAll(id);
     mailbox.clear(id);
@@ -95,10 +96,10 @@ export class Forgetter {
 
   /** A call that was stopped still stores its result and its changes. */
   async #workEnded(id: number, family: number[]): Promise<void> {
-    const { db, agent, background, checkpoints } = this.core;
+    const { db, agent, jobs, checkpoints } = this.core;
     const isBusy = (): boolean =>
       family.some((each) => agent.isWorkingOn(each)) ||
-      background.running(id).length > 0 ||
+      jobs.ofSession(id).some(({ outcome }) => outcome === undefined) ||
       !!db.get(`SELECT 1 FROM recordings WHERE subject ->> 'sessionId' = ?`, id);
     for (const until = performance.now() + MAX_WAIT_MS; isBusy() && performance.now() < until; )
       await sleep(POLL_MS, undefined, { ref: false });

@@ -46,6 +46,12 @@ export async function eraseRows(db: Database, family: number[]): Promise<void> {
       } while (rows.length > 0);
     }
   }
+  // A short message could be guessed from its digest.
+  for (const batch of batchesOf(db, 'inbox', ROWS_SCANNED_AT_ONCE)) {
+    const sql = `UPDATE inbox SET written = NULL, handed = NULL WHERE ${BATCH} AND handed ->> 'sessionId' ${IN_LIST}`;
+    db.run(sql, ...batch, ids);
+    await yieldIfDue();
+  }
   db.run(
     `UPDATE sessions SET title = NULL, chosen = '{}', guest = NULL, briefed = '{}', agent = NULL, ways = '{}',
        charter = NULL WHERE id ${IN_LIST}`,

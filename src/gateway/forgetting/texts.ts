@@ -24,7 +24,8 @@ export function question(session: Session, summary: Text, isRunning: boolean, co
           'Its messages, cards, session notes and /undo records are erased from this computer.',
           '它的消息、卡片、会话记忆和 /undo 记录将从这台电脑上抹除。',
         ),
-        isRunning && t('What it is still running is stopped.', '它正在进行的任务会被停止。'),
+        isRunning &&
+          t('What it is still running is stopped, background jobs too.', '它正在进行的任务和后台作业会被停止。'),
         copies.length > 0 &&
           t(
             `These old database copies hold it too, and are deleted whole: ${paths.join(', ')}`,

@@ -15,11 +15,14 @@ const FIRST_AFTER_MS = 10 * 60_000;
 const EVERY_MS = 24 * 3_600_000;
 const BETWEEN_BATCHES_MS = 25;
 
-type Dependencies = Pick<Core, 'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'sessions' | 'search'>;
+type Dependencies = Pick<
+  Core,
+  'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'sessions' | 'search' | 'jobs'
+>;
 
 /** Returns how many files and rows it removed. `pause` is awaited between batches. */
 export async function pruneOnce(
-  { home, db, checkpoints, sandboxes, search }: Dependencies,
+  { home, db, checkpoints, sandboxes, search, jobs }: Dependencies,
   sweeps: Sweep[],
   now: number,
   pause: () => Promise<void>,
@@ -34,6 +37,7 @@ export async function pruneOnce(
   await search.index.compactRuns(pause);
   await (await import('../../checkpoints/prune.ts')).pruneCheckpoints(checkpoints, now);
   await sandboxes.prune(now);
+  jobs.removeUnusedLogs();
   return { files, rows };
 }
 
