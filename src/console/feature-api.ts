@@ -8,9 +8,8 @@ export interface SchedulesPage {
     name: string;
     state: 'active' | 'paused' | 'finished';
     nextAt?: number;
-    /** Absent if it only waits for its time. */
-    status?: string;
     isFailing: boolean;
+    /** With the state of a watch, or of a run that has not ended. */
     when: Markdown;
     details: Markdown;
     runs: Markdown[];

@@ -1,6 +1,7 @@
 import type { SchedulesPage } from '../../console/feature-api.ts';
 import { actionsOf, GENERAL_CHAT } from '../../console/outbox-messages.ts';
 import type { Query } from '../../console/routes.ts';
+import { joined } from '../../i18n/text.ts';
 import type { Automations } from './automations.ts';
 import { buttonsFor } from './command.ts';
 import type { Runs } from './runs.ts';
@@ -17,14 +18,15 @@ export function schedulesPage(
     schedules: automations.list({ chat: GENERAL_CHAT, direct: true }, MAX_SCHEDULES, 0).map((automation) => {
       const { id, code, name, state, dueAt, trigger } = automation;
       const status = statuses.of(automation);
+      // The page's badge already says paused or finished.
+      const saysMore = state === 'active' || status.isRunning || status.isFailing;
       const history = runs.latest(id).map((run) => runText(run, automation));
       const actions = actionsOf(buttonsFor(automation, status), language);
       return {
-        ...{ code, name, state },
+        ...{ code, name, state: status.isRunning ? 'active' : state },
         nextAt: dueAt ?? undefined,
-        status: status.text?.[language],
         isFailing: status.isFailing,
-        when: triggerText(trigger)[language],
+        when: joined([triggerText(trigger), saysMore && status.text], ' · ')[language],
         details: jobText(automation)[language],
         runs: (history.length > 0 ? history : [emptyHistory(automation)]).map((line) => line[language]),
         actions: actions.filter(({ command }) => command !== historyButton(automation).command),

@@ -1,6 +1,8 @@
 // The pages beside the conversation, and how all of them fit a phone and a keyboard.
+
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
+import { approved, create } from '../../features/automations/journey-support.ts';
 import { bash, FULL_AUTO } from '../../journeys/kit.ts';
 import { openConsole, PAGES, PHONE } from '../../support/console-page.ts';
 import { OWNER, World } from '../../support/gateway.ts';
@@ -64,6 +66,9 @@ test('schedules, memories and skills are deleted only after a question', async (
   await page.button('Delete').click();
   await confirm();
   await page.sees('Nothing is scheduled');
+  await approved(world, create({ every: '1h', watch: { command: 'false' } }));
+  await page.sees(/every 1 h · 🔴 failing since/);
+  await page.sees('Needs attention');
 
   await page.visit('skills');
   await page.button('Delete deploy').click();

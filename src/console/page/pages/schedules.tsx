@@ -34,15 +34,20 @@ export function Schedules({ title }: { title: string }): VNode {
 }
 
 function Row({ schedule }: { schedule: SchedulesPage['schedules'][number] }): VNode {
-  const { name, state, nextAt, runs, status, isFailing } = schedule;
-  const next = nextAt ? t(`Next: ${timeOf(nextAt)}`, `下次：${timeOf(nextAt)}`) : t('Active', '已启用');
+  const { name, state, nextAt, runs, isFailing } = schedule;
+  const states = {
+    active: nextAt ? t(`Next: ${timeOf(nextAt)}`, `下次：${timeOf(nextAt)}`) : t('Active', '已启用'),
+    paused: t('Paused', '已暂停'),
+    finished: t('Finished', '已结束'),
+  };
+  const badge = isFailing ? t('Needs attention', '需要处理') : states[state];
   return (
     <li>
       <details>
         <summary>
           <span class="row-head">
             <strong class="grows">{name}</strong>
-            <Badge tone={isFailing ? 'bad' : state === 'active' ? 'good' : 'quiet'}>{status ?? next}</Badge>
+            <Badge tone={isFailing ? 'bad' : state === 'active' ? 'good' : 'quiet'}>{badge}</Badge>
             <Icon name="right" />
           </span>
           <div class="hint">
