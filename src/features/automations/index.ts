@@ -11,6 +11,7 @@ import { Launcher } from './launcher.ts';
 import { manageSchedule } from './manage-schedule.ts';
 import { runIsWaiting } from './outages.ts';
 import { PermissionBuilder } from './permissions.ts';
+import { RunQueue } from './run-queue.ts';
 import { Runs } from './runs.ts';
 import { Scheduler } from './scheduler.ts';
 import { Statuses } from './status.ts';
@@ -32,10 +33,12 @@ export function automations(core: Core): Feature {
     network: realNetwork(ports, (url) => proxyFor(url.href, config().fetch.proxy)),
   };
   const launcher = new Launcher(stored);
-  const scheduler = new Scheduler({ ...stored, launcher });
-  const parts = { ...stored, launcher, scheduler, statuses: new Statuses(stored) };
+  const queue = new RunQueue({ ...stored, launcher });
+  const scheduler = new Scheduler({ ...stored, queue });
+  const parts = { ...stored, launcher, queue, scheduler, statuses: new Statuses(stored) };
   const listener = new WebhookListener({ ...parts, tellOwner: (text) => tellOwners(core, text) });
   const watcher = new Watcher(parts);
+  queue.on('stuck', (automation, why) => scheduler.suspend(automation, why));
   scheduler.on('webhooksChanged', () => listener.sync());
   scheduler.on('watchChanged', (id, keepsState) => watcher.changed(id, keepsState));
   scheduler.on('lookAsked', (id) => watcher.lookNow(id));
@@ -48,7 +51,7 @@ export function automations(core: Core): Feature {
     services: { automationsUsing: (agent) => stored.automations.countUsing(agent) },
     maskIncoming: maskTokens,
     sweeps: [OLD_TOKEN_MESSAGES],
-    onTurnReported: (report) => scheduler.report(report),
+    onTurnReported: (report) => queue.report(report),
     onTurnWaiting: (wait) => runIsWaiting(parts, wait),
     onForget: ({ id }) => stored.runs.eraseWordsOf(id),
     onUndelivered: (messageId, reason) => stored.runs.messageFailed(messageId, reason),

@@ -4,7 +4,7 @@ import type { ModelWait } from '../../agent/events.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { Automations } from './automations.ts';
 import type { ChatNotes } from './chat-notes.ts';
-import type { Scheduler } from './scheduler.ts';
+import type { RunQueue } from './run-queue.ts';
 import { notDoneNotice, stillWaitingNotice } from './views.ts';
 
 /** Until then the owner hears nothing of it. */
@@ -12,13 +12,13 @@ const PATIENCE_MS = 3_600_000;
 
 interface Dependencies extends Pick<Core, 'outbox'> {
   automations: Automations;
-  scheduler: Scheduler;
+  queue: RunQueue;
   notes: ChatNotes;
 }
 
 /** Call after each attempt, in its transaction. */
 export function runIsWaiting(
-  { automations, scheduler, outbox, notes }: Dependencies,
+  { automations, queue, outbox, notes }: Dependencies,
   { sessionId, why, wasAnswered }: ModelWait,
 ): void {
   const automation = automations.byRunningSession(sessionId);
@@ -33,8 +33,8 @@ export function runIsWaiting(
   const isOneOff = trigger.kind === 'once';
   automations.setWaiting(id, isOneOff ? null : waitingSince, !isOneOff);
   if (isOneOff) {
-    scheduler.giveUpIfWaiting(automation);
-    scheduler.keepIfNotDone(automation);
+    queue.giveUpIfWaiting(automation);
+    queue.keepIfNotDone(automation);
   }
   const message = (isOneOff ? notDoneNotice : stillWaitingNotice)(automation, now - waitingSince, why);
   outbox.send(address, message);

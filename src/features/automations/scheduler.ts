@@ -1,41 +1,30 @@
 // Starts automations when they are due. One transaction records a run, begins it and advances the due time, so a crash
 // neither loses nor repeats a run. The next time is counted from now, so many missed runs cause only one late run.
 import { EventEmitter } from 'node:events';
-import type { TurnReport } from '../../agent/events.ts';
 import type { Core } from '../../gateway/core.ts';
-import { clipped } from '../../i18n/format.ts';
-import { Problem, textOf } from '../../i18n/problem.ts';
+import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
 import { type Automation, type AutomationSpec, type Automations, isStoredAs } from './automations.ts';
-import type { ChatNotes } from './chat-notes.ts';
-import type { Launcher } from './launcher.ts';
+import { isLate, type RunQueue } from './run-queue.ts';
 import type { Runs } from './runs.ts';
 import { nextTime } from './trigger.ts';
-import { pausedNotice, runNowFootnote, type ScheduleAction } from './views.ts';
-import type { WatchAlert } from './watches/alerts.ts';
+import { pausedNotice, type ScheduleAction } from './views.ts';
 
 const ALARM = 'automations';
-const LATE_AFTER_MS = 120_000;
 const RETRY_MS = 60_000;
 /** After a smaller step back, the due times stay, so that a time that comes again does not run twice. */
 const CLOCK_WAS_WRONG_MS = 3 * 3_600_000;
-const MAX_FAILURES = 3;
-const MAX_QUEUED = 20;
-const KEPT_FAILING = t(`It failed ${MAX_FAILURES} times running.`, `已连续失败 ${MAX_FAILURES} 次。`);
 const RAN_EARLY = t(
   'It ran early, while the clock was wrong. Resume it to have it run again at its time.',
   '时钟不准时它已提前运行过。如需到点再运行一次，请恢复它。',
 );
 
-interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'people' | 'chats' | 'agent'> {
-  notes: ChatNotes;
+interface Dependencies extends Pick<Core, 'db' | 'alarms' | 'outbox' | 'people' | 'agent'> {
   automations: Automations;
   runs: Runs;
-  launcher: Launcher;
+  queue: RunQueue;
 }
-
-const isLate = (dueAt: number): boolean => Date.now() - dueAt > LATE_AFTER_MS;
 
 /** A watch has no due time here: the `Watcher` keeps its times. */
 function dueTime({ trigger, zone, watch }: AutomationSpec): number | undefined {
@@ -97,7 +86,7 @@ export class Scheduler extends EventEmitter<SchedulerEvents> {
       // A time that has just come, and has not run yet, must not be skipped.
       if (isActive && (isRetimed || spec.zone !== old.zone || spec.watch))
         automations.setState(id, 'active', dueTime(spec));
-      if (!isStoredAs(spec.job, old.job)) this.#stopRun(old);
+      if (!isStoredAs(spec.job, old.job)) this.deps.queue.stop(old);
       if (spec.watch) this.emit('watchChanged', id, isStoredAs(spec.watch, old.watch));
       db.afterCommit(() => this.emit('webhooksChanged'));
     });
@@ -107,7 +96,7 @@ export class Scheduler extends EventEmitter<SchedulerEvents> {
   pause(automation: Automation): void {
     this.#transactAndArm(() => {
       if (automation.state === 'active') this.#setPaused(automation);
-      this.#stopRun(automation);
+      this.deps.queue.stop(automation);
     });
   }
 
@@ -118,7 +107,7 @@ export class Scheduler extends EventEmitter<SchedulerEvents> {
       this.deps.automations.setState(id, 'active', dueTime(automation));
       if (watch) this.emit('watchChanged', id, false);
       this.deps.automations.setFailures(id, 0);
-      this.#beginQueued(automation);
+      this.deps.queue.beginNext(automation);
     });
   }
 
@@ -127,7 +116,7 @@ export class Scheduler extends EventEmitter<SchedulerEvents> {
     this.#transactAndArm(() => {
       // Pause it first, so that the end of the current run does not begin a queued one.
       this.#setPaused(automation);
-      this.#stopRun(automation);
+      this.deps.queue.stop(automation);
       automations.remove(automation.id);
       if (automation.tokenHash) db.afterCommit(() => this.emit('webhooksChanged'));
     });
@@ -163,70 +152,8 @@ export class Scheduler extends EventEmitter<SchedulerEvents> {
     }
     this.#transactAndArm(() => {
       this.deps.runs.add(automation.id, 'queued', Date.now());
-      this.#beginQueued(automation);
+      this.deps.queue.beginNext(automation);
     });
-  }
-
-  /** Queues a webhook call. Calls run one at a time, in order. */
-  deliver(automation: Automation, body: string): 'accepted' | 'paused' | 'full' {
-    if (automation.state !== 'active') return 'paused';
-    if (this.deps.runs.queued(automation.id).length >= MAX_QUEUED) return 'full';
-    this.#transactAndArm(() => {
-      this.deps.runs.add(automation.id, 'queued', Date.now(), body);
-      this.#beginQueued(automation);
-    });
-    return 'accepted';
-  }
-
-  /** Tells a watch's chat of a change, and runs its task. Call it in the transaction that stores the watch's new state. */
-  alert(automation: Automation, { message, headline, seen }: WatchAlert): void {
-    const { outbox, chats, runs, notes } = this.deps;
-    const { id, address, job } = automation;
-    outbox.send(address, message);
-    runs.addAlert(id, headline[chats.language(address)]);
-    notes.add(automation, seen);
-    if (job.kind !== 'task') return;
-    // Only the latest change waits for the task: an older one is no longer true.
-    runs.removeQueued(id);
-    this.giveUpIfWaiting(automation);
-    runs.add(id, 'queued', Date.now(), seen);
-    this.#beginQueued(automation);
-  }
-
-  /** Ends the current run if it is waiting for its model. That counts as no failure. */
-  giveUpIfWaiting({ id }: Automation): void {
-    const { agent, runs } = this.deps;
-    const sessionId = runs.running(id)?.sessionId;
-    if (sessionId && agent.isWaitingForModel(sessionId)) runs.end(id, 'skipped', agent.giveUp(sessionId), '');
-  }
-
-  /** A one-off that did not get done is paused, since a finished one would be pruned. */
-  keepIfNotDone({ id, state }: Automation): void {
-    if (state === 'finished') this.deps.automations.setState(id, 'paused');
-  }
-
-  /** Records how a run ended. Call it in the transaction that ends the run's turn. */
-  report({ unattended, sessionId, outcome, answer, usd }: TurnReport): void {
-    const { automations, runs, notes, outbox } = this.deps;
-    const automation = unattended ? automations.byRunningSession(sessionId) : undefined;
-    if (!automation || outcome === 'paused') return;
-    runs.end(automation.id, outcome === 'done' && !answer ? 'silent' : outcome, usd, clipped(answer, 80));
-    const { id, address, state, trigger, watch } = automation;
-    const failures = outcome === 'done' ? 0 : automation.failures + Number(outcome === 'failed');
-    automations.setFailures(id, failures);
-    automations.setWaiting(id, null);
-    if (answer && outcome !== 'stopped') notes.add(automation, answer);
-    if (trigger.kind === 'once' && trigger.at <= Date.now()) {
-      if (outcome === 'done') automations.setState(id, 'finished');
-      if (outcome === 'failed') {
-        this.keepIfNotDone(automation);
-        outbox.addFootnote(address, runNowFootnote(automation));
-      }
-    }
-    if (state === 'paused') return;
-    // A watch goes on looking, whatever becomes of its task.
-    if (state === 'active' && !watch && failures >= MAX_FAILURES) this.suspend(automation, KEPT_FAILING);
-    else this.#beginQueued(automation);
   }
 
   /** Pauses it, and tells an owner why. */
@@ -267,33 +194,12 @@ export class Scheduler extends EventEmitter<SchedulerEvents> {
     const once = trigger.kind === 'once';
     if (once) automations.setState(id, 'finished');
     else automations.setState(id, 'active', nextTime(trigger, zone, Date.now()));
-    this.giveUpIfWaiting(automation);
+    this.deps.queue.giveUpIfWaiting(automation);
     // A one-off job has no next time, so it is queued instead of skipped.
     runs.add(id, !once && runs.running(id) ? 'skipped' : 'queued', dueAt ?? Date.now());
-    this.#beginQueued(automation);
+    this.deps.queue.beginNext(automation);
     // Keep finished jobs while the clock may be wrong: they may have to be rescheduled.
     if (once && !isLate(dueAt ?? Date.now()) && !isClockInDoubt(db, Date.now())) automations.pruneFinished();
-  }
-
-  #beginQueued(automation: Automation): void {
-    const { db, runs, launcher } = this.deps;
-    for (const run of runs.queued(automation.id)) {
-      if (runs.running(automation.id)) return;
-      const late = isLate(run.at);
-      try {
-        db.transaction(() => runs.begin(run.id, late, launcher.launch(automation, run, late)));
-      } catch (error) {
-        // A webhook call stays queued until the automation is resumed. Any other run is dropped: its time comes again.
-        if (run.body === null) runs.remove(run.id);
-        this.suspend(automation, textOf(error));
-        return;
-      }
-    }
-  }
-
-  #stopRun({ id }: Automation): void {
-    const sessionId = this.deps.runs.running(id)?.sessionId;
-    if (sessionId) this.deps.launcher.stop(sessionId);
   }
 
   #setPaused({ id, watch }: Automation): void {

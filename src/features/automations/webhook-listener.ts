@@ -6,7 +6,7 @@ import { type Text, t } from '../../i18n/text.ts';
 import { hasBearerToken } from '../../system/guard.ts';
 import { keepListening, type ListeningDependencies, REQUEST_TIMEOUTS } from '../../system/listening.ts';
 import type { Automation, Automations } from './automations.ts';
-import type { Scheduler } from './scheduler.ts';
+import type { RunQueue } from './run-queue.ts';
 
 const RESPONSES = {
   accepted: [202, 'Accepted.'],
@@ -27,7 +27,7 @@ interface Binding {
 
 interface Dependencies extends Pick<Core, 'db' | 'config'>, ListeningDependencies {
   automations: Automations;
-  scheduler: Scheduler;
+  queue: RunQueue;
 }
 
 function originOf({ host, port }: Config['webhooks']): string {
@@ -82,14 +82,14 @@ export class WebhookListener {
   }
 
   async #accept(request: IncomingMessage): Promise<Outcome> {
-    const { db, config, scheduler } = this.deps;
+    const { db, config, queue } = this.deps;
     if (!this.#authenticate(request)) return 'unknown';
     if (request.method !== 'POST') return 'method';
     const body = await readBody(request, config().webhooks.maxBodyKb * 1024);
     if (body === undefined) return 'large';
     // It may have been paused or deleted while the body came in.
     const automation = this.#authenticate(request);
-    const outcome = automation ? scheduler.deliver(automation, body) : 'unknown';
+    const outcome = automation ? queue.deliver(automation, body) : 'unknown';
     await db.durable();
     return outcome;
   }

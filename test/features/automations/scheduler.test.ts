@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Automations } from '../../../src/features/automations/automations.ts';
 import { Launcher } from '../../../src/features/automations/launcher.ts';
 import { runIsWaiting } from '../../../src/features/automations/outages.ts';
+import { RunQueue } from '../../../src/features/automations/run-queue.ts';
 import { Runs } from '../../../src/features/automations/runs.ts';
 import { Scheduler } from '../../../src/features/automations/scheduler.ts';
 import { triggerFrom } from '../../../src/features/automations/trigger.ts';
@@ -28,7 +29,7 @@ function setUp(asked, job, zone = 'UTC') {
   const alarms = new Alarms((error) => expect.unreachable(error.stack));
   const outbox = { send: (_to, { text }) => sent.push(text.en), addFootnote: (_to, { text }) => sent.push(text.en) };
   const end = (outcome, answer = '') =>
-    scheduler.report({ unattended: true, sessionId: begun.length, outcome, answer, usd: 0 });
+    queue.report({ unattended: true, sessionId: begun.length, outcome, answer, usd: 0 });
   const model = { isDown: false };
   const agent = {
     runUnattended: (message) => begun.push({ ...message, at: Date.now() }),
@@ -42,14 +43,16 @@ function setUp(asked, job, zone = 'UTC') {
     ...{ outbox, agents: { get: () => undefined }, chats: { language: () => 'en' } },
     ...{ agent, people, runs, notes, mask: (text) => text },
   });
-  const parts = { db, alarms, outbox, automations, runs, launcher, people, agent, notes };
+  const queue = new RunQueue({ db, outbox, automations, runs, launcher, agent, notes });
+  queue.on('stuck', (automation, why) => scheduler.suspend(automation, why));
+  const parts = { db, alarms, outbox, automations, runs, queue, people, agent, notes };
   const scheduler = new Scheduler(parts);
   scheduler.create('a2aa', { name: 'Job', address, zone, job, trigger: triggerFrom(asked, zone, Date.now()) });
   return {
-    ...{ scheduler, sent, begun, end, model },
+    ...{ scheduler, queue, sent, begun, end, model },
     /** The current run fails to reach its model once more. */
     retry: (wasAnswered = false) =>
-      runIsWaiting({ ...parts, scheduler }, { sessionId: begun.length, wasAnswered, why: { en: 'ENOTFOUND', zh: '' } }),
+      runIsWaiting(parts, { sessionId: begun.length, wasAnswered, why: { en: 'ENOTFOUND', zh: '' } }),
     /** Moves the clock, and lets a minute pass. */
     jump: (ms) => {
       vi.setSystemTime(Date.now() + ms);
@@ -150,12 +153,12 @@ test('a task whose agent is gone pauses rather than run without its limits', () 
 });
 
 test('webhook calls wait their turn in a bounded line, which outlasts a pause but not a deletion', () => {
-  const { scheduler, stored, begun, end } = setUp({ webhook: true }, task());
-  const answers = Array.from({ length: 22 }, (_, index) => scheduler.deliver(stored(), `call ${index}`));
+  const { scheduler, queue, stored, begun, end } = setUp({ webhook: true }, task());
+  const answers = Array.from({ length: 22 }, (_, index) => queue.deliver(stored(), `call ${index}`));
   expect(answers).toEqual([...Array(21).fill('accepted'), 'full']);
   end('done');
   scheduler.pause(stored());
-  expect(scheduler.deliver(stored(), 'more')).toBe('paused');
+  expect(queue.deliver(stored(), 'more')).toBe('paused');
   scheduler.resume(stored());
   scheduler.delete(stored());
   expect(begun.map(({ blocks }) => blocks.at(-1).text.split('\n')[1])).toEqual(['call 0', 'call 1', 'call 2']);

@@ -5,6 +5,7 @@ import type { Core } from '../../../gateway/core.ts';
 import { Problem } from '../../../i18n/problem.ts';
 import type { Automation, Automations } from '../automations.ts';
 import type { Launcher } from '../launcher.ts';
+import type { RunQueue } from '../run-queue.ts';
 import type { Scheduler } from '../scheduler.ts';
 import { nextTime } from '../trigger.ts';
 import { alertFor, checkedNotice, keptContent } from './alerts.ts';
@@ -22,6 +23,7 @@ interface Dependencies extends LookerDependencies, Pick<Core, 'db' | 'alarms' | 
   automations: Automations;
   states: WatchStates;
   scheduler: Scheduler;
+  queue: RunQueue;
   launcher: Launcher;
 }
 
@@ -92,7 +94,7 @@ export class Watcher {
 
   /** Returns the time for a second look, if this one needs it. */
   async #check(automation: Automation, watch: Watch, signal: AbortSignal): Promise<number | undefined> {
-    const { db, states, scheduler, launcher, outbox } = this.deps;
+    const { db, states, queue, launcher, outbox } = this.deps;
     const { id } = automation;
     launcher.assertAsApproved(automation);
     this.#looker ??= import('./looker.ts').then(({ Looker }) => new Looker(this.deps));
@@ -115,7 +117,7 @@ export class Watcher {
       db.transaction(() => {
         const earlier = alert?.isContentChanged ? states.contentOf(id) : '';
         states.save(id, state, now, content);
-        if (alert && mask) scheduler.alert(automation, alertFor({ automation, watch, alert, look, earlier, mask }));
+        if (alert && mask) queue.alert(automation, alertFor({ automation, watch, alert, look, earlier, mask }));
       });
     if (state.suspectAt !== undefined) return now + SECOND_LOOK_MS;
     if (this.#asked.delete(id) && !alert) outbox.send(automation.address, checkedNotice(automation, state, look));

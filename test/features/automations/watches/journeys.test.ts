@@ -1,5 +1,6 @@
 // Watches. Check now takes the looks, so that no test waits for an interval.
 import { rmSync, symlinkSync } from 'node:fs';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { call, userText } from '../../../fakes/anthropic.ts';
 import { InProcessWorld } from '../../../support/in-process.ts';
@@ -124,4 +125,32 @@ test('a watched file that is swapped for a link to a secret pauses the watch, an
   rmSync(world.path('status'));
   symlinkSync(world.path('../.ssh/id_ed25519'), world.path('status'));
   expect(await checkNow(world, 'Status')).toMatch(/has been paused.*holds credentials/s);
+});
+
+test("a public site that is not found is down only while the owner's model provider answers at all", async () => {
+  let isOnline = false;
+  const asked = [];
+  // Both the provider and the proxy that leads to it.
+  const { url, server } = await listen(({ method, headers }, _body, response) => {
+    if (method === 'HEAD') asked.push([headers.host, headers.authorization]);
+    response.writeHead(404).end();
+  });
+  server.on('connect', (_request, socket) => {
+    socket.on('error', () => {});
+    if (!isOnline) return socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(connect(server.address().port, '127.0.0.1').on('error', () => {})).pipe(socket);
+  });
+  const far = { type: 'openai', baseUrl: 'http://models.test/v1', apiKey: 'sk-far-0123456789', proxy: url };
+  const world = await InProcessWorld.create({ providers: { far } });
+  world.fakeDns();
+  await world.start();
+  await approved(world, create({ name: 'Shop', every: '1h', watch: { url: 'https://shop.test' } }));
+  await historyShows(world, 'Shop', /this computer is offline/);
+  expect(world.count('🔴')).toBe(0);
+
+  isOnline = true;
+  await world.restart('SIGTERM');
+  expect(await checkNow(world, 'Shop')).toContain('failing: its name was not found');
+  expect(asked).toEqual(Array(2).fill(['models.test', undefined]));
 });
