@@ -141,6 +141,8 @@ export interface Receipt {
   moment: Moment;
   /** Why it may not have arrived, although it was accepted. It is not sent again. */
   doubt?: Text;
+  /** Set by the outbox where `messageId` names no message, but a draft or a reaction. */
+  hint?: 'draft' | 'reaction';
 }
 
 export type SendFailure =
@@ -193,6 +195,29 @@ export interface Limits {
   costlySends?: boolean;
   /** The least time between two updates of a progress message or, under a send quota, between two remarks. */
   progressGapMs: number;
+  /** The least time between two frames of a draft. Absent where the carrier's `drafts` cannot be used. */
+  draftGapMs?: number;
+}
+
+/** A draft or a reaction goes ahead of the answer, so a request for one gives up after this long. */
+export const HINT_DEADLINE_MS = 5000;
+
+/**
+ * The platform's own way to show a reply while it is written. The finished reply is sent as usual, and `send` may
+ * then complete the draft in place of a new message. Failures are ignored, and nothing is retried.
+ */
+export interface Drafts {
+  /** `markdown` is the whole text so far, or its end if it is too long for one message. */
+  show(address: Address, id: string, markdown: string): Promise<void>;
+  /** Called after the reply has been sent, or if there will be none. */
+  end(address: Address, id: string): Promise<void>;
+}
+
+/** Marks a message as heard, where there is no `typing`. Failures are ignored, and nothing is retried. */
+export interface Reactions {
+  /** Resolves to whatever `remove` needs. */
+  add(address: Address, eventId: string): Promise<string>;
+  remove(address: Address, ref: string): Promise<void>;
 }
 
 /** The sending half of a channel. A group robot is only this. Every method rejects with a `SendError`. */
@@ -207,6 +232,8 @@ export interface Carrier {
   remove?(address: Address, messageId: string): Promise<void>;
   /** Shows that work is under way, for about five seconds. */
   typing?(address: Address): Promise<void>;
+  drafts?: Drafts;
+  reactions?: Reactions;
 }
 
 export type Health = { state: 'connecting' | 'up' } | { state: 'down'; reason: Text };
@@ -252,4 +279,6 @@ export interface Channel extends Carrier {
   download?(attachment: Attachment, signal: AbortSignal): Promise<Buffer | NamedFile>;
   /** Called once for every press, as soon as it is stored. Resolves to whether `toast` was shown; if not, the core sends it. */
   acknowledge?(press: InboundPress, response: PressResponse): Promise<boolean>;
+  /** Offers the title of a thread's session, after each task. A name that a person chose must stay. */
+  nameThread?(address: Address, title: string): Promise<void>;
 }

@@ -9,6 +9,7 @@ import type { Alarms } from '../system/alarms.ts';
 import { type Backoff, backoffMs } from '../system/backoff.ts';
 import { pack, withoutThread } from './address.ts';
 import type { Chats } from './chats.ts';
+import { hintOf, transmitHint } from './hints.ts';
 import type { Outbox } from './outbox.ts';
 import { Pace } from './pace.ts';
 import { piecesOf } from './pieces.ts';
@@ -112,6 +113,12 @@ export class Delivery {
         const next = this.#nextFor(address);
         if (typeof next === 'number') return Number.isFinite(next) ? later(next) : undefined;
         const { row, carrier, hold } = next;
+        const hint = hintOf(row, carrier);
+        if (hint) {
+          const onFailure = (error: unknown): void => log.debug({ address }, `no ${hint}: ${textOf(error).en}`);
+          await transmitHint(row, hint, carrier, this.#queue, { language: chats.language(address), onFailure });
+          continue;
+        }
         const hadSends = (carrier.limits(address).sendsLeft ?? 0) > 0;
         this.#released.delete(key);
         await db.durable();
@@ -149,7 +156,8 @@ export class Delivery {
     if (hold && hold.attempts >= (hold.until === undefined ? 1 : TRIES_BEFORE_FORWARDING)) this.deps.onHeld(address);
     if (!carrier || (hold && hold.until === undefined)) return NEVER;
     const limits = carrier.limits(address);
-    const dueAt = Math.max(row.dueAt, hold?.until ?? 0, this.#pace.freeAt(address, limits.pace));
+    const isPaced = !hintOf(row, carrier);
+    const dueAt = Math.max(row.dueAt, hold?.until ?? 0, isPaced ? this.#pace.freeAt(address, limits.pace) : 0);
     if (dueAt > Date.now()) return dueAt;
     if (row.message?.tone === 'remark' && !row.receipt && !row.rest && hasSendQuota(limits)) {
       // Turn revisions into remarks now. One that became a remark later would be merged ahead of earlier remarks.
@@ -167,7 +175,7 @@ export class Delivery {
       if (plan.waitUntil === undefined) return this.#nextFor(address);
       return Math.min(plan.waitUntil, this.#queue.nextDueAt(address) ?? NEVER);
     }
-    this.#pace.count(address, limits);
+    if (isPaced) this.#pace.count(address, limits);
     return { row, carrier, hold };
   }
 

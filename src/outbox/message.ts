@@ -25,6 +25,10 @@ export interface Outgoing {
    * where it can be updated in place.
    */
   tone?: 'quiet' | 'remark' | 'progress';
+  /** For `progress`: it is a reply that is still being written. */
+  draft?: boolean;
+  /** For `progress`: it has no text, and is a reaction to the message with this event id. */
+  reactTo?: string;
   /** For a revision: a remark to send in its place where messages cannot be edited. */
   brief?: Text;
   /** It is a reply that its session's history holds too. */

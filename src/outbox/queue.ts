@@ -153,15 +153,20 @@ export class Queue {
     this.db.run('UPDATE outbox SET rest = ? WHERE id = ? AND revision = ?', JSON.stringify(rest), id, revision);
   }
 
-  /** A row that was revised while it was in flight stays pending, now as an edit. */
-  sent({ id, address, revision }: PendingMessage, receipt: Receipt, nextUpdateAt: number): void {
-    this.db.run(`UPDATE outbox SET passed = 1 WHERE ${SUSPECTS}`, pack(address));
+  sent(row: PendingMessage, receipt: Receipt, nextUpdateAt: number): void {
+    this.db.run(`UPDATE outbox SET passed = 1 WHERE ${SUSPECTS}`, pack(row.address));
+    this.shown(row, receipt, nextUpdateAt);
+  }
+
+  /** A row that was revised while it was in flight stays pending, now as an edit. A removal goes to the back. */
+  shown({ id, address, revision }: PendingMessage, receipt: Receipt, nextUpdateAt: number): void {
     this.db.run(
       `UPDATE outbox SET state = iif(revision = ?, 'sent', 'pending'), receipt = ?, rest = NULL, file = NULL,
-         due_at = iif(content IS NULL, 0, ?) WHERE id = ?`,
+         due_at = iif(content IS NULL, 0, ?), place = iif(content IS NULL, ${LAST_PLACE}, place) WHERE id = ?`,
       revision,
       JSON.stringify(receipt),
       nextUpdateAt,
+      pack(address),
       id,
     );
   }

@@ -3,6 +3,7 @@ import { type Carrier, type Part, type Receipt, SendError } from '../channels/co
 import { oversize, size } from '../i18n/format.ts';
 import { type Language, type Text, t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
+import { hintOf } from './hints.ts';
 import type { Outgoing } from './message.ts';
 import { piecesOf, renditions, withFooter } from './pieces.ts';
 import type { PendingMessage, Queue } from './queue.ts';
@@ -11,6 +12,7 @@ import { MORE_WAITING } from './send-quota.ts';
 /** Drops a row that this carrier cannot show, or replaces it with its `brief`. Returns whether it did either. */
 export function settleUnshowable(row: PendingMessage, carrier: Carrier, queue: Queue): boolean {
   const { message, receipt } = row;
+  if (hintOf(row, carrier)) return false;
   const wouldUpdate = receipt !== undefined || message?.tone === 'progress';
   if (message ? carrier.edit || !wouldUpdate : receipt && carrier.remove) return false;
   if (message?.brief) queue.resendAs(row, { text: message.brief, tone: 'remark' });

@@ -27,6 +27,9 @@ export class FakeDingtalk {
   refusals = [];
   tokens = new Set();
   webhooks = new Map();
+  /** The ids of the messages that have the robot's reaction. */
+  reactions = new Set();
+  #conversations = new Map();
   #files = new Map();
   #media = new Map();
   #scripted = [];
@@ -96,6 +99,7 @@ export class FakeDingtalk {
 
   /** Resolves once it is acknowledged. */
   async deliver(body, topic = MESSAGES) {
+    this.#conversations.set(body?.msgId, body?.conversationId);
     const id = this.stream.push(topic, body);
     await eventually('an acknowledgement', () => this.stream.acks.has(id));
     return body;
@@ -189,6 +193,12 @@ export class FakeDingtalk {
     if (call === 'POST /v1.0/robot/messageFiles/download') {
       must(this.#files.has(body.downloadCode), 'invalidParameter.downloadCode.invalid');
       return { downloadUrl: `${this.root}/files/${body.downloadCode}` };
+    }
+    if (/^POST \/v1.0\/robot\/emotion\/(reply|recall)$/.test(call)) {
+      must(body.openConversationId === this.#conversations.get(body.openMsgId), 'invalidParameter.openConversationId');
+      must(body.emotionType === 2 && body.textEmotion?.emotionName === body.emotionName, 'invalidParameter.emotion');
+      this.reactions[call.endsWith('reply') ? 'add' : 'delete'](body.openMsgId);
+      return { success: true };
     }
     if (call === 'POST /v1.0/robot/groupMessages/send') {
       must(body.openConversationId === GROUP, 'invalidParameter.openConversationId.invalid');

@@ -1,6 +1,7 @@
 // A strict Feishu Open Platform. A refusal that the test did not ask for, or take from `refusals`, fails the test.
 import { expect, onTestFinished } from 'vitest';
 import { eventually, listen, replyJson } from '../support/util.ts';
+import { CardKit } from './feishu-cardkit.ts';
 import { Refused, readCard } from './feishu-cards.ts';
 import { FeishuSocket } from './feishu-socket.ts';
 
@@ -17,6 +18,10 @@ export class FakeFeishu {
   calls = [];
   refusals = [];
   tokens = new Set();
+  /** The bot's reactions, by their id. */
+  reactions = new Map();
+  commands = [];
+  #cardKit = new CardKit();
   #all = new Map();
   #files = new Map();
   #failures = [];
@@ -158,7 +163,24 @@ export class FakeFeishu {
     if (!this.tokens.has(headers.authorization?.replace('Bearer ', '')))
       throw new Refused(99991663, 'Invalid access token');
     const [, id, key] = /(?:messages|users)\/([^/]+)(?:\/resources\/(.+))?/.exec(call) ?? [];
+    const [, card, element] = /cards\/([^/]+)(?:\/elements\/([^/]+))?/.exec(call) ?? [];
+    const reaction = call.split('/').at(-1);
     const routes = {
+      'POST /cardkit/v1/cards': () => this.#cardKit.create(body),
+      [`PUT /cardkit/v1/cards/${card}/elements/${element}/content`]: () => this.#cardKit.write(card, element, body),
+      [`PATCH /cardkit/v1/cards/${card}/settings`]: () => this.#cardKit.configure(card, body),
+      'GET /application/v7/app_slash_commands': () => ({ data: { items: this.commands } }),
+      'POST /application/v7/app_slash_commands': () => this.#addCommand(body),
+      [`POST /im/v1/messages/${id}/reactions`]: () => {
+        if (!this.#all.has(id) || body.reaction_type?.emoji_type !== 'Typing')
+          throw new Refused(231001, 'bad reaction');
+        this.reactions.set(`r_${++this.#count}`, id);
+        return { data: { reaction_id: `r_${this.#count}` } };
+      },
+      [`DELETE /im/v1/messages/${id}/reactions/${reaction}`]: () => {
+        if (this.reactions.get(reaction) !== id) throw new Refused(231011, 'no such reaction');
+        this.reactions.delete(reaction);
+      },
       'GET /bot/v3/info': () => ({ bot: { open_id: BOT } }),
       'GET /event/v1/connection': () => ({ data: { online_instance_cnt: this.socket.clients.size } }),
       [`GET /contact/v3/users/${id}`]: () => ({ data: { user: { name: this.names[id] } } }),
@@ -179,6 +201,13 @@ export class FakeFeishu {
     };
     if (!routes[call]) throw new Refused(404, `No such call: ${call}`, 404);
     return routes[call]();
+  }
+
+  #addCommand({ command, description }) {
+    if (!/^\w+$/.test(command) || !description?.default_value) throw new Refused(40000001, 'an invalid command');
+    if (this.commands.some((each) => each.command === command)) throw new Refused(40000000, 'a repeated name');
+    if (this.commands.length >= 100) throw new Refused(40000001, 'too many commands');
+    this.commands.push({ command, command_id: `c${this.commands.length}`, description });
   }
 
   #find(id) {
@@ -211,7 +240,8 @@ export class FakeFeishu {
   #read(type, content, bytes) {
     if (typeof content !== 'string') throw new Refused(230001, 'content is not a string');
     if (bytes > 30_000) throw new Refused(230025, 'The content is too long');
-    if (type === 'interactive') return readCard(JSON.parse(content));
+    const card = type === 'interactive' && JSON.parse(content);
+    if (card) return card.type === 'card' ? this.#cardKit.shownBy(card.data.card_id) : readCard(card);
     const file = this.#files.get(JSON.parse(content)[`${type}_key`]);
     if (!file) throw new Refused(230001, 'no such file');
     return { [type]: file };
@@ -236,6 +266,7 @@ export class FakeFeishu {
       };
       this.#all.set(message.id, message);
       this.messages.push(message);
+      if ('streaming' in seen) this.#cardKit.shownBy(JSON.parse(content).data.card_id, message);
     }
     return { data: { message_id: message.id, create_time: String(message.time) } };
   }

@@ -42,6 +42,12 @@ function checkKeyboard({ rows }) {
   return buttons.map(({ render_data, action }) => ({ label: render_data.label, data: action.data }));
 }
 
+export function checkPanel({ items }) {
+  const width = (text) => text.replace(/\p{sc=Han}/gu, '..').length;
+  const isValid = ({ type, name, desc }) => type === 'command' && width(name) <= 14 && width(desc) <= 30;
+  if (items.length > 20 || !items.every(isValid)) refuse(40030016, 'a panel that is over its limits');
+}
+
 /** Returns the message as it is shown. `refuses` holds the switches `markdown`, `keyboard` and `links`. */
 export function checkText({ msg_type, content, markdown, keyboard }, refuses) {
   if (msg_type !== 0 && msg_type !== 2) refuse(50059, `unexpected msg_type ${msg_type}`);

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished } from 'vitest';
 import { listen, replyJson } from '../support/util.ts';
-import { checkText, Refusal, refuse } from './qq-rules.ts';
+import { checkPanel, checkText, Refusal, refuse } from './qq-rules.ts';
 import { FakeQqSocket } from './qq-socket.ts';
 import { FakeQqUploads } from './qq-uploads.ts';
 
@@ -21,6 +21,7 @@ export class FakeQq {
   /** Every request, as `{ path, body }`. */
   calls = [];
   acks = [];
+  panels = [];
   /** The test fails at its end if any is left: one that expects a refusal takes it out. */
   refusals = [];
   refuses = { markdown: false, keyboard: false, links: false };
@@ -148,16 +149,48 @@ export class FakeQq {
       this.acks.push(body.code);
       return response.writeHead(204).end();
     }
+    if (second?.startsWith('panels')) return reply(this.#panel(method, path, body));
     const scope = `${second}/${third}`;
     if (method !== 'POST' || second !== (third === GROUP ? 'groups' : 'users')) refuse(404, `${method} ${path}`, 404);
     if (action === 'upload_prepare') return reply(this.uploads.prepare(scope, body, this.namedRoot));
     if (action === 'upload_part_finish') return reply(this.uploads.finishPart(scope, body) ?? {});
     if (action === 'files') return reply(this.uploads.finish(scope, body));
-    if (action !== 'messages') refuse(404, `${method} ${path}`, 404);
+    if (action !== 'messages' && action !== 'stream_messages') refuse(404, `${method} ${path}`, 404);
     const fault = this.intercept(body);
     if (fault?.status) return reply(fault.body, fault.status);
-    const receipt = this.#deliver(second, third, body);
+    const receipt = action === 'messages' ? this.#deliver(second, third, body) : this.#stream(second, third, body);
     return fault === 'lose' ? response.destroy() : reply(receipt);
+  }
+
+  #panel(method, path, body) {
+    if (method === 'GET')
+      return { records: this.panels.filter(({ scope }) => path.endsWith(`=${scope}`)), is_end: true };
+    checkPanel(body.panel);
+    const known = this.panels.find(({ panel_id }) => path.endsWith(`/${panel_id}`));
+    if (method === 'PUT') return Object.assign(known ?? refuse(404, 'no such panel', 404), body) && {};
+    if (!['c2c', 'group'].includes(body.scope) || body.target_type !== 'all') refuse(40030016, 'a bad scope');
+    this.panels.push({ ...body, panel_id: randomUUID() });
+    return { panel_id: this.panels.at(-1).panel_id };
+  }
+
+  /** A stream is one message, which uses one reply and has `open` and `frames` too. */
+  #stream(kind, chat, { stream_msg_id, input_mode, input_state, index, content_raw: content, msg_id, msg_seq }) {
+    if (kind !== 'users' || !msg_id || input_mode !== 'replace') refuse(40034029, 'not a stream that QQ takes');
+    const body = { msg_type: 2, markdown: { content }, msg_id, msg_seq };
+    if (!stream_msg_id) {
+      if (index !== 0) refuse(40007, 'a stream begins at 0');
+      const receipt = this.#deliver(kind, chat, body);
+      Object.assign(this.messages.at(-1), { stream: receipt.id, index, frames: 1, open: input_state === 1 });
+      return receipt;
+    }
+    const message = this.messages.find(({ stream }) => stream === stream_msg_id);
+    if (!message?.open) refuse(40007, 'the stream is finished');
+    if (index <= message.index || msg_seq !== message.body.msg_seq) refuse(40007, 'a reused index, or another msg_seq');
+    if (!content.startsWith(message.body.markdown.content)) refuse(40007, 'the text that was sent has changed');
+    if (Date.now() - message.at < 450) refuse(50002, 'frames come too fast');
+    const state = { body, index, frames: message.frames + 1, open: input_state === 1, at: Date.now() };
+    Object.assign(message, checkText(body, this.refuses), state);
+    return { id: stream_msg_id };
   }
 
   #deliver(kind, chat, body) {

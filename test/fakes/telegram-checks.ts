@@ -46,6 +46,44 @@ export function readText({ text = '', parse_mode }) {
   return { text: seen, html: parse_mode ? text : undefined };
 }
 
+/** Returns the message as it is seen, with a table's cells set off by ` | `. */
+export function readRichMessage({ blocks, markdown, html, skip_entity_detection }) {
+  if (!blocks?.length || markdown || html) throw malformed('exactly one of blocks, markdown and html is needed');
+  if (!skip_entity_detection) throw malformed('the server would turn words into mentions and commands');
+  const tables = [];
+  let count = 0;
+  const words = (text) => {
+    if (typeof text === 'string') return text;
+    if (Array.isArray(text)) return text.map(words).join('');
+    if (!['bold', 'italic', 'strikethrough', 'code', 'url'].includes(text?.type))
+      throw malformed("can't parse RichText");
+    return words(text.text);
+  };
+  const cell = ({ text = '', align, valign }) => {
+    if (!['left', 'center', 'right'].includes(align) || !valign) throw malformed('a cell needs align and valign');
+    return words(text).trim();
+  };
+  const all = (list, depth) => list.map((each) => read(each, depth)).join('\n');
+  const read = (block, depth) => {
+    count += 1 + (block.cells ?? block.items ?? []).length;
+    if (count > 500 || depth > 16) throw malformed('RICH_MESSAGE_TOO_BIG');
+    if (['paragraph', 'heading', 'pre'].includes(block.type)) return words(block.text);
+    if (block.type === 'divider') return '—';
+    if (block.type === 'blockquote') return all(block.blocks, depth + 1);
+    if (block.type === 'list')
+      return block.items.map((item) => `${item.value ?? '•'} ${all(item.blocks, depth + 1)}`).join('\n');
+    if (block.type !== 'table' || block.cells.some((row) => row.length > 20)) throw malformed('RICH_BLOCK_INVALID');
+    tables.push(block.cells.map((row) => row.map(cell)));
+    return tables
+      .at(-1)
+      .map((row) => row.join(' | '))
+      .join('\n');
+  };
+  const text = all(blocks, 1);
+  if (text.length > 32768) throw malformed('message is too long');
+  return { text, tables, html: JSON.stringify(blocks) };
+}
+
 export function readButtons({ reply_markup }) {
   const buttons = reply_markup?.inline_keyboard.flat() ?? [];
   for (const { text, callback_data, style } of buttons) {

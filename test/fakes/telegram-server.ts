@@ -8,6 +8,7 @@ import {
   Refusal,
   readButtons,
   readParams,
+  readRichMessage,
   readText,
   readUpload,
 } from './telegram-checks.ts';
@@ -19,6 +20,11 @@ export class TelegramServer {
   /** The bot's messages as they now stand. */
   messages = [];
   deleted = [];
+  /** Every frame of a draft. The last is `shown` until the bot sends a message there. */
+  drafts = [];
+  /** The names of private topics, which exist only while `hasTopics` is on. */
+  topics = new Map();
+  hasTopics = false;
   calls = [];
   /** Calls that no correct client makes. */
   refusals = [];
@@ -106,6 +112,21 @@ export class TelegramServer {
       this.menus[params.language_code ?? ''] = params.commands;
     },
     sendMessage: (params) => this.#post(params, { ...readText(params), buttons: readButtons(params) }),
+    sendRichMessage: (params) =>
+      this.#post(params, { ...readRichMessage(params.rich_message), buttons: readButtons(params) }),
+    sendMessageDraft: (params) => {
+      const place = this.#place(params);
+      if (place.chat < 0) throw malformed('TEXTDRAFT_PEER_INVALID');
+      if (!params.draft_id || params.reply_markup) throw malformed('RANDOM_ID_INVALID');
+      this.#hideDrafts(place);
+      this.drafts.push({ ...place, ...readText(params), id: params.draft_id, canStop: params.can_stop, shown: true });
+    },
+    editForumTopic: (params) => {
+      const { thread } = this.#place(params);
+      if (!this.hasTopics) throw malformed('the chat is not a forum');
+      if (!params.name || [...params.name].length > 128) throw malformed('TOPIC_TITLE_INVALID');
+      this.topics.set(thread, params.name);
+    },
     sendPhoto: (params) => this.#post(params, { file: readUpload(params, 'photo') }),
     sendDocument: (params) => this.#post(params, { file: readUpload(params, 'document') }),
     sendChatAction: (params) => void this.#place(params),
@@ -159,6 +180,10 @@ export class TelegramServer {
     return { chat, thread };
   }
 
+  #hideDrafts({ chat, thread }) {
+    for (const draft of this.drafts) if (draft.chat === chat && draft.thread === thread) draft.shown = false;
+  }
+
   #paceGroup(chat) {
     const twentiethLast = this.#groupSends.filter((send) => send.chat === chat).at(-20);
     if (twentiethLast) refuseUntil(twentiethLast.at + 60_000);
@@ -168,6 +193,7 @@ export class TelegramServer {
   #post(params, content) {
     const { chat, thread } = this.#place(params);
     if (chat < 0) this.#paceGroup(chat);
+    this.#hideDrafts({ chat, thread });
     const wire = this.envelope(this.bot, chat, thread);
     const silent = String(params.disable_notification) === 'true';
     const message = { id: wire.message_id, chat, thread, text: '', buttons: [], silent, edits: 0, ...content };
@@ -188,7 +214,8 @@ export class TelegramServer {
   }
 
   #edit(params) {
-    const content = { ...readText(params), buttons: readButtons(params) };
+    const words = params.rich_message ? readRichMessage(params.rich_message) : readText(params);
+    const content = { ...words, buttons: readButtons(params) };
     const message = this.#find(params, 'edit');
     if (message.file) throw malformed('there is no text in the message to edit');
     const look = ({ text, html, buttons }) => JSON.stringify([html ?? text, buttons]);

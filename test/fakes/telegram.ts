@@ -83,6 +83,26 @@ export class FakeTelegram extends TelegramServer {
     return press;
   }
 
+  /** Presses a draft's Stop button. */
+  stop({ chat, thread, id, canStop }) {
+    if (!canStop) throw new Error('The draft has no Stop button');
+    const stopped = { chat: { id: chat, type: 'private', first_name: 'A' }, message_thread_id: thread, draft_id: id };
+    this.updates.push({ stopped_message_generation: stopped });
+  }
+
+  /** Opens a topic in the owner's private chat. Without `name`, the app makes one up. */
+  openTopic(thread, name) {
+    this.hasTopics = true;
+    this.topics.set(thread, name ?? 'New chat');
+    const forum_topic_created = { name: this.topics.get(thread), is_name_implicit: name ? undefined : true };
+    this.say(undefined, { thread, extra: { forum_topic_created } });
+  }
+
+  renameTopic(thread, name) {
+    this.topics.set(thread, name);
+    this.say(undefined, { thread, extra: { forum_topic_edited: { name } } });
+  }
+
   /** Offers the update of a message or press again, even if it was confirmed. */
   redeliver(message) {
     this.updates.repeat(this.records.get(message).update);

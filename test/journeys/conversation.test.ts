@@ -83,7 +83,7 @@ describe('turns', () => {
   });
 
   test('stop cuts a reply short and removes its preview, and a message right behind it is answered', async () => {
-    const world = await InProcessWorld.start();
+    const world = await InProcessWorld.start({ channels: { telegram: { drafts: false } } });
     world.model.intercept = () => 'stall';
     const stopped = world.ask();
     await world.telegram.sees(stopped.answer);

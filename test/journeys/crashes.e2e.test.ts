@@ -13,7 +13,7 @@ const outage = { code: 502, description: 'Bad Gateway' };
 
 describe('kill -9', () => {
   test('while a reply streams: the preview left behind is removed', async () => {
-    const world = await World.start();
+    const world = await World.start({ channels: { telegram: { drafts: false } } });
     world.model.intercept = () => 'stall';
     const task = world.ask();
     const preview = await world.telegram.sees(task.answer);

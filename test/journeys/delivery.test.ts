@@ -11,8 +11,8 @@ const textsOf = (world) => world.telegram.messages.map(({ text }) => text);
 const refusingSends = (refuse) => (method, params) => (method === 'sendMessage' ? refuse(params) : undefined);
 
 describe('progress', () => {
-  test('typing, then a silent preview, then the answer as a new message, and only then is the preview removed', async () => {
-    const world = await InProcessWorld.start();
+  test('without drafts: typing, a silent preview, the answer as a new message, and only then the preview is removed', async () => {
+    const world = await InProcessWorld.start({ channels: { telegram: { drafts: false } } });
     const whole = 'One, then two, and at last three.';
     const step = held({ blocks: [{ type: 'thinking', thinking: '' }, whole], deltaGapMs: 1000 });
     world.ask(step);

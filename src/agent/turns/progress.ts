@@ -13,6 +13,8 @@ const TYPING_AFTER_MS = 250;
 const PREVIEW_EVERY_MS = 700;
 const TYPING_EVERY_MS = 4500;
 const MAX_LINES = 12;
+/** It may be the start of a secret, which can be masked only when it is whole. */
+const UNFINISHED_WORD = /(?<![!-~])[!-~]{8,}$/;
 
 // biome-ignore format: a table
 const ICONS: Record<CallState, string> = {
@@ -57,7 +59,11 @@ export class Progress {
     const put = (words: string | Text): void => {
       try {
         if (!signal.aborted && policyOf(turn).interactive)
-          this.deps.outbox.put(previewKey(turn), turn.address, { text: words, tone: 'progress' });
+          this.deps.outbox.put(previewKey(turn), turn.address, {
+            text: words,
+            tone: 'progress',
+            draft: typeof words === 'string',
+          });
       } catch {
         // A database that cannot be written is reported by the step, and a preview is not worth a crash.
       }
@@ -74,7 +80,8 @@ export class Progress {
     };
     const show = (): void => {
       timer = undefined;
-      if (text.trim()) put(text);
+      const safe = text.replace(UNFINISHED_WORD, '');
+      if (safe.trim()) put(safe);
     };
     return {
       append: (delta) => {

@@ -71,7 +71,7 @@ export class Api {
     path: string,
     json: object,
     shape: z.ZodType<Body>,
-    options: { method?: 'PUT'; signal?: AbortSignal } = {},
+    options: { method?: 'PUT'; signal?: AbortSignal; deadlineMs?: number } = {},
   ): Promise<{ body: Body; moment: Moment }> {
     const answer = await this.token.use((token) => {
       const headers = { ...ACCEPT, 'x-acs-dingtalk-access-token': token };

@@ -7,6 +7,7 @@ import { Chats } from './chats.ts';
 import { connect } from './connection.ts';
 import { Inbound } from './inbound.ts';
 import { createCarrier } from './outbound.ts';
+import { createReactions } from './reactions.ts';
 import { updateCard } from './templates.ts';
 
 /** The socket only receives, so the channel can send without `run`. */
@@ -17,6 +18,7 @@ export function createDingtalk(config: DingtalkConfig, host: ChannelHost): Chann
   const inbound = new Inbound(api, chats, log);
   return {
     ...createCarrier(api, chats, log, config.cardTemplate),
+    reactions: config.reactions ? createReactions(api, chats) : undefined,
     run: (signal) => stayConnected(host, signal, (up) => connect({ api, inbound, host }, signal, up)),
     download: (attachment, signal) => api.download(attachment.ref, signal),
     acknowledge: async (press, { shows }) => {

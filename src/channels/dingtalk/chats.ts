@@ -14,6 +14,7 @@ type Webhook = z.output<typeof webhookSchema>;
 
 export class Chats {
   readonly #webhooks: StoredMap<Webhook>;
+  readonly #conversations: StoredMap<string>;
 
   constructor(
     private readonly state: ChannelHost['state'],
@@ -21,6 +22,16 @@ export class Chats {
   ) {
     // The key names the app, because the webhooks of a previous app would send as that app's robot.
     this.#webhooks = new StoredMap(state, `webhooks:${appId}`, webhookSchema, MAX_WEBHOOKS);
+    this.#conversations = new StoredMap(state, `conversations:${appId}`, z.string(), MAX_WEBHOOKS);
+  }
+
+  /** A group is addressed by its conversation's id, but a private chat by the person's. */
+  conversationOf(chat: string): string {
+    return this.#conversations.get(chat) ?? chat;
+  }
+
+  noteConversation(person: string, id: string): void {
+    this.#conversations.set(person, id);
   }
 
   /** An admin chooses people's ids, so their form does not tell them from a group's. */

@@ -35,7 +35,8 @@ export class Inbound {
     }
     const direct = body.conversationType === '1';
     const chat = direct ? senderStaffId : body.conversationId;
-    if (!direct) this.chats.markGroup(chat);
+    if (direct) this.chats.noteConversation(chat, body.conversationId);
+    else this.chats.markGroup(chat);
     if (url && !this.api.isOwn(url)) this.#ignore("a session webhook that is not DingTalk's");
     else if (url && expiresAt) this.chats.keepWebhook(chat, { url, expiresAt });
 

@@ -1,8 +1,7 @@
-import { z } from 'zod';
 import { clipped } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { ChannelHost } from '../contract.ts';
-import { stored } from '../kit/stored.ts';
+import { publishIfChanged } from '../kit/menu.ts';
 import type { Api } from './api.ts';
 
 const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
@@ -31,8 +30,7 @@ export async function publishMenu(
     .filter(({ name }) => COMMAND_NAME.test(name))
     .slice(0, MAX_COMMANDS)
     .map(({ name, summary }) => ({ name, ...described(summary), contexts: IN_SERVERS_AND_DMS, options: [argument] }));
-  const published = stored(state, 'menu', JSON.stringify([application, commands]), z.boolean());
-  if (published.get()) return;
-  await api.call('put', `/applications/${application}/commands`, { body: commands });
-  published.set(true);
+  await publishIfChanged(state, [application, commands], () =>
+    api.call('put', `/applications/${application}/commands`, { body: commands }),
+  );
 }

@@ -61,11 +61,23 @@ function buttonRow(buttons: Button[], address: Address): object {
   return { tag: 'column_set', flex_mode: 'flow', columns };
 }
 
+/** What the chat list and a phone's notification show. */
+export function summaryOf(markdown: string): object {
+  return { content: clipped(toPlainText(markdown).replace(/\s+/g, ' ').replaceAll('<', '＜'), SUMMARY_LENGTH) };
+}
+
+/** The text as the content of one `markdown` element, unless it has code that such an element could read as markup. */
+export function asOneElement(markdown: string): string | undefined {
+  const tokens = parseMarkdown(markdown);
+  const isInert = tokens.flatMap(leavesOf).every((each) => each.type !== 'code' || isInertCode(each.text));
+  return isInert ? toMarkdown(tokens) : undefined;
+}
+
 export function cardOf({ markdown, buttons = [], unformatted }: TextPart, address: Address): object {
-  const words = toPlainText(markdown);
-  const body = unformatted ? [plainBlock(words)] : elementsOf(parseMarkdown(markdown), buttons.length > 0);
-  // What the chat list and a phone's notification show.
-  const summary = { content: clipped(words.replace(/\s+/g, ' ').replaceAll('<', '＜'), SUMMARY_LENGTH) };
+  const body = unformatted
+    ? [plainBlock(toPlainText(markdown))]
+    : elementsOf(parseMarkdown(markdown), buttons.length > 0);
+  const summary = summaryOf(markdown);
   return {
     schema: '2.0',
     config: { update_multi: true, enable_forward: buttons.length === 0, summary },

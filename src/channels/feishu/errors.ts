@@ -7,6 +7,7 @@ import type { HttpResponse } from '../kit/request.ts';
 
 export const FEISHU = t('Feishu', '飞书');
 export const STALE_TOKEN = [99991661, 99991663];
+const NO_PERMISSION = [230027, 99991672];
 const RECALLED = [230011, 230110, 231003];
 
 const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
@@ -35,7 +36,7 @@ const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
     ),
   ],
   [
-    [230027, 99991672],
+    NO_PERMISSION,
     'permanent',
     t(
       'The Feishu app lacks a permission. Add those on the set-up page, and publish a version.',
@@ -90,4 +91,8 @@ export class Refusal extends SendError {
 
 export function wasRecalled(error: unknown): boolean {
   return error instanceof Refusal && RECALLED.includes(error.code);
+}
+
+export function lacksPermission(error: unknown): boolean {
+  return error instanceof Refusal && NO_PERMISSION.includes(error.code);
 }

@@ -1,12 +1,22 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { t } from '../../i18n/text.ts';
-import { type Address, type Carrier, type FilePart, type Limits, type Receipt, SendError } from '../contract.ts';
+import {
+  type Address,
+  type Carrier,
+  type ChannelHost,
+  type FilePart,
+  type Limits,
+  type Receipt,
+  SendError,
+} from '../contract.ts';
 import { type Api, TRANSFER_DEADLINE_MS } from './api.ts';
 import { cardOf, isPrivate, MAX_BYTES, measure } from './card.ts';
 import { Refusal, wasRecalled } from './errors.ts';
 import type { RecentIds } from './recent-ids.ts';
+import { Streams } from './streams.ts';
 
+const DRAFT_GAP_MS = 1000;
 const MAX_IMAGE_BYTES = 10 * 1024 * 1024;
 
 const LIMITS: Limits = {
@@ -35,27 +45,40 @@ export function messagePath(messageId: string): string {
 }
 
 /** `sent` notes the bot's messages in groups, so that a reply to one is known without asking. */
-export function createCarrier(api: Api, sent: RecentIds): Carrier {
+export function createCarrier(
+  api: Api,
+  sent: RecentIds,
+  host: Pick<ChannelHost, 'state' | 'log'>,
+  streaming: boolean,
+): Carrier {
+  async function deliver(address: Address, { type, body }: Payload, uuid?: string): Promise<Receipt> {
+    const receipt = await post(api, address, { msg_type: type, content: JSON.stringify(body), uuid });
+    if (!isPrivate(address)) sent.set(receipt.messageId, '');
+    return receipt;
+  }
+  async function recall(messageId: string): Promise<void> {
+    await api.call(messagePath(messageId), z.unknown(), { method: 'DELETE' }).catch(unlessRecalled);
+  }
+  const streams = new Streams(api, host, { post: (to, body) => deliver(to, { type: 'interactive', body }), recall });
   return {
-    limits: () => LIMITS,
+    limits: () => (streaming && streams.works ? { ...LIMITS, draftGapMs: DRAFT_GAP_MS } : LIMITS),
     measure,
+    drafts: streams,
     async send(address, part, key) {
+      const streamed = part.kind === 'text' && (await streams.completeWith(address, part, key));
+      if (streamed) return streamed;
       const content: Payload =
         part.kind === 'text' ? { type: 'interactive', body: cardOf(part, address) } : await upload(api, part);
       // A plainer rendition gets its own uuid, in case Feishu counts the refused one's as used.
       const rendition = part.kind === 'text' && [!part.unformatted, !part.buttons];
       const uuid = hash('sha256', JSON.stringify([key, rendition]), 'base64url');
-      const receipt = await post(api, address, { msg_type: content.type, content: JSON.stringify(content.body), uuid });
-      if (!isPrivate(address)) sent.set(receipt.messageId, '');
-      return receipt;
+      return deliver(address, content, uuid);
     },
     async edit(address, messageId, part) {
       const json = { content: JSON.stringify(cardOf(part, address)) };
       await api.call(messagePath(messageId), z.unknown(), { method: 'PATCH', json });
     },
-    async remove(_address, messageId) {
-      await api.call(messagePath(messageId), z.unknown(), { method: 'DELETE' }).catch(unlessRecalled);
-    },
+    remove: (_address, messageId) => recall(messageId),
   };
 }
 

@@ -1,4 +1,4 @@
-// Two layouts for where tables are not drawn. Each takes a function that renders a cell's content.
+// A table as text, in three layouts. Each takes a function that renders a cell's content.
 import type { Inline, Table } from './tokens.ts';
 import { displayWidth } from './width.ts';
 
@@ -26,6 +26,14 @@ export function tableAsGrid(table: Table, render: RenderCell, maxWidth: number):
   return rows
     .map((row) => row.map(padded).join('  ').trimEnd())
     .toSpliced(1, 0, rule)
+    .join('\n');
+}
+
+/** For a platform that draws Markdown's own tables. */
+export function tableWithPipes(table: Table, render: RenderCell): string {
+  return cellsOf(table, render)
+    .map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
+    .toSpliced(1, 0, `|${' --- |'.repeat(table.header.length)}`)
     .join('\n');
 }
 

@@ -35,7 +35,7 @@ const ERROR_KINDS = {
     'QQ takes no more replies until you write again.', 'QQ 暂不允许继续回复，请再发一条消息。'),
   active: errorKind([40034105, 40054013], 'hold',
     'Active messages are off in this QQ chat. Write again to get the rest.', '这个 QQ 聊天未开启主动消息，再发一条消息即可接收。'),
-  rate: { codes: [40034100, 22009, 100001], failure: 'retry', text: slowDown(QQ) },
+  rate: { codes: [40034100, 22009, 100001, 50002], failure: 'retry', text: slowDown(QQ) },
   outage: { codes: [50055001, 50055002, 40093001], failure: 'retry', text: unavailable(QQ) },
   doubtful: errorKind([40054006, 40034004], 'retry',
     'QQ could not check the friendship, or could not transfer the file.', 'QQ 未能验证好友关系，或未能转存文件。'),

@@ -10,8 +10,10 @@ import { fitsKeyboard, keyboardOf, legendOf } from './keyboard.ts';
 import { timestamp } from './payloads.ts';
 import { linkWorkaround, toMarkdown, toText } from './render.ts';
 import type { ReplyFields, SendQuota } from './send-quota.ts';
+import type { Streams } from './streams.ts';
 
 const REMARK_GAP_MS = 30_000;
+const DRAFT_GAP_MS = 1000;
 const [TEXT, MARKDOWN, MEDIA] = [0, 2, 7];
 
 const sent = z.object({
@@ -21,11 +23,26 @@ const sent = z.object({
 });
 
 /** There is no `typing`, because each typing indicator would use up one of the few replies. */
-export function createCarrier(api: Api, config: QqConfig, quotaOf: (chat: string) => SendQuota): Carrier {
+export function createCarrier(
+  api: Api,
+  config: QqConfig,
+  quotaOf: (chat: string) => SendQuota,
+  streams: Streams,
+): Carrier {
   return {
-    limits: ({ chat }) => limitsOf(quotaOf(chat), config),
+    limits: ({ chat }) => ({
+      ...limitsOf(quotaOf(chat), config),
+      draftGapMs: streams.worksIn(chat) ? DRAFT_GAP_MS : undefined,
+    }),
     measure: (markdown) => toMarkdown(markdown).length,
-    send: ({ chat }, part, key) => new PartSender(api, quotaOf(chat), key).send(part),
+    async send({ chat }, part, key) {
+      const sender = new PartSender(api, quotaOf(chat), key);
+      const streamed = part.kind === 'text' && (await streams.completeWith(chat, part, key));
+      if (!streamed) return sender.send(part);
+      // A stream cannot have buttons, so they follow it.
+      return part.buttons?.length ? sender.send({ ...part, markdown: '' }) : streamed;
+    },
+    drafts: streams,
   };
 }
 
@@ -69,7 +86,7 @@ class PartSender {
     if (pressable && (unformatted || !takesButtons(quota) || !fitsKeyboard(buttons))) throw new Refusal('buttons');
     const isPlain = unformatted || quota.isRefused('markdown');
     const render = isPlain ? toText : toMarkdown;
-    const text = render(markdown) + (pressable ? `\n\n${render(legendOf(buttons))}` : '');
+    const text = [markdown, legendOf(buttons)].filter(Boolean).map(render).join('\n\n');
     const deliver = (content: string, alter: (label: string) => string): Promise<Receipt> => {
       const keyboard = pressable ? keyboardOf(buttons, alter) : undefined;
       const body = isPlain ? { msg_type: TEXT, content } : { msg_type: MARKDOWN, markdown: { content }, keyboard };

@@ -3,7 +3,8 @@ import { code, literally } from '../../i18n/markdown.ts';
 import { withLinesKept } from '../markdown/lines.ts';
 import { hasTildePair, isPlainAddress, styled, withBreaks } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
-import { blocksAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
+import { blocksAsText, inlineAsText, type TextStyle, toPlainMessage } from '../markdown/plain.ts';
+import { tableWithPipes } from '../markdown/table.ts';
 
 /** Only what could be read as markup, since QQ's dialect is unpublished and a needless backslash might show. */
 const MARKUP =
@@ -13,14 +14,16 @@ const LIVE = /(?<=<)(?=@|#\d|qqbot-|emoji:|faceType)|(?<=@)(?=everyone)|(?<=mqq\
 
 function styleFor(markdown: string): TextStyle {
   const marks = hasTildePair(markdown) ? new RegExp(`~|${MARKUP.source}`, MARKUP.flags) : MARKUP;
-  return {
+  const style: TextStyle = {
     literal: (text, kind) => {
       if (kind === 'text') return text.replace(marks, '\\$&');
       if (kind === 'code') return literally(text);
       return kind === 'link' && isPlainAddress(text) ? text : code(text);
     },
     mark: (kind, rendered) => rendered && styled(kind === 'heading' ? 'strong' : kind, rendered),
+    table: (table) => tableWithPipes(table, (cell) => inlineAsText(cell, style)),
   };
+  return style;
 }
 
 /** QQ may obey a tag even in code or plain text, where no escape works. A zero-width space breaks it unseen. */

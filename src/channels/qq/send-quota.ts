@@ -17,7 +17,7 @@ type ReplyTo = { msg_id: string } | { event_id: string };
 /** The fields that make a send a passive reply. An active send has none. */
 export type ReplyFields = (ReplyTo & { msg_seq: number }) | Record<string, never>;
 
-type Feature = 'active' | 'markdown' | 'buttons';
+type Feature = 'active' | 'markdown' | 'buttons' | 'streams';
 
 interface ReplyWindow {
   to: ReplyTo;
@@ -54,6 +54,10 @@ export class SendQuota {
   /** Ids do not show their kind. A chat that has never been heard from is an owner's own. */
   get path(): string {
     return `/v2/${this.#read().group ? 'groups' : 'users'}/${encodeURIComponent(this.chat)}`;
+  }
+
+  get isGroup(): boolean {
+    return this.#read().group;
   }
 
   get repliesLeft(): number {
@@ -115,6 +119,25 @@ export class SendQuota {
       saved.sequence = (saved.sequence % MAX_SEQUENCE) + 1;
       saved.latest = window && { key, passage: { ...window.to, msg_seq: saved.sequence } };
       return saved.latest?.passage ?? {};
+    });
+  }
+
+  /** Uses up a reply for a stream, which can answer a message but not a press. */
+  takeReply(): { msg_id: string; msg_seq: number } | undefined {
+    return this.#change((saved) => {
+      const window = usable(saved).find(({ to }) => 'msg_id' in to);
+      if (!window || !('msg_id' in window.to)) return undefined;
+      window.left--;
+      saved.sequence = (saved.sequence % MAX_SEQUENCE) + 1;
+      return { ...window.to, msg_seq: saved.sequence };
+    });
+  }
+
+  /** QQ refused the stream, so its reply was not used. */
+  returnReply(fields: ReplyFields): void {
+    this.#change((saved) => {
+      const window = windowOf(saved, fields);
+      if (window) window.left++;
     });
   }
 

@@ -63,7 +63,8 @@ export class Api {
         if (stop.aborted && client) dropIdleSockets(client.options.agent);
         const failure = stop.aborted ? unreachable('ETIMEDOUT') : sendErrorFrom(error, this.config.token);
         const unanswered = stop.aborted || networkReason(error) === 'ECONNRESET';
-        if (unanswered && method.startsWith('send')) failure.mayHaveArrived = await this.#isReachable(signal);
+        if (unanswered && /^send(?!MessageDraft)/.test(method))
+          failure.mayHaveArrived = await this.#isReachable(signal);
         throw failure;
       }
     });

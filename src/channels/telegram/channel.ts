@@ -6,6 +6,7 @@ import { Chats } from './chats.ts';
 import { ignoring } from './errors.ts';
 import { createCarrier } from './outbound.ts';
 import { Poller } from './poll.ts';
+import { nameTopic } from './topics.ts';
 
 const MAX_TOAST_LENGTH = 200;
 
@@ -14,7 +15,8 @@ export function createTelegram(config: TelegramConfig, host: ChannelHost): Chann
   const api = new Api(config);
   const chats = new Chats(host.state);
   return {
-    ...createCarrier(api, chats),
+    ...createCarrier(api, chats, config),
+    nameThread: (address, title) => nameTopic(api, chats, address, title),
     run: (signal) => new Poller(api, chats, host, config.pollSeconds, signal).run(),
     download: (attachment, signal) => api.download(attachment.ref, signal),
     acknowledge: (press, { toast }) =>

@@ -1,11 +1,18 @@
+import { z } from 'zod';
 import type { Address, ChannelHost } from '../contract.ts';
+import { StoredMap } from '../kit/stored-map.ts';
 
 /** The General topic of a forum. Telegram refuses its id in a send. */
 const GENERAL_TOPIC = 1;
+const MAX_TOPICS = 100;
 
 /** Telegram's ids for people are positive, and those for groups negative. */
 export function isGroup(address: Address): boolean {
   return address.chat.startsWith('-');
+}
+
+export function keyOf({ chat, thread = '' }: Address): string {
+  return `${chat}/${thread}`;
 }
 
 /**
@@ -13,7 +20,12 @@ export function isGroup(address: Address): boolean {
  * id, but keeps its address here, and with it its session, its waiting cards and its place among the guests.
  */
 export class Chats {
-  constructor(private readonly state: ChannelHost['state']) {}
+  /** The private topics that nobody has named, each with the name that it has now. */
+  readonly unnamedTopics: StoredMap<string>;
+
+  constructor(private readonly state: ChannelHost['state']) {
+    this.unnamedTopics = new StoredMap(state, 'topics', z.string(), MAX_TOPICS);
+  }
 
   migrated(from: string | number, to: number): void {
     this.state.set(`moved-to:${from}`, String(to));

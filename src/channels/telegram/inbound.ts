@@ -4,7 +4,8 @@ import type { Address, Amendment, Content, InboundMessage, InboundPress, Receive
 import { forwarded, unreadable } from '../kit/content.ts';
 import { type Chats, messageIdOf } from './chats.ts';
 import { attachmentsOf, fullName, isBotName, mentionsBot, wordsOf } from './content.ts';
-import type { Bot, Message, MessageOrigin, Press, Update, User } from './payloads.ts';
+import type { Bot, Message, MessageOrigin, Press, Stop, Update, User } from './payloads.ts';
+import { noteTopic } from './topics.ts';
 
 /** Apps cut a long paste at a break somewhere before 4096, and do not mark the pieces. */
 const PASTE_PIECE_LENGTH = 3500;
@@ -16,7 +17,9 @@ const UNREAD_KINDS = ['game', 'paid_media', 'invoice', 'giveaway', 'gift', 'uniq
 
 /** Returns nothing for what no person said to the bot, such as a notice that someone joined. */
 export function eventOf(update: Update, bot: Bot, chats: Chats): Received | undefined {
-  const { message, edited_message, callback_query } = update;
+  const { message, edited_message, callback_query, stopped_message_generation: stop } = update;
+  if (stop) return stopOf(stop, bot, chats);
+  if (message) noteTopic(message, chats);
   if (edited_message) return editOf(edited_message, bot, chats);
   if (callback_query) return pressOf(callback_query, bot, chats);
   if (message?.migrate_to_chat_id) chats.migrated(message.chat.id, message.migrate_to_chat_id);
@@ -42,6 +45,21 @@ function pressOf({ id, from, message, data }: Press, bot: Bot, chats: Chats): In
   const source = origin(message, from, chats);
   const messageId = messageIdOf(source.address, message.chat.id, message.message_id);
   return { kind: 'press', id: `${bot.id}:press:${id}`, ...source, command: data, messageId, ref: id };
+}
+
+/** A draft's Stop button is /stop. It names no sender, but a draft is shown only in a private chat, which is a person. */
+function stopOf({ chat, message_thread_id, draft_id }: Stop, bot: Bot, chats: Chats): InboundMessage {
+  return {
+    kind: 'message',
+    id: `${bot.id}:${chat.id}:stop:${draft_id}`,
+    address: chats.addressOf(chat.id, message_thread_id),
+    direct: true,
+    sender: { id: String(chat.id), name: fullName(chat) || String(chat.id) },
+    text: '/stop',
+    attachments: [],
+    addressed: true,
+    moment: { time: Date.now() },
+  };
 }
 
 /** A live location is edited every few seconds, which is no correction. */

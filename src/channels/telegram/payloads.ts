@@ -69,6 +69,8 @@ const message = envelope.extend({
   ...content.shape,
   edit_date: z.number().optional(),
   via_bot: user.optional(),
+  forum_topic_created: z.object({ name: z.string(), is_name_implicit: z.boolean().optional() }).optional(),
+  forum_topic_edited: z.object({ name: z.string().optional() }).optional(),
   media_group_id: z.string().optional(),
   reply_to_message: content.extend({ from: user.optional(), forum_topic_created: z.unknown().optional() }).optional(),
   external_reply: content.optional(),
@@ -87,11 +89,14 @@ const message = envelope.extend({
 
 const press = z.object({ id: z.string(), from: user, message: messageOrigin, data: z.string() });
 
+const stop = z.object({ chat: user, message_thread_id: z.number().optional(), draft_id: z.number() });
+
 export const botSchema = z.object({ id: z.number(), username: z.string() });
 export const updateSchema = z.object({
   message: message.optional(),
   edited_message: message.optional(),
   callback_query: press.optional(),
+  stopped_message_generation: stop.optional(),
 });
 /** For a message whose content has an unexpected shape. Its sender still gets an answer. */
 export const bareUpdateSchema = z.object({ message: z.object(envelope.shape) });
@@ -104,4 +109,5 @@ export type Body = z.output<typeof content>;
 export type MessageOrigin = z.output<typeof messageOrigin>;
 export type Message = z.output<typeof message>;
 export type Press = z.output<typeof press>;
+export type Stop = z.output<typeof stop>;
 export type Update = z.output<typeof updateSchema>;

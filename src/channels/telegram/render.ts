@@ -8,7 +8,7 @@ import type { Block, Inline, Link, List } from '../markdown/tokens.ts';
 
 const STYLE_TAGS = { strong: 'b', em: 'i', del: 's' } as const;
 /** Any other scheme could mention a person or act in the app. A host with no dot is dropped by Telegram. */
-const LINKABLE = /^(?:https?:\/\/[^\s/.]+\.[^\s/]|mailto:)\S*$/i;
+export const LINKABLE = /^(?:https?:\/\/[^\s/.]+\.[^\s/]|mailto:)\S*$/i;
 
 export function toHtml(markdown: string): string {
   const html = blocks(parseMarkdown(markdown));

@@ -64,6 +64,7 @@ export function createWecom(config: WecomConfig, host: ChannelHost): Channel {
     edit: ({ chat }, id, part) =>
       part.progress ? streams.update(chat, id, render(part)) : cards.revise(chat, id, part),
     remove: ({ chat }, id) => streams.abandon(chat, id),
+    typing: ({ chat }) => streams.showWaiting(chat),
     acknowledge: (press, response) => cards.answer(press, response),
     download: ({ ref }, signal) => fetchFile(config, ref, signal),
     run: (signal) =>

@@ -5,7 +5,7 @@ import { withLinesKept } from '../markdown/lines.ts';
 import { isPlainAddress, styled, withBreaks } from '../markdown/marks.ts';
 import { parseMarkdown } from '../markdown/parse.ts';
 import { blocksAsText, inlineAsText, type TextStyle, toPlainText } from '../markdown/plain.ts';
-import type { Inline } from '../markdown/tokens.ts';
+import { tableWithPipes } from '../markdown/table.ts';
 
 /** An underscore inside a word is no mark. A character reference may be completed by the text that follows. */
 const MARK = /[\\*`~]|^#|&(?=#?\w+;|$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gmu;
@@ -18,10 +18,6 @@ function escaped(text: string): string {
   return withBreaks(text.replace(MARK, '\\$&'), OPENING);
 }
 
-function row(cells: Inline[][]): string {
-  return `| ${cells.map((cell) => inlineAsText(cell, STYLE).replaceAll('|', '\\|')).join(' | ')} |`;
-}
-
 const STYLE: TextStyle = {
   literal: (text, kind) => {
     if (kind === 'text') return escaped(text);
@@ -31,7 +27,7 @@ const STYLE: TextStyle = {
     return withBreaks(code(text), /<(?=[a-z/])|\](?=\()/gi);
   },
   mark: styled,
-  table: ({ header, rows }) => [row(header), `|${' --- |'.repeat(header.length)}`, ...rows.map(row)].join('\n'),
+  table: (table) => tableWithPipes(table, (cell) => inlineAsText(cell, STYLE)),
 };
 
 /** Text that looks the same, but cannot mention anyone or trigger an action in the app. */

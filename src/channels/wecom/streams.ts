@@ -16,6 +16,7 @@ const FINISH_AFTER_MS = 270_000;
 const GRACE_MS = 90_000;
 const SWEEP_EVERY_MS = 10_000;
 const MAX_OPEN = 20;
+const WAITING = '<think></think>';
 
 const streamSchema = z.object({
   requestId: z.string(),
@@ -53,6 +54,11 @@ export class Streams {
 
   canShow(chat: string): boolean {
     return this.#open.get(chat) !== undefined || this.#unanswered.has(chat);
+  }
+
+  /** WeCom has no typing call. A stream that holds only an empty thought shows that the bot is at work. */
+  async showWaiting(chat: string): Promise<void> {
+    if (!this.#open.has(chat)) await this.begin(chat, '', WAITING);
   }
 
   /** Shows nothing if there is no message left to answer: a preview that was pushed would stay for ever. */

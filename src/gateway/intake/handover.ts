@@ -12,6 +12,7 @@ import type { Amendments } from './amendments.ts';
 import { staleness } from './arrivals.ts';
 import { type Download, safeName, saveAll, transcriptIn } from './downloads.ts';
 import { incomingMessageOf, isOnlyFailedVoice } from './incoming-message.ts';
+import { markHeard } from './task-marks.ts';
 import { echoOf } from './transcripts.ts';
 
 const MAX_WAITING = 20;
@@ -20,7 +21,7 @@ const LINE_FULL = t(
   `你已有 ${MAX_WAITING} 条消息在排队，这条没有收下。请等它们处理完再发。`,
 );
 
-export type HandoverDependencies = Pick<Core, 'agent' | 'chatSessions' | 'chats' | 'outbox'> & {
+export type HandoverDependencies = Pick<Core, 'agent' | 'chatSessions' | 'chats' | 'outbox' | 'channels'> & {
   amendments: Amendments;
 };
 
@@ -72,5 +73,7 @@ export function tellAgent(
   // An edit replaces the last block, so that block must be the message's text and nothing more.
   const isOnlyText = !!message.text.trim() && !downloads.some(transcriptIn);
   deps.amendments.noteHandover(message, session.id, mailboxId, isOnlyText);
+  // Last, since a new message can end the task before it, which removes the marks.
+  if (!age) markHeard(deps, message);
   return undefined;
 }

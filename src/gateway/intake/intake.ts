@@ -10,6 +10,7 @@ import { Amendments } from './amendments.ts';
 import { Inbox } from './inbox.ts';
 import { Replies } from './replies.ts';
 import { Router } from './router.ts';
+import { markEnd } from './task-marks.ts';
 import { Throttle } from './throttle.ts';
 
 export function createIntake(
@@ -30,6 +31,7 @@ export function createIntake(
     const { text, quote, ...rest } = intercept(message);
     return { ...rest, text: mask(text), quote: quote && { ...quote, text: mask(quote.text) } };
   };
+  parts.events.on('turnReported', (report) => markEnd(parts, report));
   const admission = new Admission(parts);
   const throttle = new Throttle(parts);
   const amendments = new Amendments({ ...parts, throttle, withoutSecrets });

@@ -16,6 +16,7 @@ export function channelFor(feishu, settings = {}, hostOverrides = {}) {
     receive: async (batch) => void events.push(...batch),
     report: (state) => health.push(state),
     state: new Map(),
+    menu: [],
     log: silentLog,
     ...hostOverrides,
   };

@@ -36,6 +36,7 @@ export function running(qq, settings = {}, hostOverrides = {}) {
     report: (state) => health.push(state),
     release: (address) => released.push(address),
     state: new Map(),
+    menu: [],
     log: Object.assign(Object.create(silentLog), { warn: (...line) => warnings.push(line.at(-1)) }),
     ...hostOverrides,
   };

@@ -10,6 +10,9 @@ export const dingtalk = z.strictObject({
   cardTemplate: field.text
     .optional()
     .describe('The id of a card template, for cards that show their outcome. Without it, a button types its command.'),
+  reactions: field.flag
+    .default(false)
+    .describe('Mark a message with a reaction until its task ends. That is two more calls of the monthly quota.'),
   apiRoot: field.root.optional().describe('Stands in for api.dingtalk.com and oapi.dingtalk.com.'),
   proxy,
 });

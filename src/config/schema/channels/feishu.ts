@@ -10,6 +10,10 @@ export const feishu = z.strictObject({
     .default('https://open.feishu.cn')
     .describe("The Open Platform's address. For Lark, it is https://open.larksuite.com."),
   proxy,
+  reactions: field.flag.default(true).describe('Mark a message with a reaction until its task ends.'),
+  streaming: field.flag
+    .default(false)
+    .describe('Stream a reply into a card. That is about one API call a second, counted in the monthly quota.'),
 });
 
 export type FeishuConfig = z.output<typeof feishu>;
