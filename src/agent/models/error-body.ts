@@ -20,6 +20,7 @@ type Fault = z.output<typeof flat>;
 const baseResponse = z.object({ base_resp: z.object({ status_code: z.number().positive(), status_msg: word }) });
 const nested = z.object({ error: flat.extend({ message: word }) }).transform(({ error }): Fault => error);
 
+const FAULT_KEYS = ['error', 'base_resp', 'message'];
 const faultSchema = z.union([
   baseResponse.transform(({ base_resp }): Fault => {
     return { code: String(base_resp.status_code), type: '', message: base_resp.status_msg };
@@ -38,7 +39,10 @@ export function errorIn(
   headers?: Headers,
 ): ModelError | undefined {
   // Gemini puts its error in a list.
-  const fault = faultSchema.safeParse(Array.isArray(body) ? body[0] : body).data;
+  const first: unknown = Array.isArray(body) ? body[0] : body;
+  // Every event of a stream comes here, and a parse that fails is slow.
+  const mayBeOne = typeof first === 'object' && first !== null && FAULT_KEYS.some((key) => key in first);
+  const fault = mayBeOne ? faultSchema.safeParse(first).data : undefined;
   if (!fault) return undefined;
   const { type, metadata } = fault;
   const code = fault.details?.error_code ?? fault.code;

@@ -72,7 +72,8 @@ function failureOf(status: number | undefined, words: string): ModelFailure {
   if (isRateLimit(status, words)) return 'busy';
   if (MAYBE_NO_CREDIT.test(words)) return 'balance';
   if (status === 413 || OVERFLOW.test(words)) return 'overflow';
-  if (CONTENT.test(words)) return 'content';
+  // With these statuses, it is the filter that is down.
+  if (CONTENT.test(words) && (status ?? 0) < 502) return 'content';
   if (SIGNATURE.test(words)) return 'signature';
   if (NO_SUCH_MODEL.test(words) || (status === 404 && /model/i.test(words))) return 'unknown-model';
   // A 403 can also mean that the region is blocked, and a new key would not help there.

@@ -21,6 +21,13 @@ export const argumentsSchema = z
   .nullish()
   .transform((json) => json ?? '');
 
+const typedSchema = z.object({ type: z.string() });
+
+/** Empty for an event that has none. */
+export function eventTypeOf(event: unknown): string {
+  return typedSchema.safeParse(event).data?.type ?? '';
+}
+
 /** Thinking counts as output, so deeper levels get more room. */
 export const OUTPUT_TOKENS: Record<ThinkingLevel, number> = {
   off: 32_000,

@@ -1,9 +1,9 @@
 // Finds which blocks of a history a provider refuses, and what the model reads in their place. No provider names the
 // block, so the request is tried again without some of them.
-import { notice } from '../blocks.ts';
+import { NOTICE_TAG, notice } from '../blocks.ts';
 import type { AssistantBlock, UserBlock } from '../models/contract.ts';
 import type { Entry } from '../sessions/history.ts';
-import { isFromPerson, outputIn } from '../stored-blocks.ts';
+import { outputIn } from '../stored-blocks.ts';
 
 /** After this many requests, the smallest set that was accepted is used. */
 const MAX_TRIALS = 16;
@@ -26,11 +26,11 @@ export interface Suspect extends BlockPlace {
   text: string;
 }
 
-function kindOf({ role, messagesFrom }: Entry, block: UserBlock | AssistantBlock, index: number): Suspect['kind'] {
-  if (role === 'assistant' || block.type === 'call' || block.type === 'reasoning') return 'reply';
-  if (block.type === 'result' || (block.type === 'text' && outputIn(block.text) !== undefined)) return 'output';
+function kindOf(role: Entry['role'], block: UserBlock | AssistantBlock): Suspect['kind'] {
+  if (role === 'assistant') return 'reply';
   if (block.type === 'image') return 'picture';
-  return messagesFrom !== undefined && index >= messagesFrom && isFromPerson(block) ? 'message' : 'context';
+  if (block.type !== 'text' || outputIn(block.text) !== undefined) return 'output';
+  return block.text.startsWith(`<${NOTICE_TAG}>`) ? 'context' : 'message';
 }
 
 /** The likeliest first: what is new, then the rest from the latest back. Within each, outside text before a person's. */
@@ -43,7 +43,7 @@ export function suspectsIn(entries: Entry[]): Suspect[] {
       if (block.type === 'call') tools.set(block.id, block.name);
       const tool = block.type === 'result' ? tools.get(block.callId) : undefined;
       const text = 'text' in block ? block.text : '';
-      return [{ entryId: entry.id, index, kind: kindOf(entry, block, index), isNew: at > lastReply, tool, text }];
+      return [{ entryId: entry.id, index, kind: kindOf(entry.role, block), isNew: at > lastReply, tool, text }];
     }),
   );
   const order: Suspect['kind'][] = ['output', 'picture', 'message', 'reply', 'context'];

@@ -111,9 +111,10 @@ function changesEarlier(entries: Entry[], places: BlockPlace[]): boolean {
   return reasoned !== undefined && places.some(({ entryId }) => entryId <= reasoned.id);
 }
 
-/** A message is known by how it begins. A result is not quoted: the chat never saw it. */
-function nameOf({ kind, tool, text }: Suspect): Text {
+/** Only a new message is quoted. This chat may not have seen anything else. */
+function nameOf({ kind, isNew, tool, text }: Suspect): Text {
   const opening = plain(clipped(text.replace(/\s+/g, ' '), 30));
+  if (kind === 'message' && !isNew) return t('an earlier message', '之前的一条消息');
   if (kind === 'message') return t(`the message “${opening}”`, `消息“${opening}”`);
   if (kind === 'picture') return t('a picture', '一张图片');
   if (kind === 'reply') return t('an earlier reply', '之前的一条回复');

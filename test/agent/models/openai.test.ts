@@ -262,6 +262,7 @@ describe('a failure', () => {
     ['plain', 413, 'Request too large on tokens per minute (TPM). Upgrade at /settings/billing', 'rate limit'],
     ['plain', 429, 'Limit reached. Upgrade at /settings/billing', 'rate limit'],
     ['plain', 429, 'Insufficient balance', 'balance'],
+    ['plain', 503, 'The content moderation service is unavailable', 'busy'],
     ['plain', 400, 'Names are case-sensitive', 'rejected'],
     ['gemini', 429, 'You exceeded your current quota, please check your plan and billing details', 'rate limit'],
     ['gemini', 400, 'Please pass a valid API key', 'key'],

@@ -6,7 +6,7 @@ import { unfinished, unreadable } from '../errors.ts';
 import { textBlocks } from '../history.ts';
 import { stopOf } from '../stop-reasons.ts';
 import type { ReplyReader } from '../stream.ts';
-import { argumentsSchema, textSchema as text } from '../wire.ts';
+import { argumentsSchema, eventTypeOf, textSchema as text } from '../wire.ts';
 
 /** Claude may send only a rare ping while it thinks, or while a relay holds back a long call. */
 export const PATIENCE = 3;
@@ -72,7 +72,7 @@ export class MessageReader implements ReplyReader {
   }
 
   add(data: unknown): void {
-    const type = z.object({ type: z.string() }).safeParse(data).data?.type ?? '';
+    const type = eventTypeOf(data);
     if (!/^(message|content_block)_(start|delta|stop)$/.test(type)) return;
     const event = eventSchema.safeParse(data).data;
     if (!event) throw unreadable(`a ${type} event of an unknown shape`);

@@ -9,9 +9,11 @@ const partSchema = z.union([
 ]);
 const contentSchema = z.union([z.string().transform((text) => [{ text, isRefusal: false }]), z.array(partSchema)]);
 
+const fieldsSchema = z.object({ type: text, id: text, call_id: text, name: text, status: text });
+
 /** `raw` is kept, because it goes back with the next request. */
 const itemSchema = z.record(z.string(), z.unknown()).transform((raw, context) => {
-  const fields = z.object({ type: text, id: text, call_id: text, name: text, status: text }).safeParse(raw).data;
+  const fields = fieldsSchema.safeParse(raw).data;
   const parts = contentSchema.safeParse((fields?.type === 'message' && raw.content) || []).data;
   const json = argumentsSchema.safeParse(raw.arguments).data;
   if (fields && parts && json !== undefined) {

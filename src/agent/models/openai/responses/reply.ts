@@ -1,6 +1,5 @@
 // Builds a reply from the events of the Responses API. Each item can come three times: in deltas, when it is done, and
 // in the last event. Relays leave out any of the three.
-import { z } from 'zod';
 import { callFinisher, isWhole } from '../../calls.ts';
 import type { AssistantBlock, ModelError, ModelReply, ModelRequest, Usage } from '../../contract.ts';
 import { errorIn } from '../../error-body.ts';
@@ -9,7 +8,7 @@ import { textBlocks } from '../../history.ts';
 import { stopOf } from '../../stop-reasons.ts';
 import type { ReplyReader } from '../../stream.ts';
 import { estimatedUsage } from '../../tokens.ts';
-import { SILENT_PATIENCE } from '../../wire.ts';
+import { eventTypeOf, SILENT_PATIENCE } from '../../wire.ts';
 import {
   eventSchema,
   type Item,
@@ -51,7 +50,7 @@ export class ResponseReader implements ReplyReader {
   }
 
   add(data: unknown): void {
-    const type = z.object({ type: z.string() }).safeParse(data).data?.type ?? '';
+    const type = eventTypeOf(data);
     this.hasBegun ||= type.startsWith('response.');
     if (type.endsWith('.delta') || type.includes('.output_item.')) this.received++;
     if (!NEEDED_EVENTS.test(type)) return;
