@@ -60,6 +60,11 @@ test('a mail gives its headers, its HTML as text, and each attachment', async ()
   expect(String(await mail.extract({ data }, '报价-2.csv'))).toBe('two');
 });
 
+test("a mail's headers may be in plain GBK", async () => {
+  const data = iconv.encode('Subject: 发货通知\r\nContent-Type: text/plain; charset=gb2312\r\n\r\n周五送达', 'gbk');
+  expect((await mail.read({ data })).text).toBe('Subject: 发货通知\n\n周五送达\n');
+});
+
 test('a page too large for finding its main content gives all its text', async () => {
   const data = Buffer.from(`<script>x()</script>${'<p>row</p>'.repeat(16_000)}<a href="/next">last</a>`);
   const { text, notes } = await html.read({ name: 'https://a.test/list', data });

@@ -1,16 +1,21 @@
 import PostalMime, { type Address, type Attachment, type Email } from 'postal-mime';
 import { size } from '../../i18n/format.ts';
+import { decodeText } from '../../system/encoding.ts';
 import type { DocumentFile, Reading } from '../contract.ts';
 import { htmlText } from './html-text.ts';
 import { byUniqueName } from './names.ts';
 
 /** The part that holds the mail as it is stored, with all its headers. */
 const SOURCE = 'source.txt';
+const MAX_HEADER_BYTES = 256 * 1024;
 const EXTENSIONS: Record<string, string> = { 'message/rfc822': 'eml', 'text/calendar': 'ics', 'text/plain': 'txt' };
 
 function parse(data: Buffer): Promise<Email> {
-  // An editor may have added a BOM, which would hide the first header.
-  return PostalMime.parse(data.subarray(data.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0), { rfc822Attachments: true });
+  // The library takes headers for plain UTF-8. An editor may add a BOM, and older programs write them in a code page.
+  const end = Math.max(0, data.toString('latin1', 0, MAX_HEADER_BYTES).search(/\n\r?\n/));
+  const headers = data.subarray(0, end);
+  const mail = Buffer.concat([Buffer.from(decodeText(headers) ?? headers), data.subarray(end)]);
+  return PostalMime.parse(mail, { rfc822Attachments: true });
 }
 
 function addressText({ name, address, group }: Address): string {

@@ -3,10 +3,10 @@ import { extname } from 'node:path';
 import { type DocumentFormat, documentFormat, isHeic, isOldSlides } from '../../documents/formats.ts';
 import { readDocument } from '../../documents/index.ts';
 import type { FileContent } from '../../documents/parts.ts';
-import { MAX_PICTURES, partPictures, pictureForModel } from '../../documents/pictures.ts';
+import { MAX_PICTURES, partPictures, withoutHeic } from '../../documents/pictures.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import { decode, decodeStream, UTF8 } from '../../system/encoding.ts';
-import { imageFormat } from '../../system/images.ts';
+import { imageForModel, imageFormat } from '../../system/images.ts';
 import type { ToolResult } from '../contract.ts';
 import { chunksOf, MAX_WHOLE_BYTES, readStart } from './disk.ts';
 import { withLf } from './line-ends.ts';
@@ -46,7 +46,8 @@ async function pictureResult({ name, content, size: bytes }: FileContent, signal
   const label = `${name} (${size(bytes)})`;
   if (bytes > MAX_PICTURE_BYTES)
     return { text: `${label} is a picture over ${size(MAX_PICTURE_BYTES)}. Shrink it first.` };
-  const image = await pictureForModel(typeof content === 'number' ? readStart(content, bytes) : content, signal);
+  const data = typeof content === 'number' ? readStart(content, bytes) : content;
+  const image = await imageForModel(await withoutHeic(name, data, signal));
   return image ? { text: `Picture: ${label}`, images: [image] } : { text: `${label} is a damaged picture.` };
 }
 
