@@ -21,6 +21,7 @@ const REPLIES = [
   ['/export', 'Nothing has been said', '本会话还没有内容'],
   ['/forget', 'Nothing has been said', '本会话还没有内容'],
   ['/status', 'Mode: ask', '模式：询问我批准'],
+  ['/jobs', 'No job is running.', '现在没有后台作业。'],
   ['/pending', 'No card', '没有'],
   ['/approve', 'No card', '没有'],
   ['/deny z9zz', 'z9zz', 'z9zz'],

@@ -23,6 +23,8 @@ test('/forget leaves no byte of the conversation in the home, and all else as it
   await telegram.sees('The walrus is kept.');
   await world.reply('/new');
   await world.reply('/tools on');
+  // Its reply is older than the session's first turn.
+  await world.reply('/verify echo zebrafish');
 
   const subtask = model.script(`Look into ${SECRET}`, call('list_dir', { path: '.' }), `Found ${SECRET}.`);
   model.script(
@@ -42,7 +44,7 @@ test('/forget leaves no byte of the conversation in the home, and all else as it
       pressed.add(card);
       telegram.press(card, 'Approve');
     }
-    return world.count('Done with') > 0;
+    return world.count('Verified') > 0;
   });
   const { id, code, folder, usd } = sessionTitled(world, 'zebrafish');
   world.write(join(folder, 'work/mine.txt'), 'mine');

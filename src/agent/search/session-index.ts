@@ -7,8 +7,9 @@ import { SLICE_MS } from '../../system/time-slicer.ts';
 import { type Block, spokenText } from '../sessions/said.ts';
 import { NOTHING_TO_REPORT } from '../turns/turn-policy.ts';
 
-/** Reading is the smaller part of a step. The rest is writing what was read. */
+/** A step ends once it has read for so long, or has so much text to write. */
 const READ_MS = SLICE_MS / 5;
+const TEXT_AT_ONCE = 8000;
 const FILES_AT_ONCE = 200;
 const PAGES_AT_ONCE = 100;
 const MAX_INDEXED_LENGTH = 100_000;
@@ -96,7 +97,8 @@ export class SessionIndex {
 
   #readEntries(progress: Progress, rows: IndexRow[]): boolean {
     const { db } = this;
-    for (const until = performance.now() + READ_MS; performance.now() < until; ) {
+    const until = performance.now() + READ_MS;
+    for (let length = 0; length < TEXT_AT_ONCE && performance.now() < until; ) {
       const fresh = db.get<EntryRow>(`${ENTRY} WHERE history.id > ? ORDER BY history.id LIMIT 1`, progress.newest);
       const entry =
         fresh ?? db.get<EntryRow>(`${ENTRY} WHERE history.id < ? ORDER BY history.id DESC LIMIT 1`, progress.oldest);
@@ -104,6 +106,7 @@ export class SessionIndex {
       progress[fresh ? 'newest' : 'oldest'] = entry.id;
       const blocks: Block[] = JSON.parse(entry.blocks);
       const text = spokenText({ ...entry, blocks });
+      length += text.length;
       if (text && text !== NOTHING_TO_REPORT)
         rows.push({ table: entry.table, sessionId: entry.sessionId, item: entry.id, text });
       if (!fresh && blocks.some(({ type }) => type === 'call')) this.#recoverFiles(entry);

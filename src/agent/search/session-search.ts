@@ -11,7 +11,7 @@ import { FILE_ITEMS, type IndexTable, SessionIndex } from './session-index.ts';
 
 /** These bound the time of a search. */
 const MAX_LOOKUPS = 300;
-const MAX_INDEX_STEPS = 5;
+const MAX_INDEX_STEPS = 10;
 /** How many sessions are taken from each index, which gives those that began last. Those used last are then shown. */
 const CANDIDATES: [IndexTable, number][] = [
   ['session_words', 30],

@@ -6,9 +6,6 @@ import { downloadsPath } from '../../channels/terminal/protocol.ts';
 import { consoleFilesPath } from '../../channels/web/paths.ts';
 import type { Core } from '../core.ts';
 
-/** File times are coarser than the clock. */
-const CLOCK_SLACK_MS = 2000;
-
 const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 
 /** Call it once the session's messages are erased, and before its other rows are. */
@@ -31,6 +28,6 @@ export async function removeChatFiles(
     name.endsWith(`-${session.code}.md`) || sent.some(({ path }) => basename(path) === name);
   for (const folder of (await namesIn(downloadsPath(home))).map((name) => join(downloadsPath(home), name))) {
     for (const path of (await namesIn(folder)).filter(isOwn).map((name) => join(folder, name)))
-      if ((await stat(path)).mtimeMs >= since - CLOCK_SLACK_MS) await rm(path, { force: true });
+      if ((await stat(path)).mtimeMs >= since) await rm(path, { force: true });
   }
 }

@@ -12,6 +12,9 @@ import { removeCopies } from './copies.ts';
 import { eraseMessages } from './messages.ts';
 import { eraseRows } from './rows.ts';
 
+/** Its first message arrived a little before its first turn. */
+const BEFORE_FIRST_TURN_MS = 60_000;
+
 /** `family` is the session and its children, by id. */
 export async function erase(
   core: Core,
@@ -20,12 +23,12 @@ export async function erase(
   family: number[],
 ): Promise<{ isFolderKept: boolean }> {
   const { home, db, checkpoints, turns, jobs } = core;
-  const since = turns.firstStartedAt(session.id) ?? session.activeAt;
+  const since = (turns.firstStartedAt(session.id) ?? session.activeAt) - BEFORE_FIRST_TURN_MS;
 
   db.transaction(() => {
     for (const feature of features) feature.onForget?.(session);
   });
-  await eraseMessages(core, session, since);
+  await eraseMessages(core, session);
   await removeChatFiles(core, session, since);
   await eraseCheckpoints(checkpoints, session);
   await eraseRows(db, family);

@@ -81,8 +81,7 @@ function fateOf(row: Row, session: Session, traces: Traces): Fate {
   return isOwn && state === 'failed' ? 'delete' : 'blank';
 }
 
-/** `since` is when the session began. */
-export async function eraseMessages({ db }: Pick<Core, 'db'>, session: Session, since: number): Promise<void> {
+export async function eraseMessages({ db }: Pick<Core, 'db'>, session: Session): Promise<void> {
   const traces = tracesOf({ db }, session);
   const apply: Record<Fate, (id: number) => void> = {
     keep: () => {},
@@ -101,11 +100,11 @@ export async function eraseMessages({ db }: Pick<Core, 'db'>, session: Session, 
     delete: (id) => db.run('DELETE FROM outbox WHERE id = ?', id),
   };
   const sql = `SELECT id, address, key, session_id AS sessionId, state, content, receipt IS NOT NULL AS isShown FROM outbox
-    WHERE ${BATCH} AND (session_id = ? OR (session_id IS NULL AND created_at >= ?)) AND content ->> 'text' != ''`;
+    WHERE ${BATCH} AND (session_id = ? OR session_id IS NULL) AND content ->> 'text' != ''`;
   const yieldIfDue = timeSlicer();
   for (const batch of batchesOf(db, 'outbox')) {
     db.transaction(() => {
-      for (const row of db.all<Row>(sql, ...batch, session.id, since)) apply[fateOf(row, session, traces)](row.id);
+      for (const row of db.all<Row>(sql, ...batch, session.id)) apply[fateOf(row, session, traces)](row.id);
     });
     await yieldIfDue();
   }
