@@ -3,15 +3,10 @@ import { z } from 'zod';
 import { unixSeconds } from '../kit/seconds.ts';
 
 export const mediaSchema = z.object({ url: z.string(), aeskey: z.string() });
-const words = z.object({ content: z.string() }).optional();
-const item = z.object({
-  msgtype: z.string(),
-  text: words,
-  voice: words,
-  image: mediaSchema.optional(),
-  file: mediaSchema.optional(),
-  video: mediaSchema.optional(),
-});
+// Content of an unexpected shape is left out, so that its message is still answered.
+const words = z.object({ content: z.string() }).optional().catch(undefined);
+const media = mediaSchema.optional().catch(undefined);
+const item = z.object({ msgtype: z.string(), text: words, voice: words, image: media, file: media, video: media });
 
 export const contentSchema = item.extend({ mixed: z.object({ msg_item: z.array(item) }).optional() });
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { cameAfter } from '../../../src/approval/answers.ts';
-import { listen } from '../../support/util.ts';
+import { Inbound } from '../../../src/channels/wecom/inbound.ts';
+import { listen, silentLog } from '../../support/util.ts';
 import { connected, OWNER, stopClock, text } from './support.ts';
 
 const KEY = 'AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=';
@@ -82,4 +83,9 @@ test.each([0, 90])('a late answer counts only if written after the card, with We
   expect(await counts(undefined)).toBe(false);
   await pass(1500);
   expect([await counts(early), await counts(now()), await counts(undefined)]).toEqual([false, true, true]);
+});
+
+test('a known kind of message with an unexpected shape is still passed on', () => {
+  const body = { msgid: 'm', from: { userid: 'owner' }, msgtype: 'file', file: { url: 'https://a.example' } };
+  expect(new Inbound(silentLog).eventOf(body, 'r').text).toBe('[A message of a kind that cannot be read: file]');
 });
