@@ -47,7 +47,7 @@ const GBK_FLOOR = 0.002;
 /** With no more bytes beyond ASCII than this, a text is only a few words. */
 const FEW_BYTES = 32;
 const START_BYTES = 8192;
-const WINDOW_BYTES = 65_536;
+const WINDOW_BYTES = 16_384;
 
 /** Up to four characters beyond ASCII, whole even if they take two or four bytes each, with the text around them. */
 const PIECE = /[^\x80-\xff]{0,20}((?:[\x80-\xff](?:\d[\x80-\xff]\d|.)){1,4})[a-z]{0,12}/gs;

@@ -27,7 +27,8 @@ function linesOf(text: string): string[] {
 }
 
 /** Everything from the first difference to the last, as one replacement: correct, but not minimal. */
-function coarseHunk(old: string[], next: string[]): Hunk {
+function coarseHunk(before: string, after: string): Hunk {
+  const [old, next] = [linesOf(before), linesOf(after)];
   const { head, tail } = sharedEnds(old, next);
   const signed = (sign: string, lines: string[]): string[] =>
     lines.slice(head, lines.length - tail).map((line) => sign + line.replace(/\n$/, ''));
@@ -55,14 +56,14 @@ function changedPart(before: string, after: string): { sides: [string, string]; 
 }
 
 async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
-  const [old, next] = [linesOf(before), linesOf(after)];
-  if (!before || !after) return [coarseHunk(old, next)];
+  if (!before || !after) return [coarseHunk(before, after)];
   const { structuredPatch } = await import('diff');
-  const maxEditLength = Math.min(MAX_CHANGED_LINES, Math.ceil(MAX_COMPARISONS / (old.length + next.length)));
+  const lineCount = lineAt(before, before.length) + lineAt(after, after.length);
+  const maxEditLength = Math.min(MAX_CHANGED_LINES, Math.ceil(MAX_COMPARISONS / lineCount));
   // A missing last line end is only worth a remark when that is what changes.
   const end = before.endsWith('\n') || after.endsWith('\n') ? '' : '\n';
   const patch = structuredPatch('', '', before + end, after + end, '', '', { context: CONTEXT_LINES, maxEditLength });
-  return patch?.hunks ?? [coarseHunk(old, next)];
+  return patch?.hunks ?? [coarseHunk(before, after)];
 }
 
 /** A unified diff for a phone: no file header and little context, but every changed line whole. */

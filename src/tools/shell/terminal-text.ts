@@ -1,5 +1,5 @@
 // Turns the bytes that programs print into text, without a terminal's colours and redraws.
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { decode, detectEncoding, type Encoding, UTF8 } from '../../system/encoding.ts';
 
 const NEW_LINE = 0x0a;
@@ -61,7 +61,7 @@ function withoutRedraws(line: string): string {
 
 /** NULs may only separate names. Binary output is shown as broken UTF-8, and so is UTF-16, whose lines are not bytes. */
 function encodingOf(bytes: Buffer): Encoding {
-  const encoding = detectEncoding(Buffer.from(bytes.filter((byte) => byte !== 0)));
+  const encoding = detectEncoding(bytes.includes(0) ? Buffer.from(bytes.toString('latin1').replaceAll('\0', ''), 'latin1') : bytes);
   return encoding && !encoding.bom ? encoding : UTF8;
 }
 
@@ -75,5 +75,7 @@ function decoded(bytes: Buffer): string {
     start = end;
   }
   const encoding = encodingOf(Buffer.concat(lines.filter((line) => !isUtf8(line))));
+  if (encoding === UTF8) return bytes.toString();
+  if (lines.every((line) => isAscii(line) || !isUtf8(line))) return decode(bytes, encoding);
   return lines.map((line) => (isUtf8(line) ? line.toString() : decode(line, encoding))).join('');
 }

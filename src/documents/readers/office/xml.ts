@@ -4,12 +4,13 @@ import { localName } from '../sheets/xml-stream.ts';
 
 export type XmlNode = XmlElement | string;
 
-export class XmlElement {
-  readonly nodes: XmlNode[] = [];
+const MAX_SHARED_TAGS = 50_000;
 
+export class XmlElement {
   constructor(
     readonly name: string,
     readonly attributes: Record<string, string | undefined> = {},
+    readonly nodes: XmlNode[] = [],
   ) {}
 
   /** The child elements, or those with one of `names`. */
@@ -42,28 +43,38 @@ export class XmlElement {
   }
 }
 
+/** Of `id` and `r:id`, the second wins. */
+function localAttributes(raw: Record<string, string>): Record<string, string> {
+  const attributes: Record<string, string> = {};
+  for (const [key, value] of Object.entries(raw))
+    if (!key.startsWith('xmlns') && (key.includes(':') || !(key in attributes))) attributes[localName(key)] = value;
+  return attributes;
+}
+
 /** The root element. No DTD is read, so no entity can expand or name a file. */
 export function parseXml(text: string): XmlElement {
-  const open = [new XmlElement('')];
-  const parser = new Parser(
+  // A long document has millions of elements. Equal tags share their data, and each list of children has no spare room.
+  const tags = new Map<string, XmlElement>();
+  const nodes: XmlNode[] = [];
+  const open: { tag: XmlElement; start: number }[] = [];
+  const parser: Parser = new Parser(
     {
       onopentag(name, raw) {
-        const attributes: Record<string, string> = {};
-        // Of `id` and `r:id`, the second wins.
-        for (const [key, value] of Object.entries(raw))
-          if (!key.startsWith('xmlns') && (key.includes(':') || !(key in attributes)))
-            attributes[localName(key)] = value;
-        const element = new XmlElement(localName(name), attributes);
-        open.at(-1)?.nodes.push(element);
-        open.push(element);
+        const source = text.slice(parser.startIndex, parser.endIndex);
+        const tag = tags.get(source) ?? new XmlElement(localName(name), localAttributes(raw));
+        if (tags.size < MAX_SHARED_TAGS) tags.set(source, tag);
+        open.push({ tag, start: nodes.length });
       },
-      ontext: (piece) => open.at(-1)?.nodes.push(piece),
-      onclosetag: () => open.pop(),
+      ontext: (piece) => nodes.push(piece),
+      onclosetag() {
+        const { tag, start = 0 } = open.pop() ?? {};
+        if (tag) nodes.push(start < nodes.length ? new XmlElement(tag.name, tag.attributes, nodes.splice(start)) : tag);
+      },
     },
     { xmlMode: true },
   );
   parser.write(text);
-  const root = open[0]?.children()[0];
-  if (!root || open.length > 1) throw new Error('its XML is broken or cut off');
+  const root = nodes.find((node) => node instanceof XmlElement);
+  if (!root || open.length > 0) throw new Error('its XML is broken or cut off');
   return root;
 }

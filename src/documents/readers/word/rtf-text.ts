@@ -1,5 +1,5 @@
 // Turns the bytes and escapes of RTF into characters.
-import { decode, namedEncoding } from '../../../system/encoding.ts';
+import { decode, type Encoding, namedEncoding } from '../../../system/encoding.ts';
 import { inFont } from '../office/symbols.ts';
 import { type Control, Group, type Item, isControl } from './rtf-groups.ts';
 
@@ -52,6 +52,7 @@ export interface TextState {
 
 export class RtfText {
   readonly #fonts = new Map<number | undefined, { name: string; codePage?: string }>();
+  readonly #encodings = new Map<string, Encoding | undefined>();
   readonly #defaultFont: number | undefined;
   readonly #codePage: string;
   readonly start: TextState;
@@ -76,13 +77,18 @@ export class RtfText {
     }
   }
 
+  #encoding(codePage: string): Encoding | undefined {
+    if (!this.#encodings.has(codePage)) this.#encodings.set(codePage, namedEncoding(codePage));
+    return this.#encodings.get(codePage);
+  }
+
   /** What an item shows, if anything. It keeps `state` up to date. */
   characters(item: Control | string, state: TextState): string {
     const font = this.#fonts.get(state.font);
     if (typeof item === 'string') {
       const bytes = item.slice(state.skip);
       state.skip = Math.max(0, state.skip - item.length);
-      const encoding = /[\x80-\xff]/.test(bytes) && namedEncoding(font?.codePage ?? this.#codePage);
+      const encoding = /[\x80-\xff]/.test(bytes) && this.#encoding(font?.codePage ?? this.#codePage);
       return inFont(encoding ? decode(Buffer.from(bytes, 'latin1'), encoding) : bytes, font?.name);
     }
     const { word, number } = item;
