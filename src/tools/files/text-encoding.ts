@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { detectEncoding, type Encoding, namedEncoding, otherReadings } from '../../system/encoding.ts';
+import { MAX_WHOLE_BYTES } from './disk.ts';
 import { fileProblem } from './problems.ts';
 
 const RIVALS_NAMED = 3;
@@ -31,6 +32,9 @@ export function encodingNote(bytes: Buffer, encoding: Encoding, name: string | u
   const rivals = otherReadings(bytes, encoding).slice(0, RIVALS_NAMED);
   if (rivals.length > 0)
     return `Encoding: ${encoding.charset}, a guess. If it reads wrong, try \`encoding\` ${rivals.join(', ')}. To change the file, pass the right \`encoding\`.`;
+  // The start of a larger file can end in the middle of a character.
+  if (encoding.charset === 'UTF-8' && bytes.length < MAX_WHOLE_BYTES && !isUtf8(bytes))
+    return 'Encoding: UTF-8, with some bytes that are not valid in it and show as \ufffd.';
   return name || encoding.charset !== 'UTF-8' ? `Encoding: ${encoding.charset}.` : undefined;
 }
 

@@ -61,7 +61,9 @@ function withoutRedraws(line: string): string {
 
 /** NULs may only separate names. Binary output is shown as broken UTF-8, and so is UTF-16, whose lines are not bytes. */
 function encodingOf(bytes: Buffer): Encoding {
-  const encoding = detectEncoding(bytes.includes(0) ? Buffer.from(bytes.toString('latin1').replaceAll('\0', ''), 'latin1') : bytes);
+  const encoding = detectEncoding(
+    bytes.includes(0) ? Buffer.from(bytes.toString('latin1').replaceAll('\0', ''), 'latin1') : bytes,
+  );
   return encoding && !encoding.bom ? encoding : UTF8;
 }
 

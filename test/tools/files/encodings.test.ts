@@ -46,8 +46,11 @@ test('GBK is still GBK when only its start is given, wherever that ends', () => 
   expect(decodeText(bytes)).toContain('😀');
 });
 
-test('a broken character does not make another encoding of UTF-8', () => {
-  expect(decodeText(Buffer.concat([Buffer.from('备份完成\n'), Buffer.of(0xff)]))).toBe('备份完成\n\ufffd');
+test('a broken character does not make another encoding of UTF-8, and is pointed out', async () => {
+  const workspace = openWorkspace({ a: Buffer.concat([Buffer.from('备份完成\n'), Buffer.of(0xff)]) });
+  expect(await workspace.call('read_file', { path: 'a' })).toMatch(
+    /^备份完成\n\ufffd\n\[Encoding: UTF-8, with some bytes/,
+  );
 });
 
 test('read_file takes an encoding by any usual name', async () => {

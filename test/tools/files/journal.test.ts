@@ -83,16 +83,16 @@ describe('a batch', () => {
     const workspace = openWorkspace(filesWith(NAMES, 'old'));
     workspace.db.close();
     const compile = '--ignoreConfig --noCheck --rewriteRelativeImportExtensions --module nodenext --rootDir src';
-    const sources = ['src/tools/files/index.ts', '--outDir', workspace.root];
+    const sources = ['src/tools/files/index.ts', '--outDir', join(workspace.root, 'src')];
     execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...compile.split(' '), ...sources]);
     symlinkSync(resolve('node_modules'), join(workspace.root, 'node_modules'));
     writeFileSync(join(workspace.root, 'package.json'), '{"type":"module"}');
     const script = `
       import fs from 'node:fs';
       import { syncBuiltinESMExports } from 'node:module';
-      import { Database } from './store/database.js';
-      import { fileTools } from './tools/files/index.js';
-      import { Journal } from './tools/files/journal.js';
+      import { Database } from './src/store/database.js';
+      import { fileTools } from './src/tools/files/index.js';
+      import { Journal } from './src/tools/files/journal.js';
       const rename = fs.renameSync;
       fs.renameSync = (from, to) => (to.endsWith('c') ? process.kill(process.pid, 'SIGKILL') : rename(from, to));
       syncBuiltinESMExports();

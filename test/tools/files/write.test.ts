@@ -25,7 +25,14 @@ const edit = (path, old_text, new_text) => ({ path, old_text, new_text });
 test('the tools that go with every request stay small', () => {
   const listed = openWorkspace().tools.filter((tool) => tool.listed);
   const sent = listed.map(({ name, description, input }) => [name, description, z.toJSONSchema(input)]);
-  expect(listed.map(({ name }) => name)).toEqual(['read_file', 'list_dir', 'search_files', 'write_file', 'edit_file']);
+  expect(listed.map(({ name }) => name)).toEqual([
+    'read_file',
+    'list_dir',
+    'search_files',
+    'write_file',
+    'edit_file',
+    'edit_files',
+  ]);
   expect(JSON.stringify(sent).length).toBeLessThan(2500);
 });
 
