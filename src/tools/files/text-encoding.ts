@@ -9,7 +9,7 @@ import { fileProblem } from './problems.ts';
 
 const RIVALS_NAMED = 3;
 
-export const encodingInput = z.string().max(40).optional();
+export const encodingInput = z.string().optional();
 
 export function requireEncoding(name: string, bytes?: Buffer): Encoding {
   const encoding = namedEncoding(name, bytes);
