@@ -29,6 +29,7 @@ test('find_tools gives just the tool for a name, the fitting one for a purpose, 
     'draw diagrams': ['draw_flowchart'],
     帮我画个流程图: ['draw_flowchart', 'save_skill'],
     'git worktree': [],
+    'create a spreadsheet': [],
   };
   const { results } = await world.turn(Object.keys(expected).map((query) => call('find_tools', { query })));
   const found = results.map(({ text }) => (text.match(/^\{.*/gm) ?? []).map((line) => JSON.parse(line).name));

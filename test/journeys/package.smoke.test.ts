@@ -49,6 +49,7 @@ test('its own files, child programs and ripgrep are found, and Node warns of not
     [call('read_file', { path: 'a.docx' }), 'damson'],
     [call('read_file', { path: 'a.xlsx' }), 'medlar'],
     [call('load_skill', { name: 'explain-with-flowchart' }), 'draw_flowchart'],
+    [call('load_skill', { name: 'nodgate-manual', file: 'start/undo.md' }), '/redo'],
     [call('draw_flowchart', { dot: 'digraph { a -> b }' }), 'flowchart.png'],
     [call('plugin__journal__add_entry', { text: 'Installed' }), 'JOURNAL.md'],
   ];

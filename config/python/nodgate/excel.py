@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 import xlsxwriter
 from openpyxl.utils.datetime import to_excel
-from xlsxwriter.utility import xl_range
+from xlsxwriter.utility import xl_col_to_name
 
 from . import style
 from .cells import Formula, cell_value, date_format, default_format, is_number, result_of, stored_rows
@@ -139,7 +139,8 @@ class Sheet:
 
     def _sum(self, column):
         total = math.fsum(self._figures(column))
-        return Formula(f"SUM({xl_range(1, column, self._last, column)})", total) if self._last else 0
+        letter = xl_col_to_name(column)
+        return Formula(f"SUM({letter}2:{letter}{self._last + 1})", total) if self._last else 0
 
     def _write_column(self, column, values, footer):
         code = self._number_formats[column]

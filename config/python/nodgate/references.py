@@ -23,7 +23,9 @@ def shift_area(area, after, grows=True):
     """The area once a row has been added after row `after`. With `grows`, one that ends there takes the new row in."""
     rows = [int(each) for each in re.findall(r"\d+", area)]
     moved = [min(LAST_ROW, row + (row > after)) for row in rows]
-    if grows and len(rows) == 2 and rows[0] < rows[1] == after:
+    # B2:B2 is a column of one cell so far, but B2:D2 is a row.
+    is_column = len(rows) == 2 and (rows[0] < rows[1] or len(set(re.findall("[A-Z]+", area))) == 1)
+    if grows and is_column and rows[1] == after:
         moved[1] += 1
     return re.sub(r"\d+", lambda _: str(moved.pop(0)), area)
 

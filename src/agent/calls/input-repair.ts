@@ -36,6 +36,15 @@ export function unquoted(input: unknown, schema: z.ZodType): unknown {
   return fields;
 }
 
+/** Some give `call_tool` the inner arguments beside `name`, or under another word. The tool must not run without them. */
+export function withInputNested(input: unknown): unknown {
+  const { name, ...rest } = fieldsSchema.safeParse(input).data ?? {};
+  if ('input' in rest) return input;
+  const [key, ...more] = Object.keys(rest);
+  const isRenamed = key !== undefined && more.length === 0 && ['arguments', 'args', 'parameters'].includes(key);
+  return { name, input: isRenamed ? (jsonIn(rest[key]) ?? rest[key]) : rest };
+}
+
 function jsonIn(value: unknown): unknown {
   const parsed = typeof value === 'string' ? parseJson(value) : undefined;
   return typeof parsed === 'string' ? undefined : parsed;

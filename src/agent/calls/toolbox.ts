@@ -2,10 +2,11 @@
 // so the list never changes and the first request stays small however many tools there are.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { nearest } from '../../config/nearest.ts';
 import { defineTool, type RestrictedCaller, type Tool, type ToolSource } from '../../tools/contract.ts';
 import type { CallBlock, ToolSpec } from '../models/contract.ts';
 import { findTools } from '../tools/find-tools.ts';
-import { unquoted, withoutBlanks } from './input-repair.ts';
+import { unquoted, withInputNested, withoutBlanks } from './input-repair.ts';
 
 const wrapped = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()).default({}) });
 
@@ -15,7 +16,8 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
     io: 'input',
     // These bounds tell a model nothing, and would be paid for in every request.
     override: ({ jsonSchema }) => {
-      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      for (const key of ['minLength', 'minItems'] as const) if (jsonSchema[key] === 1) delete jsonSchema[key];
+      for (const key of ['minimum', 'exclusiveMinimum'] as const) if (jsonSchema[key] === 0) delete jsonSchema[key];
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
@@ -102,7 +104,7 @@ export class Toolbox {
     const name = typed.trim();
     const tool = this.get(name);
     const input = tool ? unquoted(written, tool.input) : written;
-    const inner = name === callTool.name ? wrapped.safeParse(input).data : undefined;
+    const inner = name === callTool.name ? wrapped.safeParse(withInputNested(input)).data : undefined;
     return inner ? this.unwrap(inner) : { tool: name, input };
   }
 
@@ -114,7 +116,15 @@ export class Toolbox {
   /** The tool and its validated input. Throws what the model needs in order to get it right. */
   parse(name: string, input: unknown): { tool: Tool; input: unknown } {
     const tool = this.get(name);
-    if (!tool) throw new Error(`There is no tool named ${name}. Look for one with find_tools.`);
+    if (!tool) {
+      const meant = nearest(
+        name,
+        this.names(({ externalOnly }) => !externalOnly),
+      );
+      throw new Error(
+        `There is no tool named ${name}. ${meant ? `Did you mean ${meant}? If not, look` : 'Look'} for one with find_tools.`,
+      );
+    }
     const parsed = tool.input.safeParse(input);
     const valid = parsed.success ? parsed : tool.input.safeParse(withoutBlanks(input, tool.input));
     if (valid.success) return { tool, input: valid.data };

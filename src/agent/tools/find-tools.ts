@@ -8,6 +8,8 @@ import { faultFor } from '../../tools/external.ts';
 import type { ToolSpec } from '../models/contract.ts';
 
 const MAX_FOUND = 6;
+/** For a word in a tool's name or keywords. One in its description gets 1. */
+const LABEL_POINTS = 3;
 const MAX_QUERY_LENGTH = 1000;
 const NAMES_LENGTH = 6000;
 const LOAD_WAIT_MS = 5000;
@@ -34,19 +36,26 @@ function pointsFor({ name, description, keywords = '' }: Tool, terms: string[]):
       described.some((word) => hasWord(word, term) || (word.length > 3 && hasWord(term, word))),
   );
   // 流程图 says more than the 流程 within it.
-  return labelled.reduce((sum, word) => sum + (isChinese(word) ? 1 + word.length : 3), mentioned.length);
+  return labelled.reduce((sum, word) => sum + (isChinese(word) ? 1 + word.length : LABEL_POINTS), mentioned.length);
 }
 
 /** The tools to give in full, and those that are only worth naming. */
-function search(tools: Tool[], query: string): { best: Tool[]; others: Tool[] } {
+function search(tools: Tool[], builtIn: Tool[], query: string): { best: Tool[]; others: Tool[] } {
   const words: string[] = query.toLowerCase().match(/[\w-]+|[^\P{L}a-z]+/gu) ?? [];
   const named = tools.filter(({ name }) => words.includes(name.toLowerCase()));
-  const terms = termsOf(words.filter((word) => !named.some(({ name }) => name.toLowerCase() === word)).join(' '));
+  // The parts of a name such as manage_schedule are not what is looked for.
+  const isFullName = (word: string): boolean =>
+    word.includes('_') && named.some(({ name }) => name.toLowerCase() === word);
+  const terms = termsOf(words.filter((word) => !isFullName(word)).join(' '));
   const ranked = tools
     .map((tool) => ({ tool, points: pointsFor(tool, terms) }))
     .filter(({ points }) => points > 0)
     .sort((a, b) => b.points - a.points);
-  const close = ranked.filter(({ points }) => points * 3 > (ranked[0]?.points ?? 0)).map(({ tool }) => tool);
+  // The model has the listed tools already. Every other built-in tool has keywords, so its description alone says little.
+  const unseen = ranked.filter(
+    ({ tool, points }) => !tool.listed && (points >= LABEL_POINTS || !builtIn.includes(tool)),
+  );
+  const close = unseen.filter(({ points }) => points * 3 > (unseen[0]?.points ?? 0)).map(({ tool }) => tool);
   const best = named.length > 0 ? named : close.slice(0, MAX_FOUND);
   return { best, others: ranked.map(({ tool }) => tool).filter((tool) => !best.includes(tool)) };
 }
@@ -95,11 +104,13 @@ export function findTools(builtIn: Tool[], sources: () => ToolSource[], specOf: 
           ? []
           : await Promise.all(sources().map((source) => load(source, query, audience, signal)));
         const all = [...builtIn, ...sources().flatMap((source) => source.tools())].filter(({ name }) => mayUse(name));
-        const { best, others } = search(all, query.slice(0, MAX_QUERY_LENGTH));
+        const { best, others } = search(all, builtIn, query.slice(0, MAX_QUERY_LENGTH));
         const lines = best.map((tool) => JSON.stringify(specOf(tool)));
         if (best.some((tool) => !builtIn.includes(tool))) lines.unshift(OUTSIDE);
-        if (best.length === 0) lines.push(`Nothing matches. There are: ${clipped(namesOf(all), NAMES_LENGTH)}`);
-        if (others.length > 0) lines.push(`Also: ${clipped(namesOf(others), 1000)}`);
+        if (best.length + others.length === 0)
+          lines.push(`Nothing matches. There are: ${clipped(namesOf(all), NAMES_LENGTH)}`);
+        if (others.length > 0)
+          lines.push(`${best.length > 0 ? 'Also' : 'Perhaps one of'}: ${clipped(namesOf(others), 1000)}`);
         return { text: [...lines, ...faults.flat()].join('\n') };
       },
     }),

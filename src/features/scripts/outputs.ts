@@ -98,3 +98,13 @@ export async function collectOutputs(runFolder: string, sessionFolder: string, d
   if (skipped.length === 0) await rm(out, { recursive: true, force: true }).catch(() => {});
   return [...listed('Copied to output/, and sent with your answer:', saved), ...listed('Not copied:', skipped)];
 }
+
+/** Lines for the model about the files that a script wrote beside ./out/, which it may believe to be delivered. */
+export async function strayFiles(runFolder: string, scriptFile: string): Promise<string[]> {
+  const entries = await readdir(runFolder, { withFileTypes: true }).catch(() => []);
+  const names = entries.filter((entry) => entry.isFile() && entry.name !== scriptFile).map(({ name }) => name);
+  return listed(
+    `Not in ./out/, so not sent. They are in ${runFolder}:`,
+    names.map((name) => JSON.stringify(name)),
+  );
+}

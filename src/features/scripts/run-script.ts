@@ -25,7 +25,7 @@ const schema = z.object({
   code: z.string(),
   network: z.boolean().optional(),
   timeout_seconds: z.number().positive().optional().describe(`Default ${DEFAULT_SECONDS}`),
-  skill: z.string().optional().describe('A skill whose own files it needs, at ./skill/'),
+  skill: z.string().optional().describe('Puts its files at ./skill/'),
 });
 type Input = z.infer<typeof schema>;
 
@@ -81,7 +81,7 @@ export function runScript(
   return defineTool({
     name: 'run_script',
     description:
-      'Run code in a sandbox, in a new empty folder, with no approval unless it needs network. It reads files in scope by absolute path, and cannot change them. Files written to ./out/ go to output/, where a rerun replaces them.',
+      'Run code in a sandbox, in an empty folder. Only network needs approval. It reads files in scope by absolute path, and cannot change them. Files in ./out/ go to output/; a rerun replaces them.',
     input: schema,
     listed: true,
     editable: 'code',

@@ -15,7 +15,7 @@ import { CommandOutput } from '../../tools/shell/output.ts';
 import { draftsOf } from './drafts.ts';
 import { interpreterFor, type Language, scriptFileFor } from './languages.ts';
 import { machineOf } from './machine.ts';
-import { collectOutputs, makeRealFolder } from './outputs.ts';
+import { collectOutputs, makeRealFolder, strayFiles } from './outputs.ts';
 import { withPythonSupport } from './python/support.ts';
 import { scriptEnvironment, scriptLayers } from './sandbox.ts';
 
@@ -53,11 +53,11 @@ function hintsFor(output: string, { sandbox, network, skillFolder }: Script, mem
     [
       sandbox,
       /Read-only file system|EROFS|No such file|ENOENT|Permission denied|EACCES/,
-      "The sandbox reads only the session's folders, by absolute path, but no secret file such as .env, and writes only ./, ./out/ and $TMPDIR.",
+      'The sandbox starts in an empty folder. It reads the folders in scope by absolute path, but no secret file such as .env, and writes only ./, ./out/ and $TMPDIR.',
     ],
     [
       sandbox && !network,
-      /name resolution|not known|unreachable|resolve host|Connection refused|EAI_AGAIN|ENOTFOUND|ECONNREFUSED/i,
+      /name resolution|not known|unreachable|resolve host|Connection refused|EAI_AGAIN|\bENOTFOUND|ECONNREFUSED/i,
       'There is no network without network: true.',
     ],
   ];
@@ -168,5 +168,6 @@ export async function run(
   if (filledDisk) return { text: report(output, await afterFillingDisk(cwd, scratch)), failed: true };
   const ending = [outcome, ...(failed ? hintsFor(output, script, memoryMb) : [])].join(' ');
   const outputs = await collectOutputs(cwd, folder, draftsOf(deps, context));
+  if (outputs.length === 0 && !failed) outputs.push(...(await strayFiles(cwd, file)));
   return { text: [report(output, ending), ...outputs].join('\n'), failed };
 }

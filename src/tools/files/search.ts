@@ -127,10 +127,12 @@ async function searchIn(root: string, search: Search, context: CallContext, sign
     .slice(0, MAX_HITS)
     .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
     .map(({ path, line, text }) => `${shortPath(path, context.cwd)}:${line}: ${text}`);
+  const hint =
+    !search.regex && /\||\.[*+]|\\[bdsw(.]/.test(search.query) ? ' The query is plain text without regex: true.' : '';
   const advice = `${deadline.aborted ? 'The search ran out of time' : 'There are more matches'}. Narrow the query or path.`;
   return (
     listing(lines, deadline.aborted || hits.length > MAX_HITS, advice) ||
-    '[No matches. Binary files, documents, secret files such as .env and what git ignores were not searched.]'
+    `[No matches.${hint} Binary files, documents, secret files such as .env and what git ignores were not searched.]`
   );
 }
 

@@ -28,6 +28,15 @@ test('a blank in a required field, and any other wrong value, is still refused b
   expect(() => understood('look', { path: 'a', limit: -1 })).toThrow(/Too small.*limit/s);
 });
 
+test("call_tool's inner arguments are found beside the name, or under another word", () => {
+  for (const given of [{ path: 'a' }, { arguments: { path: 'a' } }, { args: '{"path":"a"}' }])
+    expect(understood('call_tool', { name: 'look', ...given }).path).toBe('a');
+});
+
+test('an unknown tool is answered with the nearest name', () => {
+  expect(() => understood('functions.look', {})).toThrow('Did you mean look?');
+});
+
 test("space around a tool's name is dropped, also inside call_tool", () => {
   expect(understood(' look', { path: 'a' }).path).toBe('a');
   expect(understood('call_tool\n', { name: ' look ', input: { path: 'a' } }).path).toBe('a');

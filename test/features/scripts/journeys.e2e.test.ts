@@ -272,6 +272,8 @@ for (const [name, to] of Object.entries(${JSON.stringify({ ...sockets, web: { ho
       python('import win32com.client as c; c.Dispatch("Excel.Application")'),
       python('import no_such_package'),
       shell('python3 skill/scripts/add.py'),
+      python('open("missing.csv")'),
+      shell('echo x > chart.png'),
     );
     expect(texts(task)).toEqual(
       [
@@ -280,6 +282,8 @@ for (const [name, to] of Object.entries(${JSON.stringify({ ...sockets, web: { ho
         /office programs/,
         /python_env/,
         /only if `skill` names it/,
+        /by absolute path.*\$TMPDIR\.]$/,
+        /so not sent.*\n"chart.png"$/,
       ].map((pattern) => expect.stringMatching(pattern)),
     );
   });

@@ -1,4 +1,4 @@
-"""The helpers of the document skills, with the real libraries. documents.e2e.test.ts runs this file."""
+"""The helpers of the document skills, with the real libraries. document-journeys.e2e.test.ts runs this file."""
 
 import contextlib
 import datetime
@@ -280,6 +280,7 @@ class Excel(InFolder):
             shift_formula("SUM(B$2:B9)/SUM($B$2:$B$9)+LOG10(A10)", "S", "S", 9, True),
             "SUM(B$2:B9)/SUM($B$2:$B$10)+LOG10(A11)",
         )
+        self.assertEqual(shift_formula("SUM(B2:B2)+SUM(B2:D2)+S!#REF!", "S", "S", 2), "SUM(B2:B3)+SUM(B2:D2)+S!#REF!")
         formulas = {("S", 1, 2): "SUM(A:A)", ("S", 1, 3): "B1", ("S", 1, 4): "Rate*2", ("T", 1, 1): "A5"}
         self.assertEqual(dependents(formulas, {("S", 5, 1)}), {("S", 1, 2), ("S", 1, 3), ("S", 1, 4)})
 

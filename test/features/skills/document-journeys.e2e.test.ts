@@ -20,7 +20,7 @@ function examples(skill, language) {
 }
 
 const report = (title) => `
-import os, warnings
+import warnings
 warnings.filterwarnings("error", "Glyph")
 from nodgate import Chart, excel, word
 rows = [["地区", "销售额"], ["华东", 125.5], ["=华北", 75]]
