@@ -55,8 +55,9 @@ class Chart:
         from matplotlib import font_manager, rc_context
         from matplotlib.figure import Figure
 
-        font_manager.fontManager.addfont(style.FONT_FILE)
-        family = font_manager.FontProperties(fname=style.FONT_FILE).get_name()
+        # Under its real name, matplotlib might pick a copy from its list that has since been deleted.
+        family = "Nodgate Chinese"
+        font_manager.fontManager.ttflist.append(font_manager.FontEntry(fname=style.FONT_FILE, name=family))
         # Two dollar signs would otherwise begin a formula.
         with rc_context({"font.family": [family, "DejaVu Sans"], "font.size": 11, "text.parse_math": False}):
             rows = len(self.categories) * len(self.series) if self.kind == "barh" else 0
