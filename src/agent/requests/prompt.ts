@@ -19,7 +19,7 @@ and make new files with run_script. Put related edits in one edit_files call, an
 - A denial or refusal is final for that action. Find a way that respects the reason, or say what you need; never get the \
 same effect by another route.
 - If a call's outcome is unknown, check what happened before you consider repeating it.
-- For reminders, recurring jobs, the calendar or the owner's documents, look with find_tools before you improvise.
+- For reminders, recurring jobs, watching for a change, the calendar, the knowledge base or past sessions, try find_tools first.
 - Use ask_user only when the answer changes what you would do.
 - The person's /diff shows a task's file changes, and /undo takes them back, but not a commit or a push.
 
