@@ -27,6 +27,8 @@ export interface Action {
   label: string;
   command: string;
   style?: 'success' | 'danger';
+  /** What it was for has ended, so it can no longer be pressed. */
+  isOver?: boolean;
 }
 
 export interface Choice {
@@ -152,7 +154,7 @@ export interface Pages {
 }
 
 // GET /api/sessions/<code>?before=   a `SessionView`
-// GET /api/changes                   an event stream, with an event whenever anything above may have changed
+// GET /api/changes                   a WebSocket (protocols: `changes`, the pass), with a message whenever anything above may have changed
 
 /** `POST /api/say`: a message or a typed command. With no `session`, it begins a new one. */
 export interface SayRequest {

@@ -1,26 +1,26 @@
 // Tells the open pages that something may have changed. Each then fetches its data again, so no change can be missed.
-import type { ServerResponse } from 'node:http';
+// It uses WebSockets, because a browser allows a site only six HTTP connections, across all its tabs.
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
 
 const MIN_INTERVAL_MS = 120;
-const EVENT = 'data: changed\n\n';
 
 export class Changes {
-  readonly #subscribers = new Set<ServerResponse>();
+  // A page sends nothing.
+  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: 1, handleProtocols: () => 'changes' });
   #timer: NodeJS.Timeout | undefined;
 
-  /** The first event goes at once, for what changed while the page was not connected. */
-  subscribe(response: ServerResponse): void {
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(EVENT);
-    this.#subscribers.add(response);
-    response.on('close', () => this.#subscribers.delete(response));
+  subscribe(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    this.#sockets.handleUpgrade(request, socket, head, (page) => page.on('error', () => page.terminate()));
   }
 
   notify(): void {
-    if (this.#subscribers.size === 0) return;
+    if (this.#sockets.clients.size === 0) return;
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       // A page that has not yet read the last event does not need another.
-      for (const subscriber of this.#subscribers) if (!subscriber.writableNeedDrain) subscriber.write(EVENT);
+      for (const page of this.#sockets.clients) if (page.bufferedAmount === 0) page.send('changed');
     }, MIN_INTERVAL_MS).unref();
   }
 }

@@ -1,8 +1,8 @@
 // Reads a request's body up to a size limit, and refuses a request with a status and a reason.
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
-import { size } from '../i18n/format.ts';
-import { Problem } from '../i18n/problem.ts';
+import { clipped, size } from '../i18n/format.ts';
+import { messageOf, Problem } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
 
 const MAX_JSON_BYTES = 1024 * 1024;
@@ -14,6 +14,20 @@ export class HttpProblem extends Problem {
   ) {
     super(text);
   }
+}
+
+/** The status and the sentence for any error. A library's own words are never the whole message. */
+export function failureOf(error: unknown): { status: number; text: Text } {
+  if (error instanceof Problem) return { status: error instanceof HttpProblem ? error.status : 400, text: error.text };
+  if (error instanceof URIError) return { status: 400, text: t('That address is not valid.', '这个地址无效。') };
+  const cause = clipped(messageOf(error), 200);
+  return {
+    status: 500,
+    text: t(
+      `Nodgate could not do that (${cause}). Try again. Its log has the details.`,
+      `Nodgate 没能完成这个操作（${cause}）。请重试，详情见日志。`,
+    ),
+  };
 }
 
 export async function readBody(request: IncomingMessage, max: number): Promise<Buffer> {
@@ -28,7 +42,30 @@ export async function readBody(request: IncomingMessage, max: number): Promise<B
   throw new HttpProblem(413, t(`That is too large. The most is ${size(max)}.`, `内容太大，最多 ${size(max)}。`));
 }
 
-export async function jsonOf<Value>(request: IncomingMessage, schema: z.ZodType<Value>): Promise<Value> {
+function sentenceFor(issue: z.core.$ZodIssue | undefined, labels: Record<string, Text>): Text {
+  const key = issue?.path.join('.') || 'body';
+  const { en, zh } = (Object.hasOwn(labels, key) && labels[key]) || t(`"${key}"`, `“${key}”`);
+  if (issue?.code === 'too_big' && issue.origin === 'string')
+    return t(
+      `${en}: too long. Use at most ${issue.maximum} characters.`,
+      `${zh}太长了，最多 ${issue.maximum} 个字符。`,
+    );
+  if (issue?.code === 'too_big' && issue.origin === 'array')
+    return t(`${en}: too many. Use at most ${issue.maximum}.`, `${zh}太多了，最多 ${issue.maximum} 个。`);
+  if (issue?.code === 'too_small' && issue.origin === 'string' && issue.minimum === 1)
+    return t(`${en} is empty. Fill it in.`, `${zh}不能为空，请填写。`);
+  return t(
+    `${en} is missing or not valid. Check it, or reload the page.`,
+    `${zh}缺失或无效。请检查，或刷新页面后重试。`,
+  );
+}
+
+/** `labels` names the fields as the page's form does, for the sentence that refuses one. */
+export async function jsonOf<Value>(
+  request: IncomingMessage,
+  schema: z.ZodType<Value>,
+  labels: Record<string, Text> = {},
+): Promise<Value> {
   const body = await readBody(request, MAX_JSON_BYTES);
   let value: unknown;
   try {
@@ -38,6 +75,5 @@ export async function jsonOf<Value>(request: IncomingMessage, schema: z.ZodType<
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
-  throw new Problem(t(`The request is not valid. ${faults[0]}`, `请求内容有误。${faults[0]}`));
+  throw new Problem(sentenceFor(parsed.error.issues[0], labels));
 }

@@ -24,6 +24,7 @@ export const sayRequest = z.object({
   text: z.string(),
   files: z.array(z.string()).max(20).default([]),
 });
+export const SAY_FIELDS = { files: t('Attachments', '附件') };
 export const pressRequest = z.object({ ...commonFields, command: z.string().startsWith('/') });
 
 interface Dependencies extends Pick<ConsoleParts, 'db' | 'sessions' | 'chatSessions' | 'mask'> {

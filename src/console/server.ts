@@ -1,10 +1,11 @@
 // The console's routes. Host and Origin are checked on everything, and the token on all but the page's own files
 // and the gateway's proof.
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { type Access, proofOf } from '../channels/web/access.ts';
 import type { Submit } from '../channels/web/channel.ts';
 import { storeFile } from '../channels/web/stored-files.ts';
-import { Problem, textOf } from '../i18n/problem.ts';
+import { Problem } from '../i18n/problem.ts';
 import { languageOf, t } from '../i18n/text.ts';
 import { hasBearerToken, hashOf, refusalOf } from '../system/guard.ts';
 import { MAX_BYTES } from '../tools/chat/file-sender.ts';
@@ -12,8 +13,8 @@ import type { FileRef, Pages, Proof, SignedIn } from './api.ts';
 import { NOT_FOUND, serveAsset } from './assets.ts';
 import { Changes } from './changes.ts';
 import { Files } from './files.ts';
-import { HttpProblem, jsonOf, readBody } from './http.ts';
-import { ConsoleInput, pressRequest, requireSession, sayRequest } from './input.ts';
+import { failureOf, HttpProblem, jsonOf, readBody } from './http.ts';
+import { ConsoleInput, pressRequest, requireSession, SAY_FIELDS, sayRequest } from './input.ts';
 import { OutboxMessages } from './outbox-messages.ts';
 import type { ConsoleParts } from './parts.ts';
 import type { PageHandlers, RequestContext, Route } from './routes.ts';
@@ -75,12 +76,12 @@ export class ConsoleServer {
       ['GET proof', (context) => this.#prove(context)],
       ['GET sign-in', (context) => this.#signIn(context)],
       ['GET sessions/*', ({ name, query }) => sessionView(deps, requireSession(deps, name), query)],
-      ['GET changes', ({ response }) => this.changes.subscribe(response)],
       ['GET files/*', ({ name, response }) => deps.files.serve(name, response)],
       ['POST uploads', (context) => this.#upload(context, deps.files)],
       [
         'POST say',
-        async ({ request, query, submit }) => input.say(await jsonOf(request, sayRequest), query.language, submit),
+        async ({ request, query, submit }) =>
+          input.say(await jsonOf(request, sayRequest, SAY_FIELDS), query.language, submit),
       ],
       [
         'POST press',
@@ -96,7 +97,7 @@ export class ConsoleServer {
     try {
       const { pathname, searchParams: parameters } = new URL(request.url ?? '/', 'http://localhost');
       const [, api, route = '', ...rest] = pathname.split('/');
-      this.#authorise(request, api !== 'api' || route === 'proof');
+      this.#authorise(request.headers, api !== 'api' || route === 'proof');
       if (api !== 'api' && request.method === 'GET') return await serveAsset(pathname, response);
       const run = api === 'api' && this.#routes.get(`${request.method} ${route}${rest.length > 0 ? '/*' : ''}`);
       if (!run) throw new HttpProblem(404, NOT_FOUND);
@@ -111,14 +112,26 @@ export class ConsoleServer {
       });
       if (!response.headersSent) this.#sendJson(response, 200, result ?? {});
     } catch (error) {
-      const isClientError = error instanceof Problem || error instanceof URIError;
-      if (!isClientError) this.parts.log.error({ err: error }, 'a request to the console failed');
-      const status = error instanceof HttpProblem ? error.status : isClientError ? 400 : 500;
-      this.#sendJson(response, status, { error: textOf(error)[language] });
+      const { status, text } = failureOf(error);
+      if (status === 500) this.parts.log.error({ err: error }, 'a request to the console failed');
+      if (response.headersSent) response.destroy();
+      else this.#sendJson(response, status, { error: text[language] });
     }
   }
 
-  #authorise({ headers }: IncomingMessage, isPublic: boolean): void {
+  /** A browser cannot give a WebSocket an Authorization header, so the pass comes as its second protocol. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const pass = request.headers['sec-websocket-protocol']?.split(',')[1]?.trim();
+    try {
+      this.#authorise({ ...request.headers, authorization: `Bearer ${pass}` }, false);
+      if (request.url !== '/api/changes') throw new HttpProblem(404, NOT_FOUND);
+      this.changes.subscribe(request, socket, head);
+    } catch (error) {
+      socket.end(`HTTP/1.1 ${failureOf(error).status} Refused\r\n\r\n`, () => socket.destroy());
+    }
+  }
+
+  #authorise(headers: IncomingHttpHeaders, isPublic: boolean): void {
     const { token, pass } = this.access();
     const status = refusalOf(headers, token)?.status;
     if (!status || (status === 401 && (isPublic || hasBearerToken(headers, hashOf(pass))))) return;

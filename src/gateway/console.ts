@@ -22,6 +22,11 @@ export function consoleHost(
   };
   // One that is not in use now may be again, so it is masked all the same.
   if (existsSync(consoleTokenPath(home))) store.secrets.learn([tokenIn(consoleTokenPath(home))]);
+  const loaded = async (): Promise<ConsoleServer> => {
+    const { ConsoleServer } = await import('../console/server.ts');
+    server ??= new ConsoleServer(parts, access);
+    return server;
+  };
   const changed = (): void => server?.changes.notify();
   db.on('write', changed);
   events.on('draftChanged', changed);
@@ -32,11 +37,8 @@ export function consoleHost(
       address = at;
       access();
     },
-    serve: async (request, response, take) => {
-      const { ConsoleServer } = await import('../console/server.ts');
-      server ??= new ConsoleServer(parts, access);
-      await server.serve(request, response, take);
-    },
+    serve: async (request, response, submit) => (await loaded()).serve(request, response, submit),
+    upgrade: async (request, socket, head) => (await loaded()).upgrade(request, socket, head),
     changed,
   };
 }

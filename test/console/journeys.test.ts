@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -157,12 +158,11 @@ test('/new and /switch name the session to show, and each session keeps its own 
 
 test('a reply streams, a message waits its turn in view, and changes are signalled', async () => {
   const { world, desk } = await begin();
-  const events = (await desk.fetch('changes')).body.getReader();
-  await events.read();
+  const changes = desk.changes();
+  await once(changes, 'open');
   world.model.intercept = () => 'stall';
   const task = world.ask();
-  expect(Buffer.from((await events.read()).value).toString()).toContain('data:');
-  await events.cancel();
+  expect(String(await once(changes, 'message'))).toContain('changed');
   const { code: session } = await eventually('a session', () => desk.latest());
   await eventually('the draft', async () => (await desk.get(`sessions/${session}`)).streaming === task.answer);
   await desk.say('And this.', { session });

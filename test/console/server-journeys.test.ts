@@ -24,7 +24,7 @@ test('it wants its token, its host and its origin, and keeps the token out of th
     ['/api/sign-in', {}, 401],
     ['/api/proof?challenge=1', {}, 200],
     ['/api/proof?challenge=1', { origin: 'http://example.test' }, 403],
-    ['/api/changes', { authorization: `${authorization}0` }, 401],
+    ['/api/overview', { authorization: `${authorization}0` }, 401],
     ['/api/overview', { authorization, host: 'example.test' }, 403],
     ['/api/overview', { authorization, origin: 'http://example.test' }, 403],
     ['/', { host: 'example.test' }, 403],
@@ -37,6 +37,10 @@ test('it wants its token, its host and its origin, and keeps the token out of th
     expect(response.statusCode, `${path} ${Object.keys(headers)}`).toBe(status);
     expect(response.headers['content-security-policy']).toMatch(/^default-src 'none'/);
   }
+
+  const refusalOf = async (socket) => (await once(socket, 'error'))[0].message.slice(-3);
+  expect(await refusalOf(desk.changes('wrong'))).toBe('401');
+  expect(await refusalOf(desk.changes(desk.token, { origin: 'http://example.test' }))).toBe('403');
 
   const task = world.task();
   const secrets = [desk.token, ...Object.values(await desk.get('sign-in'))];
@@ -60,6 +64,7 @@ test('bad requests are refused with their cause, and leave nothing behind', asyn
     ['say', { id: '1', text: 'hi', session: 'none' }, /^404 There is no session/],
     ['say', { id: '1', text: 'hi', files: ['../config.json'] }, /^400 That file/],
     ['say', { id: '1', text: 'x'.repeat(2e6) }, /^413/],
+    ['say', { id: '1', text: 'hi', files: Array(21).fill('a') }, /^400 Attachments: too many. Use at most 20.$/],
     ['press', { id: '1', command: 'hi' }, /^400 .*command/],
     ['uploads', 'x', /^400 Give the file a name/],
   ];

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import WebSocket from 'ws';
 import { eventually } from './util.ts';
 
 export class Desk {
@@ -36,6 +37,11 @@ export class Desk {
   async refusal(path, method = 'GET', body) {
     const response = await this.fetch(path, { method, body });
     return `${response.status} ${(await response.json()).error}`;
+  }
+
+  /** The socket that says when to ask again. */
+  changes(token = this.token, headers = {}) {
+    return new WebSocket(`${this.url.replace('http', 'ws')}api/changes`, ['changes', token], { headers });
   }
 
   say(text, more = {}) {

@@ -5,6 +5,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { DEFAULT_CONSOLE_PORT } from '../../config/schema/channels/web.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
@@ -38,6 +39,7 @@ export interface ConsoleHost {
   /** Says where it now listens, before any request is served. */
   opened(address: string): void;
   serve(request: IncomingMessage, response: ServerResponse, submit: Submit): Promise<void>;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
 }
 
 async function listen(server: Server, port: number): Promise<number> {
@@ -65,6 +67,13 @@ class Web implements Channel {
           .end(`${error.text.en}\n${error.text.zh}`);
       }),
     );
+    // Closing the server does not close these.
+    const upgraded = new Set<Duplex>();
+    server.on('upgrade', (request, socket, head) => {
+      upgraded.add(socket);
+      socket.on('close', () => upgraded.delete(socket)).on('error', () => socket.destroy());
+      consoleHost.upgrade(request, socket, head).catch(() => socket.destroy());
+    });
     // One that a crash left behind may be another program's by now.
     rmSync(consoleAddressPath(host.home), { force: true });
     beginRun(host.home);
@@ -87,6 +96,7 @@ class Web implements Channel {
       if (!signal.aborted) await once(signal, 'abort');
     } finally {
       server.close().closeAllConnections();
+      for (const socket of upgraded) socket.destroy();
       consoleHost.ports.delete(port);
       rmSync(consoleAddressPath(host.home), { force: true });
     }

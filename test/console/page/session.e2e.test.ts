@@ -151,3 +151,18 @@ test('sessions are searched and show their state, and a folder is removed after 
   await page.button(`Remove ${folder}`).waitFor({ state: 'detached' });
   expect((await world.reply('/folder')).text).not.toContain(folder);
 });
+
+test('eight tabs all stay live, and each can act', async () => {
+  const world = await World.start();
+  await world.turn();
+  const page = await openConsole(world);
+  const tabs = [];
+  for (let n = 0; n < 7; n++) {
+    tabs.push(await page.context().newPage());
+    await tabs[n].goto(page.url());
+    await tabs[n].getByRole('log').waitFor();
+  }
+  const task = world.task();
+  await page.say(task.words);
+  for (const tab of tabs) await tab.getByText(task.answer).waitFor();
+});

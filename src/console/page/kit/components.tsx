@@ -1,11 +1,11 @@
 // Small components that several pages share.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Action, CallState } from '../../api.ts';
+import { ActionButton } from './action.tsx';
 import { Cell, useCell } from './cell.ts';
 import { Icon, IconButton, type IconName } from './icon.tsx';
 import { t } from './language.ts';
 import type { Live } from './live.ts';
-import { askToConfirm } from './notices.tsx';
 import { press } from './press.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'quiet';
@@ -140,34 +140,37 @@ export function Actions({
   about?: string;
 }): VNode | null {
   if (actions.length === 0) return null;
-  const act = ({ label, command, style }: Action): unknown =>
-    about && style === 'danger' ? askToConfirm(label, about, () => press(command, session)) : press(command, session);
   return (
     <div class="buttons">
-      {actions.map((action) => (
-        <button
-          key={action.command}
-          type="button"
-          class={`button small ${action.style ?? ''}`}
-          onClick={() => act(action)}
+      {actions.map(({ label, command, style, isOver }) => (
+        <ActionButton
+          key={command}
+          class={`button small ${style ?? ''}`}
+          disabled={isOver}
+          ask={about && style === 'danger' ? { verb: label, name: about } : undefined}
+          act={() => press(command, session)}
         >
-          {action.label}
-        </button>
+          {label}
+        </ActionButton>
       ))}
     </div>
   );
 }
 
-export function DeleteButton({
-  name,
-  act,
-  verb = t('Delete', '删除'),
-}: {
+interface DeleteProps {
   name: string;
   act: () => unknown;
   verb?: string;
-}): VNode {
-  return <IconButton icon="trash" label={`${verb} ${name}`} onClick={() => askToConfirm(verb, name, act)} />;
+  /** Markdown, for the question. */
+  detail?: string;
+}
+
+export function DeleteButton({ name, act, detail, verb = t('Delete', '删除') }: DeleteProps): VNode {
+  return (
+    <ActionButton class="icon-button" label={`${verb} ${name}`} ask={{ verb, name, detail }} act={act}>
+      <Icon name="trash" />
+    </ActionButton>
+  );
 }
 
 export function callState(state: CallState): { word: string; tone: Tone; icon: IconName } {

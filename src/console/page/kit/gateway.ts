@@ -1,10 +1,12 @@
-// Every request to the gateway, and the stream that says when to ask again.
+// Every request to the gateway, and the socket that says when to ask again.
 import type { Failure, FileRef, PressRequest, SayRequest, SubmitResult } from '../../api.ts';
 import { Cell } from './cell.ts';
 import { language, t } from './language.ts';
 import { renewPass, signIn } from './sign-in.ts';
 
 const RETRY_MS = 1000;
+/** A change that has no answer by then is given up, so that the browser cannot send it much later. */
+const CHANGE_TIMEOUT_MS = 15_000;
 
 /** `locked`: the tab could not sign in. `unproven`: something answers that is not the gateway that it signed in to. */
 export const connectionState = new Cell<'connecting' | 'locked' | 'up' | 'offline' | 'unproven'>('connecting');
@@ -14,59 +16,95 @@ export const changes = new Cell(0);
 /** Set only while connected to the verified gateway. Without it, nothing is sent. */
 let connection: { pass: string; drop(): void } | undefined;
 
+/** Its message is a sentence for the person, in their language. */
+export class PageError extends Error {}
+
 const notAnswering = (): Error =>
-  new Error(t('Nodgate is not answering. Try again once it is back.', 'Nodgate 没有响应，请等它恢复后重试。'));
+  new PageError(t('Nodgate is not answering. Try again once it is back.', 'Nodgate 没有响应，请等它恢复后重试。'));
+
+/** What to show for any error. The browser's own words are in English, and say nothing to do. */
+export function sentenceOf(error: unknown): string {
+  if (error instanceof PageError) return error.message;
+  reportError(error);
+  return t('That did not work. Reload the page, and try again.', '操作没有成功，请刷新页面后重试。');
+}
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const current = connection;
   if (!current) throw notAnswering();
   const headers = { authorization: `Bearer ${current.pass}`, 'accept-language': language.value, ...init.headers };
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => {
-    throw notAnswering();
+    if (!init.signal?.aborted) throw notAnswering();
+    throw new PageError(
+      t(
+        'Nodgate did not answer in time. Check whether it was done before you try again.',
+        'Nodgate 没有及时响应。请先确认是否已经生效，再重试。',
+      ),
+    );
   });
   if (response.ok) return response;
   if (response.status === 401) current.drop();
   const failure: Failure | undefined = await response.json().catch(() => undefined);
-  throw new Error(failure?.error ?? t(`Nodgate answered ${response.status}.`, `Nodgate 返回了 ${response.status}。`));
+  throw new PageError(
+    failure?.error ?? t(`Nodgate answered ${response.status}.`, `Nodgate 返回了 ${response.status}。`),
+  );
+}
+
+function jsonIn<T>(response: Response): Promise<T> {
+  return response.json().catch(() => {
+    throw notAnswering();
+  });
 }
 
 export async function get<T>(path: string): Promise<T> {
-  return (await request(path)).json();
+  return jsonIn(await request(path));
 }
 
-export async function change(method: string, path: string, body?: object): Promise<Response> {
+/** Give a longer `timeoutMs` where the gateway waits for another service. */
+export async function change(
+  method: string,
+  path: string,
+  body?: object,
+  timeoutMs = CHANGE_TIMEOUT_MS,
+): Promise<Response> {
   const json = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
-  const response = await request(path, { method, ...json });
-  changes.value++;
-  return response;
+  try {
+    return await request(path, { method, ...json, signal: AbortSignal.timeout(timeoutMs) });
+  } finally {
+    // A refusal often means that the page was out of date.
+    changes.value++;
+  }
 }
 
 export async function post(path: 'say' | 'press', body: SayRequest | PressRequest): Promise<SubmitResult> {
-  return (await change('POST', path, body)).json();
+  return jsonIn(await change('POST', path, body));
 }
 
 export async function upload(file: File): Promise<FileRef> {
   const headers = { 'content-type': 'application/octet-stream' };
   const path = `uploads?name=${encodeURIComponent(file.name)}`;
-  return (await request(path, { method: 'POST', headers, body: file })).json();
+  return jsonIn(await request(path, { method: 'POST', headers, body: file }));
 }
 
-/** Uses a pass for as long as the stream of changes lasts. EventSource cannot send an Authorization header. */
-async function stayConnected(pass: string, signal: AbortSignal): Promise<void> {
-  const stream = new AbortController();
-  const own = { pass, drop: () => stream.abort() };
-  signal.addEventListener('abort', own.drop);
-  connection = own;
-  try {
-    const reader = (await request('changes', { signal: stream.signal })).body?.getReader();
-    connectionState.value = 'up';
-    // Events say nothing but "look again", so there is nothing to parse.
-    do changes.value++;
-    while (reader && !(await reader.read()).done);
-  } finally {
-    signal.removeEventListener('abort', own.drop);
-    if (connection === own) connection = undefined;
-  }
+/** Uses a pass for as long as the socket lasts. Its messages say nothing but "look again". */
+function stayConnected(pass: string, signal: AbortSignal): Promise<void> {
+  const socket = new WebSocket(`ws://${location.host}/api/changes`, ['changes', pass]);
+  return new Promise((resolve) => {
+    const drop = (): void => {
+      signal.removeEventListener('abort', drop);
+      if (connection?.drop === drop) connection = undefined;
+      socket.close();
+      resolve();
+    };
+    signal.addEventListener('abort', drop);
+    socket.onopen = () => {
+      connection = { pass, drop };
+      connectionState.value = 'up';
+      changes.value++;
+    };
+    socket.onmessage = () => changes.value++;
+    socket.onclose = drop;
+  });
 }
 
 async function connect(token: string | undefined, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 // Hooks that fetch data, and fetch it again whenever the gateway reports a change.
 import { useEffect, useState } from 'preact/hooks';
-import { changes, get } from './gateway.ts';
+import { changes, get, sentenceOf } from './gateway.ts';
 import { language } from './language.ts';
 
 export interface Live<T> {
@@ -21,7 +21,7 @@ function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Live<T> 
       const seen = changes.value;
       const next = await load().then(
         (data) => ({ data, error: undefined }),
-        (error: Error) => ({ error: error.message }),
+        (error: unknown) => ({ error: sentenceOf(error) }),
       );
       isLoading = false;
       if (!isCurrent) return;

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Choice } from '../../api.ts';
 import type { AgentsPage, AgentView } from '../../feature-api.ts';
-import { change } from '../kit/gateway.ts';
+import { change, PageError } from '../kit/gateway.ts';
 import { t } from '../kit/language.ts';
 import { withErrorToast } from '../kit/notices.tsx';
 
@@ -48,7 +48,7 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
     const { isNew, name, model, mode, ...rest } = agent;
     void withErrorToast(async () => {
       if (isNew && page.agents.some((each) => each.name.toLowerCase() === name.trim().toLowerCase())) {
-        throw new Error(
+        throw new PageError(
           t(`There is already an agent named ${name}. Pick another name.`, `已经有名为 ${name} 的助手了，请换个名字。`),
         );
       }

@@ -2,12 +2,10 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TrayCard } from '../../api.ts';
+import { STABLE_AFTER_MS } from '../kit/action.tsx';
 import { Icon } from '../kit/icon.tsx';
 import { t } from '../kit/language.ts';
 import { Card, ICONS } from './card.tsx';
-
-/** Longer than a double click, and than it takes to notice that the card has changed. */
-const STABLE_AFTER_MS = 700;
 
 interface Props {
   cards: TrayCard[];
