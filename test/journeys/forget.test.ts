@@ -81,16 +81,16 @@ test('/forget leaves no byte of the conversation in the home, and all else as it
   expect(filesHolding(world.home, ...WORDS)).toEqual([]);
 });
 
-test('a running command, a background one and a waiting card all end with their session', async () => {
+test.each([
+  ['a running command', bash(`echo ${SECRET} | tee begun; sleep 60; touch late`), (world) => world.read('begun')],
+  ['an open card', call('ask_user', { question: SECRET }), (world) => world.cards[0]],
+])('a job and %s end with their session', async (what, step, hasBegun) => {
   const world = await InProcessWorld.start({ ...FULL_AUTO, language: 'en' });
-  const steps = [
-    call('run_bash', { command: `echo ${SECRET}; sleep 60`, background: true }),
-    [bash(`echo ${SECRET} | tee begun; sleep 60; touch late`), call('ask_user', { question: SECRET })],
-  ];
+  const steps = [call('run_bash', { command: `echo ${SECRET}; sleep 60`, background: true }), step];
   world.model.script(`Run ${SECRET}`, ...steps, 'Never said.');
   world.telegram.say(`Run ${SECRET}`);
-  await eventually('the command to run', () => world.read('begun'));
-  world.telegram.say(`And also ${SECRET}`);
+  await eventually(what, () => hasBegun(world));
+  expect(filesHolding(world.home, 'zebrafish')).not.toEqual([]);
   const { code, folder } = sessionTitled(world, 'zebrafish');
 
   const { question, report } = await forget(world, code);
@@ -98,7 +98,7 @@ test('a running command, a background one and a waiting card all end with their 
   expect([report.text.includes('is gone'), existsSync(folder)]).toEqual([true, false]);
   expect(filesHolding(world.home, ...WORDS)).toEqual([]);
   await world.turn();
-  expect([world.cards, world.count('Never said.'), readdirSync(world.project)]).toEqual([[], 0, ['begun']]);
+  expect([world.cards, world.count('Never said.'), readdirSync(join(world.home, 'jobs'))]).toEqual([[], 0, []]);
   expect(world.log).not.toContain('"error"');
 });
 
