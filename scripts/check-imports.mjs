@@ -33,7 +33,7 @@ const MAY_IMPORT = {
 /** The console's page runs in a browser, and knows the gateway only by its API. It reads Markdown as the chats do. */
 const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'console/feature-api.ts', 'i18n/', 'channels/markdown/'];
 
-const PLATFORM = /telegram|discord|wechat|feishu|dingtalk|wecom|onebot/i;
+const PLATFORM = /telegram|discord|slack|wechat|feishu|dingtalk|wecom|onebot/i;
 const MAY_NAME_PLATFORMS =
   /^(channels\/((list|logins|setups)\.ts|(?!markdown\/|kit\/)[^/]+\/)|notify\/|config\/schema|console\/page\/kit\/channel-names)/;
 

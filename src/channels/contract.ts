@@ -250,6 +250,8 @@ export interface ChannelHost {
   state: { get(key: string): string | undefined; set(key: string, value: string): void };
   /** The commands, for a platform that shows a menu. */
   menu: readonly { name: string; summary: Text }[];
+  /** Whether this text is one of the gateway's commands, for a platform on which they are typed in another way. */
+  isCommand(text: string): boolean;
   /** Shows something to the person at this machine. On a terminal, and nowhere else, `secret` is shown in its place. */
   announce(text: Text, secret?: Text): void;
   /** The gateway's home, where add-ons are installed. */

@@ -51,6 +51,7 @@ export function channelEntries({ channels }: Config): Map<string, ChannelEntry> 
     discord: entry(channels.discord, async () => (await import('./discord/channel.ts')).createDiscord, {
       chatIsPerson: true,
     }),
+    slack: entry(channels.slack, async () => (await import('./slack/channel.ts')).createSlack, { chatIsPerson: true }),
     feishu: entry(channels.feishu, async () => (await import('./feishu/channel.ts')).createFeishu, {
       chatIsPerson: true,
     }),

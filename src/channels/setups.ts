@@ -6,6 +6,7 @@ import { feishuSetup } from './feishu/setup.ts';
 import { onebotSetup } from './onebot/setup.ts';
 import { qqSetup } from './qq/setup.ts';
 import type { Setup } from './setup-contract.ts';
+import { slackSetup } from './slack/setup.ts';
 import { telegramSetup } from './telegram/setup.ts';
 import { wechatSetup } from './wechat/setup.ts';
 import { wecomSetup } from './wecom/setup.ts';
@@ -18,6 +19,7 @@ const ALL: { [Name in Exclude<keyof Config['channels'], 'web'>]: Setup<NonNullab
   wecom: wecomSetup,
   qq: qqSetup,
   discord: discordSetup,
+  slack: slackSetup,
   onebot: onebotSetup,
 };
 

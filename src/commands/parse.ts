@@ -56,6 +56,12 @@ export function parseCommand(text: string): { name: string; args: string } | und
   return { name, args: text.slice(head.length).trim() };
 }
 
+/** `/pair` is not in the list of commands, since it comes from people who are not admitted yet. */
+export function isCommand(text: string, commands: readonly { name: string }[]): boolean {
+  const typed = parseCommand(text)?.name;
+  return typed === 'pair' || commands.some(({ name }) => name === typed);
+}
+
 /** The first word, in lower case, and the rest as it was written. */
 export function firstWord(args: string): [word: string, rest: string] {
   const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];

@@ -10,6 +10,7 @@ import { discord } from './schema/channels/discord.ts';
 import { feishu } from './schema/channels/feishu.ts';
 import { onebot } from './schema/channels/onebot.ts';
 import { qq } from './schema/channels/qq.ts';
+import { slack } from './schema/channels/slack.ts';
 import { telegram } from './schema/channels/telegram.ts';
 import { web } from './schema/channels/web.ts';
 import { wechat } from './schema/channels/wechat.ts';
@@ -39,6 +40,7 @@ const channels = z.strictObject({
   qq: qq.optional().describe("A bot on QQ's official API."),
   onebot: onebot.optional().describe('A QQ account, through a OneBot v11 client such as NapCat.'),
   discord: discord.optional().describe('A Discord bot.'),
+  slack: slack.optional().describe('A Slack app in Socket Mode.'),
   feishu: feishu.optional().describe('A Feishu or Lark app with a bot.'),
   dingtalk: dingtalk.optional().describe('A DingTalk app with a robot in Stream mode.'),
   wecom: wecom.optional().describe('A WeCom smart robot in API mode.'),

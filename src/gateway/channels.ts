@@ -16,7 +16,7 @@ const CLOSE_WITHIN_MS = 1000;
 type Dependencies = Pick<Base, 'home' | 'config' | 'db' | 'log'> & Pick<ChannelHost, 'announce'>;
 
 /** What the channels hand their events to. */
-export interface ChannelWiring extends Pick<ChannelHost, 'receive' | 'release' | 'menu'> {
+export interface ChannelWiring extends Pick<ChannelHost, 'receive' | 'release' | 'menu' | 'isCommand'> {
   console: ConsoleHost;
   /** Hides the secrets that a message may hold, also those that only a feature knows. */
   mask: Base['mask'];
@@ -106,7 +106,7 @@ export class Channels extends EventEmitter<ChannelEvents> {
     }
   }
 
-  #hostFor(name: string, { receive, release, menu, mask }: ChannelWiring, running: Running): ChannelHost {
+  #hostFor(name: string, { receive, release, menu, isCommand, mask }: ChannelWiring, running: Running): ChannelHost {
     const { db, home, announce } = this.deps;
     const log = this.deps.log.child({ channel: name });
     const report = (health: Health): void => {
@@ -130,7 +130,7 @@ export class Channels extends EventEmitter<ChannelEvents> {
           mask(value),
         ),
     };
-    return { receive, release, menu, home, announce, log, report, state };
+    return { receive, release, menu, isCommand, home, announce, log, report, state };
   }
 }
 

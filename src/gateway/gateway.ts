@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commandsContext } from '../commands/context.ts';
 import { allCommands } from '../commands/list.ts';
+import { isCommand } from '../commands/parse.ts';
 import { Delivery } from '../outbox/delivery.ts';
 import { ROBOTS } from '../outbox/robots.ts';
 import type { Base } from './base.ts';
@@ -74,6 +75,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     console: webConsole,
     mask,
     menu: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary }] : [])),
+    isCommand: (text) => isCommand(text, commands),
     release: (address) => delivery.release(address),
     receive: (inbound) => {
       checkOwnFiles();

@@ -8,6 +8,7 @@ import { createDiscord } from '../../src/channels/discord/channel.ts';
 import { createFeishu } from '../../src/channels/feishu/channel.ts';
 import { createOnebot } from '../../src/channels/onebot/channel.ts';
 import { createQq } from '../../src/channels/qq/channel.ts';
+import { createSlack } from '../../src/channels/slack/channel.ts';
 import { createTelegram } from '../../src/channels/telegram/channel.ts';
 import { createWechat } from '../../src/channels/wechat/channel.ts';
 import { createWecom } from '../../src/channels/wecom/channel.ts';
@@ -17,6 +18,7 @@ import { FakeDiscord } from '../fakes/discord.ts';
 import { FakeFeishu } from '../fakes/feishu.ts';
 import { FakeOnebot } from '../fakes/onebot.ts';
 import { FakeQq, GROUP } from '../fakes/qq.ts';
+import { FakeSlack, ROOM } from '../fakes/slack.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
 import { FakeWechat } from '../fakes/wechat.ts';
 import { FakeWecom } from '../fakes/wecom.ts';
@@ -77,6 +79,14 @@ const PLATFORMS = {
       fake.command('think', 'high');
     },
   },
+  slack: {
+    ...{ Fake: FakeSlack, create: createSlack, wire: socket },
+    act: (fake) => {
+      fake.say(`<@${fake.botId}> Hello`, { channel: ROOM });
+      fake.press(fake.say('Look', { file }), COMMAND);
+      fake.command('think high');
+    },
+  },
   feishu: {
     ...{ Fake: FakeFeishu, create: createFeishu, wire: (fake) => [fake.socket, 'push'] },
     act: (fake) => {
@@ -133,7 +143,7 @@ async function expectToOutlastSpoiltFrames(name, { Fake, create, config = (fake)
   const fake = await Fake.start();
   const [events, health, stop] = [[], [], new AbortController()];
   const host = {
-    ...{ home, state: new Map(), menu: [], log: silentLog, release: () => {} },
+    ...{ home, state: new Map(), menu: [], log: silentLog, release: () => {}, isCommand: () => false },
     receive: async (batch) => void events.push(...batch),
     report: (each) => health.push(each),
   };

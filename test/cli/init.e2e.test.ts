@@ -9,6 +9,7 @@ import { FakeOpenAI } from '../fakes/openai.ts';
 import { startProxy } from '../fakes/proxy.ts';
 import { FakeQq } from '../fakes/qq.ts';
 import { FakeRobot } from '../fakes/robots.ts';
+import { FakeSlack } from '../fakes/slack.ts';
 import { FakeTelegram } from '../fakes/telegram.ts';
 import { ANN, FakeWechat } from '../fakes/wechat.ts';
 import { FakeWecom } from '../fakes/wecom.ts';
@@ -102,6 +103,7 @@ describe('in a terminal', () => {
     ['dingtalk', 'DingTalk', FakeDingtalk, { appId: 'Client ID', secret: 'Client Secret' }],
     ['qq', 'QQ bot', FakeQq, { appId: 'AppID', secret: 'AppSecret' }],
     ['discord', 'Discord', FakeDiscord, { token: 'Bot token' }],
+    ['slack', 'Slack', FakeSlack, { token: 'Bot token', appToken: 'App-level token' }],
     ['onebot', 'OneBot', FakeOnebot, { token: 'Token' }],
   ])('%s is asked for, tested and saved', async ([channel, label, Fake, questions], context) => {
     const [machine, fake] = [await newMachine(), await Fake.start()];

@@ -8,6 +8,7 @@ import * as discord from '../../../src/channels/discord/render.ts';
 import { cardOf } from '../../../src/channels/feishu/card.ts';
 import { toPlainMessage, toPlainText } from '../../../src/channels/markdown/plain.ts';
 import * as qq from '../../../src/channels/qq/render.ts';
+import { toBlocks } from '../../../src/channels/slack/render.ts';
 import { toHtml } from '../../../src/channels/telegram/render.ts';
 import { rendered } from '../../../src/channels/terminal/render.ts';
 import * as wechat from '../../../src/channels/wechat/ilink/render.ts';
@@ -15,6 +16,7 @@ import * as wecom from '../../../src/channels/wecom/render.ts';
 import { Markdown } from '../../../src/console/page/kit/markdown.tsx';
 import { inert } from '../../../src/notify/inert.ts';
 import { asSeen as onDiscord } from '../../fakes/discord-markdown.ts';
+import { readBlocks } from '../../fakes/slack-blocks.ts';
 import { readHtml } from '../../fakes/telegram-html.ts';
 import { asSeen as onWeChat } from '../../fakes/wechat-rules.ts';
 
@@ -57,6 +59,7 @@ function onFeishu(element) {
 export const PLACES = {
   Telegram: [toHtml, (html) => readHtml(html).text],
   Discord: [discord.toMarkdown, (sent) => onDiscord(sent).text],
+  Slack: [toBlocks, (blocks) => readBlocks(blocks).text],
   Feishu: [(markdown) => cardOf({ markdown }, { chat: 'ou_1' }).body, onFeishu],
   DingTalk: [dingtalk.toMarkdown, throughGfm],
   'DingTalk as text': [dingtalk.toText],

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { call, userText } from '../../fakes/anthropic.ts';
+import { ROOM, STRANGER } from '../../fakes/slack.ts';
+import { InProcessWorld } from '../../support/in-process.ts';
+import { eventually } from '../../support/util.ts';
+import { onPlatform } from '../contract.ts';
+import { startPlatform } from './support.ts';
+
+test('a thread is a session, with its mark, its card and its file', async () => {
+  const platform = await startPlatform();
+  const { slack } = platform;
+  const { machine, model, turn } = await onPlatform(platform, {}, new InProcessWorld());
+  await turn();
+  const steps = [call('run_bash', { command: 'echo hi > a.txt' }), call('send_file', { path: 'a.txt' }), 'Made.'];
+  model.script('Make it.', ...steps);
+  const { ts } = slack.say(`<@${slack.botId}> Make it.`, { channel: ROOM });
+  const card = await slack.sees('echo hi');
+  expect([...slack.reactions]).toEqual([`${ts} eyes`]);
+  expect(userText(model.requests.at(-1))).not.toContain('Ping 1.');
+
+  slack.press(card, card.buttons[0].value, { from: STRANGER });
+  await eventually('the refusal', () => slack.ephemeral.length > 0);
+  expect(slack.ephemeral).toMatchObject([{ user: STRANGER, text: 'Only an owner can do that.' }]);
+  slack.say(`<@${slack.botId}> ${card.hint.match(/!approve \w+/)[0]}`, { channel: ROOM, thread_ts: ts });
+  await slack.sees('Made.');
+  await eventually('the mark to go', () => slack.reactions.size === 0);
+  await slack.allAcknowledged();
+
+  const inRoom = slack.messages.filter(({ channel }) => channel === ROOM);
+  expect(new Set(inRoom.map(({ thread_ts }) => thread_ts))).toEqual(new Set([ts]));
+  expect(inRoom.flatMap(({ file }) => file?.name ?? [])).toEqual(['a.txt']);
+  expect([machine.read('a.txt'), card.buttons]).toEqual(['hi\n', []]);
+});
