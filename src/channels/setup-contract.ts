@@ -1,5 +1,4 @@
 // What a channel provides to `nodgate init`, `nodgate doctor` and `nodgate login`.
-import type { Config } from '../config/schema.ts';
 import type { Text } from '../i18n/text.ts';
 
 /** A setting that a person is asked for. */
@@ -40,6 +39,8 @@ export interface LoginScreen {
   say(text: Text): void;
   /** Resolves to the line that was typed. */
   ask(question: Text): Promise<string>;
+  /** Aborts if the person gives up. A terminal needs none, since Ctrl-C ends the process. */
+  signal?: AbortSignal;
 }
 
 export interface Credentials {
@@ -49,5 +50,10 @@ export interface Credentials {
   owner?: string;
 }
 
-/** Resolves to nothing if the saved login is still good, and rejects with a `Problem`. */
-export type Login = (config: Config, screen: LoginScreen) => Promise<Credentials | undefined>;
+export interface Login<Settings> {
+  /**
+   * It saves nothing, and knows no terminal. Credentials that `settings` lacked are placeholders. Resolves to nothing
+   * if the saved login is still good, and rejects with a `Problem`.
+   */
+  run(settings: Settings, screen: LoginScreen): Promise<Credentials | undefined>;
+}

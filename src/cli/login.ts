@@ -4,17 +4,19 @@ import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { renderUnicodeCompact } from 'uqr';
 import { LOGINS } from '../channels/logins.ts';
-import type { Credentials, Login, LoginScreen } from '../channels/setup-contract.ts';
-import { ConfigDocument } from '../config/document.ts';
-import { isSection } from '../config/fields.ts';
-import { readText, replaceText } from '../config/files.ts';
+import type { Credentials, LoginScreen } from '../channels/setup-contract.ts';
+import { SETUPS } from '../channels/setups.ts';
+import { replaceText } from '../config/files.ts';
 import { openHome } from '../config/home.ts';
-import { type Config, channelsOf } from '../config/schema.ts';
+import { channelsOf } from '../config/schema.ts';
 import { ConfigStore } from '../config/store.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
 import { revealed } from '../i18n/markdown.ts';
 import { Problem, textOf } from '../i18n/problem.ts';
 import { joined, type Language, type Text, t, verbatim } from '../i18n/text.ts';
+import { faultOf, ok } from './checks/finding.ts';
+import { presetsOf } from './init/flags.ts';
+import { type InitContext, preview, rawSection, type Section, type Values } from './init/sections.ts';
 import { languageIn } from './output.ts';
 
 /** The blocks of a QR code are its light parts, whatever the terminal's own colours are. */
@@ -22,10 +24,14 @@ const WHITE_ON_BLACK = '\x1b[97;40m';
 const RESET = '\x1b[0m';
 
 const ALREADY_LOGGED_IN = t('Already logged in. Nothing was changed.', '已经登录，无需更改。');
+const REPLACES = t(
+  'A bot is set up already. The one that you scan for takes its place. Ctrl-C keeps the present one.',
+  '已经配置过一个机器人，扫码得到的机器人会取代它。按 Ctrl-C 可保留现有的。',
+);
 const OWNER = t('✅ Logged in. You are an owner.', '✅ 登录成功，你已是所有者。');
 const NO_OWNER = t(
-  '✅ Logged in. To become an owner, send the bot /pair with the code that the gateway shows.',
-  '✅ 登录成功。请向机器人发送 /pair 加上网关显示的配对码，即可成为所有者。',
+  '✅ Logged in. To become an owner, send the bot the code that "nodgate pair" shows while Nodgate runs.',
+  '✅ 登录成功。Nodgate 运行后，把“nodgate pair”显示的配对码发给机器人，即可成为所有者。',
 );
 const SEND_A_MESSAGE = t('Nodgate is running. Send the bot a message.', 'Nodgate 正在运行，现在就可以给机器人发消息。');
 const START_GATEWAY = t(
@@ -38,9 +44,10 @@ const NO_ANSWER = t(
 );
 
 export async function login(args: string[]): Promise<number> {
-  const channel = parseArgs({ args, allowPositionals: true }).positionals.join(' ').toLowerCase();
-  const load = LOGINS.get(channel);
-  if (!load) {
+  const options = { proxy: { type: 'string' }, set: { type: 'string', multiple: true } } as const;
+  const { values: flags, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const channel = positionals.join(' ').toLowerCase();
+  if (!LOGINS.has(channel)) {
     const commands = [...LOGINS.keys()].map((name) => `nodgate login ${name}`).join(', ');
     throw new Problem(
       t(
@@ -50,27 +57,42 @@ export async function login(args: string[]): Promise<number> {
     );
   }
   const home = openHome(process.env);
-  const store = new ConfigStore(home, process.env);
-  const screen = terminalScreen(languageIn(store.current));
-  screen.say(await logIn({ home, store }, channel, await load(), screen));
+  const context = { home, store: new ConfigStore(home, process.env) };
+  const screen = terminalScreen(languageIn(context.store.current));
+  screen.say(await logIn(context, channel, screen, presetsOf(flags).channel));
   screen.say((await isGatewayRunning(home)) ? SEND_A_MESSAGE : START_GATEWAY);
   return 0;
 }
 
-/** Runs a login with `config`, saves the credentials, and resolves to the message to show. */
-export async function logIn(
-  { home, store }: { home: string; store: ConfigStore },
-  channel: string,
-  run: Login,
-  screen: LoginScreen,
-  config: Config = store.current,
-): Promise<Text> {
+/** A channel's section is not valid without its credentials, which the login has yet to fetch. */
+function placeholdersFor(channel: string): Values {
+  const typed = SETUPS.get(channel)?.fields.filter(({ choices, optional }) => !choices && !optional) ?? [];
+  return Object.fromEntries(typed.map(({ key }) => [key, 'not-yet-known']));
+}
+
+/** Runs a channel's login, saves its credentials together with `values`, and resolves to the message to show. */
+async function logIn(context: InitContext, channel: string, screen: LoginScreen, values: Values): Promise<Text> {
+  const { home, store } = context;
+  const placeholders = placeholdersFor(channel);
+  const config = preview(context, ['channels', channel], values, placeholders);
   // A login can revoke the previous token, so first rewrite one setting unchanged, to check that saving works.
   store.write(['language'], rawSection(home).language);
-  const credentials = await run(config, screen);
+  if (Object.keys(placeholders).length > 0 && channelsOf(store.current)[channel]) screen.say(REPLACES);
+  const credentials = await LOGINS.get(channel)?.run(channelsOf(config)[channel], screen);
   if (!credentials) return ALREADY_LOGGED_IN;
-  save(store, home, channel, credentials);
+  save(store, home, channel, { ...credentials, settings: { ...values, ...credentials.settings } });
   return credentials.owner ? OWNER : NO_OWNER;
+}
+
+/** For init, where a login is the test of a section that has no questions. */
+export function loginSection(context: InitContext, channel: string, screen: LoginScreen): Section {
+  return {
+    path: ['channels', channel],
+    fields: [],
+    placeholders: placeholdersFor(channel),
+    isLogin: true,
+    test: (_config, values) => logIn(context, channel, screen, values).then(ok, faultOf),
+  };
 }
 
 export function terminalScreen(language: Language): LoginScreen {
@@ -94,13 +116,6 @@ export function terminalScreen(language: Language): LoginScreen {
       return line.value;
     },
   };
-}
-
-/** A section as it is written in config.json: `${…}` is not expanded, and no defaults are added. */
-export function rawSection(home: string, ...path: string[]): Record<string, unknown> {
-  const sectionOf = (value: unknown): Record<string, unknown> => (isSection(value) ? value : {});
-  const file = new ConfigDocument(readText(join(home, 'config.json'))).value();
-  return path.reduce((section, key) => sectionOf(section[key]), sectionOf(file));
 }
 
 /** In one write, so that a running gateway never sees a token without its owner. */

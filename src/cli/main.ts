@@ -17,9 +17,10 @@ const USAGE = t(
 
   init                        Set up a model, a chat app and its owner. See nodgate init --help.
   doctor                      Check the set-up, and say how to fix what is wrong.
+  doctor --live <channel>     Try a chat app for real, with you at the phone, and write a report.
   start                       Run the gateway. With no chat app set up, opens the terminal chat.
   chat                        Chat in this terminal, through the running gateway or one of its own.
-  login <channel>             Log in to a chat app by scanning a QR code.
+  login <channel>             Make a chat app's bot, or log in to it, by scanning a QR code.
   notify [--to name] <text>   Post to the group robots. Reads standard input if there is no text.
   pair                        Show a one-time code that makes its sender an owner.
   mcp [--print]               Serve MCP on stdio. In a terminal, prints the command that connects Claude Code.
@@ -36,9 +37,10 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
 
   init                        配置模型、聊天应用和所有者。参数见 nodgate init --help。
   doctor                      检查配置和运行环境，并给出修复办法。
+  doctor --live <渠道>        和你一起实测聊天应用的收发，并生成报告。
   start                       运行网关。未配置聊天应用时，会打开终端对话。
   chat                        在终端里对话：加入正在运行的网关，没有则自行启动。
-  login <渠道>                扫码登录聊天应用。
+  login <渠道>                扫码创建或登录聊天应用的机器人。
   notify [--to 名称] <文本>   向群机器人发通知。不给文本则读取标准输入。
   pair                        显示一次性配对码，发送它的人将成为所有者。
   mcp [--print]               通过 stdio 提供 MCP 服务。在终端里运行则显示连接 Claude Code 的命令。
@@ -57,7 +59,9 @@ Everything is kept in NODGATE_HOME (default ~/.nodgate).`,
 const COMMANDS: Record<string, (args: string[]) => Promise<number>> = {
   init: async (args) => (await import('./init/init.ts')).init(args),
   doctor: async (args) => {
-    parseArgs({ args });
+    const isLive = args.includes('--live');
+    const { positionals } = parseArgs({ args, options: { live: { type: 'boolean' } }, allowPositionals: isLive });
+    if (isLive) return (await import('./doctor/live.ts')).liveCheck(positionals.join(' ') || undefined);
     return (await import('./doctor/doctor.ts')).doctor();
   },
   start: async (args) => {

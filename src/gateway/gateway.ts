@@ -17,6 +17,7 @@ import { type Core, createCore, type Host } from './core.ts';
 import { DatabaseRescue } from './database-rescue.ts';
 import type { Feature } from './feature.ts';
 import { createIntake } from './intake/intake.ts';
+import { LiveChecks } from './live-check/server.ts';
 import { Notices } from './notices.ts';
 import { ownersCommand } from './owners-command.ts';
 import { type FeatureFactory, registerFeatures } from './register.ts';
@@ -64,6 +65,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   const storage = new StorageWatch(core);
   const rescue = new DatabaseRescue(core);
   const build = new BuildWatch(core);
+  const liveChecks = new LiveChecks(core);
 
   // Connect
   // Both also watch the files, but a system can run out of watches.
@@ -79,7 +81,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     release: (address) => delivery.release(address),
     receive: (inbound) => {
       checkOwnFiles();
-      return inbox.receive(inbound);
+      return inbox.receive(liveChecks.intercept(inbound));
     },
   };
   events.on('typing', (address) => channels.showTyping(address));
@@ -118,6 +120,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
       webConsole.changed();
     },
   });
+  const liveCheckSocket = await liveChecks.serve();
   const control = await serveControl(home, (request) => {
     store.refresh();
     checkOwnFiles();
@@ -130,6 +133,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   return {
     stop: async () => {
       control.close();
+      liveCheckSocket.close();
       store.close();
       inbox.close();
       storage.close();

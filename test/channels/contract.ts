@@ -148,6 +148,24 @@ export function keepsTheChannelContract(name, startPlatform) {
       expect(userText(model.requests[0])).toContain('cannot be read');
     });
 
+    test('the live check passes, and its report holds nothing of the settings', async () => {
+      const { platform, machine, model, sees } = await start();
+      const check = machine.spawn(['doctor', '--live', platform.channel]);
+      const asks = (pattern) => eventually(`the check to ask ${pattern}`, () => pattern.exec(check.output));
+      await platform.say((await asks(/chat: (\d{4})/))[1]);
+      const [how] = await asks(/Press a button|Answer the card/);
+      await (how === 'Press a button' ? platform.approve(await sees('Test card')) : platform.say('1'));
+      await asks(/Send the bot any file/);
+      await platform.say('', { file: platform.messages().find(({ file }) => file).file });
+
+      expect(await check.exited, check.output).toBe(0);
+      expect(model.requests).toEqual([]);
+      const report = machine.read(`${machine.home}/live-check-${platform.channel}.txt`);
+      expect(report).not.toContain('not reached');
+      const settings = Object.values(platform.config).flat().map(String);
+      expect(settings.filter((value) => value.length > 5 && report.includes(value))).toEqual([]);
+    });
+
     test('after several lost connections there is one, and a message gets one answer', async () => {
       const { platform, model, connected, turn } = await start();
       for (let drops = 0; drops < 3; drops++) {

@@ -112,6 +112,7 @@ describe('in a terminal', () => {
     await terminal.pick('Language', 'English');
     await terminal.pick('model come from', 'Skip');
     await terminal.pick('chat app', label);
+    if (['feishu', 'qq'].includes(channel)) await terminal.pick('Which bot', 'Type the keys');
     if (channel === 'onebot') await terminal.type('WebSocket address', '');
     for (const [key, question] of Object.entries(questions)) await terminal.type(question, fake[key]);
     await terminal.asks('Which folder');

@@ -15,7 +15,7 @@ import {
 import { Token } from '../kit/token.ts';
 import { FEISHU, Refusal, STALE_TOKEN } from './errors.ts';
 
-const DOMAINS = ['feishu.cn', 'larksuite.com', 'larkoffice.com'];
+export const DOMAINS = ['feishu.cn', 'larksuite.com', 'larkoffice.com'];
 const TOKEN_MARGIN_S = 300;
 export const TRANSFER_DEADLINE_MS = 120_000;
 

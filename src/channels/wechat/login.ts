@@ -1,12 +1,10 @@
-import { wechat } from '../../config/schema/channels/wechat.ts';
-import type { Config } from '../../config/schema.ts';
+import type { WechatConfig } from '../../config/schema/channels/wechat.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import type { Credentials, LoginScreen } from '../setup-contract.ts';
 import { IlinkLogin } from './ilink/login.ts';
 
-export async function loginToWechat({ channels }: Config, screen: LoginScreen): Promise<Credentials | undefined> {
-  const config = channels.wechat ?? wechat.parse({});
+export async function loginToWechat(config: WechatConfig, screen: LoginScreen): Promise<Credentials | undefined> {
   if (config.backend === 'ilink') return new IlinkLogin(config, screen).run();
   throw new Problem(
     t(

@@ -16,12 +16,11 @@ import { checkKey, modelsIn } from '../checks/provider.ts';
 import { languageIn } from '../output.ts';
 import { watchClock } from './clock.ts';
 import { checkDatabase, checkDisk, checkOwners, checkPermissions, checkSandbox, checkWorkspaces } from './machine.ts';
+import { printMarked } from './marks.ts';
 import { checkProxies } from './proxies.ts';
 
 type Line = Finding & { topic: Text };
 
-const MARKS: Record<Finding['level'], string> = { ok: '✓', note: '·', warning: '!', fault: '✗' };
-const COLOURS: Record<Finding['level'], number> = { ok: 32, note: 2, warning: 33, fault: 31 };
 const MODEL = t('Model', '模型');
 
 /** A check that throws is a finding too, and does not stop the others. */
@@ -114,7 +113,7 @@ function summaryOf(lines: Line[]): Text {
 }
 
 export async function doctor(): Promise<number> {
-  const { env, stdout } = process;
+  const { env } = process;
   const home = homePath(env);
   const { store, findings } = openConfig(home);
   const config = store?.current;
@@ -143,11 +142,8 @@ export async function doctor(): Promise<number> {
   const lines = [...first, await runCheck(t('Clock', '时钟'), clock), ...(await Promise.all(local))].flat();
 
   const language = languageIn(config);
-  for (const { level, topic, text } of lines) {
-    const mark = stdout.isTTY && stdout.hasColors() ? `\x1b[${COLOURS[level]}m${MARKS[level]}\x1b[0m` : MARKS[level];
-    const line = printable(topic[language] + t(': ', '：')[language] + text[language], secrets);
-    console.log(`${mark} ${line.replaceAll('\n', ' ')}`);
-  }
+  for (const { level, topic, text } of lines)
+    printMarked(level, printable(topic[language] + t(': ', '：')[language] + text[language], secrets));
   console.log(`\n${summaryOf(lines)[language]}`);
   return lines.some(({ level }) => level === 'fault') ? 1 : 0;
 }

@@ -13,6 +13,11 @@ export interface PromptContext extends InitContext {
 
 export const SKIP = { value: 'skip', label: t('Skip', '跳过') } as const;
 
+export const BY_HAND = {
+  value: 'hand',
+  label: t('Type the keys of a bot that I have', '手动填写已有机器人的凭据'),
+} as const;
+
 const EMPTY_KEEPS = t(' (Enter keeps the present one)', '（回车沿用现有的）');
 const MAY_BE_EMPTY = t(' (Enter if there is none)', '（没有则直接回车）');
 const EMPTY_SKIPS = t(' (Enter skips this step)', '（直接回车跳过这一步）');
@@ -61,8 +66,8 @@ async function testValues(
   values: Values,
 ): Promise<Finding & { isValid?: boolean }> {
   try {
-    const config = preview(context, section.path, values);
-    const test = (): Promise<Finding> => section.test(config);
+    const config = preview(context, section.path, values, section.placeholders);
+    const test = (): Promise<Finding> => section.test(config, values);
     return {
       ...(await (section.isLogin ? test() : context.screen.withSpinner(t('Testing', '正在测试'), test))),
       isValid: true,
@@ -94,9 +99,11 @@ export async function fillIn(
           isValid && { value: 'retry', label: t('Test again', '再试一次') },
           isValid &&
             !section.isLogin && { value: 'save', label: t('Save it anyway, and go on', '仍然保存，继续下一步') },
+          !!section.byHand && BY_HAND,
           { value: 'skip', label: t('Go on without it', '不保存，继续下一步') },
         ]);
     if (next === 'skip') break;
+    if (next === BY_HAND.value && section.byHand) return section.byHand();
     if (next === 'save') {
       save(context, section.path, values);
       return true;

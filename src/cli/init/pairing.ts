@@ -2,13 +2,16 @@
 import type { Setup } from '../../channels/setup-contract.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
 import { LIFETIME_MINUTES } from '../../gateway/intake/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
 import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';
-import { fillIn, type PromptContext, SKIP } from './form.ts';
-import { addOwner, channelSection } from './sections.ts';
+import { startTemporaryGateway } from '../temporary-gateway.ts';
+import { type PromptContext, SKIP } from './form.ts';
+import { addOwner } from './sections.ts';
+import { setUpChannel } from './steps.ts';
 
 const POLL_INTERVAL_MS = 250;
 const WAITING = t('Waiting for your message (Enter skips)', '正在等待你的消息（回车跳过）');
@@ -16,29 +19,6 @@ const NOT_PAIRED = t(
   'Not paired yet. While Nodgate runs, "nodgate pair" shows a new code.',
   '尚未配对。Nodgate 运行时，可用“nodgate pair”获取新的配对码。',
 );
-
-export interface TemporaryGateway {
-  stop(): Promise<void>;
-}
-
-async function startTemporaryGateway({ screen }: PromptContext): Promise<TemporaryGateway> {
-  const [{ openBase }, { startGateway }, { FEATURES }] = await Promise.all([
-    import('../../gateway/base.ts'),
-    import('../../gateway/gateway.ts'),
-    import('../../features/list.ts'),
-  ]);
-  const base = openBase(process.env, () => false);
-  const logRejection = (error: unknown): void => base.log.error({ err: error }, 'unhandled rejection');
-  process.on('unhandledRejection', logRejection);
-  // Not shown: the gateway's own pairing codes, since init asks for one, and the console's address, which `start` shows.
-  let hasStarted = false;
-  const gateway = await startGateway(base, FEATURES, {
-    env: process.env,
-    announce: (text, secret) => hasStarted && !secret && screen.say(text),
-  });
-  hasStarted = true;
-  return { stop: () => gateway.stop().finally(() => process.off('unhandledRejection', logRejection)) };
-}
 
 /** Resolves when the channel has an owner, when it has a failure other than `reported`, or when `signal` aborts. */
 async function waitForOwner(
@@ -77,14 +57,14 @@ async function pairByCode(context: PromptContext, channel: string, setup: Setup<
     ]);
     if (next === 'skip') return screen.report(warning(NOT_PAIRED));
     reported = next === 'wait' ? found.text : undefined;
-    if (next === 'retype') await fillIn(context, channelSection(context, channel, setup, screen), {});
+    if (next === 'retype') await setUpChannel(context, channel, setup, {});
   }
 }
 
 /** Offers to pair in each chat app that has no owner. A gateway that it had to start is left for the caller to stop. */
-export async function pairOwners(context: PromptContext): Promise<TemporaryGateway | undefined> {
+export async function pairOwners(context: PromptContext): Promise<Gateway | undefined> {
   const { screen, home, store } = context;
-  let temporary: TemporaryGateway | undefined;
+  let temporary: Gateway | undefined;
   for (const [channel, setup] of SETUPS) {
     if (!channelsWithoutOwner(home, store.refresh()).includes(channel)) continue;
     const { name } = setup;
@@ -103,7 +83,7 @@ export async function pairOwners(context: PromptContext): Promise<TemporaryGatew
       const id = how === 'id' && (await screen.ask(t('User id (not a name)', '用户 ID（不是用户名）')));
       if (id) screen.report(ok(addOwner(context, channel, id)));
       if (how !== 'code') continue;
-      if (!(await isGatewayRunning(home))) temporary = await startTemporaryGateway(context);
+      if (!(await isGatewayRunning(home))) temporary = await startTemporaryGateway((text) => screen.say(text));
       await pairByCode(context, channel, setup);
     } catch (error) {
       screen.report(faultOf(error));

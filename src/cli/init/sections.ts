@@ -1,7 +1,10 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
-import { LOGINS } from '../../channels/logins.ts';
-import type { Field, LoginScreen, Setup } from '../../channels/setup-contract.ts';
+import { join } from 'node:path';
+import type { Field, Setup } from '../../channels/setup-contract.ts';
 import { typedPath } from '../../commands/parse.ts';
+import { ConfigDocument } from '../../config/document.ts';
+import { isSection } from '../../config/fields.ts';
+import { readText } from '../../config/files.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import type { ConfigStore } from '../../config/store.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -10,8 +13,7 @@ import { createRobot } from '../../notify/robots.ts';
 import type { RobotSetup } from '../../notify/setups.ts';
 import { isWithin, realPath, tildePath } from '../../system/paths.ts';
 import { checkChannel } from '../checks/channel.ts';
-import { type Finding, faultOf, ok, withDeadline } from '../checks/finding.ts';
-import { logIn, rawSection } from '../login.ts';
+import { type Finding, ok, withDeadline } from '../checks/finding.ts';
 import { languageIn } from '../output.ts';
 
 export interface InitContext {
@@ -25,7 +27,11 @@ export interface Section {
   path: string[];
   fields: readonly Field[];
   /** Receives the config as it would be once saved. */
-  test(config: Config): Promise<Finding>;
+  test(config: Config, values: Values): Promise<Finding>;
+  /** Stand in for settings that only the test can provide. They are never saved. */
+  placeholders?: Values;
+  /** Another way to fill it in, which is offered after a failure. */
+  byHand?(): Promise<boolean>;
   /** The test is a login: it uses the screen, and without it there is nothing to save. */
   isLogin?: boolean;
   /** It names no service, so it has no proxy. */
@@ -36,15 +42,22 @@ export function withoutEmpty(values: Record<string, string | undefined>): Values
   return Object.fromEntries(Object.entries(values).flatMap(([key, value]) => (value ? [[key, value]] : [])));
 }
 
+/** A section as it is written in config.json: `${…}` is not expanded, and no defaults are added. */
+export function rawSection(home: string, ...path: string[]): Record<string, unknown> {
+  const sectionOf = (value: unknown): Record<string, unknown> => (isSection(value) ? value : {});
+  const file = new ConfigDocument(readText(join(home, 'config.json'))).value();
+  return path.reduce((section, key) => sectionOf(section[key]), sectionOf(file));
+}
+
 function merged({ home }: InitContext, path: string[], values: Values): Record<string, unknown> {
   return { ...rawSection(home, ...path), ...values };
 }
 
 /** Throws a `Problem` if the values are not valid. Line numbers are removed, since they refer to an unsaved file. */
-export function preview(context: InitContext, path: string[], values: Values): Config {
+export function preview(context: InitContext, path: string[], values: Values, placeholders?: Values): Config {
   context.store.refresh();
   try {
-    return context.store.preview(path, merged(context, path, values));
+    return context.store.preview(path, { ...placeholders, ...merged(context, path, values) });
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     throw new Problem(both((language) => error.text[language].replace(/^config\.json\D+\d+(: | 行：)/gm, '')));
@@ -56,21 +69,13 @@ export function save(context: InitContext, path: string[], values: Values): void
   context.store.write(path, merged(context, path, values));
 }
 
-export function channelSection(
-  context: InitContext,
-  channel: string,
-  { fields }: Setup<unknown>,
-  screen?: LoginScreen,
-): Section {
-  const path = ['channels', channel];
-  const load = LOGINS.get(channel);
-  if (!load || !screen) return { path, fields, test: (config) => checkChannel(config, channel) };
-  return {
-    path,
-    fields,
-    isLogin: true,
-    test: async (config) => logIn(context, channel, await load(), screen, config).then(ok, faultOf),
-  };
+export function channelSection(channel: string, { fields }: Setup<unknown>): Section {
+  return { path: ['channels', channel], fields, test: (config) => checkChannel(config, channel) };
+}
+
+/** Whether the flags hold a bot's credentials, so that no login is wanted. */
+export function givesSecret({ fields }: Setup<unknown>, values: Values): boolean {
+  return 'token' in values || fields.some(({ key, secret }) => secret && key in values);
 }
 
 const TEST_NOTICE = t('Nodgate will post here when a long task ends.', 'Nodgate 会在长任务结束时通知本群。');

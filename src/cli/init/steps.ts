@@ -2,6 +2,8 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
+import { LOGINS } from '../../channels/logins.ts';
+import type { Setup } from '../../channels/setup-contract.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { unusedSkillFolders } from '../../features/skills/shared-folders.ts';
@@ -10,8 +12,8 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
 import { faultOf, ok } from '../checks/finding.ts';
-import { rawSection } from '../login.ts';
-import { fillIn, type PromptContext, SKIP } from './form.ts';
+import { loginSection } from '../login.ts';
+import { BY_HAND, fillIn, type PromptContext, SKIP } from './form.ts';
 import {
   isOllamaAt,
   keyVariableOf,
@@ -21,7 +23,16 @@ import {
   providerSection,
 } from './providers.ts';
 import type { Choice } from './screen.ts';
-import { channelSection, folderAt, NOTICE_CONTENTS, robotSection, saveWorkspace, type Values } from './sections.ts';
+import {
+  channelSection,
+  folderAt,
+  givesSecret,
+  NOTICE_CONTENTS,
+  rawSection,
+  robotSection,
+  saveWorkspace,
+  type Values,
+} from './sections.ts';
 
 const MAX_MODELS = 12;
 
@@ -98,9 +109,35 @@ export async function channelStep(context: PromptContext, preset: Values): Promi
     withSkipChoice(choices, present.join(', '), terminalOnly),
   );
   const setup = SETUPS.get(channel);
-  if (!setup) return;
-  screen.say(setup.where);
-  await fillIn(context, channelSection(context, channel, setup, screen), preset);
+  if (setup) await setUpChannel(context, channel, setup, preset);
+}
+
+/** By a QR code, by typing the credentials, or whichever the person picks where the app has both. */
+export async function setUpChannel(
+  context: PromptContext,
+  channel: string,
+  setup: Setup<unknown>,
+  preset: Values,
+): Promise<boolean> {
+  const { screen, store } = context;
+  const byHand = (): Promise<boolean> => {
+    screen.say(setup.where);
+    return fillIn(context, channelSection(channel, setup), preset);
+  };
+  if (!LOGINS.has(channel)) return byHand();
+  const login = loginSection(context, channel, screen);
+  if (setup.fields.length === 0) {
+    screen.say(setup.where);
+    return fillIn(context, login, preset);
+  }
+  const scan = { value: 'scan', label: t('Scan a QR code to make one', '扫码创建') };
+  const hasKeys = !!channelsOf(store.current)[channel] || givesSecret(setup, preset);
+  const how = await screen.choose(
+    t('Which bot?', '使用哪个机器人？'),
+    [scan, BY_HAND],
+    hasKeys ? BY_HAND.value : scan.value,
+  );
+  return how === scan.value ? fillIn(context, { ...login, byHand }, preset) : byHand();
 }
 
 export async function folderStep(context: PromptContext): Promise<void> {

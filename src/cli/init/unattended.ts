@@ -1,5 +1,6 @@
 // `nodgate init` by flags. A step that fails is not saved, and the others still run.
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
+import { LOGINS } from '../../channels/logins.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -9,7 +10,7 @@ import { isFolder } from '../../system/paths.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
 import { type Finding, fault, faultOf, note, ok, printable } from '../checks/finding.ts';
 import { modelsIn } from '../checks/provider.ts';
-import { terminalScreen } from '../login.ts';
+import { loginSection, terminalScreen } from '../login.ts';
 import { languageIn } from '../output.ts';
 import { type Flags, presetsOf, rejectOrphanFlags } from './flags.ts';
 import { MODEL_SECTION, needsKey, ollamaAddress, PROVIDER_SETUPS, providerSection } from './providers.ts';
@@ -17,6 +18,7 @@ import {
   addOwner,
   channelSection,
   folderAt,
+  givesSecret,
   type InitContext,
   NEXT_STEPS,
   NOTICE_CONTENTS,
@@ -59,9 +61,9 @@ export async function unattended(context: InitContext, flags: Flags): Promise<nu
     if (hasFailed) exitCode = 1;
     return !hasFailed;
   };
-  const fillIn = async ({ path, test }: Section, values: Values): Promise<Finding> => {
-    const config = preview(context, path, values);
-    const found = flags['no-test'] ? note(t('Saved without a test.', '已保存，未测试。')) : await test(config);
+  const fillIn = async ({ path, test, placeholders }: Section, values: Values): Promise<Finding> => {
+    const config = preview(context, path, values, placeholders);
+    const found = flags['no-test'] ? note(t('Saved without a test.', '已保存，未测试。')) : await test(config, values);
     if (found.level !== 'fault') save(context, path, values);
     return found;
   };
@@ -97,8 +99,15 @@ export async function unattended(context: InitContext, flags: Flags): Promise<nu
   const hasChannel =
     channel === undefined ||
     (await step('channel', async () => {
-      const screen = process.stdin.isTTY && !presets.channel.token ? terminalScreen(language) : undefined;
-      return fillIn(channelSection(context, channel, requireEntry(SETUPS, channel), screen), presets.channel);
+      const setup = requireEntry(SETUPS, channel);
+      // A scan would replace a bot whose keys were typed, so changing one of its settings shows no code.
+      const hasKeys =
+        givesSecret(setup, presets.channel) || (setup.fields.length > 0 && !!channelsOf(store.current)[channel]);
+      const scans = LOGINS.has(channel) && process.stdin.isTTY && !hasKeys && !flags['no-test'];
+      return fillIn(
+        scans ? loginSection(context, channel, terminalScreen(language)) : channelSection(channel, setup),
+        presets.channel,
+      );
     }));
 
   const { owner, workspace } = flags;

@@ -19,7 +19,7 @@ describe('the steps of a login', () => {
       ask: async (question) => shown.push(question.en) && typed.shift(),
     };
     const config = configSchema.parse({ channels: { wechat: { apiRoot: wechat.url, ...settings } } });
-    return Object.assign(loginToWechat(config, screen), { shown });
+    return Object.assign(loginToWechat(config.channels.wechat, screen), { shown });
   }
 
   test('it outlasts an outage, an expiry, a redirect and a wrong PIN', async () => {

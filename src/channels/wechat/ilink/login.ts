@@ -84,6 +84,7 @@ export class IlinkLogin {
     let pin: string | undefined;
     let scanned = false;
     while (Date.now() < this.#giveUpAt) {
+      this.screen.signal?.throwIfAborted();
       const now = await this.#progress(root, { qrcode, ...(pin && { verify_code: pin }) });
       if (['confirmed', 'binded_redirect', 'expired', 'verify_code_blocked'].includes(now.status)) return now;
       if (now.status.includes('need_verifycode')) {

@@ -9,6 +9,9 @@ export const feishu = z.strictObject({
   apiRoot: field.root
     .default('https://open.feishu.cn')
     .describe("The Open Platform's address. For Lark, it is https://open.larksuite.com."),
+  loginRoot: field.root
+    .optional()
+    .describe("The address that `nodgate login feishu` uses. The default is Feishu's or Lark's."),
   proxy,
   reactions: field.flag.default(true).describe('Mark a message with a reaction until its task ends.'),
   streaming: field.flag

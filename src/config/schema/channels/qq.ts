@@ -10,6 +10,9 @@ export const qq = z.strictObject({
   secret: field.token.describe("The bot's AppSecret."),
   apiRoot: field.root.default('https://api.bot.qq.com').describe("The bot API's address."),
   tokenRoot: field.root.optional().describe('The address that issues access tokens. The default is apiRoot.'),
+  loginRoot: field.root
+    .optional()
+    .describe('The address that `nodgate login qq` uses. The default is https://q.qq.com.'),
   proxy,
   directReplies: count(2).default(4).describe('How many replies QQ allows to one message in a private chat.'),
   directReplySeconds: positive.default(3600).describe('How long a message in a private chat can be replied to.'),
