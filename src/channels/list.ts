@@ -20,6 +20,9 @@ export function isLocalChannel(channel: string): boolean {
 export const STATE_WITH_MESSAGES = [
   { channel: 'wechat', keys: 'quote:*' },
   { channel: 'wecom', keys: 'cards' },
+  { channel: 'wecom', keys: 'streams' },
+  { channel: 'qq', keys: 'streams:*' },
+  { channel: 'feishu', keys: 'streams' },
 ];
 
 export interface ChannelEntry {

@@ -11,4 +11,8 @@ test('entries that were erased from the state are not written back', () => {
   state.delete('cards');
   map.set('c', 'third');
   expect(JSON.parse(state.get('cards'))).toEqual([['c', 'third']]);
+  map.set('d', 'fourth');
+  state.delete('cards');
+  map.delete('d');
+  expect(state.get('cards')).toBeUndefined();
 });

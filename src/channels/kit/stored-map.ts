@@ -29,8 +29,7 @@ export class StoredMap<Value> {
   }
 
   set(key: string, value: Value): void {
-    // What the gateway has erased from the state must not be written back.
-    if (this.state.get(this.name) === undefined) this.#records.clear();
+    this.#followErasure();
     if (this.#records.get(key) === value) return;
     this.#records.delete(key);
     this.#records.set(key, value);
@@ -39,7 +38,13 @@ export class StoredMap<Value> {
   }
 
   delete(key: string): void {
+    this.#followErasure();
     if (this.#records.delete(key)) this.#save();
+  }
+
+  /** What the gateway has erased from the state must not be written back. */
+  #followErasure(): void {
+    if (this.state.get(this.name) === undefined) this.#records.clear();
   }
 
   #save(): void {
