@@ -108,7 +108,7 @@ export class Agent {
     else if (turn) history.setCompactionAsked(session.id, true);
     else
       turns.begin(
-        { sessionId: session.id, address, person, title: '/compact', model: settings.model(session) },
+        { sessionId: session.id, address, person, title: '/compact', ...settings.runsOn(session) },
         'compact',
       );
     this.deps.wake(session.id);
@@ -127,7 +127,7 @@ export class Agent {
       const { id } = sessions.create(address, { permissions });
       sessions.recordMessage(id, address, title, undefined);
       addresses.taskApproved(id, task);
-      turns.begin({ sessionId: id, address, title, model: settings.model(sessions.byId(id)) }, 'automation');
+      turns.begin({ sessionId: id, address, title, ...settings.runsOn(sessions.byId(id)) }, 'automation');
       mailbox.post(id, 'waking', { ...message, blocks: [notice(UNATTENDED), ...message.blocks] });
       this.deps.wake(id);
       return id;
@@ -231,7 +231,7 @@ export class Agent {
     this.deps.turns.resetStarts();
   }
 
-  /** Carries on with a paused turn, on the session's current model. Returns whether there was one. */
+  /** Carries on with a paused turn, on the session's current model and engine. Returns whether there was one. */
   #resume(sessionId: number): boolean {
     const turn = this.deps.turns.current(sessionId);
     if (turn?.state !== 'paused') return false;
@@ -239,6 +239,7 @@ export class Agent {
     const card = this.#limitCard(turn);
     if (card) this.deps.cards.close(card.id, { kind: 'void' });
     this.#adoptModel(turn);
+    this.deps.turns.setEngine(turn.id, this.deps.settings.engine(this.deps.sessions.byId(sessionId)));
     this.deps.turns.setState(turn.id, 'running');
     this.deps.wake(sessionId);
     return true;

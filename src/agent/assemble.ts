@@ -5,10 +5,8 @@ import { CallStep } from './calls/call-step.ts';
 import { applyDecision } from './calls/decisions.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { TurnLoop } from './loop.ts';
-import { ContextBuilder } from './requests/context-builder.ts';
 import { ModelFallback } from './requests/model-fallback.ts';
 import { RequestStep } from './requests/request-step.ts';
-import { TurnLimits } from './requests/turn-limits.ts';
 import { Withholding } from './requests/withholding.ts';
 import { type AgentServices, createServices } from './services.ts';
 import { type AgentInputs, createStores } from './stores.ts';
@@ -26,10 +24,8 @@ export function assembleAgent(inputs: AgentInputs): AgentParts {
   const loop = new TurnLoop({
     ...services,
     callStep: new CallStep({ ...services, runner }),
-    requestStep: new RequestStep({
+    builtIn: new RequestStep({
       ...services,
-      contextBuilder: new ContextBuilder(services),
-      limits: new TurnLimits(services),
       compactor: new Compactor({ ...services, withholding }),
       withholding,
       fallback: new ModelFallback(services),

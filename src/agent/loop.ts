@@ -4,9 +4,10 @@ import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { isOutage } from '../store/faults.ts';
+import { isSettled } from './calls/call.ts';
 import type { CallStep } from './calls/call-step.ts';
+import type { Engine } from './engines.ts';
 import { nextStep, type Step } from './next-step.ts';
-import type { RequestStep } from './requests/request-step.ts';
 import type { AgentServices } from './services.ts';
 import { joinsTurn } from './sessions/mailbox.ts';
 import { queueOf } from './turns/lifecycle.ts';
@@ -19,11 +20,22 @@ const RETRY_MS = 5000;
 interface Dependencies
   extends Pick<
     AgentServices,
-    'turns' | 'calls' | 'cards' | 'history' | 'mailbox' | 'lifecycle' | 'db' | 'progress' | 'alarms' | 'config' | 'log'
+    | 'turns'
+    | 'calls'
+    | 'cards'
+    | 'history'
+    | 'mailbox'
+    | 'lifecycle'
+    | 'db'
+    | 'progress'
+    | 'alarms'
+    | 'config'
+    | 'log'
+    | 'engines'
   > {
   verifier: Verifier;
   callStep: CallStep;
-  requestStep: RequestStep;
+  builtIn: Engine;
 }
 
 export class TurnLoop {
@@ -89,30 +101,37 @@ export class TurnLoop {
     }
   }
 
+  #engineOf({ engine }: Turn): Engine {
+    return this.deps.engines.named(engine) ?? this.deps.builtIn;
+  }
+
   #stepFor(turn: Turn): Step {
     const { calls, cards, history, mailbox, config } = this.deps;
     const { sessionId } = turn;
     const { compactOnly, interactive } = policyOf(turn);
+    const { worksWhileWaiting } = this.#engineOf(turn);
+    const unreported = calls.unreported(sessionId);
+    const messages = worksWhileWaiting || unreported.every(isSettled) ? mailbox.waiting(sessionId) : [];
     return nextStep({
       compactOnly,
-      calls: calls.unreported(sessionId),
+      calls: unreported,
       lastRole: history.last(sessionId)?.role,
-      hasMessages: mailbox.waiting(sessionId).some((message) => message.state === 'waking' && joinsTurn(message, turn)),
+      hasMessages: messages.some((message) => message.state === 'waking' && joinsTurn(message, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
-      deferMs: interactive ? config().approval.deferSeconds * 1000 : Number.POSITIVE_INFINITY,
+      deferMs: interactive && worksWhileWaiting ? config().approval.deferSeconds * 1000 : Number.POSITIVE_INFINITY,
       retryAt: turn.retryAt,
       now: Date.now(),
     });
   }
 
   async #take(step: Step, turn: Turn): Promise<void> {
-    const { callStep, requestStep } = this.deps;
+    const { callStep } = this.deps;
     const stop = new AbortController();
     this.#steps.set(turn.sessionId, stop);
     try {
       if (step.kind === 'calls') await callStep.advance(turn, step.calls, stop.signal);
-      else if (step.kind === 'compact') await requestStep.compactOnly(turn, stop.signal);
-      else await requestStep.run(turn, stop.signal);
+      else if (step.kind === 'compact') await this.#engineOf(turn).compact(turn, stop.signal);
+      else await this.#engineOf(turn).request(turn, stop.signal);
     } catch (error) {
       if (!stop.signal.aborted) throw error;
     } finally {

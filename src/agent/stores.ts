@@ -21,6 +21,7 @@ import type { ToolHook } from '../tools/hook.ts';
 import { Agents } from './agents.ts';
 import { Calls } from './calls/calls.ts';
 import { Toolbox } from './calls/toolbox.ts';
+import { Engines } from './engines.ts';
 import type { AgentEvents } from './events.ts';
 import { Models } from './models/models.ts';
 import { Budget } from './requests/budget.ts';
@@ -67,6 +68,7 @@ export interface AgentStores extends AgentInputs {
   budget: Budget;
   sites: Sites;
   addresses: AddressSources;
+  engines: Engines;
   /** These three begin empty. The gateway and the features add to them before any turn runs. */
   toolbox: Toolbox;
   toolHooks: ToolHook[];
@@ -98,6 +100,7 @@ export function createStores(inputs: AgentInputs): AgentStores {
     calls: new Calls(db),
     budget: new Budget(db, turns, config),
     addresses: new AddressSources(db, sites),
+    engines: new Engines(),
     toolHooks: [],
     contextProviders: [],
     wake: (sessionId) => db.afterCommit(() => events.emit('wake', sessionId)),

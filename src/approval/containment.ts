@@ -105,7 +105,9 @@ function readsOutside(
 }
 
 function containCommand(given: Risk[], line: ShellAnalysis, call: ContainedCall, facts: ContainmentFacts): Contained {
-  const { project, trusted, sites, sandboxWorks, sandboxIsBusy } = facts;
+  const { project, trusted, sites, sandboxIsBusy } = facts;
+  const unconfined = call.effects.some((effect) => effect.kind === 'shell' && effect.unconfined);
+  const sandboxWorks = facts.sandboxWorks && !unconfined;
   const isAskedFor = call.effects.some(({ kind }) => kind === 'full-access');
   const isReadOnly = !given.some(({ kind }) => kind === 'command' || kind === 'background') && line.writes.length === 0;
   const risks = guardAutoRun(given, facts);
@@ -126,7 +128,7 @@ function containCommand(given: Risk[], line: ShellAnalysis, call: ContainedCall,
     const fullAccess: Risk = {
       kind: 'full-access',
       path: blocked?.path,
-      fullAccess: { needs, hooks, mayRunProject, sandboxWorks },
+      fullAccess: { needs, hooks, mayRunProject, sandboxWorks, ...(unconfined && { unconfined }) },
     };
     return { risks: [...risks, fullAccess], covered: [], placement: { kind: 'full-access', hooks } };
   }

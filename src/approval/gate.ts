@@ -95,6 +95,7 @@ export class Gate {
           ? {
               kind: 'shell',
               command: effect.command,
+              unconfined: effect.unconfined,
               analysis: this.analyse(effect.command, { ...rights, cwd: effect.cwd }),
             }
           : effect,
@@ -130,13 +131,13 @@ export class Gate {
   async screen(command: string, context: CallContext, signal: AbortSignal): Promise<Screening> {
     const env = this.#envFor(context);
     const line = this.analyse(command, context);
-    if (line.indirectReads.length === 0) return { needs: [], prelude: '', note: '' };
+    if (line.indirectReads.length === 0) return { needs: [], skipped: [], prelude: '', note: '' };
     const { screenCommand } = await import('./secrets/command-screen.ts');
     return screenCommand(line, { secrets: this.secrets, env, context, signal });
   }
 
   /** The secret files in these folders, and the git folders that hold versions of any. A sandbox hides them. */
-  async secretsIn(folders: string[], context: CallContext, signal: AbortSignal): Promise<string[]> {
+  async secretsIn(folders: string[], context: Pick<Rights, 'folder'>, signal: AbortSignal): Promise<string[]> {
     const { files, repositories } = await this.secrets.findAll(folders, signal);
     const { gitFoldersWithSecrets } = await import('./secrets/repository.ts');
     return [

@@ -64,6 +64,11 @@ const REASONS: Record<RiskKind, (path: string) => Text> = {
 /** Why a call asks or is refused, as a clause of Markdown. */
 export function reasonFor({ kind, path, url, redirect, namesOnly, maybe, isWatch, fullAccess }: Risk): Text {
   const shown = code(url === undefined ? tildePath(path ?? '') : clipped(url, 200));
+  if (fullAccess?.unconfined)
+    return t(
+      'the engine runs it outside the sandbox, so trust does not cover it',
+      '引擎会在沙箱之外运行它，因此不在信任范围内',
+    );
   if (fullAccess && !fullAccess.sandboxWorks)
     return t('the sandbox does not work here; /trust says why', '这台电脑的沙箱不可用，原因见 /trust');
   if (fullAccess && path) return t(`the sandbox keeps it from ${shown}`, `沙箱不允许它访问 ${shown}`);

@@ -63,6 +63,7 @@ export interface Risk {
     /** It may run files that were changed with no card, so no rule allows it. */
     mayRunProject: boolean;
     sandboxWorks: boolean;
+    unconfined?: boolean;
   };
 }
 
@@ -73,7 +74,8 @@ export interface ScopeFolder {
 
 /** An effect. For a command line, it includes the result of the shell analysis. */
 export type AnalysedEffect =
-  Exclude<Effect, { kind: 'shell' }> | { kind: 'shell'; command: string; analysis: ShellAnalysis };
+  | Exclude<Effect, { kind: 'shell' }>
+  | { kind: 'shell'; command: string; analysis: ShellAnalysis; unconfined?: boolean };
 
 export interface RiskContext {
   scope: ScopeFolder[];

@@ -10,7 +10,8 @@ const CREDENTIALS = pathTrie([
   ...['.ssh', '.gnupg', '.netrc', '.git-credentials', '.config/git/credentials', '.password-store', '.vault-token'],
   ...['.aws', '.azure', '.aliyun', '.config/gcloud', '.kube', '.docker/config.json', '.config/rclone', '.config/gh'],
   ...['.npmrc', '.pypirc', '.cargo/credentials.toml', '.pgpass', '.my.cnf'],
-  ...['.claude/.credentials.json', '.codex/auth.json', '.local/share/keyrings', 'Library/Keychains'],
+  ...['.claude/.credentials.json', '.codex/auth.json', '.gemini/oauth_creds.json', '.local/share/opencode/auth.json'],
+  ...['.local/share/keyrings', 'Library/Keychains'],
 ]);
 const SYSTEM_CREDENTIALS = pathTrie(['/etc/shadow', '/etc/gshadow', '/etc/ssl/private']);
 

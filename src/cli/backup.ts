@@ -8,11 +8,11 @@ import { messageOf, Problem } from '../i18n/problem.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import { asStorageFault, StorageFault } from '../store/faults.ts';
 import { assertNotTruncated } from '../store/open.ts';
+import { shellWord } from '../system/command-line.ts';
 import { errorCode, expandHome, isFolder, realPath } from '../system/paths.ts';
 import { addFiles, DATABASE, dropTokens, HOOKS, readBackup, restOfHome, SETTINGS, SKILLS } from './backup/archive.ts';
 import { whyReadOnly } from './checks/database.ts';
 import { say } from './output.ts';
-import { shellWord } from './own-command.ts';
 
 const USAGE = t('Usage: nodgate backup <file> [--force]', '用法：nodgate backup <文件> [--force]');
 

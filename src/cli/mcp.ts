@@ -3,10 +3,11 @@ import { parseArgs } from 'node:util';
 import { homePath, openHome } from '../config/home.ts';
 import { MCP_PATH, mcpTokenPath } from '../features/mcp-server/addresses.ts';
 import { joined, t, verbatim } from '../i18n/text.ts';
+import { shellWord } from '../system/command-line.ts';
 import { tokenIn } from '../system/guard.ts';
 import { MCP_SERVER_OFF, Relay } from './mcp-relay.ts';
 import { say } from './output.ts';
-import { homeVariable, ownCommand, shellWord } from './own-command.ts';
+import { homeVariable, ownCommand } from './own-command.ts';
 
 async function printCommands(): Promise<number> {
   const { ConfigStore } = await import('../config/store.ts');

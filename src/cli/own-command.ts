@@ -2,11 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { homePath } from '../config/home.ts';
-
-export function shellWord(word: string): string {
-  if (process.platform === 'win32') return /^[\w./:=-]+$/.test(word) ? word : `"${word}"`;
-  return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
+import { shellWord } from '../system/command-line.ts';
 
 export function ownCommand(): string {
   const script = realpathSync(process.argv[1] ?? '');

@@ -38,6 +38,7 @@ const ALIASES: Record<string, string[]> = {
   redo: ['重做'], plan: ['计划'], verify: ['验证'], team: ['团队'], agent: ['agents', '智能体'], jobs: ['后台'],
   schedules: ['schedule', '定时', '定时任务', '自动任务'], knowledge: ['知识库'], memory: ['memories', '记忆'],
   inbox: ['收件箱'], skills: ['skill', '技能'], owners: ['所有者'], pair: ['配对'],
+  engine: ['engines', '引擎'], resume: ['接续'],
 };
 
 /** Any message releases a chat's held replies. These words ask only for that, so the agent does not get them. */

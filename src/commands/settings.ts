@@ -3,7 +3,7 @@ import { modelButtons } from '../agent/models/buttons.ts';
 import { nearestLevel } from '../agent/models/models.ts';
 import { normalised } from '../approval/answers.ts';
 import { PLAIN_MODES, type PlainMode } from '../approval/compare-rights.ts';
-import { MODES, type Mode, THINKING_LEVELS } from '../config/schema.ts';
+import { MODES, type Mode, THINKING_LEVELS, type ThinkingLevel } from '../config/schema.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { both, joined, type Text, t } from '../i18n/text.ts';
@@ -38,12 +38,20 @@ function choiceButtons<Key extends string>(
   command: string,
   keys: readonly Key[],
   names: Record<Key, Text>,
-  current: Key,
+  current: Key | undefined,
 ): Action[] {
   return keys.map((key) => ({
     label: both((language) => `${key === current ? '✓ ' : ''}${names[key][language]}`),
     command: `/${command} ${key}`,
   }));
+}
+
+export function thinkingChoice(typed: string): ThinkingLevel | undefined {
+  return findChoice(THINKING_LEVELS, THINKING_NAMES, typed);
+}
+
+export function thinkingButtons(current: ThinkingLevel | undefined): Action[][] {
+  return inRows(choiceButtons('think', THINKING_LEVELS, THINKING_NAMES, current), 3);
 }
 
 function notAChoice(args: string): Text | false {
@@ -110,7 +118,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models, sto
       name: 'think',
       summary: t('Set how hard it thinks', '设置思考强度'),
       run: ({ args, chat, session }) => {
-        const chosen = findChoice(THINKING_LEVELS, THINKING_NAMES, args);
+        const chosen = thinkingChoice(args);
         if (chosen) chatSessions.choose(chat, { thinking: chosen });
         const level = chosen ?? settings.thinking(session);
         const model = models.info(settings.model(session));
@@ -128,7 +136,7 @@ export function settingCommands({ db, agent, chatSessions, settings, models, sto
         ]);
         return {
           text,
-          buttons: chosen ? undefined : inRows(choiceButtons('think', THINKING_LEVELS, THINKING_NAMES, level), 3),
+          buttons: chosen ? undefined : thinkingButtons(level),
         };
       },
     },

@@ -29,6 +29,7 @@ type Dependencies = Pick<
   | 'gate'
   | 'outbox'
   | 'jobs'
+  | 'engines'
   | 'channels'
   | 'projects'
   | 'trust'
@@ -91,11 +92,12 @@ export function statusCommand(deps: Dependencies): Command {
       const waiting = cards.waiting().length;
       const running = jobs.running().length;
       const today = dollars(budget.spentIn(1));
+      const engineLine = deps.engines.named(turn ? turn.engine : settings.engine(session))?.describe?.(session);
       const title = titleOf(session);
       const summary = joined([
         t(`**${title.en}** · ${code(session.code)}`, `**${title.zh}** · ${code(session.code)}`),
         activity(turn, turns.family(session.id)),
-        t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度：${thinking.zh}`),
+        engineLine ?? t(`Model: ${model}, thinking ${thinking.en}`, `模型：${model}，思考强度：${thinking.zh}`),
         model !== next && t(`From the next task: ${next}`, `下个任务起改用：${next}`),
         guest === undefined
           ? t(`Mode: ${mode}`, `模式：${MODE_NAMES[mode].zh}`)

@@ -19,7 +19,11 @@ export function pathsNamedIn(command: string): string[] {
 const BEFORE_CODE = /(^|\/)(node|tsx|bun|deno|python[\d.]*|npx|uvx|run|-y|-C|--(directory|project|prefix|from|cwd))$/;
 
 /** Any other folder among its arguments is one that it works on, and may well be the workspace. */
-function programsOf({ command = '', args, cwd }: McpServerConfig): string[] {
+function programsOf({
+  command = '',
+  args = [],
+  cwd,
+}: Partial<Pick<McpServerConfig, 'command' | 'args' | 'cwd'>>): string[] {
   const words = [command, ...args.flatMap((arg) => (/^--[\w-]+=/.test(arg) ? arg.split(/=(.*)/s, 2) : [arg]))];
   const named = words.flatMap((word, at) =>
     (/^~?\/[^/]/.test(word) ? [word] : pathsNamedIn(word)).filter(
@@ -37,6 +41,9 @@ export function autoRunPaths(config: Config): string[] {
     ...Object.values(hooks).flatMap((list) => list.flatMap(({ command }) => pathsNamedIn(command))),
     ...Object.values(plugins).map(({ path }) => path),
     ...mcpServersOf(config).flatMap(programsOf),
+    ...Object.values(config.engines).flatMap(({ command, args, node }) =>
+      programsOf({ command: command ?? node, args }),
+    ),
     ...[fetch.obscura?.command ?? ''].filter((command) => /^~?\//.test(command)),
   ];
 }

@@ -86,6 +86,12 @@ function mcpChanges(previous: Config, next: Config): Text[] {
   ];
 }
 
+function engineChanges({ engines: before }: Config, { engines: after }: Config): Text[] {
+  return Object.keys({ ...before, ...after })
+    .filter((name) => !isDeepStrictEqual(before[name], after[name]))
+    .map((name) => t(`Settings of the engine ${name} changed`, `引擎 ${name} 的设置已更改`));
+}
+
 function serveChanges({ mcp: { serve: before } }: Config, { mcp: { serve: after } }: Config): Text[] {
   return (['enabled', 'port', 'mode', 'agent', 'workspace'] as const).flatMap((key) =>
     valueChange(
@@ -139,5 +145,6 @@ export function securityChanges(previous: Config, next: Config): Text[] {
     ...hookChanges(previous, next),
     ...pluginChanges(previous, next),
     ...mcpChanges(previous, next),
+    ...engineChanges(previous, next),
   ];
 }

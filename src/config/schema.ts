@@ -16,6 +16,7 @@ import { web } from './schema/channels/web.ts';
 import { wechat } from './schema/channels/wechat.ts';
 import { wecom } from './schema/channels/wecom.ts';
 import { desktop } from './schema/desktop.ts';
+import { engines } from './schema/engines.ts';
 import { hooks, plugins } from './schema/hooks.ts';
 import { refuseDuplicateNames, servers } from './schema/mcp.ts';
 import { serve } from './schema/mcp-serve.ts';
@@ -122,6 +123,7 @@ const settings = z.strictObject({
     .describe('Your notes.'),
   hooks: hooks.prefault({}).describe('Commands that run around tool calls and at the end of a turn.'),
   plugins: plugins.default({}).describe('Local modules that add tools, by a name of your choosing.'),
+  engines: engines.default({}).describe('Coding agents that can take the turns, by name. See defaults.engine.'),
   mcp: z
     .strictObject({
       servers: servers.default({}).describe('MCP servers whose tools the agent may use, by a name of your choosing.'),

@@ -63,7 +63,10 @@ function secretsOfMcpServers(config: Config): string[] {
 }
 
 export function secretsInConfig(config: Config): string[] {
-  const found = secretsOfMcpServers(config);
+  const found = [
+    ...secretsOfMcpServers(config),
+    ...Object.values(config.engines).flatMap(({ env }) => secretsInDotenv(env)),
+  ];
   mapStrings(config, (value, path) => {
     const secrecy = secrecyAt(path);
     if (secrecy) found.push(...(secrecy === 'value' ? [value] : credentialsIn(value, () => secrecy === 'webhook')));

@@ -7,6 +7,7 @@ import { calendar } from './calendar/index.ts';
 import { checklist } from './checklist/index.ts';
 import { connectors } from './connectors/index.ts';
 import { desktop } from './desktop/index.ts';
+import { engines } from './engines/index.ts';
 import { flowcharts } from './flowcharts/index.ts';
 import { hooks } from './hooks/index.ts';
 import { images } from './images/index.ts';
@@ -25,6 +26,7 @@ import { web } from './web/index.ts';
 /** The order is that of their tools, commands and facts. Changing it changes the prompt. */
 export const FEATURES: FeatureFactory[] = [
   agents,
+  engines,
   instructions,
   checklist,
   memory,

@@ -1,5 +1,8 @@
 // A feature is one optional ability, in a folder of its own under src/features. This is all that it can add to the core.
+
+import type { Engine } from '../agent/engines.ts';
 import type { ModelWait, TurnReport } from '../agent/events.ts';
+import type { ToolSpec } from '../agent/models/contract.ts';
 import type { ContextProvider } from '../agent/requests/context-provider.ts';
 import type { Session } from '../agent/sessions/session.ts';
 import type { Turn } from '../agent/turns/turns.ts';
@@ -22,6 +25,8 @@ export interface Feature extends ConsoleRoutes {
   /** What the model should know. */
   context?: ContextProvider;
   commands?: Command[];
+  /** Runs the engines other than the built-in one. Only one feature may. */
+  engine?(name: string): Engine;
   /** The outside services that it talks to, with their health. */
   connectors?(): Connector[];
   services?: Partial<FeatureServices>;
@@ -73,6 +78,20 @@ export interface PromptSkills {
   discover?(): Promise<PromptSkill[]>;
 }
 
+/** Tools that are served over MCP. */
+export interface ToolHost {
+  instructions: string;
+  tools(): ToolSpec[];
+  /** `client` is what the caller names itself, and proves nothing. */
+  call(client: string, request: { name: string; input: unknown }, signal: AbortSignal): Promise<ToolResult>;
+}
+
+export interface ToolEndpoint {
+  url: string;
+  token: string;
+  close(): void;
+}
+
 /** What one feature does for the core or for another feature. A caller must also work without it. */
 export interface FeatureServices {
   /** Turns a voice message into text, and hides secrets in it with `mask`. It never rejects. */
@@ -80,6 +99,12 @@ export interface FeatureServices {
   /** The folder of a skill, if this audience may use it. */
   skillFolder(name: string, audience: Audience): string | undefined;
   promptSkills(): PromptSkills;
+  /** Serves tools over MCP to one program that the gateway has started. */
+  serveTools(host: ToolHost): Promise<ToolEndpoint>;
+  /** A command that takes the place of the usual one of this name, in this session. */
+  sessionCommand(session: Session, name: string): Command | undefined;
+  /** Whether a slash command that the gateway lacks goes to the session's engine. */
+  passesOn(session: Session, name: string): boolean;
   /** How many stored automations run as this agent. */
   automationsUsing(agent: string): number;
 }

@@ -16,6 +16,7 @@ function register(core: Core, feature: Feature): void {
   if (tools) core.toolbox.add(tools);
   if (toolSources) core.toolbox.addSources(toolSources);
   if (toolHook) core.toolHooks.push(toolHook);
+  if (feature.engine) core.engines.provide(feature.engine);
   if (context) core.contextProviders.push(context);
   if (connectors) core.connectors.add(connectors);
   if (onTurnReported) core.events.on('turnReported', onTurnReported);

@@ -25,8 +25,8 @@ export type Effect =
   | { kind: 'write'; path: string }
   /** Shows a secret that the call does not name: in this file or a stored version of it, or `maybe` one in this folder. */
   | { kind: 'secret'; path: string; maybe?: boolean }
-  /** A command line, which the gate takes apart into what it reads, writes and runs. */
-  | { kind: 'shell'; command: string; cwd: string }
+  /** A command line, which the gate takes apart into what it reads, writes and runs. `unconfined`: another program runs it. */
+  | { kind: 'shell'; command: string; cwd: string; unconfined?: boolean }
   /** The command asks to run outside the sandbox of a trusted project. */
   | { kind: 'full-access' }
   /** Lets a trusted project's commands read this secret file from now on. */
@@ -169,6 +169,8 @@ export interface Screening {
   needs: Effect[];
   /** Shell source to put before the line, which makes its searches skip secret files. */
   prelude: string;
+  /** Those files. */
+  skipped: string[];
   /** Tells the model which. */
   note: string;
 }

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFailed, onTestFinished } from 'vitest';
-import { shellWord } from '../../src/cli/own-command.ts';
+import { shellWord } from '../../src/system/command-line.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { BIN } from './gateway.ts';
 import { needs } from './programs.ts';

@@ -29,8 +29,8 @@ import type { Turn } from '../turns/turns.ts';
 import type { Call } from './call.ts';
 import type { Toolbox } from './toolbox.ts';
 
-type ProposedCall = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found' | 'entryId'>;
-type TurnInfo = Pick<Turn, 'rootTurnId' | 'address' | 'kind' | 'title'>;
+type ProposedCall = Pick<Call, 'id' | 'sessionId' | 'tool' | 'input' | 'origin' | 'found' | 'entryId' | 'useId'>;
+type TurnInfo = Pick<Turn, 'rootTurnId' | 'address' | 'kind' | 'title' | 'engine'>;
 
 export interface JudgedCall<Made = Call> {
   call: Made;
@@ -54,7 +54,7 @@ export interface PreviewedCall extends JudgedCall {
 
 type Dependencies = Pick<
   AgentStores,
-  'sessions' | 'settings' | 'toolbox' | 'gate' | 'chats' | 'history' | 'addresses' | 'mask' | 'probe'
+  'sessions' | 'settings' | 'toolbox' | 'gate' | 'chats' | 'history' | 'addresses' | 'mask' | 'probe' | 'engines'
 >;
 
 /** What the kind of turn takes away from its session's rights. */
@@ -85,14 +85,14 @@ export class CallPlanner {
 
   /** Looks for secret files, and starts the plugin or server that a call names, unless the caller may not use that tool. */
   async load(
-    { address }: Pick<Turn, 'address'>,
-    { tool, sessionId }: Pick<Call, 'tool' | 'sessionId'>,
+    { address, engine = null }: Pick<Turn, 'address'> & Partial<Pick<Turn, 'engine'>>,
+    { tool, sessionId, useId = '' }: Pick<Call, 'tool' | 'sessionId'> & Partial<Pick<Call, 'useId'>>,
     signal: AbortSignal,
   ): Promise<void> {
     const { sessions, settings, toolbox, gate, chats, probe } = this.deps;
     const rights = settings.rights(sessions.byId(sessionId));
     await Promise.all([gate.refreshSecrets(rights, signal), rights.containment && probe.result()]);
-    if (!toolbox.isExternal(tool)) return;
+    if (!toolbox.isExternal(tool) || this.#enginesTool({ engine }, { tool, useId })) return;
     const barred = gate.refusedTools(rights)(tool);
     if (barred) {
       if (toolbox.get(tool)) return;
@@ -106,7 +106,7 @@ export class CallPlanner {
   /** Plans the call and asks the gate. Reads no file's content. Throws if the input is invalid. */
   judge<Made extends ProposedCall>(turn: TurnInfo, call: Made, room = MAX_RESULT_LENGTH): JudgedCall<Made> {
     const { sessions, settings, toolbox, gate, chats, history, addresses } = this.deps;
-    const { tool, input } = toolbox.parse(call.tool, call.input);
+    const { tool, input } = toolbox.parse(call.tool, call.input, this.#enginesTool(turn, call));
     const policy = policyOf(turn);
     if (tool.externalOnly && !policy.external) throw new Error(`There is no tool named ${tool.name}.`);
     const session = sessions.byId(call.sessionId);
@@ -162,8 +162,15 @@ export class CallPlanner {
 
   /** The verdict that a call would get. Nothing is stored. */
   dryRun(address: Address, made: Pick<Call, 'sessionId' | 'tool' | 'input'>, kind: TurnKind = 'chat'): Verdict {
-    const call: ProposedCall = { ...made, id: 0, entryId: Number.MAX_SAFE_INTEGER, origin: 'model', found: [] };
-    return this.judge({ rootTurnId: 0, address, kind, title: '' }, call).verdict;
+    const call: ProposedCall = {
+      ...made,
+      id: 0,
+      useId: '',
+      entryId: Number.MAX_SAFE_INTEGER,
+      origin: 'model',
+      found: [],
+    };
+    return this.judge({ rootTurnId: 0, address, kind, title: '', engine: null }, call).verdict;
   }
 
   /** Adds the preview to a call that was not refused. Throws if the call cannot work. */
@@ -196,5 +203,9 @@ export class CallPlanner {
     return (
       cleared && isDeepStrictEqual(now.placement, verdict.placement) && (await this.preview(judged)).digest === digest
     );
+  }
+
+  #enginesTool({ engine }: Pick<Turn, 'engine'>, call: Pick<Call, 'tool' | 'useId'>): Tool | undefined {
+    return this.deps.engines.named(engine)?.toolFor?.(call);
   }
 }

@@ -57,7 +57,7 @@ export function isSettled({ state }: Pick<Call, 'state'>): boolean {
 }
 
 /** Ignores `purpose` and `reason`, which are only for the card, and which a model rephrases each time. */
-export function isSame(a: Call, b: Call): boolean {
-  const essence = ({ input }: Call): unknown => ({ ...Object(input), purpose: undefined, reason: undefined });
+export function isSame(a: Pick<Call, 'tool' | 'input'>, b: Pick<Call, 'tool' | 'input'>): boolean {
+  const essence = ({ input }: typeof a): unknown => ({ ...Object(input), purpose: undefined, reason: undefined });
   return a.tool === b.tool && isDeepStrictEqual(essence(a), essence(b));
 }

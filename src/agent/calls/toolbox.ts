@@ -114,8 +114,7 @@ export class Toolbox {
   }
 
   /** The tool and its validated input. Throws what the model needs in order to get it right. */
-  parse(name: string, input: unknown): { tool: Tool; input: unknown } {
-    const tool = this.get(name);
+  parse(name: string, input: unknown, tool = this.get(name)): { tool: Tool; input: unknown } {
     if (!tool) {
       const meant = nearest(
         name,

@@ -61,7 +61,7 @@ export interface ModelReply {
   notes?: string[];
 }
 
-export function textOfReply({ blocks }: ModelReply): string {
+export function textOfReply({ blocks }: Pick<ModelReply, 'blocks'>): string {
   return blocks
     .flatMap((block) => (block.type === 'text' ? [block.text] : []))
     .join('\n\n')

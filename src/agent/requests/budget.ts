@@ -4,7 +4,7 @@ import { dollars } from '../../i18n/format.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
 import { wallClock } from '../../system/calendar.ts';
-import type { Usage } from '../models/contract.ts';
+import type { Tokens, Usage } from '../models/contract.ts';
 import { costOf } from '../models/cost.ts';
 import type { ModelInfo } from '../models/models.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
@@ -25,14 +25,18 @@ export class Budget {
   ) {}
 
   spend(turn: Turn, model: ModelInfo, usage: Usage): void {
-    const usd = costOf(model, usage);
+    this.record(turn, model.id, costOf(model, usage), usage);
+  }
+
+  /** For a cost that is known already. `name` is what `/cost` lists it under. */
+  record(turn: Turn, name: string, usd: number, usage: Tokens): void {
     const tokens = [usage.input, usage.cacheRead, usage.cacheWrite, usage.output].map(Math.round);
     this.db.transaction(() => {
       this.db.run(
         `INSERT INTO spending (day, model, requests, usd, input, cache_read, cache_write, output) VALUES (?, ?, 1, ?, ?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET requests = requests + 1, usd = usd + excluded.usd, input = input + excluded.input,
            cache_read = cache_read + excluded.cache_read, cache_write = cache_write + excluded.cache_write, output = output + excluded.output`,
-        ...[this.#date(), model.id, usd, ...tokens],
+        ...[this.#date(), name, usd, ...tokens],
       );
       this.db.run('UPDATE turns SET usd = usd + ? WHERE id IN (?, ?)', usd, turn.id, turn.rootTurnId);
       this.db.run('UPDATE sessions SET usd = usd + ? WHERE id = ?', usd, turn.rootSessionId);

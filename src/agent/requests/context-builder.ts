@@ -7,11 +7,11 @@ import { wallClock, zoneName } from '../../system/calendar.ts';
 import { escapeTags, lateOutput, notice, quoted } from '../blocks.ts';
 import { type Call, isSettled } from '../calls/call.ts';
 import type { ResultBlock, UserBlock } from '../models/contract.ts';
-import type { AgentServices } from '../services.ts';
 import type { Facts } from '../sessions/history.ts';
 import { joinsTurn, type QueuedMessage } from '../sessions/mailbox.ts';
 import { audienceOf } from '../sessions/settings.ts';
 import { lateCallNotice, ownWordsIn } from '../stored-blocks.ts';
+import type { AgentStores } from '../stores.ts';
 import type { Turn } from '../turns/turns.ts';
 import { waysFact } from './ways.ts';
 
@@ -29,7 +29,7 @@ const MODES: Record<Mode, string> = {
 };
 
 type Dependencies = Pick<
-  AgentServices,
+  AgentStores,
   | 'contextProviders'
   | 'agents'
   | 'sessions'
@@ -47,8 +47,11 @@ type Dependencies = Pick<
 export class ContextBuilder {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Call inside a transaction. Returns the updated turn, which answers in the chat of the latest message. */
-  append(turn: Turn): Turn {
+  /**
+   * Call inside a transaction. Returns the updated turn, which answers in the chat of the latest message.
+   * An engine with a prompt of its own gives the facts that it wants, in place of the usual ones.
+   */
+  append(turn: Turn, factsOf?: (turn: Turn, withTime: boolean) => Facts): Turn {
     const { history, mailbox, calls, turns } = this.deps;
     const unreported = calls.unreported(turn.sessionId);
     const results = unreported.filter(({ told }) => told === 'nothing').map((call) => this.#result(call));
@@ -60,10 +63,9 @@ export class ContextBuilder {
     if (latest && pack(latest.address) !== pack(turn.address)) turns.moveTo(turn.id, latest.address);
     const current = { ...turn, address: latest?.address ?? turn.address };
 
-    const news = history.takeNewFacts(
-      turn.sessionId,
-      this.#facts(current, messages.length > 0 || turn.compactions > 0),
-    );
+    const withTime = messages.length > 0 || turn.compactions > 0;
+    const known = factsOf?.(current, withTime) ?? this.#facts(current, withTime);
+    const news = history.takeNewFacts(turn.sessionId, known);
     const facts = news.length > 0 ? [notice(news.join('\n'))] : [];
     const own = [...results, ...late, ...facts];
     const blocks = [...own, ...messages.flatMap((each) => this.#take(each, turn))];

@@ -1,20 +1,15 @@
-// One request to the model, or the compaction that has to come first. The reply, its calls and what the
-// chat shows commit together.
-import { isSettled } from '../calls/call.ts';
+// The built-in engine. Its step is one request to the model, or the compaction that has to come first.
 import type { Compactor } from '../compaction/compactor.ts';
 import { isFull, isTooShortToSummarise, seemsTooLong, sizeOf } from '../compaction/size.ts';
+import type { Engine } from '../engines.ts';
 import { ModelError, type ModelReply, textOfReply } from '../models/contract.ts';
 import { incompleteReplyNote } from '../models/failures.ts';
 import type { ModelInfo } from '../models/models.ts';
 import type { AgentServices } from '../services.ts';
 import { type Entry, withoutReasoning } from '../sessions/history.ts';
-import { failureKey, titled } from '../turns/lifecycle.ts';
-import { policyOf, textForChat } from '../turns/turn-policy.ts';
+import { policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
-import { checkOf } from '../turns/verifier.ts';
-import type { ContextBuilder } from './context-builder.ts';
 import type { ModelFallback } from './model-fallback.ts';
-import type { TurnLimits } from './turn-limits.ts';
 import type { Withholding } from './withholding.ts';
 
 /** In a row, with no reply between them. */
@@ -34,27 +29,27 @@ interface Dependencies
     | 'sessions'
     | 'settings'
     | 'turns'
-    | 'calls'
     | 'history'
     | 'caller'
     | 'lifecycle'
     | 'progress'
     | 'models'
     | 'toolbox'
-    | 'outbox'
-    | 'chats'
+    | 'replies'
+    | 'contextBuilder'
+    | 'limits'
   > {
-  contextBuilder: ContextBuilder;
-  limits: TurnLimits;
   compactor: Compactor;
   fallback: ModelFallback;
   withholding: Withholding;
 }
 
-export class RequestStep {
+export class RequestStep implements Engine {
+  readonly worksWhileWaiting = true;
+
   constructor(private readonly deps: Dependencies) {}
 
-  async run(stored: Turn, signal: AbortSignal): Promise<void> {
+  async request(stored: Turn, signal: AbortSignal): Promise<void> {
     const { db, sessions, settings, history, contextBuilder, limits, toolbox } = this.deps;
     if (limits.apply(stored)) return;
     const system = settings.systemPrompt(sessions.byId(stored.sessionId));
@@ -65,8 +60,7 @@ export class RequestStep {
     await this.#withModel(turn, signal, (model, window) => this.#askOrCompact(turn, model, system, window, signal));
   }
 
-  /** The whole of a turn that `/compact` began. */
-  async compactOnly(turn: Turn, signal: AbortSignal): Promise<void> {
+  async compact(turn: Turn, signal: AbortSignal): Promise<void> {
     const { limits, compactor, lifecycle } = this.deps;
     if (turn.compactions === 0 && limits.apply(turn)) return;
     await this.#withModel(turn, signal, async (model, window) => {
@@ -163,33 +157,11 @@ export class RequestStep {
   }
 
   #store(turn: Turn, reply: ModelReply): void {
-    const { sessions, turns, calls, history, progress, toolbox, outbox, chats } = this.deps;
-    const { sessionId, address } = turn;
-    const { blocks, usage } = reply;
-    const text = textOfReply(reply);
-    const made = blocks.flatMap((block) =>
-      block.type === 'call' ? [{ useId: block.id, ...toolbox.unwrap(block) }] : [],
-    );
+    const { replies } = this.deps;
+    const { input, cacheRead, cacheWrite, output } = reply.usage;
     // With a card still open there is nothing more to say, and the card says it.
-    const waiting = calls.unreported(sessionId).some((call) => !isSettled(call));
-    const missing = waiting && reply.stop === 'end' ? undefined : incompleteReplyNote(reply, text);
-    const said = textForChat(turn, text, made.length === 0 && !waiting);
-    const measured = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
-
-    calls.plan(turn, history.append(turn, { role: 'assistant', blocks }, { measured }), made);
-    turns.replied(
-      turn,
-      missing ? 'failed' : 'done',
-      `${missing?.[chats.language(address)] ?? ''}\n${said || policyOf(turn).replies === 'caller' ? text : ''}`.trim(),
-    );
-    // An answer that /verify has yet to check is sent silently. The check's result then notifies the person.
-    const tone = made.length > 0 ? 'remark' : checkOf(turn, sessions.byId(sessionId)) ? 'quiet' : undefined;
-    if (said)
-      outbox.send(address, { text: said, tone, recorded: !policyOf(turn).child }, { sessionId: turn.rootSessionId });
-    const notes = textForChat(turn, reply.notes?.join('\n\n') ?? '', false);
-    if (notes) outbox.send(address, { text: notes, tone: 'remark' }, { sessionId: turn.rootSessionId });
-    if (missing && policyOf(turn).explains)
-      outbox.send(address, titled(turn, { text: missing }), { key: failureKey(turn) });
-    progress.dropPreview(turn);
+    const isQuiet = reply.stop === 'end' && replies.isWaiting(turn);
+    const fault = isQuiet ? undefined : incompleteReplyNote(reply, textOfReply(reply));
+    replies.store(turn, { ...reply, measured: input + cacheRead + cacheWrite + output, fault });
   }
 }

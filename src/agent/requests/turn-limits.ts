@@ -5,9 +5,9 @@ import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { notice } from '../blocks.ts';
 import { type Call, isSame } from '../calls/call.ts';
-import type { AgentServices } from '../services.ts';
 import { joinsTurn } from '../sessions/mailbox.ts';
-import { queueOf } from '../turns/lifecycle.ts';
+import type { AgentStores } from '../stores.ts';
+import { type Lifecycle, queueOf } from '../turns/lifecycle.ts';
 import { policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
 import { repeatedReplies } from './repetition.ts';
@@ -22,10 +22,9 @@ const SPENT = t(
   '⏸ 今天的花费已达上限。把问题作为普通消息发送，即可追加额度。',
 );
 
-type Dependencies = Pick<
-  AgentServices,
-  'db' | 'turns' | 'calls' | 'cards' | 'budget' | 'lifecycle' | 'outbox' | 'mailbox'
->;
+type Dependencies = Pick<AgentStores, 'db' | 'turns' | 'calls' | 'cards' | 'budget' | 'outbox' | 'mailbox'> & {
+  lifecycle: Lifecycle;
+};
 
 function named({ tool, subject }: Call): string {
   return code(clipped(`${tool} ${subject}`.trim(), 80));

@@ -3,9 +3,8 @@ import { clipped } from '../../i18n/format.ts';
 import type { Agents } from '../agents.ts';
 import { quoted } from '../blocks.ts';
 import type { Session } from '../sessions/session.ts';
-import { policyOf } from '../turns/turn-policy.ts';
+import { checkOf, policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
-import { checkOf } from '../turns/verifier.ts';
 
 const PLANNING = `Plan mode: you may only read. Look into the task, then call propose_plan (through call_tool) with \
 {plan: short Markdown: the steps, the files they touch, the risks}. You carry it out once the person approves it.`;

@@ -7,6 +7,7 @@ import { type CallContext, MAX_RESULT_LENGTH } from '../../tools/contract.ts';
 import { fitResult } from '../../tools/spill.ts';
 import { notice, quoted } from '../blocks.ts';
 import type { Call } from '../calls/call.ts';
+import { BUILT_IN_ENGINE } from '../engines.ts';
 import type { UserBlock } from '../models/contract.ts';
 import type { AgentStores } from '../stores.ts';
 import type { Progress } from '../turns/progress.ts';
@@ -61,7 +62,7 @@ export class Children {
     const begun = assignments.map((assignment) => {
       const child = this.#sessionFor(parent, assignment, model);
       const where = { sessionId: child.id, address, person, rootSessionId, rootTurnId, callId };
-      const turn = turns.begin({ ...where, title: assignment.title, model: settings.model(child) }, 'subtask');
+      const turn = turns.begin({ ...where, title: assignment.title, ...settings.runsOn(child) }, 'subtask');
       return this.#assign(turn, assignment.blocks);
     });
     if (begun[0]) progress.showCalls(begun[0]);
@@ -112,7 +113,12 @@ export class Children {
     const { agents, sessions, settings, history, calls } = this.deps;
     if (sessionId !== undefined) return sessions.byId(sessionId);
     const expert = agent === undefined ? undefined : agents.get(agent);
-    const chosen = { model: expert?.model ?? parentsModel, thinking: expert?.thinking ?? settings.thinking(parent) };
+    const parentsEngine = settings.engine(parent) ?? BUILT_IN_ENGINE;
+    const chosen = {
+      model: expert?.model ?? parentsModel,
+      thinking: expert?.thinking ?? settings.thinking(parent),
+      engine: expert?.engine ?? parentsEngine,
+    };
     const member = this.#idleMember(parent, agent);
     if (member) {
       sessions.choose(member.id, chosen);

@@ -88,8 +88,19 @@ export class History {
 
   /** What the model is sent. Reasoning from earlier epochs is left out for good. */
   context(sessionId: number): Entry[] {
+    return this.since(sessionId, 0);
+  }
+
+  /** The part of the context that comes after this entry. */
+  since(sessionId: number, entryId: number): Entry[] {
     return this.#lineage(sessionId, Number.MAX_SAFE_INTEGER).flatMap(({ id, lastId }) =>
-      this.#entries(sessionId, 'session_id = ? AND history.id BETWEEN context_entry AND ?', id, lastId),
+      this.#entries(
+        sessionId,
+        'session_id = ? AND history.id BETWEEN max(context_entry, ?) AND ?',
+        id,
+        entryId + 1,
+        lastId,
+      ),
     );
   }
 

@@ -15,6 +15,7 @@ import { projectOf, sessionsFolder } from '../../system/project.ts';
 import type { Audience } from '../../tools/contract.ts';
 import type { Agents } from '../agents.ts';
 import type { Toolbox } from '../calls/toolbox.ts';
+import { BUILT_IN_ENGINE } from '../engines.ts';
 import type { ModelInfo, Models } from '../models/models.ts';
 import { SYSTEM_PROMPT } from '../requests/prompt.ts';
 import type { Session } from './session.ts';
@@ -45,6 +46,17 @@ export class Settings {
     return 'model' in found ? found.model.id : name;
   }
 
+  /** Null for the built-in one. A guest never gets another, since it could read what the gate would keep from them. */
+  engine(session: Session): string | null {
+    const name = this.#setting(session, 'engine') ?? BUILT_IN_ENGINE;
+    return name === BUILT_IN_ENGINE || this.rights(session).guest !== undefined ? null : name;
+  }
+
+  /** What a new turn of the session runs on. */
+  runsOn(session: Session): { model: string; engine: string | null } {
+    return { model: this.model(session), engine: this.engine(session) };
+  }
+
   fallbackModel(session: Session): ModelInfo | undefined {
     const name = this.#setting(session, 'fallbackModel');
     const found = name === undefined ? undefined : this.models.resolve(name);
@@ -52,15 +64,24 @@ export class Settings {
   }
 
   thinking(session: Session): ThinkingLevel {
-    return this.#setting(session, 'thinking') ?? 'medium';
+    return this.chosenThinking(session) ?? 'medium';
+  }
+
+  /** Nothing if nobody has set it. */
+  chosenThinking(session: Session): ThinkingLevel | undefined {
+    return this.#setting(session, 'thinking');
   }
 
   mode(session: Session): Mode {
     return this.#setting(session, 'mode') ?? 'ask';
   }
 
+  persona(session: Session): string | undefined {
+    return this.#agent(session)?.persona;
+  }
+
   systemPrompt(session: Session): string {
-    const persona = this.#agent(session)?.persona;
+    const persona = this.persona(session);
     return persona ? `${SYSTEM_PROMPT}\n\nYour role, as the owner set it\n${persona}` : SYSTEM_PROMPT;
   }
 

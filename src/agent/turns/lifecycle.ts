@@ -58,8 +58,7 @@ export class Lifecycle {
         return this.begin(sessionId);
       }
       sessions.recordMessage(sessionId, address, summary, guest);
-      const model = settings.model(sessions.byId(sessionId));
-      return turns.begin({ sessionId, address, person, title: summary, model });
+      return turns.begin({ sessionId, address, person, title: summary, ...settings.runsOn(sessions.byId(sessionId)) });
     });
   }
 

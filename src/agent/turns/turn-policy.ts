@@ -1,6 +1,7 @@
 // How each kind of turn behaves. Other code asks `policyOf`, and does not test the kind itself. Pure.
 import { plain } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import type { Session } from '../sessions/session.ts';
 
 export type TurnKind =
   /** Answers a person. */
@@ -93,4 +94,9 @@ export function textForChat(turn: { kind: TurnKind; title: string }, text: strin
   if (!isSent || !text) return '';
   const heading = headingOf(turn);
   return heading ? `${heading}\n\n${text}` : text;
+}
+
+/** The command that the turn must pass. A plan changes nothing, and a guest must not set off what runs unasked. */
+export function checkOf(turn: { kind: TurnKind }, { ways, guest }: Session): string | undefined {
+  return !policyOf(turn).interactive || ways.planning || guest !== undefined ? undefined : ways.verify;
 }

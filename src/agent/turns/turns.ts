@@ -17,6 +17,8 @@ export interface Turn {
   title: string;
   /** Fixed when it begins, whatever the session switches to meanwhile. */
   model: string;
+  /** Fixed in the same way. Null for the built-in one, which alone uses `model`. */
+  engine: string | null;
   state: TurnState;
   /** As things stand after the latest reply. */
   outcome: Outcome;
@@ -46,13 +48,13 @@ export interface Turn {
 }
 
 type NewTurn = Pick<Turn, 'sessionId' | 'address' | 'person' | 'title' | 'model'> &
-  Partial<Pick<Turn, 'rootSessionId' | 'rootTurnId' | 'callId'>>;
+  Partial<Pick<Turn, 'rootSessionId' | 'rootTurnId' | 'callId' | 'engine'>>;
 
 type TurnRow = Omit<Turn, 'address' | 'person'> & { address: string; person: string | null };
 
 /** The `errand` column holds the kind. It is null for `chat`, and `visit` for `external`. */
 const KIND = `iif(errand = 'visit', 'external', coalesce(errand, 'chat'))`;
-const COLUMNS = `id, session_id AS sessionId, address, person, title, model, state, outcome, answer, starts, steps, usd,
+const COLUMNS = `id, session_id AS sessionId, address, person, title, model, engine, state, outcome, answer, starts, steps, usd,
   ${KIND} AS kind, compactions, root_session_id AS rootSessionId, coalesce(root_turn_id, id) AS rootTurnId, call_id AS callId,
   allowed_from_steps AS allowedFromSteps, allowed_from_usd AS allowedFromUsd, worked_ms AS workedMs, started_at AS startedAt,
   waiting_since AS waitingSince, retry_at AS retryAt`;
@@ -66,13 +68,14 @@ export class Turns {
   begin(turn: NewTurn, kind: TurnKind = 'chat'): Turn {
     const now = Date.now();
     const { id } = this.db.run(
-      `INSERT INTO turns (session_id, address, person, title, model, errand, root_session_id, root_turn_id, call_id,
-         state, counted_at, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?)`,
+      `INSERT INTO turns (session_id, address, person, title, model, engine, errand, root_session_id, root_turn_id, call_id,
+         state, counted_at, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?)`,
       turn.sessionId,
       pack(turn.address),
       turn.person ? JSON.stringify(turn.person) : null,
       turn.title,
       turn.model,
+      turn.engine ?? null,
       kind === 'chat' ? null : kind === 'external' ? 'visit' : kind,
       turn.rootSessionId ?? turn.sessionId,
       turn.rootTurnId ?? null,
@@ -95,6 +98,10 @@ export class Turns {
 
   current(sessionId: number): Turn | undefined {
     return this.#turns(`session_id = ? AND state != 'ended'`, sessionId)[0];
+  }
+
+  latest(sessionId: number): Turn | undefined {
+    return this.#turns('session_id = ? ORDER BY id DESC LIMIT 1', sessionId)[0];
   }
 
   /** The id of the latest task that a person asked of the session. */
@@ -210,6 +217,10 @@ export class Turns {
 
   setModel(id: number, model: string): void {
     this.db.run('UPDATE turns SET model = ?, compactions = 0 WHERE id = ?', model, id);
+  }
+
+  setEngine(id: number, engine: string | null): void {
+    this.db.run('UPDATE turns SET engine = ? WHERE id = ?', engine, id);
   }
 
   /** With its subtasks, whose cards must come to where the person now is. */

@@ -8,8 +8,7 @@ import { tailOf } from '../../tools/spill.ts';
 import { lateOutput, notice, quoted } from '../blocks.ts';
 import type { Call } from '../calls/call.ts';
 import type { AgentServices } from '../services.ts';
-import type { Session } from '../sessions/session.ts';
-import { policyOf } from './turn-policy.ts';
+import { checkOf } from './turn-policy.ts';
 import type { Turn } from './turns.ts';
 
 export const MAX_FIXES = 3;
@@ -17,11 +16,6 @@ const TIMEOUT_SECONDS = 1800;
 const TAIL = { characters: 500, lines: 10 };
 
 type Dependencies = Pick<AgentServices, 'sessions' | 'calls' | 'history' | 'mailbox' | 'lifecycle' | 'outbox'>;
-
-/** The command that the turn must pass. A plan changes nothing, and a guest must not set off what runs unasked. */
-export function checkOf(turn: Turn, { ways, guest }: Session): string | undefined {
-  return !policyOf(turn).interactive || ways.planning || guest !== undefined ? undefined : ways.verify;
-}
 
 export class Verifier {
   constructor(private readonly deps: Dependencies) {}

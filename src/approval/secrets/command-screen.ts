@@ -57,6 +57,7 @@ export async function screenCommand(line: ShellAnalysis, screening: ScreeningCon
   ];
   return {
     needs,
+    skipped,
     prelude: searchExclusions(files, folders) + gitGrepExclusions(inGit),
     note: notes.filter(Boolean).join(' '),
   };

@@ -10,11 +10,11 @@ import { t } from '../../i18n/text.ts';
 import { trySandbox } from '../../sandbox/trial.ts';
 import { asStorageFault, isOutage, StorageFault } from '../../store/faults.ts';
 import { MIGRATIONS } from '../../store/migrations.ts';
+import { shellWord } from '../../system/command-line.ts';
 import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { channelsWithoutOwner, databasePath, readDatabase } from '../checks/database.ts';
 import { type Finding, fault, note, ok, warning } from '../checks/finding.ts';
-import { shellWord } from '../own-command.ts';
 
 const MB = 1024 * 1024;
 const DISK_FULL = 20 * MB;

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { shellWord } from '../../system/command-line.ts';
 import { serviceOutputPath } from '../../system/log.ts';
 import { outputOf } from '../../system/programs.ts';
-import { shellWord } from '../own-command.ts';
 import { RESTART_SECONDS, runManagerCommand, type Service, type ServiceManager } from './manager.ts';
 
 const STOP_SECONDS = 30;

@@ -1,5 +1,6 @@
 // What `nodgate add` can install: packages too large, or too seldom wanted, for the usual install.
-import { type Text, t } from '../../i18n/text.ts';
+import { joined, type Text, t } from '../../i18n/text.ts';
+import { ENGINE_PACKAGES } from './engines.ts';
 
 export interface Addon {
   /** Exact versions, by package. */
@@ -12,7 +13,31 @@ export interface Addon {
   next(extra: string | undefined): Text;
 }
 
+/** Nothing if this Node will do for the engine. */
+export function newerNodeAdvice(name: keyof typeof ENGINE_PACKAGES): Text | undefined {
+  const { label, node } = ENGINE_PACKAGES[name];
+  if (Number.parseInt(process.versions.node, 10) >= node) return undefined;
+  const setting = `"engines": { "${name}": { "node": "/path/to/node" } }`;
+  return t(
+    `${label} needs Node ${node} or newer, and Nodgate runs on ${process.versions.node}. Install a newer one beside it, and name it in config.json: ${setting}`,
+    `${label} 需要 Node ${node} 或更高版本，而 Nodgate 正运行在 ${process.versions.node} 上。请另装一个新版本，并在 config.json 中指定：${setting}`,
+  );
+}
+
+function engineAddon(name: keyof typeof ENGINE_PACKAGES): Addon {
+  const { label, package: packageName, version } = ENGINE_PACKAGES[name];
+  const next = t(
+    `Send /engine ${name} in a chat. It uses the sign-in that ${label} has on this computer, under its maker's terms.`,
+    `在对话中发送 /engine ${name} 即可使用。它沿用 ${label} 在这台电脑上的登录，并受其厂商条款的约束。`,
+  );
+  return { packages: { [packageName]: version }, next: () => joined([newerNodeAdvice(name), next]) };
+}
+
 export const ADDONS: Readonly<Record<string, Addon>> = {
+  claude: engineAddon('claude'),
+  codex: engineAddon('codex'),
+  gemini: engineAddon('gemini'),
+  opencode: engineAddon('opencode'),
   ocr: {
     packages: { 'tesseract.js': '7.0.0', '@tesseract.js-data/eng': '1.0.0', '@tesseract.js-data/chi_sim': '1.0.0' },
     next: () =>

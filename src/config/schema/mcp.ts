@@ -9,7 +9,7 @@ const MAX_TIMEOUT_SECONDS = 3600;
 const DAY_MS = 86_400_000;
 
 /** Kept as typed: a space can matter in an argument. */
-const word = z.preprocess(
+export const word = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
   z.string(),
 );

@@ -17,6 +17,9 @@ export const proxy = field.proxy
 export const defaults = z.strictObject({
   model: field.text.optional().describe('The model, as provider/model.'),
   fallbackModel: field.text.optional().describe('The model that takes over a task while the usual one is down.'),
+  engine: field.text
+    .optional()
+    .describe('What takes the turns: nodgate, claude, codex, gemini, opencode, or one of engines.'),
   thinking: field.choice(THINKING_LEVELS).optional().describe('How hard the model thinks.'),
   mode: field.choice(MODES).optional().describe('What runs without asking.'),
   workspace: field.folder.optional().describe('The working folder: a full path, or one that starts with ~/.'),

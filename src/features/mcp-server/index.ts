@@ -22,6 +22,7 @@ export function mcpServer(core: Core): Feature {
   const sockets: { close(): void }[] = [];
   return {
     tools: [...tools, hookPermission],
+    services: { serveTools: async (host) => (await import('./private-endpoint.ts')).servePrivately(core, host) },
     onTurnEnded: (turn) => externalCalls.onTurnEnded(turn),
     start: () => {
       const opening = [

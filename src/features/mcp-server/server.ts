@@ -6,9 +6,10 @@ import {
   ListToolsRequestSchema,
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
+import type { ToolHost } from '../../gateway/feature.ts';
 import { VERSION } from '../../system/package.ts';
+import type { ToolResult } from '../../tools/contract.ts';
 import type { Clients } from './clients.ts';
-import type { ExternalCallResult } from './external-calls.ts';
 
 const FIRST_PROGRESS_MS = 1000;
 const PROGRESS_MS = 10_000;
@@ -16,12 +17,11 @@ const PROGRESS_MS = 10_000;
 const INSTRUCTIONS = `Nodgate reaches its owner in their chat app, and works on their computer under their policy. A call \
 may wait a long time for their answer. find_tools may name these, which cannot be used over MCP:`;
 
-function resultOf({ state, text, images = [], edited }: ExternalCallResult): CallToolResult {
-  const note = edited === undefined ? '' : `The owner changed the input to ${JSON.stringify(edited)}.\n`;
+function resultOf({ text, images = [], failed }: ToolResult): CallToolResult {
   return {
-    isError: state !== 'done',
+    isError: failed === true,
     content: [
-      { type: 'text', text: note + text },
+      { type: 'text', text },
       ...images.map(({ base64, mediaType }) => ({ type: 'image' as const, data: base64, mimeType: mediaType })),
     ],
   };
@@ -38,16 +38,29 @@ function reportProgress(report: (progress: number) => void): () => void {
   return () => clearTimeout(timer);
 }
 
-/** A cancelled request gets no response, so `onCancelled` is the only sign that it has ended. */
+/** For an external client, with a session of its own. */
 export function serverFor(clients: Clients, onCancelled?: (id: RequestId) => void): Server {
   const client = clients.connect();
+  const host: ToolHost = {
+    instructions: `${INSTRUCTIONS} ${clients.unavailableTools().join(', ')}.`,
+    tools: () => clients.tools(),
+    call: async (...given) => {
+      const { state, text, images, edited } = await client.call(...given);
+      const note = edited === undefined ? '' : `The owner changed the input to ${JSON.stringify(edited)}.\n`;
+      return { text: note + text, images, failed: state !== 'done' };
+    },
+  };
+  return Object.assign(serverOf(host, onCancelled), { onclose: () => client.disconnect() });
+}
+
+/** A cancelled request gets no response, so `onCancelled` is the only sign that it has ended. */
+export function serverOf(host: ToolHost, onCancelled?: (id: RequestId) => void): Server {
   const server = new Server(
     { name: 'nodgate', version: VERSION },
-    { capabilities: { tools: {} }, instructions: `${INSTRUCTIONS} ${clients.unavailableTools().join(', ')}.` },
+    { capabilities: { tools: {} }, instructions: host.instructions },
   );
-  server.onclose = () => client.disconnect();
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: clients.tools().map(({ name, description, schema }) => ({
+    tools: host.tools().map(({ name, description, schema }) => ({
       name,
       description,
       inputSchema: { ...schema, type: 'object' as const },
@@ -65,7 +78,7 @@ export function serverFor(clients: Clients, onCancelled?: (id: RequestId) => voi
     });
     try {
       const name = server.getClientVersion()?.name ?? '';
-      return resultOf(await client.call(name, { name: params.name, input: params.arguments ?? {} }, signal));
+      return resultOf(await host.call(name, { name: params.name, input: params.arguments ?? {} }, signal));
     } finally {
       stop();
       if (extra.signal.aborted) onCancelled?.(extra.requestId);

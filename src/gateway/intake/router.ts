@@ -108,12 +108,17 @@ export class Router {
   }
 
   #command(event: InboundEvent): Command | undefined {
+    const { commands, services, chatSessions } = this.deps;
     const name = commandIn(event)?.name;
-    return this.deps.commands.find((command) => command.name === name);
+    const session = name === undefined ? undefined : chatSessions.currentAt(event.address);
+    const own = name !== undefined && session ? services.sessionCommand?.(session, name) : undefined;
+    return own ?? commands.find((command) => command.name === name);
   }
 
   #act(event: InboundEvent, person: Person, downloads: Download[], cancelledEarlier: boolean): Reply {
+    const { chatSessions, services } = this.deps;
     const typed = commandIn(event);
+    const isPassedOn = typed && person.owner && services.passesOn?.(chatSessions.at(event.address), typed.name);
     const command = this.#command(event);
     const age = event.kind === 'message' ? staleness(event, Date.now()) : undefined;
     if (typed && command && age && person.owner && !command.urgent && !command.guests) return stillWanted(typed, age);
@@ -138,7 +143,7 @@ export class Router {
       };
     }
     // "/tmp is full" is a message, but "/modle" alone is a typo.
-    if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0))
+    if (event.kind === 'press' || (typed && !typed.args && downloads.length === 0 && !isPassedOn))
       return { toast: noSuchCommand(typed?.name ?? '', this.deps.commands, person) };
     return this.#answerOrTell(event, person, downloads);
   }

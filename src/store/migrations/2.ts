@@ -75,6 +75,21 @@ CREATE TABLE followed_links (
   UNIQUE (session_id, turn_id, call_id)
 ) STRICT;
 
+-- NULL: the built-in engine.
+ALTER TABLE turns ADD COLUMN engine TEXT;
+-- What another engine has of a session.
+CREATE TABLE engine_sessions (
+  session_id INTEGER NOT NULL,
+  engine TEXT NOT NULL,
+  remote_id TEXT,                        -- the engine's own id of it
+  cwd TEXT,                              -- the folder to which that belongs
+  told_entry INTEGER NOT NULL DEFAULT 0, -- it knows the history up to this entry
+  usd REAL DEFAULT 0,                    -- its total so far. NULL: unknown, for one that began elsewhere
+  model TEXT,
+  may_read_all INTEGER NOT NULL DEFAULT 0, -- an owner has accepted that nothing is hidden from it
+  PRIMARY KEY (session_id, engine)
+) STRICT, WITHOUT ROWID;
+
 -- A job outlives the gateway. Its log is in the home's jobs/<id>/, and "output" is what it printed before that began.
 ALTER TABLE processes RENAME TO jobs;
 DROP INDEX processes_by_session;

@@ -29,7 +29,7 @@ const MAX_BACKGROUND_SECONDS = 7 * 24 * 3600;
 /** Linux takes no single argument of 128 KB or more. */
 const MAX_COMMAND_BYTES = 120 * 1024;
 const PURPOSE_LENGTH = 120;
-const NOTHING_TO_SCREEN: Screening = { needs: [], prelude: '', note: '' };
+const NOTHING_TO_SCREEN: Screening = { needs: [], skipped: [], prelude: '', note: '' };
 
 export interface ShellDependencies {
   /** The gateway's environment, without its secrets. */

@@ -1,0 +1,95 @@
+// A session of the agent's: opening it, and keeping its mode and options as Nodgate wants them.
+import type { Connection } from './connection.ts';
+import { notification, type Option, opened, type Update } from './protocol.ts';
+
+/** The usual names of modes that ask, the one that asks most first. */
+const ASKING_MODES = ['read-only', 'readonly', 'ask', 'manual', 'default'];
+
+export interface Place {
+  cwd: string;
+  mcpServers: object[];
+  _meta: object;
+}
+
+export type How = { kind: 'new' } | { kind: 'resume' | 'load' | 'fork'; id: string };
+
+export class RemoteSession {
+  id = '';
+  /** Its slash commands, once it has listed them. */
+  commands: string[] | undefined;
+  onUpdate: (update: Update) => void = () => {};
+  #options: Option[] = [];
+  #mode: { id: string; set(): Promise<unknown> } | undefined;
+  #restoring: Promise<unknown> = Promise.resolve();
+
+  constructor(readonly connection: Connection) {
+    connection.rpc.handlers.notifications['session/update'] = (params) => {
+      const { sessionId, update } = notification.safeParse(params).data ?? {};
+      if (update && (sessionId === this.id || !this.id)) this.#follow(update);
+    };
+  }
+
+  /** An agent remembers neither `place` nor, for certain, its mode. So both are given each time. */
+  async open(how: How, place: Place): Promise<void> {
+    const earlier = how.kind === 'new' ? undefined : how.id;
+    this.id = '';
+    const answer = opened.parse(await this.connection.ask(`session/${how.kind}`, { ...place, sessionId: earlier }));
+    this.id = (how.kind === 'new' || how.kind === 'fork' ? answer.sessionId : earlier) ?? '';
+    if (!this.id) throw new Error('It gave no id for the session.');
+    this.#options = answer.configOptions;
+    const option = this.option('mode');
+    const current = answer.modes?.currentModeId ?? option?.currentValue;
+    const offered = answer.modes?.availableModes.map(({ id }) => id) ?? option?.options.map(({ value }) => value) ?? [];
+    const modeId = ASKING_MODES.find((id) => offered.includes(id)) ?? current;
+    if (modeId === undefined) return;
+    const set = (): Promise<unknown> =>
+      answer.modes
+        ? this.connection.ask('session/set_mode', { sessionId: this.id, modeId })
+        : this.#setOption(option?.id ?? '', modeId);
+    await set();
+    this.#mode = { id: modeId, set };
+  }
+
+  /** Ids differ between agents, and categories do not. */
+  option(category: 'model' | 'thought_level' | 'mode'): Option | undefined {
+    return this.#options.find((each) => each.category === category);
+  }
+
+  /** Does nothing if it has no such option or value. */
+  async choose(category: 'model' | 'thought_level', value: string | undefined): Promise<void> {
+    const option = this.option(category);
+    if (value !== option?.currentValue && value && option?.options.some((each) => each.value === value))
+      await this.#setOption(option.id, value);
+  }
+
+  /** Resolves once a mode that the agent has changed is put back. */
+  async settled(): Promise<void> {
+    await this.#restoring;
+  }
+
+  async #setOption(configId: string, value: string): Promise<void> {
+    const answer = await this.connection.ask('session/set_config_option', { sessionId: this.id, configId, value });
+    const { configOptions } = opened.parse(answer);
+    const changed = this.#options.map((each) => (each.id === configId ? { ...each, currentValue: value } : each));
+    this.#options = configOptions.length > 0 ? configOptions : changed;
+  }
+
+  #follow(update: Update): void {
+    if (update.sessionUpdate === 'available_commands_update') {
+      this.commands = update.availableCommands.map(({ name }) => name);
+    } else if (update.sessionUpdate === 'config_option_update') {
+      this.#options = update.configOptions;
+      this.#keepMode(this.option('mode')?.currentValue);
+    } else if (update.sessionUpdate === 'current_mode_update') this.#keepMode(update.currentModeId);
+    else this.onUpdate(update);
+  }
+
+  /** An agent that stays in another mode could act without asking, so it is ended. */
+  #keepMode(current: string | undefined): void {
+    if (!this.#mode || current === undefined || current === this.#mode.id) return;
+    this.#restoring = this.#mode.set().catch(() => {
+      this.connection.rpc.fail(new Error(`It changed to the mode "${current}", and could not be put back.`));
+      return this.connection.close();
+    });
+  }
+}

@@ -1,0 +1,53 @@
+// What is known of one of the agent's tool calls. It comes in pieces, and a permission request may repeat little of it.
+import { tailOf } from '../../../tools/spill.ts';
+import type { ToolCallUpdate } from './protocol.ts';
+
+const MAX_OUTPUT_LENGTH = 30_000;
+
+export interface FileChange {
+  path: string;
+  /** A part of the file, or all of it. Missing if the whole file is replaced. */
+  before?: string;
+  after: string;
+}
+
+export interface MergedCall {
+  kind?: string;
+  name?: string;
+  title?: string;
+  status?: string;
+  input: Record<string, unknown>;
+  paths: string[];
+  changes: FileChange[];
+  output: string;
+}
+
+export const NO_CALL: MergedCall = { input: {}, paths: [], changes: [], output: '' };
+
+export function isOver({ status }: MergedCall): boolean {
+  return status === 'completed' || status === 'failed';
+}
+
+/** An empty field says nothing. Pure. */
+export function merged(known: MergedCall, update: ToolCallUpdate): MergedCall {
+  const { content, locations, rawInput, _meta } = update;
+  const changes = content.flatMap((each) =>
+    each.type === 'diff' ? { path: each.path, before: each.oldText, after: each.newText ?? '' } : [],
+  );
+  const texts = content.flatMap((each) =>
+    each.type === 'content' && each.content.type === 'text' ? each.content.text : [],
+  );
+  const call = {
+    kind: update.kind ?? known.kind,
+    name: update.name ?? known.name,
+    title: update.title ?? known.title,
+    status: update.status ?? known.status,
+    input: Object.keys(rawInput).length > 0 ? rawInput : known.input,
+    paths: [...new Set([...known.paths, ...locations.map(({ path }) => path)])],
+    changes: changes.length > 0 ? changes : known.changes,
+    output: known.output + String(Object(_meta.terminal_output_delta).data ?? ''),
+  };
+  // Before its end, the text of a call is its label.
+  const output = isOver(call) && texts.length > 0 ? texts.join('\n') : call.output;
+  return { ...call, output: tailOf(output, MAX_OUTPUT_LENGTH) };
+}
