@@ -57,6 +57,8 @@ const REPLIES = [
   ['/knowledge', 'is empty', '知识库是空的'],
   ['/schedules', 'No schedules', '还没有定时任务'],
   ['/inbox', 'is empty', '收件箱是空的'],
+  ['/engine', 'Engine: Nodgate', '当前引擎：Nodgate'],
+  ['/resume', 'Choose one with /engine', '请先用 /engine'],
   ['/mcp', 'No MCP server', '还没有配置 MCP 服务器'],
   ['/skills', 'built in', '内置'],
   ['/skills list', 'built in', '内置'],

@@ -112,6 +112,7 @@ export function engines(core: Core): Feature {
     },
     start: () => void core.events.on('wake', waitReminder(core)),
     onTurnEnded: (turn) => loaded?.turnEnded(turn),
+    onForget: ({ id }) => core.db.afterCommit(() => void loaded?.links.close(id)),
     disconnect: () => loaded?.links.closeAll(),
   };
 }

@@ -43,6 +43,7 @@ const SWEEPS: Sweep[] = [
     `state != 'pending' AND created_at < ?
      AND coalesce(key, '') NOT IN (SELECT 'card:' || id FROM cards WHERE state != 'closed')`,
   ),
+  deleting('engine_sessions', ofSpent('engine_sessions', 'TRUE')),
   deleting('given_addresses', ofSpent('given_addresses', 'TRUE')),
   deleting('followed_links', ofSpent('followed_links', 'TRUE')),
   deleting('jobs', 'coalesce(ended_at, started_at) < ? AND outcome IS NOT NULL'),

@@ -87,8 +87,8 @@ CREATE TABLE engine_sessions (
   usd REAL DEFAULT 0,                    -- its total so far. NULL: unknown, for one that began elsewhere
   model TEXT,
   may_read_all INTEGER NOT NULL DEFAULT 0, -- an owner has accepted that nothing is hidden from it
-  PRIMARY KEY (session_id, engine)
-) STRICT, WITHOUT ROWID;
+  UNIQUE (session_id, engine)
+) STRICT;
 
 -- A job outlives the gateway. Its log is in the home's jobs/<id>/, and "output" is what it printed before that began.
 ALTER TABLE processes RENAME TO jobs;
