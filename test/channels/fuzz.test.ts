@@ -10,6 +10,8 @@ import { ackFrame, pingFrame, readFrame } from '../../src/channels/feishu/frame.
 import * as onebot from '../../src/channels/onebot/content.ts';
 import { event as onebotEvent } from '../../src/channels/onebot/payloads.ts';
 import * as qq from '../../src/channels/qq/inbound.ts';
+import * as slack from '../../src/channels/slack/content.ts';
+import { body as slackBody } from '../../src/channels/slack/payloads.ts';
 import * as telegram from '../../src/channels/telegram/inbound.ts';
 import { updateSchema } from '../../src/channels/telegram/payloads.ts';
 import * as wechat from '../../src/channels/wechat/ilink/inbound.ts';
@@ -56,6 +58,15 @@ const READERS = [
       message_snapshots: [{ message: { content: 'c', sticker_items: [{ name: 's' }] } }],
     }),
     parsed(messageSchema, (message) => discord.messageOf(message, {}, '9')),
+  ],
+  [
+    'Slack',
+    (text) => ({
+      text: `<@U9> ${text}`,
+      files: [{ name: 'a.png', mimetype: 'image/png', url_private_download: 'u' }],
+      attachments: [{ is_share: true, text: '<https://a.example|a>' }],
+    }),
+    parsed(slackBody, (message) => slack.contentOf(message, 'U9')),
   ],
   [
     'a Feishu post',

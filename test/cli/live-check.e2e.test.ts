@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { startPlatform } from '../channels/slack/support.ts';
+import { startPlatform as startWechat } from '../channels/wechat/support.ts';
 import { OWNER as SLACK_OWNER, STRANGER } from '../fakes/slack.ts';
 import { Machine, OWNER, World } from '../support/gateway.ts';
 import { inTerminal } from '../support/terminal.ts';
@@ -87,4 +88,23 @@ test('a wrong name, no owner, a dead token, Enter and Ctrl-C each end it with th
   expect(await check.exited).toBe(130);
   expect(report()).toContain('✗ Text: failed (permanent messages_tab_disabled)\n✓ A card\n✗ A button press: no answer');
   expect(report()).toContain('· Markdown: no answer arrived');
+});
+
+test('where the send quota runs out, it asks for the code again and goes on', async () => {
+  const wechat = await startWechat();
+  const machine = new Machine();
+  machine.configure({ channels: { wechat: { ...wechat.config, sendsPerMessage: 3 } } });
+  const check = machine.spawn(['doctor', '--live']);
+  wechat.say((await printed(check, /chat: (\d{4})/))[1]);
+  wechat.say((await printed(check, /✓ Text.*chat: (\d{4})/s))[1]);
+  await printed(check, /Answer the card/);
+  expect(wechat.messages().at(-1).text).toContain('Reply with a number');
+  wechat.say('３');
+  await printed(check, /Send the bot any file/);
+  wechat.say('', { file: { name: 'nodgate-check.txt', data: Buffer.from('Something else') } });
+  expect(await check.exited).toBe(1);
+  expect(check.output.match(/^✗.*/gm)).toEqual([
+    '✗ The longest message: sent, but it looks wrong',
+    '✗ A file to the bot: it arrived empty or changed',
+  ]);
 });

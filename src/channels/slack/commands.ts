@@ -7,10 +7,10 @@ export type IsCommand = ChannelHost['isCommand'];
 const MAX_HINTS = 3;
 const MENTIONED = /(?<![\w/.~:<*-])\/[a-z]{2,20}(?![\w/-]|\.\w)/g;
 
-/** `!stop` as `/stop`. `!important: …` stays as it is. */
+/** `!stop` as `/stop`. So is one word alone, which may be a typo. `!important: …` stays as it is. */
 export function fromMessage(text: string, isCommand: IsCommand): string {
   const command = text.replace(/^[!！]/, '/');
-  return isCommand(command) ? command : text;
+  return isCommand(command) || /^\/[a-z]+$/i.test(command) ? command : text;
 }
 
 /** What follows `/nodgate`: a command, or else words for the agent. */
@@ -25,7 +25,8 @@ export function fromSlashCommand(text: string, isCommand: IsCommand): string {
  */
 export function typingHint({ markdown, buttons = [] }: TextPart, isCommand: IsCommand): string | undefined {
   const typed = (command: string): string => command.replace('/', '!');
-  const onButtons = buttons.flat().map(({ command }) => command);
+  // Only a card has a styled button. The buttons below an answer are not worth a line.
+  const onButtons = buttons.flat().some(({ style }) => style) ? buttons.flat().map(({ command }) => command) : [];
   const mentioned = [...new Set(markdown.match(MENTIONED))];
   const hints = [
     ...onButtons.filter(isCommand).map(typed).slice(0, MAX_HINTS),

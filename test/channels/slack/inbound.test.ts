@@ -21,14 +21,20 @@ test('a private chat, its threads and its commands', async () => {
   const { slack, heard } = await connected({}, (fake) => Object.assign(fake, { locale: 'zh-CN' }));
   const first = slack.say('Hello');
   const shared = [{ is_share: true, text: '!stop' }];
-  for (const text of ['!stop', '！帮助', '!important: no']) slack.say(text);
+  for (const text of ['!stop', '！帮助', '!stpo', '!important: no']) slack.say(text);
   slack.say('', { attachments: shared });
   slack.say('', { subtype: 'pinned_item' });
   slack.say('From a bot', { bot_id: 'B2' });
   const [hello, ...rest] = await heard();
   expect(hello).toMatchObject({ address: { chat: OWNER, thread: undefined }, direct: true });
   expect(hello.sender).toEqual({ id: OWNER, name: 'Ann 01', language: 'zh-CN' });
-  expect(rest.map(({ text }) => text)).toEqual(['/stop', '/帮助', '!important: no', '[Forwarded message]\n!stop']);
+  expect(rest.map(({ text }) => text)).toEqual([
+    '/stop',
+    '/帮助',
+    '/stpo',
+    '!important: no',
+    '[Forwarded message]\n!stop',
+  ]);
 
   slack.say('And this?', { thread_ts: first.ts });
   expect(await heard()).toMatchObject([{ address: { chat: OWNER, thread: first.ts }, quote: { text: 'Hello' } }]);

@@ -31,3 +31,22 @@ test('a thread is a session, with its mark, its card and its file', async () => 
   expect(inRoom.flatMap(({ file }) => file?.name ?? [])).toEqual(['a.txt']);
   expect([machine.read('a.txt'), card.buttons]).toEqual(['hi\n', []]);
 });
+
+test('a slow answer is a stream in a thread, and an edited message in the private chat', async () => {
+  const platform = await startPlatform();
+  const { slack } = platform;
+  const { model } = await onPlatform(platform, {}, new InProcessWorld());
+  const answer = Array.from({ length: 60 }, (_, index) => `这是第${index}句话。`).join('');
+  for (const words of ['Here.', 'There.']) model.script(words, { blocks: [answer], deltaGapMs: 600 });
+  slack.say('Here.');
+  slack.say(`<@${slack.botId}> There.`, { channel: ROOM });
+  const stream = await eventually('the stream', () => slack.messages.find(({ streaming }) => streaming));
+  const preview = await eventually('the preview', () => platform.messages()[0]);
+
+  await eventually(
+    'both answers',
+    () => slack.messages.every(({ text }) => text === answer) && !slack.messages.includes(preview),
+  );
+  expect(slack.messages).toHaveLength(2);
+  expect(slack.messages).toContain(stream);
+});
