@@ -2,12 +2,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findRefused } from '../../src/agent/requests/refused-blocks.ts';
 
-async function search(count, bad) {
+async function search(count, bad, precious?) {
   let trials = 0;
-  const found = await findRefused([...Array(count).keys()], async (without) => {
+  const tryWithout = async (without) => {
     trials++;
     return bad.every((item) => without.includes(item)) ? without : undefined;
-  });
+  };
+  const found = await findRefused([...Array(count).keys()], tryWithout, precious);
   return { ...found, trials };
 }
 
@@ -23,7 +24,8 @@ test('the requests are few, however many items there are', async () => {
   expect((await search(2000, [0])).trials).toBe(1);
   expect(await search(2000, [-1])).toEqual({ trials: 7 });
   const many = [3, 50, 700, 1500, 1900];
-  const { refused, trials } = await search(2000, many);
+  const { refused, trials, isExact } = await search(2000, many, [0]);
   expect(refused).toEqual(expect.arrayContaining(many));
+  expect([isExact, refused.includes(0)]).toEqual([false, false]);
   expect(trials).toBeLessThanOrEqual(16);
 });

@@ -79,6 +79,25 @@ test("a person's refused message gets one answer from the gateway, and the next 
   expect([world.telegram.messages.length, fake.requests.length]).toEqual([3, 4]);
 });
 
+test('a task that was stopped is not answered in place of a refused message', async () => {
+  const { world, fake } = await start('deepseek');
+  fake.intercept = () => ({ status: 402 });
+  await world.reply('Delete the drafts');
+  await world.reply('/stop');
+  fake.intercept = (request) => (holdsIt(request) ? RISK : undefined);
+  fake.script('Delete the drafts', 'Deleting them.');
+  expect((await world.reply(`Tell me of ${BANNED}`)).text).toContain('declined this message');
+  expect(world.count('Deleting them.')).toBe(0);
+});
+
+test('with many refused items, a harmless new message is still answered, and the person hears of the doubt', async () => {
+  const { world, turn } = await start('sonnet');
+  await world.turn(Array.from({ length: 24 }, (_, at) => read(at % 4 ? 'good.txt' : 'bad.txt')));
+  await world.reply('/model deepseek');
+  await turn('Carry on');
+  expect(world.count('some harmless text may be among')).toBe(1);
+});
+
 test('Claude stops refusing once the cause has left, and its signed thinking does not stand in the way', async () => {
   const { world } = await start('sonnet');
   await world.turn(read('bad.txt'), read('good.txt'));

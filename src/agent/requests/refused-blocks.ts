@@ -21,6 +21,7 @@ export interface Suspect extends BlockPlace {
   kind: 'output' | 'message' | 'picture' | 'reply' | 'context';
   /** It came after the last reply, so no request that held it has been accepted. */
   isNew: boolean;
+  turnId: number;
   /** For a result, the tool that gave it. */
   tool?: string;
   text: string;
@@ -43,7 +44,8 @@ export function suspectsIn(entries: Entry[]): Suspect[] {
       if (block.type === 'call') tools.set(block.id, block.name);
       const tool = block.type === 'result' ? tools.get(block.callId) : undefined;
       const text = 'text' in block ? block.text : '';
-      return [{ entryId: entry.id, index, kind: kindOf(entry.role, block), isNew: at > lastReply, tool, text }];
+      const { id: entryId, turnId, role } = entry;
+      return [{ entryId, index, turnId, kind: kindOf(role, block), isNew: at > lastReply, tool, text }];
     }),
   );
   const order: Suspect['kind'][] = ['output', 'picture', 'message', 'reply', 'context'];
@@ -76,17 +78,19 @@ function replyNote(block: AssistantBlock): AssistantBlock {
 /**
  * Finds a set of suspects without which the request is accepted, and none of which can go back. `tryWithout` resolves
  * to nothing for a refusal. When the first suspect is the cause, that takes one request. Resolves to nothing if the
- * request is refused even without all of them.
+ * request is refused even without all of them. If the requests run out first, the set is not exact, and the last
+ * request tries to give back the `precious` ones.
  */
 export async function findRefused<Item, Result>(
   suspects: readonly Item[],
   tryWithout: (items: Item[]) => Promise<Result | undefined>,
-): Promise<{ refused: Item[]; result: Result } | undefined> {
+  precious: readonly Item[] = [],
+): Promise<{ refused: Item[]; result: Result; isExact: boolean } | undefined> {
   const found: Item[] = [];
   let best: { refused: Item[]; result: Result } | undefined;
   let trials = 0;
-  const isEnough = async (count: number): Promise<boolean> => {
-    const refused = [...found, ...suspects.slice(0, count)];
+  const isEnough = async (count: number, spared: readonly Item[] = []): Promise<boolean> => {
+    const refused = [...found, ...suspects.slice(0, count).filter((item) => !spared.includes(item))];
     const result = await tryWithout(refused);
     trials++;
     if (result !== undefined) best = { refused, result };
@@ -101,7 +105,7 @@ export async function findRefused<Item, Result>(
     tooFew = enough;
     enough = Math.min(suspects.length, enough * WIDENING);
   }
-  while (trials < MAX_TRIALS) {
+  while (trials < MAX_TRIALS - 1) {
     if (enough - tooFew > 1) {
       const middle = Math.floor((tooFew + enough) / 2);
       if (await isEnough(middle)) enough = middle;
@@ -112,7 +116,8 @@ export async function findRefused<Item, Result>(
     found.push(...suspects.slice(tooFew, enough));
     enough = tooFew;
     tooFew = 0;
-    if (enough === 0 || (await isEnough(0))) break;
+    if (enough === 0 || (await isEnough(0))) return best && { ...best, isExact: true };
   }
-  return best;
+  if (suspects.slice(0, enough).some((item) => precious.includes(item))) await isEnough(enough, precious);
+  return best && { ...best, isExact: false };
 }

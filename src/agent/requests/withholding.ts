@@ -49,7 +49,10 @@ export class Withholding {
       if (!isRefusal(error) || policyOf(turn).dismissible) throw error;
       const known = new Set(this.#places(model, entries).map(keyOf));
       const suspects = suspectsIn(entries).filter((suspect) => !known.has(keyOf(suspect)));
-      const found = await findRefused(suspects, async (places): Promise<Accepted<Result> | undefined> => {
+      // An unanswered message of an earlier turn was stopped, and is not to be answered in place of this one.
+      const asked = suspects.filter(({ isNew, turnId, kind }) => isNew && turnId === turn.id && kind !== 'context');
+      const messages = asked.filter(({ kind }) => kind === 'message');
+      const tryWithout = async (places: Suspect[]): Promise<Accepted<Result> | undefined> => {
         const noted = withNotes(entries, places);
         const trial = changesEarlier(entries, places) ? noted.map(withoutReasoning) : noted;
         try {
@@ -58,33 +61,28 @@ export class Withholding {
           if (isRefusal(error)) return undefined;
           throw error;
         }
-      });
+      };
+      const found = await findRefused(suspects, tryWithout, messages);
       if (!found) throw error;
-      const { refused, result } = found;
-      const asked = suspects.filter(({ isNew, kind }) => isNew && kind !== 'context');
+      const { refused, result, isExact } = found;
       const isDeclined =
         answers && asked.length > 0 && asked.every((each) => each.kind === 'message' && refused.includes(each));
-      this.#withhold(turn, model, entries, refused, !isDeclined || refused.length > asked.length, error);
+      const what = isExact ? namesOf(refused, messages) : someOf(refused.length);
+      const tells = !isDeclined || refused.length > asked.length;
+      this.deps.log.warn({ model: model.id, blocks: refused.length }, `refused content is withheld: ${error.message}`);
+      this.#withhold(turn, model, entries, refused, tells ? withheldText(model, what, error) : undefined);
       return { ...result, isDeclined };
     }
   }
 
-  #withhold(
-    turn: Turn,
-    model: ModelInfo,
-    entries: Entry[],
-    refused: Suspect[],
-    tells: boolean,
-    error: ModelError,
-  ): void {
-    const { db, history, outbox, log } = this.deps;
-    log.warn({ model: model.id, blocks: refused.length }, `refused content is withheld: ${error.message}`);
+  #withhold(turn: Turn, model: ModelInfo, entries: Entry[], refused: Suspect[], text: Text | undefined): void {
+    const { db, history, outbox } = this.deps;
     db.transaction(() => {
       for (const { entryId, index } of refused) {
         db.run('INSERT OR IGNORE INTO withheld_blocks VALUES (?, ?, ?)', entryId, index, model.provider);
       }
       if (changesEarlier(entries, refused)) history.beginEpoch(turn.sessionId);
-      if (tells) outbox.send(turn.address, { text: withheldText(model, refused, error), tone: 'quiet' });
+      if (text) outbox.send(turn.address, { text, tone: 'quiet' });
     });
   }
 
@@ -111,8 +109,8 @@ function changesEarlier(entries: Entry[], places: BlockPlace[]): boolean {
   return reasoned !== undefined && places.some(({ entryId }) => entryId <= reasoned.id);
 }
 
-/** Only a new message is quoted. This chat may not have seen anything else. */
-function nameOf({ kind, isNew, tool, text }: Suspect): Text {
+/** Only a new message of this turn is quoted. This chat may not have seen anything else. */
+function nameOf({ kind, tool, text }: Suspect, isNew: boolean): Text {
   const opening = plain(clipped(text.replace(/\s+/g, ' '), 30));
   if (kind === 'message' && !isNew) return t('an earlier message', '之前的一条消息');
   if (kind === 'message') return t(`the message “${opening}”`, `消息“${opening}”`);
@@ -124,18 +122,29 @@ function nameOf({ kind, isNew, tool, text }: Suspect): Text {
     : t("a tool's result or a summary", '一个工具结果或摘要');
 }
 
-function withheldText(model: ModelInfo, refused: Suspect[], { message }: ModelError): Text {
-  const label = plain(model.label);
+function namesOf(refused: Suspect[], newMessages: Suspect[]): Text {
   const more = refused.length - MAX_NAMED;
   const names = [
-    ...refused.slice(0, MAX_NAMED).map(nameOf),
+    ...refused.slice(0, MAX_NAMED).map((each) => nameOf(each, newMessages.includes(each))),
     ...(more > 0 ? [t(`${more} more`, `另外 ${more} 项`)] : []),
   ];
   const [en, zh] = [names.map((name) => name.en).join(', '), names.map((name) => name.zh).join('、')];
+  return t(`${en} for its content. That is withheld from the model`, `：${zh}。这部分不再发给模型`);
+}
+
+function someOf(count: number): Text {
+  return t(
+    `several parts of this conversation for their content. Not all could be singled out, so some harmless text may be among the ${count} parts that are withheld from the model`,
+    `这段对话里的多处内容。因为无法逐一找出，共有 ${count} 处不再发给模型，其中可能有正常的内容`,
+  );
+}
+
+function withheldText(model: ModelInfo, what: Text, { message }: ModelError): Text {
+  const label = plain(model.label);
   return joined([
     t(
-      `⚠️ ${label} refused ${en} for its content. That is withheld from the model, and the conversation goes on. Another provider's model can still read it: /model`,
-      `⚠️ ${label} 因内容原因拒收了：${zh}。这部分不再发给模型，对话照常继续。其他服务商的模型仍能读到它：/model`,
+      `⚠️ ${label} refused ${what.en}. The conversation goes on. Another provider's model can still read it: /model`,
+      `⚠️ ${label} 因内容原因拒收了${what.zh}，对话照常继续。其他服务商的模型仍能读到它：/model`,
     ),
     message !== '' && verbatim(code(clipped(message, 100))),
   ]);
