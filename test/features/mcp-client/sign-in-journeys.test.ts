@@ -53,7 +53,9 @@ test('from a phone: one tap and one paste, and no paste or token reaches the mod
     expect(await said(world, unused.replace(/state=\w+/, state))).toContain('No sign-in is waiting');
   expect(fake.provider.issued).toEqual([]);
 
-  expect(await said(world, `好了：${address}。`, { replyTo: offer })).toContain('Signed in to s');
+  world.telegram.say(`Done: ${address}。Now list my tickets`, { replyTo: offer });
+  await world.telegram.sees('If the rest was for the agent');
+  await world.telegram.sees('Signed in to s');
   expect(await said(world, unused)).toContain('No sign-in is waiting');
   const quoting = world.task();
   world.telegram.say(quoting.words, { ...group, replyTo: overheard });

@@ -45,6 +45,12 @@ export function callbackIn(text: string): Callback | undefined {
   return found.find(({ code, error }) => code ?? error) ?? found[0];
 }
 
+/** Whether the text has any words beside the address. */
+export function hasMoreThanCallback(text: string): boolean {
+  const rest = text.replace(WORD, (word) => (isOurs(word) ? '' : word));
+  return /[\p{L}\p{N}]/u.test(rest);
+}
+
 /** For a text that is kept, such as a quote. JSON stays valid: backslashes at the end may escape a quotation mark. */
 export function maskCallbacks(text: string): string {
   const masked = (word: string): string => MASK + (/(?<!\\)\\+$/.exec(word)?.[0] ?? '');

@@ -4,7 +4,7 @@ import type { Command } from '../../../commands/contract.ts';
 import type { Core } from '../../../gateway/core.ts';
 import { joined, type Text, t } from '../../../i18n/text.ts';
 import type { McpServer } from '../server.ts';
-import { callbackIn } from './address.ts';
+import { callbackIn, hasMoreThanCallback } from './address.ts';
 
 const COMMAND = 'mcp_pasted';
 
@@ -26,6 +26,10 @@ const WITHHELD = t(
   '_Your message was not stored, and the agent did not get it._',
   '_这条消息没有保存，也没有发给助手。_',
 );
+const ONLY_ADDRESS = t(
+  '_Only the address in your message was used. If the rest was for the agent, send it again._',
+  '_这条消息里只用到了登录地址。其余内容如果是给助手的，请重新发送。_',
+);
 
 /** Returns the command that takes the place of a message with such an address. */
 export function takePaste(message: InboundMessage, servers: McpServer[], people: Core['people']): string | undefined {
@@ -34,12 +38,18 @@ export function takePaste(message: InboundMessage, servers: McpServer[], people:
   if (!message.direct || !people.identify(message)?.owner) return `/${COMMAND} public`;
   if (!(callback.code ?? callback.error)) return `/${COMMAND} incomplete`;
   const isTaken = servers.some(({ signIn }) => signIn?.finish(callback, message.address));
-  return `/${COMMAND} ${isTaken ? 'taken' : 'unknown'}`;
+  if (!isTaken) return `/${COMMAND} unknown`;
+  // The rest is not passed on: an address that was broken across lines would leave part of its code there.
+  const hasMore = hasMoreThanCallback(message.text) || !!message.attachments?.length;
+  return `/${COMMAND} ${hasMore ? 'more' : 'taken'}`;
 }
 
 /** The outcome of an address that was taken is told when it is known. */
 export const pastedCommand: Command = {
   name: COMMAND,
   guests: true,
-  run: ({ args }) => (Object.hasOwn(REFUSALS, args) ? { text: joined([REFUSALS[args], WITHHELD]) } : undefined),
+  run: ({ args }) => {
+    if (args === 'more') return { text: ONLY_ADDRESS };
+    return Object.hasOwn(REFUSALS, args) ? { text: joined([REFUSALS[args], WITHHELD]) } : undefined;
+  },
 };
