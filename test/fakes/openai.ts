@@ -90,7 +90,7 @@ export class FakeOpenAI extends FakeModel {
   wrongKey = 'Incorrect API key provided.';
   /** Like many relays, it has no Responses API. How often that was asked for, and how it answers. */
   responsesAsked = 0;
-  unknownPathStatus = 404;
+  onResponses = (response) => this.replyError(response, { status: 404, message: 'Invalid URL (POST /v1/responses)' });
   #vendor;
   #awaited = new Map();
   /** Each thought that it has had, and the model that had it. */
@@ -118,7 +118,7 @@ export class FakeOpenAI extends FakeModel {
   answersElsewhere(url, response) {
     if (url !== '/v1/responses') return false;
     this.responsesAsked++;
-    this.replyError(response, { status: this.unknownPathStatus, message: `Invalid URL (POST ${url})` });
+    this.onResponses(response);
     return true;
   }
 

@@ -115,7 +115,7 @@ describe('facts', () => {
     expect(costs).toEqual([0.15, 0.3, 0.15, 0.3, 0.15]);
   });
 
-  test.each(['2026-12-26', '2026-12-27', '2027-10-04', '2027-02-08'])('halve it all day on %s, a day off', (day) => {
+  test.each(['2026-12-26', '2026-12-27', '2027-01-01', '2027-10-01'])('halve it all day on %s, a day off', (day) => {
     setClock(`${day}T02:00Z`);
     expect(costOf(all.info('deepseek/deepseek-flash'), MILLION)).toBe(0.15);
   });

@@ -1,9 +1,13 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { endpointOf } from '../../../src/agent/models/catalogue/endpoint.ts';
+import { ProviderCatalogue } from '../../../src/agent/models/catalogue/provider-catalogue.ts';
+import { ModelError } from '../../../src/agent/models/contract.ts';
+import { RelayRoute } from '../../../src/agent/models/openai/relay.ts';
 import { THINKING_LEVELS } from '../../../src/config/schema.ts';
 import { call, FakeOpenAI } from '../../fakes/openai.ts';
 import { FakeResponses } from '../../fakes/responses.ts';
+import { replyJson } from '../../support/util.ts';
 import { anyHistory, assistant, clientOf, image, kinds, text, user } from './support.ts';
 
 const picture = { type: 'image', ...image };
@@ -116,18 +120,63 @@ describe('which API is used', () => {
     expect(models.resolve('gpt-6.2-sol').model.levels).not.toContain('off');
   });
 
+  const status =
+    (code, message = 'No') =>
+    (response) =>
+      replyJson(response, code, { error: { message } });
+  const body = (type, content) => (response) => response.writeHead(200, { 'content-type': type }).end(content);
+  const events = (...all) => body('text/event-stream', all.map((each) => `data: ${JSON.stringify(each)}\n\n`).join(''));
+  const failed = { type: 'response.failed', response: { error: { code: 'server_error', message: 'No' } } };
   test.each([
-    [404, 1],
-    [400, 1],
-    [500, 2],
-  ])('a relay that answers it with %i gets chat completions, and is tried %i times', async (status, tries) => {
-    const { fake, step } = await setUp({}, () => FakeOpenAI.start('openai'));
-    fake.unknownPathStatus = status;
-    fake.script('go', call('read_file'), 'Done.');
+    ...[400, 401, 402, 403, 404, 405, 413].map((code) => [code, status(code), 1]),
+    ...[429, 500, 501, 503].map((code) => [code, status(code), 2]),
+    ['a word about encrypted content', status(400, 'Encrypted content is not supported'), 1],
+    ['a web page', body('text/html', '<html>'), 1],
+    ['an error under 200', body('application/json', '{"success":false,"message":"No"}'), 2],
+    ['plain text', body('text/plain', 'OK'), 2],
+    ['a chat stream', events({ choices: [{ delta: { content: 'Hi' }, finish_reason: 'stop' }] }), 2],
+    ['a stream that begins and fails', events({ type: 'response.created' }, failed), 2],
+    ['a closed connection', (response) => response.destroy(), 2],
+    ['silence', () => {}, 2],
+  ])('a relay that answers it with %s gets chat completions', async (name, answer, tries) => {
+    const { fake, step } = await setUp(name === 'silence' ? { stallSeconds: 0.5 } : {}, () =>
+      FakeOpenAI.start('openai'),
+    );
+    fake.onResponses = answer;
+    fake.script('go', call('read_file'), call('read_file'), call('read_file'), 'Done.');
     const history = [user('go')];
-    await step(history);
+    for (const _call of [1, 2, 3]) await step(history);
     expect((await step(history)).blocks).toEqual([text('Done.')]);
     expect([fake.responsesAsked, fake.requests[0].reasoning_effort]).toEqual([tries, 'none']);
+  });
+
+  test('a relay gets Responses again after an outage, and not after one that lasts', async () => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => vi.useRealTimers());
+    const route = new RelayRoute();
+    const used = [];
+    for (const [minutes, failure] of [
+      [0],
+      [0, 'busy'],
+      [0, 'busy'],
+      [9],
+      [2],
+      [0, 'busy'],
+      [0, 'busy'],
+      [11, 'busy'],
+      [9999],
+    ]) {
+      vi.advanceTimersByTime(minutes * 60_000);
+      const responses = async () => (failure ? Promise.reject(new ModelError(failure, '')) : 'R');
+      used.push(await route.send({ messages: [] }, responses, async () => 'c'));
+    }
+    expect(used.join('')).toBe('RcccRcccc');
+  });
+
+  test('a key that is limited to older models keeps one of them as its default', () => {
+    const endpoint = endpointOf('openai', { type: 'openai', models: [] });
+    const catalogue = new ProviderCatalogue('openai', endpoint, [{ id: 'gpt-6-sol' }]);
+    expect(catalogue.defaultModel().model).toBe('gpt-6-sol');
   });
 
   test('a history from chat completions goes on through Responses', async () => {

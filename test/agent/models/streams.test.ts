@@ -12,11 +12,12 @@ const asked = { request: { messages: [], tools: [{}] }, dialect: {}, body: '', o
 const READERS = { messages: MessageReader, chat: ChatReader, responses: ResponseReader };
 
 /** `body` is a list of pieces, or a `ReadableStream`. */
-function read(format, body, onText = () => {}) {
+function read(format, body, more = {}) {
+  const onText = () => {};
   const stream = Array.isArray(body) ? ReadableStream.from(body.map((piece) => Buffer.from(piece))) : body;
   const exchange = {
     send: async (signal) => new Response(stream.pipeThrough(new TransformStream(), { signal })),
-    reader: new READERS[format](asked, onText),
+    reader: new READERS[format]({ ...asked, ...more }, onText),
     stallSeconds: 90,
   };
   return streamReply(exchange, { onText, onWasted: () => {} }, new AbortController().signal);
@@ -95,6 +96,55 @@ test.each([
   await expect(read('responses', [data(event)])).rejects.toMatchObject({ failure });
 });
 
+test.each([
+  [
+    'a second call with no arguments',
+    [
+      ['', '{"a":1}'],
+      ['', ''],
+    ],
+    [{ a: 1 }, {}],
+  ],
+  [
+    'the same call twice',
+    [
+      ['', '{"a":1}'],
+      ['', '{"a":1}'],
+    ],
+    [{ a: 1 }, { a: 1 }],
+  ],
+  [
+    'a closing piece, after one with an id',
+    [
+      ['c1', '{"a":1}'],
+      ['', ''],
+    ],
+    [{ a: 1 }],
+  ],
+  [
+    'a closing copy, after one with an id',
+    [
+      ['c1', '{"a":1}'],
+      ['', '{"a":1}'],
+    ],
+    [{ a: 1 }],
+  ],
+  [
+    'a closing piece, where each has the name',
+    [
+      ['', '{"a"'],
+      ['', ':1}'],
+      ['', ''],
+    ],
+    [{ a: 1 }],
+  ],
+])('pieces with one index and one name: %s', async (_, pieces, inputs) => {
+  const chunks = pieces.map(([id, json]) =>
+    chunk({ tool_calls: [{ index: 0, id, function: { name: 'look', arguments: json } }] }),
+  );
+  expect(contentOf(await chat(...chunks, '[DONE]')).calls.map(({ input }) => input)).toEqual(inputs);
+});
+
 describe('a lone </think>', () => {
   const answerTo = async (content, more = {}) => textOfReply(await chat(chunk({ content, ...more }, 'stop')));
   test.each([
@@ -118,8 +168,17 @@ describe('a lone </think>', () => {
     '用</think>标签结束思考。',
     'Use <think>Hm.</think> Like so.',
     'It prints this.\n</think>',
+    '<think> opens the reasoning.',
   ])('is only mentioned in %j', async (content) => {
     expect(await answerTo(content)).toBe(content);
+  });
+
+  test('may be a quote when the task holds it, unless the model is known to think aloud', async () => {
+    const content = 'Do not deploy. The log ends so.\n</think>\n\nAll else is fine.';
+    const request = { tools: [], messages: [{ role: 'user', blocks: [{ type: 'result', text: 'x\n</think>' }] }] };
+    const answer = async (more) => textOfReply(await read('chat', [data(chunk({ content }, 'stop'))], more));
+    expect(await answer({ request })).toBe(content);
+    expect(await answer({ request, thinksAloud: true })).toBe('All else is fine.');
   });
 
   test('is part of the answer where the reasoning came apart from it', async () => {

@@ -75,10 +75,14 @@ export class ProviderCatalogue {
     return all.length ? all : listed;
   }
 
-  /** A relay may lack the Responses API, so a family there must not mean a model that needs it. */
+  /**
+   * A family means a model that needs the Responses API only where that is sure to work: a relay may lack the API, and
+   * a key may be limited to older models.
+   */
   #canCallTools(model: string): boolean {
     const { thinksOnlyInResponses, levels } = this.describe(model);
-    return this.endpoint.api === 'responses' || !thinksOnlyInResponses || levels.includes('off');
+    if (!thinksOnlyInResponses || levels.includes('off')) return true;
+    return this.endpoint.api === 'responses' && (this.#listed.size === 0 || this.#listed.has(model));
   }
 }
 

@@ -4,7 +4,7 @@ import { parseJson } from '../../../system/json.ts';
 import type { Endpoint } from '../catalogue/endpoint.ts';
 import type { ModelFacts } from '../catalogue/facts.ts';
 import { type Dialect, dialectOf } from '../catalogue/vendors.ts';
-import { type Listener, ModelError, type ModelReply, type ModelRequest, type Provider } from '../contract.ts';
+import type { Listener, ModelReply, ModelRequest, Provider } from '../contract.ts';
 import { errorIn } from '../error-body.ts';
 import { connectionError, refusalError } from '../errors.ts';
 import { Extras } from '../extras.ts';
@@ -12,6 +12,7 @@ import { type ReplyReader, streamReply } from '../stream.ts';
 import { fetchFor, SILENT_PATIENCE } from '../wire.ts';
 import { ChatReader } from './chat/reply.ts';
 import { chatBody } from './chat/request.ts';
+import { RelayRoute } from './relay.ts';
 import { ResponseReader } from './responses/reply.ts';
 import { responsesBody } from './responses/request.ts';
 
@@ -22,8 +23,7 @@ export async function connect(endpoint: Endpoint, factsOf: (model: string) => Mo
 }
 
 class OpenAiProvider implements Provider {
-  /** The API through which a relay has answered, for each model. */
-  readonly #working = new Map<string, Endpoint['api']>();
+  readonly #routes = new Map<string, RelayRoute>();
   /** The models that have left their reasoning in the text, with no opening tag. */
   readonly #thinkingAloud = new Set<string>();
   /** An organisation that is not verified gets no summaries. */
@@ -40,25 +40,10 @@ class OpenAiProvider implements Provider {
     const chat = (): Promise<ModelReply> => this.#chat(request, dialect, listener, signal);
     const respond = (): Promise<ModelReply> => this.#respond(request, dialect, listener, signal);
     if (this.endpoint.api === 'responses') return respond();
-    const triesResponses = this.factsOf(model).thinksOnlyInResponses && this.#working.get(model) !== 'chat';
-    if (this.endpoint.api === 'chat' || !triesResponses) return chat();
-    try {
-      return await respond();
-    } catch (error) {
-      if (!(error instanceof ModelError && this.#mayLackResponses(model, error))) throw error;
-      const mayPass = error.failure === 'busy';
-      const reply = await chat().catch((second: unknown) => {
-        throw mayPass && second instanceof ModelError && second.failure === 'rejected' ? error : second;
-      });
-      if (!mayPass) this.#working.set(model, 'chat');
-      return reply;
-    }
-  }
-
-  /** Some relays without the Responses API answer 404, and others 400, 500 or a web page. */
-  #mayLackResponses(model: string, { failure, isRateLimit }: ModelError): boolean {
-    if (failure === 'rejected' || failure === 'unreadable') return true;
-    return !this.#working.has(model) && (failure === 'unknown-model' || (failure === 'busy' && !isRateLimit));
+    if (this.endpoint.api === 'chat' || !this.factsOf(model).thinksOnlyInResponses) return chat();
+    const route = this.#routes.get(model) ?? new RelayRoute();
+    this.#routes.set(model, route);
+    return route.send(request, respond, chat);
   }
 
   async #chat(request: ModelRequest, dialect: Dialect, listener: Listener, signal: AbortSignal): Promise<ModelReply> {
@@ -75,14 +60,10 @@ class OpenAiProvider implements Provider {
   #respond(request: ModelRequest, dialect: Dialect, listener: Listener, signal: AbortSignal): Promise<ModelReply> {
     const { model } = request;
     const origin = `${this.endpoint.baseUrl}/responses#${model}`;
-    return this.#summaries.send(model, async (withSummary) => {
+    return this.#summaries.send(model, (withSummary) => {
       const body = responsesBody(request, this.factsOf(model), origin, withSummary);
       const reader = new ResponseReader({ request, body, origin, errors: dialect.errors }, listener.onText);
-      try {
-        return await this.#stream({ path: '/responses', body, reader, dialect }, listener, signal);
-      } finally {
-        if (reader.hasBegun) this.#working.set(model, 'responses');
-      }
+      return this.#stream({ path: '/responses', body, reader, dialect }, listener, signal);
     });
   }
 

@@ -6,6 +6,8 @@ export interface ChatCall extends CallDraft {
   index: number | undefined;
   /** Gemini's. */
   signature: string;
+  /** Its name came with more than one piece. */
+  repeatsName?: boolean;
 }
 
 export class CallPieces {
@@ -19,6 +21,7 @@ export class CallPieces {
       this.#drafts.push({ index, id, name, json, signature });
       return;
     }
+    draft.repeatsName ||= !!name && name === draft.name;
     draft.id ||= id;
     draft.name ||= name;
     draft.signature ||= signature;
@@ -28,10 +31,17 @@ export class CallPieces {
 
   /** Without the empty pieces, and without a closing piece that only repeats its call. */
   all(): ChatCall[] {
-    return this.#drafts.filter(({ index, id, name, json }, at) => {
-      const before = this.#drafts.slice(0, at).findLast((each) => each.index === index);
-      const isRepeat = before?.name === name && (id ? id === before.id && (!json || json === before.json) : !json);
-      return (name || json) && !isRepeat;
+    return this.#drafts.filter((draft, at) => {
+      const before = this.#drafts.slice(0, at).findLast(({ index }) => index === draft.index);
+      return (draft.name || draft.json) && !(before && isRepeat(draft, before));
     });
   }
+}
+
+/** In doubt it is a call of its own: a needless call shows in its result, and a lost one shows nowhere. */
+function isRepeat({ id, name, json }: ChatCall, before: ChatCall): boolean {
+  if (name !== before.name || (json && json !== before.json)) return false;
+  // A server that gives ids gives each call its own.
+  if (before.id) return !id || id === before.id;
+  return !id && !json && !!before.repeatsName;
 }

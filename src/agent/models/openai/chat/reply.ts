@@ -11,7 +11,7 @@ import { SILENT_PATIENCE } from '../../wire.ts';
 import { CallPieces, type ChatCall } from './call-pieces.ts';
 import { chunkSchema, type Delta } from './chunks.ts';
 import type { Reasoning } from './history.ts';
-import { splitAtLoneClose, ThinkTags } from './think-tags.ts';
+import { isTagInTask, splitAtLoneClose, ThinkTags } from './think-tags.ts';
 
 interface Asked {
   request: ModelRequest;
@@ -84,13 +84,16 @@ export class ChatReader implements ReplyReader {
     // A relay may send [DONE] after its own source broke off.
     if (!this.finishReason && (last ? last.json && !isWhole(last) : !this.text)) return undefined;
 
-    const lone = this.tags.thought ? undefined : splitAtLoneClose(this.text, this.reasoning !== '', !!last);
+    const { request, thinksAloud } = this.asked;
+    const mayHoldThought = !this.tags.thought && (thinksAloud || !isTagInTask(request.messages));
+    const lone = mayHoldThought ? splitAtLoneClose(this.text, this.reasoning !== '', !!last) : undefined;
     this.thoughtAloud = !!lone?.thought.trim();
-    const [text, usage] = [textBlocks(lone?.answer ?? this.text), this.usage()];
+    // A model that says it has finished, and gave nothing else, began its answer with the tag.
+    const unclosed = stop === 'end' && !last ? this.tags.unclosed : '';
+    const [text, usage] = [textBlocks(unclosed || (lone?.answer ?? this.text)), this.usage()];
     if (stop !== 'end' || this.isRefusal) return { blocks: text, stop: this.isRefusal ? 'refusal' : stop, usage };
-    const { request } = this.asked;
     const made = request.forbidTools || !request.tools.length ? [] : drafts;
-    const reasoning = this.reasoningBlocks(lone?.thought ?? this.tags.thought, made);
+    const reasoning = this.reasoningBlocks(unclosed ? '' : (lone?.thought ?? this.tags.thought), made);
     const blocks = [...reasoning, ...text, ...made.map(callFinisher(request))];
     return { blocks, stop: made.length ? 'calls' : 'end', usage };
   }

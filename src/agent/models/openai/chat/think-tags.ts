@@ -1,3 +1,5 @@
+import type { Message } from '../../contract.ts';
+
 const OPEN = '<think>';
 const CLOSE = '</think>';
 
@@ -18,6 +20,11 @@ export class ThinkTags {
     const opens = isUndecided && start.startsWith(OPEN);
     this.#state = opens ? 'thinking' : 'text';
     return opens ? this.#think(start.slice(OPEN.length)) : start;
+  }
+
+  /** The text that an opening tag began, if no closing one has come. */
+  get unclosed(): string {
+    return this.#state === 'thinking' ? OPEN + this.thought : '';
   }
 
   /** What was held back for a tag that never came. */
@@ -61,6 +68,18 @@ export function splitAtLoneClose(
   const beginsSentence = endsLine || /^([^\s,.;，。、]| [A-Z])/.test(rest);
   // A mention in English has a space before it.
   return (followsSentence || /[A-Za-z0-9]$/.test(tail)) && beginsSentence ? parts : undefined;
+}
+
+/** Whether the task's own messages or results hold the closing tag, which the answer may then quote in any way. */
+export function isTagInTask(messages: readonly Message[]): boolean {
+  const lastAnswer = messages.findLastIndex(
+    ({ role, blocks }) => role === 'assistant' && !blocks.some(({ type }) => type === 'call'),
+  );
+  return messages
+    .slice(lastAnswer + 1)
+    .some(
+      ({ role, blocks }) => role === 'user' && blocks.some((block) => 'text' in block && block.text.includes(CLOSE)),
+    );
 }
 
 function endsInCode(text: string): boolean {

@@ -33,8 +33,8 @@ const BLANK = { id: '', call_id: '', name: '', status: '', json: '', text: '', i
 
 export class ResponseReader implements ReplyReader {
   isDone = false;
-  hasBegun = false;
   received = 0;
+  private hasBegun = false;
   private last: WireResponse | undefined;
   private drafts: Draft[] = [];
 
