@@ -5,7 +5,7 @@ import { FakeDingtalk } from '../fakes/dingtalk.ts';
 import { FakeDiscord } from '../fakes/discord.ts';
 import { FakeFeishu } from '../fakes/feishu.ts';
 import { FakeOnebot } from '../fakes/onebot.ts';
-import { FakeOpenAI } from '../fakes/openai.ts';
+import { call, FakeOpenAI } from '../fakes/openai.ts';
 import { startProxy } from '../fakes/proxy.ts';
 import { FakeQq } from '../fakes/qq.ts';
 import { FakeRobot } from '../fakes/robots.ts';
@@ -135,6 +135,34 @@ describe('in a terminal', () => {
     await terminal.sees('Hello from the model.');
     await terminal.press('C-d');
     await terminal.sees('[exit 0]');
+  });
+
+  test.for([
+    ['gemini', 'Gemini', 'gemini/gemini-3.8-flash'],
+    ['llamacpp', 'llama.cpp', 'llamacpp/Qwen3 8B.gguf'],
+  ])('%s is asked for, and then finishes a tool call', async ([preset, label, id], context) => {
+    const [machine, model] = [await newMachine(), await FakeOpenAI.start(preset)];
+    const isLocal = preset === 'llamacpp';
+    if (isLocal) model.apiKey = 'none';
+    model.script('Hello there', call('list_dir', { path: '.' }), 'Hello from the model.');
+    const flags = isLocal ? [] : ['--base-url', model.url];
+    const terminal = await inTerminal(context, machine, ['init', '--language', 'en', ...flags]);
+    await terminal.pick('model come from', label);
+    if (isLocal) {
+      await terminal.asks('API address');
+      await terminal.press('C-u');
+      await terminal.type('API address', model.url);
+    }
+    await terminal.type('API key', isLocal ? '' : model.apiKey);
+    await terminal.type('Which model', '');
+    for (const question of ['chat app', 'Which folder', 'Tell a group']) await terminal.pick(question, 'Skip');
+    await terminal.pick('Start Nodgate', 'Yes');
+    await terminal.sees('Ctrl-D leaves');
+    await terminal.press('Hello there', 'Enter');
+    await terminal.sees('Hello from the model.');
+    await terminal.press('C-d');
+    await terminal.sees('[exit 0]');
+    expect(saved(machine).defaults.model).toBe(id);
   });
 
   test('offers what the machine has, and Ctrl-C keeps it', async (context) => {
