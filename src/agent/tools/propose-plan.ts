@@ -7,6 +7,10 @@ import type { Sessions } from '../sessions/sessions.ts';
 /** A longer one would arrive as a file, and be approved unread. */
 const MAX_CHARACTERS = 8000;
 
+export function planHeading(plan: string): string {
+  return clipped(plan.replace(/^[#\s]+/, '').split('\n')[0] ?? '', 80);
+}
+
 export function proposePlan(sessions: Sessions): Tool {
   return defineTool({
     name: 'propose_plan',
@@ -19,7 +23,7 @@ export function proposePlan(sessions: Sessions): Tool {
     barredFrom: ['child'],
     plan: ({ plan }, { sessionId }) => ({
       title: t('Plan', '计划'),
-      subject: clipped(plan.replace(/^[#\s]+/, '').split('\n')[0] ?? '', 80),
+      subject: planHeading(plan),
       effects: [{ kind: 'plan', text: plan }],
       atomic: true,
       preview: () => ({}),

@@ -11,9 +11,10 @@ import { excerptOf, noticeFootnote, reportsOn } from '../../notify/notice.ts';
 import { robotAddress } from '../../outbox/robots.ts';
 import { type Rate, RateLimiter } from '../../system/rate-limiter.ts';
 import type { Peer } from '../../system/socket.ts';
+import { type DeskRequest, DeskRequests } from './desk-requests.ts';
 import type { ExternalCalls } from './external-calls.ts';
 import { ownersChat } from './owners-chat.ts';
-import { hookPermission } from './permission.ts';
+import { hookPermission, hookPlan } from './permission.ts';
 
 /** Keeps a hook that is stuck in a loop from flooding a phone. */
 const NOTICE_RATE: Rate = { limit: 20, windowMs: 60_000 };
@@ -21,10 +22,14 @@ const NOTICE_RATE: Rate = { limit: 20, windowMs: 60_000 };
 /** A longer input would fill many screens, and nobody should approve a request that is shown only in part. */
 const MAX_INPUT_CHARS = 30_000;
 const MAX_SESSIONS = 200;
+/** Claude Code runs each of these alone, unless it is a command that only reads. */
+const SERIAL_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit', 'ExitPlanMode', 'AskUserQuestion'];
 
 const common = z.object({
   cwd: z.string().min(1).max(4096),
   session_id: z.string().max(200).nullish(),
+  /** Set in a subagent. */
+  agent_id: z.string().max(200).nullish(),
   transcript_path: z.string().nullish(),
 });
 const permissionRequest = common.extend({
@@ -32,14 +37,16 @@ const permissionRequest = common.extend({
   tool_name: z.string().min(1),
   tool_input: z.unknown(),
 });
+const toolUsed = permissionRequest.extend({ hook_event_name: z.literal(['PostToolUse', 'PostToolUseFailure']) });
 const stop = common.extend({ hook_event_name: z.literal('Stop'), last_assistant_message: z.string().nullish() });
-export const hookEvent = z.discriminatedUnion('hook_event_name', [permissionRequest, stop]);
+export const hookEvent = z.discriminatedUnion('hook_event_name', [permissionRequest, toolUsed, stop]);
 
 type HookEvent = z.infer<typeof hookEvent>;
-type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
+type ToolEvent = z.infer<typeof permissionRequest | typeof toolUsed>;
+type Decision = { behavior: 'allow'; updatedInput?: object } | { behavior: 'deny'; message: string };
 
 interface Dependencies
-  extends Pick<Core, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox' | 'people' | 'channels'> {
+  extends Pick<Core, 'db' | 'freshConfig' | 'mask' | 'log' | 'chats' | 'outbox' | 'people' | 'channels' | 'gate'> {
   externalCalls: ExternalCalls;
 }
 
@@ -53,10 +60,15 @@ function projectOf({ cwd }: HookEvent): string {
   return clipped(basename(cwd) || cwd, 40);
 }
 
+function askerOf({ session_id: id, agent_id: agent, cwd }: HookEvent): string {
+  return `${id ?? cwd} ${agent ?? ''}`;
+}
+
 export class HookEvents {
   /** One session for each of the sender's sessions, so that none waits behind another's card. */
   readonly #sessions = new Map<string, number>();
   readonly #notices = new RateLimiter();
+  readonly #desk = new DeskRequests();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -69,8 +81,7 @@ export class HookEvents {
     const disconnected = new AbortController();
     void events.next().then(() => disconnected.abort());
     try {
-      const decision =
-        event.hook_event_name === 'Stop' ? this.#notifyFinished(event) : await this.#ask(event, disconnected.signal);
+      const decision = await this.#handle(event, disconnected.signal);
       await this.deps.db.durable();
       if (decision) peer.send({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
     } finally {
@@ -78,7 +89,48 @@ export class HookEvents {
     }
   }
 
-  async #ask(event: z.infer<typeof permissionRequest>, signal: AbortSignal): Promise<Decision | undefined> {
+  async #handle(event: HookEvent, signal: AbortSignal): Promise<Decision | undefined> {
+    if (event.hook_event_name === 'Stop') {
+      this.#desk.finished(askerOf(event));
+      return this.#notifyFinished(event);
+    }
+    const request = this.#requestIn(event);
+    if (event.hook_event_name !== 'PermissionRequest')
+      return this.#desk.ran(request) ? this.#notifyRan(event) : undefined;
+    this.#desk.movedOn(request);
+    const decision = await this.#desk.during(request, (answered) =>
+      this.#ask(event, AbortSignal.any([signal, answered])),
+    );
+    if (decision?.behavior === 'deny') this.#desk.denied(request);
+    return decision;
+  }
+
+  #requestIn(event: ToolEvent): DeskRequest {
+    const { tool_name: tool, tool_input: input, cwd } = event;
+    const command = tool === 'Bash' ? Object(input).command : undefined;
+    const line = typeof command === 'string' ? this.deps.gate.analyse(command, { cwd, folder: cwd }) : undefined;
+    const onlyReads = line
+      ? line.plain && line.commands.every(({ readOnly }) => readOnly)
+      : !SERIAL_TOOLS.includes(tool);
+    // Codex shows no prompt of its own while the hook waits, so each of its requests stays open.
+    return { asker: askerOf(event), tool, input, isParallel: onlyReads || senderOf(event) === 'Codex' };
+  }
+
+  #notifyRan(event: ToolEvent): undefined {
+    const chat = ownersChat(this.deps);
+    const [project, what] = [
+      plain(projectOf(event)),
+      code(clipped(String(Object(event.tool_input).command ?? event.tool_name), 100)),
+    ];
+    const text = t(
+      `⚠️ ${project}: ${what} ran after all. It had been allowed at the computer before you denied it.`,
+      `⚠️ ${project}：${what} 还是执行了。在你拒绝之前，电脑上已经批准了它。`,
+    );
+    if (chat) this.deps.outbox.send(chat, { text });
+    return undefined;
+  }
+
+  async #ask(event: ToolEvent, signal: AbortSignal): Promise<Decision | undefined> {
     const { externalCalls, log } = this.deps;
     const { tool_name: tool, tool_input: input, cwd } = event;
     const chat = ownersChat(this.deps);
@@ -95,10 +147,16 @@ export class HookEvents {
       return this.#notifyWaiting(event, chat, why);
     }
     const client = { sessionId: this.#sessionFor(event, chat), chat, name: senderOf(event) };
-    const call = { tool: hookPermission.name, input: { tool, input, cwd, project: projectOf(event) } };
-    const { state, text } = await externalCalls.call(client, call, signal);
-    if (state === 'done') return { behavior: 'allow' };
-    return state === 'denied' ? { behavior: 'deny', message: text } : undefined;
+    const project = projectOf(event);
+    const plan = tool === 'ExitPlanMode' ? hookPlan.input.safeParse({ ...Object(input), project }).data : undefined;
+    const call = plan
+      ? { tool: hookPlan.name, input: plan }
+      : { tool: hookPermission.name, input: { tool, input, cwd, project } };
+    const { state, text, edited } = await externalCalls.call(client, call, signal);
+    if (state !== 'done') return state === 'denied' ? { behavior: 'deny', message: text } : undefined;
+    // Claude Code leaves plan mode only if its input comes back. Codex refuses an answer that has one.
+    const updatedInput = { ...Object(input), ...(edited !== undefined && { plan: Object(edited).plan }) };
+    return { behavior: 'allow', ...(tool === 'ExitPlanMode' && { updatedInput }) };
   }
 
   #notifyWaiting(event: HookEvent, chat: Address, why: Text): undefined {

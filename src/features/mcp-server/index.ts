@@ -9,7 +9,7 @@ import { ExternalCalls } from './external-calls.ts';
 import { HookEvents, hookEvent } from './hook-events.ts';
 import { Listeners } from './listeners.ts';
 import { ownerTools } from './owner-tools.ts';
-import { hookPermission } from './permission.ts';
+import { hookPermission, hookPlan } from './permission.ts';
 
 export function mcpServer(core: Core): Feature {
   const { home, log } = core;
@@ -21,7 +21,7 @@ export function mcpServer(core: Core): Feature {
   const logFailure = (error: unknown): void => log.warn({ err: error }, 'could not serve another program');
   const sockets: { close(): void }[] = [];
   return {
-    tools: [...tools, hookPermission],
+    tools: [...tools, hookPermission, hookPlan],
     services: { serveTools: async (host) => (await import('./private-endpoint.ts')).servePrivately(core, host) },
     onTurnEnded: (turn) => externalCalls.onTurnEnded(turn),
     start: () => {

@@ -1,5 +1,6 @@
 // The card for a permission request of Claude Code or Codex. Every field of the input is on it somewhere.
 import { z } from 'zod';
+import { planHeading } from '../../agent/tools/propose-plan.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
 import { type Text, t, verbatim } from '../../i18n/text.ts';
@@ -10,6 +11,10 @@ import { diffOf } from '../../tools/files/diff.ts';
 const bash = z.looseObject({ command: z.string().min(1), description: z.string().nullish() });
 const write = z.looseObject({ file_path: z.string(), content: z.string() });
 const edit = z.looseObject({ file_path: z.string(), old_string: z.string(), new_string: z.string() });
+const patch = z.looseObject({ command: z.string().trim().startsWith('*** Begin Patch') });
+
+const PATCHED_FILE = /^\*\*\* (Add|Update|Delete) File: (.*)$/gm;
+const SIGNS: Record<string, string> = { Add: '+++ new file', Update: '---', Delete: '--- deleted' };
 
 interface RequestCard {
   title: Text;
@@ -20,7 +25,25 @@ interface RequestCard {
   rest: object;
 }
 
+/** Codex's patch is a diff already, between headings of its own. */
+function patchCard({ command, ...rest }: z.infer<typeof patch>): RequestCard {
+  const paths = [...command.matchAll(PATCHED_FILE)].map(([, , path = '']) => tildePath(path));
+  const text = command
+    .replace(/^\*\*\* (Begin Patch|End Patch|End of File)$\n?/gm, '')
+    .replace(PATCHED_FILE, (_, verb: string, path: string) => `${SIGNS[verb]} ${path}`)
+    .replace(/^\*\*\* Move to: /gm, '+++ moved to ');
+  return {
+    title: t('Edit files', '修改文件'),
+    subject: paths.join(', '),
+    block: () => ({ language: 'diff', text: text.trimEnd() }),
+    lines: [],
+    rest,
+  };
+}
+
 function cardFor(tool: string, input: unknown): RequestCard {
+  const patching = tool === 'apply_patch' && patch.safeParse(input).data;
+  if (patching) return patchCard(patching);
   const running = tool === 'Bash' && bash.safeParse(input).data;
   if (running) {
     const { command, description, ...rest } = running;
@@ -94,4 +117,20 @@ export const hookPermission = defineTool({
       run: () => ({ text: 'Approved.' }),
     };
   },
+});
+
+export const hookPlan = defineTool({
+  name: 'hook_plan',
+  description: "Puts another agent's plan to the owner.",
+  input: z.object({ plan: z.string().trim().min(1), project: z.string() }),
+  externalOnly: true,
+  editable: 'plan',
+  plan: ({ plan, project }) => ({
+    title: t(`${project}: Plan`, `${project}：计划`),
+    subject: planHeading(plan),
+    effects: [{ kind: 'plan', text: plan }],
+    atomic: true,
+    preview: () => ({}),
+    run: () => ({ text: 'Approved.' }),
+  }),
 });

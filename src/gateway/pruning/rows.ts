@@ -16,6 +16,7 @@ function ofSpent(table: string, kind: string): string {
 function sweepsOf(kind: string): Sweep[] {
   return [
     { ...deleting('history', ofSpent('history', kind)), atOnce: 50 },
+    deleting('engine_sessions', ofSpent('engine_sessions', kind)),
     deleting('outbox', `state != 'pending' AND ${ofSpent('outbox', kind)}`),
     // A call that had a card belongs to the audit, and keeps its turn and its session's row with it.
     deleting('calls', `card_id IS NULL AND ${ofSpent('calls', kind)}`),
@@ -43,7 +44,6 @@ const SWEEPS: Sweep[] = [
     `state != 'pending' AND created_at < ?
      AND coalesce(key, '') NOT IN (SELECT 'card:' || id FROM cards WHERE state != 'closed')`,
   ),
-  deleting('engine_sessions', ofSpent('engine_sessions', 'TRUE')),
   deleting('given_addresses', ofSpent('given_addresses', 'TRUE')),
   deleting('followed_links', ofSpent('followed_links', 'TRUE')),
   deleting('jobs', 'coalesce(ended_at, started_at) < ? AND outcome IS NOT NULL'),

@@ -59,6 +59,12 @@ test('a card shows all of the input', async () => {
     ],
     [asking('Bash', { command: 'make', dangerouslyDisableSandbox: true }), ['dangerouslyDisableSandbox: true']],
     [asking('Bash', { command: ['git', 'push'] }), ['"push"']],
+    [
+      asking('apply_patch', {
+        command: '*** Begin Patch\n*** Update File: c.ts\n@@\n-y = 1\n+y = 2\n*** Delete File: d.ts\n*** End Patch\n',
+      }),
+      ['--- c.ts\n@@\n-y = 1\n+y = 2\n--- deleted d.ts'],
+    ],
     [asking('WebFetch', { url: 'https://a.example/' }), ['WebFetch', '"url": "https://a.example/"']],
   ];
   for (const [event, parts] of cases) {
@@ -71,6 +77,52 @@ test('a card shows all of the input', async () => {
   const long = `echo ${'a'.repeat(700)} middle ${'b'.repeat(700)}`;
   hook(world, asking('Bash', { command: long }));
   await world.telegram.sees(long);
+});
+
+test('a plan is shown as one, and its approval gives the input back, with any edit', async () => {
+  const world = await World.start();
+  const input = { plan: '# Speed up\n\n1. Measure\n2. **Cache**', planFilePath: '/srv/plan.md' };
+  const approved = hook(world, asking('ExitPlanMode', input));
+  const card = await world.card('my_shop: Plan');
+  await world.telegram.sees('1. Measure\n2. Cache');
+  world.telegram.press(card, 'Approve and start');
+  expect(await decisionOf(approved)).toEqual({ behavior: 'allow', updatedInput: input });
+
+  const edited = hook(world, asking('ExitPlanMode', input));
+  world.telegram.say(`/edit ${codeOf(await world.card('my_shop: Plan'))} Only measure.`);
+  world.telegram.press(await world.card('Only measure.'), 'Approve and start');
+  expect((await decisionOf(edited)).updatedInput).toEqual({ ...input, plan: 'Only measure.' });
+});
+
+test('a request that was answered at the desk is void, and does not hold back the next', async () => {
+  const world = await World.start();
+  const ran = (event) => hook(world, { ...event, hook_event_name: 'PostToolUse', tool_response: 'x'.repeat(3e6) });
+  const make = asking('Bash', { command: 'make' });
+  const first = hook(world, BASH);
+  const card = await world.card('rm -rf build');
+  const second = hook(world, make);
+  await world.card('make');
+  expect(await first).toEqual(SILENT);
+  expect(card.text).toContain('Cancelled');
+  await ran(make);
+  expect(await second).toEqual(SILENT);
+
+  const late = hook(world, BASH);
+  world.telegram.press(await world.card('rm -rf build'), 'Deny');
+  await late;
+  await ran(BASH);
+  await world.telegram.sees('ran after all');
+
+  // Two reads can be open at once, and then both need their answer.
+  const [one, two] = ['one', 'two'].map((name) => asking('WebFetch', { url: `https://${name}.example/` }));
+  const fetching = hook(world, one);
+  await world.card('one.example');
+  const other = hook(world, two);
+  await eventually('both to wait', async () => (await world.reply('/status')).text.includes('Cards waiting: 2'));
+  world.telegram.press(await world.card('one.example'), 'Approve');
+  expect(await decisionOf(fetching)).toEqual({ behavior: 'allow' });
+  await hook(world, { ...FROM, hook_event_name: 'Stop' });
+  expect(await other).toEqual(SILENT);
 });
 
 test('with no gateway, bad input, too much to show or no answer, it prints nothing and exits 0', async () => {
