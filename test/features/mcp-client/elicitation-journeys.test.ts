@@ -55,7 +55,7 @@ test('server-everything: a long form asks for what it needs, and a link is a car
   expect(await resultOf(world, visiting)).toMatch(/User declined.*they declined/s);
 });
 
-test('the timeout waits for the person, and a stop, a restart or the server ends the card', async () => {
+test('the timeout waits for the person, and a stop or the server ends the card', async () => {
   const fake = await startMcpHttp();
   const world = await start(InProcessWorld, { s: { ...fake.config, timeout: 2 } });
   const sure = { sure: { type: 'boolean', title: 'Are you sure?' } };
@@ -75,12 +75,6 @@ test('the timeout waits for the person, and a stop, a restart or the server ends
   const impatient = world.ask(form(sure, [], { timeout: 200 }));
   expect(await resultOf(world, impatient)).toMatch(/timed out.*not answered in time/s);
   await eventually('no open card', () => world.cards.length === 0);
-
-  const cut = world.ask(form(sure));
-  const left = await world.card('Are you sure?');
-  await world.restart('SIGTERM');
-  expect(await resultOf(world, cut)).toContain('Outcome unknown');
-  await eventually('the card to be void', () => left.text.includes('Cancelled'));
 });
 
 test('a short form asks for each field, a link goes to a private chat, and an odd link is not shown', async () => {

@@ -30,7 +30,7 @@ test('it starts on first use, dies with its children on kill -9, and its card th
   expect(await world.kill('SIGTERM')).toBe(0);
 });
 
-test("the SDK's example server with OAuth: a kill between link and paste, a form, and a backup without tokens", async () => {
+test("the SDK's example server with OAuth: kills before the paste and in a form, and a backup without tokens", async () => {
   const [MCP_PORT, MCP_AUTH_PORT] = [await reservedPort(), await reservedPort()];
   const program = 'node_modules/@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js';
   const server = spawn(process.execPath, [program, '--oauth', '--oauth-strict'], { env: { MCP_PORT, MCP_AUTH_PORT } });
@@ -53,6 +53,13 @@ test("the SDK's example server with OAuth: a kill between link and paste, a form
   world.telegram.press(await world.card('recommend'), '1. Yes');
   await world.telegram.sees(task.answer);
   expect(textsOf(task)).toEqual(matching(/Hello, Li/, /"rating": 5,\s+"recommend": true/));
+
+  const cut = world.ask(use('collect-user-info', { infoType: 'feedback' }));
+  const left = await world.card('Rating');
+  await world.restart();
+  await world.telegram.sees(cut.answer);
+  expect(textsOf(cut).at(-1)).toContain('Outcome unknown');
+  await eventually('the card to be void', () => left.text.includes('Cancelled'));
 
   const { accessToken } = JSON.parse(world.read(join(world.home, 'mcp-sign-ins.json'))).s.grant;
   expect(await world.spawn(['backup', join(world.home, 'copy.sqlar')]).exited).toBe(0);

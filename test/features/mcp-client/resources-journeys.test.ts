@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { FULL_AUTO } from '../../journeys/kit.ts';
 import { InProcessWorld } from '../../support/in-process.ts';
-import { find, matching, real, start, textsOf, use } from './journey-support.ts';
+import { find, matching, real, textsOf, use } from './journey-support.ts';
 
 const skill = (name) => call('load_skill', { name });
 
@@ -80,7 +80,7 @@ test('prompts are skills, but not for a guest, and rules apply to them', async (
   expect(textsOf(await world.turn(skill('s:simple-prompt'))).at(-1)).toContain('policy refuses');
 });
 
-test("roots follow each session's scope, and a server that was given a folder keeps to it", async () => {
+test("roots follow each session's scope, a server that was given a folder keeps to it, and a PDF is one line", async () => {
   const world = await InProcessWorld.create({ ...FULL_AUTO, channels: { telegram: { guests: [2002] } } });
   world.write('mine.txt', 'private words');
   world.write('../docs/a.txt', 'public words');
@@ -101,13 +101,11 @@ test("roots follow each session's scope, and a server that was given a folder ke
   await world.telegram.sees(guests.answer);
   expect(textsOf(guests)).toEqual(matching(/Access denied/));
   expect(textsOf(await world.turn(read('s', 'mine.txt'))).at(-1)).toBe('private words');
-});
 
-test('a PDF that a result holds twice is one line, and a .pdf', async () => {
-  const world = await start(InProcessWorld, { s: real('filesystem') });
+  // The server's result holds the PDF twice.
   const pdf = `%PDF-1.4\n${'% filler\n'.repeat(5000)}%%EOF\n`;
   world.write('scan', pdf);
-  const [text] = textsOf(await world.turn(use('read_media_file', { path: world.path('scan') })));
+  const text = textsOf(await world.turn(use('read_media_file', { path: world.path('scan') }))).at(-1);
   const [, saved] = /^[^\n]{1,200} saved as (\S+\.pdf)\]$/.exec(text);
   expect(readFileSync(saved, 'utf8')).toBe(pdf);
 });
