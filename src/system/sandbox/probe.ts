@@ -80,3 +80,8 @@ export function machineSandbox(env: NodeJS.ProcessEnv): Sandbox {
   probed ??= probeSandbox(env);
   return probed;
 }
+
+/** Whether a probe has found that there is none. Never probes. */
+export function isSandboxKnownMissing(): boolean {
+  return probed?.works === false;
+}

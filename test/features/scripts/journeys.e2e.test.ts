@@ -373,6 +373,7 @@ describe.runIf(onLinux)('where bubblewrap is blocked', () => {
     await world.telegram.sees(task.answer);
     expect(texts(task)[0]).toContain('output/a');
     expect(texts(task)[1]).toContain('denies it');
+    expect(JSON.stringify(task.requests[1])).toContain('This computer has no sandbox');
   });
 
   test('with sandbox.commands on, nothing runs bare', async () => {
