@@ -1,5 +1,5 @@
 // Bytes to text and back, for every reader of text. jschardet detects and iconv-lite converts. Both load on first use,
-// which UTF-8 never causes.
+// which UTF-8 never causes. What is here besides the call covers inputs that the detector alone gets wrong.
 import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 
@@ -13,39 +13,35 @@ export interface Encoding {
 
 export const UTF8: Encoding = { charset: 'UTF-8', bom: false };
 
-/**
- * What may be detected, by jschardet's names. A few words fit many charsets about equally well, so each score is
- * multiplied by a weight for how usual the charset is. The weights count less as the text gets longer.
- */
-const CHARSETS: Record<string, [name: string, weight: number]> = {
-  'utf-8': ['UTF-8', 1],
-  'utf-16-le': ['UTF-16LE', 1],
-  'utf-16-be': ['UTF-16BE', 1],
-  gb18030: ['GBK', 3],
-  big5hkscs: ['Big5', 1],
-  cp932: ['Shift_JIS', 1],
-  euc_jis_2004: ['EUC-JP', 0.2],
-  cp949: ['EUC-KR', 1],
-  cp874: ['Windows-874', 0.5],
-  cp1250: ['Windows-1250', 1],
-  cp1251: ['Windows-1251', 1],
-  cp1252: ['Windows-1252', 1.5],
-  cp1253: ['Windows-1253', 0.7],
-  cp1254: ['Windows-1254', 1],
-  cp1255: ['Windows-1255', 0.7],
-  cp1256: ['Windows-1256', 0.7],
-  cp1257: ['Windows-1257', 0.8],
-  'iso8859-2': ['ISO-8859-2', 0.99],
-  'koi8-r': ['KOI8-R', 0.7],
-  cp866: ['IBM866', 0.5],
+/** What may be detected: jschardet's names, and the usual ones. */
+const CHARSETS: Record<string, string> = {
+  gb18030: 'GBK',
+  big5hkscs: 'Big5',
+  cp932: 'Shift_JIS',
+  euc_jis_2004: 'EUC-JP',
+  cp949: 'EUC-KR',
+  cp874: 'Windows-874',
+  cp1250: 'Windows-1250',
+  cp1251: 'Windows-1251',
+  cp1252: 'Windows-1252',
+  cp1253: 'Windows-1253',
+  cp1254: 'Windows-1254',
+  cp1255: 'Windows-1255',
+  cp1256: 'Windows-1256',
+  cp1257: 'Windows-1257',
+  'iso8859-2': 'ISO-8859-2',
+  'koi8-r': 'KOI8-R',
+  cp866: 'IBM866',
 };
 const BOMS = { 'UTF-8': 'efbbbf', 'UTF-16LE': 'fffe', 'UTF-16BE': 'feff' };
-/** A charset is ruled out by one that scores this many times as much, and at least `MIN_SCORE`. */
+/** A charset is ruled out by one that scores this many times as much. */
 const CLEAR_LEAD = 3;
-const MIN_SCORE = 0.05;
-const GBK_FLOOR = 0.002;
-/** With no more bytes beyond ASCII than this, a text is only a few words. */
-const FEW_BYTES = 32;
+/** Code pages of Latin letters differ in few characters, so their scores are often this close. */
+const NEAR_TIE = 1.3;
+/** With a lower score, or no more bytes beyond ASCII, the detector's answer rules nothing out. */
+const [MIN_SCORE, FEW_BYTES] = [0.05, 32];
+/** The score of a charset that does not fit at all. */
+const NO_FIT = 0.01;
 const START_BYTES = 8192;
 const WINDOW_BYTES = 16_384;
 
@@ -77,15 +73,45 @@ function isMostlyUtf8(bytes: Buffer): boolean {
   return Buffer.byteLength(valid) > 4 * (foreign.length - valid.length);
 }
 
-/** What is beyond ASCII, with the words before it. Repeats are left out: the detector takes them for noise. */
+/** Told by the zero half of its ASCII characters. The detector looks for letters, and misreads a table of numbers. */
+function unmarkedUtf16(start: Buffer): Encoding | undefined {
+  const [little = 0, big = 0] = ['UTF-16LE', 'UTF-16BE'].map((charset) => {
+    const text = new TextDecoder(charset).decode(start, { stream: true });
+    return /[^\P{Cc}\s]|[\p{Co}\ufffd]/u.test(text) ? 0 : text.replace(/\P{ASCII}/gu, '').length;
+  });
+  if (Math.max(little, big) <= start.length / 200) return undefined;
+  return { charset: little >= big ? 'UTF-16LE' : 'UTF-16BE', bom: false };
+}
+
+/** What is beyond ASCII, once, with the words around it. The detector would judge a program by its English alone. */
 function sampleOf(bytes: Buffer): Buffer {
   const text = windowOf(bytes).toString('latin1');
-  const pieces = new Map<string | undefined, string>();
-  for (const [piece, run] of text.matchAll(PIECE)) {
-    if (!pieces.has(run)) pieces.set(run, piece);
-  }
+  const pieces = new Map([...text.matchAll(PIECE)].map(([piece, run]) => [run, piece]));
   // Without the line ends, a first word such as "BMI" is taken for a file signature, and a last one for cut-off UTF-8.
   return Buffer.from(`\n${[...pieces.values()].join('') || text}\n`, 'latin1');
+}
+
+/** A Western word, such as "Größe", can be valid GBK too, but does not start with two accented letters. */
+function canBeGbk(sample: Buffer): boolean {
+  return (
+    /(?<![a-z])[\x81-\xfe]{2}/i.test(sample.toString('latin1')) && !iconv().decode(sample, 'GB18030').includes('\ufffd')
+  );
+}
+
+/** The detector's answer, unless GBK or Windows-1252, which are the most usual, comes close to it. */
+function codePage(sample: Buffer): Encoding | undefined {
+  const options = { includeEncodings: Object.keys(CHARSETS), compatNames: false, ignoreThreshold: true };
+  const scores = detector().detectAll(sample, options);
+  const best = scores[0]?.confidence ?? 0;
+  const within = (lead: number): string[] =>
+    scores.flatMap(({ encoding, confidence }) => (confidence * lead >= best && CHARSETS[encoding ?? '']) || []);
+  const foreign = sample.filter((byte) => byte > 0x7f).length;
+  // For two characters, or a few traditional ones, the scores say little, and GBK may get none at all.
+  const isGbk = within(CLEAR_LEAD).includes('GBK') || ((best < NO_FIT || foreign <= 4) && canBeGbk(sample));
+  const charset = isGbk ? 'GBK' : within(NEAR_TIE).includes('Windows-1252') ? 'Windows-1252' : within(1)[0];
+  const isWeak = best < MIN_SCORE || (foreign <= FEW_BYTES && !isGbk);
+  const rivals = within(isWeak ? Number.MAX_VALUE : CLEAR_LEAD).filter((each) => each !== charset);
+  return charset ? { charset, bom: false, rivals } : undefined;
 }
 
 /** The encoding of a content, or of the start of one. Nothing if it is binary. */
@@ -96,28 +122,7 @@ export function detectEncoding(bytes: Buffer): Encoding | undefined {
   // An export can hold a stray NUL. More of them mean UTF-16 or binary data.
   const nuls = start.filter((byte) => byte === 0).length;
   if (nuls <= start.length / 50 && isMostlyUtf8(bytes)) return UTF8;
-  const sample = nuls ? start : sampleOf(bytes);
-  const foreign = sample.filter((byte) => byte > 0x7f).length;
-  const shortness = Math.min(1, FEW_BYTES / foreign);
-  const scores = new Map(
-    detector()
-      .detectAll(sample, { includeEncodings: Object.keys(CHARSETS), compatNames: false, ignoreThreshold: true })
-      .map(({ encoding, confidence }) => [encoding, confidence]),
-  );
-  if (scores.has(null)) return undefined;
-  // The detector drops GBK for a few traditional or repeated characters, in favour of what fits even worse.
-  if (!scores.has('gb18030') && foreign > 1 && !iconv().decode(sample, 'GB18030').includes('\ufffd'))
-    scores.set('gb18030', GBK_FLOOR);
-  const [best, ...others] = [...scores]
-    .flatMap(([encoding, score]) => {
-      const [charset, weight = 1] = CHARSETS[encoding ?? ''] ?? [];
-      return charset ? { charset, score, rank: score * weight ** shortness } : [];
-    })
-    .sort((a, b) => b.rank - a.rank);
-  if (!best) return undefined;
-  const isWeak = best.score < MIN_SCORE || (shortness === 1 && best.charset !== 'GBK');
-  const rivals = others.filter(({ score }) => isWeak || best.score < score * CLEAR_LEAD);
-  return { charset: best.charset, bom: false, rivals: rivals.map(({ charset }) => charset) };
+  return nuls ? unmarkedUtf16(start) : codePage(sampleOf(bytes));
 }
 
 /** The rivals of `encoding` that would read `bytes` as another text. If there are any, the encoding is in doubt. */
@@ -133,7 +138,7 @@ export function namedEncoding(name: string, bytes: Buffer = Buffer.alloc(0)): En
   const label = name.trim().replace(/[-_]sig$/i, '');
   const codecOf = (charset: string): unknown => iconv().getCodec(charset);
   if (/^(base64|hex)$/i.test(label) || !iconv().encodingExists(label)) return undefined;
-  const usual = Object.values(CHARSETS).find(([charset]) => codecOf(charset) === codecOf(label))?.[0];
+  const usual = [...Object.keys(BOMS), ...Object.values(CHARSETS)].find((each) => codecOf(each) === codecOf(label));
   const alias = /^utf-?16$/i.test(label) ? 'UTF-16LE' : /^(gb2312|cp936)$/i.test(label) ? 'GBK' : usual;
   const bom = bytes.length === 0 && /^utf-?16$|sig$/i.test(name);
   return marked(bytes) ?? { charset: alias ?? label.toUpperCase(), bom };

@@ -27,7 +27,7 @@ export function encodingFor(bytes: Buffer, name: string | undefined): Encoding |
   return name ? requireEncoding(name, bytes) : detectEncoding(bytes);
 }
 
-/** What a reader is told. Plain UTF-8 goes without saying, unless the call named an encoding. */
+/** What a reader is told. ASCII reads the same in all that is detected, so it needs no name. */
 export function encodingNote(bytes: Buffer, encoding: Encoding, name: string | undefined): string | undefined {
   const rivals = otherReadings(bytes, encoding).slice(0, RIVALS_NAMED);
   if (rivals.length > 0)
@@ -35,7 +35,7 @@ export function encodingNote(bytes: Buffer, encoding: Encoding, name: string | u
   // The start of a larger file can end in the middle of a character.
   if (encoding.charset === 'UTF-8' && bytes.length < MAX_WHOLE_BYTES && !isUtf8(bytes))
     return 'Encoding: UTF-8, with some bytes that are not valid in it and show as \ufffd.';
-  return name || encoding.charset !== 'UTF-8' ? `Encoding: ${encoding.charset}.` : undefined;
+  return name || encoding.charset !== 'UTF-8' || !isAscii(bytes) ? `Encoding: ${encoding.charset}.` : undefined;
 }
 
 /** Throws if the detector was not sure how to read one of `contents`, which are a file before and after a change. */

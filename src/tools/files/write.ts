@@ -26,8 +26,7 @@ function inEncoding(file: TextFile, name: string): { file: TextFile; conversion?
 export function writeFileTool(writer: Writer): Tool {
   return defineTool({
     name: 'write_file',
-    description:
-      'Create or replace a text file, making its folders. Keeps its line ends and, by default, encoding.',
+    description: 'Create or replace a text file, making its folders. Keeps its line ends and, by default, encoding.',
     input: z.object({ path: pathInput, content: z.string(), encoding: encodingInput }),
     listed: true,
     covers: t('any writing of a whole file in scope', '在可用文件夹中写入文件'),

@@ -36,8 +36,21 @@ test.each([
   'BMI,姓名\n21,王芳\n',
   `id,sex\n${'1,男\n2,女\n'.repeat(200)}`,
   '日志'.repeat(100),
+  `// 保留图标\n${'const value = compute(first, second);\n'.repeat(80)}`,
 ])('short or repetitive GBK stays right: %#', (text) => {
   expect(decodeText(iconv.encode(text, 'gbk'))).toBe(text);
+});
+
+test.each(['UTF-16LE', 'UTF-16BE'])('%s with no BOM is read when it holds only numbers', async (name) => {
+  const text = '2031-06-15,12.5,7\n'.repeat(20);
+  const workspace = openWorkspace({ a: iconv.encode(text, name) });
+  expect(await workspace.call('read_file', { path: 'a' })).toBe(`${text}\n[Encoding: ${name}.]`);
+});
+
+test('UTF-8 is named too, and ASCII is not', async () => {
+  const workspace = openWorkspace({ a: 'Größe', b: 'size' });
+  expect(await workspace.call('read_file', { path: 'a' })).toBe('Größe\n[Encoding: UTF-8.]');
+  expect(await workspace.call('read_file', { path: 'b' })).toBe('size');
 });
 
 test('GBK is still GBK when only its start is given, wherever that ends', () => {

@@ -40,10 +40,10 @@ describe.each(Object.entries(ENCODINGS))('a file in %s', (_name, save) => {
   test.each(['\n', '\r\n', '\r'])('with line end %j is read, edited and rewritten in its own form', async (end) => {
     const path = '我的 文档/预算 (1).txt';
     const saved = (text) => save(text.replaceAll('\n', end));
-    const workspace = openWorkspace({ [path]: saved('费用项目,报销金额\n差旅,100\n会议,200\n') });
-    expect(await workspace.call('read_file', { path })).toMatch(/^费用项目,报销金额\n差旅,100\n会议,200\n/);
+    const workspace = openWorkspace({ [path]: saved('项目,金额\n差旅,100\n会议,200\n') });
+    expect(await workspace.call('read_file', { path })).toMatch(/^项目,金额\n差旅,100\n会议,200\n/);
     await workspace.call('edit_file', edit(path, '100\n会议', '150\n餐饮,30\n会议'));
-    expect(workspace.bytes(path)).toEqual(saved('费用项目,报销金额\n差旅,150\n餐饮,30\n会议,200\n'));
+    expect(workspace.bytes(path)).toEqual(saved('项目,金额\n差旅,150\n餐饮,30\n会议,200\n'));
     await workspace.call('write_file', { path, content: '全新\n内容\n' });
     expect(workspace.bytes(path)).toEqual(saved('全新\n内容\n'));
   });
