@@ -55,6 +55,16 @@ describe('xlsx', () => {
     expect(notes).toContain('Dates are written as dd/mm/yy.');
   });
 
+  test('a picture in a cell is no error, a size of 0 hides, and an array formula has no result of 0', async () => {
+    const sheet = `<row><c t="e" vm="1"><v>#VALUE!</v></c><c t="str"><f>_xlfn.DISPIMG("ID_1",1)</f><v>x</v></c></row>
+      <row ht="0"><c><f t="array" ref="A2:B2">C1:D1</f><v>0</v></c><c><v>0</v></c><c><v>0</v></c></row>`;
+    const data = xlsxOf({ 'name="S"': sheet }, { settings: '<calcPr fullCalcOnLoad="1"/>' });
+    expect((await linesOf(xlsx, data)).slice(1)).toEqual([
+      '[Picture or linked data, not shown]\t[Picture or linked data, not shown]',
+      '[Hidden row] =C1:D1 [No stored value]\t=[Filled from A2] [No stored value]\t0',
+    ]);
+  });
+
   test('errors, results and formulas with no result are told apart', async () => {
     const sheet = `<row><c t="e"><f>1/0</f><v>#DIV/0!</v></c><c t="b"><v>1</v></c><c><f>1+1</f><v>2</v></c>
       <c t="str"><f>""</f><v></v></c><c t="str"><f>HYPERLINK("https://a.test/","go")</f><v>go</v></c></row>
@@ -197,4 +207,19 @@ test('ods gives the displayed text, and repeats cells but not a million empty ro
     '7.5% [Note: 已退款]\ta b [Link: https://a.test/]\ta b [Link: https://a.test/]',
     '[Hidden row] \t=SUM(A1:B1) [No stored value]\t3',
   ]);
+});
+
+test('a raised digit stays raised in each format', async () => {
+  const runs = '<r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r>';
+  const raised = '<style:style style:name="T"><style:text-properties style:text-position="super 58%"/></style:style>';
+  const cell = '<table:table-cell><text:p>10<text:span text:style-name="T">3</text:span></text:p></table:table-cell>';
+  const font = (script) => record(0x31, 0, 0, 0, 0, script);
+  // One string of three characters, whose third has font 1.
+  const strings = record(0xfc, 1, 0, 1, 0, 3, [8], 1, Buffer.from('103'), 2, 1);
+  const books = [
+    [xlsx, xlsxOf({ 'name="S"': `<row><c t="inlineStr"><is>${runs}</is></c></row>` })],
+    [ods, odsOf(raised, `<table:table table:name="S"><table:table-row>${cell}</table:table-row></table:table>`)],
+    [xls, xlsOf([font(0), font(1), strings], [['S', false, [record(0xfd, 0, 0, 0, 0, 0)]]])],
+  ];
+  for (const [reader, data] of books) expect(await linesOf(reader, data)).toEqual(['[Sheet S]', '10³']);
 });

@@ -202,3 +202,10 @@ test('a password is named as the cause', async () => {
     'has a password',
   );
 });
+
+test("an odt's boxes in a symbol font show whether they are ticked", async () => {
+  const content = `<document-content><automatic-styles>
+    <style family="text" name="T"><text-properties font-name="Wingdings 21"/></style></automatic-styles>
+    <body><text><p><span style-name="T">R</span>Rent <span style-name="T">£</span>Buy</p></text></body></document-content>`;
+  expect(await textOf(odt, zip({ 'content.xml': content }))).toContain('☑Rent ☐Buy');
+});

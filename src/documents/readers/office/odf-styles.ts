@@ -35,6 +35,12 @@ function listLevel({ name, attributes }: XmlElement, level: number): ListLevel {
   };
 }
 
+/** For a `text-position` such as `super 58%` or `-33% 58%`. */
+export function scriptAt(position = ''): Style['script'] {
+  const rise = Number.parseFloat(position.replace('super', '1').replace('sub', '-1'));
+  return rise > 0 ? 'super' : rise < 0 ? 'sub' : undefined;
+}
+
 export class OdfStyles {
   readonly #styles = new Map<string, XmlElement>();
 
@@ -61,15 +67,16 @@ export class OdfStyles {
 
   /** `outer`, changed by what the style sets. */
   text(family: 'paragraph' | 'text', name: string | undefined, outer: Style): Style {
-    const [line, display, position] = ['text-line-through-style', 'display', 'text-position'].map((key) =>
-      this.setting(family, name, key),
+    const [line, display, position, font] = ['text-line-through-style', 'display', 'text-position', 'font-name'].map(
+      (key) => this.setting(family, name, key),
     );
-    const rise = Number.parseFloat(position?.replace('super', '1').replace('sub', '-1') ?? '');
     return {
       ...outer,
       struck: line ? line !== 'none' : outer.struck,
       hidden: display === 'none' || outer.hidden,
-      script: position ? (rise > 0 ? 'super' : rise < 0 ? 'sub' : undefined) : outer.script,
+      script: position ? scriptAt(position) : outer.script,
+      // A second definition of a font has a digit after its name.
+      font: font?.replace(/(?<=Symbol|Wingdings|Wingdings 2)\d$/, '') ?? outer.font,
     };
   }
 

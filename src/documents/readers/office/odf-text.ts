@@ -6,7 +6,7 @@ import { shapeSign } from './odf-shapes.ts';
 import { OdfStyles } from './odf-styles.ts';
 import type { OfficePackage } from './package.ts';
 import { Story, type Style, sign } from './story.ts';
-import { checkBox } from './symbols.ts';
+import { checkBox, inFont } from './symbols.ts';
 import type { XmlElement } from './xml.ts';
 
 const MAX_REPEATS = 64;
@@ -88,7 +88,7 @@ export class OdfText {
   }
 
   #add(text: string, { story, style }: Place): void {
-    story.add(text, { ...style, ...this.#tracked });
+    story.add(inFont(text, style.font), { ...style, ...this.#tracked });
   }
 
   #visit(element: XmlElement, place: Place): void {

@@ -9,6 +9,8 @@ export interface Style {
   link?: string;
   struck?: boolean;
   script?: 'super' | 'sub';
+  /** It is not marked, but a symbol font changes what the characters mean. */
+  font?: string;
 }
 
 export interface Paragraph {
@@ -58,7 +60,7 @@ export function by(kind: string, author: string | undefined): string {
   return author ? `${kind} by ${author}` : kind;
 }
 
-function scripted(text: string, { script = 'super' }: Style): string {
+export function scripted(text: string, { script = 'super' }: Style): string {
   if (/^[\d+-]+$/.test(text))
     return text.replace(/./g, (digit) => SCRIPT_DIGITS[script].charAt('0123456789+-'.indexOf(digit)));
   return `${script === 'super' ? '^' : '_'}{${text}}`;

@@ -79,7 +79,7 @@ export class BiffRecord {
   }
 
   /** A string of Excel 97 or later. In each block that it crosses, it says again whether it has one byte a character or two. */
-  unicode(length: number): string {
+  unicode(length: number, styled?: (run: string, font: number) => string): string {
     let flags = this.number(1);
     const runs = flags & 8 ? this.number(2) : 0;
     const phonetic = flags & 4 ? this.number(4) : 0;
@@ -90,8 +90,11 @@ export class BiffRecord {
       if (text.length >= length) break;
       flags = this.toNextBlock().number(1);
     }
-    this.skip(runs * 4 + phonetic);
-    return text;
+    const fonts = Array.from({ length: runs }, () => ({ from: this.number(2), font: this.number(2) }));
+    this.skip(phonetic);
+    if (!styled || !fonts[0]) return text;
+    const pieces = fonts.map(({ from, font }, at) => styled(text.slice(from, fonts[at + 1]?.from), font));
+    return text.slice(0, fonts[0].from) + pieces.join('');
   }
 }
 

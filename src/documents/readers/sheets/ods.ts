@@ -1,14 +1,20 @@
 // An OpenDocument spreadsheet stores each cell's text as it is displayed, so no number format is applied here.
 import type { DocumentFile, Reading } from '../../contract.ts';
 import { ZipArchive } from '../../zip-archive.ts';
+import { scriptAt } from '../office/odf-styles.ts';
 import { withLostValue } from './number-formats.ts';
-import { cellName, Sheet, struckOut, workbookReading } from './sheet.ts';
+import { cellName, type RunStyle, Sheet, struckOut, styledRun, workbookReading } from './sheet.ts';
 import { type Attributes, streamXml, type XmlHandlers } from './xml-stream.ts';
 
 const SPACES: Record<string, string> = { s: ' ', tab: ' ', 'line-break': ' ' };
 
 const count = (attributes: Attributes, name: string): number => Number(attributes[`table:number-${name}`] ?? 1);
 const isHidden = (attributes: Attributes): boolean => /collapse|filter/.test(attributes['table:visibility'] ?? '');
+
+function runStyle(attributes: Attributes): RunStyle {
+  const struck = attributes['style:text-line-through-style'] === 'solid';
+  return { struck, script: scriptAt(attributes['style:text-position']) };
+}
 
 /** The text of a cell that has no paragraph, as in a file that a script wrote. */
 function rawText(cell: Attributes): string {
@@ -27,7 +33,9 @@ class Content implements XmlHandlers {
   readonly notes: string[] = [];
   readonly pictures = new Set<string>();
   readonly #hiddenStyles = new Set<string | undefined>();
-  readonly #struckStyles = new Set<string | undefined>();
+  readonly #textStyles = new Map<string | undefined, RunStyle>();
+  /** Where each open span starts in the paragraph. */
+  readonly #spans: { from: number; style?: RunStyle }[] = [];
   #style: string | undefined;
   #sheet = new Sheet('');
   #y = 0;
@@ -45,10 +53,15 @@ class Content implements XmlHandlers {
 
   open(name: string, attributes: Attributes): void {
     const styleName = attributes['table:style-name'];
-    if (name === 'style') this.#style = attributes['style:name'];
+    if (name.endsWith('style')) this.#style = attributes['style:name'];
     else if (attributes['table:display'] === 'false' && name === 'table-properties')
       this.#hiddenStyles.add(this.#style);
-    else if (attributes['style:text-line-through-style'] === 'solid') this.#struckStyles.add(this.#style);
+    else if (name === 'text-properties') this.#textStyles.set(this.#style, runStyle(attributes));
+    else if (name === 'span')
+      this.#spans.push({
+        from: this.#paragraph?.length ?? 0,
+        style: this.#textStyles.get(attributes['text:style-name']),
+      });
     else if (name === 'table') {
       [this.#sheet, this.#y, this.#x] = [new Sheet(attributes['table:name'] ?? ''), 0, 0];
       this.#sheet.hidden = this.#hiddenStyles.has(styleName);
@@ -75,9 +88,15 @@ class Content implements XmlHandlers {
     if (name === 'p') {
       this.#paragraphs.at(-1)?.push(this.#paragraph ?? '');
       this.#paragraph = undefined;
-    } else if (name === this.#overlays.at(-1)) this.#closeOverlay();
+    } else if (name === 'span') this.#closeSpan();
+    else if (name === this.#overlays.at(-1)) this.#closeOverlay();
     else if (name.endsWith('table-cell')) this.#addCell();
     else if (name === 'table-row') this.#addRow();
+  }
+
+  #closeSpan(): void {
+    const { from, style } = this.#spans.pop() ?? {};
+    this.#paragraph &&= this.#paragraph.slice(0, from) + styledRun(this.#paragraph.slice(from), style);
   }
 
   #openOverlay(name: string): void {
@@ -104,7 +123,7 @@ class Content implements XmlHandlers {
     const date = cell['office:date-value']?.slice(0, 10);
     if (date && /^\d\d?[/.-]\d/.test(shown) && date.slice(5, 7) !== date.slice(8))
       this.notes[0] ??= `Dates are written as ${shown} for ${date}.`;
-    const isStruck = this.#struckStyles.has(cell['table:style-name']);
+    const isStruck = this.#textStyles.get(cell['table:style-name'])?.struck;
     const text = ((isStruck ? struckOut(shown) : shown) + this.#remarks).trim();
     const [rows, columns] = [count(cell, 'rows-spanned'), count(cell, 'columns-spanned')];
     if (rows * columns > 1) this.#sheet.merged.push(`${cellName(y, x)}:${cellName(y + rows - 1, x + columns - 1)}`);

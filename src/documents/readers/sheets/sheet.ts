@@ -1,5 +1,6 @@
 // A sheet in any format, and the text of a workbook: one line for each row, with tabs between its cells.
 import type { Part, Reading } from '../../contract.ts';
+import { type Style, scripted } from '../office/story.ts';
 
 /** A longer run of empty rows or columns is replaced by the address of what follows it. */
 const MAX_EMPTY_ROWS = 3;
@@ -11,8 +12,17 @@ export interface CellStyle {
   struck: boolean;
 }
 
+/** How a font shows a run of a cell's text. */
+export type RunStyle = Pick<Style, 'struck' | 'script'>;
+
 export const struckOut = (text: string): string =>
   !text || text.includes('[Struck out') ? text : `[Struck out: ${text}]`;
+
+/** Without its raised digit, 10³ would read as 103. */
+export function styledRun(text: string, style: RunStyle = {}): string {
+  const shown = style.script && text.trim() ? scripted(text, style) : text;
+  return style.struck ? struckOut(shown) : shown;
+}
 
 const oneLine = (text: string): string => text.replace(/[\t\r\n]+/g, ' ');
 

@@ -6,11 +6,12 @@ import type { DocumentFile, Reading } from '../../contract.ts';
 import { HAS_PASSWORD } from '../../limits.ts';
 import { type BiffRecord, RECORD, recordsOf } from './biff.ts';
 import { NumberFormats } from './number-formats.ts';
-import { Sheet, workbookReading } from './sheet.ts';
+import { type RunStyle, Sheet, styledRun, workbookReading } from './sheet.ts';
 import { readSheet, type Workbook } from './xls-cells.ts';
 
 const EXCEL_97 = 0x600;
 const MACRO_MODULE = 6;
+const SCRIPTS = [undefined, 'super', 'sub'] as const;
 
 function workbookStream(data: Buffer): Buffer {
   const container = CFB.read(data, { type: 'buffer' });
@@ -23,7 +24,10 @@ function workbookStream(data: Buffer): Buffer {
 
 export async function read({ data }: DocumentFile): Promise<Reading> {
   const stream = workbookStream(data);
-  const [sheets, struckFonts] = [new Map<Sheet, number>(), [] as boolean[]];
+  const [sheets, fonts] = [new Map<Sheet, number>(), [] as RunStyle[]];
+  // No font has the number 4.
+  const fontAt = (number: number): RunStyle | undefined => fonts[number > 4 ? number - 1 : number];
+  const styled = (run: string, font: number): string => styledRun(run, fontAt(font));
   let codePage = 'cp1252';
   const book: Workbook = {
     isUnicode: true,
@@ -40,15 +44,14 @@ export async function read({ data }: DocumentFile): Promise<Reading> {
     if (type === RECORD.BOF) book.isUnicode = record.u16(0) >= EXCEL_97;
     else if (type === RECORD.CODE_PAGE) codePage = record.u16(0) === 10_000 ? 'macintosh' : `cp${record.u16(0)}`;
     else if (type === RECORD.DATE_1904) book.formats.is1904 = record.u16(0) === 1;
-    else if (type === RECORD.FONT) struckFonts.push((record.u16(2) & 8) !== 0);
+    else if (type === RECORD.FONT)
+      fonts.push({ struck: (record.u16(2) & 8) !== 0, script: SCRIPTS[record.data[8] ?? 0] });
     else if (type === RECORD.FORMAT)
       book.formats.define(record.number(2), book.text(record, record.number(book.isUnicode ? 2 : 1)));
-    else if (type === RECORD.STYLE) {
-      // No font has the number 4.
-      const font = record.u16(0) - (record.u16(0) > 4 ? 1 : 0);
-      book.styles.push({ formatId: record.u16(2), struck: struckFonts[font] ?? false });
-    } else if (type === RECORD.STRINGS) {
-      for (record.skip(8); !record.isAtEnd; ) book.strings.push(record.unicode(record.number(2)));
+    else if (type === RECORD.STYLE)
+      book.styles.push({ formatId: record.u16(2), struck: fontAt(record.u16(0))?.struck ?? false });
+    else if (type === RECORD.STRINGS) {
+      for (record.skip(8); !record.isAtEnd; ) book.strings.push(record.unicode(record.number(2), styled));
     } else if (type === RECORD.SHEET) {
       const [offset, visibility, kind] = [record.number(4), record.number(1), record.number(1)];
       const sheet = new Sheet(book.text(record, record.number(1)));

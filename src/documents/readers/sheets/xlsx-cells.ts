@@ -33,9 +33,18 @@ function lacksResult({ t: type, value }: Cell, { isUncalculated }: Workbook): bo
   return value === undefined || (value === '' && type !== 'str') || (value === '0' && isUncalculated);
 }
 
+/** For a picture in a cell, Excel stores an error with metadata, and WPS a formula. */
+function isPicture({ vm, value = '', formula = value }: Cell): boolean {
+  return (!!vm && value === '#VALUE!') || /^=?(_xlfn\.)?DISPIMG\(/.test(formula);
+}
+
 function addCell(sheet: Sheet, y: number, x: number, cell: Cell, book: Workbook): void {
   const { formula } = cell;
   const { formatId = 0, struck = false } = book.styles[Number(cell.s ?? 0)] ?? {};
+  if (isPicture(cell)) {
+    sheet.mark(y, x, 'Picture or linked data, not shown');
+    return;
+  }
   if (formula !== undefined && lacksResult(cell, book)) {
     sheet.set(y, x, `=${formula} [No stored value]`);
     return;
@@ -59,6 +68,8 @@ export function readCells(
   let [y, x] = [-1, -1];
   let cell: Cell = {};
   let sharedId: string | undefined;
+  /** An array formula too is only in its first cell. */
+  let arrays: { from: [number, number]; to: [number, number] }[] = [];
 
   const open = (name: string, attributes: Attributes): void => {
     // Rows and cells need not state their places.
@@ -67,9 +78,13 @@ export function readCells(
       [y, x] = cell.r ? cellAt(cell.r) : [y, x + 1];
     } else if (name === 'row') {
       [y, x] = [attributes.r ? Number(attributes.r) - 1 : y + 1, -1];
-      if (isTrue(attributes.hidden)) sheet.hiddenRows.add(y);
-    } else if (name === 'f') sharedId = attributes.si;
-    else if (name === 'col' && isTrue(attributes.hidden))
+      arrays = arrays.filter(({ to }) => y <= to[0]);
+      if (isTrue(attributes.hidden) || Number(attributes.ht) === 0) sheet.hiddenRows.add(y);
+    } else if (name === 'f') {
+      sharedId = attributes.si;
+      const last = attributes.t === 'array' && attributes.ref?.split(':')[1];
+      if (last && book.isUncalculated) arrays.push({ from: [y, x], to: cellAt(last) });
+    } else if (name === 'col' && (isTrue(attributes.hidden) || Number(attributes.width) === 0))
       sheet.hiddenColumns.push([Number(attributes.min) - 1, Number(attributes.max) - 1]);
     else if (name === 'mergeCell' && attributes.ref) sheet.merged.push(attributes.ref);
     else if (name === 'hyperlink') {
@@ -79,8 +94,11 @@ export function readCells(
   };
   const close = (name: string, text: string): void => {
     if (name === 'v') cell.value = text;
-    else if (name === 'c') addCell(sheet, y, x, cell, book);
-    else if (name === 'is') cell.value = inline.take();
+    else if (name === 'c') {
+      const array = arrays.findLast(({ from, to }) => x >= from[1] && x <= to[1]);
+      if (array) cell.formula ??= `[Filled from ${cellName(...array.from)}]`;
+      addCell(sheet, y, x, cell, book);
+    } else if (name === 'is') cell.value = inline.take();
     else if (name === 'f') {
       if (sharedId && text) sharedFormulas.set(sharedId, `${text} [Filled from ${cellName(y, x)}]`);
       cell.formula = text || (sharedFormulas.get(sharedId ?? '') ?? '');

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { ZipArchive } from '../../zip-archive.ts';
 import type { NumberFormats } from './number-formats.ts';
-import { type CellStyle, struckOut } from './sheet.ts';
+import { type CellStyle, type RunStyle, styledRun } from './sheet.ts';
 import { streamXml, type XmlHandlers } from './xml-stream.ts';
 
 export interface Relationship {
@@ -36,17 +36,18 @@ export function unescaped(text: string): string {
 export class RichText implements XmlHandlers {
   #text = '';
   #inGuide = false;
-  #struck = false;
+  #style: RunStyle = {};
 
   open(name: string, { val }: { val?: string }): void {
     if (name === 'rPh') this.#inGuide = true;
-    else if (name === 'strike') this.#struck = val !== '0' && val !== 'false';
+    else if (name === 'strike') this.#style.struck = val !== '0' && val !== 'false';
+    else if (name === 'vertAlign' && val !== 'baseline') this.#style.script = val === 'subscript' ? 'sub' : 'super';
   }
 
   close(name: string, text: string): void {
-    if (name === 't' && !this.#inGuide) this.#text += this.#struck ? struckOut(text) : text;
+    if (name === 't' && !this.#inGuide) this.#text += styledRun(text, this.#style);
     else if (name === 'rPh') this.#inGuide = false;
-    else if (name === 'r') this.#struck = false;
+    else if (name === 'r') this.#style = {};
   }
 
   take(): string {

@@ -85,7 +85,7 @@ export class DocxStyles {
     return chain;
   }
 
-  run(run: XmlElement, paragraph: XmlElement | undefined): Style & { font?: string } {
+  run(run: XmlElement, paragraph: XmlElement | undefined): Style {
     const sources = [
       run,
       ...this.#inherited(run.value('rPr', 'rStyle')),

@@ -20,7 +20,7 @@ interface Place {
   story: Story;
   fields: OpenFields;
   depth: number;
-  style: Style & { font?: string };
+  style: Style;
   paragraph?: XmlElement;
 }
 
