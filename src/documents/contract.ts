@@ -1,6 +1,8 @@
 // What a reader is given and gives back. The rule: the model gets what a person sees in the file, or is told what is missing.
 // Readers run only in the process of document-host.entry.ts, so they may block, and import their libraries at the top.
 
+import type { Text } from '../i18n/text.ts';
+
 export interface DocumentFile {
   /** A path, an address, or the name of a member. */
   name: string;
@@ -22,6 +24,8 @@ export interface Reading {
   pictures?: { line: number; part: string }[];
   /** Whole sentences about the document, such as what is missing from the text. The first page ends with them. */
   notes?: string[];
+  /** For a person whose search will use only the text: what is in the parts alone, such as "scanned pages (3)". */
+  unread?: Text[];
 }
 
 /**

@@ -38,8 +38,8 @@ async function answerTo(job: Job, content: Content, signal: AbortSignal): Promis
 
 /** Throws a `Problem` that names the file. A second call for the same content does not parse it again. */
 export async function readDocument({ content, ...job }: Source, signal: AbortSignal): Promise<Document> {
-  const { bodies, parts = [], pictures = [], notes = [] } = await answerTo(job, content, signal);
-  return { text: bodies[0] ?? Buffer.alloc(0), parts, pictures, notes };
+  const { bodies, parts = [], pictures = [], notes = [], unread = [] } = await answerTo(job, content, signal);
+  return { text: bodies[0] ?? Buffer.alloc(0), parts, pictures, notes, unread };
 }
 
 /** The bytes of some of a document's `parts`, in the same order. */

@@ -17,6 +17,11 @@ export const LARGE_SHARE_BYTES = MEMORY_BUDGET_BYTES - SMALL_SHARE_BYTES;
 /** A file up to this size is first tried with a small share. */
 export const SMALL_FILE_BYTES = 2 * MB;
 
+/** For a reader that can stop early, in its own process. */
+export function isNearLimits(): boolean {
+  return process.uptime() > MAX_SECONDS / 2 || process.memoryUsage.rss() > LARGE_SHARE_BYTES * 0.8;
+}
+
 const SPLIT = t('Split it, or export the part that is needed.', '请拆分文件，或只导出需要的部分。');
 
 export const HAS_PASSWORD = t('has a password. Ask for a copy without one.', '设有密码，请另发一份不带密码的。');

@@ -65,6 +65,23 @@ test("a mail's headers may be in plain GBK", async () => {
   expect((await mail.read({ data })).text).toBe('Subject: 发货通知\n\n周五送达\n');
 });
 
+test.each(['', '; charset=gbk'])("a body and an attachment's name may be in plain GBK: text/plain%s", async (label) => {
+  const source = `Content-Type: multipart/mixed; boundary=b
+
+--b
+Content-Type: text/plain${label}
+
+请查收报价单。
+--b
+Content-Disposition: attachment;
+ filename="报价.csv"
+
+a,1
+--b--`;
+  const { text } = await mail.read({ data: iconv.encode(source.replaceAll('\n', '\r\n'), 'gbk') });
+  expect(text).toBe('[Attachment, 3 B: part "报价.csv"]\n\n请查收报价单。\n');
+});
+
 test('a page too large for finding its main content gives all its text', async () => {
   const data = Buffer.from(`<script>x()</script>${'<p>row</p>'.repeat(16_000)}<a href="/next">last</a>`);
   const { text, notes } = await html.read({ name: 'https://a.test/list', data });

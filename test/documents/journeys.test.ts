@@ -89,3 +89,14 @@ test('a secret file inside an archive is shown only after a card', async () => {
   await world.telegram.sees(task.answer);
   expect(task.results[1].text).toContain('GREETING=quince');
 });
+
+test('the knowledge base says which scans and attachments it did not read', async () => {
+  const world = await InProcessWorld.start(FULL_AUTO);
+  world.write('papers/lease.pdf', pdfOf(textAt(50, 700, 'Cover'), SCAN, SCAN));
+  const parts = ['\nSee the offer.', 'Content-Disposition: attachment; filename=a.csv\n\n1'];
+  world.write('papers/offer.eml', `Content-Type: multipart/mixed; boundary=b\n\n--b\n${parts.join('\n--b\n')}\n--b--`);
+  world.telegram.say('/knowledge add papers');
+  await world.telegram.sees('Added 2 documents');
+  await world.telegram.sees('lease.pdf was added without its scanned pages (2)');
+  await world.telegram.sees('offer.eml was added without its attachments (1)');
+});

@@ -1,8 +1,12 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Layout } from '../../src/documents/readers/pdf/layout.ts';
-import { read } from '../../src/documents/readers/pdf/pdf.ts';
+import { extract, read } from '../../src/documents/readers/pdf/pdf.ts';
 import { pdfOf, SCAN, textAt } from './pdfs.ts';
+
+// The real one measures the readers' process, which here would be the test's.
+const isNearLimits = vi.hoisted(() => vi.fn(() => false));
+vi.mock('../../src/documents/limits.ts', async (original) => ({ ...(await original()), isNearLimits }));
 
 const linesOf = async (...pages) => (await read({ data: pdfOf(...pages) })).text.split('\n').slice(1, -1);
 
@@ -85,4 +89,15 @@ test('a scan is found under a watermark, but not under its own recognized text',
   expect(pictures.map(({ part }) => part)).toEqual(['page 1.jpg', 'page 2.jpg', 'page 3.jpg']);
   expect(text).toContain('[A scan or a picture: part "page 2.jpg"]\n[Slanted text: Internal copy]\n[Page 3');
   expect(text).toContain('[Has pictures: part "page 5.jpg"]\nFigure\n[Page 6 of 6]\n[Blank page]');
+});
+
+test('a PDF too long to finish gives its first pages, and the rest as parts', async () => {
+  const data = pdfOf(...['One', 'Two', 'Three'].map((word) => textAt(50, 700, word)));
+  isNearLimits.mockReturnValueOnce(true);
+  const { text, parts, unread } = await read({ data });
+  expect(text).toMatch(/^\[Page 1 of 3\]\nOne\n\[The pages from 2 on .* "from page 2"\.\]\n$/);
+  expect(unread).toMatchObject([{ en: 'pages from 2 on' }]);
+  expect(parts).toEqual(expect.arrayContaining([{ name: 'from page 2' }, { name: 'page 3' }, { name: 'page 3.jpg' }]));
+  expect(String(await extract({ data }, 'from page 2'))).toBe('[Page 2 of 3]\nTwo\n[Page 3 of 3]\nThree\n');
+  expect(String(await extract({ data }, 'page 3'))).toBe('[Page 3 of 3]\nThree\n');
 });

@@ -3,19 +3,25 @@ import { size } from '../../i18n/format.ts';
 import { decodeText } from '../../system/encoding.ts';
 import type { DocumentFile, Reading } from '../contract.ts';
 import { htmlText } from './html-text.ts';
-import { byUniqueName } from './names.ts';
+import { byUniqueName, unreadAttachments } from './names.ts';
 
 /** The part that holds the mail as it is stored, with all its headers. */
 const SOURCE = 'source.txt';
-const MAX_HEADER_BYTES = 256 * 1024;
+/** The mail's own headers, and the lines that name an attachment. */
+const HEADERS = /^[\s\S]*?\n\r?\n|(?<=\n)(?:Content-(?:Type|Disposition):|[ \t]+(?:file)?name=).*/gi;
 const EXTENSIONS: Record<string, string> = { 'message/rfc822': 'eml', 'text/calendar': 'ics', 'text/plain': 'txt' };
 
+/** Takes and gives bytes, each as one character. */
+function asUtf8(bytes: string): string {
+  const text = decodeText(Buffer.from(bytes, 'latin1'));
+  return text === undefined ? bytes : Buffer.from(text).toString('latin1');
+}
+
 function parse(data: Buffer): Promise<Email> {
-  // The library takes headers for plain UTF-8. An editor may add a BOM, and older programs write them in a code page.
-  const end = Math.max(0, data.toString('latin1', 0, MAX_HEADER_BYTES).search(/\n\r?\n/));
-  const headers = data.subarray(0, end);
-  const mail = Buffer.concat([Buffer.from(decodeText(headers) ?? headers), data.subarray(end)]);
-  return PostalMime.parse(mail, { rfc822Attachments: true });
+  // The library takes what names no charset for UTF-8 or Western text. Older programs write it in their own code page.
+  const source = data.toString('latin1');
+  const mail = /charset\s*=|encoding:\s*binary/i.test(source) ? source.replace(HEADERS, asUtf8) : asUtf8(source);
+  return PostalMime.parse(Buffer.from(mail, 'latin1'), { rfc822Attachments: true });
 }
 
 function addressText({ name, address, group }: Address): string {
@@ -42,12 +48,15 @@ export async function read({ data }: DocumentFile): Promise<Reading> {
     ['Subject', mail.subject],
   ].flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   const marks = [...attachments].map(([name, file]) => `[Attachment, ${size(bytesOf(file).length)}: part "${name}"]`);
+  // A signature's logo is no loss.
+  const attached = mail.attachments.filter(({ related }) => !related);
   // A mail program shows the HTML. The plain version is often only a notice to open that.
   const body = (mail.html && htmlText(mail.html)) || (mail.text ?? '');
   return {
     text: `${[...headers, ...marks, '', body.replace(/\r\n?/g, '\n').trim()].join('\n')}\n`,
     parts: [...attachments.keys(), SOURCE].map((name) => ({ name })),
     notes: [`Part "${SOURCE}" has all the headers.`],
+    unread: attached.length > 0 ? [unreadAttachments(attached.length)] : [],
   };
 }
 

@@ -1,4 +1,7 @@
 import { extname } from 'node:path';
+import { type Text, t } from '../../i18n/text.ts';
+
+export const unreadAttachments = (count: number): Text => t(`attachments (${count})`, `${count} 个附件`);
 
 /** Gives each file a name of one line that chooses only it: a second `a.csv` becomes `a-2.csv`. */
 export function byUniqueName<File>(files: readonly File[], nameOf: (file: File) => string): Map<string, File> {

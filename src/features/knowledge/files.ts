@@ -124,8 +124,11 @@ function isDocument(format: Format): format is DocumentFormat {
   return format !== 'text' && format !== 'Markdown';
 }
 
-/** The whole text of a file, with LF line ends. Throws a `Problem` that names it. */
-export async function readText(path: string, signal: AbortSignal): Promise<{ text: string; format: Format }> {
+/** The whole text of a file, with LF line ends, and what it lacks. Throws a `Problem` that names the file. */
+export async function readText(
+  path: string,
+  signal: AbortSignal,
+): Promise<{ text: string; format: Format; unread: Text[] }> {
   const fd = openFile(path);
   try {
     if (fstatSync(fd).size > MAX_FILE_BYTES) throw fileProblem(path, TOO_LARGE);
@@ -133,15 +136,14 @@ export async function readText(path: string, signal: AbortSignal): Promise<{ tex
     // A damaged PDF is reported rather than taken for text. An export named .xls often is text.
     const format =
       documentFormat(path, start) ?? (OFTEN_TEXT.includes(formatByName(path)) ? 'text' : formatOf(path)) ?? 'text';
-    const pieces = isDocument(format)
-      ? decodeStream(chunksOf((await readDocument({ name: path, format, content: fd }, signal)).text, signal), UTF8)
-      : decoded(path, fd, start, signal);
+    const document = isDocument(format) ? await readDocument({ name: path, format, content: fd }, signal) : undefined;
+    const pieces = document ? decodeStream(chunksOf(document.text, signal), UTF8) : decoded(path, fd, start, signal);
     let text = '';
     for await (const piece of pieces) {
       text += piece;
       if (text.length > MAX_CHARACTERS) throw fileProblem(path, TOO_LARGE);
     }
-    return { text: text.replace(/\r\n?/g, '\n'), format };
+    return { text: text.replace(/\r\n?/g, '\n'), format, unread: document?.unread ?? [] };
   } finally {
     closeSync(fd);
   }

@@ -21,6 +21,12 @@ export interface ImportItem {
   path: string;
 }
 
+/** An added file has a problem if only some of it was read. */
+export interface Outcome {
+  state: 'added' | 'failed';
+  problem?: Text;
+}
+
 const MAX_PROBLEMS = 15;
 
 export function documentCountText(count: number): Text {
@@ -59,9 +65,9 @@ export class Imports {
     });
   }
 
-  finishItem({ id }: ImportItem, problem: Text | undefined): void {
+  finishItem({ id }: ImportItem, { state, problem }: Outcome): void {
     const sql = 'UPDATE knowledge_queue SET state = ?, problem = ? WHERE id = ?';
-    this.db.run(sql, problem ? 'failed' : 'added', problem ? JSON.stringify(problem) : null, id);
+    this.db.run(sql, state, problem ? JSON.stringify(problem) : null, id);
   }
 
   /** Returns whether an import held anything at or below this path. */
@@ -97,19 +103,18 @@ export class Imports {
 
   #report(done: Import): Text {
     const added = this.#count(done, 'added');
-    const left = this.#count(done, 'failed') + this.#count(done, 'skipped');
-    const problems = this.db.all<{ source: string; problem: string }>(
-      `SELECT source, problem FROM knowledge_queue WHERE import_id = ? AND problem IS NOT NULL
-       ORDER BY state = 'skipped', id LIMIT ${MAX_PROBLEMS}`,
+    const problems = this.db.all<{ source: string; problem: string; total: number }>(
+      `SELECT source, problem, count(*) OVER () AS total FROM knowledge_queue WHERE import_id = ? AND problem IS NOT NULL
+       ORDER BY state = 'skipped', state = 'added', id LIMIT ${MAX_PROBLEMS}`,
       done.id,
     );
-    const [count, more] = [documentCountText(added), left - problems.length];
+    const [count, more] = [documentCountText(added), (problems[0]?.total ?? 0) - problems.length];
     return joined([
       added > 0
         ? t(`📚 Added ${count.en} to the knowledge base.`, `📚 已将 ${count.zh}加入知识库。`)
         : t('📚 No documents were added.', '📚 没有添加任何文档。'),
       ...problems.map(({ source, problem }) => problemLine(JSON.parse(problem), source)),
-      more > 0 && t(`… and ${more} more left out.`, `……另有 ${more} 个未导入。`),
+      more > 0 && t(`… and ${more} more left out, wholly or in part.`, `……另有 ${more} 个未导入或未完整导入。`),
     ]);
   }
 

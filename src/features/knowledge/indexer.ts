@@ -8,7 +8,7 @@ import { fileProblem, toFileProblem } from '../../tools/files/problems.ts';
 import type { Document, DocumentStore } from './document-store.ts';
 import { listFolder, readText, stampOf } from './files.ts';
 import { FolderScanner } from './folder-scanner.ts';
-import type { ImportItem, Imports } from './imports.ts';
+import type { ImportItem, Imports, Outcome } from './imports.ts';
 import { type Passage, passagesOf } from './passages.ts';
 
 const PASSAGE_BATCH_SIZE = 25;
@@ -21,6 +21,14 @@ const FULL = t(
   'does not fit: the knowledge base is full. Use /knowledge remove first.',
   '未能加入：知识库已满。请先用 /knowledge remove 移除一些文档。',
 );
+const ADDED: Outcome = { state: 'added' };
+
+function addedWithout(unread: Text[]): Text {
+  return t(
+    `was added without its ${unread.map(({ en }) => en).join(' and ')}. A search will not find what they say.`,
+    `已加入，但其中的内容有一部分未读取，无法搜索：${unread.map(({ zh }) => zh).join('、')}。`,
+  );
+}
 
 interface Dependencies extends Pick<Core, 'log'> {
   store: DocumentStore;
@@ -122,10 +130,8 @@ export class Indexer {
       return imports.expand(item, (await listFolder(path, blockedPaths(), this.#closing.signal)).found);
     }
     const stamp = stampOf(path);
-    const problem = store.isCurrent(path, stamp)
-      ? undefined
-      : await this.#read(store.createDraft({ path, source, stamp }));
-    imports.finishItem(item, problem);
+    const outcome = store.isCurrent(path, stamp) ? ADDED : await this.#read(store.createDraft({ path, source, stamp }));
+    imports.finishItem(item, outcome);
   }
 
   async #refresh(stale: Document): Promise<void> {
@@ -133,33 +139,35 @@ export class Indexer {
     const { store, log } = this.deps;
     const stamp = stampOf(path);
     if (!stamp) return store.mark(id, 'gone');
-    const problem = await this.#read(store.createDraft({ path, source, stamp }));
-    if (!problem) return;
+    const { state, problem } = await this.#read(store.createDraft({ path, source, stamp }));
+    if (state === 'added') return;
     // The file may be only half written, so it stays in the knowledge base.
     store.markUnreadable(stale, stamp);
-    log.warn({ problem: problem.en }, 'a changed document cannot be read');
+    log.warn({ problem: problem?.en }, 'a changed document cannot be read');
   }
 
   /** Fills a draft and publishes it, or drops it and returns why. */
-  async #read(draft: Document): Promise<Text | undefined> {
+  async #read(draft: Document): Promise<Outcome> {
     const { store } = this.deps;
     try {
-      await this.#fill(draft);
+      const unread = await this.#fill(draft);
       store.publish(draft);
-      return undefined;
+      return unread.length > 0 ? { ...ADDED, problem: fileProblem(draft.path, addedWithout(unread)).text } : ADDED;
     } catch (error) {
       this.#closing.signal.throwIfAborted();
       store.mark(draft.id, 'gone');
       const cause = toFileProblem(error, draft.path);
-      return (cause instanceof Problem ? cause : fileProblem(draft.path, verbatim(`(${messageOf(cause)})`))).text;
+      const problem = cause instanceof Problem ? cause : fileProblem(draft.path, verbatim(`(${messageOf(cause)})`));
+      return { state: 'failed', problem: problem.text };
     }
   }
 
-  async #fill(draft: Document): Promise<void> {
+  /** Returns what the file has besides its text. */
+  async #fill(draft: Document): Promise<Text[]> {
     const { store, blockedPaths } = this.deps;
     const { signal } = this.#closing;
     if (blockedPaths()(draft.path)) throw fileProblem(draft.path, PROTECTED);
-    const { text, format } = await readText(draft.path, signal);
+    const { text, format, unread } = await readText(draft.path, signal);
     const room = MAX_PASSAGES - store.passageCount(draft.path);
     const batch: Passage[] = [];
     let count = 0;
@@ -171,5 +179,6 @@ export class Indexer {
     }
     if (count === 0) throw fileProblem(draft.path, NO_TEXT);
     store.append(draft, batch);
+    return unread;
   }
 }

@@ -1,5 +1,8 @@
 import type { PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import { type Text, t } from '../../../i18n/text.ts';
 import type { DocumentFile, Reading } from '../../contract.ts';
+import { isNearLimits } from '../../limits.ts';
+import { unreadAttachments } from '../names.ts';
 import { remarksOn } from './annotations.ts';
 import { type Graphics, graphicsOn } from './graphics.ts';
 import { Layout } from './layout.ts';
@@ -14,6 +17,7 @@ const MANY_PATHS = 300;
 const [NOTABLE_PICTURE, LARGE_PICTURE] = [0.02, 0.25];
 /** The longer side of a page's picture: an A4 page at 200 dpi, which is enough for OCR. */
 const PICTURE_PIXELS = 2340;
+const LATER_PAGES = 200;
 
 interface Canvas {
   encode(format: 'jpeg', quality: number): Promise<Buffer>;
@@ -35,34 +39,75 @@ async function attachmentsOf(pdf: PDFDocumentProxy): Promise<Map<string, Uint8Ar
   return new Map(files.map(({ filename, content }) => [filename, content]));
 }
 
+type Pages = Required<Pick<Reading, 'parts' | 'pictures'>> & { lines: string[] };
+
+async function addPage(
+  pdf: PDFDocumentProxy,
+  number: number,
+  layout: Layout,
+  { lines, parts, pictures }: Pages,
+): Promise<void> {
+  const page = await pdf.getPage(number);
+  const [{ lines: text, stamps }, graphics] = [await textOn(page, layout), await graphicsOn(page)];
+  const [first, part] = [lines.push(`[Page ${number} of ${pdf.numPages}]`), `page ${number}.jpg`];
+  if (isScan(text, graphics)) {
+    pictures.push({ line: first, part });
+    lines.push(`[A scan or a picture: part "${part}"]`);
+  } else if (graphics.covered > NOTABLE_PICTURE) lines.push(`[Has pictures: part "${part}"]`);
+  else if (text.length + stamps.length === 0) lines.push('[Blank page]');
+  for (const line of [...text, ...stamps, ...(await remarksOn(page))]) lines.push(line.replace(/[\r\n]/g, ' '));
+  parts.push({ name: `page ${number}`, lines: [first, lines.length] }, { name: part });
+  page.cleanup();
+}
+
+/** Stops early if the process nears its limits, which would lose all that was read. `next` is the first page left. */
+async function readPages(pdf: PDFDocumentProxy, first: number, last: number): Promise<Pages & { next: number }> {
+  const [pages, layout]: [Pages, Layout] = [{ lines: [], parts: [], pictures: [] }, new Layout()];
+  let next = first;
+  do await addPage(pdf, next++, layout, pages);
+  while (next <= last && !isNearLimits());
+  if (next <= pdf.numPages)
+    pages.lines.push(`[The pages from ${next} on are not in this text. Continue with part "from page ${next}".]`);
+  return { ...pages, next };
+}
+
 export async function read({ data }: DocumentFile): Promise<Reading> {
   const pdf = await openPdf(data, { maxImageSize: 0 });
-  const { parts, pictures, notes }: Required<Omit<Reading, 'text'>> = { parts: [], pictures: [], notes: [] };
-  const [lines, layout] = [[] as string[], new Layout()];
-  for (let number = 1; number <= pdf.numPages; number++) {
-    const page = await pdf.getPage(number);
-    const [{ lines: text, stamps }, graphics] = [await textOn(page, layout), await graphicsOn(page)];
-    const [first, part] = [lines.push(`[Page ${number} of ${pdf.numPages}]`), `page ${number}.jpg`];
-    if (isScan(text, graphics)) {
-      pictures.push({ line: first, part });
-      lines.push(`[A scan or a picture: part "${part}"]`);
-    } else if (graphics.covered > NOTABLE_PICTURE) lines.push(`[Has pictures: part "${part}"]`);
-    else if (text.length + stamps.length === 0) lines.push('[Blank page]');
-    for (const line of [...text, ...stamps, ...(await remarksOn(page))]) lines.push(line.replace(/[\r\n]/g, ' '));
-    parts.push({ name: `page ${number}`, lines: [first, lines.length] }, { name: part });
-    page.cleanup();
-  }
+  const { lines, parts, pictures, next } = await readPages(pdf, 1, pdf.numPages);
+  const [notes, unread]: [string[], Text[]] = [[], []];
   if (pdf.numPages > 1) notes.push('Part "page 2" is that page\'s text, and "page 2.jpg" shows it with its charts.');
+  if (pictures.length > 0) unread.push(t(`scanned pages (${pictures.length})`, `${pictures.length} 页扫描页`));
+  if (next <= pdf.numPages) {
+    notes.push(
+      `This text ends with page ${next - 1}. Part "from page ${next}" reads on, and takes any later page too.`,
+    );
+    unread.push(t(`pages from ${next} on`, `第 ${next} 页及之后的页面`));
+    for (let number = next; number <= pdf.numPages; number++)
+      parts.push({ name: `from page ${number}` }, { name: `page ${number}` }, { name: `page ${number}.jpg` });
+  }
   const attached = [...(await attachmentsOf(pdf)).keys()];
-  if (attached.length > 0) notes.push(`Attached parts: ${attached.map((name) => `"${name}"`).join(', ')}.`);
+  if (attached.length > 0) {
+    notes.push(`Attached parts: ${attached.map((name) => `"${name}"`).join(', ')}.`);
+    unread.push(unreadAttachments(attached.length));
+  }
   const { info } = await pdf.getMetadata();
   if ('IsXFAPresent' in info && info.IsXFAPresent) notes.push('It has an XFA form, whose values may be missing here.');
-  return { text: `${lines.join('\n')}\n`, parts: [...parts, ...attached.map((name) => ({ name }))], pictures, notes };
+  parts.push(...attached.map((name) => ({ name })));
+  return { text: `${lines.join('\n')}\n`, parts, pictures, notes, unread };
+}
+
+/** The text of pages that `read` did not reach. */
+async function laterPages(data: Buffer, first: number, count: number): Promise<Buffer> {
+  const pdf = await openPdf(data, { maxImageSize: 0 });
+  const { lines } = await readPages(pdf, first, Math.min(first + count - 1, pdf.numPages));
+  return Buffer.from(`${lines.join('\n')}\n`);
 }
 
 let opened: Promise<PDFDocumentProxy> | undefined;
 
 export async function extract({ data }: DocumentFile, part: string): Promise<Buffer> {
+  const [, from, first] = /^(from )?page (\d+)$/.exec(part) ?? [];
+  if (first) return laterPages(data, Number(first), from ? LATER_PAGES : 1);
   // The process reads one file, but may draw several of its pages.
   opened ??= openPdf(data);
   const pdf = await opened;
