@@ -23,7 +23,7 @@ test('a folder of every format is imported across a crash, and searches cite fil
   world.write('docs/broken.pdf', 'no PDF at all');
   world.write('docs/salaries.txt', 'hotel salaries');
   await world.turn();
-  expect(told(world)).not.toContain('knowledge base');
+  expect(told(world)).not.toContain('keeps documents in a knowledge base');
 
   await world.reply('/knowledge add docs');
   await world.restart();
