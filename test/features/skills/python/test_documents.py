@@ -5,6 +5,7 @@ import datetime
 import io
 import os
 import tempfile
+import unicodedata
 import unittest
 import warnings
 import zipfile
@@ -15,7 +16,8 @@ import openpyxl
 import pptx
 import pypdf
 import xlsxwriter
-from nodgate import Bold, Chart, excel, pdf, slides, word
+from fontTools.ttLib import TTFont
+from nodgate import Bold, Chart, excel, pdf, slides, style, word
 from nodgate.references import dependents, shift_formula
 
 HOSTILE = [
@@ -59,6 +61,14 @@ class Charts(InFolder):
                 warnings.filterwarnings("error", "Glyph")
                 chart = Chart(kind, "销售 $1^ 到 $2", ["华东", "臺灣 $_$", "Łódź"], {"额": [1, None, 2.5]})
                 word.Report("").picture(chart)
+
+    def test_the_font_claims_no_character_that_it_would_draw_blank(self):
+        font = TTFont(style.FONT_FILE, fontNumber=0)
+        blank = [chr(code) for code, name in font.getBestCmap().items() if font["glyf"][name].numberOfContours == 0]
+        self.assertEqual([each for each in blank if unicodedata.category(each)[0] not in "ZC"], ["\u3164"])
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", "Glyph")
+            word.Report("").picture(Chart("line", "气温", ["Ⅴ期"], {"最高": [31]}, unit="℃"))
 
     def test_bad_data_names_its_cause(self):
         self.assertRaisesRegex(ValueError, "2 values for 1 categories", Chart, "bar", "", ["a"], {"s": [1, 2]})
