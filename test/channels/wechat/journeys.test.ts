@@ -14,7 +14,7 @@ test('a 30-step task with a remark at every step and three typed approvals ends 
   const asking = [8, 16, 24];
   const steps = Array.from({ length: 30 }, (_, step) => [
     `Step ${step}.`,
-    asking.includes(step) ? bash(`echo ${step} >> log.txt`) : call('list_dir', { path: '.' }),
+    asking.includes(step) ? bash(`echo ${step} >> log.txt`) : bash(`echo looking at ${step}`),
   ]);
   model.script('Do it all.', ...steps, 'All thirty are done.');
   wechat.say('Do it all.');
