@@ -6,14 +6,15 @@ import { posix } from 'node:path';
 const BASE = ['store/', 'config/', 'i18n/', 'system/'];
 const SENDING = ['outbox/', 'channels/contract.ts'];
 const AGENT = ['agent/', 'sandbox/', 'checkpoints/', 'approval/', 'tools/', 'documents/', ...SENDING];
-const CORE = ['gateway/', 'console/', 'commands/', 'channels/', 'notify/', ...AGENT];
+const CORE = ['gateway/', 'console/', 'commands/', 'checks/', 'channels/', 'notify/', ...AGENT];
 
 /** What each folder of src/ may import, besides itself and the base. */
 const MAY_IMPORT = {
   cli: ['features/', ...CORE],
   features: CORE,
   gateway: CORE,
-  console: ['commands/', 'channels/', ...AGENT],
+  console: ['commands/', 'checks/', 'channels/', 'notify/', ...AGENT],
+  checks: ['channels/', 'notify/', ...AGENT],
   commands: AGENT,
   agent: AGENT,
   sandbox: ['checkpoints/', 'approval/', 'tools/', ...SENDING],

@@ -1,20 +1,18 @@
 // Runs a channel's login in this terminal, and saves the credentials.
-import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { renderUnicodeCompact } from 'uqr';
 import { LOGINS } from '../channels/logins.ts';
-import type { Credentials, LoginScreen } from '../channels/setup-contract.ts';
-import { SETUPS } from '../channels/setups.ts';
-import { replaceText } from '../config/files.ts';
+import type { LoginScreen } from '../channels/setup-contract.ts';
+import { placeholdersFor, saveLogin } from '../checks/login.ts';
 import { openHome } from '../config/home.ts';
 import { channelsOf } from '../config/schema.ts';
 import { ConfigStore } from '../config/store.ts';
 import { isGatewayRunning } from '../gateway/control.ts';
 import { revealed } from '../i18n/markdown.ts';
-import { Problem, textOf } from '../i18n/problem.ts';
-import { joined, type Language, type Text, t, verbatim } from '../i18n/text.ts';
-import { faultOf, ok } from './checks/finding.ts';
+import { Problem } from '../i18n/problem.ts';
+import { type Language, type Text, t } from '../i18n/text.ts';
+import { faultOf, ok } from '../checks/finding.ts';
 import { presetsOf } from './init/flags.ts';
 import { type InitContext, preview, rawSection, type Section, type Values } from './init/sections.ts';
 import { languageIn } from './output.ts';
@@ -64,12 +62,6 @@ export async function login(args: string[]): Promise<number> {
   return 0;
 }
 
-/** A channel's section is not valid without its credentials, which the login has yet to fetch. */
-function placeholdersFor(channel: string): Values {
-  const typed = SETUPS.get(channel)?.fields.filter(({ choices, optional }) => !choices && !optional) ?? [];
-  return Object.fromEntries(typed.map(({ key }) => [key, 'not-yet-known']));
-}
-
 /** Runs a channel's login, saves its credentials together with `values`, and resolves to the message to show. */
 async function logIn(context: InitContext, channel: string, screen: LoginScreen, values: Values): Promise<Text> {
   const { home, store } = context;
@@ -80,7 +72,7 @@ async function logIn(context: InitContext, channel: string, screen: LoginScreen,
   if (Object.keys(placeholders).length > 0 && channelsOf(store.current)[channel]) screen.say(REPLACES);
   const credentials = await LOGINS.get(channel)?.run(channelsOf(config)[channel], screen);
   if (!credentials) return ALREADY_LOGGED_IN;
-  save(store, home, channel, { ...credentials, settings: { ...values, ...credentials.settings } });
+  saveLogin(context, channel, { ...credentials, settings: { ...values, ...credentials.settings } });
   return credentials.owner ? OWNER : NO_OWNER;
 }
 
@@ -116,31 +108,4 @@ export function terminalScreen(language: Language): LoginScreen {
       return line.value;
     },
   };
-}
-
-/** In one write, so that a running gateway never sees a token without its owner. */
-function save(store: ConfigStore, home: string, channel: string, { settings, owner }: Credentials): void {
-  try {
-    const section = rawSection(home, 'channels', channel);
-    const isNew = owner && !channelsOf(store.refresh())[channel]?.allowFrom.includes(owner);
-    const allowFrom = isNew ? [section.allowFrom ?? [], owner].flat() : section.allowFrom;
-    store.write(['channels', channel], { ...section, ...settings, allowFrom });
-  } catch (error) {
-    const unsaved = JSON.stringify({ channels: { [channel]: { ...settings, allowFrom: owner && [owner] } } }, null, 2);
-    throw new Problem(joined([textOf(error), saveElsewhere(join(home, `login-${channel}.json`), unsaved)]));
-  }
-}
-
-/** A token is given only once, so it goes to a file of its own or, failing that, to the screen. */
-function saveElsewhere(path: string, settings: string): Text {
-  try {
-    replaceText(path, `${settings}\n`);
-    return t(
-      `The login worked, and is kept in ${path}. Move those settings into config.json.`,
-      `登录已成功，凭据暂存在 ${path}。请把其中的设置移到 config.json。`,
-    );
-  } catch {
-    const advice = t('The login worked. Put this into config.json:', '登录已成功。请把以下内容写入 config.json：');
-    return joined([advice, verbatim(settings)]);
-  }
 }

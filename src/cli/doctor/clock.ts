@@ -1,10 +1,10 @@
 // Compares the clock with the Date headers of the requests that the other checks make, so it makes none itself.
 import { subscribe } from 'node:diagnostics_channel';
 import type { ClientRequest, IncomingMessage } from 'node:http';
+import { type Finding, note, ok, warning } from '../../checks/finding.ts';
 import { duration } from '../../i18n/format.ts';
 import { t } from '../../i18n/text.ts';
 import { LOOPBACK } from '../../system/http.ts';
-import { type Finding, note, ok, warning } from '../checks/finding.ts';
 
 const TOLERANCE_MS = 30_000;
 

@@ -3,7 +3,7 @@
 import { type Result, STEPS, type Step } from '../../gateway/live-check/protocol.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
-import type { Finding } from '../checks/finding.ts';
+import type { Finding } from '../../checks/finding.ts';
 import { MARKS } from './marks.ts';
 
 const NAMES: Record<Step, Text> = {

@@ -14,7 +14,7 @@ import { type Text, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { connectSocket, type Peer } from '../../system/socket.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
-import { printable } from '../checks/finding.ts';
+import { printable } from '../../checks/finding.ts';
 import { lockOrJoin } from '../home-in-use.ts';
 import { languageIn } from '../output.ts';
 import { startTemporaryGateway } from '../temporary-gateway.ts';

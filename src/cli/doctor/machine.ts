@@ -14,7 +14,7 @@ import { shellWord } from '../../system/command-line.ts';
 import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { channelsWithoutOwner, databasePath, readDatabase } from '../checks/database.ts';
-import { type Finding, fault, note, ok, warning } from '../checks/finding.ts';
+import { type Finding, fault, note, ok, warning } from '../../checks/finding.ts';
 
 const MB = 1024 * 1024;
 const DISK_FULL = 20 * MB;

@@ -1,4 +1,4 @@
-import type { Finding } from '../checks/finding.ts';
+import type { Finding } from '../../checks/finding.ts';
 
 export const MARKS: Record<Finding['level'], string> = { ok: '✓', note: '·', warning: '!', fault: '✗' };
 const COLOURS: Record<Finding['level'], number> = { ok: 32, note: 2, warning: 33, fault: 31 };

@@ -1,12 +1,12 @@
 // Whether each proxy that is set can be used. Only its host and port are shown: the rest can hold a password.
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { type Finding, ok, warning, withDeadline } from '../../checks/finding.ts';
 import type { Config } from '../../config/schema.ts';
 import { mapStrings } from '../../config/shape.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { joined, t, verbatim } from '../../i18n/text.ts';
 import { networkReason, proxyFor } from '../../system/http.ts';
-import { type Finding, ok, warning, withDeadline } from '../checks/finding.ts';
 
 /** Never contacted: it only lets `proxyFor` judge a proxy. */
 const ANY_ADDRESS = 'https://example.invalid';

@@ -1,9 +1,9 @@
 // Asks for a section's fields, tests them, and saves them. After a failure the person decides how to go on.
 import type { Field } from '../../channels/setup-contract.ts';
+import { type Finding, faultOf } from '../../checks/finding.ts';
 import { isSection } from '../../config/fields.ts';
 import type { Config } from '../../config/schema.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
-import { type Finding, faultOf } from '../checks/finding.ts';
 import type { Screen } from './screen.ts';
 import { type InitContext, preview, type Section, save, type Values, withoutEmpty } from './sections.ts';
 

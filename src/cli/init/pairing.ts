@@ -7,7 +7,7 @@ import { LIFETIME_MINUTES } from '../../gateway/intake/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
-import { type Finding, fault, faultOf, ok, warning } from '../checks/finding.ts';
+import { type Finding, fault, faultOf, ok, warning } from '../../checks/finding.ts';
 import { startTemporaryGateway } from '../temporary-gateway.ts';
 import { type PromptContext, SKIP } from './form.ts';
 import { addOwner } from './sections.ts';

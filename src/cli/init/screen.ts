@@ -1,10 +1,10 @@
 // The prompts, in one language. Only this file knows the library that draws them.
 import * as clack from '@clack/prompts';
 import type { LoginScreen } from '../../channels/setup-contract.ts';
+import { type Finding, printable } from '../../checks/finding.ts';
 import { trimmed } from '../../config/fields.ts';
 import type { Secrets } from '../../config/secrets.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';
-import { type Finding, printable } from '../checks/finding.ts';
 import { terminalScreen } from '../login.ts';
 
 const INTERRUPTED = 130;

@@ -9,11 +9,11 @@ import { type Config, channelsOf } from '../../config/schema.ts';
 import type { ConfigStore } from '../../config/store.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { both, joined, type Text, t } from '../../i18n/text.ts';
-import { createRobot } from '../../notify/robots.ts';
+import { checkRobot } from '../../checks/robot.ts';
 import type { RobotSetup } from '../../notify/setups.ts';
 import { isWithin, realPath, tildePath } from '../../system/paths.ts';
-import { checkChannel } from '../checks/channel.ts';
-import { type Finding, ok, withDeadline } from '../checks/finding.ts';
+import { checkChannel } from '../../checks/channel.ts';
+import type { Finding } from '../../checks/finding.ts';
 import { languageIn } from '../output.ts';
 
 export interface InitContext {
@@ -78,8 +78,6 @@ export function givesSecret({ fields }: Setup<unknown>, values: Values): boolean
   return 'token' in values || fields.some(({ key, secret }) => secret && key in values);
 }
 
-const TEST_NOTICE = t('Nodgate will post here when a long task ends.', 'Nodgate 会在长任务结束时通知本群。');
-
 export const NOTICE_CONTENTS = t(
   'A notice holds the first words of your request, the outcome, the time and the cost, but not the answer.',
   '通知里有请求的开头几个字、结果、用时和花费，不含回复内容。',
@@ -96,14 +94,7 @@ export function robotSection(type: string, { hasSecurityOptions }: RobotSetup): 
       { key: 'url', label: t('Webhook address', 'Webhook 地址'), secret: true },
       ...(hasSecurityOptions ? securityFields : []),
     ],
-    test: (config) =>
-      withDeadline(async () => {
-        const target = config.notify.targets[type];
-        if (!target) throw new Error(`notify.targets.${type} is missing`);
-        const markdown = TEST_NOTICE[languageIn(config)];
-        await createRobot(target).send({ channel: type, chat: type }, { kind: 'text', markdown }, 'test');
-        return ok(t('A test message is in the group.', '测试消息已发到群里。'));
-      }),
+    test: (config) => checkRobot(config, type, languageIn(config)),
   };
 }
 

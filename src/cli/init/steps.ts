@@ -11,7 +11,7 @@ import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
-import { faultOf, ok } from '../checks/finding.ts';
+import { faultOf, ok } from '../../checks/finding.ts';
 import { loginSection } from '../login.ts';
 import { BY_HAND, fillIn, type PromptContext, SKIP } from './form.ts';
 import {
@@ -19,9 +19,9 @@ import {
   keyVariableOf,
   MODEL_SECTION,
   ollamaAddress,
-  PROVIDER_SETUPS,
   providerSection,
 } from './providers.ts';
+import { PROVIDER_SETUPS } from '../../checks/provider-setups.ts';
 import type { Choice } from './screen.ts';
 import {
   channelSection,

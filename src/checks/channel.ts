@@ -1,6 +1,6 @@
-import { SETUPS } from '../../channels/setups.ts';
-import { type Config, channelsOf } from '../../config/schema.ts';
-import { joined, t } from '../../i18n/text.ts';
+import { SETUPS } from '../channels/setups.ts';
+import { type Config, channelsOf } from '../config/schema.ts';
+import { joined, t } from '../i18n/text.ts';
 import { type Finding, note, ok, withDeadline } from './finding.ts';
 
 const ACCEPTED = t('The credentials work.', '凭据有效。');

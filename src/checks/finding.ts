@@ -1,8 +1,8 @@
-// The result of a check. `init` and `doctor` share the checks in this folder.
-import { SendError } from '../../channels/contract.ts';
-import { revealed } from '../../i18n/markdown.ts';
-import { textOf } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
+// The result of a check. `init`, `doctor` and the console's settings share the checks in this folder.
+import { SendError } from '../channels/contract.ts';
+import { revealed } from '../i18n/markdown.ts';
+import { textOf } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
 
 export const DEADLINE_SECONDS = 10;
 

@@ -1,15 +1,15 @@
 // Checks whether a provider accepts its key, and whether a model answers.
 import { pino } from 'pino';
-import { type Endpoint, endpointOf } from '../../agent/models/catalogue/endpoint.ts';
-import { fetchList, type ListedModel } from '../../agent/models/catalogue/listing.ts';
-import { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
-import { ModelError, type ModelFailure, type ModelRequest } from '../../agent/models/contract.ts';
-import { type ModelInfo, Models } from '../../agent/models/models.ts';
-import type { Config, ProviderConfig } from '../../config/schema.ts';
-import { clipped } from '../../i18n/format.ts';
-import { messageOf, Problem } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
-import { networkReason } from '../../system/http.ts';
+import { type Endpoint, endpointOf } from '../agent/models/catalogue/endpoint.ts';
+import { fetchList, type ListedModel } from '../agent/models/catalogue/listing.ts';
+import { ProviderCatalogue } from '../agent/models/catalogue/provider-catalogue.ts';
+import { ModelError, type ModelFailure, type ModelRequest } from '../agent/models/contract.ts';
+import { type ModelInfo, Models } from '../agent/models/models.ts';
+import type { Config, ProviderConfig } from '../config/schema.ts';
+import { clipped } from '../i18n/format.ts';
+import { messageOf, Problem } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
+import { networkReason } from '../system/http.ts';
 import { type Finding, fault, note, ok, warning, withDeadline } from './finding.ts';
 
 /** A local model may first have to be read from the disk. */
