@@ -32,7 +32,14 @@ const MAY_IMPORT = {
 };
 
 /** The console's page runs in a browser, and knows the gateway only by its API. It reads Markdown as the chats do. */
-const PAGE_MAY_IMPORT = ['console/page/', 'console/api.ts', 'console/feature-api.ts', 'i18n/', 'channels/markdown/'];
+const PAGE_MAY_IMPORT = [
+  'console/page/',
+  'console/api.ts',
+  'console/feature-api.ts',
+  'console/settings-api.ts',
+  'i18n/',
+  'channels/markdown/',
+];
 
 const PLATFORM = /telegram|discord|slack|wechat|feishu|dingtalk|wecom|onebot/i;
 const MAY_NAME_PLATFORMS =

@@ -43,6 +43,11 @@ function noSuchTool(rule: string): Problem {
   );
 }
 
+export function refuseUnknownTool(rule: string, toolbox: Dependencies['toolbox']): void {
+  const [tool = ''] = rule.split(':');
+  if (!tool.endsWith('*') && !toolbox.get(tool) && !toolbox.isExternal(tool)) throw noSuchTool(rule);
+}
+
 /** A site may be typed as a host name or as a whole URL. */
 function parseSite(typed: string): string {
   const address = typed.includes('://') ? typed : `https://${typed}`;
@@ -99,8 +104,7 @@ export function rulesCommand({ store, settings, toolbox, planner, gate, sites }:
   };
 
   const add = (invocation: Invocation, list: List, rule: string): Outgoing => {
-    const [tool = ''] = rule.split(':');
-    if (!tool.endsWith('*') && !toolbox.get(tool) && !toolbox.isExternal(tool)) throw noSuchTool(rule);
+    refuseUnknownTool(rule, toolbox);
     const fault = faultIn(rule);
     if (fault) throw new Problem(fault);
     if (!store.current.approval[list].includes(rule)) store.append(['approval', list], rule);

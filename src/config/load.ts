@@ -1,5 +1,6 @@
 // From the file's text and the variables to a checked config. Nothing here touches the disk.
-import { t } from '../i18n/text.ts';
+import { Problem } from '../i18n/problem.ts';
+import { type Text, t } from '../i18n/text.ts';
 import type { ConfigDocument } from './document.ts';
 import { type Finding, findingsOf, nameOf, problemOf } from './faults.ts';
 import { isSection, trimmed } from './fields.ts';
@@ -8,7 +9,7 @@ import { type Config, configSchema } from './schema.ts';
 import { mapStrings, type Path } from './shape.ts';
 
 /** `${NAME}` (to some MCP clients, `${env:NAME}`), or `$${NAME}` for those very characters. */
-const REFERENCE = /\$(\$?)\{(?:env:)?([A-Za-z_]\w*)\}/g;
+export const REFERENCE = /\$(\$?)\{(?:env:)?([A-Za-z_]\w*)\}/g;
 
 export type Variables = ReadonlyMap<string, string>;
 
@@ -21,6 +22,18 @@ export interface Reference {
 export interface Loaded {
   config: Config;
   references: Reference[];
+  /** The settings before references are filled in and defaults are added. Those that variables imply are included. */
+  written: unknown;
+}
+
+/** Settings that the schema refuses. A form shows each finding beside its field. */
+export class InvalidSettings extends Problem {
+  constructor(
+    text: Text,
+    readonly findings: Finding[],
+  ) {
+    super(text);
+  }
 }
 
 /** Later sources win, and a blank variable counts as unset. */
@@ -81,9 +94,11 @@ export function load(document: ConfigDocument, variables: Variables): Loaded {
   });
 
   const result = configSchema.safeParse(filled);
-  if (result.success && unset.length === 0) return { config: result.data, references };
+  if (result.success && unset.length === 0) return { config: result.data, references, written };
   const wrong = (result.error?.issues ?? [])
     .filter((issue) => !unset.some(({ path }) => path.join() === issue.path.join()))
     .flatMap((issue) => findingsOf(issue, written));
-  throw problemOf([...unset, ...wrong].map(({ path, text }) => ({ line: document.lineOf(path), text })));
+  const findings = [...unset, ...wrong];
+  const { text } = problemOf(findings.map(({ path, text }) => ({ line: document.lineOf(path), text })));
+  throw new InvalidSettings(text, findings);
 }

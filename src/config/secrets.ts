@@ -12,7 +12,8 @@ import { mapStrings, secrecyAt } from './shape.ts';
 /** Anything shorter turns up in ordinary text, which masking would garble. */
 const MIN_SECRET_LENGTH = 8;
 
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
+export const SECRET_NAME =
+  /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE|(^|_)(PASS|PWD|AUTH))(_|\d*$)/i;
 const PROXY_VARIABLE = /_proxy$/i;
 
 /** Commands cannot work without these, even if a password happens to be part of one. */
@@ -38,21 +39,28 @@ function credentialsIn(address: string, isSecret = (_part: string): boolean => f
   ];
 }
 
-const PLAIN_HEADER = /^(accept(-\w+)?|content-type|user-agent|origin|referer|mcp-protocol-version)$/i;
+export const PLAIN_HEADER = /^(accept(-\w+)?|content-type|user-agent|origin|referer|mcp-protocol-version)$/i;
+
+const withoutScheme = (value: string): string => value.replace(/^(Bearer|Basic|Token)\s+/i, '');
+
+/** For one of a program's variables, or one of its options. */
+export function secretsInVariable(name: string, value: string): string[] {
+  return secretsInDotenv({ [name.replace(/^authorization$/i, 'AUTH')]: withoutScheme(value) });
+}
+
+/** The argument before it may be the name of its option. */
+export function secretsInArgument(arg: string, previous = ''): string[] {
+  const [, name, value = arg] = /^([\w-]+)(?:=|:(?!\/\/) ?)(.+)/s.exec(arg) ?? [];
+  const option = name ?? /^--[\w-]+$/.exec(previous)?.[0] ?? '';
+  return arg.startsWith('-') && !name ? [] : secretsInVariable(option.replaceAll('-', '_'), value);
+}
 
 /** A server's arguments and variables hold folders and switches too, so they are judged like those of `.env`. */
 function secretsOfMcpServers(config: Config): string[] {
-  const withoutScheme = (value: string): string => value.replace(/^(Bearer|Basic|Token)\s+/i, '');
   return mcpEntries(config).flatMap(({ entry: { args, env, headers, url, serverUrl } }) => {
-    const options = args.map((arg, at): [string, string] => {
-      const [, name, value = arg] = /^([\w-]+)(?:=|:(?!\/\/) ?)(.+)/s.exec(arg) ?? [];
-      const option = name ?? /^--[\w-]+$/.exec(args[at - 1] ?? '')?.[0] ?? '';
-      return [option.replaceAll('-', '_'), arg.startsWith('-') && !name ? '' : value];
-    });
     return [
-      ...[...Object.entries(env), ...options].flatMap(([name, value]) =>
-        secretsInDotenv({ [name.replace(/^authorization$/i, 'AUTH')]: withoutScheme(value) }),
-      ),
+      ...Object.entries(env).flatMap(([name, value]) => secretsInVariable(name, value)),
+      ...args.flatMap((arg, at) => secretsInArgument(arg, args[at - 1])),
       ...Object.entries(headers).flatMap(([name, value]) => (PLAIN_HEADER.test(name) ? [] : [withoutScheme(value)])),
       ...(url ?? serverUrl ?? '')
         .split(/[/?&=]/)

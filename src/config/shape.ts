@@ -36,6 +36,39 @@ export function secrecyAt(path: Path): Secrecy | undefined {
     .find(Boolean);
 }
 
+/** What the schema says about one setting. */
+export interface Shape {
+  type: z.core.$ZodTypeDef['type'];
+  description?: string;
+  /** Its default. */
+  fallback?: unknown;
+  isRequired: boolean;
+  choices?: string[];
+}
+
+/** Nothing if there is no such setting. */
+export function shapeAt(path: Path): Shape | undefined {
+  const all = layersAt(path);
+  const defs = all.map((schema) => (schema as z.core.$ZodTypes)._zod.def);
+  const inner = defs.at(-1);
+  return (
+    inner && {
+      type: inner.type,
+      description: all.map((schema) => z.globalRegistry.get(schema)?.description).find(Boolean),
+      fallback: defs.find((def) => def.type === 'default')?.defaultValue,
+      isRequired: !defs.some(({ type }) => ['optional', 'default', 'prefault'].includes(type)),
+      choices: inner.type === 'enum' ? Object.keys(inner.entries) : undefined,
+    }
+  );
+}
+
+export function valueAt(settings: unknown, path: Path): unknown {
+  return path.reduce(
+    (at, key) => (typeof at === 'object' && at && Object.hasOwn(at, key) ? Reflect.get(at, key) : undefined),
+    settings,
+  );
+}
+
 /** A copy of `value` with every string in it passed through `change`. */
 export function mapStrings(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
   if (typeof value === 'string') return change(value, path);

@@ -10,7 +10,7 @@ import { ConfigDocument } from './document.ts';
 import { parseDotenv } from './dotenv.ts';
 import { withEntry, withSetting } from './edit.ts';
 import { readText, replaceText } from './files.ts';
-import { type Loaded, load, variablesOf } from './load.ts';
+import { InvalidSettings, type Loaded, load, variablesOf } from './load.ts';
 import type { Config } from './schema.ts';
 import { Secrets, secretsInConfig, secretsInDotenv, secretsInEnvironment } from './secrets.ts';
 import { mapStrings, type Path } from './shape.ts';
@@ -20,6 +20,13 @@ export interface ConfigListeners {
   changed(next: Config, previous: Config): void;
   /** Called once for each edit that cannot be loaded. */
   broken(problem: Text): void;
+}
+
+/** An undefined `value` removes the setting. With `appends`, the value is one more entry of a list. */
+export interface ConfigEdit {
+  path: Path;
+  value: unknown;
+  appends?: boolean;
 }
 
 /** The text of both files. */
@@ -71,6 +78,15 @@ export class ConfigStore {
     return this.#good.config;
   }
 
+  get loaded(): Loaded {
+    return this.#good;
+  }
+
+  /** Why the file on disk is not the config in use, if it is not. */
+  get problem(): Text | undefined {
+    return this.#problem;
+  }
+
   /** The config as it is on disk now. Cheap enough for every call; listeners have run when it returns. */
   refresh(): Config {
     const stamp = stampOf(this.#paths);
@@ -107,6 +123,20 @@ export class ConfigStore {
     this.#save((text) => withEntry(text, path, this.#asWritten(path, value)));
   }
 
+  /** Saves the edits in one write, or none of them. The listeners hear of it, as of an edit in the file. */
+  apply(edits: readonly ConfigEdit[]): void {
+    this.#reload({ mayBeSaving: false });
+    const previous = this.current;
+    this.#save((text) => this.#edited(text, edits));
+    if (this.current !== previous) this.#listeners?.changed(this.current, previous);
+  }
+
+  /** What `apply` would load. Throws a `Problem` if it would be broken. */
+  draft(edits: readonly ConfigEdit[]): Loaded {
+    const { sources } = this.#good;
+    return this.#load({ ...sources, config: this.#edited(sources.config, edits) });
+  }
+
   close(): void {
     this.#watcher?.close();
     this.#watcher = undefined;
@@ -126,8 +156,19 @@ export class ConfigStore {
       refuseSessionsInHome(loaded.config, dirname(this.#paths[0]));
       return loaded;
     } catch (error) {
-      throw new Problem(both((language) => this.secrets.mask(textOf(error)[language])));
+      const masked = (text: Text): Text => both((language) => this.secrets.mask(text[language]));
+      if (!(error instanceof InvalidSettings)) throw new Problem(masked(textOf(error)));
+      const findings = error.findings.map(({ path, text }) => ({ path, text: masked(text) }));
+      throw new InvalidSettings(masked(error.text), findings);
     }
+  }
+
+  #edited(text: string, edits: readonly ConfigEdit[]): string {
+    return edits.reduce(
+      (result, { path, value, appends }) =>
+        (appends ? withEntry : withSetting)(result, path, this.#asWritten(path, value)),
+      text,
+    );
   }
 
   #adopt(loaded: Loaded, sources: Sources): void {

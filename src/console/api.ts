@@ -113,6 +113,8 @@ export interface Overview {
   commands: { name: string; summary: string }[];
   /** The number of connectors that are down, plus the number of chats with held messages. */
   troubles: number;
+  /** There is no provider and no chat app yet. */
+  isFirstRun: boolean;
 }
 
 export interface HealthPage {

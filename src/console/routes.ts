@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Submit } from '../channels/web/channel.ts';
 import type { Language } from '../i18n/text.ts';
 import type { FeaturePages } from './feature-api.ts';
+import type { SettingsPage } from './settings/contract.ts';
 
 export interface Query {
   language: Language;
@@ -33,4 +34,6 @@ export interface ConsoleRoutes {
   pages?: Partial<PageHandlers<FeaturePages>>;
   /** By method and name, such as `PUT things/*`. */
   routes?: Record<string, Route>;
+  /** Its page under Settings. */
+  settings?(): Promise<SettingsPage>;
 }

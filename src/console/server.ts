@@ -18,6 +18,7 @@ import { ConsoleInput, pressRequest, requireSession, SAY_FIELDS, sayRequest } fr
 import { OutboxMessages } from './outbox-messages.ts';
 import type { ConsoleParts } from './parts.ts';
 import type { PageHandlers, RequestContext, Route } from './routes.ts';
+import { settingsRoutes } from './settings/routes.ts';
 import { Transcript } from './transcript.ts';
 import { auditPage } from './views/cards.ts';
 import { costPage, healthPage, overview } from './views/overview.ts';
@@ -87,6 +88,7 @@ export class ConsoleServer {
         'POST press',
         async ({ request, query, submit }) => input.press(await jsonOf(request, pressRequest), query.language, submit),
       ],
+      ...settingsRoutes(parts),
       ...parts.features.flatMap(({ routes = {} }) => Object.entries(routes)),
     ]);
   }

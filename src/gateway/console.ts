@@ -9,7 +9,7 @@ import { tokenIn } from '../system/guard.ts';
 import type { Core } from './core.ts';
 
 export function consoleHost(
-  parts: Core & Pick<ConsoleParts, 'commands' | 'features'>,
+  parts: Core & Pick<ConsoleParts, 'commands' | 'features' | 'pairing'>,
 ): ConsoleHost & { changed(): void } {
   const { home, store, ports, db, events, channels } = parts;
   let server: ConsoleServer | undefined;

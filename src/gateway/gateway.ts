@@ -61,7 +61,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   core.contextProviders.push(commandsContext(commands));
   const delivery = createDelivery(core, notices, features);
   const { inbox, admission, mask } = createIntake({ ...core, commands, delivery }, features);
-  const webConsole = consoleHost({ ...core, commands, features });
+  const webConsole = consoleHost({ ...core, commands, features, pairing: admission.pairing });
   const storage = new StorageWatch(core);
   const rescue = new DatabaseRescue(core);
   const build = new BuildWatch(core);

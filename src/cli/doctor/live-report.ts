@@ -1,9 +1,10 @@
 // A live check's results, as lines and as a report. The report is built from fixed words, flags and error codes alone,
 // so it can hold no secret, id or message text. Pure.
+
+import type { Finding } from '../../checks/finding.ts';
 import { type Result, STEPS, type Step } from '../../gateway/live-check/protocol.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
-import type { Finding } from '../../checks/finding.ts';
 import { MARKS } from './marks.ts';
 
 const NAMES: Record<Step, Text> = {

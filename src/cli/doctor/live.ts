@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { SETUPS } from '../../channels/setups.ts';
+import { printable } from '../../checks/finding.ts';
 import { replaceText } from '../../config/files.ts';
 import { openHome } from '../../config/home.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
@@ -14,7 +15,6 @@ import { type Text, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { connectSocket, type Peer } from '../../system/socket.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
-import { printable } from '../../checks/finding.ts';
 import { lockOrJoin } from '../home-in-use.ts';
 import { languageIn } from '../output.ts';
 import { startTemporaryGateway } from '../temporary-gateway.ts';

@@ -2,6 +2,7 @@
 
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Finding, fault, note, ok, warning } from '../../checks/finding.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import { mapStrings } from '../../config/shape.ts';
 import { size } from '../../i18n/format.ts';
@@ -14,7 +15,6 @@ import { shellWord } from '../../system/command-line.ts';
 import { errorCode, expandHome, isFolder, tildePath } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { channelsWithoutOwner, databasePath, readDatabase } from '../checks/database.ts';
-import { type Finding, fault, note, ok, warning } from '../../checks/finding.ts';
 
 const MB = 1024 * 1024;
 const DISK_FULL = 20 * MB;

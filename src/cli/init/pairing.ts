@@ -1,13 +1,13 @@
 // Pairing goes through a real gateway, so whatever else is sent to the bot meanwhile is stored and answered as usual.
 import type { Setup } from '../../channels/setup-contract.ts';
 import { SETUPS } from '../../channels/setups.ts';
+import { type Finding, fault, faultOf, ok, warning } from '../../checks/finding.ts';
 import { askGateway, gatewayStatus, isGatewayRunning } from '../../gateway/control.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { LIFETIME_MINUTES } from '../../gateway/intake/pairing.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { pause } from '../../system/pause.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
-import { type Finding, fault, faultOf, ok, warning } from '../../checks/finding.ts';
 import { startTemporaryGateway } from '../temporary-gateway.ts';
 import { type PromptContext, SKIP } from './form.ts';
 import { addOwner } from './sections.ts';

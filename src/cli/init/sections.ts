@@ -1,6 +1,9 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
 import { join } from 'node:path';
 import type { Field, Setup } from '../../channels/setup-contract.ts';
+import { checkChannel } from '../../checks/channel.ts';
+import type { Finding } from '../../checks/finding.ts';
+import { checkRobot } from '../../checks/robot.ts';
 import { typedPath } from '../../commands/parse.ts';
 import { ConfigDocument } from '../../config/document.ts';
 import { isSection } from '../../config/fields.ts';
@@ -9,11 +12,8 @@ import { type Config, channelsOf } from '../../config/schema.ts';
 import type { ConfigStore } from '../../config/store.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { both, joined, type Text, t } from '../../i18n/text.ts';
-import { checkRobot } from '../../checks/robot.ts';
 import type { RobotSetup } from '../../notify/setups.ts';
 import { isWithin, realPath, tildePath } from '../../system/paths.ts';
-import { checkChannel } from '../../checks/channel.ts';
-import type { Finding } from '../../checks/finding.ts';
 import { languageIn } from '../output.ts';
 
 export interface InitContext {

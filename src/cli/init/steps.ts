@@ -5,23 +5,17 @@ import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-ca
 import { LOGINS } from '../../channels/logins.ts';
 import type { Setup } from '../../channels/setup-contract.ts';
 import { SETUPS } from '../../channels/setups.ts';
+import { faultOf, ok } from '../../checks/finding.ts';
+import { PROVIDER_SETUPS } from '../../checks/provider-setups.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { unusedSkillFolders } from '../../features/skills/shared-folders.ts';
 import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder, isWithin, tildePath } from '../../system/paths.ts';
-import { faultOf, ok } from '../../checks/finding.ts';
 import { loginSection } from '../login.ts';
 import { BY_HAND, fillIn, type PromptContext, SKIP } from './form.ts';
-import {
-  isOllamaAt,
-  keyVariableOf,
-  MODEL_SECTION,
-  ollamaAddress,
-  providerSection,
-} from './providers.ts';
-import { PROVIDER_SETUPS } from '../../checks/provider-setups.ts';
+import { isOllamaAt, keyVariableOf, MODEL_SECTION, ollamaAddress, providerSection } from './providers.ts';
 import type { Choice } from './screen.ts';
 import {
   channelSection,

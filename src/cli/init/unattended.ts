@@ -2,19 +2,19 @@
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { LOGINS } from '../../channels/logins.ts';
 import { SETUPS } from '../../channels/setups.ts';
+import { type Finding, fault, faultOf, note, ok, printable } from '../../checks/finding.ts';
+import { modelsIn } from '../../checks/provider.ts';
+import { PROVIDER_SETUPS } from '../../checks/provider-setups.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { joined, type Text, t } from '../../i18n/text.ts';
 import { ROBOT_SETUPS } from '../../notify/setups.ts';
 import { isFolder } from '../../system/paths.ts';
 import { channelsWithoutOwner } from '../checks/database.ts';
-import { type Finding, fault, faultOf, note, ok, printable } from '../../checks/finding.ts';
-import { modelsIn } from '../../checks/provider.ts';
 import { loginSection, terminalScreen } from '../login.ts';
 import { languageIn } from '../output.ts';
 import { type Flags, presetsOf, rejectOrphanFlags } from './flags.ts';
 import { MODEL_SECTION, needsKey, ollamaAddress, providerSection } from './providers.ts';
-import { PROVIDER_SETUPS } from '../../checks/provider-setups.ts';
 import {
   addOwner,
   channelSection,

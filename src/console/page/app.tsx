@@ -11,7 +11,7 @@ import { Notices } from './kit/notices.tsx';
 import { Locked } from './locked.tsx';
 import { pages } from './pages/list.ts';
 import { theme } from './preferences.tsx';
-import { NEW_HREF, route, sessionHref } from './route.ts';
+import { GUIDE_HREF, NEW_HREF, route, sessionHref } from './route.ts';
 import { NewSession, Session } from './session/session.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { Tray } from './tray/tray.tsx';
@@ -49,7 +49,8 @@ function Console({ isOffline }: { isOffline: boolean }): VNode {
   useEffect(() => {
     if (!overview || section) return;
     const latest = overview.tray[0]?.session ?? overview.sessions[0];
-    location.replace(latest ? sessionHref(latest.code) : NEW_HREF);
+    if (overview.isFirstRun && overview.tray.length === 0) location.replace(GUIDE_HREF);
+    else location.replace(latest ? sessionHref(latest.code) : NEW_HREF);
   }, [!overview, path]);
 
   if (!overview) return <main class="alone">{error && <EmptyState icon="alert" title={error} />}</main>;

@@ -8,6 +8,7 @@ import './styles/session.css';
 import './styles/composer.css';
 import './styles/tray.css';
 import './styles/pages.css';
+import './styles/settings.css';
 
 watchRoute();
 render(<App />, document.body);

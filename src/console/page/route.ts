@@ -5,6 +5,7 @@ import { connectToGateway } from './kit/gateway.ts';
 export const route = new Cell<string[]>([]);
 
 export const NEW_HREF = '#/new';
+export const GUIDE_HREF = '#/settings/start';
 export const sessionHref = (code: string): string => `#/sessions/${code}`;
 
 export function watchRoute(): void {

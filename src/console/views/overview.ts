@@ -1,3 +1,4 @@
+import { channelsOf } from '../../config/schema.ts';
 import { type Language, t } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
 import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
@@ -56,6 +57,7 @@ export function overview(deps: Dependencies, query: Query): Overview {
     sessions: [...listed, ...(general ? [general] : [])].sort((a, b) => b.activeAt - a.activeAt),
     tray: tray(deps, language),
     commands: commands.flatMap(({ name, summary }) => (summary ? [{ name, summary: summary[language] }] : [])),
+    isFirstRun: ![...Object.values(config().providers), ...Object.values(channelsOf(config()))].some(Boolean),
     troubles:
       connectors.filter(({ state }) => state === 'down').length + undelivered.filter(({ failed }) => !failed).length,
   };

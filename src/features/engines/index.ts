@@ -110,6 +110,7 @@ export function engines(core: Core): Feature {
         return core.settings.engine(session) !== null && (known?.includes(name) ?? true);
       },
     },
+    settings: async () => (await import('./settings.ts')).engineSettings(core),
     start: () => void core.events.on('wake', waitReminder(core)),
     onTurnEnded: (turn) => loaded?.turnEnded(turn),
     onForget: ({ id }) => core.db.afterCommit(() => void loaded?.links.close(id)),

@@ -6,5 +6,8 @@ import { FailedChecks } from './failed-checks.ts';
 import { readImage } from './read-image.ts';
 
 export function images(core: Core): Feature {
-  return { tools: [readImage(core), checkImage(core, new FailedChecks(core.db))] };
+  return {
+    tools: [readImage(core), checkImage(core, new FailedChecks(core.db))],
+    settings: async () => (await import('./settings.ts')).pictureSettings(core),
+  };
 }

@@ -12,6 +12,7 @@ export function knowledge(core: Core): Feature {
     tools: [searchKnowledge(base.searcher)],
     commands: [knowledgeCommand(base, core)],
     context: knowledgeContext(base.store),
+    settings: async () => (await import('./settings.ts')).knowledgeSettings(base),
     start: () => base.indexer.wake(),
     close: () => base.indexer.close(),
   };

@@ -45,6 +45,7 @@ export function mcpClient(core: Core): Feature {
     commands: [mcpCommand(() => servers, core.mask), pastedCommand],
     connectors: () => servers.map(({ config: { name }, health }) => ({ kind: 'MCP server', name, health })),
     services: { promptSkills: () => ({ known: prompts(), ...(servers.length > 0 && { discover }) }) },
+    settings: async () => (await import('./settings.ts')).mcpSettings(deps, () => servers),
     takeIncoming: (message) => takePaste(message, servers, people),
     maskIncoming: maskCallbacks,
     start: () => resumeSignIns(servers),

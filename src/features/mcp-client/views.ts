@@ -23,7 +23,7 @@ function button(verb: 'login' | 'logout', config: McpServerConfig, label: Text):
 
 const signInButtons = (config: McpServerConfig): Action[][] => [[button('login', config, t('Sign in', '登录'))]];
 
-function stateOf(server: McpServer): Text {
+export function stateOf(server: McpServer): Text {
   const { health, signIn, needsSignIn } = server;
   if (signIn?.isWaiting) return t('⏳ waiting for you to sign in', '⏳ 等待你完成登录');
   if (needsSignIn) return t('🔑 needs a sign-in', '🔑 需要登录');
@@ -104,7 +104,7 @@ export function signInOutcome(config: McpServerConfig, { fault, canRetry }: Sign
   return { text: joined(lines), buttons: signInButtons(config) };
 }
 
-export function signedOut(config: McpServerConfig, isRevoked: boolean): Outgoing {
+export function signedOut(config: McpServerConfig, isRevoked: boolean): { text: Text } {
   const name = nameOf(config);
   const advice = t(
     'Its token is deleted here, but the service did not confirm its end. You can remove Nodgate in your account there.',

@@ -34,7 +34,7 @@ const NO_FFMPEG = t(
 );
 
 /** One channel of 16-bit samples. */
-function wavOf(samples: Buffer): Buffer {
+export function wavOf(samples: Buffer): Buffer {
   const header = Buffer.alloc(44);
   header.write('RIFF');
   header.writeUInt32LE(36 + samples.length, 4);

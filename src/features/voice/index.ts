@@ -4,5 +4,8 @@ import type { Feature } from '../../gateway/feature.ts';
 import { transcriber } from './transcriber.ts';
 
 export function voice(core: Core): Feature {
-  return { services: { transcribe: transcriber(core) } };
+  return {
+    services: { transcribe: transcriber(core) },
+    settings: async () => (await import('./settings.ts')).speechSettings(core),
+  };
 }

@@ -5,5 +5,8 @@ import { fetchDependencies } from './dependencies.ts';
 import { webFetch, webSearch } from './tools.ts';
 
 export function web(core: Core): Feature {
-  return { tools: [webSearch(core.config), webFetch(fetchDependencies(core))] };
+  return {
+    tools: [webSearch(core.config), webFetch(fetchDependencies(core))],
+    settings: async () => (await import('./settings.ts')).webSettings(core),
+  };
 }

@@ -45,7 +45,7 @@ export async function search(request: Query, config: Config, signal: AbortSignal
   return { text: [head, ...hits.map(formatHit), ...notes].join('\n\n'), links: { urls } };
 }
 
-async function askEngine(
+export async function askEngine(
   name: EngineName,
   query: string,
   count: number,

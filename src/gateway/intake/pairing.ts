@@ -24,6 +24,11 @@ export class Pairing {
     );
   }
 
+  /** The message that pairs, for as long as it would. */
+  get message(): string | undefined {
+    return this.#code && !this.hasExpired ? `/pair ${this.#code}` : undefined;
+  }
+
   /** A code whose guesses are used up still lasts its full time, so that guessing cannot force a new code. */
   get hasExpired(): boolean {
     return Date.now() >= this.#expiresAt;

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { IconName } from '../kit/icon.tsx';
 import { t } from '../kit/language.ts';
+import { Settings } from '../settings/settings.tsx';
 import { Agents } from './agents.tsx';
 import { Audit } from './audit.tsx';
 import { Cost } from './cost.tsx';
@@ -18,5 +19,6 @@ export function pages(): { name: string; title: string; icon: IconName; View: (p
     { name: 'memories', title: t('Memories', '记忆'), icon: 'memory', View: Memories },
     { name: 'skills', title: t('Skills', '技能'), icon: 'skill', View: Skills },
     { name: 'agents', title: t('Agents', '助手'), icon: 'agent', View: Agents },
+    { name: 'settings', title: t('Settings', '设置'), icon: 'settings', View: Settings },
   ];
 }
