@@ -1,5 +1,7 @@
 // The turn loop: a small driver around `nextStep`. It never awaits a person; it returns, and is woken.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { WEB } from '../channels/contract.ts';
+import type { Config } from '../config/schema.ts';
 import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
@@ -36,6 +38,11 @@ interface Dependencies
   verifier: Verifier;
   callStep: CallStep;
   builtIn: Engine;
+}
+
+/** At the console, the person sees the card and the work side by side, so there is no reason to wait long. */
+function deferMsFor({ address }: Turn, { approval: { deferSeconds, consoleDeferSeconds } }: Config): number {
+  return 1000 * (address.channel === WEB ? Math.min(deferSeconds, consoleDeferSeconds) : deferSeconds);
 }
 
 export class TurnLoop {
@@ -118,7 +125,7 @@ export class TurnLoop {
       lastRole: history.last(sessionId)?.role,
       hasMessages: messages.some((message) => message.state === 'waking' && joinsTurn(message, turn)),
       cardOpen: cards.openIn(queueOf(turn)) !== undefined,
-      deferMs: interactive && worksWhileWaiting ? config().approval.deferSeconds * 1000 : Number.POSITIVE_INFINITY,
+      deferMs: interactive && worksWhileWaiting ? deferMsFor(turn, config()) : Number.POSITIVE_INFINITY,
       retryAt: turn.retryAt,
       now: Date.now(),
     });

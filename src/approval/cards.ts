@@ -13,6 +13,10 @@ import type { Card, CardContent, Decision } from './card.ts';
 import { closedView, openView } from './card-view.ts';
 
 const KEY_PREFIX = 'card:';
+const SEARCHED = `concat_ws(char(10), code, content ->> 'subject', content ->> '$.block.text', content ->> '$.form.editable',
+  content ->> '$.title.en', content ->> '$.title.zh', content ->> '$.reason.en', content ->> '$.reason.zh',
+  content ->> 'guest', content ->> 'project',
+  decision ->> '$.by.name', decision ->> '$.by.id', decision ->> 'text', decision ->> 'reason')`;
 const ASKED_ELSEWHERE = t('Waiting for an owner to answer.', '正在等待所有者答复。');
 
 interface CardRow {
@@ -146,6 +150,10 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     return this.deps.db.run('UPDATE cards SET repeated = 1 WHERE id = ? AND NOT repeated', id).changes > 0;
   }
 
+  wasRepeated(id: number): boolean {
+    return !!this.deps.db.get('SELECT 1 FROM cards WHERE id = ? AND repeated', id);
+  }
+
   /** Sets the expiry alarms again after a start. */
   recover(): void {
     for (const card of this.waiting()) this.#scheduleExpiry(card);
@@ -208,12 +216,12 @@ export class Cards extends EventEmitter<{ closed: [Card, Decision] }> {
     return this.#query(`SELECT * FROM cards WHERE session_id = ? AND state != 'closed' ORDER BY id`, sessionId);
   }
 
-  /** One page of closed cards with `words` in their subject, latest first, starting after the card `beforeId`. */
+  /** One page of closed cards with `words` in what they showed or in their decision, latest first, starting after the card `beforeId`. */
   closed(words: string, limit: number, beforeId?: number): Card[] {
     const before = beforeId === undefined ? undefined : this.find(beforeId);
     return this.#query(
       `SELECT * FROM cards WHERE closed_at IS NOT NULL AND (closed_at, id) < (?, ?)
-         AND instr(lower(content ->> 'subject'), lower(?)) ORDER BY closed_at DESC, id DESC LIMIT ?`,
+         AND instr(lower(${SEARCHED}), lower(?)) ORDER BY closed_at DESC, id DESC LIMIT ?`,
       ...[before?.closedAt ?? Number.MAX_SAFE_INTEGER, beforeId ?? 0, words, limit],
     );
   }

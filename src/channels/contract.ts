@@ -3,6 +3,9 @@ import type { Logger } from 'pino';
 import { Problem } from '../i18n/problem.ts';
 import type { Text } from '../i18n/text.ts';
 
+/** The console's channel. It shows every session, whichever chat that answers in. */
+export const WEB = 'web';
+
 /** Where a message goes. Plain data, so that it survives a restart. */
 export interface Address {
   /** The key of the channel, or of any other carrier. */

@@ -1,12 +1,12 @@
 // Every channel, one line each. A channel's code is imported only when it is opened.
 import type { Config } from '../config/schema.ts';
-import type { Channel, ChannelHost } from './contract.ts';
+import { type Channel, type ChannelHost, WEB } from './contract.ts';
 import type { ConsoleHost } from './web/channel.ts';
 
 /** Always on. */
 export const TERMINAL = 'terminal';
-/** The console. On unless it is turned off. */
-export const WEB = 'web';
+/** On unless it is turned off. */
+export { WEB };
 
 /**
  * The terminal and the console. Only the machine's user can reach them, so whoever writes there is an owner. That owner

@@ -90,6 +90,12 @@ export class ChangeLog {
     return this.#changes('turn_id = ? ORDER BY id', turnId);
   }
 
+  /** Differs whenever `changesOf` would. */
+  stampOf(turnId: number): string {
+    const sql = `SELECT concat(count(*), ' ', max(id), ' ', sum(added), ' ', sum(removed)) AS stamp FROM changes WHERE turn_id = ?`;
+    return this.db.get<{ stamp: string }>(sql, turnId)?.stamp ?? '';
+  }
+
   /** The task's last change to the path, if this one continues it. The two are then stored as one. */
   continuedBy(turnId: number, { path, before }: Change, source: Source): (RecordedChange & { id: number }) | undefined {
     const [last] = this.#changes('turn_id = ? AND path = ? ORDER BY id DESC LIMIT 1', turnId, path);

@@ -20,6 +20,7 @@ const ROOM = { characters: 2500, linesPerFile: 40, lineLength: 200 };
 const MAX_BUTTONS = 6;
 /** A longer list goes without buttons, so that it can be sent as a file. */
 const MAX_FILES_WITH_BUTTONS = 100;
+const SECRET = t('secret, so not shown', '含机密，不显示内容');
 
 export interface DiffSources {
   contents: Contents;
@@ -94,6 +95,35 @@ async function bodyOf({ path, changes }: ChangedFile, { contents, mask }: DiffSo
   return parts.filter(Boolean).join('\n');
 }
 
+function remarksOn(file: ChangedFile, body: string | Text | undefined): Text | false {
+  const counts = lineCounts(file);
+  const isUnsure = file.changes.some(({ source }) => source === 'unsure');
+  const remarks = [
+    remarkOn(file),
+    !!counts && verbatim(counts),
+    typeof body === 'object' && body,
+    isUnsure && t('may be your own work', '可能是你自己改的'),
+  ];
+  return remarks.some(Boolean) && joined(remarks, ' · ');
+}
+
+/** The whole diffs of some of a task's files. `all` is every one of them. */
+export async function wholeDiffs(
+  files: ChangedFile[],
+  all: ChangedFile[],
+  sources: DiffSources,
+): Promise<{ path: string; remarks: Text | false; diff: string }[]> {
+  const secret = await secretFiles(all, sources);
+  const diffs = [];
+  const yieldIfDue = timeSlicer();
+  for (const file of files) {
+    await yieldIfDue();
+    const body = secret.has(file) ? SECRET : await bodyOf(file, sources);
+    diffs.push({ path: file.path, remarks: remarksOn(file, body), diff: typeof body === 'string' ? body : '' });
+  }
+  return diffs;
+}
+
 function excerptOf(diff: string, room: number): string {
   const lines: string[] = [];
   let length = 0;
@@ -122,26 +152,13 @@ export async function diffView(
   // The smallest changes get the room first, so that a lock file does not take it all.
   for (const file of files.toSorted((a, b) => a.added + a.removed - b.added - b.removed)) {
     await yieldIfDue();
-    const isSecret = secret.has(file);
-    const body = isSecret
-      ? t('secret, so not shown', '含机密，不显示内容')
-      : room > 0
-        ? await bodyOf(file, sources)
-        : undefined;
+    const body = secret.has(file) ? SECRET : room > 0 ? await bodyOf(file, sources) : undefined;
     const diff = typeof body === 'string' ? body : '';
     const shown = only === undefined ? excerptOf(diff, room) : diff;
     room -= shown.length || diff.length;
     const isCut = body === undefined || shown !== diff;
     if (isCut) shortened.push(file);
-    const counts = lineCounts(file);
-    const isUnsure = file.changes.some(({ source }) => source === 'unsure');
-    const remarks = [
-      remarkOn(file),
-      !!counts && verbatim(counts),
-      typeof body === 'object' && body,
-      isUnsure && t('may be your own work', '可能是你自己改的'),
-    ];
-    const heading = joined([verbatim(code(nameIn(task.project, file.path))), ...remarks], ' · ');
+    const heading = joined([verbatim(code(nameIn(task.project, file.path))), remarksOn(file, body)], ' · ');
     entries.set(file, joined([heading, !!shown && verbatim(fenced(isCut ? `${shown}\n⋯` : shown, 'diff'))]));
   }
   const body = files.map((file) => entries.get(file));

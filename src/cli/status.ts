@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { signInLink } from '../channels/web/access.ts';
+import { signInTexts } from '../channels/web/access.ts';
 import { consoleAddressPath } from '../channels/web/paths.ts';
 import { readText } from '../config/files.ts';
 import { homePath } from '../config/home.ts';
@@ -103,8 +103,7 @@ function undeliveredLine({ channel, chat, count, state, reason }: GatewayStatus[
 /** The token opens the console, so it is shown only on a terminal, never to a pipe or a file. */
 function consoleLine(home: string): Text | false {
   const address = readText(consoleAddressPath(home)).trim();
-  const link = process.stdout.isTTY && address ? signInLink(home, address) : address;
-  return !!address && t(`Console: ${link}`, `控制台：${link}`);
+  return !!address && signInTexts(home, address)[process.stdout.isTTY ? 1 : 0];
 }
 
 function runningText(home: string, gateway: GatewayStatus): Text {

@@ -59,6 +59,12 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
       );
     });
 
+  const textAnswerCommand = (name: string, meaning: (text: string, form: Card['content']['form']) => string): Command =>
+    answerCommand(name, (text, { content: { form }, code: id }) => {
+      if (!text) throw new Problem(t(`Add your answer: /${name} ${id} …`, `请加上你的回答：/${name} ${id} …`));
+      return { kind: 'answer', text: meaning(text, form) };
+    });
+
   const edit = (invocation: Invocation): Reply => {
     const [only, another] = cards.openAt(invocation.chat);
     if (!invocation.args && !only) return { toast: NONE_WAITING };
@@ -126,10 +132,9 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
     approvalCommand('always'),
     approvalCommand('allow'),
     answerCommand('deny', (reason) => ({ kind: 'deny', reason: reason || undefined })),
-    answerCommand('answer', (text, { content: { form }, code: id }) => {
-      if (!text) throw new Problem(t(`Add your answer: /answer ${id} …`, `请加上你的回答：/answer ${id} …`));
-      return { kind: 'answer', text: form.kind === 'question' ? resolveChoice(form.choices, text) : text };
-    }),
+    textAnswerCommand('answer', (text, form) => (form.kind === 'question' ? resolveChoice(form.choices, text) : text)),
+    // For a box beside the choices' buttons, where a number is the person's own answer.
+    textAnswerCommand('reply', (text) => text),
     { name: 'edit', urgent: true, run: edit },
     {
       name: 'view',
@@ -141,6 +146,13 @@ export function cardCommands({ agent, sessions, chatSessions, cards }: Dependenc
           : { text: verbatim(fenced(view)), incidental: true };
       },
     },
-    { name: 'again', run: again },
+    {
+      name: 'again',
+      run: again,
+      isOver: (args) => {
+        const card = cards.byCode(args);
+        return !card || cards.wasRepeated(card.id);
+      },
+    },
   ];
 }

@@ -1,6 +1,6 @@
 import type { Session } from '../agent/sessions/session.ts';
 import type { Address, Moment } from '../channels/contract.ts';
-import type { Text } from '../i18n/text.ts';
+import { type Text, t } from '../i18n/text.ts';
 import type { Person } from '../outbox/chats.ts';
 import type { Outgoing } from '../outbox/message.ts';
 
@@ -44,8 +44,20 @@ export interface Command {
   privateOnly?: boolean;
   /** Files sent with it, or in the message that it replies to, are saved to the session's `input/`. */
   takesFiles?: boolean;
+  /** Files sent with it go to the agent, with the `andSay` of its reply. */
+  passesFiles?: boolean;
+  /** Whether a button with these arguments has nothing left to do. The console then shows it as disabled. */
+  isOver?(args: string, session: Session): boolean;
   /** It runs at once, without waiting for earlier messages that are still being received. */
   urgent?: boolean;
   /** Runs in the transaction that takes the event from the inbox. A `Problem` that it throws becomes the reply. */
   run(invocation: Invocation): Reply;
+}
+
+/** For files that came with a command that has no use for them. */
+export function filesNotUsed({ name }: Command): Text {
+  return t(
+    `/${name} takes no files. Send them with a message instead.`,
+    `/${name} 不接收文件，请把文件和普通消息一起发送。`,
+  );
 }

@@ -57,6 +57,11 @@ export function jobsCommand(deps: Dependencies): Command {
     summary: t('Show what runs in the background', '查看后台作业'),
     guests: true,
     urgent: true,
+    isOver: (args) => {
+      const [, isLog, id] = ACTION.exec(args) ?? [];
+      const job = jobs.byId(Number(id));
+      return !job || (!isLog && (job.outcome !== undefined || !!job.stopping));
+    },
     run: (invocation) => {
       const [, isLog, id] = ACTION.exec(invocation.args.normalize('NFKC')) ?? [];
       if (id === undefined) {

@@ -1,3 +1,4 @@
+import { btwCommand } from './btw.ts';
 import { cardCommands } from './cards.ts';
 import type { Command } from './contract.ts';
 import { costCommand } from './cost.ts';
@@ -28,6 +29,7 @@ const FACTORIES: ((parts: CommandParts) => Command | Command[])[] = [
   undoCommands,
   trustCommand,
   wayCommands,
+  btwCommand,
 ];
 
 /** The core's commands, then `extra`, then /help, which lists them all. */

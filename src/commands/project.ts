@@ -93,7 +93,7 @@ export function projectCommand({ agent, sessions, settings, projects }: Dependen
           t(`No project is named "${shown}".`, `没有名为“${shown}”的项目。`),
           guess !== undefined && t(`Did you mean ${code(guess)}?`, `是不是想找 ${code(guess)}？`),
         ]);
-    return offering(invocation, joined([head, GIVE_PATH]), listed());
+    return { ...offering(invocation, joined([head, GIVE_PATH]), listed()), refusal: true };
   };
 
   const move = ({ session, chat, person }: Invocation, path: string | undefined): Outgoing => {

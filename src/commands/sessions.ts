@@ -41,6 +41,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
       name: 'new',
       summary: t('Start a new session', '开始新会话'),
       guests: true,
+      passesFiles: true,
       run: (invocation) => {
         const { args, session, person, chat } = invocation;
         const turn = turns.current(session.id);
@@ -77,6 +78,7 @@ export function sessionCommands(deps: Dependencies): Command[] {
     {
       name: 'retry',
       guests: true,
+      isOver: (args) => turns.find(Number(args))?.state !== 'paused',
       run: ({ args, session, person }) => {
         // A button names its turn, so that an old button cannot retry a different turn.
         const turn = /^\d+$/.test(args) ? turns.find(Number(args)) : turns.current(session.id);

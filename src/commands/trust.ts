@@ -72,12 +72,21 @@ export function trustCommand({ db, trust, probe, gate, cards, settings, jobs, sa
     };
   };
 
-  const turnOn = (invocation: Invocation): Reply => {
+  /** A button names the project that it showed, as `expected`. */
+  const turnOn = (invocation: Invocation, expected: string): Reply => {
     refuseIfGuest(invocation.session);
     // Typed while a card offers trust, it means that card, which may be about another project.
     const card = cards.openIn(sessionQueue(invocation.session.id));
-    if (card && offers(card.content, 'trust')) return answerCard(cards, card, { kind: 'trust' }, invocation.person);
+    if (!expected && card && offers(card.content, 'trust'))
+      return answerCard(cards, card, { kind: 'trust' }, invocation.person);
     const project = projectAt(invocation);
+    if (expected && typedPath(expected) !== project)
+      throw new Problem(
+        t(
+          `This session works in ${tildePath(project)}, so nothing was trusted. Open the other project with /project first.`,
+          `本会话当前在 ${tildePath(project)}，因此没有信任任何项目。请先用 /project 切换到那个项目。`,
+        ),
+      );
     const why = gate.projects.whyUntrustable(project);
     if (why) {
       const folder = shown(project);
@@ -161,7 +170,7 @@ export function trustCommand({ db, trust, probe, gate, cards, settings, jobs, sa
     summary: t('Let this project run unasked, in a sandbox', '信任当前项目：在沙箱中运行，不再逐条询问'),
     run: (invocation) => {
       const [verb, rest] = firstVerb(invocation.args);
-      if (!verb || (verb === 'on' && !rest)) return turnOn(invocation);
+      if (!verb || verb === 'on') return turnOn(invocation, rest);
       if (OFF.includes(verb)) return turnOff(invocation, rest);
       if (verb === 'list' || verb === 'show') return list(invocation);
       if (verb === 'delete' && rest) return revoke(invocation, rest);

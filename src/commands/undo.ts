@@ -3,7 +3,8 @@
 import { policyOf } from '../agent/turns/turn-policy.ts';
 import type { Turn } from '../agent/turns/turns.ts';
 import type { Address } from '../channels/contract.ts';
-import type { Checkpoint, UndoRequest } from '../checkpoints/change-log.ts';
+import type { Checkpoint, RecordedChange, UndoRequest } from '../checkpoints/change-log.ts';
+import type { DiffSources } from '../checkpoints/diff-view.ts';
 import {
   diffButton,
   lastingText,
@@ -18,6 +19,7 @@ import { Problem } from '../i18n/problem.ts';
 import { joined, type Text, t } from '../i18n/text.ts';
 import { pack } from '../outbox/address.ts';
 import type { Outgoing } from '../outbox/message.ts';
+import { isWithin, realPath } from '../system/paths.ts';
 import { projectOf } from '../system/project.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
 import type { CommandParts } from './parts.ts';
@@ -35,6 +37,30 @@ export function namedTask(
     turnId,
     title: turns.find(turnId)?.title ?? '',
     project: projectOf(settings.rights(sessions.byId(sessionId)).cwd),
+  };
+}
+
+/** What the line under a task's answer counts. What a task leaves in the session's own folder is its result, which is sent as files. */
+export function reportedChanges(
+  { sessions }: Pick<Dependencies, 'sessions'>,
+  { sessionId }: Checkpoint,
+  changes: RecordedChange[],
+): RecordedChange[] {
+  const own = realPath(sessions.byId(sessionId).folder, '/');
+  return changes.filter(({ path, source }) => source !== 'unsure' && !isWithin(path, own));
+}
+
+export async function diffSources(
+  { checkpoints, sessions, settings, gate }: Omit<Dependencies, 'turns'>,
+  { sessionId }: Checkpoint,
+): Promise<DiffSources> {
+  const rights = settings.rights(sessions.byId(sessionId));
+  await gate.refreshSecrets(rights, new AbortController().signal);
+  const isHidden = gate.hiddenPaths('read_file', rights);
+  return {
+    contents: checkpoints.contents,
+    isWithheld: (path) => gate.secrets.has(path) || isHidden(path),
+    mask: (text) => gate.secrets.mask(text),
   };
 }
 
@@ -78,8 +104,8 @@ export function earlierOffer(deps: Dependencies, sessionId: number, beforeTurn: 
 }
 
 export function undoCommands(deps: Dependencies): Command[] {
-  const { checkpoints, turns, sessions, settings, gate } = deps;
-  const { log, undoer, recorder, contents } = checkpoints;
+  const { checkpoints, turns } = deps;
+  const { log, undoer, recorder } = checkpoints;
 
   /** A group can name only its own tasks. */
   const numbered = (word: string, { chat, direct }: Invocation): Checkpoint => {
@@ -175,11 +201,7 @@ export function undoCommands(deps: Dependencies): Command[] {
           `这个任务没有改动名为 ${file} 的文件。用 /diff 查看列表。`,
         ),
       );
-    const rights = settings.rights(sessions.byId(checkpoint.sessionId));
-    await gate.refreshSecrets(rights, new AbortController().signal);
-    const isHidden = gate.hiddenPaths('read_file', rights);
-    const isWithheld = (path: string): boolean => gate.secrets.has(path) || isHidden(path);
-    return diffView(task, changes, { contents, isWithheld, mask: (text) => gate.secrets.mask(text) }, only?.number);
+    return diffView(task, changes, await diffSources(deps, checkpoint), only?.number);
   };
 
   const diff = (invocation: Invocation): Reply => {
@@ -191,9 +213,25 @@ export function undoCommands(deps: Dependencies): Command[] {
     return { later: () => showDiff(checkpoint, file) };
   };
 
+  const buttonsTask = (args: string): Checkpoint | undefined => log.find(Number.parseInt(args, 10) || 0);
+  const isUndoOver = (args: string): boolean => {
+    const task = buttonsTask(args);
+    return !task || (!task.leftover && (args.endsWith('all') ? task.undone === 'all' : !!task.undone));
+  };
+
   return [
-    { name: 'diff', summary: t("Show the last task's changes", '查看上一个任务的改动'), run: diff },
-    { name: 'undo', summary: t("Undo the last task's changes", '撤销上一个任务的改动'), run: undo },
-    { name: 'redo', summary: t('Bring back what was undone', '重做刚才撤销的改动'), run: redo },
+    {
+      name: 'diff',
+      summary: t("Show the last task's changes", '查看上一个任务的改动'),
+      run: diff,
+      isOver: (args) => !buttonsTask(args),
+    },
+    { name: 'undo', summary: t("Undo the last task's changes", '撤销上一个任务的改动'), run: undo, isOver: isUndoOver },
+    {
+      name: 'redo',
+      summary: t('Bring back what was undone', '重做刚才撤销的改动'),
+      run: redo,
+      isOver: (args) => !buttonsTask(args)?.undone,
+    },
   ];
 }

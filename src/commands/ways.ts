@@ -1,6 +1,5 @@
-// Ways of working: /plan, /verify, /team and /btw.
+// Ways of working: /plan, /verify and /team.
 import type { Agents } from '../agent/agents.ts';
-import { notice, words } from '../agent/blocks.ts';
 import { MAX_AT_ONCE } from '../agent/sessions/children.ts';
 import type { Session } from '../agent/sessions/session.ts';
 import { MAX_FIXES } from '../agent/turns/verifier.ts';
@@ -13,10 +12,7 @@ import type { Action } from '../outbox/message.ts';
 import type { Command, Invocation, Reply } from './contract.ts';
 import type { CommandParts } from './parts.ts';
 
-const SIDE_QUESTION = `A side question follows. Answer it briefly from what you know so far. You have no tools for it, and \
-neither it nor your answer stays in the conversation.`;
-
-type Dependencies = Pick<CommandParts, 'sessions' | 'agents' | 'children' | 'settings' | 'gate'>;
+type Dependencies = Pick<CommandParts, 'sessions' | 'agents' | 'settings' | 'gate'>;
 
 const isOff = (args: string): boolean => ['off', '关', '关闭', '退出'].includes(normalised(args));
 const isOn = (args: string): boolean => ['', 'on', '开', '开启'].includes(normalised(args));
@@ -129,44 +125,27 @@ function team({ sessions, agents, settings, gate }: Dependencies, { args, sessio
   return task ? { text, tone: 'quiet', andSay: task } : { text, buttons: turnOffButton('team') };
 }
 
-function btw({ children }: Dependencies, { args, session, chat, person }: Invocation): Reply {
-  if (!args)
-    return {
-      text: t(
-        'Add a side question, which leaves the task in hand alone: `/btw what does that flag do?`',
-        '请加上要顺便问的问题，它不会打断当前任务。例如：`/btw 这个参数是什么意思？`',
-      ),
-    };
-  children.fork(session, 'aside', {
-    address: chat,
-    person,
-    title: clipped(args, 40),
-    blocks: [notice(SIDE_QUESTION), words(args)],
-  });
-  return undefined;
-}
-
 export function wayCommands(deps: Dependencies): Command[] {
   return [
     {
       name: 'plan',
       summary: t('Plan first, and act once you approve', '先做计划，批准后再动手'),
+      passesFiles: true,
+      isOver: (args, { ways }) => isOff(args) && !ways.planning,
       run: (invocation) => plan(deps, invocation),
     },
     {
       name: 'verify',
       summary: t('Set a command that tasks must pass', '设置任务必须通过的验证命令'),
+      isOver: (args, { ways }) => isOff(args) && ways.verify === undefined,
       run: (invocation) => verify(deps, invocation),
     },
     {
       name: 'team',
       summary: t('Set several agents to work', '让多个助手组队工作'),
+      passesFiles: true,
+      isOver: (args, { ways }) => isOff(args) && !ways.team,
       run: (invocation) => team(deps, invocation),
-    },
-    {
-      name: 'btw',
-      summary: t('Ask a side question', '顺便问个问题，不打断任务'),
-      run: (invocation) => btw(deps, invocation),
     },
   ];
 }

@@ -56,6 +56,7 @@ const approval = z.strictObject({
   ask: rules.describe('Calls that always ask in custom mode, such as "mcp__*".'),
   deny: rules.describe('Calls that are refused in every mode, such as "run_bash:git push".'),
   deferSeconds: seconds.default(60).describe('How long the agent waits on a card before it turns to other work.'),
+  consoleDeferSeconds: seconds.default(3).describe('The same for a task at the console, if that is shorter.'),
   expireMinutes: positive.default(1440).describe('When an unanswered card becomes a denial.'),
 });
 

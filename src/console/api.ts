@@ -1,4 +1,4 @@
-// The JSON that the console's page and its server exchange. Types only, so that the page can import it.
+// The JSON that the console's page and its server exchange. It imports nothing, so that the page can import it.
 // Every request but `proof` carries `Authorization: Bearer <token or pass>` and `Accept-Language: en | zh`, and every
 // string for people comes back in that language. A failure is a status with `Failure` as its body.
 // Times are milliseconds since 1970.
@@ -57,15 +57,30 @@ export interface FileRef {
 
 export type CallState = 'waiting' | 'running' | 'done' | 'failed' | 'unknown' | 'refused' | 'denied' | 'void';
 
+export interface CallDetails {
+  /** Unified. */
+  diff?: string;
+  output?: string;
+}
+
 export type Item = { id: string; at: number } & (
   | { kind: 'said'; text: string; who: string; files: FileRef[] }
   | { kind: 'reply'; text: Markdown }
-  /** `diff` is unified. `output` is cut to a few thousand characters. */
-  | { kind: 'call'; tool: string; subject: string; state: CallState; tookMs?: number; diff?: string; output?: string }
+  /** If its diff or its output is cut, `GET /api/<whole>` gives a `CallDetails` with all of both. */
+  | ({ kind: 'call'; tool: string; subject: string; state: CallState; tookMs?: number; whole?: string } & CallDetails)
+  /** A question or a plan that has been settled. What the person wrote to it follows as `said`. */
+  | { kind: 'asked'; title: string; text: Markdown; outcome: string }
+  /** What a task changed. `GET /api/diffs/<task>` gives a `DiffPage`. */
+  | { kind: 'changes'; task: number; summary: Markdown; isUndone: boolean; actions: Action[] }
   /** A message from the gateway itself: a command's reply, a checklist, a verdict, a failure. */
   | { kind: 'note'; text: Markdown; actions: Action[] }
   | { kind: 'file'; file: FileRef }
 );
+
+export interface PillView {
+  current: Choice;
+  choices: Choice[];
+}
 
 export interface SessionView extends SessionSummary {
   /** Oldest first. */
@@ -75,13 +90,69 @@ export interface SessionView extends SessionSummary {
   /** The reply as far as it has been written. */
   streaming?: Markdown;
   /** Each is changed by its command: `/model <value>`, `/think <value>`, `/mode <value>`. */
-  pills: Record<'model' | 'think' | 'mode', { current: Choice; choices: Choice[] }>;
+  pills: { model?: PillView; think: PillView; mode: PillView };
+  /** Set if another engine than the built-in one takes its turns. That has its own models, so there is no pill for one. */
+  engine?: Markdown;
   /** Plan mode, the agent, the team and the check, where they are on. */
   ways: Markdown[];
   /** `remove` is the command that takes it out of the scope. */
   folders: { path: string; role: 'working' | 'session' | 'notes' | 'added'; readOnly: boolean; remove?: string }[];
-  /** What is in its `input/` and `output/`. */
-  files: FileRef[];
+  project?: ProjectView;
+}
+
+export interface ProjectView {
+  name: string;
+  path: string;
+  isTrusted: boolean;
+}
+
+export interface ProjectsPage {
+  /** `open` is the command that moves a session there. */
+  projects: (ProjectView & { open: string; isMissing: boolean })[];
+}
+
+/** What is in a session's `input/` and `output/`. */
+export interface FilesPage {
+  files: (FileRef & { folder: string })[];
+  total: number;
+  earlier?: string;
+}
+
+/** With no `text` and no `pictures`, the file is of a kind that cannot be shown. */
+export interface FilePreview {
+  text: string;
+  /** Of a `document` there is only the text, without its layout. */
+  kind: 'markdown' | 'text' | 'document';
+  isCut: boolean;
+  /** `data:` addresses. */
+  pictures: string[];
+}
+
+export interface DiffPage {
+  files: { name: string; remarks: Markdown; diff: string; isCut: boolean }[];
+  /** What an undo would leave as it is. */
+  lasting: Markdown;
+  earlier?: string;
+}
+
+export interface JobsPage {
+  /** The latest first. */
+  jobs: {
+    id: number;
+    command: string;
+    folder: string;
+    session: { code: string; title: string };
+    startedAt: number;
+    state: 'running' | 'stopped' | 'ended';
+    exitCode?: number;
+    stop: string;
+  }[];
+}
+
+export interface SearchPage {
+  sessions: (SessionSummary & { passage?: string })[];
+  /** Older sessions are still being indexed. */
+  isPartial: boolean;
 }
 
 export interface TrayCard {
@@ -94,11 +165,13 @@ export interface TrayCard {
   block?: { language: string; text: string };
   /** The folder, who asks, why, and what the Allow buttons would cover. */
   lines: Markdown[];
-  /** What `/edit <code> <text>` replaces. A question also takes `/answer <code> <text>`, and `/deny <code>` a reason. */
+  /** What `/edit <code> <text>` replaces. A question also takes `/reply <code> <text>`, and `/deny <code>` a reason. */
   editable?: string;
   /** The buttons, except Edit. Empty while the card is queued behind another card of its session. */
   actions: Action[];
   expiresAt?: number;
+  /** The code of the card that was edited into this one. */
+  replaces?: string;
 }
 
 /** The data that every page shows. */
@@ -115,6 +188,7 @@ export interface Overview {
   troubles: number;
   /** There is no provider and no chat app yet. */
   isFirstRun: boolean;
+  runningJobs: number;
 }
 
 export interface HealthPage {
@@ -141,7 +215,11 @@ export interface AuditPage {
     /** The decision in words, with what it allowed for the session or what was said. */
     detail: Markdown;
     by?: { name: string; channel: string };
-    /** The state of the call after it was approved. */
+    /** Why it asked. */
+    reason?: Markdown;
+    /** The whole text that an edit put in its place. */
+    edited?: string;
+    /** The state of the call after it was approved, or of the one that an edit made. */
     result?: CallState;
   }[];
   earlier?: string;
@@ -153,10 +231,21 @@ export interface Pages {
   health: HealthPage;
   cost: CostPage;
   audit: AuditPage;
+  jobs: JobsPage;
+  projects: ProjectsPage;
+  search: SearchPage;
 }
 
 // GET /api/sessions/<code>?before=   a `SessionView`
+// POST /api/sessions                 `{ reuse?: code }`; a `SubmitResult` with a session in which nothing has been said
+// GET /api/session-files/<code>      a `FilesPage`
+// GET /api/exports/<code>            `{ name, markdown }`
+// GET /api/deletions/<code>          `{ question, command }`: what to ask before a session is deleted, and what deletes it
+// GET /api/previews/<ref>            a `FilePreview`
+// GET /api/jobs/<id>                 `{ log }`, the end of its output
 // GET /api/changes                   a WebSocket (protocols: `changes`, the pass), with a message whenever anything above may have changed
+
+export const MAX_ATTACHMENTS = 20;
 
 /** `POST /api/say`: a message or a typed command. With no `session`, it begins a new one. */
 export interface SayRequest {
@@ -181,4 +270,6 @@ export interface SubmitResult {
   session?: string;
   /** Why a press did nothing, or its result if no session shows it. */
   toast?: Markdown;
+  /** The command refused its arguments, and `toast` says why. Keep what the person typed. */
+  isRefused?: boolean;
 }

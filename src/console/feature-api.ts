@@ -8,6 +8,9 @@ export interface SchedulesPage {
     name: string;
     state: 'active' | 'paused' | 'finished';
     nextAt?: number;
+    /** The time zone that its times are meant in. */
+    zone: string;
+    isWatch: boolean;
     isFailing: boolean;
     /** With the state of a watch, or of a run that has not ended. */
     when: Markdown;
@@ -15,6 +18,7 @@ export interface SchedulesPage {
     runs: Markdown[];
     actions: Action[];
   }[];
+  earlier?: string;
 }
 
 export interface MemoriesPage {
@@ -32,12 +36,14 @@ export interface MemoriesPage {
 
 export interface SkillsPage {
   skills: {
+    /** `DELETE /api/skills/<id>` removes one of the user's own. */
+    id: string;
     name: string;
     description: string;
     origin: 'own' | 'added' | 'built-in';
-    source: string;
+    folder: string;
+    body: Markdown;
     fault?: string;
-    remove?: string;
   }[];
 }
 
@@ -51,6 +57,14 @@ export interface AgentView {
   mode?: string;
   /** The names from `AgentsPage.tools` that it may use. */
   tools: string[];
+  /** Its other settings. The form sends them back, so that a copy keeps every limit. */
+  base?: object;
+  /** Those of them that the person should know of. */
+  otherLimits?: Markdown;
+  /** Sent back with an edit, which is refused if the agent has changed since. Left out to make a new agent. */
+  version?: string;
+  /** What deleting it would do to those that use it. */
+  inUse?: Markdown;
 }
 
 export interface AgentsPage {

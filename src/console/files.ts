@@ -2,19 +2,21 @@
 // Scripts and guests can write there, so no link is followed, and only a raster image is served with its real type.
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Session } from '../agent/sessions/session.ts';
 import { storedFile } from '../channels/web/stored-files.ts';
 import { t } from '../i18n/text.ts';
 import { imageFormat } from '../system/images.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 import { filesIn, MAX_BYTES } from '../tools/chat/file-sender.ts';
-import type { FileRef } from './api.ts';
-import { HttpProblem } from './http.ts';
+import type { FileRef, FilesPage } from './api.ts';
+import { HttpProblem, offsetIn } from './http.ts';
 import type { ConsoleParts } from './parts.ts';
+import type { Query } from './routes.ts';
 
 const SERVED_FOLDERS = ['input', 'output'];
-const MAX_LISTED = 100;
+const PAGE_SIZE = 100;
+const MAX_OUTPUT_BYTES = 1024 * 1024;
 const SESSION_REF = /^session\.(\w+)\.([\w-]+)$/;
 
 export const FILE_NOT_FOUND = t('That file is not here, or no longer is.', '这个文件不存在，或已被删除。');
@@ -62,14 +64,29 @@ export class Files {
     );
   }
 
-  of(session: Session): FileRef[] {
-    const folder = realPath(session.folder, '/');
-    return SERVED_FOLDERS.flatMap((each) => filesIn(join(folder, each)).slice(0, MAX_LISTED)).flatMap(
-      ({ path }) => this.inSession(session, relative(folder, path)) ?? [],
-    );
+  page(session: Session, { before }: Query): FilesPage {
+    const root = realPath(session.folder, '/');
+    const names = SERVED_FOLDERS.flatMap((each) => filesIn(join(root, each))).map(({ path }) => relative(root, path));
+    const [start, end] = [offsetIn(before), offsetIn(before) + PAGE_SIZE];
+    return {
+      files: names.slice(start, end).flatMap((name) => {
+        const file = this.inSession(session, name);
+        return file ? { ...file, folder: dirname(name) } : [];
+      }),
+      total: names.length,
+      earlier: end < names.length ? String(end) : undefined,
+    };
   }
 
-  serve(ref: string, response: ServerResponse): void {
+  /** The start of the file in which a call's output was saved, if that was too long for the model. */
+  savedOutput(session: Session, callId: number): string | undefined {
+    const tmp = join(realPath(session.folder, '/'), 'tmp');
+    const saved = filesIn(tmp).find(({ path }) => relative(tmp, path).startsWith(`output-${callId}-`));
+    const head = saved && readHead(saved.path, MAX_OUTPUT_BYTES);
+    return head && `${head.data}${head.bytes > MAX_OUTPUT_BYTES ? `\n⋯ ${saved.path}` : ''}`;
+  }
+
+  read(ref: string): { name: string; data: Buffer } {
     const [, code = '', name = ''] = SESSION_REF.exec(ref) ?? [];
     const session = this.deps.sessions.byCode(code);
     const location = session
@@ -82,11 +99,13 @@ export class Files {
         413,
         t(`It is too large to fetch here. Open ${location.path}.`, `文件太大，请直接打开 ${location.path}。`),
       );
+    return { name: location.name, data: file.data };
+  }
+
+  serve(ref: string, response: ServerResponse): void {
+    const file = this.read(ref);
     const format = imageFormat(file.data);
-    const encoded = encodeURIComponent(location.name).replace(
-      /['()*]/g,
-      (mark) => `%${mark.charCodeAt(0).toString(16)}`,
-    );
+    const encoded = encodeURIComponent(file.name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
     response.writeHead(200, {
       'content-type': format ? `image/${format}` : 'application/octet-stream',
       'content-disposition': `${format ? 'inline' : 'attachment'}; filename*=UTF-8''${encoded}`,

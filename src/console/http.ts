@@ -30,6 +30,11 @@ export function failureOf(error: unknown): { status: number; text: Text } {
   };
 }
 
+/** For a list whose `earlier` counts the rows that have been sent. */
+export function offsetIn(before: string | undefined): number {
+  return Math.max(0, Number.parseInt(before ?? '', 10) || 0);
+}
+
 export async function readBody(request: IncomingMessage, max: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;

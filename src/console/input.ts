@@ -4,13 +4,14 @@ import type { Session } from '../agent/sessions/session.ts';
 import type { Address, Attachment, InboundEvent, Sender } from '../channels/contract.ts';
 import { WEB } from '../channels/list.ts';
 import type { Submit } from '../channels/web/channel.ts';
+import { filesNotUsed } from '../commands/contract.ts';
 import { parseCommand } from '../commands/parse.ts';
 import { clipped } from '../i18n/format.ts';
 import { plain } from '../i18n/markdown.ts';
 import { Problem } from '../i18n/problem.ts';
 import { type Language, t } from '../i18n/text.ts';
 import { unpack } from '../outbox/address.ts';
-import type { PressRequest, SayRequest, SubmitResult } from './api.ts';
+import { MAX_ATTACHMENTS, type PressRequest, type SayRequest, type SubmitResult } from './api.ts';
 import { FILE_NOT_FOUND, type Files } from './files.ts';
 import { HttpProblem } from './http.ts';
 import { chatOf, GENERAL_CHAT, markdownOf, type OutboxMessages } from './outbox-messages.ts';
@@ -22,12 +23,13 @@ const commonFields = { id: z.string().min(1).max(100), session: z.string().max(4
 export const sayRequest = z.object({
   ...commonFields,
   text: z.string(),
-  files: z.array(z.string()).max(20).default([]),
+  files: z.array(z.string()).max(MAX_ATTACHMENTS).default([]),
 });
 export const SAY_FIELDS = { files: t('Attachments', '附件') };
+export const blankRequest = z.object({ reuse: commonFields.session });
 export const pressRequest = z.object({ ...commonFields, command: z.string().startsWith('/') });
 
-interface Dependencies extends Pick<ConsoleParts, 'db' | 'sessions' | 'chatSessions' | 'mask'> {
+interface Dependencies extends Pick<ConsoleParts, 'db' | 'sessions' | 'chatSessions' | 'mask' | 'commands'> {
   files: Files;
   outboxMessages: OutboxMessages;
 }
@@ -50,13 +52,22 @@ function eventFields(
 export class ConsoleInput {
   constructor(private readonly deps: Dependencies) {}
 
+  /** A session in which nothing has been said. A tab uses its last one again, so that visits leave no trail of them. */
+  blank(reuse = ''): SubmitResult {
+    const { sessions, chatSessions } = this.deps;
+    const last = sessions.byCode(reuse);
+    return { session: (last && last.title === undefined ? last : chatSessions.create(GENERAL_CHAT)).code };
+  }
+
   async say(request: SayRequest, language: Language, submit: Submit): Promise<SubmitResult> {
     const { chatSessions } = this.deps;
     const { id, text, files } = request;
     if (!text.trim() && files.length === 0)
       throw new Problem(t('Write something, or attach a file.', '请输入内容或添加文件。'));
     const command = parseCommand(text);
-    if (command?.name === 'new' && command.args) {
+    const known = this.deps.commands.find(({ name }) => name === command?.name);
+    if (known && files.length > 0 && !known.takesFiles && !known.passesFiles) throw new Problem(filesNotUsed(known));
+    if (command?.name === 'new' && (command.args || files.length > 0)) {
       // In two steps, so that the rest is said in the new session's own chat.
       const { session } = await this.say({ ...request, text: '/new', files: [] }, language, submit);
       return this.say({ id: `${id}+`, session, text: command.args, files }, language, submit);
@@ -77,9 +88,11 @@ export class ConsoleInput {
       ? await db.durable()
       : await submit({ kind: 'press', ...eventFields(id, chat, language), command: mask(command), ref: id });
     const toast = shown ? plain(shown) : undefined;
+    const [latest] = outboxMessages.inChat(chat, 1);
+    const reply = latest?.id === last?.id ? undefined : latest;
+    if (reply?.message.refusal) return { toast: markdownOf(reply, language), isRefused: true };
     if (session !== undefined) return { session: chatSessions.at(chat).code, toast };
-    const [reply] = outboxMessages.inChat(chat, 1);
-    return { toast: toast ?? (reply && reply.id !== last?.id ? markdownOf(reply, language) : undefined) };
+    return { toast: toast ?? (reply && markdownOf(reply, language)) };
   }
 
   /** Attaches a session's console chat to it and returns the chat. /new or /switch may have attached it elsewhere. */

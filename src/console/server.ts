@@ -2,6 +2,7 @@
 // and the gateway's proof.
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { exportSession } from '../agent/sessions/export.ts';
 import { type Access, proofOf } from '../channels/web/access.ts';
 import type { Submit } from '../channels/web/channel.ts';
 import { storeFile } from '../channels/web/stored-files.ts';
@@ -14,15 +15,20 @@ import { NOT_FOUND, serveAsset } from './assets.ts';
 import { Changes } from './changes.ts';
 import { Files } from './files.ts';
 import { failureOf, HttpProblem, jsonOf, readBody } from './http.ts';
-import { ConsoleInput, pressRequest, requireSession, SAY_FIELDS, sayRequest } from './input.ts';
+import { blankRequest, ConsoleInput, pressRequest, requireSession, SAY_FIELDS, sayRequest } from './input.ts';
 import { OutboxMessages } from './outbox-messages.ts';
 import type { ConsoleParts } from './parts.ts';
 import type { PageHandlers, RequestContext, Route } from './routes.ts';
 import { settingsRoutes } from './settings/routes.ts';
 import { Transcript } from './transcript.ts';
+import { wholeCall } from './views/calls.ts';
 import { auditPage } from './views/cards.ts';
-import { costPage, healthPage, overview } from './views/overview.ts';
-import { sessionView } from './views/session.ts';
+import { jobLog, jobsPage } from './views/jobs.ts';
+import { costPage, healthPage, overview, searchPage } from './views/overview.ts';
+import { filePreview } from './views/preview.ts';
+import { projectsPage } from './views/projects.ts';
+import { deletionOf, sessionView } from './views/session.ts';
+import { TaskChanges } from './views/task-changes.ts';
 
 const MAX_NAME_LENGTH = 255;
 
@@ -61,6 +67,7 @@ export class ConsoleServer {
       files: new Files(parts),
       outboxMessages: new OutboxMessages(parts.db),
       transcript: new Transcript(parts.db),
+      taskChanges: new TaskChanges(parts),
     };
     const input = new ConsoleInput(deps);
     const corePages: PageHandlers<Pages> = {
@@ -68,6 +75,9 @@ export class ConsoleServer {
       health: (query) => healthPage(deps, query),
       cost: () => costPage(deps),
       audit: (query) => auditPage(deps, query),
+      jobs: () => jobsPage(deps),
+      projects: () => projectsPage(deps),
+      search: (query) => searchPage(deps, query),
     };
     const pages = [corePages, ...parts.features.map((feature) => feature.pages ?? {})].flatMap((each) =>
       Object.entries(each),
@@ -77,6 +87,14 @@ export class ConsoleServer {
       ['GET proof', (context) => this.#prove(context)],
       ['GET sign-in', (context) => this.#signIn(context)],
       ['GET sessions/*', ({ name, query }) => sessionView(deps, requireSession(deps, name), query)],
+      ['POST sessions', async ({ request }) => input.blank((await jsonOf(request, blankRequest)).reuse)],
+      ['GET session-files/*', ({ name, query }) => deps.files.page(requireSession(deps, name), query)],
+      ['GET exports/*', ({ name, query }) => exportSession(deps, requireSession(deps, name), query.language)],
+      ['GET deletions/*', ({ name, query }) => deletionOf(deps, requireSession(deps, name), query)],
+      ['GET calls/*', ({ name, parameters }) => wholeCall(deps, Number(name), Number(parameters.get('entry')))],
+      ['GET diffs/*', ({ name, query }) => deps.taskChanges.diffPage(Number(name), query)],
+      ['GET jobs/*', ({ name }) => jobLog(deps, Number(name))],
+      ['GET previews/*', ({ name }) => filePreview(deps.files.read(name))],
       ['GET files/*', ({ name, response }) => deps.files.serve(name, response)],
       ['POST uploads', (context) => this.#upload(context, deps.files)],
       [

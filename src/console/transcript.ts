@@ -1,4 +1,5 @@
 // A session's history for display: without reasoning, image data or the notices to the model.
+import type { Call } from '../agent/calls/call.ts';
 import { type Block, messagesIn, textsOf, type UserMessage } from '../agent/sessions/said.ts';
 import { lateCallIn, outputIn } from '../agent/stored-blocks.ts';
 import type { Database } from '../store/database.ts';
@@ -13,7 +14,15 @@ export interface TranscriptEntry {
   messages: UserMessage[];
   reply: string;
   /** By the id that the model gave the call. A `late` output replaces an earlier "still pending" result. */
-  outputs: { useId: string; text: string; late: boolean }[];
+  outputs: Output[];
+}
+
+export interface Output {
+  useId: string;
+  text: string;
+  late: boolean;
+  /** Set if `text` is cut: the entry that has all of it. */
+  wholeIn?: number;
 }
 
 export function truncateMiddle(text: string): string {
@@ -21,15 +30,20 @@ export function truncateMiddle(text: string): string {
   return `${text.slice(0, OUTPUT_END_LENGTH)}\n⋯\n${text.slice(-OUTPUT_END_LENGTH)}`.toWellFormed();
 }
 
-function outputsIn(blocks: Block[]): TranscriptEntry['outputs'] {
+function outputsIn(blocks: Block[]): Output[] {
   const results = blocks.flatMap((block) =>
-    block.type === 'result' ? [{ useId: block.callId, text: truncateMiddle(block.text), late: false }] : [],
+    block.type === 'result' ? [{ useId: block.callId, text: block.text, late: false }] : [],
   );
   const late = textsOf(blocks).flatMap((notice, index, texts) => {
     const useId = lateCallIn(notice);
-    return useId ? [{ useId, text: truncateMiddle(outputIn(texts[index + 1] ?? '') ?? ''), late: true }] : [];
+    return useId ? [{ useId, text: outputIn(texts[index + 1] ?? '') ?? '', late: true }] : [];
   });
   return [...results, ...late];
+}
+
+function shortened(output: Output, entryId: number): Output {
+  const text = truncateMiddle(output.text);
+  return { ...output, text, wholeIn: text === output.text ? undefined : entryId };
 }
 
 export class Transcript {
@@ -46,6 +60,12 @@ export class Transcript {
   /** The oldest first. */
   from(sessionId: number, entryId: number, max: number): TranscriptEntry[] {
     return this.#entries('id >= ? ORDER BY id', sessionId, entryId, max);
+  }
+
+  wholeOutput(entryId: number, { sessionId, useId }: Pick<Call, 'sessionId' | 'useId'>): string | undefined {
+    const sql = 'SELECT blocks FROM history WHERE id = ? AND session_id = ?';
+    const blocks = this.db.get<{ blocks: string }>(sql, entryId, sessionId)?.blocks ?? '[]';
+    return outputsIn(JSON.parse(blocks)).findLast((output) => output.useId === useId)?.text;
   }
 
   /** Messages that wait in the mailbox and have not been sent to the model yet. */
@@ -75,7 +95,14 @@ export class Transcript {
         const blocks: Block[] = JSON.parse(stored);
         const messages = messagesFrom === null ? [] : messagesIn(blocks.slice(messagesFrom));
         const reply = role === 'assistant' ? textsOf(blocks).join('\n\n').trim() : '';
-        const entry = { id, turnId, at, messages, reply, outputs: role === 'user' ? outputsIn(blocks) : [] };
+        const entry = {
+          id,
+          turnId,
+          at,
+          messages,
+          reply,
+          outputs: role === 'user' ? outputsIn(blocks).map((output) => shortened(output, id)) : [],
+        };
         this.#cache.set(id, entry);
         return entry;
       });

@@ -5,8 +5,7 @@ import type { Turn } from '../agent/turns/turns.ts';
 import { movedAsideNote } from '../checkpoints/recorder.ts';
 import type { UndoResult } from '../checkpoints/undo.ts';
 import { movedAsideText, summaryOf, undoReport } from '../checkpoints/views.ts';
-import { earlierOffer, namedTask } from '../commands/undo.ts';
-import { isWithin, realPath } from '../system/paths.ts';
+import { earlierOffer, namedTask, reportedChanges } from '../commands/undo.ts';
 import type { Core } from './core.ts';
 import { failureReply } from './intake/replies.ts';
 
@@ -18,16 +17,12 @@ type Dependencies = Pick<
 >;
 
 function summarise(deps: Dependencies, turn: Turn): void {
-  const { checkpoints, sessions, outbox } = deps;
+  const { checkpoints, outbox } = deps;
   const { replies, child } = policyOf(turn);
   const checkpoint = checkpoints.log.find(turn.id);
   const isSilent = replies === 'final' && turn.outcome === 'done' && !turn.answer;
   if (!checkpoint || checkpoint.request || child || isSilent || checkpoints.recorder.isRecording(turn.id)) return;
-  // What a task leaves in the session's own folder is its result, which is sent as files.
-  const own = realPath(sessions.byId(turn.sessionId).folder, '/');
-  const changes = checkpoints.log
-    .changesOf(turn.id)
-    .filter(({ path, source }) => source !== 'unsure' && !isWithin(path, own));
+  const changes = reportedChanges(deps, checkpoint, checkpoints.log.changesOf(turn.id));
   const summary = summaryOf(namedTask(deps, checkpoint), checkpoint, changes);
   // A task that was stopped has written no last message.
   if (summary && turn.outcome === 'stopped') outbox.send(turn.address, { ...summary, tone: 'quiet' });

@@ -35,6 +35,8 @@ export interface Outgoing {
   recorded?: boolean;
   /** It asks nothing and brings no news, so an "ok" that follows is still meant for the card before it. */
   incidental?: boolean;
+  /** It says why a command did nothing. */
+  refusal?: boolean;
   /** A few words from the gateway below the text. */
   footnote?: Text;
 }

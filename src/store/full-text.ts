@@ -56,3 +56,9 @@ export function terms(query: string): string[] {
 export function matchAny(query: string): string | undefined {
   return terms(query).join(' OR ') || undefined;
 }
+
+/** The same, but each word also matches the longer ones that begin with it. For a small index. */
+export function matchAnyStart(query: string): string | undefined {
+  const prefixes = terms(query).map((term) => term.replace(/"$/, '"*'));
+  return prefixes.join(' OR ') || undefined;
+}

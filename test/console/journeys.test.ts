@@ -14,7 +14,7 @@ async function begin(changes) {
   return { world, desk: await Desk.at(world) };
 }
 
-const told = ({ items }) => items.map(({ kind, text, tool, file }) => `${kind}: ${text ?? tool ?? file.name}`);
+const told = ({ items }) => items.map(({ kind, text, tool, summary }) => `${kind}: ${text ?? tool ?? summary}`);
 const folderOf = (world, view) => view.folders.find(({ role }) => role === 'session').path.replace('~', world.root);
 
 test("a chat app's session shows whole, with nothing that only the model is told", async () => {
@@ -42,6 +42,7 @@ test("a chat app's session shows whole, with nothing that only the model is told
     expect.stringMatching(/^note: \*\*Subtasks\*\* · 1\/1\n✅ Count/),
     'note: **Steps 1/1**\n✅ Look',
     `reply: ${task.answer}`,
+    'changes: 1 file, +1 −0',
   ]);
   expect(view.items[0]).toMatchObject({ who: 'Mei', files: [{ name: 'in.csv', bytes: 3, image: false }] });
   expect(view.items[2]).toMatchObject({ state: 'done', output: expect.stringContaining('hello') });
@@ -195,8 +196,8 @@ test('a long session comes a page at a time, with nothing lost or doubled', asyn
     'said',
     ...Array(40).fill('call'),
     'reply',
-    // The first is the line about the task's changes.
-    ...Array(71).fill('note'),
+    'changes',
+    ...Array(70).fill('note'),
   ]);
   expect(items.filter(({ output }) => output)).toHaveLength(40);
 });
@@ -220,7 +221,10 @@ test("files go both ways, and none is served from outside a session's input and 
   world.write(join(folder, 'tmp/scratch'), 'x');
   symlinkSync(world.path('private.txt'), join(folder, 'input/link'));
   symlinkSync(world.project, join(folder, 'output'));
-  expect((await desk.get(`sessions/${session}`)).files.map(({ name }) => name).sort()).toEqual(['x.svg', '图.jpg']);
+  expect((await desk.get(`session-files/${session}`)).files.map(({ name }) => name).sort()).toEqual([
+    'x.svg',
+    '图.jpg',
+  ]);
   for (const name of [
     'input/link',
     'output/private.txt',

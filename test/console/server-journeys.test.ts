@@ -51,6 +51,7 @@ test('it wants its token, its host and its origin, and keeps the token out of th
   rmSync(join(world.home, 'console-token'));
   desk.language = 'zh';
   expect(await desk.refusal('overview')).toMatch(/^401 令牌/);
+  expect(world.log.match(/Console: http/g)).toHaveLength(2);
   await world.kill('SIGTERM');
   expect(world.read(join(world.home, 'console-address'))).toBeUndefined();
 });
@@ -131,8 +132,8 @@ test('health, cost, memories, skills and schedules show what is there, and their
   expect((await desk.get('memories')).memories).toEqual([]);
 
   const [skill] = (await desk.get('skills?q=tidies')).skills;
-  expect(skill).toMatchObject({ origin: 'own', source: expect.stringContaining('Sweep.') });
-  await desk.press(skill.remove);
+  expect(skill).toMatchObject({ origin: 'own', body: expect.stringContaining('Sweep.') });
+  await desk.get(`skills/${skill.id}`, { method: 'DELETE' });
   await eventually('the skill to go', async () => (await desk.get('skills?q=tidies')).skills.length === 0);
 
   const [{ actions }] = (await desk.get('schedules')).schedules;
@@ -150,7 +151,7 @@ test("an agent's checklist is saved and binds it, and only a stored agent can be
   const draft = { description: 'Reads', persona: 'Be brief.', tools: ['read_file'] };
   await desk.get(`agents/${encodeURIComponent('读者')}`, { method: 'PUT', body: draft });
   const { agents, tools } = await desk.get('agents');
-  expect(agents).toContainEqual({ name: '读者', origin: 'stored', ...draft });
+  expect(agents).toContainEqual(expect.objectContaining({ name: '读者', origin: 'stored', ...draft }));
   expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining([...agents[0].tools, 'run_bash']));
   expect(agents[0].tools).not.toContain('run_bash');
 

@@ -91,6 +91,7 @@ test('a config with all the main sections loads', () => {
       ask: ['mcp__*'],
       deny: ['run_bash:git push'],
       deferSeconds: 60,
+      consoleDeferSeconds: 3,
       expireMinutes: 1440,
     },
     limits: { turnUsd: 2, dayUsd: 20, turnSteps: 100 },

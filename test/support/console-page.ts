@@ -10,7 +10,7 @@ import { eventually } from './util.ts';
 const CHROMIUM = findProgram(['chromium', 'google-chrome'], process.env);
 
 export const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true };
-export const PAGES = ['health', 'cost', 'audit', 'schedules', 'memories', 'skills', 'agents'];
+export const PAGES = ['health', 'cost', 'audit', 'jobs', 'schedules', 'memories', 'skills', 'agents'];
 
 let browser;
 

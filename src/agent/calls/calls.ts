@@ -75,8 +75,18 @@ export class Calls {
     return this.db.get<{ card: number }>(sql, id)?.card;
   }
 
+  /** The call that took this one's place after any number of edits, or else this one. */
+  afterEdits(call: Call): Call {
+    const [next] = this.#calls('turn_id = ? AND entry_id = ? AND replaces = ?', call.turnId, call.entryId, call.id);
+    return next ? this.afterEdits(next) : call;
+  }
+
+  find(id: number): Call | undefined {
+    return this.#calls('id = ?', id)[0];
+  }
+
   byId(id: number): Call {
-    const [call] = this.#calls('id = ?', id);
+    const call = this.find(id);
     if (!call) throw new Error(`call ${id} does not exist`);
     return call;
   }

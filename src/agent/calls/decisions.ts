@@ -3,12 +3,15 @@ import { type Card, type Decision, grantOf } from '../../approval/card.ts';
 import { askAgainButton } from '../../approval/card-view.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
+import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import type { Tool } from '../../tools/contract.ts';
 import type { Agent } from '../agent.ts';
 import { quoted } from '../blocks.ts';
 import type { AgentServices } from '../services.ts';
 import { policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
+import type { Call } from './call.ts';
 
 interface Dependencies
   extends Pick<
@@ -72,7 +75,7 @@ function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
   addresses.ownerWrote(turn.rootSessionId, wordsOf(card, decision));
   switch (decision.kind) {
     case 'edit':
-      calls.replace(call.id, { ...Object(call.input), [toolbox.get(call.tool)?.editable ?? '']: decision.text });
+      calls.replace(call.id, editedInput(toolbox.get(call.tool), call, decision.text));
       break;
     case 'deny':
       calls.settle(call.id, 'denied', { text: denial(card, decision.reason) });
@@ -97,6 +100,22 @@ function decideCall(deps: Dependencies, card: Card, decision: Decision): void {
       } else if (grant) db.afterCommit(() => gate.grant(turn.rootSessionId, grant));
     }
   }
+}
+
+/** Throws a `Problem` if the tool cannot take the text. That undoes the decision, so the card stays open. */
+function editedInput(tool: Tool | undefined, call: Call, text: string): unknown {
+  const field = tool?.editable ?? '';
+  const input = { ...Object(call.input), [field]: text };
+  const issue = tool?.input.safeParse(input).error?.issues.find(({ path }) => path[0] === field);
+  if (!issue) return input;
+  const why =
+    issue.code === 'too_big'
+      ? t(
+          `Your version has ${text.length} characters, and the most is ${issue.maximum}. Shorten it.`,
+          `修改后的内容有 ${text.length} 个字符，最多只能有 ${issue.maximum} 个，请缩短一些。`,
+        )
+      : t('Your version is not something that this tool can take. Check it.', '这个工具无法接受修改后的内容，请检查。');
+  throw new Problem(t(`${why.en} The card is still open.`, `${why.zh}卡片仍在等待答复。`));
 }
 
 /** What the owner typed with their decision. A question's choices are the model's words. */

@@ -1,5 +1,6 @@
 // Builds the next user entry of the history from all that is new to the model: results, changed facts and messages.
 import type { Containment } from '../../approval/containment.ts';
+import { WEB } from '../../channels/contract.ts';
 import type { Mode } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { pack } from '../../outbox/address.ts';
@@ -10,7 +11,7 @@ import type { ResultBlock, UserBlock } from '../models/contract.ts';
 import type { Facts } from '../sessions/history.ts';
 import { joinsTurn, type QueuedMessage } from '../sessions/mailbox.ts';
 import { audienceOf } from '../sessions/settings.ts';
-import { lateCallNotice, ownWordsIn } from '../stored-blocks.ts';
+import { isFromPerson, lateCallNotice, ownWordsIn, senderIn, senderNotice } from '../stored-blocks.ts';
 import type { AgentStores } from '../stores.ts';
 import type { Turn } from '../turns/turns.ts';
 import { waysFact } from './ways.ts';
@@ -59,7 +60,12 @@ export class ContextBuilder {
       .filter((call) => call.told === 'pending' && isSettled(call))
       .flatMap((call) => this.#late(call));
     const messages = mailbox.waiting(turn.sessionId).filter((each) => joinsTurn(each, turn));
-    const latest = messages.findLast(({ person, state }) => person && state === 'waking');
+    // The console shows a turn wherever it answers, so writing there does not take it from an owner's private chat.
+    const staysForConsole =
+      turn.person?.owner && turn.address.channel !== WEB && this.deps.chats.isDirect(turn.address);
+    const latest = messages.findLast(
+      ({ person, state, address }) => person && state === 'waking' && !(staysForConsole && address.channel === WEB),
+    );
     if (latest && pack(latest.address) !== pack(turn.address)) turns.moveTo(turn.id, latest.address);
     const current = { ...turn, address: latest?.address ?? turn.address };
 
@@ -74,10 +80,13 @@ export class ContextBuilder {
     return current;
   }
 
-  #take({ id, person }: QueuedMessage, { rootSessionId }: Turn): UserBlock[] {
+  #take({ id, person }: QueuedMessage, { rootSessionId, person: starter }: Turn): UserBlock[] {
     const blocks = this.deps.mailbox.take(id);
     if (person?.owner) this.deps.addresses.ownerWrote(rootSessionId, blocks.map(ownWordsIn).join('\n'));
-    return blocks;
+    // A message with no sender is taken to be from whoever began the turn.
+    const isNamed = blocks.some((block) => block.type === 'text' && senderIn(block.text));
+    const needsName = person && person.id !== starter?.id && !isNamed && blocks.some(isFromPerson);
+    return needsName ? [senderNotice(person), ...blocks] : blocks;
   }
 
   #result(call: Call): ResultBlock {

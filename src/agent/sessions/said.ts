@@ -7,7 +7,7 @@ import { filePathIn, outputIn, quoteIn, type Speaker, senderIn } from '../stored
 export type Block = UserBlock | AssistantBlock;
 
 export interface UserMessage {
-  /** Set only in a group, or for a guest. */
+  /** Set only in a group, for a guest, or for someone who joined another's turn. */
   who?: Speaker;
   text: string;
   /** Their names in `input/`. */

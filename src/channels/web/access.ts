@@ -2,6 +2,7 @@
 // can read what the browser has stored. So a browser sends and stores only a pass, which dies with the listener.
 import { createHmac } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import { type Text, t } from '../../i18n/text.ts';
 import { tokenIn } from '../../system/guard.ts';
 import { consoleRunPath, consoleTokenPath } from './paths.ts';
 
@@ -40,4 +41,16 @@ export function proofOf({ key, run }: Access, challenge: string): string {
 /** The address that signs a browser in. Show it only on a terminal. */
 export function signInLink(home: string, address: string): string {
   return `${address}#token=${accessAt(home, address).pass}`;
+}
+
+/** The line for a log or a pipe, which says how to get the token, and the one for a terminal, which has it. */
+export function signInTexts(home: string, address: string): [open: Text, secret: Text] {
+  const link = signInLink(home, address);
+  return [
+    t(
+      `Console: ${address} (to sign in, run "nodgate status" in a terminal)`,
+      `控制台：${address}（在终端运行“nodgate status”可获取登录地址）`,
+    ),
+    t(`Console: ${link}`, `控制台：${link}`),
+  ];
 }

@@ -22,7 +22,7 @@ import {
   type Receipt,
   SendError,
 } from '../contract.ts';
-import { beginRun, signInLink } from './access.ts';
+import { beginRun, signInTexts } from './access.ts';
 import { consoleAddressPath } from './paths.ts';
 import { storedFile, storeFile } from './stored-files.ts';
 
@@ -84,14 +84,7 @@ class Web implements Channel {
       // The token comes first, so that whoever finds the address can open it.
       consoleHost.opened(address);
       writeFileSync(consoleAddressPath(host.home), `${address}\n`, { mode: 0o600 });
-      const link = signInLink(host.home, address);
-      host.announce(
-        t(
-          `Console: ${address} (to sign in, run "nodgate status" in a terminal)`,
-          `控制台：${address}（在终端运行“nodgate status”可获取登录地址）`,
-        ),
-        t(`Console: ${link}`, `控制台：${link}`),
-      );
+      host.announce(...signInTexts(host.home, address));
       host.report({ state: 'up' });
       if (!signal.aborted) await once(signal, 'abort');
     } finally {

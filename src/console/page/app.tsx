@@ -14,6 +14,8 @@ import { theme } from './preferences.tsx';
 import { GUIDE_HREF, NEW_HREF, route, sessionHref } from './route.ts';
 import { NewSession, Session } from './session/session.tsx';
 import { Sidebar } from './sidebar.tsx';
+import { useCardNotifications } from './tray/notifications.ts';
+import { useUnsentReplies } from './tray/replies.ts';
 import { Tray } from './tray/tray.tsx';
 
 export function App(): VNode {
@@ -40,6 +42,8 @@ function Console({ isOffline }: { isOffline: boolean }): VNode {
   const title = page?.title ?? (session && titleOf(session));
 
   useLayoutEffect(closeDrawer, [path]);
+  useCardNotifications(overview?.tray);
+  useUnsentReplies(overview?.tray);
   useEffect(() => {
     document.title = `${waiting}${title ? `${title} · ` : ''}Nodgate`;
   }, [waiting, title]);
@@ -84,9 +88,7 @@ function Console({ isOffline }: { isOffline: boolean }): VNode {
             </div>
           </>
         )}
-        {!page &&
-          section &&
-          (code ? <Session key={code} code={code} overview={overview} /> : <NewSession overview={overview} />)}
+        {!page && section && (code ? <Session key={code} code={code} overview={overview} /> : <NewSession />)}
       </main>
       <Notices />
     </div>

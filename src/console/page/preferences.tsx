@@ -1,11 +1,29 @@
 import type { VNode } from 'preact';
-import { storedCell } from './kit/cell.ts';
+import { storedCell, useCell } from './kit/cell.ts';
 import { IconButton } from './kit/icon.tsx';
 import { chosenLanguage, language, t } from './kit/language.ts';
+import { withErrorToast } from './kit/notices.tsx';
+import { canNotify, switchNotifications, wantsNotifications } from './tray/notifications.ts';
 
 const NEXT = { system: 'light', light: 'dark', dark: 'system' } as const;
 
 export const theme = storedCell<keyof typeof NEXT>('localStorage', 'theme', 'system');
+
+export function NotificationSwitch(): VNode | null {
+  const isOn = useCell(wantsNotifications);
+  if (!canNotify) return null;
+  return (
+    <IconButton
+      icon={isOn ? 'bell' : 'bell-off'}
+      label={
+        isOn
+          ? t('Notifications of cards: on', '卡片通知：已开启')
+          : t('Notifications of cards: off', '卡片通知：已关闭')
+      }
+      onClick={() => withErrorToast(switchNotifications)}
+    />
+  );
+}
 
 export function Preferences(): VNode {
   const names = {

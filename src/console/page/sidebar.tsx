@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Overview, SessionSummary } from '../api.ts';
+import type { Overview, SearchPage } from '../api.ts';
 import { closeDrawer } from './drawer.ts';
 import { channelName } from './kit/channel-names.ts';
 import { Badge, matches, Search } from './kit/components.tsx';
@@ -8,20 +8,24 @@ import { Icon } from './kit/icon.tsx';
 import { dateOf, isToday, t, timeOf, titleOf } from './kit/language.ts';
 import { useLive } from './kit/live.ts';
 import { pages } from './pages/list.ts';
-import { Preferences } from './preferences.tsx';
+import { NotificationSwitch, Preferences } from './preferences.tsx';
 import { NEW_HREF, sessionHref } from './route.ts';
-import { kindOf } from './session/session.tsx';
+import { kindOf } from './session/header.tsx';
 
 const current = (href: string): 'page' | undefined => (location.hash === href ? 'page' : undefined);
 
 export function Sidebar({ overview }: { overview: Overview }): VNode {
   const [query, setQuery] = useState('');
-  // The overview has only the latest sessions, so a search asks the gateway too.
-  const older = useLive<Overview>(query.trim() && `overview?q=${encodeURIComponent(query.trim())}`).data?.sessions;
+  // The gateway searches all that was said. The list's own words, such as a channel's name, are matched here.
+  const search = useLive<SearchPage>(query.trim() && `search?q=${encodeURIComponent(query.trim())}`).data;
+  const hits = (query.trim() && search?.sessions) || [];
   const latest = overview.sessions.filter((each) =>
     matches(query, titleOf(each), channelName(each.channel), each.code),
   );
-  const found = [...latest, ...(older ?? []).filter(({ code }) => !latest.some((each) => each.code === code))];
+  const found = [
+    ...latest.map((each) => hits.find(({ code }) => code === each.code) ?? each),
+    ...hits.filter(({ code }) => !latest.some((each) => each.code === code)),
+  ];
   return (
     <aside class="sidebar" aria-label={t('Sidebar', '侧栏')}>
       <div class="brand">
@@ -37,6 +41,9 @@ export function Sidebar({ overview }: { overview: Overview }): VNode {
         {found.map((session) => (
           <SessionLink key={session.code} session={session} />
         ))}
+        {search?.isPartial && (
+          <p class="hint">{t('Older sessions are still being indexed.', '较早的会话还在建立索引。')}</p>
+        )}
         {found.length === 0 && (
           <p class="hint">
             {query
@@ -51,19 +58,21 @@ export function Sidebar({ overview }: { overview: Overview }): VNode {
             <Icon name={icon} />
             {title}
             {name === 'health' && overview.troubles > 0 && <Badge tone="bad">{overview.troubles}</Badge>}
+            {name === 'jobs' && overview.runningJobs > 0 && <Badge tone="good">{overview.runningJobs}</Badge>}
           </a>
         ))}
       </nav>
       <div class="sidebar-foot">
-        <span class="hint">v{overview.version}</span>
+        <span class="hint grows">v{overview.version}</span>
+        <NotificationSwitch />
         <Preferences />
       </div>
     </aside>
   );
 }
 
-function SessionLink({ session }: { session: SessionSummary }): VNode {
-  const { code, state, activeAt } = session;
+function SessionLink({ session }: { session: SearchPage['sessions'][number] }): VNode {
+  const { code, state, activeAt, passage } = session;
   const states = {
     working: t('Working', '进行中'),
     waiting: t('Needs you', '等你处理'),
@@ -72,6 +81,7 @@ function SessionLink({ session }: { session: SessionSummary }): VNode {
   return (
     <a href={sessionHref(code)} aria-current={current(sessionHref(code))} onClick={closeDrawer}>
       <span class="session-title">{titleOf(session)}</span>
+      {passage && passage !== session.title && <span class="passage">{passage}</span>}
       <span class="meta">
         <span class="grows">{kindOf(session)}</span>
         {state === 'idle' ? (

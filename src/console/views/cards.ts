@@ -1,9 +1,9 @@
-// Cards in the tray while they wait, and in the audit afterwards.
+// Cards in the tray while they wait, and in the conversation and the audit afterwards.
 import type { Card, Decision } from '../../approval/card.ts';
 import { buttonsOf, decisionLines, numbered, outcomeOf, projectTag, reasonLines } from '../../approval/card-view.ts';
 import { revealed } from '../../i18n/markdown.ts';
 import { joined, type Language } from '../../i18n/text.ts';
-import type { AuditPage, TrayCard } from '../api.ts';
+import type { AuditPage, Item, TrayCard } from '../api.ts';
 import { actionsOf } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
@@ -44,8 +44,34 @@ function commonFields(
   };
 }
 
+/** The card that a person edited into this one. */
+function editedInto({ calls, cards }: Dependencies, { about }: Card): Card | undefined {
+  const id = about.kind === 'call' ? calls.editedCard(about.id) : undefined;
+  return id ? cards.find(id) : undefined;
+}
+
+/** An edited card's successor keeps its place. */
+function placeOf(deps: Dependencies, card: Card): number {
+  const earlier = editedInto(deps, card);
+  return earlier ? placeOf(deps, earlier) : card.id;
+}
+
+/** A settled question or plan, and what the person wrote to it. Nothing for any other card. */
+export function askedItems(card: Card | undefined, at: number, language: Language): Item[] {
+  if (card?.state !== 'closed') return [];
+  const { content, decision, code, closedAt = at } = card;
+  const { form, lines = [] } = content;
+  if (form.kind !== 'plan' && form.kind !== 'question') return [];
+  const text = form.kind === 'plan' ? form.editable : joined([...lines, numbered(form.choices)])[language];
+  const [title, outcome] = [content.title[language], outcomeOf(card).word[language]];
+  const asked: Item = { kind: 'asked', id: `asked-${code}`, at, title, text, outcome };
+  const said = decision?.kind === 'answer' ? decision.text : decision?.kind === 'deny' && decision.reason;
+  if (!said || !decision || !('by' in decision)) return [asked];
+  return [asked, { kind: 'said', id: `answer-${code}`, at: closedAt, text: said, who: decision.by.name, files: [] }];
+}
+
 export function tray(deps: Dependencies, language: Language): TrayCard[] {
-  const waiting = deps.cards.waiting().sort((a, b) => a.id - b.id);
+  const waiting = deps.cards.waiting().sort((a, b) => placeOf(deps, a) - placeOf(deps, b));
   return waiting.map((card) => {
     const { content, code, state, expiresAt } = card;
     const { form, lines = [] } = content;
@@ -63,6 +89,7 @@ export function tray(deps: Dependencies, language: Language): TrayCard[] {
       editable: state === 'open' && 'editable' in form ? form.editable : undefined,
       actions: actions.filter(({ command }) => command !== `/edit ${code}` && command !== `/view ${code}`),
       expiresAt,
+      replaces: editedInto(deps, card)?.code,
     };
   });
 }
@@ -73,14 +100,16 @@ export function auditPage(deps: Dependencies, { language, q, before }: Query): A
     const { decision, about, closedAt = 0 } = card;
     const by = decision && 'by' in decision ? decision.by : undefined;
     const kind = DECISIONS[decision?.kind ?? 'void'];
-    const call = about.kind === 'call' && kind === 'approved' ? deps.calls.byId(about.id) : undefined;
+    const call = about.kind === 'call' && ['approved', 'edited'].includes(kind) ? deps.calls.find(about.id) : undefined;
     return {
       ...commonFields(deps, card, language),
       at: closedAt,
       decision: kind,
       detail: joined([outcomeOf(card).word, ...decisionLines(card)], ' · ')[language],
       by: by && { name: by.name, channel: by.id.split(':')[0] ?? '' },
-      result: call && stateOf(call),
+      reason: card.content.form.kind === 'approval' ? card.content.reason?.[language] : undefined,
+      edited: decision?.kind === 'edit' ? revealed(decision.text) : undefined,
+      result: call && stateOf(deps.calls.afterEdits(call)),
     };
   });
   return { entries, earlier: found.length > PAGE_SIZE ? String(found[PAGE_SIZE - 1]?.id) : undefined };

@@ -5,10 +5,11 @@ import type { Session } from '../../agent/sessions/session.ts';
 import type { Speaker } from '../../agent/stored-blocks.ts';
 import { NOTHING_TO_REPORT, policyOf } from '../../agent/turns/turn-policy.ts';
 import type { Turn } from '../../agent/turns/turns.ts';
+import { parseCommand } from '../../commands/parse.ts';
 import { plain, revealed } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';
-import type { Item, SessionView } from '../api.ts';
+import type { Action, Item, SessionView } from '../api.ts';
 import type { Files } from '../files.ts';
 import {
   actionsOf,
@@ -22,6 +23,8 @@ import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import type { Transcript, TranscriptEntry } from '../transcript.ts';
 import { callItem } from './calls.ts';
+import { askedItems } from './cards.ts';
+import type { TaskChanges } from './task-changes.ts';
 
 const PAGE_SIZE = 60;
 const LATEST = Number.MAX_SAFE_INTEGER;
@@ -33,11 +36,12 @@ const GUEST = t('Guest', '访客');
 export interface ItemDependencies
   extends Pick<
     ConsoleParts,
-    'sessions' | 'chatSessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'toolbox' | 'mask'
+    'sessions' | 'chatSessions' | 'turns' | 'calls' | 'cards' | 'progress' | 'toolbox' | 'mask' | 'commands'
   > {
   transcript: Transcript;
   outboxMessages: OutboxMessages;
   files: Files;
+  taskChanges: TaskChanges;
 }
 
 /** A cursor holds the ids of the first entry and the first note of the next newer page. */
@@ -79,7 +83,7 @@ export class Items {
     const turnItems = [...new Set(entries.map(({ turnId }) => turnId))].flatMap((id) =>
       this.#turnItems(id, entries, later),
     );
-    const items = [...turnItems, ...notes.map((note) => this.#noteItem(note))].sort((a, b) => a.at - b.at);
+    const items = [...turnItems, ...notes.flatMap((note) => this.#noteItem(note))].sort((a, b) => a.at - b.at);
     return {
       items: before ? items : [...items, ...this.#queuedItems(Math.max(session.activeAt, items.at(-1)?.at ?? 0))],
       earlier: oldestAt > 0 ? `${entries[0]?.id ?? cursor.entry}-${notes[0]?.id ?? cursor.note}` : undefined,
@@ -87,7 +91,7 @@ export class Items {
   }
 
   #turnItems(turnId: number, page: TranscriptEntry[], later: TranscriptEntry[]): Item[] {
-    const { turns, calls, toolbox } = this.deps;
+    const { turns, calls, cards, toolbox, taskChanges } = this.deps;
     const turn = turns.byId(turnId);
     const turnEntries = page.filter((entry) => entry.turnId === turnId);
     const turnCalls = calls.between(turnId, turnEntries[0]?.id ?? 0, turnEntries.at(-1)?.id ?? 0);
@@ -106,12 +110,19 @@ export class Items {
               ? [{ kind: 'note', id: `status-${call.id}`, at, text: status[this.language], actions: [] }]
               : [];
           }
+          const asked = askedItems(call.cardId ? cards.find(call.cardId) : undefined, at, this.language);
+          if (asked.length > 0) return asked;
           const following = [...page.filter((entry) => entry.id > id), ...later];
           return [callItem(this.deps, call, at, following), ...this.#subtaskItems(turn, call, at)];
         }),
     ]);
-    // Failures are shown with a turn's last entry, so that they are on one page only.
-    return later[0]?.turnId === turnId ? items : [...items, ...this.#failureItems(turn, turnEntries.at(-1)?.at ?? 0)];
+    // Changes and failures are shown with a turn's last entry, so that they are on one page only.
+    if (later[0]?.turnId === turnId) return items;
+    const at = turnEntries.at(-1)?.at ?? 0;
+    // A guest's session can hold copies of another session's entries.
+    const hasStopped = ['ended', 'paused'].includes(turn.state) && turn.sessionId === this.session.id;
+    const changes = hasStopped ? taskChanges.item(turnId, at, this.language) : undefined;
+    return [...items, ...(changes ? [changes] : []), ...this.#failureItems(turn, at)];
   }
 
   #replyText(turn: Turn, text: string): string {
@@ -154,21 +165,31 @@ export class Items {
   }
 
   #failureItems(turn: Turn, at: number): Item[] {
-    const messages = this.deps.outboxMessages.failuresOf(turn.id).map((note) => this.#noteItem(note));
+    const messages = this.deps.outboxMessages.failuresOf(turn.id).flatMap((note) => this.#noteItem(note));
     if (messages.length > 0 || turn.state !== 'ended' || turn.outcome !== 'failed') return messages;
     // The message itself has been pruned.
     return [{ kind: 'note', id: `failure-${turn.id}`, at, text: plain(turn.answer.split('\n')[0] ?? ''), actions: [] }];
   }
 
-  #noteItem(note: OutboxMessage): Item {
+  #noteItem(note: OutboxMessage): Item[] {
     const where = { id: `note-${note.id}`, at: note.at };
     const file = this.deps.files.stored(note.sentAs ?? '');
-    if (file) return { kind: 'file', ...where, file };
-    return {
-      kind: 'note',
-      ...where,
-      text: markdownOf(note, this.language),
-      actions: actionsOf(note.message.buttons, this.language),
-    };
+    if (file) return [{ kind: 'file', ...where, file }];
+    const text = markdownOf(note, this.language);
+    const actions = actionsOf(note.message.buttons, this.language);
+    // The line that a chat gets about a task's changes is shown as that task's own item.
+    const task = /^\/diff (\d+) \/undo \1$/.exec(actions.map(({ command }) => command).join(' '))?.[1];
+    const summary = task && this.deps.taskChanges.item(Number(task), note.at, this.language)?.summary;
+    if (summary && (note.message.footnote || text === summary)) {
+      const rest = text.replace(summary, '').trim();
+      return rest ? [{ kind: 'note', ...where, text: rest, actions: [] }] : [];
+    }
+    return [{ kind: 'note', ...where, text, actions: actions.map((action) => this.#withState(action)) }];
+  }
+
+  #withState(action: Action): Action {
+    const { name, args = '' } = parseCommand(action.command) ?? {};
+    const isOver = this.deps.commands.find((command) => command.name === name)?.isOver?.(args, this.session);
+    return isOver ? { ...action, isOver } : action;
   }
 }

@@ -1,7 +1,7 @@
 import { channelsOf } from '../../config/schema.ts';
 import { type Language, t } from '../../i18n/text.ts';
 import { VERSION } from '../../system/package.ts';
-import type { CostPage, HealthPage, Overview, SessionSummary } from '../api.ts';
+import type { CostPage, HealthPage, Overview, SearchPage, SessionSummary } from '../api.ts';
 import { GENERAL_CHAT, type OutboxMessages } from '../outbox-messages.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
@@ -11,6 +11,7 @@ import { summaryOf } from './session.ts';
 const MAX_SESSIONS = 50;
 /** Fewer, so that a job that runs every minute does not push the conversations off the list. */
 const MAX_RUNS = 10;
+const PASSAGE_LENGTH = 80;
 const DAYS = 30;
 const NOTICES = t('Notices', '通知');
 
@@ -27,6 +28,8 @@ interface Dependencies
     | 'config'
     | 'connectors'
     | 'outbox'
+    | 'jobs'
+    | 'search'
   > {
   outboxMessages: OutboxMessages;
 }
@@ -44,9 +47,9 @@ function noticesSession(deps: Dependencies, language: Language): SessionSummary 
 
 export function overview(deps: Dependencies, query: Query): Overview {
   const { sessions, commands, config } = deps;
-  const { language, q } = query;
-  const general = q ? undefined : noticesSession(deps, language);
-  const listed = [...sessions.recent(q, MAX_SESSIONS), ...sessions.recentRuns(q, MAX_RUNS)]
+  const { language } = query;
+  const general = noticesSession(deps, language);
+  const listed = [...sessions.recent('', MAX_SESSIONS), ...sessions.recentRuns('', MAX_RUNS)]
     .filter(({ code }) => code !== general?.code)
     .map((session) => summaryOf(deps, session));
   const { connectors, undelivered } = healthPage(deps, query);
@@ -60,6 +63,15 @@ export function overview(deps: Dependencies, query: Query): Overview {
     isFirstRun: ![...Object.values(config().providers), ...Object.values(channelsOf(config()))].some(Boolean),
     troubles:
       connectors.filter(({ state }) => state === 'down').length + undelivered.filter(({ failed }) => !failed).length,
+    runningJobs: deps.jobs.running().length,
+  };
+}
+
+export function searchPage(deps: Dependencies, { q }: Query): SearchPage {
+  const { matches, isPartial } = deps.search.find(q, { limit: MAX_SESSIONS, passageLength: PASSAGE_LENGTH });
+  return {
+    sessions: matches.map(({ session, passage }) => ({ ...summaryOf(deps, session), passage: passage?.text })),
+    isPartial,
   };
 }
 

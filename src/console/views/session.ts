@@ -5,14 +5,16 @@ import { MODES, THINKING_LEVELS } from '../../config/schema.ts';
 import { type Language, type Text, t } from '../../i18n/text.ts';
 import { inLanguage } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
-import type { Choice, SessionSummary, SessionView } from '../api.ts';
+import type { Choice, PillView, SessionSummary, SessionView } from '../api.ts';
 import type { ConsoleParts } from '../parts.ts';
 import type { Query } from '../routes.ts';
 import { type ItemDependencies, Items } from './items.ts';
+import { projectView } from './projects.ts';
 
 const GUEST_RIGHTS = t('A guest has spoken here: every change asks', '有访客发过言：每次改动都会询问');
 
-type Dependencies = ItemDependencies & Pick<ConsoleParts, 'settings' | 'models' | 'chats'>;
+type Dependencies = ItemDependencies &
+  Pick<ConsoleParts, 'settings' | 'models' | 'chats' | 'projects' | 'trust' | 'engines'>;
 
 export function summaryOf(
   { turns, cards, chats }: Pick<ConsoleParts, 'turns' | 'cards' | 'chats'>,
@@ -43,7 +45,7 @@ export function modelChoices({ models }: Pick<ConsoleParts, 'models'>): Choice[]
   }));
 }
 
-function pill(value: string, choices: Choice[], label = value): { current: Choice; choices: Choice[] } {
+function pill(value: string, choices: Choice[], label = value): PillView {
   const current = choices.find((choice) => choice.value === value);
   return current ? { current, choices } : { current: { value, label }, choices: [{ value, label }, ...choices] };
 }
@@ -67,10 +69,12 @@ function foldersOf({ settings, sessions }: Dependencies, session: Session): Sess
 }
 
 export function sessionView(deps: Dependencies, session: Session, { language, before }: Query): SessionView {
-  const { turns, progress, settings, models, files } = deps;
+  const { turns, progress, settings, models, projects } = deps;
+  const project = projects.of(session);
   const turn = turns.current(session.id);
   const draft = turn && progress.draft(turn);
   const model = settings.model(session);
+  const engine = deps.engines.named(turn ? turn.engine : settings.engine(session))?.describe?.(session);
   const ways = [
     ...waysStatusLines(session, settings.agentName(session)),
     ...(session.guest === undefined ? [] : [GUEST_RIGHTS]),
@@ -80,12 +84,23 @@ export function sessionView(deps: Dependencies, session: Session, { language, be
     ...new Items(deps, session, language).page(before),
     streaming: draft && inLanguage(draft, language),
     pills: {
-      model: pill(model, modelChoices(deps), models.info(model)?.label),
+      model: engine ? undefined : pill(model, modelChoices(deps), models.info(model)?.label),
       think: pill(settings.thinking(session), choicesOf(THINKING_LEVELS, THINKING_NAMES, language)),
       mode: pill(settings.mode(session), choicesOf(MODES, MODE_NAMES, language)),
     },
+    engine: engine?.[language],
     ways: ways.map((way) => way[language]),
     folders: foldersOf(deps, session),
-    files: files.of(session),
+    project: project === undefined ? undefined : projectView(deps, project),
   };
+}
+
+export function deletionOf(
+  { forgetQuestion }: Pick<ConsoleParts, 'forgetQuestion'>,
+  session: Session,
+  { language }: Query,
+): { question: string; command: string } {
+  const { text, command } = forgetQuestion(session);
+  // Its first line asks what the dialog's heading does.
+  return { question: text[language].replace(/^.*\n/, ''), command };
 }

@@ -93,6 +93,13 @@ export function schedulesCommand({ automations, runs, scheduler, statuses }: Dep
   return {
     name: 'schedules',
     summary: t('Reminders, automatic tasks and watches', '提醒、定时任务和监控'),
+    isOver: (args) => {
+      const [word, rest] = firstVerb(args);
+      const automation = automations.byCode(rest);
+      if (!automation) return word === 'history' || isAction(word);
+      const offered = buttonsFor(automation, statuses.of(automation)).flat();
+      return !offered.some(({ command }) => command === `/schedules ${args}`);
+    },
     run: ({ args, chat, direct }) => {
       const scope = { chat, direct };
       const [word, rest] = firstVerb(args);

@@ -83,6 +83,10 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
   return {
     name: 'memory',
     summary: t('List, search and delete memories', '查看、搜索和删除记忆'),
+    isOver: (args) => {
+      const [verb, rest] = firstVerb(args);
+      return verb === 'delete' && !memories.byId(memories.scopes(), numberIn(rest) ?? 0);
+    },
     run: (invocation) => {
       const { args, direct, chat, moment } = invocation;
       const scopes = scopesFor(invocation);
@@ -93,7 +97,7 @@ export function memoryCommand(memories: Memories, { settings }: Pick<Core, 'sett
         return listing(found.slice(0, PAGE_SIZE), rest ? NO_MATCH : EMPTY, direct, found[PAGE_SIZE]);
       }
       const query = verb === 'search' ? rest : args;
-      return query ? listing(memories.search(scopes, query, PAGE_SIZE), NO_MATCH, direct) : { text: USAGE };
+      return query ? listing(memories.searchAsTyped(scopes, query, PAGE_SIZE), NO_MATCH, direct) : { text: USAGE };
     },
   };
 }

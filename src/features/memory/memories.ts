@@ -1,6 +1,6 @@
 // Personal memories, session notes and project entries. Every read names its scopes, so none reaches the wrong audience.
 import type { Database } from '../../store/database.ts';
-import { indexable, matchAny } from '../../store/full-text.ts';
+import { indexable, matchAny, matchAnyStart } from '../../store/full-text.ts';
 import { SESSION_PREFIX, sessionScope } from './scope.ts';
 
 export interface Memory {
@@ -73,7 +73,15 @@ export class Memories {
 
   /** Best match first. Session memories from before `expiredBefore` are left out. */
   search(scopes: string[], query: string, limit: number, expiredBefore = 0): Memory[] {
-    const match = matchAny(query);
+    return this.#matching(scopes, matchAny(query), limit, expiredBefore);
+  }
+
+  /** For a person, who may have typed only the start of a word. */
+  searchAsTyped(scopes: string[], query: string, limit: number): Memory[] {
+    return this.#matching(scopes, matchAnyStart(query), limit, 0);
+  }
+
+  #matching(scopes: string[], match: string | undefined, limit: number, expiredBefore: number): Memory[] {
     if (!match) return [];
     return this.db.all(
       `SELECT ${COLUMNS} FROM memory_words CROSS JOIN memories ON id = memory_words.rowid

@@ -1,6 +1,5 @@
-import { rm } from 'node:fs/promises';
 import type { Command, Reply } from '../../commands/contract.ts';
-import { firstVerb } from '../../commands/parse.ts';
+import { firstVerb, typedPath } from '../../commands/parse.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, fenced, plain, plainText } from '../../i18n/markdown.ts';
 import { Problem } from '../../i18n/problem.ts';
@@ -8,7 +7,7 @@ import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Outgoing } from '../../outbox/message.ts';
 import { tildePath } from '../../system/paths.ts';
 import { hasVault, type SkillDependencies, usableSkills } from './catalogue.ts';
-import { type BrokenSkill, findByName, readSkillFile, type Skill } from './library.ts';
+import { type BrokenSkill, findByName, keyOf, readSkillFile, removeSkill, type Skill } from './library.ts';
 import { promptLine, promptsFor } from './prompts.ts';
 import { unusedSkillFolders } from './shared-folders.ts';
 
@@ -19,7 +18,7 @@ const USAGE = t(
 const PRIVATE_ONLY = t('Use /skills in a private chat for your own skills.', '你自己的技能请在私聊中用 /skills 管理。');
 
 /** A skill's own description is written for the model, in one language. */
-const BUILT_IN: Record<string, Text> = {
+export const BUILT_IN: Record<string, Text> = {
   'check-chart': t('Checks a chart or map before sending it.', '发送图表或地图前先检查一遍。'),
   excel: t('Makes and changes Excel workbooks.', '制作和修改 Excel 表格。'),
   'explain-with-flowchart': t('Draws how a task was done.', '用流程图说明任务是怎么完成的。'),
@@ -59,6 +58,20 @@ function requireSkill<Entry extends Skill | BrokenSkill>(entries: Entry[], name:
   );
 }
 
+/** A name that two of the user's own skills share chooses neither. Their folders do. */
+function chooseToDelete(entries: (Skill | BrokenSkill)[], typed: string): Skill | BrokenSkill {
+  const byFolder = entries.find(({ folder }) => folder === typedPath(typed));
+  const own = entries.filter(({ name, origin }) => origin === 'own' && keyOf(name) === keyOf(typed));
+  if (byFolder || own.length < 2) return byFolder ?? own[0] ?? requireSkill(entries, typed);
+  const commands = own.map(({ folder }) => `/skills delete ${tildePath(folder)}`).join('\n');
+  throw new Problem(
+    t(
+      `Several skills have that name. Give the folder:\n${commands}`,
+      `有多个技能叫这个名字，请指明文件夹：\n${commands}`,
+    ),
+  );
+}
+
 function deletion({ name, folder, origin }: Skill | BrokenSkill): Reply {
   const path = tildePath(folder);
   if (origin === 'built-in')
@@ -73,8 +86,7 @@ function deletion({ name, folder, origin }: Skill | BrokenSkill): Reply {
   }
   return {
     later: async () => {
-      // Of a linked folder, this removes the link alone.
-      await rm(folder, { recursive: true, force: true });
+      await removeSkill(folder);
       return { text: t(`Deleted ${code(path)}.`, `已删除 ${code(path)}。`) };
     },
   };
@@ -93,8 +105,7 @@ export function skillsCommand(deps: SkillDependencies): Command {
       const [verb, rest] = firstVerb(args);
       if (verb === 'delete' && rest) {
         if (!direct) return { text: PRIVATE_ONLY };
-        const own = [...skills, ...broken].filter(({ origin }) => origin === 'own');
-        return deletion(requireSkill([...own, ...skills, ...broken], rest));
+        return deletion(chooseToDelete([...index.skills, ...broken], rest));
       }
       const name = ['list', 'show', 'delete'].includes(verb) ? rest : args;
       const { known, discover } = promptsFor(deps, direct ? 'private' : 'guest');

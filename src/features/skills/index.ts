@@ -20,6 +20,7 @@ export function skills(core: Core): Feature {
     tools: [loadSkill(deps), saveSkill(library, expandHome(OWN_SKILLS))],
     commands: [skillsCommand(deps)],
     pages: { skills: async (query) => (await import('./page.ts')).skillsPage(library, query) },
+    routes: { 'DELETE skills/*': async ({ name }) => (await import('./page.ts')).deleteSkill(library, name) },
     services: { skillFolder: (name, audience) => findByName(skillsFor(deps, audience), name)?.folder },
     onTurnEnded: (turn) => offerSkill(core, turn),
     context: (request) => ({ ...context(request), ...promptFacts(deps, request) }),

@@ -1,5 +1,6 @@
 // Finds the skills on the disk. A file is read again only when it has changed.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { BUILT_IN_SKILLS, OWN_SKILLS } from '../../config/schema/skills.ts';
 import type { Config } from '../../config/schema.ts';
@@ -75,6 +76,11 @@ export function readSkillFile(folder: string): string {
   throw new Problem(
     t(`${SKILL_FILE} must be a text file of at most ${maxSize}.`, `${SKILL_FILE} 须是不超过 ${maxSize} 的文本文件。`),
   );
+}
+
+/** Of a linked folder, this removes the link alone. */
+export function removeSkill(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true });
 }
 
 function readEntry(folder: string, origin: SkillOrigin): Skill | BrokenSkill {

@@ -3,7 +3,7 @@ import { soundsLikeAnswer } from '../../approval/answers.ts';
 import { reminderOf } from '../../approval/card-view.ts';
 import { type InboundEvent, ownWords } from '../../channels/contract.ts';
 import { answerByMessage } from '../../commands/answer.ts';
-import type { Command, Invocation, Reply } from '../../commands/contract.ts';
+import { type Command, filesNotUsed, type Invocation, type Reply } from '../../commands/contract.ts';
 import { noSuchCommand } from '../../commands/help.ts';
 import { asksForMore, parseCommand } from '../../commands/parse.ts';
 import { clipped, duration } from '../../i18n/format.ts';
@@ -49,6 +49,10 @@ function stillWanted({ name, args }: { name: string; args: string }, ageMs: numb
   };
 }
 
+function usesFiles({ takesFiles, passesFiles, guests }: Command, { owner }: Person): boolean {
+  return !!(takesFiles || passesFiles) && (owner || !!guests);
+}
+
 export class Router {
   readonly #downloads = new ActiveDownloads();
 
@@ -75,11 +79,13 @@ export class Router {
     if (event.kind === 'press' || !event.addressed) return undefined;
     const attachments = [...(event.quote?.attachments ?? []), ...event.attachments];
     const [person, command] = attachments.length > 0 ? [people.identify(event), this.#command(event)] : [];
-    if (!person || (command && !(command.takesFiles && person.owner))) return undefined;
+    if (!person || (command && !usesFiles(command, person))) return undefined;
     return this.#downloads.run(event, closed, async (signal) => {
       const files = await downloadAll(channels.get(event.address.channel), attachments, signal);
       const { transcribe } = services;
-      return command || !transcribe ? files : withTranscripts(files, (data) => transcribe(data, mask, signal));
+      return command?.takesFiles || !transcribe
+        ? files
+        : withTranscripts(files, (data) => transcribe(data, mask, signal));
     });
   }
 
@@ -121,19 +127,25 @@ export class Router {
     const isPassedOn = typed && person.owner && services.passesOn?.(chatSessions.at(event.address), typed.name);
     const command = this.#command(event);
     const age = event.kind === 'message' ? staleness(event, Date.now()) : undefined;
+    const hasFiles = event.kind === 'message' && event.attachments.length > 0;
+    if (command && hasFiles && person.owner && !usesFiles(command, person))
+      this.deps.outbox.send(event.address, { text: filesNotUsed(command), incidental: true });
     if (typed && command && age && person.owner && !command.urgent && !command.guests) return stillWanted(typed, age);
     if (typed && command) {
       const reply = this.#run(command, event, {
         args: typed.args,
         person,
         cancelledEarlier,
-        files: keepFiles(this.deps, event.address, downloads),
+        files: command.takesFiles ? keepFiles(this.deps, event.address, downloads) : [],
       });
+      const passesFiles = hasFiles && command.passesFiles && reply && 'text' in reply && !reply.refusal;
+      if (reply && 'text' in reply && ('andSay' in reply || passesFiles) && event.kind === 'message') {
+        this.deps.outbox.send(event.address, reply);
+        return tellAgent(this.deps, { ...event, text: 'andSay' in reply ? reply.andSay : '' }, person, downloads);
+      }
       // With no argument a command only shows something, unless it offers a choice.
       if (reply && 'text' in reply && !typed.args && !reply.buttons) return { ...reply, incidental: true };
-      if (!reply || !('andSay' in reply) || event.kind === 'press') return reply;
-      this.deps.outbox.send(event.address, reply);
-      return tellAgent(this.deps, { ...event, text: reply.andSay }, person, downloads);
+      return reply;
     }
     if (typed?.name === 'pair') {
       return {
@@ -177,7 +189,7 @@ export class Router {
     try {
       return db.transaction(() => command.run({ ...given, chat, direct, session: chatSessions.at(chat), ...how }));
     } catch (error) {
-      if (error instanceof Problem) return { text: plainText(textOf(error)), incidental: true };
+      if (error instanceof Problem) return { text: plainText(textOf(error)), incidental: true, refusal: true };
       throw error;
     }
   }

@@ -62,6 +62,10 @@ export class JobRows {
     return this.#where('outcome IS NULL');
   }
 
+  all(): JobRecord[] {
+    return this.#where('TRUE');
+  }
+
   ofSession(sessionId: number): JobRecord[] {
     return this.#where('session_id = ?', sessionId);
   }

@@ -133,6 +133,16 @@ export class Jobs {
     return this.#rows.unended().filter(({ stopping }) => !stopping);
   }
 
+  /** Of all sessions, with the ended ones that are still kept. */
+  all(): JobRecord[] {
+    return this.#rows.all();
+  }
+
+  /** How a job's process ended, if that was seen. */
+  endOf(id: number): KeptEnd | undefined {
+    return this.#keeperOf(id).end();
+  }
+
   /** Also the ended ones that are still kept. */
   ofSession(sessionId: number): JobRecord[] {
     return this.#rows.ofSession(sessionId);

@@ -115,7 +115,7 @@ test('the lasting token signs a browser in but is not stored, and deleting its f
   await page.getByText(later.answer).waitFor();
 });
 
-test('start and status print on a terminal an address that works until the gateway stops', async (context) => {
+test('start and status print on a terminal an address that works until the gateway stops, and a new one after a revocation', async (context) => {
   const world = await World.create({ channels: { web: { port: await reservedPort() } } });
   const started = await inTerminal(context, world, ['start']);
   const [link, origin, token] = await started.sees(/(http:\S+)\/#token=(\w{64})/);
@@ -124,9 +124,14 @@ test('start and status print on a terminal an address that works until the gatew
   await page.goto(link);
   await page.getByRole('textbox', { name: 'Message' }).waitFor();
 
+  rmSync(join(world.home, 'console-token'));
+  const [, renewed] = await (await inTerminal(context, world, ['status'])).sees(/#token=(\w{64})/);
+  expect([await statusWith(origin, token), await statusWith(origin, renewed)]).toEqual([401, 200]);
+  await started.sees(renewed);
+
   await started.press('C-c');
   await started.sees('[exit 0]');
   await world.start();
   await consoleOf(world);
-  expect(await statusWith(origin, token)).toBe(401);
+  expect(await statusWith(origin, renewed)).toBe(401);
 });

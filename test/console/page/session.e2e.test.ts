@@ -37,7 +37,9 @@ test('tool lines open to their output and diff, and a sent file downloads', asyn
   await page.sees('42000');
   await page.log.getByRole('button', { name: 'edit_file' }).click();
   expect((await page.locator('.diff .added').last().innerText()).trim()).toBe('+二');
-  const [download] = await Promise.all([page.waitForEvent('download'), page.log.getByTitle('Download').click()]);
+  await page.log.getByTitle('a.txt').click();
+  await page.getByRole('dialog').getByText('one 二').waitFor();
+  const [download] = await Promise.all([page.waitForEvent('download'), page.button('Download').click()]);
   expect([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')]).toEqual(['a.txt', 'one\n二\n']);
 });
 

@@ -104,7 +104,7 @@ test('an edit outlasts new data and a reload, and a denial carries its reason', 
 });
 
 test('questions are answered, and a plan is sent back and then approved', async () => {
-  const world = await World.start();
+  const world = await World.start({ approval: { consoleDeferSeconds: 60 } });
   const ask = (question) => call('ask_user', { question, choices: ['Red', '蓝色'] });
   const propose = (plan) => call('propose_plan', { plan });
   const task = world.task(ask('Which door?'), ask('Which wall?'), propose('1. Paint **all**'), propose('1. Paint one'));
@@ -113,7 +113,7 @@ test('questions are answered, and a plan is sent back and then approved', async 
   await page.tray.getByText('Which door?').waitFor();
   await page.button('2. 蓝色').click();
   await page.tray.getByText('Which wall?').waitFor();
-  await page.getByLabel('Your own answer').fill('Sage green');
+  await page.getByLabel('Your own answer').fill('2');
   await page.button('Answer').click();
 
   await page.tray.locator('li strong', { hasText: 'all' }).waitFor();
@@ -121,7 +121,58 @@ test('questions are answered, and a plan is sent back and then approved', async 
   await page.keyboard.type('Too much');
   await page.button('Send back').click();
   await page.tray.getByText('Paint one').waitFor();
+  await page.button('Edit').click();
+  await page.getByLabel('Your version').fill('x'.repeat(8001));
+  await page.button('Use my version').click();
+  await page.getByRole('status').getByText('the most is 8000').waitFor();
+  expect(await page.getByLabel('Your version').inputValue()).toHaveLength(8001);
+  await page.button('Cancel').click();
   await page.button('Approve and start').click();
   await page.sees(task.answer);
-  expect(task.results.map(({ text }) => text).join('\n')).toMatch(/蓝色.*Sage green.*Too much.*plan mode is off/s);
+  expect(task.results.map(({ text }) => text).join('\n')).toMatch(/蓝色.*answered: 2\n.*Too much.*plan mode is off/s);
+  expect(await page.log.innerText()).toMatch(
+    /Which door.*蓝色.*Which wall.*Sent back.*Paint all.*Too much.*Approved.*Paint one/s,
+  );
+});
+
+test("an edited card's successor stays in front, a new card notifies, and unsent words are given back", async () => {
+  const world = await World.start(OWNERS);
+  await cardsFor(world, 'a1', 'b2');
+  const page = await openConsole(world, { permissions: ['notifications'] });
+  await page.tray.getByRole('button', { name: 'touch b2' }).click();
+  await page.evaluate(() => {
+    window.opened = new Set();
+    new MutationObserver(() => opened.add(document.querySelector('article pre')?.textContent)).observe(document.body, {
+      subtree: true,
+      childList: true,
+    });
+  });
+  await page.button('Edit').click();
+  await page.getByLabel('Your version').fill('touch mine');
+  await page.button('Use my version').click();
+  await page.getByRole('article').locator('pre', { hasText: 'touch mine' }).waitFor();
+  expect(await page.evaluate(() => [...opened])).not.toContain('touch a1');
+  await page.button('Approve').click();
+  await eventually('the edited command to run', () => world.read('mine') === '');
+
+  await page.getByRole('article').getByText('touch a1').waitFor();
+  await page.button('Deny with a reason').click();
+  await page.keyboard.type('Half a thought');
+  world.telegram.press(await world.card('touch a1'), 'Deny');
+  await page.getByRole('status').getByText('Half a thought').waitFor();
+
+  await page.evaluate(() => {
+    window.raised = [];
+    document.hasFocus = () => false;
+    window.Notification = class extends Notification {
+      constructor(...given) {
+        super(...given);
+        raised.push(this.title);
+      }
+    };
+  });
+  await page.button('Notifications of cards: off').click();
+  await page.button('Notifications of cards: on').waitFor();
+  world.telegram.say(world.task(bash('touch c3')).words, { from: 1003 });
+  await expect.poll(() => page.evaluate(() => raised)).toEqual(['Nodgate · Run a command']);
 });

@@ -1,5 +1,6 @@
 // Small components that several pages share.
 import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Action, CallState } from '../../api.ts';
 import { ActionButton } from './action.tsx';
 import { Cell, useCell } from './cell.ts';
@@ -19,7 +20,7 @@ export function Header({
   children,
 }: {
   title: string;
-  detail?: string;
+  detail?: ComponentChildren;
   children?: ComponentChildren;
 }): VNode {
   const toggle = (): void => {
@@ -36,7 +37,7 @@ export function Header({
       />
       <div class="header-words">
         <h1>{title}</h1>
-        {detail && <p>{detail}</p>}
+        {detail && <div class="header-detail">{detail}</div>}
       </div>
       {children}
     </header>
@@ -85,12 +86,43 @@ export function EmptyState({
 
 export const NoMatch = (): VNode => <EmptyState icon="search" title={t('Nothing matches', '没有匹配的结果')} />;
 
-export function EarlierButton({ onClick }: { onClick?: () => void }): VNode | null {
+export function EarlierButton({ onClick, label }: { onClick?: () => void; label?: string }): VNode | null {
   if (!onClick) return null;
   return (
     <button type="button" class="button small earlier" onClick={onClick}>
-      {t('Show earlier ones', '查看更早的内容')}
+      {label ?? t('Show earlier ones', '查看更早的内容')}
     </button>
+  );
+}
+
+export function MoreButton({ onClick }: { onClick?: () => void }): VNode {
+  return <EarlierButton onClick={onClick} label={t('Show more', '显示更多')} />;
+}
+
+/** A `details` whose content exists only while it is open, so that it can fetch, or be long. */
+export function Disclosure(props: {
+  summary: ComponentChildren;
+  startsOpen?: boolean;
+  children: ComponentChildren;
+}): VNode {
+  const [isOpen, setOpen] = useState(props.startsOpen ?? false);
+  return (
+    <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{props.summary}</summary>
+      {isOpen && <div class="row-more">{props.children}</div>}
+    </details>
+  );
+}
+
+/** Stands in for data that has not come, or says why it will not. */
+export function Pending({ live: { data, error } }: { live: Live<unknown> }): VNode | null {
+  if (error) return <p class="fault">{error}</p>;
+  if (data) return null;
+  return (
+    <p class="busy meta" aria-busy="true">
+      <Icon name="ring" />
+      {t('Loading…', '正在加载……')}
+    </p>
   );
 }
 

@@ -127,6 +127,17 @@ async function connect(token: string | undefined, signal: AbortSignal): Promise<
   }
 }
 
+const REFRESH_MS = 60_000;
+
+/** Time changes what pages show too: the day's cost, and whether a date is today. A hidden tab's timers may not run. */
+export function refreshAsTimePasses(): void {
+  const refresh = (): void => {
+    if (connection && !document.hidden) changes.value++;
+  };
+  setInterval(refresh, REFRESH_MS);
+  document.addEventListener('visibilitychange', refresh);
+}
+
 let connecting: AbortController | undefined;
 
 /** Signs in, and keeps the tab connected through any number of restarts. `token` comes from the address bar. */

@@ -9,7 +9,10 @@ export interface Live<T> {
   error?: string;
 }
 
-function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Live<T> {
+/** When to fetch again: whenever the gateway reports a change, never, or every so many milliseconds. */
+type Refresh = 'on-change' | 'never' | number;
+
+function useLoaded<T>(key: string, load: () => Promise<T | undefined>, when: Refresh): Live<T> {
   const [live, setLive] = useState<Live<T>>({});
   useEffect(() => {
     let isCurrent = true;
@@ -26,35 +29,45 @@ function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Live<T> 
       isLoading = false;
       if (!isCurrent) return;
       setLive((last) => ({ ...last, ...next }));
-      if (seen !== changes.value) void refresh();
+      if (when === 'on-change' && seen !== changes.value) void refresh();
     }
     void refresh();
-    const stop = changes.watch(refresh);
+    const stop = when === 'on-change' ? changes.watch(refresh) : undefined;
+    const timer = typeof when === 'number' ? setInterval(() => document.hidden || refresh(), when) : undefined;
     return () => {
       isCurrent = false;
-      stop();
+      stop?.();
+      clearInterval(timer);
     };
-  }, [key, language.value]);
+  }, [key, when, language.value]);
   return live;
 }
 
 /** With an empty path, nothing is asked for. */
-export function useLive<T>(path: string): Live<T> {
-  return useLoaded(path, async () => (path ? get<T>(path) : undefined));
+export function useLive<T>(path: string, when: Refresh = 'on-change'): Live<T> {
+  return useLoaded(path, async () => (path ? get<T>(path) : undefined), when);
 }
 
 /** The latest page first. All are fetched afresh, since new items move the page boundaries. */
-export function usePages<T extends { earlier?: string }>(path: string, q = ''): Live<T[]> & { more?: () => void } {
+export function usePages<T extends { earlier?: string }>(
+  path: string,
+  q = '',
+  when: Refresh = 'on-change',
+): Live<T[]> & { more?: () => void } {
   const [count, setCount] = useState(1);
-  const live = useLoaded(`${path} ${count} ${q}`, async () => {
-    const pages: T[] = [];
-    let before: string | undefined;
-    do {
-      const page = await get<T>(`${path}?${new URLSearchParams({ ...(q && { q }), ...(before && { before }) })}`);
-      pages.push(page);
-      before = page.earlier;
-    } while (before && pages.length < count);
-    return pages;
-  });
+  const live = useLoaded(
+    `${path} ${count} ${q}`,
+    async () => {
+      const pages: T[] = [];
+      let before: string | undefined;
+      do {
+        const page = await get<T>(`${path}?${new URLSearchParams({ ...(q && { q }), ...(before && { before }) })}`);
+        pages.push(page);
+        before = page.earlier;
+      } while (before && pages.length < count);
+      return pages;
+    },
+    when,
+  );
   return { ...live, more: live.data?.at(-1)?.earlier ? () => setCount(count + 1) : undefined };
 }

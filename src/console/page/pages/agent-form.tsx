@@ -2,11 +2,14 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Choice } from '../../api.ts';
 import type { AgentsPage, AgentView } from '../../feature-api.ts';
-import { change, PageError } from '../kit/gateway.ts';
+import { useAction } from '../kit/action.tsx';
+import { change } from '../kit/gateway.ts';
 import { t } from '../kit/language.ts';
-import { withErrorToast } from '../kit/notices.tsx';
+import { Markdown } from '../kit/markdown.tsx';
+import { confirm } from '../kit/notices.tsx';
 
-export type AgentDraft = Omit<AgentView, 'origin'> & { isNew: boolean };
+/** A new agent has no `version`. */
+export type AgentDraft = Omit<AgentView, 'origin' | 'inUse'>;
 
 export const agentPath = (name: string): string => `agents/${encodeURIComponent(name)}`;
 
@@ -18,6 +21,7 @@ interface Props {
 }
 
 export function AgentForm({ page, agent, onChange }: Props): VNode {
+  const { isRunning, run } = useAction();
   const first = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => first.current?.focus(), []);
   const fieldProps = (key: 'name' | 'description' | 'persona' | 'model' | 'mode') => ({
@@ -45,14 +49,18 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
 
   function save(event: Event): void {
     event.preventDefault();
-    const { isNew, name, model, mode, ...rest } = agent;
-    void withErrorToast(async () => {
-      if (isNew && page.agents.some((each) => each.name.toLowerCase() === name.trim().toLowerCase())) {
-        throw new PageError(
-          t(`There is already an agent named ${name}. Pick another name.`, `已经有名为 ${name} 的助手了，请换个名字。`),
-        );
-      }
-      await change('PUT', agentPath(name.trim()), { ...rest, model: model || undefined, mode: mode || undefined });
+    void run(async () => {
+      const { name, model, mode, otherLimits: _, ...rest } = agent;
+      const stored = agent.version === undefined ? undefined : page.agents.find((each) => each.name === name);
+      const detail = stored
+        ? t(
+            'It was changed elsewhere meanwhile. Saving replaces that change.',
+            '它刚刚在别处被修改过，保存会覆盖那次修改。',
+          )
+        : t('It was deleted meanwhile. Saving brings it back.', '它刚刚被删除了，保存会重新创建。');
+      if (stored?.version !== agent.version && !(await confirm({ verb: t('Save', '保存'), name, detail }))) return;
+      const form = { ...rest, model: model || undefined, mode: mode || undefined, version: stored?.version };
+      await change('PUT', agentPath(name.trim()), form);
       onChange(undefined);
     });
   }
@@ -62,7 +70,7 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
       <div class="pair">
         <label>
           {t('Name', '名称')}
-          <input ref={first} required readOnly={!agent.isNew} {...fieldProps('name')} />
+          <input ref={first} required readOnly={agent.version !== undefined} {...fieldProps('name')} />
         </label>
         <label>
           {t('What it is for', '用途')}
@@ -77,8 +85,13 @@ export function AgentForm({ page, agent, onChange }: Props): VNode {
       </label>
       <h2 class="label">{t('Tools that it may use', '可以使用的工具')}</h2>
       <Checklist all={page.tools} chosen={agent.tools} onChange={(tools) => onChange({ ...agent, tools })} />
+      {agent.otherLimits && (
+        <div class="hint">
+          <Markdown text={agent.otherLimits} />
+        </div>
+      )}
       <div class="buttons">
-        <button type="submit" class="button success">
+        <button type="submit" class="button success" aria-disabled={isRunning}>
           {t('Save', '保存')}
         </button>
         <button type="button" class="button" onClick={() => onChange(undefined)}>

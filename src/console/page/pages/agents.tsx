@@ -6,7 +6,6 @@ import { change } from '../kit/gateway.ts';
 import { Icon } from '../kit/icon.tsx';
 import { t } from '../kit/language.ts';
 import { useLive } from '../kit/live.ts';
-import { withErrorToast } from '../kit/notices.tsx';
 import { type AgentDraft, AgentForm, agentPath } from './agent-form.tsx';
 
 export function Agents({ title }: { title: string }): VNode {
@@ -23,7 +22,6 @@ export function Agents({ title }: { title: string }): VNode {
       {(page) => {
         if (draft.value) return <AgentForm page={page} agent={draft.value} onChange={edit} />;
         const blank = {
-          isNew: true,
           name: '',
           description: '',
           persona: '',
@@ -49,6 +47,12 @@ export function Agents({ title }: { title: string }): VNode {
   );
 }
 
+function freeName(original: string, { agents }: AgentsPage): string {
+  let number = 2;
+  while (agents.some(({ name }) => name === `${original}-${number}`)) number++;
+  return `${original}-${number}`;
+}
+
 function Row({
   agent,
   page,
@@ -58,7 +62,7 @@ function Row({
   page: AgentsPage;
   onEdit: (editing: AgentDraft) => void;
 }): VNode {
-  const { origin, ...fields } = agent;
+  const { origin, inUse, ...fields } = agent;
   const { name, tools } = agent;
   const isStored = origin === 'stored';
   const origins = {
@@ -68,7 +72,11 @@ function Row({
   };
   const count = t(`${tools.length} of ${page.tools.length} tools`, `可用 ${tools.length}/${page.tools.length} 个工具`);
   const mode = page.modes.find(({ value }) => value === agent.mode)?.label;
-  const verb = isStored ? t('Edit', '修改') : t('Copy', '复制');
+  const opener = (verb: string, draft: AgentDraft): VNode => (
+    <button type="button" class="button small" aria-label={`${verb} ${name}`} onClick={() => onEdit(draft)}>
+      {verb}
+    </button>
+  );
   return (
     <li>
       <div class="row-head">
@@ -76,15 +84,9 @@ function Row({
         <span class="grows">
           <Badge>{origins[origin]}</Badge>
         </span>
-        {isStored && <DeleteButton name={name} act={() => withErrorToast(() => change('DELETE', agentPath(name)))} />}
-        <button
-          type="button"
-          class="button small"
-          aria-label={`${verb} ${name}`}
-          onClick={() => onEdit({ ...fields, isNew: !isStored, name: isStored ? name : `${name}-2` })}
-        >
-          {verb}
-        </button>
+        {isStored && <DeleteButton name={name} detail={inUse} act={() => change('DELETE', agentPath(name))} />}
+        {opener(t('Copy', '复制'), { ...fields, version: undefined, name: freeName(name, page) })}
+        {isStored && opener(t('Edit', '修改'), fields)}
       </div>
       {agent.description && <p class="hint">{agent.description}</p>}
       <details>

@@ -58,8 +58,8 @@ function Row({ entry }: { entry: Entry }): VNode {
     void: ['quiet', t('Cancelled', '已作废')],
   };
   const [tone, word] = decisions[entry.decision];
-  const { by, result, block, session } = entry;
-  const outcome = entry.decision === 'approved' && result && callState(result).word;
+  const { by, result, block, session, reason, edited } = entry;
+  const outcome = result && callState(result).word;
   return (
     <li>
       <details>
@@ -76,7 +76,15 @@ function Row({ entry }: { entry: Entry }): VNode {
         </summary>
         <div class="row-more">
           {block && <Code {...block} />}
-          <Markdown text={entry.detail} />
+          {reason && <Markdown text={t(`Why it asked: ${reason}.`, `询问原因：${reason}。`)} />}
+          {edited === undefined ? (
+            <Markdown text={entry.detail} />
+          ) : (
+            <>
+              <p>{t('Edited to:', '修改为：')}</p>
+              <Code text={edited} />
+            </>
+          )}
           <p class="meta">
             <a href={sessionHref(session.code)}>{titleOf(session)}</a> · {entry.code}
           </p>

@@ -6,6 +6,7 @@ import { Agents } from './agents.tsx';
 import { Audit } from './audit.tsx';
 import { Cost } from './cost.tsx';
 import { Health } from './health.tsx';
+import { Jobs } from './jobs.tsx';
 import { Memories } from './memories.tsx';
 import { Schedules } from './schedules.tsx';
 import { Skills } from './skills.tsx';
@@ -15,6 +16,7 @@ export function pages(): { name: string; title: string; icon: IconName; View: (p
     { name: 'health', title: t('Health', '运行状况'), icon: 'health', View: Health },
     { name: 'cost', title: t('Cost', '费用'), icon: 'cost', View: Cost },
     { name: 'audit', title: t('Audit', '审批记录'), icon: 'audit', View: Audit },
+    { name: 'jobs', title: t('Jobs', '后台作业'), icon: 'terminal', View: Jobs },
     { name: 'schedules', title: t('Schedules', '定时任务'), icon: 'clock', View: Schedules },
     { name: 'memories', title: t('Memories', '记忆'), icon: 'memory', View: Memories },
     { name: 'skills', title: t('Skills', '技能'), icon: 'skill', View: Skills },

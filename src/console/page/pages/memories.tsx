@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { clipped } from '../../../i18n/format.ts';
+import { plain } from '../../../i18n/markdown.ts';
 import type { MemoriesPage } from '../../feature-api.ts';
 import { DeleteButton, EarlierButton, EmptyState, NoMatch, Page, Search } from '../kit/components.tsx';
 import { dateOf, t } from '../kit/language.ts';
@@ -34,7 +36,7 @@ export function Memories({ title }: { title: string }): VNode {
                 <li key={id}>
                   <div class="row-head">
                     <h2 class="grows">{title}</h2>
-                    <DeleteButton name={title} act={() => press(remove)} />
+                    <DeleteButton name={title} detail={plain(clipped(content, 300))} act={() => press(remove)} />
                   </div>
                   <p class="verbatim">{content}</p>
                   <p class="meta">{[kind, project, dateOf(savedAt)].filter(Boolean).join(' · ')}</p>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Overview, SessionView } from '../../api.ts';
+import { ActionButton } from '../kit/action.tsx';
 import { isComposing } from '../kit/components.tsx';
 import { Icon, IconButton } from '../kit/icon.tsx';
 import { t } from '../kit/language.ts';
@@ -13,7 +14,7 @@ import { Pills } from './pills.tsx';
 const isTouch = (): boolean => matchMedia('(pointer: coarse)').matches;
 
 interface Props {
-  session?: string;
+  session: string;
   view?: SessionView;
   commands: Overview['commands'];
 }
@@ -73,7 +74,9 @@ export function Composer({ session, view, commands }: Props): VNode {
         <IconButton icon="clip" label={t('Attach files', '添加附件')} onClick={() => picker.current?.click()} />
         <div class="pills">{view && <Pills view={view} />}</div>
         {view && view.state !== 'idle' && (
-          <IconButton icon="stop" class="stop" label={t('Stop', '停止')} onClick={() => press('/stop', session)} />
+          <ActionButton class="icon-button stop" label={t('Stop', '停止')} act={() => press('/stop', session)}>
+            <Icon name="stop" />
+          </ActionButton>
         )}
         <button type="submit" class="icon-button send" aria-label={t('Send', '发送')} disabled={!draft.canSend}>
           <Icon name="send" />

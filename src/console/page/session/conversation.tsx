@@ -7,6 +7,7 @@ import { t, timeOf } from '../kit/language.ts';
 import { Markdown } from '../kit/markdown.tsx';
 import { Attachment } from './attachment.tsx';
 import { CallLine } from './call-line.tsx';
+import { Changes } from './changes.tsx';
 import { sendCount } from './draft.ts';
 
 /** Within this distance of the end, the view keeps scrolling to new content. */
@@ -53,6 +54,8 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
         {items.map((item) =>
           item.kind === 'call' ? (
             <CallLine key={item.id} call={item} onOpen={stopFollowing} />
+          ) : item.kind === 'changes' ? (
+            <Changes key={item.id} item={item} session={view.code} onOpen={stopFollowing} />
           ) : (
             <Entry key={item.id} item={item} session={view.code} />
           ),
@@ -76,7 +79,7 @@ export function Conversation({ view, items, onEarlier }: Props): VNode {
   );
 }
 
-function Entry({ item, session }: { item: Exclude<Item, { kind: 'call' }>; session: string }): VNode {
+function Entry({ item, session }: { item: Exclude<Item, { kind: 'call' | 'changes' }>; session: string }): VNode {
   switch (item.kind) {
     case 'said':
       return (
@@ -99,6 +102,13 @@ function Entry({ item, session }: { item: Exclude<Item, { kind: 'call' }>; sessi
         <div class="note">
           <Markdown text={item.text} />
           <Actions actions={item.actions} session={session} />
+        </div>
+      );
+    case 'asked':
+      return (
+        <div class="asked">
+          <p class="meta">{`${item.title} · ${item.outcome}`}</p>
+          <Markdown text={item.text} />
         </div>
       );
     case 'file':

@@ -1,8 +1,10 @@
 // The message being written. It is cleared only once the gateway has it on disk.
-import { useState } from 'preact/hooks';
-import type { FileRef } from '../../api.ts';
+import { useRef, useState } from 'preact/hooks';
+import { plain } from '../../../i18n/markdown.ts';
+import { type FileRef, MAX_ATTACHMENTS } from '../../api.ts';
 import { Cell, useDraft } from '../kit/cell.ts';
-import { post, upload } from '../kit/gateway.ts';
+import { post, sentenceOf, upload } from '../kit/gateway.ts';
+import { t } from '../kit/language.ts';
 import { toast, withErrorToast } from '../kit/notices.tsx';
 import { sessionHref } from '../route.ts';
 
@@ -24,9 +26,11 @@ export interface Draft extends Content {
   send(): Promise<void>;
 }
 
-export function useMessageDraft(session: string | undefined): Draft {
-  const cell = useDraft<Content>(`message:${session ?? ''}`, { text: '', files: [] });
+export function useMessageDraft(session: string): Draft {
+  const cell = useDraft<Content>(`message:${session}`, { text: '', files: [] });
   const [uploading, setUploading] = useState<File[]>([]);
+  // The files on their way count towards the limit too.
+  const uploadCount = useRef(0);
   const [isSending, setSending] = useState(false);
   const canSend = !isSending && uploading.length === 0 && (!!cell.value.text.trim() || cell.value.files.length > 0);
 
@@ -34,13 +38,35 @@ export function useMessageDraft(session: string | undefined): Draft {
     cell.value = { ...cell.value, id: undefined, ...changes };
   }
 
-  async function attachOne(file: File): Promise<void> {
+  /** Resolves to why it failed, if it did. */
+  async function attachOne(file: File): Promise<string | undefined> {
+    if (cell.value.files.length + uploadCount.current >= MAX_ATTACHMENTS)
+      return t(
+        `A message takes at most ${MAX_ATTACHMENTS} files. Send the rest with the next one.`,
+        `一条消息最多带 ${MAX_ATTACHMENTS} 个文件，其余的请随下一条发送。`,
+      );
+    uploadCount.current++;
     setUploading((all) => [...all, file]);
-    await withErrorToast(async () => {
+    try {
       const uploaded = await upload(file);
-      write({ files: [...cell.value.files, uploaded] });
+      write({ files: [...cell.value.files.filter(({ ref }) => ref !== uploaded.ref), uploaded] });
+      return undefined;
+    } catch (error) {
+      return sentenceOf(error);
+    } finally {
+      uploadCount.current--;
+      setUploading((all) => all.filter((each) => each !== file));
+    }
+  }
+
+  async function attach(chosen: Iterable<File>): Promise<void> {
+    const files = [...chosen];
+    const faults = await Promise.all(files.map(attachOne));
+    const lines = [...new Set(faults.filter(Boolean))].map((fault) => {
+      const names = files.filter((_, at) => faults[at] === fault).map(({ name }) => name);
+      return plain(t(`Not attached: ${names.join(', ')}. ${fault}`, `未添加：${names.join('、')}。${fault}`));
     });
-    setUploading((all) => all.filter((each) => each !== file));
+    if (lines.length > 0) toast.value = { markdown: lines.join('\n\n'), failed: true };
   }
 
   async function send(): Promise<void> {
@@ -64,5 +90,5 @@ export function useMessageDraft(session: string | undefined): Draft {
     setSending(false);
   }
 
-  return { ...cell.value, uploading, canSend, write, send, attach: (files) => [...files].map(attachOne) };
+  return { ...cell.value, uploading, canSend, write, send, attach };
 }

@@ -1,30 +1,30 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { SessionView } from '../../api.ts';
+import type { PillView, SessionView } from '../../api.ts';
 import { Icon, type IconName } from '../kit/icon.tsx';
 import { t } from '../kit/language.ts';
 import { press } from '../kit/press.ts';
 
-export function Pills({ view }: { view: SessionView }): VNode {
+export function Pills({ view: { code, pills } }: { view: SessionView }): VNode {
+  const { model, think, mode } = pills;
   return (
     <>
-      <Pill view={view} name="model" icon="chip" label={t('Model', '模型')} />
-      <Pill view={view} name="think" icon="bulb" label={t('Thinking', '思考强度')} />
-      <Pill view={view} name="mode" icon="shield" label={t('Mode', '审批模式')} />
+      {model && <Pill {...model} session={code} name="model" icon="chip" label={t('Model', '模型')} />}
+      <Pill {...think} session={code} name="think" icon="bulb" label={t('Thinking', '思考强度')} />
+      <Pill {...mode} session={code} name="mode" icon="shield" label={t('Mode', '审批模式')} />
     </>
   );
 }
 
-interface Props {
-  view: SessionView;
+interface Props extends PillView {
+  session: string;
   name: keyof SessionView['pills'];
   icon: IconName;
   label: string;
 }
 
 /** A menu rather than a `select`, where a stray arrow key would already change the mode. */
-function Pill({ view, name, icon, label }: Props): VNode {
-  const { current, choices } = view.pills[name];
+function Pill({ current, choices, session, name, icon, label }: Props): VNode {
   const [isOpen, setOpen] = useState(false);
   const pill = useRef<HTMLButtonElement>(null);
   const menu = useRef<HTMLDivElement>(null);
@@ -37,7 +37,7 @@ function Pill({ view, name, icon, label }: Props): VNode {
   }
   function choose(value: string): void {
     close();
-    if (value !== current.value) void press(`/${name} ${value}`, view.code);
+    if (value !== current.value) void press(`/${name} ${value}`, session);
   }
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === 'Escape') close();

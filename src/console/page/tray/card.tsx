@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Action, TrayCard } from '../../api.ts';
-import { useDraft } from '../kit/cell.ts';
+import { useAction } from '../kit/action.tsx';
+import { useCell } from '../kit/cell.ts';
 import { Code } from '../kit/code.tsx';
 import { Icon } from '../kit/icon.tsx';
 import { t, timeOf, titleOf } from '../kit/language.ts';
 import { Markdown } from '../kit/markdown.tsx';
 import { press } from '../kit/press.ts';
 import { sessionHref } from '../route.ts';
-import { type Reply, ReplyForm } from './reply-form.tsx';
+import { type Reply, replies } from './replies.ts';
+import { ReplyForm } from './reply-form.tsx';
 
 export const ICONS = { approval: 'shield', question: 'question', plan: 'plan', confirm: 'alert' } as const;
 
@@ -17,24 +18,27 @@ interface Props {
   isFromOtherSession: boolean;
   /** False just after the tray has changed, when a click may have been meant for the previous card. */
   isStable: boolean;
+  onDecide: (isEdit: boolean) => void;
 }
 
-export function Card({ card, isFromOtherSession, isStable }: Props): VNode {
+export function Card({ card, isFromOtherSession, isStable, onDecide }: Props): VNode {
   const { code, kind, block, editable } = card;
-  const draft = useDraft<Reply | undefined>(`card:${code}`, undefined);
-  const [isSending, setSending] = useState(false);
+  const draft = useCell(replies)[code];
+  const { isRunning, run } = useAction();
   const isQueued = card.actions.length === 0;
-  const isReady = isStable && !isSending;
-  const reply = draft.value ?? (kind === 'question' && !isQueued ? { verb: 'answer' as const, text: '' } : undefined);
+  const isReady = isStable && !isRunning;
+  const reply = draft ?? (kind === 'question' && !isQueued ? { verb: 'reply' as const, text: '' } : undefined);
   const write = (next?: Reply): void => {
-    draft.value = next;
+    replies.value = { ...replies.value, [code]: next };
   };
 
   async function decide(command: string): Promise<void> {
     if (!isReady) return;
-    setSending(true);
-    if (await press(command)) write(undefined);
-    setSending(false);
+    await run(async () => {
+      onDecide(command.startsWith('/edit '));
+      if (draft) write({ ...draft, isUnsent: false });
+      if (!(await press(command))) write(draft);
+    });
   }
   const button = ({ label, command, style }: Action): VNode => (
     <button
@@ -79,7 +83,7 @@ export function Card({ card, isFromOtherSession, isStable }: Props): VNode {
           )}
         </p>
       )}
-      {!isQueued && (!reply || reply.verb === 'answer') && (
+      {!isQueued && (!reply || reply.verb === 'reply') && (
         <div class="buttons">
           {card.actions.map(button)}
           <span class="card-more">

@@ -2,12 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { isComposing } from '../kit/components.tsx';
 import { t } from '../kit/language.ts';
-
-/** A decision that needs text. `verb` is its command. */
-export interface Reply {
-  verb: 'edit' | 'deny' | 'answer';
-  text: string;
-}
+import type { Reply } from './replies.ts';
 
 interface Props {
   reply: Reply;
@@ -20,13 +15,13 @@ interface Props {
 export function ReplyForm({ reply: { verb, text }, isPlan, isReady, onChange, onSend }: Props): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
   // A question arrives with its form open, and must not take the focus from whoever is typing.
-  const wasOpened = verb !== 'answer';
+  const wasOpened = verb !== 'reply';
   useLayoutEffect(() => {
     if (wasOpened) box.current?.focus();
   }, []);
   const [label, submit] = {
     edit: [t('Your version', '修改后的内容'), t('Use my version', '提交修改')],
-    answer: [t('Your own answer', '自己输入回答'), t('Answer', '回答')],
+    reply: [t('Your own answer', '自己输入回答'), t('Answer', '回答')],
     deny: isPlan
       ? [t('What should change?', '哪里需要修改？'), t('Send back', '退回')]
       : [t('Why not, or what to do instead', '拒绝的原因，或者该怎么做'), t('Deny', '拒绝')],
@@ -42,7 +37,7 @@ export function ReplyForm({ reply: { verb, text }, isPlan, isReady, onChange, on
   }
 
   return (
-    <form class={`reply-form ${verb}`} onSubmit={send}>
+    <form class={`reply-form for-${verb}`} onSubmit={send}>
       <textarea
         ref={box}
         class="field"
@@ -52,7 +47,7 @@ export function ReplyForm({ reply: { verb, text }, isPlan, isReady, onChange, on
         spellcheck={verb !== 'edit'}
         autocapitalize="off"
         value={text}
-        onInput={(event) => onChange({ verb, text: event.currentTarget.value })}
+        onInput={(event) => onChange({ verb, text: event.currentTarget.value, isUnsent: true })}
         onKeyDown={onKeyDown}
       />
       <div class="buttons">

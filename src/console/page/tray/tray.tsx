@@ -3,9 +3,11 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TrayCard } from '../../api.ts';
 import { STABLE_AFTER_MS } from '../kit/action.tsx';
+import { useCell } from '../kit/cell.ts';
 import { Icon } from '../kit/icon.tsx';
 import { t } from '../kit/language.ts';
 import { Card, ICONS } from './card.tsx';
+import { cardToOpen, chosenCard } from './chosen.ts';
 
 interface Props {
   cards: TrayCard[];
@@ -16,28 +18,38 @@ interface Props {
 
 export function Tray({ cards, session, startsFolded = false }: Props): VNode | null {
   const [isFolded, setFolded] = useState(startsFolded);
-  const [chosen, setChosen] = useState<string>();
   const tray = useRef<HTMLElement>(null);
-  const open = cards.find(({ code }) => code === chosen) ?? cards[0];
+  const open = cardToOpen(cards, useCell(chosenCard));
+  const choose = (code: string, heldBack?: string[]): void => {
+    chosenCard.value = { code, heldBack };
+  };
+  const otherSessionsCards = cards.filter((card) => card.session.code !== open?.session.code).map(({ code }) => code);
+  useLayoutEffect(() => {
+    if (open?.actions.length && open.code !== chosenCard.value.code) choose(open.code);
+  });
   const isStable = useStable(JSON.stringify([isFolded, open, cards.map(({ code }) => code)]));
 
   // The focus moves to the next card, but to none of its buttons: a second Enter must decide nothing.
   const hadFocus = tray.current?.contains(document.activeElement);
   useLayoutEffect(() => {
     if (!hadFocus || document.activeElement !== document.body) return;
-    (tray.current?.querySelector('article') ?? document.querySelector<HTMLElement>('.composer textarea'))?.focus({
+    (
+      tray.current?.querySelector<HTMLElement>('article') ??
+      tray.current?.querySelector('button') ??
+      document.querySelector<HTMLElement>('.composer textarea')
+    )?.focus({
       preventScroll: true,
     });
   });
   useLayoutEffect(() => tray.current?.querySelector('article')?.scrollIntoView({ block: 'nearest' }), [open?.code]);
 
-  if (!open) return null;
+  if (cards.length === 0) return null;
   return (
     <section ref={tray} class="tray" aria-label={t('Approval tray', '审批栏')}>
       <button type="button" class="tray-bar" aria-expanded={!isFolded} onClick={() => setFolded(!isFolded)}>
         <span class="count">{cards.length}</span>
         <strong aria-live="polite">{t('Waiting for you', '等你处理')}</strong>
-        <span class="subject">{isFolded && (open.subject || open.title)}</span>
+        <span class="subject">{isFolded && (open?.subject || open?.title)}</span>
         <Icon name="down" />
       </button>
       {!isFolded && (
@@ -49,9 +61,10 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
                 card={card}
                 isFromOtherSession={card.session.code !== session}
                 isStable={isStable}
+                onDecide={(isEdit) => choose(card.code, isEdit ? otherSessionsCards : undefined)}
               />
             ) : (
-              <button key={card.code} type="button" class="tray-line" onClick={() => setChosen(card.code)}>
+              <button key={card.code} type="button" class="tray-line" onClick={() => choose(card.code)}>
                 <Icon name={ICONS[card.kind]} />
                 <span class="tray-title">{card.title}</span>
                 <span class={card.kind === 'approval' ? 'subject' : 'grows hint'}>{card.subject}</span>
