@@ -1,7 +1,8 @@
 // Overwrites the unused bytes of an open SQLite file. `secure_delete` erases a row where it lies, but not the copies
 // that SQLite left when it moved the row between pages, nor what was deleted before the setting was on.
 // The layout is that of https://www.sqlite.org/fileformat2.html. SQLite never reads a byte that is written here, so
-// a crash half-way harms nothing.
+// neither a crash half-way nor a reader beside it is harmed. SQLite's own way, VACUUM, would hold every other write
+// for as long as it takes to copy the file.
 import { closeSync, fdatasync, fstatSync, openSync, readSync, statSync, writeSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -13,7 +14,9 @@ const flush = promisify(fdatasync);
 
 const PAGES_AT_ONCE = 2048;
 const FILE_HEADER_BYTES = 100;
-/** The size of a b-tree page's header, by the page's first byte. An overflow page begins with none of these. */
+/** An overflow page begins with a page number. In a file of fewer pages than this, its first byte is 0 or 1. */
+const MAX_PAGES = 2 ** 25;
+/** The size of a b-tree page's header, by the page's first byte. */
 const HEADER_BYTES: Record<number, number | undefined> = { 2: 12, 5: 12, 10: 8, 13: 8 };
 
 type Range = [start: number, end: number];
@@ -26,6 +29,23 @@ function unusedInTreePage(page: Buffer, start: number): Range[] {
   for (let last = 0, at = page.readUInt16BE(start + 1); at > last; [last, at] = [at, page.readUInt16BE(at)])
     ranges.push([at + 4, at + page.readUInt16BE(at + 2)]);
   return ranges;
+}
+
+/**
+ * Where the unused part of each page of the free list begins. A trunk page lists the others. Nothing if the list
+ * disagrees with the header's count, because it may then name a page that is in use.
+ */
+function freeList(header: Buffer, read: (number: number) => Buffer): Map<number, number> | undefined {
+  const free = new Map<number, number>();
+  for (let trunk = header.readUInt32BE(32); trunk > 0; ) {
+    const page = read(trunk);
+    const end = page.length > 0 ? 8 + 4 * page.readUInt32BE(4) : Number.POSITIVE_INFINITY;
+    if (free.has(trunk) || end > page.length) return undefined;
+    free.set(trunk, end);
+    for (let at = 8; at < end; at += 4) free.set(page.readUInt32BE(at), 0);
+    trunk = page.readUInt32BE(0);
+  }
+  return free.size === header.readUInt32BE(36) ? free : undefined;
 }
 
 export class Scrubber {
@@ -78,18 +98,18 @@ export class Scrubber {
     };
     const header = read(1);
 
-    // Where the unused part of each page of the free list begins. A trunk page lists the others.
-    const free = new Map<number, number>();
-    for (let trunk = header.readUInt32BE(32); trunk > 0 && !free.has(trunk); ) {
-      const page = read(trunk);
-      const end = 8 + 4 * page.readUInt32BE(4);
-      free.set(trunk, end);
-      for (let at = 8; at < end; at += 4) free.set(page.readUInt32BE(at), 0);
-      trunk = page.readUInt32BE(0);
-    }
+    const usableBytes = pageBytes - header.readUInt8(20);
+    const free = freeList(header, read);
+    if (!free || fstatSync(file).size / pageBytes >= MAX_PAGES)
+      throw new Problem(
+        t(
+          `${this.sqlite.name} is damaged or too large, so its unused space was left as it is. Run nodgate doctor.`,
+          `${this.sqlite.name} 已损坏或过大，其中的空闲空间没有清除。请运行 nodgate doctor。`,
+        ),
+      );
     // With `auto_vacuum`, pointer maps come at fixed places, and can begin like a b-tree page.
     const isPointerMap = (number: number): boolean =>
-      header.readUInt32BE(52) > 0 && (number - 2) % (Math.floor(pageBytes / 5) + 1) === 0;
+      header.readUInt32BE(52) > 0 && (number - 2) % (Math.floor(usableBytes / 5) + 1) === 0;
 
     const pages = read(first, PAGES_AT_ONCE);
     const zeros = Buffer.alloc(pageBytes);

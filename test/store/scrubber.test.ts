@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
@@ -76,4 +76,18 @@ test('it does not claim success while a reader keeps the log from being emptied'
   await expect(scrubber.run()).rejects.toThrow('Another program is using');
   reader.close();
   await scrubber.run();
+});
+
+test('a damaged list of free pages is not trusted, and the file stays as it is', async () => {
+  const { path, sqlite, scrubber } = filled('PRAGMA secure_delete = OFF', 500);
+  sqlite.exec('DELETE FROM said WHERE id > 250; PRAGMA wal_checkpoint(TRUNCATE)');
+  const bytes = readFileSync(path);
+  // The list gains the table's root page.
+  const trunk = (bytes.readUInt32BE(32) - 1) * 4096;
+  const count = bytes.readUInt32BE(trunk + 4);
+  bytes.writeUInt32BE(count + 1, trunk + 4);
+  bytes.writeUInt32BE(2, trunk + 8 + 4 * count);
+  writeFileSync(path, bytes);
+  await expect(scrubber.run()).rejects.toThrow('is damaged');
+  expect(readFileSync(path).equals(bytes)).toBe(true);
 });
