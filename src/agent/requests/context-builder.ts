@@ -22,6 +22,9 @@ and nothing new was asked, end your reply with no text, since the card says it a
 
 const UNDER_WAY = 'Pending: its subtasks are at work, and you will be given the result. Do not call it again.';
 
+/** After so long a wait, as for a card or an unreachable model, the model is told the time again. */
+const TIME_IS_STALE_MS = 15 * 60_000;
+
 const MODES: Record<Mode, string> = {
   ask: 'reads in scope run at once; writes and other commands ask the person',
   'auto-edit': 'reads and writes in scope run at once; other commands ask the person',
@@ -69,7 +72,8 @@ export class ContextBuilder {
     if (latest && pack(latest.address) !== pack(turn.address)) turns.moveTo(turn.id, latest.address);
     const current = { ...turn, address: latest?.address ?? turn.address };
 
-    const withTime = messages.length > 0 || turn.compactions > 0;
+    const hasWaited = Date.now() - (history.last(turn.sessionId)?.at ?? 0) > TIME_IS_STALE_MS;
+    const withTime = messages.length > 0 || turn.compactions > 0 || hasWaited;
     const known = factsOf?.(current, withTime) ?? this.#facts(current, withTime);
     const news = history.takeNewFacts(turn.sessionId, known);
     const facts = news.length > 0 ? [notice(news.join('\n'))] : [];

@@ -71,8 +71,9 @@ export class History {
     );
   }
 
-  last(sessionId: number): { id: number; role: Message['role'] } | undefined {
-    return this.db.get('SELECT id, role FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1', sessionId);
+  last(sessionId: number): { id: number; role: Message['role']; at: number } | undefined {
+    const sql = 'SELECT id, role, created_at AS at FROM history WHERE session_id = ? ORDER BY id DESC LIMIT 1';
+    return this.db.get(sql, sessionId);
   }
 
   /** Lets a new child go on from its parent's entries up to `lastId`. Nothing is copied, and the prompt cache still hits. */

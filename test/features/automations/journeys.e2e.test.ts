@@ -173,8 +173,13 @@ test('a nightly task runs once the network is back after a wake-up, and a one-of
   setAhead(-2 * DAY + 60 * MINUTE);
   await world.restart();
   await historyShows(world, 'Nightly', /waiting until its model/);
+  setAhead(-2 * DAY + 90 * MINUTE);
   network(world.model.url);
   await world.telegram.sees('A quiet day.');
+  const times = userText(nightly.requests.at(-1))
+    .match(/(?<=Now: \w+ )[\d-]+ [\d:]+/g)
+    .map(Date.parse);
+  expect(times.at(-1) - times[0]).toBeGreaterThanOrEqual(30 * MINUTE);
   expect(world.count('⚠️')).toBe(0);
 
   network(nowhere);
