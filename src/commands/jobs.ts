@@ -36,10 +36,10 @@ export function jobsCommand(deps: Dependencies): Command {
     const tail = tailOf(lines.slice(-LOG_LINES).join('\n'), LOG_LENGTH);
     const { en, zh } = jobName(job);
     const text = tail
-      ? joined([t(`${en}, last lines:`, `${zh} 的最新输出：`), verbatim(fenced(tail))])
+      ? joined([t(`${en}, last lines:`, `${zh}的最新输出：`), verbatim(fenced(tail))])
       : t(
           `${en} has printed nothing. If it writes to a file of its own, ask me to read that.`,
-          `${zh} 没有输出。如果它把日志写在自己的文件里，可以让我去读。`,
+          `${zh}没有输出。如果它把日志写在自己的文件里，可以让我去读。`,
         );
     return { text, ...(job.outcome === undefined && { buttons: [[jobButton('log', job), jobButton('stop', job)]] }) };
   };
@@ -49,7 +49,7 @@ export function jobsCommand(deps: Dependencies): Command {
     if (job.outcome !== undefined || job.stopping)
       return { toast: t(`Job ${job.id} has already ended.`, `后台作业 ${job.id} 已经结束了。`) };
     void jobs.stop(job.id, ON_REQUEST);
-    return { text: t(`⏹ ${en} was stopped.`, `⏹ ${zh} 已停止。`) };
+    return { text: t(`⏹ ${en} was stopped.`, `⏹ ${zh}已停止。`) };
   };
 
   return {

@@ -57,8 +57,12 @@ export function summaryOf(deps: Dependencies, session: Session): Text {
 
 /** What was last asked, and what came of it. */
 export function recapOf(deps: Dependencies, session: Session): Text | undefined {
-  const last = deps.turns.lastTask(session.id);
-  return last && joined([verbatim(`💬 ${plain(clipped(last.title, LINE_LENGTH))}`), outcomeOf(deps, last)]);
+  const { turns } = deps;
+  const last = turns.lastTask(session.id);
+  if (!last) return undefined;
+  // The last task may be one that a job's end began.
+  const asked = last.person ? last : turns.byId(turns.lastRequested(session.id) ?? last.id);
+  return joined([verbatim(`💬 ${plain(clipped(asked.title, LINE_LENGTH))}`), outcomeOf(deps, last)]);
 }
 
 function passageLine({ passage }: Match): Text | undefined {

@@ -25,6 +25,15 @@ test("a job's end is shown with its exit code, and the agent goes on with its ou
   expect(userText(report.requests[0])).toMatch(/has ended\. Exit code 3.*<nodgate-output>\s+built-42/s);
   world.telegram.press(await world.telegram.sees('with exit code 3'), 'Log of 1');
   await world.telegram.sees('built-42');
+  await world.reply('/new');
+  expect((await world.reply('/switch build')).text).toContain(`💬 ${task.words}\n✅ The build failed.`);
+});
+
+test('a service that a later command restarts is not shown as failed', async () => {
+  const world = await InProcessWorld.start(FULL_AUTO);
+  await world.turn(bash(`${server('shop')} &`));
+  await world.turn(bash(`kill ${await pidOf(world, 'shop')}`));
+  expect((await world.telegram.sees('exit code 143')).text).toMatch(/^⏹ Job 1 .* was ended by another program/);
 });
 
 test('a restarted service stays up through /new and another /stop, and /jobs shows and stops it', async () => {
@@ -48,6 +57,7 @@ test('a restarted service stays up through /new and another /stop, and /jobs sho
   world.telegram.press(list, 'Log of 1');
   await world.telegram.sees('shop is up');
   world.telegram.press(list, 'Stop 1');
+  await world.telegram.sees('was stopped');
   await eventually('the service to end', () => !isAlive(shop));
   expect((await world.reply('/jobs')).text).toBe('No job is running.');
   expect(saying(world, 'Job 1 (sh restart.sh)').map(({ text }) => text.slice(0, 1))).toEqual(['J', '⏹']);
