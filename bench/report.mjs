@@ -82,10 +82,11 @@ export function projectsReport(taps, sizes, costs) {
   ].join('\n');
 }
 
-/** The first two are rounds with and without a past to index. `sizes` are the home's, in bytes. */
+/** The first two are rounds with and without a past to index. `sizes` are the home's, in bytes and rows. */
 export function sessionsReport(indexing, empty, { searches, indexMs, stepMs, indexBytes, forgetMs }, sizes) {
   const rows = LARGE_DATABASE_ROWS.map((row) => (row.key === 'startMs' ? row : { ...row, aim: undefined }));
-  const growth = sizes.year / sizes.month;
+  const { month, year } = sizes;
+  const growth = year.bytes / month.bytes;
   return [
     table([
       [`While ${MESSAGES} messages are indexed`, 'Indexing', 'Empty', 'Ratio', 'Aim', ''],
@@ -97,9 +98,10 @@ export function sessionsReport(indexing, empty, { searches, indexMs, stepMs, ind
       ['One step of that (median)', ms(stepMs), '', ''],
       ['The index', megabytes(indexBytes), '', ''],
       ...searches.map(([title, value]) => [`Search: ${title}`, ms(value), ...verdict('< 100 ms', value < 100)]),
-      ["Erasing one session's rows, and scrubbing", ms(forgetMs), '', ''],
-      ['Home after a month of a 5-minute task', kilobytes(sizes.month), '', ''],
-      ['After a year', `${kilobytes(sizes.year)}, ${growth.toFixed(3)}x`, ...verdict('<= 1.02x', growth <= 1.02)],
+      ['Erasing one session, rewriting the index, and scrubbing', ms(forgetMs), '', ''],
+      ['Home after a month of a 5-minute task', `${month.rows} rows, ${kilobytes(month.bytes)}`, '', ''],
+      ['Rows after a year', String(year.rows), ...verdict('no more', year.rows <= month.rows)],
+      ['Size after a year', `${kilobytes(year.bytes)}, ${growth.toFixed(3)}x`, ...verdict('<= 1.01x', growth <= 1.01)],
     ]),
   ].join('\n');
 }

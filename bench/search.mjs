@@ -49,9 +49,14 @@ export async function searchCosts(path) {
       for (let pass = 0; pass < PASSES; pass++) times.push(await timed(find));
       searches.push([title, median(times)]);
     }
-    const forgetMs = await timed(() => eraseRows(db, [SESSIONS / 2]).then(() => db.scrub()));
+    const indexBytes = statSync(path).size - bytesBefore;
+    const forgetMs = await timed(async () => {
+      await eraseRows(db, [SESSIONS / 2]);
+      await search.index.rewrite('session_words', async () => {});
+      await db.scrub();
+    });
     const indexMs = steps.reduce((sum, each) => sum + each);
-    return { searches, indexMs, stepMs: median(steps), indexBytes: statSync(path).size - bytesBefore, forgetMs };
+    return { searches, indexMs, stepMs: median(steps), indexBytes, forgetMs };
   } finally {
     db.close();
   }

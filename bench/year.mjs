@@ -50,6 +50,11 @@ function bytesIn(home, db) {
   return files.reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0);
 }
 
+function rowsIn(db) {
+  const tables = db.all(`SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'virtual')`);
+  return tables.reduce((sum, { name }) => sum + db.get(`SELECT count(*) AS count FROM ${name}`).count, 0);
+}
+
 export async function homeSizes() {
   const { openBase, createCore, registerFeatures, pruneOnce } = await loadSource('year', [
     'gateway/base',
@@ -70,6 +75,7 @@ export async function homeSizes() {
     const { db, home, search } = core;
     const began = Date.now();
     const statements = copiers(db, await runOnce(core));
+    const measure = () => ({ bytes: bytesIn(home, db), rows: rowsIn(db) });
     const sizes = {};
     for (let day = 1; day <= 365; day++) {
       db.transaction(() => {
@@ -82,9 +88,9 @@ export async function homeSizes() {
       });
       while (search.index.step());
       await pruneOnce(core, [], began + day * RUNS_A_DAY * EVERY_MS, async () => {});
-      if (day === 30) sizes.month = bytesIn(home, db);
+      if (day === 30) sizes.month = measure();
     }
-    return { ...sizes, year: bytesIn(home, db) };
+    return { ...sizes, year: measure() };
   } finally {
     base.close();
     anthropic.close();

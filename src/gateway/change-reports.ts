@@ -49,7 +49,8 @@ export function reportChanges(deps: Dependencies): void {
 
   checkpoints.recorder.on('movedAside', (by, files, isInResult) => {
     const address = turns.find(by.turnId)?.address ?? by.address;
-    outbox.send(address, { text: movedAsideText(by.by, by.projects[0] ?? by.folder, files), incidental: true });
+    const text = movedAsideText(by.by, by.projects[0] ?? by.folder, files);
+    outbox.send(address, { text, incidental: true }, { sessionId: by.sessionId });
     if (!isInResult) agent.note(by.sessionId, movedAsideNote(files));
   });
 
@@ -61,6 +62,7 @@ export function reportChanges(deps: Dependencies): void {
     outbox.send(
       request.address,
       restored || report.buttons ? report : earlierOffer(deps, checkpoint.sessionId, task.turnId, report.text),
+      { sessionId: checkpoint.sessionId },
     );
   });
   checkpoints.undoer.on('failed', (_, { address }, error) => outbox.send(address, failureReply(error)));

@@ -8,7 +8,7 @@ import { integrityOf, rowsOf } from '../support/stored.ts';
 import { eventually } from '../support/util.ts';
 import { filesHolding, forget, sessionTitled } from './forget-support.ts';
 import { bash, delegating, FULL_AUTO } from './kit.ts';
-import { schedule } from './operating-support.ts';
+import { databaseOf, schedule } from './operating-support.ts';
 
 /** The second is a whole term of the index, and the third is the stem under which it holds "quokkas". */
 const WORDS = ['zebrafish', '斑鱼', 'quokka'];
@@ -100,6 +100,25 @@ test.each([
   await world.turn();
   expect([world.cards, world.count('Never said.'), readdirSync(join(world.home, 'jobs'))]).toEqual([[], 0, []]);
   expect(world.log).not.toContain('"error"');
+});
+
+test("a job's end line that is held for another chat goes with its session", async () => {
+  const world = await InProcessWorld.start({ ...FULL_AUTO, language: 'en' });
+  const group = { chat: -100500, mention: true };
+  const job = call('run_bash', { command: `until test -e go; do sleep 0.02; done # ${SECRET}`, background: true });
+  world.model.script('Wait for it', job, 'It waits.');
+  world.telegram.say('Wait for it', group);
+  await world.telegram.sees('It waits.');
+  await world.reply('/new', group);
+  await world.sendsRecorded();
+  const db = databaseOf(world);
+  db.run(`INSERT INTO holds SELECT address, NULL, 1, 1, '{"en":"Held.","zh":"Held."}' FROM jobs`);
+  world.write('go', '');
+  await eventually('the end line', () =>
+    db.get(`SELECT 1 FROM outbox WHERE state = 'pending' AND content LIKE '%✅%'`),
+  );
+  await forget(world, sessionTitled(world, 'Wait for it').code);
+  expect([filesHolding(world.home, ...WORDS), world.count('finished after')]).toEqual([[], 0]);
 });
 
 test("an automation's run can be forgotten, and its schedule goes on", async () => {

@@ -3,11 +3,14 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { OLD_TOKEN_MESSAGES } from '../../src/features/automations/tokens.ts';
 import { NOTES_OF_FORGOTTEN_RUNS } from '../../src/features/memory/sweep.ts';
+import { openBase } from '../../src/gateway/base.ts';
+import { createCore } from '../../src/gateway/core.ts';
 import { pruneFiles } from '../../src/gateway/pruning/files.ts';
-import { pruning } from '../../src/gateway/pruning/pruning.ts';
+import { pruneOnce, pruning } from '../../src/gateway/pruning/pruning.ts';
 import { pruneRows } from '../../src/gateway/pruning/rows.ts';
 import { MAX_SPILLED_BYTES } from '../../src/tools/spill.ts';
 import { call, userText } from '../fakes/anthropic.ts';
+import { approved, create } from '../features/automations/journey-support.ts';
 import { InProcessWorld } from '../support/in-process.ts';
 import { eventually, listen, scratchFolder, silentLog } from '../support/util.ts';
 import { bash, delegating, FULL_AUTO, held } from './kit.ts';
@@ -156,6 +159,40 @@ describe('pruning', () => {
     db.run('DELETE FROM automation_runs');
     expect(await left(6)).toHaveLength(whole.length - 1);
     expect(await left(8)).toEqual([]);
+  });
+
+  test('runs that write to output/, change a project and leave a job leave nothing in the home for good', async () => {
+    const world = await InProcessWorld.start(FULL_AUTO);
+    const db = databaseOf(world);
+    const report = 'output="$TMPDIR/../output"; mkdir -p "$output"; echo $$ | tee stamp > "$output/report.txt"';
+    const steps = [bash(report), bash('sleep 1 & echo left')];
+    const { words } = world.model.script('Make the report', ...steps, 'It is made.');
+    await approved(world, create({ name: 'Report', every: '1d', task: words, mode: 'full-auto', folders: ['.'] }));
+    const tables = db.all(`SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'`);
+    const leftAfterRun = async (runs) => {
+      world.telegram.say('/schedules run Report');
+      const reports = () => world.telegram.messages.filter(({ file }) => file?.name === 'report.txt');
+      await eventually(
+        'the file and the end line',
+        () => reports().length + world.count('finished after') === 2 * runs,
+      );
+      await world.sendsRecorded();
+      await world.kill('SIGTERM');
+      db.run('DELETE FROM automation_runs');
+      db.run('DELETE FROM mailbox');
+      const base = openBase(world.env, () => false);
+      const core = createCore(base, { env: world.env, announce: () => {} });
+      await pruneOnce(core, SWEEPS, Date.now() + 29 * DAY_MS, noPause);
+      expect(core.budget.spentIn(30)).toBeGreaterThan(0);
+      await pruneOnce(core, SWEEPS, Date.now() + 91 * DAY_MS, noPause);
+      core.checkpoints.contents.close();
+      base.close();
+      const left = Object.fromEntries(tables.map(({ name }) => [name, counts(db, name)[0]]));
+      return { ...left, files: readdirSync(world.home, { recursive: true }).sort() };
+    };
+    const first = await leftAfterRun(1);
+    await world.start();
+    expect(await leftAfterRun(2)).toEqual({ ...first, spending: 0 });
   });
 
   test('saved outputs have one limit for all sessions, and the oldest go first', async () => {

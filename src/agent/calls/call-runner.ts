@@ -95,12 +95,11 @@ export class CallRunner {
         t('Cut off while running: outcome unknown.', '执行中被打断，结果未知。'),
       );
       const what = code(clipped(call.subject || call.tool, 120));
-      outbox.send(turn.address, {
-        text: t(
-          `⚠️ Outcome unknown: Nodgate went down during ${what}. It was not run again.`,
-          `⚠️ 结果未知：执行 ${what} 时 Nodgate 中断了。没有重新执行。`,
-        ),
-      });
+      const text = t(
+        `⚠️ Outcome unknown: Nodgate went down during ${what}. It was not run again.`,
+        `⚠️ 结果未知：执行 ${what} 时 Nodgate 中断了。没有重新执行。`,
+      );
+      outbox.send(turn.address, { text }, { sessionId: turn.rootSessionId });
     });
   }
 

@@ -10,6 +10,8 @@ import type { ModelInfo } from '../models/models.ts';
 import type { Turn, Turns } from '../turns/turns.ts';
 
 const DAY_MS = 86_400_000;
+/** `/cost` and the console show no more than this. */
+const DAYS_KEPT = 30;
 
 export interface Spending extends Usage {
   model: string;
@@ -100,6 +102,12 @@ export class Budget {
     if (this.#isDaySpent())
       this.db.run('INSERT OR REPLACE INTO allowances (day, usd) VALUES (?, ?)', this.#date(), this.spentIn(1));
     else this.turns.renewAllowance(turn.id);
+  }
+
+  /** Deletes the totals of the days that are no longer shown. Each session keeps its own total. */
+  prune(now: number): void {
+    const { date } = wallClock(now - DAYS_KEPT * DAY_MS, this.config().timezone);
+    for (const table of ['spending', 'allowances']) this.db.run(`DELETE FROM ${table} WHERE day < ?`, date);
   }
 
   #isDaySpent(): boolean {

@@ -84,15 +84,28 @@ export class SessionIndex {
     });
   }
 
-  /** Gives back the room of the runs that were pruned. `pause` is awaited between steps. */
-  async compactRuns(pause: () => Promise<void>): Promise<void> {
-    const changes = (): number => this.db.get<{ count: number }>('SELECT total_changes() AS count')?.count ?? 0;
-    for (let hasMerged = true; hasMerged; await pause()) {
+  /**
+   * Writes an index anew, in steps between which `pause` is awaited. That gives back the room of deleted rows. It also
+   * removes their words from the keys of the index's pages, where FTS5's `secure-delete` leaves them.
+   */
+  async rewrite(table: IndexTable, pause: () => Promise<void>): Promise<void> {
+    const { db } = this;
+    const changes = (): number => db.get<{ count: number }>('SELECT total_changes() AS count')?.count ?? 0;
+    const merge = (pages: number): boolean => {
       const before = changes();
-      this.db.run(`INSERT INTO run_words (run_words, rank) VALUES ('merge', -${PAGES_AT_ONCE})`);
+      db.run(`INSERT INTO ${table} (${table}, rank) VALUES ('merge', ${pages})`);
       // The command itself counts as one change.
-      hasMerged = changes() - before > 1;
-    }
+      return changes() - before > 1;
+    };
+    db.transaction(() => {
+      // FTS5 leaves an index of one segment as it is, so this row makes a second.
+      db.run(`INSERT INTO ${table} (rowid, words) VALUES (0, 'x')`);
+      // A negative number begins a merge of all segments, and a positive one goes on with it.
+      merge(-PAGES_AT_ONCE);
+      db.run(`DELETE FROM ${table} WHERE rowid = 0`);
+    });
+    do await pause();
+    while (merge(PAGES_AT_ONCE));
   }
 
   #readEntries(progress: Progress, rows: IndexRow[]): boolean {

@@ -42,7 +42,8 @@ export class Verifier {
       return false;
     }
     const what = shown(run);
-    outbox.send(turn.address, { text: t(`✅ Verified: ${what} passed.`, `✅ 验证通过：${what}`) });
+    const text = t(`✅ Verified: ${what} passed.`, `✅ 验证通过：${what}`);
+    outbox.send(turn.address, { text }, { sessionId: turn.rootSessionId });
     return true;
   }
 

@@ -17,12 +17,12 @@ const BETWEEN_BATCHES_MS = 25;
 
 type Dependencies = Pick<
   Core,
-  'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'sessions' | 'search' | 'jobs'
+  'home' | 'db' | 'alarms' | 'log' | 'checkpoints' | 'sandboxes' | 'sessions' | 'search' | 'jobs' | 'budget'
 >;
 
 /** Returns how many files and rows it removed. `pause` is awaited between batches. */
 export async function pruneOnce(
-  { home, db, checkpoints, sandboxes, search, jobs }: Dependencies,
+  { home, db, checkpoints, sandboxes, search, jobs, budget }: Dependencies,
   sweeps: Sweep[],
   now: number,
   pause: () => Promise<void>,
@@ -34,7 +34,8 @@ export async function pruneOnce(
   // Files first: on a full disk, deleting a row takes room too.
   const files = (await pruneFiles(db, now, pause)) + (await pruneDownloads(home, now));
   const rows = await pruneRows(db, sweeps, now, pause);
-  await search.index.compactRuns(pause);
+  budget.prune(now);
+  await search.index.rewrite('run_words', pause);
   await (await import('../../checkpoints/prune.ts')).pruneCheckpoints(checkpoints, now);
   await sandboxes.prune(now);
   jobs.removeUnusedLogs();

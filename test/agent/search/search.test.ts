@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
@@ -41,6 +42,24 @@ test('exactly the sessions that have every word are found, also after others are
     expect(idsFor(query.join(' ')).sort((a, b) => a - b)).toEqual(expected);
   });
   fc.assert(property, { ...SEED, numRuns: 40 });
+  db.run(`INSERT INTO session_words (session_words) VALUES ('integrity-check')`);
+});
+
+test('an index keeps no word of a deleted session once it is rewritten, also if it is one segment', async () => {
+  const { db, search, add, idsFor } = rig();
+  const many = (word) => Array.from({ length: 3000 }, (_, at) => `${word}${at}`).join(' ');
+  const [doomed, kept] = [add([many('pangolin'), many('抚养')]), add([many('walrus')])];
+  while (search.index.step());
+  db.run(`INSERT INTO session_words (session_words) VALUES ('optimize')`);
+  db.run('DELETE FROM history WHERE session_id = ?', doomed);
+  db.run(`INSERT INTO session_words (session_words) VALUES ('optimize')`);
+  const holds = async () => {
+    await db.scrub();
+    return ['pangolin', '抚养'].some((word) => readFileSync(db.location).includes(word));
+  };
+  expect(await holds()).toBe(true);
+  await search.index.rewrite('session_words', async () => {});
+  expect([await holds(), idsFor('walrus77'), idsFor('x')]).toEqual([false, [kept], []]);
   db.run(`INSERT INTO session_words (session_words) VALUES ('integrity-check')`);
 });
 
