@@ -7,9 +7,11 @@ import { onPlatform } from '../contract.ts';
 import { startPlatform } from './support.ts';
 
 const PRELOAD = new URL('../../crash-matrix/die-at-commit.mjs', import.meta.url);
+/** The commits next to an acknowledgement or a call to Slack. Any other is the core's, and is in `test/crash-matrix`. */
+const ONLY = encodeURIComponent('INTO (inbox|channel_state)|UPDATE outbox SET state|DELETE FROM outbox');
 const SIDE = process.env.CRASH_SIDE === 'after' ? 'after' : 'before';
 
-test('a kill at any commit of a task in a thread loses no message, and runs nothing twice', {
+test('a kill at any exchange with Slack during a task in a thread loses no message, and runs nothing twice', {
   timeout: 0,
 }, async () => {
   const platform = await startPlatform();
@@ -17,11 +19,22 @@ test('a kill at any commit of a task in a thread loses no message, and runs noth
   const { machine, model } = await onPlatform(platform, {}, new InProcessWorld());
   await machine.kill('SIGTERM');
 
+  // Each gateway finishes the task that the one before it died in, and then dies in the next.
+  const startToDieAt = async (commit) => {
+    await eventually('the old socket to close', () => platform.connections() === 0);
+    const env = { NODE_OPTIONS: `--import=${PRELOAD}?commit=${commit}&side=${SIDE}&from=SIGUSR2&only=${ONLY}` };
+    const gateway = machine.spawn(['start'], { env });
+    await eventually('the connection', () => platform.connections() > 0);
+    return gateway;
+  };
+
+  let gateway = await startToDieAt(1);
   let commit = 0;
   for (let died = true; died; ) {
     const log = `${++commit}.log`;
     const task = model.script(`Task ${commit}.`, call('run_bash', { command: `echo ran >> ${log}` }), 'Done.');
-    await eventually('the old socket to close', () => platform.connections() === 0);
+    gateway.child.kill('SIGUSR2');
+    await eventually('the count to begin', () => gateway.output.includes('COUNTING'));
     const { ts } = slack.say(`<@${slack.botId}> ${task.words}`, { channel: 'C0ROOM' });
     const inThread = () => slack.messages.filter(({ thread_ts }) => thread_ts === ts);
     let press;
@@ -34,16 +47,11 @@ test('a kill at any commit of a task in a thread loses no message, and runs noth
       return inThread().some(({ text }) => text.startsWith('Done.')) && workLeft(machine) === 0;
     };
 
-    const env = { NODE_OPTIONS: `--import=${PRELOAD}?commit=${commit}&side=${SIDE}` };
-    const { child, exited } = machine.spawn(['start'], { env });
-    await eventually('the task or the kill', () => child.signalCode || isFinished());
-    died = !!child.signalCode;
-    child.kill('SIGKILL');
-    await exited;
+    await eventually('the task or the kill', () => gateway.child.signalCode || isFinished());
+    died = !!gateway.child.signalCode;
     if (died) {
-      await machine.start();
+      gateway = await startToDieAt(commit + 1);
       await eventually(`the task after a kill at commit ${commit}`, isFinished);
-      await machine.kill('SIGTERM');
     }
 
     const wasCutOff = task.results[0].text.includes('Outcome unknown');
@@ -51,7 +59,7 @@ test('a kill at any commit of a task in a thread loses no message, and runs noth
     // Slack cannot drop a repeat, so the one send that a kill cuts off may show twice.
     expect(inThread().filter(({ text }) => text.startsWith('Done.')).length).toBeLessThanOrEqual(died ? 2 : 1);
   }
-  expect(commit).toBeGreaterThan(10);
+  expect(commit).toBeGreaterThan(5);
   expect([...slack.reactions]).toEqual([]);
   expect(integrityOf(machine)).toBe('ok');
 });
