@@ -39,6 +39,8 @@ export interface AgentInputs {
   home: string;
   config(): Config;
   mask(text: string): string;
+  /** Also hides the start of a secret at the end of the text. */
+  maskUnfinished(text: string): string;
   log: Logger;
   db: Database;
   alarms: Alarms;

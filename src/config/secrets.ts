@@ -129,6 +129,12 @@ export class Secrets {
     return this.#spellings.replaceIn(text, (found) => (shown?.has(found) ? found : MASK));
   }
 
+  /** For a text that is still being written. Its end is left out if that could be the start of a secret. */
+  maskUnfinished(text: string): string {
+    const masked = this.mask(text);
+    return masked.slice(0, this.#spellings.unfinishedAt(masked));
+  }
+
   /** An environment for commands. Proxy variables stay, password and all, or nothing could go online. */
   scrub(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     const kept = ([name, value = '']: [string, string | undefined]): boolean =>

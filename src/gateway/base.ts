@@ -20,6 +20,7 @@ export interface Base {
   /** Reloads the file first if it has changed. */
   freshConfig(): Config;
   mask(text: string): string;
+  maskUnfinished(text: string): string;
   log: Logger;
   db: Database;
   alarms: Alarms;
@@ -47,6 +48,7 @@ export function openBase(env: NodeJS.ProcessEnv, logsToStderr: (config: Config) 
   });
   return {
     ...{ home, store, config, mask, log, db, alarms },
+    maskUnfinished: (text) => store.secrets.maskUnfinished(text),
     ports: new Set(),
     freshConfig: () => store.refresh(),
     chats: new Chats(db, config, machineLanguage(env)),

@@ -51,6 +51,17 @@ export class StringSet {
     return result + text.slice(done);
   }
 
+  /** Where the text ends in the first part of one of the strings, or else its length. */
+  unfinishedAt(text: string): number {
+    let earliest = text.length;
+    for (const value of this.#all) {
+      let at = text.indexOf(value.charAt(0), text.length - value.length + 1);
+      while (at >= 0 && !value.startsWith(text.slice(at))) at = text.indexOf(value.charAt(0), at + 1);
+      if (at >= 0) earliest = Math.min(earliest, at);
+    }
+    return earliest;
+  }
+
   #startingAt(text: string, start: number, hash: number): string | undefined {
     return this.#byHash.get(hash)?.find((value) => text.startsWith(value, start));
   }

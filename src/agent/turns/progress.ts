@@ -13,8 +13,6 @@ const TYPING_AFTER_MS = 250;
 const PREVIEW_EVERY_MS = 700;
 const TYPING_EVERY_MS = 4500;
 const MAX_LINES = 12;
-/** It may be the start of a secret, which can be masked only when it is whole. */
-const UNFINISHED_WORD = /(?<![!-~])[!-~]{8,}$/;
 
 // biome-ignore format: a table
 const ICONS: Record<CallState, string> = {
@@ -29,7 +27,7 @@ export interface Preview {
   close(): void;
 }
 
-type Dependencies = Pick<AgentStores, 'outbox' | 'calls' | 'chatSessions' | 'turns' | 'events'>;
+type Dependencies = Pick<AgentStores, 'outbox' | 'calls' | 'chatSessions' | 'turns' | 'events' | 'maskUnfinished'>;
 
 export class Progress {
   readonly #drafts = new Map<number, MessageText>();
@@ -80,7 +78,7 @@ export class Progress {
     };
     const show = (): void => {
       timer = undefined;
-      const safe = text.replace(UNFINISHED_WORD, '');
+      const safe = this.deps.maskUnfinished(text);
       if (safe.trim()) put(safe);
     };
     return {
@@ -101,7 +99,8 @@ export class Progress {
 
   /** The reply as far as it has been written, whether or not its chat can show that. */
   draft(turn: Turn): MessageText | undefined {
-    return this.#drafts.get(turn.id);
+    const words = this.#drafts.get(turn.id);
+    return typeof words === 'string' ? this.deps.maskUnfinished(words) : words;
   }
 
   dropPreview(turn: Turn): void {

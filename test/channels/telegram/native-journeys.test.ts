@@ -11,7 +11,7 @@ function askStalling(world, text) {
 test('a reply is a draft with no half-written secret, and its Stop button stops the task', async () => {
   const world = await InProcessWorld.start();
   const { telegram } = world;
-  askStalling(world, `The **key** is ${world.model.apiKey.slice(0, -3)}`);
+  askStalling(world, `The **key** is ${world.model.apiKey.slice(0, 5)}`);
   const draft = await eventually('a draft', () => telegram.drafts[0]);
   expect(draft).toMatchObject({ text: 'The key is', shown: true });
   expect(telegram.messages).toEqual([]);
@@ -34,6 +34,24 @@ test('a server without drafts or rich messages loses no answer, and gets edited 
   world.model.intercept = () => undefined;
   world.ask('| a | b |\n|---|---|\n| 1 | 2 |');
   expect((await telegram.sees('1  2')).html).toContain('<pre>');
+});
+
+test('a draft that is lost or refused neither loses nor doubles the answer', async () => {
+  const world = await InProcessWorld.start();
+  const { telegram, model } = world;
+  const tried = () => telegram.calls.filter(({ method }) => method === 'sendMessageDraft').length;
+  const faults = ['drop', { code: 429, description: 'Too Many Requests', parameters: { retry_after: 1 } }];
+  for (const [index, fault] of faults.entries()) {
+    telegram.intercept = (method) => (method === 'sendMessageDraft' ? fault : undefined);
+    const before = tried();
+    const answer = `Reply ${index}. ${'More words. '.repeat(20)}End.`;
+    model.script(`Write ${index}.`, { blocks: [answer], deltaGapMs: 400 });
+    telegram.say(`Write ${index}.`);
+    await telegram.sees(answer);
+    expect(tried()).toBeGreaterThan(before);
+  }
+  await world.turn();
+  expect(telegram.messages.map(({ text }) => text.slice(0, 8))).toEqual(['Reply 0.', 'Reply 1.', 'Answer 1']);
 });
 
 test('a table is a real one, and a private topic gets its title unless a person named it', async () => {
