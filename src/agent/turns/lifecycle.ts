@@ -132,6 +132,22 @@ export class Lifecycle {
     });
   }
 
+  /** Voids the calls that wait for a card, in subtasks too, and those that were to follow them. The turn goes on. */
+  cancelWaitingCalls(turn: Turn): void {
+    const { turns, calls, cards } = this.deps;
+    // While a card is open, no step is at work on these calls.
+    if (!cards.openIn(queueOf(turn))) return;
+    const unsettled = turns
+      .family(turn.rootSessionId)
+      .filter(({ rootTurnId }) => rootTurnId === turn.id)
+      .flatMap(({ sessionId }) => calls.unreported(sessionId).filter((call) => !isSettled(call)));
+    const replies = unsettled.filter(({ state }) => state === 'waiting').map(({ entryId }) => entryId);
+    const ids = unsettled.filter(({ entryId }) => replies.includes(entryId)).map(({ id }) => id);
+    cards.voidAll(turn.rootSessionId, ({ about }) => about.kind === 'call' && ids.includes(about.id));
+    for (const id of ids.filter((each) => !isSettled(calls.byId(each))))
+      calls.settle(id, 'void', { text: 'Not run: the request changed first.' });
+  }
+
   /** A running call is left to the step that runs it, which knows how far it got. */
   #cancelCalls(turn: Turn): void {
     const { turns, calls, cards } = this.deps;

@@ -121,6 +121,11 @@ export class Turns {
     );
   }
 
+  hasEndedSince(sessionId: number, time: number): boolean {
+    const sql = `SELECT 1 FROM turns WHERE session_id = ? AND state = 'ended' AND counted_at > ?`;
+    return !!this.db.get(sql, sessionId, time);
+  }
+
   /** When the session's first finished turn began. */
   firstStartedAt(sessionId: number): number | undefined {
     const sql = `SELECT min(started_at) AS at FROM turns WHERE session_id = ? AND state = 'ended'`;

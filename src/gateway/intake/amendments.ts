@@ -5,6 +5,7 @@ import { notice, words } from '../../agent/blocks.ts';
 import { type IncomingMessage, joinsTurn, type QueuedMessage } from '../../agent/sessions/mailbox.ts';
 import { senderNotice } from '../../agent/stored-blocks.ts';
 import { policyOf } from '../../agent/turns/turn-policy.ts';
+import type { Turn } from '../../agent/turns/turns.ts';
 import type { Amendment, InboundMessage, Sender } from '../../channels/contract.ts';
 import { t } from '../../i18n/text.ts';
 import { pack, unpack } from '../../outbox/address.ts';
@@ -40,10 +41,24 @@ interface InboxRow {
   event: string | null;
   written: string;
   handed: string | null;
+  received_at: number;
 }
 
 interface Dependencies
-  extends Pick<Core, 'db' | 'people' | 'chats' | 'chatSessions' | 'mailbox' | 'turns' | 'cards' | 'agent' | 'outbox'> {
+  extends Pick<
+    Core,
+    | 'db'
+    | 'people'
+    | 'chats'
+    | 'chatSessions'
+    | 'mailbox'
+    | 'turns'
+    | 'cards'
+    | 'agent'
+    | 'outbox'
+    | 'lifecycle'
+    | 'engines'
+  > {
   throttle: Pick<Throttle, 'admits'>;
   withoutSecrets(message: InboundMessage): InboundMessage;
 }
@@ -102,7 +117,7 @@ export class Amendments {
   }
 
   #afterRouting(row: InboxRow, amended: InboundMessage, text: string | undefined): void {
-    const { people, mailbox, chatSessions, outbox } = this.deps;
+    const { people, mailbox, chatSessions, outbox, agent, lifecycle } = this.deps;
     const { address, direct } = amended;
     const person = people.identify(amended);
     if (!person) return;
@@ -119,7 +134,14 @@ export class Amendments {
         notice(newsOf(this.#isLatest(row, handed), text)),
         ...(text ? [words(text)] : []),
       ];
-      if (this.#tellWithoutStarting(handed.sessionId, { address, person, summary: '', blocks })) return;
+      const news = { address, person, summary: '', blocks };
+      const turn = this.#taskThatHears(handed.sessionId, news);
+      if (turn) {
+        if (this.#cancelsCards(turn, row, text)) lifecycle.cancelWaitingCalls(turn);
+        agent.tell(handed.sessionId, news);
+        return;
+      }
+      mailbox.post(handed.sessionId, 'quiet', news);
     }
     if (text !== undefined) outbox.send(address, { text: NOT_RUN_AGAIN, tone: 'quiet', incidental: true });
   }
@@ -139,14 +161,17 @@ export class Amendments {
     return replacement ? agent.tellIfStillWanted(sessionId, { ...queued, ...replacement }, Date.now() - sentAt) : id;
   }
 
-  /** A task that is under way hears it now. Otherwise it goes with the next request, and the result is false. */
-  #tellWithoutStarting(sessionId: number, message: IncomingMessage): boolean {
-    const { turns, agent, mailbox } = this.deps;
-    const turn = turns.current(sessionId);
-    const isUnderWay = !!turn && policyOf(turn).interactive && turn.state !== 'paused' && joinsTurn(message, turn);
-    if (isUnderWay) agent.tell(sessionId, message);
-    else mailbox.post(sessionId, 'quiet', message);
-    return isUnderWay;
+  /** A task that is under way hears it now. Otherwise it goes with the next request. */
+  #taskThatHears(sessionId: number, message: IncomingMessage): Turn | undefined {
+    const turn = this.deps.turns.current(sessionId);
+    return turn && policyOf(turn).interactive && turn.state !== 'paused' && joinsTurn(message, turn) ? turn : undefined;
+  }
+
+  /** After an edit a card stays, unless it would keep its engine from hearing the edit until the old call has run. */
+  #cancelsCards(turn: Turn, row: InboxRow, text: string | undefined): boolean {
+    const { turns, engines } = this.deps;
+    const isOfThisTask = !turns.hasEndedSince(turn.sessionId, row.received_at);
+    return isOfThisTask && (text === undefined || engines.named(turn.engine)?.worksWhileWaiting === false);
   }
 
   #isLatest({ id, address }: InboxRow, { mailboxId }: Handed): boolean {

@@ -121,6 +121,23 @@ test.for([false, true])('a message during a turn is heard, also behind a card (p
   expect(isPlain ? agent.prompts[1].text : agent.prompts[0].heard[0]).toContain('Make it quick');
 });
 
+test.for([false, true])('an edit behind a card cancels it, and is heard at once (plain agent: %s)', async (isPlain) => {
+  const { world, agent } = await start({ isPlain });
+  agent.will(async (prompt) => {
+    await prompt.bash('touch a');
+    if (!isPlain) await eventually('the edit', () => prompt.heard.length);
+  });
+  agent.will((prompt) => prompt.say('Noted.'));
+  const request = world.telegram.say('Make a');
+  await world.card('touch a');
+  world.telegram.edit(request, 'Make b instead');
+  await eventually('the correction', () =>
+    agent.prompts.some(({ text, heard }) => `${text} ${heard}`.includes('Make b instead')),
+  );
+  await eventually('the card to close', () => world.cards.length === 0);
+  expect([world.read('a'), world.count('will read this')]).toEqual([undefined, 0]);
+});
+
 test('/model, /think and a wish in words set its options, and its own commands are passed on', async () => {
   const { world, agent, ask } = await start();
   world.telegram.press(await world.reply('/model'), 'Opus-9');
