@@ -225,6 +225,11 @@ export class Agent {
     cards.recover();
   }
 
+  /** From now on no step is taken. What is stored waits for the next start. */
+  standBy(): void {
+    void this.deps.loop.close(0);
+  }
+
   async close(): Promise<void> {
     this.deps.runner.beginStop();
     await this.deps.loop.close(SHUTDOWN_GRACE_MS);

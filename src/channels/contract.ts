@@ -169,6 +169,8 @@ export class SendError extends Problem {
   mayHaveArrived = false;
   /** Limits the tries after a `retry`, for a refusal that may never end. */
   maxTries?: number;
+  /** The platform's own code for a refusal. It goes into the report of a live check. */
+  code?: number | string;
 
   constructor(
     readonly failure: SendFailure,
@@ -176,6 +178,11 @@ export class SendError extends Problem {
     readonly retryAfterMs?: number,
   ) {
     super(text);
+  }
+
+  withCode(code: number | string | undefined): this {
+    this.code = code;
+    return this;
   }
 }
 
@@ -228,6 +235,8 @@ export interface Carrier {
   limits(address: Address): Limits;
   /** The length of this Markdown once rendered, in the platform's own unit. */
   measure(markdown: string): number;
+  /** For a platform on which commands are typed in another way: rewrites those in one of the gateway's own texts. */
+  respellCommands?(markdown: string): string;
   /** Resolves only when the platform has accepted it. `key` is the same on every retry of the same part. */
   send(address: Address, part: Part, key: string): Promise<Receipt>;
   /** An edit that changes nothing succeeds. */

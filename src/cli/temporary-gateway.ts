@@ -2,10 +2,13 @@ import type { Host } from '../gateway/core.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 
 /**
- * A whole gateway in this process, so whatever is sent to a bot meanwhile is stored and answered as usual. Rejects with
- * `HomeInUse` if another one runs.
+ * A whole gateway in this process, so whatever is sent to a bot meanwhile is stored and, unless it is on `standby`,
+ * answered as usual. Rejects with `HomeInUse` if another one runs.
  */
-export async function startTemporaryGateway(say: Host['announce']): Promise<Gateway> {
+export async function startTemporaryGateway(
+  say: Host['announce'],
+  { standby }: Pick<Host, 'standby'> = {},
+): Promise<Gateway> {
   const [{ openBase }, { startGateway }, { FEATURES }] = await Promise.all([
     import('../gateway/base.ts'),
     import('../gateway/gateway.ts'),
@@ -18,6 +21,7 @@ export async function startTemporaryGateway(say: Host['announce']): Promise<Gate
   let hasStarted = false;
   const gateway = await startGateway(base, FEATURES, {
     env: process.env,
+    standby,
     announce: (text, secret) => hasStarted && !secret && say(text),
   });
   hasStarted = true;

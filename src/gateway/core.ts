@@ -30,6 +30,8 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   /** Shows a line to the person at this machine. `secret` takes its place on a terminal, or if it soon `expires`. */
   announce(text: Text, secret?: Text, how?: { expires: boolean }): void;
+  /** Connects the channels and stores what arrives, but leaves every message, task and automation for the next start. */
+  standby?: boolean;
 }
 
 /** A part that is handed this says with `Pick` what it uses. */

@@ -93,8 +93,13 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   });
 
   // Start
+  if (host.standby) {
+    inbox.close();
+    agent.standBy();
+  }
+  const activeFeatures = host.standby ? [] : features;
   watchClock(core, (ms) => {
-    for (const feature of features) feature.onClockSetBack?.(ms);
+    for (const feature of activeFeatures) feature.onClockSetBack?.(ms);
   });
   journal.recover();
   core.liveCards.recover();
@@ -104,7 +109,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   agent.recover();
   storage.start();
   channels.sync(wiring);
-  for (const feature of features) feature.start?.();
+  for (const feature of activeFeatures) feature.start?.();
   delivery.releaseChannel(ROBOTS);
   admission.offerPairing();
   store.watch({
@@ -115,7 +120,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
       channels.sync(wiring);
       delivery.releaseChannel(ROBOTS);
       admission.offerPairing();
-      for (const feature of features) feature.onConfigChanged?.();
+      for (const feature of activeFeatures) feature.onConfigChanged?.();
       systemMessages.configChanged(next, previous);
       webConsole.changed();
     },

@@ -1,5 +1,8 @@
 // What every channel must do, shown through the real gateway and the platform's strict fake.
 import { describe, expect, test } from 'vitest';
+import { reportOf } from '../../src/cli/doctor/live-report.ts';
+import { SOCKET, update } from '../../src/gateway/live-check/protocol.ts';
+import { connectSocket } from '../../src/system/socket.ts';
 import { call, FakeAnthropic, userText } from '../fakes/anthropic.ts';
 import { Machine } from '../support/gateway.ts';
 import { eventually } from '../support/util.ts';
@@ -46,6 +49,26 @@ export async function onPlatform(platform, changes = {}, machine = new Machine()
   await machine.start();
   await connected();
   return { machine, model, connected, sees, approve, turn };
+}
+
+/** Speaks to the gateway as `nodgate doctor --live` does, and does what it asks. */
+async function passLiveCheck(platform, machine, sees) {
+  const peer = await connectSocket(machine.home, SOCKET, update);
+  const results = [];
+  peer.send({ op: 'start', channel: platform.channel, language: 'en' });
+  for await (const { kind, result, text } of peer.messages) {
+    if (kind === 'result') results.push(result);
+    if (kind !== 'ask') continue;
+    if (text.en.includes('Press a button')) await platform.approve(await sees('Test card'));
+    else if (text.en.includes('any file'))
+      await platform.say('', { file: platform.messages().find(({ file }) => file).file });
+    else await platform.say(/\d{4}/.exec(text.en)?.[0] ?? '1');
+  }
+  expect(results.filter(({ outcome, cause }) => outcome !== 'passed' && cause !== 'unsupported')).toEqual([]);
+  const report = reportOf(platform.channel, platform.config, results).en;
+  expect(report).not.toContain('not reached');
+  const settings = Object.values(platform.config).flat().map(String);
+  expect(settings.filter((value) => value.length > 5 && report.includes(value))).toEqual([]);
 }
 
 export function keepsTheChannelContract(name, startPlatform) {
@@ -141,29 +164,14 @@ export function keepsTheChannelContract(name, startPlatform) {
       expect(files).toEqual([['结果.txt', '完成']]);
     });
 
-    test('a kind of message that cannot be read is never met with silence', async () => {
-      const { platform, model, sees } = await start();
+    test('the live check passes with no model, and then a kind of message that cannot be read is answered', async () => {
+      const { platform, machine, model, sees } = await start();
+      await passLiveCheck(platform, machine, sees);
+      expect(model.requests).toEqual([]);
+
       await platform.sayUnreadable();
       await sees('OK.');
       expect(userText(model.requests[0])).toContain('cannot be read');
-    });
-
-    test('the live check passes, and its report holds nothing of the settings', async () => {
-      const { platform, machine, model, sees } = await start();
-      const check = machine.spawn(['doctor', '--live', platform.channel]);
-      const asks = (pattern) => eventually(`the check to ask ${pattern}`, () => pattern.exec(check.output));
-      await platform.say((await asks(/chat: (\d{4})/))[1]);
-      const [how] = await asks(/Press a button|Answer the card/);
-      await (how === 'Press a button' ? platform.approve(await sees('Test card')) : platform.say('1'));
-      await asks(/Send the bot any file/);
-      await platform.say('', { file: platform.messages().find(({ file }) => file).file });
-
-      expect(await check.exited, check.output).toBe(0);
-      expect(model.requests).toEqual([]);
-      const report = machine.read(`${machine.home}/live-check-${platform.channel}.txt`);
-      expect(report).not.toContain('not reached');
-      const settings = Object.values(platform.config).flat().map(String);
-      expect(settings.filter((value) => value.length > 5 && report.includes(value))).toEqual([]);
     });
 
     test('after several lost connections there is one, and a message gets one answer', async () => {

@@ -16,7 +16,8 @@ test('in a terminal and in Chinese, with no gateway running', async (context) =>
   const terminal = await inTerminal(context, machine, ['doctor', '--live']);
   const [, code] = await terminal.sees(/发送：(\d{4})/);
   slack.say(code, { from: STRANGER });
-  await slack.sees('私人机器人');
+  await slack.allAcknowledged();
+  expect(slack.messages).toEqual([]);
   slack.say(code);
   const card = await slack.sees('测试卡片');
   slack.press(card, card.buttons[0].value);
@@ -61,8 +62,32 @@ test('beside a running gateway: other messages are answered, failures show, and 
     ...['✓ Connection', '✓ A message to the bot', '✓ Text', '✓ A card'],
     '✗ A button press: no press arrived, only a typed answer',
     '✗ Markdown: sent, but it looks wrong',
-    ...['✓ The longest message', '✓ An edit', '✗ A file from the bot: failed (permanent)', '✓ A file to the bot'],
+    ...['✓ The longest message', '✓ An edit', '✗ A file from the bot: failed (permanent 400)', '✓ A file to the bot'],
   ]);
+});
+
+test('a gateway that the check has to start leaves tasks and messages for the next real one', async () => {
+  const world = await World.start();
+  const { telegram, model } = world;
+  model.intercept = () => 'stall';
+  const unfinished = world.ask();
+  await eventually('the request', () => model.requests.length === 1);
+  await world.kill();
+  model.intercept = () => undefined;
+
+  const check = world.spawn(['doctor', '--live'], { stdin: 'pipe' });
+  const [, code] = await printed(check, /chat: (\d{4})/);
+  telegram.say('/status');
+  telegram.say(code);
+  await printed(check, /Press a button/);
+  check.child.kill('SIGINT');
+  await check.exited;
+  expect(check.output).toContain('answered after "nodgate start"');
+  expect([model.requests.length, world.count('Model')]).toEqual([1, 0]);
+
+  await world.start();
+  await telegram.sees(unfinished.answer);
+  await telegram.sees('Model');
 });
 
 test('a wrong name, no owner, a dead token, Enter and Ctrl-C each end it with the reason', async () => {

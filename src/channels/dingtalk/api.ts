@@ -96,7 +96,7 @@ export class Api {
     if (isTemporaryStatus(answer.status)) throw busy();
     const { errcode, errmsg, media_id } = bodyOf(answer, uploaded);
     if (errcode === 0 && media_id) return media_id;
-    throw errcode === -1 ? busy() : refusal('permanent', `${errcode}: ${errmsg}`);
+    throw errcode === -1 ? busy() : refusal('permanent', `${errcode}: ${errmsg}`).withCode(errcode);
   }
 
   async download(downloadCode: string, signal: AbortSignal): Promise<Buffer> {

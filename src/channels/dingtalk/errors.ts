@@ -43,10 +43,10 @@ export function apiError(answer: HttpResponse): SendError {
   if (isStaleToken(answer)) return wrongCredentials();
   const { data } = errorBody.safeParse(answer.json());
   if (!data) return unexpectedResponse(DINGTALK, answer.status);
-  if (/qps|throttl|too\.?fast/i.test(data.code)) return busy();
+  if (/qps|throttl|too\.?fast/i.test(data.code)) return busy().withCode(data.code);
   const reason = `${data.code}: ${data.message}`;
-  if (answer.status === 403) return new Forbidden(reason);
-  return refusal(data.code.includes('msgParam') ? 'format' : 'permanent', reason);
+  if (answer.status === 403) return new Forbidden(reason).withCode(data.code);
+  return refusal(data.code.includes('msgParam') ? 'format' : 'permanent', reason).withCode(data.code);
 }
 
 /** The same for a call that holds little but the credentials, so that a bad request means bad credentials. */

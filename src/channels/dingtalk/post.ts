@@ -47,7 +47,7 @@ export class MessagePoster {
     const { errcode, errmsg } = status === 200 ? bodyOf(answer, resultSchema) : { errcode: status, errmsg: '' };
     if (errcode === 0) return acceptedAt(answer);
     if (errcode === -1) throw busy();
-    if (BAD_CONTENT.includes(errcode)) throw refusal('format', `${errcode}: ${errmsg}`);
+    if (BAD_CONTENT.includes(errcode)) throw refusal('format', `${errcode}: ${errmsg}`).withCode(errcode);
     this.log.info({ errcode }, 'the session webhook was refused, so the OpenAPI is used');
     this.chats.forgetWebhook(chat, url);
     return undefined;

@@ -43,7 +43,7 @@ const NO_PERMISSION = t(
 export class Refusal extends SendError {
   constructor(
     status: number,
-    readonly code?: number | string,
+    override readonly code?: number | string,
     description = '',
   ) {
     super(...classify(status, code, description));

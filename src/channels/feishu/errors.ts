@@ -77,7 +77,7 @@ const KNOWN: [codes: number[], failure: SendFailure, text: Text][] = [
 
 export class Refusal extends SendError {
   constructor(
-    readonly code: number,
+    override readonly code: number,
     message: string,
     { status, headers }: HttpResponse,
   ) {

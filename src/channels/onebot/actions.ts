@@ -32,7 +32,8 @@ export class Actions {
     const outcome = await this.#outcome(echo, deadlineMs);
     if (outcome instanceof SendError) throw outcome;
     const { retcode, wording, message, data } = outcome;
-    if (retcode !== 0) throw new Refusal(action, clipped(`${retcode} ${wording || message || ''}`.trim(), 120));
+    if (retcode !== 0)
+      throw new Refusal(action, clipped(`${retcode} ${wording || message || ''}`.trim(), 120)).withCode(retcode);
     const parsed = shape.safeParse(data);
     if (!parsed.success) throw new Refusal(action, clipped(JSON.stringify(data ?? null), 60));
     return parsed.data;

@@ -91,11 +91,13 @@ export function refusalIn(answer: HttpResponse): Problem | undefined {
   const known = (Object.keys(ERROR_KINDS) as Cause[]).find((cause) =>
     codes.some((code) => ERROR_KINDS[cause].codes.includes(code)),
   );
-  if (known) return new Refusal(known);
+  if (known) return new Refusal(known).withCode(codes.find((code) => ERROR_KINDS[known].codes.includes(code)));
   if (status === 401) return new Refusal('token');
   if (status === 429) return new Refusal('rate');
   if (codes.length === 0) return status >= 500 ? new Refusal('outage') : unexpectedResponse(QQ, status);
   const text = refused(QQ, `${codes.join('/')} ${body?.message}`);
   // A 500 with an unknown code may or may not be temporary, so it gets the few retries of any unexpected error.
-  return status === 500 ? new Problem(text) : new SendError(status > 500 ? 'retry' : 'permanent', text);
+  return status === 500
+    ? new Problem(text)
+    : new SendError(status > 500 ? 'retry' : 'permanent', text).withCode(codes[0]);
 }

@@ -44,7 +44,7 @@ export function lacksScopes(scopes: string): Text {
 /** Slack answered, and said no. `needed` is the scope that was missing. */
 export class Refusal extends SendError {
   constructor(
-    readonly code: string,
+    override readonly code: string,
     needed = '?',
   ) {
     super(...classify(code, needed));

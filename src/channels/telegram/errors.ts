@@ -35,6 +35,7 @@ export class Refusal extends SendError {
   constructor(readonly answer: Answer) {
     const seconds = answer.parameters?.retry_after;
     super(...classify(answer), seconds === undefined ? undefined : seconds * 1000);
+    this.code = answer.error_code;
   }
 }
 

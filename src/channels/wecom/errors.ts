@@ -18,7 +18,7 @@ const RATE_WAIT_MS = 30_000;
 
 export class Refusal extends SendError {
   constructor(
-    readonly code: number,
+    override readonly code: number,
     failure: SendFailure,
     text: Text,
     retryAfterMs?: number,

@@ -1,4 +1,5 @@
-// `nodgate doctor --live`: shows a live check in this terminal. It joins the running gateway, or else starts one.
+// `nodgate doctor --live`: shows a live check in this terminal. It joins the running gateway, or else starts one
+// that does no other work, since the end of the check would cut that work off.
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { SETUPS } from '../../channels/setups.ts';
@@ -31,6 +32,10 @@ const TOO_OLD = t(
   'The running gateway cannot do a live check. Restart it, and try again.',
   '正在运行的网关不支持实测。请重启它后再试。',
 );
+const ON_STANDBY = t(
+  'Nodgate is not running, so any other message is kept and answered after "nodgate start".\n',
+  'Nodgate 没有在运行，其他消息会先保存，等“nodgate start”之后再回复。\n',
+);
 const CUT_SHORT = t('The check ended early.', '实测提前结束了。');
 
 /** With no name, the only chat app that is set up. */
@@ -61,7 +66,7 @@ async function joinGateway(
   say: (text: Text) => void,
 ): Promise<{ peer: Peer<Update, Request>; own?: Gateway }> {
   const { own } = await lockOrJoin<{ own?: Gateway }>(
-    async () => ({ own: await startTemporaryGateway(say) }),
+    async () => ({ own: await startTemporaryGateway(say, { standby: true }) }),
     async () => (await gatewayStatus(home)) && {},
   );
   const peer = await connectSocket<Update, Request>(home, SOCKET, update);
@@ -80,6 +85,7 @@ export async function liveCheck(typed: string | undefined): Promise<number> {
 
   say(INTRODUCTION);
   const { peer, own } = await joinGateway(home, say);
+  if (own) say(ON_STANDBY);
   const results: Result[] = [];
   let ending: 'finished' | 'interrupted' | undefined;
   process.once('SIGINT', () => {

@@ -17,9 +17,9 @@ const UNANSWERED: Outcome = { outcome: 'failed', cause: 'unanswered' };
 
 /** A code that is not a short number or a word could be anything, so it is left out. */
 function failedWith(error: unknown): Outcome {
-  const code = error instanceof SendError && 'code' in error ? String(error.code) : '';
+  const code = error instanceof SendError ? String(error.code ?? '') : '';
   const kind = error instanceof SendError ? error.failure : 'other';
-  const named = /^(-?\d{1,8}|[a-z_]{1,40})$/.test(code) ? `${kind} ${code}` : kind;
+  const named = /^(-?\d{1,10}|[a-z_.]{1,60})$/i.test(code) ? `${kind} ${code}` : kind;
   return { outcome: 'failed', cause: 'error', error: named, reason: textOf(error) };
 }
 

@@ -22,7 +22,7 @@ const resultSchema = z.object({
 /** iLink answered, with an error code. */
 export class Refusal extends SendError {
   constructor(
-    readonly code: number,
+    override readonly code: number,
     message: string,
   ) {
     super('permanent', refused(WECHAT, `${code} ${message}`));
