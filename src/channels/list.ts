@@ -23,6 +23,7 @@ export const STATE_WITH_MESSAGES = [
   { channel: 'wecom', keys: 'streams' },
   { channel: 'qq', keys: 'streams:*' },
   { channel: 'feishu', keys: 'streams' },
+  { channel: 'slack', keys: 'streams' },
 ];
 
 export interface ChannelEntry {
@@ -30,6 +31,8 @@ export interface ChannelEntry {
   open(host: ChannelHost, consoleHost: ConsoleHost): Promise<Channel>;
   /** A person's id is also the id of the private chat with them, so an owner can be reached before they write. */
   chatIsPerson?: boolean;
+  /** What a typed command starts with, where the app keeps `/` for itself. */
+  commandPrefix?: string;
 }
 
 function entry<Settings>(
@@ -54,7 +57,10 @@ export function channelEntries({ channels }: Config): Map<string, ChannelEntry> 
     discord: entry(channels.discord, async () => (await import('./discord/channel.ts')).createDiscord, {
       chatIsPerson: true,
     }),
-    slack: entry(channels.slack, async () => (await import('./slack/channel.ts')).createSlack, { chatIsPerson: true }),
+    slack: entry(channels.slack, async () => (await import('./slack/channel.ts')).createSlack, {
+      chatIsPerson: true,
+      commandPrefix: '!',
+    }),
     feishu: entry(channels.feishu, async () => (await import('./feishu/channel.ts')).createFeishu, {
       chatIsPerson: true,
     }),

@@ -131,7 +131,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
     checkOwnFiles();
     if (request.op === 'status') return { lines: [], exitCode: 0, status: statusOf(core) };
     return request.op === 'pair'
-      ? { lines: [admission.pairing.issue()], exitCode: 0 }
+      ? { lines: [admission.issueCode()], exitCode: 0 }
       : notices.post(request.text, request.target, delivery);
   });
 

@@ -25,14 +25,15 @@ export type Piece = (TextPart & { typed?: string }) | { kind: 'document'; name: 
 export function piecesOf(
   message: Outgoing,
   language: Language,
-  carrier: Pick<Carrier, 'measure'>,
+  carrier: Pick<Carrier, 'measure' | 'respellCommands'>,
   limits: Limits,
 ): Piece[] {
   const say = (words: MessageText): string => inLanguage(words, language);
+  const respelled = (markdown: string): string => carrier.respellCommands?.(markdown) ?? markdown;
   const buttons = (message.buttons ?? []).map((row) =>
     row.map((action) => ({ ...action, label: say(action.label), short: action.short && say(action.short) })),
   );
-  const typed = buttons.length === 0 ? '' : message.typed ? say(message.typed) : listed(buttons.flat());
+  const typed = buttons.length === 0 ? '' : respelled(message.typed ? say(message.typed) : listed(buttons.flat()));
   const commands = limits.printCommands
     ? buttons
         .flat()
@@ -49,8 +50,11 @@ export function piecesOf(
   const tooLong = (markdown: string): boolean =>
     markdown.length > MAX_INLINE_LENGTH && Buffer.byteLength(markdown) <= limits.fileBytes;
 
-  const footnote = say(message.footnote ?? '');
-  const text = footnote ? withFooter(withFenceClosed(say(message.text)), footnote) : say(message.text);
+  const footnote = respelled(say(message.footnote ?? ''));
+  // The model's words stay as they are, and so does what a card asks about. Only a card has a styled button.
+  const isVerbatim = typeof message.text === 'string' || buttons.flat().some(({ style }) => style);
+  const words = isVerbatim ? say(message.text) : respelled(say(message.text));
+  const text = footnote ? withFooter(withFenceClosed(words), footnote) : words;
   if (message.tone === 'progress')
     return texts(tailOf(text, Math.max(limits.length, MAX_INLINE_LENGTH)), true)
       .slice(-1)

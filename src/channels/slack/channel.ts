@@ -5,6 +5,7 @@ import type { Channel, ChannelHost } from '../contract.ts';
 import { stayConnected } from '../kit/reconnect.ts';
 import { Api } from './api.ts';
 import { Chats } from './chats.ts';
+import { respelled } from './commands.ts';
 import { connect } from './connection.ts';
 import { Inbound } from './inbound.ts';
 import { fieldsOf } from './message.ts';
@@ -22,7 +23,7 @@ export function createSlack(config: SlackConfig, host: ChannelHost): Channel {
     // Slack has no toast, but it has messages that only one person sees.
     async acknowledge({ ref: channel, sender, address }, { toast }) {
       if (!toast) return false;
-      const fields = fieldsOf({ kind: 'text', markdown: plain(toast) }, host.isCommand);
+      const fields = fieldsOf({ kind: 'text', markdown: respelled(plain(toast), host.isCommand) }, host.isCommand);
       await api.call(
         'chat.postEphemeral',
         { channel, user: sender.id, thread_ts: address.thread, ...fields },

@@ -7,6 +7,21 @@ export type IsCommand = ChannelHost['isCommand'];
 const MAX_HINTS = 3;
 const MENTIONED = /(?<![\w/.~:<*-])\/[a-z]{2,20}(?![\w/-]|\.\w)/g;
 
+const ESCAPE_OR_CODE = /\\.|(`+).+?\1/;
+const CODE_OR_MENTIONED = new RegExp(`${ESCAPE_OR_CODE.source}|${MENTIONED.source}`, 'gs');
+
+const typed = (command: string): string => command.replace('/', '!');
+
+/**
+ * `/stop` as `!stop`, in a text that the gateway wrote. Code can hold a path, such as `/project`, so it changes only if
+ * it is a command with arguments.
+ */
+export function respelled(markdown: string, isCommand: IsCommand): string {
+  return markdown.replace(CODE_OR_MENTIONED, (found) =>
+    isCommand(found.replace(/^`(?=\/[a-z]+ )/, '')) ? typed(found) : found,
+  );
+}
+
 /** `!stop` as `/stop`. So is one word alone, which may be a typo. `!important: …` stays as it is. */
 export function fromMessage(text: string, isCommand: IsCommand): string {
   const command = text.replace(/^[!！]/, '/');
@@ -20,11 +35,10 @@ export function fromSlashCommand(text: string, isCommand: IsCommand): string {
 }
 
 /**
- * How to type the commands that a message offers. It goes below the message, whose own words never change: `/export`
- * may just as well be a path.
+ * How to type the commands that a message still names with a slash, or has on its buttons. It goes below the message,
+ * since in a card or in the model's words `/export` may just as well be a path.
  */
 export function typingHint({ markdown, buttons = [] }: TextPart, isCommand: IsCommand): string | undefined {
-  const typed = (command: string): string => command.replace('/', '!');
   // Only a card has a styled button. The buttons below an answer are not worth a line.
   const onButtons = buttons.flat().some(({ style }) => style) ? buttons.flat().map(({ command }) => command) : [];
   const mentioned = [...new Set(markdown.match(MENTIONED))];

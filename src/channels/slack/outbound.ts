@@ -15,6 +15,7 @@ import {
 } from '../contract.ts';
 import type { Api } from './api.ts';
 import type { Chats } from './chats.ts';
+import { respelled } from './commands.ts';
 import { ignoring } from './errors.ts';
 import { fieldsOf, MAX_BYTES, measure } from './message.ts';
 import { messageIdOf, partsOf, timeOf, ts } from './payloads.ts';
@@ -37,6 +38,7 @@ export function createCarrier(api: Api, chats: Chats, host: Pick<ChannelHost, 's
   return {
     limits: (address) => (streams.worksAt(address) ? WITH_STREAMS : LIMITS),
     measure,
+    respellCommands: (markdown) => respelled(markdown, host.isCommand),
     drafts: streams,
     reactions: createReactions(api),
     async send(address, part) {

@@ -20,10 +20,6 @@ export const slackSetup: Setup<SlackConfig> = {
     ],
     '\n\n',
   ),
-  onceConnected: t(
-    'Slack keeps anything that starts with / for itself, so type !pair for /pair.',
-    'Slack 会拦下以 / 开头的消息，所以请把 /pair 写成 !pair。',
-  ),
   fields: [
     { key: 'token', label: t('Bot token (xoxb-…)', '机器人 token（xoxb-…）'), secret: true },
     { key: 'appToken', label: t('App-level token (xapp-…)', 'App-Level Token（xapp-…）'), secret: true },

@@ -1,9 +1,10 @@
 // How the gateway treats strangers: it answers with one line an hour at most, and lets them pair with a code.
 import type { InboundMessage } from '../../channels/contract.ts';
+import { channelEntries, isLocalChannel } from '../../channels/list.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
-import { t } from '../../i18n/text.ts';
+import { type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Delivery } from '../../outbox/delivery.ts';
 import type { Core } from '../core.ts';
 import { personId, tellOwners } from '../people.ts';
@@ -31,6 +32,12 @@ export class Admission {
 
   constructor(private readonly deps: Dependencies) {}
 
+  /** Makes a new code, and says how to send it in the chat apps that are set up. */
+  issueCode(): Text {
+    const apps = [...channelEntries(this.deps.config())].filter(([name]) => !isLocalChannel(name));
+    return this.pairing.issue(new Map(apps.map(([name, { commandPrefix = '/' }]) => [name, commandPrefix])));
+  }
+
   /** Shows a code if some channel has no owner yet. */
   offerPairing(): void {
     const { config, people, announce } = this.deps;
@@ -38,7 +45,7 @@ export class Admission {
     const ownerless = Object.entries(channelsOf(config())).some(
       ([name, on]) => on && !owners.some((id) => id.startsWith(`${name}:`)),
     );
-    if (ownerless && this.pairing.hasExpired) announce(HOW_TO_PAIR, this.pairing.issue(), { expires: true });
+    if (ownerless && this.pairing.hasExpired) announce(HOW_TO_PAIR, this.issueCode(), { expires: true });
   }
 
   /** Returns whether the sender is now an owner. */
@@ -75,6 +82,6 @@ export class Admission {
       `This bot is private. Your id is ${id}. If it is yours, send /pair with the code shown on its computer.`,
       `这是私人机器人。你的 ID 是 ${id}。如果它是你的，请发送 /pair 加上电脑上显示的配对码。`,
     );
-    outbox.send(message.address, { text: line[chats.languageFor(message)] });
+    outbox.send(message.address, { text: verbatim(line[chats.languageFor(message)]) });
   }
 }

@@ -13,14 +13,21 @@ export class Pairing {
   #expiresAt = 0;
   #guessers: string[] = [];
 
-  /** Replaces any earlier code, and returns what to tell the person at the machine. */
-  issue(): Text {
+  /** Replaces any earlier code, and returns what to tell the person at the machine. `prefixes` has each chat app's. */
+  issue(prefixes = new Map<string, string>()): Text {
     this.#code = String(randomInt(10 ** DIGITS)).padStart(DIGITS, '0');
     this.#expiresAt = Date.now() + LIFETIME_MINUTES * 60_000;
     this.#guessers = [];
+    const all = [...prefixes.values()];
+    const usual = all.includes('/') ? '/' : (all[0] ?? '/');
+    const others = [...prefixes].filter(([, prefix]) => prefix !== usual);
+    const lines = [
+      `${usual}pair ${this.#code}`,
+      ...others.map(([channel, prefix]) => `${channel}:  ${prefix}pair ${this.#code}`),
+    ].join('\n');
     return t(
-      `To become an owner, send this to the bot within ${LIFETIME_MINUTES} minutes:  /pair ${this.#code}`,
-      `请在 ${LIFETIME_MINUTES} 分钟内把这条消息发给机器人，即可成为所有者：  /pair ${this.#code}`,
+      `To become an owner, send this to the bot within ${LIFETIME_MINUTES} minutes:  ${lines}`,
+      `请在 ${LIFETIME_MINUTES} 分钟内把这条消息发给机器人，即可成为所有者：  ${lines}`,
     );
   }
 

@@ -50,3 +50,30 @@ test('a slow answer is a stream in a thread, and an edited message in the privat
   expect(slack.messages).toHaveLength(2);
   expect(slack.messages).toContain(stream);
 });
+
+test("the gateway's own texts name commands as they are typed here, and no card or answer is changed", async () => {
+  const platform = await startPlatform();
+  const { slack } = platform;
+  const { model, sees } = await onPlatform(platform, {}, new InProcessWorld());
+  slack.say('Hello', { from: STRANGER });
+  await slack.sees('send !pair with');
+  slack.say('!help');
+  const help = await sees('!undo · ');
+  expect([help.text.match(/\/[a-z]+/g), help.hint]).toEqual([null, undefined]);
+  expect(help.text).toContain('!deny <code>');
+
+  model.script('Copy it.', call('run_bash', { command: 'touch /export' }), 'Try /undo.');
+  slack.say('Copy it.');
+  const card = await sees('touch /export');
+  slack.press(card, card.buttons.at(-1).value);
+  expect(await sees('Try /undo.')).toMatchObject({ hint: '⌨️ /undo → !undo' });
+  expect(card).toMatchObject({ buttons: [], text: expect.stringContaining('touch /export') });
+});
+
+test('the pairing code is shown as Slack takes it', async () => {
+  const platform = await startPlatform();
+  const { machine } = await onPlatform(platform, { channels: { slack: { allowFrom: [] } } }, new InProcessWorld());
+  platform.slack.say((await eventually('the code', () => /!pair \d{8}/.exec(machine.log)))[0]);
+  await platform.slack.sees('see !help');
+  expect(machine.log).not.toContain('/pair');
+});

@@ -47,3 +47,8 @@ test('guesses from many accounts close the code, and do not hurry a new one', ()
   expect(pairing.hasExpired).toBe(false);
   expect(pairing.redeem('owner', issue())).toBe('paired');
 });
+
+test('an app whose commands start otherwise gets a line of its own', () => {
+  const prefixes = new Map(Object.entries({ slack: '!', telegram: '/' }));
+  expect(pairing.issue(prefixes).en).toMatch(/ {2}\/pair (\d{8})\nslack: {2}!pair \1$/);
+});
