@@ -69,7 +69,7 @@ test('QQ streams a long answer as one reply, and shows a command panel', async (
   ]);
 });
 
-test('WeCom shows that it is at work in a stream, which the answer then fills', async () => {
+test('WeCom shows that it is at work in a stream, in which the answer then grows', async () => {
   const wecom = await FakeWecom.start();
   const config = { botId: wecom.botId, secret: wecom.secret, apiRoot: wecom.url, allowFrom: ['owner'] };
   const { model, sees } = await start({
@@ -80,9 +80,10 @@ test('WeCom shows that it is at work in a stream, which the answer then fills', 
   });
   model.script('Think.', async () => {
     await eventually('the waiting mark', () => wecom.messages[0]?.content === '<think></think>');
-    return 'Thought.';
+    return slowly(LONG);
   });
   wecom.say('Think.');
-  await sees('Thought.');
-  expect(wecom.messages).toMatchObject([{ text: 'Thought.', open: false }]);
+  expect(await sees('第0句')).toMatchObject({ open: true });
+  await eventually('the stream to end', () => !wecom.messages[0].open);
+  expect(wecom.messages).toMatchObject([{ text: LONG }]);
 });

@@ -211,6 +211,12 @@ export class FakeQq {
       const recent = this.messages.filter((each) => each.chat === chat && !each.by && each.at > Date.now() - 60_000);
       if (recent.length >= 20) refuse(40034100, 'over the active rate', 429);
     }
+    if (body.msg_type === 6) {
+      if (kind !== 'users' || !(body.input_notify?.input_second <= 60))
+        refuse(50059, 'not a typing mark that QQ takes');
+      ticket?.used.set(msg_seq, 'typing');
+      return {};
+    }
     const shown =
       body.msg_type === 7 ? { file: this.uploads.file(scope, body.media.file_info) } : checkText(body, this.refuses);
     ticket?.used.set(msg_seq, words);

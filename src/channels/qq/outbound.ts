@@ -2,7 +2,15 @@
 
 import { z } from 'zod';
 import type { QqConfig } from '../../config/schema/channels/qq.ts';
-import { type Carrier, type Limits, type Part, type Receipt, SendError, type TextPart } from '../contract.ts';
+import {
+  type Carrier,
+  HINT_DEADLINE_MS,
+  type Limits,
+  type Part,
+  type Receipt,
+  SendError,
+  type TextPart,
+} from '../contract.ts';
 import type { Api } from './api.ts';
 import { causeOf, Refusal } from './errors.ts';
 import { MAX_FILE_BYTES, upload } from './files.ts';
@@ -14,7 +22,8 @@ import type { Streams } from './streams.ts';
 
 const REMARK_GAP_MS = 30_000;
 const DRAFT_GAP_MS = 1000;
-const [TEXT, MARKDOWN, MEDIA] = [0, 2, 7];
+const [TEXT, MARKDOWN, TYPING, MEDIA] = [0, 2, 6, 7];
+const TYPING_FOR_A_MINUTE = { input_type: 1, input_second: 60 };
 
 const sent = z.object({
   id: z.string(),
@@ -22,7 +31,6 @@ const sent = z.object({
   ext_info: z.object({ ref_idx: z.string().optional() }).optional().catch(undefined),
 });
 
-/** There is no `typing`, because each typing indicator would use up one of the few replies. */
 export function createCarrier(
   api: Api,
   config: QqConfig,
@@ -41,6 +49,14 @@ export function createCarrier(
       if (!streamed) return sender.send(part);
       // A stream cannot have buttons, so they follow it.
       return part.buttons?.length ? sender.send({ ...part, markdown: '' }) : streamed;
+    },
+    // It may use up one of the few replies. So it is shown once for a message, and only where active messages work.
+    async typing({ chat }) {
+      const quota = quotaOf(chat);
+      const reply = !quota.isGroup && quota.activeWorks && quota.isUnanswered && quota.takeReply();
+      if (!reply) return;
+      const json = { msg_type: TYPING, input_notify: TYPING_FOR_A_MINUTE, ...reply };
+      await api.call(`${quota.path}/messages`, z.unknown(), { json, deadlineMs: HINT_DEADLINE_MS });
     },
     drafts: streams,
   };

@@ -64,6 +64,12 @@ export class SendQuota {
     return usable(this.#read()).reduce((sum, { left }) => sum + left, 0);
   }
 
+  /** Whether the latest event in a private chat is a message that still has all its replies. */
+  get isUnanswered(): boolean {
+    const [latest] = this.#read().tickets;
+    return !!latest && 'msg_id' in latest.to && latest.left === this.config.directReplies;
+  }
+
   get activeWorks(): boolean {
     return this.#read().activeWorks;
   }
@@ -122,7 +128,7 @@ export class SendQuota {
     });
   }
 
-  /** Uses up a reply for a stream, which can answer a message but not a press. */
+  /** Uses up a reply for a stream or a typing mark, which can answer a message but not a press. */
   takeReply(): { msg_id: string; msg_seq: number } | undefined {
     return this.#change((saved) => {
       const window = usable(saved).find(({ to }) => 'msg_id' in to);

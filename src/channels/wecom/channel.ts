@@ -11,7 +11,8 @@ import { Streams } from './streams.ts';
 
 /** WeCom takes 20,480. The rest is for the fence around unformatted text, and the mark that ends a stream. */
 const MAX_TEXT_BYTES = 20_000;
-const PROGRESS_GAP_MS = 5000;
+/** Updates may count against a chat's 30 messages a minute, so they leave a third of those free. */
+const PROGRESS_GAP_MS = 3000;
 /** An update that nobody can see still counts against the pace. */
 const UNSEEN_PROGRESS_GAP_MS = 60_000;
 

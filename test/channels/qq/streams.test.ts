@@ -89,3 +89,20 @@ test('the command panel is set once, and changed in place', async () => {
   await eventually('the change', () => qq.panels.every(({ panel }) => panel.items.length === 2));
   expect(qq.panels).toHaveLength(2);
 });
+
+test('typing shows once for a message, and only where active messages can make up for its reply', async () => {
+  const { qq, channel, hears } = await connected();
+  const marks = () => qq.calls.filter(({ body }) => body?.msg_type === 6).length;
+  qq.active.add(direct.chat);
+  await hears('Hi');
+  await channel.typing(direct);
+  expect(marks()).toBe(0);
+
+  for (const key of 'abcde') await channel.send(direct, text(key), key);
+  await hears('Again');
+  await hears('Again', { group: GROUP });
+  for (const address of [direct, direct, group]) await channel.typing(address);
+  for (const key of 'fghi') await channel.send(direct, text(key), key);
+  expect(marks()).toBe(1);
+  expect(qq.messages.slice(5).map(({ by }) => by)).toEqual(['msg_id', 'msg_id', 'msg_id', undefined]);
+});
