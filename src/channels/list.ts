@@ -76,3 +76,12 @@ export function channelEntries({ channels }: Config): Map<string, ChannelEntry> 
   };
   return new Map(Object.entries(all).flatMap(([name, each]) => (each ? [[name, each] as const] : [])));
 }
+
+/** A command as it is typed in the chat apps that are set up, and then a line for each app in which that differs. */
+export function asTyped(command: string, config: Config): string[] {
+  const apps = [...channelEntries(config)].filter(([name]) => !isLocalChannel(name));
+  const prefixes = apps.map(([name, { commandPrefix: prefix = '/' }]) => ({ name, prefix }));
+  const usual = (prefixes.find(({ prefix }) => prefix === '/') ?? prefixes[0])?.prefix ?? '/';
+  const others = prefixes.filter(({ prefix }) => prefix !== usual);
+  return [usual + command, ...others.map(({ name, prefix }) => `${name}:  ${prefix}${command}`)];
+}

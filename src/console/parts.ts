@@ -16,6 +16,6 @@ export interface ConsoleParts extends AgentParts {
   forgetQuestion(session: Session): { text: Text; command: string };
   features: ConsoleRoutes[];
   people: { owners(): string[]; paired(): { id: string; name: string }[]; unpair(id: string): boolean };
-  pairing: { issue(): unknown; readonly message: string | undefined };
+  pairing: { issue(): unknown; readonly code: string | undefined };
   connectors: { all(): { kind: string; name: string; health: Health | { state: 'idle' } }[] };
 }

@@ -1,6 +1,6 @@
 // How the gateway treats strangers: it answers with one line an hour at most, and lets them pair with a code.
 import type { InboundMessage } from '../../channels/contract.ts';
-import { channelEntries, isLocalChannel } from '../../channels/list.ts';
+import { asTyped } from '../../channels/list.ts';
 import { channelsOf } from '../../config/schema.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plain } from '../../i18n/markdown.ts';
@@ -8,7 +8,7 @@ import { type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Delivery } from '../../outbox/delivery.ts';
 import type { Core } from '../core.ts';
 import { personId, tellOwners } from '../people.ts';
-import { Pairing } from './pairing.ts';
+import { LIFETIME_MINUTES, Pairing } from './pairing.ts';
 
 const QUIET_MS = 3_600_000;
 
@@ -34,8 +34,11 @@ export class Admission {
 
   /** Makes a new code, and says how to send it in the chat apps that are set up. */
   issueCode(): Text {
-    const apps = [...channelEntries(this.deps.config())].filter(([name]) => !isLocalChannel(name));
-    return this.pairing.issue(new Map(apps.map(([name, { commandPrefix = '/' }]) => [name, commandPrefix])));
+    const lines = asTyped(`pair ${this.pairing.issue()}`, this.deps.config());
+    return t(
+      `To become an owner, send this to the bot within ${LIFETIME_MINUTES} minutes:  ${lines.join('\n')}`,
+      `请在 ${LIFETIME_MINUTES} 分钟内把这条消息发给机器人，即可成为所有者：  ${lines.join('\n')}`,
+    );
   }
 
   /** Shows a code if some channel has no owner yet. */

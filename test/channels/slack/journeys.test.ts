@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { settingsOf } from '../../console/settings/support.ts';
 import { call, userText } from '../../fakes/anthropic.ts';
 import { ROOM, STRANGER } from '../../fakes/slack.ts';
 import { InProcessWorld } from '../../support/in-process.ts';
@@ -76,4 +77,17 @@ test('the pairing code is shown as Slack takes it', async () => {
   platform.slack.say((await eventually('the code', () => /!pair \d{8}/.exec(machine.log)))[0]);
   await platform.slack.sees('see !help');
   expect(machine.log).not.toContain('/pair');
+});
+
+test('the console shows the pairing code as Slack takes it, also beside another app', async () => {
+  const { config } = await startPlatform();
+  const world = await InProcessWorld.start({ channels: { slack: config } });
+  const settings = await settingsOf(world);
+  await settings.act('chat-apps', 'pairing', 'code');
+  const { code, note } = await settings.open('chat-apps', 'pairing');
+  expect(code).toMatch(/^\/pair \d{8}$/);
+  expect(JSON.stringify(note)).toContain(code.replace('/', '!'));
+
+  await settings.act('chat-apps', 'Telegram', 'Remove');
+  expect((await settings.open('chat-apps', 'pairing')).code).toBe(code.replace('/', '!'));
 });

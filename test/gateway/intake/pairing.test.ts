@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Pairing } from '../../../src/gateway/intake/pairing.ts';
 
 let pairing;
-const issue = () => /\/pair (\d+)/.exec(pairing.issue().en)[1];
+const issue = () => pairing.issue();
 
 beforeEach(() => {
   vi.useFakeTimers();
@@ -46,9 +46,4 @@ test('guesses from many accounts close the code, and do not hurry a new one', ()
   expect(pairing.redeem('owner', code)).toBe('closed');
   expect(pairing.hasExpired).toBe(false);
   expect(pairing.redeem('owner', issue())).toBe('paired');
-});
-
-test('an app whose commands start otherwise gets a line of its own', () => {
-  const prefixes = new Map(Object.entries({ slack: '!', telegram: '/' }));
-  expect(pairing.issue(prefixes).en).toMatch(/ {2}\/pair (\d{8})\nslack: {2}!pair \1$/);
 });

@@ -1,3 +1,4 @@
+import { asTyped } from '../../../channels/list.ts';
 import { SETUPS } from '../../../channels/setups.ts';
 import { checkChannel } from '../../../checks/channel.ts';
 import { type Finding, ok } from '../../../checks/finding.ts';
@@ -46,7 +47,8 @@ export function chatApps(deps: ChatDependencies): Pick<Group, 'panels' | 'offers
 }
 
 export function pairingPanel(deps: ChatDependencies): Panel {
-  const { message } = deps.pairing;
+  const { code } = deps.pairing;
+  const [message, ...elsewhere] = code ? asTyped(`pair ${code}`, deps.config()) : [];
   const advice = appsWithoutOwner(deps).map((name) => SETUPS.get(name)?.onceConnected);
   const how: Text = message
     ? t(
@@ -56,7 +58,7 @@ export function pairingPanel(deps: ChatDependencies): Panel {
     : t('Whoever sends the bot a pairing code becomes an owner.', '把配对码发给机器人的人会成为所有者。');
   return {
     id: 'pairing',
-    note: joined([...advice, how], '\n\n'),
+    note: joined([...advice, how, ...elsewhere.map(verbatim)], '\n\n'),
     code: message,
     // A code expires without an event.
     isWaiting: message !== undefined,
