@@ -8,7 +8,7 @@ import { eventually } from '../support/util.ts';
 import { onPlatform } from './contract.ts';
 import * as dingtalk from './dingtalk/support.ts';
 import * as feishu from './feishu/support.ts';
-import { platformOf } from './qq/support.ts';
+import { platformOf, typingMarks } from './qq/support.ts';
 
 const LONG = Array.from({ length: 60 }, (_, index) => `这是第${index}句话。`).join('');
 const slowly = (text) => ({ blocks: [text], deltaGapMs: 600 });
@@ -53,10 +53,10 @@ test('Feishu streams into one card that becomes the answer, and needs no permiss
   await eventually('the menu', () => fake.commands.some(({ command }) => command === 'help'));
 });
 
-test('QQ streams a long answer as one reply, and shows a command panel', async () => {
+test('QQ shows typing, streams even its first answer as one reply, and has a command panel', async () => {
   const qq = await FakeQq.start();
   const { model, sees, turn } = await start(platformOf(qq));
-  model.script('Write.', slowly(LONG));
+  model.script('Write.', () => eventually('the typing mark', () => typingMarks(qq)[0]).then(() => slowly(LONG)));
   qq.say('Write.');
   expect(await sees('第0句')).toMatchObject({ open: true });
   await eventually('the stream to end', () => !qq.messages[0].open);

@@ -22,6 +22,8 @@ import type { Streams } from './streams.ts';
 
 const REMARK_GAP_MS = 30_000;
 const DRAFT_GAP_MS = 1000;
+/** For the full text of a long command, its card, and the answer. */
+const RESERVED_REPLIES = 3;
 const [TEXT, MARKDOWN, TYPING, MEDIA] = [0, 2, 6, 7];
 const TYPING_FOR_A_MINUTE = { input_type: 1, input_second: 60 };
 
@@ -50,10 +52,10 @@ export function createCarrier(
       // A stream cannot have buttons, so they follow it.
       return part.buttons?.length ? sender.send({ ...part, markdown: '' }) : streamed;
     },
-    // It may use up one of the few replies. So it is shown once for a message, and only where active messages work.
+    // It may use up one of the few replies, so it is shown only once for a message.
     async typing({ chat }) {
       const quota = quotaOf(chat);
-      const reply = !quota.isGroup && quota.activeWorks && quota.isUnanswered && quota.takeReply();
+      const reply = config.typing && !quota.isGroup && quota.isUnanswered && quota.takeReply(RESERVED_REPLIES);
       if (!reply) return;
       const json = { msg_type: TYPING, input_notify: TYPING_FOR_A_MINUTE, ...reply };
       await api.call(`${quota.path}/messages`, z.unknown(), { json, deadlineMs: HINT_DEADLINE_MS });

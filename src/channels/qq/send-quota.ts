@@ -128,8 +128,12 @@ export class SendQuota {
     });
   }
 
-  /** Uses up a reply for a stream or a typing mark, which can answer a message but not a press. */
-  takeReply(): { msg_id: string; msg_seq: number } | undefined {
+  /**
+   * Uses up a reply for a stream or a typing mark, which can answer a message but not a press. It leaves `reserved`
+   * replies, unless active messages are known to work.
+   */
+  takeReply(reserved: number): { msg_id: string; msg_seq: number } | undefined {
+    if (!this.activeWorks && this.repliesLeft <= reserved) return undefined;
     return this.#change((saved) => {
       const window = usable(saved).find(({ to }) => 'msg_id' in to);
       if (!window || !('msg_id' in window.to)) return undefined;

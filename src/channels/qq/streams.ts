@@ -21,8 +21,8 @@ import type { SendQuota } from './send-quota.ts';
 
 /** What the model says before a call is usually shorter, and is not worth a reply. */
 const MIN_LENGTH = 120;
-/** For the full text of a long command, its card, and the answer. */
-const RESERVED_REPLIES = 3;
+/** In case it is not the answer: for the full text of a long command, and its card. Answering that brings new replies. */
+const RESERVED_REPLIES = 2;
 /** A long reply is split somewhere before the limit, and its first part must still hold all that was streamed. */
 const USABLE_SHARE_OF_LENGTH = 0.6;
 const MIN_GAP_MS = 500;
@@ -99,7 +99,7 @@ export class Streams implements Drafts {
 
   async #begin(chat: string, draftId: string, content: string): Promise<void> {
     const quota = this.quotaOf(chat);
-    const reply = (quota.activeWorks || quota.repliesLeft > RESERVED_REPLIES) && quota.takeReply();
+    const reply = quota.takeReply(RESERVED_REPLIES);
     if (!reply) return;
     try {
       await this.#write(chat, { draftId, reply, index: 0, content: '', sentAt: 0 }, content, STATE.running);

@@ -70,6 +70,7 @@ const WORDING: Record<string, Wording> = {
   'wecom.botId': ['Bot ID', 'Bot ID', '智能机器人的 Bot ID。'],
   'channels.wecom.secret': ['Secret', 'Secret', '智能机器人长连接的 Secret。'],
   'qq.tokenRoot': ['Token address', '令牌地址', '获取访问令牌的地址，默认与 API 地址相同。'],
+  'qq.typing': ['Show typing', '显示“正在输入”', '私聊时显示“正在输入”。可能会占用一次被动回复。'],
   'qq.directReplies': ['Replies in a private chat', '私聊回复条数', '私聊中，QQ 允许对一条消息回复几次。'],
   'qq.directReplySeconds': ['Reply window in a private chat (seconds)', '私聊回复时限（秒）', '私聊消息在多长时间内可以回复。'],
   'qq.groupReplies': ['Replies in a group', '群聊回复条数', '群聊中，QQ 允许对一条消息回复几次。'],

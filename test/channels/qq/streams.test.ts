@@ -4,7 +4,7 @@ import { toMarkdown } from '../../../src/channels/qq/render.ts';
 import { t } from '../../../src/i18n/text.ts';
 import { GROUP } from '../../fakes/qq.ts';
 import { eventually } from '../../support/util.ts';
-import { connected, direct, group, text } from './support.ts';
+import { connected, direct, group, text, typingMarks } from './support.ts';
 
 const START = 'This is a sentence. '.repeat(8);
 const WHOLE = `${START}And this is the end.`;
@@ -35,7 +35,7 @@ test('a short text, a group, and a chat with only its reserve left get no stream
   const { qq, channel, hears } = await connected();
   await hears('Hi');
   await channel.drafts.show(direct, 'a', 'Let me look. One');
-  await channel.send(direct, text('Looking.'), 'one');
+  for (const key of 'ab') await channel.send(direct, text('Looking.'), key);
   await channel.drafts.show(direct, 'b', WHOLE);
   await hears('Hi', { group: GROUP });
   expect(channel.limits(group).draftGapMs).toBeUndefined();
@@ -90,19 +90,18 @@ test('the command panel is set once, and changed in place', async () => {
   expect(qq.panels).toHaveLength(2);
 });
 
-test('typing shows once for a message, and only where active messages can make up for its reply', async () => {
+test('typing shows once for a private message, and leaves the replies that a card and an answer need', async () => {
   const { qq, channel, hears } = await connected();
-  const marks = () => qq.calls.filter(({ body }) => body?.msg_type === 6).length;
-  qq.active.add(direct.chat);
+  await hears('Hi');
+  await hears('Hi', { group: GROUP });
+  for (const address of [direct, direct, group]) await channel.typing(address);
+  expect(typingMarks(qq)).toHaveLength(1);
+  expect(channel.limits(direct).sendsLeft).toBe(3);
+});
+
+test.each([{ typing: false }, { directReplies: 3 }])('with %o there is no typing', async (settings) => {
+  const { qq, channel, hears } = await connected(settings);
   await hears('Hi');
   await channel.typing(direct);
-  expect(marks()).toBe(0);
-
-  for (const key of 'abcde') await channel.send(direct, text(key), key);
-  await hears('Again');
-  await hears('Again', { group: GROUP });
-  for (const address of [direct, direct, group]) await channel.typing(address);
-  for (const key of 'fghi') await channel.send(direct, text(key), key);
-  expect(marks()).toBe(1);
-  expect(qq.messages.slice(5).map(({ by }) => by)).toEqual(['msg_id', 'msg_id', 'msg_id', undefined]);
+  expect(typingMarks(qq)).toEqual([]);
 });

@@ -7,6 +7,7 @@ import { eventually, silentLog } from '../../support/util.ts';
 export const direct = { channel: 'qq', chat: OWNER };
 export const group = { channel: 'qq', chat: GROUP };
 export const text = (markdown, rest) => ({ kind: 'text', markdown, ...rest });
+export const typingMarks = (qq) => qq.calls.filter(({ body }) => body?.msg_type === 6);
 
 /** The fake as a person uses it, in a private chat or in the group. */
 export function platformOf(qq, chat = OWNER) {

@@ -19,6 +19,7 @@ export const qq = z.strictObject({
   groupReplies: count(2).default(5).describe('How many replies QQ allows to one message in a group.'),
   groupReplySeconds: positive.default(300).describe('How long a message in a group can be replied to.'),
   activePerMinute: count(1).default(20).describe('How many messages that are not replies a chat may get in a minute.'),
+  typing: field.flag.default(true).describe('Show that the bot is typing in a private chat. That may use up a reply.'),
   streaming: field.flag.default(true).describe('Show a long answer in a private chat while it is written.'),
   messageLength: count(1000).default(4500).describe('The length in characters at which a reply is split.'),
 });
