@@ -99,6 +99,8 @@ export interface FeatureServices {
   /** The folder of a skill, if this audience may use it. */
   skillFolder(name: string, audience: Audience): string | undefined;
   promptSkills(): PromptSkills;
+  /** The instruction files of a working folder, as a model is given them. */
+  instructions: ContextProvider;
   /** Serves tools over MCP to one program that the gateway has started. */
   serveTools(host: ToolHost): Promise<ToolEndpoint>;
   /** A command that takes the place of the usual one of this name, in this session. */

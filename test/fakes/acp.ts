@@ -84,18 +84,21 @@ class Prompt {
   /** Calls a tool of the client's MCP server. */
   async mcp(name, input) {
     const [{ url, headers }] = this.session.mcpServers;
-    const { output } = await this.tool({ kind: 'other', name: `mcp__nodgate__${name}`, rawInput: input }, async () => {
-      const response = await fetch(url, {
-        method: 'POST',
-        headers: {
-          [headers[0].name]: headers[0].value,
-          'content-type': 'application/json',
-          accept: 'application/json, text/event-stream',
-        },
-        body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input } }),
-      });
-      return { output: JSON.parse(/^data: (.*)/m.exec(await response.text())[1]).result.content[0].text };
-    });
+    const { output } = await this.tool(
+      { kind: 'other', name: `mcp__nodgate_chat__${name}`, rawInput: input },
+      async () => {
+        const response = await fetch(url, {
+          method: 'POST',
+          headers: {
+            [headers[0].name]: headers[0].value,
+            'content-type': 'application/json',
+            accept: 'application/json, text/event-stream',
+          },
+          body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input } }),
+        });
+        return { output: JSON.parse(/^data: (.*)/m.exec(await response.text())[1]).result.content[0].text };
+      },
+    );
     return output;
   }
 }

@@ -16,7 +16,7 @@ export interface Addon {
 /** Nothing if this Node will do for the engine. */
 export function newerNodeAdvice(name: keyof typeof ENGINE_PACKAGES): Text | undefined {
   const { label, node } = ENGINE_PACKAGES[name];
-  if (Number.parseInt(process.versions.node, 10) >= node) return undefined;
+  if (process.versions.node.localeCompare(node, 'en', { numeric: true }) >= 0) return undefined;
   const setting = `"engines": { "${name}": { "node": "/path/to/node" } }`;
   return t(
     `${label} needs Node ${node} or newer, and Nodgate runs on ${process.versions.node}. Install a newer one beside it, and name it in config.json: ${setting}`,

@@ -3,12 +3,15 @@ import { z } from 'zod';
 import * as field from '../fields.ts';
 import { word } from './mcp.ts';
 
-/** The packages that `nodgate add` installs. An adapter's modes and options change between versions, so each is pinned. */
+/**
+ * The packages that `nodgate add` installs. An adapter's modes and options change between versions, so each is pinned.
+ * `node` is the oldest Node that it runs on, and empty for a native program.
+ */
 export const ENGINE_PACKAGES = {
-  claude: { label: 'Claude Code', package: '@agentclientprotocol/claude-agent-acp', version: '0.117.1', node: 20 },
-  codex: { label: 'Codex', package: '@agentclientprotocol/codex-acp', version: '2.14.1', node: 22 },
-  gemini: { label: 'Gemini CLI', package: '@google/gemini-cli', version: '0.72.0', node: 20 },
-  opencode: { label: 'OpenCode', package: 'opencode-ai', version: '1.19.5', node: 0 },
+  claude: { label: 'Claude Code', package: '@agentclientprotocol/claude-agent-acp', version: '0.117.1', node: '20' },
+  codex: { label: 'Codex', package: '@agentclientprotocol/codex-acp', version: '2.14.1', node: '22.15' },
+  gemini: { label: 'Gemini CLI', package: '@google/gemini-cli', version: '0.72.0', node: '20' },
+  opencode: { label: 'OpenCode', package: 'opencode-ai', version: '1.19.5', node: '' },
 } as const;
 
 const engine = z.strictObject({

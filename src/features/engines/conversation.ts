@@ -18,9 +18,10 @@ import {
 import type { RemoteSession } from './acp/remote-session.ts';
 import { isOver, type MergedCall, merged, NO_CALL } from './acp/tool-calls.ts';
 import { contentOf, questionsOf } from './forms.ts';
-import { AGENTS_CALL, type MatchedCall, matchOf, OWN_CALL } from './matching.ts';
+import { AGENTS_CALL, type Match, type MatchedCall, matchOf, OWN_CALL, UNREADABLE } from './matching.ts';
 
 const CANCEL_WITHIN_MS = 3000;
+const DETAILS_WITHIN_MS = 500;
 const MAX_PLAN_STEPS = 15;
 
 export type MadeCall = MatchedCall & { id: string };
@@ -122,7 +123,11 @@ export class Conversation extends EventEmitter<Events> {
     const { connection, id: sessionId } = this.session;
     if (!this.#prompt) return;
     connection.rpc.notify('session/cancel', { sessionId });
-    for (const permission of this.permissions.values()) permission.answer('cancel');
+    // A request that is still queued must not become a call, or the agent would be asked to make it again.
+    for (const [useId, permission] of this.permissions) {
+      if (this.#queuedAt(useId) < 0) permission.answer('cancel');
+      else this.#withdraw(useId);
+    }
     const ended = new AbortController();
     void this.#prompt.then(() => ended.abort());
     await pause(CANCEL_WITHIN_MS, ended.signal);
@@ -186,6 +191,10 @@ export class Conversation extends EventEmitter<Events> {
     this.emit('changed');
   }
 
+  #queuedAt(useId: string): number {
+    return this.events.findIndex((event) => event.kind === 'calls' && event.calls.some(({ id }) => id === useId));
+  }
+
   #withdraw(useId: string): void {
     const [permission, question] = [this.permissions.get(useId), this.questions.get(useId)];
     if (!(permission ?? question) || !this.session.connection.isOpen) return;
@@ -193,9 +202,7 @@ export class Conversation extends EventEmitter<Events> {
     this.questions.delete(useId);
     question?.({ text: 'Withdrawn.', failed: true });
     this.withdrawn.add(useId);
-    const queued = this.events.findIndex(
-      (event) => event.kind === 'calls' && event.calls.some(({ id }) => id === useId),
-    );
+    const queued = this.#queuedAt(useId);
     if (queued < 0) this.emit('withdrawn', useId);
     else this.text = `${this.events.splice(queued, 1)[0]?.text}\n\n${this.text}`.trimStart();
   }
@@ -241,7 +248,8 @@ export class Conversation extends EventEmitter<Events> {
     const known = { ...merged(this.toolCall(toolCallId), toolCall), status: 'pending' };
     this.#calls.set(toolCallId, known);
     this.#asked.add(toolCallId);
-    const match = matchOf(known);
+    const match = await this.#matchWhenWhole(toolCallId);
+    if (signal.aborted) return outcomeOf('cancel', options);
     // Outside a prompt there is no turn, and so nobody to ask.
     if (match === 'mode' || !this.isPrompting) return outcomeOf('reject', options);
     if (match === 'harmless') return outcomeOf('allow', options);
@@ -255,6 +263,14 @@ export class Conversation extends EventEmitter<Events> {
       this.permissions.set(call.id, { call, toolCallId, answer });
       this.#push({ kind: 'calls', calls: [call], text: this.#takeText() });
     });
+  }
+
+  /** An agent may ask a moment before it says what about. */
+  async #matchWhenWhole(toolCallId: string): Promise<Match> {
+    const match = (): Match => matchOf(this.toolCall(toolCallId));
+    const isWhole = (): boolean => Object(match()).name !== UNREADABLE;
+    await this.until(isWhole, AbortSignal.timeout(DETAILS_WITHIN_MS));
+    return match();
   }
 
   async #askForm(params: unknown, signal: AbortSignal): Promise<object> {

@@ -20,8 +20,8 @@ const BACK: Action = { label: t('Back to Nodgate', '改回 Nodgate'), command: `
 export function readsAllWarning({ name, label }: Definition): Explanation {
   return {
     text: t(
-      `⚠️ ${label} reads files without asking, and on this computer nothing can be hidden from it. It could read your keys, \`.env\` files, and Nodgate's own settings and chats, and send them to its model. Only an owner can accept that, for one session at a time.`,
-      `⚠️ ${label} 读取文件时不会询问，而这台电脑无法对它隐藏任何内容。它可以读到你的密钥、\`.env\` 文件以及 Nodgate 的配置和对话，并发送给它的模型。只有所有者可以同意，且每个会话都要单独确认。`,
+      `⚠️ ${label} reads files without asking, and on this computer nothing can be hidden from it. It could read your keys, \`.env\` files, and Nodgate's own settings and chats, and send them to its model. What its own settings allow also runs with no card. Only an owner can accept that, for one session at a time.`,
+      `⚠️ ${label} 读取文件时不会询问，而这台电脑无法对它隐藏任何内容。它可以读到你的密钥、\`.env\` 文件以及 Nodgate 的配置和对话，并发送给它的模型。它自己的配置所允许的命令也会直接运行，不发卡片。只有所有者可以同意，且每个会话都要单独确认。`,
     ),
     buttons: [[{ label: t('Use it anyway', '仍然使用'), command: `/engine ${name} ${ACCEPT}` }, BACK]],
   };

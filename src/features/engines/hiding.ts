@@ -1,10 +1,13 @@
-// An engine that reads without asking is started where it cannot see what the gate would never let it read unasked.
+// Starts an engine where it cannot see settings that would let something run unasked. One that reads without asking also
+// cannot see what the gate would never let it read unasked.
 import { existsSync } from 'node:fs';
 import type { Rights } from '../../approval/gate.ts';
 import { nameable } from '../../approval/secrets/scan.ts';
 import { entryOf } from '../../approval/shell/disk.ts';
 import type { Core } from '../../gateway/core.ts';
-import { isWithin, realPath } from '../../system/paths.ts';
+import { Problem } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { isWithin, realPath, tildePath } from '../../system/paths.ts';
 import { hidden, rootsSecrets } from '../../system/sandbox/layers.ts';
 import type { Layer } from '../../system/sandbox/policy.ts';
 import { machineSandbox } from '../../system/sandbox/probe.ts';
@@ -23,20 +26,15 @@ export interface Hiding {
   stamp: string;
 }
 
+const NOTHING: Hiding = { launcher: [], stamp: '' };
+
 /** On macOS, an engine's own sandbox cannot start inside ours. */
 export function canHide({ env }: Pick<Core, 'env'>): boolean {
   const sandbox = machineSandbox(ownersEnvironment(env()));
   return sandbox.works && sandbox.name === 'bubblewrap';
 }
 
-export async function hidingFor(
-  { gate, env }: Dependencies,
-  definition: Definition,
-  rights: Rights,
-  signal: AbortSignal,
-): Promise<Hiding> {
-  const sandbox = machineSandbox(ownersEnvironment(env()));
-  if (!sandbox.works) throw new Error(sandbox.problem.en);
+async function privatePaths({ gate }: Dependencies, rights: Rights, signal: AbortSignal): Promise<string[]> {
   const { userHome, gateway, credentials } = gate.privatePaths();
   const inScope = await gate.secretsIn(
     rights.scope.map(({ path }) => path),
@@ -47,7 +45,6 @@ export async function hidingFor(
     maxEntries: MAX_HOME_ENTRIES,
     skipsDependencies: true,
   });
-  const login = definition.login.map((path) => realPath(path, '/'));
   const closed = [
     ...gateway,
     ...credentials,
@@ -57,7 +54,39 @@ export async function hidingFor(
   const files = [...inScope, ...inHome.files.map(nameable)].filter(
     (path) => !closed.some((each) => isWithin(path, each)),
   );
-  const paths = [...new Set([...closed, ...files])].filter((path) => !login.some((own) => isWithin(path, own))).sort();
+  return [...new Set([...closed, ...files])].sort();
+}
+
+function cannotIgnore({ label }: Definition, path: string): Problem {
+  const where = tildePath(path);
+  return new Problem(
+    t(
+      `${label} would run what ${where} holds without asking, and hiding that needs a sandbox. "nodgate doctor" says how to get one.`,
+      `${label} 会不经询问就运行 ${where} 里的内容，而隐藏它需要沙箱。运行“nodgate doctor”可查看如何启用。`,
+    ),
+  );
+}
+
+/** `env` is the engine's. Throws a `Problem` if it cannot be started safely. */
+export async function hidingFor(
+  deps: Dependencies,
+  definition: Definition,
+  rights: Rights,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<Hiding> {
+  const { readsUnasked } = definition;
+  // An owner has then accepted that nothing is hidden.
+  if (readsUnasked && !canHide(deps)) return NOTHING;
+  const login = definition.login.map((path) => realPath(path, '/'));
+  const secret = readsUnasked ? await privatePaths(deps, rights, signal) : [];
+  const paths = [
+    ...secret.filter((path) => !login.some((own) => isWithin(path, own))),
+    ...definition.unsafeSettings(rights.cwd, env),
+  ];
+  if (paths[0] === undefined) return NOTHING;
+  const sandbox = machineSandbox(ownersEnvironment(deps.env()));
+  if (!sandbox.works) throw cannotIgnore(definition, paths[0]);
   const opened = [definition.addon, ...login].filter(
     (path) => existsSync(path) && paths.some((each) => isWithin(path, each)),
   );
@@ -66,7 +95,7 @@ export async function hidingFor(
     ...opened.map((path): Layer => ({ access: login.includes(path) ? 'write' : 'read', path })),
   ];
   return {
-    launcher: sandbox.launcher({ kind: 'command', layers }),
+    launcher: sandbox.launcher({ kind: 'command', layers, nestsAsRoot: process.getuid?.() === 0 }),
     stamp: JSON.stringify(paths.map((path) => [path, entryOf(path)?.ino])),
   };
 }

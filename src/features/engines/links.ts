@@ -11,12 +11,13 @@ import { type PromptBlock, SIGN_IN_NEEDED, type Update } from './acp/protocol.ts
 import { type Place, RemoteSession } from './acp/remote-session.ts';
 import { RpcError } from './acp/rpc.ts';
 import { Conversation } from './conversation.ts';
-import { type Definition, definitionOf, SESSION_META } from './definitions.ts';
+import { type Definition, definitionOf } from './definitions.ts';
 import type { EngineSessions } from './engine-sessions.ts';
 import { NotAccepted } from './failures.ts';
 import { canHide, hidingFor } from './hiding.ts';
 import { OWN_SERVER } from './matching.ts';
 import { ownTools } from './own-tools.ts';
+import { SESSION_META } from './presets.ts';
 import { type RelayDependencies, relay } from './relay.ts';
 
 const IDLE_MS = 10 * 60_000;
@@ -143,16 +144,15 @@ export class Links {
     const rights = this.deps.settings.rights(session);
     const { cwd, folder } = rights;
     for (const each of ['tmp', 'output']) mkdirSync(join(folder, each), { recursive: true });
-    const hides = definition.readsUnasked && canHide(this.deps);
-    const hiding = hides ? await hidingFor(this.deps, definition, rights, this.#closed.signal) : undefined;
     const common = commandEnvironment(this.deps.env(), folder);
     // Nodgate's MCP server is on this machine.
     const direct = [common.no_proxy ?? common.NO_PROXY, '127.0.0.1'].filter(Boolean).join();
     const env = { ...common, no_proxy: direct, NO_PROXY: direct, ...definition.env(cwd) };
+    const hiding = await hidingFor(this.deps, definition, rights, env, this.#closed.signal);
     return {
       cwd,
-      program: { argv: [...(hiding?.launcher ?? []), ...argv], env },
-      stamp: JSON.stringify([name, cwd, argv, definition.env(cwd), hiding?.stamp]),
+      program: { argv: [...hiding.launcher, ...argv], env },
+      stamp: JSON.stringify([name, cwd, argv, definition.env(cwd), hiding.stamp]),
     };
   }
 
@@ -166,16 +166,27 @@ export class Links {
       onReplay,
     }: { program: Program; cwd: string; stop: AbortController; onReplay?(update: Update): void },
   ): Promise<Link> {
-    const connection = await Connection.start(program, AbortSignal.any([stop.signal, this.#closed.signal]));
+    const definition = this.definition(name);
+    const endpoint = await this.deps.services.serveTools?.(
+      ownTools(this.deps, definition, () => this.live(session.id)),
+    );
+    const server = endpoint && { url: endpoint.url, authorization: `Bearer ${endpoint.token}` };
+    const starting = Connection.start(
+      { ...program, env: { ...program.env, ...definition.env(cwd, server) } },
+      AbortSignal.any([stop.signal, this.#closed.signal]),
+    );
+    void starting
+      .then(({ ended }) => ended)
+      .catch(() => {})
+      .then(() => endpoint?.close());
+    const connection = await starting;
     const remote = new RemoteSession(connection);
     remote.onUpdate = onReplay ?? (() => {});
-    const tools = ownTools(this.deps, () => this.live(session.id));
-    const server = connection.abilities.httpMcp ? await this.deps.services.serveTools?.(tools) : undefined;
-    void connection.ended.then(() => server?.close());
-    const headers = [{ name: 'Authorization', value: `Bearer ${server?.token}` }];
-    const mcpServers = server ? [{ type: 'http', name: OWN_SERVER, url: server.url, headers }] : [];
+    const headers = [{ name: 'Authorization', value: server?.authorization }];
+    const mcpServers =
+      server && connection.abilities.httpMcp ? [{ type: 'http', name: OWN_SERVER, url: server.url, headers }] : [];
     await this.#openRemote(session, name, remote, { cwd, mcpServers, _meta: SESSION_META }, onReplay !== undefined);
-    const link: Link = { definition: this.definition(name), cwd, conversation: new Conversation(remote), held: [] };
+    const link: Link = { definition, cwd, conversation: new Conversation(remote), held: [] };
     relay(this.deps, session.id, link);
     return link;
   }

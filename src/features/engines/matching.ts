@@ -1,12 +1,12 @@
 // Which of Nodgate's tools an agent's call matches, and with what input. Rules, hooks and cards know it by that. Pure.
 import type { MergedCall } from './acp/tool-calls.ts';
 
-/** The name under which an agent is given Nodgate's MCP server. */
-export const OWN_SERVER = 'nodgate';
+/** The name under which an agent is given Nodgate's MCP server. The owner may have given it `nodgate mcp` as "nodgate". */
+export const OWN_SERVER = 'nodgate_chat';
 /** How a stored call's id begins, if the agent runs it itself, and if one of Nodgate's tools does. */
 export const [AGENTS_CALL, OWN_CALL] = ['acp_', 'own_'];
 /** Stands for a call that matches no tool. */
-const UNREADABLE = 'engine_request';
+export const UNREADABLE = 'engine_request';
 
 export interface MatchedCall {
   name: string;
@@ -39,7 +39,8 @@ function mcpToolOf({
   const named = /^mcp__(?<server>.+?)__(?<tool>.+)$/.exec(name ?? '');
   const titled =
     kind === 'other'
-      ? (/^(?<tool>\S+) \((?<server>.+) MCP Server\)$/.exec(title) ?? /^(?<server>nodgate)_(?<tool>\w+)$/.exec(title))
+      ? (/^(?<tool>\S+) \((?<server>.+) MCP Server\)$/.exec(title) ??
+        /^(?<server>nodgate_chat)_(?<tool>\w+)$/.exec(title))
       : null;
   const groups = (named ?? (name ? null : titled))?.groups;
   return groups?.server && groups.tool ? { server: groups.server, tool: groups.tool, input } : undefined;
@@ -53,10 +54,18 @@ function commandOf({ input, title }: MergedCall): string | undefined {
   return command.map((word) => `'${String(word).replaceAll("'", "'\\''")}'`).join(' ');
 }
 
+/** Gemini CLI sends no input, and words these in the label. Nothing if the folder's name could end in two places. */
+function inputInLabel({ label = '' }: MergedCall): Record<string, unknown> | undefined {
+  const text = label.replace(/ \[background\]$/, '');
+  const { cwd, description } =
+    /^\[(in (?<cwd>[^\]]+)|current [^\]]+)\]( \((?<description>[^\]]*)\))?$/.exec(text)?.groups ?? {};
+  return text.startsWith('[in ') && !cwd ? undefined : { cwd, description, is_background: text !== label };
+}
+
 function commandCall(call: MergedCall): MatchedCall | undefined {
-  const { input } = call;
+  const input = Object.keys(call.input).length > 0 ? call.input : inputInLabel(call);
   const command = commandOf(call);
-  if (!command?.trim()) return undefined;
+  if (!input || !command?.trim()) return undefined;
   const [cwd, purpose] = [textIn(input, 'cwd', 'workdir', 'dir_path'), textIn(input, 'description', 'justification')];
   const background = input.run_in_background === true || input.is_background === true || undefined;
   return { name: 'run_bash', input: { command, cwd, purpose, background } };
@@ -81,7 +90,7 @@ function changeCall(call: MergedCall): MatchedCall | undefined {
   const paths = pathsOf(call);
   // A card with no diff would ask for a change that nobody has seen.
   if (paths.length === 0 || (kind === 'edit' && changes.length === 0)) return undefined;
-  const isWhole = changes.length > 0 && changes.every(({ before }) => before === undefined);
+  const isWhole = changes.length > 0 && changes.every(({ before }) => !before);
   const everywhere = input.replace_all === true || undefined;
   return {
     name: isWhole ? 'write_file' : 'edit_file',
@@ -90,9 +99,11 @@ function changeCall(call: MergedCall): MatchedCall | undefined {
 }
 
 function searchCall(call: MergedCall): MatchedCall | undefined {
+  const query = /^Searching the web for: "(.+)"$/s.exec(call.title ?? '')?.[1];
+  if (query && !call.name && Object.keys(call.input).length === 0) return { name: 'web_search', input: { query } };
   const pattern = textIn(call.input, 'pattern', 'query');
   const paths = pathsOf(call);
-  const onlyNames = call.name === 'Glob';
+  const onlyNames = /^glob$/i.test(call.name ?? call.firstTitle ?? '');
   // A glob can lead out of the folder that is judged.
   if ((!pattern && paths.length === 0) || (onlyNames && /^[/~]|\.\./.test(pattern ?? ''))) return undefined;
   const folders = paths.length > 0 ? paths : ['.'];

@@ -3,6 +3,7 @@ import { specOf } from '../../agent/calls/toolbox.ts';
 import type { Core } from '../../gateway/core.ts';
 import type { ToolHost } from '../../gateway/feature.ts';
 import type { Conversation } from './conversation.ts';
+import type { Definition } from './definitions.ts';
 import { choicesNamed } from './options.ts';
 import { SETTINGS_TOOL } from './settings-tool.ts';
 
@@ -10,15 +11,18 @@ import { SETTINGS_TOOL } from './settings-tool.ts';
 const LISTED = ['send_file', 'ask_user', 'manage_schedule', SETTINGS_TOOL, 'find_tools', 'call_tool'];
 
 const INSTRUCTIONS = `You are being used through Nodgate, from the person's chat app. These tools send them a file, ask them a \
-question, set a reminder, and switch your model when they ask. A call may wait a long time for their approval.`;
+question, set a reminder, and switch your model when they ask. A call may wait a long time for their answer: keep waiting for \
+its result, since it is withdrawn when your turn ends.`;
 
 export function ownTools(
   { toolbox }: Pick<Core, 'toolbox'>,
+  { lacksShell }: Definition,
   live: () => { conversation: Conversation } | undefined,
 ): ToolHost {
+  const names = lacksShell ? ['run_bash', ...LISTED] : LISTED;
   return {
     instructions: INSTRUCTIONS,
-    tools: () => LISTED.flatMap((name) => toolbox.get(name) ?? []).map(specOf),
+    tools: () => names.flatMap((name) => toolbox.get(name) ?? []).map(specOf),
     call: async (_client, request, signal) => {
       const conversation = live()?.conversation;
       if (!conversation) return { text: 'Not run: no task is in hand.', failed: true };

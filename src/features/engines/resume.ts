@@ -13,8 +13,9 @@ import { projectName } from '../../system/project.ts';
 import type { Connection } from './acp/connection.ts';
 import { type ListedSession, opened, type Update } from './acp/protocol.ts';
 import { type CommandDependencies, deskLine } from './commands.ts';
-import { type Definition, SESSION_META } from './definitions.ts';
+import type { Definition } from './definitions.ts';
 import { FORKED, type Links } from './links.ts';
+import { SESSION_META } from './presets.ts';
 
 const MAX_LISTED = 8;
 const RECAP_LENGTH = 300;
@@ -45,6 +46,16 @@ async function runsAtDesk({ desk }: Definition, cwd: string): Promise<boolean> {
     if (desk && names.some((name) => name.startsWith(desk[0])) && !env?.includes('NODGATE_PROCESS=')) return true;
   }
   return false;
+}
+
+/** An engine may title a session by its first words, which for one of ours are a notice. */
+function withOwnTitle(
+  { sessions, engineSessions }: CommandDependencies,
+  engine: string,
+  listed: ListedSession,
+): ListedSession {
+  const own = engineSessions.sessionOf(engine, listed.sessionId);
+  return { ...listed, title: (own === undefined ? undefined : sessions.byId(own).title) ?? listed.title };
 }
 
 function listing(found: ListedSession[], { label }: Definition, mask: (text: string) => string): Outgoing {
@@ -160,7 +171,7 @@ export async function resume(
   const choice = await links.visit(session, name, async (connection): Promise<Choice | Outgoing> => {
     if (!connection.abilities.list)
       return { text: t(`${label} cannot list its sessions.`, `${label} 不支持列出会话。`) };
-    const all = await connection.sessions();
+    const all = (await connection.sessions()).map((listed) => withOwnTitle(deps, name, listed));
     const listed = /^\d$/.test(args)
       ? all[Number(args) - 1]
       : args.length > 1

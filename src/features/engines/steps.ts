@@ -47,6 +47,7 @@ export interface StepDependencies
     | 'replies'
     | 'lifecycle'
     | 'progress'
+    | 'services'
   > {
   engineSessions: EngineSessions;
   links: Links;

@@ -4,5 +4,6 @@ import type { Feature } from '../../gateway/feature.ts';
 import { instructionsContext } from './context.ts';
 
 export function instructions(core: Core): Feature {
-  return { context: instructionsContext(core) };
+  const context = instructionsContext(core);
+  return { context, services: { instructions: context } };
 }

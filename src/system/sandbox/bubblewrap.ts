@@ -34,8 +34,11 @@ export function bubblewrap(program: string, policy: SandboxPolicy, filter: Buffe
   const remounts = remountsOf(layers);
   // Started by root, it would otherwise keep the power to unmount all of this.
   const dropCapabilities = ['--cap-drop', 'ALL'];
-  if (policy.kind === 'command')
-    return [program, ...dropCapabilities, '--dev-bind', '/', '/', ...mounts, ...remounts, '--'];
+  if (policy.kind === 'command') {
+    // Root needs this one to map itself into a new user namespace. These mounts are locked in there.
+    const kept = policy.nestsAsRoot ? ['--cap-add', 'CAP_SETFCAP'] : [];
+    return [program, ...dropCapabilities, ...kept, '--dev-bind', '/', '/', ...mounts, ...remounts, '--'];
+  }
   const escaped = [...filter].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
   const withFilter = ['sh', '-c', WITH_FILTER, escaped];
   const isolated = (sharesNetwork: boolean): string[] => [

@@ -28,8 +28,8 @@ export type SandboxPolicy =
    * inside the layers. They are for places that another sandboxed program can change, and can open nothing new.
    */
   | { kind: 'project'; layers: Layer[]; restrictions: Layer[]; cwd: string; network: ProjectNetworkEntry }
-  /** Can reach the whole machine, except as its layers restrict it. */
-  | { kind: 'command'; layers: Layer[] };
+  /** Can reach the whole machine, except as its layers restrict it. `nestsAsRoot`: it is root, and starts a sandbox of its own. */
+  | { kind: 'command'; layers: Layer[]; nestsAsRoot?: boolean };
 
 /** Outermost first, without those that change nothing. Of two layers on one path, the later holds. */
 export function effectiveLayers({ kind, layers }: SandboxPolicy): Layer[] {

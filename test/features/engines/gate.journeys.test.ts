@@ -27,10 +27,7 @@ test('a read runs unasked, a command and an edit show their real content, and th
   expect((await answered()).text).toContain('2 files, +2 −1');
   await world.telegram.sees('I will change it.');
   expect(agent.prompts[0].mode).toBe('default');
-  expect(agent.prompts[0].session._meta.claudeCode.options.settings).toEqual({
-    permissions: { ask: ['*'] },
-    disableAllHooks: true,
-  });
+  expect(agent.prompts[0].session._meta.claudeCode.options.settings.permissions).toEqual({ ask: ['*'] });
 
   await world.reply('/undo');
   expect([world.read('a.txt'), world.read('b.txt')]).toEqual(['one\ntwo\n', undefined]);
@@ -80,6 +77,19 @@ test("a denial's reason reaches the agent, and an edited command runs in place o
   await world.telegram.sees('Made it.');
   expect(agent.prompts[1].text).toContain('call it second');
   expect(['first', 'second', 'third'].map((name) => world.read(name))).toEqual([undefined, undefined, '']);
+});
+
+test('a request that waited behind a denied one is dropped with it', async () => {
+  const { world, agent } = await start();
+  agent.will(
+    (prompt) => Promise.all([prompt.bash('touch first'), prompt.bash('touch second')]).then(() => prompt.cancelled),
+    (prompt) => prompt.say('Leaving both.'),
+  );
+  world.telegram.say('Make two files.');
+  await world.card('touch first');
+  world.telegram.say('deny: not now');
+  await world.telegram.sees('Leaving both.');
+  expect([agent.answers, world.count('touch second')]).toEqual([['rejected', 'cancelled'], 0]);
 });
 
 test('a request that cannot be read asks in every mode, and so does a search over a secret file', async () => {

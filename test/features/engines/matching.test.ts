@@ -9,6 +9,7 @@ import { nearestThinking } from '../../../src/features/engines/options.ts';
 const match = (...pieces) =>
   matchOf(pieces.reduce((known, toolCall) => merged(known, permissionRequest.parse({ toolCall }).toolCall), NO_CALL));
 const diff = (path, oldText, newText) => ({ type: 'diff', path, oldText, newText });
+const label = (text) => ({ type: 'content', content: { type: 'text', text } });
 const unreadable = { name: 'engine_request' };
 
 test.each([
@@ -18,6 +19,21 @@ test.each([
     { name: 'run_bash', input: { command: 'rm a' } },
   ],
   ['a command that is only a title', [{ kind: 'execute', title: 'rm a' }], { input: { command: 'rm a' } }],
+  [
+    'a command whose folder is in its label',
+    [{ kind: 'execute', title: 'rm a', content: [label('[in ../b] (Tidy up) [background]')] }],
+    { name: 'run_bash', input: { command: 'rm a', cwd: '../b', purpose: 'Tidy up', background: true } },
+  ],
+  [
+    'a label that could name two folders',
+    [{ kind: 'execute', title: 'ls', content: [label('[in a] (/../..] (b)')] }],
+    unreadable,
+  ],
+  [
+    'a search of the web',
+    [{ kind: 'search', title: 'Searching the web for: "tea"' }],
+    { name: 'web_search', input: { query: 'tea' } },
+  ],
   [
     'a command as words',
     [{ kind: 'execute', rawInput: { command: ['echo', "a'; rm b"] } }],
@@ -39,6 +55,14 @@ test.each([
     { name: 'edit_file', input: { paths: ['/a', '/b'] } },
   ],
   ['an edit with no diff', [{ kind: 'edit', locations: [{ path: '/a' }] }], unreadable],
+  [
+    'a glob that is named by its first title',
+    [
+      { kind: 'search', title: 'glob' },
+      { title: '*', rawInput: { pattern: '*' } },
+    ],
+    { name: 'find_files' },
+  ],
   ['a read with no path', [{ kind: 'read', title: 'read' }], unreadable],
   ['a glob that leaves its folder', [{ kind: 'search', name: 'Glob', rawInput: { pattern: '../**' } }], unreadable],
   ['a fetch of a file', [{ kind: 'fetch', rawInput: { url: 'file:///etc/passwd' } }], unreadable],
@@ -48,10 +72,14 @@ test.each([
     [{ kind: 'execute', title: 'jira: add', rawInput: { server: 'jira', tool: 'add' } }, { kind: 'execute' }],
     { name: 'mcp__jira__add' },
   ],
-  ['a command that is titled like our tool', [{ kind: 'execute', title: 'nodgate_send_file' }], { name: 'run_bash' }],
+  [
+    'a command that is titled like our tool',
+    [{ kind: 'execute', title: 'nodgate_chat_send_file' }],
+    { name: 'run_bash' },
+  ],
   [
     'a command that names our server',
-    [{ kind: 'execute', title: 'nodgate', rawInput: { server: 'nodgate', tool: 'x', command: 'rm a' } }],
+    [{ kind: 'execute', title: 'nodgate_chat', rawInput: { server: 'nodgate_chat', tool: 'x', command: 'rm a' } }],
     { name: 'run_bash' },
   ],
 ])('matches %s', (_name, pieces, expected) => {

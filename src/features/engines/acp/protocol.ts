@@ -53,6 +53,15 @@ const option = z.object({
 });
 export type Option = z.infer<typeof option>;
 
+const models = z
+  .object({ currentModelId: z.string(), availableModels: listOf(z.object({ modelId: z.string(), name: z.string() })) })
+  .transform(
+    ({ currentModelId, availableModels }): Option => ({
+      ...{ id: 'model', category: 'model', currentValue: currentModelId },
+      options: availableModels.map(({ modelId, name }) => ({ value: modelId, name })),
+    }),
+  );
+
 export const opened = z
   .object({
     sessionId: text,
@@ -60,6 +69,7 @@ export const opened = z
       .object({ currentModeId: z.string(), availableModes: listOf(z.object({ id: z.string() })) })
       .optional()
       .catch(undefined),
+    models: models.optional().catch(undefined),
     configOptions: listOf(option),
   })
   .catch({ configOptions: [] });

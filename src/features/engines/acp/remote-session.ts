@@ -2,8 +2,10 @@
 import type { Connection } from './connection.ts';
 import { notification, type Option, opened, type Update } from './protocol.ts';
 
+/** The name of a mode that Nodgate defines, for an agent that has none that asks. */
+export const OWN_MODE = 'nodgate';
 /** The usual names of modes that ask, the one that asks most first. */
-const ASKING_MODES = ['read-only', 'readonly', 'ask', 'manual', 'default'];
+const ASKING_MODES = [OWN_MODE, 'read-only', 'readonly', 'ask', 'manual', 'default'];
 
 export interface Place {
   cwd: string;
@@ -19,6 +21,8 @@ export class RemoteSession {
   commands: string[] | undefined;
   onUpdate: (update: Update) => void = () => {};
   #options: Option[] = [];
+  /** An agent that has no option for its model may list its models in the protocol's older way. */
+  #olderModels: Option | undefined;
   #mode: { id: string; set(): Promise<unknown> } | undefined;
   #restoring: Promise<unknown> = Promise.resolve();
 
@@ -37,6 +41,7 @@ export class RemoteSession {
     this.id = (how.kind === 'new' || how.kind === 'fork' ? answer.sessionId : earlier) ?? '';
     if (!this.id) throw new Error('It gave no id for the session.');
     this.#options = answer.configOptions;
+    this.#olderModels = answer.models;
     const option = this.option('mode');
     const current = answer.modes?.currentModeId ?? option?.currentValue;
     const offered = answer.modes?.availableModes.map(({ id }) => id) ?? option?.options.map(({ value }) => value) ?? [];
@@ -52,14 +57,16 @@ export class RemoteSession {
 
   /** Ids differ between agents, and categories do not. */
   option(category: 'model' | 'thought_level' | 'mode'): Option | undefined {
-    return this.#options.find((each) => each.category === category);
+    return [...this.#options, this.#olderModels].find((each) => each?.category === category);
   }
 
   /** Does nothing if it has no such option or value. */
   async choose(category: 'model' | 'thought_level', value: string | undefined): Promise<void> {
     const option = this.option(category);
-    if (value !== option?.currentValue && value && option?.options.some((each) => each.value === value))
-      await this.#setOption(option.id, value);
+    if (!value || value === option?.currentValue || !option?.options.some((each) => each.value === value)) return;
+    if (option !== this.#olderModels) return this.#setOption(option.id, value);
+    await this.connection.ask('session/set_model', { sessionId: this.id, modelId: value });
+    option.currentValue = value;
   }
 
   /** Resolves once a mode that the agent has changed is put back. */

@@ -15,7 +15,11 @@ export interface MergedCall {
   kind?: string;
   name?: string;
   title?: string;
+  /** An agent that sends no name may give it as the first title. */
+  firstTitle?: string;
   status?: string;
+  /** The text that came with it before its end. */
+  label?: string;
   input: Record<string, unknown>;
   paths: string[];
   changes: FileChange[];
@@ -41,13 +45,14 @@ export function merged(known: MergedCall, update: ToolCallUpdate): MergedCall {
     kind: update.kind ?? known.kind,
     name: update.name ?? known.name,
     title: update.title ?? known.title,
+    firstTitle: known.firstTitle ?? update.title,
     status: update.status ?? known.status,
     input: Object.keys(rawInput).length > 0 ? rawInput : known.input,
     paths: [...new Set([...known.paths, ...locations.map(({ path }) => path)])],
     changes: changes.length > 0 ? changes : known.changes,
     output: known.output + String(Object(_meta.terminal_output_delta).data ?? ''),
   };
-  // Before its end, the text of a call is its label.
-  const output = isOver(call) && texts.length > 0 ? texts.join('\n') : call.output;
-  return { ...call, output: tailOf(output, MAX_OUTPUT_LENGTH) };
+  const text = texts.length > 0 ? texts.join('\n') : undefined;
+  const [label, output] = isOver(call) ? [known.label, text ?? call.output] : [text ?? known.label, call.output];
+  return { ...call, label, output: tailOf(output, MAX_OUTPUT_LENGTH) };
 }
