@@ -2,6 +2,7 @@ import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { FakeAgent } from '../fakes/acp.ts';
 import { FakeDingtalk } from '../fakes/dingtalk.ts';
 import { FakeDiscord } from '../fakes/discord.ts';
 import { FakeFeishu } from '../fakes/feishu.ts';
@@ -126,4 +127,20 @@ test('a broken config is named by line, and the machine is still checked', async
   expect(output).toMatch(/✗ Config: .*line 2.*language.*\n✗ Config: .*line 3/);
   expect(output).toMatch(/✗ Database: .*newer Nodgate/);
   expect(code).toBe(1);
+});
+
+test('an engine takes the place of a provider, and one that cannot start is a fault', async () => {
+  const [machine, agent] = [await newMachine(), await FakeAgent.start()];
+  const broken = { command: 'sh', args: ['-c', 'echo Error: no licence >&2; exit 3'] };
+  machine.configure({ engines: { fake: agent.config, broken } });
+  const missing = await run(machine, ['init', '--engine', 'claude']);
+  expect([missing.code, missing.output]).toEqual([1, expect.stringMatching(/nodgate add claude.*not saved/)]);
+  expect((await run(machine, ['init', '--engine', 'fake'])).code).toBe(0);
+  const { code, output } = await doctor(machine);
+  expect([code, output]).toEqual([0, expect.stringContaining('Engine: fake starts.')]);
+  expect(output).not.toContain('practice model');
+
+  machine.configure({ defaults: { engine: 'broken' } });
+  const failed = await doctor(machine);
+  expect([failed.code, failed.output]).toEqual([1, expect.stringMatching(/broken cannot start.*no licence/)]);
 });

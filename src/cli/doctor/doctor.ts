@@ -1,6 +1,7 @@
 // `nodgate doctor`: one line for each finding. It changes nothing.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { BUILT_IN_ENGINE } from '../../agent/engines.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { checkChannel } from '../../checks/channel.ts';
 import { type Finding, fault, faultOf, note, ok, printable, warning } from '../../checks/finding.ts';
@@ -13,6 +14,7 @@ import { type GatewayStatus, gatewayStatus } from '../../gateway/control.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
+import { checkEngine } from '../checks/engine.ts';
 import { languageIn } from '../output.ts';
 import { watchClock } from './clock.ts';
 import { checkDatabase, checkDisk, checkOwners, checkPermissions, checkSandbox, checkWorkspaces } from './machine.ts';
@@ -52,6 +54,10 @@ function openConfig(home: string): { store?: ConfigStore; findings: Finding[] } 
   }
 }
 
+function engineOf({ defaults: { engine } }: Config): string | undefined {
+  return engine === BUILT_IN_ENGINE ? undefined : engine;
+}
+
 function checkDefaultModel(config: Config): Finding[] {
   const providers = Object.keys(config.providers).map((name) => name.toLowerCase());
   const { model = '' } = config.defaults;
@@ -65,7 +71,7 @@ function checkDefaultModel(config: Config): Finding[] {
         ),
       ),
     ];
-  if (providers.length > 0) return [];
+  if (providers.length > 0 || engineOf(config)) return [];
   return [
     warning(
       t(
@@ -117,6 +123,7 @@ export async function doctor(): Promise<number> {
   const home = homePath(env);
   const { store, findings } = openConfig(home);
   const config = store?.current;
+  const engine = config && engineOf(config);
   const secrets = store?.secrets ?? new Secrets();
   secrets.learn(secretsInEnvironment(env));
   const clock = watchClock();
@@ -136,6 +143,7 @@ export async function doctor(): Promise<number> {
     ...Object.entries(config?.providers ?? {}).map(([name, settings]) =>
       runCheck(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : [])),
     ),
+    runCheck(t('Engine', '引擎'), () => (store && engine ? checkEngine(store, home, engine) : [])),
     checkChannels(home, config),
     runCheck(t('Proxy', '代理'), () => checkProxies(config, env)),
   ]);

@@ -10,6 +10,7 @@ In a terminal it asks. Any of these does its step without prompts:
 
   --provider <name>   [--api-key <key>] [--base-url <address>]
   --model <model>
+  --engine <name>     Claude Code, Codex or another agent, in place of a provider
   --channel <name>    [--set <key>=<value>]…
   --owner <id>        On --channel, or on the only chat app
   --workspace <folder>
@@ -26,6 +27,7 @@ A value such as '\${MY_KEY}' is saved as a reference, and keeps the secret out o
 
   --provider <名称>   [--api-key <密钥>] [--base-url <地址>]
   --model <模型>
+  --engine <名称>     用 Claude Code、Codex 等引擎代替服务商
   --channel <名称>    [--set <键>=<值>]…
   --owner <ID>        用于 --channel 指定的或唯一的聊天应用
   --workspace <文件夹>
@@ -44,6 +46,7 @@ const OPTIONS = {
   'api-key': text,
   'base-url': text,
   model: text,
+  engine: text,
   channel: text,
   set: { type: 'string', multiple: true },
   owner: text,
@@ -88,8 +91,8 @@ export function parseFlags(args: string[]): Flags {
   }
 }
 
-export function hasStepFlag({ provider, model, channel, owner, workspace, robot }: Flags): boolean {
-  return [provider, model, channel, owner, workspace, robot].some((value) => value !== undefined);
+export function hasStepFlag({ provider, model, engine, channel, owner, workspace, robot }: Flags): boolean {
+  return [provider, model, engine, channel, owner, workspace, robot].some((value) => value !== undefined);
 }
 
 export function rejectOrphanFlags(flags: Flags): void {

@@ -1,8 +1,9 @@
 // The parts of the config that init fills in, each with its fields and its test. Prompts and flags both use them.
 import { join } from 'node:path';
+import { BUILT_IN_ENGINE } from '../../agent/engines.ts';
 import type { Field, Setup } from '../../channels/setup-contract.ts';
 import { checkChannel } from '../../checks/channel.ts';
-import type { Finding } from '../../checks/finding.ts';
+import { type Finding, ok } from '../../checks/finding.ts';
 import { checkRobot } from '../../checks/robot.ts';
 import { typedPath } from '../../commands/parse.ts';
 import { ConfigDocument } from '../../config/document.ts';
@@ -14,6 +15,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { both, joined, type Text, t } from '../../i18n/text.ts';
 import type { RobotSetup } from '../../notify/setups.ts';
 import { isWithin, realPath, tildePath } from '../../system/paths.ts';
+import { checkEngine } from '../checks/engine.ts';
 import { languageIn } from '../output.ts';
 
 export interface InitContext {
@@ -67,6 +69,14 @@ export function preview(context: InitContext, path: string[], values: Values, pl
 /** Merges the values into the section, in one write. */
 export function save(context: InitContext, path: string[], values: Values): void {
   context.store.write(path, merged(context, path, values));
+}
+
+export function engineSection({ store, home }: InitContext, name: string): Section {
+  const test = async (): Promise<Finding> =>
+    name === BUILT_IN_ENGINE
+      ? ok(t('Nodgate does the work itself.', '由 Nodgate 自己完成任务。'))
+      : checkEngine(store, home, name);
+  return { path: ['defaults'], fields: [], isLocal: true, test };
 }
 
 export function channelSection(channel: string, { fields }: Setup<unknown>): Section {

@@ -1,6 +1,7 @@
 // The questions of `nodgate init`. Each step can be skipped, and offers first to keep what is there.
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { BUILT_IN_ENGINE } from '../../agent/engines.ts';
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { LOGINS } from '../../channels/logins.ts';
 import type { Setup } from '../../channels/setup-contract.ts';
@@ -8,6 +9,7 @@ import { SETUPS } from '../../channels/setups.ts';
 import { faultOf, ok } from '../../checks/finding.ts';
 import { PROVIDER_SETUPS } from '../../checks/provider-setups.ts';
 import { channelsOf } from '../../config/schema.ts';
+import { enginesAtHand } from '../../features/engines/definitions.ts';
 import { unusedSkillFolders } from '../../features/skills/shared-folders.ts';
 import { clipped } from '../../i18n/format.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
@@ -19,6 +21,7 @@ import { isOllamaAt, keyVariableOf, MODEL_SECTION, ollamaAddress, providerSectio
 import type { Choice } from './screen.ts';
 import {
   channelSection,
+  engineSection,
   folderAt,
   givesSecret,
   NOTICE_CONTENTS,
@@ -29,6 +32,7 @@ import {
 } from './sections.ts';
 
 const MAX_MODELS = 12;
+const ENGINE_CHOICE = 'engine:';
 
 /** Adds the choice that skips a step. It comes first, as "Keep …", if there is a setting to keep. */
 function withSkipChoice(
@@ -68,11 +72,21 @@ export async function modelStep(context: PromptContext, preset: Values): Promise
   const choices = [...PROVIDER_SETUPS]
     .toSorted(([a], [b]) => Number(!detected(a)) - Number(!detected(b)))
     .map(([value, { name }]) => ({ value, label: joined([name, detected(value)], ' · ') }));
-  const present = defaults.model ?? Object.keys(written).join(', ');
+  const engines = enginesAtHand(store.current, home).map(({ name, label }) => ({
+    value: ENGINE_CHOICE + name,
+    label: t(`${label} · an engine, with its own sign-in`, `${label} · 引擎，沿用它自己的登录`),
+  }));
+  const engineNow = defaults.engine === BUILT_IN_ENGINE ? undefined : defaults.engine;
+  const present = engineNow ?? defaults.model ?? Object.keys(written).join(', ');
   const name = await screen.choose(
     t('Where does the model come from?', '使用哪家的模型？'),
-    withSkipChoice(choices, present),
+    withSkipChoice([...engines, ...choices], present),
   );
+  if (name.startsWith(ENGINE_CHOICE)) {
+    const engine = name.slice(ENGINE_CHOICE.length);
+    await fillIn(context, engineSection(context, engine), { engine }, true);
+    return;
+  }
   const setup = PROVIDER_SETUPS.get(name);
   if (!setup) return;
 
@@ -89,7 +103,9 @@ export async function modelStep(context: PromptContext, preset: Values): Promise
     ...(variable && { apiKey: `\${${variable}}` }),
     ...preset,
   };
-  if (await fillIn(context, section, values, isFound)) await pickModel(context, name, catalogue);
+  if (!(await fillIn(context, section, values, isFound))) return;
+  await pickModel(context, name, catalogue);
+  if (engineNow) store.write(['defaults', 'engine'], BUILT_IN_ENGINE);
 }
 
 export async function channelStep(context: PromptContext, preset: Values): Promise<void> {

@@ -18,6 +18,7 @@ import { MODEL_SECTION, needsKey, ollamaAddress, providerSection } from './provi
 import {
   addOwner,
   channelSection,
+  engineSection,
   folderAt,
   givesSecret,
   type InitContext,
@@ -49,7 +50,9 @@ export async function unattended(context: InitContext, flags: Flags): Promise<nu
   const { store, home } = context;
   rejectOrphanFlags(flags);
   const presets = presetsOf(flags);
-  const [provider, channel, robot] = [flags.provider, flags.channel, flags.robot].map((name) => name?.toLowerCase());
+  const [provider, engine, channel, robot] = [flags.provider, flags.engine, flags.channel, flags.robot].map((name) =>
+    name?.toLowerCase(),
+  );
   const language = languageIn(store.current);
   let exitCode = 0;
 
@@ -96,6 +99,8 @@ export async function unattended(context: InitContext, flags: Flags): Promise<nu
       return fillIn(MODEL_SECTION, { model: 'model' in found ? found.model.id : name });
     });
   }
+
+  if (engine !== undefined) await step('engine', () => fillIn(engineSection(context, engine), { engine }));
 
   const hasChannel =
     channel === undefined ||

@@ -1,0 +1,28 @@
+// Checks whether an engine starts. It opens no session, so no model is asked and its sign-in is not tested.
+
+import { type Finding, fault, ok, withDeadline } from '../../checks/finding.ts';
+import type { ConfigStore } from '../../config/store.ts';
+import { Connection } from '../../features/engines/acp/connection.ts';
+import { definitionOf } from '../../features/engines/definitions.ts';
+import { messageOf } from '../../i18n/problem.ts';
+import { t } from '../../i18n/text.ts';
+import { ownersEnvironment } from '../../tools/shell/environment.ts';
+
+/** The first start of an engine reads some hundreds of megabytes. */
+const DEADLINE_SECONDS = 45;
+
+export function checkEngine({ current, secrets }: ConfigStore, home: string, name: string): Promise<Finding> {
+  const definition = definitionOf(name, current, home);
+  const { label } = definition;
+  return withDeadline(async (signal) => {
+    const argv = definition.argv();
+    const env = { ...ownersEnvironment(secrets.scrub(process.env)), ...definition.env(home) };
+    try {
+      await (await Connection.start({ argv, env }, signal)).close();
+    } catch (error) {
+      const cause = messageOf(error);
+      return fault(t(`${label} cannot start: ${cause}`, `${label} 无法启动：${cause}`));
+    }
+    return ok(t(`${label} starts. Its sign-in is not checked.`, `${label} 可以启动。未检查它的登录状态。`));
+  }, DEADLINE_SECONDS);
+}
