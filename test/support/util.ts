@@ -10,8 +10,19 @@ export { sleep };
 
 export const silentLog = pino({ level: 'silent' });
 
+const USUAL_DEADLINE_MS = 20_000;
+let usualDeadlineMs = USUAL_DEADLINE_MS;
+
+/** Until this test ends, each wait may last this long. For a test in which a large program starts again and again. */
+export function waitUpTo(deadlineMs) {
+  usualDeadlineMs = deadlineMs;
+  onTestFinished(() => {
+    usualDeadlineMs = USUAL_DEADLINE_MS;
+  });
+}
+
 /** Returns the first truthy value of `probe`. The deadline only stops a hang; it measures nothing. */
-export async function eventually(what, probe, deadlineMs = 20_000) {
+export async function eventually(what, probe, deadlineMs = usualDeadlineMs) {
   const began = performance.now();
   while (performance.now() - began < deadlineMs) {
     const value = await probe();
