@@ -59,6 +59,12 @@ export class Agent {
     });
   }
 
+  /** Like `tell`, for news that makes a reply in progress out of date. None of that reply's calls is run. */
+  correct(sessionId: number, message: IncomingMessage): void {
+    this.tell(sessionId, message);
+    this.deps.db.afterCommit(() => this.deps.loop.restartRequest(sessionId));
+  }
+
   /** How many of one person's messages await an answer, in any session. */
   waitingFrom(person: Person): number {
     return this.deps.mailbox.countFrom(person);

@@ -47,7 +47,7 @@ function deferMsFor({ address }: Turn, { approval: { deferSeconds, consoleDeferS
 
 export class TurnLoop {
   readonly #drivers = new Map<number, Promise<void>>();
-  readonly #steps = new Map<number, AbortController>();
+  readonly #steps = new Map<number, { stop: AbortController; asksModel: boolean }>();
   #closed = false;
 
   constructor(private readonly deps: Dependencies) {}
@@ -67,7 +67,12 @@ export class TurnLoop {
 
   /** Aborts the current step. The step is taken again unless its turn has ended. */
   interrupt(sessionId: number): void {
-    this.#steps.get(sessionId)?.abort();
+    this.#steps.get(sessionId)?.stop.abort();
+  }
+
+  /** Drops the reply that the model is writing, if any, and asks it again with what has been stored since. */
+  restartRequest(sessionId: number): void {
+    if (this.#steps.get(sessionId)?.asksModel) this.interrupt(sessionId);
   }
 
   /** Gives the current steps a moment to finish. Those that do not are resumed after the next start. */
@@ -75,7 +80,7 @@ export class TurnLoop {
     this.#closed = true;
     const stopped = Promise.all(this.#drivers.values());
     await Promise.race([stopped, sleep(graceMs, undefined, { ref: false })]);
-    for (const step of this.#steps.values()) step.abort();
+    for (const { stop } of this.#steps.values()) stop.abort();
     await Promise.race([stopped, sleep(graceMs, undefined, { ref: false })]);
   }
 
@@ -132,9 +137,9 @@ export class TurnLoop {
   }
 
   async #take(step: Step, turn: Turn): Promise<void> {
-    const { callStep } = this.deps;
+    const { callStep, builtIn } = this.deps;
     const stop = new AbortController();
-    this.#steps.set(turn.sessionId, stop);
+    this.#steps.set(turn.sessionId, { stop, asksModel: step.kind === 'request' && this.#engineOf(turn) === builtIn });
     try {
       if (step.kind === 'calls') await callStep.advance(turn, step.calls, stop.signal);
       else if (step.kind === 'compact') await this.#engineOf(turn).compact(turn, stop.signal);

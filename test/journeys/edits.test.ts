@@ -28,6 +28,22 @@ test('the agent hears an edit while its card waits, and no edit answers a card o
   expect(JSON.stringify(model.requests.at(-1).messages).match(/Make b\.txt instead/g)).toHaveLength(1);
 });
 
+test('an edit while the model is writing drops that reply, so none of its calls runs', async () => {
+  const world = await InProcessWorld.start({ defaults: { mode: 'full-auto' } });
+  const { telegram, model } = world;
+  model.script('Make a.txt', async () => {
+    await eventually('the second request', () => model.requests.length > 1);
+    return call('write_file', { path: 'a.txt', content: '' });
+  });
+  const request = telegram.say('Make a.txt');
+  await eventually('the request', () => model.requests.length === 1);
+  model.script('Make nothing', 'Nothing made.');
+  telegram.edit(request, 'Make nothing');
+  await telegram.sees('Nothing made.');
+  await world.turn();
+  expect(world.read('a.txt')).toBeUndefined();
+});
+
 test('an edit after the answer reruns nothing, and reaches the model with the next message', async () => {
   const world = await InProcessWorld.start();
   const { telegram, model } = world;

@@ -117,7 +117,7 @@ export class Amendments {
   }
 
   #afterRouting(row: InboxRow, amended: InboundMessage, text: string | undefined): void {
-    const { people, mailbox, chatSessions, outbox, agent, lifecycle } = this.deps;
+    const { people, mailbox, chatSessions, outbox } = this.deps;
     const { address, direct } = amended;
     const person = people.identify(amended);
     if (!person) return;
@@ -137,8 +137,7 @@ export class Amendments {
       const news = { address, person, summary: '', blocks };
       const turn = this.#taskThatHears(handed.sessionId, news);
       if (turn) {
-        if (this.#cancelsCards(turn, row, text)) lifecycle.cancelWaitingCalls(turn);
-        agent.tell(handed.sessionId, news);
+        this.#tellTask(turn, row, news, text === undefined);
         return;
       }
       mailbox.post(handed.sessionId, 'quiet', news);
@@ -167,11 +166,14 @@ export class Amendments {
     return turn && policyOf(turn).interactive && turn.state !== 'paused' && joinsTurn(message, turn) ? turn : undefined;
   }
 
-  /** After an edit a card stays, unless it would keep its engine from hearing the edit until the old call has run. */
-  #cancelsCards(turn: Turn, row: InboxRow, text: string | undefined): boolean {
-    const { turns, engines } = this.deps;
+  #tellTask(turn: Turn, row: InboxRow, news: IncomingMessage, isRecall: boolean): void {
+    const { turns, engines, lifecycle, agent } = this.deps;
     const isOfThisTask = !turns.hasEndedSince(turn.sessionId, row.received_at);
-    return isOfThisTask && (text === undefined || engines.named(turn.engine)?.worksWhileWaiting === false);
+    // After an edit a card stays, unless it would keep its engine from hearing the edit until the old call has run.
+    const cancelsCards = isRecall || engines.named(turn.engine)?.worksWhileWaiting === false;
+    if (isOfThisTask && cancelsCards) lifecycle.cancelWaitingCalls(turn);
+    if (isOfThisTask) agent.correct(turn.sessionId, news);
+    else agent.tell(turn.sessionId, news);
   }
 
   #isLatest({ id, address }: InboxRow, { mailboxId }: Handed): boolean {
