@@ -1,6 +1,6 @@
 // Changes one setting in the file's text and leaves every other character alone. `modify` from jsonc-parser
 // finds the place, but by itself it hands a comment to the next entry and drops comments when it removes one.
-import { applyEdits, type Edit, modify, type Node } from 'jsonc-parser';
+import { applyEdits, type Edit, getNodeValue, modify, type Node } from 'jsonc-parser';
 import { ConfigDocument } from './document.ts';
 import { isSection } from './fields.ts';
 import type { Path } from './shape.ts';
@@ -40,7 +40,7 @@ function printed(text: string, value: unknown, newLine: string): string {
   return JSON.stringify(value, null, indentOf(text)).replaceAll('\n', newLine);
 }
 
-/** Adds an entry after the last one, and after that one's comment. */
+/** Adds an entry after `last`, and after that one's comment. */
 function addition(text: string, last: Node, label: string, value: unknown): Edit[] {
   const rest = REST_OF_LINE.exec(text.slice(endOf(last)))?.[0];
   const comma = commaAfter(text, last);
@@ -51,6 +51,14 @@ function addition(text: string, last: Node, label: string, value: unknown): Edit
   const entry = newLine + label + printed(text, value, newLine);
   const content = comma === undefined ? `,${rest}${entry}` : `${rest}${entry},`;
   return [{ offset: endOf(last), length: rest.length, content }];
+}
+
+/** Adds an entry to a list that has some, before the first and any comment above that. */
+function additionAtStart(text: string, list: Node, first: Node, value: unknown): Edit[] {
+  const rest = REST_OF_LINE.exec(text.slice(list.offset + 1))?.[0];
+  if (rest === undefined) return [insertAt(first.offset, `${JSON.stringify(value)}, `)];
+  const newLine = newLineAt(text, first.offset);
+  return [insertAt(list.offset + 1 + rest.length, `${newLine}${printed(text, value, newLine)},`)];
 }
 
 function removal(text: string, node: Node): Edit[] {
@@ -83,6 +91,35 @@ function editsFor(document: ConfigDocument, path: Path, value: unknown): Edit[] 
   return modify(text, [...path], value, { formattingOptions });
 }
 
+function withInserted(text: string, path: Path, at: number, value: unknown): string {
+  const list = new ConfigDocument(text).nodeAt(path);
+  const [previous, next] = [list?.children?.[at - 1], list?.children?.[at]];
+  if (!list || !next) return withSetting(text, [...path, at], value);
+  return applyEdits(text, previous ? addition(text, previous, '', value) : additionAtStart(text, list, next, value));
+}
+
+/** The entries that stay are not written again, so each keeps its own comment. */
+function withList(text: string, path: Path, list: Node, entries: unknown[]): string {
+  const old = (list.children ?? []).map((node) => JSON.stringify(getNodeValue(node)));
+  const wanted = entries.map((entry) => JSON.stringify(entry));
+  let result = text;
+  const removeAt = (at: number): void => {
+    old.shift();
+    result = withSetting(result, [...path, at], undefined);
+  };
+  for (const [at, json] of wanted.entries()) {
+    const isNextUnwanted = (): boolean => old[0] !== undefined && !wanted.includes(old[0], at);
+    while (old.includes(json) && isNextUnwanted()) removeAt(at);
+    if (old[0] === json) old.shift();
+    else if (isNextUnwanted()) {
+      old.shift();
+      result = withSetting(result, [...path, at], entries[at]);
+    } else result = withInserted(result, path, at, entries[at]);
+  }
+  while (old.length > 0) removeAt(wanted.length);
+  return result;
+}
+
 /** The text with `value` at `path`, or without that setting if `value` is undefined. */
 export function withSetting(text: string, path: Path, value: unknown): string {
   const document = new ConfigDocument(text);
@@ -91,9 +128,7 @@ export function withSetting(text: string, path: Path, value: unknown): string {
     return withSetting(`${text.trim() && text.trimEnd() + newLine}{}${newLine}`, path, value);
   }
   const node = document.nodeAt(path);
-  if (node?.type === 'array' && Array.isArray(value) && value.length >= (node.children?.length ?? 0)) {
-    return value.reduce<string>((result, entry, at) => withSetting(result, [...path, at], entry), text);
-  }
+  if (node?.type === 'array' && Array.isArray(value)) return withList(text, path, node, value);
   if (node?.type !== 'object' || !isSection(value)) return applyEdits(text, editsFor(document, path, value));
   // Key by key, so that the comments inside a section outlive it being written whole.
   const present = (node.children ?? []).map((property): string => property.children?.[0]?.value);

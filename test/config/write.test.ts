@@ -38,6 +38,12 @@ test('comments stay beside their entries, and references and line ends are kept'
   expect(text()).toBe(COMMENTED);
 });
 
+test('in a list that is written whole, the entries that stay keep their own comments', () => {
+  const linesOf = (owners) => withSetting(COMMENTED, OWNERS, owners).match(/\d{4}.*/g);
+  expect(linesOf([1002, 1003])).toEqual(['1002, // Bo', '1003']);
+  expect(linesOf([1000, 1001, 1500, 1002])).toEqual(['1000,', '1001, // Ann', '1500,', '1002 // Bo']);
+});
+
 test('a write applies at once, privately, and calls no listener', () => {
   const { store, home, file } = open('{}');
   const listeners = { changed: vi.fn(), broken: vi.fn() };
@@ -106,9 +112,10 @@ test('appending to a single entry makes it a list', () => {
 test('in any layout, an edit changes its own setting and loses no comment', () => {
   const gap = fc.constantFrom('', ' ', '\n', '\n  ', ' // c, d\n', '/* c, d */', '\n// c, d\n');
   const layout = fc.record({ size: fc.nat(3), trailing: fc.boolean(), gaps: fc.infiniteStream(gap) });
-  const action = fc.constantFrom('append', 'add', 'drop entry', 'drop key');
+  const action = fc.constantFrom('append', 'add', 'drop entry', 'drop key', 'write list');
+  const lists = fc.array(fc.nat(4), { maxLength: 5 });
   fc.assert(
-    fc.property(layout, action, fc.nat(2), ({ size, trailing, gaps }, act, index) => {
+    fc.property(layout, action, fc.nat(2), lists, ({ size, trailing, gaps }, act, index, other) => {
       const list = [1, 2, 3].slice(0, size);
       const entries = list.flatMap((entry) => [entry, ',']).slice(0, trailing ? undefined : -1);
       const tokens = ['{', '"l":[', ...entries, ']', ',', '"k":0', trailing ? ',' : '', '}'];
@@ -118,6 +125,7 @@ test('in any layout, an edit changes its own setting and loses no comment', () =
         add: [withSetting(text, ['a', 'b'], 9), { l: list, k: 0, a: { b: 9 } }],
         'drop entry': [withSetting(text, ['l', index], undefined), { l: list.toSpliced(index, 1), k: 0 }],
         'drop key': [withSetting(text, ['k'], undefined), { l: list }],
+        'write list': [withSetting(text, ['l'], other), { l: other, k: 0 }],
       }[act];
       const errors = [];
       expect(parse(edited, errors, { allowTrailingComma: trailing })).toEqual(expected);

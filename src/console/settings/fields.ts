@@ -180,14 +180,8 @@ export class Field {
     }
     // Where a list has no default, an empty one means something else than none.
     if (lines.length === 0 && !this.#shape.fallback) return { edits: [{ path, value: undefined }], typed: undefined };
-    // A shorter list would be written anew, without its comments. So its entries are taken out one by one first.
-    const surplus = Array.isArray(this.#written) ? Math.max(0, this.#written.length - lines.length) : 0;
-    const removals = gone
-      .reverse()
-      .slice(0, surplus)
-      .map(({ name }) => ({ path: [...path, name], value: undefined }));
     return {
-      edits: [...removals, { path, value: entries.map(({ written }) => written) }],
+      edits: [{ path, value: entries.map(({ written }) => written) }],
       typed: entries.map(({ typed }) => typed),
     };
   }
