@@ -95,6 +95,7 @@ const WORDING: Record<string, Wording> = {
   'approval.ask': ['Ask', '询问', '自定义模式下总是询问，例如 mcp__*。', 'Always asks in custom mode, such as mcp__*.'],
   'approval.allow': ['Allow', '允许', '自定义模式下直接执行，例如 run_bash:npm test。', 'Runs unasked in custom mode, such as run_bash:npm test.'],
   'approval.deferSeconds': ['Wait on a card (seconds)', '等待审批（秒）', '助手等待多久之后先去做别的事。'],
+  'approval.consoleDeferSeconds': ['Wait at the console (seconds)', '在控制台等待审批（秒）', '用于在控制台开始的任务，取两项中较短的。', 'For a task begun at the console, if it is the shorter of the two.'],
   'approval.expireMinutes': ['Card expiry (minutes)', '卡片有效期（分钟）', '超过这个时间没有处理，就视为拒绝。'],
 
   'limits.turnUsd': ['One task (US$)', '单个任务（美元）', '一个任务花到这个数就暂停，并询问是否继续。', 'A task that has spent this much asks whether to go on.'],

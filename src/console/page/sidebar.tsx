@@ -12,7 +12,7 @@ import { NotificationSwitch, Preferences } from './preferences.tsx';
 import { NEW_HREF, sessionHref } from './route.ts';
 import { kindOf } from './session/header.tsx';
 
-const current = (href: string): 'page' | undefined => (location.hash === href ? 'page' : undefined);
+const current = (href: string): 'page' | undefined => (`${location.hash}/`.startsWith(`${href}/`) ? 'page' : undefined);
 
 export function Sidebar({ overview }: { overview: Overview }): VNode {
   const [query, setQuery] = useState('');

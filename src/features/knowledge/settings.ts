@@ -1,8 +1,9 @@
 // The console's page for the knowledge base. Its actions are those of /knowledge.
+import { type Finding, ok } from '../../checks/finding.ts';
 import { typedPath } from '../../commands/parse.ts';
 import type { ActionContext, Panel, Row, SettingsPage } from '../../console/settings/contract.ts';
 import { Problem } from '../../i18n/problem.ts';
-import { joined, type Text, t } from '../../i18n/text.ts';
+import { joined, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { documentCountText } from './imports.ts';
 import type { KnowledgeBase } from './knowledge-base.ts';
@@ -19,11 +20,11 @@ const SEARCH: Panel = {
   ],
 };
 
-async function add({ input, command }: ActionContext): Promise<Text> {
+async function add({ input, command }: ActionContext): Promise<Finding> {
   if (!typedPath(input).startsWith('/'))
     throw new Problem(t('Give a full path, or one that starts with ~/.', '请填写完整路径，或以 ~/ 开头的路径。'));
   await command('knowledge', `add ${input}`);
-  return t('Added. Its documents are listed as they are read.', '已添加，读取完的文档会显示在列表中。');
+  return ok(t('Added. Its documents are listed as they are read.', '已添加，读取完的文档会显示在列表中。'));
 }
 
 export function knowledgeSettings({ store, imports }: KnowledgeBase): SettingsPage {

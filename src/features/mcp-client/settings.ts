@@ -31,6 +31,10 @@ const MORE_REMOTE = ['proxy', 'type', ...EITHER, ...OAUTH];
 
 const OFF: Status = { tone: 'quiet', text: t('Off', '已停用') };
 const NOT_STARTED: Status = { tone: 'quiet', text: t('Starts on first use', '用到时启动') };
+const HOW_TO_ADD = t(
+  "The quickest way to add one is to paste the block from the server's README.",
+  '最快的添加方式，是把服务器 README 里的配置粘贴进来。',
+);
 const SIGN_OUT_FIRST = t(
   'Sign out of this server first. Its token is never sent through a new proxy.',
   '请先退出该服务器的登录。已保存的令牌不会经由新的代理发送。',
@@ -186,6 +190,6 @@ export function mcpSettings(
     title: t('MCP servers', 'MCP 服务器'),
     summary: t('Tools from other programs and services', '来自其他程序和服务的工具'),
     borrowedKeys,
-    groups: () => [{ panels: panels(), offers }],
+    groups: () => [{ title: t('Servers', '服务器'), note: HOW_TO_ADD, panels: panels(), offers }],
   };
 }

@@ -2,9 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { xlsxOf } from '../../documents/workbooks.ts';
 import { call } from '../../fakes/anthropic.ts';
 import { approved, create } from '../../features/automations/journey-support.ts';
-import { bash, FULL_AUTO } from '../../journeys/kit.ts';
+import { bash, FULL_AUTO, picture } from '../../journeys/kit.ts';
 import { openConsole, PHONE } from '../../support/console-page.ts';
 import { World } from '../../support/gateway.ts';
 
@@ -52,7 +53,7 @@ test('a project is opened, a task is read and undone, a job is followed, and the
   const [file] = await Promise.all([page.waitForEvent('download'), page.button('Export as Markdown').click()]);
   expect(readFileSync(await file.path(), 'utf8')).toContain('Now in German.');
   await page.button('Delete this session').click();
-  await confirm('Delete for good');
+  await confirm('Permanently delete');
   await page.sees(/Session .* is deleted/);
   await page.getByText('Nothing matches').waitFor();
 });
@@ -102,10 +103,20 @@ test('on a phone, 21 files leave Send in reach, and the drawer adds folders and 
   await page.getByLabel('Read only').check();
   await page.button('Add').click();
   await page.sees('Added · read only');
-  const own = await page.locator('.panel li', { hasText: 'own' }).locator('code').innerText();
+  const own = await page.locator('.side-panel li', { hasText: 'own' }).locator('code').innerText();
   for (let n = 0; n < 101; n++) world.write(join(own.replace('~', world.root), `output/${n}/same.md`), `# Note ${n}`);
+  const cells = ['cake', '4.41'].map((text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`).join('');
+  world.write(join(own.replace('~', world.root), 'output/prices.xlsx'), xlsxOf({ 'name="A"': `<row>${cells}</row>` }));
+  world.write(join(own.replace('~', world.root), 'output/red.jpg'), await picture('red'));
   await world.reply('/status');
   await page.button('Show more').click();
   await page.getByTitle('output/99/same.md').click();
   await page.getByRole('dialog').getByRole('heading', { name: 'Note 99' }).waitFor();
+  await page.keyboard.press('Escape');
+  await page.getByTitle('output/prices.xlsx').click();
+  await page.getByRole('dialog').getByRole('cell', { name: '4.41' }).waitFor();
+  await page.keyboard.press('Escape');
+  await page.getByTitle('output/red.jpg').click();
+  const shown = page.getByRole('dialog').getByRole('img', { name: 'red.jpg' });
+  await expect.poll(() => shown.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
 });

@@ -47,7 +47,10 @@ test('health, cost and audit show what happened', async () => {
 
 test('schedules, memories and skills are deleted only after a question', async () => {
   const world = await World.start(FULL_AUTO);
-  world.write(`../Nodgate/Skills/deploy/SKILL.md`, '---\nname: deploy\ndescription: Publishing the blog\n---\nPush.');
+  world.write(
+    `../Nodgate/Skills/deploy/SKILL.md`,
+    '---\nname: deploy\ndescription: Publishing the blog\n---\n**Push**',
+  );
   await world.turn(remember('Tea', 'Likes oolong'), remind('Stretch'));
   const page = await openConsole(world);
   const confirm = () => page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
@@ -69,8 +72,13 @@ test('schedules, memories and skills are deleted only after a question', async (
   await approved(world, create({ every: '1h', watch: { command: 'false' } }));
   await page.sees(/every 1 h · 🔴 failing since/);
   await page.sees('Needs attention');
+  expect(await page.getByText('No run is due').count()).toBe(0);
 
   await page.visit('skills');
+  await page.getByLabel('Search skills').fill('blog');
+  await expect.poll(() => page.locator('.rows > li').count()).toBe(1);
+  await page.locator('summary').click();
+  await page.locator('.markdown strong', { hasText: 'Push' }).waitFor();
   await page.button('Delete deploy').click();
   await confirm();
   await page.button('Delete deploy').waitFor({ state: 'detached' });

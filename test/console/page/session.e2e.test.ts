@@ -30,11 +30,13 @@ test('tool lines open to their output and diff, and a sent file downloads', asyn
   world.write('a.txt', 'one\ntwo\n');
   const page = await openConsole(world);
   const edit = call('edit_file', { path: 'a.txt', old_text: 'two', new_text: '二' });
-  const task = world.task(bash('echo $((6 * 7))000'), edit, call('send_file', { path: 'a.txt' }));
+  const task = world.task(bash('echo $((6 * 7))000; seq 2000'), edit, call('send_file', { path: 'a.txt' }));
   await page.say(task.words);
   await page.sees(task.answer);
   await page.log.getByRole('button', { name: 'echo' }).click();
   await page.sees('42000');
+  await page.button('Show all of it').click();
+  await page.sees('999 1000 1001');
   await page.log.getByRole('button', { name: 'edit_file' }).click();
   expect((await page.locator('.diff .added').last().innerText()).trim()).toBe('+二');
   await page.log.getByTitle('a.txt').click();

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { FakeWechat } from '../../fakes/wechat.ts';
 import { blankPage, consoleOf, openConsole, PHONE } from '../../support/console-page.ts';
 import { World } from '../../support/gateway.ts';
+import { needsSandbox } from '../../support/programs.ts';
 import { eventually } from '../../support/util.ts';
 
 const configOf = (world) => JSON.parse(world.read(join(world.home, 'config.json')));
@@ -83,5 +85,44 @@ test('what is typed outlasts a refusal, another page and a change in the file, a
   for (const href of await page.locator('.settings-index a').evaluateAll((links) => links.map(({ hash }) => hash))) {
     await go(href.split('/').at(-1));
     expect(await page.locator('.scroller').evaluate((box) => box.scrollWidth - box.clientWidth), href).toBe(0);
+    const edges = await page
+      .locator('.settings-group > *')
+      .evaluateAll((parts) => parts.flatMap((part) => [part.offsetTop, part.offsetTop + part.offsetHeight]));
+    expect(edges, `${href}: no part lies over another`).toEqual(edges.toSorted((a, b) => a - b));
   }
+});
+
+test('a QR code is shown and signs in, and a project that is trusted in the settings shows so in a session', async (context) => {
+  needsSandbox(context);
+  const [world, wechat] = [await World.start(), await FakeWechat.start()];
+  world.write('a.txt', '');
+  const page = await openConsole(world);
+  const session = page.url();
+  await page.visit('settings');
+  await page.getByRole('link', { name: 'Chat apps' }).click();
+  await page.button('WeChat').click();
+  const panel = page.getByRole('region', { name: 'WeChat' });
+  await panel.getByText('More settings').click();
+  await panel.getByLabel('API address').fill(wechat.url);
+  wechat.login.steps = ['scaned_need_verifycode', 'confirmed'];
+  await page.button('Sign in by QR code').click();
+  await panel.getByRole('img', { name: 'QR code' }).waitFor();
+  await panel.getByRole('textbox').fill(wechat.login.pin);
+  await page.keyboard.press('Enter');
+  await page.sees('You are an owner');
+
+  await page.visit('settings');
+  await page.getByRole('link', { name: 'Sandbox' }).click();
+  await page.button('Test the sandbox').click();
+  await page.sees('The sandbox works');
+  await page.visit('settings');
+  await page.getByRole('link', { name: 'Approvals' }).click();
+  await page.getByLabel("A project's folder").fill('~/project');
+  await page.keyboard.press('Enter');
+  await page.sees('~/project is trusted');
+  await page.goto(session);
+  await page.locator('.project-chip', { hasText: 'Trusted' }).click();
+  await page.button('Stop trusting').click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Stop trusting' }).click();
+  await page.locator('.project-chip', { hasText: 'Not trusted' }).waitFor();
 });

@@ -183,6 +183,10 @@ test('with nothing configured, the guide leads to a reply on the phone', async (
   const done = async () => (await settings.view('start')).groups.filter(({ isDone }) => isDone).length;
   expect([(await settings.desk.get('overview')).isFirstRun, await done()]).toEqual([true, 0]);
 
+  await settings.act('engines', 'defaults', 'Save', { engine: 'codex' });
+  expect((await settings.view('start')).groups[0]).toMatchObject({ isDone: true, note: '`codex` will answer.' });
+  await settings.act('engines', 'defaults', 'Save', { engine: '' });
+
   const claude = await settings.open('start', 'Claude');
   expect((await claude.act('Test and save', { apiKey: 'sk-wrong-key', baseUrl: world.model.url })).text).toContain(
     'Nothing was saved',

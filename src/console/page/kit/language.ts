@@ -18,6 +18,11 @@ export function dateOf(at: number | string, timeZone?: string): string {
   return new Date(at).toLocaleDateString(locale(), { year, month: 'short', day: 'numeric', timeZone });
 }
 
+/** Never with the year, for where there is little room. */
+export function monthAndDayOf(at: number | string): string {
+  return new Date(at).toLocaleDateString(locale(), { month: 'short', day: 'numeric' });
+}
+
 function clockOf(at: number, timeZone?: string): string {
   return new Date(at).toLocaleTimeString(locale(), { hour: 'numeric', minute: '2-digit', timeZone });
 }

@@ -2,13 +2,15 @@
 import type { VNode } from 'preact';
 import { dollars } from '../../../i18n/format.ts';
 import type { CostPage } from '../../api.ts';
-import { dateOf, t } from '../kit/language.ts';
+import { dateOf, monthAndDayOf, t } from '../kit/language.ts';
 
 const HEIGHT = 180;
 const STEPS = [0, 1, 2, 3, 4];
 
 /** Without a time, a date would be read as UTC, and be the day before in the Americas. */
-export const dayName = (date: string): string => dateOf(`${date}T12:00`);
+const noonOf = (date: string): string => `${date}T12:00`;
+
+export const dayName = (date: string): string => dateOf(noonOf(date));
 
 /** The smallest round step such that four steps reach `max`. */
 function stepFor(max: number): number {
@@ -78,7 +80,7 @@ export function Chart({ days, chosen, onChoose }: Props): VNode {
               />
               {(days.length - 1 - index) % 7 === 0 && (
                 <text x={percent(index + 0.5)} y={HEIGHT + 20} text-anchor="middle">
-                  {dayName(day.date)}
+                  {monthAndDayOf(noonOf(day.date))}
                 </text>
               )}
             </g>

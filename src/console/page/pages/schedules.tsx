@@ -53,7 +53,7 @@ export function Schedules({ title }: { title: string }): VNode {
 }
 
 function Row({ schedule }: { schedule: SchedulesPage['schedules'][number] }): VNode {
-  const { name, state, nextAt, zone, runs, isFailing } = schedule;
+  const { name, state, nextAt, zone, runs, isFailing, isWatch } = schedule;
   const states = {
     active: t('Active', '已启用'),
     paused: t('Paused', '已暂停'),
@@ -73,7 +73,9 @@ function Row({ schedule }: { schedule: SchedulesPage['schedules'][number] }): VN
           <div class="hint">
             <Markdown text={schedule.when} />
           </div>
-          <p class="meta">{next ? t(`Next: ${next}`, `下次：${next}`) : t('No run is due', '暂无下次运行')}</p>
+          {!isWatch && (
+            <p class="meta">{next ? t(`Next: ${next}`, `下次：${next}`) : t('No run is due', '暂无下次运行')}</p>
+          )}
         </summary>
         <div class="row-more">
           <Markdown text={schedule.details} />

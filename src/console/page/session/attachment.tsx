@@ -38,6 +38,35 @@ function noteOn({ text, pictures, kind, isCut }: FilePreview): string | undefine
     : undefined;
 }
 
+/** A reader gives a table's rows as lines with tabs between their cells. */
+function DocumentText({ text }: { text: string }): VNode {
+  const blocks = text.split(/((?:^[^\t\n]*\t.*\n?)+)/m).map((block, at) => {
+    if (at % 2 === 0) return block.trim() && <Markdown key={at} text={block} />;
+    const rows = block.replace(/\n$/, '').split('\n');
+    return (
+      <div key={at} class="markdown scrolls">
+        <table>
+          <tbody>
+            {rows.map((row, line) => (
+              <tr key={line}>
+                {row.split('\t').map((cell, column) => (
+                  <td key={column}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    );
+  });
+  return <>{blocks}</>;
+}
+
+function PreviewText({ kind, text }: FilePreview): VNode {
+  if (kind === 'document') return <DocumentText text={text} />;
+  return kind === 'markdown' ? <Markdown text={text} /> : <Code text={text} />;
+}
+
 function Preview({ file, picture, onClose }: { file: FileRef; picture?: string; onClose: () => void }): VNode {
   const live = useLive<FilePreview>(picture ? '' : `previews/${encodeURIComponent(file.ref)}`, 'never');
   const preview = live.data;
@@ -61,7 +90,7 @@ function Preview({ file, picture, onClose }: { file: FileRef; picture?: string; 
           {preview?.pictures.map((source) => (
             <img key={source} src={source} alt={file.name} />
           ))}
-          {preview?.text && (preview.kind === 'text' ? <Code text={preview.text} /> : <Markdown text={preview.text} />)}
+          {preview?.text && <PreviewText {...preview} />}
         </div>
       </div>
     </Dialog>

@@ -38,7 +38,7 @@ export function SessionHeader({ view, panel, onToggle }: Props): VNode {
   async function deleteQuestion(): Promise<Question> {
     const { question, command } = await get<{ question: string; command: string }>(`deletions/${code}`);
     deleteCommand.current = command;
-    return { verb: t('Delete for good', '永久删除'), name: titleOf(view), detail: question };
+    return { verb: t('Permanently delete', '永久删除'), name: titleOf(view), detail: question };
   }
 
   const detail = (

@@ -20,7 +20,7 @@ export function Panel({ label, onClose, children }: PanelProps): VNode {
     onClose();
   }
   return (
-    <aside ref={panel} class="panel" tabIndex={-1} aria-label={label} onKeyDown={onKeyDown}>
+    <aside ref={panel} class="side-panel" tabIndex={-1} aria-label={label} onKeyDown={onKeyDown}>
       {children}
     </aside>
   );

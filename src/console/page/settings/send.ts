@@ -22,7 +22,10 @@ export interface Typed {
 const drafts = new Map<string, Cell<Typed>>();
 
 addEventListener('beforeunload', (event) => {
-  if ([...drafts.values()].some(({ value }) => Object.keys(value.edits).length > 0)) event.preventDefault();
+  // A pasted block is worth the question. The line in a tester's box is not.
+  const isUnsaved = ({ edits, inputs }: Typed): boolean =>
+    Object.keys(edits).length > 0 || Object.values(inputs).some((text) => text.includes('\n'));
+  if ([...drafts.values()].some(({ value }) => isUnsaved(value))) event.preventDefault();
 });
 
 export function useTyped(page: string, panel: string): Cell<Typed> {

@@ -16,6 +16,9 @@ interface Props {
   startsFolded?: boolean;
 }
 
+/** Only a command or a path is set as code. */
+const subjectClass = (card?: TrayCard): string => (card?.kind === 'approval' ? 'subject' : 'grows hint');
+
 export function Tray({ cards, session, startsFolded = false }: Props): VNode | null {
   const [isFolded, setFolded] = useState(startsFolded);
   const tray = useRef<HTMLElement>(null);
@@ -49,7 +52,7 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
       <button type="button" class="tray-bar" aria-expanded={!isFolded} onClick={() => setFolded(!isFolded)}>
         <span class="count">{cards.length}</span>
         <strong aria-live="polite">{t('Waiting for you', '等你处理')}</strong>
-        <span class="subject">{isFolded && (open?.subject || open?.title)}</span>
+        <span class={subjectClass(open)}>{isFolded && (open?.subject || open?.title)}</span>
         <Icon name="down" />
       </button>
       {!isFolded && (
@@ -67,7 +70,7 @@ export function Tray({ cards, session, startsFolded = false }: Props): VNode | n
               <button key={card.code} type="button" class="tray-line" onClick={() => choose(card.code)}>
                 <Icon name={ICONS[card.kind]} />
                 <span class="tray-title">{card.title}</span>
-                <span class={card.kind === 'approval' ? 'subject' : 'grows hint'}>{card.subject}</span>
+                <span class={subjectClass(card)}>{card.subject}</span>
                 <span class="meta">{card.code}</span>
               </button>
             ),

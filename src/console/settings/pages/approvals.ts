@@ -34,7 +34,7 @@ function rulesPanel({ config, toolbox }: Dependencies): Panel {
     form: {
       path: [],
       keys: ['defaults.mode', 'approval.base', 'approval.deny', 'approval.ask', 'approval.allow'],
-      advanced: ['approval.deferSeconds', 'approval.expireMinutes'],
+      advanced: ['approval.deferSeconds', 'approval.consoleDeferSeconds', 'approval.expireMinutes'],
       check: (draft) => {
         for (const rule of rulesIn(draft)) if (!rulesIn(config()).includes(rule)) refuseUnknownTool(rule, toolbox);
       },

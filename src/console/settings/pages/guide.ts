@@ -1,4 +1,5 @@
 // The first-run guide. Each step is worked out from the present state, so it can be left and taken up again.
+import { BUILT_IN_ENGINE } from '../../../agent/engines.ts';
 import { SETUPS } from '../../../channels/setups.ts';
 import { channelsOf } from '../../../config/schema.ts';
 import { code } from '../../../i18n/markdown.ts';
@@ -24,20 +25,21 @@ function hasReplied({ db }: Dependencies, channel: string): boolean {
 
 function steps(deps: Dependencies): Group[] {
   const { config, models } = deps;
-  const hasModel = Object.keys(config().providers).length > 0;
+  const { engine = BUILT_IN_ENGINE, model } = config().defaults;
+  const hasModel = engine !== BUILT_IN_ENGINE || Object.keys(config().providers).length > 0;
   const apps = [...SETUPS.keys()].filter((name) => channelsOf(config())[name]);
   const isPaired = apps.length > appsWithoutOwner(deps).length;
   const isAnswered = hasModel && isPaired && apps.some((name) => hasReplied(deps, name));
   const { panels, offers } = chatApps(deps);
-  const model = code(config().defaults.model ?? models.fallback().id);
+  const answerer = code(engine === BUILT_IN_ENGINE ? (model ?? models.fallback().id) : engine);
   return [
     {
       title: t('Choose a model', '选择模型'),
       note: hasModel
-        ? t(`${model} will answer.`, `将由 ${model} 回答。`)
+        ? t(`${answerer} will answer.`, `将由 ${answerer} 回答。`)
         : t(
-            'Pick a provider, and paste its key. The key stays on this computer.',
-            '选一个服务商，粘贴它的密钥。密钥只保存在这台电脑上。',
+            'Pick a provider, and paste its key. The key is stored on this computer. To use Claude Code or Codex instead, choose it under All settings, Engines.',
+            '选一个服务商，粘贴它的密钥。密钥只保存在这台电脑上。如果想改用 Claude Code 或 Codex，请到“全部设置”的“引擎”里选择。',
           ),
       isDone: hasModel,
       ...(hasModel ? { panels: tested(providerPanels(deps)) } : { offers: tested(providerOffers(config())) }),
