@@ -30,7 +30,10 @@ export type Reply =
   | { toast: Text; shows?: Outgoing }
   /** No new message. `shows` is the new content of the message whose button was pressed. */
   | { shows: Outgoing }
-  /** Work that cannot be part of a transaction. It begins after the commit, so it never happens twice. */
+  /**
+   * Work that cannot be part of a transaction. It begins after the commit, so it never happens twice. If a restart cuts it
+   * off, the chat is told.
+   */
   | { later(): Promise<Outgoing> }
   | undefined;
 

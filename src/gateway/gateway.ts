@@ -60,7 +60,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   ]);
   core.contextProviders.push(commandsContext(commands));
   const delivery = createDelivery(core, notices, features);
-  const { inbox, admission, mask } = createIntake({ ...core, commands, delivery }, features);
+  const { inbox, admission, replies, mask } = createIntake({ ...core, commands, delivery }, features);
   const webConsole = consoleHost({ ...core, commands, features, pairing: admission.pairing });
   const storage = new StorageWatch(core);
   const rescue = new DatabaseRescue(core);
@@ -107,6 +107,7 @@ export async function startGateway(base: Base, factories: FeatureFactory[], host
   checkpoints.start(earlierJobs);
   await sandboxes.resume(earlierJobs);
   agent.recover();
+  replies.reportCutOff();
   storage.start();
   channels.sync(wiring);
   for (const feature of activeFeatures) feature.start?.();

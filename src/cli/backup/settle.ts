@@ -43,6 +43,7 @@ function cancelWork(db: Database, now: number): void {
   db.run('UPDATE jobs SET outcome = ? WHERE outcome IS NULL', 'Its outcome was lost when a backup was restored.');
   db.run('UPDATE inbox SET event = NULL WHERE event IS NOT NULL');
   db.run(`DELETE FROM outbox WHERE state = 'pending'`);
+  db.run('DELETE FROM owed_replies');
   db.run('DELETE FROM holds');
   db.run('DELETE FROM hook_runs');
   // At the start, a gateway would treat these as interrupted writes, and put the old content back.

@@ -16,7 +16,7 @@ import { Throttle } from './throttle.ts';
 export function createIntake(
   parts: Core & { commands: Command[]; delivery: Delivery },
   features: Feature[],
-): { inbox: Inbox; admission: Admission; mask: Mask } {
+): { inbox: Inbox; admission: Admission; replies: Replies; mask: Mask } {
   const masks = [parts.mask, ...features.flatMap(({ maskIncoming }) => maskIncoming ?? [])];
   const mask: Mask = (text) => masks.reduce((masked, next) => next(masked), text);
   const intercept = (event: InboundMessage): InboundMessage => {
@@ -35,6 +35,7 @@ export function createIntake(
   const admission = new Admission(parts);
   const throttle = new Throttle(parts);
   const amendments = new Amendments({ ...parts, throttle, withoutSecrets });
-  const router = new Router({ ...parts, mask, admission, amendments, replies: new Replies(parts) });
-  return { admission, mask, inbox: new Inbox({ ...parts, withoutSecrets, router, throttle, amendments }) };
+  const replies = new Replies(parts);
+  const router = new Router({ ...parts, mask, admission, amendments, replies });
+  return { admission, replies, mask, inbox: new Inbox({ ...parts, withoutSecrets, router, throttle, amendments }) };
 }

@@ -35,6 +35,8 @@ UPDATE sessions SET outside_entry = 0 WHERE EXISTS (SELECT 1 FROM history WHERE 
 -- What a later edit or recall needs to know of a message, once its event is cleared. Neither holds its text.
 ALTER TABLE inbox ADD COLUMN written TEXT;
 ALTER TABLE inbox ADD COLUMN handed TEXT;
+-- One row for each command whose reply is still being worked out.
+CREATE TABLE owed_replies (id INTEGER PRIMARY KEY, address TEXT NOT NULL) STRICT;
 
 -- A message that was sent has an error too, if it may not have arrived.
 DROP INDEX outbox_failed;
