@@ -11,7 +11,7 @@ import { McpServer, type ServerDependencies, startAll } from './server.ts';
 import { signInNeeded, signInOutcome } from './views.ts';
 
 export function mcpClient(core: Core): Feature {
-  const { config, people, outbox, agent, chatSessions } = core;
+  const { db, config, people, outbox, agent, chatSessions } = core;
   const signIns = new SignInStore(core);
   const deps: ServerDependencies = {
     ...core,
@@ -20,10 +20,13 @@ export function mcpClient(core: Core): Feature {
       for (const chat of people.ownersChats()) outbox.send(chat, signInNeeded(server));
     },
     onSignInFinished: (server, outcome) => {
-      if (!outcome.chat) return;
-      outbox.send(outcome.chat, signInOutcome(server, outcome));
-      if (!outcome.fault)
-        agent.note(chatSessions.at(outcome.chat).id, `The owner has signed in, so mcp__${server.id}__* can be used.`);
+      const { chat, key, fault } = outcome;
+      if (!chat || (key && outbox.copies(key).length > 0)) return;
+      db.transaction(() => {
+        outbox.send(chat, signInOutcome(server, outcome), { key });
+        if (!fault)
+          agent.note(chatSessions.at(chat).id, `The owner has signed in, so mcp__${server.id}__* can be used.`);
+      });
     },
   };
   let servers: McpServer[] = [];

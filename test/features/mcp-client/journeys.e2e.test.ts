@@ -10,6 +10,8 @@ import { isAlive } from '../../support/processes.ts';
 import { eventually } from '../../support/util.ts';
 import { FAKE, filesHolding, find, linkIn, matching, start, textsOf, use } from './journey-support.ts';
 
+const DIE_AT_COMMIT = new URL('../../crash-matrix/die-at-commit.mjs', import.meta.url);
+
 test('it starts on first use, dies with its children on kill -9, and its card then runs once', async () => {
   const world = await start(World, { s: FAKE });
   await world.turn(find('list_connectors'));
@@ -64,6 +66,45 @@ test("the SDK's example server with OAuth: kills before the paste and in a form,
   const { accessToken } = JSON.parse(world.read(join(world.home, 'mcp-sign-ins.json'))).s.grant;
   expect(await world.spawn(['backup', join(world.home, 'copy.sqlar')]).exited).toBe(0);
   expect(filesHolding(world, accessToken, new URL(address).searchParams.get('code'))).toEqual(['mcp-sign-ins.json']);
+});
+
+/** Starts the gateway. The function that is returned runs `act`, kills it at the next commit of a message, and starts another. */
+async function toDieAtNextMessage(world, side) {
+  const only = encodeURIComponent('INSERT INTO outbox');
+  world.env.NODE_OPTIONS = `--import=${DIE_AT_COMMIT}?commit=1&side=${side}&from=SIGUSR2&only=${only}`;
+  await world.start();
+  return async (act) => {
+    await world.sendsRecorded();
+    process.kill(world.pid, 'SIGUSR2');
+    await eventually('the count to begin', () => world.log.includes('COUNTING'));
+    act();
+    await eventually('the kill', () => world.log.includes('DIED AT COMMIT'));
+    await world.kill();
+    await world.start();
+  };
+}
+
+test.for(['before', 'after'])('a kill just %s the outcome of a sign-in is stored: it is told once', async (side) => {
+  const fake = await startMcpOAuth();
+  const world = await World.create({ mcp: { servers: { s: fake.config } } });
+  const killedIn = await toDieAtNextMessage(world, side);
+  const address = await visit(linkIn(await world.reply('/mcp login s')));
+  await killedIn(() => world.telegram.say(address));
+  await world.telegram.sees('Signed in to s');
+  expect((await world.reply('/mcp')).text).toMatch(/✅ \d+ tools · signed in/);
+  expect([world.count('Signed in to s'), fake.provider.issued.length]).toEqual([1, 2]);
+});
+
+test('a command whose reply a kill cuts off is reported, once', async () => {
+  const fake = await startMcpOAuth();
+  const world = await World.create({ mcp: { servers: { s: fake.config } } });
+  const killedIn = await toDieAtNextMessage(world, 'before');
+  await killedIn(() => world.telegram.say('/mcp login s'));
+  await world.telegram.sees('restarted before it could answer your command');
+  expect((await world.reply('/mcp login s')).text).toContain('Sign in to s');
+  await world.restart();
+  await world.turn();
+  expect(world.count('restarted before')).toBe(1);
 });
 
 test('a paste is not lost if the gateway is killed before it has the tokens', async () => {

@@ -26,6 +26,8 @@ export interface SignInOutcome {
   chat?: Address;
   fault?: Text;
   canRetry?: boolean;
+  /** Names a sign-in that succeeded. After a kill, that may be reported a second time. */
+  key?: string;
 }
 
 export interface SignInDependencies extends Pick<Core, 'alarms' | 'ports' | 'mask' | 'log'> {
@@ -112,7 +114,8 @@ export class SignIn {
     const pending = this.#entry?.pending;
     if (!pending) return;
     this.#expireAt(pending.expiresAt);
-    if (pending.code) void this.finish(pending);
+    if (pending.isDone) void this.#end(pending, { grant: this.grant });
+    else if (pending.code) void this.finish(pending);
     else if (this.isWaiting) void this.#listen(pending.port).catch(() => {});
   }
 
@@ -167,14 +170,16 @@ export class SignIn {
   }
 
   async #end(pending: Pending, { grant, ...rest }: SignInOutcome & { grant?: Grant }): Promise<SignInOutcome> {
-    const outcome = { ...rest, chat: pending.chat };
-    this.#update({ grant: grant ?? this.grant, pending: rest.canRetry ? { ...pending, code: undefined } : undefined });
-    if (!rest.canRetry) this.#stopWaiting();
+    const outcome = { ...rest, chat: pending.chat, key: grant && `mcp-sign-in:${hashOf(pending.state)}` };
+    if (grant) this.#update({ grant, pending: { ...pending, code: undefined, isDone: true } });
     try {
       this.onFinished(outcome);
     } catch (error) {
       this.deps.log.error({ err: error }, 'the outcome of a sign-in could not be told');
     }
+    // Only now, so that the next start tells the outcome if a kill has come first.
+    this.#update({ pending: rest.canRetry ? { ...pending, code: undefined } : undefined });
+    if (!rest.canRetry) this.#stopWaiting();
     return outcome;
   }
 

@@ -38,6 +38,8 @@ const pending = z.object({
   chat: z.object({ channel: z.string(), chat: z.string(), thread: z.string().optional() }).optional(),
   /** It has come back, and has yet to be exchanged for tokens. */
   code: z.string().optional(),
+  /** Its tokens are stored, and the chat may not know yet. */
+  isDone: z.boolean().optional(),
 });
 
 /** `settings` is a hash of the server's address and client, for which alone the rest is valid. */
