@@ -1,5 +1,5 @@
 // Today's build carries on from a home that the first release wrote. test/fixtures/format-1/write.ts shows what is in it.
-import { copyFileSync, existsSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
@@ -14,6 +14,7 @@ import { integrityOf, rowsOf, workLeft } from '../support/stored.ts';
 import { eventually } from '../support/util.ts';
 import { bash } from './kit.ts';
 
+const DIE_IN_MIGRATION = new URL('../crash-matrix/die-in-migration.mjs', import.meta.url);
 const RESEARCHER = { from: 1002 };
 const ABSENT = 1003;
 const GROUP = { chat: -500, mention: true };
@@ -106,6 +107,37 @@ test('the first start keeps a private copy of the old database, and sends the qu
   expect(contentsOf(copy)).toEqual(contentsOf(world.path('old.db')));
   expect(statSync(copy).mode & 0o777).toBe(0o600);
   expect(rowsOf(world, 'PRAGMA user_version')).toEqual([{ user_version: MIGRATIONS.length }]);
+});
+
+test('a migration that is killed again and again leaves the old data whole, and the next start finishes it', async () => {
+  const { world } = await oldHome();
+  const [old, migrated] = ['old.db', 'migrated.db'].map((name) => world.path(`../${name}`));
+  for (const copy of [old, migrated]) copyFileSync(databaseOf(world), copy);
+  openSqlite(migrated).close();
+  const dieAt = async (stage) => {
+    const env = { NODE_OPTIONS: `${world.env.NODE_OPTIONS} --import=${DIE_IN_MIGRATION}?stage=${stage}` };
+    const gateway = world.spawn(['start'], { env });
+    await eventually(`the kill at ${stage}`, () => gateway.child.signalCode);
+  };
+
+  for (const stage of ['copy', 'half', 'uncommitted']) {
+    await dieAt(stage);
+    expect(contentsOf(databaseOf(world)), stage).toEqual(contentsOf(old));
+  }
+  expect(statSync(`${databaseOf(world)}-wal`).size, 'changes that reached the disk').toBeGreaterThan(0);
+  await dieAt('committed');
+  expect(contentsOf(databaseOf(world))).toEqual(contentsOf(migrated));
+  for (const stage of ['contents-unsaved', 'contents-saved']) await dieAt(stage);
+
+  world.model.script('Log the launch', undefined, 'The launch waits.');
+  await world.start();
+  await world.telegram.sees('Second queued reply.');
+  await world.telegram.sees('The launch waits.');
+  world.telegram.press(await world.reply('/undo'), 'Undo that task');
+  await world.telegram.sees('Undone: “Move the launch”');
+  expect([world.read('plan.txt'), integrityOf(world)]).toEqual(['Ship on Monday.\n', 'ok']);
+  expect(contentsOf(`${databaseOf(world)}.v1.bak`)).toEqual(contentsOf(old));
+  expect(readdirSync(world.home).filter((name) => name.includes('.tmp'))).toEqual([]);
 });
 
 test('the old buttons of waiting cards run their calls, once', async () => {
