@@ -233,7 +233,7 @@ class Peer {
     const prompt = new Prompt(this, session, blocks);
     this.#prompt = prompt;
     this.agent.prompts.push(prompt);
-    const script = this.agent.scripts.shift() ?? ((own) => own.say('Nothing was scripted.'));
+    const script = this.agent.scripts.shift() ?? this.agent.unscripted;
     const stopReason = await Promise.race([script(prompt), prompt.cancelled]).finally(() => {
       this.#prompt = undefined;
     });
@@ -251,6 +251,8 @@ export class FakeAgent {
   faults = [];
   peers = [];
   needsSignIn = false;
+  /** Answers each prompt for which `will` has given no script. */
+  unscripted = (prompt) => prompt.say('Nothing was scripted.');
 
   /** One that `isPlain` has no modes, options, steering, pictures or MCP. */
   static async start({ isPlain = false } = {}) {

@@ -15,6 +15,8 @@ class Provider extends DemoInMemoryAuthProvider {
   /** Every token that was ever given out. */
   issued = [];
   refreshTokens = new Map();
+  /** The access tokens that a client has sent. */
+  presented = new Set();
   refreshes = 0;
   expiresIn = 3600;
 
@@ -36,6 +38,7 @@ class Provider extends DemoInMemoryAuthProvider {
   }
 
   verifyAccessToken(token) {
+    this.presented.add(token);
     return super.verifyAccessToken(token).catch(({ message }) => Promise.reject(new InvalidTokenError(message)));
   }
 
@@ -75,7 +78,12 @@ export async function startMcpOAuth({ registration = true } = {}) {
     fake.loginHeaders.push(request.headers);
     return request.path === '/token' && fake.onToken ? fake.onToken(response, next) : next();
   });
-  login.use(mcpAuthRouter({ provider, issuerUrl: new URL(issuer) }));
+  // A soak signs in more often than the SDK's limits allow.
+  const unlimited = ['authorization', 'clientRegistration', 'token'].map((name) => [
+    `${name}Options`,
+    { rateLimit: false },
+  ]);
+  login.use(mcpAuthRouter({ provider, issuerUrl: new URL(issuer), ...Object.fromEntries(unlimited) }));
 
   // Not at a well-known path, so only the header of a 401 leads here.
   app.get('/about', ({ query }, response) =>

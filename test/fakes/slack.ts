@@ -27,6 +27,10 @@ export class FakeSlack {
   uploads = new Map();
   calls = [];
   refusals = [];
+  /** Refusals that do not fail the test, as `method: code`. */
+  expected = [];
+  /** Asked about each call for which `fail` has given no error. It may return one. */
+  intercept = (_method, _response) => undefined;
   #files = new Map();
   #faults = [];
   #lastMicros = 0;
@@ -121,7 +125,7 @@ export class FakeSlack {
     const method = url.replace('/api/', '');
     this.calls.push(method);
     const index = this.#faults.findIndex((each) => each.method === method);
-    const [{ error } = {}] = index < 0 ? [] : this.#faults.splice(index, 1);
+    const error = index < 0 ? this.intercept(method, response) : this.#faults.splice(index, 1)[0].error;
     if (typeof error === 'number') return response.writeHead(error, { 'retry-after': '1' }).end();
     if (error) return replyJson(response, 200, { ok: false, error });
     try {
@@ -129,7 +133,8 @@ export class FakeSlack {
       const answer = this.#answer(method, token, Object.fromEntries(new URLSearchParams(String(bytes))));
       replyJson(response, 200, { ok: true, ...answer }, { 'x-oauth-scopes': this.scopes.join(',') });
     } catch (refusal) {
-      if (!ROUTINE.includes(refusal.code)) this.refusals.push(`${method}: ${refusal.message}`);
+      if (!ROUTINE.includes(refusal.code) && !this.expected.includes(`${method}: ${refusal.code}`))
+        this.refusals.push(`${method}: ${refusal.message}`);
       replyJson(response, 200, { ok: false, error: refusal.code ?? 'invalid_arguments', ...refusal.extra });
     }
   }

@@ -1,9 +1,11 @@
 // Judges a finished soak by what the chats show and what the commands left on the disk.
-import { answeredBy, CHATS, commandOn, NEW_SESSION, SET_ASIDE } from './crowd.ts';
+import { answeredBy, commandOn, KEPT_AS_UNSURE, NEW_SESSION, SET_ASIDE, serialOf } from './reading.ts';
 
 const KILLS_TO_SET_ASIDE = 5;
 
-const serialOf = ({ text }) => Number(/^Reply (\d+) /.exec(text)?.[1]);
+/** What names a report that is made once: of an undo or a redo, a job's end, a watch's change, or an erased session. */
+const REPORT = /Redone: “task-\d+”|Undone: “task-\d+”|Job \d+ \(|watch-\d+ · “tea” \w+|Session \w+ is deleted/;
+
 const isUnknown = ({ text }) => text.includes('Outcome unknown');
 
 export class Audit {
@@ -13,19 +15,20 @@ export class Audit {
   repeats = 0;
 
   constructor(
-    private world,
-    crowd,
-    { inDoubt, kills },
+    private crowd,
+    { inDoubt },
   ) {
-    for (const id of CHATS) {
-      const [said, shown] = [crowd.said, world.telegram.messages].map((all) => all.filter(({ chat }) => chat === id));
-      this.#checkAnswers(said, shown, kills);
+    const everything = [];
+    for (const owner of crowd.owners) {
+      const shown = owner.since(0);
+      everything.push(...shown);
+      this.#checkAnswers(owner.said, shown, owner.kills);
       this.#checkOrder(shown.filter((message) => serialOf(message) && !(message.silent && inDoubt.has(message))));
       this.#checkRepeats(shown, inDoubt);
     }
-    const mentions = grouped(world.telegram.messages, commandOn);
+    const mentions = grouped(everything, commandOn);
     for (const [file, command] of crowd.commands) this.#checkCommand(file, command, mentions.get(file) ?? []);
-    for (const { text } of world.telegram.messages) if (text.includes('hit an error')) this.breaches.push(text);
+    for (const { text } of everything) if (/hit an error|could not be done/.test(text)) this.breaches.push(text);
   }
 
   #checkAnswers(said, shown, kills) {
@@ -70,12 +73,13 @@ export class Audit {
   /** Nothing for a message whose words can rightly come twice. */
   #identityOf(message) {
     if (serialOf(message)) return `Reply ${serialOf(message)}`;
-    if (!commandOn(message)) return undefined;
+    // An undo that left something out is followed by a second one.
+    if (!commandOn(message)) return message.text.includes(KEPT_AS_UNSURE) ? undefined : REPORT.exec(message.text)?.[0];
     return `The ${isUnknown(message) ? 'warning about' : 'card for'} ${commandOn(message)}`;
   }
 
   #checkCommand(file, { verdict, given, ranEarly }, mentions) {
-    const trace = this.world.read(file);
+    const trace = this.crowd.traceOf(file);
     const isApproved = given && verdict === 'Approve';
     const isOwed = mentions.some(({ text }) => text.startsWith('✅ Approved'));
     const endedFirst = trace === undefined && mentions.some(({ text }) => text.includes('the task ended first'));

@@ -3,19 +3,27 @@ import { cpSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { FakeAgent } from '../fakes/acp.ts';
+import { startMcpOAuth } from '../fakes/mcp-oauth.ts';
+import { FakeSlack } from '../fakes/slack.ts';
 import { World } from '../support/gateway.ts';
 import { integrityOf, workLeft } from '../support/stored.ts';
 import { eventually, sleep } from '../support/util.ts';
+import { SlackApp, TelegramApp } from './apps.ts';
 import { Audit } from './audit.ts';
-import { CHATS, Crowd } from './crowd.ts';
+import { Crowd } from './crowd.ts';
 import { dice } from './dice.ts';
+import { chatting, forgetting, signingIn, startingJobs, undoing, usingEngine, watching } from './habits.ts';
 import { Weather } from './weather.ts';
 
 const { SEED = '1', SOAK_KILLS, SOAK_MINUTES } = process.env;
 const KILLS = Number(SOAK_KILLS ?? 10);
 const STOP_AT = Date.now() + Number(SOAK_MINUTES ?? Number.POSITIVE_INFINITY) * 60_000;
+const RECENT_COMMANDS = 50;
 const LULL_MS = 600;
-const PATIENCE_MS = 90_000;
+/** For a gateway that does nothing at all. One that is only slow is waited for. */
+const PATIENCE_MS = 120_000;
+const ON_SLACK = ['U0OWNER01', 'U0OWNER02', 'U0OWNER03'];
 
 const tell = (line) => SOAK_KILLS && process.stdout.write(`${line}\n`);
 
@@ -27,9 +35,40 @@ class Soak {
   #dice = dice(SEED, 'kills');
   #traced = new Set();
 
-  constructor(private world) {
-    this.crowd = new Crowd(world, SEED);
-    this.weather = new Weather(world, SEED);
+  constructor(
+    readonly world,
+    readonly crowd,
+    readonly weather,
+  ) {}
+
+  static async create() {
+    const [slack, agent, mcp] = await Promise.all([FakeSlack.start(), FakeAgent.start(), startMcpOAuth()]);
+    // A removal that was in flight at a kill is made again.
+    slack.expected.push('chat.delete: message_not_found');
+    const habits = [
+      undoing,
+      undoing,
+      startingJobs,
+      startingJobs,
+      watching,
+      forgetting,
+      usingEngine(agent),
+      signingIn(mcp),
+    ];
+    habits.push(...Array(9).fill(chatting));
+    const onTelegram = habits.map((_, at) => 1001 + at);
+    const world = await World.create({
+      channels: { telegram: { allowFrom: onTelegram }, slack: { ...slack.config, allowFrom: ON_SLACK } },
+      engines: { fake: { ...agent.config, asksFirst: true } },
+      mcp: { servers: { s: mcp.config } },
+      limits: { dayUsd: 1e6 },
+    });
+    for (const name of ['note', '../runs/note', '../jobs/note']) world.write(name, 'Something to read.');
+    const [telegramApp, slackApp] = [new TelegramApp(world.telegram), new SlackApp(slack)];
+    const crowd = new Crowd(world, SEED);
+    for (const [at, user] of onTelegram.entries()) crowd.join(telegramApp, user, habits[at]);
+    for (const user of ON_SLACK) crowd.join(slackApp, user, chatting);
+    return new Soak(world, crowd, new Weather(world, slackApp, SEED));
   }
 
   /** One life of the gateway, from its start to its kill. */
@@ -39,10 +78,12 @@ class Soak {
     const [isEarly, earlyMs, calls] = [chance(0.05), between(0, 400), between(5, 80)];
     // The first request waits for the SDK to load. If most lives ended before it, most tasks would be set aside.
     const fromRequest = chance(0.75);
+    // A command is brief, and on a slow machine few kills would meet one by chance.
+    const inCommand = chance(0.3);
     weather.change();
     const gateway = world.spawn(['start']);
     if (isEarly) await sleep(earlyMs);
-    else await this.#untilCalls(gateway, calls, fromRequest);
+    else await this.#untilCalls(gateway, calls, fromRequest, inCommand);
 
     const found = {
       start: !gateway.output.includes('"started"'),
@@ -54,12 +95,14 @@ class Soak {
     await gateway.exited;
     if (gateway.child.signalCode !== 'SIGKILL') this.breaches.push(`It died by itself: ${gateway.output.slice(-2000)}`);
     await weather.afterKill();
-    found.command = this.#newlyCutCommands().length > 0;
+    crowd.afterKill();
+    found.command = this.#isInCommand();
+    for (const file of [...crowd.commands.keys()].slice(-RECENT_COMMANDS))
+      if (crowd.traceOf(file)) this.#traced.add(file);
     found.anyWork = found.request || found.send || found.command;
     for (const [what, was] of Object.entries(found)) this.cutOff[what] += Number(was);
     this.kills++;
     gateway.output = '';
-    crowd.forgetRequests();
   }
 
   /** With no more faults or new tasks, a last gateway finishes what is left. */
@@ -67,18 +110,21 @@ class Soak {
     const { world, weather, crowd } = this;
     weather.clear();
     crowd.asking = false;
-    await world.start();
-    const isQuiet = async () => {
-      await sleep(50);
-      if (workLeft(world) > 0) return false;
-      crowd.act();
-      return crowd.isContent && world.telegram.updates.polling && workLeft(world) === 0;
-    };
-    await eventually('the work to drain', isQuiet, PATIENCE_MS).catch((error) => this.breaches.push(error.message));
-    await world.kill('SIGTERM');
+    const gateway = world.spawn(['start']);
+    const isQuiet = () => crowd.isContent && world.telegram.updates.polling && workLeft(world) === 0;
+    let [newest, seenAt] = [0, Date.now()];
+    while (!isQuiet() && Date.now() - seenAt < PATIENCE_MS) {
+      await sleep(100);
+      if (world.telegram.lastMessageId > newest) [newest, seenAt] = [world.telegram.lastMessageId, Date.now()];
+    }
+    if (workLeft(world) > 0) this.breaches.push('The work did not drain');
+    for (const { chat, waits } of crowd.owners)
+      for (const { what } of waits) this.breaches.push(`Chat ${chat} still waits for ${what}`);
+    gateway.child.kill('SIGTERM');
+    await gateway.exited;
   }
 
-  async #untilCalls({ child }, calls, fromRequest) {
+  async #untilCalls({ child }, calls, fromRequest, inCommand) {
     const { weather, world } = this;
     const began = Date.now();
     let [from, seen, seenAt, startMs] = [weather.calls, weather.calls, undefined, undefined];
@@ -88,52 +134,54 @@ class Soak {
       if (fromRequest && !hasAsked) from = seen;
       // A gateway that is backing off is not waited for. Its start shows how slow the machine is.
       const isLull = Date.now() - seenAt > Math.max(LULL_MS, startMs * (hasAsked ? 0.5 : 3));
-      return seen >= from + calls || isLull || child.exitCode !== null;
+      const isEnough = inCommand ? this.#isInCommand() || seen >= from + 2 * calls : seen >= from + calls;
+      return isEnough || isLull || child.exitCode !== null;
     };
     await eventually('the gateway to get to work', isDue, PATIENCE_MS);
   }
 
-  #newlyCutCommands() {
-    const cut = [];
-    for (const [file, { given }] of this.crowd.commands) {
-      const trace = given && !this.#traced.has(file) && this.world.read(file);
-      if (trace) this.#traced.add(file);
-      if (trace === 'began\n') cut.push(file);
-    }
-    return cut;
+  /** Whether a command that has begun in this life has yet to end. */
+  #isInCommand() {
+    const { commands } = this.crowd;
+    return [...commands.keys()]
+      .slice(-RECENT_COMMANDS)
+      .filter((file) => commands.get(file).given && !this.#traced.has(file))
+      .some((file) => this.crowd.traceOf(file) === 'began\n');
   }
 }
 
 /** Timing is not seeded, so a breach may not come again. This keeps the database and the chats. */
-function keepEvidence({ home, telegram }, { said }) {
+function keepEvidence({ home }, { owners }) {
   const folder = mkdtempSync(join(tmpdir(), 'nodgate-soak-'));
   cpSync(join(home, 'nodgate.db'), join(folder, 'nodgate.db'));
-  const lines = [...said, ...telegram.messages]
-    .sort((a, b) => a.chat - b.chat || a.id - b.id)
+  const lines = owners
+    .flatMap((owner) => [...owner.said, ...owner.since(0)].sort((a, b) => a.id - b.id))
     .map(({ chat, id, text, buttons }) => `${chat} ${id} ${buttons ? '<' : '>'} ${JSON.stringify(text)}\n`);
   writeFileSync(join(folder, 'chats.txt'), lines.join(''));
   console.error(`The database and the chats are kept in ${folder}`);
 }
 
-test(`${KILLS} kills under load from ${CHATS.length} chats lose nothing, with seed ${SEED}`, {
+test(`${KILLS} kills under load from 20 chats lose nothing, with seed ${SEED}`, {
   timeout: 0,
 }, async () => {
   const began = Date.now();
-  const world = await World.create({ channels: { telegram: { allowFrom: CHATS } }, limits: { dayUsd: 1e6 } });
-  const soak = new Soak(world);
-  const { crowd, weather, cutOff } = soak;
+  const soak = await Soak.create();
+  const { world, crowd, weather, cutOff } = soak;
   const people = setInterval(() => crowd.act(), 20);
+  let told = 0;
   try {
     while (soak.kills < KILLS && Date.now() < STOP_AT) {
       await soak.live();
-      if (soak.kills % 25 === 0) tell(`${soak.kills} kills, ${crowd.said.length} messages`);
+      if (soak.kills % 25 === 0) tell(`${soak.kills} kills, ${crowd.sent} messages`);
+      for (const breach of crowd.breaches.slice(told)) tell(`BREACH ${breach}`);
+      told = crowd.breaches.length;
     }
     await soak.drain();
   } finally {
     clearInterval(people);
   }
 
-  const { breaches, messages, commands, repeats } = new Audit(world, crowd, weather);
+  const { breaches, messages, commands, repeats } = new Audit(crowd, weather);
   const integrity = integrityOf(world);
   const report = {
     seed: SEED,
@@ -141,15 +189,17 @@ test(`${KILLS} kills under load from ${CHATS.length} chats lose nothing, with se
     seconds: Math.round((Date.now() - began) / 1000),
     cutOff,
     faults: weather.faults,
-    messages: { sent: crowd.said.length, ...messages },
+    messages: { sent: crowd.sent, ...messages },
+    slackMessages: crowd.owners.filter(({ user }) => ON_SLACK.includes(user)).flatMap(({ said }) => said).length,
     commands,
+    ...crowd.counts,
     triedAgain: crowd.retries,
     repeats,
     refusals: world.model.refusals.length + world.telegram.refusals.length,
     integrity,
   };
-  for (const [name, value] of Object.entries(report)) tell(`${name.padEnd(11)}${JSON.stringify(value)}`);
-  breaches.push(...soak.breaches);
+  for (const [name, value] of Object.entries(report)) tell(`${name.padEnd(15)}${JSON.stringify(value)}`);
+  breaches.push(...soak.breaches, ...crowd.breaches);
   if (breaches.length > 0) keepEvidence(world, crowd);
   expect(breaches, `breaches with seed ${SEED}`).toEqual([]);
   expect(integrity).toBe('ok');

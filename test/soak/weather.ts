@@ -28,8 +28,6 @@ export class Weather {
   openSends = 0;
   /** Messages that the platform took, though the gateway may not have heard so. Only these may be repeated. */
   inDoubt = new Set();
-  /** The id of the newest message at each kill. */
-  kills = [];
   #spell = CALM;
   #lastSent = new Map();
   #spells;
@@ -37,11 +35,13 @@ export class Weather {
 
   constructor(
     private world,
+    private slack,
     seed,
   ) {
     this.#spells = dice(seed, 'spells');
     this.#dice = dice(seed, 'faults');
     this.#troublePlatform(world.telegram);
+    this.#troubleSlack(slack.fake);
     this.#troubleModel(world.model);
   }
 
@@ -57,10 +57,10 @@ export class Weather {
   async afterKill() {
     // The answer to this comes behind whatever the dead process had written to its sockets.
     await (await fetch(this.world.telegram.url, { headers: { connection: 'close' } })).text();
-    this.kills.push(this.world.telegram.lastMessageId);
     if (this.#lastSent.size === 0) return;
-    const known = new Set(receiptsOf(this.world).map(({ messageId }) => Number(messageId)));
-    for (const message of this.#lastSent.values()) if (!known.has(message.id)) this.inDoubt.add(message);
+    const known = new Set(receiptsOf(this.world).map(({ messageId }) => messageId));
+    for (const message of this.#lastSent.values())
+      if (!known.has(message.receipt ?? String(message.id))) this.inDoubt.add(message);
     this.#lastSent.clear();
   }
 
@@ -85,26 +85,44 @@ export class Weather {
     };
   }
 
-  /** The platform has acted, and its answer takes a while to arrive, or never does. */
+  #troubleSlack(fake) {
+    fake.intercept = (method, response) => {
+      this.calls++;
+      if (!method.startsWith('chat.')) return undefined;
+      if (this.#strikes('outage', 'platform502')) return 502;
+      if (this.#strikes('flood', 'platform429')) return 429;
+      const end = response.end.bind(response);
+      response.end = (body) => {
+        const message = method === 'chat.postMessage' && this.slack.viewOf(fake.messages.at(-1));
+        return this.#arriveLate(message, response, () => end(body));
+      };
+      return undefined;
+    };
+  }
+
   #delayAnswer(response) {
     const end = response.end.bind(response);
     response.end = (body) => {
       const { result } = JSON.parse(body);
       const message = this.world.telegram.messages.findLast(({ id }) => id === result?.message_id);
-      const isNew = message?.edits === 0;
-      if (isNew) this.#lastSent.set(message.chat, message);
-      else if (message) this.#lastSent.delete(message.chat);
-      if (isNew && this.#strikes('lost', 'answerLost')) {
-        this.inDoubt.add(message);
-        return response.destroy();
-      }
-      this.openSends++;
-      const arrive = () => {
-        this.openSends--;
-        end(body);
-      };
-      return setTimeout(arrive, this.#dice.between(0, 40));
+      if (message?.edits > 0) this.#lastSent.delete(message.chat);
+      return this.#arriveLate(message?.edits === 0 && message, response, () => end(body));
     };
+  }
+
+  /** The platform has acted, and its answer takes a while to arrive, or never does. */
+  #arriveLate(newMessage, response, end) {
+    if (newMessage) this.#lastSent.set(newMessage.chat, newMessage);
+    if (newMessage && this.#strikes('lost', 'answerLost')) {
+      this.inDoubt.add(newMessage);
+      return response.destroy();
+    }
+    this.openSends++;
+    const arrive = () => {
+      this.openSends--;
+      end();
+    };
+    return setTimeout(arrive, this.#dice.between(0, 40));
   }
 
   #troubleModel(model) {
