@@ -6,6 +6,7 @@ import { plain } from '../i18n/markdown.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { t } from '../i18n/text.ts';
 import { isOutage } from '../store/faults.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { isSettled } from './calls/call.ts';
 import type { CallStep } from './calls/call-step.ts';
 import type { Engine } from './engines.ts';
@@ -103,6 +104,7 @@ export class TurnLoop {
           if (turn.state === 'sleeping') turns.setState(turn.id, 'running');
           progress.working(turn);
           await this.#take(step, turn);
+          await yieldIfDue();
         }
       }
     } catch (error) {

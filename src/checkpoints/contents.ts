@@ -1,5 +1,5 @@
 // The contents of files, each stored once under its hash. They have a database of their own, so that the gateway's
-// stays small, and a backup holds no copy of a project.
+// stays small, and a backup holds no copy of a project. A large content is a list of pieces, each stored in the same way.
 import { closeSync, existsSync, fdatasync, openSync, renameSync, rmSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,6 +9,7 @@ import { attempt } from '../approval/shell/disk.ts';
 import { Scrubber } from '../store/scrubber.ts';
 import { errorCode } from '../system/paths.ts';
 import { versionOf } from '../tools/files/disk.ts';
+import { MAX_PIECE_BYTES, piecesOf } from './pieces.ts';
 
 const flush = promisify(fdatasync);
 /** A commit blocks the event loop for longer the more it holds. */
@@ -23,7 +24,8 @@ const SCHEMA = `
   PRAGMA secure_delete = ON;
   PRAGMA cache_size = -2000;
   PRAGMA journal_size_limit = ${2 * BATCH_BYTES};
-  CREATE TABLE IF NOT EXISTS contents (version TEXT PRIMARY KEY, content BLOB NOT NULL) STRICT`;
+  CREATE TABLE IF NOT EXISTS contents (version TEXT PRIMARY KEY, content BLOB NOT NULL) STRICT;
+  CREATE TABLE IF NOT EXISTS lists (version TEXT PRIMARY KEY, pieces TEXT NOT NULL) STRICT`;
 
 export class Contents {
   /** Goes up whenever contents that were stored may have been lost. */
@@ -45,22 +47,22 @@ export class Contents {
 
   /** Returns whether it is stored, which it is not if the disk is nearly full. It lasts once `durable` has resolved. */
   put(version: string, content: Buffer): boolean {
-    for (const spared of this.#spared) spared.add(version);
-    return this.has(version) || this.#guarded(() => this.#insert(version, content));
+    return this.#guarded(() => this.#store(version, content));
   }
 
   /** Nothing if it is not stored, or no longer matches its hash. */
   get(version: string): Buffer | undefined {
-    const content = this.#guarded(() => this.#prepared('SELECT content FROM contents WHERE version = ?').get(version));
-    if (!Buffer.isBuffer(content)) return undefined;
-    if (versionOf(content) === version) return content;
+    const content = this.#guarded(() => this.#read(version));
+    if (!content || versionOf(content) === version) return content;
+    // This removes the damaged pieces, which the next copy would otherwise share.
+    for (const piece of this.#guarded(() => this.#piecesListed(version)) ?? []) this.get(piece);
     this.#remove(version);
     this.losses++;
     return undefined;
   }
 
   has(version: string): boolean {
-    return this.#guarded(() => this.#prepared('SELECT 1 FROM contents WHERE version = ?').get(version) !== undefined);
+    return this.#guarded(() => this.#isStored(version));
   }
 
   /** After this, all that was put survives a kill, though not yet a power cut. */
@@ -93,10 +95,14 @@ export class Contents {
     this.#spared.add(spared);
     try {
       const used = await findUsed();
-      for (const version of this.#guarded(() => this.#prepared('SELECT version FROM contents').all().map(String))) {
-        if (used.has(version) || spared.has(version)) continue;
-        this.#remove(version);
-        await pause();
+      // The lists come first, since those that stay keep their pieces.
+      for (const table of ['lists', 'contents']) {
+        for (const version of this.#guarded(() => this.#prepared(`SELECT version FROM ${table}`).all().map(String))) {
+          if (!used.has(version) && !spared.has(version)) this.#remove(version);
+          else if (table === 'lists')
+            for (const piece of this.#guarded(() => this.#piecesListed(version)) ?? []) used.add(piece);
+          await pause();
+        }
       }
     } finally {
       this.#spared.delete(spared);
@@ -117,14 +123,43 @@ export class Contents {
     this.#scrubber?.close();
   }
 
-  #insert(version: string, content: Buffer): boolean {
+  #isStored(version: string): boolean {
+    const sql = 'SELECT 1 FROM contents WHERE version = ? UNION ALL SELECT 1 FROM lists WHERE version = ?';
+    return this.#prepared(sql).get(version, version) !== undefined;
+  }
+
+  #piecesListed(version: string): string[] | undefined {
+    const pieces = this.#prepared('SELECT pieces FROM lists WHERE version = ?').get(version);
+    return typeof pieces === 'string' ? pieces.split(' ') : undefined;
+  }
+
+  #read(version: string): Buffer | undefined {
+    const rowOf = (key: string): unknown => this.#prepared('SELECT content FROM contents WHERE version = ?').get(key);
+    const whole = rowOf(version);
+    if (Buffer.isBuffer(whole)) return whole;
+    const pieces = this.#piecesListed(version);
+    return pieces && Buffer.concat(pieces.map(rowOf).filter((piece) => Buffer.isBuffer(piece)));
+  }
+
+  #store(version: string, content: Buffer): boolean {
+    for (const spared of this.#spared) spared.add(version);
+    if (this.#isStored(version)) return true;
+    if (content.length <= MAX_PIECE_BYTES) return this.#insert('contents', version, content);
+    const pieces = piecesOf(content);
+    return (
+      pieces.every((piece) => this.#store(versionOf(piece), piece)) &&
+      this.#insert('lists', version, pieces.map(versionOf).join(' '))
+    );
+  }
+
+  #insert(table: 'contents' | 'lists', version: string, content: Buffer | string): boolean {
     const sqlite = this.#open();
     if (!sqlite.inTransaction) {
       const { bavail, bsize } = statfsSync(dirname(this.path));
       if (bavail * bsize < RESERVE_BYTES) return false;
       sqlite.exec('BEGIN');
     }
-    this.#prepared('INSERT INTO contents VALUES (?, ?)').run(version, content);
+    this.#prepared(`INSERT INTO ${table} VALUES (?, ?)`).run(version, content);
     this.#isDirty = true;
     this.#batchBytes += content.length;
     if (this.#batchBytes >= BATCH_BYTES) this.commit();
@@ -132,7 +167,8 @@ export class Contents {
   }
 
   #remove(version: string): void {
-    this.#guarded(() => this.#prepared('DELETE FROM contents WHERE version = ?').run(version));
+    for (const table of ['lists', 'contents'])
+      this.#guarded(() => this.#prepared(`DELETE FROM ${table} WHERE version = ?`).run(version));
   }
 
   /** A damaged file would stop every later checkpoint, so it is set aside, and the work is done on a new one. */

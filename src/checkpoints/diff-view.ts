@@ -6,7 +6,7 @@ import { code, fenced } from '../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../i18n/text.ts';
 import { type Action, inRows, type Outgoing } from '../outbox/message.ts';
 import { shownPath } from '../system/raw-paths.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { diffOf } from '../tools/files/diff.ts';
 import { capture } from './capture.ts';
 import type { RecordedChange } from './change-log.ts';
@@ -57,7 +57,6 @@ function sidesOf({ changes }: ChangedFile): (FileState | undefined)[] {
 
 /** A copy of a secret file is secret under any name. */
 async function secretFiles(files: ChangedFile[], { contents, isWithheld }: DiffSources): Promise<Set<ChangedFile>> {
-  const yieldIfDue = timeSlicer();
   const versionsOf = (file: ChangedFile): string[] =>
     sidesOf(file).flatMap((state) => (state?.kind === 'file' ? state.version : []));
   const secret = new Set<string>();
@@ -115,7 +114,6 @@ export async function wholeDiffs(
 ): Promise<{ path: string; remarks: Text | false; diff: string }[]> {
   const secret = await secretFiles(all, sources);
   const diffs = [];
-  const yieldIfDue = timeSlicer();
   for (const file of files) {
     await yieldIfDue();
     const body = secret.has(file) ? SECRET : await bodyOf(file, sources);
@@ -147,7 +145,6 @@ export async function diffView(
   const files = only === undefined ? all : all.filter(({ number }) => number === only);
   const entries = new Map<ChangedFile, Text>();
   const shortened: ChangedFile[] = [];
-  const yieldIfDue = timeSlicer();
   let room = ROOM.characters;
   // The smallest changes get the room first, so that a lock file does not take it all.
   for (const file of files.toSorted((a, b) => a.added + a.removed - b.added - b.removed)) {

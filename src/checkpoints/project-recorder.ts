@@ -7,7 +7,7 @@ import { attempt } from '../approval/shell/disk.ts';
 import type { Database } from '../store/database.ts';
 import { isWithin } from '../system/paths.ts';
 import { codeOfFolder } from '../system/project.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { capture } from './capture.ts';
 import type { ChangeLog, Source, Task } from './change-log.ts';
 import type { Contents } from './contents.ts';
@@ -91,7 +91,6 @@ export class ProjectRecorder {
   accept(paths: string[]): Promise<void> {
     const { db, contents } = this.parts;
     return this.#queued(async (snapshot) => {
-      const yieldIfDue = timeSlicer();
       const updates: Survey['updates'] = [];
       for (const path of paths.filter((each) => isWithin(each, this.project) && snapshot.covers(each))) {
         const state = capture(path, contents);
@@ -175,7 +174,6 @@ export class ProjectRecorder {
   /** A path's change commits together with its place in the snapshot, so a kill neither loses nor doubles it. */
   async #store(snapshot: Snapshot, { changes, updates }: Survey): Promise<void> {
     const { db, contents, isClaimed } = this.parts;
-    const yieldIfDue = timeSlicer();
     const owners = ownersAmong([...this.open]);
     const entries = new Map<string, (() => void)[]>();
     for (const change of owners.length > 0 ? changes : []) {

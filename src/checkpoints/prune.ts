@@ -1,7 +1,7 @@
 // Deletes old checkpoints, the snapshots of projects that are no longer used, and the contents that nothing refers to.
 import type { Database } from '../store/database.ts';
 import { isWithin, realPath } from '../system/paths.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import type { Contents } from './contents.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -23,7 +23,6 @@ const OLD_TASKS = `SELECT turn_id AS id FROM checkpoints WHERE at < ? AND reques
 async function usedVersions({ db, recorder }: Parts): Promise<Set<string>> {
   await recorder.settle();
   const used = new Set<string>();
-  const yieldIfDue = timeSlicer();
   const collect = async (sql: string, ...first: (string | number)[]): Promise<void> => {
     for (let after = first; ; await yieldIfDue()) {
       const rows = db.all<{ next: string; versions: string }>(sql, ...after, ROWS_AT_ONCE);
@@ -51,7 +50,6 @@ async function usedVersions({ db, recorder }: Parts): Promise<Set<string>> {
 
 async function pruneBefore(parts: Parts, time: number): Promise<void> {
   const { db, contents, recorder } = parts;
-  const yieldIfDue = timeSlicer();
   for (const { id } of db.all<{ id: number }>(OLD_TASKS, time)) {
     db.transaction(() => {
       db.run('DELETE FROM changes WHERE turn_id = ?', id);
@@ -95,5 +93,5 @@ export async function eraseCheckpoints(parts: Parts, session: { id: number; fold
     db.run('DELETE FROM changes WHERE turn_id IN (SELECT turn_id FROM checkpoints WHERE session_id = ?)', session.id);
     db.run('DELETE FROM checkpoints WHERE session_id = ?', session.id);
   });
-  await contents.removeExcept(() => usedVersions(parts), timeSlicer());
+  await contents.removeExcept(() => usedVersions(parts), yieldIfDue);
 }

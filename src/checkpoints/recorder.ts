@@ -7,6 +7,7 @@ import type { Logger } from 'pino';
 import { messageOf } from '../i18n/problem.ts';
 import { isWithin } from '../system/paths.ts';
 import { pause } from '../system/pause.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import type { ToolResult } from '../tools/contract.ts';
 import type { Job } from '../tools/shell/job.ts';
 import { capture } from './capture.ts';
@@ -209,10 +210,10 @@ export class Recorder extends EventEmitter<Events> {
         recorder.open.add(recording);
       });
     }
-    recording.before = [...new Set(recording.paths.flatMap(withMissingFolders))].map((path) => [
-      path,
-      capture(path, contents),
-    ]);
+    for (const path of new Set(recording.paths.flatMap(withMissingFolders))) {
+      recording.before.push([path, capture(path, contents)]);
+      await yieldIfDue();
+    }
     await contents.durable();
     const sql = 'INSERT INTO recordings (subject, alive_until) VALUES (?, ?)';
     recording.id = db.run(sql, JSON.stringify(recording), Date.now() + 2 * HEARTBEAT_MS).id;
@@ -286,9 +287,11 @@ export class Recorder extends EventEmitter<Events> {
       await recorder.look(() => recorder.open.delete(recording));
     const entries: (() => void)[] = [];
     for (const [path, before] of recording.before) {
+      await yieldIfDue();
       const change = { path, before: before ?? undefined, after: capture(path, contents) };
       if (isSameState(change.before, change.after)) continue;
       const source = isAfterEnd(recording, () => changeTimeOf(path)) ? 'unsure' : 'tool';
+      await yieldIfDue();
       entries.push(await prepareEntry(this.deps, recording, change, source));
     }
     // No flush is needed: the new contents are in the files, and an undo stores them again before it replaces them.

@@ -2,7 +2,7 @@
 
 import { dirname } from 'node:path';
 import { attempt } from '../approval/shell/disk.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { isStillReal } from '../tools/files/disk.ts';
 import { capture } from './capture.ts';
 import type { RecordedChange } from './change-log.ts';
@@ -57,7 +57,6 @@ function stepFor(path: string, changes: RecordedChange[], current: FileState | u
 
 /** `changes` are given latest first. What is at their paths now is stored, if it can be held. */
 export async function planRestore(changes: RecordedChange[], contents: Contents): Promise<RestorePlan> {
-  const yieldIfDue = timeSlicer();
   const plan: RestorePlan = { steps: [], notHeld: [], toRebuild: [] };
   const byPath = new Map<string, RecordedChange[]>();
   const earlierVersions = new Set<string>();

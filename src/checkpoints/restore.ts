@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { attempt } from '../approval/shell/disk.ts';
 import { messageOf } from '../i18n/problem.ts';
 import { errorCode } from '../system/paths.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { isStillReal } from '../tools/files/disk.ts';
 import { flushFolder } from '../tools/files/staging.ts';
 import type { RecordedChange } from './change-log.ts';
@@ -48,7 +48,6 @@ export async function restore(changes: RecordedChange[], contents: Contents): Pr
 
   const failures = new Map<string, string>();
   const blocked = new Set<string>();
-  const yieldIfDue = timeSlicer();
   const forEach = async (some: Step[], work: (step: Step) => void): Promise<void> => {
     for (const step of some) {
       try {

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { AutoRunFiles } from '../approval/auto-run.ts';
 import type { Database } from '../store/database.ts';
 import { settledStamp } from '../system/stamp.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
 import { capture, isOutOfReach } from './capture.ts';
 import type { Contents } from './contents.ts';
@@ -77,7 +77,6 @@ export class Snapshot {
 
   async #compare(entries: Entry[], { isOutermost }: AutoRunFiles): Promise<Survey> {
     await this.#forgetLostStamps();
-    const yieldIfDue = timeSlicer();
     const survey: Survey = { changes: [], updates: [], unprotected: [], autoRun: [] };
     const present = new Set<string>();
     /** The folders that were left out the last time. What is found in one now is not new. */
@@ -162,7 +161,6 @@ export class Snapshot {
   async #forgetLostStamps(): Promise<void> {
     const { losses } = this.contents;
     if (this.#checkedAt === losses) return;
-    const yieldIfDue = timeSlicer();
     for (const file of this.#files.values()) {
       const { state } = file;
       if (state.kind === 'file' && state.held && !this.contents.has(state.version)) file.stamp = undefined;
@@ -174,7 +172,6 @@ export class Snapshot {
   async #load(): Promise<void> {
     const sql =
       'SELECT name, stamp, state FROM snapshot_files WHERE snapshot_id = ? AND name >= ? ORDER BY name LIMIT ?';
-    const yieldIfDue = timeSlicer();
     for (let from = ''; ; await yieldIfDue()) {
       const rows = this.db.all<{ name: string; stamp: string | null; state: string }>(sql, this.id, from, ROWS_AT_ONCE);
       for (const { name, stamp, state } of rows) {

@@ -6,7 +6,7 @@ import { basename, sep } from 'node:path';
 import { AUTO_RUN_NAMES } from '../approval/auto-run.ts';
 import { attempt } from '../approval/shell/disk.ts';
 import { fsPath, isRawPath, pathFromBytes } from '../system/raw-paths.ts';
-import { timeSlicer } from '../system/time-slicer.ts';
+import { yieldIfDue } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
 import { type FileStats, statsAt } from './file-stats.ts';
 import { hasRebuildableName, rebuildableAmong } from './rebuildable.ts';
@@ -85,7 +85,6 @@ function trim(folder: Entry, excess: number): void {
 
 async function walkOnce(project: string, options: WalkOptions, candidates: string[]): Promise<Entry | undefined> {
   const { excluded, opened, limits } = options;
-  const yieldIfDue = timeSlicer();
   let seen = 0;
 
   const entryAt = (path: string): Entry | undefined => {

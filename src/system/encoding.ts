@@ -177,6 +177,7 @@ export function encode(text: string, { charset, bom }: Encoding): Buffer | undef
 
 /** The encoding that turns `text` back into exactly `bytes`. A damaged file has none. */
 export function exactEncoding(text: string, bytes: Buffer, encoding: Encoding): Encoding | undefined {
+  if (encoding.charset === 'UTF-8') return isUtf8(bytes) ? encoding : undefined;
   return [...new Set([encoding.charset, forReading(encoding.charset)])]
     .map((charset) => ({ ...encoding, charset }))
     .find((each) => encode(text, each)?.equals(bytes));

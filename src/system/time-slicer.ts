@@ -2,16 +2,28 @@ import { setImmediate } from 'node:timers/promises';
 
 export const SLICE_MS = 20;
 
+/** Shared, since several short pieces of work that follow one another hold the event loop as one long one does. */
+let heldSince: number | undefined;
+
+function heldMs(): number {
+  if (heldSince === undefined) {
+    heldSince = performance.now();
+    void setImmediate().then(() => {
+      heldSince = undefined;
+    });
+  }
+  return performance.now() - heldSince;
+}
+
 /**
- * For a long loop: await the returned function in each round, and messages, timers and signals get their turn.
+ * Await it in each round of a long loop, or between heavy steps, and messages, timers and signals get their turn.
  * It throws once `signal` has aborted.
  */
-export function timeSlicer(signal?: AbortSignal): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    signal?.throwIfAborted();
-    if (performance.now() - since < SLICE_MS) return;
-    await setImmediate();
-    since = performance.now();
-  };
+export async function yieldIfDue(signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+  if (heldMs() < SLICE_MS) return;
+  await setImmediate();
+  // A whole slice, or work that always resumes behind another loop would hardly move.
+  heldSince = undefined;
+  heldMs();
 }

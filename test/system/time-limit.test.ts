@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { TooSlow, withTimeLimit } from '../../src/system/time-limit.ts';
-import { timeSlicer } from '../../src/system/time-slicer.ts';
+import { yieldIfDue } from '../../src/system/time-slicer.ts';
 
 test('work that ends gives its own value or error', () => {
   const value = {};
@@ -30,9 +30,9 @@ test('work that got no processor time has a second try', () => {
 });
 
 test('a sliced loop lets a timer stop it', async () => {
-  const breathe = timeSlicer(AbortSignal.timeout(1));
+  const signal = AbortSignal.timeout(1);
   const endless = async () => {
-    for (;;) await breathe();
+    for (;;) await yieldIfDue(signal);
   };
   await expect(endless()).rejects.toThrow('timeout');
 });

@@ -3,6 +3,7 @@
 
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { MAX_RESULT_LENGTH } from '../../tools/contract.ts';
 import type { AgentServices } from '../services.ts';
 import { OPEN_PROJECT } from '../tools/open-project.ts';
@@ -91,6 +92,7 @@ export class CallStep {
       whyNot = CHANGED;
       const judged = planner.judge(turn, call, this.#roomFor(call));
       if (this.#settleIfRefused(turn, judged)) return undefined;
+      await yieldIfDue();
       previewed = await planner.preview(judged);
     } catch (error) {
       signal.throwIfAborted();

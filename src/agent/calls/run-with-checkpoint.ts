@@ -1,10 +1,12 @@
 // Runs a call that may change something between two looks at the disk, so that its task can be undone.
+
 import type { ShellAnalysis, Write } from '../../approval/shell/analysis.ts';
 import { changesOnlyNamedFiles, gitSubcommandsIn } from '../../approval/shell/host-needs.ts';
 import type { Lasting } from '../../checkpoints/change-log.ts';
 import { clipped } from '../../i18n/format.ts';
 import { isWithin } from '../../system/paths.ts';
 import { holdsHome, projectOf, repositoryOf } from '../../system/project.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { Effect, ToolResult } from '../../tools/contract.ts';
 import type { AgentStores } from '../stores.ts';
 import type { PreviewedCall } from './call-planner.ts';
@@ -56,6 +58,7 @@ export async function runWithCheckpoint(
   const shell = plan.effects.find((effect) => effect.kind === 'shell');
   const line = shell && gate.analyse(shell.command, { ...context, cwd: shell.cwd });
   const paths = plan.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
+  await yieldIfDue();
   await runningSandboxes.stopGuarding(paths);
   const runsProgram = !!line || (isHooked && paths.length > 0) || plan.effects.some(({ kind }) => kind === 'external');
   const { sessionId, turnId, callId, address, folder } = context;

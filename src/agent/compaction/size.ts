@@ -1,6 +1,6 @@
 // How big a history is, without a tokeniser. The guesses err on the large side. Pure.
 
-import type { AssistantBlock, ModelRequest, UserBlock } from '../models/contract.ts';
+import { type AssistantBlock, imagesIn, type ModelRequest, type UserBlock } from '../models/contract.ts';
 import { tokensIn } from '../models/tokens.ts';
 import type { Entry } from '../sessions/history.ts';
 
@@ -21,10 +21,6 @@ export function shortened(text: string, tokens: number): string {
   const keep = Math.floor((text.length * tokens) / Math.max(1, tokensIn(text)) / 2);
   if (2 * keep >= text.length) return text;
   return `${text.slice(0, keep)}\n[… ${text.length - 2 * keep} characters left out …]\n${text.slice(text.length - keep)}`.toWellFormed();
-}
-
-function imagesIn(block: UserBlock | AssistantBlock): { base64: string }[] {
-  return block.type === 'image' ? [block] : block.type === 'result' ? (block.images ?? []) : [];
 }
 
 function blocksOf(entries: Entry[]): (UserBlock | AssistantBlock)[] {

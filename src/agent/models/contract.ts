@@ -113,3 +113,7 @@ export interface Provider {
   /** One attempt: retrying belongs to the caller. Rejects with a `ModelError`, unless `signal` aborted it. */
   complete(request: ModelRequest, listener: Listener, signal: AbortSignal): Promise<ModelReply>;
 }
+
+export function imagesIn(block: UserBlock | AssistantBlock): Image[] {
+  return block.type === 'image' ? [block] : block.type === 'result' ? (block.images ?? []) : [];
+}

@@ -10,6 +10,7 @@ import { type Entry, withoutReasoning } from '../sessions/history.ts';
 import { policyOf } from '../turns/turn-policy.ts';
 import type { Turn } from '../turns/turns.ts';
 import type { ModelFallback } from './model-fallback.ts';
+import { contextFor } from './old-pictures.ts';
 import type { Withholding } from './withholding.ts';
 
 /** In a row, with no reply between them. */
@@ -94,7 +95,7 @@ export class RequestStep implements Engine {
     signal: AbortSignal,
   ): Promise<void> {
     const { db, history, compactor, withholding } = this.deps;
-    const context = withholding.shownTo(model, history.context(turn.sessionId));
+    const context = withholding.shownTo(model, contextFor(this.deps, turn));
     if (history.isCompactionAsked(turn.sessionId) || (turn.compactions === 0 && isFull(context, window))) {
       return compactor.compact(turn, model, window, signal);
     }

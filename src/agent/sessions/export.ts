@@ -4,7 +4,7 @@ import { code, plain } from '../../i18n/markdown.ts';
 import { type Language, t } from '../../i18n/text.ts';
 import { wallClock } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { AgentStores } from '../stores.ts';
 import { type Block, messagesIn, spokenText } from './said.ts';
 import type { Session } from './session.ts';
@@ -54,7 +54,6 @@ export async function exportSession(
   const parts = [`# ${plain(mask(session.title ?? session.code))}`, facts.filter(Boolean).join(' · ')];
   const next = `SELECT id, turn_id AS turnId, created_at AS at, role, mail_from AS messagesFrom, blocks FROM history
     WHERE session_id = ? AND id > ? AND (role = 'assistant' OR mail_from IS NOT NULL) ORDER BY id LIMIT 1`;
-  const yieldIfDue = timeSlicer();
   let answeringTurn: number | undefined;
   for (let entry = db.get<EntryRow>(next, session.id, 0); entry; entry = db.get(next, session.id, entry.id)) {
     const blocks: Block[] = JSON.parse(entry.blocks);

@@ -2,7 +2,7 @@
 import type { Address } from '../../channels/contract.ts';
 import { pack } from '../../outbox/address.ts';
 import type { Database } from '../../store/database.ts';
-import type { Message } from '../models/contract.ts';
+import type { AssistantBlock, Message, UserBlock } from '../models/contract.ts';
 import { isOutside } from '../stored-blocks.ts';
 
 /** Named facts about a session, as sentences for the model. A fact given as a function is computed once an epoch. */
@@ -28,8 +28,9 @@ interface HistoryRow {
   earlier: number;
 }
 
-const COLUMNS =
-  'history.id, role, blocks, turn_id AS turnId, measured, mail_from AS messagesFrom, history.id <= epoch_entry AS earlier';
+/** `coalesce` stops at the first value, so pictures that have left the request are not even read. */
+const COLUMNS = `history.id, role, turn_id AS turnId, measured, mail_from AS messagesFrom, history.id <= epoch_entry AS earlier,
+  coalesce((SELECT blocks FROM entries_without_pictures WHERE entry_id = history.id), history.blocks) AS blocks`;
 
 export function withoutReasoning(entry: Entry): Entry {
   return entry.role === 'user' ? entry : { ...entry, blocks: entry.blocks.filter(({ type }) => type !== 'reasoning') };
@@ -102,6 +103,19 @@ export class History {
         entryId + 1,
         lastId,
       ),
+    );
+  }
+
+  /** From now on, models are sent these blocks for the entry. Call `beginEpoch` too. */
+  sendInPlace(entryId: number, blocks: UserBlock[]): void {
+    this.db.run('INSERT INTO entries_without_pictures VALUES (?, ?)', entryId, JSON.stringify(blocks));
+  }
+
+  /** An entry's own blocks, pictures included. None unless the session has or inherits the entry. */
+  storedBlocks(sessionId: number, entryId: number): (UserBlock | AssistantBlock)[] {
+    const sql = 'SELECT blocks FROM history WHERE id = ? AND session_id = ? AND id <= ?';
+    return this.#lineage(sessionId, Number.MAX_SAFE_INTEGER).flatMap(({ id, lastId }) =>
+      JSON.parse(this.db.get<{ blocks: string }>(sql, entryId, id, lastId)?.blocks ?? '[]'),
     );
   }
 

@@ -6,6 +6,7 @@ import { brainstorm } from './brainstorm.ts';
 import { delegate } from './delegate.ts';
 import { openProject } from './open-project.ts';
 import { proposePlan } from './propose-plan.ts';
+import { recallPicture } from './recall-picture.ts';
 import { requestAccess } from './request-access.ts';
 import { searchSessions } from './search-sessions.ts';
 import { showSecretFile } from './show-secret-file.ts';
@@ -22,5 +23,6 @@ export function sessionTools(parts: AgentParts): Tool[] {
     delegate(children, agents),
     brainstorm(children),
     searchSessions(parts),
+    recallPicture(parts),
   ];
 }

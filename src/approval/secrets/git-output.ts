@@ -1,6 +1,6 @@
 // Which files a read-only git command would show. Only git can tell, so it is asked just before the run.
 import { resolve } from 'node:path';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { GitRead } from '../shell/analysis.ts';
 import { isSecretFile, nameKindOf } from './detect.ts';
 import { collect, type GitContext, runGit, storedSecrets } from './repository.ts';
@@ -26,10 +26,9 @@ export async function filesShownBy(gitRead: GitRead, git: GitContext, afterChang
   git.signal.throwIfAborted();
   const pending = afterChanges && !gitRead.namesOnly ? (await uncommitted(gitRead.root, git)).filter(isSecretFile) : [];
   if (!paths) return { paths: [gitRead.root], secrets: (await stored())?.concat(pending) };
-  const yieldIfDue = timeSlicer(git.signal);
   const secrets = [...pending];
   for (const path of paths) {
-    await yieldIfDue();
+    await yieldIfDue(git.signal);
     if (nameKindOf(path) === 'secret' || isSecretFile(path)) secrets.push(path);
   }
   // An older version of such a file may hold a token that has since been removed.

@@ -1,7 +1,7 @@
 // Walks folders for their secret files, nearest first, and lets other work run meanwhile.
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { attempt, listFolder } from '../shell/disk.ts';
 import { DEPENDENCIES, isSecretFile } from './detect.ts';
 
@@ -34,12 +34,11 @@ export async function scan(
 ): Promise<ScanResult> {
   const found: ScanResult = { files: [], links: new Map(), repositories: [], ordinary: [] };
   const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));
-  const yieldIfDue = timeSlicer(signal);
   let seen = 0;
   for (const folder of folders) {
     for (const { entry, name, path } of entriesIn(folder.path)) {
       if (seen++ === maxEntries) return found;
-      if (seen % ENTRIES_PER_YIELD === 0) await yieldIfDue();
+      if (seen % ENTRIES_PER_YIELD === 0) await yieldIfDue(signal);
       const isDependency = folder.isDependency || DEPENDENCIES.has(name);
       if (name === '.git') noteRepository(found, folder.path.toString());
       else if (entry.isDirectory() || !noteFile(found, entry, path)) {

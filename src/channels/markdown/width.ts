@@ -1,4 +1,6 @@
 const ASCII = /^[ -~]*$/;
+/** Characters that never join their neighbours: most of English and Chinese. The segmenter is slow. */
+const SEPARATE = /^[\n -~\u2010-\u2027\u3000-\u301f\u4e00-\u9fff\uff01-\uff5e]*$/;
 const ZERO_WIDTH = /^[\p{M}\p{Cc}\p{Default_Ignorable_Code_Point}]+$/u;
 const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u;
 /** Unicode's East Asian Wide and Fullwidth blocks, for which regular expressions have no property. */
@@ -11,7 +13,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The characters as a reader counts them: 👩‍💻 is one. */
 export function graphemes(text: string): string[] {
-  if (ASCII.test(text)) return text.split('');
+  if (SEPARATE.test(text)) return text.split('');
   segmenter ??= new Intl.Segmenter();
   const found: string[] = [];
   for (let start = 0; start < text.length; ) {

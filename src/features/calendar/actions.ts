@@ -8,7 +8,7 @@ import { code } from '../../i18n/markdown.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import { wallAt } from '../../system/calendar.ts';
 import { tildePath } from '../../system/paths.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { Preview, ToolResult } from '../../tools/contract.ts';
 import { entryAt, snapshotAt, versionOf } from '../../tools/files/disk.ts';
 import { fileProblem, MISSING } from '../../tools/files/problems.ts';
@@ -208,10 +208,9 @@ export class CalendarActions {
     const stored = id === undefined ? this.events.all() : [this.#requireEvent(id)];
     if (stored.length === 0) throw new Error('The calendar is empty.');
     const finish = async (signal: AbortSignal): Promise<ToolResult> => {
-      const yieldIfDue = timeSlicer(signal);
       const calendars: Component[] = [];
       for (const { ics } of stored) {
-        await yieldIfDue();
+        await yieldIfDue(signal);
         calendars.push(ICAL.Component.fromString(ics));
       }
       const all = (name: string): Component[] => calendars.flatMap((each) => each.getAllSubcomponents(name));

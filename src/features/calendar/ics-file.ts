@@ -4,7 +4,7 @@ import ICAL from 'ical.js';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { decode, detectEncoding, UTF8 } from '../../system/encoding.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { calendarOf } from './series.ts';
 import { forEachEvent } from './time-limits.ts';
 import { byZoneName, type Component, isKnown, writeDefinition } from './zones.ts';
@@ -111,7 +111,6 @@ export async function calendarForExport(events: Component[], definitions: Compon
   const starts = events.map((event) => Number.parseInt(event.getFirstProperty('dtstart')?.toJSON()[3], 10));
   const [from, to] = [Date.UTC(Math.max(1970, Math.min(year, ...starts) - 1), 0), Date.UTC(year + YEARS_DEFINED, 0)];
   const defined = byZoneName(definitions);
-  const yieldIfDue = timeSlicer();
   for (const tzid of zonesNamedBy(events)) {
     await yieldIfDue();
     if (!defined.has(tzid) && isKnown(tzid)) defined.set(tzid, writeDefinition(tzid, from, to));

@@ -1,7 +1,7 @@
 // Finds the new and renamed files in the added folders. A folder is listed again only if it, or one below it, has changed.
 import { isFolder } from '../../system/paths.ts';
 import { stampOf } from '../../system/stamp.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { DocumentStore } from './document-store.ts';
 import { type FolderListing, listFolder } from './files.ts';
 import type { Folder } from './folders.ts';
@@ -42,10 +42,9 @@ export class FolderScanner {
   async #hasChanged(root: string): Promise<boolean> {
     const listing = this.#listings.get(root);
     if (!listing?.folders.length) return true;
-    const yieldIfDue = timeSlicer(this.signal);
     for (const { path, stamp } of listing.folders) {
       if (stamp === undefined || stampOf([path]) !== stamp) return true;
-      await yieldIfDue();
+      await yieldIfDue(this.signal);
     }
     return false;
   }

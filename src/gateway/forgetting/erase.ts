@@ -4,7 +4,7 @@ import type { Session } from '../../agent/sessions/session.ts';
 import { STATE_WITH_MESSAGES } from '../../channels/list.ts';
 import { eraseCheckpoints } from '../../checkpoints/prune.ts';
 import { stripLogsSince } from '../../system/log.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { removeScratch } from '../pruning/files.ts';
@@ -33,7 +33,7 @@ export async function erase(
   await removeChatFiles(core, session, since);
   await eraseCheckpoints(checkpoints, session);
   await eraseRows(db, family);
-  await search.index.rewrite(session.permissions ? 'run_words' : 'session_words', timeSlicer());
+  await search.index.rewrite(session.permissions ? 'run_words' : 'session_words', yieldIfDue);
   jobs.removeUnusedLogs();
   for (const { channel, keys } of STATE_WITH_MESSAGES)
     db.run('DELETE FROM channel_state WHERE channel = ? AND key GLOB ?', channel, keys);

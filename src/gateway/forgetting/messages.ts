@@ -10,7 +10,7 @@ import { t } from '../../i18n/text.ts';
 import { pack, unpack } from '../../outbox/address.ts';
 import type { Outgoing } from '../../outbox/message.ts';
 import { codesIn } from '../../store/codes.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { Core } from '../core.ts';
 import { batchesOf } from '../pruning/rows.ts';
 import { BATCH } from '../pruning/sweep.ts';
@@ -101,7 +101,6 @@ export async function eraseMessages({ db }: Pick<Core, 'db'>, session: Session):
   };
   const sql = `SELECT id, address, key, session_id AS sessionId, state, content, receipt IS NOT NULL AS isShown FROM outbox
     WHERE ${BATCH} AND (session_id = ? OR session_id IS NULL) AND content ->> 'text' != ''`;
-  const yieldIfDue = timeSlicer();
   for (const batch of batchesOf(db, 'outbox')) {
     db.transaction(() => {
       for (const row of db.all<Row>(sql, ...batch, session.id)) apply[fateOf(row, session, traces)](row.id);

@@ -3,7 +3,7 @@
 import type { CardContent } from '../../approval/card.ts';
 import { t } from '../../i18n/text.ts';
 import type { Database } from '../../store/database.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { batchesOf } from '../pruning/rows.ts';
 import { BATCH } from '../pruning/sweep.ts';
 
@@ -24,7 +24,6 @@ const BLANKED: Record<string, string> = {
 
 export async function eraseRows(db: Database, family: number[]): Promise<void> {
   const ids = JSON.stringify(family);
-  const yieldIfDue = timeSlicer();
   const tables = db.all<{ name: string; hasNoRowid: number }>(
     `SELECT list.name, wr AS hasNoRowid FROM pragma_table_list list, pragma_table_info(list.name) info
      WHERE list.type = 'table' AND info.name = 'session_id'`,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Turn } from '../../agent/turns/turns.ts';
 import { isClockInDoubt } from '../../store/clock.ts';
 import { rotateServiceOutput } from '../../system/log.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { MAX_SPILLED_BYTES } from '../../tools/spill.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
@@ -70,7 +70,7 @@ export function pruning(deps: Dependencies, sweeps: Sweep[]): Feature {
     spilledBytes += added;
     if (spilledBytes < MAX_SPILLED_BYTES / 8 || isClockInDoubt(db, Date.now())) return;
     spilledBytes = 0;
-    await pruneFiles(db, Date.now(), timeSlicer());
+    await pruneFiles(db, Date.now(), yieldIfDue);
   };
 
   const daily = async (): Promise<void> => {

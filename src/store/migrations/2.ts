@@ -60,6 +60,11 @@ CREATE TABLE withheld_blocks (
 CREATE TRIGGER withheld_blocks_follow_history AFTER DELETE ON history
   BEGIN DELETE FROM withheld_blocks WHERE entry_id = old.id; END;
 
+-- What a model is sent in place of an entry whose pictures have left the request.
+CREATE TABLE entries_without_pictures (entry_id INTEGER PRIMARY KEY, blocks TEXT NOT NULL) STRICT;
+CREATE TRIGGER entries_without_pictures_follow_history AFTER DELETE ON history
+  BEGIN DELETE FROM entries_without_pictures WHERE entry_id = old.id; END;
+
 CREATE TABLE allowed_sites (host TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- The web addresses that a session was given, and did not make up.
@@ -240,4 +245,7 @@ ALTER TABLE file_writes DROP COLUMN done;
 ALTER TABLE file_writes DROP COLUMN session_id;
 ALTER TABLE file_writes DROP COLUMN turn_id;
 ALTER TABLE file_writes DROP COLUMN at;
+-- old_content leaves out this many bytes at each end, which the new content shares.
+ALTER TABLE file_writes ADD COLUMN same_head INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE file_writes ADD COLUMN same_tail INTEGER NOT NULL DEFAULT 0;
 `;

@@ -110,8 +110,13 @@ async function* fileChunks(fd: number, signal: AbortSignal): AsyncGenerator<Buff
   }
 }
 
+const versions = new WeakMap<Buffer, string>();
+
+/** Each buffer is hashed once, so it must not change afterwards. */
 export function versionOf(content: Buffer): string {
-  return createHash('sha256').update(content).digest('base64url');
+  const version = versions.get(content) ?? createHash('sha256').update(content).digest('base64url');
+  versions.set(content, version);
+  return version;
 }
 
 export function snapshotOf(fd: number): Snapshot {

@@ -4,7 +4,7 @@ import { MASK } from '../../i18n/mask.ts';
 import { Problem } from '../../i18n/problem.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { tildePath } from '../../system/paths.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Plan, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, pathInput, resolvePath } from './disk.ts';
 import { lineAt, spliced, withLf } from './line-ends.ts';
@@ -87,7 +87,6 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
   if (file.damaged) throw fileProblem(path, DAMAGED);
   let { text } = file;
   const notes: string[] = [];
-  const yieldIfDue = timeSlicer();
   for (const [index, edit] of edits.entries()) {
     if (edit.path !== path) continue;
     await yieldIfDue();
@@ -96,6 +95,7 @@ async function editedFile(path: string, edits: Edit[], writer: Writer, context: 
     text = result.text;
     if (result.note) notes.push(result.note);
   }
+  await yieldIfDue();
   const joined = (side: 'old_text' | 'new_text'): string => own.map((edit) => `${edit[side]}\n`).join('');
   return { ...(await changeTo(file, text, { before: joined('old_text'), after: joined('new_text') }, context)), notes };
 }
@@ -106,6 +106,7 @@ function planEdits(inputs: Edit[], writer: Writer, context: CallContext): Plan {
   const prepare = async (): Promise<Draft> => {
     const changes: TextChange[] = [];
     for (const path of paths) {
+      await yieldIfDue();
       changes.push(await editedFile(path, edits, writer, context));
       if (changes.reduce((sum, { old }) => sum + (old?.size ?? 0), 0) > MAX_BATCH_BYTES)
         throw new Problem(BATCH_TOO_BIG);

@@ -5,7 +5,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { PathGlob } from '../../system/glob/path.ts';
 import { tildePath } from '../../system/paths.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { isStillReal, resolvePath, shortPath } from './disk.ts';
 import { listing, previewListing, rootEntry, visibleEntries } from './folders.ts';
@@ -48,17 +48,16 @@ async function find(
   signal: AbortSignal,
 ): Promise<string> {
   const deadline = AbortSignal.timeout(MAX_SEARCH_MS);
-  const yieldIfDue = timeSlicer(signal);
   const found: string[] = [];
   const folders = [{ folder: base, rest: glob }];
   let visited = 0;
   let incomplete = false;
   for (const { folder, rest } of folders) {
-    await yieldIfDue();
+    await yieldIfDue(signal);
     const { entries, cut } = await entriesOf(folder, context);
     incomplete ||= cut;
     for (const entry of entries.filter(({ name }) => !skipped.includes(name))) {
-      await yieldIfDue();
+      await yieldIfDue(signal);
       if (++visited > MAX_VISITED || deadline.aborted) return report(found, true, context);
       const path = join(folder, entry.name);
       // A link is found by its own name, like a file, and never followed.

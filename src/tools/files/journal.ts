@@ -1,9 +1,10 @@
-// Every write is recorded, with the old content, before it happens. If a batch fails or a crash cuts it off, each file
-// that holds exactly what was written to it is put back. Undoing a finished write is the job of src/checkpoints.
+// Every write is recorded, with the part that it replaces, before it happens. If a batch fails or a crash cuts it off, each
+// file that holds exactly what was written to it is put back. Undoing a finished write is the job of src/checkpoints.
 import { existsSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Database } from '../../store/database.ts';
-import { entryAt, isStillReal, type Snapshot, snapshotAt } from './disk.ts';
+import { sharedEnds } from '../../system/shared-ends.ts';
+import { entryAt, isStillReal, MAX_WHOLE_BYTES, type Snapshot, snapshotAt } from './disk.ts';
 import { CHANGED, fileProblem, toFileProblem, withFileProblems } from './problems.ts';
 import {
   type Content,
@@ -32,13 +33,19 @@ interface FileWriteRow {
   new_folder: string | null;
   old_version: string | null;
   new_version: string | null;
+  /** What was between the first `same_head` and the last `same_tail` bytes, which the write does not change. */
   old_content: Buffer | null;
+  same_head: number;
+  same_tail: number;
 }
 
 function restore(row: FileWriteRow, restoreTemp: string): void {
   if (!isStillReal(row.path) || entryAt(row.path)?.isFile() === false) return;
-  if (snapshotAt(row.path)?.version !== row.new_version) return;
-  if (row.old_content) replaceNow(restoreTemp, row.path, row.old_content);
+  const written = snapshotAt(row.path);
+  if (written?.version !== row.new_version) return;
+  const { bytes } = written;
+  const [head, tail] = [bytes.subarray(0, row.same_head), bytes.subarray(bytes.length - row.same_tail)];
+  if (row.old_content) replaceNow(restoreTemp, row.path, Buffer.concat([head, row.old_content, tail]));
   else if (row.old_version === null) rmSync(row.path);
   flushFolder(dirname(row.path));
 }
@@ -105,11 +112,15 @@ export class Journal {
   }
 
   #record(write: Write): Entry {
-    const { path, old } = write;
+    const { path, old, content } = write;
     const temp = tempBeside(path);
+    // A larger file could not be read back whole.
+    const canCompare = old && Buffer.isBuffer(content) && content.length <= MAX_WHOLE_BYTES;
+    const { head, tail } = canCompare ? sharedEnds(old.bytes, content) : { head: 0, tail: 0 };
+    const replaced = old?.whole ? old.bytes.subarray(head, old.bytes.length - tail) : null;
     const { id } = this.db.run(
-      'INSERT INTO file_writes (path, temp, new_folder, old_version, old_content) VALUES (?, ?, ?, ?, ?)',
-      ...[path, temp, missingFolder(path) ?? null, old?.version ?? null, old?.whole ? old.bytes : null],
+      'INSERT INTO file_writes (path, temp, new_folder, old_version, old_content, same_head, same_tail) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ...[path, temp, missingFolder(path) ?? null, old?.version ?? null, replaced, head, tail],
     );
     return { ...write, id, temp };
   }

@@ -9,7 +9,7 @@ import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { decodeText, detectEncoding, type Encoding } from '../../system/encoding.ts';
 import { isWithin, tildePath } from '../../system/paths.ts';
-import { timeSlicer } from '../../system/time-slicer.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import { type CallContext, defineTool, type Tool } from '../contract.ts';
 import { MAX_WHOLE_BYTES, openFile, readStart, resolvePath, shortPath } from './disk.ts';
 import { listing, previewListing, rootEntry } from './folders.ts';
@@ -74,7 +74,6 @@ async function* passesOver(root: string, context: CallContext, signal: AbortSign
   // Other text read as UTF-16 is one endless line, which ripgrep would hold in memory.
   for (const pass of ['UTF-16LE', 'UTF-16BE']) yield [pass, `--max-filesize=${MAX_WHOLE_BYTES}`];
   const done = new Set(['auto', 'UTF-16LE', 'UTF-16BE']);
-  const yieldIfDue = timeSlicer();
   for await (const { path } of ripgrep(NOT_UTF8.options, NOT_UTF8.query, { path: root }, signal)) {
     await yieldIfDue();
     const pass = passAt(path, root, context);

@@ -20,7 +20,16 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { inItsFolder } from '../../system/link-race.ts';
 import { isWithin } from '../../system/paths.ts';
-import { chunksOf, entryAt, isStillReal, openFile, type Snapshot, snapshotOf } from './disk.ts';
+import {
+  chunksOf,
+  entryAt,
+  isStillReal,
+  MAX_WHOLE_BYTES,
+  openFile,
+  type Snapshot,
+  snapshotOf,
+  versionOf,
+} from './disk.ts';
 import { CHANGED, fileProblem } from './problems.ts';
 
 const append = promisify(writeFile);
@@ -91,7 +100,7 @@ export async function stage(temp: string, path: string, content: Content, signal
     if (Buffer.isBuffer(content)) await append(fd, content);
     else await copyInto(fd, content.path, content.snapshot, signal);
     await flush(fd);
-    return snapshotOf(fd).version;
+    return Buffer.isBuffer(content) && content.length <= MAX_WHOLE_BYTES ? versionOf(content) : snapshotOf(fd).version;
   } finally {
     closeSync(fd);
   }

@@ -78,7 +78,7 @@ export const MASKED = t(
 
 /** A model that writes back what it read would put the mask where the secret was, and the masked diff would hide that. */
 function losesSecret(old: string, next: string, mask: Mask): boolean {
-  return next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
+  return next.includes(MASK) && next.split(MASK).length > old.split(MASK).length && mask(old) !== old;
 }
 
 /** A card is shown before approval, so it must not quote a secret file, or show a guest a file outside their scope. */

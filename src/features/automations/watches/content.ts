@@ -4,7 +4,7 @@ import { caseless, clipped } from '../../../i18n/format.ts';
 import { plain } from '../../../i18n/markdown.ts';
 import type { Mask } from '../../../i18n/mask.ts';
 import { t } from '../../../i18n/text.ts';
-import { timeSlicer } from '../../../system/time-slicer.ts';
+import { yieldIfDue } from '../../../system/time-slicer.ts';
 import { tailOf } from '../../../tools/spill.ts';
 import type { ContentTest, Look } from './watch.ts';
 
@@ -23,10 +23,10 @@ function evened(text: string): string {
 
 /** In pieces that overlap, since evening megabytes at once would hold the event loop. */
 async function holds(text: string, wanted: string): Promise<boolean> {
-  const [sought, breathe] = [evened(wanted), timeSlicer()];
+  const sought = evened(wanted);
   for (let at = 0; at < text.length; at += PIECE_LENGTH) {
     if (evened(text.slice(at, at + PIECE_LENGTH + OVERLAP)).includes(sought)) return true;
-    await breathe();
+    await yieldIfDue();
   }
   return false;
 }

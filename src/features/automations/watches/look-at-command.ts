@@ -9,7 +9,7 @@ import { judgeUrl } from '../../../system/addresses.ts';
 import { certainAddressesIn } from '../../../system/links.ts';
 import { isFolder, tildePath } from '../../../system/paths.ts';
 import { type ExchangeResult, exchange } from '../../../system/process-exchange.ts';
-import { timeSlicer } from '../../../system/time-slicer.ts';
+import { yieldIfDue } from '../../../system/time-slicer.ts';
 import { ownersEnvironment } from '../../../tools/shell/environment.ts';
 import { readableLength, terminalText } from '../../../tools/shell/terminal-text.ts';
 import { type Look, MAX_CONTENT_BYTES, readsContent, type Watch, type WatchedCommand } from './watch.ts';
@@ -31,13 +31,12 @@ function statusOf(ended: ExchangeResult): Text {
 
 /** A piece at a time, since output that is not UTF-8 is slow to decode. */
 async function textOf(output: Buffer, signal: AbortSignal): Promise<string> {
-  const breathe = timeSlicer(signal);
   let [text, rest] = ['', output];
   while (rest.length > PIECE_BYTES) {
     const length = readableLength(rest.subarray(0, PIECE_BYTES), PIECE_BYTES / 2) || PIECE_BYTES;
     text += terminalText(rest.subarray(0, length));
     rest = rest.subarray(length);
-    await breathe();
+    await yieldIfDue(signal);
   }
   return text + terminalText(rest);
 }

@@ -1,6 +1,6 @@
 // The words of an HTML page. Its scripts and attributes differ at each request, and hold words that nobody sees.
 import { Parser } from 'htmlparser2';
-import { timeSlicer } from '../../../system/time-slicer.ts';
+import { yieldIfDue } from '../../../system/time-slicer.ts';
 
 const HIDDEN = new Set(['script', 'style', 'template', 'noscript']);
 const BLOCK = /^(p|div|br|li|dt|dd|tr|h[1-6]|title|pre|section|article|header|footer|nav|main|option|blockquote)$/;
@@ -29,10 +29,9 @@ export async function visibleText(html: string, signal: AbortSignal): Promise<st
       if (hiddenDepth === 0) line += text;
     },
   });
-  const breathe = timeSlicer(signal);
   for (let at = 0; at < html.length; at += PIECE_LENGTH) {
     parser.write(html.slice(at, at + PIECE_LENGTH));
-    await breathe();
+    await yieldIfDue(signal);
   }
   parser.end();
   endLine();
