@@ -8,32 +8,32 @@ export const question = (number) => `This is question ${number}`;
 /** The last words of the answer, which tell a whole reply from a part of one. */
 export const ending = (number) => `That settles question ${number} for today`;
 
-function answerTo(number) {
-  const words = `Here is a short answer of the kind that a plain message gets. ${ending(number)}`.split(/(?= )/);
-  return {
-    block: { type: 'text', text: '' },
-    deltas: words.map((text) => ({ type: 'text_delta', text })),
-    stop: 'end_turn',
-  };
+/** A reply is a list of blocks. This one streams a word at a time. */
+export function textReply(words) {
+  const deltas = words.split(/(?= )/).map((text) => ({ type: 'text_delta', text }));
+  return [{ block: { type: 'text', text: '' }, deltas }];
 }
 
-/** A reply that calls a tool which is not listed. */
+const answerTo = (number) =>
+  textReply(`Here is a short answer of the kind that a plain message gets. ${ending(number)}`);
+
+/** A reply that calls a tool which need not be listed. */
 export function toolCallReply(name, input) {
-  return {
-    block: { type: 'tool_use', id: `toolu_${randomUUID()}`, name: 'call_tool', input: {} },
-    deltas: [{ type: 'input_json_delta', partial_json: JSON.stringify({ name, input }) }],
-    stop: 'tool_use',
-  };
+  const block = { type: 'tool_use', id: `toolu_${randomUUID()}`, name: 'call_tool', input: {} };
+  return [{ block, deltas: [{ type: 'input_json_delta', partial_json: JSON.stringify({ name, input }) }] }];
 }
 
-function eventsOf(model, { block, deltas, stop }) {
-  const usage = { input_tokens: 100, output_tokens: deltas.length };
+function eventsOf(model, reply) {
+  const stop = reply.at(-1).block.type === 'tool_use' ? 'tool_use' : 'end_turn';
+  const usage = { input_tokens: 100, output_tokens: reply.flatMap(({ deltas }) => deltas).length };
   const message = { id: 'msg_bench', type: 'message', role: 'assistant', model, content: [], usage };
   return [
     { type: 'message_start', message: { ...message, stop_reason: null, stop_sequence: null } },
-    { type: 'content_block_start', index: 0, content_block: block },
-    ...deltas.map((delta) => ({ type: 'content_block_delta', index: 0, delta })),
-    { type: 'content_block_stop', index: 0 },
+    ...reply.flatMap(({ block, deltas }, index) => [
+      { type: 'content_block_start', index, content_block: block },
+      ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+      { type: 'content_block_stop', index },
+    ]),
     { type: 'message_delta', delta: { stop_reason: stop, stop_sequence: null }, usage },
     { type: 'message_stop' },
   ];
@@ -41,7 +41,7 @@ function eventsOf(model, { block, deltas, stop }) {
 
 /**
  * `requestBytes` gains the size of each request for an answer. `override` is given the request's last message as
- * JSON, and may take its time or return another reply.
+ * JSON and then its whole body, and may take its time or return another reply.
  */
 export async function startAnthropic(override) {
   const requestBytes = [];
@@ -50,7 +50,7 @@ export async function startAnthropic(override) {
     requestBytes.push(body.length);
     const { model, messages = [] } = parseBody(body);
     const number = JSON.stringify(messages).match(QUESTION)?.at(-1);
-    const reply = (override && (await override(JSON.stringify(messages.at(-1))))) ?? answerTo(number);
+    const reply = (override && (await override(JSON.stringify(messages.at(-1)), body))) ?? answerTo(number);
     const lines = eventsOf(model, reply).map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(lines.join(''));
   });

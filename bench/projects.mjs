@@ -3,15 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ending, question, startAnthropic, toolCallReply } from './anthropic.mjs';
-import { launch } from './child.mjs';
+import { withGateway } from './driver.mjs';
 import { median } from './round.mjs';
 import { serve } from './serve.mjs';
-import { gateway } from './subjects.mjs';
-import { startTelegram } from './telegram.mjs';
 
 export const SIZES = [2000, 20_000];
-const OWNER = 1001;
 const ROUNDS = 7;
 const LINES_PER_FILE = 60;
 /** A file that is younger is read again at each look, as its time cannot show a change yet. */
@@ -29,53 +25,6 @@ function createRepository(home, name, files) {
   writeFileSync(join(home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n');
   const script = `git init -q && git add -A && git commit -qm Start && git init -q --bare ../${name}.git`;
   execFileSync('sh', ['-c', script], { cwd: folder, env: { PATH: process.env.PATH, HOME: home }, stdio: 'pipe' });
-}
-
-/** Runs `work` with a gateway whose model makes the calls that `task` is given, one for each request. */
-async function withGateway(work) {
-  let calls = [];
-  let failure;
-  const anthropic = await startAnthropic((last) => {
-    if (last.includes('"is_error":true')) failure = last;
-    return calls.length > 0 ? toolCallReply(...calls.shift()) : undefined;
-  });
-  const telegram = await startTelegram();
-  const child = launch(gateway, { apiRoot: telegram.url, baseUrl: anthropic.url, owners: [OWNER] });
-  let asked = 0;
-
-  /** Resolves to the milliseconds until a reply that holds `words`. */
-  async function say(text, words) {
-    const reply = telegram.replyTo(OWNER, words);
-    const began = performance.now();
-    telegram.deliver([{ chatId: OWNER, text }]);
-    const ms = (await child.expect(`answer ${text}`, reply, 60)) - began;
-    await sleep(25);
-    return ms;
-  }
-
-  /** On each card it taps the first of the `buttons` that is there. */
-  async function task(steps, buttons = []) {
-    let taps = 0;
-    telegram.onButtons((offered) => {
-      const [tapped] = buttons.flatMap((label) => offered.filter(({ text }) => text === label));
-      if (!tapped) return;
-      taps++;
-      telegram.deliver([{ chatId: OWNER, text: tapped.callback_data }]);
-    });
-    calls = [...steps];
-    const ms = await say(question(++asked), ending(asked));
-    if (failure) throw new Error(`A call failed: ${failure.slice(0, 500)}`);
-    return { taps, ms };
-  }
-
-  try {
-    await child.expect('poll for updates', telegram.firstPoll);
-    return await work({ home: child.folder, say, task });
-  } finally {
-    await child.stop();
-    telegram.close();
-    anthropic.close();
-  }
 }
 
 const CHECK = bash('sh check.sh || true');
@@ -108,7 +57,7 @@ export function tapsByJob() {
         ['open_project', { path: `~/code/${name}` }],
         ...JOBS[job]({ name, round: round++, registry: registry.url }),
       ];
-      return (await task(steps, buttons)).taps;
+      return (await task(steps, { buttons })).taps;
     };
     try {
       for (const [index, job] of Object.keys(JOBS).entries()) {
@@ -130,7 +79,7 @@ export function tapsByJob() {
 
 /** Milliseconds from the message to the answer, for a task of one call. */
 export function projectCosts(size) {
-  return withGateway(async ({ home, say, task }) => {
+  return withGateway(async ({ home, send, task }) => {
     const sourceOf = (n) => [
       `src/part${n % 40}/unit${n % 23}/file${n}.ts`,
       `export const value${n} = ${n};\n`.repeat(LINES_PER_FILE),
@@ -146,15 +95,15 @@ export function projectCosts(size) {
     const timeOf = (step) => medianOf(async () => (await task([step()])).ms);
 
     // The home is no project, so a command there has neither a sandbox nor a checkpoint.
-    await say('/mode full-auto', 'full-auto');
-    await say('/folder set ~', 'Working folder');
+    await send('/mode full-auto', 'full-auto');
+    await send('/folder set ~', 'Working folder');
     const bare = await timeOf(change);
     await sleep(SETTLE_MS);
-    await say('/project ~/code/big', 'big');
+    await send('/project ~/code/big', 'big');
     const first = (await task([change()])).ms;
     const checkpoint = await timeOf(change);
-    await say('/mode ask', 'ask');
-    await say('/trust', 'Trusted');
+    await send('/mode ask', 'ask');
+    await send('/trust', 'Trusted');
     return {
       'A command outside any project': bare,
       'With the first checkpoint': first,
@@ -162,7 +111,7 @@ export function projectCosts(size) {
       'With a checkpoint, in the sandbox': await timeOf(change),
       'A read-only command in the sandbox': await timeOf(() => bash(`head -c ${++count} changed.txt`)),
       'An edit, with its checkpoint': await timeOf(() => write('edited.txt', String(++count))),
-      '/undo of a command': await medianOf(() => task([change()]).then(() => say('/undo', 'Undone'))),
+      '/undo of a command': await medianOf(() => task([change()]).then(async () => (await send('/undo', 'Undone')).ms)),
     };
   });
 }

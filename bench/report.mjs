@@ -1,6 +1,8 @@
 import { arch, availableParallelism, cpus, release, totalmem, type } from 'node:os';
+import { PICTURES } from './heavy.mjs';
 import { MESSAGES, SESSIONS } from './large-database.mjs';
 import { LOAD_CHATS, WAVES } from './load.mjs';
+import { TURNS } from './long-session.mjs';
 import { CHATS, median, REPLIES } from './round.mjs';
 
 const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
@@ -13,9 +15,9 @@ const within = (times) => ({ label: `<= ${times}x`, isMet: (ours, bare) => ours 
 const ROWS = [
   { title: 'Start to first poll', key: 'startMs', show: ms, aim: within(1.25) },
   { title: `Memory after ${REPLIES + 1} replies`, key: 'memoryBytes', show: megabytes, aim: within(1.5) },
-  { title: 'Message to reply', key: 'replyMs', show: ms, aim: within(3) },
-  { title: `${CHATS} chats at once`, key: 'concurrentMs', show: ms, aim: within(3) },
-  { title: 'Start to first reply', key: 'coldReplyMs', show: ms },
+  { title: 'Message to reply', key: 'replyMs', show: ms, aim: within(1.75) },
+  { title: `${CHATS} chats at once`, key: 'concurrentMs', show: ms, aim: within(2) },
+  { title: 'Start to first reply', key: 'coldReplyMs', show: ms, aim: within(1.4) },
   {
     title: 'First model request',
     key: 'firstRequestBytes',
@@ -65,6 +67,43 @@ function loadRows({ concurrentMs, earlyBytes, lateBytes, restingBytes, idleCpuMs
     ['CPU a second at rest', `${idleCpuMs.toFixed(2)} ms`, ...verdict('< 1 ms', idleCpuMs < 1)],
     ['Model requests at rest', count(idleRequests), ...verdict('= 0', idleRequests === 0)],
   ];
+}
+
+export function heavyReport({ holds, idleBytes, restedBytes }, edit, pictures, session) {
+  const ratio = (title, value, base, aim, show = ms) => [
+    title,
+    `${show(value)}, ${times(value, base)}`,
+    ...verdict(`<= ${aim}x`, value <= base * aim),
+  ];
+  const figure = (title, value) => [title, value, '', ''];
+  const percent = (share) => `${(share * 100).toFixed(1)}%`;
+  const { last, worst } = pictures;
+  return [
+    table([
+      ['Longest hold on the event loop', '', 'Aim', ''],
+      ...holds.map(([title, value]) => [title, ms(value), ...verdict('<= 100 ms', value <= 100)]),
+      figure('Memory before all that', megabytes(idleBytes)),
+      ratio('Memory a minute after it', restedBytes, idleBytes, 1.3, megabytes),
+    ]),
+    '',
+    table([
+      ["The event loop's CPU, against a plain message's", '', 'Aim', ''],
+      figure('A plain message', ms(edit.plainMs)),
+      ratio('A one-line edit of 7.4 MB, with its card', edit.editMs, edit.plainMs, 20),
+      figure('Stored by the first edit', kilobytes(edit.firstBytes)),
+      figure('Stored by each later one', kilobytes(edit.laterBytes)),
+      ratio(`A plain message after ${PICTURES} pictures (${kilobytes(last.bytes)})`, last.ms, pictures.plainMs, 4),
+      ratio(`The worst on the way there (${kilobytes(worst.bytes)})`, worst.ms, pictures.plainMs, 4),
+    ]),
+    '',
+    table([
+      figure(`A session of ${TURNS} turns`, `${session.requests} requests, up to ${kilobytes(session.lastBytes)}`),
+      figure('Bytes that repeat the request before', percent(session.share)),
+      figure('The least in one request', percent(session.lowestShare)),
+      ['Requests that changed what came before', String(session.breaks), ...verdict('= 0', session.breaks === 0)],
+      figure("A plain message's CPU, early and late", `${ms(session.earlyMs)}, ${ms(session.lateMs)}`),
+    ]),
+  ].join('\n');
 }
 
 /** `taps` is by job, and `costs` holds one result for each of `sizes`. */

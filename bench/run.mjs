@@ -1,15 +1,16 @@
 // Measures what the gateway costs beside a bare bot on the same libraries: `npm run bench`.
-// `npm run bench -- projects` measures only taps, the sandbox and checkpoints.
-// `npm run bench -- sessions` measures only search, forgetting and a year of an automation.
+// `npm run bench -- heavy projects` runs only those of the `PARTS` below.
 // A missed aim is printed and is not an error, because a busy machine can cause one.
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
+import { holdsAndMemory, largeEdit, manyPictures } from './heavy.mjs';
 import { knowledgeMs } from './knowledge.mjs';
 import { gatewayWithLargeDatabase } from './large-database.mjs';
 import { underLoad } from './load.mjs';
+import { longSession } from './long-session.mjs';
 import { policyMs } from './policy.mjs';
 import { projectCosts, SIZES, tapsByJob } from './projects.mjs';
-import { projectsReport, report, sessionsReport } from './report.mjs';
+import { heavyReport, projectsReport, report, sessionsReport } from './report.mjs';
 import { runRound } from './round.mjs';
 import { idleSchedulesCpuMs } from './schedules.mjs';
 import { searchCosts } from './search.mjs';
@@ -21,7 +22,7 @@ const ROUNDS = 15;
 /** A slow machine gets fewer rounds rather than a longer wait. */
 const LAST_START_SECONDS = 120;
 const INDEXING_BEGUN_MS = 3500;
-const DEADLINE_SECONDS = 1200;
+const DEADLINE_SECONDS = 1800;
 
 function fail(message) {
   console.error(message);
@@ -55,7 +56,7 @@ async function sessions(withPast) {
   return sessionsReport(...rounds, await searchCosts(withPast.database), await homeSizes());
 }
 
-async function everythingElse(withPast) {
+async function messages(withPast) {
   const compared = await compare([gateway, bareBot, withPast]);
   const standalone = [
     ['Policy decision', await policyMs(), 1],
@@ -75,13 +76,23 @@ setTimeout(fail, DEADLINE_SECONDS * 1000, tooSlow).unref();
 
 if (process.platform === 'win32') fail('The benchmark runs on Linux and macOS. On Windows, use WSL.');
 if (!existsSync(gateway.script)) fail('The gateway is not built. Use `npm run bench`, which builds it first.');
-try {
-  const only = process.argv[2];
-  const withPast = only === 'projects' ? undefined : await gatewayWithLargeDatabase();
-  if (!only) console.log(`${await everythingElse(withPast)}\n`);
-  if (withPast) console.log(`${await sessions(withPast)}\n`);
+let large;
+const withPast = async () => {
+  large ??= await gatewayWithLargeDatabase();
+  return large;
+};
+const PARTS = {
+  messages: async () => messages(await withPast()),
+  sessions: async () => sessions(await withPast()),
+  heavy: async () => heavyReport(await holdsAndMemory(), await largeEdit(), await manyPictures(), await longSession()),
   // Last, because it needs git and a working sandbox.
-  if (only !== 'sessions') console.log(await projects());
+  projects,
+};
+const wanted = process.argv.slice(2);
+if (wanted.some((name) => !Object.hasOwn(PARTS, name))) fail(`The parts are: ${Object.keys(PARTS).join(', ')}.`);
+try {
+  for (const [name, measure] of Object.entries(PARTS))
+    if (wanted.length === 0 || wanted.includes(name)) console.log(`${await measure()}\n`);
 } catch (error) {
   fail(error.message);
 }

@@ -6,6 +6,7 @@ const MAX_UPDATES = 100;
 
 export async function startTelegram() {
   const awaited = new Set();
+  const photos = [];
   let updates = [];
   let lastId = 0;
   let openPoll;
@@ -44,7 +45,7 @@ export async function startTelegram() {
     // A silent message is a preview. The reply is the one that rings the phone.
     if (disable_notification) return;
     for (const reply of awaited) {
-      if (reply.chatId !== Number(chat_id) || !text.includes(reply.words)) continue;
+      if ((chat_id && reply.chatId !== Number(chat_id)) || !text.includes(reply.words)) continue;
       awaited.delete(reply);
       reply.resolve(now);
     }
@@ -54,6 +55,10 @@ export async function startTelegram() {
     const method = url.pathname.split('/').at(-1);
     if (method === 'getUpdates') getUpdates(parseBody(body), response);
     else if (method === 'sendMessage') sendMessage(parseBody(body), response);
+    else if (/^send(RichMessage|Document|Photo)$/.test(method))
+      sendMessage({ ...parseBody(body), text: String(body) }, response);
+    else if (method === 'getFile') succeed(response, { file_path: `photos/${parseBody(body).file_id}.jpg` });
+    else if (url.pathname.startsWith('/file/')) response.end(photos[Number.parseInt(method, 10)]);
     else succeed(response, method === 'getMe' ? BOT : true);
   });
 
@@ -61,10 +66,15 @@ export async function startTelegram() {
     ...server,
     /** Resolves with the time of the first `getUpdates`. */
     firstPoll,
-    /** Hands over all of `[{ chatId, text }]` at once. */
+    /** Hands over all of `[{ chatId, text, photo }]` at once. A photo is a JPEG's bytes, with the text as its caption. */
     deliver(messages) {
-      for (const { chatId, text } of messages) {
+      for (const { chatId, text, photo } of messages) {
         const sent = message({ id: chatId, is_bot: false, first_name: 'Owner', language_code: 'en' }, chatId, text);
+        if (photo) {
+          const id = String(photos.push(photo) - 1);
+          const size = { file_id: id, file_unique_id: id, width: 1600, height: 1200, file_size: photo.length };
+          Object.assign(sent, { text: undefined, caption: text, photo: [size] });
+        }
         updates.push({ update_id: sent.message_id, message: sent });
       }
       answerPoll();
