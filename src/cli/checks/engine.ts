@@ -3,9 +3,10 @@
 import { type Finding, fault, ok, withDeadline } from '../../checks/finding.ts';
 import type { ConfigStore } from '../../config/store.ts';
 import { Connection } from '../../features/engines/acp/connection.ts';
+import { AgentFault } from '../../features/engines/acp/rpc.ts';
 import { definitionOf } from '../../features/engines/definitions.ts';
-import { messageOf } from '../../i18n/problem.ts';
-import { t } from '../../i18n/text.ts';
+import { textOf } from '../../i18n/problem.ts';
+import { joined, t, verbatim } from '../../i18n/text.ts';
 import { ownersEnvironment } from '../../tools/shell/environment.ts';
 
 /** The first start of an engine reads some hundreds of megabytes. */
@@ -20,8 +21,9 @@ export function checkEngine({ current, secrets }: ConfigStore, home: string, nam
     try {
       await (await Connection.start({ argv, env }, signal)).close();
     } catch (error) {
-      const cause = messageOf(error);
-      return fault(t(`${label} cannot start: ${cause}`, `${label} 无法启动：${cause}`));
+      const { en, zh } = textOf(error);
+      const said = error instanceof AgentFault && error.said !== '' && verbatim(error.said);
+      return fault(joined([t(`${label} cannot start. ${en}`, `${label} 无法启动：${zh}`), said], ' '));
     }
     return ok(t(`${label} starts. Its sign-in is not checked.`, `${label} 可以启动。未检查它的登录状态。`));
   }, DEADLINE_SECONDS);

@@ -4,10 +4,10 @@ import type { Explanation } from '../../agent/turns/lifecycle.ts';
 import { clipped } from '../../i18n/format.ts';
 import { code, plainText } from '../../i18n/markdown.ts';
 import { messageOf, Problem } from '../../i18n/problem.ts';
-import { type Text, t } from '../../i18n/text.ts';
+import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
 import type { Action } from '../../outbox/message.ts';
 import { SIGN_IN_NEEDED } from './acp/protocol.ts';
-import { RpcError } from './acp/rpc.ts';
+import { AgentFault, RpcError } from './acp/rpc.ts';
 import type { Definition } from './definitions.ts';
 
 /** Nothing can be hidden from the engine here, and no owner has accepted that for the session. */
@@ -28,6 +28,11 @@ export function readsAllWarning({ name, label }: Definition): Explanation {
 }
 
 function whyText(error: unknown, { label, desk }: Definition): Text {
+  if (error instanceof AgentFault) {
+    const { en, zh } = plainText(error.text);
+    const lead = t(`⚠️ ${label} could not go on. ${en}`, `⚠️ ${label} 无法继续：${zh}`);
+    return joined([lead, error.said !== '' && verbatim(code(error.said))]);
+  }
   if (error instanceof Problem) return plainText(error.text);
   if (error instanceof RpcError && error.code === SIGN_IN_NEEDED) {
     const program = desk ? code(desk[0]) : label;

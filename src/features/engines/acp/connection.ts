@@ -1,14 +1,15 @@
 // One running agent. It dies with the gateway, as every child does.
 import { homedir } from 'node:os';
 import { clipped } from '../../../i18n/format.ts';
+import { t } from '../../../i18n/text.ts';
 import { VERSION } from '../../../system/package.ts';
 import { runProcess } from '../../../system/process.ts';
 import { terminalText } from '../../../tools/shell/terminal-text.ts';
 import { initialized, type ListedSession, listed } from './protocol.ts';
-import { Rpc } from './rpc.ts';
+import { AgentFault, Rpc } from './rpc.ts';
 
 const MAX_STDERR_BYTES = 4000;
-const ANSWER_WITHIN_MS = 90_000;
+const ANSWER_WITHIN_SECONDS = 90;
 const NOT_FOUND = 127;
 
 export interface Program {
@@ -30,7 +31,12 @@ export interface Abilities {
 function abilitiesIn(answer: unknown): Abilities {
   const { protocolVersion, agentCapabilities: has, _meta } = initialized.parse(answer);
   if (protocolVersion !== 1)
-    throw new Error(`It speaks version ${protocolVersion} of the protocol, and Nodgate version 1.`);
+    throw new AgentFault(
+      t(
+        `It speaks version ${protocolVersion} of the protocol, and Nodgate version 1.`,
+        `它使用第 ${protocolVersion} 版协议，而 Nodgate 使用第 1 版。`,
+      ),
+    );
   const { resume, fork, list } = has.sessionCapabilities;
   return {
     images: has.promptCapabilities.image === true,
@@ -43,13 +49,13 @@ function abilitiesIn(answer: unknown): Abilities {
 function exitError(status: number | undefined, stderr: Buffer): Error {
   const how =
     status === NOT_FOUND
-      ? 'Its program was not found.'
+      ? t('Its program was not found.', '找不到它的程序。')
       : status === undefined
-        ? 'It was ended.'
-        : `It exited with code ${status}.`;
+        ? t('It was ended.', '它的进程已被终止。')
+        : t(`It exited with code ${status}.`, `它已退出，退出码为 ${status}。`);
   const lines = terminalText(stderr).trim().split('\n');
   const said = lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1) ?? '';
-  return new Error(`${how} ${clipped(said.trim(), 300)}`.trim());
+  return new AgentFault(how, clipped(said.trim(), 300));
 }
 
 export class Connection {
@@ -117,9 +123,13 @@ export class Connection {
   /** A request that an agent should answer soon. One that does not is ended. */
   async ask(method: string, params: object): Promise<unknown> {
     const timer = setTimeout(() => {
-      this.rpc.fail(new Error(`It did not answer ${method} within ${ANSWER_WITHIN_MS / 1000} seconds.`));
+      const text = t(
+        `It did not answer ${method} within ${ANSWER_WITHIN_SECONDS} seconds.`,
+        `它在 ${ANSWER_WITHIN_SECONDS} 秒内没有回应 ${method}。`,
+      );
+      this.rpc.fail(new AgentFault(text));
       void this.close();
-    }, ANSWER_WITHIN_MS);
+    }, ANSWER_WITHIN_SECONDS * 1000);
     try {
       return await this.rpc.request(method, params);
     } finally {

@@ -1,6 +1,8 @@
 // A session of the agent's: opening it, and keeping its mode and options as Nodgate wants them.
+import { t } from '../../../i18n/text.ts';
 import type { Connection } from './connection.ts';
 import { notification, type Option, opened, type Update } from './protocol.ts';
+import { AgentFault } from './rpc.ts';
 
 /** The name of a mode that Nodgate defines, for an agent that has none that asks. */
 export const OWN_MODE = 'nodgate';
@@ -39,7 +41,7 @@ export class RemoteSession {
     this.id = '';
     const answer = opened.parse(await this.connection.ask(`session/${how.kind}`, { ...place, sessionId: earlier }));
     this.id = (how.kind === 'new' || how.kind === 'fork' ? answer.sessionId : earlier) ?? '';
-    if (!this.id) throw new Error('It gave no id for the session.');
+    if (!this.id) throw new AgentFault(t('It gave no id for the session.', '它没有返回会话 ID。'));
     this.#options = answer.configOptions;
     this.#olderModels = answer.models;
     const option = this.option('mode');
@@ -95,7 +97,11 @@ export class RemoteSession {
   #keepMode(current: string | undefined): void {
     if (!this.#mode || current === undefined || current === this.#mode.id) return;
     this.#restoring = this.#mode.set().catch(() => {
-      this.connection.rpc.fail(new Error(`It changed to the mode "${current}", and could not be put back.`));
+      const text = t(
+        `It changed to the mode "${current}", and could not be put back.`,
+        `它切换到了“${current}”模式，且无法改回。`,
+      );
+      this.connection.rpc.fail(new AgentFault(text));
       return this.connection.close();
     });
   }

@@ -1,7 +1,8 @@
 // JSON-RPC 2.0 with one message on each line, as the Agent Client Protocol uses it.
 import type { Readable, Writable } from 'node:stream';
 import { z } from 'zod';
-import { messageOf } from '../../../i18n/problem.ts';
+import { messageOf, Problem } from '../../../i18n/problem.ts';
+import { type Text, t } from '../../../i18n/text.ts';
 
 /** A whole-file diff or a picture is one line. */
 const MAX_LINE_LENGTH = 64 * 1024 * 1024;
@@ -24,6 +25,16 @@ export class RpcError extends Error {
     readonly code: number,
     text: string,
     readonly data?: unknown,
+  ) {
+    super(text);
+  }
+}
+
+/** The agent broke down. `text` calls it "it", and `said` is what it printed about that. */
+export class AgentFault extends Problem {
+  constructor(
+    text: Text,
+    readonly said = '',
   ) {
     super(text);
   }
@@ -63,7 +74,7 @@ export class Rpc {
       for (const line of lines) this.#read(line);
       if (rest.length <= MAX_LINE_LENGTH) return;
       input.destroy();
-      this.fail(new Error('It sent a message that is too long.'));
+      this.fail(new AgentFault(t('It sent a message that is too long.', '它发来的消息过长。')));
     });
   }
 
