@@ -1,5 +1,6 @@
 // An engine is whatever decides a turn's next calls and words. The built-in one asks a model. Everything else is the same
 // for all: the loop, the gate and its cards, checkpoints, the history and the outbox.
+import type { Config } from '../config/schema.ts';
 import type { Text } from '../i18n/text.ts';
 import type { Tool } from '../tools/contract.ts';
 import type { Call } from './calls/call.ts';
@@ -8,6 +9,11 @@ import type { Turn } from './turns/turns.ts';
 
 /** The built-in engine's name in the config and in commands. A turn stores no name for it. */
 export const BUILT_IN_ENGINE = 'nodgate';
+
+/** Nothing for the built-in engine. */
+export function defaultEngine({ defaults: { engine } }: Config): string | undefined {
+  return engine === BUILT_IN_ENGINE ? undefined : engine;
+}
 
 export interface Engine {
   /** It can go on, and answer a message, while one of its calls waits for a card. */

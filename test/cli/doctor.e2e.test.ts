@@ -132,7 +132,7 @@ test('a broken config is named by line, and the machine is still checked', async
 test('an engine takes the place of a provider, and one that cannot start is a fault', async () => {
   const [machine, agent] = [await newMachine(), await FakeAgent.start()];
   const broken = { command: 'sh', args: ['-c', 'echo Error: no licence >&2; exit 3'] };
-  machine.configure({ engines: { fake: agent.config, broken } });
+  machine.configure({ engines: { fake: { ...agent.config, asksFirst: true } } });
   const missing = await run(machine, ['init', '--engine', 'claude']);
   expect([missing.code, missing.output]).toEqual([1, expect.stringMatching(/nodgate add claude.*not saved/)]);
   expect((await run(machine, ['init', '--engine', 'fake'])).code).toBe(0);
@@ -140,7 +140,8 @@ test('an engine takes the place of a provider, and one that cannot start is a fa
   expect([code, output]).toEqual([0, expect.stringContaining('Engine: fake starts.')]);
   expect(output).not.toContain('practice model');
 
-  machine.configure({ defaults: { engine: 'broken' } });
+  machine.configure({ engines: { broken }, agents: { coder: { engine: 'codex' } } });
   const failed = await doctor(machine);
   expect([failed.code, failed.output]).toEqual([1, expect.stringMatching(/broken cannot start.*no licence/)]);
+  expect(failed.output).toContain('nodgate add codex');
 });

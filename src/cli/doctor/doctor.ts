@@ -1,7 +1,7 @@
 // `nodgate doctor`: one line for each finding. It changes nothing.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { BUILT_IN_ENGINE } from '../../agent/engines.ts';
+import { BUILT_IN_ENGINE, defaultEngine } from '../../agent/engines.ts';
 import { SETUPS } from '../../channels/setups.ts';
 import { checkChannel } from '../../checks/channel.ts';
 import { type Finding, fault, faultOf, note, ok, printable, warning } from '../../checks/finding.ts';
@@ -10,6 +10,7 @@ import { homePath } from '../../config/home.ts';
 import { type Config, channelsOf } from '../../config/schema.ts';
 import { Secrets, secretsInEnvironment } from '../../config/secrets.ts';
 import { ConfigStore } from '../../config/store.ts';
+import { enginesAtHand } from '../../features/engines/definitions.ts';
 import { type GatewayStatus, gatewayStatus } from '../../gateway/control.ts';
 import { textOf } from '../../i18n/problem.ts';
 import { joined, type Text, t, verbatim } from '../../i18n/text.ts';
@@ -54,8 +55,11 @@ function openConfig(home: string): { store?: ConfigStore; findings: Finding[] } 
   }
 }
 
-function engineOf({ defaults: { engine } }: Config): string | undefined {
-  return engine === BUILT_IN_ENGINE ? undefined : engine;
+/** Those that are installed or that the config counts on. */
+function enginesToCheck(config: Config, home: string): string[] {
+  const chosen = [config.defaults, ...Object.values(config.agents)].flatMap((settings) => settings?.engine ?? []);
+  const atHand = enginesAtHand(config, home).map(({ name }) => name);
+  return [...new Set([...chosen, ...atHand])].filter((name) => name !== BUILT_IN_ENGINE);
 }
 
 function checkDefaultModel(config: Config): Finding[] {
@@ -71,7 +75,7 @@ function checkDefaultModel(config: Config): Finding[] {
         ),
       ),
     ];
-  if (providers.length > 0 || engineOf(config)) return [];
+  if (providers.length > 0 || defaultEngine(config)) return [];
   return [
     warning(
       t(
@@ -123,7 +127,6 @@ export async function doctor(): Promise<number> {
   const home = homePath(env);
   const { store, findings } = openConfig(home);
   const config = store?.current;
-  const engine = config && engineOf(config);
   const secrets = store?.secrets ?? new Secrets();
   secrets.learn(secretsInEnvironment(env));
   const clock = watchClock();
@@ -143,7 +146,11 @@ export async function doctor(): Promise<number> {
     ...Object.entries(config?.providers ?? {}).map(([name, settings]) =>
       runCheck(joined([MODEL, verbatim(name)], ' '), () => (config ? checkKey(config, name, settings) : [])),
     ),
-    runCheck(t('Engine', '引擎'), () => (store && engine ? checkEngine(store, home, engine) : [])),
+    ...(store
+      ? enginesToCheck(store.current, home).map((name) =>
+          runCheck(t('Engine', '引擎'), () => checkEngine(store, home, name)),
+        )
+      : []),
     checkChannels(home, config),
     runCheck(t('Proxy', '代理'), () => checkProxies(config, env)),
   ]);

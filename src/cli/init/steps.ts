@@ -1,7 +1,7 @@
 // The questions of `nodgate init`. Each step can be skipped, and offers first to keep what is there.
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { BUILT_IN_ENGINE } from '../../agent/engines.ts';
+import { BUILT_IN_ENGINE, defaultEngine } from '../../agent/engines.ts';
 import type { ProviderCatalogue } from '../../agent/models/catalogue/provider-catalogue.ts';
 import { LOGINS } from '../../channels/logins.ts';
 import type { Setup } from '../../channels/setup-contract.ts';
@@ -76,7 +76,7 @@ export async function modelStep(context: PromptContext, preset: Values): Promise
     value: ENGINE_CHOICE + name,
     label: t(`${label} · an engine, with its own sign-in`, `${label} · 引擎，沿用它自己的登录`),
   }));
-  const engineNow = defaults.engine === BUILT_IN_ENGINE ? undefined : defaults.engine;
+  const engineNow = defaultEngine(store.current);
   const present = engineNow ?? defaults.model ?? Object.keys(written).join(', ');
   const name = await screen.choose(
     t('Where does the model come from?', '使用哪家的模型？'),

@@ -1,5 +1,5 @@
 // The first-run guide. Each step is worked out from the present state, so it can be left and taken up again.
-import { BUILT_IN_ENGINE } from '../../../agent/engines.ts';
+import { defaultEngine } from '../../../agent/engines.ts';
 import { SETUPS } from '../../../channels/setups.ts';
 import { channelsOf } from '../../../config/schema.ts';
 import { code } from '../../../i18n/markdown.ts';
@@ -25,13 +25,13 @@ function hasReplied({ db }: Dependencies, channel: string): boolean {
 
 function steps(deps: Dependencies): Group[] {
   const { config, models } = deps;
-  const { engine = BUILT_IN_ENGINE, model } = config().defaults;
-  const hasModel = engine !== BUILT_IN_ENGINE || Object.keys(config().providers).length > 0;
+  const engine = defaultEngine(config());
+  const hasModel = engine !== undefined || Object.keys(config().providers).length > 0;
   const apps = [...SETUPS.keys()].filter((name) => channelsOf(config())[name]);
   const isPaired = apps.length > appsWithoutOwner(deps).length;
   const isAnswered = hasModel && isPaired && apps.some((name) => hasReplied(deps, name));
   const { panels, offers } = chatApps(deps);
-  const answerer = code(engine === BUILT_IN_ENGINE ? (model ?? models.fallback().id) : engine);
+  const answerer = code(engine ?? config().defaults.model ?? models.fallback().id);
   return [
     {
       title: t('Choose a model', '选择模型'),
