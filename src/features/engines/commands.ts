@@ -1,6 +1,7 @@
 // `/engine`, and what `/model` and `/think` do in a session that runs on another engine.
 import { BUILT_IN_ENGINE } from '../../agent/engines.ts';
 import { THINKING_NAMES } from '../../agent/labels.ts';
+import { PRACTICE } from '../../agent/models/catalogue/facts.ts';
 import type { Session } from '../../agent/sessions/session.ts';
 import type { Command, Invocation, Reply } from '../../commands/contract.ts';
 import { firstWord } from '../../commands/parse.ts';
@@ -126,7 +127,15 @@ function modelCommand(deps: CommandDependencies, engine: string): Command {
       plain(clipped(args, 40)),
       plain(option.options.find(({ value }) => value === current)?.name ?? current),
     ];
-    const buttons = (found ? [found, ...more] : option.options).slice(0, MAX_MODEL_BUTTONS).map(({ value, name }) => ({
+    const choices = found ? [found, ...more] : option.options;
+    const left = choices.length - MAX_MODEL_BUTTONS;
+    const rest =
+      left > 0 &&
+      t(
+        `It has ${left} more. Find one with \`/model <part of its name>\`.`,
+        `另有 ${left} 个未列出，可用 \`/model <名称的一部分>\` 查找。`,
+      );
+    const buttons = choices.slice(0, MAX_MODEL_BUTTONS).map(({ value, name }) => ({
       label: verbatim(value === current ? `✓ ${name}` : name),
       command: `/model ${value}`,
     }));
@@ -136,7 +145,7 @@ function modelCommand(deps: CommandDependencies, engine: string): Command {
           `“${typed}”对应不到 ${label} 唯一的模型，请选择：`,
         )
       : t(`Model of ${label}: **${shown}**`, `${label} 的当前模型：**${shown}**`);
-    return { text, buttons: inRows(buttons, 2) };
+    return { text: joined([text, rest]), buttons: inRows(buttons, 2) };
   };
   return {
     name: 'model',
@@ -166,9 +175,20 @@ function signInCommand(name: string): Command {
   return { name, run: () => ({ text }) };
 }
 
+const NO_SIDE_QUESTION: Command = {
+  name: 'btw',
+  run: () => ({
+    text: t(
+      "/btw needs a model provider of Nodgate's, and none is set up. Ask in an ordinary message, and the engine will answer.",
+      '/btw 需要 Nodgate 自己的模型服务商，目前还没有配置。直接发消息提问即可，引擎会回答。',
+    ),
+  }),
+};
+
 /** The command that takes the place of the usual one while the session runs on this engine. */
 export function commandWith(deps: CommandDependencies, engine: string, name: string): Command | undefined {
   if (name === 'model') return modelCommand(deps, engine);
   if (name === 'think') return thinkCommand(deps);
+  if (name === 'btw' && deps.models.fallback() === PRACTICE) return NO_SIDE_QUESTION;
   return name === 'login' || name === 'logout' ? signInCommand(name) : undefined;
 }

@@ -24,6 +24,9 @@ const RECENT_MS = 10 * 60_000;
 /** Ids that begin with a time differ only at their end. */
 const CODE_LENGTH = 12;
 
+/** A notice, or the summary that Claude Code replays as the person's words once it has compacted. */
+const NOT_SPOKEN = /^(<|This session is being continued from a previous conversation)/;
+
 const STILL_OPEN = t(
   '⚠️ The desk may still have this session open, and the engine cannot copy it. Close it there, or each side will miss the other.',
   '⚠️ 电脑上可能仍开着这个会话，而引擎无法复制它。请先在电脑上关闭，否则两边互相看不到对方的内容。',
@@ -90,7 +93,7 @@ function recapper(): { follow(update: Update): void; lines(mask: (text: string) 
       if (
         (kind === 'user_message_chunk' || kind === 'agent_message_chunk') &&
         update.content.type === 'text' &&
-        !update.content.text.startsWith('<')
+        !NOT_SPOKEN.test(update.content.text)
       )
         said[kind] = (kind === last ? said[kind] : '') + update.content.text;
       last = kind;

@@ -12,6 +12,7 @@ import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
 import { isOutage } from '../../store/faults.ts';
+import { tildePath } from '../../system/paths.ts';
 import type { CallContext, ToolResult } from '../../tools/contract.ts';
 import type { PromptBlock } from './acp/protocol.ts';
 import type { AgentEvent, MadeCall } from './conversation.ts';
@@ -253,7 +254,8 @@ export class Steps {
     this.noteTold(turn, link);
     if (event.kind !== 'ran') return;
     const { input } = event.call;
-    const subject = String(input.command ?? input.path ?? input.url ?? input.query ?? input.title ?? '');
+    const path = typeof input.path === 'string' ? tildePath(input.path) : undefined;
+    const subject = String(input.command ?? path ?? input.url ?? input.query ?? input.title ?? '');
     const [call] = calls.latest(turn.id, 1);
     const text = gate.secrets.mask(mask(event.ended.output)) || '(no output)';
     if (call)

@@ -155,6 +155,7 @@ test('/model, /think and a wish in words set its options, and its own commands a
   await ask(undefined, '/review')();
   expect(agent.prompts[1]).toMatchObject({ text: '/review', session: { llm: 'sonnet-9' } });
   expect((await world.reply('/revue')).text).toMatch(/no command|not a command|Did you mean/i);
+  expect((await world.reply('/btw why?')).text).toContain('needs a model provider');
   world.telegram.say('/compact');
   await world.telegram.sees('has compacted');
   expect(agent.prompts[2].text).toBe('/compact');
