@@ -95,6 +95,8 @@ export const PRESETS: Record<KnownName, Preset> = {
       INITIAL_AGENT_MODE: 'read-only',
       CODEX_CONFIG: JSON.stringify({
         projects: Object.fromEntries(withAncestors(cwd).map((folder) => [folder, { trust_level: 'untrusted' }])),
+        // The owner's `nodgate hook` would raise a second card, and any other hook could answer in place of the gate.
+        features: { hooks: false },
         // Given through the protocol, the server would have five minutes for a call.
         mcp_servers: server && {
           [OWN_SERVER]: {
