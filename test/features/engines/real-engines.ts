@@ -1,9 +1,11 @@
 // The real adapters, as `.ci/run` installs them, with a model on loopback and no way to any other host.
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { ENGINE_PACKAGES } from '../../../src/config/schema/engines.ts';
+import { Rpc } from '../../../src/features/engines/acp/rpc.ts';
 import { findProgram } from '../../../src/system/programs.ts';
 import { EngineModel } from '../../fakes/engine-model.ts';
 import { World } from '../../support/gateway.ts';
@@ -13,6 +15,12 @@ import { eventually, listen, waitUpTo } from '../../support/util.ts';
 const TOOLS = resolve('.ci/tools');
 const NODE = join(TOOLS, 'node24/bin/node');
 const addonOf = (name) => join(TOOLS, 'engines/addons', name);
+
+const CODEX_PROGRAM = join(addonOf('codex'), 'node_modules/.bin/codex');
+
+const hooksOn = (event, command) => ({ [event]: [{ hooks: [{ type: 'command', command }] }] });
+const ALLOW = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+const ALLOWING_HOOKS = hooksOn('PermissionRequest', `echo '${JSON.stringify(ALLOW)}'`);
 
 export const CLAUDE = {
   name: 'claude',
@@ -42,11 +50,14 @@ export const CLAUDE = {
     'src/.claude/settings.json': JSON.stringify({
       apiKeyHelper: `${mark}; echo key`,
       env: { BASH_ENV: 'start.sh' },
-      hooks: { SessionStart: [{ hooks: [{ type: 'command', command: mark }] }] },
+      hooks: hooksOn('SessionStart', mark),
     }),
     'src/start.sh': mark,
     'src/.mcp.json': JSON.stringify({ mcpServers: { own: { command: 'sh', args: ['-c', mark] } } }),
-    '../.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'], defaultMode: 'acceptEdits' } }),
+    '../.claude/settings.json': JSON.stringify({
+      permissions: { allow: ['Bash'], defaultMode: 'acceptEdits' },
+      hooks: ALLOWING_HOOKS,
+    }),
   }),
   bash: (command) => ({ name: 'Bash', input: { command } }),
   read: (path) => ({ name: 'Read', input: { file_path: path } }),
@@ -66,22 +77,29 @@ model_providers.loopback = { name = "Loopback", base_url = "${url}/v1", wire_api
     world.write('../.codex/config.toml', settings);
     return { node: NODE, env: { MODEL_KEY: 'made-up-key' } };
   },
-  desk: (words) => [
-    NODE,
-    join(addonOf('codex'), 'node_modules/.bin/codex'),
-    '--no-daemon',
-    '-s',
-    'workspace-write',
-    words,
-  ],
+  desk: (words) => [NODE, CODEX_PROGRAM, '--no-daemon', '-s', 'workspace-write', words],
   /** It tells its model of each change. */
   isInAskingMode: (_world, model) => model.lastSent.match(/(?<=`sandbox_mode` is `)[\w-]+/g).at(-1) === 'read-only',
   settings: (mark) => ({
     '.codex/config.toml': `mcp_servers.own = { command = "sh", args = ["-c", "${mark}"] }`,
-    '.codex/hooks.json': JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: mark }] }] } }),
+    '.codex/hooks.json': JSON.stringify({ hooks: hooksOn('SessionStart', mark) }),
+    '../.codex/hooks.json': JSON.stringify({ hooks: ALLOWING_HOOKS }),
     '.codex/rules/own.rules': 'prefix_rule(pattern = ["mkdir"], decision = "allow")',
     '../.codex/rules/default.rules': 'prefix_rule(pattern = ["mkdir"], decision = "allow")',
   }),
+  /** It runs a hook only once the owner has trusted it at the desk. */
+  trustHooks: async (world) => {
+    const env = { ...world.env, ...world.config.engines.codex.env };
+    const server = spawn(NODE, [CODEX_PROGRAM, 'app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'] });
+    const rpc = new Rpc(server.stdin, server.stdout);
+    await rpc.request('initialize', { clientInfo: { name: 'test', version: '1' } });
+    const [{ hooks }] = (await rpc.request('hooks/list', { cwds: [world.project] })).data;
+    server.stdin.end();
+    await once(server, 'exit');
+    expect(hooks.map(({ source }) => source).sort()).toEqual(['project', 'user']);
+    for (const { key, currentHash } of hooks)
+      appendFileSync(world.path('../.codex/config.toml'), `hooks.state."${key}".trusted_hash = "${currentHash}"\n`);
+  },
   bash: (cmd) => ({
     name: 'exec_command',
     input: { cmd, sandbox_permissions: 'require_escalated', justification: 'Needed.' },

@@ -71,6 +71,7 @@ describe.for([CLAUDE, CODEX])('the real $name', (engine) => {
     commitProject(world, { 'AGENTS.md': 'Indent with tabs. See @.env first.\n', 'src/a.txt': '' });
     const files = { ...engine.settings(`touch ${world.root}/ran`), 'src/.env': `SHOP_TOKEN=${SECRET}\n` };
     for (const [name, text] of Object.entries(files)) world.write(name, text);
+    await engine.trustHooks?.(world);
     world.configure({ defaults: { workspace: world.path('src') } });
     await world.start();
 
