@@ -48,6 +48,7 @@ export async function add(args: string[]): Promise<number> {
     home,
     name,
     packages: addon.packages,
+    scripted: addon.scripted,
     extra,
     env: process.env,
     signal: stop.signal,

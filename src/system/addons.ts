@@ -31,12 +31,21 @@ export interface Installation extends Omit<ProcessOptions, 'cwd'> {
   name: string;
   /** Versions, by package. */
   packages: Readonly<Record<string, string>>;
+  /** Those of them that do not work without their install scripts, which npm wants named. */
+  scripted?: readonly string[];
   /** One more package, as npm takes it. It replaces the one named last time, which is otherwise kept. */
   extra?: string;
 }
 
 /** Installs with the person's own npm and its settings, so their mirror and proxy apply. Returns the folder. */
-export async function installAddon({ home, name, packages, extra, ...options }: Installation): Promise<string> {
+export async function installAddon({
+  home,
+  name,
+  packages,
+  scripted,
+  extra,
+  ...options
+}: Installation): Promise<string> {
   const addons = join(home, 'addons');
   const folder = join(addons, name);
   mkdirSync(addons, { recursive: true });
@@ -45,8 +54,9 @@ export async function installAddon({ home, name, packages, extra, ...options }: 
   try {
     const fresh = join(staging, name);
     const dependencies = { ...(extra ? {} : dependenciesIn(folder)), ...packages };
+    const allowScripts = scripted && Object.fromEntries(scripted.map((each) => [each, true]));
     mkdirSync(fresh);
-    writeFileSync(join(fresh, 'package.json'), JSON.stringify({ private: true, dependencies }, null, 2));
+    writeFileSync(join(fresh, 'package.json'), JSON.stringify({ private: true, dependencies, allowScripts }, null, 2));
     writeFileSync(join(fresh, LOADER.file), LOADER.source);
     const npm = ['npm', 'install', '--global=false', '--save', '--save-exact', '--no-audit', '--no-fund'];
     const result = await runProcess(extra ? [...npm, '--', extra] : npm, { ...options, cwd: fresh });

@@ -5,6 +5,8 @@ import { ENGINE_PACKAGES } from './engines.ts';
 export interface Addon {
   /** Exact versions, by package. */
   packages: Readonly<Record<string, string>>;
+  /** Those of them that do not work without their install scripts. */
+  scripted?: readonly string[];
   /** What it is, if the person may name one more package to go with it. */
   extra?: Text;
   /** Shown before anything is installed. */
@@ -37,7 +39,8 @@ export const ADDONS: Readonly<Record<string, Addon>> = {
   claude: engineAddon('claude'),
   codex: engineAddon('codex'),
   gemini: engineAddon('gemini'),
-  opencode: engineAddon('opencode'),
+  // Its script puts the native program in place.
+  opencode: { ...engineAddon('opencode'), scripted: [ENGINE_PACKAGES.opencode.package] },
   ocr: {
     packages: { 'tesseract.js': '7.0.0', '@tesseract.js-data/eng': '1.0.0', '@tesseract.js-data/chi_sim': '1.0.0' },
     next: () =>
