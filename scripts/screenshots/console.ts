@@ -4,12 +4,17 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import sharp from 'sharp';
 import { test } from 'vitest';
+import { xlsxOf } from '../../test/documents/workbooks.ts';
 import { call } from '../../test/fakes/anthropic.ts';
 import { bash } from '../../test/journeys/kit.ts';
-import { openConsole, PAGES, PHONE } from '../../test/support/console-page.ts';
+import { blankPage, consoleOf, openConsole, PAGES, PHONE } from '../../test/support/console-page.ts';
 import { World } from '../../test/support/gateway.ts';
 
-const WIDE = { viewport: { width: 1200, height: 840 } };
+const WIDE = { viewport: { width: 1200, height: 880 } };
+const WIDTHS = process.env.ALL ? Object.entries({ wide: WIDE, narrow: PHONE }) : [];
+const rowOf = (...texts) =>
+  `<row>${texts.map((text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`).join('')}</row>`;
+const WORKBOOK = xlsxOf({ 'name="Prices"': rowOf('item', 'price') + rowOf('cake', '4.41') });
 
 /** Plays a morning's work, and leaves two cards open. */
 async function play(world, t) {
@@ -47,6 +52,30 @@ async function play(world, t) {
     t('Clear out the old build cache', '清理旧的构建缓存'),
     bash('rm -rf build/cache'),
     t('It is gone.', '清理好了。'),
+  );
+
+  const watch = { name: t('Staging', '测试环境'), every: '5m', watch: { command: 'test -e staging.pid' } };
+  await finished(
+    t('Tell me when staging is down', '测试环境挂了就告诉我'),
+    call('manage_schedule', { action: 'create', ...watch }),
+    t('I am watching it.', '已经在监控了。'),
+  );
+  await finished(
+    t('Start the dev server', '启动开发服务器'),
+    call('run_bash', { command: 'seq -f "GET /item/%g 200" 40; sleep 600', background: true }),
+    t('It is up.', '已经启动。'),
+  );
+  world.write('prices.csv', 'item,cents\ntea,350\ncake,420\nsoup,600\n');
+  world.write(
+    '../Nodgate/Skills/deploy/SKILL.md',
+    '---\nname: deploy\ndescription: Publish the shop\n---\n1. Run `npm test`\n2. **Push**',
+  );
+  await finished(
+    t('Raise the price of cake', '给蛋糕涨价'),
+    call('ask_user', { question: t('By how much?', '涨多少？'), choices: ['5%', '10%'] }),
+    call('edit_file', { path: 'prices.csv', old_text: 'cake,420', new_text: 'cake,441' }),
+    call('write_file', { path: 'docs/changes.md', content: '# Changes\n\n- Cake costs 5% more.\n' }),
+    t('Cake now costs 4.41.', '蛋糕现在是 4.41。'),
   );
 
   world.write('src/cart.js', 'export const total = (cents, off) =>\n  Math.floor(cents * (1 - off));\n');
@@ -101,11 +130,26 @@ async function staged(world, t, options) {
   return page;
 }
 
+/** With `isWhole`, the window grows until nothing of the page is scrolled away. */
+function cameraOf(page, prefix) {
+  const viewport = page.viewportSize();
+  return async (name, isWhole) => {
+    const more = isWhole ? await page.locator('.scroller').evaluate((box) => box.scrollHeight - box.clientHeight) : 0;
+    await page.setViewportSize({ ...viewport, height: viewport.height + more });
+    for (const colorScheme of ['light', 'dark']) {
+      await page.emulateMedia({ colorScheme });
+      await page.screenshot({ path: join(process.env.ALL, `${prefix}-${colorScheme}-${name}.png`) });
+    }
+    await page.setViewportSize(viewport);
+  };
+}
+
 test.for(['en', 'zh'])('the console in %s', async (language) => {
   const t = (en, zh) => (language === 'zh' ? zh : en);
   const world = await World.start({
     language,
     defaults: { mode: 'auto-edit' },
+    projects: { project: '~/project', blog: '~/code/blog' },
     channels: { telegram: { allowFrom: [1001, 1002] } },
   });
   await play(world, t);
@@ -115,14 +159,9 @@ test.for(['en', 'zh'])('the console in %s', async (language) => {
     .png({ palette: true })
     .toFile(t('docs/images/console.png', 'docs/images/console.zh.png'));
 
-  for (const [width, options] of process.env.ALL ? Object.entries({ wide: WIDE, narrow: PHONE }) : []) {
+  for (const [width, options] of WIDTHS) {
     const page = await staged(world, t, options);
-    const shoot = async (name) => {
-      for (const colorScheme of ['light', 'dark']) {
-        await page.emulateMedia({ colorScheme });
-        await page.screenshot({ path: join(process.env.ALL, `${language}-${width}-${colorScheme}-${name}.png`) });
-      }
-    };
+    const shoot = cameraOf(page, `${language}-${width}`);
     await shoot('session');
     await page.button(t('Edit', '修改')).click();
     await shoot('edit');
@@ -132,11 +171,70 @@ test.for(['en', 'zh'])('the console in %s', async (language) => {
     await page.button(t('Folders and files', '文件夹和文件')).click();
     await page.box.fill('/');
     await shoot('commands');
+    await page.box.fill('');
+    await page.locator('.tray-bar').click();
+    if (width === 'narrow') await page.button(t('Menu', '菜单')).click();
+    await page.getByRole('searchbox').fill('4.41');
+    await page.locator('.passage').waitFor();
+    await shoot('search');
+    await page.locator('.passage').click();
+    await page.locator('.tray-bar').click();
+    await page.button(t('Diff', '查看改动')).click();
+    await page.locator('.diffs .code').last().scrollIntoViewIfNeeded();
+    await shoot('changes');
+    await page.locator('.project-chip').click();
+    await page.locator('.project').first().waitFor();
+    await shoot('project');
+    await page.button(t('Delete this session', '删除本会话')).click();
+    await page.getByRole('dialog').waitFor();
+    await shoot('delete');
+    await page.keyboard.press('Escape');
+    await page.button(t('Folders and files', '文件夹和文件')).click();
+    const own = await page.locator('.side-panel li code').nth(1).innerText();
+    world.write(join(own.replace('~', world.root), 'output/prices.xlsx'), WORKBOOK);
+    await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+    await page.getByTitle('output/prices.xlsx').waitFor();
+    await shoot('folders');
+    await page.getByTitle('output/prices.xlsx').click();
+    await page.getByRole('dialog').getByText('cake').waitFor();
+    await shoot('preview');
+    await page.keyboard.press('Escape');
     for (const name of PAGES) {
       await page.visit(name);
+      if (['audit', 'jobs', 'skills'].includes(name)) await page.locator('.rows summary').first().click();
+      if (name === 'jobs') await page.locator('.job pre').waitFor();
       await shoot(name);
     }
+    await page.visit('agents');
     await page.getByRole('button', { name: /reviewer$/ }).click();
     await shoot('agent');
+  }
+});
+
+test.runIf(process.env.ALL).for(['en', 'zh'])('the settings in %s', async (language) => {
+  const world = await World.start({ language, providers: undefined, channels: undefined });
+  const { origin, token } = await consoleOf(world);
+  const tabs = [];
+  for (const [width, options] of WIDTHS) {
+    const page = await blankPage({ reducedMotion: 'reduce', ...options });
+    const shoot = cameraOf(page, `${language}-${width}`);
+    await page.goto(`${origin}/#token=${token}`);
+    await page.getByRole('button', { name: 'Claude' }).click();
+    await shoot('settings-first-run', true);
+    tabs.push({ page, shoot });
+  }
+  world.configure({
+    providers: { anthropic: { apiKey: world.model.apiKey, baseUrl: world.model.url } },
+    channels: { telegram: { token: world.telegram.token, apiRoot: world.telegram.url, allowFrom: [1001] } },
+  });
+  for (const { page, shoot } of tabs) {
+    await page.goto(`${origin}/#/settings`);
+    await page.locator('.settings-index a').first().waitFor();
+    await shoot('settings', true);
+    for (const hash of await page.locator('.settings-index a').evaluateAll((links) => links.map(({ hash }) => hash))) {
+      await page.goto(`${origin}/${hash}`);
+      await page.locator('.settings-group').first().waitFor();
+      await shoot(`settings-${hash.split('/').at(-1)}`, true);
+    }
   }
 });
