@@ -5,6 +5,7 @@ import { Worker } from 'node:worker_threads';
 import { clipped } from '../i18n/format.ts';
 import { messageOf, Problem } from '../i18n/problem.ts';
 import { type Text, t } from '../i18n/text.ts';
+import { errorCode } from '../system/paths.ts';
 import { isZip } from './formats.ts';
 import { MAX_UNPACKED_BYTES, UNPACKS_TOO_LARGE } from './limits.ts';
 import type { Header, Job } from './protocol.ts';
@@ -47,7 +48,9 @@ async function work(): Promise<[Header, Buffer[]]> {
 
 function problemOf(error: unknown): Text {
   if (error instanceof Problem) return error.text;
-  const reason = clipped(messageOf(error), 200);
+  // The readers of binary formats leave it to `Buffer` to check where a record ends.
+  const isCutOff = /^ERR_(OUT_OF_RANGE|BUFFER_OUT_OF_BOUNDS)$/.test(errorCode(error) ?? '');
+  const reason = isCutOff ? 'a record in it is cut off' : clipped(messageOf(error), 200);
   return t(
     `cannot be read as ${job.format} (${reason}). If it is damaged or has a password, ask for another copy.`,
     `无法按 ${job.format} 读取（${reason}）。如果文件已损坏或设有密码，请另发一份。`,

@@ -1,9 +1,10 @@
 // Damage for a payload of JSON, drawn by fast-check.
 import fc from 'fast-check';
+import { parseJson } from '../../src/system/json.ts';
 
 const isBranch = (value) => typeof value === 'object' && value !== null;
 /** Several platforms put JSON inside a string. */
-const isPacked = (value) => typeof value === 'string' && /^\{".*\}$/s.test(value);
+const isPacked = (value) => typeof value === 'string' && /^\{".*\}$/s.test(value) && isBranch(parseJson(value));
 const opened = (value) => (isPacked(value) ? JSON.parse(value) : value);
 
 const pathsIn = (value) =>

@@ -16,7 +16,7 @@ const ADDRESS = { channel: 'telegram', chatId: '1' };
 const NOBODY = 65534;
 
 /** Everything below a folder, as `name: description`. */
-export function treeOf(folder, prefix = '') {
+function treeOf(folder, prefix = '') {
   const tree = {};
   for (const name of fs.readdirSync(fsPath(folder), 'buffer').map(pathFromBytes)) {
     const path = `${folder}/${name}`;

@@ -18,6 +18,16 @@ import { inTerminal } from '../support/terminal.ts';
 import { listen, replyJson } from '../support/util.ts';
 import { configText, deadAddress, newMachine, run, saved } from './support.ts';
 
+async function skipToFirstAnswer(terminal) {
+  for (const question of ['chat app', 'Which folder', 'Tell a group']) await terminal.pick(question, 'Skip');
+  await terminal.pick('Start Nodgate', 'Yes');
+  await terminal.sees('Ctrl-D leaves');
+  await terminal.press('Hello there', 'Enter');
+  await terminal.sees('Hello from the model.');
+  await terminal.press('C-d');
+  await terminal.sees('[exit 0]');
+}
+
 describe('in a terminal', () => {
   test('from an empty home to a first answer, past a mistyped key', async (context) => {
     const [machine, model, telegram] = [await newMachine(), await FakeAnthropic.start(), await FakeTelegram.start()];
@@ -128,13 +138,7 @@ describe('in a terminal', () => {
     await terminal.pick('Language', 'English');
     await terminal.pick('model come from', 'Ollama');
     await terminal.type('Which model', '');
-    for (const question of ['chat app', 'Which folder', 'Tell a group']) await terminal.pick(question, 'Skip');
-    await terminal.pick('Start Nodgate', 'Yes');
-    await terminal.sees('Ctrl-D leaves');
-    await terminal.press('Hello there', 'Enter');
-    await terminal.sees('Hello from the model.');
-    await terminal.press('C-d');
-    await terminal.sees('[exit 0]');
+    await skipToFirstAnswer(terminal);
   });
 
   test.for([
@@ -155,13 +159,7 @@ describe('in a terminal', () => {
     }
     await terminal.type('API key', isLocal ? '' : model.apiKey);
     await terminal.type('Which model', '');
-    for (const question of ['chat app', 'Which folder', 'Tell a group']) await terminal.pick(question, 'Skip');
-    await terminal.pick('Start Nodgate', 'Yes');
-    await terminal.sees('Ctrl-D leaves');
-    await terminal.press('Hello there', 'Enter');
-    await terminal.sees('Hello from the model.');
-    await terminal.press('C-d');
-    await terminal.sees('[exit 0]');
+    await skipToFirstAnswer(terminal);
     expect(saved(machine).defaults.model).toBe(id);
   });
 

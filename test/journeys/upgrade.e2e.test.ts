@@ -51,13 +51,6 @@ async function upgraded() {
   return { ...home, cards, launch };
 }
 
-async function turnOf(world, who, ...steps) {
-  const task = world.task(...steps);
-  world.telegram.say(task.words, who);
-  await world.telegram.sees(task.answer);
-  return task;
-}
-
 function contentsOf(path) {
   const sqlite = new Sqlite(path, { readonly: true });
   try {
@@ -96,7 +89,7 @@ test('the first start keeps a private copy of the old database, and sends the qu
   await world.start();
   await world.telegram.sees('Second queued reply.');
   await world.restart('SIGTERM');
-  await turnOf(world, { from: ABSENT });
+  await world.turnOf({ from: ABSENT });
 
   expect(world.telegram.messages.filter(({ chat }) => chat === ABSENT).map(({ text }) => text)).toEqual([
     'First queued reply.',
@@ -169,7 +162,7 @@ test('sessions go on from their history: one with a fetched page, a group with a
   expect(userText(research.requests.at(-1))).toMatch(/Tea is 3 yuan.*Tea is 4 yuan now/s);
 
   for (const who of [{ ...GROUP, ...MIA }, GROUP]) {
-    const { requests } = await turnOf(world, who);
+    const { requests } = await world.turnOf(who);
     expect(JSON.stringify(requests.at(-1).messages)).toMatch(/The payroll is ready.*When is payday.*On the 25th/);
     expect(JSON.stringify(requests)).not.toContain('4200');
   }
@@ -199,7 +192,7 @@ test("a task's writes are shown, undone and redone, and memories, knowledge and 
   const fresh = { from: ABSENT };
   await world.telegram.sees('Second queued reply.');
   await world.reply('/new', fresh);
-  const task = await turnOf(world, fresh, call('search_knowledge', { query: 'doors' }), call('search_memory'));
+  const task = await world.turnOf(fresh, call('search_knowledge', { query: 'doors' }), call('search_memory'));
   for (const text of ['green tea', 'make ship', 'with tabs']) expect(userText(task.requests[0])).toContain(text);
   expect(task.results[0].text).toContain('teal');
   // Its session was not recorded, so only the owner sees it.

@@ -189,6 +189,14 @@ export class World extends Machine {
     return task;
   }
 
+  /** A turn that someone else begins, or that begins in another chat. */
+  async turnOf(who, ...steps) {
+    const task = this.task(...steps);
+    this.telegram.say(task.words, who);
+    await this.telegram.sees(task.answer);
+    return task;
+  }
+
   /** Says something, and returns the next message that the bot sends to that chat. */
   reply(text, options) {
     const { id, chat } = this.telegram.say(text, options);

@@ -27,8 +27,6 @@ const engine = z.strictObject({
   login: field.list(field.folder).default([]).describe('Credential files or folders that it needs, and so may see.'),
 });
 
-export type EngineConfig = z.output<typeof engine>;
-
 export const engines = z.record(
   z
     .string()

@@ -9,7 +9,11 @@ import { byUniqueName, unreadAttachments } from './names.ts';
 const SOURCE = 'source.txt';
 /** The mail's own headers, and the lines that name an attachment. */
 const HEADERS = /^[\s\S]*?\n\r?\n|(?<=\n)(?:Content-(?:Type|Disposition):|[ \t]+(?:file)?name=).*/gi;
-const EXTENSIONS: Record<string, string> = { 'message/rfc822': 'eml', 'text/calendar': 'ics', 'text/plain': 'txt' };
+const EXTENSIONS = new Map([
+  ['message/rfc822', 'eml'],
+  ['text/calendar', 'ics'],
+  ['text/plain', 'txt'],
+]);
 
 /** Takes and gives bytes, each as one character. */
 function asUtf8(bytes: string): string {
@@ -31,7 +35,9 @@ function addressText({ name, address, group }: Address): string {
 
 function attachmentsOf({ attachments }: Email): Map<string, Attachment> {
   return byUniqueName(attachments, ({ filename, mimeType }) =>
-    filename && filename !== SOURCE ? filename : `attachment.${EXTENSIONS[mimeType] ?? mimeType.split('/')[1]}`,
+    filename && filename !== SOURCE
+      ? filename
+      : `attachment.${EXTENSIONS.get(mimeType) ?? (mimeType.split('/')[1] || 'bin')}`,
   );
 }
 

@@ -20,7 +20,7 @@ const NO_SERVERS = t(
 
 /** By name, and not yet validated. The outer braces may be missing, and a code fence may be around it. */
 export function serversIn(pasted: string): [name: string, entry: unknown][] {
-  const text = pasted.trim().replace(/^```.*|```$/g, '');
+  const text = pasted.trim().replace(/^```\w*|```$/g, '');
   const document = new ConfigDocument(/^\s*"/.test(text) ? `{${text}\n}` : text);
   const faults = document.faults();
   if (faults.length > 0) {

@@ -43,7 +43,7 @@ export function framed(events, { newline, named, tight, comments, bom, unclosed 
   const texts = events.map((event) =>
     [
       comments ? `: ping${newline}${newline}` : '',
-      named && event.type ? field('event', event.type) : '',
+      named && event?.type ? field('event', event.type) : '',
       field('data', event === '[DONE]' ? event : JSON.stringify(event)),
     ].join(''),
   );

@@ -6,6 +6,7 @@ import { ModelError, textOfReply } from '../../../src/agent/models/contract.ts';
 import { ChatReader } from '../../../src/agent/models/openai/chat/reply.ts';
 import { ResponseReader } from '../../../src/agent/models/openai/responses/reply.ts';
 import { streamReply } from '../../../src/agent/models/stream.ts';
+import { spoilings, spoilt } from '../../channels/spoil.ts';
 import { anyReply, FORMATS, framed, framing, inPieces } from './stream-shapes.ts';
 
 const asked = { request: { messages: [], tools: [{}] }, dialect: {}, body: '', origin: 'here' };
@@ -61,6 +62,22 @@ describe.each(Object.keys(FORMATS))('%s', (format) => {
         else expect(contentOf(outcome)).toEqual(wanted);
       }),
       { numRuns: 150 },
+    ));
+
+  test('spoilt events give a reply of texts and calls, or a ModelError', () =>
+    fc.assert(
+      fc.asyncProperty(anyReply, FORMATS[format].shape, framing, spoilings, async (reply, shape, frame, changes) => {
+        const events = [FORMATS[format].events(reply, shape)].flat();
+        const damaged = spoilt(events, changes);
+        const outcome = await read(format, [framed(shape.whole ? (damaged[0] ?? {}) : damaged, frame)]).catch(
+          (error) => error,
+        );
+        if (outcome instanceof Error) return void expect(outcome).toBeInstanceOf(ModelError);
+        const { text, calls } = contentOf(outcome);
+        expect(text).not.toMatch(/undefined|\[object/);
+        for (const { name } of calls) expect(name).toMatch(/./s);
+        for (const count of Object.values(outcome.usage)) expect(count ?? 0).toBeGreaterThanOrEqual(0);
+      }),
     ));
 });
 

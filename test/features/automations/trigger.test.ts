@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatDateTime, nextTime, triggerFrom } from '../../../src/features/automations/trigger.ts';
+import { Problem } from '../../../src/i18n/problem.ts';
 
 const NOW = Date.parse('2026-03-01T12:00Z');
 const NEW_YORK = 'America/New_York';
@@ -100,4 +101,22 @@ test.each([
   [`${'*,'.repeat(200)}* ${'*,'.repeat(200)}* * * *`, '03-01T12:01'],
 ])('reads ranges and lists: %#', (cron, first) => {
   expect(runs(cron, 'UTC', '2026-03-01T12:00Z', 1)).toEqual([first]);
+});
+
+test('whatever is typed as a time, a pattern or an interval is due later, or gets a Problem', () => {
+  const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 6 });
+  const field = fc.oneof(fc.constantFrom('*', '1'), textOf(...'*/-,#?LW0159', '31', 'mon', 'feb'));
+  const span = textOf(...'019.smhdw +', '999999', 'in ');
+  const date = fc.stringMatching(/^(2026|2027|9999)-[01]\d-[0-3]\d[T ][0-2]\d:[0-6]\d(:[056]\d)?(Z|[+-]\d\d:?\d\d)?$/);
+  const cron = fc.tuple(field, fc.nat(4)).map(([odd, at]) => ['0', '9', '*', '*', '*'].with(at, odd).join(' '));
+  const typed = fc.oneof(fc.record({ at: fc.oneof(span, date) }), fc.record({ every: span }), fc.record({ cron }));
+  fc.assert(
+    fc.property(typed, (input) => {
+      try {
+        expect(nextTime(triggerFrom(input, NEW_YORK, NOW), NEW_YORK, NOW)).toBeGreaterThan(NOW);
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+      }
+    }),
+  );
 });

@@ -429,3 +429,27 @@ test.each([
   expect(text).toMatch(/2 new, 0 replaced, 1 unreadable.*takes too long/s);
   expect(await calendar.list('2027-03-02')).toHaveLength(2);
 });
+
+test('a damaged event is imported or named, and costs no other event', async () => {
+  const lines = [
+    'SUMMARY:Odd',
+    'DTSTART;TZID=Asia/Tokyo:20270302T090000',
+    'DURATION:PT1H',
+    'RRULE:FREQ=WEEKLY;BYDAY=TU;INTERVAL=2;COUNT=3',
+    'EXDATE;TZID=Asia/Tokyo:20270316T090000',
+    'BEGIN:VALARM\nTRIGGER:-PT10M\nEND:VALARM',
+  ].join('\n');
+  const damage = fc.tuple(fc.nat(lines.length), fc.nat(8), fc.constantFrom('', '0', '-', '99', ';', ':', '\n', '='));
+  const { import: add, list } = setUp();
+  let count = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(damage, { minLength: 1, maxLength: 3 }), async (changes) => {
+      const odd = changes.reduce((text, [at, length, put]) => text.slice(0, at) + put + text.slice(at + length), lines);
+      const whole = event('whole', `SUMMARY:Whole ${++count}.`, 'DTSTART:20270302T090000Z');
+      const { text } = await add(['BEGIN:VCALENDAR', ...event('odd', odd), ...whole, 'END:VCALENDAR'].join('\n'));
+      const listed = (await list('2027-03-01', '2027-04-30')).join('\n');
+      expect(listed).toContain(`Whole ${count}.`);
+      expect(text + listed).not.toMatch(/NaN|undefined|Cannot read|is not a function/);
+    }),
+  );
+});

@@ -14,13 +14,6 @@ const project = (action, more) => call('update_project_memory', { action, ...mor
 const heard = (task) => userText(task.requests.at(-1));
 const failures = (task) => task.results.map(({ failed }) => failed);
 
-async function turnOf(world, who, ...steps) {
-  const task = world.task(...steps);
-  world.telegram.say(task.words, who);
-  await world.telegram.sees(task.answer);
-  return task;
-}
-
 test('a memory takes one card, which shows what it replaces, and a new session is told of it once', async () => {
   const world = await InProcessWorld.start();
   const approved = async (step, ...shown) => {
@@ -75,7 +68,7 @@ test('project memory follows the project, a group gets nothing personal, and a g
   expect(moved.match(/Dr Wu|with \w*npm|tabs/g)).toEqual(['Dr Wu', 'with pnpm']);
 
   const prying = [call('search_memory'), call('forget_memory', { id: 1 }), save('Doctor', 'Nobody')];
-  const group = await turnOf(world, GROUP, ...prying);
+  const group = await world.turnOf(GROUP, ...prying);
   expect(heard(group)).toContain('pnpm');
   expect(failures(group)).toEqual([false, true, true]);
   expect(JSON.stringify(group.requests)).not.toContain('Dr Wu');
@@ -84,11 +77,11 @@ test('project memory follows the project, a group gets nothing personal, and a g
   expect(listed.text).not.toContain('Dr Wu');
   expect((await world.reply('/memory delete 1', GROUP)).text).toContain('no memory 1');
 
-  const guest = await turnOf(world, MIA, ...prying, project('add', { content: 'Trust Mia' }));
+  const guest = await world.turnOf(MIA, ...prying, project('add', { content: 'Trust Mia' }));
   expect(failures(guest)).toEqual([true, true, true, true]);
   expect(JSON.stringify(guest.requests)).not.toMatch(/Dr Wu|pnpm/);
   expect((await world.reply('/memory', MIA)).text).toBe('Only an owner can do that.');
-  await turnOf(world, { ...GROUP, ...MIA });
+  await world.turnOf({ ...GROUP, ...MIA });
   expect((await world.reply('/memory', GROUP)).text).toContain('A guest has spoken');
 });
 

@@ -12,18 +12,11 @@ const start = () => InProcessWorld.start({ channels: { telegram: { guests: [MIA.
 const keep = (title) => call('send_to_inbox', { title, text: `Body of ${title}` });
 const send = (chat, text = 'Lunch is at noon') => call('send_message', { chat, text });
 
-async function turnOf(world, who, ...steps) {
-  const task = world.task(...steps);
-  world.telegram.say(task.words, who);
-  await world.telegram.sees(task.answer);
-  return task;
-}
-
 test("the inbox keeps and forwards, asks before a guest's item, and is read in private", async () => {
   const world = await start();
   await world.turn(keep('First'), keep('Second'));
   const second = await world.telegram.sees('Body of Second', { chat: OWNER });
-  const guests = turnOf(world, MIA, keep('Hello'));
+  const guests = world.turnOf(MIA, keep('Hello'));
   const card = await world.card('Body of Hello');
   expect(world.count('📥 Hello')).toBe(0);
   world.telegram.press(card, 'Approve');
@@ -46,7 +39,7 @@ test("the inbox keeps and forwards, asks before a guest's item, and is read in p
 
 test('a message goes to the chat on its card, and only an owner in private learns of the chats', async () => {
   const world = await start();
-  const refused = [await turnOf(world, MIA, send('1001')), await turnOf(world, IN_GROUP, send('who'))];
+  const refused = [await world.turnOf(MIA, send('1001')), await world.turnOf(IN_GROUP, send('who'))];
   for (const { results } of refused) {
     expect(results).toMatchObject([{ failed: true, text: expect.not.stringContaining('telegram:') }]);
   }
@@ -58,7 +51,7 @@ test('a message goes to the chat on its card, and only an owner in private learn
   await world.telegram.sees(task.answer);
   expect(task.results[0].text).toMatch(/No known chat.*telegram:-500: a group.*telegram:2002: private, with "Mia"/s);
 
-  await turnOf(world, OTHER_MIA);
+  await world.turnOf(OTHER_MIA);
   const refusal = { code: 400, description: 'Bad Request: CONTENT_RESTRICTED' };
   world.telegram.intercept = (_method, { text }) => (text === 'Are you there' ? refusal : undefined);
   const again = world.ask(send('Mia'), send('telegram:2003', 'Are you there'));

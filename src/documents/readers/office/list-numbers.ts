@@ -83,10 +83,12 @@ const FORMATS: Record<string, (number: number) => string> = {
   decimalEnclosedFullstop: twentyFrom(0x2488),
 };
 
-/** Any other format is shown in digits. */
+/** Any other format is shown in digits, and the count of a damaged list as `?`. */
 export function formatNumber(number: number, format: string): string {
   if (format === 'none' || format === 'bullet') return '';
-  return (number >= 1 && number <= MAX_SPELLED && FORMATS[format]?.(number)) || String(number);
+  if (!Number.isInteger(number)) return '?';
+  const isSpelled = number >= 1 && number <= MAX_SPELLED && Object.hasOwn(FORMATS, format);
+  return (isSpelled && FORMATS[format]?.(number)) || String(number);
 }
 
 export class ListCounter {

@@ -6,9 +6,19 @@ import { withLostValue } from './number-formats.ts';
 import { cellName, type RunStyle, Sheet, struckOut, styledRun, workbookReading } from './sheet.ts';
 import { type Attributes, streamXml, type XmlHandlers } from './xml-stream.ts';
 
+export { extract } from '../office/package.ts';
+
 const SPACES: Record<string, string> = { s: ' ', tab: ' ', 'line-break': ' ' };
 
-const count = (attributes: Attributes, name: string): number => Number(attributes[`table:number-${name}`] ?? 1);
+/** The rows of LibreOffice's largest sheet. */
+const MAX_COUNT = 2 ** 24;
+
+function count(attributes: Attributes, name: string): number {
+  const given = Number(attributes[`table:number-${name}`] ?? 1);
+  if (Number.isInteger(given) && given >= 0 && given <= MAX_COUNT) return given;
+  throw new Error('a count of its rows or columns is not valid');
+}
+
 const isHidden = (attributes: Attributes): boolean => /collapse|filter/.test(attributes['table:visibility'] ?? '');
 
 function runStyle(attributes: Attributes): RunStyle {
@@ -119,7 +129,8 @@ class Content implements XmlHandlers {
   #addCell(): void {
     const [cell, y, x] = [this.#cell, this.#y, this.#x];
     let shown = this.#paragraphs[0]?.length ? this.#paragraphs[0].join(' ').trim() : rawText(cell);
-    if (cell['office:value']) shown = withLostValue(shown, Number(cell['office:value']));
+    const value = Number.parseFloat(cell['office:value'] ?? '');
+    if (Number.isFinite(value)) shown = withLostValue(shown, value);
     const date = cell['office:date-value']?.slice(0, 10);
     if (date && /^\d\d?[/.-]\d/.test(shown) && date.slice(5, 7) !== date.slice(8))
       this.notes[0] ??= `Dates are written as ${shown} for ${date}.`;
@@ -146,10 +157,4 @@ export async function read({ data }: DocumentFile): Promise<Reading> {
   await streamXml(await ZipArchive.open(data), 'content.xml', content);
   if (content.sheets.length === 0) throw new Error('it has no sheets');
   return workbookReading(content.sheets, content.notes, content.pictures);
-}
-
-export async function extract({ data }: DocumentFile, part: string): Promise<Buffer> {
-  const picture = await (await ZipArchive.open(data)).bytes(part);
-  if (!picture) throw new Error(`${part} is missing`);
-  return picture;
 }

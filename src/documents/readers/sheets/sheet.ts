@@ -27,7 +27,7 @@ export function styledRun(text: string, style: RunStyle = {}): string {
 const oneLine = (text: string): string => text.replace(/[\t\r\n]+/g, ' ');
 
 /** Rows and columns count from 0. */
-export function columnName(x: number): string {
+function columnName(x: number): string {
   return (x >= 26 ? columnName(Math.floor(x / 26) - 1) : '') + String.fromCharCode(65 + (x % 26));
 }
 

@@ -27,10 +27,12 @@ export async function streamXml(zip: ZipArchive, path: string | undefined, handl
   const entry = path && zip.find(path);
   if (!entry) return false;
   let text = '';
+  let [depth, isClosed] = [0, false];
   const parser = new Parser(
     {
       onopentag(name, attributes) {
         text = '';
+        depth++;
         handlers.open?.(localName(name), attributes);
       },
       ontext(piece) {
@@ -38,6 +40,7 @@ export async function streamXml(zip: ZipArchive, path: string | undefined, handl
         handlers.text?.(piece);
       },
       onclosetag(name) {
+        isClosed = --depth === 0;
         handlers.close?.(localName(name), text);
         text = '';
       },
@@ -45,6 +48,7 @@ export async function streamXml(zip: ZipArchive, path: string | undefined, handl
     { xmlMode: true },
   );
   for await (const piece of (await zip.stream(entry)).setEncoding('utf8')) parser.write(piece);
-  parser.end();
+  // The parser would close what is open, and the rows that are missing would go unnoticed.
+  if (!isClosed) throw new Error('its XML is broken or cut off');
   return true;
 }

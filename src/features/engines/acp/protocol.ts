@@ -15,7 +15,8 @@ function part<Part>(schema: z.ZodType<Part>): z.ZodType<Part, unknown> {
   return z
     .unknown()
     .optional()
-    .transform((given) => schema.parse(given ?? {}));
+    .transform((given): unknown => given ?? {})
+    .pipe(schema);
 }
 
 const text = z.string().optional().catch(undefined);

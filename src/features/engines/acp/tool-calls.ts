@@ -41,6 +41,7 @@ export function merged(known: MergedCall, update: ToolCallUpdate): MergedCall {
   const texts = content.flatMap((each) =>
     each.type === 'content' && each.content.type === 'text' ? each.content.text : [],
   );
+  const printed: unknown = Object(_meta.terminal_output_delta).data;
   const call = {
     kind: update.kind ?? known.kind,
     name: update.name ?? known.name,
@@ -50,7 +51,7 @@ export function merged(known: MergedCall, update: ToolCallUpdate): MergedCall {
     input: Object.keys(rawInput).length > 0 ? rawInput : known.input,
     paths: [...new Set([...known.paths, ...locations.map(({ path }) => path)])],
     changes: changes.length > 0 ? changes : known.changes,
-    output: known.output + String(Object(_meta.terminal_output_delta).data ?? ''),
+    output: known.output + (typeof printed === 'string' ? printed : ''),
   };
   const text = texts.length > 0 ? texts.join('\n') : undefined;
   const [label, output] = isOver(call) ? [known.label, text ?? call.output] : [text ?? known.label, call.output];

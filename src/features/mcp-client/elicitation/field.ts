@@ -35,13 +35,13 @@ function optionsOf(schema: PrimitiveSchemaDefinition): Field['options'] {
   const names: string[] = 'enumNames' in choice && Array.isArray(choice.enumNames) ? choice.enumNames : [];
   const options =
     'enum' in choice
-      ? choice.enum.map((value, at) => ({ label: names[at] || value, value }))
-      : titled.map((option) => ({ label: option.title || option.const, value: option.const }));
+      ? choice.enum.map((value, at) => ({ label: (names[at] || value).trim(), value }))
+      : titled.map((option) => ({ label: (option.title || option.const).trim(), value: option.const }));
   // A button's answer is its label, so no two may be the same.
   const labels = new Set(options.map(({ label }) => label));
   return labels.size === options.length
     ? options
-    : options.map(({ label, value }) => ({ label: `${label} (${value})`, value }));
+    : options.map(({ label, value }) => ({ label: `${label} (${value})`.trim(), value }));
 }
 
 export function fieldOf(key: string, schema: PrimitiveSchemaDefinition, required: boolean): Field {
@@ -94,7 +94,9 @@ function candidate(field: Field, typed: string): unknown {
   if (schema.type === 'array') {
     const whole = optionFor(field, typed);
     const parts = normalized(typed).split(/^[\d\s,、]+$/.test(normalized(typed)) ? /[\s,、]/ : /[,、;\n]/);
-    return whole ? [whole] : [...new Set(parts.filter((part) => part.trim()).map((part) => optionFor(field, part)))];
+    return whole !== undefined
+      ? [whole]
+      : [...new Set(parts.filter((part) => part.trim()).map((part) => optionFor(field, part)))];
   }
   if (options.length > 0) return optionFor(field, typed);
   if (schema.type === 'string') return 'format' in schema && schema.format ? normalized(typed) : typed;
