@@ -126,8 +126,8 @@ function heavyWork({ home, send, task }, write, site) {
   };
 }
 
-/** One gateway does it all, and then rests. `only` picks inputs by a pattern. */
-export async function holdsAndMemory(only = /./) {
+/** One gateway does it all, and then rests. */
+export async function holdsAndMemory() {
   const page = inputs.page();
   const site = await serve((_url, _body, response) => response.setHeader('content-type', 'text/html').end(page));
   const measure = async (gateway) => {
@@ -136,7 +136,7 @@ export async function holdsAndMemory(only = /./) {
     await plainCpuMs(task);
     const idleBytes = child.residentBytes();
     const holds = [];
-    for (const [title, run] of Object.entries(work).filter(([title]) => only.test(title))) {
+    for (const [title, run] of Object.entries(work)) {
       await child.longestHoldMs();
       await run();
       holds.push([title, await child.longestHoldMs()]);
