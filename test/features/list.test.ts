@@ -49,6 +49,7 @@ test('an automation, a child session and an external client cannot widen their o
     'brainstorm',
     'delegate',
     'open_project',
+    'recall_picture',
     'search_sessions',
     'show_secret_file',
   ]);

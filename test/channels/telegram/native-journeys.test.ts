@@ -25,11 +25,12 @@ test('a server without drafts or rich messages loses no answer, and gets edited 
   const world = await InProcessWorld.start();
   const { telegram } = world;
   telegram.intercept = (method) => (/Draft|Rich/.test(method) ? { code: 404, description: 'Not Found' } : undefined);
-  askStalling(world, 'First');
+  askStalling(world, 'First.');
   await eventually('a draft to be tried', () => telegram.calls.some(({ method }) => method === 'sendMessageDraft'));
   await world.reply('/stop');
-  askStalling(world, 'Second');
-  expect(await telegram.sees('Second')).toMatchObject({ silent: true });
+  // With a full stop, since a last letter is held back when one of the gateway's random tokens begins with it.
+  askStalling(world, 'Second.');
+  expect(await telegram.sees('Second.')).toMatchObject({ silent: true });
   await world.reply('/stop');
   world.model.intercept = () => undefined;
   world.ask('| a | b |\n|---|---|\n| 1 | 2 |');
