@@ -74,11 +74,11 @@ export class Supervisor implements RunningCommand {
     if (this.stopReason) void job.stop(this.stopReason);
   }
 
+  /** Resolves when its processes have gone, and for a job, when its model has been left word of that. */
   async stop(reason: StopReason): Promise<void> {
     this.stopReason ??= reason;
     this.stopping.abort();
-    void this.#job?.stop(reason);
-    await pause(Number.POSITIVE_INFINITY, this.#ended.signal);
+    await Promise.all([this.#job?.stop(reason), pause(Number.POSITIVE_INFINITY, this.#ended.signal)]);
   }
 
   /** Call when its processes have gone. Returns notes for the model. For `waitUntil`, see `ConnectionJudge.end`. */

@@ -119,10 +119,15 @@ export class FakeTelegram extends TelegramServer {
   }
 
   /** Waits for a message of the bot's that holds this text. */
-  async sees(wanted, { chat } = {}) {
+  sees(wanted, { chat } = {}) {
+    return this.waitFor(`the bot to say ${wanted}`, (said) => said.find(({ text }) => fits(text, wanted)), chat);
+  }
+
+  /** `probe` is given the bot's messages, and a failure lists them. */
+  async waitFor(what, probe, chat) {
     const inChat = () => this.messages.filter((message) => chat === undefined || message.chat === Number(chat));
     try {
-      return await eventually(`the bot to say ${wanted}`, () => inChat().find(({ text }) => fits(text, wanted)));
+      return await eventually(what, () => probe(inChat()));
     } catch (error) {
       const said = inChat().map(({ text, file }) => `\n- ${file?.name ?? text.slice(0, 300)}`);
       throw new Error(`${error.message}. It said:${said.join('') || ' nothing'}`);

@@ -51,6 +51,15 @@ test('calls that bring nothing new get a warning, then a pause that Continue end
   await world.telegram.sees(task.answer);
 });
 
+test('while a card waits, a person may ask for the same look again and again', async () => {
+  const world = await InProcessWorld.start();
+  world.ask(bash('touch x'));
+  await world.card();
+  let task;
+  for (let asked = 0; asked < 8; asked++) task = await world.turn(call('list_dir', {}));
+  expect(userText(task.requests.at(-1))).not.toContain(WARNING);
+});
+
 test('polling with a wait between, and a call whose result changes, are left alone', async () => {
   const world = await InProcessWorld.start(FULL_AUTO);
   const check = call('list_dir', {});

@@ -34,7 +34,7 @@ describe('status', () => {
     world.write(join(world.home, 'console-address'), 'http://127.0.0.1:1/\n');
     world.write(join(world.home, 'console-token'), 'the-console-token\n');
     const { output } = await run(world, 'status');
-    expect(output).toContain('Console: http://127.0.0.1:1/\n');
+    expect(output).toContain('Console: http://127.0.0.1:1/ (to sign in');
     expect(output + (await run(world, 'status', '--json')).output).not.toContain('the-console-token');
     process.kill(report.pid, 'SIGSTOP');
     expect(await run(world, 'status')).toEqual({ code: 2, output: expect.stringContaining('does not answer') });

@@ -143,7 +143,7 @@ describe('/trust', () => {
     const task = world.ask(bash(ESCAPE));
     await answered(world, task, 'base64', 'Approve');
     expect(whereItRan(world)).toBe('outside');
-    expect(userText(task.requests[0])).toMatch(/was stopped, because an owner ended/);
+    expect(userText(task.requests.at(-1))).toContain('Stopped, because an owner ended');
   });
 
   test('off, while a card says that a command runs in the sandbox, asks again before it runs outside', async (context) => {

@@ -222,7 +222,7 @@ export class World extends Machine {
   /** Waits until the gateway too knows that it has arrived: before that, a typed answer is early and a kill doubles it. */
   card(text = '') {
     const isRecorded = ({ id }) => receiptsOf(this).some(({ messageId }) => messageId === String(id));
-    return eventually(`an open card with "${text}"`, () => {
+    return this.telegram.waitFor(`an open card with "${text}"`, () => {
       const card = this.cards.find((each) => each.text.includes(text));
       return card && isRecorded(card) && card;
     });

@@ -6,6 +6,7 @@ import { onTestFailed, onTestFinished } from 'vitest';
 import { shellWord } from '../../src/system/command-line.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { BIN } from './gateway.ts';
+import { isAlive } from './processes.ts';
 import { needs } from './programs.ts';
 import { eventually, sleep } from './util.ts';
 
@@ -19,7 +20,12 @@ export async function inTerminal(context, machine, args, env = {}) {
     (await promisify(execFile)('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...words], options)).stdout;
   const command = `trap : INT; ${[process.execPath, BIN, ...args].map(shellWord).join(' ')}; echo "[exit $?]"; read line`;
   await tmux('new-session', '-d', '-x', '80', '-y', '200', command);
-  onTestFinished(() => tmux('kill-server').catch(() => {}));
+  const shell = Number(await tmux('display-message', '-p', '#{pane_pid}'));
+  // A gateway that was started here would go on writing to its home while that is removed.
+  onTestFinished(async () => {
+    if (isAlive(shell)) process.kill(-shell, 'SIGKILL');
+    await tmux('kill-server').catch(() => {});
+  });
 
   const terminal = {
     screen: '',

@@ -69,6 +69,8 @@ export class ContextBuilder {
     const latest = messages.findLast(
       ({ person, state, address }) => person && state === 'waking' && !(staysForConsole && address.channel === WEB),
     );
+    // To look again because a person has asked again is not going round in circles.
+    if (turn.steps > 0 && messages.some(({ person }) => person)) calls.forgetResults(turn.id);
     if (latest && pack(latest.address) !== pack(turn.address)) turns.moveTo(turn.id, latest.address);
     const current = { ...turn, address: latest?.address ?? turn.address };
 

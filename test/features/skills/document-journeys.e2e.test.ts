@@ -50,7 +50,7 @@ test("a Chinese report and workbook take one tap, the next task none, and each s
   const world = await World.create({ python: { indexUrl: (await mirror('alpha')).index } });
   world.env.PATH = withoutUv(world, PYTHON);
   await world.start();
-  const [install, ...others] = SKILLS.map((skill) => JSON.parse(examples(skill, 'json')[0]));
+  const [install, ...others] = SKILLS.map((skill) => JSON.parse(examples(skill, 'text')[0]));
   expect(others).toEqual([install, install, install]);
   const sent = () => world.telegram.messages.flatMap(({ file }) => file?.name ?? []);
 
