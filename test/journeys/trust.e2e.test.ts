@@ -143,7 +143,8 @@ describe('/trust', () => {
     const task = world.ask(bash(ESCAPE));
     await answered(world, task, 'base64', 'Approve');
     expect(whereItRan(world)).toBe('outside');
-    expect(userText(task.requests.at(-1))).toContain('Stopped, because an owner ended');
+    const latestRequest = async () => userText((await world.turn()).requests[0]);
+    await expect.poll(latestRequest, { interval: 250 }).toContain('Stopped, because an owner ended');
   });
 
   test('off, while a card says that a command runs in the sandbox, asks again before it runs outside', async (context) => {
