@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { withGateway } from './driver.mjs';
 import * as inputs from './heavy-inputs.mjs';
-import { median } from './round.mjs';
+import { medianOf } from './round.mjs';
 import { serve } from './serve.mjs';
 
 export const PICTURES = 25;
@@ -15,12 +15,6 @@ const REST_MS = 60_000;
 const APPROVE = { buttons: ['Approve', 'Delete'] };
 
 const edit = (path, n) => ({ path, old_text: `\n${inputs.csvRow(n)}`, new_text: `\n${inputs.csvRow(n)} late` });
-
-async function medianOf(count, measure) {
-  const values = [];
-  for (let round = 0; round < count; round++) values.push(await measure(round));
-  return median(values);
-}
 
 const plainCpuMs = (task, count = 21) => medianOf(count, async () => (await task([])).cpuMs);
 

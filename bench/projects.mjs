@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withGateway } from './driver.mjs';
-import { median } from './round.mjs';
+import { medianOf } from './round.mjs';
 import { serve } from './serve.mjs';
 
 export const SIZES = [2000, 20_000];
@@ -87,12 +87,7 @@ export function projectCosts(size) {
     createRepository(home, 'big', Object.fromEntries(Array.from({ length: size }, (_, n) => sourceOf(n))));
     let count = 0;
     const change = () => bash(`echo ${++count} > changed.txt`);
-    const medianOf = async (measure) => {
-      const times = [];
-      for (let round = 0; round < ROUNDS; round++) times.push(await measure());
-      return median(times);
-    };
-    const timeOf = (step) => medianOf(async () => (await task([step()])).ms);
+    const timeOf = (step) => medianOf(ROUNDS, async () => (await task([step()])).ms);
 
     // The home is no project, so a command there has neither a sandbox nor a checkpoint.
     await send('/mode full-auto', 'full-auto');
@@ -111,7 +106,9 @@ export function projectCosts(size) {
       'With a checkpoint, in the sandbox': await timeOf(change),
       'A read-only command in the sandbox': await timeOf(() => bash(`head -c ${++count} changed.txt`)),
       'An edit, with its checkpoint': await timeOf(() => write('edited.txt', String(++count))),
-      '/undo of a command': await medianOf(() => task([change()]).then(async () => (await send('/undo', 'Undone')).ms)),
+      '/undo of a command': await medianOf(ROUNDS, () =>
+        task([change()]).then(async () => (await send('/undo', 'Undone')).ms),
+      ),
     };
   });
 }

@@ -15,6 +15,12 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+export async function medianOf(count, measure) {
+  const values = [];
+  for (let round = 0; round < count; round++) values.push(await measure(round));
+  return median(values);
+}
+
 async function converse(child, telegram, anthropic, waitMs) {
   let asked = 0;
 

@@ -115,6 +115,11 @@ export interface Button {
   style?: 'success' | 'danger';
 }
 
+/** Only a card has a styled button. */
+export function isCard(buttons: Pick<Button, 'style'>[][]): boolean {
+  return buttons.flat().some(({ style }) => style);
+}
+
 /** One piece of Markdown that the core has already cut to size. */
 export interface TextPart {
   kind: 'text';

@@ -2,6 +2,7 @@
 import {
   type Button,
   type Carrier,
+  isCard,
   type Limits,
   MAX_COMMAND_BYTES,
   type Part,
@@ -51,8 +52,8 @@ export function piecesOf(
     markdown.length > MAX_INLINE_LENGTH && Buffer.byteLength(markdown) <= limits.fileBytes;
 
   const footnote = respelled(say(message.footnote ?? ''));
-  // The model's words stay as they are, and so does what a card asks about. Only a card has a styled button.
-  const isVerbatim = typeof message.text === 'string' || buttons.flat().some(({ style }) => style);
+  // The model's words stay as they are, and so does what a card asks about.
+  const isVerbatim = typeof message.text === 'string' || isCard(buttons);
   const words = isVerbatim ? say(message.text) : respelled(say(message.text));
   const text = footnote ? withFooter(withFenceClosed(words), footnote) : words;
   if (message.tone === 'progress')

@@ -1,6 +1,6 @@
 // Slack's apps keep a message that starts with a slash, so commands are typed with `!`, or after the app's own slash
 // command. Pure.
-import type { ChannelHost, TextPart } from '../contract.ts';
+import { type ChannelHost, isCard, type TextPart } from '../contract.ts';
 
 export type IsCommand = ChannelHost['isCommand'];
 
@@ -39,8 +39,8 @@ export function fromSlashCommand(text: string, isCommand: IsCommand): string {
  * since in a card or in the model's words `/export` may just as well be a path.
  */
 export function typingHint({ markdown, buttons = [] }: TextPart, isCommand: IsCommand): string | undefined {
-  // Only a card has a styled button. The buttons below an answer are not worth a line.
-  const onButtons = buttons.flat().some(({ style }) => style) ? buttons.flat().map(({ command }) => command) : [];
+  // The buttons below an answer are not worth a line.
+  const onButtons = isCard(buttons) ? buttons.flat().map(({ command }) => command) : [];
   const mentioned = [...new Set(markdown.match(MENTIONED))];
   const hints = [
     ...onButtons.filter(isCommand).map(typed).slice(0, MAX_HINTS),

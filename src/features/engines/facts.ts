@@ -18,16 +18,15 @@ export function factsFor(
   const { timezone } = config();
   const { weekday, date, time } = wallClock(Date.now(), timezone);
   const persona = settings.persona(session);
-  const where = `${turn.address.channel}, ${chats.isDirect(turn.address) ? 'in private' : 'in a group'}`;
+  const isDirect = chats.isDirect(turn.address);
+  const where = `${turn.address.channel}, ${isDirect ? 'in private' : 'in a group'}`;
   // An engine that does not trust a folder does not read its instructions either.
   const { instructions } =
     services.instructions?.({
-      ...{
-        sessionId: session.id,
-        cwd,
-        words: turn.title,
-        audience: audienceOf({ guest }, chats.isDirect(turn.address)),
-      },
+      sessionId: session.id,
+      cwd,
+      words: turn.title,
+      audience: audienceOf({ guest }, isDirect),
       markOutsideText: () => history.markOutside(session.id, history.last(session.id)?.id ?? 0),
     }) ?? {};
   return {

@@ -1,7 +1,8 @@
 // What each known engine needs so that it asks, and runs nothing that a folder brings with it. Each setting here answers
 // something that the pinned version was seen to do.
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { ancestors } from '../../approval/shell/disk.ts';
 import type { ENGINE_PACKAGES } from '../../config/schema/engines.ts';
 import { packagePath } from '../../system/package.ts';
 import { holdsHome } from '../../system/project.ts';
@@ -33,10 +34,6 @@ export interface Preset {
 
 /** How long a call to Nodgate's MCP server may take. It can wait for a card. */
 const MCP_TIMEOUT_MS = 24 * 3_600_000;
-
-function withAncestors(folder: string): string[] {
-  return folder === dirname(folder) ? [folder] : [folder, ...withAncestors(dirname(folder))];
-}
 
 /**
  * For Claude's adapter, on every new and resumed session. Other agents ignore it. A folder's settings are left out whole:
@@ -94,7 +91,7 @@ export const PRESETS: Record<KnownName, Preset> = {
     env: (cwd, server) => ({
       INITIAL_AGENT_MODE: 'read-only',
       CODEX_CONFIG: JSON.stringify({
-        projects: Object.fromEntries(withAncestors(cwd).map((folder) => [folder, { trust_level: 'untrusted' }])),
+        projects: Object.fromEntries(ancestors(cwd).map((folder) => [folder, { trust_level: 'untrusted' }])),
         // The owner's `nodgate hook` would raise a second card, and any other hook could answer in place of the gate.
         features: { hooks: false },
         // Given through the protocol, the server would have five minutes for a call.
@@ -131,7 +128,7 @@ export const PRESETS: Record<KnownName, Preset> = {
     readsUnasked: false,
     // It loads the plugins that these hold or name, although project settings are turned off.
     unsafeSettings: (cwd) =>
-      withAncestors(cwd)
+      ancestors(cwd)
         .filter((folder) => !holdsHome(folder))
         .flatMap((folder) => ['.opencode', 'opencode.json', 'opencode.jsonc'].map((name) => join(folder, name))),
     lacksShell: true,
