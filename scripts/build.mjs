@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import {
   chmodSync,
-  copyFileSync,
+  cpSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -12,16 +12,19 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { build } from 'rolldown';
 import { build as buildPage } from 'vite';
 
-/** Libraries of many modules that every start needs. */
-const BUNDLED = ['zod', 'unbash'];
+/** Libraries of many modules that the first reply needs. What they import is bundled with them. */
+const BUNDLED = ['zod', 'unbash', '@anthropic-ai/sdk'];
 /** Each gets one chunk, of all that it imports and those before it do not. So a light command never loads the gateway. */
 const LIGHTEST_FIRST = ['output', 'hook', 'mcp', 'status', 'start'];
 
-const forNode = { platform: 'node', external: (id) => !(id.startsWith('.') || isAbsolute(id) || BUNDLED.includes(id)) };
+const isBundled = (id, importer) =>
+  /^\./.test(id) || isAbsolute(id) || BUNDLED.includes(id) || !importer.endsWith('.ts');
+const forNode = { platform: 'node', external: (id, importer = '') => isBuiltin(id) || !isBundled(id, importer) };
 
 const DRAFT = 'dist/draft';
 const ENTRY = join('cli', 'main.js');
@@ -39,6 +42,17 @@ const guardImports = {
     });
     if (guarded !== code)
       return `${guarded}\nimport { loadChunk } from ${JSON.stringify(resolve('src/system/build.ts'))};`;
+  },
+};
+
+/** Puts the licence of each package that has code in the build beside it. */
+const copyLicences = {
+  name: 'copy-licences',
+  renderChunk(_code, { moduleIds }) {
+    for (const id of moduleIds) {
+      const [folder, name] = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(relative('.', id).replaceAll(sep, '/')) ?? [];
+      if (name) cpSync(join(folder, 'LICENSE'), join(DRAFT, 'licences', `${name}.txt`));
+    }
   },
 };
 
@@ -66,10 +80,13 @@ function install() {
 rmSync(DRAFT, { recursive: true, force: true });
 await build({
   ...forNode,
-  plugins: [guardImports],
+  plugins: [guardImports, copyLicences],
   input: { 'cli/main': 'src/cli/main.ts' },
   output: {
     dir: DRAFT,
+    // One Chinese character would make V8 keep the whole chunk at two bytes a character.
+    charset: 'ascii',
+    comments: { jsdoc: false, annotation: false },
     // As deep as the source folders, so that `../..` is the package from either.
     chunkFileNames: `${FOLDER}/[name].js`,
     codeSplitting: {
@@ -80,6 +97,7 @@ await build({
 // These run as processes of their own.
 await build({
   ...forNode,
+  plugins: [copyLicences],
   input: filesIn('src').flatMap((name) => (name.endsWith('.entry.ts') ? join('src', name) : [])),
   output: {
     dir: join(DRAFT, FOLDER),
@@ -103,5 +121,4 @@ await buildPage({
     license: { fileName: 'LICENSES.md' },
   },
 });
-for (const name of BUNDLED) copyFileSync(`node_modules/${name}/LICENSE`, join(DRAFT, `LICENSE.${name}`));
 install();

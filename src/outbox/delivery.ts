@@ -1,4 +1,5 @@
 // Each chat gets its messages in order, one at a time. Nothing is marked as sent that was not accepted.
+import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { type Address, type Carrier, SendError } from '../channels/contract.ts';
 import { textOf } from '../i18n/problem.ts';
@@ -109,7 +110,9 @@ export class Delivery {
     const { db, alarms, chats, isBusy, log } = this.deps;
     const later = (at: number): void => alarms.set(`outbox:${key}`, at, () => this.wake(address));
     try {
-      for (await db.durable(); !this.#closed; ) {
+      // The turn that wrote a reply ends first, so that one flush serves both commits.
+      await setImmediate();
+      while (!this.#closed) {
         const next = this.#nextFor(address);
         if (typeof next === 'number') return Number.isFinite(next) ? later(next) : undefined;
         const { row, carrier, hold } = next;

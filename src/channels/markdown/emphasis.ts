@@ -8,7 +8,7 @@ export interface Run {
   after: string;
 }
 
-const CJK = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Thai}\uff00-\uffef“”‘’`;
+const CJK = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Thai}\uff00-\uffef\u2018\u2019\u201c\u201d`;
 const ENDS_IN_CJK = new RegExp(`[${CJK}]$`, 'u');
 const STARTS_WITH_CJK = new RegExp(`^[${CJK}]`, 'u');
 

@@ -19,6 +19,8 @@ const usageSchema = z
     cache_creation_input_tokens: count,
     output_tokens: count,
   })
+  // Most events have none, and a parse that fails is slow.
+  .default({})
   .catch({});
 
 /** A block as it opens. Its deltas are then added to it. */
