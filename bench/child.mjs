@@ -27,14 +27,14 @@ function cpuMs(pid, { onlyLoop = false } = {}) {
 }
 
 /** With `watchesLoop`, it runs with a timer that finds the longest hold on its event loop. */
-export function launch(subject, { watchesLoop, ...options }) {
+export function launch(subject, { watchesLoop, extraEnv, ...options }) {
   const folder = mkdtempSync(join(tmpdir(), 'nodgate-bench-'));
   const { args, env } = subject.prepare({ ...options, folder });
   const spawnedAt = performance.now();
   // The user's own tokens, proxies and NODE_OPTIONS are left out.
   const child = spawn(process.execPath, [...(watchesLoop ? ['--import', LOOP_PROBE] : []), subject.script, ...args], {
     cwd: folder,
-    env: { PATH: process.env.PATH, HOME: folder, ...env },
+    env: { PATH: process.env.PATH, HOME: folder, ...env, ...extraEnv },
     stdio: ['ignore', 'pipe', 'pipe', ...(watchesLoop ? ['ipc'] : [])],
   });
 

@@ -14,8 +14,8 @@ function replyFor(step, number) {
   return Array.isArray(step[0]) ? step.flatMap((call) => toolCallReply(...call)) : toolCallReply(...step);
 }
 
-/** `onRequest` is given the body of each request to the model. */
-export async function withGateway(work, { watchesLoop, onRequest } = {}) {
+/** `onRequest` is given the body of each request to the model. The other options are for `launch`. */
+export async function withGateway(work, { onRequest, ...options } = {}) {
   let script = [];
   let failure;
   let asked = 0;
@@ -25,7 +25,7 @@ export async function withGateway(work, { watchesLoop, onRequest } = {}) {
     return script.length > 0 ? replyFor(script.shift(), asked) : undefined;
   });
   const telegram = await startTelegram();
-  const child = launch(gateway, { apiRoot: telegram.url, baseUrl: anthropic.url, owners: [OWNER], watchesLoop });
+  const child = launch(gateway, { apiRoot: telegram.url, baseUrl: anthropic.url, owners: [OWNER], ...options });
 
   /**
    * Resolves to the milliseconds until a reply that holds `words`, the event loop's CPU time, and the taps. On each

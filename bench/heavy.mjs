@@ -7,6 +7,7 @@ import { withGateway } from './driver.mjs';
 import * as inputs from './heavy-inputs.mjs';
 import { medianOf } from './round.mjs';
 import { serve } from './serve.mjs';
+import { loadSource } from './source.mjs';
 
 export const PICTURES = 25;
 const FILES = 100_000;
@@ -121,7 +122,8 @@ function heavyWork({ home, send, task }, write, site) {
 }
 
 /** One gateway does it all, and then rests. */
-export async function holdsAndMemory() {
+export async function holdsAndMemory({ asService }) {
+  const extraEnv = asService ? (await loadSource('service', ['cli/service/systemd'])).ALLOCATOR : {};
   const page = inputs.page();
   const site = await serve((_url, _body, response) => response.setHeader('content-type', 'text/html').end(page));
   const measure = async (gateway) => {
@@ -138,5 +140,5 @@ export async function holdsAndMemory() {
     await sleep(REST_MS);
     return { holds, idleBytes, restedBytes: child.residentBytes() };
   };
-  return withGateway(measure, { watchesLoop: true }).finally(site.close);
+  return withGateway(measure, { watchesLoop: true, extraEnv }).finally(site.close);
 }

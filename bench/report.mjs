@@ -69,7 +69,7 @@ function loadRows({ concurrentMs, earlyBytes, lateBytes, restingBytes, idleCpuMs
   ];
 }
 
-export function heavyReport({ holds, idleBytes, restedBytes }, edit, pictures, session) {
+export function heavyReport(service, terminal, edit, pictures, session) {
   const ratio = (title, value, base, aim, show = ms) => [
     title,
     `${show(value)}, ${times(value, base)}`,
@@ -80,10 +80,14 @@ export function heavyReport({ holds, idleBytes, restedBytes }, edit, pictures, s
   const { last, worst } = pictures;
   return [
     table([
-      ['Longest hold on the event loop', '', 'Aim', ''],
-      ...holds.map(([title, value]) => [title, ms(value), ...verdict('<= 100 ms', value <= 100)]),
-      figure('Memory before all that', megabytes(idleBytes)),
-      ratio('Memory a minute after it', restedBytes, idleBytes, 1.3, megabytes),
+      ['Longest hold on the event loop', 'Service, terminal', 'Aim', ''],
+      ...service.holds.map(([title], at) => {
+        const both = [service, terminal].map(({ holds }) => holds[at][1]);
+        return [title, both.map(ms).join(', '), ...verdict('<= 100 ms', Math.max(...both) <= 100)];
+      }),
+      figure('Memory before all that', [service, terminal].map(({ idleBytes }) => megabytes(idleBytes)).join(', ')),
+      ratio('A minute after it, as a service', service.restedBytes, service.idleBytes, 1.3, megabytes),
+      ratio('A minute after it, in a terminal', terminal.restedBytes, terminal.idleBytes, 1.3, megabytes),
     ]),
     '',
     table([

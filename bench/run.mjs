@@ -56,6 +56,11 @@ async function sessions(withPast) {
   return sessionsReport(...rounds, await searchCosts(withPast.database), await homeSizes());
 }
 
+async function heavy() {
+  const runs = [await holdsAndMemory({ asService: true }), await holdsAndMemory({ asService: false })];
+  return heavyReport(...runs, await largeEdit(), await manyPictures(), await longSession());
+}
+
 async function messages(withPast) {
   const compared = await compare([gateway, bareBot, withPast]);
   const standalone = [
@@ -84,7 +89,7 @@ const withPast = async () => {
 const PARTS = {
   messages: async () => messages(await withPast()),
   sessions: async () => sessions(await withPast()),
-  heavy: async () => heavyReport(await holdsAndMemory(), await largeEdit(), await manyPictures(), await longSession()),
+  heavy,
   // Last, because it needs git and a working sandbox.
   projects,
 };

@@ -104,7 +104,8 @@ export class TurnLoop {
           if (turn.state === 'sleeping') turns.setState(turn.id, 'running');
           progress.working(turn);
           await this.#take(step, turn);
-          await yieldIfDue();
+          // A request waits for the network anyway, and its reply should not leave before its turn has ended.
+          if (step.kind !== 'request') await yieldIfDue();
         }
       }
     } catch (error) {

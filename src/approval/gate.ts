@@ -101,9 +101,10 @@ export class Gate {
           : effect,
     );
     const facts = this.#factsFor(rights, env);
-    const rules = tool === 'run_script' && shellAnalysisOf(analysed) ? withCommandRules(facts.rules) : facts.rules;
+    const line = shellAnalysisOf(analysed);
+    const rules = tool === 'run_script' && line ? withCommandRules(facts.rules) : facts.rules;
     const call = { ...facts, tool, effects: analysed, rules };
-    const verdict = strictest(call, rights);
+    const verdict = { ...strictest(call, rights), line };
     const trust = verdict.kind === 'ask' && rights.mayTrust ? this.#trustOffer(call, rights) : undefined;
     return verdict.kind === 'ask' && trust ? { ...verdict, offer: { ...verdict.offer, trust } } : verdict;
   }

@@ -20,6 +20,7 @@ import {
   rulesFor,
   shellAnalysisOf,
 } from './rules.ts';
+import type { ShellAnalysis } from './shell/analysis.ts';
 import { knownEffects } from './shell/known-effects.ts';
 import { siteOf } from './sites.ts';
 
@@ -88,6 +89,8 @@ export type Verdict = {
   /** The call only reads, but may show other programs' command lines or logs. */
   seesMachine?: boolean;
   placement?: Placement;
+  /** The call's command line, as it was judged. */
+  line?: ShellAnalysis;
 } & (
   | { kind: 'allow' }
   | { kind: 'refuse'; reason: Text }

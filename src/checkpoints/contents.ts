@@ -145,10 +145,10 @@ export class Contents {
     for (const spared of this.#spared) spared.add(version);
     if (this.#isStored(version)) return true;
     if (content.length <= MAX_PIECE_BYTES) return this.#insert('contents', version, content);
-    const pieces = piecesOf(content);
+    const pieces = piecesOf(content).map((bytes) => ({ bytes, version: versionOf(bytes) }));
     return (
-      pieces.every((piece) => this.#store(versionOf(piece), piece)) &&
-      this.#insert('lists', version, pieces.map(versionOf).join(' '))
+      pieces.every((piece) => this.#store(piece.version, piece.bytes)) &&
+      this.#insert('lists', version, pieces.map((piece) => piece.version).join(' '))
     );
   }
 

@@ -84,10 +84,15 @@ async function bodyOf({ path, changes }: ChangedFile, { contents, mask }: DiffSo
   const parts: string[] = [];
   for (const { before, after } of changes) {
     // A write from before there were checkpoints has only its old content stored.
-    if (!contentOf(after, contents)) capture(path, contents);
-    const sides = [before, after].map((state) => contentOf(state, contents));
-    if (sides.includes(undefined)) return t('content not held', '未保存内容');
-    const [old, next] = sides.map(textIn);
+    if (after?.kind === 'file' && !contents.has(after.version)) capture(path, contents);
+    const sides: (string | undefined)[] = [];
+    for (const state of [before, after]) {
+      const content = contentOf(state, contents);
+      if (!content) return t('content not held', '未保存内容');
+      sides.push(textIn(content));
+      await yieldIfDue();
+    }
+    const [old, next] = sides;
     if (old === undefined || next === undefined) return t('binary', '二进制文件');
     parts.push(mask((await diffOf(old, next, mask)).text));
   }

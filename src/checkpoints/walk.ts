@@ -1,10 +1,11 @@
 // Lists a project for a checkpoint, without reading any file. It decides which folders are left out.
 
 import { randomUUID } from 'node:crypto';
-import { lstatSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { AUTO_RUN_NAMES } from '../approval/auto-run.ts';
 import { attempt } from '../approval/shell/disk.ts';
+import { readFolder } from '../system/folders.ts';
 import { fsPath, isRawPath, pathFromBytes } from '../system/raw-paths.ts';
 import { yieldIfDue } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
@@ -37,12 +38,10 @@ export interface WalkOptions {
   limits: typeof PROJECT_LIMITS;
 }
 
-function namesIn(folder: string): string[] | undefined {
-  const names = attempt(() => {
-    // This throws if it may be listed but not entered. Then every file in it would seem to be gone.
-    lstatSync(fsPath(`${folder}${sep}.`));
-    return readdirSync(fsPath(folder));
-  });
+async function namesIn(folder: string): Promise<string[] | undefined> {
+  // With the dot, this fails if it may be listed but not entered. Then every file in it would seem to be gone.
+  const entries = await readFolder(fsPath(`${folder}${sep}.`)).catch(() => undefined);
+  const names = entries?.map(({ name }) => name);
   if (!names?.some((name) => name.includes('\uFFFD') || isRawPath(name))) return names;
   return attempt(() => readdirSync(fsPath(folder), 'buffer').map(pathFromBytes));
 }
@@ -95,7 +94,7 @@ async function walkOnce(project: string, options: WalkOptions, candidates: strin
 
   /** Returns how many entries it holds. It gives up on a folder that alone has too many. */
   const fill = async (folder: Entry, maxEntries: number): Promise<number> => {
-    const names = namesIn(folder.path);
+    const names = await namesIn(folder.path);
     let count = 0;
     for (const name of names ?? AUTO_RUN_NAMES) {
       if (++seen % ENTRIES_PER_YIELD === 0) await yieldIfDue();

@@ -1,6 +1,6 @@
 import { ownFile } from '../system/programs.ts';
 
-/** In a file of its own, so that tests can put a fresh bundle of the readers in its place. */
-export function hostFile(): string {
-  return ownFile('document-host');
+/** In a file of its own, so that tests can put a fresh bundle of these programs in its place. */
+export function hostFile(name: 'document-host' | 'picture-filter'): string {
+  return ownFile(name);
 }

@@ -1,6 +1,8 @@
 // Pictures that only a reader can give: an iPhone's photo, and the scanned pages of a document.
-import { type Image, imageForModel } from '../system/images.ts';
+
+import type { Image } from '../system/images.ts';
 import { isHeic } from './formats.ts';
+import { imageForModel } from './image-for-model.ts';
 import { extractParts, type Source } from './index.ts';
 
 /** In one result. Each costs about as much as two pages of text. */
@@ -16,7 +18,7 @@ export async function withoutHeic(name: string, data: Buffer, signal: AbortSigna
 /** Nothing if `data` is not a picture, or is damaged. */
 export async function pictureForModel(data: Buffer, signal: AbortSignal): Promise<Image | undefined> {
   const usual = await withoutHeic('photo', data, signal).catch(() => signal.throwIfAborted());
-  return usual ? imageForModel(usual) : undefined;
+  return usual ? imageForModel(usual, signal) : undefined;
 }
 
 /** These parts as pictures, and a sentence that says which they are, or why they are missing. */
@@ -28,7 +30,9 @@ export async function partPictures(
   if (parts.length === 0) return {};
   const names = parts.map((part) => `"${part}"`).join(', ');
   const files = await extractParts(source, parts, signal).catch(() => signal.throwIfAborted());
-  const images = (await Promise.all((files ?? []).map(imageForModel))).flatMap((image) => image ?? []);
+  const images = (await Promise.all((files ?? []).map((file) => imageForModel(file, signal)))).flatMap(
+    (image) => image ?? [],
+  );
   return images.length === parts.length
     ? { images, note: `Attached as pictures: ${names}.` }
     : { note: `These could not be drawn, so their content is missing: ${names}.` };

@@ -1,9 +1,10 @@
 // The start of any file, as text and pictures, for where there is no paging.
 import { clipped } from '../i18n/format.ts';
 import { decodeText } from '../system/encoding.ts';
-import { type Image, imageForModel } from '../system/images.ts';
+import type { Image } from '../system/images.ts';
 import type { DocumentFile } from './contract.ts';
 import { documentFormat, isHeic } from './formats.ts';
+import { imageForModel } from './image-for-model.ts';
 import { extractParts, readDocument } from './index.ts';
 
 const MAX_PICTURES = 3;
@@ -43,7 +44,9 @@ export async function previewOf({ name, data }: DocumentFile, maxLength: number)
   const document = await readDocument(source, signal);
   const text = document.text.toString('utf8', 0, maxLength * MAX_BYTES_PER_UNIT);
   const names = document.pictures.slice(0, MAX_PICTURES).map(({ part }) => part);
-  const images = await Promise.all((await extractParts(source, names, signal)).map(imageForModel));
+  const images = await Promise.all(
+    (await extractParts(source, names, signal)).map((file) => imageForModel(file, signal)),
+  );
   return {
     text: clipped(text, maxLength),
     isCut: text.length > maxLength || document.pictures.length > MAX_PICTURES,

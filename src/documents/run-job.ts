@@ -22,7 +22,7 @@ const budget = new MemoryBudget(limits.MEMORY_BUDGET_BYTES);
 function runWith(share: number, job: Job, content: Content, signal: AbortSignal): Promise<FilterResult> {
   // Below the share, so that garbage is collected before the watchdog would count it.
   const heap = `--max-old-space-size=${Math.round((share * 0.7) / 1024 ** 2)}`;
-  const argv = [process.execPath, heap, hostFile(), JSON.stringify(job), String(share)];
+  const argv = [process.execPath, heap, hostFile('document-host'), JSON.stringify(job), String(share)];
   const [timeoutMs, maxBytes] = [limits.MAX_SECONDS * 1000, limits.MAX_FILE_BYTES];
   const env = { PATH: process.env.PATH };
   return budget.run(share, signal, () => filtered(argv, content, { env, signal, timeoutMs, maxBytes }));

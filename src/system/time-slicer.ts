@@ -1,19 +1,12 @@
+import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers/promises';
 
 export const SLICE_MS = 20;
 
-/** Shared, since several short pieces of work that follow one another hold the event loop as one long one does. */
-let heldSince: number | undefined;
+/** All of the event loop's work counts, since short pieces that follow one another hold it as one long one does. */
+const busyMs = (): number => performance.eventLoopUtilization().active;
 
-function heldMs(): number {
-  if (heldSince === undefined) {
-    heldSince = performance.now();
-    void setImmediate().then(() => {
-      heldSince = undefined;
-    });
-  }
-  return performance.now() - heldSince;
-}
+let busyAtLastYield = 0;
 
 /**
  * Await it in each round of a long loop, or between heavy steps, and messages, timers and signals get their turn.
@@ -21,9 +14,9 @@ function heldMs(): number {
  */
 export async function yieldIfDue(signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted();
-  if (heldMs() < SLICE_MS) return;
+  if (busyMs() - busyAtLastYield < SLICE_MS) return;
+  // After I/O, the first comes in the same round of the event loop, before any timer or new input.
   await setImmediate();
-  // A whole slice, or work that always resumes behind another loop would hardly move.
-  heldSince = undefined;
-  heldMs();
+  await setImmediate();
+  busyAtLastYield = busyMs();
 }

@@ -44,7 +44,6 @@ type Dependencies = Pick<
   | 'toolHooks'
   | 'mask'
   | 'checkpoints'
-  | 'gate'
   | 'runningSandboxes'
 >;
 
@@ -151,8 +150,7 @@ export class CallRunner {
     // Its turn goes on after the next start, which will find it cut off.
     if ((signal.aborted || this.#isStopping) && result.failed && turns.byId(turn.id).state !== 'ended') return;
     const text =
-      fitResult(context.mask(result.text) || '(no output)', context.room, context) +
-      projectAdvice(this.deps, previewed);
+      fitResult(context.mask(result.text) || '(no output)', context.room, context) + projectAdvice(previewed);
     const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);

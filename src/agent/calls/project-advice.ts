@@ -2,20 +2,17 @@
 import { isWithin } from '../../system/paths.ts';
 import { projectOf, repositoryOf } from '../../system/project.ts';
 import { quoted } from '../blocks.ts';
-import type { AgentStores } from '../stores.ts';
 import { OPEN_PROJECT } from '../tools/open-project.ts';
 import type { JudgedCall } from './call-planner.ts';
 
 const MAX_PATHS_CHECKED = 20;
 
 /** For the result of a call that needed a card. Empty if there is nothing to advise. */
-export function projectAdvice({ gate }: Pick<AgentStores, 'gate'>, { plan, verdict, context }: JudgedCall): string {
+export function projectAdvice({ plan, verdict, context }: JudgedCall): string {
   if (verdict.kind !== 'ask' || context.audience === 'guest' || !context.mayUse(OPEN_PROJECT)) return '';
-  const paths = plan.effects.flatMap((effect) => {
-    if (effect.kind !== 'shell') return effect.kind === 'read' || effect.kind === 'write' ? effect.path : [];
-    const { reads, writes } = gate.analyse(effect.command, context);
-    return [...reads, ...writes].map(({ path }) => path);
-  });
+  const { reads = [], writes = [] } = verdict.line ?? {};
+  const files = plan.effects.filter((effect) => effect.kind === 'read' || effect.kind === 'write');
+  const paths = [...files, ...reads, ...writes].map(({ path }) => path);
   const isOutOfScope = (path: string): boolean => !context.scope.some((folder) => isWithin(path, folder.path));
   const other = paths
     .slice(0, MAX_PATHS_CHECKED)

@@ -1,6 +1,6 @@
 // Runs a call that may change something between two looks at the disk, so that its task can be undone.
 
-import type { ShellAnalysis, Write } from '../../approval/shell/analysis.ts';
+import type { Write } from '../../approval/shell/analysis.ts';
 import { changesOnlyNamedFiles, gitSubcommandsIn } from '../../approval/shell/host-needs.ts';
 import type { Lasting } from '../../checkpoints/change-log.ts';
 import { clipped } from '../../i18n/format.ts';
@@ -15,11 +15,8 @@ const MAX_PROJECTS = 4;
 const MAX_PATHS_CHECKED = 100;
 const REACH_OUTSIDE: Effect['kind'][] = ['external', 'control', 'send', 'save', 'automate', 'install'];
 
-function lastingOf(
-  { plan: { effects }, verdict }: PreviewedCall,
-  line: ShellAnalysis | undefined,
-  projects: string[],
-): Lasting['kind'][] {
+function lastingOf({ plan: { effects }, verdict }: PreviewedCall, projects: string[]): Lasting['kind'][] {
+  const { line } = verdict;
   if (!line) return effects.some(({ kind }) => REACH_OUTSIDE.includes(kind)) ? ['tool'] : [];
   if (verdict.placement?.kind === 'sandbox') return [];
   const isRecorded = ({ path }: Write): boolean => projects.some((project) => isWithin(path, project));
@@ -35,7 +32,8 @@ function lastingOf(
 }
 
 /** The working folder's project, and the other repositories that the session or the command line names. */
-function projectsOf({ context, verdict }: PreviewedCall, line: ShellAnalysis | undefined): string[] {
+function projectsOf({ context, verdict }: PreviewedCall): string[] {
+  const { line } = verdict;
   if (verdict.placement?.kind === 'sandbox') return [verdict.placement.project];
   const named = [...context.scope.filter(({ readOnly }) => !readOnly), ...(line?.writes ?? []), ...(line?.reads ?? [])];
   const own = holdsHome(context.cwd) || (context.cwd === context.folder && !line) ? [] : [projectOf(context.cwd)];
@@ -47,7 +45,7 @@ function projectsOf({ context, verdict }: PreviewedCall, line: ShellAnalysis | u
 
 /** `isHooked`: a hook, such as a formatter, runs with the call. */
 export async function runWithCheckpoint(
-  { checkpoints, gate, runningSandboxes }: Pick<AgentStores, 'checkpoints' | 'gate' | 'runningSandboxes'>,
+  { checkpoints, runningSandboxes }: Pick<AgentStores, 'checkpoints' | 'runningSandboxes'>,
   previewed: PreviewedCall,
   isHooked: boolean,
   run: () => Promise<ToolResult>,
@@ -56,19 +54,18 @@ export async function runWithCheckpoint(
   await checkpoints.undoer.idle();
   if (verdict.reads) return run();
   const shell = plan.effects.find((effect) => effect.kind === 'shell');
-  const line = shell && gate.analyse(shell.command, { ...context, cwd: shell.cwd });
   const paths = plan.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []));
   await yieldIfDue();
   await runningSandboxes.stopGuarding(paths);
-  const runsProgram = !!line || (isHooked && paths.length > 0) || plan.effects.some(({ kind }) => kind === 'external');
+  const runsProgram = !!shell || (isHooked && paths.length > 0) || plan.effects.some(({ kind }) => kind === 'external');
   const { sessionId, turnId, callId, address, folder } = context;
-  const projects = runsProgram ? projectsOf(previewed, line) : [];
+  const projects = runsProgram ? projectsOf(previewed) : [];
   const subject = {
     ...{ sessionId, turnId, callId, address, folder, paths },
     by: clipped(context.mask(shell?.command ?? `${call.tool} ${plan.subject}`.trim()), 200),
     projects,
     sandboxed: verdict.placement?.kind === 'sandbox',
-    lasting: lastingOf(previewed, line, projects),
+    lasting: lastingOf(previewed, projects),
   };
   const leavesTrace = paths.length + subject.projects.length + subject.lasting.length > 0;
   return leavesTrace ? checkpoints.recorder.around(subject, run) : run();

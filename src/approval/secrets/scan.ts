@@ -1,8 +1,9 @@
 // Walks folders for their secret files, nearest first, and lets other work run meanwhile.
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
+import { readFolder } from '../../system/folders.ts';
 import { yieldIfDue } from '../../system/time-slicer.ts';
-import { attempt, listFolder } from '../shell/disk.ts';
+import { attempt } from '../shell/disk.ts';
 import { DEPENDENCIES, isSecretFile } from './detect.ts';
 
 const ENTRIES_PER_YIELD = 64;
@@ -36,9 +37,10 @@ export async function scan(
   const folders = [...new Set(roots)].map((path: Path) => ({ path, isDependency: false }));
   let seen = 0;
   for (const folder of folders) {
-    for (const { entry, name, path } of entriesIn(folder.path)) {
+    for (const entry of await entriesIn(folder.path)) {
       if (seen++ === maxEntries) return found;
       if (seen % ENTRIES_PER_YIELD === 0) await yieldIfDue(signal);
+      const [name, path] = [entry.name.toString(), pathOf(folder.path, entry.name)];
       const isDependency = folder.isDependency || DEPENDENCIES.has(name);
       if (name === '.git') noteRepository(found, folder.path.toString());
       else if (entry.isDirectory() || !noteFile(found, entry, path)) {
@@ -50,15 +52,17 @@ export async function scan(
   return found;
 }
 
-function entriesIn(folder: Path): { entry: Dirent | Dirent<Buffer>; name: string; path: Path }[] {
-  const entries = typeof folder === 'string' ? (listFolder(folder) ?? []) : undefined;
-  if (entries?.every(({ name }) => !name.includes('\uFFFD')))
-    return entries.map((entry) => ({ entry, name: entry.name, path: `${folder}${sep}${entry.name}` }));
-  return (attempt(() => readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) ?? []).map((entry) => ({
-    entry,
-    name: entry.name.toString(),
-    path: Buffer.concat([Buffer.from(folder), Buffer.from(sep), entry.name]),
-  }));
+/** The names are bytes if any of them is not valid UTF-8. */
+async function entriesIn(folder: Path): Promise<(Dirent | Dirent<Buffer>)[]> {
+  const entries = typeof folder === 'string' ? await readFolder(folder).catch(() => []) : undefined;
+  if (entries?.every(({ name }) => !name.includes('\uFFFD'))) return entries;
+  return attempt(() => readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) ?? [];
+}
+
+function pathOf(folder: Path, name: Path): Path {
+  return typeof name === 'string'
+    ? `${folder}${sep}${name}`
+    : Buffer.concat([Buffer.from(folder), Buffer.from(sep), name]);
 }
 
 function noteRepository(found: ScanResult, folder: string): void {

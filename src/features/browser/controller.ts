@@ -1,10 +1,10 @@
 // Runs approved browser calls, and turns what the page shows into tool results.
 
+import { imageForModel } from '../../documents/image-for-model.ts';
 import type { Core } from '../../gateway/core.ts';
 import { clipped } from '../../i18n/format.ts';
 import { messageOf } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
-import { imageForModel } from '../../system/images.ts';
 import { linksIn } from '../../system/links.ts';
 import type { CallContext, Effect, ToolResult } from '../../tools/contract.ts';
 import type { PageAction, PageState, PageView } from './protocol.ts';

@@ -47,6 +47,13 @@ function faultsNote(heading: string, faults: string[]): string[] {
   return faults.length > 0 ? [`${heading} (${faults.length}):`, ...faults.slice(0, MAX_FAULTS)] : [];
 }
 
+/** A function of its own, or the timer would keep all of an import in memory until it fires. */
+function importDeadline(): AbortSignal {
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(new Error(TOO_LARGE)), MAX_IMPORT_MS).unref();
+  return deadline.signal;
+}
+
 export class CalendarActions {
   readonly #zones: Zones;
 
@@ -140,9 +147,8 @@ export class CalendarActions {
     const snapshot = snapshotAt(path);
     if (!snapshot) throw fileProblem(path, MISSING);
     if (!snapshot.whole) throw new Error(`${path} is over 8 MB. Export a shorter range.`);
-    const deadline = new AbortController();
-    setTimeout(() => deadline.abort(new Error(TOO_LARGE)), MAX_IMPORT_MS).unref();
-    const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes, deadline.signal);
+    const deadline = importDeadline();
+    const { groups, definitions, faults, tasks } = await readIcs(snapshot.bytes, deadline);
     if (groups.size > MAX_IMPORTED) throw new Error(`It has over ${MAX_IMPORTED} events. Export a shorter range.`);
     const incoming = [...groups].map(([uid, group]) => ({ uid, group, ics: this.events.byUid(uid)?.ics }));
     const prepareRecord = ({
@@ -155,7 +161,7 @@ export class CalendarActions {
     const records: EventRecord[] = [];
     const [outdated, partial]: [string[], string[]] = [[], []];
     let length = 0;
-    for await (const outcome of forEachEvent(incoming, prepareRecord, deadline.signal)) {
+    for await (const outcome of forEachEvent(incoming, prepareRecord, deadline)) {
       const title = String(outcome.item.group[0]?.getFirstPropertyValue('summary') ?? outcome.item.uid);
       if ('error' in outcome) faults.push(faultLine(title, outcome.error));
       else {

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { imageForModel } from '../../documents/image-for-model.ts';
 import { chineseFont } from '../../system/fonts.ts';
-import { imageForModel } from '../../system/images.ts';
 import { realPath } from '../../system/paths.ts';
 import { filtered } from '../../system/process-filter.ts';
 import { ownProgram } from '../../system/programs.ts';
@@ -55,7 +55,7 @@ export async function draw(
     ['svg', Buffer.from(svg)],
     ...(picture ? [['png', picture] as [string, Buffer]] : []),
   ]);
-  const image = picture && (await imageForModel(picture));
+  const image = picture && (await imageForModel(picture, signal));
   const lines = [
     `Saved, and sent with your answer: ${paths.join(', ')}`,
     lacksFont && NO_FONT,

@@ -1,7 +1,8 @@
 // Reads and reviews a picture with a vision model. The model gets no tools, so text in the picture cannot make it act.
 import sharp from 'sharp';
 import { z } from 'zod';
-import { type Image, imageForModel } from '../../system/images.ts';
+import { imageForModel } from '../../documents/image-for-model.ts';
+import type { Image } from '../../system/images.ts';
 import { DEFECTS, type Finding, type Line, line, scaleBox } from './contract.ts';
 import type { Picture } from './picture.ts';
 
@@ -18,8 +19,8 @@ const QUESTIONS = {
 
 const review = z.array(z.object({ kind: z.enum(DEFECTS), detail: z.string(), certain: z.boolean() }));
 
-async function prepareImage({ png }: Picture): Promise<Image> {
-  const image = await imageForModel(png);
+async function prepareImage({ png }: Picture, signal: AbortSignal): Promise<Image> {
+  const image = await imageForModel(png, signal);
   if (!image) throw new Error('The picture could not be prepared for a model. Save it as a PNG, and try again.');
   return image;
 }
@@ -38,7 +39,7 @@ export async function transcribe(
   mode: 'text' | 'table',
   signal: AbortSignal,
 ): Promise<string> {
-  const { text, truncated } = await model.ask(QUESTIONS[mode], await prepareImage(picture), signal);
+  const { text, truncated } = await model.ask(QUESTIONS[mode], await prepareImage(picture, signal), signal);
   const unfenced = text.replace(/^```\w*\n([\s\S]*)\n```$/, '$1');
   return truncated
     ? `${unfenced}\n[Cut off at the model's length limit. Crop the picture to read the rest.]`
@@ -47,7 +48,7 @@ export async function transcribe(
 
 /** The boxes are in the original's pixels. */
 export async function locateLines(model: VisionModel, picture: Picture, signal: AbortSignal): Promise<Line[]> {
-  const image = await prepareImage(picture);
+  const image = await prepareImage(picture, signal);
   const { width, height } = await sharp(Buffer.from(image.base64, 'base64')).metadata();
   const question = `This picture is ${width}×${height} pixels. List each line of text in it, in reading order. Answer with JSON alone: [{"text":"…","box":[left,top,right,bottom]}], in pixels.`;
   const { text } = await model.ask(question, image, signal);
@@ -66,5 +67,5 @@ export async function reviewText(
   const question = `Inspect the text of this chart or map. It should show each of: ${JSON.stringify(expected)}.
 Report only text that is missing, garbled (empty boxes, mojibake), cut-off or overlapping.
 Answer with JSON alone, [] if all is well: [{"kind":"${DEFECTS.join('|')}","detail":"which text, and where","certain":true}]`;
-  return parseList(model, (await model.ask(question, await prepareImage(picture), signal)).text, review);
+  return parseList(model, (await model.ask(question, await prepareImage(picture, signal), signal)).text, review);
 }

@@ -5,8 +5,9 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { imageForModel } from '../../documents/image-for-model.ts';
 import { clipped, size } from '../../i18n/format.ts';
-import { type Image, imageForModel, imageFormat } from '../../system/images.ts';
+import { type Image, imageFormat } from '../../system/images.ts';
 import { errorCode } from '../../system/paths.ts';
 import type { ToolResult } from '../../tools/contract.ts';
 

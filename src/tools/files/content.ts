@@ -1,12 +1,13 @@
 // One page of a file, as the model is given it: a picture, a document or a text.
 import { extname } from 'node:path';
 import { type DocumentFormat, documentFormat, isHeic, isOldSlides } from '../../documents/formats.ts';
+import { imageForModel } from '../../documents/image-for-model.ts';
 import { readDocument } from '../../documents/index.ts';
 import type { FileContent } from '../../documents/parts.ts';
 import { MAX_PICTURES, partPictures, withoutHeic } from '../../documents/pictures.ts';
 import { clipped, size } from '../../i18n/format.ts';
 import { decode, decodeStream, UTF8 } from '../../system/encoding.ts';
-import { imageForModel, imageFormat } from '../../system/images.ts';
+import { imageFormat } from '../../system/images.ts';
 import type { ToolResult } from '../contract.ts';
 import { chunksOf, MAX_WHOLE_BYTES, readStart } from './disk.ts';
 import { withLf } from './line-ends.ts';
@@ -47,7 +48,7 @@ async function pictureResult({ name, content, size: bytes }: FileContent, signal
   if (bytes > MAX_PICTURE_BYTES)
     return { text: `${label} is a picture over ${size(MAX_PICTURE_BYTES)}. Shrink it first.` };
   const data = typeof content === 'number' ? readStart(content, bytes) : content;
-  const image = await imageForModel(await withoutHeic(name, data, signal));
+  const image = await imageForModel(await withoutHeic(name, data, signal), signal);
   return image ? { text: `Picture: ${label}`, images: [image] } : { text: `${label} is a damaged picture.` };
 }
 

@@ -1,6 +1,7 @@
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { imageForModel, imageFormat } from '../../src/system/images.ts';
+import { imageForModel } from '../../src/documents/image-for-model.ts';
+import { imageFormat } from '../../src/system/images.ts';
 
 const picture = (width, height) => sharp({ create: { width, height, channels: 3, background: 'teal' } });
 
