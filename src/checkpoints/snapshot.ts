@@ -83,6 +83,7 @@ export class Snapshot {
     const unseen = new Set<string>();
     const leftOut = new Set<string>();
     for (const [index, entry] of entries.entries()) {
+      if (index % 256 === 0) await yieldIfDue();
       const { path, isInBigFolder } = entry;
       const known = this.#files.get(path);
       const isUnseen = unseen.size > 0 && unseen.has(dirname(path));
@@ -95,7 +96,7 @@ export class Snapshot {
       const file = this.#look(entry, known);
       if (isTooBig(file?.state)) survey.unprotected.push(path);
       if (file !== known) this.#note(survey, path, known, file, isUnseen && !known);
-      if (file !== known || index % 256 === 0) await yieldIfDue();
+      if (file !== known) await yieldIfDue();
     }
     for (const [path, known] of this.#files) {
       if (present.has(path)) continue;
@@ -109,6 +110,7 @@ export class Snapshot {
       await yieldIfDue();
     }
     for (const { path } of linkedFromElsewhere(entries)) survey.unprotected.push(path);
+    await yieldIfDue();
     return survey;
   }
 

@@ -4,6 +4,7 @@
 import { clipped } from '../../i18n/format.ts';
 import { code } from '../../i18n/markdown.ts';
 import { type Text, t } from '../../i18n/text.ts';
+import { yieldIfDue } from '../../system/time-slicer.ts';
 import type { ToolResult } from '../../tools/contract.ts';
 import type { ToolHook } from '../../tools/hook.ts';
 import { fitResult } from '../../tools/spill.ts';
@@ -147,6 +148,8 @@ export class CallRunner {
     } catch (error) {
       result = failure(error);
     }
+    // Masking a long result is heavy too.
+    await yieldIfDue();
     // Its turn goes on after the next start, which will find it cut off.
     if ((signal.aborted || this.#isStopping) && result.failed && turns.byId(turn.id).state !== 'ended') return;
     const text =

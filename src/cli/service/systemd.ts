@@ -14,8 +14,8 @@ const NO_USER_MANAGER = t(
   '连不上当前用户的 systemd。请直接以该用户登录，不要经过 su 或 sudo。WSL 需在 /etc/wsl.conf 的 [boot] 下设置 systemd=true；容器里请把“nodgate service run”设为启动命令。',
 );
 
-/** Otherwise glibc keeps what large files once needed: twice the memory, for good. It is read before Node starts. */
-export const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '131072' };
+/** Otherwise glibc keeps what large files once needed: twice the memory, for good. It reads these before Node starts. */
+export const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '16384', MALLOC_ARENA_MAX: '1' };
 
 /** One word of a unit file, where `%` begins a specifier even inside quotes. */
 function quoted(word: string): string {
