@@ -123,8 +123,8 @@ export class Delivery {
           continue;
         }
         const hadSends = (carrier.limits(address).sendsLeft ?? 0) > 0;
-        this.#released.delete(key);
         await db.durable();
+        this.#released.delete(key);
         try {
           await transmit(row, carrier, this.#queue, {
             language: chats.language(address),

@@ -110,6 +110,8 @@ describe('refusals', () => {
 
   test('what is due to someone who blocked the bot is held, shown as held, and sent when they write', async () => {
     const world = await InProcessWorld.start({ channels: { telegram: { allowFrom: [OWNER, 1002] } } });
+    // A send that is refused while its channel connects is tried again.
+    await eventually('Telegram', () => world.log.includes('"channel":"telegram","msg":"receiving"'));
     const task = world.ask();
     world.telegram.blocked.add(OWNER);
     await eventually('the refusal', () => world.log.includes('blocked the bot'));
