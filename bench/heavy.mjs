@@ -123,7 +123,7 @@ function heavyWork({ home, send, task }, write, site) {
 
 /** One gateway does it all, and then rests. */
 export async function holdsAndMemory({ asService }) {
-  const extraEnv = asService ? (await loadSource('service', ['cli/service/systemd'])).ALLOCATOR : {};
+  const extraEnv = asService ? (await loadSource('service', ['cli/service/environment'])).ALLOCATOR : {};
   const page = inputs.page();
   const site = await serve((_url, _body, response) => response.setHeader('content-type', 'text/html').end(page));
   const measure = async (gateway) => {

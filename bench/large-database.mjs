@@ -13,7 +13,7 @@ const CHATS = 500;
 const WORDS = 'Some words of about the length that a message in a chat has, more or less, on an ordinary day.';
 const SENTENCES = 20_011;
 /** Said once, in the oldest session. */
-export const RARE = 'The zebrafish needs a new tank. 疏散楼梯太窄了。';
+const RARE = 'The zebrafish needs a new tank. 疏散楼梯太窄了。';
 
 /** Each table, its row count, and SQL for its columns by row number `n`. The benchmark then uses the same chats. */
 function rowsAt(now) {

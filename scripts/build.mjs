@@ -1,17 +1,7 @@
 // Bundles src/ into dist/. Node opens a few chunks much faster than hundreds of modules, and whatever
 // the source imports on first use stays a chunk of its own. Types are checked by `npm run check`.
 import { createHash } from 'node:crypto';
-import {
-  chmodSync,
-  cpSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { build } from 'rolldown';
@@ -45,21 +35,24 @@ const guardImports = {
   },
 };
 
-/** Puts the licence of each package that has code in the build beside it. */
-const copyLicences = {
-  name: 'copy-licences',
-  renderChunk(_code, { moduleIds }) {
-    for (const id of moduleIds) {
-      const [folder, name] = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(relative('.', id).replaceAll(sep, '/')) ?? [];
-      if (name) cpSync(join(folder, 'LICENSE'), join(DRAFT, 'licences', `${name}.txt`));
-    }
-  },
-};
-
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .filter((name) => statSync(join(folder, name)).isFile())
     .sort();
+
+/** Saves the licences of each package that has code in the build, with those of the code that it has taken in. */
+const copyLicences = {
+  name: 'copy-licences',
+  generateBundle(_options, bundle) {
+    const paths = Object.values(bundle).flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative('.', id)));
+    const packageOf = (path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path.replaceAll(sep, '/'))?.[1] ?? [];
+    for (const name of new Set(paths.flatMap(packageOf))) {
+      const files = readdirSync(`node_modules/${name}`, { recursive: true }).filter((file) => /LICENSE/.test(file));
+      const texts = files.sort().map((file) => readFileSync(join('node_modules', name, file), 'utf8'));
+      this.emitFile({ type: 'asset', fileName: `${FOLDER}/licences/${name}.txt`, source: texts.join('\n\n') });
+    }
+  },
+};
 
 /** Moves the draft into dist/, the entry last. A gateway that runs the same build never finds a file missing. */
 function install() {
@@ -97,7 +90,6 @@ await build({
 // These run as processes of their own.
 await build({
   ...forNode,
-  plugins: [copyLicences],
   input: filesIn('src').flatMap((name) => (name.endsWith('.entry.ts') ? join('src', name) : [])),
   output: {
     dir: join(DRAFT, FOLDER),

@@ -5,7 +5,7 @@ import { readdirSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { AUTO_RUN_NAMES } from '../approval/auto-run.ts';
 import { attempt } from '../approval/shell/disk.ts';
-import { readFolder } from '../system/folders.ts';
+import { readNames } from '../system/folders.ts';
 import { fsPath, isRawPath, pathFromBytes } from '../system/raw-paths.ts';
 import { yieldIfDue } from '../system/time-slicer.ts';
 import { MAX_WHOLE_BYTES } from '../tools/files/disk.ts';
@@ -40,8 +40,7 @@ export interface WalkOptions {
 
 async function namesIn(folder: string): Promise<string[] | undefined> {
   // With the dot, this fails if it may be listed but not entered. Then every file in it would seem to be gone.
-  const entries = await readFolder(fsPath(`${folder}${sep}.`)).catch(() => undefined);
-  const names = entries?.map(({ name }) => name);
+  const names = await readNames(fsPath(`${folder}${sep}.`)).catch(() => undefined);
   if (!names?.some((name) => name.includes('\uFFFD') || isRawPath(name))) return names;
   return attempt(() => readdirSync(fsPath(folder), 'buffer').map(pathFromBytes));
 }

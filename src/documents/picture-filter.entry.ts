@@ -1,4 +1,5 @@
 // The process that fits a picture for a model. It takes the picture on standard input, and prints a `png` or a `jpeg`.
+// For a damaged picture it prints nothing.
 import { buffer } from 'node:stream/consumers';
 import sharp from 'sharp';
 
@@ -10,4 +11,4 @@ const fitted = sharp(await buffer(process.stdin))
   .resize(MAX_SIDE_PIXELS, MAX_SIDE_PIXELS, { fit: 'inside', withoutEnlargement: true });
 const encoded =
   process.argv[2] === 'png' ? fitted.png() : fitted.flatten({ background: 'white' }).jpeg({ quality: 85 });
-process.stdout.write(await encoded.toBuffer());
+process.stdout.write(await encoded.toBuffer().catch(() => ''));

@@ -112,6 +112,7 @@ export class Delivery {
     try {
       // The turn that wrote a reply ends first, so that one flush serves both commits.
       await setImmediate();
+      await db.durable();
       while (!this.#closed) {
         const next = this.#nextFor(address);
         if (typeof next === 'number') return Number.isFinite(next) ? later(next) : undefined;

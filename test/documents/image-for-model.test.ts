@@ -1,6 +1,7 @@
 import sharp from 'sharp';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { imageForModel } from '../../src/documents/image-for-model.ts';
+import { downloadAll } from '../../src/gateway/intake/downloads.ts';
 import { imageFormat } from '../../src/system/images.ts';
 
 const picture = (width, height) => sharp({ create: { width, height, channels: 3, background: 'teal' } });
@@ -30,4 +31,17 @@ test('gives nothing for what is not a sound picture', async () => {
   for (const data of [cut, Buffer.alloc(0), Buffer.from('<svg/>'), Buffer.from('RIFF0000WAVE')]) {
     expect(await imageForModel(data)).toBeUndefined();
   }
+});
+
+test('when its process fails, the picture is not called damaged, and one from a chat is kept', async () => {
+  const data = await picture(8, 4).jpeg().toBuffer();
+  const { execPath } = process;
+  onTestFinished(() => {
+    process.execPath = execPath;
+  });
+  process.execPath = 'false';
+  await expect(imageForModel(data)).rejects.toThrow('could not be processed');
+  const channel = { download: async () => data };
+  const [download] = await downloadAll(channel, [{ kind: 'image', name: 'a.jpg' }], new AbortController().signal);
+  expect(download).toMatchObject({ data, image: undefined });
 });

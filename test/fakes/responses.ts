@@ -61,14 +61,6 @@ const textOf = (content) =>
   typeof content === 'string' ? content : content.flatMap(({ text }) => text ?? []).join('\n');
 const isUsers = ({ role, type }) => role === 'user' || type === 'function_call_output';
 
-/** All that the model was told on the user's side, results included. */
-export function userText({ input }) {
-  return input
-    .filter(isUsers)
-    .map(({ content, output }) => textOf(content ?? output))
-    .join('\n');
-}
-
 function turnsOf(input) {
   const turns = [];
   for (const item of input) {

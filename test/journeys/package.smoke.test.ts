@@ -30,7 +30,7 @@ test('the dependencies are exactly the packages that the build loads', () => {
 test('whatever is bundled brings its licence', () => {
   const bundled = packagesOf(foundBy(/^\/\/\S* \S*node_modules\/(\S+)$/gm));
   expect(bundled).toContain('zod');
-  for (const name of bundled) expect(read(`dist/licences/${name}.txt`)).toContain('Copyright');
+  for (const name of bundled) expect(read(`${buildFolder()}/licences/${name}.txt`)).toContain('Copyright');
   expect(read(`${PAGE}/LICENSES.md`)).toContain('## preact ');
 });
 

@@ -74,6 +74,7 @@ describe('systemd', () => {
     expect(world.read(join(world.home, '.env'))).not.toContain('UNRELATED');
     for (const name of ['.env', 'service-env.json']) expect(statSync(join(world.home, name)).mode & 0o777).toBe(0o600);
 
+    expect(open).toContain('Environment="MALLOC_ARENA_MAX=1"');
     const before = manager().pids['nodgate.service'];
     const second = await run('service install');
     expect(second.output).toContain(`pid ${manager().pids['nodgate.service']}`);

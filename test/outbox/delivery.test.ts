@@ -40,7 +40,7 @@ function chat(limits, refusal = () => undefined) {
     delivery.close();
     db.close();
   });
-  return { outbox, delivery, sent, alarms };
+  return { db, outbox, delivery, sent, alarms };
 }
 
 /** A chat whose first message has been refused twice and now stands aside for others. */
@@ -144,4 +144,12 @@ test('a refusal that limits its tries is given up after them, and the next messa
     await delivery.idle();
   }
   expect([outbox.statusOf(first).state, sent]).toEqual(['failed', ['Second.']]);
+});
+
+test('a message that is revised while it is flushed to the disk goes out as revised', async () => {
+  const { db, outbox, delivery, sent } = chat({});
+  vi.spyOn(db, 'durable').mockImplementationOnce(async () => outbox.revise('note', { text: 'Second.' }));
+  outbox.send(CHAT, { text: 'First.' }, { key: 'note' });
+  await delivery.idle();
+  expect(sent).toEqual(['Second.']);
 });

@@ -17,7 +17,7 @@ test('a build keeps its name until any of its code changes, and leaves no other 
       cwd,
       env: { PATH: process.env.PATH, ...env },
     });
-    return readdirSync(join(cwd, 'dist')).filter((name) => !/^(cli|licences)/.test(name));
+    return readdirSync(join(cwd, 'dist')).filter((name) => name !== 'cli');
   };
   const first = await build();
   expect(await build({ NODE_ENV: 'development' })).toEqual(first);

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { scan } from '../../src/approval/secrets/scan.ts';
-import { readFolder } from '../../src/system/folders.ts';
+import { readFolder, readNames } from '../../src/system/folders.ts';
 
 test.each([3, 8000])('a folder of %i files is listed whole, and a short scan still finds its .env', async (count) => {
   const folder = mkdtempSync(join(tmpdir(), 'nodgate-folder-'));
@@ -11,6 +11,7 @@ test.each([3, 8000])('a folder of %i files is listed whole, and a short scan sti
   for (let n = 1; n < count; n++) writeFileSync(join(folder, `a file with a rather long name ${n}.txt`), '');
   writeFileSync(join(folder, '.env'), 'TOKEN=quince');
   expect(await readFolder(folder)).toHaveLength(count);
+  expect(await readNames(folder)).toHaveLength(count);
   const { files } = await scan([folder], new AbortController().signal, { maxEntries: 10 });
   expect(files).toEqual([join(folder, '.env')]);
 });

@@ -148,13 +148,13 @@ export class CallRunner {
     } catch (error) {
       result = failure(error);
     }
-    // Masking a long result is heavy too.
-    await yieldIfDue();
     // Its turn goes on after the next start, which will find it cut off.
     if ((signal.aborted || this.#isStopping) && result.failed && turns.byId(turn.id).state !== 'ended') return;
+    const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
+    // Masking a long result is heavy too.
+    await yieldIfDue();
     const text =
       fitResult(context.mask(result.text) || '(no output)', context.room, context) + projectAdvice(previewed);
-    const stopped = signal.aborted ? t('Stopped before it finished.', '执行到一半被停止。') : result.onCard;
     db.transaction(() => {
       if (result.delegated || result.needs) return this.#keepOpen(turn, call, result);
       result.commit?.();

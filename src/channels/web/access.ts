@@ -39,7 +39,7 @@ export function proofOf({ key, run }: Access, challenge: string): string {
 }
 
 /** The address that signs a browser in. Show it only on a terminal. */
-export function signInLink(home: string, address: string): string {
+function signInLink(home: string, address: string): string {
   return `${address}#token=${accessAt(home, address).pass}`;
 }
 

@@ -17,6 +17,9 @@ const PLAIN =
 const PRIVATE =
   /^((https?|all|no)_proxy|(PIP|UV)_\w*(INDEX|CERT|HOST|CONFIG_FILE)\w*|npm_config_registry|XDG_CONFIG_HOME)$/i;
 
+/** Otherwise glibc keeps what large files once needed: twice the memory, for good. It reads these before Node starts. */
+export const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '16384', MALLOC_ARENA_MAX: '1' };
+
 function privatePath(home: string): string {
   return join(home, 'service-env.json');
 }

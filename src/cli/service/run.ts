@@ -9,7 +9,7 @@ import { warn } from '../output.ts';
 import { start } from '../start.ts';
 import { configProblem } from '../status.ts';
 import { keepAwake } from './awake.ts';
-import { savedEnvironment } from './environment.ts';
+import { ALLOCATOR, savedEnvironment } from './environment.ts';
 
 const POLL_INTERVAL_MS = 2000;
 
@@ -23,6 +23,8 @@ export async function run(staysAwake: boolean): Promise<number> {
   const home = openHome(process.env);
   rotateServiceOutput(join(home, 'logs'));
   Object.assign(process.env, savedEnvironment(home));
+  // They have had their effect, and would slow the programs that the gateway starts.
+  for (const name of Object.keys(ALLOCATOR)) delete process.env[name];
   let reported: string | undefined;
   for (let why = await reasonToWait(home); why; why = await reasonToWait(home)) {
     if (why.en !== reported) await warn(why);

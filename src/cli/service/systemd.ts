@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Problem } from '../../i18n/problem.ts';
 import { t } from '../../i18n/text.ts';
 import { findProgram, outputOf } from '../../system/programs.ts';
+import { ALLOCATOR } from './environment.ts';
 import { RESTART_SECONDS, runManagerCommand, type Service, type ServiceManager } from './manager.ts';
 
 const NO_SYSTEMD = t(
@@ -13,9 +14,6 @@ const NO_USER_MANAGER = t(
   'systemd does not answer for your user. Log in as this user directly, not through su or sudo. On WSL, set systemd=true under [boot] in /etc/wsl.conf. In a container, make "nodgate service run" its command.',
   '连不上当前用户的 systemd。请直接以该用户登录，不要经过 su 或 sudo。WSL 需在 /etc/wsl.conf 的 [boot] 下设置 systemd=true；容器里请把“nodgate service run”设为启动命令。',
 );
-
-/** Otherwise glibc keeps what large files once needed: twice the memory, for good. It reads these before Node starts. */
-export const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '16384', MALLOC_ARENA_MAX: '1' };
 
 /** One word of a unit file, where `%` begins a specifier even inside quotes. */
 function quoted(word: string): string {

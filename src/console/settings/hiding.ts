@@ -28,7 +28,7 @@ function inAddress(address: string, replace: Replace): string {
 const isVariable = (path: Path): boolean => path.at(-2) === 'env';
 const isArgument = (path: Path): boolean => path.at(-2) === 'args';
 
-export const isHeader = (path: Path): boolean => path.at(-2) === 'headers';
+const isHeader = (path: Path): boolean => path.at(-2) === 'headers';
 
 /** Passes each secret in the text at `path` through `replace`. For an argument, `previous` is the one before it. */
 export function replaceSecrets(text: string, path: Path, replace: Replace, previous?: string): string {

@@ -6,7 +6,7 @@ import type { Runs } from './runs.ts';
 import type { WatchStates } from './watches/states.ts';
 import { stateText } from './watches/views.ts';
 
-export const WAITING = t('⏳ waiting until its model can be reached', '⏳ 正在等待模型恢复连接');
+const WAITING = t('⏳ waiting until its model can be reached', '⏳ 正在等待模型恢复连接');
 
 export interface Status {
   /** Nothing if it is only waiting for its time. */

@@ -128,7 +128,7 @@ export class BrowserController {
   async #result(
     window: Window,
     view: PageView,
-    { context }: ApprovedCall,
+    { context, signal }: ApprovedCall,
     isOpenAction: boolean,
     send = false,
   ): Promise<ToolResult> {
@@ -158,7 +158,7 @@ export class BrowserController {
       };
     }
     const data = Buffer.from(view.picture, 'base64');
-    const image = await imageForModel(data);
+    const image = await imageForModel(data, signal);
     const shown = {
       ...resultWith(heading, ...notes, ...(send ? ['Queued for the chat.'] : [])),
       images: image && [image],

@@ -12,7 +12,7 @@ export type Line = z.infer<typeof line>;
 export const DEFECTS = ['missing', 'garbled', 'cut-off', 'overlapping'] as const;
 
 /** A finding that is not `certain` is only a warning. */
-export const finding = z.object({
+const finding = z.object({
   kind: z.enum([...DEFECTS, 'unclear']),
   certain: z.boolean(),
   detail: z.string(),

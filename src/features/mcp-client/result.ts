@@ -81,7 +81,7 @@ class Attachments {
     const data = Buffer.from(base64, 'base64');
     const what = `${clipped(mimeType, 60) || 'data'}, ${size(data.length)}`;
     if (this.#encoded.push(base64) > MAX_FILES) return `[${what}, left out: too many files]`;
-    const image = this.images.length < MAX_IMAGES ? await imageForModel(data) : undefined;
+    const image = this.images.length < MAX_IMAGES ? await imageForModel(data).catch(() => undefined) : undefined;
     if (image) this.images.push(image);
     const saved = await this.#save(data, imageFormat(data) ?? (await extensionOf(data, mimeType, uri)));
     return `[${what}, ${image ? 'shown' : 'not shown'}, ${saved}]`;

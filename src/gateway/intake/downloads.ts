@@ -31,7 +31,9 @@ async function downloadOne(
   try {
     const file = await retry(() => download(attachment, signal), retryDelay, signal);
     const { name = attachment.name, data } = Buffer.isBuffer(file) ? { data: file } : file;
-    return { attachment: { ...attachment, name }, data, image: await pictureForModel(data, signal) };
+    // The file is saved whatever happens here, and reading it tells the model what went wrong.
+    const image = await pictureForModel(data, signal).catch(() => void signal.throwIfAborted());
+    return { attachment: { ...attachment, name }, data, image };
   } catch (error) {
     return { attachment, problem: textOf(error) };
   }

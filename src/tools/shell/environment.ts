@@ -8,8 +8,6 @@ const DROPPED = [
   // These would open a password dialog, or a prompt on the gateway's terminal, that nobody is there to see.
   /^((GIT|SSH|SUDO)_ASKPASS|GPG_TTY)$/,
   /^(FORCE_COLOR|CLICOLOR_FORCE|COLORTERM)$/,
-  // The service sets these for the gateway alone.
-  /^MALLOC_(MMAP_THRESHOLD_|ARENA_MAX)$/,
   // `npm start` leaves these, and they point another project's npm at this one. A mirror is the user's own choice.
   /^(npm_(?!config_registry$).*|INIT_CWD)$/,
 ];

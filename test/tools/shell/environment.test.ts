@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { ALLOCATOR } from '../../../src/cli/service/systemd.ts';
 import { commandEnvironment } from '../../../src/tools/shell/environment.ts';
 
 test("keeps the user's own variables, and changes nothing that it was given", () => {
@@ -21,11 +20,6 @@ test('drops what would make a line do something else than it says', () => {
     POSIXLY_CORRECT GIT_DIR GIT_ASKPASS FORCE_COLOR npm_config_local_prefix npm_lifecycle_event INIT_CWD`.split(/\s+/);
   const env = commandEnvironment(Object.fromEntries(names.map((name) => [name, '1'])), '/session');
   expect(names.filter((name) => name in env)).toEqual([]);
-});
-
-test("a command does not get the service's settings for memory", () => {
-  const env = commandEnvironment(ALLOCATOR, '/session');
-  expect(Object.keys(ALLOCATOR).map((name) => name in env)).toEqual([false, false]);
 });
 
 test.each([

@@ -18,7 +18,7 @@ const testKey: Form['test'] = (config, name) => {
   return checkKey(config, name, settings);
 };
 
-export function modelSuggestions(models: Dependencies['models']): string[] {
+function modelSuggestions(models: Dependencies['models']): string[] {
   return models
     .list()
     .slice(0, MAX_SUGGESTIONS)

@@ -56,7 +56,7 @@ export function sign(kind: string, detail = ''): string {
   return detail.trim() ? `[${kind}: ${oneLine(detail)}]` : `[${kind}]`;
 }
 
-export function by(kind: string, author: string | undefined): string {
+function by(kind: string, author: string | undefined): string {
   return author ? `${kind} by ${author}` : kind;
 }
 
