@@ -21,6 +21,10 @@ test('sessions that the first release stored are found, and are erased from its 
   old.exec(`DELETE FROM inbox WHERE channel = 'x'`).close();
   expect(readFileSync(databaseOf(world), 'latin1').split('Move the launch').length).toBeGreaterThan(10_000);
   await world.start();
+  // Or an answer to a task that the home had in flight would pass for the reply to a command.
+  const inFlight = `SELECT 1 FROM turns WHERE state = 'running' UNION SELECT 1 FROM inbox WHERE event IS NOT NULL`;
+  await eventually('the old tasks to end', () => rowsOf(world, inFlight).length === 0);
+  await world.sendsRecorded();
 
   const { code } = sessionTitled(world, 'Move the launch');
   expect((await world.reply('/sessions mail.txt')).text).toContain(code);

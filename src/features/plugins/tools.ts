@@ -1,5 +1,6 @@
 // Turns a plugin's exports into tools.
 // Declared effects are added to `external`, so they can only make the policy stricter.
+import { mkdirSync } from 'node:fs';
 import { z } from 'zod';
 import { PLUGIN_NAME, type PluginConfig } from '../../config/schema/hooks.ts';
 import { code } from '../../i18n/markdown.ts';
@@ -91,6 +92,8 @@ export function toolsOf({ name: plugin, prefix, config, module, version }: Loade
         effects: [{ kind: 'external' }, ...declared] satisfies Effect[],
         preview: () => externalPreview(input, version, declared.map(describeEffect)),
         run: async (signal) => {
+          // A session has no folder until something needs it.
+          mkdirSync(folder, { recursive: true });
           const request = { tool, input, context: { ...context, settings: config.settings } };
           const outcome = await module.run(request, config.timeoutSeconds * 1000, signal).catch((error: unknown) => {
             throw pluginError(messageOf(error));

@@ -1,5 +1,6 @@
 // A plugin adds tools, never rights, and its failures stay its own.
 import { symlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { call } from '../../fakes/anthropic.ts';
 import { bash, FULL_AUTO, labelsOf } from '../../journeys/kit.ts';
@@ -123,4 +124,14 @@ test('broken plugins fail alone, and list_connectors says which, but not to a gu
   world.telegram.say(asked.words, { from: 2002, chat: 2002 });
   await world.telegram.sees(asked.answer, { chat: 2002 });
   expect(textsOf(asked)[0]).toMatch(/^Connectors are the owner's own business[^\n]*$/);
+});
+
+test("the example works as a session's first call, with no project", async () => {
+  const world = await InProcessWorld.start({
+    defaults: { mode: 'full-auto', workspace: undefined },
+    plugins: { journal: resolve('config/plugins/journal.mjs') },
+  });
+  const task = await world.turn(call('plugin__journal__add_entry', { text: 'Shipped' }));
+  expect(textsOf(task)).toEqual(['Added to JOURNAL.md.']);
+  expect(world.read('JOURNAL.md')).toBeUndefined();
 });
