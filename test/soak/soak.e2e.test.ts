@@ -80,10 +80,15 @@ class Soak {
     const fromRequest = chance(0.75);
     // A command is brief, and on a slow machine few kills would meet one by chance.
     const inCommand = chance(0.3);
+    // In the other lives, few commands finish and an engine hardly starts.
+    const longerMs = chance(0.25) ? between(1000, 3000) : 0;
     weather.change();
     const gateway = world.spawn(['start']);
     if (isEarly) await sleep(earlyMs);
-    else await this.#untilCalls(gateway, calls, fromRequest, inCommand);
+    else {
+      await this.#untilCalls(gateway, calls, fromRequest, inCommand);
+      await sleep(longerMs);
+    }
 
     const found = {
       start: !gateway.output.includes('"started"'),
