@@ -1,5 +1,5 @@
-// Bundles the document readers and the picture filter before a run, and stands in for src/documents/host-program.ts. So a test in process
-// reads with today's source, in the real child process, and needs no build.
+// Bundles the document readers and the picture filter before a run, and stands in for src/documents/host-program.ts.
+// So a test in process reads with today's source, in the real child process, and needs no build.
 import { isAbsolute, resolve } from 'node:path';
 
 /** As deep as a build's files, and where they find the packages. */
